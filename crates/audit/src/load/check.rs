@@ -1,0 +1,165 @@
+//! Reads one check file.
+
+use std::path::Path;
+use std::time::Duration;
+
+use ccaudit_config::{Fields, Node, Position, Problems, Reader, Source, nearest, read_bytes};
+
+use super::frontmatter::{self, Frontmatter};
+use super::items::{Found, has_extension, is_readme};
+use crate::plan::{Check, Kind};
+use crate::shell;
+
+const KEYS: [&str; 5] = ["name", "description", "model", "requires", "timeout"];
+const MODELS: [&str; 3] = ["haiku", "sonnet", "opus"];
+const DEFAULT_TIMEOUT: Duration = Duration::from_mins(5);
+const MAX_TIMEOUT: Duration = Duration::from_hours(24);
+
+/// `None` for a helper or an unreadable file. A check with mistakes is still returned, so that its
+/// dependencies can be examined too.
+pub(super) fn read(found: &Found, audit_dir: &Path, cwd: &Path, problems: &mut Problems) -> Option<Check> {
+    let path = &found.path;
+    let bytes = read_bytes(path).map_err(|error| problems.add(Source::unreadable(path, &error))).ok()?;
+    let is_script = has_extension(path, "sh");
+    let source = Source::new(path, &String::from_utf8_lossy(&bytes));
+    let header = if is_script {
+        frontmatter::of_script(&source.text, &KEYS)
+    } else {
+        frontmatter::of_prompt(&source.text)
+    };
+    let telling_keys = if is_readme(path) { &KEYS[..1] } else { &KEYS };
+    if found.may_be_helper && !header.as_ref().is_some_and(|header| header.mentions(telling_keys)) {
+        return None;
+    }
+    // A script's other bytes are its interpreter's business.
+    if (!is_script || header.is_none())
+        && let Err(problem) = Source::decode(path, &bytes)
+    {
+        problems.add(problem);
+        return None;
+    }
+
+    let reader = &mut Reader { source: &source, problems };
+    let root = parse(header.as_ref(), is_script, reader);
+    let fields = root.as_ref().and_then(|root| reader.fields(root, &KEYS));
+    let opening = Position::line(header.as_ref().map_or(1, |header| header.origin.line - 1));
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    if fields.as_ref().is_some_and(|fields| fields.get("name").is_none()) {
+        reader.error(opening, "this check has no `name`", format!("add `name: {stem}` to its frontmatter"));
+    }
+    let fields = fields.unwrap_or_default();
+    let kind = if is_script {
+        script(&bytes, &fields, reader)
+    } else {
+        prompt(header.and_then(|header| header.body), opening, &fields, reader)
+    };
+    let requirements = fields.get("requires").map_or(&[][..], Node::items);
+    Some(Check {
+        label: one_line(fields.get("name").and_then(|node| reader.text(node)).unwrap_or(&stem)),
+        description: fields.get("description").and_then(|node| reader.text(node)).map(one_line),
+        file: path.clone(),
+        kind,
+        prerequisites: Vec::new(),
+        audit_dir: audit_dir.to_owned(),
+        cwd: cwd.to_owned(),
+        timeout: fields.get("timeout").and_then(|node| timeout(node, reader)).unwrap_or(DEFAULT_TIMEOUT),
+        requires_transcript: requirements
+            .iter()
+            .filter_map(|it| reader.choice(it, &[("transcript", ())]))
+            .count()
+            > 0,
+    })
+}
+
+fn parse(header: Option<&Frontmatter>, is_script: bool, reader: &mut Reader) -> Option<Node> {
+    let (fence, name) = if is_script { ("# ---", "# name: …") } else { ("---", "name: …") };
+    let Some(header) = header else {
+        let hint = format!(
+            "start it with the lines `{fence}`, `{name}` and `{fence}`; a helper's name starts with `_`"
+        );
+        reader.error(Position::line(1), "this check has no frontmatter, so it has no `name`", hint);
+        return None;
+    };
+    if header.body.is_none() {
+        let hint = format!("end it with a line `{fence}`");
+        reader.error(Position::line(header.origin.line - 1), "this frontmatter is never closed", hint);
+        return None;
+    }
+    reader.source.yaml_part(&header.yaml, header.origin).map_err(|problem| reader.problems.add(problem)).ok()
+}
+
+fn script(bytes: &[u8], fields: &Fields, reader: &mut Reader) -> Kind {
+    if let Some(at) = fields.key("model") {
+        reader.warn(
+            at,
+            "`model` means nothing to a shell check",
+            "remove it, or write the check as a `.md` prompt",
+        );
+    }
+    let text = &reader.source.text;
+    let interpreter = shell::interpreter(text);
+    let has_bom = bytes.starts_with("\u{feff}".as_bytes());
+    let has_crlf = bytes.windows(2).any(|pair| pair == b"\r\n") || !bytes.contains(&b'\n');
+    let clean_copy = ((has_bom || has_crlf) && shell::is_shell(&interpreter)).then(|| text.clone());
+    // A copy lies elsewhere, so a script that looks for its own folder would go wrong.
+    let uses_own_path = |line: &str| ["$0", "${0", "BASH_SOURCE"].iter().any(|name| line.contains(name));
+    if clean_copy.is_some()
+        && let Some(index) = text.lines().position(uses_own_path)
+    {
+        let fault = if has_crlf { "Windows line ends (CRLF)" } else { "a byte order mark" };
+        reader.error(
+            Position::line(index + 1),
+            format!("a shell cannot read this script's {fault}, and a clean copy would change what this line means"),
+            "save it as plain UTF-8 with LF line ends; `*.sh text eol=lf` in .gitattributes keeps them",
+        );
+    }
+    Kind::Shell { interpreter, clean_copy }
+}
+
+fn prompt(body: Option<&str>, opening: Position, fields: &Fields, reader: &mut Reader) -> Kind {
+    if body.is_some_and(|body| body.trim().is_empty()) {
+        reader.error(
+            opening,
+            "this check has no prompt",
+            "write what the judge is to check below the frontmatter",
+        );
+    }
+    Kind::Agent {
+        model: fields.get("model").and_then(|node| model(node, reader)).unwrap_or(MODELS[0].to_owned()),
+        prompt: body.unwrap_or_default().trim().to_owned(),
+    }
+}
+
+fn model(node: &Node, reader: &mut Reader) -> Option<String> {
+    const WANTED: &str = "`haiku`, `sonnet`, `opus` or a full model id";
+    let typed = reader.text(node)?;
+    match nearest(typed, MODELS) {
+        Some(alias) if alias.eq_ignore_ascii_case(typed) => Some(alias.to_owned()),
+        Some(alias) => reader.expected(node, WANTED, format!("did you mean `{alias}`?")),
+        None if typed.starts_with('-')
+            || typed.contains(|it: char| it.is_whitespace() || it.is_control()) =>
+        {
+            reader.expected(node, WANTED, "a model id is one word")
+        }
+        None => Some(typed.to_owned()),
+    }
+}
+
+fn timeout(node: &Node, reader: &mut Reader) -> Option<Duration> {
+    let typed = reader.text(node)?.to_lowercase();
+    let duration = match typed.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => humantime::parse_duration(&typed).ok(),
+    };
+    duration.filter(|duration| !duration.is_zero() && *duration <= MAX_TIMEOUT).or_else(|| {
+        reader.expected(
+            node,
+            "a time above zero and up to 24 hours",
+            "write seconds, or a unit: `90`, `90s`, `10m`",
+        )
+    })
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

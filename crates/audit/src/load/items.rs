@@ -1,0 +1,158 @@
+//! Finds the files that a path or wildcard in `audit.yaml` stands for.
+
+use std::ffi::OsStr;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use ccaudit_config::nearest;
+use glob::Pattern;
+
+use crate::project::{MANIFEST, has_manifest, real};
+
+/// A message and its hint.
+type Fault = (String, String);
+
+pub(super) struct Found {
+    /// Keeps the name of a link, whose ending says what kind of check it is.
+    pub(super) path: PathBuf,
+    /// The same for every route to one file.
+    pub(super) identity: PathBuf,
+    /// Without frontmatter this is a helper or a README, and no mistake.
+    pub(super) may_be_helper: bool,
+}
+
+pub(super) enum Target {
+    File(Found),
+    Matches(Vec<Found>),
+    Audit(PathBuf),
+}
+
+pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+pub(super) fn is_readme(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("README.md"))
+}
+
+fn looks_like_check(path: &Path) -> bool {
+    has_extension(path, "sh") || has_extension(path, "md")
+}
+
+/// The possible checks in a folder whose path has no links, by name.
+pub(super) fn discover(dir: &Path) -> io::Result<Vec<Found>> {
+    let mut found = Vec::new();
+    for item in std::fs::read_dir(dir)? {
+        let item = item?;
+        let (path, name, kind) = (item.path(), item.file_name(), item.file_type()?);
+        let name = name.to_string_lossy();
+        // macOS leaves `._x.sh` on foreign disks, and Emacs `.#x.sh` while a file is open.
+        let is_litter = name.starts_with("._") || name.starts_with(".#");
+        if looks_like_check(&path) && !is_litter && (kind.is_file() || !path.is_dir()) {
+            let identity = if kind.is_symlink() { real(&path) } else { path.clone() };
+            found.push(Found { may_be_helper: name.starts_with('_') || is_readme(&path), path, identity });
+        }
+    }
+    found.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+    Ok(found)
+}
+
+pub(super) fn resolve(audit_dir: &Path, written: &str) -> Result<Target, Fault> {
+    let path = audit_dir.join(written);
+    if path.is_dir() {
+        if has_manifest(&path) {
+            return Ok(Target::Audit(real(&path)));
+        }
+        let hint = format!("to take the checks in it, write \"{}/*\"", written.trim_end_matches('/'));
+        return Err((format!("`{written}` is a folder with no `{MANIFEST}`, so it is no audit"), hint));
+    }
+    if let (Ok(_), Some(parent), Some(name)) = (path.symlink_metadata(), path.parent(), path.file_name()) {
+        if !looks_like_check(&path) {
+            let hint = "a check is a `.sh` or `.md` file; to include an audit, name its folder";
+            return Err((format!("`{written}` is not a check"), hint.to_owned()));
+        }
+        return Ok(Target::File(Found {
+            path: real(parent).join(name),
+            identity: real(&path),
+            may_be_helper: false,
+        }));
+    }
+    if written.contains(['*', '?', '[']) {
+        return expand(audit_dir, Path::new(written)).map(Target::Matches);
+    }
+    Err((format!("there is no file or audit `{written}`"), missing_hint(&path, written)))
+}
+
+/// What is worth a warning about a wildcard that was understood.
+pub(super) fn doubt_about_wildcard(written: &str, matched_nothing: bool) -> Option<Fault> {
+    if written.contains("**") {
+        let hint = "write one `*/` for each level of folders";
+        return Some((
+            format!("`**` in `{written}` matches within one folder, as `*` does"),
+            hint.to_owned(),
+        ));
+    }
+    let hint = "a wildcard takes `.sh` and `.md` files, relative to this audit's folder";
+    matched_nothing.then(|| (format!("`{written}` matches no check"), hint.to_owned()))
+}
+
+fn expand(audit_dir: &Path, written: &Path) -> Result<Vec<Found>, Fault> {
+    let mut folders = vec![audit_dir.to_owned()];
+    for part in written.parent().into_iter().flat_map(Path::components) {
+        let mut deeper = Vec::new();
+        for folder in folders {
+            let literal = folder.join(part);
+            match part {
+                Component::Normal(wildcard) if !literal.exists() => {
+                    let wildcard = pattern(wildcard)?;
+                    let items =
+                        std::fs::read_dir(&folder).map_err(|error| unreadable(&folder, &error))?.flatten();
+                    deeper.extend(
+                        items
+                            .filter(|it| wildcard.matches(&it.file_name().to_string_lossy()))
+                            .map(|it| it.path()),
+                    );
+                }
+                _ => deeper.push(literal),
+            }
+        }
+        folders = deeper.iter().filter(|folder| folder.is_dir()).map(|folder| real(folder)).collect();
+        folders.sort();
+        folders.dedup();
+    }
+    let wildcard = pattern(written.file_name().unwrap_or_default())?;
+    let mut found = Vec::new();
+    for folder in folders {
+        found.extend(discover(&folder).map_err(|error| unreadable(&folder, &error))?);
+    }
+    found.retain(|file| wildcard.matches(&file.path.file_name().unwrap_or_default().to_string_lossy()));
+    Ok(found)
+}
+
+fn pattern(part: &OsStr) -> Result<Pattern, Fault> {
+    let written = part.to_string_lossy();
+    let mut text = written.replace("[^", "[!");
+    while text.contains("**") {
+        text = text.replace("**", "*");
+    }
+    let hint = "close each `[` with `]`";
+    Pattern::new(&text)
+        .map_err(|error| (format!("`{written}` is no valid wildcard: {}", error.msg), hint.to_owned()))
+}
+
+fn unreadable(folder: &Path, error: &io::Error) -> Fault {
+    (format!("cannot read `{}`: {error}", folder.display()), "check its permissions".to_owned())
+}
+
+fn missing_hint(path: &Path, written: &str) -> String {
+    if written.contains('\\') {
+        return "separate folders with `/` on every system".to_owned();
+    }
+    let items =
+        path.parent().and_then(|folder| std::fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+    let names: Vec<String> = items.map(|item| item.file_name().to_string_lossy().into_owned()).collect();
+    match nearest(&path.file_name().unwrap_or_default().to_string_lossy(), names.iter().map(String::as_str)) {
+        Some(name) => format!("did you mean `{}`?", Path::new(written).with_file_name(name).display()),
+        None => "paths are relative to this audit's folder, as in `../shared/lint.sh`".to_owned(),
+    }
+}

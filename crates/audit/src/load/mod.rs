@@ -1,0 +1,225 @@
+//! Turns an audit's files into a plan, and finds every mistake in them before anything runs.
+
+mod check;
+mod cycles;
+mod frontmatter;
+mod items;
+mod manifest;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use ccaudit_config::{Position, Problem, Problems, Source};
+
+use crate::plan::{Check, HookPolicy, Plan};
+use crate::project::{MANIFEST, Project, real};
+use cycles::Edge;
+use items::{Found, Target};
+use manifest::{Manifest, Written};
+
+const MAX_CHECKS: usize = 20_000;
+const MAX_DEPENDENCIES: usize = 2_000_000;
+const MAX_INCLUDE_DEPTH: usize = 100;
+
+/// Loads an audit. The plan is fit to run only if no error was added to `problems`.
+pub fn load(project: &Project, name: &str, problems: &mut Problems) -> Plan {
+    let dir = match project.audit_dir(name) {
+        Ok(dir) => dir,
+        Err(problem) => {
+            problems.add(problem);
+            return Plan::default();
+        }
+    };
+    let mut loader = Loader {
+        project,
+        problems,
+        checks: Vec::new(),
+        by_file: HashMap::new(),
+        by_audit: HashMap::new(),
+        including: Vec::new(),
+        edges: Vec::new(),
+    };
+    let (_, policy) = loader.audit(&dir, &project.default_cwd);
+    let Loader { mut checks, edges, .. } = loader;
+    tell_apart(&mut checks, &real(&project.audits_dir()));
+    cycles::link(&mut checks, &edges, problems);
+    Plan { checks, policy }
+}
+
+struct Loader<'a> {
+    project: &'a Project,
+    problems: &'a mut Problems,
+    checks: Vec<Check>,
+    /// `None` for a file that turned out to be no check.
+    by_file: HashMap<PathBuf, Option<usize>>,
+    by_audit: HashMap<PathBuf, Vec<usize>>,
+    including: Vec<PathBuf>,
+    edges: Vec<Edge>,
+}
+
+/// The audit whose items are being resolved.
+struct Scope<'a> {
+    dir: &'a Path,
+    cwd: &'a Path,
+    source: &'a Rc<Source>,
+}
+
+impl Loader<'_> {
+    /// Adds an audit's checks to the plan, and returns them.
+    fn audit(&mut self, dir: &Path, inherited_cwd: &Path) -> (Vec<usize>, HookPolicy) {
+        let source = match Source::read(&dir.join(MANIFEST)) {
+            Ok(source) => Rc::new(source),
+            Err(problem) => {
+                self.problems.add(problem);
+                return Default::default();
+            }
+        };
+        let manifest = Manifest::read(&source, self.problems);
+        let cwd = manifest.cwd.as_ref().map_or(inherited_cwd.to_owned(), |cwd| self.cwd(cwd, dir, &source));
+        let scope = Scope { dir, cwd: &cwd, source: &source };
+
+        self.including.push(dir.to_owned());
+        let mut members = Vec::new();
+        if manifest.items.is_none() {
+            match items::discover(dir) {
+                Ok(files) => members = self.files(&files, &scope),
+                Err(error) => self.problems.add(Source::unreadable(dir, &error)),
+            }
+        }
+        for item in manifest.items.iter().flatten() {
+            let dependents = self.path(&item.file, &scope);
+            for dependency in &item.dependencies {
+                let prerequisites = self.path(dependency, &scope);
+                self.depend(&dependents, &prerequisites, dependency.at, &scope);
+                members.extend(prerequisites.checks);
+            }
+            members.extend(dependents.checks);
+        }
+        self.including.pop();
+
+        let mut seen = HashSet::new();
+        members.retain(|member| seen.insert(*member));
+        self.by_audit.insert(dir.to_owned(), members.clone());
+        (members, manifest.policy)
+    }
+
+    fn cwd(&mut self, written: &Written, dir: &Path, source: &Source) -> PathBuf {
+        let cwd = self.project.in_audited_tree(&real(&dir.join(&written.text)));
+        if !cwd.is_dir() {
+            let hint = "`cwd` is absolute, or relative to this file: the project's root is `../../..`";
+            self.problems.add(source.error(
+                written.at,
+                format!("there is no folder `{}`", cwd.display()),
+                hint,
+            ));
+        }
+        cwd
+    }
+
+    /// The checks that one path in `audit.yaml` stands for.
+    fn path(&mut self, written: &Written, scope: &Scope) -> Group {
+        let complain = |(message, hint): (String, String)| scope.source.error(written.at, message, hint);
+        match items::resolve(scope.dir, &written.text) {
+            Ok(Target::File(file)) => Group { checks: self.files(&[file], scope), named: true },
+            Ok(Target::Matches(files)) => {
+                let checks = self.files(&files, scope);
+                if let Some(doubt) = items::doubt_about_wildcard(&written.text, checks.is_empty()) {
+                    self.problems.add(complain(doubt).as_warning());
+                }
+                Group { checks, named: false }
+            }
+            Ok(Target::Audit(dir)) => Group { checks: self.include(&dir, written.at, scope), named: false },
+            Err(fault) => {
+                self.problems.add(complain(fault));
+                Group { checks: Vec::new(), named: true }
+            }
+        }
+    }
+
+    fn include(&mut self, dir: &Path, at: Position, scope: &Scope) -> Vec<usize> {
+        if let Some(members) = self.by_audit.get(dir) {
+            return members.clone();
+        }
+        let (message, hint) = if let Some(start) = self.including.iter().position(|open| open == dir) {
+            let names = self.including[start..].iter().map(PathBuf::as_path).chain([dir]);
+            let names: Vec<_> =
+                names.map(|dir| dir.file_name().unwrap_or_default().to_string_lossy()).collect();
+            (format!("audits include each other: {}", names.join(" → ")), "remove one of these items")
+        } else if self.including.len() > MAX_INCLUDE_DEPTH {
+            (format!("audits are nested more than {MAX_INCLUDE_DEPTH} deep"), "include them side by side")
+        } else {
+            return self.audit(dir, scope.cwd).0;
+        };
+        self.problems.add(scope.source.error(at, message, hint));
+        Vec::new()
+    }
+
+    fn files(&mut self, files: &[Found], scope: &Scope) -> Vec<usize> {
+        files.iter().filter_map(|found| self.file(found, scope)).collect()
+    }
+
+    fn file(&mut self, found: &Found, scope: &Scope) -> Option<usize> {
+        match self.by_file.get(&found.identity) {
+            Some(&Some(index)) => {
+                // Its own audit knows best where a check runs, whichever route reached it first.
+                if found.path.parent() == Some(scope.dir) {
+                    self.checks[index].audit_dir = scope.dir.to_owned();
+                    self.checks[index].cwd = scope.cwd.to_owned();
+                }
+                return Some(index);
+            }
+            Some(None) if found.may_be_helper => return None,
+            _ => {}
+        }
+        if self.checks.len() == MAX_CHECKS {
+            let message = format!("this audit has more than the limit of {MAX_CHECKS} checks");
+            self.problems.add(Problem::about(&scope.source.path, message, "split it"));
+            return None;
+        }
+        let index = check::read(found, scope.dir, scope.cwd, self.problems).map(|check| {
+            self.checks.push(check);
+            self.checks.len() - 1
+        });
+        self.by_file.insert(found.identity.clone(), index);
+        index
+    }
+
+    fn depend(&mut self, dependents: &Group, prerequisites: &Group, at: Position, scope: &Scope) {
+        if self.edges.len() + dependents.checks.len() * prerequisites.checks.len() > MAX_DEPENDENCIES {
+            let message = format!("this makes more than the limit of {MAX_DEPENDENCIES} dependencies");
+            self.problems.add(scope.source.error(at, message, "put one check between the two groups"));
+            return;
+        }
+        for &dependent in &dependents.checks {
+            // "After `*.sh`" means after the others.
+            let others = prerequisites
+                .checks
+                .iter()
+                .filter(|&&it| it != dependent || dependents.named && prerequisites.named);
+            self.edges.extend(others.map(|&prerequisite| Edge {
+                dependent,
+                prerequisite,
+                source: scope.source.clone(),
+                at,
+            }));
+        }
+    }
+}
+
+struct Group {
+    checks: Vec<usize>,
+    /// Whether the path named one file outright.
+    named: bool,
+}
+
+fn tell_apart(checks: &mut [Check], audits_dir: &Path) {
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for check in checks.iter() {
+        *uses.entry(check.label.clone()).or_default() += 1;
+    }
+    for check in checks.iter_mut().filter(|check| uses[&check.label] > 1) {
+        let path = check.file.strip_prefix(audits_dir).unwrap_or(&check.file);
+        check.label = format!("{} ({})", check.label, path.display());
+    }
+}

@@ -1,0 +1,114 @@
+//! The judge's view of a session: an MCP server on standard input and output, one JSON message a line.
+
+mod history;
+mod instructions;
+mod page;
+mod summary;
+
+use std::io::{self, BufRead, Write};
+use std::path::PathBuf;
+
+use ccaudit_claude::HookEvent;
+use ccaudit_claude::transcript::Session;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+pub(crate) const SERVER_NAME: &str = "ccaudit";
+
+/// Newest first. A version that the client does not know makes it drop the server.
+const PROTOCOL_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+
+/// What a run tells the server that it offers to one judge.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ServerConfig {
+    pub(crate) transcript: PathBuf,
+    /// The hook event, which may be ahead of the transcript.
+    pub(crate) payload: Option<PathBuf>,
+    /// Created once the client has asked for our tools.
+    pub(crate) proof: Option<PathBuf>,
+    pub(crate) project: Option<PathBuf>,
+    pub(crate) summary_command: Vec<String>,
+    pub(crate) summary_settings: PathBuf,
+}
+
+struct Server {
+    config: ServerConfig,
+    event: Option<HookEvent>,
+}
+
+pub fn serve(config: ServerConfig, input: impl BufRead, mut output: impl Write) -> io::Result<()> {
+    let payload = config.payload.as_ref().map(fs_err::read).transpose()?;
+    let server = Server { event: payload.map(|bytes| HookEvent::parse(&bytes)).transpose()?, config };
+    // Better no server, which is an error, than a judge who passes a session that it could not read.
+    server.session()?;
+    for line in input.split(b'\n') {
+        let line = line?;
+        let reply = match serde_json::from_slice::<Value>(&line) {
+            Ok(request) if request.get("id").is_none() || request.get("method").is_none() => continue,
+            Ok(request) => {
+                match server.answer(request["method"].as_str().unwrap_or_default(), &request["params"])? {
+                    Some(result) => json!({ "jsonrpc": "2.0", "id": request["id"], "result": result }),
+                    None => failure(&request["id"], -32601, "Method not found"),
+                }
+            }
+            Err(_) if line.trim_ascii().is_empty() => continue,
+            Err(_) => failure(&Value::Null, -32700, "Parse error"),
+        };
+        output.write_all(format!("{reply}\n").as_bytes())?;
+        output.flush()?;
+    }
+    Ok(())
+}
+
+fn failure(id: &Value, code: i32, message: &str) -> Value {
+    json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code, "message": message } })
+}
+
+impl Server {
+    fn session(&self) -> io::Result<Session> {
+        Session::open(&self.config.transcript, self.event.as_ref())
+    }
+
+    fn answer(&self, method: &str, params: &Value) -> io::Result<Option<Value>> {
+        Ok(Some(match method {
+            "initialize" => json!({
+                "protocolVersion":
+                    PROTOCOL_VERSIONS.into_iter().find(|it| params["protocolVersion"] == *it).unwrap_or(PROTOCOL_VERSIONS[0]),
+                "capabilities": { "tools": {} },
+                "serverInfo": { "name": SERVER_NAME, "version": env!("CARGO_PKG_VERSION") },
+            }),
+            "ping" => json!({}),
+            "tools/list" => {
+                self.config.proof.as_ref().map(|proof| fs_err::write(proof, "")).transpose()?;
+                json!({ "tools": [history::definition(), instructions::definition()] })
+            }
+            "tools/call" => {
+                let result = self.call(params["name"].as_str().unwrap_or_default(), &params["arguments"]);
+                let is_error = result.is_err();
+                let text = result.unwrap_or_else(|error| error.to_string());
+                json!({ "content": [{ "type": "text", "text": text }], "isError": is_error })
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn call(&self, tool: &str, arguments: &Value) -> io::Result<String> {
+        let arguments = if arguments.is_null() { json!({}) } else { arguments.clone() };
+        match tool {
+            "get_history" => history::call(self, &serde_json::from_value(arguments)?),
+            "get_instructions" => instructions::call(self, &serde_json::from_value(arguments)?),
+            _ => Err(io::Error::other(format!("there is no tool `{tool}`"))),
+        }
+    }
+}
+
+fn tool_definition(name: &str, description: &str, mut properties: Value) -> Value {
+    properties["page"] = json!({ "type": "integer", "minimum": 1, "description": "Starts at 1." });
+    json!({
+        "name": name,
+        "description": description,
+        "inputSchema": { "type": "object", "properties": properties, "additionalProperties": false },
+        "annotations": { "readOnlyHint": true },
+    })
+}

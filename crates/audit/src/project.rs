@@ -1,0 +1,135 @@
+//! Finds the project, its audits, and the tree that they are to look at.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use ccaudit_config::{Problem, nearest};
+use ccaudit_git::WorkTree;
+
+const AUDITS: &str = ".ccaudit/audits";
+pub(crate) const MANIFEST: &str = "audit.yaml";
+
+#[derive(Clone, Debug, Default)]
+pub struct Project {
+    /// The folder that holds `.ccaudit`.
+    pub dir: PathBuf,
+    /// The project's folder in the tree under audit. It differs from `dir` in a linked worktree that has
+    /// no copy of the audit.
+    pub root: PathBuf,
+    pub(crate) default_cwd: PathBuf,
+    /// As a hook, the work tree that the agent is in.
+    work_tree: Option<WorkTree>,
+}
+
+impl Project {
+    /// Searches upward from where a person invoked us.
+    pub fn find(invoked_in: &Path) -> Result<Self, Problem> {
+        let dir = holders(invoked_in).next().ok_or_else(|| not_found(invoked_in))?;
+        Ok(Self { dir: dir.clone(), root: dir, default_cwd: invoked_in.to_owned(), work_tree: None })
+    }
+
+    /// The project of a session that started in `session_dir` and whose agent is now in `agent_dir`.
+    ///
+    /// The agent's folder only chooses among the work trees of the session's repository, so a `cd` neither
+    /// turns checks off nor runs a stranger's.
+    pub fn find_for_hook(session_dir: &Path, agent_dir: &Path, audit: &str) -> Result<Self, Problem> {
+        let session_dir = real(session_dir);
+        let work_tree = WorkTree::enclosing(&session_dir).next().map(|started| {
+            WorkTree::enclosing(&real(agent_dir))
+                .find(|tree| tree.same_repository(&started))
+                .unwrap_or(started)
+        });
+        let mut project = Self { work_tree, ..Self::default() };
+        let working_dir = project.in_audited_tree(&session_dir);
+        let main_dir = project.work_tree.as_ref().and_then(|tree| tree.main()?.counterpart(&session_dir));
+        // An audit that was never committed is missing from a new worktree.
+        let places = [Some(&working_dir), Some(&session_dir), main_dir.as_ref()];
+        let candidates: Vec<PathBuf> =
+            places.into_iter().flatten().filter_map(|dir| holders(dir).next()).collect();
+        let with_audit = candidates.iter().find(|dir| dir.join(AUDITS).join(audit).join(MANIFEST).exists());
+        project.dir = with_audit.or(candidates.first()).ok_or_else(|| not_found(&session_dir))?.clone();
+        let counterpart = project.in_audited_tree(&project.dir);
+        project.root = match &project.work_tree {
+            Some(tree) if counterpart.starts_with(&tree.top) => counterpart,
+            Some(tree) => tree.top.clone(),
+            None => session_dir,
+        };
+        project.default_cwd = project.root.clone();
+        Ok(project)
+    }
+
+    /// The counterpart of `path` in the work tree under audit, if it lies in another of the same repository.
+    pub(crate) fn in_audited_tree(&self, path: &Path) -> PathBuf {
+        self.work_tree.as_ref().and_then(|tree| tree.counterpart(path)).unwrap_or_else(|| path.to_owned())
+    }
+
+    pub fn audits_dir(&self) -> PathBuf {
+        self.dir.join(AUDITS)
+    }
+
+    /// The names of the folders that hold an `audit.yaml` or a near miss of it, sorted.
+    pub fn audit_names(&self) -> io::Result<Vec<String>> {
+        let mut names = Vec::new();
+        for item in fs_err::read_dir(self.audits_dir())? {
+            let item = item?;
+            if has_manifest(&item.path()) || misnamed_manifest(&item.path()).is_some() {
+                names.push(item.file_name().to_string_lossy().into_owned());
+            }
+        }
+        names.sort();
+        Ok(names)
+    }
+
+    pub(crate) fn audit_dir(&self, name: &str) -> Result<PathBuf, Problem> {
+        let dir = self.audits_dir().join(name);
+        if has_manifest(&dir) {
+            return Ok(real(&dir));
+        }
+        if let Some(file) = misnamed_manifest(&dir) {
+            return Err(Problem::about(&file, "this file is not read", format!("rename it to `{MANIFEST}`")));
+        }
+        let names = self.audit_names().unwrap_or_default();
+        let hint = match nearest(name, names.iter().map(String::as_str)) {
+            _ if dir.is_dir() && !name.is_empty() => {
+                format!("add a file `{name}/{MANIFEST}`; it may be empty")
+            }
+            Some(name) => format!("did you mean `{name}`?"),
+            None if names.is_empty() => format!("make one: a folder here with a file `{MANIFEST}`"),
+            None => format!("the audits are: {}", names.join(", ")),
+        };
+        Err(Problem::about(&self.audits_dir(), format!("there is no audit named `{name}`"), hint))
+    }
+}
+
+/// A broken link counts, so that it is reported instead of hiding the audit.
+pub(crate) fn has_manifest(dir: &Path) -> bool {
+    dir.join(MANIFEST).symlink_metadata().is_ok()
+}
+
+fn misnamed_manifest(dir: &Path) -> Option<PathBuf> {
+    let mut items = std::fs::read_dir(dir).ok()?.flatten();
+    let found = items
+        .find(|item| [MANIFEST, "audit.yml"].iter().any(|name| item.file_name().eq_ignore_ascii_case(name)));
+    found.map(|item| item.path())
+}
+
+fn holders(start: &Path) -> impl Iterator<Item = PathBuf> {
+    start.ancestors().filter(|dir| dir.join(AUDITS).is_dir()).map(Path::to_owned)
+}
+
+/// Resolves links in the part of the path that exists; the agent may have removed its own folder.
+pub(crate) fn real(path: &Path) -> PathBuf {
+    let resolved = path.ancestors().find_map(|base| {
+        let rest = path.strip_prefix(base).ok()?;
+        Some(base.canonicalize().ok()?.components().chain(rest.components()).collect())
+    });
+    resolved.unwrap_or_else(|| path.to_owned())
+}
+
+fn not_found(start: &Path) -> Problem {
+    Problem::about(
+        start,
+        format!("there is no `{AUDITS}` folder here or above"),
+        format!("create `{AUDITS}/NAME/{MANIFEST}` in your project, and put checks beside it"),
+    )
+}

@@ -1,0 +1,271 @@
+//! Carries out a plan. One loop owns the run's state and emits its events in order.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use ccaudit_claude::HookEvent;
+use ccaudit_claude::settings::Scopes;
+use ccaudit_claude::transcript::has_caught_up;
+use ccaudit_sys::{Finished, Interrupt, Supervisor, is_shortage};
+
+use crate::capacity::Capacity;
+use crate::outcome::{Outcome, Skip, Tally, with_output};
+use crate::plan::{Check, Kind, Plan};
+use crate::schedule::Schedule;
+use crate::scratch::Scratch;
+use crate::{Project, Settings, judge, shell};
+
+const TICK: Duration = Duration::from_millis(80);
+/// Between SIGTERM and SIGKILL.
+const GRACE: Duration = Duration::from_secs(1);
+/// Starting is slow, and must not keep us from noticing what has ended.
+const STARTS_PER_ROUND: usize = 16;
+/// The file is usually whole 0.3 s after a Stop.
+const TRANSCRIPT_PATIENCE: Duration = Duration::from_millis(1500);
+
+/// All that a run needs to know of its surroundings.
+pub struct Context<'a> {
+    pub project: &'a Project,
+    pub settings: &'a Settings,
+    pub hook: Option<&'a Hook>,
+    /// The run ends before this much time has passed.
+    pub deadline: Option<Duration>,
+    pub claude_scopes: Scopes,
+    /// The judge starts this program as its MCP server.
+    pub own_program: PathBuf,
+    pub temp_dir: PathBuf,
+}
+
+pub struct Hook {
+    pub event: HookEvent,
+    /// Exactly as it arrived.
+    pub payload: Vec<u8>,
+}
+
+impl Context<'_> {
+    pub(crate) fn transcript(&self) -> Option<&Path> {
+        self.hook?.event.transcript_path().filter(|path| path.is_file())
+    }
+
+    pub(crate) fn payload_file(&self, scratch: &mut Scratch) -> io::Result<Option<PathBuf>> {
+        self.hook.map(|hook| scratch.file("payload.json", || Ok(&hook.payload))).transpose()
+    }
+}
+
+/// Checks are named by their index in the plan.
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    Started(usize),
+    /// Comes once for every check, also for one that never started.
+    Finished(usize, &'a Outcome, Duration),
+    /// Time has passed.
+    Tick,
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub tally: Tally,
+    pub interrupt: Option<Interrupt>,
+}
+
+pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(Event)) -> io::Result<Report> {
+    let began = Instant::now();
+    let grace = context.deadline.map_or(GRACE, |deadline| GRACE.min(deadline / 10));
+    let cutoff = context.deadline.map(|deadline| deadline - 2 * grace);
+    await_transcript(plan, context, cutoff.map_or(TRANSCRIPT_PATIENCE, |it| TRANSCRIPT_PATIENCE.min(it / 2)));
+
+    let prerequisites: Vec<&[usize]> = plan.checks.iter().map(|check| &check.prerequisites[..]).collect();
+    let mut runner = Runner {
+        checks: &plan.checks,
+        context,
+        emit,
+        schedule: Schedule::new(&prerequisites),
+        capacity: Capacity::new(context.settings.max_runners),
+        supervisor: Supervisor::new()?,
+        scratch: Scratch::new(&context.temp_dir),
+        running: BTreeMap::new(),
+        halt: None,
+        tally: Tally::default(),
+    };
+    while runner.tally.total() < plan.checks.len() {
+        if let Some(interrupt) = runner.supervisor.interrupt() {
+            runner.halt.get_or_insert_with(|| format!("the run was interrupted by {}", interrupt.name()));
+        } else if let Some(deadline) = context.deadline.filter(|_| Some(began.elapsed()) >= cutoff) {
+            runner
+                .halt
+                .get_or_insert_with(|| format!("the run reached its deadline of {}", spoken(deadline)));
+        }
+        let more_to_start = runner.start_some();
+        let next_timeout = runner.stop_overdue(grace);
+        let until_cutoff =
+            cutoff.filter(|_| runner.halt.is_none()).map(|it| it.saturating_sub(began.elapsed()));
+        let idle = !more_to_start && !runner.running.is_empty();
+        let patience = if idle { next_timeout.min(until_cutoff.unwrap_or(TICK)) } else { Duration::ZERO };
+        for finished in runner.supervisor.wait(patience)? {
+            runner.collect(&finished);
+        }
+        (runner.emit)(Event::Tick);
+    }
+    Ok(Report { tally: runner.tally, interrupt: runner.supervisor.interrupt() })
+}
+
+/// At Stop the transcript may lack the last reply, or not exist yet; that must not skip a check.
+fn await_transcript(plan: &Plan, context: &Context, patience: Duration) {
+    let Some((event, path)) =
+        context.hook.and_then(|hook| Some((&hook.event, hook.event.transcript_path()?)))
+    else {
+        return;
+    };
+    // A judge is given the last reply from the event, so it needs only the file.
+    let needs_whole = plan.checks.iter().any(|check| check.requires_transcript && !check.is_judged());
+    let needs_file =
+        event.kind().is_stop() && plan.checks.iter().any(|it| it.requires_transcript || it.is_judged());
+    let began = Instant::now();
+    while (needs_file && !path.is_file() || needs_whole && !has_caught_up(path, event))
+        && began.elapsed() < patience
+    {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+struct Running {
+    since: Instant,
+    /// Why we are ending it.
+    stopped: Option<String>,
+    /// The file that a judge's MCP server creates once it is in use.
+    server_proof: Option<PathBuf>,
+}
+
+struct Runner<'a> {
+    checks: &'a [Check],
+    context: &'a Context<'a>,
+    emit: &'a mut dyn FnMut(Event),
+    schedule: Schedule,
+    capacity: Capacity,
+    supervisor: Supervisor,
+    scratch: Scratch<'a>,
+    running: BTreeMap<usize, Running>,
+    /// Why nothing more may run.
+    halt: Option<String>,
+    tally: Tally,
+}
+
+impl Runner<'_> {
+    /// Returns whether more checks may be ready.
+    fn start_some(&mut self) -> bool {
+        for _ in 0..STARTS_PER_ROUND {
+            let fits =
+                |index: usize| self.halt.is_some() || self.capacity.fits(self.checks[index].is_judged());
+            let Some((index, skip)) = self.schedule.take(fits) else { return false };
+            let lacks_transcript =
+                self.checks[index].requires_transcript && self.context.transcript().is_none();
+            let outcome = match (skip.or(lacks_transcript.then_some(Skip::NoTranscript)), &self.halt) {
+                (Some(skip), _) => Outcome::Skip(skip),
+                (None, Some(halt)) => Outcome::Error(format!("not started: {halt}")),
+                (None, None) => match self.start(index) {
+                    Ok(()) => continue,
+                    Err(error) if is_shortage(&error) && !self.running.is_empty() => {
+                        log::debug!("{} waits for a running check to end: {error}", self.checks[index].label);
+                        self.capacity.mark_exhausted();
+                        self.schedule.put_back(index);
+                        return false;
+                    }
+                    Err(error) => Outcome::Error(error.to_string()),
+                },
+            };
+            self.finish(index, &outcome, Duration::ZERO);
+        }
+        true
+    }
+
+    fn start(&mut self, index: usize) -> io::Result<()> {
+        let (check, context, scratch) = (&self.checks[index], self.context, &mut self.scratch);
+        let (mut command, server_proof, output_bytes) = match &check.kind {
+            Kind::Shell { interpreter, clean_copy } => {
+                let command =
+                    shell::command(index, check, (interpreter, clean_copy.as_deref()), context, scratch)?;
+                (command, None, shell::OUTPUT_BYTES_PER_END)
+            }
+            Kind::Agent { model, prompt } => {
+                let (command, proof) = judge::command(index, check, (model, prompt), context, scratch)?;
+                (command, proof, judge::OUTPUT_BYTES_PER_END)
+            }
+        };
+        command.current_dir(&check.cwd).env("PWD", &check.cwd);
+        // The user's own arguments may hold a key.
+        log::debug!("{}: starting {:?} in {}", check.label, command.get_program(), check.cwd.display());
+        self.supervisor.start(index, &mut command, output_bytes).map_err(|error| {
+            if is_shortage(&error) { error } else { io::Error::other(start_fault(check, &command, &error)) }
+        })?;
+        self.capacity.take(check.is_judged());
+        self.running.insert(index, Running { since: Instant::now(), stopped: None, server_proof });
+        (self.emit)(Event::Started(index));
+        Ok(())
+    }
+
+    /// Returns how long we can wait before the next check is overdue.
+    fn stop_overdue(&mut self, grace: Duration) -> Duration {
+        let (now, mut patience) = (Instant::now(), TICK);
+        for (&index, running) in self.running.iter_mut().filter(|(_, running)| running.stopped.is_none()) {
+            let timeout = self.checks[index].timeout;
+            running.stopped = match (&self.halt, timeout.checked_sub(now - running.since)) {
+                (Some(halt), _) => Some(format!("not finished: {halt}")),
+                (None, None) => Some(format!(
+                    "timed out after {}; `timeout` in its frontmatter sets this",
+                    spoken(timeout)
+                )),
+                (None, Some(left)) => {
+                    patience = patience.min(left);
+                    continue;
+                }
+            };
+            self.supervisor.stop(index, grace);
+        }
+        patience
+    }
+
+    fn collect(&mut self, finished: &Finished) {
+        let Some(running) = self.running.remove(&finished.id) else { return };
+        let check = &self.checks[finished.id];
+        self.capacity.release(check.is_judged());
+        log::debug!(
+            "{}",
+            with_output(
+                &format!("{}: {:?}", check.label, finished.ending),
+                &[&finished.stdout, &finished.stderr]
+            )
+        );
+        let outcome = match running.stopped {
+            Some(cause) => Outcome::Error(with_output(&cause, &[&finished.stdout, &finished.stderr])),
+            None if check.is_judged() => judge::outcome(finished, running.server_proof.as_deref()),
+            None => shell::outcome(finished),
+        };
+        self.finish(finished.id, &outcome, running.since.elapsed());
+    }
+
+    fn finish(&mut self, index: usize, outcome: &Outcome, elapsed: Duration) {
+        self.schedule.finish(index, outcome);
+        self.tally.add(outcome);
+        (self.emit)(Event::Finished(index, outcome, elapsed));
+    }
+}
+
+fn start_fault(check: &Check, command: &std::process::Command, error: &io::Error) -> String {
+    let program = command.get_program().to_string_lossy();
+    match error.kind() {
+        _ if !check.cwd.is_dir() => format!("its folder `{}` is gone", check.cwd.display()),
+        io::ErrorKind::NotFound if check.is_judged() => {
+            format!(
+                "`{program}` was not found: install Claude Code, or set `claudeCommand` in .ccaudit/settings.json"
+            )
+        }
+        io::ErrorKind::NotFound => format!("its interpreter `{program}` was not found"),
+        _ => format!("cannot start `{program}`: {error}"),
+    }
+}
+
+fn spoken(duration: Duration) -> impl std::fmt::Display {
+    humantime::format_duration(Duration::from_millis(duration.as_millis() as u64))
+}

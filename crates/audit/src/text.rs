@@ -1,0 +1,9 @@
+/// Cuts the middle out of text that is over `limit` bytes, since a log opens with its cause and ends with
+/// its result. `marker` is told how many bytes it stands for.
+pub fn keep_ends(mut text: String, limit: usize, marker: impl FnOnce(usize) -> String) -> String {
+    if text.len() > limit {
+        let gap = text.floor_char_boundary(limit / 2)..text.ceil_char_boundary(text.len() - limit / 2);
+        text.replace_range(gap.clone(), &marker(gap.len()));
+    }
+    text
+}

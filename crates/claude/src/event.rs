@@ -1,0 +1,112 @@
+use std::path::Path;
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EventKind {
+    PreToolUse,
+    PostToolUse,
+    Stop,
+    SubagentStop,
+    UserPromptSubmit,
+    Other,
+}
+
+impl EventKind {
+    /// How long Claude Code waits for a hook before it drops the answer without a word.
+    pub fn default_timeout(self) -> Duration {
+        Duration::from_secs(if self == Self::UserPromptSubmit { 30 } else { 600 })
+    }
+
+    pub fn is_stop(self) -> bool {
+        matches!(self, Self::Stop | Self::SubagentStop)
+    }
+}
+
+/// What Claude Code writes to a hook's standard input. A field of an unexpected type counts as absent.
+#[derive(Clone, Debug, Default)]
+pub struct HookEvent(Map<String, Value>);
+
+impl HookEvent {
+    /// Accepts any JSON object; one that is a real event has a [`name`](Self::name).
+    pub fn parse(bytes: &[u8]) -> serde_json::Result<Self> {
+        crate::json::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).map(Self)
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.text("hook_event_name")
+    }
+
+    /// With no name it is a Stop, the usual place for an audit.
+    pub fn kind(&self) -> EventKind {
+        match self.name() {
+            Some("PreToolUse") => EventKind::PreToolUse,
+            Some("PostToolUse") => EventKind::PostToolUse,
+            Some("Stop") | None => EventKind::Stop,
+            Some("SubagentStop") => EventKind::SubagentStop,
+            Some("UserPromptSubmit") => EventKind::UserPromptSubmit,
+            Some(_) => EventKind::Other,
+        }
+    }
+
+    /// Compaction runs as a subagent with no type, and its stop is no end of anyone's work.
+    pub fn is_compaction(&self) -> bool {
+        self.kind() == EventKind::SubagentStop && self.0.get("agent_type").is_some_and(|kind| kind == "")
+    }
+
+    pub fn session_id(&self) -> Option<&str> {
+        self.text("session_id")
+    }
+
+    /// Identifies the turn.
+    pub fn prompt_id(&self) -> Option<&str> {
+        self.text("prompt_id")
+    }
+
+    pub fn agent_id(&self) -> Option<&str> {
+        self.text("agent_id")
+    }
+
+    /// Follows the agent's `cd`.
+    pub fn cwd(&self) -> Option<&Path> {
+        self.text("cwd").map(Path::new)
+    }
+
+    pub fn transcript_path(&self) -> Option<&Path> {
+        self.text("transcript_path").map(Path::new)
+    }
+
+    /// Whether some hook has already blocked a stop in this turn.
+    pub fn stop_hook_active(&self) -> bool {
+        self.0.get("stop_hook_active").is_some_and(|active| active == true)
+    }
+
+    pub fn prompt(&self) -> Option<&str> {
+        self.text("prompt")
+    }
+
+    pub fn last_assistant_message(&self) -> Option<&str> {
+        self.text("last_assistant_message")
+    }
+
+    pub fn tool_name(&self) -> Option<&str> {
+        self.text("tool_name")
+    }
+
+    pub fn tool_use_id(&self) -> Option<&str> {
+        self.text("tool_use_id")
+    }
+
+    pub fn tool_input(&self) -> Option<&Value> {
+        self.0.get("tool_input")
+    }
+
+    pub fn tool_response(&self) -> Option<&Value> {
+        self.0.get("tool_response")
+    }
+
+    fn text(&self, field: &str) -> Option<&str> {
+        self.0.get(field)?.as_str().filter(|text| !text.is_empty())
+    }
+}

@@ -1,0 +1,199 @@
+//! Runs `claude -p` so that it can read and cannot write, whatever the user's settings allow.
+//!
+//! No settings file is loaded but ours, which allows nothing. Claude Code then runs only the shell commands
+//! that it knows to be read-only, and `dontAsk` refuses the rest.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::settings::{Inherited, Scopes, read_rule};
+
+/// Set for every run of ours, so that a ccaudit started below it knows to stay out.
+pub const MARKER_VARIABLE: &str = "CCAUDIT_JUDGE";
+
+const MAX_TURNS: &str = "100";
+
+const ENVIRONMENT: [(&str, &str); 5] = [
+    (MARKER_VARIABLE, "1"),
+    // Otherwise `@path` in a prompt pulls in that file, from anywhere.
+    ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"),
+    ("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1"),
+    // By default a bad key takes three minutes to report.
+    ("CLAUDE_CODE_MAX_RETRIES", "2"),
+    // Otherwise `git status` rewrites the index.
+    ("GIT_OPTIONAL_LOCKS", "0"),
+];
+
+/// Flags in the user's own command that would undo ours, and whether each takes values.
+const OVERRULED_FLAGS: [(&str, bool); 7] = [
+    ("--dangerously-skip-permissions", false),
+    ("--allow-dangerously-skip-permissions", false),
+    ("--allowedTools", true),
+    ("--allowed-tools", true),
+    ("--tools", true),
+    ("--permission-mode", true),
+    ("--permission-prompt-tool", true),
+];
+
+const CREDENTIALS_IN_HOME: &str = ".ssh/** .aws/** .azure/** .gnupg/** .kube/** .docker/config.json \
+    .config/gcloud/** .config/gh/** .cargo/credentials* .claude.json .claude/.credentials.json .vault-token";
+
+const CREDENTIALS_ANYWHERE: &str = ".env .env.local .env.*.local .env.dev .env.development .env.test \
+    .env.staging .env.prod .env.production .envrc .netrc .npmrc .pypirc .pgpass .git-credentials \
+    .credentials.json credentials.json .aws/credentials .ssh/** .claude/settings.local.json id_rsa id_dsa \
+    id_ecdsa id_ed25519 *.pem *.key *.p12 *.pfx *.jks *.keystore *.tfstate";
+
+/// The content of the settings file for a run that may also read the projects in `scopes`.
+pub fn settings(inherited: &Inherited, scopes: &Scopes, private_dir: &Path) -> Value {
+    let mut deny = inherited.deny.clone();
+    deny.extend(CREDENTIALS_IN_HOME.split(' ').map(|path| format!("Read(~/{path})")));
+    deny.extend(CREDENTIALS_ANYWHERE.split(' ').map(|name| format!("Read(//**/{name})")));
+    deny.extend(scopes.config_dir.iter().map(|folder| read_rule(folder, "*.json")));
+    deny.push(read_rule(private_dir, "**"));
+
+    let mut env = inherited.env.clone();
+    env.extend(ENVIRONMENT.map(|(name, value)| (name.to_owned(), value.into())));
+    let readable: Vec<_> = scopes.projects.iter().map(|folder| folder.to_string_lossy()).collect();
+
+    let mut settings = Value::Object(inherited.login.clone());
+    settings["disableAllHooks"] = true.into();
+    settings["verbose"] = false.into();
+    settings["env"] = env.into();
+    settings["permissions"] = json!({ "deny": deny, "additionalDirectories": readable });
+    settings
+}
+
+/// The content of a file that offers one stdio MCP server.
+pub fn mcp_config(server: &str, program: &Path, arguments: &[&str]) -> Value {
+    json!({ "mcpServers": { server: { "type": "stdio", "command": program.to_string_lossy(), "args": arguments } } })
+}
+
+/// One run; its prompt goes on standard input.
+pub struct Request<'a> {
+    /// The program and any arguments of the user's own. Never empty.
+    pub command: &'a [String],
+    pub model: &'a str,
+    pub system_prompt: &'a str,
+    pub settings_file: &'a Path,
+    /// With a schema the model may look around, and must answer in that form. Without, it has no tools.
+    pub answer_schema: Option<&'a Value>,
+    /// The name of an MCP server and the file that offers it.
+    pub server: Option<(&'a str, &'a Path)>,
+}
+
+impl Request<'_> {
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.command[0]);
+        command
+            .args(without_overruled_flags(&self.command[1..]))
+            .args([
+                "-p",
+                "--model",
+                self.model,
+                "--output-format",
+                "json",
+                "--system-prompt",
+                self.system_prompt,
+            ])
+            .args(["--permission-mode", "dontAsk", "--setting-sources", "", "--settings"])
+            .arg(self.settings_file)
+            .args(["--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"])
+            .args(["--max-turns", MAX_TURNS])
+            .envs(ENVIRONMENT);
+        match self.answer_schema {
+            Some(schema) => {
+                command.args(["--tools", "Read,Glob,Grep,Bash", "--json-schema", &schema.to_string()])
+            }
+            None => command.args(["--tools", ""]),
+        };
+        if let Some((name, file)) = self.server {
+            command.arg("--mcp-config").arg(file).args(["--allowedTools", &format!("mcp__{name}")]);
+        }
+        command
+    }
+}
+
+fn without_overruled_flags(arguments: &[String]) -> impl Iterator<Item = &String> {
+    let mut in_values = false;
+    arguments.iter().filter(move |argument| {
+        if !argument.starts_with('-') {
+            return !in_values;
+        }
+        let flag = argument.split('=').next().unwrap_or_default();
+        let overruled = OVERRULED_FLAGS.iter().find(|(name, _)| *name == flag);
+        in_values = overruled.is_some_and(|(_, takes_values)| *takes_values);
+        overruled.is_none()
+    })
+}
+
+/// What a run that ended well had to say.
+#[derive(Debug)]
+pub struct Answer {
+    pub text: String,
+    pub structured: Option<Value>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// Standard output holds no result; standard error usually says why.
+    NoResult,
+    Reported(String),
+}
+
+impl Answer {
+    /// Reads a run's standard output. The exit status and `subtype` are no guide: both can say success
+    /// when nothing was answered.
+    pub fn parse(stdout: &str) -> Result<Self, Fault> {
+        // A wrapper script may print lines of its own, and `--verbose` makes the output a list.
+        let result = std::iter::once(stdout)
+            .chain(stdout.lines().rev())
+            .filter_map(|text| crate::json::parse::<Value>(text.as_bytes()).ok())
+            .flat_map(|value| if let Value::Array(messages) = value { messages } else { vec![value] })
+            .find(|message| message["type"] == "result")
+            .ok_or(Fault::NoResult)?;
+        let text = result["result"].as_str().unwrap_or_default().to_owned();
+        if result["is_error"] != true {
+            return Ok(Self {
+                text,
+                structured: result.get("structured_output").filter(|it| !it.is_null()).cloned(),
+            });
+        }
+        let errors = result["errors"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let causes: Vec<&str> = errors.chain([text.as_str()]).filter(|cause| !cause.is_empty()).collect();
+        Err(Fault::Reported(match (result["api_error_status"].as_u64(), causes.join("; ")) {
+            (Some(status), cause) => format!("the API answered with status {status}: {cause}"),
+            (None, cause) if cause.is_empty() => {
+                result["subtype"].as_str().unwrap_or("no cause given").to_owned()
+            }
+            (None, cause) => cause,
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_users_own_flags_cannot_grant_rights() {
+        let typed =
+            "--allowedTools Bash Edit --debug api --dangerously-skip-permissions --permission-mode=auto -x";
+        let arguments: Vec<String> = typed.split(' ').map(str::to_owned).collect();
+        assert_eq!(without_overruled_flags(&arguments).collect::<Vec<_>>(), ["--debug", "api", "-x"]);
+    }
+
+    #[test]
+    fn a_result_is_found_among_other_output() {
+        let result = r#"{"type":"result","is_error":false,"result":"x","structured_output":{"passed":true}}"#;
+        for stdout in [
+            result.to_owned(),
+            format!("wrapper 1.0\n{result}\n"),
+            format!(r#"[{{"type":"system"}},{result}]"#),
+        ] {
+            assert_eq!(Answer::parse(&stdout).unwrap().structured, Some(json!({"passed": true})));
+        }
+        assert_eq!(Answer::parse("{}").unwrap_err(), Fault::NoResult);
+    }
+}

@@ -1,0 +1,42 @@
+//! JSON as JavaScript writes it, where a string may hold half of a surrogate pair.
+
+use serde::de::DeserializeOwned;
+
+pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
+    serde_json::from_slice(bytes).or_else(|error| {
+        if error.is_eof() { Err(error) } else { serde_json::from_slice(&without_lone_surrogates(bytes)) }
+    })
+}
+
+fn without_lone_surrogates(bytes: &[u8]) -> Vec<u8> {
+    let mut json = String::from_utf8_lossy(bytes).into_owned().into_bytes();
+    let mut next = 0;
+    while let Some(found) = json.get(next..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        let escape = next + found;
+        next = match code_unit(&json, escape) {
+            Some(0xD800..=0xDBFF) if matches!(code_unit(&json, escape + 6), Some(0xDC00..=0xDFFF)) => {
+                escape + 12
+            }
+            Some(0xD800..=0xDFFF) => {
+                json[escape..escape + 6].copy_from_slice(br"\ufffd");
+                escape + 6
+            }
+            _ => escape + 2,
+        };
+    }
+    json
+}
+
+fn code_unit(json: &[u8], escape: usize) -> Option<u16> {
+    let digits = json.get(escape..escape + 6)?.strip_prefix(br"\u")?;
+    u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_unpaired_halves_are_replaced() {
+        let text: String = super::parse(br#""\ud83d \ud83d\ude00 \ude00 \\ud83d""#).unwrap();
+        assert_eq!(text, "\u{fffd} 😀 \u{fffd} \\ud83d");
+    }
+}

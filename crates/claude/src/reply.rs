@@ -1,0 +1,46 @@
+use serde_json::{Value, json};
+
+use crate::{EventKind, HookEvent};
+
+/// A hook's answer. It has no way to approve: that would skip the user's own permission prompt.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reply {
+    /// Why the action is refused, or why the agent may not stop.
+    pub block: Option<String>,
+    /// Shown to the user and not to the model.
+    pub notice: Option<String>,
+}
+
+impl Reply {
+    /// The line to print, if there is anything to say. Absent fields are left out, since Claude Code drops
+    /// a reply that holds a `null`.
+    pub fn to_json(&self, event: &HookEvent) -> Option<String> {
+        let mut reply = json!({});
+        let mut specific = json!({});
+        if let Some(reason) = &self.block {
+            if event.kind() == EventKind::PreToolUse {
+                specific["permissionDecision"] = "deny".into();
+                specific["permissionDecisionReason"] = reason.as_str().into();
+            } else {
+                reply["decision"] = "block".into();
+                reply["reason"] = reason.as_str().into();
+            }
+            // The prompt may have been refused for what it holds.
+            if event.kind() == EventKind::UserPromptSubmit {
+                specific["suppressOriginalPrompt"] = true.into();
+            }
+        }
+        if is_filled(&specific) {
+            specific["hookEventName"] = event.name().into();
+            reply["hookSpecificOutput"] = specific;
+        }
+        if let Some(notice) = &self.notice {
+            reply["systemMessage"] = notice.as_str().into();
+        }
+        is_filled(&reply).then(|| reply.to_string())
+    }
+}
+
+fn is_filled(object: &Value) -> bool {
+    object.as_object().is_some_and(|fields| !fields.is_empty())
+}

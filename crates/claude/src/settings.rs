@@ -1,0 +1,121 @@
+//! The part of a user's Claude Code settings that a run of our own carries over.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+
+/// Where a project keeps its instructions for the agent.
+pub const INSTRUCTION_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+
+/// Keys that say how to reach the model.
+const LOGIN_KEYS: [&str; 7] = [
+    "apiKeyHelper",
+    "awsAuthRefresh",
+    "awsCredentialExport",
+    "gcpAuthRefresh",
+    "forceLoginMethod",
+    "forceLoginOrgUUID",
+    "modelOverrides",
+];
+
+/// Where the settings of one session live.
+#[derive(Clone, Debug, Default)]
+pub struct Scopes {
+    /// `~/.claude`, or what `CLAUDE_CONFIG_DIR` names.
+    pub config_dir: Option<PathBuf>,
+    /// Folders that may hold a `.claude` folder; later ones win.
+    pub projects: Vec<PathBuf>,
+}
+
+/// Login, environment and prohibitions: nothing that grants a right or runs a hook.
+#[derive(Debug, Default)]
+pub struct Inherited {
+    pub(crate) login: Map<String, Value>,
+    pub(crate) env: Map<String, Value>,
+    pub(crate) deny: Vec<String>,
+}
+
+impl Inherited {
+    /// A file that cannot be read is an error, since it may hold a rule that we must keep.
+    pub fn read(scopes: &Scopes) -> io::Result<Self> {
+        let mut inherited = Self::default();
+        if let Some(folder) = &scopes.config_dir {
+            inherited.add(&folder.join("settings.json"), std::slice::from_ref(folder), &scopes.projects)?;
+        }
+        for project in &scopes.projects {
+            for name in [".claude/settings.json", ".claude/settings.local.json"] {
+                inherited.add(&project.join(name), &scopes.projects, &scopes.projects)?;
+            }
+        }
+        Ok(inherited)
+    }
+
+    /// The user's rule that takes away the tools of this MCP server, if there is one.
+    pub fn rule_against_server(&self, server: &str) -> Option<&str> {
+        let prefix = format!("mcp__{server}__");
+        let hides = |rule: &&String| match rule.strip_suffix('*') {
+            Some(start) => prefix.starts_with(start) || start.starts_with(&prefix),
+            None => format!("{rule}__").starts_with(&prefix),
+        };
+        self.deny.iter().find(hides).map(String::as_str)
+    }
+
+    fn add(&mut self, file: &Path, roots: &[PathBuf], projects: &[PathBuf]) -> io::Result<()> {
+        let text = match fs_err::read_to_string(file) {
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                return Ok(());
+            }
+            other => other?,
+        };
+        let settings: Value =
+            jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
+                .map_err(|error| {
+                    io::Error::other(format!("`{}` is not valid JSON: {error}", file.display()))
+                })?;
+
+        // Claude Code ignores a whole file for one value of the wrong type, so pass on only sound ones.
+        for key in LOGIN_KEYS {
+            if settings[key].is_string() || settings[key].is_object() {
+                self.login.insert(key.to_owned(), settings[key].clone());
+            }
+        }
+        for (name, value) in settings["env"].as_object().into_iter().flatten() {
+            let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            self.env.insert(name.clone(), text.into());
+        }
+        // Nobody is there to be asked, so `ask` means no.
+        let lists = ["deny", "ask"].map(|list| settings["permissions"][list].as_array());
+        for rule in lists.into_iter().flatten().flatten().filter_map(Value::as_str) {
+            self.deny.extend(anchored(rule, roots, projects));
+            self.deny.push(rule.to_owned());
+        }
+        Ok(())
+    }
+}
+
+/// A path in a rule is relative to its settings file (`/x`) or to the session's folder (`x`, `./x`). Both
+/// move when the rule is copied, so spell out what it meant.
+fn anchored(rule: &str, roots: &[PathBuf], projects: &[PathBuf]) -> Vec<String> {
+    let Some(path) = rule.strip_prefix("Read(").and_then(|rest| rest.strip_suffix(')')) else {
+        return Vec::new();
+    };
+    if path.starts_with("//") || path.starts_with(['~', '!']) {
+        return Vec::new();
+    }
+    let (folders, path) = match path.strip_prefix('/') {
+        Some(path) => (roots, path),
+        None => (projects, path.trim_start_matches("./")),
+    };
+    // As in .gitignore, a bare name matches at any depth.
+    let depth =
+        if rule.starts_with("Read(/") || path.trim_end_matches('/').contains('/') { "" } else { "**/" };
+    folders.iter().map(|folder| read_rule(folder, &format!("{depth}{path}"))).collect()
+}
+
+/// A rule about `pattern` below `folder`, whose own name is taken literally.
+pub(crate) fn read_rule(folder: &Path, pattern: &str) -> String {
+    // `?` stands for any one character, and needs none of the two layers of escapes that a rule has.
+    let folder = folder.to_string_lossy().replace(['[', ']', '(', ')', '*', '\\'], "?");
+    format!("Read(/{}/{pattern})", folder.trim_end_matches('/'))
+}

@@ -1,0 +1,146 @@
+//! Picks the known records out of a transcript; most lines are bookkeeping.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Entry, Kind};
+
+/// User records that open with one of these were not typed as a prompt.
+const NOT_PROMPTS: [(&str, Kind); 8] = [
+    ("<command-name>", Kind::UserCommand),
+    ("<command-message>", Kind::UserCommand),
+    ("<bash-input>", Kind::UserCommand),
+    ("<bash-stdout>", Kind::Notice),
+    ("<bash-stderr>", Kind::Notice),
+    ("<local-command-", Kind::Notice),
+    ("<task-notification>", Kind::Notice),
+    ("[Request interrupted", Kind::Notice),
+];
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Record {
+    r#type: Value,
+    message: Message,
+    attachment: Value,
+    origin: Value,
+    is_meta: Value,
+    is_compact_summary: Value,
+    tool_use_result: Value,
+    user_feedback: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Message {
+    content: Value,
+}
+
+pub(super) fn entries(line: &[u8]) -> Vec<Entry> {
+    // Bookkeeping records name their type first, and are most of the bytes.
+    if line.starts_with(br#"{"type":"api-request"#) {
+        return Vec::new();
+    }
+    // The last line may be half written.
+    let record: Record = crate::json::parse(line).unwrap_or_default();
+    match record.r#type.as_str() {
+        Some("user") => user(&record),
+        Some("assistant") => assistant(&record.message.content),
+        Some("attachment") => attachment(&record.attachment),
+        _ => Vec::new(),
+    }
+}
+
+fn user(record: &Record) -> Vec<Entry> {
+    let content = &record.message.content;
+    let mut entries: Vec<Entry> =
+        blocks(content).filter(|it| it["type"] == "tool_result").map(tool_result).collect();
+    let text = text_of(content);
+    if entries.is_empty() {
+        if record.is_compact_summary == true {
+            return vec![Entry::new(Kind::Notice, "The conversation was compacted here.")];
+        }
+        let kind =
+            if record.is_meta == true { Kind::Notice } else { kind_of(&text, &record.origin, Kind::Prompt) };
+        return if text.is_empty() { Vec::new() } else { vec![Entry::new(kind, text)] };
+    }
+    let call_id = entries[0].call_id.clone();
+    let answers = record.tool_use_result.get("answers").filter(|answers| answers.is_object());
+    entries.extend(
+        answers.map(|answers| Entry {
+            call_id: call_id.clone(),
+            ..Entry::new(Kind::Answer, answers.to_string())
+        }),
+    );
+    // Words sent with a refusal have a field; words sent with an approval stand beside the result.
+    let feedback = record.user_feedback.as_str().unwrap_or(&text);
+    if !feedback.is_empty() {
+        let kind = if feedback.starts_with("<system-reminder>") { Kind::Notice } else { Kind::Feedback };
+        entries.push(Entry { call_id, ..Entry::new(kind_of(feedback, &Value::Null, kind), feedback) });
+    }
+    entries
+}
+
+/// `typed` if a person wrote `text` to the agent, and otherwise what it really is.
+pub(super) fn kind_of(text: &str, origin: &Value, typed: Kind) -> Kind {
+    match NOT_PROMPTS.iter().find(|(start, _)| text.starts_with(start)) {
+        Some((_, kind)) => *kind,
+        None if origin["kind"].as_str().is_some_and(|kind| kind != "human") => Kind::Notice,
+        None => typed,
+    }
+}
+
+fn tool_result(block: &Value) -> Entry {
+    let kind = if block["is_error"] == true { Kind::ToolError } else { Kind::ToolResult };
+    Entry { call_id: owned(&block["tool_use_id"]), ..Entry::new(kind, text_of(&block["content"])) }
+}
+
+fn assistant(content: &Value) -> Vec<Entry> {
+    let entries = blocks(content).filter_map(|block| match block["type"].as_str()? {
+        "text" => Some(Entry::new(Kind::Reply, block["text"].as_str()?)),
+        "tool_use" => Some(Entry {
+            tool: owned(&block["name"]),
+            call_id: owned(&block["id"]),
+            ..Entry::new(Kind::ToolCall, block["input"].to_string())
+        }),
+        _ => None,
+    });
+    entries.chain(content.as_str().map(|text| Entry::new(Kind::Reply, text))).collect()
+}
+
+fn attachment(attachment: &Value) -> Vec<Entry> {
+    let file = |file: &Value| {
+        Some(Entry {
+            path: owned(&file["path"]),
+            ..Entry::new(Kind::InstructionFile, file["content"].as_str()?)
+        })
+    };
+    match attachment["type"].as_str() {
+        Some("instructions") => blocks(&attachment["files"]).filter_map(file).collect(),
+        Some("nested_memory") => file(&attachment["content"]).into_iter().collect(),
+        Some("queued_command") => {
+            let text = text_of(&attachment["prompt"]);
+            vec![Entry::new(kind_of(&text, &attachment["origin"], Kind::MidTurnPrompt), text)]
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Content is a string or a list of blocks.
+fn text_of(content: &Value) -> String {
+    let parts = blocks(content).filter_map(|block| match block["type"].as_str()? {
+        "text" => block["text"].as_str(),
+        "image" => Some("[image]"),
+        "document" => Some("[document]"),
+        _ => None,
+    });
+    parts.chain(content.as_str()).collect::<Vec<_>>().join("\n")
+}
+
+fn blocks(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn owned(text: &Value) -> Option<String> {
+    text.as_str().map(str::to_owned)
+}

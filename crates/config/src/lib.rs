@@ -1,0 +1,17 @@
+//! Reads the YAML and JSON that people write into one tree with positions, and collects every mistake in a
+//! file instead of stopping at the first.
+
+mod json;
+mod node;
+mod problem;
+mod reader;
+mod source;
+mod yaml;
+
+pub use node::{Node, Position, Value};
+pub use problem::{Problem, Problems, Severity, nearest};
+pub use reader::{Fields, Reader};
+pub use source::{Source, read_bytes};
+
+/// Deeper nesting is refused; no file of ours needs more than a handful of levels.
+const MAX_DEPTH: usize = 64;

@@ -1,0 +1,79 @@
+use std::path::{Path, PathBuf};
+
+use crate::Position;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+/// A mistake in a file that the user wrote.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Problem {
+    pub file: PathBuf,
+    pub at: Option<Position>,
+    pub severity: Severity,
+    pub message: String,
+    pub hint: String,
+    /// The line at `at`, as written.
+    pub excerpt: String,
+}
+
+impl Problem {
+    /// An error about a file or folder as a whole.
+    pub fn about(file: &Path, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self {
+            file: file.to_owned(),
+            at: None,
+            severity: Severity::Error,
+            message: message.into(),
+            hint: hint.into(),
+            excerpt: String::new(),
+        }
+    }
+
+    #[must_use]
+    pub fn as_warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+}
+
+/// Problems in the order of their files and lines, each once.
+#[derive(Clone, Debug, Default)]
+pub struct Problems(std::collections::BTreeSet<Problem>);
+
+impl Problems {
+    pub fn add(&mut self, problem: Problem) {
+        self.0.insert(problem);
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.iter().any(|problem| problem.severity == Severity::Error)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Problem> {
+        self.0.iter()
+    }
+}
+
+/// The candidate that `typed` is most likely a slip for.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed: String = typed.to_lowercase().chars().take(100).collect();
+    let tolerance = (typed.chars().count() / 3).max(1);
+    candidates
+        .into_iter()
+        .map(|candidate| (candidate, candidate.to_lowercase()))
+        .map(|(candidate, lower)| {
+            let abbreviated = typed.len() >= 3 && lower.starts_with(&typed);
+            let distance = strsim::osa_distance(&typed, &lower);
+            (if abbreviated { distance.min(tolerance) } else { distance }, candidate)
+        })
+        .filter(|(distance, _)| *distance <= tolerance)
+        .min()
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,125 @@
+use crate::{Node, Position, Problems, Source, Value, nearest};
+
+/// Turns nodes into values. A wrong one is noted and gives `None`, so that reading goes on.
+pub struct Reader<'a> {
+    pub source: &'a Source,
+    pub problems: &'a mut Problems,
+}
+
+/// The known keys of one map.
+#[derive(Default)]
+pub struct Fields<'n>(Vec<(&'static str, &'n Node, &'n Node)>);
+
+impl<'n> Fields<'n> {
+    /// The value of a key, unless it is absent or left blank.
+    pub fn get(&self, name: &str) -> Option<&'n Node> {
+        self.find(name).map(|(_, value)| value).filter(|value| !value.is_null())
+    }
+
+    /// Where a key was written, even with no value.
+    pub fn key(&self, name: &str) -> Option<Position> {
+        self.find(name).map(|(key, _)| key.at)
+    }
+
+    fn find(&self, name: &str) -> Option<(&'n Node, &'n Node)> {
+        self.0.iter().find(|(known, ..)| *known == name).map(|&(_, key, value)| (key, value))
+    }
+}
+
+impl Reader<'_> {
+    pub fn error(&mut self, at: Position, message: impl Into<String>, hint: impl Into<String>) {
+        self.problems.add(self.source.error(at, message, hint));
+    }
+
+    pub fn warn(&mut self, at: Position, message: impl Into<String>, hint: impl Into<String>) {
+        self.problems.add(self.source.error(at, message, hint).as_warning());
+    }
+
+    /// Notes that `node` is not what was `wanted`.
+    pub fn expected<T>(&mut self, node: &Node, wanted: &str, hint: impl Into<String>) -> Option<T> {
+        self.error(node.at, format!("expected {wanted}, but found {}", node.describe()), hint);
+        None
+    }
+
+    /// Picks the `known` keys out of a map, in any letter case, and warns of the others.
+    pub fn fields<'n>(&mut self, node: &'n Node, known: &[&'static str]) -> Option<Fields<'n>> {
+        let pairs = match &node.value {
+            Value::Null => return Some(Fields::default()),
+            Value::Map(pairs) => pairs,
+            _ => {
+                return self.expected(
+                    node,
+                    "keys with values",
+                    format!("write `key: value`; {}", one_of(known)),
+                );
+            }
+        };
+        let mut fields = Fields::default();
+        for (key, value) in pairs.iter() {
+            let Some(typed) = self.text(key) else { continue };
+            match known.iter().find(|name| same_word(name, typed)) {
+                Some(name) if fields.key(name).is_some() => {
+                    self.error(key.at, format!("`{name}` is given twice"), "keep one of the two");
+                }
+                Some(name) => fields.0.push((name, key, value)),
+                None if typed == "$schema" => {}
+                None => self.warn(
+                    key.at,
+                    format!("unknown key {} is ignored", key.describe()),
+                    suggest(typed, known),
+                ),
+            }
+        }
+        Some(fields)
+    }
+
+    pub fn text<'n>(&mut self, node: &'n Node) -> Option<&'n str> {
+        match &node.value {
+            Value::Scalar(text) if !text.trim().is_empty() => Some(text.trim()),
+            _ => self.expected(
+                node,
+                "some text",
+                "write it in quotes if it holds a colon or starts with a symbol",
+            ),
+        }
+    }
+
+    pub fn count(&mut self, node: &Node) -> Option<usize> {
+        match &node.value {
+            Value::Scalar(text) if let Ok(count) = text.trim().parse() => Some(count),
+            _ => self.expected(node, "a whole number", "write 0 or more, in digits"),
+        }
+    }
+
+    /// One of a few words, in any letter case.
+    pub fn choice<T: Copy>(&mut self, node: &Node, choices: &[(&'static str, T)]) -> Option<T> {
+        let typed = self.text(node)?;
+        let words: Vec<&str> = choices.iter().map(|(word, _)| *word).collect();
+        let chosen = choices.iter().find(|(word, _)| same_word(word, typed)).map(|(_, meaning)| *meaning);
+        chosen.or_else(|| self.expected(node, &alternatives(&words), suggest(typed, &words)))
+    }
+}
+
+/// `onError`, `onerror` and `on_error` can mean only one thing.
+fn same_word(known: &str, typed: &str) -> bool {
+    fn letters(word: &str) -> impl Iterator<Item = u8> {
+        word.bytes().filter(|byte| !b"_-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(known).eq(letters(typed))
+}
+
+fn suggest(typed: &str, known: &[&str]) -> String {
+    nearest(typed, known.iter().copied())
+        .map_or_else(|| one_of(known), |name| format!("did you mean `{name}`?"))
+}
+
+fn one_of(known: &[&str]) -> String {
+    format!("use {}", alternatives(known))
+}
+
+fn alternatives(words: &[&str]) -> String {
+    match words {
+        [most @ .., last] if !most.is_empty() => format!("`{}` or `{last}`", most.join("`, `")),
+        _ => format!("`{}`", words.concat()),
+    }
+}

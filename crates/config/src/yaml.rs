@@ -1,0 +1,184 @@
+use std::collections::HashMap;
+
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
+
+use crate::{MAX_DEPTH, Node, Position, Problem, Source, Value};
+
+/// Counted with aliases expanded, since whoever reads the tree walks it that way.
+const MAX_VALUES: usize = 500_000;
+
+/// A list or map that is still being read.
+struct Open {
+    at: Position,
+    anchor: usize,
+    values_before: usize,
+    children: Vec<Node>,
+}
+
+impl Source {
+    pub fn yaml(&self) -> Result<Node, Problem> {
+        self.yaml_part(&self.text, Position::line(1))
+    }
+
+    /// Parses YAML that was cut out of this file, with its first character at `origin`.
+    pub fn yaml_part(&self, yaml: &str, origin: Position) -> Result<Node, Problem> {
+        let place = |marker: &Marker| Position {
+            line: origin.line + marker.line().saturating_sub(1),
+            column: origin.column + marker.col(),
+        };
+        if let Some(nul) = yaml.find('\0') {
+            let at = Position::line(origin.line + yaml[..nul].matches('\n').count());
+            return Err(self.error(at, "this line holds a NUL character", "save the file as UTF-8 text"));
+        }
+        let mut root = Node { at: origin, value: Value::Null };
+        let mut open: Vec<Open> = Vec::new();
+        let mut anchors: HashMap<usize, (Node, usize)> = HashMap::new();
+        let mut values = 0;
+        for event in Parser::new_from_str(yaml) {
+            let (event, span) =
+                event.map_err(|error| self.syntax_error(place(error.marker()), error.info()))?;
+            let at = place(&span.start);
+            let values_before = values;
+            values += 1;
+            let (node, anchor, values_before) = match event {
+                Event::Scalar(text, style, anchor, _) => {
+                    let null =
+                        style == ScalarStyle::Plain && matches!(&*text, "" | "~" | "null" | "Null" | "NULL");
+                    let value = if null { Value::Null } else { Value::Scalar(text.into()) };
+                    (Node { at, value }, anchor, values_before)
+                }
+                Event::Alias(anchor) => {
+                    let Some((node, size)) = anchors.get(&anchor) else {
+                        return Err(self.error(at, "this alias refers to itself", "write the value out"));
+                    };
+                    values += size;
+                    (node.clone(), 0, values_before)
+                }
+                Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
+                    if open.len() == MAX_DEPTH {
+                        return Err(self.error(
+                            at,
+                            format!("nested more than {MAX_DEPTH} deep"),
+                            "flatten it",
+                        ));
+                    }
+                    open.push(Open { at, anchor, values_before, children: Vec::new() });
+                    continue;
+                }
+                Event::SequenceEnd | Event::MappingEnd => {
+                    let Some(Open { at, anchor, values_before, children }) = open.pop() else { continue };
+                    let value = if event == Event::MappingEnd {
+                        map(&children)
+                    } else {
+                        Value::List(children.into())
+                    };
+                    (Node { at, value }, anchor, values_before)
+                }
+                _ => continue,
+            };
+            if values > MAX_VALUES {
+                return Err(self.error(
+                    at,
+                    format!("more than {MAX_VALUES} values"),
+                    "use wildcards or fewer aliases",
+                ));
+            }
+            if anchor != 0 {
+                anchors.insert(anchor, (node.clone(), values - values_before));
+            }
+            match open.last_mut() {
+                Some(parent) => parent.children.push(node),
+                None if root.is_null() => root = node,
+                None if node.is_null() => {}
+                None => {
+                    return Err(self.error(
+                        node.at,
+                        "a second YAML document starts here",
+                        "remove the `---` above",
+                    ));
+                }
+            }
+        }
+        Ok(root)
+    }
+
+    /// The parser speaks of tokens; people need to hear what they typed.
+    fn syntax_error(&self, at: Position, cause: &str) -> Problem {
+        let line = self.line(at.line);
+        let indent = &line[..line.len() - line.trim_start_matches([' ', '\t', '#', '-']).len()];
+        let hint = if indent.contains('\t') || cause.contains("tab") {
+            "YAML does not allow tabs for indenting: use spaces"
+        } else if cause.contains("anchor") || cause.contains("alias") {
+            "a value that starts with `*` must be in quotes, as in \"*.sh\""
+        } else if line.matches(": ").count() > 1 || line.contains(": ") && line.trim_end().ends_with(':') {
+            "a value that holds a colon must be in quotes, as in \"Rule: no secrets\""
+        } else {
+            "check the indentation, and put quotes around a value that starts with a symbol"
+        };
+        self.error(at, format!("this is not valid YAML: {cause}"), hint)
+    }
+}
+
+/// Pairs up keys and values, and applies `<<` merges, which lose to the map's own keys.
+fn map(children: &[Node]) -> Value {
+    let name = |key: &Node| if let Value::Scalar(name) = &key.value { Some(name.clone()) } else { None };
+    let (merges, mut pairs): (Vec<_>, Vec<_>) = children
+        .chunks_exact(2)
+        .map(|pair| (pair[0].clone(), pair[1].clone()))
+        .partition(|(key, _)| name(key).as_deref() == Some("<<"));
+    if !merges.is_empty() {
+        let mut taken: std::collections::HashSet<_> = pairs.iter().map(|(key, _)| name(key)).collect();
+        for merged in merges.iter().flat_map(|(_, value)| value.items()) {
+            if let Value::Map(more) = &merged.value {
+                pairs.extend(more.iter().filter(|(key, _)| taken.insert(name(key))).cloned());
+            }
+        }
+    }
+    Value::Map(pairs.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Source, Value};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use std::path::Path;
+
+    fn source(text: &str) -> Source {
+        Source::new(Path::new("x.yaml"), text)
+    }
+
+    #[test]
+    fn aliases_cannot_multiply_without_bound() {
+        let mut text = "a0: &a0 [x, x, x, x, x, x, x, x]\n".to_owned();
+        for level in 1..12 {
+            text += &format!("a{level}: &a{level} [{}]\n", vec![format!("*a{}", level - 1); 8].join(", "));
+        }
+        assert_eq!(source(&text).yaml().unwrap_err().message, "more than 500000 values");
+    }
+
+    #[test]
+    fn own_keys_beat_merged_ones() {
+        let root = source("- &base {a: 1, b: 2}\n- {<<: *base, a: 3}\n").yaml().unwrap();
+        let Value::Map(pairs) = &root.items()[1].value else { panic!() };
+        let found: Vec<_> = pairs.iter().map(|(key, value)| key.describe() + &value.describe()).collect();
+        assert_eq!(found, ["`a``3`", "`b``2`"]);
+    }
+
+    #[test]
+    fn deep_nesting_is_refused() {
+        assert!(source(&"- ".repeat(100_000)).yaml().unwrap_err().message.contains("deep"));
+        assert!(source(&"[".repeat(100_000)).json().is_err());
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+
+        #[test]
+        fn every_syntax_error_has_a_place(text in "[-a:é*&#\\[\\]{}\"'<|>,\t\r\n ]{0,30}") {
+            for problem in [source(&text).yaml().err(), source(&text).json().err()].into_iter().flatten() {
+                prop_assert!(problem.at.is_some_and(|at| at.line >= 1));
+            }
+        }
+    }
+}

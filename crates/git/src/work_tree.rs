@@ -1,0 +1,44 @@
+//! Finds work trees from their `.git` entries, which costs far less than starting git.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WorkTree {
+    pub top: PathBuf,
+    /// The git folder that all work trees of one repository share.
+    common_dir: PathBuf,
+}
+
+impl WorkTree {
+    /// The work trees that hold `path`, innermost first: a submodule comes before its parent.
+    pub fn enclosing(path: &Path) -> impl Iterator<Item = Self> {
+        path.ancestors().filter_map(Self::at)
+    }
+
+    pub fn same_repository(&self, other: &Self) -> bool {
+        self.common_dir == other.common_dir
+    }
+
+    /// The checkout that a linked worktree was made from, or this one.
+    pub fn main(&self) -> Option<Self> {
+        Self::at(self.common_dir.parent()?).filter(|main| main.same_repository(self))
+    }
+
+    /// The counterpart here of a path in any work tree of this repository.
+    pub fn counterpart(&self, path: &Path) -> Option<PathBuf> {
+        let own = Self::enclosing(path).find(|tree| tree.same_repository(self))?;
+        Some(self.top.components().chain(path.strip_prefix(own.top).ok()?.components()).collect())
+    }
+
+    fn at(top: &Path) -> Option<Self> {
+        let mut git_dir = top.join(".git");
+        if fs::metadata(&git_dir).ok()?.is_file() {
+            git_dir = top.join(fs::read_to_string(&git_dir).ok()?.strip_prefix("gitdir:")?.trim());
+        }
+        if let Ok(shared) = fs::read_to_string(git_dir.join("commondir")) {
+            git_dir.push(shared.trim());
+        }
+        Some(Self { top: top.to_owned(), common_dir: git_dir.canonicalize().ok()? })
+    }
+}

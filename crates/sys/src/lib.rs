@@ -1,0 +1,11 @@
+//! What differs by operating system: process groups, limits, private files and standard input.
+
+mod capture;
+pub mod files;
+mod headroom;
+pub mod stdin;
+mod supervisor;
+
+pub use capture::Capture;
+pub use headroom::Headroom;
+pub use supervisor::{Ending, Finished, Interrupt, Supervisor, is_shortage};

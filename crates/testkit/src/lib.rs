@@ -1,0 +1,31 @@
+//! What the tests share: a throwaway home and project, captured Claude Code data, and a scripted model.
+
+mod model;
+mod sandbox;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+pub use model::{Model, Request, Step};
+pub use sandbox::{Ran, Run, Sandbox};
+
+/// A file captured from Claude Code.
+pub fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
+}
+
+/// The real Claude Code, which `scripts/test` installs.
+pub fn claude_program() -> PathBuf {
+    let program = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/claude-code/bin/claude");
+    assert!(program.is_file(), "Claude Code is not installed at {}: run scripts/test", program.display());
+    program
+}
+
+/// Waits for something that another process does. The limit only keeps a broken test from hanging.
+pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !condition() {
+        assert!(began.elapsed() < Duration::from_secs(60), "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}

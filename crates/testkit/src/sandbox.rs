@@ -1,0 +1,196 @@
+use std::fmt;
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::{Model, claude_program, fixture};
+
+/// A home and a project that vanish with the test. Commands start with nothing else in their environment.
+pub struct Sandbox {
+    pub root: PathBuf,
+    pub home: PathBuf,
+    pub project: PathBuf,
+    model_url: Option<String>,
+    _folder: TempDir,
+}
+
+impl Sandbox {
+    /// `binary` is the ccaudit under test.
+    pub fn new(binary: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        for name in ["home", "project", "tmp", "bin"] {
+            fs::create_dir(root.join(name)).unwrap();
+        }
+        std::os::unix::fs::symlink(binary, root.join("bin/ccaudit")).unwrap();
+        Self {
+            home: root.join("home"),
+            project: root.join("project"),
+            root,
+            model_url: None,
+            _folder: folder,
+        }
+    }
+
+    /// Puts the real Claude Code on PATH, talking to `model`.
+    #[must_use]
+    pub fn with_claude(mut self, model: &Model) -> Self {
+        std::os::unix::fs::symlink(claude_program(), self.root.join("bin/claude")).unwrap();
+        self.model_url = Some(model.url());
+        self
+    }
+
+    /// Paths are relative to the project.
+    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.project.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn read(&self, path: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.project.join(path)).unwrap()
+    }
+
+    pub fn exists(&self, path: impl AsRef<Path>) -> bool {
+        self.project.join(path).exists()
+    }
+
+    /// Puts a bash script on PATH.
+    pub fn program(&self, name: &str, script: &str) {
+        // Written by a child: a descriptor of ours could leak into another test's fork and make it busy.
+        let path = self.root.join("bin").join(name);
+        self.command("tee").arg(&path).feed(format!("#!/bin/bash\n{script}\n"));
+        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    pub fn audit(&self, name: &str, yaml: &str) {
+        self.write(format!(".ccaudit/audits/{name}/audit.yaml"), yaml);
+    }
+
+    /// Writes the check `AUDIT/NAME.sh` or `AUDIT/NAME.md`, named after its file, and an empty audit if
+    /// there is none.
+    pub fn check(&self, path: &str, frontmatter: &str, body: &str) {
+        let path = Path::new(".ccaudit/audits").join(path);
+        let prefix = if path.extension().unwrap() == "sh" { "# " } else { "" };
+        let name = format!("name: {}", path.file_stem().unwrap().display());
+        let header = ["---", &name].into_iter().chain(frontmatter.lines()).chain(["---"]);
+        self.write(&path, header.map(|line| format!("{prefix}{line}\n")).collect::<String>() + body + "\n");
+        if !self.exists(path.with_file_name("audit.yaml")) {
+            self.write(path.with_file_name("audit.yaml"), "");
+        }
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command
+            .env_clear()
+            .env("PATH", format!("{}/bin:/usr/local/bin:/usr/bin:/bin", self.root.display()))
+            .env("HOME", &self.home)
+            .env("TMPDIR", self.root.join("tmp"))
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            // Should a `claude` be found on this machine's own PATH, it reaches nobody.
+            .env("ANTHROPIC_BASE_URL", self.model_url.as_deref().unwrap_or("unreachable://"))
+            .env("ANTHROPIC_API_KEY", "dummy")
+            .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+            .current_dir(&self.project)
+            .stdin(Stdio::null());
+        command
+    }
+
+    /// `arguments` are split at spaces.
+    pub fn ccaudit(&self, arguments: &str) -> Command {
+        let mut command = self.command("ccaudit");
+        command.args(arguments.split_whitespace());
+        command
+    }
+
+    /// Runs a line of bash that must succeed, and returns its output.
+    pub fn shell(&self, line: &str) -> String {
+        let ran = self.command("bash").args(["-ec", line]).ran();
+        assert_eq!(ran.code, Some(0), "{line}\n{ran}");
+        ran.stdout
+    }
+
+    /// Commits everything, to a new repository if need be.
+    pub fn commit(&self) {
+        self.shell(
+            "git init -q -b main . 2>/dev/null; git config user.name Test; git config user.email test@example.com
+             git add -A; git commit -q --allow-empty -m work",
+        );
+    }
+
+    /// A captured hook payload, moved into this sandbox. It names no transcript.
+    pub fn payload(&self, name: &str) -> Value {
+        let text = fs::read_to_string(fixture(&format!("payloads/{name}.json"))).unwrap();
+        let text = text.replace("/home/dev/project", self.project.to_str().unwrap());
+        let mut payload: Value =
+            serde_json::from_str(&text.replace("/home/dev", self.home.to_str().unwrap())).unwrap();
+        payload.as_object_mut().unwrap().remove("transcript_path");
+        payload
+    }
+
+    /// Runs ccaudit as Claude Code would, and returns its reply: `null` for silence.
+    pub fn hook(&self, arguments: &str, payload: &Value) -> Value {
+        let ran = self.ccaudit(arguments).env("CLAUDE_PROJECT_DIR", &self.project).feed(payload.to_string());
+        assert_eq!(ran.code, Some(0), "{ran}");
+        if ran.stdout.is_empty() { Value::Null } else { serde_json::from_str(&ran.stdout).unwrap() }
+    }
+}
+
+/// How a command ended. The sandbox's own path is shown as `[ROOT]`.
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+    root: String,
+}
+
+impl fmt::Display for Ran {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let mut text = format!("exit {}\n{}", self.code.unwrap_or(-1), self.stdout);
+        if !self.stderr.is_empty() {
+            text += &format!("--- stderr\n{}", self.stderr);
+        }
+        formatter.write_str(&text.replace(&self.root, "[ROOT]"))
+    }
+}
+
+/// Runs a sandbox's command to its end.
+pub trait Run {
+    fn ran(&mut self) -> Ran;
+    fn feed(&mut self, input: impl AsRef<[u8]>) -> Ran;
+}
+
+impl Run for Command {
+    fn ran(&mut self) -> Ran {
+        let output = self.output().unwrap();
+        finished(self, &output)
+    }
+
+    fn feed(&mut self, input: impl AsRef<[u8]>) -> Ran {
+        let mut child =
+            self.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
+        std::thread::scope(|scope| {
+            scope.spawn(move || stdin.write_all(input));
+            finished(self, &child.wait_with_output().unwrap())
+        })
+    }
+}
+
+fn finished(command: &Command, output: &std::process::Output) -> Ran {
+    let temp_dir =
+        command.get_envs().find(|(name, _)| *name == "TMPDIR").and_then(|(_, value)| value).unwrap();
+    Ran {
+        code: output.status.code(),
+        stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+        stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        root: Path::new(temp_dir).parent().unwrap().display().to_string(),
+    }
+}

@@ -1,0 +1,88 @@
+//! What can be typed.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap_complete::ArgValueCandidates;
+
+use crate::commands::completion;
+
+/// Holds Claude Code to account
+#[derive(Parser)]
+#[command(name = "ccaudit", version, max_term_width = 100)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+
+    /// Print debug output on stderr
+    #[arg(short, long, global = true)]
+    pub(crate) verbose: bool,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run an audit's checks
+    #[command(after_help = "\
+Examples:
+  ccaudit run security                 run the checks in .ccaudit/audits/security/
+  ccaudit run security --output plain  the same, without the live display
+
+Exits 0 when nothing failed, and 1 on a failure or an error. As a hook it exits 0 and answers in JSON.")]
+    Run(RunArguments),
+
+    /// Show each audit and its checks
+    List,
+
+    /// Print the script that sets up tab completion
+    #[command(after_help = "\
+Add the line for your shell to its start-up file:
+  bash        source <(ccaudit completion bash)
+  zsh         source <(ccaudit completion zsh)
+  fish        ccaudit completion fish | source
+  powershell  ccaudit completion powershell | Out-String | Invoke-Expression")]
+    Completion {
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
+
+    /// Serve a session's transcript to a judge
+    #[command(hide = true)]
+    Mcp { config: PathBuf },
+}
+
+#[derive(Args)]
+pub(crate) struct RunArguments {
+    /// The name of a folder in .ccaudit/audits/
+    #[arg(value_name = "NAME", add = ArgValueCandidates::new(completion::audit_names))]
+    pub(crate) audit: String,
+
+    /// How to report [default: hook when stdin holds a hook event, interactive on a terminal, else plain]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    pub(crate) output: Option<Format>,
+
+    /// End within this time, and report unfinished checks as errors [default as a hook: Claude Code's
+    /// default timeout for the event]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub(crate) deadline: Option<Duration>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Format {
+    Interactive,
+    Plain,
+    Hook,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+    Powershell,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above zero")
+}

@@ -1,0 +1,160 @@
+//! An audit as a Claude Code hook: the verdict is JSON on stdout, and the exit status is 0.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use ccaudit_audit::{Event, Hook, HookPolicy, Outcome, Project};
+use ccaudit_claude::{EventKind, HookEvent, Reply};
+use ccaudit_config::Problem;
+
+use super::{Audit, block_count};
+use crate::cli::RunArguments;
+use crate::environment;
+use crate::output::feedback::{self, Section};
+use crate::output::text::{count, printable_line};
+use crate::output::{Paint, Stdout, problems};
+
+/// Covers our start, which Claude Code's clock has already counted.
+const TIMEOUT_MARGIN: Duration = Duration::from_secs(1);
+
+pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::Result<ExitCode> {
+    let no_event = HookEvent::default();
+    let event = hook.map_or(&no_event, |hook| &hook.event);
+    if environment::is_inside_judge() || event.is_compaction() {
+        return Ok(ExitCode::SUCCESS);
+    }
+    let name = printable_line(&arguments.audit);
+    if event.kind() == EventKind::Other {
+        let notice = format!(
+            "ccaudit: audit `{name}` did not run, because it is hooked to {}. Audits run on PreToolUse, PostToolUse, \
+             Stop, SubagentStop and UserPromptSubmit.",
+            printable_line(event.name().unwrap_or_default())
+        );
+        return answer(&Reply { block: None, notice: Some(notice) }, event);
+    }
+
+    let audit = Audit::load(project(&arguments.audit, hook), &arguments.audit);
+    let mut found = Found::default();
+    let mistakes = problems::render(audit.problems.iter(), &audit.project.dir, Paint::NONE);
+    if audit.problems.has_errors() {
+        found.errors.push(Section {
+            title: "No check ran, because the audit has mistakes".to_owned(),
+            body: mistakes,
+            hint: None,
+        });
+    } else {
+        found.remarks.extend((!mistakes.is_empty()).then(|| Section::note(mistakes)));
+        found
+            .remarks
+            .extend(audit.plan.checks.is_empty().then(|| Section::note("It has no checks.".to_owned())));
+        let deadline = arguments.deadline.unwrap_or(event.kind().default_timeout() - TIMEOUT_MARGIN);
+        run(&audit, hook, deadline, &mut found);
+    }
+    let policy = audit.plan.policy;
+    let may_block = || {
+        if event.kind().is_stop() {
+            block_count::claim(event, &arguments.audit, policy.max_blocks)
+        } else {
+            Ok(())
+        }
+    };
+    answer(&found.reply(&name, event.kind(), policy, may_block), event)
+}
+
+pub(super) fn report_bad_input(arguments: &RunArguments, error: &anyhow::Error) -> anyhow::Result<ExitCode> {
+    let notice = printable_line(&format!("ccaudit: audit `{}` did not run: {error:#}", arguments.audit));
+    answer(&Reply { block: None, notice: Some(notice) }, &HookEvent::default())
+}
+
+pub(super) fn project(audit: &str, hook: Option<&Hook>) -> Result<Project, Problem> {
+    let agent_dir = hook.and_then(|hook| hook.event.cwd()).map(PathBuf::from);
+    let agent_dir = agent_dir.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+    let session_dir = environment::claude_project_dir().or_else(|| {
+        let here = std::env::current_dir().ok();
+        [Some(&agent_dir), here.as_ref()]
+            .into_iter()
+            .flatten()
+            .find_map(|dir| Some(Project::find(dir).ok()?.dir))
+    });
+    Project::find_for_hook(session_dir.as_ref().unwrap_or(&agent_dir), &agent_dir, audit)
+}
+
+fn run(audit: &Audit, hook: Option<&Hook>, deadline: Duration, found: &mut Found) {
+    let mut outcomes = Vec::new();
+    let result = audit.run(hook, Some(deadline), &mut |event| {
+        if let Event::Finished(index, outcome, _) = event {
+            outcomes.push((index, outcome.clone()));
+        }
+    });
+    outcomes.sort_by_key(|(index, _)| *index);
+    for (index, outcome) in outcomes {
+        let Some(section) = Section::about(&audit.plan, index, &outcome) else { continue };
+        match outcome {
+            Outcome::Fail(_) => found.failures.push(section),
+            Outcome::Error(_) => found.errors.push(section),
+            _ => found.skips.push(section),
+        }
+    }
+    match result {
+        Ok(report) => drop(report.interrupt.inspect(|interrupt| interrupt.resume())),
+        Err(error) => found.errors.push(Section::note(format!("{error:#}"))),
+    }
+}
+
+fn answer(reply: &Reply, event: &HookEvent) -> anyhow::Result<ExitCode> {
+    if let Some(json) = reply.to_json(event) {
+        Stdout::print_all(&format!("{json}\n"))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+#[derive(Default)]
+struct Found {
+    failures: Vec<Section>,
+    errors: Vec<Section>,
+    /// Checks that a failure or an error held up.
+    skips: Vec<Section>,
+    remarks: Vec<Section>,
+}
+
+impl Found {
+    /// `may_block` is asked only if there is cause to block, and otherwise says why not.
+    fn reply(
+        self,
+        audit: &str,
+        kind: EventKind,
+        policy: HookPolicy,
+        may_block: impl FnOnce() -> Result<(), String>,
+    ) -> Reply {
+        let blocks =
+            (!self.failures.is_empty() || policy.block_on_error && !self.errors.is_empty()).then(may_block);
+        let failed = match self.failures.len() {
+            0 => "could not be completed".to_owned(),
+            failures => format!("has {}", count(failures, "failing check")),
+        };
+        let blocking_errors = if policy.block_on_error { &self.errors[..] } else { &[] };
+        let block = matches!(blocks, Some(Ok(()))).then(|| {
+            let request = match kind {
+                _ if self.failures.is_empty() => " This is a fault in the checks and not in your work; if you cannot repair it, tell the user.",
+                EventKind::Stop | EventKind::SubagentStop => " Fix what is listed before you finish; the audit will run again.",
+                EventKind::PreToolUse => " The call was not made.",
+                _ => "",
+            };
+            let sections = self.failures.iter().chain(blocking_errors).chain(&self.skips);
+            feedback::for_agent(&format!("ccaudit: audit `{audit}` {failed}.{request}"), sections.collect())
+        });
+
+        let (headline, failures) = match &blocks {
+            Some(Err(why)) => (format!("still fails, and {why}."), &self.failures[..]),
+            _ if self.errors.is_empty() => ("needs attention.".to_owned(), &[][..]),
+            _ => ("could not be completed.".to_owned(), &[][..]),
+        };
+        let skips = if block.is_none() { &self.skips[..] } else { &[] };
+        let sections: Vec<&Section> =
+            failures.iter().chain(&self.errors).chain(skips).chain(&self.remarks).collect();
+        let notice = (!sections.is_empty())
+            .then(|| feedback::for_user(&format!("ccaudit: audit `{audit}` {headline}"), sections));
+        Reply { block, notice }
+    }
+}

@@ -1,0 +1,45 @@
+//! Every environment variable that ccaudit reads.
+
+use std::path::PathBuf;
+
+use etcetera::BaseStrategy;
+
+pub(crate) fn home() -> Option<PathBuf> {
+    std::env::home_dir().filter(|home| home.is_absolute())
+}
+
+pub(crate) fn claude_config_dir() -> Option<PathBuf> {
+    path("CLAUDE_CONFIG_DIR").or_else(|| Some(home()?.join(".claude")))
+}
+
+/// Where the session began. Claude Code sets it for hooks.
+pub(crate) fn claude_project_dir() -> Option<PathBuf> {
+    path("CLAUDE_PROJECT_DIR")
+}
+
+/// Holds what we remember between one hook call and the next.
+pub(crate) fn state_dir() -> Option<PathBuf> {
+    let folders = etcetera::choose_base_strategy().ok()?;
+    Some(folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("ccaudit"))
+}
+
+pub(crate) fn temp_dir() -> PathBuf {
+    let folder = std::env::temp_dir();
+    std::path::absolute(&folder).unwrap_or(folder)
+}
+
+pub(crate) fn is_inside_judge() -> bool {
+    path(ccaudit_claude::headless::MARKER_VARIABLE).is_some()
+}
+
+pub(crate) fn forbids_colour() -> bool {
+    path("NO_COLOR").is_some() || is_dumb_terminal()
+}
+
+pub(crate) fn is_dumb_terminal() -> bool {
+    std::env::var_os("TERM").is_some_and(|term| term == "dumb")
+}
+
+fn path(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}

@@ -1,0 +1,45 @@
+//! Reads a hook event from standard input, which may hold something else, or stay open and silent.
+
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use ccaudit_claude::HookEvent;
+use ccaudit_sys::stdin;
+
+/// How long to wait for a first byte when nothing suggests that we are a hook.
+const GLANCE: Duration = Duration::from_millis(200);
+const PATIENCE: Duration = Duration::from_secs(3);
+const MAX_EVENT_MIB: usize = 64;
+
+/// The JSON object on standard input and its bytes, or `None` if no object starts there.
+pub(crate) fn read(expected: bool) -> anyhow::Result<Option<(HookEvent, Vec<u8>)>> {
+    if io::stdin().is_terminal() {
+        return Ok(None);
+    }
+    let mut payload = Vec::new();
+    let mut buffer = vec![0; 64 * 1024];
+    loop {
+        let patience = if expected || !payload.is_empty() { PATIENCE } else { GLANCE };
+        let count = stdin::read_within(patience, &mut buffer).context("cannot read standard input")?;
+        payload.extend_from_slice(&buffer[..count]);
+        let text = payload.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&payload).trim_ascii();
+        if text.first().map_or(count == 0 || payload.len() > buffer.len(), |first| *first != b'{') {
+            stdin::unread(payload.len());
+            return Ok(None);
+        }
+        if payload.len() > MAX_EVENT_MIB << 20 {
+            bail!("the hook event is larger than the limit of {MAX_EVENT_MIB} MiB");
+        }
+        // The sender need not close the pipe, so stop as soon as the object is whole.
+        if count == 0 || text.ends_with(b"}") {
+            match HookEvent::parse(&payload) {
+                Ok(event) => return Ok(Some((event, payload))),
+                Err(error) if error.is_eof() && count > 0 => {}
+                Err(error) => {
+                    return Err(error).context("the hook event on standard input is not valid JSON");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! All that ccaudit prints. Each format of a run is a reader of its events.
+
+pub(crate) mod debug_log;
+pub(crate) mod feedback;
+pub(crate) mod interactive;
+mod live;
+mod paint;
+pub(crate) mod plain;
+pub(crate) mod problems;
+pub(crate) mod text;
+mod wording;
+
+use std::io::{self, Write};
+
+use anyhow::Context;
+use ccaudit_audit::{Event, Tally};
+
+pub(crate) use paint::Paint;
+
+pub(crate) trait Reporter {
+    fn observe(&mut self, event: Event);
+    fn close(self: Box<Self>, tally: Tally) -> anyhow::Result<()>;
+}
+
+/// Standard output for work that goes on whether or not anyone reads it.
+#[derive(Default)]
+pub(crate) struct Stdout {
+    fault: Option<io::Error>,
+}
+
+impl Stdout {
+    pub(crate) fn print_all(text: &str) -> anyhow::Result<()> {
+        let mut stdout = Self::default();
+        stdout.print(text);
+        stdout.close()
+    }
+
+    pub(crate) fn print(&mut self, text: &str) {
+        if self.fault.is_none() {
+            let mut stdout = io::stdout().lock();
+            self.fault = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).err();
+        }
+    }
+
+    /// A reader that has left, such as `head`, is no error.
+    pub(crate) fn close(self) -> anyhow::Result<()> {
+        let fault = self.fault.filter(|fault| fault.kind() != io::ErrorKind::BrokenPipe);
+        fault.map_or(Ok(()), Err).context("cannot write to standard output")
+    }
+}
+
+pub(crate) fn print_error(message: &str) {
+    to_stderr(&format!("{} {}\n", Paint::stderr().red("error:"), text::printable_line(message)));
+}
+
+fn to_stderr(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}

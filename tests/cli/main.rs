@@ -1,0 +1,17 @@
+//! The binary, driven as users drive it.
+
+mod command_line;
+mod hooks;
+mod judge;
+mod loading;
+mod mcp;
+mod mistakes;
+mod processes;
+mod shell_checks;
+mod worktrees;
+
+use ccaudit_testkit::Sandbox;
+
+fn sandbox() -> Sandbox {
+    Sandbox::new(env!("CARGO_BIN_EXE_ccaudit"))
+}
