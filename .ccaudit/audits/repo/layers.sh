@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# ---
+# name: layers
+# description: A crate depends only on crates in the layers below it
+# ---
+set -euo pipefail
+
+layer() {
+  case $1 in
+    sys) echo 0 ;;
+    claude | config | git | secrets) echo 1 ;;
+    audit | guard | trail) echo 2 ;;
+    *) echo 3 ;;
+  esac
+}
+
+status=0
+for manifest in crates/*/Cargo.toml; do
+  crate=$(basename "$(dirname "$manifest")")
+  while read -r used; do
+    if (($(layer "$used") >= $(layer "$crate"))); then
+      echo "$manifest: $crate must not depend on $used; see docs/architecture.md"
+      status=1
+    fi
+  done < <(sed -n '/^\[dev-/q; s/^ccaudit-\([a-z]*\).*/\1/p' "$manifest")
+done
+exit "$status"

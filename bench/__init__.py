@@ -1,0 +1,1 @@
+"""Times whole ccaudit processes beside their references."""
