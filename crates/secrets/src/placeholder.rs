@@ -1,0 +1,96 @@
+//! Values that stand where a secret would, and are none.
+
+use crate::alphabet::{ALNUM, HEX, WORD, contains, head, strip_any};
+
+/// Too long to turn up in a real token by chance.
+const STAND_INS: &[&str] =
+    &["example", "sample", "placeholder", "redacted", "changeme", "dummy", "your", "xxxxx", "****", "..."];
+
+/// What people make up passwords from in documentation and tests.
+const STOCK_WORDS: &[&str] = &[
+    "pass", "p@ss", "p%40ss", "pwd", "secret", "token", "test", "fake", "mock", "demo", "change", "default",
+    "foo", "user", "admin", "postgres", "mysql", "guest", "local", "abc123", "12345", "qwerty", "invalid",
+    "wrong",
+];
+
+const DIGEST_PREFIXES: &[&str] = &[
+    "sha1-", "sha1:", "sha256-", "sha256:", "sha384-", "sha512-", "sha512:", "md5:", "pbkdf2", "scrypt:",
+    "{SSHA", "{SHA",
+];
+
+/// Publishable keys, then public keys as OpenSSH, age, DER and base64-encoded PEM begin them.
+#[rustfmt::skip]
+const PUBLIC_PREFIXES: &[&str] = &[
+    "pk_live_", "pk_test_", "pk.", "phc_", "sb_publishable_", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj", "age1",
+    "MIIBIjAN", "MIICIjAN", "MIGfMA0G", "MFkwEwYH", "MCowBQYD", "LS0tLS1CRUdJTiBQVUJM",
+    "LS0tLS1CRUdJTiBDRVJU",
+];
+
+pub(crate) fn is_placeholder(value: &[u8]) -> bool {
+    is_monotonous(value) || has_any(value, STAND_INS)
+}
+
+pub(crate) fn has_stock_word(value: &[u8]) -> bool {
+    has_any(value, STOCK_WORDS)
+}
+
+/// A variable, a template or a format string.
+pub(crate) fn is_reference(value: &[u8]) -> bool {
+    match value {
+        [b'$', name @ ..] if WORD.covers(name) => true,
+        [b'<', .., b'>'] | [b'{', .., b'}'] | [b'[', .., b']'] | [b'%', .., b'%'] => true,
+        [b'$' | b'%', b'(', ..] | [b'$' | b'{' | b'#', b'{', ..] => true,
+        _ => {
+            contains(value, "${") && value.contains(&b'}') || contains(value, "{}") || contains(value, "%s:")
+        }
+    }
+}
+
+/// A regular expression, such as a lexer's for a token.
+pub(crate) fn is_pattern(value: &[u8]) -> bool {
+    value.contains(&b'[')
+        && ["(?:", "a-z", "A-Z", "0-9", "\\w", "\\d", "\\s"].iter().any(|class| contains(value, class))
+}
+
+/// It looks random, but gives nobody access to anything.
+pub(crate) fn is_public(value: &[u8]) -> bool {
+    let is_crypt_hash =
+        matches!(value, [b'$', rest @ ..] if ALNUM.skip(rest).starts_with(b"$") && rest.len() > 30);
+    let is_account_address =
+        matches!(value, [b'0', b'x', digits @ ..] if digits.len() <= 40 && HEX.covers(digits));
+    let is_version =
+        matches!(value, [b'0'..=b'9', b':', b'0'..=b'9', b'.', ..] | [b'0'..=b'9', b'.', b'0'..=b'9', ..]);
+    is_crypt_hash
+        || is_version
+        || is_account_address
+        || is_uuid(value)
+        || strip_any(value, DIGEST_PREFIXES).or(strip_any(value, PUBLIC_PREFIXES)).is_some()
+}
+
+/// A file or an address: the place where a secret is kept.
+pub(crate) fn is_location(value: &[u8]) -> bool {
+    contains(value, "://")
+        || strip_any(
+            value,
+            &["./", "../", "~/", "/tmp/", "/var/", "/run/", "/etc/", "/home/", "arn:", "ENC["],
+        )
+        .is_some()
+        || [".pem", ".key", ".json", ".txt", ".p12"].iter().any(|ending| value.ends_with(ending.as_bytes()))
+}
+
+fn is_uuid(value: &[u8]) -> bool {
+    matches!(value.get(36), None | Some(b':'))
+        && head(value, 36).split(|&byte| byte == b'-').map(|part| HEX.leading(part)).eq([8, 4, 4, 4, 12])
+}
+
+/// Made of few characters, or mostly of runs such as `0000` and `abcd`.
+fn is_monotonous(value: &[u8]) -> bool {
+    let distinct = value.iter().fold(0u128, |seen, byte| seen | 1 << (byte & 127)).count_ones() as usize;
+    let predictable = value.windows(2).filter(|pair| pair[1].wrapping_sub(pair[0]) <= 1).count();
+    distinct < (value.len() / 2).min(7) || predictable * 3 > value.len() * 2
+}
+
+fn has_any(value: &[u8], words: &[&str]) -> bool {
+    let lower = value.to_ascii_lowercase();
+    words.iter().any(|word| contains(&lower, word))
+}

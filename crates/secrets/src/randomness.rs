@@ -1,0 +1,77 @@
+//! Tells generated strings from written ones. Shannon entropy cannot: at twenty characters, an identifier
+//! repeats as few letters as a password does. Pairs of neighbouring characters can.
+
+use crate::alphabet::HEX;
+
+/// For each of `a` to `z`, the letters that commonly follow it in English words and in identifiers.
+#[rustfmt::skip]
+const FOLLOWERS: [&str; 26] = [
+    "bcdfgiklmnprstuvwxy", "aceilorsuy", "acehiklorstu", "adeilorsu", "abcdefgilmnopqrstvwxy", "aefilortuy",
+    "aeghilnorsu", "aeiort", "abcdefglmnoprstvxz", "", "eis", "adeilopstuy", "abeimopsu", "acdefgiklnostuv",
+    "abcdfgiklmnoprstuvw", "aehiloprstuy", "u", "acdefgiklmnoprstuy", "acehiklmopstuy", "acdefhilmoprstuy",
+    "abcdefgilmnprst", "aei", "aehinors", "ceipt", "ipst", "e",
+];
+
+/// `FOLLOWERS` as one bit for each letter.
+const FOLLOWER_BITS: &[u32; 26] = &{
+    let mut bits = [0; 26];
+    let mut first = 0;
+    while first < bits.len() {
+        let mut followers = FOLLOWERS[first].as_bytes();
+        while let [second, rest @ ..] = followers {
+            bits[first] |= 1 << (*second - b'a');
+            followers = rest;
+        }
+        first += 1;
+    }
+    bits
+};
+
+/// At least the given share of the pairs are ones that people seldom write. Random letters and digits score
+/// about 75%; an identifier scores little more than its humps.
+pub(crate) fn is_odder_than(percent: usize, value: &[u8]) -> bool {
+    let (mut odd, mut judged) = (0, 0);
+    for is_odd in value.windows(2).filter_map(|pair| is_odd_pair(pair[0], pair[1])) {
+        odd += usize::from(is_odd);
+        judged += 1;
+    }
+    odd >= 4 && odd * 100 >= judged * percent || is_long_hex(value)
+}
+
+pub(crate) fn is_random(value: &[u8]) -> bool {
+    is_odder_than(42, value)
+}
+
+/// For values that a token's prefix or a key's armour already speaks for.
+pub(crate) fn could_be_random(value: &[u8]) -> bool {
+    is_odder_than(27, value)
+}
+
+/// What a password policy asks for, such as a capitalised word with a year and a `!`.
+pub(crate) fn is_mixed(value: &[u8]) -> bool {
+    let classes = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit, is_password_symbol];
+    classes.iter().filter(|class| value.iter().any(class)).count() >= 3
+}
+
+fn is_long_hex(value: &[u8]) -> bool {
+    value.len() >= 24 && HEX.covers(value) && value.iter().any(u8::is_ascii_alphabetic)
+}
+
+fn is_password_symbol(byte: &u8) -> bool {
+    matches!(byte, b'!' | b'@' | b'#' | b'$' | b'%' | b'^' | b'&' | b'*' | b'?' | b'~')
+}
+
+/// `None` for a pair that says nothing either way.
+fn is_odd_pair(first: u8, second: u8) -> Option<bool> {
+    match (first, second) {
+        (b'0'..=b'9', b'0'..=b'9') => None,
+        (b'a'..=b'z', b'A'..=b'Z') => Some(true),
+        (b'a'..=b'z' | b'A'..=b'Z', b'a'..=b'z' | b'A'..=b'Z') => {
+            let followers = FOLLOWER_BITS[usize::from(first.to_ascii_lowercase() - b'a')];
+            Some(followers & 1 << (second.to_ascii_lowercase() - b'a') == 0)
+        }
+        _ if first.is_ascii_alphanumeric() && second.is_ascii_alphanumeric() => Some(true),
+        (b'_' | b'-' | b'.' | b'/' | b':', _) => Some(false),
+        _ => is_password_symbol(&first).then_some(true),
+    }
+}

@@ -1,0 +1,46 @@
+//! Replaces secrets with markers.
+
+use crate::find;
+
+/// How every marker begins.
+pub const MARKER_START: &str = "[REDACTED by ccaudit";
+
+/// A marker changes its neighbours' context, which can bring out a secret that was glued to another. The
+/// limit keeps a crafted chain of those from taking quadratic time.
+const MAX_PASSES: usize = 6;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Redacted {
+    pub text: String,
+    /// One for each replacement.
+    pub kinds: Vec<&'static str>,
+}
+
+/// `text` with each secret replaced by `[REDACTED by ccaudit: KIND]` and as many lines as before, or `None`
+/// if it is clean.
+pub fn redact(text: &str) -> Option<Redacted> {
+    let mut kinds = Vec::new();
+    let mut text = replace_secrets(text, &mut kinds)?;
+    for _ in 1..MAX_PASSES {
+        let Some(cleaner) = replace_secrets(&text, &mut kinds) else { break };
+        text = cleaner;
+    }
+    Some(Redacted { text, kinds })
+}
+
+fn replace_secrets(text: &str, kinds: &mut Vec<&'static str>) -> Option<String> {
+    let secrets = find(text.as_bytes());
+    if secrets.is_empty() {
+        return None;
+    }
+    let mut clean = String::with_capacity(text.len());
+    let mut copied = 0;
+    for secret in secrets {
+        clean.extend([&text[copied..secret.range.start], MARKER_START, ": ", secret.kind, "]"]);
+        copied = secret.range.end;
+        clean.extend(text[secret.range].matches(['\r', '\n']));
+        kinds.push(secret.kind);
+    }
+    clean.push_str(&text[copied..]);
+    Some(clean)
+}
