@@ -38,7 +38,7 @@ Exits 0 when nothing failed, and 1 on a failure or an error. As a hook it exits 
     #[command(after_help = "\
 Add the line for your shell to its start-up file:
   bash        source <(ccaudit completion bash)
-  zsh         source <(ccaudit completion zsh)
+  zsh         source <(ccaudit completion zsh)    # after compinit
   fish        ccaudit completion fish | source
   powershell  ccaudit completion powershell | Out-String | Invoke-Expression")]
     Completion {

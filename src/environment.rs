@@ -32,6 +32,10 @@ pub(crate) fn is_inside_judge() -> bool {
     path(ccaudit_claude::headless::MARKER_VARIABLE).is_some()
 }
 
+pub(crate) fn is_inside_check() -> bool {
+    path("CCAUDIT_AUDIT_DIR").is_some()
+}
+
 pub(crate) fn forbids_colour() -> bool {
     path("NO_COLOR").is_some() || is_dumb_terminal()
 }

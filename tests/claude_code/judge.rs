@@ -103,8 +103,10 @@ fn a_judge_keeps_deny_rules_and_cannot_read_credentials() {
     );
     sandbox.write(
         ".claude/settings.json",
-        r#"{"permissions": {"deny": ["Read(./private/**)"], "ask": ["Read(/top.txt)"]}}"#,
+        r#"{"permissions": {"ask": ["Read(/top.txt)"]}, "modelOverrides": "x", "apiKeyHelper": {}}"#,
     );
+    sandbox.write("own.json", r#"{"permissions": {"deny": ["Read(./private/**)"]}}"#);
+    sandbox.write(".ccaudit/settings.json", r#"{"claudeCommand": "claude --settings own.json"}"#);
     sandbox.audit("a", "cwd: ../../../sub");
     sandbox.commit();
     let results = run_and_pass(&sandbox, &model);
@@ -206,4 +208,18 @@ fn a_judged_tool_call_cannot_pull_in_a_file() {
     assert_eq!(sandbox.hook("run a", &payload), json!(null));
     let shown = model.judge_requests()[0].text();
     assert!(shown.contains("look at @") && !shown.contains("hidden-value"));
+}
+
+#[test]
+fn a_slash_command_is_a_turn_and_its_text_an_instruction() {
+    let (model, sandbox) = judged(vec![
+        Step::Call("mcp__ccaudit__get_instructions", json!({})),
+        Step::Call("mcp__ccaudit__get_history", json!({})),
+    ]);
+    sandbox.write(".claude/commands/fix.md", "Fix $ARGUMENTS and never touch the tests.");
+    hook_audit(&sandbox, "Stop");
+    converse(&sandbox, "/fix 42");
+    let results = model.judge_requests().last().unwrap().tool_results();
+    assert!(results[0].contains("Fix 42 and never touch the tests."), "{results:?}");
+    assert!(results[1].contains(r#"{"entry":1,"turn":1,"kind":"user_prompt""#), "{results:?}");
 }

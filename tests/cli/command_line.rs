@@ -125,3 +125,14 @@ fn a_terminal_gets_colour() {
     sandbox.check("a/x.sh", "", "");
     assert!(Terminal::run(&sandbox, "ccaudit run a").showing("END").contains("\x1b[32m✓"));
 }
+
+#[test]
+fn a_check_that_wants_the_terminal_is_an_error_at_once() {
+    let sandbox = sandbox();
+    sandbox.check("a/x.sh", "", "read answer </dev/tty");
+    assert!(
+        Terminal::run(&sandbox, "env --default-signal ccaudit run a")
+            .showing("END")
+            .contains("tried to use the terminal")
+    );
+}

@@ -219,3 +219,14 @@ fn a_transcript_that_lags_behind_stop_is_waited_for() {
         assert!(text(&sandbox.hook("run a", &payload)["reason"]).contains("x is now 2"));
     });
 }
+
+#[test]
+fn an_audit_that_a_check_runs_answers_with_its_exit_status() {
+    let sandbox = sandbox();
+    sandbox.check("a/outer.sh", "", "ccaudit run inner");
+    sandbox.check("inner/x.sh", "", "echo wrong; exit 1");
+    assert!(text(&stop(&sandbox)["reason"]).contains("wrong"));
+    let plain =
+        sandbox.ccaudit("run inner --output plain").env("CLAUDE_PROJECT_DIR", &sandbox.project).feed("{oops");
+    assert!(plain.code == Some(1) && plain.stdout.starts_with("FAIL"));
+}

@@ -173,3 +173,14 @@ fn list_shows_a_broken_audit_beside_the_rest() {
         hint: rename it to `audit.yaml`
     ");
 }
+
+#[test]
+fn a_shared_check_that_two_folders_want_earns_a_warning() {
+    let sandbox = sandbox();
+    sandbox.check("shared/x.sh", "", "");
+    for side in ["back", "front"] {
+        sandbox.audit(side, "cwd: .\nchecks: [../shared/x.sh]");
+    }
+    sandbox.audit("all", "checks: [../back, ../front]");
+    assert!(sandbox.ccaudit("run all").ran().stderr.contains("this check runs once, in"));
+}

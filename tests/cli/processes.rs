@@ -82,3 +82,11 @@ fn checks_queue_when_a_parent_has_used_up_our_files() {
     );
     assert!(report.ends_with("audit a: 30 passed\n"), "{report}");
 }
+
+#[test]
+fn a_timeout_also_ends_groups_that_the_check_made() {
+    let sandbox = sandbox();
+    sandbox.check("a/x.sh", "timeout: 2", "timeout 600 sh -c 'echo $$ > pid; exec sleep 600'; echo after");
+    assert!(sandbox.ccaudit("run a").ran().stdout.contains("timed out"));
+    assert_child_ends(&sandbox);
+}

@@ -172,6 +172,9 @@ impl Runner<'_> {
                         self.schedule.put_back(index);
                         return false;
                     }
+                    Err(error) if is_shortage(&error) => {
+                        Outcome::Error(format!("the system has no process, file or memory to spare: {error}"))
+                    }
                     Err(error) => Outcome::Error(error.to_string()),
                 },
             };

@@ -71,6 +71,7 @@ pub(crate) fn outcome(finished: &Finished) -> Outcome {
         Ending::Exited(126) => error("a command could not be run (exit status 126)"),
         Ending::Exited(127) => error("a command was not found (exit status 127)"),
         Ending::Signalled(signal) => error(&format!("killed by {signal}")),
+        Ending::NeededTerminal => error("it tried to use the terminal, perhaps to ask for a password"),
         Ending::Exited(status) => {
             let output =
                 [&finished.stdout, &finished.stderr].into_iter().find(|text| !text.trim().is_empty());

@@ -27,7 +27,8 @@ const ENVIRONMENT: [(&str, &str); 5] = [
 ];
 
 /// Flags in the user's own command that would undo ours, and whether each takes values.
-const OVERRULED_FLAGS: [(&str, bool); 7] = [
+const OVERRULED_FLAGS: [(&str, bool); 8] = [
+    ("--settings", true),
     ("--dangerously-skip-permissions", false),
     ("--allow-dangerously-skip-permissions", false),
     ("--allowedTools", true),

@@ -9,15 +9,8 @@ use serde_json::{Map, Value};
 pub const INSTRUCTION_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 
 /// Keys that say how to reach the model.
-const LOGIN_KEYS: [&str; 7] = [
-    "apiKeyHelper",
-    "awsAuthRefresh",
-    "awsCredentialExport",
-    "gcpAuthRefresh",
-    "forceLoginMethod",
-    "forceLoginOrgUUID",
-    "modelOverrides",
-];
+const LOGIN_KEYS: [&str; 5] =
+    ["apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "forceLoginOrgUUID"];
 
 /// Where the settings of one session live.
 #[derive(Clone, Debug, Default)]
@@ -38,7 +31,7 @@ pub struct Inherited {
 
 impl Inherited {
     /// A file that cannot be read is an error, since it may hold a rule that we must keep.
-    pub fn read(scopes: &Scopes) -> io::Result<Self> {
+    pub fn read(scopes: &Scopes, command: &[String]) -> io::Result<Self> {
         let mut inherited = Self::default();
         if let Some(folder) = &scopes.config_dir {
             inherited.add(&folder.join("settings.json"), std::slice::from_ref(folder), &scopes.projects)?;
@@ -46,6 +39,29 @@ impl Inherited {
         for project in &scopes.projects {
             for name in [".claude/settings.json", ".claude/settings.local.json"] {
                 inherited.add(&project.join(name), &scopes.projects, &scopes.projects)?;
+            }
+        }
+        // Ours is the last `--settings`, and only the last counts.
+        let mut words = command.iter();
+        while let Some(word) = words.next() {
+            match if word == "--settings" {
+                words.next().map(String::as_str)
+            } else {
+                word.strip_prefix("--settings=")
+            } {
+                Some(json) if json.starts_with('{') => {
+                    inherited.merge(json, "--settings", &scopes.projects, &scopes.projects)?
+                }
+                Some(file) => {
+                    let file = scopes.projects.first().map_or(file.into(), |project| project.join(file));
+                    inherited.merge(
+                        &fs_err::read_to_string(file)?,
+                        "--settings",
+                        &scopes.projects,
+                        &scopes.projects,
+                    )?;
+                }
+                None => {}
             }
         }
         Ok(inherited)
@@ -68,17 +84,22 @@ impl Inherited {
             }
             other => other?,
         };
+        self.merge(&text, &file.to_string_lossy(), roots, projects)
+    }
+
+    fn merge(&mut self, text: &str, name: &str, roots: &[PathBuf], projects: &[PathBuf]) -> io::Result<()> {
         let settings: Value =
             jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
-                .map_err(|error| {
-                    io::Error::other(format!("`{}` is not valid JSON: {error}", file.display()))
-                })?;
+                .map_err(|error| io::Error::other(format!("`{name}` is not valid JSON: {error}")))?;
 
         // Claude Code ignores a whole file for one value of the wrong type, so pass on only sound ones.
         for key in LOGIN_KEYS {
-            if settings[key].is_string() || settings[key].is_object() {
+            if settings[key].is_string() {
                 self.login.insert(key.to_owned(), settings[key].clone());
             }
+        }
+        if settings["modelOverrides"].as_object().is_some_and(|ids| ids.values().all(Value::is_string)) {
+            self.login.insert("modelOverrides".to_owned(), settings["modelOverrides"].clone());
         }
         for (name, value) in settings["env"].as_object().into_iter().flatten() {
             let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);

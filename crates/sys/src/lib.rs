@@ -1,6 +1,7 @@
 //! What differs by operating system: process groups, limits, private files and standard input.
 
 mod capture;
+mod descendants;
 pub mod files;
 mod headroom;
 pub mod stdin;

@@ -16,9 +16,10 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitOptions, WaitStatus, kill_process_group, test_kill_process_group};
-use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTTIN, SIGTTOU};
 
 use crate::Capture;
+use crate::descendants::groups_below;
 
 const READ_BYTES: usize = 64 * 1024;
 /// How long the processes that outlive their job get between SIGTERM and SIGKILL.
@@ -28,6 +29,8 @@ const LEFTOVER_GRACE: Duration = Duration::from_millis(50);
 pub enum Ending {
     Exited(i32),
     Signalled(&'static str),
+    /// It tried to use the terminal, which suspends a background group, so we killed it.
+    NeededTerminal,
 }
 
 #[derive(Debug)]
@@ -66,7 +69,9 @@ struct Stream {
 struct Job {
     id: usize,
     streams: [Stream; 2],
-    stopping: bool,
+    /// The groups that we have asked to end; empty until then.
+    stopping: Vec<Pid>,
+    needed_terminal: bool,
     kill_at: Option<Instant>,
 }
 
@@ -112,15 +117,20 @@ impl Supervisor {
         let mut child = command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let pipes = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
         let streams = pipes.map(|pipe| Stream { pipe, capture: Capture::new(bytes_per_end) });
-        self.jobs.insert(Pid::from_child(&child), Job { id, streams, stopping: false, kill_at: None });
+        self.jobs.insert(
+            Pid::from_child(&child),
+            Job { id, streams, stopping: Vec::new(), needed_terminal: false, kill_at: None },
+        );
         Ok(())
     }
 
     /// Asks a job's whole group to end, and kills it after `grace`.
     pub fn stop(&mut self, id: usize, grace: Duration) {
-        if let Some((&group, job)) = self.jobs.iter_mut().find(|(_, job)| job.id == id && !job.stopping) {
-            let _ = kill_process_group(group, Signal::TERM);
-            job.stopping = true;
+        if let Some((&group, job)) =
+            self.jobs.iter_mut().find(|(_, job)| job.id == id && job.stopping.is_empty())
+        {
+            job.stopping = groups_below(group);
+            signal_all(&job.stopping, Signal::TERM);
             job.kill_at = Some(Instant::now() + grace);
         }
     }
@@ -157,9 +167,9 @@ impl Supervisor {
     /// Returns how long it is until the next kill is due.
     fn kill_overdue(&mut self) -> Option<Duration> {
         let now = Instant::now();
-        for (&group, job) in &mut self.jobs {
+        for job in self.jobs.values_mut() {
             if job.kill_at.take_if(|due| *due <= now).is_some() {
-                let _ = kill_process_group(group, Signal::KILL);
+                signal_all(&job.stopping, Signal::KILL);
             }
         }
         self.jobs.values().filter_map(|job| job.kill_at).min().map(|due| due - now)
@@ -167,15 +177,26 @@ impl Supervisor {
 
     fn reap(&mut self) -> Vec<Finished> {
         let mut finished = Vec::new();
-        while let Ok(Some((group, status))) = rustix::process::wait(WaitOptions::NOHANG) {
+        while let Ok(Some((group, status))) =
+            rustix::process::wait(WaitOptions::NOHANG | WaitOptions::UNTRACED)
+        {
+            if let Some(signal) = status.stopping_signal() {
+                if let Some(job) =
+                    self.jobs.get_mut(&group).filter(|_| signal == SIGTTIN || signal == SIGTTOU)
+                {
+                    job.needed_terminal = true;
+                    signal_all(&groups_below(group), Signal::KILL);
+                }
+                continue;
+            }
             let Some(job) = self.jobs.remove(&group) else { continue };
-            if job.stopping {
-                let _ = kill_process_group(group, Signal::KILL);
-            } else if test_kill_process_group(group).is_ok() {
+            signal_all(&job.stopping, Signal::KILL);
+            if job.stopping.is_empty() && test_kill_process_group(group).is_ok() {
                 self.leftovers.push(group);
             }
+            let ending = if job.needed_terminal { Ending::NeededTerminal } else { ending(status) };
             let [stdout, stderr] = job.streams.map(|stream| stream.finish(&mut self.buffer));
-            finished.push(Finished { id: job.id, ending: ending(status), stdout, stderr });
+            finished.push(Finished { id: job.id, ending, stdout, stderr });
         }
         finished
     }
@@ -188,9 +209,13 @@ impl Drop for Supervisor {
         if !groups.is_empty() {
             std::thread::sleep(LEFTOVER_GRACE);
         }
-        for group in groups {
-            let _ = kill_process_group(group, Signal::KILL);
-        }
+        signal_all(&groups, Signal::KILL);
+    }
+}
+
+fn signal_all(groups: &[Pid], signal: Signal) {
+    for &group in groups {
+        let _ = kill_process_group(group, signal);
     }
 }
 

@@ -22,7 +22,11 @@ pub(crate) fn execute(arguments: &RunArguments) -> anyhow::Result<ExitCode> {
     let expected = told_hook || environment::claude_project_dir().is_some();
     let hook = match hook_input::read(expected) {
         Ok(input) => input.filter(|(event, _)| told_hook || event.name().is_some()),
-        Err(error) if expected => return hook::report_bad_input(arguments, &error),
+        Err(error)
+            if told_hook || expected && arguments.output.is_none() && !environment::is_inside_check() =>
+        {
+            return hook::report_bad_input(arguments, &error);
+        }
         Err(error) => {
             log::debug!("ignoring standard input: {error:#}");
             None
@@ -30,6 +34,8 @@ pub(crate) fn execute(arguments: &RunArguments) -> anyhow::Result<ExitCode> {
     };
     let hook = hook.map(|(event, payload)| Hook { event, payload });
     let format = arguments.output.unwrap_or(match &hook {
+        // A check inherits the payload, but wants an exit status.
+        Some(_) if environment::is_inside_check() => Format::Plain,
         Some(_) => Format::Hook,
         None if io::stdout().is_terminal() && !environment::is_dumb_terminal() => Format::Interactive,
         None => Format::Plain,

@@ -30,7 +30,7 @@ pub(crate) fn command(
     context: &Context,
     scratch: &mut Scratch,
 ) -> io::Result<(Command, Option<PathBuf>)> {
-    let inherited = Inherited::read(&context.claude_scopes)?;
+    let inherited = Inherited::read(&context.claude_scopes, &context.settings.claude_command)?;
     let private_dir = scratch.dir()?.to_owned();
     let settings = || Ok(headless::settings(&inherited, &context.claude_scopes, &private_dir).to_string());
     let settings_file = scratch.file("judge-settings.json", settings)?;
@@ -119,6 +119,7 @@ fn judgement(finished: &Finished, server_proof: Option<&Path>) -> Result<Outcome
     let ended_badly = || {
         let ending = match finished.ending {
             Ending::Exited(status) => format!("the judge exited with status {status} and gave no verdict"),
+            Ending::NeededTerminal => "the judge tried to use the terminal".to_owned(),
             Ending::Signalled(signal) => format!("the judge was killed by {signal}"),
         };
         with_output(&ending, &[&shown(&finished.stderr), &shown(&finished.stdout)])

@@ -166,6 +166,17 @@ impl Loader<'_> {
                 if found.path.parent() == Some(scope.dir) {
                     self.checks[index].audit_dir = scope.dir.to_owned();
                     self.checks[index].cwd = scope.cwd.to_owned();
+                } else if let check = &self.checks[index]
+                    && check.cwd != scope.cwd
+                    && check.file.parent() != Some(&check.audit_dir)
+                {
+                    let message = format!(
+                        "this check runs once, in `{}`, and not in `{}`",
+                        check.cwd.display(),
+                        scope.cwd.display()
+                    );
+                    let hint = "two audits list it with different `cwd`s; give each a check of its own, or run them apart";
+                    self.problems.add(Problem::about(&check.file, message, hint).as_warning());
                 }
                 return Some(index);
             }

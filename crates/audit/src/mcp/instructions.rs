@@ -50,7 +50,7 @@ pub(super) fn call(server: &Server, query: &Query) -> io::Result<String> {
 fn is_from_user(entry: &Entry) -> bool {
     match entry.kind {
         // A subagent's prompt is the parent agent's wording.
-        Kind::Prompt | Kind::MidTurnPrompt | Kind::UserCommand => entry.agent.is_none(),
+        Kind::Prompt | Kind::MidTurnPrompt | Kind::UserCommand | Kind::CommandText => entry.agent.is_none(),
         Kind::Answer | Kind::Feedback => true,
         _ => false,
     }

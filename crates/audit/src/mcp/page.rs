@@ -85,6 +85,7 @@ fn line(number: usize, entry: &Entry, text: &str, part: Option<usize>) -> String
         Kind::Prompt => "user_prompt",
         Kind::MidTurnPrompt => "user_prompt_mid_turn",
         Kind::UserCommand => "user_command",
+        Kind::CommandText => "command_text",
         Kind::Answer => "user_answer",
         Kind::Feedback => "user_feedback",
         Kind::Reply => "reply",

@@ -20,6 +20,8 @@ pub enum Kind {
     MidTurnPrompt,
     /// A slash command or `!` shell command that the user typed.
     UserCommand,
+    /// What a slash command or a skill expanded to.
+    CommandText,
     /// The user's answers to the agent's questions.
     Answer,
     /// What the user typed when refusing or approving a plan or a tool call.

@@ -25,6 +25,7 @@ struct Record {
     attachment: Value,
     origin: Value,
     is_meta: Value,
+    turn_companion: Value,
     is_compact_summary: Value,
     tool_use_result: Value,
     user_feedback: Value,
@@ -60,8 +61,13 @@ fn user(record: &Record) -> Vec<Entry> {
         if record.is_compact_summary == true {
             return vec![Entry::new(Kind::Notice, "The conversation was compacted here.")];
         }
-        let kind =
-            if record.is_meta == true { Kind::Notice } else { kind_of(&text, &record.origin, Kind::Prompt) };
+        let kind = match kind_of(&text, &record.origin, Kind::Prompt) {
+            _ if record.is_meta == true && record.turn_companion == true => Kind::CommandText,
+            _ if record.is_meta == true => Kind::Notice,
+            // A command that goes to the model starts a turn; one that Claude Code handles does not.
+            Kind::UserCommand if text.starts_with("<command-message>") => Kind::Prompt,
+            kind => kind,
+        };
         return if text.is_empty() { Vec::new() } else { vec![Entry::new(kind, text)] };
     }
     let call_id = entries[0].call_id.clone();
