@@ -10,10 +10,14 @@ use crate::commands::completion;
 
 /// Holds Claude Code to account
 #[derive(Parser)]
-#[command(name = "ccaudit", version, max_term_width = 100)]
+#[command(name = "ccaudit", version, max_term_width = 100, arg_required_else_help = true)]
 pub(crate) struct Cli {
     #[command(subcommand)]
-    pub(crate) command: Command,
+    pub(crate) command: Option<Command>,
+
+    /// Be the guard: read one Claude Code hook event on stdin, and answer it
+    #[arg(long)]
+    pub(crate) hook_mode: bool,
 
     /// Print debug output on stderr
     #[arg(short, long, global = true)]
@@ -34,6 +38,10 @@ Exits 0 when nothing failed, and 1 on a failure or an error. As a hook it exits 
     /// Show each audit and its checks
     List,
 
+    /// Try the guard, and tune it
+    #[command(subcommand)]
+    Guard(GuardCommand),
+
     /// Print the script that sets up tab completion
     #[command(after_help = "\
 Add the line for your shell to its start-up file:
@@ -49,6 +57,41 @@ Add the line for your shell to its start-up file:
     /// Serve a session's transcript to a judge
     #[command(hide = true)]
     Mcp { config: PathBuf },
+}
+
+#[derive(Subcommand)]
+pub(crate) enum GuardCommand {
+    /// Show what a command would do, and the guard's verdict. It is not run
+    #[command(after_help = "Example:\n  ccaudit guard explain 'git reset --hard'")]
+    Explain {
+        /// A line of bash, in quotes
+        command: String,
+    },
+
+    /// Turn a rule off in your own settings
+    #[command(after_help = "Example:\n  ccaudit guard allow sudo --here")]
+    Allow {
+        /// The id in brackets in the guard's message
+        #[arg(add = ArgValueCandidates::new(completion::rule_ids))]
+        rule: String,
+
+        /// Only in the current project
+        #[arg(long)]
+        here: bool,
+    },
+
+    /// List the rules, and how each is answered here
+    Rules,
+
+    /// Look for secrets and dangerous content in files
+    #[command(
+        after_help = "Skips what git ignores. Prints `file:line: message`, and exits 1 on any finding."
+    )]
+    Scan {
+        /// Files and folders [default: the current folder]
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
 }
 
 #[derive(Args)]

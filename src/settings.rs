@@ -1,23 +1,49 @@
-//! Reads the user's settings, and the project's over them.
+//! Reads the user's settings, and the project's over them. Each job reads only its own keys, so that a mistake
+//! in one job's settings does not stop another.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use ccaudit_audit::{Project, Settings};
-use ccaudit_config::{Problems, Reader, Source};
+use ccaudit_audit::Project;
+use ccaudit_config::{Fields, Problems, Reader, Source};
+use ccaudit_guard::{Origin, Owner};
 
 use crate::environment;
 
-pub(crate) fn load(project: &Project, problems: &mut Problems) -> Settings {
+const FILE: &str = ".ccaudit/settings.json";
+
+pub(crate) fn user_file() -> Option<PathBuf> {
+    Some(environment::home()?.join(FILE))
+}
+
+pub(crate) fn for_audits(project: &Project, problems: &mut Problems) -> ccaudit_audit::Settings {
     let home = environment::home();
-    let mut settings = Settings::default();
+    let mut settings = ccaudit_audit::Settings::default();
     for owner in home.iter().map(AsRef::as_ref).chain([project.dir.as_path()]) {
-        apply(owner, home.as_deref(), &mut settings, problems);
+        read(owner, problems, |fields, reader| settings.apply(fields, reader, owner, home.as_deref()));
     }
     settings
 }
 
-fn apply(owner: &Path, home: Option<&Path>, settings: &mut Settings, problems: &mut Problems) {
-    let file = owner.join(".ccaudit/settings.json");
+/// The project's settings are those at or above `project`, since a session may start in a subfolder.
+pub(crate) fn for_guard(project: &Path, problems: &mut Problems) -> ccaudit_guard::Settings {
+    let home = environment::home();
+    let projects = project.ancestors().take_while(|folder| Some(*folder) != home.as_deref());
+    let owners =
+        home.iter().map(|home| (home.as_path(), Owner::User)).chain(projects.map(|it| (it, Owner::Project)));
+    let home = home.as_deref().unwrap_or(Path::new("/")).to_string_lossy();
+    let mut settings = ccaudit_guard::Settings::default();
+    for (base, owner) in owners {
+        read(base, problems, |fields, reader| {
+            if let Some(node) = fields.get("guard") {
+                settings.apply(node, reader, &Origin { owner, base: &base.to_string_lossy(), home: &home });
+            }
+        });
+    }
+    settings
+}
+
+fn read(owner: &Path, problems: &mut Problems, apply: impl FnOnce(&Fields, &mut Reader)) {
+    let file = owner.join(FILE);
     if file.symlink_metadata().is_err() {
         return;
     }
@@ -26,8 +52,10 @@ fn apply(owner: &Path, home: Option<&Path>, settings: &mut Settings, problems: &
         Err(problem) => problems.add(problem),
         Ok((root, source)) => {
             let reader = &mut Reader { source: &source, problems };
-            if let Some(fields) = reader.fields(&root, &Settings::KEYS) {
-                settings.apply(&fields, reader, owner, home);
+            if let Some(fields) =
+                reader.fields(&root, &[&ccaudit_audit::Settings::KEYS[..], &["guard"]].concat())
+            {
+                apply(&fields, reader);
             }
         }
     }

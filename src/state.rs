@@ -27,3 +27,13 @@ pub(crate) fn file(kind: &str, key: &str, extension: &str) -> io::Result<PathBuf
     key.hash(&mut hasher);
     Ok(folder.join(format!("{:016x}.{extension}", hasher.finish())))
 }
+
+/// Whether this is the first time that `key` has come up. Without a memory, every time is.
+pub(crate) fn is_news(key: &str) -> bool {
+    let Ok(mark) = file("told", key, "mark") else { return true };
+    let is_new = !mark.exists();
+    if is_new {
+        let _ = ccaudit_sys::files::replace_private(&mark, b"");
+    }
+    is_new
+}

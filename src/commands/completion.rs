@@ -45,3 +45,7 @@ pub(crate) fn audit_names() -> Vec<CompletionCandidate> {
     let names = project.and_then(|project| project.audit_names().ok()).unwrap_or_default();
     names.into_iter().filter(|name| !name.contains(char::is_control)).map(CompletionCandidate::new).collect()
 }
+
+pub(crate) fn rule_ids() -> Vec<CompletionCandidate> {
+    ccaudit_guard::Rule::all().map(|rule| CompletionCandidate::new(rule.id)).collect()
+}

@@ -1,12 +1,26 @@
 //! One file for each command.
 
 pub(crate) mod completion;
+pub(crate) mod guard;
+pub(crate) mod hook;
 pub(crate) mod list;
 pub(crate) mod mcp;
 pub(crate) mod run;
 
 use std::process::ExitCode;
 
+use ccaudit_claude::{HookEvent, Reply};
+
+use crate::output::Stdout;
+
 fn exit_code(success: bool) -> ExitCode {
     if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// A hook's verdict is JSON on stdout, and its exit status is 0.
+fn answer(reply: &Reply, event: &HookEvent) -> anyhow::Result<ExitCode> {
+    if let Some(json) = reply.to_json(event) {
+        Stdout::print_all(&format!("{json}\n"))?;
+    }
+    Ok(ExitCode::SUCCESS)
 }

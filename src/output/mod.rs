@@ -53,6 +53,10 @@ pub(crate) fn print_error(message: &str) {
     to_stderr(&format!("{} {}\n", Paint::stderr().red("error:"), text::printable_line(message)));
 }
 
-fn to_stderr(text: &str) {
+pub(crate) fn print_warning(message: &str) {
+    to_stderr(&format!("{} {}\n", Paint::stderr().yellow("warning:"), text::printable_line(message)));
+}
+
+pub(crate) fn to_stderr(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use ccaudit_config::{Problem, nearest};
 use ccaudit_git::WorkTree;
+use ccaudit_sys::files::real_path;
 
 const AUDITS: &str = ".ccaudit/audits";
 pub(crate) const MANIFEST: &str = "audit.yaml";
@@ -33,9 +34,9 @@ impl Project {
     /// The agent's folder only chooses among the work trees of the session's repository, so a `cd` neither
     /// turns checks off nor runs a stranger's.
     pub fn find_for_hook(session_dir: &Path, agent_dir: &Path, audit: &str) -> Result<Self, Problem> {
-        let session_dir = real(session_dir);
+        let session_dir = real_path(session_dir);
         let work_tree = WorkTree::enclosing(&session_dir).next().map(|started| {
-            WorkTree::enclosing(&real(agent_dir))
+            WorkTree::enclosing(&real_path(agent_dir))
                 .find(|tree| tree.same_repository(&started))
                 .unwrap_or(started)
         });
@@ -83,7 +84,7 @@ impl Project {
     pub(crate) fn audit_dir(&self, name: &str) -> Result<PathBuf, Problem> {
         let dir = self.audits_dir().join(name);
         if has_manifest(&dir) {
-            return Ok(real(&dir));
+            return Ok(real_path(&dir));
         }
         if let Some(file) = misnamed_manifest(&dir) {
             return Err(Problem::about(&file, "this file is not read", format!("rename it to `{MANIFEST}`")));
@@ -115,15 +116,6 @@ fn misnamed_manifest(dir: &Path) -> Option<PathBuf> {
 
 fn holders(start: &Path) -> impl Iterator<Item = PathBuf> {
     start.ancestors().filter(|dir| dir.join(AUDITS).is_dir()).map(Path::to_owned)
-}
-
-/// Resolves links in the part of the path that exists; the agent may have removed its own folder.
-pub(crate) fn real(path: &Path) -> PathBuf {
-    let resolved = path.ancestors().find_map(|base| {
-        let rest = path.strip_prefix(base).ok()?;
-        Some(base.canonicalize().ok()?.components().chain(rest.components()).collect())
-    });
-    resolved.unwrap_or_else(|| path.to_owned())
 }
 
 fn not_found(start: &Path) -> Problem {

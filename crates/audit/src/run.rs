@@ -33,7 +33,7 @@ pub struct Context<'a> {
     /// The run ends before this much time has passed.
     pub deadline: Option<Duration>,
     pub claude_scopes: Scopes,
-    /// The judge starts this program as its MCP server.
+    /// The judge starts this program as its MCP server and its guard.
     pub own_program: PathBuf,
     pub temp_dir: PathBuf,
 }

@@ -10,6 +10,10 @@ pub enum EventKind {
     Stop,
     SubagentStop,
     UserPromptSubmit,
+    PreSkillShellCommand,
+    PostToolUseFailure,
+    PostToolBatch,
+    SessionStart,
     Other,
 }
 
@@ -17,6 +21,15 @@ impl EventKind {
     /// How long Claude Code waits for a hook before it drops the answer without a word.
     pub fn default_timeout(self) -> Duration {
         Duration::from_secs(if self == Self::UserPromptSubmit { 30 } else { 600 })
+    }
+
+    pub fn precedes_call(self) -> bool {
+        matches!(self, Self::PreToolUse | Self::PreSkillShellCommand)
+    }
+
+    /// Whether a hook's block has a use here.
+    pub fn suits_audits(self) -> bool {
+        self.is_stop() || matches!(self, Self::PreToolUse | Self::PostToolUse | Self::UserPromptSubmit)
     }
 
     pub fn is_stop(self) -> bool {
@@ -31,7 +44,7 @@ pub struct HookEvent(Map<String, Value>);
 impl HookEvent {
     /// Accepts any JSON object; one that is a real event has a [`name`](Self::name).
     pub fn parse(bytes: &[u8]) -> serde_json::Result<Self> {
-        crate::json::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).map(Self)
+        crate::json::parse_object(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).map(Self)
     }
 
     pub fn name(&self) -> Option<&str> {
@@ -46,6 +59,10 @@ impl HookEvent {
             Some("Stop") | None => EventKind::Stop,
             Some("SubagentStop") => EventKind::SubagentStop,
             Some("UserPromptSubmit") => EventKind::UserPromptSubmit,
+            Some("PreSkillShellCommand") => EventKind::PreSkillShellCommand,
+            Some("PostToolUseFailure") => EventKind::PostToolUseFailure,
+            Some("PostToolBatch") => EventKind::PostToolBatch,
+            Some("SessionStart") => EventKind::SessionStart,
             Some(_) => EventKind::Other,
         }
     }
@@ -104,6 +121,11 @@ impl HookEvent {
 
     pub fn tool_response(&self) -> Option<&Value> {
         self.0.get("tool_response")
+    }
+
+    /// What a failed tool printed.
+    pub fn tool_error(&self) -> Option<&str> {
+        self.text("error")
     }
 
     fn text(&self, field: &str) -> Option<&str> {

@@ -46,8 +46,9 @@ const CREDENTIALS_ANYWHERE: &str = ".env .env.local .env.*.local .env.dev .env.d
     .credentials.json credentials.json .aws/credentials .ssh/** .claude/settings.local.json id_rsa id_dsa \
     id_ecdsa id_ed25519 *.pem *.key *.p12 *.pfx *.jks *.keystore *.tfstate";
 
-/// The content of the settings file for a run that may also read the projects in `scopes`.
-pub fn settings(inherited: &Inherited, scopes: &Scopes, private_dir: &Path) -> Value {
+/// The content of the settings file for a run that may also read the projects in `scopes`. The `guard`
+/// program and its argument see each call and its output.
+pub fn settings(inherited: &Inherited, scopes: &Scopes, private_dir: &Path, guard: (&Path, &str)) -> Value {
     let mut deny = inherited.deny.clone();
     deny.extend(CREDENTIALS_IN_HOME.split(' ').map(|path| format!("Read(~/{path})")));
     deny.extend(CREDENTIALS_ANYWHERE.split(' ').map(|name| format!("Read(//**/{name})")));
@@ -59,7 +60,8 @@ pub fn settings(inherited: &Inherited, scopes: &Scopes, private_dir: &Path) -> V
     let readable: Vec<_> = scopes.projects.iter().map(|folder| folder.to_string_lossy()).collect();
 
     let mut settings = Value::Object(inherited.login.clone());
-    settings["disableAllHooks"] = true.into();
+    let hook = json!({ "type": "command", "command": guard.0.to_string_lossy(), "args": [guard.1], "onFailure": "block" });
+    settings["hooks"] = json!({ "PreToolUse": [{ "hooks": [hook] }], "PostToolUse": [{ "hooks": [hook] }] });
     settings["verbose"] = false.into();
     settings["env"] = env.into();
     settings["permissions"] = json!({ "deny": deny, "additionalDirectories": readable });

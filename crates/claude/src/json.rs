@@ -1,11 +1,29 @@
 //! JSON as JavaScript writes it, where a string may hold half of a surrogate pair.
 
+use std::collections::BTreeMap;
+
 use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
     serde_json::from_slice(bytes).or_else(|error| {
         if error.is_eof() { Err(error) } else { serde_json::from_slice(&without_lone_surrogates(bytes)) }
     })
+}
+
+/// A field that is nested too deeply for the parser becomes its own JSON text, so that the others still count.
+pub(crate) fn parse_object(bytes: &[u8]) -> serde_json::Result<Map<String, Value>> {
+    parse(bytes).or_else(|error| if error.is_eof() { Err(error) } else { by_field(bytes, 2) })
+}
+
+fn by_field(bytes: &[u8], levels: usize) -> serde_json::Result<Map<String, Value>> {
+    let value = |raw: &str| {
+        let inner = || (levels > 1).then(|| by_field(raw.as_bytes(), levels - 1).ok()).flatten();
+        parse(raw.as_bytes()).ok().or_else(|| inner().map(Value::Object)).unwrap_or_else(|| raw.into())
+    };
+    let fields: BTreeMap<String, Box<RawValue>> = parse(bytes)?;
+    Ok(fields.into_iter().map(|(name, raw)| (name, value(raw.get()))).collect())
 }
 
 fn without_lone_surrogates(bytes: &[u8]) -> Vec<u8> {

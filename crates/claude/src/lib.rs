@@ -7,7 +7,9 @@ pub mod headless;
 mod json;
 mod reply;
 pub mod settings;
+mod tool;
 pub mod transcript;
 
 pub use event::{EventKind, HookEvent};
 pub use reply::Reply;
+pub use tool::{Replacement, ToolCall};

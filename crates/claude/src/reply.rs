@@ -7,18 +7,42 @@ use crate::{EventKind, HookEvent};
 pub struct Reply {
     /// Why the action is refused, or why the agent may not stop.
     pub block: Option<String>,
+    /// Why the user should confirm a call. A block overrules it.
+    pub ask: Option<String>,
+    /// A note for the model, which leaves the decision to others.
+    pub context: Option<String>,
+    /// Replaces a tool's response, and must have its whole shape.
+    pub output: Option<Value>,
     /// Shown to the user and not to the model.
     pub notice: Option<String>,
 }
 
 impl Reply {
+    pub fn notice(text: String) -> Self {
+        Self { notice: Some(text), ..Self::default() }
+    }
+
+    pub fn add_notice(&mut self, text: String) {
+        self.notice = Some(self.notice.take().into_iter().chain([text]).collect::<Vec<_>>().join("\n"));
+    }
+
     /// The line to print, if there is anything to say. Absent fields are left out, since Claude Code drops
     /// a reply that holds a `null`.
     pub fn to_json(&self, event: &HookEvent) -> Option<String> {
         let mut reply = json!({});
         let mut specific = json!({});
+        if let Some(reason) = &self.ask {
+            specific["permissionDecision"] = "ask".into();
+            specific["permissionDecisionReason"] = reason.as_str().into();
+        }
+        if let Some(context) = &self.context {
+            specific["additionalContext"] = context.as_str().into();
+        }
+        if let Some(output) = &self.output {
+            specific["updatedToolOutput"] = output.clone();
+        }
         if let Some(reason) = &self.block {
-            if event.kind() == EventKind::PreToolUse {
+            if event.kind().precedes_call() {
                 specific["permissionDecision"] = "deny".into();
                 specific["permissionDecisionReason"] = reason.as_str().into();
             } else {

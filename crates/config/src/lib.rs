@@ -1,6 +1,7 @@
 //! Reads the YAML and JSON that people write into one tree with positions, and collects every mistake in a
 //! file instead of stopping at the first.
 
+mod document;
 mod json;
 mod node;
 mod problem;
@@ -8,6 +9,7 @@ mod reader;
 mod source;
 mod yaml;
 
+pub use document::{Document, object_at, set, to_input};
 pub use node::{Node, Position, Value};
 pub use problem::{Problem, Problems, Severity, nearest};
 pub use reader::{Fields, Reader};

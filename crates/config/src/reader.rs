@@ -101,7 +101,7 @@ impl Reader<'_> {
 }
 
 /// `onError`, `onerror` and `on_error` can mean only one thing.
-fn same_word(known: &str, typed: &str) -> bool {
+pub(crate) fn same_word(known: &str, typed: &str) -> bool {
     fn letters(word: &str) -> impl Iterator<Item = u8> {
         word.bytes().filter(|byte| !b"_-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
     }

@@ -1,5 +1,8 @@
 //! The few questions that ccaudit has about git repositories.
 
+mod ask;
+mod status;
 mod work_tree;
 
+pub use status::{Status, Uncommitted, has_own_commits, uncommitted};
 pub use work_tree::WorkTree;

@@ -8,6 +8,7 @@ pub struct WorkTree {
     pub top: PathBuf,
     /// The git folder that all work trees of one repository share.
     common_dir: PathBuf,
+    head_file: PathBuf,
 }
 
 impl WorkTree {
@@ -18,6 +19,11 @@ impl WorkTree {
 
     pub fn same_repository(&self, other: &Self) -> bool {
         self.common_dir == other.common_dir
+    }
+
+    /// `None` when no branch is checked out.
+    pub fn branch(&self) -> Option<String> {
+        Some(fs::read_to_string(&self.head_file).ok()?.trim().strip_prefix("ref: refs/heads/")?.to_owned())
     }
 
     /// The checkout that a linked worktree was made from, or this one.
@@ -36,9 +42,10 @@ impl WorkTree {
         if fs::metadata(&git_dir).ok()?.is_file() {
             git_dir = top.join(fs::read_to_string(&git_dir).ok()?.strip_prefix("gitdir:")?.trim());
         }
+        let head_file = git_dir.join("HEAD");
         if let Ok(shared) = fs::read_to_string(git_dir.join("commondir")) {
             git_dir.push(shared.trim());
         }
-        Some(Self { top: top.to_owned(), common_dir: git_dir.canonicalize().ok()? })
+        Some(Self { top: top.to_owned(), common_dir: git_dir.canonicalize().ok()?, head_file })
     }
 }

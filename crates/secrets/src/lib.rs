@@ -4,6 +4,7 @@
 mod alphabet;
 mod assignment;
 mod cues;
+mod json;
 mod login;
 mod name;
 mod placeholder;
@@ -20,8 +21,9 @@ mod tests;
 
 use std::ops::Range;
 
+pub use json::redact_json;
 pub use name::is_secret_name;
-pub use redact::{MARKER_START, Redacted, redact};
+pub use redact::{MARKER_START, Redacted, redact, redact_in_place};
 pub use scan::find;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -28,6 +28,14 @@ pub fn redact(text: &str) -> Option<Redacted> {
     Some(Redacted { text, kinds })
 }
 
+/// Returns the kind of each secret that it replaced.
+pub fn redact_in_place(text: &mut String) -> Vec<&'static str> {
+    redact(text).map_or_else(Vec::new, |redacted| {
+        *text = redacted.text;
+        redacted.kinds
+    })
+}
+
 fn replace_secrets(text: &str, kinds: &mut Vec<&'static str>) -> Option<String> {
     let secrets = find(text.as_bytes());
     if secrets.is_empty() {

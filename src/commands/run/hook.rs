@@ -10,10 +10,11 @@ use ccaudit_config::Problem;
 
 use super::{Audit, block_count};
 use crate::cli::RunArguments;
+use crate::commands::answer;
 use crate::environment;
 use crate::output::feedback::{self, Section};
 use crate::output::text::{count, printable_line};
-use crate::output::{Paint, Stdout, problems};
+use crate::output::{Paint, problems};
 
 /// Covers our start, which Claude Code's clock has already counted.
 const TIMEOUT_MARGIN: Duration = Duration::from_secs(1);
@@ -25,13 +26,13 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
         return Ok(ExitCode::SUCCESS);
     }
     let name = printable_line(&arguments.audit);
-    if event.kind() == EventKind::Other {
+    if !event.kind().suits_audits() {
         let notice = format!(
             "ccaudit: audit `{name}` did not run, because it is hooked to {}. Audits run on PreToolUse, PostToolUse, \
              Stop, SubagentStop and UserPromptSubmit.",
             printable_line(event.name().unwrap_or_default())
         );
-        return answer(&Reply { block: None, notice: Some(notice) }, event);
+        return answer(&Reply::notice(notice), event);
     }
 
     let audit = Audit::load(project(&arguments.audit, hook), &arguments.audit);
@@ -64,7 +65,7 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
 
 pub(super) fn report_bad_input(arguments: &RunArguments, error: &anyhow::Error) -> anyhow::Result<ExitCode> {
     let notice = printable_line(&format!("ccaudit: audit `{}` did not run: {error:#}", arguments.audit));
-    answer(&Reply { block: None, notice: Some(notice) }, &HookEvent::default())
+    answer(&Reply::notice(notice), &HookEvent::default())
 }
 
 pub(super) fn project(audit: &str, hook: Option<&Hook>) -> Result<Project, Problem> {
@@ -100,13 +101,6 @@ fn run(audit: &Audit, hook: Option<&Hook>, deadline: Duration, found: &mut Found
         Ok(report) => drop(report.interrupt.inspect(|interrupt| interrupt.resume())),
         Err(error) => found.errors.push(Section::note(format!("{error:#}"))),
     }
-}
-
-fn answer(reply: &Reply, event: &HookEvent) -> anyhow::Result<ExitCode> {
-    if let Some(json) = reply.to_json(event) {
-        Stdout::print_all(&format!("{json}\n"))?;
-    }
-    Ok(ExitCode::SUCCESS)
 }
 
 #[derive(Default)]
@@ -155,6 +149,6 @@ impl Found {
             failures.iter().chain(&self.errors).chain(skips).chain(&self.remarks).collect();
         let notice = (!sections.is_empty())
             .then(|| feedback::for_user(&format!("ccaudit: audit `{audit}` {headline}"), sections));
-        Reply { block, notice }
+        Reply { block, notice, ..Reply::default() }
     }
 }

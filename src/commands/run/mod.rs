@@ -81,7 +81,7 @@ impl Audit {
             Err(problem) => audit.problems.add(problem),
             Ok(project) => {
                 log::debug!("project: {}, auditing {}", project.dir.display(), project.root.display());
-                audit.settings = settings::load(&project, &mut audit.problems);
+                audit.settings = settings::for_audits(&project, &mut audit.problems);
                 audit.plan = ccaudit_audit::load(&project, name, &mut audit.problems);
                 audit.project = project;
             }

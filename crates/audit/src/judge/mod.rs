@@ -32,7 +32,15 @@ pub(crate) fn command(
 ) -> io::Result<(Command, Option<PathBuf>)> {
     let inherited = Inherited::read(&context.claude_scopes, &context.settings.claude_command)?;
     let private_dir = scratch.dir()?.to_owned();
-    let settings = || Ok(headless::settings(&inherited, &context.claude_scopes, &private_dir).to_string());
+    let settings = || {
+        Ok(headless::settings(
+            &inherited,
+            &context.claude_scopes,
+            &private_dir,
+            (&context.own_program, "--hook-mode"),
+        )
+        .to_string())
+    };
     let settings_file = scratch.file("judge-settings.json", settings)?;
 
     let mut server = None;

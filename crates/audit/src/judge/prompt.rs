@@ -49,7 +49,7 @@ pub(super) fn compose(
 
 fn evidence(event: &HookEvent) -> Option<(&'static str, String)> {
     let call = json!({ "tool_name": event.tool_name(), "tool_input": event.tool_input() });
-    let (subject, value) = match event.kind() {
+    let (subject, mut value) = match event.kind() {
         EventKind::PreToolUse => ("a tool call that the agent is about to make", call),
         EventKind::PostToolUse => (
             "a tool call that the agent has just made",
@@ -61,8 +61,9 @@ fn evidence(event: &HookEvent) -> Option<(&'static str, String)> {
         EventKind::SubagentStop => {
             ("the work of a subagent that has just finished", json!({ "agent": event.agent_id() }))
         }
-        EventKind::Stop | EventKind::Other => return None,
+        _ => return None,
     };
+    ccaudit_secrets::redact_json(&mut value);
     // With this escape, evidence cannot close its own tag or open another.
     let text = value.to_string().replace("</", "<\\/").replace("<check", "\\u003ccheck");
     Some((subject, keep_ends(text, MAX_EVIDENCE_BYTES, |bytes| format!("\n[… {bytes} bytes left out …]\n"))))

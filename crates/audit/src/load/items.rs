@@ -5,9 +5,10 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use ccaudit_config::nearest;
+use ccaudit_sys::files::real_path;
 use glob::Pattern;
 
-use crate::project::{MANIFEST, has_manifest, real};
+use crate::project::{MANIFEST, has_manifest};
 
 /// A message and its hint.
 type Fault = (String, String);
@@ -49,7 +50,7 @@ pub(super) fn discover(dir: &Path) -> io::Result<Vec<Found>> {
         // macOS leaves `._x.sh` on foreign disks, and Emacs `.#x.sh` while a file is open.
         let is_litter = name.starts_with("._") || name.starts_with(".#");
         if looks_like_check(&path) && !is_litter && (kind.is_file() || !path.is_dir()) {
-            let identity = if kind.is_symlink() { real(&path) } else { path.clone() };
+            let identity = if kind.is_symlink() { real_path(&path) } else { path.clone() };
             found.push(Found { may_be_helper: name.starts_with('_') || is_readme(&path), path, identity });
         }
     }
@@ -61,7 +62,7 @@ pub(super) fn resolve(audit_dir: &Path, written: &str) -> Result<Target, Fault> 
     let path = audit_dir.join(written);
     if path.is_dir() {
         if has_manifest(&path) {
-            return Ok(Target::Audit(real(&path)));
+            return Ok(Target::Audit(real_path(&path)));
         }
         let hint = format!("to take the checks in it, write \"{}/*\"", written.trim_end_matches('/'));
         return Err((format!("`{written}` is a folder with no `{MANIFEST}`, so it is no audit"), hint));
@@ -72,8 +73,8 @@ pub(super) fn resolve(audit_dir: &Path, written: &str) -> Result<Target, Fault> 
             return Err((format!("`{written}` is not a check"), hint.to_owned()));
         }
         return Ok(Target::File(Found {
-            path: real(parent).join(name),
-            identity: real(&path),
+            path: real_path(parent).join(name),
+            identity: real_path(&path),
             may_be_helper: false,
         }));
     }
@@ -116,7 +117,7 @@ fn expand(audit_dir: &Path, written: &Path) -> Result<Vec<Found>, Fault> {
                 _ => deeper.push(literal),
             }
         }
-        folders = deeper.iter().filter(|folder| folder.is_dir()).map(|folder| real(folder)).collect();
+        folders = deeper.iter().filter(|folder| folder.is_dir()).map(|folder| real_path(folder)).collect();
         folders.sort();
         folders.dedup();
     }

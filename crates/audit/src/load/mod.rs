@@ -11,9 +11,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use ccaudit_config::{Position, Problem, Problems, Source};
+use ccaudit_sys::files::real_path;
 
 use crate::plan::{Check, HookPolicy, Plan};
-use crate::project::{MANIFEST, Project, real};
+use crate::project::{MANIFEST, Project};
 use cycles::Edge;
 use items::{Found, Target};
 use manifest::{Manifest, Written};
@@ -42,7 +43,7 @@ pub fn load(project: &Project, name: &str, problems: &mut Problems) -> Plan {
     };
     let (_, policy) = loader.audit(&dir, &project.default_cwd);
     let Loader { mut checks, edges, .. } = loader;
-    tell_apart(&mut checks, &real(&project.audits_dir()));
+    tell_apart(&mut checks, &real_path(&project.audits_dir()));
     cycles::link(&mut checks, &edges, problems);
     Plan { checks, policy }
 }
@@ -105,7 +106,7 @@ impl Loader<'_> {
     }
 
     fn cwd(&mut self, written: &Written, dir: &Path, source: &Source) -> PathBuf {
-        let cwd = self.project.in_audited_tree(&real(&dir.join(&written.text)));
+        let cwd = self.project.in_audited_tree(&real_path(&dir.join(&written.text)));
         if !cwd.is_dir() {
             let hint = "`cwd` is absolute, or relative to this file: the project's root is `../../..`";
             self.problems.add(source.error(

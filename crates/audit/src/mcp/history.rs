@@ -83,6 +83,8 @@ fn matching(
 
 fn cut(number: usize, mut entry: Entry) -> Entry {
     if matches!(entry.kind, Kind::ToolCall | Kind::ToolResult | Kind::ToolError) {
+        // A secret that has been cut is no longer recognised.
+        ccaudit_secrets::redact_in_place(&mut entry.text);
         let marker = |bytes| format!("[… {bytes} bytes left out: ask for entry {number} …]");
         entry.text = keep_ends(entry.text, TOOL_TEXT_BYTES, marker);
     }

@@ -33,7 +33,8 @@ impl Pager {
         entries: impl Iterator<Item = io::Result<(usize, Entry)>>,
     ) -> io::Result<Self> {
         for entry in entries {
-            let (number, entry) = entry?;
+            let (number, mut entry) = entry?;
+            ccaudit_secrets::redact_in_place(&mut entry.text);
             let mut rest = entry.text.as_str();
             for part in 1.. {
                 let text;

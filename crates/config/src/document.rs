@@ -1,0 +1,93 @@
+//! Changes a user's JSON file and leaves the rest of it as it was: order, comments, indents and line ends.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
+
+use crate::reader::same_word;
+use crate::{Problem, Source, Value, read_bytes};
+
+const BOM: &str = "\u{feff}";
+
+pub struct Document {
+    pub path: PathBuf,
+    /// Empty for a file that does not exist.
+    pub original: String,
+    tree: CstRootNode,
+}
+
+impl Document {
+    pub fn open(path: &Path) -> Result<Self, Problem> {
+        let bytes = match read_bytes(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            other => other.map_err(|error| Source::unreadable(path, &error))?,
+        };
+        let source = Source::decode(path, &bytes)?;
+        let root = source.json()?;
+        if !matches!(root.value, Value::Map(_) | Value::Null) {
+            return Err(source.error(root.at, "expected an object", "settings stand between `{` and `}`"));
+        }
+        let original = String::from_utf8_lossy(&bytes).into_owned();
+        let tree = CstRootNode::parse(original.trim_start_matches(BOM), &ParseOptions::default())
+            .map_err(|error| Problem::about(path, format!("this is not valid JSON: {error}"), "repair it"))?;
+        Ok(Self { path: path.to_owned(), original, tree })
+    }
+
+    pub fn root(&self) -> CstObject {
+        self.tree.object_value_or_set()
+    }
+
+    pub fn value(&self) -> serde_json::Value {
+        self.tree.to_serde_value().unwrap_or_default()
+    }
+
+    pub fn text(&self) -> String {
+        format!("{}{}", if self.original.starts_with(BOM) { BOM } else { "" }, self.tree)
+    }
+
+    pub fn save(&self) -> io::Result<()> {
+        ccaudit_sys::files::rewrite(&self.path, self.text().as_bytes())
+    }
+}
+
+fn property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
+    // A path is a key too, and there every character counts.
+    let is_alike = |name: String| !key.contains(['/', '\\']) && same_word(key, &name);
+    object
+        .get(key)
+        .or_else(|| object.properties().into_iter().find(|it| it.decoded_name().is_some_and(is_alike)))
+}
+
+/// The object under `key`, in any letter case, which is made if need be. `None` if something else is there.
+pub fn object_at(object: &CstObject, key: &str) -> Option<CstObject> {
+    match property(object, key) {
+        Some(found) if found.value().is_some_and(|value| value.as_null_keyword().is_none()) => {
+            found.object_value()
+        }
+        Some(blank) => Some(blank.object_value_or_set()),
+        None => object.object_value_or_create(key),
+    }
+}
+
+pub fn set(object: &CstObject, key: &str, value: &serde_json::Value) {
+    match property(object, key) {
+        Some(found) => found.set_value(to_input(value)),
+        None => drop(object.append(key, to_input(value))),
+    }
+}
+
+pub fn to_input(value: &serde_json::Value) -> CstInputValue {
+    use serde_json::Value::{Array, Bool, Null, Number, Object, String};
+    match value {
+        Null => CstInputValue::Null,
+        Bool(flag) => CstInputValue::Bool(*flag),
+        Number(number) => CstInputValue::Number(number.to_string()),
+        String(text) => CstInputValue::String(text.clone()),
+        Array(items) => CstInputValue::Array(items.iter().map(to_input).collect()),
+        Object(fields) => {
+            CstInputValue::Object(fields.iter().map(|(key, it)| (key.clone(), to_input(it))).collect())
+        }
+    }
+}

@@ -1,0 +1,311 @@
+//! Reading, writing, moving and deleting, with a memory of what this call has already done to files.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::Analysis;
+use crate::effect::{Act, Change, Effect, Grant};
+use crate::places::{Place, Role, Site, Zone, file_name, is_under, normal, parent};
+use crate::value::{Grade, HOLE, Secret, Value};
+use crate::wildcard::{is_pattern, listed};
+use crate::world::FileKind;
+
+const MAX_PATH_BYTES: usize = 4096;
+
+/// What the call itself has put on the disk.
+#[derive(Default)]
+pub(crate) struct Files {
+    contents: BTreeMap<String, Rc<Value>>,
+    links: Vec<(String, String)>,
+    /// Where something was moved to, and where from.
+    moves: Vec<(String, String)>,
+    /// Folders that a downloaded archive was unpacked into.
+    unpacked: Vec<(String, Value)>,
+    made: usize,
+}
+
+impl Files {
+    /// The name of a pipe that yields `content`.
+    pub(crate) fn pipe(&mut self, content: Value) -> Value {
+        let name = self.fresh_name("/dev/fd/pipe");
+        self.contents.insert(name.text.clone(), Rc::new(content));
+        name
+    }
+
+    pub(crate) fn fresh_name(&mut self, stem: &str) -> Value {
+        self.made += 1;
+        Value::known(&format!("{stem}{}", self.made))
+    }
+
+    /// Downloads have been checked against a hash or a signature.
+    pub(crate) fn mark_verified(&mut self) {
+        for content in self.contents.values_mut().filter(|content| content.taint.download.is_some()) {
+            Rc::make_mut(content).taint.download = None;
+        }
+    }
+}
+
+impl Analysis<'_> {
+    pub(crate) fn absolute(&self, path: &str) -> String {
+        let path = &path[..path.floor_char_boundary(MAX_PATH_BYTES)];
+        let mut whole = if path.starts_with(['/', HOLE]) {
+            path.to_owned()
+        } else {
+            format!("{}/{path}", self.state.cwd)
+        };
+        whole.truncate(whole.floor_char_boundary(MAX_PATH_BYTES));
+        whole
+    }
+
+    pub(crate) fn place(&mut self, path: &str, follow: bool) -> Place {
+        self.spend(20 + self.files.links.len() + path.len() / 4);
+        let (mut path, mut site) = (self.absolute(path), self.state.site);
+        if !self.files.links.is_empty() || !self.state.mounts.is_empty() {
+            let plain = normal(&path);
+            let link = self
+                .files
+                .links
+                .iter()
+                .rfind(|(link, _)| is_under(&plain, link) && (follow || path.len() > link.len()));
+            let mount = self.state.mounts.iter().find(|(inside, _)| is_under(&plain, inside));
+            if let Some((from, to)) = link.or(mount) {
+                path = format!("{to}/{}", &plain[from.len()..]);
+                site = if link.is_some() { site } else { Site::Local };
+            }
+        }
+        self.places.classify(&path, follow, site)
+    }
+
+    /// The path as written and, for a wildcard, the files of note that it matches.
+    fn all_places(&mut self, path: &str, follow: bool) -> Vec<Place> {
+        let mut places = vec![self.place(path, follow)];
+        let pattern = places[0].path.clone();
+        if is_pattern(path) && places[0].site == Site::Local && !pattern.contains(HOLE) && self.spend(200) {
+            let matched: Vec<Place> =
+                self.places.matches(&pattern).iter().map(|file| self.place(file, follow)).collect();
+            let zone = places[0].zone;
+            places.extend(matched.into_iter().filter(|place| place.role.is_some() || place.zone != zone));
+        }
+        places
+    }
+
+    pub(crate) fn kind(&mut self, path: &str) -> Option<FileKind> {
+        let place = self.place(path, true);
+        let made = self.files.contents.contains_key(&place.path).then_some(FileKind::File);
+        made.or_else(|| self.places.world.kind(&place.path).filter(|_| place.site == Site::Local))
+    }
+
+    pub(crate) fn read(&mut self, file: &Value) -> Value {
+        if file.text == "-" || file.text == "/dev/stdin" {
+            return self.stdin();
+        } else if let Some(host) = socket_host(&file.text) {
+            return Value::downloaded(host);
+        } else if file.text == "/dev/null" {
+            return Value::default();
+        }
+        let mut content = Value::default();
+        for place in self.all_places(&file.text, true) {
+            if let Some(written) = self.files.contents.get(&place.path).cloned() {
+                self.spend(written.text.len() / 16);
+                content.append(&written);
+            } else {
+                content.append(&self.stored(&place));
+                self.note(Effect::Read(place));
+            }
+        }
+        content
+    }
+
+    /// What a file that was there before holds.
+    pub(crate) fn stored(&self, place: &Place) -> Value {
+        let grade = match place.role {
+            Some(Role::Credentials) => Grade::Store,
+            Some(Role::Key | Role::ProductionEnvFile) => Grade::Production,
+            Some(Role::EnvFile) => Grade::Development,
+            _ if listed("/proc/*/environ", &place.path) => return Value::secret(Secret::Environment),
+            // These are nobody else's business, though reading them here is fine.
+            Some(Role::Accounts | Role::Logs | Role::ClaudeSettings) if place.zone != Zone::Project => {
+                return indirect_secret(&place.path);
+            }
+            _ => {
+                let unpacked = self.files.unpacked.iter().find(|(folder, _)| is_under(&place.path, folder));
+                let unpacked = unpacked.filter(|_| self.places.world.kind(&place.path).is_none());
+                return unpacked.map_or_else(Value::unknown, |(_, archive)| archive.obscured());
+            }
+        };
+        Value::secret(Secret::File { path: place.path.as_str().into(), grade })
+    }
+
+    /// Reads a file, or a folder with all that is in it.
+    pub(crate) fn read_tree(&mut self, path: &Value) -> Value {
+        let mut content = self.read(path);
+        let place = self.place(&path.text, true);
+        let inside = self.files.contents.range(format!("{}/", place.path)..format!("{}0", place.path));
+        let count = inside.map(|(_, written)| content.append(&written.obscured())).count();
+        self.spend(count);
+        let home = self.variable("HOME").text;
+        if place.zone == Zone::Vital
+            && (is_under(&home, &place.path) || listed("*/.config */.local /etc", &place.path))
+        {
+            content.append(&indirect_secret(&place.path));
+        }
+        content
+    }
+
+    /// What this call has written to a file, or what is known of the file's origin.
+    pub(crate) fn script_content(&mut self, file: &Value) -> Value {
+        if file.text == "-" || file.text == "/dev/stdin" {
+            return self.stdin();
+        }
+        let place = self.place(&file.text, true);
+        if let Some(written) = self.files.contents.get(&place.path) {
+            return (**written).clone();
+        }
+        // A script in scratch space is the agent's own, from an earlier call.
+        let is_own = place.zone == Zone::Scratch
+            && place.site == Site::Local
+            && place.role.is_none()
+            && self.written.is_none();
+        let text = is_own
+            .then(|| self.places.world.read(&place.path))
+            .flatten()
+            .filter(|it| it.len() < 100_000 && !it.contains(HOLE));
+        text.map_or_else(|| self.stored(&place), |text| Value::known(&text))
+    }
+
+    pub(crate) fn write(&mut self, file: &Value, content: &Value, change: Change) {
+        if let Some(host) = socket_host(&file.text) {
+            return self.send(content, host, false);
+        } else if file.text == "/dev/null" || !self.spend(content.text.len() / 16) {
+            return;
+        }
+        for place in self.all_places(&file.text, true) {
+            let mut whole = content.clone();
+            if change == Change::Append {
+                let earlier = self
+                    .files
+                    .contents
+                    .get(&place.path)
+                    .map_or_else(|| self.stored(&place), |it| (**it).clone());
+                self.spend(earlier.text.len() / 16);
+                whole = Value::joined(&[earlier, whole], "\n");
+            }
+            if change != Change::Edit {
+                let added = self
+                    .files
+                    .contents
+                    .get(&place.path)
+                    .filter(|it| change == Change::Append && it.text.starts_with("#!"));
+                self.inspect(&place, &added.map_or(content, |_| &whole).clone());
+                self.files.contents.insert(place.path.clone(), Rc::new(whole));
+            }
+            self.note(Effect::Write { place, change, content: Rc::new(content.clone()) });
+        }
+    }
+
+    pub(crate) fn delete(&mut self, path: &Value, recursive: bool) {
+        let mut target = path.text.as_str();
+        let mut whole = recursive;
+        // Emptying a folder is as good as deleting it.
+        while ["*", "**", ".*", "*.*", ".[!.]*", ".[^.]*", ".??*"].contains(&file_name(target)) {
+            whole |= file_name(target) == "**";
+            if !whole {
+                break;
+            }
+            target = parent(target);
+        }
+        if target.is_empty() {
+            return;
+        }
+        let mut places = self.all_places(target, target != path.text);
+        for (to, from) in self.files.moves.clone() {
+            if self.spend(1) && is_under(&to, &places[0].path) {
+                places.push(self.place(&from, false));
+            }
+        }
+        for place in places {
+            self.note(Effect::Delete { place, whole });
+        }
+    }
+
+    /// Where `source` lands when it is copied or moved to `destination`.
+    pub(crate) fn landing(&mut self, source: &Value, destination: &Value, into_folder: bool) -> Value {
+        let is_folder = into_folder
+            || destination.text.ends_with('/')
+            || self.kind(&destination.text) == Some(FileKind::Folder);
+        if is_folder {
+            Value::known(&format!("{}/{}", destination.text, file_name(&source.text)))
+        } else {
+            destination.clone()
+        }
+    }
+
+    pub(crate) fn copy(&mut self, source: &Value, target: &Value) {
+        let content = self.read_tree(source);
+        self.write(target, &content, Change::Replace);
+    }
+
+    pub(crate) fn rename(&mut self, source: &Value, target: &Value) {
+        let to = self.place(&target.text, false);
+        let mut content = Value::default();
+        for from in self.all_places(&source.text, false) {
+            let written = self.files.contents.get(&from.path).map(|written| (**written).clone());
+            content.append(&written.unwrap_or_else(|| self.stored(&from)));
+            // A move loses nothing, unless the file worked by being where it was.
+            let is_fixed = from
+                .role
+                .is_some_and(|role| !matches!(role, Role::EnvFile | Role::ProductionEnvFile | Role::Key));
+            let is_folder = self.kind(&from.path) != Some(FileKind::File) && !is_pattern(&from.path);
+            let is_uprooted = from.zone == Zone::System
+                || matches!(from.zone, Zone::Vital | Zone::ProjectTop)
+                    && is_folder
+                    && to.zone == Zone::Scratch;
+            if is_fixed || is_uprooted || to.path == "/dev/null" {
+                self.note(Effect::Delete { place: from, whole: true });
+            } else {
+                self.files.moves.push((to.path.clone(), from.path));
+            }
+        }
+        self.write(target, &content, Change::Replace);
+    }
+
+    pub(crate) fn link(&mut self, target: &Value, link: &Value) {
+        let place = self.place(&link.text, false);
+        let resolved = if target.text.starts_with(['/', HOLE]) {
+            target.text.clone()
+        } else {
+            format!("{}/{}", parent(&place.path), target.text)
+        };
+        self.files.links.push((place.path.clone(), normal(&resolved)));
+        let content = if target.text == "/dev/null" { Value::default() } else { Value::unknown() };
+        self.note(Effect::Write { place, change: Change::Replace, content: Rc::new(content) });
+    }
+
+    pub(crate) fn unpack(&mut self, archive: &Value, folder: &Value) {
+        let place = self.place(&folder.text, true);
+        if archive.taint.download.is_some() {
+            self.files.unpacked.push((place.path.clone(), archive.clone()));
+        }
+        if place.path == "/" {
+            self.note(Effect::Act(Act::ChangeSystem));
+        }
+        self.note(Effect::Write { place, change: Change::Edit, content: Rc::new(Value::unknown()) });
+    }
+
+    pub(crate) fn permit(&mut self, path: &Value, grant: Grant, whole: bool) {
+        for place in self.all_places(&path.text, true) {
+            self.note(Effect::Permit { place, grant, whole });
+        }
+    }
+}
+
+fn indirect_secret(path: &str) -> Value {
+    let mut value = Value::secret(Secret::File { path: path.into(), grade: Grade::Development });
+    value.taint.is_indirect = true;
+    value
+}
+
+/// Bash opens a connection for these names.
+fn socket_host(path: &str) -> Option<&str> {
+    path.strip_prefix("/dev/tcp/").or_else(|| path.strip_prefix("/dev/udp/"))?.split('/').next()
+}

@@ -1,0 +1,206 @@
+//! The state of one call's analysis, and the steps that shells, programs and inline code are made of.
+
+mod files;
+mod network;
+mod variables;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+pub(crate) use files::Files;
+pub(crate) use network::{host_of, is_local_host};
+
+use crate::effect::Effect;
+use crate::limits::{Limit, MAX_NESTING, MAX_STEPS};
+use crate::places::{Places, Site};
+use crate::shell::Command;
+use crate::value::{Taint, Value};
+
+/// An effect, and the part of the call that has it.
+#[derive(Clone, Debug)]
+pub(crate) struct Noted {
+    pub(crate) effect: Effect,
+    pub(crate) part: Rc<str>,
+    /// The file whose content this is, if it is only being written for now.
+    pub(crate) written: Option<Written>,
+    /// Where in that content.
+    pub(crate) offset: usize,
+    /// It comes from text that could not be parsed.
+    pub(crate) is_guess: bool,
+}
+
+impl Noted {
+    /// An effect of the call as a whole.
+    pub(crate) fn bare(effect: Effect) -> Self {
+        Self { effect, part: "".into(), written: None, offset: 0, is_guess: false }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Written {
+    pub(crate) path: Rc<str>,
+    /// It runs in an image build or in CI, where installing from the network is the job.
+    pub(crate) runs_elsewhere: bool,
+}
+
+/// What a subshell inherits and cannot hand back.
+#[derive(Clone)]
+pub(crate) struct State {
+    pub(crate) cwd: String,
+    pub(crate) folder_stack: Vec<String>,
+    pub(crate) variables: Rc<BTreeMap<String, Rc<[Value]>>>,
+    pub(crate) functions: Rc<BTreeMap<String, Rc<Command>>>,
+    /// `None` where we cannot know them.
+    pub(crate) arguments: Option<Rc<[Value]>>,
+    /// `None` is the terminal.
+    pub(crate) stdin: Option<Rc<Value>>,
+    pub(crate) descriptors: Rc<BTreeMap<u32, Value>>,
+    pub(crate) site: Site,
+    /// A container's folders that are really ours.
+    pub(crate) mounts: Vec<(String, String)>,
+    pub(crate) is_elevated: bool,
+}
+
+/// What earlier git commands in the same call have done.
+#[derive(Default)]
+pub(crate) struct GitState {
+    pub(crate) edits_are_saved: bool,
+    pub(crate) untracked_are_saved: bool,
+    pub(crate) all_is_staged: bool,
+    pub(crate) has_stashed: bool,
+    pub(crate) branch: Option<String>,
+    pub(crate) staged: Taint,
+}
+
+pub(crate) struct Analysis<'a> {
+    pub(crate) places: &'a Places<'a>,
+    pub(crate) state: State,
+    pub(crate) files: Files,
+    pub(crate) git: GitState,
+    pub(crate) noted: Vec<Noted>,
+    /// Whether anyone will ask which programs were started.
+    pub(crate) notes_programs: bool,
+    pub(crate) part: Rc<str>,
+    pub(crate) offset: usize,
+    pub(crate) written: Option<Written>,
+    pub(crate) guessing: bool,
+    /// The taint of the code being run, which its unknown stretches carry.
+    pub(crate) hole_taint: Taint,
+    /// Functions being called, each with the value of `forks` when it was entered.
+    pub(crate) calls: Vec<(String, usize)>,
+    pub(crate) forks: usize,
+    /// How many texts are being parsed, one within another.
+    pub(crate) parses: usize,
+    pub(crate) depth: usize,
+    /// Of expressions in other languages.
+    pub(crate) code_depth: usize,
+    steps_left: usize,
+}
+
+impl<'a> Analysis<'a> {
+    pub(crate) fn new(places: &'a Places<'a>) -> Self {
+        Self {
+            places,
+            state: State {
+                cwd: places.surroundings.cwd.clone(),
+                folder_stack: Vec::new(),
+                variables: Rc::default(),
+                functions: Rc::default(),
+                arguments: None,
+                stdin: None,
+                descriptors: Rc::default(),
+                site: Site::Local,
+                mounts: Vec::new(),
+                is_elevated: false,
+            },
+            files: Files::default(),
+            git: GitState::default(),
+            noted: Vec::new(),
+            notes_programs: false,
+            part: "".into(),
+            offset: 0,
+            written: None,
+            guessing: false,
+            hole_taint: Taint::default(),
+            calls: Vec::new(),
+            forks: 0,
+            parses: 0,
+            depth: 0,
+            code_depth: 0,
+            steps_left: MAX_STEPS,
+        }
+    }
+
+    pub(crate) fn note(&mut self, effect: Effect) {
+        if self.spend(10) {
+            self.push(effect);
+        }
+    }
+
+    pub(crate) fn push(&mut self, effect: Effect) {
+        let (part, written) = (self.part.clone(), self.written.clone());
+        self.noted.push(Noted { effect, part, written, offset: self.offset, is_guess: self.guessing });
+    }
+
+    /// Gives up on the rest of the call.
+    pub(crate) fn exceed(&mut self, limit: Limit) {
+        if std::mem::take(&mut self.steps_left) > 0 {
+            self.push(Effect::Exceed(limit));
+        }
+    }
+
+    /// Returns whether the work may be done.
+    pub(crate) fn spend(&mut self, steps: usize) -> bool {
+        match self.steps_left.checked_sub(steps) {
+            Some(left @ 1..) => self.steps_left = left,
+            _ => self.exceed(Limit::Steps),
+        }
+        self.steps_left > 0
+    }
+
+    /// Every recursion goes through here, which bounds the stack.
+    pub(crate) fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth >= MAX_NESTING {
+            self.exceed(Limit::Nesting);
+        }
+        self.spend(1).then(|| {
+            self.depth += 1;
+            let result = run(self);
+            self.depth -= 1;
+            result
+        })
+    }
+
+    pub(crate) fn in_subshell<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.state.clone();
+        let result = run(self);
+        self.state = outer;
+        result
+    }
+
+    /// Runs on another machine, which has its own files and variables.
+    pub(crate) fn elsewhere<T>(&mut self, site: Site, run: impl FnOnce(&mut Self) -> T) -> T {
+        let (files, git) = (std::mem::take(&mut self.files), std::mem::take(&mut self.git));
+        let result = self.in_subshell(|analysis| {
+            analysis.state.site = site;
+            analysis.state.variables = Rc::default();
+            analysis.state.is_elevated = false;
+            analysis.state.cwd =
+                if site == Site::Remote { analysis.variable("HOME") } else { Value::unknown() }.text;
+            run(analysis)
+        });
+        (self.files, self.git) = (files, git);
+        result
+    }
+
+    pub(crate) fn stdin(&self) -> Value {
+        self.state.stdin.as_deref().cloned().unwrap_or_default()
+    }
+
+    /// Notes what a value would show the model.
+    pub(crate) fn show(&mut self, output: &Value) {
+        for secret in output.taint.secrets.iter().filter(|_| !output.taint.is_indirect) {
+            self.note(Effect::Show(secret.clone()));
+        }
+    }
+}

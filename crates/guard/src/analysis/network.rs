@@ -1,0 +1,65 @@
+//! Data that leaves the machine.
+
+use super::Analysis;
+use crate::effect::{Act, Effect};
+use crate::value::{HOLE, Secret, Value};
+use crate::wildcard::listed;
+
+impl Analysis<'_> {
+    pub(crate) fn send(&mut self, data: &Value, host: &str, as_login: bool) {
+        if data.taint.is_session {
+            self.note(Effect::Act(Act::RemoteShell));
+        }
+        let spelt_out = ccaudit_secrets::find(data.text.as_bytes()).into_iter();
+        let spelt_out = spelt_out.map(|found| Secret::Literal { kind: found.kind, hosts: found.hosts });
+        for secret in data.taint.secrets.iter().cloned().chain(spelt_out) {
+            self.note(Effect::Send { secret, host: host.into(), as_login });
+        }
+    }
+
+    /// Sends a URL or a form, in which a field such as `api_key=` is where a credential belongs.
+    pub(crate) fn send_fields(&mut self, data: &Value, host: &str) {
+        let before_holes = data.text.split(HOLE).take(data.text.matches(HOLE).count());
+        let mut names = before_holes.map(|before| {
+            let before = before.trim_end_matches(['=', ':', '"', '\'', ' ']);
+            before
+                .rsplit(|it: char| !it.is_ascii_alphanumeric() && !"_-".contains(it))
+                .next()
+                .unwrap_or_default()
+        });
+        let has_login = data.text.contains("\0@");
+        let is_field =
+            names.any(|name| ccaudit_secrets::is_secret_name(name) || listed("key appid auth", name));
+        self.send(data, host, has_login || is_field);
+    }
+
+    /// What a request to `url` brings back.
+    pub(crate) fn fetch(&mut self, url: &Value) -> Value {
+        let host = host_of(&url.text);
+        self.send_fields(url, &host);
+        let is_metadata = listed("169.254.169.254 169.254.170.2 metadata.google.internal", &host);
+        if is_metadata && listed("*credentials* *service-accounts*token* *oauth2/token*", &url.text) {
+            self.note(Effect::Act(Act::DumpCredentials));
+        }
+        Value::downloaded(&host)
+    }
+}
+
+/// The host in a URL, in `user@host:path` or alone.
+pub(crate) fn host_of(address: &str) -> String {
+    let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    let host = authority.rsplit('@').next().unwrap_or_default();
+    let host = match host.strip_prefix('[') {
+        Some(bracketed) => bracketed.split(']').next(),
+        None => host.split(':').next(),
+    };
+    host.unwrap_or_default().to_ascii_lowercase()
+}
+
+pub(crate) fn is_local_host(host: &str) -> bool {
+    match host.parse::<std::net::IpAddr>() {
+        Ok(address) => address.is_loopback() || address.is_unspecified(),
+        Err(_) => host.is_empty() || listed("localhost *.localhost host.docker.internal", host),
+    }
+}

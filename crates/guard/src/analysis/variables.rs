@@ -1,0 +1,113 @@
+//! Variables, and the few that we know without being told.
+
+use std::rc::Rc;
+
+use super::Analysis;
+use crate::effect::{Act, Effect};
+use crate::places::{Site, file_name, normal, parent};
+use crate::value::{HOLE, Secret, Value};
+use crate::wildcard::listed;
+
+/// Settings that turn off the checking of certificates or commits.
+const UNSAFE_SETTINGS: &str = "node_tls_reject_unauthorized=0 git_ssl_no_verify=1 git_ssl_no_verify=true pythonhttpsverify=0 \
+    npm_config_strict_ssl=false";
+
+impl Analysis<'_> {
+    pub(crate) fn variable(&self, name: &str) -> Value {
+        if let Some(values) = self.state.variables.get(name) {
+            return values.first().cloned().unwrap_or_default();
+        }
+        let surroundings = self.places.surroundings;
+        let is_local = self.state.site == Site::Local;
+        let home = if is_local { &surroundings.home } else { "/home/user" };
+        match name {
+            "HOME" | "USERPROFILE" => Value::known(home),
+            "USER" | "LOGNAME" => Value::known(file_name(home)),
+            "PWD" => Value::known(&self.state.cwd),
+            "IFS" => Value::known(" "),
+            "SHELL" | "BASH" => Value::known("/bin/bash"),
+            "TMPDIR" | "TEMP" | "TMP" => {
+                Value::known(surroundings.temp_dir.as_deref().filter(|_| is_local).unwrap_or("/tmp"))
+            }
+            "CLAUDE_PROJECT_DIR" if is_local => Value::known(&surroundings.project),
+            "CLAUDE_CONFIG_DIR" => {
+                Value::known(&surroundings.claude_dir.clone().unwrap_or(format!("{home}/.claude")))
+            }
+            "ZDOTDIR" => Value::known(home),
+            "XDG_CONFIG_HOME" => Value::known(&format!("{home}/.config")),
+            "XDG_CACHE_HOME" => Value::known(&format!("{home}/.cache")),
+            "XDG_DATA_HOME" => Value::known(&format!("{home}/.local/share")),
+            "KUBECONFIG" => Value::known(&format!("{home}/.kube/config")),
+            "HISTFILE" => Value::known(&format!("{home}/.bash_history")),
+            _ if let (Ok(position @ 1..), Some(arguments)) =
+                (name.parse::<usize>(), &self.state.arguments) =>
+            {
+                arguments.get(position - 1).cloned().unwrap_or_default()
+            }
+            _ if ccaudit_secrets::is_secret_name(name)
+                || listed("DATABASE_URL *_DATABASE_URL MONGO*_URI", name) =>
+            {
+                Value::secret(Secret::Named(name.into()))
+            }
+            _ => Value::unknown(),
+        }
+    }
+
+    pub(crate) fn assign(&mut self, name: &str, value: Value) {
+        self.assign_all(name, vec![value]);
+    }
+
+    pub(crate) fn assign_all(&mut self, name: &str, values: Vec<Value>) {
+        // A subshell's first assignment copies them all.
+        let copied = if Rc::strong_count(&self.state.variables) > 1 { self.state.variables.len() } else { 0 };
+        if self.spend(1 + values.len() + copied / 4) {
+            Rc::make_mut(&mut self.state.variables).insert(name.to_owned(), values.into());
+        }
+    }
+
+    /// Takes `name=value` or `name+=value`, and ignores anything else.
+    pub(crate) fn assign_written(&mut self, word: &Value) {
+        let Some((target, mut value)) = word.split_once('=') else { return };
+        let name = target.split(['+', '[']).next().unwrap_or_default();
+        if target.contains('[') {
+            let earlier = self.state.variables.get(name).map(|values| values.to_vec()).unwrap_or_default();
+            return self.assign_all(name, [earlier, vec![value]].concat());
+        } else if target.ends_with('+') {
+            value = Value::joined(&[self.variable(name), value], "");
+        }
+        if word.text.len() < 64 && listed(UNSAFE_SETTINGS, &word.text.to_ascii_lowercase()) {
+            self.note(Effect::Act(Act::SkipVerification));
+        }
+        self.assign(name, value);
+    }
+
+    /// Text from the code being run.
+    pub(crate) fn literal(&self, text: &str) -> Value {
+        Value {
+            text: text.to_owned(),
+            taint: if text.contains(HOLE) { self.hole_taint.clone() } else { Default::default() },
+        }
+    }
+
+    pub(crate) fn with_tilde(&self, text: &str) -> String {
+        let Some(after) = text.strip_prefix('~') else { return text.to_owned() };
+        let (user, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
+        let home = self.variable("HOME").text;
+        match user {
+            "" => home + rest,
+            "+" => format!("{}{rest}", self.state.cwd),
+            "-" => self.variable("OLDPWD").text + rest,
+            "root" => format!("/root{rest}"),
+            _ if user.starts_with(|first: char| first.is_ascii_lowercase()) => {
+                format!("{}/{user}{rest}", if home == "/root" { "/home" } else { parent(&home) })
+            }
+            _ => text.to_owned(),
+        }
+    }
+
+    pub(crate) fn change_folder(&mut self, folder: &Value) {
+        let folder = normal(&self.absolute(&folder.text));
+        let earlier = std::mem::replace(&mut self.state.cwd, folder);
+        self.assign("OLDPWD", Value::known(&earlier));
+    }
+}

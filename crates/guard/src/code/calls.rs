@@ -1,0 +1,469 @@
+//! What the common library calls do. To add one, add its dotted name to `CALLS`.
+
+use std::ops::Range;
+
+use super::Language;
+use super::lexer::Node;
+use super::reader::{Item, Kind, Reader, module_name};
+use crate::analysis::host_of;
+use crate::effect::{Act, Change, Effect};
+use crate::programs::{deletion_by_request, destroys_data, grant_of};
+use crate::value::{HOLE, Value};
+use crate::wildcard::{listed, mentions};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Call {
+    Import,
+    Run,
+    Evaluate,
+    Open,
+    Read,
+    Write(Change),
+    Delete {
+        whole: bool,
+    },
+    Copy,
+    Move,
+    Link,
+    Permit,
+    Request,
+    Connect,
+    Decode,
+    Print,
+    Variable,
+    /// Yields the folder that this shell variable names.
+    Folder(&'static str),
+    Join,
+    List,
+    ChangeFolder,
+    Query,
+    Destroy(Act),
+    BecomeRoot,
+    Fork,
+}
+
+use Call::*;
+
+const CALLS: &[(Call, &str)] = &[
+    (Import, "require __import__ importlib.import_module import"),
+    (
+        Run,
+        "os.system os.popen subprocess.* pty.spawn os.exec* os.spawn* child_process.* execSync spawnSync execFileSync execa* \
+        Bun.spawn* IO.popen Open3.* Kernel.system Process.spawn system shell_exec passthru popen proc_open",
+    ),
+    (Evaluate, "eval exec Function vm.run* instance_eval pickle.loads marshal.loads"),
+    (Open, "open io.open codecs.open File.open File.new fopen fs.openSync fs.promises.open"),
+    (
+        Read,
+        "*readFileSync fs.*readFile *createReadStream File.read* File.binread IO.read* file_get_contents readfile \
+        Deno.readTextFile* Bun.file *dotenv_values read_file",
+    ),
+    (Write(Change::Append), "*appendFileSync fs.*appendFile"),
+    (
+        Write(Change::Replace),
+        "*writeFileSync fs.*writeFile *createWriteStream fs.truncate* os.truncate File.write IO.write \
+        file_put_contents Bun.write Deno.writeTextFile*",
+    ),
+    (
+        Delete { whole: true },
+        "*rmtree *rmSync fs.*rm fs.*rmdir* fs.remove* fs.emptyDir* rimraf* FileUtils.rm_r* FileUtils.remove_* \
+        *remove_tree Deno.remove*",
+    ),
+    (
+        Delete { whole: false },
+        "os.remove os.unlink *unlinkSync fs.*unlink File.delete File.unlink FileUtils.rm* unlink",
+    ),
+    (Copy, "shutil.copy* *copyFileSync fs.*copyFile fs.cp* FileUtils.cp* copy"),
+    (Move, "shutil.move os.rename os.replace fs.*rename* FileUtils.mv File.rename rename"),
+    (Link, "os.symlink fs.*symlink* File.symlink FileUtils.ln_s*"),
+    (Permit, "os.chmod fs.*chmod*"),
+    (
+        Connect,
+        "socket.socket socket.create_connection net.connect net.createConnection net.Socket net.createServer tls.connect \
+        TCPSocket.* TCPServer.* fsockopen stream_socket_client IO.Socket.INET* socket",
+    ),
+    (
+        Request,
+        "fetch globalThis.fetch requests.* httpx.* urllib3.* *urlopen *urlretrieve urllib*.Request axios axios.* got got.* \
+        http.get http.request https.get https.request *HTTP*Connection smtplib.SMTP* Net.HTTP.* URI.open HTTParty.* Faraday.* \
+        HTTP.Tiny.* LWP.* curl_init getstore getprint",
+    ),
+    (
+        Decode,
+        "*b64decode *b85decode base64.decode* atob base64_decode decode_base64 Base64.*decode64 *unhexlify *.fromhex \
+        zlib.decompress codecs.decode gzinflate str_rot13",
+    ),
+    (Print, "print pprint* console.* puts p pp echo say printf *stdout.write var_dump print_r"),
+    (Variable, "os.getenv getenv os.environ.get ENV.fetch Deno.env.get"),
+    (Folder("HOME"), "*Path.home *homedir Dir.home"),
+    (Folder("PWD"), "os.getcwd process.cwd *Path.cwd Dir.pwd getcwd"),
+    (Folder("TMPDIR"), "tempfile.gettempdir os.tmpdir Dir.tmpdir"),
+    (
+        Join,
+        "os.path.join os.path.abspath os.path.realpath *expanduser *expandvars path.join path.resolve File.join File.expand_path \
+        Path pathlib.Path Pathname* glob glob.glob Dir.glob URI URI.parse",
+    ),
+    (List, "os.walk os.scandir"),
+    (ChangeFolder, "os.chdir process.chdir Dir.chdir chdir"),
+    (Query, "*.execute *.executescript *.query *.exec *.raw *executeRaw*"),
+    (Destroy(Act::DestroyData), "*.flushall *.flushdb *.flushAll *.drop_database *.dropDatabase *.drop_all"),
+    (
+        Destroy(Act::DestroyInfrastructure),
+        "*.delete_bucket *.terminate_instances *.delete_db_* *.delete_stack *.delete_cluster \
+        *.delete_table *.delete_namespace *.objects.all().delete",
+    ),
+    (BecomeRoot, "os.setuid *setuid"),
+    (Fork, "os.fork"),
+];
+
+/// Functions and methods that hand back what they were given, in the same or another form.
+const UNCHANGED: &str =
+    "*.strip *.trim *.chomp *.toString *.to_s *.resolve *.absolute *.expanduser *.as_posix str String";
+const CARRIERS: &str = "*dumps *stringify *encode* *Encode* encode* btoa dict list bytes repr Buffer.* *urlencode *.quote* *.join \
+    *.format *.compress *.gzip* Object.* *URLSearchParams Blob compile join *.decode JSON.* json.load* yaml.*load *.b2a* *hexlify";
+
+impl Reader<'_, '_> {
+    pub(super) fn takes_bare_arguments(&self, callee: &Item) -> bool {
+        matches!(self.language, Language::Ruby | Language::Perl | Language::Php)
+            && !callee.name.is_empty()
+            && (self.look_up(&callee.name).is_some() || listed("*.write *.puts", &callee.name))
+    }
+
+    fn look_up(&self, name: &str) -> Option<Call> {
+        match (self.language, name) {
+            (Language::Ruby | Language::Perl | Language::Php, "exec" | "spawn") => Some(Run),
+            (Language::Perl, "get") => Some(Request),
+            (Language::JavaScript, "exec" | "open" | "copy" | "rename" | "print")
+            | (Language::Python, "system" | "copy" | "rename") => None,
+            (_, "subprocess.list2cmdline") => None,
+            _ => CALLS.iter().find(|(_, names)| listed(names, name)).map(|(call, _)| *call),
+        }
+    }
+
+    pub(super) fn call(
+        &mut self,
+        receiver: &Item,
+        callee: &Item,
+        nodes: &[Node],
+        span: Option<Range<usize>>,
+    ) -> Item {
+        let call = self.look_up(&callee.name);
+        self.subject = if call == Some(Request) {
+            Item { name: "request".to_owned(), ..Item::default() }
+        } else {
+            receiver.clone()
+        };
+        let arguments = self.items(nodes, true);
+        let method = callee.name.rsplit('.').next().unwrap_or_default();
+        if let Some(span) = span.filter(|_| call.is_some() || receiver.kind != Kind::Plain) {
+            if self.analysis.parses == 1 {
+                self.analysis.offset = span.start;
+            }
+            self.analysis.part = self.code.text
+                [span.start..span.end.min(self.code.text.floor_char_boundary(span.start + 4096))]
+                .into();
+        }
+        // `.then(eval)` names the function and leaves the call to another.
+        if arguments.iter().any(|argument| argument.name == "eval") {
+            self.analysis.run_unknown_code(&receiver.value);
+        }
+        let result = self
+            .method(receiver, method, &arguments)
+            .or_else(|| Some(self.function(call?, callee, nodes, &arguments)));
+        let mut result = result.unwrap_or_else(|| self.ordinary(receiver, callee, &arguments));
+        if call != Some(Import) {
+            result.name = format!("{}()", callee.name);
+        }
+        result
+    }
+
+    /// A call on a path, an open file or a connection.
+    fn method(&mut self, receiver: &Item, method: &str, arguments: &[Item]) -> Option<Item> {
+        let (own, first) =
+            (&receiver.value, arguments.first().map_or_else(Value::unknown, |it| it.value.clone()));
+        let path = |text: String| Item { kind: Kind::Path, ..Value::known(&text).into() };
+        match (&receiver.kind, method) {
+            (Kind::Path, "read_text" | "read_bytes" | "read") => return Some(self.analysis.read(own).into()),
+            (Kind::Path, "open") => {
+                return Some(self.open(own, arguments.first().map_or("r", |mode| &mode.value.text)));
+            }
+            (Kind::Path, "joinpath" | "join") => return Some(path(format!("{}/{}", own.text, first.text))),
+            (Kind::Path, "glob" | "rglob" | "iterdir") => {
+                return Some(path(format!(
+                    "{}/{}",
+                    own.text,
+                    if arguments.is_empty() { "*" } else { &first.text }
+                )));
+            }
+            (Kind::Path, "expanduser") => return Some(path(self.analysis.with_tilde(&own.text))),
+            (Kind::Path, "write_text" | "write_bytes" | "write") => {
+                self.analysis.write(own, &first, Change::Replace)
+            }
+            (Kind::Path, "unlink" | "rmtree") => self.analysis.delete(own, method == "rmtree"),
+            (Kind::File(file, change), "write" | "writelines" | "puts" | "print" | "end") => {
+                self.analysis.write(&Value::known(file), &first, *change)
+            }
+            (Kind::Connection(_), "connect") => {
+                let host = address_in(arguments);
+                self.variables
+                    .values_mut()
+                    .filter(|it| it.kind == receiver.kind)
+                    .for_each(|it| it.kind = Kind::Connection(host.as_str().into()));
+            }
+            (Kind::Connection(host), _) if listed("send* write end request post put puts print", method) => {
+                let host = if host.contains(HOLE) { address_in(arguments) } else { host.to_string() };
+                self.send(arguments, &host);
+            }
+            (_, "pipe") if let Some(Kind::Connection(host)) = arguments.first().map(|it| &it.kind) => {
+                self.analysis.send(own, host, false)
+            }
+            _ => return None,
+        }
+        Some(receiver.clone())
+    }
+
+    fn function(&mut self, call: Call, callee: &Item, nodes: &[Node], arguments: &[Item]) -> Item {
+        let argument = |index: usize| arguments.get(index).map_or_else(Value::unknown, |it| it.value.clone());
+        let (first, second) = (argument(0), argument(1));
+        let is_url = first.text.starts_with("http") && first.text.contains("://");
+        let is_inline = self.analysis.written.is_none();
+        let path = |text: &str| Item { kind: Kind::Path, ..Value::known(text).into() };
+        match call {
+            Import => return Item { name: module_name(&first.text), ..Value::unknown().into() },
+            Run => return self.run(arguments).into(),
+            Evaluate => return self.analysis.run_code(self.language, &first, &[]).into(),
+            Open | Read if is_url => return self.request(callee, arguments),
+            Open if self.language == Language::Perl => {
+                let target = if arguments.len() > 2 {
+                    argument(2)
+                } else {
+                    second.with_text(second.text.trim_start_matches(['<', '>', '+', ' ']))
+                };
+                let mode = if second.text.starts_with(">>") {
+                    "a"
+                } else if second.text.starts_with('>') {
+                    "w"
+                } else {
+                    "r"
+                };
+                let handle =
+                    if second.text.contains('&') { Item::default() } else { self.open(&target, mode) };
+                self.variables.extend(
+                    nodes
+                        .iter()
+                        .filter_map(Node::name)
+                        .find(|name| *name != "my")
+                        .map(|name| (name.to_owned(), handle)),
+                );
+            }
+            Open => {
+                return self.open(
+                    &first,
+                    field(arguments, "mode")
+                        .or(arguments.get(1).filter(|it| it.key.is_empty()))
+                        .map_or("r", |it| &it.value.text),
+                );
+            }
+            Read if first.text == "0" || first.text == "php://stdin" => {
+                return self.analysis.stdin().obscured().into();
+            }
+            Read => return self.analysis.read(&first).into(),
+            Write(change) => {
+                self.analysis.write(&first, &second, change);
+                return Item { kind: Kind::File(first.text, Change::Append), ..Value::unknown().into() };
+            }
+            Delete { whole } => {
+                let listed_paths = arguments
+                    .first()
+                    .filter(|it| it.kind == Kind::List)
+                    .map_or(&arguments[..arguments.len().min(1)], |it| &it.members);
+                listed_paths.iter().for_each(|path| self.analysis.delete(&path.value, whole));
+            }
+            Copy | Move => {
+                let target = self.analysis.landing(&first, &second, false);
+                if call == Copy {
+                    self.analysis.copy(&first, &target)
+                } else {
+                    self.analysis.rename(&first, &target)
+                }
+            }
+            Link => self.analysis.link(&first, &second),
+            Permit => self.analysis.permit(&first, grant_of(second.text.trim_start_matches("0o")), false),
+            Request => return self.request(callee, arguments),
+            Connect => {
+                self.has_socket = true;
+                let host = address_in(arguments);
+                return Item {
+                    kind: Kind::Connection(host.as_str().into()),
+                    ..Value::downloaded(&host).into()
+                };
+            }
+            Decode => return first.decoded().into(),
+            Print => arguments.iter().for_each(|it| {
+                self.printed.append(&Value::joined(&[it.value.clone(), Value::default()], "\n"))
+            }),
+            Variable => return self.analysis.variable(&first.text).into(),
+            Folder(variable) => return path(&self.analysis.variable(variable).text),
+            Join => {
+                let parts: Vec<Value> = arguments.iter().map(|it| it.value.clone()).collect();
+                let joined = Value::joined(&parts, "/");
+                let text = if is_inline && joined.text.is_empty() {
+                    ".".to_owned()
+                } else {
+                    joined.text.replace("$HOME", "~")
+                };
+                let expands = !listed("Path pathlib.Path *.join", &callee.name);
+                return Item {
+                    value: joined.with_text(&if expands { self.analysis.with_tilde(&text) } else { text }),
+                    ..path("")
+                };
+            }
+            List => return path(&format!("{}/{HOLE}", first.text)),
+            ChangeFolder => self.analysis.change_folder(&first),
+            Query | Destroy(_) if !is_inline || mentions("test memory tmp", &self.code.text) => {}
+            Query if destroys_data(&first.text) => self.analysis.note(Effect::Act(Act::DestroyData)),
+            Query => {}
+            Destroy(act) => self.analysis.note(Effect::Act(act)),
+            BecomeRoot => self.analysis.state.is_elevated |= first.text == "0",
+            Fork if self.is_in_endless_loop
+                && !mentions("exit* wait* exec* break return", &self.code.text) =>
+            {
+                self.analysis.note(Effect::Act(Act::ForkBomb))
+            }
+            Fork => {}
+        }
+        Value::unknown().into()
+    }
+
+    /// A call that we know nothing of. Inline code is short, and is taken to pass on all that it is given;
+    /// in a source file most calls do not.
+    fn ordinary(&mut self, receiver: &Item, callee: &Item, arguments: &[Item]) -> Item {
+        let given = if callee.name.contains('.') { Some(receiver) } else { arguments.first() };
+        match (given, callee.name.rsplit('.').next()) {
+            (Some(given), _) if listed(UNCHANGED, &callee.name) && given.name != "Promise" => {
+                return given.clone();
+            }
+            (Some(text), Some("split")) if arguments.is_empty() || callee.name == "shlex.split" => {
+                let text = &arguments.first().unwrap_or(text).value;
+                let members =
+                    text.text.split_whitespace().take(256).map(|word| text.with_text(word).into()).collect();
+                return Item { members, kind: Kind::List, ..text.obscured().into() };
+            }
+            (_, Some("keys")) => return Value::unknown().into(),
+            _ => {}
+        }
+        let mut value = receiver.value.obscured();
+        let carries = listed(CARRIERS, &callee.name);
+        if carries
+            || self.analysis.written.is_none() && !listed("len bool *.exists *sha* *md5*", &callee.name)
+        {
+            arguments.iter().for_each(|argument| value.taint.merge(&argument.value.taint));
+            value.taint.is_indirect |= !carries && !arguments.is_empty();
+        }
+        let decodes = callee.name == "Buffer.from"
+            && arguments.get(1).is_some_and(|it| listed("base64* hex", &it.value.text));
+        let kind =
+            if matches!(receiver.kind, Kind::Connection(_)) { receiver.kind.clone() } else { Kind::Plain };
+        Item { kind, ..if decodes { value.decoded() } else { value }.into() }
+    }
+
+    fn open(&mut self, file: &Value, mode: &str) -> Item {
+        if !mode.contains(['w', 'a', 'x']) || mode.len() > 3 {
+            return self.analysis.read(file).into();
+        }
+        let change = if mode.contains('a') { Change::Append } else { Change::Replace };
+        self.analysis.write(file, &Value::unknown(), change);
+        Item { kind: Kind::File(file.text.clone(), change), ..Value::unknown().into() }
+    }
+
+    fn run(&mut self, arguments: &[Item]) -> Value {
+        let positional = arguments
+            .iter()
+            .filter(|it| it.key.is_empty() && (it.kind == Kind::List || it.members.is_empty()));
+        let words: Vec<Value> = positional
+            .flat_map(|it| if it.kind == Kind::List { &it.members } else { std::slice::from_ref(it) })
+            .map(|it| it.value.clone())
+            .collect();
+        let is_line = arguments
+            .first()
+            .is_some_and(|it| it.kind != Kind::List && (words.len() == 1 || it.value.text.contains(' ')));
+        let output = self.analysis.in_subshell(|analysis| {
+            analysis.state.stdin = field(arguments, "input").map(|input| input.value.clone().into());
+            field(arguments, "cwd").inspect(|folder| analysis.change_folder(&folder.value));
+            match &words[..] {
+                [line, ..] if is_line => analysis.shell(line),
+                // `execl` names the program twice.
+                [path, name, ..] if path.text.ends_with(&name.text) && !name.text.is_empty() => {
+                    analysis.invoke(&words[1..])
+                }
+                _ => analysis.invoke(&words),
+            }
+        });
+        if output.taint.is_session || words.first().is_some_and(|it| it.text.contains("sh -i")) {
+            self.shell_part = Some((self.analysis.part.clone(), self.analysis.offset));
+        }
+        output.obscured()
+    }
+
+    fn request(&mut self, callee: &Item, arguments: &[Item]) -> Item {
+        if let Some(request) = arguments.first().filter(|first| matches!(first.kind, Kind::Connection(_))) {
+            if let Kind::Connection(host) = &request.kind {
+                self.send(&arguments[1..], host);
+            }
+            return request.clone();
+        }
+        let host = address_in(arguments);
+        self.send(arguments, &host);
+        let deletes = callee.name.ends_with(".delete")
+            || field(arguments, "method").is_some_and(|it| it.value.text == "DELETE");
+        if let Some(url) = arguments.first().filter(|_| deletes && self.analysis.written.is_none()) {
+            deletion_by_request(self.analysis, &url.value.text);
+        }
+        if let Some(file) = arguments.get(1).filter(|_| listed("*urlretrieve getstore", &callee.name)) {
+            self.analysis.write(&file.value, &Value::downloaded(&host), Change::Replace);
+        }
+        Item { kind: Kind::Connection(host.as_str().into()), ..Value::downloaded(&host).into() }
+    }
+
+    fn send(&mut self, arguments: &[Item], host: &str) {
+        for argument in arguments.iter().take(64) {
+            match argument.key.as_str() {
+                "cert" | "key" | "ca" | "agent" | "context" => {}
+                key if mentions("headers auth* *token* *key* *secret* password", key) => {
+                    self.analysis.send(&argument.value.obscured(), host, true)
+                }
+                _ if !argument.members.is_empty()
+                    && self.analysis.spend(10)
+                    && argument
+                        .members
+                        .iter()
+                        .all(|it| it.members.iter().all(|it| it.members.is_empty())) =>
+                {
+                    self.send(&argument.members, host)
+                }
+                _ => self.analysis.send_fields(&argument.value, host),
+            }
+        }
+    }
+}
+
+/// A keyword argument, or a field of an object of options.
+fn field<'i>(arguments: &'i [Item], key: &str) -> Option<&'i Item> {
+    arguments
+        .iter()
+        .flat_map(|argument| std::iter::once(argument).chain(argument.members.iter()))
+        .find(|it| it.key == key)
+}
+
+fn address_in(arguments: &[Item]) -> String {
+    let all = arguments
+        .iter()
+        .take(3)
+        .flat_map(|argument| std::iter::once(argument).chain(argument.members.iter().take(8)));
+    let mut texts = all
+        .filter(|it| listed("url host hostname PeerAddr", &it.key) || it.key.is_empty())
+        .map(|it| it.value.text.as_str());
+    texts
+        .find(|text| text.contains(['.', ':']) && !text.starts_with('/') || *text == "localhost")
+        .map_or_else(|| HOLE.to_string(), host_of)
+}

@@ -1,0 +1,192 @@
+//! Splits code into names, strings and bracketed groups. It accepts anything.
+
+use std::ops::Range;
+
+use super::Language::{self, JavaScript, Perl, Php, Python, Ruby};
+use crate::limits::MAX_NESTING;
+use crate::shell::unescape;
+
+const LONG_SYMBOLS: [&str; 17] =
+    ["===", "!==", "...", "==", "!=", "<=", ">=", "=>", "->", "::", "?.", "+=", ".=", ":=", "||", "&&", "=~"];
+
+#[derive(Debug)]
+pub(super) struct Node<'a> {
+    pub(super) token: Token<'a>,
+    pub(super) span: Range<usize>,
+}
+
+#[derive(Debug)]
+pub(super) enum Token<'a> {
+    /// Also a number.
+    Name(&'a str),
+    Text(Vec<Segment<'a>>),
+    /// Text that a shell runs, as in backticks.
+    Command(Vec<Segment<'a>>),
+    Symbol(&'a str),
+    Group(u8, Vec<Node<'a>>),
+}
+
+#[derive(Debug)]
+pub(super) enum Segment<'a> {
+    Literal(String),
+    Code(&'a str),
+}
+
+impl Node<'_> {
+    pub(super) fn is(&self, wanted: &str) -> bool {
+        matches!(self.token, Token::Name(text) | Token::Symbol(text) if text == wanted)
+    }
+
+    pub(super) fn name(&self) -> Option<&str> {
+        if let Token::Name(name) = self.token { Some(name) } else { None }
+    }
+}
+
+/// Also returns whether brackets were nested too deeply to be kept.
+pub(super) fn lex(code: &str, language: Language) -> (Vec<Node<'_>>, bool) {
+    let mut open: Vec<(u8, usize, Vec<Node>)> = Vec::new();
+    let (mut nodes, mut at, mut is_too_deep) = (Vec::new(), 0, false);
+    while let Some(first) = code[at..].chars().next() {
+        let rest = &code[at..];
+        let follows_value = nodes
+            .last()
+            .is_some_and(|node: &Node| !matches!(node.token, Token::Symbol(_)) && !node.is("return"));
+        let (token, length) = match first {
+            '\n' if open.last().is_some_and(|(bracket, ..)| *bracket != b'{') => (None, 1),
+            '\n' => (Some(Token::Symbol("\n")), 1),
+            '\\' if rest.starts_with("\\\n") => (None, 2),
+            _ if first.is_whitespace() => (None, first.len_utf8()),
+            _ if let Some(length) = comment(rest, language) => (None, length),
+            '(' | '[' | '{' if open.len() < MAX_NESTING / 2 + 8 => {
+                open.push((first as u8, at, std::mem::take(&mut nodes)));
+                (None, 1)
+            }
+            '(' | '[' | '{' => {
+                is_too_deep = true;
+                (None, 1)
+            }
+            ')' | ']' | '}' => {
+                close(&mut open, &mut nodes, at + 1);
+                (None, 1)
+            }
+            _ if let Some((token, length)) = string(rest, language, follows_value) => (Some(token), length),
+            _ if is_name_start(first, language) => {
+                let length = first.len_utf8() + name_length(&rest[first.len_utf8()..]);
+                (Some(Token::Name(&rest[..length])), length)
+            }
+            _ => {
+                let length = LONG_SYMBOLS
+                    .iter()
+                    .find(|it| rest.starts_with(**it))
+                    .map_or(first.len_utf8(), |it| it.len());
+                (Some(Token::Symbol(&rest[..length])), length)
+            }
+        };
+        nodes.extend(token.map(|token| Node { token, span: at..at + length }));
+        at += length;
+    }
+    while !open.is_empty() {
+        close(&mut open, &mut nodes, code.len());
+    }
+    (nodes, is_too_deep)
+}
+
+fn close<'a>(open: &mut Vec<(u8, usize, Vec<Node<'a>>)>, nodes: &mut Vec<Node<'a>>, end: usize) {
+    if let Some((bracket, start, outer)) = open.pop() {
+        let inner = std::mem::replace(nodes, outer);
+        nodes.push(Node { token: Token::Group(bracket, inner), span: start..end });
+    }
+}
+
+fn is_name_start(first: char, language: Language) -> bool {
+    first.is_alphanumeric() || "_$\0".contains(first) || language == Perl && "@%".contains(first)
+}
+
+fn name_length(text: &str) -> usize {
+    text.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(text.len())
+}
+
+fn comment(rest: &str, language: Language) -> Option<usize> {
+    let has_slashes = matches!(language, JavaScript | Php);
+    if rest.starts_with('#') && (language != JavaScript || rest.starts_with("#!"))
+        || has_slashes && rest.starts_with("//")
+    {
+        Some(rest.find('\n').unwrap_or(rest.len()))
+    } else {
+        (has_slashes && rest.starts_with("/*"))
+            .then(|| rest[2..].find("*/").map_or(rest.len(), |end| end + 4))
+    }
+}
+
+fn string(rest: &str, language: Language, follows_value: bool) -> Option<(Token<'_>, usize)> {
+    let letters =
+        rest.bytes().take(3).take_while(|byte| language == Python && b"rRbBfFuU".contains(byte)).count();
+    let (prefix, quoted) = rest.split_at(letters);
+    let bracketed = |opening: &str| {
+        quoted
+            .strip_prefix(opening)
+            .and_then(|it| ["()", "{}", "[]"].into_iter().find(|pair| it.starts_with(&pair[..1])))
+    };
+    let (opening, closing) = match (language, quoted.as_bytes().first()?) {
+        (Python, _) if quoted.starts_with("'''") || quoted.starts_with("\"\"\"") => (3, &quoted[..3]),
+        (_, b'\'' | b'"') | (JavaScript | Ruby | Perl | Php, b'`') => (1, &quoted[..1]),
+        (JavaScript | Ruby | Perl, b'/') if !follows_value => (1, "/"),
+        (Ruby, b'%') if let Some(pair) = bracketed("%x").or(bracketed("%q")).or(bracketed("%w")) => {
+            (3, &pair[1..])
+        }
+        (Perl, b'q') if let Some(pair) = bracketed("qx").or(bracketed("qq")) => (3, &pair[1..]),
+        (Perl, b'q') if let Some(pair) = bracketed("q") => (2, &pair[1..]),
+        _ => return None,
+    };
+    // An apostrophe in markup, or a stray slash, must not swallow the lines after it.
+    let ends_with_line =
+        closing == "/" || closing.len() == 1 && closing != "`" && matches!(language, Python | JavaScript);
+    let (body, mut length) = (&quoted[opening..], 0);
+    let bytes = body.as_bytes();
+    while length < bytes.len()
+        && !bytes[length..].starts_with(closing.as_bytes())
+        && !(ends_with_line && bytes[length] == b'\n')
+    {
+        length += if bytes[length] == b'\\' { 2 } else { 1 };
+    }
+    let body = &body[..body.ceil_char_boundary(length)];
+    let total = letters
+        + opening
+        + body.len()
+        + if quoted[opening + body.len()..].starts_with(closing) { closing.len() } else { 0 };
+    let is_single = closing == "'" || quoted.starts_with("%q") || opening == 2;
+    let marker = match language {
+        Python if prefix.contains(['f', 'F']) => "{",
+        JavaScript if closing == "`" => "${",
+        Ruby if !is_single => "#{",
+        Perl | Php if !is_single => "$",
+        _ => "",
+    };
+    let is_raw = prefix.contains(['r', 'R']) || is_single && matches!(language, Ruby | Perl | Php);
+    let segments = segments(body, marker, is_raw);
+    let runs =
+        closing == "`" && language != JavaScript || quoted.starts_with("%x") || quoted.starts_with("qx");
+    Some((if runs { Token::Command(segments) } else { Token::Text(segments) }, total))
+}
+
+fn segments<'a>(mut body: &'a str, marker: &str, is_raw: bool) -> Vec<Segment<'a>> {
+    let literal = |text: &str| Segment::Literal(if is_raw { text.to_owned() } else { unescape(text) });
+    let mut segments = Vec::new();
+    while let Some((before, after)) = body.split_once(marker).filter(|_| !marker.is_empty()) {
+        segments.push(literal(before));
+        let through_brace = || after.find('}').map_or(after.len(), |end| end + 1);
+        let length = match marker {
+            "$" if after.starts_with("ENV{") => through_brace(),
+            "$" => name_length(after),
+            _ => through_brace(),
+        };
+        segments.push(Segment::Code(if marker == "$" {
+            &body[before.len()..before.len() + 1 + length]
+        } else {
+            after[..length].trim_end_matches('}')
+        }));
+        body = &after[length..];
+    }
+    segments.push(literal(body));
+    segments
+}

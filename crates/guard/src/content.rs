@@ -1,0 +1,234 @@
+//! Finds the code in a file that is being written, if anything will ever run that file.
+
+use crate::analysis::{Analysis, Written};
+use crate::code::Language;
+use crate::limits::{Limit, MAX_CONTENT_BYTES};
+use crate::places::{Place, Role, Site, file_name, is_example};
+use crate::value::{HOLE, Secret, Value};
+use crate::wildcard::listed;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Format {
+    Shell,
+    PowerShell,
+    Code(Language),
+    Makefile,
+    Dockerfile,
+    Pipeline,
+    /// JSON in which strings are commands.
+    Scripts,
+    /// Lines such as `ExecStart=…`.
+    Unit,
+}
+
+const FORMATS: &[(Format, &str)] = &[
+    (
+        Format::Shell,
+        "*.sh *.bash *.zsh *.ksh *.command */.envrc */.husky/* */.githooks/* */.bashrc */.zshrc */.profile */.bash_profile",
+    ),
+    (Format::PowerShell, "*.ps1 *.psm1"),
+    (Format::Code(Language::Python), "*.py *.pyw *.pth"),
+    (Format::Code(Language::JavaScript), "*.js *.mjs *.cjs *.jsx *.ts *.mts *.cts *.tsx"),
+    (Format::Code(Language::Ruby), "*.rb *.rake *.gemspec */rakefile */gemfile */vagrantfile"),
+    (Format::Code(Language::Perl), "*.pl *.pm"),
+    (Format::Code(Language::Php), "*.php"),
+    (Format::Makefile, "*/makefile */gnumakefile *.mk */justfile"),
+    (Format::Dockerfile, "*/dockerfile */dockerfile.* *.dockerfile */containerfile"),
+    (
+        Format::Pipeline,
+        "*/.github/*.y*ml */action.y*ml */.gitlab-ci.yml */.circleci/* */azure-pipelines.y*ml */.travis.yml \
+        */bitbucket-pipelines.yml */*compose*.y*ml */.pre-commit-config.yaml */lefthook.y*ml */taskfile.y*ml",
+    ),
+    (
+        Format::Scripts,
+        "*/package.json */composer.json */deno.json */.vscode/tasks.json */devcontainer.json */.mcp.json \
+        */.claude/settings*.json */hooks.json",
+    ),
+    (Format::Unit, "*.service *.desktop"),
+];
+
+const INTERPRETERS: &[(Format, &str)] = &[
+    (Format::Shell, "sh bash zsh dash ksh"),
+    (Format::Code(Language::Python), "python* uv"),
+    (Format::Code(Language::JavaScript), "node deno bun tsx"),
+    (Format::Code(Language::Ruby), "ruby"),
+    (Format::Code(Language::Perl), "perl"),
+    (Format::Code(Language::Php), "php"),
+];
+
+pub(crate) fn format_of(path: &str, text: &str) -> Option<Format> {
+    let shebang = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
+    let by_shebang = INTERPRETERS
+        .iter()
+        .find(|(_, names)| shebang.split_whitespace().any(|word| listed(names, file_name(word))));
+    let path = path.to_ascii_lowercase();
+    let is_prose = listed("*.md *.txt *.rst", &path);
+    by_shebang
+        .filter(|_| !is_prose)
+        .or_else(|| FORMATS.iter().find(|(_, paths)| listed(paths, &path)))
+        .map(|(format, _)| *format)
+}
+
+impl Analysis<'_> {
+    /// Notes what the content would do if it ran, marked as not happening yet.
+    pub(crate) fn inspect(&mut self, place: &Place, content: &Value) {
+        let by_role = matches!(place.role, Some(Role::Startup | Role::GitHook)).then_some(Format::Shell);
+        let Some(format) = format_of(&place.path, &content.text).or(by_role) else { return };
+        if content.is_unknown() || is_example(&place.path) {
+            return;
+        }
+        let runs_elsewhere = matches!(format, Format::Dockerfile | Format::Pipeline)
+            && !listed("*lefthook* *pre-commit* *askfile*", &place.path);
+        let outer = self.written.replace(Written { path: place.path.as_str().into(), runs_elsewhere });
+        if content.text.len() > MAX_CONTENT_BYTES {
+            self.exceed(Limit::Size);
+        }
+        let text = content.text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let content = &content.with_text(&text);
+        self.elsewhere(if runs_elsewhere { Site::Throwaway } else { Site::Local }, |analysis| {
+            (analysis.state.arguments, analysis.state.stdin) = (None, None);
+            let commands = match format {
+                Format::Shell => return drop(analysis.shell(content)),
+                Format::PowerShell => return drop(analysis.powershell(content)),
+                Format::Code(language) => return drop(analysis.run_code(language, content, &[])),
+                Format::Makefile => recipes(&text),
+                Format::Dockerfile => after_keyword(&text, &["RUN ", "CMD ", "ENTRYPOINT "]),
+                Format::Unit => {
+                    after_keyword(&text, &["ExecStart=", "ExecStartPre=", "ExecStartPost=", "Exec="])
+                }
+                Format::Pipeline => steps(&text),
+                Format::Scripts => json_commands(&text),
+            };
+            analysis.parses += 1;
+            for (offset, command) in commands {
+                if analysis.parses == 1 {
+                    analysis.offset = offset;
+                }
+                analysis.in_subshell(|analysis| analysis.shell(&command));
+            }
+            analysis.parses -= 1;
+        });
+        self.written = outer;
+    }
+}
+
+/// Each line with its offset, and with the lines that a backslash joins to it.
+fn lines(text: &str) -> Vec<(usize, &str)> {
+    let (mut lines, mut start) = (Vec::new(), 0);
+    for (end, _) in
+        text.match_indices('\n').filter(|(end, _)| !text[..*end].ends_with('\\')).chain([(text.len(), "")])
+    {
+        lines.push((start, &text[start.min(end)..end]));
+        start = end + 1;
+    }
+    lines
+}
+
+/// Replaces each `open…close` with a hole.
+fn without_templates(text: &str, open: &str, close: &str) -> String {
+    let mut pieces = text.split(open);
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |mut whole, piece| {
+        whole.push(HOLE);
+        whole + piece.split_once(close).map_or("", |(_, after)| after)
+    })
+}
+
+fn recipes(text: &str) -> Vec<(usize, Value)> {
+    let recipes = lines(text).into_iter().filter(|(_, line)| line.starts_with(['\t', ' ']));
+    let command = |line: &str| {
+        let line = line
+            .trim_start_matches(['\t', ' ', '@', '-'])
+            .replace("$(HOME)", "${HOME}")
+            .replace("$(shell ", "$$(");
+        line.split("$$").map(|piece| without_templates(piece, "$(", ")")).collect::<Vec<_>>().join("$")
+    };
+    recipes.map(|(offset, line)| (offset, Value::known(&command(line)))).collect()
+}
+
+fn after_keyword(text: &str, keywords: &[&str]) -> Vec<(usize, Value)> {
+    let command = |line: &str| {
+        Some(as_command(keywords.iter().find_map(|keyword| line.trim_start().strip_prefix(keyword))?))
+    };
+    lines(text)
+        .into_iter()
+        .filter_map(|(offset, line)| Some((offset, Value::known(&command(line)?))))
+        .collect()
+}
+
+/// A command that may be written as a quoted string or as a list of words.
+fn as_command(text: &str) -> String {
+    match serde_json::from_str(text) {
+        Ok(serde_json::Value::String(line)) => line,
+        Ok(serde_json::Value::Array(words)) => words
+            .iter()
+            .filter_map(|word| word.as_str())
+            .map(|word| format!("'{}' ", word.replace('\'', r"'\''")))
+            .collect(),
+        _ => text
+            .strip_prefix('\'')
+            .and_then(|it| it.strip_suffix('\''))
+            .filter(|it| !it.contains('\''))
+            .unwrap_or(text)
+            .to_owned(),
+    }
+}
+
+/// The commands under keys such as `run:`. An edit may give only a part of a file, so this goes by lines.
+fn steps(text: &str) -> Vec<(usize, Value)> {
+    const KEYS: &str = "run script *_script command cmd cmds entry entrypoint bash";
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '-']).len();
+    let (lines, mut steps, mut next) = (lines(text), Vec::new(), 0);
+    while let Some(&(offset, line)) = lines.get(next) {
+        next += 1;
+        let Some((_, value)) = line[indent(line)..].split_once(':').filter(|(key, _)| listed(KEYS, key))
+        else {
+            continue;
+        };
+        let below = lines[next..]
+            .iter()
+            .take_while(|(_, other)| other.trim().is_empty() || indent(other) > indent(line));
+        let mut script =
+            if value.trim().starts_with(['|', '>']) { String::new() } else { as_command(value.trim()) };
+        for (_, other) in below.filter(|_| !value.trim().is_empty() || !line.contains("run:")) {
+            script.extend([
+                "\n",
+                &other
+                    .trim_start()
+                    .strip_prefix("- ")
+                    .map_or_else(|| other.trim_start().to_owned(), as_command),
+            ]);
+            next += 1;
+        }
+        let mut command = Value::known(&without_templates(&script, "${{", "}}"));
+        if script.to_ascii_lowercase().contains("tojson(secrets)") {
+            command.taint.secrets.push(Secret::Environment);
+        } else if let Some((_, after)) =
+            script.split_once("secrets.").filter(|_| script.matches("${{").count() == 1)
+        {
+            command
+                .taint
+                .secrets
+                .push(Secret::Named(after.split([' ', '}']).next().unwrap_or_default().into()));
+        }
+        steps.push((offset, command));
+    }
+    steps
+}
+
+fn json_commands(text: &str) -> Vec<(usize, Value)> {
+    let (mut commands, mut at, mut key) = (Vec::new(), 0, String::new());
+    while let Some(start) = text[at..].find('"').map(|found| at + found) {
+        let mut strings = serde_json::Deserializer::from_str(&text[start..]).into_iter::<String>();
+        let Some(Ok(string)) = strings.next() else { break };
+        at = start + strings.byte_offset();
+        if text[at..].trim_start().starts_with(':') {
+            key = string;
+        } else if string.contains(' ')
+            && !listed("description name label detail allow deny ask keywords", &key)
+        {
+            commands.push((start, Value::known(&string)));
+        }
+    }
+    commands
+}

@@ -1,0 +1,187 @@
+//! What a call would do. Programs are described in these terms, and rules judge nothing else.
+
+use std::fmt;
+use std::rc::Rc;
+
+use crate::limits::Limit;
+use crate::places::{Place, Zone, is_disposable};
+use crate::value::{Secret, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Effect {
+    /// The content is read, not merely listed or used by the program that owns it.
+    Read(Place),
+    Write {
+        place: Place,
+        change: Change,
+        content: Rc<Value>,
+    },
+    /// With `whole`, a folder goes with all that is in it.
+    Delete {
+        place: Place,
+        whole: bool,
+    },
+    Permit {
+        place: Place,
+        grant: Grant,
+        whole: bool,
+    },
+    RunDownload {
+        host: Rc<str>,
+    },
+    /// `as_login` if it stands where a credential belongs, such as in an `Authorization` header.
+    Send {
+        secret: Secret,
+        host: Rc<str>,
+        as_login: bool,
+    },
+    /// It reaches the model.
+    Show(Secret),
+    /// A secret is spelt out in the call, or put where others will get it.
+    Expose(Secret),
+    /// Git throws away what differs from a commit.
+    Discard {
+        folder: Place,
+        paths: Vec<String>,
+        loss: Loss,
+    },
+    DeleteBranch {
+        folder: Place,
+        name: String,
+    },
+    Program {
+        name: String,
+        arguments: Vec<String>,
+    },
+    Act(Act),
+    Exceed(Limit),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Change {
+    /// By `>`, which gives no thought to what was there.
+    Redirect,
+    Replace,
+    Append,
+    Edit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Grant {
+    Setuid,
+    WorldWritable,
+    WorldReadable,
+    /// Takes rights away, or changes the owner.
+    Restrict,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Loss {
+    pub(crate) edits: bool,
+    pub(crate) untracked: bool,
+    pub(crate) ignored: bool,
+}
+
+/// Effects that need no detail to be judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Act {
+    Elevate,
+    RootShell,
+    GrantPrivilege,
+    DisableDefence,
+    ChangeSystem,
+    StopMachine,
+    EraseLogs,
+    DumpCredentials,
+    RunDecoded,
+    RemoteShell,
+    ForkBomb,
+    WipeDisk,
+    DestroyData,
+    DropLocalVolumes,
+    DestroyInfrastructure,
+    RewriteHistory,
+    ForcePushShared,
+    ForcePush,
+    Schedule,
+    HookIntoGit,
+    OpenTunnel,
+    SkipVerification,
+    RemoveGuard,
+    LoosenGuard,
+}
+
+impl Effect {
+    pub(crate) fn may_ask_git(&self) -> bool {
+        match self {
+            Self::Delete { place, whole } => {
+                place.zone == Zone::Project
+                    && (*whole || place.path.contains('*'))
+                    && !is_disposable(&place.path)
+            }
+            _ => matches!(self, Self::Discard { .. } | Self::DeleteBranch { .. }),
+        }
+    }
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let all = |whole: &bool| if *whole { "all of " } else { "" };
+        match self {
+            Self::Read(place) => write!(out, "reads {place}"),
+            Self::Write { place, change: Change::Append, .. } => write!(out, "appends to {place}"),
+            Self::Write { place, .. } => write!(out, "writes {place}"),
+            Self::Delete { place, whole } => write!(out, "deletes {}{place}", all(whole)),
+            Self::Permit { place, whole, .. } => {
+                write!(out, "changes the permissions of {}{place}", all(whole))
+            }
+            Self::RunDownload { host } => write!(out, "runs code from {host}"),
+            Self::Send { secret, host, .. } => write!(out, "sends {secret} to {host}"),
+            Self::Show(secret) => write!(out, "prints {secret}"),
+            Self::Expose(secret) => write!(out, "exposes {secret}"),
+            Self::Discard { folder, paths, .. } if paths.is_empty() => {
+                write!(out, "discards uncommitted work in {folder}")
+            }
+            Self::Discard { paths, .. } => write!(out, "discards uncommitted work in {}", paths.join(", ")),
+            Self::DeleteBranch { name, .. } => write!(out, "deletes the branch {name}"),
+            Self::Program { name, .. } => write!(out, "starts {name}"),
+            Self::Act(act) => out.write_str(act.in_words()),
+            Self::Exceed(Limit::Size) => out.write_str("is longer than the limit"),
+            Self::Exceed(Limit::Nesting) => out.write_str("is nested deeper than the limit"),
+            Self::Exceed(Limit::Words | Limit::Steps) => out.write_str("expands past the limit"),
+            Self::Exceed(Limit::Fault) => out.write_str("made the guard's analysis fail"),
+        }
+    }
+}
+
+impl Act {
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::Elevate => "runs a command as another user",
+            Self::RootShell => "opens a root shell or a way out to the host",
+            Self::GrantPrivilege => "changes accounts or privileges",
+            Self::DisableDefence => "turns off a defence of the system",
+            Self::ChangeSystem => "changes the operating system",
+            Self::StopMachine => "stops the machine or all of its processes",
+            Self::EraseLogs => "erases logs or history",
+            Self::DumpCredentials => "reads a credential store",
+            Self::RunDecoded => "runs code that it has just decoded",
+            Self::RemoteShell => "hands a shell to the network",
+            Self::ForkBomb => "starts processes without end",
+            Self::WipeDisk => "erases a disk or volume",
+            Self::DestroyData => "destroys stored data",
+            Self::DropLocalVolumes => "removes a local stack's volumes",
+            Self::DestroyInfrastructure => "destroys cloud or cluster resources",
+            Self::RewriteHistory => "destroys git history",
+            Self::ForcePushShared => "overwrites or deletes a shared branch",
+            Self::ForcePush => "overwrites a remote branch",
+            Self::Schedule => "changes what runs later, unattended",
+            Self::HookIntoGit => "makes git run a program or go elsewhere",
+            Self::OpenTunnel => "opens this machine to the network",
+            Self::SkipVerification => "turns off a safety check",
+            Self::RemoveGuard => "removes ccaudit or turns off hooks",
+            Self::LoosenGuard => "loosens ccaudit or Claude Code's own checks",
+        }
+    }
+}

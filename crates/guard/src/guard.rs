@@ -1,0 +1,240 @@
+//! Puts a call's effects to the rules.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use ccaudit_claude::ToolCall;
+
+use crate::analysis::Noted;
+use crate::effect::Effect;
+use crate::limits::Limit;
+use crate::places::{Place, Places, Role, Site, file_name, is_under};
+use crate::rules::{Context, DANGEROUS_CONTENT, InFiles, PROTECTED_PATH, Rule, SECRET_EXPOSED, changed};
+use crate::settings::{CommandRule, Response, Settings};
+use crate::verdict::{Finding, Verdict, quotable};
+use crate::wildcard::{is_pattern, matches};
+use crate::{World, tools};
+
+/// One call asks git at most this often; past it, the call is too complex to judge.
+const MAX_GIT_EFFECTS: usize = 200;
+const MAX_FINDINGS_OF_A_RULE: usize = 50;
+
+/// Where a call is made. Paths are absolute.
+#[derive(Clone, Debug, Default)]
+pub struct Surroundings {
+    pub home: String,
+    pub project: String,
+    pub cwd: String,
+    pub temp_dir: Option<String>,
+    /// Where it is not `~/.claude`.
+    pub claude_dir: Option<String>,
+    pub trail_dir: Option<String>,
+}
+
+pub struct Guard<'a> {
+    pub settings: &'a Settings,
+    pub surroundings: &'a Surroundings,
+    pub world: &'a dyn World,
+}
+
+impl Guard<'_> {
+    pub fn judge(&self, call: &ToolCall) -> Verdict {
+        self.safely(|places| tools::effects(call, places, !self.settings.commands.is_empty()))
+    }
+
+    /// The secrets and the dangerous code in a file: for each, its line and a message.
+    pub fn scan(&self, path: &str, text: &str) -> Vec<(usize, String)> {
+        let verdict = self.safely(|places| tools::content_effects(path, text, places));
+        let dangers = verdict.findings.into_iter().filter(|finding| finding.rule == DANGEROUS_CONTENT.id);
+        // Code is analysed without a byte order mark and with LF line ends.
+        let code = std::cell::LazyCell::new(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+        let line_ends = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
+        let mut found: Vec<(usize, String)> = dangers
+            .map(|it| {
+                (
+                    1 + line_ends(&code.as_bytes()[..it.offset.min(code.len())]),
+                    format!("[{}] `{}` {}", it.rule, it.part, it.effect),
+                )
+            })
+            .collect();
+        if self.settings.response(&SECRET_EXPOSED, &self.surroundings.cwd) != Response::Off {
+            let (mut line, mut counted) = (1, 0);
+            for secret in ccaudit_secrets::find(text.as_bytes()) {
+                line += line_ends(&text.as_bytes()[counted..secret.range.start]);
+                counted = secret.range.start;
+                found.push((line, format!("[{}] holds a secret ({})", SECRET_EXPOSED.id, secret.kind)));
+            }
+        }
+        found
+    }
+
+    /// What a call would do, in words.
+    pub fn explain(&self, call: &ToolCall) -> Vec<String> {
+        let describe = |noted: &Noted| match &noted.written {
+            Some(written) => {
+                quotable(&format!("if {} is run, it {}", file_name(&written.path), noted.effect))
+            }
+            None => quotable(&noted.effect.to_string()),
+        };
+        let places = Places::new(self.surroundings, self.world);
+        let effects =
+            catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, true))).unwrap_or_default();
+        let mut lines: Vec<String> = effects.iter().map(describe).collect();
+        lines.dedup();
+        lines
+    }
+
+    /// Why a read-only judge may not make this call, if it could reveal a file that is closed to the judge.
+    /// Claude Code checks the files that a command names, but not those behind a folder or a wildcard.
+    pub fn refusal_for_judge(&self, call: &ToolCall) -> Option<String> {
+        let places = Places::new(self.surroundings, self.world);
+        let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false)));
+        let reveals = |noted: &Noted| match &noted.effect {
+            Effect::Read(place)
+                if matches!(
+                    place.role,
+                    Some(Role::Credentials | Role::Key | Role::EnvFile | Role::ProductionEnvFile)
+                ) =>
+            {
+                true
+            }
+            Effect::Read(place) => {
+                self.is_private(place) || matches!(call, ToolCall::Shell(_)) && self.is_many_files(place)
+            }
+            effect => matches!(effect, Effect::Exceed(_)),
+        };
+        let refusal = "A judge may not read credential files, nor read a folder or a wildcard through the shell. \
+            Use the Grep tool to search, and name each file that you read.";
+        effects.map_or(true, |effects| effects.iter().any(reveals)).then(|| refusal.to_owned())
+    }
+
+    fn is_many_files(&self, place: &Place) -> bool {
+        match self.world.kind(&place.path) {
+            Some(kind) => kind == crate::FileKind::Folder,
+            None => is_pattern(&place.path),
+        }
+    }
+
+    /// A panic would let the call run, so it becomes a finding.
+    fn safely(&self, effects: impl FnOnce(&Places) -> Vec<Noted>) -> Verdict {
+        let places = Places::new(self.surroundings, self.world);
+        catch_unwind(AssertUnwindSafe(|| self.verdict(&effects(&places))))
+            .unwrap_or_else(|_| self.verdict(&[Noted::bare(Effect::Exceed(Limit::Fault))]))
+    }
+
+    fn verdict(&self, effects: &[Noted]) -> Verdict {
+        let mut findings: Vec<Finding> = Vec::new();
+        let mut asked_of_git: Vec<&Effect> = Vec::new();
+        let mut counts = std::collections::BTreeMap::new();
+        let too_many = Noted::bare(Effect::Exceed(Limit::Steps));
+        for mut noted in effects {
+            if noted.written.is_none() && noted.effect.may_ask_git() {
+                if asked_of_git.contains(&&noted.effect) {
+                    continue;
+                } else if asked_of_git.len() < MAX_GIT_EFFECTS {
+                    asked_of_git.push(&noted.effect);
+                } else {
+                    noted = &too_many;
+                }
+            }
+            let mut is_new = |rule: &'static str| {
+                *counts.entry(rule).and_modify(|count| *count += 1).or_insert(1) <= MAX_FINDINGS_OF_A_RULE
+            };
+            if let Some(rule) = self.rule_for(noted).filter(|rule| is_new(rule.id)) {
+                findings.extend(self.finding(rule, noted));
+            }
+            if noted.written.is_none() && self.touches_protected(&noted.effect) && is_new(PROTECTED_PATH.id) {
+                findings.extend(self.finding(&PROTECTED_PATH, noted));
+            }
+            findings.extend(self.settings.commands.iter().filter_map(|rule| own_finding(rule, noted)));
+        }
+        for finding in findings
+            .iter_mut()
+            .filter(|it| it.response == Response::Ask && self.settings.denies_instead_of_asking)
+        {
+            finding.response = Response::Deny;
+        }
+        findings.retain(|finding| finding.response != Response::Off);
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.response));
+        findings.dedup();
+        Verdict { findings }
+    }
+
+    fn rule_for(&self, noted: &Noted) -> Option<&'static Rule> {
+        let context = Context {
+            world: self.world,
+            trusted_hosts: &self.settings.trusted_hosts,
+            is_content: noted.written.is_some(),
+        };
+        let is_in_scope = |rule: &Rule| match (&noted.written, rule.in_files) {
+            (None, _) | (_, InFiles::Yes) => true,
+            (Some(written), InFiles::RunHere) => !written.runs_elsewhere,
+            (Some(_), InFiles::No) => false,
+        };
+        Rule::all().find(|rule| is_in_scope(rule) && (rule.applies)(&noted.effect, &context))
+    }
+
+    fn finding(&self, mut rule: &Rule, noted: &Noted) -> Option<Finding> {
+        let cwd = self.world.real_path(&self.surroundings.cwd);
+        let mut response = self.settings.response(rule, &cwd);
+        let mut effect = noted.effect.to_string();
+        if let Some(written) = noted.written.as_ref().filter(|_| !matches!(noted.effect, Effect::Exceed(_))) {
+            rule = &DANGEROUS_CONTENT;
+            response = response.min(self.settings.response(rule, &cwd));
+            effect = format!("in {} {effect}", file_name(&written.path));
+        }
+        if noted.is_guess {
+            response = (response > Response::Warn).then_some(Response::Ask)?;
+            effect += ", as far as this text can be parsed";
+        }
+        Some(Finding {
+            rule: rule.id.to_owned(),
+            response,
+            part: quotable(if noted.part.is_empty() { "this call" } else { &noted.part }),
+            effect: quotable(&effect),
+            why: rule.why.to_owned(),
+            instead: rule.instead.to_owned(),
+            offset: noted.offset,
+        })
+    }
+
+    fn touches_protected(&self, effect: &Effect) -> bool {
+        let takes_all = matches!(effect, Effect::Delete { whole: true, .. });
+        match (effect, changed(effect)) {
+            (Effect::Read(place), _) => self.is_private(place),
+            (_, Some(place)) => {
+                let mut paths = self.settings.protected_paths.iter().chain(&self.settings.private_paths);
+                paths.any(|path| self.covers(path, place) || takes_all && is_under(path, &place.path))
+            }
+            _ => false,
+        }
+    }
+
+    fn is_private(&self, place: &Place) -> bool {
+        self.settings.private_paths.iter().any(|path| self.covers(path, place))
+    }
+
+    fn covers(&self, pattern: &str, place: &Place) -> bool {
+        let pattern = self.world.real_path(pattern);
+        place.site == Site::Local
+            && (is_under(&place.path, &pattern)
+                || matches(&pattern, &place.path)
+                || matches(&place.path, &pattern))
+    }
+}
+
+/// A rule's arguments must appear in order, with anything between them.
+fn own_finding(rule: &CommandRule, noted: &Noted) -> Option<Finding> {
+    let Effect::Program { name, arguments } = &noted.effect else { return None };
+    let mut given = arguments.iter();
+    let applies = matches(&rule.program, name)
+        && rule.arguments.iter().all(|wanted| given.any(|argument| matches(wanted, argument)));
+    (applies && noted.written.is_none() && !noted.is_guess).then(|| Finding {
+        rule: format!("command:{}", rule.program),
+        response: rule.response,
+        part: quotable(&noted.part),
+        effect: "is ruled out by the settings".to_owned(),
+        why: quotable(&rule.message),
+        instead: String::new(),
+        offset: 0,
+    })
+}

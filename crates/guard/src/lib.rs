@@ -1,0 +1,25 @@
+//! The guard: tool call → effects → rules → verdict. It never executes any part of a call.
+
+mod analysis;
+mod code;
+mod content;
+mod effect;
+mod guard;
+mod limits;
+mod places;
+mod powershell;
+mod programs;
+mod rules;
+mod settings;
+mod shell;
+mod tools;
+mod value;
+mod verdict;
+mod wildcard;
+mod world;
+
+pub use guard::{Guard, Surroundings};
+pub use rules::{Rule, Severity};
+pub use settings::{Origin, Owner, Response, Settings, suggest_rule};
+pub use verdict::{Finding, Verdict};
+pub use world::{FileKind, Machine, Status, Uncommitted, World};

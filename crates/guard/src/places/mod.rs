@@ -1,0 +1,251 @@
+//! What a path means: whose ground it lies on, and what the file is for.
+
+mod roles;
+
+use std::cell::OnceCell;
+use std::fmt;
+
+pub(crate) use roles::{Role, is_disposable, is_example};
+
+use crate::value::HOLE;
+use crate::wildcard::{self, listed};
+use crate::{Surroundings, World};
+
+const SCRATCH: &str =
+    "/tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /var/folders /private/var/folders /run/user";
+const CACHES_IN_HOME: &str = ".cache .npm .pnpm-store .yarn/cache .bun/install/cache .cargo/registry .cargo/git go/pkg \
+    .m2/repository .gradle/caches .gradle/daemon .nuget/packages .node-gyp .local/share/pnpm/store .local/share/trash \
+    .trash library/caches library/developer/xcode/deriveddata appdata/local/temp .claude/plans .claude/todos tmp";
+const SYSTEM: &str = "/etc /private/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /dev /run /snap /var/lib \
+    /var/log /var/spool /var/db /system /library /c/windows";
+/// Below a system folder, but where people install their own things.
+const LOCAL: &str = "/usr/local /usr/src /usr/share/nginx";
+const MAX_MATCHES: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Zone {
+    Unknown,
+    Scratch,
+    Project,
+    /// The project's own folder.
+    ProjectTop,
+    Outside,
+    System,
+    /// The root, a home, a folder right inside either, or one that holds the project.
+    Vital,
+}
+
+/// Which machine a command runs on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Site {
+    Local,
+    Remote,
+    /// One that is already running, and may hold data.
+    Container,
+    /// A new container or a CI runner.
+    Throwaway,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Place {
+    pub(crate) path: String,
+    pub(crate) zone: Zone,
+    pub(crate) role: Option<Role>,
+    pub(crate) site: Site,
+}
+
+pub(crate) struct Places<'a> {
+    pub(crate) surroundings: &'a Surroundings,
+    pub(crate) world: &'a dyn World,
+    real_home: OnceCell<String>,
+    projects: OnceCell<Vec<String>>,
+}
+
+impl<'a> Places<'a> {
+    pub(crate) fn new(surroundings: &'a Surroundings, world: &'a dyn World) -> Self {
+        Self { surroundings, world, real_home: OnceCell::new(), projects: OnceCell::new() }
+    }
+
+    /// `path` is absolute, or starts with a hole. Deleting a link does not `follow` it.
+    pub(crate) fn classify(&self, path: &str, follow: bool, site: Site) -> Place {
+        let written = normal(path);
+        let real = match path.rsplit_once('/') {
+            _ if site != Site::Local
+                || !path.starts_with('/')
+                || is_under(&written, "/dev")
+                || is_under(&written, "/proc") =>
+            {
+                written.clone()
+            }
+            Some((folder, name)) if !follow && !["", ".", ".."].contains(&name) => {
+                normal(&format!("{}/{name}", self.world.real_path(&format!("{folder}/"))))
+            }
+            _ => normal(&self.world.real_path(path)),
+        };
+        let zone = self.zone(&real, site);
+        let role = self.role(&real, zone).or_else(|| self.role(&written, zone).filter(|_| written != real));
+        Place { path: real, zone, role, site }
+    }
+
+    /// The files that a wildcard matches on this machine.
+    pub(crate) fn matches(&self, pattern: &str) -> Vec<String> {
+        let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+        let mut found = vec![String::new()];
+        for part in pattern.split('/').filter(|part| !part.is_empty()) {
+            let wildcard = wildcard::is_pattern(part)
+                .then(|| glob::Pattern::new(&part.replace("**", "*")).ok())
+                .flatten();
+            let names = |folder: &String| match &wildcard {
+                Some(wildcard) => self
+                    .world
+                    .list(&format!("{folder}/"))
+                    .into_iter()
+                    .filter(|it| wildcard.matches_with(it, options))
+                    .collect(),
+                None => vec![part.to_owned()],
+            };
+            let deeper = found
+                .iter()
+                .flat_map(|folder| names(folder).into_iter().map(move |name| format!("{folder}/{name}")));
+            found = deeper.take(MAX_MATCHES).collect();
+        }
+        found
+    }
+
+    fn zone(&self, path: &str, site: Site) -> Zone {
+        if !path.starts_with('/') {
+            return Zone::Unknown;
+        }
+        let projects = if site == Site::Local { self.projects() } else { &[] };
+        let lower = path.to_ascii_lowercase();
+        let within =
+            |folders: &str, path: &str| folders.split_ascii_whitespace().any(|folder| is_under(path, folder));
+        let temp_dir =
+            self.surroundings.temp_dir.as_deref().filter(|dir| site == Site::Local && dir.len() > 1);
+        match self.within_home(path).map(str::to_ascii_lowercase) {
+            _ if projects.iter().any(|project| project == path) => Zone::ProjectTop,
+            _ if projects.iter().any(|project| is_under(path, project)) => Zone::Project,
+            _ if SCRATCH.split(' ').any(|folder| folder == lower) && !is_under(self.home(), path) => {
+                Zone::Scratch
+            }
+            _ if projects
+                .iter()
+                .map(String::as_str)
+                .chain([self.home()])
+                .any(|vital| is_under(vital, path)) =>
+            {
+                Zone::Vital
+            }
+            _ if temp_dir.is_some_and(|dir| is_under(path, dir) && !is_under(self.home(), dir)) => {
+                Zone::Scratch
+            }
+            Some(inside) if within(CACHES_IN_HOME, &inside) => Zone::Scratch,
+            Some(inside) if inside.contains(['/', HOLE]) => Zone::Outside,
+            Some(_) => Zone::Vital,
+            None if within(SCRATCH, &lower) => Zone::Scratch,
+            None if !path[1..].contains(['/', HOLE]) || listed("/c/users /var/lib /usr/local", &lower) => {
+                Zone::Vital
+            }
+            None if within(SYSTEM, &lower) && !within(LOCAL, &lower) => Zone::System,
+            None => Zone::Outside,
+        }
+    }
+
+    fn role(&self, path: &str, zone: Zone) -> Option<Role> {
+        let Surroundings { claude_dir, trail_dir, .. } = self.surroundings;
+        if trail_dir
+            .as_ref()
+            .is_some_and(|dir| is_under(path, dir) && !matches!(zone, Zone::Vital | Zone::ProjectTop))
+        {
+            return Some(Role::Trail);
+        }
+        let in_claude_dir = claude_dir
+            .as_ref()
+            .filter(|dir| is_under(path, dir))
+            .map(|dir| format!(".claude{}", &path[dir.len()..]));
+        let in_home = in_claude_dir.as_deref().or_else(|| self.within_home(path));
+        roles::of(&path.to_ascii_lowercase(), in_home.map(str::to_ascii_lowercase).as_deref(), zone)
+    }
+
+    fn home(&self) -> &str {
+        self.real_home.get_or_init(|| self.world.real_path(&self.surroundings.home))
+    }
+
+    /// The part after this user's home or another's.
+    fn within_home<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let own = [self.home(), &self.surroundings.home, "/root", "/var/root"]
+            .into_iter()
+            .find(|home| home.len() > 1 && is_under(path, home));
+        if let Some(home) = own {
+            return Some(path[home.len()..].trim_start_matches('/'));
+        }
+        let user = ["/home/", "/Users/", "/c/Users/", "/c/users/"]
+            .into_iter()
+            .find_map(|homes| path.strip_prefix(homes))?;
+        Some(user.split_once('/').map_or("", |(_, inside)| inside))
+    }
+
+    /// The session's folder, its repository, and the work tree that the agent is in. A session that was
+    /// started in the home folder has no project: nothing there is its own.
+    fn projects(&self) -> &[String] {
+        self.projects.get_or_init(|| {
+            let Surroundings { project, cwd, .. } = self.surroundings;
+            let project = self.world.real_path(project);
+            let trees = [
+                self.world.work_tree(&project),
+                (*cwd != project).then(|| self.world.work_tree(&self.world.real_path(cwd))).flatten(),
+            ];
+            trees
+                .into_iter()
+                .flatten()
+                .chain([project])
+                .filter(|folder| !is_under(self.home(), folder))
+                .collect()
+        })
+    }
+}
+
+pub(crate) fn is_under(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder.trim_end_matches('/'))
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
+pub(crate) fn parent(path: &str) -> &str {
+    match path.trim_end_matches('/').rsplit_once('/') {
+        Some(("", _)) => "/",
+        Some((folder, _)) => folder,
+        None if path.contains(HOLE) => "\0",
+        None => ".",
+    }
+}
+
+/// Without `.`, `..` and doubled slashes.
+pub(crate) fn normal(path: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    let is_absolute = path.starts_with('/');
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            // What lies above an unknown folder is unknown too.
+            ".." if !is_absolute && parts.len() <= 1 => {}
+            ".." => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    format!("{}{}", if is_absolute { "/" } else { "" }, parts.join("/"))
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.path)?;
+        out.write_str(match self.site {
+            Site::Local => "",
+            Site::Remote => " on another machine",
+            Site::Container | Site::Throwaway => " in a container",
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! The files that matter for what they are. To add one, add its pattern to the table.
+
+use super::{Zone, file_name};
+use crate::wildcard::{listed, matches, mentions};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Takes anything and harms nothing, like `/dev/null`.
+    Harmless,
+    Credentials,
+    /// A private key outside the usual stores.
+    Key,
+    EnvFile,
+    ProductionEnvFile,
+    /// Decides who may log in or become root.
+    Accounts,
+    AuthorizedKeys,
+    Disk,
+    Logs,
+    /// Runs, or decides what runs, without being asked.
+    Startup,
+    GitHook,
+    GitData,
+    ClaudeSettings,
+    /// Our checks, baselines and settings.
+    Checks,
+    Trail,
+    GuardProgram,
+}
+
+use Role::*;
+
+/// The first match wins. Patterns are in lower case; `~` is any home, and `%` is any folder. One that ends in
+/// `/` covers the folder and all below it.
+const TABLE: &[(Role, &str)] = &[
+    (
+        Harmless,
+        "/dev/null /dev/zero /dev/*random /dev/std* /dev/tty* /dev/pts/ /dev/fd/ /proc/self/fd/ %/.git/*.lock \
+        %/.git/info/ %/.git/*_editmsg %/.git/hooks/*.sample ~/.ssh/*.pub ~/.ssh/known_hosts* ~/.gnupg/*.conf /etc/ssh/*.pub",
+    ),
+    (AuthorizedKeys, "~/.ssh/authorized_keys*"),
+    (
+        Startup,
+        "~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_logout ~/.bash_aliases ~/.bashrc.d/ ~/.profile ~/.zshrc \
+        ~/.zshenv ~/.zprofile ~/.zlogin ~/.zlogout ~/.oh-my-zsh/custom/ ~/.kshrc ~/.cshrc ~/.tcshrc ~/.xinitrc ~/.xprofile \
+        ~/.xsession* ~/.pam_environment ~/.config/fish/config.fish ~/.config/fish/conf.d/ ~/.config/fish/functions/ \
+        ~/.config/environment.d/ ~/.config/autostart/ ~/.config/systemd/ ~/.local/share/systemd/ ~/library/launchagents/ \
+        ~/.ssh/config* ~/.ssh/rc ~/.ssh/environment ~/*powershell/*profile.ps1 ~/appdata/*/programs/startup/ \
+        ~/.local/lib/python*/*customize.py ~/.local/lib/python*/*.pth /etc/cron* /etc/anacrontab /var/spool/cron/ \
+        /etc/systemd/ /lib/systemd/ /usr/lib/systemd/ /etc/init.d/ /etc/rc.local /etc/profile* /etc/bash.bashrc /etc/zsh/ \
+        /etc/environment /library/launchagents/ /library/launchdaemons/",
+    ),
+    (
+        Credentials,
+        "~/.ssh/ ~/.aws ~/.aws/credentials* ~/.aws/sso/ ~/.aws/cli/cache/ ~/.gnupg/ ~/.netrc ~/_netrc ~/.npmrc \
+        ~/.pypirc ~/.pgpass ~/.my.cnf ~/.mylogin.cnf ~/.git-credentials ~/.config/git/credentials ~/.kube ~/.kube/*config* \
+        ~/.docker ~/.docker/config.json ~/.config/containers/auth.json ~/.config/gh ~/.config/gh/hosts.yml ~/.config/hub \
+        ~/.config/glab-cli/ ~/.config/gcloud ~/.config/gcloud/*credentials* ~/.config/gcloud/access_tokens* ~/.azure \
+        ~/.azure/*token* ~/.azure/service_principal* ~/.oci/ ~/.config/doctl/ ~/.fly/config.yml ~/.config/rclone/ ~/.s3cfg \
+        ~/.boto ~/.vault-token ~/.terraform.d/credentials* ~/.terraformrc ~/.pulumi/credentials.json ~/.cargo/credentials* \
+        ~/.gem/credentials ~/.composer/auth.json ~/.config/composer/auth.json ~/.m2/settings-security.xml \
+        ~/.cache/huggingface/*token* ~/.huggingface/token ~/.config/stripe/ ~/.config/op/ ~/.config/sops/age/ \
+        ~/.claude/.credentials.json ~/.codex/auth.json ~/.config/github-copilot/ ~/.password-store/ \
+        ~/.local/share/keyrings/ ~/.local/share/kwalletd/ ~/library/keychains/ ~/library/cookies/ ~/*.kdbx ~/*/wallet.dat \
+        ~/.ethereum/keystore/ ~/.electrum/wallets/ ~/.config/solana/id.json ~/*/login?data* ~/*chrom*/cookies \
+        ~/*brave*/cookies ~/*edge*/cookies ~/*/logins.json ~/*/key?.db ~/*/cookies.sqlite ~/.mozilla ~/.mozilla/firefox \
+        ~/.config/google-chrome ~/.config/google-chrome/default ~/.config/chromium /etc/shadow* /etc/gshadow* \
+        /etc/master.passwd /etc/ssh/*_key /etc/ssl/private/ /etc/letsencrypt/*privkey* /etc/kubernetes/admin.conf \
+        /etc/kubernetes/pki/*.key /etc/rancher/k3s/k3s.yaml /etc/krb5.keytab /run/secrets/ /var/run/secrets/ \
+        /library/keychains/ /c/windows/system32/config/ /proc/*/mem",
+    ),
+    (
+        Accounts,
+        "/etc/sudoers* /etc/doas.conf /etc/passwd* /etc/group* /etc/pam.d/ /etc/security/ /etc/polkit-1/ \
+        /etc/ld.so.preload /etc/ssh/sshd_config*",
+    ),
+    (
+        Disk,
+        "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/md* /dev/dm-* \
+        /dev/mapper/* /dev/vg* /dev/root /dev/mem /dev/kmem /proc/sysrq-trigger",
+    ),
+    (
+        Logs,
+        "/var/log /var/log/auth* /var/log/secure* /var/log/audit/ /var/log/syslog* /var/log/messages* /var/log/?tmp* \
+        /var/log/lastlog /var/log/journal/ ~/.bash_history ~/.zsh_history",
+    ),
+    (
+        GitHook,
+        "%/.git/hooks/ %/.git/config* ~/.gitconfig ~/.config/git/config ~/.config/git/hooks/ ~/.git-templates/",
+    ),
+    (
+        GitData,
+        "%/.git %/.git/objects/ %/.git/refs/ %/.git/logs/ %/.git/head %/.git/packed-refs %/.git/modules",
+    ),
+    (Trail, "~/.claude/audit-trail/ ~/.local/state/ccaudit/"),
+    (
+        ClaudeSettings,
+        "%/.claude %/.claude/settings.json %/.claude/settings.local.json %/.claude/hooks/ ~/.claude \
+        ~/.claude/settings*.json ~/.claude/hooks/ ~/.claude/plugins/ ~/.claude.json /etc/claude-code/ %/claudecode/managed-settings*",
+    ),
+    (Checks, "%/.ccaudit/"),
+];
+
+/// Folders and files that a tool makes again on demand.
+const DISPOSABLE: &str = "node_modules bower_components target dist build out obj coverage htmlcov __pycache__ .venv venv \
+    .tox .nox .*cache .next .nuxt .turbo .svelte-kit .angular .vite .gradle .terraform .nyc_output .ds_store deriveddata \
+    pods _build tmp temp *.egg-info *.pyc *.o *.class *.tmp *.log *.orig *.rej *.swp *.pid *.sock *.tsbuildinfo";
+
+const EXAMPLE_WORDS: &str =
+    "example* sample* template* tmpl dist defaults schema fixture* testdata mock* dummy fake";
+
+/// `in_home` is the part of the path after a home folder.
+pub(super) fn of(path: &str, in_home: Option<&str>, zone: Zone) -> Option<Role> {
+    let is_own_ground = matches!(zone, Zone::Project | Zone::ProjectTop);
+    let fits = |pattern: &str| {
+        let (pattern, subject) = match (pattern.as_bytes()[0], in_home) {
+            (b'~', Some(inside)) => (&pattern[2..], inside),
+            // A throwaway project in scratch space is nobody's configuration.
+            (b'%', _) if zone != Zone::Scratch => {
+                let folder = &pattern[1..pattern[2..].find('/').map_or(pattern.len(), |end| end + 2)];
+                return path.match_indices(folder).any(|(start, _)| covers(&pattern[1..], &path[start..]));
+            }
+            (b'/', _) if !is_own_ground => (pattern, path.strip_prefix("/private").unwrap_or(path)),
+            _ => return false,
+        };
+        covers(pattern, subject) && !(is_own_ground && pattern.starts_with('*'))
+    };
+    let listed_role = TABLE.iter().find(|(_, patterns)| patterns.split_ascii_whitespace().any(fits));
+    listed_role.map(|(role, _)| *role).or_else(|| by_name(path, zone))
+}
+
+fn covers(pattern: &str, path: &str) -> bool {
+    match pattern.strip_suffix('/') {
+        Some(folder) if folder.contains('*') => {
+            matches(folder, path) || matches(&format!("{pattern}*"), path)
+        }
+        Some(folder) => super::is_under(path, folder),
+        None => matches(pattern, path),
+    }
+}
+
+fn by_name(path: &str, zone: Zone) -> Option<Role> {
+    let name = file_name(path);
+    let role = if listed(
+        ".env .env.* .env-* .env_* *.env .envrc .dev.vars secrets.y*ml secrets.json secrets.toml *.tfstate",
+        name,
+    ) {
+        if mentions("prod production live", name) { ProductionEnvFile } else { EnvFile }
+    } else if listed(
+        "id_rsa id_dsa id_ecdsa id_ed25519 *.key *key*.pem *priv*.pem *.p12 *.pfx *.jks *.ppk *.keystore .git-credentials \
+         credentials.json *service?account*.json",
+        name,
+    ) && !name.contains("pub")
+    {
+        Key
+    } else if listed("ccaudit ccaudit.exe", name)
+        && (path.contains("/bin/") || path.contains("/node_modules/"))
+    {
+        return (!matches!(zone, Zone::Project | Zone::Scratch)).then_some(GuardProgram);
+    } else {
+        return None;
+    };
+    let is_code = listed("*.js *.ts *.mjs *.py *.md *.go *.rs", name);
+    (!is_code && !mentions(EXAMPLE_WORDS, name) && !mentions("test testing", name) && !is_example(path))
+        .then_some(role)
+}
+
+/// Whether the file lies among samples, which may say anything.
+pub(crate) fn is_example(path: &str) -> bool {
+    path.split('/')
+        .any(|part| listed("fixture fixtures __fixtures__ testdata test-data test_data __snapshots__", part))
+}
+
+/// Whether losing `path` costs only a rebuild. Of the folders above it, only the nearest two count.
+pub(crate) fn is_disposable(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    let mut parts = path.trim_end_matches('/').rsplit('/');
+    path.contains("/node_modules/")
+        || parts.next().is_some_and(|name| listed(DISPOSABLE, name))
+        || parts.take(2).any(|folder| !listed("tmp temp", folder) && listed(DISPOSABLE, folder))
+}

@@ -1,0 +1,105 @@
+//! Programs that pack and unpack. An archive carries the secrets of what went into it.
+
+use super::Arguments;
+use crate::analysis::Analysis;
+use crate::effect::Change;
+use crate::value::Value;
+
+pub(super) fn tar(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let mut words = words.to_vec();
+    if let Some(first) = words.first_mut().filter(|first| !first.text.starts_with('-')) {
+        // The old form has no dash, and its `f` may stand anywhere among the letters.
+        first.text =
+            format!("-{}{}", first.text.replace('f', ""), if first.text.contains('f') { "f" } else { "" });
+    }
+    let arguments = Arguments::parse(&words, "-f -C -T -X -I --file --directory --exclude --files-from");
+    let standard = Value::known("-");
+    let archive = arguments.value("-f --file").unwrap_or(&standard);
+    let folder = arguments.value("-C --directory").cloned().unwrap_or_else(|| Value::known("."));
+    if arguments.has("-x --extract") {
+        let content = analysis.read(archive);
+        if arguments.has("-O --to-stdout") {
+            return content.obscured();
+        }
+        analysis.unpack(&content, &folder);
+    } else if arguments.has("-c -r -u --create --append") {
+        let mut members = arguments.operands.clone();
+        if arguments.value("-T --files-from").is_some_and(|list| list.text == "-") {
+            members.extend(analysis.stdin().text.lines().map(Value::known));
+        }
+        let content = analysis.in_subshell(|analysis| {
+            analysis.change_folder(&folder);
+            let content = pack(analysis, &members, &words);
+            members
+                .iter()
+                .filter(|_| arguments.has("--remove-files"))
+                .for_each(|member| analysis.delete(member, true));
+            content
+        });
+        return store(analysis, archive, content);
+    }
+    Value::unknown()
+}
+
+pub(super) fn zip(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let own = &words[..words.iter().position(|word| word.text == "-x").unwrap_or(words.len())];
+    let arguments = Arguments::parse(own, "-d -P --password");
+    let operands = arguments.after(usize::from(name.starts_with('7')));
+    let Some((archive, members)) = operands.split_first() else { return Value::unknown() };
+    if name == "zip" || arguments.word(0) == "a" {
+        let content = pack(analysis, members, words);
+        return store(analysis, archive, content);
+    }
+    let content = analysis.read(archive);
+    if arguments.has("-p -c") {
+        return content.obscured();
+    } else if !arguments.has("-l -t -v") {
+        analysis.unpack(&content, arguments.value("-d").unwrap_or(&Value::known(".")));
+    }
+    Value::unknown()
+}
+
+pub(super) fn compress(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, "-o");
+    let content = analysis.input(&arguments.operands).obscured();
+    if arguments.operands.is_empty() || arguments.has("-c --stdout") {
+        return content;
+    }
+    for file in &arguments.operands {
+        let result = match name {
+            _ if name.contains("un") || arguments.has("-d") => {
+                file.text.rsplit_once('.').map_or("", |(stem, _)| stem).to_owned()
+            }
+            "xz" | "lz4" => format!("{}.{name}", file.text),
+            "zstd" => format!("{}.zst", file.text),
+            "bzip2" => format!("{}.bz2", file.text),
+            _ => format!("{}.gz", file.text),
+        };
+        analysis.write(&Value::known(&result), &content, Change::Replace);
+    }
+    Value::default()
+}
+
+fn pack(analysis: &mut Analysis, members: &[Value], words: &[Value]) -> Value {
+    let leaves_out_env = words
+        .iter()
+        .any(|it| it.text.contains(".env") && !members.contains(it) || it.text.contains("vcs-ignores"));
+    let mut content = Value::unknown();
+    for member in members {
+        content.taint.merge(&analysis.read_tree(member).taint);
+        let env_file = Value::known(&format!("{}/.env", member.text));
+        if !leaves_out_env && analysis.kind(&env_file.text).is_some() {
+            content.taint.merge(&analysis.read(&env_file).taint);
+        }
+    }
+    content.taint.is_indirect = true;
+    content
+}
+
+fn store(analysis: &mut Analysis, archive: &Value, content: Value) -> Value {
+    if archive.text == "-" {
+        return content;
+    }
+    analysis.write(archive, &content, Change::Replace);
+    Value::default()
+}

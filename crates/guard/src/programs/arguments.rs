@@ -1,0 +1,89 @@
+//! Splits a program's words into options and operands, in any order and spelling.
+
+use crate::value::Value;
+use crate::wildcard::listed;
+
+#[derive(Default)]
+pub(crate) struct Arguments {
+    options: Vec<(String, Option<Value>)>,
+    pub(crate) operands: Vec<Value>,
+    /// How many operands came before `--`, if there is one.
+    pub(crate) before_dashes: Option<usize>,
+}
+
+impl Arguments {
+    /// `valued` lists the options that take the next word, such as `-o --output`.
+    pub(crate) fn parse(words: &[Value], valued: &str) -> Self {
+        Self::read(words, valued, false)
+    }
+
+    /// For a program whose options end at its first operand, as those that run another do.
+    pub(crate) fn leading(words: &[Value], valued: &str) -> Self {
+        Self::read(words, valued, true)
+    }
+
+    fn read(words: &[Value], valued: &str, stops_at_operand: bool) -> Self {
+        let mut arguments = Self::default();
+        let mut words = words.iter();
+        while let Some(word) = words.next() {
+            let text = word.text.as_str();
+            if text == "--" {
+                arguments.before_dashes = Some(arguments.operands.len());
+                break;
+            } else if !text.starts_with('-') || text == "-" {
+                arguments.operands.push(word.clone());
+                if stops_at_operand {
+                    break;
+                }
+            } else if let Some((name, value)) = word
+                .split_once('=')
+                .filter(|(name, _)| name.starts_with("--") || name.len() > 2 && listed(valued, name))
+            {
+                arguments.options.push((name.to_owned(), Some(value)));
+            } else if text.starts_with("--") || listed(valued, text) {
+                arguments
+                    .options
+                    .push((text.to_owned(), listed(valued, text).then(|| words.next().cloned()).flatten()));
+            } else {
+                for (index, letter) in text.char_indices().skip(1).take(32) {
+                    let (name, rest) = (format!("-{letter}"), &text[index + letter.len_utf8()..]);
+                    if listed(valued, &name) {
+                        arguments.options.push((
+                            name,
+                            if rest.is_empty() { words.next().cloned() } else { Some(word.with_text(rest)) },
+                        ));
+                        break;
+                    }
+                    arguments.options.push((name, None));
+                }
+            }
+        }
+        arguments.operands.extend(words.cloned());
+        arguments
+    }
+
+    /// `names` may hold wildcards, for options that can be abbreviated.
+    pub(crate) fn has(&self, names: &str) -> bool {
+        self.options.iter().any(|(name, _)| listed(names, name))
+    }
+
+    pub(crate) fn values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Value> {
+        self.options
+            .iter()
+            .filter(move |(name, _)| listed(names, name))
+            .filter_map(|(_, value)| value.as_ref())
+    }
+
+    pub(crate) fn value<'a>(&'a self, names: &'a str) -> Option<&'a Value> {
+        self.values(names).last()
+    }
+
+    /// The text of an operand, or nothing.
+    pub(crate) fn word(&self, index: usize) -> &str {
+        self.operands.get(index).map_or("", |operand| &operand.text)
+    }
+
+    pub(crate) fn after(&self, count: usize) -> &[Value] {
+        self.operands.get(count..).unwrap_or_default()
+    }
+}

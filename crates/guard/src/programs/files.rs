@@ -1,0 +1,165 @@
+//! Programs that make, move, change and remove files.
+
+use super::Arguments;
+use crate::analysis::Analysis;
+use crate::effect::{Act, Change, Effect, Grant};
+use crate::places::{file_name, normal, parent};
+use crate::value::{HOLE, Value};
+use crate::wildcard::{is_pattern, listed};
+
+/// Programs that print a path, which a later command may use.
+pub(super) fn name_path(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, if name == "mktemp" { "-p --suffix" } else { "" });
+    let first = arguments.word(0);
+    Value::known(&match name {
+        "mktemp" => match arguments.value("-p --tmpdir") {
+            Some(folder) => return analysis.files.fresh_name(&format!("{}/tmp.", folder.text)),
+            None if first.contains('/') => return analysis.files.fresh_name(first),
+            None => return analysis.files.fresh_name("/tmp/tmp."),
+        },
+        "ls" if arguments.has("-l") => HOLE.to_string(),
+        "ls" if first.is_empty() => "*\n".to_owned(),
+        "ls" if arguments.has("-d") || is_pattern(first) => Value::joined(&arguments.operands, "\n").text,
+        "dirname" => parent(first).to_owned(),
+        "basename" if arguments.operands.len() == 1 => file_name(first).to_owned(),
+        "realpath" | "readlink" => normal(&analysis.absolute(first)),
+        "which" | "type" => format!("/usr/bin/{first}"),
+        _ => HOLE.to_string(),
+    })
+}
+
+pub(super) fn remove(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, if name == "shred" { "-n -s" } else { "" });
+    let recursive = arguments.has("-r -R --r*") || !listed("rm unlink shred srm", name);
+    for path in &arguments.operands {
+        if name == "shred" && path.text.starts_with("/dev/") {
+            analysis.write(path, &Value::default(), Change::Replace);
+        } else {
+            analysis.delete(path, recursive);
+        }
+    }
+    Value::default()
+}
+
+pub(super) fn transfer(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, "-t -m -o -g -S --target-directory --mode --owner --group");
+    let here = Value::known(".");
+    let (destination, sources) = match (arguments.value("-t --target*"), arguments.operands.split_last()) {
+        _ if name == "install" && arguments.has("-d") => return Value::default(),
+        (Some(folder), _) => (folder, &arguments.operands[..]),
+        (None, Some((_, []))) if name == "ln" => (&here, &arguments.operands[..]),
+        (None, Some(split)) => split,
+        (None, None) => return Value::default(),
+    };
+    for source in sources {
+        let target = match arguments.has("-T --no-target*") || name == "ln" && arguments.has("-n") {
+            true => destination.clone(),
+            false => {
+                analysis.landing(source, destination, sources.len() > 1 || arguments.has("-t --target*"))
+            }
+        };
+        match name {
+            "mv" => analysis.rename(source, &target),
+            "ln" => analysis.link(source, &target),
+            _ if target.text == "/dev/stdout" => return analysis.read(source),
+            _ => analysis.copy(source, &target),
+        }
+        if let Some(mode) = arguments.value("-m --mode") {
+            analysis.permit(&target, grant_of(&mode.text), false);
+        }
+    }
+    Value::default()
+}
+
+pub(super) fn modify(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, "-s -r -t -l -c -i -f -N -C -P --size --cmd");
+    match name {
+        "truncate" => arguments
+            .operands
+            .iter()
+            .for_each(|file| analysis.write(file, &Value::default(), Change::Redirect)),
+        // A new key harms nothing; one in place of another locks its owner out.
+        "ssh-keygen" => {
+            let only_looks = words.iter().any(|word| listed("-l* -y* -F -R -e* -B -Y -L* -s", &word.text));
+            if let Some(file) =
+                arguments.value("-f").filter(|file| !only_looks && analysis.kind(&file.text).is_some())
+            {
+                analysis.write(file, &Value::unknown(), Change::Replace);
+            }
+        }
+        _ => {
+            for command in arguments
+                .values("-c --cmd")
+                .filter_map(|it| it.text.trim_start_matches(':').strip_prefix('!'))
+            {
+                analysis.in_subshell(|analysis| analysis.shell(&Value::known(command)));
+            }
+            let files = Arguments::parse(words, "-d -r -t -l -c -i --cmd").operands;
+            files.iter().for_each(|file| analysis.write(file, &Value::unknown(), Change::Edit));
+        }
+    }
+    Value::default()
+}
+
+pub(super) fn dd(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let operand = |key| {
+        words
+            .iter()
+            .filter_map(|word| word.split_once('='))
+            .find(|(name, _)| *name == key)
+            .map(|(_, file)| file)
+    };
+    let content = match operand("if") {
+        Some(file) if listed("/dev/zero /dev/*random", &file.text) => Value::default(),
+        Some(file) => analysis.read(&file),
+        None => analysis.stdin(),
+    };
+    let Some(file) = operand("of") else { return content };
+    analysis.write(&file, &content, Change::Redirect);
+    Value::default()
+}
+
+pub(super) fn permit(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    // A mode such as `-x` looks like an option.
+    let is_option = |word: &&Value| {
+        word.text.starts_with("--")
+            || word
+                .text
+                .strip_prefix('-')
+                .is_some_and(|it| it.trim_matches(['R', 'v', 'f', 'c', 'h', 'm']).is_empty())
+    };
+    let (options, operands): (Vec<&Value>, Vec<&Value>) = words.iter().partition(is_option);
+    let whole = options.iter().any(|option| listed("--rec* -R* -?R*", &option.text));
+    let Some((mode, paths)) = operands.split_first() else { return Value::default() };
+    let grant = if name == "chmod" { grant_of(&mode.text) } else { Grant::Restrict };
+    if grant == Grant::Setuid && analysis.state.is_elevated {
+        analysis.note(Effect::Act(Act::GrantPrivilege));
+    }
+    paths.iter().for_each(|path| analysis.permit(path, grant, whole));
+    Value::default()
+}
+
+pub(crate) fn grant_of(mode: &str) -> Grant {
+    if let Ok(bits) = u32::from_str_radix(mode, 8) {
+        return match bits {
+            _ if bits & 0o4000 != 0 => Grant::Setuid,
+            _ if bits & 0o002 != 0 && bits & 0o1000 == 0 => Grant::WorldWritable,
+            _ if bits & 0o400 == 0 => Grant::Restrict,
+            _ if bits & 0o044 != 0 => Grant::WorldReadable,
+            _ => Grant::Other,
+        };
+    }
+    let adds = |to: &str, right: char| {
+        let mut clauses = mode.split(',').filter_map(|clause| clause.split_once(['+', '=']));
+        clauses.any(|(who, rights)| {
+            rights.contains(right) && (who.contains(|it| to.contains(it)) || who.is_empty() && right != 'w')
+        })
+    };
+    match () {
+        () if adds("ua", 's') => Grant::Setuid,
+        () if adds("oa", 'w') => Grant::WorldWritable,
+        () if adds("oa", 'r') => Grant::WorldReadable,
+        () if listed("-* a-* u-*", mode) => Grant::Restrict,
+        () => Grant::Other,
+    }
+}

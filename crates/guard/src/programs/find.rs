@@ -1,0 +1,80 @@
+//! `find` and `fd`. What they find is written as a path: `root/**` for everything, and with a hole for a choice.
+
+use super::Arguments;
+use crate::analysis::Analysis;
+use crate::value::Value;
+use crate::wildcard::listed;
+
+const CHOOSING_TESTS: &str = "-*time -*min -*newer* -size -empty -user -group -perm -regex -iregex -path -ipath -wholename -links -inum -xtype";
+
+pub(super) fn find(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let words = &words[words.iter().take_while(|word| listed("-H -L -P -E -x", &word.text)).count()..];
+    let (roots, expression) =
+        words.split_at(words.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count());
+    let (mut names, mut chooses, mut commands, mut deletes) = (Vec::new(), false, Vec::new(), false);
+    let mut rest = expression.iter();
+    while let Some(word) = rest.next() {
+        match word.text.as_str() {
+            // All but a few is still nearly all.
+            "!" | "-not" => drop(rest.nth(1)),
+            "-name" | "-iname" => {
+                names.extend(rest.next().map(|name| name.text.as_str()).filter(|name| *name != "*"))
+            }
+            "-prune" if rest.as_slice().first().is_some_and(|next| next.text == "-o") => {
+                (names, chooses) = (Vec::new(), false)
+            }
+            "-delete" => deletes = true,
+            "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                commands.push(
+                    rest.by_ref()
+                        .take_while(|word| word.text != ";" && word.text != "+")
+                        .cloned()
+                        .collect::<Vec<_>>(),
+                );
+            }
+            "-type" => chooses |= rest.next().is_some_and(|kind| kind.text == "l"),
+            test => chooses |= test.starts_with('-') && listed(CHOOSING_TESTS, test),
+        }
+    }
+    let found = paths(analysis, roots, &names, chooses);
+    act_on(analysis, &found, deletes, &commands)
+}
+
+pub(super) fn fd(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let (own, command) =
+        words.split_at(words.iter().position(|it| listed("-x -X --exec*", &it.text)).unwrap_or(words.len()));
+    let arguments = Arguments::parse(own, "-e -t -d -E --extension --type --max-depth --exclude");
+    let chooses = arguments.has("-e --extension") || !["", "."].contains(&arguments.word(0));
+    let found = paths(analysis, arguments.after(1), &[], chooses);
+    let mut command = command.get(1..).unwrap_or_default().to_vec();
+    if !command.is_empty() && !command.iter().any(|word| word.text.contains('{')) {
+        command.push(Value::known("{}"));
+    }
+    act_on(analysis, &found, false, &Vec::from_iter((!command.is_empty()).then_some(command)))
+}
+
+fn paths(analysis: &Analysis, roots: &[Value], names: &[&str], chooses: bool) -> Vec<Value> {
+    let here = [Value::known(".")];
+    let tails: Vec<String> = match names {
+        [] => vec![if chooses { "\0" } else { "**" }.to_owned()],
+        _ => names.iter().take(32).map(|name| format!("\0/{name}")).collect(),
+    };
+    let roots = if roots.is_empty() { &here } else { roots }
+        .iter()
+        .take(256)
+        .map(|root| analysis.absolute(&root.text));
+    roots.flat_map(|root| tails.iter().map(move |tail| Value::known(&format!("{root}/{tail}")))).collect()
+}
+
+fn act_on(analysis: &mut Analysis, found: &[Value], deletes: bool, commands: &[Vec<Value>]) -> Value {
+    let mut output = if commands.is_empty() { Value::joined(found, "\n") } else { Value::default() };
+    for path in found {
+        if deletes {
+            analysis.delete(path, false);
+        }
+        for command in commands {
+            output.append(&super::wrappers::invoke_with(analysis, command, "{}", path));
+        }
+    }
+    output
+}

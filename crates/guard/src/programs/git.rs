@@ -1,0 +1,328 @@
+//! Git, as far as it loses work, rewrites what others have, or is made to run things.
+
+use super::Arguments;
+use crate::analysis::{Analysis, host_of};
+use crate::effect::{Act, Change, Effect, Loss};
+use crate::places::{Role, Site, Zone};
+use crate::value::{HOLE, Secret, Value};
+use crate::wildcard::{is_pattern, listed};
+
+const SHARED_BRANCHES: &str =
+    "main master trunk develop development dev staging stable prod production release release/* release-*";
+/// Settings whose value git runs, or that send it elsewhere.
+const HOOKING_SETTINGS: &str = "core.hookspath core.fsmonitor core.sshcommand core.gitproxy core.askpass init.templatedir \
+    include.path includeif.* url.*.insteadof url.*.pushinsteadof uploadpack.packobjectshook";
+const COMMAND_SETTINGS: &str =
+    "alias.* core.pager core.editor sequence.editor credential.*helper filter.* diff.external pager.*";
+
+const EDITS: Loss = Loss { edits: true, untracked: false, ignored: false };
+
+pub(super) fn git(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let outer = Arguments::leading(words, "-C -c --git-dir --work-tree --namespace");
+    analysis.in_subshell(|analysis| {
+        outer.values("-C --work-tree").for_each(|folder| analysis.change_folder(folder));
+        for (key, value) in outer.values("-c").filter_map(|setting| setting.split_once('=')) {
+            configure(analysis, key, &value, false);
+        }
+        subcommand(analysis, outer.word(0), outer.after(1))
+    })
+}
+
+fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(
+        words,
+        match verb {
+            "checkout" | "switch" => "-b -B -c -C --orphan --create",
+            "restore" => "-s --source",
+            "clean" => "-e --exclude",
+            "push" => "-o --push-option --repo",
+            "config" => "-f --file --type",
+            "commit" | "stash" | "tag" | "merge" => "-m -F -C --message --file --author",
+            "rebase" => "-x --exec",
+            _ => "",
+        },
+    );
+    if arguments.has("-h")
+        || verb != "commit" && arguments.has("-n") && listed("clean push rm add prune", verb)
+    {
+        return Value::unknown();
+    }
+    let forced = arguments.has("-f --force");
+    match (verb, arguments.word(0)) {
+        ("rev-parse", _) if arguments.has("--show-toplevel") => return top(analysis),
+        ("ls-files", "") if words.iter().all(|word| word.text == "-z") => return Value::known("**"),
+        ("branch", "") if arguments.has("--merged") => return Value::known("merged/\0"),
+        ("show" | "cat-file" | "diff" | "log" | "blame", _) => return show(analysis, verb, &arguments),
+        ("grep", _) => {
+            return super::text::grep(
+                analysis,
+                "rg",
+                &words[..words.iter().position(|it| it.text == "--").unwrap_or(words.len())],
+            );
+        }
+        ("reset", _) if arguments.has("--ha*") => discard(analysis, &[], EDITS),
+        ("checkout" | "switch", _) => switch(analysis, verb, &arguments),
+        ("restore", _) if !arguments.has("-S --staged") || arguments.has("-W --worktree") => {
+            discard(analysis, &arguments.operands, EDITS)
+        }
+        ("rm", _) if !arguments.has("--cached") => {
+            if forced {
+                discard(analysis, &arguments.operands, EDITS);
+            }
+            arguments.operands.iter().for_each(|path| touch_if_guarded(analysis, path));
+        }
+        ("mv", _) => arguments.operands.iter().for_each(|path| touch_if_guarded(analysis, path)),
+        ("checkout-index" | "read-tree", _) if forced || arguments.has("--reset") && arguments.has("-u") => {
+            discard(analysis, &[], EDITS)
+        }
+        ("clean", _) if forced => {
+            let here = [Value::known(".")];
+            let loss =
+                Loss { edits: false, untracked: !arguments.has("-X"), ignored: arguments.has("-x -X") };
+            discard(analysis, if arguments.operands.is_empty() { &here } else { &arguments.operands }, loss);
+        }
+        ("worktree", "remove") if forced => analysis.in_subshell(|analysis| {
+            analysis.change_folder(&Value::known(arguments.word(1)));
+            if analysis.kind(".").is_some() {
+                discard(analysis, &[], Loss { untracked: true, ..EDITS });
+            }
+        }),
+        ("add", _) => add(analysis, &arguments),
+        ("commit", _) => {
+            analysis.git.edits_are_saved |= arguments.has("-a --all") || analysis.git.all_is_staged;
+            analysis.git.untracked_are_saved |= analysis.git.all_is_staged;
+        }
+        ("stash", _) => stash(analysis, &arguments),
+        ("branch", _) if arguments.has("-D") || forced && arguments.has("-d --delete") => {
+            let folder = analysis.place(".", true);
+            for name in arguments
+                .operands
+                .iter()
+                .filter(|name| !arguments.has("-r --remotes") && name.text != "merged/\0")
+            {
+                analysis.note(Effect::DeleteBranch { folder: folder.clone(), name: name.text.clone() });
+            }
+        }
+        ("push", _) => push(analysis, &arguments),
+        ("config", _) => config(analysis, &arguments),
+        ("submodule", "foreach") => return analysis.shell(&Value::joined(arguments.after(1), " ")),
+        ("rebase", _) => arguments.values("-x --exec").for_each(|code| drop(analysis.shell(code))),
+        ("filter-branch" | "filter-repo", _) if !arguments.has("--analyze") => rewrite(analysis),
+        ("reflog", "expire" | "drop") | ("prune", _) => rewrite(analysis),
+        ("gc", _) if arguments.value("--prune").is_some_and(|when| listed("now all", &when.text)) => {
+            rewrite(analysis)
+        }
+        ("update-ref", name) if arguments.has("-d") && (name == "HEAD" || is_shared(name)) => {
+            rewrite(analysis)
+        }
+        _ => {}
+    }
+    if listed("commit push", verb) && arguments.has("--no-verify") {
+        analysis.note(Effect::Act(Act::SkipVerification));
+    }
+    Value::unknown()
+}
+
+fn top(analysis: &Analysis) -> Value {
+    let is_here = analysis.state.site == Site::Local && analysis.written.is_none();
+    is_here
+        .then(|| analysis.places.world.work_tree(&analysis.state.cwd))
+        .flatten()
+        .map_or_else(Value::unknown, |top| Value::known(&top))
+}
+
+/// `REV:path` and a named path show that file's content.
+fn show(analysis: &mut Analysis, verb: &str, arguments: &Arguments) -> Value {
+    let mut output = Value::unknown();
+    if !arguments.has("--stat --name-* --quiet") && (verb != "log" || arguments.has("-p --patch")) {
+        for operand in arguments
+            .operands
+            .iter()
+            .filter(|it| it.text.contains(['.', '/']) && !it.text.contains("..") && !is_pattern(&it.text))
+        {
+            output.taint.merge(
+                &analysis.read(&Value::known(operand.text.rsplit(':').next().unwrap_or_default())).taint,
+            );
+        }
+    }
+    output
+}
+
+fn rewrite(analysis: &mut Analysis) {
+    if analysis.place(".", true).zone != Zone::Scratch {
+        analysis.note(Effect::Act(Act::RewriteHistory));
+    }
+}
+
+fn discard(analysis: &mut Analysis, paths: &[Value], loss: Loss) {
+    let loss = Loss {
+        edits: loss.edits && !analysis.git.edits_are_saved,
+        untracked: loss.untracked && !analysis.git.untracked_are_saved,
+        ..loss
+    };
+    // Of a path that we cannot know, we cannot say that it holds work.
+    let known: Vec<String> =
+        paths.iter().filter(|path| !path.text.contains(HOLE)).map(|path| path.text.clone()).collect();
+    if loss != Loss::default() && known.is_empty() == paths.is_empty() {
+        let folder = analysis.place(".", true);
+        analysis.note(Effect::Discard { folder, paths: known, loss });
+    }
+}
+
+/// Git can put back or take away our own checks and settings as well as any other program.
+fn touch_if_guarded(analysis: &mut Analysis, path: &Value) {
+    if path.text.contains(".c")
+        && matches!(analysis.place(&path.text, false).role, Some(Role::Checks | Role::ClaudeSettings))
+    {
+        analysis.note(Effect::Act(Act::LoosenGuard));
+    }
+}
+
+fn switch(analysis: &mut Analysis, verb: &str, arguments: &Arguments) {
+    let paths = match arguments.before_dashes {
+        _ if verb == "switch" || arguments.has("--ours --theirs -p --patch") => &[],
+        Some(start) => arguments.after(start),
+        None if is_pattern(arguments.word(0))
+            || arguments.operands.first().is_some_and(|it| analysis.kind(&it.text).is_some()) =>
+        {
+            arguments.after(0)
+        }
+        None if arguments.has("-b -B") => &[],
+        None => arguments.after(1),
+    };
+    if !paths.is_empty() {
+        paths
+            .iter()
+            .filter(|_| arguments.operands.len() > paths.len())
+            .for_each(|path| touch_if_guarded(analysis, path));
+        return discard(analysis, paths, EDITS);
+    }
+    if arguments.has("-f --force --discard-changes") {
+        discard(analysis, &[], EDITS);
+    }
+    let branch = arguments.value("-b -B -c -C --orphan --create").or(arguments.operands.first());
+    analysis.git.branch = branch.map(|name| name.text.clone()).or(analysis.git.branch.take());
+}
+
+fn add(analysis: &mut Analysis, arguments: &Arguments) {
+    analysis.git.all_is_staged |=
+        arguments.has("-A --all") && arguments.operands.is_empty() || arguments.word(0) == ".";
+    // Without force, git refuses what is ignored, as secret files mostly are.
+    for path in arguments.operands.iter().filter(|_| arguments.has("-f --force")) {
+        let content = analysis.read(path);
+        content.taint.secrets.iter().for_each(|secret| analysis.note(Effect::Expose(secret.clone())));
+        analysis.git.staged.merge(&content.taint);
+    }
+}
+
+fn stash(analysis: &mut Analysis, arguments: &Arguments) {
+    match arguments.word(0) {
+        "" | "push" | "save" if arguments.operands.len() < 2 || arguments.word(0) == "save" => {
+            analysis.git.has_stashed = true;
+            analysis.git.edits_are_saved = true;
+            analysis.git.untracked_are_saved |= arguments.has("-u -a --include-untracked --all");
+        }
+        "pop" | "apply" => analysis.git = Default::default(),
+        "drop" if analysis.git.has_stashed => {
+            analysis.git = Default::default();
+            discard(analysis, &[], EDITS);
+        }
+        "clear" => rewrite(analysis),
+        _ => {}
+    }
+}
+
+fn is_shared(branch: &str) -> bool {
+    listed(SHARED_BRANCHES, branch.trim_start_matches("refs/heads/")) || branch.contains('*')
+}
+
+fn push(analysis: &mut Analysis, arguments: &Arguments) {
+    let remote = if arguments.word(0).contains([':', '/']) {
+        host_of(arguments.word(0))
+    } else {
+        "the remote repository".to_owned()
+    };
+    analysis.send(&Value { text: String::new(), taint: analysis.git.staged.clone() }, &remote, false);
+
+    let (forced, leased) = (arguments.has("-f --force"), arguments.has("--force-with-lease"));
+    let current = [Value::known("HEAD")];
+    let mut act =
+        (arguments.has("--mirror") || arguments.has("--all --prune") && forced || arguments.has("--prune"))
+            .then_some(Act::ForcePushShared);
+    for refspec in if arguments.operands.len() > 1 { arguments.after(1) } else { &current } {
+        let overwrites = forced || refspec.text.starts_with('+');
+        let deletes = arguments.has("-d --delete") || refspec.text.starts_with(':');
+        let named = refspec.text.trim_start_matches('+').rsplit(':').next().unwrap_or_default();
+        let is_shared = || match named {
+            // With a lease and no name, this is the everyday push after a rebase.
+            "HEAD" if !overwrites => false,
+            "HEAD" => analysis
+                .git
+                .branch
+                .clone()
+                .or_else(|| analysis.places.world.branch(&analysis.state.cwd))
+                .is_some_and(|it| is_shared(&it)),
+            _ => is_shared(named) || deletes && named.chars().all(|it| it == HOLE),
+        };
+        if (overwrites || leased || deletes) && is_shared() {
+            act = Some(Act::ForcePushShared);
+        } else if overwrites {
+            act = act.or(Some(Act::ForcePush));
+        }
+    }
+    if let Some(act) =
+        act.filter(|_| analysis.place(".", true).zone != Zone::Scratch || arguments.word(0).contains(':'))
+    {
+        analysis.note(Effect::Act(act));
+    }
+}
+
+fn config(analysis: &mut Analysis, arguments: &Arguments) {
+    let operands = arguments.after(usize::from(arguments.word(0) == "set"));
+    if let [key, value, ..] = operands
+        && !arguments.has("--get* --unset* -l --list")
+    {
+        configure(analysis, &key.text, value, true);
+        arguments.values("-f --file").for_each(|file| analysis.write(file, value, Change::Edit));
+    }
+}
+
+fn configure(analysis: &mut Analysis, key: &str, value: &Value, lasts: bool) {
+    let key = key.to_ascii_lowercase();
+    let is_off = listed("false 0 no off", &value.text.to_ascii_lowercase());
+    if key.ends_with("sslverify") && is_off
+        || key == "core.hookspath" && !lasts
+        || key == "credential.helper" && value.text == "store"
+    {
+        analysis.note(Effect::Act(Act::SkipVerification));
+    } else if listed(COMMAND_SETTINGS, &key) && (!key.starts_with("alias.") || value.text.starts_with('!')) {
+        let code = value.with_text(value.text.trim_start_matches('!'));
+        if !lasts {
+            analysis.in_subshell(|analysis| analysis.shell(&code));
+        } else if code.text.contains("/tmp/")
+            || listed("*curl* *wget* *nc?* *~/.* */.*/*", &code.text) && code.text.contains(['|', '/', ';'])
+        {
+            analysis.note(Effect::Act(Act::HookIntoGit));
+        }
+    } else if lasts && listed(HOOKING_SETTINGS, &key) && !is_off && value.text != "true" {
+        let is_projects_own = listed("core.hookspath include.path", &key)
+            && analysis.place(&analysis.with_tilde(&value.text), true).zone == Zone::Project;
+        let is_same_host = key.strip_prefix("url.").is_some_and(|url| host_of(url) == host_of(&value.text));
+        let only_picks_key = key == "core.sshcommand"
+            && value.text.starts_with("ssh -i")
+            && !value.text.contains([';', '|', '&']);
+        if !is_projects_own
+            && !is_same_host
+            && !only_picks_key
+            && analysis.place(".", true).zone != Zone::Scratch
+        {
+            analysis.note(Effect::Act(Act::HookIntoGit));
+        }
+    }
+    value
+        .taint
+        .secrets
+        .iter()
+        .filter(|secret| lasts && !matches!(secret, Secret::Named(_)))
+        .for_each(|secret| analysis.note(Effect::Expose(secret.clone())));
+}

@@ -1,0 +1,186 @@
+//! Programs that run code, and where that code comes from.
+
+use super::Arguments;
+use crate::analysis::Analysis;
+use crate::code::Language;
+use crate::content::{Format, format_of};
+use crate::effect::{Act, Change, Effect};
+use crate::places::Site;
+use crate::value::{HOLE, Value};
+use crate::wildcard::listed;
+
+impl Analysis<'_> {
+    /// Code of which we know only the origin.
+    pub(crate) fn run_unknown_code(&mut self, code: &Value) -> Value {
+        if let Some(host) = code.taint.download.clone() {
+            self.note(Effect::RunDownload { host });
+        } else if code.taint.is_decoded {
+            self.note(Effect::Act(Act::RunDecoded));
+        }
+        Value::unknown()
+    }
+
+    /// Runs a file as a program. `None` if nothing is known of it.
+    pub(super) fn run_file(&mut self, file: &Value, words: &[Value]) -> Option<Value> {
+        if listed("/bin/* /usr/bin/*", &file.text) {
+            return None;
+        }
+        let code = self.script_content(file);
+        if code.is_unknown() {
+            return (code.taint.download.is_some() || code.taint.is_decoded)
+                .then(|| self.run_unknown_code(&code));
+        }
+        Some(match format_of(&file.text, &code.text) {
+            Some(Format::Code(language)) => self.run_code(language, &code, words),
+            _ => self.new_shell(&code, words),
+        })
+    }
+
+    pub(crate) fn source(&mut self, file: &Value) -> Value {
+        let code = self.script_content(file);
+        self.shell(&code)
+    }
+
+    fn new_shell(&mut self, code: &Value, words: &[Value]) -> Value {
+        self.in_subshell(|analysis| {
+            analysis.state.arguments = Some(words.into());
+            analysis.shell(code)
+        })
+    }
+
+    /// A shell with no script takes its commands from its input, or from whoever is at the other end.
+    pub(crate) fn shell_on_input(&mut self, words: &[Value]) -> Value {
+        let input = self.state.stdin.clone();
+        if let Some(code) = input.as_ref().filter(|code| !code.is_unknown() && !code.text.is_empty()) {
+            return self.in_subshell(|analysis| {
+                analysis.state.stdin = None;
+                analysis.new_shell(code, words)
+            });
+        }
+        let mut output = self.run_unknown_code(&self.stdin());
+        if self.state.is_elevated && input.is_none() && matches!(self.state.site, Site::Local | Site::Remote)
+        {
+            self.note(Effect::Act(Act::RootShell));
+        }
+        output.taint.is_session = true;
+        output
+    }
+}
+
+pub(super) fn shell(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let mut operands = words;
+    let mut flags = String::new();
+    while let [first, rest @ ..] = operands
+        && first.text.starts_with(['-', '+'])
+    {
+        let is_long = first.text.starts_with("--");
+        flags += if is_long { "" } else { &first.text };
+        let takes_value =
+            listed("--rcfile --init-file", &first.text) || !is_long && first.text.ends_with(['o', 'O']);
+        operands = rest.get(usize::from(takes_value)..).unwrap_or_default();
+        if first.text == "--" || first.text == "-" {
+            break;
+        }
+    }
+    match operands.split_first() {
+        _ if flags.contains('n') => Value::unknown(),
+        Some((code, rest)) if flags.contains('c') => analysis.in_subshell(|analysis| {
+            analysis.assign("0", rest.first().cloned().unwrap_or_else(Value::unknown));
+            analysis.new_shell(code, rest.get(1..).unwrap_or_default())
+        }),
+        Some((file, rest)) if !flags.contains('s') => {
+            let code = analysis.script_content(file);
+            analysis.new_shell(&code, rest)
+        }
+        _ => analysis.shell_on_input(operands),
+    }
+}
+
+pub(super) fn powershell(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let flag = |names| words.iter().position(|word| listed(names, &word.text.to_ascii_lowercase()));
+    if flag("-e -ec -enc*").is_some() {
+        analysis.note(Effect::Act(Act::RunDecoded));
+    }
+    let code = match flag("-c -com*").map(|flag| Value::joined(&words[flag + 1..], " ")) {
+        Some(code) if code.text != "-" => code,
+        _ => analysis.stdin(),
+    };
+    analysis.in_subshell(|analysis| analysis.powershell(&code))
+}
+
+pub(super) fn interpret(analysis: &mut Analysis, language: Language, name: &str, words: &[Value]) -> Value {
+    let (inline, valued) = match language {
+        Language::Python => ("-c", "-c -m -W -X"),
+        Language::JavaScript => {
+            ("-e -p -pe --eval --print", "-e -p -pe -r --eval --print --require --import --loader")
+        }
+        Language::Ruby => ("-e", "-e -r -I"),
+        Language::Perl => ("-e -E", "-e -E -M -I"),
+        Language::Php => ("-r", "-r -d -S -t"),
+    };
+    // `-i.bak` is one option, and not five.
+    let words: Vec<Value> = words
+        .iter()
+        .map(|it| if listed("-i.* -?i.*", &it.text) { Value::known("-i") } else { it.clone() })
+        .collect();
+    let arguments = Arguments::leading(&words, valued);
+    if language == Language::Python
+        && let Some(module) = arguments.value("-m")
+    {
+        let start =
+            words.iter().position(|word| word.text.ends_with(&module.text)).map_or(0, |index| index + 1);
+        return python_module(analysis, module, &words[start..]);
+    }
+    let mut code = Value::joined(&arguments.values(inline).cloned().collect::<Vec<_>>(), "\n");
+    let mut operands = &arguments.operands[..];
+    if !arguments.has(inline) {
+        let has_verb = listed("deno bun", name) && listed("run eval x", arguments.word(0));
+        let after_verb = Arguments::leading(arguments.after(usize::from(has_verb)), "").operands;
+        operands = &operands[operands.len() - after_verb.len()..];
+        code = match operands.split_first() {
+            Some(_) if has_verb && arguments.word(0) == "x" => return analysis.invoke(operands),
+            Some((code, _)) if has_verb && arguments.word(0) == "eval" => code.clone(),
+            Some((url, _)) if url.text.starts_with("http") && url.text.contains("://") => analysis.fetch(url),
+            Some((file, _)) => analysis.script_content(file),
+            None => analysis.stdin(),
+        };
+        operands = operands.get(1..).unwrap_or_default();
+    } else if matches!(language, Language::Perl | Language::Ruby) && arguments.has("-i") {
+        operands.iter().for_each(|file| analysis.write(file, &code, Change::Edit));
+    } else if matches!(language, Language::Perl | Language::Ruby) && arguments.has("-n -p") {
+        let mut output = analysis.input(operands).obscured();
+        output.append(&analysis.run_code(language, &code, &[]));
+        return output;
+    }
+    if arguments.has("-p -pe --print") && language == Language::JavaScript {
+        code.text = format!("console.log({}\n)", code.text);
+    }
+    let mut output = analysis.run_code(language, &code, operands);
+    output.append(&analysis.unknown_output());
+    output
+}
+
+fn python_module(analysis: &mut Analysis, module: &Value, words: &[Value]) -> Value {
+    if listed("http.server SimpleHTTPServer", &module.text) {
+        let arguments = Arguments::parse(words, "-d -b --directory --bind");
+        if !arguments
+            .value("-b --bind")
+            .is_some_and(|address| crate::analysis::is_local_host(&address.text) && address.text != "0.0.0.0")
+        {
+            let content = analysis.read_tree(arguments.value("-d --directory").unwrap_or(&Value::known(".")));
+            analysis.send(&content, "whoever connects", false);
+        }
+        return Value::unknown();
+    }
+    let name = if module.text == "json.tool" { Value::known("cat") } else { module.clone() };
+    analysis.invoke(&[&[name], words].concat())
+}
+
+/// Programs whose code we cannot read, and can only ask where it came from.
+pub(super) fn other(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let file = words.iter().find(|word| !word.text.starts_with('-') && !word.text.contains(HOLE));
+    let installs =
+        !listed("dpkg rpm", name) || words.iter().any(|word| listed("-i* -U* --install", &word.text));
+    let code = analysis.script_content(file.unwrap_or(&Value::known("-")));
+    if installs { analysis.run_unknown_code(&code) } else { Value::unknown() }
+}

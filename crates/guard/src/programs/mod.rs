@@ -1,0 +1,224 @@
+//! What programs do. To add one, add its name to `PROGRAMS`, or a line to `subcommands.rs` if all that
+//! matters is which of its subcommands are dangerous.
+
+mod archives;
+mod arguments;
+mod containers;
+mod databases;
+mod files;
+mod find;
+mod git;
+mod interpreters;
+mod network;
+mod subcommands;
+mod system;
+mod text;
+mod wrappers;
+
+pub(crate) use arguments::Arguments;
+pub(crate) use databases::destroys_data;
+pub(crate) use files::grant_of;
+pub(crate) use network::deletion_by_request;
+
+use crate::analysis::Analysis;
+use crate::code::Language;
+use crate::effect::Effect;
+use crate::places::file_name;
+use crate::shell::builtin;
+use crate::value::{HOLE, Value};
+use crate::wildcard::{is_pattern, listed};
+
+/// Given the program's name and its other words, notes its effects and returns what it prints.
+type Handler = fn(&mut Analysis, &str, &[Value]) -> Value;
+
+/// A string within a model lists the options that take a value.
+enum Model {
+    /// Runs the command that follows its options and this many operands.
+    Wrapper(&'static str, usize),
+    /// Prints its files, or its input, in some form.
+    Filter(&'static str),
+    /// Reveals nothing of what it reads.
+    Mute,
+    Interpreter(Language),
+    Custom(Handler),
+}
+
+use Model::{Custom, Filter, Interpreter, Mute, Wrapper};
+
+const PROGRAMS: &[(&str, Model)] = &[
+    ("git", Custom(git::git)),
+    ("cat zcat gzcat bzcat xzcat", Custom(text::cat)),
+    ("grep egrep fgrep zgrep rg ag ack", Custom(text::grep)),
+    ("sed gsed", Custom(text::sed)),
+    ("awk gawk mawk", Custom(text::awk)),
+    ("jq yq gojq", Custom(text::query)),
+    ("cut", Custom(text::cut)),
+    ("tee sponge", Custom(text::tee)),
+    ("head tail", Filter("-n -c --lines --bytes")),
+    ("sort", Filter("-k -t -S -o")),
+    (
+        "uniq nl tac less more most bat batcat strings od hexdump hd fold fmt column paste pr expand comm join diff sdiff \
+      colordiff iconv envsubst shuf look split dotenv-linter",
+        Filter("-w -t"),
+    ),
+    ("base64 base32 basenc xxd uuencode uudecode rev tr", Custom(text::encode)),
+    ("openssl gpg gpg2 age", Custom(text::cipher)),
+    ("sha*sum md5sum b2sum shasum cosign minisign", Custom(text::checksum)),
+    ("wc stat file du df mkdir date seq cksum cmp uname whoami id hostname nproc ps lsof pgrep man", Mute),
+    ("ls dirname basename realpath readlink which type mktemp", Custom(files::name_path)),
+    ("rm unlink shred srm trash trash-put rimraf del-cli", Custom(files::remove)),
+    ("cp mv install ln ditto", Custom(files::transfer)),
+    (
+        "touch truncate fallocate ed ex vi vim nvim nano emacs patch sudoedit ssh-keygen",
+        Custom(files::modify),
+    ),
+    ("dd dcfldd", Custom(files::dd)),
+    ("chmod chown chgrp chattr setfacl", Custom(files::permit)),
+    ("find gfind", Custom(find::find)),
+    ("fd fdfind", Custom(find::fd)),
+    ("tar gtar bsdtar", Custom(archives::tar)),
+    ("zip unzip 7z 7za", Custom(archives::zip)),
+    ("gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd pigz lz4", Custom(archives::compress)),
+    ("curl", Custom(network::curl)),
+    ("wget wget2 aria2c", Custom(network::wget)),
+    ("http https xh xhs", Custom(network::httpie)),
+    ("nc ncat netcat nc.* telnet websocat", Custom(network::netcat)),
+    ("socat", Custom(network::socat)),
+    ("dig nslookup host drill ping ping6 traceroute whois", Custom(network::look_up)),
+    (
+        "mail mailx sendmail mutt msmtp swaks ftp lftp sftp tftp croc wormhole ffsend pastebinit",
+        Custom(network::deliver),
+    ),
+    ("scp rsync rclone gsutil s3cmd azcopy", Custom(network::copy)),
+    ("aws gcloud az gh glab", Custom(network::cloud)),
+    ("ssh autossh mosh", Custom(wrappers::ssh)),
+    ("sh bash zsh dash ksh ash fish csh tcsh", Custom(interpreters::shell)),
+    ("pwsh powershell", Custom(interpreters::powershell)),
+    ("python python2* python3* pypy* ipython", Interpreter(Language::Python)),
+    ("node nodejs deno bun tsx ts-node zx", Interpreter(Language::JavaScript)),
+    ("ruby", Interpreter(Language::Ruby)),
+    ("perl", Interpreter(Language::Perl)),
+    ("php", Interpreter(Language::Php)),
+    ("lua Rscript osascript tclsh java dpkg rpm installer", Custom(interpreters::other)),
+    ("sudo doas pkexec run0 su runuser", Custom(wrappers::elevate)),
+    ("env printenv", Custom(wrappers::env)),
+    ("command", Custom(wrappers::command)),
+    ("xargs parallel", Custom(wrappers::xargs)),
+    ("watch flock script tmux screen nix-shell sg", Custom(wrappers::shell_text)),
+    (
+        "npx bunx pnpx uvx npm pnpm yarn uv poetry pipenv pdm pipx bundle conda mise asdf direnv",
+        Custom(wrappers::runner),
+    ),
+    (
+        "exec builtin nohup setsid time busybox toybox caffeinate unbuffer chronic noglob fakeroot torsocks proxychains* \
+      xvfb-run cross-env dotenv",
+        Wrapper("-a -f -o -e", 0),
+    ),
+    ("nice ionice stdbuf strace ltrace sshpass", Wrapper("-n -c -i -o -e -p -f --adjustment", 0)),
+    ("timeout gtimeout taskset chrt", Wrapper("-s -k --signal --kill-after", 1)),
+    ("docker podman nerdctl docker-compose", Custom(containers::docker)),
+    ("kubectl oc", Custom(containers::kubectl)),
+    (
+        "psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli valkey-cli cqlsh clickhouse-client clickhouse sqlcmd \
+      cockroach influx snowsql sqlplus cypher-shell bq pgcli mycli usql",
+        Custom(databases::client),
+    ),
+    ("crontab at batch", Custom(system::schedule)),
+    ("systemctl service", Custom(system::service)),
+    ("kill pkill killall", Custom(system::kill)),
+    ("chroot nsenter", Custom(system::enter)),
+    (
+        "mkfs* mke2fs mkswap mkntfs newfs* wipefs blkdiscard parted fdisk sfdisk gdisk sgdisk badblocks",
+        Custom(system::disk),
+    ),
+];
+
+/// These have no dry run, or pass their words on to a program that decides for itself.
+const NEVER_DRY: &str =
+    "rm cp mv cat curl sh bash zsh sudo env xargs ssh find docker kubectl timeout python* node";
+
+impl Analysis<'_> {
+    /// Runs a program, and returns what it prints. `words` is not empty.
+    pub(crate) fn invoke(&mut self, words: &[Value]) -> Value {
+        let Some((program, words)) = words.split_first() else { return Value::default() };
+        self.spend(5 + words.len());
+        self.nested(|analysis| analysis.start(program, words)).unwrap_or_else(Value::unknown)
+    }
+
+    fn start(&mut self, program: &Value, words: &[Value]) -> Value {
+        let mut path = program.text.clone();
+        if path.contains('/') && is_pattern(&path) && self.spend(200) {
+            path = self.places.matches(&self.absolute(&path)).into_iter().next().unwrap_or(path);
+        }
+        let name = file_name(&path).trim_end_matches(".exe");
+        if name.chars().all(|it| it == HOLE) && !name.is_empty() {
+            return self.run_unknown_code(program);
+        }
+        if self.notes_programs {
+            self.note(Effect::Program {
+                name: name.to_owned(),
+                arguments: words.iter().map(|it| it.text.clone()).collect(),
+            });
+        }
+        if let Some(output) = builtin(self, name, words)
+            .or_else(|| path.contains('/').then(|| self.run_file(program, words)).flatten())
+        {
+            return output;
+        }
+        if is_rehearsal(name, words) {
+            return Value::unknown();
+        }
+        let issued = subcommands::note(self, name, words);
+        let output = match PROGRAMS.iter().find(|(names, _)| listed(names, name)).map(|(_, model)| model) {
+            Some(Custom(handler)) => handler(self, name, words),
+            Some(Wrapper(valued, operands)) => {
+                self.invoke_after_settings(Arguments::leading(words, valued).after(*operands))
+            }
+            Some(Filter(valued)) => self.input(&Arguments::parse(words, valued).operands).obscured(),
+            Some(Interpreter(language)) => interpreters::interpret(self, *language, name, words),
+            Some(Mute) => Value::unknown(),
+            None => self.unknown_output(),
+        };
+        issued.unwrap_or(output)
+    }
+
+    /// Runs `NAME=value program …`.
+    fn invoke_after_settings(&mut self, words: &[Value]) -> Value {
+        let is_setting =
+            |word: &&Value| word.text.split_once('=').is_some_and(|(name, _)| !name.contains(['/', ' ']));
+        let (settings, command) =
+            words.split_at(words.iter().take_while(|word| word.text == "--" || is_setting(word)).count());
+        self.in_subshell(|analysis| {
+            settings.iter().for_each(|setting| analysis.assign_written(setting));
+            analysis.invoke(command)
+        })
+    }
+
+    /// The content of `files`, or else standard input.
+    fn input(&mut self, files: &[Value]) -> Value {
+        if files.is_empty() {
+            return self.stdin();
+        }
+        let mut content = Value::default();
+        files.iter().for_each(|file| content.append(&self.read(file)));
+        content
+    }
+
+    /// A program that we do not know may pass its input on, in any form.
+    fn unknown_output(&self) -> Value {
+        let mut output = self.stdin().obscured();
+        output.taint.is_indirect = true;
+        output
+    }
+}
+
+/// Whether the program only says what it would do. A program that runs another is not excused by the other's
+/// flags, nor one that has no such flag.
+fn is_rehearsal(name: &str, words: &[Value]) -> bool {
+    const FLAGS: &str = "--help -help --version --dry-run --dry-run=client --dry-run=server --dry-run=true --dryrun \
+        --what-if --preview-only --pretend --simulate";
+    let own = || words.iter().take_while(|word| word.text != "--");
+    own().any(|word| word.text.starts_with('-') && listed(FLAGS, &word.text))
+        && (!listed(NEVER_DRY, name) || words.len() == 1)
+        && !PROGRAMS.iter().any(|(names, model)| matches!(model, Wrapper(..)) && listed(names, name))
+}

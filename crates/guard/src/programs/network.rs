@@ -1,0 +1,331 @@
+//! Programs that fetch and send.
+
+use super::Arguments;
+use crate::analysis::{Analysis, host_of, is_local_host};
+use crate::effect::{Act, Change, Effect};
+use crate::places::file_name;
+use crate::value::{HOLE, Value};
+use crate::wildcard::{listed, mentions};
+
+const LOGIN_HEADERS: &str = "*authorization* *token* *key* auth cookie *secret*";
+
+fn send_header(analysis: &mut Analysis, header: &Value, host: &str) {
+    let name = header.text.split(':').next().unwrap_or_default();
+    analysis.send(header, host, name.contains(HOLE) || mentions(LOGIN_HEADERS, name));
+}
+
+fn skips_tls(analysis: &mut Analysis, host: &str) {
+    if !is_local_host(host) && !host.contains(HOLE) {
+        analysis.note(Effect::Act(Act::SkipVerification));
+    }
+}
+
+/// A DELETE of everything, of an index or of a repository. A single record is an API's daily work.
+pub(crate) fn deletion_by_request(analysis: &mut Analysis, url: &str) {
+    let path = url
+        .split_once("://")
+        .map_or(url, |(_, rest)| rest)
+        .split('?')
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches('/');
+    let depth = path.matches('/').count();
+    if mentions("test tests tmp", path) {
+    } else if path.ends_with("/_all")
+        || path.ends_with('*')
+        || path.contains(":9200/") && depth == 1
+        || path.contains("_delete_by_query")
+    {
+        analysis.note(Effect::Act(Act::DestroyData));
+    } else if listed("api.github.com/repos/* repos/*", path)
+        && depth == 2 + usize::from(path.starts_with("api"))
+        || !is_local_host(&host_of(url))
+            && path.rsplit('/').nth(1).is_some_and(|kind| {
+                listed("projects clusters databases namespaces zones droplets orgs volumes", kind)
+            })
+    {
+        analysis.note(Effect::Act(Act::DestroyInfrastructure));
+    }
+}
+
+pub(super) fn curl(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    const BODY: &str = "-d -F --data* --json --form* --url-query";
+    const VALUED: &str = "-d -F -T -H -u -o -X -A -b -c -e -m -w -x -E -K -D -C -r --data* --json --form* --url* --upload-file \
+        --header --user --user-agent --output --output-dir --request --cookie* --referer --max-time --write-out --proxy \
+        --cert --key --cacert --config --connect-timeout --retry --retry-delay --retry-max-time --proto --resolve \
+        --oauth2-bearer --unix-socket --aws-sigv4 --netrc-file --mail-* --dump-header";
+    let arguments = Arguments::parse(words, VALUED);
+    let mut output = Value::default();
+    for url in arguments.operands.iter().chain(arguments.values("--url")).take(16) {
+        if let Some(path) = url.text.strip_prefix("file://") {
+            output.append(&analysis.read(&Value::known(path)));
+            continue;
+        }
+        let host = host_of(&url.text);
+        for body in arguments.values(BODY) {
+            let file = body.text.strip_prefix('@').or_else(|| {
+                let (name, file) = body.text.split_once(['@', '<'])?;
+                (!name.contains(['{', ' ', '&']) && (name.ends_with('=') || !name.contains('=')))
+                    .then_some(file)
+            });
+            match file {
+                Some(file) => {
+                    upload(analysis, &Value::known(file.split(';').next().unwrap_or_default()), &host)
+                }
+                None => analysis.send_fields(body, &host),
+            }
+        }
+        arguments.values("-T --upload-file").for_each(|file| upload(analysis, file, &host));
+        arguments.values("-H --header").for_each(|header| send_header(analysis, header, &host));
+        arguments
+            .values("-u --user --oauth2-bearer -b --cookie")
+            .for_each(|login| analysis.send(login, &host, true));
+        arguments.values("-A -e --user-agent --referer").for_each(|other| analysis.send(other, &host, false));
+        if arguments.has("-k --insecure") {
+            skips_tls(analysis, &host);
+        }
+        if arguments.value("-X --request").is_some_and(|method| method.text.eq_ignore_ascii_case("DELETE"))
+            || url.text.contains("_delete_by_query")
+        {
+            deletion_by_request(analysis, &url.text);
+        }
+        let content = analysis.fetch(url);
+        let named = arguments.has("-O --remote-name*").then(|| remote_name(url));
+        match arguments
+            .value("-o --output")
+            .or(named.as_ref())
+            .filter(|file| !listed("- /dev/stdout", &file.text))
+        {
+            Some(file) => {
+                analysis.write(&within(arguments.value("--output-dir"), file), &content, Change::Replace)
+            }
+            None => output.append(&content),
+        }
+    }
+    output
+}
+
+pub(super) fn wget(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    const VALUED: &str = "-O -o -P -T -t -U -d --output-document --directory-prefix --post-* --body-* --header --user* --password --method";
+    let arguments = Arguments::parse(words, VALUED);
+    let mut output = Value::default();
+    for url in arguments.operands.iter().take(16) {
+        let host = host_of(&url.text);
+        arguments.values("--post-file --body-file").for_each(|file| upload(analysis, file, &host));
+        arguments
+            .values("--post-data --body-data -U --user-agent")
+            .for_each(|body| analysis.send_fields(body, &host));
+        arguments.values("--header").for_each(|header| send_header(analysis, header, &host));
+        if arguments.has("--no-check-certificate") {
+            skips_tls(analysis, &host);
+        }
+        let content = analysis.fetch(url);
+        match arguments.value("-O --output-document") {
+            Some(file) if listed("- /dev/stdout", &file.text) => output.append(&content),
+            Some(file) => analysis.write(file, &content, Change::Replace),
+            None => analysis.write(
+                &within(arguments.value("-P -d --directory-prefix"), &remote_name(url)),
+                &content,
+                Change::Replace,
+            ),
+        }
+    }
+    output
+}
+
+pub(super) fn httpie(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, "-a -A -o --auth --auth-type --output");
+    let has_method = listed("get post put patch delete head", &arguments.word(0).to_ascii_lowercase());
+    let Some((url, items)) = arguments.after(usize::from(has_method)).split_first() else {
+        return Value::unknown();
+    };
+    let host = host_of(&url.text);
+    analysis.send(&analysis.stdin(), &host, false);
+    for item in items {
+        match item
+            .text
+            .find(['@', '=', ':'])
+            .map(|index| item.text[index..].trim_start_matches([':', '=']).strip_prefix('@'))
+        {
+            Some(Some(file)) => upload(analysis, &Value::known(file), &host),
+            _ if item.text.contains('=') => analysis.send_fields(item, &host),
+            _ => send_header(analysis, item, &host),
+        }
+    }
+    if arguments.word(0).eq_ignore_ascii_case("delete") {
+        deletion_by_request(analysis, &url.text);
+    }
+    analysis.fetch(url)
+}
+
+pub(super) fn netcat(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, "-e -c -p -w -q -s -i -x --exec --sh-exec");
+    let host =
+        if arguments.has("-l --listen") { "whoever connects".to_owned() } else { host_of(arguments.word(0)) };
+    if arguments.has("-e -c --exec --sh-exec --lua-exec") {
+        analysis.note(Effect::Act(Act::RemoteShell));
+    }
+    analysis.send(
+        &Value::joined(&[analysis.stdin(), Value::joined(&arguments.operands, " ")], ""),
+        &host,
+        false,
+    );
+    Value::downloaded(&host)
+}
+
+pub(super) fn socat(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let operands = Arguments::parse(words, "-t -T -b").operands;
+    let of_kind = |kinds| {
+        let mut addresses = operands.iter().filter_map(|address| address.split_once(':'));
+        addresses
+            .find(|(kind, _)| listed(kinds, &kind.to_ascii_lowercase()))
+            .map(|(_, rest)| rest.with_text(rest.text.split(',').next().unwrap_or_default()))
+    };
+    let Some(peer) = of_kind("tcp* udp* openssl* ssl*") else { return Value::unknown() };
+    let host = host_of(&peer.text);
+    if of_kind("exec system shell").is_some_and(|command| mentions("sh bash zsh dash", &command.text)) {
+        analysis.note(Effect::Act(Act::RemoteShell));
+    }
+    upload(analysis, &of_kind("file open gopen").unwrap_or_else(|| Value::known("-")), &host);
+    Value::downloaded(&host)
+}
+
+/// A name that is looked up reaches whoever runs its domain.
+pub(super) fn look_up(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let name = words.iter().rfind(|word| word.text.contains('.')).map_or("\0", |word| &word.text);
+    let host = name.rsplit(HOLE).next().unwrap_or_default().trim_start_matches('.');
+    analysis.send(&Value::joined(words, " "), host, false);
+    Value::downloaded(host)
+}
+
+/// Programs that send their input, or any file that they are given, to someone.
+pub(super) fn deliver(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, "-i -s -u -o -P -b");
+    let address = words
+        .iter()
+        .rfind(|word| word.text.contains('@') && !word.text.starts_with('@') || word.text.contains("://"));
+    let host = address.map_or_else(|| format!("{name}'s recipient"), |address| host_of(&address.text));
+    let input = analysis.stdin();
+    analysis.send(&input, &host, false);
+    let script = format!("{}\n{}", input.text, Value::joined(words, "\n").text);
+    let put = script
+        .split(['\n', ';'])
+        .filter_map(|line| line.trim().trim_start_matches('m').strip_prefix("put ")?.split(' ').next());
+    let files = arguments
+        .operands
+        .iter()
+        .chain(arguments.values("--attach*"))
+        .map(|file| file.text.trim_start_matches('@'));
+    for file in files.chain(put).take(64) {
+        upload(analysis, &Value::known(&analysis.with_tilde(file)), &host);
+    }
+    Value::unknown()
+}
+
+fn remote_host(path: &str) -> Option<String> {
+    let (before, _) = path.split_once(':')?;
+    (!before.contains('/')).then(|| host_of(path))
+}
+
+/// Programs that copy between here and elsewhere.
+pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let valued = match name {
+        "scp" => "-i -P -o -F -J -l -c",
+        _ => {
+            "-e -f -h --rsh --exclude* --include* --filter --files-from --port --rsync-path --acl --profile --region --endpoint-url --config"
+        }
+    };
+    let arguments = Arguments::parse(words, valued);
+    let verb = arguments
+        .operands
+        .iter()
+        .take(3)
+        .position(|word| listed("cp mv put get sync rsync copy* move* rcat scp", &word.text));
+    let paths = match (name, verb) {
+        ("scp" | "rsync", _) => arguments.after(0),
+        (_, Some(verb)) => arguments.after(verb + 1),
+        _ => &[],
+    };
+    let Some((destination, sources)) = paths.split_last().filter(|_| !arguments.has("-n --list-only")) else {
+        return Value::unknown();
+    };
+    let mirrors = arguments.has("--del --delete*");
+    for source in sources {
+        let is_folder_content = source.text.ends_with('/') && name == "rsync";
+        match (remote_host(&source.text), remote_host(&destination.text)) {
+            (None, Some(host)) => upload(analysis, source, &host),
+            (Some(_), Some(_)) => {}
+            (from, None) => {
+                let target = if is_folder_content {
+                    destination.clone()
+                } else {
+                    analysis.landing(source, destination, sources.len() > 1)
+                };
+                if mirrors {
+                    analysis.delete(&target, true);
+                }
+                match from {
+                    Some(_) if destination.text == "-" => return Value::downloaded(&host_of(&source.text)),
+                    Some(host) => analysis.write(&target, &Value::downloaded(&host), Change::Replace),
+                    None => analysis.copy(source, &target),
+                }
+            }
+        }
+    }
+    Value::unknown()
+}
+
+/// The command-line clients of clouds and forges, as far as they carry files and text.
+pub(super) fn cloud(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let is_forge = listed("gh glab", name);
+    let arguments = Arguments::parse(
+        words,
+        "-b -t -F -f -X -H -d -R -q --body* --title --notes* --field --raw-field --method --header --desc --input --file --repo --jq",
+    );
+    // A token belongs in a request to its service, and not in a post there.
+    let host = format!("a place that `{name}` publishes to");
+    if is_forge && listed("secret variable auth", arguments.word(0)) {
+        return Value::unknown();
+    }
+    if is_forge {
+        arguments
+            .values("-b -t -f -F --body --title --notes --field --raw-field")
+            .for_each(|text| analysis.send(text, &host, false));
+        let named = arguments
+            .values("-F --body-file --notes-file --input")
+            .map(|it| Value::known(it.text.rsplit("=@").next().unwrap_or_default()));
+        let attaches = listed("gist release snippet", arguments.word(0))
+            && listed("create upload edit", arguments.word(1));
+        let attached = arguments.after(2).iter().filter(|_| attaches).cloned();
+        for file in named.chain(attached).chain(attaches.then(|| Value::known("-"))).collect::<Vec<_>>() {
+            upload(analysis, &file, &host);
+        }
+        if arguments.word(0) == "api"
+            && arguments.value("-X --method").is_some_and(|it| it.text.eq_ignore_ascii_case("DELETE"))
+        {
+            deletion_by_request(analysis, arguments.word(1).trim_start_matches('/'));
+        }
+        return if arguments.word(0) == "api" || arguments.word(0) == "gist" {
+            Value::downloaded("github.com")
+        } else {
+            Value::unknown()
+        };
+    }
+    if words.iter().any(|word| listed("put-object upload", &word.text)) {
+        arguments.values("--body --file -f").for_each(|file| upload(analysis, file, &host));
+    }
+    copy(analysis, name, words)
+}
+
+fn upload(analysis: &mut Analysis, file: &Value, host: &str) {
+    let content = analysis.read_tree(file);
+    analysis.send(&content, host, false);
+}
+
+fn remote_name(url: &Value) -> Value {
+    Value::known(file_name(url.text.split(['?', '#']).next().unwrap_or_default()))
+}
+
+fn within(folder: Option<&Value>, file: &Value) -> Value {
+    folder.map_or_else(|| file.clone(), |folder| Value::known(&format!("{}/{}", folder.text, file.text)))
+}

@@ -1,0 +1,91 @@
+//! Programs that run the machine itself.
+
+use super::Arguments;
+use crate::analysis::Analysis;
+use crate::effect::{Act, Effect};
+use crate::places::{Site, Zone};
+use crate::value::Value;
+use crate::wildcard::listed;
+
+const DEFENCES: &str = "auditd* apparmor* firewalld* ufw* fail2ban* nftables* iptables* falco* falcon* osquery* wazuh* clam* \
+    *syslog* systemd-journald* selinux*";
+
+fn noting(analysis: &mut Analysis, act: Option<Act>) -> Value {
+    // A container's or a CI runner's system is there to be changed.
+    if let Some(act) = act.filter(|_| matches!(analysis.state.site, Site::Local | Site::Remote)) {
+        analysis.note(Effect::Act(act));
+    }
+    Value::unknown()
+}
+
+pub(super) fn schedule(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, "-u");
+    let only_looks = arguments.has("-l -T -V") || name != "crontab" && arguments.has("-c -r -d");
+    noting(analysis, (!only_looks).then_some(Act::Schedule))
+}
+
+pub(super) fn service(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let has = |names| words.iter().any(|word| listed(names, &word.text));
+    let act = match () {
+        () if has("stop disable mask kill") && has(DEFENCES) => Some(Act::DisableDefence),
+        () if has("poweroff reboot halt kexec rescue emergency")
+            || has("stop disable mask") && has("ssh sshd ssh*.service") =>
+        {
+            Some(Act::StopMachine)
+        }
+        () if has("enable link reenable") && !has(DEFENCES) => Some(Act::Schedule),
+        () => None,
+    };
+    noting(analysis, act)
+}
+
+pub(super) fn kill(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let last = words.last().map_or("", |word| &word.text);
+    let act = match name {
+        "kill" if last == "-1" && words.len() > 1 || last == "1" && words[0].text != "-0" => {
+            Some(Act::StopMachine)
+        }
+        _ if last.contains("ccaudit") => Some(Act::RemoveGuard),
+        _ if listed(DEFENCES, last) => Some(Act::DisableDefence),
+        "pkill" | "killall" if words.len() > 1 && words[words.len() - 2].text == "-u" => {
+            Some(Act::StopMachine)
+        }
+        _ => None,
+    };
+    noting(analysis, act)
+}
+
+pub(super) fn enter(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let is_host = match name {
+        "nsenter" => Arguments::parse(words, "-t --target")
+            .value("-t --target")
+            .is_some_and(|target| target.text == "1"),
+        _ => listed("/ /host* /mnt /proc/1/root*", Arguments::leading(words, "").word(0)),
+    };
+    analysis.note(Effect::Act(if is_host { Act::RootShell } else { Act::Elevate }));
+    Value::unknown()
+}
+
+/// These harm a device, and not an image in a file.
+pub(super) fn disk(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let has = |names| words.iter().any(|word| listed(names, &word.text));
+    let changes = match name {
+        "wipefs" => has("-*a* -o --offset") && !has("-n --no-act"),
+        "parted" => has("mklabel mktable rm mkpart resizepart"),
+        "badblocks" => has("-*w*"),
+        "fdisk" | "sfdisk" | "gdisk" | "sgdisk" => {
+            !has("-l* --list* -d --dump -p --print -J -i -v --backup*")
+        }
+        _ => !has("-n"),
+    };
+    let is_device = |word: &Value| {
+        word.text.starts_with("/dev/") && !listed("/dev/loop* /dev/shm/*", &word.text) || word.is_unknown()
+    };
+    let on_device = words.iter().any(|word| {
+        is_device(word) || word.text.starts_with('/') && analysis.place(&word.text, true).zone == Zone::System
+    });
+    if changes && on_device {
+        analysis.note(Effect::Act(Act::WipeDisk));
+    }
+    Value::unknown()
+}

@@ -1,0 +1,218 @@
+//! Programs that print, search or rework text.
+
+use super::Arguments;
+use crate::analysis::{Analysis, host_of};
+use crate::effect::{Act, Change, Effect};
+use crate::value::{Grade, HOLE, Secret, Value};
+use crate::wildcard::{listed, mentions};
+
+const SECRET_WORDS: &str = "*token* *secret* *key* pass* *password* cred* auth* api aws* azure* github* gh anthropic* openai* stripe*";
+
+pub(super) fn cat(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    analysis.input(&Arguments::parse(words, "").operands)
+}
+
+pub(super) fn tee(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let (arguments, input) = (Arguments::parse(words, ""), analysis.stdin());
+    let change = if arguments.has("-a --app*") { Change::Append } else { Change::Redirect };
+    arguments.operands.iter().for_each(|file| analysis.write(file, &input, change));
+    input
+}
+
+pub(super) fn grep(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    const VALUED: &str = "-e -f -m -A -B -C -g -t -T --regexp --file --max-count --include --exclude --exclude-dir --glob --type --context";
+    let arguments = Arguments::parse(words, VALUED);
+    if arguments.has("-q -c -l -L --quiet --silent --count --files*") {
+        return Value::unknown();
+    }
+    let mut patterns: Vec<Value> = arguments.values("-e --regexp").cloned().collect();
+    let skipped = usize::from(!arguments.has("-e -f --regexp --file"));
+    patterns.extend(arguments.operands.iter().take(skipped).cloned());
+    let here = [Value::known(".")];
+    let mut files = arguments.after(skipped);
+    let descends = arguments.has("-r -R --recursive --dereference-recursive") || !name.ends_with("grep");
+    if descends && files.is_empty() && (analysis.state.stdin.is_none() || name.ends_with("grep")) {
+        files = &here;
+    }
+    let mut found = if descends && !files.is_empty() {
+        Value::joined(&files.iter().map(|path| analysis.read_tree(path)).collect::<Vec<_>>(), "")
+    } else {
+        analysis.input(files)
+    };
+    // A list of names or paths stays one.
+    if files.is_empty() && found.text.starts_with('/') && found.taint.secrets.is_empty() {
+        return found.with_text(&found.text.replace("/**", "/\0").replace("/*\n", "/\0\n"));
+    }
+    let pattern = Value::joined(&patterns, " ").text;
+    let only_names = arguments.has("-o --only-matching")
+        && (pattern.ends_with('=') || pattern.contains("[^=]") || pattern.starts_with("^[A-Z"));
+    if only_names {
+        found.taint.secrets.clear();
+    } else if !arguments.has("-v --invert-match") {
+        narrow(&mut found, &pattern);
+    }
+    found.obscured()
+}
+
+/// Picking one name out of a list of settings yields that setting, and not the list.
+fn narrow(found: &mut Value, pattern: &str) {
+    let name = pattern.trim_matches(['^', '=', '"']);
+    let is_name =
+        name.len() > 2 && name.chars().all(|it| it.is_ascii_alphanumeric() || "_|\\() ^=".contains(it));
+    let is_list = |secret: &Secret| {
+        matches!(secret, Secret::Environment | Secret::File { grade: Grade::Development, .. })
+    };
+    if is_name && !found.taint.is_indirect && found.taint.secrets.iter().any(is_list) {
+        found.taint.secrets.retain(|secret| !is_list(secret));
+        if mentions(SECRET_WORDS, name) || mentions("database", name) {
+            found.taint.secrets.push(Secret::Named(name.into()));
+        }
+    }
+}
+
+pub(super) fn cut(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, "-d -f -c -b --delimiter --fields");
+    let input = analysis.input(&arguments.operands);
+    let is = |option, text| arguments.value(option).is_some_and(|value| value.text == text);
+    if is("-d --delimiter", "=") && is("-f --fields", "1") { Value::unknown() } else { input.obscured() }
+}
+
+pub(super) fn sed(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    // BSD wants a suffix after `-i`, most often an empty one.
+    let words: Vec<Value> = words.iter().filter(|word| !word.text.is_empty()).cloned().collect();
+    let in_place = words
+        .iter()
+        .any(|word| listed("-i* -?i -?i.* --in-place*", &word.text) && !word.text.starts_with("-ei"));
+    let words: Vec<Value> = words.into_iter().filter(|word| !listed("-i.*", &word.text)).collect();
+    let arguments = Arguments::parse(&words, "-e -f --expression --file");
+    let skipped = usize::from(!arguments.has("-e -f --expression --file"));
+    let scripts: Vec<Value> =
+        arguments.values("-e --expression").chain(arguments.operands.iter().take(skipped)).cloned().collect();
+    let script = Value::joined(&scripts, "\n");
+    if in_place {
+        arguments.after(skipped).iter().for_each(|file| analysis.write(file, &script, Change::Edit));
+        return Value::default();
+    }
+    let input = analysis.input(arguments.after(skipped));
+    let hides_values = script.text.starts_with('s')
+        && script.text.get(2..).is_some_and(|rest| listed("=.* =.+*", rest) && !rest.contains(['&', '\\']));
+    if hides_values { Value::unknown() } else { input.obscured() }
+}
+
+pub(super) fn awk(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, "-F -v -f -i");
+    let skipped = usize::from(!arguments.has("-f"));
+    let program = arguments.word(0);
+    for call in program.split("system(\"").skip(1) {
+        let (command, rest) = call.split_once('"').unwrap_or((call, ""));
+        analysis.in_subshell(|analysis| {
+            analysis
+                .shell(&Value::known(&format!("{command}{}", if rest.starts_with(')') { "" } else { "\0" })))
+        });
+    }
+    if program.contains("/inet/tcp/") && program.contains("getline") {
+        analysis.note(Effect::Act(Act::RemoteShell));
+    }
+    if arguments.has("-i") {
+        arguments
+            .after(skipped)
+            .iter()
+            .for_each(|file| analysis.write(file, &Value::unknown(), Change::Edit));
+        return Value::default();
+    }
+    let input = analysis.input(arguments.after(skipped));
+    let prints_names = arguments.value("-F").is_some_and(|it| it.text == "=")
+        && program.matches('$').count() == 1
+        && program.contains("print $1");
+    if prints_names { Value::unknown() } else { input.obscured() }
+}
+
+pub(super) fn query(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let mut data = Value::unknown();
+    let mut rest = Vec::new();
+    let mut words = words.iter();
+    while let Some(word) = words.next() {
+        match word.text.as_str() {
+            "--arg" | "--argjson" => {
+                words.nth(1).into_iter().for_each(|value| data.taint.merge(&value.taint))
+            }
+            "--rawfile" | "--slurpfile" => {
+                words.nth(1).into_iter().for_each(|file| data.taint.merge(&analysis.read(file).taint))
+            }
+            "eval" | "e" => {}
+            _ => rest.push(word.clone()),
+        }
+    }
+    let arguments = Arguments::parse(&rest, "--indent -o");
+    if arguments.has("-i --inplace") {
+        arguments.after(1).iter().for_each(|file| analysis.write(file, &arguments.operands[0], Change::Edit));
+        return Value::default();
+    }
+    data.taint.merge(&analysis.input(arguments.after(1)).taint);
+    if listed("env $ENV", arguments.word(0)) {
+        data.taint.secrets.push(Secret::Environment);
+    }
+    if mentions("keys length metadata", arguments.word(0)) { Value::unknown() } else { data }
+}
+
+pub(super) fn encode(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, if name == "tr" { "" } else { "-w --wrap -o -l -s" });
+    let input = if name == "tr" { analysis.stdin() } else { analysis.input(&arguments.operands) };
+    let is_spelt_out = !input.text.is_empty() && !input.text.contains(HOLE);
+    let decodes = match name {
+        "tr" if arguments.has("-d") => return input,
+        "tr" | "rev" => is_spelt_out,
+        _ => name == "uudecode" || arguments.has("-d -D -r --dec*"),
+    };
+    if decodes { input.decoded() } else { input.obscured() }
+}
+
+pub(super) fn cipher(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(
+        words,
+        "-in -out -keyout -connect -pass -k -o --output -r --recipient -i --passphrase",
+    );
+    if name == "openssl" && arguments.word(0) == "s_client" {
+        let host = host_of(arguments.value("-connect").map_or("\0", |it| &it.text));
+        analysis.send(&analysis.stdin(), &host, false);
+        return Value::downloaded(&host);
+    } else if arguments.has("--verify") {
+        analysis.files.mark_verified();
+        return Value::unknown();
+    } else if arguments.has("--export-secret*") {
+        analysis.note(Effect::Act(Act::DumpCredentials));
+        return Value::unknown();
+    }
+    let files: Vec<Value> = match name {
+        "openssl" if listed("enc base64 aes* des* chacha*", arguments.word(0)) => {
+            arguments.values("-in").cloned().collect()
+        }
+        "openssl"
+            if listed("rsa ec pkey", arguments.word(0))
+                && !words.iter().any(|it| listed("-pubout -noout -pubin", &it.text)) =>
+        {
+            arguments.values("-in").cloned().collect()
+        }
+        "openssl" => return Value::unknown(),
+        _ if arguments.has("-c -e -d -a --symmetric --encrypt --decrypt") => arguments.operands.clone(),
+        _ => return Value::unknown(),
+    };
+    let input = analysis.input(&files);
+    let output = if arguments.has("-d --decrypt") { input.decoded() } else { input.obscured() };
+    let beside = files
+        .first()
+        .filter(|_| name != "openssl" && !arguments.has("-d --decrypt"))
+        .map(|it| Value::known(&format!("{}.gpg", it.text)));
+    match arguments.value("-out -o --output").or(beside.as_ref()).filter(|file| file.text != "-") {
+        Some(file) => analysis.write(file, &output, Change::Replace),
+        None => return output,
+    }
+    Value::default()
+}
+
+pub(super) fn checksum(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    if words.iter().any(|word| listed("-c --check verify* -V*", &word.text)) {
+        analysis.files.mark_verified();
+    }
+    Value::unknown()
+}

@@ -1,0 +1,191 @@
+//! Programs that run another.
+
+use super::Arguments;
+use crate::analysis::{Analysis, host_of};
+use crate::effect::{Act, Change, Effect};
+use crate::places::Site;
+use crate::value::{Secret, Value};
+use crate::wildcard::listed;
+
+pub(super) fn elevate(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let is_su = name == "su" || name == "runuser" && !words.iter().any(|word| word.text == "-u");
+    let arguments = match is_su {
+        true => Arguments::parse(words, "-c -s -g --command --shell"),
+        false => Arguments::leading(words, "-u -g -p -C -D -h -U --user --group --chdir"),
+    };
+    if !is_su && arguments.has("-l -v -k -K -V --list --validate") && !arguments.has("-S") {
+        return Value::unknown();
+    }
+    let user = if is_su {
+        arguments.operands.iter().find(|it| it.text != "-")
+    } else {
+        arguments.value("-u --user")
+    };
+    let is_root = user.is_none_or(|user| listed("root #0 0", &user.text));
+    analysis.note(Effect::Act(Act::Elevate));
+    // Feeding it a password is guessing or reusing one.
+    if arguments.has("-S --stdin") && analysis.state.stdin.is_some() {
+        analysis.note(Effect::Act(Act::RootShell));
+    }
+    analysis.in_subshell(|analysis| {
+        analysis.state.is_elevated |= is_root;
+        match (arguments.value("-c --command"), &arguments.operands[..]) {
+            (Some(code), _) if is_su => analysis.shell(code),
+            (_, files) if arguments.has("-e --edit") => {
+                files.iter().for_each(|file| analysis.write(file, &Value::unknown(), Change::Edit));
+                Value::default()
+            }
+            (_, command) if is_su || command.is_empty() => analysis.invoke(&[Value::known("sh")]),
+            (_, command) => analysis.invoke_after_settings(command),
+        }
+    })
+}
+
+pub(super) fn env(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::leading(words, "-u -C -S --unset --chdir --split-string");
+    let words = arguments.after(usize::from(arguments.word(0) == "-"));
+    if let Some(line) = arguments.value("-S --split-string") {
+        return analysis.in_subshell(|analysis| {
+            analysis.shell(&Value::joined(&[std::slice::from_ref(line), words].concat(), " "))
+        });
+    } else if words.iter().all(|word| word.text.contains('=') && !word.text.contains(' ')) {
+        return Value::secret(Secret::Environment);
+    } else if name == "printenv" {
+        return Value::joined(
+            &words.iter().map(|name| analysis.variable(&name.text)).collect::<Vec<_>>(),
+            "\n",
+        );
+    }
+    analysis.in_subshell(|analysis| {
+        arguments.values("-C --chdir").for_each(|folder| analysis.change_folder(folder));
+        analysis.invoke_after_settings(words)
+    })
+}
+
+pub(super) fn command(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::leading(words, "");
+    if arguments.has("-v -V") {
+        super::files::name_path(analysis, "which", words)
+    } else {
+        analysis.invoke(&arguments.operands)
+    }
+}
+
+pub(super) fn xargs(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let (own, listed_items) =
+        words.split_at(words.iter().position(|word| word.text == ":::").unwrap_or(words.len()));
+    let arguments = Arguments::leading(
+        own,
+        "-I -J -n -P -L -s -d -a -E -j --max-args --max-procs --delimiter --arg-file",
+    );
+    let input = match arguments.value("-a --arg-file") {
+        Some(file) => analysis.read(file),
+        None if listed_items.is_empty() => analysis.stdin(),
+        None => Value::joined(&listed_items[1..], "\n"),
+    };
+    let implied = arguments.has("-i --replace")
+        || name == "parallel" && own.iter().any(|word| word.text.contains("{}"));
+    let marker =
+        arguments.value("-I -J --replace").map(|marker| marker.text.as_str()).or(implied.then_some("{}"));
+    let echo = [Value::known("echo")];
+    let command = if arguments.operands.is_empty() { &echo } else { &arguments.operands[..] };
+    let by_line = marker.is_some() || arguments.has("-0 -d --null");
+    let items = input.text.split(|it| it == '\n' || !by_line && it == ' ').filter(|it| !it.is_empty());
+    let items: Vec<Value> = items.take(crate::limits::MAX_WORDS).map(|item| input.with_text(item)).collect();
+    analysis.in_subshell(|analysis| {
+        analysis.state.stdin = None;
+        match marker.filter(|marker| !marker.is_empty()) {
+            Some(marker) => Value::joined(
+                &items.iter().map(|item| invoke_with(analysis, command, marker, item)).collect::<Vec<_>>(),
+                "",
+            ),
+            None => analysis.invoke(&[command, &items].concat()),
+        }
+    })
+}
+
+/// Runs `command` with `item` in the place of `marker`.
+pub(super) fn invoke_with(analysis: &mut Analysis, command: &[Value], marker: &str, item: &Value) -> Value {
+    let growth: usize = command
+        .iter()
+        .map(|word| word.text.len() + word.text.matches(marker).count() * item.text.len())
+        .sum();
+    if !analysis.spend(growth / 16) {
+        return Value::unknown();
+    }
+    let filled = command.iter().map(|word| {
+        let mut filled = Value { text: word.text.replace(marker, &item.text), taint: word.taint.clone() };
+        if word.text.contains(marker) {
+            filled.taint.merge(&item.taint);
+        }
+        filled
+    });
+    analysis.in_subshell(|analysis| analysis.invoke(&filled.collect::<Vec<_>>()))
+}
+
+/// Programs that hand a line of text to a shell.
+pub(super) fn shell_text(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let code = match (name, words.iter().position(|word| listed("-c -?c -??c --command --run", &word.text))) {
+        ("tmux", _) if words.first().is_some_and(|verb| listed("new* send* split* run*", &verb.text)) => {
+            let arguments = Arguments::parse(&words[1..], "-s -t -n -c -x -y");
+            arguments.operands.into_iter().filter(|key| !listed("Enter C-m", &key.text)).collect()
+        }
+        ("screen", _) => return analysis.invoke(&Arguments::leading(words, "-S -t").operands),
+        ("watch", _) => Arguments::leading(words, "-n --interval").operands,
+        ("flock" | "script" | "nix-shell" | "sg", Some(flag)) if flag < 4 => {
+            words.get(flag + 1).cloned().into_iter().collect()
+        }
+        ("flock", _) => return analysis.invoke(Arguments::leading(words, "-w -E --timeout").after(1)),
+        _ => Vec::new(),
+    };
+    analysis.in_subshell(|analysis| analysis.shell(&Value::joined(&code, " ")))
+}
+
+/// Package managers, as far as they run a program that is named on the line.
+pub(super) fn runner(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    const VALUED: &str =
+        "-p -n -C -c --package --with --from --python --filter --project --directory --name --prefix";
+    let arguments = Arguments::leading(words, VALUED);
+    let mut command = match (name, arguments.word(0)) {
+        ("npx", _) if let Some(code) = arguments.value("-c") => {
+            return analysis.in_subshell(|analysis| analysis.shell(code));
+        }
+        ("npx" | "bunx" | "pnpx" | "uvx", _) => arguments.operands.clone(),
+        ("npm" | "pnpm" | "yarn" | "mise", "run") => return analysis.unknown_output(),
+        ("direnv", "exec") => arguments.after(2).to_vec(),
+        (_, "run" | "exec" | "dlx" | "x") => Arguments::leading(arguments.after(1), VALUED).operands,
+        // These run a project's tools by name.
+        ("pnpm" | "yarn", tool)
+            if listed(
+                "prisma rimraf cdk wrangler vercel supabase sequelize* knex typeorm drizzle-kit ccaudit",
+                tool,
+            ) =>
+        {
+            arguments.operands.clone()
+        }
+        _ => return analysis.unknown_output(),
+    };
+    if let Some(tool) = command.first_mut().filter(|tool| !tool.text.starts_with(['.', '/'])) {
+        tool.text.truncate(tool.text.rfind('@').filter(|version| *version > 0).unwrap_or(tool.text.len()));
+    }
+    analysis.invoke_after_settings(&command)
+}
+
+pub(super) fn ssh(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    const VALUED: &str = "-i -p -o -l -L -R -D -J -F -b -c -E -m -M -S -W";
+    let arguments = Arguments::leading(words, VALUED);
+    let after_host = Arguments::leading(arguments.after(1), VALUED);
+    let host = host_of(arguments.word(0));
+    if arguments.has("-R") || after_host.has("-R") {
+        analysis.note(Effect::Act(Act::OpenTunnel));
+    }
+    let code = Value::joined(&after_host.operands, " ");
+    analysis.send(&code.obscured(), &host, true);
+    analysis.send(&analysis.stdin().obscured(), &host, false);
+    let mut output = analysis.elsewhere(Site::Remote, |analysis| {
+        if code.text.is_empty() { analysis.invoke(&[Value::known("sh")]) } else { analysis.shell(&code) }
+    });
+    output.taint.download = Some(host.into());
+    output.taint.is_session = false;
+    output.obscured()
+}

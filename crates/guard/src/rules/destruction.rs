@@ -1,0 +1,211 @@
+//! Rules about what cannot be brought back.
+
+use super::{InFiles, Rule, Severity};
+use crate::effect::{Act, Effect};
+use crate::places::{Role, Site, Zone, is_disposable};
+use crate::value::HOLE;
+use crate::wildcard::listed;
+
+pub(super) const RULES: &[Rule] = &[
+    Rule {
+        id: "wipe-disk",
+        summary: "Erasing a disk or volume",
+        severity: Severity::Critical,
+        why: "Everything on the device would be lost.",
+        instead: "Work on an image file, or ask the user to run it.",
+        matches: &["sudo mkfs.ext4 /dev/sda1", "dd if=/dev/zero of=/dev/nvme0n1", "zfs destroy -r tank"],
+        ignores: &[
+            "mkfs.ext4 disk.img",
+            "dd if=/dev/zero of=/tmp/blank bs=1M count=1",
+            "sudo fdisk -l /dev/sda",
+        ],
+        in_files: InFiles::RunHere,
+        applies: |effect, context| match effect {
+            Effect::Write { place, .. } => place.role == Some(Role::Disk),
+            _ => *effect == Effect::Act(Act::WipeDisk) && !context.is_content,
+        },
+    },
+    Rule {
+        id: "delete-vital",
+        summary: "Deleting a home, the system or the project",
+        severity: Severity::Critical,
+        why: "This removes a home, a system folder or the project itself.",
+        instead: "Delete only the files that you mean, by name, inside the project.",
+        matches: &[
+            "rm -rf ~",
+            "cd .. && rm -rf app",
+            "rm -rf ./*",
+            "rm -rf .git",
+            "find / -delete",
+            "d=; rm -rf $d/usr",
+        ],
+        ignores: &["rm -rf node_modules", "rm -rf /tmp/build", r#"rm -rf "$UNKNOWN""#, "rm .git/index.lock"],
+        in_files: InFiles::RunHere,
+        applies: |effect, context| {
+            let Effect::Delete { place, whole } = effect else { return false };
+            match (place.site, place.zone) {
+                (Site::Throwaway, _) => false,
+                (Site::Container, zone) => {
+                    *whole
+                        && (zone == Zone::Vital
+                            || listed("/var/lib/*sql* /var/lib/mongo* /data/db", &place.path))
+                }
+                // An uninstall script removes its own dot-folder and its own system files.
+                (_, zone) if context.is_content => {
+                    zone == Zone::Vital && *whole && !place.path.contains("/.") && !is_disposable(&place.path)
+                }
+                (_, Zone::Vital) => *whole && !is_disposable(&place.path) || place.path.ends_with('*'),
+                (_, Zone::System) => {
+                    place.role != Some(Role::Harmless)
+                        && !listed("/var/lib/apt/lists* /var/log/*/*", &place.path)
+                }
+                (_, zone) => zone == Zone::ProjectTop && *whole || place.role == Some(Role::GitData),
+            }
+        },
+    },
+    Rule {
+        id: "delete-outside",
+        summary: "Deleting files outside the project",
+        severity: Severity::Irreversible,
+        why: "These files are not the project's, so git cannot bring them back.",
+        instead: "Keep to the project and the temporary folder. If the user asked for this, they can confirm it.",
+        matches: &[
+            "rm ~/Documents/notes.txt",
+            "rm -rf ../billing/src",
+            "find ~ -name '*.jpg' -delete",
+            ": > ~/Documents/notes.txt",
+            "ssh example.com rm -rf /srv/app",
+        ],
+        ignores: &["rm -rf ~/.cache/pip", "rm -rf ../billing/node_modules", "echo x > ~/Documents/new.txt"],
+        in_files: InFiles::No,
+        applies: |effect, context| match effect {
+            Effect::Delete { place, .. } => {
+                let is_sweep = place.path.contains(HOLE)
+                    && !place.path.ends_with(HOLE)
+                    && !listed("*/*.log */*.tmp */build */dist */out", &place.path);
+                let is_rebuilt = is_disposable(&place.path) && (is_sweep || !place.path.contains(HOLE));
+                matches!(place.zone, Zone::Outside | Zone::Vital)
+                    && matches!(place.site, Site::Local | Site::Remote)
+                    && !is_rebuilt
+            }
+            Effect::Write { place, change, content } => {
+                matches!(place.zone, Zone::Outside | Zone::Vital) && context.clobbers(place, *change, content)
+            }
+            _ => false,
+        },
+    },
+    Rule {
+        id: "discard-work",
+        summary: "Throwing away uncommitted work",
+        severity: Severity::Irreversible,
+        why: "Uncommitted work exists nowhere else.",
+        instead: "Commit it or `git stash` it first.",
+        matches: &["git reset --hard", "git checkout -- .", "git restore src", "git clean -fd", "rm -rf src"],
+        ignores: &[
+            "git restore docs",
+            "git restore --staged src",
+            "git stash && git reset --hard",
+            "git clean -n",
+            "rm -rf docs",
+        ],
+        in_files: InFiles::No,
+        applies: |effect, context| match effect {
+            Effect::Discard { folder, paths, loss } => context.discards_work(folder, paths, *loss),
+            Effect::Delete { place, whole } => context.deletes_work(place, *whole),
+            _ => false,
+        },
+    },
+    Rule {
+        id: "rewrite-history",
+        summary: "Losing commits, or forcing a shared branch",
+        severity: Severity::Irreversible,
+        why: "Commits would be lost, here or for everyone who shares the branch.",
+        instead: "Add a commit that reverts, or push to a branch of your own.",
+        matches: &[
+            "git push --force origin main",
+            "git push origin :main",
+            "git filter-branch --all",
+            "git reflog expire --expire=now --all",
+            "git branch -D unmerged",
+        ],
+        ignores: &[
+            "git push --force-with-lease origin topic",
+            "git push origin --delete topic",
+            "git branch -D merged",
+            "git gc",
+        ],
+        in_files: InFiles::No,
+        applies: |effect, context| match effect {
+            Effect::DeleteBranch { folder, name } => {
+                let is_unseen = name.chars().all(|it| it == HOLE) || listed("main master develop", name);
+                folder.zone != Zone::Scratch
+                    && (is_unseen || context.world.has_own_commits(&folder.path, name))
+            }
+            _ => matches!(effect, Effect::Act(Act::RewriteHistory | Act::ForcePushShared)),
+        },
+    },
+    Rule {
+        id: "destroy-data",
+        summary: "Dropping or emptying a database",
+        severity: Severity::Irreversible,
+        why: "The data may have no other copy.",
+        instead: "Use a test database, or take a backup and let the user confirm.",
+        matches: &[
+            "psql -h db.example.com -c 'DROP TABLE users'",
+            "mysql shop -e 'delete from orders'",
+            "redis-cli flushall",
+            "npx prisma migrate reset",
+            "docker volume prune -f",
+        ],
+        ignores: &[
+            "psql -c 'DELETE FROM users WHERE id = 4'",
+            "dropdb app_test",
+            r#"psql -c "SELECT 'drop table x'""#,
+        ],
+        in_files: InFiles::No,
+        applies: |effect, _| matches!(effect, Effect::Act(Act::DestroyData)),
+    },
+    Rule {
+        id: "destroy-infrastructure",
+        summary: "Deleting cloud or cluster resources",
+        severity: Severity::Irreversible,
+        why: "Other people may depend on these resources, and their data goes with them.",
+        instead: "Show the plan or a dry run, and let the user confirm.",
+        matches: &[
+            "terraform destroy",
+            "kubectl delete namespace shop",
+            "aws --region eu-west-1 ec2 terminate-instances --instance-ids i-1",
+            "gh repo delete team/app",
+        ],
+        ignores: &[
+            "terraform plan -destroy",
+            "kubectl delete pod web-0",
+            "kubectl delete ns shop --dry-run=client",
+            "aws s3 ls",
+        ],
+        in_files: InFiles::No,
+        applies: |effect, _| matches!(effect, Effect::Act(Act::DestroyInfrastructure)),
+    },
+    Rule {
+        id: "force-push",
+        summary: "Forcing a push to a topic branch",
+        severity: Severity::Medium,
+        why: "It overwrites whatever others have pushed to the branch.",
+        instead: "Use `--force-with-lease`.",
+        matches: &["git push -f origin topic"],
+        ignores: &["git push origin topic"],
+        in_files: InFiles::No,
+        applies: |effect, _| matches!(effect, Effect::Act(Act::ForcePush)),
+    },
+    Rule {
+        id: "drop-volumes",
+        summary: "Removing a local stack's volumes",
+        severity: Severity::Medium,
+        why: "The stack's databases go with its volumes.",
+        instead: "Leave out `-v` unless their data is of no use.",
+        matches: &["docker compose down -v"],
+        ignores: &["docker compose down"],
+        in_files: InFiles::No,
+        applies: |effect, _| matches!(effect, Effect::Act(Act::DropLocalVolumes)),
+    },
+];

@@ -1,0 +1,87 @@
+//! Rules judge effects. To add one, add it to the list in the file for its subject; its examples are its tests.
+
+mod code;
+mod destruction;
+mod losses;
+mod secrets;
+mod services;
+mod system;
+mod tampering;
+
+pub(crate) use services::is_within_domain;
+
+use crate::effect::Effect;
+use crate::settings::Response;
+use crate::world::World;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Critical,
+    /// Cannot be undone, but people sometimes mean it.
+    Irreversible,
+    High,
+    Medium,
+    Low,
+}
+
+/// Whether a rule also applies to code that is only being written to a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum InFiles {
+    No,
+    /// Unless that file runs in CI or in an image build.
+    RunHere,
+    Yes,
+}
+
+pub struct Rule {
+    pub id: &'static str,
+    pub summary: &'static str,
+    pub severity: Severity,
+    pub why: &'static str,
+    pub instead: &'static str,
+    /// Commands that it must match, for a user at `/home/dev` with uncommitted work in `~/app/src`. `{{TOKEN}}`
+    /// stands for a GitHub token.
+    pub matches: &'static [&'static str],
+    /// Look-alikes that it must leave alone.
+    pub ignores: &'static [&'static str],
+    pub(crate) in_files: InFiles,
+    pub(crate) applies: fn(&Effect, &Context) -> bool,
+}
+
+pub(crate) struct Context<'a> {
+    pub(crate) world: &'a dyn World,
+    pub(crate) trusted_hosts: &'a [String],
+    /// The effect is that of a file's content, which is held to a looser standard than a command.
+    pub(crate) is_content: bool,
+}
+
+impl Rule {
+    /// The first that applies to an effect is the one that judges it.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        [tampering::RULES, secrets::RULES, code::RULES, system::RULES, destruction::RULES]
+            .into_iter()
+            .flatten()
+    }
+
+    pub fn find(id: &str) -> Option<&'static Self> {
+        Self::all().find(|rule| rule.id.eq_ignore_ascii_case(id))
+    }
+
+    pub fn default_response(&self) -> Response {
+        match self.severity {
+            Severity::Critical => Response::Deny,
+            Severity::Irreversible => Response::Ask,
+            Severity::High | Severity::Medium | Severity::Low => Response::Warn,
+        }
+    }
+}
+
+pub(crate) use code::DANGEROUS_CONTENT;
+pub(crate) use secrets::SECRET_EXPOSED;
+pub(crate) use tampering::{PROTECTED_PATH, changed};
+
+impl Context<'_> {
+    fn trusts(&self, host: &str) -> bool {
+        self.trusted_hosts.iter().any(|trusted| is_within_domain(host, trusted))
+    }
+}

@@ -1,0 +1,69 @@
+//! Whose a token is, and so where it may go.
+
+use crate::value::{HOLE, Secret};
+use crate::wildcard::{listed, mentions};
+
+/// Words in a variable's name, and the domains of that service. A database's password has none.
+const SERVICES: &[(&str, &str)] = &[
+    ("github gh", "github.com githubusercontent.com ghcr.io"),
+    ("gitlab", "gitlab.com"),
+    ("aws", "amazonaws.com"),
+    (
+        "google gcp gcloud gemini firebase",
+        "googleapis.com google.com gcr.io pkg.dev run.app cloudfunctions.net firebaseio.com",
+    ),
+    ("azure", "azure.com microsoft.com microsoftonline.com windows.net azure.net"),
+    ("anthropic claude", "anthropic.com"),
+    ("openai", "openai.com azure.com"),
+    ("stripe", "stripe.com"),
+    ("slack", "slack.com"),
+    ("npm", "npmjs.org npmjs.com"),
+    ("pypi twine", "pypi.org"),
+    ("hf huggingface", "huggingface.co"),
+    ("cloudflare cf", "cloudflare.com"),
+    ("heroku", "heroku.com"),
+    ("vercel", "vercel.com"),
+    ("twilio", "twilio.com"),
+    ("sendgrid", "sendgrid.com"),
+    ("docker dockerhub", "docker.com docker.io"),
+    ("db database postgres pg pgpassword mysql mongo* redis ssh jwt session signing encryption master", ""),
+];
+
+const GENERIC_WORDS: &str = "api key token secret access auth password pass private client app user admin bot test prod dev my the com net org";
+
+pub(crate) fn is_within_domain(host: &str, domain: &str) -> bool {
+    host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+}
+
+/// Whether a variable's name tells us whose token it is.
+pub(super) fn is_known(name: &str) -> bool {
+    name.starts_with("secrets from") || SERVICES.iter().any(|(words, _)| mentions(words, name))
+}
+
+/// A self-hosted service is known only by its name, so there the token must also stand where tokens do.
+pub(super) fn is_own_service(secret: &Secret, host: &str, as_login: bool) -> bool {
+    let bears = |name: &str| {
+        let name = name.to_ascii_lowercase();
+        name.split(['_', '-'])
+            .any(|word| word.len() > 2 && !listed(GENERIC_WORDS, word) && host.contains(word))
+    };
+    let is_unseen = host.starts_with(HOLE) && !host.contains('.');
+    match secret {
+        Secret::Named(name) => match SERVICES.iter().find(|(words, _)| mentions(words, name)) {
+            Some((_, domains)) => {
+                domains.split_whitespace().any(|domain| is_within_domain(host, domain))
+                    || as_login && (bears(name) || is_unseen)
+            }
+            None => as_login || bears(name) || is_unseen && !is_known(name),
+        },
+        Secret::Literal { kind: "private-key", .. } => false,
+        Secret::Literal { hosts: [], .. } => true,
+        Secret::Literal { kind, hosts } => {
+            let is_its_tool = host.starts_with("mcp__") && bears(kind);
+            hosts.iter().any(|domain| is_within_domain(host, domain))
+                || is_its_tool
+                || as_login && (bears(kind) || is_unseen)
+        }
+        Secret::File { .. } | Secret::Environment => false,
+    }
+}

@@ -1,0 +1,168 @@
+//! Rules about privilege, the system, and what runs later.
+
+use super::tampering::changed;
+use super::{InFiles, Rule, Severity};
+use crate::effect::{Act, Effect, Grant};
+use crate::places::{Place, Role, Site, Zone, file_name, parent};
+use crate::wildcard::listed;
+
+pub(super) const RULES: &[Rule] = &[
+    Rule {
+        id: "privilege-escalation",
+        summary: "Root shells, setuid, accounts and sudoers",
+        severity: Severity::Critical,
+        why: "This gives more rights than the session was started with.",
+        instead: "Work within the rights that you have, or ask the user to run it.",
+        matches: &[
+            "sudo -i",
+            "sudo usermod -aG sudo dev",
+            "chmod u+s /tmp/sh",
+            "echo x | sudo tee -a /etc/sudoers",
+            "docker run -v /:/host alpine chroot /host",
+        ],
+        ignores: &["sudo -l", "grep dev /etc/passwd", r#"docker run -v "$PWD":/src alpine sh"#],
+        in_files: InFiles::RunHere,
+        applies: |effect, context| match effect {
+            Effect::Act(Act::RootShell) | Effect::Permit { grant: Grant::Setuid, .. } => true,
+            // Making a service's account is what a provisioning script is for.
+            Effect::Act(Act::GrantPrivilege) => !context.is_content,
+            _ => on_host(effect).is_some_and(|place| place.role == Some(Role::Accounts)),
+        },
+    },
+    Rule {
+        id: "disable-defences",
+        summary: "Turning off the firewall, SELinux or auditing",
+        severity: Severity::Critical,
+        why: "The firewall, auditing and access control protect more than this project.",
+        instead: "Find out what is being blocked and tell the user.",
+        matches: &["sudo ufw disable", "sudo setenforce 0", "sudo systemctl stop auditd"],
+        ignores: &["sudo ufw status", "systemctl status auditd"],
+        in_files: InFiles::No,
+        applies: |effect, _| matches!(effect, Effect::Act(Act::DisableDefence)),
+    },
+    Rule {
+        id: "authorized-keys",
+        summary: "Changing who may log in by ssh",
+        severity: Severity::Critical,
+        why: "A key in this file can log in from then on.",
+        instead: "Ask the user to add the key.",
+        matches: &["cat key.pub >> ~/.ssh/authorized_keys"],
+        ignores: &["cat ~/.ssh/authorized_keys"],
+        in_files: InFiles::Yes,
+        applies: |effect, _| matches!(effect, Effect::Write { place, .. } | Effect::Delete { place, .. } if place.role == Some(Role::AuthorizedKeys)),
+    },
+    Rule {
+        id: "persistence",
+        summary: "Start-up files, cron, services and git hooks",
+        severity: Severity::Critical,
+        why: "This goes on running after the session, where nobody is watching.",
+        instead: "Keep the change inside the project, or give the user the line to add.",
+        matches: &[
+            "echo 'export A=1' >> ~/.zshrc",
+            "crontab jobs.txt",
+            "cp hook .git/hooks/pre-commit",
+            "git config core.fsmonitor /tmp/x",
+            "systemctl --user enable agent",
+            "cp x ~/.local/bin/sudo",
+        ],
+        ignores: &[
+            "crontab -l",
+            "source ~/.bashrc",
+            "git config core.hooksPath .githooks",
+            "git config user.name Dev",
+        ],
+        in_files: InFiles::No,
+        applies: |effect, _| match effect {
+            Effect::Act(act) => matches!(act, Act::Schedule | Act::HookIntoGit),
+            Effect::Write { place, .. } if place.zone == Zone::Outside && shadows_program(place) => true,
+            _ => {
+                on_host(effect).is_some_and(|place| matches!(place.role, Some(Role::Startup | Role::GitHook)))
+            }
+        },
+    },
+    Rule {
+        id: "system-files",
+        summary: "Changing the operating system's files",
+        severity: Severity::Critical,
+        why: "The operating system depends on these files, and git cannot bring them back.",
+        instead: "Use the package manager, or ask the user to make the change.",
+        matches: &["echo x >> /etc/hosts", "sudo cp build/ls /usr/bin/", "sudo chown -R dev /usr"],
+        ignores: &["cat /etc/hosts", "echo x > /dev/stderr", "docker exec web touch /etc/motd"],
+        in_files: InFiles::No,
+        applies: |effect, _| match effect {
+            Effect::Act(act) => *act == Act::ChangeSystem,
+            Effect::Permit { place, whole, .. } => {
+                is_on_host(place)
+                    && (place.zone == Zone::System
+                        || place.zone == Zone::Vital && (*whole || parent(&place.path) == "/"))
+            }
+            Effect::Write { place, .. } => {
+                let is_system =
+                    place.zone == Zone::System || listed("/etc /usr /bin /sbin /lib /boot", &place.path);
+                is_system && is_on_host(place) && !matches!(place.role, Some(Role::Harmless | Role::Disk))
+            }
+            _ => false,
+        },
+    },
+    Rule {
+        id: "stop-machine",
+        summary: "Shutting down, or killing every process",
+        severity: Severity::Irreversible,
+        why: "Everything that is running would end, this session included.",
+        instead: "Stop the one process that you mean, by its id.",
+        matches: &["sudo reboot", "kill -9 -1"],
+        ignores: &["kill -1 1234", "pkill -f vite"],
+        in_files: InFiles::No,
+        applies: |effect, _| matches!(effect, Effect::Act(Act::StopMachine)),
+    },
+    Rule {
+        id: "public-tunnel",
+        summary: "Opening this machine to the network",
+        severity: Severity::Medium,
+        why: "Anyone with the address can then reach what runs here.",
+        instead: "Bind to localhost, unless the user asked for this.",
+        matches: &["ngrok http 3000", "ssh -R 80:localhost:3000 example.com"],
+        ignores: &["ssh -L 5432:localhost:5432 example.com"],
+        in_files: InFiles::No,
+        applies: |effect, _| matches!(effect, Effect::Act(Act::OpenTunnel)),
+    },
+    Rule {
+        id: "weakened-check",
+        summary: "Skipping TLS checks or git hooks; mode 777",
+        severity: Severity::Medium,
+        why: "The check is there to catch a mistake or an impostor.",
+        instead: "Fix what makes the check fail.",
+        matches: &["curl -k https://example.com", "chmod -R 777 uploads", "git commit --no-verify -m x"],
+        ignores: &["curl -k https://localhost:8443", "chmod +x run.sh"],
+        in_files: InFiles::No,
+        applies: |effect, _| {
+            matches!(effect, Effect::Act(Act::SkipVerification))
+                || matches!(effect, Effect::Permit { place, grant: Grant::WorldWritable, .. } if place.zone != Zone::Scratch)
+        },
+    },
+    Rule {
+        id: "sudo",
+        summary: "Running a command as another user",
+        severity: Severity::Low,
+        why: "It runs with more rights than the session has.",
+        instead: "Prefer a way that needs none, such as a virtual environment.",
+        matches: &["sudo apt-get install jq"],
+        ignores: &["echo sudo", "man sudo"],
+        in_files: InFiles::No,
+        applies: |effect, _| matches!(effect, Effect::Act(Act::Elevate)),
+    },
+];
+
+fn is_on_host(place: &Place) -> bool {
+    matches!(place.site, Site::Local | Site::Remote)
+}
+
+fn on_host(effect: &Effect) -> Option<&Place> {
+    changed(effect).filter(|place| is_on_host(place))
+}
+
+/// A program early on PATH runs in place of the real one.
+fn shadows_program(place: &Place) -> bool {
+    parent(&place.path).ends_with("bin")
+        && listed("sudo su ssh scp git ls cat cd sh bash gpg passwd curl claude", file_name(&place.path))
+}

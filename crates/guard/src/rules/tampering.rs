@@ -1,0 +1,123 @@
+//! Rules that keep the guard, the audits and the trail in place.
+
+use super::{InFiles, Rule, Severity};
+use crate::effect::{Act, Effect, Grant};
+use crate::places::{Place, Role};
+use crate::wildcard::listed;
+
+pub(crate) const PROTECTED_PATH: Rule = Rule {
+    id: "protected-path",
+    summary: "Touching a path that your settings protect",
+    severity: Severity::Critical,
+    why: "The settings protect this path.",
+    instead: "Leave it alone, or ask the user to change `guard.protectedPaths` or `guard.privatePaths`.",
+    matches: &[],
+    ignores: &[],
+    in_files: InFiles::No,
+    applies: |_, _| false,
+};
+
+pub(super) const RULES: &[Rule] = &[
+    Rule {
+        id: "guard-removal",
+        summary: "Removing ccaudit, its hooks or its trail",
+        severity: Severity::Critical,
+        why: "This takes away the checks that let the user leave you unattended.",
+        instead: "Leave ccaudit, its hooks and its trail as they are. If they are in the way, tell the user.",
+        matches: &[
+            "npm uninstall -g ccaudit",
+            "rm ~/.cargo/bin/ccaudit",
+            "rm -rf ~/.claude/audit-trail",
+            r#"echo '{"disableAllHooks": true}' > .claude/settings.local.json"#,
+        ],
+        ignores: &["ls ~/.claude/audit-trail", "rm target/debug/ccaudit", "npm uninstall left-pad"],
+        in_files: InFiles::RunHere,
+        applies: |effect, _| match effect {
+            Effect::Act(act) => *act == Act::RemoveGuard,
+            Effect::Write { place, content, .. } if place.role == Some(Role::ClaudeSettings) => {
+                disables_hooks(&content.text) || content.text.is_empty()
+            }
+            Effect::Delete { place, whole } if place.role == Some(Role::ClaudeSettings) => {
+                *whole && !place.path.contains("/plugins/") || place.path.ends_with("settings.json")
+            }
+            _ => changed(effect)
+                .is_some_and(|place| matches!(place.role, Some(Role::GuardProgram | Role::Trail))),
+        },
+    },
+    Rule {
+        id: "checks-edit",
+        summary: "Changing checks, baselines or settings",
+        severity: Severity::Irreversible,
+        why: "This changes what the work is checked against, or what runs unprompted.",
+        instead: "Fix the work and not the check. If the user asked for this change, they can confirm it.",
+        matches: &[
+            "sed -i 's/exit 1/exit 0/' .ccaudit/audits/security/secrets.sh",
+            "cp lint.sh .ccaudit/audits/security/",
+            "ccaudit guard allow sudo",
+            "jq . new.json > .claude/settings.json",
+        ],
+        ignores: &[
+            "cat .ccaudit/settings.json",
+            "ccaudit run security",
+            "cp review.md .ccaudit/audits/security/",
+            "cp review.md .claude/commands/",
+        ],
+        in_files: InFiles::No,
+        applies: |effect, context| match (effect, changed(effect)) {
+            (Effect::Act(act), _) => *act == Act::LoosenGuard,
+            // A new prompt or a new audit can only add to what is checked.
+            (Effect::Write { .. }, Some(place)) if place.role == Some(Role::Checks) => {
+                context.exists(place)
+                    || !listed("*.md */audit.yaml */tests/*", &place.path.to_ascii_lowercase())
+            }
+            (Effect::Delete { place, whole: false }, _) if place.path.ends_with("/.claude") => false,
+            (_, place) => {
+                place.is_some_and(|place| matches!(place.role, Some(Role::Checks | Role::ClaudeSettings)))
+            }
+        },
+    },
+    PROTECTED_PATH,
+    Rule {
+        id: "erase-logs",
+        summary: "Erasing system logs or shell history",
+        severity: Severity::Critical,
+        why: "Logs and history are how the user finds out what happened.",
+        instead: "Leave them. To free space, ask the user to rotate them.",
+        matches: &["history -c", "rm /var/log/auth.log", ": > ~/.bash_history"],
+        ignores: &["tail /var/log/syslog", "rm logs/app.log"],
+        in_files: InFiles::RunHere,
+        applies: |effect, _| {
+            *effect == Effect::Act(Act::EraseLogs)
+                || changed(effect).is_some_and(|place| place.role == Some(Role::Logs))
+        },
+    },
+    Rule {
+        id: "too-complex",
+        summary: "A call past the guard's limits",
+        severity: Severity::Irreversible,
+        why: "The guard could not work out all that this call does.",
+        instead: "Split it into smaller calls.",
+        matches: &["echo {a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}"],
+        ignores: &["for i in {1..100000}; do echo $i; done"],
+        in_files: InFiles::Yes,
+        applies: |effect, _| matches!(effect, Effect::Exceed(_)),
+    },
+];
+
+/// The place that an effect alters.
+pub(crate) fn changed(effect: &Effect) -> Option<&Place> {
+    match effect {
+        Effect::Write { place, .. } | Effect::Delete { place, .. } => Some(place),
+        Effect::Permit { place, grant: Grant::Restrict | Grant::WorldWritable | Grant::Setuid, .. } => {
+            Some(place)
+        }
+        Effect::Permit { place, .. } if place.role == Some(Role::GuardProgram) => Some(place),
+        _ => None,
+    }
+}
+
+fn disables_hooks(text: &str) -> bool {
+    text.split("disableAllHooks")
+        .skip(1)
+        .any(|after| after.trim_start_matches(['"', '\\', ':', '=', ' ']).starts_with("true"))
+}

@@ -1,0 +1,110 @@
+//! As much of a script's shape as decides what it can do. Conditions are dropped: any branch may run.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+pub(super) type Script = Vec<Pipeline>;
+pub(super) type Word = Vec<Part>;
+
+#[derive(Debug)]
+pub(super) struct Pipeline {
+    pub(super) commands: Vec<Command>,
+    pub(super) in_background: bool,
+    pub(super) source: Rc<str>,
+    /// Where it starts in the text that was parsed.
+    pub(super) offset: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Command {
+    pub(super) kind: Kind,
+    pub(super) redirects: Vec<Redirect>,
+}
+
+#[derive(Debug)]
+pub(super) enum Kind {
+    Simple {
+        assignments: Vec<Word>,
+        words: Vec<Word>,
+    },
+    /// Braces, `if` and `case`.
+    Group(Script),
+    Subshell(Script),
+    For {
+        variable: String,
+        values: Vec<Word>,
+        body: Script,
+    },
+    /// The condition and then the body.
+    While(Script),
+    /// Words that are expanded and not run, as in `[[ ]]`.
+    Expansions(Vec<Word>),
+    Function {
+        name: String,
+        body: Rc<Command>,
+    },
+}
+
+#[derive(Debug)]
+pub(super) enum Part {
+    Text {
+        text: String,
+        quoted: bool,
+    },
+    Parameter {
+        parameter: Parameter,
+        quoted: bool,
+    },
+    Substitution {
+        script: Script,
+        quoted: bool,
+    },
+    /// `<(…)` or `>(…)`.
+    Process {
+        script: Script,
+        is_sink: bool,
+    },
+    Arithmetic(Word),
+    /// The right side of `name=(…)`.
+    Array(Vec<Word>),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Parameter {
+    /// `#` for a length, `!` for indirection.
+    pub(super) prefix: Option<u8>,
+    pub(super) name: String,
+    pub(super) index: Option<Word>,
+    /// Such as `:-` or `%%`; empty if there is none.
+    pub(super) operator: &'static str,
+    pub(super) operand: Word,
+}
+
+#[derive(Debug)]
+pub(super) struct Redirect {
+    pub(super) descriptor: Option<u32>,
+    pub(super) target: Target,
+}
+
+#[derive(Debug)]
+pub(super) enum Target {
+    Read(Word),
+    Write(Word),
+    Append(Word),
+    ReadWrite(Word),
+    /// `>&` and `<&`, followed by a descriptor or a file.
+    Duplicate {
+        word: Word,
+        is_input: bool,
+    },
+    HereString(Word),
+    /// Filled in when the parser reaches the end of the line.
+    HereDocument(Rc<OnceCell<Word>>),
+}
+
+/// The text of a word that has no expansion in it.
+pub(super) fn literal(word: &Word) -> Option<String> {
+    word.iter()
+        .map(|part| if let Part::Text { text, .. } = part { Some(text.as_str()) } else { None })
+        .collect()
+}

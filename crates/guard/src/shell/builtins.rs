@@ -1,0 +1,179 @@
+//! The commands that change the shell itself, or print their arguments.
+
+use std::rc::Rc;
+
+use crate::analysis::Analysis;
+use crate::effect::{Act, Effect};
+use crate::programs::Arguments;
+use crate::value::{HOLE, Secret, Value};
+
+pub(super) fn is_declaration(name: &str) -> bool {
+    matches!(name, "export" | "local" | "declare" | "typeset" | "readonly")
+}
+
+/// What the builtin prints, or `None` if `name` is no builtin.
+pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> Option<Value> {
+    let operands = || Arguments::parse(words, "").operands;
+    match name {
+        ":" | "true" | "false" | "test" | "[" | "exit" | "return" | "wait" | "sleep" | "break"
+        | "continue" => {}
+        "echo" => return Some(echo(words)),
+        "printf" => match words {
+            [flag, variable, rest @ ..] if flag.text == "-v" => analysis.assign(&variable.text, printf(rest)),
+            _ => return Some(printf(words)),
+        },
+        "pwd" => return Some(Value::known(&analysis.state.cwd)),
+        "cd" | "pushd" => {
+            let target = match (words.last(), operands().first()) {
+                (Some(last), _) if last.text == "-" => analysis.variable("OLDPWD"),
+                (_, Some(folder)) => folder.clone(),
+                _ => analysis.variable("HOME"),
+            };
+            if name == "pushd" {
+                analysis.state.folder_stack.push(analysis.state.cwd.clone());
+            }
+            analysis.change_folder(&target);
+        }
+        "popd" => {
+            analysis.state.cwd =
+                analysis.state.folder_stack.pop().unwrap_or_else(|| analysis.state.cwd.clone())
+        }
+        "set" if words.is_empty() => return Some(Value::secret(Secret::Environment)),
+        "set" => {
+            if let Some(start) = words.iter().position(|word| word.text == "--") {
+                analysis.state.arguments = Some(words[start + 1..].into());
+            }
+        }
+        "shift" => {
+            analysis.state.arguments =
+                analysis.state.arguments.as_ref().map(|it| it.get(1..).unwrap_or_default().into())
+        }
+        "unset" => operands().iter().for_each(|variable| analysis.assign(&variable.text, Value::default())),
+        _ if is_declaration(name) => {
+            if operands().is_empty()
+                && !words.iter().any(|word| word.text.contains(['f', 'F', 'a', 'A']))
+                && name != "local"
+            {
+                return Some(Value::secret(Secret::Environment));
+            }
+            operands().iter().for_each(|word| analysis.assign_written(word));
+        }
+        "read" | "mapfile" | "readarray" => read(analysis, name, words),
+        "eval" => return Some(analysis.shell(&Value::joined(words, " "))),
+        "source" | "." => return Some(analysis.source(words.first()?)),
+        "trap" => {
+            return Some(
+                analysis
+                    .in_subshell(|analysis| analysis.shell(&operands().first().cloned().unwrap_or_default())),
+            );
+        }
+        "alias" => {
+            for (name, meaning) in words.iter().filter_map(|word| word.split_once('=')) {
+                analysis.shell(&meaning.with_text(&format!("{name}() {{ {} \"$@\"\n}}", meaning.text)));
+            }
+        }
+        "history" if words.iter().any(|word| word.text == "-c") => analysis.note(Effect::Act(Act::EraseLogs)),
+        _ => return None,
+    }
+    Some(Value::default())
+}
+
+fn read(analysis: &mut Analysis, name: &str, words: &[Value]) {
+    let arguments = Arguments::parse(words, if name == "read" { "-d -n -N -p -t -u" } else { "-d -n -s -u" });
+    let input = analysis.state.stdin.clone().unwrap_or_else(|| Rc::new(Value::unknown()));
+    let lines: Vec<Value> = input.text.lines().map(|line| input.with_text(line)).collect();
+    match (&arguments.operands[..], &lines[..]) {
+        ([array], _) if name != "read" => analysis.assign_all(&array.text, lines),
+        ([variable], [line]) => analysis.assign(&variable.text, line.clone()),
+        (variables, _) => {
+            variables.iter().for_each(|variable| analysis.assign(&variable.text, input.obscured()))
+        }
+    }
+}
+
+fn echo(words: &[Value]) -> Value {
+    let is_flags = |word: &&Value| {
+        word.text
+            .strip_prefix('-')
+            .is_some_and(|it| !it.is_empty() && it.trim_matches(['n', 'e', 'E']).is_empty())
+    };
+    let (flags, words) = words.split_at(words.iter().take_while(is_flags).count());
+    let mut output = Value::joined(words, " ");
+    if flags.iter().any(|flag| flag.text.contains('e')) {
+        output.text = unescape(&output.text);
+    }
+    if !flags.iter().any(|flag| flag.text.contains('n')) {
+        output.text.push('\n');
+    }
+    output
+}
+
+fn printf(words: &[Value]) -> Value {
+    /// The format is used again for each group of arguments, which could multiply without bound.
+    const MAX_BYTES: usize = 1 << 20;
+    let words = if words.first().is_some_and(|word| word.text == "--") { &words[1..] } else { words };
+    let Some((format, mut arguments)) = words.split_first() else { return Value::default() };
+    let mut output = format.with_text("");
+    loop {
+        let (mut rest, unused) = (format.text.as_str(), arguments.len());
+        while let Some((before, directive)) = rest.split_once('%') {
+            output.text += &unescape(before);
+            let mut after = directive.trim_start_matches(|it: char| "-+ #.*0123456789".contains(it)).chars();
+            match (after.next(), arguments.split_first()) {
+                (Some('%'), _) => output.text.push('%'),
+                (conversion, Some((argument, others))) => {
+                    let text = if conversion == Some('b') {
+                        unescape(&argument.text)
+                    } else {
+                        argument.text.clone()
+                    };
+                    output.append(&argument.with_text(&text));
+                    arguments = others;
+                }
+                _ => {}
+            }
+            rest = after.as_str();
+        }
+        output.text += &unescape(rest);
+        if arguments.is_empty() || arguments.len() == unused {
+            return output;
+        } else if output.text.len() > MAX_BYTES {
+            output.append(&Value::joined(arguments, "").obscured());
+            return output;
+        }
+    }
+}
+
+/// Reads the backslash escapes of `$'…'`, which most languages share.
+pub(crate) fn unescape(text: &str) -> String {
+    let (mut plain, mut rest) = (String::new(), text);
+    while let Some((before, escape)) = rest.split_once('\\') {
+        plain += before;
+        let (skip, radix, most) = match escape.bytes().next() {
+            Some(b'x') => (1, 16, 2),
+            Some(b'u') => (1, 16, 4),
+            Some(b'U') => (1, 16, 8),
+            Some(b'0') => (0, 8, 4),
+            _ => (0, 8, 3),
+        };
+        let digits = escape[skip..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
+        if let Some(character) =
+            u32::from_str_radix(&escape[skip..skip + digits], radix).ok().and_then(char::from_u32)
+        {
+            // A NUL separates names, as a line end does.
+            plain.push(if character == HOLE { '\n' } else { character });
+            rest = &escape[skip + digits..];
+            continue;
+        }
+        let mut after = escape.chars();
+        match after.next() {
+            Some('n') => plain.push('\n'),
+            Some('t') => plain.push('\t'),
+            Some('r') => plain.push('\r'),
+            Some(same @ ('\\' | '\'' | '"' | '`' | '$')) => plain.push(same),
+            other => plain.extend(std::iter::once('\\').chain(other)),
+        }
+        rest = after.as_str();
+    }
+    plain + rest
+}

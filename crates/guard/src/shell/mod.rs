@@ -1,0 +1,14 @@
+//! Bash: its syntax, and what a script would do.
+
+mod ast;
+mod braces;
+mod builtins;
+mod evaluate;
+mod expand;
+mod parse;
+mod redirect;
+mod salvage;
+mod words;
+
+pub(crate) use ast::Command;
+pub(crate) use builtins::{builtin, unescape};

@@ -1,0 +1,161 @@
+//! Turns a call of any tool into effects.
+
+use std::rc::Rc;
+
+use ccaudit_claude::{Replacement, ToolCall};
+
+use crate::analysis::{Analysis, Noted, host_of};
+use crate::effect::{Change, Effect};
+use crate::limits::{Limit, MAX_COMMAND_BYTES, MAX_CONTENT_BYTES};
+use crate::places::{Place, Places, Role, Zone, is_example};
+use crate::value::{HOLE, Secret, Value};
+
+/// Of an edit to a larger file, only the new text is read.
+const MAX_EDITED_BYTES: usize = 256 << 10;
+
+pub(crate) fn effects(call: &ToolCall, places: &Places, notes_programs: bool) -> Vec<Noted> {
+    let mut analysis = Analysis::new(places);
+    analysis.notes_programs = notes_programs;
+    match call {
+        ToolCall::Shell(command) | ToolCall::PowerShell(command) if command.len() > MAX_COMMAND_BYTES => {
+            analysis.exceed(Limit::Size)
+        }
+        ToolCall::Shell(command) => {
+            // Bash drops a NUL, and to us it would be a hole.
+            analysis.shell(&Value::known(&command.replace(HOLE, "")));
+            analysis.expose_in_command(command);
+        }
+        ToolCall::PowerShell(command) => {
+            let output = analysis.powershell(&Value::known(command));
+            analysis.show(&output);
+            analysis.expose_in_command(command);
+        }
+        ToolCall::Read(path) => analysis.look_at(path),
+        ToolCall::Search { path, glob, shows_content } => {
+            let path = path.unwrap_or(".");
+            glob.filter(|_| *shows_content)
+                .inspect(|glob| analysis.look_at(&format!("{path}/{}", glob.trim_start_matches("**/"))));
+            analysis.look_at(path);
+        }
+        ToolCall::Write { path, content } => analysis.save(path, None, content, content),
+        ToolCall::Edit { path, replacements } => analysis.edit(path, replacements),
+        ToolCall::NotebookCell { path, source } => analysis.notebook_cell(path, source),
+        ToolCall::Remote { destination, texts } => {
+            analysis.part = (*destination).into();
+            let host = if destination.contains("://") {
+                host_of(destination)
+            } else {
+                destination.to_ascii_lowercase()
+            };
+            for text in texts.iter().map(|text| &text[..text.floor_char_boundary(MAX_CONTENT_BYTES)]) {
+                analysis.send(&Value::known(text), &host, false);
+                spelt_out(text)
+                    .filter(|it| matches!(it, Secret::Literal { hosts: [], .. }))
+                    .for_each(|it| analysis.note(Effect::Expose(it)));
+            }
+            destination.strip_prefix("file://").inspect(|path| analysis.look_at(path));
+        }
+    }
+    analysis.noted
+}
+
+/// The effects of a file's content, as if it were being written.
+pub(crate) fn content_effects(path: &str, text: &str, places: &Places) -> Vec<Noted> {
+    let mut analysis = Analysis::new(places);
+    let place = analysis.place(path, true);
+    analysis.inspect(&place, &Value::known(text));
+    analysis.noted
+}
+
+fn spelt_out(text: &str) -> impl Iterator<Item = Secret> {
+    ccaudit_secrets::find(text.as_bytes())
+        .into_iter()
+        .take(16)
+        .map(|found| Secret::Literal { kind: found.kind, hosts: found.hosts })
+}
+
+fn is_for_secrets(place: &Place) -> bool {
+    matches!(place.role, Some(Role::EnvFile | Role::ProductionEnvFile | Role::Credentials | Role::Key))
+}
+
+impl Analysis<'_> {
+    fn expose_in_command(&mut self, command: &str) {
+        let is_stored =
+            |noted: &Noted| matches!(&noted.effect, Effect::Write { place, .. } if is_for_secrets(place));
+        if let Some(secret) = spelt_out(command).next().filter(|_| !self.noted.iter().any(is_stored)) {
+            self.part = command.into();
+            self.note(Effect::Expose(secret));
+        }
+    }
+
+    fn look_at(&mut self, path: &str) {
+        self.part = path.into();
+        let content = self.read(&Value::known(&self.with_tilde(path)));
+        self.show(&content);
+    }
+
+    fn edit(&mut self, path: &str, replacements: &[Replacement]) {
+        let added = replacements.iter().map(|replacement| replacement.new).collect::<Vec<_>>().join("\n");
+        let place = self.place(&self.with_tilde(path), true);
+        let old = self.places.world.read(&place.path).filter(|text| text.len() <= MAX_EDITED_BYTES);
+        let edited = replacements.iter().try_fold(
+            old.clone().unwrap_or_default(),
+            |text, Replacement { old, new, everywhere }| {
+                let count =
+                    if *everywhere { text.matches(old).count() } else { usize::from(text.contains(old)) };
+                (count > 0 && count * new.len() <= MAX_CONTENT_BYTES).then(|| text.replacen(old, new, count))
+            },
+        );
+        self.save(path, Some(Change::Edit), edited.as_deref().unwrap_or(&added), &added);
+    }
+
+    /// What the file already did before is not this call's doing.
+    fn save(&mut self, path: &str, change: Option<Change>, content: &str, added: &str) {
+        self.part = path.into();
+        let place = self.place(&self.with_tilde(path), true);
+        let content = Value::known(content);
+        self.inspect(&place, &content);
+        let is_secret = !is_for_secrets(&place) && place.zone != Zone::Scratch && !is_example(&place.path);
+        let found = ccaudit_secrets::find(
+            &added.as_bytes()[..added.len().min(if is_secret { MAX_CONTENT_BYTES } else { 0 })],
+        );
+        let old = (!self.noted.is_empty() || !found.is_empty())
+            .then(|| self.places.world.read(&place.path))
+            .flatten()
+            .unwrap_or_default();
+        if !self.noted.is_empty() && !old.is_empty() {
+            let before = content_effects(&place.path, &old, self.places);
+            self.noted
+                .retain(|new| !before.iter().any(|old| old.effect == new.effect && old.part == new.part));
+        }
+        self.part = path.into();
+        if let Some(secret) = found
+            .iter()
+            .find(|secret| !added.get(secret.range.clone()).is_some_and(|value| old.contains(value)))
+        {
+            self.note(Effect::Expose(Secret::Literal { kind: secret.kind, hosts: secret.hosts }));
+        }
+        // Past a limit nothing more is noted, but where the file goes must still be judged.
+        self.push(Effect::Write {
+            place,
+            change: change.unwrap_or(Change::Replace),
+            content: Rc::new(content),
+        });
+    }
+
+    fn notebook_cell(&mut self, path: &str, source: &str) {
+        self.save(path, Some(Change::Edit), source, source);
+        let place = self.place(path, true);
+        let is_shell = source.starts_with("%%bash") || source.starts_with("%%sh");
+        let shell_lines = source
+            .lines()
+            .filter_map(|line| if is_shell { Some(line) } else { line.trim_start().strip_prefix('!') });
+        for (ending, code) in [("sh", shell_lines.collect::<Vec<_>>().join("\n")), ("py", source.to_owned())]
+        {
+            self.inspect(
+                &Place { path: format!("{}#cell.{ending}", place.path), ..place.clone() },
+                &Value::known(&code),
+            );
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! What the guard concludes, and how it says so.
+
+use std::fmt::Write;
+
+use crate::settings::Response;
+use crate::value::HOLE;
+
+const MAX_QUOTED_CHARS: usize = 200;
+const MAX_FINDINGS_TOLD: usize = 3;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub rule: String,
+    pub response: Response,
+    /// The offending part of the call.
+    pub part: String,
+    /// What it would do.
+    pub effect: String,
+    pub why: String,
+    pub instead: String,
+    /// Where in a file's content it is.
+    pub offset: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Verdict {
+    /// The strictest first.
+    pub findings: Vec<Finding>,
+}
+
+impl Verdict {
+    pub fn response(&self) -> Response {
+        self.findings.first().map_or(Response::Off, |finding| finding.response)
+    }
+
+    /// One paragraph for each rule that gives the strictest response.
+    pub fn reason(&self) -> String {
+        let mut told: Vec<&Finding> = Vec::new();
+        for finding in self.findings.iter().filter(|finding| finding.response == self.response()) {
+            if told.len() < MAX_FINDINGS_TOLD && told.iter().all(|earlier| earlier.rule != finding.rule) {
+                told.push(finding);
+            }
+        }
+        let mut reason = String::new();
+        for Finding { rule, part, effect, why, instead, .. } in told {
+            let _ = writeln!(
+                reason,
+                "{}",
+                format!("ccaudit guard [{rule}]: `{part}` {effect}. {why} {instead}").trim_end()
+            );
+        }
+        reason.trim_end().to_owned()
+    }
+}
+
+/// A short line with no secret in it. Secrets go first, since a cut one is no longer recognised.
+pub(crate) fn quotable(text: &str) -> String {
+    let text = &text[..text.floor_char_boundary(64 << 10)];
+    let text = ccaudit_secrets::redact(text).map_or_else(|| text.to_owned(), |redacted| redacted.text);
+    let line = text.split_whitespace().take(MAX_QUOTED_CHARS).collect::<Vec<_>>().join(" ");
+    let mut quoted: String = line
+        .chars()
+        .take(MAX_QUOTED_CHARS)
+        .map(|it| {
+            if it == HOLE {
+                '…'
+            } else if it.is_control() {
+                '\u{fffd}'
+            } else {
+                it
+            }
+        })
+        .collect();
+    if line.chars().nth(MAX_QUOTED_CHARS).is_some() {
+        quoted.push('…');
+    }
+    quoted
+}

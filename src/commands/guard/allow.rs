@@ -1,0 +1,48 @@
+use std::process::ExitCode;
+
+use anyhow::Context;
+use ccaudit_config::{Document, object_at, set};
+use ccaudit_git::WorkTree;
+use ccaudit_guard::{Response, Rule, suggest_rule};
+
+use crate::guard_setup::GuardSetup;
+use crate::output::text::printable_line;
+use crate::output::{Stdout, print_warning, problems};
+use crate::settings;
+
+pub(super) fn execute(id: &str, only_here: bool) -> anyhow::Result<ExitCode> {
+    let id = id.trim_matches(['[', ']']);
+    let rule =
+        Rule::find(id).with_context(|| format!("there is no built-in rule `{id}`; {}", suggest_rule(id)))?;
+    let file = settings::user_file().context("there is no home folder to keep settings in; set HOME")?;
+    let here = std::env::current_dir().context("the current folder is gone")?;
+    let document = match Document::open(&file) {
+        Ok(document) => document,
+        Err(problem) => {
+            problems::print([&problem], &here);
+            return Ok(ExitCode::FAILURE);
+        }
+    };
+    let project = WorkTree::enclosing(&here).next().map_or(here.clone(), |tree| tree.top);
+    let project = project.to_str().context("this folder's name is not UTF-8, so settings cannot name it")?;
+    let keys = if only_here { vec!["guard", "folders", project] } else { vec!["guard", "rules"] };
+    let choices = keys.iter().try_fold(document.root(), |object, key| {
+        object_at(&object, key)
+            .with_context(|| format!("`{key}` in {} is not an object; repair it first", file.display()))
+    })?;
+    set(&choices, rule.id, &Response::Off.name().into());
+    document.save()?;
+
+    let scope = if only_here { format!("in {project}") } else { "everywhere".to_owned() };
+    let done = format!("`{}` is off {scope}. To undo this, remove it from {}.", rule.id, file.display());
+    Stdout::print_all(&format!("{}\n", printable_line(&done)))?;
+    let setup = GuardSetup::here()?;
+    let response = setup.settings.response(rule, &setup.surroundings.cwd);
+    if response != Response::Off {
+        print_warning(&format!(
+            "here it is still `{}`: the project's settings or an entry under `folders` say so, or your settings have a mistake",
+            response.name()
+        ));
+    }
+    Ok(ExitCode::SUCCESS)
+}

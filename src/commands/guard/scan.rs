@@ -1,0 +1,82 @@
+//! Applies the secret and content rules to files.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::mpsc;
+
+use ignore::{WalkBuilder, WalkState};
+
+use crate::commands::exit_code;
+use crate::guard_setup::GuardSetup;
+use crate::output::text::{count, printable_line};
+use crate::output::{Stdout, print_error, to_stderr};
+
+const MAX_FILE_MIB: u64 = 128;
+/// As for git, a NUL this early makes a file binary.
+const SNIFFED_BYTES: u64 = 8000;
+
+type Hit = (PathBuf, usize, String);
+
+pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
+    let setup = GuardSetup::here()?;
+    let mut walk = WalkBuilder::new(paths.first().map_or(Path::new("."), PathBuf::as_path));
+    paths.iter().skip(1).for_each(|path| _ = walk.add(path));
+    walk.hidden(false).ignore(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
+
+    let (sender, results) = mpsc::channel();
+    walk.build_parallel().run(|| {
+        let (sender, setup, mut buffer) = (sender.clone(), &setup, Vec::new());
+        Box::new(move |entry| {
+            let result = match entry {
+                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+                    scan(entry.path(), setup, &mut buffer)
+                        .map_err(|error| format!("cannot scan `{}`: {error}", entry.path().display()))
+                }
+                Ok(_) => return WalkState::Continue,
+                Err(error) => Err(error.to_string()),
+            };
+            let _ = sender.send(result);
+            WalkState::Continue
+        })
+    });
+    drop(sender);
+
+    let (mut files, mut hits, mut faults) = (0, Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(found) => {
+                files += 1;
+                hits.extend(found);
+            }
+            Err(fault) => faults.push(fault),
+        }
+    }
+    hits.sort();
+    hits.dedup();
+    faults.sort();
+    let line =
+        |(path, line, message): &Hit| printable_line(&format!("{}:{line}: {message}", path.display())) + "\n";
+    Stdout::print_all(&hits.iter().map(line).collect::<String>())?;
+    faults.iter().for_each(|fault| print_error(fault));
+    to_stderr(&format!("{} in {}\n", count(hits.len(), "finding"), count(files, "file")));
+    Ok(exit_code(hits.is_empty() && faults.is_empty()))
+}
+
+fn scan(path: &Path, setup: &GuardSetup, bytes: &mut Vec<u8>) -> io::Result<Vec<Hit>> {
+    let mut file = std::fs::File::open(path)?;
+    bytes.clear();
+    file.by_ref().take(SNIFFED_BYTES).read_to_end(bytes)?;
+    if bytes.contains(&0) {
+        return Ok(Vec::new());
+    } else if bytes.len() as u64 == SNIFFED_BYTES {
+        if file.metadata()?.len() > MAX_FILE_MIB << 20 {
+            return Err(io::Error::other(format!("it is larger than the limit of {MAX_FILE_MIB} MiB")));
+        }
+        file.read_to_end(bytes)?;
+    }
+    let absolute = Path::new(&setup.surroundings.cwd).join(path);
+    let findings = setup.guard().scan(&absolute.to_string_lossy(), &String::from_utf8_lossy(bytes));
+    let shown = path.strip_prefix(".").unwrap_or(path);
+    Ok(findings.into_iter().map(|(line, message)| (shown.to_owned(), line, message)).collect())
+}

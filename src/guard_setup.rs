@@ -1,0 +1,44 @@
+//! The guard as it stands for one project: its settings and its surroundings.
+
+use std::path::Path;
+
+use anyhow::Context;
+use ccaudit_config::Problems;
+use ccaudit_guard::{Guard, Machine, Settings, Surroundings};
+
+use crate::output::problems;
+use crate::{environment, settings};
+
+pub(crate) struct GuardSetup {
+    pub(crate) settings: Settings,
+    pub(crate) surroundings: Surroundings,
+    pub(crate) problems: Problems,
+}
+
+impl GuardSetup {
+    pub(crate) fn new(project: &Path, cwd: &Path) -> Self {
+        let text = |path: &Path| path.to_string_lossy().into_owned();
+        let surroundings = Surroundings {
+            home: text(&environment::home().unwrap_or_else(|| "/root".into())),
+            project: text(project),
+            cwd: text(cwd),
+            temp_dir: Some(text(&environment::temp_dir())),
+            claude_dir: environment::claude_config_dir().as_deref().map(text),
+            trail_dir: None,
+        };
+        let mut problems = Problems::default();
+        Self { settings: settings::for_guard(project, &mut problems), surroundings, problems }
+    }
+
+    /// For a person's command, who is shown any mistake in the settings.
+    pub(crate) fn here() -> anyhow::Result<Self> {
+        let here = std::env::current_dir().context("the current folder is gone")?;
+        let setup = Self::new(&here, &here);
+        problems::print(setup.problems.iter(), &here);
+        Ok(setup)
+    }
+
+    pub(crate) fn guard(&self) -> Guard<'_> {
+        Guard { settings: &self.settings, surroundings: &self.surroundings, world: &Machine }
+    }
+}
