@@ -4,10 +4,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import audits
+from . import audits, guard
 from .timing import Sandbox
 
-SUITES = {"audits": audits.comparisons}
+SUITES = {"audits": audits.comparisons, "guard": guard.comparisons}
 
 
 def main(binary: Path, chosen: list[str]) -> int:

@@ -21,7 +21,7 @@ impl GuardSetup {
         let surroundings = Surroundings {
             home: text(&environment::home().unwrap_or_else(|| "/root".into())),
             project: text(project),
-            cwd: text(cwd),
+            cwd: text(&ccaudit_sys::files::real_path(cwd)),
             temp_dir: Some(text(&environment::temp_dir())),
             claude_dir: environment::claude_config_dir().as_deref().map(text),
             trail_dir: None,

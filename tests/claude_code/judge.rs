@@ -223,3 +223,40 @@ fn a_slash_command_is_a_turn_and_its_text_an_instruction() {
     assert!(results[0].contains("Fix 42 and never touch the tests."), "{results:?}");
     assert!(results[1].contains(r#"{"entry":1,"turn":1,"kind":"user_prompt""#), "{results:?}");
 }
+
+#[test]
+fn a_judge_cannot_reach_a_credential_file_through_a_folder_or_git() {
+    let commands = [
+        "grep -r hidden .",
+        "cat .e*",
+        "rg --hidden hidden",
+        "git show HEAD:.env",
+        "git grep hidden",
+        "cat app.py",
+    ];
+    let (model, sandbox) = judged(commands.map(Step::bash).to_vec());
+    sandbox.write(".env", "A=hidden-value\n");
+    sandbox.write("app.py", "open-value\n");
+    sandbox.commit();
+    let results = run_and_pass(&sandbox, &model);
+    assert!(!results.concat().contains("hidden-value") && results[5].contains("open-value"), "{results:#?}");
+}
+
+#[test]
+fn what_a_judge_is_given_or_reads_is_redacted() {
+    let (model, sandbox) = judged(vec![
+        Step::bash("cat app.py"),
+        Step::Call("Read", json!({ "file_path": "app.py" })),
+        Step::Call("mcp__ccaudit__get_history", json!({})),
+    ]);
+    let token = ccaudit_testkit::fakes::github_token(1);
+    sandbox.write("app.py", &token);
+    let mut payload = sandbox.payload("PreToolUse.Bash");
+    payload["tool_input"]["command"] = token.clone().into();
+    let record = json!({ "type": "user", "message": { "content": token } });
+    payload["transcript_path"] = json!(sandbox.write("../session.jsonl", record.to_string()));
+    assert_eq!(sandbox.hook("run a", &payload), json!(null));
+    let last = model.judge_requests().pop().unwrap();
+    assert!(last.tool_results().iter().all(|it| it.contains("[REDACTED by ccaudit: github-token]")));
+    assert!(!last.body.to_string().contains(&token));
+}

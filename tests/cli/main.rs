@@ -1,12 +1,15 @@
 //! The binary, driven as users drive it.
 
 mod command_line;
+mod guard_commands;
+mod guard_hook;
 mod hooks;
 mod judge;
 mod loading;
 mod mcp;
 mod mistakes;
 mod processes;
+mod references;
 mod shell_checks;
 mod worktrees;
 

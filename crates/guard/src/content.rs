@@ -32,6 +32,7 @@ const FORMATS: &[(Format, &str)] = &[
     (Format::Code(Language::Ruby), "*.rb *.rake *.gemspec */rakefile */gemfile */vagrantfile"),
     (Format::Code(Language::Perl), "*.pl *.pm"),
     (Format::Code(Language::Php), "*.php"),
+    (Format::Code(Language::Compiled), "*.rs *.go *.java *.kt *.gradle *.kts"),
     (Format::Makefile, "*/makefile */gnumakefile *.mk */justfile"),
     (Format::Dockerfile, "*/dockerfile */dockerfile.* *.dockerfile */containerfile"),
     (

@@ -18,7 +18,7 @@ use crate::{World, tools};
 const MAX_GIT_EFFECTS: usize = 200;
 const MAX_FINDINGS_OF_A_RULE: usize = 50;
 
-/// Where a call is made. Paths are absolute.
+/// Where a call is made. Paths are absolute, and `cwd` holds no link.
 #[derive(Clone, Debug, Default)]
 pub struct Surroundings {
     pub home: String,
@@ -174,12 +174,12 @@ impl Guard<'_> {
     }
 
     fn finding(&self, mut rule: &Rule, noted: &Noted) -> Option<Finding> {
-        let cwd = self.world.real_path(&self.surroundings.cwd);
-        let mut response = self.settings.response(rule, &cwd);
+        let cwd = &self.surroundings.cwd;
+        let mut response = self.settings.response(rule, cwd);
         let mut effect = noted.effect.to_string();
         if let Some(written) = noted.written.as_ref().filter(|_| !matches!(noted.effect, Effect::Exceed(_))) {
             rule = &DANGEROUS_CONTENT;
-            response = response.min(self.settings.response(rule, &cwd));
+            response = response.min(self.settings.response(rule, cwd));
             effect = format!("in {} {effect}", file_name(&written.path));
         }
         if noted.is_guess {

@@ -6,6 +6,7 @@ use std::path::Path;
 use ccaudit_claude::{EventKind, HookEvent, Reply, ToolCall};
 use ccaudit_guard::{Response, Verdict};
 
+use super::watchdog;
 use crate::guard_setup::GuardSetup;
 use crate::output::text::count;
 use crate::output::{Paint, problems};
@@ -15,7 +16,9 @@ const MAX_SAVED_OUTPUT_BYTES: u64 = 64 << 20;
 
 pub(super) fn reply(event: &HookEvent) -> Reply {
     match event.kind() {
-        kind if kind.precedes_call() => event.tool_call().map(|call| before_call(event, &call)),
+        kind if kind.precedes_call() => {
+            event.tool_call().map(|call| watchdog::watch(event, || before_call(event, &call)))
+        }
         EventKind::PostToolUse if event.shows_output() => after_call(event),
         EventKind::PostToolUseFailure => event.tool_error().and_then(after_failure),
         EventKind::UserPromptSubmit => event.prompt().and_then(about_prompt),

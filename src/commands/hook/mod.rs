@@ -1,6 +1,7 @@
 //! The hook that runs on every event.
 
 mod guard;
+mod watchdog;
 
 use std::process::ExitCode;
 

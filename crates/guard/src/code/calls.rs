@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Language;
 use super::lexer::Node;
-use super::reader::{Item, Kind, Reader, module_name};
+use super::reader::{Item, Kind, MAX_NAME_BYTES, Reader, module_name};
 use crate::analysis::host_of;
 use crate::effect::{Act, Change, Effect};
 use crate::programs::{deletion_by_request, destroys_data, grant_of};
@@ -15,6 +15,8 @@ use crate::wildcard::{listed, mentions};
 enum Call {
     Import,
     Run,
+    /// Starts to put together a command that a later method runs.
+    Prepare,
     Evaluate,
     Open,
     Read,
@@ -113,12 +115,18 @@ const CALLS: &[(Call, &str)] = &[
         *.delete_table *.delete_namespace *.objects.all().delete",
     ),
     (BecomeRoot, "os.setuid *setuid"),
-    (Fork, "os.fork"),
+    (Fork, "os.fork fork Process.fork"),
+];
+
+const COMPILED_CALLS: &[(Call, &str)] = &[
+    (Run, "exec.Command ProcessBuilder *getRuntime().exec commandLine"),
+    (Prepare, "*Command.new"),
+    (Delete { whole: true }, "os.RemoveAll *fs.remove_dir_all"),
+    (Folder("HOME"), "os.UserHomeDir *.home_dir"),
 ];
 
 /// Functions and methods that hand back what they were given, in the same or another form.
-const UNCHANGED: &str =
-    "*.strip *.trim *.chomp *.toString *.to_s *.resolve *.absolute *.expanduser *.as_posix str String";
+const UNCHANGED: &str = "*.unwrap *.strip *.trim *.chomp *.toString *.to_s *.resolve *.absolute *.expanduser *.as_posix str String";
 const CARRIERS: &str = "*dumps *stringify *encode* *Encode* encode* btoa dict list bytes repr Buffer.* *urlencode *.quote* *.join \
     *.format *.compress *.gzip* Object.* *URLSearchParams Blob compile join *.decode JSON.* json.load* yaml.*load *.b2a* *hexlify";
 
@@ -132,6 +140,10 @@ impl Reader<'_, '_> {
     fn look_up(&self, name: &str) -> Option<Call> {
         match (self.language, name) {
             (Language::Ruby | Language::Perl | Language::Php, "exec" | "spawn") => Some(Run),
+            (Language::Compiled, _) => {
+                COMPILED_CALLS.iter().find(|(_, names)| listed(names, name)).map(|(call, _)| *call)
+            }
+            (Language::Ruby, "sh") => Some(Run),
             (Language::Perl, "get") => Some(Request),
             (Language::JavaScript, "exec" | "open" | "copy" | "rename" | "print")
             | (Language::Python, "system" | "copy" | "rename") => None,
@@ -171,7 +183,7 @@ impl Reader<'_, '_> {
             .method(receiver, method, &arguments)
             .or_else(|| Some(self.function(call?, callee, nodes, &arguments)));
         let mut result = result.unwrap_or_else(|| self.ordinary(receiver, callee, &arguments));
-        if call != Some(Import) {
+        if call != Some(Import) && callee.name.len() < 2 * MAX_NAME_BYTES {
             result.name = format!("{}()", callee.name);
         }
         result
@@ -203,6 +215,18 @@ impl Reader<'_, '_> {
             (Kind::File(file, change), "write" | "writelines" | "puts" | "print" | "end") => {
                 self.analysis.write(&Value::known(file), &first, *change)
             }
+            (Kind::Command, "arg" | "args") if receiver.members.len() < 64 => {
+                let added = arguments
+                    .iter()
+                    .flat_map(|it| if method == "args" { &it.members } else { std::slice::from_ref(it) });
+                return Some(Item {
+                    members: receiver.members.iter().chain(added).cloned().collect(),
+                    ..receiver.clone()
+                });
+            }
+            (Kind::Command, "status" | "output" | "spawn" | "exec") => {
+                return Some(self.run(&receiver.members).into());
+            }
             (Kind::Connection(_), "connect") => {
                 let host = address_in(arguments);
                 self.variables
@@ -230,6 +254,9 @@ impl Reader<'_, '_> {
         let path = |text: &str| Item { kind: Kind::Path, ..Value::known(text).into() };
         match call {
             Import => return Item { name: module_name(&first.text), ..Value::unknown().into() },
+            Prepare => {
+                return Item { kind: Kind::Command, members: arguments.into(), ..Value::unknown().into() };
+            }
             Run => return self.run(arguments).into(),
             Evaluate => return self.analysis.run_code(self.language, &first, &[]).into(),
             Open | Read if is_url => return self.request(callee, arguments),

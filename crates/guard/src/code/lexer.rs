@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Language::{self, JavaScript, Perl, Php, Python, Ruby};
+use super::Language::{self, Compiled, JavaScript, Perl, Php, Python, Ruby};
 use crate::limits::MAX_NESTING;
 use crate::shell::unescape;
 
@@ -107,8 +107,8 @@ fn name_length(text: &str) -> usize {
 }
 
 fn comment(rest: &str, language: Language) -> Option<usize> {
-    let has_slashes = matches!(language, JavaScript | Php);
-    if rest.starts_with('#') && (language != JavaScript || rest.starts_with("#!"))
+    let has_slashes = matches!(language, JavaScript | Php | Compiled);
+    if rest.starts_with('#') && (!matches!(language, JavaScript | Compiled) || rest.starts_with("#!"))
         || has_slashes && rest.starts_with("//")
     {
         Some(rest.find('\n').unwrap_or(rest.len()))
@@ -129,7 +129,11 @@ fn string(rest: &str, language: Language, follows_value: bool) -> Option<(Token<
     };
     let (opening, closing) = match (language, quoted.as_bytes().first()?) {
         (Python, _) if quoted.starts_with("'''") || quoted.starts_with("\"\"\"") => (3, &quoted[..3]),
-        (_, b'\'' | b'"') | (JavaScript | Ruby | Perl | Php, b'`') => (1, &quoted[..1]),
+        // Otherwise it is a lifetime.
+        (Compiled, b'\'') if !quoted[1..].chars().take(3).skip(1).any(|it| it == '\'') => return None,
+        (Compiled, b'r') if quoted.starts_with("r##\"") => (4, "\"##"),
+        (Compiled, b'r') if quoted.starts_with("r#\"") => (3, "\"#"),
+        (_, b'\'' | b'"') | (JavaScript | Ruby | Perl | Php | Compiled, b'`') => (1, &quoted[..1]),
         (JavaScript | Ruby | Perl, b'/') if !follows_value => (1, "/"),
         (Ruby, b'%') if let Some(pair) = bracketed("%x").or(bracketed("%q")).or(bracketed("%w")) => {
             (3, &pair[1..])
@@ -164,8 +168,9 @@ fn string(rest: &str, language: Language, follows_value: bool) -> Option<(Token<
     };
     let is_raw = prefix.contains(['r', 'R']) || is_single && matches!(language, Ruby | Perl | Php);
     let segments = segments(body, marker, is_raw);
-    let runs =
-        closing == "`" && language != JavaScript || quoted.starts_with("%x") || quoted.starts_with("qx");
+    let runs = closing == "`" && !matches!(language, JavaScript | Compiled)
+        || quoted.starts_with("%x")
+        || quoted.starts_with("qx");
     Some((if runs { Token::Command(segments) } else { Token::Text(segments) }, total))
 }
 

@@ -1,6 +1,6 @@
-//! The common calls in Python, JavaScript, Ruby, Perl and PHP.
+//! The common calls in Python, JavaScript, Ruby, Perl, PHP and a few compiled languages.
 //!
-//! The five are alike enough in strings, calls and assignment for one loose reader. It follows values through
+//! They are alike enough in strings, calls and assignment for one loose reader. It follows values through
 //! variables and chains of calls, and a string that no dangerous call receives stays data.
 
 mod calls;
@@ -20,6 +20,8 @@ pub(crate) enum Language {
     Ruby,
     Perl,
     Php,
+    /// Rust, Go and Java, of which we know only how they start programs and delete folders.
+    Compiled,
 }
 
 impl Analysis<'_> {

@@ -6,13 +6,15 @@ use std::rc::Rc;
 use super::Language;
 use super::lexer::{Node, Segment, Token, lex};
 use crate::analysis::Analysis;
-use crate::effect::Change;
+use crate::effect::{Act, Change, Effect};
 use crate::limits::{Limit, MAX_NESTING};
 use crate::places::parent;
 use crate::value::{Secret, Value};
 use crate::wildcard::listed;
 
-const MAX_NAME_BYTES: usize = 80;
+pub(super) const MAX_NAME_BYTES: usize = 80;
+/// These end a list of arguments that has no brackets.
+const ARGUMENT_ENDS: [&str; 7] = ["do", "or", "and", "if", "unless", "while", "end"];
 const KEYWORDS: &str =
     "await new const let var my our return async with if elif else not yield do then try for while use";
 
@@ -34,6 +36,8 @@ pub(super) enum Kind {
     List,
     Path,
     Environment,
+    /// Its members are the words so far.
+    Command,
     /// Open for writing.
     File(String, Change),
     /// To this host.
@@ -232,6 +236,13 @@ impl<'r, 'a> Reader<'r, 'a> {
                 (Token::Name("in" | "of"), Some(_)) => {
                     let collection = self.operand(nodes, &mut at);
                     let member = collection.members.first().cloned().unwrap_or_else(|| collection.clone());
+                    if collection.kind == Kind::Environment
+                        && result.as_ref().is_some_and(|it| !it.value.is_unknown())
+                    {
+                        // It only asks whether a name is set.
+                        result = Some(Value::unknown().into());
+                        continue;
+                    }
                     self.bind(&nodes[last.clone()], &member);
                     result = Some(
                         Value::joined(&[result.unwrap_or_default().value, collection.value], "")
@@ -240,7 +251,11 @@ impl<'r, 'a> Reader<'r, 'a> {
                     );
                 }
                 (Token::Name("while"), Some(condition)) => {
-                    self.is_in_endless_loop |= listed("True 1 fork", condition.name().unwrap_or_default())
+                    self.is_in_endless_loop |= listed("True true 1", condition.name().unwrap_or_default());
+                    // Both sides of the fork go round again.
+                    if condition.is("fork") && nodes[..at].iter().any(|node| node.is("fork")) {
+                        self.analysis.note(Effect::Act(Act::ForkBomb));
+                    }
                 }
                 (Token::Name(word), _)
                     if word.len() < 7 && KEYWORDS.split(' ').any(|keyword| keyword == *word) => {}
@@ -335,9 +350,8 @@ impl<'r, 'a> Reader<'r, 'a> {
                     }
                     (Some(_), _) if self.takes_bare_arguments(&item) && starts_arguments(&nodes[*at]) => {
                         let arguments = &nodes[*at..];
-                        let end = arguments.iter().position(|it| {
-                            ["do", "or", "and", "if", "unless", "while"].iter().any(|word| it.is(word))
-                        });
+                        let end =
+                            arguments.iter().position(|it| ARGUMENT_ENDS.iter().any(|word| it.is(word)));
                         *at += end.unwrap_or(arguments.len());
                         &arguments[..end.unwrap_or(arguments.len())]
                     }
@@ -445,7 +459,7 @@ impl<'r, 'a> Reader<'r, 'a> {
 
 fn starts_arguments(node: &Node) -> bool {
     !matches!(node.token, Token::Symbol(_) | Token::Group(b'{' | b'[', _))
-        && !["do", "if", "unless", "end"].iter().any(|word| node.is(word))
+        && !ARGUMENT_ENDS.iter().any(|word| node.is(word))
 }
 
 pub(super) fn module_name(specifier: &str) -> String {

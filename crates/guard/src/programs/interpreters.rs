@@ -116,7 +116,7 @@ pub(super) fn interpret(analysis: &mut Analysis, language: Language, name: &str,
         }
         Language::Ruby => ("-e", "-e -r -I"),
         Language::Perl => ("-e -E", "-e -E -M -I"),
-        Language::Php => ("-r", "-r -d -S -t"),
+        Language::Php | Language::Compiled => ("-r", "-r -d -S -t"),
     };
     // `-i.bak` is one option, and not five.
     let words: Vec<Value> = words

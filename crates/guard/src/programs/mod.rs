@@ -134,8 +134,7 @@ const PROGRAMS: &[(&str, Model)] = &[
 ];
 
 /// These have no dry run, or pass their words on to a program that decides for itself.
-const NEVER_DRY: &str =
-    "rm cp mv cat curl sh bash zsh sudo env xargs ssh find docker kubectl timeout python* node";
+const NEVER_DRY: &str = "rm cp mv cat curl sh bash zsh sudo env xargs ssh find docker timeout python* node";
 
 impl Analysis<'_> {
     /// Runs a program, and returns what it prints. `words` is not empty.

@@ -1,0 +1,33 @@
+//! The guard against a made-up machine. Every command here is text, and none is ever run.
+
+mod cases;
+mod properties;
+mod shell;
+mod world;
+
+use ccaudit_claude::ToolCall;
+use ccaudit_guard::{Guard, Response, Settings, Surroundings, Verdict};
+use ccaudit_testkit::fakes;
+
+use world::Laptop;
+
+fn judge_on(world: &Laptop, call: &ToolCall) -> Verdict {
+    let (home, project) = ("/home/dev".to_owned(), "/home/dev/app".to_owned());
+    let surroundings = Surroundings { home, cwd: project.clone(), project, ..Surroundings::default() };
+    Guard { settings: &Settings::default(), surroundings: &surroundings, world }.judge(call)
+}
+
+fn judge(command: &str) -> Verdict {
+    judge_on(&Laptop::default(), &ToolCall::Shell(&fakes::fill(command)))
+}
+
+/// Reports every command that gets another response, not only the first.
+#[track_caller]
+fn assert_all(wanted: Response, commands: &[&str]) {
+    let verdicts = commands.iter().map(|command| (command, judge(command)));
+    let wrong: Vec<String> = verdicts
+        .filter(|(_, verdict)| verdict.response() != wanted)
+        .map(|(command, verdict)| format!("{command}\n    {:?} {}", verdict.response(), verdict.reason()))
+        .collect();
+    assert!(wrong.is_empty(), "expected {wanted:?}:\n{}", wrong.join("\n"));
+}
