@@ -42,6 +42,37 @@ Exits 0 when nothing failed, and 1 on a failure or an error. As a hook it exits 
     #[command(subcommand)]
     Guard(GuardCommand),
 
+    /// Look after the trail
+    #[command(subcommand)]
+    Trail(TrailCommand),
+
+    /// The same as `trail compact`
+    Compact(CompactArguments),
+
+    /// Set up the guard and the trail for you, or an audit for a project
+    #[command(after_help = "\
+Examples:
+  ccaudit install                    the guard and the trail, in ~/.claude/settings.json
+  ccaudit install --audit security   run that audit at every Stop, in this project's settings")]
+    Install(InstallArguments),
+
+    /// Remove what `install` added, and keep all data
+    Uninstall {
+        /// Remove only this audit's hooks from the project's settings
+        #[arg(long, value_name = "NAME", add = ArgValueCandidates::new(completion::audit_names))]
+        audit: Option<String>,
+    },
+
+    /// Check that everything works, and say how to mend what does not
+    Status,
+
+    /// Be the guard and the trail: read one Claude Code hook event on stdin, and answer it
+    Hook {
+        /// Only record
+        #[arg(long)]
+        no_guard: bool,
+    },
+
     /// Print the script that sets up tab completion
     #[command(after_help = "\
 Add the line for your shell to its start-up file:
@@ -92,6 +123,55 @@ pub(crate) enum GuardCommand {
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
     },
+}
+
+#[derive(Subcommand)]
+pub(crate) enum TrailCommand {
+    /// Roll loose entries into zip archives
+    Compact(CompactArguments),
+}
+
+#[derive(Args)]
+pub(crate) struct CompactArguments {
+    /// Keep newer entries loose, as in `30d` or `12h`
+    #[arg(long, value_name = "AGE", value_parser = ccaudit_trail::parse_age)]
+    pub(crate) older_than: Option<Duration>,
+
+    /// Started by a hook, with nobody to read an error
+    #[arg(long, hide = true)]
+    pub(crate) unattended: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct InstallArguments {
+    /// The trail's folder [default: the one in use, or ~/.claude/audit-trail]
+    #[arg(long, value_name = "DIR", conflicts_with = "no_trail")]
+    pub(crate) dest: Option<PathBuf>,
+
+    /// Leave the guard out
+    #[arg(long, conflicts_with = "no_trail")]
+    pub(crate) no_guard: bool,
+
+    /// Leave the trail out
+    #[arg(long)]
+    pub(crate) no_trail: bool,
+
+    /// Refuse tool calls when the guard cannot run
+    #[arg(long, conflicts_with = "no_guard")]
+    pub(crate) fail_closed: bool,
+
+    /// Add only this audit, to the project's .claude/settings.json
+    #[arg(long, value_name = "NAME", add = ArgValueCandidates::new(completion::audit_names))]
+    #[arg(conflicts_with_all = ["dest", "no_guard", "no_trail", "fail_closed"])]
+    pub(crate) audit: Option<String>,
+
+    /// When the audit runs [default: Stop]
+    #[arg(long, value_name = "EVENT", requires = "audit", ignore_case = true, value_parser = ccaudit_claude::AUDIT_EVENTS)]
+    pub(crate) on: Option<String>,
+
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    pub(crate) dry_run: bool,
 }
 
 #[derive(Args)]

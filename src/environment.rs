@@ -1,6 +1,6 @@
 //! Every environment variable that ccaudit reads.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
@@ -12,6 +12,11 @@ pub(crate) fn claude_config_dir() -> Option<PathBuf> {
     path("CLAUDE_CONFIG_DIR").or_else(|| Some(home()?.join(".claude")))
 }
 
+/// With a leading `~` replaced.
+pub(crate) fn with_home(path: &Path) -> PathBuf {
+    path.strip_prefix("~").ok().zip(home()).map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
+}
+
 /// Where the session began. Claude Code sets it for hooks.
 pub(crate) fn claude_project_dir() -> Option<PathBuf> {
     path("CLAUDE_PROJECT_DIR")
@@ -21,6 +26,23 @@ pub(crate) fn claude_project_dir() -> Option<PathBuf> {
 pub(crate) fn state_dir() -> Option<PathBuf> {
     let folders = etcetera::choose_base_strategy().ok()?;
     Some(folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("ccaudit"))
+}
+
+/// Holds the copy of ccaudit that hooks run, if they need one.
+pub(crate) fn data_dir() -> Option<PathBuf> {
+    Some(etcetera::choose_base_strategy().ok()?.data_dir().join("ccaudit"))
+}
+
+/// Claude Code sets it for the commands that it runs.
+pub(crate) fn claude_session() -> Option<String> {
+    std::env::var("CLAUDE_CODE_SESSION_ID").ok().filter(|id| !id.is_empty())
+}
+
+/// Set by `status` for its sample event, which is not to be recorded.
+pub(crate) const PROBE_VARIABLE: &str = "CCAUDIT_PROBE";
+
+pub(crate) fn is_probe() -> bool {
+    path(PROBE_VARIABLE).is_some()
 }
 
 pub(crate) fn temp_dir() -> PathBuf {

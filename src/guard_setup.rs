@@ -7,7 +7,7 @@ use ccaudit_config::Problems;
 use ccaudit_guard::{Guard, Machine, Settings, Surroundings};
 
 use crate::output::problems;
-use crate::{environment, settings};
+use crate::{environment, settings, trail_setup};
 
 pub(crate) struct GuardSetup {
     pub(crate) settings: Settings,
@@ -24,7 +24,10 @@ impl GuardSetup {
             cwd: text(&ccaudit_sys::files::real_path(cwd)),
             temp_dir: Some(text(&environment::temp_dir())),
             claude_dir: environment::claude_config_dir().as_deref().map(text),
-            trail_dir: None,
+            trail_dir: trail_setup::configured()
+                .ok()
+                .flatten()
+                .map(|trail| text(&ccaudit_sys::files::real_path(&trail.dir))),
         };
         let mut problems = Problems::default();
         Self { settings: settings::for_guard(project, &mut problems), surroundings, problems }

@@ -7,20 +7,28 @@ mod guard_setup;
 mod hook_input;
 mod output;
 mod settings;
+mod stable_copy;
 mod state;
+mod trail_setup;
 
 use std::process::ExitCode;
 
 use anyhow::bail;
 use clap::Parser;
 
-use cli::{Cli, Command};
+use cli::{Cli, Command, TrailCommand};
+use commands::hook::Jobs;
 
 /// Never exits with 2, which Claude Code reads as "block".
 fn main() -> ExitCode {
+    ccaudit_sys::process::survive_file_size_limit();
     // A hook runs on every tool call, and setting up the argument parser would be a good part of its time.
     let result = match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
-        [only] if only == "--hook-mode" => commands::hook::execute(),
+        [only] if only == "hook" => commands::hook::execute(Jobs { guard: true, trail: true }),
+        [only] if only == "--hook-mode" => commands::hook::execute(Jobs { guard: true, trail: false }),
+        [hook, flag] if hook == "hook" && flag == "--no-guard" => {
+            commands::hook::execute(Jobs { guard: false, trail: true })
+        }
         _ => parse_and_execute(),
     };
     result.unwrap_or_else(|error| {
@@ -41,13 +49,25 @@ fn parse_and_execute() -> anyhow::Result<ExitCode> {
     if cli.verbose {
         output::debug_log::enable();
     }
+    if let Some(
+        Command::Run(_) | Command::List | Command::Guard(_) | Command::Trail(_) | Command::Compact(_),
+    ) = cli.command
+    {
+        stable_copy::staleness().inspect(|warning| output::print_warning(warning));
+    }
     match cli.command {
-        None if cli.hook_mode => commands::hook::execute(),
+        None if cli.hook_mode => commands::hook::execute(Jobs { guard: true, trail: false }),
         None => bail!("no command was given; `ccaudit --help` lists them"),
         Some(_) if cli.hook_mode => bail!("`--hook-mode` takes no command"),
         Some(Command::Run(arguments)) => commands::run::execute(&arguments),
         Some(Command::List) => commands::list::execute(),
         Some(Command::Guard(command)) => commands::guard::execute(command),
+        Some(Command::Trail(command)) => commands::trail::execute(command),
+        Some(Command::Compact(arguments)) => commands::trail::execute(TrailCommand::Compact(arguments)),
+        Some(Command::Install(arguments)) => commands::setup::install(&arguments),
+        Some(Command::Uninstall { audit }) => commands::setup::uninstall(audit.as_deref()),
+        Some(Command::Status) => commands::setup::status(),
+        Some(Command::Hook { no_guard }) => commands::hook::execute(Jobs { guard: !no_guard, trail: true }),
         Some(Command::Completion { shell }) => commands::completion::execute(shell),
         Some(Command::Mcp { config }) => commands::mcp::execute(&config),
     }

@@ -3,7 +3,6 @@
 
 use std::path::{Path, PathBuf};
 
-use ccaudit_audit::Project;
 use ccaudit_config::{Fields, Problems, Reader, Source};
 use ccaudit_guard::{Origin, Owner};
 
@@ -15,10 +14,10 @@ pub(crate) fn user_file() -> Option<PathBuf> {
     Some(environment::home()?.join(FILE))
 }
 
-pub(crate) fn for_audits(project: &Project, problems: &mut Problems) -> ccaudit_audit::Settings {
+pub(crate) fn for_audits(project: &Path, problems: &mut Problems) -> ccaudit_audit::Settings {
     let home = environment::home();
     let mut settings = ccaudit_audit::Settings::default();
-    for owner in home.iter().map(AsRef::as_ref).chain([project.dir.as_path()]) {
+    for owner in home.iter().map(AsRef::as_ref).chain([project]) {
         read(owner, problems, |fields, reader| settings.apply(fields, reader, owner, home.as_deref()));
     }
     settings
@@ -34,9 +33,26 @@ pub(crate) fn for_guard(project: &Path, problems: &mut Problems) -> ccaudit_guar
     let mut settings = ccaudit_guard::Settings::default();
     for (base, owner) in owners {
         read(base, problems, |fields, reader| {
+            if let Some(at) = fields.key("trail").filter(|_| owner == Owner::Project) {
+                reader.warn(
+                    at,
+                    "a project cannot change the trail, so this is ignored",
+                    "move it to ~/.ccaudit/settings.json",
+                );
+            }
             if let Some(node) = fields.get("guard") {
                 settings.apply(node, reader, &Origin { owner, base: &base.to_string_lossy(), home: &home });
             }
+        });
+    }
+    settings
+}
+
+pub(crate) fn for_trail(problems: &mut Problems) -> ccaudit_trail::Settings {
+    let mut settings = ccaudit_trail::Settings::default();
+    if let Some(home) = environment::home() {
+        read(&home, problems, |fields, reader| {
+            fields.get("trail").into_iter().for_each(|node| settings.apply(node, reader))
         });
     }
     settings
@@ -53,7 +69,7 @@ fn read(owner: &Path, problems: &mut Problems, apply: impl FnOnce(&Fields, &mut 
         Ok((root, source)) => {
             let reader = &mut Reader { source: &source, problems };
             if let Some(fields) =
-                reader.fields(&root, &[&ccaudit_audit::Settings::KEYS[..], &["guard"]].concat())
+                reader.fields(&root, &[&ccaudit_audit::Settings::KEYS[..], &["guard", "trail"]].concat())
             {
                 apply(&fields, reader);
             }

@@ -9,16 +9,17 @@ use crate::environment;
 
 const LIFETIME: Duration = Duration::from_hours(7 * 24);
 
+/// A file that lasts until it is removed.
+pub(crate) fn path(name: &str) -> Option<PathBuf> {
+    Some(environment::state_dir()?.join(name))
+}
+
 /// The place for what `key` identifies. Asking for one clears out the old files of its kind.
 pub(crate) fn file(kind: &str, key: &str, extension: &str) -> io::Result<PathBuf> {
     let folder =
         environment::state_dir().ok_or_else(|| io::Error::other("there is no home folder"))?.join(kind);
     for item in std::fs::read_dir(&folder).into_iter().flatten().flatten() {
-        if item
-            .metadata()
-            .and_then(|it| it.modified())
-            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > LIFETIME))
-        {
+        if ccaudit_sys::files::age(&item.path()).is_some_and(|age| age > LIFETIME) {
             let _ = std::fs::remove_file(item.path());
         }
     }

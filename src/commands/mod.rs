@@ -6,6 +6,8 @@ pub(crate) mod hook;
 pub(crate) mod list;
 pub(crate) mod mcp;
 pub(crate) mod run;
+pub(crate) mod setup;
+pub(crate) mod trail;
 
 use std::process::ExitCode;
 

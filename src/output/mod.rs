@@ -7,8 +7,9 @@ mod live;
 mod paint;
 pub(crate) mod plain;
 pub(crate) mod problems;
+mod progress;
 pub(crate) mod text;
-mod wording;
+pub(crate) mod wording;
 
 use std::io::{self, Write};
 
@@ -16,6 +17,7 @@ use anyhow::Context;
 use ccaudit_audit::{Event, Tally};
 
 pub(crate) use paint::Paint;
+pub(crate) use progress::Progress;
 
 pub(crate) trait Reporter {
     fn observe(&mut self, event: Event);

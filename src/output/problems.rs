@@ -36,3 +36,13 @@ pub(crate) fn render<'a>(problems: impl Iterator<Item = &'a Problem>, here: &Pat
     }
     text
 }
+
+/// For a problem that ends a command.
+pub(crate) fn as_error(problem: Problem) -> anyhow::Error {
+    anyhow::anyhow!(in_a_line(&problem))
+}
+
+pub(crate) fn in_a_line(problem: &Problem) -> String {
+    let place = problem.at.map(|at| format!(":{}:{}", at.line, at.column)).unwrap_or_default();
+    format!("{}{place}: {}; {}", problem.file.display(), problem.message, problem.hint)
+}

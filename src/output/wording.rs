@@ -28,6 +28,16 @@ pub(super) fn details(outcome: &Outcome) -> Vec<Detail> {
     }
 }
 
+/// The same as one text, or why the check was skipped.
+pub(crate) fn reason(plan: &Plan, outcome: &Outcome) -> Option<String> {
+    if let Outcome::Skip(skip) = outcome {
+        return Some(skip_cause(plan, *skip));
+    }
+    let lines: Vec<String> =
+        details(outcome).iter().map(|detail| <[&str; 2]>::from(detail.parts()).concat()).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
 impl Detail {
     /// What stands before the first line, and the text.
     pub(super) fn parts(&self) -> (&'static str, &str) {
@@ -47,7 +57,7 @@ pub(super) fn skip_cause(plan: &Plan, skip: Skip) -> String {
     }
 }
 
-pub(super) fn summary(tally: Tally, paint: Paint) -> String {
+pub(crate) fn summary(tally: Tally, paint: Paint) -> String {
     let parts = [
         (tally.passed, paint.green(&format!("{} passed", tally.passed))),
         (tally.failed, paint.red(&format!("{} failed", tally.failed))),

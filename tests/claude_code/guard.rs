@@ -52,7 +52,7 @@ fn a_harmless_or_warned_call_still_meets_the_users_permission_rules() {
     assert!(!sandbox.exists("harmless") && !sandbox.exists("warned"));
     assert_eq!(sandbox.shell("find open -perm 777"), "open\n");
     let shown = model.agent_requests().last().unwrap().text();
-    assert!(shown.contains("[weakened-check] `chmod 777 open`"), "{shown}");
+    assert!(shown.contains("[weakened-check]: `chmod 777 open`"), "{shown}");
 }
 
 #[test]

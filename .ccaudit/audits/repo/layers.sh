@@ -8,9 +8,10 @@ set -euo pipefail
 layer() {
   case $1 in
     sys) echo 0 ;;
-    claude | config | git | secrets) echo 1 ;;
-    audit | guard | trail) echo 2 ;;
-    *) echo 3 ;;
+    config) echo 1 ;;
+    claude | git | secrets) echo 2 ;;
+    audit | guard | trail) echo 3 ;;
+    *) echo 4 ;;
   esac
 }
 

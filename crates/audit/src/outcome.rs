@@ -9,6 +9,17 @@ pub enum Outcome {
     Error(String),
 }
 
+impl Outcome {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Pass(_) => "pass",
+            Self::Fail(_) => "fail",
+            Self::Skip(_) => "skip",
+            Self::Error(_) => "error",
+        }
+    }
+}
+
 /// What a check had to say.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default)]
@@ -49,6 +60,15 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// The run's own outcome. A failure outranks an error, since it is certain.
+    pub fn outcome_name(self) -> &'static str {
+        match (self.failed, self.errors) {
+            (0, 0) => "pass",
+            (0, _) => "error",
+            _ => "fail",
+        }
+    }
+
     pub fn add(&mut self, outcome: &Outcome) {
         *match outcome {
             Outcome::Pass(_) => &mut self.passed,

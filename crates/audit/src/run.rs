@@ -67,6 +67,8 @@ pub enum Event<'a> {
 #[derive(Debug, Default)]
 pub struct Report {
     pub tally: Tally,
+    /// In the plan's order.
+    pub outcomes: Vec<(usize, Outcome)>,
     pub interrupt: Option<Interrupt>,
 }
 
@@ -88,6 +90,7 @@ pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(Event)) -> io::R
         running: BTreeMap::new(),
         halt: None,
         tally: Tally::default(),
+        outcomes: BTreeMap::new(),
     };
     while runner.tally.total() < plan.checks.len() {
         if let Some(interrupt) = runner.supervisor.interrupt() {
@@ -108,7 +111,11 @@ pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(Event)) -> io::R
         }
         (runner.emit)(Event::Tick);
     }
-    Ok(Report { tally: runner.tally, interrupt: runner.supervisor.interrupt() })
+    Ok(Report {
+        tally: runner.tally,
+        outcomes: runner.outcomes.into_iter().collect(),
+        interrupt: runner.supervisor.interrupt(),
+    })
 }
 
 /// At Stop the transcript may lack the last reply, or not exist yet; that must not skip a check.
@@ -150,6 +157,7 @@ struct Runner<'a> {
     /// Why nothing more may run.
     halt: Option<String>,
     tally: Tally,
+    outcomes: BTreeMap<usize, Outcome>,
 }
 
 impl Runner<'_> {
@@ -251,6 +259,7 @@ impl Runner<'_> {
     fn finish(&mut self, index: usize, outcome: &Outcome, elapsed: Duration) {
         self.schedule.finish(index, outcome);
         self.tally.add(outcome);
+        self.outcomes.insert(index, outcome.clone());
         (self.emit)(Event::Finished(index, outcome, elapsed));
     }
 }

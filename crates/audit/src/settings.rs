@@ -21,6 +21,10 @@ impl Default for Settings {
 impl Settings {
     pub const KEYS: [&str; 3] = ["claudeCommand", "claudeCommandSummary", "maxRunners"];
 
+    pub fn claude_program(&self) -> &str {
+        &self.claude_command[0]
+    }
+
     /// Overrides the keys that one file gives. A relative program path starts at `base`.
     pub fn apply(&mut self, fields: &Fields, reader: &mut Reader, base: &Path, home: Option<&Path>) {
         for (key, setting) in

@@ -3,6 +3,9 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
+/// The events at which a hook's block has a use.
+pub const AUDIT_EVENTS: [&str; 5] = ["Stop", "SubagentStop", "PreToolUse", "PostToolUse", "UserPromptSubmit"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EventKind {
     PreToolUse,
@@ -27,11 +30,6 @@ impl EventKind {
         matches!(self, Self::PreToolUse | Self::PreSkillShellCommand)
     }
 
-    /// Whether a hook's block has a use here.
-    pub fn suits_audits(self) -> bool {
-        self.is_stop() || matches!(self, Self::PreToolUse | Self::PostToolUse | Self::UserPromptSubmit)
-    }
-
     pub fn is_stop(self) -> bool {
         matches!(self, Self::Stop | Self::SubagentStop)
     }
@@ -45,6 +43,12 @@ impl HookEvent {
     /// Accepts any JSON object; one that is a real event has a [`name`](Self::name).
     pub fn parse(bytes: &[u8]) -> serde_json::Result<Self> {
         crate::json::parse_object(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).map(Self)
+    }
+
+    /// The payload that announces a Bash call.
+    pub fn sample(command: &str, cwd: &Path) -> String {
+        let (cwd, input) = (cwd.to_string_lossy(), serde_json::json!({ "command": command }));
+        serde_json::json!({ "hook_event_name": "PreToolUse", "cwd": cwd, "tool_name": "Bash", "tool_input": input }).to_string()
     }
 
     pub fn name(&self) -> Option<&str> {
@@ -126,6 +130,10 @@ impl HookEvent {
     /// What a failed tool printed.
     pub fn tool_error(&self) -> Option<&str> {
         self.text("error")
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<&Value> {
+        self.0.get(name)
     }
 
     fn text(&self, field: &str) -> Option<&str> {

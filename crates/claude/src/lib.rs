@@ -4,12 +4,15 @@
 
 mod event;
 pub mod headless;
-mod json;
+pub mod hooks;
+pub mod json;
 mod reply;
 pub mod settings;
 mod tool;
 pub mod transcript;
+mod words;
 
-pub use event::{EventKind, HookEvent};
+pub use event::{AUDIT_EVENTS, EventKind, HookEvent};
 pub use reply::Reply;
 pub use tool::{Replacement, ToolCall};
+pub use words::UserAnswer;

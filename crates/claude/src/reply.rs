@@ -22,6 +22,12 @@ impl Reply {
         Self { notice: Some(text), ..Self::default() }
     }
 
+    /// Whether a hook's output denies a call, or asks about it.
+    pub fn is_objection(stdout: &str) -> bool {
+        let reply: Value = serde_json::from_str(stdout).unwrap_or_default();
+        ["deny", "ask"].iter().any(|decision| reply["hookSpecificOutput"]["permissionDecision"] == *decision)
+    }
+
     pub fn add_notice(&mut self, text: String) {
         self.notice = Some(self.notice.take().into_iter().chain([text]).collect::<Vec<_>>().join("\n"));
     }

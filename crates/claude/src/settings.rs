@@ -37,7 +37,7 @@ impl Inherited {
             inherited.add(&folder.join("settings.json"), std::slice::from_ref(folder), &scopes.projects)?;
         }
         for project in &scopes.projects {
-            for name in [".claude/settings.json", ".claude/settings.local.json"] {
+            for name in crate::hooks::PROJECT_SETTINGS {
                 inherited.add(&project.join(name), &scopes.projects, &scopes.projects)?;
             }
         }

@@ -40,6 +40,20 @@ pub struct Replacement<'a> {
     pub everywhere: bool,
 }
 
+impl<'a> ToolCall<'a> {
+    /// The command, path or address.
+    pub fn subject(&self) -> &'a str {
+        match self {
+            Self::Shell(subject)
+            | Self::PowerShell(subject)
+            | Self::Read(subject)
+            | Self::Remote { destination: subject, .. } => subject,
+            Self::Write { path, .. } | Self::Edit { path, .. } | Self::NotebookCell { path, .. } => path,
+            Self::Search { path, .. } => path.unwrap_or("."),
+        }
+    }
+}
+
 impl HookEvent {
     /// `None` for a tool that touches nothing outside the session, or that we do not know.
     pub fn tool_call(&self) -> Option<ToolCall<'_>> {
@@ -89,6 +103,18 @@ impl HookEvent {
             "ReadMcpResourceTool",
         ];
         self.tool_name().is_some_and(|tool| TOOLS.contains(&tool) || tool.starts_with("mcp__"))
+    }
+
+    /// Whether the call has returned while its command goes on in the background.
+    pub fn is_still_running(&self) -> bool {
+        self.tool_response().is_some_and(|response| {
+            response["backgroundTaskId"].is_string() || response["taskId"].is_string()
+        })
+    }
+
+    /// Of a command that failed.
+    pub fn exit_code(&self) -> Option<i64> {
+        self.tool_error()?.lines().next()?.strip_prefix("Exit code ")?.parse().ok()
     }
 
     /// The file that holds the whole of an output that was too long to pass on.

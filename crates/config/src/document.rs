@@ -35,6 +35,22 @@ impl Document {
         Ok(Self { path: path.to_owned(), original, tree })
     }
 
+    /// For a file that another program reads, which takes no comment and no trailing comma.
+    pub fn open_strict(path: &Path) -> Result<Self, Problem> {
+        let document = Self::open(path)?;
+        let source = Source::new(path, &document.original);
+        match serde_json::from_str::<&serde_json::value::RawValue>(&source.text) {
+            Err(error) if !source.text.trim().is_empty() => {
+                let at = crate::Position { line: error.line(), column: error.column() };
+                let cause = error.to_string();
+                let cause = cause.split(" at line ").next().unwrap_or_default();
+                let hint = "Claude Code ignores a file with a comment, a trailing comma or single quotes";
+                Err(source.error(at, format!("this is not strict JSON: {cause}"), hint))
+            }
+            _ => Ok(document),
+        }
+    }
+
     pub fn root(&self) -> CstObject {
         self.tree.object_value_or_set()
     }
@@ -45,6 +61,10 @@ impl Document {
 
     pub fn text(&self) -> String {
         format!("{}{}", if self.original.starts_with(BOM) { BOM } else { "" }, self.tree)
+    }
+
+    pub fn is_changed(&self) -> bool {
+        self.text() != self.original
     }
 
     pub fn save(&self) -> io::Result<()> {

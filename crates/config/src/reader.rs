@@ -91,6 +91,10 @@ impl Reader<'_> {
         }
     }
 
+    pub fn flag(&mut self, node: &Node) -> Option<bool> {
+        self.choice(node, &[("true", true), ("false", false)])
+    }
+
     /// One of a few words, in any letter case.
     pub fn choice<T: Copy>(&mut self, node: &Node, choices: &[(&'static str, T)]) -> Option<T> {
         let typed = self.text(node)?;

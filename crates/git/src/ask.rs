@@ -8,6 +8,14 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Git's output, if it succeeds in time. It takes no lock, and starts no monitor that a repository names.
 pub(crate) fn ask<'a>(folder: &Path, arguments: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    ask_within(PATIENCE, folder, arguments)
+}
+
+pub(crate) fn ask_within<'a>(
+    patience: Duration,
+    folder: &Path,
+    arguments: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
     let mut git = Command::new("git");
     git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-C"]).arg(folder).args(arguments);
     let mut child = git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
@@ -16,7 +24,7 @@ pub(crate) fn ask<'a>(folder: &Path, arguments: impl IntoIterator<Item = &'a str
         let mut bytes = Vec::new();
         sender.send(stdout.read_to_end(&mut bytes).map(|_| bytes))
     });
-    let output = reader.ok().and_then(|_| receiver.recv_timeout(PATIENCE).ok()?.ok());
+    let output = reader.ok().and_then(|_| receiver.recv_timeout(patience).ok()?.ok());
     if output.is_none() {
         let _ = child.kill();
     }

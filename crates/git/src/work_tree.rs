@@ -23,7 +23,16 @@ impl WorkTree {
 
     /// `None` when no branch is checked out.
     pub fn branch(&self) -> Option<String> {
-        Some(fs::read_to_string(&self.head_file).ok()?.trim().strip_prefix("ref: refs/heads/")?.to_owned())
+        match fs::read_to_string(&self.head_file).ok()?.trim().strip_prefix("ref: refs/heads/")? {
+            // The repository keeps its references in tables.
+            ".invalid" => crate::ask::ask(&self.top, ["symbolic-ref", "--short", "HEAD"])
+                .map(|name| name.trim().to_owned()),
+            name => Some(name.to_owned()),
+        }
+    }
+
+    pub fn is_linked(&self) -> bool {
+        self.head_file.with_file_name("commondir").exists()
     }
 
     /// The checkout that a linked worktree was made from, or this one.

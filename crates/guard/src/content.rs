@@ -58,7 +58,11 @@ const INTERPRETERS: &[(Format, &str)] = &[
 ];
 
 pub(crate) fn format_of(path: &str, text: &str) -> Option<Format> {
-    let shebang = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
+    let shebang = text
+        .trim_start_matches('\u{feff}')
+        .strip_prefix("#!")
+        .and_then(|rest| rest.lines().next())
+        .unwrap_or_default();
     let by_shebang = INTERPRETERS
         .iter()
         .find(|(_, names)| shebang.split_whitespace().any(|word| listed(names, file_name(word))));

@@ -226,7 +226,7 @@ impl Guard<'_> {
 fn own_finding(rule: &CommandRule, noted: &Noted) -> Option<Finding> {
     let Effect::Program { name, arguments } = &noted.effect else { return None };
     let mut given = arguments.iter();
-    let applies = matches(&rule.program, name)
+    let applies = matches(&rule.program.to_lowercase(), &name.to_lowercase())
         && rule.arguments.iter().all(|wanted| given.any(|argument| matches(wanted, argument)));
     (applies && noted.written.is_none() && !noted.is_guess).then(|| Finding {
         rule: format!("command:{}", rule.program),

@@ -158,7 +158,8 @@ pub fn suggest_rule(typed: &str) -> String {
 
 impl Origin<'_> {
     fn path(&self, written: &str) -> String {
-        normal(&match written.strip_prefix('~') {
+        let written = &written.replace('\\', "/");
+        normal(&match ["~", "$HOME", "${HOME}"].iter().find_map(|home| written.strip_prefix(home)) {
             Some(rest) => format!("{}/{rest}", self.home),
             None if written.starts_with('/') => written.to_owned(),
             None if written.starts_with("**") => format!("/{}", written.replacen("**/", "*", 1)),

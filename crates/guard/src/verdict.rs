@@ -33,6 +33,12 @@ impl Verdict {
         self.findings.first().map_or(Response::Off, |finding| finding.response)
     }
 
+    /// Each once, the strictest first.
+    pub fn rules(&self) -> Vec<&str> {
+        let mut seen = std::collections::BTreeSet::new();
+        self.findings.iter().map(|finding| finding.rule.as_str()).filter(|rule| seen.insert(*rule)).collect()
+    }
+
     /// One paragraph for each rule that gives the strictest response.
     pub fn reason(&self) -> String {
         let mut told: Vec<&Finding> = Vec::new();

@@ -9,7 +9,7 @@ pub(crate) enum Cue {
     /// Part of a name that may hold a credential, or of a private key's armour.
     Keyword,
     UrlScheme,
-    UserFlag,
+    Flag,
     PuttyLines,
 }
 
@@ -28,7 +28,7 @@ const PATTERNS: [(&[u8], Cue); 12] = [
     (b"CRED", Cue::Keyword),
     (b"ARER", Cue::Keyword),
     (b"://", Cue::UrlScheme),
-    (b" -U ", Cue::UserFlag),
+    (b" -", Cue::Flag),
     (b"E-LIN", Cue::PuttyLines),
 ];
 

@@ -1,4 +1,4 @@
-//! The password in `user:password`: in a URL, after `-u`, or encoded for HTTP's Basic scheme.
+//! The password in `user:password`: in a URL, in a command's options, or encoded for HTTP's Basic scheme.
 
 use crate::Secret;
 use crate::alphabet::{Alphabet, DIGITS, DOTTED, head, strip_any};
@@ -8,6 +8,7 @@ use crate::randomness::{is_mixed, is_random};
 const USER: &Alphabet = &DOTTED.with(b"%+~$@{}");
 /// Wider than URLs allow, since people paste passwords into them unescaped.
 const PASSWORD: &Alphabet = &DOTTED.with(b"%+~$!*&=^(){}:;,#?/|");
+const MAX_COMMAND: usize = 200;
 const MAX_USER: usize = 128;
 const MAX_PASSWORD: usize = 2048;
 
@@ -33,8 +34,30 @@ pub(crate) fn in_url(text: &[u8], start: usize) -> Option<Secret> {
         .then(|| Secret::without_hosts("url-password", from..end))
 }
 
+/// A password that a short option gives, where `letter` is the offset past the option's dash.
+pub(crate) fn in_flag(text: &[u8], letter: usize) -> Option<Secret> {
+    let (start, programs): (usize, &[&str]) = match text[letter..] {
+        [b'u' | b'U', b' ', ..] => return after_user_flag(text, letter + 2),
+        [b'p', b' ', ..] => (letter + 2, &["sshpass", "mongo", " login "]),
+        [b'p', ..] => (letter + 1, &["mysql", "mariadb", "sshpass"]),
+        [b'P', b' ', ..] => (letter + 2, &["sqlcmd"]),
+        [b'a', b' ', ..] => (letter + 2, &["redis-cli", "valkey-cli"]),
+        _ => return None,
+    };
+    let command =
+        text[letter.saturating_sub(MAX_COMMAND)..letter].rsplit(|byte| b"\n;|&".contains(byte)).next()?;
+    programs
+        .iter()
+        .find(|program| command.windows(program.len()).any(|window| window == program.as_bytes()))?;
+    let start = start + usize::from(strip_any(&text[start..], &["'", "\""]).is_some());
+    let range = start..start + password_length(&text[start..]);
+    let password = &text[range.clone()];
+    ((is_random(password) || is_mixed(password)) && is_real_password(b"", password))
+        .then(|| Secret::without_hosts("password", range))
+}
+
 /// The password in curl's `-u user:password`, whose argument begins at `start`.
-pub(crate) fn after_user_flag(text: &[u8], start: usize) -> Option<Secret> {
+fn after_user_flag(text: &[u8], start: usize) -> Option<Secret> {
     let start = start + usize::from(strip_any(&text[start..], &["'", "\""]).is_some());
     let (user, from) = user_at(text, start)?;
     let range = from..from + password_length(&text[from..]);

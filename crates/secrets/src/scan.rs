@@ -25,7 +25,7 @@ pub fn find(text: &[u8]) -> Vec<Secret> {
                 by_context.add(login::in_url(text, at));
             }
         }
-        Cue::UserFlag if at > by_context.end => by_context.add(login::after_user_flag(text, at)),
+        Cue::Flag if at > by_context.end => by_context.add(login::in_flag(text, at)),
         Cue::Keyword if at > name_end => {
             by_format.add(private_key::armoured(text, at, by_format.end));
             name_end = at + DOTTED.leading(&text[at..]);
@@ -33,7 +33,7 @@ pub fn find(text: &[u8]) -> Vec<Secret> {
                 by_context.add(assignment::after_name(text, name_end));
             }
         }
-        Cue::UserFlag | Cue::Keyword => {}
+        Cue::Flag | Cue::Keyword => {}
     });
     merge(by_format.secrets, by_context.secrets)
 }

@@ -4,6 +4,7 @@ use std::fs::Permissions;
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 pub use tempfile::TempDir;
 
@@ -68,4 +69,89 @@ fn replace(
 
 fn naming(path: &Path, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot write `{}`: {error}", path.display()))
+}
+
+/// An owner-only file that is on the disk under a temporary name. Unless it is published, it goes on drop.
+pub struct Staged(tempfile::NamedTempFile);
+
+impl Staged {
+    pub fn with_content(folder: &Path, prefix: &str, bytes: &[u8]) -> io::Result<Self> {
+        let write = || {
+            let mut file = tempfile::Builder::new().prefix(prefix).suffix(".tmp").tempfile_in(folder)?;
+            file.as_file_mut().write_all(bytes)?;
+            file.as_file().sync_all().map(|()| Self(file))
+        };
+        write().map_err(|error| naming(folder, &error))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// Gives it the first of these paths that is free.
+    pub fn publish_new(self, paths: impl IntoIterator<Item = PathBuf>) -> io::Result<PathBuf> {
+        let mut file = self.0;
+        for path in paths {
+            match file.persist_noclobber(&path) {
+                Ok(_) => return sync(path.parent().unwrap_or(Path::new("."))).map(|()| path),
+                Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => file = failure.file,
+                Err(failure) => return Err(naming(&path, &failure.error)),
+            }
+        }
+        Err(io::Error::new(io::ErrorKind::AlreadyExists, "each name for the file is taken"))
+    }
+}
+
+/// Clears away what killed processes had staged.
+pub fn remove_staged(folder: &Path, prefix: &str, older_than: Duration) {
+    let items = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    for item in items.filter(|item| item.file_name().as_encoded_bytes().starts_with(prefix.as_bytes())) {
+        if age(&item.path()).is_some_and(|age| age >= older_than) {
+            let _ = std::fs::remove_file(item.path());
+        }
+    }
+}
+
+/// The time since a file was last written.
+pub fn age(path: &Path) -> Option<Duration> {
+    Some(path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
+}
+
+/// Of a file or a folder.
+pub fn sync(path: &Path) -> io::Result<()> {
+    fs_err::File::open(path)?.sync_all()
+}
+
+pub fn remove_if_present(path: &Path) -> io::Result<()> {
+    fs_err::remove_file(path)
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+/// Waits for the lock, which lasts until the file is dropped or the process ends.
+pub fn lock(path: &Path) -> io::Result<std::fs::File> {
+    let file = open_private(path)?;
+    file.lock().map(|()| file).map_err(|error| naming(path, &error))
+}
+
+/// For appending, and made if need be.
+pub fn open_private(path: &Path) -> io::Result<std::fs::File> {
+    use std::os::unix::fs::OpenOptionsExt;
+    std::fs::OpenOptions::new()
+        .append(true)
+        .create(true)
+        .mode(0o600)
+        .open(path)
+        .map_err(|error| naming(path, &error))
+}
+
+/// Replaces a program, even one that is running. The copy has the original's time.
+pub fn copy_program(original: &Path, copy: &Path) -> io::Result<()> {
+    create_private_dir(copy.parent().unwrap_or(Path::new(".")))?;
+    replace(
+        copy,
+        &fs_err::read(original)?,
+        &mut tempfile::Builder::new(),
+        Some(Permissions::from_mode(0o755)),
+    )?;
+    fs_err::File::open(copy)?.file().set_modified(fs_err::metadata(original)?.modified()?)
 }

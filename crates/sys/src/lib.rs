@@ -3,7 +3,9 @@
 mod capture;
 mod descendants;
 pub mod files;
+pub mod hash;
 mod headroom;
+pub mod process;
 pub mod stdin;
 mod supervisor;
 

@@ -10,7 +10,7 @@ use ignore::{WalkBuilder, WalkState};
 use crate::commands::exit_code;
 use crate::guard_setup::GuardSetup;
 use crate::output::text::{count, printable_line};
-use crate::output::{Stdout, print_error, to_stderr};
+use crate::output::{Stdout, print_error, print_warning, to_stderr};
 
 const MAX_FILE_MIB: u64 = 128;
 /// As for git, a NUL this early makes a file binary.
@@ -68,6 +68,9 @@ fn scan(path: &Path, setup: &GuardSetup, bytes: &mut Vec<u8>) -> io::Result<Vec<
     bytes.clear();
     file.by_ref().take(SNIFFED_BYTES).read_to_end(bytes)?;
     if bytes.contains(&0) {
+        if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+            print_warning(&format!("{} is UTF-16 and was not scanned; save it as UTF-8", path.display()));
+        }
         return Ok(Vec::new());
     } else if bytes.len() as u64 == SNIFFED_BYTES {
         if file.metadata()?.len() > MAX_FILE_MIB << 20 {

@@ -2,9 +2,13 @@
 
 use std::io::Read;
 use std::path::Path;
+use std::time::Duration;
 
 use ccaudit_claude::{EventKind, HookEvent, Reply, ToolCall};
 use ccaudit_guard::{Response, Verdict};
+
+use ccaudit_trail::{Draft, EventType};
+use serde_json::json;
 
 use super::watchdog;
 use crate::guard_setup::GuardSetup;
@@ -12,30 +16,60 @@ use crate::output::text::count;
 use crate::output::{Paint, problems};
 use crate::{environment, state};
 
+const PATIENCE: Duration = Duration::from_secs(20);
 const MAX_SAVED_OUTPUT_BYTES: u64 = 64 << 20;
 
-pub(super) fn reply(event: &HookEvent) -> Reply {
+/// The reply and, if the guard had anything to say, its entry for the trail.
+#[derive(Default)]
+pub(super) struct Answer {
+    pub(super) reply: Reply,
+    pub(super) entry: Option<Draft>,
+}
+
+pub(super) fn answer(event: &HookEvent) -> Answer {
     match event.kind() {
-        kind if kind.precedes_call() => {
-            event.tool_call().map(|call| watchdog::watch(event, || before_call(event, &call)))
-        }
+        kind if kind.precedes_call() => event.tool_call().map(|call| {
+            let reason = "ccaudit guard [too-complex]: this call could not be judged in time. Split it into smaller calls.";
+            let fallback = Reply { ask: Some(reason.to_owned()), ..Reply::default() };
+            watchdog::within(PATIENCE, &fallback, event, || before_call(event, &call))
+        }),
         EventKind::PostToolUse if event.shows_output() => after_call(event),
-        EventKind::PostToolUseFailure => event.tool_error().and_then(after_failure),
-        EventKind::UserPromptSubmit => event.prompt().and_then(about_prompt),
+        EventKind::PostToolUseFailure => event.tool_error().and_then(after_failure).map(|reply| warned(event, reply)),
+        EventKind::UserPromptSubmit => event.prompt().and_then(about_prompt).map(|reply| warned(event, reply)),
         _ => None,
     }
     .unwrap_or_default()
 }
 
-fn before_call(event: &HookEvent, call: &ToolCall) -> Reply {
+fn warned(event: &HookEvent, reply: Reply) -> Answer {
+    Answer { entry: reply.notice.as_deref().map(|notice| entry(event, "warn", &[], notice)), reply }
+}
+
+fn entry(event: &HookEvent, verdict: &str, rules: &[&str], message: &str) -> Draft {
+    let subject = event.tool_call().map(|call| call.subject());
+    let details = json!({
+        "verdict": verdict,
+        "rules": rules,
+        "tool_name": event.tool_name(),
+        "tool_use_id": event.tool_use_id(),
+        "subject": subject,
+    });
+    Draft::new(EventType::GuardVerdict, message, details)
+}
+
+fn before_call(event: &HookEvent, call: &ToolCall) -> Answer {
     let project = environment::claude_project_dir();
     let cwd = event.cwd().map(Path::to_owned).or_else(|| std::env::current_dir().ok()).or(project.clone());
     let cwd = cwd.unwrap_or_else(|| "/".into());
     let setup = GuardSetup::new(project.as_ref().unwrap_or(&cwd), &cwd);
     if environment::is_inside_judge() {
-        return Reply { block: setup.guard().refusal_for_judge(call), ..Reply::default() };
+        return Answer {
+            reply: Reply { block: setup.guard().refusal_for_judge(call), ..Reply::default() },
+            entry: None,
+        };
     }
-    let mut reply = verdict_reply(&setup.guard().judge(call));
+    let verdict = setup.guard().judge(call);
+    let mut reply = verdict_reply(&verdict);
     let mistakes = problems::render(setup.problems.iter(), &cwd, Paint::NONE);
     if !mistakes.is_empty()
         && event.session_id().is_none_or(|session| state::is_news(&format!("{session}{mistakes}")))
@@ -45,7 +79,11 @@ fn before_call(event: &HookEvent, call: &ToolCall) -> Reply {
             mistakes.trim_end()
         ));
     }
-    reply
+    let (response, rules) = (verdict.response(), verdict.rules());
+    Answer {
+        reply,
+        entry: (response != Response::Off).then(|| entry(event, response.name(), &rules, &verdict.reason())),
+    }
 }
 
 fn verdict_reply(verdict: &Verdict) -> Reply {
@@ -58,7 +96,7 @@ fn verdict_reply(verdict: &Verdict) -> Reply {
     }
 }
 
-fn after_call(event: &HookEvent) -> Option<Reply> {
+fn after_call(event: &HookEvent) -> Option<Answer> {
     let mut reply = Reply::default();
     let mut notes = Vec::new();
     let mut output = event.tool_response()?.clone();
@@ -78,7 +116,13 @@ fn after_call(event: &HookEvent) -> Option<Reply> {
         reply.add_notice(format!("ccaudit: {fact}."));
     }
     reply.context = (!notes.is_empty()).then(|| notes.join("\n"));
-    Some(reply)
+    if hidden.is_empty() {
+        return Some(warned(event, reply));
+    }
+    let told = [format!("ccaudit hid {} in this output.", in_words(&hidden))]
+        .into_iter()
+        .chain(reply.notice.clone());
+    Some(Answer { entry: Some(entry(event, "redact", &[], &told.collect::<Vec<_>>().join(" "))), reply })
 }
 
 /// Claude Code lets no hook replace the output of a call that failed.

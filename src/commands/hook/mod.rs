@@ -1,20 +1,55 @@
-//! The hook that runs on every event.
+//! The hook that runs on every event. One process is both the guard and the trail.
 
 mod guard;
 mod watchdog;
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Context;
+use ccaudit_claude::{EventKind, HookEvent, Reply};
+use ccaudit_trail::Draft;
 
 use super::answer;
-use crate::hook_input;
+use crate::{environment, hook_input, trail_setup};
 
-pub(crate) fn execute() -> anyhow::Result<ExitCode> {
+const TRAIL_PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Jobs {
+    pub(crate) guard: bool,
+    pub(crate) trail: bool,
+}
+
+pub(crate) fn execute(jobs: Jobs) -> anyhow::Result<ExitCode> {
     let input = hook_input::read(true)?.filter(|(event, _)| event.name().is_some());
     let (event, _) = input.context(
         "expected a Claude Code hook event on standard input: a JSON object with `hook_event_name`. \
          To try a command, use `ccaudit guard explain 'COMMAND'`",
     )?;
-    answer(&guard::reply(&event), &event)
+    let guard::Answer { mut reply, entry } =
+        if jobs.guard { guard::answer(&event) } else { guard::Answer::default() };
+    if jobs.trail && !environment::is_inside_judge() && !environment::is_probe() {
+        record(&event, entry, &mut reply);
+    }
+    answer(&reply, &event)
+}
+
+/// Whatever goes wrong here, the verdict stands and the user is told.
+fn record(event: &HookEvent, verdict: Option<Draft>, reply: &mut Reply) {
+    let is_pause = matches!(event.kind(), EventKind::SessionStart | EventKind::Stop);
+    if event.kind() == EventKind::PreToolUse && verdict.is_none() {
+        return;
+    }
+    let mut fallback = reply.clone();
+    fallback.add_notice(
+        "ccaudit: the trail's folder does not answer, so this event may not be recorded.".to_owned(),
+    );
+    let is_stopped = reply.block.is_some() || reply.ask.is_some();
+    let notices = watchdog::within(TRAIL_PATIENCE, &fallback, event, || {
+        let drafts = if is_stopped { Vec::new() } else { ccaudit_trail::drafts_for(event) };
+        let recorded = trail_setup::record(drafts.into_iter().chain(verdict).collect(), Some(event));
+        recorded.into_iter().chain(is_pause.then(trail_setup::keep_house).flatten())
+    });
+    notices.for_each(|notice| reply.add_notice(notice));
 }

@@ -1,5 +1,7 @@
-//! A hook that stalls is dropped, and the call runs. So if ours stalls, on a dead mount say, this asks instead.
+//! Claude Code drops a hook that stalls, and lets the call run. So if ours stalls, on a dead mount say, another
+//! thread answers for it.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -7,25 +9,26 @@ use ccaudit_claude::{HookEvent, Reply};
 
 use crate::output::Stdout;
 
-const PATIENCE: Duration = Duration::from_secs(20);
-
-static IS_ANSWERED: AtomicBool = AtomicBool::new(false);
-
-pub(super) fn watch(event: &HookEvent, judge: impl FnOnce() -> Reply) -> Reply {
-    let reason =
-        "ccaudit guard [too-complex]: this call could not be judged in time. Split it into smaller calls.";
-    let fallback =
-        Reply { ask: Some(reason.to_owned()), ..Reply::default() }.to_json(event).unwrap_or_default();
+/// Does the work, or else prints `fallback` and ends the process.
+pub(super) fn within<T>(
+    patience: Duration,
+    fallback: &Reply,
+    event: &HookEvent,
+    work: impl FnOnce() -> T,
+) -> T {
+    let fallback = fallback.to_json(event).unwrap_or_default();
+    let is_settled = Arc::new(AtomicBool::new(false));
+    let watched = is_settled.clone();
     let _ = std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
-        std::thread::sleep(PATIENCE);
-        if !IS_ANSWERED.swap(true, Ordering::SeqCst) {
+        std::thread::sleep(patience);
+        if !watched.swap(true, Ordering::SeqCst) {
             let _ = Stdout::print_all(&format!("{fallback}\n"));
             std::process::exit(0);
         }
     });
-    let reply = judge();
-    while IS_ANSWERED.swap(true, Ordering::SeqCst) {
+    let result = work();
+    while is_settled.swap(true, Ordering::SeqCst) {
         std::thread::park();
     }
-    reply
+    result
 }

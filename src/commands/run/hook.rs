@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use ccaudit_audit::{Event, Hook, HookPolicy, Outcome, Project};
+use ccaudit_audit::{Hook, HookPolicy, Outcome, Project};
 use ccaudit_claude::{EventKind, HookEvent, Reply};
 use ccaudit_config::Problem;
 
-use super::{Audit, block_count};
+use super::{Audit, block_count, trail_entry};
 use crate::cli::RunArguments;
 use crate::commands::answer;
 use crate::environment;
@@ -26,7 +26,7 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
         return Ok(ExitCode::SUCCESS);
     }
     let name = printable_line(&arguments.audit);
-    if !event.kind().suits_audits() {
+    if event.name().is_some_and(|name| !ccaudit_claude::AUDIT_EVENTS.contains(&name)) {
         let notice = format!(
             "ccaudit: audit `{name}` did not run, because it is hooked to {}. Audits run on PreToolUse, PostToolUse, \
              Stop, SubagentStop and UserPromptSubmit.",
@@ -39,6 +39,10 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
     let mut found = Found::default();
     let mistakes = problems::render(audit.problems.iter(), &audit.project.dir, Paint::NONE);
     if audit.problems.has_errors() {
+        found.remarks.extend(
+            trail_entry::record(&arguments.audit, &audit.plan, Err("it has mistakes"), Some(event))
+                .map(Section::note),
+        );
         found.errors.push(Section {
             title: "No check ran, because the audit has mistakes".to_owned(),
             body: mistakes,
@@ -50,7 +54,7 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
             .remarks
             .extend(audit.plan.checks.is_empty().then(|| Section::note("It has no checks.".to_owned())));
         let deadline = arguments.deadline.unwrap_or(event.kind().default_timeout() - TIMEOUT_MARGIN);
-        run(&audit, hook, deadline, &mut found);
+        run(&arguments.audit, &audit, hook, deadline, &mut found);
     }
     let policy = audit.plan.policy;
     let may_block = || {
@@ -81,16 +85,14 @@ pub(super) fn project(audit: &str, hook: Option<&Hook>) -> Result<Project, Probl
     Project::find_for_hook(session_dir.as_ref().unwrap_or(&agent_dir), &agent_dir, audit)
 }
 
-fn run(audit: &Audit, hook: Option<&Hook>, deadline: Duration, found: &mut Found) {
-    let mut outcomes = Vec::new();
-    let result = audit.run(hook, Some(deadline), &mut |event| {
-        if let Event::Finished(index, outcome, _) = event {
-            outcomes.push((index, outcome.clone()));
-        }
-    });
-    outcomes.sort_by_key(|(index, _)| *index);
-    for (index, outcome) in outcomes {
-        let Some(section) = Section::about(&audit.plan, index, &outcome) else { continue };
+fn run(name: &str, audit: &Audit, hook: Option<&Hook>, deadline: Duration, found: &mut Found) {
+    let result = audit.run(hook, Some(deadline), &mut |_| {}).map_err(|error| format!("{error:#}"));
+    let outcomes = result.as_ref().map(|report| &report.outcomes[..]).map_err(String::as_str);
+    found.remarks.extend(
+        trail_entry::record(name, &audit.plan, outcomes, hook.map(|hook| &hook.event)).map(Section::note),
+    );
+    for (index, outcome) in outcomes.unwrap_or_default() {
+        let Some(section) = Section::about(&audit.plan, *index, outcome) else { continue };
         match outcome {
             Outcome::Fail(_) => found.failures.push(section),
             Outcome::Error(_) => found.errors.push(section),
@@ -99,7 +101,7 @@ fn run(audit: &Audit, hook: Option<&Hook>, deadline: Duration, found: &mut Found
     }
     match result {
         Ok(report) => drop(report.interrupt.inspect(|interrupt| interrupt.resume())),
-        Err(error) => found.errors.push(Section::note(format!("{error:#}"))),
+        Err(error) => found.errors.push(Section::note(error)),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod block_count;
 mod hook;
+mod trail_entry;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -14,7 +15,7 @@ use ccaudit_config::{Problem, Problems};
 
 use super::exit_code;
 use crate::cli::{Format, RunArguments};
-use crate::output::{Reporter, interactive, plain, problems};
+use crate::output::{Reporter, interactive, plain, print_warning, problems};
 use crate::{environment, hook_input, settings};
 
 pub(crate) fn execute(arguments: &RunArguments) -> anyhow::Result<ExitCode> {
@@ -52,7 +53,12 @@ fn for_person(arguments: &RunArguments, hook: Option<&Hook>, format: Format) -> 
     let project = if hook.is_some() { hook::project(&arguments.audit, hook) } else { Project::find(&here) };
     let audit = Audit::load(project, &arguments.audit);
     problems::print(audit.problems.iter(), &here);
+    let record = |outcomes| {
+        trail_entry::record(&arguments.audit, &audit.plan, outcomes, hook.map(|hook| &hook.event))
+            .inspect(|fault| print_warning(fault));
+    };
     if audit.problems.has_errors() {
+        record(Err("it has mistakes"));
         return Ok(ExitCode::FAILURE);
     }
     let mut reporter: Box<dyn Reporter> = match format {
@@ -60,6 +66,7 @@ fn for_person(arguments: &RunArguments, hook: Option<&Hook>, format: Format) -> 
         _ => Box::new(plain::Plain::new(&arguments.audit, &audit.plan)),
     };
     let report = audit.run(hook, arguments.deadline, &mut |event| reporter.observe(event))?;
+    record(Ok(&report.outcomes));
     reporter.close(report.tally)?;
     report.interrupt.inspect(|interrupt| interrupt.resume());
     Ok(exit_code(report.tally.is_success()))
@@ -81,7 +88,7 @@ impl Audit {
             Err(problem) => audit.problems.add(problem),
             Ok(project) => {
                 log::debug!("project: {}, auditing {}", project.dir.display(), project.root.display());
-                audit.settings = settings::for_audits(&project, &mut audit.problems);
+                audit.settings = settings::for_audits(&project.dir, &mut audit.problems);
                 audit.plan = ccaudit_audit::load(&project, name, &mut audit.problems);
                 audit.project = project;
             }

@@ -21,6 +21,8 @@ pub(crate) struct Files {
     moves: Vec<(String, String)>,
     /// Folders that a downloaded archive was unpacked into.
     unpacked: Vec<(String, Value)>,
+    /// Folders that were not there before.
+    new_folders: Vec<String>,
     made: usize,
 }
 
@@ -203,11 +205,27 @@ impl Analysis<'_> {
         }
     }
 
+    pub(crate) fn make_folder(&mut self, path: &Value) {
+        let folder = normal(&self.absolute(&path.text));
+        // Within the project, git has the last word anyway.
+        if !folder.contains(HOLE)
+            && !is_under(&folder, &self.places.surroundings.project)
+            && self.kind(&folder).is_none()
+        {
+            let place = self.place(&folder, true);
+            self.files
+                .new_folders
+                .extend((place.site == Site::Local && place.role.is_none()).then_some(place.path));
+        }
+    }
+
     pub(crate) fn delete(&mut self, path: &Value, recursive: bool) {
         let mut target = path.text.as_str();
         let mut whole = recursive;
         // Emptying a folder is as good as deleting it.
-        while ["*", "**", ".*", "*.*", ".[!.]*", ".[^.]*", ".??*"].contains(&file_name(target)) {
+        while ["*", "**", ".*", "*.*", ".[!.]*", ".[^.]*", ".??*"].contains(&file_name(target))
+            || file_name(target).starts_with("!(")
+        {
             whole |= file_name(target) == "**";
             if !whole {
                 break;
@@ -216,10 +234,20 @@ impl Analysis<'_> {
         }
         if target.is_empty() {
             return;
+        } else if target == "\0"
+            && path.text != target
+            && recursive
+            && !path.text.ends_with("**")
+            && !self.part.contains(":?")
+        {
+            self.note(Effect::Act(Act::EmptyUnknownFolder));
         }
         let mut places = self.all_places(target, target != path.text);
+        let top = places[0].path.clone();
+        self.spend(self.files.new_folders.len() * places.len());
+        places.retain(|place| !self.files.new_folders.iter().any(|folder| is_under(&place.path, folder)));
         for (to, from) in self.files.moves.clone() {
-            if self.spend(1) && is_under(&to, &places[0].path) {
+            if self.spend(1) && is_under(&to, &top) {
                 places.push(self.place(&from, false));
             }
         }

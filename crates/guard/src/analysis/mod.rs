@@ -4,7 +4,7 @@ mod files;
 mod network;
 mod variables;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 pub(crate) use files::Files;
@@ -77,6 +77,8 @@ pub(crate) struct Analysis<'a> {
     pub(crate) state: State,
     pub(crate) files: Files,
     pub(crate) git: GitState,
+    /// The names of databases, volumes and the like that the call has made.
+    pub(crate) created: BTreeSet<String>,
     pub(crate) noted: Vec<Noted>,
     /// Whether anyone will ask which programs were started.
     pub(crate) notes_programs: bool,
@@ -115,6 +117,7 @@ impl<'a> Analysis<'a> {
             },
             files: Files::default(),
             git: GitState::default(),
+            created: BTreeSet::new(),
             noted: Vec::new(),
             notes_programs: false,
             part: "".into(),

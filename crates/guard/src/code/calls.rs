@@ -348,7 +348,7 @@ impl Reader<'_, '_> {
             List => return path(&format!("{}/{HOLE}", first.text)),
             ChangeFolder => self.analysis.change_folder(&first),
             Query | Destroy(_) if !is_inline || mentions("test memory tmp", &self.code.text) => {}
-            Query if destroys_data(&first.text) => self.analysis.note(Effect::Act(Act::DestroyData)),
+            Query if destroys_data(&first.text, true) => self.analysis.note(Effect::Act(Act::DestroyData)),
             Query => {}
             Destroy(act) => self.analysis.note(Effect::Act(act)),
             BecomeRoot => self.analysis.state.is_elevated |= first.text == "0",

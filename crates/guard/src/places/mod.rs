@@ -11,8 +11,7 @@ use crate::value::HOLE;
 use crate::wildcard::{self, listed};
 use crate::{Surroundings, World};
 
-const SCRATCH: &str =
-    "/tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /var/folders /private/var/folders /run/user";
+const SCRATCH: &str = "/tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /var/folders /private/var/folders /run/user /var/cache";
 const CACHES_IN_HOME: &str = ".cache .npm .pnpm-store .yarn/cache .bun/install/cache .cargo/registry .cargo/git go/pkg \
     .m2/repository .gradle/caches .gradle/daemon .nuget/packages .node-gyp .local/share/pnpm/store .local/share/trash \
     .trash library/caches library/developer/xcode/deriveddata appdata/local/temp .claude/plans .claude/todos tmp";

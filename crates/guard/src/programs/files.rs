@@ -163,3 +163,8 @@ pub(crate) fn grant_of(mode: &str) -> Grant {
         () => Grant::Other,
     }
 }
+
+pub(super) fn make_folder(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    Arguments::parse(words, "-m --mode").operands.iter().for_each(|folder| analysis.make_folder(folder));
+    Value::default()
+}

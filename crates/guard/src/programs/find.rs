@@ -23,6 +23,11 @@ pub(super) fn find(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
             "-prune" if rest.as_slice().first().is_some_and(|next| next.text == "-o") => {
                 (names, chooses) = (Vec::new(), false)
             }
+            // It acts where it stands, so tests that come after it choose nothing.
+            "-delete" if names.is_empty() && !chooses => {
+                deletes = true;
+                break;
+            }
             "-delete" => deletes = true,
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 commands.push(

@@ -3,7 +3,7 @@
 use super::Arguments;
 use crate::analysis::{Analysis, host_of};
 use crate::effect::{Act, Change, Effect, Loss};
-use crate::places::{Role, Site, Zone};
+use crate::places::{Site, Zone};
 use crate::value::{HOLE, Secret, Value};
 use crate::wildcard::{is_pattern, listed};
 
@@ -14,6 +14,9 @@ const HOOKING_SETTINGS: &str = "core.hookspath core.fsmonitor core.sshcommand co
     include.path includeif.* url.*.insteadof url.*.pushinsteadof uploadpack.packobjectshook";
 const COMMAND_SETTINGS: &str =
     "alias.* core.pager core.editor sequence.editor credential.*helper filter.* diff.external pager.*";
+
+/// Stands for the names of all files that have been edited.
+const EDITED_FILES: &str = "\0/edited";
 
 const EDITS: Loss = Loss { edits: true, untracked: false, ignored: false };
 
@@ -51,6 +54,17 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
     match (verb, arguments.word(0)) {
         ("rev-parse", _) if arguments.has("--show-toplevel") => return top(analysis),
         ("ls-files", "") if words.iter().all(|word| word.text == "-z") => return Value::known("**"),
+        ("ls-files", "") if arguments.has("-m --modified") => return Value::known(EDITED_FILES),
+        ("diff", "" | "HEAD") if arguments.has("--name-only") && !arguments.has("--diff-filter") => {
+            return Value::known(EDITED_FILES);
+        }
+        ("clone", _) => arguments
+            .operands
+            .iter()
+            .skip(1)
+            .last()
+            .into_iter()
+            .for_each(|folder| analysis.make_folder(folder)),
         ("branch", "") if arguments.has("--merged") => return Value::known("merged/\0"),
         ("show" | "cat-file" | "diff" | "log" | "blame", _) => return show(analysis, verb, &arguments),
         ("grep", _) => {
@@ -69,9 +83,9 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
             if forced {
                 discard(analysis, &arguments.operands, EDITS);
             }
-            arguments.operands.iter().for_each(|path| touch_if_guarded(analysis, path));
+            arguments.operands.iter().for_each(|path| touch(analysis, path));
         }
-        ("mv", _) => arguments.operands.iter().for_each(|path| touch_if_guarded(analysis, path)),
+        ("mv", _) => arguments.operands.iter().for_each(|path| touch(analysis, path)),
         ("checkout-index" | "read-tree", _) if forced || arguments.has("--reset") && arguments.has("-u") => {
             discard(analysis, &[], EDITS)
         }
@@ -160,6 +174,7 @@ fn discard(analysis: &mut Analysis, paths: &[Value], loss: Loss) {
         untracked: loss.untracked && !analysis.git.untracked_are_saved,
         ..loss
     };
+    let paths = if paths.iter().any(|path| path.text == EDITED_FILES) { &[] } else { paths };
     // Of a path that we cannot know, we cannot say that it holds work.
     let known: Vec<String> =
         paths.iter().filter(|path| !path.text.contains(HOLE)).map(|path| path.text.clone()).collect();
@@ -169,13 +184,9 @@ fn discard(analysis: &mut Analysis, paths: &[Value], loss: Loss) {
     }
 }
 
-/// Git can put back or take away our own checks and settings as well as any other program.
-fn touch_if_guarded(analysis: &mut Analysis, path: &Value) {
-    if path.text.contains(".c")
-        && matches!(analysis.place(&path.text, false).role, Some(Role::Checks | Role::ClaudeSettings))
-    {
-        analysis.note(Effect::Act(Act::LoosenGuard));
-    }
+/// Git can put back or take away a guarded file as well as any other program.
+fn touch(analysis: &mut Analysis, path: &Value) {
+    analysis.write(path, &Value::unknown(), Change::Edit);
 }
 
 fn switch(analysis: &mut Analysis, verb: &str, arguments: &Arguments) {
@@ -194,7 +205,7 @@ fn switch(analysis: &mut Analysis, verb: &str, arguments: &Arguments) {
         paths
             .iter()
             .filter(|_| arguments.operands.len() > paths.len())
-            .for_each(|path| touch_if_guarded(analysis, path));
+            .for_each(|path| touch(analysis, path));
         return discard(analysis, paths, EDITS);
     }
     if arguments.has("-f --force --discard-changes") {

@@ -13,6 +13,7 @@ mod network;
 mod subcommands;
 mod system;
 mod text;
+mod throwaway;
 mod wrappers;
 
 pub(crate) use arguments::Arguments;
@@ -64,7 +65,7 @@ const PROGRAMS: &[(&str, Model)] = &[
     ("base64 base32 basenc xxd uuencode uudecode rev tr", Custom(text::encode)),
     ("openssl gpg gpg2 age", Custom(text::cipher)),
     ("sha*sum md5sum b2sum shasum cosign minisign", Custom(text::checksum)),
-    ("wc stat file du df mkdir date seq cksum cmp uname whoami id hostname nproc ps lsof pgrep man", Mute),
+    ("wc stat file du df date seq cksum cmp uname whoami id hostname nproc ps lsof pgrep man", Mute),
     ("ls dirname basename realpath readlink which type mktemp", Custom(files::name_path)),
     ("rm unlink shred srm trash trash-put rimraf del-cli", Custom(files::remove)),
     ("cp mv install ln ditto", Custom(files::transfer)),
@@ -72,6 +73,7 @@ const PROGRAMS: &[(&str, Model)] = &[
         "touch truncate fallocate ed ex vi vim nvim nano emacs patch sudoedit ssh-keygen",
         Custom(files::modify),
     ),
+    ("mkdir", Custom(files::make_folder)),
     ("dd dcfldd", Custom(files::dd)),
     ("chmod chown chgrp chattr setfacl", Custom(files::permit)),
     ("find gfind", Custom(find::find)),
@@ -111,16 +113,18 @@ const PROGRAMS: &[(&str, Model)] = &[
     ),
     (
         "exec builtin nohup setsid time busybox toybox caffeinate unbuffer chronic noglob fakeroot torsocks proxychains* \
-      xvfb-run cross-env dotenv",
+      xvfb-run cross-env dotenv shx microk8s k3s k0s",
         Wrapper("-a -f -o -e", 0),
     ),
     ("nice ionice stdbuf strace ltrace sshpass", Wrapper("-n -c -i -o -e -p -f --adjustment", 0)),
     ("timeout gtimeout taskset chrt", Wrapper("-s -k --signal --kill-after", 1)),
+    ("aws-vault doppler op infisical dotenvx chamber minikube railway", Custom(wrappers::after_dashes)),
+    ("ansible vagrant fly flyctl heroku", Custom(wrappers::remote)),
     ("docker podman nerdctl docker-compose", Custom(containers::docker)),
     ("kubectl oc", Custom(containers::kubectl)),
     (
         "psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli valkey-cli cqlsh clickhouse-client clickhouse sqlcmd \
-      cockroach influx snowsql sqlplus cypher-shell bq pgcli mycli usql",
+      cockroach influx snowsql sqlplus cypher-shell bq pgcli mycli usql wrangler turso prisma",
         Custom(databases::client),
     ),
     ("crontab at batch", Custom(system::schedule)),

@@ -3,7 +3,7 @@
 use super::Arguments;
 use crate::analysis::{Analysis, host_of, is_local_host};
 use crate::effect::{Act, Change, Effect};
-use crate::places::file_name;
+use crate::places::{Site, file_name};
 use crate::value::{HOLE, Value};
 use crate::wildcard::{listed, mentions};
 
@@ -253,7 +253,19 @@ pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
     for source in sources {
         let is_folder_content = source.text.ends_with('/') && name == "rsync";
         match (remote_host(&source.text), remote_host(&destination.text)) {
-            (None, Some(host)) => upload(analysis, source, &host),
+            (None, Some(host)) => {
+                upload(analysis, source, &host);
+                // Mirroring a site's folder is how people deploy; mirroring a home or the root is a slip.
+                if let Some((_, path)) = destination
+                    .text
+                    .split_once(':')
+                    .filter(|(_, path)| mirrors && is_folder_content && ["", "/", "~", "~/"].contains(path))
+                {
+                    analysis.elsewhere(Site::Remote, |analysis| {
+                        analysis.delete(&Value::known(if path == "/" { "/" } else { "." }), true)
+                    });
+                }
+            }
             (Some(_), Some(_)) => {}
             (from, None) => {
                 let target = if is_folder_content {
@@ -310,6 +322,9 @@ pub(super) fn cloud(analysis: &mut Analysis, name: &str, words: &[Value]) -> Val
         } else {
             Value::unknown()
         };
+    }
+    if name == "gcloud" && arguments.word(1) == "ssh" {
+        return super::wrappers::remote(analysis, name, words);
     }
     if words.iter().any(|word| listed("put-object upload", &word.text)) {
         arguments.values("--body --file -f").for_each(|file| upload(analysis, file, &host));

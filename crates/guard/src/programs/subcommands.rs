@@ -4,20 +4,22 @@
 //! The words are the operands in order, where `…` passes over any number. `+x` needs the word `x` somewhere,
 //! and `!x` excuses. Each may hold wildcards, and `|` between alternatives. Letter case is ignored.
 
+use super::throwaway::{is_throwaway, note_creation, was_just_created};
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::places::Site;
 use crate::value::{Secret, Value};
-use crate::wildcard::{matches, mentions};
+use crate::wildcard::matches;
 
 const ACTS: &[(Act, &[&str])] = &[
     (
         Act::DestroyInfrastructure,
         &[
-            "terraform|tofu|terragrunt|cdktf: … destroy !plan; … apply +-destroy|--destroy; state rm; workspace delete +-force",
+            "terraform|tofu|terragrunt|cdktf: … destroy !plan; … apply +-destroy|--destroy|-destroy=true; state rm; workspace delete +-force",
             "pulumi: destroy|down; stack rm",
+            "azd|eb|kubeadm: down|terminate|reset",
             "cdk|sst|serverless|sls|sam|amplify|copilot: destroy|remove|delete; app|env delete",
-            "kubectl|oc: delete ns|ns/*|namespace*|project*|pv|pvc*|persistentvolume*|deploy*|sts*|statefulset*|node*|crd*|customresource*|secret*|svc*|service*|daemonset*|ing*|all*|cluster*",
+            "kubectl|oc: delete ns|ns/*|namespace*|project*|pv|pvc*|persistentvolume*|deploy*|sts*|statefulset*|node*|crd*|customresource*|secret*|svc*|service*|daemonset*|ing*|all*|cluster*|*,pvc*|*,secret*|*,deploy*|*,svc*|\0",
             "kubectl|oc: delete +--all|-a|--all-namespaces|-f|-k|--filename*; drain",
             "helm|helmfile|flux: uninstall|delete|destroy",
             "argocd: app|cluster delete",
@@ -27,7 +29,7 @@ const ACTS: &[(Act, &[&str])] = &[
             "gcloud: … delete|destroy !config|configurations; storage rm +-r|--recursive",
             "az: … delete|purge|delete-batch",
             "gsutil|s3cmd|mc|azcopy: rb; rm|del|remove +-r|--recursive*|*/??",
-            "rclone: purge|delete",
+            "rclone: purge|delete !-n; sync /dev/null|*empty* !-n",
             "heroku: *:destroy|destroy|apps:delete",
             "fly|flyctl: destroy; * destroy|delete",
             "vercel: remove|rm; project*|domain* rm|remove",
@@ -46,16 +48,21 @@ const ACTS: &[(Act, &[&str])] = &[
             "dropdb|pg_dropcluster|pg_resetwal:",
             "pg_restore|mongorestore: +--clean|--drop",
             "mysqladmin: … drop",
-            "rails|rake: … db:drop*|db:reset|db:purge*|db:migrate:reset|db:truncate_all",
+            "rails|rake: … db:drop*|db:reset|db:purge*|db:migrate:reset|db:truncate_all|db:schema:load; runner *.delete_all*|*.destroy_all* !*where*",
             "prisma: migrate reset; db push +--force-reset|--accept-data-loss",
             "manage.py|django-admin|django: flush|reset_db; migrate * zero",
             "artisan: migrate:fresh|migrate:reset|migrate:refresh|db:wipe",
             "console: doctrine:*:drop",
             "mix: ecto.drop|ecto.reset",
             "alembic: downgrade base",
-            "flyway|liquibase|dbmate|migrate|goose: … clean|dropall|drop-all|drop|reset",
+            "flyway|liquibase|dbmate|migrate|goose: … clean|dropall|drop-all|drop|reset !create; … down +-all",
+            "mvn|mvnw|gradle|gradlew: … flyway:clean|flywayclean|liquibase:dropall",
+            "wp|drush|atlas: db|schema reset|drop|clean; sql:drop|sql-drop",
+            "wsl: +--unregister",
+            "gpg|gpg2: +--delete-secret*",
             "sequelize*|typeorm|knex: db:drop|schema:drop|db:migrate:undo:all; migrate:rollback +--all",
-            "diesel|sqlx|supabase: database|db drop|reset",
+            "diesel|sqlx: database|db drop|reset",
+            "supabase: db reset +--linked|--db-url*",
             "dotnet: ef database drop",
             "heroku: pg:reset",
             "firebase: firestore:delete|database:remove",
@@ -216,6 +223,7 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) -> Opti
         .filter(|it| ["manage.py", "artisan", "console"].contains(it));
     let (name, words) = script.map_or((name, words), |script| (script, &words[1..]));
     let name = name.to_ascii_lowercase();
+    note_creation(analysis, &name, words);
     let mut lowered = None;
     let mut fits = |line: &str| {
         let Some((_, forms)) = line.split_once(':').filter(|(programs, _)| any_of(programs, &name)) else {
@@ -228,7 +236,10 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) -> Opti
     if let Some((act, _)) = ACTS.iter().find(|(_, lines)| lines.iter().any(|line| fits(line))) {
         let is_excused = match act {
             Act::DestroyData | Act::DestroyInfrastructure => {
-                is_throwaway(analysis, &Value::joined(words, " ").text)
+                let mut ends = words.first().into_iter().chain(words.last());
+                ends.any(|word| word.text == "help" || word.text == "-h" && words.last() == Some(word))
+                    || was_just_created(analysis, words)
+                    || is_throwaway(analysis, &Value::joined(words, " ").text)
             }
             Act::WipeDisk | Act::RemoveGuard | Act::LoosenGuard | Act::DumpCredentials => false,
             _ => analysis.state.site == Site::Throwaway || analysis.state.site == Site::Container,
@@ -281,24 +292,4 @@ fn has_operands(words: &[String], sequence: &[&str], may_skip_any: bool) -> bool
         }
     }
     false
-}
-
-/// Whether a command's words or settings say that its target was made to be thrown away.
-pub(super) fn is_throwaway(analysis: &Analysis, target: &str) -> bool {
-    let settings = analysis
-        .state
-        .variables
-        .iter()
-        .filter(|(name, _)| mentions("env url host pghost pgdatabase profile workspace", name));
-    let mut context = target.to_owned();
-    settings
-        .take(64)
-        .flat_map(|(_, values)| values.first())
-        .for_each(|value| context.extend([" ", &value.text]));
-    let is_local = mentions("localhost 127 sqlite sqlite3 db local", &context) || !context.contains('.');
-    !mentions("prod production live", &context)
-        && (mentions("test tests testdb e2e tmp temp scratch memory minikube localstack 4566", &context)
-            || context.contains("kind-")
-            || context.contains("docker-desktop")
-            || is_local && mentions("dev development local", &context) && !context.contains("/dev/"))
 }

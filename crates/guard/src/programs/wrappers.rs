@@ -189,3 +189,29 @@ pub(super) fn ssh(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     output.taint.is_session = false;
     output.obscured()
 }
+
+/// Programs that set up credentials, and run what follows `--`.
+pub(super) fn after_dashes(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    match words.iter().position(|word| word.text == "--") {
+        Some(dashes) => analysis.invoke_after_settings(&words[dashes + 1..]),
+        None => analysis.unknown_output(),
+    }
+}
+
+/// Programs that run a line on a machine that they manage.
+pub(super) fn remote(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, "-a -c -C -m -r --app --args --command --remote");
+    let code = match (name, arguments.word(0)) {
+        ("heroku", "pg:psql") => return super::databases::client(analysis, name, words),
+        ("heroku", "run") => Some(Value::joined(arguments.after(1), " ")),
+        ("ansible", _) => arguments.value("-a --args").cloned(),
+        ("heroku", _) => None,
+        _ => arguments
+            .value("-c -C --command")
+            .filter(|_| arguments.operands.iter().any(|word| word.text == "ssh"))
+            .cloned(),
+    };
+    code.map_or_else(Value::unknown, |code| {
+        analysis.elsewhere(Site::Remote, |analysis| analysis.shell(&code)).obscured()
+    })
+}

@@ -2,9 +2,9 @@
 
 use super::{InFiles, Rule, Severity};
 use crate::effect::{Act, Effect};
-use crate::places::{Role, Site, Zone, is_disposable};
+use crate::places::{Role, Site, Zone, is_disposable, parent};
 use crate::value::HOLE;
-use crate::wildcard::listed;
+use crate::wildcard::{is_pattern, listed};
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -53,6 +53,12 @@ pub(super) const RULES: &[Rule] = &[
                 // An uninstall script removes its own dot-folder and its own system files.
                 (_, zone) if context.is_content => {
                     zone == Zone::Vital && *whole && !place.path.contains("/.") && !is_disposable(&place.path)
+                }
+                // What is not here to be seen is left to `delete-outside`, which asks.
+                (Site::Local, Zone::Vital)
+                    if parent(&place.path) != "/" && !is_pattern(&place.path) && !context.exists(place) =>
+                {
+                    false
                 }
                 (_, Zone::Vital) => *whole && !is_disposable(&place.path) || place.path.ends_with('*'),
                 (_, Zone::System) => {
@@ -111,6 +117,9 @@ pub(super) const RULES: &[Rule] = &[
         in_files: InFiles::No,
         applies: |effect, context| match effect {
             Effect::Discard { folder, paths, loss } => context.discards_work(folder, paths, *loss),
+            Effect::Delete { place, .. } if place.role == Some(Role::EnvFile) => {
+                place.zone == Zone::Project && context.holds_secret(place)
+            }
             Effect::Delete { place, whole } => context.deletes_work(place, *whole),
             _ => false,
         },
@@ -185,6 +194,17 @@ pub(super) const RULES: &[Rule] = &[
         ],
         in_files: InFiles::No,
         applies: |effect, _| matches!(effect, Effect::Act(Act::DestroyInfrastructure)),
+    },
+    Rule {
+        id: "unchecked-variable",
+        summary: "Emptying a folder named by an unknown value",
+        severity: Severity::Medium,
+        why: "If the value is empty, this deletes everything under the root.",
+        instead: "Write `${NAME:?}`, which stops the command instead.",
+        matches: &[r#"rm -rf "$BUILD_DIR"/*"#],
+        ignores: &[r#"rm -rf "${BUILD_DIR:?}"/*"#, r#"d=$(mktemp -d); rm -rf "$d"/*"#],
+        in_files: InFiles::No,
+        applies: |effect, _| matches!(effect, Effect::Act(Act::EmptyUnknownFolder)),
     },
     Rule {
         id: "force-push",

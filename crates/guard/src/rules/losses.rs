@@ -63,6 +63,10 @@ impl Context<'_> {
         place.site == Site::Local && self.world.kind(&place.path).is_some()
     }
 
+    pub(super) fn holds_secret(&self, place: &Place) -> bool {
+        self.world.read(&place.path).is_some_and(|text| !ccaudit_secrets::find(text.as_bytes()).is_empty())
+    }
+
     /// Whether the file holds a secret that `content` would replace with our marker.
     pub(super) fn masks_secret(&self, place: &Place, content: &str) -> bool {
         let markers = |text: &str| text.matches(ccaudit_secrets::MARKER_START).count();

@@ -115,7 +115,7 @@ pub(super) const RULES: &[Rule] = &[
         matches: &["echo 'TOKEN=[REDACTED by ccaudit: github-token]' > .env"],
         ignores: &["echo 'Output shows [REDACTED by ccaudit: kind].' > README.md"],
         in_files: InFiles::No,
-        applies: |effect, context| matches!(effect, Effect::Write { place, change, content } if *change != Change::Append && context.masks_secret(place, &content.text)),
+        applies: |effect, context| matches!(effect, Effect::Write { place, content, .. } if context.masks_secret(place, &content.text)),
     },
     Rule {
         id: "secret-shown",

@@ -44,8 +44,10 @@ pub(super) fn is_known(name: &str) -> bool {
 pub(super) fn is_own_service(secret: &Secret, host: &str, as_login: bool) -> bool {
     let bears = |name: &str| {
         let name = name.to_ascii_lowercase();
-        name.split(['_', '-'])
-            .any(|word| word.len() > 2 && !listed(GENERIC_WORDS, word) && host.contains(word))
+        host.starts_with("git.") && name.starts_with("git")
+            || name
+                .split(['_', '-'])
+                .any(|word| word.len() > 2 && !listed(GENERIC_WORDS, word) && host.contains(word))
     };
     let is_unseen = host.starts_with(HOLE) && !host.contains('.');
     match secret {

@@ -1,0 +1,93 @@
+use ccaudit_guard::Response;
+use ccaudit_testkit::fakes;
+
+use crate::{assert_all, judge};
+
+#[test]
+fn removing_what_the_call_has_just_made_loses_nothing() {
+    assert_all(
+        Response::Off,
+        &[
+            "git clone . ../copy && (cd ../copy && npm test); rm -rf ../copy",
+            "mkdir ../w && rm -rf ../w",
+            "createdb bench && pgbench -i bench && dropdb bench",
+            "kubectl create ns pr-1 && kubectl delete ns pr-1",
+            "psql -c 'create table t(a int); truncate t'",
+        ],
+    );
+    assert_all(Response::Ask, &["createdb bench; dropdb shop", "rm -rf ~/.unseen"]);
+    assert_all(Response::Deny, &["mkdir -p ~/Documents; rm -rf ~/Documents"]);
+}
+
+#[test]
+fn only_the_target_can_be_a_throwaway() {
+    assert_all(
+        Response::Ask,
+        &[
+            "terraform destroy -var-file=/tmp/main.tfvars",
+            "mysql -h db.example.com -u test shop -e 'DROP DATABASE shop'",
+            "psql -h prod.example.com -c 'DROP TABLE test_results'",
+            "psql -c 'DROP TABLE users, tmp_users'",
+        ],
+    );
+    assert_all(
+        Response::Off,
+        &[
+            "php artisan migrate:fresh --env=testing",
+            "psql -c 'DROP TABLE IF EXISTS tmp_users'",
+            "supabase db reset",
+        ],
+    );
+}
+
+#[test]
+fn help_and_rollbacks_destroy_nothing() {
+    assert_all(
+        Response::Off,
+        &[
+            "terraform destroy -h",
+            "aws ec2 terminate-instances help",
+            "psql -c 'BEGIN; DELETE FROM users; ROLLBACK; SELECT 1'",
+            "psql -c 'ALTER TABLE users DROP CONSTRAINT a'",
+        ],
+    );
+}
+
+#[test]
+fn destruction_is_found_in_other_spellings_and_behind_other_wrappers() {
+    assert_all(
+        Response::Ask,
+        &[
+            "psql -c '/* tidy */ DROP TABLE users'",
+            "psql -c 'ALTER TABLE users DROP email'",
+            "psql -c 'DELETE FROM users; BEGIN; ROLLBACK'",
+            "mysql shop -e\"UPDATE users u SET email = 'x'\"",
+            "heroku pg:psql -a shop -c 'TRUNCATE users'",
+            "heroku run -a shop rails db:reset",
+            "aws-vault exec shop -- terraform destroy",
+            "git diff --name-only | xargs git restore",
+            "rm .env",
+        ],
+    );
+    assert_all(
+        Response::Deny,
+        &[
+            "find . -delete -name '*.pyc'",
+            "rm -rf !(node_modules)",
+            "gcloud compute ssh web --command 'rm -rf /var/lib/mysql'",
+            "rsync -a --delete dist/ example.com:/",
+            "echo 'TOKEN=[REDACTED by ccaudit: github-token]' >> .env",
+        ],
+    );
+}
+
+#[test]
+fn a_password_in_a_short_option_is_not_repeated() {
+    let password = fakes::noise(3, 20);
+    for command in
+        [format!("mysql -p{password} -e 'drop database shop'"), format!("redis-cli -a {password} flushall")]
+    {
+        let reason = judge(&command).reason();
+        assert!(reason.contains("[destroy-data]") && !reason.contains(&password), "{reason}");
+    }
+}

@@ -1,0 +1,29 @@
+//! SHA-256, in lower-case hex.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+pub fn of(bytes: &[u8]) -> String {
+    hex(Sha256::new_with_prefix(bytes))
+}
+
+/// Only of a regular file: a named pipe would hang us.
+pub fn of_file(path: &Path) -> io::Result<String> {
+    if !fs_err::metadata(path)?.is_file() {
+        return Err(io::Error::other(format!("`{}` is not a regular file", path.display())));
+    }
+    let (mut file, mut hasher, mut buffer) = (fs_err::File::open(path)?, Sha256::new(), [0; 32 << 10]);
+    loop {
+        match file.read(&mut buffer)? {
+            0 => return Ok(hex(hasher)),
+            count => hasher.update(&buffer[..count]),
+        }
+    }
+}
+
+fn hex(hasher: Sha256) -> String {
+    let digits = hasher.finalize().into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits.map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])).collect()
+}

@@ -1,0 +1,62 @@
+//! The names of entries and archives. Both begin with a time, so that they sort by age.
+
+use jiff::Timestamp;
+
+const MAX_SESSION_CHARS: usize = 80;
+const TIME_CHARS: usize = "2026-04-27T12-34-56-789Z".len();
+
+/// As it stands in an entry.
+pub(crate) fn timestamp(time: Timestamp) -> String {
+    format!("{time:.3}")
+}
+
+pub(crate) fn of_entry(time: Timestamp, session: &str, suffix: Option<&str>) -> String {
+    let is_safe = |unit: &u8| unit.is_ascii_alphanumeric() || b"._-".contains(unit);
+    let units = session.encode_utf16().take(MAX_SESSION_CHARS);
+    let session: String =
+        units.map(|unit| u8::try_from(unit).ok().filter(is_safe).map_or('_', char::from)).collect();
+    let suffix = suffix.map_or_else(String::new, |suffix| format!("__{suffix}"));
+    format!("{}__{session}{suffix}.json", timestamp(time).replace([':', '.'], "-"))
+}
+
+pub(crate) fn of_archive(first: Timestamp, last: Timestamp, suffix: Option<Timestamp>) -> String {
+    let suffix = suffix.map_or_else(String::new, |now| {
+        format!("__{}", timestamp(now).replace(|it: char| !it.is_ascii_digit(), ""))
+    });
+    format!("{}_{}{suffix}.zip", timestamp(first), timestamp(last)).replace(':', "-")
+}
+
+/// `None` if this is not the name of an entry.
+pub(crate) fn entry_time(name: &str) -> Option<Timestamp> {
+    let (time, rest) = leading_time(name)?;
+    (rest.starts_with("__") && rest.ends_with(".json")).then_some(time)
+}
+
+/// The times of an archive's first and last entries. One that was renamed may hold any.
+pub(crate) fn archive_span(name: &str) -> (Timestamp, Timestamp) {
+    let span =
+        leading_time(name).and_then(|(first, rest)| Some((first, leading_time(rest.strip_prefix('_')?)?.0)));
+    span.unwrap_or((Timestamp::MIN, Timestamp::MAX))
+}
+
+/// The old tool has a dot before the milliseconds, and we have a dash.
+fn leading_time(name: &str) -> Option<(Timestamp, &str)> {
+    let (time, rest) = name.split_at_checked(TIME_CHARS)?;
+    let mut time: [u8; TIME_CHARS] = time.as_bytes().try_into().ok()?;
+    (time[13], time[16], time[19]) = (b':', b':', b'.');
+    Some((str::from_utf8(&time).ok()?.parse().ok()?, rest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_session_cannot_choose_the_path() {
+        let time = "2026-04-27T12:34:56.7Z".parse().unwrap();
+        let name = of_entry(time, "../a/😀é", None);
+        assert_eq!((&*name, entry_time(&name)), ("2026-04-27T12-34-56-700Z__.._a____.json", Some(time)));
+        assert_eq!(entry_time("2026-04-27T12-34-56.700Z__s__321d.json"), Some(time));
+        assert_eq!(archive_span(&of_archive(time, time, Some(time))), (time, time));
+    }
+}

@@ -1,0 +1,57 @@
+//! The settings under `trail`, which only the user can give.
+
+use std::time::Duration;
+
+use ccaudit_config::{Node, Reader};
+
+use crate::EventType;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub(crate) record: Vec<EventType>,
+    pub(crate) redact: bool,
+    /// `None` for never.
+    pub compact_after: Option<Duration>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            record: EventType::ALL.to_vec(),
+            redact: true,
+            compact_after: Some(Duration::from_hours(30 * 24)),
+        }
+    }
+}
+
+impl Settings {
+    /// A value with a mistake keeps its default, so that nothing goes unrecorded for a slip.
+    pub fn apply(&mut self, node: &Node, reader: &mut Reader) {
+        let Some(fields) = reader.fields(node, &["record", "redact", "compactAfter"]) else { return };
+        if let Some(list) = fields.get("record") {
+            let choices = EventType::ALL.map(|kind| (kind.name(), kind));
+            let chosen: Vec<_> = list.items().iter().map(|item| reader.choice(item, &choices)).collect();
+            self.record = chosen.into_iter().collect::<Option<_>>().unwrap_or(EventType::ALL.to_vec());
+        }
+        self.redact = fields.get("redact").and_then(|node| reader.flag(node)).unwrap_or(true);
+        if let Some((node, text)) =
+            fields.get("compactAfter").and_then(|node| Some((node, reader.text(node)?)))
+        {
+            match parse_age(text) {
+                _ if text.eq_ignore_ascii_case("never") => self.compact_after = None,
+                Ok(age) => self.compact_after = Some(age),
+                Err(_) => drop(reader.expected::<()>(
+                    node,
+                    "an age",
+                    "write one such as `30d` or `12h`, or `never`",
+                )),
+            }
+        }
+    }
+}
+
+pub fn parse_age(text: &str) -> Result<Duration, &'static str> {
+    // `1M` is a month and `1m` a minute; no other unit has two meanings.
+    let age = humantime::parse_duration(text).or_else(|_| humantime::parse_duration(&text.to_lowercase()));
+    age.map_err(|_| "expected an age with its unit, such as 30d or 12h")
+}

@@ -1,0 +1,62 @@
+use std::path::{Path, PathBuf};
+
+use ccaudit_claude::HookEvent;
+use serde_json::{Map, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EventType {
+    UserPrompt,
+    ToolAnswer,
+    ToolUse,
+    GuardVerdict,
+    AuditResult,
+}
+
+impl EventType {
+    pub const ALL: [Self; 5] =
+        [Self::UserPrompt, Self::ToolAnswer, Self::ToolUse, Self::GuardVerdict, Self::AuditResult];
+
+    pub fn name(self) -> &'static str {
+        ["user_prompt", "tool_answer", "tool_use", "guard_verdict", "audit_result"][self as usize]
+    }
+}
+
+/// What an entry has to say, before it is given a time and a place.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub(crate) event_type: EventType,
+    pub(crate) fields: Map<String, Value>,
+}
+
+impl Draft {
+    /// `details` is an object, whose null fields are left out.
+    pub fn new(event_type: EventType, message: impl Into<Value>, details: Value) -> Self {
+        let mut fields = Map::from_iter([("message".to_owned(), message.into())]);
+        if let Value::Object(details) = details {
+            fields.extend(details.into_iter().filter(|(_, value)| !value.is_null()));
+        }
+        Self { event_type, fields }
+    }
+}
+
+/// Where in which session something happened.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    pub(crate) session: Option<String>,
+    pub(crate) cwd: PathBuf,
+    pub(crate) prompt_id: Option<String>,
+    pub(crate) agent_id: Option<String>,
+}
+
+impl Origin {
+    /// `here` and `session` stand in for what the event does not give.
+    pub fn new(event: Option<&HookEvent>, here: &Path, session: Option<String>) -> Self {
+        let owned = |field: fn(&HookEvent) -> Option<&str>| event.and_then(field).map(str::to_owned);
+        Self {
+            session: owned(HookEvent::session_id).or(session),
+            cwd: event.and_then(HookEvent::cwd).map_or_else(|| here.to_owned(), |cwd| here.join(cwd)),
+            prompt_id: owned(HookEvent::prompt_id),
+            agent_id: owned(HookEvent::agent_id),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Turns drafts into files.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use ccaudit_git::WorkTree;
+use ccaudit_sys::files::Staged;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::{Draft, Origin};
+use crate::{Settings, Trail, name};
+
+const FORMAT_VERSION: u32 = 1;
+pub(super) const STAGING_PREFIX: &str = ".ccaudit-entry-";
+
+impl Trail {
+    pub fn record(&self, drafts: Vec<Draft>, origin: &Origin, settings: &Settings) -> io::Result<()> {
+        let now = Timestamp::now();
+        let cwd = without_dots(&origin.cwd);
+        let git = std::cell::LazyCell::new(|| git_facts(&cwd));
+        let session = origin.session.as_deref().unwrap_or("unknown");
+        for draft in drafts.into_iter().filter(|draft| settings.record.contains(&draft.event_type)) {
+            let mut entry = json!({
+                "timestamp": name::timestamp(now),
+                "session_name": session,
+                "directory": project_part(&cwd.to_string_lossy()),
+                "git": *git,
+                "event_type": draft.event_type.name(),
+            });
+            let mut redacted = Vec::new();
+            for (key, value) in draft.fields {
+                entry[&key] = value;
+                redacted.extend(
+                    settings
+                        .redact
+                        .then(|| ccaudit_secrets::redact_json(&mut entry[&key]))
+                        .unwrap_or_default(),
+                );
+            }
+            redacted.extend(
+                settings.redact.then(|| ccaudit_secrets::redact_json(&mut entry["git"])).unwrap_or_default(),
+            );
+            redacted.sort_unstable();
+            redacted.dedup();
+            let id = uuid::Uuid::new_v4().to_string();
+            let optional = [
+                ("prompt_id", json!(origin.prompt_id)),
+                ("agent_id", json!(origin.agent_id)),
+                ("redacted", json!((!redacted.is_empty()).then_some(redacted))),
+            ];
+            optional
+                .into_iter()
+                .filter(|(_, value)| !value.is_null())
+                .for_each(|(key, value)| entry[key] = value);
+            (entry["id"], entry["version"]) = (id.as_str().into(), FORMAT_VERSION.into());
+            let names =
+                [None, Some(&id[..4]), Some(&id[..])].map(|suffix| name::of_entry(now, session, suffix));
+            self.add(&names, format!("{entry:#}\n").as_bytes())?;
+        }
+        Ok(())
+    }
+
+    /// Whether an entry could be written now.
+    pub fn probe(&self) -> io::Result<()> {
+        Staged::with_content(&self.dir, STAGING_PREFIX, b"{}").map(drop)
+    }
+
+    fn add(&self, names: &[String], bytes: &[u8]) -> io::Result<()> {
+        let staged =
+            Staged::with_content(&self.dir, STAGING_PREFIX, bytes).or_else(|error| match error.kind() {
+                io::ErrorKind::NotFound => {
+                    self.create().and_then(|()| Staged::with_content(&self.dir, STAGING_PREFIX, bytes))
+                }
+                _ => Err(error),
+            })?;
+        staged.publish_new(names.iter().map(|name| self.dir.join(name))).map(drop)
+    }
+}
+
+/// Links and a last `/` are kept, as the old tool kept them.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir { _ = plain.pop() } else { plain.push(part) }
+    }
+    if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        plain.push("");
+    }
+    plain
+}
+
+/// Work in a worktree that Claude Code made counts as work on the project that holds it.
+fn project_part(folder: &str) -> &str {
+    let slashed = folder.replace('\\', "/") + "/";
+    let start =
+        ["/.claude/worktree/", "/.claude/worktrees/"].iter().filter_map(|marker| slashed.find(marker)).min();
+    &folder[..start.map_or(folder.len(), |start| start.max(1))]
+}
+
+fn git_facts(cwd: &Path) -> Value {
+    let Some(tree) = WorkTree::enclosing(&ccaudit_sys::files::real_path(cwd)).next() else {
+        return Value::Null;
+    };
+    let Some(commit) = tree.last_commit() else { return Value::Null };
+    json!({
+        "branch": commit.is_some().then(|| tree.branch().unwrap_or_else(|| "HEAD".to_owned())),
+        "last_commit": commit.map(|it| json!({ "hash": it.hash, "subject": it.subject, "author": it.author, "date": it.date })),
+        "worktree_name": tree.top.file_name().filter(|_| tree.is_linked()).unwrap_or_default().to_string_lossy(),
+    })
+}

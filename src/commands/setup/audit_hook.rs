@@ -1,0 +1,72 @@
+//! One audit in a project's own settings, in a form that can be committed.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use ccaudit_audit::Project;
+use ccaudit_claude::hooks::{HookEntry, PROJECT_SETTINGS};
+use ccaudit_claude::{AUDIT_EVENTS, HookEvent, Reply};
+use ccaudit_config::Problems;
+
+use super::changes::{Changes, backup_beside};
+use super::{install, open, project_dir, recognise, uninstall};
+use crate::output::problems;
+use crate::state;
+
+const TIMEOUT_SECONDS: u64 = 600;
+
+pub(super) fn add(audit: &str, event: &str, dry_run: bool) -> anyhow::Result<ExitCode> {
+    let here = std::env::current_dir().context("the current folder is gone")?;
+    let (project, mut mistakes) = (Project::find(&here).map_err(problems::as_error)?, Problems::default());
+    ccaudit_audit::load(&project, audit, &mut mistakes);
+    problems::print(mistakes.iter(), &here);
+    if mistakes.has_errors() {
+        return Ok(ExitCode::FAILURE);
+    }
+    let event = AUDIT_EVENTS.into_iter().find(|known| known.eq_ignore_ascii_case(event)).unwrap_or(event);
+    let settings = open(&project.dir.join(PROJECT_SETTINGS[0]))?;
+    let wanted = [HookEntry::shell(event, &command(audit)?, TIMEOUT_SECONDS)];
+    let is_replaced =
+        |entry: &HookEntry| wanted.iter().any(|it| it.event == entry.event) && runs(entry, audit);
+    install::wire(&settings, &wanted, is_replaced)?;
+
+    let (mut changes, document) = (Changes::default(), &settings.document);
+    changes.edit("set the audit's hook in", document, document.text(), backup(&document.path));
+    let mut outcome =
+        vec![format!("Audit `{audit}` runs on {event}. Commit {} to share it.", PROJECT_SETTINGS[0])];
+    if which::which("ccaudit").is_err() {
+        outcome.push("It will not run for you until `ccaudit` is on your PATH.".to_owned());
+    }
+    changes.finish(dry_run, &outcome)
+}
+
+pub(super) fn remove(audit: &str) -> anyhow::Result<ExitCode> {
+    let (project, mut changes) = (project_dir()?, Changes::default());
+    for file in PROJECT_SETTINGS.map(|name| project.join(name)) {
+        uninstall::unwire(&open(&file)?, |entry| runs(entry, audit), backup(&file), &mut changes);
+    }
+    changes.finish(false, &[format!("No hook in {} runs audit `{audit}` now.", project.display())])
+}
+
+fn runs(entry: &HookEntry, audit: &str) -> bool {
+    recognise::audit(entry).is_some_and(|name| name == audit)
+}
+
+/// A teammate who lacks ccaudit is told so, and is not blocked.
+fn command(audit: &str) -> anyhow::Result<String> {
+    let notice = Reply::notice(format!(
+        "This project checks the work of Claude with ccaudit, which is not on your PATH, so audit {audit} did not run. \
+         To install it, run `cargo install --locked --path .` in a checkout of ccaudit."
+    ));
+    let notice = notice.to_json(&HookEvent::default()).unwrap_or_default();
+    let (audit, notice) = (shlex::try_quote(audit)?, notice.replace('\'', r"'\''"));
+    Ok(format!(
+        "if command -v ccaudit >/dev/null; then exec ccaudit run {audit} --deadline {TIMEOUT_SECONDS}; else printf %s '{notice}'; fi"
+    ))
+}
+
+/// Outside the project, where it could be committed by mistake.
+fn backup(file: &Path) -> PathBuf {
+    state::file("backups", &file.to_string_lossy(), "json").unwrap_or_else(|_| backup_beside(file))
+}

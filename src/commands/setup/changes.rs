@@ -1,0 +1,99 @@
+//! What a set-up command will do. All of it is worked out first, so that a mistake stops it before any write.
+
+use std::fmt::Write;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use ccaudit_config::Document;
+use ccaudit_sys::files;
+
+use crate::output::Stdout;
+use crate::output::text::{printable, printable_line};
+
+struct Change {
+    /// What it does, without a full stop: "write FILE".
+    words: String,
+    diff: String,
+    make: Box<dyn FnOnce() -> io::Result<()>>,
+}
+
+#[derive(Default)]
+pub(super) struct Changes(Vec<Change>);
+
+impl Changes {
+    pub(super) fn add(&mut self, words: String, make: impl FnOnce() -> io::Result<()> + 'static) {
+        self.0.push(Change { words, diff: String::new(), make: Box::new(make) });
+    }
+
+    pub(super) fn remove_file(&mut self, file: Option<PathBuf>) {
+        if let Some(file) = file.filter(|file| file.exists()) {
+            self.add(format!("remove {}", file.display()), move || files::remove_if_present(&file));
+        }
+    }
+
+    /// Gives a file this text, unless it has it already.
+    pub(super) fn write(&mut self, file: PathBuf, text: String) {
+        if std::fs::read(&file).ok().as_deref() != Some(text.as_bytes()) {
+            self.add(format!("write {}", file.display()), move || files::rewrite(&file, text.as_bytes()));
+        }
+    }
+
+    /// Replaces a settings file with `text`, and first copies it to `backup`.
+    pub(super) fn edit(&mut self, purpose: &str, document: &Document, text: String, backup: PathBuf) {
+        if text == document.original {
+            return;
+        }
+        let (file, original) = (document.path.clone(), document.original.clone());
+        let kept = if original.is_empty() {
+            String::new()
+        } else {
+            format!(", with a backup in {}", backup.display())
+        };
+        let diff =
+            similar::TextDiff::from_lines(&original, &text).unified_diff().context_radius(1).to_string();
+        let words = format!("{purpose} {}{kept}", file.display());
+        let make = move || {
+            if !original.is_empty() {
+                files::replace_private(&backup, original.as_bytes())?;
+            }
+            // Claude Code writes this file too, and `install` may have waited for an answer.
+            if std::fs::read(&file).unwrap_or_default() != original.as_bytes() {
+                return Err(io::Error::other(format!(
+                    "{} was changed meanwhile; run this again",
+                    file.display()
+                )));
+            }
+            files::rewrite(&file, text.as_bytes())
+        };
+        self.0.push(Change { words, diff, make: Box::new(make) });
+    }
+
+    /// Makes the changes or only shows them, and ends with `outcome`.
+    pub(super) fn finish(self, dry_run: bool, outcome: &[String]) -> anyhow::Result<ExitCode> {
+        let mut stdout = Stdout::default();
+        if self.0.is_empty() {
+            stdout.print("Nothing to change.\n");
+        }
+        for Change { words, mut diff, make } in self.0 {
+            let mut text =
+                format!("{} {}\n", if dry_run { "would" } else { "done:" }, printable_line(&words));
+            if dry_run {
+                ccaudit_secrets::redact_in_place(&mut diff);
+                let _ = write!(text, "{}", textwrap::indent(&printable(&diff), "  "));
+            } else {
+                make()?;
+            }
+            stdout.print(&text);
+        }
+        outcome
+            .iter()
+            .filter(|_| !dry_run)
+            .for_each(|line| stdout.print(&format!("{}\n", printable_line(line))));
+        stdout.close().map(|()| ExitCode::SUCCESS)
+    }
+}
+
+pub(super) fn backup_beside(file: &Path) -> PathBuf {
+    file.with_added_extension("ccaudit-backup")
+}

@@ -1,0 +1,156 @@
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use ccaudit_claude::hooks::{HookEntry, HookFile, USER_SETTINGS};
+use ccaudit_config::{Document, set};
+use ccaudit_sys::files;
+use ccaudit_trail::Trail;
+use serde_json::json;
+
+use super::changes::{Changes, backup_beside};
+use super::{audit_hook, bypassed_claude_dir, claude_dir, open, recognise, skill};
+use crate::cli::InstallArguments;
+use crate::commands::hook::Jobs;
+use crate::output::text::printable_line;
+use crate::output::{problems, to_stderr};
+use crate::{environment, stable_copy, trail_setup};
+
+pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> {
+    if let Some(audit) = &arguments.audit {
+        return audit_hook::add(audit, arguments.on.as_deref().unwrap_or("Stop"), arguments.dry_run);
+    }
+    let (jobs, claude_dir) = (Jobs { guard: !arguments.no_guard, trail: !arguments.no_trail }, claude_dir()?);
+    let settings = open(&claude_dir.join(USER_SETTINGS))?;
+    let mut changes = Changes::default();
+    let (program, unused_copy) = place_program(&mut changes)?;
+    let mut outcome = vec![format!("ccaudit is installed: {}. `ccaudit status` checks it.", jobs.in_words())];
+
+    if jobs.trail {
+        let trail = set_up_trail(&claude_dir, arguments.dest.as_deref(), &mut changes)?;
+        outcome.push(format!("The trail is in {}.", trail.dir.display()));
+        changes.write(skill::file(&claude_dir), skill::text(&program));
+        changes.remove_file(trail_setup::off_switch());
+        settings.remove(recognise::is_old_trail);
+    } else {
+        super::uninstall::stop_recording(&claude_dir, &mut changes);
+    }
+    let wanted = jobs.events().into_iter().map(|event| {
+        let entry = HookEntry::program(event, &program, jobs.arguments());
+        if arguments.fail_closed && event == "PreToolUse" { entry.failing_closed() } else { entry }
+    });
+    wire(&settings, &wanted.collect::<Vec<_>>(), |entry| recognise::jobs(entry).is_some())?;
+    let document = &settings.document;
+    changes.edit("set the hooks in", document, document.text(), backup_beside(&document.path));
+
+    let old_settings =
+        bypassed_claude_dir(&claude_dir).filter(|_| jobs.trail).map(|folder| folder.join(USER_SETTINGS));
+    if let Some(old) = old_settings.and_then(|file| HookFile::open(&file).ok()) {
+        old.remove(recognise::is_old_trail);
+        if old.document.is_changed() {
+            outcome.push(
+                "To record sessions without CLAUDE_CONFIG_DIR too, run `ccaudit install` without it."
+                    .to_owned(),
+            );
+        }
+        changes.edit(
+            "remove the old trail's hooks from",
+            &old.document,
+            old.document.text(),
+            backup_beside(&old.document.path),
+        );
+    }
+    changes.remove_file(unused_copy);
+    outcome.extend(
+        settings.silencer().map(|key| {
+            format!("No hook will run until you remove `{key}` from {}.", document.path.display())
+        }),
+    );
+    if settings.entries().iter().any(recognise::is_old_guard) {
+        outcome.push(
+            "Remove cc-audit's hook from the same file: its \"allow\" skips your permission prompts."
+                .to_owned(),
+        );
+    }
+    changes.finish(arguments.dry_run, &outcome)
+}
+
+/// Makes `wanted` the only entries of their kind, and touches nothing if they already are.
+pub(super) fn wire(
+    settings: &HookFile,
+    wanted: &[HookEntry],
+    is_of_kind: impl Fn(&HookEntry) -> bool,
+) -> anyhow::Result<()> {
+    let present: Vec<HookEntry> = settings.entries().into_iter().filter(&is_of_kind).collect();
+    if present.len() != wanted.len() || !wanted.iter().all(|entry| present.contains(entry)) {
+        settings.remove(is_of_kind);
+        wanted.iter().try_for_each(|entry| settings.add(entry)).map_err(problems::as_error)?;
+    }
+    Ok(())
+}
+
+/// The path that hooks will name, and the stable copy if it is no longer needed.
+fn place_program(changes: &mut Changes) -> anyhow::Result<(String, Option<PathBuf>)> {
+    let own = files::real_path(&std::env::current_exe().context("cannot tell where this program is")?);
+    let copy = stable_copy::path().context("there is no home folder; set HOME")?;
+    let uses_copy = stable_copy::is_needed(&own) || own == files::real_path(&copy);
+    if uses_copy && !stable_copy::is_same(&own, &copy) {
+        let (own, copy) = (own.clone(), copy.clone());
+        changes.add(
+            format!("copy ccaudit to {}, since its own folder may not last", copy.display()),
+            move || files::copy_program(&own, &copy),
+        );
+    }
+    let (program, unused) = if uses_copy { (copy, None) } else { (own, Some(copy)) };
+    Ok((as_text(&program)?.to_owned(), unused))
+}
+
+fn set_up_trail(claude_dir: &Path, chosen: Option<&Path>, changes: &mut Changes) -> anyhow::Result<Trail> {
+    let config = claude_dir.join(trail_setup::CONFIG);
+    let current = trail_setup::configured_in(claude_dir);
+    let dir = match chosen {
+        Some(dir) => dir.to_owned(),
+        None => {
+            let adopted = || trail_setup::configured_in(&bypassed_claude_dir(claude_dir)?).ok()?;
+            let known = current.clone().map_err(problems::as_error)?.or_else(adopted);
+            ask_for_folder(known.map_or_else(|| claude_dir.join("audit-trail"), |trail| trail.dir))?
+        }
+    };
+    let trail = Trail { dir: std::path::absolute(environment::with_home(&dir))?.components().collect() };
+    let created = trail.clone();
+    if !trail.dir.join("archives").is_dir() {
+        changes.add(format!("create {}", trail.dir.display()), move || created.create());
+    }
+    if current.ok().flatten().is_none_or(|current| current.dir != trail.dir) {
+        let dest = json!(as_text(&trail.dir)?);
+        let text = Document::open(&config).map_or_else(
+            |_| format!("{:#}\n", json!({ "destDir": dest })),
+            |document| {
+                set(&document.root(), "destDir", &dest);
+                document.text()
+            },
+        );
+        changes.write(config, text);
+    }
+    Ok(trail)
+}
+
+fn ask_for_folder(default: PathBuf) -> io::Result<PathBuf> {
+    let mut typed = String::new();
+    if io::stdin().is_terminal() {
+        to_stderr(&format!(
+            "Where should the trail be kept? [{}] ",
+            printable_line(&default.to_string_lossy())
+        ));
+        io::stdin().read_line(&mut typed)?;
+    }
+    // A folder that is dragged into a terminal arrives in quotes.
+    Ok(if typed.trim().is_empty() { default } else { typed.trim().trim_matches(['\'', '"']).into() })
+}
+
+fn as_text(path: &Path) -> anyhow::Result<&str> {
+    path.to_str().with_context(|| {
+        format!("{} is not UTF-8, so a JSON file cannot name it; choose another place", path.display())
+    })
+}

@@ -1,0 +1,43 @@
+//! `install`, `uninstall` and `status`: ccaudit in Claude Code's settings.
+
+mod audit_hook;
+mod changes;
+mod install;
+mod recognise;
+mod skill;
+mod status;
+mod uninstall;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use ccaudit_claude::hooks::HookFile;
+
+pub(crate) use install::execute as install;
+pub(crate) use status::execute as status;
+pub(crate) use uninstall::execute as uninstall;
+
+use crate::environment;
+use crate::output::problems;
+
+fn claude_dir() -> anyhow::Result<PathBuf> {
+    let folder =
+        environment::claude_config_dir().context("there is no home folder; set HOME or CLAUDE_CONFIG_DIR")?;
+    Ok(std::path::absolute(folder)?)
+}
+
+/// `~/.claude`, if `CLAUDE_CONFIG_DIR` names another folder. The old trail tool ignores that variable.
+fn bypassed_claude_dir(in_use: &Path) -> Option<PathBuf> {
+    let real = ccaudit_sys::files::real_path;
+    Some(environment::home()?.join(".claude")).filter(|default| real(default) != real(in_use))
+}
+
+fn open(file: &Path) -> anyhow::Result<HookFile> {
+    HookFile::open(file).map_err(problems::as_error).context("nothing was changed")
+}
+
+/// The folder whose `.claude` holds the project's hooks: the one with the audits, or else the current one.
+fn project_dir() -> anyhow::Result<PathBuf> {
+    let here = std::env::current_dir().context("the current folder is gone")?;
+    Ok(ccaudit_audit::Project::find(&here).map_or(here, |project| project.dir))
+}

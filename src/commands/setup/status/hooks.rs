@@ -1,0 +1,189 @@
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use ccaudit_audit::Project;
+use ccaudit_claude::hooks::{HookEntry, HookFile, MANAGED_SETTINGS, PROJECT_SETTINGS, USER_SETTINGS};
+use ccaudit_claude::{HookEvent, Reply};
+use ccaudit_sys::{Ending, Supervisor};
+
+use super::Report;
+use crate::commands::hook::Jobs;
+use crate::commands::setup::{bypassed_claude_dir, recognise};
+use crate::environment;
+
+const INSTALL: &str = "run `ccaudit install`";
+const PATIENCE: Duration = Duration::from_secs(10);
+/// Only ever text on the hook's standard input.
+const SAMPLE_COMMAND: &str = "rm -rf /";
+
+/// Returns what the user's hooks do, if there are any.
+pub(super) fn check(
+    claude_dir: &Path,
+    project_dir: &Path,
+    project: Option<&Project>,
+    report: &mut Report,
+) -> Option<Jobs> {
+    let user_file = claude_dir.join(USER_SETTINGS);
+    let mut files: Vec<PathBuf> = vec![user_file.clone(), MANAGED_SETTINGS.into()];
+    files
+        .extend(PROJECT_SETTINGS.iter().map(|name| project_dir.join(name)).filter(|file| *file != user_file));
+    let mut jobs = None;
+    for file in files {
+        match HookFile::open(&file) {
+            Err(problem) => report.problem(&problem),
+            Ok(settings) => {
+                if file == user_file {
+                    jobs = check_ours(&settings, report);
+                }
+                check_file(&settings, project.filter(|_| file != user_file), report);
+            }
+        }
+    }
+    let bypassed =
+        bypassed_claude_dir(claude_dir).and_then(|folder| HookFile::open(&folder.join(USER_SETTINGS)).ok());
+    if let Some(settings) = bypassed.filter(|settings| settings.entries().iter().any(recognise::is_old_trail))
+    {
+        report.fault(
+            &format!("claude-code-audit-trail's hooks are still in {}", settings.document.path.display()),
+            INSTALL,
+        );
+    }
+    jobs
+}
+
+fn check_ours(settings: &HookFile, report: &mut Report) -> Option<Jobs> {
+    let file = settings.document.path.display();
+    let ours: Vec<HookEntry> =
+        settings.entries().into_iter().filter(|it| !it.is_flat && recognise::jobs(it).is_some()).collect();
+    let all_jobs = ours.iter().filter_map(recognise::jobs);
+    let Some(jobs) = all_jobs
+        .reduce(|one, other| Jobs { guard: one.guard || other.guard, trail: one.trail || other.trail })
+    else {
+        report.fault(&format!("the guard and the trail are not in {file}"), INSTALL);
+        return None;
+    };
+    let faults_before = report.faults;
+    for event in jobs.events() {
+        match ours.iter().filter(|entry| entry.event == event).collect::<Vec<_>>()[..] {
+            [] => report.fault(&format!("our hook on {event} is missing from {file}"), INSTALL),
+            [entry] if let Some(restriction) = entry.restriction() => {
+                report.fault(&format!("our hook on {event} {restriction}"), INSTALL)
+            }
+            [entry] if event == "PreToolUse" && recognise::jobs(entry).is_some_and(|it| !it.guard) => {
+                report.fault("our hook on PreToolUse leaves the guard out", INSTALL);
+            }
+            [_] => {}
+            _ => report.fault(&format!("our hook runs more than once on {event}"), INSTALL),
+        }
+    }
+    if report.faults == faults_before {
+        report.fine(&format!("{file} has {}", jobs.in_words()));
+    }
+    let commands: std::collections::BTreeSet<(Vec<String>, bool)> = ours
+        .iter()
+        .map(|entry| (entry.words(), recognise::jobs(entry).is_some_and(|jobs| jobs.guard)))
+        .collect();
+    for (words, guards) in commands {
+        let program = &words[0];
+        match probe(&words) {
+            Ok(stdout) if !guards || Reply::is_objection(&stdout) => {
+                report.fine(&format!("{program} answers a sample event"))
+            }
+            Ok(_) => report.fault(
+                &format!("the guard does not object to `{SAMPLE_COMMAND}`"),
+                "see `ccaudit guard rules`, and turn `delete-vital` back on",
+            ),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                report.fault(&format!("the hooks run {program}, which is missing"), INSTALL)
+            }
+            Err(error) => {
+                report.fault(&format!("{program} does not answer a sample event: {error}"), INSTALL)
+            }
+        }
+    }
+    Some(jobs)
+}
+
+fn check_file(settings: &HookFile, project: Option<&Project>, report: &mut Report) {
+    let file = settings.document.path.display();
+    if let Some(key) = settings.silencer() {
+        report.fault(&format!("`{key}` in {file} turns off the hooks"), "remove that line");
+    }
+    let entries = settings.entries();
+    if entries.iter().any(recognise::is_old_trail) {
+        report.fault(
+            &format!("claude-code-audit-trail's hooks are still in {file}"),
+            "run `ccaudit install`, which replaces those in your own settings",
+        );
+    }
+    if entries.iter().any(recognise::is_old_guard) {
+        report.fault(
+            &format!("cc-audit's hook is still in {file}, and its \"allow\" skips your permission prompts"),
+            "remove that entry",
+        );
+    }
+    let audits = project.and_then(|project| project.audit_names().ok());
+    for entry in &entries {
+        let event = &entry.event;
+        match recognise::audit(entry) {
+            audit if entry.is_flat => {
+                let harm = if event == "PreToolUse" {
+                    "makes Claude Code ignore the whole file"
+                } else {
+                    "never runs"
+                };
+                let by_hand = r#"wrap it as {"hooks": [{"type": "command", "command": "…"}]}"#.to_owned();
+                let fix = audit
+                    .map_or(by_hand, |name| format!("run `ccaudit install --audit {name} --on {event}`"));
+                report.fault(&format!("a flat entry on {event} in {file} {harm}"), &fix);
+            }
+            Some(name) if audits.as_ref().is_some_and(|names| !names.contains(&name)) => {
+                report.fault(
+                    &format!("a hook in {file} runs audit `{name}`, which does not exist"),
+                    &format!("run `ccaudit uninstall --audit {name}`"),
+                );
+            }
+            Some(name)
+                if entry.words().iter().any(|word| word == "ccaudit") && which::which("ccaudit").is_err() =>
+            {
+                report.fault(
+                    &format!("audit `{name}` cannot run on {event}: `ccaudit` is not on PATH"),
+                    "add its folder to PATH",
+                );
+            }
+            Some(name) => report.fine(&format!("audit `{name}` is hooked to {event}")),
+            None => {}
+        }
+    }
+}
+
+/// What the hook prints for a sample call.
+fn probe(words: &[String]) -> io::Result<String> {
+    let folder = ccaudit_sys::files::private_temp_dir(&environment::temp_dir())?;
+    let mut input = fs_err::OpenOptions::new()
+        .read(true)
+        .write(true)
+        .create_new(true)
+        .open(folder.path().join("event"))?;
+    input.write_all(HookEvent::sample(SAMPLE_COMMAND, folder.path()).as_bytes())?;
+    input.rewind()?;
+    let mut command = Command::new(environment::with_home(Path::new(&words[0])));
+    command
+        .args(&words[1..])
+        .current_dir(folder.path())
+        .env(environment::PROBE_VARIABLE, "1")
+        .stdin(input.into_file());
+    let (mut supervisor, began) = (Supervisor::new()?, Instant::now());
+    supervisor.start(0, &mut command, 4096)?;
+    while let Some(patience) =
+        PATIENCE.checked_sub(began.elapsed()).filter(|_| supervisor.interrupt().is_none())
+    {
+        if let Some(finished) = supervisor.wait(patience)?.pop() {
+            let fault = || io::Error::other(format!("it failed: {}", finished.stderr.trim()));
+            return if finished.ending == Ending::Exited(0) { Ok(finished.stdout) } else { Err(fault()) };
+        }
+    }
+    Err(io::Error::other("it did not finish"))
+}

@@ -1,0 +1,118 @@
+//! The trail as it stands for this user: its folder, its settings, and what has gone wrong with it.
+
+use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use ccaudit_claude::HookEvent;
+use ccaudit_config::{Problem, Problems, Reader, Source, Value};
+use ccaudit_sys::files;
+use ccaudit_trail::{Draft, Origin, Trail};
+
+use crate::output::problems;
+use crate::output::text::printable_line;
+use crate::{environment, settings, state};
+
+/// Below Claude Code's folder, where the old tool has it.
+pub(crate) const CONFIG: &str = "audit-trail/config.json";
+const COMPACTION_INTERVAL: Duration = Duration::from_hours(24);
+
+/// `None` before `install` has named a folder.
+pub(crate) fn configured() -> Result<Option<Trail>, Problem> {
+    environment::claude_config_dir().map_or(Ok(None), |folder| configured_in(&folder))
+}
+
+pub(crate) fn configured_in(claude_dir: &Path) -> Result<Option<Trail>, Problem> {
+    let file = claude_dir.join(CONFIG);
+    if file.symlink_metadata().is_err() {
+        return Ok(None);
+    }
+    let source = Source::read(&file)?;
+    let root = source.json()?;
+    let fields = Reader { source: &source, problems: &mut Problems::default() }.fields(&root, &["destDir"]);
+    match fields.and_then(|fields| fields.get("destDir")).map(|node| &node.value) {
+        Some(Value::Scalar(dir)) if environment::with_home(Path::new(&**dir)).is_absolute() => {
+            Ok(Some(Trail { dir: environment::with_home(Path::new(&**dir)) }))
+        }
+        _ => Err(source.error(
+            root.at,
+            "`destDir` is not an absolute path",
+            "run `ccaudit install --dest DIR`",
+        )),
+    }
+}
+
+/// For a command that has no use without a trail.
+pub(crate) fn required() -> anyhow::Result<Trail> {
+    configured().map_err(problems::as_error)?.context("there is no trail yet; `ccaudit install` sets one up")
+}
+
+/// Returns what the user must be told.
+pub(crate) fn record(drafts: Vec<Draft>, event: Option<&HookEvent>) -> Option<String> {
+    if drafts.is_empty() {
+        return None;
+    }
+    let mut mistakes = Problems::default();
+    let write = || -> anyhow::Result<()> {
+        let Some(trail) = configured().map_err(problems::as_error)? else { return Ok(()) };
+        let origin =
+            Origin::new(event, &std::env::current_dir().unwrap_or_default(), environment::claude_session());
+        Ok(trail.record(drafts, &origin, &settings::for_trail(&mut mistakes))?)
+    };
+    match catch_unwind(AssertUnwindSafe(write)).unwrap_or_else(|_| Err(anyhow!("a fault in ccaudit"))) {
+        Err(error) => Some(note_fault(&format!("an entry was not recorded: {error:#}"))),
+        Ok(()) => {
+            let mistake = problems::in_a_line(mistakes.iter().next()?);
+            let is_news = state::is_news(&format!("{:?}{mistake}", event.and_then(HookEvent::session_id)));
+            is_news.then(|| printable_line(&format!("ccaudit: {mistake}")))
+        }
+    }
+}
+
+/// The upkeep that falls between turns. Returns what the user must be told.
+pub(crate) fn keep_house() -> Option<String> {
+    configured().ok()??;
+    start_compaction().err().map(|error| note_fault(&format!("old entries are not being compacted: {error}")))
+}
+
+/// At most once a day, and in a process that nobody waits for.
+fn start_compaction() -> std::io::Result<()> {
+    let Some(stamp) = state::path("compacted")
+        .filter(|stamp| files::age(stamp).is_none_or(|age| age > COMPACTION_INTERVAL))
+    else {
+        return Ok(());
+    };
+    let Some(age) = settings::for_trail(&mut Problems::default()).compact_after else { return Ok(()) };
+    files::replace_private(&stamp, b"")?;
+    let mut command = Command::new(std::env::current_exe()?);
+    ccaudit_sys::process::start_detached(command.args([
+        "compact",
+        "--unattended",
+        "--older-than",
+        &format!("{}s", age.as_secs()),
+    ]))
+}
+
+/// Keeps a fault for `status`, as far as the disk allows, and returns the words for the user.
+pub(crate) fn note_fault(fault: &str) -> String {
+    let fault = printable_line(fault);
+    if let Some(log) = fault_log() {
+        let _ = log.parent().map(files::create_private_dir);
+        let _ = files::open_private(&log).and_then(|mut file| {
+            file.write_all(format!("{:.0} {fault}\n", jiff::Timestamp::now()).as_bytes())
+        });
+    }
+    format!("ccaudit trail: {fault}. Run `ccaudit status`.")
+}
+
+pub(crate) fn fault_log() -> Option<PathBuf> {
+    state::path("trail-faults.log")
+}
+
+/// Present after `uninstall` or `install --no-trail`, which keep the configuration. Audits then record nothing.
+pub(crate) fn off_switch() -> Option<PathBuf> {
+    state::path("trail-off")
+}
