@@ -4,10 +4,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import audits, guard
+from . import audits, guard, trail
 from .timing import Sandbox
 
-SUITES = {"audits": audits.comparisons, "guard": guard.comparisons}
+SUITES = {"audits": audits.comparisons, "guard": guard.comparisons, "trail": trail.comparisons}
 
 
 def main(binary: Path, chosen: list[str]) -> int:

@@ -3,7 +3,9 @@
 import os
 import shutil
 import statistics
+import subprocess
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +14,8 @@ from pathlib import Path
 class Command:
     arguments: list[str]
     stdin: Path = Path(os.devnull)
+    # Runs before each timing, and is not timed.
+    prepare: Callable[[], object] = lambda: None
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,13 @@ class Sandbox:
         file.write_text(text)
         return file
 
+    def shell(self, line: str) -> str:
+        ran = subprocess.run(["bash", "-ec", line], env=self.environment, check=True, stdout=subprocess.PIPE, text=True)
+        return ran.stdout
+
+    def commit(self) -> None:
+        self.shell("git init -q; git add -A; git -c user.name=B -c user.email=b@example.com commit -q --allow-empty -m Work")
+
     def time(self, command: Command) -> float:
         """Seconds from start to exit. A command that fails ends the benchmark."""
         program = shutil.which(command.arguments[0], path=self.environment["PATH"])
@@ -53,6 +64,7 @@ class Sandbox:
             (os.POSIX_SPAWN_OPEN, 0, str(command.stdin), os.O_RDONLY, 0),
             (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
         ]
+        command.prepare()
         began = time.perf_counter()
         process = os.posix_spawn(program, command.arguments, self.environment, file_actions=files)
         _, status = os.waitpid(process, 0)

@@ -52,7 +52,7 @@ pub(crate) fn for_trail(problems: &mut Problems) -> ccaudit_trail::Settings {
     let mut settings = ccaudit_trail::Settings::default();
     if let Some(home) = environment::home() {
         read(&home, problems, |fields, reader| {
-            fields.get("trail").into_iter().for_each(|node| settings.apply(node, reader))
+            fields.get("trail").into_iter().for_each(|node| settings.apply(node, reader));
         });
     }
     settings

@@ -3,6 +3,7 @@
 mod audit_hooks;
 mod guard;
 mod judge;
+mod trail;
 
 use ccaudit_testkit::{Model, Ran, Run, Sandbox};
 use serde_json::{Value, json};

@@ -1,6 +1,7 @@
 //! The binary, driven as users drive it.
 
 mod command_line;
+mod compact;
 mod guard_commands;
 mod guard_hook;
 mod hooks;
@@ -10,7 +11,9 @@ mod mcp;
 mod mistakes;
 mod processes;
 mod references;
+mod setup;
 mod shell_checks;
+mod trail;
 mod worktrees;
 
 use ccaudit_testkit::Sandbox;

@@ -50,7 +50,7 @@ impl Inherited {
                 word.strip_prefix("--settings=")
             } {
                 Some(json) if json.starts_with('{') => {
-                    inherited.merge(json, "--settings", &scopes.projects, &scopes.projects)?
+                    inherited.merge(json, "--settings", &scopes.projects, &scopes.projects)?;
                 }
                 Some(file) => {
                     let file = scopes.projects.first().map_or(file.into(), |project| project.join(file));

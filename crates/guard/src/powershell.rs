@@ -52,9 +52,9 @@ impl Analysis<'_> {
                         input.next();
                         let result = analysis.statement(&std::mem::take(&mut words), piped.take());
                         if end == Some('|') {
-                            piped = Some(result)
+                            piped = Some(result);
                         } else {
-                            output.append(&result)
+                            output.append(&result);
                         }
                         if matches!(end, None | Some(')' | '}')) {
                             break;
@@ -164,7 +164,7 @@ impl Analysis<'_> {
             }
             ("get-content" | "gc" | "cat" | "type", Some(path)) => return self.read(path),
             ("set-content" | "out-file" | "clear-content", Some(path)) => {
-                self.write(path, &data, Change::Replace)
+                self.write(path, &data, Change::Replace);
             }
             ("add-content" | "ac", Some(path)) => self.write(path, &data, Change::Append),
             ("copy-item" | "move-item", Some(path)) => {
@@ -191,7 +191,7 @@ impl Analysis<'_> {
             ("start-process", _) if has("runas") => self.note(Effect::Act(Act::Elevate)),
             ("start-process", Some(_)) => return self.invoke(&operands[..1]),
             ("set-itemproperty" | "new-itemproperty", _) if has("*currentversion?run*") => {
-                self.note(Effect::Act(Act::Schedule))
+                self.note(Effect::Act(Act::Schedule));
             }
             ("cmd" | "cmd.exe", _) if has("/c") => {
                 return self
@@ -199,7 +199,7 @@ impl Analysis<'_> {
                     .unwrap_or_default();
             }
             _ if let Some((act, _)) = ACTS.iter().find(|(_, names)| listed(names, &name)) => {
-                self.note(Effect::Act(*act))
+                self.note(Effect::Act(*act));
             }
             // A lone value is its own output.
             _ if rest.is_empty() && piped.is_none() && !name.ends_with(".exe") && !name.ends_with(".ps1") => {

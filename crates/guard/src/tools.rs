@@ -18,7 +18,7 @@ pub(crate) fn effects(call: &ToolCall, places: &Places, notes_programs: bool) ->
     analysis.notes_programs = notes_programs;
     match call {
         ToolCall::Shell(command) | ToolCall::PowerShell(command) if command.len() > MAX_COMMAND_BYTES => {
-            analysis.exceed(Limit::Size)
+            analysis.exceed(Limit::Size);
         }
         ToolCall::Shell(command) => {
             // Bash drops a NUL, and to us it would be a hole.

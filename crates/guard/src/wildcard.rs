@@ -17,7 +17,7 @@ pub(crate) fn matches(pattern: &str, text: &str) -> bool {
                 last_star = Some((in_pattern, in_text));
             }
             Some(&wanted) if wanted == text[in_text] || wanted == b'?' => {
-                (in_pattern, in_text) = (in_pattern + 1, in_text + 1)
+                (in_pattern, in_text) = (in_pattern + 1, in_text + 1);
             }
             _ => {
                 let Some((after_star, tried)) = last_star else { return false };

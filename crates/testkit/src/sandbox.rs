@@ -135,6 +135,16 @@ impl Sandbox {
         payload
     }
 
+    /// The loose entries of a trail that was installed with `--dest ../trail`, oldest first.
+    pub fn entries(&self) -> Vec<Value> {
+        let files = fs::read_dir(self.root.join("trail")).unwrap().map(|item| item.unwrap().path());
+        let mut files: Vec<_> = files
+            .filter(|file| file.to_str().is_some_and(|it| it.ends_with(".json") && it.contains("Z__")))
+            .collect();
+        files.sort();
+        files.iter().map(|file| serde_json::from_slice(&fs::read(file).unwrap()).unwrap()).collect()
+    }
+
     /// Runs ccaudit as Claude Code would, and returns its reply: `null` for silence.
     pub fn hook(&self, arguments: &str, payload: &Value) -> Value {
         let ran = self.ccaudit(arguments).env("CLAUDE_PROJECT_DIR", &self.project).feed(payload.to_string());

@@ -1,5 +1,5 @@
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -117,7 +117,10 @@ fn set_up_trail(claude_dir: &Path, chosen: Option<&Path>, changes: &mut Changes)
             ask_for_folder(known.map_or_else(|| claude_dir.join("audit-trail"), |trail| trail.dir))?
         }
     };
-    let trail = Trail { dir: std::path::absolute(environment::with_home(&dir))?.components().collect() };
+    let dir = std::path::absolute(environment::with_home(&dir))?;
+    // A path through `..` would break when the folder that it passes goes.
+    let climbs = dir.components().any(|part| part == Component::ParentDir);
+    let trail = Trail { dir: if climbs { files::real_path(&dir) } else { dir.components().collect() } };
     let created = trail.clone();
     if !trail.dir.join("archives").is_dir() {
         changes.add(format!("create {}", trail.dir.display()), move || created.create());

@@ -76,7 +76,7 @@ pub(super) fn unwire(
     let document = &settings.document;
     match earlier.map_or_else(|| document.text(), |earlier| earlier.document.original) {
         text if text.is_empty() && !document.path.is_symlink() => {
-            changes.remove_file(Some(document.path.clone()))
+            changes.remove_file(Some(document.path.clone()));
         }
         text if text.is_empty() => changes.edit("remove our hooks from", document, document.text(), backup),
         text => changes.edit("remove our hooks from", document, text, backup),

@@ -11,7 +11,7 @@ use crate::trail_setup;
 pub(super) fn execute(trail: &Trail, arguments: &CompactArguments) -> anyhow::Result<ExitCode> {
     let (mut done, mut progress) = (Compaction::default(), Progress::new("Compacting entry"));
     let result = trail.compact(arguments.older_than.unwrap_or_default(), &mut done, &mut |seen, total| {
-        progress.show(seen, total)
+        progress.show(seen, total);
     });
     drop(progress);
     for (file, cause) in &done.left {

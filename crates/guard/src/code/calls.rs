@@ -209,11 +209,11 @@ impl Reader<'_, '_> {
             }
             (Kind::Path, "expanduser") => return Some(path(self.analysis.with_tilde(&own.text))),
             (Kind::Path, "write_text" | "write_bytes" | "write") => {
-                self.analysis.write(own, &first, Change::Replace)
+                self.analysis.write(own, &first, Change::Replace);
             }
             (Kind::Path, "unlink" | "rmtree") => self.analysis.delete(own, method == "rmtree"),
             (Kind::File(file, change), "write" | "writelines" | "puts" | "print" | "end") => {
-                self.analysis.write(&Value::known(file), &first, *change)
+                self.analysis.write(&Value::known(file), &first, *change);
             }
             (Kind::Command, "arg" | "args") if receiver.members.len() < 64 => {
                 let added = arguments
@@ -239,7 +239,7 @@ impl Reader<'_, '_> {
                 self.send(arguments, &host);
             }
             (_, "pipe") if let Some(Kind::Connection(host)) = arguments.first().map(|it| &it.kind) => {
-                self.analysis.send(own, host, false)
+                self.analysis.send(own, host, false);
             }
             _ => return None,
         }
@@ -309,9 +309,9 @@ impl Reader<'_, '_> {
             Copy | Move => {
                 let target = self.analysis.landing(&first, &second, false);
                 if call == Copy {
-                    self.analysis.copy(&first, &target)
+                    self.analysis.copy(&first, &target);
                 } else {
-                    self.analysis.rename(&first, &target)
+                    self.analysis.rename(&first, &target);
                 }
             }
             Link => self.analysis.link(&first, &second),
@@ -327,7 +327,7 @@ impl Reader<'_, '_> {
             }
             Decode => return first.decoded().into(),
             Print => arguments.iter().for_each(|it| {
-                self.printed.append(&Value::joined(&[it.value.clone(), Value::default()], "\n"))
+                self.printed.append(&Value::joined(&[it.value.clone(), Value::default()], "\n"));
             }),
             Variable => return self.analysis.variable(&first.text).into(),
             Folder(variable) => return path(&self.analysis.variable(variable).text),
@@ -355,7 +355,7 @@ impl Reader<'_, '_> {
             Fork if self.is_in_endless_loop
                 && !mentions("exit* wait* exec* break return", &self.code.text) =>
             {
-                self.analysis.note(Effect::Act(Act::ForkBomb))
+                self.analysis.note(Effect::Act(Act::ForkBomb));
             }
             Fork => {}
         }
@@ -457,7 +457,7 @@ impl Reader<'_, '_> {
             match argument.key.as_str() {
                 "cert" | "key" | "ca" | "agent" | "context" => {}
                 key if mentions("headers auth* *token* *key* *secret* password", key) => {
-                    self.analysis.send(&argument.value.obscured(), host, true)
+                    self.analysis.send(&argument.value.obscured(), host, true);
                 }
                 _ if !argument.members.is_empty()
                     && self.analysis.spend(10)
@@ -466,7 +466,7 @@ impl Reader<'_, '_> {
                         .iter()
                         .all(|it| it.members.iter().all(|it| it.members.is_empty())) =>
                 {
-                    self.send(&argument.members, host)
+                    self.send(&argument.members, host);
                 }
                 _ => self.analysis.send_fields(&argument.value, host),
             }

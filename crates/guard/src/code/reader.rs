@@ -214,13 +214,13 @@ impl<'r, 'a> Reader<'r, 'a> {
                     return item;
                 }
                 (Token::Symbol("=>"), _) if self.language == Language::JavaScript => {
-                    self.bind(&nodes[last.clone()], &self.subject.clone())
+                    self.bind(&nodes[last.clone()], &self.subject.clone());
                 }
                 (Token::Symbol("|"), Some(parameter)) if nodes.get(at + 1).is_some_and(|it| it.is("|")) => {
                     self.bind(std::slice::from_ref(parameter), &self.subject.clone());
                 }
                 (Token::Name("function"), Some(Node { token: Token::Group(..), .. })) => {
-                    self.bind(&nodes[at..=at], &self.subject.clone())
+                    self.bind(&nodes[at..=at], &self.subject.clone());
                 }
                 (Token::Name("def" | "function" | "class" | "sub"), Some(name)) => {
                     self.variables.extend(name.name().map(|name| (name.to_owned(), Value::unknown().into())));
@@ -231,7 +231,7 @@ impl<'r, 'a> Reader<'r, 'a> {
                     at += 1;
                 }
                 (Token::Name("as"), Some(_)) if self.language == Language::Python => {
-                    self.bind(&nodes[at..=at], &result.clone().unwrap_or_default())
+                    self.bind(&nodes[at..=at], &result.clone().unwrap_or_default());
                 }
                 (Token::Name("in" | "of"), Some(_)) => {
                     let collection = self.operand(nodes, &mut at);
@@ -289,7 +289,7 @@ impl<'r, 'a> Reader<'r, 'a> {
     pub(super) fn bind(&mut self, target: &[Node], item: &Item) {
         match target {
             [Node { token: Token::Name(name), .. }] => {
-                drop(self.variables.insert((*name).to_owned(), item.clone()))
+                drop(self.variables.insert((*name).to_owned(), item.clone()));
             }
             [Node { token: Token::Group(bracket, names), .. }] => {
                 for name in names.iter().filter_map(Node::name).take(64) {
@@ -301,7 +301,7 @@ impl<'r, 'a> Reader<'r, 'a> {
             [Node { token: Token::Name(name), .. }, ..]
                 if let Some(whole) = self.variables.get_mut(*name) =>
             {
-                whole.value.taint.merge(&item.value.taint)
+                whole.value.taint.merge(&item.value.taint);
             }
             _ => {}
         }

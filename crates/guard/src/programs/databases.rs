@@ -86,15 +86,15 @@ pub(crate) fn destroys_data(script: &str, spares_scratch: bool) -> bool {
                 if let Some(name) =
                     words.windows(2).take(3).find(|pair| listed("table database schema", pair[0])) =>
             {
-                _ = created.insert(name[1])
+                _ = created.insert(name[1]);
             }
             ["begin" | "commit", ..] | ["start", "transaction", ..] => {
-                is_lost |= std::mem::take(&mut would_be_lost)
+                is_lost |= std::mem::take(&mut would_be_lost);
             }
             ["rollback"] => would_be_lost = false,
             _ => {
                 would_be_lost |=
-                    victims(&words).is_some_and(|names| names.is_empty() || !names.iter().all(is_spared))
+                    victims(&words).is_some_and(|names| names.is_empty() || !names.iter().all(is_spared));
             }
         }
     }

@@ -18,10 +18,10 @@ pub(super) fn find(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
             // All but a few is still nearly all.
             "!" | "-not" => drop(rest.nth(1)),
             "-name" | "-iname" => {
-                names.extend(rest.next().map(|name| name.text.as_str()).filter(|name| *name != "*"))
+                names.extend(rest.next().map(|name| name.text.as_str()).filter(|name| *name != "*"));
             }
             "-prune" if rest.as_slice().first().is_some_and(|next| next.text == "-o") => {
-                (names, chooses) = (Vec::new(), false)
+                (names, chooses) = (Vec::new(), false);
             }
             // It acts where it stands, so tests that come after it choose nothing.
             "-delete" if names.is_empty() && !chooses => {

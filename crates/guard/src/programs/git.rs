@@ -77,7 +77,7 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
         ("reset", _) if arguments.has("--ha*") => discard(analysis, &[], EDITS),
         ("checkout" | "switch", _) => switch(analysis, verb, &arguments),
         ("restore", _) if !arguments.has("-S --staged") || arguments.has("-W --worktree") => {
-            discard(analysis, &arguments.operands, EDITS)
+            discard(analysis, &arguments.operands, EDITS);
         }
         ("rm", _) if !arguments.has("--cached") => {
             if forced {
@@ -87,7 +87,7 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
         }
         ("mv", _) => arguments.operands.iter().for_each(|path| touch(analysis, path)),
         ("checkout-index" | "read-tree", _) if forced || arguments.has("--reset") && arguments.has("-u") => {
-            discard(analysis, &[], EDITS)
+            discard(analysis, &[], EDITS);
         }
         ("clean", _) if forced => {
             let here = [Value::known(".")];
@@ -124,10 +124,10 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
         ("filter-branch" | "filter-repo", _) if !arguments.has("--analyze") => rewrite(analysis),
         ("reflog", "expire" | "drop") | ("prune", _) => rewrite(analysis),
         ("gc", _) if arguments.value("--prune").is_some_and(|when| listed("now all", &when.text)) => {
-            rewrite(analysis)
+            rewrite(analysis);
         }
         ("update-ref", name) if arguments.has("-d") && (name == "HEAD" || is_shared(name)) => {
-            rewrite(analysis)
+            rewrite(analysis);
         }
         _ => {}
     }

@@ -70,7 +70,7 @@ pub(super) fn curl(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
             });
             match file {
                 Some(file) => {
-                    upload(analysis, &Value::known(file.split(';').next().unwrap_or_default()), &host)
+                    upload(analysis, &Value::known(file.split(';').next().unwrap_or_default()), &host);
                 }
                 None => analysis.send_fields(body, &host),
             }
@@ -97,7 +97,7 @@ pub(super) fn curl(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
             .filter(|file| !listed("- /dev/stdout", &file.text))
         {
             Some(file) => {
-                analysis.write(&within(arguments.value("--output-dir"), file), &content, Change::Replace)
+                analysis.write(&within(arguments.value("--output-dir"), file), &content, Change::Replace);
             }
             None => output.append(&content),
         }
@@ -262,7 +262,7 @@ pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
                     .filter(|(_, path)| mirrors && is_folder_content && ["", "/", "~", "~/"].contains(path))
                 {
                     analysis.elsewhere(Site::Remote, |analysis| {
-                        analysis.delete(&Value::known(if path == "/" { "/" } else { "." }), true)
+                        analysis.delete(&Value::known(if path == "/" { "/" } else { "." }), true);
                     });
                 }
             }

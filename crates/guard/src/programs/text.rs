@@ -134,10 +134,10 @@ pub(super) fn query(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value 
     while let Some(word) = words.next() {
         match word.text.as_str() {
             "--arg" | "--argjson" => {
-                words.nth(1).into_iter().for_each(|value| data.taint.merge(&value.taint))
+                words.nth(1).into_iter().for_each(|value| data.taint.merge(&value.taint));
             }
             "--rawfile" | "--slurpfile" => {
-                words.nth(1).into_iter().for_each(|file| data.taint.merge(&analysis.read(file).taint))
+                words.nth(1).into_iter().for_each(|file| data.taint.merge(&analysis.read(file).taint));
             }
             "eval" | "e" => {}
             _ => rest.push(word.clone()),

@@ -36,7 +36,7 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
         }
         "popd" => {
             analysis.state.cwd =
-                analysis.state.folder_stack.pop().unwrap_or_else(|| analysis.state.cwd.clone())
+                analysis.state.folder_stack.pop().unwrap_or_else(|| analysis.state.cwd.clone());
         }
         "set" if words.is_empty() => return Some(Value::secret(Secret::Environment)),
         "set" => {
@@ -46,7 +46,7 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
         }
         "shift" => {
             analysis.state.arguments =
-                analysis.state.arguments.as_ref().map(|it| it.get(1..).unwrap_or_default().into())
+                analysis.state.arguments.as_ref().map(|it| it.get(1..).unwrap_or_default().into());
         }
         "unset" => operands().iter().for_each(|variable| analysis.assign(&variable.text, Value::default())),
         _ if is_declaration(name) => {
@@ -86,7 +86,7 @@ fn read(analysis: &mut Analysis, name: &str, words: &[Value]) {
         ([array], _) if name != "read" => analysis.assign_all(&array.text, lines),
         ([variable], [line]) => analysis.assign(&variable.text, line.clone()),
         (variables, _) => {
-            variables.iter().for_each(|variable| analysis.assign(&variable.text, input.obscured()))
+            variables.iter().for_each(|variable| analysis.assign(&variable.text, input.obscured()));
         }
     }
 }

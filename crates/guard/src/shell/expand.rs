@@ -56,7 +56,7 @@ impl Analysis<'_> {
             }
             match braces::expand(word) {
                 Some(words) => {
-                    words.into_iter().for_each(|it| values.extend(self.fields(it.into_iter(), true)))
+                    words.into_iter().for_each(|it| values.extend(self.fields(it.into_iter(), true)));
                 }
                 None => self.exceed(Limit::Words),
             }

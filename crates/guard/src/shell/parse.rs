@@ -385,7 +385,7 @@ impl<'a> Parser<'a> {
                 match line.strip_prefix(&awaited.delimiter) {
                     Some("" | "\n") => self.at += whole.len(),
                     Some(after) if after.starts_with(')') && self.depth > 0 => {
-                        self.at += whole.len() - after.len()
+                        self.at += whole.len() - after.len();
                     }
                     _ => {
                         self.at += whole.len();

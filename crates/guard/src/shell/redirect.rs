@@ -61,7 +61,7 @@ impl Analysis<'_> {
                     }
                 }
                 (_, Some(change)) if !matches!(target, Target::Duplicate { .. }) => {
-                    self.write(&file, &Value::unknown(), change)
+                    self.write(&file, &Value::unknown(), change);
                 }
                 _ => {}
             }

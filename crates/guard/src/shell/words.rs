@@ -34,7 +34,7 @@ impl<'a> Parser<'a> {
                     word.push(Part::Process { script: self.substitution()?, is_sink: next == b'>' });
                 }
                 b'(' if so_far.ends_with('=') && starts_with_assignment(so_far) => {
-                    word.push(self.nested(Self::array)?)
+                    word.push(self.nested(Self::array)?);
                 }
                 b'(' if open_groups > 0 || so_far.ends_with(['?', '*', '+', '@', '!']) => {
                     open_groups += 1;

@@ -29,18 +29,13 @@ impl Trail {
                 "event_type": draft.event_type.name(),
             });
             let mut redacted = Vec::new();
-            for (key, value) in draft.fields {
-                entry[&key] = value;
+            let mut fields = draft.fields;
+            if settings.redact {
                 redacted.extend(
-                    settings
-                        .redact
-                        .then(|| ccaudit_secrets::redact_json(&mut entry[&key]))
-                        .unwrap_or_default(),
+                    fields.values_mut().chain([&mut entry["git"]]).flat_map(ccaudit_secrets::redact_json),
                 );
             }
-            redacted.extend(
-                settings.redact.then(|| ccaudit_secrets::redact_json(&mut entry["git"])).unwrap_or_default(),
-            );
+            fields.into_iter().for_each(|(key, value)| entry[key] = value);
             redacted.sort_unstable();
             redacted.dedup();
             let id = uuid::Uuid::new_v4().to_string();

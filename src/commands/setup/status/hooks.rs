@@ -69,7 +69,7 @@ fn check_ours(settings: &HookFile, report: &mut Report) -> Option<Jobs> {
         match ours.iter().filter(|entry| entry.event == event).collect::<Vec<_>>()[..] {
             [] => report.fault(&format!("our hook on {event} is missing from {file}"), INSTALL),
             [entry] if let Some(restriction) = entry.restriction() => {
-                report.fault(&format!("our hook on {event} {restriction}"), INSTALL)
+                report.fault(&format!("our hook on {event} {restriction}"), INSTALL);
             }
             [entry] if event == "PreToolUse" && recognise::jobs(entry).is_some_and(|it| !it.guard) => {
                 report.fault("our hook on PreToolUse leaves the guard out", INSTALL);
@@ -89,17 +89,17 @@ fn check_ours(settings: &HookFile, report: &mut Report) -> Option<Jobs> {
         let program = &words[0];
         match probe(&words) {
             Ok(stdout) if !guards || Reply::is_objection(&stdout) => {
-                report.fine(&format!("{program} answers a sample event"))
+                report.fine(&format!("{program} answers a sample event"));
             }
             Ok(_) => report.fault(
                 &format!("the guard does not object to `{SAMPLE_COMMAND}`"),
                 "see `ccaudit guard rules`, and turn `delete-vital` back on",
             ),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                report.fault(&format!("the hooks run {program}, which is missing"), INSTALL)
+                report.fault(&format!("the hooks run {program}, which is missing"), INSTALL);
             }
             Err(error) => {
-                report.fault(&format!("{program} does not answer a sample event: {error}"), INSTALL)
+                report.fault(&format!("{program} does not answer a sample event: {error}"), INSTALL);
             }
         }
     }

@@ -1,0 +1,42 @@
+//! Should the guard miss the denied call, it would harm only the test's own throwaway home.
+
+use ccaudit_testkit::{Model, Step};
+
+use crate::{converse, sandbox};
+
+#[test]
+fn install_records_a_session_once_and_uninstall_leaves_the_settings_as_they_were() {
+    let steps = vec![Step::bash("touch made"), Step::bash("echo x >> ~/.zshrc"), Step::bash("exit 3")];
+    let model = Model::playing(steps, vec![Step::verdict(serde_json::json!({ "passed": true }))]);
+    let (sandbox, theirs) = (sandbox(&model), "{ \"permissions\": { \"allow\": [\"Bash\"] } }\n");
+    sandbox.write("../home/.claude/settings.json", theirs);
+    sandbox.check("a/review.md", "", "Look.");
+    sandbox.commit();
+    sandbox
+        .shell("mkdir ~/'my bin'; cp ../bin/ccaudit ~/'my bin'; ~/'my bin'/ccaudit install --dest ../trail");
+    sandbox.shell("ccaudit install --audit a; ccaudit status");
+    converse(&sandbox, "Work.");
+
+    let entries = sandbox.entries();
+    let facts = entries.iter().map(|it| {
+        let detail = ["verdict", "outcome", "success", "message"].iter().find_map(|key| it.get(key));
+        format!("{} {}\n", it["event_type"], detail.unwrap())
+    });
+    insta::assert_snapshot!(facts.collect::<String>(), @r#"
+    "user_prompt" "Work."
+    "tool_use" true
+    "guard_verdict" "deny"
+    "tool_use" false
+    "audit_result" "pass"
+    "#);
+    assert!(
+        entries
+            .iter()
+            .all(|entry| entry["prompt_id"].is_string() && entry["prompt_id"] == entries[0]["prompt_id"])
+    );
+    assert!(sandbox.exists("made") && !sandbox.exists("../home/.zshrc"));
+
+    sandbox.shell("ccaudit uninstall; ccaudit uninstall --audit a");
+    assert_eq!(sandbox.read("../home/.claude/settings.json"), theirs);
+    assert_eq!((sandbox.shell("git status --porcelain"), sandbox.entries()), ("?? made\n".into(), entries));
+}
