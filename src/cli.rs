@@ -59,7 +59,7 @@ Examples:
     /// Remove what `install` added, and keep all data
     Uninstall {
         /// Remove only this audit's hooks from the project's settings
-        #[arg(long, value_name = "NAME", add = ArgValueCandidates::new(completion::audit_names))]
+        #[arg(long, value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
         audit: Option<String>,
     },
 
@@ -161,7 +161,7 @@ pub(crate) struct InstallArguments {
     pub(crate) fail_closed: bool,
 
     /// Add only this audit, to the project's .claude/settings.json
-    #[arg(long, value_name = "NAME", add = ArgValueCandidates::new(completion::audit_names))]
+    #[arg(long, value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
     #[arg(conflicts_with_all = ["dest", "no_guard", "no_trail", "fail_closed"])]
     pub(crate) audit: Option<String>,
 
@@ -177,7 +177,7 @@ pub(crate) struct InstallArguments {
 #[derive(Args)]
 pub(crate) struct RunArguments {
     /// The name of a folder in .ccaudit/audits/
-    #[arg(value_name = "NAME", add = ArgValueCandidates::new(completion::audit_names))]
+    #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
     pub(crate) audit: String,
 
     /// How to report [default: hook when stdin holds a hook event, interactive on a terminal, else plain]
@@ -208,4 +208,9 @@ pub(crate) enum Shell {
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above zero")
+}
+
+/// A shell completes a folder's name with a slash.
+fn audit_name(text: &str) -> Result<String, std::convert::Infallible> {
+    Ok(text.trim_end_matches(['/', '\\']).to_owned())
 }

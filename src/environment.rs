@@ -12,6 +12,16 @@ pub(crate) fn claude_config_dir() -> Option<PathBuf> {
     path("CLAUDE_CONFIG_DIR").or_else(|| Some(home()?.join(".claude")))
 }
 
+/// Sets apart the files of each Claude Code folder that one user has. It is empty for the default one.
+pub(crate) fn profile_suffix() -> String {
+    let folder =
+        claude_config_dir().filter(|folder| Some(folder) != home().map(|home| home.join(".claude")).as_ref());
+    let name = |folder: PathBuf| {
+        ccaudit_sys::hash::of(ccaudit_sys::files::real_path(&folder).as_os_str().as_encoded_bytes())
+    };
+    folder.map(|folder| format!("-{:.8}", name(folder))).unwrap_or_default()
+}
+
 /// With a leading `~` replaced.
 pub(crate) fn with_home(path: &Path) -> PathBuf {
     path.strip_prefix("~").ok().zip(home()).map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
@@ -26,6 +36,11 @@ pub(crate) fn claude_project_dir() -> Option<PathBuf> {
 pub(crate) fn state_dir() -> Option<PathBuf> {
     let folders = etcetera::choose_base_strategy().ok()?;
     Some(folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("ccaudit"))
+}
+
+/// Holds what can be worked out again.
+pub(crate) fn cache_dir() -> Option<PathBuf> {
+    Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("ccaudit"))
 }
 
 /// Holds the copy of ccaudit that hooks run, if they need one.

@@ -3,12 +3,28 @@
 
 use std::path::{Path, PathBuf};
 
-use ccaudit_config::{Fields, Problems, Reader, Source};
+use ccaudit_config::{Fields, Key, Problems, Reader, Shape, Source};
 use ccaudit_guard::{Origin, Owner};
 
 use crate::environment;
 
 const FILE: &str = ".ccaudit/settings.json";
+
+pub(crate) fn keys() -> Vec<Key> {
+    let sections = [
+        Key::new(
+            "guard",
+            Shape::Object(&ccaudit_guard::Settings::KEYS),
+            "A project can only make the guard stricter.",
+        ),
+        Key::new(
+            "trail",
+            Shape::Object(&ccaudit_trail::Settings::KEYS),
+            "Only the user's own file can set these.",
+        ),
+    ];
+    [&ccaudit_audit::Settings::KEYS[..], &sections].concat()
+}
 
 pub(crate) fn user_file() -> Option<PathBuf> {
     Some(environment::home()?.join(FILE))
@@ -68,9 +84,7 @@ fn read(owner: &Path, problems: &mut Problems, apply: impl FnOnce(&Fields, &mut 
         Err(problem) => problems.add(problem),
         Ok((root, source)) => {
             let reader = &mut Reader { source: &source, problems };
-            if let Some(fields) =
-                reader.fields(&root, &[&ccaudit_audit::Settings::KEYS[..], &["guard", "trail"]].concat())
-            {
+            if let Some(fields) = reader.fields(&root, &keys()) {
                 apply(&fields, reader);
             }
         }

@@ -23,7 +23,11 @@ const PASSING_FOLDERS: [&str; 12] = [
 ];
 
 pub(crate) fn path() -> Option<PathBuf> {
-    Some(environment::data_dir()?.join(format!("bin/ccaudit{}", std::env::consts::EXE_SUFFIX)))
+    Some(environment::data_dir()?.join(format!(
+        "bin{}/ccaudit{}",
+        environment::profile_suffix(),
+        std::env::consts::EXE_SUFFIX
+    )))
 }
 
 pub(crate) fn is_needed(program: &Path) -> bool {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use ccaudit_claude::HookEvent;
-use ccaudit_config::{Problem, Problems, Reader, Source, Value};
+use ccaudit_config::{Key, Problem, Problems, Reader, Shape, Source, Value};
 use ccaudit_sys::files;
 use ccaudit_trail::{Draft, Origin, Trail};
 
@@ -32,7 +32,8 @@ pub(crate) fn configured_in(claude_dir: &Path) -> Result<Option<Trail>, Problem>
     }
     let source = Source::read(&file)?;
     let root = source.json()?;
-    let fields = Reader { source: &source, problems: &mut Problems::default() }.fields(&root, &["destDir"]);
+    let fields = Reader { source: &source, problems: &mut Problems::default() }
+        .fields(&root, &[Key::new("destDir", Shape::Text, "The trail's folder.")]);
     match fields.and_then(|fields| fields.get("destDir")).map(|node| &node.value) {
         Some(Value::Scalar(dir)) if environment::with_home(Path::new(&**dir)).is_absolute() => {
             Ok(Some(Trail { dir: environment::with_home(Path::new(&**dir)) }))
@@ -75,17 +76,32 @@ pub(crate) fn record(drafts: Vec<Draft>, event: Option<&HookEvent>) -> Option<St
 /// The upkeep that falls between turns. Returns what the user must be told.
 pub(crate) fn keep_house() -> Option<String> {
     configured().ok()??;
-    start_compaction().err().map(|error| note_fault(&format!("old entries are not being compacted: {error}")))
+    let untold = own_file("untold").and_then(|file| {
+        let notice = std::fs::read_to_string(&file).ok()?;
+        std::fs::remove_file(file).ok().map(|()| notice)
+    });
+    let fault = start_compaction()
+        .err()
+        .map(|error| note_fault(&format!("old entries are not being compacted: {error}")));
+    fault.or(untold)
+}
+
+/// For a process that has nobody to tell: the next hook does.
+pub(crate) fn note_fault_for_later(fault: &str) {
+    let notice = note_fault(fault);
+    let _ = own_file("untold").map(|file| files::replace_private(&file, notice.as_bytes()));
 }
 
 /// At most once a day, and in a process that nobody waits for.
 fn start_compaction() -> std::io::Result<()> {
-    let Some(stamp) = state::path("compacted")
-        .filter(|stamp| files::age(stamp).is_none_or(|age| age > COMPACTION_INTERVAL))
+    let is_due = |stamp: &PathBuf| files::age(stamp).is_none_or(|age| age > COMPACTION_INTERVAL);
+    let Some(stamp) = own_file("compacted").filter(is_due) else { return Ok(()) };
+    let mut mistakes = Problems::default();
+    // Settings with a mistake may have meant `never`. The user hears of it with their next prompt.
+    let Some(age) = settings::for_trail(&mut mistakes).compact_after.filter(|_| !mistakes.has_errors())
     else {
         return Ok(());
     };
-    let Some(age) = settings::for_trail(&mut Problems::default()).compact_after else { return Ok(()) };
     files::replace_private(&stamp, b"")?;
     let mut command = Command::new(std::env::current_exe()?);
     ccaudit_sys::process::start_detached(command.args([
@@ -109,10 +125,14 @@ pub(crate) fn note_fault(fault: &str) -> String {
 }
 
 pub(crate) fn fault_log() -> Option<PathBuf> {
-    state::path("trail-faults.log")
+    own_file("trail-faults")
 }
 
 /// Present after `uninstall` or `install --no-trail`, which keep the configuration. Audits then record nothing.
 pub(crate) fn off_switch() -> Option<PathBuf> {
-    state::path("trail-off")
+    own_file("trail-off")
+}
+
+fn own_file(name: &str) -> Option<PathBuf> {
+    state::path(&format!("{name}{}", environment::profile_suffix()))
 }

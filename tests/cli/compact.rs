@@ -168,6 +168,8 @@ fn old_entries_are_compacted_unasked_unless_the_user_says_never() {
     sandbox.hook("hook", &prompt(&sandbox, "recent"));
     sandbox.write("../home/.ccaudit/settings.json", r#"{"trail": {"compactAfter": "Never"}}"#);
     sandbox.hook("hook", &sandbox.payload("Stop"));
+    sandbox.write("../home/.ccaudit/settings.json", r#"{"trail": {"compactAfter": "never" "redact": true}}"#);
+    sandbox.hook("hook", &sandbox.payload("Stop"));
     assert!(!sandbox.exists("../home/.local/state/ccaudit/compacted"));
     sandbox.shell("rm ~/.ccaudit/settings.json");
     sandbox.hook("hook", &sandbox.payload("SessionStart"));
@@ -182,4 +184,15 @@ fn without_a_trail_it_says_how_to_get_one() {
     --- stderr
     error: there is no trail yet; `ccaudit install` sets one up
     ");
+}
+
+#[test]
+fn a_compaction_that_fails_unattended_is_told_at_the_next_pause() {
+    let sandbox = recording();
+    add_old_entries(&sandbox, 1);
+    sandbox.shell("rmdir ../trail/archives; touch ../trail/archives");
+    let told = || sandbox.hook("hook", &sandbox.payload("Stop")).to_string();
+    eventually("the user is told", || told().contains("could not be compacted"));
+    assert_eq!(told(), "null");
+    assert!(sandbox.ccaudit("status").ran().stdout.contains("Not a directory"));
 }

@@ -130,9 +130,14 @@ fn uninstall_keeps_what_was_added_since() {
 #[test]
 fn settings_that_cannot_be_parsed_are_left_untouched() {
     let mut messages = String::new();
-    for text in
-        ["{\n  \"a\": 1,\n}", "{\n  // mine\n}", "[]", "{\"hooks\": 3}", "{\"hooks\": {\"Stop\": {}}}"]
-    {
+    for text in [
+        "{\n  \"a\": 1,\n}",
+        "{\n  // mine\n}",
+        "[]",
+        "{\"hooks\": 3}",
+        "{\"hooks\": {}, \"hooks\": {}}",
+        "{\"hooks\": {\"Stop\": {}}}",
+    ] {
         let sandbox = sandbox();
         sandbox.write(USER, text);
         messages += &sandbox.ccaudit("install").ran().to_string();
@@ -154,6 +159,9 @@ fn settings_that_cannot_be_parsed_are_left_untouched() {
     exit 1
     --- stderr
     error: [ROOT]/home/.claude/settings.json: `hooks` is not an object with a list under `PreToolUse`; repair it, or remove it
+    exit 1
+    --- stderr
+    error: nothing was changed: [ROOT]/home/.claude/settings.json:1:15: `hooks` is given twice; merge the two
     exit 1
     --- stderr
     error: [ROOT]/home/.claude/settings.json: `hooks` is not an object with a list under `Stop`; repair it, or remove it
@@ -287,4 +295,61 @@ fn status_sees_the_old_tool_and_the_lack_of_everything() {
 
     3 faults.
     ");
+}
+
+#[test]
+fn slips_that_void_the_settings_are_faults() {
+    let hook = |group: Value| json!({ "hooks": { "PreToolUse": [group] } });
+    for settings in [
+        hook(json!({ "hooks": [{ "command": "true" }] })),
+        hook(json!({ "hooks": [{ "type": "command", "command": "true", "timeout": "30" }] })),
+        hook(json!({ "matcher": ["Bash"], "hooks": [] })),
+        json!({ "hooks": { "PermissionRequest": [{ "command": "true" }] } }),
+        json!({ "permissions": { "allow": "Bash" } }),
+    ] {
+        let sandbox = healthy();
+        sandbox.write(USER, settings.to_string());
+        assert!(sandbox.shell("ccaudit install").contains("No hook will run"), "{settings}");
+        assert!(faults(&sandbox).contains("Claude Code ignore"), "{settings}");
+    }
+}
+
+#[test]
+fn a_users_own_command_around_an_audit_is_left_alone() {
+    let sandbox = sandbox();
+    sandbox.audit("a", "");
+    let theirs = json!([{ "hooks": [{ "type": "command", "command": "npm test && ccaudit run a" }] }]);
+    sandbox.write(PROJECT, json!({ "hooks": { "Stop": theirs } }).to_string());
+    assert!(sandbox.shell("ccaudit install --audit a/").contains("was left as it is"));
+    assert!(sandbox.shell("ccaudit uninstall --audit a").contains("edit it by hand"));
+    assert_eq!(read(&sandbox, PROJECT)["hooks"], json!({ "Stop": theirs }));
+}
+
+#[test]
+fn an_audit_in_the_home_folder_is_not_hooked_into_every_project() {
+    let sandbox = sandbox();
+    sandbox.write("../home/.ccaudit/audits/a/audit.yaml", "");
+    sandbox.shell("git init -q ~/app; cd ~/app; ccaudit install --audit a; cd; ! ccaudit install --audit a");
+    assert!(sandbox.exists("../home/app/.claude/settings.json") && !sandbox.exists(USER));
+}
+
+#[test]
+fn a_later_install_keeps_failing_closed_and_the_first_backup() {
+    let sandbox = sandbox();
+    sandbox.write(USER, "{\"a\":1}");
+    sandbox.shell("ccaudit install; ccaudit install --fail-closed; ccaudit install --dest ~/new");
+    assert!(wiring(&sandbox).contains("onFailure"));
+    sandbox.shell("ccaudit uninstall");
+    assert_eq!(sandbox.read(USER), "{\"a\":1}");
+}
+
+#[test]
+fn uninstalling_one_claude_folder_leaves_another_working() {
+    let sandbox = healthy();
+    sandbox.audit("a", "");
+    sandbox.shell(
+        "cp ../bin/ccaudit ../tmp; ../tmp/ccaudit install; export CLAUDE_CONFIG_DIR=~/work
+         ../tmp/ccaudit install --dest ../trail; CLAUDE_CONFIG_DIR= ccaudit uninstall; ccaudit status; ccaudit run a",
+    );
+    assert_eq!(sandbox.entries().len(), 1);
 }

@@ -242,3 +242,11 @@ fn two_hundred_writers_at_once_lose_nothing() {
     numbers.sort_unstable();
     assert_eq!(numbers, Vec::from_iter(0..200));
 }
+
+#[test]
+fn a_secret_in_a_question_is_redacted_where_it_is_a_key() {
+    let (sandbox, token) = (recording(), fakes::github_token(3));
+    let payload = sandbox.payload("PostToolUse.AskUserQuestion").to_string().replace("framework", &token);
+    sandbox.hook("hook", &serde_json::from_str(&payload).unwrap());
+    assert!(!only(&sandbox).to_string().contains(&token));
+}

@@ -16,7 +16,7 @@ mod text;
 
 pub use load::load;
 pub use outcome::{Outcome, Skip, Tally, Verdict};
-pub use plan::{Check, HookPolicy, Kind, Plan};
+pub use plan::{Check, Kind, Plan, Policy};
 pub use project::Project;
 pub use run::{Context, Event, Hook, Report, run};
 pub use settings::Settings;

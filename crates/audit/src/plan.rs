@@ -6,19 +6,20 @@ use std::time::Duration;
 pub struct Plan {
     /// In a stable order: as listed, with folders sorted by name.
     pub checks: Vec<Check>,
-    pub policy: HookPolicy,
+    pub policy: Policy,
 }
 
-/// How an audit behaves as a hook.
+/// What `audit.yaml` says of a run as a whole.
 #[derive(Clone, Copy, Debug)]
-pub struct HookPolicy {
+pub struct Policy {
     pub block_on_error: bool,
     pub max_blocks: usize,
+    pub(crate) max_cost_usd: Option<f64>,
 }
 
-impl Default for HookPolicy {
+impl Default for Policy {
     fn default() -> Self {
-        Self { block_on_error: false, max_blocks: 3 }
+        Self { block_on_error: false, max_blocks: 3, max_cost_usd: None }
     }
 }
 

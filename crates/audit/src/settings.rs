@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use ccaudit_config::{Fields, Node, Reader};
+use ccaudit_config::{Fields, Key, Node, Reader, Shape};
 
 /// The settings that audits own.
 #[derive(Clone, Debug)]
@@ -19,7 +19,19 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub const KEYS: [&str; 3] = ["claudeCommand", "claudeCommandSummary", "maxRunners"];
+    pub const KEYS: [Key; 3] = [
+        Key::new(
+            "claudeCommand",
+            Shape::Text,
+            "Starts a judge. It may hold arguments, quotes and `~`; no shell runs it. Default: `claude`.",
+        ),
+        Key::new(
+            "claudeCommandSummary",
+            Shape::Text,
+            "The same, for summaries of a long history. Default: `claude`.",
+        ),
+        Key::new("maxRunners", Shape::Count, "The most checks at once. Default: 0, for no limit."),
+    ];
 
     pub fn claude_program(&self) -> &str {
         &self.claude_command[0]

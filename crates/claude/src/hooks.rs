@@ -15,6 +15,9 @@ pub const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/etc/claude-code/managed-settings.json"
 };
 
+/// A malformed hook on one of these makes Claude Code ignore the whole file.
+pub const GATE_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct HookEntry {
     pub event: String,
@@ -59,6 +62,16 @@ impl HookEntry {
         }
     }
 
+    /// Whether a shell would run more than one command for it.
+    pub fn is_compound(&self) -> bool {
+        let line = self.fields["command"].as_str().filter(|_| self.fields["args"].is_null());
+        line.is_some_and(|line| line.trim().contains([';', '&', '|', '\n']))
+    }
+
+    pub fn fails_closed(&self) -> bool {
+        self.fields["onFailure"] == "block"
+    }
+
     pub fn status_message(&self) -> &str {
         self.fields["statusMessage"].as_str().unwrap_or_default()
     }
@@ -89,6 +102,35 @@ impl HookFile {
     pub fn silencer(&self) -> Option<&'static str> {
         let settings = self.document.value();
         ["disableAllHooks", "allowManagedHooksOnly"].into_iter().find(|key| settings[key] == true)
+    }
+
+    /// The slips that make Claude Code ignore this whole file. It knows of more settings than we check.
+    pub fn fatal_slips(&self) -> Vec<String> {
+        let (settings, mut slips) = (self.document.value(), Vec::new());
+        let mut expect = |value: &Value, is_right: fn(&Value) -> bool, name: &str, shape: &str| {
+            if !value.is_null() && !is_right(value) {
+                slips.push(format!("`{name}` is not {shape}"));
+            }
+        };
+        expect(&settings["model"], Value::is_string, "model", "text");
+        for key in ["env", "permissions", "hooks"] {
+            expect(&settings[key], Value::is_object, key, "an object");
+        }
+        for list in ["allow", "deny", "ask"] {
+            expect(&settings["permissions"][list], Value::is_array, &format!("permissions.{list}"), "a list");
+        }
+        for event in GATE_EVENTS {
+            let groups = &settings["hooks"][event];
+            expect(groups, Value::is_array, event, "a list");
+            for group in groups.as_array().into_iter().flatten() {
+                expect(&group["matcher"], Value::is_string, "matcher", &format!("text, on {event}"));
+                for hook in group["hooks"].as_array().into_iter().flatten() {
+                    expect(&hook["timeout"], Value::is_number, "timeout", &format!("a number, on {event}"));
+                    expect(hook, |hook| hook["type"].is_string(), "type", &format!("given, on {event}"));
+                }
+            }
+        }
+        slips
     }
 
     pub fn enabled_plugins(&self) -> Vec<String> {

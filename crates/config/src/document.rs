@@ -7,7 +7,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
 
 use crate::reader::same_word;
-use crate::{Problem, Source, Value, read_bytes};
+use crate::{Node, Problem, Source, Value, read_bytes};
 
 const BOM: &str = "\u{feff}";
 
@@ -47,7 +47,12 @@ impl Document {
                 let hint = "Claude Code ignores a file with a comment, a trailing comma or single quotes";
                 Err(source.error(at, format!("this is not strict JSON: {cause}"), hint))
             }
-            _ => Ok(document),
+            _ => match repeated_key(&source.json()?) {
+                Some(key) => {
+                    Err(source.error(key.at, format!("{} is given twice", key.describe()), "merge the two"))
+                }
+                None => Ok(document),
+            },
         }
     }
 
@@ -70,6 +75,16 @@ impl Document {
     pub fn save(&self) -> io::Result<()> {
         ccaudit_sys::files::rewrite(&self.path, self.text().as_bytes())
     }
+}
+
+/// Claude Code reads the last of two equal keys, and an edit would go to the first.
+fn repeated_key(node: &Node) -> Option<&Node> {
+    let Value::Map(pairs) = &node.value else { return None };
+    let mut seen = std::collections::HashSet::new();
+    pairs.iter().find_map(|(key, value)| match &key.value {
+        Value::Scalar(name) if !seen.insert(name) => Some(key),
+        _ => repeated_key(value),
+    })
 }
 
 fn property(object: &CstObject, key: &str) -> Option<CstObjectProp> {

@@ -3,6 +3,7 @@
 
 mod document;
 mod json;
+mod key;
 mod node;
 mod problem;
 mod reader;
@@ -10,6 +11,7 @@ mod source;
 mod yaml;
 
 pub use document::{Document, object_at, set, to_input};
+pub use key::{Key, Shape, schema};
 pub use node::{Node, Position, Value};
 pub use problem::{Problem, Problems, Severity, nearest};
 pub use reader::{Fields, Reader};

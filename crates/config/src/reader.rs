@@ -1,4 +1,4 @@
-use crate::{Node, Position, Problems, Source, Value, nearest};
+use crate::{Key, Node, Position, Problems, Source, Value, nearest};
 
 /// Turns nodes into values. A wrong one is noted and gives `None`, so that reading goes on.
 pub struct Reader<'a> {
@@ -42,7 +42,8 @@ impl Reader<'_> {
     }
 
     /// Picks the `known` keys out of a map, in any letter case, and warns of the others.
-    pub fn fields<'n>(&mut self, node: &'n Node, known: &[&'static str]) -> Option<Fields<'n>> {
+    pub fn fields<'n>(&mut self, node: &'n Node, known: &[Key]) -> Option<Fields<'n>> {
+        let known: &[&'static str] = &known.iter().map(|key| key.name).collect::<Vec<_>>();
         let pairs = match &node.value {
             Value::Null => return Some(Fields::default()),
             Value::Map(pairs) => pairs,

@@ -1,6 +1,6 @@
 //! The settings under `guard`. A project's can only tighten.
 
-use ccaudit_config::{Node, Problems, Reader, Value, nearest};
+use ccaudit_config::{Key, Node, Problems, Reader, Shape, Value, nearest};
 
 use crate::places::{is_under, normal};
 use crate::rules::Rule;
@@ -64,7 +64,42 @@ pub struct Origin<'a> {
     pub home: &'a str,
 }
 
+const RESPONSE: Shape = Shape::Choice(&["off", "warn", "ask", "deny"]);
+const TEXTS: Shape = Shape::List(&Shape::Text);
+const COMMAND_KEYS: [Key; 4] = [
+    Key::new("program", Shape::Text, "The program that the rule is about."),
+    Key::new("args", TEXTS, "Arguments that must appear in this order. They may hold `*`."),
+    Key::new("response", RESPONSE, "The answer. Default: `deny`."),
+    Key::new("message", Shape::Text, "What the model is told."),
+];
+
 impl Settings {
+    pub const KEYS: [Key; 7] = [
+        Key::new(
+            "ask",
+            Shape::Choice(&["ask", "deny"]),
+            "`deny` refuses what would ask, so that an unattended run goes on.",
+        ),
+        Key::new("rules", Shape::Map(&RESPONSE), "A rule's answer, by its id."),
+        Key::new(
+            "folders",
+            Shape::Map(&Shape::Map(&RESPONSE)),
+            "The same, while the agent works in that folder. The nearest folder wins.",
+        ),
+        Key::new(
+            "trustedHosts",
+            TEXTS,
+            "Code may be run from, and secrets sent to, these hosts and their subdomains.",
+        ),
+        Key::new("protectedPaths", TEXTS, "May not be changed or deleted."),
+        Key::new(
+            "privatePaths",
+            TEXTS,
+            "May not be read either. A search of a folder above them is not stopped.",
+        ),
+        Key::new("commands", Shape::List(&Shape::Object(&COMMAND_KEYS)), "Your own rules."),
+    ];
+
     /// How a rule is answered for an agent in `cwd`. Of the user's choices, that for the nearest folder wins.
     pub fn response(&self, rule: &Rule, cwd: &str) -> Response {
         let choices =
@@ -91,9 +126,7 @@ impl Settings {
     }
 
     fn read(&mut self, node: &Node, reader: &mut Reader, origin: &Origin) {
-        const KEYS: [&str; 7] =
-            ["ask", "rules", "folders", "trustedHosts", "protectedPaths", "privatePaths", "commands"];
-        let Some(fields) = reader.fields(node, &KEYS) else { return };
+        let Some(fields) = reader.fields(node, &Self::KEYS) else { return };
         let ask = fields.get("ask").and_then(|node| reader.choice(node, &[("ask", false), ("deny", true)]));
         self.denies_instead_of_asking = ask.unwrap_or_default();
         fields.get("rules").inspect(|rules| self.read_choices(rules, "", reader, origin));
@@ -178,7 +211,7 @@ fn pairs<'n>(node: &'n Node, reader: &mut Reader) -> &'n [(Node, Node)] {
 }
 
 fn command_rule(node: &Node, reader: &mut Reader) -> Option<CommandRule> {
-    let fields = reader.fields(node, &["program", "args", "response", "message"])?;
+    let fields = reader.fields(node, &COMMAND_KEYS)?;
     let (Some(program), Some(message)) = (fields.get("program"), fields.get("message")) else {
         reader.error(
             node.at,

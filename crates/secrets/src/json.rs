@@ -13,7 +13,17 @@ pub fn redact_json(output: &mut Value) -> Vec<&'static str> {
         }
         Value::Object(fields) if fields.get("isImage").is_some_and(|is_image| is_image == true) => Vec::new(),
         Value::Object(fields) => {
-            fields.iter_mut().flat_map(|(name, field)| redact_field(name, field)).collect()
+            let mut kinds = Vec::new();
+            // A key can be anyone's text too: Claude Code files an answer under its question.
+            for (mut name, mut field) in std::mem::take(fields) {
+                kinds.extend(redact_field(&name, &mut field));
+                kinds.extend(crate::redact_in_place(&mut name));
+                while fields.contains_key(&name) {
+                    name.push(' ');
+                }
+                fields.insert(name, field);
+            }
+            kinds
         }
         _ => Vec::new(),
     }

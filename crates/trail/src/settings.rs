@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ccaudit_config::{Node, Reader};
+use ccaudit_config::{Key, Node, Reader, Shape};
 
 use crate::EventType;
 
@@ -25,9 +25,23 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub const KEYS: [Key; 3] = [
+        Key::new(
+            "record",
+            Shape::List(&Shape::Choice(&EventType::NAMES)),
+            "The event types to record. Default: all.",
+        ),
+        Key::new("redact", Shape::Flag, "Replace secrets before the first write. Default: `true`."),
+        Key::new(
+            "compactAfter",
+            Shape::Text,
+            "The age at which entries are compacted unasked, or `never`. Default: `30d`.",
+        ),
+    ];
+
     /// A value with a mistake keeps its default, so that nothing goes unrecorded for a slip.
     pub fn apply(&mut self, node: &Node, reader: &mut Reader) {
-        let Some(fields) = reader.fields(node, &["record", "redact", "compactAfter"]) else { return };
+        let Some(fields) = reader.fields(node, &Self::KEYS) else { return };
         if let Some(list) = fields.get("record") {
             let choices = EventType::ALL.map(|kind| (kind.name(), kind));
             let chosen: Vec<_> = list.items().iter().map(|item| reader.choice(item, &choices)).collect();

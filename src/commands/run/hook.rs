@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use ccaudit_audit::{Hook, HookPolicy, Outcome, Project};
+use ccaudit_audit::{Hook, Outcome, Policy, Project};
 use ccaudit_claude::{EventKind, HookEvent, Reply};
 use ccaudit_config::Problem;
 
@@ -120,7 +120,7 @@ impl Found {
         self,
         audit: &str,
         kind: EventKind,
-        policy: HookPolicy,
+        policy: Policy,
         may_block: impl FnOnce() -> Result<(), String>,
     ) -> Reply {
         let blocks =

@@ -40,21 +40,19 @@ impl Changes {
     }
 
     /// Replaces a settings file with `text`, and first copies it to `backup`.
-    pub(super) fn edit(&mut self, purpose: &str, document: &Document, text: String, backup: PathBuf) {
+    pub(super) fn edit(&mut self, purpose: &str, document: &Document, text: String, backup: Option<PathBuf>) {
         if text == document.original {
             return;
         }
         let (file, original) = (document.path.clone(), document.original.clone());
-        let kept = if original.is_empty() {
-            String::new()
-        } else {
-            format!(", with a backup in {}", backup.display())
-        };
+        let backup = backup.filter(|_| !original.is_empty());
+        let kept =
+            backup.as_ref().map(|it| format!(", with a backup in {}", it.display())).unwrap_or_default();
         let diff =
             similar::TextDiff::from_lines(&original, &text).unified_diff().context_radius(1).to_string();
         let words = format!("{purpose} {}{kept}", file.display());
         let make = move || {
-            if !original.is_empty() {
+            if let Some(backup) = backup {
                 files::replace_private(&backup, original.as_bytes())?;
             }
             // Claude Code writes this file too, and `install` may have waited for an answer.

@@ -3,14 +3,14 @@ use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use ccaudit_claude::hooks::{HookEntry, HookFile, USER_SETTINGS};
+use ccaudit_claude::hooks::{GATE_EVENTS, HookEntry, HookFile, USER_SETTINGS};
 use ccaudit_config::{Document, set};
 use ccaudit_sys::files;
 use ccaudit_trail::Trail;
 use serde_json::json;
 
 use super::changes::{Changes, backup_beside};
-use super::{audit_hook, bypassed_claude_dir, claude_dir, open, recognise, skill};
+use super::{audit_hook, bypassed_claude_dir, claude_dir, open, recognise, skill, uninstall};
 use crate::cli::InstallArguments;
 use crate::commands::hook::Jobs;
 use crate::output::text::printable_line;
@@ -34,15 +34,28 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
         changes.remove_file(trail_setup::off_switch());
         settings.remove(recognise::is_old_trail);
     } else {
-        super::uninstall::stop_recording(&claude_dir, &mut changes);
+        uninstall::stop_recording(&claude_dir, &mut changes);
     }
+    let present = settings.entries().into_iter().filter_map(|entry| Some((recognise::jobs(&entry)?, entry)));
+    let (earlier_jobs, present): (Vec<Jobs>, Vec<HookEntry>) = present.unzip();
+    if let Some(earlier) = earlier_jobs.first().filter(|earlier| **earlier != jobs) {
+        outcome.push(format!(
+            "Before, it was {}; `{}` goes back to that.",
+            earlier.in_words(),
+            earlier.install_command()
+        ));
+    }
+    let fails_closed = arguments.fail_closed || present.iter().any(HookEntry::fails_closed);
+    // The backup from before the first install is the one worth keeping.
+    let backup = Some(backup_beside(&settings.document.path))
+        .filter(|backup| present.is_empty() || uninstall::before(&settings, &present, backup).is_none());
     let wanted = jobs.events().into_iter().map(|event| {
         let entry = HookEntry::program(event, &program, jobs.arguments());
-        if arguments.fail_closed && event == "PreToolUse" { entry.failing_closed() } else { entry }
+        if fails_closed && event == "PreToolUse" { entry.failing_closed() } else { entry }
     });
     wire(&settings, &wanted.collect::<Vec<_>>(), |entry| recognise::jobs(entry).is_some())?;
     let document = &settings.document;
-    changes.edit("set the hooks in", document, document.text(), backup_beside(&document.path));
+    changes.edit("set the hooks in", document, document.text(), backup);
 
     let old_settings =
         bypassed_claude_dir(&claude_dir).filter(|_| jobs.trail).map(|folder| folder.join(USER_SETTINGS));
@@ -58,7 +71,7 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
             "remove the old trail's hooks from",
             &old.document,
             old.document.text(),
-            backup_beside(&old.document.path),
+            Some(backup_beside(&old.document.path)),
         );
     }
     changes.remove_file(unused_copy);
@@ -67,6 +80,13 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
             format!("No hook will run until you remove `{key}` from {}.", document.path.display())
         }),
     );
+    let is_voiding = |entry: &HookEntry| entry.is_flat && GATE_EVENTS.contains(&&*entry.event);
+    if !settings.fatal_slips().is_empty() || settings.entries().iter().any(is_voiding) {
+        outcome.push(
+            "No hook will run yet: a slip makes Claude Code ignore that file. `ccaudit status` shows it."
+                .to_owned(),
+        );
+    }
     if settings.entries().iter().any(recognise::is_old_guard) {
         outcome.push(
             "Remove cc-audit's hook from the same file: its \"allow\" skips your permission prompts."
@@ -124,6 +144,8 @@ fn set_up_trail(claude_dir: &Path, chosen: Option<&Path>, changes: &mut Changes)
     let created = trail.clone();
     if !trail.dir.join("archives").is_dir() {
         changes.add(format!("create {}", trail.dir.display()), move || created.create());
+    } else {
+        trail.probe().context("nothing was changed")?;
     }
     if current.ok().flatten().is_none_or(|current| current.dir != trail.dir) {
         let dest = json!(as_text(&trail.dir)?);

@@ -36,8 +36,19 @@ fn open(file: &Path) -> anyhow::Result<HookFile> {
     HookFile::open(file).map_err(problems::as_error).context("nothing was changed")
 }
 
-/// The folder whose `.claude` holds the project's hooks: the one with the audits, or else the current one.
+fn is_users_file(file: &Path) -> bool {
+    let folders = [environment::claude_config_dir(), environment::home().map(|home| home.join(".claude"))];
+    let real = ccaudit_sys::files::real_path;
+    folders.iter().flatten().any(|folder| Some(real(folder)) == file.parent().map(real))
+}
+
+/// The folder whose `.claude` holds the project's hooks. Audits that lie above the repository are not its own.
 fn project_dir() -> anyhow::Result<PathBuf> {
     let here = std::env::current_dir().context("the current folder is gone")?;
-    Ok(ccaudit_audit::Project::find(&here).map_or(here, |project| project.dir))
+    let top = ccaudit_git::WorkTree::enclosing(&here).next().map(|tree| tree.top);
+    let holder = ccaudit_audit::Project::find(&here).ok().map(|project| project.dir);
+    let is_own = |dir: &PathBuf| {
+        Some(dir) != environment::home().as_ref() && top.as_ref().is_none_or(|top| dir.starts_with(top))
+    };
+    Ok(holder.filter(is_own).or(top).unwrap_or(here))
 }

@@ -38,6 +38,14 @@ impl Jobs {
         }
     }
 
+    pub(super) fn install_command(self) -> &'static str {
+        match (self.guard, self.trail) {
+            (true, true) => "ccaudit install",
+            (true, false) => "ccaudit install --no-trail",
+            (false, _) => "ccaudit install --no-guard",
+        }
+    }
+
     pub(super) fn in_words(self) -> &'static str {
         match (self.guard, self.trail) {
             (true, true) => "the guard and the trail",

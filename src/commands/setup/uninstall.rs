@@ -66,19 +66,22 @@ pub(super) fn unwire(
     if ours.is_empty() {
         return;
     }
-    let earlier = HookFile::open(&backup).ok().filter(|earlier| {
-        let had_none = !earlier.entries().iter().any(&is_ours);
-        had_none
-            && ours.iter().all(|entry| earlier.add(entry).is_ok())
-            && earlier.document.value() == settings.document.value()
-    });
+    let (earlier, backup) = (before(settings, &ours, &backup), Some(backup));
     settings.remove(is_ours);
     let document = &settings.document;
-    match earlier.map_or_else(|| document.text(), |earlier| earlier.document.original) {
+    match earlier.unwrap_or_else(|| document.text()) {
         text if text.is_empty() && !document.path.is_symlink() => {
             changes.remove_file(Some(document.path.clone()));
         }
         text if text.is_empty() => changes.edit("remove our hooks from", document, document.text(), backup),
         text => changes.edit("remove our hooks from", document, text, backup),
     }
+}
+
+/// The backup's text, if these entries are all that sets the file apart from it.
+pub(super) fn before(settings: &HookFile, ours: &[HookEntry], backup: &Path) -> Option<String> {
+    let earlier = HookFile::open(backup).ok()?;
+    let is_same = ours.iter().all(|entry| earlier.add(entry).is_ok())
+        && earlier.document.value() == settings.document.value();
+    is_same.then_some(earlier.document.original)
 }

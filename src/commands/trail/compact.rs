@@ -33,7 +33,7 @@ pub(super) fn execute(trail: &Trail, arguments: &CompactArguments) -> anyhow::Re
     }
     Stdout::print_all(&lines.iter().map(|line| printable_line(line) + "\n").collect::<String>())?;
     if let Some(error) = result.as_ref().err().filter(|_| arguments.unattended) {
-        trail_setup::note_fault(&format!("old entries could not be compacted: {error}"));
+        trail_setup::note_fault_for_later(&format!("old entries could not be compacted: {error}"));
     }
     result
         .map(|()| ExitCode::SUCCESS)

@@ -3,14 +3,34 @@
 use std::path::Path;
 use std::time::Duration;
 
-use ccaudit_config::{Fields, Node, Position, Problems, Reader, Source, nearest, read_bytes};
+use ccaudit_config::{Fields, Key, Node, Position, Problems, Reader, Shape, Source, nearest, read_bytes};
 
 use super::frontmatter::{self, Frontmatter};
 use super::items::{Found, has_extension, is_readme};
 use crate::plan::{Check, Kind};
 use crate::shell;
 
-const KEYS: [&str; 5] = ["name", "description", "model", "requires", "timeout"];
+pub const KEYS: [Key; 7] = [
+    Key::new("name", Shape::Text, "Required. Equal names are told apart by path."),
+    Key::new("description", Shape::Text, "Shown by `ccaudit list`."),
+    Key::new("paths", Shape::List(&Shape::Text), "The files that the check is about. Default: all."),
+    Key::new(
+        "requires",
+        Shape::List(&Shape::Choice(&["transcript"])),
+        "Skip the check when there is no transcript.",
+    ),
+    Key::new(
+        "timeout",
+        Shape::Either(&[Shape::Amount, Shape::Text]),
+        "Seconds, or a time such as `90s` or `10m`. Default: `5m`.",
+    ),
+    Key::new(
+        "model",
+        Shape::Text,
+        "For an agent check: `haiku`, `sonnet`, `opus` or a full model id. Default: `haiku`.",
+    ),
+    Key::new("cache", Shape::Flag, "For an agent check: `false` asks the judge every time. Default: `true`."),
+];
 const MODELS: [&str; 3] = ["haiku", "sonnet", "opus"];
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(5);
 const MAX_TIMEOUT: Duration = Duration::from_hours(24);
@@ -22,12 +42,13 @@ pub(super) fn read(found: &Found, audit_dir: &Path, cwd: &Path, problems: &mut P
     let bytes = read_bytes(path).map_err(|error| problems.add(Source::unreadable(path, &error))).ok()?;
     let is_script = has_extension(path, "sh");
     let source = Source::new(path, &String::from_utf8_lossy(&bytes));
+    let names = KEYS.map(|key| key.name);
     let header = if is_script {
-        frontmatter::of_script(&source.text, &KEYS)
+        frontmatter::of_script(&source.text, &names)
     } else {
         frontmatter::of_prompt(&source.text)
     };
-    let telling_keys = if is_readme(path) { &KEYS[..1] } else { &KEYS };
+    let telling_keys = if is_readme(path) { &names[..1] } else { &names };
     if found.may_be_helper && !header.as_ref().is_some_and(|header| header.mentions(telling_keys)) {
         return None;
     }

@@ -1,17 +1,40 @@
 //! Reads `audit.yaml`.
 
-use ccaudit_config::{Fields, Node, Position, Problems, Reader, Source, Value};
+use ccaudit_config::{Fields, Key, Node, Position, Problems, Reader, Shape, Source, Value};
 
-use crate::plan::HookPolicy;
+use crate::plan::Policy;
 
-const KEYS: [&str; 5] = ["checks", "cwd", "onError", "maxBlocks", "description"];
+pub const KEYS: [Key; 6] = [
+    Key::new(
+        "checks",
+        Shape::List(&Shape::Either(&[Shape::Text, Shape::Object(&ITEM_KEYS)])),
+        "What to run; `[]` runs nothing. Default: every check in the folder.",
+    ),
+    Key::new(
+        "cwd",
+        Shape::Text,
+        "Where checks run: absolute, or relative to this file. Default: where ccaudit was invoked; as a hook, the project's root.",
+    ),
+    Key::new(
+        "onError",
+        Shape::Choice(&["warn", "block"]),
+        "Whether an error blocks, as a hook. Default: `warn`.",
+    ),
+    Key::new("maxBlocks", Shape::Count, "How often the agent is sent back in one turn. Default: 3."),
+    Key::new("maxCostUsd", Shape::Amount, "The budget for one run's judges, in US dollars. Default: none."),
+    Key::new("description", Shape::Text, "A note for readers of the file."),
+];
+const ITEM_KEYS: [Key; 2] = [
+    Key::new("file", Shape::Text, "A check, a wildcard or another audit's folder."),
+    Key::new("dependencies", Shape::List(&Shape::Text), "What must pass first, in the same forms."),
+];
 
 #[derive(Default)]
 pub(super) struct Manifest {
     pub(super) cwd: Option<Written>,
     /// `None` takes every check in the folder.
     pub(super) items: Option<Vec<Item>>,
-    pub(super) policy: HookPolicy,
+    pub(super) policy: Policy,
 }
 
 /// A path, and where it stands.
@@ -36,7 +59,7 @@ impl Manifest {
             let hint = "remove the key to say so, or write `checks: []` for none";
             reader.warn(at, "`checks` has no items, so every check in the folder runs", hint);
         }
-        let mut policy = HookPolicy::default();
+        let mut policy = Policy::default();
         read_policy(&fields, reader, &mut policy);
         Self {
             cwd: fields.get("cwd").and_then(|node| path(node, reader)),
@@ -48,17 +71,26 @@ impl Manifest {
     }
 }
 
-fn read_policy(fields: &Fields, reader: &mut Reader, policy: &mut HookPolicy) {
+fn read_policy(fields: &Fields, reader: &mut Reader, policy: &mut Policy) {
     let blocks =
         fields.get("onError").and_then(|node| reader.choice(node, &[("block", true), ("warn", false)]));
     policy.block_on_error = blocks.unwrap_or(policy.block_on_error);
     policy.max_blocks =
         fields.get("maxBlocks").and_then(|node| reader.count(node)).unwrap_or(policy.max_blocks);
+    policy.max_cost_usd =
+        fields.get("maxCostUsd").and_then(|node| dollars(node, reader)).or(policy.max_cost_usd);
+}
+
+fn dollars(node: &Node, reader: &mut Reader) -> Option<f64> {
+    let amount = reader.text(node)?.trim_start_matches('$').parse::<f64>().ok();
+    let amount = amount.filter(|amount| amount.is_finite() && *amount > 0.0);
+    amount
+        .or_else(|| reader.expected(node, "an amount above zero", "write dollars with a point, as in `0.50`"))
 }
 
 /// `onError: block` matters most when the file is broken, so read what lines still make sense alone.
-fn salvage_policy(source: &Source) -> HookPolicy {
-    let mut policy = HookPolicy::default();
+fn salvage_policy(source: &Source) -> Policy {
+    let mut policy = Policy::default();
     let reader = &mut Reader { source, problems: &mut Problems::default() };
     for line in source.text.lines().filter(|line| line.starts_with(['o', 'O', 'm', 'M'])) {
         if let Ok(node) = source.yaml_part(line, Position::line(1))
@@ -74,7 +106,7 @@ fn item(node: &Node, reader: &mut Reader) -> Option<Item> {
     if !matches!(node.value, Value::Map(_)) {
         return Some(Item { file: path(node, reader)?, dependencies: Vec::new() });
     }
-    let fields = reader.fields(node, &["file", "dependencies"])?;
+    let fields = reader.fields(node, &ITEM_KEYS)?;
     let listed = fields.get("dependencies").map_or(&[][..], Node::items);
     let dependencies = listed.iter().filter_map(|node| path(node, reader)).collect();
     let Some(file) = fields.get("file") else {

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use ccaudit_config::{Position, Problem, Problems, Source};
 use ccaudit_sys::files::real_path;
 
-use crate::plan::{Check, HookPolicy, Plan};
+use crate::plan::{Check, Plan, Policy};
 use crate::project::{MANIFEST, Project};
 use cycles::Edge;
 use items::{Found, Target};
@@ -68,7 +68,7 @@ struct Scope<'a> {
 
 impl Loader<'_> {
     /// Adds an audit's checks to the plan, and returns them.
-    fn audit(&mut self, dir: &Path, inherited_cwd: &Path) -> (Vec<usize>, HookPolicy) {
+    fn audit(&mut self, dir: &Path, inherited_cwd: &Path) -> (Vec<usize>, Policy) {
         let source = match Source::read(&dir.join(MANIFEST)) {
             Ok(source) => Rc::new(source),
             Err(problem) => {

@@ -16,8 +16,10 @@ impl EventType {
     pub const ALL: [Self; 5] =
         [Self::UserPrompt, Self::ToolAnswer, Self::ToolUse, Self::GuardVerdict, Self::AuditResult];
 
+    pub const NAMES: [&str; 5] = ["user_prompt", "tool_answer", "tool_use", "guard_verdict", "audit_result"];
+
     pub fn name(self) -> &'static str {
-        ["user_prompt", "tool_answer", "tool_use", "guard_verdict", "audit_result"][self as usize]
+        Self::NAMES[self as usize]
     }
 }
 

@@ -56,9 +56,10 @@ impl Trail {
         Ok(())
     }
 
-    /// Whether an entry could be written now.
+    /// Whether entries and archives could be written now.
     pub fn probe(&self) -> io::Result<()> {
-        Staged::with_content(&self.dir, STAGING_PREFIX, b"{}").map(drop)
+        let mut folders = [self.dir.clone(), self.archives_dir()].into_iter().filter(|it| it.exists());
+        folders.try_for_each(|folder| Staged::with_content(&folder, STAGING_PREFIX, b"{}").map(drop))
     }
 
     fn add(&self, names: &[String], bytes: &[u8]) -> io::Result<()> {

@@ -4,7 +4,9 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use ccaudit_audit::Project;
-use ccaudit_claude::hooks::{HookEntry, HookFile, MANAGED_SETTINGS, PROJECT_SETTINGS, USER_SETTINGS};
+use ccaudit_claude::hooks::{
+    GATE_EVENTS, HookEntry, HookFile, MANAGED_SETTINGS, PROJECT_SETTINGS, USER_SETTINGS,
+};
 use ccaudit_claude::{HookEvent, Reply};
 use ccaudit_sys::{Ending, Supervisor};
 
@@ -64,18 +66,19 @@ fn check_ours(settings: &HookFile, report: &mut Report) -> Option<Jobs> {
         report.fault(&format!("the guard and the trail are not in {file}"), INSTALL);
         return None;
     };
+    let reinstall = &format!("run `{}`", jobs.install_command());
     let faults_before = report.faults;
     for event in jobs.events() {
         match ours.iter().filter(|entry| entry.event == event).collect::<Vec<_>>()[..] {
-            [] => report.fault(&format!("our hook on {event} is missing from {file}"), INSTALL),
+            [] => report.fault(&format!("our hook on {event} is missing from {file}"), reinstall),
             [entry] if let Some(restriction) = entry.restriction() => {
-                report.fault(&format!("our hook on {event} {restriction}"), INSTALL);
+                report.fault(&format!("our hook on {event} {restriction}"), reinstall);
             }
             [entry] if event == "PreToolUse" && recognise::jobs(entry).is_some_and(|it| !it.guard) => {
-                report.fault("our hook on PreToolUse leaves the guard out", INSTALL);
+                report.fault("our hook on PreToolUse leaves the guard out", reinstall);
             }
             [_] => {}
-            _ => report.fault(&format!("our hook runs more than once on {event}"), INSTALL),
+            _ => report.fault(&format!("our hook runs more than once on {event}"), reinstall),
         }
     }
     if report.faults == faults_before {
@@ -96,10 +99,10 @@ fn check_ours(settings: &HookFile, report: &mut Report) -> Option<Jobs> {
                 "see `ccaudit guard rules`, and turn `delete-vital` back on",
             ),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                report.fault(&format!("the hooks run {program}, which is missing"), INSTALL);
+                report.fault(&format!("the hooks run {program}, which is missing"), reinstall);
             }
             Err(error) => {
-                report.fault(&format!("{program} does not answer a sample event: {error}"), INSTALL);
+                report.fault(&format!("{program} does not answer a sample event: {error}"), reinstall);
             }
         }
     }
@@ -110,6 +113,9 @@ fn check_file(settings: &HookFile, project: Option<&Project>, report: &mut Repor
     let file = settings.document.path.display();
     if let Some(key) = settings.silencer() {
         report.fault(&format!("`{key}` in {file} turns off the hooks"), "remove that line");
+    }
+    for slip in settings.fatal_slips() {
+        report.fault(&format!("Claude Code ignores all of {file}: {slip}"), "correct that value");
     }
     let entries = settings.entries();
     if entries.iter().any(recognise::is_old_trail) {
@@ -129,13 +135,17 @@ fn check_file(settings: &HookFile, project: Option<&Project>, report: &mut Repor
         let event = &entry.event;
         match recognise::audit(entry) {
             audit if entry.is_flat => {
-                let harm = if event == "PreToolUse" {
+                let harm = if GATE_EVENTS.contains(&&**event) {
                     "makes Claude Code ignore the whole file"
                 } else {
                     "never runs"
                 };
                 let by_hand = r#"wrap it as {"hooks": [{"type": "command", "command": "…"}]}"#.to_owned();
+                let is_ours_to_mend = project.is_some()
+                    && settings.document.path.ends_with(PROJECT_SETTINGS[0])
+                    && !entry.is_compound();
                 let fix = audit
+                    .filter(|_| is_ours_to_mend)
                     .map_or(by_hand, |name| format!("run `ccaudit install --audit {name} --on {event}`"));
                 report.fault(&format!("a flat entry on {event} in {file} {harm}"), &fix);
             }

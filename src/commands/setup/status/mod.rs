@@ -12,6 +12,7 @@ use ccaudit_config::{Problem, Problems, Severity};
 
 use super::{claude_dir, project_dir};
 use crate::commands::exit_code;
+use crate::commands::hook::Jobs;
 use crate::output::text::{count, printable_line};
 use crate::output::{Paint, Stdout};
 use crate::{settings, stable_copy};
@@ -64,7 +65,7 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
     report.section("Hooks");
     let jobs = hooks::check(&claude_dir, &project_dir, project.as_ref(), &mut report);
     if let Some(staleness) = stable_copy::staleness() {
-        report.fault(&staleness, "run `ccaudit install`");
+        report.fault(&staleness, &format!("run `{}`", jobs.map_or("ccaudit install", Jobs::install_command)));
     }
     report.section("Settings and audits");
     check_settings_and_audits(&project_dir, project.as_ref(), &mut report);

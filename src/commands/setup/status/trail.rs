@@ -34,7 +34,7 @@ pub(super) fn check(is_wired: bool, report: &mut Report) {
     if !is_wired {
         return report.note("no hook adds to it");
     } else if let Err(error) = trail.probe() {
-        return report.fault(&format!("entries cannot be recorded: {error}"), fix);
+        return report.fault(&format!("the trail cannot be written: {error}"), fix);
     }
     let Some(log) = trail_setup::fault_log().filter(|log| age(log).is_some_and(|age| age < MEMORY)) else {
         return;
