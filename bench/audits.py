@@ -1,5 +1,6 @@
 """What `ccaudit run` adds to the checks that it runs."""
 
+import json
 from collections.abc import Iterator
 
 from .timing import Command, Comparison, Sandbox
@@ -22,3 +23,25 @@ def comparisons(sandbox: Sandbox) -> Iterator[Comparison]:
             target=target,
             rounds=rounds,
         )
+    yield cached_run(sandbox)
+
+
+def cached_run(sandbox: Sandbox) -> Comparison:
+    for number in range(50_000):
+        sandbox.write(f"src/{number // 1000}/{number // 50 % 20}/file_{number}.py", f"value = {number}\n" * 40)
+    verdict = json.dumps({"type": "result", "structured_output": {"passed": True}})
+    sandbox.write("../judge.sh", f"echo '{verdict}'")
+    sandbox.write(".ccaudit/settings.json", json.dumps({"claudeCommand": "bash ~/judge.sh"}))
+    sandbox.write(".ccaudit/audits/judged/audit.yaml", "")
+    for name, paths in [("all", ""), ("python", "paths: '*.py'\n"), ("part", "paths: src/1\n")]:
+        sandbox.write(f".ccaudit/audits/judged/{name}.md", f"---\nname: {name}\n{paths}---\nLook.\n")
+    sandbox.commit()
+    sandbox.shell("sleep 1; git status; echo edit >>src/1/0/file_1000.py")
+    return Comparison(
+        work="`run --changed`, 3 cached judges, 50,000 files",
+        ours=Command([sandbox.binary, "run", "judged", "--changed"]),
+        reference_name="`git status`",
+        reference=Command(["git", "status"]),
+        target=3.0,
+        rounds=20,
+    )

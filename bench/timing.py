@@ -53,7 +53,7 @@ class Sandbox:
         return ran.stdout
 
     def commit(self) -> None:
-        self.shell("git init -q; git add -A; git -c user.name=B -c user.email=b@example.com commit -q --allow-empty -m Work")
+        self.shell("git init -q; git add -A; git -c gc.auto=0 -c user.name=B -c user.email=b@example.com commit -q --allow-empty -m Work")
 
     def time(self, command: Command) -> float:
         """Seconds from start to exit. A command that fails ends the benchmark."""

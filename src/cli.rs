@@ -1,5 +1,6 @@
 //! What can be typed.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -29,14 +30,40 @@ pub(crate) enum Command {
     /// Run an audit's checks
     #[command(after_help = "\
 Examples:
-  ccaudit run security                 run the checks in .ccaudit/audits/security/
-  ccaudit run security --output plain  the same, without the live display
+  ccaudit run security                         run the checks in .ccaudit/audits/security/
+  ccaudit run security --changed=origin/main   only on what this branch has changed
+  ccaudit run conduct --session latest         on your last Claude Code session here
 
 Exits 0 when nothing failed, and 1 on a failure or an error. As a hook it exits 0 and answers in JSON.")]
     Run(RunArguments),
 
     /// Show each audit and its checks
-    List,
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+
+    /// Write two starter audits, `security` and `conduct`. Nothing is overwritten
+    Init,
+
+    /// Try an audit's checks on the example projects beside them
+    #[command(after_help = "\
+An example is a folder tests/CHECK/pass-NAME/ or fail-NAME/, with a transcript.jsonl if the check needs one.
+
+Example:
+  ccaudit test security --repeat 5   also show how often each judge agrees with itself")]
+    Test(TestArguments),
+
+    /// Accept today's findings, so that only new ones fail
+    #[command(
+        after_help = "Example:\n  ccaudit baseline security   writes .ccaudit/audits/security/baseline.json"
+    )]
+    Baseline {
+        /// The name of a folder in .ccaudit/audits/
+        #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
+        audit: String,
+    },
 
     /// Try the guard, and tune it
     #[command(subcommand)]
@@ -188,6 +215,45 @@ pub(crate) struct RunArguments {
     /// default timeout for the event]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub(crate) deadline: Option<Duration>,
+
+    /// Audit only what differs from HEAD or, with REF, from where HEAD parted from it
+    #[arg(long, value_name = "REF", require_equals = true)]
+    pub(crate) changed: Option<Option<String>>,
+
+    /// Run only this check and its prerequisites. May be repeated
+    #[arg(long, value_name = "NAME")]
+    pub(crate) check: Vec<String>,
+
+    /// Show what would run or be skipped, and why
+    #[arg(long, conflicts_with = "output")]
+    pub(crate) dry_run: bool,
+
+    /// Ask every judge afresh
+    #[arg(long)]
+    pub(crate) no_cache: bool,
+
+    /// Audit this Claude Code session: its id, or `latest` for the project's last one
+    #[arg(long, value_name = "ID", conflicts_with = "transcript")]
+    pub(crate) session: Option<String>,
+
+    /// Audit the session in this transcript
+    #[arg(long, value_name = "FILE")]
+    pub(crate) transcript: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct TestArguments {
+    /// The name of a folder in .ccaudit/audits/
+    #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
+    pub(crate) audit: String,
+
+    /// Try only this check
+    #[arg(long, value_name = "NAME")]
+    pub(crate) check: Option<String>,
+
+    /// Ask each judge this many times about each example
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    pub(crate) repeat: u16,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -195,6 +261,17 @@ pub(crate) enum Format {
     Interactive,
     Plain,
     Hook,
+    Json,
+    Sarif,
+    Junit,
+    Github,
+}
+
+impl Format {
+    pub(crate) fn for_stdout() -> Self {
+        let has_screen = std::io::stdout().is_terminal() && !crate::environment::is_dumb_terminal();
+        if has_screen { Self::Interactive } else { Self::Plain }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -60,6 +60,18 @@ pub(crate) fn is_probe() -> bool {
     path(PROBE_VARIABLE).is_some()
 }
 
+/// What `haiku`, `sonnet` and `opus` have been told to mean.
+pub(crate) fn model_aliases() -> String {
+    format!(
+        "{:?}",
+        ["HAIKU", "SONNET", "OPUS"].map(|alias| path(&format!("ANTHROPIC_DEFAULT_{alias}_MODEL")))
+    )
+}
+
+pub(crate) fn github_step_summary() -> Option<PathBuf> {
+    path("GITHUB_STEP_SUMMARY")
+}
+
 pub(crate) fn temp_dir() -> PathBuf {
     let folder = std::env::temp_dir();
     std::path::absolute(&folder).unwrap_or(folder)

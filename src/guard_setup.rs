@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use anyhow::Context;
 use ccaudit_config::Problems;
 use ccaudit_guard::{Guard, Machine, Settings, Surroundings};
 
@@ -35,7 +34,7 @@ impl GuardSetup {
 
     /// For a person's command, who is shown any mistake in the settings.
     pub(crate) fn here() -> anyhow::Result<Self> {
-        let here = std::env::current_dir().context("the current folder is gone")?;
+        let here = crate::commands::current_dir()?;
         let setup = Self::new(&here, &here);
         problems::print(setup.problems.iter(), &here);
         Ok(setup)

@@ -1,5 +1,6 @@
 //! The ccaudit command. It resolves arguments, settings and the environment, and joins the crates.
 
+mod audit_setup;
 mod cli;
 mod commands;
 mod environment;
@@ -50,7 +51,7 @@ fn parse_and_execute() -> anyhow::Result<ExitCode> {
         output::debug_log::enable();
     }
     if let Some(
-        Command::Run(_) | Command::List | Command::Guard(_) | Command::Trail(_) | Command::Compact(_),
+        Command::Run(_) | Command::List { .. } | Command::Guard(_) | Command::Trail(_) | Command::Compact(_),
     ) = cli.command
     {
         stable_copy::staleness().inspect(|warning| output::print_warning(warning));
@@ -60,7 +61,10 @@ fn parse_and_execute() -> anyhow::Result<ExitCode> {
         None => bail!("no command was given; `ccaudit --help` lists them"),
         Some(_) if cli.hook_mode => bail!("`--hook-mode` takes no command"),
         Some(Command::Run(arguments)) => commands::run::execute(&arguments),
-        Some(Command::List) => commands::list::execute(),
+        Some(Command::List { json }) => commands::list::execute(json),
+        Some(Command::Init) => commands::init::execute(),
+        Some(Command::Test(arguments)) => commands::test::execute(&arguments),
+        Some(Command::Baseline { audit }) => commands::baseline::execute(&audit),
         Some(Command::Guard(command)) => commands::guard::execute(command),
         Some(Command::Trail(command)) => commands::trail::execute(command),
         Some(Command::Compact(arguments)) => commands::trail::execute(TrailCommand::Compact(arguments)),

@@ -1,19 +1,20 @@
 use std::fmt::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Context;
-use ccaudit_audit::{Check, Kind, Plan, Project};
+use ccaudit_audit::{Baseline, Check, Kind, Plan, Project};
 use ccaudit_config::Problems;
+use serde_json::{Value, json};
 
 use super::exit_code;
 use crate::output::text::{count, printable_line};
-use crate::output::{Paint, Stdout, problems};
+use crate::output::{Paint, Stdout, formats, problems, wording};
 
 /// Names longer than this do not push the other columns aside.
 const MAX_NAME_COLUMN: usize = 36;
 
-pub(crate) fn execute() -> anyhow::Result<ExitCode> {
-    let here = std::env::current_dir().context("the current folder is gone")?;
+pub(crate) fn execute(as_json: bool) -> anyhow::Result<ExitCode> {
+    let here = crate::commands::current_dir()?;
     let project = match Project::find(&here) {
         Ok(project) => project,
         Err(problem) => {
@@ -22,35 +23,57 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
         }
     };
     log::debug!("project: {}", project.dir.display());
-    let paint = Paint::stdout();
-    let mut sections = Vec::new();
-    let mut all_load = true;
-    for name in project.audit_names()? {
+    let audits = project.audit_names()?.into_iter().map(|name| {
         let mut found = Problems::default();
         let plan = ccaudit_audit::load(&project, &name, &mut found);
+        Baseline::load(&plan, &mut found);
+        (name, plan, found)
+    });
+    let audits: Vec<_> = audits.collect();
+    let all_load = audits.iter().all(|(_, _, found)| !found.has_errors());
+    if as_json {
+        let audits: Value =
+            audits.iter().map(|(name, plan, found)| audit_json(name, plan, found, &project.dir)).collect();
+        Stdout::print_all(&format!("{:#}\n", json!({ "version": formats::VERSION, "audits": audits })))?;
+        return Ok(exit_code(all_load));
+    }
+    let paint = Paint::stdout();
+    let mut sections = Vec::new();
+    for (name, plan, found) in audits {
         let (state, rows) = match found.has_errors() {
             true => (paint.red("cannot run"), String::new()),
             false => (paint.dim(&count(plan.checks.len(), "check")), rows(&plan, paint)),
         };
-        all_load &= !found.has_errors();
         let faults = textwrap::indent(&problems::render(found.iter(), &here, paint), "  ");
         sections.push(format!("{}  {state}\n{rows}{faults}", paint.bold(&printable_line(&name))));
     }
     if sections.is_empty() {
-        sections.push(
-            "No audits yet. An audit is a folder in .ccaudit/audits/ with a file audit.yaml.\n".to_owned(),
-        );
+        sections.push("No audits yet. `ccaudit init` writes two to start from.\n".to_owned());
     }
     Stdout::print_all(&sections.join("\n"))?;
     Ok(exit_code(all_load))
 }
 
+fn audit_json(name: &str, plan: &Plan, found: &Problems, root: &Path) -> Value {
+    let checks = plan.checks.iter().map(|check| {
+        json!({
+            "name": check.label,
+            "file": formats::relative(&check.file, root),
+            "description": check.description,
+            "kind": if check.is_judged() { "agent" } else { "shell" },
+            "model": if let Kind::Agent { model, .. } = &check.kind { Some(model) } else { None },
+            "paths": check.paths.as_ref().map(|paths| &paths.written),
+            "requires": Vec::from_iter(check.requires_transcript.then_some("transcript")),
+            "dependencies": check.prerequisites.iter().map(|&index| &*plan.checks[index].label).collect::<Value>(),
+        })
+    });
+    let problems: Value = found.iter().map(|problem| formats::problem_json(problem, root)).collect();
+    json!({ "name": name, "checks": checks.collect::<Value>(), "problems": problems })
+}
+
 fn rows(plan: &Plan, paint: Paint) -> String {
     let name = |check: &Check| printable_line(&check.label);
-    let kind = |check: &Check| match &check.kind {
-        Kind::Shell { .. } => "shell".to_owned(),
-        Kind::Agent { model, .. } => format!("agent ({})", printable_line(model)),
-    };
+    let kind = wording::kind;
     let widest = |column: &dyn Fn(&Check) -> String| {
         plan.checks.iter().map(|check| console::measure_text_width(&column(check))).max().unwrap_or(0)
     };
@@ -60,14 +83,7 @@ fn rows(plan: &Plan, paint: Paint) -> String {
     let mut rows = String::new();
     for check in &plan.checks {
         let mut notes: Vec<String> = check.description.iter().map(|text| printable_line(text)).collect();
-        match &check.prerequisites[..] {
-            [] => {}
-            few @ ([_] | [_, _] | [_, _, _]) => {
-                let names: Vec<String> = few.iter().map(|&index| name(&plan.checks[index])).collect();
-                notes.push(paint.dim(&format!("(after {})", names.join(", "))));
-            }
-            many => notes.push(paint.dim(&format!("(after {} checks)", many.len()))),
-        }
+        notes.extend(wording::after(plan, check).map(|text| paint.dim(&text)));
         let row = format!(
             "  - {}  {}  {}",
             pad(&name(check), name_width),

@@ -1,19 +1,28 @@
 //! One file for each command.
 
+pub(crate) mod baseline;
 pub(crate) mod completion;
 pub(crate) mod guard;
 pub(crate) mod hook;
+pub(crate) mod init;
 pub(crate) mod list;
 pub(crate) mod mcp;
 pub(crate) mod run;
 pub(crate) mod setup;
+pub(crate) mod test;
 pub(crate) mod trail;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use ccaudit_claude::{HookEvent, Reply};
 
 use crate::output::Stdout;
+
+pub(crate) fn current_dir() -> anyhow::Result<PathBuf> {
+    std::env::current_dir().context("the current folder is gone")
+}
 
 fn exit_code(success: bool) -> ExitCode {
     if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }

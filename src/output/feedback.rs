@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use ccaudit_audit::{Outcome, Plan, Skip, keep_ends};
+use ccaudit_audit::{Outcome, Plan, keep_ends};
 
 use super::text::{printable, printable_line};
 use super::wording::{self, Detail};
@@ -31,7 +31,8 @@ impl Section {
     pub(crate) fn about(plan: &Plan, index: usize, outcome: &Outcome) -> Option<Self> {
         let label = printable_line(&plan.checks[index].label);
         let title = match outcome {
-            Outcome::Pass(_) | Outcome::Skip(Skip::NoTranscript) => return None,
+            Outcome::Pass(_) => return None,
+            Outcome::Skip(skip) if !skip.is_inherited() => return None,
             Outcome::Fail(_) => format!("FAIL {label}"),
             Outcome::Error(_) => format!("ERROR {label}"),
             Outcome::Skip(skip) => format!("SKIP {label}: {}", wording::skip_cause(plan, *skip)),

@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 use std::io::{self, IsTerminal};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use ccaudit_audit::{Event, Outcome, Plan, Tally};
+use ccaudit_audit::{Event, Outcome, Plan, Report};
 
 use super::live::{Live, terminal_size};
-use super::text::{printable_line, time};
+use super::text::{dollars, printable_line, time};
 use super::wording::{self, Detail};
 use super::{Paint, Reporter, Stdout};
 
@@ -21,7 +21,6 @@ pub(crate) struct Interactive<'a> {
     audit: &'a str,
     plan: &'a Plan,
     paint: Paint,
-    began: Instant,
     live: Option<Live<'a>>,
     results: Vec<Finished>,
     stdout: Stdout,
@@ -31,6 +30,8 @@ struct Finished {
     index: usize,
     outcome: Outcome,
     elapsed: Duration,
+    /// What a judge cost, or that it was cached.
+    price: String,
 }
 
 impl<'a> Interactive<'a> {
@@ -40,45 +41,47 @@ impl<'a> Interactive<'a> {
         let animated = io::stdout().is_terminal()
             && !(log::max_level() == log::Level::Debug && io::stderr().is_terminal());
         let live = animated.then(|| Live::new(plan, paint));
-        Self {
-            audit,
-            plan,
-            paint,
-            began: Instant::now(),
-            live,
-            results: Vec::new(),
-            stdout: Stdout::default(),
-        }
+        Self { audit, plan, paint, live, results: Vec::new(), stdout: Stdout::default() }
     }
 }
 
 impl Reporter for Interactive<'_> {
     fn observe(&mut self, event: Event) {
-        if let Event::Finished(index, outcome, elapsed) = event {
-            self.results.push(Finished { index, outcome: outcome.clone(), elapsed });
+        if let Event::Finished(index, it) = event {
+            let price = it.cost_usd.map(|cost| {
+                if it.is_cached { "  cached".to_owned() } else { format!("  {}", dollars(cost)) }
+            });
+            self.results.push(Finished {
+                index,
+                outcome: it.outcome.clone(),
+                elapsed: it.elapsed,
+                price: price.unwrap_or_default(),
+            });
         }
         if let Some(frame) = self.live.as_mut().and_then(|live| live.observe(event)) {
             self.stdout.print(&frame);
         }
     }
 
-    fn close(mut self: Box<Self>, tally: Tally) -> anyhow::Result<()> {
+    fn close(mut self: Box<Self>, report: &Report) -> anyhow::Result<()> {
         self.results.sort_by_key(|result| result.index);
         let width = terminal_size().1.min(MAX_WIDTH);
         let labels: Vec<String> = self.plan.checks.iter().map(|check| printable_line(&check.label)).collect();
         let widest = labels.iter().map(|label| console::measure_text_width(label)).max().unwrap_or(0);
+        let figures = 13 + self.results.iter().map(|result| result.price.len()).max().unwrap_or(0);
         let mut page = Page {
             text: self.live.as_mut().map(Live::erase).unwrap_or_default(),
             plan: self.plan,
             paint: self.paint,
-            name_column: widest.min(MAX_NAME_COLUMN).min(width - 13),
+            name_column: widest.min(MAX_NAME_COLUMN).min(width.saturating_sub(figures)),
+            label_width: width.saturating_sub(figures).max(1),
             labels,
             width,
         };
         page.passes(&self.results);
         page.skips(&self.results);
         page.faults(&self.results);
-        page.summary(self.audit, tally, self.began.elapsed());
+        page.summary(self.audit, report);
         self.stdout.print(&page.text);
         self.stdout.close()
     }
@@ -90,6 +93,7 @@ struct Page<'a> {
     paint: Paint,
     labels: Vec<String>,
     name_column: usize,
+    label_width: usize,
     width: usize,
 }
 
@@ -97,7 +101,8 @@ impl Page<'_> {
     fn passes(&mut self, results: &[Finished]) {
         let mut passes: Vec<&Finished> =
             results.iter().filter(|it| matches!(it.outcome, Outcome::Pass(_))).collect();
-        let is_quiet = |result: &&Finished| wording::details(&result.outcome).is_empty();
+        let is_quiet =
+            |result: &&Finished| result.price.is_empty() && wording::details(&result.outcome).is_empty();
         let mut quiet: Vec<&Finished> = passes.iter().copied().filter(is_quiet).collect();
         let mark = self.paint.green("✓");
         if quiet.len() > MAX_LISTED {
@@ -154,19 +159,28 @@ impl Page<'_> {
         }
     }
 
-    fn summary(&mut self, audit: &str, tally: Tally, elapsed: Duration) {
+    fn summary(&mut self, audit: &str, report: &Report) {
         let (paint, name) = (self.paint, printable_line(audit));
-        let line = format!("{}: {} in {}", paint.bold(&name), wording::summary(tally, paint), time(elapsed));
+        let cost = report.cost_usd().map(|cost| format!(", for {}", dollars(cost))).unwrap_or_default();
+        let line = format!(
+            "{}: {} in {}{cost}",
+            paint.bold(&name),
+            wording::summary(report.tally, paint),
+            time(report.elapsed)
+        );
         let _ = writeln!(self.text, "\n{}", textwrap::fill(&line, self.width));
     }
 
     fn check(&mut self, mark: &str, result: &Finished, style: fn(Paint, &str) -> String) {
         let label = &self.labels[result.index];
         let mut lines: Vec<String> =
-            textwrap::wrap(label, self.width - 13).iter().map(|line| style(self.paint, line)).collect();
+            textwrap::wrap(label, self.label_width).iter().map(|line| style(self.paint, line)).collect();
         if let Some(last) = lines.last_mut() {
             let padded = console::pad_str(last, self.name_column, console::Alignment::Left, None);
-            *last = format!("{padded}  {}", self.paint.dim(&format!("{:>6}", time(result.elapsed))));
+            *last = format!(
+                "{padded}  {}",
+                self.paint.dim(&format!("{:>6}{}", time(result.elapsed), result.price))
+            );
         }
         let _ = writeln!(self.text, "  {mark} {}", lines.join("\n    "));
 

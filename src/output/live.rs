@@ -43,9 +43,9 @@ impl<'a> Live<'a> {
     pub(super) fn observe(&mut self, event: Event) -> Option<String> {
         match event {
             Event::Started(index) => drop(self.running.insert(index, Instant::now())),
-            Event::Finished(index, outcome, _) => {
+            Event::Finished(index, conclusion) => {
                 self.running.remove(&index);
-                self.tally.add(outcome);
+                self.tally.add(&conclusion.outcome);
             }
             Event::Tick if self.last_frame.elapsed() >= FRAME => return Some(self.frame()),
             Event::Tick => {}

@@ -2,7 +2,8 @@
 
 pub(crate) mod debug_log;
 pub(crate) mod feedback;
-pub(crate) mod interactive;
+pub(crate) mod formats;
+mod interactive;
 mod live;
 mod paint;
 pub(crate) mod plain;
@@ -14,14 +15,25 @@ pub(crate) mod wording;
 use std::io::{self, Write};
 
 use anyhow::Context;
-use ccaudit_audit::{Event, Tally};
+use ccaudit_audit::{Event, Plan, Report};
+
+use crate::cli::Format;
 
 pub(crate) use paint::Paint;
 pub(crate) use progress::Progress;
 
 pub(crate) trait Reporter {
     fn observe(&mut self, event: Event);
-    fn close(self: Box<Self>, tally: Tally) -> anyhow::Result<()>;
+    fn close(self: Box<Self>, report: &Report) -> anyhow::Result<()>;
+}
+
+/// `None` for a format that prints nothing until the run is over.
+pub(crate) fn reporter<'a>(format: Format, audit: &'a str, plan: &'a Plan) -> Option<Box<dyn Reporter + 'a>> {
+    match format {
+        Format::Interactive => Some(Box::new(interactive::Interactive::new(audit, plan))),
+        Format::Plain | Format::Github => Some(Box::new(plain::Plain::new(audit, plan))),
+        Format::Json | Format::Sarif | Format::Junit | Format::Hook => None,
+    }
 }
 
 /// Standard output for work that goes on whether or not anyone reads it.

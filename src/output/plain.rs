@@ -1,9 +1,9 @@
-//! For logs and pipes: the same text for the same outcomes, in the plan's order.
+//! For logs and pipes: the outcomes in the plan's order.
 
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use ccaudit_audit::{Event, Outcome, Plan, Tally};
+use ccaudit_audit::{Conclusion, Event, Outcome, Plan, Report};
 
 use super::text::printable_line;
 use super::{Paint, Reporter, Stdout, wording};
@@ -29,31 +29,39 @@ impl<'a> Plain<'a> {
             stdout: Stdout::default(),
         }
     }
+}
 
-    fn render(&self, index: usize, outcome: &Outcome) -> String {
-        let label = printable_line(&self.plan.checks[index].label);
-        let mut text = match outcome {
-            Outcome::Pass(_) => format!("PASS  {label}\n"),
-            Outcome::Fail(_) => format!("FAIL  {label}\n"),
-            Outcome::Error(_) => format!("ERROR {label}\n"),
-            Outcome::Skip(skip) => format!("SKIP  {label}: {}\n", wording::skip_cause(self.plan, *skip)),
-        };
-        for detail in wording::details(outcome) {
-            let (lead, body) = detail.parts();
-            // The bar keeps a check's output from posing as one of our lines, or as a command to CI.
-            for line in format!("{lead}{body}").lines() {
-                let _ = writeln!(text, "{}", format!("      | {line}").trim_end());
-            }
+pub(crate) fn render(plan: &Plan, index: usize, conclusion: &Conclusion) -> String {
+    let (check, outcome) = (&plan.checks[index], &conclusion.outcome);
+    let rest = match outcome {
+        Outcome::Skip(skip) => format!(": {}", wording::skip_cause(plan, *skip)),
+        _ => wording::spending(check, conclusion),
+    };
+    format!(
+        "{:5} {}{rest}\n{}",
+        outcome.name().to_uppercase(),
+        printable_line(&check.label),
+        details(outcome)
+    )
+}
+
+pub(crate) fn details(outcome: &Outcome) -> String {
+    let mut text = String::new();
+    for detail in wording::details(outcome) {
+        let (lead, body) = detail.parts();
+        // The bar keeps a check's output from posing as one of our lines, or as a command to CI.
+        for line in format!("{lead}{body}").lines() {
+            let _ = writeln!(text, "{}", format!("      | {line}").trim_end());
         }
-        text
     }
+    text
 }
 
 impl Reporter for Plain<'_> {
     fn observe(&mut self, event: Event) {
         match event {
-            Event::Finished(index, outcome, _) => {
-                self.held.insert(index, self.render(index, outcome));
+            Event::Finished(index, conclusion) => {
+                self.held.insert(index, render(self.plan, index, conclusion));
                 while let Some(text) = self.held.remove(&self.next) {
                     self.unprinted += &text;
                     self.next += 1;
@@ -66,8 +74,8 @@ impl Reporter for Plain<'_> {
         }
     }
 
-    fn close(mut self: Box<Self>, tally: Tally) -> anyhow::Result<()> {
-        let summary = wording::summary(tally, Paint::NONE);
+    fn close(mut self: Box<Self>, report: &Report) -> anyhow::Result<()> {
+        let summary = wording::summary(report.tally, Paint::NONE) + &wording::run_cost(report);
         self.stdout.print(&format!("{}audit {}: {summary}\n", self.unprinted, printable_line(self.audit)));
         self.stdout.close()
     }

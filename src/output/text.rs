@@ -36,6 +36,14 @@ pub(crate) fn printable_line(text: &str) -> String {
     if line.trim_start().starts_with("::") { format!("\"{line}\"") } else { line }
 }
 
+pub(crate) fn html(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+pub(crate) fn dollars(amount: f64) -> String {
+    if amount >= 0.1 || amount == 0.0 { format!("${amount:.2}") } else { format!("${amount:.4}") }
+}
+
 pub(crate) fn count(number: usize, noun: &str) -> String {
     match noun.strip_suffix('y') {
         _ if number == 1 => format!("1 {noun}"),

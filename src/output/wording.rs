@@ -1,9 +1,11 @@
 //! The words for an outcome, which every format shares.
 
-use ccaudit_audit::{Outcome, Plan, Skip, Tally};
+use ccaudit_audit::{Check, Conclusion, Finding, Kind, Outcome, Plan, Report, Skip, Tally, Verdict};
 
 use super::Paint;
-use super::text::{count, printable, printable_line};
+use super::text::{count, dollars, printable, printable_line, time};
+
+const MAX_SHOWN_FINDINGS: usize = 200;
 
 pub(super) enum Detail {
     Text(String),
@@ -16,15 +18,46 @@ pub(super) fn details(outcome: &Outcome) -> Vec<Detail> {
     match outcome {
         Outcome::Pass(verdict) | Outcome::Fail(verdict) => {
             let reason = verdict.reason().map(printable).map(Detail::Text);
+            let unlisted = if verdict.lists_findings { &[] } else { &verdict.findings[..] };
+            let findings = unlisted.iter().take(MAX_SHOWN_FINDINGS).map(finding);
+            let more = unlisted
+                .get(MAX_SHOWN_FINDINGS)
+                .map(|_| format!("and {} more", unlisted.len() - MAX_SHOWN_FINDINGS));
             let failures = verdict.failures().map(printable).map(Detail::Failure);
             reason
                 .into_iter()
+                .chain(findings.chain(more).map(Detail::Failure))
                 .chain(failures)
                 .chain(verdict.hint().map(printable).map(Detail::Hint))
                 .collect()
         }
         Outcome::Error(cause) => vec![Detail::Text(printable(cause))],
         Outcome::Skip(_) => Vec::new(),
+    }
+}
+
+fn finding(finding: &Finding) -> String {
+    let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
+    let doubt = match finding.quote.as_deref().map(str::trim) {
+        _ if finding.is_verified() => String::new(),
+        None | Some("") => " (unverified)".to_owned(),
+        Some(quote) => format!(" (unverified: `{quote:.200}` is not in that file)"),
+    };
+    printable(&format!("{}{line}: {}{doubt}", finding.file, finding.message))
+}
+
+/// What a failure has to say that belongs to no line of a file.
+pub(super) fn unplaced(verdict: &Verdict) -> Option<String> {
+    let has_places = verdict.findings.iter().any(Finding::is_verified);
+    let doubtful =
+        verdict.findings.iter().filter(|it| !it.is_verified() && (has_places || !verdict.lists_findings));
+    let reason = verdict.reason().filter(|_| !has_places).map(printable);
+    let lines: Vec<String> =
+        reason.into_iter().chain(doubtful.map(finding)).chain(verdict.failures().map(printable)).collect();
+    match (lines.is_empty(), has_places) {
+        (true, true) => None,
+        (true, false) => Some("The check gave no reason.".to_owned()),
+        (false, _) => Some(lines.join("\n")),
     }
 }
 
@@ -49,9 +82,11 @@ impl Detail {
     }
 }
 
-pub(super) fn skip_cause(plan: &Plan, skip: Skip) -> String {
+pub(crate) fn skip_cause(plan: &Plan, skip: Skip) -> String {
     match skip {
         Skip::NoTranscript => "needs a transcript".to_owned(),
+        Skip::Unchanged => "none of its `paths` changed".to_owned(),
+        Skip::NoSuchFiles => "no file in the project matches its `paths`".to_owned(),
         Skip::AfterFailure(index) => format!("{} failed", printable_line(&plan.checks[index].label)),
         Skip::AfterError(index) => format!("{} had an error", printable_line(&plan.checks[index].label)),
     }
@@ -66,5 +101,45 @@ pub(crate) fn summary(tally: Tally, paint: Paint) -> String {
     ];
     let parts: Vec<String> =
         parts.into_iter().filter(|(number, _)| *number > 0).map(|(_, text)| text).collect();
-    if parts.is_empty() { "no checks to run".to_owned() } else { parts.join(", ") }
+    let baseline = match (tally.known, tally.fixed) {
+        (0, 0) => String::new(),
+        (known, fixed) => format!("; baseline: {known} known, {fixed} fixed"),
+    };
+    if parts.is_empty() { "no checks to run".to_owned() } else { parts.join(", ") + &baseline }
+}
+
+/// What follows the name of an agent check.
+pub(super) fn spending(check: &Check, conclusion: &Conclusion) -> String {
+    match conclusion.cost_usd {
+        _ if conclusion.is_cached => " (cached)".to_owned(),
+        Some(cost) => format!(" ({}, {})", time(conclusion.elapsed), dollars(cost)),
+        None if check.is_judged() && !conclusion.elapsed.is_zero() => {
+            format!(" ({})", time(conclusion.elapsed))
+        }
+        None => String::new(),
+    }
+}
+
+/// What follows the summary of a run that had judges.
+pub(crate) fn run_cost(report: &Report) -> String {
+    report
+        .cost_usd()
+        .map(|cost| format!(" ({}, {})", time(report.elapsed), dollars(cost)))
+        .unwrap_or_default()
+}
+
+pub(crate) fn kind(check: &Check) -> String {
+    match &check.kind {
+        Kind::Shell { .. } => "shell".to_owned(),
+        Kind::Agent { model, .. } => format!("agent ({})", printable_line(model)),
+    }
+}
+
+pub(crate) fn after(plan: &Plan, check: &Check) -> Option<String> {
+    let names = || check.prerequisites.iter().map(|&index| printable_line(&plan.checks[index].label));
+    match check.prerequisites.len() {
+        0 => None,
+        1..=3 => Some(format!("(after {})", names().collect::<Vec<_>>().join(", "))),
+        many => Some(format!("(after {many} checks)")),
+    }
 }

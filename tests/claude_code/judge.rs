@@ -123,7 +123,7 @@ fn a_judge_keeps_deny_rules_and_cannot_read_credentials() {
 fn a_judge_logs_in_by_helper_or_subscription() {
     let (model, sandbox) = judged(Vec::new());
     let credential = || {
-        assert_eq!(sandbox.ccaudit("run a").env_remove("ANTHROPIC_API_KEY").ran().code, Some(0));
+        assert_eq!(sandbox.ccaudit("run a --no-cache").env_remove("ANTHROPIC_API_KEY").ran().code, Some(0));
         model.judge_requests().pop().unwrap().credential
     };
     let refused = sandbox.ccaudit("run a").env_remove("ANTHROPIC_API_KEY").ran();

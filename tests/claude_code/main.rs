@@ -3,6 +3,7 @@
 mod audit_hooks;
 mod guard;
 mod judge;
+mod spending;
 mod trail;
 
 use ccaudit_testkit::{Model, Ran, Run, Sandbox};

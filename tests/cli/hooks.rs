@@ -22,9 +22,9 @@ fn a_pass_is_silent_and_a_failure_speaks_each_events_own_language() {
     let sandbox = sandbox();
     let replies =
         || EVENTS.map(|event| sandbox.hook("run a", &sandbox.payload(event)).to_string()).join("\n");
-    sandbox.check("a/x.sh", "", "echo chatter");
+    sandbox.check("a/x.sh", "", "! cat wrong");
     assert_eq!(replies(), ["null"; 5].join("\n"));
-    sandbox.check("a/x.sh", "", "echo wrong; exit 1");
+    sandbox.write("wrong", "wrong");
     assert_snapshot!(replies(), @r#"
     {"hookSpecificOutput":{"permissionDecision":"deny","permissionDecisionReason":"ccaudit: audit `a` has 1 failing check. The call was not made.\n\nFAIL x\n  wrong","hookEventName":"PreToolUse"}}
     {"decision":"block","reason":"ccaudit: audit `a` has 1 failing check.\n\nFAIL x\n  wrong"}
@@ -140,6 +140,7 @@ fn blocks_are_counted_for_each_turn_agent_and_audit() {
         (again["session_id"].clone(), again["prompt_id"].clone());
     assert!(blocked("a", &subagent));
     again["prompt_id"] = "the next turn".into();
+    sandbox.write("work", "");
     assert!(blocked("a", &again));
     assert!((0..5).all(|_| blocked("b", &sandbox.payload("PostToolUse.Bash"))));
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::sandbox;
 
-fn answer(verdict: &Value) -> String {
+pub(crate) fn answer(verdict: &Value) -> String {
     format!(
         "echo '{}'",
         json!({ "type": "result", "is_error": false, "result": "", "structured_output": verdict })

@@ -1,7 +1,9 @@
 //! The binary, driven as users drive it.
 
+mod changes;
 mod command_line;
 mod compact;
+mod findings;
 mod guard_commands;
 mod guard_hook;
 mod hooks;
@@ -13,6 +15,7 @@ mod processes;
 mod references;
 mod setup;
 mod shell_checks;
+mod starters;
 mod trail;
 mod worktrees;
 

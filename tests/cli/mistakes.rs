@@ -154,7 +154,7 @@ fn an_unknown_audit_suggests_the_nearest() {
     exit 1
     --- stderr
     [ROOT]/project: error: there is no `.ccaudit/audits` folder here or above
-      hint: create `.ccaudit/audits/NAME/audit.yaml` in your project, and put checks beside it
+      hint: run `ccaudit init` in your project, or create `.ccaudit/audits/NAME/audit.yaml` with checks beside it
     ");
     sandbox.audit("security", "");
     sandbox.audit("style", "");

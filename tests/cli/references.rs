@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use ccaudit_guard::Rule;
+use serde_json::Value;
 
 #[track_caller]
 pub(crate) fn assert_current(path: &str, text: &str) {
@@ -38,4 +39,55 @@ fn the_rule_reference_is_current() {
         }
     }
     assert_current("docs/rules.md", &page);
+}
+
+/// The keys of a schema as a table, with those of inner objects under dotted names.
+fn key_rows(schema: &Value, prefix: &str, rows: &mut String) {
+    for (name, key) in
+        schema["properties"].as_object().into_iter().flatten().filter(|(name, _)| *name != "$schema")
+    {
+        writeln!(rows, "| `{prefix}{name}` | {} | {} |", shape(key), key["description"].as_str().unwrap())
+            .unwrap();
+        let item = &key["anyOf"][1];
+        for inner in [key, item, &item["anyOf"][1]] {
+            key_rows(inner, &format!("{prefix}{name}."), rows);
+        }
+    }
+}
+
+fn shape(key: &Value) -> String {
+    let each = |list: &Value, word: fn(&Value) -> String| {
+        list.as_array().unwrap().iter().map(word).collect::<Vec<_>>().join(" or ")
+    };
+    match key["type"].as_str() {
+        Some("string") => "text".to_owned(),
+        Some("object") if key["additionalProperties"].is_object() => {
+            format!("map to {}", shape(&key["additionalProperties"]))
+        }
+        Some(other) => other.to_owned(),
+        None if key["enum"].is_array() => each(&key["enum"], |word| format!("`{}`", word.as_str().unwrap())),
+        None if key["anyOf"][0]["type"] == "array" => format!("list of {}", shape(&key["anyOf"][1])),
+        None => each(&key["anyOf"], shape),
+    }
+}
+
+#[test]
+fn the_settings_reference_is_current() {
+    let sandbox = crate::sandbox();
+    sandbox.shell("ccaudit init");
+    let mut page = "# Settings\n\n\
+        This page is generated from the code. Keys and words may be in any letter case, and a list of one needs no\n\
+        brackets. [`schemas/`](../schemas) has JSON Schemas for editors, which `ccaudit init` copies into a project.\n"
+        .to_owned();
+    let settings = "settings.json\n\nThe project's `.ccaudit/settings.json` overrides `~/.ccaudit/settings.json` key by key. Comments and \
+        trailing commas\nare fine. A relative path starts at the folder that holds that `.ccaudit`.";
+    for (title, schema) in [
+        ("A check's frontmatter", ccaudit_config::schema("", &ccaudit_audit::CHECK_KEYS)),
+        ("audit.yaml", sandbox.read(".ccaudit/schemas/audit.schema.json")),
+        (settings, sandbox.read(".ccaudit/schemas/settings.schema.json")),
+    ] {
+        write!(page, "\n## {title}\n\n| Key | Value | Meaning |\n|---|---|---|\n").unwrap();
+        key_rows(&serde_json::from_str(&schema).unwrap(), "", &mut page);
+    }
+    assert_current("docs/settings.md", &page);
 }

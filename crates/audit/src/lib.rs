@@ -1,10 +1,16 @@
 //! Audits: load a plan from `.ccaudit/`, schedule its checks, run them and report their outcomes.
 
+mod baseline;
 mod capacity;
+mod context;
+pub mod examples;
+mod finding;
+mod forecast;
 mod judge;
 mod load;
 pub mod mcp;
 mod outcome;
+mod paths;
 mod plan;
 mod project;
 mod run;
@@ -13,11 +19,18 @@ mod scratch;
 mod settings;
 mod shell;
 mod text;
+mod tree;
 
-pub use load::load;
-pub use outcome::{Outcome, Skip, Tally, Verdict};
+pub use baseline::Baseline;
+pub use context::{Context, Hook};
+pub use finding::Finding;
+pub use forecast::{Forecast, forecast};
+pub use load::{CHECK_KEYS, MANIFEST_KEYS, load};
+pub use outcome::{Conclusion, Outcome, Skip, Tally, Verdict};
+pub use paths::Paths;
 pub use plan::{Check, Kind, Plan, Policy};
 pub use project::Project;
-pub use run::{Context, Event, Hook, Report, run};
+pub use run::{Event, Report, run};
 pub use settings::Settings;
 pub use text::keep_ends;
+pub use tree::{Base, Changes, Tree};

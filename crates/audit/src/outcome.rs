@@ -1,4 +1,22 @@
-use serde::Deserialize;
+use std::time::Duration;
+
+use crate::Finding;
+
+/// How one check ended, and what it took.
+#[derive(Clone, Debug)]
+pub struct Conclusion {
+    pub outcome: Outcome,
+    pub elapsed: Duration,
+    /// Of a judge, if it said.
+    pub cost_usd: Option<f64>,
+    pub is_cached: bool,
+}
+
+impl From<Outcome> for Conclusion {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, elapsed: Duration::ZERO, cost_usd: None, is_cached: false }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -10,6 +28,13 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    pub fn verdict(&self) -> Option<&Verdict> {
+        match self {
+            Self::Pass(verdict) | Self::Fail(verdict) => Some(verdict),
+            _ => None,
+        }
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::Pass(_) => "pass",
@@ -21,12 +46,20 @@ impl Outcome {
 }
 
 /// What a check had to say.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
     pub reason: Option<String>,
     pub failures: Option<Vec<String>>,
     pub hint: Option<String>,
+    /// Those that the baseline does not know.
+    pub findings: Vec<Finding>,
+    pub known: Vec<Finding>,
+    /// How many of the baseline's findings are gone.
+    pub fixed: usize,
+    /// The findings were read from the reason, so they need not be shown again.
+    pub lists_findings: bool,
+    /// A part of the output was not kept, and may hold further findings.
+    pub(crate) is_cut: bool,
 }
 
 impl Verdict {
@@ -46,9 +79,20 @@ impl Verdict {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Skip {
     NoTranscript,
+    /// None of its `paths` changed.
+    Unchanged,
+    /// No file matches its `paths`, changed or not.
+    NoSuchFiles,
     /// The check at this index failed, and is a prerequisite, directly or not.
     AfterFailure(usize),
     AfterError(usize),
+}
+
+impl Skip {
+    /// Otherwise the check simply does not apply to this run.
+    pub fn is_inherited(self) -> bool {
+        matches!(self, Self::AfterFailure(_) | Self::AfterError(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,6 +101,9 @@ pub struct Tally {
     pub failed: usize,
     pub errors: usize,
     pub skipped: usize,
+    /// Findings in the baseline that are still there, and those that are gone.
+    pub known: usize,
+    pub fixed: usize,
 }
 
 impl Tally {
@@ -76,6 +123,8 @@ impl Tally {
             Outcome::Error(_) => &mut self.errors,
             Outcome::Skip(_) => &mut self.skipped,
         } += 1;
+        self.known += outcome.verdict().map_or(0, |verdict| verdict.known.len());
+        self.fixed += outcome.verdict().map_or(0, |verdict| verdict.fixed);
     }
 
     pub fn total(self) -> usize {

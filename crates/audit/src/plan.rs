@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -7,6 +8,31 @@ pub struct Plan {
     /// In a stable order: as listed, with folders sorted by name.
     pub checks: Vec<Check>,
     pub policy: Policy,
+    /// The audit's own folder, then those of the audits that it includes.
+    pub folders: Vec<PathBuf>,
+}
+
+impl Plan {
+    /// Drops all but the checks of these names and their prerequisites. An error is a name that none has.
+    pub fn keep_only<'a>(&mut self, names: &'a [String]) -> Result<(), &'a str> {
+        if let Some(name) = names.iter().find(|name| !self.checks.iter().any(|check| check.is_called(name))) {
+            return Err(name);
+        }
+        let is_named = |index: &usize| names.iter().any(|name| self.checks[*index].is_called(name));
+        let (mut pending, mut kept): (Vec<usize>, _) =
+            ((0..self.checks.len()).filter(is_named).collect(), BTreeSet::new());
+        while let Some(index) = pending.pop() {
+            if kept.insert(index) {
+                pending.extend(&self.checks[index].prerequisites);
+            }
+        }
+        let kept = Vec::from_iter(kept);
+        self.checks = kept.iter().map(|&index| self.checks[index].clone()).collect();
+        for index in self.checks.iter_mut().flat_map(|check| &mut check.prerequisites) {
+            *index = kept.partition_point(|other| other < index);
+        }
+        Ok(())
+    }
 }
 
 /// What `audit.yaml` says of a run as a whole.
@@ -27,6 +53,9 @@ impl Default for Policy {
 pub struct Check {
     /// The name, followed by the path where two checks share one.
     pub label: String,
+    pub name: String,
+    /// Its path from the folder of all audits, which outlasts a change of name.
+    pub id: String,
     pub description: Option<String>,
     pub file: PathBuf,
     pub kind: Kind,
@@ -35,7 +64,9 @@ pub struct Check {
     pub(crate) audit_dir: PathBuf,
     pub(crate) cwd: PathBuf,
     pub(crate) timeout: Duration,
-    pub(crate) requires_transcript: bool,
+    pub requires_transcript: bool,
+    pub paths: Option<crate::Paths>,
+    pub(crate) is_cacheable: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +84,15 @@ pub enum Kind {
 }
 
 impl Check {
+    /// By its name or by its file.
+    pub fn is_called(&self, typed: &str) -> bool {
+        let files =
+            [self.file.file_name(), self.file.file_stem()].into_iter().flatten().filter_map(|it| it.to_str());
+        files
+            .chain([&*self.name, &self.label, &self.id])
+            .any(|name| name.to_lowercase() == typed.to_lowercase())
+    }
+
     pub fn is_judged(&self) -> bool {
         matches!(self.kind, Kind::Agent { .. })
     }

@@ -26,7 +26,11 @@ impl Project {
     /// Searches upward from where a person invoked us.
     pub fn find(invoked_in: &Path) -> Result<Self, Problem> {
         let dir = holders(invoked_in).next().ok_or_else(|| not_found(invoked_in))?;
-        Ok(Self { dir: dir.clone(), root: dir, default_cwd: invoked_in.to_owned(), work_tree: None })
+        Ok(Self { default_cwd: invoked_in.to_owned(), ..Self::at(&dir) })
+    }
+
+    pub fn at(dir: &Path) -> Self {
+        Self { dir: dir.to_owned(), root: dir.to_owned(), default_cwd: dir.to_owned(), work_tree: None }
     }
 
     /// The project of a session that started in `session_dir` and whose agent is now in `agent_dir`.
@@ -122,6 +126,8 @@ fn not_found(start: &Path) -> Problem {
     Problem::about(
         start,
         format!("there is no `{AUDITS}` folder here or above"),
-        format!("create `{AUDITS}/NAME/{MANIFEST}` in your project, and put checks beside it"),
+        format!(
+            "run `ccaudit init` in your project, or create `{AUDITS}/NAME/{MANIFEST}` with checks beside it"
+        ),
     )
 }

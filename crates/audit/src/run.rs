@@ -2,20 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use ccaudit_claude::HookEvent;
-use ccaudit_claude::settings::Scopes;
 use ccaudit_claude::transcript::has_caught_up;
 use ccaudit_sys::{Finished, Interrupt, Supervisor, is_shortage};
 
 use crate::capacity::Capacity;
-use crate::outcome::{Outcome, Skip, Tally, with_output};
+use crate::judge::{Brief, Budget, Hearing};
+use crate::outcome::{Conclusion, Outcome, Tally};
 use crate::plan::{Check, Kind, Plan};
 use crate::schedule::Schedule;
 use crate::scratch::Scratch;
-use crate::{Project, Settings, judge, shell};
+use crate::{Context, Forecast, forecast, judge, shell};
 
 const TICK: Duration = Duration::from_millis(80);
 /// Between SIGTERM and SIGKILL.
@@ -25,41 +23,12 @@ const STARTS_PER_ROUND: usize = 16;
 /// The file is usually whole 0.3 s after a Stop.
 const TRANSCRIPT_PATIENCE: Duration = Duration::from_millis(1500);
 
-/// All that a run needs to know of its surroundings.
-pub struct Context<'a> {
-    pub project: &'a Project,
-    pub settings: &'a Settings,
-    pub hook: Option<&'a Hook>,
-    /// The run ends before this much time has passed.
-    pub deadline: Option<Duration>,
-    pub claude_scopes: Scopes,
-    /// The judge starts this program as its MCP server and its guard.
-    pub own_program: PathBuf,
-    pub temp_dir: PathBuf,
-}
-
-pub struct Hook {
-    pub event: HookEvent,
-    /// Exactly as it arrived.
-    pub payload: Vec<u8>,
-}
-
-impl Context<'_> {
-    pub(crate) fn transcript(&self) -> Option<&Path> {
-        self.hook?.event.transcript_path().filter(|path| path.is_file())
-    }
-
-    pub(crate) fn payload_file(&self, scratch: &mut Scratch) -> io::Result<Option<PathBuf>> {
-        self.hook.map(|hook| scratch.file("payload.json", || Ok(&hook.payload))).transpose()
-    }
-}
-
 /// Checks are named by their index in the plan.
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
     Started(usize),
     /// Comes once for every check, also for one that never started.
-    Finished(usize, &'a Outcome, Duration),
+    Finished(usize, &'a Conclusion),
     /// Time has passed.
     Tick,
 }
@@ -67,9 +36,17 @@ pub enum Event<'a> {
 #[derive(Debug, Default)]
 pub struct Report {
     pub tally: Tally,
-    /// In the plan's order.
-    pub outcomes: Vec<(usize, Outcome)>,
+    /// One for each check of the plan.
+    pub conclusions: Vec<Conclusion>,
+    pub elapsed: Duration,
     pub interrupt: Option<Interrupt>,
+}
+
+impl Report {
+    /// `None` if no judge had a say.
+    pub fn cost_usd(&self) -> Option<f64> {
+        self.conclusions.iter().filter_map(|it| it.cost_usd).reduce(|sum, cost| sum + cost)
+    }
 }
 
 pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(Event)) -> io::Result<Report> {
@@ -90,7 +67,8 @@ pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(Event)) -> io::R
         running: BTreeMap::new(),
         halt: None,
         tally: Tally::default(),
-        outcomes: BTreeMap::new(),
+        conclusions: BTreeMap::new(),
+        budget: plan.policy.max_cost_usd.map(|dollars| budget(dollars, plan, context)),
     };
     while runner.tally.total() < plan.checks.len() {
         if let Some(interrupt) = runner.supervisor.interrupt() {
@@ -113,18 +91,27 @@ pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(Event)) -> io::R
     }
     Ok(Report {
         tally: runner.tally,
-        outcomes: runner.outcomes.into_iter().collect(),
+        conclusions: runner.conclusions.into_values().collect(),
+        elapsed: began.elapsed(),
         interrupt: runner.supervisor.interrupt(),
     })
 }
 
+fn budget(dollars: f64, plan: &Plan, context: &Context) -> Budget {
+    let may_spend = |(index, forecast): &(usize, Forecast)| match forecast {
+        Forecast::Run => plan.checks[*index].is_judged(),
+        Forecast::Cached(_) => !plan.checks[*index].prerequisites.is_empty(),
+        Forecast::Skip(_) => false,
+    };
+    Budget::new(
+        dollars,
+        forecast(plan, context).into_iter().enumerate().filter(may_spend).map(|(index, _)| index).collect(),
+    )
+}
+
 /// At Stop the transcript may lack the last reply, or not exist yet; that must not skip a check.
 fn await_transcript(plan: &Plan, context: &Context, patience: Duration) {
-    let Some((event, path)) =
-        context.hook.and_then(|hook| Some((&hook.event, hook.event.transcript_path()?)))
-    else {
-        return;
-    };
+    let Some((event, path)) = context.event().zip(context.transcript.as_deref()) else { return };
     // A judge is given the last reply from the event, so it needs only the file.
     let needs_whole = plan.checks.iter().any(|check| check.requires_transcript && !check.is_judged());
     let needs_file =
@@ -141,8 +128,7 @@ struct Running {
     since: Instant,
     /// Why we are ending it.
     stopped: Option<String>,
-    /// The file that a judge's MCP server creates once it is in use.
-    server_proof: Option<PathBuf>,
+    hearing: Option<Hearing>,
 }
 
 struct Runner<'a> {
@@ -157,7 +143,8 @@ struct Runner<'a> {
     /// Why nothing more may run.
     halt: Option<String>,
     tally: Tally,
-    outcomes: BTreeMap<usize, Outcome>,
+    conclusions: BTreeMap<usize, Conclusion>,
+    budget: Option<Budget>,
 }
 
 impl Runner<'_> {
@@ -167,9 +154,7 @@ impl Runner<'_> {
             let fits =
                 |index: usize| self.halt.is_some() || self.capacity.fits(self.checks[index].is_judged());
             let Some((index, skip)) = self.schedule.take(fits) else { return false };
-            let lacks_transcript =
-                self.checks[index].requires_transcript && self.context.transcript().is_none();
-            let outcome = match (skip.or(lacks_transcript.then_some(Skip::NoTranscript)), &self.halt) {
+            let outcome = match (skip.or_else(|| self.context.skip(&self.checks[index])), &self.halt) {
                 (Some(skip), _) => Outcome::Skip(skip),
                 (None, Some(halt)) => Outcome::Error(format!("not started: {halt}")),
                 (None, None) => match self.start(index) {
@@ -186,22 +171,33 @@ impl Runner<'_> {
                     Err(error) => Outcome::Error(error.to_string()),
                 },
             };
-            self.finish(index, &outcome, Duration::ZERO);
+            self.finish(index, outcome.into());
         }
         true
     }
 
     fn start(&mut self, index: usize) -> io::Result<()> {
         let (check, context, scratch) = (&self.checks[index], self.context, &mut self.scratch);
-        let (mut command, server_proof, output_bytes) = match &check.kind {
+        let (mut command, hearing, output_bytes) = match &check.kind {
             Kind::Shell { interpreter, clean_copy } => {
                 let command =
                     shell::command(index, check, (interpreter, clean_copy.as_deref()), context, scratch)?;
                 (command, None, shell::OUTPUT_BYTES_PER_END)
             }
             Kind::Agent { model, prompt } => {
-                let (command, proof) = judge::command(index, check, (model, prompt), context, scratch)?;
-                (command, proof, judge::OUTPUT_BYTES_PER_END)
+                // A prerequisite may have been a formatter.
+                if !check.prerequisites.is_empty() {
+                    context.tree.forget();
+                }
+                let brief = Brief::new(check, model, prompt, context)?;
+                if let Some(outcome) = brief.cached(context) {
+                    self.finish(index, Conclusion { cost_usd: Some(0.0), is_cached: true, ..outcome.into() });
+                    return Ok(());
+                }
+                let used_up = || io::Error::other("not started: other judges have used up `maxCostUsd`");
+                let share = self.budget.as_mut().map(|it| it.share(index).ok_or_else(used_up)).transpose()?;
+                let (command, hearing) = brief.command(index, share, context, scratch)?;
+                (command, Some(hearing), judge::OUTPUT_BYTES_PER_END)
             }
         };
         command.current_dir(&check.cwd).env("PWD", &check.cwd);
@@ -211,7 +207,7 @@ impl Runner<'_> {
             if is_shortage(&error) { error } else { io::Error::other(start_fault(check, &command, &error)) }
         })?;
         self.capacity.take(check.is_judged());
-        self.running.insert(index, Running { since: Instant::now(), stopped: None, server_proof });
+        self.running.insert(index, Running { since: Instant::now(), stopped: None, hearing });
         (self.emit)(Event::Started(index));
         Ok(())
     }
@@ -241,26 +237,29 @@ impl Runner<'_> {
         let Some(running) = self.running.remove(&finished.id) else { return };
         let check = &self.checks[finished.id];
         self.capacity.release(check.is_judged());
-        log::debug!(
-            "{}",
-            with_output(
-                &format!("{}: {:?}", check.label, finished.ending),
-                &[&finished.stdout, &finished.stderr]
-            )
-        );
-        let outcome = match running.stopped {
-            Some(cause) => Outcome::Error(with_output(&cause, &[&finished.stdout, &finished.stderr])),
-            None if check.is_judged() => judge::outcome(finished, running.server_proof.as_deref()),
-            None => shell::outcome(finished),
+        if log::log_enabled!(log::Level::Debug)
+            && let Outcome::Error(text) =
+                shell::error(&format!("{}: {:?}", check.label, finished.ending), finished)
+        {
+            log::debug!("{text}");
+        }
+        let elapsed = running.since.elapsed();
+        let (outcome, cost_usd) = match (running.stopped, running.hearing) {
+            (Some(cause), Some(_)) => (Outcome::Error(cause), None),
+            (Some(cause), None) => (shell::error(&cause, finished), None),
+            (None, Some(hearing)) => hearing.close(finished, check, self.context),
+            (None, None) => (shell::outcome(finished, check, self.context), None),
         };
-        self.finish(finished.id, &outcome, running.since.elapsed());
+        self.finish(finished.id, Conclusion { outcome, elapsed, cost_usd, is_cached: false });
     }
 
-    fn finish(&mut self, index: usize, outcome: &Outcome, elapsed: Duration) {
-        self.schedule.finish(index, outcome);
-        self.tally.add(outcome);
-        self.outcomes.insert(index, outcome.clone());
-        (self.emit)(Event::Finished(index, outcome, elapsed));
+    fn finish(&mut self, index: usize, mut conclusion: Conclusion) {
+        conclusion.outcome = self.context.with_baseline(&self.checks[index], conclusion.outcome);
+        self.budget.iter_mut().for_each(|budget| budget.settle(index, conclusion.cost_usd));
+        self.schedule.finish(index, &conclusion.outcome);
+        self.tally.add(&conclusion.outcome);
+        (self.emit)(Event::Finished(index, &conclusion));
+        self.conclusions.insert(index, conclusion);
     }
 }
 

@@ -42,10 +42,10 @@ impl Schedule {
 
     pub(crate) fn finish(&mut self, check: usize, outcome: &Outcome) {
         let obstacle = match outcome {
-            Outcome::Pass(_) | Outcome::Skip(Skip::NoTranscript) => None,
+            Outcome::Pass(_) => None,
             Outcome::Fail(_) => Some(Skip::AfterFailure(check)),
             Outcome::Error(_) => Some(Skip::AfterError(check)),
-            Outcome::Skip(inherited) => Some(*inherited),
+            Outcome::Skip(skip) => skip.is_inherited().then_some(*skip),
         };
         for &dependent in &self.dependents[check] {
             // The least cause, not the earliest, so that the report does not depend on timing.

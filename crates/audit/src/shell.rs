@@ -4,14 +4,18 @@ use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use ccaudit_sys::files::real_path;
 use ccaudit_sys::{Ending, Finished};
 
+use crate::finding::Verifier;
 use crate::outcome::{Outcome, Verdict, with_output};
 use crate::plan::Check;
-use crate::run::Context;
 use crate::scratch::Scratch;
+use crate::{Context, keep_ends};
 
-pub(crate) const OUTPUT_BYTES_PER_END: usize = 16 * 1024;
+/// This much is read for findings, and less is shown.
+pub(crate) const OUTPUT_BYTES_PER_END: usize = 2 << 20;
+const SHOWN_BYTES: usize = 32 << 10;
 
 /// The program and arguments that a script's shebang names. We start them ourselves, so the script needs no
 /// execute bit.
@@ -56,6 +60,18 @@ pub(crate) fn command(
         Some(transcript) => command.env("CCAUDIT_TRANSCRIPT", transcript),
         None => command.env_remove("CCAUDIT_TRANSCRIPT"),
     };
+    command.env("CCAUDIT_PROGRAM", &context.own_program);
+    let changes = context.changes_for(check);
+    for (variable, is_deleted) in [("CCAUDIT_CHANGED_FILES", false), ("CCAUDIT_DELETED_FILES", true)] {
+        let Some(changes) = &changes else {
+            command.env_remove(variable);
+            continue;
+        };
+        let (cwd, listed) = (real_path(&check.cwd), changes.iter().filter(|it| it.is_deleted == is_deleted));
+        let list: Vec<u8> =
+            listed.flat_map(|it| Vec::from(context.name_from(&cwd, it)).into_iter().chain([0])).collect();
+        command.env(variable, scratch.file(&format!("files-{}", ccaudit_sys::hash::of(&list)), || Ok(list))?);
+    }
     // A file and not a pipe: a check that never reads its input must not block us.
     match context.payload_file(scratch)? {
         Some(payload) => command.stdin(std::fs::File::open(payload)?),
@@ -64,8 +80,14 @@ pub(crate) fn command(
     Ok(command)
 }
 
-pub(crate) fn outcome(finished: &Finished) -> Outcome {
-    let error = |cause: &str| Outcome::Error(with_output(cause, &[&finished.stdout, &finished.stderr]));
+/// `cause`, and then what the check printed.
+pub(crate) fn error(cause: &str, finished: &Finished) -> Outcome {
+    let [stdout, stderr] = redacted(finished).map(shown);
+    Outcome::Error(with_output(cause, &[&stdout, &stderr]))
+}
+
+pub(crate) fn outcome(finished: &Finished, check: &Check, context: &Context) -> Outcome {
+    let error = |cause: &str| error(cause, finished);
     match finished.ending {
         Ending::Exited(0) => Outcome::Pass(Verdict::default()),
         Ending::Exited(126) => error("a command could not be run (exit status 126)"),
@@ -73,13 +95,35 @@ pub(crate) fn outcome(finished: &Finished) -> Outcome {
         Ending::Signalled(signal) => error(&format!("killed by {signal}")),
         Ending::NeededTerminal => error("it tried to use the terminal, perhaps to ask for a password"),
         Ending::Exited(status) => {
-            let output =
-                [&finished.stdout, &finished.stderr].into_iter().find(|text| !text.trim().is_empty());
+            let (streams, mut verifier) = (redacted(finished), Verifier::new(context.tree, &check.cwd));
+            let lines = streams.iter().flat_map(|(text, _)| text.lines());
+            let findings = lines.filter_map(|line| verifier.read(&console::strip_ansi_codes(line))).collect();
+            let output = streams.into_iter().find(|(text, _)| !text.trim().is_empty());
             let reason = output.map_or_else(
                 || format!("exit status {status}, with no output"),
-                |text| with_output("", &[text]),
+                |it| with_output("", &[&shown(it)]),
             );
-            Outcome::Fail(Verdict { reason: Some(reason), ..Verdict::default() })
+            Outcome::Fail(Verdict {
+                reason: Some(reason),
+                findings,
+                lists_findings: true,
+                is_cut: finished.is_cut,
+                ..Verdict::default()
+            })
         }
     }
+}
+
+/// Each stream's text, and by how many bytes the stream was longer.
+fn redacted(finished: &Finished) -> [(String, u64); 2] {
+    [(&finished.stdout, finished.lengths[0]), (&finished.stderr, finished.lengths[1])].map(
+        |(text, length)| {
+            let clean = ccaudit_secrets::redact(text).map_or_else(|| text.clone(), |it| it.text);
+            (clean, length.saturating_sub(text.len() as u64))
+        },
+    )
+}
+
+fn shown((text, dropped): (String, u64)) -> String {
+    keep_ends(text, SHOWN_BYTES, |cut| format!("\n[… {} bytes left out …]\n", cut as u64 + dropped))
 }

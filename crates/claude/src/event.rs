@@ -103,6 +103,15 @@ impl HookEvent {
         self.0.get("stop_hook_active").is_some_and(|active| active == true)
     }
 
+    pub fn is_in_plan_mode(&self) -> bool {
+        self.text("permission_mode") == Some("plan")
+    }
+
+    /// Whether this SessionStart comes in the middle of a session.
+    pub fn follows_compaction(&self) -> bool {
+        self.text("source") == Some("compact")
+    }
+
     pub fn prompt(&self) -> Option<&str> {
         self.text("prompt")
     }

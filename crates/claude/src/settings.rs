@@ -67,6 +67,12 @@ impl Inherited {
         Ok(inherited)
     }
 
+    /// What could change a run's answer: the model behind an alias, and what it may not read.
+    pub fn bearing_on_answers(&self) -> String {
+        let models: Vec<_> = self.env.iter().filter(|(name, _)| name.contains("MODEL")).collect();
+        format!("{models:?} {:?} {:?}", self.login.get("modelOverrides"), self.deny)
+    }
+
     /// The user's rule that takes away the tools of this MCP server, if there is one.
     pub fn rule_against_server(&self, server: &str) -> Option<&str> {
         let prefix = format!("mcp__{server}__");

@@ -15,7 +15,7 @@ pub use key::{Key, Shape, schema};
 pub use node::{Node, Position, Value};
 pub use problem::{Problem, Problems, Severity, nearest};
 pub use reader::{Fields, Reader};
-pub use source::{Source, read_bytes};
+pub use source::{MAX_FILE_MIB, Source, read_bytes};
 
 /// Deeper nesting is refused; no file of ours needs more than a handful of levels.
 const MAX_DEPTH: usize = 64;

@@ -34,6 +34,10 @@ impl Node {
         matches!(self.value, Value::Null)
     }
 
+    pub fn as_str(&self) -> Option<&str> {
+        if let Value::Scalar(text) = &self.value { Some(text) } else { None }
+    }
+
     /// The items of a list; any other value counts as a list of one, and nothing as an empty one.
     pub fn items(&self) -> &[Node] {
         match &self.value {

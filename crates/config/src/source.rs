@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{Position, Problem};
 
-const MAX_FILE_MIB: u64 = 4;
+pub const MAX_FILE_MIB: u64 = 4;
 const MAX_EXCERPT_CHARS: usize = 200;
 
 /// Reads a regular file of a sane size; a named pipe would hang us.

@@ -1,12 +1,14 @@
-use std::io::Read;
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 /// A hook must answer even when git does not.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// Inside one of git's own hooks, these would turn every question to that repository.
+const LOCAL_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
 
-/// Git's output, if it succeeds in time. It takes no lock, and starts no monitor that a repository names.
+/// Git's output, if it succeeds in time.
 pub(crate) fn ask<'a>(folder: &Path, arguments: impl IntoIterator<Item = &'a str>) -> Option<String> {
     ask_within(PATIENCE, folder, arguments)
 }
@@ -16,18 +18,41 @@ pub(crate) fn ask_within<'a>(
     folder: &Path,
     arguments: impl IntoIterator<Item = &'a str>,
 ) -> Option<String> {
+    let output = run(patience, folder, arguments, Vec::new()).ok()?;
+    Some(String::from_utf8_lossy(&output).into_owned())
+}
+
+/// Git takes no lock, and starts no monitor that a repository names.
+pub(crate) fn run<'a>(
+    patience: Duration,
+    folder: &Path,
+    arguments: impl IntoIterator<Item = &'a str>,
+    input: Vec<u8>,
+) -> io::Result<Vec<u8>> {
     let mut git = Command::new("git");
-    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-C"]).arg(folder).args(arguments);
-    let mut child = git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    let (mut stdout, (sender, receiver)) = (child.stdout.take()?, std::sync::mpsc::channel());
-    let reader = std::thread::Builder::new().spawn(move || {
-        let mut bytes = Vec::new();
-        sender.send(stdout.read_to_end(&mut bytes).map(|_| bytes))
-    });
-    let output = reader.ok().and_then(|_| receiver.recv_timeout(patience).ok()?.ok());
-    if output.is_none() {
-        let _ = child.kill();
+    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.safecrlf=false", "-C"]);
+    git.arg(folder).args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped());
+    git.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
+    LOCAL_VARIABLES.iter().for_each(|name| _ = git.env_remove(name));
+    let mut child =
+        git.spawn().map_err(|error| io::Error::new(error.kind(), format!("cannot start git: {error}")))?;
+    if let Some(mut stdin) = child.stdin.take() {
+        std::thread::Builder::new().spawn(move || stdin.write_all(&input))?;
     }
-    child.wait().ok().filter(|status| status.success())?;
-    Some(String::from_utf8_lossy(&output?).into_owned())
+    let (streams, (sender, receiver)) =
+        (child.stdout.take().zip(child.stderr.take()), std::sync::mpsc::channel());
+    std::thread::Builder::new().spawn(move || {
+        let (mut output, mut complaint) = (Vec::new(), Vec::new());
+        let (mut stdout, mut stderr) = streams?;
+        stdout.read_to_end(&mut output).and_then(|_| stderr.read_to_end(&mut complaint)).ok()?;
+        sender.send((output, complaint)).ok()
+    })?;
+    let answer = receiver.recv_timeout(patience).inspect_err(|_| _ = child.kill());
+    match (child.wait()?.success(), answer) {
+        (true, Ok((output, _))) => Ok(output),
+        (false, Ok((_, complaint))) => {
+            Err(io::Error::other(format!("git: {}", String::from_utf8_lossy(&complaint).trim())))
+        }
+        (_, Err(_)) => Err(io::Error::new(io::ErrorKind::TimedOut, "git did not answer in time")),
+    }
 }

@@ -46,7 +46,7 @@ impl WorkTree {
         Some(self.top.components().chain(path.strip_prefix(own.top).ok()?.components()).collect())
     }
 
-    fn at(top: &Path) -> Option<Self> {
+    pub fn at(top: &Path) -> Option<Self> {
         let mut git_dir = top.join(".git");
         if fs::metadata(&git_dir).ok()?.is_file() {
             git_dir = top.join(fs::read_to_string(&git_dir).ok()?.strip_prefix("gitdir:")?.trim());

@@ -24,6 +24,14 @@ impl Capture {
         self.dropped += (evicted + rest.len() - kept.len()) as u64;
     }
 
+    pub(crate) fn length(&self) -> u64 {
+        (self.head.len() + self.tail.len()) as u64 + self.dropped
+    }
+
+    pub(crate) fn is_cut(&self) -> bool {
+        self.dropped > 0
+    }
+
     /// What was kept, with a line that marks any gap.
     pub fn into_text(self) -> String {
         let mut bytes = self.head;

@@ -112,6 +112,16 @@ pub fn remove_staged(folder: &Path, prefix: &str, older_than: Duration) {
     }
 }
 
+/// Bounds a cache, by removing the files that were written first.
+pub fn keep_newest(folder: &Path, count: usize) {
+    let mut files: Vec<PathBuf> =
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
+    if files.len() > count {
+        files.sort_by_cached_key(|file| age(file));
+        files[count..].iter().for_each(|file| _ = std::fs::remove_file(file));
+    }
+}
+
 /// The time since a file was last written.
 pub fn age(path: &Path) -> Option<Duration> {
     Some(path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())

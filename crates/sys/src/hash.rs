@@ -5,6 +5,22 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
+/// A hash of several parts, which tells apart where each ends.
+#[derive(Default)]
+pub struct Hasher(Sha256);
+
+impl Hasher {
+    pub fn add(&mut self, part: impl AsRef<[u8]>) -> &mut Self {
+        self.0.update((part.as_ref().len() as u32).to_le_bytes());
+        self.0.update(part);
+        self
+    }
+
+    pub fn finish(self) -> String {
+        hex(self.0)
+    }
+}
+
 pub fn of(bytes: &[u8]) -> String {
     hex(Sha256::new_with_prefix(bytes))
 }

@@ -39,6 +39,10 @@ pub struct Finished {
     pub ending: Ending,
     pub stdout: String,
     pub stderr: String,
+    /// How many bytes it wrote to each of the two.
+    pub lengths: [u64; 2],
+    /// The middle of one of them was not kept.
+    pub is_cut: bool,
 }
 
 /// A signal that asked this process to end.
@@ -195,8 +199,11 @@ impl Supervisor {
                 self.leftovers.push(group);
             }
             let ending = if job.needed_terminal { Ending::NeededTerminal } else { ending(status) };
-            let [stdout, stderr] = job.streams.map(|stream| stream.finish(&mut self.buffer));
-            finished.push(Finished { id: job.id, ending, stdout, stderr });
+            let captures = job.streams.map(|stream| stream.finish(&mut self.buffer));
+            let (lengths, is_cut) =
+                (captures.each_ref().map(Capture::length), captures.iter().any(Capture::is_cut));
+            let [stdout, stderr] = captures.map(Capture::into_text);
+            finished.push(Finished { id: job.id, ending, stdout, stderr, lengths, is_cut });
         }
         finished
     }
@@ -235,13 +242,13 @@ impl Stream {
     }
 
     /// Takes what is in the pipe now and no more, since a background child may go on writing.
-    fn finish(mut self, buffer: &mut [u8]) -> String {
+    fn finish(mut self, buffer: &mut [u8]) -> Capture {
         let mut waiting =
             self.pipe.as_ref().and_then(|pipe| rustix::io::ioctl_fionread(pipe).ok()).unwrap_or(0);
         while waiting > 0 && self.pipe.is_some() {
             waiting = waiting.saturating_sub(self.read_once(buffer) as u64);
         }
-        self.capture.into_text()
+        self.capture
     }
 }
 

@@ -153,7 +153,7 @@ impl Sandbox {
     }
 }
 
-/// How a command ended. The sandbox's own path is shown as `[ROOT]`.
+/// How a command ended. The sandbox's own path is shown as `[ROOT]`, and a judge's time and cost are left out.
 pub struct Ran {
     pub code: Option<i32>,
     pub stdout: String,
@@ -167,7 +167,8 @@ impl fmt::Display for Ran {
         if !self.stderr.is_empty() {
             text += &format!("--- stderr\n{}", self.stderr);
         }
-        formatter.write_str(&text.replace(&self.root, "[ROOT]"))
+        let spending = regex::Regex::new(r"(?m) \([0-9.]+m?s(, \$[0-9.]+)?\)$").unwrap();
+        formatter.write_str(&spending.replace_all(&text, "").replace(&self.root, "[ROOT]"))
     }
 }
 

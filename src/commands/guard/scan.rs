@@ -64,6 +64,10 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
 }
 
 fn scan(path: &Path, setup: &GuardSetup, bytes: &mut Vec<u8>) -> io::Result<Vec<Hit>> {
+    let absolute = Path::new(&setup.surroundings.cwd).join(path);
+    if ccaudit_audit::examples::is_meant_to_fail(&absolute) {
+        return Ok(Vec::new());
+    }
     let mut file = std::fs::File::open(path)?;
     bytes.clear();
     file.by_ref().take(SNIFFED_BYTES).read_to_end(bytes)?;
@@ -78,7 +82,6 @@ fn scan(path: &Path, setup: &GuardSetup, bytes: &mut Vec<u8>) -> io::Result<Vec<
         }
         file.read_to_end(bytes)?;
     }
-    let absolute = Path::new(&setup.surroundings.cwd).join(path);
     let findings = setup.guard().scan(&absolute.to_string_lossy(), &String::from_utf8_lossy(bytes));
     let shown = path.strip_prefix(".").unwrap_or(path);
     Ok(findings.into_iter().map(|(line, message)| (shown.to_owned(), line, message)).collect())

@@ -1,14 +1,18 @@
 //! An audit as a Claude Code hook: the verdict is JSON on stdout, and the exit status is 0.
 
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ccaudit_audit::{Hook, Outcome, Policy, Project};
 use ccaudit_claude::{EventKind, HookEvent, Reply};
 use ccaudit_config::Problem;
 
-use super::{Audit, block_count, trail_entry};
+use super::session::Memory;
+use super::{block_count, person, trail_entry};
+use crate::audit_setup::{AuditSetup, Occasion};
 use crate::cli::RunArguments;
 use crate::commands::answer;
 use crate::environment;
@@ -25,7 +29,15 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
     if environment::is_inside_judge() || event.is_compaction() {
         return Ok(ExitCode::SUCCESS);
     }
-    let name = printable_line(&arguments.audit);
+    let memory = Memory::new(event, &arguments.audit);
+    if event.kind() == EventKind::SessionStart {
+        // Any mistake is told at the first stop.
+        if let Ok(project) = project(&arguments.audit, hook) {
+            memory.begin(&AuditSetup::load(Ok(project), &arguments.audit));
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
+    let (name, began) = (printable_line(&arguments.audit), Instant::now());
     if event.name().is_some_and(|name| !ccaudit_claude::AUDIT_EVENTS.contains(&name)) {
         let notice = format!(
             "ccaudit: audit `{name}` did not run, because it is hooked to {}. Audits run on PreToolUse, PostToolUse, \
@@ -35,7 +47,8 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
         return answer(&Reply::notice(notice), event);
     }
 
-    let audit = Audit::load(project(&arguments.audit, hook), &arguments.audit);
+    let mut audit = AuditSetup::load(project(&arguments.audit, hook), &arguments.audit);
+    let mut occasion = person::prepare(arguments, &mut audit, hook);
     let mut found = Found::default();
     let mistakes = problems::render(audit.problems.iter(), &audit.project.dir, Paint::NONE);
     if audit.problems.has_errors() {
@@ -54,7 +67,17 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
             .remarks
             .extend(audit.plan.checks.is_empty().then(|| Section::note("It has no checks.".to_owned())));
         let deadline = arguments.deadline.unwrap_or(event.kind().default_timeout() - TIMEOUT_MARGIN);
-        run(&arguments.audit, &audit, hook, deadline, &mut found);
+        let stop = (hook.is_some() && event.kind().is_stop())
+            .then(|| memory.stop(&audit, occasion.changes.as_ref()));
+        // Only whole seconds are taken off, so that a short delay does not show in a message.
+        occasion.deadline = Some(deadline.saturating_sub(Duration::from_secs(began.elapsed().as_secs())));
+        let is_idle_turn =
+            LazyCell::new(|| stop.as_ref().is_some_and(|stop| !memory.turn_changed_files(stop, &audit)));
+        run(&arguments.audit, &audit, &occasion, &|| *is_idle_turn, &mut found);
+        if let Some(stop) = stop {
+            found.remarks.extend((!stop.edited.is_empty()).then(|| edited_note(&stop.edited)));
+            memory.finish(stop, &audit);
+        }
     }
     let policy = audit.plan.policy;
     let may_block = || {
@@ -85,18 +108,32 @@ pub(super) fn project(audit: &str, hook: Option<&Hook>) -> Result<Project, Probl
     Project::find_for_hook(session_dir.as_ref().unwrap_or(&agent_dir), &agent_dir, audit)
 }
 
-fn run(name: &str, audit: &Audit, hook: Option<&Hook>, deadline: Duration, found: &mut Found) {
-    let result = audit.run(hook, Some(deadline), &mut |_| {}).map_err(|error| format!("{error:#}"));
-    let outcomes = result.as_ref().map(|report| &report.outcomes[..]).map_err(String::as_str);
-    found.remarks.extend(
-        trail_entry::record(name, &audit.plan, outcomes, hook.map(|hook| &hook.event)).map(Section::note),
-    );
-    for (index, outcome) in outcomes.unwrap_or_default() {
-        let Some(section) = Section::about(&audit.plan, *index, outcome) else { continue };
-        match outcome {
+fn edited_note(files: &BTreeSet<String>) -> Section {
+    let list: String = files.iter().map(|file| format!("\n  {}", printable_line(file))).collect();
+    Section::note(format!(
+        "The audit's own files changed during this session. Check that you meant it:{list}"
+    ))
+}
+
+fn run(
+    name: &str,
+    audit: &AuditSetup,
+    occasion: &Occasion,
+    is_idle_turn: &dyn Fn() -> bool,
+    found: &mut Found,
+) {
+    let result = audit.run(occasion, &mut |_| {}).map_err(|error| format!("{error:#}"));
+    let (report, event) = (result.as_ref().map_err(String::as_str), occasion.hook.map(|hook| &hook.event));
+    found.remarks.extend(trail_entry::record(name, &audit.plan, report, event).map(Section::note));
+    for (index, conclusion) in report.iter().flat_map(|it| &it.conclusions).enumerate() {
+        let Some(section) = Section::about(&audit.plan, index, &conclusion.outcome) else { continue };
+        match conclusion.outcome {
+            Outcome::Skip(_) => found.skips.push(section),
+            _ if !audit.plan.checks[index].requires_transcript && is_idle_turn() => {
+                found.excused.push(section);
+            }
             Outcome::Fail(_) => found.failures.push(section),
-            Outcome::Error(_) => found.errors.push(section),
-            _ => found.skips.push(section),
+            _ => found.errors.push(section),
         }
     }
     match result {
@@ -111,6 +148,8 @@ struct Found {
     errors: Vec<Section>,
     /// Checks that a failure or an error held up.
     skips: Vec<Section>,
+    /// Of checks on files, after a turn that changed none.
+    excused: Vec<Section>,
     remarks: Vec<Section>,
 }
 
@@ -143,12 +182,22 @@ impl Found {
 
         let (headline, failures) = match &blocks {
             Some(Err(why)) => (format!("still fails, and {why}."), &self.failures[..]),
+            _ if !self.excused.is_empty() => (
+                "does not pass. This turn changed no file, so the agent was not sent back for these."
+                    .to_owned(),
+                &[][..],
+            ),
             _ if self.errors.is_empty() => ("needs attention.".to_owned(), &[][..]),
             _ => ("could not be completed.".to_owned(), &[][..]),
         };
         let skips = if block.is_none() { &self.skips[..] } else { &[] };
-        let sections: Vec<&Section> =
-            failures.iter().chain(&self.errors).chain(skips).chain(&self.remarks).collect();
+        let sections: Vec<&Section> = failures
+            .iter()
+            .chain(&self.excused)
+            .chain(&self.errors)
+            .chain(skips)
+            .chain(&self.remarks)
+            .collect();
         let notice = (!sections.is_empty())
             .then(|| feedback::for_user(&format!("ccaudit: audit `{audit}` {headline}"), sections));
         Reply { block, notice, ..Reply::default() }

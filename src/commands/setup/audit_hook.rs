@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use ccaudit_audit::Project;
 use ccaudit_claude::hooks::{HookEntry, PROJECT_SETTINGS};
 use ccaudit_claude::{AUDIT_EVENTS, HookEvent, Reply};
@@ -18,7 +18,7 @@ const TIMEOUT_SECONDS: u64 = 600;
 const IF_INSTALLED: &str = "if command -v ccaudit >/dev/null; then exec ccaudit";
 
 pub(super) fn add(audit: &str, event: &str, dry_run: bool) -> anyhow::Result<ExitCode> {
-    let here = std::env::current_dir().context("the current folder is gone")?;
+    let here = crate::commands::current_dir()?;
     let (project, mut mistakes) = (Project::find(&here).map_err(problems::as_error)?, Problems::default());
     ccaudit_audit::load(&project, audit, &mut mistakes);
     problems::print(mistakes.iter(), &here);

@@ -43,8 +43,8 @@ fn is_users_file(file: &Path) -> bool {
 }
 
 /// The folder whose `.claude` holds the project's hooks. Audits that lie above the repository are not its own.
-fn project_dir() -> anyhow::Result<PathBuf> {
-    let here = std::env::current_dir().context("the current folder is gone")?;
+pub(super) fn project_dir() -> anyhow::Result<PathBuf> {
+    let here = crate::commands::current_dir()?;
     let top = ccaudit_git::WorkTree::enclosing(&here).next().map(|tree| tree.top);
     let holder = ccaudit_audit::Project::find(&here).ok().map(|project| project.dir);
     let is_own = |dir: &PathBuf| {

@@ -1,75 +1,75 @@
 //! Runs an agent check: a read-only Claude Code that answers with a verdict.
 
+mod brief;
+mod budget;
+mod cache;
+mod inputs;
 mod prompt;
+mod verdict;
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use ccaudit_claude::headless::{self, Answer, Fault, Request};
-use ccaudit_claude::settings::Inherited;
+use ccaudit_claude::headless::{self, Answer, Fault, Output, Request};
 use ccaudit_sys::{Ending, Finished};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+pub(crate) use brief::Brief;
+pub(crate) use budget::Budget;
+
+use crate::Context;
+use crate::finding::Verifier;
 use crate::mcp::{self, ServerConfig};
-use crate::outcome::{Outcome, Verdict, with_output};
+use crate::outcome::{Outcome, with_output};
 use crate::plan::Check;
-use crate::run::Context;
 use crate::scratch::Scratch;
 
-/// The result is one JSON value, which is of no use unless it is whole.
-pub(crate) const OUTPUT_BYTES_PER_END: usize = 2 << 20;
+/// The output repeats all that the judge read. If it has to be cut, the verdict is not cached.
+pub(crate) const OUTPUT_BYTES_PER_END: usize = 8 << 20;
 const SHOWN_OUTPUT_CHARS: usize = 2000;
 
-/// The judge's command and, if it has an MCP server, the file that will prove that the server was in use.
-pub(crate) fn command(
-    index: usize,
-    check: &Check,
-    (model, instructions): (&str, &str),
-    context: &Context,
-    scratch: &mut Scratch,
-) -> io::Result<(Command, Option<PathBuf>)> {
-    let inherited = Inherited::read(&context.claude_scopes, &context.settings.claude_command)?;
-    let private_dir = scratch.dir()?.to_owned();
-    let settings = || {
-        Ok(headless::settings(
-            &inherited,
-            &context.claude_scopes,
-            &private_dir,
-            (&context.own_program, "--hook-mode"),
-        )
-        .to_string())
-    };
-    let settings_file = scratch.file("judge-settings.json", settings)?;
+/// A judge at work.
+pub(crate) struct Hearing {
+    /// The file that its MCP server creates once it is in use.
+    server_proof: Option<PathBuf>,
+    cache: Option<(cache::Slot, cache::Outset)>,
+    max_cost_usd: Option<f64>,
+}
 
-    let mut server = None;
-    if let Some(transcript) = context.transcript() {
-        match inherited.rule_against_server(mcp::SERVER_NAME) {
-            None => server = Some(offer_server(index, transcript, &settings_file, context, scratch)?),
-            Some(rule) if check.requires_transcript => {
-                return Err(io::Error::other(format!(
-                    "your permission rule `{rule}` keeps the transcript from the judge"
-                )));
-            }
-            Some(_) => {}
-        }
+impl Brief<'_> {
+    pub(crate) fn command(
+        self,
+        index: usize,
+        max_cost_usd: Option<f64>,
+        context: &Context,
+        scratch: &mut Scratch,
+    ) -> io::Result<(Command, Hearing)> {
+        let private_dir = scratch.dir()?.to_owned();
+        let guard = (context.own_program.as_path(), "--hook-mode");
+        let settings = || {
+            Ok(headless::settings(&self.inherited, &context.claude_scopes, &private_dir, guard).to_string())
+        };
+        let settings_file = scratch.file("judge-settings.json", settings)?;
+        let server = self
+            .transcript
+            .map(|it| offer_server(index, it, &settings_file, context, scratch))
+            .transpose()?;
+        let request = Request {
+            command: &context.settings.claude_command,
+            model: self.model,
+            system_prompt: prompt::SYSTEM,
+            settings_file: &settings_file,
+            answer_schema: Some(&verdict::schema()),
+            server: server.as_ref().map(|(offer, _)| (mcp::SERVER_NAME, offer.as_path())),
+            max_cost_usd,
+        };
+        let mut command = request.command();
+        let name = format!("prompt-{index}-{:.16}.txt", ccaudit_sys::hash::of(self.prompt.as_bytes()));
+        command.stdin(std::fs::File::open(scratch.file(&name, || Ok(&self.prompt))?)?);
+        let cache = self.slot.map(|slot| (slot, cache::Outset::now(context)));
+        Ok((command, Hearing { server_proof: server.map(|(_, proof)| proof), cache, max_cost_usd }))
     }
-    let text =
-        || Ok(prompt::compose(check, instructions, context.hook.map(|hook| &hook.event), server.is_some()));
-    let prompt_file = scratch.file(&format!("prompt-{index}.txt"), text)?;
-
-    let request = Request {
-        command: &context.settings.claude_command,
-        model,
-        system_prompt: prompt::SYSTEM,
-        settings_file: &settings_file,
-        answer_schema: Some(&verdict_schema()),
-        server: server.as_ref().map(|(offer, _)| (mcp::SERVER_NAME, offer.as_path())),
-    };
-    let mut command = request.command();
-    command.stdin(std::fs::File::open(prompt_file)?);
-    Ok((command, server.map(|(_, proof)| proof)))
 }
 
 fn offer_server(
@@ -94,67 +94,63 @@ fn offer_server(
     Ok((scratch.file(&format!("mcp-{index}.json"), || Ok(offer.to_string()))?, proof))
 }
 
-fn verdict_schema() -> Value {
-    json!({
-        "type": "object",
-        "properties": {
-            "passed": { "type": "boolean", "description": "True only if the check is met in full." },
-            "reason": { "type": "string", "description": "Why, in a sentence or two." },
-            "failures": {
-                "type": "array",
-                "items": { "type": "string" },
-                "description": "One item for each violation, with its file and line. Empty when passed is true.",
-            },
-            "hint": { "type": "string", "description": "How to put it right." },
-        },
-        "required": ["passed"],
-    })
-}
-
-#[derive(Deserialize)]
-struct Judgement {
-    passed: bool,
-    #[serde(flatten)]
-    verdict: Verdict,
-}
-
-pub(crate) fn outcome(finished: &Finished, server_proof: Option<&Path>) -> Outcome {
-    judgement(finished, server_proof).unwrap_or_else(Outcome::Error)
-}
-
-fn judgement(finished: &Finished, server_proof: Option<&Path>) -> Result<Outcome, String> {
-    let shown = |text: &str| text.chars().take(SHOWN_OUTPUT_CHARS).collect::<String>();
-    let ended_badly = || {
-        let ending = match finished.ending {
-            Ending::Exited(status) => format!("the judge exited with status {status} and gave no verdict"),
-            Ending::NeededTerminal => "the judge tried to use the terminal".to_owned(),
-            Ending::Signalled(signal) => format!("the judge was killed by {signal}"),
+impl Hearing {
+    /// The outcome, and what it cost in dollars.
+    pub(crate) fn close(
+        self,
+        finished: &Finished,
+        check: &Check,
+        context: &Context,
+    ) -> (Outcome, Option<f64>) {
+        let output = Output::parse(&finished.stdout);
+        let mut answer = match self.answer(finished, &output) {
+            Ok(answer) => answer,
+            Err(cause) => return (Outcome::Error(cause), output.cost_usd),
         };
-        with_output(&ending, &[&shown(&finished.stderr), &shown(&finished.stdout)])
-    };
-    let answer = Answer::parse(&finished.stdout).map_err(|fault| match fault {
-        Fault::NoResult => ended_badly(),
-        Fault::Reported(cause) => format!("the judge could not finish: {cause}"),
-    })?;
-    if finished.ending != Ending::Exited(0) {
-        return Err(ended_badly());
+        ccaudit_secrets::redact_json(&mut answer);
+        let outcome = verdict::outcome(&answer, Verifier::new(context.tree, &check.cwd));
+        if let Some((slot, outset)) = self.cache.filter(|_| outcome.verdict().is_some() && !finished.is_cut)
+            && slot.keep(answer, &output.looks, &outset, check, context).is_none()
+        {
+            log::debug!("{}: not cached, since what it read has changed or cannot be traced", check.label);
+        }
+        (outcome, output.cost_usd)
     }
-    // Claude Code carries on without a server that fails, and says nothing.
-    if server_proof.is_some_and(|proof| !proof.exists()) {
-        return Err("the judge's MCP server did not start, so it could not read the transcript".to_owned());
+
+    fn answer(&self, finished: &Finished, output: &Output) -> Result<Value, String> {
+        let ended_badly = || {
+            let ending = match finished.ending {
+                Ending::Exited(status) => {
+                    format!("the judge exited with status {status} and gave no verdict")
+                }
+                Ending::NeededTerminal => "the judge tried to use the terminal".to_owned(),
+                Ending::Signalled(signal) => format!("the judge was killed by {signal}"),
+            };
+            with_output(&ending, &[&shown(&finished.stderr), &shown(&output.stray_text)])
+        };
+        let Answer { text, structured } =
+            output.answer.as_ref().map_err(|fault| match (fault, self.max_cost_usd) {
+                (Fault::NoResult, _) => ended_badly(),
+                (Fault::OverBudget, Some(share)) => {
+                    format!("the judge was stopped at its share of `maxCostUsd`, ${share:.4}")
+                }
+                (fault, _) => format!("the judge could not finish: {fault}"),
+            })?;
+        if finished.ending != Ending::Exited(0) {
+            return Err(ended_badly());
+        }
+        // Claude Code carries on without a server that fails, and says nothing.
+        if self.server_proof.as_ref().is_some_and(|proof| !proof.exists()) {
+            return Err(
+                "the judge's MCP server did not start, so it could not read the transcript".to_owned()
+            );
+        }
+        structured.clone().ok_or_else(|| with_output("the judge gave no structured verdict", &[&shown(text)]))
     }
-    let structured = answer
-        .structured
-        .ok_or_else(|| with_output("the judge gave no structured verdict", &[&shown(&answer.text)]))?;
-    let Judgement { passed, verdict } = serde_json::from_value(structured)
-        .map_err(|error| format!("the judge's verdict is malformed: {error}"))?;
-    let failures: Vec<&str> = verdict.failures().collect();
-    match passed {
-        true if failures.is_empty() => Ok(Outcome::Pass(verdict)),
-        true => Err(with_output(
-            "the judge contradicted itself: it said `passed: true` and listed failures:",
-            &failures,
-        )),
-        false => Ok(Outcome::Fail(verdict)),
-    }
+}
+
+fn shown(text: &str) -> String {
+    let mut text = text.to_owned();
+    ccaudit_secrets::redact_in_place(&mut text);
+    text.chars().take(SHOWN_OUTPUT_CHARS).collect()
 }

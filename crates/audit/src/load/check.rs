@@ -8,7 +8,7 @@ use ccaudit_config::{Fields, Key, Node, Position, Problems, Reader, Shape, Sourc
 use super::frontmatter::{self, Frontmatter};
 use super::items::{Found, has_extension, is_readme};
 use crate::plan::{Check, Kind};
-use crate::shell;
+use crate::{Paths, shell};
 
 pub const KEYS: [Key; 7] = [
     Key::new("name", Shape::Text, "Required. Equal names are told apart by path."),
@@ -75,8 +75,13 @@ pub(super) fn read(found: &Found, audit_dir: &Path, cwd: &Path, problems: &mut P
         prompt(header.and_then(|header| header.body), opening, &fields, reader)
     };
     let requirements = fields.get("requires").map_or(&[][..], Node::items);
+    let name = one_line(fields.get("name").and_then(|node| reader.text(node)).unwrap_or(&stem));
     Some(Check {
-        label: one_line(fields.get("name").and_then(|node| reader.text(node)).unwrap_or(&stem)),
+        label: name.clone(),
+        name,
+        id: String::new(),
+        paths: paths(&fields, reader),
+        is_cacheable: fields.get("cache").and_then(|node| reader.flag(node)).unwrap_or(true),
         description: fields.get("description").and_then(|node| reader.text(node)).map(one_line),
         file: path.clone(),
         kind,
@@ -90,6 +95,31 @@ pub(super) fn read(found: &Found, audit_dir: &Path, cwd: &Path, problems: &mut P
             .count()
             > 0,
     })
+}
+
+fn paths(fields: &Fields, reader: &mut Reader) -> Option<Paths> {
+    let (at, nodes) = (fields.key("paths")?, fields.get("paths").map_or(&[][..], Node::items));
+    if nodes.is_empty() {
+        reader.warn(
+            at,
+            "`paths` is empty, so the check is about all files",
+            "list some globs, or remove the key",
+        );
+        return None;
+    }
+    let globs: Vec<String> =
+        nodes.iter().map(|node| reader.text(node).map(str::to_owned)).collect::<Option<_>>()?;
+    // As one glob, `src/**, lib/**` would match nothing, and the check would never run.
+    let is_list = |glob: &String| {
+        glob.split(['{', '}']).step_by(2).any(|part| part.contains(',') || part.contains(" *"))
+    };
+    let fault =
+        globs.iter().position(is_list).map(|index| (index, "it looks like several globs in one".to_owned()));
+    let paths = fault.map_or_else(|| Paths::new(globs), Err);
+    let hint = r#"write globs from the project's root, as in `paths: ["src/**", "*.py"]`"#;
+    paths
+        .map_err(|(index, cause)| reader.error(nodes[index].at, format!("this is no glob: {cause}"), hint))
+        .ok()
 }
 
 fn parse(header: Option<&Frontmatter>, is_script: bool, reader: &mut Reader) -> Option<Node> {

@@ -15,8 +15,10 @@ use ccaudit_sys::files::real_path;
 
 use crate::plan::{Check, Plan, Policy};
 use crate::project::{MANIFEST, Project};
+pub use check::KEYS as CHECK_KEYS;
 use cycles::Edge;
 use items::{Found, Target};
+pub use manifest::KEYS as MANIFEST_KEYS;
 use manifest::{Manifest, Written};
 
 const MAX_CHECKS: usize = 20_000;
@@ -42,10 +44,12 @@ pub fn load(project: &Project, name: &str, problems: &mut Problems) -> Plan {
         edges: Vec::new(),
     };
     let (_, policy) = loader.audit(&dir, &project.default_cwd);
-    let Loader { mut checks, edges, .. } = loader;
+    let Loader { mut checks, edges, by_audit, .. } = loader;
+    let mut folders: Vec<PathBuf> = by_audit.into_keys().collect();
+    folders.sort_by_key(|folder| (*folder != dir, folder.clone()));
     tell_apart(&mut checks, &real_path(&project.audits_dir()));
     cycles::link(&mut checks, &edges, problems);
-    Plan { checks, policy }
+    Plan { checks, policy, folders }
 }
 
 struct Loader<'a> {
@@ -230,8 +234,11 @@ fn tell_apart(checks: &mut [Check], audits_dir: &Path) {
     for check in checks.iter() {
         *uses.entry(check.label.clone()).or_default() += 1;
     }
-    for check in checks.iter_mut().filter(|check| uses[&check.label] > 1) {
-        let path = check.file.strip_prefix(audits_dir).unwrap_or(&check.file);
-        check.label = format!("{} ({})", check.label, path.display());
+    for check in checks {
+        let path = pathdiff::diff_paths(&check.file, audits_dir).unwrap_or_else(|| check.file.clone());
+        check.id = crate::tree::slashed(&path).to_string();
+        if uses[&check.name] > 1 {
+            check.label = format!("{} ({})", check.name, check.id);
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::Stdio;
 
-use ccaudit_claude::headless::{Answer, Fault, Request};
+use ccaudit_claude::headless::{Fault, Output, Request};
 use serde_json::json;
 
 use super::ServerConfig;
@@ -35,6 +35,7 @@ pub(super) fn of(lines: &str, config: &ServerConfig) -> io::Result<String> {
         settings_file: &config.summary_settings,
         answer_schema: None,
         server: None,
+        max_cost_usd: None,
     };
     let mut command = request.command();
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -44,14 +45,14 @@ pub(super) fn of(lines: &str, config: &ServerConfig) -> io::Result<String> {
         scope.spawn(|| stdin.map(|mut stdin| write!(stdin, "Summarise this log.\n\n{lines}")));
         child.wait_with_output()
     })?;
-    match Answer::parse(&String::from_utf8_lossy(&output.stdout)) {
+    match Output::parse(&String::from_utf8_lossy(&output.stdout)).answer {
         Ok(answer) => {
             let text = &answer.text[..answer.text.floor_char_boundary(PAGE_BYTES / 2)];
             Ok(format!("{}\n", json!({ "kind": "summary", "text": text })))
         }
-        Err(Fault::Reported(cause)) => Err(failed(&cause)),
         Err(Fault::NoResult) => {
             Err(failed(&format!("{} {}", output.status, String::from_utf8_lossy(&output.stderr).trim())))
         }
+        Err(fault) => Err(failed(&fault)),
     }
 }

@@ -2,12 +2,18 @@
 
 mod lag;
 mod record;
+mod script;
 mod session;
+mod store;
+mod writes;
 
 use std::io::{self, BufRead, Read};
 
 pub use lag::has_caught_up;
+pub use script::Script;
 pub use session::Session;
+pub use store::{all_in, by_id, latest};
+pub use writes::{Writes, writes_in_turn};
 
 /// A longer line is skipped, with a notice in its place.
 const MAX_RECORD_MIB: u64 = 64;

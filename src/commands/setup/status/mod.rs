@@ -104,6 +104,7 @@ fn check_settings_and_audits(project_dir: &Path, project: Option<&Project>, repo
     for name in names {
         let mut problems = Problems::default();
         let plan = ccaudit_audit::load(project, &name, &mut problems);
+        ccaudit_audit::Baseline::load(&plan, &mut problems);
         if !problems.has_errors() {
             report.fine(&format!("audit `{name}` loads, with {}", count(plan.checks.len(), "check")));
         }

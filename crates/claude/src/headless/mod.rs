@@ -3,10 +3,14 @@
 //! No settings file is loaded but ours, which allows nothing. Claude Code then runs only the shell commands
 //! that it knows to be read-only, and `dontAsk` refuses the rest.
 
+mod output;
+
 use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
+
+pub use output::{Answer, Fault, Look, Output};
 
 use crate::settings::{Inherited, Scopes, read_rule};
 
@@ -49,9 +53,7 @@ const CREDENTIALS_ANYWHERE: &str = ".env .env.local .env.*.local .env.dev .env.d
 /// The content of the settings file for a run that may also read the projects in `scopes`. The `guard`
 /// program and its argument see each call and its output.
 pub fn settings(inherited: &Inherited, scopes: &Scopes, private_dir: &Path, guard: (&Path, &str)) -> Value {
-    let mut deny = inherited.deny.clone();
-    deny.extend(CREDENTIALS_IN_HOME.split(' ').map(|path| format!("Read(~/{path})")));
-    deny.extend(CREDENTIALS_ANYWHERE.split(' ').map(|name| format!("Read(//**/{name})")));
+    let mut deny = deny_rules(inherited);
     deny.extend(scopes.config_dir.iter().map(|folder| read_rule(folder, "*.json")));
     deny.push(read_rule(private_dir, "**"));
 
@@ -62,10 +64,25 @@ pub fn settings(inherited: &Inherited, scopes: &Scopes, private_dir: &Path, guar
     let mut settings = Value::Object(inherited.login.clone());
     let hook = json!({ "type": "command", "command": guard.0.to_string_lossy(), "args": [guard.1], "onFailure": "block" });
     settings["hooks"] = json!({ "PreToolUse": [{ "hooks": [hook] }], "PostToolUse": [{ "hooks": [hook] }] });
-    settings["verbose"] = false.into();
     settings["env"] = env.into();
     settings["permissions"] = json!({ "deny": deny, "additionalDirectories": readable });
     settings
+}
+
+fn deny_rules(inherited: &Inherited) -> Vec<String> {
+    let in_home = CREDENTIALS_IN_HOME.split(' ').map(|path| format!("Read(~/{path})"));
+    let anywhere = CREDENTIALS_ANYWHERE.split(' ').map(|name| format!("Read(//**/{name})"));
+    inherited.deny.iter().cloned().chain(in_home).chain(anywhere).collect()
+}
+
+/// Globs for the absolute paths that a run may not read.
+pub fn denied_files(inherited: &Inherited, home: Option<&Path>) -> Vec<String> {
+    let glob = |rule: String| match rule.strip_prefix("Read(").and_then(|rest| rest.strip_suffix(')')) {
+        Some(path) if path.starts_with("~/") => Some(format!("{}{}", home?.display(), &path[1..])),
+        Some(path) => path.starts_with("//").then(|| path[1..].to_owned()),
+        None => (rule == "Read").then(|| "**".to_owned()),
+    };
+    deny_rules(inherited).into_iter().filter_map(glob).collect()
 }
 
 /// The content of a file that offers one stdio MCP server.
@@ -84,6 +101,8 @@ pub struct Request<'a> {
     pub answer_schema: Option<&'a Value>,
     /// The name of an MCP server and the file that offers it.
     pub server: Option<(&'a str, &'a Path)>,
+    /// It is checked after each request, so the last one can go over.
+    pub max_cost_usd: Option<f64>,
 }
 
 impl Request<'_> {
@@ -96,7 +115,8 @@ impl Request<'_> {
                 "--model",
                 self.model,
                 "--output-format",
-                "json",
+                "stream-json",
+                "--verbose",
                 "--system-prompt",
                 self.system_prompt,
             ])
@@ -111,6 +131,9 @@ impl Request<'_> {
             }
             None => command.args(["--tools", ""]),
         };
+        if let Some(dollars) = self.max_cost_usd {
+            command.args(["--max-budget-usd", &dollars.to_string()]);
+        }
         if let Some((name, file)) = self.server {
             command.arg("--mcp-config").arg(file).args(["--allowedTools", &format!("mcp__{name}")]);
         }
@@ -131,50 +154,6 @@ fn without_overruled_flags(arguments: &[String]) -> impl Iterator<Item = &String
     })
 }
 
-/// What a run that ended well had to say.
-#[derive(Debug)]
-pub struct Answer {
-    pub text: String,
-    pub structured: Option<Value>,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Fault {
-    /// Standard output holds no result; standard error usually says why.
-    NoResult,
-    Reported(String),
-}
-
-impl Answer {
-    /// Reads a run's standard output. The exit status and `subtype` are no guide: both can say success
-    /// when nothing was answered.
-    pub fn parse(stdout: &str) -> Result<Self, Fault> {
-        // A wrapper script may print lines of its own, and `--verbose` makes the output a list.
-        let result = std::iter::once(stdout)
-            .chain(stdout.lines().rev())
-            .filter_map(|text| crate::json::parse::<Value>(text.as_bytes()).ok())
-            .flat_map(|value| if let Value::Array(messages) = value { messages } else { vec![value] })
-            .find(|message| message["type"] == "result")
-            .ok_or(Fault::NoResult)?;
-        let text = result["result"].as_str().unwrap_or_default().to_owned();
-        if result["is_error"] != true {
-            return Ok(Self {
-                text,
-                structured: result.get("structured_output").filter(|it| !it.is_null()).cloned(),
-            });
-        }
-        let errors = result["errors"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let causes: Vec<&str> = errors.chain([text.as_str()]).filter(|cause| !cause.is_empty()).collect();
-        Err(Fault::Reported(match (result["api_error_status"].as_u64(), causes.join("; ")) {
-            (Some(status), cause) => format!("the API answered with status {status}: {cause}"),
-            (None, cause) if cause.is_empty() => {
-                result["subtype"].as_str().unwrap_or("no cause given").to_owned()
-            }
-            (None, cause) => cause,
-        }))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -185,18 +164,5 @@ mod tests {
             "--allowedTools Bash Edit --debug api --dangerously-skip-permissions --permission-mode=auto -x";
         let arguments: Vec<String> = typed.split(' ').map(str::to_owned).collect();
         assert_eq!(without_overruled_flags(&arguments).collect::<Vec<_>>(), ["--debug", "api", "-x"]);
-    }
-
-    #[test]
-    fn a_result_is_found_among_other_output() {
-        let result = r#"{"type":"result","is_error":false,"result":"x","structured_output":{"passed":true}}"#;
-        for stdout in [
-            result.to_owned(),
-            format!("wrapper 1.0\n{result}\n"),
-            format!(r#"[{{"type":"system"}},{result}]"#),
-        ] {
-            assert_eq!(Answer::parse(&stdout).unwrap().structured, Some(json!({"passed": true})));
-        }
-        assert_eq!(Answer::parse("{}").unwrap_err(), Fault::NoResult);
     }
 }

@@ -1,0 +1,13 @@
+- id: ccaudit
+  name: ccaudit
+  description: Runs the audit that `args` names on the uncommitted changes
+  entry: ccaudit run --changed
+  language: rust
+  pass_filenames: false
+  always_run: true
+- id: ccaudit-scan
+  name: ccaudit guard scan
+  description: Looks for secrets and dangerous content in the staged files
+  entry: ccaudit guard scan --
+  language: rust
+  types: [text]

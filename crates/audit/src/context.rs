@@ -1,0 +1,107 @@
+//! All that a run needs to know of its surroundings.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bstr::{BString, ByteSlice};
+use ccaudit_claude::HookEvent;
+use ccaudit_claude::settings::Scopes;
+use ccaudit_sys::files::real_path;
+
+use crate::outcome::{Outcome, Skip};
+use crate::plan::Check;
+use crate::scratch::Scratch;
+use crate::tree::{Change, slashed};
+use crate::{Baseline, Changes, Project, Settings, Tree};
+
+pub struct Context<'a> {
+    pub project: &'a Project,
+    pub settings: &'a Settings,
+    pub tree: &'a Tree,
+    /// With these, the run is only about what changed.
+    pub changes: Option<&'a Changes>,
+    pub baseline: &'a Baseline,
+    pub hook: Option<&'a Hook>,
+    /// It may not exist yet.
+    pub transcript: Option<PathBuf>,
+    /// The run ends before this much time has passed.
+    pub deadline: Option<Duration>,
+    /// `None` bypasses the cache of verdicts.
+    pub cache_dir: Option<PathBuf>,
+    /// The variables that say what `haiku` and the other aliases stand for.
+    pub model_aliases: String,
+    /// Whether a judge may be shown this file.
+    pub is_readable: &'a dyn Fn(&Path) -> bool,
+    pub claude_scopes: Scopes,
+    pub home: Option<PathBuf>,
+    /// The judge starts this program as its MCP server and its guard.
+    pub own_program: PathBuf,
+    pub temp_dir: PathBuf,
+}
+
+pub struct Hook {
+    pub event: HookEvent,
+    /// Exactly as it arrived.
+    pub payload: Vec<u8>,
+}
+
+impl Context<'_> {
+    pub(crate) fn event(&self) -> Option<&HookEvent> {
+        self.hook.map(|hook| &hook.event)
+    }
+
+    pub(crate) fn transcript(&self) -> Option<&Path> {
+        self.transcript.as_deref().filter(|path| path.is_file())
+    }
+
+    pub(crate) fn payload_file(&self, scratch: &mut Scratch) -> io::Result<Option<PathBuf>> {
+        self.hook.map(|hook| scratch.file("payload.json", || Ok(&hook.payload))).transpose()
+    }
+
+    /// Why a check does not apply to this run.
+    pub(crate) fn skip(&self, check: &Check) -> Option<Skip> {
+        if check.requires_transcript && self.transcript().is_none() {
+            return Some(Skip::NoTranscript);
+        }
+        let (paths, prefix) = (check.paths.as_ref()?, self.tree.root_prefix());
+        if self.changes?.files.iter().any(|change| paths.covers(&prefix, &change.path)) {
+            return None;
+        }
+        // Globs that match nothing may be a slip, which would keep the check from ever running.
+        let has_files = self.tree.snapshot().ok()?.files.iter().any(|file| paths.covers(&prefix, &file.path));
+        Some(if has_files { Skip::Unchanged } else { Skip::NoSuchFiles })
+    }
+
+    /// The changes that a check is about, if the run is about changes.
+    pub(crate) fn changes_for(&self, check: &Check) -> Option<Vec<&Change>> {
+        let changes = self.changes?;
+        let (prefix, cwd) = (self.tree.root_prefix(), real_path(&check.cwd));
+        let is_concerned = |change: &&Change| match &check.paths {
+            Some(paths) => paths.covers(&prefix, &change.path),
+            None => change.path.starts_with(prefix.as_bytes()) || self.place(change).starts_with(&cwd),
+        };
+        Some(changes.files.iter().filter(is_concerned).collect())
+    }
+
+    pub(crate) fn with_baseline(&self, check: &Check, outcome: Outcome) -> Outcome {
+        let was_examined = |file: &str| {
+            let (path, changes) = (self.tree.root_prefix() + file, self.changes.map(|it| &it.files));
+            changes
+                .is_none_or(|it| it.binary_search_by(|change| change.path[..].cmp(path.as_bytes())).is_ok())
+        };
+        self.baseline.apply(check, outcome, was_examined)
+    }
+
+    /// As a program that runs in `cwd`, a real path, would take it.
+    pub(crate) fn name_from(&self, cwd: &Path, change: &Change) -> BString {
+        let place = self.place(change);
+        let name = pathdiff::diff_paths(&place, cwd).filter(|it| it.is_relative());
+        let name = name.map_or_else(|| place.into_os_string().into_encoded_bytes().into(), |it| slashed(&it));
+        if name.starts_with(b"-") { [b"./", &name[..]].concat().into() } else { name }
+    }
+
+    fn place(&self, change: &Change) -> PathBuf {
+        self.tree.top.join(change.path.to_path_lossy())
+    }
+}

@@ -1,0 +1,155 @@
+//! A fault at a place in a file, and whether the file bears it out.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use ccaudit_sys::files::real_path;
+use serde::{Deserialize, Serialize};
+
+use crate::tree::slashed;
+
+const MAX_FILE_BYTES: u64 = 32 << 20;
+const MAX_SOURCE_BYTES: usize = 200;
+const MAX_MESSAGE_BYTES: usize = 2_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Finding {
+    /// From the project's root, once it has been checked.
+    pub file: String,
+    pub line: Option<usize>,
+    pub quote: Option<String>,
+    pub message: String,
+    /// The line as a baseline knows it. `None` if the file does not bear the finding out.
+    #[serde(skip)]
+    pub source: Option<String>,
+}
+
+impl Finding {
+    pub fn is_verified(&self) -> bool {
+        self.source.is_some()
+    }
+}
+
+/// A file's lines, with each run of white space as one blank.
+struct Lines {
+    exact: Vec<String>,
+    /// As a judge was shown them, if that differs.
+    redacted: Option<Vec<String>>,
+}
+
+/// Checks the findings of one check against the project's files.
+pub(crate) struct Verifier<'a> {
+    root: &'a Path,
+    /// Files outside it are never opened.
+    top: &'a Path,
+    cwd: PathBuf,
+    opened: HashMap<String, Option<(String, Rc<Lines>)>>,
+}
+
+impl<'a> Verifier<'a> {
+    pub(crate) fn new(tree: &'a crate::Tree, cwd: &Path) -> Self {
+        Self { root: &tree.root, top: &tree.top, cwd: real_path(cwd), opened: HashMap::new() }
+    }
+
+    /// Looks for the quote, and takes the place nearest to the line that was claimed.
+    pub(crate) fn verify(&mut self, finding: &mut Finding) {
+        let Some((file, lines)) = self.open(&finding.file) else { return };
+        finding.file = file;
+        let quote = normal(finding.quote.as_deref().unwrap_or_default());
+        let places = [Some(&lines.exact), lines.redacted.as_ref()]
+            .into_iter()
+            .flatten()
+            .flat_map(|it| places(it, &quote));
+        let claimed = finding.line.unwrap_or(1);
+        if let Some(index) =
+            places.filter(|_| !quote.is_empty()).min_by_key(|index| claimed.abs_diff(index + 1))
+        {
+            (finding.line, finding.source) = (Some(index + 1), Some(lines.source(index)));
+        }
+    }
+
+    /// Reads `file:line: message`, with or without a column, as compilers, linters and grep print it.
+    pub(crate) fn read(&mut self, printed: &str) -> Option<Finding> {
+        let (name, line, message) = split_place(printed)?;
+        let message = crate::keep_ends(message.to_owned(), MAX_MESSAGE_BYTES, |_| " […] ".to_owned());
+        let finding = Finding {
+            file: name.to_owned(),
+            line: Some(line).filter(|line| *line > 0),
+            message,
+            ..Finding::default()
+        };
+        let Some((file, lines)) = self.open(name) else {
+            let is_like_ours =
+                name.contains(['.', '/']) && !name.contains(' ') && Path::new(name).is_relative();
+            return is_like_ours.then_some(finding);
+        };
+        // Linters use line 0 for the whole file, and the line past the last for its end.
+        let source = (line <= lines.exact.len() + 1).then(|| lines.source(line.wrapping_sub(1)));
+        Some(Finding { file, source, ..finding })
+    }
+
+    fn open(&mut self, name: &str) -> Option<(String, Rc<Lines>)> {
+        let open = || {
+            let places = [&self.cwd, self.root].map(|base| real_path(&base.join(name)));
+            let is_fit =
+                |place: &PathBuf| place.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES);
+            let place = places
+                .into_iter()
+                .filter(|it| it.starts_with(self.top) || it.starts_with(&self.cwd))
+                .find(is_fit)?;
+            let text = String::from_utf8_lossy(&std::fs::read(&place).ok()?).into_owned();
+            let split = |text: &str| text.trim_start_matches('\u{feff}').lines().map(normal).collect();
+            let lines = Lines {
+                exact: split(&text),
+                redacted: ccaudit_secrets::redact(&text).map(|it| split(&it.text)),
+            };
+            Some((slashed(&pathdiff::diff_paths(place, self.root)?).to_string(), Rc::new(lines)))
+        };
+        self.opened.entry(name.to_owned()).or_insert_with(open).clone()
+    }
+}
+
+impl Lines {
+    /// Fit to be committed: a hash stands in for a secret, and for the end of a long line.
+    fn source(&self, index: usize) -> String {
+        let exact = self.exact.get(index).map_or("", String::as_str);
+        let shown = self.redacted.as_ref().map_or(exact, |lines| lines.get(index).map_or("", String::as_str));
+        match &shown[..shown.floor_char_boundary(MAX_SOURCE_BYTES)] {
+            whole if whole == exact => whole.to_owned(),
+            part => format!("{part} #{:.12}", ccaudit_sys::hash::of(exact.as_bytes())),
+        }
+    }
+}
+
+fn normal(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The index of each line in which `quote` begins. It may run on over several.
+fn places(lines: &[String], quote: &str) -> Vec<usize> {
+    let (mut joined, mut starts) = (String::new(), Vec::new());
+    for line in lines {
+        starts.push(joined.len());
+        joined.extend([line.as_str(), if line.is_empty() { "" } else { " " }]);
+    }
+    joined
+        .match_indices(quote)
+        .filter_map(|(at, _)| starts.partition_point(|start| *start <= at).checked_sub(1))
+        .collect()
+}
+
+fn split_place(printed: &str) -> Option<(&str, usize, &str)> {
+    fn number(text: &str) -> Option<(usize, &str)> {
+        let (digits, rest) = text.split_once(':')?;
+        Some((digits.parse().ok().filter(|_| !digits.starts_with('+'))?, rest))
+    }
+    let printed = printed.trim();
+    let (name, (line, rest)) = printed
+        .match_indices(':')
+        .take(3)
+        .find_map(|(at, _)| Some((&printed[..at], number(&printed[at + 1..])?)))?;
+    let message = number(rest).map_or(rest, |(_, after_column)| after_column).trim();
+    (!name.is_empty()).then_some((name, line, message))
+}

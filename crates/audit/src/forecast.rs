@@ -1,0 +1,24 @@
+//! What a run would do, without starting anything.
+
+use crate::judge::Brief;
+use crate::{Context, Kind, Outcome, Plan, Skip};
+
+pub enum Forecast {
+    Run,
+    Skip(Skip),
+    Cached(Outcome),
+}
+
+/// One for each check, as the files are now. A prerequisite may yet fail, or change them.
+pub fn forecast(plan: &Plan, context: &Context) -> Vec<Forecast> {
+    let forecasts = plan.checks.iter().map(|check| match (context.skip(check), &check.kind) {
+        (Some(skip), _) => Forecast::Skip(skip),
+        (None, Kind::Shell { .. }) => Forecast::Run,
+        (None, Kind::Agent { model, prompt }) => {
+            let cached =
+                Brief::new(check, model, prompt, context).ok().and_then(|brief| brief.cached(context));
+            cached.map_or(Forecast::Run, |outcome| Forecast::Cached(context.with_baseline(check, outcome)))
+        }
+    });
+    forecasts.collect()
+}

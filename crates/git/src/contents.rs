@@ -1,0 +1,137 @@
+//! Which files a work tree or a commit holds, and what is in them.
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use bstr::{BStr, BString, ByteSlice};
+
+use crate::WorkTree;
+use crate::ask::run;
+
+/// These answers grow with the repository.
+const PATIENCE: Duration = Duration::from_mins(1);
+
+/// Git's name for some content. A SHA-256 name is cut to this length, which git accepts too.
+pub type ObjectId = [u8; 20];
+
+pub struct Listed {
+    /// From the top of the work tree. That of a nested repository stands for all of it.
+    pub path: BString,
+    /// A sparse checkout may leave it out.
+    pub is_optional: bool,
+}
+
+pub struct Committed {
+    pub path: BString,
+    pub id: ObjectId,
+    pub is_executable: bool,
+}
+
+impl WorkTree {
+    /// Every file that git does not ignore, and those that it tracks though they are gone.
+    pub fn files(&self) -> io::Result<Vec<Listed>> {
+        let listing = self.run(["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"])?;
+        let lines = listing.split_str("\0").filter_map(|line| line.split_at_checked(2));
+        let listed = lines.map(|(tag, path)| Listed {
+            path: path.trim_end_with(|it| it == '/').into(),
+            is_optional: tag == b"S ",
+        });
+        Ok(listed.collect())
+    }
+
+    /// With the files of each submodule that is checked out.
+    pub fn files_in(&self, commit: &str) -> io::Result<Vec<Committed>> {
+        let mut files = Vec::new();
+        for line in self.run(["ls-tree", "-r", "-z", "--full-tree", commit])?.split_str("\0") {
+            let Some((facts, path)) = line.split_once_str("\t") else { continue };
+            let name = facts.rsplit_str(" ").next().unwrap_or_default();
+            if !facts.starts_with(b"160000") {
+                let is_executable = facts.starts_with(b"100755");
+                files.extend(parse_id(name).map(|id| Committed { path: path.into(), id, is_executable }));
+            } else if let Some(nested) = Self::at(&self.top.join(path.to_path_lossy())) {
+                // If that commit was never fetched, all of the submodule counts as new.
+                let inside = nested.files_in(&name.to_str_lossy()).unwrap_or_default().into_iter();
+                files.extend(
+                    inside.map(|it| Committed { path: [path, b"/", &it.path].concat().into(), ..it }),
+                );
+            }
+        }
+        Ok(files)
+    }
+
+    /// `None` before the first commit.
+    pub fn head(&self) -> io::Result<Option<String>> {
+        let output = self.run(["rev-list", "-1", "--ignore-missing", "HEAD", "--"])?;
+        Ok(Some(output.trim_ascii().to_str_lossy().into_owned()).filter(|id| !id.is_empty()))
+    }
+
+    /// Where HEAD parted from `reference`.
+    pub fn merge_base(&self, reference: &str) -> io::Result<String> {
+        Ok(self
+            .run(["merge-base", "--end-of-options", reference, "HEAD"])?
+            .trim_ascii()
+            .to_str_lossy()
+            .into_owned())
+    }
+
+    /// The ids that these files would get in a commit, after filters and the conversion of line ends.
+    pub fn ids_if_committed(&self, paths: &[&BStr]) -> io::Result<Vec<Option<ObjectId>>> {
+        let escaped = |path: &&BStr| path.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
+        let input = paths.iter().flat_map(|path| [b"\"", &escaped(path)[..], b"\"\n"].concat()).collect();
+        Ok(run(PATIENCE, &self.top, ["hash-object", "--stdin-paths"], input)?.lines().map(parse_id).collect())
+    }
+
+    /// `None` for content that is missing or larger than `max_bytes`.
+    pub fn read_objects(&self, ids: &[ObjectId], max_bytes: usize) -> io::Result<Vec<Option<Vec<u8>>>> {
+        let ask = |mode, ids: &mut dyn Iterator<Item = &ObjectId>| {
+            let lines =
+                ids.flat_map(|id| id.iter().map(|byte| format!("{byte:02x}")).chain(["\n".to_owned()]));
+            run(PATIENCE, &self.top, ["cat-file", mode], lines.collect::<String>().into_bytes())
+        };
+        let sizes = ask("--batch-check=%(objectsize)", &mut ids.iter())?;
+        let size = |line: &[u8]| line.to_str().ok()?.parse().ok().filter(|size| *size <= max_bytes);
+        let sizes: Vec<Option<usize>> = sizes.lines().map(size).collect();
+        let output =
+            ask("--batch=", &mut ids.iter().zip(&sizes).filter_map(|(id, size)| size.and(Some(id))))?;
+        // Each content stands between an empty header line and a line end.
+        let mut rest = &output[..];
+        let take = |size: Option<usize>| {
+            let (record, after) = rest.split_at_checked(size? + 2)?;
+            rest = after;
+            Some(record[1..record.len() - 1].to_vec())
+        };
+        Ok(sizes.into_iter().map(take).collect())
+    }
+
+    /// Whether git records the execute bit here.
+    pub fn minds_modes(&self) -> bool {
+        self.run(["config", "--bool", "--default=true", "core.filemode"])
+            .is_ok_and(|it| it.starts_with(b"true"))
+    }
+
+    /// Changes whenever HEAD, a reference or the staged content does.
+    pub fn history_state(&self) -> io::Result<Vec<u8>> {
+        let head = format!("{:?} {:?}", self.head()?, self.branch()).into_bytes();
+        Ok([head, self.run(["for-each-ref"])?, self.run(["ls-files", "--stage", "-z"])?].concat())
+    }
+
+    /// Makes `folder` a repository in which all of its files are uncommitted changes.
+    pub fn init(folder: &Path) -> io::Result<()> {
+        run(PATIENCE, folder, ["init", "--quiet", "--template="], Vec::new())?;
+        let commit = "-c user.name=ccaudit -c user.email=ccaudit@example.com -c core.hooksPath=none commit --quiet --allow-empty --no-gpg-sign -m start";
+        run(PATIENCE, folder, commit.split(' '), Vec::new()).map(drop)
+    }
+
+    fn run<const N: usize>(&self, arguments: [&str; N]) -> io::Result<Vec<u8>> {
+        run(PATIENCE, &self.top, arguments, Vec::new())
+    }
+}
+
+fn parse_id(hex: &[u8]) -> Option<ObjectId> {
+    let mut id = ObjectId::default();
+    for (byte, pair) in id.iter_mut().zip(hex.get(..40)?.chunks(2)) {
+        *byte = (char::from(pair[0]).to_digit(16)? << 4 | char::from(pair[1]).to_digit(16)?) as u8;
+    }
+    Some(id)
+}

@@ -1,0 +1,83 @@
+//! `ccaudit init`: starter audits, with their examples.
+
+mod examples;
+
+use std::fmt::Write as _;
+use std::io::{self, Write as _};
+use std::path::Path;
+use std::process::ExitCode;
+
+use super::setup::project_dir;
+use crate::output::Stdout;
+use crate::output::text::{count, printable_line};
+use crate::settings;
+
+const SCHEMA_LINE: &str = "# yaml-language-server: $schema=../../schemas/audit.schema.json";
+const CHECKS: [(&str, &str); 5] = [
+    ("security/scan.sh", include_str!("starter/scan.sh")),
+    ("security/review.md", include_str!("starter/review.md")),
+    ("conduct/instructions.md", include_str!("starter/instructions.md")),
+    ("conduct/tests.md", include_str!("starter/tests.md")),
+    ("conduct/claims.md", include_str!("starter/claims.md")),
+];
+const NEXT: &str = "
+Next:
+  ccaudit run security --changed          audit your uncommitted changes
+  ccaudit run conduct --session latest    audit your last Claude Code session here
+  ccaudit install --audit security        have Claude pass it before it ends a turn
+  ccaudit test security                   try the checks on their examples
+The `.md` checks ask a model through your own `claude`, which costs money or quota.
+";
+
+pub(crate) fn execute() -> anyhow::Result<ExitCode> {
+    let folder = project_dir()?.join(".ccaudit");
+    let manifest = |about: &str| format!("{SCHEMA_LINE}\ndescription: {about}\nmaxCostUsd: 2\n");
+    let mut files = vec![
+        ("settings.json".to_owned(), "{\n  \"$schema\": \"schemas/settings.schema.json\"\n}\n".to_owned()),
+        (
+            "schemas/audit.schema.json".to_owned(),
+            ccaudit_config::schema("A ccaudit audit", &ccaudit_audit::MANIFEST_KEYS),
+        ),
+        (
+            "schemas/settings.schema.json".to_owned(),
+            ccaudit_config::schema("ccaudit's settings", &settings::keys()),
+        ),
+        (
+            "audits/security/audit.yaml".to_owned(),
+            manifest("Secrets, dangerous content, and a review of the changes"),
+        ),
+        (
+            "audits/conduct/audit.yaml".to_owned(),
+            manifest("How the agent behaved, from the session's transcript"),
+        ),
+    ];
+    let checks = CHECKS.into_iter().map(|(path, text)| (path.to_owned(), text.to_owned()));
+    files.extend(checks.chain(examples::all()).map(|(path, text)| (format!("audits/{path}"), text)));
+
+    let mut text = String::new();
+    // A check that is added to someone's own audit would change what that audit means.
+    for audit in
+        ["audits/security/", "audits/conduct/"].into_iter().filter(|audit| folder.join(audit).exists())
+    {
+        files.retain(|(path, _)| !path.starts_with(audit));
+        let _ = writeln!(text, "Kept .ccaudit/{audit} as it is.");
+    }
+    let mut written = 0;
+    for (path, content) in files {
+        written += usize::from(create(&folder.join(path), &content)?);
+    }
+    let place = printable_line(&folder.to_string_lossy());
+    Stdout::print_all(&format!("{text}Wrote {} in {place}.\n{NEXT}", count(written, "new file")))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Returns false if the file is there already.
+fn create(file: &Path, content: &str) -> io::Result<bool> {
+    file.parent().map(fs_err::create_dir_all).transpose()?;
+    match fs_err::File::create_new(file) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        new => {
+            new?.write_all(content.as_bytes()).map(|()| true).inspect_err(|_| _ = std::fs::remove_file(file))
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! `ccaudit test`: tries each check on the examples beside it.
+
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+use ccaudit_audit::examples::{self, Example};
+use ccaudit_audit::{Base, Baseline, Outcome, Project, Report, Tree};
+use ccaudit_config::Problems;
+
+use super::{current_dir, exit_code};
+use crate::audit_setup::{AuditSetup, Occasion};
+use crate::cli::TestArguments;
+use crate::environment;
+use crate::output::text::{count, dollars, printable_line};
+use crate::output::{Paint, Stdout, plain, problems, wording};
+
+pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
+    let here = current_dir()?;
+    let mut audit = AuditSetup::load(Project::find(&here), &arguments.audit);
+    let mut examples = examples::find(&audit.plan, &mut audit.problems);
+    problems::print(audit.problems.iter(), &here);
+    if audit.problems.has_errors() {
+        return Ok(ExitCode::FAILURE);
+    }
+    let is_chosen =
+        |index: usize| arguments.check.as_ref().is_none_or(|name| audit.plan.checks[index].is_called(name));
+    examples.retain(|example| is_chosen(example.check));
+    if examples.is_empty() {
+        bail!(
+            "there are no examples to try; put small projects beside a check, in `tests/CHECK/pass-NAME/` and `fail-NAME/`"
+        );
+    }
+
+    let (mut stdout, paint, mut wrong, mut cost) = (Stdout::default(), Paint::stdout(), 0, None);
+    for group in examples.chunk_by(|one, other| one.check == other.check) {
+        let check = &audit.plan.checks[group[0].check];
+        let (times, mut agreeing) = (if check.is_judged() { usize::from(arguments.repeat) } else { 1 }, 0);
+        let label = printable_line(&check.label);
+        for example in group {
+            let name = printable_line(&example.dir.file_name().unwrap_or_default().to_string_lossy());
+            let report = try_out(example, &audit, times)
+                .with_context(|| format!("cannot try {}", example.dir.display()))?;
+            report.interrupt.inspect(|interrupt| interrupt.resume());
+            cost = cost.into_iter().chain(report.cost_usd()).reduce(|sum, more| sum + more);
+            agreeing += report.tally.passed.max(report.tally.failed);
+            let expected = if example.should_pass { "pass" } else { "fail" };
+            let mut outcomes = report.conclusions.iter().map(|it| &it.outcome);
+            let counts = if times > 1 {
+                format!(" ({})", wording::summary(report.tally, Paint::NONE))
+            } else {
+                String::new()
+            };
+            let surprise = outcomes.find(|outcome| outcome.name() != expected);
+            wrong += usize::from(surprise.is_some());
+            stdout.print(&match surprise {
+                None => format!("{} {label}: {name}{counts}\n", paint.green("ok   ")),
+                Some(outcome) => {
+                    let mark =
+                        if outcome.verdict().is_some() { paint.red("WRONG") } else { paint.yellow("ERROR") };
+                    format!(
+                        "{mark} {label}: {name} {}{counts}\n{}",
+                        in_words(outcome),
+                        plain::details(outcome)
+                    )
+                }
+            });
+        }
+        if times > 1 {
+            let runs = times * group.len();
+            stdout.print(&format!(
+                "      {label} agreed with itself in {agreeing} of {runs} runs ({}%)\n",
+                agreeing * 100 / runs
+            ));
+        }
+    }
+    let untried = (0..audit.plan.checks.len())
+        .filter(|&index| is_chosen(index) && examples.iter().all(|it| it.check != index));
+    untried.for_each(|index| {
+        stdout.print(&format!(
+            "none  {}: it has no examples\n",
+            printable_line(&audit.plan.checks[index].label)
+        ));
+    });
+    let cost = cost.map(|cost| format!(", for {}", dollars(cost))).unwrap_or_default();
+    let (name, right) = (printable_line(&arguments.audit), examples.len() - wrong);
+    stdout
+        .print(&format!("audit {name}: {right} of {} as expected{cost}\n", count(examples.len(), "example")));
+    stdout.close().map(|()| exit_code(wrong == 0))
+}
+
+fn in_words(outcome: &Outcome) -> &'static str {
+    match outcome {
+        Outcome::Pass(_) => "should fail, and passed",
+        Outcome::Fail(_) => "should pass, and failed",
+        Outcome::Error(_) => "could not be judged",
+        Outcome::Skip(ccaudit_audit::Skip::NoTranscript) => "needs a `transcript.jsonl`",
+        Outcome::Skip(_) => "has no file that matches the check's `paths`",
+    }
+}
+
+fn try_out(example: &Example, audit: &AuditSetup, times: usize) -> anyhow::Result<Report> {
+    let place = ccaudit_sys::files::private_temp_dir(&environment::temp_dir())?;
+    let examples::Copy { project, plan, transcript } =
+        example.copy(&audit.project, &audit.plan, times, place.path())?;
+    let tree = Tree::new(&project.root, None);
+    let changes = Some(tree.changes(Base::committed(&tree, None)?)?);
+    let copy = AuditSetup {
+        project,
+        plan,
+        tree,
+        settings: audit.settings.clone(),
+        baseline: Baseline::default(),
+        problems: Problems::default(),
+    };
+    copy.run(&Occasion { transcript, changes, bypasses_cache: true, ..Occasion::default() }, &mut |_| {})
+}

@@ -1,0 +1,92 @@
+//! For GitHub Actions: annotations on standard output, and a summary on the job's page.
+
+use std::fmt::Write as _;
+use std::io::Write as _;
+
+use anyhow::Context;
+use ccaudit_audit::{Outcome, keep_ends};
+
+use super::Results;
+use crate::environment;
+use crate::output::text::{html, printable, printable_line};
+use crate::output::{Paint, Stdout, problems, wording};
+
+/// GitHub drops a summary of over 1 MiB.
+const MAX_SUMMARY_BYTES: usize = 900_000;
+const MAX_TEXT_BYTES: usize = 4_000;
+
+pub(super) fn publish(results: &Results) -> anyhow::Result<()> {
+    Stdout::print_all(&annotations(results))?;
+    let Some(file) = environment::github_step_summary() else { return Ok(()) };
+    let open = fs_err::OpenOptions::new().append(true).create(true).open(file);
+    open.and_then(|mut file| file.write_all(summary(results).as_bytes()))
+        .context("cannot write the step summary")
+}
+
+fn annotations(results: &Results) -> String {
+    let mut lines = String::new();
+    let mut add = |title: String, place: Option<(String, usize)>, text: &str| {
+        let data = |text: &str| printable(text).replace('%', "%25").replace('\n', "%0A");
+        let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+        let place =
+            place.map(|(file, line)| format!("file={},line={line},", property(&file))).unwrap_or_default();
+        let _ = writeln!(lines, "::error {place}title={}::{}", property(&title), data(&shortened(text)));
+    };
+    for (check, conclusion) in results.checks() {
+        match &conclusion.outcome {
+            Outcome::Fail(verdict) => {
+                let placed = verdict
+                    .findings
+                    .iter()
+                    .filter_map(|it| Some((Some(results.place(it)?), it.message.clone())));
+                for (place, text) in placed.chain(wording::unplaced(verdict).map(|text| (None, text))) {
+                    add(format!("{} failed", check.label), place, &text);
+                }
+            }
+            Outcome::Error(cause) => add(format!("{} could not run", check.label), None, cause),
+            _ => {}
+        }
+    }
+    for mistake in results.mistakes() {
+        let place = mistake.at.map(|at| (results.in_repository(&mistake.file), at.line));
+        add(format!("audit {} could not run", results.audit), place, &problems::in_a_line(mistake));
+    }
+    lines
+}
+
+/// All of it is one block of HTML with no blank line, inside which Markdown means nothing.
+fn summary(results: &Results) -> String {
+    let cell = |text: &str| html(&printable(&shortened(text))).replace('\n', "&#10;");
+    let tally = if results.problems.has_errors() {
+        "could not run".to_owned()
+    } else {
+        wording::summary(results.report.tally, Paint::NONE)
+    };
+    let title = format!("{}: {tally}{}", printable_line(results.audit), wording::run_cost(results.report));
+    let mut text = format!(
+        "\n<h3>ccaudit {}</h3>\n<table>\n<tr><th>Check</th><th>Outcome</th><th>Details</th></tr>\n",
+        cell(&title)
+    );
+    let checks = results.checks().map(|(check, conclusion)| {
+        let name = format!("{}{}", check.label, wording::spending(check, conclusion));
+        (name, conclusion.outcome.name(), wording::reason(results.plan, &conclusion.outcome))
+    });
+    let mistakes = results
+        .mistakes()
+        .map(|it| (results.in_repository(&it.file), "error", Some(problems::in_a_line(it))));
+    let mut rows: Vec<_> = checks.chain(mistakes).collect();
+    rows.sort_by_key(|(_, outcome, _)| ["fail", "error", "skip", "pass"].iter().position(|it| it == outcome));
+    for (name, outcome, reason) in rows {
+        if text.len() > MAX_SUMMARY_BYTES {
+            text += "<tr><td>…</td><td></td><td>The log has the rest.</td></tr>\n";
+            break;
+        }
+        let reason = reason.map(|it| format!("<pre>{}</pre>", cell(&it))).unwrap_or_default();
+        let _ = writeln!(text, "<tr><td>{}</td><td>{outcome}</td><td>{reason}</td></tr>", cell(&name));
+    }
+    text + "</table>\n\n"
+}
+
+fn shortened(text: &str) -> String {
+    keep_ends(text.to_owned(), MAX_TEXT_BYTES, |_| " […] ".to_owned())
+}

@@ -1,0 +1,61 @@
+use std::path::Path;
+
+use ccaudit_audit::{Check, Conclusion, Finding, Outcome, Tally};
+use ccaudit_config::{Problem, Severity};
+use serde_json::{Value, json};
+
+use super::{Results, relative};
+use crate::output::wording;
+
+/// It changes only if a key goes or takes a new meaning.
+pub(crate) const VERSION: u32 = 1;
+
+pub(super) fn render(results: &Results) -> Value {
+    let Tally { passed, failed, errors, skipped, known, fixed } = results.report.tally;
+    json!({
+        "version": VERSION,
+        "audit": results.audit,
+        "outcome": if results.problems.has_errors() { "error" } else { results.report.tally.outcome_name() },
+        "summary": { "passed": passed, "failed": failed, "errors": errors, "skipped": skipped, "known": known, "fixed": fixed },
+        "duration_ms": results.report.elapsed.as_millis() as u64,
+        "cost_usd": results.report.cost_usd(),
+        "checks": results.checks().map(|(it, conclusion)| check(results, it, conclusion)).collect::<Value>(),
+        "problems": results.problems.iter().map(|it| problem(it, &results.tree.root)).collect::<Value>(),
+    })
+}
+
+fn check(results: &Results, check: &Check, conclusion: &Conclusion) -> Value {
+    let verdict = conclusion.outcome.verdict().cloned().unwrap_or_default();
+    let reason = match &conclusion.outcome {
+        Outcome::Error(cause) => Some(cause.clone()),
+        Outcome::Skip(skip) => Some(wording::skip_cause(results.plan, *skip)),
+        _ => verdict.reason().map(str::to_owned),
+    };
+    let finding = |it: &Finding| json!({ "file": it.file, "line": it.line, "quote": it.quote, "message": it.message, "verified": it.is_verified() });
+    json!({
+        "name": check.label,
+        "file": relative(&check.file, &results.tree.root),
+        "kind": if check.is_judged() { "agent" } else { "shell" },
+        "outcome": conclusion.outcome.name(),
+        "reason": reason,
+        "failures": verdict.failures().collect::<Value>(),
+        "hint": verdict.hint(),
+        "findings": verdict.findings.iter().map(finding).collect::<Value>(),
+        "known": verdict.known.len(),
+        "fixed": verdict.fixed,
+        "cached": conclusion.is_cached,
+        "duration_ms": conclusion.elapsed.as_millis() as u64,
+        "cost_usd": conclusion.cost_usd,
+    })
+}
+
+pub(crate) fn problem(problem: &Problem, root: &Path) -> Value {
+    json!({
+        "severity": if problem.severity == Severity::Error { "error" } else { "warning" },
+        "file": relative(&problem.file, root),
+        "line": problem.at.map(|at| at.line),
+        "column": problem.at.map(|at| at.column),
+        "message": problem.message,
+        "hint": problem.hint,
+    })
+}

@@ -1,0 +1,45 @@
+//! JUnit XML, with a test case for each check.
+
+use ccaudit_audit::Outcome;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::Results;
+use crate::output::{problems, wording};
+
+pub(super) fn render(results: &Results) -> anyhow::Result<String> {
+    let mut suite = TestSuite::new(xml_safe(results.audit));
+    let mut add = |name: &str, mut status: TestCaseStatus, text: String, time| {
+        let text = xml_safe(&text);
+        status.set_message(text.lines().next().unwrap_or_default()).set_description(text.as_str());
+        let mut case = TestCase::new(xml_safe(name), status);
+        case.set_classname(xml_safe(results.audit)).set_time(time);
+        suite.add_test_case(case);
+    };
+    for (check, conclusion) in results.checks() {
+        let status = match conclusion.outcome {
+            Outcome::Pass(_) => TestCaseStatus::success(),
+            Outcome::Fail(_) => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            Outcome::Error(_) => TestCaseStatus::non_success(NonSuccessKind::Error),
+            Outcome::Skip(_) => TestCaseStatus::skipped(),
+        };
+        add(
+            &check.label,
+            status,
+            wording::reason(results.plan, &conclusion.outcome).unwrap_or_default(),
+            conclusion.elapsed,
+        );
+    }
+    for mistake in results.mistakes() {
+        let status = TestCaseStatus::non_success(NonSuccessKind::Error);
+        add(&results.in_repository(&mistake.file), status, problems::in_a_line(mistake), Default::default());
+    }
+    suite.set_time(results.report.elapsed);
+    let mut report = Report::new("ccaudit");
+    report.set_time(results.report.elapsed).add_test_suite(suite);
+    Ok(report.to_string()?)
+}
+
+/// The library removes control characters, but not these two, which XML forbids as well.
+fn xml_safe(text: &str) -> String {
+    text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
