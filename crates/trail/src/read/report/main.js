@@ -1,0 +1,207 @@
+// Start-up, controls and keys. The address holds the filters and the open entry, so Back and bookmarks work.
+/* global FILTER_NAMES, readTrail, matching, byId, element, counted, formatTime, formatPeriod, folderName,
+   periodOf, overview, sessionView */
+"use strict";
+
+const TYPING_PAUSE_MS = 120;
+const MAX_DAMAGED_SHOWN = 100;
+const TYPE_LABELS = new Map([
+  ["user_prompt", "Prompts"],
+  ["tool_answer", "Answers"],
+  ["tool_use", "Commands and files"],
+  ["guard_verdict", "Guard verdicts"],
+  ["audit_result", "Audit results"],
+]);
+
+const trail = readTrail(byId("data").textContent ?? "");
+const filterForm = /** @type {HTMLFormElement} */ (byId("filters"));
+
+/** @type {Map<string, Map<string, number>>} */
+const positionsByView = new Map();
+/** The link that was last followed from the overview, to take the focus again on return. */
+let departure = "";
+let typingTimer = 0;
+
+/** @param {keyof Filters} name */
+function control(name) {
+  return /** @type {HTMLInputElement} */ (filterForm.elements.namedItem(name));
+}
+
+/** @param {(name: keyof Filters) => string} valueOf */
+function filtersFrom(valueOf) {
+  return /** @type {Filters} */ (Object.fromEntries(FILTER_NAMES.map((name) => [name, valueOf(name)])));
+}
+
+function currentPlace() {
+  const parameters = new URLSearchParams(location.hash.slice(1));
+  const id = parameters.get("entry");
+  return {
+    filters: filtersFrom((name) => parameters.get(name) ?? ""),
+    entry: id ? trail.entries.find((entry) => entry.id === id) : undefined,
+  };
+}
+
+/** @param {Filters} filters @param {Entry} [entry] */
+function addressOf(filters, entry) {
+  const pairs = Object.entries({ ...filters, entry: entry?.id ?? "" });
+  return `#${new URLSearchParams(pairs.filter(([, value]) => value))}`;
+}
+
+/** @param {string} title @param {string} advice */
+function emptyView(title, advice) {
+  return element("section.card.empty", {}, element("h2", {}, title), element("p.quiet", {}, advice));
+}
+
+function render() {
+  const { filters, entry } = currentPlace();
+  const viewKey = addressOf(filters, entry?.session.entries[0]);
+  const positions = positionsByView.get(viewKey) ?? new Map();
+  positionsByView.set(viewKey, positions);
+  /** @type {ViewContext} */
+  const context = {
+    filters,
+    positions,
+    addressOf: (target) => addressOf(filters, target),
+    chooseDays: (from, to) => (location.hash = addressOf({ ...filters, from, to })),
+  };
+  byId("clear").ariaDisabled = String(!Object.values(filters).some(Boolean));
+  byId("view").replaceChildren(entry ? sessionView(entry, context) : filteredOverview(context));
+}
+
+/** @param {ViewContext} context */
+function filteredOverview(context) {
+  const entries = matching(trail.entries, context.filters);
+  byId("announcement").textContent = counted(entries.length, "entry", "entries");
+  if (entries.length) return overview(entries, context);
+  if (trail.entries.length) return emptyView("No entries match", "Try other words, or clear the filters.");
+  const advice = trail.filters
+    ? "Make the report again with wider filters."
+    : "Prompts, commands, verdicts and audits are recorded once you have run ccaudit install.";
+  return emptyView("No entries in this report", advice);
+}
+
+function followAddress() {
+  clearTimeout(typingTimer);
+  const { filters, entry } = currentPlace();
+  const wasInChart = Boolean(document.activeElement?.closest(".plot"));
+  if (entry && !document.querySelector(".timeline")) departure = location.hash;
+  for (const name of FILTER_NAMES) control(name).value = filters[name];
+  render();
+
+  const selector = entry
+    ? "[aria-current=true]"
+    : wasInChart
+      ? ".bar[tabindex='0']"
+      : `a.row[href="${CSS.escape(departure)}"]`;
+  const target = /** @type {HTMLElement | null} */ (document.querySelector(selector));
+  if (!entry) departure = "";
+  if (!target) return;
+  scrollTo(0, 0);
+  target.focus({ preventScroll: true });
+  if (target.getBoundingClientRect().bottom > innerHeight) target.scrollIntoView({ block: "center" });
+}
+
+/** Leaves the controls alone, since writing to a half-typed date would wipe it. */
+function applyControls() {
+  clearTimeout(typingTimer);
+  const address = addressOf(filtersFrom((name) => control(name).value));
+  history[currentPlace().entry ? "pushState" : "replaceState"](null, "", address);
+  render();
+}
+
+/** @param {"project" | "branch" | "type"} name @param {(value: string, all: string[]) => string} labelOf */
+function fillChoices(name, labelOf) {
+  const values = [...new Set(trail.entries.map((entry) => entry[name]))].filter(Boolean);
+  const choices = values.map((value) => ({ value, label: labelOf(value, values) }));
+  choices.sort((one, other) => one.label.localeCompare(other.label));
+  for (const { value, label } of choices) control(name).append(element("option", { value }, label));
+}
+
+function setUpFilters() {
+  filterForm.hidden = trail.entries.length === 0;
+  fillChoices("project", (path, all) => {
+    const name = folderName(path);
+    return all.some((other) => other !== path && other.includes(name) && folderName(other) === name) ? path : name;
+  });
+  fillChoices("branch", (branch) => branch);
+  fillChoices("type", (type) => TYPE_LABELS.get(type) ?? type);
+  filterForm.addEventListener("input", (event) => {
+    clearTimeout(typingTimer);
+    if (event.target === control("text")) typingTimer = window.setTimeout(applyControls, TYPING_PAUSE_MS);
+    else applyControls();
+  });
+  control("text").addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    applyControls();
+    moveAmongRows(1);
+  });
+  filterForm.addEventListener("submit", (event) => event.preventDefault());
+  byId("clear").addEventListener("click", () => {
+    filterForm.reset();
+    applyControls();
+  });
+}
+
+function setUpTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const { dataset } = document.documentElement;
+  const isDark = () => (dataset.theme ? dataset.theme === "dark" : system.matches);
+  const label = () => byId("theme").replaceChildren(isDark() ? "Light theme" : "Dark theme");
+  byId("theme").addEventListener("click", () => {
+    dataset.theme = isDark() ? "light" : "dark";
+    label();
+  });
+  system.addEventListener("change", label);
+  label();
+}
+
+function describeReport() {
+  const { entries, filters, omitted, damaged, generated } = trail;
+  const period = periodOf(entries);
+  const coverage = [period && formatPeriod(period.first, period.last), counted(entries.length, "entry", "entries"), filters];
+  byId("coverage").textContent = coverage.filter(Boolean).join(" · ");
+  const zone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  byId("origin").textContent = `Made by ccaudit on ${formatTime(generated, "full")}. Times are in ${zone}.`;
+  if (omitted) {
+    const notice = `${counted(omitted, "older entry is", "older entries are")} left out. To see them, make a report with --until.`;
+    byId("notices").append(element("p.notice", {}, notice));
+  }
+  if (damaged.length) {
+    const lines = damaged.slice(0, MAX_DAMAGED_SHOWN);
+    if (damaged.length > lines.length) lines.push(`and ${(damaged.length - lines.length).toLocaleString()} more`);
+    const summary = element("summary", {}, `${counted(damaged.length, "file")} could not be read`);
+    byId("notices").append(element("details.notice", {}, summary, ...lines.map((line) => element("p", {}, line))));
+  }
+}
+
+/** @param {1 | -1} step */
+function moveAmongRows(step) {
+  const rows = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[data-row]")]);
+  rows[rows.findIndex((row) => row === document.activeElement) + step]?.focus();
+}
+
+/** @param {KeyboardEvent} event */
+function handleShortcut(event) {
+  const isTyping = event.target instanceof Element && event.target.matches("input, select");
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "/") control("text").focus();
+  else if (event.key === "j") moveAmongRows(1);
+  else if (event.key === "k") moveAmongRows(-1);
+  else if (event.key === "Escape" && currentPlace().entry) location.hash = addressOf(currentPlace().filters);
+  else return;
+  event.preventDefault();
+}
+
+/** A link to where we already are changes no address, yet the reader may have scrolled away. @param {MouseEvent} event */
+function followLinkToHere({ target }) {
+  if (target instanceof Element && target.closest("a")?.href === location.href) followAddress();
+}
+
+describeReport();
+setUpFilters();
+setUpTheme();
+addEventListener("keydown", handleShortcut);
+addEventListener("click", followLinkToHere);
+addEventListener("hashchange", followAddress);
+followAddress();

@@ -1,0 +1,212 @@
+// From the report's data to entries, turns and sessions, and the filters over them.
+/* exported FILTER_NAMES, readTrail, matching, tally, groupBySession, asText, asList */
+"use strict";
+
+/**
+ * @typedef {Record<string, unknown>} Fields
+ * @typedef {"prompt" | "answer" | "command" | "file" | "verdict" | "audit" | "other"} Kind
+ * @typedef {{ name: string, outcome: string, reason: string, cached: boolean }} Check
+ * @typedef {Record<typeof FILTER_NAMES[number], string>} Filters
+ *
+ * @typedef {object} Entry
+ * @property {string} id
+ * @property {number} time NaN if the timestamp is unreadable
+ * @property {string} type
+ * @property {Kind} kind
+ * @property {string} message
+ * @property {string} project
+ * @property {string} branch
+ * @property {string} path The file that it changed
+ * @property {string} result The guard's verdict or the audit's outcome
+ * @property {Check[]} checks
+ * @property {boolean} needsAttention
+ * @property {Fields} fields
+ * @property {Session} session
+ * @property {Turn} turn
+ * @property {string} [searchText]
+ *
+ * @typedef {{ prompt?: Entry, entries: Entry[] }} Turn
+ *
+ * @typedef {object} Session
+ * @property {string} name Empty for a project's terminal and CI runs
+ * @property {Entry[]} entries
+ * @property {Turn[]} turns
+ * @property {Map<string, Turn>} turnsByPromptId
+ * @property {Turn} [promptedTurn] The turn of the latest prompt
+ *
+ * @typedef {object} Trail
+ * @property {number} generated
+ * @property {string} filters
+ * @property {number} omitted
+ * @property {string[]} damaged
+ * @property {Entry[]} entries
+ */
+
+const FILTER_NAMES = /** @type {const} */ (["text", "project", "branch", "type", "from", "to"]);
+
+/** @type {Map<string, Kind>} */
+const KIND_OF_TYPE = new Map([
+  ["user_prompt", "prompt"],
+  ["tool_answer", "answer"],
+  ["tool_use", "command"],
+  ["guard_verdict", "verdict"],
+  ["audit_result", "audit"],
+]);
+
+/** @param {unknown} value */
+function asText(value) {
+  if (value === undefined || value === null) return "";
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+/** @param {unknown} value */
+function asFields(value) {
+  return /** @type {Fields} */ (typeof value === "object" && value !== null ? value : {});
+}
+
+/** @param {unknown} value @returns {unknown[]} */
+function asList(value) {
+  if (Array.isArray(value)) return value;
+  return value === undefined || value === null ? [] : [value];
+}
+
+/** @param {string} json @returns {Trail} */
+function readTrail(json) {
+  const data = asFields(JSON.parse(json));
+  /** @type {Map<string, Session>} */
+  const sessions = new Map();
+  return {
+    generated: Date.parse(asText(data.generated)),
+    filters: asText(data.filters),
+    omitted: Number(data.omitted) || 0,
+    damaged: asList(data.damaged).map(asText),
+    entries: asList(data.entries).map((fields) => readEntry(asFields(fields), sessions)),
+  };
+}
+
+/** @param {Fields} fields @param {Map<string, Session>} sessions @returns {Entry} */
+function readEntry(fields, sessions) {
+  const type = asText(fields.event_type);
+  const path = asText(asFields(fields.file).path);
+  const kind = type === "tool_use" && path ? "file" : (KIND_OF_TYPE.get(type) ?? "other");
+  const result = asText(kind === "verdict" ? fields.verdict : kind === "audit" ? fields.outcome : "");
+  const project = asText(fields.directory);
+  const session = sessionFor(asText(fields.session_name), project, sessions);
+  const turn = turnFor(session, asText(fields.prompt_id), kind);
+  /** @type {Entry} */
+  const entry = {
+    id: asText(fields.id),
+    time: Date.parse(asText(fields.timestamp)),
+    type,
+    kind,
+    message: asText(fields.message),
+    project,
+    branch: asText(fields.branch),
+    path,
+    result,
+    checks: asList(fields.checks).map(readCheck),
+    needsAttention: ["deny", "ask", "fail", "error"].includes(result),
+    fields,
+    session,
+    turn,
+  };
+  session.entries.push(entry);
+  if (kind === "prompt") session.promptedTurn = turn;
+  if (kind === "prompt" && !turn.prompt) {
+    // Hooks run in parallel, so a verdict on a prompt can be stamped before the prompt itself.
+    turn.prompt = entry;
+    turn.entries.unshift(entry);
+  } else {
+    turn.entries.push(entry);
+  }
+  return entry;
+}
+
+/** @param {unknown} value @returns {Check} */
+function readCheck(value) {
+  const { name, outcome, reason, cached } = asFields(value);
+  return { name: asText(name ?? value), outcome: asText(outcome), reason: asText(reason), cached: cached === true };
+}
+
+/** @param {string} recordedName @param {string} project @param {Map<string, Session>} sessions */
+function sessionFor(recordedName, project, sessions) {
+  const name = recordedName === "unknown" ? "" : recordedName;
+  const key = name ? `session ${name}` : `runs ${project}`;
+  let session = sessions.get(key);
+  if (!session) {
+    session = { name, entries: [], turns: [], turnsByPromptId: new Map() };
+    sessions.set(key, session);
+  }
+  return session;
+}
+
+/** @param {Session} session @param {string} promptId @param {Kind} kind */
+function turnFor(session, promptId, kind) {
+  const current = kind === "prompt" ? undefined : (session.promptedTurn ?? session.turns.at(-1));
+  const known = promptId ? session.turnsByPromptId.get(promptId) : current;
+  if (known) return known;
+  /** @type {Turn} */
+  const turn = { entries: [] };
+  session.turns.push(turn);
+  if (promptId) session.turnsByPromptId.set(promptId, turn);
+  return turn;
+}
+
+/** Lower case alone would keep ß apart from SS, ς from σ and İ from i. @param {string} text */
+function foldCase(text) {
+  if (!/[\u0080-\uffff]/.test(text)) return text.toLowerCase();
+  return text.toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ").replaceAll("i\u0307", "i").normalize();
+}
+
+/** @param {Entry} entry */
+function searchTextOf(entry) {
+  const { subject, rules, audit, tool_name: tool } = entry.fields;
+  const parts = [entry.message, entry.path, entry.result, entry.session.name, subject, rules, audit, tool];
+  for (const check of entry.checks) parts.push(check.name, check.reason);
+  return foldCase(parts.map(asText).join("\n"));
+}
+
+/** Both dates are whole local days. @param {Entry[]} entries @param {Filters} filters */
+function matching(entries, { text, project, branch, type, from, to }) {
+  const wanted = foldCase(text.trim());
+  const earliest = Date.parse(`${from}T00:00:00`);
+  const latest = Date.parse(`${to}T23:59:59.999`);
+  return entries.filter(
+    (entry) =>
+      (!project || entry.project === project) &&
+      (!branch || entry.branch === branch) &&
+      (!type || entry.type === type) &&
+      (!from || entry.time >= earliest) &&
+      (!to || entry.time <= latest) &&
+      (!wanted || (entry.searchText ??= searchTextOf(entry)).includes(wanted)),
+  );
+}
+
+/** @param {Entry[]} entries */
+function tally(entries) {
+  const counts = { prompts: 0, commands: 0, files: 0, denied: 0, asked: 0, audits: 0, failedAudits: 0, cost: 0 };
+  const files = new Set();
+  for (const { kind, result, project, path, needsAttention, fields } of entries) {
+    if (kind === "prompt") counts.prompts++;
+    if (kind === "command") counts.commands++;
+    if (kind === "file") files.add(path.startsWith("/") ? path : `${project}/${path}`);
+    if (kind === "verdict" && result === "deny") counts.denied++;
+    if (kind === "verdict" && result === "ask") counts.asked++;
+    if (kind === "audit") counts.audits++;
+    if (kind === "audit" && needsAttention) counts.failedAudits++;
+    if (typeof fields.cost_usd === "number") counts.cost += fields.cost_usd;
+  }
+  return { ...counts, files: files.size };
+}
+
+/** Each session with its share of `entries`, the latest active first. @param {Entry[]} entries */
+function groupBySession(entries) {
+  /** @type {Map<Session, Entry[]>} */
+  const groups = new Map();
+  for (const entry of entries.toReversed()) {
+    const group = groups.get(entry.session);
+    if (group) group.push(entry);
+    else groups.set(entry.session, [entry]);
+  }
+  return [...groups.values()].map((group) => group.reverse());
+}

@@ -1,0 +1,296 @@
+// The overview, and one session's timeline.
+/* global element, highlighted, counted, formatTime, formatDuration, folderName, relativePath, paged,
+   tally, groupBySession, asText, asList, activityChart, periodOf */
+/* exported overview, sessionView */
+"use strict";
+
+/**
+ * @typedef {object} ViewContext
+ * @property {Filters} filters
+ * @property {(entry?: Entry) => string} addressOf An entry's place in its session, or else the overview
+ * @property {(from: string, to: string) => void} chooseDays
+ * @property {Map<string, number>} positions Where each list was left, by its title
+ */
+
+const LIST_PAGE = 12;
+const TIMELINE_PAGE = 200;
+const MAX_CHECKS_INLINE = 5;
+
+/** @type {Map<string, [label: string, tone: string]>} */
+const BADGES = new Map([
+  ["prompt", ["Prompt", "accent"]],
+  ["answer", ["Answer", "accent"]],
+  ["command", ["Ran", "plain"]],
+  ["file", ["Changed", "plain"]],
+  ["verdict deny", ["Denied", "bad"]],
+  ["verdict ask", ["Asked", "caution"]],
+  ["verdict warn", ["Warned", "neutral"]],
+  ["verdict redact", ["Redacted", "neutral"]],
+  ["audit pass", ["Audit passed", "good"]],
+  ["audit fail", ["Audit failed", "bad"]],
+  ["audit error", ["Audit error", "caution"]],
+  ["audit skip", ["Audit skipped", "neutral"]],
+]);
+
+/** @param {Entry} entry */
+function badge({ kind, result, type }) {
+  const [label, tone] = BADGES.get(`${kind} ${result}`.trim()) ?? [result || type || "Unknown", "neutral"];
+  return element(`span.badge.${tone}`, {}, label);
+}
+
+/** @param {Entry} entry @param {string} search @param {boolean} isOneLine */
+function headline({ kind, message, path, project, fields }, search, isOneLine) {
+  const subject = kind === "verdict" ? asText(fields.subject) : "";
+  const code = kind === "command" ? message : relativePath(kind === "file" ? path : subject, project);
+  if (!code && !message) return element("span.headline.quiet", {}, "No text");
+  // The badge already says that it is an audit.
+  const text = code || (kind === "audit" ? message.replace(/^audit /, "") : message);
+  return element(code ? "code.headline" : "span.headline", {}, ...highlighted(text, search, isOneLine));
+}
+
+/** Why the guard or the audit decided as it did. @param {Entry} entry */
+function reasonsOf({ kind, message, checks, fields }) {
+  if (kind === "verdict") return asText(fields.subject) ? [message] : [];
+  const failed = checks.filter(({ outcome }) => outcome === "fail" || outcome === "error");
+  const reasons = failed.slice(0, MAX_CHECKS_INLINE).map(({ name, reason }) => (reason ? `${name}: ${reason}` : name));
+  return failed.length > reasons.length ? [...reasons, `and ${failed.length - reasons.length} more`] : reasons;
+}
+
+/** @param {Entry} entry */
+function whereabouts({ project, branch }) {
+  return dotted(folderName(project), branch);
+}
+
+/** @param {(string | false)[]} parts */
+function dotted(...parts) {
+  return parts.filter(Boolean).join(" · ");
+}
+
+/** @param {ReturnType<typeof tally>} counts */
+function describeWork({ prompts, commands, files, audits }) {
+  const counts = Object.entries({ prompt: prompts, command: commands, file: files, audit: audits });
+  return dotted(...counts.map(([noun, count]) => count > 0 && counted(count, noun)));
+}
+
+/** @param {Session} session */
+function sessionTitle({ name, turns }) {
+  if (!name) return "Terminal and CI runs";
+  return turns.find(({ prompt }) => prompt?.message.trim())?.prompt?.message ?? `Session ${name}`;
+}
+
+/** @param {Entry[]} entries @param {number} sessions */
+function figures(entries, sessions = 0) {
+  const { prompts, commands, files, denied, asked, audits, failedAudits, cost } = tally(entries);
+  /** @type {(label: string, count: number, tone?: string, note?: string) => HTMLElement} */
+  const figure = (label, count, tone = "plain", note = "") =>
+    element(
+      "div",
+      {},
+      element("dt.quiet", {}, label),
+      element(count ? `dd.${tone}` : "dd", {}, count.toLocaleString(), note && element("small.quiet", {}, ` ${note}`)),
+    );
+  return element(
+    "dl.card.figures",
+    {},
+    sessions > 0 && figure("Sessions", sessions),
+    figure("Prompts", prompts),
+    figure("Commands", commands),
+    figure("Files changed", files),
+    figure("Denied", denied, "bad"),
+    figure("Asked", asked, "caution"),
+    figure("Failed audits", failedAudits, "bad", audits ? `of ${audits.toLocaleString()}` : ""),
+    cost > 0 && element("div", {}, element("dt.quiet", {}, "Audit cost"), element("dd", {}, `$${cost.toFixed(2)}`)),
+  );
+}
+
+/** @param {Entry} entry @param {ViewContext} context */
+function entryLink(entry, { addressOf, filters }) {
+  const reason = reasonsOf(entry)[0] ?? (entry.kind === "prompt" ? "" : entry.turn.prompt?.message);
+  const note = dotted(whereabouts(entry), reason ?? "");
+  return element(
+    "a.row",
+    { href: addressOf(entry), "data-row": "" },
+    element("span.line", {}, badge(entry), headline(entry, filters.text, true), element("time.quiet", {}, formatTime(entry.time, "brief"))),
+    element("span.note.quiet", {}, ...highlighted(note, filters.text)),
+  );
+}
+
+/** @param {Entry[]} entries Those of one session that match @param {ViewContext} context */
+function sessionLink(entries, { addressOf }) {
+  const latest = entries[entries.length - 1];
+  const counts = tally(entries);
+  const flagged = counts.denied + counts.asked + counts.failedAudits;
+  return element(
+    "a.row",
+    { href: addressOf(entries[0]), "data-row": "" },
+    element(
+      "span.line",
+      {},
+      element("span.headline", {}, sessionTitle(latest.session)),
+      flagged > 0 && element(flagged > counts.asked ? "span.badge.bad" : "span.badge.caution", {}, `${flagged} to review`),
+      element("time.quiet", {}, formatTime(latest.time, "brief")),
+    ),
+    element("span.note.quiet", {}, dotted(whereabouts(latest), describeWork(counts))),
+  );
+}
+
+/**
+ * @template T
+ * @param {string} title
+ * @param {T[]} items
+ * @param {(item: T, context: ViewContext) => HTMLElement} renderItem
+ * @param {ViewContext} context
+ */
+function listCard(title, items, renderItem, context, whenEmpty = "") {
+  const { positions } = context;
+  const onTurn = (/** @type {number} */ start) => positions.set(title, start);
+  const options = { size: LIST_PAGE, showing: positions.get(title), onTurn };
+  return element(
+    "section.card",
+    { "aria-label": title },
+    element("header", {}, element("h2", {}, title), element("span.quiet", {}, items.length.toLocaleString())),
+    items.length
+      ? paged(items, options, (page) => page.map((item) => renderItem(item, context)))
+      : element("p.empty.quiet", {}, whenEmpty),
+  );
+}
+
+/** @param {Entry[]} entries @param {ViewContext} context */
+function attentionCard(entries, context) {
+  const flagged = entries.filter((entry) => entry.needsAttention);
+  return listCard("Needs attention", flagged, entryLink, context, "No denials, questions from the guard or failed audits.");
+}
+
+/** @param {Entry[]} entries Those that match @param {ViewContext} context */
+function overview(entries, context) {
+  const sessions = groupBySession(entries);
+  const newestFirst = entries.toReversed();
+  const isLookingForEntries = Boolean(context.filters.text.trim() || context.filters.type);
+  return element(
+    "div.stack",
+    {},
+    figures(entries, sessions.length),
+    activityChart(entries, context.chooseDays),
+    isLookingForEntries && listCard("Matching entries", newestFirst, entryLink, context),
+    element("div.columns", {}, attentionCard(newestFirst, context), listCard("Sessions", sessions, sessionLink, context)),
+  );
+}
+
+/** All that the entry holds beyond its message, under the trail's own key names. @param {Entry} entry */
+function entryFacts({ fields, checks }) {
+  const facts = element("dl.facts");
+  /** @type {(term: string, value: string) => void} */
+  const add = (term, value) => facts.append(element("dt.quiet", {}, term), element("dd", {}, value));
+  for (const { name, outcome, reason, cached } of checks) {
+    add(dotted("check", outcome, cached && "cached"), reason ? `${name}: ${reason}` : name);
+  }
+  for (const [key, value] of Object.entries(fields)) {
+    if (key === "message" || key === "checks" || value === null) continue;
+    if (typeof value !== "object" || Array.isArray(value)) add(key, asList(value).map(asText).join(", "));
+    else for (const [inner, part] of Object.entries(value)) add(`${key}.${inner}`, asText(part));
+  }
+  return facts;
+}
+
+/** @param {Entry} entry */
+function tagsOf(entry) {
+  const { success, exit_code: exitCode, agent_id: agent, rules, redacted } = entry.fields;
+  const failure = typeof exitCode === "number" ? `exit ${exitCode}` : "failed";
+  /** @type {(text: string) => HTMLElement} */
+  const tag = (text) => element("span.tag.quiet", {}, text);
+  return [
+    success === false && element("span.tag.bad", {}, failure),
+    asList(rules).length > 0 && tag(asList(rules).map(asText).join(", ")),
+    Boolean(agent) && tag("subagent"),
+    asList(redacted).length > 0 && tag("secret redacted"),
+    entry.kind === "prompt" && entry !== entry.turn.prompt && tag("mid-turn"),
+  ];
+}
+
+/** @param {Entry} entry @param {Entry} chosen @param {string} search */
+function timelineEntry(entry, chosen, search) {
+  const summary = element(
+    "summary",
+    { "data-row": "", "aria-current": String(entry === chosen) },
+    element("time.quiet", {}, formatTime(entry.time, "clock")),
+    badge(entry),
+    element(
+      "span.body",
+      {},
+      element("span.line", {}, headline(entry, search, false), ...tagsOf(entry)),
+      ...reasonsOf(entry).map((reason) => element("span.reason.quiet", {}, ...highlighted(reason, search))),
+    ),
+  );
+  const details = element(entry === entry.turn.prompt ? "details.entry.opening" : "details.entry", {}, summary);
+  details.addEventListener("toggle", () => details.append(entryFacts(entry)), { once: true });
+  return details;
+}
+
+/** @param {Entry[]} entries One page, turn by turn @param {Entry} chosen @param {string} search */
+function timelinePage(entries, chosen, search) {
+  /** @type {HTMLElement[]} */
+  const blocks = [];
+  let shownDay = "";
+  entries.forEach((entry, index) => {
+    const { turn } = entry;
+    const startsBlock = turn !== entries[index - 1]?.turn;
+    if (startsBlock) blocks.push(element("article.turn"));
+    const block = blocks[blocks.length - 1];
+    const day = formatTime(entry.time, "date");
+    if (day !== shownDay) block.append(element("h3.day.quiet", {}, day));
+    shownDay = day;
+    if (startsBlock && entry !== turn.prompt && entry.session.name) {
+      const note = turn.prompt ? `Continued: ${turn.prompt.message}` : "The prompt is not in this report";
+      block.append(element("p.note.quiet", {}, note));
+    }
+    block.append(timelineEntry(entry, chosen, search));
+  });
+  return blocks;
+}
+
+/**
+ * The whole session, whatever the filters, since an entry is judged by its context.
+ * @param {Entry} chosen
+ * @param {ViewContext} context
+ */
+function sessionView(chosen, context) {
+  const { session } = chosen;
+  const inTurnOrder = session.turns.flatMap((turn) => turn.entries);
+  const prompts = session.entries.filter((entry) => entry.kind === "prompt");
+  const { first, last } = periodOf(session.entries) ?? { first: NaN, last: NaN };
+  const about = dotted(chosen.project, chosen.branch, formatTime(first, "full"), formatDuration(last - first), session.name);
+  /** @type {(entry: Entry) => HTMLElement} */
+  const promptLink = (entry) =>
+    element(
+      "a.row",
+      { href: context.addressOf(entry) },
+      element("span.line", {}, headline(entry, context.filters.text, true)),
+      element("span.note.quiet", {}, dotted(formatTime(entry.time, "hour"), describeWork({ ...tally(entry.turn.entries), prompts: 0 }))),
+    );
+  const timeline = paged(inTurnOrder, { size: TIMELINE_PAGE, showing: inTurnOrder.indexOf(chosen) }, (page) =>
+    timelinePage(page, chosen, context.filters.text),
+  );
+  return element(
+    "div.stack",
+    {},
+    element(
+      "header.session",
+      {},
+      element("a", { href: context.addressOf() }, "← Overview"),
+      element("h2", {}, sessionTitle(session)),
+      element("p.quiet", {}, about),
+    ),
+    figures(session.entries),
+    element(
+      "div.columns.with-aside",
+      {},
+      element("section.card.timeline", { "aria-label": "Timeline" }, timeline),
+      element(
+        "aside.stack",
+        {},
+        attentionCard(inTurnOrder, context),
+        prompts.length > 1 && listCard("Prompts", prompts, promptLink, context),
+      ),
+    ),
+  );
+}
