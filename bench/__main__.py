@@ -1,33 +1,69 @@
-"""Prints a Markdown table, and exits 1 if a target is missed."""
+"""Prints Markdown tables, and exits 1 if a target is missed."""
 
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from . import audits, guard, trail
-from .timing import Sandbox
+from . import audits, growth, guard, reading, scan, trail
+from .timing import Comparison, Sandbox, spoken
 
-SUITES = {"audits": audits.comparisons, "guard": guard.comparisons, "trail": trail.comparisons}
+SUITES = {
+    "hooks": guard.comparisons,
+    "audits": audits.comparisons,
+    "cache": audits.cached_run,
+    "scan": scan.comparisons,
+    "history": reading.history,
+    "trail": trail.comparisons,
+    "log": reading.log,
+}
+MAX_PEER_ROUNDS = 20
+
+
+@contextmanager
+def fresh(binary: Path) -> Iterator[Sandbox]:
+    with tempfile.TemporaryDirectory() as root:
+        yield Sandbox(Path(root), binary)
+
+
+def measure(sandbox: Sandbox, row: Comparison) -> bool:
+    ours, reference = sandbox.medians([row.ours, row.reference], row.rounds)
+    target, is_met = f"{row.target}×", ours / reference <= row.target
+    own = spoken(ours)
+    if row.max_megabytes:
+        megabytes = sandbox.usage(row.ours)[1]
+        own, target = f"{own}, {megabytes:.0f} MB", f"{target}, {row.max_megabytes} MB"
+        is_met &= megabytes <= row.max_megabytes
+    peers = []
+    for name, command in row.peers.items():
+        theirs, beside = sandbox.medians([command, row.reference], min(row.rounds, MAX_PEER_ROUNDS))
+        peers.append(f"{name} {theirs / beside:.1f}×")
+    cells = [row.work, own, f"{row.reference_name}: {spoken(reference)}", f"{ours / reference:.2f}×"]
+    print("|", " | ".join([*cells, target + ("" if is_met else " **missed**"), ", ".join(peers)]), "|", flush=True)
+    return is_met
 
 
 def main(binary: Path, chosen: list[str]) -> int:
-    missed = False
-    print("| Work | ccaudit | Reference | Its time | Ratio | Target |\n|---|---|---|---|---|---|")
+    if unknown := set(chosen) - {*SUITES, "growth"}:
+        raise SystemExit(f"there is no suite {unknown.pop()}; they are {', '.join(SUITES)} and growth")
+    results: list[bool] = []
+    print("| Work | ccaudit | Reference | Ratio | Target | Peers |\n|---|---|---|---|---|---|")
     for name, suite in SUITES.items():
-        if chosen and not any(part in name for part in chosen):
-            continue
-        with tempfile.TemporaryDirectory() as root:
-            sandbox = Sandbox(Path(root), binary)
-            for row in suite(sandbox):
-                ours, reference = sandbox.medians([row.ours, row.reference], row.rounds)
-                over = ours / reference > row.target
-                missed |= over
-                print(
-                    f"| {row.work} | {ours * 1000:.2f} ms | {row.reference_name} | {reference * 1000:.2f} ms "
-                    f"| {ours / reference:.2f} | {row.target}{' (missed)' if over else ''} |",
-                    flush=True,
-                )
-    return int(missed)
+        if name in chosen or not chosen:
+            with fresh(binary) as sandbox:
+                results.extend(measure(sandbox, row) for row in suite(sandbox))
+    if "growth" in chosen or not chosen:
+        print("\n| Input | Size | Cost | At ten times the size |\n|---|---|---|---|")
+        for label, size, build in growth.INPUTS:
+            costs = []
+            for factor in (1, 10):
+                with fresh(binary) as sandbox:
+                    command = build(sandbox, size * factor)
+                    seconds, megabytes = sandbox.medians([command], 3)[0], sandbox.usage(command)[1]
+                    costs.append(f"{spoken(seconds)}, {megabytes:.0f} MB")
+            print(f"| {label} | {size:,} | {' | '.join(costs)} |", flush=True)
+    return int(not all(results))
 
 
 if __name__ == "__main__":

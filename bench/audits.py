@@ -2,32 +2,53 @@
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 
-from .timing import Command, Comparison, Sandbox
+from .timing import PEERS, Command, Comparison, Sandbox
+
+
+def trivial_checks(sandbox: Sandbox, count: int) -> list[Path]:
+    """The scripts of a new audit, `of-COUNT`."""
+    folder = f".ccaudit/audits/of-{count}"
+    sandbox.write(f"{folder}/audit.yaml", "")
+    script = "#!/usr/bin/env bash\n# ---\n# name: {}\n# ---\ntrue\n"
+    return [sandbox.write(f"{folder}/{number}.sh", script.format(number)) for number in range(count)]
+
+
+def peers(sandbox: Sandbox, scripts: list[Path]) -> dict[str, Command]:
+    """Each runs the same scripts, in parallel if it can. JSON is YAML too."""
+    common = {"language": "system", "pass_filenames": False, "always_run": True, "priority": 1}
+    hooks = [{"id": it.stem, "name": it.stem, "entry": f"bash {it}"} | common for it in scripts]
+    sandbox.write(".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": hooks}]}))
+    jobs = {it.stem: {"run": f"bash {it}"} for it in scripts}
+    sandbox.write("lefthook.yml", json.dumps({"checks": {"parallel": True, "commands": jobs}}))
+    sandbox.commit()
+    lefthook = next(PEERS.glob("node_modules/lefthook-*/bin/lefthook"))
+    return {
+        "prek": Command([str(PEERS / "python/bin/prek"), "run", "--all-files"]),
+        "lefthook": Command([str(lefthook), "run", "checks", "--no-auto-install"]),
+        "pre-commit": Command([str(PEERS / "python/bin/pre-commit"), "run", "--all-files"]),
+    }
 
 
 def comparisons(sandbox: Sandbox) -> Iterator[Comparison]:
-    for checks, target, rounds in [(1, 2.0, 500), (200, 1.1, 60)]:
-        folder = f".ccaudit/audits/of-{checks}"
-        sandbox.write(f"{folder}/audit.yaml", "")
-        scripts = [
-            sandbox.write(f"{folder}/{number}.sh", f"#!/usr/bin/env bash\n# ---\n# name: {number}\n# ---\ntrue\n")
-            for number in range(checks)
-        ]
-        listing = sandbox.write(f"scripts-{checks}", "".join(f"{script}\n" for script in scripts))
+    for count, target, rounds in [(1, 1.3, 1000), (20, 1.15, 300), (200, 1.05, 60)]:
+        scripts = trivial_checks(sandbox, count)
+        listing = sandbox.write(f"../scripts-{count}", "".join(f"{script}\n" for script in scripts))
         yield Comparison(
-            work=f"`run`, {checks} trivial check{'s' if checks > 1 else ''}",
-            ours=Command([sandbox.binary, "run", f"of-{checks}"]),
+            work=f"`run`, {count} trivial check{'s' if count > 1 else ''}",
+            ours=sandbox.ccaudit(f"run of-{count}"),
             reference_name="`xargs -P0 -n1 bash`",
             reference=Command(["xargs", "-P0", "-n1", "bash"], stdin=listing),
             target=target,
             rounds=rounds,
+            peers=peers(sandbox, scripts),
         )
-    yield cached_run(sandbox)
 
 
-def cached_run(sandbox: Sandbox) -> Comparison:
-    for number in range(50_000):
+def judged_repository(sandbox: Sandbox, files: int) -> Command:
+    """A run whose three judges, which a script stands in for, are all cached after the first time."""
+    for number in range(files):
         sandbox.write(f"src/{number // 1000}/{number // 50 % 20}/file_{number}.py", f"value = {number}\n" * 40)
     verdict = json.dumps({"type": "result", "structured_output": {"passed": True}})
     sandbox.write("../judge.sh", f"echo '{verdict}'")
@@ -36,12 +57,13 @@ def cached_run(sandbox: Sandbox) -> Comparison:
     for name, paths in [("all", ""), ("python", "paths: '*.py'\n"), ("part", "paths: src/1\n")]:
         sandbox.write(f".ccaudit/audits/judged/{name}.md", f"---\nname: {name}\n{paths}---\nLook.\n")
     sandbox.commit()
-    sandbox.shell("sleep 1; git status; echo edit >>src/1/0/file_1000.py")
-    return Comparison(
-        work="`run --changed`, 3 cached judges, 50,000 files",
-        ours=Command([sandbox.binary, "run", "judged", "--changed"]),
-        reference_name="`git status`",
-        reference=Command(["git", "status"]),
-        target=3.0,
-        rounds=20,
+    sandbox.shell(
+        "sleep 1; git status; echo edit >>src/1/0/file_1000.py; ccaudit run judged --changed;"
+        "test $(ccaudit run judged --changed | grep -c cached) = 3"
     )
+    return sandbox.ccaudit("run judged --changed")
+
+
+def cached_run(sandbox: Sandbox) -> Iterator[Comparison]:
+    work, ours = "`run --changed`, 3 cached judges, 50,000 files", judged_repository(sandbox, 50_000)
+    yield Comparison(work, ours, "`git status`", Command(["git", "status"]), target=3, rounds=20)

@@ -6,8 +6,11 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+PEERS = CHECKOUT / "target/peers"
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,8 @@ class Command:
     stdin: Path = Path(os.devnull)
     # Runs before each timing, and is not timed.
     prepare: Callable[[], object] = lambda: None
+    # Any other exit status ends the benchmark.
+    statuses: tuple[int, ...] = (0,)
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,8 @@ class Comparison:
     reference: Command
     target: float
     rounds: int
+    peers: dict[str, Command] = field(default_factory=dict)
+    max_megabytes: int | None = None
 
 
 class Sandbox:
@@ -39,8 +46,13 @@ class Sandbox:
         self.home = root / "home"
         self.project = self.home / "project"
         self.project.mkdir(parents=True)
-        self.environment = {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": str(self.home)}
+        (root / "bin").mkdir()
+        (root / "bin/ccaudit").symlink_to(binary)
+        self.environment = {"PATH": f"{root}/bin:/usr/local/bin:/usr/bin:/bin", "HOME": str(self.home)}
         os.chdir(self.project)
+
+    def ccaudit(self, arguments: str, stdin: Path = Path(os.devnull), status: int = 0) -> Command:
+        return Command([self.binary, *arguments.split()], stdin, statuses=(status,))
 
     def write(self, path: str, text: str) -> Path:
         file = self.project / path
@@ -49,28 +61,36 @@ class Sandbox:
         return file
 
     def shell(self, line: str) -> str:
-        ran = subprocess.run(["bash", "-ec", line], env=self.environment, check=True, stdout=subprocess.PIPE, text=True)
-        return ran.stdout
+        command = ["bash", "-ec", line]
+        return subprocess.check_output(command, env=self.environment, stdin=subprocess.DEVNULL, text=True)
 
     def commit(self) -> None:
-        self.shell("git init -q; git add -A; git -c gc.auto=0 -c user.name=B -c user.email=b@example.com commit -q --allow-empty -m Work")
+        author = "-c gc.auto=0 -c user.name=Bench -c user.email=bench@example.com"
+        self.shell(f"git init -q -b main 2>/dev/null; git add -A; git {author} commit -q --allow-empty -m Work")
 
     def time(self, command: Command) -> float:
-        """Seconds from start to exit. A command that fails ends the benchmark."""
+        """Seconds from start to exit."""
         program = shutil.which(command.arguments[0], path=self.environment["PATH"])
         if program is None:
             raise SystemExit(f"{command.arguments[0]} is not installed")
+        # Not /dev/null, at the sight of which grep stops at its first match.
+        reader, writer = os.pipe()
         files = [
             (os.POSIX_SPAWN_OPEN, 0, str(command.stdin), os.O_RDONLY, 0),
-            (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+            (os.POSIX_SPAWN_DUP2, writer, 1),
+            (os.POSIX_SPAWN_DUP2, writer, 2),
         ]
         command.prepare()
-        began = time.perf_counter()
+        began, output = time.perf_counter(), b""
         process = os.posix_spawn(program, command.arguments, self.environment, file_actions=files)
+        os.close(writer)
+        while chunk := os.read(reader, 1 << 16):
+            output = chunk
         _, status = os.waitpid(process, 0)
         elapsed = time.perf_counter() - began
-        if status != 0:
-            raise SystemExit(f"{' '.join(command.arguments)} failed")
+        os.close(reader)
+        if os.waitstatus_to_exitcode(status) not in command.statuses:
+            raise SystemExit(f"{' '.join(command.arguments)} failed: {output[-2000:].decode(errors='replace')}")
         return elapsed
 
     def medians(self, commands: list[Command], rounds: int) -> list[float]:
@@ -81,3 +101,16 @@ class Sandbox:
             for command, times in turns if round_number % 2 else reversed(turns):
                 times.append(self.time(command))
         return [statistics.median(times[1:]) for times in samples]
+
+    def usage(self, command: Command) -> tuple[float, float]:
+        """The seconds and the peak megabytes of one run."""
+        note = self.root / "peak"
+        arguments = ["/usr/bin/time", "-q", "-o", str(note), "-f", "%M", *command.arguments]
+        seconds = self.time(Command(arguments, command.stdin, command.prepare, command.statuses))
+        return seconds, int(note.read_text()) * 1024 / 1e6
+
+
+def spoken(seconds: float) -> str:
+    if seconds >= 1:
+        return f"{seconds:.2f} s"
+    return f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f} ms"

@@ -2,7 +2,6 @@
 
 import json
 import random
-import shlex
 import uuid
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -15,7 +14,6 @@ WORDS = (
     "add fix rename the parser test for login so that it handles empty input and update docs cache retry "
     "timeout migration schema endpoint Größe handler config build release when user session token error"
 ).split()
-GIT_LOG = Command(["git", "log", "-1"])
 
 
 def entries(count: int) -> Iterator[tuple[str, str]]:
@@ -41,29 +39,45 @@ def entries(count: int) -> Iterator[tuple[str, str]]:
         yield name, json.dumps(entry, indent=2, ensure_ascii=False) + "\n"
 
 
-def install(sandbox: Sandbox) -> Path:
-    folder = sandbox.home / "trail"
-    sandbox.shell(f"rm -rf ~/trail; {shlex.quote(sandbox.binary)} install --dest ~/trail")
-    return folder
+def install(sandbox: Sandbox, name: str = "trail") -> Path:
+    sandbox.shell(f"rm -rf ~/{name}; ccaudit install --dest ~/{name}")
+    return sandbox.home / name
+
+
+def fill(sandbox: Sandbox, count: int) -> None:
+    """Makes a new trail of loose entries."""
+    folder = install(sandbox)
+    for name, text in entries(count):
+        (folder / name).write_text(text)
+    sandbox.shell("sync")
 
 
 def comparisons(sandbox: Sandbox) -> Iterator[Comparison]:
-    folder = install(sandbox)
-    sandbox.commit()
-    prompt = event(sandbox, "UserPromptSubmit", prompt="Rename the parser, and update its docs.")
-    yield Comparison("Record a prompt", Command([sandbox.binary, "hook"], prompt), "`git log -1`", GIT_LOG, 2.5, 500)
-
-    def fill() -> None:
-        install(sandbox)
-        for name, text in entries(10_000):
-            (folder / name).write_text(text)
-        sandbox.shell("sync")
-
+    folder, prepare = sandbox.home / "trail", lambda: fill(sandbox, 10_000)
     yield Comparison(
-        work="`compact`, 10,000 entries",
-        ours=Command([sandbox.binary, "compact"], prepare=fill),
+        work="`compact`, 10,000 entries, sealed and read back",
+        ours=Command([sandbox.binary, "compact"], prepare=prepare),
         reference_name="`zip -qm`",
-        reference=Command(["zip", "-qmr", str(folder / "archives/all.zip"), str(folder), "-i", "*.json"], prepare=fill),
+        reference=Command(["zip", "-qmr", f"{folder}/archives/all.zip", str(folder), "-i", "*.json"], prepare=prepare),
         target=1.5,
         rounds=5,
     )
+    yield sealing(sandbox)
+
+
+def sealing(sandbox: Sandbox) -> Comparison:
+    prompt, stop = event(sandbox, "UserPromptSubmit", prompt="Go on."), event(sandbox, "Stop")
+    sandbox.write("../.ccaudit/settings.json", json.dumps({"trail": {"compactAfter": "never"}}))
+    sandbox.write("../.local/state/ccaudit/upkeep", "")
+
+    def stop_at(count: int) -> Command:
+        fill(sandbox, count)
+        sandbox.shell(f"ccaudit compact --older-than 100y; mv ~/trail ~/of-{count}")
+
+        def prepare() -> None:
+            sandbox.write("../.claude/audit-trail/config.json", json.dumps({"destDir": f"{sandbox.home}/of-{count}"}))
+            sandbox.time(sandbox.ccaudit("hook", prompt))
+
+        return Command([sandbox.binary, "hook"], stop, prepare)
+
+    return Comparison("Seal at Stop, 100,000 loose entries", stop_at(100_000), "at 1,000", stop_at(1_000), 1.2, 200)

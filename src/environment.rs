@@ -68,6 +68,11 @@ pub(crate) fn model_aliases() -> String {
     )
 }
 
+/// One of OpenTelemetry's standard variables.
+pub(crate) fn otel(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
 pub(crate) fn github_step_summary() -> Option<PathBuf> {
     path("GITHUB_STEP_SUMMARY")
 }

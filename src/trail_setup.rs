@@ -18,7 +18,7 @@ use crate::{environment, settings, state};
 
 /// Below Claude Code's folder, where the old tool has it.
 pub(crate) const CONFIG: &str = "audit-trail/config.json";
-const COMPACTION_INTERVAL: Duration = Duration::from_hours(24);
+const UPKEEP_INTERVAL: Duration = Duration::from_hours(24);
 
 /// `None` before `install` has named a folder.
 pub(crate) fn configured() -> Result<Option<Trail>, Problem> {
@@ -75,15 +75,14 @@ pub(crate) fn record(drafts: Vec<Draft>, event: Option<&HookEvent>) -> Option<St
 
 /// The upkeep that falls between turns. Returns what the user must be told.
 pub(crate) fn keep_house() -> Option<String> {
-    configured().ok()??;
+    let unsealed = configured().ok()??.seal_recent().err();
     let untold = own_file("untold").and_then(|file| {
         let notice = std::fs::read_to_string(&file).ok()?;
         std::fs::remove_file(file).ok().map(|()| notice)
     });
-    let fault = start_compaction()
-        .err()
-        .map(|error| note_fault(&format!("old entries are not being compacted: {error}")));
-    fault.or(untold)
+    let unsealed = unsealed.map(|error| format!("entries could not be sealed: {error}"));
+    let fault = start_upkeep().err().map(|error| format!("old entries are not being compacted: {error}"));
+    untold.or(unsealed.or(fault).map(|fault| note_fault(&fault)))
 }
 
 /// For a process that has nobody to tell: the next hook does.
@@ -92,24 +91,14 @@ pub(crate) fn note_fault_for_later(fault: &str) {
     let _ = own_file("untold").map(|file| files::replace_private(&file, notice.as_bytes()));
 }
 
-/// At most once a day, and in a process that nobody waits for.
-fn start_compaction() -> std::io::Result<()> {
-    let is_due = |stamp: &PathBuf| files::age(stamp).is_none_or(|age| age > COMPACTION_INTERVAL);
-    let Some(stamp) = own_file("compacted").filter(is_due) else { return Ok(()) };
-    let mut mistakes = Problems::default();
-    // Settings with a mistake may have meant `never`. The user hears of it with their next prompt.
-    let Some(age) = settings::for_trail(&mut mistakes).compact_after.filter(|_| !mistakes.has_errors())
-    else {
-        return Ok(());
-    };
+/// Seals everything and compacts what is old: at most once a day, and in a process that nobody waits for.
+fn start_upkeep() -> std::io::Result<()> {
+    let is_due = |stamp: &PathBuf| files::age(stamp).is_none_or(|age| age > UPKEEP_INTERVAL);
+    let Some(stamp) = own_file("upkeep").filter(is_due) else { return Ok(()) };
     files::replace_private(&stamp, b"")?;
-    let mut command = Command::new(std::env::current_exe()?);
-    ccaudit_sys::process::start_detached(command.args([
-        "compact",
-        "--unattended",
-        "--older-than",
-        &format!("{}s", age.as_secs()),
-    ]))
+    ccaudit_sys::process::start_detached(
+        Command::new(std::env::current_exe()?).args(["compact", "--unattended"]),
+    )
 }
 
 /// Keeps a fault for `status`, as far as the disk allows, and returns the words for the user.

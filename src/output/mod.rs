@@ -12,7 +12,7 @@ mod progress;
 pub(crate) mod text;
 pub(crate) mod wording;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anyhow::Context;
 use ccaudit_audit::{Event, Plan, Report};
@@ -56,11 +56,20 @@ impl Stdout {
         }
     }
 
+    pub(crate) fn is_gone(&self) -> bool {
+        self.fault.is_some()
+    }
+
     /// A reader that has left, such as `head`, is no error.
     pub(crate) fn close(self) -> anyhow::Result<()> {
         let fault = self.fault.filter(|fault| fault.kind() != io::ErrorKind::BrokenPipe);
         fault.map_or(Ok(()), Err).context("cannot write to standard output")
     }
+}
+
+/// `None` if standard output is no terminal.
+pub(crate) fn terminal_width() -> Option<usize> {
+    io::stdout().is_terminal().then(|| live::terminal_size().1)
 }
 
 pub(crate) fn print_error(message: &str) {

@@ -59,6 +59,7 @@ fn a_verdict_rests_on_whatever_the_judge_read_beyond_its_paths() {
         (Step::Call("Grep", json!({ "pattern": "x", "path": "lib" })), "echo 2 >notes.md", "touch lib/new"),
         (Step::Call("Glob", json!({ "pattern": "**/*.log" })), "echo 2 >local.log", "touch lib/new.log"),
         (Step::bash("cd lib && cat ../local.log | head -1"), "echo 2 >notes.md", "echo 2 >local.log"),
+        (Step::bash("cat a=b.log"), "echo 2 >notes.md", "touch a=b.log"),
         (Step::bash("ls lib"), "echo 2 >local.log", "touch lib/new.log"),
         (Step::bash("git log --oneline"), "echo 2 >local.log", "git commit -q --allow-empty -m x"),
     ] {

@@ -299,3 +299,21 @@ fn a_finished_session_is_found_by_its_id_or_as_the_latest() {
       hint: Claude Code keeps transcripts in ~/.claude/projects, for 30 days
     ");
 }
+
+#[test]
+fn a_project_that_an_outer_repository_ignores_is_still_audited() {
+    let sandbox = sandbox();
+    sandbox.shell(
+        "git init -q ..; echo '*' >../.gitignore; ccaudit init; cd .ccaudit/audits; mv security a; rm a/*.md",
+    );
+    sandbox.check("a/slip.sh", "paths: scr", "false");
+    start(&sandbox, "startup");
+    sandbox.write("a.py", fakes::github_token(1));
+    let reply = stop(&sandbox, "1");
+    assert!(
+        text(&reply, "reason").contains("a.py:1")
+            && text(&reply, "systemMessage").contains("`slip` did not run"),
+        "{reply}"
+    );
+    assert_eq!(sandbox.ccaudit("guard scan").ran().code, Some(1));
+}

@@ -166,11 +166,13 @@ fn old_entries_are_compacted_unasked_unless_the_user_says_never() {
     let sandbox = recording();
     add_old_entries(&sandbox, 2);
     sandbox.hook("hook", &prompt(&sandbox, "recent"));
-    sandbox.write("../home/.ccaudit/settings.json", r#"{"trail": {"compactAfter": "Never"}}"#);
-    sandbox.hook("hook", &sandbox.payload("Stop"));
-    sandbox.write("../home/.ccaudit/settings.json", r#"{"trail": {"compactAfter": "never" "redact": true}}"#);
-    sandbox.hook("hook", &sandbox.payload("Stop"));
-    assert!(!sandbox.exists("../home/.local/state/ccaudit/compacted"));
+    for settings in
+        [r#"{"trail": {"compactAfter": "Never"}}"#, r#"{"trail": {"compactAfter": "never" "redact": true}}"#]
+    {
+        sandbox.write("../home/.ccaudit/settings.json", settings);
+        sandbox.shell("ccaudit compact --unattended");
+        assert_eq!(sandbox.entries().len(), 3);
+    }
     sandbox.shell("rm ~/.ccaudit/settings.json");
     sandbox.hook("hook", &sandbox.payload("SessionStart"));
     eventually("the old entries are archived", || sandbox.shell("ls ../trail | grep -c json") == "1\n");
@@ -192,7 +194,7 @@ fn a_compaction_that_fails_unattended_is_told_at_the_next_pause() {
     add_old_entries(&sandbox, 1);
     sandbox.shell("rmdir ../trail/archives; touch ../trail/archives");
     let told = || sandbox.hook("hook", &sandbox.payload("Stop")).to_string();
-    eventually("the user is told", || told().contains("could not be compacted"));
-    assert_eq!(told(), "null");
+    eventually("the user is told", || told().contains("could not be sealed and compacted"));
+    assert!(!told().contains("compacted"));
     assert!(sandbox.ccaudit("status").ran().stdout.contains("Not a directory"));
 }

@@ -263,3 +263,46 @@ fn an_audit_that_cannot_load_is_an_error_in_each_format() {
         assert!(text.contains(sign) && text.contains("gone.sh"), "{text}");
     }
 }
+
+#[test]
+fn a_baseline_excuses_no_other_key_no_crash_and_copies_no_credential() {
+    let sandbox = sandbox();
+    let key = fakes::fill("{{PRIVATE_KEY}}");
+    sandbox.write("key.txt", &key);
+    sandbox.write(".env", "HOOK=hidden");
+    sandbox.check("a/lint.sh", "", "echo key.txt:1: key; echo .env:1: unsorted; exit $(cat ../status)");
+    sandbox.shell("echo 1 >../status; ccaudit baseline a; ccaudit run a; ! grep -r hidden .ccaudit");
+    sandbox.shell("echo 139 >../status; ccaudit run a | grep 'ended by a signal'; echo 1 >../status");
+    sandbox.write("key.txt", key.replace(&fakes::noise(10, 64), &fakes::noise(20, 64)));
+    assert_eq!(sandbox.ccaudit("run a").ran().code, Some(1));
+}
+
+#[test]
+fn a_quote_of_several_lines_is_known_by_all_of_them() {
+    let sandbox = sandbox();
+    let passes = |quote: &str, failures: &[&str]| {
+        let findings = json!([{ "file": "a.py", "quote": quote, "message": "bad" }]);
+        sandbox.program(
+            "claude",
+            &answer(&json!({ "passed": false, "findings": findings, "failures": failures })),
+        );
+        sandbox.ccaudit("run a").ran().code == Some(0)
+    };
+    sandbox.check("a/review.md", "cache: false", "Look.");
+    sandbox.write("a.py", "run(\n  old)\nrun(\n  new)\n");
+    assert!(!passes("run( old)", &[]));
+    sandbox.shell("ccaudit baseline a");
+    assert!(
+        passes("old)", &["a.py:2: bad"])
+            && !passes("run( new)", &[])
+            && !passes("old)", &["data.py lost a check"])
+    );
+}
+
+#[test]
+fn colour_inside_a_secret_does_not_hide_it() {
+    let sandbox = sandbox();
+    sandbox.write("a.py", fakes::github_token(1));
+    sandbox.check("a/find.sh", "", "! grep -Hn --color=always p_ a.py");
+    assert!(output(&sandbox, "plain").contains("a.py:1:[REDACTED"));
+}

@@ -3,6 +3,7 @@
 mod changes;
 mod command_line;
 mod compact;
+mod export;
 mod findings;
 mod guard_commands;
 mod guard_hook;
@@ -12,7 +13,10 @@ mod loading;
 mod mcp;
 mod mistakes;
 mod processes;
+mod receiver;
 mod references;
+mod seals;
+mod search;
 mod setup;
 mod shell_checks;
 mod starters;

@@ -91,3 +91,19 @@ fn the_settings_reference_is_current() {
     }
     assert_current("docs/settings.md", &page);
 }
+
+#[test]
+fn the_command_reference_is_current() {
+    let (sandbox, mut pending) = (crate::sandbox(), vec!["ccaudit".to_owned()]);
+    let mut page = "# Commands\n\nThis page is generated from `--help`. A failure or an error exits 1, and nothing exits 2.\n".to_owned();
+    while let Some(command) = pending.pop() {
+        let help = sandbox.shell(&format!("{command} --help"));
+        write!(page, "\n## {command}\n\n```text\n{help}```\n").unwrap();
+        let listed =
+            help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+        let names: Vec<&str> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
+        let inner = names.into_iter().rev().filter(|name| !["", "help"].contains(name));
+        pending.extend(inner.map(|name| format!("{command} {name}")));
+    }
+    assert_current("docs/commands.md", &page);
+}

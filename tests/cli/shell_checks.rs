@@ -173,10 +173,10 @@ fn output_cannot_steer_a_terminal_or_pose_as_a_result() {
         "",
         r"printf '\033[31mred\033[0m \033]0;title\a\n::error::x\rPASS  y \377\n'; exit 1",
     );
-    assert_snapshot!(sandbox.ccaudit("run a").ran(), @r"
+    assert_snapshot!(sandbox.ccaudit("run a").ran(), @"
     exit 1
     FAIL  x
-          | red \u{1b}]0;title\u{7}
+          | red
           | ::error::x
           | PASS  y �
     audit a: 1 failed

@@ -1,13 +1,13 @@
 //! Findings that were there before, and that no longer fail a check.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use ccaudit_config::{Key, Node, Problems, Reader, Shape, Source};
 use serde_json::json;
 
 use crate::plan::Check;
-use crate::{Outcome, Plan, Verdict};
+use crate::{Finding, Outcome, Plan, Verdict};
 
 const FILE: &str = "baseline.json";
 const VERSION: usize = 1;
@@ -96,43 +96,35 @@ impl Baseline {
         let mut unclaimed =
             if self.is_open { tally(check, &verdict) } else { counts.cloned().unwrap_or_default() };
         let mut claimed_lines = HashSet::new();
-        verdict.known = verdict
-            .findings
-            .extract_if(.., |finding| {
-                let Some(source) = finding.source.clone() else { return false };
-                let place = (finding.file.clone(), finding.line);
-                match unclaimed.get_mut(&(finding.file.clone(), source)) {
-                    _ if check.is_judged() && claimed_lines.contains(&place) => {}
-                    Some(left @ 1..) => *left -= 1,
-                    _ => return false,
-                }
-                claimed_lines.insert(place);
-                true
-            })
-            .collect();
-        let gone = unclaimed.iter().filter(|((file, _), _)| !verdict.is_cut && was_examined(file));
+        let is_known = |finding: &mut Finding| {
+            let place = (finding.file.clone(), finding.line);
+            let is_repeat = check.is_judged() && finding.is_verified() && claimed_lines.contains(&place);
+            is_repeat
+                || claim(&mut unclaimed, finding, check.is_judged())
+                    .map(|()| claimed_lines.insert(place))
+                    .is_some()
+        };
+        verdict.known = verdict.findings.extract_if(.., is_known).collect();
+        let gone =
+            unclaimed.iter().filter(|((file, _), _)| verdict.incomplete.is_none() && was_examined(file));
         verdict.fixed = gone.map(|(_, left)| left).sum();
         if !has_failed {
             return Outcome::Pass(verdict);
         } else if verdict.known.is_empty() {
             return Outcome::Fail(verdict);
         }
-        // The reason, and a failure that names a finding's file, tell of what is known as well.
-        let files: BTreeSet<&str> =
-            verdict.known.iter().map(|it| it.file.rsplit('/').next().unwrap_or_default()).collect();
-        let restates = |text: &String| {
-            files.iter().any(|it| text.contains(it)) || verdict.known.iter().any(|it| it.message == *text)
+        // The reason, and a failure that repeats a finding, tell of what is known as well.
+        let restates = |text: &str, known: &Finding| {
+            let place = format!("{}:{}", known.file, known.line.unwrap_or_default());
+            text == known.message
+                || text.strip_prefix(&place).is_some_and(|rest| !rest.starts_with(char::is_numeric))
         };
-        let restated = verdict.failures.iter().flatten().filter(|text| restates(text)).count();
-        let is_restatement = restated <= verdict.known.len() + verdict.findings.len();
-        verdict
-            .failures
-            .iter_mut()
-            .for_each(|failures| failures.retain(|text| !(is_restatement && restates(text))));
-        verdict.reason =
-            verdict.is_cut.then(|| "Its output is too long to be compared with the baseline.".to_owned());
+        let is_new = |text: &String| !verdict.known.iter().any(|known| restates(text, known));
+        verdict.failures.iter_mut().for_each(|failures| failures.retain(is_new));
+        verdict.reason = verdict.incomplete.map(str::to_owned);
         verdict.lists_findings = false;
-        if verdict.findings.is_empty() && verdict.failures().next().is_none() && !verdict.is_cut {
+        if verdict.findings.is_empty() && verdict.failures().next().is_none() && verdict.incomplete.is_none()
+        {
             Outcome::Pass(Verdict { hint: None, ..verdict })
         } else {
             Outcome::Fail(verdict)
@@ -163,6 +155,21 @@ impl Baseline {
         }
         (format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n", lines.join(",")), total)
     }
+}
+
+/// Uses up one count of the finding's line. A judge may quote more or fewer lines of one fault than last time.
+fn claim(unclaimed: &mut Counts, finding: &Finding, is_quoted: bool) -> Option<()> {
+    let (file, source) = (&finding.file, finding.source.as_ref()?);
+    if let Some(left @ 1..) = unclaimed.get_mut(&(file.clone(), source.clone())) {
+        *left -= 1;
+        return Some(());
+    }
+    let holds = |outer: &str, inner: &str| format!("\n{outer}\n").contains(&format!("\n{inner}\n"));
+    let in_file = unclaimed
+        .range_mut((file.clone(), String::new())..)
+        .take_while(|((it, _), _)| is_quoted && it == file);
+    let mut alike = in_file.filter(|((_, known), _)| holds(known, source) || holds(source, known));
+    alike.find(|(_, left)| **left > 0).map(|(_, left)| *left -= 1)
 }
 
 /// A judge may make one finding of a line or two, so it is lines that are counted for a judge.

@@ -1,12 +1,14 @@
 //! A fault at a place in a file, and whether the file bears it out.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use ccaudit_sys::files::real_path;
 use serde::{Deserialize, Serialize};
 
+use crate::Context;
 use crate::tree::slashed;
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
@@ -21,7 +23,7 @@ pub struct Finding {
     pub line: Option<usize>,
     pub quote: Option<String>,
     pub message: String,
-    /// The line as a baseline knows it. `None` if the file does not bear the finding out.
+    /// Its lines as a baseline knows them. `None` if the file does not bear the finding out.
     #[serde(skip)]
     pub source: Option<String>,
 }
@@ -37,20 +39,20 @@ struct Lines {
     exact: Vec<String>,
     /// As a judge was shown them, if that differs.
     redacted: Option<Vec<String>>,
+    /// It is a file of credentials, all of which may be secret.
+    is_private: bool,
 }
 
 /// Checks the findings of one check against the project's files.
 pub(crate) struct Verifier<'a> {
-    root: &'a Path,
-    /// Files outside it are never opened.
-    top: &'a Path,
+    context: &'a Context<'a>,
     cwd: PathBuf,
     opened: HashMap<String, Option<(String, Rc<Lines>)>>,
 }
 
 impl<'a> Verifier<'a> {
-    pub(crate) fn new(tree: &'a crate::Tree, cwd: &Path) -> Self {
-        Self { root: &tree.root, top: &tree.top, cwd: real_path(cwd), opened: HashMap::new() }
+    pub(crate) fn new(context: &'a Context, cwd: &Path) -> Self {
+        Self { context, cwd: real_path(cwd), opened: HashMap::new() }
     }
 
     /// Looks for the quote, and takes the place nearest to the line that was claimed.
@@ -63,10 +65,12 @@ impl<'a> Verifier<'a> {
             .flatten()
             .flat_map(|it| places(it, &quote));
         let claimed = finding.line.unwrap_or(1);
-        if let Some(index) =
-            places.filter(|_| !quote.is_empty()).min_by_key(|index| claimed.abs_diff(index + 1))
+        if let Some(span) =
+            places.filter(|_| !quote.is_empty()).min_by_key(|it| claimed.abs_diff(it.start() + 1))
         {
-            (finding.line, finding.source) = (Some(index + 1), Some(lines.source(index)));
+            finding.line = Some(span.start() + 1);
+            let sources = span.map(|index| lines.source(index)).filter(|source| !source.is_empty());
+            finding.source = Some(sources.collect::<Vec<_>>().join("\n"));
         }
     }
 
@@ -91,21 +95,23 @@ impl<'a> Verifier<'a> {
     }
 
     fn open(&mut self, name: &str) -> Option<(String, Rc<Lines>)> {
+        let crate::Tree { root, top, .. } = self.context.tree;
         let open = || {
-            let places = [&self.cwd, self.root].map(|base| real_path(&base.join(name)));
+            let places = [&self.cwd, root].map(|base| real_path(&base.join(name)));
             let is_fit =
                 |place: &PathBuf| place.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES);
             let place = places
                 .into_iter()
-                .filter(|it| it.starts_with(self.top) || it.starts_with(&self.cwd))
+                .filter(|it| it.starts_with(top) || it.starts_with(&self.cwd))
                 .find(is_fit)?;
             let text = String::from_utf8_lossy(&std::fs::read(&place).ok()?).into_owned();
             let split = |text: &str| text.trim_start_matches('\u{feff}').lines().map(normal).collect();
             let lines = Lines {
                 exact: split(&text),
                 redacted: ccaudit_secrets::redact(&text).map(|it| split(&it.text)),
+                is_private: !(self.context.is_readable)(&place),
             };
-            Some((slashed(&pathdiff::diff_paths(place, self.root)?).to_string(), Rc::new(lines)))
+            Some((slashed(&pathdiff::diff_paths(place, root)?).to_string(), Rc::new(lines)))
         };
         self.opened.entry(name.to_owned()).or_insert_with(open).clone()
     }
@@ -116,9 +122,22 @@ impl Lines {
     fn source(&self, index: usize) -> String {
         let exact = self.exact.get(index).map_or("", String::as_str);
         let shown = self.redacted.as_ref().map_or(exact, |lines| lines.get(index).map_or("", String::as_str));
-        match &shown[..shown.floor_char_boundary(MAX_SOURCE_BYTES)] {
+        // A private key goes on below its first line, where the redacted text is left empty.
+        let is_hidden = |below: &usize| {
+            let shown = self.redacted.as_ref().and_then(|lines| lines.get(*below));
+            shown.is_some_and(|it| {
+                !it.contains(ccaudit_secrets::MARKER_START) && Some(it) != self.exact.get(*below)
+            })
+        };
+        let rest = (index.saturating_add(1)..self.exact.len())
+            .take_while(is_hidden)
+            .map(|below| &*self.exact[below]);
+        match &shown[..shown.floor_char_boundary(if self.is_private { 0 } else { MAX_SOURCE_BYTES })] {
             whole if whole == exact => whole.to_owned(),
-            part => format!("{part} #{:.12}", ccaudit_sys::hash::of(exact.as_bytes())),
+            part => format!(
+                "{part} #{:.12}",
+                ccaudit_sys::hash::of([exact].into_iter().chain(rest).collect::<String>().as_bytes())
+            ),
         }
     }
 }
@@ -127,16 +146,17 @@ fn normal(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The index of each line in which `quote` begins. It may run on over several.
-fn places(lines: &[String], quote: &str) -> Vec<usize> {
+/// The lines that each occurrence of `quote` runs over.
+fn places(lines: &[String], quote: &str) -> Vec<RangeInclusive<usize>> {
     let (mut joined, mut starts) = (String::new(), Vec::new());
     for line in lines {
         starts.push(joined.len());
         joined.extend([line.as_str(), if line.is_empty() { "" } else { " " }]);
     }
+    let line_of = |offset: usize| starts.partition_point(|start| *start <= offset).saturating_sub(1);
     joined
         .match_indices(quote)
-        .filter_map(|(at, _)| starts.partition_point(|start| *start <= at).checked_sub(1))
+        .map(|(at, _)| line_of(at)..=line_of(at + quote.len().saturating_sub(1)))
         .collect()
 }
 

@@ -58,8 +58,8 @@ pub struct Verdict {
     pub fixed: usize,
     /// The findings were read from the reason, so they need not be shown again.
     pub lists_findings: bool,
-    /// A part of the output was not kept, and may hold further findings.
-    pub(crate) is_cut: bool,
+    /// Why there may be more findings than these.
+    pub(crate) incomplete: Option<&'static str>,
 }
 
 impl Verdict {

@@ -1,25 +1,22 @@
 //! The files that a check is about, by its `paths`.
 
 use bstr::ByteSlice;
-use globset::{Candidate, GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 /// Globs from the project's root, which read as in `.gitignore`.
 #[derive(Clone, Debug)]
 pub struct Paths {
     pub written: Vec<String>,
-    /// Empty for every file.
-    wanted: GlobSet,
-    unwanted: GlobSet,
+    /// Two for each that is written: for a folder, and for a file.
+    globs: GlobSet,
 }
 
 impl Paths {
     /// An error has the index of the glob at fault.
     pub(crate) fn new(written: Vec<String>) -> Result<Self, (usize, String)> {
-        let (mut wanted, mut unwanted) = (GlobSetBuilder::new(), GlobSetBuilder::new());
+        let mut set = GlobSetBuilder::new();
         for (index, text) in written.iter().enumerate() {
-            let (set, text) =
-                text.strip_prefix('!').map_or((&mut wanted, &**text), |rest| (&mut unwanted, rest));
-            let text = text.replace('\\', "/");
+            let text = text.trim_start_matches('!').replace('\\', "/");
             let text = text.trim_end_matches('/');
             let pattern = match text.trim_start_matches("./").trim_start_matches('/') {
                 inside if inside.split('/').any(|part| part == "..") => {
@@ -37,8 +34,7 @@ impl Paths {
                 set.add(glob.map_err(|error| (index, error.kind().to_string()))?);
             }
         }
-        let build = |set: GlobSetBuilder| set.build().map_err(|error| (0, error.kind().to_string()));
-        Ok(Self { wanted: build(wanted)?, unwanted: build(unwanted)?, written })
+        Ok(Self { globs: set.build().map_err(|error| (0, error.kind().to_string()))?, written })
     }
 
     /// `path` and `root_prefix` start at the top of the work tree.
@@ -46,9 +42,9 @@ impl Paths {
         let Some(path) = path.strip_prefix(root_prefix.as_bytes()).map(ByteSlice::to_path_lossy) else {
             return false;
         };
-        let path = Candidate::new(&path);
-        (self.wanted.is_empty() || self.wanted.is_match_candidate(&path))
-            && !self.unwanted.is_match_candidate(&path)
+        let is_exclusion = |text: &String| text.starts_with('!');
+        let last = self.globs.matches(path).last().map(|index| !is_exclusion(&self.written[index / 2]));
+        last.unwrap_or_else(|| self.written.iter().all(is_exclusion))
     }
 }
 
@@ -66,6 +62,7 @@ mod tests {
             (r"src\**\*.rs", "src/deep/a.rs"),
             ("src/** !*.rs", "src/a.py"),
             ("!src", "a.py"),
+            ("src/** !src/deep/ *.rs", "src/a.py src/deep/a.rs"),
         ] {
             let paths = super::Paths::new(globs.split(' ').map(str::to_owned).collect()).unwrap();
             let found: Vec<_> =

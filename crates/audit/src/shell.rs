@@ -95,9 +95,9 @@ pub(crate) fn outcome(finished: &Finished, check: &Check, context: &Context) -> 
         Ending::Signalled(signal) => error(&format!("killed by {signal}")),
         Ending::NeededTerminal => error("it tried to use the terminal, perhaps to ask for a password"),
         Ending::Exited(status) => {
-            let (streams, mut verifier) = (redacted(finished), Verifier::new(context.tree, &check.cwd));
+            let (streams, mut verifier) = (redacted(finished), Verifier::new(context, &check.cwd));
             let lines = streams.iter().flat_map(|(text, _)| text.lines());
-            let findings = lines.filter_map(|line| verifier.read(&console::strip_ansi_codes(line))).collect();
+            let findings = lines.filter_map(|line| verifier.read(line)).collect();
             let output = streams.into_iter().find(|(text, _)| !text.trim().is_empty());
             let reason = output.map_or_else(
                 || format!("exit status {status}, with no output"),
@@ -107,7 +107,14 @@ pub(crate) fn outcome(finished: &Finished, check: &Check, context: &Context) -> 
                 reason: Some(reason),
                 findings,
                 lists_findings: true,
-                is_cut: finished.is_cut,
+                incomplete: match status {
+                    129..=192 => Some(
+                        "It was ended by a signal, so its findings cannot be compared with the baseline.",
+                    ),
+                    _ => {
+                        finished.is_cut.then_some("Its output is too long to be compared with the baseline.")
+                    }
+                },
                 ..Verdict::default()
             })
         }
@@ -118,7 +125,9 @@ pub(crate) fn outcome(finished: &Finished, check: &Check, context: &Context) -> 
 fn redacted(finished: &Finished) -> [(String, u64); 2] {
     [(&finished.stdout, finished.lengths[0]), (&finished.stderr, finished.lengths[1])].map(
         |(text, length)| {
-            let clean = ccaudit_secrets::redact(text).map_or_else(|| text.clone(), |it| it.text);
+            // Colour codes go first, since one may stand in the middle of a secret.
+            let mut clean = console::strip_ansi_codes(text).into_owned();
+            ccaudit_secrets::redact_in_place(&mut clean);
             (clean, length.saturating_sub(text.len() as u64))
         },
     )

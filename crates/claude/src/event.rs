@@ -51,6 +51,15 @@ impl HookEvent {
         serde_json::json!({ "hook_event_name": "PreToolUse", "cwd": cwd, "tool_name": "Bash", "tool_input": input }).to_string()
     }
 
+    /// What a hook would have been told of a call in a transcript.
+    pub fn of_call(call: &crate::transcript::Entry) -> Self {
+        let input = crate::json::parse(call.text.as_bytes()).unwrap_or_default();
+        Self(Map::from_iter([
+            ("tool_name".to_owned(), call.tool.clone().into()),
+            ("tool_input".to_owned(), input),
+        ]))
+    }
+
     pub fn name(&self) -> Option<&str> {
         self.text("hook_event_name")
     }

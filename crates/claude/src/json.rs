@@ -13,7 +13,7 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
 }
 
 /// A field that is nested too deeply for the parser becomes its own JSON text, so that the others still count.
-pub(crate) fn parse_object(bytes: &[u8]) -> serde_json::Result<Map<String, Value>> {
+pub fn parse_object(bytes: &[u8]) -> serde_json::Result<Map<String, Value>> {
     parse(bytes).or_else(|error| if error.is_eof() { Err(error) } else { by_field(bytes, 2) })
 }
 

@@ -29,6 +29,14 @@ pub struct Committed {
 }
 
 impl WorkTree {
+    /// The work tree around a folder, unless it ignores that folder, as a repository of dotfiles would.
+    pub fn owning(folder: &Path) -> Option<Self> {
+        let is_ignored = |tree: &Self| {
+            tree.run(["check-ignore", "--quiet", "--no-index", &folder.to_string_lossy()]).is_ok()
+        };
+        Self::enclosing(folder).next().filter(|tree| tree.top == folder || !is_ignored(tree))
+    }
+
     /// Every file that git does not ignore, and those that it tracks though they are gone.
     pub fn files(&self) -> io::Result<Vec<Listed>> {
         let listing = self.run(["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"])?;
@@ -110,10 +118,16 @@ impl WorkTree {
             .is_ok_and(|it| it.starts_with(b"true"))
     }
 
-    /// Changes whenever HEAD, a reference or the staged content does.
+    /// Changes whenever HEAD, a reference, the staged content or the configuration does.
     pub fn history_state(&self) -> io::Result<Vec<u8>> {
         let head = format!("{:?} {:?}", self.head()?, self.branch()).into_bytes();
-        Ok([head, self.run(["for-each-ref"])?, self.run(["ls-files", "--stage", "-z"])?].concat())
+        Ok([
+            head,
+            self.run(["config", "--list"])?,
+            self.run(["for-each-ref"])?,
+            self.run(["ls-files", "--stage", "-z"])?,
+        ]
+        .concat())
     }
 
     /// Makes `folder` a repository in which all of its files are uncommitted changes.

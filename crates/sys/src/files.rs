@@ -88,6 +88,11 @@ impl Staged {
         self.0.path()
     }
 
+    pub fn replace(self, path: &Path) -> io::Result<()> {
+        self.0.persist(path).map_err(|failure| naming(path, &failure.error))?;
+        sync(path.parent().unwrap_or(Path::new(".")))
+    }
+
     /// Gives it the first of these paths that is free.
     pub fn publish_new(self, paths: impl IntoIterator<Item = PathBuf>) -> io::Result<PathBuf> {
         let mut file = self.0;

@@ -25,6 +25,12 @@ pub fn of(bytes: &[u8]) -> String {
     hex(Sha256::new_with_prefix(bytes))
 }
 
+/// The first half, for tables.
+pub fn short(bytes: &[u8]) -> u128 {
+    let digest = Sha256::digest(bytes);
+    u128::from_be_bytes(std::array::from_fn(|index| digest[index]))
+}
+
 /// Only of a regular file: a named pipe would hang us.
 pub fn of_file(path: &Path) -> io::Result<String> {
     if !fs_err::metadata(path)?.is_file() {

@@ -20,3 +20,7 @@ pub fn start_detached(command: &mut Command) -> io::Result<()> {
         .spawn()
         .map(drop)
 }
+
+pub fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}

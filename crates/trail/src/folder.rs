@@ -1,5 +1,7 @@
 //! The trail's folder, and what lies in it.
 
+use std::collections::BinaryHeap;
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -8,7 +10,9 @@ use jiff::Timestamp;
 use crate::name;
 
 /// Twice the largest hook event, which leaves room for escapes.
-const MAX_ENTRY_MIB: u64 = 128;
+pub(crate) const MAX_ENTRY_BYTES: u64 = 128 << 20;
+/// A larger folder is listed more than once.
+const NAMES_AT_ONCE: usize = 300_000;
 
 #[derive(Clone, Debug)]
 pub struct Trail {
@@ -23,7 +27,7 @@ pub struct Summary {
     pub last_entry: Option<Timestamp>,
 }
 
-pub(crate) struct Archive {
+pub(crate) struct ArchiveFile {
     pub(crate) path: PathBuf,
     pub(crate) first: Timestamp,
     pub(crate) last: Timestamp,
@@ -68,38 +72,88 @@ impl Trail {
         Ok(())
     }
 
-    pub(crate) fn archives(&self) -> io::Result<Vec<Archive>> {
-        let items = match fs_err::read_dir(self.archives_dir()) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            other => other?,
-        };
-        let mut archives = Vec::new();
-        for item in items {
-            let path = item?.path();
-            if path.extension().is_some_and(|ending| ending == "zip") {
-                let (first, last) =
-                    name::archive_span(&path.file_name().unwrap_or_default().to_string_lossy());
-                archives.push(Archive { path, first, last });
+    /// Gives `work` the names of the wanted loose entries, oldest first and `size` at a time, in bounded memory.
+    pub(crate) fn in_batches(
+        &self,
+        size: usize,
+        is_wanted: impl Fn(&str, Timestamp) -> bool,
+        progress: &mut dyn FnMut(usize, usize),
+        mut work: impl FnMut(&[String]) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let (mut after, mut done) = (String::new(), 0);
+        loop {
+            let (mut oldest, mut total) = (BinaryHeap::new(), done);
+            self.each_loose(|name, time| {
+                if *name > *after && is_wanted(name, time) {
+                    total += 1;
+                    oldest.push(name.to_owned());
+                    if oldest.len() > NAMES_AT_ONCE {
+                        oldest.pop();
+                    }
+                }
+            })?;
+            let mut names = oldest.into_sorted_vec();
+            for batch in names.chunks(size) {
+                progress(done, total);
+                work(batch)?;
+                done += batch.len();
+            }
+            match names.pop() {
+                Some(last) if done < total => after = last,
+                _ => return Ok(()),
             }
         }
+    }
+
+    /// Keeps others from reading or changing archives until it is dropped. Writers of entries need no lock.
+    pub(crate) fn lock_archives(&self) -> io::Result<File> {
+        self.create()?;
+        ccaudit_sys::files::lock(&self.lock_file())
+    }
+
+    /// Keeps entries from moving while they are read. A folder that we may not write to is read without it.
+    pub(crate) fn hold_archives(&self) -> Option<File> {
+        let file = File::open(self.lock_file())
+            .or_else(|_| ccaudit_sys::files::open_private(&self.lock_file()))
+            .ok()?;
+        file.lock_shared().ok().map(|()| file)
+    }
+
+    fn lock_file(&self) -> PathBuf {
+        self.dir.join(".ccaudit-lock")
+    }
+
+    pub(crate) fn archives(&self) -> io::Result<Vec<ArchiveFile>> {
+        let zips =
+            items(&self.archives_dir())?.filter(|name| name.to_lowercase().ends_with(".zip")).map(|name| {
+                let (first, last) = name::archive_span(&name);
+                ArchiveFile { path: self.archives_dir().join(name), first, last }
+            });
+        let mut archives: Vec<_> = zips.collect();
         archives.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(archives)
     }
 }
 
-/// An entry's bytes, from a file or an archive. `size` is only a hint, since an archive may lie.
-pub(crate) fn read_entry(source: impl Read, size: u64) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::other(format!("it is larger than the limit of {MAX_ENTRY_MIB} MiB"));
-    if size > MAX_ENTRY_MIB << 20 {
-        return Err(too_large());
-    }
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    source.take((MAX_ENTRY_MIB << 20) + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_ENTRY_MIB << 20 { Err(too_large()) } else { Ok(bytes) }
+/// The names in a folder, which need not exist.
+pub(crate) fn items(folder: &Path) -> io::Result<impl Iterator<Item = String> + use<>> {
+    let listing = match fs_err::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        other => Some(other?),
+    };
+    Ok(listing.into_iter().flatten().flatten().map(|item| item.file_name().to_string_lossy().into_owned()))
 }
 
 pub(crate) fn read_loose(path: &Path) -> io::Result<Vec<u8>> {
-    let file = std::fs::File::open(path)?;
+    let file = File::open(path)?;
     let size = file.metadata()?.len();
-    read_entry(file, size)
+    if size > MAX_ENTRY_BYTES {
+        return Err(too_large(MAX_ENTRY_BYTES));
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(size).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+pub(crate) fn too_large(limit_bytes: u64) -> io::Error {
+    io::Error::other(format!("it is larger than the limit of {} MiB", limit_bytes >> 20))
 }

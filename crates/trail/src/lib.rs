@@ -1,10 +1,14 @@
-//! The trail: one JSON file for each event, rolled into archives as they age.
+//! The trail: one JSON file for each event, sealed in batches and rolled into archives as they age.
 
+mod archive;
 mod folder;
 mod name;
+mod read;
+mod seal;
 mod settings;
 mod write;
 
 pub use folder::{Summary, Trail};
+pub use read::{Damage, Entry, Filter, Observer, Report, Verification, export};
 pub use settings::{Settings, parse_age};
-pub use write::{Compaction, Draft, EventType, Origin, drafts_for};
+pub use write::{Compaction, Draft, EventType, Identity, Origin, drafts_for};

@@ -32,6 +32,12 @@ pub(crate) fn entry_time(name: &str) -> Option<Timestamp> {
     (rest.starts_with("__") && rest.ends_with(".json")).then_some(time)
 }
 
+/// For the names of entries, in either form.
+pub(crate) fn by_age(one: &str, other: &str) -> std::cmp::Ordering {
+    let parts = |name| (str::get(name, ..19), str::get(name, 20..));
+    parts(one).cmp(&parts(other))
+}
+
 /// The times of an archive's first and last entries. One that was renamed may hold any.
 pub(crate) fn archive_span(name: &str) -> (Timestamp, Timestamp) {
     let span =

@@ -2,6 +2,7 @@
 
 mod allow;
 mod explain;
+mod replay;
 mod rules;
 mod scan;
 
@@ -15,6 +16,7 @@ pub(crate) fn execute(command: GuardCommand) -> anyhow::Result<ExitCode> {
     match command {
         GuardCommand::Explain { command } => explain::execute(&command),
         GuardCommand::Allow { rule, here } => allow::execute(&rule, here),
+        GuardCommand::Replay { path, json } => replay::execute(path.as_deref(), json),
         GuardCommand::Rules => rules::execute(),
         GuardCommand::Scan { paths } => scan::execute(&paths),
     }

@@ -20,7 +20,10 @@ type Hit = (PathBuf, usize, String);
 
 pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
     let setup = GuardSetup::here()?;
-    let mut walk = WalkBuilder::new(paths.first().map_or(Path::new("."), PathBuf::as_path));
+    let first = paths.first().map_or(Path::new("."), PathBuf::as_path);
+    let mut walk = WalkBuilder::new(first);
+    // Rules from above must not hide all of a folder that was asked for.
+    walk.parents(!first.is_dir() || ccaudit_git::WorkTree::owning(&fs_err::canonicalize(first)?).is_some());
     paths.iter().skip(1).for_each(|path| _ = walk.add(path));
     walk.hidden(false).ignore(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use ccaudit_audit::{Hook, Outcome, Policy, Project};
+use ccaudit_audit::{Hook, Outcome, Policy, Project, Skip};
 use ccaudit_claude::{EventKind, HookEvent, Reply};
 use ccaudit_config::Problem;
 
@@ -15,10 +15,10 @@ use super::{block_count, person, trail_entry};
 use crate::audit_setup::{AuditSetup, Occasion};
 use crate::cli::RunArguments;
 use crate::commands::answer;
-use crate::environment;
 use crate::output::feedback::{self, Section};
 use crate::output::text::{count, printable_line};
 use crate::output::{Paint, problems};
+use crate::{environment, state};
 
 /// Covers our start, which Claude Code's clock has already counted.
 const TIMEOUT_MARGIN: Duration = Duration::from_secs(1);
@@ -126,6 +126,14 @@ fn run(
     let (report, event) = (result.as_ref().map_err(String::as_str), occasion.hook.map(|hook| &hook.event));
     found.remarks.extend(trail_entry::record(name, &audit.plan, report, event).map(Section::note));
     for (index, conclusion) in report.iter().flat_map(|it| &it.conclusions).enumerate() {
+        let label = &audit.plan.checks[index].label;
+        if conclusion.outcome == Outcome::Skip(Skip::NoSuchFiles)
+            && state::is_news(&format!("{:?}{label}", event.and_then(HookEvent::session_id)))
+        {
+            found.remarks.push(Section::note(format!(
+                "`{label}` did not run: no file in the project matches its `paths`."
+            )));
+        }
         let Some(section) = Section::about(&audit.plan, index, &conclusion.outcome) else { continue };
         match conclusion.outcome {
             Outcome::Skip(_) => found.skips.push(section),

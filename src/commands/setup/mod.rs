@@ -45,7 +45,7 @@ fn is_users_file(file: &Path) -> bool {
 /// The folder whose `.claude` holds the project's hooks. Audits that lie above the repository are not its own.
 pub(super) fn project_dir() -> anyhow::Result<PathBuf> {
     let here = crate::commands::current_dir()?;
-    let top = ccaudit_git::WorkTree::enclosing(&here).next().map(|tree| tree.top);
+    let top = ccaudit_git::WorkTree::owning(&here).map(|tree| tree.top);
     let holder = ccaudit_audit::Project::find(&here).ok().map(|project| project.dir);
     let is_own = |dir: &PathBuf| {
         Some(dir) != environment::home().as_ref() && top.as_ref().is_none_or(|top| dir.starts_with(top))

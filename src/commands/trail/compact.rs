@@ -1,17 +1,22 @@
 use std::process::ExitCode;
 
 use anyhow::Context;
+use ccaudit_config::Problems;
 use ccaudit_trail::{Compaction, Trail};
 
 use crate::cli::CompactArguments;
+use crate::commands::exit_code;
 use crate::output::text::{count, printable_line};
 use crate::output::{Progress, Stdout, print_warning};
-use crate::trail_setup;
+use crate::{settings, trail_setup};
 
 pub(super) fn execute(trail: &Trail, arguments: &CompactArguments) -> anyhow::Result<ExitCode> {
-    let (mut done, mut progress) = (Compaction::default(), Progress::new("Compacting entry"));
+    if arguments.unattended {
+        return Ok(upkeep(trail));
+    }
+    let (mut done, mut progress) = (Compaction::default(), Progress::new("Sealing and compacting entry"));
     let result = trail.compact(arguments.older_than.unwrap_or_default(), &mut done, &mut |seen, total| {
-        progress.show(seen, total);
+        progress.show(seen, total)
     });
     drop(progress);
     for (file, cause) in &done.left {
@@ -32,10 +37,20 @@ pub(super) fn execute(trail: &Trail, arguments: &CompactArguments) -> anyhow::Re
         lines.push("No audit entries to compact.".to_owned());
     }
     Stdout::print_all(&lines.iter().map(|line| printable_line(line) + "\n").collect::<String>())?;
-    if let Some(error) = result.as_ref().err().filter(|_| arguments.unattended) {
-        trail_setup::note_fault_for_later(&format!("old entries could not be compacted: {error}"));
-    }
     result
         .map(|()| ExitCode::SUCCESS)
         .context("compaction stopped with no entry lost, and the next run will finish it")
+}
+
+fn upkeep(trail: &Trail) -> ExitCode {
+    let mut mistakes = Problems::default();
+    // Settings with a mistake may have meant `never`. The user hears of it with their next prompt.
+    let result = match settings::for_trail(&mut mistakes).compact_after.filter(|_| !mistakes.has_errors()) {
+        Some(age) => trail.compact(age, &mut Compaction::default(), &mut |_, _| {}),
+        None => trail.seal_all(&mut |_, _| {}),
+    };
+    let fault = result.inspect_err(|error| {
+        trail_setup::note_fault_for_later(&format!("entries could not be sealed and compacted: {error}"))
+    });
+    exit_code(fault.is_ok())
 }

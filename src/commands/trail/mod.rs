@@ -1,15 +1,59 @@
 //! `ccaudit trail`.
 
 mod compact;
+mod export;
+mod filters;
+mod forget;
+mod log;
+mod report;
+mod verify;
 
 use std::process::ExitCode;
 
+use ccaudit_trail::{Damage, Observer};
+
+pub(crate) use filters::{Moment, moment};
+
 use crate::cli::TrailCommand;
+use crate::output::{Progress, print_warning};
 use crate::trail_setup;
 
 pub(crate) fn execute(command: TrailCommand) -> anyhow::Result<ExitCode> {
     let trail = trail_setup::required()?;
     match command {
+        TrailCommand::Log { filters, limit, json } => log::execute(&trail, &filters, limit, json),
+        TrailCommand::Report { filters, output } => report::execute(&trail, &filters, &output),
+        TrailCommand::Verify { against } => verify::execute(&trail, against.as_deref()),
+        TrailCommand::Export { otlp } => export::execute(&trail, &otlp),
+        TrailCommand::Forget(arguments) => forget::execute(&trail, &arguments),
         TrailCommand::Compact(arguments) => compact::execute(&trail, &arguments),
+    }
+}
+
+/// Shows progress, and warns of damage as it is met.
+struct Watch {
+    progress: Progress,
+    damages: Vec<Damage>,
+}
+
+impl Watch {
+    fn new(doing: &'static str) -> Self {
+        Self { progress: Progress::new(doing), damages: Vec::new() }
+    }
+
+    fn finish(self) -> Vec<Damage> {
+        self.damages
+    }
+}
+
+impl Observer for Watch {
+    fn progress(&mut self, done: usize, total: usize) {
+        self.progress.show(done, total);
+    }
+
+    fn damage(&mut self, damage: Damage) {
+        self.progress.wipe();
+        print_warning(&format!("{} cannot be read: {}", damage.place, damage.cause));
+        self.damages.push(damage);
     }
 }

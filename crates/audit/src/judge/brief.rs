@@ -73,7 +73,7 @@ impl<'a> Brief<'a> {
 
     pub(crate) fn cached(&self, context: &Context) -> Option<Outcome> {
         let answer = self.slot.as_ref()?.verdict(context)?;
-        let outcome = verdict::outcome(&answer, Verifier::new(context.tree, &self.check.cwd));
+        let outcome = verdict::outcome(&answer, Verifier::new(context, &self.check.cwd));
         outcome.verdict().is_some().then_some(outcome)
     }
 }

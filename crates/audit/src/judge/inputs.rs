@@ -83,11 +83,13 @@ fn of_command(line: &str, folders: &mut Vec<PathBuf>, inputs: &mut BTreeSet<Inpu
         let words = shlex::split(command).filter(|_| !is_indirect)?;
         let Some((program, arguments)) = words.split_first() else { continue };
         let is_among = |programs: &str| programs.split(' ').any(|it| it == program);
-        let mut names = arguments.iter().map(|word| word.rsplit(['=', '<']).next().unwrap_or(word));
-        if names.any(|name| name.starts_with(['~', '$']) && name.contains('/')) {
+        let names = arguments.iter().flat_map(|word| [word, word.rsplit(['=', '<']).next().unwrap_or(word)]);
+        if names
+            .clone()
+            .any(|name| name.starts_with(['~', '$']) && name.contains('/') || name == "--no-index")
+        {
             return None;
         }
-        let names = arguments.iter().map(|word| word.rsplit(['=', '<']).next().unwrap_or(word));
         let named: Vec<PathBuf> =
             names.flat_map(|name| folders.iter().map(move |it| it.join(name))).collect();
         let (named_folders, files): (Vec<_>, Vec<_>) = named.into_iter().partition(|place| place.is_dir());

@@ -108,7 +108,7 @@ impl Hearing {
             Err(cause) => return (Outcome::Error(cause), output.cost_usd),
         };
         ccaudit_secrets::redact_json(&mut answer);
-        let outcome = verdict::outcome(&answer, Verifier::new(context.tree, &check.cwd));
+        let outcome = verdict::outcome(&answer, Verifier::new(context, &check.cwd));
         if let Some((slot, outset)) = self.cache.filter(|_| outcome.verdict().is_some() && !finished.is_cut)
             && slot.keep(answer, &output.looks, &outset, check, context).is_none()
         {

@@ -34,7 +34,7 @@ impl Tree {
     /// Nothing is listed or read until it is needed.
     pub fn new(root: &Path, cache_dir: Option<&Path>) -> Self {
         let root = real_path(root);
-        let git = WorkTree::enclosing(&root).next();
+        let git = WorkTree::owning(&root);
         let top = git.as_ref().map_or(&root, |git| &git.top).clone();
         Self { top, root, git, cache_dir: cache_dir.map(Path::to_owned), latest: RefCell::default() }
     }

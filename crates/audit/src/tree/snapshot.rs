@@ -157,6 +157,7 @@ fn content_id(place: &Path, metadata: &Metadata) -> io::Result<ObjectId> {
 
 fn walk(top: &Path) -> io::Result<Vec<Listed>> {
     let walk = ignore::WalkBuilder::new(top)
+        .parents(false)
         .hidden(false)
         .ignore(false)
         .require_git(false)

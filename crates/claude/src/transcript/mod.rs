@@ -12,7 +12,7 @@ use std::io::{self, BufRead, Read};
 pub use lag::has_caught_up;
 pub use script::Script;
 pub use session::Session;
-pub use store::{all_in, by_id, latest};
+pub use store::{below, by_id, latest};
 pub use writes::{Writes, writes_in_turn};
 
 /// A longer line is skipped, with a notice in its place.
@@ -54,11 +54,22 @@ pub struct Entry {
     /// Joins a tool's result to its call.
     pub call_id: Option<String>,
     pub path: Option<String>,
+    /// The agent's folder at the time.
+    pub cwd: Option<String>,
 }
 
 impl Entry {
     pub fn new(kind: Kind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into(), turn: 0, agent: None, tool: None, call_id: None, path: None }
+        Self {
+            kind,
+            text: text.into(),
+            turn: 0,
+            agent: None,
+            tool: None,
+            call_id: None,
+            path: None,
+            cwd: None,
+        }
     }
 }
 

@@ -23,6 +23,7 @@ struct Record {
     r#type: Value,
     message: Message,
     attachment: Value,
+    cwd: Value,
     origin: Value,
     is_meta: Value,
     turn_companion: Value,
@@ -44,12 +45,14 @@ pub(super) fn entries(line: &[u8]) -> Vec<Entry> {
     }
     // The last line may be half written.
     let record: Record = crate::json::parse(line).unwrap_or_default();
-    match record.r#type.as_str() {
+    let mut entries = match record.r#type.as_str() {
         Some("user") => user(&record),
         Some("assistant") => assistant(&record.message.content),
         Some("attachment") => attachment(&record.attachment),
         _ => Vec::new(),
-    }
+    };
+    entries.iter_mut().for_each(|entry| entry.cwd = owned(&record.cwd));
+    entries
 }
 
 fn user(record: &Record) -> Vec<Entry> {

@@ -2,11 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-/// Those of every project, without their subagents. Sorted.
-pub fn all_in(claude_dir: &Path) -> Vec<PathBuf> {
-    let mut files: Vec<PathBuf> =
-        items(&claude_dir.join("projects")).flat_map(|it| items(&it).collect::<Vec<_>>()).collect();
-    files.retain(|file| file.extension().is_some_and(|ending| ending == "jsonl"));
+/// This transcript, or those in and below this folder. A subagent's is a part of its session's. Sorted.
+pub fn below(path: &Path) -> Vec<PathBuf> {
+    if path.is_file() {
+        return vec![path.to_owned()];
+    }
+    let is_wanted = |it: &PathBuf| {
+        let is_of_session = it.with_added_extension("jsonl").exists();
+        if it.is_dir() {
+            !it.is_symlink() && !is_of_session
+        } else {
+            it.extension().is_some_and(|ending| ending == "jsonl")
+        }
+    };
+    let mut files: Vec<PathBuf> = items(path).filter(is_wanted).flat_map(|it| below(&it)).collect();
     files.sort();
     files
 }
@@ -16,7 +25,7 @@ pub fn by_id(claude_dir: &Path, start: &str) -> Vec<PathBuf> {
     let has_id = |file: &PathBuf| {
         file.file_stem().is_some_and(|id| id.to_string_lossy().starts_with(&start.to_lowercase()))
     };
-    all_in(claude_dir).into_iter().filter(has_id).collect()
+    below(&claude_dir.join("projects")).into_iter().filter(has_id).collect()
 }
 
 /// The session last written to, of those that ran in one of these folders or in a worktree made for it.
@@ -29,7 +38,7 @@ pub fn latest(claude_dir: &Path, folders: &[&Path]) -> Option<PathBuf> {
         let mut rests = names.iter().filter_map(|name| folder.strip_prefix(name));
         rests.any(|rest| rest.is_empty() || rest.starts_with("--claude-worktree"))
     };
-    all_in(claude_dir)
+    below(&claude_dir.join("projects"))
         .into_iter()
         .filter(is_ours)
         .max_by_key(|file| file.metadata().and_then(|it| it.modified()).ok())

@@ -1,6 +1,5 @@
 //! Rolls loose entries into archives. At every moment each entry is loose, in a whole archive, or both.
 
-use std::collections::BinaryHeap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,15 +8,13 @@ use ccaudit_sys::files::{self, sync};
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::archive::{self, Member};
+use crate::archive::{self, Member, Unpacker, Zip};
 use crate::folder::read_loose;
 use crate::{Trail, name};
 
 /// Each archive is held in memory while it is made.
 const ARCHIVE_ENTRIES: usize = 10_000;
 const ARCHIVE_BYTES: usize = 32 << 20;
-/// A larger folder is listed more than once.
-const NAMES_AT_ONCE: usize = 300_000;
 /// No writer takes this long, so its file is from one that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_hours(24);
 
@@ -47,74 +44,53 @@ impl Trail {
         let _lock = self.lock_archives()?;
         files::remove_staged(&self.archives_dir(), archive::STAGING_PREFIX, Duration::ZERO);
         files::remove_staged(&self.dir, super::record::STAGING_PREFIX, ABANDONED_AFTER);
-        let (mut after, mut seen) = (String::new(), 0);
-        loop {
-            let (names, remaining) = self.oldest_names(&after, cutoff)?;
-            let (total, is_last) = (seen + remaining, remaining == names.len());
-            let (mut batch, mut bytes) = (Vec::new(), 0);
-            for name in names {
-                progress(seen, total);
-                seen += 1;
-                match self.member(&name) {
-                    Ok(member) => {
-                        bytes += member.bytes.len();
-                        batch.push(member);
+        files::remove_staged(&self.seals_dir(), super::sealing::STAGING_PREFIX, ABANDONED_AFTER);
+        self.seal_all(progress)?;
+        self.in_batches(
+            ARCHIVE_ENTRIES,
+            |_, time| time < cutoff,
+            progress,
+            |names| {
+                let (mut batch, mut bytes) = (Vec::new(), 0);
+                for name in names {
+                    match self.member(name) {
+                        Ok(member) => {
+                            bytes += member.bytes.len();
+                            batch.push(member);
+                        }
+                        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                        Err(error) => done.left.push((self.dir.join(name), error.to_string())),
                     }
-                    Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                    Err(error) => done.left.push((self.dir.join(&name), error.to_string())),
+                    if bytes >= ARCHIVE_BYTES {
+                        self.archive(std::mem::take(&mut batch), done)?;
+                        bytes = 0;
+                    }
                 }
-                if batch.len() >= ARCHIVE_ENTRIES || bytes >= ARCHIVE_BYTES {
-                    self.archive(std::mem::take(&mut batch), done)?;
-                    bytes = 0;
-                }
-                after = name;
-            }
-            self.archive(batch, done)?;
-            if is_last {
-                return Ok(());
-            }
-        }
-    }
-
-    /// Keeps others from changing archives until it is dropped. Writers of entries need no lock.
-    pub(crate) fn lock_archives(&self) -> io::Result<std::fs::File> {
-        self.create()?;
-        files::lock(&self.dir.join(".ccaudit-lock"))
-    }
-
-    /// The first names past `after`, sorted, and how many there are in all.
-    fn oldest_names(&self, after: &str, cutoff: Timestamp) -> io::Result<(Vec<String>, usize)> {
-        let (mut oldest, mut count) = (BinaryHeap::new(), 0);
-        self.each_loose(|name, time| {
-            if time < cutoff && name > after {
-                count += 1;
-                oldest.push(name.to_owned());
-                if oldest.len() > NAMES_AT_ONCE {
-                    oldest.pop();
-                }
-            }
-        })?;
-        Ok((oldest.into_sorted_vec(), count))
+                self.archive(batch, done)
+            },
+        )
     }
 
     fn member(&self, name: &str) -> io::Result<Member> {
         #[derive(Deserialize)]
         struct Dated {
-            timestamp: Timestamp,
+            #[serde(rename = "timestamp")]
+            _timestamp: Timestamp,
         }
         let bytes = read_loose(&self.dir.join(name))?;
-        let Dated { timestamp } = ccaudit_claude::json::parse(&bytes)
+        ccaudit_claude::json::parse::<Dated>(&bytes)
             .map_err(|error| io::Error::other(format!("it is no entry: {error}")))?;
-        Ok(Member { name: name.to_owned(), time: timestamp, bytes })
+        // Readers go by the times in names, so those must decide an archive's span.
+        Ok(Member { name: name.to_owned(), time: name::entry_time(name).unwrap_or_default(), bytes })
     }
 
     fn archive(&self, mut members: Vec<Member>, done: &mut Compaction) -> io::Result<()> {
         let Some((first, last)) = span(&members) else { return Ok(()) };
         for earlier in self.archives()?.iter().filter(|it| it.first <= last && first <= it.last) {
             // One that is damaged holds nothing that we can rely on.
-            let Ok(mut zip) = archive::open(&earlier.path) else { continue };
+            let (Ok(zip), mut unpacker) = (Zip::open(&earlier.path), Unpacker::default()) else { continue };
             let held: Vec<Member> =
-                members.extract_if(.., |member| archive::holds(&mut zip, member)).collect();
+                members.extract_if(.., |member| zip.holds(member, &mut unpacker)).collect();
             if !held.is_empty() {
                 sync(&earlier.path).and_then(|()| sync(&self.archives_dir()))?;
                 remove(&self.dir, &held)?;

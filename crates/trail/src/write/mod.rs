@@ -1,11 +1,13 @@
 //! All that changes the trail.
 
-mod archive;
 mod compact;
 mod draft;
 mod events;
+mod forget;
 mod record;
+mod sealing;
 
 pub use compact::Compaction;
 pub use draft::{Draft, EventType, Origin};
 pub use events::drafts_for;
+pub use forget::Identity;

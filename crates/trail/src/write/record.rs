@@ -4,11 +4,12 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use ccaudit_git::WorkTree;
-use ccaudit_sys::files::Staged;
+use ccaudit_sys::files::{self, Staged};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{Draft, Origin};
+use crate::seal::Listed;
 use crate::{Settings, Trail, name};
 
 const FORMAT_VERSION: u32 = 1;
@@ -70,7 +71,15 @@ impl Trail {
                 }
                 _ => Err(error),
             })?;
-        staged.publish_new(names.iter().map(|name| self.dir.join(name))).map(drop)
+        let file = staged.publish_new(names.iter().map(|name| self.dir.join(name)))?;
+        // Without its marker the entry is still sealed, only later.
+        let marker = self
+            .markers_dir()
+            .join(Listed::of(&file.file_name().unwrap_or_default().to_string_lossy(), bytes).marker());
+        let _ = files::open_private(&marker).or_else(|_| {
+            files::create_private_dir(&self.markers_dir()).and_then(|()| files::open_private(&marker))
+        });
+        Ok(())
     }
 }
 
@@ -95,7 +104,7 @@ fn project_part(folder: &str) -> &str {
 }
 
 fn git_facts(cwd: &Path) -> Value {
-    let Some(tree) = WorkTree::enclosing(&ccaudit_sys::files::real_path(cwd)).next() else {
+    let Some(tree) = WorkTree::enclosing(&files::real_path(cwd)).next() else {
         return Value::Null;
     };
     let Some(commit) = tree.last_commit() else { return Value::Null };

@@ -1,11 +1,17 @@
 //! What can be typed.
 
-use std::io::IsTerminal;
+mod audit;
+mod guard;
+mod trail;
+
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::ArgValueCandidates;
+
+pub(crate) use audit::{Format, RunArguments, TestArguments};
+pub(crate) use guard::GuardCommand;
+pub(crate) use trail::{CompactArguments, FilterArguments, ForgetArguments, TrailCommand};
 
 use crate::commands::completion;
 
@@ -69,7 +75,7 @@ Example:
     #[command(subcommand)]
     Guard(GuardCommand),
 
-    /// Look after the trail
+    /// Search, see, verify and ship the trail
     #[command(subcommand)]
     Trail(TrailCommand),
 
@@ -117,58 +123,6 @@ Add the line for your shell to its start-up file:
     Mcp { config: PathBuf },
 }
 
-#[derive(Subcommand)]
-pub(crate) enum GuardCommand {
-    /// Show what a command would do, and the guard's verdict. It is not run
-    #[command(after_help = "Example:\n  ccaudit guard explain 'git reset --hard'")]
-    Explain {
-        /// A line of bash, in quotes
-        command: String,
-    },
-
-    /// Turn a rule off in your own settings
-    #[command(after_help = "Example:\n  ccaudit guard allow sudo --here")]
-    Allow {
-        /// The id in brackets in the guard's message
-        #[arg(add = ArgValueCandidates::new(completion::rule_ids))]
-        rule: String,
-
-        /// Only in the current project
-        #[arg(long)]
-        here: bool,
-    },
-
-    /// List the rules, and how each is answered here
-    Rules,
-
-    /// Look for secrets and dangerous content in files
-    #[command(
-        after_help = "Skips what git ignores. Prints `file:line: message`, and exits 1 on any finding."
-    )]
-    Scan {
-        /// Files and folders [default: the current folder]
-        #[arg(value_name = "PATH")]
-        paths: Vec<PathBuf>,
-    },
-}
-
-#[derive(Subcommand)]
-pub(crate) enum TrailCommand {
-    /// Roll loose entries into zip archives
-    Compact(CompactArguments),
-}
-
-#[derive(Args)]
-pub(crate) struct CompactArguments {
-    /// Keep newer entries loose, as in `30d` or `12h`
-    #[arg(long, value_name = "AGE", value_parser = ccaudit_trail::parse_age)]
-    pub(crate) older_than: Option<Duration>,
-
-    /// Started by a hook, with nobody to read an error
-    #[arg(long, hide = true)]
-    pub(crate) unattended: bool,
-}
-
 #[derive(Args)]
 pub(crate) struct InstallArguments {
     /// The trail's folder [default: the one in use, or ~/.claude/audit-trail]
@@ -201,90 +155,12 @@ pub(crate) struct InstallArguments {
     pub(crate) dry_run: bool,
 }
 
-#[derive(Args)]
-pub(crate) struct RunArguments {
-    /// The name of a folder in .ccaudit/audits/
-    #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
-    pub(crate) audit: String,
-
-    /// How to report [default: hook when stdin holds a hook event, interactive on a terminal, else plain]
-    #[arg(long, value_name = "FORMAT", ignore_case = true)]
-    pub(crate) output: Option<Format>,
-
-    /// End within this time, and report unfinished checks as errors [default as a hook: Claude Code's
-    /// default timeout for the event]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub(crate) deadline: Option<Duration>,
-
-    /// Audit only what differs from HEAD or, with REF, from where HEAD parted from it
-    #[arg(long, value_name = "REF", require_equals = true)]
-    pub(crate) changed: Option<Option<String>>,
-
-    /// Run only this check and its prerequisites. May be repeated
-    #[arg(long, value_name = "NAME")]
-    pub(crate) check: Vec<String>,
-
-    /// Show what would run or be skipped, and why
-    #[arg(long, conflicts_with = "output")]
-    pub(crate) dry_run: bool,
-
-    /// Ask every judge afresh
-    #[arg(long)]
-    pub(crate) no_cache: bool,
-
-    /// Audit this Claude Code session: its id, or `latest` for the project's last one
-    #[arg(long, value_name = "ID", conflicts_with = "transcript")]
-    pub(crate) session: Option<String>,
-
-    /// Audit the session in this transcript
-    #[arg(long, value_name = "FILE")]
-    pub(crate) transcript: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub(crate) struct TestArguments {
-    /// The name of a folder in .ccaudit/audits/
-    #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
-    pub(crate) audit: String,
-
-    /// Try only this check
-    #[arg(long, value_name = "NAME")]
-    pub(crate) check: Option<String>,
-
-    /// Ask each judge this many times about each example
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
-    pub(crate) repeat: u16,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Format {
-    Interactive,
-    Plain,
-    Hook,
-    Json,
-    Sarif,
-    Junit,
-    Github,
-}
-
-impl Format {
-    pub(crate) fn for_stdout() -> Self {
-        let has_screen = std::io::stdout().is_terminal() && !crate::environment::is_dumb_terminal();
-        if has_screen { Self::Interactive } else { Self::Plain }
-    }
-}
-
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Shell {
     Bash,
     Zsh,
     Fish,
     Powershell,
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above zero")
 }
 
 /// A shell completes a folder's name with a slash.

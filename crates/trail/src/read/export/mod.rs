@@ -1,0 +1,183 @@
+//! Sends the trail to an OpenTelemetry receiver, in the order of the seals: clocks cannot be trusted to order it.
+
+mod client;
+mod otlp;
+mod record;
+mod settings;
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use ccaudit_sys::{files, hash};
+use prost::Message;
+use serde::{Deserialize, Serialize};
+
+pub use settings::Endpoint;
+
+use super::entry::Entry;
+use super::{Damage, Observer};
+use crate::archive::{Unpacker, Zip};
+use crate::folder::{ArchiveFile, read_loose};
+use crate::seal::{Listed, key};
+use crate::{Trail, name};
+use client::Client;
+
+const BATCH_RECORDS: usize = 512;
+const BATCH_BYTES: usize = 1 << 20;
+
+#[derive(Debug, Default)]
+pub struct Export {
+    pub entries: usize,
+    pub seals: usize,
+    /// Records that the receiver will never take.
+    pub rejected: i64,
+    pub remarks: Vec<String>,
+}
+
+/// What one receiver has confirmed: the seals before this one, and this one's first records. Its head is its last.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Cursor {
+    seal: u64,
+    hash: String,
+    records: usize,
+}
+
+struct Batch<'a> {
+    client: Client<'a>,
+    cursor_file: PathBuf,
+    records: Vec<otlp::Record>,
+    bytes: usize,
+    seals: usize,
+    /// Where the cursor will stand once these are delivered.
+    end: Cursor,
+    done: &'a mut Export,
+}
+
+impl Trail {
+    /// `done` tells what was delivered even if the export fails.
+    pub fn export(
+        &self,
+        endpoint: &Endpoint,
+        done: &mut Export,
+        observer: &mut dyn Observer,
+    ) -> io::Result<()> {
+        let (client, folder) = (Client::new(endpoint)?, self.dir.join("exports"));
+        files::create_private_dir(&folder)?;
+        let cursor_file = folder.join(format!("{:.16}.json", hash::of(endpoint.url.as_bytes())));
+        let _locks = (files::lock(&cursor_file.with_extension("lock"))?, self.hold_archives());
+        self.seal_all(&mut |_, _| {})?;
+        let mut cursor: Cursor = std::fs::read(&cursor_file)
+            .ok()
+            .and_then(|it| serde_json::from_slice(&it).ok())
+            .unwrap_or_default();
+        if cursor.seal > 0 && self.read_seal(cursor.seal).ok().is_none_or(|(_, hash)| hash != cursor.hash) {
+            done.remarks.push(format!(
+                "seal {} is not the one that was last sent, so everything is sent again",
+                cursor.seal
+            ));
+            cursor = Cursor::default();
+        }
+        let numbers: Vec<u64> =
+            self.seal_numbers()?.into_iter().filter(|number| *number >= cursor.seal).collect();
+        let seals = numbers.iter().filter_map(|number| self.read_seal(*number).ok()?.0.ok());
+        let mut settled: HashSet<u128> =
+            seals.flat_map(|seal| seal.forgotten).map(|it| key(&it.marker())).collect();
+
+        let mut batch =
+            Batch { client, cursor_file, records: Vec::new(), bytes: 0, seals: 0, end: cursor.clone(), done };
+        let mut shelf =
+            Shelf { trail: self, archives: self.archives()?, open: None, unpacker: Unpacker::default() };
+        for (index, &number) in numbers.iter().enumerate() {
+            observer.progress(index, numbers.len());
+            let (seal, hash) = match self.read_seal(number).and_then(|(seal, hash)| Ok((seal?, hash))) {
+                Ok(read) => read,
+                Err(error) => {
+                    observer.damage(Damage {
+                        place: self.seal_file(number).display().to_string(),
+                        cause: error.to_string(),
+                    });
+                    continue;
+                }
+            };
+            let sent = if number == cursor.seal { cursor.records } else { 0 };
+            let after = |records| Cursor { seal: number, hash: hash.clone(), records };
+            for (index, listed) in
+                seal.entries.iter().enumerate().skip(sent).filter(|(_, it)| settled.insert(key(&it.marker())))
+            {
+                match shelf.entry(listed) {
+                    Ok((entry, is_altered)) => {
+                        batch.add(record::of_entry(entry, listed, number, is_altered), after(index + 1))?
+                    }
+                    Err(cause) => observer.damage(Damage { place: listed.name.clone(), cause }),
+                }
+            }
+            if sent <= seal.entries.len() {
+                batch.seals += 1;
+                batch.add(record::of_seal(&seal, &hash), after(seal.entries.len() + 1))?;
+            }
+        }
+        batch.deliver()
+    }
+}
+
+impl Batch<'_> {
+    fn add(&mut self, record: otlp::Record, end: Cursor) -> io::Result<()> {
+        (self.bytes, self.end) = (self.bytes + record.encoded_len(), end);
+        self.records.push(record);
+        if self.records.len() >= BATCH_RECORDS || self.bytes >= BATCH_BYTES { self.deliver() } else { Ok(()) }
+    }
+
+    fn deliver(&mut self) -> io::Result<()> {
+        if self.records.is_empty() {
+            return Ok(());
+        }
+        for remark in self.client.send(&self.records)? {
+            self.done.rejected += remark.rejected_log_records;
+            let said = format!("the receiver says: {:.300}", remark.error_message);
+            if !remark.error_message.is_empty() && !self.done.remarks.contains(&said) {
+                self.done.remarks.push(said);
+            }
+        }
+        self.done.entries += self.records.len() - self.seals;
+        self.done.seals += self.seals;
+        (self.records, self.bytes, self.seals) = (Vec::new(), 0, 0);
+        files::replace_private(&self.cursor_file, &serde_json::to_vec(&self.end)?)
+    }
+}
+
+/// Fetches entries by name. Those of one seal mostly share an archive, so the last one stays open.
+struct Shelf<'a> {
+    trail: &'a Trail,
+    archives: Vec<ArchiveFile>,
+    open: Option<(PathBuf, Option<Zip>)>,
+    unpacker: Unpacker,
+}
+
+impl Shelf<'_> {
+    /// Also whether it differs from what was sealed.
+    fn entry(&mut self, listed: &Listed) -> Result<(Entry, bool), String> {
+        // A seal must not make us send some other file.
+        let time = name::entry_time(&listed.name)
+            .filter(|_| !listed.name.contains(['/', '\\']))
+            .ok_or("this is no entry's name")?;
+        let mut found = read_loose(&self.trail.dir.join(&listed.name)).ok();
+        let holders = self.archives.iter().filter(|it| (it.first..=it.last).contains(&time));
+        let mut holders: Vec<PathBuf> = holders.map(|it| it.path.clone()).collect();
+        holders.sort_by_key(|path| self.open.as_ref().is_some_and(|(open, _)| open == path));
+        let is_altered = |bytes: &Vec<u8>| hash::of(bytes) != listed.sha256;
+        while found.as_ref().is_none_or(is_altered)
+            && let Some(path) = holders.pop()
+        {
+            found = self.archived(&path, &listed.name).or(found);
+        }
+        let bytes = found.ok_or("it is sealed, and is missing or damaged")?;
+        Ok((Entry::parse(&listed.name, time, &bytes)?, is_altered(&bytes)))
+    }
+
+    fn archived(&mut self, path: &Path, name: &str) -> Option<Vec<u8>> {
+        self.open.take_if(|(open, _)| open != path);
+        let zip = self.open.get_or_insert_with(|| (path.to_owned(), Zip::open(path).ok())).1.as_ref()?;
+        Some(zip.unpack(zip.find(name)?, &mut self.unpacker).ok()?.to_vec())
+    }
+}

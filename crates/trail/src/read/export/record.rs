@@ -1,0 +1,87 @@
+//! What an entry and a seal look like as log records.
+
+use jiff::Timestamp;
+use prost::Message;
+use serde_json::{Value, json};
+
+use super::otlp::{Record, any, attribute};
+use crate::read::entry::{Entry, shorten};
+use crate::seal::{Listed, Seal};
+
+const MAX_RECORD_BYTES: usize = 1 << 20;
+const MAX_TEXT_BYTES: usize = 200_000;
+
+/// Keys that have a name in Claude Code's own telemetry, or in OpenTelemetry's conventions.
+const STANDARD_NAMES: [(&str, &str); 3] =
+    [("session_name", "session.id"), ("prompt_id", "prompt.id"), ("id", "log.record.uid")];
+
+pub(super) fn of_entry(mut entry: Entry, listed: &Listed, seal: u64, is_altered: bool) -> Record {
+    ccaudit_secrets::redact_json(&mut entry.fields);
+    let is_truncated = shorten(&mut entry.fields, MAX_TEXT_BYTES);
+    let needs_attention = is_altered
+        || ["deny", "ask"].contains(&entry.text("verdict"))
+        || ["fail", "error"].contains(&entry.text("outcome"));
+    let fields = entry
+        .fields
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| !["message", "timestamp"].contains(&&***key));
+    let mut attributes: Value = fields
+        .map(|(key, value)| {
+            let standard = STANDARD_NAMES.iter().find(|(own, _)| own == key);
+            (standard.map_or_else(|| format!("ccaudit.{key}"), |(_, name)| (*name).to_owned()), value.clone())
+        })
+        .collect();
+    (attributes["ccaudit.sha256"], attributes["ccaudit.seal"]) = (listed.sha256.as_str().into(), seal.into());
+    (attributes["ccaudit.altered"], attributes["ccaudit.truncated"]) =
+        (json!(is_altered.then_some(true)), json!(is_truncated.then_some(true)));
+    let build = |attributes: &Value| {
+        record(entry.text("event_type"), entry.time, &entry.message(), needs_attention, attributes)
+    };
+    let whole = build(&attributes);
+    if whole.encoded_len() <= MAX_RECORD_BYTES {
+        return whole;
+    }
+    attributes
+        .as_object_mut()
+        .into_iter()
+        .for_each(|it| it.retain(|_, value| !value.is_array() && !value.is_object()));
+    attributes["ccaudit.truncated"] = true.into();
+    build(&attributes)
+}
+
+pub(super) fn of_seal(seal: &Seal, hash: &str) -> Record {
+    let attributes = json!({
+        "log.record.uid": hash,
+        "ccaudit.seal": seal.number,
+        "ccaudit.head": hash,
+        "ccaudit.previous": seal.previous,
+        "ccaudit.entries": seal.entries.len(),
+        "ccaudit.forgotten": seal.forgotten.len(),
+    });
+    record(
+        "seal",
+        seal.timestamp.parse().unwrap_or_default(),
+        &format!("seal {}: {hash}", seal.number),
+        false,
+        &attributes,
+    )
+}
+
+fn record(kind: &str, time: Timestamp, body: &str, needs_attention: bool, attributes: &Value) -> Record {
+    let (event_name, nanoseconds) =
+        (format!("ccaudit.{kind}"), |time: Timestamp| u64::try_from(time.as_nanosecond()).unwrap_or(0));
+    let (severity_number, severity_text) = if needs_attention { (13, "WARN") } else { (9, "INFO") };
+    let given = attributes.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+    let named = [attribute("event.name", &event_name.as_str().into())];
+    Record {
+        time_unix_nano: nanoseconds(time),
+        observed_time_unix_nano: nanoseconds(Timestamp::now()),
+        severity_number,
+        severity_text: severity_text.to_owned(),
+        body: Some(any(&body.into(), 0)),
+        attributes: named.into_iter().chain(given.map(|(key, value)| attribute(key, value))).collect(),
+        event_name,
+    }
+}

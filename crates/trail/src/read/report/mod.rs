@@ -1,0 +1,89 @@
+//! One HTML page that holds its own data, style and code.
+
+use std::io;
+use std::ops::ControlFlow;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::entry::{Entry, shorten};
+use super::{Damage, Filter, Observer};
+use crate::{Trail, name};
+
+const MAX_ENTRIES: usize = 200_000;
+const MAX_DATA_BYTES: usize = 80 << 20;
+const MAX_TEXT_BYTES: usize = 4_000;
+
+const PAGE: &str = include_str!("page.html");
+const STYLE: &str = include_str!("page.css");
+const SCRIPTS: [&str; 5] = [
+    include_str!("model.js"),
+    include_str!("dom.js"),
+    include_str!("chart.js"),
+    include_str!("views.js"),
+    include_str!("main.js"),
+];
+
+pub struct Report {
+    /// As JSON, newest first.
+    entries: Vec<Box<str>>,
+    /// Older matches that the page has no room for.
+    pub omitted: usize,
+}
+
+impl Trail {
+    pub fn report(&self, filter: &Filter, observer: &mut dyn Observer) -> io::Result<Report> {
+        let (mut report, mut bytes) = (Report { entries: Vec::new(), omitted: 0 }, 0);
+        self.search(filter, usize::MAX, observer, slim, |entry| {
+            bytes += entry.len();
+            if report.entries.len() < MAX_ENTRIES && bytes < MAX_DATA_BYTES {
+                report.entries.push(entry);
+            } else {
+                report.omitted += 1;
+            }
+            ControlFlow::Continue(())
+        })?;
+        Ok(report)
+    }
+}
+
+impl Report {
+    pub fn shown(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// `filters` says in words what the page is about.
+    pub fn into_html(self, filters: &str, damages: &[Damage]) -> String {
+        let damaged: Value = damages.iter().map(|it| format!("{}: {}", it.place, it.cause)).collect();
+        let facts = json!({ "generated": name::timestamp(Timestamp::now()), "filters": filters, "omitted": self.omitted, "damaged": damaged });
+        // The data goes in last, so that nothing in it is taken for a placeholder.
+        let page = PAGE.replace("/*STYLE*/", STYLE).replace("/*SCRIPT*/", &SCRIPTS.join("\n"));
+        let (before, after) = page.split_once("/*DATA*/").unwrap_or_default();
+        let mut html = format!("{before}{},\"entries\":[", embedded(&facts).trim_end_matches('}'));
+        for (index, entry) in self.entries.into_iter().rev().enumerate() {
+            html.extend([if index == 0 { "" } else { ",\n" }, &entry]);
+        }
+        html + "]}" + after
+    }
+}
+
+/// A page gets passed around, so it is redacted whatever the trail holds.
+fn slim(mut entry: Entry) -> Box<str> {
+    (entry.fields["message"], entry.fields["branch"]) = (entry.message().into(), entry.branch().into());
+    if entry.text("timestamp").parse::<Timestamp>().is_err() {
+        entry.fields["timestamp"] = name::timestamp(entry.time).into();
+    }
+    if let Some(fields) = entry.fields.as_object_mut() {
+        fields.retain(|key, value| {
+            !value.is_null() && !["git", "tool_input", "tool_response", "version"].contains(&&**key)
+        });
+    }
+    ccaudit_secrets::redact_json(&mut entry.fields);
+    shorten(&mut entry.fields, MAX_TEXT_BYTES);
+    embedded(&entry.fields).into()
+}
+
+/// With no `<`, it cannot end its `script` element.
+fn embedded(value: &Value) -> String {
+    value.to_string().replace('<', "\\u003c")
+}

@@ -1,0 +1,87 @@
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use clap_complete::ArgValueCandidates;
+
+use super::audit_name;
+use crate::commands::completion;
+
+#[derive(Args)]
+pub(crate) struct RunArguments {
+    /// The name of a folder in .ccaudit/audits/
+    #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
+    pub(crate) audit: String,
+
+    /// How to report [default: hook when stdin holds a hook event, interactive on a terminal, else plain]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    pub(crate) output: Option<Format>,
+
+    /// End within this time, and report unfinished checks as errors [default as a hook: Claude Code's
+    /// default timeout for the event]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub(crate) deadline: Option<Duration>,
+
+    /// Audit only what differs from HEAD or, with REF, from where HEAD parted from it
+    #[arg(long, value_name = "REF", require_equals = true)]
+    pub(crate) changed: Option<Option<String>>,
+
+    /// Run only this check and its prerequisites. May be repeated
+    #[arg(long, value_name = "NAME")]
+    pub(crate) check: Vec<String>,
+
+    /// Show what would run or be skipped, and why
+    #[arg(long, conflicts_with = "output")]
+    pub(crate) dry_run: bool,
+
+    /// Ask every judge afresh
+    #[arg(long)]
+    pub(crate) no_cache: bool,
+
+    /// Audit this Claude Code session: its id, or `latest` for the project's last one
+    #[arg(long, value_name = "ID", conflicts_with = "transcript")]
+    pub(crate) session: Option<String>,
+
+    /// Audit the session in this transcript
+    #[arg(long, value_name = "FILE")]
+    pub(crate) transcript: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct TestArguments {
+    /// The name of a folder in .ccaudit/audits/
+    #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
+    pub(crate) audit: String,
+
+    /// Try only this check
+    #[arg(long, value_name = "NAME")]
+    pub(crate) check: Option<String>,
+
+    /// Ask each judge this many times about each example
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    pub(crate) repeat: u16,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Format {
+    Interactive,
+    Plain,
+    Hook,
+    Json,
+    Sarif,
+    Junit,
+    Github,
+}
+
+impl Format {
+    pub(crate) fn for_stdout() -> Self {
+        let has_screen = std::io::stdout().is_terminal() && !crate::environment::is_dumb_terminal();
+        if has_screen { Self::Interactive } else { Self::Plain }
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above zero")
+}

@@ -1,0 +1,116 @@
+//! Puts each call of a transcript to the guard, and counts.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use ccaudit_claude::HookEvent;
+use ccaudit_claude::transcript::{Kind, Session};
+use ccaudit_guard::Response;
+use ccaudit_sys::{files, hash};
+
+use crate::guard_setup::GuardSetup;
+
+const MAX_EXAMPLES: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Replayed {
+    /// Each call's id, and the response, rule and offending part of its strictest findings.
+    calls: Vec<(u128, Vec<(Response, String, String)>)>,
+    /// A secret's kind and hash, and what showed it to the model.
+    secrets: BTreeSet<(&'static str, u128, String)>,
+}
+
+#[derive(Default)]
+pub(super) struct Tally {
+    pub(super) sessions: usize,
+    pub(super) calls: usize,
+    pub(super) stopped: usize,
+    pub(super) warned: usize,
+    pub(super) rules: BTreeMap<(Response, String), Hits>,
+    pub(super) secrets: BTreeMap<&'static str, Sightings>,
+}
+
+#[derive(Default)]
+pub(super) struct Hits {
+    pub(super) count: usize,
+    pub(super) examples: BTreeMap<String, PathBuf>,
+}
+
+#[derive(Default)]
+pub(super) struct Sightings {
+    pub(super) values: BTreeSet<u128>,
+    pub(super) sources: BTreeSet<String>,
+    pub(super) transcripts: BTreeSet<PathBuf>,
+}
+
+pub(super) fn replay(file: &Path) -> io::Result<Replayed> {
+    let (mut replayed, mut setup, mut is_empty) = (Replayed::default(), None, true);
+    for (index, entry) in Session::open(file, None)?.enumerate() {
+        let entry = entry?;
+        let cwd = entry.cwd.as_deref().map(Path::new);
+        is_empty = false;
+        // The session's first folder is its project.
+        if let Some(cwd) = &cwd {
+            setup.get_or_insert_with(|| GuardSetup::new(cwd, cwd));
+        }
+        if entry.kind == Kind::ToolCall {
+            let setup =
+                setup.get_or_insert_with(|| GuardSetup::new(Path::new("/project"), Path::new("/project")));
+            cwd.inspect(|cwd| setup.surroundings.cwd = files::real_path(cwd).to_string_lossy().into_owned());
+            let event = HookEvent::of_call(&entry);
+            let verdict = event.tool_call().map(|call| setup.guard().judge(&call)).unwrap_or_default();
+            let response = verdict.response();
+            let mut found: Vec<_> = verdict
+                .findings
+                .into_iter()
+                .filter(|it| it.response == response)
+                .map(|it| (response, it.rule, it.part))
+                .collect();
+            found.sort();
+            found.dedup_by(|one, other| one.1 == other.1);
+            let id = entry.call_id.clone().unwrap_or_else(|| format!("{}{index}", file.display()));
+            replayed.calls.push((hash::short(id.as_bytes()), found));
+        } else if entry.kind != Kind::Reply {
+            let source = entry.tool.as_deref().unwrap_or(if entry.kind == Kind::InstructionFile {
+                "CLAUDE.md"
+            } else {
+                "a prompt"
+            });
+            let text = entry.text.as_bytes();
+            replayed.secrets.extend(
+                ccaudit_secrets::find(text)
+                    .into_iter()
+                    .map(|it| (it.kind, hash::short(&text[it.range]), source.to_owned())),
+            );
+        }
+    }
+    if is_empty { Err(io::Error::other("it holds no prompt and no reply")) } else { Ok(replayed) }
+}
+
+impl Tally {
+    /// A session that was forked repeats the calls of its parent, and these count once.
+    pub(super) fn of(sessions: Vec<(&PathBuf, Replayed)>) -> Self {
+        let (mut tally, mut seen) = (Self { sessions: sessions.len(), ..Self::default() }, HashSet::new());
+        for (file, session) in sessions {
+            for (_, findings) in session.calls.into_iter().filter(|(id, _)| seen.insert(*id)) {
+                let response = findings.first().map_or(Response::Off, |it| it.0);
+                tally.calls += 1;
+                tally.stopped += usize::from(response >= Response::Ask);
+                tally.warned += usize::from(response == Response::Warn);
+                for (response, rule, part) in findings {
+                    let hits = tally.rules.entry((response, rule)).or_default();
+                    hits.count += 1;
+                    hits.examples.extend((hits.examples.len() < MAX_EXAMPLES).then(|| (part, file.clone())));
+                }
+            }
+            for (kind, value, source) in session.secrets {
+                let sightings = tally.secrets.entry(kind).or_default();
+                sightings.values.insert(value);
+                sightings.sources.insert(source);
+                sightings.transcripts.insert(file.clone());
+            }
+        }
+        tally
+    }
+}

@@ -1,0 +1,30 @@
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow, bail};
+use ccaudit_trail::Trail;
+use ccaudit_trail::export::{Endpoint, Export};
+
+use super::Watch;
+use crate::environment;
+use crate::output::text::count;
+use crate::output::{Stdout, print_warning};
+
+pub(super) fn execute(trail: &Trail, url: &str) -> anyhow::Result<ExitCode> {
+    let resource = [("service.name", "ccaudit".to_owned()), ("host.name", ccaudit_sys::process::host_name())];
+    let resource = resource.map(|(key, value)| (key.to_owned(), value)).into();
+    let endpoint = Endpoint::new(url, resource, &environment::otel).map_err(|cause| anyhow!(cause))?;
+    let (mut done, mut watch) = (Export::default(), Watch::new("Sending seal"));
+    let result = trail.export(&endpoint, &mut done, &mut watch);
+    watch.finish();
+    done.remarks.iter().for_each(|remark| print_warning(remark));
+    Stdout::print_all(&format!(
+        "Sent {} and {}.\n",
+        count(done.entries, "entry"),
+        count(done.seals, "seal")
+    ))?;
+    result.context("the export stopped, and the next one will go on from there")?;
+    if done.rejected > 0 {
+        bail!("the receiver rejected {} of them for good, so they will not be sent again", done.rejected);
+    }
+    Ok(ExitCode::SUCCESS)
+}

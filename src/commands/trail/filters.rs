@@ -1,0 +1,86 @@
+//! What the filters on the command line mean.
+
+use std::path::Path;
+
+use ccaudit_trail::Filter;
+use jiff::civil::{Date, DateTime};
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::cli::FilterArguments;
+use crate::environment;
+
+/// An instant, or a whole day.
+#[derive(Clone, Debug)]
+pub(crate) struct Moment {
+    pub(super) first: Timestamp,
+    last: Timestamp,
+}
+
+/// Without an offset, it is local time.
+pub(crate) fn moment(text: &str) -> Result<Moment, &'static str> {
+    let local = |time: DateTime| TimeZone::system().to_timestamp(time).ok();
+    let today = TimeZone::system().to_datetime(Timestamp::now()).date();
+    let day = match &*text.to_lowercase() {
+        "today" => Some(today),
+        "yesterday" => today.yesterday().ok(),
+        _ => text.parse::<Date>().ok().filter(|_| text.len() <= "2026-04-28".len()),
+    };
+    let moment = match day {
+        Some(day) => local(day.into())
+            .zip(day.tomorrow().ok().and_then(|next| local(next.into())))
+            .map(|(first, end)| (first, end - SignedDuration::from_nanos(1))),
+        None => {
+            let ago = || Timestamp::now().checked_sub(ccaudit_trail::parse_age(text).ok()?).ok();
+            text.parse().ok().or_else(|| local(text.parse().ok()?)).or_else(ago).map(|time| (time, time))
+        }
+    };
+    moment
+        .map(|(first, last)| Moment { first, last })
+        .ok_or("expected a date such as 2026-04-28 or 2026-04-28T09:30, or an age such as 2d")
+}
+
+pub(super) fn resolve(arguments: &FilterArguments) -> Filter {
+    Filter {
+        text: arguments.text.clone(),
+        since: arguments.since.as_ref().map(|it| it.first),
+        until: arguments.until.as_ref().map(|it| it.last),
+        session: arguments.session.clone(),
+        project: arguments.project.as_deref().map(place),
+        file: arguments.file.as_deref().map(place),
+        branch: arguments.branch.clone(),
+        types: arguments.types.iter().map(|it| it.to_lowercase()).collect(),
+        ids: Vec::new(),
+    }
+}
+
+/// `.` and `~/x` are paths from here, and any other relative path is matched wherever it stands.
+fn place(typed: &str) -> String {
+    let path = environment::with_home(Path::new(typed));
+    let is_from_here = path.starts_with(".") || path.starts_with("..");
+    let path = if is_from_here {
+        ccaudit_sys::files::real_path(&std::path::absolute(&path).unwrap_or(path))
+    } else {
+        path
+    };
+    path.to_string_lossy().into_owned()
+}
+
+pub(super) fn in_words(filter: &Filter) -> String {
+    let times = [("since", filter.since), ("until", filter.until)]
+        .map(|(name, time)| (name, time.map(|it| format!("{it:.0}"))));
+    let types = Some(filter.types.join(", ")).filter(|it| !it.is_empty());
+    let texts = [
+        ("text", &filter.text),
+        ("session", &filter.session),
+        ("project", &filter.project),
+        ("branch", &filter.branch),
+        ("file", &filter.file),
+        ("type", &types),
+    ];
+    let given = texts.map(|(name, value)| (name, value.clone())).into_iter().chain(times);
+    let mut words =
+        given.filter_map(|(name, value)| Some(format!("{name} {}", value?))).collect::<Vec<_>>().join("; ");
+    ccaudit_secrets::redact_in_place(&mut words);
+    words
+}

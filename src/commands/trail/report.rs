@@ -1,0 +1,35 @@
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::bail;
+use ccaudit_trail::Trail;
+
+use super::{Watch, filters};
+use crate::cli::FilterArguments;
+use crate::output::text::{count, printable_line};
+use crate::output::{Stdout, print_warning};
+
+pub(super) fn execute(trail: &Trail, arguments: &FilterArguments, file: &Path) -> anyhow::Result<ExitCode> {
+    let file = &ccaudit_sys::files::real_path(&std::path::absolute(file)?);
+    if file.metadata().is_ok_and(|it| !it.is_file()) {
+        bail!("`{}` is not a file; name one, such as trail.html", file.display());
+    }
+    let (filter, mut watch) = (filters::resolve(arguments), Watch::new("Reading part"));
+    let report = trail.report(&filter, &mut watch)?;
+    let (shown, omitted) = (report.shown(), report.omitted);
+    ccaudit_sys::files::replace_private(
+        file,
+        report.into_html(&filters::in_words(&filter), &watch.finish()).as_bytes(),
+    )?;
+    if omitted > 0 {
+        print_warning(&format!(
+            "the page has no room for the {omitted} oldest matches; `--until` or another filter reaches them"
+        ));
+    }
+    Stdout::print_all(&format!(
+        "Wrote {} to {}.\n",
+        count(shown, "entry"),
+        printable_line(&file.to_string_lossy())
+    ))?;
+    Ok(ExitCode::SUCCESS)
+}

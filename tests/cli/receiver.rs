@@ -1,0 +1,91 @@
+//! An OTLP receiver on loopback, which decodes with the official definitions and misbehaves on request.
+
+use std::collections::{HashMap, VecDeque};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::sync::{Arc, Mutex};
+
+use opentelemetry_proto::tonic::collector::logs::v1::ExportLogsServiceRequest;
+use prost::Message;
+
+pub(crate) enum Answer {
+    /// Reads the request, and closes the connection without a word.
+    Drop,
+    /// A status, further header lines, and a body.
+    With(u16, &'static str, Vec<u8>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Received {
+    /// The request line is under the empty name.
+    pub(crate) headers: HashMap<String, String>,
+    pub(crate) message: ExportLogsServiceRequest,
+}
+
+#[derive(Default)]
+struct State {
+    script: VecDeque<Answer>,
+    received: Vec<Received>,
+}
+
+pub(crate) struct Receiver {
+    pub(crate) port: u16,
+    state: Arc<Mutex<State>>,
+}
+
+impl Receiver {
+    /// Once its script has run out, it accepts everything.
+    pub(crate) fn start(script: Vec<Answer>, tls: Option<rustls::ServerConfig>) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let state = Arc::new(Mutex::new(State { script: script.into(), ..State::default() }));
+        let (receiver, tls) =
+            (Self { port: listener.local_addr().unwrap().port(), state: state.clone() }, tls.map(Arc::new));
+        std::thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let _ = match &tls {
+                    Some(tls) => serve(
+                        rustls::StreamOwned::new(rustls::ServerConnection::new(tls.clone()).unwrap(), stream),
+                        &state,
+                    ),
+                    None => serve(stream, &state),
+                };
+            }
+        });
+        receiver
+    }
+
+    pub(crate) fn take(&self) -> Vec<Received> {
+        std::mem::take(&mut self.state.lock().unwrap().received)
+    }
+}
+
+fn serve(stream: impl Read + Write, state: &Mutex<State>) -> io::Result<()> {
+    let (mut stream, mut headers) = (BufReader::new(stream), HashMap::new());
+    for line in stream.by_ref().lines() {
+        let line = line?;
+        if line.is_empty() {
+            break;
+        }
+        let (name, value) = line.split_once(": ").unwrap_or(("", &line));
+        headers.insert(name.to_lowercase(), value.to_owned());
+    }
+    let mut body =
+        vec![0; headers.get("content-length").ok_or(io::ErrorKind::UnexpectedEof)?.parse().unwrap()];
+    stream.read_exact(&mut body)?;
+    if headers.get("content-encoding").is_some_and(|it| it == "gzip") {
+        flate2::read::GzDecoder::new(&std::mem::take(&mut body)[..]).read_to_end(&mut body)?;
+    }
+    let mut state = state.lock().unwrap();
+    state.received.push(Received { headers, message: ExportLogsServiceRequest::decode(&body[..]).unwrap() });
+    if let Answer::With(status, lines, body) =
+        state.script.pop_front().unwrap_or(Answer::With(200, "", Vec::new()))
+    {
+        write!(
+            stream.get_mut(),
+            "HTTP/1.1 {status} X\r\nconnection: close\r\n{lines}content-length: {}\r\n\r\n",
+            body.len()
+        )?;
+        stream.get_mut().write_all(&body)?;
+    }
+    stream.get_mut().flush()
+}
