@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ccaudit_config::Problems;
-use ccaudit_guard::{Guard, Machine, Settings, Surroundings};
+use ccaudit_guard::{Guard, Machine, Settings, Surroundings, spelt};
 
 use crate::output::problems;
 use crate::{environment, settings, trail_setup};
@@ -16,17 +16,16 @@ pub(crate) struct GuardSetup {
 
 impl GuardSetup {
     pub(crate) fn new(project: &Path, cwd: &Path) -> Self {
-        let text = |path: &Path| path.to_string_lossy().into_owned();
         let surroundings = Surroundings {
-            home: text(&environment::home().unwrap_or_else(|| "/root".into())),
-            project: text(project),
-            cwd: text(&ccaudit_sys::files::real_path(cwd)),
-            temp_dir: Some(text(&environment::temp_dir())),
-            claude_dir: environment::claude_config_dir().as_deref().map(text),
+            home: spelt(&environment::home().unwrap_or_else(|| "/root".into())),
+            project: spelt(project),
+            cwd: spelt(&ccaudit_sys::files::real_path(cwd)),
+            temp_dir: Some(spelt(&environment::temp_dir())),
+            claude_dir: environment::claude_config_dir().as_deref().map(spelt),
             trail_dir: trail_setup::configured()
                 .ok()
                 .flatten()
-                .map(|trail| text(&ccaudit_sys::files::real_path(&trail.dir))),
+                .map(|trail| spelt(&ccaudit_sys::files::real_path(&trail.dir))),
         };
         let mut problems = Problems::default();
         Self { settings: settings::for_guard(project, &mut problems), surroundings, problems }

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use ccaudit_config::{Fields, Key, Problems, Reader, Shape, Source};
-use ccaudit_guard::{Origin, Owner};
+use ccaudit_guard::{Origin, Owner, spelt};
 
 use crate::environment;
 
@@ -45,7 +45,7 @@ pub(crate) fn for_guard(project: &Path, problems: &mut Problems) -> ccaudit_guar
     let projects = project.ancestors().take_while(|folder| Some(*folder) != home.as_deref());
     let owners =
         home.iter().map(|home| (home.as_path(), Owner::User)).chain(projects.map(|it| (it, Owner::Project)));
-    let home = home.as_deref().unwrap_or(Path::new("/")).to_string_lossy();
+    let home = spelt(home.as_deref().unwrap_or(Path::new("/")));
     let mut settings = ccaudit_guard::Settings::default();
     for (base, owner) in owners {
         read(base, problems, |fields, reader| {
@@ -57,7 +57,7 @@ pub(crate) fn for_guard(project: &Path, problems: &mut Problems) -> ccaudit_guar
                 );
             }
             if let Some(node) = fields.get("guard") {
-                settings.apply(node, reader, &Origin { owner, base: &base.to_string_lossy(), home: &home });
+                settings.apply(node, reader, &Origin { owner, base: &spelt(base), home: &home });
             }
         });
     }

@@ -4,6 +4,7 @@ mod changes;
 mod command_line;
 mod compact;
 mod export;
+mod faults;
 mod findings;
 mod guard_commands;
 mod guard_hook;

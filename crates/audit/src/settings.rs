@@ -52,7 +52,9 @@ impl Settings {
 }
 
 fn command(node: &Node, reader: &mut Reader, base: &Path, home: Option<&Path>) -> Option<Vec<String>> {
-    let Some(mut words) = shlex::split(reader.text(node)?).filter(|words| !words.is_empty()) else {
+    // On Windows a backslash is a part of a path, and no escape.
+    let text = reader.text(node)?.replace('\\', if cfg!(windows) { "/" } else { "\\" });
+    let Some(mut words) = shlex::split(&text).filter(|words| !words.is_empty()) else {
         return reader.expected(node, "a command", "close its quotes");
     };
     if words[0].split_once('=').is_some_and(|(name, _)| !name.contains('/')) {

@@ -49,7 +49,7 @@ pub(crate) fn command(
     context: &Context,
     scratch: &mut Scratch,
 ) -> io::Result<Command> {
-    let mut command = Command::new(&interpreter[0]);
+    let mut command = ccaudit_sys::process::command(&interpreter[0]);
     command.args(&interpreter[1..]);
     match clean_copy {
         Some(script) => command.arg(scratch.file(&format!("check-{index}.sh"), || Ok(script))?),

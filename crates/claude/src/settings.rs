@@ -143,6 +143,7 @@ fn anchored(rule: &str, roots: &[PathBuf], projects: &[PathBuf]) -> Vec<String> 
 /// A rule about `pattern` below `folder`, whose own name is taken literally.
 pub(crate) fn read_rule(folder: &Path, pattern: &str) -> String {
     // `?` stands for any one character, and needs none of the two layers of escapes that a rule has.
-    let folder = folder.to_string_lossy().replace(['[', ']', '(', ')', '*', '\\'], "?");
+    let folder = ccaudit_sys::files::posix_form(&folder.to_string_lossy())
+        .replace(['[', ']', '(', ')', '*', '\\'], "?");
     format!("Read(/{}/{pattern})", folder.trim_end_matches('/'))
 }

@@ -22,4 +22,4 @@ pub use guard::{Guard, Surroundings};
 pub use rules::{Rule, Severity};
 pub use settings::{Origin, Owner, Response, Settings, suggest_rule};
 pub use verdict::{Finding, Verdict};
-pub use world::{FileKind, Machine, Status, Uncommitted, World};
+pub use world::{FileKind, Machine, Status, Uncommitted, World, spelt};

@@ -219,11 +219,6 @@ impl Analysis<'_> {
     /// `C:\Users` becomes `/c/Users`, as Git Bash has it.
     fn windows_path(&self, word: &Value) -> Value {
         let path = self.with_tilde(&word.text.replace('\\', "/"));
-        match path.as_bytes() {
-            [drive, b':'] | [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => {
-                word.with_text(&format!("/{}{}", drive.to_ascii_lowercase() as char, &path[2..]))
-            }
-            _ => word.with_text(&path),
-        }
+        word.with_text(&ccaudit_sys::files::posix_form(&path))
     }
 }

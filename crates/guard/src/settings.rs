@@ -191,7 +191,7 @@ pub fn suggest_rule(typed: &str) -> String {
 
 impl Origin<'_> {
     fn path(&self, written: &str) -> String {
-        let written = &written.replace('\\', "/");
+        let written = &ccaudit_sys::files::posix_form(written).replace('\\', "/");
         normal(&match ["~", "$HOME", "${HOME}"].iter().find_map(|home| written.strip_prefix(home)) {
             Some(rest) => format!("{}/{rest}", self.home),
             None if written.starts_with('/') => written.to_owned(),

@@ -5,6 +5,8 @@ use std::path::Path;
 
 pub use ccaudit_git::{Status, Uncommitted};
 
+use ccaudit_sys::files::{native_form, posix_form, real_path};
+
 use crate::limits::MAX_CONTENT_BYTES;
 
 /// A wildcard is matched against this many names in a folder, at most.
@@ -16,7 +18,7 @@ pub enum FileKind {
     Folder,
 }
 
-/// Paths are absolute.
+/// Paths are absolute, and [spelt] as in a POSIX shell.
 pub trait World {
     /// With links resolved, as far as the path exists.
     fn real_path(&self, path: &str) -> String;
@@ -37,36 +39,50 @@ pub struct Machine;
 
 impl World for Machine {
     fn real_path(&self, path: &str) -> String {
-        ccaudit_sys::files::real_path(Path::new(path)).to_string_lossy().into_owned()
+        let native = native_form(path);
+        // On Windows, `/etc` and the like are Git Bash's own, and on no drive.
+        if native.is_absolute() { spelt(&real_path(&native)) } else { path.to_owned() }
     }
 
     fn kind(&self, path: &str) -> Option<FileKind> {
-        fs::metadata(path).ok().map(|it| if it.is_dir() { FileKind::Folder } else { FileKind::File })
+        fs::metadata(native_form(path))
+            .ok()
+            .map(|it| if it.is_dir() { FileKind::Folder } else { FileKind::File })
     }
 
     fn read(&self, path: &str) -> Option<String> {
-        fs::metadata(path).ok().filter(|it| it.is_file() && it.len() <= MAX_CONTENT_BYTES as u64)?;
-        Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned())
+        fs::metadata(native_form(path))
+            .ok()
+            .filter(|it| it.is_file() && it.len() <= MAX_CONTENT_BYTES as u64)?;
+        Some(String::from_utf8_lossy(&fs::read(native_form(path)).ok()?).into_owned())
     }
 
     fn list(&self, folder: &str) -> Vec<String> {
-        let items = fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_LISTED);
+        let items = fs::read_dir(native_form(folder)).into_iter().flatten().flatten().take(MAX_LISTED);
         items.map(|item| item.file_name().to_string_lossy().into_owned()).collect()
     }
 
     fn work_tree(&self, path: &str) -> Option<String> {
-        Some(ccaudit_git::WorkTree::enclosing(Path::new(path)).next()?.top.to_string_lossy().into_owned())
+        Some(spelt(&ccaudit_git::WorkTree::enclosing(&native_form(path)).next()?.top))
     }
 
     fn branch(&self, folder: &str) -> Option<String> {
-        ccaudit_git::WorkTree::enclosing(Path::new(folder)).next()?.branch()
+        ccaudit_git::WorkTree::enclosing(&native_form(folder)).next()?.branch()
     }
 
     fn uncommitted(&self, folder: &str, paths: &[String], with_ignored: bool) -> Option<Vec<Uncommitted>> {
-        ccaudit_git::uncommitted(Path::new(folder), paths, with_ignored)
+        let paths: Vec<String> =
+            paths.iter().map(|it| native_form(it).to_string_lossy().into_owned()).collect();
+        let found = ccaudit_git::uncommitted(&native_form(folder), &paths, with_ignored)?.into_iter();
+        Some(found.map(|it| Uncommitted { path: posix_form(&it.path).into_owned(), ..it }).collect())
     }
 
     fn has_own_commits(&self, folder: &str, branch: &str) -> bool {
-        ccaudit_git::has_own_commits(Path::new(folder), branch)
+        ccaudit_git::has_own_commits(&native_form(folder), branch)
     }
+}
+
+/// A path as the guard takes it, on any system.
+pub fn spelt(path: &Path) -> String {
+    posix_form(&path.to_string_lossy()).into_owned()
 }

@@ -2,7 +2,7 @@ use std::collections::VecDeque;
 
 /// The start and the end of a stream of any length, in bounded memory.
 #[derive(Debug)]
-pub struct Capture {
+pub(crate) struct Capture {
     head: Vec<u8>,
     tail: VecDeque<u8>,
     bytes_per_end: usize,
@@ -10,11 +10,11 @@ pub struct Capture {
 }
 
 impl Capture {
-    pub fn new(bytes_per_end: usize) -> Self {
+    pub(crate) fn new(bytes_per_end: usize) -> Self {
         Self { head: Vec::new(), tail: VecDeque::new(), bytes_per_end, dropped: 0 }
     }
 
-    pub fn push(&mut self, bytes: &[u8]) {
+    pub(crate) fn push(&mut self, bytes: &[u8]) {
         let (head, rest) = bytes.split_at(bytes.len().min(self.bytes_per_end - self.head.len()));
         self.head.extend_from_slice(head);
         let kept = &rest[rest.len().saturating_sub(self.bytes_per_end)..];
@@ -33,7 +33,7 @@ impl Capture {
     }
 
     /// What was kept, with a line that marks any gap.
-    pub fn into_text(self) -> String {
+    pub(crate) fn into_text(self) -> String {
         let mut bytes = self.head;
         if self.dropped > 0 {
             bytes.extend(format!("\n[… {} bytes left out …]\n", self.dropped).bytes());

@@ -1,18 +1,20 @@
 //! Paths, and files that only their owner can read.
 
+use std::borrow::Cow;
 use std::fs::Permissions;
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use tempfile::TempDir;
 
+use crate::platform::disk;
+
 /// Resolves links in the part of the path that exists, and a last link that leads nowhere yet.
 pub fn real_path(path: &Path) -> PathBuf {
     let resolved = path.ancestors().take(256).find_map(|base| {
         let rest = path.strip_prefix(base).ok()?;
-        Some(base.canonicalize().ok()?.components().chain(rest.components()).collect())
+        Some(dunce::canonicalize(base).ok()?.components().chain(rest.components()).collect())
     });
     let path: PathBuf = resolved.unwrap_or_else(|| path.to_owned());
     path.read_link().ok().and_then(|target| Some(path.parent()?.join(target))).unwrap_or(path)
@@ -20,17 +22,23 @@ pub fn real_path(path: &Path) -> PathBuf {
 
 /// A new folder under `parent` that is removed on drop.
 pub fn private_temp_dir(parent: &Path) -> io::Result<TempDir> {
-    tempfile::Builder::new().prefix("ccaudit-").permissions(Permissions::from_mode(0o700)).tempdir_in(parent)
+    builder(0o700).prefix("ccaudit-").tempdir_in(parent)
+}
+
+fn builder(mode: u32) -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    disk::permissions(mode).map(|permissions| builder.permissions(permissions));
+    builder
 }
 
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
-    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(|error| naming(path, &error))
+    disk::private_dir().recursive(true).create(path).map_err(|error| naming(path, &error))
 }
 
 /// Writes a new file that need not survive a crash.
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    use fs_err::os::unix::fs::OpenOptionsExt;
-    fs_err::OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)?.write_all(bytes)
+    let file = disk::private_file().write(true).create_new(true).open(path);
+    file.and_then(|mut file| file.write_all(bytes)).map_err(|error| naming(path, &error))
 }
 
 /// Replaces a file so that a reader sees the old content or the new, never a part.
@@ -47,8 +55,7 @@ pub fn rewrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if mode.as_ref().is_some_and(Permissions::readonly) {
         return Err(naming(&path, &io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only")));
     }
-    let initial = Permissions::from_mode(if mode.is_some() { 0o600 } else { 0o666 });
-    replace(&path, bytes, tempfile::Builder::new().permissions(initial), mode)
+    replace(&path, bytes, &mut builder(if mode.is_some() { 0o600 } else { 0o666 }), mode)
 }
 
 fn replace(
@@ -134,7 +141,7 @@ pub fn age(path: &Path) -> Option<Duration> {
 
 /// Of a file or a folder.
 pub fn sync(path: &Path) -> io::Result<()> {
-    fs_err::File::open(path)?.sync_all()
+    disk::sync(path).map_err(|error| naming(path, &error))
 }
 
 pub fn remove_if_present(path: &Path) -> io::Result<()> {
@@ -150,23 +157,37 @@ pub fn lock(path: &Path) -> io::Result<std::fs::File> {
 
 /// For appending, and made if need be.
 pub fn open_private(path: &Path) -> io::Result<std::fs::File> {
-    use std::os::unix::fs::OpenOptionsExt;
-    std::fs::OpenOptions::new()
-        .append(true)
-        .create(true)
-        .mode(0o600)
-        .open(path)
-        .map_err(|error| naming(path, &error))
+    disk::private_file().append(true).create(true).open(path).map_err(|error| naming(path, &error))
 }
 
 /// Replaces a program, even one that is running. The copy has the original's time.
 pub fn copy_program(original: &Path, copy: &Path) -> io::Result<()> {
     create_private_dir(copy.parent().unwrap_or(Path::new(".")))?;
-    replace(
-        copy,
-        &fs_err::read(original)?,
-        &mut tempfile::Builder::new(),
-        Some(Permissions::from_mode(0o755)),
-    )?;
-    fs_err::File::open(copy)?.file().set_modified(fs_err::metadata(original)?.modified()?)
+    let bytes = fs_err::read(original)?;
+    disk::make_way_for_program(copy);
+    replace(copy, &bytes, &mut tempfile::Builder::new(), disk::permissions(0o755))?;
+    // Only Windows needs write access for this, and elsewhere that fails once a hook runs the copy.
+    let opened = fs_err::OpenOptions::new().read(true).write(cfg!(windows)).open(copy)?;
+    opened.file().set_modified(fs_err::metadata(original)?.modified()?)
+}
+
+/// A path as Git Bash and Claude Code's rules spell it: `C:\Users` is `/c/Users`. Any other stays as it is.
+pub fn posix_form(path: &str) -> Cow<'_, str> {
+    match path.as_bytes() {
+        [drive, b':'] | [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => {
+            format!("/{}{}", char::from(drive.to_ascii_lowercase()), path[2..].replace('\\', "/")).into()
+        }
+        [b'\\', b'\\', ..] => path.replace('\\', "/").into(),
+        _ => path.into(),
+    }
+}
+
+/// The way back, on Windows.
+pub fn native_form(path: &str) -> PathBuf {
+    match path.as_bytes() {
+        [b'/', drive] | [b'/', drive, b'/', ..] if cfg!(windows) && drive.is_ascii_alphabetic() => {
+            format!("{}:/{}", char::from(*drive), path.get(3..).unwrap_or_default()).into()
+        }
+        _ => path.into(),
+    }
 }

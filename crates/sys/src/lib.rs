@@ -1,16 +1,15 @@
 //! What differs by operating system: process groups, limits, private files and standard input.
 
 mod capture;
-mod descendants;
 pub mod files;
 pub mod hash;
-mod headroom;
-pub mod process;
+mod job;
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+mod platform;
 mod stamp;
-pub mod stdin;
-mod supervisor;
 
-pub use capture::Capture;
-pub use headroom::Headroom;
+pub use job::{Ending, Finished, Headroom};
+pub use platform::supervisor::{Interrupt, Supervisor, is_shortage};
+pub use platform::{process, stdin};
 pub use stamp::Stamp;
-pub use supervisor::{Ending, Finished, Interrupt, Supervisor, is_shortage};

@@ -23,7 +23,9 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
     let first = paths.first().map_or(Path::new("."), PathBuf::as_path);
     let mut walk = WalkBuilder::new(first);
     // Rules from above must not hide all of a folder that was asked for.
-    walk.parents(!first.is_dir() || ccaudit_git::WorkTree::owning(&fs_err::canonicalize(first)?).is_some());
+    walk.parents(
+        !first.is_dir() || ccaudit_git::WorkTree::owning(&ccaudit_sys::files::real_path(first)).is_some(),
+    );
     paths.iter().skip(1).for_each(|path| _ = walk.add(path));
     walk.hidden(false).ignore(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
 
@@ -67,7 +69,7 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
 }
 
 fn scan(path: &Path, setup: &GuardSetup, bytes: &mut Vec<u8>) -> io::Result<Vec<Hit>> {
-    let absolute = Path::new(&setup.surroundings.cwd).join(path);
+    let absolute = ccaudit_sys::files::native_form(&setup.surroundings.cwd).join(path);
     if ccaudit_audit::examples::is_meant_to_fail(&absolute) {
         return Ok(Vec::new());
     }
@@ -85,7 +87,7 @@ fn scan(path: &Path, setup: &GuardSetup, bytes: &mut Vec<u8>) -> io::Result<Vec<
         }
         file.read_to_end(bytes)?;
     }
-    let findings = setup.guard().scan(&absolute.to_string_lossy(), &String::from_utf8_lossy(bytes));
+    let findings = setup.guard().scan(&ccaudit_guard::spelt(&absolute), &String::from_utf8_lossy(bytes));
     let shown = path.strip_prefix(".").unwrap_or(path);
     Ok(findings.into_iter().map(|(line, message)| (shown.to_owned(), line, message)).collect())
 }

@@ -10,7 +10,10 @@ use crate::output::text::count;
 use crate::output::{Stdout, print_warning};
 
 pub(super) fn execute(trail: &Trail, url: &str) -> anyhow::Result<ExitCode> {
-    let resource = [("service.name", "ccaudit".to_owned()), ("host.name", ccaudit_sys::process::host_name())];
+    let resource = [
+        ("service.name", "ccaudit".to_owned()),
+        ("host.name", gethostname::gethostname().to_string_lossy().into_owned()),
+    ];
     let resource = resource.map(|(key, value)| (key.to_owned(), value)).into();
     let endpoint = Endpoint::new(url, resource, &environment::otel).map_err(|cause| anyhow!(cause))?;
     let (mut done, mut watch) = (Export::default(), Watch::new("Sending seal"));

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use ccaudit_claude::settings::Inherited;
-use ccaudit_sys::files::real_path;
+use ccaudit_sys::files::{posix_form, real_path};
 use ccaudit_sys::hash::Hasher;
 use globset::{GlobBuilder, GlobSet};
 
@@ -45,7 +45,8 @@ impl<'a> Brief<'a> {
             let (cwd, denied) =
                 (real_path(&check.cwd), std::cell::LazyCell::new(|| denied_files(&inherited, context)));
             let is_readable = |file: &Path| {
-                denied.as_ref().is_some_and(|it| !it.is_match(file)) && (context.is_readable)(file)
+                denied.as_ref().is_some_and(|it| !it.is_match(&*posix_form(&file.to_string_lossy())))
+                    && (context.is_readable)(file)
             };
             tree::describe(
                 context.tree,

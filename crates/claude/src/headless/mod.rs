@@ -8,6 +8,7 @@ mod output;
 use std::path::Path;
 use std::process::Command;
 
+use ccaudit_sys::files::posix_form;
 use serde_json::{Value, json};
 
 pub use output::{Answer, Fault, Look, Output};
@@ -75,10 +76,12 @@ fn deny_rules(inherited: &Inherited) -> Vec<String> {
     inherited.deny.iter().cloned().chain(in_home).chain(anywhere).collect()
 }
 
-/// Globs for the absolute paths that a run may not read.
+/// Globs for the absolute paths, in their POSIX form, that a run may not read.
 pub fn denied_files(inherited: &Inherited, home: Option<&Path>) -> Vec<String> {
     let glob = |rule: String| match rule.strip_prefix("Read(").and_then(|rest| rest.strip_suffix(')')) {
-        Some(path) if path.starts_with("~/") => Some(format!("{}{}", home?.display(), &path[1..])),
+        Some(path) if path.starts_with("~/") => {
+            Some(format!("{}{}", posix_form(&home?.to_string_lossy()), &path[1..]))
+        }
         Some(path) => path.starts_with("//").then(|| path[1..].to_owned()),
         None => (rule == "Read").then(|| "**".to_owned()),
     };
@@ -107,7 +110,9 @@ pub struct Request<'a> {
 
 impl Request<'_> {
     pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.command[0]);
+        let mut command = ccaudit_sys::process::command(&self.command[0]);
+        // A batch file such as `claude.cmd` takes no line break in an argument.
+        let system_prompt = self.system_prompt.replace('\n', " ");
         command
             .args(without_overruled_flags(&self.command[1..]))
             .args([
@@ -118,7 +123,7 @@ impl Request<'_> {
                 "stream-json",
                 "--verbose",
                 "--system-prompt",
-                self.system_prompt,
+                &system_prompt,
             ])
             .args(["--permission-mode", "dontAsk", "--setting-sources", "", "--settings"])
             .arg(self.settings_file)

@@ -49,7 +49,7 @@ impl Files {
 
 impl Analysis<'_> {
     pub(crate) fn absolute(&self, path: &str) -> String {
-        let path = &path[..path.floor_char_boundary(MAX_PATH_BYTES)];
+        let path = &*ccaudit_sys::files::posix_form(&path[..path.floor_char_boundary(MAX_PATH_BYTES)]);
         let mut whole = if path.starts_with(['/', HOLE]) {
             path.to_owned()
         } else {

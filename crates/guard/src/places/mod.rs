@@ -8,7 +8,7 @@ use std::fmt;
 pub(crate) use roles::{Role, is_disposable, is_example};
 
 use crate::value::HOLE;
-use crate::wildcard::{self, listed};
+use crate::wildcard;
 use crate::{Surroundings, World};
 
 const SCRATCH: &str = "/tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /var/folders /private/var/folders /run/user /var/cache";
@@ -16,9 +16,19 @@ const CACHES_IN_HOME: &str = ".cache .npm .pnpm-store .yarn/cache .bun/install/c
     .m2/repository .gradle/caches .gradle/daemon .nuget/packages .node-gyp .local/share/pnpm/store .local/share/trash \
     .trash library/caches library/developer/xcode/deriveddata appdata/local/temp .claude/plans .claude/todos tmp";
 const SYSTEM: &str = "/etc /private/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /dev /run /snap /var/lib \
-    /var/log /var/spool /var/db /system /library /c/windows";
+    /var/log /var/spool /var/db /system /library /private/var/db /private/var/log /c/windows /c/programdata/microsoft";
 /// Below a system folder, but where people install their own things.
 const LOCAL: &str = "/usr/local /usr/src /usr/share/nginx";
+const VITAL: [&str; 8] = [
+    "/var/lib",
+    "/usr/local",
+    "/private/etc",
+    "/private/var",
+    "/c/users",
+    "/c/windows",
+    "/c/program files",
+    "/c/programdata",
+];
 const MAX_MATCHES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,10 +152,14 @@ impl<'a> Places<'a> {
             Some(inside) if inside.contains(['/', HOLE]) => Zone::Outside,
             Some(_) => Zone::Vital,
             None if within(SCRATCH, &lower) => Zone::Scratch,
-            None if !path[1..].contains(['/', HOLE]) || listed("/c/users /var/lib /usr/local", &lower) => {
+            None if !path[1..].contains(['/', HOLE]) || VITAL.iter().any(|folder| *folder == lower) => {
                 Zone::Vital
             }
-            None if within(SYSTEM, &lower) && !within(LOCAL, &lower) => Zone::System,
+            None if within(SYSTEM, &lower) && !within(LOCAL, &lower)
+                || lower.starts_with("/c/program files") =>
+            {
+                Zone::System
+            }
             None => Zone::Outside,
         }
     }

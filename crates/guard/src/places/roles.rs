@@ -92,7 +92,7 @@ const TABLE: &[(Role, &str)] = &[
         GitData,
         "%/.git %/.git/objects/ %/.git/refs/ %/.git/logs/ %/.git/head %/.git/packed-refs %/.git/modules",
     ),
-    (Trail, "~/.claude/audit-trail/ ~/.local/state/ccaudit/"),
+    (Trail, "~/.claude/audit-trail/ ~/.local/state/ccaudit/ ~/appdata/roaming/ccaudit/"),
     (
         ClaudeSettings,
         "%/.claude %/.claude/settings.json %/.claude/settings.local.json %/.claude/hooks/ ~/.claude \

@@ -4,6 +4,7 @@ mod cases;
 mod programs;
 mod properties;
 mod shell;
+mod systems;
 mod world;
 
 use ccaudit_claude::ToolCall;

@@ -100,7 +100,9 @@ impl Matcher<'_> {
 }
 
 fn is_within(path: &str, wanted: &str) -> bool {
-    let [path, wanted] = [path, wanted].map(|it| format!("{}/", it.replace('\\', "/").trim_end_matches('/')));
+    let [path, wanted] = [path, wanted].map(|it| {
+        format!("{}/", ccaudit_sys::files::posix_form(it).replace('\\', "/").trim_end_matches('/'))
+    });
     if wanted.starts_with('/') {
         path.starts_with(&wanted)
     } else {

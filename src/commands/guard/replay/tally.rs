@@ -57,7 +57,7 @@ pub(super) fn replay(file: &Path) -> io::Result<Replayed> {
         if entry.kind == Kind::ToolCall {
             let setup =
                 setup.get_or_insert_with(|| GuardSetup::new(Path::new("/project"), Path::new("/project")));
-            cwd.inspect(|cwd| setup.surroundings.cwd = files::real_path(cwd).to_string_lossy().into_owned());
+            cwd.inspect(|cwd| setup.surroundings.cwd = ccaudit_guard::spelt(&files::real_path(cwd)));
             let event = HookEvent::of_call(&entry);
             let verdict = event.tool_call().map(|call| setup.guard().judge(&call)).unwrap_or_default();
             let response = verdict.response();

@@ -1,4 +1,4 @@
-//! This process, and those that outlive it.
+//! This process, the programs that it starts, and those that outlive it.
 
 use std::io;
 use std::os::unix::process::CommandExt;
@@ -21,6 +21,6 @@ pub fn start_detached(command: &mut Command) -> io::Result<()> {
         .map(drop)
 }
 
-pub fn host_name() -> String {
-    rustix::system::uname().nodename().to_string_lossy().into_owned()
+pub fn command(program: &str) -> Command {
+    Command::new(program)
 }

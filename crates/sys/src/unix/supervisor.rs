@@ -18,32 +18,13 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitOptions, WaitStatus, kill_process_group, test_kill_process_group};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTTIN, SIGTTOU};
 
-use crate::Capture;
-use crate::descendants::groups_below;
+use super::descendants::groups_below;
+use crate::capture::Capture;
+use crate::{Ending, Finished};
 
 const READ_BYTES: usize = 64 * 1024;
 /// How long the processes that outlive their job get between SIGTERM and SIGKILL.
 const LEFTOVER_GRACE: Duration = Duration::from_millis(50);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    Exited(i32),
-    Signalled(&'static str),
-    /// It tried to use the terminal, which suspends a background group, so we killed it.
-    NeededTerminal,
-}
-
-#[derive(Debug)]
-pub struct Finished {
-    pub id: usize,
-    pub ending: Ending,
-    pub stdout: String,
-    pub stderr: String,
-    /// How many bytes it wrote to each of the two.
-    pub lengths: [u64; 2],
-    /// The middle of one of them was not kept.
-    pub is_cut: bool,
-}
 
 /// A signal that asked this process to end.
 #[derive(Clone, Copy, Debug)]
@@ -200,10 +181,7 @@ impl Supervisor {
             }
             let ending = if job.needed_terminal { Ending::NeededTerminal } else { ending(status) };
             let captures = job.streams.map(|stream| stream.finish(&mut self.buffer));
-            let (lengths, is_cut) =
-                (captures.each_ref().map(Capture::length), captures.iter().any(Capture::is_cut));
-            let [stdout, stderr] = captures.map(Capture::into_text);
-            finished.push(Finished { id: job.id, ending, stdout, stderr, lengths, is_cut });
+            finished.push(Finished::new(job.id, ending, captures));
         }
         finished
     }

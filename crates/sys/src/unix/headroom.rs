@@ -7,14 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::process::{Resource, getrlimit, getuid};
 
-/// What is free now; `u64::MAX` where there is no limit or the system does not say.
-#[derive(Clone, Copy, Debug)]
-pub struct Headroom {
-    pub files: u64,
-    /// Threads count as processes.
-    pub processes: u64,
-    pub memory_bytes: u64,
-}
+use crate::Headroom;
 
 /// Counting the user's processes is slow, and under a limit this high it would change nothing.
 const AMPLE_PROCESSES: u64 = 16_384;
