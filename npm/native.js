@@ -1,0 +1,26 @@
+"use strict";
+
+/** @type {{ name: string, version: string, optionalDependencies: Record<string, string> }} */
+const manifest = JSON.parse(require("node:fs").readFileSync(`${__dirname}/package.json`, "utf8"));
+
+/**
+ * @returns {string} The path of the binary for this machine.
+ * @throws {Error} With what to do, if there is none.
+ */
+function findNativeBinary() {
+  const platform = `${process.platform}-${process.arch}`;
+  const name = `${manifest.name}-${platform}`;
+  if (!(name in manifest.optionalDependencies)) {
+    throw new Error(`there is no package for ${platform}; run \`cargo install --locked --path .\` in a clone of ccaudit`);
+  }
+  try {
+    return require.resolve(`${name}/ccaudit${process.platform === "win32" ? ".exe" : ""}`);
+  } catch {
+    throw new Error(
+      `the package ${name}, which holds the program, is missing; install again without \`--omit=optional\`, ` +
+        `and if you install from tarballs, name ccdevkit-ccaudit-${platform}-${manifest.version}.tgz too`,
+    );
+  }
+}
+
+module.exports = { findNativeBinary };
