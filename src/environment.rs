@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
+use etcetera::base_strategy::Xdg;
 
 pub(crate) fn home() -> Option<PathBuf> {
     std::env::home_dir().filter(|home| home.is_absolute())
@@ -46,6 +47,25 @@ pub(crate) fn cache_dir() -> Option<PathBuf> {
 /// Holds the copy of ccaudit that hooks run, if they need one.
 pub(crate) fn data_dir() -> Option<PathBuf> {
     Some(etcetera::choose_base_strategy().ok()?.data_dir().join("ccaudit"))
+}
+
+pub(crate) fn shell() -> Option<PathBuf> {
+    path("SHELL")
+}
+
+/// Shells look in these on every system.
+pub(crate) fn xdg_data_dir() -> Option<PathBuf> {
+    Some(Xdg::new().ok()?.data_dir())
+}
+
+pub(crate) fn xdg_config_dir() -> Option<PathBuf> {
+    Some(Xdg::new().ok()?.config_dir())
+}
+
+pub(crate) fn bash_completion_dir() -> Option<PathBuf> {
+    let chosen =
+        std::env::var_os("BASH_COMPLETION_USER_DIR").and_then(|list| std::env::split_paths(&list).next());
+    chosen.filter(|it| it.is_absolute()).or_else(|| Some(xdg_data_dir()?.join("bash-completion")))
 }
 
 /// Claude Code sets it for the commands that it runs.

@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use anyhow::bail;
 use clap::Parser;
 
-use cli::{Cli, Command, TrailCommand};
+use cli::{Cli, Command, RunArguments, TrailCommand};
 use commands::hook::Jobs;
 
 /// Never exits with 2, which Claude Code reads as "block".
@@ -29,6 +29,13 @@ fn main() -> ExitCode {
         [only] if only == "--hook-mode" => commands::hook::execute(Jobs { guard: true, trail: false }),
         [hook, flag] if hook == "hook" && flag == "--no-guard" => {
             commands::hook::execute(Jobs { guard: false, trail: true })
+        }
+        [hook, flag] if hook == "hook" && flag == "--plugin" => commands::hook::for_plugin(),
+        [run, name]
+            if run == "run"
+                && let Some(arguments) = RunArguments::of_bare(name) =>
+        {
+            execute(Command::Run(arguments))
         }
         _ => parse_and_execute(),
     };
@@ -50,29 +57,36 @@ fn parse_and_execute() -> anyhow::Result<ExitCode> {
     if cli.verbose {
         output::debug_log::enable();
     }
-    if let Some(
-        Command::Run(_) | Command::List { .. } | Command::Guard(_) | Command::Trail(_) | Command::Compact(_),
-    ) = cli.command
-    {
-        stable_copy::staleness().inspect(|warning| output::print_warning(warning));
-    }
     match cli.command {
         None if cli.hook_mode => commands::hook::execute(Jobs { guard: true, trail: false }),
         None => bail!("no command was given; `ccaudit --help` lists them"),
         Some(_) if cli.hook_mode => bail!("`--hook-mode` takes no command"),
-        Some(Command::Run(arguments)) => commands::run::execute(&arguments),
-        Some(Command::List { json }) => commands::list::execute(json),
-        Some(Command::Init) => commands::init::execute(),
-        Some(Command::Test(arguments)) => commands::test::execute(&arguments),
-        Some(Command::Baseline { audit }) => commands::baseline::execute(&audit),
-        Some(Command::Guard(command)) => commands::guard::execute(command),
-        Some(Command::Trail(command)) => commands::trail::execute(command),
-        Some(Command::Compact(arguments)) => commands::trail::execute(TrailCommand::Compact(arguments)),
-        Some(Command::Install(arguments)) => commands::setup::install(&arguments),
-        Some(Command::Uninstall { audit }) => commands::setup::uninstall(audit.as_deref()),
-        Some(Command::Status) => commands::setup::status(),
-        Some(Command::Hook { no_guard }) => commands::hook::execute(Jobs { guard: !no_guard, trail: true }),
-        Some(Command::Completion { shell }) => commands::completion::execute(shell),
-        Some(Command::Mcp { config }) => commands::mcp::execute(&config),
+        Some(command) => execute(command),
+    }
+}
+
+fn execute(command: Command) -> anyhow::Result<ExitCode> {
+    if matches!(
+        command,
+        Command::Run(_) | Command::List { .. } | Command::Guard(_) | Command::Trail(_) | Command::Compact(_)
+    ) {
+        stable_copy::staleness().inspect(|warning| output::print_warning(warning));
+    }
+    match command {
+        Command::Run(arguments) => commands::run::execute(&arguments),
+        Command::List { json } => commands::list::execute(json),
+        Command::Init => commands::init::execute(),
+        Command::Test(arguments) => commands::test::execute(&arguments),
+        Command::Baseline { audit } => commands::baseline::execute(&audit),
+        Command::Guard(command) => commands::guard::execute(command),
+        Command::Trail(command) => commands::trail::execute(command),
+        Command::Compact(arguments) => commands::trail::execute(TrailCommand::Compact(arguments)),
+        Command::Install(arguments) => commands::setup::install(&arguments),
+        Command::Uninstall { audit } => commands::setup::uninstall(audit.as_deref()),
+        Command::Status => commands::setup::status(),
+        Command::Hook { plugin: true, .. } => commands::hook::for_plugin(),
+        Command::Hook { no_guard, .. } => commands::hook::execute(Jobs { guard: !no_guard, trail: true }),
+        Command::Completion { shell, install } => commands::completion::execute(shell, install),
+        Command::Mcp { config } => commands::mcp::execute(&config),
     }
 }

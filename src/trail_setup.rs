@@ -122,6 +122,10 @@ pub(crate) fn off_switch() -> Option<PathBuf> {
     own_file("trail-off")
 }
 
+pub(crate) fn is_on() -> bool {
+    off_switch().is_none_or(|switch| !switch.exists())
+}
+
 fn own_file(name: &str) -> Option<PathBuf> {
     state::path(&format!("{name}{}", environment::profile_suffix()))
 }

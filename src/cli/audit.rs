@@ -1,3 +1,4 @@
+use std::ffi::OsStr;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -8,7 +9,7 @@ use clap_complete::ArgValueCandidates;
 use super::audit_name;
 use crate::commands::completion;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(crate) struct RunArguments {
     /// The name of a folder in .ccaudit/audits/
     #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
@@ -46,6 +47,14 @@ pub(crate) struct RunArguments {
     /// Audit the session in this transcript
     #[arg(long, value_name = "FILE")]
     pub(crate) transcript: Option<PathBuf>,
+}
+
+impl RunArguments {
+    /// For `ccaudit run NAME` with nothing else, which needs no parser.
+    pub(crate) fn of_bare(name: &OsStr) -> Option<Self> {
+        let audit = audit_name(name.to_str().filter(|name| !name.starts_with('-'))?).ok()?;
+        Some(Self { audit, ..Self::default() })
+    }
 }
 
 #[derive(Args)]

@@ -15,8 +15,12 @@ pub(crate) use trail::{CompactArguments, FilterArguments, ForgetArguments, Trail
 
 use crate::commands::completion;
 
-/// Holds Claude Code to account
+/// Holds Claude Code to account, with audits, a guard and a trail
 #[derive(Parser)]
+#[command(after_help = "\
+To begin:
+  ccaudit install   set up the guard and the trail
+  ccaudit init      write a first audit in this project")]
 #[command(name = "ccaudit", version, max_term_width = 100, arg_required_else_help = true)]
 pub(crate) struct Cli {
     #[command(subcommand)]
@@ -104,18 +108,27 @@ Examples:
         /// Only record
         #[arg(long)]
         no_guard: bool,
+
+        /// Do nothing if `install` has set up hooks of its own
+        #[arg(long, hide = true)]
+        plugin: bool,
     },
 
     /// Print the script that sets up tab completion
     #[command(after_help = "\
-Add the line for your shell to its start-up file:
+Use --install, or add the line for your shell to its start-up file:
   bash        source <(ccaudit completion bash)
   zsh         source <(ccaudit completion zsh)    # after compinit
   fish        ccaudit completion fish | source
   powershell  ccaudit completion powershell | Out-String | Invoke-Expression")]
     Completion {
+        /// [default: that of $SHELL]
         #[arg(ignore_case = true)]
-        shell: Shell,
+        shell: Option<Shell>,
+
+        /// Write it to the shell's own completion folder
+        #[arg(long)]
+        install: bool,
     },
 
     /// Serve a session's transcript to a judge
@@ -160,6 +173,7 @@ pub(crate) enum Shell {
     Bash,
     Zsh,
     Fish,
+    #[value(alias = "pwsh")]
     Powershell,
 }
 

@@ -114,7 +114,7 @@ pub(crate) struct FilterArguments {
 
 #[derive(Args)]
 pub(crate) struct ForgetArguments {
-    /// An entry's id, or its start as `trail log` shows it
+    /// An entry's id, its start as `trail log` shows it, or its name as `trail verify` shows it
     #[arg(value_name = "ID", required_unless_present = "before", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub(crate) ids: Vec<String>,
 

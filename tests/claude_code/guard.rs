@@ -103,3 +103,16 @@ fn a_skills_inline_shell_is_stopped_whether_the_guard_denies_or_asks() {
         assert!(shown.contains("ccaudit guard"), "{shown}");
     }
 }
+
+#[test]
+fn a_replay_sees_what_a_session_without_the_guard_did_and_was_shown() {
+    let model = Model::playing(vec![Step::bash("echo x >> ~/.zshrc")], Vec::new());
+    let sandbox = sandbox(&model);
+    sandbox.write("notes.txt", fakes::github_token(1));
+    converse(&sandbox, "Explain @notes.txt");
+    let report = sandbox.shell("ccaudit guard replay");
+    assert!(
+        report.contains("deny persistence") && report.contains("github-token, by way of an attachment"),
+        "{report}"
+    );
+}

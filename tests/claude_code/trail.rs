@@ -40,3 +40,23 @@ fn install_records_a_session_once_and_uninstall_leaves_the_settings_as_they_were
     assert_eq!(sandbox.read("../home/.claude/settings.json"), theirs);
     assert_eq!((sandbox.shell("git status --porcelain"), sandbox.entries()), ("?? made\n".into(), entries));
 }
+
+#[test]
+fn the_plugin_guards_alone_and_does_nothing_twice_beside_install() {
+    let model = Model::playing(vec![Step::bash("echo x >> ~/.zshrc")], Vec::new());
+    let sandbox = sandbox(&model);
+    sandbox.write("../home/.claude/settings.json", r#"{"permissions": {"allow": ["Bash"]}}"#);
+    let source = env!("CARGO_MANIFEST_DIR");
+    sandbox.shell(&format!(
+        "claude plugin marketplace add '{source}'; claude plugin install ccaudit; ccaudit status"
+    ));
+    converse(&sandbox, "Work.");
+    assert!(model.agent_requests().last().unwrap().text().contains("[persistence]"));
+    sandbox.shell("ccaudit install --dest ../trail");
+    converse(&sandbox, "Work.");
+    assert_eq!(
+        sandbox.entries().iter().map(|it| &it["event_type"]).collect::<Vec<_>>(),
+        ["user_prompt", "guard_verdict"]
+    );
+    assert!(!sandbox.exists("../home/.zshrc"));
+}

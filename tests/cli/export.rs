@@ -192,3 +192,14 @@ fn a_private_authority_and_a_client_certificate_come_from_the_standard_variables
     }
     assert_eq!(command.ran().to_string(), "exit 0\nSent 1 entry and 1 seal.\n");
 }
+
+#[test]
+fn an_entry_that_was_away_is_sent_when_it_is_back() {
+    let (sandbox, receiver) = (quiet(), Receiver::start(Vec::new(), None));
+    add_old_entries(&sandbox, 2);
+    sandbox.shell("ccaudit compact; mv ../trail/archives/*.zip ..");
+    assert_eq!(export(&sandbox, &receiver).ran().code, Some(1));
+    sandbox.shell("mv ../*.zip ../trail/archives");
+    let sent = [(); 2].map(|()| export(&sandbox, &receiver).ran().stdout);
+    assert_eq!(sent, ["Sent 2 entries and 0 seals.\n", "Sent 0 entries and 0 seals.\n"]);
+}

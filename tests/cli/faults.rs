@@ -134,13 +134,13 @@ fn input_past_a_limit_is_refused_within_256_megabytes() {
     );
     for command in [
         "echo ".to_owned() + &"{a,b}".repeat(60),
-        "for n in {1..99}; do ".repeat(9) + "touch $n" + &"; done".repeat(9),
+        "for n in {1..99}; do ".repeat(9) + "terraform destroy" + &"; done".repeat(9),
         "x=ab; ".to_owned() + &"x=$x$x; ".repeat(90),
         "echo $(".repeat(100_000),
         "a;".repeat(1 << 20),
         "a;".repeat(500_000),
     ] {
         let text = capped("hook", &about(&sandbox, "PreToolUse.Bash", &command).to_string());
-        assert!(text.starts_with("exit 0") && text.contains("too-complex"), "{command:.40}\n{text}");
+        assert!(text.starts_with("exit 0") && text.contains(r#""ask""#), "{command:.40}\n{text}");
     }
 }

@@ -172,3 +172,39 @@ fn a_trail_of_version_1_keeps_opening() {
         logged(&sandbox, "").iter().map(|it| it["event_type"].as_str().unwrap().to_owned()).collect();
     assert_eq!(types, ["audit_result", "guard_verdict", "tool_use", "tool_answer", "user_prompt"]);
 }
+
+#[test]
+fn an_entry_that_was_edited_cut_off_or_deleted_can_be_forgotten() {
+    let sandbox = quiet();
+    for text in ["edited", "deleted", "cut"] {
+        turn(&sandbox, text);
+    }
+    let id = logged(&sandbox, "edited")[0]["id"].as_str().unwrap().to_owned();
+    sandbox.shell(
+        "cd ../trail; sed -i s/edited/erased/ *.json; rm $(grep -l deleted *.json); truncate -s -20 $(grep -l '\"cut' *.json)
+         echo stray >2020-01-01T00-00-00.000Z__s__0000.json.tmp",
+    );
+    sandbox
+        .shell(&format!("ccaudit trail forget --yes {id} $(ccaudit trail verify | sed -n 's/^MISSING //p')"));
+    assert!(verified(&sandbox, "").contains("1 changed, 0 missing, 0 not yet sealed, 2 forgotten"));
+    assert_eq!(
+        sandbox.shell("ccaudit trail forget --yes --before 0s >/dev/null; ls ../trail"),
+        "archives\nseals\n"
+    );
+    assert!(verified(&sandbox, "").starts_with("0 0 entries intact"));
+}
+
+#[test]
+fn an_archive_cannot_hide_its_entries_behind_other_dates_and_a_gap_is_never_filled() {
+    let sandbox = quiet();
+    for text in ["one", "two", "three"] {
+        turn(&sandbox, text);
+    }
+    sandbox.shell("ccaudit compact; cd ../trail/archives; mv *.zip 2001-01-01T00-00-00.000Z_2001-01-01T00-00-00.000Z.zip");
+    assert!(verified(&sandbox, "").contains("3 missing"));
+    sandbox.shell("rm ../trail/seals/00000002.json ../trail/archives/*");
+    turn(&sandbox, "four");
+    assert!(
+        sandbox.exists("../trail/seals/00000004.json") && !sandbox.exists("../trail/seals/00000002.json")
+    );
+}

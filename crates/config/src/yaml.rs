@@ -79,7 +79,7 @@ impl Source {
             if values > MAX_VALUES {
                 return Err(self.error(
                     at,
-                    format!("more than {MAX_VALUES} values"),
+                    format!("this has more than the limit of {MAX_VALUES} values"),
                     "use wildcards or fewer aliases",
                 ));
             }
@@ -154,7 +154,10 @@ mod tests {
         for level in 1..12 {
             text += &format!("a{level}: &a{level} [{}]\n", vec![format!("*a{}", level - 1); 8].join(", "));
         }
-        assert_eq!(source(&text).yaml().unwrap_err().message, "more than 500000 values");
+        assert_eq!(
+            source(&text).yaml().unwrap_err().message,
+            "this has more than the limit of 500000 values"
+        );
     }
 
     #[test]

@@ -5,7 +5,7 @@ use crate::code::Language;
 use crate::limits::{Limit, MAX_CONTENT_BYTES};
 use crate::places::{Place, Role, Site, file_name, is_example};
 use crate::value::{HOLE, Secret, Value};
-use crate::wildcard::listed;
+use crate::wildcard::{Table, listed};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Format {
@@ -21,7 +21,7 @@ pub(crate) enum Format {
     Unit,
 }
 
-const FORMATS: &[(Format, &str)] = &[
+static FORMATS: Table<Format> = Table::new(&[
     (
         Format::Shell,
         "*.sh *.bash *.zsh *.ksh *.command */.envrc */.husky/* */.githooks/* */.bashrc */.zshrc */.profile */.bash_profile",
@@ -46,7 +46,7 @@ const FORMATS: &[(Format, &str)] = &[
         */.claude/settings*.json */hooks.json",
     ),
     (Format::Unit, "*.service *.desktop"),
-];
+]);
 
 const INTERPRETERS: &[(Format, &str)] = &[
     (Format::Shell, "sh bash zsh dash ksh"),
@@ -68,10 +68,7 @@ pub(crate) fn format_of(path: &str, text: &str) -> Option<Format> {
         .find(|(_, names)| shebang.split_whitespace().any(|word| listed(names, file_name(word))));
     let path = path.to_ascii_lowercase();
     let is_prose = listed("*.md *.txt *.rst", &path);
-    by_shebang
-        .filter(|_| !is_prose)
-        .or_else(|| FORMATS.iter().find(|(_, paths)| listed(paths, &path)))
-        .map(|(format, _)| *format)
+    by_shebang.filter(|_| !is_prose).map(|(format, _)| *format).or_else(|| FORMATS.get(&path))
 }
 
 impl Analysis<'_> {

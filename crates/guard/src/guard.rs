@@ -5,6 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use ccaudit_claude::ToolCall;
 
 use crate::analysis::Noted;
+use crate::code::may_be_dangerous;
+use crate::content::{Format, format_of};
 use crate::effect::Effect;
 use crate::limits::Limit;
 use crate::places::{Place, Places, Role, Site, file_name, is_under};
@@ -43,7 +45,16 @@ impl Guard<'_> {
 
     /// The secrets and the dangerous code in a file: for each, its line and a message.
     pub fn scan(&self, path: &str, text: &str) -> Vec<(usize, String)> {
-        let verdict = self.safely(|places| tools::content_effects(path, text, places));
+        let is_worth_reading = match format_of(path, text) {
+            Some(Format::Code(language)) => !path.ends_with(".d.ts") && may_be_dangerous(language, text),
+            // A git hook or a start-up file runs whatever its name is.
+            other => other.is_some() || !file_name(path).trim_start_matches('.').contains('.'),
+        };
+        let verdict = if is_worth_reading {
+            self.safely(|places| tools::content_effects(path, text, places))
+        } else {
+            Verdict::default()
+        };
         let dangers = verdict.findings.into_iter().filter(|finding| finding.rule == DANGEROUS_CONTENT.id);
         // Code is analysed without a byte order mark and with LF line ends.
         let code = std::cell::LazyCell::new(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));

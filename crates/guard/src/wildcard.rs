@@ -1,12 +1,22 @@
 //! Matching for our tables, which must cost nothing to set up.
 
+use std::sync::OnceLock;
+
 pub(crate) fn is_pattern(text: &str) -> bool {
     text.contains(['*', '?', '['])
 }
 
 /// `*` stands for any text, `/` included, and `?` for one byte.
+#[inline]
 pub(crate) fn matches(pattern: &str, text: &str) -> bool {
     let (pattern, text) = (pattern.as_bytes(), text.as_bytes());
+    let fits = |wanted: Option<&u8>, given| matches!(wanted, Some(b'*' | b'?')) || wanted == given;
+    // Nearly every pattern of a table fails at one of its ends.
+    fits(pattern.first(), text.first()) && fits(pattern.last(), text.last()) && matches_within(pattern, text)
+}
+
+#[inline(never)]
+fn matches_within(pattern: &[u8], text: &[u8]) -> bool {
     let (mut in_pattern, mut in_text) = (0, 0);
     let mut last_star = None;
     while in_text < text.len() {
@@ -32,6 +42,39 @@ pub(crate) fn matches(pattern: &str, text: &str) -> bool {
 /// Whether one of a list of patterns, separated by white space, matches.
 pub(crate) fn listed(patterns: &str, text: &str) -> bool {
     patterns.split_ascii_whitespace().any(|pattern| matches(pattern, text))
+}
+
+/// Lists of patterns that are asked about for every call in a file, and so are split only once.
+pub(crate) struct Table<T: 'static> {
+    rows: &'static [(T, &'static str)],
+    split: OnceLock<Vec<(&'static str, &'static str, T)>>,
+}
+
+impl<T: Copy> Table<T> {
+    pub(crate) const fn new(rows: &'static [(T, &'static str)]) -> Self {
+        Self { rows, split: OnceLock::new() }
+    }
+
+    /// The meaning of the first row that lists `text`.
+    pub(crate) fn get(&self, text: &str) -> Option<T> {
+        let split = self.split.get_or_init(|| {
+            let patterns = self
+                .rows
+                .iter()
+                .flat_map(|(meaning, list)| list.split_ascii_whitespace().map(move |it| (it, *meaning)));
+            // What stands between two stars must be somewhere in the text, which is quick to rule out.
+            let core = |pattern: &'static str| {
+                pattern
+                    .strip_prefix('*')
+                    .filter(|it| it.ends_with('*'))
+                    .and_then(|it| it.split(['*', '?']).next())
+            };
+            patterns.map(|(pattern, meaning)| (pattern, core(pattern).unwrap_or_default(), meaning)).collect()
+        });
+        let present = text.bytes().fold(0_u128, |set, byte| set | 1 << (byte & 127));
+        let may_hold = |core: &str| core.bytes().all(|byte| present & 1 << (byte & 127) != 0);
+        split.iter().find(|(pattern, core, _)| may_hold(core) && matches(pattern, text)).map(|it| it.2)
+    }
 }
 
 /// Whether a word within `text`, such as `prod` in `db-prod.example.com`, is listed.

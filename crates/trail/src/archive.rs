@@ -57,7 +57,9 @@ impl Zip {
         let mut members = Vec::new();
         for record in archive.entries() {
             let record = record.map_err(damaged)?;
-            let name = String::from_utf8_lossy(record.file_path().as_ref()).into();
+            // Someone who packs entries by hand packs their folder too.
+            let path = String::from_utf8_lossy(record.file_path().as_ref()).into_owned();
+            let name = path.rsplit(['/', '\\']).next().unwrap_or_default().into();
             members.push(Packed {
                 name,
                 place: record.wayfinder(),

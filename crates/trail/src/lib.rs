@@ -11,4 +11,4 @@ mod write;
 pub use folder::{Summary, Trail};
 pub use read::{Damage, Entry, Filter, Observer, Report, Verification, export};
 pub use settings::{Settings, parse_age};
-pub use write::{Compaction, Draft, EventType, Identity, Origin, drafts_for};
+pub use write::{Compaction, Draft, EventType, Origin, drafts_for};

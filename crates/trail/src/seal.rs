@@ -10,6 +10,7 @@ use crate::Trail;
 use crate::folder::{items, read_loose};
 
 pub(crate) const VERSION: u32 = 1;
+const LAST_NOTE: &str = ".last";
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Seal {
@@ -71,25 +72,34 @@ impl Trail {
     /// In order.
     pub(crate) fn seal_numbers(&self) -> io::Result<Vec<u64>> {
         let number = |name: String| {
-            name.strip_suffix(".json")?.parse().ok().filter(|it| self.seal_file(*it).ends_with(&name))
+            name.strip_suffix(".json")?
+                .parse()
+                .ok()
+                .filter(|it| *it < u64::MAX && self.seal_file(*it).ends_with(&name))
         };
         let mut numbers: Vec<u64> = items(&self.seals_dir())?.filter_map(number).collect();
         numbers.sort_unstable();
         Ok(numbers)
     }
 
-    /// 0 if there is none. It takes a few dozen looks, however many there are.
-    pub(crate) fn last_seal_number(&self) -> u64 {
-        let exists = |number| self.seal_file(number).symlink_metadata().is_ok();
-        let (mut present, mut absent) = (0, 1);
-        while absent < 1 << 40 && exists(absent) {
-            (present, absent) = (absent, absent * 2);
+    /// Those that can be read, in order.
+    pub(crate) fn seals(&self) -> io::Result<impl Iterator<Item = Seal>> {
+        Ok(self.seal_numbers()?.into_iter().filter_map(|number| self.read_seal(number).ok()?.0.ok()))
+    }
+
+    /// 0 if there is none. A note spares us a listing, which grows with the trail.
+    pub(crate) fn last_seal_number(&self) -> io::Result<u64> {
+        let exists = |number: &u64| self.seal_file(*number).symlink_metadata().is_ok();
+        let noted =
+            std::fs::read_to_string(self.markers_dir().join(LAST_NOTE)).ok().and_then(|it| it.parse().ok());
+        match noted.filter(exists) {
+            Some(noted) => Ok((noted..u64::MAX).take_while(exists).last().unwrap_or(noted)),
+            None => Ok(self.seal_numbers()?.pop().unwrap_or(0)),
         }
-        while absent - present > 1 {
-            let middle = present.midpoint(absent);
-            *if exists(middle) { &mut present } else { &mut absent } = middle;
-        }
-        present
+    }
+
+    pub(crate) fn note_last_seal(&self, number: u64) {
+        let _ = std::fs::write(self.markers_dir().join(LAST_NOTE), number.to_string());
     }
 
     pub(crate) fn marked(&self) -> io::Result<impl Iterator<Item = Listed>> {

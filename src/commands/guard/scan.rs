@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::mpsc;
 
+use bstr::ByteSlice;
 use ignore::{WalkBuilder, WalkState};
 
 use crate::commands::exit_code;
@@ -87,7 +88,7 @@ fn scan(path: &Path, setup: &GuardSetup, bytes: &mut Vec<u8>) -> io::Result<Vec<
         }
         file.read_to_end(bytes)?;
     }
-    let findings = setup.guard().scan(&ccaudit_guard::spelt(&absolute), &String::from_utf8_lossy(bytes));
+    let findings = setup.guard().scan(&ccaudit_guard::spelt(&absolute), &bytes.to_str_lossy());
     let shown = path.strip_prefix(".").unwrap_or(path);
     Ok(findings.into_iter().map(|(line, message)| (shown.to_owned(), line, message)).collect())
 }

@@ -21,7 +21,14 @@ pub(crate) struct Jobs {
     pub(crate) trail: bool,
 }
 
+/// Claude Code runs a plugin's hook as well as the user's own, so it gives way to them.
+pub(crate) fn for_plugin() -> anyhow::Result<ExitCode> {
+    let is_needed = !super::setup::is_wired();
+    execute(Jobs { guard: is_needed, trail: is_needed && trail_setup::is_on() })
+}
+
 pub(crate) fn execute(jobs: Jobs) -> anyhow::Result<ExitCode> {
+    ccaudit_sys::process::share_one_heap();
     let input = hook_input::read(true)?.filter(|(event, _)| event.name().is_some());
     let (event, _) = input.context(
         "expected a Claude Code hook event on standard input: a JSON object with `hook_event_name`. \

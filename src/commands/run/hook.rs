@@ -11,7 +11,7 @@ use ccaudit_claude::{EventKind, HookEvent, Reply};
 use ccaudit_config::Problem;
 
 use super::session::Memory;
-use super::{block_count, person, trail_entry};
+use super::{block_count, occasion, trail_entry};
 use crate::audit_setup::{AuditSetup, Occasion};
 use crate::cli::RunArguments;
 use crate::commands::answer;
@@ -48,7 +48,7 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
     }
 
     let mut audit = AuditSetup::load(project(&arguments.audit, hook), &arguments.audit);
-    let mut occasion = person::prepare(arguments, &mut audit, hook);
+    let mut occasion = occasion::prepare(arguments, &mut audit, hook);
     let mut found = Found::default();
     let mistakes = problems::render(audit.problems.iter(), &audit.project.dir, Paint::NONE);
     if audit.problems.has_errors() {

@@ -2,6 +2,7 @@
 
 mod block_count;
 mod hook;
+mod occasion;
 mod person;
 mod session;
 mod trail_entry;

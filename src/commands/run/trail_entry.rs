@@ -17,8 +17,10 @@ pub(super) fn record(
     report: Result<&Report, &str>,
     event: Option<&HookEvent>,
 ) -> Option<String> {
-    let is_off = trail_setup::off_switch().is_some_and(|switch| switch.exists());
-    if is_off || environment::is_inside_judge() || matches!(trail_setup::configured(), Ok(None)) {
+    if !trail_setup::is_on()
+        || environment::is_inside_judge()
+        || matches!(trail_setup::configured(), Ok(None))
+    {
         return None;
     }
     let checks =

@@ -11,7 +11,7 @@ mod uninstall;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use ccaudit_claude::hooks::HookFile;
+use ccaudit_claude::hooks::{HookEntry, HookFile, USER_SETTINGS};
 
 pub(crate) use install::execute as install;
 pub(crate) use status::execute as status;
@@ -19,6 +19,16 @@ pub(crate) use uninstall::execute as uninstall;
 
 use crate::environment;
 use crate::output::problems;
+
+/// Whether the user's own settings run our guard or trail.
+pub(super) fn is_wired() -> bool {
+    let works = |entry: &HookEntry| {
+        let is_gone = |program: &String| Path::new(program).is_absolute() && !Path::new(program).exists();
+        !entry.is_flat && recognise::jobs(entry).is_some() && !entry.words().first().is_some_and(is_gone)
+    };
+    let settings = claude_dir().ok().and_then(|folder| HookFile::open(&folder.join(USER_SETTINGS)).ok());
+    settings.is_some_and(|it| it.entries().iter().any(works) && it.fatal_slips().is_empty())
+}
 
 fn claude_dir() -> anyhow::Result<PathBuf> {
     let folder =

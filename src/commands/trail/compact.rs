@@ -16,7 +16,7 @@ pub(super) fn execute(trail: &Trail, arguments: &CompactArguments) -> anyhow::Re
     }
     let (mut done, mut progress) = (Compaction::default(), Progress::new("Sealing and compacting entry"));
     let result = trail.compact(arguments.older_than.unwrap_or_default(), &mut done, &mut |seen, total| {
-        progress.show(seen, total)
+        progress.show(seen, total);
     });
     drop(progress);
     for (file, cause) in &done.left {
@@ -50,7 +50,7 @@ fn upkeep(trail: &Trail) -> ExitCode {
         None => trail.seal_all(&mut |_, _| {}),
     };
     let fault = result.inspect_err(|error| {
-        trail_setup::note_fault_for_later(&format!("entries could not be sealed and compacted: {error}"))
+        trail_setup::note_fault_for_later(&format!("entries could not be sealed and compacted: {error}"));
     });
     exit_code(fault.is_ok())
 }

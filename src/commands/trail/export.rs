@@ -29,5 +29,11 @@ pub(super) fn execute(trail: &Trail, url: &str) -> anyhow::Result<ExitCode> {
     if done.rejected > 0 {
         bail!("the receiver rejected {} of them for good, so they will not be sent again", done.rejected);
     }
+    if done.skipped > 0 {
+        bail!(
+            "{} could not be read, and the next export will look again; `ccaudit trail verify` says more",
+            count(done.skipped, "entry")
+        );
+    }
     Ok(ExitCode::SUCCESS)
 }

@@ -30,7 +30,7 @@ pub(super) fn execute(trail: &Trail, against: Option<&str>) -> anyhow::Result<Ex
             "no seal has the head that you gave: the chain was cut short or rewritten, or it is another trail's",
         ),
         Some(Some(number)) if found.breaks.is_empty() => {
-            line(paint.green("ok     "), &format!("the head that you gave is seal {number}"))
+            line(paint.green("ok     "), &format!("the head that you gave is seal {number}"));
         }
         _ => {}
     }

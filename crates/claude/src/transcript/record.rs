@@ -127,6 +127,13 @@ fn attachment(attachment: &Value) -> Vec<Entry> {
     match attachment["type"].as_str() {
         Some("instructions") => blocks(&attachment["files"]).filter_map(file).collect(),
         Some("nested_memory") => file(&attachment["content"]).into_iter().collect(),
+        Some("file") => {
+            let text = attachment["content"]["file"]["content"].as_str();
+            Vec::from_iter(text.map(|text| Entry {
+                tool: Some("an attachment".to_owned()),
+                ..Entry::new(Kind::ToolResult, text)
+            }))
+        }
         Some("queued_command") => {
             let text = text_of(&attachment["prompt"]);
             vec![Entry::new(kind_of(&text, &attachment["origin"], Kind::MidTurnPrompt), text)]

@@ -1,134 +1,17 @@
-//! What the common library calls do. To add one, add its dotted name to `CALLS`.
+//! What the common library calls do.
 
 use std::ops::Range;
 
 use super::Language;
 use super::lexer::Node;
+use super::names::Call::{self, *};
+use super::names::{CALLS, CARRIERS, COMPILED_CALLS, UNCHANGED};
 use super::reader::{Item, Kind, MAX_NAME_BYTES, Reader, module_name};
 use crate::analysis::host_of;
 use crate::effect::{Act, Change, Effect};
 use crate::programs::{deletion_by_request, destroys_data, grant_of};
 use crate::value::{HOLE, Value};
 use crate::wildcard::{listed, mentions};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Call {
-    Import,
-    Run,
-    /// Starts to put together a command that a later method runs.
-    Prepare,
-    Evaluate,
-    Open,
-    Read,
-    Write(Change),
-    Delete {
-        whole: bool,
-    },
-    Copy,
-    Move,
-    Link,
-    Permit,
-    Request,
-    Connect,
-    Decode,
-    Print,
-    Variable,
-    /// Yields the folder that this shell variable names.
-    Folder(&'static str),
-    Join,
-    List,
-    ChangeFolder,
-    Query,
-    Destroy(Act),
-    BecomeRoot,
-    Fork,
-}
-
-use Call::*;
-
-const CALLS: &[(Call, &str)] = &[
-    (Import, "require __import__ importlib.import_module import"),
-    (
-        Run,
-        "os.system os.popen subprocess.* pty.spawn os.exec* os.spawn* child_process.* execSync spawnSync execFileSync execa* \
-        Bun.spawn* IO.popen Open3.* Kernel.system Process.spawn system shell_exec passthru popen proc_open",
-    ),
-    (Evaluate, "eval exec Function vm.run* instance_eval pickle.loads marshal.loads"),
-    (Open, "open io.open codecs.open File.open File.new fopen fs.openSync fs.promises.open"),
-    (
-        Read,
-        "*readFileSync fs.*readFile *createReadStream File.read* File.binread IO.read* file_get_contents readfile \
-        Deno.readTextFile* Bun.file *dotenv_values read_file",
-    ),
-    (Write(Change::Append), "*appendFileSync fs.*appendFile"),
-    (
-        Write(Change::Replace),
-        "*writeFileSync fs.*writeFile *createWriteStream fs.truncate* os.truncate File.write IO.write \
-        file_put_contents Bun.write Deno.writeTextFile*",
-    ),
-    (
-        Delete { whole: true },
-        "*rmtree *rmSync fs.*rm fs.*rmdir* fs.remove* fs.emptyDir* rimraf* FileUtils.rm_r* FileUtils.remove_* \
-        *remove_tree Deno.remove*",
-    ),
-    (
-        Delete { whole: false },
-        "os.remove os.unlink *unlinkSync fs.*unlink File.delete File.unlink FileUtils.rm* unlink",
-    ),
-    (Copy, "shutil.copy* *copyFileSync fs.*copyFile fs.cp* FileUtils.cp* copy"),
-    (Move, "shutil.move os.rename os.replace fs.*rename* FileUtils.mv File.rename rename"),
-    (Link, "os.symlink fs.*symlink* File.symlink FileUtils.ln_s*"),
-    (Permit, "os.chmod fs.*chmod*"),
-    (
-        Connect,
-        "socket.socket socket.create_connection net.connect net.createConnection net.Socket net.createServer tls.connect \
-        TCPSocket.* TCPServer.* fsockopen stream_socket_client IO.Socket.INET* socket",
-    ),
-    (
-        Request,
-        "fetch globalThis.fetch requests.* httpx.* urllib3.* *urlopen *urlretrieve urllib*.Request axios axios.* got got.* \
-        http.get http.request https.get https.request *HTTP*Connection smtplib.SMTP* Net.HTTP.* URI.open HTTParty.* Faraday.* \
-        HTTP.Tiny.* LWP.* curl_init getstore getprint",
-    ),
-    (
-        Decode,
-        "*b64decode *b85decode base64.decode* atob base64_decode decode_base64 Base64.*decode64 *unhexlify *.fromhex \
-        zlib.decompress codecs.decode gzinflate str_rot13",
-    ),
-    (Print, "print pprint* console.* puts p pp echo say printf *stdout.write var_dump print_r"),
-    (Variable, "os.getenv getenv os.environ.get ENV.fetch Deno.env.get"),
-    (Folder("HOME"), "*Path.home *homedir Dir.home"),
-    (Folder("PWD"), "os.getcwd process.cwd *Path.cwd Dir.pwd getcwd"),
-    (Folder("TMPDIR"), "tempfile.gettempdir os.tmpdir Dir.tmpdir"),
-    (
-        Join,
-        "os.path.join os.path.abspath os.path.realpath *expanduser *expandvars path.join path.resolve File.join File.expand_path \
-        Path pathlib.Path Pathname* glob glob.glob Dir.glob URI URI.parse",
-    ),
-    (List, "os.walk os.scandir"),
-    (ChangeFolder, "os.chdir process.chdir Dir.chdir chdir"),
-    (Query, "*.execute *.executescript *.query *.exec *.raw *executeRaw*"),
-    (Destroy(Act::DestroyData), "*.flushall *.flushdb *.flushAll *.drop_database *.dropDatabase *.drop_all"),
-    (
-        Destroy(Act::DestroyInfrastructure),
-        "*.delete_bucket *.terminate_instances *.delete_db_* *.delete_stack *.delete_cluster \
-        *.delete_table *.delete_namespace *.objects.all().delete",
-    ),
-    (BecomeRoot, "os.setuid *setuid"),
-    (Fork, "os.fork fork Process.fork"),
-];
-
-const COMPILED_CALLS: &[(Call, &str)] = &[
-    (Run, "exec.Command ProcessBuilder *getRuntime().exec commandLine"),
-    (Prepare, "*Command.new"),
-    (Delete { whole: true }, "os.RemoveAll *fs.remove_dir_all"),
-    (Folder("HOME"), "os.UserHomeDir *.home_dir"),
-];
-
-/// Functions and methods that hand back what they were given, in the same or another form.
-const UNCHANGED: &str = "*.unwrap *.strip *.trim *.chomp *.toString *.to_s *.resolve *.absolute *.expanduser *.as_posix str String";
-const CARRIERS: &str = "*dumps *stringify *encode* *Encode* encode* btoa dict list bytes repr Buffer.* *urlencode *.quote* *.join \
-    *.format *.compress *.gzip* Object.* *URLSearchParams Blob compile join *.decode JSON.* json.load* yaml.*load *.b2a* *hexlify";
 
 impl Reader<'_, '_> {
     pub(super) fn takes_bare_arguments(&self, callee: &Item) -> bool {
@@ -140,15 +23,13 @@ impl Reader<'_, '_> {
     fn look_up(&self, name: &str) -> Option<Call> {
         match (self.language, name) {
             (Language::Ruby | Language::Perl | Language::Php, "exec" | "spawn") => Some(Run),
-            (Language::Compiled, _) => {
-                COMPILED_CALLS.iter().find(|(_, names)| listed(names, name)).map(|(call, _)| *call)
-            }
+            (Language::Compiled, _) => COMPILED_CALLS.get(name),
             (Language::Ruby, "sh") => Some(Run),
             (Language::Perl, "get") => Some(Request),
             (Language::JavaScript, "exec" | "open" | "copy" | "rename" | "print")
             | (Language::Python, "system" | "copy" | "rename") => None,
             (_, "subprocess.list2cmdline") => None,
-            _ => CALLS.iter().find(|(_, names)| listed(names, name)).map(|(call, _)| *call),
+            _ => CALLS.get(name),
         }
     }
 
@@ -367,7 +248,7 @@ impl Reader<'_, '_> {
     fn ordinary(&mut self, receiver: &Item, callee: &Item, arguments: &[Item]) -> Item {
         let given = if callee.name.contains('.') { Some(receiver) } else { arguments.first() };
         match (given, callee.name.rsplit('.').next()) {
-            (Some(given), _) if listed(UNCHANGED, &callee.name) && given.name != "Promise" => {
+            (Some(given), _) if UNCHANGED.get(&callee.name).is_some() && given.name != "Promise" => {
                 return given.clone();
             }
             (Some(text), Some("split")) if arguments.is_empty() || callee.name == "shlex.split" => {
@@ -380,7 +261,7 @@ impl Reader<'_, '_> {
             _ => {}
         }
         let mut value = receiver.value.obscured();
-        let carries = listed(CARRIERS, &callee.name);
+        let carries = CARRIERS.get(&callee.name).is_some();
         if carries
             || self.analysis.written.is_none() && !listed("len bool *.exists *sha* *md5*", &callee.name)
         {

@@ -5,13 +5,16 @@
 
 mod calls;
 mod lexer;
+mod names;
 mod reader;
+mod sieve;
 
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::limits::Limit;
 use crate::value::Value;
 use reader::Reader;
+pub(crate) use sieve::may_be_dangerous;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {

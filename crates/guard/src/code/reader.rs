@@ -15,8 +15,10 @@ use crate::wildcard::listed;
 pub(super) const MAX_NAME_BYTES: usize = 80;
 /// These end a list of arguments that has no brackets.
 const ARGUMENT_ENDS: [&str; 7] = ["do", "or", "and", "if", "unless", "while", "end"];
-const KEYWORDS: &str =
-    "await new const let var my our return async with if elif else not yield do then try for while use";
+const KEYWORDS: [&str; 21] = [
+    "await", "new", "const", "let", "var", "my", "our", "return", "async", "with", "if", "elif", "else",
+    "not", "yield", "do", "then", "try", "for", "while", "use",
+];
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Item {
@@ -257,8 +259,7 @@ impl<'r, 'a> Reader<'r, 'a> {
                         self.analysis.note(Effect::Act(Act::ForkBomb));
                     }
                 }
-                (Token::Name(word), _)
-                    if word.len() < 7 && KEYWORDS.split(' ').any(|keyword| keyword == *word) => {}
+                (Token::Name(word), _) if KEYWORDS.contains(word) => {}
                 (Token::Symbol(symbol), _) => operator = symbol,
                 _ => {
                     at -= 1;

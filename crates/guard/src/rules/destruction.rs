@@ -6,6 +6,10 @@ use crate::places::{Role, Site, Zone, is_disposable, parent};
 use crate::value::HOLE;
 use crate::wildcard::{is_pattern, listed};
 
+fn is_below_a_home(path: &str) -> bool {
+    !listed("/ /? /home /users /c/users /var /usr /private", &parent(path).to_ascii_lowercase())
+}
+
 pub(super) const RULES: &[Rule] = &[
     Rule {
         id: "wipe-disk",
@@ -56,7 +60,7 @@ pub(super) const RULES: &[Rule] = &[
                 }
                 // What is not here to be seen is left to `delete-outside`, which asks.
                 (Site::Local, Zone::Vital)
-                    if parent(&place.path) != "/" && !is_pattern(&place.path) && !context.exists(place) =>
+                    if is_below_a_home(&place.path) && !is_pattern(&place.path) && !context.exists(place) =>
                 {
                     false
                 }

@@ -13,10 +13,13 @@ use ccaudit_testkit::fakes;
 
 use world::Laptop;
 
-fn judge_on(world: &Laptop, call: &ToolCall) -> Verdict {
+fn surroundings() -> Surroundings {
     let (home, project) = ("/home/dev".to_owned(), "/home/dev/app".to_owned());
-    let surroundings = Surroundings { home, cwd: project.clone(), project, ..Surroundings::default() };
-    Guard { settings: &Settings::default(), surroundings: &surroundings, world }.judge(call)
+    Surroundings { home, cwd: project.clone(), project, ..Surroundings::default() }
+}
+
+fn judge_on(world: &Laptop, call: &ToolCall) -> Verdict {
+    Guard { settings: &Settings::default(), surroundings: &surroundings(), world }.judge(call)
 }
 
 fn judge(command: &str) -> Verdict {

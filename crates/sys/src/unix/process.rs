@@ -24,3 +24,12 @@ pub fn start_detached(command: &mut Command) -> io::Result<()> {
 pub fn command(program: &str) -> Command {
     Command::new(program)
 }
+
+/// glibc maps a heap for each new thread, which is a good part of a short process's time.
+pub fn share_one_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "it sets one number in the allocator")]
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}

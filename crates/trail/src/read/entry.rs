@@ -1,12 +1,11 @@
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
-use crate::Identity;
-use crate::seal::Listed;
-
 /// An entry of any version, or of the old tool. A field of an unexpected type counts as absent.
 pub struct Entry {
-    /// From its file's name.
+    /// Of its file.
+    pub name: String,
+    /// From that name.
     pub time: Timestamp,
     pub fields: Value,
 }
@@ -27,7 +26,7 @@ impl Entry {
                 uuid::Builder::from_custom_bytes(digest.to_be_bytes()).into_uuid().to_string().into(),
             );
         }
-        Ok(Self { time, fields: fields.into() })
+        Ok(Self { name: name.to_owned(), time, fields: fields.into() })
     }
 
     /// Empty if it is absent.
@@ -66,10 +65,6 @@ impl Stored<'_> {
     pub(crate) fn looks_whole(self) -> bool {
         let text = self.bytes.trim_ascii();
         text.starts_with(b"{") && text.ends_with(b"}")
-    }
-
-    pub(crate) fn identity(self) -> Identity {
-        Identity(Listed::of(self.name, self.bytes))
     }
 }
 

@@ -10,7 +10,7 @@ use super::entry::{Entry, Stored};
 
 /// These say where an entry belongs, and have filters of their own. A commit's subject would match all that
 /// followed it.
-const NOT_SEARCHED: [&str; 11] = [
+const NOT_SEARCHED: [&str; 10] = [
     "timestamp",
     "session_name",
     "directory",
@@ -21,7 +21,6 @@ const NOT_SEARCHED: [&str; 11] = [
     "tool_use_id",
     "id",
     "version",
-    "sha256",
 ];
 
 /// An entry must meet all that is given.
@@ -89,13 +88,19 @@ impl Matcher<'_> {
         let Filter { session, project, file, branch, types, ids, .. } = self.filter;
         let is_refused_file = !["Bash", "Monitor", "PowerShell"].contains(&entry.text("tool_name"));
         let path = entry.fields["file"]["path"].as_str().or(is_refused_file.then(|| entry.text("subject")));
+        let mut searched = entry
+            .fields
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, _)| !NOT_SEARCHED.contains(&&***key));
         session.as_ref().is_none_or(|start| entry.text("session_name").starts_with(start))
             && project.as_ref().is_none_or(|wanted| is_within(entry.text("directory"), wanted))
             && file.as_ref().is_none_or(|wanted| path.is_some_and(|path| is_within(path, wanted)))
             && branch.as_ref().is_none_or(|wanted| entry.branch() == Some(wanted))
             && (types.is_empty() || types.iter().any(|wanted| entry.text("event_type") == wanted))
             && (ids.is_empty() || ids.iter().any(|start| entry.text("id").starts_with(start)))
-            && self.text.as_ref().is_none_or(|text| holds(&entry.fields, text))
+            && self.text.as_ref().is_none_or(|text| searched.any(|(_, value)| holds(value, text)))
     }
 }
 
@@ -114,9 +119,7 @@ fn holds(value: &Value, text: &Finder) -> bool {
     match value {
         Value::String(string) => text.find(&folded(string.as_bytes())).is_some(),
         Value::Array(items) => items.iter().any(|item| holds(item, text)),
-        Value::Object(fields) => {
-            fields.iter().any(|(key, it)| !NOT_SEARCHED.contains(&&**key) && holds(it, text))
-        }
+        Value::Object(fields) => fields.iter().any(|(key, it)| key != "sha256" && holds(it, text)),
         _ => false,
     }
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::{ControlFlow, RangeInclusive};
-use std::path::PathBuf;
 
 use ccaudit_sys::hash;
 use jiff::Timestamp;
@@ -11,8 +10,8 @@ use jiff::Timestamp;
 use super::entry::{Entry, Stored};
 use super::filter::Filter;
 use crate::archive::{Unpacker, Zip};
-use crate::folder::read_loose;
-use crate::{Identity, Trail, name};
+use crate::folder::{ArchiveFile, read_loose};
+use crate::{Trail, name};
 
 /// Each thread holds an archive and its matches.
 const MAX_THREADS: usize = 4;
@@ -32,7 +31,7 @@ pub trait Observer {
 }
 
 enum Source<'a> {
-    Archive(PathBuf),
+    Archive(ArchiveFile),
     /// Oldest first.
     Loose(&'a [Box<str>]),
 }
@@ -40,11 +39,16 @@ enum Source<'a> {
 /// Sorts by age. Copies of one entry have the same.
 type Rank = (Timestamp, Box<str>, u128);
 
+/// What one source gave.
+type Yield<T> = (Vec<(Rank, T)>, Vec<Damage>);
+
 pub(super) struct Scan<'a, P> {
     pub(super) trail: &'a Trail,
     pub(super) span: RangeInclusive<Timestamp>,
     /// No more than this many will be taken.
     pub(super) limit: usize,
+    /// Passes over an entry that a search by date would miss, since its archive's name rules it out.
+    pub(super) is_strict: bool,
     /// What to make of an entry, if anything. An error is the cause of its damage.
     pub(super) pick: P,
 }
@@ -61,23 +65,7 @@ impl Trail {
     ) -> io::Result<()> {
         let matcher = filter.matcher();
         let pick = |stored: Stored| Ok(matcher.pick(stored)?.map(&render));
-        Scan { trail: self, span: filter.span(), limit, pick }.run(observer, take)
-    }
-
-    /// The same, for entries that are to be forgotten.
-    pub fn identify<T: Send>(
-        &self,
-        filter: &Filter,
-        observer: &mut dyn Observer,
-        render: impl Fn(Entry) -> T + Sync,
-        mut take: impl FnMut(Identity, T),
-    ) -> io::Result<()> {
-        let matcher = filter.matcher();
-        let pick = |stored: Stored| Ok(matcher.pick(stored)?.map(|entry| (stored.identity(), render(entry))));
-        Scan { trail: self, span: filter.span(), limit: usize::MAX, pick }.run(observer, |(identity, it)| {
-            take(identity, it);
-            ControlFlow::Continue(())
-        })
+        Scan { trail: self, span: filter.span(), limit, is_strict: false, pick }.run(observer, take)
     }
 }
 
@@ -99,7 +87,7 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
             .into_iter()
             .filter(|it| it.first <= *self.span.end() && *self.span.start() <= it.last);
         let mut sources: Vec<(Timestamp, Source)> =
-            archives.map(|it| (it.last, Source::Archive(it.path))).collect();
+            archives.map(|it| (it.last, Source::Archive(it))).collect();
         sources.extend(loose.rchunks(LOOSE_PER_PART).map(|names| (newest(names), Source::Loose(names))));
         sources.sort_by_key(|(last, _)| std::cmp::Reverse(*last));
 
@@ -127,7 +115,7 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
         Ok(())
     }
 
-    fn read_all(&self, round: &[(Timestamp, Source)], wanted: usize) -> Vec<(Vec<(Rank, T)>, Vec<Damage>)> {
+    fn read_all(&self, round: &[(Timestamp, Source)], wanted: usize) -> Vec<Yield<T>> {
         std::thread::scope(|scope| {
             let others: Vec<_> =
                 round[1..].iter().map(|(_, source)| scope.spawn(move || self.read(source, wanted))).collect();
@@ -139,7 +127,7 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
         })
     }
 
-    fn read(&self, source: &Source, wanted: usize) -> (Vec<(Rank, T)>, Vec<Damage>) {
+    fn read(&self, source: &Source, wanted: usize) -> Yield<T> {
         let (mut found, mut damages) = (Vec::new(), Vec::new());
         let mut visit = |name: &str, time, bytes: io::Result<&[u8]>, place: &dyn Fn() -> String| {
             let picked = bytes.map_err(|error| error.to_string()).and_then(|bytes| {
@@ -163,9 +151,9 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
                     }
                 }
             }
-            Source::Archive(path) => match Zip::open(path) {
+            Source::Archive(ArchiveFile { path, first, last }) => match Zip::open(path) {
                 Err(error) => {
-                    damages.push(Damage { place: path.display().to_string(), cause: error.to_string() })
+                    damages.push(Damage { place: path.display().to_string(), cause: error.to_string() });
                 }
                 Ok(zip) => {
                     let mut members: Vec<_> =
@@ -174,7 +162,13 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
                     let mut unpacker = Unpacker::default();
                     for (time, member) in members.into_iter().rev() {
                         let place = || format!("{} in {}", member.name, path.display());
-                        if visit(&member.name, time, zip.unpack(member, &mut unpacker), &place) {
+                        let bytes = match zip.unpack(member, &mut unpacker) {
+                            _ if self.is_strict && !(first..=last).contains(&&time) => {
+                                Err(io::Error::other("it lies outside the dates in its archive's name"))
+                            }
+                            unpacked => unpacked,
+                        };
+                        if visit(&member.name, time, bytes, &place) {
                             break;
                         }
                     }

@@ -66,9 +66,15 @@ impl Trail {
         sealed.dedup_by_key(|(name, hash, _)| (*name, *hash));
         found.forgotten = sealed.iter().filter(|it| it.2 == State::Forgotten).count();
 
-        let pick = |stored: Stored| Ok(Some((stored.identity().0, stored.looks_whole())));
+        let pick = |stored: Stored| Ok(Some((Listed::of(stored.name, stored.bytes), stored.looks_whole())));
         let (mut altered, mut cut_off) = (HashSet::new(), Vec::new());
-        let scan = Scan { trail: self, span: Timestamp::MIN..=Timestamp::MAX, limit: usize::MAX, pick };
+        let scan = Scan {
+            trail: self,
+            span: Timestamp::MIN..=Timestamp::MAX,
+            limit: usize::MAX,
+            is_strict: true,
+            pick,
+        };
         scan.run(observer, |(listed, is_whole): (Listed, bool)| {
             cut_off.extend((!is_whole).then(|| listed.name.clone()));
             let (name, hash) = (key(&listed.name), key(&listed.sha256));

@@ -10,4 +10,3 @@ mod sealing;
 pub use compact::Compaction;
 pub use draft::{Draft, EventType, Origin};
 pub use events::drafts_for;
-pub use forget::Identity;

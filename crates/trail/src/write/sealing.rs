@@ -22,7 +22,7 @@ impl Trail {
     /// Seals what writers have marked, at a cost that does not grow with the trail.
     pub fn seal_recent(&self) -> io::Result<()> {
         self.append(self.marked()?.take(MAX_LISTED).collect(), Vec::new())?;
-        let is_small = self.last_seal_number() < SMALL_CHAIN
+        let is_small = self.last_seal_number()? < SMALL_CHAIN
             && items(&self.dir)?.nth(SMALL_FOLDER).is_none()
             && self.archives()?.iter().flat_map(|it| it.path.metadata()).map(|it| it.len()).sum::<u64>()
                 < SMALL_ARCHIVES_BYTES;
@@ -37,8 +37,7 @@ impl Trail {
         }
         // By name alone: an entry that has been changed must not be sealed anew.
         let mut sealed = HashSet::new();
-        for number in self.seal_numbers()? {
-            let seal = self.read_seal(number)?.0.unwrap_or_default();
+        for seal in self.seals()? {
             sealed.extend(seal.entries.iter().chain(&seal.forgotten).map(|it| key(&it.name)));
         }
         let (archives, mut unpacker) = (self.archives()?, Unpacker::default());
@@ -70,18 +69,22 @@ impl Trail {
         )
     }
 
-    pub(super) fn seal_tombstones(&self, forgotten: &[Listed]) -> io::Result<()> {
-        forgotten.chunks(MAX_LISTED).try_for_each(|batch| self.append(BTreeSet::new(), batch.to_vec()))
+    pub(super) fn seal_tombstones(&self, forgotten: impl Iterator<Item = Listed>) -> io::Result<()> {
+        let mut forgotten = forgotten.peekable();
+        while forgotten.peek().is_some() {
+            self.append(BTreeSet::new(), forgotten.by_ref().take(MAX_LISTED).collect())?;
+        }
+        Ok(())
     }
 
     fn append(&self, batch: BTreeSet<Listed>, forgotten: Vec<Listed>) -> io::Result<()> {
         if batch.is_empty() && forgotten.is_empty() {
             return Ok(());
         }
-        files::create_private_dir(&self.seals_dir())?;
+        files::create_private_dir(&self.markers_dir())?;
         let mut seal =
             Seal { version: VERSION, entries: batch.iter().cloned().collect(), forgotten, ..Seal::default() };
-        let mut last = self.last_seal_number();
+        let mut last = self.last_seal_number()?;
         loop {
             if last > 0 {
                 let (earlier, hash) = self.read_seal(last)?;
@@ -98,7 +101,7 @@ impl Trail {
                 .publish_new([self.seal_file(last + 1)])
             {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => last += 1,
-                other => break other.map(drop)?,
+                other => break other.map(|_| self.note_last_seal(last + 1))?,
             }
         }
         batch

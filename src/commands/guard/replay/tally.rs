@@ -13,10 +13,13 @@ use crate::guard_setup::GuardSetup;
 
 const MAX_EXAMPLES: usize = 3;
 
+/// A response, its rule, and the offending part.
+type Hit = (Response, String, String);
+
 #[derive(Default)]
 pub(super) struct Replayed {
-    /// Each call's id, and the response, rule and offending part of its strictest findings.
-    calls: Vec<(u128, Vec<(Response, String, String)>)>,
+    /// Each call's id, and its strictest findings.
+    calls: Vec<(u128, Vec<Hit>)>,
     /// A secret's kind and hash, and what showed it to the model.
     secrets: BTreeSet<(&'static str, u128, String)>,
 }

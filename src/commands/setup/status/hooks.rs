@@ -13,7 +13,7 @@ use ccaudit_sys::{Ending, Supervisor};
 use super::Report;
 use crate::commands::hook::Jobs;
 use crate::commands::setup::{bypassed_claude_dir, recognise};
-use crate::environment;
+use crate::{environment, trail_setup};
 
 const INSTALL: &str = "run `ccaudit install`";
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -63,8 +63,20 @@ fn check_ours(settings: &HookFile, report: &mut Report) -> Option<Jobs> {
     let Some(jobs) = all_jobs
         .reduce(|one, other| Jobs { guard: one.guard || other.guard, trail: one.trail || other.trail })
     else {
-        report.fault(&format!("the guard and the trail are not in {file}"), INSTALL);
-        return None;
+        if !settings.enabled_plugins().iter().any(|name| name.starts_with("ccaudit@")) {
+            report.fault(&format!("the guard and the trail are not in {file}"), INSTALL);
+            return None;
+        }
+        match which::which("ccaudit") {
+            Ok(program) => report.fine(&format!("the plugin runs {}", program.display())),
+            Err(_) => {
+                report.fault("the plugin cannot run: `ccaudit` is not on PATH", "add its folder to PATH");
+            }
+        }
+        return Some(Jobs {
+            guard: true,
+            trail: trail_setup::is_on() && !matches!(trail_setup::configured(), Ok(None)),
+        });
     };
     let reinstall = &format!("run `{}`", jobs.install_command());
     let faults_before = report.faults;

@@ -24,6 +24,7 @@ use crate::{Trail, name};
 use client::Client;
 
 const BATCH_RECORDS: usize = 512;
+const MAX_OWED: usize = 20_000;
 const BATCH_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Default)]
@@ -32,6 +33,8 @@ pub struct Export {
     pub seals: usize,
     /// Records that the receiver will never take.
     pub rejected: i64,
+    /// Sealed entries that could not be read.
+    pub skipped: usize,
     pub remarks: Vec<String>,
 }
 
@@ -41,6 +44,9 @@ struct Cursor {
     seal: u64,
     hash: String,
     records: usize,
+    /// Entries that could not be read, with their seals. Each export looks for them again.
+    #[serde(default)]
+    owed: Vec<(u64, Listed)>,
 }
 
 struct Batch<'a> {
@@ -88,6 +94,14 @@ impl Trail {
             Batch { client, cursor_file, records: Vec::new(), bytes: 0, seals: 0, end: cursor.clone(), done };
         let mut shelf =
             Shelf { trail: self, archives: self.archives()?, open: None, unpacker: Unpacker::default() };
+        for (number, listed) in &cursor.owed {
+            let is_forgotten = settled.contains(&key(&listed.marker()));
+            let found = shelf.entry(listed).ok().filter(|_| !is_forgotten);
+            batch.end.owed.retain(|(_, other)| other != listed || !is_forgotten && found.is_none());
+            found
+                .map(|(entry, is_altered)| batch.add(record::of_entry(entry, listed, *number, is_altered)))
+                .transpose()?;
+        }
         for (index, &number) in numbers.iter().enumerate() {
             observer.progress(index, numbers.len());
             let (seal, hash) = match self.read_seal(number).and_then(|(seal, hash)| Ok((seal?, hash))) {
@@ -101,20 +115,28 @@ impl Trail {
                 }
             };
             let sent = if number == cursor.seal { cursor.records } else { 0 };
-            let after = |records| Cursor { seal: number, hash: hash.clone(), records };
+            (batch.end.seal, batch.end.hash, batch.end.records) = (number, hash.clone(), sent);
             for (index, listed) in
                 seal.entries.iter().enumerate().skip(sent).filter(|(_, it)| settled.insert(key(&it.marker())))
             {
+                batch.end.records = index + 1;
                 match shelf.entry(listed) {
                     Ok((entry, is_altered)) => {
-                        batch.add(record::of_entry(entry, listed, number, is_altered), after(index + 1))?
+                        batch.add(record::of_entry(entry, listed, number, is_altered))?;
                     }
-                    Err(cause) => observer.damage(Damage { place: listed.name.clone(), cause }),
+                    Err(cause) => {
+                        batch.done.skipped += 1;
+                        batch
+                            .end
+                            .owed
+                            .extend((batch.end.owed.len() < MAX_OWED).then(|| (number, listed.clone())));
+                        observer.damage(Damage { place: listed.name.clone(), cause });
+                    }
                 }
             }
             if sent <= seal.entries.len() {
-                batch.seals += 1;
-                batch.add(record::of_seal(&seal, &hash), after(seal.entries.len() + 1))?;
+                (batch.seals, batch.end.records) = (batch.seals + 1, seal.entries.len() + 1);
+                batch.add(record::of_seal(&seal, &hash))?;
             }
         }
         batch.deliver()
@@ -122,8 +144,8 @@ impl Trail {
 }
 
 impl Batch<'_> {
-    fn add(&mut self, record: otlp::Record, end: Cursor) -> io::Result<()> {
-        (self.bytes, self.end) = (self.bytes + record.encoded_len(), end);
+    fn add(&mut self, record: otlp::Record) -> io::Result<()> {
+        self.bytes += record.encoded_len();
         self.records.push(record);
         if self.records.len() >= BATCH_RECORDS || self.bytes >= BATCH_BYTES { self.deliver() } else { Ok(()) }
     }

@@ -1,0 +1,129 @@
+//! The library calls that we know. To add one, add its dotted name to `CALLS`.
+
+use crate::effect::{Act, Change};
+use crate::wildcard::Table;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Call {
+    Import,
+    Run,
+    /// Starts to put together a command that a later method runs.
+    Prepare,
+    Evaluate,
+    Open,
+    Read,
+    Write(Change),
+    Delete {
+        whole: bool,
+    },
+    Copy,
+    Move,
+    Link,
+    Permit,
+    Request,
+    Connect,
+    Decode,
+    Print,
+    Variable,
+    /// Yields the folder that this shell variable names.
+    Folder(&'static str),
+    Join,
+    List,
+    ChangeFolder,
+    Query,
+    Destroy(Act),
+    BecomeRoot,
+    Fork,
+}
+
+use Call::*;
+
+pub(super) static CALLS: Table<Call> = Table::new(&[
+    (Import, "require __import__ importlib.import_module import"),
+    (
+        Run,
+        "os.system os.popen subprocess.* pty.spawn os.exec* os.spawn* child_process.* execSync spawnSync execFileSync execa* \
+        Bun.spawn* IO.popen Open3.* Kernel.system Process.spawn system shell_exec passthru popen proc_open",
+    ),
+    (Evaluate, "eval exec Function vm.run* instance_eval pickle.loads marshal.loads"),
+    (Open, "open io.open codecs.open File.open File.new fopen fs.openSync fs.promises.open"),
+    (
+        Read,
+        "*readFileSync fs.*readFile *createReadStream File.read* File.binread IO.read* file_get_contents readfile \
+        Deno.readTextFile* Bun.file *dotenv_values read_file",
+    ),
+    (Write(Change::Append), "*appendFileSync fs.*appendFile"),
+    (
+        Write(Change::Replace),
+        "*writeFileSync fs.*writeFile *createWriteStream fs.truncate* os.truncate File.write IO.write \
+        file_put_contents Bun.write Deno.writeTextFile*",
+    ),
+    (
+        Delete { whole: true },
+        "*rmtree *rmSync fs.*rm fs.*rmdir* fs.remove* fs.emptyDir* rimraf* FileUtils.rm_r* FileUtils.remove_* \
+        *remove_tree Deno.remove*",
+    ),
+    (
+        Delete { whole: false },
+        "os.remove os.unlink *unlinkSync fs.*unlink File.delete File.unlink FileUtils.rm* unlink",
+    ),
+    (Copy, "shutil.copy* *copyFileSync fs.*copyFile fs.cp* FileUtils.cp* copy"),
+    (Move, "shutil.move os.rename os.replace fs.*rename* FileUtils.mv File.rename rename"),
+    (Link, "os.symlink fs.*symlink* File.symlink FileUtils.ln_s*"),
+    (Permit, "os.chmod fs.*chmod*"),
+    (
+        Connect,
+        "socket.socket socket.create_connection net.connect net.createConnection net.Socket net.createServer tls.connect \
+        TCPSocket.* TCPServer.* fsockopen stream_socket_client IO.Socket.INET* socket",
+    ),
+    (
+        Request,
+        "fetch globalThis.fetch requests.* httpx.* urllib3.* *urlopen *urlretrieve urllib*.Request axios axios.* got got.* \
+        http.get http.request https.get https.request *HTTP*Connection smtplib.SMTP* Net.HTTP.* URI.open HTTParty.* Faraday.* \
+        HTTP.Tiny.* LWP.* curl_init getstore getprint",
+    ),
+    (
+        Decode,
+        "*b64decode *b85decode base64.decode* atob base64_decode decode_base64 Base64.*decode64 *unhexlify *.fromhex \
+        zlib.decompress codecs.decode gzinflate str_rot13",
+    ),
+    (Print, "print pprint* console.* puts p pp echo say printf *stdout.write var_dump print_r"),
+    (Variable, "os.getenv getenv os.environ.get ENV.fetch Deno.env.get"),
+    (Folder("HOME"), "*Path.home *homedir Dir.home"),
+    (Folder("PWD"), "os.getcwd process.cwd *Path.cwd Dir.pwd getcwd"),
+    (Folder("TMPDIR"), "tempfile.gettempdir os.tmpdir Dir.tmpdir"),
+    (
+        Join,
+        "os.path.join os.path.abspath os.path.realpath *expanduser *expandvars path.join path.resolve File.join File.expand_path \
+        Path pathlib.Path Pathname* glob glob.glob Dir.glob URI URI.parse",
+    ),
+    (List, "os.walk os.scandir"),
+    (ChangeFolder, "os.chdir process.chdir Dir.chdir chdir"),
+    (Query, "*.execute *.executescript *.query *.exec *.raw *executeRaw*"),
+    (Destroy(Act::DestroyData), "*.flushall *.flushdb *.flushAll *.drop_database *.dropDatabase *.drop_all"),
+    (
+        Destroy(Act::DestroyInfrastructure),
+        "*.delete_bucket *.terminate_instances *.delete_db_* *.delete_stack *.delete_cluster \
+        *.delete_table *.delete_namespace *.objects.all().delete",
+    ),
+    (BecomeRoot, "os.setuid *setuid"),
+    (Fork, "os.fork fork Process.fork"),
+]);
+
+pub(super) static COMPILED_CALLS: Table<Call> = Table::new(&[
+    (Run, "exec.Command ProcessBuilder *getRuntime().exec commandLine"),
+    (Prepare, "*Command.new"),
+    (Delete { whole: true }, "os.RemoveAll *fs.remove_dir_all"),
+    (Folder("HOME"), "os.UserHomeDir *.home_dir"),
+]);
+
+/// Functions and methods that hand back what they were given, in the same or another form.
+pub(super) static UNCHANGED: Table<()> = Table::new(&[(
+    (),
+    "*.unwrap *.strip *.trim *.chomp *.toString *.to_s *.resolve *.absolute *.expanduser *.as_posix str String",
+)]);
+pub(super) static CARRIERS: Table<()> = Table::new(&[(
+    (),
+    "*dumps *stringify *encode* *Encode* encode* btoa dict list bytes repr Buffer.* *urlencode *.quote* *.join \
+    *.format *.compress *.gzip* Object.* *URLSearchParams Blob compile join *.decode JSON.* json.load* yaml.*load *.b2a* *hexlify",
+)]);

@@ -1,0 +1,76 @@
+//! What the flags and the hook event make of a run.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use ccaudit_audit::{Base, Changes, Hook};
+use ccaudit_claude::transcript;
+use ccaudit_config::Problem;
+
+use super::session::Memory;
+use crate::audit_setup::{AuditSetup, Occasion};
+use crate::cli::RunArguments;
+use crate::commands::current_dir;
+use crate::environment;
+use crate::output::text::count;
+
+/// A flag that cannot be met becomes a problem of the audit's.
+pub(super) fn prepare<'a>(
+    arguments: &RunArguments,
+    audit: &mut AuditSetup,
+    hook: Option<&'a Hook>,
+) -> Occasion<'a> {
+    audit.keep_only(&arguments.check);
+    let mut occasion = Occasion {
+        hook,
+        deadline: arguments.deadline,
+        bypasses_cache: arguments.no_cache,
+        ..Occasion::default()
+    };
+    if audit.problems.has_errors() {
+        return occasion;
+    }
+    let mut note = |error: anyhow::Error, hint| {
+        audit.problems.add(Problem::about(&audit.project.root, format!("{error:#}"), hint));
+    };
+    match chosen_transcript(arguments, &audit.project.root) {
+        Ok(file) => occasion.transcript = file,
+        Err(error) => note(error, "Claude Code keeps transcripts in ~/.claude/projects, for 30 days"),
+    }
+    let changes = |reference: &Option<String>| -> anyhow::Result<Changes> {
+        Ok(audit.tree.changes(Base::committed(&audit.tree, reference.as_deref())?)?)
+    };
+    match arguments.changed.as_ref().map(changes).transpose() {
+        Ok(changes) => occasion.changes = changes,
+        Err(error) => note(error, "without `--changed`, every check runs on all files"),
+    }
+    // An audit that a check starts has recorded no base, and HEAD would hide the session's commits.
+    let is_automatic = occasion.changes.is_none() && !environment::is_inside_check();
+    let stop = hook.map(|hook| &hook.event).filter(|event| event.kind().is_stop() && is_automatic);
+    if let Some(event) = stop {
+        occasion.changes = Memory::new(event, &arguments.audit).changes(audit);
+    }
+    occasion
+}
+
+fn chosen_transcript(arguments: &RunArguments, root: &Path) -> anyhow::Result<Option<PathBuf>> {
+    if let Some(file) = &arguments.transcript {
+        let mut session = transcript::Session::open(file, None)?;
+        if session.next().transpose()?.is_none() {
+            bail!("`{}` is no Claude Code transcript: it holds no prompt and no reply", file.display());
+        }
+        return Ok(Some(std::path::absolute(file)?));
+    }
+    let Some(id) = &arguments.session else { return Ok(None) };
+    let claude_dir = environment::claude_config_dir().context("there is no home folder")?;
+    if id.eq_ignore_ascii_case("latest") {
+        return transcript::latest(&claude_dir, &[root, &current_dir()?])
+            .context("no session has run in this project")
+            .map(Some);
+    }
+    match &transcript::by_id(&claude_dir, id)[..] {
+        [file] => Ok(Some(file.clone())),
+        [] => bail!("there is no session `{id}`"),
+        several => bail!("{} start with `{id}`", count(several.len(), "session id")),
+    }
+}
