@@ -3,7 +3,6 @@
 use std::fmt::Write;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use ccaudit_audit::{Forecast, Hook, Plan, Project, Report};
 
 use super::trail_entry;
