@@ -139,6 +139,8 @@ fn input_past_a_limit_is_refused_within_256_megabytes() {
         "echo $(".repeat(100_000),
         "a;".repeat(1 << 20),
         "a;".repeat(500_000),
+        "a ".repeat(500_000),
+        format!("python3 -c '{}'; terraform destroy", "a,".repeat(500_000)),
     ] {
         let text = capped("hook", &about(&sandbox, "PreToolUse.Bash", &command).to_string());
         assert!(text.starts_with("exit 0") && text.contains(r#""ask""#), "{command:.40}\n{text}");

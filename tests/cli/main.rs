@@ -3,6 +3,7 @@
 mod changes;
 mod command_line;
 mod compact;
+mod completion;
 mod export;
 mod faults;
 mod findings;
@@ -11,6 +12,7 @@ mod guard_hook;
 mod hooks;
 mod judge;
 mod loading;
+mod manual;
 mod mcp;
 mod mistakes;
 mod processes;

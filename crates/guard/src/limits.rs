@@ -4,6 +4,8 @@ pub(crate) const MAX_COMMAND_BYTES: usize = 1 << 20;
 /// Of code that is written to a file.
 pub(crate) const MAX_CONTENT_BYTES: usize = 8 << 20;
 pub(crate) const MAX_NESTING: usize = 64;
+/// Words in one script, as written. Each may take a kilobyte once it is parsed.
+pub(crate) const MAX_SCRIPT_WORDS: usize = 80_000;
 /// In one command, after expansion.
 pub(crate) const MAX_WORDS: usize = 10_000;
 /// A command costs about ten steps, a path twenty, and 16 bytes of text one.

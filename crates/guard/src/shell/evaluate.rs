@@ -28,6 +28,7 @@ impl Analysis<'_> {
         let output = self.script(&script);
         match fault {
             Some((Fault::TooDeep, _)) => self.exceed(Limit::Nesting),
+            Some((Fault::TooLong, _)) => self.exceed(Limit::Size),
             Some((Fault::Syntax, start)) => self.salvage(&code.text[start..]),
             None => {}
         }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::ast::{Command, Kind, Parameter, Part, Pipeline, Redirect, Script, Target, Word, literal};
-use crate::limits::MAX_NESTING;
+use crate::limits::{MAX_NESTING, MAX_SCRIPT_WORDS};
 
 /// These end a list; whoever opened it decides whether the right one came.
 const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
@@ -13,6 +13,7 @@ const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", 
 pub(super) enum Fault {
     Syntax,
     TooDeep,
+    TooLong,
 }
 
 pub(super) type Parsed<T> = Result<T, Fault>;
@@ -29,6 +30,7 @@ pub(super) struct Parser<'a> {
     pub(super) at: usize,
     pub(super) depth: usize,
     awaited: Vec<AwaitedBody>,
+    words: usize,
 }
 
 /// The whole lines that parse, which bash would run, and then the first fault and where its line starts.
@@ -47,7 +49,7 @@ pub(super) fn parse(text: &str, depth: usize) -> (Script, Option<(Fault, usize)>
 
 impl<'a> Parser<'a> {
     pub(super) fn new(text: &'a str, depth: usize) -> Self {
-        Self { text, at: 0, depth, awaited: Vec::new() }
+        Self { text, at: 0, depth, awaited: Vec::new(), words: 0 }
     }
 
     pub(super) fn rest(&self) -> &'a str {
@@ -76,6 +78,11 @@ impl<'a> Parser<'a> {
         let parsed = parse(self);
         self.depth -= 1;
         parsed
+    }
+
+    pub(super) fn count_word(&mut self) -> Parsed<()> {
+        self.words += 1;
+        if self.words > MAX_SCRIPT_WORDS { Err(Fault::TooLong) } else { Ok(()) }
     }
 
     fn skip_blanks(&mut self) {

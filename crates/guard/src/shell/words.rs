@@ -23,7 +23,8 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn word(&mut self) -> Parsed<Word> {
-        let (start, mut word) = (self.at, Word::new());
+        self.count_word()?;
+        let (start, mut word) = (self.at, Word::with_capacity(1));
         // Brackets of an extended glob, such as `!(a|b)`, that are still open.
         let mut open_groups = 0;
         while let Some(next) = self.peek() {
@@ -142,7 +143,7 @@ impl<'a> Parser<'a> {
                 .collect::<Vec<_>>();
             // As with a body, bash finds a syntax error in here too late to stop the rest.
             match self.nested(|parser| Ok(parse(&text.join("\\"), parser.depth)))? {
-                (_, Some((Fault::TooDeep, _))) => return Err(Fault::TooDeep),
+                (_, Some((fault, _))) if fault != Fault::Syntax => return Err(fault),
                 (script, _) => word.push(Part::Substitution { script, quoted }),
             }
             return Ok(true);

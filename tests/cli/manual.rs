@@ -1,0 +1,110 @@
+//! The examples in the README and the manual work as they are written.
+
+use std::path::Path;
+
+use ccaudit_claude::transcript::Script;
+use ccaudit_testkit::{Run, Sandbox};
+use serde_json::json;
+
+use crate::judge::answer;
+use crate::sandbox;
+
+/// A project with all that the examples take for granted, in which every check passes.
+fn project() -> Sandbox {
+    let sandbox = sandbox();
+    sandbox.program("claude", &answer(&json!({ "passed": true })));
+    for program in ["cargo", "ruff"] {
+        sandbox.program(program, "true");
+    }
+    for audit in ["security", "commands", "slow"] {
+        sandbox.check(&format!("{audit}/lint.sh"), "", "true");
+    }
+    for check in ["example/lint.sh", "example/build.sh", "example/review.md", "shared/a.sh", "style/a.sh"] {
+        sandbox.check(check, "", "true");
+    }
+    sandbox.write(".ccaudit/audits/security/tests/lint/pass-empty/a.py", "");
+    sandbox.write("../home/.claude/projects/p/s.jsonl", Script::asking("Hello").text());
+    sandbox.shell("mkdir src backend; ccaudit install");
+    sandbox.commit();
+    sandbox.shell("git update-ref refs/remotes/origin/main HEAD; touch a.py");
+    sandbox
+}
+
+/// The line of bash that tries an example, once it has been saved where it belongs.
+fn trial(sandbox: &Sandbox, language: &str, text: &str) -> Option<String> {
+    let save = |path: &str, text: &str, line: &str| (sandbox.write(path, text), line.to_owned()).1;
+    let run = "ccaudit run example --changed";
+    Some(match language {
+        "sh" if text.starts_with("ccaudit ") => text.to_owned(),
+        "sh" if text.contains("# ---") => save(".ccaudit/audits/example/new.sh", text, run),
+        "sh" if text.contains("CCAUDIT_") => {
+            save(".ccaudit/audits/example/new.sh", &format!("# ---\n# name: new\n# ---\n{text}"), run)
+        }
+        "markdown" => save(".ccaudit/audits/example/new.md", text, run),
+        "yaml" if text.contains("checks:") => save(".ccaudit/audits/example/audit.yaml", text, run),
+        "json" if text.contains("\"guard\"") => {
+            save("../home/.ccaudit/settings.json", text, "ccaudit guard rules")
+        }
+        "json" if text.contains("\"hooks\"") => save(".claude/settings.json", text, "ccaudit status"),
+        "json" if text.contains("\"timeout\"") => save(
+            ".claude/settings.json",
+            &format!(r#"{{"hooks": {{"Stop": [{{"hooks": [{text}]}}]}}}}"#),
+            "ccaudit status",
+        ),
+        "json" if text.contains("\"source\"") => {
+            save(".ccaudit/audits/security/baseline.json", text, "ccaudit run security | grep '1 fixed'")
+        }
+        "json" if text.contains("\"passed\"") => {
+            sandbox.program("claude", &answer(&serde_json::from_str(text).unwrap()));
+            "ccaudit run example | grep 'db.py:12'".to_owned()
+        }
+        _ => return None,
+    })
+}
+
+#[test]
+fn each_example_works() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = root
+        .join("docs")
+        .read_dir()
+        .unwrap()
+        .map(|item| item.unwrap().path())
+        .chain([root.join("README.md")]);
+    let mut untried = Vec::new();
+    for page in pages.filter(|page| page.extension().is_some_and(|ending| ending == "md")) {
+        let text = std::fs::read_to_string(&page).unwrap();
+        // Plain text is never run: the rule reference is full of commands that must not be.
+        let blocks = text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+        for (language, example) in blocks.filter(|(language, _)| *language != "text") {
+            let sandbox = project();
+            let Some(line) = trial(&sandbox, language, example) else {
+                untried.push(format!(
+                    "{}: {:.40}\n",
+                    page.file_name().unwrap().display(),
+                    example.lines().next().unwrap()
+                ));
+                continue;
+            };
+            let ran = sandbox.command("bash").args(["-ec", &line]).ran();
+            assert!(
+                ran.code == Some(0) && !ran.stderr.contains("warning"),
+                "{}\n{example}\n{ran}",
+                page.display()
+            );
+        }
+    }
+    untried.sort();
+    // These need a build or another system. `tests/npm/` covers the packages and the plugin.
+    insta::assert_snapshot!(untried.concat(), @"
+    README.md: cargo run --release -- run repo    # bui
+    ci.md: - uses: actions/checkout@v5
+    ci.md: audit:
+    ci.md: repos:
+    evidence.md: receivers:
+    installing.md: cargo install --locked --path .
+    installing.md: claude plugin marketplace add ./
+    installing.md: npx --yes --offline --package ./dist/ccd
+    installing.md: scripts/package
+    ");
+}
