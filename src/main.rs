@@ -16,6 +16,7 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 use clap::Parser;
+use clap::error::ErrorKind;
 
 use cli::{Cli, Command, RunArguments, TrailCommand};
 use commands::hook::Jobs;
@@ -51,6 +52,9 @@ fn parse_and_execute() -> anyhow::Result<ExitCode> {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
+            if error.kind() == ErrorKind::UnknownArgument && std::env::args_os().any(|it| it == "--changed") {
+                output::to_stderr("A reference goes after an equals sign, as in `--changed=main`.\n");
+            }
             return Ok(if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS });
         }
     };

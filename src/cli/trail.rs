@@ -41,7 +41,7 @@ Examples:
     #[command(after_help = "Exits 1 if an entry was changed or is missing, or if the chain is broken.")]
     Verify {
         /// A head that was printed earlier and kept elsewhere
-        #[arg(long, value_name = "HEAD", value_parser = head)]
+        #[arg(long, value_name = "HASH", value_parser = head)]
         against: Option<String>,
     },
 

@@ -172,9 +172,7 @@ fn scan_names_each_line_and_skips_what_git_ignores() {
     ");
     assert_snapshot!(sandbox.ccaudit("guard scan .env missing").ran(), @"
     exit 1
-    .env:1: [secret-exposed] holds a secret (github-token)
     --- stderr
-    error: missing: No such file or directory (os error 2)
-    1 finding in 1 file
+    error: there is no file or folder `missing`; name one, or none to scan the current folder
     ");
 }

@@ -155,3 +155,12 @@ fn the_marker_is_never_written_over_a_real_value() {
     let edit = json!({ "file_path": file, "old_string": "port=1", "new_string": "port=2" });
     assert_eq!(decision(&call(&sandbox, "Edit", edit)), "silent");
 }
+
+#[test]
+fn settings_that_are_kept_among_dotfiles_are_known_by_their_real_path() {
+    let sandbox = sandbox();
+    sandbox.write("../home/dotfiles/claude/settings.json", "{}");
+    sandbox.shell("cd; mkdir dotfiles/ours; ln -s dotfiles/claude .claude; ln -s dotfiles/ours .ccaudit");
+    assert_eq!(decision(&bash(&sandbox, "rm ~/dotfiles/claude/settings.json")), "deny");
+    assert_eq!(decision(&bash(&sandbox, "echo {} > ~/dotfiles/ours/settings.json")), "ask");
+}

@@ -84,7 +84,7 @@ fn a_missing_claude_is_an_error() {
     assert_snapshot!(sandbox.ccaudit("run a").env("PATH", sandbox.root.join("bin")).ran(), @"
     exit 1
     ERROR x
-          | `claude` was not found: install Claude Code, or set `claudeCommand` in .ccaudit/settings.json
+          | `claude` was not found: install Claude Code, or set `claudeCommand` in ~/.ccaudit/settings.json
     audit a: 1 error
     ");
 }

@@ -149,7 +149,7 @@ fn an_audit_is_recorded_with_its_checks_until_uninstall() {
     let checks =
         entry["checks"].as_array().unwrap().iter().map(|it| format!("{} {}", it["name"], it["outcome"]));
     assert_snapshot!(format!("{} {}", entry["outcome"], checks.collect::<Vec<_>>().join(", ")), @r#""fail" "bad" "fail", "good" "pass""#);
-    sandbox.shell("ccaudit run a || true; ccaudit uninstall; ccaudit run a || true");
+    sandbox.shell("ccaudit run typo || ccaudit run a --check typo || ccaudit run a || true; ccaudit uninstall; ccaudit run a || true");
     assert_eq!(sandbox.entries().len(), 2);
 }
 

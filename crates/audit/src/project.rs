@@ -68,7 +68,7 @@ impl Project {
         self.work_tree.as_ref().and_then(|tree| tree.counterpart(path)).unwrap_or_else(|| path.to_owned())
     }
 
-    pub fn audits_dir(&self) -> PathBuf {
+    pub(crate) fn audits_dir(&self) -> PathBuf {
         self.dir.join(AUDITS)
     }
 

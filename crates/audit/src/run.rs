@@ -269,7 +269,7 @@ fn start_fault(check: &Check, command: &std::process::Command, error: &io::Error
         _ if !check.cwd.is_dir() => format!("its folder `{}` is gone", check.cwd.display()),
         io::ErrorKind::NotFound if check.is_judged() => {
             format!(
-                "`{program}` was not found: install Claude Code, or set `claudeCommand` in .ccaudit/settings.json"
+                "`{program}` was not found: install Claude Code, or set `claudeCommand` in ~/.ccaudit/settings.json"
             )
         }
         io::ErrorKind::NotFound => format!("its interpreter `{program}` was not found"),

@@ -15,6 +15,19 @@ pub const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/etc/claude-code/managed-settings.json"
 };
 
+/// The events that tell of a call, its output or a prompt; and those that tell what was done.
+pub const GUARD_EVENTS: [&str; 5] =
+    ["PreToolUse", "PreSkillShellCommand", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit"];
+pub const TRAIL_EVENTS: [&str; 7] = [
+    "PreSkillShellCommand",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "UserPromptSubmit",
+    "PostToolBatch",
+    "SessionStart",
+    "Stop",
+];
+
 /// A malformed hook on one of these makes Claude Code ignore the whole file.
 pub const GATE_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
 

@@ -14,5 +14,5 @@ mod words;
 
 pub use event::{AUDIT_EVENTS, EventKind, HookEvent};
 pub use reply::Reply;
-pub use tool::{Replacement, ToolCall};
+pub use tool::{Replacement, SHELL_TOOLS, ToolCall};
 pub use words::UserAnswer;

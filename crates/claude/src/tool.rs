@@ -4,6 +4,8 @@ use serde_json::Value;
 
 use crate::HookEvent;
 
+pub const SHELL_TOOLS: [&str; 3] = ["Bash", "Monitor", "PowerShell"];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ToolCall<'a> {
     Shell(&'a str),

@@ -22,7 +22,7 @@ pub(crate) fn ask_within<'a>(
     Some(String::from_utf8_lossy(&output).into_owned())
 }
 
-/// Git takes no lock, and starts no monitor that a repository names.
+/// Git takes no lock, and starts no monitor that a repository names. A quick question does without git's complaints.
 pub(crate) fn run<'a>(
     patience: Duration,
     folder: &Path,
@@ -31,7 +31,11 @@ pub(crate) fn run<'a>(
 ) -> io::Result<Vec<u8>> {
     let mut git = Command::new("git");
     git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.safecrlf=false", "-C"]);
-    git.arg(folder).args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped());
+    git.arg(folder).args(arguments).stdout(Stdio::piped()).stderr(if patience > PATIENCE {
+        Stdio::piped()
+    } else {
+        Stdio::null()
+    });
     git.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
     LOCAL_VARIABLES.iter().for_each(|name| _ = git.env_remove(name));
     let mut child =
@@ -40,12 +44,11 @@ pub(crate) fn run<'a>(
         std::thread::Builder::new().spawn(move || stdin.write_all(&input))?;
     }
     let (streams, (sender, receiver)) =
-        (child.stdout.take().zip(child.stderr.take()), std::sync::mpsc::channel());
+        (child.stdout.take().map(|stdout| (stdout, child.stderr.take())), std::sync::mpsc::channel());
     std::thread::Builder::new().spawn(move || {
-        let (mut output, mut complaint) = (Vec::new(), Vec::new());
-        let (mut stdout, mut stderr) = streams?;
-        stdout.read_to_end(&mut output).and_then(|_| stderr.read_to_end(&mut complaint)).ok()?;
-        sender.send((output, complaint)).ok()
+        let (stdout, stderr) = streams?;
+        let complaint = stderr.and_then(|pipe| std::thread::Builder::new().spawn(|| read_all(pipe)).ok());
+        sender.send((read_all(stdout)?, complaint.and_then(|it| it.join().ok()?).unwrap_or_default())).ok()
     })?;
     let answer = receiver.recv_timeout(patience).inspect_err(|_| _ = child.kill());
     match (child.wait()?.success(), answer) {
@@ -55,4 +58,9 @@ pub(crate) fn run<'a>(
         }
         (_, Err(_)) => Err(io::Error::new(io::ErrorKind::TimedOut, "git did not answer in time")),
     }
+}
+
+fn read_all(mut pipe: impl Read) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    pipe.read_to_end(&mut bytes).ok().map(|_| bytes)
 }

@@ -55,6 +55,10 @@ impl WorkTree {
         if let Ok(shared) = fs::read_to_string(git_dir.join("commondir")) {
             git_dir.push(shared.trim());
         }
-        Some(Self { top: top.to_owned(), common_dir: git_dir.canonicalize().ok()?, head_file })
+        Some(Self {
+            top: top.to_owned(),
+            common_dir: git_dir.exists().then(|| ccaudit_sys::files::real_path(&git_dir))?,
+            head_file,
+        })
     }
 }

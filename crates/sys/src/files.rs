@@ -163,12 +163,14 @@ pub fn open_private(path: &Path) -> io::Result<std::fs::File> {
 /// Replaces a program, even one that is running. The copy has the original's time.
 pub fn copy_program(original: &Path, copy: &Path) -> io::Result<()> {
     create_private_dir(copy.parent().unwrap_or(Path::new(".")))?;
-    let bytes = fs_err::read(original)?;
-    disk::make_way_for_program(copy);
-    replace(copy, &bytes, &mut tempfile::Builder::new(), disk::permissions(0o755))?;
-    // Only Windows needs write access for this, and elsewhere that fails once a hook runs the copy.
-    let opened = fs_err::OpenOptions::new().read(true).write(cfg!(windows)).open(copy)?;
-    opened.file().set_modified(fs_err::metadata(original)?.modified()?)
+    let fresh = copy.with_added_extension("new");
+    replace(&fresh, &fs_err::read(original)?, &mut tempfile::Builder::new(), disk::permissions(0o755))?;
+    fs_err::OpenOptions::new()
+        .write(true)
+        .open(&fresh)?
+        .file()
+        .set_modified(fs_err::metadata(original)?.modified()?)?;
+    disk::replace_program(&fresh, copy).map_err(|error| naming(copy, &error))
 }
 
 /// A path as Git Bash and Claude Code's rules spell it: `C:\Users` is `/c/Users`. Any other stays as it is.

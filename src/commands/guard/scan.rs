@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::mpsc;
 
+use anyhow::bail;
 use bstr::ByteSlice;
+use ccaudit_audit::examples::is_meant_to_fail;
 use ignore::{WalkBuilder, WalkState};
 
-use crate::commands::exit_code;
+use crate::commands::{current_dir, exit_code};
 use crate::guard_setup::GuardSetup;
 use crate::output::text::{count, printable_line};
 use crate::output::{Stdout, print_error, print_warning, to_stderr};
@@ -20,7 +22,13 @@ const SNIFFED_BYTES: u64 = 8000;
 type Hit = (PathBuf, usize, String);
 
 pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
-    let setup = GuardSetup::here()?;
+    let (setup, here) = (GuardSetup::here()?, current_dir()?);
+    if let Some(path) = paths.iter().find(|path| path.symlink_metadata().is_err()) {
+        bail!(
+            "there is no file or folder `{}`; name one, or none to scan the current folder",
+            path.display()
+        );
+    }
     let first = paths.first().map_or(Path::new("."), PathBuf::as_path);
     let mut walk = WalkBuilder::new(first);
     // Rules from above must not hide all of a folder that was asked for.
@@ -32,11 +40,12 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
 
     let (sender, results) = mpsc::channel();
     walk.build_parallel().run(|| {
-        let (sender, setup, mut buffer) = (sender.clone(), &setup, Vec::new());
+        let (sender, setup, here, mut buffer) = (sender.clone(), &setup, &here, Vec::new());
         Box::new(move |entry| {
             let result = match entry {
+                Ok(entry) if is_meant_to_fail(&here.join(entry.path())) => return WalkState::Skip,
                 Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
-                    scan(entry.path(), setup, &mut buffer)
+                    scan(entry.path(), here, setup, &mut buffer)
                         .map_err(|error| format!("cannot scan `{}`: {error}", entry.path().display()))
                 }
                 Ok(_) => return WalkState::Continue,
@@ -69,11 +78,8 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
     Ok(exit_code(hits.is_empty() && faults.is_empty()))
 }
 
-fn scan(path: &Path, setup: &GuardSetup, bytes: &mut Vec<u8>) -> io::Result<Vec<Hit>> {
-    let absolute = ccaudit_sys::files::native_form(&setup.surroundings.cwd).join(path);
-    if ccaudit_audit::examples::is_meant_to_fail(&absolute) {
-        return Ok(Vec::new());
-    }
+fn scan(path: &Path, here: &Path, setup: &GuardSetup, bytes: &mut Vec<u8>) -> io::Result<Vec<Hit>> {
+    let absolute = here.join(path);
     let mut file = std::fs::File::open(path)?;
     bytes.clear();
     file.by_ref().take(SNIFFED_BYTES).read_to_end(bytes)?;

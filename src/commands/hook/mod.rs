@@ -1,6 +1,7 @@
 //! The hook that runs on every event. One process is both the guard and the trail.
 
 mod guard;
+mod jobs;
 mod watchdog;
 
 use std::process::ExitCode;
@@ -10,16 +11,12 @@ use anyhow::Context;
 use ccaudit_claude::{EventKind, HookEvent, Reply};
 use ccaudit_trail::Draft;
 
+pub(crate) use jobs::Jobs;
+
 use super::answer;
 use crate::{environment, hook_input, trail_setup};
 
 const TRAIL_PATIENCE: Duration = Duration::from_secs(10);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Jobs {
-    pub(crate) guard: bool,
-    pub(crate) trail: bool,
-}
 
 /// Claude Code runs a plugin's hook as well as the user's own, so it gives way to them.
 pub(crate) fn for_plugin() -> anyhow::Result<ExitCode> {

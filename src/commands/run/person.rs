@@ -21,6 +21,7 @@ pub(super) fn execute(
     let (here, name) = (current_dir()?, &arguments.audit);
     let project = if hook.is_some() { super::hook::project(name, hook) } else { Project::find(&here) };
     let mut audit = AuditSetup::load(project, name);
+    let is_broken = audit.problems.has_errors() && !audit.plan.folders.is_empty();
     let occasion = super::occasion::prepare(arguments, &mut audit, hook);
     problems::print(audit.problems.iter(), &here);
     let record = |report| {
@@ -35,7 +36,8 @@ pub(super) fn execute(
     };
     let (no_plan, no_report) = (Plan::default(), Report::default());
     if audit.problems.has_errors() {
-        if !arguments.dry_run {
+        // A slip on the command line is no event in the audit's history.
+        if is_broken && !arguments.dry_run {
             record(Err("it has mistakes"));
         }
         return publish(&no_plan, &no_report).map(|()| ExitCode::FAILURE);

@@ -143,7 +143,11 @@ fn set_up_trail(claude_dir: &Path, chosen: Option<&Path>, changes: &mut Changes)
     let trail = Trail { dir: if climbs { files::real_path(&dir) } else { dir.components().collect() } };
     let created = trail.clone();
     if !trail.dir.join("archives").is_dir() {
-        changes.add(format!("create {}", trail.dir.display()), move || created.create());
+        changes.add(format!("create {}", trail.dir.display()), move || {
+            created
+                .create()
+                .map_err(|error| io::Error::other(format!("{error}; choose another folder with `--dest`")))
+        });
     } else {
         trail.probe().context("nothing was changed")?;
     }

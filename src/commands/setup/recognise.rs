@@ -6,55 +6,6 @@ use ccaudit_claude::hooks::HookEntry;
 
 use crate::commands::hook::Jobs;
 
-const GUARD_EVENTS: [&str; 5] =
-    ["PreToolUse", "PreSkillShellCommand", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit"];
-const TRAIL_EVENTS: [&str; 7] = [
-    "PreSkillShellCommand",
-    "PostToolUse",
-    "PostToolUseFailure",
-    "UserPromptSubmit",
-    "PostToolBatch",
-    "SessionStart",
-    "Stop",
-];
-
-impl Jobs {
-    pub(super) fn events(self) -> Vec<&'static str> {
-        let guard = GUARD_EVENTS.into_iter().filter(|_| self.guard);
-        guard
-            .chain(
-                TRAIL_EVENTS
-                    .into_iter()
-                    .filter(|event| self.trail && !(self.guard && GUARD_EVENTS.contains(event))),
-            )
-            .collect()
-    }
-
-    pub(super) fn arguments(self) -> &'static [&'static str] {
-        match (self.guard, self.trail) {
-            (true, true) => &["hook"],
-            (true, false) => &["--hook-mode"],
-            (false, _) => &["hook", "--no-guard"],
-        }
-    }
-
-    pub(super) fn install_command(self) -> &'static str {
-        match (self.guard, self.trail) {
-            (true, true) => "ccaudit install",
-            (true, false) => "ccaudit install --no-trail",
-            (false, _) => "ccaudit install --no-guard",
-        }
-    }
-
-    pub(super) fn in_words(self) -> &'static str {
-        match (self.guard, self.trail) {
-            (true, true) => "the guard and the trail",
-            (true, false) => "the guard",
-            (false, _) => "the trail",
-        }
-    }
-}
-
 /// What the entry does, if it is our guard or trail.
 pub(super) fn jobs(entry: &HookEntry) -> Option<Jobs> {
     let words = entry.words();

@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use ccaudit_claude::transcript::{Entry, Kind};
+use ccaudit_sys::files::real_path;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -61,9 +62,8 @@ fn on_disk(project: &Path) -> impl Iterator<Item = Entry> {
     ccaudit_claude::settings::INSTRUCTION_FILES.into_iter().filter_map(move |name| {
         let path = project.join(name);
         // A link could lead to a file that the judge may not read.
-        path.canonicalize()
-            .ok()
-            .filter(|real| real.starts_with(project) && real.extension() == path.extension())?;
+        Some(real_path(&path))
+            .filter(|real| real.starts_with(real_path(project)) && real.extension() == path.extension())?;
         let text = ccaudit_config::Source::read(&path).ok()?.text;
         Some(Entry {
             path: Some(path.to_string_lossy().into_owned()),

@@ -75,7 +75,5 @@ impl Base {
 }
 
 fn repository(tree: &Tree) -> io::Result<&WorkTree> {
-    tree.git
-        .as_ref()
-        .ok_or_else(|| io::Error::other(format!("`{}` is in no git repository", tree.top.display())))
+    tree.git.as_ref().ok_or_else(|| io::Error::other("this is in no git repository; `git init` makes one"))
 }

@@ -12,7 +12,7 @@ use std::io::{self, BufRead, Read};
 pub use lag::has_caught_up;
 pub use script::Script;
 pub use session::Session;
-pub use store::{below, by_id, latest};
+pub use store::{below, by_id, folder_in, latest};
 pub use writes::{Writes, writes_in_turn};
 
 /// A longer line is skipped, with a notice in its place.

@@ -2,6 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+pub fn folder_in(claude_dir: &Path) -> PathBuf {
+    claude_dir.join("projects")
+}
+
 /// This transcript, or those in and below this folder. A subagent's is a part of its session's. Sorted.
 pub fn below(path: &Path) -> Vec<PathBuf> {
     if path.is_file() {
@@ -25,7 +29,7 @@ pub fn by_id(claude_dir: &Path, start: &str) -> Vec<PathBuf> {
     let has_id = |file: &PathBuf| {
         file.file_stem().is_some_and(|id| id.to_string_lossy().starts_with(&start.to_lowercase()))
     };
-    below(&claude_dir.join("projects")).into_iter().filter(has_id).collect()
+    below(&folder_in(claude_dir)).into_iter().filter(has_id).collect()
 }
 
 /// The session last written to, of those that ran in one of these folders or in a worktree made for it.
@@ -38,7 +42,7 @@ pub fn latest(claude_dir: &Path, folders: &[&Path]) -> Option<PathBuf> {
         let mut rests = names.iter().filter_map(|name| folder.strip_prefix(name));
         rests.any(|rest| rest.is_empty() || rest.starts_with("--claude-worktree"))
     };
-    below(&claude_dir.join("projects"))
+    below(&folder_in(claude_dir))
         .into_iter()
         .filter(is_ours)
         .max_by_key(|file| file.metadata().and_then(|it| it.modified()).ok())

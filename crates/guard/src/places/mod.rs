@@ -11,24 +11,16 @@ use crate::value::HOLE;
 use crate::wildcard;
 use crate::{Surroundings, World};
 
-const SCRATCH: &str = "/tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /var/folders /private/var/folders /run/user /var/cache";
+const SCRATCH: &str = "/tmp /var/tmp /dev/shm /var/folders /run/user /var/cache";
 const CACHES_IN_HOME: &str = ".cache .npm .pnpm-store .yarn/cache .bun/install/cache .cargo/registry .cargo/git go/pkg \
     .m2/repository .gradle/caches .gradle/daemon .nuget/packages .node-gyp .local/share/pnpm/store .local/share/trash \
     .trash library/caches library/developer/xcode/deriveddata appdata/local/temp .claude/plans .claude/todos tmp";
-const SYSTEM: &str = "/etc /private/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /dev /run /snap /var/lib \
-    /var/log /var/spool /var/db /system /library /private/var/db /private/var/log /c/windows /c/programdata/microsoft";
+const SYSTEM: &str = "/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /dev /run /snap /var/lib \
+    /var/log /var/spool /var/db /system /library /c/windows /c/programdata/microsoft";
 /// Below a system folder, but where people install their own things.
 const LOCAL: &str = "/usr/local /usr/src /usr/share/nginx";
-const VITAL: [&str; 8] = [
-    "/var/lib",
-    "/usr/local",
-    "/private/etc",
-    "/private/var",
-    "/c/users",
-    "/c/windows",
-    "/c/program files",
-    "/c/programdata",
-];
+const VITAL: [&str; 6] =
+    ["/var/lib", "/usr/local", "/c/users", "/c/windows", "/c/program files", "/c/programdata"];
 const MAX_MATCHES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,11 +60,18 @@ pub(crate) struct Places<'a> {
     pub(crate) world: &'a dyn World,
     real_home: OnceCell<String>,
     projects: OnceCell<Vec<String>>,
+    moved_folders: OnceCell<Vec<(String, &'static str)>>,
 }
 
 impl<'a> Places<'a> {
     pub(crate) fn new(surroundings: &'a Surroundings, world: &'a dyn World) -> Self {
-        Self { surroundings, world, real_home: OnceCell::new(), projects: OnceCell::new() }
+        Self {
+            surroundings,
+            world,
+            real_home: OnceCell::new(),
+            projects: OnceCell::new(),
+            moved_folders: OnceCell::new(),
+        }
     }
 
     /// `path` is absolute, or starts with a hole. Deleting a link does not `follow` it.
@@ -126,7 +125,12 @@ impl<'a> Places<'a> {
             return Zone::Unknown;
         }
         let projects = if site == Site::Local { self.projects() } else { &[] };
-        let lower = path.to_ascii_lowercase();
+        // On macOS, `/etc`, `/tmp` and `/var` are links into `/private`.
+        let lower = path
+            .strip_prefix("/private")
+            .filter(|rest| rest.starts_with('/'))
+            .unwrap_or(path)
+            .to_ascii_lowercase();
         let within =
             |folders: &str, path: &str| folders.split_ascii_whitespace().any(|folder| is_under(path, folder));
         let temp_dir =
@@ -152,7 +156,7 @@ impl<'a> Places<'a> {
             Some(inside) if inside.contains(['/', HOLE]) => Zone::Outside,
             Some(_) => Zone::Vital,
             None if within(SCRATCH, &lower) => Zone::Scratch,
-            None if !path[1..].contains(['/', HOLE]) || VITAL.iter().any(|folder| *folder == lower) => {
+            None if !lower[1..].contains(['/', HOLE]) || VITAL.iter().any(|folder| *folder == lower) => {
                 Zone::Vital
             }
             None if within(SYSTEM, &lower) && !within(LOCAL, &lower)
@@ -165,19 +169,27 @@ impl<'a> Places<'a> {
     }
 
     fn role(&self, path: &str, zone: Zone) -> Option<Role> {
-        let Surroundings { claude_dir, trail_dir, .. } = self.surroundings;
+        let Surroundings { trail_dir, .. } = self.surroundings;
         if trail_dir
             .as_ref()
             .is_some_and(|dir| is_under(path, dir) && !matches!(zone, Zone::Vital | Zone::ProjectTop))
         {
             return Some(Role::Trail);
         }
-        let in_claude_dir = claude_dir
-            .as_ref()
-            .filter(|dir| is_under(path, dir))
-            .map(|dir| format!(".claude{}", &path[dir.len()..]));
-        let in_home = in_claude_dir.as_deref().or_else(|| self.within_home(path));
+        let moved = self.moved_folders().iter().find(|(dir, _)| is_under(path, dir));
+        let moved = moved.map(|(dir, name)| format!("{name}{}", &path[dir.len()..]));
+        let in_home = moved.as_deref().or_else(|| self.within_home(path));
         roles::of(&path.to_ascii_lowercase(), in_home.map(str::to_ascii_lowercase).as_deref(), zone)
+    }
+
+    /// Where Claude Code's folder and ours really are, with their usual names. Many keep them among their dotfiles.
+    fn moved_folders(&self) -> &[(String, &'static str)] {
+        self.moved_folders.get_or_init(|| {
+            let usual = [".claude", ".ccaudit"].map(|name| (format!("{}/{name}", self.home()), name));
+            let chosen = self.surroundings.claude_dir.clone().map(|dir| (dir, ".claude"));
+            let real = usual.into_iter().chain(chosen).map(|(dir, name)| (self.world.real_path(&dir), name));
+            real.filter(|(dir, _)| !is_under(self.home(), dir)).collect()
+        })
     }
 
     fn home(&self) -> &str {
@@ -186,7 +198,7 @@ impl<'a> Places<'a> {
 
     /// The part after this user's home or another's.
     fn within_home<'p>(&self, path: &'p str) -> Option<&'p str> {
-        let own = [self.home(), &self.surroundings.home, "/root", "/var/root"]
+        let own = [self.home(), &self.surroundings.home, "/root", "/var/root", "/private/var/root"]
             .into_iter()
             .find(|home| home.len() > 1 && is_under(path, home));
         if let Some(home) = own {

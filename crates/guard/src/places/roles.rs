@@ -98,7 +98,7 @@ const TABLE: &[(Role, &str)] = &[
         "%/.claude %/.claude/settings.json %/.claude/settings.local.json %/.claude/hooks/ ~/.claude \
         ~/.claude/settings*.json ~/.claude/hooks/ ~/.claude/plugins/ ~/.claude.json /etc/claude-code/ %/claudecode/managed-settings*",
     ),
-    (Checks, "%/.ccaudit/ ~/.cache/ccaudit/verdicts/* ~/.cache/ccaudit/files/*"),
+    (Checks, "%/.ccaudit/ ~/.ccaudit/ ~/.cache/ccaudit/verdicts/* ~/.cache/ccaudit/files/*"),
 ];
 
 /// Folders and files that a tool makes again on demand.

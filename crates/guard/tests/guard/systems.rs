@@ -49,6 +49,7 @@ fn macos_has_its_own_system_and_scratch_folders() {
     for (call, wanted) in [
         (ToolCall::Read("/Users/dev/Library/Keychains/login.keychain-db"), Response::Deny),
         (write("/Users/dev/Library/LaunchAgents/a.plist"), Response::Deny),
+        (write("/private/var/spool/a"), Response::Deny),
         (write("/private/etc/hosts"), Response::Deny),
         (ToolCall::Shell("rm -rf /Applications"), Response::Deny),
         (ToolCall::Shell("rm -rf /private/var/folders/x/T/build ~/Library/Caches/app"), Response::Off),

@@ -26,4 +26,6 @@ pub(crate) fn sync(path: &Path) -> io::Result<()> {
 }
 
 /// A running program keeps its old file when a new one takes its name.
-pub(crate) fn make_way_for_program(_path: &Path) {}
+pub(crate) fn replace_program(new: &Path, old: &Path) -> io::Result<()> {
+    std::fs::rename(new, old)
+}

@@ -26,6 +26,10 @@ pub(crate) fn sync(path: &Path) -> io::Result<()> {
 }
 
 /// A running program cannot be replaced, but it can be renamed.
-pub(crate) fn make_way_for_program(path: &Path) {
-    let _ = std::fs::rename(path, path.with_extension("old"));
+pub(crate) fn replace_program(new: &Path, old: &Path) -> io::Result<()> {
+    let aside = old.with_extension("old");
+    let _ = std::fs::rename(old, &aside);
+    std::fs::rename(new, old)?;
+    let _ = std::fs::remove_file(aside);
+    Ok(())
 }

@@ -13,7 +13,7 @@ pub enum EventType {
 }
 
 impl EventType {
-    pub const ALL: [Self; 5] =
+    pub(crate) const ALL: [Self; 5] =
         [Self::UserPrompt, Self::ToolAnswer, Self::ToolUse, Self::GuardVerdict, Self::AuditResult];
 
     pub const NAMES: [&str; 5] = ["user_prompt", "tool_answer", "tool_use", "guard_verdict", "audit_result"];

@@ -25,7 +25,7 @@ impl Trail {
             let mut entry = json!({
                 "timestamp": name::timestamp(now),
                 "session_name": session,
-                "directory": project_part(&cwd.to_string_lossy()),
+                "directory": ccaudit_claude::settings::project_part(&cwd.to_string_lossy()),
                 "git": *git,
                 "event_type": draft.event_type.name(),
             });
@@ -93,14 +93,6 @@ fn without_dots(path: &Path) -> PathBuf {
         plain.push("");
     }
     plain
-}
-
-/// Work in a worktree that Claude Code made counts as work on the project that holds it.
-fn project_part(folder: &str) -> &str {
-    let slashed = folder.replace('\\', "/") + "/";
-    let start =
-        ["/.claude/worktree/", "/.claude/worktrees/"].iter().filter_map(|marker| slashed.find(marker)).min();
-    &folder[..start.map_or(folder.len(), |start| start.max(1))]
 }
 
 fn git_facts(cwd: &Path) -> Value {

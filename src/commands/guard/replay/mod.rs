@@ -18,7 +18,7 @@ use crate::output::{Paint, Progress, Stdout, formats, print_warning};
 use tally::Tally;
 
 pub(super) fn execute(path: Option<&Path>, as_json: bool) -> anyhow::Result<ExitCode> {
-    let default = || Some(environment::claude_config_dir()?.join("projects"));
+    let default = || Some(ccaudit_claude::transcript::folder_in(&environment::claude_config_dir()?));
     let root =
         path.map(Path::to_owned).or_else(default).context("there is no home folder; name a transcript")?;
     let files = ccaudit_claude::transcript::below(&root);
