@@ -39,7 +39,7 @@ def measure(sandbox: Sandbox, row: Comparison) -> bool:
     for name, command in row.peers.items():
         theirs, beside = sandbox.medians([command, row.reference], min(row.rounds, MAX_PEER_ROUNDS))
         peers.append(f"{name} {theirs / beside:.1f}×")
-    cells = [row.work, own, f"{row.reference_name}: {spoken(reference)}", f"{ours / reference:.2f}×"]
+    cells = [row.work, own, f"{row.reference_name}: {spoken(reference)}", f"{ours / reference:.{2 if ours / reference >= 0.01 else 3}f}×"]
     print("|", " | ".join([*cells, target + ("" if is_met else " **missed**"), ", ".join(peers)]), "|", flush=True)
     return is_met
 

@@ -50,7 +50,11 @@ INPUTS: list[tuple[str, int, Build]] = [
     ("Nested loops of ten", 2, judged(lambda size: "for n in {1..10}; do " * size + "true" + "; done" * size)),
     ("Doublings of a variable", 10, judged(lambda size: "x=ab; " + "x=$x$x; " * size + "echo $x")),
     ("Bytes of tool output", 300_000, lambda sandbox, size: sandbox.ccaudit("hook", output(sandbox, size))),
-    ("MB of transcript, to its last turn", 20, lambda it, size: history_page(it, long_transcript(it, size), {"turn": -1})),
+    (
+        "MB of transcript, to its last turn",
+        20,
+        lambda it, size: history_page(it, long_transcript(it, size), {"turn": -1}),
+    ),
     ("Files under a cached run", 5_000, judged_repository),
     ("Entries to compact", 5_000, compaction),
     ("Entries to verify", 100_000, on_trail("trail verify")),

@@ -66,7 +66,9 @@ def comparisons(sandbox: Sandbox) -> Iterator[Comparison]:
     payload, node = call(sandbox, EVERYDAY), shutil.which("node") or "node"
     peers = {
         "cc-audit": Command([str(PEERS / "bin/cc-audit"), "check", "--hook-mode", "."], payload),
-        "cc-safety-net": Command([node, str(PEERS / "node_modules/.bin/cc-safety-net"), "hook", "--coding-cli"], payload),
+        "cc-safety-net": Command(
+            [node, str(PEERS / "node_modules/.bin/cc-safety-net"), "hook", "--coding-cli"], payload
+        ),
     }
     work, cat = "`hook`, an everyday Bash call", Command(["cat"], payload)
     yield Comparison(work, sandbox.ccaudit("hook", payload), "`cat`", cat, 1.4, 3000, peers)

@@ -61,7 +61,12 @@ pub(crate) fn record(drafts: Vec<Draft>, event: Option<&HookEvent>) -> Option<St
         let Some(trail) = configured().map_err(problems::as_error)? else { return Ok(()) };
         let origin =
             Origin::new(event, &std::env::current_dir().unwrap_or_default(), environment::claude_session());
-        Ok(trail.record(drafts, &origin, &settings::for_trail(&mut mistakes))?)
+        Ok(trail.record(
+            drafts,
+            &origin,
+            &settings::for_trail(&mut mistakes),
+            environment::cache_dir().as_deref(),
+        )?)
     };
     match catch_unwind(AssertUnwindSafe(write)).unwrap_or_else(|_| Err(anyhow!("a fault in ccaudit"))) {
         Err(error) => Some(note_fault(&format!("an entry was not recorded: {error:#}"))),

@@ -205,6 +205,13 @@ fn git_in_each_state_is_described_as_the_old_tool_did() {
     assert_eq!(git_after("git init -q"), json!({ "branch": null, "last_commit": null, "worktree_name": "" }));
     sandbox.commit();
     assert_eq!(git_after("git checkout -q --detach")["branch"], "HEAD");
+    for subject in ["one", "two", "two"] {
+        let line = format!(
+            "git checkout -q main; git log -1 | grep -q '    {subject}' || git commit -q --allow-empty -m {subject}"
+        );
+        assert_eq!(git_after(&line)["last_commit"]["subject"], subject);
+    }
+    sandbox.commit();
     sandbox.program("git", "exec sleep 1000");
     assert_eq!(git_after("true"), Value::Null);
 }

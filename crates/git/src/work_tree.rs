@@ -31,6 +31,16 @@ impl WorkTree {
         }
     }
 
+    /// HEAD's commit, if a plain file names it.
+    pub(crate) fn loose_head(&self) -> Option<String> {
+        let mut text = fs::read_to_string(&self.head_file).ok()?;
+        if let Some(branch) = text.trim().strip_prefix("ref: refs/heads/") {
+            text = fs::read_to_string(self.common_dir.join("refs/heads").join(branch)).ok()?;
+        }
+        Some(text.trim().to_owned())
+            .filter(|id| id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    }
+
     pub fn is_linked(&self) -> bool {
         self.head_file.with_file_name("commondir").exists()
     }

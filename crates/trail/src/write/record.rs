@@ -16,10 +16,16 @@ const FORMAT_VERSION: u32 = 1;
 pub(super) const STAGING_PREFIX: &str = ".ccaudit-entry-";
 
 impl Trail {
-    pub fn record(&self, drafts: Vec<Draft>, origin: &Origin, settings: &Settings) -> io::Result<()> {
+    pub fn record(
+        &self,
+        drafts: Vec<Draft>,
+        origin: &Origin,
+        settings: &Settings,
+        cache_dir: Option<&Path>,
+    ) -> io::Result<()> {
         let now = Timestamp::now();
         let cwd = without_dots(&origin.cwd);
-        let git = std::cell::LazyCell::new(|| git_facts(&cwd));
+        let git = std::cell::LazyCell::new(|| git_facts(&cwd, cache_dir));
         let session = origin.session.as_deref().unwrap_or("unknown");
         for draft in drafts.into_iter().filter(|draft| settings.record.contains(&draft.event_type)) {
             let mut entry = json!({
@@ -95,11 +101,13 @@ fn without_dots(path: &Path) -> PathBuf {
     plain
 }
 
-fn git_facts(cwd: &Path) -> Value {
+fn git_facts(cwd: &Path, cache_dir: Option<&Path>) -> Value {
     let Some(tree) = WorkTree::enclosing(&files::real_path(cwd)).next() else {
         return Value::Null;
     };
-    let Some(commit) = tree.last_commit() else { return Value::Null };
+    let Some(commit) = tree.last_commit(cache_dir.map(|it| it.join("commits")).as_deref()) else {
+        return Value::Null;
+    };
     json!({
         "branch": commit.is_some().then(|| tree.branch().unwrap_or_else(|| "HEAD".to_owned())),
         "last_commit": commit.map(|it| json!({ "hash": it.hash, "subject": it.subject, "author": it.author, "date": it.date })),
