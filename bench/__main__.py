@@ -29,7 +29,8 @@ def fresh(binary: Path) -> Iterator[Sandbox]:
 
 def measure(sandbox: Sandbox, row: Comparison) -> bool:
     ours, reference = sandbox.medians([row.ours, row.reference], row.rounds)
-    target, is_met = f"{row.target}×", ours / reference <= row.target
+    ratio = ours / reference
+    target, is_met = f"{row.target}×", ratio <= row.target
     own = spoken(ours)
     if row.max_megabytes:
         megabytes = sandbox.usage(row.ours)[1]
@@ -39,7 +40,7 @@ def measure(sandbox: Sandbox, row: Comparison) -> bool:
     for name, command in row.peers.items():
         theirs, beside = sandbox.medians([command, row.reference], min(row.rounds, MAX_PEER_ROUNDS))
         peers.append(f"{name} {theirs / beside:.1f}×")
-    cells = [row.work, own, f"{row.reference_name}: {spoken(reference)}", f"{ours / reference:.{2 if ours / reference >= 0.01 else 3}f}×"]
+    cells = [row.work, own, f"{row.reference_name}: {spoken(reference)}", f"{ratio:.{2 if ratio >= 0.01 else 3}f}×"]
     print("|", " | ".join([*cells, target + ("" if is_met else " **missed**"), ", ".join(peers)]), "|", flush=True)
     return is_met
 
