@@ -202,7 +202,10 @@ fn git_in_each_state_is_described_as_the_old_tool_did() {
         sandbox.entries().pop().unwrap()["git"].clone()
     };
     assert_eq!(git_after("true"), Value::Null);
-    assert_eq!(git_after("git init -q"), json!({ "branch": null, "last_commit": null, "worktree_name": "" }));
+    assert_eq!(
+        git_after("git init -q -b main"),
+        json!({ "branch": null, "last_commit": null, "worktree_name": "" })
+    );
     sandbox.commit();
     assert_eq!(git_after("git checkout -q --detach")["branch"], "HEAD");
     for subject in ["one", "two", "two"] {
