@@ -218,7 +218,7 @@ impl Analysis<'_> {
 
     /// `C:\Users` becomes `/c/Users`, as Git Bash has it.
     fn windows_path(&self, word: &Value) -> Value {
-        let path = self.with_tilde(&word.text.replace('\\', "/"));
+        let path = self.with_tilde(&word.text.replace("\\", "/"));
         word.with_text(&ccaudit_sys::files::posix_form(&path))
     }
 }

@@ -3,13 +3,16 @@
 use std::fmt;
 use std::rc::Rc;
 
+use ecow::EcoString;
+
 /// Stands for text that we cannot know. No argument or path can hold a real NUL.
 pub(crate) const HOLE: char = '\0';
 const MAX_SECRETS: usize = 16;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Value {
-    pub(crate) text: String,
+    /// Most are short and many are copied, which costs this type no allocation.
+    pub(crate) text: EcoString,
     pub(crate) taint: Taint,
 }
 
@@ -70,7 +73,7 @@ impl Taint {
 
 impl Value {
     pub(crate) fn known(text: &str) -> Self {
-        Self { text: text.to_owned(), taint: Taint::default() }
+        Self { text: text.into(), taint: Taint::default() }
     }
 
     pub(crate) fn unknown() -> Self {
@@ -95,14 +98,14 @@ impl Value {
     }
 
     pub(crate) fn append(&mut self, other: &Self) {
-        self.text += &other.text;
+        self.text.push_str(&other.text);
         self.taint.merge(&other.taint);
     }
 
     /// A piece or a rewording of this value. Only what is unknown in it can carry the taint.
     pub(crate) fn with_text(&self, text: &str) -> Self {
         Self {
-            text: text.to_owned(),
+            text: text.into(),
             taint: if text.contains(HOLE) { self.taint.clone() } else { Taint::default() },
         }
     }

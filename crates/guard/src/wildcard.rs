@@ -31,7 +31,9 @@ fn matches_within(pattern: &[u8], text: &[u8]) -> bool {
             }
             _ => {
                 let Some((after_star, tried)) = last_star else { return false };
-                (in_pattern, in_text) = (after_star, tried + 1);
+                let may_resume = |&byte: &u8| byte == pattern[after_star] || pattern[after_star] == b'?';
+                let Some(skipped) = text[tried + 1..].iter().position(may_resume) else { return false };
+                (in_pattern, in_text) = (after_star, tried + 1 + skipped);
                 last_star = Some((in_pattern, in_text));
             }
         }
@@ -47,7 +49,7 @@ pub(crate) fn listed(patterns: &str, text: &str) -> bool {
 /// Lists of patterns that are asked about for every call in a file, and so are split only once.
 pub(crate) struct Table<T: 'static> {
     rows: &'static [(T, &'static str)],
-    split: OnceLock<Vec<(&'static str, &'static str, T)>>,
+    split: OnceLock<Vec<(u64, &'static str, T)>>,
 }
 
 impl<T: Copy> Table<T> {
@@ -62,19 +64,20 @@ impl<T: Copy> Table<T> {
                 .rows
                 .iter()
                 .flat_map(|(meaning, list)| list.split_ascii_whitespace().map(move |it| (it, *meaning)));
-            // What stands between two stars must be somewhere in the text, which is quick to rule out.
-            let core = |pattern: &'static str| {
-                pattern
-                    .strip_prefix('*')
-                    .filter(|it| it.ends_with('*'))
-                    .and_then(|it| it.split(['*', '?']).next())
-            };
-            patterns.map(|(pattern, meaning)| (pattern, core(pattern).unwrap_or_default(), meaning)).collect()
+            patterns.map(|(pattern, meaning)| (literals(pattern), pattern, meaning)).collect()
         });
-        let present = text.bytes().fold(0_u128, |set, byte| set | 1 << (byte & 127));
-        let may_hold = |core: &str| core.bytes().all(|byte| present & 1 << (byte & 127) != 0);
-        split.iter().find(|(pattern, core, _)| may_hold(core) && matches(pattern, text)).map(|it| it.2)
+        // Nearly every pattern has a character that the text lacks, which one instruction finds out.
+        let absent = !literals(text);
+        split
+            .iter()
+            .find(|(needed, pattern, _)| needed & absent == 0 && matches(pattern, text))
+            .map(|it| it.2)
     }
+}
+
+/// The characters other than wildcards, as a set in which several share a bit.
+fn literals(text: &str) -> u64 {
+    text.bytes().filter(|byte| !matches!(byte, b'*' | b'?')).fold(0, |set, byte| set | 1 << (byte & 63))
 }
 
 /// Whether a word within `text`, such as `prod` in `db-prod.example.com`, is listed.

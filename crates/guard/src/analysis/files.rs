@@ -30,7 +30,7 @@ impl Files {
     /// The name of a pipe that yields `content`.
     pub(crate) fn pipe(&mut self, content: Value) -> Value {
         let name = self.fresh_name("/dev/fd/pipe");
-        self.contents.insert(name.text.clone(), Rc::new(content));
+        self.contents.insert(name.text.to_string(), Rc::new(content));
         name
     }
 
@@ -300,7 +300,7 @@ impl Analysis<'_> {
     pub(crate) fn link(&mut self, target: &Value, link: &Value) {
         let place = self.place(&link.text, false);
         let resolved = if target.text.starts_with(['/', HOLE]) {
-            target.text.clone()
+            target.text.to_string()
         } else {
             format!("{}/{}", parent(&place.path), target.text)
         };

@@ -189,7 +189,7 @@ impl<'a> Analysis<'a> {
             analysis.state.variables = Rc::default();
             analysis.state.is_elevated = false;
             analysis.state.cwd =
-                if site == Site::Remote { analysis.variable("HOME") } else { Value::unknown() }.text;
+                if site == Site::Remote { analysis.variable("HOME") } else { Value::unknown() }.text.into();
             run(analysis)
         });
         (self.files, self.git) = (files, git);

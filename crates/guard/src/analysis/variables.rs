@@ -84,7 +84,7 @@ impl Analysis<'_> {
     /// Text from the code being run.
     pub(crate) fn literal(&self, text: &str) -> Value {
         Value {
-            text: text.to_owned(),
+            text: text.into(),
             taint: if text.contains(HOLE) { self.hole_taint.clone() } else { Default::default() },
         }
     }
@@ -94,9 +94,9 @@ impl Analysis<'_> {
         let (user, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
         let home = self.variable("HOME").text;
         match user {
-            "" => home + rest,
+            "" => format!("{home}{rest}"),
             "+" => format!("{}{rest}", self.state.cwd),
-            "-" => self.variable("OLDPWD").text + rest,
+            "-" => format!("{}{rest}", self.variable("OLDPWD").text),
             "root" => format!("/root{rest}"),
             _ if user.starts_with(|first: char| first.is_ascii_lowercase()) => {
                 format!("{}/{user}{rest}", if home == "/root" { "/home" } else { parent(&home) })

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use ecow::EcoString;
+
 use super::Language;
 use super::lexer::Node;
 use super::names::Call::{self, *};
@@ -42,7 +44,7 @@ impl Reader<'_, '_> {
     ) -> Item {
         let call = self.look_up(&callee.name);
         self.subject = if call == Some(Request) {
-            Item { name: "request".to_owned(), ..Item::default() }
+            Item { name: "request".into(), ..Item::default() }
         } else {
             receiver.clone()
         };
@@ -65,7 +67,7 @@ impl Reader<'_, '_> {
             .or_else(|| Some(self.function(call?, callee, nodes, &arguments)));
         let mut result = result.unwrap_or_else(|| self.ordinary(receiver, callee, &arguments));
         if call != Some(Import) && callee.name.len() < 2 * MAX_NAME_BYTES {
-            result.name = format!("{}()", callee.name);
+            result.name = EcoString::from_iter([callee.name.as_str(), "()"]);
         }
         result
     }
@@ -161,7 +163,7 @@ impl Reader<'_, '_> {
                         .iter()
                         .filter_map(Node::name)
                         .find(|name| *name != "my")
-                        .map(|name| (name.to_owned(), handle)),
+                        .map(|name| (name.into(), handle)),
                 );
             }
             Open => {
@@ -216,13 +218,17 @@ impl Reader<'_, '_> {
                 let parts: Vec<Value> = arguments.iter().map(|it| it.value.clone()).collect();
                 let joined = Value::joined(&parts, "/");
                 let text = if is_inline && joined.text.is_empty() {
-                    ".".to_owned()
+                    ".".into()
                 } else {
                     joined.text.replace("$HOME", "~")
                 };
                 let expands = !listed("Path pathlib.Path *.join", &callee.name);
                 return Item {
-                    value: joined.with_text(&if expands { self.analysis.with_tilde(&text) } else { text }),
+                    value: joined.with_text(&if expands {
+                        self.analysis.with_tilde(&text).into()
+                    } else {
+                        text
+                    }),
                     ..path("")
                 };
             }
@@ -301,7 +307,7 @@ impl Reader<'_, '_> {
             match &words[..] {
                 [line, ..] if is_line => analysis.shell(line),
                 // `execl` names the program twice.
-                [path, name, ..] if path.text.ends_with(&name.text) && !name.text.is_empty() => {
+                [path, name, ..] if path.text.ends_with(name.text.as_str()) && !name.text.is_empty() => {
                     analysis.invoke(&words[1..])
                 }
                 _ => analysis.invoke(&words),

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use ecow::EcoString;
+
 use super::Language::{self, Compiled, JavaScript, Perl, Php, Python, Ruby};
 use crate::limits::MAX_NESTING;
 use crate::shell::unescape;
@@ -28,11 +30,12 @@ pub(super) enum Token<'a> {
 
 #[derive(Debug)]
 pub(super) enum Segment<'a> {
-    Literal(String),
+    Literal(EcoString),
     Code(&'a str),
 }
 
 impl Node<'_> {
+    #[inline]
     pub(super) fn is(&self, wanted: &str) -> bool {
         matches!(self.token, Token::Name(text) | Token::Symbol(text) if text == wanted)
     }
@@ -48,13 +51,11 @@ pub(super) fn lex(code: &str, language: Language) -> (Vec<Node<'_>>, bool) {
     let (mut nodes, mut at, mut is_too_deep) = (Vec::new(), 0, false);
     while let Some(first) = code[at..].chars().next() {
         let rest = &code[at..];
-        let follows_value = nodes
-            .last()
-            .is_some_and(|node: &Node| !matches!(node.token, Token::Symbol(_)) && !node.is("return"));
         let (token, length) = match first {
             '\n' if open.last().is_some_and(|(bracket, ..)| *bracket != b'{') => (None, 1),
             '\n' => (Some(Token::Symbol("\n")), 1),
             '\\' if rest.starts_with("\\\n") => (None, 2),
+            ' ' => (None, rest.bytes().take_while(|&byte| byte == b' ').count()),
             _ if first.is_whitespace() => (None, first.len_utf8()),
             _ if let Some(length) = comment(rest, language) => (None, length),
             '(' | '[' | '{' if open.len() < MAX_NESTING / 2 + 8 => {
@@ -69,7 +70,7 @@ pub(super) fn lex(code: &str, language: Language) -> (Vec<Node<'_>>, bool) {
                 close(&mut open, &mut nodes, at + 1);
                 (None, 1)
             }
-            _ if let Some((token, length)) = string(rest, language, follows_value) => (Some(token), length),
+            _ if let Some((token, length)) = string(rest, language, nodes.last()) => (Some(token), length),
             _ if is_name_start(first, language) => {
                 let length = first.len_utf8() + name_length(&rest[first.len_utf8()..]);
                 (Some(Token::Name(&rest[..length])), length)
@@ -77,7 +78,7 @@ pub(super) fn lex(code: &str, language: Language) -> (Vec<Node<'_>>, bool) {
             _ => {
                 let length = LONG_SYMBOLS
                     .iter()
-                    .find(|it| rest.starts_with(**it))
+                    .find(|it| it.as_bytes()[0] == first as u8 && rest.starts_with(**it))
                     .map_or(first.len_utf8(), |it| it.len());
                 (Some(Token::Symbol(&rest[..length])), length)
             }
@@ -118,7 +119,8 @@ fn comment(rest: &str, language: Language) -> Option<usize> {
     }
 }
 
-fn string(rest: &str, language: Language, follows_value: bool) -> Option<(Token<'_>, usize)> {
+fn string<'a>(rest: &'a str, language: Language, before: Option<&Node>) -> Option<(Token<'a>, usize)> {
+    let follows_value = || before.is_some_and(|it| !matches!(it.token, Token::Symbol(_)) && !it.is("return"));
     let letters =
         rest.bytes().take(3).take_while(|byte| language == Python && b"rRbBfFuU".contains(byte)).count();
     let (prefix, quoted) = rest.split_at(letters);
@@ -134,7 +136,7 @@ fn string(rest: &str, language: Language, follows_value: bool) -> Option<(Token<
         (Compiled, b'r') if quoted.starts_with("r##\"") => (4, "\"##"),
         (Compiled, b'r') if quoted.starts_with("r#\"") => (3, "\"#"),
         (_, b'\'' | b'"') | (JavaScript | Ruby | Perl | Php | Compiled, b'`') => (1, &quoted[..1]),
-        (JavaScript | Ruby | Perl, b'/') if !follows_value => (1, "/"),
+        (JavaScript | Ruby | Perl, b'/') if !follows_value() => (1, "/"),
         (Ruby, b'%') if let Some(pair) = bracketed("%x").or(bracketed("%q")).or(bracketed("%w")) => {
             (3, &pair[1..])
         }
@@ -148,7 +150,7 @@ fn string(rest: &str, language: Language, follows_value: bool) -> Option<(Token<
     let (body, mut length) = (&quoted[opening..], 0);
     let bytes = body.as_bytes();
     while length < bytes.len()
-        && !bytes[length..].starts_with(closing.as_bytes())
+        && !(bytes[length] == closing.as_bytes()[0] && bytes[length..].starts_with(closing.as_bytes()))
         && !(ends_with_line && bytes[length] == b'\n')
     {
         length += if bytes[length] == b'\\' { 2 } else { 1 };
@@ -175,7 +177,7 @@ fn string(rest: &str, language: Language, follows_value: bool) -> Option<(Token<
 }
 
 fn segments<'a>(mut body: &'a str, marker: &str, is_raw: bool) -> Vec<Segment<'a>> {
-    let literal = |text: &str| Segment::Literal(if is_raw { text.to_owned() } else { unescape(text) });
+    let literal = |text: &str| Segment::Literal(if is_raw { text.into() } else { unescape(text) });
     let mut segments = Vec::new();
     while let Some((before, after)) = body.split_once(marker).filter(|_| !marker.is_empty()) {
         segments.push(literal(before));

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use ecow::{EcoString, EcoVec};
+
 use super::Language;
 use super::lexer::{Node, Segment, Token, lex};
 use crate::analysis::Analysis;
@@ -24,10 +26,10 @@ const KEYWORDS: [&str; 21] = [
 pub(super) struct Item {
     pub(super) value: Value,
     /// How it was reached, such as `os.path.join` or `open().read`.
-    pub(super) name: String,
+    pub(super) name: EcoString,
     /// The label that it has as an argument or a field.
-    pub(super) key: String,
-    pub(super) members: Rc<[Item]>,
+    pub(super) key: EcoString,
+    pub(super) members: EcoVec<Item>,
     pub(super) kind: Kind,
 }
 
@@ -41,7 +43,7 @@ pub(super) enum Kind {
     /// Its members are the words so far.
     Command,
     /// Open for writing.
-    File(String, Change),
+    File(EcoString, Change),
     /// To this host.
     Connection(Rc<str>),
 }
@@ -56,7 +58,7 @@ pub(super) struct Reader<'r, 'a> {
     pub(super) analysis: &'r mut Analysis<'a>,
     pub(super) language: Language,
     pub(super) code: &'r Value,
-    pub(super) variables: BTreeMap<String, Item>,
+    pub(super) variables: BTreeMap<EcoString, Item>,
     /// What a callback's or a block's parameter stands for.
     pub(super) subject: Item,
     pub(super) printed: Value,
@@ -78,14 +80,14 @@ impl<'r, 'a> Reader<'r, 'a> {
         let mut variables = BTreeMap::new();
         if !arguments.is_empty() {
             let skipped = usize::from(!matches!(language, Language::Ruby | Language::Perl));
-            let members: Rc<[Item]> = std::iter::repeat_n(Value::unknown(), skipped)
+            let members: EcoVec<Item> = std::iter::repeat_n(Value::unknown(), skipped)
                 .chain(arguments.iter().cloned())
                 .map(Item::from)
                 .collect();
             let list = Item { members, kind: Kind::List, ..Value::unknown().into() };
             variables.extend(
                 ["sys.argv", "process.argv", "ARGV", "$ARGV", "$argv"]
-                    .map(|name| (name.to_owned(), list.clone())),
+                    .map(|name| (name.into(), list.clone())),
             );
         }
         let (subject, printed) = (Value::unknown().into(), Value::default());
@@ -120,14 +122,14 @@ impl<'r, 'a> Reader<'r, 'a> {
             let (mut statement, rest) =
                 nodes.split_at((0..nodes.len()).find(|&index| ends(index)).unwrap_or(nodes.len()));
             nodes = rest.get(1..).unwrap_or_default();
-            let mut key = String::new();
+            let mut key = EcoString::new();
             if let [label, mark, value @ ..] = statement
                 && in_brackets
                 && (mark.is(":")
                     || mark.is("=") && self.language == Language::Python
                     || mark.is("=>") && self.language != Language::JavaScript)
             {
-                key = label.name().map_or_else(|| self.expression(&statement[..1]).value.text, str::to_owned);
+                key = label.name().map_or_else(|| self.expression(&statement[..1]).value.text, Into::into);
                 statement = value;
             }
             if imports {
@@ -152,7 +154,7 @@ impl<'r, 'a> Reader<'r, 'a> {
             |word| statement.iter().position(|node| node.is(word)).map_or(statement.len(), |index| index + 1);
         let (module, names) = match (self.language, statement.last()) {
             (Language::JavaScript, Some(last)) => (
-                module_name(&self.expression(std::slice::from_ref(last)).value.text),
+                module_name(&self.expression(std::slice::from_ref(last)).value.text).into(),
                 &statement[1..after("from").saturating_sub(1).max(1)],
             ),
             _ => (
@@ -177,8 +179,8 @@ impl<'r, 'a> Reader<'r, 'a> {
                     .find_map(Node::name)
                     .filter(|_| !original.contains('.') || clause.iter().any(|it| it.is("as")))
                 {
-                    let item = self.named(name, &Value::unknown().into());
-                    self.variables.insert(alias.to_owned(), item);
+                    let item = self.named(name.into(), &Value::unknown().into());
+                    self.variables.insert(alias.into(), item);
                 }
             }
         }
@@ -225,7 +227,7 @@ impl<'r, 'a> Reader<'r, 'a> {
                     self.bind(&nodes[at..=at], &self.subject.clone());
                 }
                 (Token::Name("def" | "function" | "class" | "sub"), Some(name)) => {
-                    self.variables.extend(name.name().map(|name| (name.to_owned(), Value::unknown().into())));
+                    self.variables.extend(name.name().map(|name| (name.into(), Value::unknown().into())));
                     nodes
                         .get(at + 1..at + 2)
                         .filter(|it| matches!(it[0].token, Token::Group(b'(', _)))
@@ -290,12 +292,12 @@ impl<'r, 'a> Reader<'r, 'a> {
     pub(super) fn bind(&mut self, target: &[Node], item: &Item) {
         match target {
             [Node { token: Token::Name(name), .. }] => {
-                drop(self.variables.insert((*name).to_owned(), item.clone()));
+                drop(self.variables.insert((*name).into(), item.clone()));
             }
             [Node { token: Token::Group(bracket, names), .. }] => {
                 for name in names.iter().filter_map(Node::name).take(64) {
                     let member = if *bracket == b'{' { self.member(item, name) } else { item.clone() };
-                    self.variables.insert(name.to_owned(), member);
+                    self.variables.insert(name.into(), member);
                 }
             }
             // Putting a secret in a field taints the whole.
@@ -345,7 +347,7 @@ impl<'r, 'a> Reader<'r, 'a> {
                             .first()
                             .and_then(Node::name)
                             .filter(|it| *bracket == b'{' || it.parse::<usize>().is_ok())
-                            .map_or_else(|| self.expression(index).value.text, str::to_owned);
+                            .map_or_else(|| self.expression(index).value.text, Into::into);
                         item = self.member(&item, &index);
                         continue;
                     }
@@ -375,7 +377,7 @@ impl<'r, 'a> Reader<'r, 'a> {
                 .variables
                 .get(*name)
                 .cloned()
-                .unwrap_or_else(|| self.named((*name).to_owned(), &Value::unknown().into())),
+                .unwrap_or_else(|| self.named((*name).into(), &Value::unknown().into())),
             Token::Text(segments) => self.text(segments).into(),
             Token::Command(segments) => {
                 let code = self.text(segments);
@@ -433,18 +435,15 @@ impl<'r, 'a> Reader<'r, 'a> {
             (Kind::Path, _) if name == "parent" => {
                 Item { kind: Kind::Path, ..Value::known(parent(&of.value.text)).into() }
             }
-            _ => self.named(
-                format!(
-                    "{}.{name}",
-                    &of.name[of.name.ceil_char_boundary(of.name.len().saturating_sub(MAX_NAME_BYTES))..]
-                ),
-                of,
-            ),
+            _ => {
+                let start = of.name.ceil_char_boundary(of.name.len().saturating_sub(MAX_NAME_BYTES));
+                self.named(EcoString::from_iter([&of.name[start..], ".", name]), of)
+            }
         }
     }
 
     /// What a dotted name means before it is called.
-    fn named(&self, name: String, of: &Item) -> Item {
+    fn named(&self, name: EcoString, of: &Item) -> Item {
         match name.as_str() {
             "os.environ" | "process.env" | "Deno.env" | "Bun.env" | "ENV" | "%ENV" | "$ENV" | "$_ENV" => {
                 Item { name, kind: Kind::Environment, ..Value::secret(Secret::Environment).into() }
@@ -463,7 +462,7 @@ fn starts_arguments(node: &Node) -> bool {
         && !ARGUMENT_ENDS.iter().any(|word| node.is(word))
 }
 
-pub(super) fn module_name(specifier: &str) -> String {
+pub(super) fn module_name(specifier: &str) -> EcoString {
     specifier
         .trim_start_matches("node:")
         .trim_end_matches("/promises")

@@ -10,7 +10,8 @@ pub(super) fn tar(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     if let Some(first) = words.first_mut().filter(|first| !first.text.starts_with('-')) {
         // The old form has no dash, and its `f` may stand anywhere among the letters.
         first.text =
-            format!("-{}{}", first.text.replace('f', ""), if first.text.contains('f') { "f" } else { "" });
+            format!("-{}{}", first.text.replace("f", ""), if first.text.contains('f') { "f" } else { "" })
+                .into();
     }
     let arguments = Arguments::parse(&words, "-f -C -T -X -I --file --directory --exclude --files-from");
     let standard = Value::known("-");

@@ -19,7 +19,9 @@ pub(super) fn name_path(analysis: &mut Analysis, name: &str, words: &[Value]) ->
         },
         "ls" if arguments.has("-l") => HOLE.to_string(),
         "ls" if first.is_empty() => "*\n".to_owned(),
-        "ls" if arguments.has("-d") || is_pattern(first) => Value::joined(&arguments.operands, "\n").text,
+        "ls" if arguments.has("-d") || is_pattern(first) => {
+            Value::joined(&arguments.operands, "\n").text.into()
+        }
         "dirname" => parent(first).to_owned(),
         "basename" if arguments.operands.len() == 1 => file_name(first).to_owned(),
         "realpath" | "readlink" => normal(&analysis.absolute(first)),

@@ -114,7 +114,7 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
                 .iter()
                 .filter(|name| !arguments.has("-r --remotes") && name.text != "merged/\0")
             {
-                analysis.note(Effect::DeleteBranch { folder: folder.clone(), name: name.text.clone() });
+                analysis.note(Effect::DeleteBranch { folder: folder.clone(), name: name.text.to_string() });
             }
         }
         ("push", _) => push(analysis, &arguments),
@@ -177,7 +177,7 @@ fn discard(analysis: &mut Analysis, paths: &[Value], loss: Loss) {
     let paths = if paths.iter().any(|path| path.text == EDITED_FILES) { &[] } else { paths };
     // Of a path that we cannot know, we cannot say that it holds work.
     let known: Vec<String> =
-        paths.iter().filter(|path| !path.text.contains(HOLE)).map(|path| path.text.clone()).collect();
+        paths.iter().filter(|path| !path.text.contains(HOLE)).map(|path| path.text.to_string()).collect();
     if loss != Loss::default() && known.is_empty() == paths.is_empty() {
         let folder = analysis.place(".", true);
         analysis.note(Effect::Discard { folder, paths: known, loss });
@@ -212,7 +212,7 @@ fn switch(analysis: &mut Analysis, verb: &str, arguments: &Arguments) {
         discard(analysis, &[], EDITS);
     }
     let branch = arguments.value("-b -B -c -C --orphan --create").or(arguments.operands.first());
-    analysis.git.branch = branch.map(|name| name.text.clone()).or(analysis.git.branch.take());
+    analysis.git.branch = branch.map(|name| name.text.to_string()).or(analysis.git.branch.take());
 }
 
 fn add(analysis: &mut Analysis, arguments: &Arguments) {
@@ -253,7 +253,7 @@ fn push(analysis: &mut Analysis, arguments: &Arguments) {
     } else {
         "the remote repository".to_owned()
     };
-    analysis.send(&Value { text: String::new(), taint: analysis.git.staged.clone() }, &remote, false);
+    analysis.send(&Value { taint: analysis.git.staged.clone(), ..Value::default() }, &remote, false);
 
     let (forced, leased) = (arguments.has("-f --force"), arguments.has("--force-with-lease"));
     let current = [Value::known("HEAD")];

@@ -127,8 +127,10 @@ pub(super) fn interpret(analysis: &mut Analysis, language: Language, name: &str,
     if language == Language::Python
         && let Some(module) = arguments.value("-m")
     {
-        let start =
-            words.iter().position(|word| word.text.ends_with(&module.text)).map_or(0, |index| index + 1);
+        let start = words
+            .iter()
+            .position(|word| word.text.ends_with(module.text.as_str()))
+            .map_or(0, |index| index + 1);
         return python_module(analysis, module, &words[start..]);
     }
     let mut code = Value::joined(&arguments.values(inline).cloned().collect::<Vec<_>>(), "\n");
@@ -153,7 +155,7 @@ pub(super) fn interpret(analysis: &mut Analysis, language: Language, name: &str,
         return output;
     }
     if arguments.has("-p -pe --print") && language == Language::JavaScript {
-        code.text = format!("console.log({}\n)", code.text);
+        code.text = format!("console.log({}\n)", code.text).into();
     }
     let mut output = analysis.run_code(language, &code, operands);
     output.append(&analysis.unknown_output());

@@ -151,7 +151,7 @@ impl Analysis<'_> {
     fn start(&mut self, program: &Value, words: &[Value]) -> Value {
         let mut path = program.text.clone();
         if path.contains('/') && is_pattern(&path) && self.spend(200) {
-            path = self.places.matches(&self.absolute(&path)).into_iter().next().unwrap_or(path);
+            path = self.places.matches(&self.absolute(&path)).into_iter().next().map_or(path, Into::into);
         }
         let name = file_name(&path).trim_end_matches(".exe");
         if name.chars().all(|it| it == HOLE) && !name.is_empty() {
@@ -160,7 +160,7 @@ impl Analysis<'_> {
         if self.notes_programs {
             self.note(Effect::Program {
                 name: name.to_owned(),
-                arguments: words.iter().map(|it| it.text.clone()).collect(),
+                arguments: words.iter().map(|it| it.text.to_string()).collect(),
             });
         }
         if let Some(output) = builtin(self, name, words)

@@ -226,11 +226,12 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) -> Opti
     note_creation(analysis, &name, words);
     let mut lowered = None;
     let mut fits = |line: &str| {
-        let Some((_, forms)) = line.split_once(':').filter(|(programs, _)| any_of(programs, &name)) else {
+        let Some((_, forms)) = line.split_once([':']).filter(|(programs, _)| any_of(programs, &name)) else {
             return false;
         };
-        let words: &Vec<String> = lowered
-            .get_or_insert_with(|| words.iter().take(256).map(|it| it.text.to_ascii_lowercase()).collect());
+        let words: &Vec<String> = lowered.get_or_insert_with(|| {
+            words.iter().take(256).map(|it| it.text.as_str().to_ascii_lowercase()).collect()
+        });
         forms.split(';').any(|form| has_form(words, form))
     };
     if let Some((act, _)) = ACTS.iter().find(|(_, lines)| lines.iter().any(|line| fits(line))) {
@@ -257,7 +258,8 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) -> Opti
 }
 
 fn any_of(alternatives: &str, word: &str) -> bool {
-    alternatives.split('|').any(|pattern| matches(pattern, word))
+    // For short texts, a list of characters is searched for faster than a single one.
+    alternatives.split(['|']).any(|pattern| matches(pattern, word))
 }
 
 fn has_form(words: &[String], form: &str) -> bool {

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use ecow::EcoString;
+
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::programs::Arguments;
@@ -117,7 +119,7 @@ fn printf(words: &[Value]) -> Value {
     loop {
         let (mut rest, unused) = (format.text.as_str(), arguments.len());
         while let Some((before, directive)) = rest.split_once('%') {
-            output.text += &unescape(before);
+            output.text += unescape(before);
             let mut after = directive.trim_start_matches(|it: char| "-+ #.*0123456789".contains(it)).chars();
             match (after.next(), arguments.split_first()) {
                 (Some('%'), _) => output.text.push('%'),
@@ -134,7 +136,7 @@ fn printf(words: &[Value]) -> Value {
             }
             rest = after.as_str();
         }
-        output.text += &unescape(rest);
+        output.text += unescape(rest);
         if arguments.is_empty() || arguments.len() == unused {
             return output;
         } else if output.text.len() > MAX_BYTES {
@@ -145,8 +147,8 @@ fn printf(words: &[Value]) -> Value {
 }
 
 /// Reads the backslash escapes of `$'…'`, which most languages share.
-pub(crate) fn unescape(text: &str) -> String {
-    let (mut plain, mut rest) = (String::new(), text);
+pub(crate) fn unescape(text: &str) -> EcoString {
+    let (mut plain, mut rest) = (EcoString::new(), text);
     while let Some((before, escape)) = rest.split_once('\\') {
         plain += before;
         let (skip, radix, most) = match escape.bytes().next() {

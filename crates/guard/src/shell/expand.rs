@@ -139,7 +139,7 @@ impl Analysis<'_> {
     fn parameter(&mut self, parameter: &Parameter) -> Vec<Value> {
         let mut name = parameter.name.clone();
         if parameter.prefix == Some(b'!') {
-            name = self.variable(&name).text;
+            name = self.variable(&name).text.into();
         }
         let index = parameter.index.as_ref().map(|index| self.expand_one(index).text);
         let is_known = self.state.variables.contains_key(&name) || !self.variable(&name).is_unknown();
