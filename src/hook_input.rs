@@ -11,6 +11,7 @@ use ccaudit_sys::stdin;
 const GLANCE: Duration = Duration::from_millis(200);
 const PATIENCE: Duration = Duration::from_secs(3);
 const MAX_EVENT_MIB: usize = 64;
+const MAX_LEADING_BLANKS: usize = 64 << 10;
 
 /// The JSON object on standard input and its bytes, or `None` if no object starts there.
 pub(crate) fn read(expected: bool) -> anyhow::Result<Option<(HookEvent, Vec<u8>)>> {
@@ -18,13 +19,17 @@ pub(crate) fn read(expected: bool) -> anyhow::Result<Option<(HookEvent, Vec<u8>)
         return Ok(None);
     }
     let mut payload = Vec::new();
-    let mut buffer = vec![0; 64 * 1024];
+    // Most events are small, and each page of the buffer costs a fault.
+    let mut buffer = vec![0; 4 << 10];
     loop {
         let patience = if expected || !payload.is_empty() { PATIENCE } else { GLANCE };
         let count = stdin::read_within(patience, &mut buffer).context("cannot read standard input")?;
         payload.extend_from_slice(&buffer[..count]);
+        if count == buffer.len() {
+            buffer.resize(64 << 10, 0);
+        }
         let text = payload.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&payload).trim_ascii();
-        if text.first().map_or(count == 0 || payload.len() > buffer.len(), |first| *first != b'{') {
+        if text.first().map_or(count == 0 || payload.len() > MAX_LEADING_BLANKS, |first| *first != b'{') {
             stdin::unread(payload.len());
             return Ok(None);
         }
