@@ -103,6 +103,14 @@ fn at_a_stop_changed_means_since_the_session_began() {
 }
 
 #[test]
+fn a_start_that_cannot_be_remembered_is_told() {
+    let sandbox = listing("");
+    sandbox.write("../home/.local/state", "in the way");
+    let notice = text(&sandbox.hook("run a", &sandbox.payload("SessionStart")), "systemMessage");
+    assert!(notice.contains("may miss what this session commits: cannot write"), "{notice}");
+}
+
+#[test]
 fn a_turn_that_changed_no_file_is_not_blocked_for_files() {
     let sandbox = listing("");
     sandbox.check("a/writes.sh", "", "date +%N >report.txt");

@@ -31,11 +31,14 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
     }
     let memory = Memory::new(event, &arguments.audit);
     if event.kind() == EventKind::SessionStart {
-        // Any mistake is told at the first stop.
-        if let Ok(project) = project(&arguments.audit, hook) {
-            memory.begin(&AuditSetup::load(Ok(project), &arguments.audit));
-        }
-        return Ok(ExitCode::SUCCESS);
+        // A mistake in the audit is told at the first stop.
+        let audit = project(&arguments.audit, hook).ok().map(|it| AuditSetup::load(Ok(it), &arguments.audit));
+        let Some(Err(error)) = audit.map(|audit| memory.begin(&audit)) else { return Ok(ExitCode::SUCCESS) };
+        let notice = format!(
+            "ccaudit: audit `{}` may miss what this session commits: {error}. Mend that, and start a new session.",
+            arguments.audit
+        );
+        return answer(&Reply::notice(printable_line(&notice)), event);
     }
     let (name, began) = (printable_line(&arguments.audit), Instant::now());
     if event.name().is_some_and(|name| !ccaudit_claude::AUDIT_EVENTS.contains(&name)) {

@@ -44,20 +44,18 @@ impl<'a> Memory<'a> {
     }
 
     /// SessionStart also fires on a resume and after a compaction, when work has already been done.
-    pub(super) fn begin(&self, audit: &AuditSetup) {
+    pub(super) fn begin(&self, audit: &AuditSetup) -> anyhow::Result<()> {
         if self.event.follows_compaction() || self.read::<Progress>("progress").is_some() {
-            return;
+            return Ok(());
         }
-        let base = Base::now(&audit.tree).inspect_err(|error| log::debug!("no base: {error}"));
-        base.iter().for_each(|base| self.write("base", base));
-        self.write(
-            "progress",
-            &Progress {
-                own_files: own_files(audit),
-                digest: audit.tree.digest().ok(),
-                ..Progress::default()
-            },
-        );
+        match Base::now(&audit.tree) {
+            Ok(base) => self.write("base", &base)?,
+            // Without git, every check runs on all files.
+            Err(error) if Base::committed(&audit.tree, None).is_err() => log::debug!("no base: {error}"),
+            Err(error) => anyhow::bail!(error),
+        }
+        let (own_files, digest) = (own_files(audit), audit.tree.digest().ok());
+        self.write("progress", &Progress { own_files, digest, ..Progress::default() })
     }
 
     /// Since the session began, or else since HEAD. With `None`, every check runs on all files.
@@ -113,23 +111,19 @@ impl<'a> Memory<'a> {
         if audit.plan.checks.iter().any(|check| !check.is_judged()) {
             audit.tree.forget();
         }
-        self.write("progress", &Progress { digest: audit.tree.digest().ok(), ..stop.progress });
-    }
-
-    fn file(&self, part: &str) -> Option<PathBuf> {
-        state::file("sessions", self.key.as_ref()?, part).ok()
+        let progress = Progress { digest: audit.tree.digest().ok(), ..stop.progress };
+        let _ = self.write("progress", &progress).inspect_err(|error| log::debug!("{error}"));
     }
 
     fn read<T: DeserializeOwned>(&self, part: &str) -> Option<T> {
-        let file = self.file(part)?;
+        let file = state::file("sessions", self.key.as_ref()?, part).ok()?;
         state::keep_alive(&file);
         serde_json::from_slice(&std::fs::read(file).ok()?).ok()
     }
 
-    fn write(&self, part: &str, value: &impl Serialize) {
-        if let Some((file, bytes)) = self.file(part).zip(serde_json::to_vec(value).ok()) {
-            let _ = files::replace_private(&file, &bytes).inspect_err(|error| log::debug!("{error}"));
-        }
+    fn write(&self, part: &str, value: &impl Serialize) -> anyhow::Result<()> {
+        let Some(key) = &self.key else { return Ok(()) };
+        Ok(files::replace_private(&state::file("sessions", key, part)?, &serde_json::to_vec(value)?)?)
     }
 }
 
