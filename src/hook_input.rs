@@ -10,6 +10,7 @@ use ccaudit_sys::stdin;
 /// How long to wait for a first byte when nothing suggests that we are a hook.
 const GLANCE: Duration = Duration::from_millis(200);
 const PATIENCE: Duration = Duration::from_secs(3);
+const LULL: Duration = Duration::from_millis(20);
 const MAX_EVENT_MIB: usize = 64;
 const MAX_LEADING_BLANKS: usize = 64 << 10;
 
@@ -18,11 +19,16 @@ pub(crate) fn read(expected: bool) -> anyhow::Result<Option<(HookEvent, Vec<u8>)
     if io::stdin().is_terminal() {
         return Ok(None);
     }
-    let mut payload = Vec::new();
+    let (mut payload, mut tried_length) = (Vec::new(), 0);
     // Most events are small, and each page of the buffer costs a fault.
     let mut buffer = vec![0; 4 << 10];
     loop {
-        let patience = if expected || !payload.is_empty() { PATIENCE } else { GLANCE };
+        let is_try_put_off = (1..payload.len()).contains(&tried_length);
+        let patience = match payload[..] {
+            [] if !expected => GLANCE,
+            _ if is_try_put_off => LULL,
+            _ => PATIENCE,
+        };
         let count = stdin::read_within(patience, &mut buffer).context("cannot read standard input")?;
         payload.extend_from_slice(&buffer[..count]);
         if count == buffer.len() {
@@ -36,11 +42,12 @@ pub(crate) fn read(expected: bool) -> anyhow::Result<Option<(HookEvent, Vec<u8>)
         if payload.len() > MAX_EVENT_MIB << 20 {
             bail!("the hook event is larger than the limit of {MAX_EVENT_MIB} MiB");
         }
-        // The sender need not close the pipe, so stop as soon as the object is whole.
-        if count == 0 || text.ends_with(b"}") {
+        // The sender need not close the pipe, so stop as soon as the object is whole. Trying again only after a
+        // doubling or a lull keeps the work linear.
+        if count == 0 || text.ends_with(b"}") && payload.len() >= 2 * tried_length {
             match HookEvent::parse(&payload) {
                 Ok(event) => return Ok(Some((event, payload))),
-                Err(error) if error.is_eof() && count > 0 => {}
+                Err(error) if error.is_eof() && (count > 0 || is_try_put_off) => tried_length = payload.len(),
                 Err(error) => {
                     return Err(error).context("the hook event on standard input is not valid JSON");
                 }
