@@ -41,9 +41,18 @@ fn main() -> ExitCode {
         _ => parse_and_execute(),
     };
     result.unwrap_or_else(|error| {
-        output::print_error(&format!("{error:#}"));
+        output::print_error(&format!("{error:#}{}", remedy(&error)));
         ExitCode::FAILURE
     })
+}
+
+fn remedy(error: &anyhow::Error) -> &'static str {
+    use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+    match error.chain().find_map(|cause| cause.downcast_ref()).map(std::io::Error::kind) {
+        Some(StorageFull | QuotaExceeded) => "; make room on that disk, and try again",
+        Some(PermissionDenied | ReadOnlyFilesystem) => "; get access to it, and try again",
+        _ => "",
+    }
 }
 
 fn parse_and_execute() -> anyhow::Result<ExitCode> {

@@ -75,6 +75,23 @@ fn a_full_disk() {
 }
 
 #[test]
+fn an_init_that_fails_part_way_is_finished_by_the_next() {
+    let sandbox = quiet();
+    let whole = sandbox.shell("ccaudit init >/dev/null; find .ccaudit | sort; rm -r .ccaudit/audits");
+    assert!(sandbox.shell("ulimit -f 1; ccaudit init 2>&1 || true").starts_with("error"));
+    assert_eq!(sandbox.shell("ccaudit init >/dev/null; find .ccaudit | sort"), whole);
+}
+
+#[test]
+fn a_failed_write_names_the_real_file_and_a_way_on() {
+    let sandbox = furnished();
+    let full = sandbox.shell("ccaudit trail log 2>&1 >/dev/full || true");
+    assert!(full.ends_with("; make room on that disk, and try again\n"), "{full}");
+    let refused = sandbox.shell("ccaudit trail report -o /proc/page.html 2>&1 || true");
+    assert!(refused.contains("cannot write `/proc/page.html`") && !refused.contains(".tmp"), "{refused}");
+}
+
+#[test]
 fn a_home_that_is_missing_and_cannot_be_made() {
     insta::assert_snapshot!(failures(&survive(&furnished(), "HOME=~/stop/home")), @"run a; run a --changed --output sarif; run a --output junit; run a --output github; run a --session latest; guard allow sudo --here; guard replay; trail log; trail log --json; trail report -o page.html; trail verify; trail export --otlp $URL; trail forget --yes --before 2000-01-01; compact; install; status; uninstall --audit a; uninstall");
 }

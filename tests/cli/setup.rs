@@ -337,7 +337,8 @@ fn an_audit_in_the_home_folder_is_not_hooked_into_every_project() {
 fn a_later_install_keeps_failing_closed_and_the_first_backup() {
     let sandbox = sandbox();
     sandbox.write(USER, "{\"a\":1}");
-    sandbox.shell("ccaudit install; ccaudit install --fail-closed; ccaudit install --dest ~/new");
+    let said = sandbox.shell("ccaudit install; ccaudit install --fail-closed; ccaudit install --dest ~/new");
+    assert_eq!(said.matches("Earlier entries stay in").count(), 1, "{said}");
     assert!(wiring(&sandbox).contains("onFailure"));
     sandbox.shell("ccaudit uninstall");
     assert_eq!(sandbox.read(USER), "{\"a\":1}");

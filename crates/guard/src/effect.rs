@@ -142,9 +142,11 @@ impl fmt::Display for Effect {
             Self::Show(secret) => write!(out, "prints {secret}"),
             Self::Expose(secret) => write!(out, "exposes {secret}"),
             Self::Discard { folder, paths, .. } if paths.is_empty() => {
-                write!(out, "discards uncommitted work in {folder}")
+                write!(out, "discards any uncommitted work in {folder}")
             }
-            Self::Discard { paths, .. } => write!(out, "discards uncommitted work in {}", paths.join(", ")),
+            Self::Discard { paths, .. } => {
+                write!(out, "discards any uncommitted work in {}", paths.join(", "))
+            }
             Self::DeleteBranch { name, .. } => write!(out, "deletes the branch {name}"),
             Self::Program { name, .. } => write!(out, "starts {name}"),
             Self::Act(act) => out.write_str(act.in_words()),

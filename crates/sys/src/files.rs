@@ -22,7 +22,7 @@ pub fn real_path(path: &Path) -> PathBuf {
 
 /// A new folder under `parent` that is removed on drop.
 pub fn private_temp_dir(parent: &Path) -> io::Result<TempDir> {
-    builder(0o700).prefix("ccaudit-").tempdir_in(parent)
+    builder(0o700).prefix("ccaudit-").tempdir_in(parent).map_err(|error| naming(parent, &error))
 }
 
 fn builder(mode: u32) -> tempfile::Builder<'static, 'static> {
@@ -75,7 +75,10 @@ fn replace(
 }
 
 fn naming(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot write `{}`: {error}", path.display()))
+    // tempfile adds the temporary name, which means nothing to a user.
+    let message = error.to_string();
+    let cause = message.split(" at path \"").next().unwrap_or_default();
+    io::Error::new(error.kind(), format!("cannot write `{}`: {cause}", path.display()))
 }
 
 /// An owner-only file that is on the disk under a temporary name. Unless it is published, it goes on drop.

@@ -3,7 +3,7 @@
 mod examples;
 
 use std::fmt::Write as _;
-use std::io::{self, Write as _};
+use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -19,6 +19,14 @@ const CHECKS: [(&str, &str); 5] = [
     ("conduct/instructions.md", include_str!("starter/instructions.md")),
     ("conduct/tests.md", include_str!("starter/tests.md")),
     ("conduct/claims.md", include_str!("starter/claims.md")),
+];
+/// An audit is one piece, since a check that is added to someone's own audit would change what that audit means.
+const PIECES: [&str; 5] = [
+    "settings.json",
+    "schemas/audit.schema.json",
+    "schemas/settings.schema.json",
+    "audits/security",
+    "audits/conduct",
 ];
 const NEXT: &str = "
 Next:
@@ -54,30 +62,27 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
     let checks = CHECKS.into_iter().map(|(path, text)| (path.to_owned(), text.to_owned()));
     files.extend(checks.chain(examples::all()).map(|(path, text)| (format!("audits/{path}"), text)));
 
-    let mut text = String::new();
-    // A check that is added to someone's own audit would change what that audit means.
-    for audit in
-        ["audits/security/", "audits/conduct/"].into_iter().filter(|audit| folder.join(audit).exists())
-    {
-        files.retain(|(path, _)| !path.starts_with(audit));
-        let _ = writeln!(text, "Kept .ccaudit/{audit} as it is.");
-    }
-    let mut written = 0;
-    for (path, content) in files {
-        written += usize::from(create(&folder.join(path), &content)?);
+    // Each piece appears whole or not at all, since a later `init` keeps what it finds.
+    fs_err::create_dir_all(&folder)?;
+    let stage = ccaudit_sys::files::private_temp_dir(&folder)?;
+    let (mut text, mut written) = (String::new(), 0);
+    for piece in PIECES {
+        let (staged, target) = (stage.path().join(piece), folder.join(piece));
+        if target.symlink_metadata().is_err() {
+            for (path, content) in files.iter().filter(|(path, _)| Path::new(path).starts_with(piece)) {
+                fs_err::write(with_parent(&stage.path().join(path))?, content)?;
+                written += 1;
+            }
+            fs_err::rename(staged, with_parent(&target)?)?;
+        } else if piece.starts_with("audits/") {
+            let _ = writeln!(text, "Kept .ccaudit/{piece}/ as it is.");
+        }
     }
     let place = printable_line(&folder.to_string_lossy());
     Stdout::print_all(&format!("{text}Wrote {} in {place}.\n{NEXT}", count(written, "new file")))?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// Returns false if the file is there already.
-fn create(file: &Path, content: &str) -> io::Result<bool> {
-    file.parent().map(fs_err::create_dir_all).transpose()?;
-    match fs_err::File::create_new(file) {
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-        new => {
-            new?.write_all(content.as_bytes()).map(|()| true).inspect_err(|_| _ = std::fs::remove_file(file))
-        }
-    }
+fn with_parent(path: &Path) -> io::Result<&Path> {
+    path.parent().map(fs_err::create_dir_all).transpose().map(|_| path)
 }

@@ -28,8 +28,12 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     let mut outcome = vec![format!("ccaudit is installed: {}. `ccaudit status` checks it.", jobs.in_words())];
 
     if jobs.trail {
+        let earlier = trail_setup::configured_in(&claude_dir).ok().flatten();
         let trail = set_up_trail(&claude_dir, arguments.dest.as_deref(), &mut changes)?;
         outcome.push(format!("The trail is in {}.", trail.dir.display()));
+        if let Some(earlier) = earlier.filter(|it| it.dir != trail.dir && it.dir.is_dir()) {
+            outcome.push(format!("Earlier entries stay in {}.", earlier.dir.display()));
+        }
         changes.write(skill::file(&claude_dir), skill::text(&program));
         changes.remove_file(trail_setup::off_switch());
         settings.remove(recognise::is_old_trail);

@@ -39,7 +39,7 @@ pub(super) fn execute(trail: &Trail, arguments: &CompactArguments) -> anyhow::Re
     Stdout::print_all(&lines.iter().map(|line| printable_line(line) + "\n").collect::<String>())?;
     result
         .map(|()| ExitCode::SUCCESS)
-        .context("compaction stopped with no entry lost, and the next run will finish it")
+        .context("compaction stopped with no entry lost, and a later run can finish it")
 }
 
 fn upkeep(trail: &Trail) -> ExitCode {
