@@ -32,3 +32,26 @@ pub(super) fn within<T>(
     }
     result
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The watchdog ends its process, so the test starts a copy of itself to stall.
+    #[test]
+    fn work_that_stalls_is_answered_for() {
+        let event = HookEvent::parse(br#"{"hook_event_name":"PreToolUse"}"#).unwrap();
+        let fallback = Reply { ask: Some("stalled".to_owned()), ..Reply::default() };
+        if std::env::var_os("STALL").is_some() {
+            within(Duration::ZERO, &fallback, &event, || std::thread::sleep(Duration::from_secs(60)));
+            panic!("the watchdog did not end the process");
+        }
+        let mut copy = std::process::Command::new(std::env::current_exe().unwrap());
+        let output = copy.arg("work_that_stalls").env_clear().env("STALL", "1").output().unwrap();
+        let said = String::from_utf8(output.stdout).unwrap();
+        assert!(
+            output.status.success() && said.ends_with(&(fallback.to_json(&event).unwrap() + "\n")),
+            "{said}"
+        );
+    }
+}
