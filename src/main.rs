@@ -1,5 +1,7 @@
 //! The ccaudit command. It resolves arguments, settings and the environment, and joins the crates.
 
+#![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
+
 mod audit_setup;
 mod cli;
 mod commands;
@@ -20,6 +22,15 @@ use clap::error::ErrorKind;
 
 use cli::{Cli, Command, RunArguments, TrailCommand};
 use commands::hook::Jobs;
+
+/// Rust's own start-up reads the memory map and gives each thread a signal stack, which is a tenth of a hook's time.
+/// With glibc, the arguments can be had without it.
+#[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
+#[expect(unsafe_code, reason = "`no_main` leaves the name free")]
+#[unsafe(export_name = "main")]
+extern "C" fn enter_from_c() -> std::ffi::c_int {
+    ccaudit_sys::start::run(main)
+}
 
 /// Never exits with 2, which Claude Code reads as "block".
 fn main() -> ExitCode {

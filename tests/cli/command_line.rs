@@ -36,6 +36,21 @@ fn a_closed_pipe_is_no_error_and_hides_no_failure() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn no_file_takes_the_place_of_a_closed_stream() {
+    let sandbox = sandbox();
+    sandbox.check("a/x.sh", "", "readlink /proc/$PPID/fd/[012] >seen");
+    assert_eq!(sandbox.shell("ccaudit run a <&- >&- 2>&-; cat seen"), "/dev/null\n".repeat(3));
+}
+
+#[test]
+fn a_check_is_ended_by_a_closed_pipe_as_in_a_shell() {
+    let sandbox = sandbox();
+    sandbox.check("a/x.sh", "", "yes | true; echo ${PIPESTATUS[0]} >seen");
+    assert_eq!(sandbox.shell("ccaudit run a >/dev/null; cat seen"), "141\n");
+}
+
 #[test]
 fn an_event_that_arrives_in_pieces_ending_in_braces_is_read_whole() {
     let start = r#"{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"description":"}"#;

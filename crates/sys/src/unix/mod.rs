@@ -4,5 +4,6 @@ mod descendants;
 pub(crate) mod disk;
 mod headroom;
 pub mod process;
+pub mod start;
 pub mod stdin;
 pub(crate) mod supervisor;
