@@ -23,7 +23,7 @@ use clap::error::ErrorKind;
 use cli::{Cli, Command, RunArguments, TrailCommand};
 use commands::hook::Jobs;
 
-/// Rust's own start-up reads the memory map and gives each thread a signal stack, which is a tenth of a hook's time.
+/// Rust's own start-up reads the memory map and gives each thread a signal stack, which shows in a hook's time.
 /// With glibc, the arguments can be had without it.
 #[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
 #[expect(unsafe_code, reason = "`no_main` leaves the name free")]
