@@ -11,3 +11,4 @@
   entry: ccaudit guard scan --
   language: rust
   types: [text]
+  require_serial: true
