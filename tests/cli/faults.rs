@@ -83,6 +83,13 @@ fn an_init_that_fails_part_way_is_finished_by_the_next() {
 }
 
 #[test]
+fn an_init_with_nothing_to_write_touches_nothing() {
+    let sandbox = quiet();
+    let changed = "touch -d 2000-01-01 .ccaudit; ccaudit init >/dev/null; find .ccaudit -maxdepth 0 -newermt 2001-01-01";
+    assert_eq!(sandbox.shell(&format!("ccaudit init >/dev/null; {changed}")), "");
+}
+
+#[test]
 fn a_failed_write_names_the_real_file_and_a_way_on() {
     let sandbox = furnished();
     let full = sandbox.shell("ccaudit trail log 2>&1 >/dev/full || true");

@@ -20,14 +20,6 @@ const CHECKS: [(&str, &str); 5] = [
     ("conduct/tests.md", include_str!("starter/tests.md")),
     ("conduct/claims.md", include_str!("starter/claims.md")),
 ];
-/// An audit is one piece, since a check that is added to someone's own audit would change what that audit means.
-const PIECES: [&str; 5] = [
-    "settings.json",
-    "schemas/audit.schema.json",
-    "schemas/settings.schema.json",
-    "audits/security",
-    "audits/conduct",
-];
 const NEXT: &str = "
 Next:
   ccaudit run security --changed          audit your uncommitted changes
@@ -59,21 +51,16 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
             manifest("How the agent behaved, from the session's transcript"),
         ),
     ];
+    // An audit is one piece, since a check that is added to someone's own audit would change what that audit means.
+    let pieces: Vec<String> =
+        files.iter().map(|(path, _)| path.trim_end_matches("/audit.yaml").to_owned()).collect();
     let checks = CHECKS.into_iter().map(|(path, text)| (path.to_owned(), text.to_owned()));
     files.extend(checks.chain(examples::all()).map(|(path, text)| (format!("audits/{path}"), text)));
 
-    // Each piece appears whole or not at all, since a later `init` keeps what it finds.
-    fs_err::create_dir_all(&folder)?;
-    let stage = ccaudit_sys::files::private_temp_dir(&folder)?;
     let (mut text, mut written) = (String::new(), 0);
-    for piece in PIECES {
-        let (staged, target) = (stage.path().join(piece), folder.join(piece));
-        if target.symlink_metadata().is_err() {
-            for (path, content) in files.iter().filter(|(path, _)| Path::new(path).starts_with(piece)) {
-                fs_err::write(with_parent(&stage.path().join(path))?, content)?;
-                written += 1;
-            }
-            fs_err::rename(staged, with_parent(&target)?)?;
+    for piece in &pieces {
+        if folder.join(piece).symlink_metadata().is_err() {
+            written += create(&folder, piece, &files)?;
         } else if piece.starts_with("audits/") {
             let _ = writeln!(text, "Kept .ccaudit/{piece}/ as it is.");
         }
@@ -83,6 +70,16 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn with_parent(path: &Path) -> io::Result<&Path> {
-    path.parent().map(fs_err::create_dir_all).transpose().map(|_| path)
+/// Writes the piece whole or not at all, since a later `init` keeps what it finds. Returns how many files it has.
+fn create(folder: &Path, piece: &str, files: &[(String, String)]) -> io::Result<usize> {
+    let target = folder.join(piece);
+    let parent = target.parent().unwrap_or(folder);
+    fs_err::create_dir_all(parent)?;
+    let stage = ccaudit_sys::files::private_temp_dir(parent)?;
+    let own: Vec<_> = files.iter().filter(|(path, _)| Path::new(path).starts_with(piece)).collect();
+    for (path, content) in &own {
+        ccaudit_sys::files::rewrite(&stage.path().join(path), content.as_bytes())?;
+    }
+    fs_err::rename(stage.path().join(piece), target)?;
+    Ok(own.len())
 }
