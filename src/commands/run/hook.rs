@@ -32,13 +32,16 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
     let memory = Memory::new(event, &arguments.audit);
     if event.kind() == EventKind::SessionStart {
         // A mistake in the audit is told at the first stop.
-        let audit = project(&arguments.audit, hook).ok().map(|it| AuditSetup::load(Ok(it), &arguments.audit));
-        let Some(Err(error)) = audit.map(|audit| memory.begin(&audit)) else { return Ok(ExitCode::SUCCESS) };
-        let notice = format!(
-            "ccaudit: audit `{}` may miss what this session commits: {error}. Mend that, and start a new session.",
-            arguments.audit
-        );
-        return answer(&Reply::notice(printable_line(&notice)), event);
+        if let Ok(project) = project(&arguments.audit, hook)
+            && let Err(error) = memory.begin(&AuditSetup::load(Ok(project), &arguments.audit))
+        {
+            let notice = format!(
+                "ccaudit: audit `{}` may miss what this session commits: {error}. Mend that, and start a new session.",
+                arguments.audit
+            );
+            return answer(&Reply::notice(printable_line(&notice)), event);
+        }
+        return Ok(ExitCode::SUCCESS);
     }
     let (name, began) = (printable_line(&arguments.audit), Instant::now());
     if event.name().is_some_and(|name| !ccaudit_claude::AUDIT_EVENTS.contains(&name)) {

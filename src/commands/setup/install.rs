@@ -28,12 +28,7 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     let mut outcome = vec![format!("ccaudit is installed: {}. `ccaudit status` checks it.", jobs.in_words())];
 
     if jobs.trail {
-        let earlier = trail_setup::configured_in(&claude_dir).ok().flatten();
-        let trail = set_up_trail(&claude_dir, arguments.dest.as_deref(), &mut changes)?;
-        outcome.push(format!("The trail is in {}.", trail.dir.display()));
-        if let Some(earlier) = earlier.filter(|it| it.dir != trail.dir && it.dir.is_dir()) {
-            outcome.push(format!("Earlier entries stay in {}.", earlier.dir.display()));
-        }
+        set_up_trail(&claude_dir, arguments.dest.as_deref(), &mut changes, &mut outcome)?;
         changes.write(skill::file(&claude_dir), skill::text(&program));
         changes.remove_file(trail_setup::off_switch());
         settings.remove(recognise::is_old_trail);
@@ -130,7 +125,12 @@ fn place_program(changes: &mut Changes) -> anyhow::Result<(String, Option<PathBu
     Ok((as_text(&program)?.to_owned(), unused))
 }
 
-fn set_up_trail(claude_dir: &Path, chosen: Option<&Path>, changes: &mut Changes) -> anyhow::Result<Trail> {
+fn set_up_trail(
+    claude_dir: &Path,
+    chosen: Option<&Path>,
+    changes: &mut Changes,
+    outcome: &mut Vec<String>,
+) -> anyhow::Result<()> {
     let config = claude_dir.join(trail_setup::CONFIG);
     let current = trail_setup::configured_in(claude_dir);
     let dir = match chosen {
@@ -155,7 +155,12 @@ fn set_up_trail(claude_dir: &Path, chosen: Option<&Path>, changes: &mut Changes)
     } else {
         trail.probe().context("nothing was changed")?;
     }
-    if current.ok().flatten().is_none_or(|current| current.dir != trail.dir) {
+    outcome.push(format!("The trail is in {}.", trail.dir.display()));
+    let earlier = current.ok().flatten().map(|current| current.dir);
+    if earlier.as_ref() != Some(&trail.dir) {
+        if let Some(earlier) = earlier.filter(|dir| dir.is_dir()) {
+            outcome.push(format!("Earlier entries stay in {}.", earlier.display()));
+        }
         let dest = json!(as_text(&trail.dir)?);
         let text = Document::open(&config).map_or_else(
             |_| format!("{:#}\n", json!({ "destDir": dest })),
@@ -166,7 +171,7 @@ fn set_up_trail(claude_dir: &Path, chosen: Option<&Path>, changes: &mut Changes)
         );
         changes.write(config, text);
     }
-    Ok(trail)
+    Ok(())
 }
 
 fn ask_for_folder(default: PathBuf) -> io::Result<PathBuf> {
