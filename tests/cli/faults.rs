@@ -11,14 +11,14 @@ use crate::receiver::Receiver;
 use crate::seals::quiet;
 use crate::trail::{about, prompt};
 
-const COMMANDS: &str = "init; list; list --json; run a; run a --changed --output sarif; run a --output junit; run a --output github; \
+pub(crate) const COMMANDS: &str = "init; list; list --json; run a; run a --changed --output sarif; run a --output junit; run a --output github; \
     run a --dry-run; run a --session latest; test security --check scan; baseline a; run a <~/start; run a <~/stop; \
     hook <~/prompt; hook <~/denied; hook <~/stop; guard explain ls; guard rules; guard allow sudo --here; guard scan; \
     guard replay; trail log; trail log --json; trail report -o page.html; trail verify; trail export --otlp $URL; \
     trail forget --yes --before 2000-01-01; compact; install; install --audit a; status; completion bash; \
     uninstall --audit a; uninstall";
 
-fn furnished() -> Sandbox {
+pub(crate) fn furnished() -> Sandbox {
     let sandbox = quiet();
     sandbox.check("a/lint.sh", "paths: '*.py'", "! grep -Hn eval *.py");
     sandbox.check("a/review.md", "", "Look.");
@@ -123,13 +123,6 @@ fn paths_with_spaces_line_breaks_and_bytes_that_are_no_text() {
     sandbox.shell(r"mv ../project ../$'a b\n\xff'; ln -s $'a b\n\xff' ../project");
     sandbox.write(std::ffi::OsStr::from_bytes(b"c \n\xfe.txt"), "x");
     insta::assert_snapshot!(failures(&survive(&sandbox, "cd -P .")), @"run a; run a --changed --output sarif; run a --output junit; run a --output github; run a --session latest; guard allow sudo --here; guard replay");
-}
-
-#[test]
-fn a_kill_at_any_moment() {
-    for delay in ["0.003", "0.007", "0.015", "0.04"] {
-        survive(&furnished(), &format!("ccaudit() {{ timeout -s KILL {delay} ccaudit \"$@\" || true; }}"));
-    }
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod guard_commands;
 mod guard_hook;
 mod hooks;
 mod judge;
+mod kills;
 mod loading;
 mod manual;
 mod mcp;

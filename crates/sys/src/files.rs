@@ -65,7 +65,11 @@ fn replace(
     mode: Option<Permissions>,
 ) -> io::Result<()> {
     let write = || {
-        let mut file = builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
+        // A kill leaves it behind, so its name says whose it is.
+        let mut file = builder
+            .prefix(".ccaudit-")
+            .suffix(".tmp")
+            .tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
         file.as_file_mut().write_all(bytes)?;
         mode.map(|mode| file.as_file().set_permissions(mode)).transpose()?;
         file.as_file().sync_all()?;
