@@ -185,11 +185,15 @@ impl Run for Command {
     }
 
     fn feed(&mut self, input: impl AsRef<[u8]>) -> Ran {
-        let mut child =
-            self.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
+        let ((reader, mut writer), input) = (std::io::pipe().unwrap(), input.as_ref());
+        // `run` only glances at its input, so what surely fits in the pipe is there before it starts.
+        let (start, rest) = input.split_at(input.len().min(4096));
+        writer.write_all(start).unwrap();
+        let child = self.stdin(reader).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        // Our copy of the reading end would block the writer after the child has gone.
+        self.stdin(Stdio::null());
         std::thread::scope(|scope| {
-            scope.spawn(move || stdin.write_all(input));
+            scope.spawn(move || writer.write_all(rest));
             finished(self, &child.wait_with_output().unwrap())
         })
     }

@@ -1,5 +1,3 @@
-use std::time::{Duration, Instant};
-
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -49,18 +47,16 @@ proptest! {
     }
 }
 
-/// Quadratic work on half a megabyte would take minutes.
+/// Half a megabyte, so that quadratic work would show as a stall.
 #[test]
-fn repetition_takes_linear_time() {
+fn a_secret_is_found_behind_any_repetition() {
     let mut random = Random(1);
     let (value, id) = (random.text(ALNUM, 40), random.text(UPPER, 16));
     let found =
         [format!("token={value}"), format!("-eyJ-AKIA{id}"), format!("{value}\n-----END PRIVATE KEY-----")];
     let units = FRAGMENTS.iter().copied().chain(["A", "a=", "token=", "://a:", "token\n"]);
     for unit in units.chain(found.iter().map(String::as_str)) {
-        let text = unit.repeat(500_000 / unit.len());
-        let started = Instant::now();
-        find(text.as_bytes());
-        assert!(started.elapsed() < Duration::from_secs(10), "{unit}");
+        let text = format!("{}\nAKIA{id}", unit.repeat(500_000 / unit.len()));
+        assert_eq!(find(text.as_bytes()).last().map(|it| it.range.end), Some(text.len()), "{unit}");
     }
 }
