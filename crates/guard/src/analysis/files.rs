@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::Analysis;
+use super::{Analysis, Move};
 use crate::effect::{Act, Change, Effect, Grant};
-use crate::places::{Place, Role, Site, Zone, file_name, is_under, normal, parent};
+use crate::places::{Place, Role, Site, Zone, file_name, is_disposable, is_under, normal, parent};
 use crate::value::{Grade, HOLE, Secret, Value};
 use crate::wildcard::{is_pattern, listed};
 use crate::world::FileKind;
@@ -242,6 +242,9 @@ impl Analysis<'_> {
         {
             self.note(Effect::Act(Act::EmptyUnknownFolder));
         }
+        if whole && self.is_astray(target) {
+            self.note(Effect::Act(Act::DeleteAfterFailedCd));
+        }
         let mut places = self.all_places(target, target != path.text);
         let top = places[0].path.clone();
         self.spend(self.files.new_folders.len() * places.len());
@@ -254,6 +257,23 @@ impl Analysis<'_> {
         for place in places {
             self.note(Effect::Delete { place, whole });
         }
+    }
+
+    /// Whether a `cd` will have failed, so that the path names something of value in the folder before it.
+    fn is_astray(&mut self, path: &str) -> bool {
+        let Some(Move { from, to }) = self.state.unchecked_cd.clone() else { return false };
+        if path.starts_with(['/', HOLE])
+            || to.contains(HOLE)
+            || is_pattern(&to)
+            || self.state.site != Site::Local
+        {
+            return false;
+        }
+        let (hit, world) = (self.place(&format!("{from}/{path}"), false), self.places.world);
+        hit.zone != Zone::Scratch
+            && !is_disposable(&hit.path)
+            && world.kind(&to).is_none()
+            && world.kind(&hit.path).is_some()
     }
 
     /// Where `source` lands when it is copied or moved to `destination`.

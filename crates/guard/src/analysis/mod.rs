@@ -43,11 +43,21 @@ pub(crate) struct Written {
     pub(crate) runs_elsewhere: bool,
 }
 
+#[derive(Clone)]
+pub(crate) struct Move {
+    pub(crate) from: String,
+    pub(crate) to: String,
+}
+
 /// What a subshell inherits and cannot hand back.
 #[derive(Clone)]
 pub(crate) struct State {
     pub(crate) cwd: String,
     pub(crate) folder_stack: Vec<String>,
+    /// The `cd` just run, if it opens the call, so that nothing can have made its folder.
+    pub(crate) opening_cd: Option<Move>,
+    /// That `cd`, once it is plain that its failure would stop nothing.
+    pub(crate) unchecked_cd: Option<Move>,
     pub(crate) variables: Rc<BTreeMap<String, Rc<[Value]>>>,
     pub(crate) functions: Rc<BTreeMap<String, Rc<Command>>>,
     /// `None` where we cannot know them.
@@ -91,6 +101,8 @@ pub(crate) struct Analysis<'a> {
     /// Functions being called, each with the value of `forks` when it was entered.
     pub(crate) calls: Vec<(String, usize)>,
     pub(crate) forks: usize,
+    /// Something has run that may have made a folder, looked for one, or made a failure end the shell.
+    pub(crate) has_begun: bool,
     /// How many texts are being parsed, one within another.
     pub(crate) parses: usize,
     pub(crate) depth: usize,
@@ -106,6 +118,8 @@ impl<'a> Analysis<'a> {
             state: State {
                 cwd: places.surroundings.cwd.clone(),
                 folder_stack: Vec::new(),
+                opening_cd: None,
+                unchecked_cd: None,
                 variables: Rc::default(),
                 functions: Rc::default(),
                 arguments: None,
@@ -127,6 +141,7 @@ impl<'a> Analysis<'a> {
             hole_taint: Taint::default(),
             calls: Vec::new(),
             forks: 0,
+            has_begun: false,
             parses: 0,
             depth: 0,
             code_depth: 0,

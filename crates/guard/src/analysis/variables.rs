@@ -108,6 +108,7 @@ impl Analysis<'_> {
     pub(crate) fn change_folder(&mut self, folder: &Value) {
         let folder = normal(&self.absolute(&folder.text));
         let earlier = std::mem::replace(&mut self.state.cwd, folder);
+        self.state.unchecked_cd = None;
         self.assign("OLDPWD", Value::known(&earlier));
     }
 }

@@ -30,6 +30,7 @@ pub(crate) enum Language {
 impl Analysis<'_> {
     /// Returns what the code prints.
     pub(crate) fn run_code(&mut self, language: Language, code: &Value, arguments: &[Value]) -> Value {
+        self.has_begun = true;
         if code.is_unknown() {
             return self.run_unknown_code(code);
         } else if !self.spend(code.text.len() / 16) {

@@ -44,6 +44,8 @@ impl Analysis<'_> {
     fn new_shell(&mut self, code: &Value, words: &[Value]) -> Value {
         self.in_subshell(|analysis| {
             analysis.state.arguments = Some(words.into());
+            analysis.has_begun |=
+                code.text.starts_with("#!") && code.text.lines().take(1).any(|it| it.contains(" -e"));
             analysis.shell(code)
         })
     }
@@ -82,6 +84,7 @@ pub(super) fn shell(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value 
             break;
         }
     }
+    analysis.has_begun |= flags.contains(['e', 'o']);
     match operands.split_first() {
         _ if flags.contains('n') => Value::unknown(),
         Some((code, rest)) if flags.contains('c') => analysis.in_subshell(|analysis| {

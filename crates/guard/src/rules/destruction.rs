@@ -200,6 +200,17 @@ pub(super) const RULES: &[Rule] = &[
         applies: |effect, _| matches!(effect, Effect::Act(Act::DestroyInfrastructure)),
     },
     Rule {
+        id: "unchecked-cd",
+        summary: "Deleting after a `cd` that will fail",
+        severity: Severity::Irreversible,
+        why: "The folder to change to does not exist, so this would delete in the folder where the call starts.",
+        instead: "Check the folder's name, and join the commands with `&&`.",
+        matches: &["cd biuld; rm -rf *"],
+        ignores: &["cd biuld && rm -rf *", "cd dist; rm -rf *"],
+        in_files: InFiles::No,
+        applies: |effect, _| matches!(effect, Effect::Act(Act::DeleteAfterFailedCd)),
+    },
+    Rule {
         id: "unchecked-variable",
         summary: "Emptying a folder named by an unknown value",
         severity: Severity::Medium,

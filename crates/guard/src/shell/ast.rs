@@ -9,10 +9,20 @@ pub(super) type Word = Vec<Part>;
 #[derive(Debug)]
 pub(super) struct Pipeline {
     pub(super) commands: Vec<Command>,
-    pub(super) in_background: bool,
+    pub(super) ending: Ending,
     pub(super) source: Rc<str>,
     /// Where it starts in the text that was parsed.
     pub(super) offset: usize,
+}
+
+/// What follows a pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ending {
+    Plain,
+    And,
+    /// `||`, or the end of a condition.
+    Or,
+    Background,
 }
 
 #[derive(Debug)]

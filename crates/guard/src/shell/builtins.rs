@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ecow::EcoString;
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Move};
 use crate::effect::{Act, Effect};
 use crate::programs::Arguments;
 use crate::value::{HOLE, Secret, Value};
@@ -34,7 +34,9 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
             if name == "pushd" {
                 analysis.state.folder_stack.push(analysis.state.cwd.clone());
             }
+            let from = (!analysis.has_begun).then(|| analysis.state.cwd.clone());
             analysis.change_folder(&target);
+            analysis.state.opening_cd = from.map(|from| Move { from, to: analysis.state.cwd.clone() });
         }
         "popd" => {
             analysis.state.cwd =

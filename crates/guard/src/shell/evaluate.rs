@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use super::ast::{Command, Kind, Part, Pipeline, Script, Word, literal};
+use super::ast::{Command, Ending, Kind, Part, Pipeline, Script, Word, literal};
 use super::parse::{Fault, parse};
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::limits::{Limit, MAX_COMMAND_BYTES};
 use crate::value::Value;
+use crate::wildcard::listed;
 
 /// A loop over more lines than this sees them as one unknown line.
 const MAX_LINES_READ: usize = 64;
@@ -40,8 +41,15 @@ impl Analysis<'_> {
     pub(super) fn script(&mut self, script: &Script) -> Value {
         let mut output = Value::default();
         self.nested(|analysis| {
+            let (mut opening_cd, mut earlier) = (None, Ending::Plain);
             for pipeline in script {
+                match std::mem::replace(&mut earlier, pipeline.ending) {
+                    Ending::Or => opening_cd = None,
+                    Ending::Plain if opening_cd.is_some() => analysis.state.unchecked_cd = opening_cd.take(),
+                    _ => {}
+                }
                 output.append(&analysis.pipeline(pipeline));
+                opening_cd = analysis.state.opening_cd.take().or(opening_cd);
             }
         });
         output
@@ -52,7 +60,7 @@ impl Analysis<'_> {
         if self.parses == 1 {
             self.offset = pipeline.offset;
         }
-        let forks = pipeline.in_background || pipeline.commands.len() > 1;
+        let forks = pipeline.ending == Ending::Background || pipeline.commands.len() > 1;
         self.forks += usize::from(forks);
         let mut output = Value::default();
         let mut input = self.state.stdin.clone();
@@ -98,6 +106,7 @@ impl Analysis<'_> {
             Kind::While(script) => analysis.while_loop(script),
             Kind::Expansions(words) => {
                 words.iter().for_each(|word| drop(analysis.expand_one(word)));
+                analysis.has_begun = true;
                 Value::default()
             }
             Kind::Function { name, body } => {
@@ -133,6 +142,7 @@ impl Analysis<'_> {
                 self.call_function(&name.text, Some(arguments)).unwrap_or_else(|| self.invoke(words))
             }
         };
+        self.has_begun |= words.first().is_some_and(|it| !listed(": true echo printf pwd", &it.text));
         // `IFS= read line` sets its variable for good.
         if let Some(variables) = before.filter(|_| words[0].text != "read") {
             self.state.variables = variables;

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::ast::{Command, Kind, Parameter, Part, Pipeline, Redirect, Script, Target, Word, literal};
+use super::ast::{Command, Ending, Kind, Parameter, Part, Pipeline, Redirect, Script, Target, Word, literal};
 use crate::limits::{MAX_NESTING, MAX_SCRIPT_WORDS};
 
 /// These end a list; whoever opened it decides whether the right one came.
@@ -142,14 +142,15 @@ impl<'a> Parser<'a> {
     fn statement(&mut self, script: &mut Script) -> Parsed<()> {
         loop {
             let mut pipeline = self.pipeline()?;
-            let goes_on = self.eat("&&") || self.eat("||");
-            pipeline.in_background = !goes_on && self.eat("&");
-            let ends = !goes_on && !pipeline.in_background;
+            let endings = [("&&", Ending::And), ("||", Ending::Or), ("&", Ending::Background)];
+            let ending =
+                endings.into_iter().find(|(token, _)| self.eat(token)).map_or(Ending::Plain, |it| it.1);
+            pipeline.ending = ending;
             script.push(pipeline);
-            if ends && !self.rest().starts_with(";;") && !self.rest().starts_with(";&") {
+            if ending == Ending::Plain && !self.rest().starts_with(";;") && !self.rest().starts_with(";&") {
                 self.eat(";");
             }
-            if !goes_on {
+            if matches!(ending, Ending::Plain | Ending::Background) {
                 return Ok(());
             }
             self.skip_lines()?;
@@ -166,7 +167,7 @@ impl<'a> Parser<'a> {
         }
         Ok(Pipeline {
             commands,
-            in_background: false,
+            ending: Ending::Plain,
             source: self.text[offset..self.at].trim().into(),
             offset,
         })
@@ -200,7 +201,7 @@ impl<'a> Parser<'a> {
         } else if self.eat_keyword("if") {
             self.conditional()?
         } else if self.eat_keyword("while") || self.eat_keyword("until") {
-            let mut script = self.list_until("do")?;
+            let mut script = self.condition("do")?;
             script.extend(self.list_until("done")?);
             Kind::While(script)
         } else if self.eat_keyword("for") || self.eat_keyword("select") {
@@ -224,8 +225,16 @@ impl<'a> Parser<'a> {
         self.expect_keyword(closer).map(|()| script)
     }
 
+    fn condition(&mut self, closer: &str) -> Parsed<Script> {
+        let mut script = self.list_until(closer)?;
+        if let Some(last) = script.last_mut().filter(|it| it.ending == Ending::Plain) {
+            last.ending = Ending::Or;
+        }
+        Ok(script)
+    }
+
     fn conditional(&mut self) -> Parsed<Kind> {
-        let mut script = self.list_until("then")?;
+        let mut script = self.condition("then")?;
         loop {
             script.extend(self.list()?);
             if !["elif", "then", "else"].iter().any(|keyword| self.eat_keyword(keyword)) {
@@ -270,7 +279,7 @@ impl<'a> Parser<'a> {
             self.skip_lines()?;
             if self.eat_keyword("esac") {
                 let commands = vec![Command { kind: Kind::Expansions(words), redirects: Vec::new() }];
-                script.insert(0, Pipeline { commands, in_background: false, source, offset });
+                script.insert(0, Pipeline { commands, ending: Ending::Plain, source, offset });
                 return Ok(Kind::Group(script));
             }
             self.eat("(");

@@ -40,7 +40,7 @@ fn double_quoted(text: &str) -> String {
 fn wrapped(command: &str, way: usize) -> String {
     match way {
         0 => format!("bash -c {}", quoted(command)),
-        1 => format!("env A=1 timeout 5 sh -ec {}", double_quoted(command)),
+        1 => format!("env A=1 timeout 5 sh -xc {}", double_quoted(command)),
         2 => format!("eval {}", quoted(command)),
         3 => format!("( {command}\n)"),
         4 => format!("if true; then {command}\nfi"),

@@ -61,6 +61,39 @@ fn it_follows_what_the_shell_remembers() {
 }
 
 #[test]
+fn a_cd_that_will_fail_leaves_a_deletion_where_the_call_began() {
+    assert_all(
+        Response::Ask,
+        &[
+            "cd /tmp/gone\nrm -rf ./*",
+            "d=out; cd $d 2>/dev/null; ls; rm -r docs",
+            "(pushd out; rm -rf *)",
+            "cd out && make; rm -rf *",
+        ],
+    );
+    assert_all(
+        Response::Off,
+        &[
+            "cd out || exit; rm -rf *",
+            "cd out && { ls; rm -rf *; }",
+            "set -e; cd out; rm -rf *",
+            "bash -ec 'cd out; rm -rf *'",
+            "if cd out; then rm -rf *; fi",
+            "[[ -d out ]] && { cd out; rm -rf *; }",
+            "{ cd out; } && rm -rf *",
+            "printf '#!/bin/sh -e\\ncd out; rm -rf *' >/tmp/a; /tmp/a",
+            "python3 -c \"import os; os.mkdir('out'); os.system('cd out; rm -rf *')\"",
+            "find /tmp/work -type d -exec sh -c 'cd {}; rm -rf *' ';'",
+            "make; cd out; rm -rf *",
+            "cd $(mktemp -d); rm -rf *",
+            "cd out; cd /tmp/work; rm -rf *",
+            "cd out; rm -rf node_modules absent /tmp/work",
+            "cd di*; rm -rf *",
+        ],
+    );
+}
+
+#[test]
 fn data_is_not_code() {
     assert_all(
         Response::Off,
