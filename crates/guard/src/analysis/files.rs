@@ -263,6 +263,7 @@ impl Analysis<'_> {
     fn is_astray(&mut self, path: &str) -> bool {
         let Some(Move { from, to }) = self.state.unchecked_cd.clone() else { return false };
         if path.starts_with(['/', HOLE])
+            || self.state.cwd == from
             || to.contains(HOLE)
             || is_pattern(&to)
             || self.state.site != Site::Local

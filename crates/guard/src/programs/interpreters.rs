@@ -84,6 +84,7 @@ pub(super) fn shell(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value 
             break;
         }
     }
+    // `-e` and `-o errexit` make a failure end the shell.
     analysis.has_begun |= flags.contains(['e', 'o']);
     match operands.split_first() {
         _ if flags.contains('n') => Value::unknown(),

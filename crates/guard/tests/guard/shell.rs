@@ -88,6 +88,8 @@ fn a_cd_that_will_fail_leaves_a_deletion_where_the_call_began() {
             "cd $(mktemp -d); rm -rf *",
             "cd out; cd /tmp/work; rm -rf *",
             "cd out; rm -rf node_modules absent /tmp/work",
+            "pushd out; make; popd; rm -rf docs",
+            "cd out && make && cd ..; rm -rf docs",
             "cd di*; rm -rf *",
         ],
     );
