@@ -18,6 +18,9 @@ pub(crate) const COMMANDS: &str = "init; list; list --json; run a; run a --chang
     trail forget --yes --before 2000-01-01; compact; install; install --audit a; status; completion bash; \
     uninstall --audit a; uninstall";
 
+pub(crate) const ALL_OPENS: &str = "ccaudit trail verify; ccaudit list; \
+    test ! -e ~/.claude/settings.json || python3 -m json.tool ~/.claude/settings.json";
+
 pub(crate) fn furnished() -> Sandbox {
     let sandbox = quiet();
     sandbox.check("a/lint.sh", "paths: '*.py'", "! grep -Hn eval *.py");
@@ -56,7 +59,7 @@ fn survive(sandbox: &Sandbox, trouble: &str) -> Vec<(&'static str, Ran)> {
     let runs: Vec<_> = runs.collect();
     let after = holdings(sandbox);
     assert!(before.keys().all(|entry| after.get(entry) == Some(&1)), "{trouble}");
-    sandbox.shell("ccaudit trail verify; ccaudit list; test ! -e ~/.claude/settings.json || python3 -m json.tool ~/.claude/settings.json");
+    sandbox.shell(ALL_OPENS);
     runs
 }
 

@@ -3,7 +3,7 @@
 use ccaudit_testkit::{Run, Sandbox};
 
 use crate::compact::holdings;
-use crate::faults::{COMMANDS, furnished};
+use crate::faults::{ALL_OPENS, COMMANDS, furnished};
 use crate::receiver::Receiver;
 
 const TRACE: &str =
@@ -51,7 +51,7 @@ fn survive_kills(sandbox: &Sandbox, command: &str) -> usize {
         // Until the next compaction, an entry may be both loose and archived.
         let held = holdings(sandbox);
         assert!(kept.keys().all(|entry| held.contains_key(entry)), "{moment}");
-        let opened = sandbox.command("bash").args(["-ec", "ccaudit trail verify; ccaudit list"]).ran();
+        let opened = sandbox.command("bash").args(["-ec", ALL_OPENS]).ran();
         assert!(opened.code == Some(0) && opened.stderr.is_empty(), "{moment}\n{opened}");
 
         let (again, held) = (run(""), holdings(sandbox));

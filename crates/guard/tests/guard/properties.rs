@@ -78,6 +78,15 @@ proptest! {
     }
 
     #[test]
+    fn so_does_a_shell_that_ends_at_a_failure(command in dangerous(), way in 0..11_usize) {
+        let text = format!("env A=1 timeout 5 sh -ec {}", double_quoted(&wrapped(command, way)));
+        let bare = judge(command);
+        // There, a failed `cd` really does stop the deletion.
+        let wanted = if bare.reason().contains("[unchecked-cd]") { Response::Off } else { bare.response() };
+        prop_assert_eq!(judge(&text).response(), wanted, "{}", text);
+    }
+
+    #[test]
     fn requoting_keeps_the_verdict(command in dangerous(), choices in prop::collection::vec(0..6_u8, 64)) {
         prop_assume!(!command.contains(['\'', '"', '$', '=', '(']));
         let mut choices = choices.into_iter().cycle();
