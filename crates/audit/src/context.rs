@@ -12,8 +12,8 @@ use ccaudit_sys::files::real_path;
 use crate::outcome::{Outcome, Skip};
 use crate::plan::Check;
 use crate::scratch::Scratch;
-use crate::tree::{Change, slashed};
 use crate::{Baseline, Changes, Project, Settings, Tree};
+use ccaudit_git::{Change, slashed};
 
 pub struct Context<'a> {
     pub project: &'a Project,
@@ -64,7 +64,7 @@ impl Context<'_> {
         if check.requires_transcript && self.transcript().is_none() {
             return Some(Skip::NoTranscript);
         }
-        let (paths, prefix) = (check.paths.as_ref()?, self.tree.root_prefix());
+        let (paths, prefix) = (check.paths.as_ref()?, self.tree.root_prefix() + &check.package);
         if self.changes?.files.iter().any(|change| paths.covers(&prefix, &change.path)) {
             return None;
         }
@@ -76,7 +76,7 @@ impl Context<'_> {
     /// The changes that a check is about, if the run is about changes.
     pub(crate) fn changes_for(&self, check: &Check) -> Option<Vec<&Change>> {
         let changes = self.changes?;
-        let (prefix, cwd) = (self.tree.root_prefix(), real_path(&check.cwd));
+        let (prefix, cwd) = (self.tree.root_prefix() + &check.package, real_path(&check.cwd));
         let is_concerned = |change: &&Change| match &check.paths {
             Some(paths) => paths.covers(&prefix, &change.path),
             None => change.path.starts_with(prefix.as_bytes()) || self.place(change).starts_with(&cwd),

@@ -93,7 +93,7 @@ impl Example {
         let check = &plan.checks[self.check];
         let below = real_path(&check.cwd).strip_prefix(real_path(&project.root)).map(|it| root.join(it));
         let cwd = below.ok().filter(|it| it.is_dir()).unwrap_or_else(|| root.clone());
-        let check = Check { cwd, prerequisites: Vec::new(), ..check.clone() };
+        let check = Check { cwd, package: String::new(), prerequisites: Vec::new(), ..check.clone() };
         let plan = Plan { checks: vec![check; times], policy: plan.policy, folders: Vec::new() };
         Ok(Copy { project: Project::at(&root), plan, transcript })
     }

@@ -9,7 +9,7 @@ use ccaudit_sys::files::real_path;
 use serde::{Deserialize, Serialize};
 
 use crate::Context;
-use crate::tree::slashed;
+use ccaudit_git::slashed;
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 const MAX_SOURCE_BYTES: usize = 200;

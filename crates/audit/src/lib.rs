@@ -19,9 +19,9 @@ mod scratch;
 mod settings;
 mod shell;
 mod text;
-mod tree;
 
 pub use baseline::Baseline;
+pub use ccaudit_git::{Base, Changes, Tree};
 pub use context::{Context, Hook};
 pub use finding::Finding;
 pub use forecast::{Forecast, forecast};
@@ -33,4 +33,3 @@ pub use project::Project;
 pub use run::{Event, Report, run};
 pub use settings::Settings;
 pub use text::keep_ends;
-pub use tree::{Base, Changes, Tree};

@@ -9,10 +9,10 @@ use ccaudit_sys::hash::Hasher;
 use globset::{GlobBuilder, GlobSet};
 
 use super::cache::Slot;
-use super::{prompt, verdict};
+use super::{diff, prompt, verdict};
 use crate::finding::Verifier;
 use crate::plan::Check;
-use crate::{Context, Outcome, mcp, tree};
+use crate::{Context, Outcome, mcp};
 
 pub(crate) struct Brief<'a> {
     pub(super) check: &'a Check,
@@ -48,7 +48,7 @@ impl<'a> Brief<'a> {
                 denied.as_ref().is_some_and(|it| !it.is_match(&*posix_form(&file.to_string_lossy())))
                     && (context.is_readable)(file)
             };
-            tree::describe(
+            diff::describe(
                 context.tree,
                 changes,
                 &files,

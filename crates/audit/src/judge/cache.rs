@@ -41,7 +41,7 @@ impl Slot {
     pub(super) fn new(question: String, check: &Check, context: &Context) -> Option<Self> {
         let folder = context.cache_dir.as_ref().filter(|_| check.is_cacheable)?.join("verdicts");
         let snapshot = context.tree.snapshot().inspect_err(|error| log::debug!("no cache: {error}")).ok()?;
-        let prefix = context.tree.root_prefix();
+        let prefix = context.tree.root_prefix() + &check.package;
         let files =
             snapshot.digest(|path| check.paths.as_ref().is_none_or(|paths| paths.covers(&prefix, path)));
         let mut key = Hasher::default();

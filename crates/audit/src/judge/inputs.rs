@@ -12,7 +12,7 @@ use ccaudit_sys::hash::{self, Hasher};
 use serde::{Deserialize, Serialize};
 
 use crate::Context;
-use crate::tree::slashed;
+use ccaudit_git::slashed;
 
 const MAX_SEARCHED: usize = 500_000;
 const MAX_FOLDERS: usize = 16;

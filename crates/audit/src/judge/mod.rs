@@ -3,6 +3,7 @@
 mod brief;
 mod budget;
 mod cache;
+mod diff;
 mod inputs;
 mod prompt;
 mod verdict;

@@ -88,6 +88,7 @@ pub(super) fn read(found: &Found, audit_dir: &Path, cwd: &Path, problems: &mut P
         prerequisites: Vec::new(),
         audit_dir: audit_dir.to_owned(),
         cwd: cwd.to_owned(),
+        package: String::new(),
         timeout: fields.get("timeout").and_then(|node| timeout(node, reader)).unwrap_or(DEFAULT_TIMEOUT),
         requires_transcript: requirements
             .iter()

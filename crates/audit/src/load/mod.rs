@@ -48,6 +48,10 @@ pub fn load(project: &Project, name: &str, problems: &mut Problems) -> Plan {
     let mut folders: Vec<PathBuf> = by_audit.into_keys().collect();
     folders.sort_by_key(|folder| (*folder != dir, folder.clone()));
     tell_apart(&mut checks, &real_path(&project.audits_dir()));
+    let project_dir = real_path(&project.dir);
+    for check in &mut checks {
+        check.package = package_of(&check.audit_dir, &project_dir);
+    }
     cycles::link(&mut checks, &edges, problems);
     Plan { checks, policy, folders }
 }
@@ -229,6 +233,14 @@ struct Group {
     named: bool,
 }
 
+/// The way from the project's root to the package whose `.ccaudit` holds `audit_dir`, ending in `/`. It is
+/// empty if that is the project's own `.ccaudit`, or one outside the project.
+pub(crate) fn package_of(audit_dir: &Path, project_dir: &Path) -> String {
+    let package = audit_dir.ancestors().find(|dir| dir.ends_with(".ccaudit")).and_then(Path::parent);
+    let below = package.and_then(|dir| dir.strip_prefix(project_dir).ok()).unwrap_or(Path::new(""));
+    below.iter().map(|part| format!("{}/", part.display())).collect()
+}
+
 fn tell_apart(checks: &mut [Check], audits_dir: &Path) {
     let mut uses: HashMap<String, usize> = HashMap::new();
     for check in checks.iter() {
@@ -236,7 +248,7 @@ fn tell_apart(checks: &mut [Check], audits_dir: &Path) {
     }
     for check in checks {
         let path = pathdiff::diff_paths(&check.file, audits_dir).unwrap_or_else(|| check.file.clone());
-        check.id = crate::tree::slashed(&path).to_string();
+        check.id = ccaudit_git::slashed(&path).to_string();
         if uses[&check.name] > 1 {
             check.label = format!("{} ({})", check.name, check.id);
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use ccaudit_git::ObjectId;
+use crate::ObjectId;
 use ccaudit_sys::files;
 
 const MAX_TABLES: usize = 100;

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::io;
 
+use crate::{ObjectId, WorkTree};
 use bstr::ByteSlice;
-use ccaudit_git::{ObjectId, WorkTree};
 use serde::{Deserialize, Serialize};
 
 use super::Tree;
-use super::diff::read_text;
+use super::text::read_text;
 
 /// The text of dirty files is kept for diffs, up to this much in all.
 const MAX_KEPT_BYTES: usize = 8 << 20;

@@ -3,8 +3,8 @@
 use std::cell::LazyCell;
 use std::io;
 
+use crate::{Committed, ObjectId, WorkTree};
 use bstr::{BStr, BString, ByteSlice};
-use ccaudit_git::{Committed, ObjectId, WorkTree};
 
 use super::memo::Memo;
 use super::snapshot::File;
@@ -13,18 +13,22 @@ use super::{Base, Tree};
 pub struct Changes {
     pub(super) base: Base,
     /// Sorted by path.
-    pub(crate) files: Vec<Change>,
+    pub files: Vec<Change>,
 }
 
-pub(crate) struct Change {
+pub struct Change {
     /// From the top of the tree.
-    pub(crate) path: BString,
+    pub path: BString,
     /// `None` for a new file.
-    pub(super) before: Option<ObjectId>,
-    pub(crate) is_deleted: bool,
+    pub before: Option<ObjectId>,
+    pub is_deleted: bool,
 }
 
 impl Changes {
+    pub fn base_commit(&self) -> Option<&str> {
+        self.base.commit.as_deref()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()
     }

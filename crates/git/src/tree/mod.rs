@@ -2,30 +2,30 @@
 
 mod base;
 mod changes;
-mod diff;
 mod memo;
 mod snapshot;
+mod text;
 
 use std::cell::RefCell;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use ccaudit_git::WorkTree;
+use crate::WorkTree;
 use ccaudit_sys::files::real_path;
 
 pub use base::Base;
-pub(crate) use changes::Change;
+pub use changes::Change;
 pub use changes::Changes;
-pub(crate) use diff::describe;
-pub(crate) use snapshot::{Snapshot, slashed};
+pub use snapshot::{File, Snapshot, slashed};
+pub use text::read_text;
 
 /// The work tree that holds a project or, outside git, the project's own folder.
 pub struct Tree {
     pub top: PathBuf,
     /// The project's root.
     pub root: PathBuf,
-    pub(crate) git: Option<WorkTree>,
+    pub git: Option<WorkTree>,
     cache_dir: Option<PathBuf>,
     latest: RefCell<Option<Rc<Snapshot>>>,
 }
@@ -49,7 +49,7 @@ impl Tree {
         self.latest.take();
     }
 
-    pub(crate) fn snapshot(&self) -> io::Result<Rc<Snapshot>> {
+    pub fn snapshot(&self) -> io::Result<Rc<Snapshot>> {
         let mut latest = self.latest.borrow_mut();
         let snapshot = latest.take().map_or_else(|| Snapshot::take(self).map(Rc::new), Ok)?;
         Ok(latest.insert(snapshot).clone())

@@ -6,8 +6,8 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::SystemTime;
 
+use crate::{Listed, ObjectId, WorkTree};
 use bstr::{BString, ByteSlice, ByteVec};
-use ccaudit_git::{Listed, ObjectId, WorkTree};
 use ccaudit_sys::Stamp;
 use ccaudit_sys::hash::Hasher as Digester;
 use sha1::{Digest, Sha1};
@@ -21,9 +21,9 @@ const MIN_FILES_PER_THREAD: usize = 500;
 
 type Marks = [u8; 32];
 
-pub(crate) struct File {
+pub struct File {
     /// From the top of the tree, with `/`.
-    pub(crate) path: BString,
+    pub path: BString,
     /// As git would name these very bytes.
     pub(super) id: ObjectId,
     pub(super) is_executable: bool,
@@ -31,9 +31,9 @@ pub(crate) struct File {
     was_read: bool,
 }
 
-pub(crate) struct Snapshot {
+pub struct Snapshot {
     /// Sorted by path.
-    pub(crate) files: Vec<File>,
+    pub files: Vec<File>,
     /// Left out by a sparse checkout, which is no deletion. Sorted.
     pub(super) optional: Vec<BString>,
 }
@@ -58,11 +58,11 @@ impl Snapshot {
         Ok(snapshot)
     }
 
-    pub(crate) fn get(&self, path: &[u8]) -> Option<&File> {
+    pub fn get(&self, path: &[u8]) -> Option<&File> {
         self.files.binary_search_by(|file| file.path[..].cmp(path)).ok().map(|index| &self.files[index])
     }
 
-    pub(crate) fn digest(&self, is_wanted: impl Fn(&[u8]) -> bool) -> String {
+    pub fn digest(&self, is_wanted: impl Fn(&[u8]) -> bool) -> String {
         let mut digest = Digester::default();
         self.files.iter().filter(|file| is_wanted(&file.path)).for_each(|file| file.add_to(&mut digest));
         digest.finish()
@@ -70,7 +70,7 @@ impl Snapshot {
 }
 
 impl File {
-    pub(crate) fn add_to(&self, digest: &mut Digester) {
+    pub fn add_to(&self, digest: &mut Digester) {
         digest.add(&self.path).add(self.id).add([u8::from(self.is_executable)]);
     }
 }
@@ -176,6 +176,6 @@ fn walk(top: &Path) -> io::Result<Vec<Listed>> {
 }
 
 /// A relative path as git spells it.
-pub(crate) fn slashed(path: &Path) -> BString {
+pub fn slashed(path: &Path) -> BString {
     bstr::join("/", path.iter().map(|part| part.as_encoded_bytes())).into()
 }

@@ -5,13 +5,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use bstr::ByteSlice;
-use ccaudit_git::WorkTree;
-
-use super::{Change, Changes, Tree};
+use ccaudit_git::{Change, Changes, Tree, read_text};
 
 const MAX_LISTED: usize = 1_000;
 const MAX_DIFFED: usize = 200;
-const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_DIFF_BYTES: usize = 100_000;
 /// So that one generated file does not crowd out the rest.
 const MAX_DIFF_BYTES_PER_FILE: usize = 30_000;
@@ -40,12 +37,15 @@ pub(crate) fn describe(
     }
     let (mut room, mut is_whole) = (MAX_DIFF_BYTES, files.len() <= MAX_DIFFED);
     let files = &files[..files.len().min(MAX_DIFFED)];
-    for (change, before) in files.iter().zip(earlier_texts(tree, changes, files)) {
+    for (change, before) in files.iter().zip(changes.earlier_texts(tree, files)) {
         let place = tree.top.join(change.path.to_path_lossy());
         let after = if change.is_deleted { Some(String::new()) } else { read_text(&place) };
         let diff = match before.zip(after) {
             _ if !is_readable(&place) => "[not shown: it may hold credentials]\n".to_owned(),
-            Some((before, after)) => {
+            Some((mut before, mut after)) => {
+                // Redaction comes first, since a diff could show a part of a key that would not be recognised.
+                ccaudit_secrets::redact_in_place(&mut before);
+                ccaudit_secrets::redact_in_place(&mut after);
                 let diff = similar::TextDiff::configure()
                     .timeout(Duration::from_secs(1))
                     .diff_lines(&before, &after);
@@ -65,7 +65,7 @@ pub(crate) fn describe(
         }
     }
     if !is_whole {
-        let commit = changes.base.commit.as_ref().map(|id| format!(", or run `git diff {id} -- FILE`"));
+        let commit = changes.base_commit().map(|id| format!(", or run `git diff {id} -- FILE`"));
         let _ = writeln!(
             text,
             "\nThe diff is not whole. For the rest, read the files{}.",
@@ -73,39 +73,4 @@ pub(crate) fn describe(
         );
     }
     text
-}
-
-fn earlier_texts(tree: &Tree, changes: &Changes, files: &[&Change]) -> Vec<Option<String>> {
-    let ids: Vec<_> = files.iter().filter_map(|change| change.before).collect();
-    let read =
-        |git: &WorkTree, ids: &[_]| git.read_objects(ids, MAX_FILE_BYTES).unwrap_or_default().into_iter();
-    let mut objects = tree.git.iter().filter(|_| !ids.is_empty()).flat_map(|git| read(git, &ids));
-    let earlier = files.iter().map(|change| {
-        let Some(id) = change.before else { return Some(String::new()) };
-        let object = objects.next().flatten();
-        if let Some(Some(dirty)) = changes.base.dirty.get(&*change.path.to_str_lossy()) {
-            return dirty.text.clone();
-        }
-        let in_submodule = || {
-            read(&WorkTree::enclosing(&tree.top.join(change.path.to_path_lossy())).next()?, &[id]).next()?
-        };
-        as_text(&object.or_else(in_submodule)?)
-    });
-    earlier.collect()
-}
-
-/// Of a link, where it leads.
-pub(super) fn read_text(place: &Path) -> Option<String> {
-    match place.symlink_metadata().ok()? {
-        it if it.is_symlink() => Some(place.read_link().ok()?.to_string_lossy().into_owned()),
-        it if it.is_file() && it.len() <= MAX_FILE_BYTES as u64 => as_text(&std::fs::read(place).ok()?),
-        _ => None,
-    }
-}
-
-/// Redacted before it is compared, since a diff could show a part of a key that would not be recognised.
-fn as_text(bytes: &[u8]) -> Option<String> {
-    let mut text = (!bytes.contains(&0)).then(|| bytes.to_str_lossy().replace("\r\n", "\n"))?;
-    ccaudit_secrets::redact_in_place(&mut text);
-    Some(text)
 }
