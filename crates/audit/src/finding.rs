@@ -23,6 +23,15 @@ pub struct Finding {
     pub line: Option<usize>,
     pub quote: Option<String>,
     pub message: String,
+    /// The tool's code for this kind of fault, such as `F401`.
+    #[serde(skip)]
+    pub rule: Option<String>,
+    /// For a failing test: its full name, with its parameters.
+    #[serde(skip)]
+    pub test: Option<String>,
+    /// The tool whose output this was read from.
+    #[serde(skip)]
+    pub tool: Option<String>,
     /// Its lines as a baseline knows them. `None` if the file does not bear the finding out.
     #[serde(skip)]
     pub source: Option<String>,
@@ -31,6 +40,23 @@ pub struct Finding {
 impl Finding {
     pub fn is_verified(&self) -> bool {
         self.source.is_some()
+    }
+
+    /// What this finding has in common with the same fault in another run. It holds no line number.
+    pub fn key(&self) -> String {
+        let parts = match (&self.test, &self.source) {
+            (Some(test), _) => vec!["test", test],
+            // Only a judge quotes, and a judge words the same fault differently each time.
+            (None, Some(source)) if self.quote.is_some() => vec!["quote", &self.file, source],
+            (None, source) => vec![
+                "line",
+                &self.file,
+                source.as_deref().unwrap_or_default(),
+                self.rule.as_deref().unwrap_or_default(),
+                &self.message,
+            ],
+        };
+        parts.join("\t")
     }
 }
 

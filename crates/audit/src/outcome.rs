@@ -58,6 +58,8 @@ pub struct Verdict {
     pub fixed: usize,
     /// The findings were read from the reason, so they need not be shown again.
     pub lists_findings: bool,
+    /// How many tests ran, if the check's output says so.
+    pub tests_run: Option<usize>,
     /// Why there may be more findings than these.
     pub(crate) incomplete: Option<&'static str>,
 }
@@ -73,6 +75,26 @@ impl Verdict {
 
     pub fn hint(&self) -> Option<&str> {
         self.hint.as_deref().filter(|text| !text.trim().is_empty())
+    }
+
+    /// All of a failure that is neither a finding nor known to the baseline, in words that stay the same
+    /// from one run to the next. If this is empty, the findings are the whole failure.
+    pub fn unexplained(&self) -> Vec<String> {
+        let mut parts: Vec<String> = self.incomplete.into_iter().chain(self.failures()).map(str::to_owned).collect();
+        if self.findings.is_empty() && self.known.is_empty() {
+            parts.extend(self.reason().map(str::to_owned));
+        }
+        parts
+    }
+
+    /// Drops the findings that `keep` refuses, and the output that would still show them.
+    pub fn retain_findings(&mut self, mut keep: impl FnMut(&Finding) -> bool) {
+        let count = self.findings.len();
+        self.findings.retain(|finding| keep(finding));
+        if self.findings.len() < count {
+            self.reason = self.incomplete.map(str::to_owned);
+            self.lists_findings = false;
+        }
     }
 }
 
