@@ -13,6 +13,7 @@ mod settings;
 mod stable_copy;
 mod state;
 mod trail_setup;
+mod unloaded_gates;
 
 use std::process::ExitCode;
 

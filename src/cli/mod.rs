@@ -163,6 +163,10 @@ pub(crate) struct InstallArguments {
     #[arg(long, value_name = "EVENT", requires = "audit", ignore_case = true, value_parser = ccaudit_claude::AUDIT_EVENTS)]
     pub(crate) on: Option<String>,
 
+    /// Add the audit to .claude/settings.local.json, which Claude Code also loads in a repository's subfolders
+    #[arg(long, requires = "audit")]
+    pub(crate) local: bool,
+
     /// Show what would change, and change nothing
     #[arg(long)]
     pub(crate) dry_run: bool,

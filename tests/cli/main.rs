@@ -9,6 +9,7 @@ mod faults;
 mod findings;
 mod guard_commands;
 mod guard_hook;
+mod hook_timeouts;
 mod hooks;
 mod judge;
 mod kills;
@@ -25,6 +26,7 @@ mod setup;
 mod shell_checks;
 mod starters;
 mod trail;
+mod unloaded_gates;
 mod worktrees;
 
 use ccaudit_testkit::Sandbox;

@@ -3,6 +3,7 @@
 mod baseline;
 mod capacity;
 mod context;
+mod duration;
 pub mod examples;
 mod finding;
 mod forecast;
@@ -23,6 +24,7 @@ mod text;
 pub use baseline::Baseline;
 pub use ccaudit_git::{Base, Changes, Tree};
 pub use context::{Context, Hook};
+pub use duration::longest_run;
 pub use finding::Finding;
 pub use forecast::{Forecast, forecast};
 pub use load::{CHECK_KEYS, MANIFEST_KEYS, load};

@@ -80,7 +80,8 @@ impl Verdict {
     /// All of a failure that is neither a finding nor known to the baseline, in words that stay the same
     /// from one run to the next. If this is empty, the findings are the whole failure.
     pub fn unexplained(&self) -> Vec<String> {
-        let mut parts: Vec<String> = self.incomplete.into_iter().chain(self.failures()).map(str::to_owned).collect();
+        let mut parts: Vec<String> =
+            self.incomplete.into_iter().chain(self.failures()).map(str::to_owned).collect();
         if self.findings.is_empty() && self.known.is_empty() {
             parts.extend(self.reason().map(str::to_owned));
         }

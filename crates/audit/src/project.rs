@@ -51,8 +51,14 @@ impl Project {
         let places = [Some(&working_dir), Some(&session_dir), main_dir.as_ref()];
         let candidates: Vec<PathBuf> =
             places.into_iter().flatten().filter_map(|dir| holders(dir).next()).collect();
-        let with_audit = candidates.iter().find(|dir| dir.join(AUDITS).join(audit).join(MANIFEST).exists());
-        project.dir = with_audit.or(candidates.first()).ok_or_else(|| not_found(&session_dir))?.clone();
+        // A session in a package with audits of its own can still have a hook for one of the repository's.
+        let further_up = places.into_iter().flatten().flat_map(|dir| {
+            let top = WorkTree::enclosing(dir).next().map(|tree| tree.top);
+            holders(dir).filter(move |holder| top.as_ref().is_some_and(|top| holder.starts_with(top)))
+        });
+        let has_audit = |dir: &PathBuf| dir.join(AUDITS).join(audit).join(MANIFEST).exists();
+        let with_audit = candidates.iter().cloned().chain(further_up).find(has_audit);
+        project.dir = with_audit.or(candidates.first().cloned()).ok_or_else(|| not_found(&session_dir))?;
         let counterpart = project.in_audited_tree(&project.dir);
         project.root = match &project.work_tree {
             Some(tree) if counterpart.starts_with(&tree.top) => counterpart,

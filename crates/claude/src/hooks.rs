@@ -1,9 +1,12 @@
 //! The hooks in one of Claude Code's settings files.
 
 use std::path::Path;
+use std::time::Duration;
 
-use ccaudit_config::{Document, Problem, to_input};
+use ccaudit_config::{Document, Problem, set, to_input};
 use serde_json::{Value, json};
+
+use crate::EventKind;
 
 pub const USER_SETTINGS: &str = "settings.json";
 pub const PROJECT_SETTINGS: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
@@ -79,6 +82,17 @@ impl HookEntry {
     pub fn is_compound(&self) -> bool {
         let line = self.fields["command"].as_str().filter(|_| self.fields["args"].is_null());
         line.is_some_and(|line| line.trim().contains([';', '&', '|', '\n']))
+    }
+
+    /// After this long Claude Code ends the hook, and drops its answer.
+    pub fn timeout(&self) -> Option<Duration> {
+        Duration::try_from_secs_f64(self.fields["timeout"].as_f64()?).ok()
+    }
+
+    /// What applies if the entry has no `timeout`.
+    pub fn default_timeout(&self) -> Duration {
+        let is_prompt = self.event == "UserPromptSubmit";
+        if is_prompt { EventKind::UserPromptSubmit } else { EventKind::Other }.default_timeout()
     }
 
     pub fn fails_closed(&self) -> bool {
@@ -170,6 +184,26 @@ impl HookFile {
         })?;
         groups.append(to_input(&json!({ "hooks": [entry.fields] })));
         Ok(())
+    }
+
+    /// Gives an entry the command and the timeout of `wanted`. It keeps its place, its matcher and its other keys.
+    pub fn update(&self, present: &HookEntry, wanted: &HookEntry) {
+        let hooks = self.document.root().object_value("hooks");
+        let Some(groups) = hooks.and_then(|hooks| hooks.array_value(&present.event)) else { return };
+        let lists = groups.elements().into_iter().filter_map(|group| group.as_object()?.array_value("hooks"));
+        for hook in lists.flat_map(|list| list.elements()) {
+            let is_present = hook.to_serde_value().as_ref() == Some(&present.fields);
+            let Some(hook) = hook.as_object().filter(|_| is_present) else { continue };
+            for (key, value) in wanted.fields.as_object().into_iter().flatten() {
+                if present.fields[key] != *value {
+                    set(&hook, key, value);
+                }
+            }
+            // With `args`, the command would be taken for the name of a program.
+            if let Some(arguments) = hook.get("args").filter(|_| wanted.fields["args"].is_null()) {
+                arguments.remove();
+            }
+        }
     }
 
     /// A group, an event or `hooks` itself goes too if this leaves it empty.

@@ -14,7 +14,7 @@ use ccaudit_trail::Draft;
 pub(crate) use jobs::Jobs;
 
 use super::answer;
-use crate::{environment, hook_input, trail_setup};
+use crate::{environment, hook_input, trail_setup, unloaded_gates};
 
 const TRAIL_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -35,6 +35,12 @@ pub(crate) fn execute(jobs: Jobs) -> anyhow::Result<ExitCode> {
         if jobs.guard { guard::answer(&event) } else { guard::Answer::default() };
     if jobs.trail && !environment::is_inside_judge() && !environment::is_probe() {
         record(&event, entry, &mut reply);
+    }
+    if (jobs.guard || jobs.trail)
+        && event.kind() == EventKind::SessionStart
+        && let Some(notice) = unloaded_gates::notice(&event)
+    {
+        reply.add_notice(notice);
     }
     answer(&reply, &event)
 }

@@ -19,7 +19,7 @@ use crate::{environment, stable_copy, trail_setup};
 
 pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> {
     if let Some(audit) = &arguments.audit {
-        return audit_hook::add(audit, arguments.on.as_deref().unwrap_or("Stop"), arguments.dry_run);
+        return audit_hook::add(audit, arguments);
     }
     let (jobs, claude_dir) = (Jobs { guard: !arguments.no_guard, trail: !arguments.no_trail }, claude_dir()?);
     let settings = open(&claude_dir.join(USER_SETTINGS))?;
@@ -96,7 +96,7 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
 }
 
 /// Makes `wanted` the only entries of their kind, and touches nothing if they already are.
-pub(super) fn wire(
+fn wire(
     settings: &HookFile,
     wanted: &[HookEntry],
     is_of_kind: impl Fn(&HookEntry) -> bool,

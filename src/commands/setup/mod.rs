@@ -3,9 +3,10 @@
 mod audit_hook;
 mod changes;
 mod install;
-mod recognise;
+pub(crate) mod recognise;
 mod skill;
 mod status;
+mod timeouts;
 mod uninstall;
 
 use std::path::{Path, PathBuf};

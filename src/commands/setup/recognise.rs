@@ -6,6 +6,10 @@ use ccaudit_claude::hooks::HookEntry;
 
 use crate::commands::hook::Jobs;
 
+/// The options of `ccaudit run` that take the next word.
+pub(super) const OPTIONS_WITH_VALUES: [&str; 5] =
+    ["--output", "--deadline", "--check", "--session", "--transcript"];
+
 /// What the entry does, if it is our guard or trail.
 pub(super) fn jobs(entry: &HookEntry) -> Option<Jobs> {
     let words = entry.words();
@@ -15,15 +19,31 @@ pub(super) fn jobs(entry: &HookEntry) -> Option<Jobs> {
 }
 
 /// The audit that the entry runs.
-pub(super) fn audit(entry: &HookEntry) -> Option<String> {
+pub(crate) fn audit(entry: &HookEntry) -> Option<String> {
     let words = entry.words();
     let start = words.windows(2).position(|pair| is_ccaudit(&pair[0]) && pair[1] == "run")? + 2;
-    let is_option = |index: usize| {
-        words[index].starts_with('-') || ["--output", "--deadline", "--check"].contains(&&*words[index - 1])
-    };
+    let is_option =
+        |index: usize| words[index].starts_with('-') || OPTIONS_WITH_VALUES.contains(&&*words[index - 1]);
     (start..words.len())
         .find(|&index| !is_option(index))
         .map(|index| words[index].trim_end_matches(';').to_owned())
+}
+
+/// The values of the entry's `--check` options.
+pub(super) fn chosen_checks(entry: &HookEntry) -> Vec<String> {
+    let mut names = Vec::new();
+    let mut words = entry.words().into_iter().skip_while(|word| word != "run");
+    while let Some(word) = words.next() {
+        if word == "--check" {
+            names.extend(words.next());
+        } else if let Some(name) = word.strip_prefix("--check=") {
+            names.push(name.to_owned());
+        }
+        if word.ends_with([';', '&', '|']) {
+            break;
+        }
+    }
+    names.iter().map(|name| name.trim_end_matches(';').to_owned()).collect()
 }
 
 pub(super) fn is_old_trail(entry: &HookEntry) -> bool {

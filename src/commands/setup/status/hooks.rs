@@ -3,17 +3,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use ccaudit_audit::Project;
-use ccaudit_claude::hooks::{
-    GATE_EVENTS, HookEntry, HookFile, MANAGED_SETTINGS, PROJECT_SETTINGS, USER_SETTINGS,
-};
+use ccaudit_claude::hooks::{HookEntry, HookFile, MANAGED_SETTINGS, PROJECT_SETTINGS, USER_SETTINGS};
 use ccaudit_claude::{HookEvent, Reply};
 use ccaudit_sys::{Ending, Supervisor};
 
-use super::Report;
+use super::{Report, audit_hooks};
 use crate::commands::hook::Jobs;
 use crate::commands::setup::{bypassed_claude_dir, recognise};
-use crate::{environment, trail_setup};
+use crate::{environment, trail_setup, unloaded_gates};
 
 const INSTALL: &str = "run `ccaudit install`";
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -21,27 +18,35 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const SAMPLE_COMMAND: &str = "rm -rf /";
 
 /// Returns what the user's hooks do, if there are any.
-pub(super) fn check(
-    claude_dir: &Path,
-    project_dir: &Path,
-    project: Option<&Project>,
-    report: &mut Report,
-) -> Option<Jobs> {
+pub(super) fn check(claude_dir: &Path, here: &Path, project_dir: &Path, report: &mut Report) -> Option<Jobs> {
     let user_file = claude_dir.join(USER_SETTINGS);
-    let mut files: Vec<PathBuf> = vec![user_file.clone(), MANAGED_SETTINGS.into()];
-    files
-        .extend(PROJECT_SETTINGS.iter().map(|name| project_dir.join(name)).filter(|file| *file != user_file));
+    let mut loaded = vec![user_file.clone(), MANAGED_SETTINGS.into()];
+    loaded.extend(unloaded_gates::loaded_project_settings(here));
+    // In a subfolder, mistakes in the project's own files are worth knowing too.
+    let mut files: Vec<PathBuf> = Vec::new();
+    for file in loaded.iter().cloned().chain(PROJECT_SETTINGS.map(|name| project_dir.join(name))) {
+        if !files.contains(&file) {
+            files.push(file);
+        }
+    }
     let mut jobs = None;
     for file in files {
         match HookFile::open(&file) {
             Err(problem) => report.problem(&problem),
             Ok(settings) => {
-                if file == user_file {
+                let is_users = file == user_file;
+                if is_users {
                     jobs = check_ours(&settings, report);
                 }
-                check_file(&settings, project.filter(|_| file != user_file), report);
+                check_file(&settings, report);
+                let place =
+                    audit_hooks::Place { here, project_dir, is_users, is_loaded: loaded.contains(&file) };
+                audit_hooks::check(&settings, &place, report);
             }
         }
+    }
+    for gate in unloaded_gates::find(here, usize::MAX) {
+        report.fault(&gate.describe(), &gate.fix);
     }
     let bypassed =
         bypassed_claude_dir(claude_dir).and_then(|folder| HookFile::open(&folder.join(USER_SETTINGS)).ok());
@@ -121,7 +126,7 @@ fn check_ours(settings: &HookFile, report: &mut Report) -> Option<Jobs> {
     Some(jobs)
 }
 
-fn check_file(settings: &HookFile, project: Option<&Project>, report: &mut Report) {
+fn check_file(settings: &HookFile, report: &mut Report) {
     let file = settings.document.path.display();
     if let Some(key) = settings.silencer() {
         report.fault(&format!("`{key}` in {file} turns off the hooks"), "remove that line");
@@ -141,43 +146,6 @@ fn check_file(settings: &HookFile, project: Option<&Project>, report: &mut Repor
             &format!("cc-audit's hook is still in {file}, and its \"allow\" skips your permission prompts"),
             "remove that entry",
         );
-    }
-    let audits = project.and_then(|project| project.audit_names().ok());
-    for entry in &entries {
-        let event = &entry.event;
-        match recognise::audit(entry) {
-            audit if entry.is_flat => {
-                let harm = if GATE_EVENTS.contains(&&**event) {
-                    "makes Claude Code ignore the whole file"
-                } else {
-                    "never runs"
-                };
-                let by_hand = r#"wrap it as {"hooks": [{"type": "command", "command": "…"}]}"#.to_owned();
-                let is_ours_to_mend = project.is_some()
-                    && settings.document.path.ends_with(PROJECT_SETTINGS[0])
-                    && !entry.is_compound();
-                let fix = audit
-                    .filter(|_| is_ours_to_mend)
-                    .map_or(by_hand, |name| format!("run `ccaudit install --audit {name} --on {event}`"));
-                report.fault(&format!("a flat entry on {event} in {file} {harm}"), &fix);
-            }
-            Some(name) if audits.as_ref().is_some_and(|names| !names.contains(&name)) => {
-                report.fault(
-                    &format!("a hook in {file} runs audit `{name}`, which does not exist"),
-                    &format!("run `ccaudit uninstall --audit {name}`"),
-                );
-            }
-            Some(name)
-                if entry.words().iter().any(|word| word == "ccaudit") && which::which("ccaudit").is_err() =>
-            {
-                report.fault(
-                    &format!("audit `{name}` cannot run on {event}: `ccaudit` is not on PATH"),
-                    "add its folder to PATH",
-                );
-            }
-            Some(name) => report.fine(&format!("audit `{name}` is hooked to {event}")),
-            None => {}
-        }
     }
 }
 

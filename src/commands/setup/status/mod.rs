@@ -1,5 +1,6 @@
 //! Whether it all really works. Of everything that settings name, only the user's own ccaudit hook is run.
 
+mod audit_hooks;
 mod hooks;
 mod trail;
 
@@ -11,8 +12,8 @@ use ccaudit_audit::Project;
 use ccaudit_config::{Problem, Problems, Severity};
 
 use super::{claude_dir, project_dir};
-use crate::commands::exit_code;
 use crate::commands::hook::Jobs;
+use crate::commands::{current_dir, exit_code};
 use crate::output::text::{count, printable_line};
 use crate::output::{Paint, Stdout};
 use crate::{settings, stable_copy};
@@ -63,7 +64,7 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
     let project = Project::find(&project_dir).ok();
 
     report.section("Hooks");
-    let jobs = hooks::check(&claude_dir, &project_dir, project.as_ref(), &mut report);
+    let jobs = hooks::check(&claude_dir, &current_dir()?, &project_dir, &mut report);
     if let Some(staleness) = stable_copy::staleness() {
         report.fault(&staleness, &format!("run `{}`", jobs.map_or("ccaudit install", Jobs::install_command)));
     }

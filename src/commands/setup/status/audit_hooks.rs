@@ -1,0 +1,102 @@
+//! Whether the entries of one settings file can run their audits, and have the time to.
+
+use std::path::Path;
+
+use ccaudit_audit::Project;
+use ccaudit_claude::AUDIT_EVENTS;
+use ccaudit_claude::hooks::{GATE_EVENTS, HookEntry, HookFile, PROJECT_SETTINGS};
+use ccaudit_config::Problems;
+
+use super::Report;
+use crate::commands::setup::{audit_hook, recognise, timeouts};
+use crate::settings;
+
+/// How a settings file stands to the folder in which `status` runs.
+pub(super) struct Place<'a> {
+    pub(super) here: &'a Path,
+    /// The folder whose settings `install --audit` edits.
+    pub(super) project_dir: &'a Path,
+    /// The user's own settings serve every project, so they may name an audit that this one lacks.
+    pub(super) is_users: bool,
+    /// Whether Claude Code loads the file for a session that starts here.
+    pub(super) is_loaded: bool,
+}
+
+pub(super) fn check(settings: &HookFile, place: &Place, report: &mut Report) {
+    let file = &settings.document.path;
+    for entry in settings.entries() {
+        if entry.is_flat {
+            report_flat_entry(&entry, file, place, report);
+        } else if let Some(audit) = recognise::audit(&entry) {
+            check_entry(&entry, &audit, file, place, report);
+        }
+    }
+}
+
+fn report_flat_entry(entry: &HookEntry, file: &Path, place: &Place, report: &mut Report) {
+    let event = &entry.event;
+    let harm = if GATE_EVENTS.contains(&event.as_str()) {
+        "makes Claude Code ignore the whole file"
+    } else {
+        "never runs"
+    };
+    let by_hand = r#"wrap it as {"hooks": [{"type": "command", "command": "…"}]}"#.to_owned();
+    let fix = recognise::audit(entry).and_then(|audit| reinstall(entry, &audit, file, place));
+    report.fault(&format!("a flat entry on {event} in {} {harm}", file.display()), &fix.unwrap_or(by_hand));
+}
+
+fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, report: &mut Report) {
+    let event = &entry.event;
+    let session_dir = if place.is_loaded { place.here } else { place.project_dir };
+    let project = Project::find_for_hook(session_dir, session_dir, audit).ok();
+    let names = project.as_ref().and_then(|project| project.audit_names().ok());
+    if !place.is_users && names.is_some_and(|names| !names.iter().any(|name| name == audit)) {
+        return report.fault(
+            &format!("a hook in {} runs audit `{audit}`, which does not exist", file.display()),
+            &format!("run `ccaudit uninstall --audit {audit}`"),
+        );
+    }
+    if entry.words().iter().any(|word| word == "ccaudit") && which::which("ccaudit").is_err() {
+        return report.fault(
+            &format!("audit `{audit}` cannot run on {event}: `ccaudit` is not on PATH"),
+            "add its folder to PATH",
+        );
+    }
+    if let Some(project) = project.filter(|_| AUDIT_EVENTS.contains(&event.as_str())) {
+        // Mistakes in the audit and the settings are reported in their own section.
+        let problems = &mut Problems::default();
+        let mut plan = ccaudit_audit::load(&project, audit, problems);
+        let chosen = recognise::chosen_checks(entry);
+        if !chosen.is_empty()
+            && let Err(name) = plan.keep_only(&chosen)
+        {
+            return report.fault(
+                &format!("a hook in {} runs check `{name}`, which audit `{audit}` lacks", file.display()),
+                "correct its `--check`; `ccaudit list` shows the checks",
+            );
+        }
+        let longest_run = ccaudit_audit::longest_run(&plan, &settings::for_audits(&project.dir, problems));
+        if let Some(fault) = timeouts::fault(entry, longest_run) {
+            let seconds = timeouts::to_install(longest_run, [entry]);
+            let by_hand = format!("set its `timeout` to {seconds}, and pass `--deadline {seconds}`");
+            return report.fault(
+                &format!("the hook for audit `{audit}` on {event} in {} {fault}", file.display()),
+                &reinstall(entry, audit, file, place).unwrap_or(by_hand),
+            );
+        }
+    }
+    if place.is_loaded {
+        report.fine(&format!("audit `{audit}` is hooked to {event}"));
+    }
+}
+
+/// The fix by `install`, if that command would rewrite this entry.
+fn reinstall(entry: &HookEntry, audit: &str, file: &Path, place: &Place) -> Option<String> {
+    let is_rewritten = !place.is_users
+        && audit_hook::is_only(entry, audit)
+        && AUDIT_EVENTS.contains(&entry.event.as_str())
+        && Project::find(place.project_dir).is_ok();
+    let name = PROJECT_SETTINGS.into_iter().find(|name| place.project_dir.join(name) == file)?;
+    let local = if name == PROJECT_SETTINGS[1] { " --local" } else { "" };
+    is_rewritten.then(|| format!("run `ccaudit install --audit {audit} --on {}{local}`", entry.event))
+}
