@@ -19,6 +19,6 @@ export default [
       ],
     },
   },
-  { files: ["npm/**/*.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  { files: ["npm/**/*.js", "**/*.cjs"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
 ];

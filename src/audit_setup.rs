@@ -97,6 +97,7 @@ impl AuditSetup {
             home: environment::home(),
             own_program: std::env::current_exe().unwrap_or_else(|_| "ccaudit".into()),
             temp_dir: environment::temp_dir(),
+            caller: &environment::inherited_by_checks(),
         })
     }
 }

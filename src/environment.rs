@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use ccaudit_audit::CallerEnvironment;
 use etcetera::BaseStrategy;
 use etcetera::base_strategy::Xdg;
 
@@ -100,6 +101,11 @@ pub(crate) fn github_step_summary() -> Option<PathBuf> {
 pub(crate) fn temp_dir() -> PathBuf {
     let folder = std::env::temp_dir();
     std::path::absolute(&folder).unwrap_or(folder)
+}
+
+/// Git's variables and the search paths, which can lead a check to another tree than the one under audit.
+pub(crate) fn inherited_by_checks() -> CallerEnvironment {
+    CallerEnvironment::new(std::env::current_dir().unwrap_or_default(), |name| std::env::var_os(name))
 }
 
 pub(crate) fn is_inside_judge() -> bool {

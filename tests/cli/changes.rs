@@ -325,3 +325,21 @@ fn a_project_that_an_outer_repository_ignores_is_still_audited() {
     );
     assert_eq!(sandbox.ccaudit("guard scan").ran().code, Some(1));
 }
+
+#[test]
+fn the_list_of_regular_files_leaves_out_links_and_folders() {
+    let sandbox = sandbox();
+    let lists = r#"cat "$CCAUDIT_CHANGED_FILES" <(echo -n 'regular: ') "$CCAUDIT_CHANGED_REGULAR_FILES""#;
+    sandbox.check(
+        "a/x.sh",
+        "",
+        &format!("echo \"${{CCAUDIT_CHANGED_REGULAR_FILES-unset}}\"; {lists} | tr '\\0' ' '; false"),
+    );
+    sandbox.write("gone", "");
+    sandbox.commit();
+    sandbox.shell("rm gone; touch file; ln -s file link; ln -s nowhere broken; ln -s .ccaudit folder");
+    let ran = sandbox.ccaudit("run a --changed").ran();
+    assert!(ran.stdout.contains("broken file folder link regular: file\n"), "{ran}");
+    let ran = sandbox.ccaudit("run a").env("CCAUDIT_CHANGED_REGULAR_FILES", "stale").ran();
+    assert!(ran.stdout.contains("unset"), "{ran}");
+}

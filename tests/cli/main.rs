@@ -7,6 +7,7 @@ mod completion;
 mod export;
 mod faults;
 mod findings;
+mod git_hooks;
 mod guard_commands;
 mod guard_hook;
 mod hook_timeouts;
@@ -27,6 +28,7 @@ mod shell_checks;
 mod starters;
 mod trail;
 mod unloaded_gates;
+mod worktree_imports;
 mod worktrees;
 
 use ccaudit_testkit::Sandbox;

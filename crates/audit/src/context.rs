@@ -12,7 +12,7 @@ use ccaudit_sys::files::real_path;
 use crate::outcome::{Outcome, Skip};
 use crate::plan::Check;
 use crate::scratch::Scratch;
-use crate::{Baseline, Changes, Project, Settings, Tree};
+use crate::{Baseline, CallerEnvironment, Changes, Project, Settings, Tree};
 use ccaudit_git::{Change, slashed};
 
 pub struct Context<'a> {
@@ -38,6 +38,7 @@ pub struct Context<'a> {
     /// The judge starts this program as its MCP server and its guard.
     pub own_program: PathBuf,
     pub temp_dir: PathBuf,
+    pub caller: &'a CallerEnvironment,
 }
 
 pub struct Hook {
@@ -101,7 +102,7 @@ impl Context<'_> {
         if name.starts_with(b"-") { [b"./", &name[..]].concat().into() } else { name }
     }
 
-    fn place(&self, change: &Change) -> PathBuf {
+    pub(crate) fn place(&self, change: &Change) -> PathBuf {
         self.tree.top.join(change.path.to_path_lossy())
     }
 }

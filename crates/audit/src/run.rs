@@ -8,6 +8,7 @@ use ccaudit_claude::transcript::has_caught_up;
 use ccaudit_sys::{Finished, Interrupt, Supervisor, is_shortage};
 
 use crate::capacity::Capacity;
+use crate::isolation::distrust_other_checkouts;
 use crate::judge::{Brief, Budget, Hearing};
 use crate::outcome::{Conclusion, Outcome, Tally};
 use crate::plan::{Check, Kind, Plan};
@@ -255,6 +256,13 @@ impl Runner<'_> {
 
     fn finish(&mut self, index: usize, mut conclusion: Conclusion) {
         conclusion.outcome = self.context.with_baseline(&self.checks[index], conclusion.outcome);
+        conclusion.outcome = distrust_other_checkouts(
+            conclusion.outcome,
+            index,
+            &self.checks[index],
+            self.context,
+            &mut self.scratch,
+        );
         self.budget.iter_mut().for_each(|budget| budget.settle(index, conclusion.cost_usd));
         self.schedule.finish(index, &conclusion.outcome);
         self.tally.add(&conclusion.outcome);

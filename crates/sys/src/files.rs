@@ -167,6 +167,12 @@ pub fn open_private(path: &Path) -> io::Result<std::fs::File> {
     disk::private_file().append(true).create(true).open(path).map_err(|error| naming(path, &error))
 }
 
+/// Writes a script that only its owner can read and run.
+pub fn write_program(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    create_private_dir(path.parent().unwrap_or(Path::new(".")))?;
+    replace(path, bytes, &mut tempfile::Builder::new(), disk::permissions(0o700))
+}
+
 /// Replaces a program, even one that is running. The copy has the original's time.
 pub fn copy_program(original: &Path, copy: &Path) -> io::Result<()> {
     create_private_dir(copy.parent().unwrap_or(Path::new(".")))?;

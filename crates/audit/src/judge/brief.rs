@@ -11,6 +11,7 @@ use globset::{GlobBuilder, GlobSet};
 use super::cache::Slot;
 use super::{diff, prompt, verdict};
 use crate::finding::Verifier;
+use crate::isolation::git_hook;
 use crate::plan::Check;
 use crate::{Context, Outcome, mcp};
 
@@ -62,6 +63,10 @@ impl<'a> Brief<'a> {
         question.add(env!("CARGO_PKG_VERSION")).add(prompt::SYSTEM).add(verdict::schema().to_string());
         question.add(&prompt).add(model).add(&context.model_aliases).add(inherited.bearing_on_answers());
         context.settings.claude_command.iter().for_each(|word| _ = question.add(word));
+        // `git commit FILE` shows a judge other staged content than the repository's own index holds.
+        if let Some(index) = git_hook::pending_index_content(context.caller) {
+            question.add(index);
+        }
         Ok(Self {
             check,
             model,

@@ -21,6 +21,7 @@ pub(crate) use budget::Budget;
 
 use crate::Context;
 use crate::finding::Verifier;
+use crate::isolation::git_hook;
 use crate::mcp::{self, ServerConfig};
 use crate::outcome::{Outcome, with_output};
 use crate::plan::Check;
@@ -66,6 +67,7 @@ impl Brief<'_> {
             max_cost_usd,
         };
         let mut command = request.command();
+        git_hook::prepare(&mut command, index, context.caller, scratch)?;
         let name = format!("prompt-{index}-{:.16}.txt", ccaudit_sys::hash::of(self.prompt.as_bytes()));
         command.stdin(std::fs::File::open(scratch.file(&name, || Ok(&self.prompt))?)?);
         let cache = self.slot.map(|slot| (slot, cache::Outset::now(context)));

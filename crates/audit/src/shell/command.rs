@@ -3,11 +3,12 @@
 use std::io;
 use std::process::{Command, Stdio};
 
+use ccaudit_git::Change;
 use ccaudit_sys::files::real_path;
 
-use crate::Context;
 use crate::plan::Check;
 use crate::scratch::Scratch;
+use crate::{Context, isolation};
 
 pub(crate) fn command(
     index: usize,
@@ -28,21 +29,45 @@ pub(crate) fn command(
         None => command.env_remove("CCAUDIT_TRANSCRIPT"),
     };
     command.env("CCAUDIT_PROGRAM", &context.own_program);
-    let changes = context.changes_for(check);
-    for (variable, is_deleted) in [("CCAUDIT_CHANGED_FILES", false), ("CCAUDIT_DELETED_FILES", true)] {
-        let Some(changes) = &changes else {
-            command.env_remove(variable);
-            continue;
-        };
-        let (cwd, listed) = (real_path(&check.cwd), changes.iter().filter(|it| it.is_deleted == is_deleted));
-        let list: Vec<u8> =
-            listed.flat_map(|it| Vec::from(context.name_from(&cwd, it)).into_iter().chain([0])).collect();
-        command.env(variable, scratch.file(&format!("files-{}", ccaudit_sys::hash::of(&list)), || Ok(list))?);
-    }
+    list_changes(&mut command, check, context, scratch)?;
+    isolation::git_hook::prepare(&mut command, index, context.caller, scratch)?;
+    isolation::prepare_for_worktree(&mut command, index, check, context, scratch)?;
     // A file and not a pipe: a check that never reads its input must not block us.
     match context.payload_file(scratch)? {
         Some(payload) => command.stdin(std::fs::File::open(payload)?),
         None => command.stdin(Stdio::null()),
     };
     Ok(command)
+}
+
+/// Points each variable at a file of NUL-separated paths or, if the run is about all files, unsets it.
+fn list_changes(
+    command: &mut Command,
+    check: &Check,
+    context: &Context,
+    scratch: &mut Scratch,
+) -> io::Result<()> {
+    // Neither a symbolic link nor a submodule's folder, which tools such as prettier refuse.
+    let is_regular = |change: &Change| context.place(change).symlink_metadata().is_ok_and(|it| it.is_file());
+    let lists: [(&str, &dyn Fn(&Change) -> bool); 3] = [
+        ("CCAUDIT_CHANGED_FILES", &|change| !change.is_deleted),
+        ("CCAUDIT_CHANGED_REGULAR_FILES", &|change| !change.is_deleted && is_regular(change)),
+        ("CCAUDIT_DELETED_FILES", &|change| change.is_deleted),
+    ];
+    let Some(changes) = context.changes_for(check) else {
+        for (variable, _) in lists {
+            command.env_remove(variable);
+        }
+        return Ok(());
+    };
+    let cwd = real_path(&check.cwd);
+    for (variable, belongs) in lists {
+        let mut list = Vec::new();
+        for change in changes.iter().filter(|change| belongs(change)) {
+            list.extend_from_slice(&context.name_from(&cwd, change));
+            list.push(0);
+        }
+        command.env(variable, scratch.file(&format!("files-{}", ccaudit_sys::hash::of(&list)), || Ok(list))?);
+    }
+    Ok(())
 }

@@ -1,0 +1,91 @@
+//! Keeps a check to the tree that it is meant to look at.
+//!
+//! What a check inherits can lead it elsewhere. A git hook's variables turn every git command to the user's
+//! repository ([`git_hook`]). In a linked worktree, installed packages lead to the main checkout's code
+//! ([`python`], [`node`]).
+
+pub(crate) mod git_hook;
+mod node;
+mod python;
+mod worktree;
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::Context;
+use crate::outcome::Outcome;
+use crate::plan::Check;
+use crate::scratch::Scratch;
+use worktree::Worktree;
+
+/// The part of ccaudit's own environment that bears on what a check sees.
+#[derive(Clone, Debug, Default)]
+pub struct CallerEnvironment {
+    current_dir: PathBuf,
+    variables: BTreeMap<&'static str, OsString>,
+}
+
+impl CallerEnvironment {
+    /// `read` gives the value of a variable, if it is set.
+    pub fn new(current_dir: PathBuf, read: impl Fn(&str) -> Option<OsString>) -> Self {
+        let others = ["PATH", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "NODE_OPTIONS"];
+        let names = git_hook::variables().chain(others);
+        Self { current_dir, variables: names.filter_map(|name| Some((name, read(name)?))).collect() }
+    }
+
+    fn get(&self, name: &str) -> Option<&OsStr> {
+        self.variables.get(name).map(OsString::as_os_str)
+    }
+
+    /// The value of a search path such as PATH, with `folder` put first.
+    fn with_first(&self, name: &str, folder: &Path) -> io::Result<OsString> {
+        let present = self.get(name).filter(|value| !value.is_empty());
+        let folders =
+            [folder.to_owned()].into_iter().chain(present.into_iter().flat_map(std::env::split_paths));
+        std::env::join_paths(folders).map_err(io::Error::other)
+    }
+}
+
+/// Sets up a shell check so that, in a linked worktree, it loads the worktree's code or is seen not to.
+pub(crate) fn prepare_for_worktree(
+    command: &mut Command,
+    index: usize,
+    check: &Check,
+    context: &Context,
+    scratch: &mut Scratch,
+) -> io::Result<()> {
+    if let Some(worktree) = Worktree::of(context) {
+        python::redirect_imports(command, &worktree, context, scratch)?;
+        node::watch_reads(command, index, check, &worktree, context, scratch)?;
+    }
+    Ok(())
+}
+
+/// A pass on another checkout's code proves nothing, so it becomes an error. A failure stays one, since it may
+/// have a cause of its own, and gains a hint.
+pub(crate) fn distrust_other_checkouts(
+    outcome: Outcome,
+    index: usize,
+    check: &Check,
+    context: &Context,
+    scratch: &mut Scratch,
+) -> Outcome {
+    if check.is_judged() || outcome.verdict().is_none() {
+        return outcome;
+    }
+    let Some(worktree) = Worktree::of(context) else { return outcome };
+    let commands = worktree::commands_of(check);
+    let doubt = node::doubt(index, &commands, scratch)
+        .or_else(|| python::doubt(check, &commands, &worktree, context));
+    match (outcome, doubt) {
+        (Outcome::Pass(_), Some(doubt)) => Outcome::Error(doubt),
+        (Outcome::Fail(mut verdict), Some(doubt)) => {
+            verdict.hint.get_or_insert(doubt);
+            Outcome::Fail(verdict)
+        }
+        (outcome, _) => outcome,
+    }
+}
