@@ -2,10 +2,11 @@
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Context as _;
-use ccaudit_audit::{Baseline, Changes, Context, Event, Hook, Plan, Project, Report, Settings, Tree};
+use ccaudit_audit::{
+    Baseline, Changes, Context, Deadline, Event, Hook, Plan, Project, Report, Settings, Tree,
+};
 use ccaudit_claude::ToolCall;
 use ccaudit_claude::settings::Scopes;
 use ccaudit_config::{Problem, Problems};
@@ -30,7 +31,7 @@ pub(crate) struct Occasion<'a> {
     /// In place of the hook's.
     pub(crate) transcript: Option<PathBuf>,
     pub(crate) changes: Option<Changes>,
-    pub(crate) deadline: Option<Duration>,
+    pub(crate) deadline: Option<Deadline>,
     pub(crate) bypasses_cache: bool,
 }
 

@@ -74,6 +74,11 @@ pub(crate) fn claude_session() -> Option<String> {
     std::env::var("CLAUDE_CODE_SESSION_ID").ok().filter(|id| !id.is_empty())
 }
 
+/// Tells the agent's processes apart. Claude Code sets it for hooks.
+pub(crate) fn agent_process() -> Option<String> {
+    std::env::var("CLAUDE_PID").ok()
+}
+
 /// Set by `status` for its sample event, which is not to be recorded.
 pub(crate) const PROBE_VARIABLE: &str = "CCAUDIT_PROBE";
 

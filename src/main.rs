@@ -14,6 +14,7 @@ mod stable_copy;
 mod state;
 mod trail_setup;
 mod unloaded_gates;
+mod watchdog;
 
 use std::process::ExitCode;
 

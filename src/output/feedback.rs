@@ -16,6 +16,7 @@ const FOOTER_BYTES: usize = 600;
 /// A smaller share would say nothing, so the later sections are left to the file.
 const MIN_SHARE_BYTES: usize = 160;
 
+#[derive(Clone)]
 pub(crate) struct Section {
     pub(crate) title: String,
     pub(crate) body: String,

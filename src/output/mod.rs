@@ -3,6 +3,7 @@
 pub(crate) mod debug_log;
 pub(crate) mod feedback;
 pub(crate) mod formats;
+pub(crate) mod gate;
 mod interactive;
 mod live;
 mod paint;

@@ -140,7 +140,7 @@ fn blocks_are_counted_for_each_turn_agent_and_audit() {
         (again["session_id"].clone(), again["prompt_id"].clone());
     assert!(blocked("a", &subagent));
     again["prompt_id"] = "the next turn".into();
-    sandbox.write("work", "");
+    sandbox.check("a/x.sh", "", "echo wrong in a new way; exit 1");
     assert!(blocked("a", &again));
     assert!((0..5).all(|_| blocked("b", &sandbox.payload("PostToolUse.Bash"))));
 }

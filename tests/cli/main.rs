@@ -7,6 +7,7 @@ mod completion;
 mod export;
 mod faults;
 mod findings;
+mod gate;
 mod git_hooks;
 mod guard_commands;
 mod guard_hook;

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use bstr::{BString, ByteSlice};
 use ccaudit_claude::HookEvent;
@@ -12,7 +11,7 @@ use ccaudit_sys::files::real_path;
 use crate::outcome::{Outcome, Skip};
 use crate::plan::Check;
 use crate::scratch::Scratch;
-use crate::{Baseline, CallerEnvironment, Changes, Project, Settings, Tree};
+use crate::{Baseline, CallerEnvironment, Changes, Deadline, Project, Settings, Tree};
 use ccaudit_git::{Change, slashed};
 
 pub struct Context<'a> {
@@ -25,8 +24,7 @@ pub struct Context<'a> {
     pub hook: Option<&'a Hook>,
     /// It may not exist yet.
     pub transcript: Option<PathBuf>,
-    /// The run ends before this much time has passed.
-    pub deadline: Option<Duration>,
+    pub deadline: Option<Deadline>,
     /// `None` bypasses the cache of verdicts.
     pub cache_dir: Option<PathBuf>,
     /// The variables that say what `haiku` and the other aliases stand for.

@@ -89,7 +89,7 @@ impl Example {
         copy_folder(&self.dir, &root)?;
         let transcript = Some(place.join(TRANSCRIPT))
             .filter(|moved| std::fs::rename(root.join(TRANSCRIPT), moved).is_ok());
-        WorkTree::init(&root)?;
+        WorkTree::init(&root).map_err(io::Error::other)?;
         let check = &plan.checks[self.check];
         let below = real_path(&check.cwd).strip_prefix(real_path(&project.root)).map(|it| root.join(it));
         let cwd = below.ok().filter(|it| it.is_dir()).unwrap_or_else(|| root.clone());

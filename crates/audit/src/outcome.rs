@@ -10,11 +10,13 @@ pub struct Conclusion {
     /// Of a judge, if it said.
     pub cost_usd: Option<f64>,
     pub is_cached: bool,
+    /// It is a shell check, and its error is that it reached its own `timeout`.
+    pub has_timed_out: bool,
 }
 
 impl From<Outcome> for Conclusion {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, elapsed: Duration::ZERO, cost_usd: None, is_cached: false }
+        Self { outcome, elapsed: Duration::ZERO, cost_usd: None, is_cached: false, has_timed_out: false }
     }
 }
 

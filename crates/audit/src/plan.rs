@@ -19,8 +19,18 @@ impl Plan {
             return Err(name);
         }
         let is_named = |index: &usize| names.iter().any(|name| self.checks[*index].is_called(name));
-        let (mut pending, mut kept): (Vec<usize>, _) =
-            ((0..self.checks.len()).filter(is_named).collect(), BTreeSet::new());
+        self.keep_with_prerequisites((0..self.checks.len()).filter(is_named).collect());
+        Ok(())
+    }
+
+    /// For a second work tree of one session, whose transcript has been judged with the first.
+    pub fn drop_transcript_checks(&mut self) {
+        let is_about_files = |index: &usize| !self.checks[*index].requires_transcript;
+        self.keep_with_prerequisites((0..self.checks.len()).filter(is_about_files).collect());
+    }
+
+    fn keep_with_prerequisites(&mut self, mut pending: Vec<usize>) {
+        let mut kept = BTreeSet::new();
         while let Some(index) = pending.pop() {
             if kept.insert(index) {
                 pending.extend(&self.checks[index].prerequisites);
@@ -31,21 +41,31 @@ impl Plan {
         for index in self.checks.iter_mut().flat_map(|check| &mut check.prerequisites) {
             *index = kept.partition_point(|other| other < index);
         }
-        Ok(())
     }
 }
 
 /// What `audit.yaml` says of a run as a whole.
 #[derive(Clone, Copy, Debug)]
 pub struct Policy {
-    pub block_on_error: bool,
+    pub on_error: OnError,
+    /// At a stop, any failure blocks, whoever caused it.
+    pub is_strict: bool,
     pub max_blocks: usize,
     pub(crate) max_cost_usd: Option<f64>,
 }
 
+/// Whether a check that could not do its job blocks the agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnError {
+    /// Only a shell check that reaches its own timeout at a stop does, and only once.
+    Unset,
+    Warn,
+    Block,
+}
+
 impl Default for Policy {
     fn default() -> Self {
-        Self { block_on_error: false, max_blocks: 3, max_cost_usd: None }
+        Self { on_error: OnError::Unset, is_strict: false, max_blocks: 3, max_cost_usd: None }
     }
 }
 

@@ -8,17 +8,17 @@ use ccaudit_claude::transcript::has_caught_up;
 use ccaudit_sys::{Finished, Interrupt, Supervisor, is_shortage};
 
 use crate::capacity::Capacity;
+use crate::deadline::GRACE;
 use crate::isolation::distrust_other_checkouts;
 use crate::judge::{Brief, Budget, Hearing};
 use crate::outcome::{Conclusion, Outcome, Tally};
 use crate::plan::{Check, Kind, Plan};
 use crate::schedule::Schedule;
 use crate::scratch::Scratch;
-use crate::{Context, Forecast, forecast, judge, shell};
+use crate::text::spoken;
+use crate::{Context, Deadline, Forecast, forecast, judge, shell};
 
 const TICK: Duration = Duration::from_millis(80);
-/// Between SIGTERM and SIGKILL.
-const GRACE: Duration = Duration::from_secs(1);
 /// Starting is slow, and must not keep us from noticing what has ended.
 const STARTS_PER_ROUND: usize = 16;
 /// The file is usually whole 0.3 s after a Stop.
@@ -52,9 +52,13 @@ impl Report {
 
 pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(Event)) -> io::Result<Report> {
     let began = Instant::now();
-    let grace = context.deadline.map_or(GRACE, |deadline| GRACE.min(deadline / 10));
-    let cutoff = context.deadline.map(|deadline| deadline - 2 * grace);
-    await_transcript(plan, context, cutoff.map_or(TRANSCRIPT_PATIENCE, |it| TRANSCRIPT_PATIENCE.min(it / 2)));
+    let grace = context.deadline.map_or(GRACE, Deadline::grace);
+    let time_left = || context.deadline.map(|it| it.cutoff().saturating_duration_since(Instant::now()));
+    await_transcript(
+        plan,
+        context,
+        time_left().map_or(TRANSCRIPT_PATIENCE, |it| TRANSCRIPT_PATIENCE.min(it / 2)),
+    );
 
     let prerequisites: Vec<&[usize]> = plan.checks.iter().map(|check| &check.prerequisites[..]).collect();
     let mut runner = Runner {
@@ -74,15 +78,12 @@ pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(Event)) -> io::R
     while runner.tally.total() < plan.checks.len() {
         if let Some(interrupt) = runner.supervisor.interrupt() {
             runner.halt.get_or_insert_with(|| format!("the run was interrupted by {}", interrupt.name()));
-        } else if let Some(deadline) = context.deadline.filter(|_| Some(began.elapsed()) >= cutoff) {
-            runner
-                .halt
-                .get_or_insert_with(|| format!("the run reached its deadline of {}", spoken(deadline)));
+        } else if let Some(deadline) = context.deadline.filter(|_| time_left() == Some(Duration::ZERO)) {
+            runner.halt.get_or_insert_with(|| format!("the run reached its deadline of {deadline}"));
         }
         let more_to_start = runner.start_some();
         let next_timeout = runner.stop_overdue(grace);
-        let until_cutoff =
-            cutoff.filter(|_| runner.halt.is_none()).map(|it| it.saturating_sub(began.elapsed()));
+        let until_cutoff = time_left().filter(|_| runner.halt.is_none());
         let idle = !more_to_start && !runner.running.is_empty();
         let patience = if idle { next_timeout.min(until_cutoff.unwrap_or(TICK)) } else { Duration::ZERO };
         for finished in runner.supervisor.wait(patience)? {
@@ -245,13 +246,14 @@ impl Runner<'_> {
             log::debug!("{text}");
         }
         let elapsed = running.since.elapsed();
+        let has_timed_out = running.stopped.is_some() && elapsed >= check.timeout && !check.is_judged();
         let (outcome, cost_usd) = match (running.stopped, running.hearing) {
             (Some(cause), Some(_)) => (Outcome::Error(cause), None),
             (Some(cause), None) => (shell::error(&cause, finished), None),
             (None, Some(hearing)) => hearing.close(finished, check, self.context),
             (None, None) => (shell::outcome(finished, check, self.context), None),
         };
-        self.finish(finished.id, Conclusion { outcome, elapsed, cost_usd, is_cached: false });
+        self.finish(finished.id, Conclusion { outcome, elapsed, cost_usd, is_cached: false, has_timed_out });
     }
 
     fn finish(&mut self, index: usize, mut conclusion: Conclusion) {
@@ -283,8 +285,4 @@ fn start_fault(check: &Check, command: &std::process::Command, error: &io::Error
         io::ErrorKind::NotFound => format!("its interpreter `{program}` was not found"),
         _ => format!("cannot start `{program}`: {error}"),
     }
-}
-
-fn spoken(duration: Duration) -> impl std::fmt::Display {
-    humantime::format_duration(Duration::from_millis(duration.as_millis() as u64))
 }

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 /// Cuts the middle out of text that is over `limit` bytes, since a log opens with its cause and ends with
 /// its result. `marker` is told how many bytes it stands for.
 pub fn keep_ends(mut text: String, limit: usize, marker: impl FnOnce(usize) -> String) -> String {
@@ -6,4 +8,9 @@ pub fn keep_ends(mut text: String, limit: usize, marker: impl FnOnce(usize) -> S
         text.replace_range(gap.clone(), &marker(gap.len()));
     }
     text
+}
+
+/// A length of time in words such as `1m 30s`, to the millisecond.
+pub(crate) fn spoken(duration: Duration) -> impl std::fmt::Display {
+    humantime::format_duration(Duration::from_millis(duration.as_millis() as u64))
 }

@@ -35,6 +35,18 @@ impl EventKind {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StartCause {
+    New,
+    /// The same session, in a new process.
+    Resume,
+    /// A new session, whose transcript begins with a copy of another's.
+    Fork,
+    /// A new session in the process of the one that it replaces.
+    Clear,
+    Compaction,
+}
+
 /// What Claude Code writes to a hook's standard input. A field of an unexpected type counts as absent.
 #[derive(Clone, Debug, Default)]
 pub struct HookEvent(Map<String, Value>);
@@ -107,6 +119,29 @@ impl HookEvent {
         self.text("transcript_path").map(Path::new)
     }
 
+    pub(crate) fn agent_transcript_path(&self) -> Option<&Path> {
+        self.text("agent_transcript_path").map(Path::new)
+    }
+
+    /// Whether this Stop only waits for a subagent in the background. Another Stop follows when that ends; a
+    /// command in the background, though, may never end.
+    pub fn waits_for_subagent(&self) -> bool {
+        let mut tasks = self.0.get("background_tasks").and_then(Value::as_array).into_iter().flatten();
+        self.kind() == EventKind::Stop
+            && tasks.any(|task| task["type"] == "subagent" && task["status"] == "running")
+    }
+
+    /// Why this SessionStart fired.
+    pub fn start_cause(&self) -> StartCause {
+        match self.text("source") {
+            Some("resume") => StartCause::Resume,
+            Some("fork") => StartCause::Fork,
+            Some("clear") => StartCause::Clear,
+            Some("compact") => StartCause::Compaction,
+            _ => StartCause::New,
+        }
+    }
+
     /// Whether some hook has already blocked a stop in this turn.
     pub fn stop_hook_active(&self) -> bool {
         self.0.get("stop_hook_active").is_some_and(|active| active == true)
@@ -118,7 +153,7 @@ impl HookEvent {
 
     /// Whether this SessionStart comes in the middle of a session.
     pub fn follows_compaction(&self) -> bool {
-        self.text("source") == Some("compact")
+        self.start_cause() == StartCause::Compaction
     }
 
     pub fn prompt(&self) -> Option<&str> {

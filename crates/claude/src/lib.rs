@@ -12,7 +12,7 @@ mod tool;
 pub mod transcript;
 mod words;
 
-pub use event::{AUDIT_EVENTS, EventKind, HookEvent};
+pub use event::{AUDIT_EVENTS, EventKind, HookEvent, StartCause};
 pub use reply::Reply;
 pub use tool::{Replacement, SHELL_TOOLS, ToolCall};
 pub use words::UserAnswer;

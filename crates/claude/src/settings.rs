@@ -155,3 +155,9 @@ pub fn project_part(folder: &str) -> &str {
         ["/.claude/worktree/", "/.claude/worktrees/"].iter().filter_map(|marker| slashed.find(marker)).min();
     &folder[..start.map_or(folder.len(), |start| start.max(1))]
 }
+
+/// Whether Claude Code made this worktree for a subagent to work in alone.
+pub fn is_subagent_worktree(top: &Path) -> bool {
+    top.parent().is_some_and(|folder| folder.ends_with(".claude/worktrees"))
+        && top.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"))
+}

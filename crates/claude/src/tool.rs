@@ -109,9 +109,7 @@ impl HookEvent {
 
     /// Whether the call has returned while its command goes on in the background.
     pub fn is_still_running(&self) -> bool {
-        self.tool_response().is_some_and(|response| {
-            response["backgroundTaskId"].is_string() || response["taskId"].is_string()
-        })
+        self.tool_response().is_some_and(goes_on_in_background)
     }
 
     /// Of a command that failed.
@@ -123,6 +121,10 @@ impl HookEvent {
     pub fn saved_output(&self) -> Option<&str> {
         self.tool_response()?["persistedOutputPath"].as_str()
     }
+}
+
+pub(crate) fn goes_on_in_background(response: &Value) -> bool {
+    response["backgroundTaskId"].is_string() || response["taskId"].is_string() || response["isAsync"] == true
 }
 
 fn replacement(edit: &Value) -> Replacement<'_> {

@@ -1,7 +1,9 @@
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
+
+use crate::{Error, Result, deadline};
 
 /// A hook must answer even when git does not.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -28,7 +30,7 @@ pub(crate) fn run<'a>(
     folder: &Path,
     arguments: impl IntoIterator<Item = &'a str>,
     input: Vec<u8>,
-) -> io::Result<Vec<u8>> {
+) -> Result<Vec<u8>> {
     let mut git = Command::new("git");
     git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.safecrlf=false", "-C"]);
     git.arg(folder).args(arguments).stdout(Stdio::piped()).stderr(if patience > PATIENCE {
@@ -38,8 +40,7 @@ pub(crate) fn run<'a>(
     });
     git.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
     LOCAL_VARIABLES.iter().for_each(|name| _ = git.env_remove(name));
-    let mut child =
-        git.spawn().map_err(|error| io::Error::new(error.kind(), format!("cannot start git: {error}")))?;
+    let mut child = git.spawn().map_err(Error::CannotStart)?;
     if let Some(mut stdin) = child.stdin.take() {
         std::thread::Builder::new().spawn(move || stdin.write_all(&input))?;
     }
@@ -50,13 +51,14 @@ pub(crate) fn run<'a>(
         let complaint = stderr.and_then(|pipe| std::thread::Builder::new().spawn(|| read_all(pipe)).ok());
         sender.send((read_all(stdout)?, complaint.and_then(|it| it.join().ok()?).unwrap_or_default())).ok()
     })?;
+    let patience = deadline::time_for_one_step().map_or(patience, |time| time.min(patience));
     let answer = receiver.recv_timeout(patience).inspect_err(|_| _ = child.kill());
     match (child.wait()?.success(), answer) {
         (true, Ok((output, _))) => Ok(output),
         (false, Ok((_, complaint))) => {
-            Err(io::Error::other(format!("git: {}", String::from_utf8_lossy(&complaint).trim())))
+            Err(Error::Refused(String::from_utf8_lossy(&complaint).trim().to_owned()))
         }
-        (_, Err(_)) => Err(io::Error::new(io::ErrorKind::TimedOut, "git did not answer in time")),
+        (_, Err(_)) => Err(Error::TimedOut),
     }
 }
 

@@ -1,13 +1,13 @@
 //! Which files a work tree or a commit holds, and what is in them.
 
-use std::io;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
 use bstr::{BStr, BString, ByteSlice};
 
-use crate::WorkTree;
 use crate::ask::run;
+use crate::{Result, WorkTree};
 
 /// These answers grow with the repository.
 const PATIENCE: Duration = Duration::from_mins(1);
@@ -15,17 +15,18 @@ const PATIENCE: Duration = Duration::from_mins(1);
 /// Git's name for some content. A SHA-256 name is cut to this length, which git accepts too.
 pub type ObjectId = [u8; 20];
 
-pub struct Listed {
+pub(crate) struct Listed {
     /// From the top of the work tree. That of a nested repository stands for all of it.
-    pub path: BString,
+    pub(crate) path: BString,
     /// A sparse checkout may leave it out.
-    pub is_optional: bool,
+    pub(crate) is_optional: bool,
 }
 
-pub struct Committed {
-    pub path: BString,
-    pub id: ObjectId,
-    pub is_executable: bool,
+#[derive(Clone)]
+pub(crate) struct Committed {
+    pub(crate) path: BString,
+    pub(crate) id: ObjectId,
+    pub(crate) is_executable: bool,
 }
 
 impl WorkTree {
@@ -38,7 +39,7 @@ impl WorkTree {
     }
 
     /// Every file that git does not ignore, and those that it tracks though they are gone.
-    pub fn files(&self) -> io::Result<Vec<Listed>> {
+    pub(crate) fn files(&self) -> Result<Vec<Listed>> {
         let listing = self.run(["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"])?;
         let lines = listing.split_str("\0").filter_map(|line| line.split_at_checked(2));
         let listed = lines.map(|(tag, path)| Listed {
@@ -49,7 +50,7 @@ impl WorkTree {
     }
 
     /// With the files of each submodule that is checked out.
-    pub fn files_in(&self, commit: &str) -> io::Result<Vec<Committed>> {
+    pub(crate) fn files_in(&self, commit: &str) -> Result<Vec<Committed>> {
         let mut files = Vec::new();
         for line in self.run(["ls-tree", "-r", "-z", "--full-tree", commit])?.split_str("\0") {
             let Some((facts, path)) = line.split_once_str("\t") else { continue };
@@ -69,13 +70,13 @@ impl WorkTree {
     }
 
     /// `None` before the first commit.
-    pub fn head(&self) -> io::Result<Option<String>> {
+    pub fn head(&self) -> Result<Option<String>> {
         let output = self.run(["rev-list", "-1", "--ignore-missing", "HEAD", "--"])?;
         Ok(Some(output.trim_ascii().to_str_lossy().into_owned()).filter(|id| !id.is_empty()))
     }
 
     /// Where HEAD parted from `reference`.
-    pub fn merge_base(&self, reference: &str) -> io::Result<String> {
+    pub fn merge_base(&self, reference: &str) -> Result<String> {
         Ok(self
             .run(["merge-base", "--end-of-options", reference, "HEAD"])?
             .trim_ascii()
@@ -84,14 +85,33 @@ impl WorkTree {
     }
 
     /// The ids that these files would get in a commit, after filters and the conversion of line ends.
-    pub fn ids_if_committed(&self, paths: &[&BStr]) -> io::Result<Vec<Option<ObjectId>>> {
+    pub(crate) fn ids_if_committed(&self, paths: &[&BStr]) -> Result<Vec<Option<ObjectId>>> {
         let escaped = |path: &&BStr| path.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
         let input = paths.iter().flat_map(|path| [b"\"", &escaped(path)[..], b"\"\n"].concat()).collect();
         Ok(run(PATIENCE, &self.top, ["hash-object", "--stdin-paths"], input)?.lines().map(parse_id).collect())
     }
 
+    /// The ids in the index, for those of these files that git's own stamps show as untouched. No file is read.
+    pub(crate) fn ids_in_index(&self, paths: &[&BStr]) -> Result<HashMap<BString, ObjectId>> {
+        let touched = self.run(["diff-files", "-z", "--name-only"])?;
+        let touched: HashSet<&[u8]> = touched.split_str("\0").collect();
+        let wanted: HashSet<&[u8]> = paths.iter().map(|path| path.as_bytes()).collect();
+        let mut ids = HashMap::new();
+        // The tag `H` leaves out files that git has been told not to look at.
+        for line in self.run(["ls-files", "-z", "-v", "--stage"])?.split_str("\0") {
+            if let Some((facts, path)) = line.strip_prefix(b"H ").and_then(|rest| rest.split_once_str("\t"))
+                && wanted.contains(path)
+                && !touched.contains(path)
+                && let Some(id) = facts.split_str(" ").nth(1).and_then(parse_id)
+            {
+                ids.insert(path.into(), id);
+            }
+        }
+        Ok(ids)
+    }
+
     /// `None` for content that is missing or larger than `max_bytes`.
-    pub fn read_objects(&self, ids: &[ObjectId], max_bytes: usize) -> io::Result<Vec<Option<Vec<u8>>>> {
+    pub(crate) fn read_objects(&self, ids: &[ObjectId], max_bytes: usize) -> Result<Vec<Option<Vec<u8>>>> {
         let ask = |mode, ids: &mut dyn Iterator<Item = &ObjectId>| {
             let lines =
                 ids.flat_map(|id| id.iter().map(|byte| format!("{byte:02x}")).chain(["\n".to_owned()]));
@@ -113,13 +133,13 @@ impl WorkTree {
     }
 
     /// Whether git records the execute bit here.
-    pub fn minds_modes(&self) -> bool {
+    pub(crate) fn minds_modes(&self) -> bool {
         self.run(["config", "--bool", "--default=true", "core.filemode"])
             .is_ok_and(|it| it.starts_with(b"true"))
     }
 
     /// Changes whenever HEAD, a reference, the staged content or the configuration does.
-    pub fn history_state(&self) -> io::Result<Vec<u8>> {
+    pub fn history_state(&self) -> Result<Vec<u8>> {
         let head = format!("{:?} {:?}", self.head()?, self.branch()).into_bytes();
         Ok([
             head,
@@ -131,14 +151,22 @@ impl WorkTree {
     }
 
     /// Makes `folder` a repository in which all of its files are uncommitted changes.
-    pub fn init(folder: &Path) -> io::Result<()> {
+    pub fn init(folder: &Path) -> Result<()> {
         run(PATIENCE, folder, ["init", "--quiet", "--template="], Vec::new())?;
         let commit = "-c user.name=ccaudit -c user.email=ccaudit@example.com -c core.hooksPath=none commit --quiet --allow-empty --no-gpg-sign -m start";
         run(PATIENCE, folder, commit.split(' '), Vec::new()).map(drop)
     }
 
-    fn run<const N: usize>(&self, arguments: [&str; N]) -> io::Result<Vec<u8>> {
-        run(PATIENCE, &self.top, arguments, Vec::new())
+    pub(crate) fn run<const N: usize>(&self, arguments: [&str; N]) -> Result<Vec<u8>> {
+        self.run_with_input(arguments, Vec::new())
+    }
+
+    pub(crate) fn run_with_input<'a>(
+        &self,
+        arguments: impl IntoIterator<Item = &'a str>,
+        input: Vec<u8>,
+    ) -> Result<Vec<u8>> {
+        run(PATIENCE, &self.top, arguments, input)
     }
 }
 

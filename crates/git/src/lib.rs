@@ -1,16 +1,22 @@
-//! The few questions that ccaudit has about git repositories.
+//! Git repositories: their work trees and commits, what the files hold, and what has changed.
 
 mod ask;
 mod commit;
 mod contents;
+mod deadline;
+mod error;
+mod history;
 mod layout;
 mod status;
 mod tree;
 mod work_tree;
 
 pub use commit::Commit;
-pub use contents::{Committed, Listed, ObjectId};
+pub use contents::ObjectId;
+pub use deadline::set_deadline;
+pub use error::{Error, Result};
+pub use history::{NewCommit, Origin};
 pub use layout::{git_dir_of, other_checkouts};
 pub use status::{Status, Uncommitted, has_own_commits, uncommitted};
-pub use tree::{Base, Change, Changes, File, Snapshot, Tree, read_text, slashed};
+pub use tree::{Base, Change, Changes, File, Snapshot, Tree, TreePath, Version, read_text, slashed};
 pub use work_tree::WorkTree;

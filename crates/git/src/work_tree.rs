@@ -50,6 +50,35 @@ impl WorkTree {
         Self::at(self.common_dir.parent()?).filter(|main| main.same_repository(self))
     }
 
+    /// Every work tree of this repository that still exists, this one included.
+    pub fn work_trees(&self) -> Vec<Self> {
+        let mut trees = vec![self.clone()];
+        trees.extend(self.main());
+        for item in fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten() {
+            let link = fs::read_to_string(item.path().join("gitdir")).unwrap_or_default();
+            let dot_git =
+                ccaudit_sys::files::real_path(&item.path().join(link.trim_end_matches(['\r', '\n'])));
+            trees.extend(dot_git.parent().and_then(Self::at).filter(|tree| tree.same_repository(self)));
+        }
+        trees.sort_by(|one, other| one.top.cmp(&other.top));
+        trees.dedup_by(|one, other| one.top == other.top);
+        trees
+    }
+
+    /// A file that git keeps for this work tree alone, such as `MERGE_HEAD`.
+    pub(crate) fn git_file(&self, name: &str) -> PathBuf {
+        self.head_file.with_file_name(name)
+    }
+
+    /// The name by which git, run in `other`, knows this work tree's HEAD.
+    pub(crate) fn head_as_seen_from(&self, other: &Self) -> String {
+        if self.top == other.top {
+            return "HEAD".to_owned();
+        }
+        let name = self.head_file.parent().and_then(Path::file_name).unwrap_or_default();
+        format!("worktrees/{}/HEAD", name.display())
+    }
+
     /// The counterpart here of a path in any work tree of this repository.
     pub fn counterpart(&self, path: &Path) -> Option<PathBuf> {
         let own = Self::enclosing(path).find(|tree| tree.same_repository(self))?;

@@ -21,5 +21,6 @@ mod world;
 pub use guard::{Guard, Surroundings};
 pub use rules::{Rule, Severity};
 pub use settings::{Origin, Owner, Response, Settings, suggest_rule};
+pub use shell::{Reach, reach_of};
 pub use verdict::{Finding, Verdict};
 pub use world::{FileKind, Machine, Status, Uncommitted, World, spelt};

@@ -10,10 +10,10 @@ use ccaudit_guard::{Response, Verdict};
 use ccaudit_trail::{Draft, EventType};
 use serde_json::json;
 
-use super::watchdog;
 use crate::guard_setup::GuardSetup;
 use crate::output::text::count;
 use crate::output::{Paint, problems};
+use crate::watchdog;
 use crate::{environment, state};
 
 const PATIENCE: Duration = Duration::from_secs(20);

@@ -2,7 +2,6 @@
 
 mod guard;
 mod jobs;
-mod watchdog;
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -14,7 +13,7 @@ use ccaudit_trail::Draft;
 pub(crate) use jobs::Jobs;
 
 use super::answer;
-use crate::{environment, hook_input, trail_setup, unloaded_gates};
+use crate::{environment, hook_input, trail_setup, unloaded_gates, watchdog};
 
 const TRAIL_PATIENCE: Duration = Duration::from_secs(10);
 

@@ -1,10 +1,13 @@
 //! `ccaudit run`: chooses between a person and a hook, and runs the audit for them.
 
-mod block_count;
 mod hook;
+mod observe;
 mod occasion;
 mod person;
-mod session;
+mod results;
+mod session_start;
+mod sessions;
+mod stop;
 mod trail_entry;
 
 use std::process::ExitCode;

@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use ccaudit_audit::{Base, Changes, Hook};
+use ccaudit_audit::{Base, Changes, Deadline, Hook};
 use ccaudit_claude::transcript;
 use ccaudit_config::Problem;
 
-use super::session::Memory;
 use crate::audit_setup::{AuditSetup, Occasion};
 use crate::cli::RunArguments;
 use crate::commands::current_dir;
@@ -23,7 +22,7 @@ pub(super) fn prepare<'a>(
     audit.keep_only(&arguments.check);
     let mut occasion = Occasion {
         hook,
-        deadline: arguments.deadline,
+        deadline: arguments.deadline.map(Deadline::starting_now),
         bypasses_cache: arguments.no_cache,
         ..Occasion::default()
     };
@@ -43,12 +42,6 @@ pub(super) fn prepare<'a>(
     match arguments.changed.as_ref().map(changes).transpose() {
         Ok(changes) => occasion.changes = changes,
         Err(error) => note(error, "without `--changed`, every check runs on all files"),
-    }
-    // An audit that a check starts has recorded no base, and HEAD would hide the session's commits.
-    let is_automatic = occasion.changes.is_none() && !environment::is_inside_check();
-    let stop = hook.map(|hook| &hook.event).filter(|event| event.kind().is_stop() && is_automatic);
-    if let Some(event) = stop {
-        occasion.changes = Memory::new(event, &arguments.audit).changes(audit);
     }
     occasion
 }

@@ -47,6 +47,10 @@ pub(super) fn execute(
     let mut reporter = reporter(format, name, &audit.plan);
     let report = audit.run(&occasion, &mut |event| reporter.iter_mut().for_each(|it| it.observe(event)))?;
     record(Ok(&report));
+    for warning in super::results::missing_transcript_warnings(&audit, &report, hook.map(|hook| &hook.event))
+    {
+        print_warning(&warning);
+    }
     reporter.map(|it| it.close(&report)).transpose()?;
     publish(&audit.plan, &report)?;
     report.interrupt.inspect(|interrupt| interrupt.resume());

@@ -65,7 +65,7 @@ pub(crate) fn describe(
         }
     }
     if !is_whole {
-        let commit = changes.base_commit().map(|id| format!(", or run `git diff {id} -- FILE`"));
+        let commit = changes.base.commit.as_ref().map(|id| format!(", or run `git diff {id} -- FILE`"));
         let _ = writeln!(
             text,
             "\nThe diff is not whole. For the rest, read the files{}.",

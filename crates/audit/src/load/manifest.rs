@@ -2,9 +2,9 @@
 
 use ccaudit_config::{Fields, Key, Node, Position, Problems, Reader, Shape, Source, Value};
 
-use crate::plan::Policy;
+use crate::plan::{OnError, Policy};
 
-pub const KEYS: [Key; 6] = [
+pub const KEYS: [Key; 7] = [
     Key::new(
         "checks",
         Shape::List(&Shape::Either(&[Shape::Text, Shape::Object(&ITEM_KEYS)])),
@@ -18,7 +18,12 @@ pub const KEYS: [Key; 6] = [
     Key::new(
         "onError",
         Shape::Choice(&["warn", "block"]),
-        "Whether an error blocks, as a hook. Default: `warn`.",
+        "Whether an error blocks, as a hook. Default: only a shell check's own timeout at a stop does, once.",
+    ),
+    Key::new(
+        "strict",
+        Shape::Flag,
+        "At a stop, run on all files and block on any failure that is not baselined, even if no file changed. Default: `false`.",
     ),
     Key::new("maxBlocks", Shape::Count, "How often the agent is sent back in one turn. Default: 3."),
     Key::new("maxCostUsd", Shape::Amount, "The budget for one run's judges, in US dollars. Default: none."),
@@ -72,9 +77,10 @@ impl Manifest {
 }
 
 fn read_policy(fields: &Fields, reader: &mut Reader, policy: &mut Policy) {
-    let blocks =
-        fields.get("onError").and_then(|node| reader.choice(node, &[("block", true), ("warn", false)]));
-    policy.block_on_error = blocks.unwrap_or(policy.block_on_error);
+    let choices = [("block", OnError::Block), ("warn", OnError::Warn)];
+    policy.on_error =
+        fields.get("onError").and_then(|node| reader.choice(node, &choices)).unwrap_or(policy.on_error);
+    policy.is_strict = fields.get("strict").and_then(|node| reader.flag(node)).unwrap_or(policy.is_strict);
     policy.max_blocks =
         fields.get("maxBlocks").and_then(|node| reader.count(node)).unwrap_or(policy.max_blocks);
     policy.max_cost_usd =

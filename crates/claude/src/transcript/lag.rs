@@ -11,18 +11,24 @@ use crate::{EventKind, HookEvent};
 /// Enough to hold a long reply and the bookkeeping after it.
 const TAIL_BYTES: u64 = 1 << 20;
 
-/// Whether the file already ends with the reply that a Stop event reports.
+/// Whether the transcript already ends with the reply that a stop event reports. A subagent's reply is in a
+/// file of its own.
 pub fn has_caught_up(transcript: &Path, event: &HookEvent) -> bool {
-    if event.kind() != EventKind::Stop {
-        return true;
-    }
+    let transcript = match event.kind() {
+        EventKind::Stop => transcript,
+        EventKind::SubagentStop if let Some(own) = event.agent_transcript_path() => own,
+        _ => return true,
+    };
     let mut pending = Pending::of(event);
+    let agent = event.agent_id().map(str::to_owned);
     let mut scan = || -> io::Result<()> {
         let mut file = std::fs::File::open(transcript)?;
         file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
         let (mut file, mut line) = (BufReader::new(file), Vec::new());
         while let Some(entries) = read_line(&mut file, &mut line)? {
-            entries.iter().for_each(|entry| pending.observe(entry));
+            for entry in entries {
+                pending.observe(&Entry { agent: agent.clone(), ..entry });
+            }
         }
         Ok(())
     };

@@ -1,19 +1,20 @@
 //! Reads a session's transcript as a stream of what was said and done.
 
+mod actions;
 mod lag;
 mod record;
 mod script;
 mod session;
 mod store;
-mod writes;
 
 use std::io::{self, BufRead, Read};
+use std::time::SystemTime;
 
+pub use actions::{Action, Actions, Effect, start_time};
 pub use lag::has_caught_up;
 pub use script::Script;
 pub use session::Session;
 pub use store::{below, by_id, folder_in, latest};
-pub use writes::{Writes, writes_in_turn};
 
 /// A longer line is skipped, with a notice in its place.
 const MAX_RECORD_MIB: u64 = 64;
@@ -56,6 +57,9 @@ pub struct Entry {
     pub path: Option<String>,
     /// The agent's folder at the time.
     pub cwd: Option<String>,
+    pub time: Option<SystemTime>,
+    /// Of a tool's result: the call has returned while its work goes on in the background.
+    pub is_still_running: bool,
 }
 
 impl Entry {
@@ -69,6 +73,8 @@ impl Entry {
             call_id: None,
             path: None,
             cwd: None,
+            time: None,
+            is_still_running: false,
         }
     }
 }

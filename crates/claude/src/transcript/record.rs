@@ -24,6 +24,7 @@ struct Record {
     message: Message,
     attachment: Value,
     cwd: Value,
+    timestamp: Value,
     origin: Value,
     is_meta: Value,
     turn_companion: Value,
@@ -51,7 +52,10 @@ pub(super) fn entries(line: &[u8]) -> Vec<Entry> {
         Some("attachment") => attachment(&record.attachment),
         _ => Vec::new(),
     };
-    entries.iter_mut().for_each(|entry| entry.cwd = owned(&record.cwd));
+    let time = record.timestamp.as_str().and_then(|text| humantime::parse_rfc3339(text).ok());
+    for entry in &mut entries {
+        (entry.cwd, entry.time) = (owned(&record.cwd), time);
+    }
     entries
 }
 
@@ -73,6 +77,7 @@ fn user(record: &Record) -> Vec<Entry> {
         };
         return if text.is_empty() { Vec::new() } else { vec![Entry::new(kind, text)] };
     }
+    entries[0].is_still_running = crate::tool::goes_on_in_background(&record.tool_use_result);
     let call_id = entries[0].call_id.clone();
     let answers = record.tool_use_result.get("answers").filter(|answers| answers.is_object());
     entries.extend(

@@ -1,79 +1,76 @@
 //! An earlier state of the files: a commit, and how the work tree differed from it.
 
 use std::collections::BTreeMap;
-use std::io;
 
-use crate::{ObjectId, WorkTree};
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-use super::Tree;
 use super::text::read_text;
+use super::{Tree, TreePath};
+use crate::{Error, ObjectId, Result};
 
-/// The text of dirty files is kept for diffs, up to this much in all.
+/// The text of uncommitted files is kept for diffs, up to this much in all.
 const MAX_KEPT_BYTES: usize = 8 << 20;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Base {
-    top: String,
-    pub(super) commit: Option<String>,
-    /// `None` for a file that had been deleted.
-    pub(super) dirty: BTreeMap<String, Option<Dirty>>,
+    pub commit: Option<String>,
+    /// The files that differed from the commit. `None` for one that had been deleted.
+    pub uncommitted: BTreeMap<TreePath, Option<Version>>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Dirty {
-    pub(super) id: ObjectId,
-    pub(super) is_executable: bool,
-    pub(super) text: Option<String>,
+/// What one file held at some time.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Version {
+    pub id: ObjectId,
+    pub is_executable: bool,
+    /// For content that git does not have, unless it is binary or too large to keep.
+    pub text: Option<String>,
 }
 
 impl Base {
+    pub fn at(commit: Option<String>) -> Self {
+        Self { commit, uncommitted: BTreeMap::new() }
+    }
+
     /// HEAD or, with a `reference`, where HEAD parted from it.
-    pub fn committed(tree: &Tree, reference: Option<&str>) -> io::Result<Self> {
-        let git = repository(tree)?;
-        let commit = match reference {
-            None => git.head()?,
-            Some(reference) => Some(git.merge_base(reference).map_err(|error| {
-                let cause = error.to_string();
-                let cause = if cause == "git: " { "they share no commit" } else { &cause };
-                io::Error::other(format!(
-                    "cannot tell where HEAD parted from `{reference}` ({cause}); check the name, and in CI fetch the whole history"
-                ))
-            })?),
+    pub fn committed(tree: &Tree, reference: Option<&str>) -> Result<Self> {
+        let git = tree.git.as_ref().ok_or(Error::NoRepository)?;
+        let Some(reference) = reference else { return Ok(Self::at(git.head()?)) };
+        let cause = match git.merge_base(reference) {
+            Ok(commit) => return Ok(Self::at(Some(commit))),
+            Err(Error::Refused(complaint)) if complaint.is_empty() => "they share no commit".to_owned(),
+            Err(error) => error.to_string(),
         };
-        Ok(Self { commit, ..Self::default() })
+        Err(Error::NoMergeBase { reference: reference.to_owned(), cause })
     }
 
-    /// The files as they are, uncommitted changes included.
-    pub fn now(tree: &Tree) -> io::Result<Self> {
+    /// The files as they are, uncommitted changes included. Each text passes through `redact` before it is
+    /// kept; one that `earlier` has kept already is not read again.
+    pub fn now(tree: &Tree, earlier: &Self, redact: impl Fn(&mut String)) -> Result<Self> {
         let head = if tree.git.is_some() { Self::committed(tree, None)? } else { Self::default() };
-        let (changes, snapshot, mut room) = (tree.changes(head)?, tree.snapshot()?, MAX_KEPT_BYTES);
-        let dirty = changes.files.iter().map(|change| {
-            let dirty = snapshot.get(&change.path).map(|file| {
-                let text = (room > 0).then(|| read_text(&tree.top.join(file.path.to_path_lossy()))).flatten();
-                room = room.saturating_sub(text.as_ref().map_or(0, String::len));
-                Dirty { id: file.id, is_executable: file.is_executable, text }
-            });
-            (change.path.to_string(), dirty)
-        });
-        Ok(Self {
-            top: tree.top.to_string_lossy().into_owned(),
-            dirty: dirty.collect(),
-            commit: changes.base.commit,
-        })
-    }
-
-    /// A session may move to another work tree, which has none of the first one's dirty files.
-    pub fn moved_to(self, tree: &Tree) -> io::Result<Self> {
-        if self.top == tree.top.to_string_lossy() {
-            Ok(self)
-        } else {
-            Self::committed(tree, self.commit.as_deref())
+        let (changes, snapshot) = (tree.changes(head)?, tree.snapshot()?);
+        let mut base = Self::at(changes.base.commit);
+        let mut room = MAX_KEPT_BYTES;
+        for change in changes.files {
+            let path = TreePath(change.path);
+            let Some(file) = snapshot.get(&path.0) else {
+                base.uncommitted.insert(path, None);
+                continue;
+            };
+            let mut text = None;
+            if let Some(Some(known)) = earlier.uncommitted.get(&path)
+                && known.id == file.id
+            {
+                text.clone_from(&known.text);
+            } else if room > 0 {
+                text = read_text(&tree.top.join(file.path.to_path_lossy()));
+                text.iter_mut().for_each(&redact);
+            }
+            room = room.saturating_sub(text.as_ref().map_or(0, String::len));
+            base.uncommitted
+                .insert(path, Some(Version { id: file.id, is_executable: file.is_executable, text }));
         }
+        Ok(base)
     }
-}
-
-fn repository(tree: &Tree) -> io::Result<&WorkTree> {
-    tree.git.as_ref().ok_or_else(|| io::Error::other("this is in no git repository; `git init` makes one"))
 }

@@ -1,17 +1,18 @@
 //! Which files differ from a base.
 
 use std::cell::LazyCell;
-use std::io;
+use std::rc::Rc;
 
-use crate::{Committed, ObjectId, WorkTree};
 use bstr::{BStr, BString, ByteSlice};
 
 use super::memo::Memo;
 use super::snapshot::File;
-use super::{Base, Tree};
+use super::{Base, Tree, Version, joined};
+use crate::contents::Committed;
+use crate::{ObjectId, Result, WorkTree};
 
 pub struct Changes {
-    pub(super) base: Base,
+    pub base: Base,
     /// Sorted by path.
     pub files: Vec<Change>,
 }
@@ -20,80 +21,125 @@ pub struct Change {
     /// From the top of the tree.
     pub path: BString,
     /// `None` for a new file.
-    pub before: Option<ObjectId>,
+    pub before: Option<Version>,
     pub is_deleted: bool,
 }
 
 impl Changes {
-    pub fn base_commit(&self) -> Option<&str> {
-        self.base.commit.as_deref()
-    }
-
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()
     }
 
-    /// The files of the base that have been edited or deleted, from the top of the tree.
-    pub fn altered(&self) -> impl Iterator<Item = String> {
-        self.files.iter().filter(|change| change.before.is_some()).map(|change| change.path.to_string())
+    pub fn get(&self, path: &[u8]) -> Option<&Change> {
+        self.files.binary_search_by(|change| change.path[..].cmp(path)).ok().map(|index| &self.files[index])
+    }
+}
+
+/// A file of the base.
+struct OldFile<'a> {
+    path: &'a BString,
+    id: ObjectId,
+    is_executable: bool,
+    text: Option<&'a String>,
+}
+
+impl OldFile<'_> {
+    fn change(&self, is_deleted: bool) -> Change {
+        let before = Version { id: self.id, is_executable: self.is_executable, text: self.text.cloned() };
+        Change { path: self.path.clone(), before: Some(before), is_deleted }
     }
 }
 
 impl Tree {
-    pub fn changes(&self, base: Base) -> io::Result<Changes> {
-        let commit = self.git.as_ref().zip(base.commit.as_deref());
-        let (snapshot, earlier) = std::thread::scope(|scope| {
-            let earlier = scope.spawn(|| commit.map_or(Ok(Vec::new()), |(git, commit)| git.files_in(commit)));
-            (self.snapshot(), earlier.join())
-        });
-        let (snapshot, mut earlier) =
-            (snapshot?, earlier.map_err(|_| io::Error::other("a fault in ccaudit"))??);
-        if !base.dirty.is_empty() {
-            earlier.retain(|file| !base.dirty.contains_key(&*file.path.to_str_lossy()));
-            let dirty = base.dirty.iter().filter_map(|(path, dirty)| Some((path, dirty.as_ref()?)));
-            earlier.extend(dirty.map(|(path, it)| Committed {
-                path: path.as_str().into(),
-                id: it.id,
-                is_executable: it.is_executable,
-            }));
+    pub fn changes(&self, base: Base) -> Result<Changes> {
+        let committed = self.files_in(base.commit.as_deref())?;
+        let snapshot = self.snapshot()?;
+        let mut old_files: Vec<OldFile> = committed
+            .iter()
+            .filter(|file| !base.uncommitted.contains_key(&file.path[..]))
+            .map(|file| OldFile {
+                path: &file.path,
+                id: file.id,
+                is_executable: file.is_executable,
+                text: None,
+            })
+            .collect();
+        for (path, version) in &base.uncommitted {
+            if let Some(Version { id, is_executable, text }) = version {
+                old_files.push(OldFile {
+                    path: &path.0,
+                    id: *id,
+                    is_executable: *is_executable,
+                    text: text.as_ref(),
+                });
+            }
         }
-        earlier.sort_by(|one, other| one.path.cmp(&other.path));
+        old_files.sort_by_key(|file| file.path);
 
         let minds_modes = LazyCell::new(|| self.git.as_ref().is_none_or(WorkTree::minds_modes));
-        let (mut files, mut doubtful, mut earlier) = (Vec::new(), Vec::new(), earlier.into_iter().peekable());
-        let mut deleted = Vec::new();
+        let mut old_files = old_files.into_iter().peekable();
+        let (mut files, mut differing, mut missing) = (Vec::new(), Vec::new(), Vec::new());
         for file in &snapshot.files {
-            deleted.extend(std::iter::from_fn(|| earlier.next_if(|old| old.path < file.path)));
-            match earlier.next_if(|old| old.path == file.path) {
-                None => files.push(Change::to(file, None)),
+            missing.extend(std::iter::from_fn(|| old_files.next_if(|old| *old.path < file.path)));
+            match old_files.next_if(|old| *old.path == file.path) {
+                None => files.push(Change { path: file.path.clone(), before: None, is_deleted: false }),
                 Some(old) if old.is_executable != file.is_executable && *minds_modes => {
-                    files.push(Change::to(file, Some(old.id)));
+                    files.push(old.change(false))
                 }
-                Some(old) if old.id != file.id => doubtful.push((file, old.id)),
+                Some(old) if old.id != file.id => differing.push((file, old)),
                 Some(_) => {}
             }
         }
-        let deleted = deleted
-            .into_iter()
-            .chain(earlier)
-            .filter(|old| snapshot.optional.binary_search(&old.path).is_err());
-        files.extend(deleted.map(|old| Change { path: old.path, before: Some(old.id), is_deleted: true }));
-        let committed = self.ids_if_committed(&doubtful.iter().map(|(file, _)| *file).collect::<Vec<_>>());
-        let edited = doubtful.into_iter().zip(committed).filter(|((_, old), new)| Some(old) != new.as_ref());
-        files.extend(edited.map(|((file, old), _)| Change::to(file, Some(old))));
+        for old in missing.into_iter().chain(old_files) {
+            if snapshot.optional.binary_search(old.path).is_err() {
+                files.push(old.change(true));
+            }
+        }
+        let ids = self.ids_if_committed(&differing.iter().map(|(file, _)| *file).collect::<Vec<_>>());
+        for ((_, old), id) in differing.into_iter().zip(ids) {
+            if Some(old.id) != id {
+                files.push(old.change(false));
+            }
+        }
         files.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(Changes { base, files })
+    }
+
+    /// The files of a commit. While git lists them, the snapshot is taken too.
+    fn files_in(&self, commit: Option<&str>) -> Result<Rc<[Committed]>> {
+        let Some((git, commit)) = self.git.as_ref().zip(commit) else { return Ok(Rc::default()) };
+        if let Some(files) = self.listings.borrow().get(commit) {
+            return Ok(files.clone());
+        }
+        let mut files = std::thread::scope(|scope| {
+            let listing = scope.spawn(|| git.files_in(commit));
+            self.snapshot().and(joined(listing))
+        })?;
+        files.sort_by(|one, other| one.path.cmp(&other.path));
+        let files: Rc<[Committed]> = files.into();
+        self.listings.borrow_mut().insert(commit.to_owned(), files.clone());
+        Ok(files)
     }
 
     /// A commit may hold other bytes than the disk does, for CRLF or LFS. If git cannot say, the file has changed.
     fn ids_if_committed(&self, files: &[&File]) -> Vec<Option<ObjectId>> {
         let memo = Memo::open(self.memo_file("filtered").filter(|_| !files.is_empty()));
         let mut ids: Vec<Option<ObjectId>> = files.iter().map(|file| memo.get(&file.id)).collect();
+        let large: Vec<&BStr> =
+            files.iter().filter(|file| file.is_large).map(|file| file.path.as_bstr()).collect();
+        if let Some(git) = self.git.as_ref().filter(|_| !large.is_empty()) {
+            let in_index = git.ids_in_index(&large).unwrap_or_default();
+            for (file, id) in files.iter().zip(&mut ids).filter(|(file, _)| file.is_large) {
+                *id = in_index.get(&file.path).copied();
+            }
+        }
         let is_regular = |index: &usize| {
             self.top.join(files[*index].path.to_path_lossy()).symlink_metadata().is_ok_and(|it| it.is_file())
         };
-        let unknown: Vec<usize> =
-            (0..files.len()).filter(|&index| ids[index].is_none()).filter(is_regular).collect();
+        let unknown: Vec<usize> = (0..files.len())
+            .filter(|&index| ids[index].is_none() && !files[index].is_large)
+            .filter(is_regular)
+            .collect();
         if let Some(git) = self.git.as_ref().filter(|_| !unknown.is_empty()) {
             let paths: Vec<&BStr> = unknown.iter().map(|&index| files[index].path.as_bstr()).collect();
             unknown
@@ -103,11 +149,5 @@ impl Tree {
             memo.replace(files.iter().zip(&ids).filter_map(|(file, id)| Some((file.id, (*id)?))));
         }
         ids
-    }
-}
-
-impl Change {
-    fn to(file: &File, before: Option<ObjectId>) -> Self {
-        Self { path: file.path.clone(), before, is_deleted: false }
     }
 }

@@ -3,20 +3,23 @@
 mod base;
 mod changes;
 mod memo;
+mod path;
 mod snapshot;
 mod text;
 
 use std::cell::RefCell;
-use std::io;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::WorkTree;
+use crate::contents::Committed;
+use crate::{Result, WorkTree};
 use ccaudit_sys::files::real_path;
 
-pub use base::Base;
+pub use base::{Base, Version};
 pub use changes::Change;
 pub use changes::Changes;
+pub use path::TreePath;
 pub use snapshot::{File, Snapshot, slashed};
 pub use text::read_text;
 
@@ -28,6 +31,8 @@ pub struct Tree {
     pub git: Option<WorkTree>,
     cache_dir: Option<PathBuf>,
     latest: RefCell<Option<Rc<Snapshot>>>,
+    /// The files of each commit that has been listed, sorted by path.
+    listings: RefCell<HashMap<String, Rc<[Committed]>>>,
 }
 
 impl Tree {
@@ -36,11 +41,18 @@ impl Tree {
         let root = real_path(root);
         let git = WorkTree::owning(&root);
         let top = git.as_ref().map_or(&root, |git| &git.top).clone();
-        Self { top, root, git, cache_dir: cache_dir.map(Path::to_owned), latest: RefCell::default() }
+        Self {
+            top,
+            root,
+            git,
+            cache_dir: cache_dir.map(Path::to_owned),
+            latest: RefCell::default(),
+            listings: RefCell::default(),
+        }
     }
 
     /// Changes whenever a file does.
-    pub fn digest(&self) -> io::Result<String> {
+    pub fn digest(&self) -> Result<String> {
         Ok(self.snapshot()?.digest(|_| true))
     }
 
@@ -49,7 +61,7 @@ impl Tree {
         self.latest.take();
     }
 
-    pub fn snapshot(&self) -> io::Result<Rc<Snapshot>> {
+    pub fn snapshot(&self) -> Result<Rc<Snapshot>> {
         let mut latest = self.latest.borrow_mut();
         let snapshot = latest.take().map_or_else(|| Snapshot::take(self).map(Rc::new), Ok)?;
         Ok(latest.insert(snapshot).clone())
@@ -65,4 +77,9 @@ impl Tree {
         let name = ccaudit_sys::hash::of(self.top.as_os_str().as_encoded_bytes());
         Some(self.cache_dir.as_ref()?.join(format!("files/{name:.32}.{kind}")))
     }
+}
+
+/// The result of a scoped thread, or its panic again.
+fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -4,19 +4,22 @@ use std::fs::Metadata;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
-use crate::{Listed, ObjectId, WorkTree};
 use bstr::{BString, ByteSlice, ByteVec};
 use ccaudit_sys::Stamp;
 use ccaudit_sys::hash::Hasher as Digester;
 use sha1::{Digest, Sha1};
 
-use super::Tree;
 use super::memo::Memo;
+use super::{Tree, joined};
+use crate::contents::Listed;
+use crate::{Error, ObjectId, Result, WorkTree, deadline};
 
 /// Outside git, a folder with more is no project.
 const MAX_FILES_OUTSIDE_GIT: usize = 100_000;
+/// A larger file is known by its stamp and is not read: one disk image would take longer than all the source.
+const MAX_READ_BYTES: u64 = 32 << 20;
 const MIN_FILES_PER_THREAD: usize = 500;
 
 type Marks = [u8; 32];
@@ -24,8 +27,9 @@ type Marks = [u8; 32];
 pub struct File {
     /// From the top of the tree, with `/`.
     pub path: BString,
-    /// As git would name these very bytes.
-    pub(super) id: ObjectId,
+    /// As git would name these very bytes or, for a file that was not read, a hash of its stamp.
+    pub id: ObjectId,
+    pub(super) is_large: bool,
     pub(super) is_executable: bool,
     marks: Option<Marks>,
     was_read: bool,
@@ -39,14 +43,14 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub(super) fn take(tree: &Tree) -> io::Result<Self> {
+    pub(super) fn take(tree: &Tree) -> Result<Self> {
         let (began, memo_file) = (SystemTime::now(), tree.memo_file("stamps"));
         let (listed, memo) = std::thread::scope(|scope| {
             let memo = scope.spawn(|| Memo::open(memo_file));
-            (tree.git.as_ref().map_or_else(|| walk(&tree.top), WorkTree::files), memo.join())
+            (tree.git.as_ref().map_or_else(|| walk(&tree.top), WorkTree::files), joined(memo))
         });
-        let scan =
-            Scan { top: &tree.top, memo: memo.map_err(|_| io::Error::other("a fault in ccaudit"))?, began };
+        let cutoff = deadline::time_for_one_step().map(|time| Instant::now() + time);
+        let scan = Scan { top: &tree.top, git: tree.git.as_ref(), memo, began, cutoff };
         let mut snapshot = scan.all(listed?)?;
         snapshot.files.sort_by(|one, other| one.path.cmp(&other.path));
         // A file in conflict is listed more than once.
@@ -78,11 +82,13 @@ impl File {
 struct Scan<'a> {
     top: &'a Path,
     memo: Memo<32>,
+    git: Option<&'a WorkTree>,
     began: SystemTime,
+    cutoff: Option<Instant>,
 }
 
 impl Scan<'_> {
-    fn all(&self, mut listed: Vec<Listed>) -> io::Result<Snapshot> {
+    fn all(&self, mut listed: Vec<Listed>) -> Result<Snapshot> {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
         let share = listed.len().div_ceil(threads).max(MIN_FILES_PER_THREAD);
         std::thread::scope(|scope| {
@@ -90,19 +96,25 @@ impl Scan<'_> {
                 listed.chunks_mut(share).map(|part| scope.spawn(|| self.part(part))).collect();
             let mut whole = Snapshot { files: Vec::new(), optional: Vec::new() };
             for worker in workers {
-                whole.absorb(worker.join().map_err(|_| io::Error::other("a fault in ccaudit"))??);
+                whole.absorb(joined(worker)?);
             }
             Ok(whole)
         })
     }
 
-    fn part(&self, listed: &mut [Listed]) -> io::Result<Snapshot> {
+    fn part(&self, listed: &mut [Listed]) -> Result<Snapshot> {
         let mut found = Snapshot { files: Vec::with_capacity(listed.len()), optional: Vec::new() };
         for Listed { path, is_optional } in listed {
+            if self.cutoff.is_some_and(|cutoff| Instant::now() > cutoff) {
+                return Err(Error::ReadingTimedOut);
+            }
             let (place, path) = (self.top.join(path.to_path_lossy()), std::mem::take(path));
             match place.symlink_metadata() {
                 Ok(metadata) if metadata.is_dir() => {
-                    let mut inside = WorkTree::at(&place).map_or(Ok(Vec::new()), |nested| nested.files())?;
+                    // Another work tree of this repository is no part of this one, wherever it lies.
+                    let nested = WorkTree::at(&place)
+                        .filter(|nested| self.git.is_none_or(|git| !git.same_repository(nested)));
+                    let mut inside = nested.map_or(Ok(Vec::new()), |nested| nested.files())?;
                     inside.iter_mut().for_each(|it| it.path.insert_str(0, [&path[..], b"/"].concat()));
                     found.absorb(self.part(&mut inside)?);
                 }
@@ -123,10 +135,17 @@ impl Scan<'_> {
             std::array::from_fn(|index| marks[index / 8].to_le_bytes()[index % 8])
         });
         let known = marks.and_then(|marks| self.memo.get(&marks));
-        // What we cannot read, no check can. Its stamp still shows a change.
+        // For a file that is too large or that we may not read, the stamp still shows a change.
         let unreadable = |_| Sha1::digest(format!("{stamp:?}")).into();
         let id = known.unwrap_or_else(|| content_id(place, metadata).unwrap_or_else(unreadable));
-        File { path, id, is_executable: stamp.is_executable, marks, was_read: known.is_none() }
+        File {
+            path,
+            id,
+            is_large: metadata.len() > MAX_READ_BYTES,
+            is_executable: stamp.is_executable,
+            marks,
+            was_read: known.is_none(),
+        }
     }
 }
 
@@ -142,7 +161,7 @@ fn content_id(place: &Path, metadata: &Metadata) -> io::Result<ObjectId> {
     if metadata.is_symlink() {
         let target = place.read_link()?.into_os_string().into_encoded_bytes();
         return Ok(with_header(target.len() as u64).chain_update(target).finalize().into());
-    } else if !metadata.is_file() {
+    } else if !metadata.is_file() || metadata.len() > MAX_READ_BYTES {
         return Err(io::ErrorKind::InvalidInput.into());
     }
     let (mut file, mut hasher, mut buffer) =
@@ -155,7 +174,7 @@ fn content_id(place: &Path, metadata: &Metadata) -> io::Result<ObjectId> {
     }
 }
 
-fn walk(top: &Path) -> io::Result<Vec<Listed>> {
+fn walk(top: &Path) -> Result<Vec<Listed>> {
     let walk = ignore::WalkBuilder::new(top)
         .parents(false)
         .hidden(false)
@@ -167,12 +186,11 @@ fn walk(top: &Path) -> io::Result<Vec<Listed>> {
     let listed = files.take(MAX_FILES_OUTSIDE_GIT + 1).filter_map(|entry| {
         Some(Listed { path: slashed(entry.path().strip_prefix(top).ok()?), is_optional: false })
     });
-    Some(listed.collect::<Vec<_>>()).filter(|it| it.len() <= MAX_FILES_OUTSIDE_GIT).ok_or_else(|| {
-        io::Error::other(format!(
-            "`{}` is outside git and has over {MAX_FILES_OUTSIDE_GIT} files",
-            top.display()
-        ))
-    })
+    let listed: Vec<Listed> = listed.collect();
+    if listed.len() > MAX_FILES_OUTSIDE_GIT {
+        return Err(Error::TooManyFiles { folder: top.to_owned(), limit: MAX_FILES_OUTSIDE_GIT });
+    }
+    Ok(listed)
 }
 
 /// A relative path as git spells it.

@@ -6,9 +6,11 @@ mod builtins;
 mod evaluate;
 mod expand;
 mod parse;
+mod reach;
 mod redirect;
 mod salvage;
 mod words;
 
 pub(crate) use ast::Command;
 pub(crate) use builtins::{builtin, unescape};
+pub use reach::{Reach, reach_of};

@@ -10,7 +10,7 @@ use ccaudit_claude::{HookEvent, Reply};
 use crate::output::Stdout;
 
 /// Does the work, or else prints `fallback` and ends the process.
-pub(super) fn within<T>(
+pub(crate) fn within<T>(
     patience: Duration,
     fallback: &Reply,
     event: &HookEvent,

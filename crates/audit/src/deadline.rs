@@ -1,0 +1,45 @@
+//! The time within which a run, and all that goes with it, must be over.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+/// Between SIGTERM and SIGKILL.
+pub(crate) const GRACE: Duration = Duration::from_secs(1);
+/// For looking at the files again after the checks, which takes seconds in the largest projects.
+const MAX_CLOSING_TIME: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Deadline {
+    began: Instant,
+    pub(crate) length: Duration,
+}
+
+impl Deadline {
+    pub fn starting_now(length: Duration) -> Self {
+        Self { began: Instant::now(), length }
+    }
+
+    /// When the answer has to be printed, whatever is unfinished.
+    pub fn last_moment(self) -> Instant {
+        self.began + (self.length - self.grace() / 3)
+    }
+
+    pub fn time_to_last_moment(self) -> Duration {
+        self.last_moment().saturating_duration_since(Instant::now())
+    }
+
+    /// When the checks are told to stop.
+    pub(crate) fn cutoff(self) -> Instant {
+        self.began + (self.length - 3 * self.grace() - MAX_CLOSING_TIME.min(self.length / 100))
+    }
+
+    pub(crate) fn grace(self) -> Duration {
+        GRACE.min(self.length / 10)
+    }
+}
+
+impl fmt::Display for Deadline {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        crate::text::spoken(self.length).fmt(formatter)
+    }
+}

@@ -1,0 +1,240 @@
+//! Whether the agent is sent back, as a function of plain data.
+
+use crate::{OnError, Policy};
+
+#[derive(Clone, Debug)]
+pub struct Facts {
+    pub policy: Policy,
+    pub checks: Vec<CheckFacts>,
+    /// How often the agent has been sent back in this turn. `None` if there is no way to count.
+    pub blocks_used: Option<usize>,
+    /// An agent that may only plan cannot repair anything.
+    pub may_edit: bool,
+    /// Whether we know all that the agent changed, and ran the checks on all of it.
+    pub is_complete: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct CheckFacts {
+    pub status: Status,
+    /// For a failure or an error.
+    pub blame: Blame,
+    /// Whether the agent has done work, since the last stop that was judged, which this check is about.
+    pub has_new_work: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Passed,
+    Skipped,
+    Failed,
+    /// A shell check reached its own `timeout`, which an endless loop in the agent's code would cause.
+    TimedOut,
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blame {
+    /// Some of it is the agent's, or may be.
+    Agent,
+    /// The agent was let go for all of it before.
+    AlreadyLetGo,
+    /// All of it lies in files that others changed.
+    Others,
+    /// Git could not say what changed, so it may be as old as the project.
+    Untraced,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Decision {
+    pub ending: Ending,
+    /// One for each check.
+    pub handlings: Vec<Handling>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Passed,
+    Blocked,
+    /// A check fails, and the agent stops all the same.
+    LetGo(Excuse),
+    CouldNotRun,
+    /// No check applied.
+    Skipped,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handling {
+    Nothing,
+    SendBack,
+    /// The user is told, and the agent is not.
+    Excused(Excuse),
+}
+
+/// Why the agent is not sent back. The first of these that applies is the one that a stop reports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Excuse {
+    OutOfBlocks,
+    CannotCountBlocks,
+    AlreadyLetGo,
+    NoChange,
+    OthersWork,
+    Untraced,
+    /// The check could not do its job, which is not the agent's fault.
+    CheckError,
+}
+
+pub fn decide(facts: &Facts) -> Decision {
+    let handlings: Vec<Handling> = facts.checks.iter().map(|check| handle(check, facts)).collect();
+    let has = |status| facts.checks.iter().any(|check| check.status == status);
+    let ending = match first_excuse(&handlings) {
+        _ if handlings.contains(&Handling::SendBack) => Ending::Blocked,
+        Some(excuse) if has(Status::Failed) && excuse < Excuse::Untraced => Ending::LetGo(excuse),
+        Some(_) => Ending::CouldNotRun,
+        None if !facts.is_complete => Ending::CouldNotRun,
+        None if has(Status::Passed) => Ending::Passed,
+        None => Ending::Skipped,
+    };
+    Decision { ending, handlings }
+}
+
+impl Decision {
+    pub fn first_excuse(&self) -> Option<Excuse> {
+        first_excuse(&self.handlings)
+    }
+}
+
+fn first_excuse(handlings: &[Handling]) -> Option<Excuse> {
+    handlings
+        .iter()
+        .filter_map(|it| if let Handling::Excused(excuse) = it { Some(*excuse) } else { None })
+        .min()
+}
+
+fn handle(check: &CheckFacts, facts: &Facts) -> Handling {
+    let policy = facts.policy;
+    let may_block = match check.status {
+        Status::Passed | Status::Skipped => return Handling::Nothing,
+        Status::Failed => true,
+        Status::TimedOut => policy.on_error != OnError::Warn,
+        Status::Error => policy.on_error == OnError::Block,
+    };
+    // A timeout is only a hint of a fault, so it gets one attempt even from a strict audit.
+    let is_hint = check.status == Status::TimedOut && policy.on_error == OnError::Unset;
+    let ignores_blame = policy.is_strict && facts.may_edit && !is_hint;
+    let excuse = match check.blame {
+        _ if !may_block => Some(Excuse::CheckError),
+        _ if ignores_blame => None,
+        Blame::AlreadyLetGo => Some(Excuse::AlreadyLetGo),
+        Blame::Untraced => Some(Excuse::Untraced),
+        _ if !check.has_new_work => Some(Excuse::NoChange),
+        Blame::Others => Some(Excuse::OthersWork),
+        Blame::Agent => None,
+    };
+    match (excuse, facts.blocks_used) {
+        (Some(_), _) if check.status != Status::Failed => Handling::Excused(Excuse::CheckError),
+        (Some(excuse), _) => Handling::Excused(excuse),
+        (None, None) => Handling::Excused(Excuse::CannotCountBlocks),
+        (None, Some(used)) if used >= policy.max_blocks => Handling::Excused(Excuse::OutOfBlocks),
+        (None, Some(_)) => Handling::SendBack,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Blame::{Agent, AlreadyLetGo, Others, Untraced};
+    use super::Ending::{Blocked, CouldNotRun, LetGo};
+    use super::Status::{Error, Failed, Passed, Skipped, TimedOut};
+    use super::*;
+
+    const NEW_WORK: bool = true;
+    const IDLE: bool = false;
+
+    fn facts(checks: &[(Status, Blame, bool)]) -> Facts {
+        let checks =
+            checks.iter().map(|&(status, blame, has_new_work)| CheckFacts { status, blame, has_new_work });
+        Facts {
+            policy: Policy::default(),
+            checks: checks.collect(),
+            blocks_used: Some(0),
+            may_edit: true,
+            is_complete: true,
+        }
+    }
+
+    #[test]
+    fn each_case_has_its_ending() {
+        let one = |status, blame, has_new_work| facts(&[(status, blame, has_new_work)]);
+        let strict = |facts: Facts| Facts { policy: Policy { is_strict: true, ..facts.policy }, ..facts };
+        let on_error =
+            |on_error, facts: Facts| Facts { policy: Policy { on_error, ..facts.policy }, ..facts };
+        let used = |blocks_used, facts: Facts| Facts { blocks_used, ..facts };
+        let fault = || one(Failed, Agent, NEW_WORK);
+        for (case, facts, ending) in [
+            ("a pass", facts(&[(Passed, Agent, NEW_WORK), (Skipped, Agent, NEW_WORK)]), Ending::Passed),
+            ("only skips", one(Skipped, Agent, NEW_WORK), Ending::Skipped),
+            ("no checks", facts(&[]), Ending::Skipped),
+            (
+                "a pass on a part of the work",
+                Facts { is_complete: false, ..one(Passed, Agent, NEW_WORK) },
+                CouldNotRun,
+            ),
+            ("its own fault", fault(), Blocked),
+            ("the last block", used(Some(2), fault()), Blocked),
+            ("no block left", used(Some(3), fault()), LetGo(Excuse::OutOfBlocks)),
+            ("no way to count", used(None, fault()), LetGo(Excuse::CannotCountBlocks)),
+            ("an idle turn", one(Failed, Agent, IDLE), LetGo(Excuse::NoChange)),
+            ("others' files", one(Failed, Others, NEW_WORK), LetGo(Excuse::OthersWork)),
+            ("let go before", one(Failed, AlreadyLetGo, NEW_WORK), LetGo(Excuse::AlreadyLetGo)),
+            (
+                "a new fault beside an old",
+                facts(&[(Failed, AlreadyLetGo, NEW_WORK), (Failed, Agent, NEW_WORK)]),
+                Blocked,
+            ),
+            ("git failed", one(Failed, Untraced, NEW_WORK), CouldNotRun),
+            ("an error", one(Error, Agent, NEW_WORK), CouldNotRun),
+            ("an error that blocks", on_error(OnError::Block, one(Error, Agent, NEW_WORK)), Blocked),
+            ("the same when idle", on_error(OnError::Block, one(Error, Agent, IDLE)), CouldNotRun),
+            (
+                "the same, out of blocks",
+                used(Some(3), on_error(OnError::Block, one(Error, Agent, NEW_WORK))),
+                CouldNotRun,
+            ),
+            ("a timeout", one(TimedOut, Agent, NEW_WORK), Blocked),
+            ("a second timeout", one(TimedOut, AlreadyLetGo, NEW_WORK), CouldNotRun),
+            ("a timeout when idle", one(TimedOut, Agent, IDLE), CouldNotRun),
+            ("a timeout under `warn`", on_error(OnError::Warn, one(TimedOut, Agent, NEW_WORK)), CouldNotRun),
+            ("strict, when idle", strict(one(Failed, Agent, IDLE)), Blocked),
+            ("strict, for others' files", strict(one(Failed, Others, IDLE)), Blocked),
+            ("strict, in a later turn", strict(one(Failed, AlreadyLetGo, IDLE)), Blocked),
+            ("strict, out of blocks", strict(used(Some(3), fault())), LetGo(Excuse::OutOfBlocks)),
+            ("strict, a second timeout", strict(one(TimedOut, AlreadyLetGo, NEW_WORK)), CouldNotRun),
+            (
+                "strict, while planning",
+                Facts { may_edit: false, ..strict(one(Failed, Agent, IDLE)) },
+                LetGo(Excuse::NoChange),
+            ),
+        ] {
+            assert_eq!(decide(&facts).ending, ending, "{case}");
+        }
+    }
+
+    #[test]
+    fn only_what_the_agent_can_answer_for_is_sent_back() {
+        let checks = [
+            (Failed, Agent, NEW_WORK),
+            (Failed, Others, NEW_WORK),
+            (Error, Agent, NEW_WORK),
+            (Passed, Agent, IDLE),
+        ];
+        assert_eq!(
+            decide(&facts(&checks)).handlings,
+            [
+                Handling::SendBack,
+                Handling::Excused(Excuse::OthersWork),
+                Handling::Excused(Excuse::CheckError),
+                Handling::Nothing
+            ]
+        );
+    }
+}

@@ -1,0 +1,136 @@
+//! Which part of a check's failure the agent has to answer for.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use ccaudit_git::{Changes, Tree};
+use ccaudit_sys::files::real_path;
+
+use super::{Blame, Excuse, Handling, Status, Work};
+use crate::{Check, Conclusion, Finding, OnError, Outcome, Policy, Verdict};
+
+impl Status {
+    pub fn of(conclusion: &Conclusion) -> Self {
+        match conclusion.outcome {
+            Outcome::Pass(_) => Self::Passed,
+            Outcome::Fail(_) => Self::Failed,
+            Outcome::Skip(_) => Self::Skipped,
+            Outcome::Error(_) if conclusion.has_timed_out => Self::TimedOut,
+            Outcome::Error(_) => Self::Error,
+        }
+    }
+}
+
+impl Work {
+    /// Whose a failure is, and the outcome as the agent should see it: without the findings that lie in others'
+    /// files, and without those for which it was let go.
+    pub fn blame(&self, check: &Check, conclusion: &Conclusion, tree: &Tree) -> (Blame, Outcome) {
+        let mut let_go: HashMap<&str, usize> = HashMap::new();
+        for part in self.let_go.get(&check.id).into_iter().flatten() {
+            *let_go.entry(part).or_default() += 1;
+        }
+        let mut has_let_go_part = false;
+        let mut was_let_go = |part: &str| {
+            let Some(left @ 1..) = let_go.get_mut(part) else { return false };
+            *left -= 1;
+            has_let_go_part = true;
+            true
+        };
+        let new_loose_parts = loose_parts(conclusion).iter().filter(|part| !was_let_go(part)).count();
+
+        let mut outcome = conclusion.outcome.clone();
+        let mut has_own_findings = false;
+        if let Outcome::Fail(verdict) = &mut outcome {
+            let others = OthersFiles::new(self, tree);
+            verdict.retain_findings(|finding| !others.explain(finding) && !was_let_go(&finding.key()));
+            has_own_findings = !verdict.findings.is_empty();
+        }
+        if has_own_findings {
+            (Blame::Agent, outcome)
+        } else if new_loose_parts > 0 {
+            (Blame::Agent, conclusion.outcome.clone())
+        } else {
+            (if has_let_go_part { Blame::AlreadyLetGo } else { Blame::Others }, outcome)
+        }
+    }
+
+    /// The files behind a failure for which we cannot tell whose the change is. Without findings, that may be any
+    /// of the changes.
+    pub fn doubtful_files(&self, verdict: &Verdict, changes: &Changes, tree: &Tree) -> Vec<String> {
+        if verdict.findings.is_empty() {
+            let unsure = changes.files.iter().filter(|change| self.is_unsure_of(&change.path));
+            return unsure.map(|change| change.path.to_string()).collect();
+        }
+        let paths = verdict.findings.iter().filter_map(|finding| path_in_tree(finding, tree));
+        paths
+            .filter(|path| self.is_unsure_of(path.as_bytes()) || self.others.contains(path.as_bytes()))
+            .collect()
+    }
+
+    /// Remembers a failure for which the agent is let go, and forgets the parts of it that are repaired.
+    pub fn remember(&mut self, check: &Check, conclusion: &Conclusion, handling: Handling, policy: Policy) {
+        let status = Status::of(conclusion);
+        let mut parts = loose_parts(conclusion);
+        parts.extend(conclusion.outcome.verdict().iter().flat_map(|it| &it.findings).map(Finding::key));
+        let is_only_attempt = status == Status::TimedOut && policy.on_error == OnError::Unset;
+        match handling {
+            Handling::Excused(Excuse::OutOfBlocks) => _ = self.let_go.insert(check.id.clone(), parts),
+            Handling::SendBack if is_only_attempt => {
+                self.let_go.entry(check.id.clone()).or_default().extend(parts)
+            }
+            // A check that gave no verdict shows nothing as repaired.
+            _ if !matches!(status, Status::Passed | Status::Failed) => {}
+            _ => {
+                let parts: HashSet<String> = parts.into_iter().collect();
+                if let Some(known) = self.let_go.get_mut(&check.id) {
+                    known.retain(|part| parts.contains(part));
+                }
+            }
+        }
+    }
+}
+
+/// Hashes of all that a failure or an error consists of besides its findings.
+fn loose_parts(conclusion: &Conclusion) -> Vec<String> {
+    let parts = match &conclusion.outcome {
+        Outcome::Pass(_) | Outcome::Skip(_) => Vec::new(),
+        Outcome::Fail(verdict) if verdict.findings.is_empty() => {
+            [verdict.unexplained(), vec!["failure".into()]].concat()
+        }
+        Outcome::Fail(verdict) => verdict.unexplained(),
+        Outcome::Error(cause) => vec![cause.lines().next().unwrap_or_default().to_owned()],
+    };
+    parts.iter().map(|part| format!("{:.16}", ccaudit_sys::hash::of(part.as_bytes()))).collect()
+}
+
+struct OthersFiles<'a> {
+    tree: &'a Tree,
+    /// From the top of the tree. A finding's file is text, so these are too.
+    changed: HashSet<String>,
+    /// Other work trees that lie in this one, into which a tool may walk.
+    inner_trees: Vec<PathBuf>,
+}
+
+impl<'a> OthersFiles<'a> {
+    fn new(work: &Work, tree: &'a Tree) -> Self {
+        let tops = tree.git.iter().flat_map(|git| git.work_trees()).map(|other| other.top);
+        Self {
+            tree,
+            changed: work.others.iter().map(ToString::to_string).collect(),
+            inner_trees: tops.filter(|top| top.starts_with(&tree.top) && *top != tree.top).collect(),
+        }
+    }
+
+    /// Whether a finding is sure not to come from the agent's work. A failing test or a type error in someone
+    /// else's file may well be caused by a change in the agent's.
+    fn explain(&self, finding: &Finding) -> bool {
+        let Some(path) = path_in_tree(finding, self.tree) else { return false };
+        self.inner_trees.iter().any(|top| self.tree.top.join(&path).starts_with(top))
+            || finding.test.is_none() && self.changed.contains(&path)
+    }
+}
+
+fn path_in_tree(finding: &Finding, tree: &Tree) -> Option<String> {
+    let place = real_path(&tree.root.join(&finding.file));
+    Some(ccaudit_git::slashed(place.strip_prefix(&tree.top).ok()?).to_string())
+}

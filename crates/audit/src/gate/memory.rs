@@ -1,0 +1,229 @@
+//! What one audit remembers of one session, from its start to each stop.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use ccaudit_claude::transcript::{Action, Actions};
+use ccaudit_git::{NewCommit, Result, Tree, WorkTree};
+use serde::{Deserialize, Serialize};
+
+use super::commits::{LeftBranch, OwnCommits};
+use super::work::{Period, Work};
+use super::{Activity, Ending};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Memory {
+    /// When we last looked at the files. `None` if that is not known.
+    looked_at: Option<SystemTime>,
+    /// How many turns the transcript had by then.
+    turns_seen: usize,
+    /// Where the branches stood then. `None` if we did not see the session start.
+    tips: Option<BTreeSet<String>>,
+    own_commits: OwnCommits,
+    /// By the top of each work tree.
+    trees: Vec<(PathBuf, Work)>,
+    /// The turn of the latest stop.
+    turn: Option<String>,
+    /// How often the agent has been sent back in that turn.
+    pub blocks_used: usize,
+    last_stop: Option<LastStop>,
+    /// The session is outside git and we did not see it start, so every run is about all files.
+    pub is_about_all_files: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum LastStop {
+    SentBack,
+    EndedTurn,
+}
+
+impl Memory {
+    /// For a session that starts now.
+    pub fn starting_now(tree: &Tree) -> Result<Self> {
+        let looked_at = Some(SystemTime::now());
+        let tips = tree.git.as_ref().map(WorkTree::tips).transpose()?.unwrap_or_default();
+        let trees = vec![(tree.top.clone(), Work::starting_now(tree)?)];
+        Ok(Self { looked_at, tips: Some(tips), trees, ..Self::default() })
+    }
+
+    /// For a session whose start we did not see. Its time, if the transcript gives it, shows which commits
+    /// and files are newer.
+    pub fn started_at(time: Option<SystemTime>) -> Self {
+        Self { looked_at: time, ..Self::default() }
+    }
+
+    /// The copy with which a subagent's first stop begins.
+    pub fn for_subagent(mut self, has_transcript: bool) -> Self {
+        (self.blocks_used, self.last_stop) = (0, None);
+        for (_, work) in &mut self.trees {
+            work.let_go.clear();
+            if has_transcript {
+                work.disown();
+            }
+        }
+        self
+    }
+
+    /// The copy with which a session goes on under a new transcript.
+    pub fn for_new_transcript(self) -> Self {
+        Self { turns_seen: 0, ..self }
+    }
+
+    pub fn tops(&self) -> Vec<PathBuf> {
+        self.trees.iter().map(|(top, _)| top.clone()).collect()
+    }
+
+    pub fn work(&self, top: &Path) -> Option<&Work> {
+        self.trees.iter().find(|(other, _)| other == top).map(|(_, work)| work)
+    }
+
+    pub fn work_mut(&mut self, top: &Path) -> Option<&mut Work> {
+        self.trees.iter_mut().find(|(other, _)| other == top).map(|(_, work)| work)
+    }
+
+    /// Whether we have never looked at this session's files.
+    pub fn lacks_start(&self) -> bool {
+        self.trees.is_empty()
+    }
+
+    pub fn knows_start_time(&self) -> bool {
+        self.looked_at.is_some()
+    }
+
+    /// Whether git has cleared away the commit at which we last saw this tree, though it still answers.
+    pub fn has_lost_its_commit(&self, tree: &Tree) -> bool {
+        let Some((git, commit)) = tree.git.as_ref().zip(self.work(&tree.top).and_then(Work::commit_seen))
+        else {
+            return false;
+        };
+        git.not_reached_from([commit], []).is_ok_and(|reached| reached.is_empty())
+    }
+
+    /// The next look works out the agent's changes from the times of its calls.
+    pub fn forget_files(&mut self) {
+        self.trees.clear();
+    }
+
+    /// For a first stop with neither a start nor a transcript to go by.
+    pub fn assume_new_work(&mut self, top: &Path, has_worked: bool) {
+        if let Some(work) = self.work_mut(top) {
+            work.is_unaudited = has_worked;
+        }
+    }
+
+    /// Takes the calls that ran, or were still running, since the last look.
+    pub fn take_recent(&mut self, actions: Actions, is_stop: bool) -> Vec<Action> {
+        let Actions { mut list, last_turn, last_time } = actions;
+        let since = self.looked_at.unwrap_or(SystemTime::UNIX_EPOCH);
+        // A stop's own reply is newer than our last look and older than now, unless a clock is wrong.
+        let has_wrong_clock =
+            is_stop && last_time.is_some_and(|time| time < since || time > SystemTime::now());
+        if has_wrong_clock {
+            for action in &mut list {
+                (action.started, action.ended) = (None, None);
+            }
+        }
+        list.retain(|action| match action.started {
+            Some(_) => action.ended.is_none_or(|ended| ended >= since),
+            None => action.turn > self.turns_seen || is_stop && action.turn == last_turn,
+        });
+        self.turns_seen = last_turn;
+        list
+    }
+
+    /// Counts blocks anew if a stop belongs to another turn than the last. `continues_turn` stands in where the
+    /// agent names no turn.
+    pub fn enter_turn(&mut self, turn: Option<&str>, continues_turn: bool) {
+        if self.turn.as_deref() != turn || turn.is_none() && !continues_turn {
+            (self.turn, self.blocks_used) = (turn.map(str::to_owned), 0);
+            for (_, work) in &mut self.trees {
+                work.changed_in_turn = false;
+            }
+        }
+    }
+
+    /// If the agent was sent back and its turn then ended without another stop, its work has yet to pass.
+    pub fn reopen_cut_off_turn(&mut self) {
+        if self.last_stop == Some(LastStop::SentBack) {
+            for (_, work) in &mut self.trees {
+                work.is_unaudited |= work.changed_in_turn;
+            }
+        }
+    }
+
+    /// Looks at these work trees of one repository, and sorts all that changed since the last look into the
+    /// agent's work and others'. `activity` is `None` without a transcript. On an error nothing is changed, so
+    /// the next look covers this period too.
+    pub fn observe(&mut self, trees: &[&Tree], activity: Option<&Activity>, is_stop: bool) -> Result<()> {
+        let (mut next, now) = (self.clone(), SystemTime::now());
+        let git = trees.iter().find_map(|tree| tree.git.as_ref());
+        let tips = git.map(WorkTree::tips).transpose()?.unwrap_or_default();
+        let mut commits = Vec::new();
+        let mut users_paths = BTreeSet::new();
+        if let Some((git, since)) = git.zip(self.looked_at).filter(|_| self.tips.as_ref() != Some(&tips)) {
+            commits = git.new_commits(&tips, self.tips.as_ref(), since)?;
+            let is_agents = |commit: &NewCommit| match activity {
+                Some(activity) => activity.could_have_committed(commit.made_in.as_deref(), commit.time),
+                // Between the end of a turn and a resume, the agent was not running.
+                None => is_stop || self.last_stop != Some(LastStop::EndedTurn),
+            };
+            users_paths = next.own_commits.add(git, &commits, is_agents)?;
+        }
+
+        let period = Period {
+            since: self.looked_at,
+            activity,
+            own_commits: &next.own_commits,
+            users_paths: &users_paths,
+            tips: &tips,
+        };
+        let mut known: HashMap<PathBuf, Work> = std::mem::take(&mut next.trees).into_iter().collect();
+        for tree in trees {
+            let mut work = match (known.remove(&tree.top), &tree.git) {
+                (Some(work), _) => work,
+                (None, Some(git)) => Work::starting_at(last_old_commit(git.head()?, &commits)),
+                (None, None) => {
+                    next.is_about_all_files = true;
+                    Work::starting_at(None)
+                }
+            };
+            work.update(tree, &period)?;
+            next.trees.push((tree.top.clone(), work));
+        }
+        *self = Self { looked_at: Some(now), tips: Some(tips), ..next };
+        Ok(())
+    }
+
+    pub fn left_branches(&self, tree: &Tree) -> Result<Vec<LeftBranch>> {
+        match tree.git.as_ref().zip(self.tips.as_ref()) {
+            Some((git, tips)) => self.own_commits.left_branches(git, tips),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// Notes how a stop ended. `was_finished` says whether every check that applied gave a verdict.
+    pub fn close_stop(&mut self, ending: Ending, was_finished: bool) {
+        for (_, work) in &mut self.trees {
+            work.changed_in_turn = work.has_new_work();
+            work.is_unaudited &= !was_finished;
+        }
+        if ending == Ending::Blocked {
+            self.blocks_used += 1;
+            self.last_stop = Some(LastStop::SentBack);
+        } else {
+            self.own_commits.settle();
+            self.last_stop = Some(LastStop::EndedTurn);
+        }
+    }
+}
+
+/// Goes back from `head` to the commit on which the new ones were built.
+fn last_old_commit(mut head: Option<String>, new: &[NewCommit]) -> Option<String> {
+    let parents: BTreeMap<&String, Option<&String>> =
+        new.iter().map(|it| (&it.id, it.parents.first())).collect();
+    while let Some(parent) = head.as_ref().and_then(|id| parents.get(id)) {
+        head = parent.cloned();
+    }
+    head
+}

@@ -1,0 +1,188 @@
+//! The calls in a session that may have changed files, with where and when each ran.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::{Entry, Kind, Session};
+use crate::{HookEvent, ToolCall};
+
+/// Tools that change no file of the project. A tool that we do not know may change any.
+const HARMLESS_TOOLS: [&str; 25] = [
+    "Read",
+    "Grep",
+    "Glob",
+    "WebFetch",
+    "WebSearch",
+    "AskUserQuestion",
+    "EnterPlanMode",
+    "ExitPlanMode",
+    "ExitWorktree",
+    "TodoWrite",
+    "ToolSearch",
+    "TaskCreate",
+    "TaskGet",
+    "TaskList",
+    "TaskUpdate",
+    "TaskOutput",
+    "TaskStop",
+    "ListAgents",
+    "SendMessage",
+    "ScheduleWakeup",
+    "CronCreate",
+    "CronDelete",
+    "CronList",
+    "ListMcpResourcesTool",
+    "ReadMcpResourceTool",
+];
+const DELEGATING_TOOLS: [&str; 2] = ["Agent", "Task"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// A tool wrote this file.
+    Edit(PathBuf),
+    /// A line of bash.
+    Command(String),
+    /// Any other call that could write.
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub effect: Effect,
+    /// The agent's folder when it made the call.
+    pub cwd: Option<PathBuf>,
+    pub subagent: Option<String>,
+    /// Counts the user's prompts from 1.
+    pub turn: usize,
+    pub started: Option<SystemTime>,
+    /// `None` if it may still be running, or if the transcript has no times.
+    pub ended: Option<SystemTime>,
+}
+
+#[derive(Debug, Default)]
+pub struct Actions {
+    pub list: Vec<Action>,
+    pub last_turn: usize,
+    pub last_time: Option<SystemTime>,
+}
+
+/// The time of a transcript's first entry. A fork has the same as the session that it was copied from.
+pub fn start_time(transcript: &Path) -> Option<SystemTime> {
+    Session::open(transcript, None).ok()?.map_while(Result::ok).find_map(|entry| entry.time)
+}
+
+impl Actions {
+    pub fn read(transcript: &Path) -> io::Result<Self> {
+        let mut reader = Reader::default();
+        for entry in Session::open(transcript, None)? {
+            reader.add(&entry?);
+        }
+        Ok(Self {
+            list: reader.actions.into_iter().flatten().collect(),
+            last_turn: reader.last_turn,
+            last_time: reader.last_time,
+        })
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    /// `None` in place of a call that turned out to change nothing by itself.
+    actions: Vec<Option<Action>>,
+    /// Indexes into `actions`, by the call's id.
+    awaiting_result: HashMap<String, usize>,
+    in_background: HashMap<String, usize>,
+    /// The call that the previous entry made to start a subagent, and who made it.
+    delegation: Option<(usize, Option<String>)>,
+    last_turn: usize,
+    last_time: Option<SystemTime>,
+}
+
+impl Reader {
+    fn add(&mut self, entry: &Entry) {
+        self.last_turn = entry.turn;
+        self.last_time = self.last_time.max(entry.time);
+        // A subagent's entries follow the call that started it, and tell what it did.
+        if let Some((index, parent)) = self.delegation.take()
+            && entry.agent != parent
+        {
+            self.actions[index] = None;
+        }
+        match entry.kind {
+            Kind::ToolCall => self.add_call(entry),
+            Kind::ToolResult | Kind::ToolError => self.add_result(entry),
+            Kind::Notice => {
+                let id = entry.text.split_once("<tool-use-id>").and_then(|(_, rest)| rest.split_once('<'));
+                // A monitor sends notices while it runs, and only the last has a status.
+                if entry.text.contains("<status>")
+                    && let Some(index) = id.and_then(|(id, _)| self.in_background.remove(id))
+                {
+                    self.end(index, entry.time);
+                }
+            }
+            // A call that was cut off has no result, and is over by the next prompt.
+            Kind::Prompt if entry.agent.is_none() => {
+                for index in std::mem::take(&mut self.awaiting_result).into_values() {
+                    self.end(index, entry.time);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn add_call(&mut self, entry: &Entry) {
+        let tool = entry.tool.as_deref().unwrap_or_default();
+        if HARMLESS_TOOLS.contains(&tool) {
+            return;
+        }
+        let (event, cwd) = (HookEvent::of_call(entry), entry.cwd.as_ref().map(PathBuf::from));
+        let effect = match event.tool_call() {
+            Some(
+                ToolCall::Write { path, .. }
+                | ToolCall::Edit { path, .. }
+                | ToolCall::NotebookCell { path, .. },
+            ) => Effect::Edit(path.into()),
+            Some(ToolCall::Shell(command)) => Effect::Command(command.to_owned()),
+            _ => Effect::Unknown,
+        };
+        let index = self.actions.len();
+        let subagent = entry.agent.clone();
+        self.actions.push(Some(Action {
+            effect,
+            cwd,
+            subagent,
+            turn: entry.turn,
+            started: entry.time,
+            ended: None,
+        }));
+        if DELEGATING_TOOLS.contains(&tool) {
+            self.delegation = Some((index, entry.agent.clone()));
+        }
+        if let Some(id) = entry.call_id.clone() {
+            self.awaiting_result.insert(id, index);
+        }
+    }
+
+    fn add_result(&mut self, entry: &Entry) {
+        let Some((id, index)) = entry.call_id.as_ref().and_then(|id| self.awaiting_result.remove_entry(id))
+        else {
+            return;
+        };
+        let is_edit = self.actions[index].as_ref().is_some_and(|it| matches!(it.effect, Effect::Edit(_)));
+        if is_edit && entry.kind == Kind::ToolError {
+            self.actions[index] = None;
+        } else if entry.is_still_running {
+            self.in_background.insert(id, index);
+        } else {
+            self.end(index, entry.time);
+        }
+    }
+
+    fn end(&mut self, index: usize, time: Option<SystemTime>) {
+        if let Some(action) = &mut self.actions[index] {
+            action.ended = time;
+        }
+    }
+}

@@ -1,0 +1,28 @@
+use std::io;
+use std::path::PathBuf;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a question about the files has no answer.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot start git: {0}")]
+    CannotStart(io::Error),
+    #[error("git did not answer in time")]
+    TimedOut,
+    /// Git ended with a failure. It holds what git printed, which may be nothing.
+    #[error("git: {0}")]
+    Refused(String),
+    #[error("this is in no git repository; `git init` makes one")]
+    NoRepository,
+    #[error(
+        "cannot tell where HEAD parted from `{reference}` ({cause}); check the name, and in CI fetch the whole history"
+    )]
+    NoMergeBase { reference: String, cause: String },
+    #[error("`{}` is outside git and has over {limit} files", folder.display())]
+    TooManyFiles { folder: PathBuf, limit: usize },
+    #[error("the files could not all be read in time")]
+    ReadingTimedOut,
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}

@@ -1,0 +1,101 @@
+//! Gathers what the gate needs to tell whose each change is: the transcript, and the work trees.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use ccaudit_audit::gate::{Activity, Memory};
+use ccaudit_audit::{Deadline, Project, Tree};
+use ccaudit_claude::HookEvent;
+use ccaudit_claude::settings::is_subagent_worktree;
+use ccaudit_claude::transcript::{Actions, Effect, has_caught_up};
+use ccaudit_guard::{Reach, reach_of};
+
+use crate::audit_setup::AuditSetup;
+
+/// The transcript is usually whole 0.3 s after a stop.
+const TRANSCRIPT_PATIENCE: Duration = Duration::from_millis(1500);
+
+/// The calls up to this stop. `None` if the transcript cannot be had or does not catch up, since a call that is
+/// missing would make the agent's change look like someone else's.
+pub(super) fn actions_at_stop(event: &HookEvent, deadline: Deadline) -> Option<Actions> {
+    // Only the last reply shows that the transcript has caught up.
+    let transcript = event.transcript_path().filter(|_| event.last_assistant_message().is_some())?;
+    let (began, patience) = (Instant::now(), TRANSCRIPT_PATIENCE.min(deadline.time_to_last_moment() / 4));
+    // A session that keeps no transcript has no folder for it either.
+    while !has_caught_up(transcript, event) {
+        if began.elapsed() > patience || !transcript.parent()?.exists() {
+            return None;
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    let mut actions = Actions::read(transcript).inspect_err(|error| log::debug!("{error}")).ok()?;
+    if let Some(subagent) = event.agent_id() {
+        actions.list.retain(|action| action.subagent.as_deref() == Some(subagent));
+    }
+    Some(actions)
+}
+
+/// What the agent may have written since the last look.
+pub(super) fn recent_activity(
+    memory: &mut Memory,
+    mut actions: Actions,
+    tree: &Tree,
+    is_stop: bool,
+) -> Activity {
+    actions.list.retain_mut(|action| {
+        let Effect::Command(command) = &action.effect else { return true };
+        let reach = reach_of(command);
+        if reach == Reach::MayWriteLater {
+            action.ended = None;
+        }
+        reach != Reach::OnlyReads
+    });
+    Activity::new(memory.take_recent(actions, is_stop), &all_tops(tree), &memory.tops(), &tree.top)
+}
+
+/// The audit in each further work tree that the agent has worked in. Without a transcript that may be any.
+pub(super) fn other_trees(
+    name: &str,
+    session_dir: &Path,
+    current: &Tree,
+    memory: &Memory,
+    activity: Option<&Activity>,
+) -> Vec<AuditSetup> {
+    let visited = memory.tops();
+    let is_agents = |top: &PathBuf| match activity {
+        _ if visited.contains(top) => true,
+        Some(activity) => {
+            activity.trees().any(|(other, agents)| other == top && !is_left_to_subagent(top, agents))
+        }
+        None => !is_subagent_worktree(top),
+    };
+    let tops = all_tops(current).into_iter().filter(|top| *top != current.top).filter(is_agents);
+    let audits =
+        tops.map(|top| (AuditSetup::load(Project::find_for_hook(session_dir, &top, name), name), top));
+    audits.filter(|(audit, top)| audit.tree.top == *top).map(|(audit, _)| audit).collect()
+}
+
+/// Whether only a subagent worked in a tree that was made for it. That work is a proposal, until the main agent
+/// takes it over.
+pub(super) fn is_left_to_subagent(top: &Path, agents: &BTreeSet<Option<String>>) -> bool {
+    is_subagent_worktree(top) && !agents.contains(&None)
+}
+
+/// Brings the memory up to date with the files of these trees.
+pub(super) fn look(
+    memory: &mut Memory,
+    audits: &[AuditSetup],
+    activity: Option<&Activity>,
+    is_stop: bool,
+) -> ccaudit_git::Result<()> {
+    let trees: Vec<&Tree> = audits.iter().map(|audit| &audit.tree).collect();
+    memory.observe(&trees, activity, is_stop)
+}
+
+fn all_tops(tree: &Tree) -> Vec<PathBuf> {
+    match &tree.git {
+        Some(git) => git.work_trees().into_iter().map(|other| other.top).collect(),
+        None => vec![tree.top.clone()],
+    }
+}

@@ -1,0 +1,99 @@
+//! Keeps the gate's memory of each session in the user's state folder.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use ccaudit_audit::gate::Memory;
+use ccaudit_claude::HookEvent;
+use ccaudit_claude::transcript::start_time;
+use ccaudit_sys::files;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{environment, state};
+
+const MAX_RECENT_SESSIONS: usize = 50;
+
+/// The sessions of one audit in one project.
+pub(super) struct Sessions<'a> {
+    pub(super) audit: &'a str,
+    pub(super) session_dir: &'a Path,
+}
+
+/// What helps to find the session that a new one continues, since no event names it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Recent {
+    pub(super) id: String,
+    process: Option<String>,
+    pub(super) transcript: Option<PathBuf>,
+    /// It is a fork that has not yet taken over its parent's memory.
+    is_new_fork: bool,
+}
+
+impl Sessions<'_> {
+    pub(super) fn load(&self, session: &str, subagent: Option<&str>) -> Option<Memory> {
+        read(&self.memory_file(session, subagent).ok()?)
+    }
+
+    pub(super) fn has(&self, session: &str, subagent: &str) -> bool {
+        self.memory_file(session, Some(subagent)).is_ok_and(|file| file.exists())
+    }
+
+    pub(super) fn save(&self, event: &HookEvent, memory: &Memory, is_new_fork: bool) -> io::Result<()> {
+        let id = event.session_id().ok_or_else(|| io::Error::other("the event names no session"))?;
+        files::replace_private(&self.memory_file(id, event.agent_id())?, &serde_json::to_vec(memory)?)?;
+        if event.agent_id().is_some() {
+            return Ok(());
+        }
+        let transcript = event.transcript_path().map(Path::to_owned);
+        let own =
+            Recent { id: id.to_owned(), process: environment::agent_process(), transcript, is_new_fork };
+        let file = self.recent_file()?;
+        let _lock = files::lock(&file.with_extension("lock"))?;
+        let recent: Vec<Recent> =
+            [own].into_iter().chain(self.others(event)).take(MAX_RECENT_SESSIONS).collect();
+        files::replace_private(&file, &serde_json::to_vec(&recent)?)
+    }
+
+    /// The session that `/clear` ended: the latest in the same process.
+    pub(super) fn before_clear(&self, event: &HookEvent) -> Option<Recent> {
+        let process = environment::agent_process();
+        self.others(event).find(|session| session.process == process)
+    }
+
+    /// The memory of the session that this one was forked from, at the fork's first stop. At its start a fork has
+    /// no transcript yet, and only the transcript shows its parent.
+    pub(super) fn parent_of_new_fork(&self, event: &HookEvent) -> Option<Memory> {
+        self.recent()
+            .iter()
+            .find(|session| Some(&*session.id) == event.session_id() && session.is_new_fork)?;
+        let began = event.transcript_path().and_then(start_time);
+        let is_parent = |session: &Recent| {
+            !session.is_new_fork
+                && (began.is_none() || session.transcript.as_deref().and_then(start_time) == began)
+        };
+        self.load(&self.others(event).find(is_parent)?.id, None)
+    }
+
+    /// Newest first.
+    fn recent(&self) -> Vec<Recent> {
+        self.recent_file().ok().and_then(|file| read(&file)).unwrap_or_default()
+    }
+
+    fn others(&self, event: &HookEvent) -> impl Iterator<Item = Recent> {
+        self.recent().into_iter().filter(|session| Some(&*session.id) != event.session_id())
+    }
+
+    fn memory_file(&self, session: &str, subagent: Option<&str>) -> io::Result<PathBuf> {
+        state::file("sessions", &[session, subagent.unwrap_or_default(), self.audit].join("\0"), "json")
+    }
+
+    fn recent_file(&self) -> io::Result<PathBuf> {
+        state::file("sessions", &format!("{}\0{}", self.session_dir.display(), self.audit), "recent")
+    }
+}
+
+fn read<T: DeserializeOwned>(file: &Path) -> Option<T> {
+    state::keep_alive(file);
+    serde_json::from_slice(&std::fs::read(file).ok()?).ok()
+}

@@ -1,0 +1,169 @@
+//! The gate's words: what it asks of the agent, and what it tells the user.
+
+use std::collections::BTreeSet;
+
+use ccaudit_audit::OnError;
+use ccaudit_audit::gate::{Decision, Ending, Excuse, Facts, Handling, LeftBranch, Status};
+use ccaudit_claude::EventKind;
+
+use super::text::{count, printable_line};
+
+const MAX_LISTED_FILES: usize = 20;
+
+pub(crate) const WAITS_FOR_SUBAGENT: &str =
+    "the agent is waiting for a subagent, and its next stop is audited";
+pub(crate) const START_WORKED_OUT: &str = "There is no record of how the files stood when this session began, so \
+    ccaudit worked out the agent's changes from the times of its calls. `ccaudit status` shows whether the audit is \
+    also hooked to SessionStart.";
+pub(crate) const START_UNKNOWN: &str = "There is no record of how the files stood when this session began, so only \
+    uncommitted changes were audited, and the agent's commits were not. Run the audit yourself with `ccaudit run`; \
+    `ccaudit status` shows whether it is also hooked to SessionStart.";
+pub(crate) const DOUBT_FOR_AGENT: &str = " ccaudit cannot tell who changed some of these files. If a fault is not \
+    from your work, leave it and tell the user.";
+
+/// Follows the audit's name, in a reply that blocks.
+pub(crate) fn request(kind: EventKind, facts: &Facts, decision: &Decision) -> String {
+    let sent_back = |status| {
+        let checks = facts.checks.iter().zip(&decision.handlings);
+        checks.filter(|(check, handling)| check.status == status && **handling == Handling::SendBack).count()
+    };
+    let loop_hint = if sent_back(Status::TimedOut) > 0 {
+        " A check timed out: look for an endless loop or a wait in what you changed. If there is none, tell the user."
+    } else {
+        ""
+    };
+    match sent_back(Status::Failed) {
+        0 if !loop_hint.is_empty() => format!("could not be completed.{loop_hint}"),
+        0 => "could not be completed. This is a fault in the checks and not in your work; if you cannot repair it, \
+              tell the user."
+            .to_owned(),
+        failures => {
+            let request = match kind {
+                EventKind::Stop | EventKind::SubagentStop => {
+                    " Fix what is listed before you finish; the audit will run again."
+                }
+                EventKind::PreToolUse => " The call was not made.",
+                _ => "",
+            };
+            format!("has {}.{request}{loop_hint}", count(failures, "failing check"))
+        }
+    }
+}
+
+/// Follows the audit's name, in what the user is told.
+pub(crate) fn headline_for_user(facts: &Facts, decision: &Decision) -> String {
+    let has_error = facts.checks.iter().any(|check| matches!(check.status, Status::Error | Status::TimedOut));
+    match decision.first_excuse() {
+        Some(excuse @ (Excuse::OutOfBlocks | Excuse::CannotCountBlocks)) => {
+            format!("still fails, and {}.", let_go_reason(excuse, facts))
+        }
+        Some(Excuse::AlreadyLetGo) => "still fails. The agent was already let go for these, so it was not sent back again.".to_owned(),
+        Some(Excuse::NoChange) => {
+            "does not pass. This turn changed no file, so the agent was not sent back for these.".to_owned()
+        }
+        Some(Excuse::OthersWork) => {
+            "does not pass. These are in files that someone else changed, so the agent was not sent back for them.".to_owned()
+        }
+        Some(Excuse::Untraced) => {
+            "does not pass. Without git there is no telling whose these are, so the agent was not sent back for them.".to_owned()
+        }
+        _ if has_error => "could not be completed.".to_owned(),
+        _ => "needs attention.".to_owned(),
+    }
+}
+
+/// For the trail. `gaps` are the ways in which work may have escaped the checks.
+pub(crate) fn ending_reason(decision: &Decision, facts: &Facts, gaps: &[String]) -> String {
+    let own = match decision.ending {
+        Ending::LetGo(excuse) => Some(let_go_reason(excuse, facts)),
+        Ending::CouldNotRun if gaps.is_empty() && facts.policy.on_error == OnError::Block => {
+            Some("a check had an error, and the agent was let go".to_owned())
+        }
+        Ending::CouldNotRun if gaps.is_empty() => Some("a check had an error".to_owned()),
+        Ending::Skipped if facts.checks.is_empty() => Some("the audit has no checks".to_owned()),
+        Ending::Skipped => Some("no check applied to what changed".to_owned()),
+        Ending::Passed | Ending::Blocked | Ending::CouldNotRun => None,
+    };
+    own.into_iter().chain(gaps.iter().cloned()).collect::<Vec<_>>().join("\n")
+}
+
+fn let_go_reason(excuse: Excuse, facts: &Facts) -> String {
+    match excuse {
+        Excuse::OutOfBlocks if facts.policy.max_blocks == 0 => {
+            "`maxBlocks` is 0, so the agent was not sent back"
+        }
+        Excuse::OutOfBlocks => {
+            return format!("the agent was let go after {}", count(facts.policy.max_blocks, "attempt"));
+        }
+        Excuse::CannotCountBlocks => "the agent was let go because its attempts cannot be counted",
+        Excuse::AlreadyLetGo => "the agent was already let go for this failure",
+        Excuse::NoChange => "the turn changed no file",
+        Excuse::OthersWork => "the findings are in files that someone else changed",
+        Excuse::Untraced => "git could not say what changed",
+        Excuse::CheckError => "a check had an error",
+    }
+    .to_owned()
+}
+
+pub(crate) fn git_failed(error: &ccaudit_git::Error) -> String {
+    format!("ccaudit cannot tell what the agent changed, so the checks ran on all files. The cause: {error}")
+}
+
+pub(crate) fn unknown_changes_by_checks(error: &ccaudit_git::Error) -> String {
+    format!("ccaudit cannot tell whether the checks changed any file. The cause: {error}")
+}
+
+pub(crate) fn subagent_tree(tree: &str) -> String {
+    format!(
+        "A subagent's work in {} was not audited. It will be once the agent merges it; `ccaudit install --audit NAME \
+         --on SubagentStop` audits each subagent's own stop.",
+        printable_line(tree)
+    )
+}
+
+pub(crate) fn left_branch(branch: &LeftBranch) -> String {
+    format!(
+        "The agent committed to `{}` and then left that branch, so this work was not audited. Check it out, and run \
+         the audit there:{}",
+        printable_line(&branch.name),
+        file_list(&branch.files)
+    )
+}
+
+pub(crate) fn doubt(files: &BTreeSet<String>) -> Option<String> {
+    (!files.is_empty()).then(|| {
+        format!(
+            "ccaudit cannot tell whose these changes are, and judged them as the agent's:{}",
+            file_list(files)
+        )
+    })
+}
+
+pub(crate) fn changed_by_checks(files: &[String]) -> Option<String> {
+    (!files.is_empty()).then(|| {
+        format!(
+            "These files were changed while the checks ran. If a check repaired them, a commit that the agent has \
+             made still holds the fault:{}",
+            file_list(files)
+        )
+    })
+}
+
+pub(crate) fn changed_audit_files(files: &[String]) -> Option<String> {
+    (!files.is_empty()).then(|| {
+        format!(
+            "The audit's own files changed during this session. Check that you meant it:{}",
+            file_list(files)
+        )
+    })
+}
+
+fn file_list<'a>(files: impl IntoIterator<Item = &'a String>) -> String {
+    let mut files = files.into_iter();
+    let list: String =
+        files.by_ref().take(MAX_LISTED_FILES).map(|it| format!("\n  {}", printable_line(it))).collect();
+    match files.count() {
+        0 => list,
+        more => format!("{list}\n  and {more} more"),
+    }
+}
