@@ -354,3 +354,15 @@ fn uninstalling_one_claude_folder_leaves_another_working() {
     );
     assert_eq!(sandbox.entries().len(), 1);
 }
+
+#[test]
+fn the_test_script_installs_only_the_packages_that_are_missing() {
+    let sandbox = sandbox();
+    sandbox.program("apt-get", "echo \"$*\" >> ~/apt");
+    sandbox.program("sudo", "exec \"$@\"");
+    let install = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/install-packages");
+    sandbox.shell(&format!("'{install}' git=git /bin/sh=dash"));
+    assert!(!sandbox.exists("../home/apt"));
+    sandbox.shell(&format!("'{install}' git=git no-such-program=one /no/such/file=two"));
+    assert_eq!(sandbox.read("../home/apt"), "-qq update\n-qq install -y --no-install-recommends one two\n");
+}
