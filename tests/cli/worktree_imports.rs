@@ -139,3 +139,10 @@ fn a_check_that_loads_no_workspace_package_is_not_affected() {
     let ran = run_after(&node_project("node --check packages/lib/index.js"), BREAK_LIBRARY);
     assert_eq!(ran.code, Some(0), "{ran}");
 }
+
+#[test]
+fn a_check_that_cannot_be_watched_is_not_affected_by_a_package_that_nothing_imports() {
+    let sandbox = node_project("NODE_OPTIONS= node --check packages/lib/index.js");
+    let ran = run_after(&sandbox, &format!("rm test.?js; {BREAK_LIBRARY}"));
+    assert_eq!(ran.code, Some(0), "{ran}");
+}

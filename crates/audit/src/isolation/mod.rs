@@ -77,9 +77,8 @@ pub(crate) fn distrust_other_checkouts(
         return outcome;
     }
     let Some(worktree) = Worktree::of(context) else { return outcome };
-    let commands = worktree::commands_of(check);
-    let doubt = node::doubt(index, &commands, scratch)
-        .or_else(|| python::doubt(check, &commands, &worktree, context));
+    let doubt = node::doubt(index, check, &worktree, context, scratch)
+        .or_else(|| python::doubt(check, &worktree, context));
     match (outcome, doubt) {
         (Outcome::Pass(_), Some(doubt)) => Outcome::Error(doubt),
         (Outcome::Fail(mut verdict), Some(doubt)) => {

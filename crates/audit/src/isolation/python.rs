@@ -12,7 +12,7 @@ use std::process::Command;
 use ccaudit_sys::files::{self, real_path};
 use serde_json::json;
 
-use super::worktree::{Worktree, replacements_of, words};
+use super::worktree::{Worktree, commands_of, replacements_of, words};
 use crate::Context;
 use crate::plan::Check;
 use crate::scratch::Scratch;
@@ -40,7 +40,8 @@ pub(super) fn redirect_imports(
 }
 
 /// Why the check may have imported another checkout's code in spite of [`redirect_imports`].
-pub(super) fn doubt(check: &Check, commands: &str, worktree: &Worktree, context: &Context) -> Option<String> {
+pub(super) fn doubt(check: &Check, worktree: &Worktree, context: &Context) -> Option<String> {
+    let commands = &commands_of(check);
     let search_paths = replacements_of("PYTHONPATH", commands);
     let is_isolated = starts_isolated_python(commands);
     let runs_python = words(commands).any(|word| word.contains("python") || word.contains("pytest"));
@@ -52,7 +53,9 @@ pub(super) fn doubt(check: &Check, commands: &str, worktree: &Worktree, context:
             let Some(own) = worktree.counterpart(&source) else { continue };
             let is_searched =
                 !is_isolated && search_paths.iter().all(|value| leads_to(value, &own, check, context));
-            if !is_searched && worktree.differs_from(&source, context) {
+            // `python -m` looks in the working folder first, which is all that a flat layout needs.
+            let is_beside = !is_isolated && commands.contains(" -m ") && leads_to(".", &own, check, context);
+            if !is_searched && !is_beside && worktree.differs_from(&source, context) {
                 return Some(format!(
                     "it may have tested `{}` and not this worktree's code: `{}` has an editable install of that \
                      folder, and the check replaces PYTHONPATH or starts Python with `-I` or `-E`. Keep the old value, \

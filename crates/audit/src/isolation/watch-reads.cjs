@@ -39,7 +39,7 @@ function noteRead(name) {
   }
 }
 
-// Calls `note` with the first argument of each call of a method.
+// Calls `note` with the first two arguments of each call of a method.
 function watch(owner, method, note) {
   const original = owner[method];
   if (typeof original !== "function") return;
@@ -58,11 +58,18 @@ function noteCommand(line) {
   if (dropsWatcher || isNative) report("");
 }
 
+// From version 7, `tsc` only starts a native program.
+function noteProgram(file) {
+  if (String(file).split(path.sep).includes("@typescript")) report("");
+}
+
 for (const method of ["readFileSync", "readFile", "openSync", "open"]) watch(fs, method, noteRead);
 for (const method of ["readFile", "open"]) watch(fs.promises, method, noteRead);
 watch(childProcess.ChildProcess.prototype, "spawn", (options) => noteCommand((options.args ?? []).join(" ")));
 watch(childProcess, "execSync", (line) => noteCommand(String(line)));
 watch(childProcess, "spawnSync", (file, words) => noteCommand([file].concat(words).join(" ")));
+watch(childProcess, "execFileSync", noteProgram);
+watch(process, "execve", noteProgram);
 nodeModule.syncBuiltinESMExports();
 
 // Where Node has these hooks, its loader of ES modules no longer reads through the functions above.

@@ -34,14 +34,14 @@ impl Worktree {
     }
 
     /// Whether it matters to this run that `foreign`, a path in another checkout, is loaded in place of its
-    /// counterpart: some file under audit there, other than a document, is not the same in the two.
+    /// counterpart: some file under audit there, other than a document or a test, is not the same in the two.
     pub(super) fn differs_from(&self, foreign: &Path, context: &Context) -> bool {
         let Some(own) = self.counterpart(foreign) else { return false };
         let differs = |path: &[u8]| {
             let file = self.top.join(path.to_path_lossy());
             let Ok(below) = file.strip_prefix(&own) else { return false };
             let other: PathBuf = foreign.components().chain(below.components()).collect();
-            !is_document(below) && content(&file) != content(&other)
+            may_be_imported(below) && content(&file) != content(&other)
         };
         match context.changes {
             Some(changes) => changes.files.iter().any(|change| differs(&change.path)),
@@ -53,9 +53,10 @@ impl Worktree {
     }
 }
 
-fn is_document(path: &Path) -> bool {
-    let is_ours = path.iter().any(|part| part == ".ccaudit" || part == ".claude");
-    is_ours || path.extension().is_some_and(|ending| ending == "md" || ending == "rst")
+fn may_be_imported(path: &Path) -> bool {
+    let is_aside =
+        [".ccaudit", ".claude", "tests", "test", "__tests__"].iter().any(|folder| path.starts_with(folder));
+    !is_aside && path.extension().is_none_or(|ending| ending != "md" && ending != "rst")
 }
 
 /// A regular file's size and first bytes.
