@@ -5,6 +5,7 @@ mod gate;
 mod guard;
 mod judge;
 mod spending;
+mod subfolders;
 mod trail;
 
 use ccaudit_testkit::{Model, Ran, Run, Sandbox};

@@ -68,6 +68,7 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
         let mut plan = ccaudit_audit::load(&project, audit, problems);
         let chosen = recognise::chosen_checks(entry);
         if !chosen.is_empty()
+            && !problems.has_errors()
             && let Err(name) = plan.keep_only(&chosen)
         {
             return report.fault(
