@@ -56,7 +56,7 @@ pub(crate) fn execute(as_json: bool) -> anyhow::Result<ExitCode> {
 
 fn audit_json(name: &str, plan: &Plan, found: &Problems, root: &Path) -> Value {
     let checks = plan.checks.iter().map(|check| {
-        json!({
+        let mut fields = json!({
             "name": check.label,
             "file": formats::relative(&check.file, root),
             "description": check.description,
@@ -65,7 +65,11 @@ fn audit_json(name: &str, plan: &Plan, found: &Problems, root: &Path) -> Value {
             "paths": check.paths.as_ref().map(|paths| &paths.written),
             "requires": Vec::from_iter(check.requires_transcript.then_some("transcript")),
             "dependencies": check.prerequisites.iter().map(|&index| &*plan.checks[index].label).collect::<Value>(),
-        })
+        });
+        if !check.package.is_empty() {
+            fields["package"] = check.package.trim_end_matches('/').into();
+        }
+        fields
     });
     let problems: Value = found.iter().map(|problem| formats::problem_json(problem, root)).collect();
     json!({ "name": name, "checks": checks.collect::<Value>(), "problems": problems })
@@ -84,6 +88,11 @@ fn rows(plan: &Plan, paint: Paint) -> String {
     for check in &plan.checks {
         let mut notes: Vec<String> = check.description.iter().map(|text| printable_line(text)).collect();
         notes.extend(wording::after(plan, check).map(|text| paint.dim(&text)));
+        if !check.package.is_empty() {
+            notes.push(
+                paint.dim(&format!("(package {})", printable_line(check.package.trim_end_matches('/')))),
+            );
+        }
         let row = format!(
             "  - {}  {}  {}",
             pad(&name(check), name_width),

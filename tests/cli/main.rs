@@ -19,6 +19,8 @@ mod loading;
 mod manual;
 mod mcp;
 mod mistakes;
+mod not_loaded;
+mod packages;
 mod processes;
 mod receiver;
 mod references;

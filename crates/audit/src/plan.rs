@@ -85,7 +85,7 @@ pub struct Check {
     pub(crate) cwd: PathBuf,
     /// For a check from a package that has a `.ccaudit` of its own: the way from the project's root to that
     /// package, ending in `/`. Empty for every other check.
-    pub(crate) package: String,
+    pub package: String,
     pub(crate) timeout: Duration,
     pub requires_transcript: bool,
     pub paths: Option<crate::Paths>,

@@ -83,7 +83,7 @@ impl Project {
         let mut names = Vec::new();
         for item in fs_err::read_dir(self.audits_dir())? {
             let item = item?;
-            if has_manifest(&item.path()) || misnamed_manifest(&item.path()).is_some() {
+            if has_manifest(&item.path()) || !misnamed_manifests(&item.path()).is_empty() {
                 names.push(item.file_name().to_string_lossy().into_owned());
             }
         }
@@ -96,7 +96,7 @@ impl Project {
         if has_manifest(&dir) {
             return Ok(real_path(&dir));
         }
-        if let Some(file) = misnamed_manifest(&dir) {
+        if let Some(file) = misnamed_manifests(&dir).pop() {
             return Err(Problem::about(&file, "this file is not read", format!("rename it to `{MANIFEST}`")));
         }
         let names = self.audit_names().unwrap_or_default();
@@ -117,11 +117,18 @@ pub(crate) fn has_manifest(dir: &Path) -> bool {
     dir.join(MANIFEST).symlink_metadata().is_ok()
 }
 
-fn misnamed_manifest(dir: &Path) -> Option<PathBuf> {
-    let mut items = std::fs::read_dir(dir).ok()?.flatten();
-    let found = items
-        .find(|item| [MANIFEST, "audit.yml"].iter().any(|name| item.file_name().eq_ignore_ascii_case(name)));
-    found.map(|item| item.path())
+/// The files in `dir` that are meant as its `audit.yaml`, and that we do not read.
+pub(crate) fn misnamed_manifests(dir: &Path) -> Vec<PathBuf> {
+    let items = std::fs::read_dir(dir).into_iter().flatten().flatten();
+    let mut names: Vec<_> = items.map(|item| item.file_name()).collect();
+    // Where letter case is ignored, `Audit.yaml` is read under our name for it.
+    let is_read_in_any_case = has_manifest(dir) && !names.iter().any(|name| name == MANIFEST);
+    names.retain(|name| {
+        let differs_in_case = name.eq_ignore_ascii_case(MANIFEST) && name != MANIFEST;
+        name.eq_ignore_ascii_case("audit.yml") || differs_in_case && !is_read_in_any_case
+    });
+    names.sort();
+    names.into_iter().map(|name| dir.join(name)).collect()
 }
 
 fn holders(start: &Path) -> impl Iterator<Item = PathBuf> {

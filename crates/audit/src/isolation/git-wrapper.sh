@@ -1,6 +1,6 @@
 # Stands in for git in a check that runs from a git hook. It gives the hook's variables to commands on the user's
 # repository, and keeps them from every other. git_hook.rs writes the definitions above this line.
-# shellcheck shell=sh disable=SC2154,SC3013
+# shellcheck shell=sh disable=SC2030,SC2031,SC2154,SC3013
 
 # Prints which repository git would work on with these arguments: `own`, `detached` (the user's too, but git
 # cannot find it from the work tree), or nothing for any other.

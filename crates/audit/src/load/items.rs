@@ -8,7 +8,7 @@ use ccaudit_config::nearest;
 use ccaudit_sys::files::real_path;
 use glob::Pattern;
 
-use crate::project::{MANIFEST, has_manifest};
+use crate::project::{MANIFEST, has_manifest, misnamed_manifests};
 
 /// A message and its hint.
 type Fault = (String, String);
@@ -24,8 +24,16 @@ pub(super) struct Found {
 
 pub(super) enum Target {
     File(Found),
-    Matches(Vec<Found>),
+    Matches(Matches),
     Audit(PathBuf),
+}
+
+/// What a wildcard found, and where it looked.
+pub(super) struct Matches {
+    pub(super) files: Vec<Found>,
+    pub(super) folders: Vec<PathBuf>,
+    /// Its last part, which file names must match.
+    pub(super) pattern: Pattern,
 }
 
 pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
@@ -36,7 +44,7 @@ pub(super) fn is_readme(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("README.md"))
 }
 
-fn looks_like_check(path: &Path) -> bool {
+pub(super) fn looks_like_check(path: &Path) -> bool {
     has_extension(path, "sh") || has_extension(path, "md")
 }
 
@@ -64,7 +72,10 @@ pub(super) fn resolve(audit_dir: &Path, written: &str) -> Result<Target, Fault> 
         if has_manifest(&path) {
             return Ok(Target::Audit(real_path(&path)));
         }
-        let hint = format!("to take the checks in it, write \"{}/*\"", written.trim_end_matches('/'));
+        let hint = match misnamed_manifests(&path).first().and_then(|file| file.file_name()) {
+            Some(name) => format!("rename its `{}` to `{MANIFEST}`", name.display()),
+            None => format!("to take the checks in it, write \"{}/*\"", written.trim_end_matches('/')),
+        };
         return Err((format!("`{written}` is a folder with no `{MANIFEST}`, so it is no audit"), hint));
     }
     if let (Ok(_), Some(parent), Some(name)) = (path.symlink_metadata(), path.parent(), path.file_name()) {
@@ -97,7 +108,7 @@ pub(super) fn doubt_about_wildcard(written: &str, matched_nothing: bool) -> Opti
     matched_nothing.then(|| (format!("`{written}` matches no check"), hint.to_owned()))
 }
 
-fn expand(audit_dir: &Path, written: &Path) -> Result<Vec<Found>, Fault> {
+fn expand(audit_dir: &Path, written: &Path) -> Result<Matches, Fault> {
     let mut folders = vec![audit_dir.to_owned()];
     for part in written.parent().into_iter().flat_map(Path::components) {
         let mut deeper = Vec::new();
@@ -123,11 +134,11 @@ fn expand(audit_dir: &Path, written: &Path) -> Result<Vec<Found>, Fault> {
     }
     let wildcard = pattern(written.file_name().unwrap_or_default())?;
     let mut found = Vec::new();
-    for folder in folders {
-        found.extend(discover(&folder).map_err(|error| unreadable(&folder, &error))?);
+    for folder in &folders {
+        found.extend(discover(folder).map_err(|error| unreadable(folder, &error))?);
     }
     found.retain(|file| wildcard.matches(&file.path.file_name().unwrap_or_default().to_string_lossy()));
-    Ok(found)
+    Ok(Matches { files: found, folders, pattern: wildcard })
 }
 
 fn pattern(part: &OsStr) -> Result<Pattern, Fault> {

@@ -5,6 +5,8 @@ mod cycles;
 mod frontmatter;
 mod items;
 mod manifest;
+mod not_loaded;
+mod packages;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -17,9 +19,11 @@ use crate::plan::{Check, Plan, Policy};
 use crate::project::{MANIFEST, Project};
 pub use check::KEYS as CHECK_KEYS;
 use cycles::Edge;
-use items::{Found, Target};
+use items::{Found, Matches, Target};
 pub use manifest::KEYS as MANIFEST_KEYS;
 use manifest::{Manifest, Written};
+use not_loaded::{Search, Searched};
+use packages::Route;
 
 const MAX_CHECKS: usize = 20_000;
 const MAX_DEPENDENCIES: usize = 2_000_000;
@@ -42,16 +46,17 @@ pub fn load(project: &Project, name: &str, problems: &mut Problems) -> Plan {
         by_audit: HashMap::new(),
         including: Vec::new(),
         edges: Vec::new(),
+        routes: Vec::new(),
+        searched: Vec::new(),
     };
-    let (_, policy) = loader.audit(&dir, &project.default_cwd);
-    let Loader { mut checks, edges, by_audit, .. } = loader;
+    let (_, policy) = loader.audit(&dir, &project.default_cwd, None);
+    let Loader { mut checks, edges, by_audit, routes, searched, .. } = loader;
     let mut folders: Vec<PathBuf> = by_audit.into_keys().collect();
     folders.sort_by_key(|folder| (*folder != dir, folder.clone()));
     tell_apart(&mut checks, &real_path(&project.audits_dir()));
-    let project_dir = real_path(&project.dir);
-    for check in &mut checks {
-        check.package = package_of(&check.audit_dir, &project_dir);
-    }
+    packages::assign(&mut checks, &routes, project);
+    packages::warn_of_missed_packages(&checks, &routes, project, problems);
+    not_loaded::warn(&searched, &checks, problems);
     cycles::link(&mut checks, &edges, problems);
     Plan { checks, policy, folders }
 }
@@ -65,18 +70,23 @@ struct Loader<'a> {
     by_audit: HashMap<PathBuf, Vec<usize>>,
     including: Vec<PathBuf>,
     edges: Vec<Edge>,
+    /// One for each check.
+    routes: Vec<Route>,
+    searched: Vec<Searched>,
 }
 
 /// The audit whose items are being resolved.
 struct Scope<'a> {
     dir: &'a Path,
     cwd: &'a Path,
+    /// The folder of the audit that set `cwd`: this one, or one that includes it.
+    cwd_set_by: Option<&'a Path>,
     source: &'a Rc<Source>,
 }
 
 impl Loader<'_> {
     /// Adds an audit's checks to the plan, and returns them.
-    fn audit(&mut self, dir: &Path, inherited_cwd: &Path) -> (Vec<usize>, Policy) {
+    fn audit(&mut self, dir: &Path, inherited_cwd: &Path, cwd_set_by: Option<&Path>) -> (Vec<usize>, Policy) {
         let source = match Source::read(&dir.join(MANIFEST)) {
             Ok(source) => Rc::new(source),
             Err(problem) => {
@@ -86,7 +96,10 @@ impl Loader<'_> {
         };
         let manifest = Manifest::read(&source, self.problems);
         let cwd = manifest.cwd.as_ref().map_or(inherited_cwd.to_owned(), |cwd| self.cwd(cwd, dir, &source));
-        let scope = Scope { dir, cwd: &cwd, source: &source };
+        let cwd_set_by = if manifest.cwd.is_some() { Some(dir) } else { cwd_set_by };
+        let scope = Scope { dir, cwd: &cwd, cwd_set_by, source: &source };
+        let how = if manifest.items.is_none() { Search::All } else { Search::Listed };
+        self.searched.push(Searched { folder: dir.to_owned(), how });
 
         self.including.push(dir.to_owned());
         let mut members = Vec::new();
@@ -131,7 +144,10 @@ impl Loader<'_> {
         let complain = |(message, hint): (String, String)| scope.source.error(written.at, message, hint);
         match items::resolve(scope.dir, &written.text) {
             Ok(Target::File(file)) => Group { checks: self.files(&[file], scope), named: true },
-            Ok(Target::Matches(files)) => {
+            Ok(Target::Matches(Matches { files, folders, pattern })) => {
+                for folder in folders {
+                    self.searched.push(Searched { folder, how: Search::Wildcard(pattern.clone()) });
+                }
                 let checks = self.files(&files, scope);
                 if let Some(doubt) = items::doubt_about_wildcard(&written.text, checks.is_empty()) {
                     self.problems.add(complain(doubt).as_warning());
@@ -148,6 +164,9 @@ impl Loader<'_> {
 
     fn include(&mut self, dir: &Path, at: Position, scope: &Scope) -> Vec<usize> {
         if let Some(members) = self.by_audit.get(dir) {
+            for &member in members {
+                self.routes[member].add(&self.including);
+            }
             return members.clone();
         }
         let (message, hint) = if let Some(start) = self.including.iter().position(|open| open == dir) {
@@ -158,7 +177,7 @@ impl Loader<'_> {
         } else if self.including.len() > MAX_INCLUDE_DEPTH {
             (format!("audits are nested more than {MAX_INCLUDE_DEPTH} deep"), "include them side by side")
         } else {
-            return self.audit(dir, scope.cwd).0;
+            return self.audit(dir, scope.cwd, scope.cwd_set_by).0;
         };
         self.problems.add(scope.source.error(at, message, hint));
         Vec::new()
@@ -171,10 +190,12 @@ impl Loader<'_> {
     fn file(&mut self, found: &Found, scope: &Scope) -> Option<usize> {
         match self.by_file.get(&found.identity) {
             Some(&Some(index)) => {
+                self.routes[index].add(&self.including);
                 // Its own audit knows best where a check runs, whichever route reached it first.
                 if found.path.parent() == Some(scope.dir) {
                     self.checks[index].audit_dir = scope.dir.to_owned();
                     self.checks[index].cwd = scope.cwd.to_owned();
+                    self.routes[index].cwd_set_by = scope.cwd_set_by.map(Path::to_owned);
                 } else if let check = &self.checks[index]
                     && check.cwd != scope.cwd
                     && check.file.parent() != Some(&check.audit_dir)
@@ -199,6 +220,7 @@ impl Loader<'_> {
         }
         let index = check::read(found, scope.dir, scope.cwd, self.problems).map(|check| {
             self.checks.push(check);
+            self.routes.push(Route::new(&self.including, scope.cwd_set_by));
             self.checks.len() - 1
         });
         self.by_file.insert(found.identity.clone(), index);
@@ -231,14 +253,6 @@ struct Group {
     checks: Vec<usize>,
     /// Whether the path named one file outright.
     named: bool,
-}
-
-/// The way from the project's root to the package whose `.ccaudit` holds `audit_dir`, ending in `/`. It is
-/// empty if that is the project's own `.ccaudit`, or one outside the project.
-pub(crate) fn package_of(audit_dir: &Path, project_dir: &Path) -> String {
-    let package = audit_dir.ancestors().find(|dir| dir.ends_with(".ccaudit")).and_then(Path::parent);
-    let below = package.and_then(|dir| dir.strip_prefix(project_dir).ok()).unwrap_or(Path::new(""));
-    below.iter().map(|part| format!("{}/", part.display())).collect()
 }
 
 fn tell_apart(checks: &mut [Check], audits_dir: &Path) {

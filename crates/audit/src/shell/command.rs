@@ -1,6 +1,7 @@
 //! The process for a shell check: its arguments, variables and input.
 
 use std::io;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use ccaudit_git::Change;
@@ -9,6 +10,8 @@ use ccaudit_sys::files::real_path;
 use crate::plan::Check;
 use crate::scratch::Scratch;
 use crate::{Context, isolation};
+
+type ChangeFilter<'a> = &'a dyn Fn(&Change) -> bool;
 
 pub(crate) fn command(
     index: usize,
@@ -23,7 +26,9 @@ pub(crate) fn command(
         Some(script) => command.arg(scratch.file(&format!("check-{index}.sh"), || Ok(script))?),
         None => command.arg(&check.file),
     };
-    command.env("CCAUDIT_PROJECT_DIR", &context.project.root).env("CCAUDIT_AUDIT_DIR", &check.audit_dir);
+    command
+        .env("CCAUDIT_PROJECT_DIR", project_dir(check, context))
+        .env("CCAUDIT_AUDIT_DIR", &check.audit_dir);
     match context.transcript() {
         Some(transcript) => command.env("CCAUDIT_TRANSCRIPT", transcript),
         None => command.env_remove("CCAUDIT_TRANSCRIPT"),
@@ -40,6 +45,16 @@ pub(crate) fn command(
     Ok(command)
 }
 
+/// A package's check that runs in its package has that for its project, as it has when it is run from there.
+fn project_dir(check: &Check, context: &Context) -> PathBuf {
+    let package = context.tree.root.join(check.package.trim_end_matches('/'));
+    if !check.package.is_empty() && check.cwd.starts_with(&package) {
+        package
+    } else {
+        context.project.root.clone()
+    }
+}
+
 /// Points each variable at a file of NUL-separated paths or, if the run is about all files, unsets it.
 fn list_changes(
     command: &mut Command,
@@ -49,7 +64,7 @@ fn list_changes(
 ) -> io::Result<()> {
     // Neither a symbolic link nor a submodule's folder, which tools such as prettier refuse.
     let is_regular = |change: &Change| context.place(change).symlink_metadata().is_ok_and(|it| it.is_file());
-    let lists: [(&str, &dyn Fn(&Change) -> bool); 3] = [
+    let lists: [(&str, ChangeFilter); 3] = [
         ("CCAUDIT_CHANGED_FILES", &|change| !change.is_deleted),
         ("CCAUDIT_CHANGED_REGULAR_FILES", &|change| !change.is_deleted && is_regular(change)),
         ("CCAUDIT_DELETED_FILES", &|change| change.is_deleted),
