@@ -1,0 +1,266 @@
+//! SARIF 2.1, the JSON in which many analysers can report.
+
+use std::collections::HashMap;
+
+use percent_encoding::percent_decode_str;
+use serde::Deserialize;
+
+use super::ReportError;
+use crate::{Diagnostic, Reading};
+
+const TOOL: &str = "sarif";
+/// Bases may refer to each other in a circle.
+const MAX_BASE_DEPTH: usize = 8;
+
+#[derive(Deserialize)]
+struct Log {
+    runs: Vec<Run>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Run {
+    tool: Tool,
+    /// Missing or null if the tool could not analyse anything.
+    results: Option<Vec<SarifResult>>,
+    invocations: Vec<Invocation>,
+    artifacts: Vec<Artifact>,
+    original_uri_base_ids: HashMap<String, ArtifactLocation>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Tool {
+    driver: Driver,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Driver {
+    name: Option<String>,
+    rules: Vec<Rule>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Rule {
+    id: Option<String>,
+    default_configuration: Configuration,
+    message_strings: HashMap<String, Message>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Configuration {
+    level: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Invocation {
+    execution_successful: Option<bool>,
+    tool_execution_notifications: Vec<Notification>,
+    tool_configuration_notifications: Vec<Notification>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Notification {
+    level: Option<String>,
+    message: Message,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct SarifResult {
+    rule_id: Option<String>,
+    rule_index: Option<i64>,
+    rule: Option<Rule>,
+    kind: Option<String>,
+    level: Option<String>,
+    baseline_state: Option<String>,
+    message: Message,
+    locations: Option<Vec<Location>>,
+    suppressions: Option<Vec<Suppression>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Message {
+    text: Option<String>,
+    id: Option<String>,
+    arguments: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Suppression {
+    status: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Location {
+    physical_location: PhysicalLocation,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct PhysicalLocation {
+    artifact_location: ArtifactLocation,
+    region: Option<Region>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Region {
+    start_line: Option<i64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Artifact {
+    location: ArtifactLocation,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ArtifactLocation {
+    uri: Option<String>,
+    uri_base_id: Option<String>,
+    index: Option<i64>,
+}
+
+pub(super) fn read(text: &str) -> Result<Reading, ReportError> {
+    let log: Log = serde_json::from_str(text).map_err(|error| {
+        let cause = error.to_string();
+        let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
+        ReportError { line: error.line().max(1), cause: format!("it is not valid SARIF: {cause}") }
+    })?;
+    let mut reading = Reading { tools: vec![TOOL], ..Reading::default() };
+    for run in &log.runs {
+        reading.gaps.extend(run.gaps());
+        let rules = &run.tool.driver.rules;
+        let rules_by_id: HashMap<_, _> = rules.iter().map(|rule| (rule.id.as_deref(), rule)).collect();
+        for result in run.results.iter().flatten().filter(|result| result.is_fault()) {
+            let rule = match result.named_rule() {
+                Some(id) => rules_by_id.get(&Some(id)).copied(),
+                None => item(rules, result.rule_index),
+            };
+            reading.diagnostics.push(run.diagnostic(result, rule));
+        }
+    }
+    Ok(reading)
+}
+
+impl Run {
+    fn gaps(&self) -> Vec<String> {
+        let name = self.tool.driver.name.as_deref().unwrap_or("the tool");
+        let mut gaps = Vec::new();
+        if self.results.is_none() {
+            gaps.push(format!("The report has no list of results for {name}."));
+        }
+        for invocation in &self.invocations {
+            if invocation.execution_successful == Some(false) {
+                gaps.push(format!("The report says that {name} did not run successfully."));
+            }
+            let notifications = invocation.tool_execution_notifications.iter();
+            for notification in notifications.chain(&invocation.tool_configuration_notifications) {
+                if notification.level.as_deref() == Some("error") {
+                    let text = notification.message.text.as_deref().unwrap_or_default();
+                    gaps.push(format!("The report holds an error of {name} itself: {text}"));
+                }
+            }
+        }
+        gaps
+    }
+
+    fn diagnostic(&self, result: &SarifResult, rule: Option<&Rule>) -> Diagnostic {
+        let place = result.locations.iter().flatten().next().map(|location| &location.physical_location);
+        let artifact = place.map(|place| &place.artifact_location).map(|named| {
+            let listed = item(&self.artifacts, named.index).filter(|_| named.uri.is_none());
+            listed.map_or(named, |artifact| &artifact.location)
+        });
+        let file = artifact.and_then(|artifact| artifact.uri.as_deref()).map(path_of_uri);
+        let line = place.and_then(|place| usize::try_from(place.region.as_ref()?.start_line?).ok());
+        let message = result.message.expand(rule);
+        let level = result.level.as_deref().or_else(|| rule?.default_configuration.level.as_deref());
+        let printed = match (&file, line) {
+            (Some(file), Some(line)) => format!("{file}:{line}: {message}"),
+            (Some(file), None) => format!("{file}: {message}"),
+            (None, _) => message.clone(),
+        };
+        Diagnostic {
+            tool: TOOL,
+            file,
+            folder: artifact.and_then(|artifact| self.base_folder(artifact)),
+            line,
+            rule: result.named_rule().or_else(|| rule?.id.as_deref()).map(str::to_owned),
+            message,
+            test: None,
+            // Many analysers fail for the level "warning", which is also the default.
+            is_warning: matches!(level, Some("note" | "none")),
+            printed,
+        }
+    }
+
+    fn base_folder<'a>(&'a self, mut location: &'a ArtifactLocation) -> Option<String> {
+        let mut folder = String::new();
+        for _ in 0..MAX_BASE_DEPTH {
+            let base = location.uri_base_id.as_ref().and_then(|id| self.original_uri_base_ids.get(id));
+            let Some(base) = base else { break };
+            folder.insert_str(0, &path_of_uri(base.uri.as_deref().unwrap_or_default()));
+            location = base;
+        }
+        Some(folder).filter(|folder| !folder.is_empty())
+    }
+}
+
+impl SarifResult {
+    fn named_rule(&self) -> Option<&str> {
+        self.rule_id.as_deref().or_else(|| self.rule.as_ref()?.id.as_deref())
+    }
+
+    fn is_fault(&self) -> bool {
+        let mut suppressions = self.suppressions.iter().flatten().peekable();
+        let is_suppressed = suppressions.peek().is_some()
+            && suppressions
+                .all(|suppression| matches!(suppression.status.as_deref(), None | Some("accepted")));
+        !is_suppressed
+            && !matches!(self.kind.as_deref(), Some("pass" | "notApplicable" | "informational"))
+            && self.baseline_state.as_deref() != Some("absent")
+    }
+}
+
+impl Message {
+    /// The text, which may be a template that the rule holds, with `{0}` and so on filled in.
+    fn expand(&self, rule: Option<&Rule>) -> String {
+        let of_rule = || rule?.message_strings.get(self.id.as_ref()?)?.text.as_deref();
+        let template = self.text.as_deref().or_else(of_rule).unwrap_or_default();
+        let mut parts = template.split('{');
+        let mut text = parts.next().unwrap_or_default().to_owned();
+        let mut unused: Vec<_> = self.arguments.iter().map(Some).collect();
+        for part in parts {
+            // Filling in each argument once keeps a message no larger than the report.
+            let filled = part.split_once('}').and_then(|(index, rest)| {
+                Some([unused.get_mut(index.parse::<usize>().ok()?)?.take()?, rest])
+            });
+            text.extend(filled.unwrap_or(["{", part]));
+        }
+        text.trim().to_owned()
+    }
+}
+
+/// SARIF writes -1 for "no index".
+fn item<T>(list: &[T], index: Option<i64>) -> Option<&T> {
+    list.get(usize::try_from(index?).ok()?)
+}
+
+fn path_of_uri(uri: &str) -> String {
+    let path = ["file://localhost", "file://", "file:"].iter().find_map(|scheme| uri.strip_prefix(scheme));
+    let path = percent_decode_str(path.unwrap_or(uri)).decode_utf8_lossy();
+    match path.as_bytes() {
+        [b'/', drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => path[1..].to_owned(),
+        _ => path.into_owned(),
+    }
+}
