@@ -2,7 +2,7 @@
 #![no_main]
 
 use ccaudit_claude::HookEvent;
-use ccaudit_claude::transcript::{Session, writes_in_turn};
+use ccaudit_claude::transcript::{Actions, Session};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let place = tempfile::tempdir().unwrap();
@@ -13,5 +13,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     Session::open(&file, Some(&stop))
         .unwrap()
         .for_each(|entry| _ = HookEvent::of_call(&entry.unwrap()).tool_call());
-    writes_in_turn(&stop, place.path());
+    Actions::read(&file).unwrap();
 });

@@ -76,7 +76,7 @@ impl Work {
         match handling {
             Handling::Excused(Excuse::OutOfBlocks) => _ = self.let_go.insert(check.id.clone(), parts),
             Handling::SendBack if is_only_attempt => {
-                self.let_go.entry(check.id.clone()).or_default().extend(parts)
+                self.let_go.entry(check.id.clone()).or_default().extend(parts);
             }
             // A check that gave no verdict shows nothing as repaired.
             _ if !matches!(status, Status::Passed | Status::Failed) => {}

@@ -84,7 +84,7 @@ impl Tree {
             match old_files.next_if(|old| *old.path == file.path) {
                 None => files.push(Change { path: file.path.clone(), before: None, is_deleted: false }),
                 Some(old) if old.is_executable != file.is_executable && *minds_modes => {
-                    files.push(old.change(false))
+                    files.push(old.change(false));
                 }
                 Some(old) if old.id != file.id => differing.push((file, old)),
                 Some(_) => {}
