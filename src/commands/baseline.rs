@@ -4,8 +4,7 @@ use std::fmt::Write;
 use std::process::ExitCode;
 
 use anyhow::bail;
-use ccaudit_audit::{Baseline, Event, Outcome, Project};
-use ccaudit_config::MAX_FILE_MIB;
+use ccaudit_audit::{Baseline, Event, MAX_BASELINE_MIB, Outcome, Plan, Project, Renewal, Report, Verdict};
 
 use super::{current_dir, exit_code};
 use crate::audit_setup::{AuditSetup, Occasion};
@@ -31,29 +30,60 @@ pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
     drop(progress);
     report.interrupt.inspect(|interrupt| interrupt.resume());
 
-    let (content, findings) = earlier.renewed(&audit.plan, report.conclusions.iter().map(|it| &it.outcome));
-    if content.len() as u64 > MAX_FILE_MIB << 20 {
+    let renewal = earlier.renewed(&audit.plan, report.conclusions.iter().map(|it| &it.outcome));
+    if renewal.text.len() as u64 > MAX_BASELINE_MIB << 20 {
         bail!(
-            "{findings} findings make a baseline over the limit of {MAX_FILE_MIB} MiB; narrow the checks, or split the audit"
+            "{} findings make a baseline over the limit of {MAX_BASELINE_MIB} MiB; narrow the checks, or split the audit",
+            renewal.findings
         );
     }
-    ccaudit_sys::files::rewrite(&file, content.as_bytes())?;
-    let left =
-        report.conclusions.iter().enumerate().filter(|(_, it)| !matches!(it.outcome, Outcome::Pass(_)));
-    let mut text: String =
-        left.map(|(index, conclusion)| plain::render(&audit.plan, index, conclusion)).collect();
-    if report.tally.failed > 0 {
-        text += "What is shown as failing still fails: only a verified finding, at a `file:line`, can be baselined.\n";
-    }
-    if report.tally.errors + report.tally.skipped > 0 {
-        text += "A check that gave no verdict keeps the findings that it had.\n";
-    }
+    ccaudit_sys::files::rewrite(&file, renewal.text.as_bytes())?;
+    let mut text = not_recorded(&audit.plan, &report, &renewal);
     let shown = printable_line(&file.strip_prefix(&here).unwrap_or(&file).to_string_lossy());
-    let _ = writeln!(
-        text,
-        "Wrote {} to {shown}. Commit it, and only new ones will fail.",
-        count(findings, "finding")
-    );
+    let findings = count(renewal.findings, "finding");
+    let _ = writeln!(text, "Wrote {findings} to {shown}. Commit it, and only new ones will fail.");
     Stdout::print_all(&text)?;
     Ok(exit_code(report.tally.errors == 0))
+}
+
+/// What the new baseline does not cover, and why.
+fn not_recorded(plan: &Plan, report: &Report, renewal: &Renewal) -> String {
+    let (mut text, mut notes) = (String::new(), String::new());
+    for (index, conclusion) in report.conclusions.iter().enumerate() {
+        let mut note = |sentence: &str| {
+            let _ =
+                writeln!(notes, "{}", printable_line(&format!("{}: {sentence}", plan.checks[index].label)));
+        };
+        if !matches!(conclusion.outcome, Outcome::Pass(_)) {
+            text += &plain::render(plan, index, conclusion);
+        }
+        if let Outcome::Fail(verdict) = &conclusion.outcome {
+            note(why_it_still_fails(verdict));
+            if renewal.kept.contains(&index) {
+                note("It keeps the findings that it had.");
+            }
+        }
+        for caution in conclusion.outcome.verdict().iter().flat_map(|verdict| &verdict.cautions) {
+            note(caution);
+        }
+    }
+    if report.tally.errors + report.tally.skipped > 0 {
+        notes += "A check that gave no verdict keeps the findings that it had.\n";
+    }
+    text + &notes
+}
+
+fn why_it_still_fails(verdict: &Verdict) -> &'static str {
+    let has_errors = verdict.findings.iter().any(|finding| !finding.is_warning);
+    if has_errors {
+        "It still fails: only a failing test, or a finding that its file bears out, can be baselined."
+    } else if !verdict.known.is_empty() {
+        "It still fails, because its findings are not the whole failure."
+    } else if !verdict.findings.is_empty() {
+        "It still fails: its only findings are warnings, which do not explain why it failed."
+    } else if verdict.is_from_shell() {
+        "It still fails, because it has no findings. Have it print `file:line: message`, or name a `report`."
+    } else {
+        "It still fails, because it has no findings."
+    }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod debug_log;
 pub(crate) mod feedback;
+mod findings;
 pub(crate) mod formats;
 pub(crate) mod gate;
 mod interactive;

@@ -1,11 +1,9 @@
 //! The words for an outcome, which every format shares.
 
-use ccaudit_audit::{Check, Conclusion, Finding, Kind, Outcome, Plan, Report, Skip, Tally, Verdict};
+use ccaudit_audit::{Check, Conclusion, Kind, Outcome, Plan, Report, Skip, Tally};
 
-use super::Paint;
 use super::text::{count, dollars, printable, printable_line, time};
-
-const MAX_SHOWN_FINDINGS: usize = 200;
+use super::{Paint, findings};
 
 pub(super) enum Detail {
     Text(String),
@@ -15,50 +13,28 @@ pub(super) enum Detail {
 
 /// All that a check had to say, safe to print.
 pub(super) fn details(outcome: &Outcome) -> Vec<Detail> {
-    match outcome {
-        Outcome::Pass(verdict) | Outcome::Fail(verdict) => {
-            let reason = verdict.reason().map(printable).map(Detail::Text);
-            let unlisted = if verdict.lists_findings { &[] } else { &verdict.findings[..] };
-            let findings = unlisted.iter().take(MAX_SHOWN_FINDINGS).map(finding);
-            let more = unlisted
-                .get(MAX_SHOWN_FINDINGS)
-                .map(|_| format!("and {} more", unlisted.len() - MAX_SHOWN_FINDINGS));
-            let failures = verdict.failures().map(printable).map(Detail::Failure);
-            reason
-                .into_iter()
-                .chain(findings.chain(more).map(Detail::Failure))
-                .chain(failures)
-                .chain(verdict.hint().map(printable).map(Detail::Hint))
-                .collect()
-        }
-        Outcome::Error(cause) => vec![Detail::Text(printable(cause))],
-        Outcome::Skip(_) => Vec::new(),
-    }
-}
-
-fn finding(finding: &Finding) -> String {
-    let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
-    let doubt = match finding.quote.as_deref().map(str::trim) {
-        _ if finding.is_verified() => String::new(),
-        None | Some("") => " (unverified)".to_owned(),
-        Some(quote) => format!(" (unverified: `{quote:.200}` is not in that file)"),
+    let verdict = match outcome {
+        Outcome::Pass(verdict) | Outcome::Fail(verdict) => verdict,
+        Outcome::Error(cause) => return vec![Detail::Text(printable(cause))],
+        Outcome::Skip(_) => return Vec::new(),
     };
-    printable(&format!("{}{line}: {}{doubt}", finding.file, finding.message))
-}
-
-/// What a failure has to say that belongs to no line of a file.
-pub(super) fn unplaced(verdict: &Verdict) -> Option<String> {
-    let has_places = verdict.findings.iter().any(Finding::is_verified);
-    let doubtful =
-        verdict.findings.iter().filter(|it| !it.is_verified() && (has_places || !verdict.lists_findings));
-    let reason = verdict.reason().filter(|_| !has_places).map(printable);
-    let lines: Vec<String> =
-        reason.into_iter().chain(doubtful.map(finding)).chain(verdict.failures().map(printable)).collect();
-    match (lines.is_empty(), has_places) {
-        (true, true) => None,
-        (true, false) => Some("The check gave no reason.".to_owned()),
-        (false, _) => Some(lines.join("\n")),
+    let text = |text: &str| Detail::Text(printable(text));
+    let mut details = Vec::new();
+    if !verdict.is_from_shell() {
+        details.extend(verdict.reason().map(text));
+        details.extend(findings::listed(verdict).map(Detail::Failure));
+    } else if !verdict.lists_findings {
+        details.extend(findings::listed(verdict).map(Detail::Failure));
+        details.extend(verdict.reason().into_iter().chain(verdict.output()).map(text));
+    } else if verdict.findings.is_empty() || findings::lead_the_output(verdict) {
+        details.extend(verdict.output().or(verdict.reason()).map(text));
+    } else {
+        details.extend(findings::listed(verdict).map(Detail::Failure));
+        details.extend(findings::rest_of_output(verdict).as_deref().map(text));
     }
+    details.extend(verdict.failures().map(printable).map(Detail::Failure));
+    details.extend(verdict.hint().map(printable).map(Detail::Hint));
+    details
 }
 
 /// The same as one text, or why the check was skipped.

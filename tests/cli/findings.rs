@@ -62,10 +62,14 @@ fn a_baseline_lets_known_findings_pass_wherever_they_move() {
     ");
     assert_snapshot!(sandbox.read(".ccaudit/audits/a/baseline.json"), @r#"
     {
-      "version": 1,
+      "version": 2,
+      "checks": [
+        {"check":"a/lint.sh","status":1}
+      ],
+      "lines": [],
       "findings": [
-        {"check":"a/lint.sh","file":"a.py","source":"eval(x)","count":1},
-        {"check":"a/lint.sh","file":"a.py","source":"eval(y)","count":1}
+        {"check":"a/lint.sh","file":"a.py","source":"eval(x)","message":"eval(x)","count":1},
+        {"check":"a/lint.sh","file":"a.py","source":"eval(y)","message":"eval(y)","count":1}
       ]
     }
     "#);
@@ -101,7 +105,8 @@ fn a_judges_wording_does_not_matter_and_an_unverified_finding_is_never_known() {
           | - a.py: two (unverified: `exec` is not in that file)
     FAIL  vague
           | broken
-    What is shown as failing still fails: only a verified finding, at a `file:line`, can be baselined.
+    review: It still fails: only a failing test, or a finding that its file bears out, can be baselined.
+    vague: It still fails, because it has no findings. Have it print `file:line: message`, or name a `report`.
     Wrote 1 finding to .ccaudit/audits/a/baseline.json. Commit it, and only new ones will fail.
     ");
     assert!(sandbox.ccaudit("run a").ran().stdout.contains("2 failed; baseline: 1 known"));
@@ -138,7 +143,7 @@ fn a_baseline_opens_as_editors_save_it_or_names_its_fault() {
         .write(file, format!("\u{feff}// old\n{clean}").replace("}\n  ]", "},\n  ]").replace('\n', "\r\n"));
     sandbox.shell("ccaudit run a");
     let broken =
-        [clean.replace("    {", "<<<<<<< HEAD\n    {"), clean.replace("\"version\": 1", "\"version\": 2")];
+        [clean.replace("    {", "<<<<<<< HEAD\n    {"), clean.replace("\"version\": 2", "\"version\": 3")];
     let errors = broken.map(|text| (sandbox.write(file, text), sandbox.ccaudit("run a").ran()).1.to_string());
     assert_snapshot!(errors.concat(), @r#"
     exit 1
@@ -149,7 +154,7 @@ fn a_baseline_opens_as_editors_save_it_or_names_its_fault() {
     exit 1
     --- stderr
     .ccaudit/audits/a/baseline.json:2:14: error: a newer ccaudit wrote this baseline
-      |   "version": 2,
+      |   "version": 3,
       hint: upgrade ccaudit
     "#);
     sandbox.shell("ccaudit baseline a; ccaudit run a");
@@ -191,11 +196,11 @@ fn json_has_each_check_and_its_findings() {
         format!("{}\n", Value::Object(it))
     });
     assert_snapshot!(lines.collect::<String>(), @r#"
-    {"name":"1-pass","file":".ccaudit/audits/a/1-pass.sh","kind":"shell","outcome":"pass","reason":null,"failures":[],"hint":null,"findings":[],"known":0,"fixed":0,"cached":false,"cost_usd":null}
-    {"name":"2-found","file":".ccaudit/audits/a/2-found.sh","kind":"shell","outcome":"fail","reason":"a, b.py:1:5: 100% <b>[bad](1)</b> ]]>","failures":[],"hint":null,"findings":[{"file":"a, b.py","line":1,"quote":null,"message":"100% <b>[bad](1)</b> ]]>","verified":true}],"known":0,"fixed":0,"cached":false,"cost_usd":null}
-    {"name":"3-fail","file":".ccaudit/audits/a/3-fail.sh","kind":"shell","outcome":"fail","reason":"::set-env x\n\n</pre>\u0001￿ [REDACTED by ccaudit: github-token]","failures":[],"hint":null,"findings":[],"known":0,"fixed":0,"cached":false,"cost_usd":null}
-    {"name":"4-error","file":".ccaudit/audits/a/4-error.sh","kind":"shell","outcome":"error","reason":"a command was not found (exit status 127)","failures":[],"hint":null,"findings":[],"known":0,"fixed":0,"cached":false,"cost_usd":null}
-    {"name":"5-skip","file":".ccaudit/audits/a/5-skip.sh","kind":"shell","outcome":"skip","reason":"needs a transcript","failures":[],"hint":null,"findings":[],"known":0,"fixed":0,"cached":false,"cost_usd":null}
+    {"name":"1-pass","file":".ccaudit/audits/a/1-pass.sh","kind":"shell","outcome":"pass","reason":null,"output":null,"failures":[],"hint":null,"findings":[],"known":0,"fixed":0,"tests_run":null,"cached":false,"cost_usd":null}
+    {"name":"2-found","file":".ccaudit/audits/a/2-found.sh","kind":"shell","outcome":"fail","reason":"a, b.py:1:5: 100% <b>[bad](1)</b> ]]>","output":"a, b.py:1:5: 100% <b>[bad](1)</b> ]]>","failures":[],"hint":null,"findings":[{"file":"a, b.py","line":1,"quote":null,"message":"100% <b>[bad](1)</b> ]]>","verified":true,"rule":null,"test":null,"severity":"error"}],"known":0,"fixed":0,"tests_run":null,"cached":false,"cost_usd":null}
+    {"name":"3-fail","file":".ccaudit/audits/a/3-fail.sh","kind":"shell","outcome":"fail","reason":"::set-env x\n\n</pre>\u0001￿ [REDACTED by ccaudit: github-token]","output":"::set-env x\n\n</pre>\u0001￿ [REDACTED by ccaudit: github-token]","failures":[],"hint":null,"findings":[],"known":0,"fixed":0,"tests_run":null,"cached":false,"cost_usd":null}
+    {"name":"4-error","file":".ccaudit/audits/a/4-error.sh","kind":"shell","outcome":"error","reason":"a command was not found (exit status 127)","output":null,"failures":[],"hint":null,"findings":[],"known":0,"fixed":0,"tests_run":null,"cached":false,"cost_usd":null}
+    {"name":"5-skip","file":".ccaudit/audits/a/5-skip.sh","kind":"shell","outcome":"skip","reason":"needs a transcript","output":null,"failures":[],"hint":null,"findings":[],"known":0,"fixed":0,"tests_run":null,"cached":false,"cost_usd":null}
     {"version":1,"audit":"a","outcome":"fail","summary":{"passed":1,"failed":2,"errors":1,"skipped":1,"known":0,"fixed":0},"cost_usd":null,"problems":[]}
     "#);
     let list: Value = serde_json::from_str(&sandbox.shell("ccaudit list --json")).unwrap();

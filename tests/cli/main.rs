@@ -1,5 +1,6 @@
 //! The binary, driven as users drive it.
 
+mod baselines;
 mod changes;
 mod command_line;
 mod compact;
@@ -21,9 +22,11 @@ mod mcp;
 mod mistakes;
 mod not_loaded;
 mod packages;
+mod placing;
 mod processes;
 mod receiver;
 mod references;
+mod reports;
 mod seals;
 mod search;
 mod setup;

@@ -16,6 +16,7 @@ fn project() -> Sandbox {
     for program in ["cargo", "ruff"] {
         sandbox.program(program, "true");
     }
+    sandbox.program("semgrep", r#"echo '<testsuite><testcase name="a"/></testsuite>' > "${@: -1}""#);
     for audit in ["security", "commands", "slow"] {
         sandbox.check(&format!("{audit}/lint.sh"), "", "true");
     }

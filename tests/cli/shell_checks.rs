@@ -20,6 +20,7 @@ fn exit_statuses_map_to_four_outcomes() {
     PASS  1-pass
     FAIL  2-stdout
           | out
+          | err
     FAIL  3-stderr
           | err
     FAIL  4-silent

@@ -84,12 +84,14 @@ impl Context<'_> {
     }
 
     pub(crate) fn with_baseline(&self, check: &Check, outcome: Outcome) -> Outcome {
-        let was_examined = |file: &str| {
-            let (path, changes) = (self.tree.root_prefix() + file, self.changes.map(|it| &it.files));
-            changes
-                .is_none_or(|it| it.binary_search_by(|change| change.path[..].cmp(path.as_bytes())).is_ok())
-        };
-        self.baseline.apply(check, outcome, was_examined)
+        self.baseline.apply(check, outcome, self)
+    }
+
+    /// Whether this run would have found the faults of a file, named from the project's root.
+    pub(crate) fn has_examined(&self, file: &str) -> bool {
+        let Some(changes) = self.changes else { return true };
+        let path = self.tree.root_prefix() + file;
+        changes.files.binary_search_by(|change| change.path[..].cmp(path.as_bytes())).is_ok()
     }
 
     /// As a program that runs in `cwd`, a real path, would take it.

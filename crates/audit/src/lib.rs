@@ -23,8 +23,9 @@ mod scratch;
 mod settings;
 mod shell;
 mod text;
+mod verdict;
 
-pub use baseline::Baseline;
+pub use baseline::{Baseline, MAX_BASELINE_MIB, Renewal};
 pub use ccaudit_git::{Base, Changes, Tree};
 pub use context::{Context, Hook};
 pub use deadline::Deadline;

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::Finding;
+pub use crate::verdict::Verdict;
 
 /// How one check ended, and what it took.
 #[derive(Clone, Debug)]
@@ -43,60 +43,6 @@ impl Outcome {
             Self::Fail(_) => "fail",
             Self::Skip(_) => "skip",
             Self::Error(_) => "error",
-        }
-    }
-}
-
-/// What a check had to say.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Verdict {
-    pub reason: Option<String>,
-    pub failures: Option<Vec<String>>,
-    pub hint: Option<String>,
-    /// Those that the baseline does not know.
-    pub findings: Vec<Finding>,
-    pub known: Vec<Finding>,
-    /// How many of the baseline's findings are gone.
-    pub fixed: usize,
-    /// The findings were read from the reason, so they need not be shown again.
-    pub lists_findings: bool,
-    /// How many tests ran, if the check's output says so.
-    pub tests_run: Option<usize>,
-    /// Why there may be more findings than these.
-    pub(crate) incomplete: Option<&'static str>,
-}
-
-impl Verdict {
-    pub fn reason(&self) -> Option<&str> {
-        self.reason.as_deref().filter(|text| !text.trim().is_empty())
-    }
-
-    pub fn failures(&self) -> impl Iterator<Item = &str> {
-        self.failures.iter().flatten().map(String::as_str).filter(|text| !text.trim().is_empty())
-    }
-
-    pub fn hint(&self) -> Option<&str> {
-        self.hint.as_deref().filter(|text| !text.trim().is_empty())
-    }
-
-    /// All of a failure that is neither a finding nor known to the baseline, in words that stay the same
-    /// from one run to the next. If this is empty, the findings are the whole failure.
-    pub fn unexplained(&self) -> Vec<String> {
-        let mut parts: Vec<String> =
-            self.incomplete.into_iter().chain(self.failures()).map(str::to_owned).collect();
-        if self.findings.is_empty() && self.known.is_empty() {
-            parts.extend(self.reason().map(str::to_owned));
-        }
-        parts
-    }
-
-    /// Drops the findings that `keep` refuses, and the output that would still show them.
-    pub fn retain_findings(&mut self, mut keep: impl FnMut(&Finding) -> bool) {
-        let count = self.findings.len();
-        self.findings.retain(|finding| keep(finding));
-        if self.findings.len() < count {
-            self.reason = self.incomplete.map(str::to_owned);
-            self.lists_findings = false;
         }
     }
 }

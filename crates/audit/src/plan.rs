@@ -90,6 +90,8 @@ pub struct Check {
     pub requires_transcript: bool,
     pub paths: Option<crate::Paths>,
     pub(crate) is_cacheable: bool,
+    /// The SARIF or JUnit file that a shell check writes, from `cwd`.
+    pub(crate) report: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug)]

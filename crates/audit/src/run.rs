@@ -131,6 +131,7 @@ struct Running {
     /// Why we are ending it.
     stopped: Option<String>,
     hearing: Option<Hearing>,
+    report_file: Option<shell::ReportFile>,
 }
 
 struct Runner<'a> {
@@ -184,7 +185,7 @@ impl Runner<'_> {
             Kind::Shell { interpreter, clean_copy } => {
                 let command =
                     shell::command(index, check, (interpreter, clean_copy.as_deref()), context, scratch)?;
-                (command, None, shell::OUTPUT_BYTES_PER_END)
+                (command, None, shell::output_bytes_per_end(check, context))
             }
             Kind::Agent { model, prompt } => {
                 // A prerequisite may have been a formatter.
@@ -205,11 +206,12 @@ impl Runner<'_> {
         command.current_dir(&check.cwd).env("PWD", &check.cwd);
         // The user's own arguments may hold a key.
         log::debug!("{}: starting {:?} in {}", check.label, command.get_program(), check.cwd.display());
+        let report_file = shell::ReportFile::before_run(check);
         self.supervisor.start(index, &mut command, output_bytes).map_err(|error| {
             if is_shortage(&error) { error } else { io::Error::other(start_fault(check, &command, &error)) }
         })?;
         self.capacity.take(check.is_judged());
-        self.running.insert(index, Running { since: Instant::now(), stopped: None, hearing });
+        self.running.insert(index, Running { since: Instant::now(), stopped: None, hearing, report_file });
         (self.emit)(Event::Started(index));
         Ok(())
     }
@@ -251,7 +253,9 @@ impl Runner<'_> {
             (Some(cause), Some(_)) => (Outcome::Error(cause), None),
             (Some(cause), None) => (shell::error(&cause, finished), None),
             (None, Some(hearing)) => hearing.close(finished, check, self.context),
-            (None, None) => (shell::outcome(finished, check, self.context), None),
+            (None, None) => {
+                (shell::outcome(finished, running.report_file.as_ref(), check, self.context), None)
+            }
         };
         self.finish(finished.id, Conclusion { outcome, elapsed, cost_usd, is_cached: false, has_timed_out });
     }

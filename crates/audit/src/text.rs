@@ -14,3 +14,13 @@ pub fn keep_ends(mut text: String, limit: usize, marker: impl FnOnce(usize) -> S
 pub(crate) fn spoken(duration: Duration) -> impl std::fmt::Display {
     humantime::format_duration(Duration::from_millis(duration.as_millis() as u64))
 }
+
+/// `text` with each run of white space as one blank, and none at its ends.
+pub(crate) fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Stands for `text` in a baseline, where the text itself is too long or may be secret.
+pub(crate) fn short_hash(text: &str) -> String {
+    format!("#{:.12}", ccaudit_sys::hash::of(text.as_bytes()))
+}

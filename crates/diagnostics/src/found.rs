@@ -173,7 +173,7 @@ impl Found {
 }
 
 /// Whether a line is what a runtime or a shell prints when a program dies or cannot start.
-fn looks_like_crash(text: &str) -> bool {
+pub fn looks_like_crash(text: &str) -> bool {
     const STARTS: &[&str] = &[
         "Traceback (most recent call last)",
         "Fatal Python error",

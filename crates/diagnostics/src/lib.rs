@@ -13,6 +13,7 @@ mod mask;
 mod report;
 mod text;
 
+pub use found::looks_like_crash;
 pub use mask::mask_variable_parts;
 pub use report::{ReportError, read_report};
 

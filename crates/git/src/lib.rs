@@ -7,6 +7,7 @@ mod deadline;
 mod error;
 mod history;
 mod layout;
+mod renames;
 mod status;
 mod tree;
 mod work_tree;

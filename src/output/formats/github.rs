@@ -25,31 +25,27 @@ pub(super) fn publish(results: &Results) -> anyhow::Result<()> {
 
 fn annotations(results: &Results) -> String {
     let mut lines = String::new();
-    let mut add = |title: String, place: Option<(String, usize)>, text: &str| {
+    let mut add = |level: &str, title: String, place: Option<(String, usize)>, text: &str| {
         let data = |text: &str| printable(text).replace('%', "%25").replace('\n', "%0A");
         let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
         let place =
             place.map(|(file, line)| format!("file={},line={line},", property(&file))).unwrap_or_default();
-        let _ = writeln!(lines, "::error {place}title={}::{}", property(&title), data(&shortened(text)));
+        let _ = writeln!(lines, "::{level} {place}title={}::{}", property(&title), data(&shortened(text)));
     };
     for (check, conclusion) in results.checks() {
         match &conclusion.outcome {
             Outcome::Fail(verdict) => {
-                let placed = verdict
-                    .findings
-                    .iter()
-                    .filter_map(|it| Some((Some(results.place(it)?), it.message.clone())));
-                for (place, text) in placed.chain(wording::unplaced(verdict).map(|text| (None, text))) {
-                    add(format!("{} failed", check.label), place, &text);
+                for entry in results.entries(verdict) {
+                    add(entry.level(), format!("{} failed", check.label), entry.place, &entry.text);
                 }
             }
-            Outcome::Error(cause) => add(format!("{} could not run", check.label), None, cause),
+            Outcome::Error(cause) => add("error", format!("{} could not run", check.label), None, cause),
             _ => {}
         }
     }
     for mistake in results.mistakes() {
         let place = mistake.at.map(|at| (results.in_repository(&mistake.file), at.line));
-        add(format!("audit {} could not run", results.audit), place, &problems::in_a_line(mistake));
+        add("error", format!("audit {} could not run", results.audit), place, &problems::in_a_line(mistake));
     }
     lines
 }

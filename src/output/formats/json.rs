@@ -31,21 +31,35 @@ fn check(results: &Results, check: &Check, conclusion: &Conclusion) -> Value {
         Outcome::Skip(skip) => Some(wording::skip_cause(results.plan, *skip)),
         _ => verdict.reason().map(str::to_owned),
     };
-    let finding = |it: &Finding| json!({ "file": it.file, "line": it.line, "quote": it.quote, "message": it.message, "verified": it.is_verified() });
     json!({
         "name": check.label,
         "file": relative(&check.file, &results.tree.root),
         "kind": if check.is_judged() { "agent" } else { "shell" },
         "outcome": conclusion.outcome.name(),
         "reason": reason,
+        "output": verdict.output(),
         "failures": verdict.failures().collect::<Value>(),
         "hint": verdict.hint(),
         "findings": verdict.findings.iter().map(finding).collect::<Value>(),
         "known": verdict.known.len(),
         "fixed": verdict.fixed,
+        "tests_run": verdict.tests_run,
         "cached": conclusion.is_cached,
         "duration_ms": conclusion.elapsed.as_millis() as u64,
         "cost_usd": conclusion.cost_usd,
+    })
+}
+
+fn finding(finding: &Finding) -> Value {
+    json!({
+        "file": finding.file,
+        "line": finding.line,
+        "quote": finding.quote,
+        "message": finding.message,
+        "verified": finding.is_verified(),
+        "rule": finding.rule,
+        "test": finding.test,
+        "severity": if finding.is_warning { "warning" } else { "error" },
     })
 }
 

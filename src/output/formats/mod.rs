@@ -7,12 +7,12 @@ mod sarif;
 
 use std::path::Path;
 
-use ccaudit_audit::{Check, Conclusion, Finding, Plan, Report, Tree};
+use ccaudit_audit::{Check, Conclusion, Finding, Plan, Report, Tree, Verdict};
 use ccaudit_config::{Problem, Problems, Severity};
 
 pub(crate) use json::{VERSION, problem as problem_json};
 
-use super::Stdout;
+use super::{Stdout, findings};
 use crate::cli::Format;
 
 /// The plan is empty if the audit's mistakes kept it from running.
@@ -49,10 +49,37 @@ impl Results<'_> {
         relative(file, &self.tree.top)
     }
 
+    /// A failure as CI systems show it: each finding by itself, and then the rest.
+    fn entries<'v>(&self, verdict: &'v Verdict) -> Vec<Entry<'v>> {
+        let mut entries = Vec::new();
+        for finding in verdict.findings.iter().filter(|finding| findings::stands_alone(finding)) {
+            let place = self.place(finding);
+            let text = if place.is_some() { findings::fault(finding) } else { findings::in_full(finding) };
+            entries.push(Entry { place, text, finding: Some(finding) });
+        }
+        entries.extend(findings::remainder(verdict).map(|text| Entry { place: None, text, finding: None }));
+        entries
+    }
+
     /// `None` unless the file bears the finding out.
     fn place(&self, finding: &Finding) -> Option<(String, usize)> {
         let file = ccaudit_sys::files::real_path(&self.tree.root.join(&finding.file));
         finding.is_verified().then(|| (self.in_repository(&file), finding.line.unwrap_or(1)))
+    }
+}
+
+/// One result in SARIF, or one annotation on GitHub.
+struct Entry<'a> {
+    /// A file from the top of the repository, and a line.
+    place: Option<(String, usize)>,
+    text: String,
+    finding: Option<&'a Finding>,
+}
+
+impl Entry<'_> {
+    /// SARIF and GitHub use the same words.
+    fn level(&self) -> &'static str {
+        if self.finding.is_some_and(|finding| finding.is_warning) { "warning" } else { "error" }
     }
 }
 

@@ -5,7 +5,6 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::Results;
-use crate::output::wording;
 
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -17,13 +16,19 @@ pub(super) fn render(results: &Results) -> Value {
         let own_place = || (results.in_repository(&check.file), 1);
         match &conclusion.outcome {
             Outcome::Fail(verdict) => {
-                let placed =
-                    verdict.findings.iter().filter_map(|it| Some((results.place(it)?, it.message.clone())));
-                // Code scanning drops a result that has no place, so the rest stands at the check itself.
-                let rest = wording::unplaced(verdict).map(|text| (own_place(), text));
-                for (place, text) in placed.chain(rest) {
-                    let mut result = note(place, if text.is_empty() { summary } else { &text });
+                for entry in results.entries(verdict) {
+                    // Code scanning drops a result that has no place, so that stands at the check itself.
+                    let place = entry.place.clone().unwrap_or_else(own_place);
+                    let mut result = note(place, if entry.text.is_empty() { summary } else { &entry.text });
+                    result["level"] = entry.level().into();
                     (result["ruleId"], result["ruleIndex"]) = (check.id.as_str().into(), index.into());
+                    if let Some(finding) = entry.finding {
+                        for (key, value) in [("rule", &finding.rule), ("test", &finding.test)] {
+                            if let Some(value) = value {
+                                result["properties"][key] = value.as_str().into();
+                            }
+                        }
+                    }
                     faults.push(result);
                 }
             }

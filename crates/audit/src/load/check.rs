@@ -1,6 +1,6 @@
 //! Reads one check file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ccaudit_config::{Fields, Key, Node, Position, Problems, Reader, Shape, Source, nearest, read_bytes};
@@ -10,7 +10,7 @@ use super::items::{Found, has_extension, is_readme};
 use crate::plan::{Check, Kind};
 use crate::{Paths, shell};
 
-pub const KEYS: [Key; 7] = [
+pub const KEYS: [Key; 8] = [
     Key::new("name", Shape::Text, "Required. Equal names are told apart by path."),
     Key::new("description", Shape::Text, "Shown by `ccaudit list`."),
     Key::new("paths", Shape::List(&Shape::Text), "The files that the check is about. Default: all."),
@@ -23,6 +23,11 @@ pub const KEYS: [Key; 7] = [
         "timeout",
         Shape::Either(&[Shape::Amount, Shape::Text]),
         "Seconds, or a time such as `90s` or `10m`. Default: `5m`.",
+    ),
+    Key::new(
+        "report",
+        Shape::Text,
+        "For a shell check: a SARIF or JUnit file that it writes, from the folder that it runs in.",
     ),
     Key::new(
         "model",
@@ -82,6 +87,7 @@ pub(super) fn read(found: &Found, audit_dir: &Path, cwd: &Path, problems: &mut P
         id: String::new(),
         paths: paths(&fields, reader),
         is_cacheable: fields.get("cache").and_then(|node| reader.flag(node)).unwrap_or(true),
+        report: report(&fields, is_script, reader),
         description: fields.get("description").and_then(|node| reader.text(node)).map(one_line),
         file: path.clone(),
         kind,
@@ -121,6 +127,27 @@ fn paths(fields: &Fields, reader: &mut Reader) -> Option<Paths> {
     paths
         .map_err(|(index, cause)| reader.error(nodes[index].at, format!("this is no glob: {cause}"), hint))
         .ok()
+}
+
+fn report(fields: &Fields, is_script: bool, reader: &mut Reader) -> Option<PathBuf> {
+    let at = fields.key("report")?;
+    if !is_script {
+        reader.warn(
+            at,
+            "`report` means nothing to an agent check",
+            "remove it, or write the check as a `.sh` script",
+        );
+        return None;
+    }
+    let Some(node) = fields.get("report") else {
+        reader.error(
+            at,
+            "`report` names no file",
+            "write a path, as in `report: build/junit.xml`, or remove the key",
+        );
+        return None;
+    };
+    reader.text(node).map(PathBuf::from)
 }
 
 fn parse(header: Option<&Frontmatter>, is_script: bool, reader: &mut Reader) -> Option<Node> {

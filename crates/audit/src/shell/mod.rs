@@ -1,12 +1,15 @@
 //! Shell checks: which program runs one, what it is given, and what its ending means.
 
 mod command;
+mod loose_lines;
 mod outcome;
+mod report;
 
 use std::path::Path;
 
 pub(crate) use command::command;
-pub(crate) use outcome::{OUTPUT_BYTES_PER_END, error, outcome};
+pub(crate) use outcome::{error, outcome, output_bytes_per_end};
+pub(crate) use report::ReportFile;
 
 /// The program and arguments that a script's shebang names. We start them ourselves, so the script needs no
 /// execute bit.

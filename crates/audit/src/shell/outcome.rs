@@ -1,69 +1,210 @@
-//! Reads a finished shell check's exit status and output.
+//! Reads a finished shell check's exit status, output and report.
 
+use std::collections::HashSet;
+
+use ccaudit_diagnostics::{Reading, looks_like_crash};
 use ccaudit_sys::{Ending, Finished};
 
-use crate::finding::Verifier;
-use crate::outcome::{Outcome, Verdict, with_output};
+use super::ReportFile;
+use super::loose_lines::{faults_in, is_harmless};
+use crate::finding::{PLAIN_FORMAT, portable_text, verify_diagnostics};
+use crate::outcome::{Outcome, with_output};
 use crate::plan::Check;
-use crate::{Context, keep_ends};
+use crate::verdict::{LooseLine, Remainder, Verdict};
+use crate::{Context, Finding, keep_ends};
 
-/// This much is read for findings, and less is shown.
-pub(crate) const OUTPUT_BYTES_PER_END: usize = 2 << 20;
+/// This much of each end of a stream is read for findings, and less is shown.
+const OUTPUT_BYTES_PER_END: usize = 2 << 20;
+/// A baseline excuses only output that was read whole, and an old project's linter has much to say.
+const BASELINED_BYTES_PER_END: usize = 16 << 20;
 const SHOWN_BYTES: usize = 32 << 10;
+const MAX_LOOSE_LINES: usize = 100_000;
+/// With one of these, a tool fails for its warnings too.
+const STRICT_OPTIONS: &[&str] = &["--max-warnings", "too many warnings", "--warnings", "--error-on-warnings"];
+
+pub(crate) fn output_bytes_per_end(check: &Check, context: &Context) -> usize {
+    if context.baseline.concerns(check) { BASELINED_BYTES_PER_END } else { OUTPUT_BYTES_PER_END }
+}
 
 /// `cause`, and then what the check printed.
 pub(crate) fn error(cause: &str, finished: &Finished) -> Outcome {
-    let [stdout, stderr] = redacted(finished).map(shown);
+    let [stdout, stderr] = Streams::of(finished).shown();
     Outcome::Error(with_output(cause, &[&stdout, &stderr]))
 }
 
-pub(crate) fn outcome(finished: &Finished, check: &Check, context: &Context) -> Outcome {
+pub(crate) fn outcome(
+    finished: &Finished,
+    report_file: Option<&ReportFile>,
+    check: &Check,
+    context: &Context,
+) -> Outcome {
     let error = |cause: &str| error(cause, finished);
-    match finished.ending {
-        Ending::Exited(0) => Outcome::Pass(Verdict::default()),
-        Ending::Exited(126) => error("a command could not be run (exit status 126)"),
-        Ending::Exited(127) => error("a command was not found (exit status 127)"),
-        Ending::Signalled(signal) => error(&format!("killed by {signal}")),
-        Ending::NeededTerminal => error("it tried to use the terminal, perhaps to ask for a password"),
-        Ending::Exited(status) => {
-            let (streams, mut verifier) = (redacted(finished), Verifier::new(context, &check.cwd));
-            let lines = streams.iter().flat_map(|(text, _)| text.lines());
-            let findings = lines.filter_map(|line| verifier.read(line)).collect();
-            let output = streams.into_iter().find(|(text, _)| !text.trim().is_empty());
-            let reason = output.map_or_else(
-                || format!("exit status {status}, with no output"),
-                |it| with_output("", &[&shown(it)]),
-            );
-            Outcome::Fail(Verdict {
-                reason: Some(reason),
-                findings,
-                lists_findings: true,
-                incomplete: match status {
-                    129..=192 => Some(
-                        "It was ended by a signal, so its findings cannot be compared with the baseline.",
-                    ),
-                    _ => {
-                        finished.is_cut.then_some("Its output is too long to be compared with the baseline.")
-                    }
-                },
-                ..Verdict::default()
-            })
+    let status = match finished.ending {
+        Ending::Exited(126) => return error("a command could not be run (exit status 126)"),
+        Ending::Exited(127) => return error("a command was not found (exit status 127)"),
+        Ending::Signalled(signal) => return error(&format!("killed by {signal}")),
+        Ending::NeededTerminal => {
+            return error("it tried to use the terminal, perhaps to ask for a password");
         }
+        Ending::Exited(status) => status,
+    };
+    let report = match report_file.map(ReportFile::read).transpose() {
+        Ok(report) => report,
+        Err(cause) => return error(&format!("{cause} (exit status {status})")),
+    };
+    let has_fault = |report: &Reading| {
+        !report.gaps.is_empty() || report.diagnostics.iter().any(|diagnostic| !diagnostic.is_warning)
+    };
+    if status == 0 && !report.as_ref().is_some_and(has_fault) {
+        // Nothing of a passing check's output is shown or stored, so it needs no redaction.
+        let [stdout, stderr] =
+            [&finished.stdout, &finished.stderr].map(|text| console::strip_ansi_codes(text));
+        let from_output = || ccaudit_diagnostics::read(&stdout, &stderr).tests_run;
+        let tests_run = report.and_then(|report| report.tests_run).or_else(from_output);
+        return Outcome::Pass(Verdict { tests_run, ..Verdict::default() });
+    }
+
+    let streams = Streams::of(finished);
+    let [stdout, stderr] = streams.texts();
+    let mut reading = ccaudit_diagnostics::read(stdout, stderr);
+    if let Some(report) = report {
+        reading = with_report(reading, report);
+    }
+    let mut verdict = failure(reading, status, &streams, check, context);
+    let [stdout, stderr] = streams.shown().map(|text| with_output("", &[&text]));
+    let silence = match report_file {
+        Some(report) => format!("exit status {status}; the findings are from `{}`", report.name()),
+        None => format!("exit status {status}, with no output"),
+    };
+    verdict.output = Some(with_output("", &[&stdout, &stderr]));
+    verdict.reason = [stdout, stderr, silence].into_iter().find(|text| !text.is_empty());
+    // With exit status 0, nothing else would say why the check fails.
+    if status == 0 && verdict.findings.is_empty() {
+        verdict.failures = Some(verdict.remainder.gaps.clone());
+    }
+    Outcome::Fail(verdict)
+}
+
+fn failure(reading: Reading, status: i32, streams: &Streams, check: &Check, context: &Context) -> Verdict {
+    let output = streams.texts();
+    let (mut findings, mut lines) = verify_diagnostics(&reading.diagnostics, output, check, context);
+    if findings.iter().any(|finding| finding.is_warning) && fails_for_warnings(check, output) {
+        for finding in &mut findings {
+            finding.is_warning = false;
+        }
+    }
+    let mut test_output = Vec::new();
+    for line in reading.other_lines {
+        if line.may_be_test_output { test_output.push(line.text) } else { lines.push(line.text) }
+    }
+    let is_too_long = streams.is_cut || lines.len() > MAX_LOOSE_LINES;
+    lines.drain(..lines.len().saturating_sub(MAX_LOOSE_LINES));
+    let loose_line = |text: String| LooseLine {
+        masked: portable_text(&text, check, context),
+        faults: faults_in(&text),
+        looks_like_crash: looks_like_crash(&text),
+        text,
+    };
+    let lines: Vec<LooseLine> = lines.into_iter().filter(|text| !is_harmless(text)).map(loose_line).collect();
+
+    let mut gaps = reading.gaps;
+    if is_signal(status, &findings) {
+        gaps.push(
+            "It was ended by a signal, so its findings cannot be compared with the baseline.".to_owned(),
+        );
+    } else if gaps.is_empty() && reading.tests_run.is_none() && lines.iter().any(|line| line.looks_like_crash)
+    {
+        // A test may print a traceback and pass, but any other program that prints one did not finish.
+        gaps.push("A program seems to have crashed or been killed, so it did not finish.".to_owned());
+    }
+    if is_too_long {
+        gaps.push("Its output is too long to be compared with the baseline.".to_owned());
+    }
+    let format_1_findings = context.baseline.read_as_format_1(output, check, context);
+    Verdict {
+        findings,
+        lists_findings: true,
+        tests_run: reading.tests_run,
+        remainder: Remainder { status: Some(status), gaps, lines, test_output, format_1_findings },
+        ..Verdict::default()
     }
 }
 
-/// Each stream's text, and by how many bytes the stream was longer.
-fn redacted(finished: &Finished) -> [(String, u64); 2] {
-    [(&finished.stdout, finished.lengths[0]), (&finished.stderr, finished.lengths[1])].map(
-        |(text, length)| {
-            // Colour codes go first, since one may stand in the middle of a secret.
-            let mut clean = console::strip_ansi_codes(text).into_owned();
-            ccaudit_secrets::redact_in_place(&mut clean);
-            (clean, length.saturating_sub(text.len() as u64))
-        },
-    )
+/// A shell gives 128 plus the signal's number, but mocha gives the number of failing tests.
+fn is_signal(status: i32, findings: &[Finding]) -> bool {
+    let failing_tests = findings.iter().filter(|finding| finding.test.is_some()).count();
+    (129..=192).contains(&status) && failing_tests != status as usize
 }
 
-fn shown((text, dropped): (String, u64)) -> String {
-    keep_ends(text, SHOWN_BYTES, |cut| format!("\n[… {} bytes left out …]\n", cut as u64 + dropped))
+/// `npm run` prints the command that it starts, so the option may stand in the output and not in the script.
+fn fails_for_warnings(check: &Check, [stdout, stderr]: [&str; 2]) -> bool {
+    let script = ccaudit_config::read_bytes(&check.file).unwrap_or_default();
+    let texts = [&String::from_utf8_lossy(&script), stdout, stderr];
+    STRICT_OPTIONS.iter().any(|option| texts.iter().any(|text| text.contains(option)))
+}
+
+/// The report speaks for its own tool, whose output is in a form that we may not know. From the output is
+/// kept only what tells of another tool's findings, or of a crash.
+fn with_report(output: Reading, mut report: Reading) -> Reading {
+    let failing_tests = |reading: &Reading| reading.diagnostics.iter().filter(|it| it.test.is_some()).count();
+    let has_tests = report.tests_run.is_some();
+    let (printed, reported) = (failing_tests(&output), failing_tests(&report));
+    if has_tests && printed > reported {
+        report.gaps.push(format!("Its output names {printed} failing tests, but its report has {reported}."));
+    }
+    let file_name = |file: &str| file.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+    let places: HashSet<_> =
+        report.diagnostics.iter().map(|it| (it.file.as_deref().map(file_name), it.line)).collect();
+    for diagnostic in output.diagnostics {
+        let is_reported = match diagnostic.test {
+            Some(_) => has_tests,
+            None => places.contains(&(diagnostic.file.as_deref().map(file_name), diagnostic.line)),
+        };
+        // An unknown test runner prints the places of its failing tests as plain lines.
+        if !is_reported && !(reported > 0 && diagnostic.tool == PLAIN_FORMAT) {
+            report.diagnostics.push(diagnostic);
+        }
+    }
+    let is_telling = |text: &str| looks_like_crash(text) || !has_tests && faults_in(text) > 0;
+    report.other_lines = output.other_lines.into_iter().filter(|line| is_telling(&line.text)).collect();
+    report.gaps.extend(output.gaps);
+    report.tests_run = report.tests_run.or(output.tests_run);
+    report
+}
+
+/// A check's stdout and stderr, without colour and without secrets.
+struct Streams {
+    cleaned: [String; 2],
+    /// By how many bytes each stream was longer than what was kept.
+    dropped: [u64; 2],
+    is_cut: bool,
+}
+
+impl Streams {
+    fn of(finished: &Finished) -> Self {
+        let texts = [&finished.stdout, &finished.stderr];
+        Self {
+            cleaned: texts.map(|text| cleaned(text)),
+            dropped: [0, 1].map(|index| finished.lengths[index].saturating_sub(texts[index].len() as u64)),
+            is_cut: finished.is_cut,
+        }
+    }
+
+    fn texts(&self) -> [&str; 2] {
+        self.cleaned.each_ref().map(String::as_str)
+    }
+
+    fn shown(&self) -> [String; 2] {
+        [0, 1].map(|index| {
+            let marker = |cut| format!("\n[… {} bytes left out …]\n", cut as u64 + self.dropped[index]);
+            keep_ends(self.cleaned[index].clone(), SHOWN_BYTES, marker)
+        })
+    }
+}
+
+/// Colour codes go first, since one may stand in the middle of a secret.
+pub(super) fn cleaned(text: &str) -> String {
+    let mut clean = console::strip_ansi_codes(text).into_owned();
+    ccaudit_secrets::redact_in_place(&mut clean);
+    clean
 }

@@ -1,0 +1,148 @@
+//! Decides whether a record accounts for all of a failure.
+
+use std::collections::BTreeMap;
+
+use super::claims::Claims;
+use super::format_1;
+use super::record::{Counts, Identity, Record, stored_text};
+use super::renames::Renames;
+use crate::verdict::LooseLine;
+use crate::{Context, Outcome, Verdict};
+
+const NEW_LINES: &str = "It printed lines that belong to no finding, and that the baseline does not know:";
+const ONLY_WARNINGS: &str = "Its only findings are warnings, which do not explain why it failed.";
+const FORMAT_1_HINT: &str = "This check's baseline is of format 1, which knows only `file:line:` lines. \
+    If all of this is old, a person can accept it with `ccaudit baseline`.";
+
+/// What a failure comes to while a baseline is being made: all that can be recorded counts as known.
+pub(super) fn accept(mut verdict: Verdict) -> Outcome {
+    if Record::of(&verdict).is_none() {
+        return Outcome::Fail(verdict);
+    }
+    let known: Vec<_> = verdict.findings.extract_if(.., |finding| Identity::of(finding).is_some()).collect();
+    // The lines are about to be recorded, so they are shown only if they may explain a gap.
+    let lines = verdict.remainder.lines.clone();
+    if verdict.remainder.gaps.is_empty() {
+        verdict.remainder.lines.clear();
+    }
+    verdict.forget(&known);
+    verdict.known = known;
+    let mut outcome = conclude(verdict);
+    if let Outcome::Pass(verdict) | Outcome::Fail(verdict) = &mut outcome {
+        verdict.remainder.lines = lines;
+    }
+    outcome
+}
+
+pub(super) fn compare(mut verdict: Verdict, record: &Record, context: &Context) -> Outcome {
+    let mut claims = Claims::new(&record.findings, context);
+    let known = if record.is_format_1 && verdict.is_from_shell() {
+        format_1::take_known(&mut verdict, &mut claims)
+    } else {
+        claims.take_known(&mut verdict.findings, Identity::of)
+    };
+
+    if record.is_format_1 {
+        // Format 1 recorded no lines, so only the signs of a crash can be told from the usual output.
+        verdict.remainder.lines.retain(|line| line.looks_like_crash);
+    } else {
+        drop_known_lines(&mut verdict.remainder.lines, record, &claims.renames);
+    }
+    if known.is_empty() {
+        let is_explained = !verdict.findings.is_empty() && verdict.remainder.gaps.is_empty();
+        if is_explained || !verdict.is_from_shell() {
+            verdict.fixed = count_fixed(&claims.left, context);
+        }
+        return Outcome::Fail(verdict);
+    }
+    verdict.known = known;
+    let has_new_errors = verdict.findings.iter().any(|finding| !finding.is_warning);
+    if !has_new_errors && verdict.known.iter().all(|finding| finding.is_warning) {
+        verdict.remainder.gaps.push(ONLY_WARNINGS.to_owned());
+    }
+    if !record.is_format_1
+        && let Some(change) = status_change(&verdict, record, has_new_errors)
+    {
+        verdict.remainder.gaps.push(change);
+    }
+
+    let known = std::mem::take(&mut verdict.known);
+    verdict.forget(&known);
+    verdict.known = known;
+    if !verdict.remainder.lines.is_empty() {
+        verdict.reason = Some(verdict.reason().into_iter().chain([NEW_LINES]).collect::<Vec<_>>().join("\n"));
+    }
+    // A tool that stopped early has not shown that the findings which it did not print are gone.
+    if verdict.reason.is_none() {
+        verdict.fixed = count_fixed(&claims.left, context);
+    }
+    if record.is_format_1 && verdict.is_from_shell() && format_1::may_be_old(&verdict) {
+        verdict.hint = Some(FORMAT_1_HINT.to_owned());
+    }
+    conclude(verdict)
+}
+
+pub(super) fn count_fixed(unclaimed: &Counts, context: &Context) -> usize {
+    let was_examined = |identity: &Identity| match &*identity.test {
+        "" => context.has_examined(&identity.file),
+        // A run about changes may have chosen among the tests.
+        _ => context.changes.is_none(),
+    };
+    let gone = unclaimed.iter().filter(|(identity, left)| **left > 0 && was_examined(identity));
+    gone.map(|(_, left)| *left).fold(0, usize::saturating_add)
+}
+
+/// A pass, if nothing is left of the failure but warnings, for which the tool would not have failed.
+fn conclude(mut verdict: Verdict) -> Outcome {
+    if verdict.findings.iter().any(|finding| !finding.is_warning) || !verdict.unexplained().is_empty() {
+        return Outcome::Fail(verdict);
+    }
+    verdict.findings.clear();
+    Outcome::Pass(Verdict { hint: None, ..verdict })
+}
+
+/// A line is known if the record has it, unless such lines now tell of more faults than they did.
+fn drop_known_lines(lines: &mut Vec<LooseLine>, record: &Record, renames: &Renames) {
+    let mut faults_left: BTreeMap<String, usize> = record.lines.clone();
+    lines.retain(|line| {
+        let spellings =
+            std::iter::once(line.masked.clone()).chain(renames.earlier_masked_texts(&line.masked));
+        let mut stored = spellings.flat_map(|text| [stored_text(&text, false), stored_text(&text, true)]);
+        let is_known = stored.any(|text| match faults_left.get_mut(&text) {
+            Some(left) if *left >= line.faults => {
+                *left -= line.faults;
+                true
+            }
+            _ => false,
+        });
+        !is_known
+    });
+}
+
+/// Says so if the exit status differs from the recorded one in a way that the findings do not explain.
+fn status_change(verdict: &Verdict, record: &Record, has_new_errors: bool) -> Option<String> {
+    let status = verdict.remainder.status?;
+    let findings = || verdict.findings.iter().chain(&verdict.known);
+    let has_tool = |name: &str| findings().any(|finding| finding.tool.as_deref() == Some(name));
+    // A status that counts findings wraps around at 256, or stops at 255.
+    let counts = |status: i32, count: usize| [count % 256, count.min(255)].contains(&(status as usize));
+    let recorded_count = record.findings.values().copied().fold(0, usize::saturating_add);
+    let follows_from = |earlier: i32| {
+        // pylint sets a bit for each kind of message. The bits 1 and 32 mean that it could not do its job.
+        let is_pylint =
+            has_tool("pylint") && status & !0b1_1110 == 0 && (has_new_errors || status & !earlier == 0);
+        // tsc's choice between 1 and 2 depends on whether it had files to write.
+        let is_tsc = has_tool("tsc") && [status, earlier].iter().all(|it| [1, 2].contains(it));
+        let is_count = counts(earlier, recorded_count) && counts(status, findings().count());
+        status == earlier || is_pylint || is_tsc || is_count
+    };
+    if record.statuses.iter().copied().any(follows_from) {
+        return None;
+    }
+    Some(match record.statuses.first() {
+        Some(earlier) => format!(
+            "It exited with status {status}, but with {earlier} when the baseline was made, so this is another failure."
+        ),
+        None => format!("It exited with status {status}, and the baseline has no status for it."),
+    })
+}

@@ -1,0 +1,193 @@
+//! Reads and writes `baseline.json`.
+//!
+//! Each entry has a line of its own, and the lines are sorted, so the file diffs and merges well.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+use ccaudit_config::{Fields, Key, Node, Problem, Problems, Reader, Shape, Source};
+use serde_json::{Value, json};
+
+use super::record::{Identity, Record, keep_larger};
+
+pub const MAX_BASELINE_MIB: u64 = 64;
+const VERSION: usize = 2;
+const REMAKE: &str = "run `ccaudit baseline` again";
+
+const KEYS: [Key; 4] = [
+    Key::new("version", Shape::Count, "The version of the format."),
+    Key::new("checks", Shape::List(&Shape::Object(&CHECK_KEYS)), "How each shell check ended."),
+    Key::new("lines", Shape::List(&Shape::Object(&LINE_KEYS)), "The output that was no finding."),
+    Key::new("findings", Shape::List(&Shape::Object(&FINDING_KEYS)), "What is known."),
+];
+const CHECK: Key = Key::new("check", Shape::Text, "The check's path from `.ccaudit/audits`.");
+const CHECK_KEYS: [Key; 3] = [
+    CHECK,
+    Key::new("status", Shape::Count, "Its exit status."),
+    Key::new("format", Shape::Count, "1 if its findings were carried over from a file of format 1."),
+];
+const LINE_KEYS: [Key; 3] = [
+    CHECK,
+    Key::new("text", Shape::Text, "The line, with its variable parts masked."),
+    Key::new("faults", Shape::Count, "How many faults it told of."),
+];
+const FINDING_KEYS: [Key; 7] = [
+    CHECK,
+    Key::new("test", Shape::Text, "A failing test's name, with its parameters."),
+    Key::new("file", Shape::Text, "From the project's root."),
+    Key::new("source", Shape::Text, "The line, with its white space normalised."),
+    Key::new("rule", Shape::Text, "The tool's code for the fault."),
+    Key::new("message", Shape::Text, "The tool's words, with their variable parts masked."),
+    Key::new("count", Shape::Count, "How often it was found."),
+];
+
+/// By the check's id.
+pub(super) type Records = BTreeMap<String, Record>;
+
+pub(super) fn read(path: &Path, problems: &mut Problems) -> Records {
+    match read_source(path).and_then(|source| Ok((source.json()?, source))) {
+        Ok((root, source)) => parse(&root, &mut Reader { source: &source, problems }).unwrap_or_default(),
+        Err(problem) => {
+            problems.add(problem);
+            Records::new()
+        }
+    }
+}
+
+fn read_source(path: &Path) -> Result<Source, Problem> {
+    let read = || {
+        let metadata = path.metadata()?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        if metadata.len() > MAX_BASELINE_MIB << 20 {
+            return Err(io::Error::other(format!("it is larger than the limit of {MAX_BASELINE_MIB} MiB")));
+        }
+        std::fs::read(path)
+    };
+    Source::decode(path, &read().map_err(|error| Source::unreadable(path, &error))?)
+}
+
+fn parse(root: &Node, reader: &mut Reader) -> Option<Records> {
+    let fields = reader.fields(root, &KEYS)?;
+    let mut version = 1;
+    if let Some(node) = fields.get("version") {
+        version = reader.count(node)?;
+        if version > VERSION {
+            reader.error(node.at, "a newer ccaudit wrote this baseline", "upgrade ccaudit");
+            return None;
+        }
+    }
+    let entries = |key| fields.get(key).map_or(&[][..], Node::items);
+    let mut records = Records::new();
+    for node in entries("findings") {
+        if let Some((check, identity, count)) = parse_finding(node, reader) {
+            let record = records.entry(check).or_default();
+            record.is_format_1 = version < 2;
+            keep_larger(&mut record.findings, [(identity, count)]);
+        }
+    }
+    // A check with no findings has no record, so whatever else is said of it excuses nothing.
+    for node in entries("checks") {
+        let Some(fields) = reader.fields(node, &CHECK_KEYS) else { continue };
+        let (status, format) = (exit_status(&fields, reader), count(&fields, "format", reader));
+        match text(&fields, "check") {
+            Some(check) if status.is_some() || format == Some(1) => {
+                if let Some(record) = records.get_mut(&check) {
+                    record.statuses.extend(status);
+                    record.is_format_1 |= format == Some(1);
+                }
+            }
+            _ => reader.error(node.at, "a check needs `check` and `status`", REMAKE),
+        }
+    }
+    for node in entries("lines") {
+        let Some(fields) = reader.fields(node, &LINE_KEYS) else { continue };
+        let Some((check, line)) = text(&fields, "check").zip(text(&fields, "text")) else {
+            reader.error(node.at, "a line needs `check` and `text`", REMAKE);
+            continue;
+        };
+        if let Some(record) = records.get_mut(&check) {
+            keep_larger(&mut record.lines, [(line, count(&fields, "faults", reader).unwrap_or(0))]);
+        }
+    }
+    Some(records)
+}
+
+fn parse_finding(node: &Node, reader: &mut Reader) -> Option<(String, Identity, usize)> {
+    let fields = reader.fields(node, &FINDING_KEYS)?;
+    let identity = match (text(&fields, "test"), text(&fields, "file"), text(&fields, "source")) {
+        (Some(test), ..) => Some(Identity { test, ..Identity::default() }),
+        (None, Some(file), Some(source)) => {
+            let [rule, message] = ["rule", "message"].map(|key| text(&fields, key).unwrap_or_default());
+            Some(Identity { file, source, rule, message, ..Identity::default() })
+        }
+        _ => None,
+    };
+    let Some((check, identity)) = text(&fields, "check").zip(identity) else {
+        reader.error(node.at, "a finding needs `check`, `file` and `source`, or `check` and `test`", REMAKE);
+        return None;
+    };
+    Some((check, identity, count(&fields, "count", reader).unwrap_or(1)))
+}
+
+fn text(fields: &Fields, key: &str) -> Option<String> {
+    fields.get(key).and_then(Node::as_str).map(str::to_owned)
+}
+
+fn count(fields: &Fields, key: &str, reader: &mut Reader) -> Option<usize> {
+    reader.count(fields.get(key)?)
+}
+
+/// On Windows, a status may be negative.
+fn exit_status(fields: &Fields, reader: &mut Reader) -> Option<i32> {
+    let node = fields.get("status")?;
+    let status = node.as_str().and_then(|text| text.trim().parse().ok());
+    status.or_else(|| reader.expected(node, "an exit status", REMAKE))
+}
+
+pub(super) fn render(records: &Records) -> String {
+    let (mut checks, mut lines, mut findings) = (Vec::new(), Vec::new(), Vec::new());
+    for (check, record) in records {
+        if record.is_format_1 {
+            checks.push(json!({ "check": check, "format": 1 }));
+        }
+        checks.extend(record.statuses.iter().map(|status| json!({ "check": check, "status": status })));
+        for (text, &faults) in &record.lines {
+            let mut entry = json!({ "check": check, "text": text });
+            if faults > 0 {
+                entry["faults"] = faults.into();
+            }
+            lines.push(entry);
+        }
+        findings
+            .extend(record.findings.iter().map(|(identity, count)| finding_entry(check, identity, *count)));
+    }
+    let [checks, lines, findings] = [checks, lines, findings].map(|entries| list(&entries));
+    format!(
+        "{{\n  \"version\": {VERSION},\n  \"checks\": {checks},\n  \"lines\": {lines},\n  \"findings\": {findings}\n}}\n"
+    )
+}
+
+fn finding_entry(check: &str, identity: &Identity, count: usize) -> Value {
+    let mut entry = match &*identity.test {
+        "" => json!({ "check": check, "file": identity.file, "source": identity.source }),
+        test => json!({ "check": check, "test": test }),
+    };
+    for (key, text) in [("rule", &identity.rule), ("message", &identity.message)] {
+        if !text.is_empty() {
+            entry[key] = text.as_str().into();
+        }
+    }
+    entry["count"] = count.into();
+    entry
+}
+
+fn list(entries: &[Value]) -> String {
+    if entries.is_empty() {
+        return "[]".to_owned();
+    }
+    let lines: Vec<String> = entries.iter().map(|entry| format!("    {entry}")).collect();
+    format!("[\n{}\n  ]", lines.join(",\n"))
+}

@@ -1,0 +1,112 @@
+//! What a baseline knows of one check's failure.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use crate::text::short_hash;
+use crate::{Finding, Verdict};
+
+const MAX_TEXT_BYTES: usize = 200;
+
+/// How often each finding was made.
+pub(super) type Counts = BTreeMap<Identity, usize>;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Record {
+    /// It was read from a file of format 1, so its findings have only a file and a source line.
+    pub(super) is_format_1: bool,
+    pub(super) findings: Counts,
+    /// More than one if the check is in the baselines of several audits.
+    pub(super) statuses: BTreeSet<i32>,
+    /// The masked lines of output that were no findings, each with the number of faults that it told of.
+    pub(super) lines: BTreeMap<String, usize>,
+}
+
+/// What a finding is known by. A part that does not apply is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Identity {
+    pub(super) test: String,
+    /// From the project's root.
+    pub(super) file: String,
+    pub(super) source: String,
+    pub(super) rule: String,
+    pub(super) message: String,
+}
+
+impl Identity {
+    /// `None` for a finding that can never be known, because its file does not bear it out.
+    pub(super) fn of(finding: &Finding) -> Option<Self> {
+        if let Some(test) = &finding.test {
+            return Some(Self { test: test.clone(), ..Self::default() });
+        }
+        Some(Self {
+            rule: finding.rule.clone().unwrap_or_default(),
+            message: stored_text(&finding.stable_message, finding.is_on_secret),
+            ..Self::of_line(finding)?
+        })
+    }
+
+    /// What format 1 knows a finding by.
+    pub(super) fn of_line(finding: &Finding) -> Option<Self> {
+        Some(Self { file: finding.file.clone(), source: finding.source.clone()?, ..Self::default() })
+    }
+}
+
+impl Record {
+    /// All that can be recorded of a verdict. A failure with no finding to know it by leaves no record.
+    pub(super) fn of(verdict: &Verdict) -> Option<Self> {
+        let mut record = Self::default();
+        let findings = || verdict.findings.iter().chain(&verdict.known);
+        let mut judged_lines = HashSet::new();
+        let mut has_error = false;
+        for finding in findings() {
+            let Some(identity) = Identity::of(finding) else { continue };
+            // A judge may make one finding of a line or two, so it is lines that are counted for a judge.
+            if verdict.is_from_shell() || judged_lines.insert((&finding.file, finding.line)) {
+                *record.findings.entry(identity).or_default() += 1;
+            }
+            has_error |= !finding.is_warning;
+        }
+        record.statuses.extend(verdict.remainder.status);
+        // Beside a finding in a file of credentials, a tool may quote the lines around it.
+        let may_be_secret = findings().any(|finding| finding.is_on_secret);
+        for line in &verdict.remainder.lines {
+            let faults = record.lines.entry(stored_text(&line.masked, may_be_secret)).or_default();
+            *faults = faults.saturating_add(line.faults);
+        }
+        has_error.then_some(record)
+    }
+
+    /// Adds what another baseline knows of the same check. Format 2 is the stricter, so it replaces format 1.
+    pub(super) fn merge(&mut self, other: Self) {
+        if self.is_format_1 != other.is_format_1 {
+            if self.is_format_1 {
+                *self = other;
+            }
+            return;
+        }
+        keep_larger(&mut self.findings, other.findings);
+        keep_larger(&mut self.lines, other.lines);
+        self.statuses.extend(other.statuses);
+    }
+}
+
+pub(super) fn keep_larger<K: Ord>(
+    counts: &mut BTreeMap<K, usize>,
+    more: impl IntoIterator<Item = (K, usize)>,
+) {
+    for (key, count) in more {
+        let known = counts.entry(key).or_default();
+        *known = count.max(*known);
+    }
+}
+
+/// Text fit to be committed: a hash stands in for the end of a long one, and for all of one that may be secret.
+pub(super) fn stored_text(text: &str, may_be_secret: bool) -> String {
+    if may_be_secret && !text.is_empty() {
+        short_hash(text)
+    } else if text.len() > MAX_TEXT_BYTES {
+        format!("{} {}", &text[..text.floor_char_boundary(MAX_TEXT_BYTES)], short_hash(text))
+    } else {
+        text.to_owned()
+    }
+}
