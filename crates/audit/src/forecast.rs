@@ -6,7 +6,7 @@ use crate::{Context, Kind, Outcome, Plan, Skip};
 pub enum Forecast {
     Run,
     Skip(Skip),
-    Cached(Outcome),
+    Cached(Box<Outcome>),
 }
 
 /// One for each check, as the files are now. A prerequisite may yet fail, or change them.
@@ -17,7 +17,9 @@ pub fn forecast(plan: &Plan, context: &Context) -> Vec<Forecast> {
         (None, Kind::Agent { model, prompt }) => {
             let cached =
                 Brief::new(check, model, prompt, context).ok().and_then(|brief| brief.cached(context));
-            cached.map_or(Forecast::Run, |outcome| Forecast::Cached(context.with_baseline(check, outcome)))
+            cached.map_or(Forecast::Run, |outcome| {
+                Forecast::Cached(Box::new(context.with_baseline(check, outcome)))
+            })
         }
     });
     forecasts.collect()

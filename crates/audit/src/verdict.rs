@@ -86,7 +86,7 @@ impl Verdict {
         let has_findings = self.findings.iter().chain(&self.known).any(|finding| !finding.is_warning);
         match status {
             Some(status) if !has_findings && self.lists_findings => {
-                parts.push(format!("exit status {status}"))
+                parts.push(format!("exit status {status}"));
             }
             None if !has_findings && parts.is_empty() => parts.extend(self.reason().map(str::to_owned)),
             _ => {}

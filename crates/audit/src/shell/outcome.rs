@@ -161,7 +161,8 @@ fn with_report(output: Reading, mut report: Reading) -> Reading {
             None => places.contains(&(diagnostic.file.as_deref().map(file_name), diagnostic.line)),
         };
         // An unknown test runner prints the places of its failing tests as plain lines.
-        if !is_reported && !(reported > 0 && diagnostic.tool == PLAIN_FORMAT) {
+        let is_place_of_test = reported > 0 && diagnostic.tool == PLAIN_FORMAT;
+        if !is_reported && !is_place_of_test {
             report.diagnostics.push(diagnostic);
         }
     }
