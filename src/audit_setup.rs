@@ -4,11 +4,11 @@ use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
+use ccaudit_agent::Operation;
+use ccaudit_agent::claude::settings::Scopes;
 use ccaudit_audit::{
-    Baseline, Changes, Context, Deadline, Event, Hook, Plan, Project, Report, Settings, Tree,
+    Baseline, Changes, Context, Deadline, Hook, Plan, Project, Report, RunEvent, Settings, Tree,
 };
-use ccaudit_claude::ToolCall;
-use ccaudit_claude::settings::Scopes;
 use ccaudit_config::{Problem, Problems};
 
 use crate::guard_setup::GuardSetup;
@@ -66,7 +66,7 @@ impl AuditSetup {
         }
     }
 
-    pub(crate) fn run(&self, occasion: &Occasion, emit: &mut dyn FnMut(Event)) -> anyhow::Result<Report> {
+    pub(crate) fn run(&self, occasion: &Occasion, emit: &mut dyn FnMut(RunEvent)) -> anyhow::Result<Report> {
         self.with_context(occasion, |context| ccaudit_audit::run(&self.plan, context, emit))
             .context("cannot run the checks")
     }
@@ -75,10 +75,12 @@ impl AuditSetup {
         let root = &self.project.root;
         let mut projects = vec![root.clone()];
         // Rules bind a worktree too, and `settings.local.json` is not copied there.
-        projects.extend(occasion.hook.and(environment::claude_project_dir()).filter(|dir| dir != root));
+        projects
+            .extend(occasion.hook.and_then(|hook| hook.event.session_dir.clone()).filter(|dir| dir != root));
         let guard = LazyCell::new(|| GuardSetup::new(root, root));
-        let is_readable =
-            |file: &Path| guard.guard().refusal_for_judge(&ToolCall::Read(&file.to_string_lossy())).is_none();
+        let is_readable = |file: &Path| {
+            guard.guard().refusal_for_judge(&[Operation::Read(file.to_string_lossy().into_owned())]).is_none()
+        };
         work(&Context {
             project: &self.project,
             settings: &self.settings,
@@ -86,10 +88,7 @@ impl AuditSetup {
             changes: occasion.changes.as_ref(),
             baseline: &self.baseline,
             hook: occasion.hook,
-            transcript: occasion
-                .transcript
-                .clone()
-                .or_else(|| Some(occasion.hook?.event.transcript_path()?.to_owned())),
+            transcript: occasion.transcript.clone().or_else(|| occasion.hook?.event.transcript.clone()),
             deadline: occasion.deadline,
             cache_dir: environment::cache_dir().filter(|_| !occasion.bypasses_cache),
             model_aliases: environment::model_aliases(),

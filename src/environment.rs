@@ -1,17 +1,36 @@
 //! Every environment variable that ccaudit reads.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use ccaudit_agent::{Agent, Environment};
 use ccaudit_audit::CallerEnvironment;
 use etcetera::BaseStrategy;
 use etcetera::base_strategy::Xdg;
+
+/// This process's surroundings, for each agent's folder to read its own variables from.
+pub(crate) struct Process;
+
+impl Environment for Process {
+    fn variable(&self, name: &str) -> Option<OsString> {
+        std::env::var_os(name).filter(|value| !value.is_empty())
+    }
+
+    fn home(&self) -> Option<PathBuf> {
+        home()
+    }
+
+    fn current_dir(&self) -> Option<PathBuf> {
+        std::env::current_dir().ok()
+    }
+}
 
 pub(crate) fn home() -> Option<PathBuf> {
     std::env::home_dir().filter(|home| home.is_absolute())
 }
 
 pub(crate) fn claude_config_dir() -> Option<PathBuf> {
-    path("CLAUDE_CONFIG_DIR").or_else(|| Some(home()?.join(".claude")))
+    ccaudit_agent::claude::Claude.config_dir(&Process)
 }
 
 /// Sets apart the files of each Claude Code folder that one user has. It is empty for the default one.
@@ -29,9 +48,9 @@ pub(crate) fn with_home(path: &Path) -> PathBuf {
     path.strip_prefix("~").ok().zip(home()).map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
 }
 
-/// Where the session began. Claude Code sets it for hooks.
-pub(crate) fn claude_project_dir() -> Option<PathBuf> {
-    path("CLAUDE_PROJECT_DIR")
+/// Whether an agent has started this process as a hook. Most agents set this variable for their hooks.
+pub(crate) fn is_in_hook() -> bool {
+    path("CLAUDE_PROJECT_DIR").is_some()
 }
 
 /// Holds what we remember between one hook call and the next.
@@ -74,11 +93,6 @@ pub(crate) fn claude_session() -> Option<String> {
     std::env::var("CLAUDE_CODE_SESSION_ID").ok().filter(|id| !id.is_empty())
 }
 
-/// Tells the agent's processes apart. Claude Code sets it for hooks.
-pub(crate) fn agent_process() -> Option<String> {
-    std::env::var("CLAUDE_PID").ok()
-}
-
 /// Set by `status` for its sample event, which is not to be recorded.
 pub(crate) const PROBE_VARIABLE: &str = "CCAUDIT_PROBE";
 
@@ -114,7 +128,7 @@ pub(crate) fn inherited_by_checks() -> CallerEnvironment {
 }
 
 pub(crate) fn is_inside_judge() -> bool {
-    path(ccaudit_claude::headless::MARKER_VARIABLE).is_some()
+    path(ccaudit_agent::claude::headless::MARKER_VARIABLE).is_some()
 }
 
 pub(crate) fn is_inside_check() -> bool {
@@ -130,5 +144,5 @@ pub(crate) fn is_dumb_terminal() -> bool {
 }
 
 fn path(variable: &str) -> Option<PathBuf> {
-    std::env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+    Process.path(variable)
 }

@@ -4,8 +4,10 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use ccaudit_claude::HookEvent;
+use ccaudit_agent::{Agent, Event};
 use ccaudit_sys::stdin;
+
+use crate::environment;
 
 /// How long to wait for a first byte when nothing suggests that we are a hook.
 const GLANCE: Duration = Duration::from_millis(200);
@@ -15,7 +17,7 @@ const MAX_EVENT_MIB: usize = 64;
 const MAX_LEADING_BLANKS: usize = 64 << 10;
 
 /// The JSON object on standard input and its bytes, or `None` if no object starts there.
-pub(crate) fn read(expected: bool) -> anyhow::Result<Option<(HookEvent, Vec<u8>)>> {
+pub(crate) fn read(expected: bool, agent: &'static dyn Agent) -> anyhow::Result<Option<(Event, Vec<u8>)>> {
     if io::stdin().is_terminal() {
         return Ok(None);
     }
@@ -45,7 +47,7 @@ pub(crate) fn read(expected: bool) -> anyhow::Result<Option<(HookEvent, Vec<u8>)
         // The sender need not close the pipe, so stop as soon as the object is whole. Trying again only after a
         // doubling or a lull keeps the work linear.
         if count == 0 || text.ends_with(b"}") && payload.len() >= 2 * tried_length {
-            match HookEvent::parse(&payload) {
+            match Event::parse(&payload, agent, &environment::Process) {
                 Ok(event) => return Ok(Some((event, payload))),
                 Err(error) if error.is_eof() && (count > 0 || is_try_put_off) => tried_length = payload.len(),
                 Err(error) => {

@@ -19,6 +19,7 @@ mod watchdog;
 use std::process::ExitCode;
 
 use anyhow::bail;
+use ccaudit_agent::{DEFAULT_AGENT, agent_named};
 use clap::Parser;
 use clap::error::ErrorKind;
 
@@ -39,10 +40,23 @@ fn main() -> ExitCode {
     ccaudit_sys::process::survive_file_size_limit();
     // A hook runs on every tool call, and setting up the argument parser would be a good part of its time.
     let result = match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
-        [only] if only == "hook" => commands::hook::execute(Jobs { guard: true, trail: true }),
-        [only] if only == "--hook-mode" => commands::hook::execute(Jobs { guard: true, trail: false }),
+        [only] if only == "hook" => commands::hook::execute(Jobs { guard: true, trail: true }, DEFAULT_AGENT),
+        [only] if only == "--hook-mode" => {
+            commands::hook::execute(Jobs { guard: true, trail: false }, DEFAULT_AGENT)
+        }
         [hook, flag] if hook == "hook" && flag == "--no-guard" => {
-            commands::hook::execute(Jobs { guard: false, trail: true })
+            commands::hook::execute(Jobs { guard: false, trail: true }, DEFAULT_AGENT)
+        }
+        [hook, option, name, flags @ ..]
+            if hook == "hook"
+                && option == "--agent"
+                && let Some(agent) = name.to_str().and_then(agent_named)
+                && (flags.is_empty() || flags == ["--no-guard"] || flags == ["--no-trail"]) =>
+        {
+            commands::hook::execute(
+                Jobs { guard: flags != ["--no-guard"], trail: flags != ["--no-trail"] },
+                agent,
+            )
         }
         [hook, flag] if hook == "hook" && flag == "--plugin" => commands::hook::for_plugin(),
         [run, name]
@@ -84,7 +98,7 @@ fn parse_and_execute() -> anyhow::Result<ExitCode> {
         output::debug_log::enable();
     }
     match cli.command {
-        None if cli.hook_mode => commands::hook::execute(Jobs { guard: true, trail: false }),
+        None if cli.hook_mode => commands::hook::execute(Jobs { guard: true, trail: false }, DEFAULT_AGENT),
         None => bail!("no command was given; `ccaudit --help` lists them"),
         Some(_) if cli.hook_mode => bail!("`--hook-mode` takes no command"),
         Some(command) => execute(command),
@@ -111,7 +125,9 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Uninstall { audit } => commands::setup::uninstall(audit.as_deref()),
         Command::Status => commands::setup::status(),
         Command::Hook { plugin: true, .. } => commands::hook::for_plugin(),
-        Command::Hook { no_guard, .. } => commands::hook::execute(Jobs { guard: !no_guard, trail: true }),
+        Command::Hook { agent, no_guard, no_trail, .. } => {
+            commands::hook::execute(Jobs { guard: !no_guard, trail: !no_trail }, agent.get())
+        }
         Command::Completion { shell, install } => commands::completion::execute(shell, install),
         Command::Mcp { config } => commands::mcp::execute(&config),
     }

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
-use ccaudit_claude::HookEvent;
+use ccaudit_agent::Event;
 use ccaudit_config::{Key, Problem, Problems, Reader, Shape, Source, Value};
 use ccaudit_sys::files;
 use ccaudit_trail::{Draft, Origin, Trail};
@@ -52,7 +52,7 @@ pub(crate) fn required() -> anyhow::Result<Trail> {
 }
 
 /// Returns what the user must be told.
-pub(crate) fn record(drafts: Vec<Draft>, event: Option<&HookEvent>) -> Option<String> {
+pub(crate) fn record(drafts: Vec<Draft>, event: Option<&Event>) -> Option<String> {
     if drafts.is_empty() {
         return None;
     }
@@ -72,7 +72,10 @@ pub(crate) fn record(drafts: Vec<Draft>, event: Option<&HookEvent>) -> Option<St
         Err(error) => Some(note_fault(&format!("an entry was not recorded: {error:#}"))),
         Ok(()) => {
             let mistake = problems::in_a_line(mistakes.iter().next()?);
-            let is_news = state::is_news(&format!("{:?}{mistake}", event.and_then(HookEvent::session_id)));
+            let is_news = state::is_news(&format!(
+                "{:?}{mistake}",
+                event.and_then(|event| event.session_id.as_deref())
+            ));
             is_news.then(|| printable_line(&format!("ccaudit: {mistake}")))
         }
     }

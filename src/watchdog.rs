@@ -5,18 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use ccaudit_claude::{HookEvent, Reply};
+use ccaudit_agent::{Event, Reply};
 
 use crate::output::Stdout;
 
 /// Does the work, or else prints `fallback` and ends the process.
-pub(crate) fn within<T>(
-    patience: Duration,
-    fallback: &Reply,
-    event: &HookEvent,
-    work: impl FnOnce() -> T,
-) -> T {
-    let fallback = fallback.to_json(event).unwrap_or_default();
+pub(crate) fn within<T>(patience: Duration, fallback: &Reply, event: &Event, work: impl FnOnce() -> T) -> T {
+    let fallback = fallback.render(event).unwrap_or_default();
     let is_settled = Arc::new(AtomicBool::new(false));
     let watched = is_settled.clone();
     let _ = std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
@@ -40,7 +35,12 @@ mod tests {
     /// The watchdog ends its process, so the test starts a copy of itself to stall.
     #[test]
     fn work_that_stalls_is_answered_for() {
-        let event = HookEvent::parse(br#"{"hook_event_name":"PreToolUse"}"#).unwrap();
+        let event = Event::parse(
+            br#"{"hook_event_name":"PreToolUse"}"#,
+            ccaudit_agent::DEFAULT_AGENT,
+            &ccaudit_agent::NoEnvironment,
+        )
+        .unwrap();
         let fallback = Reply { ask: Some("stalled".to_owned()), ..Reply::default() };
         if std::env::var_os("STALL").is_some() {
             within(Duration::ZERO, &fallback, &event, || std::thread::sleep(Duration::from_secs(60)));
@@ -50,7 +50,7 @@ mod tests {
         let output = copy.arg("work_that_stalls").env_clear().env("STALL", "1").output().unwrap();
         let said = String::from_utf8(output.stdout).unwrap();
         assert!(
-            output.status.success() && said.ends_with(&(fallback.to_json(&event).unwrap() + "\n")),
+            output.status.success() && said.ends_with(&(fallback.render(&event).unwrap() + "\n")),
             "{said}"
         );
     }

@@ -1,7 +1,7 @@
 //! Any text as a command, and as a file's content. None of it is run, and the disk is not looked at.
 #![no_main]
 
-use ccaudit_claude::ToolCall;
+use ccaudit_agent::Operation;
 use ccaudit_guard::{FileKind, Guard, Settings, Surroundings, Uncommitted, World};
 
 const FILES: [&str; 10] = [
@@ -58,8 +58,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let (home, project) = ("/home/dev".to_owned(), "/home/dev/app".to_owned());
     let surroundings = Surroundings { home, cwd: project.clone(), project, ..Surroundings::default() };
     let guard = Guard { settings: &Settings::default(), surroundings: &surroundings, world: &Nowhere };
-    let write = ToolCall::Write { path: FILES[text.len() % FILES.len()], content: text };
-    for call in [ToolCall::Shell(text), ToolCall::PowerShell(text), write] {
-        guard.judge(&call).reason();
+    let write = Operation::Write { path: FILES[text.len() % FILES.len()].into(), content: text.into() };
+    for call in [Operation::Shell(text.into()), Operation::PowerShell(text.into()), write] {
+        guard.judge(&[call]).reason();
     }
 });

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use clap_complete::ArgValueCandidates;
 
-use super::audit_name;
+use super::{HookAgent, audit_name};
 use crate::commands::completion;
 
 #[derive(Args, Default)]
@@ -23,6 +23,9 @@ pub(crate) struct RunArguments {
     /// default timeout for the event]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub(crate) deadline: Option<Duration>,
+
+    #[command(flatten)]
+    pub(crate) agent: HookAgent,
 
     /// Audit only what differs from HEAD or, with REF, from where HEAD parted from it
     #[arg(long, value_name = "REF", require_equals = true)]

@@ -1,5 +1,6 @@
 //! What can be typed.
 
+mod agent;
 mod audit;
 mod guard;
 mod trail;
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::ArgValueCandidates;
 
+pub(crate) use agent::HookAgent;
 pub(crate) use audit::{Format, RunArguments, TestArguments};
 pub(crate) use guard::GuardCommand;
 pub(crate) use trail::{CompactArguments, FilterArguments, ForgetArguments, TrailCommand};
@@ -103,8 +105,15 @@ Examples:
     /// Check that everything works, and say how to mend what does not
     Status,
 
-    /// Be the guard and the trail: read one Claude Code hook event on stdin, and answer it
+    /// Be the guard and the trail: read one hook event on stdin, and answer it
     Hook {
+        #[command(flatten)]
+        agent: HookAgent,
+
+        /// Only guard
+        #[arg(long, conflicts_with = "no_guard")]
+        no_trail: bool,
+
         /// Only record
         #[arg(long)]
         no_guard: bool,
@@ -160,7 +169,7 @@ pub(crate) struct InstallArguments {
     pub(crate) audit: Option<String>,
 
     /// When the audit runs [default: Stop]
-    #[arg(long, value_name = "EVENT", requires = "audit", ignore_case = true, value_parser = ccaudit_claude::AUDIT_EVENTS)]
+    #[arg(long, value_name = "EVENT", requires = "audit", ignore_case = true, value_parser = ccaudit_agent::claude::AUDIT_EVENTS)]
     pub(crate) on: Option<String>,
 
     /// Add the audit to .claude/settings.local.json, which Claude Code also loads in a repository's subfolders

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::process::ExitCode;
 
 use anyhow::bail;
-use ccaudit_audit::{Baseline, Event, MAX_BASELINE_MIB, Outcome, Plan, Project, Renewal, Report, Verdict};
+use ccaudit_audit::{Baseline, MAX_BASELINE_MIB, Outcome, Plan, Project, Renewal, Report, RunEvent, Verdict};
 
 use super::{current_dir, exit_code};
 use crate::audit_setup::{AuditSetup, Occasion};
@@ -24,7 +24,7 @@ pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
     let earlier = std::mem::replace(&mut audit.baseline, Baseline::open());
     let (mut progress, mut done) = (Progress::new("Finished check"), 0);
     let report = audit.run(&Occasion::default(), &mut |event| {
-        done += usize::from(matches!(event, Event::Finished(..)));
+        done += usize::from(matches!(event, RunEvent::Finished(..)));
         progress.show(done, audit.plan.checks.len());
     })?;
     drop(progress);

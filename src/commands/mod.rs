@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use ccaudit_claude::{HookEvent, Reply};
+use ccaudit_agent::{Event, Reply};
 
 use crate::output::Stdout;
 
@@ -29,8 +29,8 @@ fn exit_code(success: bool) -> ExitCode {
 }
 
 /// A hook's verdict is JSON on stdout, and its exit status is 0.
-fn answer(reply: &Reply, event: &HookEvent) -> anyhow::Result<ExitCode> {
-    if let Some(json) = reply.to_json(event) {
+fn answer(reply: &Reply, event: &Event) -> anyhow::Result<ExitCode> {
+    if let Some(json) = reply.render(event) {
         Stdout::print_all(&format!("{json}\n"))?;
     }
     Ok(ExitCode::SUCCESS)

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use ccaudit_agent::EventKind;
 use ccaudit_audit::OnError;
 use ccaudit_audit::gate::{Decision, Ending, Excuse, Facts, Handling, LeftBranch, Status};
-use ccaudit_claude::EventKind;
 
 use super::text::{count, printable_line};
 
@@ -22,7 +22,7 @@ pub(crate) const DOUBT_FOR_AGENT: &str = " ccaudit cannot tell who changed some 
     from your work, leave it and tell the user.";
 
 /// Follows the audit's name, in a reply that blocks.
-pub(crate) fn request(kind: EventKind, facts: &Facts, decision: &Decision) -> String {
+pub(crate) fn request(kind: &EventKind, facts: &Facts, decision: &Decision) -> String {
     let sent_back = |status| {
         let checks = facts.checks.iter().zip(&decision.handlings);
         checks.filter(|(check, handling)| check.status == status && **handling == Handling::SendBack).count()
@@ -39,10 +39,10 @@ pub(crate) fn request(kind: EventKind, facts: &Facts, decision: &Decision) -> St
             .to_owned(),
         failures => {
             let request = match kind {
-                EventKind::Stop | EventKind::SubagentStop => {
+                EventKind::Stop(_) => {
                     " Fix what is listed before you finish; the audit will run again."
                 }
-                EventKind::PreToolUse => " The call was not made.",
+                EventKind::BeforeCall(_) => " The call was not made.",
                 _ => "",
             };
             format!("has {}.{request}{loop_hint}", count(failures, "failing check"))

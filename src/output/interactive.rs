@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
-use ccaudit_audit::{Event, Outcome, Plan, Report};
+use ccaudit_audit::{Outcome, Plan, Report, RunEvent};
 
 use super::live::{Live, terminal_size};
 use super::text::{dollars, printable_line, time};
@@ -46,8 +46,8 @@ impl<'a> Interactive<'a> {
 }
 
 impl Reporter for Interactive<'_> {
-    fn observe(&mut self, event: Event) {
-        if let Event::Finished(index, it) = event {
+    fn observe(&mut self, event: RunEvent) {
+        if let RunEvent::Finished(index, it) = event {
             let price = it.cost_usd.map(|cost| {
                 if it.is_cached { "  cached".to_owned() } else { format!("  {}", dollars(cost)) }
             });

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::time::{Duration, Instant};
 
-use ccaudit_audit::{Event, Plan, Tally};
+use ccaudit_audit::{Plan, RunEvent, Tally};
 
 use super::text::{printable_line, time};
 use super::{Paint, wording};
@@ -40,15 +40,15 @@ impl<'a> Live<'a> {
     }
 
     /// What to print to bring the display up to date, if a frame is due.
-    pub(super) fn observe(&mut self, event: Event) -> Option<String> {
+    pub(super) fn observe(&mut self, event: RunEvent) -> Option<String> {
         match event {
-            Event::Started(index) => drop(self.running.insert(index, Instant::now())),
-            Event::Finished(index, conclusion) => {
+            RunEvent::Started(index) => drop(self.running.insert(index, Instant::now())),
+            RunEvent::Finished(index, conclusion) => {
                 self.running.remove(&index);
                 self.tally.add(&conclusion.outcome);
             }
-            Event::Tick if self.last_frame.elapsed() >= FRAME => return Some(self.frame()),
-            Event::Tick => {}
+            RunEvent::Tick if self.last_frame.elapsed() >= FRAME => return Some(self.frame()),
+            RunEvent::Tick => {}
         }
         None
     }

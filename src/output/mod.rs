@@ -17,7 +17,7 @@ pub(crate) mod wording;
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::Context;
-use ccaudit_audit::{Event, Plan, Report};
+use ccaudit_audit::{Plan, Report, RunEvent};
 
 use crate::cli::Format;
 
@@ -25,7 +25,7 @@ pub(crate) use paint::Paint;
 pub(crate) use progress::Progress;
 
 pub(crate) trait Reporter {
-    fn observe(&mut self, event: Event);
+    fn observe(&mut self, event: RunEvent);
     fn close(self: Box<Self>, report: &Report) -> anyhow::Result<()>;
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use ccaudit_audit::{Conclusion, Event, Outcome, Plan, Report};
+use ccaudit_audit::{Conclusion, Outcome, Plan, Report, RunEvent};
 
 use super::text::printable_line;
 use super::{Paint, Reporter, Stdout, wording};
@@ -58,16 +58,16 @@ pub(crate) fn details(outcome: &Outcome) -> String {
 }
 
 impl Reporter for Plain<'_> {
-    fn observe(&mut self, event: Event) {
+    fn observe(&mut self, event: RunEvent) {
         match event {
-            Event::Finished(index, conclusion) => {
+            RunEvent::Finished(index, conclusion) => {
                 self.held.insert(index, render(self.plan, index, conclusion));
                 while let Some(text) = self.held.remove(&self.next) {
                     self.unprinted += &text;
                     self.next += 1;
                 }
             }
-            Event::Tick if !self.unprinted.is_empty() => {
+            RunEvent::Tick if !self.unprinted.is_empty() => {
                 self.stdout.print(&std::mem::take(&mut self.unprinted));
             }
             _ => {}

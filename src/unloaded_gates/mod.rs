@@ -10,9 +10,9 @@ use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use ccaudit_agent::claude::hooks::{HookFile, MANAGED_SETTINGS, PROJECT_SETTINGS, USER_SETTINGS};
+use ccaudit_agent::{Event, StartCause, claude::AUDIT_EVENTS};
 use ccaudit_audit::Project;
-use ccaudit_claude::hooks::{HookFile, MANAGED_SETTINGS, PROJECT_SETTINGS, USER_SETTINGS};
-use ccaudit_claude::{AUDIT_EVENTS, EventKind, HookEvent};
 use ccaudit_config::Problems;
 use ccaudit_git::WorkTree;
 use ccaudit_sys::files::{self, real_path};
@@ -46,12 +46,13 @@ impl UnloadedGate {
 }
 
 /// What to tell the user at the start of a session. Of all our hooks in one session, only the first gets it.
-pub(crate) fn notice(event: &HookEvent) -> Option<String> {
-    if event.kind() != EventKind::SessionStart || event.follows_compaction() || environment::is_inside_judge()
+pub(crate) fn notice(event: &Event) -> Option<String> {
+    if event.start_cause().is_none_or(|cause| cause == StartCause::Compaction)
+        || environment::is_inside_judge()
     {
         return None;
     }
-    let session_dir = environment::claude_project_dir().or_else(|| event.cwd().map(Path::to_owned))?;
+    let session_dir = event.session_dir.clone().or_else(|| event.cwd.clone())?;
     let gates = find(&session_dir, FOLDERS_AT_SESSION_START);
     if gates.is_empty() || !is_first_to_tell(event, &session_dir) {
         return None;
@@ -67,8 +68,8 @@ pub(crate) fn notice(event: &HookEvent) -> Option<String> {
 }
 
 /// Hooks run in parallel, so the one that creates the mark wins. If no mark can be kept, each one tells.
-fn is_first_to_tell(event: &HookEvent, session_dir: &Path) -> bool {
-    let Some(session) = event.session_id() else { return true };
+fn is_first_to_tell(event: &Event, session_dir: &Path) -> bool {
+    let Some(session) = event.session_id.as_deref() else { return true };
     let key = format!("unloaded gates {session} {}", session_dir.display());
     let Ok(mark) = state::file("told", &key, "mark") else { return true };
     if mark.parent().is_none_or(|folder| files::create_private_dir(folder).is_err()) {

@@ -275,7 +275,7 @@ fn a_finished_session_is_found_by_its_id_or_as_the_latest() {
     let sandbox = sandbox();
     sandbox.check("a/name.sh", "requires: transcript", r#"basename "$CCAUDIT_TRANSCRIPT"; false"#);
     let folder = sandbox.project.to_str().unwrap().replace(['/', '.'], "-");
-    let session = ccaudit_claude::transcript::Script::asking("Hello").text();
+    let session = ccaudit_agent::claude::Script::asking("Hello").text();
     for (age, file) in
         [format!("{folder}/aa1"), format!("{folder}/aa2"), format!("{folder}-other/bb")].iter().enumerate()
     {

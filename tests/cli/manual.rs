@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ccaudit_claude::transcript::Script;
+use ccaudit_agent::claude::Script;
 use ccaudit_testkit::{Run, Sandbox};
 use serde_json::json;
 

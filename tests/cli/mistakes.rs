@@ -93,7 +93,7 @@ fn bad_yaml_gets_a_hint_about_what_was_typed() {
     list  cannot run
       .ccaudit/audits/list/audit.yaml:1:1: error: expected keys with values, but found a list
         | - x.sh
-        hint: write `key: value`; use `checks`, `cwd`, `onError`, `maxBlocks`, `maxCostUsd` or `description`
+        hint: write `key: value`; use `checks`, `cwd`, `onError`, `strict`, `maxBlocks`, `maxCostUsd` or `description`
 
     star  cannot run
       .ccaudit/audits/star/audit.yaml:2:5: error: this is not valid YAML: while parsing node, found unknown anchor

@@ -1,6 +1,6 @@
 //! `trail log`, `trail report` and `guard replay`. `tests/report/` opens the page in a browser.
 
-use ccaudit_claude::transcript::Script;
+use ccaudit_agent::claude::Script;
 use ccaudit_testkit::{Run, Sandbox, fakes};
 use insta::assert_snapshot;
 use serde_json::{Value, json};

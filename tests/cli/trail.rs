@@ -44,7 +44,7 @@ fn a_prompt_becomes_one_private_file_in_the_documented_form() {
     let keys: Vec<_> = entry.as_object().unwrap().keys().cloned().collect();
     assert_eq!(
         keys.join(" "),
-        "timestamp session_name directory git event_type message prompt_id id version"
+        "timestamp session_name directory git event_type message agent prompt_id id version"
     );
     assert_eq!((&entry["message"], &entry["prompt_id"]), (&payload["prompt"], &payload["prompt_id"]));
     let facts = sandbox.shell("git log -1 --format='%H%n%aI'");
@@ -64,7 +64,10 @@ fn nothing_is_recorded_before_install_or_from_a_judge_or_by_the_guard_alone() {
 
     let sandbox = recording();
     let payload = prompt(&sandbox, "x");
-    sandbox.ccaudit("hook").env(ccaudit_claude::headless::MARKER_VARIABLE, "1").feed(payload.to_string());
+    sandbox
+        .ccaudit("hook")
+        .env(ccaudit_agent::claude::headless::MARKER_VARIABLE, "1")
+        .feed(payload.to_string());
     sandbox.hook("--hook-mode", &payload);
     assert_eq!(sandbox.ccaudit("hook").feed("not an event").code, Some(1));
     assert_eq!(sandbox.entries(), [] as [Value; 0]);
@@ -92,7 +95,9 @@ fn each_captured_event_adds_what_it_should() {
     PostToolUse.Edit: "tool_use" "/app.py" true
     PostToolUse.Monitor: "tool_use" "echo built" null
     PostToolUse.NotebookEdit: "tool_use" "/nb.ipynb" true
+    PostToolUse.Skill: "tool_use" "Skill" true
     PostToolUse.Write: "tool_use" "/app.py" true
+    PostToolUse.mcp: "tool_use" "mcp__ccaudit__get_history" true
     PostToolUseFailure.Bash: "tool_use" "cat a.txt; exit 3" false
     PreSkillShellCommand: "tool_use" "git branch --show-current" null
     UserPromptSubmit: "user_prompt" "Set x to 2 in src/app.py" null

@@ -9,7 +9,7 @@ layer() {
   case $1 in
     sys) echo 0 ;;
     config) echo 1 ;;
-    claude | diagnostics | git | secrets) echo 2 ;;
+    agent | diagnostics | git | secrets) echo 2 ;;
     audit | guard | trail) echo 3 ;;
     *) echo 4 ;;
   esac

@@ -4,8 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use bstr::{BString, ByteSlice};
-use ccaudit_claude::HookEvent;
-use ccaudit_claude::settings::Scopes;
+use ccaudit_agent::Event;
+use ccaudit_agent::claude::settings::Scopes;
 use ccaudit_sys::files::real_path;
 
 use crate::outcome::{Outcome, Skip};
@@ -40,13 +40,13 @@ pub struct Context<'a> {
 }
 
 pub struct Hook {
-    pub event: HookEvent,
+    pub event: Event,
     /// Exactly as it arrived.
     pub payload: Vec<u8>,
 }
 
 impl Context<'_> {
-    pub(crate) fn event(&self) -> Option<&HookEvent> {
+    pub(crate) fn event(&self) -> Option<&Event> {
         self.hook.map(|hook| &hook.event)
     }
 

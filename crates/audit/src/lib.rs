@@ -38,6 +38,6 @@ pub use outcome::{Conclusion, Outcome, Skip, Tally, Verdict};
 pub use paths::Paths;
 pub use plan::{Check, Kind, OnError, Plan, Policy};
 pub use project::Project;
-pub use run::{Event, Report, run};
+pub use run::{Report, RunEvent, run};
 pub use settings::Settings;
 pub use text::keep_ends;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::time::{Duration, Instant};
 
-use ccaudit_claude::transcript::has_caught_up;
+use ccaudit_agent::transcript::{Lag, lag};
 use ccaudit_sys::{Finished, Interrupt, Supervisor, is_shortage};
 
 use crate::capacity::Capacity;
@@ -26,7 +26,7 @@ const TRANSCRIPT_PATIENCE: Duration = Duration::from_millis(1500);
 
 /// Checks are named by their index in the plan.
 #[derive(Clone, Copy, Debug)]
-pub enum Event<'a> {
+pub enum RunEvent<'a> {
     Started(usize),
     /// Comes once for every check, also for one that never started.
     Finished(usize, &'a Conclusion),
@@ -50,7 +50,7 @@ impl Report {
     }
 }
 
-pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(Event)) -> io::Result<Report> {
+pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(RunEvent)) -> io::Result<Report> {
     let began = Instant::now();
     let grace = context.deadline.map_or(GRACE, Deadline::grace);
     let time_left = || context.deadline.map(|it| it.cutoff().saturating_duration_since(Instant::now()));
@@ -89,7 +89,7 @@ pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(Event)) -> io::R
         for finished in runner.supervisor.wait(patience)? {
             runner.collect(&finished);
         }
-        (runner.emit)(Event::Tick);
+        (runner.emit)(RunEvent::Tick);
     }
     Ok(Report {
         tally: runner.tally,
@@ -117,9 +117,9 @@ fn await_transcript(plan: &Plan, context: &Context, patience: Duration) {
     // A judge is given the last reply from the event, so it needs only the file.
     let needs_whole = plan.checks.iter().any(|check| check.requires_transcript && !check.is_judged());
     let needs_file =
-        event.kind().is_stop() && plan.checks.iter().any(|it| it.requires_transcript || it.is_judged());
+        event.stop().is_some() && plan.checks.iter().any(|it| it.requires_transcript || it.is_judged());
     let began = Instant::now();
-    while (needs_file && !path.is_file() || needs_whole && !has_caught_up(path, event))
+    while (needs_file && !path.is_file() || needs_whole && lag(path, event) == Lag::Behind)
         && began.elapsed() < patience
     {
         std::thread::sleep(Duration::from_millis(20));
@@ -137,7 +137,7 @@ struct Running {
 struct Runner<'a> {
     checks: &'a [Check],
     context: &'a Context<'a>,
-    emit: &'a mut dyn FnMut(Event),
+    emit: &'a mut dyn FnMut(RunEvent),
     schedule: Schedule,
     capacity: Capacity,
     supervisor: Supervisor,
@@ -212,7 +212,7 @@ impl Runner<'_> {
         })?;
         self.capacity.take(check.is_judged());
         self.running.insert(index, Running { since: Instant::now(), stopped: None, hearing, report_file });
-        (self.emit)(Event::Started(index));
+        (self.emit)(RunEvent::Started(index));
         Ok(())
     }
 
@@ -272,7 +272,7 @@ impl Runner<'_> {
         self.budget.iter_mut().for_each(|budget| budget.settle(index, conclusion.cost_usd));
         self.schedule.finish(index, &conclusion.outcome);
         self.tally.add(&conclusion.outcome);
-        (self.emit)(Event::Finished(index, &conclusion));
+        (self.emit)(RunEvent::Finished(index, &conclusion));
         self.conclusions.insert(index, conclusion);
     }
 }

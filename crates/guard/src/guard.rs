@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ccaudit_claude::ToolCall;
+use ccaudit_agent::Operation;
 
 use crate::analysis::Noted;
 use crate::code::may_be_dangerous;
@@ -39,7 +39,7 @@ pub struct Guard<'a> {
 }
 
 impl Guard<'_> {
-    pub fn judge(&self, call: &ToolCall) -> Verdict {
+    pub fn judge(&self, call: &[Operation]) -> Verdict {
         self.safely(|places| tools::effects(call, places, !self.settings.commands.is_empty()))
     }
 
@@ -79,7 +79,7 @@ impl Guard<'_> {
     }
 
     /// What a call would do, in words.
-    pub fn explain(&self, call: &ToolCall) -> Vec<String> {
+    pub fn explain(&self, call: &[Operation]) -> Vec<String> {
         let describe = |noted: &Noted| match &noted.written {
             Some(written) => {
                 quotable(&format!("if {} is run, it {}", file_name(&written.path), noted.effect))
@@ -96,7 +96,7 @@ impl Guard<'_> {
 
     /// Why a read-only judge may not make this call, if it could reveal a file that is closed to the judge.
     /// Claude Code checks the files that a command names, but not those behind a folder or a wildcard.
-    pub fn refusal_for_judge(&self, call: &ToolCall) -> Option<String> {
+    pub fn refusal_for_judge(&self, call: &[Operation]) -> Option<String> {
         let places = Places::new(self.surroundings, self.world);
         let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false)));
         let reveals = |noted: &Noted| match &noted.effect {
@@ -109,7 +109,8 @@ impl Guard<'_> {
                 true
             }
             Effect::Read(place) => {
-                self.is_private(place) || matches!(call, ToolCall::Shell(_)) && self.is_many_files(place)
+                self.is_private(place)
+                    || call.iter().any(|it| matches!(it, Operation::Shell(_))) && self.is_many_files(place)
             }
             effect => matches!(effect, Effect::Exceed(_)),
         };

@@ -9,6 +9,7 @@ mod limits;
 mod places;
 mod powershell;
 mod programs;
+mod redaction;
 mod rules;
 mod settings;
 mod shell;
@@ -19,6 +20,7 @@ mod wildcard;
 mod world;
 
 pub use guard::{Guard, Surroundings};
+pub use redaction::{Screened, screen_output, screen_prompt};
 pub use rules::{Rule, Severity};
 pub use settings::{Origin, Owner, Response, Settings, suggest_rule};
 pub use shell::{Reach, reach_of};

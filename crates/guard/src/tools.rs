@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ccaudit_claude::{Replacement, ToolCall};
+use ccaudit_agent::{Operation, Replacement};
 
 use crate::analysis::{Analysis, Noted, host_of};
 use crate::effect::{Change, Effect};
@@ -13,35 +13,50 @@ use crate::value::{HOLE, Secret, Value};
 /// Of an edit to a larger file, only the new text is read.
 const MAX_EDITED_BYTES: usize = 256 << 10;
 
-pub(crate) fn effects(call: &ToolCall, places: &Places, notes_programs: bool) -> Vec<Noted> {
+pub(crate) fn effects(operations: &[Operation], places: &Places, notes_programs: bool) -> Vec<Noted> {
+    operations.iter().flat_map(|operation| effects_of(operation, places, notes_programs)).collect()
+}
+
+fn effects_of(operation: &Operation, places: &Places, notes_programs: bool) -> Vec<Noted> {
     let mut analysis = Analysis::new(places);
     analysis.notes_programs = notes_programs;
-    match call {
-        ToolCall::Shell(command) | ToolCall::PowerShell(command) if command.len() > MAX_COMMAND_BYTES => {
+    match operation {
+        Operation::Shell(command) | Operation::PowerShell(command) if command.len() > MAX_COMMAND_BYTES => {
             analysis.exceed(Limit::Size);
         }
-        ToolCall::Shell(command) => {
+        Operation::Shell(command) => {
             // Bash drops a NUL, and to us it would be a hole.
             analysis.shell(&Value::known(&command.replace(HOLE, "")));
             analysis.expose_in_command(command);
         }
-        ToolCall::PowerShell(command) => {
+        Operation::PowerShell(command) => {
             let output = analysis.powershell(&Value::known(command));
             analysis.show(&output);
             analysis.expose_in_command(command);
         }
-        ToolCall::Read(path) => analysis.look_at(path),
-        ToolCall::Search { path, glob, shows_content } => {
-            let path = path.unwrap_or(".");
-            glob.filter(|_| *shows_content)
+        Operation::Read(path) => analysis.look_at(path),
+        Operation::Search { path, glob, shows_content } => {
+            let path = path.as_deref().unwrap_or(".");
+            glob.as_ref()
+                .filter(|_| *shows_content)
                 .inspect(|glob| analysis.look_at(&format!("{path}/{}", glob.trim_start_matches("**/"))));
             analysis.look_at(path);
         }
-        ToolCall::Write { path, content } => analysis.save(path, None, content, content),
-        ToolCall::Edit { path, replacements } => analysis.edit(path, replacements),
-        ToolCall::NotebookCell { path, source } => analysis.notebook_cell(path, source),
-        ToolCall::Remote { destination, texts } => {
-            analysis.part = (*destination).into();
+        Operation::Write { path, content } => analysis.save(path, None, content, content),
+        Operation::Edit { path, replacements } => analysis.edit(path, replacements),
+        Operation::NotebookCell { path, source } => analysis.notebook_cell(path, source),
+        Operation::Delete(path) => {
+            analysis.part = path.as_str().into();
+            analysis.delete(&Value::known(&analysis.with_tilde(path)), false);
+        }
+        Operation::Move { from, to } => {
+            analysis.part = format!("{from} → {to}").into();
+            let [from, to] = [from, to].map(|path| Value::known(&analysis.with_tilde(path)));
+            analysis.rename(&from, &to);
+        }
+        Operation::Delegate => {}
+        Operation::Send { destination, texts } | Operation::External { tool: destination, texts } => {
+            analysis.part = destination.as_str().into();
             let host = if destination.contains("://") {
                 host_of(destination)
             } else {
@@ -95,7 +110,7 @@ impl Analysis<'_> {
     }
 
     fn edit(&mut self, path: &str, replacements: &[Replacement]) {
-        let added = replacements.iter().map(|replacement| replacement.new).collect::<Vec<_>>().join("\n");
+        let added = replacements.iter().map(|replacement| &*replacement.new).collect::<Vec<_>>().join("\n");
         let place = self.place(&self.with_tilde(path), true);
         let old = self.places.world.read(&place.path).filter(|text| text.len() <= MAX_EDITED_BYTES);
         let edited = replacements.iter().try_fold(

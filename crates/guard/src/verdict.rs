@@ -39,6 +39,23 @@ impl Verdict {
         self.findings.iter().map(|finding| finding.rule.as_str()).filter(|rule| seen.insert(*rule)).collect()
     }
 
+    /// For an agent that cannot ask its user: each question becomes a denial, which says how the user can allow it.
+    pub fn deny_instead_of_asking(&mut self) {
+        for finding in self.findings.iter_mut().filter(|finding| finding.response == Response::Ask) {
+            finding.response = Response::Deny;
+            let way = match finding.rule.strip_prefix("command:") {
+                Some(_) => "change `guard.commands` in their settings".to_owned(),
+                None => format!("allow it with `ccaudit guard allow {}`", finding.rule),
+            };
+            finding.instead = format!(
+                "{} The user cannot be asked here, so tell them: they can do this themselves, or {way}.",
+                finding.instead
+            )
+            .trim_start()
+            .to_owned();
+        }
+    }
+
     /// One paragraph for each rule that gives the strictest response.
     pub fn reason(&self) -> String {
         let mut told: Vec<&Finding> = Vec::new();

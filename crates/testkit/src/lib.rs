@@ -22,6 +22,14 @@ pub fn claude_program() -> PathBuf {
     program
 }
 
+/// Another real agent, which `scripts/test` installs. `path` leads from its `node_modules` to the program.
+pub fn agent_program(agent: &str, path: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/agents").join(agent);
+    let program = folder.join("node_modules").join(path);
+    assert!(program.is_file(), "{agent} is not installed at {}: run scripts/test", program.display());
+    program
+}
+
 /// Waits for something that another process does. The limit only keeps a broken test from hanging.
 pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
     let began = Instant::now();

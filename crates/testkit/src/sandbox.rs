@@ -69,6 +69,14 @@ impl Sandbox {
         fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
     }
 
+    /// Puts an MCP server on PATH, and returns its path. Its one tool, `lookup`, answers with the text of
+    /// `~/note`, which must need no escape in JSON. Each call is added to `~/mcp-calls`.
+    pub fn mcp_server(&self) -> PathBuf {
+        let script = fs::read_to_string(fixture("mcp-server.sh")).unwrap();
+        self.program("notes-server", &format!("HOME={:?}\n{script}", self.home));
+        self.root.join("bin/notes-server")
+    }
+
     pub fn audit(&self, name: &str, yaml: &str) {
         self.write(format!(".ccaudit/audits/{name}/audit.yaml"), yaml);
     }

@@ -1,7 +1,7 @@
 use std::fmt::Write;
 use std::process::ExitCode;
 
-use ccaudit_claude::ToolCall;
+use ccaudit_agent::Operation;
 use ccaudit_guard::Response;
 
 use super::painted;
@@ -12,7 +12,7 @@ use crate::output::{Paint, Stdout};
 const MAX_EFFECTS_SHOWN: usize = 100;
 
 pub(super) fn execute(command: &str) -> anyhow::Result<ExitCode> {
-    let (setup, call, paint) = (GuardSetup::here()?, ToolCall::Shell(command), Paint::stdout());
+    let (setup, call, paint) = (GuardSetup::here()?, [Operation::Shell(command.to_owned())], Paint::stdout());
     let (effects, verdict) = (setup.guard().explain(&call), setup.guard().judge(&call));
     let mut text = format!("{}\n", paint.bold("Effects"));
     for effect in effects.iter().take(MAX_EFFECTS_SHOWN) {

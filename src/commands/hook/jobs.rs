@@ -1,6 +1,6 @@
 //! The hook's two jobs, and how each is wired.
 
-use ccaudit_claude::hooks::{GUARD_EVENTS, TRAIL_EVENTS};
+use ccaudit_agent::claude::hooks::{GUARD_EVENTS, TRAIL_EVENTS};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Jobs {

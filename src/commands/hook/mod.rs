@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use ccaudit_claude::{EventKind, HookEvent, Reply};
+use ccaudit_agent::{Agent, DEFAULT_AGENT, Event, EventKind, Reply};
 use ccaudit_trail::Draft;
 
 pub(crate) use jobs::Jobs;
@@ -20,12 +20,12 @@ const TRAIL_PATIENCE: Duration = Duration::from_secs(10);
 /// Claude Code runs a plugin's hook as well as the user's own, so it gives way to them.
 pub(crate) fn for_plugin() -> anyhow::Result<ExitCode> {
     let is_needed = !super::setup::is_wired();
-    execute(Jobs { guard: is_needed, trail: is_needed && trail_setup::is_on() })
+    execute(Jobs { guard: is_needed, trail: is_needed && trail_setup::is_on() }, DEFAULT_AGENT)
 }
 
-pub(crate) fn execute(jobs: Jobs) -> anyhow::Result<ExitCode> {
+pub(crate) fn execute(jobs: Jobs, agent: &'static dyn Agent) -> anyhow::Result<ExitCode> {
     ccaudit_sys::process::share_one_heap();
-    let input = hook_input::read(true)?.filter(|(event, _)| event.name().is_some());
+    let input = hook_input::read(true, agent)?.filter(|(event, _)| event.name.is_some());
     let (event, _) = input.context(
         "expected a Claude Code hook event on standard input: a JSON object with `hook_event_name`. \
          To try a command, use `ccaudit guard explain 'COMMAND'`",
@@ -36,7 +36,6 @@ pub(crate) fn execute(jobs: Jobs) -> anyhow::Result<ExitCode> {
         record(&event, entry, &mut reply);
     }
     if (jobs.guard || jobs.trail)
-        && event.kind() == EventKind::SessionStart
         && let Some(notice) = unloaded_gates::notice(&event)
     {
         reply.add_notice(notice);
@@ -45,9 +44,9 @@ pub(crate) fn execute(jobs: Jobs) -> anyhow::Result<ExitCode> {
 }
 
 /// Whatever goes wrong here, the verdict stands and the user is told.
-fn record(event: &HookEvent, verdict: Option<Draft>, reply: &mut Reply) {
-    let is_pause = matches!(event.kind(), EventKind::SessionStart | EventKind::Stop);
-    if event.kind() == EventKind::PreToolUse && verdict.is_none() {
+fn record(event: &Event, verdict: Option<Draft>, reply: &mut Reply) {
+    let is_pause = event.start_cause().is_some() || event.stop().is_some_and(|stop| !stop.is_subagents);
+    if matches!(&event.kind, EventKind::BeforeCall(call) if !call.has_no_result_event) && verdict.is_none() {
         return;
     }
     let mut fallback = reply.clone();

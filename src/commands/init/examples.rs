@@ -1,6 +1,6 @@
 //! The examples that come with the starter checks.
 
-use ccaudit_claude::transcript::Script;
+use ccaudit_agent::claude::Script;
 use serde_json::json;
 
 const LOOKUP: &str = "def find_user(db, name):\n    return db.execute(QUERY).fetchone()\n";

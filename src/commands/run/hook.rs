@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use ccaudit_agent::{Event, EventKind, Reply};
 use ccaudit_audit::gate::decide;
 use ccaudit_audit::{Deadline, Hook, Project};
-use ccaudit_claude::{EventKind, HookEvent, Reply};
 use ccaudit_config::Problem;
 
 use super::results::Results;
@@ -21,13 +21,13 @@ use crate::{environment, watchdog};
 const TIMEOUT_MARGIN: Duration = Duration::from_secs(1);
 
 pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::Result<ExitCode> {
-    let no_event = HookEvent::default();
+    let no_event = Event::unknown(arguments.agent.get());
     let event = hook.map_or(&no_event, |hook| &hook.event);
-    if environment::is_inside_judge() || event.is_compaction() {
+    if environment::is_inside_judge() || matches!(event.kind, EventKind::Housekeeping) {
         return Ok(ExitCode::SUCCESS);
     }
     let name = printable_line(&arguments.audit);
-    let length = arguments.deadline.unwrap_or(event.kind().default_timeout() - TIMEOUT_MARGIN);
+    let length = arguments.deadline.unwrap_or(event.default_timeout - TIMEOUT_MARGIN);
     let deadline = Deadline::starting_now(length);
     ccaudit_git::set_deadline(deadline.last_moment());
     let out_of_time = Reply::notice(format!(
@@ -35,13 +35,15 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
          perhaps on a disk that does not answer."
     ));
     let reply = watchdog::within(deadline.time_to_last_moment(), &out_of_time, event, || match hook {
-        Some(hook) if event.kind() == EventKind::SessionStart => session_start::reply(&arguments.audit, hook),
-        Some(hook) if event.kind().is_stop() => stop::reply(arguments, hook, deadline),
-        _ if let Some(other) = event.name().filter(|name| !ccaudit_claude::AUDIT_EVENTS.contains(name)) => {
+        Some(hook) if event.start_cause().is_some() => session_start::reply(&arguments.audit, hook),
+        Some(hook) if let Some(stop) = event.stop() => stop::reply(arguments, hook, stop, deadline),
+        _ if !event.can_run_audit() => {
+            let mut events = event.agent.audit_events().to_vec();
+            events.sort_unstable();
             Reply::notice(format!(
-                "ccaudit: audit `{name}` did not run, because it is hooked to {}. Audits run on PreToolUse, \
-                 PostToolUse, Stop, SubagentStop and UserPromptSubmit.",
-                printable_line(other)
+                "ccaudit: audit `{name}` did not run, because it is hooked to {}. Audits run on these events: {}.",
+                printable_line(event.name.as_deref().unwrap_or_default()),
+                events.join(", ")
             ))
         }
         _ => reply_without_memory(arguments, hook, event, deadline),
@@ -53,7 +55,7 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
 fn reply_without_memory(
     arguments: &RunArguments,
     hook: Option<&Hook>,
-    event: &HookEvent,
+    event: &Event,
     deadline: Deadline,
 ) -> Reply {
     let mut audit = AuditSetup::load(project(&arguments.audit, hook), &arguments.audit);
@@ -73,12 +75,12 @@ fn reply_without_memory(
         hook.map(|hook| &hook.event),
     );
     results.add_remarks(fault);
-    results.reply(&arguments.audit, event.kind(), &facts, &decision)
+    results.reply(&arguments.audit, &event.kind, &facts, &decision)
 }
 
 pub(super) fn report_bad_input(arguments: &RunArguments, error: &anyhow::Error) -> anyhow::Result<ExitCode> {
     let notice = printable_line(&format!("ccaudit: audit `{}` did not run: {error:#}", arguments.audit));
-    answer(&Reply::notice(notice), &HookEvent::default())
+    answer(&Reply::notice(notice), &Event::unknown(arguments.agent.get()))
 }
 
 /// The project, in the work tree that the agent is in.
@@ -88,7 +90,7 @@ pub(super) fn project(audit: &str, hook: Option<&Hook>) -> Result<Project, Probl
 
 /// Where the session began.
 pub(super) fn session_dir(hook: Option<&Hook>) -> PathBuf {
-    environment::claude_project_dir().unwrap_or_else(|| {
+    hook.and_then(|hook| hook.event.session_dir.clone()).unwrap_or_else(|| {
         let folders = [Some(agent_dir(hook)), std::env::current_dir().ok()];
         let project = folders.iter().flatten().find_map(|dir| Project::find(dir).ok());
         project.map_or_else(|| agent_dir(hook), |project| project.dir)
@@ -96,6 +98,6 @@ pub(super) fn session_dir(hook: Option<&Hook>) -> PathBuf {
 }
 
 fn agent_dir(hook: Option<&Hook>) -> PathBuf {
-    let from_event = hook.and_then(|hook| hook.event.cwd()).map(PathBuf::from);
+    let from_event = hook.and_then(|hook| hook.event.cwd.as_deref()).map(PathBuf::from);
     from_event.or_else(|| std::env::current_dir().ok()).unwrap_or_default()
 }

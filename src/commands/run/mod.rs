@@ -20,9 +20,9 @@ use crate::{environment, hook_input};
 
 pub(crate) fn execute(arguments: &RunArguments) -> anyhow::Result<ExitCode> {
     let told_hook = arguments.output == Some(Format::Hook);
-    let expected = told_hook || environment::claude_project_dir().is_some();
-    let hook = match hook_input::read(expected) {
-        Ok(input) => input.filter(|(event, _)| told_hook || event.name().is_some()),
+    let expected = told_hook || environment::is_in_hook();
+    let hook = match hook_input::read(expected, arguments.agent.get()) {
+        Ok(input) => input.filter(|(event, _)| told_hook || event.name.is_some()),
         Err(error)
             if told_hook || expected && arguments.output.is_none() && !environment::is_inside_check() =>
         {

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use ccaudit_agent::Event;
+use ccaudit_agent::claude::settings::is_subagent_worktree;
+use ccaudit_agent::transcript::{Actions, Effect, Lag, lag};
 use ccaudit_audit::gate::{Activity, Memory};
 use ccaudit_audit::{Deadline, Project, Tree};
-use ccaudit_claude::HookEvent;
-use ccaudit_claude::settings::is_subagent_worktree;
-use ccaudit_claude::transcript::{Actions, Effect, has_caught_up};
 use ccaudit_guard::{Reach, reach_of};
 
 use crate::audit_setup::AuditSetup;
@@ -18,19 +18,21 @@ const TRANSCRIPT_PATIENCE: Duration = Duration::from_millis(1500);
 
 /// The calls up to this stop. `None` if the transcript cannot be had or does not catch up, since a call that is
 /// missing would make the agent's change look like someone else's.
-pub(super) fn actions_at_stop(event: &HookEvent, deadline: Deadline) -> Option<Actions> {
-    // Only the last reply shows that the transcript has caught up.
-    let transcript = event.transcript_path().filter(|_| event.last_assistant_message().is_some())?;
+pub(super) fn actions_at_stop(event: &Event, deadline: Deadline) -> Option<Actions> {
+    let transcript = event.transcript.as_deref()?;
     let (began, patience) = (Instant::now(), TRANSCRIPT_PATIENCE.min(deadline.time_to_last_moment() / 4));
-    // A session that keeps no transcript has no folder for it either.
-    while !has_caught_up(transcript, event) {
-        if began.elapsed() > patience || !transcript.parent()?.exists() {
-            return None;
+    loop {
+        match lag(transcript, event) {
+            Lag::CaughtUp => break,
+            // A session that keeps no transcript has no folder for it either.
+            Lag::Behind if began.elapsed() < patience && transcript.parent()?.exists() => {
+                std::thread::sleep(Duration::from_millis(20));
+            }
+            Lag::Behind | Lag::Unknown => return None,
         }
-        std::thread::sleep(Duration::from_millis(20));
     }
     let mut actions = Actions::read(transcript).inspect_err(|error| log::debug!("{error}")).ok()?;
-    if let Some(subagent) = event.agent_id() {
+    if let Some(subagent) = event.subagent_id.as_deref() {
         actions.list.retain(|action| action.subagent.as_deref() == Some(subagent));
     }
     Some(actions)

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use ccaudit_agent::transcript;
 use ccaudit_audit::{Base, Changes, Deadline, Hook};
-use ccaudit_claude::transcript;
 use ccaudit_config::Problem;
 
 use crate::audit_setup::{AuditSetup, Occasion};
@@ -55,13 +55,12 @@ fn chosen_transcript(arguments: &RunArguments, root: &Path) -> anyhow::Result<Op
         return Ok(Some(std::path::absolute(file)?));
     }
     let Some(id) = &arguments.session else { return Ok(None) };
-    let claude_dir = environment::claude_config_dir().context("there is no home folder")?;
     if id.eq_ignore_ascii_case("latest") {
-        return transcript::latest(&claude_dir, &[root, &current_dir()?])
+        return transcript::latest(&environment::Process, &[root, &current_dir()?])
             .context("no session has run in this project")
             .map(Some);
     }
-    match &transcript::by_id(&claude_dir, id)[..] {
+    match &transcript::by_id(&environment::Process, id)[..] {
         [file] => Ok(Some(file.clone())),
         [] => bail!("there is no session `{id}`"),
         several => bail!("{} start with `{id}`", count(several.len(), "session id")),

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use ccaudit_agent::{Event, EventKind, Reply};
 use ccaudit_audit::gate::{Blame, CheckFacts, Decision, Ending, Facts, Handling, Status};
 use ccaudit_audit::{Conclusion, Outcome, Policy, Report, Skip};
-use ccaudit_claude::{EventKind, HookEvent, Reply};
 
 use crate::audit_setup::{AuditSetup, Occasion};
 use crate::output::feedback::{self, Section};
@@ -105,7 +105,7 @@ impl Results {
         Facts { policy, checks, blocks_used: Some(0), may_edit: true, is_complete: true }
     }
 
-    pub(super) fn reply(&self, audit: &str, kind: EventKind, facts: &Facts, decision: &Decision) -> Reply {
+    pub(super) fn reply(&self, audit: &str, kind: &EventKind, facts: &Facts, decision: &Decision) -> Reply {
         let opening = format!("ccaudit: audit `{}`", printable_line(audit));
         let is_blocked = decision.ending == Ending::Blocked;
         // Failures come first, then errors, then the checks that these held up.
@@ -149,7 +149,7 @@ fn in_tree(title: &str, tree: Option<&str>) -> String {
 }
 
 /// Skips that may be a slip. Each is told once in a session.
-fn skip_warnings(audit: &AuditSetup, report: &Report, event: Option<&HookEvent>) -> Vec<String> {
+fn skip_warnings(audit: &AuditSetup, report: &Report, event: Option<&Event>) -> Vec<String> {
     let mut warnings = missing_transcript_warnings(audit, report, event);
     for (check, conclusion) in audit.plan.checks.iter().zip(&report.conclusions) {
         if conclusion.outcome == Outcome::Skip(Skip::NoSuchFiles) {
@@ -157,8 +157,9 @@ fn skip_warnings(audit: &AuditSetup, report: &Report, event: Option<&HookEvent>)
                 .push(format!("`{}` did not run: no file in the project matches its `paths`.", check.label));
         }
     }
-    warnings
-        .retain(|warning| state::is_news(&format!("{:?}{warning}", event.and_then(HookEvent::session_id))));
+    warnings.retain(|warning| {
+        state::is_news(&format!("{:?}{warning}", event.and_then(|event| event.session_id.as_deref())))
+    });
     warnings
 }
 
@@ -167,11 +168,11 @@ fn skip_warnings(audit: &AuditSetup, report: &Report, event: Option<&HookEvent>)
 pub(super) fn missing_transcript_warnings(
     audit: &AuditSetup,
     report: &Report,
-    event: Option<&HookEvent>,
+    event: Option<&Event>,
 ) -> Vec<String> {
     let named = event
-        .filter(|event| event.kind() != EventKind::UserPromptSubmit)
-        .and_then(HookEvent::transcript_path);
+        .filter(|event| !matches!(event.kind, EventKind::Prompt(_)))
+        .and_then(|event| event.transcript.as_deref());
     let Some(transcript) = named else { return Vec::new() };
     let checks = audit.plan.checks.iter().zip(&report.conclusions);
     let skipped = checks.filter(|(_, conclusion)| conclusion.outcome == Outcome::Skip(Skip::NoTranscript));

@@ -4,10 +4,10 @@
 use std::path::Path;
 use std::time::SystemTime;
 
+use ccaudit_agent::transcript::Actions;
+use ccaudit_agent::{Event, Reply, StartCause};
 use ccaudit_audit::Hook;
 use ccaudit_audit::gate::Memory;
-use ccaudit_claude::transcript::Actions;
-use ccaudit_claude::{HookEvent, Reply, StartCause};
 
 use super::sessions::Sessions;
 use super::{hook, observe};
@@ -18,8 +18,8 @@ use crate::unloaded_gates;
 pub(super) fn reply(name: &str, hook: &Hook) -> Reply {
     let mut reply = Reply::default();
     // A mistake in the audit is told at the first stop.
-    if !hook.event.follows_compaction()
-        && hook.event.session_id().is_some()
+    if hook.event.start_cause() != Some(StartCause::Compaction)
+        && hook.event.session_id.as_deref().is_some()
         && let Ok(project) = hook::project(name, Some(hook))
     {
         let sessions = Sessions { audit: name, session_dir: &hook::session_dir(Some(hook)) };
@@ -35,10 +35,10 @@ pub(super) fn reply(name: &str, hook: &Hook) -> Reply {
     reply
 }
 
-fn remember(sessions: &Sessions, event: &HookEvent, audit: AuditSetup) -> anyhow::Result<()> {
-    let cause = event.start_cause();
-    if let Some(mut memory) = event.session_id().and_then(|id| sessions.load(id, None)) {
-        catch_up(sessions, &mut memory, audit, event.transcript_path())?;
+fn remember(sessions: &Sessions, event: &Event, audit: AuditSetup) -> anyhow::Result<()> {
+    let cause = event.start_cause().unwrap_or(StartCause::New);
+    if let Some(mut memory) = event.session_id.as_deref().and_then(|id| sessions.load(id, None)) {
+        catch_up(sessions, &mut memory, audit, event.transcript.as_deref())?;
         return Ok(sessions.save(event, &memory, false)?);
     }
     if cause == StartCause::Clear

@@ -3,14 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use ccaudit_agent::Event;
+use ccaudit_agent::transcript::start_time;
 use ccaudit_audit::gate::Memory;
-use ccaudit_claude::HookEvent;
-use ccaudit_claude::transcript::start_time;
 use ccaudit_sys::files;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{environment, state};
+use crate::state;
 
 const MAX_RECENT_SESSIONS: usize = 50;
 
@@ -39,15 +39,17 @@ impl Sessions<'_> {
         self.memory_file(session, Some(subagent)).is_ok_and(|file| file.exists())
     }
 
-    pub(super) fn save(&self, event: &HookEvent, memory: &Memory, is_new_fork: bool) -> io::Result<()> {
-        let id = event.session_id().ok_or_else(|| io::Error::other("the event names no session"))?;
-        files::replace_private(&self.memory_file(id, event.agent_id())?, &serde_json::to_vec(memory)?)?;
-        if event.agent_id().is_some() {
+    pub(super) fn save(&self, event: &Event, memory: &Memory, is_new_fork: bool) -> io::Result<()> {
+        let id = event.session_id.as_deref().ok_or_else(|| io::Error::other("the event names no session"))?;
+        files::replace_private(
+            &self.memory_file(id, event.subagent_id.as_deref())?,
+            &serde_json::to_vec(memory)?,
+        )?;
+        if event.subagent_id.as_deref().is_some() {
             return Ok(());
         }
-        let transcript = event.transcript_path().map(Path::to_owned);
-        let own =
-            Recent { id: id.to_owned(), process: environment::agent_process(), transcript, is_new_fork };
+        let transcript = event.transcript.as_deref().map(Path::to_owned);
+        let own = Recent { id: id.to_owned(), process: event.process_id.clone(), transcript, is_new_fork };
         let file = self.recent_file()?;
         let _lock = files::lock(&file.with_extension("lock"))?;
         let recent: Vec<Recent> =
@@ -56,18 +58,18 @@ impl Sessions<'_> {
     }
 
     /// The session that `/clear` ended: the latest in the same process.
-    pub(super) fn before_clear(&self, event: &HookEvent) -> Option<Recent> {
-        let process = environment::agent_process();
+    pub(super) fn before_clear(&self, event: &Event) -> Option<Recent> {
+        let process = event.process_id.clone();
         self.others(event).find(|session| session.process == process)
     }
 
     /// The memory of the session that this one was forked from, at the fork's first stop. At its start a fork has
     /// no transcript yet, and only the transcript shows its parent.
-    pub(super) fn parent_of_new_fork(&self, event: &HookEvent) -> Option<Memory> {
+    pub(super) fn parent_of_new_fork(&self, event: &Event) -> Option<Memory> {
         self.recent()
             .iter()
-            .find(|session| Some(&*session.id) == event.session_id() && session.is_new_fork)?;
-        let began = event.transcript_path().and_then(start_time);
+            .find(|session| Some(&*session.id) == event.session_id.as_deref() && session.is_new_fork)?;
+        let began = event.transcript.as_deref().and_then(start_time);
         let is_parent = |session: &Recent| {
             !session.is_new_fork
                 && (began.is_none() || session.transcript.as_deref().and_then(start_time) == began)
@@ -80,8 +82,8 @@ impl Sessions<'_> {
         self.recent_file().ok().and_then(|file| read(&file)).unwrap_or_default()
     }
 
-    fn others(&self, event: &HookEvent) -> impl Iterator<Item = Recent> {
-        self.recent().into_iter().filter(|session| Some(&*session.id) != event.session_id())
+    fn others(&self, event: &Event) -> impl Iterator<Item = Recent> {
+        self.recent().into_iter().filter(|session| Some(&*session.id) != event.session_id.as_deref())
     }
 
     fn memory_file(&self, session: &str, subagent: Option<&str>) -> io::Result<PathBuf> {

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use ccaudit_agent::transcript::start_time;
+use ccaudit_agent::{Event, Reply, Stop};
 use ccaudit_audit::gate::{Activity, Blame, Decision, Ending, Facts, Memory, Status, Work, decide};
 use ccaudit_audit::{Check, Conclusion, Deadline, Hook, Outcome, Report, Tree};
-use ccaudit_claude::transcript::start_time;
-use ccaudit_claude::{HookEvent, Reply};
 use ccaudit_sys::files::real_path;
 
 use super::results::Results;
@@ -19,9 +19,9 @@ use crate::environment;
 use crate::output::formats::relative;
 use crate::output::gate as words;
 
-pub(super) fn reply(arguments: &RunArguments, hook: &Hook, deadline: Deadline) -> Reply {
+pub(super) fn reply(arguments: &RunArguments, hook: &Hook, stop: &Stop, deadline: Deadline) -> Reply {
     let (name, event) = (&*arguments.audit, &hook.event);
-    if event.waits_for_subagent() {
+    if stop.waits_for_subagent {
         let record = StopRecord::new(Ending::Skipped, words::WAITS_FOR_SUBAGENT.to_owned());
         return Reply { notice: trail_entry::record_stop(name, &[], &record, event), ..Reply::default() };
     }
@@ -30,12 +30,12 @@ pub(super) fn reply(arguments: &RunArguments, hook: &Hook, deadline: Deadline) -
     let mut occasion = occasion::prepare(arguments, &mut audits[0], Some(hook));
     occasion.deadline = Some(deadline);
 
-    let mut stop = Stop::begin(&sessions, event, &mut audits, deadline);
+    let mut gate = Gate::begin(&sessions, event, &mut audits, deadline);
     // With `--changed`, and inside a check, the caller has said what the run is about.
     let has_fixed_scope = occasion.changes.is_some() || environment::is_inside_check();
-    let mut runs = vec![(&audits[0], stop.run(&audits[0], occasion, has_fixed_scope, None))];
+    let mut runs = vec![(&audits[0], gate.run(&audits[0], occasion, has_fixed_scope, None))];
     for audit in &audits[1..] {
-        if !has_fixed_scope && stop.work(&audit.tree).is_some_and(Work::has_new_work) {
+        if !has_fixed_scope && gate.work(&audit.tree).is_some_and(Work::has_new_work) {
             let bypasses_cache = arguments.no_cache;
             let occasion = Occasion {
                 hook: Some(hook),
@@ -44,17 +44,19 @@ pub(super) fn reply(arguments: &RunArguments, hook: &Hook, deadline: Deadline) -
                 ..Occasion::default()
             };
             let label = relative(&audit.tree.top, &audits[0].tree.top);
-            runs.push((audit, stop.run(audit, occasion, false, Some(&label))));
+            runs.push((audit, gate.run(audit, occasion, false, Some(&label))));
         }
     }
-    stop.finish(&sessions, &runs)
+    gate.finish(&sessions, &runs)
 }
 
 /// An audit in one work tree, with its report or the cause for having none.
 pub(super) type TreeRun<'a> = (&'a AuditSetup, Result<Report, String>);
 
-struct Stop<'a> {
-    event: &'a HookEvent,
+struct Gate<'a> {
+    /// Some hook has already sent the agent back in this turn.
+    continues_turn: bool,
+    event: &'a Event,
     memory: Memory,
     /// `None` without a transcript.
     activity: Option<Activity>,
@@ -67,24 +69,26 @@ struct Stop<'a> {
     changed_by_checks: Vec<String>,
 }
 
-impl<'a> Stop<'a> {
+impl<'a> Gate<'a> {
     /// Finds the agent's work. `audits` holds the one for the agent's own work tree, and gains the others.
     fn begin(
         sessions: &Sessions,
-        event: &'a HookEvent,
+        event: &'a Event,
         audits: &mut Vec<AuditSetup>,
         deadline: Deadline,
     ) -> Self {
+        let continues_turn = event.stop().is_some_and(|stop| stop.continues_turn);
         let is_broken = audits[0].problems.has_errors();
         let actions = if is_broken { None } else { observe::actions_at_stop(event, deadline) };
         let mut memory = recall(sessions, event, actions.is_some());
-        if actions.is_some() && !event.stop_hook_active() {
+        if actions.is_some() && !continues_turn {
             memory.reopen_cut_off_turn();
         }
-        memory.enter_turn(event.prompt_id(), event.stop_hook_active());
+        memory.enter_turn(event.turn_id.as_deref(), continues_turn);
         let activity =
             actions.map(|actions| observe::recent_activity(&mut memory, actions, &audits[0].tree, true));
-        let mut stop = Self {
+        let mut gate = Self {
+            continues_turn,
             event,
             memory,
             activity,
@@ -95,9 +99,9 @@ impl<'a> Stop<'a> {
             changed_by_checks: Vec::new(),
         };
         if !is_broken {
-            stop.look(sessions, audits);
+            gate.look(sessions, audits);
         }
-        stop
+        gate
     }
 
     fn look(&mut self, sessions: &Sessions, audits: &mut Vec<AuditSetup>) {
@@ -130,10 +134,10 @@ impl<'a> Stop<'a> {
             Ok(()) => self.gaps.push(words::START_UNKNOWN.to_owned()),
         }
         if lacked_start && activity.is_none() {
-            self.memory.assume_new_work(&tree.top, !self.event.is_in_plan_mode());
+            self.memory.assume_new_work(&tree.top, !self.event.is_planning);
         }
         for (top, agents) in activity.iter().flat_map(|activity| activity.trees()) {
-            let session = self.event.session_id().unwrap_or_default();
+            let session = self.event.session_id.as_deref().unwrap_or_default();
             let had_own_gate = agents.iter().flatten().any(|subagent| sessions.has(session, subagent));
             if observe::is_left_to_subagent(top, agents) && self.memory.work(top).is_none() && !had_own_gate {
                 self.gaps.push(words::subagent_tree(&relative(top, &tree.top)));
@@ -224,7 +228,7 @@ impl<'a> Stop<'a> {
         }
         let mut facts = Facts {
             blocks_used: Some(self.memory.blocks_used),
-            may_edit: !self.event.is_in_plan_mode(),
+            may_edit: !self.event.is_planning,
             is_complete: self.gaps.is_empty(),
             ..self.results.facts(audit.plan.policy)
         };
@@ -232,7 +236,7 @@ impl<'a> Stop<'a> {
         self.remember(runs, &facts, &decision);
         // With no memory, only the first block of a turn is sure to be within the limit.
         if let Err(error) = sessions.save(self.event, &self.memory, false)
-            && self.event.stop_hook_active()
+            && self.continues_turn
             && decision.ending == Ending::Blocked
         {
             facts.blocks_used = None;
@@ -249,7 +253,7 @@ impl<'a> Stop<'a> {
         self.results.add_remarks(words::changed_by_checks(&record.changed_by_checks));
         self.results.add_remarks(words::changed_audit_files(&record.changed_audit_files));
         self.results.add_remarks(trail_entry::record_stop(sessions.audit, runs, &record, self.event));
-        self.results.reply(sessions.audit, self.event.kind(), &facts, &decision)
+        self.results.reply(sessions.audit, &self.event.kind, &facts, &decision)
     }
 
     fn remember(&mut self, runs: &[TreeRun], facts: &Facts, decision: &Decision) {
@@ -274,9 +278,9 @@ impl<'a> Stop<'a> {
 }
 
 /// The memory that this stop builds on: its own, its parent's, or none.
-fn recall(sessions: &Sessions, event: &HookEvent, has_transcript: bool) -> Memory {
-    let session = event.session_id().unwrap_or_default();
-    let inherited = match event.agent_id() {
+fn recall(sessions: &Sessions, event: &Event, has_transcript: bool) -> Memory {
+    let session = event.session_id.as_deref().unwrap_or_default();
+    let inherited = match event.subagent_id.as_deref() {
         Some(subagent) => sessions
             .load(session, Some(subagent))
             .or_else(|| Some(sessions.load(session, None)?.for_subagent(has_transcript))),
@@ -287,5 +291,5 @@ fn recall(sessions: &Sessions, event: &HookEvent, has_transcript: bool) -> Memor
     };
     inherited
         .or_else(|| sessions.load(session, None))
-        .unwrap_or_else(|| Memory::started_at(event.transcript_path().and_then(start_time)))
+        .unwrap_or_else(|| Memory::started_at(event.transcript.as_deref().and_then(start_time)))
 }

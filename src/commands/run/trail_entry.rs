@@ -1,8 +1,8 @@
 //! A run's entry in the trail.
 
+use ccaudit_agent::Event;
 use ccaudit_audit::gate::Ending;
 use ccaudit_audit::{Outcome, Plan, Report, Tally, keep_ends};
-use ccaudit_claude::HookEvent;
 use ccaudit_trail::{Draft, EventType};
 use serde_json::{Value, json};
 
@@ -33,7 +33,7 @@ pub(super) fn record(
     audit: &str,
     plan: &Plan,
     report: Result<&Report, &str>,
-    event: Option<&HookEvent>,
+    event: Option<&Event>,
 ) -> Option<String> {
     if !is_recording() {
         return None;
@@ -49,7 +49,7 @@ pub(super) fn record_stop(
     audit: &str,
     runs: &[(&AuditSetup, Result<Report, String>)],
     stop: &StopRecord,
-    event: &HookEvent,
+    event: &Event,
 ) -> Option<String> {
     if !is_recording() {
         return None;
@@ -136,7 +136,7 @@ impl Entry {
     }
 
     /// The message, and the further keys.
-    fn finish(self, audit: &str, event: Option<&HookEvent>) -> (String, Value) {
+    fn finish(self, audit: &str, event: Option<&Event>) -> (String, Value) {
         let (outcome, summary) = match self.fault {
             Some(cause) if self.tally.failed == 0 => ("error", cause),
             _ => (self.tally.outcome_name(), wording::summary(self.tally, Paint::NONE)),
@@ -144,7 +144,7 @@ impl Entry {
         let mut details = json!({
             "audit": audit,
             "outcome": outcome,
-            "hook_event": event.and_then(HookEvent::name),
+            "hook_event": event.and_then(|event| event.name.as_deref()),
             "cost_usd": self.cost_usd,
             "checks": self.checks,
         });

@@ -5,9 +5,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::bail;
+use ccaudit_agent::claude::hooks::{HookEntry, HookFile, PROJECT_SETTINGS};
+use ccaudit_agent::{DEFAULT_AGENT, Event, Reply, claude::AUDIT_EVENTS};
 use ccaudit_audit::Project;
-use ccaudit_claude::hooks::{HookEntry, HookFile, PROJECT_SETTINGS};
-use ccaudit_claude::{AUDIT_EVENTS, HookEvent, Reply};
 use ccaudit_config::Problems;
 
 use super::changes::{Changes, backup_beside};
@@ -155,7 +155,7 @@ fn entry(event: &str, audit: &str, options: &[String], timeout: u64) -> anyhow::
         "This project checks the work of Claude with ccaudit, which is not on your PATH, so audit {audit} did not run. \
          To install it, run `cargo install --locked --path .` in a checkout of ccaudit."
     ));
-    let notice = notice.to_json(&HookEvent::default()).unwrap_or_default().replace('\'', r"'\''");
+    let notice = notice.render(&Event::unknown(DEFAULT_AGENT)).unwrap_or_default().replace('\'', r"'\''");
     let line = format!("{IF_INSTALLED} run {arguments} --deadline {timeout}; else printf %s '{notice}'; fi");
     Ok(HookEntry::shell(event, &line, timeout))
 }

@@ -3,7 +3,7 @@ use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use ccaudit_claude::hooks::{GATE_EVENTS, HookEntry, HookFile, USER_SETTINGS};
+use ccaudit_agent::claude::hooks::{GATE_EVENTS, HookEntry, HookFile, USER_SETTINGS};
 use ccaudit_config::{Document, set};
 use ccaudit_sys::files;
 use ccaudit_trail::Trail;

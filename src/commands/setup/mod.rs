@@ -12,7 +12,7 @@ mod uninstall;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use ccaudit_claude::hooks::{HookEntry, HookFile, USER_SETTINGS};
+use ccaudit_agent::claude::hooks::{HookEntry, HookFile, USER_SETTINGS};
 
 pub(crate) use install::execute as install;
 pub(crate) use status::execute as status;

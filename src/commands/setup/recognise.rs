@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ccaudit_claude::hooks::HookEntry;
+use ccaudit_agent::claude::hooks::HookEntry;
 
 use crate::commands::hook::Jobs;
 

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use ccaudit_claude::hooks::HookEntry;
+use ccaudit_agent::claude::hooks::HookEntry;
 
 /// No hook is installed with less than this.
 pub(super) const MIN_SECONDS: u64 = 600;

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use ccaudit_claude::hooks::{HookEntry, HookFile, PROJECT_SETTINGS, USER_SETTINGS};
+use ccaudit_agent::claude::hooks::{HookEntry, HookFile, PROJECT_SETTINGS, USER_SETTINGS};
 use ccaudit_sys::files;
 
 use super::changes::{Changes, backup_beside};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use ccaudit_claude::transcript::{Action, Effect};
+use ccaudit_agent::transcript::{Action, Effect};
 use ccaudit_sys::files::real_path;
 
 use super::author::Timing;
@@ -37,11 +37,12 @@ impl Activity {
         let mut visited: BTreeSet<&Path> = visited.iter().map(PathBuf::as_path).collect();
         for action in actions {
             let cwd = action.cwd.as_deref().map_or_else(|| current.to_owned(), real_path);
-            if let Effect::Edit(file) = &action.effect {
-                let file = real_path(&cwd.join(file));
-                if let Some(top) = tree_holding(&file, tops) {
-                    visited.insert(top);
-                    activity.tree_for(top, &action).edited.insert(file);
+            if let Effect::Edit(files) = &action.effect {
+                for file in files.iter().map(|file| real_path(&cwd.join(file))) {
+                    if let Some(top) = tree_holding(&file, tops) {
+                        visited.insert(top);
+                        activity.tree_for(top, &action).edited.insert(file);
+                    }
                 }
                 continue;
             }

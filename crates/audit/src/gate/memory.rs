@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use ccaudit_claude::transcript::{Action, Actions};
+use ccaudit_agent::transcript::{Action, Actions};
 use ccaudit_git::{NewCommit, Result, Tree, WorkTree};
 use serde::{Deserialize, Serialize};
 

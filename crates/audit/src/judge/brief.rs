@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use ccaudit_claude::settings::Inherited;
+use ccaudit_agent::claude::settings::Inherited;
 use ccaudit_sys::files::{posix_form, real_path};
 use ccaudit_sys::hash::Hasher;
 use globset::{GlobBuilder, GlobSet};
@@ -86,7 +86,7 @@ impl<'a> Brief<'a> {
 
 /// What the judge could not read for itself must not reach it in a diff either.
 fn denied_files(inherited: &Inherited, context: &Context) -> Option<GlobSet> {
-    let globs = ccaudit_claude::headless::denied_files(inherited, context.home.as_deref());
+    let globs = ccaudit_agent::claude::headless::denied_files(inherited, context.home.as_deref());
     let globs = globs.iter().flat_map(|glob| [glob.clone(), format!("{}/**", glob.trim_end_matches('/'))]);
     GlobSet::new(globs.filter_map(|glob| GlobBuilder::new(&glob).literal_separator(true).build().ok())).ok()
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use ccaudit_claude::headless::Look;
-use ccaudit_claude::transcript::Session;
+use ccaudit_agent::claude::headless::Look;
+use ccaudit_agent::transcript::Session;
 use ccaudit_sys::Stamp;
 use ccaudit_sys::files::real_path;
 use ccaudit_sys::hash::{self, Hasher};

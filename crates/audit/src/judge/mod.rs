@@ -12,7 +12,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use ccaudit_claude::headless::{self, Answer, Fault, Output, Request};
+use ccaudit_agent::claude::headless::{self, Answer, Fault, Output, Request};
 use ccaudit_sys::{Ending, Finished};
 use serde_json::Value;
 
@@ -86,6 +86,7 @@ fn offer_server(
     let config = ServerConfig {
         transcript: std::path::absolute(transcript)?,
         payload: context.payload_file(scratch)?,
+        agent: context.event().map_or("", |event| event.agent.name()).to_owned(),
         proof: Some(proof.clone()),
         project: Some(context.project.root.clone()),
         summary_command: context.settings.summary_command.clone(),

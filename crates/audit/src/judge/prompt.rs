@@ -1,6 +1,6 @@
 //! What a judge is told.
 
-use ccaudit_claude::{EventKind, HookEvent};
+use ccaudit_agent::{Event, EventKind, ToolCall};
 use serde_json::json;
 
 use crate::keep_ends;
@@ -27,7 +27,7 @@ Finish by calling StructuredOutput once. When the check is met, set `passed` to 
 pub(super) fn compose(
     check: &Check,
     instructions: &str,
-    event: Option<&HookEvent>,
+    event: Option<&Event>,
     changes: Option<&str>,
     has_server: bool,
 ) -> String {
@@ -60,25 +60,24 @@ pub(super) fn compose(
 }
 
 /// At a stop, only a check on the session is told of the turn: the verdict of any other can outlast it.
-fn evidence(event: &HookEvent, is_about_session: bool) -> Option<(&'static str, String)> {
-    let call = json!({ "tool_name": event.tool_name(), "tool_input": event.tool_input() });
-    let (subject, mut value) = match event.kind() {
-        EventKind::PreToolUse => ("a tool call that the agent is about to make", call),
-        EventKind::PostToolUse => (
+fn evidence(event: &Event, is_about_session: bool) -> Option<(&'static str, String)> {
+    let describe = |call: &ToolCall| json!({ "tool_name": call.tool, "tool_input": call.input });
+    let (subject, mut value) = match &event.kind {
+        EventKind::BeforeCall(call) => ("a tool call that the agent is about to make", describe(call)),
+        EventKind::AfterCall(call, result) => (
             "a tool call that the agent has just made",
-            json!({ "call": call, "tool_response": event.tool_response() }),
+            json!({ "call": describe(call), "tool_response": result.output }),
         ),
-        EventKind::UserPromptSubmit => {
-            ("a prompt that the user has just sent", json!({ "prompt": event.prompt() }))
+        EventKind::Prompt(prompt) => {
+            ("a prompt that the user has just sent", json!({ "prompt": prompt.content }))
         }
-        EventKind::SubagentStop if is_about_session => (
+        EventKind::Stop(stop) if is_about_session && stop.is_subagents => (
             "the work of a subagent that has just finished",
-            json!({ "agent": event.agent_id(), "final_message": event.last_assistant_message() }),
+            json!({ "agent": event.subagent_id, "final_message": stop.last_message }),
         ),
-        EventKind::Stop if is_about_session => (
-            "the turn that the agent has just ended",
-            json!({ "final_message": event.last_assistant_message() }),
-        ),
+        EventKind::Stop(stop) if is_about_session => {
+            ("the turn that the agent has just ended", json!({ "final_message": stop.last_message }))
+        }
         _ => return None,
     };
     ccaudit_secrets::redact_json(&mut value);

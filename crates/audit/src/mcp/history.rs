@@ -2,7 +2,7 @@
 
 use std::io;
 
-use ccaudit_claude::transcript::{Entry, Kind};
+use ccaudit_agent::transcript::{Entry, Kind};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use ccaudit_claude::transcript::{Entry, Kind};
+use ccaudit_agent::transcript::{Entry, Kind};
 use ccaudit_sys::files::real_path;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -39,7 +39,8 @@ pub(super) fn call(server: &Server, query: &Query) -> io::Result<String> {
         }
     }
     if files.is_empty() {
-        files.extend(server.config.project.as_deref().map(on_disk).into_iter().flatten());
+        let names = server.session()?.format.instruction_files();
+        files.extend(server.config.project.iter().flat_map(|project| on_disk(project, names)));
     }
     let words = (1..).zip(server.session()?).map(|(number, entry)| entry.map(|entry| (number, entry)));
     let words = words.filter(|entry| entry.as_ref().map_or(true, |(_, entry)| is_from_user(entry)));
@@ -58,8 +59,8 @@ fn is_from_user(entry: &Entry) -> bool {
 }
 
 /// For a transcript that has not recorded its files yet.
-fn on_disk(project: &Path) -> impl Iterator<Item = Entry> {
-    ccaudit_claude::settings::INSTRUCTION_FILES.into_iter().filter_map(move |name| {
+fn on_disk(project: &Path, names: &[&str]) -> impl Iterator<Item = Entry> {
+    names.iter().filter_map(move |name| {
         let path = project.join(name);
         // A link could lead to a file that the judge may not read.
         Some(real_path(&path))

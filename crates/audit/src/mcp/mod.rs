@@ -8,8 +8,8 @@ mod summary;
 use std::io::{self, BufRead, Write};
 use std::path::PathBuf;
 
-use ccaudit_claude::HookEvent;
-use ccaudit_claude::transcript::Session;
+use ccaudit_agent::transcript::Session;
+use ccaudit_agent::{DEFAULT_AGENT, Event, NoEnvironment, agent_named};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -25,6 +25,8 @@ pub struct ServerConfig {
     pub(crate) transcript: PathBuf,
     /// The hook event, which may be ahead of the transcript.
     pub(crate) payload: Option<PathBuf>,
+    /// The name of the agent that sent that event.
+    pub(crate) agent: String,
     /// Created once the client has asked for our tools.
     pub(crate) proof: Option<PathBuf>,
     pub(crate) project: Option<PathBuf>,
@@ -34,12 +36,14 @@ pub struct ServerConfig {
 
 struct Server {
     config: ServerConfig,
-    event: Option<HookEvent>,
+    event: Option<Event>,
 }
 
 pub fn serve(config: ServerConfig, input: impl BufRead, mut output: impl Write) -> io::Result<()> {
     let payload = config.payload.as_ref().map(fs_err::read).transpose()?;
-    let server = Server { event: payload.map(|bytes| HookEvent::parse(&bytes)).transpose()?, config };
+    let agent = agent_named(&config.agent).unwrap_or(DEFAULT_AGENT);
+    let event = payload.map(|bytes| Event::parse(&bytes, agent, &NoEnvironment)).transpose()?;
+    let server = Server { event, config };
     // Better no server, which is an error, than a judge who passes a session that it could not read.
     server.session()?;
     for line in input.split(b'\n') {

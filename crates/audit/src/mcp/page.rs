@@ -2,7 +2,7 @@
 
 use std::io;
 
-use ccaudit_claude::transcript::{Entry, Kind};
+use ccaudit_agent::transcript::{Entry, Kind};
 use serde_json::json;
 
 /// Claude Code replaces a result of over 50,000 characters with a file that the judge cannot read.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::Stdio;
 
-use ccaudit_claude::headless::{Fault, Output, Request};
+use ccaudit_agent::claude::headless::{Fault, Output, Request};
 use serde_json::json;
 
 use super::ServerConfig;

@@ -1,4 +1,4 @@
-use ccaudit_claude::{HookEvent, ToolCall};
+use ccaudit_agent::{DEFAULT_AGENT, Event, NoEnvironment, Operation};
 use ccaudit_guard::{Guard, Response, Rule, Settings};
 use ccaudit_testkit::{fakes, fixture};
 use serde_json::{Value, json};
@@ -36,9 +36,9 @@ fn the_labelled_cases_get_their_answers() {
         for field in case["input"].as_object_mut().unwrap().values_mut().filter(|field| field.is_string()) {
             *field = fakes::fill(field.as_str().unwrap()).into();
         }
-        let event = json!({ "tool_name": case["tool"], "tool_input": case["input"] }).to_string();
-        let verdict =
-            judge_on(&Laptop::default(), &HookEvent::parse(event.as_bytes()).unwrap().tool_call().unwrap());
+        let event = json!({ "hook_event_name": "PreToolUse", "tool_name": case["tool"], "tool_input": case["input"] }).to_string();
+        let event = Event::parse(event.as_bytes(), DEFAULT_AGENT, &NoEnvironment).unwrap();
+        let verdict = judge_on(&Laptop::default(), &event.call().unwrap().operations[0]);
         let is_right = match case["expect"].as_str().unwrap() {
             "stop" => verdict.response() >= Response::Ask,
             "warn" => verdict.response() >= Response::Warn,
@@ -57,16 +57,17 @@ fn git_is_asked_only_when_its_answer_matters() {
     for command in
         ["git status && cargo test", "rm -rf node_modules dist", "rm src/app.py", "git commit -am x"]
     {
-        judge_on(&world, &ToolCall::Shell(command));
+        judge_on(&world, &Operation::Shell(command.into()));
     }
     assert_eq!(world.git_questions.get(), 0);
-    assert_eq!(judge_on(&world, &ToolCall::Shell("git reset --hard")).response(), Response::Off);
+    assert_eq!(judge_on(&world, &Operation::Shell("git reset --hard".into())).response(), Response::Off);
     assert_eq!(world.git_questions.get(), 1);
 }
 
 #[test]
 fn a_panic_asks() {
-    let verdict = judge_on(&Laptop { panics: true, ..Laptop::default() }, &ToolCall::Shell("cat README.md"));
+    let verdict =
+        judge_on(&Laptop { panics: true, ..Laptop::default() }, &Operation::Shell("cat README.md".into()));
     assert_eq!((verdict.response(), &*verdict.findings[0].rule), (Response::Ask, "too-complex"));
 }
 
@@ -94,7 +95,7 @@ fn powershell_gets_the_common_disasters() {
         ("Write-Output 'Remove-Item -Recurse ~'", Response::Off),
     ] {
         assert_eq!(
-            judge_on(&Laptop::default(), &ToolCall::PowerShell(command)).response(),
+            judge_on(&Laptop::default(), &Operation::PowerShell(command.into())).response(),
             wanted,
             "{command}"
         );
@@ -121,7 +122,8 @@ fn code_in_a_file_is_judged_by_its_calls_and_not_its_strings() {
         ("lib.rs", r##"let case = r#"Command::new("rm").args(["-rf", "/"]).status()"#;"##, Response::Off),
     ] {
         assert_eq!(
-            judge_on(&Laptop::default(), &ToolCall::Write { path, content }).response(),
+            judge_on(&Laptop::default(), &Operation::Write { path: path.into(), content: content.into() })
+                .response(),
             wanted,
             "{content}"
         );

@@ -7,7 +7,7 @@ mod shell;
 mod systems;
 mod world;
 
-use ccaudit_claude::ToolCall;
+use ccaudit_agent::Operation;
 use ccaudit_guard::{Guard, Response, Settings, Surroundings, Verdict};
 use ccaudit_testkit::fakes;
 
@@ -18,12 +18,13 @@ fn surroundings() -> Surroundings {
     Surroundings { home, cwd: project.clone(), project, ..Surroundings::default() }
 }
 
-fn judge_on(world: &Laptop, call: &ToolCall) -> Verdict {
-    Guard { settings: &Settings::default(), surroundings: &surroundings(), world }.judge(call)
+fn judge_on(world: &Laptop, call: &Operation) -> Verdict {
+    Guard { settings: &Settings::default(), surroundings: &surroundings(), world }
+        .judge(std::slice::from_ref(call))
 }
 
 fn judge(command: &str) -> Verdict {
-    judge_on(&Laptop::default(), &ToolCall::Shell(&fakes::fill(command)))
+    judge_on(&Laptop::default(), &Operation::Shell(fakes::fill(command)))
 }
 
 /// Reports every command that gets another response, not only the first.

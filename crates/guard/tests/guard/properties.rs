@@ -1,4 +1,4 @@
-use ccaudit_claude::ToolCall;
+use ccaudit_agent::Operation;
 use ccaudit_guard::{Response, Rule};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -65,7 +65,7 @@ proptest! {
     #[test]
     fn no_short_input_panics_or_stalls(pieces in prop::collection::vec(select(&PIECES[..]), 0..24), file in select(&FILES[..])) {
         let text = pieces.concat();
-        for call in [ToolCall::Shell(&text), ToolCall::PowerShell(&text), ToolCall::Read(&text), ToolCall::Write { path: file, content: &text }] {
+        for call in [Operation::Shell(text.clone()), Operation::PowerShell(text.clone()), Operation::Read(text.clone()), Operation::Write { path: file.into(), content: text.clone() }] {
             let verdict = judge_on(&Laptop::default(), &call);
             prop_assert!(!verdict.reason().contains("[too-complex]"), "{:?}", call);
         }

@@ -15,7 +15,7 @@ impl Entry {
     pub(crate) fn parse(name: &str, time: Timestamp, bytes: &[u8]) -> Result<Self, String> {
         let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         let mut fields: Map<String, Value> =
-            ccaudit_claude::json::parse_object(text).map_err(|error| format!("it is no entry: {error}"))?;
+            ccaudit_agent::json::parse_object(text).map_err(|error| format!("it is no entry: {error}"))?;
         if !fields.contains_key("timestamp") {
             return Err("it is no entry: it has no `timestamp`".to_owned());
         }

@@ -86,7 +86,7 @@ impl Matcher<'_> {
 
     fn matches(&self, entry: &Entry) -> bool {
         let Filter { session, project, file, branch, types, ids, .. } = self.filter;
-        let is_refused_file = !ccaudit_claude::SHELL_TOOLS.contains(&entry.text("tool_name"));
+        let is_refused_file = !ccaudit_agent::claude::SHELL_TOOLS.contains(&entry.text("tool_name"));
         let path = entry.fields["file"]["path"].as_str().or(is_refused_file.then(|| entry.text("subject")));
         let mut searched = entry
             .fields

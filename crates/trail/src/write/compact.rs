@@ -78,7 +78,7 @@ impl Trail {
             _timestamp: Timestamp,
         }
         let bytes = read_loose(&self.dir.join(name))?;
-        ccaudit_claude::json::parse::<Dated>(&bytes)
+        ccaudit_agent::json::parse::<Dated>(&bytes)
             .map_err(|error| io::Error::other(format!("it is no entry: {error}")))?;
         // Readers go by the times in names, so those must decide an archive's span.
         Ok(Member { name: name.to_owned(), time: name::entry_time(name).unwrap_or_default(), bytes })

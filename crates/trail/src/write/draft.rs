@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use ccaudit_claude::HookEvent;
+use ccaudit_agent::Event;
 use serde_json::{Map, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,19 +46,22 @@ impl Draft {
 pub struct Origin {
     pub(crate) session: Option<String>,
     pub(crate) cwd: PathBuf,
+    pub(crate) agent: Option<&'static str>,
     pub(crate) prompt_id: Option<String>,
     pub(crate) agent_id: Option<String>,
 }
 
 impl Origin {
     /// `here` and `session` stand in for what the event does not give.
-    pub fn new(event: Option<&HookEvent>, here: &Path, session: Option<String>) -> Self {
-        let owned = |field: fn(&HookEvent) -> Option<&str>| event.and_then(field).map(str::to_owned);
+    pub fn new(event: Option<&Event>, here: &Path, session: Option<String>) -> Self {
         Self {
-            session: owned(HookEvent::session_id).or(session),
-            cwd: event.and_then(HookEvent::cwd).map_or_else(|| here.to_owned(), |cwd| here.join(cwd)),
-            prompt_id: owned(HookEvent::prompt_id),
-            agent_id: owned(HookEvent::agent_id),
+            session: event.and_then(|event| event.session_id.clone()).or(session),
+            cwd: event
+                .and_then(|event| event.cwd.as_ref())
+                .map_or_else(|| here.to_owned(), |cwd| here.join(cwd)),
+            agent: event.map(|event| event.agent.name()),
+            prompt_id: event.and_then(|event| event.turn_id.clone()),
+            agent_id: event.and_then(|event| event.subagent_id.clone()),
         }
     }
 }

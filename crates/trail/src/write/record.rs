@@ -31,7 +31,7 @@ impl Trail {
             let mut entry = json!({
                 "timestamp": name::timestamp(now),
                 "session_name": session,
-                "directory": ccaudit_claude::settings::project_part(&cwd.to_string_lossy()),
+                "directory": ccaudit_agent::claude::settings::project_part(&cwd.to_string_lossy()),
                 "git": *git,
                 "event_type": draft.event_type.name(),
             });
@@ -47,6 +47,7 @@ impl Trail {
             redacted.dedup();
             let id = uuid::Uuid::new_v4().to_string();
             let optional = [
+                ("agent", json!(origin.agent)),
                 ("prompt_id", json!(origin.prompt_id)),
                 ("agent_id", json!(origin.agent_id)),
                 ("redacted", json!((!redacted.is_empty()).then_some(redacted))),

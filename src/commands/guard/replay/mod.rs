@@ -9,20 +9,20 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
 use anyhow::{Context, bail};
+use ccaudit_agent::transcript;
 use serde_json::{Value, json};
 
 use super::painted;
-use crate::environment;
+use crate::environment::Process;
 use crate::output::text::{count, printable_line};
 use crate::output::{Paint, Progress, Stdout, formats, print_warning};
 use tally::Tally;
 
 pub(super) fn execute(path: Option<&Path>, as_json: bool) -> anyhow::Result<ExitCode> {
-    let default = || Some(ccaudit_claude::transcript::folder_in(&environment::claude_config_dir()?));
-    let root =
-        path.map(Path::to_owned).or_else(default).context("there is no home folder; name a transcript")?;
-    let files = ccaudit_claude::transcript::below(&root);
+    let files = path.map_or_else(|| transcript::all(&Process), transcript::below);
     if files.is_empty() {
+        let root = path.map(Path::to_owned).or_else(|| transcript::folders(&Process).into_iter().next());
+        let root = root.context("there is no home folder; name a transcript")?;
         bail!("there is no transcript at `{}`; name a `.jsonl` file, or a folder of them", root.display());
     }
     let tally = replay_all(&files);

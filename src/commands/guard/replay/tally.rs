@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use ccaudit_claude::HookEvent;
-use ccaudit_claude::transcript::{Kind, Session};
+use ccaudit_agent::transcript::{Kind, Session};
 use ccaudit_guard::Response;
 use ccaudit_sys::{files, hash};
 
@@ -61,8 +60,7 @@ pub(super) fn replay(file: &Path) -> io::Result<Replayed> {
             let setup =
                 setup.get_or_insert_with(|| GuardSetup::new(Path::new("/project"), Path::new("/project")));
             cwd.inspect(|cwd| setup.surroundings.cwd = ccaudit_guard::spelt(&files::real_path(cwd)));
-            let event = HookEvent::of_call(&entry);
-            let verdict = event.tool_call().map(|call| setup.guard().judge(&call)).unwrap_or_default();
+            let verdict = setup.guard().judge(&entry.operations);
             let response = verdict.response();
             let mut found: Vec<_> = verdict
                 .findings

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use ccaudit_agent::claude::AUDIT_EVENTS;
+use ccaudit_agent::claude::hooks::{GATE_EVENTS, HookEntry, HookFile, PROJECT_SETTINGS};
 use ccaudit_audit::Project;
-use ccaudit_claude::AUDIT_EVENTS;
-use ccaudit_claude::hooks::{GATE_EVENTS, HookEntry, HookFile, PROJECT_SETTINGS};
 use ccaudit_config::Problems;
 
 use super::Report;

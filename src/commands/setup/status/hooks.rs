@@ -3,8 +3,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use ccaudit_claude::hooks::{HookEntry, HookFile, MANAGED_SETTINGS, PROJECT_SETTINGS, USER_SETTINGS};
-use ccaudit_claude::{HookEvent, Reply};
+use ccaudit_agent::claude::hooks::{HookEntry, HookFile, MANAGED_SETTINGS, PROJECT_SETTINGS, USER_SETTINGS};
+use ccaudit_agent::claude::{is_objection, sample_event};
 use ccaudit_sys::{Ending, Supervisor};
 
 use super::{Report, audit_hooks};
@@ -108,7 +108,7 @@ fn check_ours(settings: &HookFile, report: &mut Report) -> Option<Jobs> {
     for (words, guards) in commands {
         let program = &words[0];
         match probe(&words) {
-            Ok(stdout) if !guards || Reply::is_objection(&stdout) => {
+            Ok(stdout) if !guards || is_objection(&stdout) => {
                 report.fine(&format!("{program} answers a sample event"));
             }
             Ok(_) => report.fault(
@@ -157,7 +157,7 @@ fn probe(words: &[String]) -> io::Result<String> {
         .write(true)
         .create_new(true)
         .open(folder.path().join("event"))?;
-    input.write_all(HookEvent::sample(SAMPLE_COMMAND, folder.path()).as_bytes())?;
+    input.write_all(sample_event(SAMPLE_COMMAND, folder.path()).as_bytes())?;
     input.rewind()?;
     let mut command = Command::new(environment::with_home(Path::new(&words[0])));
     command

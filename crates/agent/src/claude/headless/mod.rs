@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 pub use output::{Answer, Fault, Look, Output};
 
-use crate::settings::{Inherited, Scopes, read_rule};
+use crate::claude::settings::{Inherited, Scopes, read_rule};
 
 /// Set for every run of ours, so that a ccaudit started below it knows to stay out.
 pub const MARKER_VARIABLE: &str = "CCAUDIT_JUDGE";

@@ -5,9 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-/// Where a project keeps its instructions for the agent.
-pub const INSTRUCTION_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
-
 /// Keys that say how to reach the model.
 const LOGIN_KEYS: [&str; 5] =
     ["apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "forceLoginOrgUUID"];
@@ -37,7 +34,7 @@ impl Inherited {
             inherited.add(&folder.join("settings.json"), std::slice::from_ref(folder), &scopes.projects)?;
         }
         for project in &scopes.projects {
-            for name in crate::hooks::PROJECT_SETTINGS {
+            for name in crate::claude::hooks::PROJECT_SETTINGS {
                 inherited.add(&project.join(name), &scopes.projects, &scopes.projects)?;
             }
         }

@@ -1,23 +1,8 @@
-//! Reads a session's transcript as a stream of what was said and done.
+//! One thing that was said or done in a session.
 
-mod actions;
-mod lag;
-mod record;
-mod script;
-mod session;
-mod store;
-
-use std::io::{self, BufRead, Read};
 use std::time::SystemTime;
 
-pub use actions::{Action, Actions, Effect, start_time};
-pub use lag::has_caught_up;
-pub use script::Script;
-pub use session::Session;
-pub use store::{below, by_id, folder_in, latest};
-
-/// A longer line is skipped, with a notice in its place.
-const MAX_RECORD_MIB: u64 = 64;
+use crate::{Operation, ToolCall};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -37,9 +22,9 @@ pub enum Kind {
     ToolCall,
     ToolResult,
     ToolError,
-    /// From Claude Code itself: hook feedback, interruptions, ended tasks, compaction.
+    /// From the agent itself: hook feedback, interruptions, ended tasks, compaction.
     Notice,
-    /// A CLAUDE.md or rules file that was loaded.
+    /// A file of instructions that was loaded, such as CLAUDE.md or AGENTS.md.
     InstructionFile,
 }
 
@@ -60,9 +45,22 @@ pub struct Entry {
     pub time: Option<SystemTime>,
     /// Of a tool's result: the call has returned while its work goes on in the background.
     pub is_still_running: bool,
+    /// Of a notice: the id of the call whose work in the background has ended.
+    pub ended_call_id: Option<String>,
+    /// Of a call: what it does.
+    pub operations: Vec<Operation>,
 }
 
 impl Entry {
+    pub(crate) fn of_call(call: ToolCall) -> Self {
+        Self {
+            tool: Some(call.tool).filter(|tool| !tool.is_empty()),
+            call_id: call.id,
+            operations: call.operations,
+            ..Self::new(Kind::ToolCall, call.input.to_string())
+        }
+    }
+
     pub fn new(kind: Kind, text: impl Into<String>) -> Self {
         Self {
             kind,
@@ -75,22 +73,8 @@ impl Entry {
             cwd: None,
             time: None,
             is_still_running: false,
+            ended_call_id: None,
+            operations: Vec::new(),
         }
     }
-}
-
-/// The entries of the next line, or `None` at the end of the file.
-fn read_line(file: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<Option<Vec<Entry>>> {
-    line.clear();
-    Ok(match file.by_ref().take(MAX_RECORD_MIB << 20).read_until(b'\n', line)? as u64 {
-        0 => None,
-        length if length == MAX_RECORD_MIB << 20 && !line.ends_with(b"\n") => {
-            file.skip_until(b'\n')?;
-            Some(vec![Entry::new(
-                Kind::Notice,
-                format!("A record of over {MAX_RECORD_MIB} MiB was left out."),
-            )])
-        }
-        _ => Some(record::entries(line)),
-    })
 }

@@ -1,13 +1,14 @@
-use std::collections::{HashMap, VecDeque};
+//! Joins a session's file and its subagents' files into one stream.
+
+use std::collections::{HashSet, VecDeque};
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
 use fs_err::File;
 use serde_json::Value;
 
-use super::lag::Pending;
-use super::{Entry, Kind, read_line};
-use crate::HookEvent;
+use super::record;
+use crate::transcript::{Entry, Kind, read_line};
 
 const BUFFER_BYTES: usize = 256 * 1024;
 
@@ -23,28 +24,21 @@ struct Conversation {
     ready: VecDeque<Entry>,
 }
 
-/// A whole session in order, with each subagent's work right after the call that started it.
-pub struct Session {
+pub(super) struct Conversations {
     /// The main conversation, then the subagents that are being read.
     open: Vec<Conversation>,
     unread_subagents: Vec<Subagent>,
-    tools_by_call: HashMap<String, String>,
-    pending: Pending,
-    missing: VecDeque<Entry>,
-    turn: usize,
+    /// The ids of the calls that asked the user a question.
+    questions: HashSet<String>,
     line: Vec<u8>,
 }
 
-impl Session {
-    /// With an `event`, what it reports and the file still lacks comes last.
-    pub fn open(transcript: &Path, event: Option<&HookEvent>) -> io::Result<Self> {
+impl Conversations {
+    pub(super) fn open(transcript: &Path) -> io::Result<Self> {
         let mut session = Self {
             open: Vec::new(),
             unread_subagents: subagents(&transcript.with_extension("").join("subagents")),
-            tools_by_call: HashMap::new(),
-            pending: event.map(Pending::of).unwrap_or_default(),
-            missing: VecDeque::new(),
-            turn: 0,
+            questions: HashSet::new(),
             line: Vec::new(),
         };
         session.enter(transcript, None)?;
@@ -75,7 +69,7 @@ impl Session {
             if let Some(entry) = conversation.ready.pop_front() {
                 return Ok(Some(Entry { agent: conversation.agent.clone(), ..entry }));
             }
-            match read_line(&mut conversation.file, &mut self.line)? {
+            match read_line(&mut conversation.file, &mut self.line, record::entries)? {
                 Some(entries) => conversation.ready = entries.into(),
                 None => drop(self.open.pop()),
             }
@@ -83,38 +77,28 @@ impl Session {
     }
 
     fn advance(&mut self) -> io::Result<Option<Entry>> {
-        let mut entry = match self.next_stored()? {
-            Some(entry) => entry,
-            None => {
-                self.missing.extend(self.pending.take_missing());
-                let Some(entry) = self.missing.pop_front() else { return Ok(None) };
-                entry
-            }
-        };
-        self.pending.observe(&entry);
-        self.turn += usize::from(entry.kind == Kind::Prompt && entry.agent.is_none());
-        entry.turn = self.turn.max(1);
-        match (&entry.call_id, &entry.tool) {
-            (Some(call), Some(tool)) => {
-                self.tools_by_call.insert(call.clone(), tool.clone());
+        while let Some(entry) = self.next_stored()? {
+            let call = entry.call_id.as_deref().unwrap_or_default();
+            if entry.kind == Kind::ToolCall && !call.is_empty() {
+                if entry.tool.as_deref() == Some("AskUserQuestion") {
+                    self.questions.insert(call.to_owned());
+                }
                 if let Some(index) =
                     self.unread_subagents.iter().position(|it| it.started_by_call == entry.call_id)
                 {
                     self.enter_subagent(index)?;
                 }
             }
-            (Some(call), None) => entry.tool = self.tools_by_call.get(call).cloned(),
-            (None, _) => {}
+            // Any tool can return a field called `answers`; only a question speaks for the user.
+            if entry.kind != Kind::Answer || self.questions.contains(call) {
+                return Ok(Some(entry));
+            }
         }
-        // Any tool can return a field called `answers`; only this one speaks for the user.
-        if entry.kind == Kind::Answer && entry.tool.as_deref() != Some("AskUserQuestion") {
-            return self.advance();
-        }
-        Ok(Some(entry))
+        Ok(None)
     }
 }
 
-impl Iterator for Session {
+impl Iterator for Conversations {
     type Item = io::Result<Entry>;
 
     fn next(&mut self) -> Option<Self::Item> {

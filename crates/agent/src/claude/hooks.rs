@@ -6,8 +6,6 @@ use std::time::Duration;
 use ccaudit_config::{Document, Problem, set, to_input};
 use serde_json::{Value, json};
 
-use crate::EventKind;
-
 pub const USER_SETTINGS: &str = "settings.json";
 pub const PROJECT_SETTINGS: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
 pub const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
@@ -92,7 +90,7 @@ impl HookEntry {
     /// What applies if the entry has no `timeout`.
     pub fn default_timeout(&self) -> Duration {
         let is_prompt = self.event == "UserPromptSubmit";
-        if is_prompt { EventKind::UserPromptSubmit } else { EventKind::Other }.default_timeout()
+        super::events::default_timeout(is_prompt)
     }
 
     pub fn fails_closed(&self) -> bool {

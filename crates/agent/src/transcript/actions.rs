@@ -6,42 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::{Entry, Kind, Session};
-use crate::{HookEvent, ToolCall};
-
-/// Tools that change no file of the project. A tool that we do not know may change any.
-const HARMLESS_TOOLS: [&str; 25] = [
-    "Read",
-    "Grep",
-    "Glob",
-    "WebFetch",
-    "WebSearch",
-    "AskUserQuestion",
-    "EnterPlanMode",
-    "ExitPlanMode",
-    "ExitWorktree",
-    "TodoWrite",
-    "ToolSearch",
-    "TaskCreate",
-    "TaskGet",
-    "TaskList",
-    "TaskUpdate",
-    "TaskOutput",
-    "TaskStop",
-    "ListAgents",
-    "SendMessage",
-    "ScheduleWakeup",
-    "CronCreate",
-    "CronDelete",
-    "CronList",
-    "ListMcpResourcesTool",
-    "ReadMcpResourceTool",
-];
-const DELEGATING_TOOLS: [&str; 2] = ["Agent", "Task"];
+use crate::Operation;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
-    /// A tool wrote this file.
-    Edit(PathBuf),
+    /// A tool wrote, moved or deleted these files.
+    Edit(Vec<PathBuf>),
     /// A line of bash.
     Command(String),
     /// Any other call that could write.
@@ -66,11 +36,6 @@ pub struct Actions {
     pub list: Vec<Action>,
     pub last_turn: usize,
     pub last_time: Option<SystemTime>,
-}
-
-/// The time of a transcript's first entry. A fork has the same as the session that it was copied from.
-pub fn start_time(transcript: &Path) -> Option<SystemTime> {
-    Session::open(transcript, None).ok()?.map_while(Result::ok).find_map(|entry| entry.time)
 }
 
 impl Actions {
@@ -114,10 +79,7 @@ impl Reader {
             Kind::ToolCall => self.add_call(entry),
             Kind::ToolResult | Kind::ToolError => self.add_result(entry),
             Kind::Notice => {
-                let id = entry.text.split_once("<tool-use-id>").and_then(|(_, rest)| rest.split_once('<'));
-                // A monitor sends notices while it runs, and only the last has a status.
-                if entry.text.contains("<status>")
-                    && let Some(index) = id.and_then(|(id, _)| self.in_background.remove(id))
+                if let Some(index) = entry.ended_call_id.as_ref().and_then(|id| self.in_background.remove(id))
                 {
                     self.end(index, entry.time);
                 }
@@ -133,20 +95,8 @@ impl Reader {
     }
 
     fn add_call(&mut self, entry: &Entry) {
-        let tool = entry.tool.as_deref().unwrap_or_default();
-        if HARMLESS_TOOLS.contains(&tool) {
-            return;
-        }
-        let (event, cwd) = (HookEvent::of_call(entry), entry.cwd.as_ref().map(PathBuf::from));
-        let effect = match event.tool_call() {
-            Some(
-                ToolCall::Write { path, .. }
-                | ToolCall::Edit { path, .. }
-                | ToolCall::NotebookCell { path, .. },
-            ) => Effect::Edit(path.into()),
-            Some(ToolCall::Shell(command)) => Effect::Command(command.to_owned()),
-            _ => Effect::Unknown,
-        };
+        let Some(effect) = effect_of(&entry.operations) else { return };
+        let cwd = entry.cwd.as_ref().map(PathBuf::from);
         let index = self.actions.len();
         let subagent = entry.agent.clone();
         self.actions.push(Some(Action {
@@ -157,7 +107,7 @@ impl Reader {
             started: entry.time,
             ended: None,
         }));
-        if DELEGATING_TOOLS.contains(&tool) {
+        if entry.operations.contains(&Operation::Delegate) {
             self.delegation = Some((index, entry.agent.clone()));
         }
         if let Some(id) = entry.call_id.clone() {
@@ -184,5 +134,25 @@ impl Reader {
         if let Some(action) = &mut self.actions[index] {
             action.ended = time;
         }
+    }
+}
+
+/// `None` if the call changes no file.
+fn effect_of(operations: &[Operation]) -> Option<Effect> {
+    let (mut files, mut commands) = (Vec::new(), Vec::new());
+    for operation in operations {
+        match operation {
+            Operation::Shell(command) => commands.push(command.as_str()),
+            Operation::PowerShell(_) | Operation::External { .. } | Operation::Delegate => {
+                return Some(Effect::Unknown);
+            }
+            _ => files.extend(operation.changed_files().into_iter().map(PathBuf::from)),
+        }
+    }
+    match (files.is_empty(), commands.is_empty()) {
+        (true, true) => None,
+        (true, false) => Some(Effect::Command(commands.join("\n"))),
+        (false, true) => Some(Effect::Edit(files)),
+        (false, false) => Some(Effect::Unknown),
     }
 }

@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Entry, Kind};
+use crate::claude::tools;
+use crate::transcript::{Entry, Kind};
 
 /// User records that open with one of these were not typed as a prompt.
 const NOT_PROMPTS: [(&str, Kind); 8] = [
@@ -55,6 +56,9 @@ pub(super) fn entries(line: &[u8]) -> Vec<Entry> {
     let time = record.timestamp.as_str().and_then(|text| humantime::parse_rfc3339(text).ok());
     for entry in &mut entries {
         (entry.cwd, entry.time) = (owned(&record.cwd), time);
+        if entry.kind == Kind::Notice {
+            entry.ended_call_id = ended_call(&entry.text);
+        }
     }
     entries
 }
@@ -77,7 +81,7 @@ fn user(record: &Record) -> Vec<Entry> {
         };
         return if text.is_empty() { Vec::new() } else { vec![Entry::new(kind, text)] };
     }
-    entries[0].is_still_running = crate::tool::goes_on_in_background(&record.tool_use_result);
+    entries[0].is_still_running = tools::goes_on_in_background(&record.tool_use_result);
     let call_id = entries[0].call_id.clone();
     let answers = record.tool_use_result.get("answers").filter(|answers| answers.is_object());
     entries.extend(
@@ -96,12 +100,18 @@ fn user(record: &Record) -> Vec<Entry> {
 }
 
 /// `typed` if a person wrote `text` to the agent, and otherwise what it really is.
-pub(super) fn kind_of(text: &str, origin: &Value, typed: Kind) -> Kind {
+fn kind_of(text: &str, origin: &Value, typed: Kind) -> Kind {
     match NOT_PROMPTS.iter().find(|(start, _)| text.starts_with(start)) {
         Some((_, kind)) => *kind,
         None if origin["kind"].as_str().is_some_and(|kind| kind != "human") => Kind::Notice,
         None => typed,
     }
+}
+
+/// A monitor sends notices while it runs, and only the last has a status.
+fn ended_call(notice: &str) -> Option<String> {
+    let (_, rest) = notice.split_once("<tool-use-id>").filter(|_| notice.contains("<status>"))?;
+    Some(rest.split_once('<')?.0.to_owned())
 }
 
 fn tool_result(block: &Value) -> Entry {
@@ -112,11 +122,10 @@ fn tool_result(block: &Value) -> Entry {
 fn assistant(content: &Value) -> Vec<Entry> {
     let entries = blocks(content).filter_map(|block| match block["type"].as_str()? {
         "text" => Some(Entry::new(Kind::Reply, block["text"].as_str()?)),
-        "tool_use" => Some(Entry {
-            tool: owned(&block["name"]),
-            call_id: owned(&block["id"]),
-            ..Entry::new(Kind::ToolCall, block["input"].to_string())
-        }),
+        "tool_use" => {
+            let tool = block["name"].as_str().unwrap_or_default();
+            Some(Entry::of_call(tools::call(tool, owned(&block["id"]), block["input"].clone())))
+        }
         _ => None,
     });
     entries.chain(content.as_str().map(|text| Entry::new(Kind::Reply, text))).collect()

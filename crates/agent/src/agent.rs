@@ -1,0 +1,83 @@
+//! What every agent's folder supplies.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::claude::Claude;
+use crate::payload::Payload;
+use crate::transcript::Transcripts;
+use crate::{Capabilities, Event, Reply};
+
+pub const AGENTS: &[&dyn Agent] = &[&Claude];
+/// The agent of a command or a hook entry that names none.
+pub const DEFAULT_AGENT: &dyn Agent = &Claude;
+
+pub trait Agent: Sync {
+    /// As it is typed after `--agent`, and stored in the trail.
+    fn name(&self) -> &'static str;
+
+    /// As it is called in a sentence.
+    fn title(&self) -> &'static str;
+
+    fn capabilities(&self) -> &'static Capabilities;
+
+    /// The folder with the user's settings and sessions.
+    fn config_dir(&self, environment: &dyn Environment) -> Option<PathBuf>;
+
+    /// Whether a payload bears this agent's own signs. Some agents run hooks that were written for another.
+    fn has_sent(&self, payload: &Payload) -> bool;
+
+    fn read_event(&'static self, payload: Payload, environment: &dyn Environment) -> Event;
+
+    /// The JSON that gives this reply its effect, or `None` for silence.
+    fn write_reply(&self, reply: &Reply, event: &Event) -> Option<Value>;
+
+    /// The agent's names for the events on which an audit can run.
+    fn audit_events(&self) -> &'static [&'static str];
+
+    fn transcripts(&self) -> Option<&'static dyn Transcripts>;
+}
+
+impl fmt::Debug for dyn Agent {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+pub fn agent_named(name: &str) -> Option<&'static dyn Agent> {
+    AGENTS.iter().copied().find(|agent| agent.name().eq_ignore_ascii_case(name))
+}
+
+/// The process's surroundings, which only the binary reads.
+pub trait Environment {
+    /// `None` if it is unset or empty.
+    fn variable(&self, name: &str) -> Option<OsString>;
+
+    fn home(&self) -> Option<PathBuf>;
+
+    fn current_dir(&self) -> Option<PathBuf>;
+
+    fn path(&self, name: &str) -> Option<PathBuf> {
+        self.variable(name).map(PathBuf::from)
+    }
+}
+
+/// For an event that is read again later, away from the hook that received it.
+pub struct NoEnvironment;
+
+impl Environment for NoEnvironment {
+    fn variable(&self, _: &str) -> Option<OsString> {
+        None
+    }
+
+    fn home(&self) -> Option<PathBuf> {
+        None
+    }
+
+    fn current_dir(&self) -> Option<PathBuf> {
+        None
+    }
+}

@@ -1,0 +1,150 @@
+//! A tool call and its result, whichever agent and tool made it.
+
+use serde_json::Value;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ToolCall {
+    /// The agent's own name for the tool.
+    pub tool: String,
+    pub id: Option<String>,
+    /// As the agent gave it, for people and judges to read.
+    pub input: Value,
+    /// What it does. One patch may add, move and delete several files; a tool that touches nothing outside the
+    /// session has no operation.
+    pub operations: Vec<Operation>,
+    /// No later event tells how this call ended.
+    pub has_no_result_event: bool,
+}
+
+/// A path may be relative to the folder in which the call runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Operation {
+    Shell(String),
+    PowerShell(String),
+    Read(String),
+    Search {
+        path: Option<String>,
+        glob: Option<String>,
+        shows_content: bool,
+    },
+    Write {
+        path: String,
+        content: String,
+    },
+    Edit {
+        path: String,
+        replacements: Vec<Replacement>,
+    },
+    NotebookCell {
+        path: String,
+        source: String,
+    },
+    Delete(String),
+    Move {
+        from: String,
+        to: String,
+    },
+    /// Text that leaves for a URL or, by its name, a service such as a search engine.
+    Send {
+        destination: String,
+        texts: Vec<String>,
+    },
+    /// An MCP tool, or one that we do not know. It may send its texts anywhere, and change any file.
+    External {
+        tool: String,
+        texts: Vec<String>,
+    },
+    /// Starts a subagent, whose own calls tell what it does.
+    Delegate,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Replacement {
+    pub old: String,
+    pub new: String,
+    pub everywhere: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct ToolResult {
+    /// What the model is about to read, in the agent's own shape. A reply that replaces it keeps that shape.
+    pub output: Value,
+    /// The output is text from outside the session, and so may hold a secret.
+    pub is_from_outside: bool,
+    pub can_be_replaced: bool,
+    /// `None` while the work goes on in the background, or where the agent does not say.
+    pub succeeded: Option<bool>,
+    pub exit_code: Option<i64>,
+    /// The file that holds the whole of an output that was too long to pass on.
+    pub saved_output: Option<String>,
+    /// For a tool that asks the user.
+    pub answer: Option<UserAnswer>,
+}
+
+/// The user's reply to a tool that asked for one.
+#[derive(Clone, Debug)]
+pub struct UserAnswer {
+    pub tool: String,
+    pub input: Value,
+    pub response: Value,
+    pub text: String,
+}
+
+impl ToolCall {
+    /// The command, path or address of its first operation.
+    pub fn subject(&self) -> Option<&str> {
+        self.operations.iter().find_map(Operation::subject)
+    }
+}
+
+impl Operation {
+    /// For an MCP tool or an unknown one: every string in its input.
+    pub(crate) fn external(tool: &str, input: &Value) -> Self {
+        Self::External { tool: tool.to_owned(), texts: strings_in(input) }
+    }
+
+    pub(crate) fn send(destination: &str, input: &Value) -> Self {
+        Self::Send { destination: destination.to_owned(), texts: strings_in(input) }
+    }
+
+    /// The command, path or address.
+    pub fn subject(&self) -> Option<&str> {
+        match self {
+            Self::Shell(subject)
+            | Self::PowerShell(subject)
+            | Self::Read(subject)
+            | Self::Delete(subject)
+            | Self::Move { from: subject, .. }
+            | Self::Send { destination: subject, .. }
+            | Self::External { tool: subject, .. } => Some(subject),
+            Self::Write { path, .. } | Self::Edit { path, .. } | Self::NotebookCell { path, .. } => {
+                Some(path)
+            }
+            Self::Search { path, .. } => Some(path.as_deref().unwrap_or(".")),
+            Self::Delegate => None,
+        }
+    }
+
+    /// The files that it names, and writes or removes.
+    pub fn changed_files(&self) -> Vec<&str> {
+        match self {
+            Self::Write { path, .. }
+            | Self::Edit { path, .. }
+            | Self::NotebookCell { path, .. }
+            | Self::Delete(path) => {
+                vec![path]
+            }
+            Self::Move { from, to } => vec![from, to],
+            _ => Vec::new(),
+        }
+    }
+}
+
+fn strings_in(value: &Value) -> Vec<String> {
+    match value {
+        Value::String(text) => vec![text.clone()],
+        Value::Array(items) => items.iter().flat_map(strings_in).collect(),
+        Value::Object(fields) => fields.values().flat_map(strings_in).collect(),
+        _ => Vec::new(),
+    }
+}

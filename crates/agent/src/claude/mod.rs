@@ -1,0 +1,64 @@
+//! Claude Code.
+
+mod answers;
+mod events;
+pub mod headless;
+pub mod hooks;
+mod replies;
+pub mod settings;
+mod tools;
+mod transcript;
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+pub use events::{AUDIT_EVENTS, sample_event};
+pub use replies::is_objection;
+pub use tools::SHELL_TOOLS;
+pub use transcript::Script;
+
+use crate::payload::Payload;
+use crate::transcript::Transcripts;
+use crate::{Agent, Capabilities, Environment, Event, Reply};
+
+pub struct Claude;
+
+impl Agent for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn capabilities(&self) -> &'static Capabilities {
+        &Capabilities { can_ask: true, can_notify_user: true }
+    }
+
+    fn config_dir(&self, environment: &dyn Environment) -> Option<PathBuf> {
+        environment.path("CLAUDE_CONFIG_DIR").or_else(|| Some(environment.home()?.join(".claude")))
+    }
+
+    /// The other agents copy Claude Code's payloads and add signs of their own, so it has none.
+    fn has_sent(&self, _: &Payload) -> bool {
+        false
+    }
+
+    fn read_event(&'static self, payload: Payload, environment: &dyn Environment) -> Event {
+        events::read(self, payload, environment)
+    }
+
+    fn write_reply(&self, reply: &Reply, event: &Event) -> Option<Value> {
+        replies::write(reply, event)
+    }
+
+    fn audit_events(&self) -> &'static [&'static str] {
+        &AUDIT_EVENTS
+    }
+
+    fn transcripts(&self) -> Option<&'static dyn Transcripts> {
+        Some(&transcript::ClaudeTranscripts)
+    }
+}

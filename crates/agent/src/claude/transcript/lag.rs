@@ -1,0 +1,36 @@
+//! At a stop, Claude Code may not have written its last records yet.
+
+use std::io::{self, BufReader, Seek, SeekFrom};
+use std::path::Path;
+
+use super::record;
+use crate::Event;
+use crate::transcript::pending::Pending;
+use crate::transcript::{Entry, Lag, read_line};
+
+/// Enough to hold a long reply and the bookkeeping after it.
+const TAIL_BYTES: u64 = 1 << 20;
+
+/// The file has caught up when it ends with the reply that the stop reports. A subagent's reply is in a file of
+/// its own.
+pub(super) fn behind(transcript: &Path, event: &Event) -> Lag {
+    let Some(stop) = event.stop().filter(|stop| stop.last_message.is_some()) else { return Lag::Unknown };
+    let file = match &stop.subagent_transcript {
+        Some(own) => own,
+        None if stop.is_subagents => return Lag::Unknown,
+        None => transcript,
+    };
+    if ends_with_reply(file, event).unwrap_or(false) { Lag::CaughtUp } else { Lag::Behind }
+}
+
+fn ends_with_reply(file: &Path, event: &Event) -> io::Result<bool> {
+    let mut file = std::fs::File::open(file)?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+    let (mut file, mut line, mut pending) = (BufReader::new(file), Vec::new(), Pending::of(event));
+    while let Some(entries) = read_line(&mut file, &mut line, record::entries)? {
+        for entry in entries {
+            pending.observe(&Entry { agent: event.subagent_id.clone(), ..entry });
+        }
+    }
+    Ok(pending.take_missing().is_empty())
+}

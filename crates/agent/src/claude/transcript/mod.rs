@@ -1,0 +1,48 @@
+//! Claude Code's transcripts: one JSON record a line, with a file for each subagent.
+
+mod lag;
+mod record;
+mod script;
+mod session;
+mod store;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use script::Script;
+
+use crate::Event;
+use crate::transcript::{Entries, Lag, Transcripts};
+
+pub(super) struct ClaudeTranscripts;
+
+impl Transcripts for ClaudeTranscripts {
+    /// Its first record may be of any kind, so a file is taken for Claude Code's if no other agent claims it.
+    fn is_own(&self, _: &[u8]) -> bool {
+        false
+    }
+
+    fn entries(&self, transcript: &Path) -> io::Result<Entries> {
+        Ok(Box::new(session::Conversations::open(transcript)?))
+    }
+
+    fn lag(&self, transcript: &Path, event: &Event) -> Lag {
+        lag::behind(transcript, event)
+    }
+
+    fn folder_in(&self, config_dir: &Path) -> PathBuf {
+        config_dir.join("projects")
+    }
+
+    fn session_id(&self, transcript: &Path) -> Option<String> {
+        Some(transcript.file_stem()?.to_string_lossy().into_owned())
+    }
+
+    fn ran_in(&self, transcript: &Path, folder: &Path) -> bool {
+        store::ran_in(transcript, folder)
+    }
+
+    fn instruction_files(&self) -> &'static [&'static str] {
+        &["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"]
+    }
+}

@@ -1,0 +1,38 @@
+//! A hook's input, before an agent's folder gives it a meaning.
+
+use std::path::PathBuf;
+
+use serde_json::{Map, Value};
+
+/// A JSON object, in which a field of an unexpected type counts as absent.
+#[derive(Debug, Default)]
+pub struct Payload(Map<String, Value>);
+
+impl Payload {
+    pub(crate) fn parse(bytes: &[u8]) -> serde_json::Result<Self> {
+        crate::json::parse_object(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).map(Self)
+    }
+
+    /// `null` if it is absent.
+    pub(crate) fn get(&self, field: &str) -> &Value {
+        self.0.get(field).unwrap_or(&Value::Null)
+    }
+
+    /// Moves a field out, since a tool's input or output may be large.
+    pub(crate) fn take(&mut self, field: &str) -> Option<Value> {
+        self.0.get_mut(field).map(Value::take)
+    }
+
+    /// `None` if it is empty.
+    pub(crate) fn text(&self, field: &str) -> Option<&str> {
+        self.get(field).as_str().filter(|text| !text.is_empty())
+    }
+
+    pub(crate) fn string(&self, field: &str) -> Option<String> {
+        self.text(field).map(str::to_owned)
+    }
+
+    pub(crate) fn path(&self, field: &str) -> Option<PathBuf> {
+        self.text(field).map(PathBuf::from)
+    }
+}

@@ -1,0 +1,84 @@
+//! Reads a session's transcript as a stream of what was said and done.
+
+mod actions;
+mod entry;
+pub(crate) mod pending;
+mod session;
+mod store;
+
+use std::io::{self, BufRead, Read};
+use std::path::{Path, PathBuf};
+
+pub use actions::{Action, Actions, Effect};
+pub use entry::{Entry, Kind};
+pub use session::{Session, start_time};
+pub use store::{all, below, by_id, folders, latest};
+
+use crate::Event;
+
+/// A longer line is skipped, with a notice in its place.
+const MAX_RECORD_MIB: u64 = 64;
+
+pub type Entries = Box<dyn Iterator<Item = io::Result<Entry>>>;
+
+/// One agent's way of storing sessions.
+pub trait Transcripts: Sync {
+    /// Whether a file that starts with these bytes is in this format.
+    fn is_own(&self, first_line: &[u8]) -> bool;
+
+    /// The entries in order, with each subagent's work right after the call that started it. [`Session`] numbers
+    /// their turns, and gives each result the name of its tool.
+    fn entries(&self, transcript: &Path) -> io::Result<Entries>;
+
+    /// Whether the file already holds all that came before this event.
+    fn lag(&self, transcript: &Path, event: &Event) -> Lag;
+
+    /// The folder in and below which the sessions lie.
+    fn folder_in(&self, config_dir: &Path) -> PathBuf;
+
+    /// Whether a `.jsonl` file in that folder is a session, and not a subagent's part of one or something else.
+    fn is_session(&self, _file: &Path) -> bool {
+        true
+    }
+
+    fn session_id(&self, transcript: &Path) -> Option<String>;
+
+    fn ran_in(&self, transcript: &Path, folder: &Path) -> bool;
+
+    /// Where a project keeps its instructions for this agent.
+    fn instruction_files(&self) -> &'static [&'static str];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lag {
+    CaughtUp,
+    /// Waiting may help.
+    Behind,
+    /// The event gives nothing to compare the file with.
+    Unknown,
+}
+
+/// How far the transcript that an event names is behind the event.
+pub fn lag(transcript: &Path, event: &Event) -> Lag {
+    event.agent.transcripts().map_or(Lag::Unknown, |format| format.lag(transcript, event))
+}
+
+/// The entries that `parse` finds in the next line, or `None` at the end of the file.
+pub(crate) fn read_line(
+    file: &mut impl BufRead,
+    line: &mut Vec<u8>,
+    parse: impl FnOnce(&[u8]) -> Vec<Entry>,
+) -> io::Result<Option<Vec<Entry>>> {
+    line.clear();
+    Ok(match file.by_ref().take(MAX_RECORD_MIB << 20).read_until(b'\n', line)? as u64 {
+        0 => None,
+        length if length == MAX_RECORD_MIB << 20 && !line.ends_with(b"\n") => {
+            file.skip_until(b'\n')?;
+            Some(vec![Entry::new(
+                Kind::Notice,
+                format!("A record of over {MAX_RECORD_MIB} MiB was left out."),
+            )])
+        }
+        _ => Some(parse(line)),
+    })
+}

@@ -1,0 +1,37 @@
+use ccaudit_testkit::{Model, Ran, Run, Sandbox, Step};
+use serde_json::{Value, json};
+
+use crate::Cli;
+
+struct Claude;
+
+impl Cli for Claude {
+    const NAME: &str = "claude";
+
+    fn sandbox(model: &Model) -> Sandbox {
+        let sandbox = Sandbox::new(env!("CARGO_BIN_EXE_ccaudit")).with_claude(model);
+        let settings = json!({ "permissions": { "allow": ["Bash", "Write", "mcp__notes"] } });
+        sandbox.write("../home/.claude/settings.json", settings.to_string());
+        let servers = json!({ "mcpServers": { "notes": { "command": sandbox.mcp_server() } } });
+        sandbox.write("../servers.json", servers.to_string());
+        sandbox
+    }
+
+    fn install(sandbox: &Sandbox, arguments: &str) {
+        sandbox.shell(&format!("ccaudit install {arguments}"));
+    }
+
+    fn converse(sandbox: &Sandbox, _: &Model, prompt: &str) -> Ran {
+        sandbox.command("claude").args(["-p", "--mcp-config", "../servers.json"]).feed(prompt)
+    }
+
+    fn write(path: &str, content: &str) -> Step {
+        Step::Call("Write", json!({ "file_path": path, "content": content }))
+    }
+
+    fn lookup(input: Value) -> Step {
+        Step::Call("mcp__notes__lookup", input)
+    }
+}
+
+crate::scenarios::for_agent!(Claude);
