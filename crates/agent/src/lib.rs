@@ -10,6 +10,8 @@ mod capabilities;
 pub mod claude;
 mod event;
 pub mod json;
+#[cfg_attr(not(test), allow(dead_code))]
+mod patch;
 mod payload;
 mod reply;
 pub mod transcript;
