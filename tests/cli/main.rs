@@ -32,6 +32,7 @@ mod search;
 mod setup;
 mod shell_checks;
 mod starters;
+mod tool_baselines;
 mod trail;
 mod unloaded_gates;
 mod worktree_imports;

@@ -118,3 +118,16 @@ fn a_report_on_an_agent_check_earns_a_warning() {
     let ran = sandbox.ccaudit("list").ran();
     assert!(ran.to_string().contains("`report` means nothing to an agent check"), "{ran}");
 }
+
+#[test]
+fn a_reported_test_stays_known_when_its_module_is_renamed_but_not_copied() {
+    let in_module = |module: &str| junit(&["pays"]).replace("Shop", module);
+    let sandbox = reporting(&in_module("tests.test_shop"), "exit 1");
+    sandbox.write("tests/test_shop.py", "def pays():\n    assert False\n");
+    sandbox.shell("ccaudit baseline a");
+    sandbox.commit();
+    sandbox.shell("mkdir tests/unit; cp tests/test_shop.py tests/unit/test_store.py");
+    sandbox.write("../report", in_module("tests.unit.test_store"));
+    assert_eq!(sandbox.ccaudit("run a").ran().code, Some(1));
+    sandbox.shell("git mv -f tests/test_shop.py tests/unit/test_store.py; ccaudit run a");
+}
