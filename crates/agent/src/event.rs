@@ -64,6 +64,8 @@ pub enum StartCause {
 pub struct Prompt {
     /// Text, as a rule. `null` if the event has none.
     pub content: Value,
+    /// The text of files that the agent sends along with it.
+    pub attached: String,
     /// Otherwise it is a notice of the agent's, a subagent's task or our own feedback.
     pub is_typed: bool,
 }

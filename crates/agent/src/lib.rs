@@ -20,4 +20,4 @@ pub use agent::{AGENTS, Agent, DEFAULT_AGENT, Environment, NoEnvironment, agent_
 pub use call::{Operation, Replacement, ToolCall, ToolResult, UserAnswer};
 pub use capabilities::Capabilities;
 pub use event::{Event, EventKind, Prompt, StartCause, Stop};
-pub use reply::Reply;
+pub use reply::{AUDIT_OPENING, Reply, is_our_feedback};

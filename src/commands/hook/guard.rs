@@ -26,7 +26,9 @@ pub(super) fn answer(event: &Event) -> Answer {
             return watchdog::within(PATIENCE, &out_of_time(event), event, || before_call(event, call));
         }
         EventKind::AfterCall(_, result) => screen_output(result, event.agent),
-        EventKind::Prompt(prompt) => prompt.content.as_str().and_then(screen_prompt),
+        EventKind::Prompt(prompt) => {
+            screen_prompt(&[prompt.content.as_str().unwrap_or_default(), &prompt.attached].join("\n"))
+        }
         _ => None,
     };
     let Some(Screened { reply, summary }) = screened else { return Answer::default() };

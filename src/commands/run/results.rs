@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ccaudit_agent::{Event, EventKind, Reply};
+use ccaudit_agent::{AUDIT_OPENING, Event, EventKind, Reply};
 use ccaudit_audit::gate::{Blame, CheckFacts, Decision, Ending, Facts, Handling, Status};
 use ccaudit_audit::{Conclusion, Outcome, Policy, Report, Skip};
 
@@ -106,7 +106,7 @@ impl Results {
     }
 
     pub(super) fn reply(&self, audit: &str, kind: &EventKind, facts: &Facts, decision: &Decision) -> Reply {
-        let opening = format!("ccaudit: audit `{}`", printable_line(audit));
+        let opening = format!("{AUDIT_OPENING}{}`", printable_line(audit));
         let is_blocked = decision.ending == Ending::Blocked;
         // Failures come first, then errors, then the checks that these held up.
         let mut items: Vec<(&Item, Handling)> =

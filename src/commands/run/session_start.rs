@@ -80,6 +80,6 @@ fn catch_up(
         observe::other_trees(sessions.audit, sessions.session_dir, &audit.tree, memory, activity.as_ref());
     audits.insert(0, audit);
     memory.reopen_cut_off_turn();
-    memory.enter_turn(None, false);
+    memory.begin_turn(None);
     observe::look(memory, &audits, activity.as_ref(), false)
 }

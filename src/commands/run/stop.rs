@@ -81,10 +81,13 @@ impl<'a> Gate<'a> {
         let is_broken = audits[0].problems.has_errors();
         let actions = if is_broken { None } else { observe::actions_at_stop(event, deadline) };
         let mut memory = recall(sessions, event, actions.is_some());
-        if actions.is_some() && !continues_turn {
-            memory.reopen_cut_off_turn();
+        let turn = event.turn_id.as_deref();
+        if !memory.is_same_turn(turn, continues_turn, actions.as_ref().map(|actions| actions.last_turn)) {
+            if actions.is_some() {
+                memory.reopen_cut_off_turn();
+            }
+            memory.begin_turn(turn);
         }
-        memory.enter_turn(event.turn_id.as_deref(), continues_turn);
         let activity =
             actions.map(|actions| observe::recent_activity(&mut memory, actions, &audits[0].tree, true));
         let mut gate = Self {

@@ -75,7 +75,11 @@ fn start_cause(payload: &Payload) -> StartCause {
 fn prompt(payload: &mut Payload) -> Prompt {
     let is_notice = payload.text("prompt").is_some_and(|text| text.starts_with("<task-notification>"));
     let content = payload.take("prompt");
-    Prompt { is_typed: content.is_some() && !is_notice, content: content.unwrap_or_default() }
+    Prompt {
+        is_typed: content.is_some() && !is_notice,
+        content: content.unwrap_or_default(),
+        attached: String::new(),
+    }
 }
 
 fn call(payload: &mut Payload) -> ToolCall {

@@ -132,14 +132,23 @@ impl Memory {
         list
     }
 
-    /// Counts blocks anew if a stop belongs to another turn than the last. `continues_turn` stands in where the
-    /// agent names no turn.
-    pub fn enter_turn(&mut self, turn: Option<&str>, continues_turn: bool) {
-        if self.turn.as_deref() != turn || turn.is_none() && !continues_turn {
-            (self.turn, self.blocks_used) = (turn.map(str::to_owned), 0);
-            for (_, work) in &mut self.trees {
-                work.changed_in_turn = false;
-            }
+    /// Whether a stop belongs to the same turn as the last. `prompts` counts the user's prompts in the
+    /// transcript, for an agent that names no turn.
+    pub fn is_same_turn(&self, turn: Option<&str>, continues_turn: bool, prompts: Option<usize>) -> bool {
+        match (turn, prompts) {
+            (Some(_), _) => self.turn.as_deref() == turn,
+            (None, _) if continues_turn => true,
+            (None, Some(prompts)) => self.last_stop.is_some() && prompts == self.turns_seen,
+            // Counting too long only lets the agent go sooner, while counting anew could hold it for ever.
+            (None, None) => self.last_stop == Some(LastStop::SentBack),
+        }
+    }
+
+    /// Counts blocks anew.
+    pub fn begin_turn(&mut self, turn: Option<&str>) {
+        (self.turn, self.blocks_used) = (turn.map(str::to_owned), 0);
+        for (_, work) in &mut self.trees {
+            work.changed_in_turn = false;
         }
     }
 
