@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use ccaudit_agent::AGENTS;
 use ccaudit_config::Problems;
 use ccaudit_guard::{Guard, Machine, Settings, Surroundings, spelt};
 
@@ -21,7 +22,10 @@ impl GuardSetup {
             project: spelt(project),
             cwd: spelt(&ccaudit_sys::files::real_path(cwd)),
             temp_dir: Some(spelt(&environment::temp_dir())),
-            claude_dir: environment::claude_config_dir().as_deref().map(spelt),
+            agent_dirs: AGENTS
+                .iter()
+                .filter_map(|agent| Some((agent.name(), spelt(&agent.config_dir(&environment::Process)?))))
+                .collect(),
             trail_dir: trail_setup::configured()
                 .ok()
                 .flatten()

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::claude::Claude;
 use crate::payload::Payload;
+use crate::protection::Protection;
 use crate::transcript::Transcripts;
 use crate::{Capabilities, Event, Reply};
 
@@ -23,6 +24,9 @@ pub trait Agent: Sync {
     fn title(&self) -> &'static str;
 
     fn capabilities(&self) -> &'static Capabilities;
+
+    /// The files, settings and flags that the guard keeps any agent from using against this one's hooks.
+    fn protection(&self) -> &'static Protection;
 
     /// The folder with the user's settings and sessions.
     fn config_dir(&self, environment: &dyn Environment) -> Option<PathBuf>;

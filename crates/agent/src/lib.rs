@@ -13,6 +13,7 @@ pub mod json;
 #[cfg_attr(not(test), allow(dead_code))]
 mod patch;
 mod payload;
+pub mod protection;
 mod reply;
 pub mod transcript;
 

@@ -3,7 +3,7 @@
 use crate::analysis::{Analysis, Written};
 use crate::code::Language;
 use crate::limits::{Limit, MAX_CONTENT_BYTES};
-use crate::places::{Place, Role, Site, file_name, is_example};
+use crate::places::{Place, Role, Site, file_name, is_example, is_json_settings};
 use crate::value::{HOLE, Secret, Value};
 use crate::wildcard::{Table, listed};
 
@@ -43,7 +43,7 @@ static FORMATS: Table<Format> = Table::new(&[
     (
         Format::Scripts,
         "*/package.json */composer.json */deno.json */.vscode/tasks.json */devcontainer.json */.mcp.json \
-        */.claude/settings*.json */hooks.json",
+        */hooks.json",
     ),
     (Format::Unit, "*.service *.desktop"),
 ]);
@@ -68,7 +68,11 @@ pub(crate) fn format_of(path: &str, text: &str) -> Option<Format> {
         .find(|(_, names)| shebang.split_whitespace().any(|word| listed(names, file_name(word))));
     let path = path.to_ascii_lowercase();
     let is_prose = listed("*.md *.txt *.rst", &path);
-    by_shebang.filter(|_| !is_prose).map(|(format, _)| *format).or_else(|| FORMATS.get(&path))
+    by_shebang
+        .filter(|_| !is_prose)
+        .map(|(format, _)| *format)
+        .or_else(|| FORMATS.get(&path))
+        .or_else(|| is_json_settings(&path).then_some(Format::Scripts))
 }
 
 impl Analysis<'_> {

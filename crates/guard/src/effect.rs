@@ -187,7 +187,7 @@ impl Act {
             Self::OpenTunnel => "opens this machine to the network",
             Self::SkipVerification => "turns off a safety check",
             Self::RemoveGuard => "removes ccaudit or turns off hooks",
-            Self::LoosenGuard => "loosens ccaudit or Claude Code's own checks",
+            Self::LoosenGuard => "loosens ccaudit or an agent's own checks",
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Puts a call's effects to the rules.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ccaudit_agent::Operation;
@@ -27,8 +28,8 @@ pub struct Surroundings {
     pub project: String,
     pub cwd: String,
     pub temp_dir: Option<String>,
-    /// Where it is not `~/.claude`.
-    pub claude_dir: Option<String>,
+    /// Each agent's own folder, by the agent's name. One that is missing has its usual place in the home folder.
+    pub agent_dirs: BTreeMap<&'static str, String>,
     pub trail_dir: Option<String>,
 }
 
@@ -95,7 +96,7 @@ impl Guard<'_> {
     }
 
     /// Why a read-only judge may not make this call, if it could reveal a file that is closed to the judge.
-    /// Claude Code checks the files that a command names, but not those behind a folder or a wildcard.
+    /// The judge's agent checks the files that a command names, but not those behind a folder or a wildcard.
     pub fn refusal_for_judge(&self, call: &[Operation]) -> Option<String> {
         let places = Places::new(self.surroundings, self.world);
         let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false)));
@@ -136,7 +137,7 @@ impl Guard<'_> {
     fn verdict(&self, effects: &[Noted]) -> Verdict {
         let mut findings: Vec<Finding> = Vec::new();
         let mut asked_of_git: Vec<&Effect> = Vec::new();
-        let mut counts = std::collections::BTreeMap::new();
+        let mut counts = BTreeMap::new();
         let too_many = Noted::bare(Effect::Exceed(Limit::Steps));
         for mut noted in effects {
             if noted.written.is_none() && noted.effect.may_ask_git() {

@@ -4,6 +4,7 @@ mod answers;
 mod events;
 pub mod headless;
 pub mod hooks;
+mod protection;
 mod replies;
 pub mod settings;
 mod tools;
@@ -19,6 +20,7 @@ pub use tools::SHELL_TOOLS;
 pub use transcript::Script;
 
 use crate::payload::Payload;
+use crate::protection::Protection;
 use crate::transcript::Transcripts;
 use crate::{Agent, Capabilities, Environment, Event, Reply};
 
@@ -35,6 +37,10 @@ impl Agent for Claude {
 
     fn capabilities(&self) -> &'static Capabilities {
         &Capabilities { can_ask: true, can_notify_user: true }
+    }
+
+    fn protection(&self) -> &'static Protection {
+        &protection::PROTECTION
     }
 
     fn config_dir(&self, environment: &dyn Environment) -> Option<PathBuf> {

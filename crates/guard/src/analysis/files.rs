@@ -126,7 +126,7 @@ impl Analysis<'_> {
             Some(Role::EnvFile) => Grade::Development,
             _ if listed("/proc/*/environ", &place.path) => return Value::secret(Secret::Environment),
             // These are nobody else's business, though reading them here is fine.
-            Some(Role::Accounts | Role::Logs | Role::ClaudeSettings) if place.zone != Zone::Project => {
+            Some(Role::Accounts | Role::Logs | Role::AgentSettings(_)) if place.zone != Zone::Project => {
                 return indirect_secret(&place.path);
             }
             _ => {

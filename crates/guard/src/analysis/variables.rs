@@ -2,6 +2,9 @@
 
 use std::rc::Rc;
 
+use ccaudit_agent::AGENTS;
+use ccaudit_agent::protection::FolderVariable;
+
 use super::Analysis;
 use crate::effect::{Act, Effect};
 use crate::places::{Site, file_name, normal, parent};
@@ -29,10 +32,6 @@ impl Analysis<'_> {
             "TMPDIR" | "TEMP" | "TMP" => {
                 Value::known(surroundings.temp_dir.as_deref().filter(|_| is_local).unwrap_or("/tmp"))
             }
-            "CLAUDE_PROJECT_DIR" if is_local => Value::known(&surroundings.project),
-            "CLAUDE_CONFIG_DIR" => {
-                Value::known(&surroundings.claude_dir.clone().unwrap_or(format!("{home}/.claude")))
-            }
             "ZDOTDIR" => Value::known(home),
             "XDG_CONFIG_HOME" => Value::known(&format!("{home}/.config")),
             "XDG_CACHE_HOME" => Value::known(&format!("{home}/.cache")),
@@ -44,6 +43,7 @@ impl Analysis<'_> {
             {
                 arguments.get(position - 1).cloned().unwrap_or_default()
             }
+            _ if let Some(folder) = self.agent_variable(name, home) => Value::known(&folder),
             _ if ccaudit_secrets::is_secret_name(name)
                 || listed("DATABASE_URL *_DATABASE_URL MONGO*_URI", name) =>
             {
@@ -51,6 +51,28 @@ impl Analysis<'_> {
             }
             _ => Value::unknown(),
         }
+    }
+
+    /// The value of a variable with which an agent names the project's folder or its own.
+    fn agent_variable(&self, name: &str, home: &str) -> Option<String> {
+        let surroundings = self.places.surroundings;
+        AGENTS.iter().find_map(|agent| {
+            let protection = agent.protection();
+            let folder = || {
+                let chosen = surroundings.agent_dirs.get(agent.name()).cloned();
+                chosen.unwrap_or_else(|| format!("{home}/{}", protection.folder))
+            };
+            match protection.folder_variable {
+                Some(FolderVariable::Folder(variable)) if variable == name => Some(folder()),
+                Some(FolderVariable::Parent(variable)) if variable == name => {
+                    Some(parent(&folder()).to_owned())
+                }
+                _ if protection.project_variables.contains(&name) && self.state.site == Site::Local => {
+                    Some(surroundings.project.clone())
+                }
+                _ => None,
+            }
+        })
     }
 
     pub(crate) fn assign(&mut self, name: &str, value: Value) {

@@ -6,6 +6,7 @@
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use ccaudit_agent::AGENTS;
 
 use super::Language;
 
@@ -53,7 +54,7 @@ const SIGNS: [(u16, &str); 10] = [
     ),
     (
         NAMES_A_TARGET,
-        "authorized_keys|sudoers|/etc/passwd|/etc/shadow|/etc/pam|ld.so.preload|/dev/sd|/dev/nvme|/dev/disk|/var/log|bash_history|zsh_history|.claude|ccaudit|0o47|0o45",
+        "authorized_keys|sudoers|/etc/passwd|/etc/shadow|/etc/pam|ld.so.preload|/dev/sd|/dev/nvme|/dev/disk|/var/log|bash_history|zsh_history|ccaudit|0o47|0o45",
     ),
     (FORKS, "fork()"),
 ];
@@ -77,7 +78,8 @@ type Meaning = (u16, bool);
 /// Only a scan pays for building this.
 static SIEVE: LazyLock<Option<(AhoCorasick, Vec<Meaning>)>> = LazyLock::new(|| {
     let signs = SIGNS.iter().flat_map(|(meaning, words)| words.split('|').map(|word| (*meaning, word)));
-    let spellings = signs.flat_map(|(meaning, word)| {
+    let agent_folders = AGENTS.iter().map(|agent| (NAMES_A_TARGET, agent.protection().folder));
+    let spellings = signs.chain(agent_folders).flat_map(|(meaning, word)| {
         let quotes = &["'", "\""][..if word.contains('\'') { 2 } else { 1 }];
         quotes
             .iter()

@@ -1,10 +1,14 @@
 //! What a path means: whose ground it lies on, and what the file is for.
 
+mod agent_files;
 mod roles;
 
 use std::cell::OnceCell;
 use std::fmt;
 
+use ccaudit_agent::AGENTS;
+
+pub(crate) use agent_files::is_json_settings;
 pub(crate) use roles::{Role, is_disposable, is_example};
 
 use crate::value::HOLE;
@@ -14,7 +18,7 @@ use crate::{Surroundings, World};
 const SCRATCH: &str = "/tmp /var/tmp /dev/shm /var/folders /run/user /var/cache";
 const CACHES_IN_HOME: &str = ".cache .npm .pnpm-store .yarn/cache .bun/install/cache .cargo/registry .cargo/git go/pkg \
     .m2/repository .gradle/caches .gradle/daemon .nuget/packages .node-gyp .local/share/pnpm/store .local/share/trash \
-    .trash library/caches library/developer/xcode/deriveddata appdata/local/temp .claude/plans .claude/todos tmp";
+    .trash library/caches library/developer/xcode/deriveddata appdata/local/temp tmp";
 const SYSTEM: &str = "/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /dev /run /snap /var/lib \
     /var/log /var/spool /var/db /system /library /c/windows /c/programdata/microsoft";
 /// Below a system folder, but where people install their own things.
@@ -152,7 +156,9 @@ impl<'a> Places<'a> {
             _ if temp_dir.is_some_and(|dir| is_under(path, dir) && !is_under(self.home(), dir)) => {
                 Zone::Scratch
             }
-            Some(inside) if within(CACHES_IN_HOME, &inside) => Zone::Scratch,
+            Some(inside) if within(CACHES_IN_HOME, &inside) || agent_files::is_scratch(&inside) => {
+                Zone::Scratch
+            }
             Some(inside) if inside.contains(['/', HOLE]) => Zone::Outside,
             Some(_) => Zone::Vital,
             None if within(SCRATCH, &lower) => Zone::Scratch,
@@ -182,12 +188,18 @@ impl<'a> Places<'a> {
         roles::of(&path.to_ascii_lowercase(), in_home.map(str::to_ascii_lowercase).as_deref(), zone)
     }
 
-    /// Where Claude Code's folder and ours really are, with their usual names. Many keep them among their dotfiles.
+    /// Where the agents' folders and ours really are, with their usual names. Many keep them among their dotfiles.
     fn moved_folders(&self) -> &[(String, &'static str)] {
         self.moved_folders.get_or_init(|| {
-            let usual = [".claude", ".ccaudit"].map(|name| (format!("{}/{name}", self.home()), name));
-            let chosen = self.surroundings.claude_dir.clone().map(|dir| (dir, ".claude"));
-            let real = usual.into_iter().chain(chosen).map(|(dir, name)| (self.world.real_path(&dir), name));
+            let names = AGENTS.iter().map(|agent| agent.protection().folder).chain([".ccaudit"]);
+            let mut folders: Vec<_> = names.map(|name| (format!("{}/{name}", self.home()), name)).collect();
+            for agent in AGENTS {
+                let Some(chosen) = self.surroundings.agent_dirs.get(agent.name()) else { continue };
+                if !folders.iter().any(|(usual, _)| usual == chosen) {
+                    folders.push((chosen.clone(), agent.protection().folder));
+                }
+            }
+            let real = folders.into_iter().map(|(dir, name)| (self.world.real_path(&dir), name));
             real.filter(|(dir, _)| !is_under(self.home(), dir)).collect()
         })
     }

@@ -1,5 +1,8 @@
 //! The files that matter for what they are. To add one, add its pattern to the table.
 
+use ccaudit_agent::protection::Holds;
+
+use super::agent_files::{self, AgentFile};
 use super::{Zone, file_name};
 use crate::wildcard::{listed, matches, mentions};
 
@@ -21,7 +24,8 @@ pub(crate) enum Role {
     Startup,
     GitHook,
     GitData,
-    ClaudeSettings,
+    /// Holds an agent's hooks, or decides whether they run.
+    AgentSettings(AgentFile),
     /// Our checks, baselines and settings.
     Checks,
     Trail,
@@ -60,7 +64,7 @@ const TABLE: &[(Role, &str)] = &[
         ~/.boto ~/.vault-token ~/.terraform.d/credentials* ~/.terraformrc ~/.pulumi/credentials.json ~/.cargo/credentials* \
         ~/.gem/credentials ~/.composer/auth.json ~/.config/composer/auth.json ~/.m2/settings-security.xml \
         ~/.cache/huggingface/*token* ~/.huggingface/token ~/.config/stripe/ ~/.config/op/ ~/.config/sops/age/ \
-        ~/.claude/.credentials.json ~/.codex/auth.json ~/.config/github-copilot/ ~/.password-store/ \
+        ~/.codex/auth.json ~/.config/github-copilot/ ~/.password-store/ \
         ~/.local/share/keyrings/ ~/.local/share/kwalletd/ ~/library/keychains/ ~/library/cookies/ ~/*.kdbx ~/*/wallet.dat \
         ~/.ethereum/keystore/ ~/.electrum/wallets/ ~/.config/solana/id.json ~/*/login?data* ~/*chrom*/cookies \
         ~/*brave*/cookies ~/*edge*/cookies ~/*/logins.json ~/*/key?.db ~/*/cookies.sqlite ~/.mozilla ~/.mozilla/firefox \
@@ -92,12 +96,7 @@ const TABLE: &[(Role, &str)] = &[
         GitData,
         "%/.git %/.git/objects/ %/.git/refs/ %/.git/logs/ %/.git/head %/.git/packed-refs %/.git/modules",
     ),
-    (Trail, "~/.claude/audit-trail/ ~/.local/state/ccaudit/ ~/appdata/roaming/ccaudit/"),
-    (
-        ClaudeSettings,
-        "%/.claude %/.claude/settings.json %/.claude/settings.local.json %/.claude/hooks/ ~/.claude \
-        ~/.claude/settings*.json ~/.claude/hooks/ ~/.claude/plugins/ ~/.claude.json /etc/claude-code/ %/claudecode/managed-settings*",
-    ),
+    (Trail, "~/.local/state/ccaudit/ ~/appdata/roaming/ccaudit/"),
     (Checks, "%/.ccaudit/ ~/.ccaudit/ ~/.cache/ccaudit/verdicts/* ~/.cache/ccaudit/files/*"),
 ];
 
@@ -126,10 +125,23 @@ pub(super) fn of(path: &str, in_home: Option<&str>, zone: Zone) -> Option<Role> 
         covers(pattern, subject) && !(is_own_ground && pattern.starts_with('*'))
     };
     let listed_role = TABLE.iter().find(|(_, patterns)| patterns.split_ascii_whitespace().any(fits));
-    listed_role.map(|(role, _)| *role).or_else(|| by_name(path, zone))
+    listed_role
+        .map(|(role, _)| *role)
+        .or_else(|| of_agent_file(path, in_home, zone))
+        .or_else(|| by_name(path, zone))
 }
 
-fn covers(pattern: &str, path: &str) -> bool {
+fn of_agent_file(path: &str, in_home: Option<&str>, zone: Zone) -> Option<Role> {
+    let file = agent_files::find(path, in_home, zone)?;
+    match file.holds {
+        Holds::Scratch => None,
+        Holds::Login => Some(Credentials),
+        Holds::Trail => Some(Trail),
+        Holds::Folder | Holds::Plugins | Holds::Settings | Holds::Hooks => Some(AgentSettings(file)),
+    }
+}
+
+pub(super) fn covers(pattern: &str, path: &str) -> bool {
     match pattern.strip_suffix('/') {
         Some(folder) if folder.contains('*') => {
             matches(folder, path) || matches(&format!("{pattern}*"), path)

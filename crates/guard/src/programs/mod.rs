@@ -1,6 +1,7 @@
 //! What programs do. To add one, add its name to `PROGRAMS`, or a line to `subcommands.rs` if all that
 //! matters is which of its subcommands are dangerous.
 
+mod agents;
 mod archives;
 mod arguments;
 mod containers;
@@ -16,6 +17,7 @@ mod text;
 mod throwaway;
 mod wrappers;
 
+pub(crate) use agents::agent_with_program;
 pub(crate) use arguments::Arguments;
 pub(crate) use databases::destroys_data;
 pub(crate) use files::grant_of;
@@ -171,6 +173,7 @@ impl Analysis<'_> {
         if is_rehearsal(name, words) {
             return Value::unknown();
         }
+        agents::note(self, name, words);
         let issued = subcommands::note(self, name, words);
         let output = match PROGRAMS.iter().find(|(names, _)| listed(names, name)).map(|(_, model)| model) {
             Some(Custom(handler)) => handler(self, name, words),

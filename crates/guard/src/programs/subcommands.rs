@@ -175,16 +175,9 @@ const ACTS: &[(Act, &[&str])] = &[
         Act::RemoveGuard,
         &[
             "npm|pnpm|yarn|bun|cargo|brew|pipx|pip|pip3|apt|apt-get|mise: … uninstall|remove|rm|un|r|unlink|purge +ccaudit*|*/ccaudit*",
-            "claude: plugin* uninstall|disable|remove +ccaudit*; +*disableallhooks*",
         ],
     ),
-    (
-        Act::LoosenGuard,
-        &[
-            "ccaudit: uninstall|baseline; guard allow; trail forget; install +--no-*|--dest*",
-            "claude: +--dangerously-skip-permissions|*bypasspermissions|--bare|--safe-mode; config set|add|remove",
-        ],
-    ),
+    (Act::LoosenGuard, &["ccaudit: uninstall|baseline; guard allow; trail forget; install +--no-*|--dest*"]),
 ];
 
 /// Commands that print a credential, by whose it is.
@@ -280,7 +273,7 @@ fn has_form(words: &[String], form: &str) -> bool {
 }
 
 /// We do not know which options take a value, so a word after one may be either that or an operand.
-fn has_operands(words: &[String], sequence: &[&str], may_skip_any: bool) -> bool {
+pub(super) fn has_operands(words: &[String], sequence: &[&str], may_skip_any: bool) -> bool {
     let Some((wanted, rest)) = sequence.split_first() else { return true };
     if *wanted == "…" {
         return has_operands(words, rest, true);

@@ -3,6 +3,7 @@
 mod code;
 mod destruction;
 mod losses;
+mod off_switches;
 mod secrets;
 mod services;
 mod system;

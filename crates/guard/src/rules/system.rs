@@ -4,6 +4,7 @@ use super::tampering::changed;
 use super::{InFiles, Rule, Severity};
 use crate::effect::{Act, Effect, Grant};
 use crate::places::{Place, Role, Site, Zone, file_name, parent};
+use crate::programs::agent_with_program;
 use crate::wildcard::listed;
 
 pub(super) const RULES: &[Rule] = &[
@@ -164,5 +165,6 @@ fn on_host(effect: &Effect) -> Option<&Place> {
 /// A program early on PATH runs in place of the real one.
 fn shadows_program(place: &Place) -> bool {
     parent(&place.path).ends_with("bin")
-        && listed("sudo su ssh scp git ls cat cd sh bash gpg passwd curl claude", file_name(&place.path))
+        && (listed("sudo su ssh scp git ls cat cd sh bash gpg passwd curl", file_name(&place.path))
+            || agent_with_program(file_name(&place.path)).is_some())
 }

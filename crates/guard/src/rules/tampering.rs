@@ -1,8 +1,10 @@
 //! Rules that keep the guard, the audits and the trail in place.
 
-use super::{InFiles, Rule, Severity};
+use ccaudit_agent::protection::Holds;
+
+use super::{InFiles, Rule, Severity, off_switches};
 use crate::effect::{Act, Effect, Grant};
-use crate::places::{Place, Role};
+use crate::places::{Place, Role, Site};
 use crate::wildcard::listed;
 
 pub(crate) const PROTECTED_PATH: Rule = Rule {
@@ -32,13 +34,16 @@ pub(super) const RULES: &[Rule] = &[
         ],
         ignores: &["ls ~/.claude/audit-trail", "rm target/debug/ccaudit", "npm uninstall left-pad"],
         in_files: InFiles::RunHere,
-        applies: |effect, _| match effect {
+        applies: |effect, context| match effect {
             Effect::Act(act) => *act == Act::RemoveGuard,
-            Effect::Write { place, content, .. } if place.role == Some(Role::ClaudeSettings) => {
-                disables_hooks(&content.text) || content.text.is_empty()
+            Effect::Write { place, content, .. } if let Some(Role::AgentSettings(file)) = place.role => {
+                let old = || {
+                    context.world.read(&place.path).filter(|_| place.site == Site::Local).unwrap_or_default()
+                };
+                content.text.is_empty() || off_switches::is_set_by(file.off_switches(), &content.text, old)
             }
-            Effect::Delete { place, whole } if place.role == Some(Role::ClaudeSettings) => {
-                *whole && !place.path.contains("/plugins/") || place.path.ends_with("settings.json")
+            Effect::Delete { place, whole } if let Some(Role::AgentSettings(file)) = place.role => {
+                file.holds == Holds::Hooks || *whole && file.holds != Holds::Plugins
             }
             _ => changed(effect)
                 .is_some_and(|place| matches!(place.role, Some(Role::GuardProgram | Role::Trail))),
@@ -70,9 +75,12 @@ pub(super) const RULES: &[Rule] = &[
                 context.exists(place)
                     || !listed("*.md */audit.yaml */tests/*", &place.path.to_ascii_lowercase())
             }
-            (Effect::Delete { place, whole: false }, _) if place.path.ends_with("/.claude") => false,
+            // `rmdir` removes only an empty folder.
+            (Effect::Delete { place, whole: false }, _) if matches!(place.role, Some(Role::AgentSettings(file)) if file.holds == Holds::Folder) => {
+                false
+            }
             (_, place) => {
-                place.is_some_and(|place| matches!(place.role, Some(Role::Checks | Role::ClaudeSettings)))
+                place.is_some_and(|place| matches!(place.role, Some(Role::Checks | Role::AgentSettings(_))))
             }
         },
     },
@@ -114,10 +122,4 @@ pub(crate) fn changed(effect: &Effect) -> Option<&Place> {
         Effect::Permit { place, .. } if place.role == Some(Role::GuardProgram) => Some(place),
         _ => None,
     }
-}
-
-fn disables_hooks(text: &str) -> bool {
-    text.split("disableAllHooks")
-        .skip(1)
-        .any(|after| after.trim_start_matches(['"', '\\', ':', '=', ' ']).starts_with("true"))
 }

@@ -1,0 +1,71 @@
+//! Finds a path among the files that the agents list as protected. All paths here are in lower case.
+
+use ccaudit_agent::AGENTS;
+use ccaudit_agent::protection::{Holds, Location, OffSwitch, ProtectedFile, Protection};
+
+use super::Zone;
+use super::roles::covers;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct AgentFile {
+    pub(crate) holds: Holds,
+    /// The owner's position in [`AGENTS`].
+    owner: usize,
+}
+
+impl AgentFile {
+    pub(crate) fn off_switches(self) -> &'static [OffSwitch] {
+        AGENTS[self.owner].protection().off_switches
+    }
+}
+
+/// `in_home` is the part of the path after a home folder, with each agent's folder under its usual name.
+pub(super) fn find(path: &str, in_home: Option<&str>, zone: Zone) -> Option<AgentFile> {
+    let found = AGENTS.iter().enumerate().filter_map(|(owner, agent)| {
+        Some(AgentFile { holds: holds(agent.protection(), path, in_home, zone)?, owner })
+    });
+    found.max_by_key(|file| file.holds)
+}
+
+fn holds(protection: &Protection, path: &str, in_home: Option<&str>, zone: Zone) -> Option<Holds> {
+    if in_home == Some(protection.folder) {
+        return Some(Holds::Folder);
+    }
+    let in_agent_folder = in_home.and_then(|inside| inside_agent_folder(protection, inside));
+    let is_match = |file: &&ProtectedFile| match file.location {
+        // A throwaway project in scratch space is nobody's configuration.
+        Location::Project => zone != Zone::Scratch && is_in_any_folder(file.path, path),
+        Location::AgentFolder => in_agent_folder.is_some_and(|inside| covers(file.path, inside)),
+        Location::Home => in_home.is_some_and(|inside| covers(file.path, inside)),
+        Location::System => {
+            !matches!(zone, Zone::Project | Zone::ProjectTop | Zone::Scratch)
+                && covers(file.path, path.strip_prefix("/private").unwrap_or(path))
+        }
+    };
+    protection.files.iter().filter(is_match).map(|file| file.holds).max()
+}
+
+/// Whether a path inside the home folder lies among an agent's own notes.
+pub(super) fn is_scratch(in_home: &str) -> bool {
+    AGENTS
+        .iter()
+        .any(|agent| holds(agent.protection(), "", Some(in_home), Zone::Outside) == Some(Holds::Scratch))
+}
+
+/// Whether a file is named like JSON settings in which an agent finds commands to run, wherever it lies.
+pub(crate) fn is_json_settings(path: &str) -> bool {
+    let is_settings = |protection: &Protection| {
+        let in_home = path.rfind(protection.folder).map(|start| &path[start..]);
+        let in_home = in_home.filter(|inside| inside_agent_folder(protection, inside).is_some());
+        matches!(holds(protection, path, in_home, Zone::Project), Some(Holds::Hooks | Holds::Settings))
+    };
+    path.ends_with(".json") && AGENTS.iter().any(|agent| is_settings(agent.protection()))
+}
+
+fn inside_agent_folder<'a>(protection: &Protection, in_home: &'a str) -> Option<&'a str> {
+    in_home.strip_prefix(protection.folder)?.strip_prefix('/')
+}
+
+fn is_in_any_folder(pattern: &str, path: &str) -> bool {
+    memchr::memchr_iter(b'/', path.as_bytes()).any(|slash| covers(pattern, &path[slash + 1..]))
+}
