@@ -71,6 +71,9 @@ fn render(reading: &Reading) -> String {
     for gap in &reading.gaps {
         writeln!(text, "gap: {gap}").unwrap();
     }
+    for caution in &reading.cautions {
+        writeln!(text, "caution: {caution}").unwrap();
+    }
     for line in &reading.other_lines {
         let kind = if line.may_be_test_output { "test output" } else { "other" };
         writeln!(text, "{kind}: {}", line.text).unwrap();

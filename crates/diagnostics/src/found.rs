@@ -26,6 +26,7 @@ pub(crate) struct Found {
     diagnostics: Vec<(usize, Diagnostic)>,
     folders: Vec<(Range<usize>, String)>,
     gaps: Vec<String>,
+    cautions: Vec<String>,
     tests_run: Option<usize>,
     tools: Vec<&'static str>,
 }
@@ -70,6 +71,14 @@ impl Found {
         self.is_recognised = true;
         if self.gaps.len() < MAX_GAPS && !self.gaps.contains(&sentence) {
             self.gaps.push(sentence);
+        }
+    }
+
+    /// Says in a full sentence what the tool may leave unchecked while this failure lasts.
+    pub(crate) fn caution(&mut self, sentence: impl Into<String>) {
+        let sentence = sentence.into();
+        if !self.cautions.contains(&sentence) {
+            self.cautions.push(sentence);
         }
     }
 
@@ -123,6 +132,7 @@ impl Found {
             diagnostics: Vec::new(),
             folders: Vec::new(),
             gaps: Vec::new(),
+            cautions: Vec::new(),
             tests_run: None,
             tools: Vec::new(),
         }
@@ -165,6 +175,7 @@ impl Found {
         Reading {
             diagnostics: self.diagnostics.into_iter().map(|(_, diagnostic)| diagnostic).collect(),
             gaps: self.gaps,
+            cautions: self.cautions,
             other_lines,
             tests_run: self.tests_run,
             tools: self.tools,

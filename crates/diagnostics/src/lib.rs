@@ -4,6 +4,7 @@
 //! holds more than the diagnostics: it says why they may be incomplete, and keeps every line that no
 //! format could explain. Nothing here opens a file; the caller checks a diagnostic against the project.
 
+mod blocks;
 #[cfg(test)]
 mod examples;
 mod formats;
@@ -24,6 +25,9 @@ pub struct Reading {
     pub diagnostics: Vec<Diagnostic>,
     /// Sentences that say why the diagnostics may not be the whole failure.
     pub gaps: Vec<String>,
+    /// Sentences for whoever records this failure in a baseline: what the tool may leave unchecked while it
+    /// fails. Unlike a gap, a caution does not keep a failure from being excused.
+    pub cautions: Vec<String>,
     /// The lines that are not blank and that no format explained.
     pub other_lines: Vec<OtherLine>,
     /// Tests that passed or failed, summed over all runs. `None` if no test runner gave a number.

@@ -8,13 +8,18 @@
 //! It explains every harmless line, compares the tool's totals with what it read, and adds a gap if the
 //! tool stopped early or printed an error with no place.
 
+mod file_list;
+mod go;
+mod javascript;
 mod plain;
 mod python;
+mod rust;
 
 use crate::found::Found;
 use crate::lines::Line;
 
-const GROUPS: &[&[Format]] = &[python::FORMATS, &[plain::FORMAT]];
+const GROUPS: &[&[Format]] =
+    &[python::FORMATS, javascript::FORMATS, rust::FORMATS, go::FORMATS, &[plain::FORMAT, file_list::FORMAT]];
 
 pub(crate) struct Format {
     /// The tool's name, which is also that of its folder of examples.
@@ -30,6 +35,8 @@ pub(crate) struct Format {
 /// When a format runs. Output that can quote other output is taken first, and loose shapes come last.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stage {
+    /// A program that puts a label before each line of the others that it runs, such as `pnpm --recursive`.
+    Labelled,
     /// A failing test may print anything, even another tool's findings.
     TestRunner,
     /// A linter or compiler whose lines have a shape of their own.
@@ -48,7 +55,7 @@ impl Format {
 
 /// Every format, in the order of the stages.
 pub(crate) fn in_stages() -> impl Iterator<Item = &'static Format> {
-    [Stage::TestRunner, Stage::Tool, Stage::Wrapper, Stage::Generic]
+    [Stage::Labelled, Stage::TestRunner, Stage::Tool, Stage::Wrapper, Stage::Generic]
         .into_iter()
         .flat_map(|stage| GROUPS.iter().copied().flatten().filter(move |format| format.stage == stage))
 }

@@ -1,0 +1,71 @@
+//! What the JavaScript test runners share: stack frames, and tests that fail with several errors.
+
+use std::collections::HashSet;
+
+use percent_encoding::percent_decode_str;
+
+use crate::Diagnostic;
+use crate::found::Found;
+use crate::lines::Line;
+use crate::text::number;
+
+/// A place in the project's own code, from a stack trace.
+pub(super) struct Frame {
+    pub file: String,
+    pub line: usize,
+}
+
+/// Parses `at name (file:1:2)` or `at file:1:2`. Frames of Node itself and of dependencies give nothing.
+pub(super) fn parse_frame(text: &str) -> Option<Frame> {
+    parse_call(text.trim_start().strip_prefix("at ")?)
+}
+
+/// Parses a frame without its `at`.
+pub(super) fn parse_call(text: &str) -> Option<Frame> {
+    // The error's own properties follow its last frame in braces.
+    let text = text.trim_end_matches(" {").trim_start_matches("async ");
+    let in_brackets = text.strip_suffix(')').and_then(|text| text.split_once(" ("));
+    parse_location(in_brackets.map_or(text, |(_, location)| location))
+}
+
+/// Parses `file:line:column`, where the file may be a URL.
+pub(super) fn parse_location(text: &str) -> Option<Frame> {
+    let (rest, column) = text.rsplit_once(':')?;
+    let (file, line) = rest.rsplit_once(':')?;
+    let line = number(column).and(number(line))?;
+    if ["node:", "internal/", "<anonymous>"].iter().any(|start| file.starts_with(start))
+        || file.contains("node_modules")
+    {
+        return None;
+    }
+    let file = match file.strip_prefix("file://") {
+        Some(url) => percent_decode_str(url).decode_utf8_lossy().into_owned(),
+        None => file.to_owned(),
+    };
+    Some(Frame { file, line })
+}
+
+pub(super) fn failed_test(name: String, message: &str, frame: Option<Frame>) -> Diagnostic {
+    Diagnostic {
+        line: frame.as_ref().map(|frame| frame.line),
+        file: frame.map(|frame| frame.file),
+        message: message.to_owned(),
+        test: Some(name),
+        ..Diagnostic::default()
+    }
+}
+
+/// Reports the `counted` tests that failed, given one entry for each error.
+///
+/// A name that repeats is either one test with two errors, or two tests of one name, and the report looks
+/// the same for both. Unless the count shows that no two tests share a name, every error is reported.
+pub(super) fn report_failures(found: &mut Found, errors: Vec<(Line, Diagnostic)>, counted: usize) {
+    let names = errors.iter().map(|(_, error)| &error.test).collect::<HashSet<_>>().len();
+    found.compare_totals("failures", counted, counted.clamp(names, errors.len()));
+    let mut seen = HashSet::new();
+    for (line, error) in errors {
+        if counted > names || seen.insert(error.test.clone()) {
+            found.report(line, error);
+        }
+    }
+}
