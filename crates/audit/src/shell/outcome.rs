@@ -125,6 +125,7 @@ fn failure(reading: Reading, status: i32, streams: &Streams, check: &Check, cont
         findings,
         lists_findings: true,
         tests_run: reading.tests_run,
+        cautions: reading.cautions,
         remainder: Remainder { status: Some(status), gaps, lines, test_output, format_1_findings },
         ..Verdict::default()
     }
@@ -169,6 +170,7 @@ fn with_report(output: Reading, mut report: Reading) -> Reading {
     let is_telling = |text: &str| looks_like_crash(text) || !has_tests && faults_in(text) > 0;
     report.other_lines = output.other_lines.into_iter().filter(|line| is_telling(&line.text)).collect();
     report.gaps.extend(output.gaps);
+    report.cautions.extend(output.cautions);
     report.tests_run = report.tests_run.or(output.tests_run);
     report
 }
