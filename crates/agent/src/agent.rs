@@ -10,6 +10,7 @@ use crate::claude::Claude;
 use crate::payload::Payload;
 use crate::protection::Protection;
 use crate::transcript::Transcripts;
+use crate::wiring::Wiring;
 use crate::{Capabilities, Event, Reply};
 
 pub const AGENTS: &[&dyn Agent] = &[&Claude];
@@ -42,6 +43,11 @@ pub trait Agent: Sync {
     /// The agent's names for the events on which an audit can run.
     fn audit_events(&self) -> &'static [&'static str];
 
+    /// `None` for an agent that `install` cannot set up.
+    fn wiring(&self) -> Option<&'static dyn Wiring> {
+        None
+    }
+
     fn transcripts(&self) -> Option<&'static dyn Transcripts>;
 }
 
@@ -63,6 +69,11 @@ pub trait Environment {
     fn home(&self) -> Option<PathBuf>;
 
     fn current_dir(&self) -> Option<PathBuf>;
+
+    /// The file of the running ccaudit.
+    fn own_program(&self) -> Option<PathBuf> {
+        None
+    }
 
     fn path(&self, name: &str) -> Option<PathBuf> {
         self.variable(name).map(PathBuf::from)

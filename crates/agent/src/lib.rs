@@ -16,6 +16,7 @@ mod payload;
 pub mod protection;
 mod reply;
 pub mod transcript;
+pub mod wiring;
 
 pub use agent::{AGENTS, Agent, DEFAULT_AGENT, Environment, NoEnvironment, agent_named};
 pub use call::{Operation, Replacement, ToolCall, ToolResult, UserAnswer};

@@ -3,8 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
 
 use crate::reader::same_word;
 use crate::{Node, Problem, Source, Value, read_bytes};
@@ -35,16 +36,19 @@ impl Document {
         Ok(Self { path: path.to_owned(), original, tree })
     }
 
-    /// For a file that another program reads, which takes no comment and no trailing comma.
-    pub fn open_strict(path: &Path) -> Result<Self, Problem> {
+    /// For a file that another program reads, which takes no trailing comma, and perhaps no comment.
+    /// `reader` is that program's name.
+    pub fn open_strict(path: &Path, reader: &str, allows_comments: bool) -> Result<Self, Problem> {
         let document = Self::open(path)?;
         let source = Source::new(path, &document.original);
-        match serde_json::from_str::<&serde_json::value::RawValue>(&source.text) {
+        let text = if allows_comments { without_comments(&source.text) } else { source.text.to_string() };
+        match serde_json::from_str::<&serde_json::value::RawValue>(&text) {
             Err(error) if !source.text.trim().is_empty() => {
                 let at = crate::Position { line: error.line(), column: error.column() };
                 let cause = error.to_string();
                 let cause = cause.split(" at line ").next().unwrap_or_default();
-                let hint = "Claude Code ignores a file with a comment, a trailing comma or single quotes";
+                let comment = if allows_comments { "" } else { "a comment, " };
+                let hint = format!("{reader} ignores a file with {comment}a trailing comma or single quotes");
                 Err(source.error(at, format!("this is not strict JSON: {cause}"), hint))
             }
             _ => match repeated_key(&source.json()?) {
@@ -77,7 +81,23 @@ impl Document {
     }
 }
 
-/// Claude Code reads the last of two equal keys, and an edit would go to the first.
+/// Comments become blanks, so that everything else keeps its line and column.
+fn without_comments(text: &str) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    while let Ok(Some(token)) = scanner.scan() {
+        if matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)) {
+            for byte in &mut bytes[scanner.token_start()..scanner.token_end()] {
+                if *byte != b'\n' {
+                    *byte = b' ';
+                }
+            }
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// An agent reads the last of two equal keys, and an edit would go to the first.
 fn repeated_key(node: &Node) -> Option<&Node> {
     let Value::Map(pairs) = &node.value else { return None };
     let mut seen = std::collections::HashSet::new();

@@ -120,7 +120,7 @@ pub struct HookFile {
 impl HookFile {
     /// Claude Code ignores a whole file that is not strict JSON, so that is an error here too.
     pub fn open(path: &Path) -> Result<Self, Problem> {
-        Document::open_strict(path).map(|document| Self { document })
+        Document::open_strict(path, "Claude Code", false).map(|document| Self { document })
     }
 
     /// The setting by which this file turns off hooks of other files too.

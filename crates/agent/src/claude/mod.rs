@@ -9,6 +9,7 @@ mod replies;
 pub mod settings;
 mod tools;
 mod transcript;
+mod wiring;
 
 use std::path::PathBuf;
 
@@ -22,6 +23,7 @@ pub use transcript::Script;
 use crate::payload::Payload;
 use crate::protection::Protection;
 use crate::transcript::Transcripts;
+use crate::wiring::Wiring;
 use crate::{Agent, Capabilities, Environment, Event, Reply};
 
 pub struct Claude;
@@ -62,6 +64,10 @@ impl Agent for Claude {
 
     fn audit_events(&self) -> &'static [&'static str] {
         &AUDIT_EVENTS
+    }
+
+    fn wiring(&self) -> Option<&'static dyn Wiring> {
+        Some(&wiring::ClaudeWiring)
     }
 
     fn transcripts(&self) -> Option<&'static dyn Transcripts> {

@@ -1,0 +1,153 @@
+//! Claude Code's settings files, and the hooks in them.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::{Claude, events, replies};
+use crate::wiring::{CommandForm, HookEvents, HookFormat, SessionPlace, Wiring};
+use crate::{Agent, Environment};
+
+const PROJECT_FILE: &str = ".claude/settings.json";
+const LOCAL_PROJECT_FILE: &str = ".claude/settings.local.json";
+const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode/managed-settings.json"
+} else if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode\managed-settings.json"
+} else {
+    "/etc/claude-code/managed-settings.json"
+};
+
+/// A malformed hook on one of these makes Claude Code ignore the whole file.
+const GATE_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
+
+const FORMAT: HookFormat = HookFormat {
+    command_form: CommandForm::ProgramAndArguments,
+    flat_entry_voids_file_on: &GATE_EVENTS,
+    fail_closed_field: Some(("onFailure", "block")),
+    ..HookFormat::COMMON
+};
+
+const EVENTS: HookEvents = HookEvents {
+    guard: &["PreToolUse", "PreSkillShellCommand", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit"],
+    trail: &[
+        "PreSkillShellCommand",
+        "PostToolUse",
+        "PostToolUseFailure",
+        "UserPromptSubmit",
+        "PostToolBatch",
+        "SessionStart",
+        "Stop",
+    ],
+    before_call: "PreToolUse",
+    session_start: "SessionStart",
+    audits: &[
+        ("Stop", "Stop"),
+        ("SubagentStop", "SubagentStop"),
+        ("PreToolUse", "PreToolUse"),
+        ("PostToolUse", "PostToolUse"),
+        ("UserPromptSubmit", "UserPromptSubmit"),
+    ],
+};
+
+pub(super) struct ClaudeWiring;
+
+impl Wiring for ClaudeWiring {
+    fn agent(&self) -> &'static dyn Agent {
+        &Claude
+    }
+
+    fn program(&self) -> &'static str {
+        "claude"
+    }
+
+    fn format(&self) -> &'static HookFormat {
+        &FORMAT
+    }
+
+    fn events(&self) -> &'static HookEvents {
+        &EVENTS
+    }
+
+    fn user_file(&self) -> &'static str {
+        "settings.json"
+    }
+
+    fn project_file(&self) -> &'static str {
+        PROJECT_FILE
+    }
+
+    fn local_project_file(&self) -> Option<&'static str> {
+        Some(LOCAL_PROJECT_FILE)
+    }
+
+    fn other_files(&self, _: &dyn Environment) -> Vec<PathBuf> {
+        vec![MANAGED_SETTINGS.into()]
+    }
+
+    /// The main checkout's local settings apply in all of its subfolders and linked worktrees.
+    fn loaded_project_files(&self, place: &SessionPlace) -> Vec<PathBuf> {
+        let mut files = vec![place.dir.join(PROJECT_FILE), place.dir.join(LOCAL_PROJECT_FILE)];
+        files.extend(place.main_checkout.as_ref().map(|top| top.join(LOCAL_PROJECT_FILE)));
+        files
+    }
+
+    fn default_timeout(&self, event: &str) -> Duration {
+        events::default_timeout(event == "UserPromptSubmit")
+    }
+
+    fn off_switch(&self, settings: &Value) -> Option<&'static str> {
+        ["disableAllHooks", "allowManagedHooksOnly"].into_iter().find(|key| settings[key] == true)
+    }
+
+    /// Claude Code knows of more settings than we check.
+    fn fatal_mistakes(&self, settings: &Value) -> Vec<String> {
+        let mut mistakes = Vec::new();
+        let mut expect = |value: &Value, is_right: fn(&Value) -> bool, name: &str, shape: &str| {
+            if !value.is_null() && !is_right(value) {
+                mistakes.push(format!("`{name}` is not {shape}"));
+            }
+        };
+        expect(&settings["model"], Value::is_string, "model", "text");
+        for key in ["env", "permissions", "hooks"] {
+            expect(&settings[key], Value::is_object, key, "an object");
+        }
+        for list in ["allow", "deny", "ask"] {
+            expect(&settings["permissions"][list], Value::is_array, &format!("permissions.{list}"), "a list");
+        }
+        for event in GATE_EVENTS {
+            let groups = &settings["hooks"][event];
+            expect(groups, Value::is_array, event, "a list");
+            for group in groups.as_array().into_iter().flatten() {
+                expect(&group["matcher"], Value::is_string, "matcher", &format!("text, on {event}"));
+                for hook in group["hooks"].as_array().into_iter().flatten() {
+                    expect(&hook["timeout"], Value::is_number, "timeout", &format!("a number, on {event}"));
+                    expect(hook, |hook| hook["type"].is_string(), "type", &format!("given, on {event}"));
+                }
+            }
+        }
+        mistakes
+    }
+
+    fn sample_event(&self, command: &str, cwd: &Path) -> String {
+        events::sample_event(command, cwd)
+    }
+
+    fn is_objection(&self, stdout: &str) -> bool {
+        replies::is_objection(stdout)
+    }
+
+    fn short_title(&self) -> &'static str {
+        "Claude"
+    }
+
+    fn skill_file(&self) -> Option<&'static str> {
+        Some("skills/audit-log-compact/SKILL.md")
+    }
+
+    fn has_plugin(&self, settings: &Value) -> bool {
+        let mut plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
+        plugins.any(|(name, is_enabled)| name.starts_with("ccaudit@") && *is_enabled == true)
+    }
+}

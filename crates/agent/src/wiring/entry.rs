@@ -1,0 +1,160 @@
+//! One hook in an agent's settings.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::{CommandForm, Wiring};
+
+#[derive(Clone)]
+pub struct HookEntry {
+    pub wiring: &'static dyn Wiring,
+    pub event: String,
+    /// Empty for every tool.
+    pub matcher: String,
+    /// It stands directly in the event's list, outside a group's `hooks`.
+    pub is_flat: bool,
+    /// The entry's own object, as the file has it.
+    pub fields: Value,
+    /// Empty for an entry that is not in a file yet.
+    pub file: PathBuf,
+    pub position: Position,
+    /// The path of the running ccaudit, which is recognised whatever its name.
+    pub(super) own_program: Option<PathBuf>,
+}
+
+/// Where an entry stands under its event, counting from 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    pub group: usize,
+    pub hook: usize,
+}
+
+impl HookEntry {
+    pub(super) fn new(wiring: &'static dyn Wiring, event: &str, fields: Value) -> Self {
+        Self {
+            wiring,
+            event: event.to_owned(),
+            matcher: String::new(),
+            is_flat: false,
+            fields,
+            file: PathBuf::new(),
+            position: Position::default(),
+            own_program: None,
+        }
+    }
+
+    /// `None` if the agent needs a shell line, and a word cannot be quoted for one.
+    pub(super) fn for_program(
+        wiring: &'static dyn Wiring,
+        event: &str,
+        program: &str,
+        arguments: &[&str],
+    ) -> Option<Self> {
+        let format = wiring.format();
+        let mut fields = json!({ "type": "command" });
+        match format.command_form {
+            CommandForm::ProgramAndArguments => {
+                fields[format.command_keys[0]] = program.into();
+                fields["args"] = arguments.into();
+            }
+            CommandForm::ShellLine => {
+                let words = [program].into_iter().chain(arguments.iter().copied());
+                fields[format.command_keys[0]] = shlex::try_join(words).ok()?.into();
+            }
+        }
+        if let Some(timeout) = format.guard_timeout {
+            fields[format.timeout_keys[0]] = format.timeout_unit.number_for(timeout.as_secs()).into();
+        }
+        Some(Self::new(wiring, event, fields))
+    }
+
+    pub(super) fn for_shell(
+        wiring: &'static dyn Wiring,
+        event: &str,
+        line: &str,
+        timeout_seconds: u64,
+    ) -> Self {
+        let format = wiring.format();
+        let mut fields = json!({ "type": "command" });
+        fields[format.command_keys[0]] = line.into();
+        fields[format.timeout_keys[0]] = format.timeout_unit.number_for(timeout_seconds).into();
+        Self::new(wiring, event, fields)
+    }
+
+    /// If the hook crashes or is missing, the action is refused.
+    pub(super) fn failing_closed(mut self) -> Self {
+        if let Some((key, value)) = self.wiring.format().fail_closed_field {
+            self.fields[key] = value.into();
+        }
+        self
+    }
+
+    pub fn fails_closed(&self) -> bool {
+        self.wiring.format().fail_closed_field.is_some_and(|(key, value)| self.fields[key] == value)
+    }
+
+    /// Whether the two would do the same, wherever they stand.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        (&self.event, &self.matcher, self.is_flat, &self.fields)
+            == (&other.event, &other.matcher, other.is_flat, &other.fields)
+    }
+
+    /// Whether it is a flat entry of an agent that never runs those.
+    pub fn is_misplaced(&self) -> bool {
+        self.is_flat && !self.wiring.format().runs_flat_entries
+    }
+
+    /// Whether its place makes the agent ignore the whole file.
+    pub fn voids_file(&self) -> bool {
+        self.is_flat && self.wiring.format().flat_entry_voids_file_on.contains(&self.event.as_str())
+    }
+
+    fn command(&self) -> &str {
+        let keys = self.wiring.format().command_keys;
+        keys.iter().find_map(|key| self.fields[key].as_str()).unwrap_or_default()
+    }
+
+    /// The program and its arguments, split as a shell would split them.
+    pub fn words(&self) -> Vec<String> {
+        match self.fields["args"].as_array() {
+            Some(arguments) => {
+                let arguments = arguments.iter().filter_map(Value::as_str);
+                [self.command()].into_iter().chain(arguments).map(str::to_owned).collect()
+            }
+            None => shlex::split(self.command()).unwrap_or_default(),
+        }
+    }
+
+    /// Whether a shell would run more than one command for it.
+    pub fn is_compound(&self) -> bool {
+        self.fields["args"].is_null() && self.command().trim().contains([';', '&', '|', '\n'])
+    }
+
+    /// After this long the agent ends the hook, and drops its answer.
+    pub fn timeout(&self) -> Option<Duration> {
+        let format = self.wiring.format();
+        format.timeout_keys.iter().find_map(|key| format.timeout_unit.read(&self.fields[key]))
+    }
+
+    /// Why this hook does not see, or cannot answer, every event of its kind. The words follow "the hook".
+    pub fn restriction(&self) -> Option<&'static str> {
+        let takes_arguments = self.wiring.format().command_form == CommandForm::ProgramAndArguments;
+        if self.fields["type"] != "command" {
+            Some("has no `\"type\": \"command\"`")
+        } else if !["", "*", ".*"].contains(&&*self.matcher) {
+            Some("has a `matcher`")
+        } else if self.fields["if"].is_string() {
+            Some("has an `if`")
+        } else if self.fields["async"] == true {
+            Some("is `async`")
+        } else if !takes_arguments && !self.fields["args"].is_null() {
+            Some("has `args`, which this agent does not pass on")
+        } else if self.timeout().is_some_and(|timeout| timeout < Duration::from_secs(1)) {
+            Some("has a timeout of less than a second")
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! How ccaudit gets into an agent's settings, and what can keep it from running there.
+//!
+//! An agent describes its files, events and habits by implementing [`Wiring`]. Reading, editing and recognising
+//! entries is the same for all agents, and is done by [`HookFile`] and [`HookEntry`].
+
+mod audit_entry;
+mod entry;
+mod file;
+mod format;
+mod jobs;
+mod recognise;
+pub mod timeouts;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::Value;
+
+pub use entry::{HookEntry, Position};
+pub use file::HookFile;
+pub use format::{CommandForm, HookEvents, HookFormat, TimeoutUnit};
+pub use jobs::Jobs;
+
+use crate::{AGENTS, Agent, Environment, Event, Reply};
+
+pub trait Wiring: Sync {
+    fn agent(&self) -> &'static dyn Agent;
+
+    /// The agent's command. If it is on the `PATH`, or [`Agent::config_dir`] exists, the agent is on this machine.
+    fn program(&self) -> &'static str;
+
+    fn format(&self) -> &'static HookFormat;
+
+    fn events(&self) -> &'static HookEvents;
+
+    /// The file that gets the guard and the trail, relative to [`Agent::config_dir`]. If `install` creates it,
+    /// `uninstall` removes it.
+    fn user_file(&self) -> &'static str;
+
+    /// The file that gets an audit and can be committed, relative to the project.
+    fn project_file(&self) -> &'static str;
+
+    /// A project's file that stays out of git, for `install --audit --local`.
+    fn local_project_file(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The other JSON files with hooks that apply in every project, such as a company's. They need not exist.
+    fn other_files(&self, environment: &dyn Environment) -> Vec<PathBuf>;
+
+    /// The project's JSON files with hooks that a session in this place loads. They need not exist.
+    fn loaded_project_files(&self, place: &SessionPlace) -> Vec<PathBuf>;
+
+    /// How long the agent waits for an entry on this event that has no timeout.
+    fn default_timeout(&self, event: &str) -> Duration;
+
+    /// The key by which one of the files above turns hooks off.
+    fn off_switch(&self, _settings: &Value) -> Option<&'static str> {
+        None
+    }
+
+    /// The mistakes for which the agent ignores a whole file, each as a clause: "`hooks` is not an object".
+    fn fatal_mistakes(&self, _settings: &Value) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What else keeps these entries of ours from running in this place: a switch in some other file, or trust
+    /// that the user has not given. `install` prints each one after it has written the entries, and `status`
+    /// fails on each. This only reads, since trust is the user's to give. A file that cannot be read is an obstacle.
+    fn obstacles(
+        &self,
+        _ours: &[HookEntry],
+        _place: &SessionPlace,
+        _environment: &dyn Environment,
+    ) -> Vec<Obstacle> {
+        Vec::new()
+    }
+
+    /// The payload that announces a shell command, for `status` to send to the hook.
+    fn sample_event(&self, command: &str, cwd: &Path) -> String;
+
+    /// Whether a hook's output keeps that command from running unasked.
+    fn is_objection(&self, stdout: &str) -> bool;
+
+    /// What an audit's entry on this event prints when ccaudit is not on the `PATH`. It must not block. With
+    /// `None`, the text goes to standard error.
+    fn missing_program_reply(&self, _event: &str, text: &str) -> Option<String> {
+        Reply::notice(text.to_owned()).render(&Event::unknown(self.agent()))
+    }
+
+    /// The agent's name in that text.
+    fn short_title(&self) -> &'static str {
+        self.agent().title()
+    }
+
+    /// The place of the skill that compacts the trail, relative to [`Agent::config_dir`].
+    fn skill_file(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether these settings turn on ccaudit's plugin, which brings hooks of its own.
+    fn has_plugin(&self, _settings: &Value) -> bool {
+        false
+    }
+}
+
+impl dyn Wiring {
+    /// The wiring of every agent that has one.
+    pub fn all() -> impl Iterator<Item = &'static dyn Wiring> {
+        AGENTS.iter().filter_map(|agent| agent.wiring())
+    }
+
+    /// Whether commands and entries that name no agent mean this one.
+    pub fn is_default(&self) -> bool {
+        self.agent().name() == crate::DEFAULT_AGENT.name()
+    }
+
+    /// What a ccaudit command needs in order to mean this agent: nothing, or ` --agent NAME`.
+    pub fn option(&self) -> String {
+        if self.is_default() { String::new() } else { format!(" --agent {}", self.agent().name()) }
+    }
+
+    pub fn user_path(&self, environment: &dyn Environment) -> Option<PathBuf> {
+        let file = self.agent().config_dir(environment)?.join(self.user_file());
+        Some(environment.current_dir().unwrap_or_default().join(file).components().collect())
+    }
+
+    /// The files in `project` that `install --audit` may write.
+    pub fn project_paths(&self, project: &Path) -> Vec<PathBuf> {
+        let names = [Some(self.project_file()), self.local_project_file()];
+        names.into_iter().flatten().map(|name| project.join(name)).collect()
+    }
+
+    /// Every file with hooks that a session in this place loads, with the user's own first.
+    pub fn loaded_files(&self, place: &SessionPlace, environment: &dyn Environment) -> Vec<PathBuf> {
+        let mut files = Vec::from_iter(self.user_path(environment));
+        for file in self.other_files(environment).into_iter().chain(self.loaded_project_files(place)) {
+            if !files.contains(&file) {
+                files.push(file);
+            }
+        }
+        files
+    }
+}
+
+/// Where a session starts.
+#[derive(Clone, Debug, Default)]
+pub struct SessionPlace {
+    pub dir: PathBuf,
+    /// The top of the git work tree around `dir`.
+    pub work_tree: Option<PathBuf>,
+    /// The top of the repository's main checkout. It differs from `work_tree` in a linked worktree.
+    pub main_checkout: Option<PathBuf>,
+}
+
+/// Something that keeps hooks from running, and that only the user can put right.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Obstacle {
+    /// A clause without a full stop: "the folder /a is not trusted, so no hook runs there".
+    pub fact: String,
+    /// An instruction without a full stop: "start the agent there, and choose to trust the folder".
+    pub fix: String,
+}
