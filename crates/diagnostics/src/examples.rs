@@ -116,3 +116,15 @@ fn windows_line_endings_change_nothing() {
         assert_eq!(reading, read(&stdout, &stderr), "{}", example.path.display());
     }
 }
+
+#[test]
+fn output_that_is_cut_off_yields_no_more_tests_than_the_whole() {
+    for example in Example::all() {
+        let (stdout, stderr) = example.streams();
+        let merged = stdout + &stderr;
+        let whole = read(&merged, "").tests_run;
+        for (end, _) in merged.match_indices('\n').step_by(7) {
+            assert!(read(&merged[..end], "").tests_run <= whole, "{} at {end}", example.path.display());
+        }
+    }
+}

@@ -14,6 +14,7 @@ enum LineState {
     Unknown,
     PossibleTestOutput,
     TestOutput,
+    Other,
     Explained,
 }
 
@@ -63,6 +64,11 @@ impl Found {
     /// Marks lines that a test or another tool may have printed. Later formats still see them.
     pub(crate) fn possible_test_output(&mut self, lines: &[Line]) {
         self.mark(lines, LineState::PossibleTestOutput);
+    }
+
+    /// Keeps a line among the other lines, and hides it from later formats that would misread it.
+    pub(crate) fn keep_as_other(&mut self, line: Line) {
+        self.mark(&[line], LineState::Other);
     }
 
     /// Says in a full sentence why the diagnostics may not be the whole failure.
@@ -169,7 +175,8 @@ impl Found {
             .filter(|(line, state)| !line.text.is_empty() && *state != LineState::Explained)
             .map(|(line, state)| OtherLine {
                 text: line.text.to_owned(),
-                may_be_test_output: state != LineState::Unknown && !looks_like_crash(line.text),
+                may_be_test_output: matches!(state, LineState::TestOutput | LineState::PossibleTestOutput)
+                    && !looks_like_crash(line.text),
             })
             .collect();
         Reading {

@@ -7,7 +7,7 @@ use crate::Diagnostic;
 use crate::found::Found;
 use crate::lines::Line;
 
-pub(super) const FORMAT: Format = Format { name: "file list", stage: Stage::Generic, cues: &["."], read };
+pub(super) const FORMAT: Format = Format { name: "file list", stage: Stage::Plain, cues: &["."], read };
 
 const EXTENSIONS: &[&str] = &[
     "go", "rs", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "json", "jsonc",

@@ -8,18 +8,27 @@
 //! It explains every harmless line, compares the tool's totals with what it read, and adds a gap if the
 //! tool stopped early or printed an error with no place.
 
+mod c;
 mod file_list;
 mod go;
 mod javascript;
 mod plain;
 mod python;
 mod rust;
+mod shell;
 
 use crate::found::Found;
 use crate::lines::Line;
 
-const GROUPS: &[&[Format]] =
-    &[python::FORMATS, javascript::FORMATS, rust::FORMATS, go::FORMATS, &[plain::FORMAT, file_list::FORMAT]];
+const GROUPS: &[&[Format]] = &[
+    c::FORMATS,
+    python::FORMATS,
+    shell::FORMATS,
+    javascript::FORMATS,
+    rust::FORMATS,
+    go::FORMATS,
+    &[plain::FORMAT, file_list::FORMAT],
+];
 
 pub(crate) struct Format {
     /// The tool's name, which is also that of its folder of examples.
@@ -45,6 +54,8 @@ pub(crate) enum Stage {
     Wrapper,
     /// A shape that many tools share.
     Generic,
+    /// Whatever is left that begins with a place.
+    Plain,
 }
 
 impl Format {
@@ -55,7 +66,7 @@ impl Format {
 
 /// Every format, in the order of the stages.
 pub(crate) fn in_stages() -> impl Iterator<Item = &'static Format> {
-    [Stage::Labelled, Stage::TestRunner, Stage::Tool, Stage::Wrapper, Stage::Generic]
+    [Stage::Labelled, Stage::TestRunner, Stage::Tool, Stage::Wrapper, Stage::Generic, Stage::Plain]
         .into_iter()
         .flat_map(|stage| GROUPS.iter().copied().flatten().filter(move |format| format.stage == stage))
 }
