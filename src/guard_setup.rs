@@ -37,7 +37,7 @@ impl GuardSetup {
 
     /// For a person's command, who is shown any mistake in the settings.
     pub(crate) fn here() -> anyhow::Result<Self> {
-        let here = crate::commands::current_dir()?;
+        let here = crate::folders::current()?;
         let setup = Self::new(&here, &here);
         problems::print(setup.problems.iter(), &here);
         Ok(setup)

@@ -6,6 +6,7 @@ mod audit_setup;
 mod cli;
 mod commands;
 mod environment;
+mod folders;
 mod guard_setup;
 mod hook_input;
 mod output;
@@ -122,8 +123,8 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Trail(command) => commands::trail::execute(command),
         Command::Compact(arguments) => commands::trail::execute(TrailCommand::Compact(arguments)),
         Command::Install(arguments) => commands::setup::install(&arguments),
-        Command::Uninstall { audit } => commands::setup::uninstall(audit.as_deref()),
-        Command::Status => commands::setup::status(),
+        Command::Uninstall { audit, agent } => commands::setup::uninstall(audit.as_deref(), agent),
+        Command::Status { agent } => commands::setup::status(agent),
         Command::Hook { plugin: true, .. } => commands::hook::for_plugin(),
         Command::Hook { agent, no_guard, no_trail, .. } => {
             commands::hook::execute(Jobs { guard: !no_guard, trail: !no_trail }, agent.get())

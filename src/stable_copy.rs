@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use ccaudit_agent::wiring::{HookEntry, Wiring};
 use ccaudit_sys::files::real_path;
 
-use crate::environment;
+use crate::environment::{self, Process};
 
 /// Folders that package and version managers empty or rename.
 const PASSING_FOLDERS: [&str; 12] = [
@@ -45,10 +46,28 @@ pub(crate) fn staleness() -> Option<String> {
     let copy = path().filter(|copy| copy.exists())?;
     (!is_same(&std::env::current_exe().ok()?, &copy)).then(|| {
         format!(
-            "your hooks run {}, which is out of date or another build; `ccaudit install` updates it",
-            copy.display()
+            "your hooks run {}, which is out of date or another build; `{}` updates it",
+            copy.display(),
+            update_command()
         )
     })
+}
+
+/// The `install` that updates the copy, and changes nothing else.
+pub(crate) fn update_command() -> String {
+    let mut users = <dyn Wiring>::all().filter(|wiring| may_be_run_by(*wiring));
+    let command = users.find_map(|wiring| Some(wiring.user_jobs(&Process)?.install_command(wiring)));
+    command.unwrap_or_else(|| "ccaudit install".to_owned())
+}
+
+/// Settings that name ccaudit and cannot be read count as a yes.
+pub(crate) fn may_be_run_by(wiring: &'static dyn Wiring) -> bool {
+    let (Some(copy), Some(file)) = (path(), wiring.user_path(&Process)) else { return false };
+    let runs_copy = |entry: &HookEntry| entry.words().iter().any(|word| Path::new(word) == copy);
+    match wiring.user_hooks(&Process) {
+        Some(settings) => settings.entries().iter().any(runs_copy),
+        None => wiring.may_run_us_from(&file, &Process),
+    }
 }
 
 pub(crate) fn is_same(program: &Path, copy: &Path) -> bool {

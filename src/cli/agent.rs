@@ -1,8 +1,9 @@
 //! The `--agent` option.
 
+use ccaudit_agent::wiring::Wiring;
 use ccaudit_agent::{AGENTS, Agent, DEFAULT_AGENT, agent_named};
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 #[derive(Args, Clone, Copy, Default)]
 pub(crate) struct HookAgent {
@@ -20,4 +21,18 @@ impl HookAgent {
 pub(super) fn parser() -> impl TypedValueParser<Value = &'static dyn Agent> {
     let names = PossibleValuesParser::new(AGENTS.iter().map(|agent| agent.name()));
     names.try_map(|name| agent_named(&name).ok_or("there is no such agent"))
+}
+
+/// The events that `--on` takes. Help lists the familiar names, and an agent's own names work too.
+pub(super) fn audit_events() -> PossibleValuesParser {
+    let pairs: Vec<_> = <dyn Wiring>::all().flat_map(|wiring| wiring.events().audits).collect();
+    let familiar = pairs.iter().map(|(name, _)| PossibleValue::new(name));
+    let own = pairs.iter().map(|(_, name)| PossibleValue::new(name).hide(true));
+    let mut values: Vec<PossibleValue> = Vec::new();
+    for value in familiar.chain(own) {
+        if values.iter().all(|known| known.get_name() != value.get_name()) {
+            values.push(value);
+        }
+    }
+    PossibleValuesParser::new(values)
 }

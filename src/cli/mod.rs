@@ -7,6 +7,7 @@ mod trail;
 
 use std::path::PathBuf;
 
+use ccaudit_agent::Agent;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::ArgValueCandidates;
 
@@ -92,6 +93,7 @@ Example:
     #[command(after_help = "\
 Examples:
   ccaudit install                    the guard and the trail, in ~/.claude/settings.json
+  ccaudit install --agent codex      the same for another agent
   ccaudit install --audit security   run that audit at every Stop, in this project's settings")]
     Install(InstallArguments),
 
@@ -100,10 +102,18 @@ Examples:
         /// Remove only this audit's hooks from the project's settings
         #[arg(long, value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
         audit: Option<String>,
+
+        /// Remove them only from this agent [default: from all]
+        #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = agent::parser())]
+        agent: Option<&'static dyn Agent>,
     },
 
     /// Check that everything works, and say how to mend what does not
-    Status,
+    Status {
+        /// Check only this agent's hooks [default: all that are set up]
+        #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = agent::parser())]
+        agent: Option<&'static dyn Agent>,
+    },
 
     /// Be the guard and the trail: read one hook event on stdin, and answer it
     Hook {
@@ -147,6 +157,10 @@ Use --install, or add the line for your shell to its start-up file:
 
 #[derive(Args)]
 pub(crate) struct InstallArguments {
+    /// The agent to set up [default: claude]
+    #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = agent::parser())]
+    pub(crate) agent: Option<&'static dyn Agent>,
+
     /// The trail's folder [default: the one in use, or ~/.claude/audit-trail]
     #[arg(long, value_name = "DIR", conflicts_with = "no_trail")]
     pub(crate) dest: Option<PathBuf>,
@@ -163,13 +177,13 @@ pub(crate) struct InstallArguments {
     #[arg(long, conflicts_with = "no_guard")]
     pub(crate) fail_closed: bool,
 
-    /// Add only this audit, to the project's .claude/settings.json
+    /// Add only this audit, to the project's settings for the agent
     #[arg(long, value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
     #[arg(conflicts_with_all = ["dest", "no_guard", "no_trail", "fail_closed"])]
     pub(crate) audit: Option<String>,
 
     /// When the audit runs [default: Stop]
-    #[arg(long, value_name = "EVENT", requires = "audit", ignore_case = true, value_parser = ccaudit_agent::claude::AUDIT_EVENTS)]
+    #[arg(long, value_name = "EVENT", requires = "audit", ignore_case = true, value_parser = agent::audit_events())]
     pub(crate) on: Option<String>,
 
     /// Add the audit to .claude/settings.local.json, which Claude Code also loads in a repository's subfolders

@@ -12,17 +12,12 @@ pub(crate) mod setup;
 pub(crate) mod test;
 pub(crate) mod trail;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use ccaudit_agent::{Event, Reply};
 
+pub(crate) use crate::folders::current as current_dir;
 use crate::output::Stdout;
-
-pub(crate) fn current_dir() -> anyhow::Result<PathBuf> {
-    std::env::current_dir().context("the current folder is gone")
-}
 
 fn exit_code(success: bool) -> ExitCode {
     if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }

@@ -23,6 +23,7 @@ mod scratch;
 mod settings;
 mod shell;
 mod text;
+pub mod unloaded_gates;
 mod verdict;
 
 pub use baseline::{Baseline, MAX_BASELINE_MIB, Renewal};
@@ -41,3 +42,4 @@ pub use project::Project;
 pub use run::{Report, RunEvent, run};
 pub use settings::Settings;
 pub use text::keep_ends;
+pub use unloaded_gates::session_place;

@@ -7,7 +7,6 @@ use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
-use super::setup::project_dir;
 use crate::output::Stdout;
 use crate::output::text::{count, printable_line};
 use crate::settings;
@@ -30,7 +29,7 @@ The `.md` checks ask a model through your own `claude`, which costs money or quo
 ";
 
 pub(crate) fn execute() -> anyhow::Result<ExitCode> {
-    let folder = project_dir()?.join(".ccaudit");
+    let folder = crate::folders::project()?.join(".ccaudit");
     let manifest = |about: &str| format!("{SCHEMA_LINE}\ndescription: {about}\nmaxCostUsd: 2\n");
     let mut files = vec![
         ("settings.json".to_owned(), "{\n  \"$schema\": \"schemas/settings.schema.json\"\n}\n".to_owned()),

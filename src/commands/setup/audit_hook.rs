@@ -4,22 +4,26 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::bail;
-use ccaudit_agent::claude::hooks::{HookEntry, HookFile, PROJECT_SETTINGS};
-use ccaudit_agent::{DEFAULT_AGENT, Event, Reply, claude::AUDIT_EVENTS};
+use anyhow::{Context, bail};
+use ccaudit_agent::wiring::{HookEntry, HookEvents, HookFile, Wiring, timeouts};
 use ccaudit_audit::Project;
 use ccaudit_config::Problems;
 
 use super::changes::{Changes, backup_beside};
-use super::{open, project_dir, recognise, timeouts, uninstall};
+use super::{agents, hook_files};
 use crate::cli::InstallArguments;
+use crate::environment::Process;
 use crate::output::problems;
-use crate::{settings, state};
+use crate::{folders, settings, state};
 
-const IF_INSTALLED: &str = "if command -v ccaudit >/dev/null; then exec ccaudit";
-
-pub(super) fn add(audit: &str, arguments: &InstallArguments) -> anyhow::Result<ExitCode> {
-    let here = crate::commands::current_dir()?;
+pub(super) fn add(
+    audit: &str,
+    wiring: &'static dyn Wiring,
+    arguments: &InstallArguments,
+) -> anyhow::Result<ExitCode> {
+    let event = chosen_event(wiring, arguments.on.as_deref())?;
+    let name = chosen_file(wiring, arguments.local)?;
+    let here = folders::current()?;
     let (project, mut mistakes) = (Project::find(&here).map_err(problems::as_error)?, Problems::default());
     let plan = ccaudit_audit::load(&project, audit, &mut mistakes);
     problems::print(mistakes.iter(), &here);
@@ -28,136 +32,138 @@ pub(super) fn add(audit: &str, arguments: &InstallArguments) -> anyhow::Result<E
     }
     let longest_run =
         ccaudit_audit::longest_run(&plan, &settings::for_audits(&project.dir, &mut Problems::default()));
-    let event = arguments.on.as_deref().unwrap_or("Stop");
-    let event = AUDIT_EVENTS.into_iter().find(|known| known.eq_ignore_ascii_case(event)).unwrap_or(event);
 
-    let [shared, local] = PROJECT_SETTINGS;
-    let (name, other_name) = if arguments.local { (local, shared) } else { (shared, local) };
-    let folder = project_dir()?;
-    let settings = open(&folder.join(name))?;
-    if super::is_users_file(&settings.document.path) {
+    let folder = folders::project()?;
+    let path = folder.join(name);
+    let mut files = vec![hook_files::open(&path, wiring)?];
+    if agents::is_users_file(wiring, &path) {
         bail!("these would be your own settings, for every project; run this in a project's folder");
     }
-    // Claude Code runs a command that is in both files only once, but only if the two are the same.
-    let other = HookFile::open(&folder.join(other_name)).ok();
-    let files: Vec<&HookFile> = [&settings].into_iter().chain(&other).collect();
+    // An agent runs a command that is in both files only once, but only if the two are the same.
+    for other in wiring.project_paths(&folder).iter().filter(|other| **other != path && other.exists()) {
+        files.extend(HookFile::open(other, wiring, &Process));
+    }
+    // The backup from before the audit's first hook is the one worth keeping.
+    let backups: Vec<Option<PathBuf>> = files.iter().map(|file| new_backup(file, audit)).collect();
 
+    let mut changes = Changes::default();
     let advice = if arguments.local {
         format!("Keep {name} out of git.")
     } else {
         format!("Commit {name} to share it.")
     };
-    let mut outcome = vec![format!("Audit `{audit}` runs on {event}. {advice}")];
-    let mut events = vec![event];
-    if ["Stop", "SubagentStop"].contains(&event) {
-        events.push("SessionStart");
+    changes.tell(format!("Audit `{audit}` runs on {event}. {advice}"));
+    set_hook(&files, audit, event, longest_run, &mut changes)?;
+    if wiring.events().is_stop(event) {
+        set_hook(&files, audit, wiring.events().session_start, Duration::ZERO, &mut changes)?;
     }
-    for event in events {
-        let is_ours = |entry: &HookEntry| entry.event == event && is_only(entry, audit);
-        let is_theirs = |entry: &HookEntry| entry.event == event && runs(entry, audit) && !is_ours(entry);
-        if settings.entries().iter().any(is_theirs) {
-            outcome.push(format!("Your own command on {event} already runs it, and was left as it is."));
-            continue;
-        }
-        let present: Vec<HookEntry> = files.iter().flat_map(|file| file.entries()).filter(is_ours).collect();
-        let time_for_checks = if event == "SessionStart" { Duration::ZERO } else { longest_run };
-        let timeout = timeouts::to_install(time_for_checks, &present);
-        if timeout > timeouts::MIN_SECONDS {
-            outcome.push(format!("On {event} it may take {timeout} s."));
-        }
-        for file in &files {
-            for present in file.entries().iter().filter(|entry| is_ours(entry) && !entry.is_flat) {
-                file.update(present, &entry(event, audit, &other_options(present), timeout)?);
-            }
-        }
-        if !settings.entries().iter().any(|entry| is_ours(entry) && !entry.is_flat) {
-            let options = present.first().map(other_options).unwrap_or_default();
-            settings.add(&entry(event, audit, &options, timeout)?).map_err(problems::as_error)?;
-        }
-        settings.remove(|entry| is_ours(entry) && entry.is_flat);
-    }
-
-    let mut changes = Changes::default();
-    for document in files.iter().map(|file| &file.document) {
-        if document.path == settings.document.path || document.path.exists() {
-            changes.edit("set the audit's hook in", document, document.text(), Some(backup(&document.path)));
-        }
+    for (file, backup) in files.iter().zip(backups) {
+        changes.edit("set the audit's hook in", &file.document, file.document.text(), backup);
+        changes.tell_all(hook_files::lost_trust(file));
     }
     if which::which("ccaudit").is_err() {
-        outcome.push("It will not run for you until `ccaudit` is on your PATH.".to_owned());
+        changes.tell("It will not run for you until `ccaudit` is on your PATH.");
     }
-    changes.finish(arguments.dry_run, &outcome)
+    changes.finish(arguments.dry_run, || hook_files::steps_left(wiring, &path, &folder))
 }
 
-pub(super) fn remove(audit: &str) -> anyhow::Result<ExitCode> {
-    let (project, mut changes) = (project_dir()?, Changes::default());
-    let mut outcome = Vec::new();
-    for file in PROJECT_SETTINGS.map(|name| project.join(name)) {
-        let settings = open(&file)?;
-        uninstall::unwire(&settings, |entry| is_only(entry, audit), backup(&file), &mut changes);
-        let theirs = settings.entries().into_iter().filter(|entry| runs(entry, audit));
-        outcome.extend(theirs.map(|entry| {
-            format!(
-                "A command on {} in {} does more than run the audit; edit it by hand.",
-                entry.event,
-                file.display()
-            )
-        }));
+fn chosen_event(wiring: &dyn Wiring, typed: Option<&str>) -> anyhow::Result<&'static str> {
+    let typed = typed.unwrap_or(HookEvents::USUAL_AUDIT_EVENT);
+    wiring.events().audit_event(typed).with_context(|| {
+        let known: Vec<&str> = wiring.events().audits.iter().map(|(familiar, _)| *familiar).collect();
+        format!(
+            "{} cannot run an audit on {typed}; `--on` takes {}",
+            wiring.agent().title(),
+            known.join(", ")
+        )
+    })
+}
+
+fn chosen_file(wiring: &dyn Wiring, is_local: bool) -> anyhow::Result<&'static str> {
+    if !is_local {
+        return Ok(wiring.project_file());
     }
-    if outcome.is_empty() {
-        outcome.push(format!("No hook in {} runs audit `{audit}` now.", project.display()));
+    wiring.local_project_file().with_context(|| {
+        format!(
+            "{} has no project settings that are yours alone; leave out `--local`",
+            wiring.agent().title()
+        )
+    })
+}
+
+/// Puts the hook in the first of `files`, and brings it up to date wherever it already stands.
+fn set_hook(
+    files: &[HookFile],
+    audit: &str,
+    event: &str,
+    time_for_checks: Duration,
+    changes: &mut Changes,
+) -> anyhow::Result<()> {
+    let settings = &files[0];
+    let is_ours = |entry: &HookEntry| entry.event == event && entry.runs_only_audit(audit);
+    let is_theirs = |entry: &HookEntry| entry.event == event && entry.runs_audit(audit) && !is_ours(entry);
+    if settings.entries().iter().any(is_theirs) {
+        changes.tell(format!("Your own command on {event} already runs it, and was left as it is."));
+        return Ok(());
     }
-    changes.finish(false, &outcome)
-}
-
-/// Whether the entry runs the audit and nothing else of the user's.
-pub(super) fn is_only(entry: &HookEntry, audit: &str) -> bool {
-    runs(entry, audit) && (!entry.is_compound() || is_our_command(entry))
-}
-
-/// Whether `install` wrote this entry's command.
-pub(super) fn is_our_command(entry: &HookEntry) -> bool {
-    entry.words().starts_with(&shlex::split(IF_INSTALLED).unwrap_or_default())
-}
-
-fn runs(entry: &HookEntry, audit: &str) -> bool {
-    recognise::audit(entry).is_some_and(|name| name == audit)
-}
-
-/// The options that the user has added to `ccaudit run`, such as `--no-cache`. `--deadline` is left out.
-fn other_options(entry: &HookEntry) -> Vec<String> {
-    let mut options: Vec<String> = Vec::new();
-    let mut previous = String::new();
-    for word in entry.words().into_iter().skip_while(|word| word != "run").skip(1) {
-        let is_last = word.ends_with(';');
-        let word = word.trim_end_matches(';').to_owned();
-        let is_value = recognise::OPTIONS_WITH_VALUES.contains(&previous.as_str());
-        let is_deadline = previous == "--deadline" || word.split('=').next() == Some("--deadline");
-        if !is_deadline && (is_value || word.starts_with('-')) {
-            options.push(word.clone());
+    let present: Vec<HookEntry> = files.iter().flat_map(|file| file.entries_where(is_ours)).collect();
+    let timeout = timeouts::to_install(time_for_checks, &present);
+    if timeout > timeouts::MIN_SECONDS {
+        changes.tell(format!("On {event} it may take {timeout} s."));
+    }
+    let wanted = |options: &[String]| HookEntry::for_audit(settings.wiring, event, audit, options, timeout);
+    let is_working = |entry: &HookEntry| is_ours(entry) && !entry.is_misplaced();
+    for file in files {
+        for entry in file.entries_where(is_working) {
+            file.update(&entry, &wanted(&entry.added_options())?);
         }
-        if is_last {
-            break;
-        }
-        previous = word;
     }
-    options
+    if !settings.entries().iter().any(is_working) {
+        let options = present.first().map(HookEntry::added_options).unwrap_or_default();
+        settings.add(&wanted(&options)?).map_err(problems::as_error)?;
+    }
+    settings.remove(|entry| is_ours(entry) && entry.is_misplaced());
+    Ok(())
 }
 
-fn entry(event: &str, audit: &str, options: &[String], timeout: u64) -> anyhow::Result<HookEntry> {
-    let arguments = shlex::try_join([audit].into_iter().chain(options.iter().map(String::as_str)))?;
-    // Whatever a hook prints at SessionStart goes to the model.
-    if event == "SessionStart" {
-        return Ok(HookEntry::shell(event, &format!("{IF_INSTALLED} run {arguments}; fi"), timeout));
+/// `scope` is empty, or names the one agent: " in Codex".
+pub(super) fn remove(audit: &str, wirings: &[&'static dyn Wiring], scope: &str) -> anyhow::Result<ExitCode> {
+    let (project, mut changes) = (folders::project()?, Changes::default());
+    let mut is_left = false;
+    for &wiring in wirings {
+        for file in wiring.project_paths(&project) {
+            // A broken file of an agent that never had our hooks is no reason to stop.
+            if wirings.len() > 1 && !wiring.is_default() && !wiring.may_run_us_from(&file, &Process) {
+                continue;
+            }
+            let settings = hook_files::open(&file, wiring)?;
+            hook_files::remove_entries(
+                &settings,
+                |it| it.runs_only_audit(audit),
+                backup(&file),
+                &mut changes,
+            );
+            for entry in settings.entries_where(|entry| entry.runs_audit(audit)) {
+                is_left = true;
+                changes.tell(format!(
+                    "A command on {} in {} does more than run the audit; edit it by hand.",
+                    entry.event,
+                    file.display()
+                ));
+            }
+        }
     }
-    // A teammate who lacks ccaudit is told so, and is not blocked.
-    let notice = Reply::notice(format!(
-        "This project checks the work of Claude with ccaudit, which is not on your PATH, so audit {audit} did not run. \
-         To install it, run `cargo install --locked --path .` in a checkout of ccaudit."
-    ));
-    let notice = notice.render(&Event::unknown(DEFAULT_AGENT)).unwrap_or_default().replace('\'', r"'\''");
-    let line = format!("{IF_INSTALLED} run {arguments} --deadline {timeout}; else printf %s '{notice}'; fi");
-    Ok(HookEntry::shell(event, &line, timeout))
+    if !is_left {
+        changes.tell(format!("No hook in {} runs audit `{audit}`{scope} now.", project.display()));
+    }
+    changes.finish(false, Vec::new)
+}
+
+/// `None` if the backup that is there differs from the file only by this audit's hooks.
+fn new_backup(settings: &HookFile, audit: &str) -> Option<PathBuf> {
+    let present = settings.entries_where(|entry| entry.runs_only_audit(audit));
+    Some(backup(settings.path()))
+        .filter(|backup| present.is_empty() || hook_files::text_before(settings, &present, backup).is_none())
 }
 
 /// Outside the project, where it could be committed by mistake.

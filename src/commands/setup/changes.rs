@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::Context;
 use ccaudit_config::Document;
 use ccaudit_sys::files;
 
@@ -19,11 +20,24 @@ struct Change {
 }
 
 #[derive(Default)]
-pub(super) struct Changes(Vec<Change>);
+pub(super) struct Changes {
+    steps: Vec<Change>,
+    /// The sentences that follow them.
+    outcome: Vec<String>,
+}
 
 impl Changes {
     pub(super) fn add(&mut self, words: String, make: impl FnOnce() -> io::Result<()> + 'static) {
-        self.0.push(Change { words, diff: String::new(), make: Box::new(make) });
+        self.steps.push(Change { words, diff: String::new(), make: Box::new(make) });
+    }
+
+    /// Says this once the changes are made.
+    pub(super) fn tell(&mut self, sentence: impl Into<String>) {
+        self.outcome.push(sentence.into());
+    }
+
+    pub(super) fn tell_all(&mut self, sentences: impl IntoIterator<Item = String>) {
+        self.outcome.extend(sentences);
     }
 
     pub(super) fn remove_file(&mut self, file: Option<PathBuf>) {
@@ -45,7 +59,7 @@ impl Changes {
             return;
         }
         let (file, original) = (document.path.clone(), document.original.clone());
-        let backup = backup.filter(|_| !original.is_empty());
+        let backup = backup.filter(|_| file.exists());
         let kept =
             backup.as_ref().map(|it| format!(", with a backup in {}", it.display())).unwrap_or_default();
         let diff =
@@ -55,7 +69,7 @@ impl Changes {
             if let Some(backup) = backup {
                 files::replace_private(&backup, original.as_bytes())?;
             }
-            // Claude Code writes this file too, and `install` may have waited for an answer.
+            // The agent writes this file too, and `install` may have waited for an answer.
             if std::fs::read(&file).unwrap_or_default() != original.as_bytes() {
                 return Err(io::Error::other(format!(
                     "{} was changed meanwhile; run this again",
@@ -64,16 +78,20 @@ impl Changes {
             }
             files::rewrite(&file, text.as_bytes())
         };
-        self.0.push(Change { words, diff, make: Box::new(make) });
+        self.steps.push(Change { words, diff, make: Box::new(make) });
     }
 
-    /// Makes the changes or only shows them, and ends with `outcome`.
-    pub(super) fn finish(self, dry_run: bool, outcome: &[String]) -> anyhow::Result<ExitCode> {
+    /// Makes the changes or only shows them, and ends with the outcome. `last_words` can look at the new files.
+    pub(super) fn finish(
+        self,
+        dry_run: bool,
+        last_words: impl FnOnce() -> Vec<String>,
+    ) -> anyhow::Result<ExitCode> {
         let mut stdout = Stdout::default();
-        if self.0.is_empty() {
+        if self.steps.is_empty() {
             stdout.print("Nothing to change.\n");
         }
-        for Change { words, mut diff, make } in self.0 {
+        for Change { words, mut diff, make } in self.steps {
             let mut text =
                 format!("{} {}\n", if dry_run { "would" } else { "done:" }, printable_line(&words));
             if dry_run {
@@ -84,14 +102,21 @@ impl Changes {
             }
             stdout.print(&text);
         }
-        outcome
-            .iter()
-            .filter(|_| !dry_run)
-            .for_each(|line| stdout.print(&format!("{}\n", printable_line(line))));
+        if !dry_run {
+            for line in self.outcome.into_iter().chain(last_words()) {
+                stdout.print(&format!("{}\n", printable_line(&line)));
+            }
+        }
         stdout.close().map(|()| ExitCode::SUCCESS)
     }
 }
 
 pub(super) fn backup_beside(file: &Path) -> PathBuf {
     file.with_added_extension("ccaudit-backup")
+}
+
+pub(super) fn as_text(path: &Path) -> anyhow::Result<&str> {
+    path.to_str().with_context(|| {
+        format!("{} is not UTF-8, so a JSON file cannot name it; choose another place", path.display())
+    })
 }

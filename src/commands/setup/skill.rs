@@ -1,14 +1,23 @@
-//! The skill that lets the user ask Claude to compact the trail.
+//! The skill that lets the user ask the agent to compact the trail.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use ccaudit_agent::wiring::Wiring;
 
 use super::changes::Changes;
+use crate::environment::Process;
 
-pub(super) fn file(claude_dir: &Path) -> PathBuf {
-    claude_dir.join("skills/audit-log-compact/SKILL.md")
+pub(super) fn write(wiring: &dyn Wiring, program: &str, changes: &mut Changes) {
+    if let Some(file) = file(wiring) {
+        changes.write(file, text(program));
+    }
 }
 
-pub(super) fn text(program: &str) -> String {
+fn file(wiring: &dyn Wiring) -> Option<PathBuf> {
+    std::path::absolute(wiring.agent().config_dir(&Process)?.join(wiring.skill_file()?)).ok()
+}
+
+fn text(program: &str) -> String {
     let program = shlex::try_quote(program).unwrap_or_default();
     format!(
         "---
@@ -29,8 +38,8 @@ the trail's folder yourself.
 }
 
 /// The old tool's skill has the same name, and is not ours to remove.
-pub(super) fn remove(claude_dir: &Path, changes: &mut Changes) {
-    let file = file(claude_dir);
+pub(super) fn remove(wiring: &dyn Wiring, changes: &mut Changes) {
+    let Some(file) = file(wiring) else { return };
     if std::fs::read_to_string(&file).is_ok_and(|text| text.contains("ccaudit")) {
         changes.add(format!("remove {}", file.display()), move || {
             fs_err::remove_file(&file)?;

@@ -1,87 +1,71 @@
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use ccaudit_agent::claude::hooks::{HookEntry, HookFile, PROJECT_SETTINGS, USER_SETTINGS};
-use ccaudit_sys::files;
+use ccaudit_agent::Agent;
+use ccaudit_agent::wiring::{HookFile, Wiring};
 
 use super::changes::{Changes, backup_beside};
-use super::{audit_hook, claude_dir, open, project_dir, recognise, skill};
-use crate::{stable_copy, trail_setup};
+use super::{agents, audit_hook, hook_files, recording, skill};
+use crate::environment::Process;
+use crate::{folders, stable_copy, trail_setup};
 
-pub(crate) fn execute(audit: Option<&str>) -> anyhow::Result<ExitCode> {
+/// With no agent named, ccaudit leaves all of them.
+pub(crate) fn execute(audit: Option<&str>, named: Option<&'static dyn Agent>) -> anyhow::Result<ExitCode> {
+    let first = agents::wiring_of(named)?;
+    let (leaving, staying): (Vec<_>, Vec<_>) =
+        <dyn Wiring>::all().partition(|wiring| named.is_none_or(|it| it.name() == wiring.agent().name()));
+    let scope = named.map(|agent| format!(" in {}", agent.title())).unwrap_or_default();
     if let Some(audit) = audit {
-        return audit_hook::remove(audit);
+        return audit_hook::remove(audit, &leaving, &scope);
     }
-    let (claude_dir, mut changes) = (claude_dir()?, Changes::default());
-    let file = claude_dir.join(USER_SETTINGS);
-    unwire(&open(&file)?, |entry| recognise::jobs(entry).is_some(), backup_beside(&file), &mut changes);
-    stop_recording(&claude_dir, &mut changes);
-    changes.remove_file(stable_copy::path());
+    let mut changes = Changes::default();
+    for &wiring in &leaving {
+        // A broken file of an agent that never had our hooks is no reason to stop.
+        if wiring.agent().name() == first.agent().name() || agents::is_set_up(wiring) {
+            let file = agents::user_file(wiring)?;
+            let settings = hook_files::open(&file, wiring)?;
+            hook_files::remove_entries(
+                &settings,
+                |it| it.jobs().is_some(),
+                backup_beside(&file),
+                &mut changes,
+            );
+        }
+        skill::remove(wiring, &mut changes);
+    }
+    recording::stop_unless_used_by(&staying, &mut changes);
+    if !staying.iter().any(|wiring| stable_copy::may_be_run_by(*wiring)) {
+        changes.remove_file(stable_copy::path());
+    }
 
-    let mut outcome = vec!["The guard and the trail are off.".to_owned()];
-    outcome.extend(
-        trail_setup::configured()
-            .ok()
-            .flatten()
-            .map(|trail| format!("The trail's entries stay in {}.", trail.dir.display())),
-    );
-    let project = project_dir()?;
-    for settings in PROJECT_SETTINGS
-        .iter()
-        .map(|name| project.join(name))
-        .filter(|it| *it != file)
-        .filter_map(|it| HookFile::open(&it).ok())
-    {
-        for entry in settings.entries() {
-            let left =
-                format!("Left in {}: a hook on {} that runs", settings.document.path.display(), entry.event);
-            outcome.extend(recognise::audit(&entry).map(|name| {
-                format!("{left} audit `{name}`. `ccaudit uninstall --audit {name}` removes it.")
-            }));
-            outcome.extend(recognise::jobs(&entry).map(|jobs| format!("{left} {}.", jobs.in_words())));
+    changes.tell(format!("The guard and the trail are off{scope}."));
+    for wiring in staying.into_iter().filter(|wiring| agents::is_set_up(*wiring)) {
+        changes.tell(format!("ccaudit stays set up in {}.", wiring.agent().title()));
+    }
+    if let Ok(Some(trail)) = trail_setup::configured() {
+        changes.tell(format!("The trail's entries stay in {}.", trail.dir.display()));
+    }
+    let project = folders::project()?;
+    for wiring in leaving {
+        for file in wiring.project_paths(&project) {
+            if Some(&file) != wiring.user_path(&Process).as_ref()
+                && let Ok(settings) = HookFile::open(&file, wiring, &Process)
+            {
+                name_hooks_left(&settings, &mut changes);
+            }
         }
     }
-    changes.finish(false, &outcome)
+    changes.finish(false, Vec::new)
 }
 
-pub(super) fn stop_recording(claude_dir: &Path, changes: &mut Changes) {
-    skill::remove(claude_dir, changes);
-    if let Some(switch) = trail_setup::off_switch()
-        .filter(|switch| !switch.exists() && claude_dir.join(trail_setup::CONFIG).exists())
-    {
-        changes.add("stop audits from adding to the trail".to_owned(), move || {
-            files::replace_private(&switch, b"")
-        });
-    }
-}
-
-/// If adding these entries was the file's only change since the backup, its very bytes come back.
-pub(super) fn unwire(
-    settings: &HookFile,
-    is_ours: impl Fn(&HookEntry) -> bool,
-    backup: PathBuf,
-    changes: &mut Changes,
-) {
-    let ours: Vec<HookEntry> = settings.entries().into_iter().filter(&is_ours).collect();
-    if ours.is_empty() {
-        return;
-    }
-    let (earlier, backup) = (before(settings, &ours, &backup), Some(backup));
-    settings.remove(is_ours);
-    let document = &settings.document;
-    match earlier.unwrap_or_else(|| document.text()) {
-        text if text.is_empty() && !document.path.is_symlink() => {
-            changes.remove_file(Some(document.path.clone()));
+fn name_hooks_left(settings: &HookFile, changes: &mut Changes) {
+    for entry in settings.entries() {
+        let left = format!("Left in {}: a hook on {} that runs", settings.path().display(), entry.event);
+        if let Some(name) = entry.audit() {
+            let command = format!("ccaudit uninstall --audit {name}{}", settings.wiring.option());
+            changes.tell(format!("{left} audit `{name}`. `{command}` removes it."));
         }
-        text if text.is_empty() => changes.edit("remove our hooks from", document, document.text(), backup),
-        text => changes.edit("remove our hooks from", document, text, backup),
+        if let Some(jobs) = entry.jobs() {
+            changes.tell(format!("{left} {}.", jobs.in_words()));
+        }
     }
-}
-
-/// The backup's text, if these entries are all that sets the file apart from it.
-pub(super) fn before(settings: &HookFile, ours: &[HookEntry], backup: &Path) -> Option<String> {
-    let earlier = HookFile::open(backup).ok()?;
-    let is_same = ours.iter().all(|entry| earlier.add(entry).is_ok())
-        && earlier.document.value() == settings.document.value();
-    is_same.then_some(earlier.document.original)
 }

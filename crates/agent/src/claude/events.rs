@@ -10,7 +10,8 @@ use crate::payload::Payload;
 use crate::{Agent, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, ToolResult};
 
 /// The events at which a hook's block has a use.
-pub const AUDIT_EVENTS: [&str; 5] = ["Stop", "SubagentStop", "PreToolUse", "PostToolUse", "UserPromptSubmit"];
+pub(super) const AUDIT_EVENTS: [&str; 5] =
+    ["Stop", "SubagentStop", "PreToolUse", "PostToolUse", "UserPromptSubmit"];
 
 pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment: &dyn Environment) -> Event {
     let name = payload.string("hook_event_name");
@@ -56,7 +57,7 @@ pub(super) fn default_timeout(is_prompt: bool) -> Duration {
 }
 
 /// The payload that announces a Bash call.
-pub fn sample_event(command: &str, cwd: &Path) -> String {
+pub(super) fn sample_event(command: &str, cwd: &Path) -> String {
     let (cwd, input) = (cwd.to_string_lossy(), json!({ "command": command }));
     json!({ "hook_event_name": "PreToolUse", "cwd": cwd, "tool_name": "Bash", "tool_input": input })
         .to_string()

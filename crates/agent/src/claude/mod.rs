@@ -3,7 +3,6 @@
 mod answers;
 mod events;
 pub mod headless;
-pub mod hooks;
 mod protection;
 mod replies;
 pub mod settings;
@@ -15,8 +14,6 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-pub use events::{AUDIT_EVENTS, sample_event};
-pub use replies::is_objection;
 pub use tools::SHELL_TOOLS;
 pub use transcript::Script;
 
@@ -63,7 +60,7 @@ impl Agent for Claude {
     }
 
     fn audit_events(&self) -> &'static [&'static str] {
-        &AUDIT_EVENTS
+        &events::AUDIT_EVENTS
     }
 
     fn wiring(&self) -> Option<&'static dyn Wiring> {

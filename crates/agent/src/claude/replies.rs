@@ -46,7 +46,7 @@ fn is_filled(object: &Value) -> bool {
 }
 
 /// Whether a hook's output denies a call, or asks about it.
-pub fn is_objection(stdout: &str) -> bool {
+pub(super) fn is_objection(stdout: &str) -> bool {
     let reply: Value = serde_json::from_str(stdout).unwrap_or_default();
     ["deny", "ask"].iter().any(|decision| reply["hookSpecificOutput"]["permissionDecision"] == *decision)
 }

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
+pub(super) const PROJECT_FILE: &str = ".claude/settings.json";
+pub(super) const LOCAL_PROJECT_FILE: &str = ".claude/settings.local.json";
+
 /// Keys that say how to reach the model.
 const LOGIN_KEYS: [&str; 5] =
     ["apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "forceLoginOrgUUID"];
@@ -34,7 +37,7 @@ impl Inherited {
             inherited.add(&folder.join("settings.json"), std::slice::from_ref(folder), &scopes.projects)?;
         }
         for project in &scopes.projects {
-            for name in crate::claude::hooks::PROJECT_SETTINGS {
+            for name in [PROJECT_FILE, LOCAL_PROJECT_FILE] {
                 inherited.add(&project.join(name), &scopes.projects, &scopes.projects)?;
             }
         }

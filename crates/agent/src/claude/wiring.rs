@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::settings::{LOCAL_PROJECT_FILE, PROJECT_FILE};
 use super::{Claude, events, replies};
 use crate::wiring::{CommandForm, HookEvents, HookFormat, SessionPlace, Wiring};
 use crate::{Agent, Environment};
 
-const PROJECT_FILE: &str = ".claude/settings.json";
-const LOCAL_PROJECT_FILE: &str = ".claude/settings.local.json";
 const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode/managed-settings.json"
 } else if cfg!(windows) {

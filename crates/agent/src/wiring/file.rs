@@ -13,6 +13,8 @@ pub struct HookFile {
     pub wiring: &'static dyn Wiring,
     pub document: Document,
     own_program: Option<PathBuf>,
+    /// The entries before any edit.
+    opened_with: Vec<HookEntry>,
 }
 
 impl HookFile {
@@ -23,7 +25,10 @@ impl HookFile {
         environment: &dyn Environment,
     ) -> Result<Self, Problem> {
         let document = Document::open_strict(path, wiring.agent().title(), wiring.format().allows_comments)?;
-        Ok(Self { wiring, document, own_program: environment.own_program() })
+        let mut file =
+            Self { wiring, document, own_program: environment.own_program(), opened_with: Vec::new() };
+        file.opened_with = file.entries();
+        Ok(file)
     }
 
     pub fn path(&self) -> &Path {
@@ -172,6 +177,14 @@ impl HookFile {
         if hooks.object_value().is_some_and(|events| events.properties().is_empty()) {
             hooks.remove();
         }
+    }
+
+    /// Whether the edits so far have given someone else's entry a new position.
+    pub fn has_moved_other_entries(&self) -> bool {
+        let has_stayed = |entry: &HookEntry| {
+            self.opened_with.iter().any(|old| old.position == entry.position && old.is_same_as(entry))
+        };
+        self.entries().iter().any(|entry| !entry.is_ours() && !has_stayed(entry))
     }
 
     /// The text of `earlier`, if these entries are all that sets this file apart from it.

@@ -8,6 +8,7 @@ mod entry;
 mod file;
 mod format;
 mod jobs;
+mod presence;
 mod recognise;
 pub mod timeouts;
 

@@ -2,13 +2,11 @@
 
 use std::path::Path;
 
-use ccaudit_agent::claude::AUDIT_EVENTS;
-use ccaudit_agent::claude::hooks::{GATE_EVENTS, HookEntry, HookFile, PROJECT_SETTINGS};
+use ccaudit_agent::wiring::{HookEntry, HookFile, timeouts};
 use ccaudit_audit::Project;
 use ccaudit_config::Problems;
 
-use super::Report;
-use crate::commands::setup::{audit_hook, recognise, timeouts};
+use super::report::Report;
 use crate::settings;
 
 /// How a settings file stands to the folder in which `status` runs.
@@ -18,16 +16,16 @@ pub(super) struct Place<'a> {
     pub(super) project_dir: &'a Path,
     /// The user's own settings serve every project, so they may name an audit that this one lacks.
     pub(super) is_users: bool,
-    /// Whether Claude Code loads the file for a session that starts here.
+    /// Whether the agent loads the file for a session that starts here.
     pub(super) is_loaded: bool,
 }
 
 pub(super) fn check(settings: &HookFile, place: &Place, report: &mut Report) {
     let file = &settings.document.path;
     for entry in settings.entries() {
-        if entry.is_flat {
+        if entry.is_misplaced() {
             report_flat_entry(&entry, file, place, report);
-        } else if let Some(audit) = recognise::audit(&entry) {
+        } else if let Some(audit) = entry.audit() {
             check_entry(&entry, &audit, file, place, report);
         }
     }
@@ -35,13 +33,13 @@ pub(super) fn check(settings: &HookFile, place: &Place, report: &mut Report) {
 
 fn report_flat_entry(entry: &HookEntry, file: &Path, place: &Place, report: &mut Report) {
     let event = &entry.event;
-    let harm = if GATE_EVENTS.contains(&event.as_str()) {
-        "makes Claude Code ignore the whole file"
+    let harm = if entry.voids_file() {
+        &format!("makes {} ignore the whole file", entry.wiring.agent().title())
     } else {
         "never runs"
     };
     let by_hand = r#"wrap it as {"hooks": [{"type": "command", "command": "…"}]}"#.to_owned();
-    let fix = recognise::audit(entry).and_then(|audit| reinstall(entry, &audit, file, place));
+    let fix = entry.audit().and_then(|audit| reinstall(entry, &audit, file, place));
     report.fault(&format!("a flat entry on {event} in {} {harm}", file.display()), &fix.unwrap_or(by_hand));
 }
 
@@ -53,7 +51,7 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
     if !place.is_users && names.is_some_and(|names| !names.iter().any(|name| name == audit)) {
         return report.fault(
             &format!("a hook in {} runs audit `{audit}`, which does not exist", file.display()),
-            &format!("run `ccaudit uninstall --audit {audit}`"),
+            &format!("run `ccaudit uninstall --audit {audit}{}`", entry.wiring.option()),
         );
     }
     if entry.words().iter().any(|word| word == "ccaudit") && which::which("ccaudit").is_err() {
@@ -62,11 +60,11 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
             "add its folder to PATH",
         );
     }
-    if let Some(project) = project.filter(|_| AUDIT_EVENTS.contains(&event.as_str())) {
+    if let Some(project) = project.filter(|_| entry.wiring.events().can_run_audit(event)) {
         // Mistakes in the audit and the settings are reported in their own section.
         let problems = &mut Problems::default();
         let mut plan = ccaudit_audit::load(&project, audit, problems);
-        let chosen = recognise::chosen_checks(entry);
+        let chosen = entry.chosen_checks();
         if !chosen.is_empty()
             && !problems.has_errors()
             && let Err(name) = plan.keep_only(&chosen)
@@ -79,7 +77,9 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
         let longest_run = ccaudit_audit::longest_run(&plan, &settings::for_audits(&project.dir, problems));
         if let Some(fault) = timeouts::fault(entry, longest_run) {
             let seconds = timeouts::to_install(longest_run, [entry]);
-            let by_hand = format!("set its `timeout` to {seconds}, and pass `--deadline {seconds}`");
+            let format = entry.wiring.format();
+            let (key, number) = (format.timeout_keys[0], format.timeout_unit.number_for(seconds));
+            let by_hand = format!("set its `{key}` to {number}, and pass `--deadline {seconds}`");
             return report.fault(
                 &format!("the hook for audit `{audit}` on {event} in {} {fault}", file.display()),
                 &reinstall(entry, audit, file, place).unwrap_or(by_hand),
@@ -93,11 +93,13 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
 
 /// The fix by `install`, if that command would rewrite this entry.
 fn reinstall(entry: &HookEntry, audit: &str, file: &Path, place: &Place) -> Option<String> {
+    let (wiring, event) = (entry.wiring, &entry.event);
     let is_rewritten = !place.is_users
-        && audit_hook::is_only(entry, audit)
-        && AUDIT_EVENTS.contains(&entry.event.as_str())
+        && entry.runs_only_audit(audit)
+        && wiring.events().can_run_audit(event)
+        && wiring.project_paths(place.project_dir).iter().any(|path| path == file)
         && Project::find(place.project_dir).is_ok();
-    let name = PROJECT_SETTINGS.into_iter().find(|name| place.project_dir.join(name) == file)?;
-    let local = if name == PROJECT_SETTINGS[1] { " --local" } else { "" };
-    is_rewritten.then(|| format!("run `ccaudit install --audit {audit} --on {}{local}`", entry.event))
+    let local = if place.project_dir.join(wiring.project_file()) == file { "" } else { " --local" };
+    is_rewritten
+        .then(|| format!("run `ccaudit install --audit {audit} --on {event}{local}{}`", wiring.option()))
 }

@@ -2,87 +2,68 @@
 
 mod audit_hooks;
 mod hooks;
+mod report;
 mod trail;
+mod user_hooks;
 
-use std::fmt::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
-use ccaudit_audit::Project;
-use ccaudit_config::{Problem, Problems, Severity};
+use ccaudit_agent::Agent;
+use ccaudit_agent::wiring::Wiring;
+use ccaudit_audit::{Kind, Project};
+use ccaudit_config::Problems;
 
-use super::{claude_dir, project_dir};
-use crate::commands::hook::Jobs;
-use crate::commands::{current_dir, exit_code};
-use crate::output::text::{count, printable_line};
-use crate::output::{Paint, Stdout};
-use crate::{settings, stable_copy};
+use self::report::Report;
+use super::agents;
+use crate::commands::exit_code;
+use crate::environment::Process;
+use crate::output::Stdout;
+use crate::output::text::count;
+use crate::{folders, settings, stable_copy};
 
-struct Report {
-    text: String,
-    faults: usize,
-    paint: Paint,
-}
-
-impl Report {
-    fn section(&mut self, title: &str) {
-        let _ =
-            writeln!(self.text, "{}{}", if self.text.is_empty() { "" } else { "\n" }, self.paint.bold(title));
+pub(crate) fn execute(named: Option<&'static dyn Agent>) -> anyhow::Result<ExitCode> {
+    let mut report = Report::new();
+    let (here, project_dir) = (folders::current()?, folders::project()?);
+    let mut covered = if named.is_some() { Vec::new() } else { in_use(&project_dir) };
+    if covered.is_empty() {
+        covered.push(agents::wiring_of(named)?);
     }
-
-    fn fine(&mut self, fact: &str) {
-        self.line(&self.paint.green("ok   "), fact);
-    }
-
-    fn note(&mut self, fact: &str) {
-        self.line(&self.paint.yellow("note "), fact);
-    }
-
-    fn fault(&mut self, fact: &str, fix: &str) {
-        self.faults += 1;
-        self.line(&self.paint.red("FAULT"), fact);
-        self.line("     ", &format!("fix: {fix}"));
-    }
-
-    fn problem(&mut self, problem: &Problem) {
-        let line = problem.at.map(|at| format!(":{}", at.line)).unwrap_or_default();
-        let fact = format!("{}{line}: {}", problem.file.display(), problem.message);
-        match problem.severity {
-            Severity::Error => self.fault(&fact, &problem.hint),
-            Severity::Warning => self.note(&format!("{fact}; {}", problem.hint)),
+    // Whoever has the guard in one agent may want only a project's audits in another.
+    let expects_guard = named.is_some() || !covered.iter().any(|wiring| agents::is_set_up(*wiring));
+    for &wiring in &covered {
+        if covered.len() == 1 && wiring.is_default() {
+            report.section("Hooks");
+        } else {
+            report.section(&format!("Hooks in {}", wiring.agent().title()));
         }
+        hooks::check(wiring, &here, &project_dir, expects_guard, &mut report)?;
     }
-
-    fn line(&mut self, mark: &str, text: &str) {
-        let _ = writeln!(self.text, "  {mark} {}", printable_line(text));
-    }
-}
-
-pub(crate) fn execute() -> anyhow::Result<ExitCode> {
-    let mut report = Report { text: String::new(), faults: 0, paint: Paint::stdout() };
-    let (claude_dir, project_dir) = (claude_dir()?, project_dir()?);
-    let project = Project::find(&project_dir).ok();
-
-    report.section("Hooks");
-    let jobs = hooks::check(&claude_dir, &current_dir()?, &project_dir, &mut report);
     if let Some(staleness) = stable_copy::staleness() {
-        report.fault(&staleness, &format!("run `{}`", jobs.map_or("ccaudit install", Jobs::install_command)));
+        report.fault(&staleness, &format!("run `{}`", stable_copy::update_command()));
     }
     report.section("Settings and audits");
-    check_settings_and_audits(&project_dir, project.as_ref(), &mut report);
+    check_settings_and_audits(&project_dir, covered.iter().any(|it| it.is_default()), &mut report);
     report.section("Trail");
-    trail::check(jobs.is_some_and(|jobs| jobs.trail), &mut report);
+    trail::check(<dyn Wiring>::all().any(user_hooks::is_recording), &mut report);
 
-    let verdict = if report.faults == 0 {
-        "All is well.".to_owned()
-    } else {
-        format!("{}.", count(report.faults, "fault"))
-    };
-    Stdout::print_all(&format!("{}\n{verdict}\n", report.text))?;
+    Stdout::print_all(&report.with_verdict())?;
     Ok(exit_code(report.faults == 0))
 }
 
-fn check_settings_and_audits(project_dir: &Path, project: Option<&Project>, report: &mut Report) {
+/// A project's hooks for an agent that is not on this machine are a teammate's.
+fn in_use(project_dir: &Path) -> Vec<&'static dyn Wiring> {
+    let is_in_project = |wiring: &'static dyn Wiring| {
+        wiring.project_paths(project_dir).iter().any(|file| wiring.may_run_us_from(file, &Process))
+    };
+    let is_in_use = |wiring: &&'static dyn Wiring| {
+        agents::is_set_up(*wiring) || is_in_project(*wiring) && agents::is_on_this_machine(*wiring)
+    };
+    <dyn Wiring>::all().filter(is_in_use).collect()
+}
+
+fn check_settings_and_audits(project_dir: &Path, covers_default: bool, report: &mut Report) {
+    let project = Project::find(project_dir).ok();
     let mut problems = Problems::default();
     settings::for_guard(project_dir, &mut problems);
     settings::for_trail(&mut problems);
@@ -92,10 +73,11 @@ fn check_settings_and_audits(project_dir: &Path, project: Option<&Project>, repo
     let program = audit_settings.claude_program();
     match which::which(program) {
         Ok(path) => report.fine(&format!("`claude` is {}", path.display())),
-        Err(_) => report.fault(
+        Err(_) if covers_default || project.as_ref().is_some_and(has_agent_checks) => report.fault(
             &format!("`{program}` was not found"),
             "install Claude Code, or set `claudeCommand` in ~/.ccaudit/settings.json",
         ),
+        Err(_) => report.note(&format!("`{program}` was not found, and agent checks would need it")),
     }
     let Some(project) = project else { return report.note("there are no audits here") };
     let names = project.audit_names().unwrap_or_else(|error| {
@@ -104,11 +86,18 @@ fn check_settings_and_audits(project_dir: &Path, project: Option<&Project>, repo
     });
     for name in names {
         let mut problems = Problems::default();
-        let plan = ccaudit_audit::load(project, &name, &mut problems);
+        let plan = ccaudit_audit::load(&project, &name, &mut problems);
         ccaudit_audit::Baseline::load(&plan, &mut problems);
         if !problems.has_errors() {
             report.fine(&format!("audit `{name}` loads, with {}", count(plan.checks.len(), "check")));
         }
         problems.iter().for_each(|problem| report.problem(problem));
     }
+}
+
+fn has_agent_checks(project: &Project) -> bool {
+    project.audit_names().unwrap_or_default().iter().any(|name| {
+        let plan = ccaudit_audit::load(project, name, &mut Problems::default());
+        plan.checks.iter().any(|check| matches!(check.kind, Kind::Agent { .. }))
+    })
 }

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use ccaudit_sys::files::age;
 
-use super::Report;
+use super::report::Report;
 use crate::output::text::{count, size};
 use crate::trail_setup;
 

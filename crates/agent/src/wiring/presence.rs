@@ -1,0 +1,54 @@
+//! Whether an agent is on this machine, and whether ccaudit is set up in it.
+
+use std::path::Path;
+
+use super::{HookEntry, HookFile, Jobs, Obstacle, SessionPlace, Wiring};
+use crate::Environment;
+
+impl dyn Wiring {
+    /// The user's own hooks. `None` if they cannot be read.
+    pub fn user_hooks(&'static self, environment: &dyn Environment) -> Option<HookFile> {
+        HookFile::open(&self.user_path(environment)?, self, environment).ok()
+    }
+
+    /// What the user's own entries, or else the plugin, are set up to do.
+    pub fn user_jobs(&'static self, environment: &dyn Environment) -> Option<Jobs> {
+        let settings = self.user_hooks(environment)?;
+        settings.jobs().or(settings.has_plugin().then_some(Jobs::BOTH))
+    }
+
+    /// Whether the user's own entries really run our guard or trail.
+    pub fn is_wired(&'static self, environment: &dyn Environment) -> bool {
+        let is_gone = |program: &String| Path::new(program).is_absolute() && !Path::new(program).exists();
+        let works = |entry: &HookEntry| {
+            !entry.is_misplaced() && entry.jobs().is_some() && !entry.words().first().is_some_and(is_gone)
+        };
+        let settings = self.user_hooks(environment);
+        settings.is_some_and(|it| it.entries().iter().any(works) && it.fatal_mistakes().is_empty())
+    }
+
+    /// Whether the file has an entry of ours, or our plugin. One that cannot be parsed counts if it names ccaudit,
+    /// and one that cannot be read always does.
+    pub fn may_run_us_from(&'static self, file: &Path, environment: &dyn Environment) -> bool {
+        match HookFile::open(file, self, environment) {
+            Ok(settings) => settings.has_plugin() || settings.entries().iter().any(HookEntry::is_ours),
+            Err(_) => match ccaudit_config::read_bytes(file) {
+                Ok(bytes) => memchr::memmem::find(&bytes, b"ccaudit").is_some(),
+                Err(error) => error.kind() != std::io::ErrorKind::NotADirectory,
+            },
+        }
+    }
+
+    /// What keeps our entries in these files from running in this place.
+    pub fn obstacles_in(
+        &'static self,
+        files: &[impl AsRef<Path>],
+        place: &SessionPlace,
+        environment: &dyn Environment,
+    ) -> Vec<Obstacle> {
+        let files = files.iter().filter_map(|file| HookFile::open(file.as_ref(), self, environment).ok());
+        let is_ours = |entry: &HookEntry| entry.is_ours() && !entry.is_misplaced();
+        let ours: Vec<HookEntry> = files.flat_map(|file| file.entries_where(is_ours)).collect();
+        if ours.is_empty() { Vec::new() } else { self.obstacles(&ours, place, environment) }
+    }
+}

@@ -1,0 +1,75 @@
+//! The steps on an agent's settings file that `install` and `uninstall` share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use ccaudit_agent::wiring::{HookEntry, HookFile, Wiring};
+
+use super::changes::Changes;
+use crate::environment::Process;
+use crate::output::problems;
+
+pub(super) fn open(file: &Path, wiring: &'static dyn Wiring) -> anyhow::Result<HookFile> {
+    HookFile::open(file, wiring, &Process).map_err(problems::as_error).context("nothing was changed")
+}
+
+/// If adding these entries was the file's only change since the backup, its very bytes come back.
+pub(super) fn remove_entries(
+    settings: &HookFile,
+    is_ours: impl Fn(&HookEntry) -> bool,
+    backup: PathBuf,
+    changes: &mut Changes,
+) {
+    let ours = settings.entries_where(&is_ours);
+    if ours.is_empty() {
+        return;
+    }
+    let earlier = text_before(settings, &ours, &backup);
+    settings.remove(is_ours);
+    changes.tell_all(lost_trust(settings));
+    let document = &settings.document;
+    let text = match earlier {
+        // With no backup, `install` has created the file.
+        Some(_) if !backup.exists() && !document.path.is_symlink() => {
+            return changes.remove_file(Some(document.path.clone()));
+        }
+        Some(text) if backup.exists() => text,
+        _ => document.text(),
+    };
+    changes.edit("remove our hooks from", document, text, Some(backup));
+}
+
+/// The backup's text, if these entries are all that sets the file apart from it.
+pub(super) fn text_before(settings: &HookFile, ours: &[HookEntry], backup: &Path) -> Option<String> {
+    settings.text_before(ours, HookFile::open(backup, settings.wiring, &Process).ok()?)
+}
+
+/// The words for the user, if an edit has cost other hooks their trust.
+pub(super) fn lost_trust(settings: &HookFile) -> Option<String> {
+    (settings.wiring.format().trusts_by_position && settings.has_moved_other_entries()).then(|| {
+        format!(
+            "Other hooks in {} have moved up, so {} will not run them until you trust them again.",
+            settings.path().display(),
+            settings.wiring.agent().title()
+        )
+    })
+}
+
+/// What the user must do before the entries that are now in this file run in a session that starts in `dir`.
+pub(super) fn steps_left(wiring: &'static dyn Wiring, file: &Path, dir: &Path) -> Vec<String> {
+    let mut steps = Vec::new();
+    let Ok(settings) = HookFile::open(file, wiring, &Process) else { return steps };
+    if let Some(key) = settings.off_switch() {
+        steps.push(format!("No hook will run until you remove `{key}` from {}.", file.display()));
+    }
+    if !settings.fatal_mistakes().is_empty() || settings.entries().iter().any(HookEntry::voids_file) {
+        steps.push(format!(
+            "No hook will run yet: a slip makes {} ignore that file. `ccaudit status` shows it.",
+            wiring.agent().title()
+        ));
+    }
+    for obstacle in wiring.obstacles_in(&[file], &ccaudit_audit::session_place(dir), &Process) {
+        steps.push(format!("Not running yet: {}. To fix it, {}.", obstacle.fact, obstacle.fix));
+    }
+    steps
+}

@@ -1,0 +1,121 @@
+//! Whether the guard and the trail in the user's own settings are whole, and answer.
+
+use std::collections::BTreeSet;
+use std::io::{self, Seek, Write};
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use ccaudit_agent::wiring::{HookEntry, HookFile, Jobs, Wiring};
+use ccaudit_sys::{Ending, Supervisor};
+
+use super::report::Report;
+use crate::environment::{self, Process};
+use crate::trail_setup;
+
+const PATIENCE: Duration = Duration::from_secs(10);
+/// Only ever text on the hook's standard input.
+const SAMPLE_COMMAND: &str = "rm -rf /";
+
+pub(super) fn is_recording(wiring: &'static dyn Wiring) -> bool {
+    let Some(settings) = wiring.user_hooks(&Process) else { return false };
+    match settings.jobs() {
+        Some(jobs) => jobs.trail,
+        None => {
+            settings.has_plugin() && trail_setup::is_on() && !matches!(trail_setup::configured(), Ok(None))
+        }
+    }
+}
+
+pub(super) fn check(settings: &HookFile, is_expected: bool, report: &mut Report) {
+    let (wiring, file) = (settings.wiring, settings.path().display());
+    let Some(jobs) = settings.jobs() else { return check_without_entries(settings, is_expected, report) };
+    let ours = settings.entries_where(|entry| !entry.is_misplaced() && entry.jobs().is_some());
+    let reinstall = &format!("run `{}`", jobs.install_command(wiring));
+    let faults_before = report.faults;
+    for event in jobs.events(wiring) {
+        match ours.iter().filter(|entry| entry.event == event).collect::<Vec<_>>()[..] {
+            [] => report.fault(&format!("our hook on {event} is missing from {file}"), reinstall),
+            [entry] if let Some(restriction) = entry.restriction() => {
+                report.fault(&format!("our hook on {event} {restriction}"), reinstall);
+            }
+            [entry] if event == wiring.events().before_call && !guards(entry) => {
+                report.fault(&format!("our hook on {event} leaves the guard out"), reinstall);
+            }
+            [_] => {}
+            _ => report.fault(&format!("our hook runs more than once on {event}"), reinstall),
+        }
+    }
+    if report.faults == faults_before {
+        report.fine(&format!("{file} has {}", jobs.in_words()));
+    }
+    let commands: BTreeSet<_> = ours.iter().map(|entry| (entry.words(), guards(entry))).collect();
+    for (words, guards) in commands {
+        let program = &words[0];
+        match probe(wiring, &words) {
+            Ok(stdout) if !guards || wiring.is_objection(&stdout) => {
+                report.fine(&format!("{program} answers a sample event"));
+            }
+            Ok(_) => report.fault(
+                &format!("the guard does not object to `{SAMPLE_COMMAND}`"),
+                "see `ccaudit guard rules`, and turn `delete-vital` back on",
+            ),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                report.fault(&format!("the hooks run {program}, which is missing"), reinstall);
+            }
+            Err(error) => {
+                report.fault(&format!("{program} does not answer a sample event: {error}"), reinstall);
+            }
+        }
+    }
+}
+
+fn guards(entry: &HookEntry) -> bool {
+    entry.jobs().is_some_and(|jobs| jobs.guard)
+}
+
+fn check_without_entries(settings: &HookFile, is_expected: bool, report: &mut Report) {
+    let fact = format!("the guard and the trail are not in {}", settings.path().display());
+    let command = Jobs::BOTH.install_command(settings.wiring);
+    if settings.has_plugin() {
+        match which::which("ccaudit") {
+            Ok(program) => report.fine(&format!("the plugin runs {}", program.display())),
+            Err(_) => {
+                report.fault("the plugin cannot run: `ccaudit` is not on PATH", "add its folder to PATH")
+            }
+        }
+    } else if is_expected {
+        report.fault(&fact, &format!("run `{command}`"));
+    } else {
+        report.note(&format!("{fact}; `{command}` adds them"));
+    }
+}
+
+/// What the hook prints for a sample call.
+fn probe(wiring: &dyn Wiring, words: &[String]) -> io::Result<String> {
+    let folder = ccaudit_sys::files::private_temp_dir(&environment::temp_dir())?;
+    let mut input = fs_err::OpenOptions::new()
+        .read(true)
+        .write(true)
+        .create_new(true)
+        .open(folder.path().join("event"))?;
+    input.write_all(wiring.sample_event(SAMPLE_COMMAND, folder.path()).as_bytes())?;
+    input.rewind()?;
+    let mut command = Command::new(environment::with_home(Path::new(&words[0])));
+    command
+        .args(&words[1..])
+        .current_dir(folder.path())
+        .env(environment::PROBE_VARIABLE, "1")
+        .stdin(input.into_file());
+    let (mut supervisor, began) = (Supervisor::new()?, Instant::now());
+    supervisor.start(0, &mut command, 4096)?;
+    while let Some(patience) =
+        PATIENCE.checked_sub(began.elapsed()).filter(|_| supervisor.interrupt().is_none())
+    {
+        if let Some(finished) = supervisor.wait(patience)?.pop() {
+            let fault = || io::Error::other(format!("it failed: {}", finished.stderr.trim()));
+            return if finished.ending == Ending::Exited(0) { Ok(finished.stdout) } else { Err(fault()) };
+        }
+    }
+    Err(io::Error::other("it did not finish"))
+}

@@ -1,0 +1,48 @@
+//! The notice, at a session's start, of audits whose hooks the agent has not loaded.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use ccaudit_agent::{Event, StartCause};
+use ccaudit_audit::unloaded_gates::find;
+use ccaudit_sys::files;
+
+use crate::output::text::printable_line;
+use crate::{environment, state};
+
+/// At a session's start we look into no more folders than this, so that a huge tree does not delay it.
+const FOLDERS_AT_SESSION_START: usize = 2000;
+const MAX_GATES_IN_NOTICE: usize = 5;
+
+/// What to tell the user at the start of a session. Of all our hooks in one session, only the first gets it.
+pub(crate) fn notice(event: &Event) -> Option<String> {
+    if event.start_cause().is_none_or(|cause| cause == StartCause::Compaction)
+        || environment::is_inside_judge()
+    {
+        return None;
+    }
+    let session_dir = event.session_dir.clone().or_else(|| event.cwd.clone())?;
+    let gates = find(event.agent.wiring()?, &session_dir, FOLDERS_AT_SESSION_START, &environment::Process);
+    if gates.is_empty() || !is_first_to_tell(event, &session_dir) {
+        return None;
+    }
+    let mut lines = Vec::new();
+    for gate in gates.iter().take(MAX_GATES_IN_NOTICE) {
+        lines.push(printable_line(&format!("ccaudit: {}. To fix it, {}.", gate.describe(), gate.fix)));
+    }
+    if gates.len() > MAX_GATES_IN_NOTICE {
+        lines.push(format!("`ccaudit status` lists {} more.", gates.len() - MAX_GATES_IN_NOTICE));
+    }
+    Some(lines.join("\n"))
+}
+
+/// Hooks run in parallel, so the one that creates the mark wins. If no mark can be kept, each one tells.
+fn is_first_to_tell(event: &Event, session_dir: &Path) -> bool {
+    let Some(session) = event.session_id.as_deref() else { return true };
+    let key = format!("unloaded gates {session} {}", session_dir.display());
+    let Ok(mark) = state::file("told", &key, "mark") else { return true };
+    if mark.parent().is_none_or(|folder| files::create_private_dir(folder).is_err()) {
+        return true;
+    }
+    !matches!(std::fs::File::create_new(mark), Err(error) if error.kind() == ErrorKind::AlreadyExists)
+}
