@@ -18,6 +18,10 @@ pub use found::looks_like_crash;
 pub use mask::mask_variable_parts;
 pub use report::{ReportError, read_report};
 
+/// The one gap that a caller can rule out, since the project's files show whether any target was left.
+pub const CARGO_STOPPED_EARLY: &str =
+    "cargo stopped at the first test target that failed. Pass `--no-fail-fast` to run them all.";
+
 /// All that could be understood of a command's output, or of a report.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reading {

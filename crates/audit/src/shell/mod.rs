@@ -1,5 +1,6 @@
 //! Shell checks: which program runs one, what it is given, and what its ending means.
 
+mod cargo_targets;
 mod command;
 mod loose_lines;
 mod outcome;

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use ccaudit_diagnostics::{Reading, looks_like_crash};
+use ccaudit_diagnostics::{CARGO_STOPPED_EARLY, Reading, looks_like_crash};
 use ccaudit_sys::{Ending, Finished};
 
-use super::ReportFile;
 use super::loose_lines::{faults_in, is_harmless};
+use super::{ReportFile, cargo_targets};
 use crate::finding::{PLAIN_FORMAT, portable_text, verify_diagnostics};
 use crate::outcome::{Outcome, with_output};
 use crate::plan::Check;
@@ -108,6 +108,9 @@ fn failure(reading: Reading, status: i32, streams: &Streams, check: &Check, cont
     let lines: Vec<LooseLine> = lines.into_iter().filter(|text| !is_harmless(text)).map(loose_line).collect();
 
     let mut gaps = reading.gaps;
+    if gaps == [CARGO_STOPPED_EARLY] && cargo_targets::was_last_with_tests(&findings, context.tree) {
+        gaps.clear();
+    }
     if is_signal(status, &findings) {
         gaps.push(
             "It was ended by a signal, so its findings cannot be compared with the baseline.".to_owned(),

@@ -1,5 +1,6 @@
 //! Cargo's own lines about the test targets: which ones failed, and whether it went on after them.
 
+use crate::CARGO_STOPPED_EARLY;
 use crate::blocks::lines_after;
 use crate::found::Found;
 use crate::lines::Line;
@@ -57,9 +58,7 @@ pub(super) fn read(lines: &[Line], found: &mut Found) -> Vec<FailedTarget> {
     }
     if has_stopped_early || unlisted_failures > usize::from(was_last_target) {
         // The output does not say whether any target was left, and a failure in one would never be seen.
-        found.gap(
-            "cargo stopped at the first test target that failed. Pass `--no-fail-fast` to run them all.",
-        );
+        found.gap(CARGO_STOPPED_EARLY);
         found.caution(
             "cargo runs no later test target after one fails, so add `--no-fail-fast` to `cargo test`.",
         );
