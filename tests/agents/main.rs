@@ -2,6 +2,7 @@
 //! every agent, and each agent's module runs those and adds its own.
 
 mod claude;
+mod gemini;
 mod scenarios;
 
 use ccaudit_testkit::{Model, Ran, Sandbox, Step};

@@ -37,7 +37,7 @@ const GUARD_SETTINGS: &str = r#"{"guard": {"protectedPaths": ["precious.txt"], "
     {"program": "touch", "args": ["asked"], "response": "ask", "message": "Only with a nod."}
 ]}}"#;
 
-fn guarded<C: Cli>(model: &Model) -> Sandbox {
+pub(crate) fn guarded<C: Cli>(model: &Model) -> Sandbox {
     let sandbox = C::sandbox(model);
     sandbox.write(".ccaudit/settings.json", GUARD_SETTINGS);
     sandbox.commit();
@@ -45,7 +45,7 @@ fn guarded<C: Cli>(model: &Model) -> Sandbox {
     sandbox
 }
 
-fn gated<C: Cli>(model: &Model) -> Sandbox {
+pub(crate) fn gated<C: Cli>(model: &Model) -> Sandbox {
     let sandbox = guarded::<C>(model);
     sandbox.check("a/lint.sh", "", r#"! xargs -0 -r grep -nH BAD <"$CCAUDIT_CHANGED_FILES" | grep ."#);
     sandbox.audit("a", "maxBlocks: 2");
@@ -54,17 +54,17 @@ fn gated<C: Cli>(model: &Model) -> Sandbox {
     sandbox
 }
 
-fn agent(steps: Vec<Step>) -> Model {
+pub(crate) fn agent(steps: Vec<Step>) -> Model {
     Model::playing(steps, Vec::new())
 }
 
 /// All that the model had been shown by its last request.
-fn shown(model: &Model) -> String {
+pub(crate) fn shown(model: &Model) -> String {
     model.agent_requests().last().expect("the model got no request").text()
 }
 
 /// One key of each trail entry of one type.
-fn recorded(sandbox: &Sandbox, event_type: &str, key: &str) -> Vec<Value> {
+pub(crate) fn recorded(sandbox: &Sandbox, event_type: &str, key: &str) -> Vec<Value> {
     let entries = sandbox.entries().into_iter().filter(|entry| entry["event_type"] == event_type);
     entries.map(|entry| entry[key].clone()).collect()
 }

@@ -13,7 +13,7 @@ use crate::transcript::Transcripts;
 use crate::wiring::Wiring;
 use crate::{Capabilities, Event, Reply};
 
-pub const AGENTS: &[&dyn Agent] = &[&Claude];
+pub const AGENTS: &[&dyn Agent] = &[&Claude, &crate::gemini::Gemini];
 /// The agent of a command or a hook entry that names none.
 pub const DEFAULT_AGENT: &dyn Agent = &Claude;
 

@@ -9,6 +9,7 @@ mod call;
 mod capabilities;
 pub mod claude;
 mod event;
+mod gemini;
 pub mod json;
 #[cfg_attr(not(test), allow(dead_code))]
 mod patch;

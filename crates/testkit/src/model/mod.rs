@@ -1,6 +1,7 @@
 //! A stand-in for the models' APIs on loopback, whose answers a test writes.
 
 mod anthropic;
+mod generate_content;
 
 use std::sync::{Arc, Mutex};
 
@@ -83,6 +84,7 @@ trait Api: Sync {
 const APIS: &[&dyn Api] = &[
     // One for each provider.
     &anthropic::Messages,
+    &generate_content::GenerateContent,
 ];
 
 fn list(value: &Value) -> impl Iterator<Item = &Value> {

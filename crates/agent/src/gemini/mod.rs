@@ -1,0 +1,62 @@
+//! Gemini CLI.
+
+mod events;
+mod protection;
+mod replies;
+mod tools;
+mod transcript;
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::payload::Payload;
+use crate::protection::Protection;
+use crate::transcript::Transcripts;
+use crate::{Agent, Capabilities, Environment, Event, Reply};
+
+pub(crate) struct Gemini;
+
+impl Agent for Gemini {
+    fn name(&self) -> &'static str {
+        "gemini"
+    }
+
+    fn title(&self) -> &'static str {
+        "Gemini CLI"
+    }
+
+    /// It has a way to ask, but without a terminal that quits or hangs, and no payload says whether there is one.
+    /// A question would also turn the user's own deny rule into a prompt.
+    fn capabilities(&self) -> &'static Capabilities {
+        &Capabilities { can_ask: false, can_notify_user: true }
+    }
+
+    fn protection(&self) -> &'static Protection {
+        &protection::PROTECTION
+    }
+
+    fn config_dir(&self, environment: &dyn Environment) -> Option<PathBuf> {
+        Some(environment.path("GEMINI_CLI_HOME").or_else(|| environment.home())?.join(".gemini"))
+    }
+
+    fn has_sent(&self, payload: &Payload) -> bool {
+        events::is_from_gemini(payload)
+    }
+
+    fn read_event(&'static self, payload: Payload, environment: &dyn Environment) -> Event {
+        events::read(self, payload, environment)
+    }
+
+    fn write_reply(&self, reply: &Reply, event: &Event) -> Option<Value> {
+        replies::write(reply, event)
+    }
+
+    fn audit_events(&self) -> &'static [&'static str] {
+        &["AfterAgent", "BeforeTool", "AfterTool", "BeforeAgent"]
+    }
+
+    fn transcripts(&self) -> Option<&'static dyn Transcripts> {
+        Some(&transcript::GeminiTranscripts)
+    }
+}

@@ -1,0 +1,41 @@
+//! Gemini CLI's form of a hook's reply.
+
+use serde_json::{Map, Value, json};
+
+use crate::{Event, EventKind, Reply};
+
+pub(super) fn write(reply: &Reply, event: &Event) -> Option<Value> {
+    let objection = reply.block.as_deref().or(reply.ask.as_deref());
+    let (mut for_model, mut for_user) =
+        (Vec::from_iter(reply.context.as_deref()), Vec::from_iter(reply.notice.as_deref()));
+    let reason = match &event.kind {
+        // After a call, a block takes the place of the output, and so is the only way to redact it.
+        EventKind::AfterCall(..) => {
+            for_model.extend(objection);
+            reply.output.as_ref().and_then(Value::as_str).map(|output| {
+                let notes = std::mem::take(&mut for_model).join("\n");
+                format!("The call did run, and its output follows. {notes}\n\n{output}")
+            })
+        }
+        // Before a call nothing reaches the model but a denial, so a warning goes to the user.
+        EventKind::BeforeCall(_) => {
+            for_user.append(&mut for_model);
+            objection.map(str::to_owned)
+        }
+        _ => objection.map(str::to_owned),
+    };
+
+    let mut fields = Map::new();
+    if let Some(reason) = reason {
+        fields.insert("decision".to_owned(), "block".into());
+        fields.insert("reason".to_owned(), reason.into());
+    }
+    if !for_model.is_empty() {
+        let specific = json!({ "hookEventName": event.name, "additionalContext": for_model.join("\n") });
+        fields.insert("hookSpecificOutput".to_owned(), specific);
+    }
+    if !for_user.is_empty() {
+        fields.insert("systemMessage".to_owned(), for_user.join("\n").into());
+    }
+    (!fields.is_empty()).then_some(fields.into())
+}
