@@ -44,6 +44,10 @@ fn a_relative_path_is_placed_by_the_evidence() {
         ("cd web; lint '../api/src/index.ts:1: bad'", "api/src/index.ts:1"),
         ("npm '> cd web && lint' 'src/index.ts:1: bad'", "web/src/index.ts:1"),
         ("lint \"$PWD/web/src/index.ts:1: bad\"", "web/src/index.ts:1"),
+        (
+            "echo 'all:; @lint src/index.ts:1:bad; false' >api/Makefile; make -C $(echo api)",
+            "api/src/index.ts:1",
+        ),
         // Only one folder has both files.
         ("lint 'src/index.ts:1: bad' 'src/page.ts:1: bad'", "web/src/index.ts:1 web/src/page.ts:1"),
         // Only one file has such a line.
@@ -68,9 +72,11 @@ fn names_may_hold_spaces_colour_links_and_any_bytes() {
     let sandbox = sandbox();
     sandbox.shell(r"mkdir sub; echo eval > 'sub/a b.py'; printf 'eval \351\n' > $'sub/caf\351.py'");
     sandbox.commit();
-    for script in
-        ["grep -arHn --color=always eval sub | sort", "cd sub; git -c core.quotePath=false grep -n eval"]
-    {
+    for script in [
+        "grep -arHn --color=always eval sub | sort",
+        "cd sub; git -c core.quotePath=false grep -n eval",
+        "git grep -n eval",
+    ] {
         assert_eq!(places(&sandbox, script), "sub/a b.py:1 sub/caf\u{fffd}.py:1", "{script}");
     }
     for end in [r"\033\\", r"\a"] {

@@ -2,7 +2,7 @@
 
 use ccaudit_testkit::{Run, Sandbox, fixture};
 
-use crate::baselines::{BASELINE, assert_fails_with, assert_passes};
+use crate::baselines::{BASELINE, assert_fails_with, assert_passes, run_as};
 use crate::sandbox;
 
 /// A small project with a check for each of five tools, which replays what the tool really printed.
@@ -22,6 +22,58 @@ fn replay(sandbox: &Sandbox, tool: &str, output: &str) {
 
 fn stored(format: u8) -> String {
     std::fs::read_to_string(fixture(&format!("baselines/format-{format}.json"))).unwrap()
+}
+
+#[test]
+fn format_2_is_written_as_it_is_stored_and_excuses_each_tool() {
+    let sandbox = shop();
+    sandbox.shell("ccaudit baseline a");
+    assert_eq!(sandbox.read(BASELINE), stored(2));
+    replay(&sandbox, "pytest", "pytest-more-passing");
+    let ran = sandbox.ccaudit("run a").ran();
+    assert!(ran.stdout.contains("5 passed") && ran.stdout.contains(" 0 fixed"), "{ran}");
+}
+
+#[test]
+fn a_new_failure_beside_the_known_ones_fails() {
+    for (tool, output, words) in [
+        ("pytest", "pytest-missing-fixture", "fixture"),
+        ("pytest", "pytest-other-parameter", "tests/test_shop.py::test_"),
+        ("go", "go-panic", "boom"),
+    ] {
+        let sandbox = shop();
+        sandbox.write(BASELINE, stored(2));
+        replay(&sandbox, tool, output);
+        assert_fails_with(&sandbox.ccaudit(&format!("run a --check {tool}")).ran(), words);
+    }
+}
+
+#[test]
+fn another_mypy_error_on_a_known_line_is_new() {
+    let mypy = |position: u8, total: &str| {
+        format!(
+            r#"echo 'shop.py:18: error: Argument {position} to "f" has incompatible type "str"; expected "int"  [arg-type]'
+               echo 'Found {total} in 1 file (checked 1 source file)'; exit 1"#
+        )
+    };
+    let sandbox = shop();
+    sandbox.check("a/lint.sh", "", &mypy(1, "1 error"));
+    sandbox.shell("ccaudit baseline a; ccaudit run a");
+    assert_fails_with(&run_as(&sandbox, &mypy(2, "1 error")), "Argument 2");
+    assert_fails_with(&run_as(&sandbox, &mypy(1, "2 errors")), "mypy");
+}
+
+#[test]
+fn cargo_without_no_fail_fast_is_excused_only_while_no_target_is_left() {
+    let sandbox = sandbox();
+    sandbox.write("Cargo.toml", "[package]\n");
+    sandbox.write("src/lib.rs", "#[test]\nfn old() { panic!() }\n");
+    let output = fixture("baselines/output/cargo-test.txt");
+    sandbox.check("a/tests.sh", "", &format!("cat '{}'; exit 101", output.display()));
+    sandbox.commit();
+    sandbox.shell("ccaudit baseline a; ccaudit run a");
+    sandbox.write("tests/later.rs", "#[test]\nfn new() { panic!() }\n");
+    assert_fails_with(&sandbox.ccaudit("run a").ran(), "--no-fail-fast");
 }
 
 #[test]

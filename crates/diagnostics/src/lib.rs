@@ -69,6 +69,11 @@ pub struct OtherLine {
     pub may_be_test_output: bool,
 }
 
+/// Whether the cause of a tool's diagnostic may lie in another file than the one that it names.
+pub fn may_come_from_other_file(tool: &str, rule: Option<&str>) -> bool {
+    formats::READ_ACROSS_FILES.contains(&tool) && !rule.is_some_and(|rule| rule.starts_with("clippy::"))
+}
+
 /// Reads the output of a command, which may have run several tools. Colour must be stripped already.
 pub fn read(stdout: &str, stderr: &str) -> Reading {
     let output = lines::Output::split(stdout, stderr);

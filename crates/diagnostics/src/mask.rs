@@ -39,6 +39,8 @@ const CALENDAR_WORDS: &[&str] = &[
     "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug",
     "Sep", "Oct", "Nov", "Dec",
 ];
+/// The number after one of these says which fault it is, as in mypy's `Argument 2 to "f"`.
+const NUMBERED_THINGS: &[&str] = &["argument ", "parameter ", "item ", "entry ", "operand "];
 const UUID_LENGTH: usize = 36;
 
 /// Replaces numbers, durations, dates, addresses, hashes and temporary paths with `#`, drops the plural
@@ -59,7 +61,9 @@ pub fn mask_variable_parts(line: &str) -> String {
         } else if starts_with_uuid(rest) {
             length = UUID_LENGTH;
             push_mask(&mut masked);
-        } else if is_variable(word) || follows_number && UNITS.contains(&word) {
+        } else if is_variable(word) && !names_position(&masked, word)
+            || follows_number && UNITS.contains(&word)
+        {
             push_mask(&mut masked);
         } else if !word.is_empty() {
             masked.push_str(word.strip_suffix('s').filter(|_| follows_number).unwrap_or(word));
@@ -88,6 +92,14 @@ fn is_variable(word: &str) -> bool {
     let is_hash = word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_worker = word.strip_prefix("gw").is_some_and(|number| number.parse::<u32>().is_ok());
     word.starts_with(|it: char| it.is_ascii_digit()) || is_hash || is_worker || CALENDAR_WORDS.contains(&word)
+}
+
+fn names_position(before: &str, word: &str) -> bool {
+    let ends_with = |thing: &&str| {
+        let start = before.len().checked_sub(thing.len());
+        start.and_then(|start| before.get(start..)).is_some_and(|end| end.eq_ignore_ascii_case(thing))
+    };
+    word.len() <= 2 && NUMBERED_THINGS.iter().any(ends_with)
 }
 
 fn starts_with_uuid(text: &str) -> bool {
@@ -126,6 +138,7 @@ mod tests {
             ("test_case_1 failed", "test_case_2 failed"),
             ("cannot open src/tmp/a", "cannot open src/tmp/b"),
             ("2 errors", "2 warnings"),
+            ("Argument 1 to f is wrong", "Argument 2 to f is wrong"),
         ] {
             assert_ne!(mask(first), mask(second));
         }

@@ -99,6 +99,15 @@ fn files_that_a_check_rewrites_are_named_and_its_own_reports_are_not() {
 }
 
 #[test]
+fn the_trail_records_how_many_tests_ran() {
+    let sandbox = project("python3 -B -m unittest");
+    let tests = "import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n    def test_b(self): pass\n";
+    sandbox.shell("ccaudit install --dest ../trail");
+    Session::start(&sandbox).write("test_a.py", tests).stop().is_silent();
+    assert_eq!(sandbox.entries().last().unwrap()["tests_run"], 2);
+}
+
+#[test]
 fn the_trail_records_every_ending() {
     let sandbox = project("");
     sandbox.check("a/lint.sh", "paths: '*.py'", &format!("[ ! -e broken ] || exit 127; {IN_CHANGED}"));

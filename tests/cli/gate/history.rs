@@ -54,6 +54,23 @@ fn a_check_on_all_files_blocks_only_for_the_agents_findings() {
 }
 
 #[test]
+fn a_type_error_in_a_pulled_file_counts_and_a_warning_does_not() {
+    let mypy = r#"echo 'b.py:1: error: Too few arguments  [call-arg]'; echo 'Found 1 error in 1 file (checked 2 source files)'; exit 1"#;
+    let eslint = r#"printf '\n%s\n  1:1  %s\n' $PWD/a.py 'warning  Odd  odd' $PWD/b.py 'error  Bad  bad'; printf '\n✖ 2 problems (1 error, 1 warning)\n'; exit 1"#;
+    for (check, blocks) in [(mypy, true), (eslint, false)] {
+        let sandbox = project(check);
+        let session = Session::start(&sandbox);
+        teammate_pushes(&sandbox, "echo 'f()' >b.py");
+        let stopped = session.bash("git pull -q").write("a.py", "def f(x): pass").stop();
+        if blocks {
+            stopped.blocks_for(&["b.py"]);
+        } else {
+            stopped.only_tells("someone else changed");
+        }
+    }
+}
+
+#[test]
 fn its_own_fault_is_caught_however_it_is_committed() {
     for way in [
         "git commit -qam mine",

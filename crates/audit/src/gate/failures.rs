@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use ccaudit_diagnostics::may_come_from_other_file;
 use ccaudit_git::{Changes, Tree};
 use ccaudit_sys::files::real_path;
 
@@ -43,7 +44,7 @@ impl Work {
         if let Outcome::Fail(verdict) = &mut outcome {
             let others = OthersFiles::new(self, tree);
             verdict.retain_findings(|finding| !others.explain(finding) && !was_let_go(&finding.key()));
-            has_own_findings = !verdict.findings.is_empty();
+            has_own_findings = verdict.findings.iter().any(|finding| !finding.is_warning);
         }
         if has_own_findings {
             (Blame::Agent, outcome)
@@ -125,8 +126,10 @@ impl<'a> OthersFiles<'a> {
     /// else's file may well be caused by a change in the agent's.
     fn explain(&self, finding: &Finding) -> bool {
         let Some(path) = path_in_tree(finding, self.tree) else { return false };
+        let tool = finding.tool.as_deref().unwrap_or_default();
+        let is_local = finding.test.is_none() && !may_come_from_other_file(tool, finding.rule.as_deref());
         self.inner_trees.iter().any(|top| self.tree.top.join(&path).starts_with(top))
-            || finding.test.is_none() && self.changed.contains(&path)
+            || is_local && self.changed.contains(&path)
     }
 }
 

@@ -30,6 +30,10 @@ const GROUPS: &[&[Format]] = &[
     &[plain::FORMAT, file_list::FORMAT],
 ];
 
+/// Compilers and type checkers, which may report in one file what a change to another has caused.
+pub(crate) const READ_ACROSS_FILES: &[&str] =
+    &["clang", "gcc", "go build", "ld", "mypy", "pyright", "rustc", "tsc"];
+
 pub(crate) struct Format {
     /// The tool's name, which is also that of its folder of examples.
     pub name: &'static str,
