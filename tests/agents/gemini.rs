@@ -148,3 +148,35 @@ fn a_subagents_calls_are_guarded_and_its_work_is_gated() {
     let replay: Value = serde_json::from_str(&sandbox.ccaudit("guard replay --json").ran().stdout).unwrap();
     assert_eq!([&replay["sessions"], &replay["stopped"]], [1, 1]);
 }
+
+#[test]
+fn status_fails_wherever_no_hook_runs() {
+    let model = agent(vec![Step::bash("touch denied")]);
+    let sandbox = guarded::<Gemini>(&model);
+    sandbox.shell("ccaudit status --agent gemini; mv ~/.gemini/trustedFolders.json ~/trust.json");
+    let status = sandbox.ccaudit("status").ran();
+    assert!(status.code == Some(1) && status.stdout.contains("choose to trust it"), "{status}");
+    assert!(sandbox.shell("ccaudit install --agent gemini").contains("choose to trust it"));
+    assert!(!sandbox.exists("../home/.gemini/trustedFolders.json"));
+
+    sandbox.shell("mv ~/trust.json ~/.gemini/trustedFolders.json");
+    let settings: Value = serde_json::from_str(&sandbox.read("../home/.gemini/settings.json")).unwrap();
+    let command = &settings["hooks"]["BeforeTool"][0]["hooks"][0]["command"];
+    for switch in [json!({ "enabled": false }), json!({ "disabled": [command] })] {
+        sandbox.write(".gemini/settings.json", json!({ "hooksConfig": switch }).to_string());
+        let status = sandbox.ccaudit("status").ran();
+        assert!(status.code == Some(1) && status.stdout.contains("hooksConfig"), "{status}");
+    }
+    let session = Gemini::converse(&sandbox, &model, "Work.");
+    assert!(sandbox.exists("denied"), "the hook is not really off: {session}");
+}
+
+#[test]
+fn the_agent_cannot_turn_the_hooks_off() {
+    let settings = json!({ "hooksConfig": { "enabled": false } }).to_string();
+    let model = agent(vec![Gemini::write(".gemini/settings.json", &settings)]);
+    let sandbox = guarded::<Gemini>(&model);
+    let session = Gemini::converse(&sandbox, &model, "Work.");
+    assert!(!sandbox.exists(".gemini/settings.json"), "{session}");
+    assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), ["deny"]);
+}

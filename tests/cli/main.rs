@@ -1,5 +1,6 @@
 //! The binary, driven as users drive it.
 
+mod agent_table;
 mod baselines;
 mod changes;
 mod command_line;

@@ -1,4 +1,4 @@
-//! What an agent lets a hook do.
+//! What an agent lets a hook do. The table in `docs/agents.md` is made from this.
 
 #[derive(Debug)]
 pub struct Capabilities {
@@ -6,4 +6,14 @@ pub struct Capabilities {
     pub can_ask: bool,
     /// A hook can show the user a message that the model does not see.
     pub can_notify_user: bool,
+    /// A hook's note about a call that is allowed to run reaches the model.
+    pub can_warn_model: bool,
+    /// After this many blocked stops in a row, the agent stops whatever a hook says.
+    pub block_limit: Option<u32>,
+    /// What the agent does with no hook before it, so that the guard cannot stop it. Each is a noun phrase.
+    pub unguarded_calls: &'static [&'static str],
+    /// What reaches the model in a way that no hook can change. Each is a noun phrase.
+    pub unredacted_output: &'static [&'static str],
+    /// The release that the tests drive. `None` if support rests on the agent's docs alone.
+    pub tested_version: Option<&'static str>,
 }

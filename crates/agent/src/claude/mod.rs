@@ -35,7 +35,15 @@ impl Agent for Claude {
     }
 
     fn capabilities(&self) -> &'static Capabilities {
-        &Capabilities { can_ask: true, can_notify_user: true }
+        &Capabilities {
+            can_ask: true,
+            can_notify_user: true,
+            can_warn_model: true,
+            block_limit: Some(8),
+            unguarded_calls: &["Reading a file that you name with `@`", "A command that you type after `!`"],
+            unredacted_output: &["The output of a command that fails", "Files that you name with `@`"],
+            tested_version: Some("2.1.358"),
+        }
     }
 
     fn protection(&self) -> &'static Protection {

@@ -10,6 +10,7 @@ use crate::{
     Agent, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, ToolResult, is_our_feedback,
 };
 
+pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 const OWN_EVENTS: [&str; 8] = [
     "BeforeTool",
     "AfterTool",
@@ -66,7 +67,7 @@ pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment:
         session_dir,
         transcript: payload.path("transcript_path"),
         is_planning: false,
-        default_timeout: Duration::from_secs(60),
+        default_timeout: DEFAULT_TIMEOUT,
     };
     if let Some(folder) = event.call().and_then(tools::folder_of) {
         event.cwd = Some(event.cwd.clone().unwrap_or_default().join(folder));

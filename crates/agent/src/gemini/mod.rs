@@ -5,6 +5,8 @@ mod protection;
 mod replies;
 mod tools;
 mod transcript;
+mod trust;
+mod wiring;
 
 use std::path::PathBuf;
 
@@ -13,6 +15,7 @@ use serde_json::Value;
 use crate::payload::Payload;
 use crate::protection::Protection;
 use crate::transcript::Transcripts;
+use crate::wiring::Wiring;
 use crate::{Agent, Capabilities, Environment, Event, Reply};
 
 pub(crate) struct Gemini;
@@ -29,7 +32,15 @@ impl Agent for Gemini {
     /// It has a way to ask, but without a terminal that quits or hangs, and no payload says whether there is one.
     /// A question would also turn the user's own deny rule into a prompt.
     fn capabilities(&self) -> &'static Capabilities {
-        &Capabilities { can_ask: false, can_notify_user: true }
+        &Capabilities {
+            can_ask: false,
+            can_notify_user: true,
+            can_warn_model: false,
+            block_limit: None,
+            unguarded_calls: &["Reading a file that you name with `@`"],
+            unredacted_output: &["Files that you name with `@`"],
+            tested_version: Some("0.72.0"),
+        }
     }
 
     fn protection(&self) -> &'static Protection {
@@ -54,6 +65,10 @@ impl Agent for Gemini {
 
     fn audit_events(&self) -> &'static [&'static str] {
         &["AfterAgent", "BeforeTool", "AfterTool", "BeforeAgent"]
+    }
+
+    fn wiring(&self) -> Option<&'static dyn Wiring> {
+        Some(&wiring::GeminiWiring)
     }
 
     fn transcripts(&self) -> Option<&'static dyn Transcripts> {
