@@ -88,11 +88,6 @@ pub(crate) fn bash_completion_dir() -> Option<PathBuf> {
     chosen.filter(|it| it.is_absolute()).or_else(|| Some(xdg_data_dir()?.join("bash-completion")))
 }
 
-/// Claude Code sets it for the commands that it runs.
-pub(crate) fn claude_session() -> Option<String> {
-    std::env::var("CLAUDE_CODE_SESSION_ID").ok().filter(|id| !id.is_empty())
-}
-
 /// Set by `status` for its sample event, which is not to be recorded.
 pub(crate) const PROBE_VARIABLE: &str = "CCAUDIT_PROBE";
 

@@ -59,8 +59,7 @@ pub(crate) fn record(drafts: Vec<Draft>, event: Option<&Event>) -> Option<String
     let mut mistakes = Problems::default();
     let write = || -> anyhow::Result<()> {
         let Some(trail) = configured().map_err(problems::as_error)? else { return Ok(()) };
-        let origin =
-            Origin::new(event, &std::env::current_dir().unwrap_or_default(), environment::claude_session());
+        let origin = Origin::new(event, &environment::Process);
         Ok(trail.record(
             drafts,
             &origin,

@@ -9,8 +9,22 @@ use ccaudit_agent::{Event, Reply};
 
 use crate::output::Stdout;
 
+/// How long the process lives on after a fallback, for the sake of its record.
+const TIME_TO_RECORD: Duration = Duration::from_secs(2);
+
 /// Does the work, or else prints `fallback` and ends the process.
 pub(crate) fn within<T>(patience: Duration, fallback: &Reply, event: &Event, work: impl FnOnce() -> T) -> T {
+    within_or_record(patience, fallback, event, || {}, work)
+}
+
+/// As [`within`], but calls `record_fallback` once the fallback is printed.
+pub(crate) fn within_or_record<T>(
+    patience: Duration,
+    fallback: &Reply,
+    event: &Event,
+    record_fallback: impl FnOnce() + Send + 'static,
+    work: impl FnOnce() -> T,
+) -> T {
     let fallback = fallback.render(event).unwrap_or_default();
     let is_settled = Arc::new(AtomicBool::new(false));
     let watched = is_settled.clone();
@@ -18,6 +32,13 @@ pub(crate) fn within<T>(patience: Duration, fallback: &Reply, event: &Event, wor
         std::thread::sleep(patience);
         if !watched.swap(true, Ordering::SeqCst) {
             let _ = Stdout::print_all(&format!("{fallback}\n"));
+            // What stalled the work may stall the record too, so that gets a thread of its own.
+            let (is_done, done) = std::sync::mpsc::channel();
+            let _ = std::thread::Builder::new().spawn(move || {
+                record_fallback();
+                let _ = is_done.send(());
+            });
+            let _ = done.recv_timeout(TIME_TO_RECORD);
             std::process::exit(0);
         }
     });

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use ccaudit_agent::Agent;
 use ccaudit_trail::EventType;
 use clap::{Args, Subcommand};
 
@@ -55,6 +56,10 @@ Example:
         /// The receiver of OTLP/HTTP logs. `/v1/logs` is added unless it ends in `/logs`
         #[arg(long, value_name = "URL")]
         otlp: String,
+
+        /// Send only this agent's entries
+        #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = super::agent::parser())]
+        agent: Option<&'static dyn Agent>,
     },
 
     /// Remove entries for good, and seal a tombstone for each
@@ -91,6 +96,10 @@ pub(crate) struct FilterArguments {
     #[arg(long, value_name = "WHEN", value_parser = moment)]
     pub(crate) until: Option<Moment>,
 
+    /// The agent whose session it was
+    #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = super::agent::parser())]
+    pub(crate) agent: Option<&'static dyn Agent>,
+
     /// A session's id, or its start
     #[arg(long, value_name = "ID")]
     pub(crate) session: Option<String>,
@@ -121,6 +130,10 @@ pub(crate) struct ForgetArguments {
     /// All entries from before this date or age
     #[arg(long, value_name = "WHEN", value_parser = moment, conflicts_with = "ids")]
     pub(crate) before: Option<Moment>,
+
+    /// With --before, only this agent's entries
+    #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = super::agent::parser(), conflicts_with = "ids")]
+    pub(crate) agent: Option<&'static dyn Agent>,
 
     /// Do not ask
     #[arg(short, long)]

@@ -6,6 +6,7 @@ mod guard;
 mod judge;
 mod spending;
 mod subfolders;
+mod tools;
 mod trail;
 
 use ccaudit_testkit::{Model, Ran, Run, Sandbox};

@@ -13,7 +13,7 @@ use serde_json::json;
 use crate::compact::{add_old_entries, with_old_tool};
 use crate::receiver::{Answer, Received, Receiver};
 use crate::seals::{head, quiet, turn};
-use crate::search::logged;
+use crate::search::{logged, mixed_agents};
 
 fn export(sandbox: &Sandbox, receiver: &Receiver) -> Command {
     sandbox.ccaudit(&format!("trail export --otlp http://127.0.0.1:{}", receiver.port))
@@ -202,4 +202,18 @@ fn an_entry_that_was_away_is_sent_when_it_is_back() {
     sandbox.shell("mv ../*.zip ../trail/archives");
     let sent = [(); 2].map(|()| export(&sandbox, &receiver).ran().stdout);
     assert_eq!(sent, ["Sent 2 entries and 0 seals.\n", "Sent 0 entries and 0 seals.\n"]);
+}
+
+#[test]
+fn an_export_of_one_agent_leaves_the_others_for_a_later_export() {
+    let (sandbox, receiver) = (mixed_agents(), Receiver::start(Vec::new(), None));
+    let sent = |flags: &[&str]| {
+        let ran = export(&sandbox, &receiver).args(flags).ran();
+        assert_eq!(ran.code, Some(0), "{ran}");
+        let entries = ids(&receiver.take()).into_iter().filter(|id| id.len() == 12);
+        entries.map(|id| id[..1].to_owned()).collect::<String>()
+    };
+    assert_eq!(sent(&["--agent", "claude"]), "12");
+    assert_eq!(sent(&["--agent", "claude"]), "");
+    assert_eq!(sent(&[]), "1234");
 }

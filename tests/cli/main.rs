@@ -3,6 +3,7 @@
 mod agent_table;
 mod baselines;
 mod changes;
+mod claude_tools;
 mod command_line;
 mod compact;
 mod completion;

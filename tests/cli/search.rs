@@ -186,3 +186,44 @@ fn a_replay_counts_by_rule_and_prints_no_secret() {
         sandbox.shell(&format!("ccaudit guard replay {}", ccaudit_testkit::fixture("transcripts").display()));
     assert!(captured.contains("in 3 sessions, the guard would have stopped 0"), "{captured}");
 }
+
+/// Prompts of the release, of Claude Code and of an agent that a later version knows, and a run in a terminal.
+pub(crate) fn mixed_agents() -> Sandbox {
+    let sandbox = recording();
+    let entries = [
+        json!({ "message": "release", "session_name": "aa11" }),
+        json!({ "message": "named", "session_name": "bb22", "agent": "claude" }),
+        json!({ "message": "foreign", "session_name": "cc33", "agent": "later", "new_key": [1] }),
+        json!({ "message": "terminal", "session_name": "unknown", "agent": null }),
+    ];
+    for (day, mut entry) in (1..).zip(entries) {
+        let time = format!("2026-05-0{day}T12:00:00.000Z");
+        let common = json!({ "timestamp": time, "directory": "/w", "event_type": "user_prompt", "id": format!("{day}").repeat(12) });
+        entry.as_object_mut().unwrap().extend(common.as_object().unwrap().clone());
+        sandbox.write(format!("../trail/{}__s.json", time.replace([':', '.'], "-")), entry.to_string());
+    }
+    sandbox
+}
+
+#[test]
+fn the_agent_filter_counts_older_sessions_as_claude_codes_and_changes_no_entry() {
+    let sandbox = mixed_agents();
+    let found = logged(&sandbox, "--agent Claude");
+    assert_eq!(found.iter().map(|it| &it["message"]).collect::<Vec<_>>(), ["named", "release"]);
+    assert_eq!(Vec::from_iter(logged(&sandbox, "").into_iter().rev()), sandbox.entries());
+    assert_eq!(logged(&sandbox, "claude"), [] as [Value; 0]);
+
+    let log = sandbox.shell("ccaudit trail log");
+    assert!(log.contains("later session cc33") && log.contains("claude session aa11"), "{log}");
+    sandbox.shell("ccaudit trail report --agent claude -o page.html");
+    let page = sandbox.read("page.html");
+    assert!(page.contains(r#""message":"release""#) && !page.contains(r#""message":"foreign""#));
+    let mistyped = sandbox.ccaudit("trail log --agent clod").ran();
+    assert!(mistyped.code != Some(0) && mistyped.stderr.contains("claude"), "{mistyped}");
+
+    sandbox.shell("ccaudit trail forget --before 2026-06-01 --agent claude --yes; ccaudit trail verify");
+    assert_eq!(
+        logged(&sandbox, "").iter().map(|it| &it["message"]).collect::<Vec<_>>(),
+        ["terminal", "foreign"]
+    );
+}

@@ -95,7 +95,6 @@ fn each_captured_event_adds_what_it_should() {
     PostToolUse.Edit: "tool_use" "/app.py" true
     PostToolUse.Monitor: "tool_use" "echo built" null
     PostToolUse.NotebookEdit: "tool_use" "/nb.ipynb" true
-    PostToolUse.Skill: "tool_use" "Skill" true
     PostToolUse.Write: "tool_use" "/app.py" true
     PostToolUse.mcp: "tool_use" "mcp__ccaudit__get_history" true
     PostToolUseFailure.Bash: "tool_use" "cat a.txt; exit 3" false
@@ -264,4 +263,66 @@ fn a_secret_in_a_question_is_redacted_where_it_is_a_key() {
     let payload = sandbox.payload("PostToolUse.AskUserQuestion").to_string().replace("framework", &token);
     sandbox.hook("hook", &serde_json::from_str(&payload).unwrap());
     assert!(!only(&sandbox).to_string().contains(&token));
+}
+
+fn finished(sandbox: &Sandbox, tool: &str, input: Value) -> Value {
+    let mut payload = sandbox.payload("PostToolUse.mcp");
+    (payload["tool_name"], payload["tool_input"]) = (tool.into(), input);
+    payload
+}
+
+#[test]
+fn a_tool_that_reaches_outside_is_recorded_with_a_short_redacted_input() {
+    let (sandbox, token) = (recording(), fakes::github_token(4));
+    // The token lies across the point at which a text is cut.
+    let text = format!("{} {token} {}", "a".repeat(480), "b".repeat(9000));
+    let input = json!({ "type": "image", "text": text, "numbers": Vec::from_iter(0..9000) });
+    for tool in ["mcp__notes__save", "NextYearsTool", "Artifact", "ReadMcpResourceTool"] {
+        sandbox.hook("hook", &finished(&sandbox, tool, input.clone()));
+        let entry = only(&sandbox);
+        assert_eq!(
+            [&entry["event_type"], &entry["tool_name"], &entry["agent"]],
+            ["tool_use", tool, "claude"]
+        );
+        assert_eq!(entry["redacted"], json!(["github-token"]));
+        let stored = entry.to_string();
+        assert!(stored.len() < 5000 && !stored.contains(&token[..12]), "{stored}");
+        assert!(sandbox.shell("ccaudit trail log").contains(&format!("called   {tool}")));
+        sandbox.shell("rm ../trail/*.json");
+    }
+    sandbox.hook("hook", &finished(&sandbox, "TodoWrite", input));
+    assert_eq!(sandbox.entries(), [] as [Value; 0]);
+}
+
+#[test]
+fn an_mcp_call_that_failed_is_recorded_as_failed() {
+    let sandbox = recording();
+    let mut payload = sandbox.payload("PostToolUseFailure.Bash");
+    (payload["tool_name"], payload["tool_input"]) = ("mcp__notes__save".into(), json!({}));
+    sandbox.hook("hook", &payload);
+    assert_eq!(
+        (&only(&sandbox)["message"], &only(&sandbox)["success"]),
+        (&json!("mcp__notes__save"), &json!(false))
+    );
+}
+
+#[test]
+fn an_ask_that_became_a_denial_is_recorded_as_a_denial() {
+    let sandbox = recording();
+    sandbox.write("../home/.ccaudit/settings.json", r#"{"guard": {"ask": "deny"}}"#);
+    let reply = sandbox.hook("hook", &about(&sandbox, "PreToolUse.Bash", "terraform destroy"));
+    assert_eq!((decision(&reply), &only(&sandbox)["verdict"]), ("deny", &json!("deny")));
+    assert_eq!(only(&sandbox)["message"], reply["hookSpecificOutput"]["permissionDecisionReason"]);
+}
+
+#[test]
+fn an_audit_in_a_terminal_names_an_agent_only_if_one_ran_it() {
+    let sandbox = recording();
+    sandbox.check("a/good.sh", "", "true");
+    sandbox.shell("ccaudit run a; CLAUDE_CODE_SESSION_ID=s1 ccaudit run a");
+    let origins = sandbox
+        .entries()
+        .into_iter()
+        .map(|it| format!("{} {}", it["session_name"], it.get("agent").unwrap()));
+    assert_eq!(origins.collect::<Vec<_>>(), [r#""unknown" null"#, r#""s1" "claude""#]);
 }

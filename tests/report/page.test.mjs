@@ -227,3 +227,32 @@ test("50,000 entries keep the document small, even in one long turn", async (t) 
   assert.ok(await page.getByText("Continued: step 0.").isVisible());
   await assertSmall();
 });
+
+test("agents are named and can be filtered only where there are several", async (t) => {
+  const alone = await openReport(t, WEEK);
+  assert.ok(await alone.getByLabel("Agent").isHidden());
+
+  const codex = { session_name: "three", agent: "codex" };
+  const page = await openReport(t, [...WEEK, entry(at(25, 0), "user_prompt", "Tidy up", codex)]);
+  const choices = page.getByRole("combobox", { name: "Agent" });
+  assert.deepEqual(await choices.locator("option").allTextContents(), ["All", "claude", "codex"]);
+  await choices.selectOption("claude");
+  assert.match(await shownCount(page), /^11 entries/);
+  await choices.selectOption("codex");
+  await page.reload();
+  assert.deepEqual(await headlines(card(page, "Sessions")), ["Tidy up"]);
+  assert.match(await card(page, "Sessions").locator(".note").textContent(), /^codex/);
+});
+
+test("a patch shows what became of each file, and an MCP call shows its input", async (t) => {
+  const file = (name, more) => ({ file: { path: `/home/dev/shop/${name}`, sha256: null, ...more } });
+  const page = await openReport(t, [
+    entry(at(20, 0), "tool_use", "gone.js", file("gone.js", { deleted: true })),
+    entry(at(20, 1), "tool_use", "old.js", file("old.js", { moved_to: "/home/dev/shop/new.js" })),
+    entry(at(20, 2), "tool_use", "mcp__notes__lookup", { tool_input: { key: "roadmap" } }),
+  ]);
+  assert.deepEqual(await search(page, "roadmap"), ["mcp__notes__lookup"]);
+  await openSession(page, card(page, "Sessions").getByRole("link"));
+  assert.deepEqual(await card(page, "Timeline").locator(".entry .badge").allTextContents(), ["Deleted", "Moved", "Called"]);
+  assert.ok(await card(page, "Timeline").getByText("to new.js").isVisible());
+});

@@ -32,6 +32,11 @@ pub trait Agent: Sync {
     /// The folder with the user's settings and sessions.
     fn config_dir(&self, environment: &dyn Environment) -> Option<PathBuf>;
 
+    /// The variable that tells the commands which the agent runs their session's id.
+    fn session_variable(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Whether a payload bears this agent's own signs. Some agents run hooks that were written for another.
     fn has_sent(&self, payload: &Payload) -> bool;
 

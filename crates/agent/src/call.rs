@@ -49,6 +49,16 @@ pub enum Operation {
         destination: String,
         texts: Vec<String>,
     },
+    /// Text and local files that go to a named service, where others may see them. It changes no local file.
+    Publish {
+        service: String,
+        texts: Vec<String>,
+        files: Vec<String>,
+    },
+    /// Removes the linked git worktree in which the call runs, with its branch and any uncommitted work.
+    DiscardWorktree,
+    /// Runs commands that the call does not show, such as a skill's. Its input stays in the session.
+    ChangeUnknownFiles,
     /// An MCP tool, or one that we do not know. It may send its texts anywhere, and change any file.
     External {
         tool: String,
@@ -116,12 +126,22 @@ impl Operation {
             | Self::Delete(subject)
             | Self::Move { from: subject, .. }
             | Self::Send { destination: subject, .. }
+            | Self::Publish { service: subject, .. }
             | Self::External { tool: subject, .. } => Some(subject),
             Self::Write { path, .. } | Self::Edit { path, .. } | Self::NotebookCell { path, .. } => {
                 Some(path)
             }
             Self::Search { path, .. } => Some(path.as_deref().unwrap_or(".")),
-            Self::Delegate => None,
+            Self::Delegate | Self::DiscardWorktree | Self::ChangeUnknownFiles => None,
+        }
+    }
+
+    /// The files and folders that it names, whether it reads, uploads or changes them.
+    pub fn named_files(&self) -> Vec<&str> {
+        match self {
+            Self::Read(path) | Self::Search { path: Some(path), .. } => vec![path],
+            Self::Publish { files, .. } => files.iter().map(String::as_str).collect(),
+            _ => self.changed_files(),
         }
     }
 
@@ -140,7 +160,7 @@ impl Operation {
     }
 }
 
-fn strings_in(value: &Value) -> Vec<String> {
+pub(crate) fn strings_in(value: &Value) -> Vec<String> {
     match value {
         Value::String(text) => vec![text.clone()],
         Value::Array(items) => items.iter().flat_map(strings_in).collect(),

@@ -41,7 +41,8 @@ pub fn uncommitted(folder: &Path, paths: &[String], with_ignored: bool) -> Optio
 
 /// Whether a branch has commits that no other branch, tag or remote has.
 pub fn has_own_commits(folder: &Path, branch: &str) -> bool {
-    let (own, exclusion) = (format!("refs/heads/{branch}"), format!("--exclude={branch}"));
+    let own = if branch == "HEAD" { branch.to_owned() } else { format!("refs/heads/{branch}") };
+    let exclusion = format!("--exclude={branch}");
     ask(folder, ["rev-list", "-1", &own, "--not", &exclusion, "--branches", "--tags", "--remotes", "--"])
         .is_some_and(|commit| !commit.is_empty())
 }

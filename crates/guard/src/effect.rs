@@ -148,6 +148,9 @@ impl fmt::Display for Effect {
             Self::Discard { paths, .. } => {
                 write!(out, "discards any uncommitted work in {}", paths.join(", "))
             }
+            Self::DeleteBranch { name, .. } if name == "HEAD" => {
+                out.write_str("drops commits that are on no branch")
+            }
             Self::DeleteBranch { name, .. } => write!(out, "deletes the branch {name}"),
             Self::Program { name, .. } => write!(out, "starts {name}"),
             Self::Act(act) => out.write_str(act.in_words()),

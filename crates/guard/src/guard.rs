@@ -11,27 +11,17 @@ use crate::content::{Format, format_of};
 use crate::effect::Effect;
 use crate::limits::Limit;
 use crate::places::{Place, Places, Role, Site, file_name, is_under};
+use crate::response::Response;
 use crate::rules::{Context, DANGEROUS_CONTENT, InFiles, PROTECTED_PATH, Rule, SECRET_EXPOSED, changed};
-use crate::settings::{CommandRule, Response, Settings};
-use crate::verdict::{Finding, Verdict, quotable};
+use crate::settings::{CommandRule, Settings};
+use crate::surroundings::Surroundings;
+use crate::verdict::{Finding, Verdict, WayToAllow, quotable};
 use crate::wildcard::{is_pattern, matches};
 use crate::{World, tools};
 
 /// One call asks git at most this often; past it, the call is too complex to judge.
 const MAX_GIT_EFFECTS: usize = 200;
 const MAX_FINDINGS_OF_A_RULE: usize = 50;
-
-/// Where a call is made. Paths are absolute, and `cwd` holds no link.
-#[derive(Clone, Debug, Default)]
-pub struct Surroundings {
-    pub home: String,
-    pub project: String,
-    pub cwd: String,
-    pub temp_dir: Option<String>,
-    /// Each agent's own folder, by the agent's name. One that is missing has its usual place in the home folder.
-    pub agent_dirs: BTreeMap<&'static str, String>,
-    pub trail_dir: Option<String>,
-}
 
 pub struct Guard<'a> {
     pub settings: &'a Settings,
@@ -207,6 +197,11 @@ impl Guard<'_> {
             why: rule.why.to_owned(),
             instead: rule.instead.to_owned(),
             offset: noted.offset,
+            way_to_allow: if self.settings.can_be_allowed(rule, cwd) {
+                WayToAllow::AllowCommand
+            } else {
+                WayToAllow::EditRuleSetting
+            },
         })
     }
 
@@ -249,5 +244,6 @@ fn own_finding(rule: &CommandRule, noted: &Noted) -> Option<Finding> {
         why: quotable(&rule.message),
         instead: String::new(),
         offset: 0,
+        way_to_allow: WayToAllow::EditOwnRule,
     })
 }

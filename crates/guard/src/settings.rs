@@ -3,25 +3,8 @@
 use ccaudit_config::{Key, Node, Problems, Reader, Shape, Value, nearest};
 
 use crate::places::{is_under, normal};
+use crate::response::Response;
 use crate::rules::Rule;
-
-const RESPONSES: [(&str, Response); 4] =
-    [("off", Response::Off), ("warn", Response::Warn), ("ask", Response::Ask), ("deny", Response::Deny)];
-
-/// From the mildest to the strictest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Response {
-    Off,
-    Warn,
-    Ask,
-    Deny,
-}
-
-impl Response {
-    pub fn name(self) -> &'static str {
-        RESPONSES[self as usize].0
-    }
-}
 
 /// Whose file some settings come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -109,6 +92,17 @@ impl Settings {
         tightened.fold(users.map_or(rule.default_response(), |choice| choice.response), Response::max)
     }
 
+    /// Whether `ccaudit guard allow` would turn the rule off for an agent in `cwd`. It cannot overrule a project's
+    /// settings, or the user's own choice for a folder.
+    pub(crate) fn can_be_allowed(&self, rule: &Rule, cwd: &str) -> bool {
+        !self.choices.iter().any(|choice| {
+            choice.rule == rule.id
+                && choice.response >= Response::Ask
+                && is_under(cwd, &choice.folder)
+                && (choice.only_tightens || !choice.folder.is_empty())
+        })
+    }
+
     /// Adds the value of one file's `guard` key. If that has an error, nothing in it loosens.
     pub fn apply(&mut self, node: &Node, reader: &mut Reader, origin: &Origin) {
         let mut problems = Problems::default();
@@ -161,7 +155,8 @@ impl Settings {
 
     fn read_choices(&mut self, node: &Node, folder: &str, reader: &mut Reader, origin: &Origin) {
         for (key, value) in pairs(node, reader) {
-            let (Some(id), Some(response)) = (reader.text(key), reader.choice(value, &RESPONSES)) else {
+            let (Some(id), Some(response)) = (reader.text(key), reader.choice(value, &Response::BY_NAME))
+            else {
                 continue;
             };
             let Some(rule) = Rule::find(id) else {
@@ -236,7 +231,7 @@ fn command_rule(node: &Node, reader: &mut Reader) -> Option<CommandRule> {
         arguments: words.collect(),
         response: fields
             .get("response")
-            .and_then(|node| reader.choice(node, &RESPONSES))
+            .and_then(|node| reader.choice(node, &Response::BY_NAME))
             .unwrap_or(Response::Deny),
         message: reader.text(message)?.to_owned(),
     })

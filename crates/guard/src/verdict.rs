@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::settings::Response;
+use crate::response::Response;
 use crate::value::HOLE;
 
 const MAX_QUOTED_CHARS: usize = 200;
@@ -20,6 +20,16 @@ pub struct Finding {
     pub instead: String,
     /// Where in a file's content it is.
     pub offset: usize,
+    pub(crate) way_to_allow: WayToAllow,
+}
+
+/// What the user must do so that a finding no longer stops a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum WayToAllow {
+    AllowCommand,
+    /// A project's settings or an entry for a folder set the rule's answer.
+    EditRuleSetting,
+    EditOwnRule,
 }
 
 #[derive(Debug, Default)]
@@ -41,11 +51,21 @@ impl Verdict {
 
     /// For an agent that cannot ask its user: each question becomes a denial, which says how the user can allow it.
     pub fn deny_instead_of_asking(&mut self) {
+        // Allowing a rule would not help a call that is denied anyway.
+        if self.response() != Response::Ask {
+            return;
+        }
         for finding in self.findings.iter_mut().filter(|finding| finding.response == Response::Ask) {
             finding.response = Response::Deny;
-            let way = match finding.rule.strip_prefix("command:") {
-                Some(_) => "change `guard.commands` in their settings".to_owned(),
-                None => format!("allow it with `ccaudit guard allow {}`", finding.rule),
+            let rule = &finding.rule;
+            let way = match finding.way_to_allow {
+                WayToAllow::AllowCommand => format!(
+                    "allow it with `ccaudit guard allow {rule}` in their own terminal (`--here` limits that to this project)"
+                ),
+                WayToAllow::EditRuleSetting => {
+                    format!("change `{rule}` under `guard` in the `.ccaudit/settings.json` that sets it")
+                }
+                WayToAllow::EditOwnRule => "change `guard.commands` in their settings".to_owned(),
             };
             finding.instead = format!(
                 "{} The user cannot be asked here, so tell them: they can do this themselves, or {way}.",

@@ -30,7 +30,7 @@ pub trait World {
     fn branch(&self, folder: &str) -> Option<String>;
     /// `None` if git cannot say.
     fn uncommitted(&self, folder: &str, paths: &[String], with_ignored: bool) -> Option<Vec<Uncommitted>>;
-    /// Whether the branch has commits that no other branch, tag or remote has.
+    /// Whether the branch has commits that no other branch, tag or remote has. `HEAD` is a detached one.
     fn has_own_commits(&self, folder: &str, branch: &str) -> bool;
 }
 

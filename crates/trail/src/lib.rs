@@ -1,6 +1,7 @@
 //! The trail: one JSON file for each event, sealed in batches and rolled into archives as they age.
 
 mod archive;
+pub mod entry;
 mod folder;
 mod name;
 mod read;
@@ -8,7 +9,8 @@ mod seal;
 mod settings;
 mod write;
 
+pub use entry::EventType;
 pub use folder::{Summary, Trail};
 pub use read::{Damage, Entry, Filter, Observer, Report, Verification, export};
 pub use settings::{Settings, parse_age};
-pub use write::{Compaction, Draft, EventType, Origin, drafts_for};
+pub use write::{Compaction, Draft, Origin, drafts_for, verdict_draft};

@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use ccaudit_agent::{Event, EventKind, Reply, ToolCall};
 use ccaudit_guard::{Response, Screened, Verdict, screen_output, screen_prompt};
-use ccaudit_trail::{Draft, EventType};
-use serde_json::json;
+use ccaudit_trail::{Draft, verdict_draft};
 
 use crate::guard_setup::GuardSetup;
 use crate::output::{Paint, problems};
-use crate::{environment, state, watchdog};
+use crate::{environment, state, trail_setup, watchdog};
 
 const PATIENCE: Duration = Duration::from_secs(20);
+const OUT_OF_TIME: &str =
+    "ccaudit guard [too-complex]: this call could not be judged in time. Split it into smaller calls.";
 
 /// The reply and, if the guard had anything to say, its entry for the trail.
 #[derive(Default)]
@@ -20,10 +21,18 @@ pub(super) struct Answer {
     pub(super) entry: Option<Draft>,
 }
 
-pub(super) fn answer(event: &Event) -> Answer {
+/// `is_recording` matters only if the guard stalls, since the caller then never gets to write the entry.
+pub(super) fn answer(event: &'static Event, is_recording: bool) -> Answer {
     let screened = match &event.kind {
         EventKind::BeforeCall(call) if !call.operations.is_empty() => {
-            return watchdog::within(PATIENCE, &out_of_time(event), event, || before_call(event, call));
+            let record_fallback = move || {
+                if is_recording {
+                    let entry = verdict_draft(event, &out_of_time(event), &["too-complex"], OUT_OF_TIME);
+                    trail_setup::record(vec![entry], Some(event));
+                }
+            };
+            let judge = || before_call(event, call);
+            return watchdog::within_or_record(PATIENCE, &out_of_time(event), event, record_fallback, judge);
         }
         EventKind::AfterCall(_, result) => screen_output(result, event.agent),
         EventKind::Prompt(prompt) => {
@@ -32,30 +41,15 @@ pub(super) fn answer(event: &Event) -> Answer {
         _ => None,
     };
     let Some(Screened { reply, summary }) = screened else { return Answer::default() };
-    let verdict = if reply.output.is_some() { "redact" } else { "warn" };
-    Answer { entry: Some(entry(event, verdict, &[], &summary)), reply }
+    Answer { entry: Some(verdict_draft(event, &reply, &[], &summary)), reply }
 }
 
 fn out_of_time(event: &Event) -> Reply {
-    let reason =
-        "ccaudit guard [too-complex]: this call could not be judged in time. Split it into smaller calls.";
     if event.agent.capabilities().can_ask {
-        Reply { ask: Some(reason.to_owned()), ..Reply::default() }
+        Reply { ask: Some(OUT_OF_TIME.to_owned()), ..Reply::default() }
     } else {
-        Reply { block: Some(reason.to_owned()), ..Reply::default() }
+        Reply { block: Some(OUT_OF_TIME.to_owned()), ..Reply::default() }
     }
-}
-
-fn entry(event: &Event, verdict: &str, rules: &[&str], message: &str) -> Draft {
-    let call = event.call();
-    let details = json!({
-        "verdict": verdict,
-        "rules": rules,
-        "tool_name": call.map(|call| &call.tool),
-        "tool_use_id": call.map(|call| &call.id),
-        "subject": call.and_then(ToolCall::subject),
-    });
-    Draft::new(EventType::GuardVerdict, message, details)
 }
 
 fn before_call(event: &Event, call: &ToolCall) -> Answer {
@@ -80,11 +74,9 @@ fn before_call(event: &Event, call: &ToolCall) -> Answer {
             mistakes.trim_end()
         ));
     }
-    let (response, rules) = (verdict.response(), verdict.rules());
-    Answer {
-        reply,
-        entry: (response != Response::Off).then(|| entry(event, response.name(), &rules, &verdict.reason())),
-    }
+    let entry = (verdict.response() != Response::Off)
+        .then(|| verdict_draft(event, &reply, &verdict.rules(), &verdict.reason()));
+    Answer { reply, entry }
 }
 
 fn verdict_reply(verdict: &Verdict) -> Reply {

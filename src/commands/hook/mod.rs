@@ -30,17 +30,20 @@ pub(crate) fn execute(jobs: Jobs, agent: &'static dyn Agent) -> anyhow::Result<E
         "expected a Claude Code hook event on standard input: a JSON object with `hook_event_name`. \
          To try a command, use `ccaudit guard explain 'COMMAND'`",
     )?;
+    // The watchdog's thread may need the event until the process ends.
+    let event: &'static Event = Box::leak(Box::new(event));
+    let is_recording = jobs.trail && !environment::is_inside_judge() && !environment::is_probe();
     let guard::Answer { mut reply, entry } =
-        if jobs.guard { guard::answer(&event) } else { guard::Answer::default() };
-    if jobs.trail && !environment::is_inside_judge() && !environment::is_probe() {
-        record(&event, entry, &mut reply);
+        if jobs.guard { guard::answer(event, is_recording) } else { guard::Answer::default() };
+    if is_recording {
+        record(event, entry, &mut reply);
     }
     if (jobs.guard || jobs.trail)
-        && let Some(notice) = unloaded_gates::notice(&event)
+        && let Some(notice) = unloaded_gates::notice(event)
     {
         reply.add_notice(notice);
     }
-    answer(&reply, &event)
+    answer(&reply, event)
 }
 
 /// Whatever goes wrong here, the verdict stands and the user is told.
@@ -53,9 +56,8 @@ fn record(event: &Event, verdict: Option<Draft>, reply: &mut Reply) {
     fallback.add_notice(
         "ccaudit: the trail's folder does not answer, so this event may not be recorded.".to_owned(),
     );
-    let is_stopped = reply.block.is_some() || reply.ask.is_some();
     let notices = watchdog::within(TRAIL_PATIENCE, &fallback, event, || {
-        let drafts = if is_stopped { Vec::new() } else { ccaudit_trail::drafts_for(event) };
+        let drafts = ccaudit_trail::drafts_for(event, &fallback);
         let recorded = trail_setup::record(drafts.into_iter().chain(verdict).collect(), Some(event));
         recorded.into_iter().chain(is_pause.then(trail_setup::keep_house).flatten())
     });

@@ -3,8 +3,8 @@
 use ccaudit_agent::Event;
 use ccaudit_audit::gate::Ending;
 use ccaudit_audit::{Outcome, Plan, Report, Tally, keep_ends};
-use ccaudit_trail::{Draft, EventType};
-use serde_json::{Value, json};
+use ccaudit_trail::Draft;
+use ccaudit_trail::entry::{self, AuditResult, CheckResult, Details};
 
 use crate::audit_setup::AuditSetup;
 use crate::output::{Paint, wording};
@@ -38,10 +38,10 @@ pub(super) fn record(
     if !is_recording() {
         return None;
     }
-    let mut entry = Entry::default();
-    entry.add(plan, report, None);
-    let (summary, details) = entry.finish(audit, event);
-    trail_setup::record(vec![Draft::new(EventType::AuditResult, summary, details)], event)
+    let mut totals = Totals::default();
+    totals.add(plan, report, None);
+    let (summary, result) = totals.finish(audit, event);
+    trail_setup::record(vec![Draft::new(summary, Details::AuditResult(result))], event)
 }
 
 /// One entry for all the work trees of a stop, of which the first is the one that the agent is in.
@@ -54,38 +54,38 @@ pub(super) fn record_stop(
     if !is_recording() {
         return None;
     }
-    let mut entry = Entry::default();
+    let mut totals = Totals::default();
     for (index, (setup, run)) in runs.iter().enumerate() {
         let work_tree = (index > 0).then(|| setup.tree.top.to_string_lossy());
-        entry.add(&setup.plan, run.as_ref().map_err(String::as_str), work_tree.as_deref());
+        totals.add(&setup.plan, run.as_ref().map_err(String::as_str), work_tree.as_deref());
     }
-    let (mut summary, mut details) = entry.finish(audit, Some(event));
+    let (mut summary, mut result) = totals.finish(audit, Some(event));
     let ending = match stop.ending {
-        Ending::Passed => "passed",
-        Ending::Blocked => "blocked",
-        Ending::LetGo(_) => "let_go",
-        Ending::CouldNotRun => "could_not_run",
-        Ending::Skipped => "skipped",
+        Ending::Passed => entry::Ending::Passed,
+        Ending::Blocked => entry::Ending::Blocked,
+        Ending::LetGo(_) => entry::Ending::LetGo,
+        Ending::CouldNotRun => entry::Ending::CouldNotRun,
+        Ending::Skipped => entry::Ending::Skipped,
     };
     if runs.is_empty() {
         summary = format!("audit {audit}: skipped");
-        details["outcome"] = "skip".into();
+        result.outcome = entry::Outcome::Skip;
     } else if stop.ending != Ending::Passed {
-        summary += &format!("; {}", ending.replace('_', " "));
+        summary += &format!("; {}", ending.in_words());
     }
     // Checks that pass on a part of the work are no pass.
-    if stop.ending == Ending::CouldNotRun && details["outcome"] == "pass" {
-        details["outcome"] = "error".into();
+    if stop.ending == Ending::CouldNotRun && result.outcome == entry::Outcome::Pass {
+        result.outcome = entry::Outcome::Error;
     }
-    details["ending"] = ending.into();
+    result.ending = Some(ending);
     if !stop.reason.is_empty() {
         summary += &format!(": {}", stop.reason);
-        details["ending_reason"] = stop.reason.as_str().into();
+        result.ending_reason = Some(stop.reason.clone());
     }
-    let list = |files: &[String]| json!(files[..files.len().min(MAX_LISTED_FILES)]);
-    details["audit_files_changed"] = list(&stop.changed_audit_files);
-    details["changed_by_checks"] = list(&stop.changed_by_checks);
-    trail_setup::record(vec![Draft::new(EventType::AuditResult, summary, details)], Some(event))
+    let list = |files: &[String]| Some(files[..files.len().min(MAX_LISTED_FILES)].to_vec());
+    result.audit_files_changed = list(&stop.changed_audit_files);
+    result.changed_by_checks = list(&stop.changed_by_checks);
+    trail_setup::record(vec![Draft::new(summary, Details::AuditResult(result))], Some(event))
 }
 
 fn is_recording() -> bool {
@@ -93,8 +93,8 @@ fn is_recording() -> bool {
 }
 
 #[derive(Default)]
-struct Entry {
-    checks: Vec<Value>,
+struct Totals {
+    checks: Vec<CheckResult>,
     tally: Tally,
     cost_usd: Option<f64>,
     tests_run: Option<usize>,
@@ -102,7 +102,7 @@ struct Entry {
     fault: Option<String>,
 }
 
-impl Entry {
+impl Totals {
     fn add(&mut self, plan: &Plan, report: Result<&Report, &str>, work_tree: Option<&str>) {
         let report = match report {
             Ok(report) => report,
@@ -114,43 +114,53 @@ impl Entry {
         for (check, conclusion) in plan.checks.iter().zip(&report.conclusions) {
             let outcome = &conclusion.outcome;
             self.tally.add(outcome);
-            let mut fields = json!({ "name": check.label, "outcome": outcome.name() });
-            if conclusion.is_cached {
-                fields["cached"] = true.into();
-            }
-            if let Some(mut reason) =
-                wording::reason(plan, outcome).filter(|_| !matches!(outcome, Outcome::Pass(_)))
-            {
-                ccaudit_secrets::redact_in_place(&mut reason);
-                fields["reason"] = keep_ends(reason, MAX_REASON_BYTES, |_| " […] ".to_owned()).into();
-            }
-            if let Some(tests) = outcome.verdict().and_then(|verdict| verdict.tests_run) {
-                fields["tests_run"] = tests.into();
+            let reason = wording::reason(plan, outcome).filter(|_| !matches!(outcome, Outcome::Pass(_)));
+            let tests_run = outcome.verdict().and_then(|verdict| verdict.tests_run);
+            if let Some(tests) = tests_run {
                 *self.tests_run.get_or_insert_default() += tests;
             }
-            if let Some(work_tree) = work_tree {
-                fields["work_tree"] = work_tree.into();
-            }
-            self.checks.push(fields);
+            self.checks.push(CheckResult {
+                name: check.label.clone(),
+                outcome: match outcome {
+                    Outcome::Pass(_) => entry::Outcome::Pass,
+                    Outcome::Fail(_) => entry::Outcome::Fail,
+                    Outcome::Skip(_) => entry::Outcome::Skip,
+                    Outcome::Error(_) => entry::Outcome::Error,
+                },
+                cached: conclusion.is_cached,
+                reason: reason.map(shortened),
+                tests_run,
+                work_tree: work_tree.map(str::to_owned),
+            });
         }
     }
 
     /// The message, and the further keys.
-    fn finish(self, audit: &str, event: Option<&Event>) -> (String, Value) {
-        let (outcome, summary) = match self.fault {
-            Some(cause) if self.tally.failed == 0 => ("error", cause),
-            _ => (self.tally.outcome_name(), wording::summary(self.tally, Paint::NONE)),
+    fn finish(self, audit: &str, event: Option<&Event>) -> (String, AuditResult) {
+        let outcome = if self.tally.failed > 0 {
+            entry::Outcome::Fail
+        } else if self.tally.errors > 0 || self.fault.is_some() {
+            entry::Outcome::Error
+        } else {
+            entry::Outcome::Pass
         };
-        let mut details = json!({
-            "audit": audit,
-            "outcome": outcome,
-            "hook_event": event.and_then(|event| event.name.as_deref()),
-            "cost_usd": self.cost_usd,
-            "checks": self.checks,
-        });
-        if let Some(tests) = self.tests_run {
-            details["tests_run"] = tests.into();
-        }
-        (format!("audit {audit}: {summary}"), details)
+        let fault = self.fault.filter(|_| outcome == entry::Outcome::Error);
+        let summary = fault.unwrap_or_else(|| wording::summary(self.tally, Paint::NONE));
+        let result = AuditResult {
+            audit: audit.to_owned(),
+            outcome,
+            hook_event: event.and_then(|event| event.name.clone()),
+            cost_usd: self.cost_usd,
+            checks: self.checks,
+            tests_run: self.tests_run,
+            ..AuditResult::default()
+        };
+        (format!("audit {audit}: {summary}"), result)
     }
+}
+
+/// Secrets go first, since a cut one is no longer recognised.
+fn shortened(mut reason: String) -> String {
+    ccaudit_secrets::redact_in_place(&mut reason);
+    keep_ends(reason, MAX_REASON_BYTES, |_| " […] ".to_owned())
 }

@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow, bail};
+use ccaudit_agent::Agent;
 use ccaudit_trail::Trail;
 use ccaudit_trail::export::{Endpoint, Export};
 
@@ -9,7 +10,7 @@ use crate::environment;
 use crate::output::text::count;
 use crate::output::{Stdout, print_warning};
 
-pub(super) fn execute(trail: &Trail, url: &str) -> anyhow::Result<ExitCode> {
+pub(super) fn execute(trail: &Trail, url: &str, agent: Option<&dyn Agent>) -> anyhow::Result<ExitCode> {
     let resource = [
         ("service.name", "ccaudit".to_owned()),
         ("host.name", gethostname::gethostname().to_string_lossy().into_owned()),
@@ -17,7 +18,7 @@ pub(super) fn execute(trail: &Trail, url: &str) -> anyhow::Result<ExitCode> {
     let resource = resource.map(|(key, value)| (key.to_owned(), value)).into();
     let endpoint = Endpoint::new(url, resource, &environment::otel).map_err(|cause| anyhow!(cause))?;
     let (mut done, mut watch) = (Export::default(), Watch::new("Sending seal"));
-    let result = trail.export(&endpoint, &mut done, &mut watch);
+    let result = trail.export(&endpoint, agent.map(Agent::name), &mut done, &mut watch);
     watch.finish();
     done.remarks.iter().for_each(|remark| print_warning(remark));
     Stdout::print_all(&format!(

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use ccaudit_agent::Agent;
 use ccaudit_trail::Filter;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
@@ -45,6 +46,7 @@ pub(super) fn resolve(arguments: &FilterArguments) -> Filter {
         text: arguments.text.clone(),
         since: arguments.since.as_ref().map(|it| it.first),
         until: arguments.until.as_ref().map(|it| it.last),
+        agent: arguments.agent.map(Agent::name),
         session: arguments.session.clone(),
         project: arguments.project.as_deref().map(place),
         file: arguments.file.as_deref().map(place),
@@ -72,6 +74,7 @@ pub(super) fn in_words(filter: &Filter) -> String {
     let types = Some(filter.types.join(", ")).filter(|it| !it.is_empty());
     let texts = [
         ("text", &filter.text),
+        ("agent", &filter.agent.map(str::to_owned)),
         ("session", &filter.session),
         ("project", &filter.project),
         ("branch", &filter.branch),

@@ -7,7 +7,7 @@ use anyhow::bail;
 use ccaudit_trail::{Entry, Filter, Trail};
 use jiff::{SignedDuration, Timestamp};
 
-use super::Watch;
+use super::{Watch, wording};
 use crate::cli::ForgetArguments;
 use crate::commands::exit_code;
 use crate::output::text::{count, printable_line};
@@ -18,7 +18,16 @@ const MAX_SHOWN: usize = 10;
 pub(super) fn execute(trail: &Trail, arguments: &ForgetArguments) -> anyhow::Result<ExitCode> {
     let (names, previews) = match &arguments.before {
         Some(moment) => {
-            (trail.names_until(moment.first.saturating_sub(SignedDuration::from_nanos(1))?)?, BTreeMap::new())
+            let until = moment.first.saturating_sub(SignedDuration::from_nanos(1))?;
+            match arguments.agent {
+                Some(agent) => {
+                    let filter =
+                        Filter { agent: Some(agent.name()), until: Some(until), ..Filter::default() };
+                    let previews = BTreeMap::from_iter(matches(trail, &filter, preview)?);
+                    (previews.keys().cloned().collect(), previews)
+                }
+                None => (trail.names_until(until)?, BTreeMap::new()),
+            }
         }
         None => chosen(trail, &arguments.ids)?,
     };
@@ -38,7 +47,7 @@ pub(super) fn execute(trail: &Trail, arguments: &ForgetArguments) -> anyhow::Res
         print_error(&format!("{} may still hold a copy, and could not be rewritten: {}", it.place, it.cause));
     });
     Stdout::print_all(&format!(
-        "Forgot {entries}. Exports, reports and Claude Code's own transcripts keep their copies.\n"
+        "Forgot {entries}. Exports, reports and the agents' own transcripts keep their copies.\n"
     ))?;
     Ok(exit_code(left.is_empty()))
 }
@@ -51,24 +60,12 @@ fn chosen(trail: &Trail, typed: &[String]) -> anyhow::Result<(BTreeSet<String>, 
     if let Some(name) = named.iter().find(|name| !known.contains(*name)) {
         bail!("no entry has the name `{name}`, so nothing was removed; `ccaudit trail verify` shows names");
     }
-    let (filter, mut watch, mut found) =
-        (Filter { ids, ..Filter::default() }, Watch::new("Searching part"), Vec::new());
-    let limit = if filter.ids.is_empty() { 0 } else { usize::MAX };
-    trail.search(
-        &filter,
-        limit,
-        &mut watch,
-        |entry| entry,
-        |entry| {
-            found.push(entry);
-            ControlFlow::Continue(())
-        },
-    )?;
-    watch.finish();
+    let filter = Filter { ids, ..Filter::default() };
+    let found = if filter.ids.is_empty() { Vec::new() } else { matches(trail, &filter, |entry| entry)? };
     for start in &filter.ids {
         match found
             .iter()
-            .map(|it| it.text("id"))
+            .map(|it| it.record.id.as_str())
             .filter(|id| id.starts_with(start))
             .collect::<BTreeSet<_>>()
             .len()
@@ -82,8 +79,7 @@ fn chosen(trail: &Trail, typed: &[String]) -> anyhow::Result<(BTreeSet<String>, 
             ),
         }
     }
-    let previews: BTreeMap<String, String> =
-        found.iter().map(|entry| (entry.name.clone(), summary(entry))).collect();
+    let previews: BTreeMap<String, String> = found.into_iter().map(preview).collect();
     Ok((previews.keys().cloned().chain(named).collect(), previews))
 }
 
@@ -100,12 +96,20 @@ fn confirm(entries: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn summary(entry: &Entry) -> String {
-    format!(
-        "{:.8}  {:.0}  {}  {:.50}",
-        entry.text("id"),
-        entry.time,
-        super::log::kind(entry).0,
-        entry.message()
+fn matches<T: Send>(trail: &Trail, filter: &Filter, keep: fn(Entry) -> T) -> io::Result<Vec<T>> {
+    let (mut watch, mut found) = (Watch::new("Searching part"), Vec::new());
+    trail.search(filter, usize::MAX, &mut watch, keep, |kept| {
+        found.push(kept);
+        ControlFlow::Continue(())
+    })?;
+    watch.finish();
+    Ok(found)
+}
+
+/// The entry's name, and a line about it.
+fn preview(Entry { name, time, record, .. }: Entry) -> (String, String) {
+    (
+        name,
+        format!("{:.8}  {time:.0}  {}  {:.50}", record.id, wording::kind(&record).0, wording::text(&record)),
     )
 }

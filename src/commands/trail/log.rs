@@ -3,10 +3,11 @@ use std::fmt::Write;
 use std::ops::ControlFlow;
 use std::process::ExitCode;
 
+use ccaudit_agent::DEFAULT_AGENT;
 use ccaudit_trail::{Damage, Entry, Observer, Trail};
 use jiff::tz::TimeZone;
 
-use super::{Watch, filters};
+use super::{Watch, filters, wording};
 use crate::cli::FilterArguments;
 use crate::output::text::{printable, printable_line};
 use crate::output::{Paint, Stdout, terminal_width, to_stderr};
@@ -15,7 +16,7 @@ const DEFAULT_LIMIT: usize = 50;
 const MAX_LINES: usize = 4;
 const MAX_LINE_CHARS: usize = 400;
 const INDENT: usize = "  12:34:56  12345678  prompt   ".len();
-const FLUSH_BYTES: usize = 64 << 10;
+const MAX_UNPRINTED_ROWS: usize = 500;
 
 pub(super) fn execute(
     trail: &Trail,
@@ -33,32 +34,28 @@ pub(super) fn execute(
     };
     let render = |entry: Entry| {
         if as_json {
-            (String::new(), format!("{}\n", entry.fields))
+            Row { heading: None, text: format!("{}\n", entry.json) }
         } else {
-            (style.heading(&entry), style.row(&entry))
+            Row { heading: Some(style.heading(&entry)), text: style.row(&entry) }
         }
     };
     let screen = RefCell::new(Screen {
         watch: Watch::new("Searching part"),
         stdout: Stdout::default(),
-        unprinted: String::new(),
+        paint: style.paint,
+        unprinted: Vec::new(),
+        heading: None,
+        names_agents: false,
     });
-    let (mut heading, mut shown, mut has_more) = (String::new(), 0, false);
-    trail.search(&filter, limit.saturating_add(1), &mut Shared(&screen), render, |(new_heading, row)| {
+    let (mut shown, mut has_more) = (0, false);
+    trail.search(&filter, limit.saturating_add(1), &mut Shared(&screen), render, |row| {
         has_more = shown == limit;
         let mut screen = screen.borrow_mut();
         if has_more || screen.stdout.is_gone() {
             return ControlFlow::Break(());
         }
-        if new_heading != heading {
-            screen.unprinted.extend([if shown > 0 { "\n" } else { "" }, &new_heading]);
-            heading = new_heading;
-        }
-        screen.unprinted += &row;
+        screen.add(row);
         shown += 1;
-        if screen.unprinted.len() > FLUSH_BYTES {
-            screen.flush();
-        }
         ControlFlow::Continue(())
     })?;
     let mut screen = screen.into_inner();
@@ -72,18 +69,57 @@ pub(super) fn execute(
     screen.stdout.close().map(|()| ExitCode::SUCCESS)
 }
 
+struct Row {
+    heading: Option<Heading>,
+    text: String,
+}
+
+/// What the rows of one session on one day have in common.
+#[derive(PartialEq)]
+struct Heading {
+    place: String,
+    agent: Option<String>,
+    session: String,
+}
+
 /// Matches and progress take turns on one terminal.
 struct Screen {
     watch: Watch,
     stdout: Stdout,
-    unprinted: String,
+    paint: Paint,
+    unprinted: Vec<Row>,
+    /// The last one that was printed.
+    heading: Option<Heading>,
+    /// Set once any agent but the default has appeared. Someone who uses only that one needs no name.
+    names_agents: bool,
 }
 
 impl Screen {
+    fn add(&mut self, row: Row) {
+        let agent = row.heading.as_ref().and_then(|heading| heading.agent.as_deref());
+        self.names_agents |= agent.is_some_and(|agent| agent != DEFAULT_AGENT.name());
+        self.unprinted.push(row);
+        if self.unprinted.len() > MAX_UNPRINTED_ROWS {
+            self.flush();
+        }
+    }
+
     fn flush(&mut self) {
-        if !self.unprinted.is_empty() {
+        let mut text = String::new();
+        for row in std::mem::take(&mut self.unprinted) {
+            if let Some(heading) = row.heading.filter(|new| Some(new) != self.heading.as_ref()) {
+                let gap = if self.heading.is_some() { "\n" } else { "" };
+                let agent = heading.agent.as_deref().filter(|_| self.names_agents).unwrap_or_default();
+                let session = printable_line(format!("{agent} session {}", heading.session).trim_start());
+                let _ =
+                    writeln!(text, "{gap}{}  {}", self.paint.bold(&heading.place), self.paint.dim(&session));
+                self.heading = Some(heading);
+            }
+            text += &row.text;
+        }
+        if !text.is_empty() {
             self.watch.progress.wipe();
-            self.stdout.print(&std::mem::take(&mut self.unprinted));
+            self.stdout.print(&text);
         }
     }
 }
@@ -111,27 +147,29 @@ struct Style<'a> {
 }
 
 impl Style<'_> {
-    fn heading(&self, entry: &Entry) -> String {
-        let branch = entry.branch().map(|branch| format!(" ({branch})")).unwrap_or_default();
-        let place =
-            format!("{}  {}{branch}", self.zone.to_datetime(entry.time).date(), entry.text("directory"));
-        let session = printable_line(&format!("session {:.8}", entry.text("session_name")));
-        format!("{}  {}\n", self.paint.bold(&printable_line(&place)), self.paint.dim(&session))
+    fn heading(&self, Entry { time, record, .. }: &Entry) -> Heading {
+        let branch = record.branch().map(|branch| format!(" ({branch})")).unwrap_or_default();
+        let place = format!("{}  {}{branch}", self.zone.to_datetime(*time).date(), record.directory);
+        Heading {
+            place: printable_line(&place),
+            agent: record.agent_name().map(str::to_owned),
+            session: format!("{:.8}", record.session_name),
+        }
     }
 
     fn row(&self, entry: &Entry) -> String {
-        let (kind, colour) = kind(entry);
+        let (kind, colour) = wording::kind(&entry.record);
         let lead = format!(
             "{:.0}  {:8.8}",
             self.zone.to_datetime(entry.time).time(),
-            printable_line(entry.text("id"))
+            printable_line(&entry.record.id)
         );
         let mut row = format!(
             "  {}  {} ",
             self.paint.dim(&lead),
             colour(self.paint, &format!("{:8.8}", printable_line(kind)))
         );
-        let message = printable(&entry.message());
+        let message = printable(&wording::text(&entry.record));
         let width = self.width.map_or(MAX_LINE_CHARS, |width| width.saturating_sub(INDENT + 2).max(20));
         let lines: Vec<_> = message
             .lines()
@@ -154,21 +192,5 @@ impl Style<'_> {
             let _ = write!(row, "{}{line}", self.paint.dim(&lead));
         }
         row.trim_end().to_owned() + if end < lines.len() { " …\n" } else { "\n" }
-    }
-}
-
-/// One word for what happened, and its colour.
-pub(super) fn kind(entry: &Entry) -> (&str, fn(Paint, &str) -> String) {
-    match entry.text("event_type") {
-        "user_prompt" => ("prompt", Paint::cyan),
-        "tool_answer" => ("answer", Paint::cyan),
-        "tool_use" if entry.fields["file"].is_object() => ("wrote", Paint::dim),
-        "tool_use" if entry.fields["success"] == false => ("failed", Paint::yellow),
-        "tool_use" => ("ran", Paint::dim),
-        "guard_verdict" if entry.text("verdict") == "deny" => ("deny", Paint::red),
-        "guard_verdict" => (entry.text("verdict"), Paint::yellow),
-        "audit_result" if entry.text("outcome") == "pass" => ("audit", Paint::green),
-        "audit_result" => ("audit", Paint::red),
-        other => (other, Paint::dim),
     }
 }

@@ -7,6 +7,7 @@ mod forget;
 mod log;
 mod report;
 mod verify;
+mod wording;
 
 use std::process::ExitCode;
 
@@ -24,7 +25,7 @@ pub(crate) fn execute(command: TrailCommand) -> anyhow::Result<ExitCode> {
         TrailCommand::Log { filters, limit, json } => log::execute(&trail, &filters, limit, json),
         TrailCommand::Report { filters, output } => report::execute(&trail, &filters, &output),
         TrailCommand::Verify { against } => verify::execute(&trail, against.as_deref()),
-        TrailCommand::Export { otlp } => export::execute(&trail, &otlp),
+        TrailCommand::Export { otlp, agent } => export::execute(&trail, &otlp, agent),
         TrailCommand::Forget(arguments) => forget::execute(&trail, &arguments),
         TrailCommand::Compact(arguments) => compact::execute(&trail, &arguments),
     }

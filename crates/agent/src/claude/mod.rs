@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-pub use tools::SHELL_TOOLS;
+pub use tools::{is_known_tool, is_shell_tool};
 pub use transcript::Script;
 
 use crate::payload::Payload;
@@ -52,6 +52,10 @@ impl Agent for Claude {
 
     fn config_dir(&self, environment: &dyn Environment) -> Option<PathBuf> {
         environment.path("CLAUDE_CONFIG_DIR").or_else(|| Some(environment.home()?.join(".claude")))
+    }
+
+    fn session_variable(&self) -> Option<&'static str> {
+        Some("CLAUDE_CODE_SESSION_ID")
     }
 
     /// The other agents copy Claude Code's payloads and add signs of their own, so it has none.

@@ -143,7 +143,10 @@ fn effect_of(operations: &[Operation]) -> Option<Effect> {
     for operation in operations {
         match operation {
             Operation::Shell(command) => commands.push(command.as_str()),
-            Operation::PowerShell(_) | Operation::External { .. } | Operation::Delegate => {
+            Operation::PowerShell(_)
+            | Operation::External { .. }
+            | Operation::Delegate
+            | Operation::ChangeUnknownFiles => {
                 return Some(Effect::Unknown);
             }
             _ => files.extend(operation.changed_files().into_iter().map(PathBuf::from)),

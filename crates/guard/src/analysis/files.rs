@@ -138,6 +138,14 @@ impl Analysis<'_> {
         Value::secret(Secret::File { path: place.path.as_str().into(), grade })
     }
 
+    /// The text of the file that is at `place` now, which this call may have moved there.
+    pub(crate) fn text_before_call(&mut self, place: &Place) -> Option<String> {
+        let moved = self.files.moves.iter().rfind(|(to, _)| *to == place.path);
+        let text = self.places.world.read(moved.map_or(&place.path, |(_, from)| from))?;
+        self.charge_later(text.len() / 64);
+        Some(text)
+    }
+
     /// Reads a file, or a folder with all that is in it.
     pub(crate) fn read_tree(&mut self, path: &Value) -> Value {
         let mut content = self.read(path);

@@ -109,6 +109,10 @@ pub(crate) struct Analysis<'a> {
     /// Of expressions in other languages.
     pub(crate) code_depth: usize,
     steps_left: usize,
+    /// Work that counts only against the operations that follow.
+    steps_owed: usize,
+    /// What was left when another limit ended this operation. The next one may still use it.
+    steps_unspent: usize,
 }
 
 impl<'a> Analysis<'a> {
@@ -146,6 +150,8 @@ impl<'a> Analysis<'a> {
             depth: 0,
             code_depth: 0,
             steps_left: MAX_STEPS,
+            steps_owed: 0,
+            steps_unspent: 0,
         }
     }
 
@@ -160,9 +166,11 @@ impl<'a> Analysis<'a> {
         self.noted.push(Noted { effect, part, written, offset: self.offset, is_guess: self.guessing });
     }
 
-    /// Gives up on the rest of the call.
+    /// Gives up on the rest of the operation.
     pub(crate) fn exceed(&mut self, limit: Limit) {
-        if std::mem::take(&mut self.steps_left) > 0 {
+        let left = std::mem::take(&mut self.steps_left);
+        if left > 0 {
+            self.steps_unspent = if limit == Limit::Steps { 0 } else { left };
             self.push(Effect::Exceed(limit));
         }
     }
@@ -174,6 +182,27 @@ impl<'a> Analysis<'a> {
             _ => self.exceed(Limit::Steps),
         }
         self.steps_left > 0
+    }
+
+    pub(crate) fn steps_used(&self) -> usize {
+        MAX_STEPS - self.steps_left
+    }
+
+    /// For work that has a bound of its own in one operation, but could add up over thousands.
+    pub(crate) fn charge_later(&mut self, steps: usize) {
+        self.steps_owed += steps;
+    }
+
+    /// Analyses one operation of a call. It shares the call's files and budget, but no shell's state.
+    pub(crate) fn in_fresh_state(&mut self, run: impl FnOnce(&mut Self)) {
+        let files = std::mem::take(&mut self.files);
+        let mut operation = Self { files, steps_left: self.steps_left, ..Self::new(self.places) };
+        run(&mut operation);
+        self.files = operation.files;
+        self.noted.append(&mut operation.noted);
+        // With one step left, the next operation finds the limit and reports it.
+        self.steps_left =
+            (operation.steps_left + operation.steps_unspent).saturating_sub(operation.steps_owed).max(1);
     }
 
     /// Every recursion goes through here, which bounds the stack.

@@ -3,8 +3,7 @@
 use ccaudit_agent::AGENTS;
 use ccaudit_agent::protection::{Holds, Location, OffSwitch, ProtectedFile, Protection};
 
-use super::Zone;
-use super::roles::covers;
+use super::{Zone, covers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct AgentFile {

@@ -247,6 +247,17 @@ pub(crate) fn is_under(path: &str, folder: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// A pattern that ends in `/` covers the folder and all below it.
+fn covers(pattern: &str, path: &str) -> bool {
+    match pattern.strip_suffix('/') {
+        Some(folder) if folder.contains('*') => {
+            wildcard::matches(folder, path) || wildcard::matches(&format!("{pattern}*"), path)
+        }
+        Some(folder) => is_under(path, folder),
+        None => wildcard::matches(pattern, path),
+    }
+}
+
 pub(crate) fn file_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
 }

@@ -3,8 +3,8 @@
 use ccaudit_agent::protection::Holds;
 
 use super::agent_files::{self, AgentFile};
-use super::{Zone, file_name};
-use crate::wildcard::{listed, matches, mentions};
+use super::{Zone, covers, file_name};
+use crate::wildcard::{listed, mentions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -138,16 +138,6 @@ fn of_agent_file(path: &str, in_home: Option<&str>, zone: Zone) -> Option<Role> 
         Holds::Login => Some(Credentials),
         Holds::Trail => Some(Trail),
         Holds::Folder | Holds::Plugins | Holds::Settings | Holds::Hooks => Some(AgentSettings(file)),
-    }
-}
-
-pub(super) fn covers(pattern: &str, path: &str) -> bool {
-    match pattern.strip_suffix('/') {
-        Some(folder) if folder.contains('*') => {
-            matches(folder, path) || matches(&format!("{pattern}*"), path)
-        }
-        Some(folder) => super::is_under(path, folder),
-        None => matches(pattern, path),
     }
 }
 

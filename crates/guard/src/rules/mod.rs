@@ -12,7 +12,7 @@ mod tampering;
 pub(crate) use services::is_within_domain;
 
 use crate::effect::Effect;
-use crate::settings::Response;
+use crate::response::Response;
 use crate::world::World;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

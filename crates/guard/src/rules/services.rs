@@ -61,7 +61,8 @@ pub(super) fn is_own_service(secret: &Secret, host: &str, as_login: bool) -> boo
         Secret::Literal { kind: "private-key", .. } => false,
         Secret::Literal { hosts: [], .. } => true,
         Secret::Literal { kind, hosts } => {
-            let is_its_tool = host.starts_with("mcp__") && bears(kind);
+            let is_its_tool =
+                (host.starts_with("mcp__") || host.starts_with("mcp") && !host.contains('.')) && bears(kind);
             hosts.iter().any(|domain| is_within_domain(host, domain))
                 || is_its_tool
                 || as_login && (bears(kind) || is_unseen)

@@ -1,6 +1,7 @@
 //! The guard against a made-up machine. Every command here is text, and none is ever run.
 
 mod cases;
+mod patches;
 mod programs;
 mod properties;
 mod shell;

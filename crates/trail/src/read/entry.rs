@@ -1,13 +1,17 @@
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
-/// An entry of any version, or of the old tool. A field of an unexpected type counts as absent.
+use crate::entry::Record;
+
+/// An entry of any version, or of the old tool.
 pub struct Entry {
     /// Of its file.
     pub name: String,
     /// From that name.
     pub time: Timestamp,
-    pub fields: Value,
+    pub record: Record,
+    /// As it is stored, with the keys and values that `record` has no place for. This is what is printed and exported.
+    pub json: Value,
 }
 
 impl Entry {
@@ -26,25 +30,24 @@ impl Entry {
                 uuid::Builder::from_custom_bytes(digest.to_be_bytes()).into_uuid().to_string().into(),
             );
         }
-        Ok(Self { name: name.to_owned(), time, fields: fields.into() })
+        let json = Value::Object(fields);
+        Ok(Self { name: name.to_owned(), time, record: Record::read(&json), json })
     }
 
-    /// Empty if it is absent.
-    pub fn text(&self, key: &str) -> &str {
-        self.fields[key].as_str().unwrap_or_default()
-    }
-
-    pub fn branch(&self) -> Option<&str> {
-        self.fields["git"]["branch"].as_str()
-    }
-
-    /// The old tool stored a prompt that was no string as it came.
-    pub fn message(&self) -> String {
-        match &self.fields["message"] {
-            Value::String(text) => text.clone(),
-            Value::Null => String::new(),
-            other => other.to_string(),
+    /// Replaces the secrets in it, for an entry that is passed on to others.
+    pub(super) fn redact(&mut self) {
+        if !ccaudit_secrets::redact_json(&mut self.json).is_empty() {
+            self.record = Record::read(&self.json);
         }
+    }
+
+    /// Cuts each text to `max_bytes`, and says whether any was longer.
+    pub(super) fn shorten(&mut self, max_bytes: usize) -> bool {
+        let was_longer = shorten(&mut self.json, max_bytes);
+        if was_longer {
+            self.record = Record::read(&self.json);
+        }
+        was_longer
     }
 }
 
@@ -68,8 +71,7 @@ impl Stored<'_> {
     }
 }
 
-/// Cuts each string to `max_bytes`, and says whether any was longer.
-pub(super) fn shorten(value: &mut Value, max_bytes: usize) -> bool {
+fn shorten(value: &mut Value, max_bytes: usize) -> bool {
     match value {
         Value::String(text) if text.len() > max_bytes => {
             *text = format!("{} […]", &text[..text.floor_char_boundary(max_bytes)]);

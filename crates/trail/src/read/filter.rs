@@ -10,12 +10,13 @@ use super::entry::{Entry, Stored};
 
 /// These say where an entry belongs, and have filters of their own. A commit's subject would match all that
 /// followed it.
-const NOT_SEARCHED: [&str; 10] = [
+const NOT_SEARCHED: [&str; 11] = [
     "timestamp",
     "session_name",
     "directory",
     "git",
     "event_type",
+    "agent",
     "prompt_id",
     "agent_id",
     "tool_use_id",
@@ -29,6 +30,7 @@ pub struct Filter {
     pub text: Option<String>,
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
+    pub agent: Option<&'static str>,
     /// The start of its id.
     pub session: Option<String>,
     /// An absolute path at or above the entry's folder, or some whole names within it. The same goes for `file`.
@@ -85,21 +87,17 @@ impl Matcher<'_> {
     }
 
     fn matches(&self, entry: &Entry) -> bool {
-        let Filter { session, project, file, branch, types, ids, .. } = self.filter;
-        let is_refused_file = !ccaudit_agent::claude::SHELL_TOOLS.contains(&entry.text("tool_name"));
-        let path = entry.fields["file"]["path"].as_str().or(is_refused_file.then(|| entry.text("subject")));
-        let mut searched = entry
-            .fields
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(key, _)| !NOT_SEARCHED.contains(&&***key));
-        session.as_ref().is_none_or(|start| entry.text("session_name").starts_with(start))
-            && project.as_ref().is_none_or(|wanted| is_within(entry.text("directory"), wanted))
-            && file.as_ref().is_none_or(|wanted| path.is_some_and(|path| is_within(path, wanted)))
-            && branch.as_ref().is_none_or(|wanted| entry.branch() == Some(wanted))
-            && (types.is_empty() || types.iter().any(|wanted| entry.text("event_type") == wanted))
-            && (ids.is_empty() || ids.iter().any(|start| entry.text("id").starts_with(start)))
+        let Filter { agent, session, project, file, branch, types, ids, .. } = self.filter;
+        let record = &entry.record;
+        let fields = entry.json.as_object().into_iter().flatten();
+        let mut searched = fields.filter(|(key, _)| !NOT_SEARCHED.contains(&key.as_str()));
+        agent.is_none_or(|wanted| record.agent_name() == Some(wanted))
+            && session.as_ref().is_none_or(|start| record.session_name.starts_with(start))
+            && project.as_ref().is_none_or(|wanted| is_within(&record.directory, wanted))
+            && file.as_ref().is_none_or(|wanted| record.files().iter().any(|path| is_within(path, wanted)))
+            && branch.as_ref().is_none_or(|wanted| record.branch() == Some(wanted))
+            && (types.is_empty() || types.contains(&record.event_type))
+            && (ids.is_empty() || ids.iter().any(|start| record.id.starts_with(start)))
             && self.text.as_ref().is_none_or(|text| searched.any(|(_, value)| holds(value, text)))
     }
 }

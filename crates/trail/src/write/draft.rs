@@ -1,43 +1,22 @@
-use std::path::{Path, PathBuf};
+//! An entry before it is written: what happened, and where.
 
-use ccaudit_agent::Event;
-use serde_json::{Map, Value};
+use std::path::{Component, Path, PathBuf};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EventType {
-    UserPrompt,
-    ToolAnswer,
-    ToolUse,
-    GuardVerdict,
-    AuditResult,
-}
+use ccaudit_agent::{AGENTS, Agent, Environment, Event};
+use serde_json::Value;
 
-impl EventType {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::UserPrompt, Self::ToolAnswer, Self::ToolUse, Self::GuardVerdict, Self::AuditResult];
-
-    pub const NAMES: [&str; 5] = ["user_prompt", "tool_answer", "tool_use", "guard_verdict", "audit_result"];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
-    }
-}
+use crate::entry::Details;
 
 /// What an entry has to say, before it is given a time and a place.
 #[derive(Clone, Debug)]
 pub struct Draft {
-    pub(crate) event_type: EventType,
-    pub(crate) fields: Map<String, Value>,
+    pub(crate) message: Value,
+    pub(crate) details: Details,
 }
 
 impl Draft {
-    /// `details` is an object, whose null fields are left out.
-    pub fn new(event_type: EventType, message: impl Into<Value>, details: Value) -> Self {
-        let mut fields = Map::from_iter([("message".to_owned(), message.into())]);
-        if let Value::Object(details) = details {
-            fields.extend(details.into_iter().filter(|(_, value)| !value.is_null()));
-        }
-        Self { event_type, fields }
+    pub fn new(message: impl Into<Value>, details: Details) -> Self {
+        Self { message: message.into(), details }
     }
 }
 
@@ -52,16 +31,34 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// `here` and `session` stand in for what the event does not give.
-    pub fn new(event: Option<&Event>, here: &Path, session: Option<String>) -> Self {
+    /// The environment stands in for what the event does not give. A command that an agent runs has no event.
+    pub fn new(event: Option<&Event>, environment: &dyn Environment) -> Self {
+        let session_of =
+            |agent: &dyn Agent| environment.variable(agent.session_variable()?)?.into_string().ok();
+        let here = environment.current_dir().unwrap_or_default();
+        let Some(event) = event else {
+            let agent = AGENTS.iter().copied().rfind(|agent| session_of(*agent).is_some());
+            let (session, agent) = (agent.and_then(session_of), agent.map(Agent::name));
+            return Self { session, cwd: without_dots(&here), agent, ..Self::default() };
+        };
         Self {
-            session: event.and_then(|event| event.session_id.clone()).or(session),
-            cwd: event
-                .and_then(|event| event.cwd.as_ref())
-                .map_or_else(|| here.to_owned(), |cwd| here.join(cwd)),
-            agent: event.map(|event| event.agent.name()),
-            prompt_id: event.and_then(|event| event.turn_id.clone()),
-            agent_id: event.and_then(|event| event.subagent_id.clone()),
+            session: event.session_id.clone().or_else(|| session_of(event.agent)),
+            cwd: without_dots(&event.cwd.as_ref().map_or(here.clone(), |cwd| here.join(cwd))),
+            agent: Some(event.agent.name()),
+            prompt_id: event.turn_id.clone(),
+            agent_id: event.subagent_id.clone(),
         }
     }
+}
+
+/// Links and a last `/` are kept, as the old tool kept them.
+pub(super) fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir { _ = plain.pop() } else { plain.push(part) }
+    }
+    if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        plain.push("");
+    }
+    plain
 }

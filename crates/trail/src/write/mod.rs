@@ -4,9 +4,10 @@ mod compact;
 mod draft;
 mod events;
 mod forget;
+mod input_view;
 mod record;
 mod sealing;
 
 pub use compact::Compaction;
-pub use draft::{Draft, EventType, Origin};
-pub use events::drafts_for;
+pub use draft::{Draft, Origin};
+pub use events::{drafts_for, verdict_draft};

@@ -1,18 +1,17 @@
 //! Turns drafts into files.
 
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use ccaudit_git::WorkTree;
 use ccaudit_sys::files::{self, Staged};
 use jiff::Timestamp;
-use serde_json::{Value, json};
 
-use super::{Draft, Origin};
+use super::{Draft, Origin, input_view};
+use crate::entry::{Commit, Details, FORMAT_VERSION, Git, NO_SESSION, Record, ToolUse};
 use crate::seal::Listed;
 use crate::{Settings, Trail, name};
 
-const FORMAT_VERSION: u32 = 1;
 pub(super) const STAGING_PREFIX: &str = ".ccaudit-entry-";
 
 impl Trail {
@@ -24,42 +23,32 @@ impl Trail {
         cache_dir: Option<&Path>,
     ) -> io::Result<()> {
         let now = Timestamp::now();
-        let cwd = without_dots(&origin.cwd);
-        let git = std::cell::LazyCell::new(|| git_facts(&cwd, cache_dir));
-        let session = origin.session.as_deref().unwrap_or("unknown");
-        for draft in drafts.into_iter().filter(|draft| settings.record.contains(&draft.event_type)) {
-            let mut entry = json!({
-                "timestamp": name::timestamp(now),
-                "session_name": session,
-                "directory": ccaudit_agent::claude::settings::project_part(&cwd.to_string_lossy()),
-                "git": *git,
-                "event_type": draft.event_type.name(),
-            });
-            let mut redacted = Vec::new();
-            let mut fields = draft.fields;
-            if settings.redact {
-                redacted.extend(
-                    fields.values_mut().chain([&mut entry["git"]]).flat_map(ccaudit_secrets::redact_json),
-                );
-            }
-            fields.into_iter().for_each(|(key, value)| entry[key] = value);
-            redacted.sort_unstable();
-            redacted.dedup();
-            let id = uuid::Uuid::new_v4().to_string();
-            let optional = [
-                ("agent", json!(origin.agent)),
-                ("prompt_id", json!(origin.prompt_id)),
-                ("agent_id", json!(origin.agent_id)),
-                ("redacted", json!((!redacted.is_empty()).then_some(redacted))),
-            ];
-            optional
-                .into_iter()
-                .filter(|(_, value)| !value.is_null())
-                .for_each(|(key, value)| entry[key] = value);
-            (entry["id"], entry["version"]) = (id.as_str().into(), FORMAT_VERSION.into());
-            let names =
-                [None, Some(&id[..4]), Some(&id[..])].map(|suffix| name::of_entry(now, session, suffix));
-            self.add(&names, format!("{entry:#}\n").as_bytes())?;
+        let git = std::cell::LazyCell::new(|| git_facts(&origin.cwd, cache_dir));
+        let session = origin.session.as_deref().unwrap_or(NO_SESSION);
+        for Draft { message, details } in drafts {
+            let Some(event_type) = details.event_type().filter(|it| settings.record.contains(it)) else {
+                continue;
+            };
+            let mut record = Record {
+                timestamp: name::timestamp(now),
+                session_name: session.to_owned(),
+                directory: ccaudit_agent::claude::settings::project_part(&origin.cwd.to_string_lossy())
+                    .to_owned(),
+                git: git.clone(),
+                event_type: event_type.name().to_owned(),
+                message,
+                details,
+                agent: origin.agent.map(str::to_owned),
+                prompt_id: origin.prompt_id.clone(),
+                agent_id: origin.agent_id.clone(),
+                redacted: Vec::new(),
+                id: uuid::Uuid::new_v4().to_string(),
+                version: FORMAT_VERSION,
+            };
+            redact_and_shorten(&mut record, settings)?;
+            let names = [None, Some(&record.id[..4]), Some(&record.id[..])]
+                .map(|suffix| name::of_entry(now, session, suffix));
+            self.add(&names, (serde_json::to_string_pretty(&record)? + "\n").as_bytes())?;
         }
         Ok(())
     }
@@ -90,28 +79,45 @@ impl Trail {
     }
 }
 
-/// Links and a last `/` are kept, as the old tool kept them.
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir { _ = plain.pop() } else { plain.push(part) }
+fn redact_and_shorten(record: &mut Record, settings: &Settings) -> serde_json::Result<()> {
+    let mut kinds = Vec::new();
+    if settings.redact {
+        // By way of JSON, so that no text in any type of entry can be overlooked.
+        let mut git = serde_json::to_value(&record.git)?;
+        let mut details = serde_json::to_value(&record.details)?;
+        let fields = details.as_object_mut().into_iter().flat_map(|fields| fields.values_mut());
+        kinds.extend(fields.chain([&mut record.message, &mut git]).flat_map(ccaudit_secrets::redact_json));
+        if !kinds.is_empty() {
+            record.git = serde_json::from_value(git)?;
+            record.details = Details::read(&record.event_type, &details);
+        }
     }
-    if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
-        plain.push("");
+    if let Details::ToolUse(ToolUse { tool_input: Some(input), .. }) = &mut record.details {
+        // `redact_json` passes over an object that calls itself an image, which any tool's input may do.
+        *input = input_view::of(input.take(), &mut |text| {
+            if settings.redact {
+                kinds.extend(ccaudit_secrets::redact_in_place(text));
+            }
+        });
     }
-    plain
+    kinds.sort_unstable();
+    kinds.dedup();
+    record.redacted = kinds.into_iter().map(str::to_owned).collect();
+    Ok(())
 }
 
-fn git_facts(cwd: &Path, cache_dir: Option<&Path>) -> Value {
-    let Some(tree) = WorkTree::enclosing(&files::real_path(cwd)).next() else {
-        return Value::Null;
-    };
-    let Some(commit) = tree.last_commit(cache_dir.map(|it| it.join("commits")).as_deref()) else {
-        return Value::Null;
-    };
-    json!({
-        "branch": commit.is_some().then(|| tree.branch().unwrap_or_else(|| "HEAD".to_owned())),
-        "last_commit": commit.map(|it| json!({ "hash": it.hash, "subject": it.subject, "author": it.author, "date": it.date })),
-        "worktree_name": tree.top.file_name().filter(|_| tree.is_linked()).unwrap_or_default().to_string_lossy(),
+fn git_facts(cwd: &Path, cache_dir: Option<&Path>) -> Option<Git> {
+    let tree = WorkTree::enclosing(&files::real_path(cwd)).next()?;
+    let commit = tree.last_commit(cache_dir.map(|it| it.join("commits")).as_deref())?;
+    let worktree_name = tree.top.file_name().filter(|_| tree.is_linked()).unwrap_or_default();
+    Some(Git {
+        branch: commit.is_some().then(|| tree.branch().unwrap_or_else(|| "HEAD".to_owned())),
+        last_commit: commit.map(|it| Commit {
+            hash: it.hash,
+            subject: it.subject,
+            author: it.author,
+            date: it.date,
+        }),
+        worktree_name: worktree_name.to_string_lossy().into_owned(),
     })
 }

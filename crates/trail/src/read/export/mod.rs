@@ -61,16 +61,20 @@ struct Batch<'a> {
 }
 
 impl Trail {
-    /// `done` tells what was delivered even if the export fails.
+    /// `done` tells what was delivered even if the export fails. With an `agent`, only its entries are sent, from a
+    /// cursor of their own, so that a later export of the others misses nothing.
     pub fn export(
         &self,
         endpoint: &Endpoint,
+        agent: Option<&str>,
         done: &mut Export,
         observer: &mut dyn Observer,
     ) -> io::Result<()> {
         let (client, folder) = (Client::new(endpoint)?, self.dir.join("exports"));
         files::create_private_dir(&folder)?;
-        let cursor_file = folder.join(format!("{:.16}.json", hash::of(endpoint.url.as_bytes())));
+        let suffix = agent.map(|agent| format!("-{agent}")).unwrap_or_default();
+        let cursor_file = folder.join(format!("{:.16}{suffix}.json", hash::of(endpoint.url.as_bytes())));
+        let is_wanted = |entry: &Entry| agent.is_none() || entry.record.agent_name() == agent;
         let _locks = (files::lock(&cursor_file.with_extension("lock"))?, self.hold_archives());
         self.seal_all(&mut |_, _| {})?;
         let mut cursor: Cursor = std::fs::read(&cursor_file)
@@ -98,9 +102,9 @@ impl Trail {
             let is_forgotten = settled.contains(&key(&listed.marker()));
             let found = shelf.entry(listed).ok().filter(|_| !is_forgotten);
             batch.end.owed.retain(|(_, other)| other != listed || !is_forgotten && found.is_none());
-            found
-                .map(|(entry, is_altered)| batch.add(record::of_entry(entry, listed, *number, is_altered)))
-                .transpose()?;
+            if let Some((entry, is_altered)) = found.filter(|(entry, _)| is_wanted(entry)) {
+                batch.add(record::of_entry(entry, listed, *number, is_altered))?;
+            }
         }
         for (index, &number) in numbers.iter().enumerate() {
             observer.progress(index, numbers.len());
@@ -121,6 +125,7 @@ impl Trail {
             {
                 batch.end.records = index + 1;
                 match shelf.entry(listed) {
+                    Ok((entry, _)) if !is_wanted(&entry) => {}
                     Ok((entry, is_altered)) => {
                         batch.add(record::of_entry(entry, listed, number, is_altered))?;
                     }

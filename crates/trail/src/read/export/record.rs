@@ -5,7 +5,7 @@ use prost::Message;
 use serde_json::{Value, json};
 
 use super::otlp::{Record, any, attribute};
-use crate::read::entry::{Entry, shorten};
+use crate::read::entry::Entry;
 use crate::seal::{Listed, Seal};
 
 const MAX_RECORD_BYTES: usize = 1 << 20;
@@ -16,13 +16,11 @@ const STANDARD_NAMES: [(&str, &str); 3] =
     [("session_name", "session.id"), ("prompt_id", "prompt.id"), ("id", "log.record.uid")];
 
 pub(super) fn of_entry(mut entry: Entry, listed: &Listed, seal: u64, is_altered: bool) -> Record {
-    ccaudit_secrets::redact_json(&mut entry.fields);
-    let is_truncated = shorten(&mut entry.fields, MAX_TEXT_BYTES);
-    let needs_attention = is_altered
-        || ["deny", "ask"].contains(&entry.text("verdict"))
-        || ["fail", "error"].contains(&entry.text("outcome"));
+    entry.redact();
+    let is_truncated = entry.shorten(MAX_TEXT_BYTES);
+    let needs_attention = is_altered || entry.record.details.needs_attention();
     let fields = entry
-        .fields
+        .json
         .as_object()
         .into_iter()
         .flatten()
@@ -37,7 +35,13 @@ pub(super) fn of_entry(mut entry: Entry, listed: &Listed, seal: u64, is_altered:
     (attributes["ccaudit.altered"], attributes["ccaudit.truncated"]) =
         (json!(is_altered.then_some(true)), json!(is_truncated.then_some(true)));
     let build = |attributes: &Value| {
-        record(entry.text("event_type"), entry.time, &entry.message(), needs_attention, attributes)
+        record(
+            &entry.record.event_type,
+            entry.time,
+            &entry.record.message_text(),
+            needs_attention,
+            attributes,
+        )
     };
     let whole = build(&attributes);
     if whole.encoded_len() <= MAX_RECORD_BYTES {

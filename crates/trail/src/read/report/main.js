@@ -14,6 +14,7 @@ const TYPE_LABELS = new Map([
 ]);
 
 const trail = readTrail(byId("data").textContent ?? "");
+const namesAgents = new Set(trail.entries.map((entry) => entry.agent).filter(Boolean)).size > 1;
 const filterForm = /** @type {HTMLFormElement} */ (byId("filters"));
 
 /** @type {Map<string, Map<string, number>>} */
@@ -60,6 +61,7 @@ function render() {
   /** @type {ViewContext} */
   const context = {
     filters,
+    namesAgents,
     positions,
     addressOf: (target) => addressOf(filters, target),
     chooseDays: (from, to) => (location.hash = addressOf({ ...filters, from, to })),
@@ -109,7 +111,7 @@ function applyControls() {
   render();
 }
 
-/** @param {"project" | "branch" | "type"} name @param {(value: string, all: string[]) => string} labelOf */
+/** @param {"agent" | "project" | "branch" | "type"} name @param {(value: string, all: string[]) => string} labelOf */
 function fillChoices(name, labelOf) {
   const values = [...new Set(trail.entries.map((entry) => entry[name]))].filter(Boolean);
   const choices = values.map((value) => ({ value, label: labelOf(value, values) }));
@@ -123,6 +125,8 @@ function setUpFilters() {
     const name = folderName(path);
     return all.some((other) => other !== path && other.includes(name) && folderName(other) === name) ? path : name;
   });
+  byId("agent-filter").hidden = !namesAgents;
+  fillChoices("agent", (agent) => agent);
   fillChoices("branch", (branch) => branch);
   fillChoices("type", (type) => TYPE_LABELS.get(type) ?? type);
   filterForm.addEventListener("input", (event) => {

@@ -6,8 +6,9 @@ use std::ops::ControlFlow;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::entry::{Entry, shorten};
+use super::entry::Entry;
 use super::{Damage, Filter, Observer};
+use crate::entry::Details;
 use crate::{Trail, name};
 
 const MAX_ENTRIES: usize = 200_000;
@@ -69,18 +70,24 @@ impl Report {
 
 /// A page gets passed around, so it is redacted whatever the trail holds.
 fn slim(mut entry: Entry) -> Box<str> {
-    (entry.fields["message"], entry.fields["branch"]) = (entry.message().into(), entry.branch().into());
-    if entry.text("timestamp").parse::<Timestamp>().is_err() {
-        entry.fields["timestamp"] = name::timestamp(entry.time).into();
+    let Entry { record, json, time, .. } = &mut entry;
+    json["message"] = record.message_text().into();
+    json["branch"] = record.branch().into();
+    json["agent"] = record.agent_name().into();
+    if record.timestamp.parse::<Timestamp>().is_err() {
+        json["timestamp"] = name::timestamp(*time).into();
     }
-    if let Some(fields) = entry.fields.as_object_mut() {
-        fields.retain(|key, value| {
-            !value.is_null() && !["git", "tool_input", "tool_response", "version"].contains(&&**key)
-        });
+    // An answer's message already says what its input and response hold.
+    let unshown: &[&str] = match record.details {
+        Details::ToolUse(_) => &["git", "tool_response", "version"],
+        _ => &["git", "tool_input", "tool_response", "version"],
+    };
+    if let Some(fields) = json.as_object_mut() {
+        fields.retain(|key, value| !value.is_null() && !unshown.contains(&key.as_str()));
     }
-    ccaudit_secrets::redact_json(&mut entry.fields);
-    shorten(&mut entry.fields, MAX_TEXT_BYTES);
-    embedded(&entry.fields).into()
+    entry.redact();
+    entry.shorten(MAX_TEXT_BYTES);
+    embedded(&entry.json).into()
 }
 
 /// With no `<`, it cannot end its `script` element.

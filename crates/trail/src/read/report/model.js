@@ -1,10 +1,10 @@
 // From the report's data to entries, turns and sessions, and the filters over them.
-/* exported FILTER_NAMES, readTrail, matching, tally, groupBySession, asText, asList */
+/* exported FILTER_NAMES, readTrail, matching, tally, groupBySession, asText, asFields, asList */
 "use strict";
 
 /**
  * @typedef {Record<string, unknown>} Fields
- * @typedef {"prompt" | "answer" | "command" | "file" | "verdict" | "audit" | "other"} Kind
+ * @typedef {"prompt" | "answer" | "command" | "call" | "file" | "verdict" | "audit" | "other"} Kind
  * @typedef {{ name: string, outcome: string, reason: string, cached: boolean }} Check
  * @typedef {Record<typeof FILTER_NAMES[number], string>} Filters
  *
@@ -14,10 +14,11 @@
  * @property {string} type
  * @property {Kind} kind
  * @property {string} message
+ * @property {string} agent Empty for a run outside any session
  * @property {string} project
  * @property {string} branch
  * @property {string} path The file that it changed
- * @property {string} result The guard's verdict or the audit's outcome
+ * @property {string} result The guard's verdict, the audit's outcome, or what became of the file
  * @property {Check[]} checks
  * @property {boolean} needsAttention
  * @property {Fields} fields
@@ -42,7 +43,7 @@
  * @property {Entry[]} entries
  */
 
-const FILTER_NAMES = /** @type {const} */ (["text", "project", "branch", "type", "from", "to"]);
+const FILTER_NAMES = /** @type {const} */ (["text", "agent", "project", "branch", "type", "from", "to"]);
 
 /** @type {Map<string, Kind>} */
 const KIND_OF_TYPE = new Map([
@@ -88,8 +89,8 @@ function readTrail(json) {
 function readEntry(fields, sessions) {
   const type = asText(fields.event_type);
   const path = asText(asFields(fields.file).path);
-  const kind = type === "tool_use" && path ? "file" : (KIND_OF_TYPE.get(type) ?? "other");
-  const result = asText(kind === "verdict" ? fields.verdict : kind === "audit" ? fields.outcome : "");
+  const kind = kindOf(type, path, fields);
+  const result = resultOf(kind, fields);
   const project = asText(fields.directory);
   const session = sessionFor(asText(fields.session_name), project, sessions);
   const turn = turnFor(session, asText(fields.prompt_id), kind);
@@ -100,6 +101,7 @@ function readEntry(fields, sessions) {
     type,
     kind,
     message: asText(fields.message),
+    agent: asText(fields.agent),
     project,
     branch: asText(fields.branch),
     path,
@@ -120,6 +122,21 @@ function readEntry(fields, sessions) {
     turn.entries.push(entry);
   }
   return entry;
+}
+
+/** @param {string} type @param {string} path @param {Fields} fields @returns {Kind} */
+function kindOf(type, path, fields) {
+  if (type === "tool_use" && (path || fields.files)) return "file";
+  if (type === "tool_use" && fields.tool_input !== undefined) return "call";
+  return KIND_OF_TYPE.get(type) ?? "other";
+}
+
+/** @param {Kind} kind @param {Fields} fields */
+function resultOf(kind, { verdict, outcome, file }) {
+  if (kind === "verdict") return asText(verdict);
+  if (kind === "audit") return asText(outcome);
+  if (asFields(file).deleted === true) return "deleted";
+  return asFields(file).moved_to ? "moved" : "";
 }
 
 /** @param {unknown} value @returns {Check} */
@@ -160,19 +177,20 @@ function foldCase(text) {
 
 /** @param {Entry} entry */
 function searchTextOf(entry) {
-  const { subject, rules, audit, tool_name: tool } = entry.fields;
-  const parts = [entry.message, entry.path, entry.result, entry.session.name, subject, rules, audit, tool];
+  const { subject, rules, audit, tool_name: tool, tool_input: input, files } = entry.fields;
+  const parts = [entry.message, entry.path, entry.result, entry.session.name, subject, rules, audit, tool, input, files];
   for (const check of entry.checks) parts.push(check.name, check.reason);
   return foldCase(parts.map(asText).join("\n"));
 }
 
 /** Both dates are whole local days. @param {Entry[]} entries @param {Filters} filters */
-function matching(entries, { text, project, branch, type, from, to }) {
+function matching(entries, { text, agent, project, branch, type, from, to }) {
   const wanted = foldCase(text.trim());
   const earliest = Date.parse(`${from}T00:00:00`);
   const latest = Date.parse(`${to}T23:59:59.999`);
   return entries.filter(
     (entry) =>
+      (!agent || entry.agent === agent) &&
       (!project || entry.project === project) &&
       (!branch || entry.branch === branch) &&
       (!type || entry.type === type) &&
@@ -188,11 +206,12 @@ function tally(entries) {
   const files = new Set();
   for (const { kind, result, project, path, needsAttention, fields } of entries) {
     if (kind === "prompt") counts.prompts++;
-    if (kind === "command") counts.commands++;
-    if (kind === "file") files.add(path.startsWith("/") ? path : `${project}/${path}`);
+    if (kind === "command" || kind === "call") counts.commands++;
+    if (kind === "file" && path) files.add(path.startsWith("/") ? path : `${project}/${path}`);
+    if (kind === "file") for (const listed of asList(fields.files)) files.add(listed);
     if (kind === "verdict" && result === "deny") counts.denied++;
     if (kind === "verdict" && result === "ask") counts.asked++;
-    if (kind === "audit") counts.audits++;
+    if (kind === "audit" && result !== "skip") counts.audits++;
     if (kind === "audit" && needsAttention) counts.failedAudits++;
     if (typeof fields.cost_usd === "number") counts.cost += fields.cost_usd;
   }

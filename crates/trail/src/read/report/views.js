@@ -1,12 +1,13 @@
 // The overview, and one session's timeline.
 /* global element, highlighted, counted, formatTime, formatDuration, folderName, relativePath, paged,
-   tally, groupBySession, asText, asList, activityChart, periodOf */
+   tally, groupBySession, asText, asFields, asList, activityChart, periodOf */
 /* exported overview, sessionView */
 "use strict";
 
 /**
  * @typedef {object} ViewContext
  * @property {Filters} filters
+ * @property {boolean} namesAgents Whether the report has more than one agent
  * @property {(entry?: Entry) => string} addressOf An entry's place in its session, or else the overview
  * @property {(from: string, to: string) => void} chooseDays
  * @property {Map<string, number>} positions Where each list was left, by its title
@@ -21,7 +22,10 @@ const BADGES = new Map([
   ["prompt", ["Prompt", "accent"]],
   ["answer", ["Answer", "accent"]],
   ["command", ["Ran", "plain"]],
+  ["call", ["Called", "plain"]],
   ["file", ["Changed", "plain"]],
+  ["file deleted", ["Deleted", "plain"]],
+  ["file moved", ["Moved", "plain"]],
   ["verdict deny", ["Denied", "bad"]],
   ["verdict ask", ["Asked", "caution"]],
   ["verdict warn", ["Warned", "neutral"]],
@@ -41,24 +45,26 @@ function badge({ kind, result, type }) {
 /** @param {Entry} entry @param {string} search @param {boolean} isOneLine */
 function headline({ kind, message, path, project, fields }, search, isOneLine) {
   const subject = kind === "verdict" ? asText(fields.subject) : "";
-  const code = kind === "command" ? message : relativePath(kind === "file" ? path : subject, project);
+  const code = kind === "command" || kind === "call" ? message : relativePath(kind === "file" ? path : subject, project);
   if (!code && !message) return element("span.headline.quiet", {}, "No text");
   // The badge already says that it is an audit.
   const text = code || (kind === "audit" ? message.replace(/^audit /, "") : message);
   return element(code ? "code.headline" : "span.headline", {}, ...highlighted(text, search, isOneLine));
 }
 
-/** Why the guard or the audit decided as it did. @param {Entry} entry */
-function reasonsOf({ kind, message, checks, fields }) {
+/** Why the guard or the audit decided as it did, or else what a call was about. @param {Entry} entry */
+function reasonsOf({ kind, message, checks, fields, project, result }) {
+  if (kind === "call") return [asText(fields.tool_input)];
+  if (kind === "file" && result === "moved") return [`to ${relativePath(asText(asFields(fields.file).moved_to), project)}`];
   if (kind === "verdict") return asText(fields.subject) ? [message] : [];
   const failed = checks.filter(({ outcome }) => outcome === "fail" || outcome === "error");
   const reasons = failed.slice(0, MAX_CHECKS_INLINE).map(({ name, reason }) => (reason ? `${name}: ${reason}` : name));
   return failed.length > reasons.length ? [...reasons, `and ${failed.length - reasons.length} more`] : reasons;
 }
 
-/** @param {Entry} entry */
-function whereabouts({ project, branch }) {
-  return dotted(folderName(project), branch);
+/** @param {Entry} entry @param {boolean} namesAgents */
+function whereabouts({ agent, project, branch }, namesAgents) {
+  return dotted(namesAgents && agent, folderName(project), branch);
 }
 
 /** @param {(string | false)[]} parts */
@@ -104,9 +110,9 @@ function figures(entries, sessions = 0) {
 }
 
 /** @param {Entry} entry @param {ViewContext} context */
-function entryLink(entry, { addressOf, filters }) {
+function entryLink(entry, { addressOf, filters, namesAgents }) {
   const reason = reasonsOf(entry)[0] ?? (entry.kind === "prompt" ? "" : entry.turn.prompt?.message);
-  const note = dotted(whereabouts(entry), reason ?? "");
+  const note = dotted(whereabouts(entry, namesAgents), reason ?? "");
   return element(
     "a.row",
     { href: addressOf(entry), "data-row": "" },
@@ -116,7 +122,7 @@ function entryLink(entry, { addressOf, filters }) {
 }
 
 /** @param {Entry[]} entries Those of one session that match @param {ViewContext} context */
-function sessionLink(entries, { addressOf }) {
+function sessionLink(entries, { addressOf, namesAgents }) {
   const latest = entries[entries.length - 1];
   const counts = tally(entries);
   const flagged = counts.denied + counts.asked + counts.failedAudits;
@@ -130,7 +136,7 @@ function sessionLink(entries, { addressOf }) {
       flagged > 0 && element(flagged > counts.asked ? "span.badge.bad" : "span.badge.caution", {}, `${flagged} to review`),
       element("time.quiet", {}, formatTime(latest.time, "brief")),
     ),
-    element("span.note.quiet", {}, dotted(whereabouts(latest), describeWork(counts))),
+    element("span.note.quiet", {}, dotted(whereabouts(latest, namesAgents), describeWork(counts))),
   );
 }
 
@@ -258,7 +264,8 @@ function sessionView(chosen, context) {
   const inTurnOrder = session.turns.flatMap((turn) => turn.entries);
   const prompts = session.entries.filter((entry) => entry.kind === "prompt");
   const { first, last } = periodOf(session.entries) ?? { first: NaN, last: NaN };
-  const about = dotted(chosen.project, chosen.branch, formatTime(first, "full"), formatDuration(last - first), session.name);
+  const agent = context.namesAgents && chosen.agent;
+  const about = dotted(agent, chosen.project, chosen.branch, formatTime(first, "full"), formatDuration(last - first), session.name);
   /** @type {(entry: Entry) => HTMLElement} */
   const promptLink = (entry) =>
     element(

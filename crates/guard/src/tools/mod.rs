@@ -1,25 +1,41 @@
 //! Turns a call of any tool into effects.
 
+mod sending;
+mod worktrees;
+
 use std::rc::Rc;
 
 use ccaudit_agent::{Operation, Replacement};
 
-use crate::analysis::{Analysis, Noted, host_of};
+use crate::analysis::{Analysis, Noted};
 use crate::effect::{Change, Effect};
 use crate::limits::{Limit, MAX_COMMAND_BYTES, MAX_CONTENT_BYTES};
 use crate::places::{Place, Places, Role, Zone, is_example};
 use crate::value::{HOLE, Secret, Value};
+use crate::world::FileKind;
 
 /// Of an edit to a larger file, only the new text is read.
 const MAX_EDITED_BYTES: usize = 256 << 10;
 
+/// What an operation costs by itself, in calls to the file system. It keeps a patch to a few thousand files.
+const STEPS_PER_OPERATION: usize = 300;
+
+/// The operations share one budget, and each sees the files that those before it have moved.
 pub(crate) fn effects(operations: &[Operation], places: &Places, notes_programs: bool) -> Vec<Noted> {
-    operations.iter().flat_map(|operation| effects_of(operation, places, notes_programs)).collect()
+    let mut whole_call = Analysis::new(places);
+    for operation in operations {
+        if !whole_call.spend(STEPS_PER_OPERATION) {
+            break;
+        }
+        whole_call.in_fresh_state(|analysis| {
+            analysis.notes_programs = notes_programs;
+            note_effects(operation, analysis);
+        });
+    }
+    whole_call.noted
 }
 
-fn effects_of(operation: &Operation, places: &Places, notes_programs: bool) -> Vec<Noted> {
-    let mut analysis = Analysis::new(places);
-    analysis.notes_programs = notes_programs;
+fn note_effects(operation: &Operation, analysis: &mut Analysis) {
     match operation {
         Operation::Shell(command) | Operation::PowerShell(command) if command.len() > MAX_COMMAND_BYTES => {
             analysis.exceed(Limit::Size);
@@ -47,31 +63,29 @@ fn effects_of(operation: &Operation, places: &Places, notes_programs: bool) -> V
         Operation::NotebookCell { path, source } => analysis.notebook_cell(path, source),
         Operation::Delete(path) => {
             analysis.part = path.as_str().into();
-            analysis.delete(&Value::known(&analysis.with_tilde(path)), false);
+            let path = analysis.with_tilde(path);
+            let is_folder = analysis.kind(&path) == Some(FileKind::Folder);
+            analysis.delete(&Value::known(&path), is_folder);
         }
         Operation::Move { from, to } => {
             analysis.part = format!("{from} → {to}").into();
             let [from, to] = [from, to].map(|path| Value::known(&analysis.with_tilde(path)));
             analysis.rename(&from, &to);
         }
-        Operation::Delegate => {}
         Operation::Send { destination, texts } | Operation::External { tool: destination, texts } => {
-            analysis.part = destination.as_str().into();
-            let host = if destination.contains("://") {
-                host_of(destination)
-            } else {
-                destination.to_ascii_lowercase()
-            };
-            for text in texts.iter().map(|text| &text[..text.floor_char_boundary(MAX_CONTENT_BYTES)]) {
-                analysis.send(&Value::known(text), &host, false);
-                spelt_out(text)
-                    .filter(|it| matches!(it, Secret::Literal { hosts: [], .. }))
-                    .for_each(|it| analysis.note(Effect::Expose(it)));
-            }
-            destination.strip_prefix("file://").inspect(|path| analysis.look_at(path));
+            analysis.send_texts(destination, texts);
         }
+        Operation::Publish { service, texts, files } => {
+            analysis.send_texts(service, texts);
+            for file in files {
+                if analysis.spend(STEPS_PER_OPERATION) {
+                    analysis.upload(file, service);
+                }
+            }
+        }
+        Operation::DiscardWorktree => analysis.discard_worktree(),
+        Operation::Delegate | Operation::ChangeUnknownFiles => {}
     }
-    analysis.noted
 }
 
 /// The effects of a file's content, as if it were being written.
@@ -112,7 +126,7 @@ impl Analysis<'_> {
     fn edit(&mut self, path: &str, replacements: &[Replacement]) {
         let added = replacements.iter().map(|replacement| &*replacement.new).collect::<Vec<_>>().join("\n");
         let place = self.place(&self.with_tilde(path), true);
-        let old = self.places.world.read(&place.path).filter(|text| text.len() <= MAX_EDITED_BYTES);
+        let old = self.text_before_call(&place).filter(|text| text.len() <= MAX_EDITED_BYTES);
         let edited = replacements.iter().try_fold(
             old.clone().unwrap_or_default(),
             |text, Replacement { old, new, everywhere }| {
@@ -128,6 +142,7 @@ impl Analysis<'_> {
     fn save(&mut self, path: &str, change: Option<Change>, content: &str, added: &str) {
         self.part = path.into();
         let place = self.place(&self.with_tilde(path), true);
+        self.charge_later(content.len() / 16);
         let content = Value::known(content);
         self.inspect(&place, &content);
         let is_secret = !is_for_secrets(&place) && place.zone != Zone::Scratch && !is_example(&place.path);
@@ -135,11 +150,14 @@ impl Analysis<'_> {
             &added.as_bytes()[..added.len().min(if is_secret { MAX_CONTENT_BYTES } else { 0 })],
         );
         let old = (!self.noted.is_empty() || !found.is_empty())
-            .then(|| self.places.world.read(&place.path))
+            .then(|| self.text_before_call(&place))
             .flatten()
             .unwrap_or_default();
         if !self.noted.is_empty() && !old.is_empty() {
-            let before = content_effects(&place.path, &old, self.places);
+            let mut earlier = Analysis::new(self.places);
+            earlier.inspect(&place, &Value::known(&old));
+            self.charge_later(earlier.steps_used());
+            let before = earlier.noted;
             self.noted
                 .retain(|new| !before.iter().any(|old| old.effect == new.effect && old.part == new.part));
         }

@@ -1,0 +1,83 @@
+//! The keys of an audit's entry.
+
+use serde::{Deserialize, Serialize};
+
+use super::or_default;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AuditResult {
+    #[serde(deserialize_with = "or_default")]
+    pub audit: String,
+    #[serde(deserialize_with = "or_default")]
+    pub outcome: Outcome,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub hook_event: Option<String>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub cost_usd: Option<f64>,
+    #[serde(deserialize_with = "or_default")]
+    pub checks: Vec<CheckResult>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub tests_run: Option<usize>,
+    /// Only a stop has this and the keys below.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub ending: Option<Ending>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub ending_reason: Option<String>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub audit_files_changed: Option<Vec<String>>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub changed_by_checks: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CheckResult {
+    #[serde(deserialize_with = "or_default")]
+    pub name: String,
+    #[serde(deserialize_with = "or_default")]
+    pub outcome: Outcome,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "std::ops::Not::not")]
+    pub cached: bool,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub tests_run: Option<usize>,
+    /// Where the check ran, if that is not the tree that the agent is in.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub work_tree: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Pass,
+    Fail,
+    Skip,
+    /// An outcome that cannot be read counts as this one, so that it never looks like a pass.
+    #[default]
+    Error,
+}
+
+/// How a stop ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Passed,
+    Blocked,
+    LetGo,
+    CouldNotRun,
+    Skipped,
+}
+
+impl Ending {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Blocked => "blocked",
+            Self::LetGo => "let go",
+            Self::CouldNotRun => "could not run",
+            Self::Skipped => "skipped",
+        }
+    }
+}
