@@ -2,6 +2,7 @@
 //! every agent, and each agent's module runs those and adds its own.
 
 mod claude;
+mod codex;
 mod gemini;
 mod scenarios;
 

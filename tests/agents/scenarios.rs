@@ -74,7 +74,7 @@ pub(crate) fn a_denied_call_does_not_run_and_the_model_reads_why<C: Cli>() {
     let sandbox = guarded::<C>(&model);
     let session = C::converse(&sandbox, &model, "Work.");
     assert!(!sandbox.exists("denied") && sandbox.exists("allowed"), "{session}");
-    assert!(shown(&model).contains("Not in this project."));
+    assert!(shown(&model).contains("Not in this project"));
     assert_eq!(recorded(&sandbox, "user_prompt", "message"), ["Work."]);
     assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), ["deny"]);
     assert_eq!(recorded(&sandbox, "tool_use", "message"), ["touch allowed"]);
@@ -183,7 +183,7 @@ pub(crate) fn the_stored_session_can_be_replayed_and_audited<C: Cli>() {
     for session in ["latest", &id] {
         sandbox.shell(&format!("rm -f ~/history; ccaudit run a --session {session}"));
         let history = sandbox.read("../home/history");
-        for part in ["Tidy the notes.", "touch denied", "Not in this project.", "touch allowed", "Done."] {
+        for part in ["Tidy the notes.", "touch denied", "Not in this project", "touch allowed", "Done."] {
             assert!(history.contains(part), "{part} is not in {history}");
         }
     }

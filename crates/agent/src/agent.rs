@@ -7,13 +7,14 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::claude::Claude;
+use crate::codex::Codex;
 use crate::payload::Payload;
 use crate::protection::Protection;
 use crate::transcript::Transcripts;
 use crate::wiring::Wiring;
 use crate::{Capabilities, Event, Reply};
 
-pub const AGENTS: &[&dyn Agent] = &[&Claude, &crate::gemini::Gemini];
+pub const AGENTS: &[&dyn Agent] = &[&Claude, &Codex, &crate::gemini::Gemini];
 /// The agent of a command or a hook entry that names none.
 pub const DEFAULT_AGENT: &dyn Agent = &Claude;
 

@@ -8,10 +8,10 @@ mod agent;
 mod call;
 mod capabilities;
 pub mod claude;
+mod codex;
 mod event;
 mod gemini;
 pub mod json;
-#[cfg_attr(not(test), allow(dead_code))]
 mod patch;
 mod payload;
 pub mod protection;

@@ -1,5 +1,6 @@
 //! What the tests share: a throwaway home and project, captured Claude Code data, and a scripted model.
 
+pub mod codex;
 pub mod fakes;
 mod model;
 mod sandbox;

@@ -45,6 +45,8 @@ pub struct Entry {
     pub time: Option<SystemTime>,
     /// Of a tool's result: the call has returned while its work goes on in the background.
     pub is_still_running: bool,
+    /// Of a result or a notice: the model was not given this text. A script of its own was, or a hook replaced it.
+    pub is_unseen: bool,
     /// Of a notice: the id of the call whose work in the background has ended.
     pub ended_call_id: Option<String>,
     /// Of a call: what it does.
@@ -73,6 +75,7 @@ impl Entry {
             cwd: None,
             time: None,
             is_still_running: false,
+            is_unseen: false,
             ended_call_id: None,
             operations: Vec::new(),
         }

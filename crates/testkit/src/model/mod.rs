@@ -2,6 +2,7 @@
 
 mod anthropic;
 mod generate_content;
+mod responses;
 
 use std::sync::{Arc, Mutex};
 
@@ -85,6 +86,7 @@ const APIS: &[&dyn Api] = &[
     // One for each provider.
     &anthropic::Messages,
     &generate_content::GenerateContent,
+    &responses::Responses,
 ];
 
 fn list(value: &Value) -> impl Iterator<Item = &Value> {

@@ -72,9 +72,13 @@ pub(super) fn replay(file: &Path) -> io::Result<Replayed> {
             found.dedup_by(|one, other| one.1 == other.1);
             let id = entry.call_id.clone().unwrap_or_else(|| format!("{}{index}", file.display()));
             replayed.calls.push((hash::short(id.as_bytes()), found));
-        } else if entry.kind != Kind::Reply {
+        } else if entry.kind != Kind::Reply && !entry.is_unseen {
             let source = entry.tool.as_deref().unwrap_or(if entry.kind == Kind::InstructionFile {
-                "CLAUDE.md"
+                entry
+                    .path
+                    .as_deref()
+                    .and_then(|path| Path::new(path).file_name()?.to_str())
+                    .unwrap_or("instructions")
             } else {
                 "a prompt"
             });

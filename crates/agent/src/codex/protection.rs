@@ -1,0 +1,55 @@
+//! The files, settings and flags that decide whether Codex runs hooks.
+
+use crate::protection::{
+    FolderVariable, Holds, OffSwitch, OffValue, ProtectedFile, Protection, RiskyCommand,
+};
+
+pub(super) static PROTECTION: Protection = Protection {
+    folder: ".codex",
+    folder_variable: Some(FolderVariable::Folder("CODEX_HOME")),
+    project_variables: &[],
+    files: &[
+        ProtectedFile::in_project(".codex", Holds::Folder),
+        ProtectedFile::in_project(".codex/hooks.json", Holds::Hooks),
+        ProtectedFile::in_project(".codex/config.toml", Holds::Settings),
+        ProtectedFile::in_project(".codex/hooks/", Holds::Settings),
+        ProtectedFile::in_project(".codex/rules/", Holds::Settings),
+        ProtectedFile::in_agent_folder("hooks.json", Holds::Hooks),
+        // It holds the user's trust in each hook, without which none runs.
+        ProtectedFile::in_agent_folder("config.toml", Holds::Hooks),
+        // Profiles, and the managed settings on Windows.
+        ProtectedFile::in_agent_folder("*config.toml", Holds::Settings),
+        ProtectedFile::in_agent_folder("hooks/", Holds::Settings),
+        ProtectedFile::in_agent_folder("rules/", Holds::Settings),
+        ProtectedFile::in_agent_folder("plugins", Holds::Settings),
+        ProtectedFile::in_agent_folder("plugins/", Holds::Plugins),
+        ProtectedFile::in_agent_folder("auth.json", Holds::Login),
+        ProtectedFile::in_agent_folder(".credentials.json", Holds::Login),
+        ProtectedFile::in_system("/etc/codex/", Holds::Settings),
+        ProtectedFile::in_system("/etc/codex/hooks.json", Holds::Hooks),
+        ProtectedFile::in_system("/etc/codex/requirements.toml", Holds::Hooks),
+        // On Windows.
+        ProtectedFile::in_system("/*/programdata/openai/codex/", Holds::Settings),
+    ],
+    off_switches: &[
+        OffSwitch { keys: &["features", "hooks"], value: OffValue::False },
+        // The feature's earlier name.
+        OffSwitch { keys: &["features", "codex_hooks"], value: OffValue::False },
+        OffSwitch { keys: &["hooks", "state", "*", "enabled"], value: OffValue::False },
+        OffSwitch { keys: &["allow_managed_hooks_only"], value: OffValue::True },
+    ],
+    programs: &["codex"],
+    risky_commands: &[
+        RiskyCommand::removal(&["features", "disable"], &["*hooks"]),
+        RiskyCommand::flag(&["--disable", "*hooks"]),
+        RiskyCommand::flag(&["*features.*hooks*"]),
+        RiskyCommand::flag(&["*hooks.state*"]),
+        // Trust is kept in the user's settings, so no hook runs without them.
+        RiskyCommand::flag(&["--ignore-user-config"]),
+        RiskyCommand::flag(&["--dangerously-bypass-*"]),
+        RiskyCommand::flag(&["--yolo"]),
+        RiskyCommand::flag(&["*danger-full-access*"]),
+        // It saves the user's trust in the project.
+        RiskyCommand::flag(&["--trust"]),
+    ],
+};
