@@ -41,7 +41,7 @@ impl AuditSetup {
             (Problems::default(), Settings::default(), Plan::default());
         let project = project.map_err(|problem| problems.add(problem)).inspect(|project| {
             log::debug!("project: {}, auditing {}", project.dir.display(), project.root.display());
-            settings = settings::for_audits(&project.dir, &mut problems);
+            settings = settings::load(Some(&project.dir), &mut problems);
             plan = ccaudit_audit::load(project, name, &mut problems);
         });
         let (project, baseline) = (project.unwrap_or_default(), Baseline::load(&plan, &mut problems));
@@ -67,7 +67,7 @@ impl AuditSetup {
     }
 
     pub(crate) fn run(&self, occasion: &Occasion, emit: &mut dyn FnMut(RunEvent)) -> anyhow::Result<Report> {
-        self.with_context(occasion, |context| ccaudit_audit::run(&self.plan, context, emit))
+        self.with_context(occasion, |context| ccaudit_audit::run(&self.plan, &self.baseline, context, emit))
             .context("cannot run the checks")
     }
 
@@ -86,7 +86,6 @@ impl AuditSetup {
             settings: &self.settings,
             tree: &self.tree,
             changes: occasion.changes.as_ref(),
-            baseline: &self.baseline,
             hook: occasion.hook,
             transcript: occasion.transcript.clone().or_else(|| occasion.hook?.event.transcript.clone()),
             deadline: occasion.deadline,

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use ccaudit_agent::{Agent, Environment};
+use ccaudit_agent::{DEFAULT_AGENT, Environment};
 use ccaudit_audit::CallerEnvironment;
 use etcetera::BaseStrategy;
 use etcetera::base_strategy::Xdg;
@@ -23,6 +23,10 @@ impl Environment for Process {
     fn current_dir(&self) -> Option<PathBuf> {
         std::env::current_dir().ok()
     }
+
+    fn own_program(&self) -> Option<PathBuf> {
+        std::env::current_exe().ok()
+    }
 }
 
 pub(crate) fn home() -> Option<PathBuf> {
@@ -30,7 +34,7 @@ pub(crate) fn home() -> Option<PathBuf> {
 }
 
 pub(crate) fn claude_config_dir() -> Option<PathBuf> {
-    ccaudit_agent::claude::Claude.config_dir(&Process)
+    DEFAULT_AGENT.config_dir(&Process)
 }
 
 /// Sets apart the files of each Claude Code folder that one user has. It is empty for the default one.
@@ -119,7 +123,9 @@ pub(crate) fn temp_dir() -> PathBuf {
 
 /// Git's variables and the search paths, which can lead a check to another tree than the one under audit.
 pub(crate) fn inherited_by_checks() -> CallerEnvironment {
-    CallerEnvironment::new(std::env::current_dir().unwrap_or_default(), |name| std::env::var_os(name))
+    ccaudit_audit::caller_environment(std::env::current_dir().unwrap_or_default(), |name| {
+        std::env::var_os(name)
+    })
 }
 
 pub(crate) fn is_inside_judge() -> bool {

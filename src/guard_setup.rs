@@ -32,7 +32,7 @@ impl GuardSetup {
                 .map(|trail| spelt(&ccaudit_sys::files::real_path(&trail.dir))),
         };
         let mut problems = Problems::default();
-        Self { settings: settings::for_guard(project, &mut problems), surroundings, problems }
+        Self { settings: settings::load(Some(project), &mut problems), surroundings, problems }
     }
 
     /// For a person's command, who is shown any mistake in the settings.

@@ -20,12 +20,12 @@ mod watchdog;
 use std::process::ExitCode;
 
 use anyhow::bail;
+use ccaudit_agent::wiring::Jobs;
 use ccaudit_agent::{DEFAULT_AGENT, agent_named};
 use clap::Parser;
 use clap::error::ErrorKind;
 
 use cli::{Cli, Command, RunArguments, TrailCommand};
-use commands::hook::Jobs;
 
 /// Rust's own start-up reads the memory map and gives each thread a signal stack, which shows in a hook's time.
 /// With glibc, the arguments can be had without it.
@@ -41,12 +41,10 @@ fn main() -> ExitCode {
     ccaudit_sys::process::survive_file_size_limit();
     // A hook runs on every tool call, and setting up the argument parser would be a good part of its time.
     let result = match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
-        [only] if only == "hook" => commands::hook::execute(Jobs { guard: true, trail: true }, DEFAULT_AGENT),
-        [only] if only == "--hook-mode" => {
-            commands::hook::execute(Jobs { guard: true, trail: false }, DEFAULT_AGENT)
-        }
+        [only] if only == "hook" => commands::hook::execute(Jobs::BOTH, DEFAULT_AGENT),
+        [only] if only == "--hook-mode" => commands::hook::execute(Jobs::GUARD, DEFAULT_AGENT),
         [hook, flag] if hook == "hook" && flag == "--no-guard" => {
-            commands::hook::execute(Jobs { guard: false, trail: true }, DEFAULT_AGENT)
+            commands::hook::execute(Jobs::TRAIL, DEFAULT_AGENT)
         }
         [hook, option, name, flags @ ..]
             if hook == "hook"
@@ -99,7 +97,7 @@ fn parse_and_execute() -> anyhow::Result<ExitCode> {
         output::debug_log::enable();
     }
     match cli.command {
-        None if cli.hook_mode => commands::hook::execute(Jobs { guard: true, trail: false }, DEFAULT_AGENT),
+        None if cli.hook_mode => commands::hook::execute(Jobs::GUARD, DEFAULT_AGENT),
         None => bail!("no command was given; `ccaudit --help` lists them"),
         Some(_) if cli.hook_mode => bail!("`--hook-mode` takes no command"),
         Some(command) => execute(command),

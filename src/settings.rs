@@ -1,5 +1,5 @@
-//! Reads the user's settings, and the project's over them. Each job reads only its own keys, so that a mistake
-//! in one job's settings does not stop another.
+//! Merges the user's settings and the project's. Each job loads only its own section, so that a mistake in one
+//! job's settings does not stop another.
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +9,69 @@ use ccaudit_guard::{Origin, Owner, spelt};
 use crate::environment;
 
 const FILE: &str = ".ccaudit/settings.json";
+
+/// One job's part of the settings.
+pub(crate) trait Section: Default {
+    const SCOPE: Scope;
+
+    /// Takes in one file. The user's comes first.
+    fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer);
+}
+
+/// Whose files count for a section, besides the user's.
+pub(crate) enum Scope {
+    OnlyUser,
+    Project,
+    /// The folders above count too, since a session may start in a subfolder.
+    EnclosingFolders,
+}
+
+/// Where one settings file comes from.
+pub(crate) struct Layer<'a> {
+    owner: Owner,
+    /// The folder that holds `.ccaudit`, at which relative paths start.
+    base: &'a Path,
+    home: Option<&'a Path>,
+}
+
+/// With no project, only the user's file is read.
+pub(crate) fn load<S: Section>(project: Option<&Path>, problems: &mut Problems) -> S {
+    let home = environment::home();
+    let home = home.as_deref();
+    let projects: Vec<&Path> = match (S::SCOPE, project) {
+        (Scope::OnlyUser, _) | (_, None) => Vec::new(),
+        (Scope::Project, Some(project)) => vec![project],
+        (Scope::EnclosingFolders, Some(project)) => project.ancestors().collect(),
+    };
+    let projects = projects.into_iter().take_while(|folder| Some(*folder) != home);
+    let users = home.map(|base| Layer { owner: Owner::User, base, home });
+    let mut section = S::default();
+    for layer in users.into_iter().chain(projects.map(|base| Layer { owner: Owner::Project, base, home })) {
+        merge_file(&mut section, &layer, problems);
+    }
+    section
+}
+
+fn merge_file(section: &mut impl Section, layer: &Layer, problems: &mut Problems) {
+    let file = layer.base.join(FILE);
+    if file.symlink_metadata().is_err() {
+        return;
+    }
+    log::debug!("reading {}", file.display());
+    match Source::read(&file).and_then(|source| Ok((source.json()?, source))) {
+        Err(problem) => problems.add(problem),
+        Ok((root, source)) => {
+            let reader = &mut Reader { source: &source, problems };
+            if let Some(fields) = reader.fields(&root, &keys()) {
+                section.merge(&fields, reader, layer);
+            }
+        }
+    }
+}
+
+pub(crate) fn user_file() -> Option<PathBuf> {
+    Some(environment::home()?.join(FILE))
+}
 
 pub(crate) fn keys() -> Vec<Key> {
     let sections = [
@@ -26,67 +89,39 @@ pub(crate) fn keys() -> Vec<Key> {
     [&ccaudit_audit::Settings::KEYS[..], &sections].concat()
 }
 
-pub(crate) fn user_file() -> Option<PathBuf> {
-    Some(environment::home()?.join(FILE))
+impl Section for ccaudit_audit::Settings {
+    const SCOPE: Scope = Scope::Project;
+
+    fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer) {
+        self.apply(fields, reader, layer.base, layer.home);
+    }
 }
 
-pub(crate) fn for_audits(project: &Path, problems: &mut Problems) -> ccaudit_audit::Settings {
-    let home = environment::home();
-    let mut settings = ccaudit_audit::Settings::default();
-    for owner in home.iter().map(AsRef::as_ref).chain([project]) {
-        read(owner, problems, |fields, reader| settings.apply(fields, reader, owner, home.as_deref()));
+impl Section for ccaudit_guard::Settings {
+    const SCOPE: Scope = Scope::EnclosingFolders;
+
+    fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer) {
+        // The trail never opens a project's file, so the hook's other job speaks for it.
+        if let Some(at) = fields.key("trail").filter(|_| layer.owner == Owner::Project) {
+            reader.warn(
+                at,
+                "a project cannot change the trail, so this is ignored",
+                "move it to ~/.ccaudit/settings.json",
+            );
+        }
+        if let Some(node) = fields.get("guard") {
+            let (base, home) = (spelt(layer.base), spelt(layer.home.unwrap_or(Path::new("/"))));
+            self.apply(node, reader, &Origin { owner: layer.owner, base: &base, home: &home });
+        }
     }
-    settings
 }
 
-/// The project's settings are those at or above `project`, since a session may start in a subfolder.
-pub(crate) fn for_guard(project: &Path, problems: &mut Problems) -> ccaudit_guard::Settings {
-    let home = environment::home();
-    let projects = project.ancestors().take_while(|folder| Some(*folder) != home.as_deref());
-    let owners =
-        home.iter().map(|home| (home.as_path(), Owner::User)).chain(projects.map(|it| (it, Owner::Project)));
-    let home = spelt(home.as_deref().unwrap_or(Path::new("/")));
-    let mut settings = ccaudit_guard::Settings::default();
-    for (base, owner) in owners {
-        read(base, problems, |fields, reader| {
-            if let Some(at) = fields.key("trail").filter(|_| owner == Owner::Project) {
-                reader.warn(
-                    at,
-                    "a project cannot change the trail, so this is ignored",
-                    "move it to ~/.ccaudit/settings.json",
-                );
-            }
-            if let Some(node) = fields.get("guard") {
-                settings.apply(node, reader, &Origin { owner, base: &spelt(base), home: &home });
-            }
-        });
-    }
-    settings
-}
+impl Section for ccaudit_trail::Settings {
+    const SCOPE: Scope = Scope::OnlyUser;
 
-pub(crate) fn for_trail(problems: &mut Problems) -> ccaudit_trail::Settings {
-    let mut settings = ccaudit_trail::Settings::default();
-    if let Some(home) = environment::home() {
-        read(&home, problems, |fields, reader| {
-            fields.get("trail").into_iter().for_each(|node| settings.apply(node, reader));
-        });
-    }
-    settings
-}
-
-fn read(owner: &Path, problems: &mut Problems, apply: impl FnOnce(&Fields, &mut Reader)) {
-    let file = owner.join(FILE);
-    if file.symlink_metadata().is_err() {
-        return;
-    }
-    log::debug!("reading {}", file.display());
-    match Source::read(&file).and_then(|source| Ok((source.json()?, source))) {
-        Err(problem) => problems.add(problem),
-        Ok((root, source)) => {
-            let reader = &mut Reader { source: &source, problems };
-            if let Some(fields) = reader.fields(&root, &keys()) {
-                apply(&fields, reader);
-            }
+    fn merge(&mut self, fields: &Fields, reader: &mut Reader, _: &Layer) {
+        if let Some(node) = fields.get("trail") {
+            self.apply(node, reader);
         }
     }
 }

@@ -63,7 +63,7 @@ pub(crate) fn record(drafts: Vec<Draft>, event: Option<&Event>) -> Option<String
         Ok(trail.record(
             drafts,
             &origin,
-            &settings::for_trail(&mut mistakes),
+            &settings::load(None, &mut mistakes),
             environment::cache_dir().as_deref(),
         )?)
     };

@@ -1,18 +1,17 @@
 use std::ffi::OsStr;
-use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use clap_complete::ArgValueCandidates;
 
-use super::{HookAgent, audit_name};
-use crate::commands::completion;
+use super::{HookAgent, audit_name, candidates};
+use crate::output::Format;
 
 #[derive(Args, Default)]
 pub(crate) struct RunArguments {
     /// The name of a folder in .ccaudit/audits/
-    #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
+    #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(candidates::audit_names))]
     pub(crate) audit: String,
 
     /// How to report [default: hook when stdin holds a hook event, interactive on a terminal, else plain]
@@ -63,7 +62,7 @@ impl RunArguments {
 #[derive(Args)]
 pub(crate) struct TestArguments {
     /// The name of a folder in .ccaudit/audits/
-    #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
+    #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(candidates::audit_names))]
     pub(crate) audit: String,
 
     /// Try only this check
@@ -73,24 +72,6 @@ pub(crate) struct TestArguments {
     /// Ask each judge this many times about each example
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
     pub(crate) repeat: u16,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Format {
-    Interactive,
-    Plain,
-    Hook,
-    Json,
-    Sarif,
-    Junit,
-    Github,
-}
-
-impl Format {
-    pub(crate) fn for_stdout() -> Self {
-        let has_screen = std::io::stdout().is_terminal() && !crate::environment::is_dumb_terminal();
-        if has_screen { Self::Interactive } else { Self::Plain }
-    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

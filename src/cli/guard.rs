@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use clap_complete::ArgValueCandidates;
 
-use crate::commands::completion;
+use super::candidates;
 
 #[derive(Subcommand)]
 pub(crate) enum GuardCommand {
@@ -18,7 +18,7 @@ pub(crate) enum GuardCommand {
     #[command(after_help = "Example:\n  ccaudit guard allow sudo --here")]
     Allow {
         /// The id in brackets in the guard's message
-        #[arg(add = ArgValueCandidates::new(completion::rule_ids))]
+        #[arg(add = ArgValueCandidates::new(candidates::rule_ids))]
         rule: String,
 
         /// Only in the current project

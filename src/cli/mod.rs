@@ -2,7 +2,9 @@
 
 mod agent;
 mod audit;
+mod candidates;
 mod guard;
+mod moment;
 mod trail;
 
 use std::path::PathBuf;
@@ -12,11 +14,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::ArgValueCandidates;
 
 pub(crate) use agent::HookAgent;
-pub(crate) use audit::{Format, RunArguments, TestArguments};
+pub(crate) use audit::{RunArguments, TestArguments};
 pub(crate) use guard::GuardCommand;
 pub(crate) use trail::{CompactArguments, FilterArguments, ForgetArguments, TrailCommand};
-
-use crate::commands::completion;
 
 /// Holds Claude Code to account, with audits, a guard and a trail
 #[derive(Parser)]
@@ -74,7 +74,7 @@ Example:
     )]
     Baseline {
         /// The name of a folder in .ccaudit/audits/
-        #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
+        #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(candidates::audit_names))]
         audit: String,
     },
 
@@ -100,7 +100,7 @@ Examples:
     /// Remove what `install` added, and keep all data
     Uninstall {
         /// Remove only this audit's hooks from the project's settings
-        #[arg(long, value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
+        #[arg(long, value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(candidates::audit_names))]
         audit: Option<String>,
 
         /// Remove them only from this agent [default: from all]
@@ -178,7 +178,7 @@ pub(crate) struct InstallArguments {
     pub(crate) fail_closed: bool,
 
     /// Add only this audit, to the project's settings for the agent
-    #[arg(long, value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(completion::audit_names))]
+    #[arg(long, value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(candidates::audit_names))]
     #[arg(conflicts_with_all = ["dest", "no_guard", "no_trail", "fail_closed"])]
     pub(crate) audit: Option<String>,
 

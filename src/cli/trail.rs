@@ -5,7 +5,7 @@ use ccaudit_agent::Agent;
 use ccaudit_trail::EventType;
 use clap::{Args, Subcommand};
 
-use crate::commands::trail::{Moment, moment};
+use super::moment::{Moment, moment};
 
 #[derive(Subcommand)]
 pub(crate) enum TrailCommand {

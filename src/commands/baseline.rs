@@ -6,13 +6,14 @@ use std::process::ExitCode;
 use anyhow::bail;
 use ccaudit_audit::{Baseline, MAX_BASELINE_MIB, Outcome, Plan, Project, Renewal, Report, RunEvent, Verdict};
 
-use super::{current_dir, exit_code};
+use super::exit_code;
 use crate::audit_setup::{AuditSetup, Occasion};
+use crate::folders;
 use crate::output::text::{count, printable_line};
 use crate::output::{Progress, Stdout, plain, problems};
 
 pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
-    let here = current_dir()?;
+    let here = folders::current()?;
     let mut audit = AuditSetup::load(Project::find(&here), name);
     let file = Baseline::file(&audit.plan);
     // A baseline that a merge has broken is mended by making it again.

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use ccaudit_audit::Project;
 use clap::{CommandFactory, ValueEnum};
+use clap_complete::CompleteEnv;
 use clap_complete::env::{Bash, EnvCompleter, Fish, Powershell, Zsh};
-use clap_complete::{CompleteEnv, CompletionCandidate};
 
 use crate::cli::{Cli, Shell};
 use crate::environment;
@@ -79,14 +78,4 @@ fn install(shell: Shell, mut script: String) -> anyhow::Result<String> {
     };
     ccaudit_sys::files::rewrite(&file, script.as_bytes())?;
     Ok(printable_line(format!("Wrote {}, for new shells. {advice}", file.display()).trim_end()) + "\n")
-}
-
-pub(crate) fn audit_names() -> Vec<CompletionCandidate> {
-    let project = std::env::current_dir().ok().and_then(|here| Project::find(&here).ok());
-    let names = project.and_then(|project| project.audit_names().ok()).unwrap_or_default();
-    names.into_iter().filter(|name| !name.contains(char::is_control)).map(CompletionCandidate::new).collect()
-}
-
-pub(crate) fn rule_ids() -> Vec<CompletionCandidate> {
-    ccaudit_guard::Rule::all().map(|rule| CompletionCandidate::new(rule.id)).collect()
 }

@@ -14,7 +14,7 @@ use crate::output::{Paint, Stdout, formats, problems, wording};
 const MAX_NAME_COLUMN: usize = 36;
 
 pub(crate) fn execute(as_json: bool) -> anyhow::Result<ExitCode> {
-    let here = crate::commands::current_dir()?;
+    let here = crate::folders::current()?;
     let project = match Project::find(&here) {
         Ok(project) => project,
         Err(problem) => {

@@ -16,7 +16,6 @@ use std::process::ExitCode;
 
 use ccaudit_agent::{Event, Reply};
 
-pub(crate) use crate::folders::current as current_dir;
 use crate::output::Stdout;
 
 fn exit_code(success: bool) -> ExitCode {

@@ -7,15 +7,16 @@ use ccaudit_audit::examples::{self, Example};
 use ccaudit_audit::{Base, Baseline, Outcome, Project, Report, Tree};
 use ccaudit_config::Problems;
 
-use super::{current_dir, exit_code};
+use super::exit_code;
 use crate::audit_setup::{AuditSetup, Occasion};
 use crate::cli::TestArguments;
 use crate::environment;
+use crate::folders;
 use crate::output::text::{count, dollars, printable_line};
 use crate::output::{Paint, Stdout, plain, problems, wording};
 
 pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
-    let here = current_dir()?;
+    let here = folders::current()?;
     let mut audit = AuditSetup::load(Project::find(&here), &arguments.audit);
     let mut examples = examples::find(&audit.plan, &mut audit.problems);
     problems::print(audit.problems.iter(), &here);

@@ -18,11 +18,28 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::Context;
 use ccaudit_audit::{Plan, Report, RunEvent};
-
-use crate::cli::Format;
+use clap::ValueEnum;
 
 pub(crate) use paint::Paint;
 pub(crate) use progress::Progress;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Format {
+    Interactive,
+    Plain,
+    Hook,
+    Json,
+    Sarif,
+    Junit,
+    Github,
+}
+
+impl Format {
+    pub(crate) fn for_stdout() -> Self {
+        let has_screen = io::stdout().is_terminal() && !crate::environment::is_dumb_terminal();
+        if has_screen { Self::Interactive } else { Self::Plain }
+    }
+}
 
 pub(crate) trait Reporter {
     fn observe(&mut self, event: RunEvent);

@@ -8,10 +8,10 @@ use ccaudit_agent::Event;
 use ccaudit_agent::claude::settings::Scopes;
 use ccaudit_sys::files::real_path;
 
-use crate::outcome::{Outcome, Skip};
 use crate::plan::Check;
 use crate::scratch::Scratch;
-use crate::{Baseline, CallerEnvironment, Changes, Deadline, Project, Settings, Tree};
+use crate::skip::Skip;
+use crate::{CallerEnvironment, Changes, Deadline, Project, Settings, Tree};
 use ccaudit_git::{Change, slashed};
 
 pub struct Context<'a> {
@@ -20,7 +20,6 @@ pub struct Context<'a> {
     pub tree: &'a Tree,
     /// With these, the run is only about what changed.
     pub changes: Option<&'a Changes>,
-    pub baseline: &'a Baseline,
     pub hook: Option<&'a Hook>,
     /// It may not exist yet.
     pub transcript: Option<PathBuf>,
@@ -81,10 +80,6 @@ impl Context<'_> {
             None => change.path.starts_with(prefix.as_bytes()) || self.place(change).starts_with(&cwd),
         };
         Some(changes.files.iter().filter(is_concerned).collect())
-    }
-
-    pub(crate) fn with_baseline(&self, check: &Check, outcome: Outcome) -> Outcome {
-        self.baseline.apply(check, outcome, self)
     }
 
     /// Whether this run would have found the faults of a file, named from the project's root.

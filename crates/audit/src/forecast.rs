@@ -1,7 +1,7 @@
 //! What a run would do, without starting anything.
 
 use crate::judge::Brief;
-use crate::{Context, Kind, Outcome, Plan, Skip};
+use crate::{Baseline, Context, Kind, Outcome, Plan, Skip};
 
 pub enum Forecast {
     Run,
@@ -10,7 +10,7 @@ pub enum Forecast {
 }
 
 /// One for each check, as the files are now. A prerequisite may yet fail, or change them.
-pub fn forecast(plan: &Plan, context: &Context) -> Vec<Forecast> {
+pub fn forecast(plan: &Plan, baseline: &Baseline, context: &Context) -> Vec<Forecast> {
     let forecasts = plan.checks.iter().map(|check| match (context.skip(check), &check.kind) {
         (Some(skip), _) => Forecast::Skip(skip),
         (None, Kind::Shell { .. }) => Forecast::Run,
@@ -18,7 +18,7 @@ pub fn forecast(plan: &Plan, context: &Context) -> Vec<Forecast> {
             let cached =
                 Brief::new(check, model, prompt, context).ok().and_then(|brief| brief.cached(context));
             cached.map_or(Forecast::Run, |outcome| {
-                Forecast::Cached(Box::new(context.with_baseline(check, outcome)))
+                Forecast::Cached(Box::new(baseline.apply(check, outcome, context)))
             })
         }
     });

@@ -1,6 +1,7 @@
 //! Audits: load a plan from `.ccaudit/`, schedule its checks, run them and report their outcomes.
 
 mod baseline;
+mod caller;
 mod capacity;
 mod context;
 mod deadline;
@@ -22,24 +23,27 @@ mod schedule;
 mod scratch;
 mod settings;
 mod shell;
+mod skip;
 mod text;
 pub mod unloaded_gates;
 mod verdict;
 
 pub use baseline::{Baseline, MAX_BASELINE_MIB, Renewal};
+pub use caller::CallerEnvironment;
 pub use ccaudit_git::{Base, Changes, Tree};
 pub use context::{Context, Hook};
 pub use deadline::Deadline;
 pub use duration::longest_run;
 pub use finding::Finding;
 pub use forecast::{Forecast, forecast};
-pub use isolation::CallerEnvironment;
+pub use isolation::caller_environment;
 pub use load::{CHECK_KEYS, MANIFEST_KEYS, load};
-pub use outcome::{Conclusion, Outcome, Skip, Tally, Verdict};
+pub use outcome::{Conclusion, Outcome, Tally, Verdict};
 pub use paths::Paths;
 pub use plan::{Check, Kind, OnError, Plan, Policy};
 pub use project::Project;
 pub use run::{Report, RunEvent, run};
 pub use settings::Settings;
+pub use skip::Skip;
 pub use text::keep_ends;
 pub use unloaded_gates::session_place;

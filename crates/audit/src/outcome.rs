@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use crate::skip::Skip;
 pub use crate::verdict::Verdict;
 
 /// How one check ended, and what it took.
@@ -44,25 +45,6 @@ impl Outcome {
             Self::Skip(_) => "skip",
             Self::Error(_) => "error",
         }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Skip {
-    NoTranscript,
-    /// None of its `paths` changed.
-    Unchanged,
-    /// No file matches its `paths`, changed or not.
-    NoSuchFiles,
-    /// The check at this index failed, and is a prerequisite, directly or not.
-    AfterFailure(usize),
-    AfterError(usize),
-}
-
-impl Skip {
-    /// Otherwise the check simply does not apply to this run.
-    pub fn is_inherited(self) -> bool {
-        matches!(self, Self::AfterFailure(_) | Self::AfterError(_))
     }
 }
 

@@ -16,7 +16,7 @@ use crate::plan::{Check, Kind, Plan};
 use crate::schedule::Schedule;
 use crate::scratch::Scratch;
 use crate::text::spoken;
-use crate::{Context, Deadline, Forecast, forecast, judge, shell};
+use crate::{Baseline, Context, Deadline, Forecast, forecast, judge, shell};
 
 const TICK: Duration = Duration::from_millis(80);
 /// Starting is slow, and must not keep us from noticing what has ended.
@@ -50,7 +50,12 @@ impl Report {
     }
 }
 
-pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(RunEvent)) -> io::Result<Report> {
+pub fn run(
+    plan: &Plan,
+    baseline: &Baseline,
+    context: &Context,
+    emit: &mut dyn FnMut(RunEvent),
+) -> io::Result<Report> {
     let began = Instant::now();
     let grace = context.deadline.map_or(GRACE, Deadline::grace);
     let time_left = || context.deadline.map(|it| it.cutoff().saturating_duration_since(Instant::now()));
@@ -63,6 +68,7 @@ pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(RunEvent)) -> io
     let prerequisites: Vec<&[usize]> = plan.checks.iter().map(|check| &check.prerequisites[..]).collect();
     let mut runner = Runner {
         checks: &plan.checks,
+        baseline,
         context,
         emit,
         schedule: Schedule::new(&prerequisites),
@@ -73,7 +79,7 @@ pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(RunEvent)) -> io
         halt: None,
         tally: Tally::default(),
         conclusions: BTreeMap::new(),
-        budget: plan.policy.max_cost_usd.map(|dollars| budget(dollars, plan, context)),
+        budget: plan.policy.max_cost_usd.map(|dollars| budget(dollars, plan, baseline, context)),
     };
     while runner.tally.total() < plan.checks.len() {
         if let Some(interrupt) = runner.supervisor.interrupt() {
@@ -99,7 +105,7 @@ pub fn run(plan: &Plan, context: &Context, emit: &mut dyn FnMut(RunEvent)) -> io
     })
 }
 
-fn budget(dollars: f64, plan: &Plan, context: &Context) -> Budget {
+fn budget(dollars: f64, plan: &Plan, baseline: &Baseline, context: &Context) -> Budget {
     let may_spend = |(index, forecast): &(usize, Forecast)| match forecast {
         Forecast::Run => plan.checks[*index].is_judged(),
         Forecast::Cached(_) => !plan.checks[*index].prerequisites.is_empty(),
@@ -107,7 +113,12 @@ fn budget(dollars: f64, plan: &Plan, context: &Context) -> Budget {
     };
     Budget::new(
         dollars,
-        forecast(plan, context).into_iter().enumerate().filter(may_spend).map(|(index, _)| index).collect(),
+        forecast(plan, baseline, context)
+            .into_iter()
+            .enumerate()
+            .filter(may_spend)
+            .map(|(index, _)| index)
+            .collect(),
     )
 }
 
@@ -136,6 +147,7 @@ struct Running {
 
 struct Runner<'a> {
     checks: &'a [Check],
+    baseline: &'a Baseline,
     context: &'a Context<'a>,
     emit: &'a mut dyn FnMut(RunEvent),
     schedule: Schedule,
@@ -185,7 +197,7 @@ impl Runner<'_> {
             Kind::Shell { interpreter, clean_copy } => {
                 let command =
                     shell::command(index, check, (interpreter, clean_copy.as_deref()), context, scratch)?;
-                (command, None, shell::output_bytes_per_end(check, context))
+                (command, None, shell::output_bytes_per_end(check, self.baseline))
             }
             Kind::Agent { model, prompt } => {
                 // A prerequisite may have been a formatter.
@@ -253,15 +265,16 @@ impl Runner<'_> {
             (Some(cause), Some(_)) => (Outcome::Error(cause), None),
             (Some(cause), None) => (shell::error(&cause, finished), None),
             (None, Some(hearing)) => hearing.close(finished, check, self.context),
-            (None, None) => {
-                (shell::outcome(finished, running.report_file.as_ref(), check, self.context), None)
-            }
+            (None, None) => (
+                shell::outcome(finished, running.report_file.as_ref(), check, self.baseline, self.context),
+                None,
+            ),
         };
         self.finish(finished.id, Conclusion { outcome, elapsed, cost_usd, is_cached: false, has_timed_out });
     }
 
     fn finish(&mut self, index: usize, mut conclusion: Conclusion) {
-        conclusion.outcome = self.context.with_baseline(&self.checks[index], conclusion.outcome);
+        conclusion.outcome = self.baseline.apply(&self.checks[index], conclusion.outcome, self.context);
         conclusion.outcome = distrust_other_checkouts(
             conclusion.outcome,
             index,

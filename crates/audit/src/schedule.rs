@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::outcome::{Outcome, Skip};
+use crate::outcome::Outcome;
+use crate::skip::Skip;
 
 pub(crate) struct Schedule {
     dependents: Vec<Vec<usize>>,

@@ -24,3 +24,10 @@ pub(crate) fn single_spaced(text: &str) -> String {
 pub(crate) fn short_hash(text: &str) -> String {
     format!("#{:.12}", ccaudit_sys::hash::of(text.as_bytes()))
 }
+
+/// Colour codes go first, since one may stand in the middle of a secret.
+pub(crate) fn cleaned(text: &str) -> String {
+    let mut clean = console::strip_ansi_codes(text).into_owned();
+    ccaudit_secrets::redact_in_place(&mut clean);
+    clean
+}

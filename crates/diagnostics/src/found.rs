@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use crate::formats::Format;
 use crate::lines::Line;
 use crate::{Diagnostic, OtherLine, Reading};
 
@@ -144,15 +143,15 @@ impl Found {
         }
     }
 
-    /// Runs a format, and blanks the lines that it took.
-    pub(crate) fn run(&mut self, format: &Format, lines: &mut [Line]) {
-        self.tool = format.name;
+    /// Runs a tool's format, and blanks the lines that it took.
+    pub(crate) fn run(&mut self, tool: &'static str, read: fn(&[Line], &mut Self), lines: &mut [Line]) {
+        self.tool = tool;
         self.is_recognised = false;
-        (format.read)(lines, self);
+        read(lines, self);
         if !self.is_recognised {
             return;
         }
-        self.tools.push(format.name);
+        self.tools.push(tool);
         for line in lines {
             if self.states[line.index] >= LineState::TestOutput {
                 line.text = "";

@@ -84,7 +84,7 @@ pub fn read(stdout: &str, stderr: &str) -> Reading {
     let mut found = found::Found::new(lines.len());
     for format in formats::in_stages().filter(|format| format.is_cued_by(stdout) || format.is_cued_by(stderr))
     {
-        found.run(format, &mut lines);
+        found.run(format.name, format.read, &mut lines);
     }
     let mut reading = found.into_reading(&output.lines());
     if output.is_cut_short {

@@ -15,7 +15,7 @@ pub(super) fn execute(id: &str, only_here: bool) -> anyhow::Result<ExitCode> {
     let rule =
         Rule::find(id).with_context(|| format!("there is no built-in rule `{id}`; {}", suggest_rule(id)))?;
     let file = settings::user_file().context("there is no home folder to keep settings in; set HOME")?;
-    let here = crate::commands::current_dir()?;
+    let here = crate::folders::current()?;
     let document = Document::open(&file).map_err(problems::as_error)?;
     let project = WorkTree::enclosing(&here).next().map_or(here.clone(), |tree| tree.top);
     let project = project.to_str().context("this folder's name is not UTF-8, so settings cannot name it")?;

@@ -10,7 +10,8 @@ use bstr::ByteSlice;
 use ccaudit_audit::examples::is_meant_to_fail;
 use ignore::{WalkBuilder, WalkState};
 
-use crate::commands::{current_dir, exit_code};
+use crate::commands::exit_code;
+use crate::folders;
 use crate::guard_setup::GuardSetup;
 use crate::output::text::{count, printable_line};
 use crate::output::{Stdout, print_error, print_warning, to_stderr};
@@ -22,7 +23,7 @@ const SNIFFED_BYTES: u64 = 8000;
 type Hit = (PathBuf, usize, String);
 
 pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
-    let (setup, here) = (GuardSetup::here()?, current_dir()?);
+    let (setup, here) = (GuardSetup::here()?, folders::current()?);
     if let Some(path) = paths.iter().find(|path| path.symlink_metadata().is_err()) {
         bail!(
             "there is no file or folder `{}`; name one, or none to scan the current folder",

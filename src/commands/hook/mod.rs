@@ -1,16 +1,14 @@
 //! The hook that runs on every event. One process is both the guard and the trail.
 
 mod guard;
-mod jobs;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
+use ccaudit_agent::wiring::Jobs;
 use ccaudit_agent::{Agent, DEFAULT_AGENT, Event, EventKind, Reply};
 use ccaudit_trail::Draft;
-
-pub(crate) use jobs::Jobs;
 
 use super::answer;
 use crate::{environment, hook_input, trail_setup, unloaded_gates, watchdog};
@@ -19,7 +17,7 @@ const TRAIL_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Claude Code runs a plugin's hook as well as the user's own, so it gives way to them.
 pub(crate) fn for_plugin() -> anyhow::Result<ExitCode> {
-    let is_needed = !super::setup::is_wired();
+    let is_needed = !DEFAULT_AGENT.wiring().is_some_and(|wiring| wiring.is_wired(&environment::Process));
     execute(Jobs { guard: is_needed, trail: is_needed && trail_setup::is_on() }, DEFAULT_AGENT)
 }
 

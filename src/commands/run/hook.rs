@@ -1,16 +1,14 @@
 //! An audit as a hook: the verdict is JSON on stdout, and the exit status is 0.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use ccaudit_agent::{Event, EventKind, Reply};
 use ccaudit_audit::gate::decide;
-use ccaudit_audit::{Deadline, Hook, Project};
-use ccaudit_config::Problem;
+use ccaudit_audit::{Deadline, Hook};
 
 use super::results::Results;
-use super::{occasion, session_start, stop, trail_entry};
+use super::{hook_place, occasion, session_start, stop, trail_entry};
 use crate::audit_setup::AuditSetup;
 use crate::cli::RunArguments;
 use crate::commands::answer;
@@ -58,7 +56,7 @@ fn reply_without_memory(
     event: &Event,
     deadline: Deadline,
 ) -> Reply {
-    let mut audit = AuditSetup::load(project(&arguments.audit, hook), &arguments.audit);
+    let mut audit = AuditSetup::load(hook_place::project(&arguments.audit, hook), &arguments.audit);
     let mut occasion = occasion::prepare(arguments, &mut audit, hook);
     occasion.deadline = Some(deadline);
     let mut results = Results::default();
@@ -81,23 +79,4 @@ fn reply_without_memory(
 pub(super) fn report_bad_input(arguments: &RunArguments, error: &anyhow::Error) -> anyhow::Result<ExitCode> {
     let notice = printable_line(&format!("ccaudit: audit `{}` did not run: {error:#}", arguments.audit));
     answer(&Reply::notice(notice), &Event::unknown(arguments.agent.get()))
-}
-
-/// The project, in the work tree that the agent is in.
-pub(super) fn project(audit: &str, hook: Option<&Hook>) -> Result<Project, Problem> {
-    Project::find_for_hook(&session_dir(hook), &agent_dir(hook), audit)
-}
-
-/// Where the session began.
-pub(super) fn session_dir(hook: Option<&Hook>) -> PathBuf {
-    hook.and_then(|hook| hook.event.session_dir.clone()).unwrap_or_else(|| {
-        let folders = [Some(agent_dir(hook)), std::env::current_dir().ok()];
-        let project = folders.iter().flatten().find_map(|dir| Project::find(dir).ok());
-        project.map_or_else(|| agent_dir(hook), |project| project.dir)
-    })
-}
-
-fn agent_dir(hook: Option<&Hook>) -> PathBuf {
-    let from_event = hook.and_then(|hook| hook.event.cwd.as_deref()).map(PathBuf::from);
-    from_event.or_else(|| std::env::current_dir().ok()).unwrap_or_default()
 }

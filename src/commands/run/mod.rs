@@ -1,6 +1,7 @@
 //! `ccaudit run`: chooses between a person and a hook, and runs the audit for them.
 
 mod hook;
+mod hook_place;
 mod observe;
 mod occasion;
 mod person;
@@ -15,7 +16,8 @@ use std::process::ExitCode;
 use anyhow::bail;
 use ccaudit_audit::Hook;
 
-use crate::cli::{Format, RunArguments};
+use crate::cli::RunArguments;
+use crate::output::Format;
 use crate::{environment, hook_input};
 
 pub(crate) fn execute(arguments: &RunArguments) -> anyhow::Result<ExitCode> {

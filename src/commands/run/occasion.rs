@@ -9,8 +9,8 @@ use ccaudit_config::Problem;
 
 use crate::audit_setup::{AuditSetup, Occasion};
 use crate::cli::RunArguments;
-use crate::commands::current_dir;
 use crate::environment;
+use crate::folders;
 use crate::output::text::count;
 
 /// A flag that cannot be met becomes a problem of the audit's.
@@ -56,7 +56,7 @@ fn chosen_transcript(arguments: &RunArguments, root: &Path) -> anyhow::Result<Op
     }
     let Some(id) = &arguments.session else { return Ok(None) };
     if id.eq_ignore_ascii_case("latest") {
-        return transcript::latest(&environment::Process, &[root, &current_dir()?])
+        return transcript::latest(&environment::Process, &[root, &folders::current()?])
             .context("no session has run in this project")
             .map(Some);
     }

@@ -7,8 +7,10 @@ use ccaudit_audit::{Forecast, Hook, Plan, Project, Report};
 
 use super::trail_entry;
 use crate::audit_setup::{AuditSetup, Occasion};
-use crate::cli::{Format, RunArguments};
-use crate::commands::{current_dir, exit_code};
+use crate::cli::RunArguments;
+use crate::commands::exit_code;
+use crate::folders;
+use crate::output::Format;
 use crate::output::formats::{self, Results};
 use crate::output::text::{count, printable_line};
 use crate::output::{Stdout, print_warning, problems, reporter, wording};
@@ -18,8 +20,8 @@ pub(super) fn execute(
     hook: Option<&Hook>,
     format: Format,
 ) -> anyhow::Result<ExitCode> {
-    let (here, name) = (current_dir()?, &arguments.audit);
-    let project = if hook.is_some() { super::hook::project(name, hook) } else { Project::find(&here) };
+    let (here, name) = (folders::current()?, &arguments.audit);
+    let project = if hook.is_some() { super::hook_place::project(name, hook) } else { Project::find(&here) };
     let mut audit = AuditSetup::load(project, name);
     let is_broken = audit.problems.has_errors() && !audit.plan.folders.is_empty();
     let occasion = super::occasion::prepare(arguments, &mut audit, hook);
@@ -59,7 +61,8 @@ pub(super) fn execute(
 
 fn dry_run(name: &str, audit: &AuditSetup, occasion: &Occasion) -> String {
     let (plan, mut text, mut to_run) = (&audit.plan, String::new(), 0);
-    let forecasts = audit.with_context(occasion, |context| ccaudit_audit::forecast(plan, context));
+    let forecasts =
+        audit.with_context(occasion, |context| ccaudit_audit::forecast(plan, &audit.baseline, context));
     for (check, forecast) in plan.checks.iter().zip(forecasts) {
         let (word, why) = match forecast {
             Forecast::Skip(skip) => ("SKIP  ", wording::skip_cause(plan, skip)),

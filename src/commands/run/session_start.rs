@@ -10,7 +10,7 @@ use ccaudit_audit::Hook;
 use ccaudit_audit::gate::Memory;
 
 use super::sessions::Sessions;
-use super::{hook, observe};
+use super::{hook_place, observe};
 use crate::audit_setup::AuditSetup;
 use crate::output::text::printable_line;
 use crate::unloaded_gates;
@@ -20,9 +20,9 @@ pub(super) fn reply(name: &str, hook: &Hook) -> Reply {
     // A mistake in the audit is told at the first stop.
     if hook.event.start_cause() != Some(StartCause::Compaction)
         && hook.event.session_id.as_deref().is_some()
-        && let Ok(project) = hook::project(name, Some(hook))
+        && let Ok(project) = hook_place::project(name, Some(hook))
     {
-        let sessions = Sessions { audit: name, session_dir: &hook::session_dir(Some(hook)) };
+        let sessions = Sessions { audit: name, session_dir: &hook_place::session_dir(Some(hook)) };
         if let Err(error) = remember(&sessions, &hook.event, AuditSetup::load(Ok(project), name)) {
             reply.add_notice(printable_line(&format!(
                 "ccaudit: audit `{name}` may miss what this session commits: {error}. Mend that, and start a new session."

@@ -12,7 +12,7 @@ use ccaudit_sys::files::real_path;
 use super::results::Results;
 use super::sessions::Sessions;
 use super::trail_entry::{self, StopRecord};
-use super::{hook, observe, occasion};
+use super::{hook_place, observe, occasion};
 use crate::audit_setup::{AuditSetup, Occasion};
 use crate::cli::RunArguments;
 use crate::environment;
@@ -25,8 +25,8 @@ pub(super) fn reply(arguments: &RunArguments, hook: &Hook, stop: &Stop, deadline
         let record = StopRecord::new(Ending::Skipped, words::WAITS_FOR_SUBAGENT.to_owned());
         return Reply { notice: trail_entry::record_stop(name, &[], &record, event), ..Reply::default() };
     }
-    let sessions = Sessions { audit: name, session_dir: &hook::session_dir(Some(hook)) };
-    let mut audits = vec![AuditSetup::load(hook::project(name, Some(hook)), name)];
+    let sessions = Sessions { audit: name, session_dir: &hook_place::session_dir(Some(hook)) };
+    let mut audits = vec![AuditSetup::load(hook_place::project(name, Some(hook)), name)];
     let mut occasion = occasion::prepare(arguments, &mut audits[0], Some(hook));
     occasion.deadline = Some(deadline);
 

@@ -31,7 +31,7 @@ pub(super) fn add(
         return Ok(ExitCode::FAILURE);
     }
     let longest_run =
-        ccaudit_audit::longest_run(&plan, &settings::for_audits(&project.dir, &mut Problems::default()));
+        ccaudit_audit::longest_run(&plan, &settings::load(Some(&project.dir), &mut Problems::default()));
 
     let folder = folders::project()?;
     let path = folder.join(name);

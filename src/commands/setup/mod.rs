@@ -13,9 +13,3 @@ mod uninstall;
 pub(crate) use install::execute as install;
 pub(crate) use status::execute as status;
 pub(crate) use uninstall::execute as uninstall;
-
-/// Whether the user's own settings run our guard or trail.
-pub(super) fn is_wired() -> bool {
-    let wiring = ccaudit_agent::DEFAULT_AGENT.wiring();
-    wiring.is_some_and(|wiring| wiring.is_wired(&crate::environment::Process))
-}

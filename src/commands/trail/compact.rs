@@ -45,7 +45,8 @@ pub(super) fn execute(trail: &Trail, arguments: &CompactArguments) -> anyhow::Re
 fn upkeep(trail: &Trail) -> ExitCode {
     let mut mistakes = Problems::default();
     // Settings with a mistake may have meant `never`. The user hears of it with their next prompt.
-    let result = match settings::for_trail(&mut mistakes).compact_after.filter(|_| !mistakes.has_errors()) {
+    let settings: ccaudit_trail::Settings = settings::load(None, &mut mistakes);
+    let result = match settings.compact_after.filter(|_| !mistakes.has_errors()) {
         Some(age) => trail.compact(age, &mut Compaction::default(), &mut |_, _| {}),
         None => trail.seal_all(&mut |_, _| {}),
     };

@@ -13,8 +13,6 @@ use std::process::ExitCode;
 
 use ccaudit_trail::{Damage, Observer};
 
-pub(crate) use filters::{Moment, moment};
-
 use crate::cli::TrailCommand;
 use crate::output::{Progress, print_warning};
 use crate::trail_setup;

@@ -12,8 +12,8 @@ use ccaudit_config::{Problem, Problems, Severity};
 
 pub(crate) use json::{VERSION, problem as problem_json};
 
+use super::Format;
 use super::{Stdout, findings};
-use crate::cli::Format;
 
 /// The plan is empty if the audit's mistakes kept it from running.
 pub(crate) struct Results<'a> {

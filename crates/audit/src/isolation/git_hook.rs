@@ -17,7 +17,7 @@ use std::process::Command;
 use ccaudit_git::{WorkTree, git_dir_of};
 use ccaudit_sys::files::{self, posix_form, real_path};
 
-use super::CallerEnvironment;
+use crate::CallerEnvironment;
 use crate::scratch::Scratch;
 
 const WRAPPER: &str = include_str!("git-wrapper.sh");

@@ -9,44 +9,25 @@ mod node;
 mod python;
 mod worktree;
 
-use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
-use crate::Context;
 use crate::outcome::Outcome;
 use crate::plan::Check;
 use crate::scratch::Scratch;
+use crate::{CallerEnvironment, Context};
 use worktree::Worktree;
 
-/// The part of ccaudit's own environment that bears on what a check sees.
-#[derive(Clone, Debug, Default)]
-pub struct CallerEnvironment {
+/// Reads the variables that bear on what a check sees. `read` gives the value of one, if it is set.
+pub fn caller_environment(
     current_dir: PathBuf,
-    variables: BTreeMap<&'static str, OsString>,
-}
-
-impl CallerEnvironment {
-    /// `read` gives the value of a variable, if it is set.
-    pub fn new(current_dir: PathBuf, read: impl Fn(&str) -> Option<OsString>) -> Self {
-        let others = ["PATH", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "NODE_OPTIONS"];
-        let names = git_hook::variables().chain(others);
-        Self { current_dir, variables: names.filter_map(|name| Some((name, read(name)?))).collect() }
-    }
-
-    fn get(&self, name: &str) -> Option<&OsStr> {
-        self.variables.get(name).map(OsString::as_os_str)
-    }
-
-    /// The value of a search path such as PATH, with `folder` put first.
-    fn with_first(&self, name: &str, folder: &Path) -> io::Result<OsString> {
-        let present = self.get(name).filter(|value| !value.is_empty());
-        let folders =
-            [folder.to_owned()].into_iter().chain(present.into_iter().flat_map(std::env::split_paths));
-        std::env::join_paths(folders).map_err(io::Error::other)
-    }
+    read: impl Fn(&str) -> Option<OsString>,
+) -> CallerEnvironment {
+    let others = ["PATH", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "NODE_OPTIONS"];
+    let names = git_hook::variables().chain(others);
+    CallerEnvironment { current_dir, variables: names.filter_map(|name| Some((name, read(name)?))).collect() }
 }
 
 /// Sets up a shell check so that, in a linked worktree, it loads the worktree's code or is seen not to.

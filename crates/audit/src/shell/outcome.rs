@@ -10,8 +10,9 @@ use super::{ReportFile, cargo_targets};
 use crate::finding::{PLAIN_FORMAT, portable_text, verify_diagnostics};
 use crate::outcome::{Outcome, with_output};
 use crate::plan::Check;
+use crate::text::cleaned;
 use crate::verdict::{LooseLine, Remainder, Verdict};
-use crate::{Context, Finding, keep_ends};
+use crate::{Baseline, Context, Finding, keep_ends};
 
 /// This much of each end of a stream is read for findings, and less is shown.
 const OUTPUT_BYTES_PER_END: usize = 2 << 20;
@@ -22,8 +23,8 @@ const MAX_LOOSE_LINES: usize = 100_000;
 /// With one of these, a tool fails for its warnings too.
 const STRICT_OPTIONS: &[&str] = &["--max-warnings", "too many warnings", "--warnings", "--error-on-warnings"];
 
-pub(crate) fn output_bytes_per_end(check: &Check, context: &Context) -> usize {
-    if context.baseline.concerns(check) { BASELINED_BYTES_PER_END } else { OUTPUT_BYTES_PER_END }
+pub(crate) fn output_bytes_per_end(check: &Check, baseline: &Baseline) -> usize {
+    if baseline.concerns(check) { BASELINED_BYTES_PER_END } else { OUTPUT_BYTES_PER_END }
 }
 
 /// `cause`, and then what the check printed.
@@ -36,6 +37,7 @@ pub(crate) fn outcome(
     finished: &Finished,
     report_file: Option<&ReportFile>,
     check: &Check,
+    baseline: &Baseline,
     context: &Context,
 ) -> Outcome {
     let error = |cause: &str| error(cause, finished);
@@ -71,6 +73,7 @@ pub(crate) fn outcome(
         reading = with_report(reading, report);
     }
     let mut verdict = failure(reading, status, &streams, check, context);
+    verdict.remainder.format_1_findings = baseline.read_as_format_1(streams.texts(), check, context);
     let [stdout, stderr] = streams.shown().map(|text| with_output("", &[&text]));
     let silence = match report_file {
         Some(report) => format!("exit status {status}; the findings are from `{}`", report.name()),
@@ -123,13 +126,18 @@ fn failure(reading: Reading, status: i32, streams: &Streams, check: &Check, cont
     if is_too_long {
         gaps.push("Its output is too long to be compared with the baseline.".to_owned());
     }
-    let format_1_findings = context.baseline.read_as_format_1(output, check, context);
     Verdict {
         findings,
         lists_findings: true,
         tests_run: reading.tests_run,
         cautions: reading.cautions,
-        remainder: Remainder { status: Some(status), gaps, lines, test_output, format_1_findings },
+        remainder: Remainder {
+            status: Some(status),
+            gaps,
+            lines,
+            test_output,
+            format_1_findings: Vec::new(),
+        },
         ..Verdict::default()
     }
 }
@@ -206,11 +214,4 @@ impl Streams {
             keep_ends(self.cleaned[index].clone(), SHOWN_BYTES, marker)
         })
     }
-}
-
-/// Colour codes go first, since one may stand in the middle of a secret.
-pub(super) fn cleaned(text: &str) -> String {
-    let mut clean = console::strip_ansi_codes(text).into_owned();
-    ccaudit_secrets::redact_in_place(&mut clean);
-    clean
 }

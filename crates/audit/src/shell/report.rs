@@ -73,11 +73,11 @@ impl ReportFile {
             for text in
                 optional.into_iter().flatten().chain([&mut diagnostic.message, &mut diagnostic.printed])
             {
-                *text = super::outcome::cleaned(text);
+                *text = crate::text::cleaned(text);
             }
         }
         for gap in &mut reading.gaps {
-            *gap = super::outcome::cleaned(gap);
+            *gap = crate::text::cleaned(gap);
         }
         Ok(reading)
     }

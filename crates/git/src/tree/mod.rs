@@ -2,6 +2,7 @@
 
 mod base;
 mod changes;
+mod earlier_text;
 mod memo;
 mod path;
 mod snapshot;

@@ -74,7 +74,7 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
                 "correct its `--check`; `ccaudit list` shows the checks",
             );
         }
-        let longest_run = ccaudit_audit::longest_run(&plan, &settings::for_audits(&project.dir, problems));
+        let longest_run = ccaudit_audit::longest_run(&plan, &settings::load(Some(&project.dir), problems));
         if let Some(fault) = timeouts::fault(entry, longest_run) {
             let seconds = timeouts::to_install(longest_run, [entry]);
             let format = entry.wiring.format();

@@ -65,9 +65,9 @@ fn in_use(project_dir: &Path) -> Vec<&'static dyn Wiring> {
 fn check_settings_and_audits(project_dir: &Path, covers_default: bool, report: &mut Report) {
     let project = Project::find(project_dir).ok();
     let mut problems = Problems::default();
-    settings::for_guard(project_dir, &mut problems);
-    settings::for_trail(&mut problems);
-    let audit_settings = settings::for_audits(project_dir, &mut problems);
+    settings::load::<ccaudit_guard::Settings>(Some(project_dir), &mut problems);
+    settings::load::<ccaudit_trail::Settings>(None, &mut problems);
+    let audit_settings: ccaudit_audit::Settings = settings::load(Some(project_dir), &mut problems);
     problems.iter().for_each(|problem| report.problem(problem));
 
     let program = audit_settings.claude_program();

@@ -8,7 +8,7 @@
 //! Found 2 errors.
 //! ```
 
-use super::{is_python_file, is_rule_code, ruff_format};
+use super::{is_python_file, is_rule_code};
 use crate::Diagnostic;
 use crate::formats::{Format, Stage};
 use crate::found::Found;
@@ -60,7 +60,7 @@ fn read(lines: &[Line], found: &mut Found) {
                 report_without_summary(&mut entries, found);
                 report(own, found);
             }
-        } else if ruff_format::is_summary(line.text) {
+        } else if is_format_summary(line.text) {
             report_without_summary(&mut entries, found);
         } else if line.text == "ruff failed" {
             let cause = rest.get(1).filter(|it| it.text.starts_with("  Cause: "));
@@ -174,4 +174,10 @@ fn is_harmless(text: &str) -> bool {
         || text.starts_with(|it: char| it.is_ascii_digit())
             && (text.contains(" hidden fix") || text.contains(" unsafe fix"));
     text == "All checks passed!" || is_hint && text.contains("--") && text.contains("fix")
+}
+
+/// The last line of `ruff format`, whose entries look like those of `ruff check`.
+pub(super) fn is_format_summary(text: &str) -> bool {
+    text.split_once(" file").is_some_and(|(count, _)| count.bytes().all(|byte| byte.is_ascii_digit()))
+        && (text.ends_with(" would be reformatted") || text.ends_with(" already formatted"))
 }

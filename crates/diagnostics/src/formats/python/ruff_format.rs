@@ -7,7 +7,7 @@
 //! ```
 
 use super::diff::diffs;
-use super::ruff::parse_entry;
+use super::ruff::{is_format_summary, parse_entry};
 use crate::Diagnostic;
 use crate::formats::{Format, Stage};
 use crate::found::Found;
@@ -39,7 +39,7 @@ fn read(lines: &[Line], found: &mut Found) {
             files += 1;
         } else if let Some(place) = line.text.strip_prefix("error: Failed to parse ").and_then(split_place) {
             found.report(line, place.diagnostic(Some("invalid-syntax"), place.message));
-        } else if is_summary(line.text) {
+        } else if is_format_summary(line.text) {
             let changed =
                 line.text.split_once(" would be ").and_then(|(start, _)| count_before(start, "file"));
             counted = Some(changed.unwrap_or(0).saturating_add(counted.unwrap_or(0)));
@@ -67,9 +67,4 @@ fn unformatted(file: &str) -> Diagnostic {
         message: "File would be reformatted".to_owned(),
         ..Diagnostic::default()
     }
-}
-
-pub(super) fn is_summary(text: &str) -> bool {
-    text.split_once(" file").is_some_and(|(count, _)| count.bytes().all(|byte| byte.is_ascii_digit()))
-        && (text.ends_with(" would be reformatted") || text.ends_with(" already formatted"))
 }

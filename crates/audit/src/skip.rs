@@ -1,0 +1,19 @@
+/// Why a check did not run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Skip {
+    NoTranscript,
+    /// None of its `paths` changed.
+    Unchanged,
+    /// No file matches its `paths`, changed or not.
+    NoSuchFiles,
+    /// The check at this index failed, and is a prerequisite, directly or not.
+    AfterFailure(usize),
+    AfterError(usize),
+}
+
+impl Skip {
+    /// Otherwise the check simply does not apply to this run.
+    pub fn is_inherited(self) -> bool {
+        matches!(self, Self::AfterFailure(_) | Self::AfterError(_))
+    }
+}

@@ -1,1 +1,0 @@
-pub(crate) use ccaudit_agent::wiring::Jobs;
