@@ -52,6 +52,10 @@ pub(super) fn take_known(verdict: &mut Verdict, claims: &mut Claims) -> Vec<Find
         use_one(places.get(finding.printed.trim()).and_then(|place| unused.get_mut(place)))
     };
     known.extend(verdict.findings.extract_if(.., is_misplaced));
+    // Of all that tslint lists for a file, format 1 saw only the heading, which has the first one's place.
+    let is_tslint = |finding: &Finding| finding.tool.as_deref() == Some("tslint");
+    let headed: HashSet<String> = known.iter().filter(|it| is_tslint(it)).map(|it| it.file.clone()).collect();
+    known.extend(verdict.findings.extract_if(.., |it| is_tslint(it) && headed.contains(&it.file)));
     // A test runner's summary may give only the file of a test, whose place stands in a traceback.
     for finding in &known {
         unused.remove(&place(finding));

@@ -12,6 +12,7 @@ mod npm;
 mod pnpm;
 mod prettier;
 mod tsc;
+mod tslint;
 mod vitest;
 mod yarn;
 
@@ -29,6 +30,7 @@ pub(super) const FORMATS: &[Format] = &[
     eslint::FORMAT,
     prettier::FORMAT,
     tsc::FORMAT,
+    tslint::FORMAT,
     node::FORMAT,
     npm::FORMAT,
     yarn::FORMAT,
