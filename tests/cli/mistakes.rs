@@ -189,3 +189,21 @@ fn files_that_cannot_be_read_are_refused_and_never_passed_over() {
       hint: look for a missing comma, quote or brace here or on the line before
     "#);
 }
+
+#[test]
+fn what_pasting_leaves_behind_is_named() {
+    for (file, text, words) in [
+        ("audit.yaml", "description:\u{a0}x\ncwd: .\n", "line 1 has a no-break space"),
+        ("audit.yaml", "onError:\u{a0}block\n", "line 1 has a no-break space"),
+        ("audit.yaml", "```yaml\ncwd: .\n```\n", "three backticks"),
+        ("x.sh", "# ---\n# name: x\n# timeout:\u{a0}9\n# paths: a\n# ---\n", "line 3 has a no-break space"),
+        ("baseline.json", "```json\n{}\n```\n", "three backticks"),
+        ("audit.yaml", "cwd: \"\"\n", "this text is empty"),
+    ] {
+        let sandbox = sandbox();
+        sandbox.audit("a", "");
+        sandbox.write(&format!(".ccaudit/audits/a/{file}"), text);
+        let ran = sandbox.ccaudit("run a").ran();
+        assert!(ran.code == Some(1) && ran.stderr.contains(words), "{text}: {ran}");
+    }
+}

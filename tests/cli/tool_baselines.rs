@@ -107,3 +107,34 @@ fn a_stored_file_of_format_2_still_opens() {
     sandbox.write(BASELINE, std::fs::read(fixture("baselines/format-2-grep.json")).unwrap());
     assert!(sandbox.shell("ccaudit run a").contains("2 known, 0 fixed"));
 }
+
+#[test]
+fn format_1_knows_tslint_by_file_and_format_2_by_finding() {
+    const OLD: &str =
+        "a.ts:1:1\nERROR: 1:1  no-var-keyword  Forbidden\nERROR: 2:9  semicolon       Missing\n";
+    let tslint = |more: &str| format!("printf '{OLD}{more}'; exit 2");
+    let sandbox = sandbox();
+    sandbox.write("a.ts", "var a;\nlet b = 1\ndebugger;\n");
+    sandbox.write("b.ts", "debugger;\n");
+    let known = r#"{"check": "a/lint.sh", "file": "a.ts", "source": "var a;", "count": 1}"#;
+    sandbox.write(BASELINE, format!(r#"{{"version": 1, "findings": [{known}]}}"#));
+    assert_passes(&run_as(&sandbox, &tslint("")));
+    let other_file = tslint("\nb.ts:1:1\nERROR: 1:1  no-debugger  Forbidden\n");
+    assert_fails_with(&run_as(&sandbox, &other_file), "b.ts:1: no-debugger Forbidden");
+
+    sandbox.check("a/lint.sh", "", &tslint(""));
+    sandbox.shell("ccaudit baseline a; ccaudit run a");
+    let ran = run_as(&sandbox, &tslint("ERROR: 3:1  no-debugger     Forbidden\n"));
+    assert_fails_with(&ran, "a.ts:3: no-debugger Forbidden");
+    assert!(!ran.stdout.contains("semicolon") && !ran.stdout.contains("no-var-keyword"), "{ran}");
+}
+
+#[test]
+fn an_empty_baseline_earns_a_warning() {
+    let sandbox = shop();
+    sandbox.write(BASELINE, "");
+    let ran = sandbox.ccaudit("run a --check ruff").ran();
+    assert_eq!(ran.code, Some(1), "{ran}");
+    assert!(ran.stderr.contains("baseline.json:1:1: warning: this baseline is empty"), "{ran}");
+    assert!(!sandbox.shell("ccaudit baseline a >/dev/null 2>&1; ccaudit run a 2>&1").contains("empty"));
+}

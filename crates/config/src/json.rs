@@ -13,11 +13,13 @@ impl Source {
                 Some(value) => self.convert(&value),
                 None => Node { at: Position::line(1), value: Value::Null },
             }),
-            Err(error) => Err(self.error(
-                Position { line: error.line_display(), column: error.column_display() },
-                format!("this is not valid JSON: {}", error.kind()),
-                "look for a missing comma, quote or brace here or on the line before",
-            )),
+            Err(error) => {
+                let at = Position { line: error.line_display(), column: error.column_display() };
+                let hint = self.pasting_hint(at).unwrap_or_else(|| {
+                    "look for a missing comma, quote or brace here or on the line before".to_owned()
+                });
+                Err(self.error(at, format!("this is not valid JSON: {}", error.kind()), hint))
+            }
         }
     }
 

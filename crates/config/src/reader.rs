@@ -48,11 +48,9 @@ impl Reader<'_> {
             Value::Null => return Some(Fields::default()),
             Value::Map(pairs) => pairs,
             _ => {
-                return self.expected(
-                    node,
-                    "keys with values",
-                    format!("write `key: value`; {}", one_of(known)),
-                );
+                let hint = self.source.pasting_hint(node.at);
+                let hint = hint.unwrap_or_else(|| format!("write `key: value`; {}", one_of(known)));
+                return self.expected(node, "keys with values", hint);
             }
         };
         let mut fields = Fields::default();
@@ -77,6 +75,10 @@ impl Reader<'_> {
     pub fn text<'n>(&mut self, node: &'n Node) -> Option<&'n str> {
         match &node.value {
             Value::Scalar(text) if !text.trim().is_empty() => Some(text.trim()),
+            Value::Scalar(_) => {
+                self.error(node.at, "this text is empty", "fill it in, or remove it");
+                None
+            }
             _ => self.expected(
                 node,
                 "some text",

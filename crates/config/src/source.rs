@@ -56,6 +56,20 @@ impl Source {
         Problem { at: Some(at), excerpt, ..Problem::about(&self.path, message, hint) }
     }
 
+    /// The repair for what pasting from a page or a chat leaves behind, which a parser's own words never
+    /// name. A parser may notice it only on the next line.
+    pub(crate) fn pasting_hint(&self, at: Position) -> Option<String> {
+        if self.line(at.line).starts_with("```") {
+            return Some("remove the lines of Markdown that start with three backticks".to_owned());
+        }
+        let line = [at.line, at.line.saturating_sub(1)]
+            .into_iter()
+            .find(|&line| self.line(line).contains('\u{a0}'))?;
+        Some(format!(
+            "line {line} has a no-break space, which only looks like a space: type its spaces again"
+        ))
+    }
+
     pub(crate) fn line(&self, number: usize) -> &str {
         let start = self.line_starts().get(number.saturating_sub(1));
         start.and_then(|&start| self.text[start..].lines().next()).unwrap_or_default()

@@ -115,6 +115,7 @@ impl Source {
         } else {
             "check the indentation, and put quotes around a value that starts with a symbol"
         };
+        let hint = self.pasting_hint(at).unwrap_or_else(|| hint.to_owned());
         self.error(at, format!("this is not valid YAML: {cause}"), hint)
     }
 }

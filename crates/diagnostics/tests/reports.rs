@@ -60,6 +60,7 @@ fn a_broken_report_is_an_error_with_its_line() {
         ("ok", 1, "neither"),
         ("{\n\"runs\": [", 2, "EOF"),
         ("{}", 1, "runs"),
+        (r#"{"runs": [{},]}"#, 1, "column 14: trailing comma"),
         ("<html/>", 1, "<html>"),
         ("<testsuite>\n<testcase>", 2, "ends inside <testcase>"),
     ] {

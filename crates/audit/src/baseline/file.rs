@@ -70,6 +70,9 @@ fn read_source(path: &Path) -> Result<Source, Problem> {
 }
 
 fn parse(root: &Node, reader: &mut Reader) -> Option<Records> {
+    if root.is_null() {
+        reader.warn(root.at, "this baseline is empty, so every old finding counts as new", REMAKE);
+    }
     let fields = reader.fields(root, &KEYS)?;
     let mut version = 1;
     if let Some(node) = fields.get("version") {

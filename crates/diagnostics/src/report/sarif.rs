@@ -135,7 +135,9 @@ pub(super) fn read(text: &str) -> Result<Reading, ReportError> {
     let log: Log = serde_json::from_str(text).map_err(|error| {
         let cause = error.to_string();
         let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
-        ReportError { line: error.line().max(1), cause: format!("it is not valid SARIF: {cause}") }
+        // Many tools write the whole report on one line.
+        let cause = format!("it is not valid SARIF at column {}: {cause}", error.column().max(1));
+        ReportError { line: error.line().max(1), cause }
     })?;
     let mut reading = Reading { tools: vec![TOOL], ..Reading::default() };
     for run in &log.runs {
