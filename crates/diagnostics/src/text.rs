@@ -68,3 +68,11 @@ pub(crate) fn count_before(summary: &str, word: &str) -> Option<usize> {
 pub(crate) fn is_code_frame(text: &str) -> bool {
     text.trim_start().trim_start_matches(|it: char| it.is_ascii_digit()).trim_start().starts_with('|')
 }
+
+/// How much of what a failing test compared goes into its message.
+pub(crate) const MAX_VALUE_BYTES: usize = 300;
+
+pub(crate) fn shortened_value(text: &str) -> String {
+    let kept = &text[..text.floor_char_boundary(MAX_VALUE_BYTES)];
+    if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() }
+}

@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use crate::Diagnostic;
 use crate::found::Found;
 use crate::lines::Line;
-use crate::text::number;
+use crate::text::{MAX_VALUE_BYTES, is_code_frame, number, shortened_value};
 
 /// A place in the project's own code, from a stack trace.
 pub(super) struct Frame {
@@ -43,6 +43,28 @@ pub(super) fn parse_location(text: &str) -> Option<Frame> {
         None => file.to_owned(),
     };
     Some(Frame { file, line })
+}
+
+/// The first line of an error. Where that only announces a comparison, as with Node's `assert` and jest's
+/// `expect`, the values under it follow on the same line: with a baseline, the message is all that is shown.
+pub(super) fn error_message(error: &[Line]) -> String {
+    let mut texts = error.iter().map(|line| line.text.trim_start()).filter(|text| !text.is_empty());
+    let Some(first) = texts.next() else { return "failed".to_owned() };
+    if !first.ends_with(':') && !first.starts_with("expect(") {
+        return first.to_owned();
+    }
+    let is_after_values = |text: &str| {
+        // mocha repeats the values in a diff of its own.
+        text.starts_with("at ")
+            || is_code_frame(text.trim_start_matches('>'))
+            || text == "+ expected - actual"
+    };
+    let values = texts.take_while(|text| !is_after_values(text)).flat_map(str::split_whitespace);
+    let values = values.take(MAX_VALUE_BYTES).collect::<Vec<_>>().join(" ");
+    if values.is_empty() {
+        return first.to_owned();
+    }
+    format!("{}: {}", first.trim_end_matches(':'), shortened_value(&values))
 }
 
 pub(super) fn failed_test(name: String, message: &str, frame: Option<Frame>) -> Diagnostic {

@@ -12,9 +12,9 @@
 //! Tests:       1 failed, 2 passed, 3 total
 //! ```
 
-use super::failures::{failed_test, parse_frame, report_failures};
+use super::failures::{error_message, failed_test, parse_frame, report_failures};
 use crate::Diagnostic;
-use crate::blocks::{first_text, is_blank_or_indented, lines_after, streams, text_after};
+use crate::blocks::{is_blank_or_indented, lines_after, streams, text_after};
 use crate::formats::{Format, Stage};
 use crate::found::Found;
 use crate::lines::Line;
@@ -121,10 +121,10 @@ fn read_failed_file<'a>(
         let Some(name) = block[0].text.strip_prefix("  ● ").filter(|name| *name != "Console") else {
             continue;
         };
-        let message = first_text(&block[1..]).unwrap_or("failed");
+        let message = error_message(&block[1..]);
         let frame =
             block.iter().filter_map(|line| parse_frame(line.text)).find(|frame| title.ends_with(&frame.file));
-        let mut error = failed_test(format!("{label} › {name}"), message, frame);
+        let mut error = failed_test(format!("{label} › {name}"), &message, frame);
         error.file.get_or_insert_with(|| file_of(title, has_projects).to_owned());
         has_reason = true;
         if name != SUITE_FAILED {

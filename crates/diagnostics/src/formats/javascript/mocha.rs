@@ -15,9 +15,9 @@
 //!       at Context.<anonymous> (test/cart.js:7:33)
 //! ```
 
-use super::failures::{failed_test, parse_frame};
+use super::failures::{error_message, failed_test, parse_frame};
 use crate::Diagnostic;
-use crate::blocks::{first_text, indentation, is_blank_or_indented, streams};
+use crate::blocks::{indentation, is_blank_or_indented, streams};
 use crate::formats::{Format, Stage};
 use crate::found::Found;
 use crate::lines::Line;
@@ -157,7 +157,7 @@ fn parse_failure(lines: &[Line]) -> Diagnostic {
     let name = regex!(r#"("(before|after) all" hook.*?) for ".*"$"#).replace(name, "$1").into_owned();
     let in_test = error.iter().filter(|line| line.text.contains("at Context."));
     let frame = in_test.chain(error).find_map(|line| parse_frame(line.text));
-    failed_test(name, first_text(error).unwrap_or("failed"), frame)
+    failed_test(name, &error_message(error), frame)
 }
 
 /// mocha's own output does not show that it bailed, but a package manager may echo the command.

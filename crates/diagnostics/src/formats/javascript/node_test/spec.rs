@@ -16,9 +16,9 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::super::failures::{failed_test, parse_frame, parse_location};
+use super::super::failures::{error_message, failed_test, parse_frame, parse_location};
 use super::{Summary, full_name, is_late_error, report_crashed_file};
-use crate::blocks::{first_text, indentation, is_blank_or_indented};
+use crate::blocks::{indentation, is_blank_or_indented};
 use crate::found::Found;
 use crate::lines::Line;
 
@@ -150,7 +150,7 @@ fn read_failing_tests(lines: &[Line], tree: &mut Tree, found: &mut Found) -> (us
             let error = &lines[at + 1..][..length];
             at += length;
             listed += usize::from(result.has_failed);
-            let message = first_text(error).unwrap_or("failed");
+            let message = error_message(error);
             if message == "'test failed'" {
                 report_crashed_file(line, result.title, found);
             } else if result.has_failed {
@@ -158,7 +158,7 @@ fn read_failing_tests(lines: &[Line], tree: &mut Tree, found: &mut Found) -> (us
                 let thrown =
                     frames.find(|it| declared.as_ref().is_none_or(|test| it.file.ends_with(&test.file)));
                 let name = name.unwrap_or_else(|| result.title.to_owned());
-                found.report(line, failed_test(name, message, thrown.or(declared)));
+                found.report(line, failed_test(name, &message, thrown.or(declared)));
             }
         } else if !line.text.is_empty() {
             break;

@@ -13,9 +13,9 @@
 //! # duration_ms 124.2
 //! ```
 
-use super::super::failures::{failed_test, parse_call, parse_location};
+use super::super::failures::{error_message, failed_test, parse_call, parse_location};
 use super::{Summary, full_name, is_late_error, report_crashed_file};
-use crate::blocks::{first_text, indentation};
+use crate::blocks::{indentation, is_blank_or_indented};
 use crate::found::Found;
 use crate::lines::Line;
 
@@ -101,10 +101,10 @@ fn report_failure(line: Line, name: String, details: &Details, found: &mut Found
     let mut frames = details.after("stack").iter().filter_map(|line| parse_call(line.text.trim_start()));
     let thrown = frames.find(|frame| declared.as_ref().is_none_or(|test| test.file == frame.file));
     let message = match details.value("error") {
-        Some("|-") => first_text(details.after("error")),
-        message => message,
+        Some("|-") => error_message(details.text_block("error")),
+        message => message.unwrap_or("failed").to_owned(),
     };
-    found.report(line, failed_test(name, message.unwrap_or("failed"), thrown.or(declared)));
+    found.report(line, failed_test(name, &message, thrown.or(declared)));
 }
 
 /// The YAML block under a result, from `---` to `...`.
@@ -138,5 +138,12 @@ impl<'a, 'b> Details<'a, 'b> {
     /// The lines after a key, which begin with its value if that has several lines.
     fn after(&self, key: &str) -> &'b [Line<'a>] {
         self.find(key).map_or(&[], |(at, _)| &self.lines[at + 1..])
+    }
+
+    /// The lines of a value that is written under its key, as after `error: |-`.
+    fn text_block(&self, key: &str) -> &'b [Line<'a>] {
+        let Some((at, _)) = self.find(key) else { return &[] };
+        let (width, below) = (indentation(self.lines[at].text) + 1, &self.lines[at + 1..]);
+        &below[..below.iter().take_while(|line| is_blank_or_indented(line.text, width)).count()]
     }
 }

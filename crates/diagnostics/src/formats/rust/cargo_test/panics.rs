@@ -3,21 +3,27 @@
 use crate::Diagnostic;
 use crate::blocks::first_text;
 use crate::lines::Line;
-use crate::text::number;
+use crate::text::{number, shortened_value};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Cause<'a> {
     pub message: Option<&'a str>,
+    /// The left and right values of a failed `assert_eq!` or `assert_ne!`.
+    pub compared: Option<[&'a str; 2]>,
     /// A file of the project, and a line.
     pub place: Option<(&'a str, usize)>,
 }
 
 impl Cause<'_> {
     pub(crate) fn diagnostic(self, test: String) -> Diagnostic {
+        let mut message = self.message.unwrap_or("failed").to_owned();
+        if let Some([left, right]) = self.compared.map(|values| values.map(shortened_value)) {
+            message = format!("{message} (left: {left}, right: {right})");
+        }
         Diagnostic {
             file: self.place.map(|(file, _)| file.to_owned()),
             line: self.place.map(|(_, line)| line),
-            message: self.message.unwrap_or("failed").to_owned(),
+            message,
             test: Some(test),
             ..Diagnostic::default()
         }
@@ -34,8 +40,10 @@ pub(crate) fn cause_of_failure<'a>(test: &str, output: &[Line<'a>]) -> Cause<'a>
     let verdict =
         texts.find(|text| ["Error: ", "error", "note: test did not"].iter().any(|it| text.starts_with(it)));
     match verdict.and_then(|text| text.strip_prefix("note: ")?.split_once(" at ")) {
-        Some((message, location)) => Cause { message: Some(message), place: parse_location(location) },
-        None => Cause { message: verdict.or_else(|| first_text(output)), place: None },
+        Some((message, location)) => {
+            Cause { message: Some(message), compared: None, place: parse_location(location) }
+        }
+        None => Cause { message: verdict.or_else(|| first_text(output)), ..Cause::default() },
     }
 }
 
@@ -45,10 +53,21 @@ pub(super) fn parse_panic<'a>(lines: &[Line<'a>]) -> Option<(&'a str, Cause<'a>)
     let (_, rest) = rest.split_once(" panicked at ")?;
     // Before Rust 1.73 it was `panicked at 'message', file:line:column`.
     let cause = match rest.strip_prefix('\'').map(|rest| rest.rsplit_once("', ").unwrap_or((rest, ""))) {
-        Some((message, location)) => Cause { message: Some(message), place: parse_location(location) },
-        None => Cause { message: first_text(&lines[1..]), place: parse_location(rest.trim_end_matches(':')) },
+        Some((message, location)) => {
+            Cause { message: Some(message), compared: None, place: parse_location(location) }
+        }
+        None => Cause {
+            message: first_text(&lines[1..]),
+            compared: parse_compared(&lines[1..]),
+            place: parse_location(rest.trim_end_matches(':')),
+        },
     };
     Some((thread, cause))
+}
+
+fn parse_compared<'a>(message: &[Line<'a>]) -> Option<[&'a str; 2]> {
+    let [_, left, right, ..] = message else { return None };
+    Some([left.text.trim_start().strip_prefix("left: ")?, right.text.trim_start().strip_prefix("right: ")?])
 }
 
 fn parse_location(location: &str) -> Option<(&str, usize)> {
