@@ -138,3 +138,18 @@ fn an_empty_baseline_earns_a_warning() {
     assert!(ran.stderr.contains("baseline.json:1:1: warning: this baseline is empty"), "{ran}");
     assert!(!sandbox.shell("ccaudit baseline a >/dev/null 2>&1; ccaudit run a 2>&1").contains("empty"));
 }
+
+#[test]
+fn lints_that_a_type_error_hides_are_not_called_fixed() {
+    let cargo = |error: &str| {
+        let total = "error: could not compile `shop` (lib) due to 1 previous error";
+        format!(r"printf '{error}\n --> src/lib.rs:1:1\n\n{total}\n' >&2; exit 101")
+    };
+    let sandbox = sandbox();
+    sandbox.write("src/lib.rs", "fn one() -> u8 { return 1; }\n");
+    sandbox.check("a/lint.sh", "", &cargo("error: unneeded `return` statement"));
+    sandbox.shell("ccaudit baseline a; ccaudit run a");
+    let ran = run_as(&sandbox, &cargo("error[E0308]: mismatched types"));
+    assert_fails_with(&ran, "E0308");
+    assert!(!ran.stdout.contains("1 fixed"), "{ran}");
+}

@@ -48,15 +48,17 @@ pub(super) fn compare(mut verdict: Verdict, record: &Record, context: &Context) 
     } else {
         drop_known_lines(&mut verdict.remainder.lines, record, &claims.renames);
     }
+    let has_new_errors = verdict.findings.iter().any(|finding| !finding.is_warning);
+    // A new error may hide old findings, as a type error hides clippy's. Those are not fixed.
+    let may_hide_known = has_new_errors && !verdict.cautions.is_empty();
     if known.is_empty() {
         let is_explained = !verdict.findings.is_empty() && verdict.remainder.gaps.is_empty();
-        if is_explained || !verdict.is_from_shell() {
+        if (is_explained && !may_hide_known) || !verdict.is_from_shell() {
             verdict.fixed = count_fixed(&claims.left, context);
         }
         return Outcome::Fail(verdict);
     }
     verdict.known = known;
-    let has_new_errors = verdict.findings.iter().any(|finding| !finding.is_warning);
     if !has_new_errors && verdict.known.iter().all(|finding| finding.is_warning) {
         verdict.remainder.gaps.push(ONLY_WARNINGS.to_owned());
     }
@@ -73,7 +75,7 @@ pub(super) fn compare(mut verdict: Verdict, record: &Record, context: &Context) 
         verdict.reason = Some(verdict.reason().into_iter().chain([NEW_LINES]).collect::<Vec<_>>().join("\n"));
     }
     // A tool that stopped early has not shown that the findings which it did not print are gone.
-    if verdict.reason.is_none() {
+    if verdict.reason.is_none() && !may_hide_known {
         verdict.fixed = count_fixed(&claims.left, context);
     }
     if record.is_format_1 && verdict.is_from_shell() && format_1::may_be_old(&verdict) {
