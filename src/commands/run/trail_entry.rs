@@ -82,6 +82,16 @@ pub(super) fn record_stop(
         summary += &format!(": {}", stop.reason);
         result.ending_reason = Some(stop.reason.clone());
     }
+    // `trail log` shows only the summary, where either of these would look like a plain pass.
+    for (words, files) in
+        [("changed by checks", &stop.changed_by_checks), ("audit files changed", &stop.changed_audit_files)]
+    {
+        match &files[..] {
+            [] => {}
+            [file] => summary += &format!("; {words}: {file}"),
+            [file, others @ ..] => summary += &format!("; {words}: {file} and {} more", others.len()),
+        }
+    }
     let list = |files: &[String]| Some(files[..files.len().min(MAX_LISTED_FILES)].to_vec());
     result.audit_files_changed = list(&stop.changed_audit_files);
     result.changed_by_checks = list(&stop.changed_by_checks);

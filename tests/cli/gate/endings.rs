@@ -95,6 +95,8 @@ fn files_that_a_check_rewrites_are_named_and_its_own_reports_are_not() {
         stopped.0
     );
     assert_eq!(sandbox.entries().last().unwrap()["changed_by_checks"], json!(["a.py"]));
+    let log = sandbox.shell("ccaudit trail log");
+    assert!(log.contains("1 passed; changed by checks: a.py"), "{log}");
     session.prompt().write("b.py", "fine").stop().is_silent();
 }
 
