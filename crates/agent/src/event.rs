@@ -1,7 +1,7 @@
 //! Something that happened in an agent, as its hook is told of it.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
@@ -81,6 +81,8 @@ pub struct Stop {
     pub waits_for_subagent: bool,
     /// For a subagent whose conversation is in a file of its own.
     pub subagent_transcript: Option<PathBuf>,
+    /// By the clock that the transcript's times come from. `None` where the agent does not say.
+    pub time: Option<SystemTime>,
 }
 
 impl Event {

@@ -38,6 +38,12 @@ pub(super) fn actions_at_stop(event: &Event, deadline: Deadline) -> Option<Actio
     Some(actions)
 }
 
+/// Whether the transcript, once it has caught up, shows that the agent only waits for a subagent.
+pub(super) fn has_running_subagent(event: &Event) -> bool {
+    let stored = event.agent.transcripts().zip(event.transcript.as_deref());
+    stored.is_some_and(|(format, transcript)| format.has_running_subagent(transcript))
+}
+
 /// What the agent may have written since the last look.
 pub(super) fn recent_activity(
     memory: &mut Memory,

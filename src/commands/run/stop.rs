@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use ccaudit_agent::transcript::start_time;
+use ccaudit_agent::transcript::{Actions, start_time};
 use ccaudit_agent::{Event, Reply, Stop};
 use ccaudit_audit::gate::{Activity, Blame, Decision, Ending, Facts, Memory, Status, Work, decide};
 use ccaudit_audit::{Check, Conclusion, Deadline, Hook, Outcome, Report, Tree};
@@ -22,15 +22,19 @@ use crate::output::gate as words;
 pub(super) fn reply(arguments: &RunArguments, hook: &Hook, stop: &Stop, deadline: Deadline) -> Reply {
     let (name, event) = (&*arguments.audit, &hook.event);
     if stop.waits_for_subagent {
-        let record = StopRecord::new(Ending::Skipped, words::WAITS_FOR_SUBAGENT.to_owned());
-        return Reply { notice: trail_entry::record_stop(name, &[], &record, event), ..Reply::default() };
+        return skip_while_waiting(name, event);
     }
     let sessions = Sessions { audit: name, session_dir: &hook_place::session_dir(Some(hook)) };
     let mut audits = vec![AuditSetup::load(hook_place::project(name, Some(hook)), name)];
     let mut occasion = occasion::prepare(arguments, &mut audits[0], Some(hook));
     occasion.deadline = Some(deadline);
 
-    let mut gate = Gate::begin(&sessions, event, &mut audits, deadline);
+    let is_broken = audits[0].problems.has_errors();
+    let actions = if is_broken { None } else { observe::actions_at_stop(event, deadline) };
+    if actions.is_some() && !stop.is_subagents && observe::has_running_subagent(event) {
+        return skip_while_waiting(name, event);
+    }
+    let mut gate = Gate::begin(&sessions, event, &mut audits, actions);
     // With `--changed`, and inside a check, the caller has said what the run is about.
     let has_fixed_scope = occasion.changes.is_some() || environment::is_inside_check();
     let mut runs = vec![(&audits[0], gate.run(&audits[0], occasion, has_fixed_scope, None))];
@@ -48,6 +52,11 @@ pub(super) fn reply(arguments: &RunArguments, hook: &Hook, stop: &Stop, deadline
         }
     }
     gate.finish(&sessions, &runs)
+}
+
+fn skip_while_waiting(audit: &str, event: &Event) -> Reply {
+    let record = StopRecord::new(Ending::Skipped, words::WAITS_FOR_SUBAGENT.to_owned());
+    Reply { notice: trail_entry::record_stop(audit, &[], &record, event), ..Reply::default() }
 }
 
 /// An audit in one work tree, with its report or the cause for having none.
@@ -75,11 +84,10 @@ impl<'a> Gate<'a> {
         sessions: &Sessions,
         event: &'a Event,
         audits: &mut Vec<AuditSetup>,
-        deadline: Deadline,
+        actions: Option<Actions>,
     ) -> Self {
         let continues_turn = event.stop().is_some_and(|stop| stop.continues_turn);
         let is_broken = audits[0].problems.has_errors();
-        let actions = if is_broken { None } else { observe::actions_at_stop(event, deadline) };
         let mut memory = recall(sessions, event, actions.is_some());
         let turn = event.turn_id.as_deref();
         if !memory.is_same_turn(turn, continues_turn, actions.as_ref().map(|actions| actions.last_turn)) {

@@ -123,5 +123,6 @@ fn stop(payload: &Payload, is_subagents: bool) -> Stop {
         waits_for_subagent: !is_subagents
             && tasks.any(|task| task["type"] == "subagent" && task["status"] == "running"),
         subagent_transcript: payload.path("agent_transcript_path"),
+        time: None,
     }
 }

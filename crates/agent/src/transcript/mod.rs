@@ -33,6 +33,12 @@ pub trait Transcripts: Sync {
     /// Whether the file already holds all that came before this event.
     fn lag(&self, transcript: &Path, event: &Event) -> Lag;
 
+    /// For an agent whose stop does not say so itself: whether a subagent is still at work in the background, so
+    /// that another stop will follow.
+    fn has_running_subagent(&self, _transcript: &Path) -> bool {
+        false
+    }
+
     /// The folder in and below which the sessions lie.
     fn folder_in(&self, config_dir: &Path) -> PathBuf;
 
