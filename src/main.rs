@@ -3,6 +3,7 @@
 #![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
 
 mod audit_setup;
+mod borrowed_entries;
 mod cli;
 mod commands;
 mod environment;
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
     ccaudit_sys::process::survive_file_size_limit();
     // A hook runs on every tool call, and setting up the argument parser would be a good part of its time.
     let result = match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
+        [] if let Some(result) = borrowed_entries::run_with_lost_arguments() => result,
         [only] if only == "hook" => commands::hook::execute(Jobs::BOTH, DEFAULT_AGENT),
         [only] if only == "--hook-mode" => commands::hook::execute(Jobs::GUARD, DEFAULT_AGENT),
         [hook, flag] if hook == "hook" && flag == "--no-guard" => {

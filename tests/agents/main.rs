@@ -3,6 +3,7 @@
 
 mod claude;
 mod codex;
+mod copilot;
 mod gemini;
 mod scenarios;
 

@@ -6,15 +6,18 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use crate::borrowing::Borrowing;
 use crate::claude::Claude;
 use crate::codex::Codex;
+use crate::copilot::Copilot;
+use crate::cursor::Cursor;
 use crate::payload::Payload;
 use crate::protection::Protection;
 use crate::transcript::Transcripts;
 use crate::wiring::Wiring;
 use crate::{Capabilities, Event, Reply};
 
-pub const AGENTS: &[&dyn Agent] = &[&Claude, &Codex, &crate::gemini::Gemini];
+pub const AGENTS: &[&dyn Agent] = &[&Claude, &Codex, &Copilot, &crate::gemini::Gemini, &Cursor];
 /// The agent of a command or a hook entry that names none.
 pub const DEFAULT_AGENT: &dyn Agent = &Claude;
 
@@ -51,6 +54,11 @@ pub trait Agent: Sync {
 
     /// `None` for an agent that `install` cannot set up.
     fn wiring(&self) -> Option<&'static dyn Wiring> {
+        None
+    }
+
+    /// `None` for an agent that runs only the hooks that were written for it.
+    fn borrowing(&self) -> Option<&'static dyn Borrowing> {
         None
     }
 

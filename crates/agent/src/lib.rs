@@ -5,10 +5,13 @@
 //! and records are ignored throughout.
 
 mod agent;
+pub mod borrowing;
 mod call;
 mod capabilities;
 pub mod claude;
 mod codex;
+mod copilot;
+mod cursor;
 mod event;
 mod gemini;
 pub mod json;

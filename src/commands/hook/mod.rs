@@ -6,28 +6,47 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
+use ccaudit_agent::borrowing::Source;
 use ccaudit_agent::wiring::Jobs;
 use ccaudit_agent::{Agent, DEFAULT_AGENT, Event, EventKind, Reply};
 use ccaudit_trail::Draft;
 
 use super::answer;
+use crate::borrowed_entries::BorrowedHook;
 use crate::{environment, hook_input, trail_setup, unloaded_gates, watchdog};
 
 const TRAIL_PATIENCE: Duration = Duration::from_secs(10);
 
-/// Claude Code runs a plugin's hook as well as the user's own, so it gives way to them.
+/// An agent runs a plugin's hook as well as the user's own, so it gives way to them.
 pub(crate) fn for_plugin() -> anyhow::Result<ExitCode> {
-    let is_needed = !DEFAULT_AGENT.wiring().is_some_and(|wiring| wiring.is_wired(&environment::Process));
-    execute(Jobs { guard: is_needed, trail: is_needed && trail_setup::is_on() }, DEFAULT_AGENT)
+    let (event, payload) = read_event(DEFAULT_AGENT)?;
+    let wanted = || Jobs { guard: true, trail: trail_setup::is_on() };
+    let jobs = match BorrowedHook::of(&event, &payload, DEFAULT_AGENT, Source::Plugin) {
+        Some(borrowed) => borrowed.jobs_left_for_plugin(wanted()),
+        None if DEFAULT_AGENT.wiring().is_some_and(|wiring| wiring.is_wired(&environment::Process)) => Jobs::NONE,
+        None => wanted(),
+    };
+    do_jobs(jobs, event)
 }
 
 pub(crate) fn execute(jobs: Jobs, agent: &'static dyn Agent) -> anyhow::Result<ExitCode> {
+    let (event, payload) = read_event(agent)?;
+    let borrowed = BorrowedHook::of(&event, &payload, agent, Source::Settings);
+    do_jobs(borrowed.map_or(jobs, |borrowed| borrowed.jobs_left(jobs)), event)
+}
+
+fn read_event(agent: &'static dyn Agent) -> anyhow::Result<(Event, Vec<u8>)> {
     ccaudit_sys::process::share_one_heap();
-    let input = hook_input::read(true, agent)?.filter(|(event, _)| event.name.is_some());
-    let (event, _) = input.context(
-        "expected a Claude Code hook event on standard input: a JSON object with `hook_event_name`. \
-         To try a command, use `ccaudit guard explain 'COMMAND'`",
-    )?;
+    hook_input::read(true, agent)?.filter(|(event, _)| event.name.is_some()).with_context(|| {
+        format!(
+            "expected a {} hook event on standard input: a JSON object with `hook_event_name`. \
+             To try a command, use `ccaudit guard explain 'COMMAND'`",
+            agent.title()
+        )
+    })
+}
+
+fn do_jobs(jobs: Jobs, event: Event) -> anyhow::Result<ExitCode> {
     // The watchdog's thread may need the event until the process ends.
     let event: &'static Event = Box::leak(Box::new(event));
     let is_recording = jobs.trail && !environment::is_inside_judge() && !environment::is_probe();

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
+use ccaudit_agent::borrowing::Source;
 use ccaudit_agent::{Event, EventKind, Reply};
 use ccaudit_audit::gate::decide;
 use ccaudit_audit::{Deadline, Hook};
@@ -10,6 +11,7 @@ use ccaudit_audit::{Deadline, Hook};
 use super::results::Results;
 use super::{hook_place, occasion, session_start, stop, trail_entry};
 use crate::audit_setup::AuditSetup;
+use crate::borrowed_entries::BorrowedHook;
 use crate::cli::RunArguments;
 use crate::commands::answer;
 use crate::output::text::printable_line;
@@ -22,6 +24,9 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
     let no_event = Event::unknown(arguments.agent.get());
     let event = hook.map_or(&no_event, |hook| &hook.event);
     if environment::is_inside_judge() || matches!(event.kind, EventKind::Housekeeping) {
+        return Ok(ExitCode::SUCCESS);
+    }
+    if hook.is_some_and(|hook| is_run_elsewhere(arguments, hook)) {
         return Ok(ExitCode::SUCCESS);
     }
     let name = printable_line(&arguments.audit);
@@ -47,6 +52,13 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
         _ => reply_without_memory(arguments, hook, event, deadline),
     });
     answer(&reply, event)
+}
+
+/// Whether the agent has borrowed this entry from another's settings, and also runs one that does the same.
+fn is_run_elsewhere(arguments: &RunArguments, hook: &Hook) -> bool {
+    !environment::is_inside_check()
+        && BorrowedHook::of(&hook.event, &hook.payload, arguments.agent.get(), Source::Settings)
+            .is_some_and(|borrowed| borrowed.is_audit_run_elsewhere(&arguments.audit, &arguments.check))
 }
 
 /// Around a tool call or a prompt, every failure blocks, however often.

@@ -18,7 +18,7 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
         return audit_hook::add(audit, wiring, arguments);
     }
     let title = wiring.agent().title();
-    if arguments.fail_closed && wiring.format().fail_closed_field.is_none() {
+    if arguments.fail_closed && !wiring.format().can_fail_closed() {
         bail!("{title} has no setting for what happens when a hook cannot run; leave out `--fail-closed`");
     }
     let jobs = Jobs { guard: !arguments.no_guard, trail: !arguments.no_trail };

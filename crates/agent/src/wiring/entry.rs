@@ -6,6 +6,10 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{CommandForm, Wiring};
+use crate::Agent;
+
+/// Follows a command whose failure must not reach the agent. The text to print comes next.
+const ON_FAILURE: &str = " || printf %s ";
 
 #[derive(Clone)]
 pub struct HookEntry {
@@ -91,8 +95,28 @@ impl HookEntry {
         self
     }
 
+    /// If the hook crashes or is missing, the action goes ahead. Where that takes an addition to the shell line, the
+    /// addition also tells the user.
+    pub(super) fn failing_open(mut self) -> Self {
+        let format = self.wiring.format();
+        if format.failure_denies_call {
+            let notice = format!(
+                "ccaudit is missing or has failed, so this call was not checked. Run `ccaudit status{}`.",
+                self.wiring.option()
+            );
+            let reply = self.wiring.missing_program_reply(&self.event, &notice).unwrap_or_default();
+            let line = format!("{}{ON_FAILURE}'{}'", self.command(), reply.replace('\'', r"'\''"));
+            self.fields[format.command_keys[0]] = line.into();
+        }
+        self
+    }
+
     pub fn fails_closed(&self) -> bool {
-        self.wiring.format().fail_closed_field.is_some_and(|(key, value)| self.fields[key] == value)
+        let format = self.wiring.format();
+        if format.failure_denies_call {
+            return self.event == self.wiring.events().before_call && self.command() == self.line();
+        }
+        format.fail_closed_field.is_some_and(|(key, value)| self.fields[key] == value)
     }
 
     /// Whether the two would do the same, wherever they stand.
@@ -111,7 +135,18 @@ impl HookEntry {
         self.is_flat && self.wiring.format().flat_entry_voids_file_on.contains(&self.event.as_str())
     }
 
+    /// The command, without what only hides its failure.
     fn command(&self) -> &str {
+        let line = self.line();
+        let is_one_word = |text: &str| shlex::split(text).is_some_and(|words| words.len() == 1);
+        match line.split_once(ON_FAILURE) {
+            _ if !self.wiring.format().failure_denies_call => line,
+            Some((command, text)) if is_one_word(text) => command,
+            _ => line.strip_suffix(" || true").unwrap_or(line),
+        }
+    }
+
+    fn line(&self) -> &str {
         let keys = self.wiring.format().command_keys;
         keys.iter().find_map(|key| self.fields[key].as_str()).unwrap_or_default()
     }
@@ -125,6 +160,18 @@ impl HookEntry {
             }
             None => shlex::split(self.command()).unwrap_or_default(),
         }
+    }
+
+    /// Whether its arguments are in `args`, and not in its command.
+    pub fn has_argument_list(&self) -> bool {
+        self.fields["args"].is_array()
+    }
+
+    /// Whether its command has `--agent` with this agent's name.
+    pub(crate) fn names_agent(&self, agent: &dyn Agent) -> bool {
+        let words = self.words();
+        let words: Vec<&str> = words.iter().flat_map(|word| word.trim_end_matches(';').split('=')).collect();
+        words.windows(2).any(|pair| pair[0] == "--agent" && pair[1].eq_ignore_ascii_case(agent.name()))
     }
 
     /// Whether a shell would run more than one command for it.

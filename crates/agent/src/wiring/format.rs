@@ -24,6 +24,8 @@ pub struct HookFormat {
     pub flat_entry_voids_file_on: &'static [&'static str],
     /// The key and value that make the agent refuse a call when the hook cannot run.
     pub fail_closed_field: Option<(&'static str, &'static str)>,
+    /// The agent refuses a call whenever the hook before it fails or is missing, unless the shell line hides that.
+    pub failure_denies_call: bool,
     /// The user's trust in an entry is lost when the entry changes or moves.
     pub trusts_by_position: bool,
 }
@@ -40,8 +42,14 @@ impl HookFormat {
         runs_flat_entries: false,
         flat_entry_voids_file_on: &[],
         fail_closed_field: None,
+        failure_denies_call: false,
         trusts_by_position: false,
     };
+
+    /// Whether an entry can have the agent refuse a call when the hook cannot run.
+    pub fn can_fail_closed(&self) -> bool {
+        self.fail_closed_field.is_some() || self.failure_denies_call
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

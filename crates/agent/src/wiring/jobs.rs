@@ -10,6 +10,7 @@ pub struct Jobs {
 
 impl Jobs {
     pub const BOTH: Self = Self { guard: true, trail: true };
+    pub const NONE: Self = Self { guard: false, trail: false };
     pub const GUARD: Self = Self { guard: true, trail: false };
     pub const TRAIL: Self = Self { guard: false, trail: true };
 
@@ -38,8 +39,11 @@ impl Jobs {
         let mut entries = Vec::new();
         for event in self.events(wiring) {
             let entry = HookEntry::for_program(wiring, event, program, &self.arguments(wiring))?;
-            let is_strict = fails_closed && event == wiring.events().before_call;
-            entries.push(if is_strict { entry.failing_closed() } else { entry });
+            entries.push(match event == wiring.events().before_call {
+                true if fails_closed => entry.failing_closed(),
+                true => entry.failing_open(),
+                false => entry,
+            });
         }
         Some(entries)
     }

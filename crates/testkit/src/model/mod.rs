@@ -1,6 +1,7 @@
 //! A stand-in for the models' APIs on loopback, whose answers a test writes.
 
 mod anthropic;
+mod chat_completions;
 mod generate_content;
 mod responses;
 
@@ -87,6 +88,7 @@ const APIS: &[&dyn Api] = &[
     &anthropic::Messages,
     &generate_content::GenerateContent,
     &responses::Responses,
+    &chat_completions::ChatCompletions,
 ];
 
 fn list(value: &Value) -> impl Iterator<Item = &Value> {

@@ -1,0 +1,49 @@
+//! Some agents also run the hook entries that were written for another. Such an entry may do the same work as one
+//! of the agent's own, or as another borrowed one, and it may be started without its arguments.
+
+use std::path::PathBuf;
+
+use regex_lite::Regex;
+
+use crate::wiring::{HookEntry, HookFile, Wiring};
+use crate::{Environment, Event};
+
+pub trait Borrowing: Sync {
+    /// The entries of ours that the agent starts for this event, with the user's before the project's.
+    fn started_entries(&self, event: &Event, source: Source, environment: &dyn Environment)
+    -> StartedEntries;
+}
+
+/// Where the running hook is written down. It shows which files the agent must have loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Settings,
+    Plugin,
+}
+
+#[derive(Default)]
+pub struct StartedEntries {
+    /// They name the agent, and always do their work.
+    pub own: Vec<HookEntry>,
+    /// They name no agent, or have lost the arguments that do.
+    pub borrowed: Vec<HookEntry>,
+}
+
+/// Our entries in these files. A file that cannot be read starts none.
+pub(crate) fn entries_in(
+    files: &[PathBuf],
+    wiring: &'static dyn Wiring,
+    environment: &dyn Environment,
+) -> Vec<HookEntry> {
+    let files = files.iter().filter_map(|file| HookFile::open(file, wiring, environment).ok());
+    files.flat_map(|file| file.entries_where(HookEntry::is_ours)).collect()
+}
+
+/// Whether an entry's matcher covers the whole of one of a tool's names. An event without a tool has no names.
+pub(crate) fn matches_tool(entry: &HookEntry, names: &[&str]) -> bool {
+    if names.is_empty() || ["", "*"].contains(&entry.matcher.as_str()) {
+        return true;
+    }
+    Regex::new(&format!("^(?:{})$", entry.matcher))
+        .is_ok_and(|matcher| names.iter().any(|name| matcher.is_match(name)))
+}

@@ -1,0 +1,70 @@
+//! Copilot runs the entries in a trusted project's `.claude/settings.json` and `settings.local.json` beside its
+//! own, and starts any entry without its `args`.
+
+use std::path::{Path, PathBuf};
+
+use super::wiring::CopilotWiring;
+use super::{Copilot, files, obstacles, tools, trust};
+use crate::borrowing::{Borrowing, Source, StartedEntries, entries_in, matches_tool};
+use crate::wiring::{HookEntry, HookFile, Wiring};
+use crate::{Agent, Environment, Event};
+
+impl Borrowing for Copilot {
+    fn started_entries(
+        &self,
+        event: &Event,
+        source: Source,
+        environment: &dyn Environment,
+    ) -> StartedEntries {
+        let mut started = StartedEntries::default();
+        if let Some(folder) = self.config_dir(environment) {
+            let mut user_files = files::hook_files_in(&folder.join(files::USER_HOOKS));
+            user_files.push(folder.join(files::USER_SETTINGS));
+            add(&user_files, event, environment, &mut started);
+        }
+        // A project's entries must not stand in for ours unless they really run. They do if the running hook can
+        // only be one of them.
+        let is_projects_hook = source == Source::Settings && started.borrowed.is_empty();
+        if let Some(root) = event.session_dir.as_deref().or(event.cwd.as_deref())
+            && (is_projects_hook || is_trusted(event.cwd.as_deref().unwrap_or(root), environment))
+        {
+            let mut project_files = files::hook_files_in(&root.join(files::PROJECT_HOOKS));
+            project_files.extend(files::project_settings(root));
+            add(&project_files, event, environment, &mut started);
+        }
+        started
+    }
+}
+
+fn is_trusted(folder: &Path, environment: &dyn Environment) -> bool {
+    trust::covers_any(&[folder], environment).unwrap_or(false)
+}
+
+fn add(files: &[PathBuf], event: &Event, environment: &dyn Environment, started: &mut StartedEntries) {
+    let tool_names = event.call().map(|call| tools::names(&call.tool)).unwrap_or_default();
+    for entry in entries_in(files, &CopilotWiring, environment) {
+        let is_on_event = event.name.as_deref().is_some_and(|name| is_same_event(&entry.event, name));
+        if !is_on_event || !matches_tool(&entry, &tool_names) || !can_run(&entry, environment) {
+            continue;
+        }
+        if entry.names_agent(&Copilot) && !entry.has_argument_list() {
+            started.own.push(entry);
+        } else {
+            started.borrowed.push(entry);
+        }
+    }
+}
+
+/// An entry may spell its event in camel case.
+fn is_same_event(written: &str, name: &str) -> bool {
+    written.eq_ignore_ascii_case(name)
+        || matches!((written, name), ("agentStop", "Stop") | ("userPromptSubmitted", "UserPromptSubmit"))
+}
+
+fn can_run(entry: &HookEntry, environment: &dyn Environment) -> bool {
+    let is_gone = |program: &String| Path::new(program).is_absolute() && !Path::new(program).exists();
+    let wiring: &'static dyn Wiring = &CopilotWiring;
+    !entry.words().first().is_some_and(is_gone)
+        && obstacles::in_own_file(entry).is_none()
+        && HookFile::open(&entry.file, wiring, environment).is_ok_and(|it| it.fatal_mistakes().is_empty())
+}

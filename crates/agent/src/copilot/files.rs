@@ -1,0 +1,40 @@
+//! The files from which Copilot takes hooks and the settings that bear on them.
+
+use std::path::{Path, PathBuf};
+
+use ccaudit_config::{Document, Problem};
+use serde_json::Value;
+
+pub(super) const USER_HOOKS: &str = "hooks";
+pub(super) const USER_SETTINGS: &str = "settings.json";
+/// Copilot writes it, and lists the trusted folders in it.
+pub(super) const USER_STATE: &str = "config.json";
+pub(super) const PROJECT_HOOKS: &str = ".github/hooks";
+pub(super) const CLAUDE_SETTINGS: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
+pub(super) const PROJECT_SETTINGS: [&str; 2] =
+    [".github/copilot/settings.json", ".github/copilot/settings.local.json"];
+
+/// The JSON files in and below a folder of hooks, in the order in which their hooks run.
+pub(super) fn hook_files_in(folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for item in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = item.path();
+        if item.file_type().is_ok_and(|kind| kind.is_dir()) {
+            files.extend(hook_files_in(&path));
+        } else if path.extension().is_some_and(|ending| ending == "json") {
+            files.push(path);
+        }
+    }
+    files.sort();
+    files
+}
+
+/// A project's settings files, Claude Code's included. A later one overrules an earlier one.
+pub(super) fn project_settings(root: &Path) -> Vec<PathBuf> {
+    CLAUDE_SETTINGS.into_iter().chain(PROJECT_SETTINGS).map(|name| root.join(name)).collect()
+}
+
+/// Comments are allowed, and a missing file is empty.
+pub(super) fn read(file: &Path) -> Result<Value, Problem> {
+    Ok(Document::open(file)?.value())
+}

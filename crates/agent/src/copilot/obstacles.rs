@@ -1,0 +1,122 @@
+//! What keeps Copilot from running an entry of ours.
+
+use std::path::{Path, PathBuf};
+
+use ccaudit_config::Document;
+
+use super::wiring::project_root;
+use super::{Copilot, files, trust};
+use crate::wiring::{HookEntry, Obstacle, SessionPlace};
+use crate::{Agent, Environment};
+
+const OFF_SWITCH: &str = "disableAllHooks";
+
+pub(super) fn find(ours: &[HookEntry], place: &SessionPlace, environment: &dyn Environment) -> Vec<Obstacle> {
+    let (root, config_dir) = (project_root(place), Copilot.config_dir(environment));
+    let is_users =
+        |entry: &HookEntry| config_dir.as_ref().is_some_and(|folder| is_below(&entry.file, folder));
+    let mut obstacles = Vec::new();
+    for entry in ours {
+        let outside_root = (!is_users(entry)).then(|| outside_root(entry, root)).flatten();
+        for obstacle in in_own_file(entry).into_iter().chain(outside_root) {
+            if !obstacles.contains(&obstacle) {
+                obstacles.push(obstacle);
+            }
+        }
+    }
+    if !ours.iter().all(is_users) {
+        obstacles.extend(lack_of_trust(place, environment));
+    }
+    obstacles.extend(in_settings(config_dir.map(|folder| folder.join(files::USER_SETTINGS)), root));
+    obstacles
+}
+
+fn is_below(file: &Path, folder: &Path) -> bool {
+    ccaudit_sys::files::real_path(file.parent().unwrap_or(file))
+        .starts_with(ccaudit_sys::files::real_path(folder))
+}
+
+/// What makes Copilot skip an entry, or the file that holds it.
+pub(super) fn in_own_file(entry: &HookEntry) -> Option<Obstacle> {
+    let document = Document::open(&entry.file).ok()?;
+    let (settings, file, event) = (document.value(), entry.file.display(), &entry.event);
+    let is_settings = files::PROJECT_SETTINGS.iter().any(|name| entry.file.ends_with(name));
+    let has_empty_matcher = settings["hooks"][event][entry.position.group]["matcher"] == "";
+    let (fact, fix) = if document.original.starts_with('\u{feff}') {
+        (format!("Copilot CLI ignores {file}, which starts with a byte-order mark"), "save it without one")
+    } else if settings[OFF_SWITCH] == true && !is_settings {
+        (format!("`{OFF_SWITCH}` in {file} turns off the hooks in that file"), "remove that line")
+    } else if has_empty_matcher && event.to_ascii_lowercase().contains("tooluse") {
+        (
+            format!("Copilot CLI skips the hook on {event} in {file}, whose `matcher` is empty"),
+            "remove that key",
+        )
+    } else {
+        return None;
+    };
+    Some(Obstacle { fact, fix: fix.to_owned() })
+}
+
+/// A package's own `.github` is never read.
+fn outside_root(entry: &HookEntry, root: &Path) -> Option<Obstacle> {
+    let folder = entry.file.ancestors().find(|folder| folder.ends_with(".github"))?;
+    (!is_below(&entry.file, &root.join(".github"))).then(|| Obstacle {
+        fact: format!(
+            "Copilot CLI reads a project's hooks only in {}, and not in {}",
+            root.display(),
+            folder.display()
+        ),
+        fix: format!("list the audit under `checks` of an audit in {}, and install that one", root.display()),
+    })
+}
+
+fn lack_of_trust(place: &SessionPlace, environment: &dyn Environment) -> Option<Obstacle> {
+    // A linked worktree shares the trust of its main checkout.
+    let folders: Vec<&Path> =
+        [&place.dir].into_iter().chain(&place.main_checkout).map(PathBuf::as_path).collect();
+    let root = project_root(place).display();
+    match trust::covers_any(&folders, environment) {
+        Ok(true) => None,
+        Ok(false) => Some(Obstacle {
+            fact: format!("Copilot CLI does not trust the folder {root}, so it skips the project's hooks"),
+            fix: format!("start `copilot` in {root}, and choose to trust the folder for future sessions"),
+        }),
+        Err(problem) => Some(unreadable(&problem, "which folders Copilot CLI trusts")),
+    }
+}
+
+/// A project's switch counts even while the folder is not trusted, since a session may trust it for itself.
+fn in_settings(user_file: Option<PathBuf>, root: &Path) -> Vec<Obstacle> {
+    let (mut obstacles, mut switched_off_in) = (Vec::new(), None);
+    for file in user_file.into_iter().chain(files::project_settings(root)) {
+        let settings = match files::read(&file) {
+            Ok(settings) => settings,
+            Err(problem) => {
+                obstacles.push(unreadable(&problem, "whether Copilot CLI's hooks are on"));
+                continue;
+            }
+        };
+        // How Copilot works out these hashes is not documented.
+        if settings["disabledHooks"].as_array().is_some_and(|hashes| !hashes.is_empty()) {
+            obstacles.push(Obstacle {
+                fact: format!("`disabledHooks` in {} may turn off ccaudit's hooks", file.display()),
+                fix: "empty that list, and remove the hooks that you do not want from their files".to_owned(),
+            });
+        }
+        if let Some(is_off) = settings[OFF_SWITCH].as_bool() {
+            switched_off_in = is_off.then_some(file);
+        }
+    }
+    obstacles.extend(switched_off_in.map(|file| Obstacle {
+        fact: format!("`{OFF_SWITCH}` in {} turns off all of Copilot CLI's hooks", file.display()),
+        fix: "remove that line".to_owned(),
+    }));
+    obstacles
+}
+
+fn unreadable(problem: &ccaudit_config::Problem, question: &str) -> Obstacle {
+    Obstacle {
+        fact: format!("{} does not tell {question}: {}", problem.file.display(), problem.message),
+        fix: "repair that file".to_owned(),
+    }
+}

@@ -1,0 +1,125 @@
+//! What a hook does when another agent than its own has started it: each piece of work is done once.
+//!
+//! An entry that names the running agent always does its work, and a borrowed one gives way to it. Among
+//! borrowed entries with the same work, the first to start does it.
+
+use std::io::{ErrorKind, Write};
+use std::process::{Command, ExitCode, Stdio};
+
+use anyhow::Context;
+use ccaudit_agent::borrowing::{Source, StartedEntries};
+use ccaudit_agent::wiring::{HookEntry, Jobs};
+use ccaudit_agent::{Agent, DEFAULT_AGENT, Event, Reply};
+use ccaudit_sys::files;
+
+use crate::output::Stdout;
+use crate::{environment, hook_input, state};
+
+/// An event that an agent has sent to a hook which was written for another.
+pub(crate) struct BorrowedHook<'a> {
+    entries: StartedEntries,
+    /// The same for each hook of one event.
+    payload: &'a [u8],
+}
+
+impl<'a> BorrowedHook<'a> {
+    /// `None` if the event comes from the agent that the hook was written for, or from one that borrows no hooks.
+    pub(crate) fn of(
+        event: &Event,
+        payload: &'a [u8],
+        written_for: &dyn Agent,
+        source: Source,
+    ) -> Option<Self> {
+        let borrowing = event.agent.borrowing().filter(|_| event.agent.name() != written_for.name())?;
+        Some(Self { entries: borrowing.started_entries(event, source, &environment::Process), payload })
+    }
+
+    /// What is left for this process of an entry's `jobs`. One process does all, so that a verdict is recorded.
+    pub(crate) fn jobs_left(&self, jobs: Jobs) -> Jobs {
+        let borrowed: Vec<Jobs> = self.entries.borrowed.iter().filter_map(HookEntry::jobs).collect();
+        if borrowed.is_empty() {
+            return jobs;
+        }
+        let left = without(borrowed.iter().copied().fold(jobs, Jobs::union), &self.entries.own);
+        if left != Jobs::NONE && self.place_among(borrowed.len(), "jobs") == 0 { left } else { Jobs::NONE }
+    }
+
+    /// The plugin gives way to every entry in the settings.
+    pub(crate) fn jobs_left_for_plugin(&self, jobs: Jobs) -> Jobs {
+        without(without(jobs, &self.entries.own), &self.entries.borrowed)
+    }
+
+    /// Whether another process runs these checks of the audit for this event.
+    pub(crate) fn is_audit_run_elsewhere(&self, audit: &str, checks: &[String]) -> bool {
+        let count = |entries: &[HookEntry]| {
+            entries.iter().filter(|entry| entry.runs_audit(audit) && entry.chosen_checks() == checks).count()
+        };
+        let borrowed = count(&self.entries.borrowed);
+        borrowed > 0
+            && (count(&self.entries.own) > 0
+                || self.place_among(borrowed, &format!("audit {audit} {checks:?}")) > 0)
+    }
+
+    /// The `args` of the entry that has started this process without them.
+    fn lost_arguments(&self) -> Option<Vec<String>> {
+        let entries: Vec<_> = self.entries.borrowed.iter().filter(|it| it.has_argument_list()).collect();
+        Some(entries.get(self.place_among(entries.len(), "arguments"))?.words().split_off(1))
+    }
+
+    /// Numbers the `count` processes that ask this of one event, from 0. Each claims a mark, and the last one
+    /// removes all marks. A process that can claim none counts as the first, so the work is never left undone.
+    fn place_among(&self, count: usize, purpose: &str) -> usize {
+        if count < 2 {
+            return 0;
+        }
+        let key = format!("{purpose} {}", ccaudit_sys::hash::of(self.payload));
+        let Ok(stem) = state::file("claims", &key, "0") else { return 0 };
+        if stem.parent().is_none_or(|folder| files::create_private_dir(folder).is_err()) {
+            return 0;
+        }
+        let marks: Vec<_> = (0..count).map(|place| stem.with_extension(place.to_string())).collect();
+        for (place, mark) in marks.iter().enumerate() {
+            match std::fs::File::create_new(mark) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
+                Err(_) => return 0,
+                Ok(_) => {}
+            }
+            if place + 1 == count {
+                for mark in &marks {
+                    let _ = std::fs::remove_file(mark);
+                }
+            }
+            return place;
+        }
+        0
+    }
+}
+
+fn without(jobs: Jobs, entries: &[HookEntry]) -> Jobs {
+    let taken = entries.iter().filter_map(HookEntry::jobs).fold(Jobs::NONE, Jobs::union);
+    Jobs { guard: jobs.guard && !taken.guard, trail: jobs.trail && !taken.trail }
+}
+
+/// For `ccaudit` with no arguments: if an agent that drops an entry's `args` has started it, runs the command that
+/// the entry names. `None` if it was started in any other way.
+pub(crate) fn run_with_lost_arguments() -> Option<anyhow::Result<ExitCode>> {
+    let (event, payload) = hook_input::read(environment::is_in_hook(), DEFAULT_AGENT).ok()??;
+    let arguments = BorrowedHook::of(&event, &payload, DEFAULT_AGENT, Source::Settings)?.lost_arguments();
+    // An entry in a file that we do not know is most likely the guard's, and gives way as the plugin's does.
+    let arguments = arguments.unwrap_or_else(|| vec!["hook".to_owned(), "--plugin".to_owned()]);
+    let Err(error) = run_again(&arguments, &payload) else { return Some(Ok(ExitCode::SUCCESS)) };
+    // A failure of ours would have the agent deny every call.
+    let notice =
+        Reply::notice(format!("ccaudit: the hook `ccaudit {}` failed: {error:#}.", arguments.join(" ")));
+    let line = notice.render(&event).unwrap_or_default();
+    Some(Stdout::print_all(&format!("{line}\n")).map(|()| ExitCode::SUCCESS).map_err(Into::into))
+}
+
+fn run_again(arguments: &[String], payload: &[u8]) -> anyhow::Result<()> {
+    let mut child = Command::new(std::env::current_exe()?).args(arguments).stdin(Stdio::piped()).spawn()?;
+    // A command that ends before it has read its input is judged by its exit status.
+    let _ = child.stdin.take().context("it has no input")?.write_all(payload);
+    let status = child.wait()?;
+    anyhow::ensure!(status.success(), "{status}");
+    Ok(())
+}
