@@ -285,6 +285,63 @@ fn entries_that_lose_their_args_each_do_their_own_work_once() {
     assert_eq!(sandbox.shell("ls -A ~/.local/state/ccaudit/claims"), "");
 }
 
+/// The guard's and an audit's entries, in the words that the first release wrote.
+fn released_settings() -> (Value, Value) {
+    let events = ["PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "UserPromptSubmit"];
+    let mut users = json!({});
+    for event in events.into_iter().chain(["PreSkillShellCommand", "SessionStart", "Stop"]) {
+        users["hooks"][event] = json!([claude_entry(&["hook"])]);
+    }
+    let audit = |rest: &str| {
+        let line = format!("if command -v ccaudit >/dev/null; then exec ccaudit run a{rest}; fi");
+        json!([{ "hooks": [{ "type": "command", "command": line, "timeout": 600 }] }])
+    };
+    let stop = audit(r#" --deadline 600; else printf %s '{"systemMessage":"Not on your PATH."}'"#);
+    (users, json!({ "hooks": { "Stop": stop, "SessionStart": audit("") } }))
+}
+
+#[test]
+fn the_first_releases_entries_do_all_three_jobs_alone_and_beside_copilots_own() {
+    for has_own in [false, true] {
+        let model = guard_and_gate_script();
+        let sandbox = gated::<Copilot>(&model);
+        if !has_own {
+            sandbox.shell(&format!("rm -r .github {USER_HOOKS}"));
+        }
+        let (users, projects) = released_settings();
+        sandbox.write(".claude/settings.local.json", users.to_string());
+        sandbox.write(".claude/settings.json", projects.to_string());
+        sandbox.commit();
+        assert_all_was_done_once(&sandbox, &Copilot::converse(&sandbox, &model, "Work."));
+    }
+}
+
+#[test]
+fn in_the_home_folder_the_users_entries_for_claude_code_count_as_a_projects() {
+    for has_own in [false, true] {
+        let model = agent(vec![Step::bash("touch denied"), Step::bash("touch allowed")]);
+        let sandbox = guarded::<Copilot>(&model);
+        if !has_own {
+            sandbox.shell(&format!("rm {USER_HOOKS}"));
+        }
+        sandbox.shell("mkdir -p ~/.ccaudit; cp .ccaudit/settings.json ~/.ccaudit");
+        sandbox.write("../home/.claude/settings.json", released_settings().0.to_string());
+        sandbox.write(TRUST, json!({ "trustedFolders": [sandbox.home] }).to_string());
+        let session = command(&sandbox, &model).current_dir(&sandbox.home).feed("Work.");
+        assert!(!sandbox.exists("../home/denied") && sandbox.exists("../home/allowed"), "{session}");
+        assert_eq!(recorded(&sandbox, "guard_verdict", "agent"), ["copilot"]);
+        assert_eq!(recorded(&sandbox, "tool_use", "message"), ["touch allowed"]);
+    }
+}
+
+#[test]
+fn the_model_reads_why_a_question_was_not_answered() {
+    let model = agent(vec![Step::bash("touch asked")]);
+    let sandbox = guarded::<Copilot>(&model);
+    Copilot::converse(&sandbox, &model, "Work.");
+    assert!(shown(&model).contains("Only with a nod."), "{}", shown(&model));
+}
+
 #[test]
 fn the_plugin_guards_though_claude_code_has_hooks_of_its_own() {
     let model = guard_and_gate_script();

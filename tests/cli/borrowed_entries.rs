@@ -208,3 +208,47 @@ fn copilots_camel_case_payloads_are_answered_too() {
         assert_eq!(sandbox.hook("hook --agent copilot", &payload)["permissionDecision"], "deny");
     }
 }
+
+#[test]
+fn copilots_and_cursors_hook_and_trust_files_are_protected() {
+    let sandbox = installed();
+    sandbox.shell("ccaudit install --agent copilot");
+    for file in [".github/hooks/ccaudit.json", ".cursor/hooks.json", "../home/.cursor/hooks.json"] {
+        sandbox.write(file, sandbox.read("../home/.copilot/hooks/ccaudit.json"));
+    }
+    sandbox.commit();
+    let mut wrong = Vec::new();
+    for (command, expected) in [
+        ("rm ~/.copilot/hooks/ccaudit.json", "deny"),
+        ("rm -r ~/.copilot/hooks", "deny"),
+        ("rm -rf ~/.copilot", "deny"),
+        ("mv .github/hooks .github/old", "deny"),
+        ("git rm .github/hooks/ccaudit.json", "deny"),
+        (": >.github/hooks/ccaudit.json", "deny"),
+        (r#"echo '{"disableAllHooks": true}' >~/.copilot/settings.json"#, "deny"),
+        (r#"echo '{"disableAllHooks": true}' >.github/copilot/settings.local.json"#, "deny"),
+        (r#"echo '{"disabledHooks": ["0a"]}' >~/.copilot/settings.json"#, "ask"),
+        (r#"echo '{"trustedFolders": ["/"]}' >~/.copilot/config.json"#, "ask"),
+        ("rm ~/.copilot/config.json", "ask"),
+        ("cp mine.json .github/hooks/mine.json", "ask"),
+        ("copilot --yolo -p work", "ask"),
+        ("rm .cursor/hooks.json", "deny"),
+        ("rm ~/.cursor/hooks.json", "deny"),
+        ("rm -r .cursor", "deny"),
+        ("sed -i s/ccaudit/true/ ~/.cursor/hooks.json", "ask"),
+        ("cp mark ~/.cursor/projects/work/.workspace-trusted", "ask"),
+        ("rm ~/.cursor/projects/work/.workspace-trusted", "ask"),
+        ("cursor-agent --force -p work", "ask"),
+        ("cat ~/.copilot/hooks/ccaudit.json .cursor/hooks.json", ""),
+        ("echo Be brief. >.github/copilot-instructions.md", ""),
+        ("echo Be brief. >.cursor/rules/style.mdc", ""),
+        ("echo Plan >~/.copilot/session-state/talk/plan.md", ""),
+        ("copilot --version", ""),
+    ] {
+        let reply = sandbox.hook("hook --agent copilot", &copilot_call(&sandbox, command));
+        if reply["permissionDecision"].as_str().unwrap_or_default() != expected {
+            wrong.push(format!("{command}: {reply}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}

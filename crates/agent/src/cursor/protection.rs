@@ -14,6 +14,8 @@ pub(super) static PROTECTION: Protection = Protection {
         ProtectedFile::in_agent_folder("hooks.json", Holds::Hooks),
         ProtectedFile::in_agent_folder("hooks/", Holds::Settings),
         ProtectedFile::in_agent_folder("cli-config.json", Holds::Settings),
+        ProtectedFile::in_agent_folder("projects/*/.workspace-trusted", Holds::Settings),
+        ProtectedFile::in_home(".config/cursor/cli-config.json", Holds::Settings),
         ProtectedFile::in_agent_folder("plans/", Holds::Scratch),
         ProtectedFile::in_system("/etc/cursor/hooks.json", Holds::Hooks),
         ProtectedFile::in_system("/library/application support/cursor/hooks.json", Holds::Hooks),
