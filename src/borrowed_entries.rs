@@ -11,6 +11,7 @@ use ccaudit_agent::borrowing::{Source, StartedEntries};
 use ccaudit_agent::wiring::{HookEntry, Jobs};
 use ccaudit_agent::{Agent, DEFAULT_AGENT, Event, Reply};
 use ccaudit_sys::files;
+use serde_json::{Value, json};
 
 use crate::output::Stdout;
 use crate::{environment, hook_input, state};
@@ -20,6 +21,8 @@ pub(crate) struct BorrowedHook<'a> {
     entries: StartedEntries,
     /// The same for each hook of one event.
     payload: &'a [u8],
+    /// The event is about a call that has no id, so another call may have the very same payload.
+    may_have_twin: bool,
 }
 
 impl<'a> BorrowedHook<'a> {
@@ -31,7 +34,11 @@ impl<'a> BorrowedHook<'a> {
         source: Source,
     ) -> Option<Self> {
         let borrowing = event.agent.borrowing().filter(|_| event.agent.name() != written_for.name())?;
-        Some(Self { entries: borrowing.started_entries(event, source, &environment::Process), payload })
+        Some(Self {
+            entries: borrowing.started_entries(event, source, &environment::Process),
+            payload,
+            may_have_twin: event.call().is_some_and(|call| call.id.is_none()),
+        })
     }
 
     /// What is left for this process of an entry's `jobs`. One process does all, so that a verdict is recorded.
@@ -58,6 +65,28 @@ impl<'a> BorrowedHook<'a> {
         borrowed > 0
             && (count(&self.entries.own) > 0
                 || self.place_among(borrowed, &format!("audit {audit} {checks:?}")) > 0)
+    }
+
+    /// Gives equal calls that the model makes together the same refusal, question or redaction. Their hooks cannot
+    /// be told apart, so all the processes that do the work may belong to one call. The agent runs them one after
+    /// another, so each call's last hook finds what the others have answered.
+    pub(crate) fn share_objection(&self, reply: &mut Reply) {
+        if !self.may_have_twin || self.entries.borrowed.len() < 2 {
+            return;
+        }
+        let Ok(file) = state::file("objections", &ccaudit_sys::hash::of(self.payload), "json") else {
+            return;
+        };
+        let stored = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let (block, ask, output): (Option<String>, Option<String>, Option<Value>) =
+            stored.unwrap_or_default();
+        reply.block = reply.block.take().or(block);
+        reply.ask = reply.ask.take().or(ask);
+        reply.output = reply.output.take().or(output);
+        if reply.block.is_some() || reply.ask.is_some() || reply.output.is_some() {
+            let objection = json!([reply.block, reply.ask, reply.output]);
+            let _ = files::replace_private(&file, objection.to_string().as_bytes());
+        }
     }
 
     /// The `args` of the entry that has started this process without them.

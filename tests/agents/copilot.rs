@@ -335,6 +335,44 @@ fn in_the_home_folder_the_users_entries_for_claude_code_count_as_a_projects() {
 }
 
 #[test]
+fn equal_calls_that_are_made_together_are_all_guarded_by_borrowed_entries() {
+    for second_entry in [&["hook"][..], &["run", "a"]] {
+        let together = |tool, input: Value| Step::Call(tool, vec![input; 4].into());
+        let model = agent(vec![
+            together("bash", json!({ "command": "touch denied", "description": "Twin" })),
+            together("view", json!({ "path": "log.txt" })),
+        ]);
+        let (sandbox, token) = (guarded::<Copilot>(&model), fakes::github_token(1));
+        sandbox.shell(&format!("rm {USER_HOOKS}"));
+        sandbox.check("a/ok.sh", "", "true");
+        sandbox.write("log.txt", format!("before {token} after\n"));
+        let entries = [claude_entry(&["hook"]), claude_entry(second_entry)];
+        let settings = json!({ "hooks": { "PreToolUse": entries, "PostToolUse": entries } });
+        sandbox.write(".claude/settings.json", settings.to_string());
+        let session = Copilot::converse(&sandbox, &model, "Work.");
+        assert!(!sandbox.exists("denied"), "{session}");
+        assert_eq!(shown(&model).matches("before [REDACTED").count(), 4, "{}", shown(&model));
+        assert_eq!(recorded(&sandbox, "tool_use", "tool_name"), ["Read"; 4]);
+    }
+}
+
+#[test]
+fn status_names_a_borrowed_entry_that_has_every_call_denied() {
+    for program in ["my tools/ccaudit", "gone/ccaudit"] {
+        let model = agent(vec![Step::bash("touch allowed")]);
+        let sandbox = guarded::<Copilot>(&model);
+        sandbox.shell("mkdir ~/'my tools'; ln -s $(command -v ccaudit) ~/'my tools'");
+        let mut entry = claude_entry(&["hook"]);
+        entry["hooks"][0]["command"] = json!(sandbox.home.join(program));
+        sandbox.write(".claude/settings.json", json!({ "hooks": { "PreToolUse": [entry] } }).to_string());
+        let session = Copilot::converse(&sandbox, &model, "Work.");
+        assert!(!sandbox.exists("allowed"), "{session}");
+        let status = sandbox.ccaudit("status --agent copilot").ran();
+        assert!(status.code == Some(1) && status.stdout.contains("denies every call"), "{status}");
+    }
+}
+
+#[test]
 fn the_model_reads_why_a_question_was_not_answered() {
     let model = agent(vec![Step::bash("touch asked")]);
     let sandbox = guarded::<Copilot>(&model);

@@ -23,16 +23,18 @@ pub(crate) fn for_plugin() -> anyhow::Result<ExitCode> {
     let wanted = || Jobs { guard: true, trail: trail_setup::is_on() };
     let jobs = match BorrowedHook::of(&event, &payload, DEFAULT_AGENT, Source::Plugin) {
         Some(borrowed) => borrowed.jobs_left_for_plugin(wanted()),
-        None if DEFAULT_AGENT.wiring().is_some_and(|wiring| wiring.is_wired(&environment::Process)) => Jobs::NONE,
+        None if DEFAULT_AGENT.wiring().is_some_and(|wiring| wiring.is_wired(&environment::Process)) => {
+            Jobs::NONE
+        }
         None => wanted(),
     };
-    do_jobs(jobs, event)
+    do_jobs(jobs, event, None)
 }
 
 pub(crate) fn execute(jobs: Jobs, agent: &'static dyn Agent) -> anyhow::Result<ExitCode> {
     let (event, payload) = read_event(agent)?;
     let borrowed = BorrowedHook::of(&event, &payload, agent, Source::Settings);
-    do_jobs(borrowed.map_or(jobs, |borrowed| borrowed.jobs_left(jobs)), event)
+    do_jobs(borrowed.as_ref().map_or(jobs, |borrowed| borrowed.jobs_left(jobs)), event, borrowed.as_ref())
 }
 
 fn read_event(agent: &'static dyn Agent) -> anyhow::Result<(Event, Vec<u8>)> {
@@ -46,7 +48,7 @@ fn read_event(agent: &'static dyn Agent) -> anyhow::Result<(Event, Vec<u8>)> {
     })
 }
 
-fn do_jobs(jobs: Jobs, event: Event) -> anyhow::Result<ExitCode> {
+fn do_jobs(jobs: Jobs, event: Event, borrowed: Option<&BorrowedHook>) -> anyhow::Result<ExitCode> {
     // The watchdog's thread may need the event until the process ends.
     let event: &'static Event = Box::leak(Box::new(event));
     let is_recording = jobs.trail && !environment::is_inside_judge() && !environment::is_probe();
@@ -59,6 +61,9 @@ fn do_jobs(jobs: Jobs, event: Event) -> anyhow::Result<ExitCode> {
         && let Some(notice) = unloaded_gates::notice(event)
     {
         reply.add_notice(notice);
+    }
+    if let Some(borrowed) = borrowed {
+        borrowed.share_objection(&mut reply);
     }
     answer(&reply, event)
 }

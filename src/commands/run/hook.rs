@@ -26,9 +26,22 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
     if environment::is_inside_judge() || matches!(event.kind, EventKind::Housekeeping) {
         return Ok(ExitCode::SUCCESS);
     }
-    if hook.is_some_and(|hook| is_run_elsewhere(arguments, hook)) {
-        return Ok(ExitCode::SUCCESS);
+    let borrowed = hook
+        .filter(|_| !environment::is_inside_check())
+        .and_then(|hook| BorrowedHook::of(event, &hook.payload, arguments.agent.get(), Source::Settings));
+    let mut reply = match &borrowed {
+        Some(borrowed) if borrowed.is_audit_run_elsewhere(&arguments.audit, &arguments.check) => {
+            Reply::default()
+        }
+        _ => reply_in_time(arguments, hook, event),
+    };
+    if let Some(borrowed) = borrowed {
+        borrowed.share_objection(&mut reply);
     }
+    answer(&reply, event)
+}
+
+fn reply_in_time(arguments: &RunArguments, hook: Option<&Hook>, event: &Event) -> Reply {
     let name = printable_line(&arguments.audit);
     let length = arguments.deadline.unwrap_or(event.default_timeout - TIMEOUT_MARGIN);
     let deadline = Deadline::starting_now(length);
@@ -37,7 +50,7 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
         "ccaudit: audit `{name}` could not be completed: it reached its deadline of {deadline} outside its checks, \
          perhaps on a disk that does not answer."
     ));
-    let reply = watchdog::within(deadline.time_to_last_moment(), &out_of_time, event, || match hook {
+    watchdog::within(deadline.time_to_last_moment(), &out_of_time, event, || match hook {
         Some(hook) if event.start_cause().is_some() => session_start::reply(&arguments.audit, hook),
         Some(hook) if let Some(stop) = event.stop() => stop::reply(arguments, hook, stop, deadline),
         _ if !event.can_run_audit() => {
@@ -50,15 +63,7 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
             ))
         }
         _ => reply_without_memory(arguments, hook, event, deadline),
-    });
-    answer(&reply, event)
-}
-
-/// Whether the agent has borrowed this entry from another's settings, and also runs one that does the same.
-fn is_run_elsewhere(arguments: &RunArguments, hook: &Hook) -> bool {
-    !environment::is_inside_check()
-        && BorrowedHook::of(&hook.event, &hook.payload, arguments.agent.get(), Source::Settings)
-            .is_some_and(|borrowed| borrowed.is_audit_run_elsewhere(&arguments.audit, &arguments.check))
+    })
 }
 
 /// Around a tool call or a prompt, every failure blocks, however often.

@@ -43,25 +43,28 @@ impl Api for ChatCompletions {
                 return self.respond(Step::Call("bash", input), request, serial);
             }
             Step::Say(text) => (json!({ "role": "assistant", "content": text }), "stop"),
+            // A list of inputs stands for several calls that are made together.
             Step::Call(name, input) => {
-                // A tool whose input is plain text, such as a patch, is a custom one.
-                let mut call = match input {
-                    Value::String(text) => {
-                        json!({ "type": "custom", "custom": { "name": name, "input": text } })
-                    }
-                    _ => {
-                        json!({ "type": "function", "function": { "name": name, "arguments": input.to_string() } })
-                    }
-                };
-                call["index"] = 0.into();
-                call["id"] = format!("call_{serial}").into();
-                (json!({ "role": "assistant", "tool_calls": [call] }), "tool_calls")
+                let inputs = input.as_array().map_or(std::slice::from_ref(&input), Vec::as_slice);
+                let calls = inputs.iter().enumerate().map(|(index, input)| call(name, input, index, serial));
+                (json!({ "role": "assistant", "tool_calls": calls.collect::<Vec<_>>() }), "tool_calls")
             }
         };
         let choice = json!({ "index": 0, "delta": delta, "finish_reason": finish_reason });
         let chunk = json!({ "id": format!("chat_{serial}"), "choices": [choice] });
         (200, "text/event-stream", format!("data: {chunk}\n\ndata: [DONE]\n\n"))
     }
+}
+
+/// A tool whose input is plain text, such as a patch, is a custom one.
+fn call(name: &str, input: &Value, index: usize, serial: usize) -> Value {
+    let mut call = match input {
+        Value::String(text) => json!({ "type": "custom", "custom": { "name": name, "input": text } }),
+        _ => json!({ "type": "function", "function": { "name": name, "arguments": input.to_string() } }),
+    };
+    call["index"] = index.into();
+    call["id"] = format!("call_{serial}_{index}").into();
+    call
 }
 
 /// The text of each message in one of these roles. Content is a string or a list of parts.
