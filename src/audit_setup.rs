@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
 use ccaudit_agent::Operation;
-use ccaudit_agent::claude::settings::Scopes;
 use ccaudit_audit::{
     Baseline, Changes, Context, Deadline, Hook, Plan, Project, Report, RunEvent, Settings, Tree,
 };
@@ -45,6 +44,9 @@ impl AuditSetup {
             plan = ccaudit_audit::load(project, name, &mut problems);
         });
         let (project, baseline) = (project.unwrap_or_default(), Baseline::load(&plan, &mut problems));
+        if let Some(warning) = settings.unkept_budget(&plan) {
+            problems.add(warning);
+        }
         let tree = Tree::new(&project.root, environment::cache_dir().as_deref());
         Self { project, settings, plan, baseline, tree, problems }
     }
@@ -90,9 +92,10 @@ impl AuditSetup {
             transcript: occasion.transcript.clone().or_else(|| occasion.hook?.event.transcript.clone()),
             deadline: occasion.deadline,
             cache_dir: environment::cache_dir().filter(|_| !occasion.bypasses_cache),
-            model_aliases: environment::model_aliases(),
             is_readable: &is_readable,
-            claude_scopes: Scopes { config_dir: environment::claude_config_dir(), projects },
+            private_paths: &|| guard.settings.private_paths().to_vec(),
+            project_dirs: projects,
+            environment: &environment::Process,
             home: environment::home(),
             own_program: std::env::current_exe().unwrap_or_else(|_| "ccaudit".into()),
             temp_dir: environment::temp_dir(),

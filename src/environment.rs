@@ -24,6 +24,10 @@ impl Environment for Process {
         std::env::current_dir().ok()
     }
 
+    fn variable_names(&self) -> Vec<String> {
+        std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect()
+    }
+
     fn own_program(&self) -> Option<PathBuf> {
         std::env::current_exe().ok()
     }
@@ -99,14 +103,6 @@ pub(crate) fn is_probe() -> bool {
     path(PROBE_VARIABLE).is_some()
 }
 
-/// What `haiku`, `sonnet` and `opus` have been told to mean.
-pub(crate) fn model_aliases() -> String {
-    format!(
-        "{:?}",
-        ["HAIKU", "SONNET", "OPUS"].map(|alias| path(&format!("ANTHROPIC_DEFAULT_{alias}_MODEL")))
-    )
-}
-
 /// One of OpenTelemetry's standard variables.
 pub(crate) fn otel(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
@@ -129,7 +125,7 @@ pub(crate) fn inherited_by_checks() -> CallerEnvironment {
 }
 
 pub(crate) fn is_inside_judge() -> bool {
-    path(ccaudit_agent::claude::headless::MARKER_VARIABLE).is_some()
+    path(ccaudit_agent::judge::MARKER_VARIABLE).is_some()
 }
 
 pub(crate) fn is_inside_check() -> bool {

@@ -86,7 +86,7 @@ pub(crate) fn keys() -> Vec<Key> {
             "Only the user's own file can set these.",
         ),
     ];
-    [&ccaudit_audit::Settings::KEYS[..], &sections].concat()
+    [&ccaudit_audit::Settings::keys()[..], &sections].concat()
 }
 
 impl Section for ccaudit_audit::Settings {

@@ -4,6 +4,7 @@
 mod claude;
 mod codex;
 mod copilot;
+mod codex_judge;
 mod gemini;
 mod scenarios;
 

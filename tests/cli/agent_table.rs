@@ -30,6 +30,7 @@ const ROWS: &[(&str, Cell)] = &[
     ("Its own limit on blocks in a row", |agent| {
         agent.capabilities().block_limit.map_or("None known".to_owned(), |limit| limit.to_string())
     }),
+    ("Can be the judge", |agent| either(agent.judge().is_some(), "No")),
     ("Its transcripts are read", |agent| either(agent.transcripts().is_some(), "No")),
 ];
 

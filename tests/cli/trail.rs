@@ -64,10 +64,7 @@ fn nothing_is_recorded_before_install_or_from_a_judge_or_by_the_guard_alone() {
 
     let sandbox = recording();
     let payload = prompt(&sandbox, "x");
-    sandbox
-        .ccaudit("hook")
-        .env(ccaudit_agent::claude::headless::MARKER_VARIABLE, "1")
-        .feed(payload.to_string());
+    sandbox.ccaudit("hook").env(ccaudit_agent::judge::MARKER_VARIABLE, "1").feed(payload.to_string());
     sandbox.hook("--hook-mode", &payload);
     assert_eq!(sandbox.ccaudit("hook").feed("not an event").code, Some(1));
     assert_eq!(sandbox.entries(), [] as [Value; 0]);

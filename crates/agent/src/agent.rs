@@ -11,6 +11,7 @@ use crate::claude::Claude;
 use crate::codex::Codex;
 use crate::copilot::Copilot;
 use crate::cursor::Cursor;
+use crate::judge::Judge;
 use crate::payload::Payload;
 use crate::protection::Protection;
 use crate::transcript::Transcripts;
@@ -63,6 +64,11 @@ pub trait Agent: Sync {
     }
 
     fn transcripts(&self) -> Option<&'static dyn Transcripts>;
+
+    /// `None` for an agent that cannot be the judge of a check.
+    fn judge(&self) -> Option<&'static dyn Judge> {
+        None
+    }
 }
 
 impl fmt::Debug for dyn Agent {
@@ -87,6 +93,10 @@ pub trait Environment {
     /// The file of the running ccaudit.
     fn own_program(&self) -> Option<PathBuf> {
         None
+    }
+
+    fn variable_names(&self) -> Vec<String> {
+        Vec::new()
     }
 
     fn path(&self, name: &str) -> Option<PathBuf> {

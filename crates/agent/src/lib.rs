@@ -15,6 +15,7 @@ mod cursor;
 mod event;
 mod gemini;
 pub mod json;
+pub mod judge;
 mod patch;
 mod payload;
 pub mod protection;

@@ -4,8 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use bstr::{BString, ByteSlice};
-use ccaudit_agent::Event;
-use ccaudit_agent::claude::settings::Scopes;
+use ccaudit_agent::{Environment, Event};
 use ccaudit_sys::files::real_path;
 
 use crate::plan::Check;
@@ -26,11 +25,14 @@ pub struct Context<'a> {
     pub deadline: Option<Deadline>,
     /// `None` bypasses the cache of verdicts.
     pub cache_dir: Option<PathBuf>,
-    /// The variables that say what `haiku` and the other aliases stand for.
-    pub model_aliases: String,
     /// Whether a judge may be shown this file.
     pub is_readable: &'a dyn Fn(&Path) -> bool,
-    pub claude_scopes: Scopes,
+    /// The guard's `privatePaths`.
+    pub private_paths: &'a dyn Fn() -> Vec<String>,
+    /// The project's root, then any other folder whose rules bind a judge.
+    pub project_dirs: Vec<PathBuf>,
+    /// Where a judge finds its user's settings.
+    pub environment: &'a dyn Environment,
     pub home: Option<PathBuf>,
     /// The judge starts this program as its MCP server and its guard.
     pub own_program: PathBuf,

@@ -220,7 +220,11 @@ impl Runner<'_> {
         log::debug!("{}: starting {:?} in {}", check.label, command.get_program(), check.cwd.display());
         let report_file = shell::ReportFile::before_run(check);
         self.supervisor.start(index, &mut command, output_bytes).map_err(|error| {
-            if is_shortage(&error) { error } else { io::Error::other(start_fault(check, &command, &error)) }
+            if is_shortage(&error) {
+                error
+            } else {
+                io::Error::other(start_fault(check, &command, &error, context))
+            }
         })?;
         self.capacity.take(check.is_judged());
         self.running.insert(index, Running { since: Instant::now(), stopped: None, hearing, report_file });
@@ -290,14 +294,17 @@ impl Runner<'_> {
     }
 }
 
-fn start_fault(check: &Check, command: &std::process::Command, error: &io::Error) -> String {
+fn start_fault(
+    check: &Check,
+    command: &std::process::Command,
+    error: &io::Error,
+    context: &Context,
+) -> String {
     let program = command.get_program().to_string_lossy();
     match error.kind() {
         _ if !check.cwd.is_dir() => format!("its folder `{}` is gone", check.cwd.display()),
         io::ErrorKind::NotFound if check.is_judged() => {
-            format!(
-                "`{program}` was not found: install Claude Code, or set `claudeCommand` in ~/.ccaudit/settings.json"
-            )
+            format!("`{program}` was not found: {}", context.settings.judge.facts().how_to_install())
         }
         io::ErrorKind::NotFound => format!("its interpreter `{program}` was not found"),
         _ => format!("cannot start `{program}`: {error}"),

@@ -1,6 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use ccaudit_agent::judge::PrivateFiles;
 use ccaudit_sys::files::{TempDir, private_temp_dir, write_private};
 
 /// A run's owner-only folder. It is made on first use and removed on drop.
@@ -31,5 +32,15 @@ impl<'a> Scratch<'a> {
             write_private(&path, content()?.as_ref()).inspect_err(|_| drop(std::fs::remove_file(&path)))?;
         }
         Ok(path)
+    }
+}
+
+impl PrivateFiles for Scratch<'_> {
+    fn dir(&mut self) -> io::Result<PathBuf> {
+        Scratch::dir(self).map(Path::to_owned)
+    }
+
+    fn write(&mut self, name: &str, content: &str) -> io::Result<PathBuf> {
+        self.file(&format!("{:.16}-{name}", ccaudit_sys::hash::of(content.as_bytes())), || Ok(content))
     }
 }

@@ -57,6 +57,11 @@ const COMMAND_KEYS: [Key; 4] = [
 ];
 
 impl Settings {
+    /// As absolute paths, which may hold wildcards.
+    pub fn private_paths(&self) -> &[String] {
+        &self.private_paths
+    }
+
     pub const KEYS: [Key; 7] = [
         Key::new(
             "ask",

@@ -2,7 +2,7 @@
 
 mod answers;
 mod events;
-pub mod headless;
+mod judge;
 mod protection;
 mod replies;
 pub mod settings;
@@ -14,9 +14,11 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+pub(crate) use judge::ClaudeJudge;
 pub use tools::{is_known_tool, is_shell_tool};
 pub use transcript::Script;
 
+use crate::judge::Judge;
 use crate::payload::Payload;
 use crate::protection::Protection;
 use crate::transcript::Transcripts;
@@ -81,5 +83,9 @@ impl Agent for Claude {
 
     fn transcripts(&self) -> Option<&'static dyn Transcripts> {
         Some(&transcript::ClaudeTranscripts)
+    }
+
+    fn judge(&self) -> Option<&'static dyn Judge> {
+        Some(&ClaudeJudge)
     }
 }

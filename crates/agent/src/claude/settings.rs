@@ -14,16 +14,16 @@ const LOGIN_KEYS: [&str; 5] =
 
 /// Where the settings of one session live.
 #[derive(Clone, Debug, Default)]
-pub struct Scopes {
+pub(crate) struct Scopes {
     /// `~/.claude`, or what `CLAUDE_CONFIG_DIR` names.
-    pub config_dir: Option<PathBuf>,
+    pub(crate) config_dir: Option<PathBuf>,
     /// Folders that may hold a `.claude` folder; later ones win.
-    pub projects: Vec<PathBuf>,
+    pub(crate) projects: Vec<PathBuf>,
 }
 
 /// Login, environment and prohibitions: nothing that grants a right or runs a hook.
 #[derive(Debug, Default)]
-pub struct Inherited {
+pub(crate) struct Inherited {
     pub(crate) login: Map<String, Value>,
     pub(crate) env: Map<String, Value>,
     pub(crate) deny: Vec<String>,
@@ -31,7 +31,7 @@ pub struct Inherited {
 
 impl Inherited {
     /// A file that cannot be read is an error, since it may hold a rule that we must keep.
-    pub fn read(scopes: &Scopes, command: &[String]) -> io::Result<Self> {
+    pub(crate) fn read(scopes: &Scopes, command: &[String]) -> io::Result<Self> {
         let mut inherited = Self::default();
         if let Some(folder) = &scopes.config_dir {
             inherited.add(&folder.join("settings.json"), std::slice::from_ref(folder), &scopes.projects)?;
@@ -68,13 +68,13 @@ impl Inherited {
     }
 
     /// What could change a run's answer: the model behind an alias, and what it may not read.
-    pub fn bearing_on_answers(&self) -> String {
+    pub(crate) fn bearing_on_answers(&self) -> String {
         let models: Vec<_> = self.env.iter().filter(|(name, _)| name.contains("MODEL")).collect();
         format!("{models:?} {:?} {:?}", self.login.get("modelOverrides"), self.deny)
     }
 
     /// The user's rule that takes away the tools of this MCP server, if there is one.
-    pub fn rule_against_server(&self, server: &str) -> Option<&str> {
+    pub(crate) fn rule_against_server(&self, server: &str) -> Option<&str> {
         let prefix = format!("mcp__{server}__");
         let hides = |rule: &&String| match rule.strip_suffix('*') {
             Some(start) => prefix.starts_with(start) || start.starts_with(&prefix),

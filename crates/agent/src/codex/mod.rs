@@ -2,6 +2,7 @@
 
 mod config;
 mod events;
+mod judge;
 mod protection;
 mod replies;
 mod shell_patch;
@@ -14,6 +15,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use crate::judge::Judge;
 use crate::payload::Payload;
 use crate::protection::Protection;
 use crate::transcript::Transcripts;
@@ -81,5 +83,9 @@ impl Agent for Codex {
 
     fn transcripts(&self) -> Option<&'static dyn Transcripts> {
         Some(&transcript::CodexTranscripts)
+    }
+
+    fn judge(&self) -> Option<&'static dyn Judge> {
+        Some(&judge::CodexJudge)
     }
 }

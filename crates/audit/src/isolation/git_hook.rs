@@ -71,6 +71,11 @@ pub(super) fn variables() -> impl Iterator<Item = &'static str> {
     cleared_variables().chain(IDENTITY_VARIABLES.into_iter().flat_map(<[&str; 2]>::from))
 }
 
+/// Holds the wrapper and the copies of the index, if there are any.
+pub(crate) fn folder(scratch: &mut Scratch) -> io::Result<PathBuf> {
+    Ok(scratch.dir()?.join("git"))
+}
+
 /// Sets up the git variables and PATH of the check with this index. Outside a git hook it changes nothing.
 pub(crate) fn prepare(
     command: &mut Command,
@@ -91,7 +96,7 @@ pub(crate) fn prepare(
     }
 
     let Some(repository) = Repository::of(caller).filter(Repository::needs_wrapper) else { return Ok(()) };
-    let folder = scratch.dir()?.join("git");
+    let folder = folder(scratch)?;
     files::create_private_dir(&folder)?;
     if let Some(pending_index) = &repository.pending_index {
         let copy = folder.join(format!("index-{index}"));

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use ccaudit_agent::claude::settings::Inherited;
+use ccaudit_agent::judge::{Configured, Surroundings};
 use ccaudit_sys::files::{posix_form, real_path};
 use ccaudit_sys::hash::Hasher;
 use globset::{GlobBuilder, GlobSet};
@@ -21,7 +21,7 @@ pub(crate) struct Brief<'a> {
     pub(super) prompt: String,
     /// The transcript that its MCP server offers.
     pub(super) transcript: Option<&'a Path>,
-    pub(super) inherited: Inherited,
+    pub(super) judge: Box<dyn Configured + 'a>,
     pub(super) slot: Option<Slot>,
 }
 
@@ -32,8 +32,13 @@ impl<'a> Brief<'a> {
         instructions: &str,
         context: &'a Context,
     ) -> io::Result<Self> {
-        let inherited = Inherited::read(&context.claude_scopes, &context.settings.claude_command)?;
-        let transcript = match inherited.rule_against_server(mcp::SERVER_NAME) {
+        let judge = context.settings.judge.configure(Surroundings {
+            command: context.settings.judge_command(),
+            cwd: &check.cwd,
+            projects: &context.project_dirs,
+            environment: context.environment,
+        })?;
+        let transcript = match judge.rule_against_server(mcp::SERVER_NAME) {
             Some(rule) if check.requires_transcript => {
                 return Err(io::Error::other(format!(
                     "your permission rule `{rule}` keeps the transcript from the judge"
@@ -43,8 +48,7 @@ impl<'a> Brief<'a> {
             None => context.transcript(),
         };
         let changes = context.changes.zip(context.changes_for(check)).map(|(changes, files)| {
-            let (cwd, denied) =
-                (real_path(&check.cwd), std::cell::LazyCell::new(|| denied_files(&inherited, context)));
+            let (cwd, denied) = (real_path(&check.cwd), std::cell::LazyCell::new(|| denied_files(&*judge)));
             let is_readable = |file: &Path| {
                 denied.as_ref().is_some_and(|it| !it.is_match(&*posix_form(&file.to_string_lossy())))
                     && (context.is_readable)(file)
@@ -60,9 +64,14 @@ impl<'a> Brief<'a> {
         let prompt =
             prompt::compose(check, instructions, context.event(), changes.as_deref(), transcript.is_some());
         let mut question = Hasher::default();
-        question.add(env!("CARGO_PKG_VERSION")).add(prompt::SYSTEM).add(verdict::schema().to_string());
-        question.add(&prompt).add(model).add(&context.model_aliases).add(inherited.bearing_on_answers());
-        context.settings.claude_command.iter().for_each(|word| _ = question.add(word));
+        question
+            .add(env!("CARGO_PKG_VERSION"))
+            .add(prompt::system(context.settings.judge))
+            .add(verdict::schema().to_string());
+        question.add(&prompt);
+        for part in judge.cache_key(model).iter().chain(context.settings.judge_command()) {
+            question.add(part);
+        }
         // `git commit FILE` shows a judge other staged content than the repository's own index holds.
         if let Some(index) = git_hook::pending_index_content(context.caller) {
             question.add(index);
@@ -72,7 +81,7 @@ impl<'a> Brief<'a> {
             model,
             prompt,
             transcript,
-            inherited,
+            judge,
             slot: Slot::new(question.finish(), check, context),
         })
     }
@@ -85,8 +94,8 @@ impl<'a> Brief<'a> {
 }
 
 /// What the judge could not read for itself must not reach it in a diff either.
-fn denied_files(inherited: &Inherited, context: &Context) -> Option<GlobSet> {
-    let globs = ccaudit_agent::claude::headless::denied_files(inherited, context.home.as_deref());
+fn denied_files(judge: &dyn Configured) -> Option<GlobSet> {
+    let globs = judge.denied_files();
     let globs = globs.iter().flat_map(|glob| [glob.clone(), format!("{}/**", glob.trim_end_matches('/'))]);
     GlobSet::new(globs.filter_map(|glob| GlobBuilder::new(&glob).literal_separator(true).build().ok())).ok()
 }

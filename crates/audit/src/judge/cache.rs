@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use ccaudit_agent::claude::headless::Look;
+use ccaudit_agent::judge::Look;
 use ccaudit_sys::files;
 use ccaudit_sys::hash::Hasher;
 use serde::{Deserialize, Serialize};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use ccaudit_agent::claude::headless::Look;
+use ccaudit_agent::judge::Look;
 use ccaudit_agent::transcript::Session;
 use ccaudit_sys::Stamp;
 use ccaudit_sys::files::real_path;
@@ -61,14 +61,15 @@ pub(super) fn of(looks: &[Look], cwd: &Path) -> Option<BTreeSet<Input>> {
             }
             Look::Server => _ = inputs.insert(Input::Session),
             Look::Shell(line) => of_command(line, &mut folders, &mut inputs)?,
+            Look::Sandboxed { line, folder } => of_sandboxed(line, cwd.join(folder), &mut inputs)?,
             Look::Unknown => return None,
         }
     }
     Some(inputs)
 }
 
-/// Takes every word for a path. Too many inputs cost a verdict now and then, and too few a stale pass.
-fn of_command(line: &str, folders: &mut Vec<PathBuf>, inputs: &mut BTreeSet<Input>) -> Option<()> {
+/// The words of each command in a line. `None` if one gets words from another.
+fn commands(line: &str) -> Option<Vec<Vec<String>>> {
     let is_indirect = ["$(", "`", "${", "<(", "xargs", "-exec"].iter().any(|it| line.contains(it));
     let mut quote = None;
     let is_separator = |character| {
@@ -79,8 +80,75 @@ fn of_command(line: &str, folders: &mut Vec<PathBuf>, inputs: &mut BTreeSet<Inpu
         };
         quote.is_none() && ";|&\n()".contains(character)
     };
-    for command in line.replace("2>&1", "").split(is_separator) {
-        let words = shlex::split(command).filter(|_| !is_indirect)?;
+    line.replace("2>&1", "").split(is_separator).map(|it| shlex::split(it).filter(|_| !is_indirect)).collect()
+}
+
+/// In a sandbox nothing limits the program or its wildcards, so only lines whose reading we can follow are traced.
+fn of_sandboxed(line: &str, folder: PathBuf, inputs: &mut BTreeSet<Input>) -> Option<()> {
+    if is_expanded(line) {
+        return None;
+    }
+    let mut folders = vec![folder];
+    of_command(line, &mut folders, inputs)?;
+    for words in commands(line)? {
+        let Some((program, arguments)) = words.split_first() else { continue };
+        let has_flag = |letters: &[char], names: &[&str]| {
+            arguments.iter().any(|word| match word.strip_prefix("--") {
+                Some(name) => names.iter().any(|it| name.starts_with(it)),
+                None => word.starts_with('-') && word.contains(letters),
+            })
+        };
+        let places = arguments.iter().flat_map(|word| folders.iter().map(move |it| it.join(word)));
+        let named_folders: Vec<PathBuf> = places.filter(|place| place.is_dir()).collect();
+        match program.as_str() {
+            "rg" if has_flag(&['u', 'L'], &["no-ignore", "unrestricted", "follow", "pre"]) => return None,
+            "rg" => {
+                // A glob reaches files that git ignores.
+                let is_flag = |word: &String| ["-g", "--glob"].contains(&&**word);
+                let holds_glob = |word: &String| match word.strip_prefix("--") {
+                    Some(name) => name.starts_with("glob") || name.starts_with("iglob"),
+                    None => word.starts_with('-') && word.contains('g'),
+                };
+                if arguments.iter().any(|word| holds_glob(word) && !is_flag(word)) {
+                    return None;
+                }
+                let globs = arguments.windows(2).filter(|pair| is_flag(&pair[0]));
+                let globs: Vec<_> = globs.map(|pair| Some(pair[1].clone())).chain([None]).collect();
+                for folder in if named_folders.is_empty() { &folders } else { &named_folders } {
+                    inputs.extend(
+                        globs.iter().map(|it| Input::Search { folder: folder.clone(), glob: it.clone() }),
+                    );
+                }
+            }
+            "grep" | "egrep" | "fgrep" if has_flag(&['r', 'R', 'd'], &["rec", "deref", "dir"]) => {
+                return None;
+            }
+            "diff" if !named_folders.is_empty() => return None,
+            "git" => {}
+            _ if PLAIN_PROGRAMS.split(' ').chain(LISTERS.split(' ')).any(|it| it == program) => {}
+            _ => return None,
+        }
+    }
+    Some(())
+}
+
+/// Whether the shell would put a variable's value or the names of files into the line.
+fn is_expanded(line: &str) -> bool {
+    let mut quote = None;
+    line.chars().any(|character| {
+        match (quote, character) {
+            (None, '*' | '?' | '[' | '{' | '$' | '\\') | (Some('"'), '$') => return true,
+            (None, '\'' | '"') => quote = Some(character),
+            (Some(open), _) if open == character => quote = None,
+            _ => {}
+        }
+        false
+    })
+}
+
+/// Takes every word for a path. Too many inputs cost a verdict now and then, and too few a stale pass.
+fn of_command(line: &str, folders: &mut Vec<PathBuf>, inputs: &mut BTreeSet<Input>) -> Option<()> {
+    for words in commands(line)? {
         let Some((program, arguments)) = words.split_first() else { continue };
         let is_among = |programs: &str| programs.split(' ').any(|it| it == program);
         let names = arguments.iter().flat_map(|word| [word, word.rsplit(['=', '<']).next().unwrap_or(word)]);

@@ -1,4 +1,4 @@
-//! Runs an agent check: a read-only Claude Code that answers with a verdict.
+//! Runs an agent check: a read-only agent that answers with a verdict.
 
 mod brief;
 mod budget;
@@ -12,7 +12,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use ccaudit_agent::claude::headless::{self, Answer, Fault, Output, Request};
+use ccaudit_agent::judge::{Answer, Fault, Launch, Output, Request, Server};
 use ccaudit_sys::{Ending, Finished};
 use serde_json::Value;
 
@@ -47,38 +47,43 @@ impl Brief<'_> {
         context: &Context,
         scratch: &mut Scratch,
     ) -> io::Result<(Command, Hearing)> {
-        let private_dir = scratch.dir()?.to_owned();
-        let guard = (context.own_program.as_path(), "--hook-mode");
-        let settings = || {
-            Ok(headless::settings(&self.inherited, &context.claude_scopes, &private_dir, guard).to_string())
-        };
-        let settings_file = scratch.file("judge-settings.json", settings)?;
-        let server = self
-            .transcript
-            .map(|it| offer_server(index, it, &settings_file, context, scratch))
-            .transpose()?;
         let request = Request {
-            command: &context.settings.claude_command,
+            command: context.settings.judge_command(),
             model: self.model,
-            system_prompt: prompt::SYSTEM,
-            settings_file: &settings_file,
+            system_prompt: &prompt::system(context.settings.judge),
             answer_schema: Some(&verdict::schema()),
-            server: server.as_ref().map(|(offer, _)| (mcp::SERVER_NAME, offer.as_path())),
+            server: None,
+            guard: (&context.own_program, "--hook-mode"),
+            private_paths: &(context.private_paths)(),
+            tools_dir: &git_hook::folder(scratch)?,
             max_cost_usd,
         };
-        let mut command = request.command();
+        let (launch, server_proof) = match self.transcript {
+            Some(transcript) => {
+                let summary = mcp::summary_request(request, context.settings.summary_command());
+                let summary = self.judge.launch(&summary, scratch)?;
+                let (config, proof) = configure_server(index, transcript, summary, context, scratch)?;
+                let arguments = ["mcp", &config.to_string_lossy()];
+                let server =
+                    Server { name: mcp::SERVER_NAME, program: &context.own_program, arguments: &arguments };
+                (self.judge.launch(&Request { server: Some(server), ..request }, scratch)?, Some(proof))
+            }
+            None => (self.judge.launch(&request, scratch)?, None),
+        };
+        let mut command = launch.command();
         git_hook::prepare(&mut command, index, context.caller, scratch)?;
         let name = format!("prompt-{index}-{:.16}.txt", ccaudit_sys::hash::of(self.prompt.as_bytes()));
         command.stdin(std::fs::File::open(scratch.file(&name, || Ok(&self.prompt))?)?);
         let cache = self.slot.map(|slot| (slot, cache::Outset::now(context)));
-        Ok((command, Hearing { server_proof: server.map(|(_, proof)| proof), cache, max_cost_usd }))
+        Ok((command, Hearing { server_proof, cache, max_cost_usd }))
     }
 }
 
-fn offer_server(
+/// The server's configuration file, and the file that proves that it was used.
+fn configure_server(
     index: usize,
     transcript: &Path,
-    settings_file: &Path,
+    summary: Launch,
     context: &Context,
     scratch: &mut Scratch,
 ) -> io::Result<(PathBuf, PathBuf)> {
@@ -89,13 +94,12 @@ fn offer_server(
         agent: context.event().map_or("", |event| event.agent.name()).to_owned(),
         proof: Some(proof.clone()),
         project: Some(context.project.root.clone()),
-        summary_command: context.settings.summary_command.clone(),
-        summary_settings: settings_file.to_owned(),
+        judge: context.settings.judge.facts().name.to_owned(),
+        summary_command: summary.words,
+        summary_variables: summary.variables,
     };
     let config = scratch.file(&format!("server-{index}.json"), || Ok(serde_json::to_vec(&config)?))?;
-    let offer =
-        headless::mcp_config(mcp::SERVER_NAME, &context.own_program, &["mcp", &config.to_string_lossy()]);
-    Ok((scratch.file(&format!("mcp-{index}.json"), || Ok(offer.to_string()))?, proof))
+    Ok((config, proof))
 }
 
 impl Hearing {
@@ -106,7 +110,8 @@ impl Hearing {
         check: &Check,
         context: &Context,
     ) -> (Outcome, Option<f64>) {
-        let output = Output::parse(&finished.stdout);
+        let output =
+            context.settings.judge.read_output(&finished.stdout, &finished.stderr, Some(&verdict::schema()));
         let mut answer = match self.answer(finished, &output) {
             Ok(answer) => answer,
             Err(cause) => return (Outcome::Error(cause), output.cost_usd),
@@ -130,7 +135,7 @@ impl Hearing {
                 Ending::NeededTerminal => "the judge tried to use the terminal".to_owned(),
                 Ending::Signalled(signal) => format!("the judge was killed by {signal}"),
             };
-            with_output(&ending, &[&shown(&finished.stderr), &shown(&output.stray_text)])
+            with_output(&ending, &[&shown(&output.complaints), &shown(&output.stray_text)])
         };
         let Answer { text, structured } =
             output.answer.as_ref().map_err(|fault| match (fault, self.max_cost_usd) {
@@ -138,12 +143,13 @@ impl Hearing {
                 (Fault::OverBudget, Some(share)) => {
                     format!("the judge was stopped at its share of `maxCostUsd`, ${share:.4}")
                 }
-                (fault, _) => format!("the judge could not finish: {fault}"),
+                (Fault::Malformed(cause), _) => format!("the judge's verdict is malformed: {}", shown(cause)),
+                (fault, _) => format!("the judge could not finish: {}", shown(&fault.to_string())),
             })?;
         if finished.ending != Ending::Exited(0) {
             return Err(ended_badly());
         }
-        // Claude Code carries on without a server that fails, and says nothing.
+        // An agent may carry on without a server that fails, and say nothing.
         if self.server_proof.as_ref().is_some_and(|proof| !proof.exists()) {
             return Err(
                 "the judge's MCP server did not start, so it could not read the transcript".to_owned()

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use ccaudit_agent::judge::MODEL_ALIASES;
 use ccaudit_config::{Fields, Key, Node, Position, Problems, Reader, Shape, Source, nearest, read_bytes};
 
 use super::frontmatter::{self, Frontmatter};
@@ -36,7 +37,6 @@ pub const KEYS: [Key; 8] = [
     ),
     Key::new("cache", Shape::Flag, "For an agent check: `false` asks the judge every time. Default: `true`."),
 ];
-const MODELS: [&str; 3] = ["haiku", "sonnet", "opus"];
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(5);
 const MAX_TIMEOUT: Duration = Duration::from_hours(24);
 
@@ -204,7 +204,10 @@ fn prompt(body: Option<&str>, opening: Position, fields: &Fields, reader: &mut R
         );
     }
     Kind::Agent {
-        model: fields.get("model").and_then(|node| model(node, reader)).unwrap_or(MODELS[0].to_owned()),
+        model: fields
+            .get("model")
+            .and_then(|node| model(node, reader))
+            .unwrap_or(MODEL_ALIASES[0].to_owned()),
         prompt: body.unwrap_or_default().trim().to_owned(),
     }
 }
@@ -212,7 +215,7 @@ fn prompt(body: Option<&str>, opening: Position, fields: &Fields, reader: &mut R
 fn model(node: &Node, reader: &mut Reader) -> Option<String> {
     const WANTED: &str = "`haiku`, `sonnet`, `opus` or a full model id";
     let typed = reader.text(node)?;
-    match nearest(typed, MODELS) {
+    match nearest(typed, MODEL_ALIASES) {
         Some(alias) if alias.eq_ignore_ascii_case(typed) => Some(alias.to_owned()),
         Some(alias) => reader.expected(node, WANTED, format!("did you mean `{alias}`?")),
         None if typed.starts_with('-')

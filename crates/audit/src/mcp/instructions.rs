@@ -20,7 +20,7 @@ pub(super) struct Query {
 pub(super) fn definition() -> Value {
     tool_definition(
         "get_instructions",
-        "What the agent under audit was told: the CLAUDE.md files in force, then its user's prompts, answers \
+        "What the agent under audit was told: the instruction files in force, then its user's prompts, answers \
          to questions and feedback on plans, oldest first.",
         json!({}),
     )

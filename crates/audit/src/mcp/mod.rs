@@ -5,6 +5,7 @@ mod instructions;
 mod page;
 mod summary;
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, Write};
 use std::path::PathBuf;
 
@@ -12,6 +13,8 @@ use ccaudit_agent::transcript::Session;
 use ccaudit_agent::{DEFAULT_AGENT, Event, NoEnvironment, agent_named};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+
+pub(crate) use summary::request as summary_request;
 
 pub(crate) const SERVER_NAME: &str = "ccaudit";
 
@@ -30,8 +33,10 @@ pub struct ServerConfig {
     /// Created once the client has asked for our tools.
     pub(crate) proof: Option<PathBuf>,
     pub(crate) project: Option<PathBuf>,
+    /// The name of the judge that writes summaries, with the whole command line and the variables that start it.
+    pub(crate) judge: String,
     pub(crate) summary_command: Vec<String>,
-    pub(crate) summary_settings: PathBuf,
+    pub(crate) summary_variables: BTreeMap<String, String>,
 }
 
 struct Server {

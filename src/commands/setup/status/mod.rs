@@ -70,13 +70,12 @@ fn check_settings_and_audits(project_dir: &Path, covers_default: bool, report: &
     let audit_settings: ccaudit_audit::Settings = settings::load(Some(project_dir), &mut problems);
     problems.iter().for_each(|problem| report.problem(problem));
 
-    let program = audit_settings.claude_program();
+    let (judge, program) = (audit_settings.judge.facts(), &audit_settings.judge_command()[0]);
     match which::which(program) {
-        Ok(path) => report.fine(&format!("`claude` is {}", path.display())),
-        Err(_) if covers_default || project.as_ref().is_some_and(has_agent_checks) => report.fault(
-            &format!("`{program}` was not found"),
-            "install Claude Code, or set `claudeCommand` in ~/.ccaudit/settings.json",
-        ),
+        Ok(path) => report.fine(&format!("`{}` is {}", judge.name, path.display())),
+        Err(_) if covers_default || project.as_ref().is_some_and(has_agent_checks) => {
+            report.fault(&format!("`{program}` was not found"), &judge.how_to_install())
+        }
         Err(_) => report.note(&format!("`{program}` was not found, and agent checks would need it")),
     }
     let Some(project) = project else { return report.note("there are no audits here") };

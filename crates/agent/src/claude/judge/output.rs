@@ -1,77 +1,35 @@
 //! What a headless run prints: one message a line, and its result last.
 
-use std::fmt;
-
 use serde_json::Value;
 
-pub struct Output {
-    pub answer: Result<Answer, Fault>,
-    pub cost_usd: Option<f64>,
-    /// Every tool call that it tried.
-    pub looks: Vec<Look>,
-    /// The lines that are no message, such as those of a wrapper script.
-    pub stray_text: String,
-}
+use crate::judge::{Answer, Fault, Look, Output};
 
-/// What a run that ended well had to say.
-#[derive(Debug)]
-pub struct Answer {
-    pub text: String,
-    pub structured: Option<Value>,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Fault {
-    /// Standard error usually says why.
-    NoResult,
-    OverBudget,
-    Reported(String),
-}
-
-/// A way in which a run found something out. Paths may be relative.
-#[derive(Debug)]
-pub enum Look {
-    File(String),
-    Search { path: String, glob: Option<String> },
-    Names { path: String, glob: Option<String> },
-    Shell(String),
-    Server,
-    Unknown,
-}
-
-impl Output {
-    pub fn parse(stdout: &str) -> Self {
-        let mut output = Self {
-            answer: Err(Fault::NoResult),
-            cost_usd: None,
-            looks: Vec::new(),
-            stray_text: String::new(),
-        };
-        let parse = |text: &str| {
-            crate::json::parse::<Value>(text.as_bytes()).ok().filter(|it| it.is_object() || it.is_array())
-        };
-        // A wrapper script may turn the messages into one value, or a list, over many lines.
-        let values = match parse(stdout) {
-            Some(whole) => vec![(stdout, Some(whole))],
-            None => stdout.lines().map(|line| (line, parse(line))).collect(),
-        };
-        for (line, value) in values {
-            match value {
-                Some(Value::Array(messages)) => messages.iter().for_each(|message| output.take(message)),
-                Some(message) if message["type"].is_string() => output.take(&message),
-                _ => output.stray_text.extend([line, "\n"]),
-            }
+pub(super) fn parse(stdout: &str, stderr: &str) -> Output {
+    let mut output = Output::empty(stderr.to_owned());
+    let parse = |text: &str| {
+        crate::json::parse::<Value>(text.as_bytes()).ok().filter(|it| it.is_object() || it.is_array())
+    };
+    // A wrapper script may turn the messages into one value, or a list, over many lines.
+    let values = match parse(stdout) {
+        Some(whole) => vec![(stdout, Some(whole))],
+        None => stdout.lines().map(|line| (line, parse(line))).collect(),
+    };
+    for (line, value) in values {
+        match value {
+            Some(Value::Array(messages)) => messages.iter().for_each(|message| take(&mut output, message)),
+            Some(message) if message["type"].is_string() => take(&mut output, &message),
+            _ => output.stray_text.extend([line, "\n"]),
         }
-        output
     }
+    output
+}
 
-    fn take(&mut self, message: &Value) {
-        if message["type"] == "result" {
-            (self.answer, self.cost_usd) = (answer(message), message["total_cost_usd"].as_f64());
-        } else if message["type"] == "assistant" {
-            let blocks = message["message"]["content"].as_array().into_iter().flatten();
-            self.looks.extend(blocks.filter(|block| block["type"] == "tool_use").filter_map(look));
-        }
+fn take(output: &mut Output, message: &Value) {
+    if message["type"] == "result" {
+        (output.answer, output.cost_usd) = (answer(message), message["total_cost_usd"].as_f64());
+    } else if message["type"] == "assistant" {
+        let blocks = message["message"]["content"].as_array().into_iter().flatten();
+        output.looks.extend(blocks.filter(|block| block["type"] == "tool_use").filter_map(look));
     }
 }
 
@@ -121,16 +79,6 @@ fn look(call: &Value) -> Option<Look> {
     })
 }
 
-impl fmt::Display for Fault {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::NoResult => "it gave no result",
-            Self::OverBudget => "it reached its budget",
-            Self::Reported(cause) => cause,
-        })
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -144,10 +92,10 @@ mod tests {
             format!(r#"[{{"type":"system"}},{result}]"#),
         ] {
             assert_eq!(
-                Output::parse(&stdout).answer.unwrap().structured,
+                parse(&stdout, "").answer.unwrap().structured,
                 Some(serde_json::json!({"passed": true}))
             );
         }
-        assert_eq!(Output::parse("{}").answer.unwrap_err(), Fault::NoResult);
+        assert_eq!(parse("{}", "").answer.unwrap_err(), Fault::NoResult);
     }
 }

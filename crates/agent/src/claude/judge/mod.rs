@@ -1,0 +1,189 @@
+//! Runs `claude -p` so that it can read and cannot write, whatever the user's settings allow.
+//!
+//! No settings file is loaded but ours, which allows nothing. Claude Code then runs only the shell commands
+//! that it knows to be read-only, and `dontAsk` refuses the rest.
+
+mod output;
+
+use std::io;
+use std::path::Path;
+
+use ccaudit_sys::files::posix_form;
+use serde_json::{Value, json};
+
+use super::Claude;
+use super::settings::{Inherited, Scopes, read_rule};
+use crate::judge::{
+    Configured, Facts, Judge, Launch, Output, PrivateFiles, Request, Server, Surroundings, credentials,
+};
+use crate::{Agent, Environment};
+
+const MAX_TURNS: &str = "100";
+
+const ENVIRONMENT: [(&str, &str); 3] = [
+    // Otherwise `@path` in a prompt pulls in that file, from anywhere.
+    ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"),
+    ("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1"),
+    // By default a bad key takes three minutes to report.
+    ("CLAUDE_CODE_MAX_RETRIES", "2"),
+];
+
+/// Flags in the user's own command that would undo ours, and whether each takes values.
+const OVERRULED_FLAGS: [(&str, bool); 8] = [
+    ("--settings", true),
+    ("--dangerously-skip-permissions", false),
+    ("--allow-dangerously-skip-permissions", false),
+    ("--allowedTools", true),
+    ("--allowed-tools", true),
+    ("--tools", true),
+    ("--permission-mode", true),
+    ("--permission-prompt-tool", true),
+];
+
+pub(crate) struct ClaudeJudge;
+
+impl Judge for ClaudeJudge {
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            name: "claude",
+            title: "Claude Code",
+            command_setting: (
+                "claudeCommand",
+                "Starts Claude Code as a judge. It may hold arguments, quotes and `~`; no shell runs it. Default: `claude`.",
+            ),
+            summary_setting: Some((
+                "claudeCommandSummary",
+                "The same, for summaries of a long history. Default: `claude`.",
+            )),
+            how_to_look: "Look for yourself with Read, Glob, Grep and read-only shell commands such as `git diff`.",
+            how_to_answer: "Finish by calling StructuredOutput once.",
+            reports_cost: true,
+        }
+    }
+
+    fn configure<'a>(&self, surroundings: Surroundings<'a>) -> io::Result<Box<dyn Configured + 'a>> {
+        let Surroundings { command, projects, environment, .. } = surroundings;
+        let scopes = Scopes { config_dir: Claude.config_dir(environment), projects: projects.to_vec() };
+        let inherited = Inherited::read(&scopes, command)?;
+        Ok(Box::new(ConfiguredClaude { scopes, inherited, environment }))
+    }
+
+    /// Claude Code checks an answer against its schema, and has the model try again.
+    fn read_output(&self, stdout: &str, stderr: &str, _: Option<&Value>) -> Output {
+        output::parse(stdout, stderr)
+    }
+}
+
+struct ConfiguredClaude<'a> {
+    scopes: Scopes,
+    inherited: Inherited,
+    environment: &'a dyn Environment,
+}
+
+impl Configured for ConfiguredClaude<'_> {
+    /// Stored verdicts are filed under exactly these parts.
+    fn cache_key(&self, model: &str) -> Vec<String> {
+        let aliases = ["HAIKU", "SONNET", "OPUS"]
+            .map(|alias| self.environment.path(&format!("ANTHROPIC_DEFAULT_{alias}_MODEL")));
+        vec![model.to_owned(), format!("{aliases:?}"), self.inherited.bearing_on_answers()]
+    }
+
+    fn denied_files(&self) -> Vec<String> {
+        let home = self.environment.home();
+        let glob = |rule: String| match rule.strip_prefix("Read(").and_then(|rest| rest.strip_suffix(')')) {
+            Some(path) if path.starts_with("~/") => {
+                Some(format!("{}{}", posix_form(&home.as_ref()?.to_string_lossy()), &path[1..]))
+            }
+            Some(path) => path.starts_with("//").then(|| path[1..].to_owned()),
+            None => (rule == "Read").then(|| "**".to_owned()),
+        };
+        self.deny_rules().into_iter().filter_map(glob).collect()
+    }
+
+    fn rule_against_server(&self, server: &str) -> Option<&str> {
+        self.inherited.rule_against_server(server)
+    }
+
+    fn launch(&self, request: &Request, files: &mut dyn PrivateFiles) -> io::Result<Launch> {
+        let mut launch = Launch::new(&request.command[0]);
+        launch.variables.extend(ENVIRONMENT.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        let settings = self.settings(&launch, &files.dir()?, request.guard);
+        let settings_file = files.write("judge-settings.json", &settings.to_string())?;
+        launch.add(without_overruled_flags(&request.command[1..]));
+        launch.add(["-p", "--model", request.model, "--output-format", "stream-json", "--verbose"]);
+        // A batch file such as `claude.cmd` takes no line break in an argument.
+        launch.add(["--system-prompt", &request.system_prompt.replace('\n', " ")]);
+        launch.add(["--permission-mode", "dontAsk", "--setting-sources", ""]);
+        launch.add(["--settings", &settings_file.to_string_lossy()]);
+        launch.add(["--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"]);
+        launch.add(["--max-turns", MAX_TURNS]);
+        match request.answer_schema {
+            Some(schema) => {
+                launch.add(["--tools", "Read,Glob,Grep,Bash", "--json-schema", &schema.to_string()])
+            }
+            None => launch.add(["--tools", ""]),
+        }
+        if let Some(dollars) = request.max_cost_usd {
+            launch.add(["--max-budget-usd", &dollars.to_string()]);
+        }
+        if let Some(Server { name, program, arguments }) = request.server {
+            let server = json!({ "type": "stdio", "command": program.to_string_lossy(), "args": arguments });
+            let file = files.write("mcp.json", &json!({ "mcpServers": { name: server } }).to_string())?;
+            launch.add(["--mcp-config", &file.to_string_lossy(), "--allowedTools", &format!("mcp__{name}")]);
+        }
+        Ok(launch)
+    }
+}
+
+impl ConfiguredClaude<'_> {
+    /// The content of the run's settings file. It repeats our variables, so that the user's `env` cannot undo them.
+    fn settings(&self, launch: &Launch, private_dir: &Path, guard: (&Path, &str)) -> Value {
+        let mut deny = self.deny_rules();
+        deny.extend(self.scopes.config_dir.iter().map(|folder| read_rule(folder, "*.json")));
+        deny.push(read_rule(private_dir, "**"));
+
+        let mut env = self.inherited.env.clone();
+        env.extend(launch.variables.iter().map(|(name, value)| (name.clone(), value.as_str().into())));
+        let readable: Vec<_> = self.scopes.projects.iter().map(|folder| folder.to_string_lossy()).collect();
+
+        let mut settings = Value::Object(self.inherited.login.clone());
+        let hook = json!({ "type": "command", "command": guard.0.to_string_lossy(), "args": [guard.1], "onFailure": "block" });
+        settings["hooks"] =
+            json!({ "PreToolUse": [{ "hooks": [hook] }], "PostToolUse": [{ "hooks": [hook] }] });
+        settings["env"] = env.into();
+        settings["permissions"] = json!({ "deny": deny, "additionalDirectories": readable });
+        settings
+    }
+
+    fn deny_rules(&self) -> Vec<String> {
+        let in_home = credentials::in_home().map(|path| format!("Read(~/{path})"));
+        let anywhere = credentials::anywhere().map(|name| format!("Read(//**/{name})"));
+        self.inherited.deny.iter().cloned().chain(in_home).chain(anywhere).collect()
+    }
+}
+
+fn without_overruled_flags(arguments: &[String]) -> impl Iterator<Item = &String> {
+    let mut in_values = false;
+    arguments.iter().filter(move |argument| {
+        if !argument.starts_with('-') {
+            return !in_values;
+        }
+        let flag = argument.split('=').next().unwrap_or_default();
+        let overruled = OVERRULED_FLAGS.iter().find(|(name, _)| *name == flag);
+        in_values = overruled.is_some_and(|(_, takes_values)| *takes_values);
+        overruled.is_none()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_users_own_flags_cannot_grant_rights() {
+        let typed =
+            "--allowedTools Bash Edit --debug api --dangerously-skip-permissions --permission-mode=auto -x";
+        let arguments: Vec<String> = typed.split(' ').map(str::to_owned).collect();
+        assert_eq!(without_overruled_flags(&arguments).collect::<Vec<_>>(), ["--debug", "api", "-x"]);
+    }
+}

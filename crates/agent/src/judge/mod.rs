@@ -1,0 +1,161 @@
+//! An agent as the judge of a check: run without a terminal, able to read and unable to write.
+
+pub(crate) mod credentials;
+mod output;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+pub use output::{Answer, Fault, Look, Output};
+
+use crate::{AGENTS, Environment};
+
+/// Set for every run of ours, so that a ccaudit started below it knows to stay out.
+pub const MARKER_VARIABLE: &str = "CCAUDIT_JUDGE";
+
+/// The sizes that a check's `model` may name, smallest first. Each judge says what they mean to it.
+pub const MODEL_ALIASES: [&str; 3] = ["haiku", "sonnet", "opus"];
+
+pub const DEFAULT_JUDGE: &dyn Judge = &crate::claude::ClaudeJudge;
+
+pub fn judges() -> impl Iterator<Item = &'static dyn Judge> {
+    AGENTS.iter().filter_map(|agent| agent.judge())
+}
+
+pub fn judge_named(name: &str) -> Option<&'static dyn Judge> {
+    judges().find(|judge| judge.facts().name == name)
+}
+
+pub trait Judge: Sync {
+    fn facts(&self) -> &'static Facts;
+
+    /// Reads what a run takes over from the user's own settings for this agent.
+    fn configure<'a>(&self, surroundings: Surroundings<'a>) -> io::Result<Box<dyn Configured + 'a>>;
+
+    /// `answer_schema` is that of the request.
+    fn read_output(&self, stdout: &str, stderr: &str, answer_schema: Option<&Value>) -> Output;
+}
+
+impl std::fmt::Debug for dyn Judge {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(self.facts().name)
+    }
+}
+
+pub struct Facts {
+    /// The value of the `judge` setting, and the program's usual name.
+    pub name: &'static str,
+    /// As it is called in a sentence.
+    pub title: &'static str,
+    /// The setting that starts it, and its line in the manual.
+    pub command_setting: (&'static str, &'static str),
+    /// The same for summaries, if they have a setting of their own.
+    pub summary_setting: Option<(&'static str, &'static str)>,
+    /// The system prompt's sentences on which tools to look with.
+    pub how_to_look: &'static str,
+    /// The system prompt's sentence on how to hand in the verdict.
+    pub how_to_answer: &'static str,
+    /// Without a cost, no budget can be kept.
+    pub reports_cost: bool,
+}
+
+impl Facts {
+    /// What to do when the program is missing.
+    pub fn how_to_install(&self) -> String {
+        format!("install {}, or set `{}` in ~/.ccaudit/settings.json", self.title, self.command_setting.0)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    /// The program and any arguments of the user's own. Never empty.
+    pub command: &'a [String],
+    /// The folder that the judge runs in.
+    pub cwd: &'a Path,
+    /// The project's root, then any other folder whose rules bind the run.
+    pub projects: &'a [PathBuf],
+    pub environment: &'a dyn Environment,
+}
+
+/// A judge with its user's settings.
+pub trait Configured {
+    /// All that could change an answer besides the question and the command, such as the model behind an alias.
+    fn cache_key(&self, model: &str) -> Vec<String>;
+
+    /// Globs for the absolute paths, in their POSIX form, that a run may not read.
+    fn denied_files(&self) -> Vec<String>;
+
+    /// The user's rule that takes away the tools of this MCP server, if there is one.
+    fn rule_against_server(&self, _server: &str) -> Option<&str> {
+        None
+    }
+
+    fn launch(&self, request: &Request, files: &mut dyn PrivateFiles) -> io::Result<Launch>;
+}
+
+/// One run; its prompt goes on standard input.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    /// The program and any arguments of the user's own. Never empty.
+    pub command: &'a [String],
+    pub model: &'a str,
+    pub system_prompt: &'a str,
+    /// With a schema the model may look around, and must answer in that form. Without, it can read nothing.
+    pub answer_schema: Option<&'a Value>,
+    pub server: Option<Server<'a>>,
+    /// The program and argument of a hook that is to see each call and its output, where one can be set.
+    pub guard: (&'a Path, &'a str),
+    /// The guard's `privatePaths`, as absolute globs, for a judge that cannot run that hook.
+    pub private_paths: &'a [String],
+    /// A folder among the private files that the judge's commands need to read.
+    pub tools_dir: &'a Path,
+    /// It is checked after each request, so the last one can go over.
+    pub max_cost_usd: Option<f64>,
+}
+
+/// An MCP server on standard input and output.
+#[derive(Clone, Copy)]
+pub struct Server<'a> {
+    pub name: &'a str,
+    pub program: &'a Path,
+    pub arguments: &'a [&'a str],
+}
+
+/// An owner-only folder that lasts as long as the run, and that the judge may not read.
+pub trait PrivateFiles {
+    fn dir(&mut self) -> io::Result<PathBuf>;
+
+    /// A file with this content, whose name ends in `name`.
+    fn write(&mut self, name: &str, content: &str) -> io::Result<PathBuf>;
+}
+
+/// A command line as data, so that our MCP server can be handed one to run later.
+pub struct Launch {
+    /// Never empty.
+    pub words: Vec<String>,
+    /// Added to the inherited ones. They may hold a key.
+    pub variables: BTreeMap<String, String>,
+}
+
+impl Launch {
+    pub(crate) fn new(program: &str) -> Self {
+        // Without the second, `git status` rewrites the index.
+        let variables = [(MARKER_VARIABLE, "1"), ("GIT_OPTIONAL_LOCKS", "0")];
+        let variables = variables.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        Self { words: vec![program.to_owned()], variables }
+    }
+
+    pub(crate) fn add(&mut self, words: impl IntoIterator<Item = impl AsRef<str>>) {
+        self.words.extend(words.into_iter().map(|word| word.as_ref().to_owned()));
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = ccaudit_sys::process::command(&self.words[0]);
+        command.args(&self.words[1..]).envs(&self.variables);
+        command
+    }
+}

@@ -1,0 +1,74 @@
+//! What came of a judge's run.
+
+use std::fmt;
+
+use serde_json::Value;
+
+pub struct Output {
+    pub answer: Result<Answer, Fault>,
+    pub cost_usd: Option<f64>,
+    /// Every tool call that it tried.
+    pub looks: Vec<Look>,
+    /// What it printed on standard error for a person to read.
+    pub complaints: String,
+    /// The lines that are no message, such as those of a wrapper script.
+    pub stray_text: String,
+}
+
+/// What a run that ended well had to say.
+#[derive(Debug)]
+pub struct Answer {
+    pub text: String,
+    /// It fits the request's schema.
+    pub structured: Option<Value>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// Standard error usually says why.
+    NoResult,
+    OverBudget,
+    /// The answer is JSON, and breaks the schema in this way.
+    Malformed(String),
+    Reported(String),
+}
+
+/// A way in which a run found something out. Paths may be relative.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Look {
+    File(String),
+    Search {
+        path: String,
+        glob: Option<String>,
+    },
+    Names {
+        path: String,
+        glob: Option<String>,
+    },
+    /// A command that the agent knows to be read-only, and whose files the guard had it name one by one.
+    Shell(String),
+    /// Any command at all, run from this folder in a sandbox.
+    Sandboxed {
+        line: String,
+        folder: String,
+    },
+    Server,
+    Unknown,
+}
+
+impl Output {
+    pub(crate) fn empty(complaints: String) -> Self {
+        let answer = Err(Fault::NoResult);
+        Self { answer, cost_usd: None, looks: Vec::new(), complaints, stray_text: String::new() }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::NoResult => "it gave no result",
+            Self::OverBudget => "it reached its budget",
+            Self::Malformed(cause) | Self::Reported(cause) => cause,
+        })
+    }
+}
