@@ -1,7 +1,7 @@
 //! Finds the code in a file that is being written, if anything will ever run that file.
 
 use crate::analysis::{Analysis, Written};
-use crate::code::Language;
+use crate::language::Language;
 use crate::limits::{Limit, MAX_CONTENT_BYTES};
 use crate::places::{Place, Role, Site, file_name, is_example, is_json_settings};
 use crate::value::{HOLE, Secret, Value};

@@ -1,10 +1,12 @@
 //! The guard: tool call → effects → rules → verdict. It never executes any part of a call.
 
 mod analysis;
+mod arguments;
 mod code;
 mod content;
 mod effect;
 mod guard;
+mod language;
 mod limits;
 mod places;
 mod powershell;
@@ -14,6 +16,7 @@ mod response;
 mod rules;
 mod settings;
 mod shell;
+mod shell_ast;
 mod surroundings;
 mod tools;
 mod value;

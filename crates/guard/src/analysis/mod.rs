@@ -13,7 +13,7 @@ pub(crate) use network::{host_of, is_local_host};
 use crate::effect::Effect;
 use crate::limits::{Limit, MAX_NESTING, MAX_STEPS};
 use crate::places::{Places, Site};
-use crate::shell::Command;
+use crate::shell_ast::Command;
 use crate::value::{Taint, Value};
 
 /// An effect, and the part of the call that has it.

@@ -11,21 +11,11 @@ mod sieve;
 
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
+use crate::language::Language;
 use crate::limits::Limit;
 use crate::value::Value;
 use reader::Reader;
 pub(crate) use sieve::may_be_dangerous;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Language {
-    Python,
-    JavaScript,
-    Ruby,
-    Perl,
-    Php,
-    /// Rust, Go and Java, of which we know only how they start programs and delete folders.
-    Compiled,
-}
 
 impl Analysis<'_> {
     /// Returns what the code prints.

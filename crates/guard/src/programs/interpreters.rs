@@ -2,9 +2,9 @@
 
 use super::Arguments;
 use crate::analysis::Analysis;
-use crate::code::Language;
 use crate::content::{Format, format_of};
 use crate::effect::{Act, Change, Effect};
+use crate::language::Language;
 use crate::places::Site;
 use crate::value::{HOLE, Value};
 use crate::wildcard::listed;

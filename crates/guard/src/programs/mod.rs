@@ -3,7 +3,6 @@
 
 mod agents;
 mod archives;
-mod arguments;
 mod containers;
 mod databases;
 mod files;
@@ -18,14 +17,14 @@ mod throwaway;
 mod wrappers;
 
 pub(crate) use agents::agent_with_program;
-pub(crate) use arguments::Arguments;
 pub(crate) use databases::destroys_data;
 pub(crate) use files::grant_of;
 pub(crate) use network::deletion_by_request;
 
 use crate::analysis::Analysis;
-use crate::code::Language;
+use crate::arguments::Arguments;
 use crate::effect::Effect;
+use crate::language::Language;
 use crate::places::file_name;
 use crate::shell::builtin;
 use crate::value::{HOLE, Value};

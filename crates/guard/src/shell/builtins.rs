@@ -5,8 +5,8 @@ use std::rc::Rc;
 use ecow::EcoString;
 
 use crate::analysis::{Analysis, Move};
+use crate::arguments::Arguments;
 use crate::effect::{Act, Effect};
-use crate::programs::Arguments;
 use crate::value::{HOLE, Secret, Value};
 
 pub(super) fn is_declaration(name: &str) -> bool {

@@ -1,6 +1,5 @@
 //! Bash: its syntax, and what a script would do.
 
-mod ast;
 mod braces;
 mod builtins;
 mod evaluate;
@@ -11,6 +10,7 @@ mod redirect;
 mod salvage;
 mod words;
 
-pub(crate) use ast::Command;
 pub(crate) use builtins::{builtin, unescape};
 pub use reach::{Reach, reach_of};
+
+use crate::shell_ast as ast;

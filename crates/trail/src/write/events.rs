@@ -135,3 +135,70 @@ fn full_path(event: &Event, path: &str) -> String {
     };
     path.to_string_lossy().into_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use ccaudit_agent::DEFAULT_AGENT;
+    use serde_json::json;
+
+    use super::*;
+
+    fn after_patch(operations: Vec<Operation>, succeeded: Option<bool>) -> Event {
+        let call = ToolCall { tool: "patch".into(), operations, ..ToolCall::default() };
+        let result = Box::new(ToolResult { succeeded, ..ToolResult::default() });
+        let cwd = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+        Event { kind: EventKind::AfterCall(call, result), cwd: Some(cwd), ..Event::unknown(DEFAULT_AGENT) }
+    }
+
+    /// With the paths as they stand in this crate's folder.
+    fn stored(draft: &Draft) -> Value {
+        let text = serde_json::to_string(&draft.details).unwrap();
+        serde_json::from_str(&text.replace(env!("CARGO_MANIFEST_DIR"), "")).unwrap()
+    }
+
+    fn write(path: &str) -> Operation {
+        Operation::Write { path: path.into(), content: String::new() }
+    }
+
+    #[test]
+    fn a_patch_leaves_one_entry_for_each_file() {
+        let operations = vec![
+            Operation::Move { from: "old.rs".into(), to: "lib.rs".into() },
+            Operation::Edit { path: "./lib.rs".into(), replacements: Vec::new() },
+            Operation::Delete("../unused.rs".into()),
+        ];
+        let event = after_patch(operations.clone(), Some(true));
+        let hash = ccaudit_sys::hash::of(include_bytes!("../lib.rs"));
+        assert_eq!(
+            Vec::from_iter(drafts_for(&event, &Reply::default()).iter().map(|it| stored(it)["file"].take())),
+            [
+                json!({ "path": "/src/old.rs", "sha256": null, "moved_to": "/src/lib.rs" }),
+                json!({ "path": "/src/lib.rs", "sha256": hash, "moved_from": "/src/old.rs" }),
+                json!({ "path": "/unused.rs", "sha256": null, "deleted": true }),
+            ]
+        );
+        assert!(drafts_for(&after_patch(operations, Some(false)), &Reply::default()).is_empty());
+    }
+
+    #[test]
+    fn the_files_past_the_limit_share_an_entry() {
+        let operations = (0..MAX_FILE_ENTRIES + 2).map(|number| write(&number.to_string())).collect();
+        let drafts = drafts_for(&after_patch(operations, None), &Reply::default());
+        assert_eq!(drafts.len(), MAX_FILE_ENTRIES + 1);
+        assert_eq!(stored(&drafts[MAX_FILE_ENTRIES])["files"], json!(["/src/200", "/src/201"]));
+    }
+
+    #[test]
+    fn a_verdict_is_the_strictest_part_of_the_reply_and_names_every_file() {
+        let (event, text) = (after_patch(vec![write("a"), write("b")], None), || Some(String::new()));
+        for (reply, verdict) in [
+            (Reply { block: text(), ask: text(), ..Reply::default() }, "deny"),
+            (Reply { ask: text(), context: text(), ..Reply::default() }, "ask"),
+            (Reply { output: Some(Value::Null), context: text(), ..Reply::default() }, "redact"),
+            (Reply { context: text(), ..Reply::default() }, "warn"),
+        ] {
+            let entry = stored(&verdict_draft(&event, &reply, &[], ""));
+            assert_eq!((&entry["verdict"], &entry["files"]), (&json!(verdict), &json!(["/src/a", "/src/b"])));
+        }
+    }
+}
