@@ -68,7 +68,15 @@ pub(super) fn steps_left(wiring: &'static dyn Wiring, file: &Path, dir: &Path) -
             wiring.agent().title()
         ));
     }
-    for obstacle in wiring.obstacles_in(&[file], &ccaudit_audit::session_place(dir), &Process) {
+    let place = ccaudit_audit::session_place(dir);
+    if !wiring.loaded_files(&place, &Process).iter().any(|loaded| loaded == file) {
+        steps.push(format!(
+            "Not running yet: {} does not load {} in a session started there. `ccaudit status` shows the fix.",
+            wiring.agent().title(),
+            file.display()
+        ));
+    }
+    for obstacle in wiring.obstacles_in(&[file], &place, &Process) {
         steps.push(format!("Not running yet: {}. To fix it, {}.", obstacle.fact, obstacle.fix));
     }
     steps

@@ -3,11 +3,20 @@
 ccaudit puts this module on a check's PYTHONPATH. Python loads it at start-up, after the `.pth` files.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import sys
 from importlib.machinery import EXTENSION_SUFFIXES, PathFinder
 from importlib.util import module_from_spec, spec_from_file_location
+
+# Importing `typing` would slow the start of every Python process.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 with open(os.path.join(HERE, "checkouts.json"), encoding="utf-8") as checkouts_file:
@@ -20,11 +29,11 @@ SHARED_FOLDERS = {"site-packages", "dist-packages", ".ccaudit"}
 NATIVE_SOURCES = ["*.c", "*.cc", "*.cpp", "*.cxx", "*.h", "*.hpp", "*.pyx", "*.pxd", "*.rs", "*.f90"]
 
 
-def is_within(path, folder):
+def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder + os.sep)
 
 
-def locate(path):
+def locate(path: str) -> tuple[str, str] | None:
     """The checkout that holds a path and the way from its top, or None if it is not the project's code."""
     path = os.path.realpath(path)
     for top in TOPS:
@@ -38,7 +47,7 @@ def locate(path):
     return None
 
 
-def in_worktree(folder):
+def in_worktree(folder: object) -> str | None:
     """The worktree's counterpart of a folder in another checkout, if it has one."""
     place = locate(folder) if isinstance(folder, str) and os.path.isabs(folder) else None
     if place is None or place[0] == WORKTREE:
@@ -47,7 +56,7 @@ def in_worktree(folder):
     return own if os.path.isdir(own) else None
 
 
-def worktree_first(folders):
+def worktree_first(folders: Iterable[str]) -> list[str]:
     """A search path in which each folder of another checkout comes after its counterpart."""
     result = []
     for folder in folders:
@@ -56,7 +65,7 @@ def worktree_first(folders):
     return result
 
 
-def git_files(top, *patterns):
+def git_files(top: str, *patterns: str) -> list[str]:
     import subprocess
 
     command = ["git", "-c", "core.fsmonitor=false", "-C", top, "ls-files", "-z", "--", *patterns]
@@ -64,7 +73,7 @@ def git_files(top, *patterns):
     return [os.fsdecode(name) for name in listing.split(b"\0") if name]
 
 
-def content(path):
+def content(path: str) -> bytes | None:
     try:
         with open(path, "rb") as file:
             return file.read()
@@ -72,7 +81,7 @@ def content(path):
         return None
 
 
-def use_worktree(name, spec):
+def use_worktree(name: str, spec: ModuleSpec) -> ModuleSpec | None:
     """Turns a module that was found in another checkout into the worktree's."""
     place = locate(spec.origin) if spec.has_location and spec.origin else None
     if place is None or place[0] == WORKTREE:
@@ -98,16 +107,16 @@ def use_worktree(name, spec):
 class WorktreeFinder:
     """Asks the other finders, and corrects their answer."""
 
-    def __init__(self):
+    def __init__(self) -> None:
         # The checkouts that an install points at. Generated files are taken from these alone.
-        self.installed = []
+        self.installed: list[str] = []
 
-    def note(self, path):
+    def note(self, path: object) -> None:
         place = locate(path) if isinstance(path, str) and os.path.isabs(path) else None
         if place is not None and place[0] not in [WORKTREE, *self.installed]:
             self.installed.append(place[0])
 
-    def ask_others(self, name, path, target):
+    def ask_others(self, name: str, path: Sequence[str] | None, target: ModuleType | None) -> ModuleSpec | None:
         # A finder before this one has had its turn, and may be the one that is asking.
         later = sys.meta_path[sys.meta_path.index(self) + 1 :] if self in sys.meta_path else [PathFinder]
         for finder in later:
@@ -116,13 +125,15 @@ class WorktreeFinder:
                 return spec
         return None
 
-    def find_generated(self, name, path):
+    def find_generated(self, name: str, path: Sequence[str]) -> ModuleSpec | None:
         places = [locate(folder) for folder in path if isinstance(folder, str)]
         own = [place[1] for place in places if place is not None and place[0] == WORKTREE]
         spec = PathFinder.find_spec(name, [os.path.join(top, it) for top in self.installed for it in own])
         return spec if spec is not None and spec.has_location else None
 
-    def find_spec(self, name, path=None, target=None):
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
         if path is not None:
             # A namespace package's folders come from its install, and so do not know the worktree.
             if any(in_worktree(folder) for folder in path):
@@ -137,7 +148,7 @@ class WorktreeFinder:
         return use_worktree(name, spec)
 
 
-def load_hidden_sitecustomize():
+def load_hidden_sitecustomize() -> None:
     """Runs the module of the same name that this one stands in front of."""
     later = [folder for folder in sys.path if not os.path.exists(os.path.join(folder, "checkouts.json"))]
     spec = PathFinder.find_spec("sitecustomize", later)
@@ -145,7 +156,7 @@ def load_hidden_sitecustomize():
         spec.loader.exec_module(module_from_spec(spec))
 
 
-def install():
+def install() -> None:
     finder = WorktreeFinder()
     for folder in sys.path:
         finder.note(folder)

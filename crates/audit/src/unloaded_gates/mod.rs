@@ -50,7 +50,7 @@ pub fn session_place(dir: &Path) -> SessionPlace {
     }
 }
 
-/// The gates above and below `session_dir` whose checks no loaded hook runs.
+/// The gates in, above and below `session_dir` whose checks no loaded hook runs.
 pub fn find(
     wiring: &'static dyn Wiring,
     session_dir: &Path,
@@ -69,7 +69,7 @@ pub fn find(
     };
 
     let mut unloaded_hooks = Vec::new();
-    for folder in search.above().into_iter().chain(search.below(max_folders)) {
+    for folder in [vec![session_dir.clone()], search.above(), search.below(max_folders)].concat() {
         for file in wiring.project_paths(&folder) {
             if !loaded_files.contains(&file) {
                 unloaded_hooks.extend(audit_hooks(&file, &folder));
@@ -142,6 +142,13 @@ fn fix(
     loaded_hooks: &[&AuditHook],
 ) -> String {
     let start_there = format!("start {} in {}", wiring.agent().title(), hook.folder.display());
+    let loaded_there = wiring.loaded_project_files(&session_place(&hook.folder));
+    // Some agents take hooks only from the top of a work tree, or only from the main checkout.
+    if !loaded_there.contains(&hook.file)
+        && let Some(file) = loaded_there.iter().find(|file| file.ends_with(wiring.project_file()))
+    {
+        return format!("hook it, or an audit that includes it, in {}", file.display());
+    }
     let mut options = wiring.option();
     if wiring.events().audit_event(HookEvents::USUAL_AUDIT_EVENT) != Some(&hook.event) {
         options += &format!(" --on {}", hook.event);
