@@ -1,80 +1,33 @@
-//! An audit as it stands here: its plan, its settings and its surroundings.
+//! Loads and runs an audit with the user's settings and this process's surroundings.
 
 use std::cell::LazyCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Context as _;
 use ccaudit_agent::Operation;
-use ccaudit_audit::{
-    Baseline, Changes, Context, Deadline, Hook, Plan, Project, Report, RunEvent, Settings, Tree,
-};
-use ccaudit_config::{Problem, Problems};
+use ccaudit_audit::{Context, LoadedAudit, Occasion, Project, Report, RunEvent, gate};
+use ccaudit_config::Problem;
 
 use crate::guard_setup::GuardSetup;
 use crate::{environment, settings};
 
-/// It is ready to run, unless its problems hold an error.
-pub(crate) struct AuditSetup {
-    pub(crate) project: Project,
-    pub(crate) settings: Settings,
-    pub(crate) plan: Plan,
-    pub(crate) baseline: Baseline,
-    pub(crate) tree: Tree,
-    pub(crate) problems: Problems,
+pub(crate) fn load(project: Result<Project, Problem>, name: &str) -> LoadedAudit {
+    let cache_dir = environment::cache_dir();
+    LoadedAudit::new(project, name, cache_dir.as_deref(), |dir, problems| settings::load(Some(dir), problems))
 }
 
-/// What sets one run apart from another.
-#[derive(Default)]
-pub(crate) struct Occasion<'a> {
-    pub(crate) hook: Option<&'a Hook>,
-    /// In place of the hook's.
-    pub(crate) transcript: Option<PathBuf>,
-    pub(crate) changes: Option<Changes>,
-    pub(crate) deadline: Option<Deadline>,
-    pub(crate) bypasses_cache: bool,
+pub(crate) fn gate_host<'a>(audit: &'a str, session_dir: &'a Path) -> gate::Host<'a> {
+    let state_dir = environment::state_dir();
+    gate::Host { audit, session_dir, state_dir, load, reach_of: ccaudit_guard::reach_of }
 }
 
-impl AuditSetup {
-    pub(crate) fn load(project: Result<Project, Problem>, name: &str) -> Self {
-        let (mut problems, mut settings, mut plan) =
-            (Problems::default(), Settings::default(), Plan::default());
-        let project = project.map_err(|problem| problems.add(problem)).inspect(|project| {
-            log::debug!("project: {}, auditing {}", project.dir.display(), project.root.display());
-            settings = settings::load(Some(&project.dir), &mut problems);
-            plan = ccaudit_audit::load(project, name, &mut problems);
-        });
-        let (project, baseline) = (project.unwrap_or_default(), Baseline::load(&plan, &mut problems));
-        if let Some(warning) = settings.unkept_budget(&plan) {
-            problems.add(warning);
-        }
-        let tree = Tree::new(&project.root, environment::cache_dir().as_deref());
-        Self { project, settings, plan, baseline, tree, problems }
-    }
-
-    /// With no names, all checks stay.
-    pub(crate) fn keep_only(&mut self, names: &[String]) {
-        if !names.is_empty()
-            && !self.problems.has_errors()
-            && let Err(name) = self.plan.keep_only(names)
-        {
-            let similar = ccaudit_config::nearest(name, self.plan.checks.iter().map(|check| &*check.name));
-            let hint = similar
-                .map_or_else(|| "`ccaudit list` shows them".to_owned(), |it| format!("did you mean `{it}`?"));
-            self.problems.add(Problem::about(
-                &self.plan.folders[0],
-                format!("this audit has no check named `{name}`"),
-                hint,
-            ));
-        }
-    }
-
-    pub(crate) fn run(&self, occasion: &Occasion, emit: &mut dyn FnMut(RunEvent)) -> anyhow::Result<Report> {
-        self.with_context(occasion, |context| ccaudit_audit::run(&self.plan, &self.baseline, context, emit))
+    pub(crate) fn run(audit: &LoadedAudit, occasion: &Occasion, emit: &mut dyn FnMut(RunEvent)) -> anyhow::Result<Report> {
+        with_context(audit, occasion, |context| ccaudit_audit::run(&audit.plan, &audit.baseline, context, emit))
             .context("cannot run the checks")
     }
 
-    pub(crate) fn with_context<T>(&self, occasion: &Occasion, work: impl FnOnce(&Context) -> T) -> T {
-        let root = &self.project.root;
+    pub(crate) fn with_context<T>(audit: &LoadedAudit, occasion: &Occasion, work: impl FnOnce(&Context) -> T) -> T {
+        let root = &audit.project.root;
         let mut projects = vec![root.clone()];
         // Rules bind a worktree too, and `settings.local.json` is not copied there.
         projects
@@ -84,9 +37,9 @@ impl AuditSetup {
             guard.guard().refusal_for_judge(&[Operation::Read(file.to_string_lossy().into_owned())]).is_none()
         };
         work(&Context {
-            project: &self.project,
-            settings: &self.settings,
-            tree: &self.tree,
+            project: &audit.project,
+            settings: &audit.settings,
+            tree: &audit.tree,
             changes: occasion.changes.as_ref(),
             hook: occasion.hook,
             transcript: occasion.transcript.clone().or_else(|| occasion.hook?.event.transcript.clone()),
@@ -102,4 +55,15 @@ impl AuditSetup {
             caller: &environment::inherited_by_checks(),
         })
     }
+
+/// For a hook, which shows no progress. `Err` holds the cause if no check could run.
+pub(crate) fn run_quietly(audit: &LoadedAudit, occasion: &Occasion) -> Result<Report, String> {
+    if audit.problems.has_errors() {
+        return Err("it has mistakes".to_owned());
+    }
+    let report = run(audit, occasion, &mut |_| {}).map_err(|error| format!("{error:#}"))?;
+    if let Some(interrupt) = report.interrupt {
+        interrupt.resume();
+    }
+    Ok(report)
 }

@@ -4,17 +4,17 @@ use std::fmt::Write;
 use std::process::ExitCode;
 
 use anyhow::bail;
-use ccaudit_audit::{Baseline, MAX_BASELINE_MIB, Outcome, Plan, Project, Renewal, Report, RunEvent, Verdict};
+use ccaudit_audit::{Occasion, Baseline, MAX_BASELINE_MIB, Outcome, Plan, Project, Renewal, Report, RunEvent, Verdict};
 
 use super::exit_code;
-use crate::audit_setup::{AuditSetup, Occasion};
+use crate::audit_setup;
 use crate::folders;
 use crate::output::text::{count, printable_line};
 use crate::output::{Progress, Stdout, plain, problems};
 
 pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
     let here = folders::current()?;
-    let mut audit = AuditSetup::load(Project::find(&here), name);
+    let mut audit = audit_setup::load(Project::find(&here), name);
     let file = Baseline::file(&audit.plan);
     // A baseline that a merge has broken is mended by making it again.
     let others = || audit.problems.iter().filter(|problem| problem.file != file);
@@ -24,7 +24,7 @@ pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
     }
     let earlier = std::mem::replace(&mut audit.baseline, Baseline::open());
     let (mut progress, mut done) = (Progress::new("Finished check"), 0);
-    let report = audit.run(&Occasion::default(), &mut |event| {
+    let report = audit_setup::run(&audit, &Occasion::default(), &mut |event| {
         done += usize::from(matches!(event, RunEvent::Finished(..)));
         progress.show(done, audit.plan.checks.len());
     })?;

@@ -4,11 +4,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use ccaudit_audit::examples::{self, Example};
-use ccaudit_audit::{Base, Baseline, Outcome, Project, Report, Tree};
+use ccaudit_audit::{LoadedAudit, Occasion, Base, Baseline, Outcome, Project, Report, Tree};
 use ccaudit_config::Problems;
 
 use super::exit_code;
-use crate::audit_setup::{AuditSetup, Occasion};
+use crate::audit_setup;
 use crate::cli::TestArguments;
 use crate::environment;
 use crate::folders;
@@ -17,7 +17,7 @@ use crate::output::{Paint, Stdout, plain, problems, wording};
 
 pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
     let here = folders::current()?;
-    let mut audit = AuditSetup::load(Project::find(&here), &arguments.audit);
+    let mut audit = audit_setup::load(Project::find(&here), &arguments.audit);
     let mut examples = examples::find(&audit.plan, &mut audit.problems);
     problems::print(audit.problems.iter(), &here);
     if audit.problems.has_errors() {
@@ -99,13 +99,13 @@ fn in_words(outcome: &Outcome) -> &'static str {
     }
 }
 
-fn try_out(example: &Example, audit: &AuditSetup, times: usize) -> anyhow::Result<Report> {
+fn try_out(example: &Example, audit: &LoadedAudit, times: usize) -> anyhow::Result<Report> {
     let place = ccaudit_sys::files::private_temp_dir(&environment::temp_dir())?;
     let examples::Copy { project, plan, transcript } =
         example.copy(&audit.project, &audit.plan, times, place.path())?;
     let tree = Tree::new(&project.root, None);
     let changes = Some(tree.changes(Base::committed(&tree, None)?)?);
-    let copy = AuditSetup {
+    let copy = LoadedAudit {
         project,
         plan,
         tree,
@@ -113,5 +113,5 @@ fn try_out(example: &Example, audit: &AuditSetup, times: usize) -> anyhow::Resul
         baseline: Baseline::default(),
         problems: Problems::default(),
     };
-    copy.run(&Occasion { transcript, changes, bypasses_cache: true, ..Occasion::default() }, &mut |_| {})
+    audit_setup::run(&copy, &Occasion { transcript, changes, bypasses_cache: true, ..Occasion::default() }, &mut |_| {})
 }

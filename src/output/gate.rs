@@ -4,18 +4,19 @@ use std::collections::BTreeSet;
 
 use ccaudit_agent::EventKind;
 use ccaudit_audit::OnError;
-use ccaudit_audit::gate::{Decision, Ending, Excuse, Facts, Handling, LeftBranch, Status};
+use ccaudit_audit::gate::{Decision, Ending, Excuse, Facts, Gap, Handling, LeftBranch, Note, Status, StopResult};
 
+use super::formats::relative;
 use super::text::{count, printable_line};
 
 const MAX_LISTED_FILES: usize = 20;
 
 pub(crate) const WAITS_FOR_SUBAGENT: &str =
     "the agent is waiting for a subagent, and its next stop is audited";
-pub(crate) const START_WORKED_OUT: &str = "There is no record of how the files stood when this session began, so \
+const START_WORKED_OUT: &str = "There is no record of how the files stood when this session began, so \
     ccaudit worked out the agent's changes from the times of its calls. `ccaudit status` shows whether the audit is \
     also hooked to SessionStart.";
-pub(crate) const START_UNKNOWN: &str = "There is no record of how the files stood when this session began, so only \
+const START_UNKNOWN: &str = "There is no record of how the files stood when this session began, so only \
     uncommitted changes were audited, and the agent's commits were not. Run the audit yourself with `ccaudit run`; \
     `ccaudit status` shows whether it is also hooked to SessionStart.";
 pub(crate) const DOUBT_FOR_AGENT: &str = " ccaudit cannot tell who changed some of these files. If a fault is not \
@@ -72,8 +73,9 @@ pub(crate) fn headline_for_user(facts: &Facts, decision: &Decision) -> String {
     }
 }
 
-/// For the trail. `gaps` are the ways in which work may have escaped the checks.
-pub(crate) fn ending_reason(decision: &Decision, facts: &Facts, gaps: &[String]) -> String {
+/// For the trail. Empty for a plain pass or block.
+pub(crate) fn ending_reason(result: &StopResult) -> String {
+    let StopResult { decision, facts, gaps, .. } = result;
     let own = match decision.ending {
         Ending::LetGo(excuse) => Some(let_go_reason(excuse, facts)),
         Ending::CouldNotRun if gaps.is_empty() && facts.policy.on_error == OnError::Block => {
@@ -84,7 +86,7 @@ pub(crate) fn ending_reason(decision: &Decision, facts: &Facts, gaps: &[String])
         Ending::Skipped => Some("no check applied to what changed".to_owned()),
         Ending::Passed | Ending::Blocked | Ending::CouldNotRun => None,
     };
-    own.into_iter().chain(gaps.iter().cloned()).collect::<Vec<_>>().join("\n")
+    own.into_iter().chain(gaps.iter().map(|it| gap(it, result))).collect::<Vec<_>>().join("\n")
 }
 
 fn let_go_reason(excuse: Excuse, facts: &Facts) -> String {
@@ -105,15 +107,37 @@ fn let_go_reason(excuse: Excuse, facts: &Facts) -> String {
     .to_owned()
 }
 
-pub(crate) fn git_failed(error: &ccaudit_git::Error) -> String {
-    format!("ccaudit cannot tell what the agent changed, so the checks ran on all files. The cause: {error}")
+/// What the user should know beyond the checks' outcomes.
+pub(crate) fn remarks(result: &StopResult) -> Vec<String> {
+    let mut remarks: Vec<String> = result.notes.iter().map(note).collect();
+    remarks.extend(result.gaps.iter().map(|it| gap(it, result)));
+    remarks.extend(changed_by_checks(&result.changed_by_checks));
+    remarks.extend(changed_audit_files(&result.changed_audit_files));
+    remarks
 }
 
-pub(crate) fn unknown_changes_by_checks(error: &ccaudit_git::Error) -> String {
-    format!("ccaudit cannot tell whether the checks changed any file. The cause: {error}")
+fn note(note: &Note) -> String {
+    match note {
+        Note::StartWorkedOut => START_WORKED_OUT.to_owned(),
+        Note::ChangesByChecksUnknown(error) => {
+            format!("ccaudit cannot tell whether the checks changed any file. The cause: {error}")
+        }
+        Note::MemoryNotSaved(error) => error.to_string(),
+    }
 }
 
-pub(crate) fn subagent_tree(tree: &str) -> String {
+fn gap(gap: &Gap, result: &StopResult) -> String {
+    match gap {
+        Gap::GitFailed(error) => format!(
+            "ccaudit cannot tell what the agent changed, so the checks ran on all files. The cause: {error}"
+        ),
+        Gap::StartUnknown => START_UNKNOWN.to_owned(),
+        Gap::SubagentTree(top) => subagent_tree(&relative(top, &result.runs[0].audit.tree.top)),
+        Gap::LeftBranch(branch) => left_branch(branch),
+    }
+}
+
+fn subagent_tree(tree: &str) -> String {
     format!(
         "A subagent's work in {} was not audited. It will be once the agent merges it; `ccaudit install --audit NAME \
          --on SubagentStop` audits each subagent's own stop.",
@@ -121,7 +145,7 @@ pub(crate) fn subagent_tree(tree: &str) -> String {
     )
 }
 
-pub(crate) fn left_branch(branch: &LeftBranch) -> String {
+fn left_branch(branch: &LeftBranch) -> String {
     format!(
         "The agent committed to `{}` and then left that branch, so this work was not audited. Check it out, and run \
          the audit there:{}",
@@ -139,7 +163,7 @@ pub(crate) fn doubt(files: &BTreeSet<String>) -> Option<String> {
     })
 }
 
-pub(crate) fn changed_by_checks(files: &[String]) -> Option<String> {
+fn changed_by_checks(files: &[String]) -> Option<String> {
     (!files.is_empty()).then(|| {
         format!(
             "These files were changed while the checks ran. If a check repaired them, a commit that the agent has \
@@ -149,7 +173,7 @@ pub(crate) fn changed_by_checks(files: &[String]) -> Option<String> {
     })
 }
 
-pub(crate) fn changed_audit_files(files: &[String]) -> Option<String> {
+fn changed_audit_files(files: &BTreeSet<String>) -> Option<String> {
     (!files.is_empty()).then(|| {
         format!(
             "The audit's own files changed during this session. Check that you meant it:{}",

@@ -16,6 +16,7 @@ use crate::payload::Payload;
 use crate::protection::Protection;
 use crate::transcript::Transcripts;
 use crate::wiring::Wiring;
+use crate::worktrees::Worktrees;
 use crate::{Capabilities, Event, Reply};
 
 pub const AGENTS: &[&dyn Agent] = &[&Claude, &Codex, &Copilot, &crate::gemini::Gemini, &Cursor];
@@ -39,6 +40,11 @@ pub trait Agent: Sync {
 
     /// The variable that tells the commands which the agent runs their session's id.
     fn session_variable(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// `None` for an agent that keeps no worktrees inside the project.
+    fn worktrees(&self) -> Option<&'static Worktrees> {
         None
     }
 

@@ -22,6 +22,7 @@ pub mod protection;
 mod reply;
 pub mod transcript;
 pub mod wiring;
+pub mod worktrees;
 
 pub use agent::{AGENTS, Agent, DEFAULT_AGENT, Environment, NoEnvironment, agent_named};
 pub use call::{Operation, Replacement, ToolCall, ToolResult, UserAnswer};

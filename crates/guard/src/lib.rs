@@ -29,7 +29,7 @@ pub use redaction::{Screened, screen_output, screen_prompt};
 pub use response::Response;
 pub use rules::{Rule, Severity};
 pub use settings::{Origin, Owner, Settings, suggest_rule};
-pub use shell::{Reach, reach_of};
+pub use shell::reach_of;
 pub use surroundings::Surroundings;
 pub use verdict::{Finding, Verdict};
 pub use world::{FileKind, Machine, Status, Uncommitted, World, spelt};

@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use ccaudit_agent::borrowing::Source;
 use ccaudit_agent::{Event, EventKind, Reply};
-use ccaudit_audit::gate::decide;
+use ccaudit_audit::gate::StopResult;
 use ccaudit_audit::{Deadline, Hook};
 
-use super::results::Results;
-use super::{hook_place, occasion, session_start, stop, trail_entry};
-use crate::audit_setup::AuditSetup;
+use super::{hook_place, hook_reply, occasion, session_start, stop, trail_entry};
+use crate::audit_setup;
 use crate::borrowed_entries::BorrowedHook;
 use crate::cli::RunArguments;
 use crate::commands::answer;
@@ -52,7 +51,7 @@ fn reply_in_time(arguments: &RunArguments, hook: Option<&Hook>, event: &Event) -
     ));
     watchdog::within(deadline.time_to_last_moment(), &out_of_time, event, || match hook {
         Some(hook) if event.start_cause().is_some() => session_start::reply(&arguments.audit, hook),
-        Some(hook) if let Some(stop) = event.stop() => stop::reply(arguments, hook, stop, deadline),
+        Some(hook) if event.stop().is_some() => stop::reply(arguments, hook, deadline),
         _ if !event.can_run_audit() => {
             let mut events = event.agent.audit_events().to_vec();
             events.sort_unstable();
@@ -73,24 +72,17 @@ fn reply_without_memory(
     event: &Event,
     deadline: Deadline,
 ) -> Reply {
-    let mut audit = AuditSetup::load(hook_place::project(&arguments.audit, hook), &arguments.audit);
+    let mut audit = audit_setup::load(hook_place::project(&arguments.audit, hook), &arguments.audit);
     let mut occasion = occasion::prepare(arguments, &mut audit, hook);
     occasion.deadline = Some(deadline);
-    let mut results = Results::default();
-    let run = results.run(&audit, &occasion, None);
-    results.add_without_blame(&audit, run.as_ref());
-
-    let mut facts = results.facts(audit.plan.policy);
-    facts.policy.max_blocks = usize::MAX;
-    let decision = decide(&facts);
-    let fault = trail_entry::record(
+    let report = audit_setup::run_quietly(&audit, &occasion);
+    let trail_fault = trail_entry::record(
         &arguments.audit,
         &audit.plan,
-        run.as_ref().map_err(String::as_str),
+        report.as_ref().map_err(String::as_str),
         hook.map(|hook| &hook.event),
     );
-    results.add_remarks(fault);
-    results.reply(&arguments.audit, &event.kind, &facts, &decision)
+    hook_reply::of(&arguments.audit, &StopResult::without_memory(audit, report), event, trail_fault)
 }
 
 pub(super) fn report_bad_input(arguments: &RunArguments, error: &anyhow::Error) -> anyhow::Result<ExitCode> {

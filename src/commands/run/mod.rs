@@ -2,12 +2,10 @@
 
 mod hook;
 mod hook_place;
-mod observe;
+mod hook_reply;
 mod occasion;
 mod person;
-mod results;
 mod session_start;
-mod sessions;
 mod stop;
 mod trail_entry;
 

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use ccaudit_agent::transcript;
-use ccaudit_audit::{Base, Changes, Deadline, Hook};
+use ccaudit_audit::{LoadedAudit, Occasion, Base, Changes, Deadline, Hook};
 use ccaudit_config::Problem;
 
-use crate::audit_setup::{AuditSetup, Occasion};
 use crate::cli::RunArguments;
 use crate::environment;
 use crate::folders;
@@ -16,7 +15,7 @@ use crate::output::text::count;
 /// A flag that cannot be met becomes a problem of the audit's.
 pub(super) fn prepare<'a>(
     arguments: &RunArguments,
-    audit: &mut AuditSetup,
+    audit: &mut LoadedAudit,
     hook: Option<&'a Hook>,
 ) -> Occasion<'a> {
     audit.keep_only(&arguments.check);

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 use std::process::ExitCode;
 
-use ccaudit_audit::{Forecast, Hook, Plan, Project, Report};
+use ccaudit_audit::{LoadedAudit, Occasion, Forecast, Hook, Plan, Project, Report};
 
 use super::trail_entry;
-use crate::audit_setup::{AuditSetup, Occasion};
+use crate::audit_setup;
 use crate::cli::RunArguments;
 use crate::commands::exit_code;
 use crate::folders;
@@ -22,7 +22,7 @@ pub(super) fn execute(
 ) -> anyhow::Result<ExitCode> {
     let (here, name) = (folders::current()?, &arguments.audit);
     let project = if hook.is_some() { super::hook_place::project(name, hook) } else { Project::find(&here) };
-    let mut audit = AuditSetup::load(project, name);
+    let mut audit = audit_setup::load(project, name);
     let is_broken = audit.problems.has_errors() && !audit.plan.folders.is_empty();
     let occasion = super::occasion::prepare(arguments, &mut audit, hook);
     problems::print(audit.problems.iter(), &here);
@@ -47,9 +47,9 @@ pub(super) fn execute(
         return Stdout::print_all(&dry_run(name, &audit, &occasion)).map(|()| ExitCode::SUCCESS);
     }
     let mut reporter = reporter(format, name, &audit.plan);
-    let report = audit.run(&occasion, &mut |event| reporter.iter_mut().for_each(|it| it.observe(event)))?;
+    let report = audit_setup::run(&audit, &occasion, &mut |event| reporter.iter_mut().for_each(|it| it.observe(event)))?;
     record(Ok(&report));
-    for warning in super::results::missing_transcript_warnings(&audit, &report, hook.map(|hook| &hook.event))
+    for warning in super::hook_reply::missing_transcript_warnings(&audit, &report, hook.map(|hook| &hook.event))
     {
         print_warning(&warning);
     }
@@ -59,10 +59,10 @@ pub(super) fn execute(
     Ok(exit_code(report.tally.is_success()))
 }
 
-fn dry_run(name: &str, audit: &AuditSetup, occasion: &Occasion) -> String {
+fn dry_run(name: &str, audit: &LoadedAudit, occasion: &Occasion) -> String {
     let (plan, mut text, mut to_run) = (&audit.plan, String::new(), 0);
     let forecasts =
-        audit.with_context(occasion, |context| ccaudit_audit::forecast(plan, &audit.baseline, context));
+        audit_setup::with_context(&audit, occasion, |context| ccaudit_audit::forecast(plan, &audit.baseline, context));
     for (check, forecast) in plan.checks.iter().zip(forecasts) {
         let (word, why) = match forecast {
             Forecast::Skip(skip) => ("SKIP  ", wording::skip_cause(plan, skip)),

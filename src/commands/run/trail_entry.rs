@@ -1,32 +1,16 @@
 //! A run's entry in the trail.
 
 use ccaudit_agent::Event;
-use ccaudit_audit::gate::Ending;
+use ccaudit_audit::gate::{Ending, StopResult};
 use ccaudit_audit::{Outcome, Plan, Report, Tally, keep_ends};
 use ccaudit_trail::Draft;
 use ccaudit_trail::entry::{self, AuditResult, CheckResult, Details};
 
-use crate::audit_setup::AuditSetup;
-use crate::output::{Paint, wording};
+use crate::output::{Paint, gate as words, wording};
 use crate::{environment, trail_setup};
 
 const MAX_REASON_BYTES: usize = 1_000;
 const MAX_LISTED_FILES: usize = 1_000;
-
-/// How a stop ended, beyond the outcomes of its checks.
-pub(super) struct StopRecord {
-    pub(super) ending: Ending,
-    /// Empty for a plain pass or block.
-    pub(super) reason: String,
-    pub(super) changed_audit_files: Vec<String>,
-    pub(super) changed_by_checks: Vec<String>,
-}
-
-impl StopRecord {
-    pub(super) fn new(ending: Ending, reason: String) -> Self {
-        Self { ending, reason, changed_audit_files: Vec::new(), changed_by_checks: Vec::new() }
-    }
-}
 
 /// `report` is `Err` with the cause if no check could run. Returns what the user must be told.
 pub(super) fn record(
@@ -44,57 +28,52 @@ pub(super) fn record(
     trail_setup::record(vec![Draft::new(summary, Details::AuditResult(result))], event)
 }
 
-/// One entry for all the work trees of a stop, of which the first is the one that the agent is in.
-pub(super) fn record_stop(
-    audit: &str,
-    runs: &[(&AuditSetup, Result<Report, String>)],
-    stop: &StopRecord,
-    event: &Event,
-) -> Option<String> {
+/// One entry for all the work trees of a stop. `stop` is `None` if the agent only waits for a subagent.
+pub(super) fn record_stop(audit: &str, stop: Option<&StopResult>, event: &Event) -> Option<String> {
     if !is_recording() {
         return None;
     }
     let mut totals = Totals::default();
-    for (index, (setup, run)) in runs.iter().enumerate() {
-        let work_tree = (index > 0).then(|| setup.tree.top.to_string_lossy());
-        totals.add(&setup.plan, run.as_ref().map_err(String::as_str), work_tree.as_deref());
+    for run in stop.iter().flat_map(|stop| &stop.runs) {
+        let work_tree = run.label.is_some().then(|| run.audit.tree.top.to_string_lossy());
+        totals.add(&run.audit.plan, run.report.as_ref().map_err(String::as_str), work_tree.as_deref());
     }
     let (mut summary, mut result) = totals.finish(audit, Some(event));
-    let ending = match stop.ending {
+    let ending = match stop.map_or(Ending::Skipped, |stop| stop.decision.ending) {
         Ending::Passed => entry::Ending::Passed,
         Ending::Blocked => entry::Ending::Blocked,
         Ending::LetGo(_) => entry::Ending::LetGo,
         Ending::CouldNotRun => entry::Ending::CouldNotRun,
         Ending::Skipped => entry::Ending::Skipped,
     };
-    if runs.is_empty() {
+    if stop.is_none() {
         summary = format!("audit {audit}: skipped");
         result.outcome = entry::Outcome::Skip;
-    } else if stop.ending != Ending::Passed {
+    } else if ending != entry::Ending::Passed {
         summary += &format!("; {}", ending.in_words());
     }
     // Checks that pass on a part of the work are no pass.
-    if stop.ending == Ending::CouldNotRun && result.outcome == entry::Outcome::Pass {
+    if ending == entry::Ending::CouldNotRun && result.outcome == entry::Outcome::Pass {
         result.outcome = entry::Outcome::Error;
     }
     result.ending = Some(ending);
-    if !stop.reason.is_empty() {
-        summary += &format!(": {}", stop.reason);
-        result.ending_reason = Some(stop.reason.clone());
+    let reason = stop.map_or_else(|| words::WAITS_FOR_SUBAGENT.to_owned(), words::ending_reason);
+    if !reason.is_empty() {
+        summary += &format!(": {reason}");
+        result.ending_reason = Some(reason);
     }
+    let audit_files: Vec<_> = stop.iter().flat_map(|stop| &stop.changed_audit_files).cloned().collect();
+    let changed_files: Vec<_> = stop.iter().flat_map(|stop| &stop.changed_by_checks).cloned().collect();
     // `trail log` shows only the summary, where either of these would look like a plain pass.
-    for (words, files) in
-        [("changed by checks", &stop.changed_by_checks), ("audit files changed", &stop.changed_audit_files)]
-    {
+    for (words, files) in [("changed by checks", &changed_files), ("audit files changed", &audit_files)] {
         match &files[..] {
             [] => {}
             [file] => summary += &format!("; {words}: {file}"),
             [file, others @ ..] => summary += &format!("; {words}: {file} and {} more", others.len()),
         }
     }
-    let list = |files: &[String]| Some(files[..files.len().min(MAX_LISTED_FILES)].to_vec());
-    result.audit_files_changed = list(&stop.changed_audit_files);
-    result.changed_by_checks = list(&stop.changed_by_checks);
+    result.audit_files_changed = Some(audit_files.into_iter().take(MAX_LISTED_FILES).collect());
+    result.changed_by_checks = Some(changed_files.into_iter().take(MAX_LISTED_FILES).collect());
     trail_setup::record(vec![Draft::new(summary, Details::AuditResult(result))], Some(event))
 }
 

@@ -23,6 +23,7 @@ use crate::payload::Payload;
 use crate::protection::Protection;
 use crate::transcript::Transcripts;
 use crate::wiring::Wiring;
+use crate::worktrees::Worktrees;
 use crate::{Agent, Capabilities, Environment, Event, Reply};
 
 pub struct Claude;
@@ -61,6 +62,10 @@ impl Agent for Claude {
     }
 
     /// The other agents copy Claude Code's payloads and add signs of their own, so it has none.
+    fn worktrees(&self) -> Option<&'static Worktrees> {
+        Some(&Worktrees { folders: &[".claude/worktrees", ".claude/worktree"], subagent_prefix: Some("agent-") })
+    }
+
     fn has_sent(&self, _: &Payload) -> bool {
         false
     }

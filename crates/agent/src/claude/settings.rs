@@ -147,17 +147,3 @@ pub(crate) fn read_rule(folder: &Path, pattern: &str) -> String {
         .replace(['[', ']', '(', ')', '*', '\\'], "?");
     format!("Read(/{}/{pattern})", folder.trim_end_matches('/'))
 }
-
-/// Work in a worktree that Claude Code made counts as work on the project that holds it.
-pub fn project_part(folder: &str) -> &str {
-    let slashed = folder.replace('\\', "/") + "/";
-    let start =
-        ["/.claude/worktree/", "/.claude/worktrees/"].iter().filter_map(|marker| slashed.find(marker)).min();
-    &folder[..start.map_or(folder.len(), |start| start.max(1))]
-}
-
-/// Whether Claude Code made this worktree for a subagent to work in alone.
-pub fn is_subagent_worktree(top: &Path) -> bool {
-    top.parent().is_some_and(|folder| folder.ends_with(".claude/worktrees"))
-        && top.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"))
-}

@@ -38,6 +38,15 @@ pub struct Actions {
     pub last_time: Option<SystemTime>,
 }
 
+/// What a shell command can do to files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    OnlyReads,
+    MayWrite,
+    /// It leaves a process running, which may write after the command has returned.
+    MayWriteLater,
+}
+
 impl Actions {
     pub fn read(transcript: &Path) -> io::Result<Self> {
         let mut reader = Reader::default();

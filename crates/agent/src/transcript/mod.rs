@@ -9,7 +9,7 @@ mod store;
 use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
-pub use actions::{Action, Actions, Effect};
+pub use actions::{Action, Actions, Effect, Reach};
 pub use entry::{Entry, Kind};
 pub use session::{Session, start_time};
 pub use store::{all, below, by_id, folders, latest};

@@ -16,7 +16,7 @@ const COARSE_STEP: Duration = Duration::from_secs(1);
 const MAX_FOLDERS_PER_COMMAND: usize = 16;
 
 #[derive(Debug, Default)]
-pub struct Activity {
+pub(super) struct Activity {
     by_tree: BTreeMap<PathBuf, TreeActivity>,
 }
 
@@ -32,7 +32,7 @@ pub(super) struct TreeActivity {
 impl Activity {
     /// `tops` are all the work trees of the repository, and `visited` those that the session has worked in
     /// before. A command that ran outside them all counts for `current`.
-    pub fn new(actions: Vec<Action>, tops: &[PathBuf], visited: &[PathBuf], current: &Path) -> Self {
+    pub(super) fn new(actions: Vec<Action>, tops: &[PathBuf], visited: &[PathBuf], current: &Path) -> Self {
         let mut activity = Self::default();
         let mut visited: BTreeSet<&Path> = visited.iter().map(PathBuf::as_path).collect();
         for action in actions {
@@ -66,12 +66,12 @@ impl Activity {
     }
 
     /// The work trees in which the agent may have written, each with who did so. `None` is the main agent.
-    pub fn trees(&self) -> impl Iterator<Item = (&Path, &BTreeSet<Option<String>>)> {
+    pub(super) fn trees(&self) -> impl Iterator<Item = (&Path, &BTreeSet<Option<String>>)> {
         self.by_tree.iter().map(|(top, tree)| (top.as_path(), &tree.agents))
     }
 
     /// Whether one of the agent's tools wrote this file.
-    pub fn has_edited(&self, file: &Path) -> bool {
+    pub(super) fn has_edited(&self, file: &Path) -> bool {
         self.by_tree.values().any(|tree| tree.edited.contains(file))
     }
 

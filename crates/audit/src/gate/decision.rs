@@ -84,7 +84,7 @@ pub enum Excuse {
     CheckError,
 }
 
-pub fn decide(facts: &Facts) -> Decision {
+pub(super) fn decide(facts: &Facts) -> Decision {
     let handlings: Vec<Handling> = facts.checks.iter().map(|check| handle(check, facts)).collect();
     let has = |status| facts.checks.iter().any(|check| check.status == status);
     let ending = match first_excuse(&handlings) {

@@ -13,7 +13,7 @@ use super::work::{Period, Work};
 use super::{Activity, Ending};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Memory {
+pub(super) struct Memory {
     /// When we last looked at the files. `None` if that is not known.
     looked_at: Option<SystemTime>,
     /// How many turns the transcript had by then.
@@ -26,10 +26,10 @@ pub struct Memory {
     /// The turn of the latest stop.
     turn: Option<String>,
     /// How often the agent has been sent back in that turn.
-    pub blocks_used: usize,
+    pub(super) blocks_used: usize,
     last_stop: Option<LastStop>,
     /// The session is outside git and we did not see it start, so every run is about all files.
-    pub is_about_all_files: bool,
+    pub(super) is_about_all_files: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ enum LastStop {
 
 impl Memory {
     /// For a session that starts now.
-    pub fn starting_now(tree: &Tree) -> Result<Self> {
+    pub(super) fn starting_now(tree: &Tree) -> Result<Self> {
         let looked_at = Some(SystemTime::now());
         let tips = tree.git.as_ref().map(WorkTree::tips).transpose()?.unwrap_or_default();
         let trees = vec![(tree.top.clone(), Work::starting_now(tree)?)];
@@ -49,12 +49,12 @@ impl Memory {
 
     /// For a session whose start we did not see. Its time, if the transcript gives it, shows which commits
     /// and files are newer.
-    pub fn started_at(time: Option<SystemTime>) -> Self {
+    pub(super) fn started_at(time: Option<SystemTime>) -> Self {
         Self { looked_at: time, ..Self::default() }
     }
 
     /// The copy with which a subagent's first stop begins.
-    pub fn for_subagent(mut self, has_transcript: bool) -> Self {
+    pub(super) fn for_subagent(mut self, has_transcript: bool) -> Self {
         (self.blocks_used, self.last_stop) = (0, None);
         for (_, work) in &mut self.trees {
             work.let_go.clear();
@@ -66,33 +66,33 @@ impl Memory {
     }
 
     /// The copy with which a session goes on under a new transcript.
-    pub fn for_new_transcript(self) -> Self {
+    pub(super) fn for_new_transcript(self) -> Self {
         Self { turns_seen: 0, ..self }
     }
 
-    pub fn tops(&self) -> Vec<PathBuf> {
+    pub(super) fn tops(&self) -> Vec<PathBuf> {
         self.trees.iter().map(|(top, _)| top.clone()).collect()
     }
 
-    pub fn work(&self, top: &Path) -> Option<&Work> {
+    pub(super) fn work(&self, top: &Path) -> Option<&Work> {
         self.trees.iter().find(|(other, _)| other == top).map(|(_, work)| work)
     }
 
-    pub fn work_mut(&mut self, top: &Path) -> Option<&mut Work> {
+    pub(super) fn work_mut(&mut self, top: &Path) -> Option<&mut Work> {
         self.trees.iter_mut().find(|(other, _)| other == top).map(|(_, work)| work)
     }
 
     /// Whether we have never looked at this session's files.
-    pub fn lacks_start(&self) -> bool {
+    pub(super) fn lacks_start(&self) -> bool {
         self.trees.is_empty()
     }
 
-    pub fn knows_start_time(&self) -> bool {
+    pub(super) fn knows_start_time(&self) -> bool {
         self.looked_at.is_some()
     }
 
     /// Whether git has cleared away the commit at which we last saw this tree, though it still answers.
-    pub fn has_lost_its_commit(&self, tree: &Tree) -> bool {
+    pub(super) fn has_lost_its_commit(&self, tree: &Tree) -> bool {
         let Some((git, commit)) = tree.git.as_ref().zip(self.work(&tree.top).and_then(Work::commit_seen))
         else {
             return false;
@@ -101,19 +101,19 @@ impl Memory {
     }
 
     /// The next look works out the agent's changes from the times of its calls.
-    pub fn forget_files(&mut self) {
+    pub(super) fn forget_files(&mut self) {
         self.trees.clear();
     }
 
     /// For a first stop with neither a start nor a transcript to go by.
-    pub fn assume_new_work(&mut self, top: &Path, has_worked: bool) {
+    pub(super) fn assume_new_work(&mut self, top: &Path, has_worked: bool) {
         if let Some(work) = self.work_mut(top) {
             work.is_unaudited = has_worked;
         }
     }
 
     /// Takes the calls that ran, or were still running, since the last look.
-    pub fn take_recent(&mut self, actions: Actions, is_stop: bool) -> Vec<Action> {
+    pub(super) fn take_recent(&mut self, actions: Actions, is_stop: bool) -> Vec<Action> {
         let Actions { mut list, last_turn, last_time } = actions;
         let since = self.looked_at.unwrap_or(SystemTime::UNIX_EPOCH);
         // A stop's own reply is newer than our last look and older than now, unless a clock is wrong.
@@ -134,7 +134,7 @@ impl Memory {
 
     /// Whether a stop belongs to the same turn as the last. `prompts` counts the user's prompts in the
     /// transcript, for an agent that names no turn.
-    pub fn is_same_turn(&self, turn: Option<&str>, continues_turn: bool, prompts: Option<usize>) -> bool {
+    pub(super) fn is_same_turn(&self, turn: Option<&str>, continues_turn: bool, prompts: Option<usize>) -> bool {
         match (turn, prompts) {
             (Some(_), _) => self.turn.as_deref() == turn,
             (None, _) if continues_turn => true,
@@ -145,7 +145,7 @@ impl Memory {
     }
 
     /// Counts blocks anew.
-    pub fn begin_turn(&mut self, turn: Option<&str>) {
+    pub(super) fn begin_turn(&mut self, turn: Option<&str>) {
         (self.turn, self.blocks_used) = (turn.map(str::to_owned), 0);
         for (_, work) in &mut self.trees {
             work.changed_in_turn = false;
@@ -153,7 +153,7 @@ impl Memory {
     }
 
     /// If the agent was sent back and its turn then ended without another stop, its work has yet to pass.
-    pub fn reopen_cut_off_turn(&mut self) {
+    pub(super) fn reopen_cut_off_turn(&mut self) {
         if self.last_stop == Some(LastStop::SentBack) {
             for (_, work) in &mut self.trees {
                 work.is_unaudited |= work.changed_in_turn;
@@ -164,7 +164,7 @@ impl Memory {
     /// Looks at these work trees of one repository, and sorts all that changed since the last look into the
     /// agent's work and others'. `activity` is `None` without a transcript. On an error nothing is changed, so
     /// the next look covers this period too.
-    pub fn observe(&mut self, trees: &[&Tree], activity: Option<&Activity>, is_stop: bool) -> Result<()> {
+    pub(super) fn observe(&mut self, trees: &[&Tree], activity: Option<&Activity>, is_stop: bool) -> Result<()> {
         let (mut next, now) = (self.clone(), SystemTime::now());
         let git = trees.iter().find_map(|tree| tree.git.as_ref());
         let tips = git.map(WorkTree::tips).transpose()?.unwrap_or_default();
@@ -204,7 +204,7 @@ impl Memory {
         Ok(())
     }
 
-    pub fn left_branches(&self, tree: &Tree) -> Result<Vec<LeftBranch>> {
+    pub(super) fn left_branches(&self, tree: &Tree) -> Result<Vec<LeftBranch>> {
         match tree.git.as_ref().zip(self.tips.as_ref()) {
             Some((git, tips)) => self.own_commits.left_branches(git, tips),
             None => Ok(Vec::new()),
@@ -212,7 +212,7 @@ impl Memory {
     }
 
     /// Notes how a stop ended. `was_finished` says whether every check that applied gave a verdict.
-    pub fn close_stop(&mut self, ending: Ending, was_finished: bool) {
+    pub(super) fn close_stop(&mut self, ending: Ending, was_finished: bool) {
         for (_, work) in &mut self.trees {
             work.changed_in_turn = work.has_new_work();
             work.is_unaudited &= !was_finished;

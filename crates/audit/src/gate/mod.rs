@@ -1,8 +1,8 @@
 //! The gate: an audit that runs when an agent wants to stop, and may send it back to work.
 //!
-//! A stop has three steps. [`Memory::observe`] works out which changes since the last look are the agent's, from
-//! its [`Activity`] and from git. The checks then run on those changes. Last, [`decide`] says whether the agent
-//! is sent back.
+//! [`judge_stop`] has three steps. The memory of the session works out which changes since the last look are the
+//! agent's, from its calls and from git. The checks then run on those changes. Last, `decide`, a function of plain
+//! data, says whether the agent is sent back.
 
 mod activity;
 mod audit_files;
@@ -10,11 +10,23 @@ mod author;
 mod commits;
 mod decision;
 mod failures;
+mod host;
 mod memory;
+mod observe;
+mod sessions;
+mod start;
+mod stop;
+mod stop_result;
 mod work;
 
-pub use activity::Activity;
+use activity::Activity;
 pub use commits::LeftBranch;
-pub use decision::{Blame, CheckFacts, Decision, Ending, Excuse, Facts, Handling, Status, decide};
-pub use memory::Memory;
-pub use work::Work;
+use decision::decide;
+pub use decision::{Blame, CheckFacts, Decision, Ending, Excuse, Facts, Handling, Status};
+pub use host::Host;
+use memory::Memory;
+pub use start::note_start;
+pub use stop::{StopRequest, judge_stop};
+use stop_result::facts_of;
+pub use stop_result::{BlamedCheck, Gap, Note, StopResult, TreeRun};
+use work::Work;

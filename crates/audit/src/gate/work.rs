@@ -14,7 +14,7 @@ use super::author::{Author, Commit, Evidence, Timing, author};
 use super::commits::OwnCommits;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Work {
+pub(super) struct Work {
     /// The files at the last look.
     seen: Base,
     /// `seen` is a commit that stands in for a look that never happened.
@@ -68,12 +68,12 @@ impl Work {
         Self { seen: Base::at(commit), is_guessed: true, ..Self::default() }
     }
 
-    pub fn has_new_work(&self) -> bool {
+    pub(super) fn has_new_work(&self) -> bool {
         self.is_unaudited || self.changed_in_turn
     }
 
     /// The files that differ from what they would be without the agent.
-    pub fn changes(&self, tree: &Tree) -> Result<Changes> {
+    pub(super) fn changes(&self, tree: &Tree) -> Result<Changes> {
         let mut base = self.seen.clone();
         if self.own.is_empty() {
             return Ok(Changes { base, files: Vec::new() });
@@ -149,7 +149,7 @@ impl Work {
 
     /// Looks at the files again after the checks have run. Returns those that were there before and have
     /// been changed or deleted.
-    pub fn note_changes_by_checks(&mut self, tree: &Tree) -> Result<Vec<String>> {
+    pub(super) fn note_changes_by_checks(&mut self, tree: &Tree) -> Result<Vec<String>> {
         tree.forget();
         let (changes, snapshot) = (tree.changes(self.seen.clone())?, tree.snapshot()?);
         let mut rewritten = Vec::new();

@@ -11,6 +11,6 @@ mod salvage;
 mod words;
 
 pub(crate) use builtins::{builtin, unescape};
-pub use reach::{Reach, reach_of};
+pub use reach::reach_of;
 
 use crate::shell_ast as ast;

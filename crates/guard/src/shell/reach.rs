@@ -3,14 +3,7 @@
 
 use super::ast::{Command, Ending, Kind, Part, Script, Target, Word, literal};
 use super::parse::parse;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
-    OnlyReads,
-    MayWrite,
-    /// It leaves a process running, which may write after the command has returned.
-    MayWriteLater,
-}
+use ccaudit_agent::transcript::Reach;
 
 /// Programs that write no file, whatever their arguments.
 const READERS: [&str; 45] = [

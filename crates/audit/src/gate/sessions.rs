@@ -5,20 +5,16 @@ use std::path::{Path, PathBuf};
 
 use ccaudit_agent::Event;
 use ccaudit_agent::transcript::start_time;
-use ccaudit_audit::gate::Memory;
-use ccaudit_sys::files;
+use ccaudit_sys::{expiring, files};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::state;
+use super::{Host, Memory};
 
 const MAX_RECENT_SESSIONS: usize = 50;
 
 /// The sessions of one audit in one project.
-pub(super) struct Sessions<'a> {
-    pub(super) audit: &'a str,
-    pub(super) session_dir: &'a Path,
-}
+pub(super) struct Sessions<'a>(pub(super) &'a Host<'a>);
 
 /// What helps to find the session that a new one continues, since no event names it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -87,15 +83,19 @@ impl Sessions<'_> {
     }
 
     fn memory_file(&self, session: &str, subagent: Option<&str>) -> io::Result<PathBuf> {
-        state::file("sessions", &[session, subagent.unwrap_or_default(), self.audit].join("\0"), "json")
+        self.file(&[session, subagent.unwrap_or_default(), self.0.audit].join("\0"), "json")
     }
 
     fn recent_file(&self) -> io::Result<PathBuf> {
-        state::file("sessions", &format!("{}\0{}", self.session_dir.display(), self.audit), "recent")
+        self.file(&format!("{}\0{}", self.0.session_dir.display(), self.0.audit), "recent")
+    }
+
+    fn file(&self, key: &str, extension: &str) -> io::Result<PathBuf> {
+        expiring::file(self.0.state_dir.as_deref(), "sessions", key, extension)
     }
 }
 
 fn read<T: DeserializeOwned>(file: &Path) -> Option<T> {
-    state::keep_alive(file);
+    expiring::keep_alive(file);
     serde_json::from_slice(&std::fs::read(file).ok()?).ok()
 }

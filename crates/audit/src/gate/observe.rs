@@ -4,14 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use ccaudit_agent::Event;
-use ccaudit_agent::claude::settings::is_subagent_worktree;
-use ccaudit_agent::transcript::{Actions, Effect, Lag, lag};
-use ccaudit_audit::gate::{Activity, Memory};
-use ccaudit_audit::{Deadline, Project, Tree};
-use ccaudit_guard::{Reach, reach_of};
+use ccaudit_agent::transcript::{Actions, Effect, Lag, Reach, lag};
+use ccaudit_agent::{Event, worktrees};
 
-use crate::audit_setup::AuditSetup;
+use super::{Activity, Host, Memory};
+use crate::{Deadline, LoadedAudit, Project, Tree};
 
 /// The transcript is usually whole 0.3 s after a stop.
 const TRANSCRIPT_PATIENCE: Duration = Duration::from_millis(1500);
@@ -46,6 +43,7 @@ pub(super) fn has_running_subagent(event: &Event) -> bool {
 
 /// What the agent may have written since the last look.
 pub(super) fn recent_activity(
+    host: &Host,
     memory: &mut Memory,
     mut actions: Actions,
     tree: &Tree,
@@ -53,7 +51,7 @@ pub(super) fn recent_activity(
 ) -> Activity {
     actions.list.retain_mut(|action| {
         let Effect::Command(command) = &action.effect else { return true };
-        let reach = reach_of(command);
+        let reach = (host.reach_of)(command);
         if reach == Reach::MayWriteLater {
             action.ended = None;
         }
@@ -64,36 +62,35 @@ pub(super) fn recent_activity(
 
 /// The audit in each further work tree that the agent has worked in. Without a transcript that may be any.
 pub(super) fn other_trees(
-    name: &str,
-    session_dir: &Path,
+    host: &Host,
     current: &Tree,
     memory: &Memory,
     activity: Option<&Activity>,
-) -> Vec<AuditSetup> {
+) -> Vec<LoadedAudit> {
     let visited = memory.tops();
     let is_agents = |top: &PathBuf| match activity {
         _ if visited.contains(top) => true,
         Some(activity) => {
             activity.trees().any(|(other, agents)| other == top && !is_left_to_subagent(top, agents))
         }
-        None => !is_subagent_worktree(top),
+        None => !worktrees::is_for_subagent(top),
     };
     let tops = all_tops(current).into_iter().filter(|top| *top != current.top).filter(is_agents);
     let audits =
-        tops.map(|top| (AuditSetup::load(Project::find_for_hook(session_dir, &top, name), name), top));
+        tops.map(|top| ((host.load)(Project::find_for_hook(host.session_dir, &top, host.audit), host.audit), top));
     audits.filter(|(audit, top)| audit.tree.top == *top).map(|(audit, _)| audit).collect()
 }
 
 /// Whether only a subagent worked in a tree that was made for it. That work is a proposal, until the main agent
 /// takes it over.
 pub(super) fn is_left_to_subagent(top: &Path, agents: &BTreeSet<Option<String>>) -> bool {
-    is_subagent_worktree(top) && !agents.contains(&None)
+    worktrees::is_for_subagent(top) && !agents.contains(&None)
 }
 
 /// Brings the memory up to date with the files of these trees.
 pub(super) fn look(
     memory: &mut Memory,
-    audits: &[AuditSetup],
+    audits: &[LoadedAudit],
     activity: Option<&Activity>,
     is_stop: bool,
 ) -> ccaudit_git::Result<()> {

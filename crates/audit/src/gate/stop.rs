@@ -1,0 +1,282 @@
+//! The gate at a stop: finds the agent's work, runs the audit on it, and decides.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use ccaudit_agent::Event;
+use ccaudit_agent::transcript::{Actions, start_time};
+use ccaudit_sys::files::real_path;
+
+use super::sessions::Sessions;
+use super::{
+    Activity, Blame, BlamedCheck, CheckFacts, Decision, Ending, Facts, Gap, Host, Memory, Note, Status, StopResult,
+    TreeRun, Work, decide, facts_of, observe,
+};
+use crate::{Check, Conclusion, Deadline, Hook, LoadedAudit, Occasion, Outcome, Report, Tree};
+
+pub struct StopRequest<'a> {
+    pub hook: &'a Hook,
+    pub deadline: Deadline,
+    /// The audit in the work tree that the agent is in.
+    pub audit: LoadedAudit,
+    pub occasion: Occasion<'a>,
+    /// The caller has said what the run is about, so the gate does not narrow it to the agent's changes.
+    pub has_fixed_scope: bool,
+    /// Runs an audit's checks. `Err` holds the cause if none could run.
+    pub run: fn(&LoadedAudit, &Occasion) -> Result<Report, String>,
+}
+
+/// `None` if the agent only waits for a subagent. Its next stop is judged.
+pub fn judge_stop(host: &Host, request: StopRequest) -> Option<StopResult> {
+    let StopRequest { hook, deadline, audit, occasion, has_fixed_scope, run } = request;
+    let event = &hook.event;
+    let stop = event.stop().filter(|stop| !stop.waits_for_subagent)?;
+    let actions = if audit.problems.has_errors() { None } else { observe::actions_at_stop(event, deadline) };
+    if actions.is_some() && !stop.is_subagents && observe::has_running_subagent(event) {
+        return None;
+    }
+
+    let mut audits = vec![audit];
+    let mut gate = Gate::begin(host, event, &mut audits, actions);
+    let other_audits = audits.split_off(1);
+    let own_audit = audits.remove(0);
+    let (own_top, bypasses_cache) = (own_audit.tree.top.clone(), occasion.bypasses_cache);
+    let occasion = Occasion { deadline: Some(deadline), ..occasion };
+    let mut runs = vec![gate.run(own_audit, None, occasion, has_fixed_scope, run)];
+    for audit in other_audits {
+        if !has_fixed_scope && gate.work(&audit.tree).is_some_and(Work::has_new_work) {
+            let occasion =
+                Occasion { hook: Some(hook), deadline: Some(deadline), bypasses_cache, ..Occasion::default() };
+            let top = audit.tree.top.strip_prefix(&own_top).unwrap_or(&audit.tree.top);
+            let label = top.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            runs.push(gate.run(audit, Some(label), occasion, false, run));
+        }
+    }
+    Some(gate.finish(runs))
+}
+
+struct Gate<'a> {
+    host: &'a Host<'a>,
+    event: &'a Event,
+    /// Some hook has already sent the agent back in this turn.
+    continues_turn: bool,
+    memory: Memory,
+    /// `None` without a transcript.
+    activity: Option<Activity>,
+    /// Whether the memory is up to date with the files.
+    has_looked: bool,
+    gaps: Vec<Gap>,
+    notes: Vec<Note>,
+    doubtful_files: BTreeSet<String>,
+    changed_audit_files: BTreeSet<String>,
+    changed_by_checks: Vec<String>,
+}
+
+impl<'a> Gate<'a> {
+    /// Finds the agent's work. `audits` holds the one for the agent's own work tree, and gains the others.
+    fn begin(host: &'a Host, event: &'a Event, audits: &mut Vec<LoadedAudit>, actions: Option<Actions>) -> Self {
+        let continues_turn = event.stop().is_some_and(|stop| stop.continues_turn);
+        let mut memory = recall(&Sessions(host), event, actions.is_some());
+        let turn = event.turn_id.as_deref();
+        if !memory.is_same_turn(turn, continues_turn, actions.as_ref().map(|actions| actions.last_turn)) {
+            if actions.is_some() {
+                memory.reopen_cut_off_turn();
+            }
+            memory.begin_turn(turn);
+        }
+        let activity =
+            actions.map(|actions| observe::recent_activity(host, &mut memory, actions, &audits[0].tree, true));
+        let mut gate = Self {
+            host,
+            event,
+            continues_turn,
+            memory,
+            activity,
+            has_looked: false,
+            notes: Vec::new(),
+            doubtful_files: BTreeSet::new(),
+            gaps: Vec::new(),
+            changed_audit_files: BTreeSet::new(),
+            changed_by_checks: Vec::new(),
+        };
+        if !audits[0].problems.has_errors() {
+            gate.look(audits);
+        }
+        gate
+    }
+
+    fn look(&mut self, audits: &mut Vec<LoadedAudit>) {
+        let activity = self.activity.as_ref();
+        let mut others = observe::other_trees(
+            self.host,
+            &audits[0].tree,
+            &self.memory,
+            activity,
+        );
+        for audit in &mut others {
+            audit.plan.drop_transcript_checks();
+        }
+        audits.append(&mut others);
+        let (tree, lacked_start) = (&audits[0].tree, self.memory.lacks_start());
+        let knows_start_time = self.memory.knows_start_time();
+        let mut looked = observe::look(&mut self.memory, audits, activity, true);
+        let mut lost_start = lacked_start;
+        if looked.is_err() && !lacked_start && self.memory.has_lost_its_commit(tree) {
+            self.memory.forget_files();
+            (looked, lost_start) = (observe::look(&mut self.memory, audits, activity, true), true);
+        }
+        self.has_looked = looked.is_ok();
+        match looked {
+            Err(error) if tree.git.is_some() => self.gaps.push(Gap::GitFailed(error)),
+            Err(error) => log::debug!("every check runs on all files: {error}"),
+            Ok(()) if tree.git.is_none() || !lost_start => {}
+            Ok(()) if knows_start_time => self.notes.push(Note::StartWorkedOut),
+            Ok(()) => self.gaps.push(Gap::StartUnknown),
+        }
+        if lacked_start && activity.is_none() {
+            self.memory.assume_new_work(&tree.top, !self.event.is_planning);
+        }
+        for (top, agents) in activity.iter().flat_map(|activity| activity.trees()) {
+            let session = self.event.session_id.as_deref().unwrap_or_default();
+            let had_own_gate = agents.iter().flatten().any(|subagent| Sessions(self.host).has(session, subagent));
+            if observe::is_left_to_subagent(top, agents) && self.memory.work(top).is_none() && !had_own_gate {
+                self.gaps.push(Gap::SubagentTree(top.to_owned()));
+            }
+        }
+    }
+
+    fn work(&self, tree: &Tree) -> Option<&Work> {
+        self.memory.work(&tree.top).filter(|_| self.has_looked)
+    }
+
+    /// Runs the audit in one work tree. `label` names a tree that the agent is not in.
+    fn run(
+        &mut self,
+        audit: LoadedAudit,
+        label: Option<String>,
+        mut occasion: Occasion,
+        has_fixed_scope: bool,
+        run: fn(&LoadedAudit, &Occasion) -> Result<Report, String>,
+    ) -> TreeRun {
+        let tree = &audit.tree;
+        let is_about_changes =
+            !has_fixed_scope && !audit.plan.policy.is_strict && !self.memory.is_about_all_files;
+        if let Some(work) = self.work(tree).filter(|_| is_about_changes) {
+            // If this fails, every check runs on all files.
+            occasion.changes = work.changes(tree).inspect_err(|error| log::debug!("{error}")).ok();
+        }
+        let in_tree = |file: String| label.as_ref().map_or(file.clone(), |label| format!("{label}/{file}"));
+        if let Some(work) = self.memory.work_mut(&tree.top).filter(|_| !audit.plan.folders.is_empty()) {
+            let files = work.changed_audit_files(&audit.plan, &audit.project, tree);
+            self.changed_audit_files.extend(files.into_iter().map(in_tree));
+        }
+
+        let report = run(&audit, &occasion);
+        let mut checks = Vec::new();
+        let mut has_run_shell = false;
+        for (check, conclusion) in audit.plan.checks.iter().zip(report.iter().flat_map(|it| &it.conclusions)) {
+            let (blame, for_agent) = self.blame(check, conclusion, tree);
+            if let (Some(work), Some(changes), Outcome::Fail(verdict)) =
+                (self.work(tree), &occasion.changes, &for_agent)
+            {
+                let files = work.doubtful_files(verdict, changes, tree);
+                self.doubtful_files.extend(files.into_iter().map(in_tree));
+            }
+            let status = Status::of(conclusion);
+            let has_new_work = check.requires_transcript || self.work(tree).is_none_or(Work::has_new_work);
+            has_run_shell |= !check.is_judged() && status != Status::Skipped;
+            checks.push(BlamedCheck { facts: CheckFacts { status, blame, has_new_work }, for_agent });
+        }
+        if let Some(work) = self.memory.work_mut(&tree.top).filter(|_| has_run_shell && self.has_looked) {
+            match work.note_changes_by_checks(tree) {
+                Ok(files) => self.changed_by_checks.extend(files.into_iter().map(in_tree)),
+                Err(error) => self.notes.push(Note::ChangesByChecksUnknown(error)),
+            }
+        }
+        TreeRun { audit, label, report, checks }
+    }
+
+    fn blame(&self, check: &Check, conclusion: &Conclusion, tree: &Tree) -> (Blame, Outcome) {
+        let mut shown = conclusion.outcome.clone();
+        match (self.work(tree), &mut shown) {
+            (_, Outcome::Pass(_) | Outcome::Skip(_)) => (Blame::Agent, shown),
+            (Some(work), _) => work.blame(check, conclusion, tree),
+            // Without git's help, only the transcript can show that a finding is the agent's.
+            (None, Outcome::Fail(verdict)) if tree.git.is_some() && !check.requires_transcript => {
+                let is_edited = |file: &Path| self.activity.as_ref().is_some_and(|it| it.has_edited(file));
+                verdict.retain_findings(|finding| is_edited(&real_path(&tree.root.join(&finding.file))));
+                if verdict.findings.is_empty() {
+                    (Blame::Untraced, conclusion.outcome.clone())
+                } else {
+                    (Blame::Agent, shown)
+                }
+            }
+            (None, _) => (Blame::Agent, shown),
+        }
+    }
+
+    fn finish(mut self, runs: Vec<TreeRun>) -> StopResult {
+        if self.has_looked {
+            match self.memory.left_branches(&runs[0].audit.tree) {
+                Ok(branches) => self.gaps.extend(branches.into_iter().map(Gap::LeftBranch)),
+                Err(error) => self.gaps.push(Gap::GitFailed(error)),
+            }
+        }
+        let mut facts = Facts {
+            blocks_used: Some(self.memory.blocks_used),
+            may_edit: !self.event.is_planning,
+            is_complete: self.gaps.is_empty(),
+            ..facts_of(&runs)
+        };
+        let mut decision = decide(&facts);
+        self.remember(&runs, &facts, &decision);
+        // With no memory, only the first block of a turn is sure to be within the limit.
+        if let Err(error) = Sessions(self.host).save(self.event, &self.memory, false)
+            && self.continues_turn
+            && decision.ending == Ending::Blocked
+        {
+            facts.blocks_used = None;
+            decision = decide(&facts);
+            self.notes.push(Note::MemoryNotSaved(error));
+        }
+        let Self { gaps, notes, doubtful_files, changed_audit_files, changed_by_checks, .. } = self;
+        StopResult { runs, facts, decision, gaps, notes, doubtful_files, changed_audit_files, changed_by_checks }
+    }
+
+    fn remember(&mut self, runs: &[TreeRun], facts: &Facts, decision: &Decision) {
+        // The decision has one handling for each check of a report, and one for a run without a report.
+        let mut handlings = decision.handlings.iter();
+        for TreeRun { audit, report, .. } in runs {
+            let Ok(report) = report else {
+                handlings.next();
+                continue;
+            };
+            for ((check, conclusion), handling) in
+                audit.plan.checks.iter().zip(&report.conclusions).zip(&mut handlings)
+            {
+                if let Some(work) = self.memory.work_mut(&audit.tree.top) {
+                    work.remember(check, conclusion, *handling, facts.policy);
+                }
+            }
+        }
+        let has_error = facts.checks.iter().any(|check| check.status == Status::Error);
+        self.memory.close_stop(decision.ending, self.has_looked && !has_error);
+    }
+}
+
+/// The memory that this stop builds on: its own, its parent's, or none.
+fn recall(sessions: &Sessions, event: &Event, has_transcript: bool) -> Memory {
+    let session = event.session_id.as_deref().unwrap_or_default();
+    let inherited = match event.subagent_id.as_deref() {
+        Some(subagent) => sessions
+            .load(session, Some(subagent))
+            .or_else(|| Some(sessions.load(session, None)?.for_subagent(has_transcript))),
+        None => sessions.parent_of_new_fork(event).map(|mut parent| {
+            parent.reopen_cut_off_turn();
+            parent
+        }),
+    };
+    inherited
+        .or_else(|| sessions.load(session, None))
+        .unwrap_or_else(|| Memory::started_at(event.transcript.as_deref().and_then(start_time)))
+}

@@ -1,0 +1,93 @@
+//! What came of a stop, as plain data for the reply and the trail.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::{Blame, CheckFacts, Decision, Facts, LeftBranch, Status, decide};
+use crate::{Conclusion, LoadedAudit, Outcome, Report};
+
+pub struct StopResult {
+    /// The first is in the work tree that the agent is in.
+    pub runs: Vec<TreeRun>,
+    pub facts: Facts,
+    pub decision: Decision,
+    pub gaps: Vec<Gap>,
+    pub notes: Vec<Note>,
+    /// Failing files that are judged as the agent's, though we cannot tell who changed them.
+    pub doubtful_files: BTreeSet<String>,
+    pub changed_audit_files: BTreeSet<String>,
+    pub changed_by_checks: Vec<String>,
+}
+
+/// The audit in one work tree.
+pub struct TreeRun {
+    pub audit: LoadedAudit,
+    /// Names a tree that the agent is not in.
+    pub label: Option<String>,
+    /// `Err` holds the cause if no check could run.
+    pub report: Result<Report, String>,
+    /// One for each conclusion of the report.
+    pub checks: Vec<BlamedCheck>,
+}
+
+pub struct BlamedCheck {
+    pub facts: CheckFacts,
+    /// The part of the outcome that the agent has to answer for.
+    pub for_agent: Outcome,
+}
+
+/// A way in which some of the agent's work may have escaped the checks.
+pub enum Gap {
+    GitFailed(ccaudit_git::Error),
+    /// There is no record of the session's start, and no transcript to work it out from.
+    StartUnknown,
+    /// A subagent worked alone in this tree.
+    SubagentTree(PathBuf),
+    LeftBranch(LeftBranch),
+}
+
+/// Something that the user should know, though all the work was audited.
+pub enum Note {
+    /// There is no record of the session's start, so it was worked out from the transcript.
+    StartWorkedOut,
+    ChangesByChecksUnknown(ccaudit_git::Error),
+    MemoryNotSaved(std::io::Error),
+}
+
+impl StopResult {
+    /// For an event that is about one call or prompt. Every failure then blocks, however often, and a timeout is no
+    /// sign of an endless loop.
+    pub fn without_memory(audit: LoadedAudit, report: Result<Report, String>) -> Self {
+        let mut checks = Vec::new();
+        for conclusion in report.iter().flat_map(|report| &report.conclusions) {
+            let conclusion = Conclusion { has_timed_out: false, ..conclusion.clone() };
+            let facts = CheckFacts { status: Status::of(&conclusion), blame: Blame::Agent, has_new_work: true };
+            checks.push(BlamedCheck { facts, for_agent: conclusion.outcome });
+        }
+        let runs = vec![TreeRun { audit, label: None, report, checks }];
+        let mut facts = facts_of(&runs);
+        facts.policy.max_blocks = usize::MAX;
+        Self {
+            runs,
+            decision: decide(&facts),
+            facts,
+            gaps: Vec::new(),
+            notes: Vec::new(),
+            doubtful_files: BTreeSet::new(),
+            changed_audit_files: BTreeSet::new(),
+            changed_by_checks: Vec::new(),
+        }
+    }
+}
+
+/// A run that could not start counts as one check with an error.
+pub(super) fn facts_of(runs: &[TreeRun]) -> Facts {
+    let mut checks = Vec::new();
+    for run in runs {
+        if run.report.is_err() {
+            checks.push(CheckFacts { status: Status::Error, blame: Blame::Agent, has_new_work: true });
+        }
+        checks.extend(run.checks.iter().map(|check| check.facts));
+    }
+    Facts { policy: runs[0].audit.plan.policy, checks, blocks_used: Some(0), may_edit: true, is_complete: true }
+}

@@ -1,0 +1,146 @@
+//! Words what the runs of one hook call found, for the agent and for the user.
+
+use ccaudit_agent::{AUDIT_OPENING, Event, EventKind, Reply};
+use ccaudit_audit::gate::{Ending, Handling, Status, StopResult, TreeRun};
+use ccaudit_audit::{LoadedAudit, Outcome, Report, Skip};
+
+use crate::output::feedback::{self, Section};
+use crate::output::text::printable_line;
+use crate::output::{Paint, gate as words, problems};
+use crate::state;
+
+/// A check, or a whole run that could not start.
+struct Item {
+    status: Status,
+    /// All that it had to say. `None` if that is no news.
+    for_user: Option<Section>,
+    /// The part that the agent has to answer for.
+    for_agent: Option<Section>,
+}
+
+pub(super) fn of(audit: &str, result: &StopResult, event: &Event, trail_fault: Option<String>) -> Reply {
+    let StopResult { facts, decision, .. } = result;
+    let all_items: Vec<Item> = result.runs.iter().flat_map(items).collect();
+    let mut remarks: Vec<String> = result.runs.iter().flat_map(|run| remarks_on_run(run, event)).collect();
+    remarks.extend(words::remarks(result));
+    remarks.extend(trail_fault);
+    let remarks: Vec<Section> = remarks.into_iter().map(Section::note).collect();
+
+        let opening = format!("{AUDIT_OPENING}{}`", printable_line(audit));
+        let is_blocked = decision.ending == Ending::Blocked;
+        // Failures come first, then errors, then the checks that these held up.
+        let mut items: Vec<(&Item, Handling)> =
+            all_items.iter().zip(decision.handlings.iter().copied()).collect();
+        items.sort_by_key(|(item, _)| {
+            (item.status == Status::Skipped, item.status != Status::Failed)
+        });
+
+        let (mut for_agent, mut for_user) = (Vec::new(), Vec::new());
+        for (item, handling) in items {
+            let is_error = matches!(item.status, Status::Error | Status::TimedOut);
+            let goes_to_agent = is_blocked && !matches!(handling, Handling::Excused(_));
+            if goes_to_agent {
+                // A strict audit asks for all of a failure, whoever caused it.
+                for_agent.extend(if facts.policy.is_strict { &item.for_user } else { &item.for_agent });
+            }
+            if is_error || !goes_to_agent {
+                for_user.extend(&item.for_user);
+            }
+        }
+        let doubt = words::doubt(&result.doubtful_files).filter(|_| is_blocked);
+        let block = is_blocked.then(|| {
+            let request = words::request(&event.kind, facts, decision);
+            let doubt = doubt.as_ref().map_or("", |_| words::DOUBT_FOR_AGENT);
+            feedback::for_agent(&format!("{opening} {request}{doubt}"), for_agent)
+        });
+        let doubt = doubt.map(Section::note);
+        for_user.extend(doubt.iter().chain(&remarks));
+        let headline = format!("{opening} {}", words::headline_for_user(facts, decision));
+        let notice = (!for_user.is_empty()).then(|| feedback::for_user(&headline, for_user));
+        Reply { block, notice, ..Reply::default() }
+    }
+
+/// In the order of the decision's handlings.
+fn items(run: &TreeRun) -> Vec<Item> {
+    let in_tree = |title: &str| match &run.label {
+        Some(tree) => format!("{title} (in the work tree {})", printable_line(tree)),
+        None => title.to_owned(),
+    };
+    let report = match &run.report {
+        Ok(report) => report,
+        Err(cause) => {
+            let section = if run.audit.problems.has_errors() {
+                let title = in_tree("No check ran, because the audit has mistakes");
+                Section { title, body: mistakes(&run.audit), hint: None }
+            } else {
+                Section::note(cause.clone())
+            };
+            return vec![Item { status: Status::Error, for_user: Some(section.clone()), for_agent: Some(section) }];
+        }
+    };
+    let section = |index, outcome| {
+        let section = Section::about(&run.audit.plan, index, outcome)?;
+        Some(Section { title: in_tree(&section.title), ..section })
+    };
+    let checks = run.checks.iter().zip(&report.conclusions).enumerate();
+    checks
+        .map(|(index, (check, conclusion))| Item {
+            status: check.facts.status,
+            for_user: section(index, &conclusion.outcome),
+            for_agent: section(index, &check.for_agent),
+        })
+        .collect()
+}
+
+fn mistakes(audit: &LoadedAudit) -> String {
+    problems::render(audit.problems.iter(), &audit.project.dir, Paint::NONE)
+}
+
+fn remarks_on_run(run: &TreeRun, event: &Event) -> Vec<String> {
+    let mut remarks = Vec::new();
+    if run.label.is_none() && !run.audit.problems.has_errors() {
+        remarks.extend(Some(mistakes(&run.audit)).filter(|warnings| !warnings.is_empty()));
+        if run.audit.plan.checks.is_empty() {
+            remarks.push("It has no checks.".to_owned());
+        }
+    }
+    if let Ok(report) = &run.report {
+        remarks.extend(skip_warnings(&run.audit, report, Some(event)));
+    }
+    remarks
+}
+
+/// Skips that may be a slip. Each is told once in a session.
+fn skip_warnings(audit: &LoadedAudit, report: &Report, event: Option<&Event>) -> Vec<String> {
+    let mut warnings = missing_transcript_warnings(audit, report, event);
+    for (check, conclusion) in audit.plan.checks.iter().zip(&report.conclusions) {
+        if conclusion.outcome == Outcome::Skip(Skip::NoSuchFiles) {
+            warnings
+                .push(format!("`{}` did not run: no file in the project matches its `paths`.", check.label));
+        }
+    }
+    warnings.retain(|warning| {
+        state::is_news(&format!("{:?}{warning}", event.and_then(|event| event.session_id.as_deref())))
+    });
+    warnings
+}
+
+/// For the checks that were skipped because the transcript that the event names is not there. At a session's
+/// first prompt that is to be expected.
+pub(super) fn missing_transcript_warnings(
+    audit: &LoadedAudit,
+    report: &Report,
+    event: Option<&Event>,
+) -> Vec<String> {
+    let named = event
+        .filter(|event| !matches!(event.kind, EventKind::Prompt(_)))
+        .and_then(|event| event.transcript.as_deref());
+    let Some(transcript) = named else { return Vec::new() };
+    let checks = audit.plan.checks.iter().zip(&report.conclusions);
+    let skipped = checks.filter(|(_, conclusion)| conclusion.outcome == Outcome::Skip(Skip::NoTranscript));
+    skipped
+        .map(|(check, _)| {
+            format!("`{}` did not run: the transcript {} is missing.", check.label, transcript.display())
+        })
+        .collect()
+}
