@@ -21,40 +21,47 @@ pub(crate) fn gate_host<'a>(audit: &'a str, session_dir: &'a Path) -> gate::Host
     gate::Host { audit, session_dir, state_dir, load, reach_of: ccaudit_guard::reach_of }
 }
 
-    pub(crate) fn run(audit: &LoadedAudit, occasion: &Occasion, emit: &mut dyn FnMut(RunEvent)) -> anyhow::Result<Report> {
-        with_context(audit, occasion, |context| ccaudit_audit::run(&audit.plan, &audit.baseline, context, emit))
-            .context("cannot run the checks")
-    }
+pub(crate) fn run(
+    audit: &LoadedAudit,
+    occasion: &Occasion,
+    emit: &mut dyn FnMut(RunEvent),
+) -> anyhow::Result<Report> {
+    with_context(audit, occasion, |context| ccaudit_audit::run(&audit.plan, &audit.baseline, context, emit))
+        .context("cannot run the checks")
+}
 
-    pub(crate) fn with_context<T>(audit: &LoadedAudit, occasion: &Occasion, work: impl FnOnce(&Context) -> T) -> T {
-        let root = &audit.project.root;
-        let mut projects = vec![root.clone()];
-        // Rules bind a worktree too, and `settings.local.json` is not copied there.
-        projects
-            .extend(occasion.hook.and_then(|hook| hook.event.session_dir.clone()).filter(|dir| dir != root));
-        let guard = LazyCell::new(|| GuardSetup::new(root, root));
-        let is_readable = |file: &Path| {
-            guard.guard().refusal_for_judge(&[Operation::Read(file.to_string_lossy().into_owned())]).is_none()
-        };
-        work(&Context {
-            project: &audit.project,
-            settings: &audit.settings,
-            tree: &audit.tree,
-            changes: occasion.changes.as_ref(),
-            hook: occasion.hook,
-            transcript: occasion.transcript.clone().or_else(|| occasion.hook?.event.transcript.clone()),
-            deadline: occasion.deadline,
-            cache_dir: environment::cache_dir().filter(|_| !occasion.bypasses_cache),
-            is_readable: &is_readable,
-            private_paths: &|| guard.settings.private_paths().to_vec(),
-            project_dirs: projects,
-            environment: &environment::Process,
-            home: environment::home(),
-            own_program: std::env::current_exe().unwrap_or_else(|_| "ccaudit".into()),
-            temp_dir: environment::temp_dir(),
-            caller: &environment::inherited_by_checks(),
-        })
-    }
+pub(crate) fn with_context<T>(
+    audit: &LoadedAudit,
+    occasion: &Occasion,
+    work: impl FnOnce(&Context) -> T,
+) -> T {
+    let root = &audit.project.root;
+    let mut projects = vec![root.clone()];
+    // Rules bind a worktree too, and `settings.local.json` is not copied there.
+    projects.extend(occasion.hook.and_then(|hook| hook.event.session_dir.clone()).filter(|dir| dir != root));
+    let guard = LazyCell::new(|| GuardSetup::new(root, root));
+    let is_readable = |file: &Path| {
+        guard.guard().refusal_for_judge(&[Operation::Read(file.to_string_lossy().into_owned())]).is_none()
+    };
+    work(&Context {
+        project: &audit.project,
+        settings: &audit.settings,
+        tree: &audit.tree,
+        changes: occasion.changes.as_ref(),
+        hook: occasion.hook,
+        transcript: occasion.transcript.clone().or_else(|| occasion.hook?.event.transcript.clone()),
+        deadline: occasion.deadline,
+        cache_dir: environment::cache_dir().filter(|_| !occasion.bypasses_cache),
+        is_readable: &is_readable,
+        private_paths: &|| guard.settings.private_paths().to_vec(),
+        project_dirs: projects,
+        environment: &environment::Process,
+        home: environment::home(),
+        own_program: std::env::current_exe().unwrap_or_else(|_| "ccaudit".into()),
+        temp_dir: environment::temp_dir(),
+        caller: &environment::inherited_by_checks(),
+    })
+}
 
 /// For a hook, which shows no progress. `Err` holds the cause if no check could run.
 pub(crate) fn run_quietly(audit: &LoadedAudit, occasion: &Occasion) -> Result<Report, String> {

@@ -1,4 +1,4 @@
-//! Claude Code drops a hook that stalls, and lets the call run. So if ours stalls, on a dead mount say, another
+//! An agent drops a hook that stalls, and lets the call run. So if ours stalls, on a dead mount say, another
 //! thread answers for it.
 
 use std::sync::Arc;

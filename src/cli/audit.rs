@@ -18,7 +18,7 @@ pub(crate) struct RunArguments {
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     pub(crate) output: Option<Format>,
 
-    /// End within this time, and report unfinished checks as errors [default as a hook: Claude Code's
+    /// End within this time, and report unfinished checks as errors [default as a hook: the agent's
     /// default timeout for the event]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub(crate) deadline: Option<Duration>,
@@ -42,7 +42,7 @@ pub(crate) struct RunArguments {
     #[arg(long)]
     pub(crate) no_cache: bool,
 
-    /// Audit this Claude Code session: its id, or `latest` for the project's last one
+    /// Audit this session of any agent: its id, or `latest` for the project's last one
     #[arg(long, value_name = "ID", conflicts_with = "transcript")]
     pub(crate) session: Option<String>,
 

@@ -18,7 +18,7 @@ pub(crate) use audit::{RunArguments, TestArguments};
 pub(crate) use guard::GuardCommand;
 pub(crate) use trail::{CompactArguments, FilterArguments, ForgetArguments, TrailCommand};
 
-/// Holds Claude Code to account, with audits, a guard and a trail
+/// Holds coding agents to account, with audits, a guard and a trail
 #[derive(Parser)]
 #[command(after_help = "\
 To begin:
@@ -29,7 +29,7 @@ pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Option<Command>,
 
-    /// Be the guard: read one Claude Code hook event on stdin, and answer it
+    /// Be the guard: read one of an agent's hook events on stdin, and answer it
     #[arg(long)]
     pub(crate) hook_mode: bool,
 
@@ -45,7 +45,7 @@ pub(crate) enum Command {
 Examples:
   ccaudit run security                         run the checks in .ccaudit/audits/security/
   ccaudit run security --changed=origin/main   only on what this branch has changed
-  ccaudit run conduct --session latest         on your last Claude Code session here
+  ccaudit run conduct --session latest         on your last session here
 
 Exits 0 when nothing failed, and 1 on a failure or an error. As a hook it exits 0 and answers in JSON.")]
     Run(RunArguments),

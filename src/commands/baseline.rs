@@ -4,7 +4,9 @@ use std::fmt::Write;
 use std::process::ExitCode;
 
 use anyhow::bail;
-use ccaudit_audit::{Occasion, Baseline, MAX_BASELINE_MIB, Outcome, Plan, Project, Renewal, Report, RunEvent, Verdict};
+use ccaudit_audit::{
+    Baseline, MAX_BASELINE_MIB, Occasion, Outcome, Plan, Project, Renewal, Report, RunEvent, Verdict,
+};
 
 use super::exit_code;
 use crate::audit_setup;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use ccaudit_audit::examples::{self, Example};
-use ccaudit_audit::{LoadedAudit, Occasion, Base, Baseline, Outcome, Project, Report, Tree};
+use ccaudit_audit::{Base, Baseline, LoadedAudit, Occasion, Outcome, Project, Report, Tree};
 use ccaudit_config::Problems;
 
 use super::exit_code;
@@ -113,5 +113,9 @@ fn try_out(example: &Example, audit: &LoadedAudit, times: usize) -> anyhow::Resu
         baseline: Baseline::default(),
         problems: Problems::default(),
     };
-    audit_setup::run(&copy, &Occasion { transcript, changes, bypasses_cache: true, ..Occasion::default() }, &mut |_| {})
+    audit_setup::run(
+        &copy,
+        &Occasion { transcript, changes, bypasses_cache: true, ..Occasion::default() },
+        &mut |_| {},
+    )
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use ccaudit_agent::EventKind;
 use ccaudit_audit::OnError;
-use ccaudit_audit::gate::{Decision, Ending, Excuse, Facts, Gap, Handling, LeftBranch, Note, Status, StopResult};
+use ccaudit_audit::gate::{
+    Decision, Ending, Excuse, Facts, Gap, Handling, LeftBranch, Note, Status, StopResult,
+};
 
 use super::formats::relative;
 use super::text::{count, printable_line};

@@ -3,8 +3,8 @@
 
 mod claude;
 mod codex;
-mod copilot;
 mod codex_judge;
+mod copilot;
 mod gemini;
 mod scenarios;
 

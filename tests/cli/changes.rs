@@ -292,19 +292,19 @@ fn a_finished_session_is_found_by_its_id_or_as_the_latest() {
     exit 1
     --- stderr
     [ROOT]/project: error: 2 session ids start with `aa`
-      hint: Claude Code keeps transcripts in ~/.claude/projects, for 30 days
+      hint: agents delete old transcripts, Claude Code after 30 days; `--transcript` names a copy
     exit 1
     --- stderr
     [ROOT]/project: error: there is no session `x`
-      hint: Claude Code keeps transcripts in ~/.claude/projects, for 30 days
+      hint: agents delete old transcripts, Claude Code after 30 days; `--transcript` names a copy
     exit 1
     --- stderr
     [ROOT]/project: error: failed to open file `gone`: No such file or directory (os error 2)
-      hint: Claude Code keeps transcripts in ~/.claude/projects, for 30 days
+      hint: agents delete old transcripts, Claude Code after 30 days; `--transcript` names a copy
     exit 1
     --- stderr
-    [ROOT]/project: error: `.ccaudit/audits/a/name.sh` is no Claude Code transcript: it holds no prompt and no reply
-      hint: Claude Code keeps transcripts in ~/.claude/projects, for 30 days
+    [ROOT]/project: error: `.ccaudit/audits/a/name.sh` is no agent's transcript: it holds no prompt and no reply
+      hint: agents delete old transcripts, Claude Code after 30 days; `--transcript` names a copy
     ");
 }
 

@@ -26,39 +26,37 @@ pub(super) fn of(audit: &str, result: &StopResult, event: &Event, trail_fault: O
     remarks.extend(trail_fault);
     let remarks: Vec<Section> = remarks.into_iter().map(Section::note).collect();
 
-        let opening = format!("{AUDIT_OPENING}{}`", printable_line(audit));
-        let is_blocked = decision.ending == Ending::Blocked;
-        // Failures come first, then errors, then the checks that these held up.
-        let mut items: Vec<(&Item, Handling)> =
-            all_items.iter().zip(decision.handlings.iter().copied()).collect();
-        items.sort_by_key(|(item, _)| {
-            (item.status == Status::Skipped, item.status != Status::Failed)
-        });
+    let opening = format!("{AUDIT_OPENING}{}`", printable_line(audit));
+    let is_blocked = decision.ending == Ending::Blocked;
+    // Failures come first, then errors, then the checks that these held up.
+    let mut items: Vec<(&Item, Handling)> =
+        all_items.iter().zip(decision.handlings.iter().copied()).collect();
+    items.sort_by_key(|(item, _)| (item.status == Status::Skipped, item.status != Status::Failed));
 
-        let (mut for_agent, mut for_user) = (Vec::new(), Vec::new());
-        for (item, handling) in items {
-            let is_error = matches!(item.status, Status::Error | Status::TimedOut);
-            let goes_to_agent = is_blocked && !matches!(handling, Handling::Excused(_));
-            if goes_to_agent {
-                // A strict audit asks for all of a failure, whoever caused it.
-                for_agent.extend(if facts.policy.is_strict { &item.for_user } else { &item.for_agent });
-            }
-            if is_error || !goes_to_agent {
-                for_user.extend(&item.for_user);
-            }
+    let (mut for_agent, mut for_user) = (Vec::new(), Vec::new());
+    for (item, handling) in items {
+        let is_error = matches!(item.status, Status::Error | Status::TimedOut);
+        let goes_to_agent = is_blocked && !matches!(handling, Handling::Excused(_));
+        if goes_to_agent {
+            // A strict audit asks for all of a failure, whoever caused it.
+            for_agent.extend(if facts.policy.is_strict { &item.for_user } else { &item.for_agent });
         }
-        let doubt = words::doubt(&result.doubtful_files).filter(|_| is_blocked);
-        let block = is_blocked.then(|| {
-            let request = words::request(&event.kind, facts, decision);
-            let doubt = doubt.as_ref().map_or("", |_| words::DOUBT_FOR_AGENT);
-            feedback::for_agent(&format!("{opening} {request}{doubt}"), for_agent)
-        });
-        let doubt = doubt.map(Section::note);
-        for_user.extend(doubt.iter().chain(&remarks));
-        let headline = format!("{opening} {}", words::headline_for_user(facts, decision));
-        let notice = (!for_user.is_empty()).then(|| feedback::for_user(&headline, for_user));
-        Reply { block, notice, ..Reply::default() }
+        if is_error || !goes_to_agent {
+            for_user.extend(&item.for_user);
+        }
     }
+    let doubt = words::doubt(&result.doubtful_files).filter(|_| is_blocked);
+    let block = is_blocked.then(|| {
+        let request = words::request(&event.kind, facts, decision);
+        let doubt = doubt.as_ref().map_or("", |_| words::DOUBT_FOR_AGENT);
+        feedback::for_agent(&format!("{opening} {request}{doubt}"), for_agent)
+    });
+    let doubt = doubt.map(Section::note);
+    for_user.extend(doubt.iter().chain(&remarks));
+    let headline = format!("{opening} {}", words::headline_for_user(facts, decision));
+    let notice = (!for_user.is_empty()).then(|| feedback::for_user(&headline, for_user));
+    Reply { block, notice, ..Reply::default() }
+}
 
 /// In the order of the decision's handlings.
 fn items(run: &TreeRun) -> Vec<Item> {
@@ -75,7 +73,11 @@ fn items(run: &TreeRun) -> Vec<Item> {
             } else {
                 Section::note(cause.clone())
             };
-            return vec![Item { status: Status::Error, for_user: Some(section.clone()), for_agent: Some(section) }];
+            return vec![Item {
+                status: Status::Error,
+                for_user: Some(section.clone()),
+                for_agent: Some(section),
+            }];
         }
     };
     let section = |index, outcome| {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use ccaudit_agent::transcript;
-use ccaudit_audit::{LoadedAudit, Occasion, Base, Changes, Deadline, Hook};
+use ccaudit_audit::{Base, Changes, Deadline, Hook, LoadedAudit, Occasion};
 use ccaudit_config::Problem;
 
 use crate::cli::RunArguments;
@@ -33,7 +33,10 @@ pub(super) fn prepare<'a>(
     };
     match chosen_transcript(arguments, &audit.project.root) {
         Ok(file) => occasion.transcript = file,
-        Err(error) => note(error, "Claude Code keeps transcripts in ~/.claude/projects, for 30 days"),
+        Err(error) => note(
+            error,
+            "agents delete old transcripts, Claude Code after 30 days; `--transcript` names a copy",
+        ),
     }
     let changes = |reference: &Option<String>| -> anyhow::Result<Changes> {
         Ok(audit.tree.changes(Base::committed(&audit.tree, reference.as_deref())?)?)
@@ -49,7 +52,7 @@ fn chosen_transcript(arguments: &RunArguments, root: &Path) -> anyhow::Result<Op
     if let Some(file) = &arguments.transcript {
         let mut session = transcript::Session::open(file, None)?;
         if session.next().transpose()?.is_none() {
-            bail!("`{}` is no Claude Code transcript: it holds no prompt and no reply", file.display());
+            bail!("`{}` is no agent's transcript: it holds no prompt and no reply", file.display());
         }
         return Ok(Some(std::path::absolute(file)?));
     }

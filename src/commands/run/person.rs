@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::process::ExitCode;
 
-use ccaudit_audit::{LoadedAudit, Occasion, Forecast, Hook, Plan, Project, Report};
+use ccaudit_audit::{Forecast, Hook, LoadedAudit, Occasion, Plan, Project, Report};
 
 use super::trail_entry;
 use crate::audit_setup;
@@ -47,9 +47,12 @@ pub(super) fn execute(
         return Stdout::print_all(&dry_run(name, &audit, &occasion)).map(|()| ExitCode::SUCCESS);
     }
     let mut reporter = reporter(format, name, &audit.plan);
-    let report = audit_setup::run(&audit, &occasion, &mut |event| reporter.iter_mut().for_each(|it| it.observe(event)))?;
+    let report = audit_setup::run(&audit, &occasion, &mut |event| {
+        reporter.iter_mut().for_each(|it| it.observe(event))
+    })?;
     record(Ok(&report));
-    for warning in super::hook_reply::missing_transcript_warnings(&audit, &report, hook.map(|hook| &hook.event))
+    for warning in
+        super::hook_reply::missing_transcript_warnings(&audit, &report, hook.map(|hook| &hook.event))
     {
         print_warning(&warning);
     }
@@ -61,8 +64,9 @@ pub(super) fn execute(
 
 fn dry_run(name: &str, audit: &LoadedAudit, occasion: &Occasion) -> String {
     let (plan, mut text, mut to_run) = (&audit.plan, String::new(), 0);
-    let forecasts =
-        audit_setup::with_context(&audit, occasion, |context| ccaudit_audit::forecast(plan, &audit.baseline, context));
+    let forecasts = audit_setup::with_context(&audit, occasion, |context| {
+        ccaudit_audit::forecast(plan, &audit.baseline, context)
+    });
     for (check, forecast) in plan.checks.iter().zip(forecasts) {
         let (word, why) = match forecast {
             Forecast::Skip(skip) => ("SKIP  ", wording::skip_cause(plan, skip)),

@@ -15,7 +15,8 @@ pub(super) fn reply(arguments: &RunArguments, hook: &Hook, deadline: Deadline) -
     let occasion = occasion::prepare(arguments, &mut audit, Some(hook));
     // With `--changed`, and inside a check, the caller has said what the run is about.
     let has_fixed_scope = occasion.changes.is_some() || environment::is_inside_check();
-    let request = StopRequest { hook, deadline, audit, occasion, has_fixed_scope, run: audit_setup::run_quietly };
+    let request =
+        StopRequest { hook, deadline, audit, occasion, has_fixed_scope, run: audit_setup::run_quietly };
 
     let result = gate::judge_stop(&audit_setup::gate_host(name, &session_dir), request);
     let trail_fault = trail_entry::record_stop(name, result.as_ref(), event);

@@ -63,7 +63,10 @@ impl Agent for Claude {
 
     /// The other agents copy Claude Code's payloads and add signs of their own, so it has none.
     fn worktrees(&self) -> Option<&'static Worktrees> {
-        Some(&Worktrees { folders: &[".claude/worktrees", ".claude/worktree"], subagent_prefix: Some("agent-") })
+        Some(&Worktrees {
+            folders: &[".claude/worktrees", ".claude/worktree"],
+            subagent_prefix: Some("agent-"),
+        })
     }
 
     fn has_sent(&self, _: &Payload) -> bool {

@@ -13,7 +13,12 @@ const MAX_FILES: usize = 25_000;
 
 impl Work {
     /// The audit's files that differ from the first time that this was asked, by their paths in the project.
-    pub fn changed_audit_files(&mut self, plan: &Plan, project: &Project, tree: &Tree) -> BTreeSet<String> {
+    pub(super) fn changed_audit_files(
+        &mut self,
+        plan: &Plan,
+        project: &Project,
+        tree: &Tree,
+    ) -> BTreeSet<String> {
         let now = hashes(plan, project);
         let first = self.audit_files.get_or_insert_with(|| now.clone());
         let names = now.keys().chain(first.keys());

@@ -11,7 +11,7 @@ use super::{Blame, Excuse, Handling, Status, Work};
 use crate::{Check, Conclusion, Finding, OnError, Outcome, Policy, Verdict};
 
 impl Status {
-    pub fn of(conclusion: &Conclusion) -> Self {
+    pub(super) fn of(conclusion: &Conclusion) -> Self {
         match conclusion.outcome {
             Outcome::Pass(_) => Self::Passed,
             Outcome::Fail(_) => Self::Failed,
@@ -25,7 +25,7 @@ impl Status {
 impl Work {
     /// Whose a failure is, and the outcome as the agent should see it: without the findings that lie in others'
     /// files, and without those for which it was let go.
-    pub fn blame(&self, check: &Check, conclusion: &Conclusion, tree: &Tree) -> (Blame, Outcome) {
+    pub(super) fn blame(&self, check: &Check, conclusion: &Conclusion, tree: &Tree) -> (Blame, Outcome) {
         let mut let_go: HashMap<&str, usize> = HashMap::new();
         for part in self.let_go.get(&check.id).into_iter().flatten() {
             *let_go.entry(part).or_default() += 1;
@@ -57,7 +57,7 @@ impl Work {
 
     /// The files behind a failure for which we cannot tell whose the change is. Without findings, that may be any
     /// of the changes.
-    pub fn doubtful_files(&self, verdict: &Verdict, changes: &Changes, tree: &Tree) -> Vec<String> {
+    pub(super) fn doubtful_files(&self, verdict: &Verdict, changes: &Changes, tree: &Tree) -> Vec<String> {
         if verdict.findings.is_empty() {
             let unsure = changes.files.iter().filter(|change| self.is_unsure_of(&change.path));
             return unsure.map(|change| change.path.to_string()).collect();
@@ -69,7 +69,13 @@ impl Work {
     }
 
     /// Remembers a failure for which the agent is let go, and forgets the parts of it that are repaired.
-    pub fn remember(&mut self, check: &Check, conclusion: &Conclusion, handling: Handling, policy: Policy) {
+    pub(super) fn remember(
+        &mut self,
+        check: &Check,
+        conclusion: &Conclusion,
+        handling: Handling,
+        policy: Policy,
+    ) {
         let status = Status::of(conclusion);
         let mut parts = loose_parts(conclusion);
         parts.extend(conclusion.outcome.verdict().iter().flat_map(|it| &it.findings).map(Finding::key));

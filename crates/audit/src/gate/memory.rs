@@ -134,7 +134,12 @@ impl Memory {
 
     /// Whether a stop belongs to the same turn as the last. `prompts` counts the user's prompts in the
     /// transcript, for an agent that names no turn.
-    pub(super) fn is_same_turn(&self, turn: Option<&str>, continues_turn: bool, prompts: Option<usize>) -> bool {
+    pub(super) fn is_same_turn(
+        &self,
+        turn: Option<&str>,
+        continues_turn: bool,
+        prompts: Option<usize>,
+    ) -> bool {
         match (turn, prompts) {
             (Some(_), _) => self.turn.as_deref() == turn,
             (None, _) if continues_turn => true,
@@ -164,7 +169,12 @@ impl Memory {
     /// Looks at these work trees of one repository, and sorts all that changed since the last look into the
     /// agent's work and others'. `activity` is `None` without a transcript. On an error nothing is changed, so
     /// the next look covers this period too.
-    pub(super) fn observe(&mut self, trees: &[&Tree], activity: Option<&Activity>, is_stop: bool) -> Result<()> {
+    pub(super) fn observe(
+        &mut self,
+        trees: &[&Tree],
+        activity: Option<&Activity>,
+        is_stop: bool,
+    ) -> Result<()> {
         let (mut next, now) = (self.clone(), SystemTime::now());
         let git = trees.iter().find_map(|tree| tree.git.as_ref());
         let tips = git.map(WorkTree::tips).transpose()?.unwrap_or_default();

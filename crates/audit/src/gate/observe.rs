@@ -76,8 +76,9 @@ pub(super) fn other_trees(
         None => !worktrees::is_for_subagent(top),
     };
     let tops = all_tops(current).into_iter().filter(|top| *top != current.top).filter(is_agents);
-    let audits =
-        tops.map(|top| ((host.load)(Project::find_for_hook(host.session_dir, &top, host.audit), host.audit), top));
+    let audits = tops.map(|top| {
+        ((host.load)(Project::find_for_hook(host.session_dir, &top, host.audit), host.audit), top)
+    });
     audits.filter(|(audit, top)| audit.tree.top == *top).map(|(audit, _)| audit).collect()
 }
 

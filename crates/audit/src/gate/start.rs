@@ -55,8 +55,7 @@ fn catch_up(
 ) -> ccaudit_git::Result<()> {
     let actions = transcript.and_then(|file| Actions::read(file).ok());
     let activity = actions.map(|actions| observe::recent_activity(host, memory, actions, &audit.tree, false));
-    let mut audits =
-        observe::other_trees(host, &audit.tree, memory, activity.as_ref());
+    let mut audits = observe::other_trees(host, &audit.tree, memory, activity.as_ref());
     audits.insert(0, audit);
     memory.reopen_cut_off_turn();
     memory.begin_turn(None);

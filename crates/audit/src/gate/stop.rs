@@ -9,8 +9,8 @@ use ccaudit_sys::files::real_path;
 
 use super::sessions::Sessions;
 use super::{
-    Activity, Blame, BlamedCheck, CheckFacts, Decision, Ending, Facts, Gap, Host, Memory, Note, Status, StopResult,
-    TreeRun, Work, decide, facts_of, observe,
+    Activity, Blame, BlamedCheck, CheckFacts, Decision, Ending, Facts, Gap, Host, Memory, Note, Status,
+    StopResult, TreeRun, Work, decide, facts_of, observe,
 };
 use crate::{Check, Conclusion, Deadline, Hook, LoadedAudit, Occasion, Outcome, Report, Tree};
 
@@ -45,8 +45,12 @@ pub fn judge_stop(host: &Host, request: StopRequest) -> Option<StopResult> {
     let mut runs = vec![gate.run(own_audit, None, occasion, has_fixed_scope, run)];
     for audit in other_audits {
         if !has_fixed_scope && gate.work(&audit.tree).is_some_and(Work::has_new_work) {
-            let occasion =
-                Occasion { hook: Some(hook), deadline: Some(deadline), bypasses_cache, ..Occasion::default() };
+            let occasion = Occasion {
+                hook: Some(hook),
+                deadline: Some(deadline),
+                bypasses_cache,
+                ..Occasion::default()
+            };
             let top = audit.tree.top.strip_prefix(&own_top).unwrap_or(&audit.tree.top);
             let label = top.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
             runs.push(gate.run(audit, Some(label), occasion, false, run));
@@ -74,7 +78,12 @@ struct Gate<'a> {
 
 impl<'a> Gate<'a> {
     /// Finds the agent's work. `audits` holds the one for the agent's own work tree, and gains the others.
-    fn begin(host: &'a Host, event: &'a Event, audits: &mut Vec<LoadedAudit>, actions: Option<Actions>) -> Self {
+    fn begin(
+        host: &'a Host,
+        event: &'a Event,
+        audits: &mut Vec<LoadedAudit>,
+        actions: Option<Actions>,
+    ) -> Self {
         let continues_turn = event.stop().is_some_and(|stop| stop.continues_turn);
         let mut memory = recall(&Sessions(host), event, actions.is_some());
         let turn = event.turn_id.as_deref();
@@ -84,8 +93,8 @@ impl<'a> Gate<'a> {
             }
             memory.begin_turn(turn);
         }
-        let activity =
-            actions.map(|actions| observe::recent_activity(host, &mut memory, actions, &audits[0].tree, true));
+        let activity = actions
+            .map(|actions| observe::recent_activity(host, &mut memory, actions, &audits[0].tree, true));
         let mut gate = Self {
             host,
             event,
@@ -107,12 +116,7 @@ impl<'a> Gate<'a> {
 
     fn look(&mut self, audits: &mut Vec<LoadedAudit>) {
         let activity = self.activity.as_ref();
-        let mut others = observe::other_trees(
-            self.host,
-            &audits[0].tree,
-            &self.memory,
-            activity,
-        );
+        let mut others = observe::other_trees(self.host, &audits[0].tree, &self.memory, activity);
         for audit in &mut others {
             audit.plan.drop_transcript_checks();
         }
@@ -138,7 +142,8 @@ impl<'a> Gate<'a> {
         }
         for (top, agents) in activity.iter().flat_map(|activity| activity.trees()) {
             let session = self.event.session_id.as_deref().unwrap_or_default();
-            let had_own_gate = agents.iter().flatten().any(|subagent| Sessions(self.host).has(session, subagent));
+            let had_own_gate =
+                agents.iter().flatten().any(|subagent| Sessions(self.host).has(session, subagent));
             if observe::is_left_to_subagent(top, agents) && self.memory.work(top).is_none() && !had_own_gate {
                 self.gaps.push(Gap::SubagentTree(top.to_owned()));
             }
@@ -174,7 +179,8 @@ impl<'a> Gate<'a> {
         let report = run(&audit, &occasion);
         let mut checks = Vec::new();
         let mut has_run_shell = false;
-        for (check, conclusion) in audit.plan.checks.iter().zip(report.iter().flat_map(|it| &it.conclusions)) {
+        for (check, conclusion) in audit.plan.checks.iter().zip(report.iter().flat_map(|it| &it.conclusions))
+        {
             let (blame, for_agent) = self.blame(check, conclusion, tree);
             if let (Some(work), Some(changes), Outcome::Fail(verdict)) =
                 (self.work(tree), &occasion.changes, &for_agent)
@@ -240,7 +246,16 @@ impl<'a> Gate<'a> {
             self.notes.push(Note::MemoryNotSaved(error));
         }
         let Self { gaps, notes, doubtful_files, changed_audit_files, changed_by_checks, .. } = self;
-        StopResult { runs, facts, decision, gaps, notes, doubtful_files, changed_audit_files, changed_by_checks }
+        StopResult {
+            runs,
+            facts,
+            decision,
+            gaps,
+            notes,
+            doubtful_files,
+            changed_audit_files,
+            changed_by_checks,
+        }
     }
 
     fn remember(&mut self, runs: &[TreeRun], facts: &Facts, decision: &Decision) {

@@ -61,7 +61,8 @@ impl StopResult {
         let mut checks = Vec::new();
         for conclusion in report.iter().flat_map(|report| &report.conclusions) {
             let conclusion = Conclusion { has_timed_out: false, ..conclusion.clone() };
-            let facts = CheckFacts { status: Status::of(&conclusion), blame: Blame::Agent, has_new_work: true };
+            let facts =
+                CheckFacts { status: Status::of(&conclusion), blame: Blame::Agent, has_new_work: true };
             checks.push(BlamedCheck { facts, for_agent: conclusion.outcome });
         }
         let runs = vec![TreeRun { audit, label: None, report, checks }];
@@ -89,5 +90,11 @@ pub(super) fn facts_of(runs: &[TreeRun]) -> Facts {
         }
         checks.extend(run.checks.iter().map(|check| check.facts));
     }
-    Facts { policy: runs[0].audit.plan.policy, checks, blocks_used: Some(0), may_edit: true, is_complete: true }
+    Facts {
+        policy: runs[0].audit.plan.policy,
+        checks,
+        blocks_used: Some(0),
+        may_edit: true,
+        is_complete: true,
+    }
 }

@@ -32,8 +32,7 @@ impl Trail {
             let mut record = Record {
                 timestamp: name::timestamp(now),
                 session_name: session.to_owned(),
-                directory: ccaudit_agent::worktrees::project_part(&origin.cwd.to_string_lossy())
-                    .to_owned(),
+                directory: ccaudit_agent::worktrees::project_part(&origin.cwd.to_string_lossy()).to_owned(),
                 git: git.clone(),
                 event_type: event_type.name().to_owned(),
                 message,
