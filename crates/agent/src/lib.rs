@@ -4,7 +4,6 @@
 //! [`Agent`] what it can do, and never which one it is. Agents' data changes under us, so unknown events, fields
 //! and records are ignored throughout.
 
-mod agent;
 pub mod borrowing;
 mod call;
 mod capabilities;
@@ -12,6 +11,7 @@ pub mod claude;
 mod codex;
 mod copilot;
 mod cursor;
+mod environment;
 mod event;
 mod gemini;
 pub mod json;
@@ -24,8 +24,93 @@ pub mod transcript;
 pub mod wiring;
 pub mod worktrees;
 
-pub use agent::{AGENTS, Agent, DEFAULT_AGENT, Environment, NoEnvironment, agent_named};
+use std::fmt;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use borrowing::Borrowing;
+use judge::Judge;
+use payload::Payload;
+use protection::Protection;
+use transcript::Transcripts;
+use wiring::Wiring;
+use worktrees::Worktrees;
+
 pub use call::{Operation, Replacement, ToolCall, ToolResult, UserAnswer};
 pub use capabilities::Capabilities;
+pub use environment::{Environment, NoEnvironment};
 pub use event::{Event, EventKind, Prompt, StartCause, Stop};
 pub use reply::{AUDIT_OPENING, Reply, is_our_feedback};
+
+pub const AGENTS: &[&dyn Agent] =
+    &[&claude::Claude, &codex::Codex, &copilot::Copilot, &gemini::Gemini, &cursor::Cursor];
+/// The agent of a command or a hook entry that names none.
+pub const DEFAULT_AGENT: &dyn Agent = &claude::Claude;
+/// The judge when the settings name none.
+pub const DEFAULT_JUDGE: &dyn Judge = &claude::ClaudeJudge;
+
+/// What every agent's folder supplies.
+pub trait Agent: Sync {
+    /// As it is typed after `--agent`, and stored in the trail.
+    fn name(&self) -> &'static str;
+
+    /// As it is called in a sentence.
+    fn title(&self) -> &'static str;
+
+    fn capabilities(&self) -> &'static Capabilities;
+
+    /// The files, settings and flags that the guard keeps any agent from using against this one's hooks.
+    fn protection(&self) -> &'static Protection;
+
+    /// The folder with the user's settings and sessions.
+    fn config_dir(&self, environment: &dyn Environment) -> Option<PathBuf>;
+
+    /// The variable that tells the commands which the agent runs their session's id.
+    fn session_variable(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// `None` for an agent that keeps no worktrees inside the project.
+    fn worktrees(&self) -> Option<&'static Worktrees> {
+        None
+    }
+
+    /// Whether a payload bears this agent's own signs. Some agents run hooks that were written for another.
+    fn has_sent(&self, payload: &Payload) -> bool;
+
+    fn read_event(&'static self, payload: Payload, environment: &dyn Environment) -> Event;
+
+    /// The JSON that gives this reply its effect, or `None` for silence.
+    fn write_reply(&self, reply: &Reply, event: &Event) -> Option<Value>;
+
+    /// The agent's names for the events on which an audit can run.
+    fn audit_events(&self) -> &'static [&'static str];
+
+    /// `None` for an agent that `install` cannot set up.
+    fn wiring(&self) -> Option<&'static dyn Wiring> {
+        None
+    }
+
+    /// `None` for an agent that runs only the hooks that were written for it.
+    fn borrowing(&self) -> Option<&'static dyn Borrowing> {
+        None
+    }
+
+    fn transcripts(&self) -> Option<&'static dyn Transcripts>;
+
+    /// `None` for an agent that cannot be the judge of a check.
+    fn judge(&self) -> Option<&'static dyn Judge> {
+        None
+    }
+}
+
+impl fmt::Debug for dyn Agent {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+pub fn agent_named(name: &str) -> Option<&'static dyn Agent> {
+    AGENTS.iter().copied().find(|agent| agent.name().eq_ignore_ascii_case(name))
+}

@@ -49,6 +49,9 @@ impl LoadedAudit {
             }
         };
         let baseline = Baseline::load(&plan, &mut problems);
+        if let Some(warning) = settings.unkept_budget(&plan) {
+            problems.add(warning);
+        }
         let tree = Tree::new(&project.root, cache_dir);
         Self { project, settings, plan, baseline, tree, problems }
     }

@@ -2,7 +2,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use ccaudit_agent::judge::{DEFAULT_JUDGE, Judge, judges};
+use ccaudit_agent::DEFAULT_JUDGE;
+use ccaudit_agent::judge::{Judge, judges};
 use ccaudit_config::{Fields, Key, Node, Problem, Reader, Shape};
 
 use crate::{Check, Plan};

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use ccaudit_config::{Document, Problem};
 use serde_json::Value;
 
+use crate::wiring::SessionPlace;
+
 pub(super) const USER_HOOKS: &str = "hooks";
 pub(super) const USER_SETTINGS: &str = "settings.json";
 /// Copilot writes it, and lists the trusted folders in it.
@@ -37,4 +39,9 @@ pub(super) fn project_settings(root: &Path) -> Vec<PathBuf> {
 /// Comments are allowed, and a missing file is empty.
 pub(super) fn read(file: &Path) -> Result<Value, Problem> {
     Ok(Document::open(file)?.value())
+}
+
+/// The only folder from which a session takes a project's hooks and settings.
+pub(super) fn project_root(place: &SessionPlace) -> &Path {
+    place.work_tree.as_ref().unwrap_or(&place.dir)
 }

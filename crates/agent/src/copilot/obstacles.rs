@@ -4,15 +4,20 @@ use std::path::{Path, PathBuf};
 
 use ccaudit_config::Document;
 
-use super::wiring::{CopilotWiring, project_root};
+use super::files::project_root;
 use super::{Copilot, files, trust};
 use crate::borrowing::entries_in;
-use crate::wiring::{HookEntry, Obstacle, SessionPlace};
+use crate::wiring::{HookEntry, Obstacle, SessionPlace, Wiring};
 use crate::{Agent, Environment};
 
 const OFF_SWITCH: &str = "disableAllHooks";
 
-pub(super) fn find(ours: &[HookEntry], place: &SessionPlace, environment: &dyn Environment) -> Vec<Obstacle> {
+pub(super) fn find(
+    wiring: &'static dyn Wiring,
+    ours: &[HookEntry],
+    place: &SessionPlace,
+    environment: &dyn Environment,
+) -> Vec<Obstacle> {
     let (root, config_dir) = (project_root(place), Copilot.config_dir(environment));
     let is_users =
         |entry: &HookEntry| config_dir.as_ref().is_some_and(|folder| is_below(&entry.file, folder));
@@ -28,7 +33,7 @@ pub(super) fn find(ours: &[HookEntry], place: &SessionPlace, environment: &dyn E
     if !ours.iter().all(is_users) {
         obstacles.extend(lack_of_trust(place, environment));
     }
-    obstacles.extend(failing_borrowed_entries(root, environment));
+    obstacles.extend(failing_borrowed_entries(wiring, root, environment));
     obstacles.extend(in_settings(config_dir.map(|folder| folder.join(files::USER_SETTINGS)), root));
     obstacles
 }
@@ -61,15 +66,18 @@ pub(super) fn in_own_file(entry: &HookEntry) -> Option<Obstacle> {
 
 /// Claude Code starts an entry that has `args` directly. Copilot hands its `command` to a shell, and denies the call
 /// if that finds no program.
-fn failing_borrowed_entries(root: &Path, environment: &dyn Environment) -> Vec<Obstacle> {
+fn failing_borrowed_entries(
+    wiring: &'static dyn Wiring,
+    root: &Path,
+    environment: &dyn Environment,
+) -> Vec<Obstacle> {
     let fails = |entry: &HookEntry| {
         let Some(program) = entry.words().into_iter().next() else { return false };
         let is_gone = Path::new(&program).is_absolute() && !Path::new(&program).exists();
         let is_misread = program.contains(|sign: char| sign.is_whitespace() || "'\"()&;|<>".contains(sign));
         entry.event == "PreToolUse" && entry.has_argument_list() && (is_gone || is_misread)
     };
-    let entries =
-        entries_in(&files::CLAUDE_SETTINGS.map(|name| root.join(name)), &CopilotWiring, environment);
+    let entries = entries_in(&files::CLAUDE_SETTINGS.map(|name| root.join(name)), wiring, environment);
     let obstacle = |entry: HookEntry| Obstacle {
         fact: format!(
             "Copilot CLI cannot start ccaudit's hook on PreToolUse in {}, and so denies every call",

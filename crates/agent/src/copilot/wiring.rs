@@ -72,7 +72,7 @@ impl Wiring for CopilotWiring {
 
     /// Claude Code's files are left out, since their entries are set up and checked as Claude Code's.
     fn loaded_project_files(&self, place: &SessionPlace) -> Vec<PathBuf> {
-        let root = project_root(place);
+        let root = files::project_root(place);
         let mut loaded = vec![root.join(self.project_file())];
         loaded.extend(
             files::hook_files_in(&root.join(files::PROJECT_HOOKS))
@@ -104,7 +104,7 @@ impl Wiring for CopilotWiring {
         place: &SessionPlace,
         environment: &dyn Environment,
     ) -> Vec<Obstacle> {
-        obstacles::find(ours, place, environment)
+        obstacles::find(&Self, ours, place, environment)
     }
 
     fn sample_event(&self, command: &str, cwd: &Path) -> String {
@@ -118,9 +118,4 @@ impl Wiring for CopilotWiring {
     fn short_title(&self) -> &'static str {
         "Copilot"
     }
-}
-
-/// The only folder from which a session takes a project's hooks and settings.
-pub(super) fn project_root(place: &SessionPlace) -> &Path {
-    place.work_tree.as_ref().unwrap_or(&place.dir)
 }

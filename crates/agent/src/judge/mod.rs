@@ -20,8 +20,6 @@ pub const MARKER_VARIABLE: &str = "CCAUDIT_JUDGE";
 /// The sizes that a check's `model` may name, smallest first. Each judge says what they mean to it.
 pub const MODEL_ALIASES: [&str; 3] = ["haiku", "sonnet", "opus"];
 
-pub const DEFAULT_JUDGE: &dyn Judge = &crate::claude::ClaudeJudge;
-
 pub fn judges() -> impl Iterator<Item = &'static dyn Judge> {
     AGENTS.iter().filter_map(|agent| agent.judge())
 }

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::process::Stdio;
 
-use ccaudit_agent::judge::{DEFAULT_JUDGE, Fault, Launch, MODEL_ALIASES, Request, judge_named};
+use ccaudit_agent::DEFAULT_JUDGE;
+use ccaudit_agent::judge::{Fault, Launch, MODEL_ALIASES, Request, judge_named};
 use serde_json::json;
 
 use super::ServerConfig;
