@@ -1,4 +1,4 @@
-//! As much of a script's shape as decides what it can do. Conditions are dropped: any branch may run.
+//! As much of a script's shape as decides what it can do.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -10,6 +10,8 @@ pub(super) type Word = Vec<Part>;
 pub(super) struct Pipeline {
     pub(super) commands: Vec<Command>,
     pub(super) ending: Ending,
+    /// It follows a `!`.
+    pub(super) is_negated: bool,
     pub(super) source: Rc<str>,
     /// Where it starts in the text that was parsed.
     pub(super) offset: usize,
@@ -20,7 +22,6 @@ pub(super) struct Pipeline {
 pub(super) enum Ending {
     Plain,
     And,
-    /// `||`, or the end of a condition.
     Or,
     Background,
 }
@@ -37,22 +38,45 @@ pub(super) enum Kind {
         assignments: Vec<Word>,
         words: Vec<Word>,
     },
-    /// Braces, `if` and `case`.
+    /// Braces.
     Group(Script),
+    If {
+        /// Each condition, with what runs if it is the first to hold.
+        clauses: Vec<(Script, Script)>,
+        otherwise: Script,
+    },
+    Case {
+        subject: Word,
+        arms: Vec<Arm>,
+    },
     Subshell(Script),
     For {
         variable: String,
         values: Vec<Word>,
         body: Script,
     },
-    /// The condition and then the body.
-    While(Script),
-    /// Words that are expanded and not run, as in `[[ ]]`.
-    Expansions(Vec<Word>),
+    While {
+        condition: Script,
+        body: Script,
+        is_until: bool,
+    },
+    /// The words within `[[ ]]`.
+    Test(Vec<Word>),
+    /// `(( ))`.
+    Arithmetic(Word),
     Function {
         name: String,
         body: Rc<Command>,
     },
+}
+
+/// One part of a `case`.
+#[derive(Debug)]
+pub(super) struct Arm {
+    pub(super) patterns: Vec<Word>,
+    pub(super) body: Script,
+    /// It ends in `;&` or `;;&`, so a later arm may run too.
+    pub(super) goes_on: bool,
 }
 
 #[derive(Debug)]

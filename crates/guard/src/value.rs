@@ -9,14 +9,14 @@ use ecow::EcoString;
 pub(crate) const HOLE: char = '\0';
 const MAX_SECRETS: usize = 16;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Value {
     /// Most are short and many are copied, which costs this type no allocation.
     pub(crate) text: EcoString,
     pub(crate) taint: Taint,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Taint {
     pub(crate) secrets: Vec<Secret>,
     /// The secrets went through a program that we do not know, so they may or may not be legible.
@@ -28,7 +28,7 @@ pub(crate) struct Taint {
     pub(crate) is_session: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Secret {
     File {
         path: Rc<str>,

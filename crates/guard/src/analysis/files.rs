@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Analysis, Move};
+use super::Analysis;
 use crate::effect::{Act, Change, Effect, Grant};
 use crate::places::{Place, Role, Site, Zone, file_name, is_disposable, is_under, normal, parent};
 use crate::value::{Grade, HOLE, Secret, Value};
@@ -13,7 +13,7 @@ use crate::world::FileKind;
 const MAX_PATH_BYTES: usize = 4096;
 
 /// What the call itself has put on the disk.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Files {
     contents: BTreeMap<String, Rc<Value>>,
     links: Vec<(String, String)>,
@@ -37,6 +37,27 @@ impl Files {
     pub(crate) fn fresh_name(&mut self, stem: &str) -> Value {
         self.made += 1;
         Value::known(&format!("{stem}{}", self.made))
+    }
+
+    /// Whether the call has put a file at or below this path.
+    pub(crate) fn has_made_in(&self, path: &str) -> bool {
+        self.contents.keys().chain(&self.new_folders).any(|made| is_under(made, path))
+            || path.contains("/tmp.")
+    }
+
+    /// Keeps what may have been written in either, and the folders that are new in both.
+    pub(super) fn join(&mut self, other: &Self) {
+        for (path, theirs) in &other.contents {
+            let own = self.contents.entry(path.clone()).or_insert_with(|| theirs.clone());
+            if own != theirs {
+                *own = Rc::new(Value::joined(&[(**own).clone(), (**theirs).clone()], "\n"));
+            }
+        }
+        add_missing(&mut self.links, &other.links);
+        add_missing(&mut self.moves, &other.moves);
+        add_missing(&mut self.unpacked, &other.unpacked);
+        self.new_folders.retain(|folder| other.new_folders.contains(folder));
+        self.made = self.made.max(other.made);
     }
 
     /// Downloads have been checked against a hash or a signature.
@@ -250,8 +271,12 @@ impl Analysis<'_> {
         {
             self.note(Effect::Act(Act::EmptyUnknownFolder));
         }
-        if whole && self.is_astray(target) {
-            self.note(Effect::Act(Act::DeleteAfterFailedCd));
+        if self.state.has_failed_cd && !target.starts_with(['/', HOLE]) {
+            // Nobody meant this path, so the rule about the `cd` speaks for it and says what to mend.
+            if self.names_something_of_value(target) {
+                self.note(Effect::Act(Act::DeleteAfterFailedCd));
+            }
+            return;
         }
         let mut places = self.all_places(target, target != path.text);
         let top = places[0].path.clone();
@@ -267,22 +292,13 @@ impl Analysis<'_> {
         }
     }
 
-    /// Whether a `cd` will have failed, so that the path names something of value in the folder before it.
-    fn is_astray(&mut self, path: &str) -> bool {
-        let Some(Move { from, to }) = self.state.unchecked_cd.clone() else { return false };
-        if path.starts_with(['/', HOLE])
-            || self.state.cwd == from
-            || to.contains(HOLE)
-            || is_pattern(&to)
-            || self.state.site != Site::Local
-        {
+    fn names_something_of_value(&mut self, path: &str) -> bool {
+        let place = self.place(path, false);
+        if place.site != Site::Local || place.zone == Zone::Scratch || place.path.contains(HOLE) {
             return false;
         }
-        let (hit, world) = (self.place(&format!("{from}/{path}"), false), self.places.world);
-        hit.zone != Zone::Scratch
-            && !is_disposable(&hit.path)
-            && world.kind(&to).is_none()
-            && world.kind(&hit.path).is_some()
+        let files = if is_pattern(path) { self.places.matches(&place.path) } else { vec![place.path] };
+        files.iter().any(|file| !is_disposable(file) && self.places.world.kind(file).is_some())
     }
 
     /// Where `source` lands when it is copied or moved to `destination`.
@@ -354,6 +370,11 @@ impl Analysis<'_> {
             self.note(Effect::Permit { place, grant, whole });
         }
     }
+}
+
+fn add_missing<T: Clone + PartialEq>(own: &mut Vec<T>, theirs: &[T]) {
+    let shared = own.iter().zip(theirs).take_while(|(one, other)| one == other).count();
+    own.extend_from_slice(&theirs[shared..]);
 }
 
 fn indirect_secret(path: &str) -> Value {

@@ -1,17 +1,23 @@
 //! The state of one call's analysis, and the steps that shells, programs and inline code are made of.
 
+mod branches;
 mod files;
 mod network;
+mod shared;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use ecow::EcoString;
+
+pub(crate) use branches::{Branch, Flow, Jump, Status, keep_likeliest, split_by_status};
 pub(crate) use files::Files;
 pub(crate) use network::{host_of, is_local_host};
+use shared::Shared;
 
 use crate::effect::Effect;
-use crate::limits::{Limit, MAX_NESTING, MAX_STEPS};
+use crate::limits::{Limit, MAX_BRANCHES, MAX_NESTING, MAX_STEPS};
 use crate::places::{Places, Site};
 use crate::shell_ast::Command;
 use crate::value::{Taint, Value};
@@ -43,23 +49,48 @@ pub(crate) struct Written {
     pub(crate) runs_elsewhere: bool,
 }
 
-#[derive(Clone)]
-pub(crate) struct Move {
-    pub(crate) from: String,
-    pub(crate) to: String,
+#[derive(Clone, Default)]
+pub(crate) struct Functions(Rc<BTreeMap<String, Rc<Command>>>);
+
+impl Functions {
+    pub(crate) fn get(&self, name: &str) -> Option<&Rc<Command>> {
+        self.0.get(name)
+    }
+
+    pub(crate) fn define(&mut self, name: &str, body: &Rc<Command>) {
+        Rc::make_mut(&mut self.0).insert(name.to_owned(), body.clone());
+    }
+
+    fn add_missing(&mut self, other: &Self) {
+        if self != other {
+            for (name, body) in other.0.iter() {
+                Rc::make_mut(&mut self.0).entry(name.clone()).or_insert_with(|| body.clone());
+            }
+        }
+    }
+}
+
+impl PartialEq for Functions {
+    fn eq(&self, other: &Self) -> bool {
+        let is_same = |(one, other): (&Rc<Command>, _)| Rc::ptr_eq(one, other);
+        Rc::ptr_eq(&self.0, &other.0)
+            || self.0.keys().eq(other.0.keys()) && self.0.values().zip(other.0.values()).all(is_same)
+    }
 }
 
 /// What a subshell inherits and cannot hand back.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct State {
     pub(crate) cwd: String,
     pub(crate) folder_stack: Vec<String>,
-    /// The `cd` just run, if it opens the call, so that nothing can have made its folder.
-    pub(crate) opening_cd: Option<Move>,
-    /// That `cd`, once it is plain that its failure would stop nothing.
-    pub(crate) unchecked_cd: Option<Move>,
+    /// A `cd` has failed, so the script is not in the folder that its writer expects.
+    pub(crate) has_failed_cd: bool,
+    /// `set -e`.
+    pub(crate) exits_on_error: bool,
+    /// Something that we do not follow may have changed any variable.
+    pub(crate) has_unseen_assignments: bool,
     pub(crate) variables: Rc<BTreeMap<String, Rc<[Value]>>>,
-    pub(crate) functions: Rc<BTreeMap<String, Rc<Command>>>,
+    pub(crate) functions: Functions,
     /// `None` where we cannot know them.
     pub(crate) arguments: Option<Rc<[Value]>>,
     /// `None` is the terminal.
@@ -72,7 +103,7 @@ pub(crate) struct State {
 }
 
 /// What earlier git commands in the same call have done.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct GitState {
     pub(crate) edits_are_saved: bool,
     pub(crate) untracked_are_saved: bool,
@@ -82,13 +113,27 @@ pub(crate) struct GitState {
     pub(crate) staged: Taint,
 }
 
+impl GitState {
+    /// Keeps what is saved in both.
+    fn join(&mut self, other: &Self) {
+        self.edits_are_saved &= other.edits_are_saved;
+        self.untracked_are_saved &= other.untracked_are_saved;
+        self.all_is_staged &= other.all_is_staged;
+        self.has_stashed |= other.has_stashed;
+        self.staged.merge(&other.staged);
+    }
+}
+
 pub(crate) struct Analysis<'a> {
     pub(crate) places: &'a Places<'a>,
     pub(crate) state: State,
-    pub(crate) files: Files,
+    pub(crate) files: Shared<Files>,
     pub(crate) git: GitState,
     /// The names of databases, volumes and the like that the call has made.
-    pub(crate) created: BTreeSet<String>,
+    pub(crate) created: Shared<BTreeSet<String>>,
+    pub(crate) flow: Flow,
+    /// The other ways in which the present command can end.
+    pub(crate) other_branches: Vec<Branch>,
     pub(crate) noted: Vec<Noted>,
     /// Whether anyone will ask which programs were started.
     pub(crate) notes_programs: bool,
@@ -101,8 +146,12 @@ pub(crate) struct Analysis<'a> {
     /// Functions being called, each with the value of `forks` when it was entered.
     pub(crate) calls: Vec<(String, usize)>,
     pub(crate) forks: usize,
-    /// Something has run that may have made a folder, looked for one, or made a failure end the shell.
-    pub(crate) has_begun: bool,
+    /// How many loops are running, one within another.
+    pub(crate) loops: usize,
+    /// The arguments of the programs so far that may have made a file or a folder.
+    pub(crate) earlier_words: Vec<EcoString>,
+    /// Such a program may have made a folder for its output.
+    pub(crate) has_run_unknown_program: bool,
     /// How many texts are being parsed, one within another.
     pub(crate) parses: usize,
     pub(crate) depth: usize,
@@ -122,10 +171,11 @@ impl<'a> Analysis<'a> {
             state: State {
                 cwd: places.surroundings.cwd.clone(),
                 folder_stack: Vec::new(),
-                opening_cd: None,
-                unchecked_cd: None,
+                has_failed_cd: false,
+                exits_on_error: false,
+                has_unseen_assignments: false,
                 variables: Rc::default(),
-                functions: Rc::default(),
+                functions: Functions::default(),
                 arguments: None,
                 stdin: None,
                 descriptors: Rc::default(),
@@ -133,9 +183,11 @@ impl<'a> Analysis<'a> {
                 mounts: Vec::new(),
                 is_elevated: false,
             },
-            files: Files::default(),
+            files: Shared::default(),
             git: GitState::default(),
-            created: BTreeSet::new(),
+            created: Shared::default(),
+            flow: Flow::default(),
+            other_branches: Vec::new(),
             noted: Vec::new(),
             notes_programs: false,
             part: "".into(),
@@ -145,7 +197,9 @@ impl<'a> Analysis<'a> {
             hole_taint: Taint::default(),
             calls: Vec::new(),
             forks: 0,
-            has_begun: false,
+            loops: 0,
+            earlier_words: Vec::new(),
+            has_run_unknown_program: false,
             parses: 0,
             depth: 0,
             code_depth: 0,
@@ -163,7 +217,11 @@ impl<'a> Analysis<'a> {
 
     pub(crate) fn push(&mut self, effect: Effect) {
         let (part, written) = (self.part.clone(), self.written.clone());
-        self.noted.push(Noted { effect, part, written, offset: self.offset, is_guess: self.guessing });
+        // A command that runs in several branches mostly does the same in each.
+        let is_same = |earlier: &Noted| Rc::ptr_eq(&earlier.part, &part) && earlier.effect == effect;
+        if !self.noted.iter().rev().take(MAX_BRANCHES).any(is_same) {
+            self.noted.push(Noted { effect, part, written, offset: self.offset, is_guess: self.guessing });
+        }
     }
 
     /// Gives up on the rest of the operation.
@@ -220,7 +278,7 @@ impl<'a> Analysis<'a> {
 
     pub(crate) fn in_subshell<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.state.clone();
-        let result = run(self);
+        let result = self.joined(run);
         self.state = outer;
         result
     }

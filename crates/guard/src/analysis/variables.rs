@@ -128,9 +128,9 @@ impl Analysis<'_> {
     }
 
     pub(crate) fn change_folder(&mut self, folder: &Value) {
+        self.state.has_failed_cd &= !folder.text.starts_with(['/', HOLE]);
         let folder = normal(&self.absolute(&folder.text));
         let earlier = std::mem::replace(&mut self.state.cwd, folder);
-        self.state.unchecked_cd = None;
         self.assign("OLDPWD", Value::known(&earlier));
     }
 }

@@ -20,7 +20,7 @@ pub(crate) use sieve::may_be_dangerous;
 impl Analysis<'_> {
     /// Returns what the code prints.
     pub(crate) fn run_code(&mut self, language: Language, code: &Value, arguments: &[Value]) -> Value {
-        self.has_begun = true;
+        self.earlier_words.push(code.text.clone());
         if code.is_unknown() {
             return self.run_unknown_code(code);
         } else if !self.spend(code.text.len() / 16) {

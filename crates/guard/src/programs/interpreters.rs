@@ -1,7 +1,7 @@
 //! Programs that run code, and where that code comes from.
 
 use super::Arguments;
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Jump};
 use crate::content::{Format, format_of};
 use crate::effect::{Act, Change, Effect};
 use crate::language::Language;
@@ -38,13 +38,20 @@ impl Analysis<'_> {
 
     pub(crate) fn source(&mut self, file: &Value) -> Value {
         let code = self.script_content(file);
-        self.shell(&code)
+        // A sourced file may `return`, as a function does.
+        self.calls.push((String::new(), self.forks));
+        let output = self.scoped(
+            |analysis| analysis.in_this_shell(&code),
+            |_, flow| _ = flow.jump.take_if(|it| *it == Jump::Return),
+        );
+        self.calls.pop();
+        output
     }
 
     fn new_shell(&mut self, code: &Value, words: &[Value]) -> Value {
         self.in_subshell(|analysis| {
             analysis.state.arguments = Some(words.into());
-            analysis.has_begun |=
+            analysis.state.exits_on_error |=
                 code.text.starts_with("#!") && code.text.lines().take(1).any(|it| it.contains(" -e"));
             analysis.shell(code)
         })
@@ -85,7 +92,7 @@ pub(super) fn shell(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value 
         }
     }
     // `-e` and `-o errexit` make a failure end the shell.
-    analysis.has_begun |= flags.contains(['e', 'o']);
+    analysis.state.exits_on_error = flags.contains(['e', 'o']);
     match operands.split_first() {
         _ if flags.contains('n') => Value::unknown(),
         Some((code, rest)) if flags.contains('c') => analysis.in_subshell(|analysis| {

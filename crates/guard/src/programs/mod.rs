@@ -164,9 +164,19 @@ impl Analysis<'_> {
                 arguments: words.iter().map(|it| it.text.to_string()).collect(),
             });
         }
-        if let Some(output) = builtin(self, name, words)
-            .or_else(|| path.contains('/').then(|| self.run_file(program, words)).flatten())
+        if let ("command" | "builtin", [inner, ..]) = (name, words)
+            && !inner.text.starts_with('-')
         {
+            return self.invoke(words);
+        }
+        // Only a builtin can change the shell that runs it, or decide which command runs next.
+        builtin(self, name, words)
+            .unwrap_or_else(|| self.in_subshell(|analysis| analysis.run_program(program, &path, words)))
+    }
+
+    fn run_program(&mut self, program: &Value, path: &str, words: &[Value]) -> Value {
+        let name = file_name(path).trim_end_matches(".exe");
+        if let Some(output) = path.contains('/').then(|| self.run_file(program, words)).flatten() {
             return output;
         }
         if is_rehearsal(name, words) {
@@ -210,7 +220,8 @@ impl Analysis<'_> {
     }
 
     /// A program that we do not know may pass its input on, in any form.
-    fn unknown_output(&self) -> Value {
+    fn unknown_output(&mut self) -> Value {
+        self.has_run_unknown_program = true;
         let mut output = self.stdin().obscured();
         output.taint.is_indirect = true;
         output

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ecow::EcoString;
 
-use crate::analysis::{Analysis, Move};
+use crate::analysis::{Analysis, Jump, Status};
 use crate::arguments::Arguments;
 use crate::effect::{Act, Effect};
 use crate::value::{HOLE, Secret, Value};
@@ -17,9 +17,23 @@ pub(super) fn is_declaration(name: &str) -> bool {
 pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> Option<Value> {
     let operands = || Arguments::parse(words, "").operands;
     match name {
-        ":" | "true" | "false" | "test" | "[" | "exit" | "return" | "wait" | "sleep" | "break"
-        | "continue" => {}
-        "echo" => return Some(echo(words)),
+        ":" | "true" => analysis.seldom_fail(analysis.branch()),
+        "false" => {
+            analysis.other_branches.push(analysis.branch().with_status(Status::Success).unlikely());
+            analysis.flow.status = Status::Failure;
+        }
+        "wait" | "sleep" => {}
+        "test" => analysis.test(words),
+        "[" => analysis.test(&words[..words.len().saturating_sub(1)]),
+        "exit" => analysis.jump(Jump::Exit, words),
+        "return" => analysis.jump(Jump::Return, words),
+        "break" => analysis.jump(Jump::Break, &[]),
+        "continue" => analysis.jump(Jump::Continue, &[]),
+        "let" | "getopts" => analysis.state.has_unseen_assignments = true,
+        "echo" => {
+            analysis.seldom_fail(analysis.branch());
+            return Some(echo(words));
+        }
         "printf" => match words {
             [flag, variable, rest @ ..] if flag.text == "-v" => analysis.assign(&variable.text, printf(rest)),
             _ => return Some(printf(words)),
@@ -31,19 +45,24 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
                 (_, Some(folder)) => folder.clone(),
                 _ => analysis.variable("HOME"),
             };
+            let earlier = analysis.state.cwd.clone();
+            analysis.try_to_enter(&target);
             if name == "pushd" {
-                analysis.state.folder_stack.push(analysis.state.cwd.clone());
+                analysis.state.folder_stack.push(earlier);
             }
-            let from = (!analysis.has_begun).then(|| analysis.state.cwd.clone());
-            analysis.change_folder(&target);
-            analysis.state.opening_cd = from.map(|from| Move { from, to: analysis.state.cwd.clone() });
         }
         "popd" => {
+            analysis.state.has_failed_cd = false;
             analysis.state.cwd =
                 analysis.state.folder_stack.pop().unwrap_or_else(|| analysis.state.cwd.clone());
         }
         "set" if words.is_empty() => return Some(Value::secret(Secret::Environment)),
         "set" => {
+            for word in words.iter().take_while(|word| word.text != "--") {
+                if word.text == "errexit" || word.text.starts_with(['-', '+']) && word.text.contains('e') {
+                    analysis.state.exits_on_error = !words[0].text.starts_with('+');
+                }
+            }
             if let Some(start) = words.iter().position(|word| word.text == "--") {
                 analysis.state.arguments = Some(words[start + 1..].into());
             }
@@ -63,7 +82,7 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
             operands().iter().for_each(|word| analysis.assign_written(word));
         }
         "read" | "mapfile" | "readarray" => read(analysis, name, words),
-        "eval" => return Some(analysis.shell(&Value::joined(words, " "))),
+        "eval" => return Some(analysis.in_this_shell(&Value::joined(words, " "))),
         "source" | "." => return Some(analysis.source(words.first()?)),
         "trap" => {
             return Some(

@@ -2,20 +2,22 @@
 
 use std::rc::Rc;
 
-use super::ast::{Command, Ending, Kind, Part, Pipeline, Script, Word, literal};
+use super::ast::{Command, Ending, Kind, Part, Pipeline, Word, literal};
 use super::parse::{Fault, parse};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Jump, Status};
 use crate::effect::{Act, Effect};
 use crate::limits::{Limit, MAX_COMMAND_BYTES};
-use crate::value::Value;
-use crate::wildcard::listed;
-
-/// A loop over more lines than this sees them as one unknown line.
-const MAX_LINES_READ: usize = 64;
+use crate::value::{HOLE, Value};
 
 impl Analysis<'_> {
-    /// Runs shell text in the current shell, and returns what it prints.
+    /// Runs shell text as a script of its own, whose `exit` ends nothing else. Returns what it prints.
     pub(crate) fn shell(&mut self, code: &Value) -> Value {
+        self.joined(|analysis| analysis.in_this_shell(code))
+    }
+
+    /// Runs shell text as `eval` does.
+    pub(crate) fn in_this_shell(&mut self, code: &Value) -> Value {
+        self.state.has_unseen_assignments |= code.text.contains(HOLE);
         if code.text.len() > MAX_COMMAND_BYTES {
             self.exceed(Limit::Size);
         }
@@ -30,7 +32,7 @@ impl Analysis<'_> {
         match fault {
             Some((Fault::TooDeep, _)) => self.exceed(Limit::Nesting),
             Some((Fault::TooLong, _)) => self.exceed(Limit::Size),
-            Some((Fault::Syntax, start)) => self.salvage(&code.text[start..]),
+            Some((Fault::Syntax, start)) => self.joined(|analysis| analysis.salvage(&code.text[start..])),
             None => {}
         }
         self.parses -= 1;
@@ -38,24 +40,7 @@ impl Analysis<'_> {
         output
     }
 
-    pub(super) fn script(&mut self, script: &Script) -> Value {
-        let mut output = Value::default();
-        self.nested(|analysis| {
-            let (mut opening_cd, mut earlier) = (None, Ending::Plain);
-            for pipeline in script {
-                match std::mem::replace(&mut earlier, pipeline.ending) {
-                    Ending::Or => opening_cd = None,
-                    Ending::Plain if opening_cd.is_some() => analysis.state.unchecked_cd = opening_cd.take(),
-                    _ => {}
-                }
-                output.append(&analysis.pipeline(pipeline));
-                opening_cd = analysis.state.opening_cd.take().or(opening_cd);
-            }
-        });
-        output
-    }
-
-    fn pipeline(&mut self, pipeline: &Pipeline) -> Value {
+    pub(super) fn pipeline(&mut self, pipeline: &Pipeline) -> Value {
         let outer_part = std::mem::replace(&mut self.part, pipeline.source.clone());
         if self.parses == 1 {
             self.offset = pipeline.offset;
@@ -71,7 +56,18 @@ impl Analysis<'_> {
                     analysis.command(command)
                 })
             } else {
-                self.command(command)
+                self.scoped(
+                    |analysis| analysis.command(command),
+                    |_, flow| match flow.status {
+                        Status::Success if pipeline.is_negated && flow.jump.is_none() => {
+                            flow.status = Status::Failure
+                        }
+                        Status::Failure if pipeline.is_negated && flow.jump.is_none() => {
+                            flow.status = Status::Success
+                        }
+                        _ => {}
+                    },
+                )
             };
             input = forks.then(|| Rc::new(output.clone()));
         }
@@ -87,6 +83,7 @@ impl Analysis<'_> {
         if !self.spend(4) {
             return Value::unknown();
         }
+        self.flow.status = Status::Unknown;
         // Bash expands a simple command's words before it opens its files.
         let words =
             if let Kind::Simple { words, .. } = &command.kind { self.arguments(words) } else { Vec::new() };
@@ -94,23 +91,29 @@ impl Analysis<'_> {
         self.redirected(&command.redirects, keeps_files, |analysis| match &command.kind {
             Kind::Simple { assignments, .. } => analysis.simple(assignments, &words),
             Kind::Group(script) => analysis.script(script),
-            Kind::Subshell(script) => analysis.in_subshell(|analysis| analysis.script(script)),
-            Kind::For { variable, values, body } => {
-                let mut output = Value::default();
-                for value in analysis.expand_all(values) {
-                    analysis.assign(variable, value);
-                    output.append(&analysis.script(body));
-                }
-                output
+            Kind::Subshell(script) => {
+                let outer = analysis.state.clone();
+                analysis.scoped(
+                    |analysis| analysis.script(script),
+                    |state, flow| (*state, flow.jump) = (outer.clone(), None),
+                )
             }
-            Kind::While(script) => analysis.while_loop(script),
-            Kind::Expansions(words) => {
-                words.iter().for_each(|word| drop(analysis.expand_one(word)));
-                analysis.has_begun = true;
+            Kind::If { clauses, otherwise } => analysis.conditional(clauses, otherwise),
+            Kind::Case { subject, arms } => analysis.case(subject, arms),
+            Kind::For { variable, values, body } => analysis.for_loop(variable, values, body),
+            Kind::While { condition, body, is_until } => analysis.while_loop(condition, body, *is_until),
+            Kind::Test(words) => {
+                let words: Vec<Value> = words.iter().map(|word| analysis.expand_one(word)).collect();
+                analysis.test(&words);
+                Value::default()
+            }
+            Kind::Arithmetic(word) => {
+                analysis.expand_one(word);
+                analysis.state.has_unseen_assignments = true;
                 Value::default()
             }
             Kind::Function { name, body } => {
-                Rc::make_mut(&mut analysis.state.functions).insert(name.clone(), body.clone());
+                analysis.state.functions.define(name, body);
                 // Who will call a function in a file, and how, is not ours to see.
                 if analysis.written.is_some() {
                     analysis.in_subshell(|analysis| analysis.call_function(name, None));
@@ -134,20 +137,30 @@ impl Analysis<'_> {
     }
 
     fn simple(&mut self, assignments: &[Word], words: &[Value]) -> Value {
-        let before = (!words.is_empty() && !assignments.is_empty()).then(|| self.state.variables.clone());
+        let before = self.branch();
         assignments.iter().for_each(|word| self.assignment(word));
-        let output = match words {
-            [] => Value::default(),
-            [name, arguments @ ..] => {
-                self.call_function(&name.text, Some(arguments)).unwrap_or_else(|| self.invoke(words))
-            }
+        let [name, arguments @ ..] = words else {
+            self.seldom_fail(before);
+            return Value::default();
         };
-        self.has_begun |= words.first().is_some_and(|it| !listed(": true echo printf pwd", &it.text));
         // `IFS= read line` sets its variable for good.
-        if let Some(variables) = before.filter(|_| words[0].text != "read") {
-            self.state.variables = variables;
-        }
-        output
+        let variables =
+            (!assignments.is_empty() && name.text != "read").then(|| before.state.variables.clone());
+        self.scoped(
+            |analysis| {
+                if let Some(output) = analysis.call_function(&name.text, Some(arguments)) {
+                    return output;
+                }
+                let output = analysis.invoke(words);
+                analysis.end_program(words, before);
+                output
+            },
+            |state, _| {
+                if let Some(variables) = &variables {
+                    state.variables = variables.clone();
+                }
+            },
+        )
     }
 
     fn assignment(&mut self, word: &Word) {
@@ -175,27 +188,14 @@ impl Analysis<'_> {
         }
         self.calls.push((name.to_owned(), self.forks));
         let outer = std::mem::replace(&mut self.state.arguments, arguments.map(Rc::from));
-        let output = self.nested(|analysis| analysis.command(&body));
-        self.state.arguments = outer;
+        let output = self.scoped(
+            |analysis| analysis.nested(|analysis| analysis.command(&body)),
+            |state, flow| {
+                state.arguments.clone_from(&outer);
+                flow.jump.take_if(|jump| *jump == Jump::Return);
+            },
+        );
         self.calls.pop();
         Some(output.unwrap_or_else(Value::unknown))
-    }
-
-    /// Runs once for each line of input that a `read` could take, or else once.
-    fn while_loop(&mut self, script: &Script) -> Value {
-        let Some(input) = self
-            .state
-            .stdin
-            .clone()
-            .filter(|input| (2..=MAX_LINES_READ).contains(&input.text.lines().count()))
-        else {
-            return self.script(script);
-        };
-        let mut output = Value::default();
-        for line in input.text.lines() {
-            self.state.stdin = Some(Rc::new(input.with_text(line)));
-            output.append(&self.script(script));
-        }
-        output
     }
 }

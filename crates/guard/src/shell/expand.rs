@@ -129,7 +129,7 @@ impl Analysis<'_> {
                 (vec![if *is_sink { Value::known("/dev/null") } else { self.files.pipe(output) }], true)
             }
             Part::Arithmetic(word) => {
-                self.expand_one(word);
+                self.state.has_unseen_assignments |= self.expand_one(word).text.contains(['=', '+', '-']);
                 (vec![Value::unknown()], true)
             }
             Part::Array(words) => (self.expand_all(words), true),

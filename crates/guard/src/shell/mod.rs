@@ -2,12 +2,14 @@
 
 mod braces;
 mod builtins;
+mod control;
 mod evaluate;
 mod expand;
 mod parse;
 mod reach;
 mod redirect;
 mod salvage;
+mod status;
 mod words;
 
 pub(crate) use builtins::{builtin, unescape};

@@ -3,7 +3,9 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::ast::{Command, Ending, Kind, Parameter, Part, Pipeline, Redirect, Script, Target, Word, literal};
+use super::ast::{
+    Arm, Command, Ending, Kind, Parameter, Part, Pipeline, Redirect, Script, Target, Word, literal,
+};
 use crate::limits::{MAX_NESTING, MAX_SCRIPT_WORDS};
 
 /// These end a list; whoever opened it decides whether the right one came.
@@ -159,7 +161,14 @@ impl<'a> Parser<'a> {
 
     fn pipeline(&mut self) -> Parsed<Pipeline> {
         let offset = self.at;
-        while self.eat_keyword("!") || self.eat_keyword("coproc") || self.eat_time() {}
+        let mut is_negated = false;
+        loop {
+            if self.eat_keyword("!") {
+                is_negated = !is_negated;
+            } else if !self.eat_keyword("coproc") && !self.eat_time() {
+                break;
+            }
+        }
         let mut commands = vec![self.command()?];
         while !self.rest().starts_with("||") && (self.eat("|&") || self.eat("|")) {
             self.skip_lines()?;
@@ -168,6 +177,7 @@ impl<'a> Parser<'a> {
         Ok(Pipeline {
             commands,
             ending: Ending::Plain,
+            is_negated,
             source: self.text[offset..self.at].trim().into(),
             offset,
         })
@@ -191,7 +201,7 @@ impl<'a> Parser<'a> {
 
     fn compound(&mut self) -> Parsed<Option<Kind>> {
         Ok(Some(if self.sees_arithmetic() {
-            Kind::Expansions(vec![self.arithmetic()?])
+            Kind::Arithmetic(self.arithmetic()?)
         } else if self.eat("(") {
             let script = self.list()?;
             self.expect(")")?;
@@ -200,10 +210,10 @@ impl<'a> Parser<'a> {
             Kind::Group(self.list_until("}")?)
         } else if self.eat_keyword("if") {
             self.conditional()?
-        } else if self.eat_keyword("while") || self.eat_keyword("until") {
-            let mut script = self.condition("do")?;
-            script.extend(self.list_until("done")?);
-            Kind::While(script)
+        } else if self.eat_keyword("while") {
+            Kind::While { condition: self.list_until("do")?, body: self.list_until("done")?, is_until: false }
+        } else if self.eat_keyword("until") {
+            Kind::While { condition: self.list_until("do")?, body: self.list_until("done")?, is_until: true }
         } else if self.eat_keyword("for") || self.eat_keyword("select") {
             self.for_loop()?
         } else if self.eat_keyword("case") {
@@ -225,22 +235,13 @@ impl<'a> Parser<'a> {
         self.expect_keyword(closer).map(|()| script)
     }
 
-    fn condition(&mut self, closer: &str) -> Parsed<Script> {
-        let mut script = self.list_until(closer)?;
-        if let Some(last) = script.last_mut().filter(|it| it.ending == Ending::Plain) {
-            last.ending = Ending::Or;
-        }
-        Ok(script)
-    }
-
     fn conditional(&mut self) -> Parsed<Kind> {
-        let mut script = self.condition("then")?;
-        loop {
-            script.extend(self.list()?);
-            if !["elif", "then", "else"].iter().any(|keyword| self.eat_keyword(keyword)) {
-                return self.expect_keyword("fi").map(|()| Kind::Group(script));
-            }
+        let mut clauses = vec![(self.list_until("then")?, self.list()?)];
+        while self.eat_keyword("elif") {
+            clauses.push((self.list_until("then")?, self.list()?));
         }
+        let otherwise = if self.eat_keyword("else") { self.list()? } else { Script::new() };
+        self.expect_keyword("fi").map(|()| Kind::If { clauses, otherwise })
     }
 
     fn for_loop(&mut self) -> Parsed<Kind> {
@@ -268,29 +269,28 @@ impl<'a> Parser<'a> {
     }
 
     fn case(&mut self) -> Parsed<Kind> {
-        let offset = self.at;
         self.skip_blanks();
-        let mut words = vec![self.word()?];
-        let source = self.text[offset..self.at].trim().into();
+        let subject = self.word()?;
         self.skip_lines()?;
         self.expect_keyword("in")?;
-        let mut script = Script::new();
+        let mut arms = Vec::new();
         loop {
             self.skip_lines()?;
             if self.eat_keyword("esac") {
-                let commands = vec![Command { kind: Kind::Expansions(words), redirects: Vec::new() }];
-                script.insert(0, Pipeline { commands, ending: Ending::Plain, source, offset });
-                return Ok(Kind::Group(script));
+                return Ok(Kind::Case { subject, arms });
             }
             self.eat("(");
+            let mut patterns = Vec::new();
             while self.sees_word() || self.eat("|") && self.sees_word() {
-                words.push(self.word()?);
+                patterns.push(self.word()?);
             }
             self.expect(")")?;
-            script.extend(self.list()?);
-            if !(self.eat(";;&") || self.eat(";;") || self.eat(";&") || self.sees_keyword("esac")) {
+            let body = self.list()?;
+            let goes_on = self.eat(";;&") || self.eat(";&");
+            if !goes_on && !self.eat(";;") && !self.sees_keyword("esac") {
                 return Err(Fault::Syntax);
             }
+            arms.push(Arm { patterns, body, goes_on });
         }
     }
 
@@ -300,11 +300,13 @@ impl<'a> Parser<'a> {
         loop {
             self.skip_lines()?;
             if self.eat_keyword("]]") {
-                return Ok(Kind::Expansions(words));
+                return Ok(Kind::Test(words));
             } else if self.sees_word() {
                 words.push(self.word()?);
             } else {
-                self.peek().ok_or(Fault::Syntax)?;
+                self.count_word()?;
+                let operator = char::from(self.peek().ok_or(Fault::Syntax)?);
+                words.push(vec![Part::Text { text: operator.to_string(), quoted: true }]);
                 self.at += 1;
             }
         }

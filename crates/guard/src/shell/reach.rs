@@ -86,6 +86,10 @@ pub fn reach_of(command: &str) -> Reach {
     of_script(&script).max(if fault.is_some() { Reach::MayWrite } else { Reach::OnlyReads })
 }
 
+pub(super) fn is_reader(program: &str) -> bool {
+    READERS.contains(&program)
+}
+
 fn furthest(reaches: impl IntoIterator<Item = Reach>) -> Reach {
     reaches.into_iter().max().unwrap_or(Reach::OnlyReads)
 }
@@ -102,9 +106,16 @@ fn of_command(command: &Command) -> Reach {
         Kind::Simple { assignments, words } => {
             of_words(assignments).max(of_words(words)).max(of_program(words))
         }
-        Kind::Group(script) | Kind::Subshell(script) | Kind::While(script) => of_script(script),
+        Kind::Group(script) | Kind::Subshell(script) => of_script(script),
+        Kind::While { condition, body, .. } => of_script(condition).max(of_script(body)),
+        Kind::If { clauses, otherwise } => furthest(
+            clauses.iter().flat_map(|(condition, body)| [condition, body]).chain([otherwise]).map(of_script),
+        ),
+        Kind::Case { subject, arms } => of_word(subject)
+            .max(furthest(arms.iter().map(|arm| of_words(&arm.patterns).max(of_script(&arm.body))))),
+        Kind::Arithmetic(word) => of_word(word),
         Kind::For { values, body, .. } => of_words(values).max(of_script(body)),
-        Kind::Expansions(words) => of_words(words),
+        Kind::Test(words) => of_words(words),
         Kind::Function { body, .. } => of_command(body),
     };
     own.max(furthest(command.redirects.iter().map(|redirect| of_redirect(&redirect.target))))
@@ -142,7 +153,7 @@ fn of_word(word: &Word) -> Reach {
 fn of_program(words: &[Word]) -> Reach {
     let Some((program, arguments)) = words.split_first() else { return Reach::OnlyReads };
     let program = literal(program).unwrap_or_default();
-    if READERS.contains(&&*program) {
+    if is_reader(&program) {
         return Reach::OnlyReads;
     } else if DETACHERS.contains(&&*program) {
         return Reach::MayWriteLater;

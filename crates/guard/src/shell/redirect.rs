@@ -51,6 +51,10 @@ impl Analysis<'_> {
                 file = open.clone();
             }
             let descriptor = descriptor.unwrap_or(default);
+            if change.is_some() && !file.text.is_empty() {
+                // The command may change the folder before its output is written.
+                file.text = self.absolute(&file.text).into();
+            }
             Rc::make_mut(&mut self.state.descriptors).insert(descriptor, file.clone());
             match (descriptor, change) {
                 (0, _) => self.state.stdin = Some(Rc::new(self.read(&file))),
@@ -71,7 +75,12 @@ impl Analysis<'_> {
             .stdin
             .clone()
             .filter(|_| matches!(redirects, [Redirect { target: Target::Read(_), .. }]));
-        let mut output = run(self);
+        let first_branch = self.other_branches.len();
+        let mut output = self.scoped(run, |state, _| {
+            if !lasting {
+                (state.stdin, state.descriptors) = outer.clone();
+            }
+        });
         // `$(< file)` has no command, and yields the file.
         if let Some(content) = prints_file.filter(|_| self.part.starts_with('<') && output.text.is_empty()) {
             output = (*content).clone();
@@ -79,10 +88,16 @@ impl Analysis<'_> {
         if let Some((file, change)) =
             sink.filter(|(file, _)| !["/dev/stdout", "/dev/stderr", "/dev/tty"].contains(&&*file.text))
         {
-            self.write(&file, &std::mem::take(&mut output), change);
-        }
-        if !lasting {
-            (self.state.stdin, self.state.descriptors) = outer;
+            // The file is written in every branch that came of the command, even where it failed.
+            let content = std::mem::take(&mut output);
+            let mut branches = vec![self.branch()];
+            branches.extend(self.other_branches.drain(first_branch..));
+            for branch in &mut branches {
+                self.enter(branch.clone());
+                self.write(&file, &content, change);
+                *branch = self.branch();
+            }
+            self.go_on_with(branches);
         }
         output
     }

@@ -27,7 +27,8 @@ impl Analysis<'_> {
             return true;
         }
         let (script, fault) = parse(text, self.depth);
-        self.script(&script);
+        self.flow.jump = None;
+        self.joined(|analysis| analysis.script(&script));
         fault.is_none()
     }
 }

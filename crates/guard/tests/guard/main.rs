@@ -1,6 +1,7 @@
 //! The guard against a made-up machine. Every command here is text, and none is ever run.
 
 mod cases;
+mod control_flow;
 mod patches;
 mod programs;
 mod properties;
@@ -37,4 +38,13 @@ fn assert_all(wanted: Response, commands: &[&str]) {
         .map(|(command, verdict)| format!("{command}\n    {:?} {}", verdict.response(), verdict.reason()))
         .collect();
     assert!(wrong.is_empty(), "expected {wanted:?}:\n{}", wrong.join("\n"));
+}
+
+/// Each command gets exactly this response, and from this rule.
+#[track_caller]
+fn assert_rule(wanted: Response, rule: &str, commands: &[&str]) {
+    assert_all(wanted, commands);
+    for command in commands {
+        assert_eq!(judge(command).findings[0].rule, rule, "{command}");
+    }
 }

@@ -78,7 +78,8 @@ proptest! {
     }
 
     #[test]
-    fn so_does_a_shell_that_ends_at_a_failure(command in dangerous(), way in 0..11_usize) {
+    fn so_does_a_shell_that_ends_at_a_failure(command in dangerous(), way in 2..7_usize) {
+        // The other ways start a new shell, which does not inherit `-e`.
         let text = format!("env A=1 timeout 5 sh -ec {}", double_quoted(&wrapped(command, way)));
         let bare = judge(command);
         // There, a failed `cd` really does stop the deletion.

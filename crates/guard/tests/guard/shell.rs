@@ -86,7 +86,7 @@ fn a_cd_that_will_fail_leaves_a_deletion_where_the_call_began() {
             "find /tmp/work -type d -exec sh -c 'cd {}; rm -rf *' ';'",
             "make; cd out; rm -rf *",
             "cd $(mktemp -d); rm -rf *",
-            "cd out; cd /tmp/work; rm -rf *",
+            "cd out; cd /home/dev/app/dist; rm -rf *",
             "cd out; rm -rf node_modules absent /tmp/work",
             "pushd out; make; popd; rm -rf docs",
             "cd out && make && cd ..; rm -rf docs",
