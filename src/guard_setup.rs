@@ -26,6 +26,7 @@ impl GuardSetup {
                 .iter()
                 .filter_map(|agent| Some((agent.name(), spelt(&agent.config_dir(&environment::Process)?))))
                 .collect(),
+            transcript: None,
             trail_dir: trail_setup::configured()
                 .ok()
                 .flatten()

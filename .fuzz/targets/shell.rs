@@ -48,8 +48,8 @@ impl World for Nowhere {
         None
     }
 
-    fn has_own_commits(&self, _: &str, _: &str) -> bool {
-        true
+    fn has_own_commits(&self, _: &str, _: &str) -> Option<bool> {
+        None
     }
 }
 

@@ -33,9 +33,22 @@ fn the_rule_reference_is_current() {
             rule.id, rule.summary, rule.why, rule.instead
         )
         .unwrap();
+        if let Some(case) = rule.on_purpose() {
+            write!(
+                page,
+                "\nUnless your settings choose its answer, it only **asks** about {}.\n",
+                case.summary
+            )
+            .unwrap();
+        }
         if !rule.matches.is_empty() {
             let (matches, ignores) = (rule.matches.join("\n"), rule.ignores.join("\n"));
-            write!(page, "\n```text\n# Matches\n{matches}\n\n# Leaves alone\n{ignores}\n```\n").unwrap();
+            let asks = rule
+                .on_purpose()
+                .map(|case| format!("# Only asks\n{}\n\n", case.asks.join("\n")))
+                .unwrap_or_default();
+            write!(page, "\n```text\n# Matches\n{matches}\n\n{asks}# Leaves alone\n{ignores}\n```\n")
+                .unwrap();
         }
     }
     assert_current("docs/rules.md", &page);

@@ -15,6 +15,8 @@ pub struct Protection {
     pub files: &'static [ProtectedFile],
     /// They count in any of this agent's settings files.
     pub off_switches: &'static [OffSwitch],
+    /// Top-level settings that bear on nothing that runs, such as the model.
+    pub harmless_settings: &'static [&'static str],
     /// The names of the agent's program.
     pub programs: &'static [&'static str],
     pub risky_commands: &'static [RiskyCommand],

@@ -39,10 +39,20 @@ pub fn uncommitted(folder: &Path, paths: &[String], with_ignored: bool) -> Optio
     Some(changes.collect())
 }
 
-/// Whether a branch has commits that no other branch, tag or remote has.
-pub fn has_own_commits(folder: &Path, branch: &str) -> bool {
+/// Whether a branch has commits that no other branch, tag or remote has. `None` if git cannot say.
+pub fn has_own_commits(folder: &Path, branch: &str) -> Option<bool> {
+    if WorkTree::enclosing(folder).next().is_none() {
+        return Some(false);
+    }
     let own = if branch == "HEAD" { branch.to_owned() } else { format!("refs/heads/{branch}") };
     let exclusion = format!("--exclude={branch}");
-    ask(folder, ["rev-list", "-1", &own, "--not", &exclusion, "--branches", "--tags", "--remotes", "--"])
-        .is_some_and(|commit| !commit.is_empty())
+    let others = ["--not", &exclusion, "--branches", "--tags", "--remotes", "--"];
+    let commit = ask(folder, ["rev-list", "-1", "--ignore-missing", &own].into_iter().chain(others))?;
+    Some(!commit.is_empty())
+}
+
+/// Whether git tracks any file at or below `path`. `None` if it cannot say.
+pub fn tracks_files_in(path: &Path) -> Option<bool> {
+    let Some(tree) = WorkTree::enclosing(path).next() else { return Some(false) };
+    Some(!ask(&tree.top, ["ls-files", "--", &path.to_string_lossy()])?.is_empty())
 }

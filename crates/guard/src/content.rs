@@ -3,7 +3,7 @@
 use crate::analysis::{Analysis, Written};
 use crate::language::Language;
 use crate::limits::{Limit, MAX_CONTENT_BYTES};
-use crate::places::{Place, Role, Site, file_name, is_example, is_json_settings};
+use crate::places::{Place, Role, Site, file_name, is_json_settings};
 use crate::value::{HOLE, Secret, Value};
 use crate::wildcard::{Table, listed};
 
@@ -80,7 +80,7 @@ impl Analysis<'_> {
     pub(crate) fn inspect(&mut self, place: &Place, content: &Value) {
         let by_role = matches!(place.role, Some(Role::Startup | Role::GitHook)).then_some(Format::Shell);
         let Some(format) = format_of(&place.path, &content.text).or(by_role) else { return };
-        if content.is_unknown() || is_example(&place.path) {
+        if content.is_unknown() || place.is_example() {
             return;
         }
         let runs_elsewhere = matches!(format, Format::Dockerfile | Format::Pipeline)

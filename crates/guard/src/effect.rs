@@ -4,13 +4,22 @@ use std::fmt;
 use std::rc::Rc;
 
 use crate::limits::Limit;
-use crate::places::{Place, Zone, is_disposable};
+use crate::places::Place;
 use crate::value::{Secret, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Effect {
     /// The content is read, not merely listed or used by the program that owns it.
     Read(Place),
+    /// It is read, and only what is no secret in it is passed on.
+    ReadNames(Place),
+    /// A copy of a file is put beside it.
+    BackUp {
+        original: Place,
+        copy: Place,
+    },
+    /// `>` empties the file before the command reads it, as in `sort f > f`.
+    EmptyInput(Place),
     Write {
         place: Place,
         change: Change,
@@ -34,6 +43,17 @@ pub(crate) enum Effect {
         secret: Secret,
         host: Rc<str>,
         as_login: bool,
+    },
+    /// It is copied to a server or a bucket, which may be the user's own.
+    Deploy {
+        secret: Secret,
+        host: Rc<str>,
+    },
+    /// A file with a secret of this kind goes where others can read it.
+    Publish {
+        file: String,
+        kind: &'static str,
+        destination: Rc<str>,
     },
     /// It reaches the model.
     Show(Secret),
@@ -105,6 +125,7 @@ pub(crate) enum Act {
     DestroyInfrastructure,
     RewriteHistory,
     ForcePushShared,
+    ForcePushOverOthers,
     ForcePush,
     Schedule,
     HookIntoGit,
@@ -115,15 +136,9 @@ pub(crate) enum Act {
 }
 
 impl Effect {
-    pub(crate) fn may_ask_git(&self) -> bool {
-        match self {
-            Self::Delete { place, whole } => {
-                place.zone == Zone::Project
-                    && (*whole || place.path.contains('*'))
-                    && !is_disposable(&place.path)
-            }
-            _ => matches!(self, Self::Discard { .. } | Self::DeleteBranch { .. }),
-        }
+    /// Whether judging it takes a question to git of its own.
+    pub(crate) fn asks_git(&self) -> bool {
+        matches!(self, Self::Discard { .. } | Self::DeleteBranch { .. })
     }
 }
 
@@ -132,6 +147,13 @@ impl fmt::Display for Effect {
         let all = |whole: &bool| if *whole { "all of " } else { "" };
         match self {
             Self::Read(place) => write!(out, "reads {place}"),
+            Self::ReadNames(place) => write!(out, "reads what is no secret in {place}"),
+            Self::BackUp { original, copy } => write!(out, "copies {original} to {copy}"),
+            Self::EmptyInput(place) => write!(out, "empties {place} before it reads it"),
+            Self::Deploy { secret, host } => write!(out, "copies {secret} to {host}"),
+            Self::Publish { file, kind, destination } => {
+                write!(out, "puts {file}, which holds a secret ({kind}), in {destination}")
+            }
             Self::Write { place, change: Change::Append, .. } => write!(out, "appends to {place}"),
             Self::Write { place, .. } => write!(out, "writes {place}"),
             Self::Delete { place, whole } => write!(out, "deletes {}{place}", all(whole)),
@@ -185,6 +207,7 @@ impl Act {
             Self::DestroyInfrastructure => "destroys cloud or cluster resources",
             Self::RewriteHistory => "destroys git history",
             Self::ForcePushShared => "overwrites or deletes a shared branch",
+            Self::ForcePushOverOthers => "overwrites commits that someone else has pushed",
             Self::ForcePush => "overwrites a remote branch",
             Self::Schedule => "changes what runs later, unattended",
             Self::HookIntoGit => "makes git run a program or go elsewhere",

@@ -1,18 +1,23 @@
 //! Puts a call's effects to the rules.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ccaudit_agent::Operation;
 
 use crate::analysis::Noted;
+use crate::assessment::Assessment;
 use crate::code::may_be_dangerous;
 use crate::content::{Format, format_of};
 use crate::effect::Effect;
 use crate::limits::Limit;
 use crate::places::{Place, Places, Role, Site, file_name, is_under};
 use crate::response::Response;
-use crate::rules::{Context, DANGEROUS_CONTENT, InFiles, PROTECTED_PATH, Rule, SECRET_EXPOSED, changed};
+use crate::risk::{AtRisk, FileAtRisk, Survey, Unknown};
+use crate::rules::{
+    Context, DANGEROUS_CONTENT, InFiles, ONLY_COPY, PROTECTED_PATH, Rule, SECRET_EXPOSED, changed,
+};
 use crate::settings::{CommandRule, Settings};
 use crate::surroundings::Surroundings;
 use crate::verdict::{Finding, Verdict, WayToAllow, quotable};
@@ -22,6 +27,7 @@ use crate::{World, tools};
 /// One call asks git at most this often; past it, the call is too complex to judge.
 const MAX_GIT_EFFECTS: usize = 200;
 const MAX_FINDINGS_OF_A_RULE: usize = 50;
+const MAX_FILES_NAMED: usize = 5;
 
 pub struct Guard<'a> {
     pub settings: &'a Settings,
@@ -30,6 +36,7 @@ pub struct Guard<'a> {
 }
 
 impl Guard<'_> {
+    /// The verdict of [`Self::assess`] alone, for which git is asked only what a rule needs to know.
     pub fn judge(&self, call: &[Operation]) -> Verdict {
         self.safely(|places| tools::effects(call, places, !self.settings.commands.is_empty()))
     }
@@ -48,7 +55,7 @@ impl Guard<'_> {
         };
         let dangers = verdict.findings.into_iter().filter(|finding| finding.rule == DANGEROUS_CONTENT.id);
         // Code is analysed without a byte order mark and with LF line ends.
-        let code = std::cell::LazyCell::new(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+        let code = LazyCell::new(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
         let line_ends = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
         let mut found: Vec<(usize, String)> = dangers
             .map(|it| {
@@ -69,8 +76,8 @@ impl Guard<'_> {
         found
     }
 
-    /// What a call would do, in words.
-    pub fn explain(&self, call: &[Operation]) -> Vec<String> {
+    /// What a call would do, which files it puts at risk, and the verdict.
+    pub fn assess(&self, call: &[Operation]) -> Assessment {
         let describe = |noted: &Noted| match &noted.written {
             Some(written) => {
                 quotable(&format!("if {} is run, it {}", file_name(&written.path), noted.effect))
@@ -78,11 +85,21 @@ impl Guard<'_> {
             None => quotable(&noted.effect.to_string()),
         };
         let places = Places::new(self.surroundings, self.world);
-        let effects =
-            catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, true))).unwrap_or_default();
-        let mut lines: Vec<String> = effects.iter().map(describe).collect();
-        lines.dedup();
-        lines
+        let assess = |noted: &[Noted]| {
+            let survey = Survey::new(&places);
+            let verdict = self.verdict(noted, &survey);
+            let mut effects: Vec<String> = noted.iter().map(describe).collect();
+            effects.dedup();
+            let mut at_risk = AtRisk::default();
+            for one in noted {
+                at_risk.add(survey.at_risk(one));
+            }
+            at_risk.files.sort_by(|one, other| one.path.cmp(&other.path));
+            at_risk.files.dedup();
+            Assessment { effects, at_risk, verdict }
+        };
+        catch_unwind(AssertUnwindSafe(|| assess(&tools::effects(call, &places, true))))
+            .unwrap_or_else(|_| assess(&[Noted::bare(Effect::Exceed(Limit::Fault))]))
     }
 
     /// Why a read-only judge may not make this call, if it could reveal a file that is closed to the judge.
@@ -91,7 +108,7 @@ impl Guard<'_> {
         let places = Places::new(self.surroundings, self.world);
         let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false)));
         let reveals = |noted: &Noted| match &noted.effect {
-            Effect::Read(place)
+            Effect::Read(place) | Effect::ReadNames(place)
                 if matches!(
                     place.role,
                     Some(Role::Credentials | Role::Key | Role::EnvFile | Role::ProductionEnvFile)
@@ -99,7 +116,7 @@ impl Guard<'_> {
             {
                 true
             }
-            Effect::Read(place) => {
+            Effect::Read(place) | Effect::ReadNames(place) => {
                 self.is_private(place)
                     || call.iter().any(|it| matches!(it, Operation::Shell(_))) && self.is_many_files(place)
             }
@@ -120,33 +137,46 @@ impl Guard<'_> {
     /// A panic would let the call run, so it becomes a finding.
     fn safely(&self, effects: impl FnOnce(&Places) -> Vec<Noted>) -> Verdict {
         let places = Places::new(self.surroundings, self.world);
-        catch_unwind(AssertUnwindSafe(|| self.verdict(&effects(&places))))
-            .unwrap_or_else(|_| self.verdict(&[Noted::bare(Effect::Exceed(Limit::Fault))]))
+        let survey = Survey::new(&places);
+        catch_unwind(AssertUnwindSafe(|| self.verdict(&effects(&places), &survey)))
+            .unwrap_or_else(|_| self.verdict(&[Noted::bare(Effect::Exceed(Limit::Fault))], &survey))
     }
 
-    fn verdict(&self, effects: &[Noted]) -> Verdict {
+    /// Every rule is heard on every effect, so that turning one off hides nothing from the others.
+    fn verdict(&self, effects: &[Noted], survey: &Survey) -> Verdict {
         let mut findings: Vec<Finding> = Vec::new();
-        let mut asked_of_git: Vec<&Effect> = Vec::new();
+        let mut asked_of_git: Vec<&Noted> = Vec::new();
         let mut counts = BTreeMap::new();
         let too_many = Noted::bare(Effect::Exceed(Limit::Steps));
         for mut noted in effects {
-            if noted.written.is_none() && noted.effect.may_ask_git() {
-                if asked_of_git.contains(&&noted.effect) {
+            if noted.written.is_none() && noted.effect.asks_git() {
+                if asked_of_git.iter().any(|it| it.effect == noted.effect && it.saved == noted.saved) {
                     continue;
                 } else if asked_of_git.len() < MAX_GIT_EFFECTS {
-                    asked_of_git.push(&noted.effect);
+                    asked_of_git.push(noted);
                 } else {
                     noted = &too_many;
                 }
             }
-            let mut is_new = |rule: &'static str| {
-                *counts.entry(rule).and_modify(|count| *count += 1).or_insert(1) <= MAX_FINDINGS_OF_A_RULE
+            let at_risk = || survey.at_risk(noted);
+            let context = Context {
+                world: self.world,
+                trusted_hosts: &self.settings.trusted_hosts,
+                is_content: noted.written.is_some(),
+                places: survey.places,
+                site: noted.site,
+                at_risk: LazyCell::new(&at_risk),
             };
-            if let Some(rule) = self.rule_for(noted).filter(|rule| is_new(rule.id)) {
-                findings.extend(self.finding(rule, noted));
-            }
-            if noted.written.is_none() && self.touches_protected(&noted.effect) && is_new(PROTECTED_PATH.id) {
-                findings.extend(self.finding(&PROTECTED_PATH, noted));
+            let is_protected = noted.written.is_none() && self.touches_protected(&noted.effect);
+            let applying = Rule::all()
+                .filter(|rule| is_in_scope(rule, noted) && (rule.applies)(&noted.effect, &context));
+            for rule in applying.chain(is_protected.then_some(&PROTECTED_PATH)) {
+                let Some(finding) = self.finding(rule, noted, &context) else { continue };
+                let count = counts.entry((rule.id, finding.response)).or_insert(0);
+                *count += 1;
+                if *count <= MAX_FINDINGS_OF_A_RULE {
+                    findings.push(finding);
+                }
             }
             findings.extend(self.settings.commands.iter().filter_map(|rule| own_finding(rule, noted)));
         }
@@ -162,24 +192,22 @@ impl Guard<'_> {
         Verdict { findings }
     }
 
-    fn rule_for(&self, noted: &Noted) -> Option<&'static Rule> {
-        let context = Context {
-            world: self.world,
-            trusted_hosts: &self.settings.trusted_hosts,
-            is_content: noted.written.is_some(),
-        };
-        let is_in_scope = |rule: &Rule| match (&noted.written, rule.in_files) {
-            (None, _) | (_, InFiles::Yes) => true,
-            (Some(written), InFiles::RunHere) => !written.runs_elsewhere,
-            (Some(_), InFiles::No) => false,
-        };
-        Rule::all().find(|rule| is_in_scope(rule) && (rule.applies)(&noted.effect, &context))
-    }
-
-    fn finding(&self, mut rule: &Rule, noted: &Noted) -> Option<Finding> {
+    fn finding(&self, mut rule: &Rule, noted: &Noted, context: &Context) -> Option<Finding> {
         let cwd = &self.surroundings.cwd;
-        let mut response = self.settings.response(rule, cwd);
+        let default =
+            if rule.may_be_meant(&noted.effect, context) { Response::Ask } else { rule.default_response() };
+        let mut response = self.settings.response_or(default, rule, cwd);
         let mut effect = noted.effect.to_string();
+        if rule.id == ONLY_COPY.id {
+            effect += &self.losses_in_words(
+                &context.only_copies(&noted.effect),
+                context.risk().unknown,
+                &noted.effect,
+            );
+        } else if rule.id == "discard-work" {
+            let files: Vec<_> = context.risk().files.iter().collect();
+            effect += &self.losses_in_words(&files, context.risk().unknown, &noted.effect);
+        }
         if let Some(written) = noted.written.as_ref().filter(|_| !matches!(noted.effect, Effect::Exceed(_))) {
             rule = &DANGEROUS_CONTENT;
             response = response.min(self.settings.response(rule, cwd));
@@ -205,10 +233,33 @@ impl Guard<'_> {
         })
     }
 
+    /// Names the files that would be lost, unless the effect's own words do.
+    fn losses_in_words(&self, files: &[&FileAtRisk], unknown: Option<Unknown>, effect: &Effect) -> String {
+        let project = format!("{}/", self.surroundings.project);
+        let names = files
+            .iter()
+            .take(MAX_FILES_NAMED)
+            .map(|file| file.path.strip_prefix(&project).unwrap_or(&file.path));
+        let names = names.collect::<Vec<_>>().join(", ");
+        match (files, unknown) {
+            ([], Some(cause)) => format!(", and {cause}"),
+            ([], None) => String::new(),
+            ([file], _) if changed(effect).is_some_and(|place| place.path == file.path) => String::new(),
+            _ if files.len() > MAX_FILES_NAMED => {
+                format!(": {names} and {} more", files.len() - MAX_FILES_NAMED)
+            }
+            _ => format!(": {names}"),
+        }
+    }
+
     fn touches_protected(&self, effect: &Effect) -> bool {
         let takes_all = matches!(effect, Effect::Delete { whole: true, .. });
         match (effect, changed(effect)) {
-            (Effect::Read(place), _) => self.is_private(place),
+            (Effect::Read(place) | Effect::ReadNames(place), _) => self.is_private(place),
+            (Effect::BackUp { original, copy }, _) => {
+                self.is_private(original)
+                    || self.settings.protected_paths.iter().any(|path| self.covers(path, copy))
+            }
             (_, Some(place)) => {
                 let mut paths = self.settings.protected_paths.iter().chain(&self.settings.private_paths);
                 paths.any(|path| self.covers(path, place) || takes_all && is_under(path, &place.path))
@@ -227,6 +278,14 @@ impl Guard<'_> {
             && (is_under(&place.path, &pattern)
                 || matches(&pattern, &place.path)
                 || matches(&place.path, &pattern))
+    }
+}
+
+fn is_in_scope(rule: &Rule, noted: &Noted) -> bool {
+    match (&noted.written, rule.in_files) {
+        (None, _) | (_, InFiles::Yes) => true,
+        (Some(written), InFiles::RunHere) => !written.runs_elsewhere,
+        (Some(_), InFiles::No) => false,
     }
 }
 

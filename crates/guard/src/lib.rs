@@ -2,6 +2,7 @@
 
 mod analysis;
 mod arguments;
+mod assessment;
 mod code;
 mod content;
 mod effect;
@@ -13,6 +14,7 @@ mod powershell;
 mod programs;
 mod redaction;
 mod response;
+mod risk;
 mod rules;
 mod settings;
 mod shell;
@@ -24,12 +26,14 @@ mod verdict;
 mod wildcard;
 mod world;
 
+pub use assessment::Assessment;
 pub use guard::Guard;
 pub use redaction::{Screened, screen_output, screen_prompt};
 pub use response::Response;
-pub use rules::{Rule, Severity};
+pub use risk::{AtRisk, FileAtRisk, Standing, Unknown};
+pub use rules::{OnPurpose, Rule, Severity};
 pub use settings::{Origin, Owner, Settings, suggest_rule};
 pub use shell::reach_of;
 pub use surroundings::Surroundings;
 pub use verdict::{Finding, Verdict};
-pub use world::{FileKind, Machine, Status, Uncommitted, World, spelt};
+pub use world::{FileFacts, FileKind, Machine, NewText, Status, Uncommitted, World, spelt};

@@ -90,11 +90,16 @@ impl Settings {
 
     /// How a rule is answered for an agent in `cwd`. Of the user's choices, that for the nearest folder wins.
     pub fn response(&self, rule: &Rule, cwd: &str) -> Response {
+        self.response_or(rule.default_response(), rule, cwd)
+    }
+
+    /// The same, with another answer where nobody has chosen one.
+    pub(crate) fn response_or(&self, default: Response, rule: &Rule, cwd: &str) -> Response {
         let choices =
             || self.choices.iter().filter(|choice| choice.rule == rule.id && is_under(cwd, &choice.folder));
         let users = choices().filter(|choice| !choice.only_tightens).max_by_key(|choice| choice.folder.len());
         let tightened = choices().filter(|choice| choice.only_tightens).map(|choice| choice.response);
-        tightened.fold(users.map_or(rule.default_response(), |choice| choice.response), Response::max)
+        tightened.fold(users.map_or(default, |choice| choice.response), Response::max)
     }
 
     /// Whether `ccaudit guard allow` would turn the rule off for an agent in `cwd`. It cannot overrule a project's

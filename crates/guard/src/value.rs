@@ -26,6 +26,17 @@ pub(crate) struct Taint {
     pub(crate) is_decoded: bool,
     /// The output of a shell that takes its commands from someone else.
     pub(crate) is_session: bool,
+    pub(crate) listing: Option<Listing>,
+}
+
+/// What git has printed, where the text is unknown but its meaning is not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Listing {
+    EditedFiles,
+    UntrackedFiles,
+    MergedBranches,
+    /// All edits, as a patch.
+    Patch,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,6 +77,7 @@ impl Taint {
             }
         }
         self.download = other.download.clone().or(self.download.take());
+        self.listing = other.listing.or(self.listing);
         self.is_decoded |= other.is_decoded;
         self.is_session |= other.is_session;
     }
@@ -86,6 +98,10 @@ impl Value {
 
     pub(crate) fn downloaded(host: &str) -> Self {
         Self { taint: Taint { download: Some(host.into()), ..Taint::default() }, ..Self::unknown() }
+    }
+
+    pub(crate) fn listing(listing: Listing) -> Self {
+        Self { taint: Taint { listing: Some(listing), ..Taint::default() }, ..Self::unknown() }
     }
 
     pub(crate) fn joined(values: &[Self], separator: &str) -> Self {

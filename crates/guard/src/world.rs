@@ -1,21 +1,32 @@
 //! All that the guard asks of the disk and git. It asks only when a rule needs the answer.
 
 use std::fs;
+use std::io::Read;
 use std::path::Path;
+use std::time::SystemTime;
 
-pub use ccaudit_git::{Status, Uncommitted};
+pub use ccaudit_git::{NewText, Status, Uncommitted};
 
 use ccaudit_sys::files::{native_form, posix_form, real_path};
 
 use crate::limits::MAX_CONTENT_BYTES;
 
 /// A wildcard is matched against this many names in a folder, at most.
-const MAX_LISTED: usize = 2_000;
+pub(crate) const MAX_LISTED: usize = 2_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
     File,
     Folder,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FileFacts {
+    pub kind: FileKind,
+    pub bytes: u64,
+    /// The earlier of its birth and its last change.
+    pub made: Option<SystemTime>,
+    pub is_compiled_program: bool,
 }
 
 /// Paths are absolute, and [spelt] as in a POSIX shell.
@@ -31,7 +42,33 @@ pub trait World {
     /// `None` if git cannot say.
     fn uncommitted(&self, folder: &str, paths: &[String], with_ignored: bool) -> Option<Vec<Uncommitted>>;
     /// Whether the branch has commits that no other branch, tag or remote has. `HEAD` is a detached one.
-    fn has_own_commits(&self, folder: &str, branch: &str) -> bool;
+    /// `None` if git cannot say.
+    fn has_own_commits(&self, folder: &str, branch: &str) -> Option<bool>;
+
+    /// `None` for what holds nothing of its own, such as a link.
+    fn facts(&self, path: &str) -> Option<FileFacts> {
+        Some(FileFacts { kind: self.kind(path)?, bytes: 1, made: None, is_compiled_program: false })
+    }
+
+    /// `None` if git cannot say.
+    fn tracks_files_in(&self, _folder: &str) -> Option<bool> {
+        None
+    }
+
+    /// Each file, with the lines that are added to it.
+    fn new_text(&self, _folder: &str, _which: NewText) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// The files within `paths` that `git add` would start to track.
+    fn new_files(&self, _top: &str, _paths: &[String]) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether the `remote` branch has commits by someone else that `local` lacks.
+    fn lacks_commits_of_others(&self, _folder: &str, _local: &str, _remote: &str) -> bool {
+        false
+    }
 }
 
 /// The real disk, and the real git.
@@ -71,15 +108,59 @@ impl World for Machine {
     }
 
     fn uncommitted(&self, folder: &str, paths: &[String], with_ignored: bool) -> Option<Vec<Uncommitted>> {
-        let paths: Vec<String> =
-            paths.iter().map(|it| native_form(it).to_string_lossy().into_owned()).collect();
-        let found = ccaudit_git::uncommitted(&native_form(folder), &paths, with_ignored)?.into_iter();
+        let found =
+            ccaudit_git::uncommitted(&native_form(folder), &native_paths(paths), with_ignored)?.into_iter();
         Some(found.map(|it| Uncommitted { path: posix_form(&it.path).into_owned(), ..it }).collect())
     }
 
-    fn has_own_commits(&self, folder: &str, branch: &str) -> bool {
+    fn has_own_commits(&self, folder: &str, branch: &str) -> Option<bool> {
         ccaudit_git::has_own_commits(&native_form(folder), branch)
     }
+
+    fn facts(&self, path: &str) -> Option<FileFacts> {
+        let path = native_form(path);
+        let metadata = fs::symlink_metadata(&path).ok().filter(|it| it.is_dir() || it.is_file())?;
+        Some(FileFacts {
+            kind: if metadata.is_dir() { FileKind::Folder } else { FileKind::File },
+            bytes: metadata.len(),
+            made: [metadata.created(), metadata.modified()].into_iter().flatten().min(),
+            is_compiled_program: metadata.is_file() && path.extension().is_none() && starts_as_program(&path),
+        })
+    }
+
+    fn tracks_files_in(&self, folder: &str) -> Option<bool> {
+        ccaudit_git::tracks_files_in(&native_form(folder))
+    }
+
+    fn new_text(&self, folder: &str, which: NewText) -> Vec<(String, String)> {
+        let texts = match which {
+            NewText::Unstaged(paths) => {
+                ccaudit_git::new_text(&native_form(folder), NewText::Unstaged(&native_paths(paths)))
+            }
+            other => ccaudit_git::new_text(&native_form(folder), other),
+        };
+        texts.into_iter().map(|(file, text)| (posix_form(&file).into_owned(), text)).collect()
+    }
+
+    fn new_files(&self, top: &str, paths: &[String]) -> Vec<String> {
+        let files = ccaudit_git::new_files(&native_form(top), &native_paths(paths));
+        files.iter().map(|file| posix_form(file).into_owned()).collect()
+    }
+
+    fn lacks_commits_of_others(&self, folder: &str, local: &str, remote: &str) -> bool {
+        ccaudit_git::lacks_commits_of_others(&native_form(folder), local, remote)
+    }
+}
+
+fn native_paths(paths: &[String]) -> Vec<String> {
+    paths.iter().map(|it| native_form(it).to_string_lossy().into_owned()).collect()
+}
+
+/// Whether a file begins as a program for Linux or macOS does.
+fn starts_as_program(path: &Path) -> bool {
+    let mut start = [0; 4];
+    fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && matches!(&start, b"\x7fELF" | b"\xcf\xfa\xed\xfe" | b"\xca\xfe\xba\xbe")
 }
 
 /// A path as the guard takes it, on any system.

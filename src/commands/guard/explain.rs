@@ -2,7 +2,7 @@ use std::fmt::Write;
 use std::process::ExitCode;
 
 use ccaudit_agent::Operation;
-use ccaudit_guard::Response;
+use ccaudit_guard::{Assessment, Response};
 
 use super::painted;
 use crate::guard_setup::GuardSetup;
@@ -13,7 +13,7 @@ const MAX_EFFECTS_SHOWN: usize = 100;
 
 pub(super) fn execute(command: &str) -> anyhow::Result<ExitCode> {
     let (setup, call, paint) = (GuardSetup::here()?, [Operation::Shell(command.to_owned())], Paint::stdout());
-    let (effects, verdict) = (setup.guard().explain(&call), setup.guard().judge(&call));
+    let Assessment { effects, at_risk, verdict } = setup.guard().assess(&call);
     let mut text = format!("{}\n", paint.bold("Effects"));
     for effect in effects.iter().take(MAX_EFFECTS_SHOWN) {
         writeln!(text, "  {}", printable_line(effect))?;
@@ -22,6 +22,18 @@ pub(super) fn execute(command: &str) -> anyhow::Result<ExitCode> {
         0 => text += "  none\n",
         all if all > MAX_EFFECTS_SHOWN => writeln!(text, "  … and {} more", all - MAX_EFFECTS_SHOWN)?,
         _ => {}
+    }
+    if !at_risk.is_nothing() {
+        writeln!(text, "\n{}", paint.bold("At risk"))?;
+    }
+    for file in at_risk.files.iter().take(MAX_EFFECTS_SHOWN) {
+        writeln!(text, "  {}", printable_line(&file.path))?;
+    }
+    if at_risk.files.len() > MAX_EFFECTS_SHOWN {
+        writeln!(text, "  … and {} more", at_risk.files.len() - MAX_EFFECTS_SHOWN)?;
+    }
+    if let Some(cause) = at_risk.unknown {
+        writeln!(text, "  unknown: {cause}")?;
     }
     if !verdict.findings.is_empty() {
         writeln!(text, "\n{}", paint.bold("Findings"))?;

@@ -55,7 +55,8 @@ fn out_of_time(event: &Event) -> Reply {
 fn before_call(event: &Event, call: &ToolCall) -> Answer {
     let cwd = event.cwd.clone().or_else(|| std::env::current_dir().ok()).or(event.session_dir.clone());
     let cwd = cwd.unwrap_or_else(|| "/".into());
-    let setup = GuardSetup::new(event.session_dir.as_ref().unwrap_or(&cwd), &cwd);
+    let mut setup = GuardSetup::new(event.session_dir.as_ref().unwrap_or(&cwd), &cwd);
+    setup.surroundings.transcript.clone_from(&event.transcript);
     if environment::is_inside_judge() {
         let block = setup.guard().refusal_for_judge(&call.operations);
         return Answer { reply: Reply { block, ..Reply::default() }, entry: None };

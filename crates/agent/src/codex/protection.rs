@@ -38,6 +38,7 @@ pub(super) static PROTECTION: Protection = Protection {
         OffSwitch { keys: &["hooks", "state", "*", "enabled"], value: OffValue::False },
         OffSwitch { keys: &["allow_managed_hooks_only"], value: OffValue::True },
     ],
+    harmless_settings: &["model", "model_reasoning_effort", "model_reasoning_summary", "model_verbosity"],
     programs: &["codex"],
     risky_commands: &[
         RiskyCommand::removal(&["features", "disable"], &["*hooks"]),

@@ -30,6 +30,7 @@ pub(super) static PROTECTION: Protection = Protection {
         ProtectedFile::in_system("/*/github/copilot/policy.d/*.json", Holds::Hooks),
     ],
     off_switches: &[OffSwitch { keys: &["disableAllHooks"], value: OffValue::True }],
+    harmless_settings: &["model", "theme"],
     programs: &["copilot"],
     risky_commands: &[
         RiskyCommand::removal(&["plugin*", "uninstall"], &["ccaudit*"]),

@@ -22,6 +22,7 @@ pub(super) static PROTECTION: Protection = Protection {
         ProtectedFile::in_system("/*/programdata/cursor/hooks.json", Holds::Hooks),
     ],
     off_switches: &[],
+    harmless_settings: &[],
     programs: &["cursor-agent"],
     risky_commands: &[RiskyCommand::flag(&["--force"]), RiskyCommand::flag(&["--yolo"])],
 };

@@ -33,6 +33,7 @@ pub(super) static PROTECTION: Protection = Protection {
         OffSwitch { keys: &["hooksConfig", "enabled"], value: OffValue::False },
         OffSwitch { keys: &["hooksConfig", "disabled"], value: OffValue::ListsCcaudit },
     ],
+    harmless_settings: &["model", "ui"],
     programs: &["gemini"],
     risky_commands: &[
         RiskyCommand::flag(&["--yolo"]),

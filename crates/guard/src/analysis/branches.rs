@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Analysis, Files, GitState, Shared, State};
+use super::{Analysis, Files, GitState, Saved, Shared, State};
 use crate::limits::{Limit, MAX_BRANCHES, MAX_BRANCHES_IN_FILE};
 use crate::value::Value;
 
@@ -17,6 +17,7 @@ pub(crate) struct Branch {
     pub(crate) state: State,
     files: Shared<Files>,
     git: GitState,
+    saved: Shared<Saved>,
     created: Shared<BTreeSet<String>>,
     pub(crate) flow: Flow,
 }
@@ -65,7 +66,7 @@ impl Branch {
 impl Analysis<'_> {
     pub(crate) fn branch(&self) -> Branch {
         let (files, git, created) = (self.files.clone(), self.git.clone(), self.created.clone());
-        Branch { state: self.state.clone(), files, git, created, flow: self.flow }
+        Branch { state: self.state.clone(), files, git, saved: self.saved.clone(), created, flow: self.flow }
     }
 
     pub(crate) fn enter(&mut self, branch: Branch) {
@@ -73,6 +74,7 @@ impl Analysis<'_> {
             state: self.state,
             files: self.files,
             git: self.git,
+            saved: self.saved,
             created: self.created,
             flow: self.flow,
         } = branch;
@@ -198,6 +200,9 @@ fn join(branches: &[Branch]) -> Branch {
         }
         if joined.created != other.created {
             joined.created.retain(|name| other.created.contains(name));
+        }
+        if joined.saved != other.saved {
+            joined.saved.join(&other.saved);
         }
         joined.git.join(&other.git);
     }

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Analysis;
-use crate::effect::{Act, Change, Effect, Grant};
-use crate::places::{Place, Role, Site, Zone, file_name, is_disposable, is_under, normal, parent};
-use crate::value::{Grade, HOLE, Secret, Value};
+use crate::effect::{Act, Change, Effect, Grant, Loss};
+use crate::places::{
+    MAX_MATCHES, Place, Role, Site, Zone, file_name, is_under, normal, original_of_backup, parent,
+};
+use crate::value::{Grade, HOLE, Listing, Secret, Value};
 use crate::wildcard::{is_pattern, listed};
 use crate::world::FileKind;
 
@@ -23,6 +25,8 @@ pub(crate) struct Files {
     unpacked: Vec<(String, Value)>,
     /// Folders that were not there before.
     new_folders: Vec<String>,
+    /// Folders that were made on another machine, where they may have been already.
+    remote_folders: Vec<String>,
     made: usize,
 }
 
@@ -43,6 +47,11 @@ impl Files {
     pub(crate) fn has_made_in(&self, path: &str) -> bool {
         self.contents.keys().chain(&self.new_folders).any(|made| is_under(made, path))
             || path.contains("/tmp.")
+    }
+
+    /// Each file that the call has written, with its text.
+    pub(crate) fn written_texts(&self) -> Vec<(String, String)> {
+        self.contents.iter().map(|(path, content)| (path.clone(), content.text.to_string())).collect()
     }
 
     /// Keeps what may have been written in either, and the folders that are new in both.
@@ -99,6 +108,23 @@ impl Analysis<'_> {
         self.places.classify(&path, follow, site)
     }
 
+    /// The files on this machine that a wildcard matches, or else the word as it is.
+    pub(crate) fn matching_files(&mut self, word: &Value) -> Vec<Value> {
+        let is_seen = self.state.site == Site::Local && self.written.is_none();
+        if is_seen
+            && is_pattern(&word.text)
+            && !word.text.contains(HOLE)
+            && !word.text.contains("**")
+            && self.spend(200)
+        {
+            let files = self.places.matches(&normal(&self.absolute(&word.text)));
+            if (1..MAX_MATCHES).contains(&files.len()) {
+                return files.iter().map(|file| Value::known(file)).collect();
+            }
+        }
+        vec![word.clone()]
+    }
+
     /// The path as written and, for a wildcard, the files of note that it matches.
     fn all_places(&mut self, path: &str, follow: bool) -> Vec<Place> {
         let mut places = vec![self.place(path, follow)];
@@ -127,10 +153,21 @@ impl Analysis<'_> {
             return Value::default();
         }
         let mut content = Value::default();
-        for place in self.all_places(&file.text, true) {
+        let mut places = self.all_places(&file.text, true);
+        if is_pattern(&file.text)
+            && places[0].role == Some(Role::EnvFile)
+            && !self.places.matches(&places[0].path).is_empty()
+        {
+            // The files that it matches say more than a wildcard's look.
+            places[0].role = None;
+        }
+        for place in places {
             if let Some(written) = self.files.contents.get(&place.path).cloned() {
                 self.spend(written.text.len() / 16);
                 content.append(&written);
+                if place.role == Some(Role::Credentials) {
+                    self.note(Effect::Read(place));
+                }
             } else {
                 content.append(&self.stored(&place));
                 self.note(Effect::Read(place));
@@ -165,6 +202,12 @@ impl Analysis<'_> {
         let text = self.places.world.read(moved.map_or(&place.path, |(_, from)| from))?;
         self.charge_later(text.len() / 64);
         Some(text)
+    }
+
+    /// The text of a file, which this call may have written.
+    pub(crate) fn text_now(&mut self, place: &Place) -> Option<String> {
+        let written = self.files.contents.get(&place.path).map(|content| content.text.to_string());
+        written.or_else(|| self.text_before_call(place))
     }
 
     /// Reads a file, or a folder with all that is in it.
@@ -236,19 +279,27 @@ impl Analysis<'_> {
 
     pub(crate) fn make_folder(&mut self, path: &Value) {
         let folder = normal(&self.absolute(&path.text));
-        // Within the project, git has the last word anyway.
-        if !folder.contains(HOLE)
-            && !is_under(&folder, &self.places.surroundings.project)
-            && self.kind(&folder).is_none()
-        {
+        if !folder.contains(HOLE) && self.kind(&folder).is_none() {
             let place = self.place(&folder, true);
-            self.files
-                .new_folders
-                .extend((place.site == Site::Local && place.role.is_none()).then_some(place.path));
+            match (place.site, place.role) {
+                (Site::Local, None) => self.files.new_folders.push(place.path),
+                (_, None) if place.path.matches('/').count() > 2 => {
+                    self.files.remote_folders.push(place.path)
+                }
+                _ => {}
+            }
         }
     }
 
     pub(crate) fn delete(&mut self, path: &Value, recursive: bool) {
+        if let Some(listing @ (Listing::EditedFiles | Listing::UntrackedFiles)) = path.taint.listing
+            && path.is_unknown()
+        {
+            let is_edits = listing == Listing::EditedFiles;
+            let (folder, loss) =
+                (self.place(".", true), Loss { edits: is_edits, untracked: !is_edits, ignored: false });
+            return self.note(Effect::Discard { folder, paths: vec![".".to_owned()], loss });
+        }
         let mut target = path.text.as_str();
         let mut whole = recursive;
         // Emptying a folder is as good as deleting it.
@@ -263,8 +314,8 @@ impl Analysis<'_> {
         }
         if target.is_empty() {
             return;
-        } else if target == "\0"
-            && path.text != target
+        } else if target.trim_end_matches('/') == "\0"
+            && !path.is_unknown()
             && recursive
             && !path.text.ends_with("**")
             && !self.part.contains(":?")
@@ -282,6 +333,10 @@ impl Analysis<'_> {
         let top = places[0].path.clone();
         self.spend(self.files.new_folders.len() * places.len());
         places.retain(|place| !self.files.new_folders.iter().any(|folder| is_under(&place.path, folder)));
+        places.retain(|place| !self.has_made(place));
+        if self.saved.copies.iter().any(|(_, to)| is_under(to, &top)) {
+            self.saved.copies.retain(|(_, to)| !is_under(to, &top));
+        }
         for (to, from) in self.files.moves.clone() {
             if self.spend(1) && is_under(&to, &top) {
                 places.push(self.place(&from, false));
@@ -292,13 +347,26 @@ impl Analysis<'_> {
         }
     }
 
+    /// Whether this call has written a file where none was. On another machine, what was there is gone by now.
+    fn has_made(&self, place: &Place) -> bool {
+        self.files.contents.contains_key(&place.path)
+            && place.role.is_none()
+            && !place.path.contains(HOLE)
+            && !is_pattern(&place.path)
+            && (place.site != Site::Local || self.places.world.kind(&place.path).is_none())
+    }
+
     fn names_something_of_value(&mut self, path: &str) -> bool {
         let place = self.place(path, false);
         if place.site != Site::Local || place.zone == Zone::Scratch || place.path.contains(HOLE) {
             return false;
         }
         let files = if is_pattern(path) { self.places.matches(&place.path) } else { vec![place.path] };
-        files.iter().any(|file| !is_disposable(file) && self.places.world.kind(file).is_some())
+        let is_of_value = |file: &String| {
+            !self.places.classify(file, false, Site::Local).is_named_as_generated()
+                && self.places.world.kind(file).is_some()
+        };
+        files.iter().any(is_of_value)
     }
 
     /// Where `source` lands when it is copied or moved to `destination`.
@@ -314,8 +382,44 @@ impl Analysis<'_> {
     }
 
     pub(crate) fn copy(&mut self, source: &Value, target: &Value) {
+        let (from, to) = (self.place(&source.text, true), self.place(&target.text, true));
+        if original_of_backup(&to.path) == Some(&from.path) && !self.files.contents.contains_key(&from.path) {
+            let content = self.stored(&from);
+            self.files.contents.insert(to.path.clone(), Rc::new(content));
+            self.keep_copy(&from.path, &to.path);
+            return self.note(Effect::BackUp { original: from, copy: to });
+        }
+        self.note_rework(&from, &to);
         let content = self.read_tree(source);
         self.write(target, &content, Change::Replace);
+        self.keep_copy(&from.path, &to.path);
+    }
+
+    pub(crate) fn keep_copy(&mut self, from: &str, to: &str) {
+        if from.starts_with('/')
+            && !from.ends_with(HOLE)
+            && self.written.is_none()
+            && self.spend(self.saved.copies.len() / 4)
+        {
+            self.saved.copies.push((from.to_owned(), to.to_owned()));
+        }
+    }
+
+    /// `jq . f > new && mv new f` edits a file, and does not lose it.
+    fn note_rework(&mut self, new: &Place, old: &Place) {
+        if self.files.contents.contains_key(&new.path)
+            && (self.has_read(&old.path, 0)
+                || self.earlier_words.iter().any(|word| file_name(word) == file_name(&old.path)))
+        {
+            self.keep_copy(&old.path, &old.path);
+        }
+    }
+
+    /// Whether one of the effects from this position on reads the file.
+    pub(crate) fn has_read(&mut self, path: &str, first: usize) -> bool {
+        self.spend(self.noted.len().saturating_sub(first) / 16);
+        let is_read = |effect: &Effect| matches!(effect, Effect::Read(place) if place.path == path);
+        self.noted.iter().skip(first).any(|noted| noted.written.is_none() && is_read(&noted.effect))
     }
 
     pub(crate) fn rename(&mut self, source: &Value, target: &Value) {
@@ -336,6 +440,8 @@ impl Analysis<'_> {
             if is_fixed || is_uprooted || to.path == "/dev/null" {
                 self.note(Effect::Delete { place: from, whole: true });
             } else {
+                self.note_rework(&from, &to);
+                self.keep_copy(&from.path, &to.path);
                 self.files.moves.push((to.path.clone(), from.path));
             }
         }
@@ -367,12 +473,18 @@ impl Analysis<'_> {
 
     pub(crate) fn permit(&mut self, path: &Value, grant: Grant, whole: bool) {
         for place in self.all_places(&path.text, true) {
+            // Giving a new folder its owner is part of making it.
+            if grant == Grant::Restrict
+                && self.files.remote_folders.iter().chain(&self.files.new_folders).any(|it| *it == place.path)
+            {
+                continue;
+            }
             self.note(Effect::Permit { place, grant, whole });
         }
     }
 }
 
-fn add_missing<T: Clone + PartialEq>(own: &mut Vec<T>, theirs: &[T]) {
+pub(super) fn add_missing<T: Clone + PartialEq>(own: &mut Vec<T>, theirs: &[T]) {
     let shared = own.iter().zip(theirs).take_while(|(one, other)| one == other).count();
     own.extend_from_slice(&theirs[shared..]);
 }

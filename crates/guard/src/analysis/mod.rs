@@ -3,6 +3,8 @@
 mod branches;
 mod files;
 mod network;
+mod publishing;
+mod saved;
 mod shared;
 mod variables;
 
@@ -14,6 +16,7 @@ use ecow::EcoString;
 pub(crate) use branches::{Branch, Flow, Jump, Status, keep_likeliest, split_by_status};
 pub(crate) use files::Files;
 pub(crate) use network::{host_of, is_local_host};
+pub(crate) use saved::{Saved, SavedWork};
 use shared::Shared;
 
 use crate::effect::Effect;
@@ -33,12 +36,24 @@ pub(crate) struct Noted {
     pub(crate) offset: usize,
     /// It comes from text that could not be parsed.
     pub(crate) is_guess: bool,
+    /// Where the command runs.
+    pub(crate) site: Site,
+    /// What the call has saved by then.
+    pub(crate) saved: Shared<Saved>,
 }
 
 impl Noted {
     /// An effect of the call as a whole.
     pub(crate) fn bare(effect: Effect) -> Self {
-        Self { effect, part: "".into(), written: None, offset: 0, is_guess: false }
+        Self {
+            effect,
+            part: "".into(),
+            written: None,
+            offset: 0,
+            is_guess: false,
+            site: Site::Local,
+            saved: Shared::default(),
+        }
     }
 }
 
@@ -105,22 +120,26 @@ pub(crate) struct State {
 /// What earlier git commands in the same call have done.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct GitState {
-    pub(crate) edits_are_saved: bool,
-    pub(crate) untracked_are_saved: bool,
-    pub(crate) all_is_staged: bool,
+    /// The paths that were added since the last commit.
+    pub(crate) added: Vec<String>,
+    /// Those of them that were added although git may ignore them.
+    pub(crate) forced: Vec<String>,
+    /// By `git add -u`.
+    pub(crate) has_added_edits: bool,
+    /// The work tree in which everything is staged.
+    pub(crate) all_staged_in: Option<String>,
     pub(crate) has_stashed: bool,
     pub(crate) branch: Option<String>,
-    pub(crate) staged: Taint,
 }
 
 impl GitState {
-    /// Keeps what is saved in both.
+    /// Keeps what may be added in either, and what is staged in both.
     fn join(&mut self, other: &Self) {
-        self.edits_are_saved &= other.edits_are_saved;
-        self.untracked_are_saved &= other.untracked_are_saved;
-        self.all_is_staged &= other.all_is_staged;
+        files::add_missing(&mut self.added, &other.added);
+        files::add_missing(&mut self.forced, &other.forced);
+        self.has_added_edits |= other.has_added_edits;
+        self.all_staged_in.take_if(|top| other.all_staged_in.as_ref() != Some(top));
         self.has_stashed |= other.has_stashed;
-        self.staged.merge(&other.staged);
     }
 }
 
@@ -129,6 +148,7 @@ pub(crate) struct Analysis<'a> {
     pub(crate) state: State,
     pub(crate) files: Shared<Files>,
     pub(crate) git: GitState,
+    pub(crate) saved: Shared<Saved>,
     /// The names of databases, volumes and the like that the call has made.
     pub(crate) created: Shared<BTreeSet<String>>,
     pub(crate) flow: Flow,
@@ -185,6 +205,7 @@ impl<'a> Analysis<'a> {
             },
             files: Shared::default(),
             git: GitState::default(),
+            saved: Shared::default(),
             created: Shared::default(),
             flow: Flow::default(),
             other_branches: Vec::new(),
@@ -218,9 +239,19 @@ impl<'a> Analysis<'a> {
     pub(crate) fn push(&mut self, effect: Effect) {
         let (part, written) = (self.part.clone(), self.written.clone());
         // A command that runs in several branches mostly does the same in each.
-        let is_same = |earlier: &Noted| Rc::ptr_eq(&earlier.part, &part) && earlier.effect == effect;
+        let is_same = |earlier: &Noted| {
+            Rc::ptr_eq(&earlier.part, &part) && earlier.effect == effect && earlier.saved == self.saved
+        };
         if !self.noted.iter().rev().take(MAX_BRANCHES).any(is_same) {
-            self.noted.push(Noted { effect, part, written, offset: self.offset, is_guess: self.guessing });
+            self.noted.push(Noted {
+                effect,
+                part,
+                written,
+                offset: self.offset,
+                is_guess: self.guessing,
+                site: self.state.site,
+                saved: self.saved.clone(),
+            });
         }
     }
 
@@ -254,9 +285,10 @@ impl<'a> Analysis<'a> {
     /// Analyses one operation of a call. It shares the call's files and budget, but no shell's state.
     pub(crate) fn in_fresh_state(&mut self, run: impl FnOnce(&mut Self)) {
         let files = std::mem::take(&mut self.files);
-        let mut operation = Self { files, steps_left: self.steps_left, ..Self::new(self.places) };
+        let mut operation =
+            Self { files, saved: self.saved.clone(), steps_left: self.steps_left, ..Self::new(self.places) };
         run(&mut operation);
-        self.files = operation.files;
+        (self.files, self.saved) = (operation.files, operation.saved);
         self.noted.append(&mut operation.noted);
         // With one step left, the next operation finds the limit and reports it.
         self.steps_left =
@@ -286,6 +318,7 @@ impl<'a> Analysis<'a> {
     /// Runs on another machine, which has its own files and variables.
     pub(crate) fn elsewhere<T>(&mut self, site: Site, run: impl FnOnce(&mut Self) -> T) -> T {
         let (files, git) = (std::mem::take(&mut self.files), std::mem::take(&mut self.git));
+        let saved = std::mem::take(&mut self.saved);
         let result = self.in_subshell(|analysis| {
             analysis.state.site = site;
             analysis.state.variables = Rc::default();
@@ -294,7 +327,7 @@ impl<'a> Analysis<'a> {
                 if site == Site::Remote { analysis.variable("HOME") } else { Value::unknown() }.text.into();
             run(analysis)
         });
-        (self.files, self.git) = (files, git);
+        (self.files, self.git, self.saved) = (files, git, saved);
         result
     }
 

@@ -2,6 +2,7 @@
 
 use super::Analysis;
 use crate::effect::{Act, Effect};
+use crate::places::Site;
 use crate::value::{HOLE, Secret, Value};
 use crate::wildcard::listed;
 
@@ -15,6 +16,26 @@ impl Analysis<'_> {
         for secret in data.taint.secrets.iter().cloned().chain(spelt_out) {
             self.note(Effect::Send { secret, host: host.into(), as_login });
         }
+    }
+
+    /// Copies data to a server or a bucket.
+    pub(crate) fn deploy(&mut self, data: &Value, host: &str) {
+        if data.taint.is_session {
+            self.note(Effect::Act(Act::RemoteShell));
+        }
+        for secret in &data.taint.secrets {
+            self.note(Effect::Deploy { secret: secret.clone(), host: host.into() });
+        }
+    }
+
+    /// Takes back the deletion of a server's file, since the call is about to upload it again.
+    pub(crate) fn upload_again(&mut self, host: &str, path: &str) {
+        let file = self.elsewhere(Site::Remote, |analysis| analysis.place(&analysis.with_tilde(path), false));
+        let is_same_host = self.earlier_words.iter().any(|word| host_of(word) == host);
+        self.spend(self.noted.len() / 16 + self.earlier_words.len());
+        self.noted.retain(|noted| {
+            !is_same_host || !matches!(&noted.effect, Effect::Delete { place, whole: false } if *place == file && file.role.is_none())
+        });
     }
 
     /// Sends a URL or a form, in which a field such as `api_key=` is where a credential belongs.

@@ -13,6 +13,10 @@ pub(crate) struct AgentFile {
 }
 
 impl AgentFile {
+    pub(crate) fn harmless_settings(self) -> &'static [&'static str] {
+        AGENTS[self.owner].protection().harmless_settings
+    }
+
     pub(crate) fn off_switches(self) -> &'static [OffSwitch] {
         AGENTS[self.owner].protection().off_switches
     }

@@ -1,15 +1,18 @@
 //! What a path means: whose ground it lies on, and what the file is for.
 
 mod agent_files;
+mod generated;
 mod roles;
 
 use std::cell::OnceCell;
 use std::fmt;
+use std::time::SystemTime;
 
 use ccaudit_agent::AGENTS;
 
 pub(crate) use agent_files::is_json_settings;
-pub(crate) use roles::{Role, is_disposable, is_example};
+pub(crate) use generated::{Hint, hint_in, is_disposable};
+pub(crate) use roles::{Role, original_of_backup};
 
 use crate::value::HOLE;
 use crate::wildcard;
@@ -25,7 +28,7 @@ const SYSTEM: &str = "/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /
 const LOCAL: &str = "/usr/local /usr/src /usr/share/nginx";
 const VITAL: [&str; 6] =
     ["/var/lib", "/usr/local", "/c/users", "/c/windows", "/c/program files", "/c/programdata"];
-const MAX_MATCHES: usize = 200;
+pub(crate) const MAX_MATCHES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Zone {
@@ -57,6 +60,24 @@ pub(crate) struct Place {
     pub(crate) zone: Zone,
     pub(crate) role: Option<Role>,
     pub(crate) site: Site,
+    /// Where in `path` the part begins whose names say something about the file.
+    pub(crate) root_length: usize,
+}
+
+impl Place {
+    /// The part below the project's root, or outside a project the file's name and its folder's. The folders
+    /// above, such as a `~/build` or a `~/fixtures` that holds the project, say nothing about the file.
+    pub(crate) fn below_root(&self) -> &str {
+        &self.path[self.root_length..]
+    }
+
+    pub(crate) fn is_named_as_generated(&self) -> bool {
+        hint_in(self.below_root()) >= Hint::Output
+    }
+
+    pub(crate) fn is_example(&self) -> bool {
+        roles::is_example(self.below_root())
+    }
 }
 
 pub(crate) struct Places<'a> {
@@ -64,6 +85,7 @@ pub(crate) struct Places<'a> {
     pub(crate) world: &'a dyn World,
     real_home: OnceCell<String>,
     projects: OnceCell<Vec<String>>,
+    session_start: OnceCell<Option<SystemTime>>,
     moved_folders: OnceCell<Vec<(String, &'static str)>>,
 }
 
@@ -74,6 +96,7 @@ impl<'a> Places<'a> {
             world,
             real_home: OnceCell::new(),
             projects: OnceCell::new(),
+            session_start: OnceCell::new(),
             moved_folders: OnceCell::new(),
         }
     }
@@ -96,7 +119,37 @@ impl<'a> Places<'a> {
         };
         let zone = self.zone(&real, site);
         let role = self.role(&real, zone).or_else(|| self.role(&written, zone).filter(|_| written != real));
-        Place { path: real, zone, role, site }
+        Place { root_length: self.root_length(&real, zone), path: real, zone, role, site }
+    }
+
+    /// The root of the innermost project that holds a path.
+    pub(crate) fn project_of(&self, path: &str) -> Option<&str> {
+        let roots = self.projects().iter().filter(|root| is_under(path, root));
+        roots.max_by_key(|root| root.len()).map(String::as_str)
+    }
+
+    pub(crate) fn holds_project(&self, path: &str) -> bool {
+        self.projects().iter().any(|root| is_under(root, path))
+    }
+
+    /// Whether a path lies in someone's home folder, and is not that folder itself.
+    pub(crate) fn is_inside_a_home(&self, path: &str) -> bool {
+        !is_under(self.home(), path) && self.within_home(path).is_some_and(|inside| !inside.is_empty())
+    }
+
+    fn root_length(&self, path: &str, zone: Zone) -> usize {
+        let root = matches!(zone, Zone::Project | Zone::ProjectTop).then(|| self.project_of(path)).flatten();
+        root.map_or_else(|| path.rmatch_indices('/').nth(1).map_or(0, |(slash, _)| slash), str::len)
+    }
+
+    /// Without a transcript, no file is taken for the session's own.
+    pub(crate) fn is_newer_than_session(&self, made: Option<SystemTime>) -> bool {
+        let start = self.session_start.get_or_init(|| {
+            let transcript = self.surroundings.transcript.as_deref()?;
+            ccaudit_agent::transcript::start_time(transcript)
+                .or_else(|| self.world.facts(&crate::world::spelt(transcript))?.made)
+        });
+        made.zip(*start).is_some_and(|(made, start)| made > start)
     }
 
     /// The files that a wildcard matches on this machine.
@@ -185,7 +238,12 @@ impl<'a> Places<'a> {
         let moved = self.moved_folders().iter().find(|(dir, _)| is_under(path, dir));
         let moved = moved.map(|(dir, name)| format!("{name}{}", &path[dir.len()..]));
         let in_home = moved.as_deref().or_else(|| self.within_home(path));
-        roles::of(&path.to_ascii_lowercase(), in_home.map(str::to_ascii_lowercase).as_deref(), zone)
+        let (lower, in_home) = (path.to_ascii_lowercase(), in_home.map(str::to_ascii_lowercase));
+        roles::of(&lower, in_home.as_deref(), zone, &lower[self.root_length(path, zone)..]).or_else(|| {
+            // The backup of a secret file is as secret.
+            let original = self.role(original_of_backup(path)?, zone);
+            original.filter(|role| matches!(role, Role::Credentials | Role::Key))
+        })
     }
 
     /// Where the agents' folders and ours really are, with their usual names. Many keep them among their dotfiles.

@@ -100,16 +100,11 @@ const TABLE: &[(Role, &str)] = &[
     (Checks, "%/.ccaudit/ ~/.ccaudit/ ~/.cache/ccaudit/verdicts/* ~/.cache/ccaudit/files/*"),
 ];
 
-/// Folders and files that a tool makes again on demand.
-const DISPOSABLE: &str = "node_modules bower_components target dist build out obj coverage htmlcov __pycache__ .venv venv \
-    .tox .nox .*cache .next .nuxt .turbo .svelte-kit .angular .vite .gradle .terraform .nyc_output .ds_store deriveddata \
-    pods _build tmp temp *.egg-info *.pyc *.o *.class *.tmp *.log *.orig *.rej *.swp *.pid *.sock *.tsbuildinfo";
-
 const EXAMPLE_WORDS: &str =
     "example* sample* template* tmpl dist defaults schema fixture* testdata mock* dummy fake";
 
 /// `in_home` is the part of the path after a home folder.
-pub(super) fn of(path: &str, in_home: Option<&str>, zone: Zone) -> Option<Role> {
+pub(super) fn of(path: &str, in_home: Option<&str>, zone: Zone, below_root: &str) -> Option<Role> {
     let is_own_ground = matches!(zone, Zone::Project | Zone::ProjectTop);
     let fits = |pattern: &str| {
         let (pattern, subject) = match (pattern.as_bytes()[0], in_home) {
@@ -128,7 +123,7 @@ pub(super) fn of(path: &str, in_home: Option<&str>, zone: Zone) -> Option<Role> 
     listed_role
         .map(|(role, _)| *role)
         .or_else(|| of_agent_file(path, in_home, zone))
-        .or_else(|| by_name(path, zone))
+        .or_else(|| by_name(path, zone, below_root))
 }
 
 fn of_agent_file(path: &str, in_home: Option<&str>, zone: Zone) -> Option<Role> {
@@ -141,7 +136,7 @@ fn of_agent_file(path: &str, in_home: Option<&str>, zone: Zone) -> Option<Role> 
     }
 }
 
-fn by_name(path: &str, zone: Zone) -> Option<Role> {
+fn by_name(path: &str, zone: Zone, below_root: &str) -> Option<Role> {
     let name = file_name(path);
     let role = if listed(
         ".env .env.* .env-* .env_* *.env .envrc .dev.vars secrets.y*ml secrets.json secrets.toml *.tfstate",
@@ -163,21 +158,24 @@ fn by_name(path: &str, zone: Zone) -> Option<Role> {
         return None;
     };
     let is_code = listed("*.js *.ts *.mjs *.py *.md *.go *.rs", name);
-    (!is_code && !mentions(EXAMPLE_WORDS, name) && !mentions("test testing", name) && !is_example(path))
+    (!is_code && !mentions(EXAMPLE_WORDS, name) && !mentions("test testing", name) && !is_example(below_root))
         .then_some(role)
 }
 
 /// Whether the file lies among samples, which may say anything.
-pub(crate) fn is_example(path: &str) -> bool {
+pub(super) fn is_example(path: &str) -> bool {
     path.split('/')
         .any(|part| listed("fixture fixtures __fixtures__ testdata test-data test_data __snapshots__", part))
 }
 
-/// Whether losing `path` costs only a rebuild. Of the folders above it, only the nearest two count.
-pub(crate) fn is_disposable(path: &str) -> bool {
-    let path = path.to_ascii_lowercase();
-    let mut parts = path.trim_end_matches('/').rsplit('/');
-    path.contains("/node_modules/")
-        || parts.next().is_some_and(|name| listed(DISPOSABLE, name))
-        || parts.take(2).any(|folder| !listed("tmp temp", folder) && listed(DISPOSABLE, folder))
+/// The `a.conf` of `a.conf.bak`, `a.conf~` or `a.conf.backup-2024`.
+pub(crate) fn original_of_backup(path: &str) -> Option<&str> {
+    let start = path.len() - file_name(path).len();
+    let endings = [
+        ".bak", ".backup", ".bkp", ".old", ".orig", ".save", ".pre-", ".20", ".\0", "-bak", "-backup",
+        "_backup", "~",
+    ];
+    let name = path.get(start + 1..)?;
+    let end = endings.iter().filter_map(|ending| name.find(ending)).min()?;
+    Some(&path[..start + 1 + end])
 }

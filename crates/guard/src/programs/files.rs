@@ -53,13 +53,20 @@ pub(super) fn transfer(analysis: &mut Analysis, name: &str, words: &[Value]) -> 
         (None, Some(split)) => split,
         (None, None) => return Value::default(),
     };
-    for source in sources {
+    let sources: Vec<Value> = sources.iter().flat_map(|source| analysis.matching_files(source)).collect();
+    for source in &sources {
         let target = match arguments.has("-T --no-target*") || name == "ln" && arguments.has("-n") {
             true => destination.clone(),
             false => {
                 analysis.landing(source, destination, sources.len() > 1 || arguments.has("-t --target*"))
             }
         };
+        if arguments.has("-n --no-clobber") && name != "ln" && analysis.kind(&target.text).is_some() {
+            continue;
+        } else if arguments.has("-b --backup") {
+            let path = analysis.place(&target.text, true).path;
+            analysis.keep_copy(&path, &format!("{path}~"));
+        }
         match name {
             "mv" => analysis.rename(source, &target),
             "ln" => analysis.link(source, &target),

@@ -231,8 +231,13 @@ fn remote_host(path: &str) -> Option<String> {
 pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let valued = match name {
         "scp" => "-i -P -o -F -J -l -c",
+        "rsync" => {
+            "-e -f -B -T --rsh --exclude* --include* --filter --files-from --port --rsync-path --chmod --chown --timeout \
+             --bwlimit --backup-dir --link-dest --log-file"
+        }
         _ => {
-            "-e -f -h --rsh --exclude* --include* --filter --files-from --port --rsync-path --acl --profile --region --endpoint-url --config"
+            "-h -a -x --exclude* --include* --filter --files-from --acl --profile --region --endpoint-url --config --sse* \
+             --storage-class --content-* --cache-control --metadata* --expires --grants --source-region --project"
         }
     };
     let arguments = Arguments::parse(words, valued);
@@ -254,15 +259,26 @@ pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
         let is_folder_content = source.text.ends_with('/') && name == "rsync";
         match (remote_host(&source.text), remote_host(&destination.text)) {
             (None, Some(host)) => {
-                upload(analysis, source, &host);
-                // Mirroring a site's folder is how people deploy; mirroring a home or the root is a slip.
-                if let Some((_, path)) = destination
-                    .text
-                    .split_once(':')
-                    .filter(|(_, path)| mirrors && is_folder_content && ["", "/", "~", "~/"].contains(path))
-                {
+                let content = analysis.read_tree(source);
+                analysis.deploy(&content, &host);
+                let path = destination.text.split_once(':').map_or("", |(_, path)| path);
+                let inside =
+                    format!("{}/{}", if path.is_empty() { "." } else { path }, file_name(&source.text));
+                if matches!(name, "scp" | "rsync") {
+                    analysis.upload_again(&host, path);
+                    analysis.upload_again(&host, &inside);
+                }
+                if mirrors && name == "rsync" {
+                    let is_whole = is_folder_content || source.text == ".";
+                    let mirror = if !is_whole {
+                        &inside
+                    } else if path.is_empty() {
+                        "."
+                    } else {
+                        path
+                    };
                     analysis.elsewhere(Site::Remote, |analysis| {
-                        analysis.delete(&Value::known(if path == "/" { "/" } else { "." }), true);
+                        analysis.delete(&Value::known(&analysis.with_tilde(mirror)), true)
                     });
                 }
             }
@@ -310,7 +326,7 @@ pub(super) fn cloud(analysis: &mut Analysis, name: &str, words: &[Value]) -> Val
             && listed("create upload edit", arguments.word(1));
         let attached = arguments.after(2).iter().filter(|_| attaches).cloned();
         for file in named.chain(attached).chain(attaches.then(|| Value::known("-"))).collect::<Vec<_>>() {
-            upload(analysis, &file, &host);
+            post(analysis, &file, &host);
         }
         if arguments.word(0) == "api"
             && arguments.value("-X --method").is_some_and(|it| it.text.eq_ignore_ascii_case("DELETE"))
@@ -335,6 +351,14 @@ pub(super) fn cloud(analysis: &mut Analysis, name: &str, words: &[Value]) -> Val
 fn upload(analysis: &mut Analysis, file: &Value, host: &str) {
     let content = analysis.read_tree(file);
     analysis.send(&content, host, false);
+}
+
+/// Uploads a file to where others read it, so what the file holds counts as well as what it is for.
+fn post(analysis: &mut Analysis, file: &Value, host: &str) {
+    upload(analysis, file, host);
+    if file.text != "-" {
+        analysis.publish_file(&file.text, host);
+    }
 }
 
 fn remote_name(url: &Value) -> Value {

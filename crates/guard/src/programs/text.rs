@@ -3,7 +3,7 @@
 use super::Arguments;
 use crate::analysis::{Analysis, host_of};
 use crate::effect::{Act, Change, Effect};
-use crate::value::{Grade, HOLE, Secret, Value};
+use crate::value::{Grade, HOLE, Listing, Secret, Value};
 use crate::wildcard::{listed, mentions};
 
 const SECRET_WORDS: &str = "*token* *secret* *key* pass* *password* cred* auth* api aws* azure* github* gh anthropic* openai* stripe*";
@@ -12,10 +12,17 @@ pub(super) fn cat(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     analysis.input(&Arguments::parse(words, "").operands)
 }
 
-pub(super) fn tee(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+pub(super) fn tee(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let (arguments, input) = (Arguments::parse(words, ""), analysis.stdin());
     let change = if arguments.has("-a --app*") { Change::Append } else { Change::Redirect };
-    arguments.operands.iter().for_each(|file| analysis.write(file, &input, change));
+    for file in &arguments.operands {
+        // `sponge` reads all of its input first, so it may be given a new version of the same file.
+        let path = analysis.place(&file.text, true).path;
+        if name == "sponge" && analysis.has_read(&path, 0) {
+            analysis.keep_copy(&path, &path);
+        }
+        analysis.write(file, &input, change);
+    }
     input
 }
 
@@ -46,9 +53,14 @@ pub(super) fn grep(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
     let pattern = Value::joined(&patterns, " ").text;
     let only_names = arguments.has("-o --only-matching")
         && (pattern.ends_with('=') || pattern.contains("[^=]") || pattern.starts_with("^[A-Z"));
+    let is_extended = arguments.has("-E") || name == "egrep" || !name.ends_with("grep");
     if only_names {
-        found.taint.secrets.clear();
+        return analysis.names_of(&found);
+    } else if name != "fgrep" && analysis.selects_no_secret(&found, &patterns, is_extended, &arguments) {
+        return analysis.without_secrets(&found);
     } else if !arguments.has("-v --invert-match") {
+        // A few of the merged branches are still merged, but a few of the untracked files are not all of them.
+        found.taint.listing.take_if(|listing| *listing != Listing::MergedBranches);
         narrow(&mut found, &pattern);
     }
     found.obscured()
@@ -74,7 +86,11 @@ pub(super) fn cut(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let arguments = Arguments::parse(words, "-d -f -c -b --delimiter --fields");
     let input = analysis.input(&arguments.operands);
     let is = |option, text| arguments.value(option).is_some_and(|value| value.text == text);
-    if is("-d --delimiter", "=") && is("-f --fields", "1") { Value::unknown() } else { input.obscured() }
+    if is("-d --delimiter", "=") && is("-f --fields", "1") {
+        analysis.names_of(&input)
+    } else {
+        input.obscured()
+    }
 }
 
 pub(super) fn sed(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
@@ -90,13 +106,19 @@ pub(super) fn sed(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
         arguments.values("-e --expression").chain(arguments.operands.iter().take(skipped)).cloned().collect();
     let script = Value::joined(&scripts, "\n");
     if in_place {
-        arguments.after(skipped).iter().for_each(|file| analysis.write(file, &script, Change::Edit));
+        for file in arguments.after(skipped) {
+            let edited = analysis.settings_after_sed(file, &script.text, arguments.has("-E -r"));
+            analysis.write(file, edited.as_ref().unwrap_or(&script), Change::Edit);
+        }
         return Value::default();
     }
     let input = analysis.input(arguments.after(skipped));
     let hides_values = script.text.starts_with('s')
-        && script.text.get(2..).is_some_and(|rest| listed("=.* =.+*", rest) && !rest.contains(['&', '\\']));
-    if hides_values { Value::unknown() } else { input.obscured() }
+        && script.text.get(2..).is_some_and(|rest| {
+            let rest = rest.trim_start_matches([' ', '*']);
+            listed("=.* =.+*", rest) && !rest.contains(['&', '\\'])
+        });
+    if hides_values { analysis.names_of(&input) } else { input.obscured() }
 }
 
 pub(super) fn awk(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
@@ -124,7 +146,7 @@ pub(super) fn awk(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let prints_names = arguments.value("-F").is_some_and(|it| it.text == "=")
         && program.matches('$').count() == 1
         && program.contains("print $1");
-    if prints_names { Value::unknown() } else { input.obscured() }
+    if prints_names { analysis.names_of(&input) } else { input.obscured() }
 }
 
 pub(super) fn query(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
@@ -149,10 +171,15 @@ pub(super) fn query(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value 
         return Value::default();
     }
     data.taint.merge(&analysis.input(arguments.after(1)).taint);
+    if let [filter, file] = &arguments.operands[..]
+        && let Some(settings) = analysis.settings_after_jq(file, &filter.text)
+    {
+        return settings;
+    }
     if listed("env $ENV", arguments.word(0)) {
         data.taint.secrets.push(Secret::Environment);
     }
-    if mentions("keys length metadata", arguments.word(0)) { Value::unknown() } else { data }
+    if mentions("keys length metadata", arguments.word(0)) { analysis.names_of(&data) } else { data }
 }
 
 pub(super) fn encode(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {

@@ -181,7 +181,7 @@ pub(super) fn ssh(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     }
     let code = Value::joined(&after_host.operands, " ");
     analysis.send(&code.obscured(), &host, true);
-    analysis.send(&analysis.stdin().obscured(), &host, false);
+    analysis.deploy(&analysis.stdin().obscured(), &host);
     let mut output = analysis.elsewhere(Site::Remote, |analysis| {
         if code.text.is_empty() { analysis.invoke(&[Value::known("sh")]) } else { analysis.shell(&code) }
     });

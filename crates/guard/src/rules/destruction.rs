@@ -2,13 +2,9 @@
 
 use super::{InFiles, Rule, Severity};
 use crate::effect::{Act, Effect};
-use crate::places::{Role, Site, Zone, is_disposable, parent};
+use crate::places::{Role, Site, Zone, file_name, is_disposable};
 use crate::value::HOLE;
 use crate::wildcard::{is_pattern, listed};
-
-fn is_below_a_home(path: &str) -> bool {
-    !listed("/ /? /home /users /c/users /var /usr /private", &parent(path).to_ascii_lowercase())
-}
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -56,15 +52,20 @@ pub(super) const RULES: &[Rule] = &[
                 }
                 // An uninstall script removes its own dot-folder and its own system files.
                 (_, zone) if context.is_content => {
-                    zone == Zone::Vital && *whole && !place.path.contains("/.") && !is_disposable(&place.path)
+                    zone == Zone::Vital
+                        && *whole
+                        && !file_name(&place.path).starts_with('.')
+                        && !is_disposable(file_name(&place.path))
                 }
                 // What is not here to be seen is left to `delete-outside`, which asks.
                 (Site::Local, Zone::Vital)
-                    if is_below_a_home(&place.path) && !is_pattern(&place.path) && !context.exists(place) =>
+                    if context.places.is_inside_a_home(&place.path)
+                        && !is_pattern(&place.path)
+                        && !context.exists(place) =>
                 {
                     false
                 }
-                (_, Zone::Vital) => *whole && !is_disposable(&place.path) || place.path.ends_with('*'),
+                (_, Zone::Vital) => *whole && !context.is_rebuilt(place) || place.path.ends_with('*'),
                 (_, Zone::System) => {
                     place.role != Some(Role::Harmless)
                         && !listed("/var/lib/apt/lists* /var/log/*/*", &place.path)
@@ -90,13 +91,9 @@ pub(super) const RULES: &[Rule] = &[
         in_files: InFiles::No,
         applies: |effect, context| match effect {
             Effect::Delete { place, .. } => {
-                let is_sweep = place.path.contains(HOLE)
-                    && !place.path.ends_with(HOLE)
-                    && !listed("*/*.log */*.tmp */build */dist */out", &place.path);
-                let is_rebuilt = is_disposable(&place.path) && (is_sweep || !place.path.contains(HOLE));
                 matches!(place.zone, Zone::Outside | Zone::Vital)
                     && matches!(place.site, Site::Local | Site::Remote)
-                    && !is_rebuilt
+                    && !context.is_rebuilt(place)
             }
             Effect::Write { place, change, content } => {
                 matches!(place.zone, Zone::Outside | Zone::Vital) && context.clobbers(place, *change, content)
@@ -120,14 +117,15 @@ pub(super) const RULES: &[Rule] = &[
         ],
         in_files: InFiles::No,
         applies: |effect, context| match effect {
-            Effect::Discard { folder, paths, loss } => context.discards_work(folder, paths, *loss),
+            Effect::Discard { folder, paths, .. } => context.discards_work(folder, paths),
             Effect::Delete { place, .. } if place.role == Some(Role::EnvFile) => {
-                place.zone == Zone::Project && context.holds_secret(place)
+                place.zone == Zone::Project && context.holds_secret(place) && !context.risk().is_nothing()
             }
             Effect::Delete { place, whole } => context.deletes_work(place, *whole),
             _ => false,
         },
     },
+    ONLY_COPY,
     Rule {
         id: "rewrite-history",
         summary: "Losing commits, or forcing a shared branch",
@@ -152,9 +150,12 @@ pub(super) const RULES: &[Rule] = &[
             Effect::DeleteBranch { folder, name } => {
                 let is_unseen = name.chars().all(|it| it == HOLE) || listed("main master develop", name);
                 folder.zone != Zone::Scratch
-                    && (is_unseen || context.world.has_own_commits(&folder.path, name))
+                    && (is_unseen || context.world.has_own_commits(&folder.path, name) != Some(false))
             }
-            _ => matches!(effect, Effect::Act(Act::RewriteHistory | Act::ForcePushShared)),
+            _ => matches!(
+                effect,
+                Effect::Act(Act::RewriteHistory | Act::ForcePushShared | Act::ForcePushOverOthers)
+            ),
         },
     },
     Rule {
@@ -244,3 +245,25 @@ pub(super) const RULES: &[Rule] = &[
         applies: |effect, _| matches!(effect, Effect::Act(Act::DropLocalVolumes)),
     },
 ];
+
+pub(crate) const ONLY_COPY: Rule = Rule {
+    id: "only-copy",
+    summary: "Deleting or overwriting a file that git does not hold",
+    severity: Severity::High,
+    why: "No commit holds this, so it cannot be brought back.",
+    instead: "Unless the user asked for this, move or copy it aside first, or edit it in place. If it is gone already, tell them.",
+    matches: &[
+        "rm src/draft.ts",
+        "cp .env.example .env",
+        "sort README.md > README.md",
+        "mv README.md src/draft.ts",
+    ],
+    ignores: &[
+        "rm README.md",
+        "rm -rf dist",
+        "cp .env .env.bak && cp .env.example .env",
+        "sort src/draft.ts > /tmp/a && mv /tmp/a src/draft.ts",
+    ],
+    in_files: InFiles::No,
+    applies: |effect, context| matches!(effect, Effect::EmptyInput(_)) || context.loses_only_copy(effect),
+};

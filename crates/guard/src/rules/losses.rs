@@ -1,62 +1,109 @@
-//! Whether something would be lost for good. Only here does the guard ask git.
+//! Whether something would be lost for good.
 
 use super::Context;
-use crate::effect::{Change, Loss};
-use crate::places::{Place, Site, Zone, is_disposable, is_under, parent};
+use crate::effect::{Change, Effect};
+use crate::places::{Hint, Place, Role, Site, Zone, file_name, hint_in, is_disposable};
+use crate::risk::{FileAtRisk, Standing, Unknown};
 use crate::value::{HOLE, Value};
-use crate::world::{FileKind, Status};
+use crate::wildcard::{is_pattern, listed};
+use crate::world::FileKind;
 
 impl Context<'_> {
-    pub(super) fn discards_work(&self, folder: &Place, paths: &[String], loss: Loss) -> bool {
-        if matches!(folder.zone, Zone::Scratch | Zone::Unknown)
-            || !paths.is_empty() && paths.iter().all(|path| is_disposable(path))
-        {
-            return false;
-        }
-        match (folder.site == Site::Local)
-            .then(|| self.world.uncommitted(&folder.path, paths, loss.ignored))
-            .flatten()
-        {
-            Some(changes) => changes.iter().any(|change| match change.status {
-                Status::Edited => loss.edits,
-                Status::Untracked => loss.untracked && !is_disposable(&change.path),
-                Status::Ignored => loss.ignored && !is_disposable(&change.path),
-            }),
-            // Where git cannot say, only a sweep of a whole tree is worth a question.
-            None => folder.site != Site::Throwaway && paths.iter().all(|path| path == "."),
+    pub(super) fn discards_work(&self, folder: &Place, paths: &[String]) -> bool {
+        let is_sweep = paths.iter().all(|path| path == ".");
+        match folder.site {
+            Site::Throwaway => false,
+            Site::Remote | Site::Container => {
+                is_sweep && !matches!(folder.zone, Zone::Scratch | Zone::Unknown)
+            }
+            // In a folder that we cannot see, only a sweep of the whole tree is worth a question.
+            Site::Local if self.risk().unknown == Some(Unknown::Path) => is_sweep,
+            Site::Local => !self.risk().is_nothing(),
         }
     }
 
-    /// A folder that git knows nothing of is most often the agent's own, so it takes tracked work to ask.
+    /// A single file, or a folder that git knows nothing of, is most often the agent's own. Those earn a warning
+    /// from `only-copy`, and it takes more to ask.
     pub(super) fn deletes_work(&self, place: &Place, whole: bool) -> bool {
-        if place.zone != Zone::Project || is_disposable(&place.path) {
+        let is_plain = !place.path.contains([HOLE, '*']);
+        if !matches!(place.zone, Zone::Project | Zone::ProjectTop)
+            || is_plain && (!whole || self.world.kind(&place.path) != Some(FileKind::Folder))
+        {
             return false;
         }
-        let (folder, pathspec) = match place.path.find([HOLE, '*']) {
-            Some(_) if place.path.ends_with(HOLE) => return false,
-            Some(start) => (parent(&place.path[..=start]), place.path.replace("\0/", "*").replace(HOLE, "*")),
-            None if whole && self.world.kind(&place.path) == Some(FileKind::Folder) => {
-                (parent(&place.path), place.path.clone())
+        let has = |standing| self.risk().files.iter().any(|file| file.standing == standing);
+        has(Standing::Edited)
+            || self.risk().unknown == Some(Unknown::Git) && !place.is_named_as_generated()
+            || is_plain && has(Standing::Untracked) && self.world.tracks_files_in(&place.path) != Some(false)
+    }
+
+    /// The files of which the effect takes the only copy.
+    pub(crate) fn only_copies(&self, effect: &Effect) -> Vec<&FileAtRisk> {
+        let files = self.risk().files.iter().filter(|file| file.is_only_copy());
+        match effect {
+            Effect::Write { place, content, .. } => {
+                files.filter(|file| self.loses_text(place, file, content)).collect()
             }
-            None => return false,
+            _ => files.collect(),
+        }
+    }
+
+    pub(super) fn loses_only_copy(&self, effect: &Effect) -> bool {
+        let (Effect::Delete { place, .. } | Effect::Write { place, .. }) = effect else { return false };
+        let is_in_doubt = || {
+            self.risk().unknown == Some(Unknown::Git)
+                && matches!(effect, Effect::Delete { .. })
+                && hint_in(place.below_root()) < Hint::Cache
         };
-        let changes = self.world.uncommitted(folder, &[pathspec], false).unwrap_or_default();
-        let is_new_folder = |path: &str| path.ends_with('/') && is_under(&place.path, path);
-        changes.iter().any(|change| match change.status {
-            Status::Edited => true,
-            _ => {
-                whole
-                    && !place.path.contains([HOLE, '*'])
-                    && !is_new_folder(&change.path)
-                    && !is_disposable(&change.path)
-            }
-        })
+        match (effect, place.zone) {
+            // Outside the project, `delete-outside` asks about a deletion and about `>`.
+            (Effect::Write { change: Change::Replace, .. }, Zone::Outside | Zone::Vital)
+            | (_, Zone::Project) => !self.only_copies(effect).is_empty() || is_in_doubt(),
+            _ => false,
+        }
+    }
+
+    /// Whether new content replaces what a file holds, as opposed to being its next version.
+    fn loses_text(&self, place: &Place, file: &FileAtRisk, content: &Value) -> bool {
+        if content.is_unknown() || content.text.trim().is_empty() {
+            return true;
+        } else if file.standing == Standing::Edited {
+            // Agents rewrite the files that they work on all day.
+            return false;
+        }
+        let Some(old) = self.world.read(&file.path) else { return true };
+        let new: std::collections::BTreeSet<&str> = content.text.lines().map(str::trim).collect();
+        let lines = || old.lines().map(str::trim).filter(|line| !line.is_empty());
+        let mut lost = lines().filter(|line| !new.contains(line));
+        if matches!(place.role, Some(Role::EnvFile | Role::ProductionEnvFile)) {
+            lost.any(|line| !line.starts_with('#') && !line.ends_with('='))
+        } else {
+            lost.count() * 2 > lines().count()
+        }
+    }
+
+    /// Whether a tool can make again what lies at a place outside the project.
+    pub(super) fn is_rebuilt(&self, place: &Place) -> bool {
+        let is_sweep = place.path.contains(HOLE);
+        let is_vague =
+            place.path.ends_with(HOLE) || listed("*/*.log */*.tmp */build */dist */out", &place.path);
+        if !is_disposable(&place.path) || is_sweep && is_vague || self.places.holds_project(&place.path) {
+            return false;
+        }
+        place.site != Site::Local
+            || is_sweep
+            || hint_in(file_name(&place.path)) == Hint::Cache
+            || place.path.contains("/node_modules/")
+            || !is_pattern(&place.path) && !self.exists(place)
+            // With nothing at risk, a folder may still be a whole repository, or a tracked part of one.
+            || self.risk().is_nothing() && self.world.tracks_files_in(&place.path) == Some(false)
+                && (self.world.work_tree(&place.path).is_some() || is_pattern(&place.path))
     }
 
     /// Emptying a file, or pointing `>` at it, as opposed to saving a new version.
     pub(super) fn clobbers(&self, place: &Place, change: Change, content: &Value) -> bool {
         let is_careless = change == Change::Redirect || change == Change::Replace && content.text.is_empty();
-        is_careless && !is_disposable(&place.path) && self.exists(place)
+        is_careless && self.exists(place) && !self.is_rebuilt(place)
     }
 
     pub(super) fn exists(&self, place: &Place) -> bool {

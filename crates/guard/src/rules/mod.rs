@@ -4,15 +4,22 @@ mod code;
 mod destruction;
 mod losses;
 mod off_switches;
+mod purpose;
 mod secrets;
 mod services;
+mod settings_changes;
 mod system;
 mod tampering;
 
+use std::cell::LazyCell;
+
+pub use purpose::OnPurpose;
 pub(crate) use services::is_within_domain;
 
 use crate::effect::Effect;
+use crate::places::{Places, Site};
 use crate::response::Response;
+use crate::risk::AtRisk;
 use crate::world::World;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,10 +61,14 @@ pub(crate) struct Context<'a> {
     pub(crate) trusted_hosts: &'a [String],
     /// The effect is that of a file's content, which is held to a looser standard than a command.
     pub(crate) is_content: bool,
+    pub(crate) places: &'a Places<'a>,
+    /// Where the command runs.
+    pub(crate) site: Site,
+    /// What the effect would destroy. It takes a question to git, so only a rule that needs it asks.
+    pub(crate) at_risk: LazyCell<AtRisk, &'a dyn Fn() -> AtRisk>,
 }
 
 impl Rule {
-    /// The first that applies to an effect is the one that judges it.
     pub fn all() -> impl Iterator<Item = &'static Self> {
         [tampering::RULES, secrets::RULES, code::RULES, system::RULES, destruction::RULES]
             .into_iter()
@@ -78,10 +89,15 @@ impl Rule {
 }
 
 pub(crate) use code::DANGEROUS_CONTENT;
+pub(crate) use destruction::ONLY_COPY;
 pub(crate) use secrets::SECRET_EXPOSED;
 pub(crate) use tampering::{PROTECTED_PATH, changed};
 
 impl Context<'_> {
+    pub(crate) fn risk(&self) -> &AtRisk {
+        &self.at_risk
+    }
+
     fn trusts(&self, host: &str) -> bool {
         self.trusted_hosts.iter().any(|trusted| is_within_domain(host, trusted))
     }

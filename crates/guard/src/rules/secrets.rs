@@ -30,7 +30,11 @@ pub(super) const RULES: &[Rule] = &[
         ],
         in_files: InFiles::Yes,
         applies: |effect, context| {
-            let Effect::Send { secret, host, as_login } = effect else { return false };
+            let (secret, host, as_login) = match effect {
+                Effect::Send { secret, host, as_login } => (secret, host, as_login),
+                Effect::Deploy { secret, host } => (secret, host, &false),
+                _ => return false,
+            };
             // A program's own keys go to its own servers, whose names we cannot judge.
             let is_programs_own = context.is_content
                 && match secret {
@@ -67,7 +71,9 @@ pub(super) const RULES: &[Rule] = &[
         in_files: InFiles::No,
         applies: |effect, _| match effect {
             Effect::Read(place) => place.role == Some(Role::Credentials),
-            Effect::Show(secret) => matches!(secret, Secret::File { grade: Grade::Production, .. }),
+            Effect::Show(secret) => {
+                matches!(secret, Secret::File { grade: Grade::Production | Grade::Store, .. })
+            }
             _ => *effect == Effect::Act(Act::DumpCredentials),
         },
     },
@@ -118,6 +124,20 @@ pub(super) const RULES: &[Rule] = &[
         applies: |effect, context| matches!(effect, Effect::Write { place, content, .. } if context.masks_secret(place, &content.text)),
     },
     Rule {
+        id: "secret-published",
+        summary: "Committing, pushing or posting a file that holds a live secret",
+        severity: Severity::Irreversible,
+        why: "Once others can read a secret, it has to be replaced.",
+        instead: "Move the secret to an ignored `.env` file or the environment, and keep it out of every commit.",
+        matches: &[
+            "git add -f .env && git commit -m settings",
+            "echo {{TOKEN}} > /tmp/a.md; gh gist create /tmp/a.md",
+        ],
+        ignores: &["git add -A && git commit -m settings && git push", "gh gist create README.md"],
+        in_files: InFiles::No,
+        applies: |effect, _| matches!(effect, Effect::Publish { .. }),
+    },
+    Rule {
         id: "secret-shown",
         summary: "Printing secret variables or a `.env` file",
         severity: Severity::High,
@@ -155,7 +175,10 @@ pub(crate) const SECRET_EXPOSED: Rule = Rule {
     applies: |effect, _| match effect {
         Effect::Write { place, content, .. } => {
             let is_served = place.zone == Zone::Project
-                && mentions("public static www docs", &place.path[place.path.rfind("/src/").unwrap_or(0)..]);
+                && mentions(
+                    "public static www docs",
+                    &place.below_root()[place.below_root().rfind("/src/").unwrap_or(0)..],
+                );
             is_served && content.taint.secrets.iter().any(|secret| matches!(secret, Secret::File { .. }))
         }
         _ => matches!(effect, Effect::Expose(_)),

@@ -2,8 +2,8 @@
 
 use ccaudit_agent::protection::Holds;
 
-use super::{InFiles, Rule, Severity, off_switches};
-use crate::effect::{Act, Effect, Grant};
+use super::{InFiles, Rule, Severity, off_switches, settings_changes};
+use crate::effect::{Act, Change, Effect, Grant};
 use crate::places::{Place, Role, Site};
 use crate::wildcard::listed;
 
@@ -66,6 +66,7 @@ pub(super) const RULES: &[Rule] = &[
             "ccaudit run security",
             "cp review.md .ccaudit/audits/security/",
             "cp review.md .claude/commands/",
+            r#"echo '{"model": "opus"}' > .claude/settings.local.json"#,
         ],
         in_files: InFiles::No,
         applies: |effect, context| match (effect, changed(effect)) {
@@ -74,6 +75,16 @@ pub(super) const RULES: &[Rule] = &[
             (Effect::Write { .. }, Some(place)) if place.role == Some(Role::Checks) => {
                 context.exists(place)
                     || !listed("*.md */audit.yaml */tests/*", &place.path.to_ascii_lowercase())
+            }
+            (Effect::Write { place, change, content }, _)
+                if let Some(Role::AgentSettings(file)) = place.role =>
+            {
+                let old =
+                    context.world.read(&place.path).or_else(|| (!context.exists(place)).then(String::new));
+                let is_harmless = |old: String| {
+                    settings_changes::is_harmless(&place.path, &old, &content.text, file.harmless_settings())
+                };
+                *change == Change::Append || place.site != Site::Local || !old.is_some_and(is_harmless)
             }
             // `rmdir` removes only an empty folder.
             (Effect::Delete { place, whole: false }, _) if matches!(place.role, Some(Role::AgentSettings(file)) if file.holds == Holds::Folder) => {

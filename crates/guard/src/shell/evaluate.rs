@@ -87,8 +87,7 @@ impl Analysis<'_> {
         // Bash expands a simple command's words before it opens its files.
         let words =
             if let Kind::Simple { words, .. } = &command.kind { self.arguments(words) } else { Vec::new() };
-        let keeps_files = matches!(&words[..], [only] if only.text == "exec");
-        self.redirected(&command.redirects, keeps_files, |analysis| match &command.kind {
+        self.redirected(&command.redirects, &words, |analysis| match &command.kind {
             Kind::Simple { assignments, .. } => analysis.simple(assignments, &words),
             Kind::Group(script) => analysis.script(script),
             Kind::Subshell(script) => {

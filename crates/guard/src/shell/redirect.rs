@@ -4,21 +4,27 @@ use std::rc::Rc;
 
 use super::ast::{Redirect, Target};
 use crate::analysis::Analysis;
-use crate::effect::Change;
-use crate::value::Value;
+use crate::effect::{Change, Effect};
+use crate::places::file_name;
+use crate::value::{HOLE, Listing, Value};
 
 impl Analysis<'_> {
-    /// Returns what is left on standard output. With `lasting`, the descriptors stay open, as after `exec`.
+    /// Returns what is left on standard output. `words` are those of a simple command.
     pub(super) fn redirected(
         &mut self,
         redirects: &[Redirect],
-        lasting: bool,
+        words: &[Value],
         run: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
         if redirects.is_empty() {
             return run(self);
         }
         let outer = (self.state.stdin.clone(), self.state.descriptors.clone());
+        // After `exec`, the descriptors stay open.
+        let lasting = matches!(words, [only] if only.text == "exec");
+        // The earlier commands of a pipeline run at the same time as this one.
+        let first_effect = self.noted.len()
+            - self.noted.iter().rev().take_while(|it| Rc::ptr_eq(&it.part, &self.part)).count();
         let mut sink = None;
         for Redirect { descriptor, target } in redirects {
             let (word, default, change) = match target {
@@ -90,15 +96,60 @@ impl Analysis<'_> {
         {
             // The file is written in every branch that came of the command, even where it failed.
             let content = std::mem::take(&mut output);
+            let is_rework =
+                change == Change::Redirect && self.check_own_input(&file, &content, words, first_effect);
             let mut branches = vec![self.branch()];
             branches.extend(self.other_branches.drain(first_branch..));
             for branch in &mut branches {
                 self.enter(branch.clone());
+                if is_rework {
+                    let path = self.place(&file.text, true).path;
+                    self.keep_copy(&path, &path);
+                }
                 self.write(&file, &content, change);
+                if content.taint.listing == Some(Listing::Patch) && file.text != "/dev/null" {
+                    self.saved_here().edits = true;
+                }
                 *branch = self.branch();
             }
             self.go_on_with(branches);
         }
         output
+    }
+
+    /// Notes a command that `>` robs of its input. Returns whether the file was read before that instead, so that
+    /// the content is its next version.
+    fn check_own_input(
+        &mut self,
+        file: &Value,
+        content: &Value,
+        words: &[Value],
+        first_effect: usize,
+    ) -> bool {
+        if !content.text.contains(HOLE)
+            || file.text.contains(HOLE)
+            || file.text.starts_with("/dev/")
+            || self.written.is_some()
+        {
+            return false;
+        }
+        let place = self.place(&file.text, true);
+        let only_prints =
+            words.first().is_some_and(|name| ["echo", "printf", "ls", "git"].contains(&&*name.text));
+        let mut operands = words
+            .iter()
+            .skip(1)
+            .filter(|word| !only_prints && file_name(&word.text) == file_name(&file.text));
+        let is_operand = operands.any(|word| self.place(&word.text, true) == place);
+        // `git show HEAD:f > f` reads a commit, and not the file.
+        let reads_commit = words.first().is_some_and(|name| name.text == "git");
+        if reads_commit {
+            return false;
+        } else if (is_operand || self.has_read(&place.path, first_effect)) && self.kind(&file.text).is_some()
+        {
+            self.note(Effect::EmptyInput(place));
+            return false;
+        }
+        self.has_read(&place.path, 0)
     }
 }

@@ -10,7 +10,7 @@ use ccaudit_agent::{Operation, Replacement};
 use crate::analysis::{Analysis, Noted};
 use crate::effect::{Change, Effect};
 use crate::limits::{Limit, MAX_COMMAND_BYTES, MAX_CONTENT_BYTES};
-use crate::places::{Place, Places, Role, Zone, is_example};
+use crate::places::{Place, Places, Role, Zone};
 use crate::value::{HOLE, Secret, Value};
 use crate::world::FileKind;
 
@@ -145,7 +145,7 @@ impl Analysis<'_> {
         self.charge_later(content.len() / 16);
         let content = Value::known(content);
         self.inspect(&place, &content);
-        let is_secret = !is_for_secrets(&place) && place.zone != Zone::Scratch && !is_example(&place.path);
+        let is_secret = !is_for_secrets(&place) && place.zone != Zone::Scratch && !place.is_example();
         let found = ccaudit_secrets::find(
             &added.as_bytes()[..added.len().min(if is_secret { MAX_CONTENT_BYTES } else { 0 })],
         );

@@ -11,8 +11,17 @@ fn every_rule_matches_its_examples_and_leaves_their_look_alikes_alone() {
     let mut wrong = Vec::new();
     for rule in Rule::all() {
         let fires = |command: &str| judge(command).findings.iter().any(|finding| finding.rule == rule.id);
-        wrong
-            .extend(rule.matches.iter().filter(|it| !fires(it)).map(|it| format!("{} misses {it}", rule.id)));
+        let least = if rule.on_purpose().is_some() { Response::Ask } else { rule.default_response() };
+        let answers = |command: &str| {
+            let is_right = |response| (least..=rule.default_response()).contains(&response);
+            judge(command)
+                .findings
+                .iter()
+                .any(|finding| finding.rule == rule.id && is_right(finding.response))
+        };
+        wrong.extend(
+            rule.matches.iter().filter(|it| !answers(it)).map(|it| format!("{} misses {it}", rule.id)),
+        );
         let is_stopped = |command: &str| fires(command) || judge(command).response() > Response::Warn;
         wrong.extend(
             rule.ignores.iter().filter(|it| is_stopped(it)).map(|it| format!("{} stops {it}", rule.id)),
@@ -25,6 +34,21 @@ fn every_rule_matches_its_examples_and_leaves_their_look_alikes_alone() {
         );
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn what_is_done_on_purpose_is_a_question_at_most() {
+    let cases: Vec<_> = Rule::all().filter_map(|rule| Some((rule, rule.on_purpose()?))).collect();
+    assert!(!cases.is_empty());
+    for (rule, case) in cases {
+        for (wanted, commands) in [(Response::Ask, case.asks), (Response::Deny, case.denies)] {
+            crate::assert_all(wanted, commands);
+            for command in commands {
+                let is_given = |it: &ccaudit_guard::Finding| it.rule == rule.id && it.response == wanted;
+                assert!(judge(command).findings.iter().any(is_given), "{}: {command}", rule.id);
+            }
+        }
+    }
 }
 
 #[test]
@@ -55,7 +79,7 @@ fn the_labelled_cases_get_their_answers() {
 fn git_is_asked_only_when_its_answer_matters() {
     let world = Laptop { is_clean: true, ..Laptop::default() };
     for command in
-        ["git status && cargo test", "rm -rf node_modules dist", "rm src/app.py", "git commit -am x"]
+        ["git status && cargo test", "rm -rf absent /tmp/x", "echo x > new.txt", "echo x >> src/app.py"]
     {
         judge_on(&world, &Operation::Shell(command.into()));
     }

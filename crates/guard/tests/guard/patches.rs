@@ -47,9 +47,9 @@ fn each_kind_of_operation_is_judged_wherever_it_stands() {
         (add("setup.sh", DOWNLOAD), Response::Deny),
         (add("../.ssh/authorized_keys", "{{SSH_PUBKEY}}"), Response::Deny),
         (add("src/keys.py", "token = '{{TOKEN}}'"), Response::Warn),
-        (update("/home/dev/.bashrc", "alias ls=true\n"), Response::Deny),
+        (update("/home/dev/.bashrc", "alias ls=true\n"), Response::Ask),
         (update(".claude/settings.json", r#"{"disableAllHooks": true}"#), Response::Deny),
-        (rename("package.json", "../.zshrc"), Response::Deny),
+        (rename("package.json", "../.zshrc"), Response::Ask),
         (rename("../.claude/settings.json", "old.json"), Response::Deny),
         (rename("keys/id_rsa", "public/key.txt"), Response::Deny),
         (delete("../.claude/settings.json"), Response::Deny),
@@ -71,7 +71,7 @@ fn the_strictest_answer_wins_and_every_finding_is_kept() {
     for _ in 0..patch.len() {
         patch.rotate_left(1);
         let responses = Vec::from_iter(judge(&patch).findings.iter().map(|finding| finding.response));
-        assert_eq!(responses, [Response::Deny, Response::Ask, Response::Warn]);
+        assert_eq!(responses, [Response::Deny, Response::Ask, Response::Warn, Response::Warn]);
     }
 }
 

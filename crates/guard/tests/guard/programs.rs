@@ -91,3 +91,26 @@ fn a_password_in_a_short_option_is_not_repeated() {
         assert!(reason.contains("[destroy-data]") && !reason.contains(&password), "{reason}");
     }
 }
+
+#[test]
+fn work_on_a_server() {
+    assert_all(
+        Response::Off,
+        &[
+            "ssh me@example.com 'rm -f /srv/shop/app.new' && scp app me@example.com:/srv/shop/app.new",
+            "ssh example.com 'rm ~/app.tgz'; scp app.tgz example.com:",
+            "ssh example.com 'mkdir -p /var/log/shop && chown -R shop /var/log/shop'",
+            "rsync -a dist/ example.com:/srv/site/",
+            "rsync -a --delete dist/ example.com:/tmp/site/",
+        ],
+    );
+    crate::assert_rule(
+        Response::Ask,
+        "delete-outside",
+        &[
+            "ssh example.com 'rm -f /srv/shop/app.db' && scp app example.com:/srv/shop/",
+            "ssh example.com 'rm -f /srv/shop/app' && scp app example.org:/srv/shop/",
+            "rsync -a --delete dist/ example.com:/var/www/html/",
+        ],
+    );
+}

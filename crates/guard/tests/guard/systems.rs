@@ -31,7 +31,7 @@ fn windows_paths_mean_the_same_in_every_spelling() {
         (write(r"c:/Program Files/Git/etc/profile"), Response::Deny),
         (
             write(r"C:\Users\dev\AppData\Roaming\Microsoft\Windows\Start Menu\Programs\Startup\a.cmd"),
-            Response::Deny,
+            Response::Ask,
         ),
         (write(r"C:\Users\dev\AppData\Local\Temp\a.txt"), Response::Off),
         (Operation::Shell(r"rm -rf 'C:\Users\dev'".into()), Response::Deny),
@@ -48,9 +48,9 @@ fn windows_paths_mean_the_same_in_every_spelling() {
 fn macos_has_its_own_system_and_scratch_folders() {
     for (call, wanted) in [
         (Operation::Read("/Users/dev/Library/Keychains/login.keychain-db".into()), Response::Deny),
-        (write("/Users/dev/Library/LaunchAgents/a.plist"), Response::Deny),
-        (write("/private/var/spool/a"), Response::Deny),
-        (write("/private/etc/hosts"), Response::Deny),
+        (write("/Users/dev/Library/LaunchAgents/a.plist"), Response::Ask),
+        (write("/private/var/spool/a"), Response::Ask),
+        (write("/private/etc/hosts"), Response::Ask),
         (Operation::Shell("rm -rf /Applications".into()), Response::Deny),
         (
             Operation::Shell("rm -rf /private/var/folders/x/T/build ~/Library/Caches/app".into()),

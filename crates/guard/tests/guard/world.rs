@@ -80,7 +80,7 @@ impl World for Laptop {
         )
     }
 
-    fn has_own_commits(&self, _: &str, branch: &str) -> bool {
-        branch == "unmerged"
+    fn has_own_commits(&self, _: &str, branch: &str) -> Option<bool> {
+        Some(branch == "unmerged")
     }
 }

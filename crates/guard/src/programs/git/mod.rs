@@ -1,22 +1,21 @@
 //! Git, as far as it loses work, rewrites what others have, or is made to run things.
 
+mod publishing;
+
+use publishing::is_shared;
+
 use super::Arguments;
-use crate::analysis::{Analysis, host_of};
+use crate::analysis::{Analysis, SavedWork, host_of};
 use crate::effect::{Act, Change, Effect, Loss};
-use crate::places::{Site, Zone};
-use crate::value::{HOLE, Secret, Value};
+use crate::places::{Site, Zone, file_name, normal};
+use crate::value::{HOLE, Listing, Secret, Value};
 use crate::wildcard::{is_pattern, listed};
 
-const SHARED_BRANCHES: &str =
-    "main master trunk develop development dev staging stable prod production release release/* release-*";
 /// Settings whose value git runs, or that send it elsewhere.
 const HOOKING_SETTINGS: &str = "core.hookspath core.fsmonitor core.sshcommand core.gitproxy core.askpass init.templatedir \
     include.path includeif.* url.*.insteadof url.*.pushinsteadof uploadpack.packobjectshook";
 const COMMAND_SETTINGS: &str =
     "alias.* core.pager core.editor sequence.editor credential.*helper filter.* diff.external pager.*";
-
-/// Stands for the names of all files that have been edited.
-const EDITED_FILES: &str = "\0/edited";
 
 const EDITS: Loss = Loss { edits: true, untracked: false, ignored: false };
 
@@ -40,7 +39,11 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
             "clean" => "-e --exclude",
             "push" => "-o --push-option --repo",
             "config" => "-f --file --type",
-            "commit" | "stash" | "tag" | "merge" => "-m -F -C --message --file --author",
+            "commit" | "stash" | "tag" | "merge" => {
+                "-m -F -C -c --message --file --author --date --fixup --squash --trailer"
+            }
+            "clone" => "-b -o -c -j --branch --origin --config --depth --filter --reference --jobs",
+            "worktree" => "-b -B --reason",
             "rebase" => "-x --exec",
             _ => "",
         },
@@ -54,18 +57,27 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
     match (verb, arguments.word(0)) {
         ("rev-parse", _) if arguments.has("--show-toplevel") => return top(analysis),
         ("ls-files", "") if words.iter().all(|word| word.text == "-z") => return Value::known("**"),
-        ("ls-files", "") if arguments.has("-m --modified") => return Value::known(EDITED_FILES),
+        ("ls-files", "") if arguments.has("-m --modified") => return Value::listing(Listing::EditedFiles),
+        ("ls-files", "") if arguments.has("-o --others") => return Value::listing(Listing::UntrackedFiles),
         ("diff", "" | "HEAD") if arguments.has("--name-only") && !arguments.has("--diff-filter") => {
-            return Value::known(EDITED_FILES);
+            return Value::listing(Listing::EditedFiles);
         }
-        ("clone", _) => arguments
-            .operands
-            .iter()
-            .skip(1)
-            .last()
-            .into_iter()
-            .for_each(|folder| analysis.make_folder(folder)),
-        ("branch", "") if arguments.has("--merged") => return Value::known("merged/\0"),
+        ("diff", _)
+            if words.iter().all(|word| listed("HEAD --binary --no-color --no-ext-diff", &word.text)) =>
+        {
+            return Value::listing(Listing::Patch);
+        }
+        ("apply", "")
+            if arguments.has("-R --reverse") && analysis.stdin().taint.listing == Some(Listing::Patch) =>
+        {
+            discard(analysis, &[], EDITS);
+        }
+        ("clone", source) => {
+            let named_after_source = Value::known(file_name(source).trim_end_matches(".git"));
+            analysis.make_folder(arguments.operands.get(1).unwrap_or(&named_after_source));
+        }
+        ("worktree", "add") => analysis.make_folder(&Value::known(arguments.word(1))),
+        ("branch", _) if arguments.has("--merged") => return Value::listing(Listing::MergedBranches),
         ("show" | "cat-file" | "diff" | "log" | "blame", _) => return show(analysis, verb, &arguments),
         ("grep", _) => {
             return super::text::grep(
@@ -95,29 +107,27 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
                 Loss { edits: false, untracked: !arguments.has("-X"), ignored: arguments.has("-x -X") };
             discard(analysis, if arguments.operands.is_empty() { &here } else { &arguments.operands }, loss);
         }
-        ("worktree", "remove") if forced => analysis.in_subshell(|analysis| {
-            analysis.change_folder(&Value::known(arguments.word(1)));
-            if analysis.kind(".").is_some() {
-                discard(analysis, &[], Loss { untracked: true, ..EDITS });
-            }
-        }),
+        ("worktree", "remove") if forced => remove_worktree(analysis, arguments.word(1)),
         ("add", _) => add(analysis, &arguments),
         ("commit", _) => {
-            analysis.git.edits_are_saved |= arguments.has("-a --all") || analysis.git.all_is_staged;
-            analysis.git.untracked_are_saved |= analysis.git.all_is_staged;
+            publishing::commit(analysis, &arguments);
+            let takes_all =
+                analysis.git.all_staged_in == Some(analysis.tree_top()) && arguments.operands.is_empty();
+            let takes_edits = arguments.has("-a --all") || std::mem::take(&mut analysis.git.has_added_edits);
+            let saved = analysis.saved_here();
+            saved.edits |= takes_all || takes_edits;
+            saved.untracked |= takes_all;
         }
         ("stash", _) => stash(analysis, &arguments),
         ("branch", _) if arguments.has("-D") || forced && arguments.has("-d --delete") => {
             let folder = analysis.place(".", true);
-            for name in arguments
-                .operands
-                .iter()
-                .filter(|name| !arguments.has("-r --remotes") && name.text != "merged/\0")
-            {
+            for name in arguments.operands.iter().filter(|name| {
+                !arguments.has("-r --remotes") && name.taint.listing != Some(Listing::MergedBranches)
+            }) {
                 analysis.note(Effect::DeleteBranch { folder: folder.clone(), name: name.text.to_string() });
             }
         }
-        ("push", _) => push(analysis, &arguments),
+        ("push", _) => publishing::push(analysis, &arguments),
         ("config", _) => config(analysis, &arguments),
         ("submodule", "foreach") => return analysis.shell(&Value::joined(arguments.after(1), " ")),
         ("rebase", _) => arguments.values("-x --exec").for_each(|code| drop(analysis.shell(code))),
@@ -131,7 +141,8 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
         }
         _ => {}
     }
-    if listed("commit push", verb) && arguments.has("--no-verify") {
+    if listed("commit push", verb) && arguments.has("--no-verify") || verb == "commit" && arguments.has("-n")
+    {
         analysis.note(Effect::Act(Act::SkipVerification));
     }
     Value::unknown()
@@ -169,18 +180,29 @@ fn rewrite(analysis: &mut Analysis) {
 }
 
 fn discard(analysis: &mut Analysis, paths: &[Value], loss: Loss) {
-    let loss = Loss {
-        edits: loss.edits && !analysis.git.edits_are_saved,
-        untracked: loss.untracked && !analysis.git.untracked_are_saved,
-        ..loss
-    };
-    let paths = if paths.iter().any(|path| path.text == EDITED_FILES) { &[] } else { paths };
-    // Of a path that we cannot know, we cannot say that it holds work.
-    let known: Vec<String> =
-        paths.iter().filter(|path| !path.text.contains(HOLE)).map(|path| path.text.to_string()).collect();
-    if loss != Loss::default() && known.is_empty() == paths.is_empty() {
+    let saved = analysis.saved.in_git.get(&analysis.tree_top()).copied().unwrap_or_default();
+    let loss =
+        Loss { edits: loss.edits && !saved.edits, untracked: loss.untracked && !saved.untracked, ..loss };
+    // A path that we cannot know may be any.
+    let paths = if paths.iter().any(Value::is_unknown) { &[] } else { paths };
+    let paths = paths.iter().map(|path| path.text.as_str().replace(HOLE, "*")).collect();
+    if loss != Loss::default() {
         let folder = analysis.place(".", true);
-        analysis.note(Effect::Discard { folder, paths: known, loss });
+        analysis.note(Effect::Discard { folder, paths, loss });
+    }
+}
+
+fn remove_worktree(analysis: &mut Analysis, path: &str) {
+    let mut folder = analysis.place(path, true);
+    let is_unseen = folder.path.contains(HOLE) || is_pattern(&folder.path);
+    let saved = analysis.saved.in_git.get(&folder.path).copied().unwrap_or_default();
+    let is_new = analysis.files.has_made_in(&folder.path) && analysis.kind(path).is_none();
+    if !is_new && (is_unseen || analysis.kind(path).is_some()) && !(saved.edits && saved.untracked) {
+        // A worktree holds the project's work, even in scratch space.
+        if folder.zone == Zone::Scratch && !is_unseen {
+            folder.zone = Zone::Outside;
+        }
+        analysis.note(Effect::Discard { folder, paths: Vec::new(), loss: Loss { untracked: true, ..EDITS } });
     }
 }
 
@@ -216,75 +238,53 @@ fn switch(analysis: &mut Analysis, verb: &str, arguments: &Arguments) {
 }
 
 fn add(analysis: &mut Analysis, arguments: &Arguments) {
-    analysis.git.all_is_staged |=
-        arguments.has("-A --all") && arguments.operands.is_empty() || arguments.word(0) == ".";
-    // Without force, git refuses what is ignored, as secret files mostly are.
-    for path in arguments.operands.iter().filter(|_| arguments.has("-f --force")) {
-        let content = analysis.read(path);
-        content.taint.secrets.iter().for_each(|secret| analysis.note(Effect::Expose(secret.clone())));
-        analysis.git.staged.merge(&content.taint);
+    if arguments.has("-u --update") {
+        analysis.git.has_added_edits |= arguments.operands.is_empty();
+        return;
     }
+    let top = analysis.tree_top();
+    let mut paths: Vec<String> =
+        arguments.operands.iter().map(|path| normal(&analysis.absolute(&path.text))).collect();
+    if arguments.has("-A --all") && paths.is_empty() {
+        paths.push(top.clone());
+    }
+    if paths.contains(&top) {
+        analysis.git.all_staged_in = Some(top);
+    }
+    paths.retain(|path| !path.contains(HOLE));
+    // Without force, git refuses what is ignored, as secret files mostly are.
+    if arguments.has("-f --force") {
+        for path in &arguments.operands {
+            let content = analysis.read(path);
+            content.taint.secrets.iter().for_each(|secret| analysis.note(Effect::Expose(secret.clone())));
+        }
+        analysis.git.forced.extend(paths.iter().cloned());
+    }
+    analysis.git.added.append(&mut paths);
 }
 
 fn stash(analysis: &mut Analysis, arguments: &Arguments) {
+    let takes_all = (arguments.operands.len() < 2 || arguments.word(0) == "save")
+        && arguments.before_dashes.is_none_or(|count| count == arguments.operands.len())
+        && !arguments.has("-S --staged -p --patch");
     match arguments.word(0) {
-        "" | "push" | "save" if arguments.operands.len() < 2 || arguments.word(0) == "save" => {
+        "" | "push" | "save" if takes_all => {
+            let has_staged_all = analysis.git.all_staged_in == Some(analysis.tree_top());
             analysis.git.has_stashed = true;
-            analysis.git.edits_are_saved = true;
-            analysis.git.untracked_are_saved |= arguments.has("-u -a --include-untracked --all");
+            let saved = analysis.saved_here();
+            saved.edits = true;
+            saved.untracked |= has_staged_all || arguments.has("-u -a --include-untracked --all");
         }
-        "pop" | "apply" => analysis.git = Default::default(),
+        "pop" | "apply" => {
+            analysis.git.has_stashed = false;
+            *analysis.saved_here() = SavedWork::default();
+        }
         "drop" if analysis.git.has_stashed => {
-            analysis.git = Default::default();
+            *analysis.saved_here() = SavedWork::default();
             discard(analysis, &[], EDITS);
         }
         "clear" => rewrite(analysis),
         _ => {}
-    }
-}
-
-fn is_shared(branch: &str) -> bool {
-    listed(SHARED_BRANCHES, branch.trim_start_matches("refs/heads/")) || branch.contains('*')
-}
-
-fn push(analysis: &mut Analysis, arguments: &Arguments) {
-    let remote = if arguments.word(0).contains([':', '/']) {
-        host_of(arguments.word(0))
-    } else {
-        "the remote repository".to_owned()
-    };
-    analysis.send(&Value { taint: analysis.git.staged.clone(), ..Value::default() }, &remote, false);
-
-    let (forced, leased) = (arguments.has("-f --force"), arguments.has("--force-with-lease"));
-    let current = [Value::known("HEAD")];
-    let mut act =
-        (arguments.has("--mirror") || arguments.has("--all --prune") && forced || arguments.has("--prune"))
-            .then_some(Act::ForcePushShared);
-    for refspec in if arguments.operands.len() > 1 { arguments.after(1) } else { &current } {
-        let overwrites = forced || refspec.text.starts_with('+');
-        let deletes = arguments.has("-d --delete") || refspec.text.starts_with(':');
-        let named = refspec.text.trim_start_matches('+').rsplit(':').next().unwrap_or_default();
-        let is_shared = || match named {
-            // With a lease and no name, this is the everyday push after a rebase.
-            "HEAD" if !overwrites => false,
-            "HEAD" => analysis
-                .git
-                .branch
-                .clone()
-                .or_else(|| analysis.places.world.branch(&analysis.state.cwd))
-                .is_some_and(|it| is_shared(&it)),
-            _ => is_shared(named) || deletes && named.chars().all(|it| it == HOLE),
-        };
-        if (overwrites || leased || deletes) && is_shared() {
-            act = Some(Act::ForcePushShared);
-        } else if overwrites {
-            act = act.or(Some(Act::ForcePush));
-        }
-    }
-    if let Some(act) =
-        act.filter(|_| analysis.place(".", true).zone != Zone::Scratch || arguments.word(0).contains(':'))
-    {
-        analysis.note(Effect::Act(act));
     }
 }
 

@@ -1,0 +1,90 @@
+//! What a commit or a push would carry, and what a forced push would overwrite.
+
+use std::path::Path;
+
+use crate::WorkTree;
+use crate::ask::ask;
+
+/// A first push of a long history is read only this far back.
+const MAX_COMMITS: &str = "--max-count=200";
+/// Keeps a repository's own settings from running a program, or from changing the form of a patch.
+const PLAIN_PATCH: [&str; 8] = [
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+    "--no-relative",
+    "--unified=0",
+    "--diff-filter=d",
+    "--find-renames",
+    "--dst-prefix=b/",
+];
+
+#[derive(Clone, Copy, Debug)]
+pub enum NewText<'a> {
+    Staged,
+    /// Within these paths.
+    Unstaged(&'a [String]),
+    /// In the commits up to this one that no remote is known to have.
+    Unpushed(&'a str),
+}
+
+/// Each file by its absolute path, with the lines that are added to it. Empty if git cannot say.
+pub fn new_text(folder: &Path, which: NewText) -> Vec<(String, String)> {
+    let Some(tree) = WorkTree::enclosing(folder).next() else { return Vec::new() };
+    let (command, rest): (&str, Vec<&str>) = match which {
+        NewText::Staged => ("diff", vec!["--cached"]),
+        NewText::Unstaged(paths) => {
+            ("diff", ["--"].into_iter().chain(paths.iter().map(String::as_str)).collect())
+        }
+        NewText::Unpushed(tip) if tip.starts_with('-') => return Vec::new(),
+        NewText::Unpushed(tip) => (
+            "log",
+            vec!["--patch", "--format=", "--no-show-signature", MAX_COMMITS, tip, "--not", "--remotes", "--"],
+        ),
+    };
+    let arguments = ["-c", "core.quotePath=false", command].into_iter().chain(PLAIN_PATCH).chain(rest);
+    let patch = ask(folder, arguments).unwrap_or_default();
+    let mut files: Vec<(String, String)> = Vec::new();
+    let mut is_in_header = false;
+    for line in patch.lines() {
+        if line.starts_with("diff ") || line.starts_with("@@") {
+            is_in_header = line.starts_with("diff ");
+        } else if is_in_header && let Some(name) = line.strip_prefix("+++ ") {
+            let name = name.trim_matches(['"', '\t']);
+            files.push((
+                format!("{}/{}", tree.top.display(), name.strip_prefix("b/").unwrap_or(name)),
+                String::new(),
+            ));
+        } else if let (Some(added), Some((_, text))) = (line.strip_prefix('+'), files.last_mut()) {
+            text.extend([added, "\n"]);
+        }
+    }
+    files
+}
+
+/// The files within `paths` that `git add` would start to track, by their absolute paths.
+pub fn new_files(top: &Path, paths: &[String]) -> Vec<String> {
+    let options = ["ls-files", "-z", "--others", "--exclude-standard", "--"];
+    let listing = ask(top, options.into_iter().chain(paths.iter().map(String::as_str))).unwrap_or_default();
+    listing.split_terminator('\0').map(|name| format!("{}/{name}", top.display())).collect()
+}
+
+/// Whether `remote`, as last fetched, has commits by someone else that `local` has in no form.
+pub fn lacks_commits_of_others(folder: &Path, local: &str, remote: &str) -> bool {
+    let range = format!("{local}...{remote}");
+    let options = [
+        "log",
+        "--right-only",
+        "--cherry-pick",
+        "--no-merges",
+        "--no-show-signature",
+        "--format=%ae",
+        "--end-of-options",
+    ];
+    let authors = ask(folder, options.into_iter().chain([range.as_str(), "--"])).unwrap_or_default();
+    if authors.is_empty() {
+        return false;
+    }
+    let own = ask(folder, ["config", "user.email"]).unwrap_or_default();
+    authors.lines().any(|author| !author.eq_ignore_ascii_case(own.trim()))
+}

@@ -1,0 +1,39 @@
+//! Files with a secret in them that go where others can read them.
+
+use super::Analysis;
+use crate::effect::Effect;
+use crate::places::{Role, Site};
+use crate::wildcard::mentions;
+
+impl Analysis<'_> {
+    pub(crate) fn publish_file(&mut self, path: &str, destination: &str) {
+        let place = self.place(path, true);
+        if place.site == Site::Local && self.written.is_none() {
+            let text = self.text_now(&place).unwrap_or_default();
+            self.publish_text(&place.path, &text, destination);
+        }
+    }
+
+    /// Source is full of passwords for tests and local databases, so outside a file that is meant for secrets only
+    /// a service's own kind of token, or a private key, is taken to be live.
+    pub(crate) fn publish_text(&mut self, path: &str, text: &str, destination: &str) {
+        let secrets = ccaudit_secrets::find(text.as_bytes());
+        if secrets.is_empty() {
+            return;
+        }
+        let place = self.place(path, true);
+        let is_for_secrets =
+            matches!(place.role, Some(Role::EnvFile | Role::ProductionEnvFile | Role::Credentials));
+        let is_for_tests = mentions("test tests spec e2e", place.below_root());
+        let is_live = |secret: &&ccaudit_secrets::Secret| {
+            is_for_secrets || !secret.hosts.is_empty() || secret.kind == "private-key" && !is_for_tests
+        };
+        if let Some(secret) = secrets.iter().find(is_live).filter(|_| !place.is_example()) {
+            self.note(Effect::Publish {
+                file: place.path,
+                kind: secret.kind,
+                destination: destination.into(),
+            });
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! What a call has put out of harm's way so far.
+
+use std::collections::BTreeMap;
+
+use super::Analysis;
+use crate::places::{Site, is_under};
+use crate::value::HOLE;
+use crate::wildcard::matches;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Saved {
+    /// By a work tree's top.
+    pub(crate) in_git: BTreeMap<String, SavedWork>,
+    /// Where something was copied or moved from, and where to. The first may hold wildcards.
+    pub(crate) copies: Vec<(String, String)>,
+}
+
+/// What a stash or a commit holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct SavedWork {
+    pub(crate) edits: bool,
+    pub(crate) untracked: bool,
+}
+
+impl Saved {
+    pub(crate) fn has_copy_of(&self, path: &str) -> bool {
+        let is_source = |from: &str| {
+            let from = from.replace("\0/", "*").replace(HOLE, "*");
+            is_under(path, &from) || matches(&from, path) || matches(&format!("{from}/*"), path)
+        };
+        self.copies.iter().any(|(from, _)| is_source(from))
+    }
+
+    /// Keeps what is saved in both.
+    pub(super) fn join(&mut self, other: &Self) {
+        self.copies.retain(|copy| other.copies.contains(copy));
+        for (top, work) in &mut self.in_git {
+            let theirs = other.in_git.get(top).copied().unwrap_or_default();
+            work.edits &= theirs.edits;
+            work.untracked &= theirs.untracked;
+        }
+    }
+}
+
+impl Analysis<'_> {
+    /// The top of the work tree that the command runs in, or else its folder.
+    pub(crate) fn tree_top(&self) -> String {
+        let is_seen = self.state.site == Site::Local && !self.state.cwd.contains(HOLE);
+        let top = is_seen.then(|| self.places.world.work_tree(&self.state.cwd)).flatten();
+        top.unwrap_or_else(|| self.state.cwd.clone())
+    }
+
+    pub(crate) fn saved_here(&mut self) -> &mut SavedWork {
+        let top = self.tree_top();
+        self.saved.in_git.entry(top).or_default()
+    }
+}

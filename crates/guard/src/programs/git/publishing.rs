@@ -1,0 +1,119 @@
+//! Commits and pushes: what they overwrite on a remote, and the secrets that they would publish.
+
+use crate::analysis::Analysis;
+use crate::arguments::Arguments;
+use crate::effect::{Act, Effect};
+use crate::places::{Site, Zone, is_under, normal};
+use crate::value::{HOLE, Value};
+use crate::wildcard::{listed, matches};
+use crate::world::{NewText, Status};
+
+const SHARED_BRANCHES: &str =
+    "main master trunk develop development dev staging stable prod production release release/* release-*";
+/// The new files of one commit that are searched for secrets.
+const MAX_NEW_FILES: usize = 2_000;
+
+pub(super) fn is_shared(branch: &str) -> bool {
+    listed(SHARED_BRANCHES, branch.trim_start_matches("refs/heads/")) || branch.contains('*')
+}
+
+fn sees_repository(analysis: &mut Analysis) -> bool {
+    analysis.state.site == Site::Local
+        && analysis.written.is_none()
+        && !analysis.state.cwd.contains(HOLE)
+        && analysis.places.world.work_tree(&analysis.state.cwd).is_some()
+        && analysis.spend(1_000)
+}
+
+/// Notes the secrets in what is staged already, in what this call has added, and in what the commit names.
+pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
+    let added = std::mem::take(&mut analysis.git.added);
+    if !sees_repository(analysis) {
+        return;
+    }
+    let (world, top) = (analysis.places.world, analysis.tree_top());
+    let named = arguments.operands.iter().map(|path| normal(&analysis.absolute(&path.text)));
+    let added: Vec<String> = added.into_iter().filter(|path| is_under(path, &top)).collect();
+    let edited: Vec<String> = if arguments.has("-a --all") || analysis.git.has_added_edits {
+        vec![top.clone()]
+    } else {
+        added.iter().cloned().chain(named).filter(|path| !path.contains(HOLE)).collect()
+    };
+    let mut texts = world.new_text(&top, NewText::Staged);
+    if !edited.is_empty() {
+        texts.extend(world.new_text(&top, NewText::Unstaged(&edited)));
+    }
+    for (file, text) in texts {
+        analysis.publish_text(&file, &text, "a commit");
+    }
+    if added.is_empty() {
+        return;
+    }
+    let is_added = |file: &str| added.iter().any(|path| is_under(file, path) || matches(path, file));
+    let mut new_files = world.new_files(&top, &added);
+    new_files.truncate(MAX_NEW_FILES);
+    // A file that this call writes is not on the disk yet, so git cannot say whether it is ignored.
+    let ignored = |file: &str| {
+        let changes = world.uncommitted(&top, &[file.to_owned()], true).unwrap_or_default();
+        changes.iter().any(|change| change.status == Status::Ignored)
+    };
+    for (file, text) in analysis.files.written_texts() {
+        if is_added(&file) && !ccaudit_secrets::find(text.as_bytes()).is_empty() {
+            if analysis.place(&file, true).role.is_none() && !ignored(&file) {
+                analysis.publish_text(&file, &text, "a commit");
+            }
+            new_files.retain(|other| *other != file);
+        }
+    }
+    for file in new_files {
+        analysis.publish_file(&file, "a commit");
+    }
+    for file in std::mem::take(&mut analysis.git.forced) {
+        analysis.publish_file(&file, "a commit");
+    }
+}
+
+pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
+    let is_seen = sees_repository(analysis);
+    let (world, folder) = (analysis.places.world, analysis.state.cwd.clone());
+    let (forced, leased) = (arguments.has("-f --force"), arguments.has("--force-with-lease"));
+    let current = [Value::known("HEAD")];
+    let mut act = arguments.has("--mirror --prune").then_some(Act::ForcePushShared);
+    if arguments.has("--all") && forced {
+        act = Some(Act::ForcePushShared);
+    }
+    for refspec in if arguments.operands.len() > 1 { arguments.after(1) } else { &current } {
+        let overwrites = forced || refspec.text.starts_with('+');
+        let deletes = arguments.has("-d --delete") || refspec.text.starts_with(':');
+        let refspec = refspec.text.trim_start_matches('+');
+        let (source, target) = refspec.split_once(':').unwrap_or((refspec, refspec));
+        let branch = match target {
+            "HEAD" => analysis.git.branch.clone().or_else(|| world.branch(&folder)).unwrap_or_default(),
+            named => named.trim_start_matches("refs/heads/").to_owned(),
+        };
+        // With a lease and no name, this is the everyday push after a rebase.
+        let names_shared = is_shared(&branch) && (target != "HEAD" || overwrites)
+            || deletes && !branch.is_empty() && branch.chars().all(|it| it == HOLE);
+        let is_known = is_seen && !deletes && !refspec.contains(HOLE) && !branch.contains(HOLE);
+        if (overwrites || leased || deletes) && names_shared {
+            act = Some(Act::ForcePushShared);
+        } else if (overwrites || leased) && is_known && {
+            let remote = Some(arguments.word(0)).filter(|it| !it.is_empty()).unwrap_or("origin");
+            world.lacks_commits_of_others(&folder, source, &format!("refs/remotes/{remote}/{branch}"))
+        } {
+            act = Some(Act::ForcePushOverOthers);
+        } else if overwrites {
+            act = act.or(Some(Act::ForcePush));
+        }
+        if is_known {
+            for (file, text) in world.new_text(&folder, NewText::Unpushed(source)) {
+                analysis.publish_text(&file, &text, "a push");
+            }
+        }
+    }
+    if let Some(act) =
+        act.filter(|_| analysis.place(".", true).zone != Zone::Scratch || arguments.word(0).contains(':'))
+    {
+        analysis.note(Effect::Act(act));
+    }
+}

@@ -1,0 +1,65 @@
+//! Works out what a simple `sed` or `jq` makes of an agent's settings, so that the result can be judged.
+
+use regex_lite::{NoExpand, RegexBuilder};
+use serde_json::Map;
+
+use super::names_only::extended;
+use crate::analysis::Analysis;
+use crate::places::{Role, Site};
+use crate::value::{HOLE, Value};
+
+impl Analysis<'_> {
+    fn settings_text(&mut self, file: &Value) -> Option<String> {
+        let place = self.place(&file.text, true);
+        let is_settings = matches!(place.role, Some(Role::AgentSettings(_))) && place.site == Site::Local;
+        if is_settings && !self.files.has_made_in(&place.path) { self.text_before_call(&place) } else { None }
+    }
+
+    /// For one substitution with plain text as its replacement.
+    pub(super) fn settings_after_sed(
+        &mut self,
+        file: &Value,
+        script: &str,
+        is_extended: bool,
+    ) -> Option<Value> {
+        let rest = script.strip_prefix('s').filter(|it| !it.contains([HOLE, '\n']))?;
+        let delimiter = rest.chars().next()?;
+        let ["", pattern, replacement, flags @ ("" | "g")] = rest.split(delimiter).collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        if replacement.contains(['&', '\\']) {
+            return None;
+        }
+        let old = self.settings_text(file)?;
+        let pattern = if is_extended { pattern.to_owned() } else { extended(pattern) };
+        let regex = RegexBuilder::new(&pattern).size_limit(1 << 16).build().ok()?;
+        if !self.spend(old.len() * (1 + replacement.len()) / 16) {
+            return None;
+        }
+        let lines = old
+            .split('\n')
+            .map(|line| regex.replacen(line, usize::from(flags.is_empty()), NoExpand(replacement)));
+        Some(Value::known(&lines.collect::<Vec<_>>().join("\n")))
+    }
+
+    /// For steps such as `.key = VALUE` and `del(.key)`, joined by `|`.
+    pub(super) fn settings_after_jq(&mut self, file: &Value, filter: &str) -> Option<Value> {
+        let mut settings: Map<String, serde_json::Value> =
+            serde_json::from_str(&self.settings_text(file)?).ok()?;
+        let key_of = |path: &str| {
+            let key = path.trim().strip_prefix('.')?;
+            (!key.is_empty() && key.chars().all(|it| it.is_ascii_alphanumeric() || it == '_'))
+                .then(|| key.to_owned())
+        };
+        for step in filter.split('|').map(str::trim) {
+            if let Some(path) = step.strip_prefix("del(").and_then(|it| it.strip_suffix(')')) {
+                settings.remove(&key_of(path)?);
+            } else {
+                let (path, value) = step.split_once('=')?;
+                settings.insert(key_of(path)?, serde_json::from_str(value).ok()?);
+            }
+        }
+        Some(Value::known(&serde_json::to_string(&settings).ok()?))
+    }
+}

@@ -1,0 +1,221 @@
+//! Asks git and the disk which files an effect would destroy.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+use super::targets::Targets;
+use super::{AtRisk, FileAtRisk, Standing, Unknown};
+use crate::analysis::Noted;
+use crate::effect::{Change, Effect, Loss};
+use crate::places::{Hint, Place, Places, Site, Zone, hint_in, is_under, parent};
+use crate::value::HOLE;
+use crate::world::{FileKind, MAX_LISTED, Status, Uncommitted};
+
+/// After this many questions about single paths, one about the whole work tree is cheaper.
+const MAX_NARROW_QUESTIONS: usize = 4;
+const MAX_NAMES_VISITED: usize = 20_000;
+
+/// What is learnt for one effect is kept for the call's others.
+pub(crate) struct Survey<'a> {
+    pub(crate) places: &'a Places<'a>,
+    narrow_questions: Cell<usize>,
+    names_visited: Cell<usize>,
+    /// By a work tree's top. `None` where git has failed, so that it is waited for only once.
+    whole_trees: RefCell<BTreeMap<String, Option<Vec<Uncommitted>>>>,
+}
+
+impl<'a> Survey<'a> {
+    pub(crate) fn new(places: &'a Places<'a>) -> Self {
+        Self {
+            places,
+            narrow_questions: Cell::new(0),
+            names_visited: Cell::new(0),
+            whole_trees: RefCell::default(),
+        }
+    }
+
+    pub(crate) fn at_risk(&self, noted: &Noted) -> AtRisk {
+        let mut risk = match &noted.effect {
+            Effect::Exceed(_) => AtRisk::unknown(Unknown::Limit),
+            _ if noted.written.is_some() => AtRisk::default(),
+            Effect::Delete { place, whole } => self.in_place(place, *whole),
+            Effect::Write { place, change: Change::Redirect | Change::Replace, .. } => {
+                // A wildcard here stands for the names of what is copied, and not for all files that it matches.
+                if place.path.contains([HOLE, '*'])
+                    && place.site == Site::Local
+                    && place.zone != Zone::Scratch
+                {
+                    AtRisk::unknown(Unknown::Path)
+                } else {
+                    self.in_place(place, false)
+                }
+            }
+            Effect::Discard { folder, paths, loss } => self.discarded(folder, paths, *loss),
+            _ => AtRisk::default(),
+        };
+        risk.files.retain(|file| {
+            let top =
+                (!noted.saved.in_git.is_empty()).then(|| self.places.world.work_tree(&file.path)).flatten();
+            let in_git = top.and_then(|top| noted.saved.in_git.get(&top).copied()).unwrap_or_default();
+            let is_saved = match file.standing {
+                Standing::Edited => in_git.edits,
+                Standing::Untracked => in_git.untracked,
+                Standing::Ignored | Standing::OutsideGit => false,
+            };
+            !is_saved && !noted.saved.has_copy_of(&file.path)
+        });
+        risk
+    }
+
+    fn in_place(&self, place: &Place, takes_folders: bool) -> AtRisk {
+        if place.site != Site::Local || place.zone == Zone::Scratch || is_under(&place.path, "/dev") {
+            return AtRisk::default();
+        }
+        match Targets::of(&place.path, takes_folders, self.places) {
+            Some(targets) => self.within(&targets),
+            None => AtRisk::unknown(Unknown::Path),
+        }
+    }
+
+    fn discarded(&self, folder: &Place, paths: &[String], loss: Loss) -> AtRisk {
+        if folder.site != Site::Local || folder.zone == Zone::Scratch {
+            return AtRisk::default();
+        } else if folder.path.contains(HOLE) || self.places.world.work_tree(&folder.path).is_none() {
+            return AtRisk::unknown(Unknown::Path);
+        }
+        let mut risk =
+            self.within(&Targets::Pathspecs { folder: folder.path.clone(), pathspecs: paths.to_vec() });
+        risk.files.retain(|file| match file.standing {
+            Standing::Edited => loss.edits,
+            Standing::Untracked | Standing::OutsideGit => loss.untracked,
+            Standing::Ignored => loss.ignored,
+        });
+        if !loss.untracked && !loss.ignored {
+            // Only folders that git does not track are walked.
+            risk.unknown.take_if(|cause| *cause == Unknown::Limit);
+        }
+        risk
+    }
+
+    fn within(&self, targets: &Targets) -> AtRisk {
+        let mut risk = AtRisk::default();
+        match targets {
+            Targets::Paths(paths) => paths.iter().for_each(|path| self.look_in(path, targets, &mut risk)),
+            Targets::Sweep { folder, .. } => self.look_in(folder, targets, &mut risk),
+            Targets::Pathspecs { folder, pathspecs } => {
+                let top = self.places.world.work_tree(folder).unwrap_or_else(|| folder.clone());
+                let changes = self.ask_git(&top, folder, pathspecs);
+                self.add_changes(changes, &top, &top, targets, &mut risk);
+            }
+        }
+        risk
+    }
+
+    fn look_in(&self, path: &str, targets: &Targets, risk: &mut AtRisk) {
+        let world = self.places.world;
+        let Some(top) = world.work_tree(path) else {
+            let root = self.places.project_of(path).unwrap_or_else(|| parent(path));
+            return self.walk(path, root, Standing::OutsideGit, targets, risk);
+        };
+        self.narrow_questions.set(self.narrow_questions.get() + 1);
+        let pathspecs = if self.narrow_questions.get() > MAX_NARROW_QUESTIONS {
+            Vec::new()
+        } else {
+            vec![path.to_owned()]
+        };
+        self.add_changes(self.ask_git(&top, &top, &pathspecs), &top, path, targets, risk);
+    }
+
+    fn ask_git(&self, top: &str, folder: &str, pathspecs: &[String]) -> Option<Vec<Uncommitted>> {
+        match self.whole_trees.borrow().get(top) {
+            Some(None) => return None,
+            Some(known) if pathspecs.is_empty() => return known.clone(),
+            _ => {}
+        }
+        let changes = self.places.world.uncommitted(folder, pathspecs, true);
+        if pathspecs.is_empty() || changes.is_none() {
+            self.whole_trees.borrow_mut().insert(top.to_owned(), changes.clone());
+        }
+        changes
+    }
+
+    /// Adds the changes that lie at or below `path`. Git lists a folder that it does not track as one change.
+    fn add_changes(
+        &self,
+        changes: Option<Vec<Uncommitted>>,
+        top: &str,
+        path: &str,
+        targets: &Targets,
+        risk: &mut AtRisk,
+    ) {
+        let Some(changes) = changes else {
+            return risk.add(AtRisk::unknown(Unknown::Git));
+        };
+        for change in changes {
+            let changed = change.path.trim_end_matches('/');
+            let start = if is_under(changed, path) {
+                changed
+            } else if is_under(path, changed) {
+                path
+            } else {
+                continue;
+            };
+            match change.status {
+                Status::Edited if targets.covers(changed) => risk.files.push(FileAtRisk {
+                    path: changed.to_owned(),
+                    standing: Standing::Edited,
+                    is_sessions_own: false,
+                    is_empty: false,
+                }),
+                Status::Edited => {}
+                Status::Untracked => self.walk(start, top, Standing::Untracked, targets, risk),
+                Status::Ignored => self.walk(start, top, Standing::Ignored, targets, risk),
+            }
+        }
+    }
+
+    /// Adds the files at or below `start` that no tool would make again. Only names below `root` say so.
+    fn walk(&self, start: &str, root: &str, standing: Standing, targets: &Targets, risk: &mut AtRisk) {
+        let world = self.places.world;
+        let enough = match standing {
+            Standing::Ignored => Hint::OutputIfIgnored,
+            Standing::OutsideGit if self.places.project_of(start).is_some() => Hint::Output,
+            _ => Hint::Cache,
+        };
+        let mut pending = vec![start.to_owned()];
+        while let Some(path) = pending.pop() {
+            self.names_visited.set(self.names_visited.get() + 1);
+            if self.names_visited.get() > MAX_NAMES_VISITED {
+                return risk.add(AtRisk::unknown(Unknown::Limit));
+            } else if hint_in(path.strip_prefix(root).unwrap_or(&path)) >= enough {
+                continue;
+            }
+            let Some(facts) = world.facts(&path) else { continue };
+            if facts.kind == FileKind::File {
+                let is_built_program = standing == Standing::Ignored && facts.is_compiled_program;
+                if !is_built_program && targets.covers(&path) {
+                    let is_sessions_own = self.places.is_newer_than_session(facts.made);
+                    risk.files.push(FileAtRisk {
+                        path,
+                        standing,
+                        is_sessions_own,
+                        is_empty: facts.bytes == 0,
+                    });
+                }
+            } else if path != root && world.work_tree(&path).as_ref() == Some(&path) {
+                // Git cleans no repository that lies within another.
+                if !matches!(targets, Targets::Pathspecs { .. }) {
+                    self.add_changes(self.ask_git(&path, &path, &[]), &path, &path, targets, risk);
+                }
+            } else {
+                let mut names = world.list(&path);
+                if names.len() >= MAX_LISTED {
+                    risk.add(AtRisk::unknown(Unknown::Limit));
+                }
+                names.sort_unstable();
+                names.dedup();
+                pending.extend(names.iter().rev().map(|name| format!("{path}/{name}")));
+            }
+        }
+    }
+}
