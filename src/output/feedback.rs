@@ -61,7 +61,7 @@ impl Section {
             } else {
                 let [title, body, hint] = whole;
                 let (title, hint) = (shorten(title, limit / 2), shorten(hint, limit / 3));
-                let body = shorten(body, limit.saturating_sub(title.len() + hint.len() + 2));
+                let body = shorten_lines(body, limit.saturating_sub(title.len() + hint.len() + 2));
                 [title, body, hint]
             };
         [title, body, hint].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
@@ -128,4 +128,20 @@ fn fair_share(mut lengths: Vec<usize>, mut room: usize) -> usize {
 fn shorten(text: String, limit: usize) -> String {
     const GAP: &str = " […] ";
     keep_ends(text, limit.saturating_sub(GAP.len()), |_| GAP.to_owned())
+}
+
+/// Cuts between lines, since the start of one finding joined to the end of another reads as a finding that does not
+/// exist. A line is split only if it is so long that leaving it out would waste most of the room.
+fn shorten_lines(text: String, limit: usize) -> String {
+    const GAP: &str = "\n  […]\n";
+    if text.len() <= limit {
+        return text;
+    }
+    let half = limit.saturating_sub(GAP.len()) / 2;
+    let start = &text[..text.floor_char_boundary(half)];
+    let end = &text[text.ceil_char_boundary(text.len() - half)..];
+    let fills_enough = |whole_lines: &&str| whole_lines.len() >= half / 2;
+    let start = start.rsplit_once('\n').map(|(lines, _)| lines).filter(fills_enough).unwrap_or(start);
+    let end = end.split_once('\n').map(|(_, lines)| lines).filter(fills_enough).unwrap_or(end);
+    format!("{start}{GAP}{end}")
 }

@@ -184,6 +184,27 @@ fn a_long_reason_shares_its_budget_and_names_the_full_report() {
 }
 
 #[test]
+fn a_long_reason_is_cut_between_lines_unless_a_line_is_huge() {
+    let sandbox = sandbox();
+    sandbox.check("a/x.sh", "", "for n in $(seq 100 999); do echo case $n is wrong, see é $n; done; exit 1");
+    let reply = stop(&sandbox);
+    let lines: Vec<&str> =
+        text(&reply["reason"]).lines().filter_map(|line| line.strip_prefix("  ")).collect();
+    let whole: Vec<String> = (100..1000).map(|n| format!("case {n} is wrong, see é {n}")).collect();
+    let gap = lines.iter().position(|line| *line == "[…]").unwrap();
+    let after_gap = &lines[gap + 1..];
+    assert!(gap > 100 && after_gap.len() > 100, "{lines:?}");
+    assert_eq!(lines[..gap], whole[..gap]);
+    assert_eq!(after_gap, &whole[whole.len() - after_gap.len()..]);
+
+    sandbox.check("a/x.sh", "", "echo before; echo $(seq 100000 104000); echo after; exit 1");
+    let reply = stop(&sandbox);
+    let reason = text(&reply["reason"]);
+    assert!(reason.len() <= 8000, "{}", reason.len());
+    assert!(["before", "100000", "104000", "after"].iter().all(|part| reason.contains(part)), "{reason}");
+}
+
+#[test]
 fn the_deadline_turns_unfinished_checks_into_errors() {
     let sandbox = sandbox();
     sandbox.check("a/quick.sh", "", "echo wrong; exit 1");
