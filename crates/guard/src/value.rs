@@ -34,6 +34,8 @@ pub(crate) struct Taint {
 pub(crate) enum Listing {
     EditedFiles,
     UntrackedFiles,
+    /// Both of those.
+    ChangedFiles,
     MergedBranches,
     /// All edits, as a patch.
     Patch,

@@ -280,7 +280,15 @@ impl Analysis<'_> {
     pub(crate) fn make_folder(&mut self, path: &Value) {
         let folder = normal(&self.absolute(&path.text));
         if !folder.contains(HOLE) && self.kind(&folder).is_none() {
-            let place = self.place(&folder, true);
+            // On this machine, we can see which folders on the way are new too.
+            let mut first_new = folder.as_str();
+            while self.state.site == Site::Local
+                && parent(first_new).len() > 1
+                && self.kind(parent(first_new)).is_none()
+            {
+                first_new = parent(first_new);
+            }
+            let place = self.place(first_new, true);
             match (place.site, place.role) {
                 (Site::Local, None) => self.files.new_folders.push(place.path),
                 (_, None) if place.path.matches('/').count() > 2 => {
@@ -292,12 +300,18 @@ impl Analysis<'_> {
     }
 
     pub(crate) fn delete(&mut self, path: &Value, recursive: bool) {
-        if let Some(listing @ (Listing::EditedFiles | Listing::UntrackedFiles)) = path.taint.listing
+        if let Some(listing @ (Listing::EditedFiles | Listing::UntrackedFiles | Listing::ChangedFiles)) =
+            path.taint.listing
             && path.is_unknown()
         {
-            let is_edits = listing == Listing::EditedFiles;
-            let (folder, loss) =
-                (self.place(".", true), Loss { edits: is_edits, untracked: !is_edits, ignored: false });
+            let (folder, loss) = (
+                self.place(".", true),
+                Loss {
+                    edits: listing != Listing::UntrackedFiles,
+                    untracked: listing != Listing::EditedFiles,
+                    ignored: false,
+                },
+            );
             return self.note(Effect::Discard { folder, paths: vec![".".to_owned()], loss });
         }
         let mut target = path.text.as_str();
@@ -314,7 +328,7 @@ impl Analysis<'_> {
         }
         if target.is_empty() {
             return;
-        } else if target.trim_end_matches('/') == "\0"
+        } else if normal(&self.absolute(target)) == "\0"
             && !path.is_unknown()
             && recursive
             && !path.text.ends_with("**")
@@ -441,11 +455,30 @@ impl Analysis<'_> {
                 self.note(Effect::Delete { place: from, whole: true });
             } else {
                 self.note_rework(&from, &to);
+                self.follow_move(&from.path, &to.path);
                 self.keep_copy(&from.path, &to.path);
                 self.files.moves.push((to.path.clone(), from.path));
             }
         }
         self.write(target, &content, Change::Replace);
+    }
+
+    /// A file that the call has moved before moves on, or is overwritten by this one.
+    fn follow_move(&mut self, from: &str, to: &str) {
+        if to.contains([HOLE, '*']) || !self.spend(self.files.moves.len() / 4) {
+            return;
+        }
+        for (at, original) in self.files.moves.clone() {
+            if at == to && original != from {
+                self.saved.copies.retain(|(_, copy)| copy != to);
+                let place = self.place(&original, false);
+                self.note(Effect::Delete { place, whole: false });
+            } else if at == from {
+                self.files.moves.retain(|(other, _)| other != from);
+                self.files.moves.push((to.to_owned(), original.clone()));
+                self.keep_copy(&original, to);
+            }
+        }
     }
 
     pub(crate) fn link(&mut self, target: &Value, link: &Value) {

@@ -129,6 +129,9 @@ pub(crate) struct GitState {
     /// The work tree in which everything is staged.
     pub(crate) all_staged_in: Option<String>,
     pub(crate) has_stashed: bool,
+    pub(crate) has_applied_stash: bool,
+    /// The tops of the repositories and worktrees that the call has made.
+    pub(crate) new_trees: Vec<String>,
     pub(crate) branch: Option<String>,
 }
 
@@ -139,6 +142,8 @@ impl GitState {
         files::add_missing(&mut self.forced, &other.forced);
         self.has_added_edits |= other.has_added_edits;
         self.all_staged_in.take_if(|top| other.all_staged_in.as_ref() != Some(top));
+        self.has_applied_stash &= other.has_applied_stash;
+        self.new_trees.retain(|top| other.new_trees.contains(top));
         self.has_stashed |= other.has_stashed;
     }
 }
@@ -253,6 +258,11 @@ impl<'a> Analysis<'a> {
                 saved: self.saved.clone(),
             });
         }
+    }
+
+    /// Where the effects begin of the commands that run at the same time as the present one.
+    pub(crate) fn first_effect_of_pipeline(&self) -> usize {
+        self.noted.len() - self.noted.iter().rev().take_while(|it| Rc::ptr_eq(&it.part, &self.part)).count()
     }
 
     /// Gives up on the rest of the operation.

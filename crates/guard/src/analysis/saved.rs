@@ -45,6 +45,9 @@ impl Saved {
 impl Analysis<'_> {
     /// The top of the work tree that the command runs in, or else its folder.
     pub(crate) fn tree_top(&self) -> String {
+        if let Some(top) = self.git.new_trees.iter().rfind(|top| is_under(&self.state.cwd, top)) {
+            return top.clone();
+        }
         let is_seen = self.state.site == Site::Local && !self.state.cwd.contains(HOLE);
         let top = is_seen.then(|| self.places.world.work_tree(&self.state.cwd)).flatten();
         top.unwrap_or_else(|| self.state.cwd.clone())

@@ -53,6 +53,6 @@ fn hint_of_name(name: &str) -> Hint {
     }
 }
 
-fn is_database(path: &str) -> bool {
+pub(crate) fn is_database(path: &str) -> bool {
     listed("*.db *.sqlite *.sqlite3 *.duckdb", file_name(path))
 }

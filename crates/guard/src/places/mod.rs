@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use ccaudit_agent::AGENTS;
 
 pub(crate) use agent_files::is_json_settings;
-pub(crate) use generated::{Hint, hint_in, is_disposable};
+pub(crate) use generated::{Hint, hint_in, is_database, is_disposable};
 pub(crate) use roles::{Role, original_of_backup};
 
 use crate::value::HOLE;

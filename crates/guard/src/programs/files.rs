@@ -3,7 +3,7 @@
 use super::Arguments;
 use crate::analysis::Analysis;
 use crate::effect::{Act, Change, Effect, Grant};
-use crate::places::{file_name, normal, parent};
+use crate::places::{Site, file_name, normal, parent};
 use crate::value::{HOLE, Value};
 use crate::wildcard::{is_pattern, listed};
 
@@ -87,6 +87,14 @@ pub(super) fn modify(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
             .operands
             .iter()
             .for_each(|file| analysis.write(file, &Value::default(), Change::Redirect)),
+        "touch" => {
+            for file in &Arguments::parse(words, "-d -r -t").operands {
+                let is_new = analysis.state.site == Site::Local
+                    && analysis.kind(&file.text).is_none()
+                    && !is_pattern(&file.text);
+                analysis.write(file, &Value::unknown(), if is_new { Change::Replace } else { Change::Edit });
+            }
+        }
         // A new key harms nothing; one in place of another locks its owner out.
         "ssh-keygen" => {
             let only_looks = words.iter().any(|word| listed("-l* -y* -F -R -e* -B -Y -L* -s", &word.text));

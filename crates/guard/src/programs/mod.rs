@@ -11,6 +11,7 @@ mod git;
 mod interpreters;
 mod names_only;
 mod network;
+mod patterns;
 mod settings_edits;
 mod subcommands;
 mod system;

@@ -1,12 +1,11 @@
 //! Filters that show a secret file's names and settings, and none of its secrets.
 
-use regex_lite::RegexBuilder;
-
+use super::patterns::{MAX_TEXT_BYTES, compile, substitute};
 use crate::analysis::Analysis;
 use crate::arguments::Arguments;
 use crate::effect::Effect;
 use crate::places::Site;
-use crate::value::{Grade, HOLE, Secret, Value};
+use crate::value::{Grade, Secret, Value};
 use crate::wildcard::listed;
 
 /// Credential files in which every secret stands after a name and `=`, or under a key of JSON.
@@ -24,52 +23,68 @@ impl Analysis<'_> {
     }
 
     /// Whether `grep`, tried on the files that `input` comes from, selects no line with a secret.
-    pub(super) fn selects_no_secret(
-        &self,
+    pub(super) fn grep_shows_no_secret(
+        &mut self,
         input: &Value,
         patterns: &[Value],
         is_extended: bool,
         arguments: &Arguments,
     ) -> bool {
-        if self.state.site != Site::Local
-            || self.written.is_some()
-            || input.taint.secrets.is_empty()
-            || arguments.has("-v -z -f -F -P -A -B -C -0 -1 -2 -3 -4 -5 -6 -7 -8 -9 --* -U")
+        let is_inverted = arguments.has("-v");
+        let mut names =
+            patterns.iter().flat_map(|it| it.text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_'));
+        if input.taint.secrets.is_empty()
+            || arguments.has("-z -f -F -P -A -B -C -U -w -x -0 -1 -2 -3 -4 -5 -6 -7 -8 -9 --*")
+            || !is_inverted && names.any(ccaudit_secrets::is_secret_name)
         {
             return false;
         }
-        let as_extended =
-            |pattern: &Value| if is_extended { pattern.text.to_string() } else { extended(&pattern.text) };
-        let pattern = patterns.iter().map(as_extended).collect::<Vec<_>>().join("|");
-        let Ok(regex) = RegexBuilder::new(&pattern).case_insensitive(true).size_limit(1 << 16).build() else {
+        let compiled =
+            patterns.iter().map(|pattern| compile(&pattern.text, is_extended, arguments.has("-i")));
+        let Some(regexes) = compiled.collect::<Option<Vec<_>>>() else { return false };
+        self.shows_no_secret(input, |text| {
+            let is_selected = |line: &&str| regexes.iter().any(|regex| regex.is_match(line)) != is_inverted;
+            Some(text.lines().filter(is_selected).collect::<Vec<_>>().join("\n"))
+        })
+    }
+
+    pub(super) fn sed_shows_no_secret(&mut self, input: &Value, script: &str, is_extended: bool) -> bool {
+        !input.taint.secrets.is_empty()
+            && self.shows_no_secret(input, |text| substitute(script, is_extended, text))
+    }
+
+    /// Tries a filter on each file that `input` comes from. In a file where we see no secret, we do not know
+    /// where they are.
+    fn shows_no_secret(&mut self, input: &Value, filter: impl Fn(&str) -> Option<String>) -> bool {
+        /// So much of a secret may show, such as the prefix that tells its kind.
+        const MAX_SHOWN_BYTES: usize = 8;
+        if self.state.site != Site::Local
+            || self.written.is_some()
+            || input.taint.is_indirect
+            || !self.spend(5_000)
+        {
             return false;
-        };
-        let is_safe = |secret: &Secret| {
+        }
+        input.taint.secrets.iter().all(|secret| {
             let Secret::File { path, .. } = secret else { return false };
-            if self.files.has_made_in(path) {
-                return false;
-            }
-            let Some(text) = self.places.world.read(path).filter(|it| it.len() < 1 << 16) else {
-                return false;
+            let text = self.places.world.read(path).filter(|it| it.len() <= MAX_TEXT_BYTES);
+            let Some(text) = text.filter(|_| !self.files.has_made_in(path)) else { return false };
+            let Some(shown) = filter(&text) else { return false };
+            let found = ccaudit_secrets::find(text.as_bytes());
+            let named = text.lines().filter_map(|line| line.split_once(['=', ':']));
+            let named =
+                named.filter(|(name, _)| ccaudit_secrets::is_secret_name(name.trim_matches([' ', '"'])));
+            let mut secrets =
+                found.iter().map(|it| &text[it.range.clone()]).chain(named.map(|(_, value)| value.trim()));
+            let is_shown = |secret: &str| {
+                let mut pieces = secret
+                    .as_bytes()
+                    .chunks(MAX_SHOWN_BYTES)
+                    .skip(usize::from(secret.len() > 2 * MAX_SHOWN_BYTES));
+                pieces.any(|piece| piece.len() > 3 && memchr::memmem::find(shown.as_bytes(), piece).is_some())
             };
-            // In a file where we see no secret, we do not know where they are.
-            let secrets = ccaudit_secrets::find(text.as_bytes());
-            let mut start = 0;
-            !secrets.is_empty()
-                && text.split_inclusive('\n').all(|line| {
-                    let range = start..start + line.len();
-                    start = range.end;
-                    let holds_secret =
-                        secrets.iter().any(|it| it.range.start < range.end && range.start < it.range.end)
-                            || line.split(['=', ':', ' ', '"']).any(ccaudit_secrets::is_secret_name);
-                    !holds_secret || !regex.is_match(line.trim_end())
-                })
-        };
-        let mut names = pattern.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
-        !names.any(ccaudit_secrets::is_secret_name)
-            && !pattern.contains([HOLE, '\n'])
-            && !input.taint.is_indirect
-            && input.taint.secrets.iter().all(is_safe)
+            !found.is_empty() && !secrets.any(is_shown)
+        })
     }
 
     /// Takes back this command's reads of the files, since nothing secret comes of them.
@@ -88,21 +103,4 @@ impl Analysis<'_> {
         }
         Value::unknown()
     }
-}
-
-/// In a basic regular expression, these signs have their meaning only after a backslash.
-pub(super) fn extended(basic: &str) -> String {
-    const SIGNS: &str = "|+?(){}";
-    let (mut pattern, mut characters) = (String::new(), basic.chars());
-    while let Some(character) = characters.next() {
-        match character {
-            '\\' => match characters.next() {
-                Some(sign) if SIGNS.contains(sign) => pattern.push(sign),
-                other => pattern.extend(std::iter::once('\\').chain(other)),
-            },
-            sign if SIGNS.contains(sign) => pattern.extend(['\\', sign]),
-            other => pattern.push(other),
-        }
-    }
-    pattern
 }

@@ -3,7 +3,7 @@
 use super::Arguments;
 use crate::analysis::{Analysis, host_of, is_local_host};
 use crate::effect::{Act, Change, Effect};
-use crate::places::{Site, file_name};
+use crate::places::{Role, Site, Zone, file_name, is_database};
 use crate::value::{HOLE, Value};
 use crate::wildcard::{listed, mentions};
 
@@ -267,6 +267,10 @@ pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
                 if matches!(name, "scp" | "rsync") {
                     analysis.upload_again(&host, path);
                     analysis.upload_again(&host, &inside);
+                    overwrite_on_server(
+                        analysis,
+                        if path.is_empty() || path.ends_with('/') { &inside } else { path },
+                    );
                 }
                 if mirrors && name == "rsync" {
                     let is_whole = is_folder_content || source.text == ".";
@@ -295,12 +299,29 @@ pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
                 match from {
                     Some(_) if destination.text == "-" => return Value::downloaded(&host_of(&source.text)),
                     Some(host) => analysis.write(&target, &Value::downloaded(&host), Change::Replace),
+                    None if arguments.has("--remove-source-files") => analysis.rename(source, &target),
                     None => analysis.copy(source, &target),
                 }
             }
         }
     }
     Value::unknown()
+}
+
+/// An upload is how people deploy, but one onto a server's database or its logins replaces what only it has.
+fn overwrite_on_server(analysis: &mut Analysis, path: &str) {
+    analysis.elsewhere(Site::Remote, |analysis| {
+        let file = Value::known(&analysis.with_tilde(path));
+        let place = analysis.place(&file.text, true);
+        if matches!(place.role, Some(Role::Accounts | Role::AuthorizedKeys | Role::Credentials)) {
+            analysis.write(&file, &Value::unknown(), Change::Replace);
+        } else if is_database(&place.path)
+            && place.zone != Zone::Scratch
+            && !mentions("backup* bak", &place.path)
+        {
+            analysis.note(Effect::Act(Act::DestroyData));
+        }
+    });
 }
 
 /// The command-line clients of clouds and forges, as far as they carry files and text.

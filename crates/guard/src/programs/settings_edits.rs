@@ -1,12 +1,11 @@
 //! Works out what a simple `sed` or `jq` makes of an agent's settings, so that the result can be judged.
 
-use regex_lite::{NoExpand, RegexBuilder};
 use serde_json::Map;
 
-use super::names_only::extended;
+use super::patterns::substitute;
 use crate::analysis::Analysis;
 use crate::places::{Role, Site};
-use crate::value::{HOLE, Value};
+use crate::value::Value;
 
 impl Analysis<'_> {
     fn settings_text(&mut self, file: &Value) -> Option<String> {
@@ -15,32 +14,14 @@ impl Analysis<'_> {
         if is_settings && !self.files.has_made_in(&place.path) { self.text_before_call(&place) } else { None }
     }
 
-    /// For one substitution with plain text as its replacement.
     pub(super) fn settings_after_sed(
         &mut self,
         file: &Value,
         script: &str,
         is_extended: bool,
     ) -> Option<Value> {
-        let rest = script.strip_prefix('s').filter(|it| !it.contains([HOLE, '\n']))?;
-        let delimiter = rest.chars().next()?;
-        let ["", pattern, replacement, flags @ ("" | "g")] = rest.split(delimiter).collect::<Vec<_>>()[..]
-        else {
-            return None;
-        };
-        if replacement.contains(['&', '\\']) {
-            return None;
-        }
-        let old = self.settings_text(file)?;
-        let pattern = if is_extended { pattern.to_owned() } else { extended(pattern) };
-        let regex = RegexBuilder::new(&pattern).size_limit(1 << 16).build().ok()?;
-        if !self.spend(old.len() * (1 + replacement.len()) / 16) {
-            return None;
-        }
-        let lines = old
-            .split('\n')
-            .map(|line| regex.replacen(line, usize::from(flags.is_empty()), NoExpand(replacement)));
-        Some(Value::known(&lines.collect::<Vec<_>>().join("\n")))
+        let old = self.settings_text(file).filter(|_| self.spend(5_000))?;
+        Some(Value::known(&substitute(script, is_extended, &old)?))
     }
 
     /// For steps such as `.key = VALUE` and `del(.key)`, joined by `|`.

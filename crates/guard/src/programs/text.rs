@@ -16,10 +16,14 @@ pub(super) fn tee(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value
     let (arguments, input) = (Arguments::parse(words, ""), analysis.stdin());
     let change = if arguments.has("-a --app*") { Change::Append } else { Change::Redirect };
     for file in &arguments.operands {
-        // `sponge` reads all of its input first, so it may be given a new version of the same file.
-        let path = analysis.place(&file.text, true).path;
-        if name == "sponge" && analysis.has_read(&path, 0) {
-            analysis.keep_copy(&path, &path);
+        let place = analysis.place(&file.text, true);
+        if change == Change::Redirect && analysis.has_read(&place.path, analysis.first_effect_of_pipeline()) {
+            // `sponge` reads all of its input first, so it may be given a new version of the same file.
+            if name == "sponge" {
+                analysis.keep_copy(&place.path, &place.path);
+            } else {
+                analysis.note(Effect::EmptyInput(place));
+            }
         }
         analysis.write(file, &input, change);
     }
@@ -47,7 +51,10 @@ pub(super) fn grep(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
         analysis.input(files)
     };
     // A list of names or paths stays one.
-    if files.is_empty() && found.text.starts_with('/') && found.taint.secrets.is_empty() {
+    if files.is_empty() && arguments.has("-v --invert-match") && found.text == "*\n" {
+        // All but a few is still nearly all.
+        return found;
+    } else if files.is_empty() && found.text.starts_with('/') && found.taint.secrets.is_empty() {
         return found.with_text(&found.text.replace("/**", "/\0").replace("/*\n", "/\0\n"));
     }
     let pattern = Value::joined(&patterns, " ").text;
@@ -56,11 +63,14 @@ pub(super) fn grep(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
     let is_extended = arguments.has("-E") || name == "egrep" || !name.ends_with("grep");
     if only_names {
         return analysis.names_of(&found);
-    } else if name != "fgrep" && analysis.selects_no_secret(&found, &patterns, is_extended, &arguments) {
+    } else if name != "fgrep" && analysis.grep_shows_no_secret(&found, &patterns, is_extended, &arguments) {
         return analysis.without_secrets(&found);
     } else if !arguments.has("-v --invert-match") {
         // A few of the merged branches are still merged, but a few of the untracked files are not all of them.
-        found.taint.listing.take_if(|listing| *listing != Listing::MergedBranches);
+        found.taint.listing = match found.taint.listing {
+            Some(Listing::ChangedFiles) if pattern.matches('?').count() == 2 => Some(Listing::UntrackedFiles),
+            listing => listing.filter(|listing| *listing == Listing::MergedBranches),
+        };
         narrow(&mut found, &pattern);
     }
     found.obscured()
@@ -113,6 +123,9 @@ pub(super) fn sed(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
         return Value::default();
     }
     let input = analysis.input(arguments.after(skipped));
+    if analysis.sed_shows_no_secret(&input, &script.text, arguments.has("-E -r")) {
+        return analysis.without_secrets(&input);
+    }
     let hides_values = script.text.starts_with('s')
         && script.text.get(2..).is_some_and(|rest| {
             let rest = rest.trim_start_matches([' ', '*']);

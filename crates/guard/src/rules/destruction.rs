@@ -265,5 +265,8 @@ pub(crate) const ONLY_COPY: Rule = Rule {
         "sort src/draft.ts > /tmp/a && mv /tmp/a src/draft.ts",
     ],
     in_files: InFiles::No,
-    applies: |effect, context| matches!(effect, Effect::EmptyInput(_)) || context.loses_only_copy(effect),
+    applies: |effect, context| {
+        matches!(effect, Effect::EmptyInput(_) | Effect::Act(Act::DropStash))
+            || context.loses_only_copy(effect)
+    },
 };

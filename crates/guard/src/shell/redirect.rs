@@ -22,9 +22,7 @@ impl Analysis<'_> {
         let outer = (self.state.stdin.clone(), self.state.descriptors.clone());
         // After `exec`, the descriptors stay open.
         let lasting = matches!(words, [only] if only.text == "exec");
-        // The earlier commands of a pipeline run at the same time as this one.
-        let first_effect = self.noted.len()
-            - self.noted.iter().rev().take_while(|it| Rc::ptr_eq(&it.part, &self.part)).count();
+        let first_effect = self.first_effect_of_pipeline();
         let mut sink = None;
         for Redirect { descriptor, target } in redirects {
             let (word, default, change) = match target {

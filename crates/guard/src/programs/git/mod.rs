@@ -7,7 +7,7 @@ use publishing::is_shared;
 use super::Arguments;
 use crate::analysis::{Analysis, SavedWork, host_of};
 use crate::effect::{Act, Change, Effect, Loss};
-use crate::places::{Site, Zone, file_name, normal};
+use crate::places::{Site, Zone, file_name, is_under, normal};
 use crate::value::{HOLE, Listing, Secret, Value};
 use crate::wildcard::{is_pattern, listed};
 
@@ -74,9 +74,13 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
         }
         ("clone", source) => {
             let named_after_source = Value::known(file_name(source).trim_end_matches(".git"));
-            analysis.make_folder(arguments.operands.get(1).unwrap_or(&named_after_source));
+            make_tree(analysis, arguments.operands.get(1).unwrap_or(&named_after_source));
         }
-        ("worktree", "add") => analysis.make_folder(&Value::known(arguments.word(1))),
+        ("worktree", "add") => make_tree(analysis, &Value::known(arguments.word(1))),
+        ("init", folder) => make_tree(analysis, &Value::known(if folder.is_empty() { "." } else { folder })),
+        ("status", _) if arguments.has("-s --short --porcelain") => {
+            return Value::listing(Listing::ChangedFiles);
+        }
         ("branch", _) if arguments.has("--merged") => return Value::listing(Listing::MergedBranches),
         ("show" | "cat-file" | "diff" | "log" | "blame", _) => return show(analysis, verb, &arguments),
         ("grep", _) => {
@@ -129,7 +133,11 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
         }
         ("push", _) => publishing::push(analysis, &arguments),
         ("config", _) => config(analysis, &arguments),
-        ("submodule", "foreach") => return analysis.shell(&Value::joined(arguments.after(1), " ")),
+        ("submodule", "foreach") => {
+            let command =
+                words.iter().skip_while(|word| word.text == "foreach" || word.text.starts_with('-'));
+            return analysis.shell(&Value::joined(&command.cloned().collect::<Vec<_>>(), " "));
+        }
         ("rebase", _) => arguments.values("-x --exec").for_each(|code| drop(analysis.shell(code))),
         ("filter-branch" | "filter-repo", _) if !arguments.has("--analyze") => rewrite(analysis),
         ("reflog", "expire" | "drop") | ("prune", _) => rewrite(analysis),
@@ -173,6 +181,19 @@ fn show(analysis: &mut Analysis, verb: &str, arguments: &Arguments) -> Value {
     output
 }
 
+fn make_tree(analysis: &mut Analysis, folder: &Value) {
+    let top = normal(&analysis.absolute(&folder.text));
+    if analysis.state.site == Site::Local && !top.contains(HOLE) && analysis.kind(&top).is_none() {
+        analysis.make_folder(folder);
+        analysis.git.new_trees.push(top);
+    }
+}
+
+/// Whether the command runs in a work tree that this call has made, which holds nothing older.
+fn is_in_new_tree(analysis: &Analysis) -> bool {
+    analysis.git.new_trees.iter().any(|top| is_under(&analysis.state.cwd, top))
+}
+
 fn rewrite(analysis: &mut Analysis) {
     if analysis.place(".", true).zone != Zone::Scratch {
         analysis.note(Effect::Act(Act::RewriteHistory));
@@ -186,7 +207,7 @@ fn discard(analysis: &mut Analysis, paths: &[Value], loss: Loss) {
     // A path that we cannot know may be any.
     let paths = if paths.iter().any(Value::is_unknown) { &[] } else { paths };
     let paths = paths.iter().map(|path| path.text.as_str().replace(HOLE, "*")).collect();
-    if loss != Loss::default() {
+    if loss != Loss::default() && !is_in_new_tree(analysis) {
         let folder = analysis.place(".", true);
         analysis.note(Effect::Discard { folder, paths, loss });
     }
@@ -276,13 +297,14 @@ fn stash(analysis: &mut Analysis, arguments: &Arguments) {
             saved.untracked |= has_staged_all || arguments.has("-u -a --include-untracked --all");
         }
         "pop" | "apply" => {
-            analysis.git.has_stashed = false;
+            (analysis.git.has_stashed, analysis.git.has_applied_stash) = (false, true);
             *analysis.saved_here() = SavedWork::default();
         }
         "drop" if analysis.git.has_stashed => {
             *analysis.saved_here() = SavedWork::default();
             discard(analysis, &[], EDITS);
         }
+        "drop" if !analysis.git.has_applied_stash => analysis.note(Effect::Act(Act::DropStash)),
         "clear" => rewrite(analysis),
         _ => {}
     }
