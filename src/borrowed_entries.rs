@@ -4,13 +4,14 @@
 //! borrowed entries with the same work, the first to start does it.
 
 use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::Context;
-use ccaudit_agent::borrowing::{Source, StartedEntries};
+use ccaudit_agent::borrowing::{Borrowing, Source, StartedEntries};
 use ccaudit_agent::wiring::{HookEntry, Jobs};
-use ccaudit_agent::{Agent, DEFAULT_AGENT, Event, Reply};
-use ccaudit_sys::files;
+use ccaudit_agent::{Agent, DEFAULT_AGENT, Event, EventKind, Reply};
+use ccaudit_sys::{files, hash};
 use serde_json::{Value, json};
 
 use crate::output::Stdout;
@@ -18,10 +19,11 @@ use crate::{environment, hook_input, state};
 
 /// An event that an agent has sent to a hook which was written for another.
 pub(crate) struct BorrowedHook<'a> {
+    borrowing: &'static dyn Borrowing,
     entries: StartedEntries,
-    /// The same for each hook of one event.
     payload: &'a [u8],
-    /// The event is about a call that has no id, so another call may have the very same payload.
+    is_before_call: bool,
+    /// The event's call has no id, so another call may have the very same payload.
     may_have_twin: bool,
 }
 
@@ -35,8 +37,10 @@ impl<'a> BorrowedHook<'a> {
     ) -> Option<Self> {
         let borrowing = event.agent.borrowing().filter(|_| event.agent.name() != written_for.name())?;
         Some(Self {
+            borrowing,
             entries: borrowing.started_entries(event, source, &environment::Process),
             payload,
+            is_before_call: matches!(event.kind, EventKind::BeforeCall(_)),
             may_have_twin: event.call().is_some_and(|call| call.id.is_none()),
         })
     }
@@ -67,25 +71,55 @@ impl<'a> BorrowedHook<'a> {
                 || self.place_among(borrowed, &format!("audit {audit} {checks:?}")) > 0)
     }
 
-    /// Gives equal calls that the model makes together the same refusal, question or redaction. Their hooks cannot
-    /// be told apart, so all the processes that do the work may belong to one call. The agent runs them one after
-    /// another, so each call's last hook finds what the others have answered.
-    pub(crate) fn share_objection(&self, reply: &mut Reply) {
-        if !self.may_have_twin || self.entries.borrowed.len() < 2 {
+    /// Settles this process's reply with the other hooks of the event.
+    pub(crate) fn finish(&self, reply: &mut Reply) {
+        if !self.is_before_call || self.entries.borrowed.len() < 2 {
             return;
         }
-        let Ok(file) = state::file("objections", &ccaudit_sys::hash::of(self.payload), "json") else {
-            return;
-        };
+        if self.may_have_twin {
+            self.share_objection(reply);
+        }
+        // The hook that would remove the marks is never started.
+        if reply.block.is_some() && self.borrowing.denial_skips_later_hooks() {
+            self.remove_marks();
+        }
+    }
+
+    /// Gives equal calls that the model makes together the same refusal or question. The agent starts one entry for
+    /// all the calls before it starts the next, and the processes cannot be told apart, so all that do the work may
+    /// belong to one call. They run one after another, so each call's last hook finds what the others have answered.
+    fn share_objection(&self, reply: &mut Reply) {
+        let Ok(file) = state::file("objections", &self.event_key(), "json") else { return };
         let stored = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let (block, ask, output): (Option<String>, Option<String>, Option<Value>) =
-            stored.unwrap_or_default();
+        let (block, ask): (Option<String>, Option<String>) = stored.unwrap_or_default();
         reply.block = reply.block.take().or(block);
         reply.ask = reply.ask.take().or(ask);
-        reply.output = reply.output.take().or(output);
-        if reply.block.is_some() || reply.ask.is_some() || reply.output.is_some() {
-            let objection = json!([reply.block, reply.ask, reply.output]);
-            let _ = files::replace_private(&file, objection.to_string().as_bytes());
+        if reply.block.is_some() || reply.ask.is_some() {
+            let _ = files::replace_private(&file, json!([reply.block, reply.ask]).to_string().as_bytes());
+        }
+    }
+
+    /// The same for each hook of one event, even after one of them has redacted the call's output.
+    fn event_key(&self) -> String {
+        let Ok(Value::Object(mut fields)) = serde_json::from_slice(self.payload) else {
+            return hash::of(self.payload);
+        };
+        fields.retain(|name, _| !self.borrowing.replaceable_fields().contains(&name.as_str()));
+        hash::of(Value::Object(fields).to_string().as_bytes())
+    }
+
+    /// The marks of one event differ from this path only in their extension.
+    fn mark_stem(&self) -> Option<PathBuf> {
+        state::file("claims", &self.event_key(), "mark").ok()
+    }
+
+    fn remove_marks(&self) {
+        let Some(stem) = self.mark_stem() else { return };
+        let Some(Ok(items)) = stem.parent().map(std::fs::read_dir) else { return };
+        for mark in items.flatten().map(|item| item.path()) {
+            if mark.file_stem() == stem.file_stem() {
+                let _ = std::fs::remove_file(mark);
+            }
         }
     }
 
@@ -101,12 +135,13 @@ impl<'a> BorrowedHook<'a> {
         if count < 2 {
             return 0;
         }
-        let key = format!("{purpose} {}", ccaudit_sys::hash::of(self.payload));
-        let Ok(stem) = state::file("claims", &key, "0") else { return 0 };
+        let Some(stem) = self.mark_stem() else { return 0 };
         if stem.parent().is_none_or(|folder| files::create_private_dir(folder).is_err()) {
             return 0;
         }
-        let marks: Vec<_> = (0..count).map(|place| stem.with_extension(place.to_string())).collect();
+        let purpose = hash::of(purpose.as_bytes());
+        let marks: Vec<_> =
+            (0..count).map(|place| stem.with_extension(format!("{purpose:.8}-{place}"))).collect();
         for (place, mark) in marks.iter().enumerate() {
             match std::fs::File::create_new(mark) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,

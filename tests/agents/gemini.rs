@@ -96,9 +96,14 @@ fn a_token_is_hidden_in_each_kind_of_output() {
     let (sandbox, token) = (guarded::<Gemini>(&model), fakes::github_token(1));
     sandbox.write("log.txt", format!("before {token} after\n"));
     Gemini::converse(&sandbox, &model, "Work.");
+    assert!(model.requests().iter().all(|request| !request.body.to_string().contains(&token)));
     let results = model.agent_requests().last().unwrap().tool_results();
-    assert!(results.len() == 5 && results.iter().all(|it| it.contains("[REDACTED") && !it.contains(&token)));
-    assert!(results[1].len() < 50_000, "{}", results[1].len());
+    assert_eq!(results.len(), 5);
+    for result in &results {
+        assert!(result.contains("before [REDACTED"), "{result:.1000}");
+    }
+    assert!(results[1].len() < 41_000, "{}", results[1].len());
+    assert!(results[1].contains("1\n2\n3\n") && results[1].contains("characters are left out"));
     assert_eq!(recorded(&sandbox, "tool_use", "exit_code")[0], 3);
 }
 

@@ -157,9 +157,10 @@ pub(crate) fn the_gate_lets_go_after_max_blocks_though_the_agent_keeps_working<C
 }
 
 pub(crate) fn the_gate_does_not_block_for_pulled_commits<C: Cli>() {
-    let model = agent(vec![Step::bash("git pull -q ../mate main"), C::write("a.py", "fine\n")]);
+    // The remote has a name, since Copilot asks about a command that spells out a path outside the project.
+    let model = agent(vec![Step::bash("git pull -q mate main"), C::write("a.py", "fine\n")]);
     let sandbox = gated::<C>(&model);
-    sandbox.shell("git clone -q . ../mate; cd ../mate; echo BAD >b.py; git add b.py; git -c user.name=Mate -c user.email=mate@example.com commit -qm b");
+    sandbox.shell("git clone -q . ../mate; git remote add mate ../mate; cd ../mate; echo BAD >b.py; git add b.py; git -c user.name=Mate -c user.email=mate@example.com commit -qm b");
     let session = C::converse(&sandbox, &model, "Work.");
     assert!(sandbox.exists("b.py"), "{session}");
     assert_eq!(recorded(&sandbox, "audit_result", "ending"), ["passed"]);

@@ -13,11 +13,11 @@ use crate::sandbox;
 fn project() -> Sandbox {
     let sandbox = sandbox();
     sandbox.program("claude", &answer(&json!({ "passed": true })));
-    for program in ["cargo", "ruff"] {
+    for program in ["cargo", "codex", "gemini", "ruff"] {
         sandbox.program(program, "true");
     }
     sandbox.program("semgrep", r#"echo '<testsuite><testcase name="a"/></testsuite>' > "${@: -1}""#);
-    for audit in ["security", "commands", "slow"] {
+    for audit in ["security", "commands", "slow", "tests"] {
         sandbox.check(&format!("{audit}/lint.sh"), "", "true");
     }
     for check in ["example/lint.sh", "example/build.sh", "example/review.md", "shared/a.sh", "style/a.sh"] {
@@ -25,6 +25,8 @@ fn project() -> Sandbox {
     }
     sandbox.write(".ccaudit/audits/security/tests/lint/pass-empty/a.py", "");
     sandbox.write("../home/.claude/projects/p/s.jsonl", Script::asking("Hello").text());
+    let trust = json!({ sandbox.project.to_str().unwrap(): "TRUST_FOLDER" });
+    sandbox.write("../home/.gemini/trustedFolders.json", trust.to_string());
     sandbox.shell("mkdir src backend; ccaudit install");
     sandbox.commit();
     sandbox.shell("git update-ref refs/remotes/origin/main HEAD; touch a.py");
@@ -46,6 +48,9 @@ fn trial(sandbox: &Sandbox, language: &str, text: &str) -> Option<String> {
         "json" if text.contains("\"guard\"") => {
             save("../home/.ccaudit/settings.json", text, "ccaudit guard rules")
         }
+        "json" if text.contains("\"judge\"") => {
+            save("../home/.ccaudit/settings.json", text, "ccaudit status | grep codex")
+        }
         "json" if text.contains("\"hooks\"") => save(".claude/settings.json", text, "ccaudit status"),
         "json" if text.contains("\"timeout\"") => save(
             ".claude/settings.json",
@@ -66,10 +71,9 @@ fn trial(sandbox: &Sandbox, language: &str, text: &str) -> Option<String> {
 #[test]
 fn each_example_works() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let pages = root
-        .join("docs")
-        .read_dir()
-        .unwrap()
+    let pages = ["docs", "docs/agents"]
+        .into_iter()
+        .flat_map(|folder| root.join(folder).read_dir().unwrap())
         .map(|item| item.unwrap().path())
         .chain([root.join("README.md")]);
     let mut untried = Vec::new();

@@ -211,7 +211,7 @@ fn status_covers_each_agent_that_is_set_up_and_uninstall_leaves_them_all() {
     for agent in ALL {
         assert!(status(&sandbox, &format!("--agent {}", agent.name)).stdout.contains("the trail are not in"));
         assert!(!status(&sandbox, "").stdout.contains(&format!("Hooks in {}", agent.title)));
-        sandbox.shell(&format!("ccaudit install --agent {}", agent.name));
+        sandbox.shell(&format!("ccaudit install --agent {} --dest ../trail", agent.name));
     }
     let ran = status(&sandbox, "");
     assert!(ALL.iter().all(|agent| ran.stdout.contains(&format!("Hooks in {}\n", agent.title))), "{ran}");
@@ -316,7 +316,8 @@ fn an_audits_hook_uses_the_agents_own_event_and_unit_of_time() {
 fn a_hook_in_a_file_that_the_agent_never_loads_is_a_fault() {
     let sandbox = sandbox();
     sandbox.program("copilot", "true");
-    sandbox.write("package/.ccaudit/audits/a/ok.sh", "true");
+    sandbox.check("a/ok.sh", "", "true");
+    sandbox.shell("mkdir package; mv .ccaudit package");
     let said = sandbox.shell("git init -q; cd package; ccaudit install --agent copilot --audit a");
     assert!(said.contains("Not running yet: Copilot CLI does not load"), "{said}");
     let ran = sandbox.ccaudit("status").current_dir(sandbox.project.join("package")).ran();

@@ -12,6 +12,16 @@ pub trait Borrowing: Sync {
     /// The entries of ours that the agent starts for this event, with the user's before the project's.
     fn started_entries(&self, event: &Event, source: Source, environment: &dyn Environment)
     -> StartedEntries;
+
+    /// The fields of a payload in which a hook finds what an earlier hook of the same event has replaced.
+    fn replaceable_fields(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether a hook that denies a call is the last one to be started for it.
+    fn denial_skips_later_hooks(&self) -> bool {
+        false
+    }
 }
 
 /// Where the running hook is written down. It shows which files the agent must have loaded.

@@ -63,7 +63,7 @@ fn do_jobs(jobs: Jobs, event: Event, borrowed: Option<&BorrowedHook>) -> anyhow:
         reply.add_notice(notice);
     }
     if let Some(borrowed) = borrowed {
-        borrowed.share_objection(&mut reply);
+        borrowed.finish(&mut reply);
     }
     answer(&reply, event)
 }

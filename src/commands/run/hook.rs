@@ -35,7 +35,7 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
         _ => reply_in_time(arguments, hook, event),
     };
     if let Some(borrowed) = borrowed {
-        borrowed.share_objection(&mut reply);
+        borrowed.finish(&mut reply);
     }
     answer(&reply, event)
 }

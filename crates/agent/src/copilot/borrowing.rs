@@ -29,10 +29,18 @@ impl Borrowing for Copilot {
             && (is_projects_hook || is_trusted(event.cwd.as_deref().unwrap_or(root), environment))
         {
             let mut project_files = files::hook_files_in(&root.join(files::PROJECT_HOOKS));
-            project_files.extend(files::project_settings(root));
+            project_files.extend(files::project_settings(root, environment));
             add(&project_files, event, environment, &mut started);
         }
         started
+    }
+
+    fn replaceable_fields(&self) -> &'static [&'static str] {
+        &["tool_result", "toolResult"]
+    }
+
+    fn denial_skips_later_hooks(&self) -> bool {
+        true
     }
 }
 

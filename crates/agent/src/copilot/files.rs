@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use ccaudit_config::{Document, Problem};
+use ccaudit_sys::files::real_path;
 use serde_json::Value;
 
+use crate::Environment;
 use crate::wiring::SessionPlace;
 
 pub(super) const USER_HOOKS: &str = "hooks";
@@ -12,7 +14,7 @@ pub(super) const USER_SETTINGS: &str = "settings.json";
 /// Copilot writes it, and lists the trusted folders in it.
 pub(super) const USER_STATE: &str = "config.json";
 pub(super) const PROJECT_HOOKS: &str = ".github/hooks";
-pub(super) const CLAUDE_SETTINGS: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
+const CLAUDE_SETTINGS: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
 pub(super) const PROJECT_SETTINGS: [&str; 2] =
     [".github/copilot/settings.json", ".github/copilot/settings.local.json"];
 
@@ -31,9 +33,21 @@ pub(super) fn hook_files_in(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
+/// The settings for Claude Code that Copilot takes from a project. It takes none from the home folder, even in a
+/// session that starts there.
+pub(super) fn claude_settings(root: &Path, environment: &dyn Environment) -> Vec<PathBuf> {
+    if environment.home().is_some_and(|home| real_path(&home) == real_path(root)) {
+        return Vec::new();
+    }
+    CLAUDE_SETTINGS.map(|name| root.join(name)).into()
+}
+
 /// A project's settings files, Claude Code's included. A later one overrules an earlier one.
-pub(super) fn project_settings(root: &Path) -> Vec<PathBuf> {
-    CLAUDE_SETTINGS.into_iter().chain(PROJECT_SETTINGS).map(|name| root.join(name)).collect()
+pub(super) fn project_settings(root: &Path, environment: &dyn Environment) -> Vec<PathBuf> {
+    claude_settings(root, environment)
+        .into_iter()
+        .chain(PROJECT_SETTINGS.map(|name| root.join(name)))
+        .collect()
 }
 
 /// Comments are allowed, and a missing file is empty.

@@ -34,7 +34,11 @@ pub(super) fn find(
         obstacles.extend(lack_of_trust(place, environment));
     }
     obstacles.extend(failing_borrowed_entries(wiring, root, environment));
-    obstacles.extend(in_settings(config_dir.map(|folder| folder.join(files::USER_SETTINGS)), root));
+    obstacles.extend(in_settings(
+        config_dir.map(|folder| folder.join(files::USER_SETTINGS)),
+        root,
+        environment,
+    ));
     obstacles
 }
 
@@ -77,7 +81,7 @@ fn failing_borrowed_entries(
         let is_misread = program.contains(|sign: char| sign.is_whitespace() || "'\"()&;|<>".contains(sign));
         entry.event == "PreToolUse" && entry.has_argument_list() && (is_gone || is_misread)
     };
-    let entries = entries_in(&files::CLAUDE_SETTINGS.map(|name| root.join(name)), wiring, environment);
+    let entries = entries_in(&files::claude_settings(root, environment), wiring, environment);
     let obstacle = |entry: HookEntry| Obstacle {
         fact: format!(
             "Copilot CLI cannot start ccaudit's hook on PreToolUse in {}, and so denies every call",
@@ -117,9 +121,9 @@ fn lack_of_trust(place: &SessionPlace, environment: &dyn Environment) -> Option<
 }
 
 /// A project's switch counts even while the folder is not trusted, since a session may trust it for itself.
-fn in_settings(user_file: Option<PathBuf>, root: &Path) -> Vec<Obstacle> {
+fn in_settings(user_file: Option<PathBuf>, root: &Path, environment: &dyn Environment) -> Vec<Obstacle> {
     let (mut obstacles, mut switched_off_in) = (Vec::new(), None);
-    for file in user_file.into_iter().chain(files::project_settings(root)) {
+    for file in user_file.into_iter().chain(files::project_settings(root, environment)) {
         let settings = match files::read(&file) {
             Ok(settings) => settings,
             Err(problem) => {

@@ -77,6 +77,11 @@ pub(super) fn folder_of(call: &ToolCall) -> Option<&str> {
     call.input["dir_path"].as_str().filter(|folder| call.tool == SHELL && !folder.is_empty())
 }
 
+/// Whether Gemini CLI shows the model only both ends of a long output.
+pub(super) fn has_output_limit(call: &ToolCall) -> bool {
+    call.tool == SHELL || call.tool.starts_with("mcp_")
+}
+
 pub(super) fn is_in_background(input: &Value) -> bool {
     input["is_background"] == true
 }

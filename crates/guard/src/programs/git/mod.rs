@@ -99,9 +99,12 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
             if forced {
                 discard(analysis, &arguments.operands, EDITS);
             }
-            arguments.operands.iter().for_each(|path| touch(analysis, path));
+            arguments.operands.iter().for_each(|path| take_away(analysis, path, arguments.has("-r")));
         }
-        ("mv", _) => arguments.operands.iter().for_each(|path| touch(analysis, path)),
+        ("mv", _) if let Some((target, sources)) = arguments.operands.split_last() => {
+            sources.iter().for_each(|path| take_away(analysis, path, true));
+            touch(analysis, target);
+        }
         ("checkout-index" | "read-tree", _) if forced || arguments.has("--reset") && arguments.has("-u") => {
             discard(analysis, &[], EDITS);
         }
@@ -228,6 +231,15 @@ fn remove_worktree(analysis: &mut Analysis, path: &str) {
 }
 
 /// Git can put back or take away a guarded file as well as any other program.
+/// Git keeps the content of a file that it removes or moves, but an agent's settings work by being where they are.
+fn take_away(analysis: &mut Analysis, path: &Value, whole: bool) {
+    if matches!(analysis.place(&path.text, false).role, Some(crate::places::Role::AgentSettings(_))) {
+        analysis.delete(path, whole);
+    } else {
+        touch(analysis, path);
+    }
+}
+
 fn touch(analysis: &mut Analysis, path: &Value) {
     analysis.write(path, &Value::unknown(), Change::Edit);
 }
