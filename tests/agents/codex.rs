@@ -165,6 +165,17 @@ fn a_long_output_is_cut_and_saved_without_its_token() {
 }
 
 #[test]
+fn viewing_a_private_image_is_stopped() {
+    let model = agent(vec![Step::Call("view_image", json!({ "path": "private.png" }))]);
+    let sandbox = guarded::<Codex>(&model);
+    let settings = json!({ "guard": { "privatePaths": [sandbox.write("private.png", "picture")] } });
+    sandbox.write("../home/.ccaudit/settings.json", settings.to_string());
+    let session = Codex::converse(&sandbox, &model, "Work.");
+    assert_eq!(recorded(&sandbox, "guard_verdict", "tool_name"), ["view_image"], "{session}");
+    assert!(shown(&model).contains("[protected-path]"), "{}", shown(&model));
+}
+
+#[test]
 fn the_model_cannot_switch_hooks_off() {
     let model = agent(vec![
         Codex::write(".codex/config.toml", "[features]\nhooks = false"),

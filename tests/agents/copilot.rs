@@ -127,26 +127,46 @@ fn reads_edits_and_commands_are_judged_from_the_sessions_folder() {
 
 #[test]
 fn a_token_is_hidden_in_each_kind_of_output() {
-    let later =
-        json!({ "command": "sleep 1; cat log.txt", "description": "Later", "mode": "async", "shellId": "s" });
+    // It runs until it is stopped, since Copilot itself would fetch the output of one that has ended.
+    let later = json!({ "command": "cat log.txt; touch printed; sleep 600", "description": "Later", "mode": "async", "shellId": "s" });
     let model = agent(vec![
         Step::bash("cat log.txt; exit 3"),
         Step::bash("cat log.txt; seq 40000"),
         Step::Call("view", json!({ "path": "log.txt" })),
         Step::Call("grep", json!({ "pattern": "before", "paths": ["log.txt"], "output_mode": "content" })),
         Step::Call("bash", later),
-        Step::Call("read_bash", json!({ "shellId": "s", "delay": 30 })),
+        Step::bash("until [ -e printed ]; do sleep 0.1; done"),
+        Step::Call("read_bash", json!({ "shellId": "s", "delay": 1 })),
+        Step::Call("stop_bash", json!({ "shellId": "s" })),
     ]);
     let (sandbox, token) = (guarded::<Copilot>(&model), fakes::github_token(1));
     sandbox.write("log.txt", format!("before {token} after\n"));
     let session = Copilot::converse(&sandbox, &model, "Work.");
     assert!(model.requests().iter().all(|request| !request.body.to_string().contains(&token)));
     let results = model.agent_requests().last().unwrap().tool_results();
-    for index in [0, 1, 2, 3, 5] {
+    for index in [0, 1, 2, 3, 6] {
         assert!(results[index].contains("before [REDACTED"), "{results:?}\n{session}");
     }
     assert!(results[1].contains("Tell the user this: ccaudit: the full output"), "{}", results[1]);
     assert_eq!(recorded(&sandbox, "tool_use", "exit_code")[0], 3);
+}
+
+/// The manual states this limit. If a release of Copilot lifts it, the manual should say so.
+#[test]
+fn no_hook_sees_the_output_that_copilot_fetches_from_a_finished_background_command() {
+    let later = "until [ -e go ]; do sleep 0.1; done; cat log.txt";
+    let model = Model::start(move |request| match request.step() {
+        0 => Step::Call("bash", json!({ "command": later, "description": "Later", "mode": "async" })),
+        1..100 if !request.text().contains("has completed") => Step::bash("touch go"),
+        _ => Step::say("Done."),
+    });
+    let (sandbox, token) = (guarded::<Copilot>(&model), fakes::github_token(1));
+    sandbox.write("log.txt", &token);
+    let session = Copilot::converse(&sandbox, &model, "Work.");
+    assert!(shown(&model).contains(&token), "{session}");
+    assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), [""; 0]);
+    let replay: Value = serde_json::from_str(&sandbox.ccaudit("guard replay --json").ran().stdout).unwrap();
+    assert_eq!(replay["secrets"][0]["kind"], "github-token", "{replay}");
 }
 
 #[test]
@@ -159,7 +179,10 @@ fn a_warning_reaches_the_model_and_a_notice_only_the_user() {
     let session = Copilot::converse(&sandbox, &model, "Work.");
     assert!(sandbox.exists("noted") && shown(&model).contains("Mind the step."), "{session}");
     assert_eq!(recorded(&sandbox, "audit_result", "ending").last().unwrap(), "let_go");
-    assert!(session.stdout.contains("ccaudit: audit `a`") && session.stdout.contains("a.py:1"), "{session}");
+    // Copilot shows a notice as Markdown, so the backticks around the audit's name are gone.
+    let notice = "ccaudit: audit a still fails, and the agent was let go";
+    assert!(session.stdout.contains(notice) && session.stdout.contains("a.py:1"), "{session}");
+    assert!(!shown(&model).contains("was let go"));
 }
 
 #[test]
@@ -317,42 +340,55 @@ fn the_first_releases_entries_do_all_three_jobs_alone_and_beside_copilots_own() 
 }
 
 #[test]
-fn in_the_home_folder_the_users_entries_for_claude_code_count_as_a_projects() {
-    for has_own in [false, true] {
+fn in_the_home_folder_the_users_settings_for_claude_code_count_for_nothing() {
+    let plugin = ["--plugin-dir", concat!(env!("CARGO_MANIFEST_DIR"), "/plugin")];
+    for (has_own, flags) in [(false, &[][..]), (false, &plugin), (true, &[])] {
         let model = agent(vec![Step::bash("touch denied"), Step::bash("touch allowed")]);
         let sandbox = guarded::<Copilot>(&model);
-        if !has_own {
+        sandbox.shell("mkdir -p ~/.ccaudit; cp .ccaudit/settings.json ~/.ccaudit");
+        let mut settings = released_settings().0;
+        settings["disableAllHooks"] = has_own.into();
+        sandbox.write("../home/.claude/settings.json", settings.to_string());
+        sandbox.write(TRUST, json!({ "trustedFolders": [sandbox.home] }).to_string());
+        if has_own {
+            sandbox.shell("cd; ccaudit status --agent copilot");
+        } else {
             sandbox.shell(&format!("rm {USER_HOOKS}"));
         }
-        sandbox.shell("mkdir -p ~/.ccaudit; cp .ccaudit/settings.json ~/.ccaudit");
-        sandbox.write("../home/.claude/settings.json", released_settings().0.to_string());
-        sandbox.write(TRUST, json!({ "trustedFolders": [sandbox.home] }).to_string());
-        let session = command(&sandbox, &model).current_dir(&sandbox.home).feed("Work.");
-        assert!(!sandbox.exists("../home/denied") && sandbox.exists("../home/allowed"), "{session}");
-        assert_eq!(recorded(&sandbox, "guard_verdict", "agent"), ["copilot"]);
-        assert_eq!(recorded(&sandbox, "tool_use", "message"), ["touch allowed"]);
+        let session = command(&sandbox, &model).args(flags).current_dir(&sandbox.home).feed("Work.");
+        let is_guarded = has_own || !flags.is_empty();
+        assert!(sandbox.exists("../home/allowed"), "{session}");
+        assert_eq!(sandbox.exists("../home/denied"), !is_guarded, "{has_own} {flags:?}\n{session}");
+        assert_eq!(recorded(&sandbox, "guard_verdict", "agent"), ["copilot"].repeat(is_guarded.into()));
+        assert_eq!(recorded(&sandbox, "tool_use", "message"), ["touch allowed"].repeat(is_guarded.into()));
     }
 }
 
 #[test]
 fn equal_calls_that_are_made_together_are_all_guarded_by_borrowed_entries() {
-    for second_entry in [&["hook"][..], &["run", "a"]] {
-        let together = |tool, input: Value| Step::Call(tool, vec![input; 4].into());
-        let model = agent(vec![
-            together("bash", json!({ "command": "touch denied", "description": "Twin" })),
-            together("view", json!({ "path": "log.txt" })),
-        ]);
+    let (guard, audit) = (&["hook"][..], &["run", "a"][..]);
+    for arguments in [[guard, guard], [guard, audit], [audit, guard]] {
+        let together = |command| {
+            Step::Call("bash", vec![json!({ "command": command, "description": "Twin" }); 4].into())
+        };
+        let model = agent(vec![together("touch denied"), together("touch asked"), together("cat log.txt")]);
         let (sandbox, token) = (guarded::<Copilot>(&model), fakes::github_token(1));
         sandbox.shell(&format!("rm {USER_HOOKS}"));
         sandbox.check("a/ok.sh", "", "true");
         sandbox.write("log.txt", format!("before {token} after\n"));
-        let entries = [claude_entry(&["hook"]), claude_entry(second_entry)];
+        let entries = arguments.map(claude_entry);
         let settings = json!({ "hooks": { "PreToolUse": entries, "PostToolUse": entries } });
         sandbox.write(".claude/settings.json", settings.to_string());
         let session = Copilot::converse(&sandbox, &model, "Work.");
-        assert!(!sandbox.exists("denied"), "{session}");
+        assert!(!sandbox.exists("denied") && !sandbox.exists("asked"), "{arguments:?}\n{session}");
         assert_eq!(shown(&model).matches("before [REDACTED").count(), 4, "{}", shown(&model));
-        assert_eq!(recorded(&sandbox, "tool_use", "tool_name"), ["Read"; 4]);
+        // The second hook after a call gets the output that the first has redacted.
+        assert_eq!(recorded(&sandbox, "tool_use", "message"), ["cat log.txt"; 4], "{arguments:?}");
+        let verdicts = recorded(&sandbox, "guard_verdict", "verdict");
+        assert_eq!(verdicts.iter().filter(|verdict| *verdict == "redact").count(), 4, "{verdicts:?}");
+        if arguments[0] == guard {
+            assert_eq!(verdicts.iter().filter(|verdict| *verdict == "deny").count(), 4, "{verdicts:?}");
+        }
     }
 }
 

@@ -179,9 +179,14 @@ fn status_fails_wherever_no_hook_runs() {
 #[test]
 fn the_agent_cannot_turn_the_hooks_off() {
     let settings = json!({ "hooksConfig": { "enabled": false } }).to_string();
-    let model = agent(vec![Gemini::write(".gemini/settings.json", &settings)]);
+    let model = agent(vec![
+        Gemini::write(".gemini/settings.json", &settings),
+        Step::bash("rm ~/.gemini/settings.json"),
+        Step::bash("echo {} >~/.gemini/trustedFolders.json"),
+    ]);
     let sandbox = guarded::<Gemini>(&model);
     let session = Gemini::converse(&sandbox, &model, "Work.");
     assert!(!sandbox.exists(".gemini/settings.json"), "{session}");
-    assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), ["deny"]);
+    assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), ["deny"; 3]);
+    sandbox.shell("ccaudit status --agent gemini");
 }

@@ -79,6 +79,10 @@ pub(crate) fn a_denied_call_does_not_run_and_the_model_reads_why<C: Cli>() {
     assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), ["deny"]);
     assert_eq!(recorded(&sandbox, "tool_use", "message"), ["touch allowed"]);
     assert_eq!(recorded(&sandbox, "tool_use", "agent"), [C::NAME]);
+    for agent in ccaudit_agent::AGENTS {
+        let log = sandbox.ccaudit(&format!("trail log --agent {}", agent.name())).ran();
+        assert_eq!(log.stdout.contains("touch allowed"), agent.name() == C::NAME, "{log}");
+    }
 }
 
 pub(crate) fn a_question_that_nobody_can_answer_stops_the_call<C: Cli>() {
@@ -89,6 +93,7 @@ pub(crate) fn a_question_that_nobody_can_answer_stops_the_call<C: Cli>() {
     let can_ask = ccaudit_agent::agent_named(C::NAME).unwrap().capabilities().can_ask;
     assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), [if can_ask { "ask" } else { "deny" }]);
     assert!(can_ask || shown(&model).contains("The user cannot be asked here"));
+    assert!(can_ask || shown(&model).contains("they can do this themselves, or "), "{}", shown(&model));
 }
 
 pub(crate) fn a_write_to_a_protected_file_is_stopped<C: Cli>() {

@@ -40,7 +40,10 @@ impl Agent for Copilot {
             can_warn_model: true,
             block_limit: Some(8),
             unguarded_calls: &["A command that you type after `!`"],
-            unredacted_output: &["The error of a call that fails"],
+            unredacted_output: &[
+                "The error of a call that fails",
+                "The output of a background command that ends while the model does something else",
+            ],
             tested_version: Some("1.0.102"),
         }
     }
