@@ -32,7 +32,7 @@ impl Api for ChatCompletions {
         messages(request, &["tool"]).collect()
     }
 
-    fn respond(&self, step: Step, request: &Value, serial: usize) -> (u16, &'static str, String) {
+    fn respond(&self, step: Step, _: &Value, serial: usize) -> (u16, &'static str, String) {
         let (delta, finish_reason) = match step {
             Step::HttpError(status) => {
                 let error = json!({ "error": { "message": "scripted failure" } });
@@ -40,7 +40,7 @@ impl Api for ChatCompletions {
             }
             Step::Shell(command) => {
                 let input = json!({ "command": command, "description": "scripted" });
-                return self.respond(Step::Call("bash", input), request, serial);
+                return self.respond(Step::Call("bash", input), &Value::Null, serial);
             }
             Step::Say(text) => (json!({ "role": "assistant", "content": text }), "stop"),
             // A list of inputs stands for several calls that are made together.
