@@ -176,7 +176,7 @@ pub(crate) fn run_with_lost_arguments() -> Option<anyhow::Result<ExitCode>> {
     let notice =
         Reply::notice(format!("ccaudit: the hook `ccaudit {}` failed: {error:#}.", arguments.join(" ")));
     let line = notice.render(&event).unwrap_or_default();
-    Some(Stdout::print_all(&format!("{line}\n")).map(|()| ExitCode::SUCCESS).map_err(Into::into))
+    Some(Stdout::print_all(&format!("{line}\n")).map(|()| ExitCode::SUCCESS))
 }
 
 fn run_again(arguments: &[String], payload: &[u8]) -> anyhow::Result<()> {

@@ -23,7 +23,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         std::fs::write(file, bytes).unwrap();
     }
     let filter = Filter { text: Some("ß".to_owned()), ..Filter::default() };
-    trail.search(&filter, 5, &mut Silent, |entry| entry.message_text(), |_| ControlFlow::Continue(())).unwrap();
+    trail
+        .search(&filter, 5, &mut Silent, |entry| entry.message_text(), |_| ControlFlow::Continue(()))
+        .unwrap();
     trail.report(&Filter::default(), &mut Silent).unwrap();
     trail.verify(None, &mut Silent).unwrap();
 });

@@ -146,7 +146,7 @@ fn git_outranks_a_folders_name() {
         ] {
             payload["tool_input"]["command"] = command.into();
             let ran =
-                sandbox.ccaudit("--hook-mode").env("CLAUDE_PROJECT_DIR", &moved).feed(&payload.to_string());
+                sandbox.ccaudit("--hook-mode").env("CLAUDE_PROJECT_DIR", &moved).feed(payload.to_string());
             let reply = serde_json::from_str(&ran.stdout).unwrap_or_default();
             assert_eq!(answer(&reply), wanted, "{command} in ~/{folder}");
         }

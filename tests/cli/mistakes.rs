@@ -202,7 +202,7 @@ fn what_pasting_leaves_behind_is_named() {
     ] {
         let sandbox = sandbox();
         sandbox.audit("a", "");
-        sandbox.write(&format!(".ccaudit/audits/a/{file}"), text);
+        sandbox.write(format!(".ccaudit/audits/a/{file}"), text);
         let ran = sandbox.ccaudit("run a").ran();
         assert!(ran.code == Some(1) && ran.stderr.contains(words), "{text}: {ran}");
     }

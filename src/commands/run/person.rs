@@ -48,7 +48,7 @@ pub(super) fn execute(
     }
     let mut reporter = reporter(format, name, &audit.plan);
     let report = audit_setup::run(&audit, &occasion, &mut |event| {
-        reporter.iter_mut().for_each(|it| it.observe(event))
+        reporter.iter_mut().for_each(|it| it.observe(event));
     })?;
     record(Ok(&report));
     for warning in
@@ -64,7 +64,7 @@ pub(super) fn execute(
 
 fn dry_run(name: &str, audit: &LoadedAudit, occasion: &Occasion) -> String {
     let (plan, mut text, mut to_run) = (&audit.plan, String::new(), 0);
-    let forecasts = audit_setup::with_context(&audit, occasion, |context| {
+    let forecasts = audit_setup::with_context(audit, occasion, |context| {
         ccaudit_audit::forecast(plan, &audit.baseline, context)
     });
     for (check, forecast) in plan.checks.iter().zip(forecasts) {

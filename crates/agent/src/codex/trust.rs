@@ -150,7 +150,7 @@ impl<'a> Review<'a> {
                 _ if state["enabled"] == false => disabled.push(&*entry.event),
                 None => untrusted.push(&*entry.event),
                 Some(trusted) if !hashes(entry).iter().any(|hash| hash == trusted) => {
-                    changed.push(&*entry.event)
+                    changed.push(&*entry.event);
                 }
                 Some(_) => {}
             }

@@ -292,7 +292,7 @@ impl Analysis<'_> {
             match (place.site, place.role) {
                 (Site::Local, None) => self.files.new_folders.push(place.path),
                 (_, None) if place.path.matches('/').count() > 2 => {
-                    self.files.remote_folders.push(place.path)
+                    self.files.remote_folders.push(place.path);
                 }
                 _ => {}
             }

@@ -282,7 +282,7 @@ pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
                         path
                     };
                     analysis.elsewhere(Site::Remote, |analysis| {
-                        analysis.delete(&Value::known(&analysis.with_tilde(mirror)), true)
+                        analysis.delete(&Value::known(&analysis.with_tilde(mirror)), true);
                     });
                 }
             }

@@ -60,10 +60,10 @@ impl Analysis<'_> {
                     |analysis| analysis.command(command),
                     |_, flow| match flow.status {
                         Status::Success if pipeline.is_negated && flow.jump.is_none() => {
-                            flow.status = Status::Failure
+                            flow.status = Status::Failure;
                         }
                         Status::Failure if pipeline.is_negated && flow.jump.is_none() => {
-                            flow.status = Status::Success
+                            flow.status = Status::Success;
                         }
                         _ => {}
                     },

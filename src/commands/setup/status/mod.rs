@@ -74,7 +74,7 @@ fn check_settings_and_audits(project_dir: &Path, covers_default: bool, report: &
     match which::which(program) {
         Ok(path) => report.fine(&format!("`{}` is {}", judge.name, path.display())),
         Err(_) if covers_default || project.as_ref().is_some_and(has_agent_checks) => {
-            report.fault(&format!("`{program}` was not found"), &judge.how_to_install())
+            report.fault(&format!("`{program}` was not found"), &judge.how_to_install());
         }
         Err(_) => report.note(&format!("`{program}` was not found, and agent checks would need it")),
     }

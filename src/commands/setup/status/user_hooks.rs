@@ -81,7 +81,7 @@ fn check_without_entries(settings: &HookFile, is_expected: bool, report: &mut Re
         match which::which("ccaudit") {
             Ok(program) => report.fine(&format!("the plugin runs {}", program.display())),
             Err(_) => {
-                report.fault("the plugin cannot run: `ccaudit` is not on PATH", "add its folder to PATH")
+                report.fault("the plugin cannot run: `ccaudit` is not on PATH", "add its folder to PATH");
             }
         }
     } else if is_expected {

@@ -119,7 +119,7 @@ impl Configured for ConfiguredClaude<'_> {
         launch.add(["--max-turns", MAX_TURNS]);
         match request.answer_schema {
             Some(schema) => {
-                launch.add(["--tools", "Read,Glob,Grep,Bash", "--json-schema", &schema.to_string()])
+                launch.add(["--tools", "Read,Glob,Grep,Bash", "--json-schema", &schema.to_string()]);
             }
             None => launch.add(["--tools", ""]),
         }
