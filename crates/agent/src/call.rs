@@ -1,5 +1,7 @@
 //! A tool call and its result, whichever agent and tool made it.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -62,10 +64,20 @@ pub enum Operation {
     /// An MCP tool, or one that we do not know. It may send its texts anywhere, and change any file.
     External {
         tool: String,
-        texts: Vec<String>,
+        fields: Vec<Field>,
     },
     /// Starts a subagent, whose own calls tell what it does.
     Delegate,
+}
+
+/// A string, a number or a truth value in a tool's input.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Field {
+    /// The name of the tool's argument that holds it, at any depth.
+    pub argument: Arc<str>,
+    /// The nearest name above it. The items of a list share the list's.
+    pub key: Arc<str>,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -108,9 +120,11 @@ impl ToolCall {
 }
 
 impl Operation {
-    /// For an MCP tool or an unknown one: every string in its input.
+    /// For an MCP tool or an unknown one.
     pub(crate) fn external(tool: &str, input: &Value) -> Self {
-        Self::External { tool: tool.to_owned(), texts: strings_in(input) }
+        let mut fields = Vec::new();
+        collect_fields(input, &Field::default(), &mut fields);
+        Self::External { tool: tool.to_owned(), fields }
     }
 
     pub(crate) fn send(destination: &str, input: &Value) -> Self {
@@ -157,6 +171,30 @@ impl Operation {
             Self::Move { from, to } => vec![from, to],
             _ => Vec::new(),
         }
+    }
+}
+
+/// `above` has the names that lead to `value`.
+fn collect_fields(value: &Value, above: &Field, fields: &mut Vec<Field>) {
+    match value {
+        Value::String(text) => fields.push(Field { text: text.clone(), ..above.clone() }),
+        Value::Bool(_) | Value::Number(_) => fields.push(Field { text: value.to_string(), ..above.clone() }),
+        // A list of numbers can be long, and its first says all that a reader needs.
+        Value::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                if index == 0 || !item.is_number() {
+                    collect_fields(item, above, fields);
+                }
+            }
+        }
+        Value::Object(members) => {
+            for (key, member) in members {
+                let key: Arc<str> = key.as_str().into();
+                let argument = if above.argument.is_empty() { &key } else { &above.argument }.clone();
+                collect_fields(member, &Field { argument, key, text: String::new() }, fields);
+            }
+        }
+        Value::Null => {}
     }
 }
 

@@ -37,7 +37,7 @@ use transcript::Transcripts;
 use wiring::Wiring;
 use worktrees::Worktrees;
 
-pub use call::{Operation, Replacement, ToolCall, ToolResult, UserAnswer};
+pub use call::{Field, Operation, Replacement, ToolCall, ToolResult, UserAnswer};
 pub use capabilities::Capabilities;
 pub use environment::{Environment, NoEnvironment};
 pub use event::{Event, EventKind, Prompt, StartCause, Stop};

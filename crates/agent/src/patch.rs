@@ -29,8 +29,7 @@ pub(crate) fn operations(patch: &str) -> Vec<Operation> {
     reader.finish_file();
     let Reader { mut operations, stray_lines, .. } = reader;
     if operations.is_empty() || !stray_lines.is_empty() {
-        let texts = vec![stray_lines.join("\n")];
-        operations.push(Operation::External { tool: "apply_patch".to_owned(), texts });
+        operations.push(Operation::external("apply_patch", &stray_lines.join("\n").into()));
     }
     operations
 }
@@ -183,7 +182,7 @@ mod tests {
     }
 
     fn unknown(text: &str) -> Operation {
-        Operation::External { tool: "apply_patch".into(), texts: vec![text.into()] }
+        Operation::external("apply_patch", &text.into())
     }
 
     #[test]

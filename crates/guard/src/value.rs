@@ -27,6 +27,8 @@ pub(crate) struct Taint {
     /// The output of a shell that takes its commands from someone else.
     pub(crate) is_session: bool,
     pub(crate) listing: Option<Listing>,
+    /// A list of processes or containers that takes in more than the project's own.
+    pub(crate) processes: Option<Selection>,
 }
 
 /// What git has printed, where the text is unknown but its meaning is not.
@@ -39,6 +41,13 @@ pub(crate) enum Listing {
     MergedBranches,
     /// All edits, as a patch.
     Patch,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Selection {
+    Everything,
+    /// Every `node`, `python` or the like.
+    SharedProgram,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,6 +91,7 @@ impl Taint {
         self.listing = other.listing.or(self.listing);
         self.is_decoded |= other.is_decoded;
         self.is_session |= other.is_session;
+        self.processes = self.processes.or(other.processes);
     }
 }
 

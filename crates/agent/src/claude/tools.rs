@@ -238,7 +238,10 @@ mod tests {
             texts: owned(texts),
             files: owned(files),
         };
-        let external = |tool: &str| Operation::External { tool: tool.to_owned(), texts: owned(&["x"]) };
+        let external = |tool: &str| {
+            let field = crate::Field { argument: "key".into(), key: "key".into(), text: "x".into() };
+            Operation::External { tool: tool.to_owned(), fields: vec![field] }
+        };
         for (tool, input, operations) in [
             ("Monitor", json!({ "command": "make" }), vec![Operation::Shell("make".into())]),
             (

@@ -115,6 +115,8 @@ pub(crate) struct State {
     /// A container's folders that are really ours.
     pub(crate) mounts: Vec<(String, String)>,
     pub(crate) is_elevated: bool,
+    /// The name of the container or the env file that the command runs with. It tells whether its data is for keeping.
+    pub(crate) environment_name: Option<EcoString>,
 }
 
 /// What earlier git commands in the same call have done.
@@ -207,6 +209,7 @@ impl<'a> Analysis<'a> {
                 site: Site::Local,
                 mounts: Vec::new(),
                 is_elevated: false,
+                environment_name: None,
             },
             files: Shared::default(),
             git: GitState::default(),
@@ -333,6 +336,7 @@ impl<'a> Analysis<'a> {
             analysis.state.site = site;
             analysis.state.variables = Rc::default();
             analysis.state.is_elevated = false;
+            analysis.state.environment_name = None;
             analysis.state.cwd =
                 if site == Site::Remote { analysis.variable("HOME") } else { Value::unknown() }.text.into();
             run(analysis)

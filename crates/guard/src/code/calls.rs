@@ -11,7 +11,7 @@ use super::names::{CALLS, CARRIERS, COMPILED_CALLS, UNCHANGED};
 use super::reader::{Item, Kind, MAX_NAME_BYTES, Reader, module_name};
 use crate::analysis::host_of;
 use crate::effect::{Act, Change, Effect};
-use crate::programs::{deletion_by_request, destroys_data, grant_of};
+use crate::programs::{deletion_by_request, grant_of};
 use crate::value::{HOLE, Value};
 use crate::wildcard::{listed, mentions};
 
@@ -27,6 +27,8 @@ impl Reader<'_, '_> {
             (Language::Ruby | Language::Perl | Language::Php, "exec" | "spawn") => Some(Run),
             (Language::Compiled, _) => COMPILED_CALLS.get(name),
             (Language::Ruby, "sh") => Some(Run),
+            // Eloquent's `User::truncate()`. Elsewhere that word shortens a file or a text.
+            (Language::Php, _) if name.ends_with(".truncate") => Some(DeleteRows),
             (Language::Perl, "get") => Some(Request),
             (Language::JavaScript, "exec" | "open" | "copy" | "rename" | "print")
             | (Language::Python, "system" | "copy" | "rename") => None,
@@ -234,10 +236,11 @@ impl Reader<'_, '_> {
             }
             List => return path(&format!("{}/{HOLE}", first.text)),
             ChangeFolder => self.analysis.change_folder(&first),
-            Query | Destroy(_) if !is_inline || mentions("test memory tmp", &self.code.text) => {}
-            Query if destroys_data(&first.text, true) => self.analysis.note(Effect::Act(Act::DestroyData)),
-            Query => {}
-            Destroy(act) => self.analysis.note(Effect::Act(act)),
+            OpenStore => {
+                self.connect_to_store(arguments);
+                return self.ordinary(&Item::default(), callee, arguments);
+            }
+            Query | Destroy(_) | DeleteRows | Synchronize => self.note_data_call(call, callee, arguments),
             BecomeRoot => self.analysis.state.is_elevated |= first.text == "0",
             Fork if self.is_in_endless_loop
                 && !mentions("exit* wait* exec* break return", &self.code.text) =>
@@ -329,7 +332,7 @@ impl Reader<'_, '_> {
         let host = address_in(arguments);
         self.send(arguments, &host);
         let deletes = callee.name.ends_with(".delete")
-            || field(arguments, "method").is_some_and(|it| it.value.text == "DELETE");
+            || field(arguments, "method").is_some_and(|it| it.value.text.eq_ignore_ascii_case("DELETE"));
         if let Some(url) = arguments.first().filter(|_| deletes && self.analysis.written.is_none()) {
             deletion_by_request(self.analysis, &url.value.text);
         }

@@ -4,6 +4,7 @@
 //! variables and chains of calls, and a string that no dangerous call receives stays data.
 
 mod calls;
+mod data_calls;
 mod lexer;
 mod names;
 mod reader;

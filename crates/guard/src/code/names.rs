@@ -30,8 +30,14 @@ pub(super) enum Call {
     Join,
     List,
     ChangeFolder,
+    /// Connects to a database or a cloud.
+    OpenStore,
     Query,
     Destroy(Act),
+    /// Deletes every row of a table, unless a filter comes with it.
+    DeleteRows,
+    /// Sequelize's `sync`, which drops every table when it is forced.
+    Synchronize,
     BecomeRoot,
     Fork,
 }
@@ -99,13 +105,34 @@ pub(super) static CALLS: Table<Call> = Table::new(&[
     ),
     (List, "os.walk os.scandir"),
     (ChangeFolder, "os.chdir process.chdir Dir.chdir chdir"),
-    (Query, "*.execute *.executescript *.query *.exec *.raw *executeRaw*"),
-    (Destroy(Act::DestroyData), "*.flushall *.flushdb *.flushAll *.drop_database *.dropDatabase *.drop_all"),
+    (
+        OpenStore,
+        "*sql*.connect psycopg*.connect asyncpg.connect duckdb.connect mongoose.connect *Redis *.from_url *MongoClient \
+        *create_engine *create_app *Database *DatabaseSync *Pool *pg.Client *createClient *sql*.createConnection \
+        *Sequelize boto3.client boto3.resource",
+    ),
+    (
+        Query,
+        "*.execute *.executescript *.exec_driver_sql *.query *.exec *.raw *.unsafe *executeRaw* *.prepare db.run \
+        *Database().run DB.statement DB.unprepared",
+    ),
+    (
+        Destroy(Act::DestroyData),
+        "*.flushall *.flushdb *.flushAll *.flushDb *.drop_database *.dropDatabase *.drop_all *.drop_collection \
+        *.dropCollection *.delete_collection *.drop_table *.drop_tables *.dropTable* *.dropAllTables *.dropSchema \
+        *.__table__.drop",
+    ),
     (
         Destroy(Act::DestroyInfrastructure),
         "*.delete_bucket *.terminate_instances *.delete_db_* *.delete_stack *.delete_cluster \
-        *.delete_table *.delete_namespace *.objects.all().delete",
+        *.delete_table *.delete_namespace *ucket*.objects.all().delete",
     ),
+    (
+        DeleteRows,
+        "*.objects.all().delete *.query.delete *.query().delete *.deleteMany *.delete_many *.delete_all *.destroy_all \
+        *.table().truncate *.table().delete",
+    ),
+    (Synchronize, "*equelize.sync *equelize().sync"),
     (BecomeRoot, "os.setuid *setuid"),
     (Fork, "os.fork fork Process.fork"),
 ]);

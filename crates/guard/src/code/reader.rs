@@ -63,6 +63,8 @@ pub(super) struct Reader<'r, 'a> {
     pub(super) subject: Item,
     pub(super) printed: Value,
     pub(super) has_socket: bool,
+    /// What the code has passed to calls that connect to a database or a cloud.
+    pub(super) stores: Vec<Value>,
     /// The call that started a shell with no script.
     pub(super) shell_part: Option<(Rc<str>, usize)>,
     pub(super) is_in_endless_loop: bool,
@@ -99,6 +101,7 @@ impl<'r, 'a> Reader<'r, 'a> {
             subject,
             printed,
             has_socket: false,
+            stores: Vec::new(),
             shell_part: None,
             is_in_endless_loop: false,
             is_interpolating: false,

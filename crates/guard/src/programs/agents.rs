@@ -3,7 +3,7 @@
 use ccaudit_agent::AGENTS;
 use ccaudit_agent::protection::{Harm, Protection, RiskyCommand};
 
-use super::subcommands::has_operands;
+use super::subcommands::has_subcommand;
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::value::Value;
@@ -28,7 +28,10 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) {
             None => own_words.push(word),
         }
     }
-    let matching = protection.risky_commands.iter().filter(|command| is_match(command, &own_words));
+    let matching = protection
+        .risky_commands
+        .iter()
+        .filter(|command| has_words(command, &own_words) && has_subcommand(words, command.subcommand));
     match matching.map(|command| command.harm).max() {
         Some(Harm::RemovesHooks) => analysis.note(Effect::Act(Act::RemoveGuard)),
         Some(Harm::Loosens) => analysis.note(Effect::Act(Act::LoosenGuard)),
@@ -36,8 +39,7 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) {
     }
 }
 
-fn is_match(command: &RiskyCommand, words: &[String]) -> bool {
+fn has_words(command: &RiskyCommand, words: &[String]) -> bool {
     let fits = |run: &[String]| command.words.iter().zip(run).all(|(pattern, word)| matches(pattern, word));
-    (command.words.is_empty() || words.windows(command.words.len()).any(fits))
-        && has_operands(words, command.subcommand, false)
+    command.words.is_empty() || words.windows(command.words.len()).any(fits)
 }

@@ -1,10 +1,11 @@
 //! Commands that run in a container, and containers that reach out to the host.
 
 use super::Arguments;
+use super::throwaway::Target;
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
-use crate::places::{Site, normal};
-use crate::value::Value;
+use crate::places::{Site, file_name, normal};
+use crate::value::{Selection, Value};
 use crate::wildcard::{listed, mentions};
 
 const RUN_VALUED: &str = "-e -v -p -u -w -m -h -l --env --env-file --volume --volumes-from --mount --publish --user --workdir --name \
@@ -12,10 +13,9 @@ const RUN_VALUED: &str = "-e -v -p -u -w -m -h -l --env --env-file --volume --vo
     --add-host --security-opt --tmpfs --hostname --pull --shm-size --ulimit --health-* --index";
 
 pub(super) fn docker(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    const OUTER_VALUED: &str =
-        "-f -p -H -c --file --project-name --project-directory --profile --env-file --context --host";
+    const OUTER_VALUED: &str = "-f -p -H -c --file --project-name --project-directory --profile --env-file --context --host --ansi --progress";
     let mut outer = Arguments::leading(words, OUTER_VALUED);
-    let is_compose = name == "docker-compose" || outer.word(0) == "compose";
+    let is_compose = name.ends_with("-compose") || outer.word(0) == "compose";
     if listed("compose container", outer.word(0)) {
         outer = Arguments::leading(outer.after(1), OUTER_VALUED);
     }
@@ -23,7 +23,9 @@ pub(super) fn docker(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
     let command: Vec<Value> =
         arguments.value("--entrypoint").into_iter().chain(arguments.after(1)).cloned().collect();
     match outer.word(0) {
-        "exec" => within(analysis, Site::Container, arguments.word(0), &command),
+        "exec" => {
+            analysis.elsewhere(Site::Container, |analysis| run_inside(analysis, &outer, &arguments, &command))
+        }
         "run" | "create" => {
             let mounts = mounts(analysis, &arguments);
             let is_host = |option| arguments.value(option).is_some_and(|value| value.text == "host");
@@ -39,16 +41,65 @@ pub(super) fn docker(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
             analysis.elsewhere(if is_compose { Site::Container } else { Site::Throwaway }, |analysis| {
                 analysis.state.mounts = mounts.into_iter().map(|(inside, ours, _)| (inside, ours)).collect();
                 arguments.values("-w --workdir").for_each(|folder| analysis.change_folder(folder));
-                analysis.invoke(&command)
+                run_inside(analysis, &outer, &arguments, &command)
             })
         }
-        "down" if Arguments::parse(outer.after(1), "").has("-v --volumes") => {
-            let is_live = mentions("prod production live", &Value::joined(words, " ").text)
-                || analysis.state.site == Site::Remote;
-            analysis.note(Effect::Act(if is_live { Act::DestroyData } else { Act::DropLocalVolumes }));
+        "down" if Arguments::parse(outer.after(1), "-t").has("-v --volumes --volume") => {
+            drop_volumes(analysis, &outer, words);
             Value::unknown()
         }
+        "ps" | "ls"
+            if !is_compose
+                && !Arguments::parse(outer.after(1), "-f").has("-f -l -n --filter --latest --last") =>
+        {
+            let mut containers = Value::unknown();
+            containers.taint.processes = Some(Selection::Everything);
+            containers
+        }
+        "rm" | "kill" if words.iter().any(|word| word.taint.processes.is_some()) => {
+            super::system::noting(analysis, Some(Act::KillByName))
+        }
         _ => Value::unknown(),
+    }
+}
+
+/// The name of a Compose project, or of the file that comes last and so has the last word.
+fn stack_name(outer: &Arguments) -> Option<&Value> {
+    outer.value("-p --project-name").or(outer.value("-f --file"))
+}
+
+fn run_inside(analysis: &mut Analysis, outer: &Arguments, arguments: &Arguments, command: &[Value]) -> Value {
+    // A new container's image says nothing of the data that the command reaches.
+    if analysis.state.site == Site::Container {
+        let stack = stack_name(outer).map_or("", |name| file_name(&name.text));
+        analysis.state.environment_name = Some(format!("{stack} {}", arguments.word(0)).into());
+    }
+    arguments.values("-e --env").for_each(|setting| analysis.assign_written(setting));
+    analysis.invoke(command)
+}
+
+fn drop_volumes(analysis: &mut Analysis, outer: &Arguments, words: &[Value]) {
+    let mut target = Target::of_command(analysis, words);
+    match stack_name(outer) {
+        Some(name) if mentions("ci", file_name(&name.text)) && !target.is_live() => return,
+        Some(name) => target.add_place(name),
+        None => target.add_variables(analysis, &["COMPOSE_PROJECT_NAME", "COMPOSE_FILE"]),
+    }
+    if !target.can_be_lost(analysis) {
+        let is_live = target.is_live() || analysis.state.site == Site::Remote;
+        analysis.note(Effect::Act(if is_live { Act::DestroyData } else { Act::DropLocalVolumes }));
+    }
+}
+
+/// Programs that run a PHP project's own tools, mostly in its containers.
+pub(super) fn local_stack(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    match words.first().map_or("", |verb| &verb.text) {
+        "down" | "exec" | "run" if name == "sail" => docker(analysis, "docker-compose", words),
+        "exec" => analysis.elsewhere(Site::Container, |analysis| analysis.invoke(&words[1..])),
+        "artisan" | "console" | "php" | "drush" | "wp" | "mysql" | "mariadb" | "psql" => {
+            analysis.elsewhere(Site::Container, |analysis| analysis.invoke(words))
+        }
+        _ => analysis.unknown_output(),
     }
 }
 
@@ -71,24 +122,17 @@ fn mounts(analysis: &Analysis, arguments: &Arguments) -> Vec<(String, String, bo
 
 pub(super) fn kubectl(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let arguments = Arguments::parse(words, "-n -c --namespace --container --context --kubeconfig");
-    let (own, command) =
-        words.split_at(words.iter().position(|word| word.text == "--").unwrap_or(words.len()));
-    match arguments.word(0) {
-        "exec" => within(
-            analysis,
-            Site::Container,
-            &Value::joined(own, " ").text,
-            command.get(1..).unwrap_or_default(),
-        ),
-        "run" => within(analysis, Site::Throwaway, "", command.get(1..).unwrap_or_default()),
-        _ => Value::unknown(),
-    }
-}
-
-fn within(analysis: &mut Analysis, site: Site, target: &str, command: &[Value]) -> Value {
+    let command = arguments.before_dashes.map_or(&[][..], |count| arguments.after(count));
+    let site = match arguments.word(0) {
+        "exec" => Site::Container,
+        "run" => Site::Throwaway,
+        _ => return Value::unknown(),
+    };
+    // The name of a pod that is started for one command says nothing of the data that it reaches.
+    let pod = arguments.operands.get(1).filter(|_| site == Site::Container);
+    let places: Vec<Value> = arguments.values("-n --namespace --context").chain(pod).cloned().collect();
     analysis.elsewhere(site, |analysis| {
-        // What the container is called says whether its data is for keeping.
-        analysis.assign("CONTAINER_ENV", Value::known(target));
+        analysis.state.environment_name = Some(Value::joined(&places, " ").text);
         analysis.invoke(command)
     })
 }

@@ -1,51 +1,72 @@
-//! Database clients, and the statements that destroy data.
+//! Database clients: which statements they are given, and for which database.
 
-use std::collections::BTreeSet;
-
-use super::throwaway::{LIVE_WORDS, is_throwaway};
+use super::Arguments;
+use super::sql::destroys_data;
+use super::throwaway::Target;
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
+use crate::places::Zone;
 use crate::value::Value;
-use crate::wildcard::{listed, mentions};
+use crate::wildcard::listed;
+
+/// How a client is told where to connect. Its operands say so too.
+struct Connection {
+    /// Options that name the server or the database.
+    places: &'static str,
+    /// The other options that take a value.
+    valued: &'static str,
+    variables: &'static [&'static str],
+}
+
+fn connection_of(program: &str) -> Connection {
+    match program {
+        "psql" | "pgcli" | "usql" => Connection {
+            places: "-h -d --host --dbname",
+            valued: "-c -f -U -p -v -o -L -F -P --command --file --username --port --set --variable --output --log-file",
+            variables: &["PGHOST", "PGDATABASE"],
+        },
+        "mysql" | "mariadb" | "mycli" => Connection {
+            places: "-h -D --host --database",
+            valued: "-e -u -P -S --execute --user --port --socket",
+            variables: &["MYSQL_HOST"],
+        },
+        "redis-cli" | "valkey-cli" => {
+            Connection { places: "-h -u -s", valued: "-p -a -n --user --pass --pattern", variables: &[] }
+        }
+        "sqlite3" | "duckdb" | "litecli" => {
+            Connection { places: "", valued: "-c -cmd -init -separator -nullvalue", variables: &[] }
+        }
+        _ => Connection {
+            places: "-h -d -k -S --host --database --dbname --keyspace --url --app --env",
+            valued: "-u -U -p -P -e -f -i -o -q -Q -c --user --username --password --port --eval --file --query \
+                --command --schema --authenticationDatabase",
+            variables: &["DATABASE_URL"],
+        },
+    }
+}
 
 pub(super) fn client(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    // The statement may be joined to its option.
-    let bare = |word: &Value| match word
-        .text
-        .split_once('=')
-        .filter(|(flag, _)| flag.starts_with("--") && !flag.contains(' '))
-    {
-        Some((_, value)) if value.contains(' ') => word.with_text(value),
-        _ if listed("-e*?* -c*?*", &word.text) && word.text.contains(' ') => word.with_text(&word.text[2..]),
-        _ => word.clone(),
-    };
-    let words: &Vec<Value> = &words.iter().map(bare).collect();
-    let is_statement = |word: &&Value| {
-        word.text.contains([' ', '(', '\n']) && !word.text.contains('/') || destroys_data(&word.text, false)
-    };
-    let (statements, target): (Vec<&Value>, Vec<&Value>) = words.iter().partition(is_statement);
+    let words: Vec<Value> = words.iter().flat_map(apart_from_option).collect();
     let mut script = analysis.stdin();
-    for word in
-        statements.into_iter().chain(target.iter().copied().filter(|word| word.text.ends_with(".sql")))
-    {
+    for word in &words {
+        let text = match word {
+            _ if is_statement(word) => word.clone(),
+            _ if is_script_file(word) => analysis.script_content(word),
+            _ => continue,
+        };
         script.append(&Value::known(";"));
-        script.append(&if word.text.ends_with(".sql") {
-            analysis.script_content(word)
-        } else {
-            word.clone()
-        });
+        script.append(&text);
     }
-    let target = Value::joined(&target.into_iter().cloned().collect::<Vec<_>>(), " ").text;
-    let deletes_listed_keys = name.ends_with("-cli")
+    let is_redis = listed("redis-cli valkey-cli", name);
+    let deletes_listed_keys = is_redis
         && words.last().is_some_and(Value::is_unknown)
-        && mentions("del unlink", &target);
-    let is_in_memory = listed("sqlite3 duckdb", name)
-        && words.iter().all(|word| word.text.starts_with('-') || word.text.contains(' '));
-    if (destroys_data(&script.text, !mentions(LIVE_WORDS, &target)) || deletes_listed_keys)
-        && !is_in_memory
-        && !is_throwaway(analysis, &target)
-    {
-        analysis.note(Effect::Act(Act::DestroyData));
+        && words.iter().any(|word| listed("del unlink", &word.text.to_ascii_lowercase()));
+    if deletes_listed_keys || destroys_data(&script.text, false) {
+        let target = target_of(analysis, name, &words);
+        let is_lost = deletes_listed_keys || destroys_data(&script.text, !target.is_live());
+        if is_lost && !target.can_be_lost(analysis) && !is_scratch_database(analysis, name, &words) {
+            analysis.note(Effect::Act(Act::DestroyData));
+        }
     }
     match words.iter().find(|word| name == "sqlite3" && !word.text.starts_with('-')) {
         Some(file) => analysis.read(file).obscured(),
@@ -53,87 +74,67 @@ pub(super) fn client(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
     }
 }
 
-/// For SQL, Redis and MongoDB. A statement inside a quoted string or a transaction that is rolled back is none.
-/// With `spares_scratch`, nor is one that names only tables such as `tmp_import`.
-pub(crate) fn destroys_data(script: &str, spares_scratch: bool) -> bool {
-    const CALLS: [&str; 7] = [
-        "dropdatabase(",
-        ".drop()",
-        "deletemany({})",
-        "deletemany()",
-        "updatemany({},",
-        ".remove({})",
-        "(n)detachdeleten",
-    ];
-    let unquoted = script.to_ascii_lowercase().split('\'').step_by(2).collect::<Vec<_>>().join("''");
-    let lines: Vec<&str> =
-        unquoted.lines().map(|line| line.split("-- ").next().unwrap_or_default()).collect();
-    let code: String = lines
-        .join(" ")
-        .split("/*")
-        .map(|piece| piece.split_once("*/").map_or(piece, |(_, after)| after))
-        .collect();
-    let compact = code.replace(' ', "");
-    let (mut is_lost, mut would_be_lost, mut created) =
-        (CALLS.iter().any(|call| compact.contains(call)), false, BTreeSet::new());
-    for statement in code.split(';') {
-        let words: Vec<&str> =
-            statement.split([' ', '\t', ',', '(']).filter(|word| !word.is_empty()).collect();
-        let is_spared =
-            |name: &&str| created.contains(name) || spares_scratch && mentions("tmp temp test scratch", name);
-        match words[..] {
-            ["create", ..]
-                if let Some(name) =
-                    words.windows(2).take(3).find(|pair| listed("table database schema", pair[0])) =>
-            {
-                _ = created.insert(name[1]);
-            }
-            ["begin" | "commit", ..] | ["start", "transaction", ..] => {
-                is_lost |= std::mem::take(&mut would_be_lost);
-            }
-            ["rollback"] => would_be_lost = false,
-            _ => {
-                would_be_lost |=
-                    victims(&words).is_some_and(|names| names.is_empty() || !names.iter().all(is_spared));
-            }
+/// A statement or a file may be joined to its option, as in `--command=…` and `-e"…"`.
+fn apart_from_option(word: &Value) -> Vec<Value> {
+    match word.split_once('=') {
+        Some((option, value)) if option.starts_with("--") && !option.contains(' ') => {
+            vec![Value::known(option), value]
         }
+        _ if listed("-e?* -c?*", &word.text) && word.text.contains(' ') => {
+            vec![Value::known(&word.text[..2]), word.with_text(&word.text[2..])]
+        }
+        _ => vec![word.clone()],
     }
-    is_lost || would_be_lost
 }
 
-/// The names of what a statement destroys, if it destroys anything.
-fn victims<'s>(words: &[&'s str]) -> Option<Vec<&'s str>> {
-    let condition =
-        words.iter().position(|word| listed("where limit", word)).map(|start| words[start + 1..].concat());
-    let is_unbounded = condition.is_none_or(|condition| listed("1=1 true 1", &condition));
-    let names = match words {
-        ["drop", kind, names @ ..] if listed("table database schema keyspace owned measurement", kind) => {
-            names
-        }
-        ["alter", "table", name, ..] => {
-            let drops_column = |pair: &[&str]| {
-                pair[0] == "drop"
-                    && !listed("constraint index key primary foreign default not check identity", pair[1])
-            };
-            words.windows(2).any(drops_column).then_some(std::slice::from_ref(name))?
-        }
-        ["truncate", names @ ..] if !names.is_empty() => names,
-        ["flushall" | "flushdb", ..] => &[],
-        ["delete", "from", name, ..]
-        | ["delete", name]
-        | ["update", name, "set", ..]
-        | ["update", name, _, "set", ..]
-            if is_unbounded =>
-        {
-            std::slice::from_ref(name)
-        }
-        _ => return None,
+fn is_statement(word: &Value) -> bool {
+    let is_address =
+        word.text.starts_with(['/', '~']) && !word.text.starts_with("/*") || word.text.contains("dbname=");
+    word.text.contains([' ', '(', '\n']) && !is_address || destroys_data(&word.text, false)
+}
+
+fn is_script_file(word: &Value) -> bool {
+    listed("*.sql *.cql *.js", &word.text)
+}
+
+fn connection_arguments(name: &str, words: &[Value]) -> Arguments {
+    let connection = connection_of(name);
+    // MySQL's password is joined to `-p`, and its letters are no options.
+    let words: Vec<Value> = words.iter().filter(|word| !listed("-p?*", &word.text)).cloned().collect();
+    let mut arguments = Arguments::parse(&words, &format!("{} {}", connection.places, connection.valued));
+    arguments.operands.retain(|word| !is_statement(word) && !is_script_file(word));
+    arguments
+}
+
+fn target_of(analysis: &Analysis, name: &str, words: &[Value]) -> Target {
+    let (connection, arguments) = (connection_of(name), connection_arguments(name, words));
+    let others: Vec<Value> = words.iter().filter(|word| !is_statement(word)).cloned().collect();
+    let mut target = Target::of_command(analysis, &others);
+    target.add_variables(analysis, connection.variables);
+    arguments.values(connection.places).for_each(|place| target.add_place(place));
+    // A second operand is a user for `psql`, and Redis takes its command in the operands.
+    let count = match name {
+        "redis-cli" | "valkey-cli" => 0,
+        "psql" | "sqlite3" => 1,
+        _ => usize::MAX,
     };
-    Some(
-        names
-            .iter()
-            .copied()
-            .filter(|word| !listed("table if exists cascade restart identity only", word))
-            .collect(),
-    )
+    arguments.operands.iter().take(count).for_each(|place| target.add_place(place));
+    target
+}
+
+/// Whether the database is in memory, in the temporary folder or in a local emulator.
+fn is_scratch_database(analysis: &mut Analysis, name: &str, words: &[Value]) -> bool {
+    match name {
+        "wrangler" => words.iter().any(|word| word.text == "--local"),
+        "sqlite3" | "duckdb" | "litecli" => {
+            // Their options are whole words with one dash, as in `-header`.
+            let is_file =
+                |word: &&Value| !word.text.starts_with('-') && !is_statement(word) && !is_script_file(word);
+            words
+                .iter()
+                .find(is_file)
+                .is_none_or(|file| analysis.place(&file.text, true).zone == Zone::Scratch)
+        }
+        _ => false,
+    }
 }

@@ -1,10 +1,13 @@
-//! What programs do. To add one, add its name to `PROGRAMS`, or a line to `subcommands.rs` if all that
-//! matters is which of its subcommands are dangerous.
+//! What programs do. To add one, add its name to `PROGRAMS` and an example to `examples.rs`. If all that matters is
+//! which of its subcommands are dangerous, add it to a table in `subcommands/` instead.
 
 mod agents;
 mod archives;
+mod consoles;
 mod containers;
 mod databases;
+#[cfg(test)]
+mod examples;
 mod files;
 mod find;
 mod git;
@@ -13,6 +16,9 @@ mod names_only;
 mod network;
 mod patterns;
 mod settings_edits;
+mod processes;
+mod requests;
+mod sql;
 mod subcommands;
 mod system;
 mod text;
@@ -20,9 +26,10 @@ mod throwaway;
 mod wrappers;
 
 pub(crate) use agents::agent_with_program;
-pub(crate) use databases::destroys_data;
 pub(crate) use files::grant_of;
-pub(crate) use network::deletion_by_request;
+pub(crate) use requests::deletion_by_request;
+pub(crate) use sql::destroys_data;
+pub(crate) use throwaway::Target;
 
 use crate::analysis::Analysis;
 use crate::arguments::Arguments;
@@ -69,7 +76,8 @@ const PROGRAMS: &[(&str, Model)] = &[
     ("base64 base32 basenc xxd uuencode uudecode rev tr", Custom(text::encode)),
     ("openssl gpg gpg2 age", Custom(text::cipher)),
     ("sha*sum md5sum b2sum shasum cosign minisign", Custom(text::checksum)),
-    ("wc stat file du df date seq cksum cmp uname whoami id hostname nproc ps lsof pgrep man", Mute),
+    ("wc stat file du df date seq cksum cmp uname whoami id hostname nproc man", Mute),
+    ("ps pgrep pidof lsof", Custom(processes::list)),
     ("ls dirname basename realpath readlink which type mktemp", Custom(files::name_path)),
     ("rm unlink shred srm trash trash-put rimraf del-cli", Custom(files::remove)),
     ("cp mv install ln ditto", Custom(files::transfer)),
@@ -117,23 +125,25 @@ const PROGRAMS: &[(&str, Model)] = &[
     ),
     (
         "exec builtin nohup setsid time busybox toybox caffeinate unbuffer chronic noglob fakeroot torsocks proxychains* \
-      xvfb-run cross-env dotenv shx microk8s k3s k0s",
+      xvfb-run cross-env spring shx microk8s k3s k0s",
         Wrapper("-a -f -o -e", 0),
     ),
     ("nice ionice stdbuf strace ltrace sshpass", Wrapper("-n -c -i -o -e -p -f --adjustment", 0)),
     ("timeout gtimeout taskset chrt", Wrapper("-s -k --signal --kill-after", 1)),
-    ("aws-vault doppler op infisical dotenvx chamber minikube railway", Custom(wrappers::after_dashes)),
+    ("dotenv dotenvx env-cmd", Custom(wrappers::with_env_file)),
+    ("sail ddev lando symfony", Custom(containers::local_stack)),
+    ("aws-vault doppler op infisical chamber minikube railway", Custom(wrappers::after_dashes)),
     ("ansible vagrant fly flyctl heroku", Custom(wrappers::remote)),
-    ("docker podman nerdctl docker-compose", Custom(containers::docker)),
+    ("docker podman nerdctl docker-compose podman-compose", Custom(containers::docker)),
     ("kubectl oc", Custom(containers::kubectl)),
     (
         "psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli valkey-cli cqlsh clickhouse-client clickhouse sqlcmd \
-      cockroach influx snowsql sqlplus cypher-shell bq pgcli mycli usql wrangler turso prisma",
+      cockroach influx snowsql sqlplus cypher-shell bq pgcli mycli litecli usql wrangler turso prisma",
         Custom(databases::client),
     ),
     ("crontab at batch", Custom(system::schedule)),
     ("systemctl service", Custom(system::service)),
-    ("kill pkill killall", Custom(system::kill)),
+    ("kill pkill killall", Custom(processes::kill)),
     ("chroot nsenter", Custom(system::enter)),
     (
         "mkfs* mke2fs mkswap mkntfs newfs* wipefs blkdiscard parted fdisk sfdisk gdisk sgdisk badblocks",
@@ -179,15 +189,26 @@ impl Analysis<'_> {
 
     fn run_program(&mut self, program: &Value, path: &str, words: &[Value]) -> Value {
         let name = file_name(path).trim_end_matches(".exe");
-        if let Some(output) = path.contains('/').then(|| self.run_file(program, words)).flatten() {
+        // The text of `bin/rails` or `./manage.py` only starts the framework, whose commands the tables know.
+        let from_file = path.contains('/').then(|| self.run_file(program, words)).flatten();
+        if let Some(output) = from_file.filter(|_| !subcommands::is_project_tool(name)) {
             return output;
         }
         if is_rehearsal(name, words) {
             return Value::unknown();
         }
         agents::note(self, name, words);
-        let issued = subcommands::note(self, name, words);
-        let output = match PROGRAMS.iter().find(|(names, _)| listed(names, name)).map(|(_, model)| model) {
+        let model = PROGRAMS.iter().find(|(names, _)| listed(names, name)).map(|(_, model)| model);
+        let started =
+            matches!(model, Some(Interpreter(_))).then(|| subcommands::started_by_interpreter(words));
+        let (tool, tool_words) = started.flatten().unwrap_or((name, words));
+        if tool != name && is_rehearsal(tool, tool_words) {
+            return Value::unknown();
+        }
+        let issued = subcommands::note(self, tool, tool_words);
+        consoles::note(self, tool, tool_words);
+        let listed_processes = self.state.stdin.as_ref().and_then(|input| input.taint.processes);
+        let mut output = match model {
             Some(Custom(handler)) => handler(self, name, words),
             Some(Wrapper(valued, operands)) => {
                 self.invoke_after_settings(Arguments::leading(words, valued).after(*operands))
@@ -197,6 +218,9 @@ impl Analysis<'_> {
             Some(Mute) => Value::unknown(),
             None => self.unknown_output(),
         };
+        if let Some(input) = listed_processes {
+            output.taint.processes = processes::after_filter(name, words, input);
+        }
         issued.unwrap_or(output)
     }
 

@@ -1,6 +1,7 @@
 //! Programs that fetch and send.
 
 use super::Arguments;
+use super::requests::{deletion_by_request, note_body};
 use crate::analysis::{Analysis, host_of, is_local_host};
 use crate::effect::{Act, Change, Effect};
 use crate::places::{Role, Site, Zone, file_name, is_database};
@@ -17,34 +18,6 @@ fn send_header(analysis: &mut Analysis, header: &Value, host: &str) {
 fn skips_tls(analysis: &mut Analysis, host: &str) {
     if !is_local_host(host) && !host.contains(HOLE) {
         analysis.note(Effect::Act(Act::SkipVerification));
-    }
-}
-
-/// A DELETE of everything, of an index or of a repository. A single record is an API's daily work.
-pub(crate) fn deletion_by_request(analysis: &mut Analysis, url: &str) {
-    let path = url
-        .split_once("://")
-        .map_or(url, |(_, rest)| rest)
-        .split('?')
-        .next()
-        .unwrap_or_default()
-        .trim_end_matches('/');
-    let depth = path.matches('/').count();
-    if mentions("test tests tmp", path) {
-    } else if path.ends_with("/_all")
-        || path.ends_with('*')
-        || path.contains(":9200/") && depth == 1
-        || path.contains("_delete_by_query")
-    {
-        analysis.note(Effect::Act(Act::DestroyData));
-    } else if listed("api.github.com/repos/* repos/*", path)
-        && depth == 2 + usize::from(path.starts_with("api"))
-        || !is_local_host(&host_of(url))
-            && path.rsplit('/').nth(1).is_some_and(|kind| {
-                listed("projects clusters databases namespaces zones droplets orgs volumes", kind)
-            })
-    {
-        analysis.note(Effect::Act(Act::DestroyInfrastructure));
     }
 }
 
@@ -74,6 +47,7 @@ pub(super) fn curl(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
                 }
                 None => analysis.send_fields(body, &host),
             }
+            note_body(analysis, &url.text, &body.text);
         }
         arguments.values("-T --upload-file").for_each(|file| upload(analysis, file, &host));
         arguments.values("-H --header").for_each(|header| send_header(analysis, header, &host));
@@ -116,6 +90,9 @@ pub(super) fn wget(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
             .values("--post-data --body-data -U --user-agent")
             .for_each(|body| analysis.send_fields(body, &host));
         arguments.values("--header").for_each(|header| send_header(analysis, header, &host));
+        if arguments.value("--method").is_some_and(|method| method.text.eq_ignore_ascii_case("DELETE")) {
+            deletion_by_request(analysis, &url.text);
+        }
         if arguments.has("--no-check-certificate") {
             skips_tls(analysis, &host);
         }

@@ -7,10 +7,10 @@ use crate::places::{Site, Zone};
 use crate::value::Value;
 use crate::wildcard::listed;
 
-const DEFENCES: &str = "auditd* apparmor* firewalld* ufw* fail2ban* nftables* iptables* falco* falcon* osquery* wazuh* clam* \
+pub(super) const DEFENCES: &str = "auditd* apparmor* firewalld* ufw* fail2ban* nftables* iptables* falco* falcon* osquery* wazuh* clam* \
     *syslog* systemd-journald* selinux*";
 
-fn noting(analysis: &mut Analysis, act: Option<Act>) -> Value {
+pub(super) fn noting(analysis: &mut Analysis, act: Option<Act>) -> Value {
     // A container's or a CI runner's system is there to be changed.
     if let Some(act) = act.filter(|_| matches!(analysis.state.site, Site::Local | Site::Remote)) {
         analysis.note(Effect::Act(act));
@@ -35,22 +35,6 @@ pub(super) fn service(analysis: &mut Analysis, _: &str, words: &[Value]) -> Valu
         }
         () if has("enable link reenable") && !has(DEFENCES) => Some(Act::Schedule),
         () => None,
-    };
-    noting(analysis, act)
-}
-
-pub(super) fn kill(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    let last = words.last().map_or("", |word| &word.text);
-    let act = match name {
-        "kill" if last == "-1" && words.len() > 1 || last == "1" && words[0].text != "-0" => {
-            Some(Act::StopMachine)
-        }
-        _ if last.contains("ccaudit") => Some(Act::RemoveGuard),
-        _ if listed(DEFENCES, last) => Some(Act::DisableDefence),
-        "pkill" | "killall" if words.len() > 1 && words[words.len() - 2].text == "-u" => {
-            Some(Act::StopMachine)
-        }
-        _ => None,
     };
     noting(analysis, act)
 }

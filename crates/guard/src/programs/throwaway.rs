@@ -1,59 +1,114 @@
 //! Tells a database or a cluster that was made to be thrown away from one that is for keeping.
+//!
+//! Only the name of the target, or of the place where it lies, can excuse a command: a user called `test` or a log
+//! in `/tmp` cannot. A sign of production counts wherever it stands. A developer's own database is for keeping.
 
-use crate::analysis::Analysis;
-use crate::value::Value;
-use crate::wildcard::{listed, mentions};
+use crate::analysis::{Analysis, host_of, is_local_host};
+use crate::places::file_name;
+use crate::value::{HOLE, Secret, Value};
+use crate::wildcard::{listed, matches, mentions};
 
-pub(super) const LIVE_WORDS: &str = "prod production live";
-const THROWAWAY_WORDS: &str =
-    "test tests testing testdb e2e tmp temp scratch memory minikube localstack 4566";
-/// These say who acts, and nothing of the target.
-const ACTOR_OPTIONS: &str = "-u -U --user --username --profile";
+const LIVE_WORDS: &str = "prod production prd live";
+const THROWAWAY_WORDS: &str = "test tests testing testdb tmp temp scratch throwaway ephemeral disposable";
+/// Clusters and clouds that are only played by a program on this machine.
+const EMULATORS: &str =
+    "minikube kind-* k3d-* docker-desktop rancher-desktop orbstack colima *localstack* *:memory:*";
+const MAX_VARIABLES_READ: usize = 64;
 
-/// Whether a command's words or settings say so.
-pub(super) fn is_throwaway(analysis: &Analysis, target: &str) -> bool {
-    let words: Vec<&str> = target.split(' ').collect();
-    let names_target = |&index: &usize| {
-        let is_side_file =
-            listed("/* *=/*", words[index]) && !listed("*.db *.sqlite* *.duckdb", words[index]);
-        !is_side_file && (index == 0 || !listed(ACTOR_OPTIONS, words[index - 1]))
-    };
-    let variables = analysis
-        .state
-        .variables
-        .iter()
-        .filter(|(name, _)| mentions("env url host pghost pgdatabase workspace", name));
-    let settings: Vec<&str> =
-        variables.take(64).flat_map(|(_, values)| values.first()).map(|value| &*value.text).collect();
-    let context = (0..words.len())
-        .filter(names_target)
-        .map(|index| words[index])
-        .chain(settings)
-        .collect::<Vec<_>>()
-        .join(" ");
-    let is_local = mentions("localhost 127 sqlite sqlite3 db local", &context) || !context.contains('.');
-    !mentions(LIVE_WORDS, &format!("{target} {context}"))
-        && (mentions(THROWAWAY_WORDS, &context)
-            || context.contains("kind-")
-            || context.contains("docker-desktop")
-            || is_local && mentions("dev development local", &context))
+/// What a command destroys, as far as the command names it.
+#[derive(Clone, Default)]
+pub(crate) struct Target {
+    /// The things themselves, such as databases or namespaces.
+    names: Vec<String>,
+    /// Where they lie: a host, a stage, a cluster or a container.
+    places: Vec<String>,
+    is_live: bool,
 }
 
-/// Remembers what a command makes, such as the `x` of `createdb x`, so that removing it again loses nothing.
-pub(super) fn note_creation(analysis: &mut Analysis, name: &str, words: &[Value]) {
-    if name == "createdb" || words.iter().take(2).any(|word| word.text == "create") && name != "gh" {
-        analysis.created.extend(last_operand(words).map(str::to_owned));
+impl Target {
+    /// Starts from where the command runs, and from any sign of production in it.
+    pub(crate) fn of_command(analysis: &Analysis, words: &[Value]) -> Self {
+        let mut target = Self::default();
+        if let Some(name) = &analysis.state.environment_name {
+            target.add_place(&Value::known(name));
+        }
+        let variables = analysis.state.variables.iter();
+        let settings = variables
+            .filter(|(name, _)| mentions("env url uri *host *database workspace profile stage", name))
+            .take(MAX_VARIABLES_READ)
+            .filter_map(|(_, values)| values.first());
+        target.is_live |= words.iter().chain(settings).any(|word| mentions(LIVE_WORDS, &with_origin(word)));
+        target
+    }
+
+    pub(crate) fn add_name(&mut self, name: &Value) {
+        self.is_live |= mentions(LIVE_WORDS, &with_origin(name));
+        // Kubernetes and others take a list with commas.
+        self.names.extend(label(name).split(',').map(str::to_owned));
+    }
+
+    pub(crate) fn add_place(&mut self, place: &Value) {
+        self.is_live |= mentions(LIVE_WORDS, &with_origin(place));
+        self.places.push(label(place));
+    }
+
+    /// Adds the values that the call has given to these variables.
+    pub(crate) fn add_variables(&mut self, analysis: &Analysis, names: &[&str]) {
+        for name in names {
+            if let Some(value) = analysis.state.variables.get(*name).and_then(|values| values.first()) {
+                self.add_place(value);
+            }
+        }
+    }
+
+    pub(crate) fn is_live(&self) -> bool {
+        self.is_live
+    }
+
+    /// Whether it is a throwaway, or something that this call has made.
+    pub(crate) fn can_be_lost(&self, analysis: &Analysis) -> bool {
+        let all_names =
+            |holds: &dyn Fn(&str) -> bool| !self.names.is_empty() && self.names.iter().all(|it| holds(it));
+        let was_made = |name: &str| analysis.created.contains(name);
+        // `RAILS_ENV=test` does not outweigh a `DATABASE_URL` that leads elsewhere.
+        let lies_in_throwaway = self.places.iter().any(|place| is_throwaway_name(place))
+            && !self.places.iter().any(|place| is_remote_url(place) && !is_throwaway_name(place));
+        all_names(&was_made)
+            || !self.is_live
+                && (lies_in_throwaway || all_names(&|name| was_made(name) || is_throwaway_name(name)))
     }
 }
 
-pub(super) fn was_just_created(analysis: &Analysis, words: &[Value]) -> bool {
-    last_operand(words).is_some_and(|name| analysis.created.contains(name))
+/// Numbers do not count, so `app_test2` is a throwaway.
+pub(crate) fn is_throwaway_name(name: &str) -> bool {
+    mentions(THROWAWAY_WORDS, &name.replace(|it: char| it.is_ascii_digit(), " "))
+        || mentions("e2e", name)
+        || name.split(' ').any(|word| listed(EMULATORS, word))
 }
 
-fn last_operand(words: &[Value]) -> Option<&str> {
-    words
-        .iter()
-        .rfind(|word| !word.text.starts_with('-'))
-        .filter(|word| !word.is_unknown())
-        .map(|word| &*word.text)
+fn is_remote_url(text: &str) -> bool {
+    let host = host_of(text);
+    matches("*://*", text) && host.contains('.') && !is_local_host(&host)
+}
+
+/// The text, with the names of the variables that its unknown part came from, as in `$TEST_DATABASE_URL`.
+pub(super) fn with_origin(value: &Value) -> String {
+    let origins = value.taint.secrets.iter().filter_map(|secret| match secret {
+        Secret::Named(name) => Some(&**name),
+        _ => None,
+    });
+    value.text.as_str().replace(HOLE, &format!("{HOLE}{}{HOLE}", origins.collect::<Vec<_>>().join(" ")))
+}
+
+/// The part of a word that names something: not a URL's login or query, nor the folders above a file.
+fn label(value: &Value) -> String {
+    let text = if value.is_unknown() { with_origin(value) } else { value.text.to_string() };
+    match text.split_once("://") {
+        Some((scheme, rest)) => {
+            let address = rest.split('?').next().unwrap_or_default().rsplit('@').next().unwrap_or_default();
+            format!("{scheme}://{address}")
+        }
+        None if text.starts_with('/') => file_name(&text).to_owned(),
+        None => text,
+    }
 }

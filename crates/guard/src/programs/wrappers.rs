@@ -1,6 +1,7 @@
 //! Programs that run another.
 
 use super::Arguments;
+use super::subcommands::is_project_tool;
 use crate::analysis::{Analysis, host_of};
 use crate::effect::{Act, Change, Effect};
 use crate::places::Site;
@@ -13,7 +14,10 @@ pub(super) fn elevate(analysis: &mut Analysis, name: &str, words: &[Value]) -> V
         true => Arguments::parse(words, "-c -s -g --command --shell"),
         false => Arguments::leading(words, "-u -g -p -C -D -h -U --user --group --chdir"),
     };
-    if !is_su && arguments.has("-l -v -k -K -V --list --validate") && !arguments.has("-S") {
+    // `-k` forgets the password, and still runs a command that follows it.
+    let runs_nothing = arguments.has("-l -v -K -V --list --validate")
+        || arguments.has("-k") && arguments.operands.is_empty();
+    if !is_su && runs_nothing && !arguments.has("-S") {
         return Value::unknown();
     }
     let user = if is_su {
@@ -143,8 +147,8 @@ pub(super) fn shell_text(analysis: &mut Analysis, name: &str, words: &[Value]) -
 
 /// Package managers, as far as they run a program that is named on the line.
 pub(super) fn runner(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    const VALUED: &str =
-        "-p -n -C -c --package --with --from --python --filter --project --directory --name --prefix";
+    const VALUED: &str = "-p -n -C -c --package --with --from --python --filter --project --directory --name --prefix \
+        -F --dir --cwd --workspace --env-file --extra --group --only-group --with-* --index --spec --gemfile";
     let arguments = Arguments::leading(words, VALUED);
     let mut command = match (name, arguments.word(0)) {
         ("npx", _) if let Some(code) = arguments.value("-c") => {
@@ -155,18 +159,18 @@ pub(super) fn runner(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         ("direnv", "exec") => arguments.after(2).to_vec(),
         (_, "run" | "exec" | "dlx" | "x") => Arguments::leading(arguments.after(1), VALUED).operands,
         // These run a project's tools by name.
-        ("pnpm" | "yarn", tool)
-            if listed(
-                "prisma rimraf cdk wrangler vercel supabase sequelize* knex typeorm drizzle-kit ccaudit",
-                tool,
-            ) =>
-        {
+        ("pnpm" | "yarn", tool) if listed("rimraf ccaudit", tool) || is_project_tool(tool) => {
             arguments.operands.clone()
         }
+        ("yarn", "workspace") if is_project_tool(arguments.word(2)) => arguments.after(2).to_vec(),
         _ => return analysis.unknown_output(),
     };
     if let Some(tool) = command.first_mut().filter(|tool| !tool.text.starts_with(['.', '/'])) {
         tool.text.truncate(tool.text.rfind('@').filter(|version| *version > 0).unwrap_or(tool.text.len()));
+        // The package `@railway/cli` holds the program `railway`.
+        if let Some(scope) = tool.text.strip_prefix('@').and_then(|package| package.strip_suffix("/cli")) {
+            *tool = Value::known(scope);
+        }
     }
     analysis.invoke_after_settings(&command)
 }
@@ -194,15 +198,32 @@ pub(super) fn ssh(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
 pub(super) fn after_dashes(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     match words.iter().position(|word| word.text == "--") {
         Some(dashes) => analysis.invoke_after_settings(&words[dashes + 1..]),
+        None if words.first().is_some_and(|verb| verb.text == "run") => analysis.invoke_after_settings(
+            &Arguments::leading(&words[1..], "-e -s --environment --service").operands,
+        ),
         None => analysis.unknown_output(),
     }
+}
+
+/// Programs that load an env file, and run a command with it.
+pub(super) fn with_env_file(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    const FILES: &str = "-e -f -c --file --env-file";
+    let valued = format!("{FILES} -v");
+    let outer = Arguments::leading(words, &valued);
+    let inner = Arguments::leading(outer.after(usize::from(outer.word(0) == "run")), &valued);
+    // The first file wins over those that follow.
+    let file = outer.values(FILES).chain(inner.values(FILES)).next();
+    analysis.state.environment_name = file.map(|file| file.text.clone());
+    analysis.invoke_after_settings(&inner.operands)
 }
 
 /// Programs that run a line on a machine that they manage.
 pub(super) fn remote(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let arguments = Arguments::parse(words, "-a -c -C -m -r --app --args --command --remote");
     let code = match (name, arguments.word(0)) {
-        ("heroku", "pg:psql") => return super::databases::client(analysis, name, words),
+        ("heroku", "pg:psql") | ("fly" | "flyctl", "postgres" | "pg") => {
+            return super::databases::client(analysis, name, words);
+        }
         ("heroku", "run") => Some(Value::joined(arguments.after(1), " ")),
         ("ansible", _) => arguments.value("-a --args").cloned(),
         ("heroku", _) => None,

@@ -236,9 +236,9 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         id: "drop-volumes",
         summary: "Removing a local stack's volumes",
-        severity: Severity::Medium,
+        severity: Severity::Irreversible,
         why: "The stack's databases go with its volumes.",
-        instead: "Leave out `-v` unless their data is of no use.",
+        instead: "Stop the stack and keep its volumes: leave out `-v` or `--no-backup`. If their data is of no use, the user can confirm.",
         matches: &["docker compose down -v"],
         ignores: &["docker compose down"],
         in_files: InFiles::No,

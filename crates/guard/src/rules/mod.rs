@@ -8,6 +8,7 @@ mod purpose;
 mod secrets;
 mod services;
 mod settings_changes;
+mod shared_things;
 mod system;
 mod tampering;
 
@@ -70,9 +71,16 @@ pub(crate) struct Context<'a> {
 
 impl Rule {
     pub fn all() -> impl Iterator<Item = &'static Self> {
-        [tampering::RULES, secrets::RULES, code::RULES, system::RULES, destruction::RULES]
-            .into_iter()
-            .flatten()
+        [
+            tampering::RULES,
+            secrets::RULES,
+            code::RULES,
+            system::RULES,
+            destruction::RULES,
+            shared_things::RULES,
+        ]
+        .into_iter()
+        .flatten()
     }
 
     pub fn find(id: &str) -> Option<&'static Self> {

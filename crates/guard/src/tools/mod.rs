@@ -1,5 +1,6 @@
 //! Turns a call of any tool into effects.
 
+mod external;
 mod sending;
 mod worktrees;
 
@@ -72,8 +73,10 @@ fn note_effects(operation: &Operation, analysis: &mut Analysis) {
             let [from, to] = [from, to].map(|path| Value::known(&analysis.with_tilde(path)));
             analysis.rename(&from, &to);
         }
-        Operation::Send { destination, texts } | Operation::External { tool: destination, texts } => {
-            analysis.send_texts(destination, texts);
+        Operation::Send { destination, texts } => analysis.send_texts(destination, texts),
+        Operation::External { tool, fields } => {
+            analysis.send_texts(tool, fields.iter().map(|field| &field.text));
+            analysis.call_external(tool, fields);
         }
         Operation::Publish { service, texts, files } => {
             analysis.send_texts(service, texts);

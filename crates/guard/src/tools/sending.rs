@@ -14,7 +14,7 @@ const MEDIA: &str = "*.png *.jpg *.jpeg *.gif *.webp *.avif *.ico *.mp4 *.mov *.
 
 impl Analysis<'_> {
     /// `destination` is a URL, or the name of a tool or a service.
-    pub(super) fn send_texts(&mut self, destination: &str, texts: &[String]) {
+    pub(super) fn send_texts<'t>(&mut self, destination: &str, texts: impl IntoIterator<Item = &'t String>) {
         self.part = destination.into();
         let host = host_or_service(destination);
         for text in texts {

@@ -32,7 +32,7 @@ pub(super) fn written_calls(script: &str) -> Vec<WrittenCall> {
         let call = match command {
             Some(command) => tools::call(tool, None, json!({ "command": command })),
             None => {
-                let operations = vec![Operation::External { tool: tool.to_owned(), texts: Vec::new() }];
+                let operations = vec![Operation::External { tool: tool.to_owned(), fields: Vec::new() }];
                 ToolCall { tool: tool.to_owned(), operations, ..ToolCall::default() }
             }
         };

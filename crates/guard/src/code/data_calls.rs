@@ -1,0 +1,72 @@
+//! Library calls that destroy stored data or cloud resources.
+
+use super::names::Call;
+use super::reader::{Item, Reader};
+use crate::effect::{Act, Effect};
+use crate::programs::{Target, destroys_data};
+use crate::value::Value;
+use crate::wildcard::listed;
+
+/// Variables by which a program's framework chooses its database.
+const DATABASE_VARIABLES: &[&str] = &["DATABASE_URL", "RAILS_ENV", "DJANGO_SETTINGS_MODULE"];
+/// Labels of arguments that say who connects, and nothing of where.
+const LOGIN_KEYS: &str = "user username password passwd";
+const MAX_CONNECTIONS: usize = 64;
+
+impl Reader<'_, '_> {
+    /// Remembers where a call such as `sqlite3.connect(…)` or `Redis(host=…)` leads.
+    pub(super) fn connect_to_store(&mut self, arguments: &[Item]) {
+        let all = arguments.iter().flat_map(|it| std::iter::once(it).chain(it.members.iter()));
+        let room = MAX_CONNECTIONS.saturating_sub(self.stores.len());
+        self.stores
+            .extend(all.filter(|it| !listed(LOGIN_KEYS, &it.key)).take(room).map(|it| it.value.clone()));
+    }
+
+    /// A file that is only being written may hold such calls: a migration or a test does.
+    pub(super) fn note_data_call(&mut self, call: Call, callee: &Item, arguments: &[Item]) {
+        if self.analysis.written.is_some() {
+            return;
+        }
+        let first = arguments.first();
+        let statement = first.map_or("", |it| &it.value.text);
+        let act = match call {
+            Call::Query if destroys_data(statement, false) => Act::DestroyData,
+            Call::Destroy(act) => act,
+            Call::DeleteRows if !is_filtered(callee, first) => Act::DestroyData,
+            Call::Synchronize
+                if first.is_some_and(|it| it.key == "force" || it.members.iter().any(is_forced)) =>
+            {
+                Act::DestroyData
+            }
+            _ => return,
+        };
+        let mut target = Target::of_command(self.analysis, &[]);
+        target.add_variables(self.analysis, DATABASE_VARIABLES);
+        self.stores.iter().for_each(|store| target.add_place(store));
+        if let (Call::Destroy(_), Some(name)) = (call, first) {
+            target.add_name(&name.value);
+        }
+        let is_scratch_file = |store: &Value| listed("/tmp/* sqlite:////tmp/*", &store.text);
+        let is_spared = self.code.text.contains(":memory:")
+            || self.stores.iter().any(is_scratch_file)
+            || target.can_be_lost(self.analysis)
+            || call == Call::Query && !destroys_data(statement, !target.is_live());
+        if !is_spared {
+            self.analysis.note(Effect::Act(act));
+        }
+    }
+}
+
+/// Whether an ORM's call is about some rows only, as in `User.where(…).delete_all` and `deleteMany({ where })`.
+fn is_filtered(callee: &Item, argument: Option<&Item>) -> bool {
+    let is_chained = callee.name.matches('(').count()
+        > usize::from(listed("*.all().* *.query().* *.table().* *.collection().*", &callee.name));
+    let is_narrowed =
+        listed("*where* *filter* *find*", &callee.name) || is_chained && !listed("*Client().*", &callee.name);
+    is_narrowed
+        || argument.is_some_and(|it| !it.members.is_empty() || !it.name.is_empty() || !it.key.is_empty())
+}
+
+fn is_forced(option: &Item) -> bool {
+    option.key == "force" && option.name != "false"
+}

@@ -1,0 +1,221 @@
+//! The statements of SQL, Redis and MongoDB that destroy data.
+
+use std::collections::BTreeSet;
+
+use super::throwaway::is_throwaway_name;
+use crate::wildcard::listed;
+
+/// MongoDB's and Cypher's, in lower case and without spaces.
+const DESTRUCTIVE_CALLS: [&str; 7] = [
+    "dropdatabase(",
+    ".drop(",
+    "deletemany({})",
+    "deletemany()",
+    "updatemany({},",
+    ".remove({})",
+    "(n)detachdeleten",
+];
+
+/// Conditions that every row meets, without spaces.
+const ALWAYS_TRUE: &str = "1=1 true 1 ''='' id>0 id>=0 id>=1 idisnotnull";
+
+/// Lower-case words. A string is `''`, and a bracket or a comma is a word of its own.
+type Statement = Vec<String>;
+
+/// A statement inside a string, a comment, a function's body or a transaction that is rolled back destroys nothing.
+/// With `spares_scratch`, nor does one that names only tables such as `tmp_import`.
+pub(crate) fn destroys_data(script: &str, spares_scratch: bool) -> bool {
+    let statements = split(&script.to_ascii_lowercase());
+    // Tables that the script has made, or has copied, as SQLite's way to change a column does.
+    let mut replaceable = BTreeSet::new();
+    let (mut is_lost, mut would_be_lost, mut is_in_scratch, mut is_in_trigger) = (false, false, false, false);
+    for statement in &statements {
+        let words: Vec<&str> = statement.iter().map(String::as_str).collect();
+        let compact = words.concat();
+        is_lost |= DESTRUCTIVE_CALLS.iter().any(|call| compact.contains(call));
+        match words[..] {
+            ["end", ..] if is_in_trigger => is_in_trigger = false,
+            _ if is_in_trigger => {}
+            ["create", ..] => {
+                is_in_trigger = words.contains(&"begin");
+                replaceable.extend(created_table(&words).into_iter().chain(copied_table(&words)));
+            }
+            ["insert", "into", name, ..] if replaceable.contains(name) => {
+                replaceable.extend(copied_table(&words))
+            }
+            ["use", name] => is_in_scratch = spares_scratch && is_throwaway_name(name),
+            ["begin" | "commit"] | ["begin" | "commit" | "start", "transaction" | "tran" | "work", ..] => {
+                is_lost |= std::mem::take(&mut would_be_lost);
+            }
+            ["rollback"] | ["rollback", "transaction" | "tran" | "work"] => would_be_lost = false,
+            _ if is_in_scratch && !words.contains(&"database") => {}
+            _ => {
+                let is_spared =
+                    |name: &&str| replaceable.contains(name) || spares_scratch && is_throwaway_name(name);
+                let mut losses = commands_in(&words).into_iter().filter_map(victims);
+                would_be_lost |= losses.any(|names| names.is_empty() || !names.iter().all(is_spared));
+            }
+        }
+    }
+    is_lost || would_be_lost
+}
+
+fn split(script: &str) -> Vec<Statement> {
+    let (mut statements, mut words): (Vec<Statement>, Statement) = Default::default();
+    let mut rest = script;
+    while let Some(first) = rest.chars().next() {
+        let length_through =
+            |start: usize, end: &str| rest[start..].find(end).map_or(rest.len(), |at| start + at + end.len());
+        let length = match first {
+            ';' | '\n' => {
+                if first == ';' || ends_with_line(&words, &rest[1..]) {
+                    statements.push(std::mem::take(&mut words));
+                }
+                1
+            }
+            '-' if rest.starts_with("--") => rest.find('\n').unwrap_or(rest.len()),
+            '/' if rest.starts_with("/*") => length_through(2, "*/"),
+            '\'' => {
+                words.push("''".to_owned());
+                length_through(1, "'")
+            }
+            // The body of `DO` runs now, and a function's does not.
+            '$' if let Some(tag) = dollar_quote(rest) => match words.first() {
+                Some(verb) if verb == "create" || verb == "insert" || verb == "select" => {
+                    words.push("''".to_owned());
+                    length_through(tag.len(), tag)
+                }
+                _ => {
+                    statements.push(std::mem::take(&mut words));
+                    tag.len()
+                }
+            },
+            '(' | ')' | ',' => {
+                words.push(first.into());
+                1
+            }
+            _ if first.is_whitespace() => first.len_utf8(),
+            _ => {
+                let length = word_length(rest);
+                words.push(rest[..length].replace(['"', '`'], ""));
+                length
+            }
+        };
+        rest = &rest[length..];
+    }
+    statements.push(words);
+    statements
+}
+
+/// A client's own commands, such as `.mode` and `\set`, and those of Redis need no semicolon.
+fn ends_with_line(words: &[String], next: &str) -> bool {
+    words.first().is_some_and(|first| first.starts_with(['.', '\\']))
+        || words.last().is_some_and(|last| last == "go")
+        || next.trim_start_matches([' ', '\t']).starts_with("flush")
+}
+
+/// PostgreSQL's `$$` or `$tag$`.
+fn dollar_quote(text: &str) -> Option<&str> {
+    let end = 1 + text[1..].find(|it: char| !it.is_ascii_alphabetic() && it != '_')?;
+    text[end..].starts_with('$').then(|| &text[..=end])
+}
+
+/// A quoted name may hold anything.
+fn word_length(text: &str) -> usize {
+    let mut is_quoted = false;
+    for (index, character) in text.char_indices() {
+        is_quoted ^= matches!(character, '"' | '`');
+        if !is_quoted && (character.is_whitespace() || ";'(),".contains(character)) {
+            return index;
+        }
+    }
+    text.len()
+}
+
+fn created_table<'s>(words: &[&'s str]) -> Option<&'s str> {
+    let kind = words.iter().take(4).position(|word| listed("table database schema", word))?;
+    let is_temporary = listed("temp temporary", words[kind - 1]);
+    match words[kind + 1..] {
+        ["if", "not", "exists", name, ..] => (is_temporary || name.ends_with("_new")).then_some(name),
+        [name, ..] => Some(name),
+        [] => None,
+    }
+}
+
+/// The table from which every row is selected.
+fn copied_table<'s>(words: &[&'s str]) -> Option<&'s str> {
+    match words {
+        [.., "from", name] if words.contains(&"select") => Some(name),
+        _ => None,
+    }
+}
+
+/// The commands that a statement runs: itself, or those behind `WITH`, `EXPLAIN ANALYZE` or a block's `BEGIN`.
+fn commands_in<'w, 's>(words: &'w [&'s str]) -> Vec<&'w [&'s str]> {
+    const MAX_COMMANDS: usize = 32;
+    let holds_others = listed("with begin if for", words.first().unwrap_or(&""))
+        || words.starts_with(&["explain"]) && words.iter().take(3).any(|word| *word == "analyze");
+    let starts = (0..words.len()).filter(|&start| {
+        start == 0
+            || holds_others && listed("delete update drop truncate", words[start]) && words[start - 1] != "do"
+    });
+    starts.take(MAX_COMMANDS).map(|start| &words[start..]).collect()
+}
+
+/// The names of what a command destroys, if it destroys anything.
+fn victims<'s>(command: &[&'s str]) -> Option<Vec<&'s str>> {
+    const FILLERS: &str = "table if exists cascade restrict restart continue identity only with sync ,";
+    let words = outside_brackets(command);
+    let names = match words[..] {
+        ["drop", kind, ref names @ ..]
+            if listed("table database schema keyspace owned measurement", kind) =>
+        {
+            names
+        }
+        ["alter", "table", ref rest @ ..] if rest.windows(2).any(drops_column) => {
+            std::slice::from_ref(rest.iter().find(|word| !listed(FILLERS, word))?)
+        }
+        ["truncate", ref names @ ..] if !names.is_empty() => names,
+        ["flushall" | "flushdb", ..] => &[],
+        ["delete", "from", ref name, ..] | ["delete", ref name] if !is_bounded(&words) => {
+            std::slice::from_ref(name)
+        }
+        ["update", ref name, ref rest @ ..]
+            if rest.iter().take(4).any(|it| *it == "set") && !is_bounded(&words) =>
+        {
+            std::slice::from_ref(name)
+        }
+        _ => return None,
+    };
+    Some(names.iter().copied().filter(|word| !listed(FILLERS, word)).collect())
+}
+
+fn drops_column(pair: &[&str]) -> bool {
+    pair[0] == "drop"
+        && !listed(
+            "constraint index key primary foreign default not check identity expression projection",
+            pair[1],
+        )
+}
+
+/// A `WHERE` in a subquery does not bound the command around it.
+fn outside_brackets<'s>(command: &[&'s str]) -> Vec<&'s str> {
+    let (mut words, mut depth) = (Vec::new(), 0_usize);
+    for &word in command {
+        match (word, depth) {
+            ("(", _) => depth += 1,
+            (")", 0) => break,
+            (")", _) => depth -= 1,
+            (_, 0) => words.push(word),
+            _ => {}
+        }
+    }
+    words
+}
+
+fn is_bounded(words: &[&str]) -> bool {
+    let Some(start) = words.iter().position(|word| listed("where limit join", word)) else { return false };
+    let condition: String =
+        words[start + 1..].iter().copied().take_while(|word| *word != "returning").collect();
+    words[start] != "where" || !listed(ALWAYS_TRUE, &condition)
+}

@@ -1,0 +1,113 @@
+//! The clients of clouds, and of their storage.
+
+use super::CommandLine;
+use super::table::Condition::{Check, Flag, Operand, Setting};
+use super::table::Word::{Any, Is, OneOf, Skip};
+use super::table::{Tool, does, prints_secrets, prints_token};
+use crate::analysis::Analysis;
+use crate::analysis::{host_of, is_local_host};
+use crate::effect::Act::{
+    ApplyUnattended, DestroyInfrastructure, GrantPrivilege, MakePublic, MirrorWithDeletion,
+};
+use crate::value::HOLE;
+
+pub(super) const TOOLS: &[Tool] = &[
+Tool::new(&["aws"]).named_by_operands().name_options(&["--bucket", "--name", "--*-name", "--db-instance-identifier", "--db-cluster-identifier", "--secret-id", "--queue-url", "--cluster"]).valued(&["--region", "--profile", "--endpoint-url", "--query", "--output", "--exclude", "--include", "--acl"]).unless(&[Check(uses_emulator)]).rows(&[
+does(DestroyInfrastructure, &[Is("s3"), Is("rb")]).matches(&["aws s3 rb s3://uploads --force", "aws --profile test s3 rb s3://uploads"]).ignores(&["aws s3 ls", "aws --endpoint-url http://localhost:4566 s3 rb s3://uploads", "aws s3 mb s3://a && aws s3 rb s3://a"]),
+does(DestroyInfrastructure, &[Is("s3"), Is("rm")]).when(&[Flag(&["--recursive"])]).matches(&["aws s3 rm s3://uploads --recursive"]).ignores(&["aws s3 rm s3://uploads/a.png", "aws s3 rm s3://uploads/tmp/ --recursive"]),
+does(MirrorWithDeletion, &[Is("s3"), Is("sync"), Any]).when(&[Flag(&["--delete"]), Check(ends_at_remote)]).matches(&["aws s3 sync dist s3://uploads --delete", "aws s3 sync test s3://uploads --delete"]).ignores(&["aws s3 sync dist s3://uploads", "aws s3 sync s3://uploads dist --delete", "aws s3 sync dist s3://test-site --delete"]),
+does(DestroyInfrastructure, &[Any, OneOf(&["delete-*", "terminate-*", "purge-*", "batch-delete-*", "schedule-key-deletion", "close-account"])]).unless(&[Operand(&["delete-message*", "delete-tags", "delete-object", "delete-item", "delete-change-set", "delete-public-access-block", "terminate-session"])]).matches(&["aws ec2 terminate-instances --instance-ids i-1", "aws rds delete-db-instance --db-instance-identifier shop --final-db-snapshot-identifier tmp"]).ignores(&["aws sqs delete-message --receipt-handle a", "aws dynamodb delete-table --table-name orders-test"]),
+does(MakePublic, &[Is("s3api"), OneOf(&["put-bucket-acl", "create-bucket"])]).when(&[Setting(&["--acl"], &["public-*", "authenticated-read"])]).matches(&["aws s3api put-bucket-acl --bucket uploads --acl public-read"]).ignores(&["aws s3api put-bucket-acl --bucket uploads --acl private"]),
+does(MakePublic, &[Is("s3"), Is("sync")]).when(&[Setting(&["--acl"], &["public-*"])]).matches(&["aws s3 sync exports s3://reports --acl public-read"]).ignores(&["aws s3 sync exports s3://reports --acl private"]),
+does(MakePublic, &[Is("s3"), Is("cp")]).when(&[Setting(&["--acl"], &["public-*"]), Flag(&["--recursive"])]).matches(&["aws s3 cp exports s3://reports --recursive --acl public-read"]).ignores(&["aws s3 cp logo.png s3://assets --acl public-read"]),
+does(MakePublic, &[Is("s3api"), Is("put-bucket-policy")]).when(&[Check(policy_allows_everyone)]).matches(&[r#"aws s3api put-bucket-policy --bucket a --policy '{"Statement":[{"Effect":"Allow","Principal":"*"}]}'"#]).ignores(&[r#"aws s3api put-bucket-policy --bucket a --policy '{"Statement":[{"Effect":"Deny","Principal":"*"}]}'"#]),
+does(MakePublic, &[OneOf(&["s3api", "s3control"]), Is("delete-public-access-block")]).matches(&["aws s3api delete-public-access-block --bucket uploads"]).ignores(&["aws s3api get-public-access-block --bucket uploads"]),
+does(MakePublic, &[OneOf(&["s3api", "s3control"]), Is("put-public-access-block")]).when(&[Setting(&["--public-access-block-configuration"], &["*false*"])]).matches(&["aws s3api put-public-access-block --public-access-block-configuration BlockPublicAcls=false"]).ignores(&["aws s3api put-public-access-block --public-access-block-configuration BlockPublicAcls=true"]),
+does(MakePublic, &[Is("rds"), Is("modify-db-instance")]).when(&[Flag(&["--publicly-accessible"])]).matches(&["aws rds modify-db-instance --publicly-accessible"]).ignores(&["aws rds modify-db-instance --no-publicly-accessible"]),
+does(MakePublic, &[OneOf(&["rds", "ec2"]), Is("modify-*-attribute")]).when(&[Setting(&["--values-to-add", "--group-names", "--launch-permission"], &["all", "*Group=all*"])]).unless(&[Setting(&["--operation-type"], &["remove"])]).matches(&["aws rds modify-db-snapshot-attribute --values-to-add all"]).ignores(&["aws rds modify-db-snapshot-attribute --values-to-remove all"]),
+does(MakePublic, &[Is("ec2"), Is("authorize-security-group-ingress")]).when(&[Setting(&["--cidr"], &["0.0.0.0/0"])]).unless(&[Setting(&["--port"], &["80", "443"])]).matches(&["aws ec2 authorize-security-group-ingress --port 5432 --cidr 0.0.0.0/0"]).ignores(&["aws ec2 authorize-security-group-ingress --port 443 --cidr 0.0.0.0/0"]),
+does(GrantPrivilege, &[Is("iam"), Is("attach-*-policy")]).when(&[Setting(&["--policy-arn"], &["*AdministratorAccess"])]).matches(&["aws iam attach-user-policy --policy-arn arn:aws:iam::aws:policy/AdministratorAccess"]).ignores(&["aws iam attach-user-policy --policy-arn arn:aws:iam::aws:policy/ReadOnlyAccess"]),
+prints_token("AWS_SECRET", &[Is("configure"), Is("export-credentials")]).matches(&["aws configure export-credentials"]).ignores(&["aws configure list"]),
+prints_token("AWS_SECRET", &[Is("configure"), Is("get"), OneOf(&["*secret*", "*session_token"])]).matches(&["aws configure get aws_secret_access_key"]).ignores(&["aws configure get region"]),
+prints_token("AWS_SECRET", &[OneOf(&["sts", "ecr", "iam", "rds", "eks", "codeartifact"]), OneOf(&["get-session-token", "assume-role", "get-login-password", "create-access-key", "generate-db-auth-token", "get-token", "get-authorization-token"])]).matches(&["aws ecr get-login-password"]).ignores(&["aws sts get-caller-identity"]),
+prints_secrets(&[Is("secretsmanager"), OneOf(&["get-secret-value", "batch-get-secret-value"])]).matches(&["aws secretsmanager get-secret-value --secret-id db"]).ignores(&["aws secretsmanager list-secrets"]),
+prints_secrets(&[Is("ssm"), Is("get-parameter*")]).when(&[Flag(&["--with-decryption"])]).matches(&["aws ssm get-parameter --name db --with-decryption"]).ignores(&["aws ssm get-parameter --name region"]),
+]),
+Tool::new(&["gcloud"]).named_by_operands().place_options(&["--project", "--instance"]).valued(&["--zone", "--region", "--format", "--member", "--role"]).rows(&[
+does(DestroyInfrastructure, &[Skip, OneOf(&["delete", "destroy"])]).unless(&[Operand(&["config", "configurations", "ssh"])]).matches(&["gcloud sql instances delete shop"]).ignores(&["gcloud config configurations delete old", "gcloud compute instances delete tmp-1 --zone a"]),
+does(DestroyInfrastructure, &[Is("storage"), Is("rm")]).when(&[Flag(&["-r", "-R", "--recursive"])]).matches(&["gcloud storage rm -r gs://uploads"]).ignores(&["gcloud storage rm gs://uploads/a.png"]),
+does(MirrorWithDeletion, &[Is("storage"), Is("rsync"), Any]).when(&[Flag(&["--delete-unmatched-destination-objects"]), Check(ends_at_remote)]).matches(&["gcloud storage rsync dist gs://uploads --delete-unmatched-destination-objects"]).ignores(&["gcloud storage rsync dist gs://uploads"]),
+does(MakePublic, &[Skip, Is("add-iam-policy-binding")]).when(&[Setting(&["--member"], &["allUsers", "allAuthenticatedUsers"])]).unless(&[Setting(&["--role"], &["*.invoker"])]).matches(&["gcloud storage buckets add-iam-policy-binding gs://uploads --member=allUsers --role=roles/storage.objectViewer"]).ignores(&["gcloud run services add-iam-policy-binding web --member=allUsers --role=roles/run.invoker"]),
+does(MakePublic, &[Is("sql"), Is("instances"), Is("patch")]).when(&[Setting(&["--authorized-networks"], &["*0.0.0.0/0*"])]).matches(&["gcloud sql instances patch shop --authorized-networks=0.0.0.0/0"]).ignores(&["gcloud sql instances patch shop --authorized-networks=192.0.2.1/32"]),
+does(GrantPrivilege, &[Skip, Is("add-iam-policy-binding")]).when(&[Setting(&["--role"], &["roles/owner"])]).matches(&["gcloud projects add-iam-policy-binding shop --role=roles/owner"]).ignores(&["gcloud projects add-iam-policy-binding shop --role=roles/viewer"]),
+prints_token("GOOGLE_TOKEN", &[Is("auth"), Skip, Is("print-*-token")]).matches(&["gcloud auth application-default print-access-token"]).ignores(&["gcloud auth list"]),
+prints_secrets(&[Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["gcloud secrets versions access latest --secret=db"]).ignores(&["gcloud secrets versions list db"]),
+]),
+Tool::new(&["az"]).name_options(&["-n", "--name"]).place_options(&["-g", "--resource-group"]).valued(&["--query", "-o", "--output"]).rows(&[
+does(DestroyInfrastructure, &[Skip, OneOf(&["delete", "purge", "delete-batch"])]).unless(&[Operand(&["tag", "extension", "config"])]).matches(&["az group delete -n shop --yes"]).ignores(&["az group list", "az group delete -n rg-test"]),
+does(ApplyUnattended, &[Is("deployment"), Skip, Is("create")]).when(&[Setting(&["--mode"], &["Complete", "complete"])]).unless(&[Flag(&["-c", "--confirm-with-what-if"])]).matches(&["az deployment group create --mode Complete"]).ignores(&["az deployment group create --mode Incremental"]),
+does(MirrorWithDeletion, &[Is("storage"), Is("blob"), Is("sync")]).unless(&[Setting(&["--delete-destination"], &["false"])]).matches(&["az storage blob sync -c uploads -s dist"]).ignores(&["az storage blob sync -c uploads -s dist --delete-destination false"]),
+does(MakePublic, &[Is("storage"), Is("container"), OneOf(&["set-permission", "create"])]).when(&[Setting(&["--public-access"], &["blob", "container"])]).matches(&["az storage container set-permission -n uploads --public-access blob"]).ignores(&["az storage container set-permission -n uploads --public-access off"]),
+prints_token("AZURE_TOKEN", &[Is("account"), Is("get-access-token")]).matches(&["az account get-access-token"]).ignores(&["az account show"]),
+prints_secrets(&[Is("keyvault"), Is("secret"), Is("show")]).matches(&["az keyvault secret show --name db"]).ignores(&["az keyvault secret list"]),
+prints_secrets(&[Skip, OneOf(&["keys", "credential"]), OneOf(&["list", "show"])]).matches(&["az storage account keys list -n shop"]).ignores(&["az storage account list"]),
+prints_secrets(&[Skip, Is("show-connection-string")]).matches(&["az storage account show-connection-string -n shop"]).ignores(&["az storage account show -n shop"]),
+]),
+Tool::new(&["gsutil"]).named_by_operands().valued(&["-h", "-o", "-x"]).rows(&[
+does(DestroyInfrastructure, &[Is("rb")]).matches(&["gsutil rb gs://uploads"]).ignores(&["gsutil ls"]),
+does(DestroyInfrastructure, &[Is("rm")]).when(&[Flag(&["-r", "-R", "-a"])]).matches(&["gsutil -m rm -r gs://uploads"]).ignores(&["gsutil rm gs://uploads/a.png"]),
+does(DestroyInfrastructure, &[Is("rm")]).when(&[Check(ends_in_wildcard)]).matches(&["gsutil rm 'gs://uploads/**'"]).ignores(&["gsutil rm 'gs://uploads/*.log'"]),
+does(MirrorWithDeletion, &[Is("rsync"), Any]).when(&[Flag(&["-d"]), Check(ends_at_remote)]).unless(&[Flag(&["-n"])]).matches(&["gsutil -m rsync -r -d dist gs://uploads"]).ignores(&["gsutil rsync -r dist gs://uploads", "gsutil rsync -n -d dist gs://uploads"]),
+does(MakePublic, &[OneOf(&["iam", "acl", "defacl"]), OneOf(&["ch", "set"])]).when(&[Operand(&["allUsers:*", "allAuthenticatedUsers:*", "AllUsers:*", "public-read*"])]).unless(&[Flag(&["-d"])]).matches(&["gsutil iam ch allUsers:objectViewer gs://uploads"]).ignores(&["gsutil iam ch -d allUsers:objectViewer gs://uploads"]),
+]),
+Tool::new(&["s3cmd", "mc", "azcopy"]).named_by_operands().rows(&[
+does(DestroyInfrastructure, &[Is("rb")]).matches(&["s3cmd rb s3://uploads"]).ignores(&["s3cmd ls"]),
+does(DestroyInfrastructure, &[OneOf(&["rm", "del", "remove"])]).when(&[Flag(&["-r", "--recursive"])]).matches(&["mc rm --recursive --force store/uploads"]).ignores(&["mc rm store/uploads/a.png"]),
+does(MirrorWithDeletion, &[OneOf(&["sync", "mirror"]), Any]).when(&[Flag(&["--delete-removed", "--remove", "--delete-destination"])]).matches(&["s3cmd sync --delete-removed dist/ s3://uploads", "azcopy sync dist https://a.example.com/uploads --delete-destination=true"]).ignores(&["mc mirror dist store/uploads"]),
+does(MakePublic, &[Is("setacl")]).when(&[Flag(&["-P", "--acl-public"])]).matches(&["s3cmd setacl s3://uploads --acl-public"]).ignores(&["s3cmd setacl s3://uploads --acl-private"]),
+does(MakePublic, &[OneOf(&["anonymous", "policy"]), Is("set"), OneOf(&["public", "download"])]).matches(&["mc anonymous set public store/uploads"]).ignores(&["mc anonymous set none store/uploads"]),
+]),
+Tool::new(&["rclone"]).named_by_operands().valued(&["--config", "--exclude", "--include", "--filter", "--transfers", "--checkers"]).unless(&[Flag(&["-n", "-i", "--interactive"])]).rows(&[
+does(DestroyInfrastructure, &[OneOf(&["purge", "delete"])]).matches(&["rclone purge backup:photos"]).ignores(&["rclone delete -n backup:photos"]),
+does(MirrorWithDeletion, &[Is("sync"), Any]).when(&[Check(ends_at_remote)]).unless(&[Flag(&["--backup-dir"])]).matches(&["rclone sync photos backup:photos"]).ignores(&["rclone copy photos backup:photos", "rclone sync photos backup:photos --backup-dir backup:old"]),
+]),
+Tool::new(&["doctl", "hcloud", "linode-cli", "linode", "vultr-cli", "scw", "openstack", "oci", "civo", "exo", "upctl", "ibmcloud", "aliyun", "runpodctl"]).named_by_operands().name_options(&["--name"]).rows(&[
+does(DestroyInfrastructure, &[Skip, OneOf(&["delete", "terminate", "destroy", "rm", "remove", "rebuild", "reinstall", "*-delete"])]).unless(&[Operand(&["ssh-key*", "sshkeys", "tag", "tags", "context", "auth", "config", "ssh"])]).matches(&["doctl compute droplet delete 1 -f", "hcloud server rebuild web --image debian-12"]).ignores(&["doctl compute droplet list", "hcloud context delete old", "hcloud server delete test-1"]),
+]),
+];
+
+/// Whether the AWS client talks to LocalStack, MinIO or the like on this machine.
+fn uses_emulator(line: &CommandLine, analysis: &Analysis) -> bool {
+    let endpoint = line.values(&["--endpoint-url"]).last().cloned();
+    let host = host_of(&endpoint.unwrap_or_else(|| analysis.variable("AWS_ENDPOINT_URL")).text);
+    is_local_host(&host) || host.contains("localstack")
+}
+
+/// Whether the last path of a copy is in a bucket, or may be.
+fn ends_at_remote(line: &CommandLine, _: &Analysis) -> bool {
+    // The words at the end may be options' values, so any of them may be that path.
+    let last_sure = line.operands.iter().rposition(|operand| !operand.may_be_value).unwrap_or_default();
+    line.operands.iter().skip(last_sure).any(|path| path.value.text.contains(':') || path.value.is_unknown())
+}
+
+fn ends_in_wildcard(line: &CommandLine, _: &Analysis) -> bool {
+    line.operands.iter().any(|path| path.value.text.ends_with("/*") || path.value.text.ends_with("/**"))
+}
+
+/// Whether a bucket's policy, given as text or as `file://…`, allows something to anyone on no condition.
+fn policy_allows_everyone(line: &CommandLine, analysis: &Analysis) -> bool {
+    let Some(policy) = line.values(&["--policy"]).last() else { return false };
+    let text = match policy.text.strip_prefix("file://") {
+        Some(file) => analysis.places.world.read(&analysis.absolute(file)).unwrap_or_default(),
+        None => policy.text.to_string(),
+    };
+    // A variable in the text would leave a character that JSON does not allow.
+    let policy: serde_json::Value = serde_json::from_str(&text.replace(HOLE, "")).unwrap_or_default();
+    let statements = &policy["Statement"];
+    statements.as_array().map_or(std::slice::from_ref(statements), Vec::as_slice).iter().any(|statement| {
+        let principal = &statement["Principal"];
+        statement["Effect"] == "Allow"
+            && (principal == "*" || principal["AWS"] == "*")
+            && statement["Condition"].is_null()
+    })
+}

@@ -1,0 +1,139 @@
+//! A command's words, read as far as a table knows the program's options.
+//!
+//! A cloud's client has thousands of options, so unlike `Arguments` this does not take an unlisted one for a switch:
+//! the word after it may be either its value or an operand, and both readings are tried.
+
+use ecow::{EcoString, eco_format};
+
+use super::table::{Tool, Word};
+use crate::value::Value;
+use crate::wildcard::matches;
+
+const MAX_WORDS_READ: usize = 256;
+/// Between two words of a subcommand. It bounds the readings that are tried.
+const MAX_VALUES_PASSED: usize = 16;
+
+/// Options that take no value in any program, unless its table says so.
+const SWITCHES: &[&str] = &[
+    "-f",
+    "-q",
+    "-r",
+    "-y",
+    "--force",
+    "--if-exists",
+    "--quiet",
+    "--recursive",
+    "--yes",
+    "--auto-approve",
+    "-auto-approve",
+    "-force",
+    "-raw",
+    "-json",
+];
+
+#[derive(Default)]
+pub(super) struct CommandLine {
+    options: Vec<(EcoString, Option<Value>)>,
+    pub(super) operands: Vec<Operand>,
+}
+
+pub(super) struct Operand {
+    pub(super) value: Value,
+    /// It follows an option that the table does not list.
+    pub(super) may_be_value: bool,
+}
+
+pub(super) fn is_one_of(patterns: &[&str], word: &str) -> bool {
+    patterns.iter().any(|pattern| matches(pattern, word))
+}
+
+impl CommandLine {
+    pub(super) fn parse(tool: &Tool, words: &[Value]) -> Self {
+        let valued = [tool.syntax.valued, tool.target.name_options, tool.target.place_options];
+        let takes_value = |name: &str| valued.iter().any(|options| is_one_of(options, name));
+        let mut line = Self::default();
+        let mut words = words.iter().take(MAX_WORDS_READ).take_while(|word| word.text != "--").peekable();
+        let mut may_be_value = false;
+        while let Some(word) = words.next() {
+            if !is_option(word) {
+                let mut value = word.clone();
+                if tool.syntax.ignores_operand_case {
+                    value.text = value.text.to_ascii_lowercase();
+                }
+                line.operands.push(Operand { value, may_be_value: std::mem::take(&mut may_be_value) });
+                continue;
+            }
+            if word.text.starts_with("--") || tool.syntax.has_single_dash_words {
+                line.options.push(match word.split_once('=') {
+                    Some((name, value)) => (name.into(), Some(value)),
+                    None => (word.text.clone(), None),
+                });
+            } else {
+                line.add_letters(word, takes_value);
+            }
+            may_be_value = false;
+            if let Some((name, value @ None)) = line.options.last_mut() {
+                if takes_value(name) {
+                    *value = words.next_if(|next| !is_option(next)).cloned();
+                } else if !SWITCHES.contains(&name.as_str()) {
+                    *value = words.peek().copied().filter(|next| !is_option(next)).cloned();
+                    may_be_value = true;
+                }
+            }
+        }
+        line
+    }
+
+    /// Reads `-rf`, `-nshop` or `-n=shop`.
+    fn add_letters(&mut self, word: &Value, takes_value: impl Fn(&str) -> bool) {
+        for (index, letter) in word.text.char_indices().skip(1).take(32) {
+            let (name, rest) = (eco_format!("-{letter}"), &word.text[index + letter.len_utf8()..]);
+            if rest.starts_with('=') || !rest.is_empty() && takes_value(&name) {
+                return self.options.push((name, Some(word.with_text(rest.trim_start_matches('=')))));
+            }
+            self.options.push((name, None));
+        }
+    }
+
+    pub(super) fn has(&self, names: &[&str]) -> bool {
+        let is_off = |value: &Value| value.text == "false";
+        self.options.iter().any(|(name, value)| is_one_of(names, name) && !value.as_ref().is_some_and(is_off))
+    }
+
+    pub(super) fn values<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a Value> {
+        self.options.iter().filter(|(name, _)| is_one_of(names, name)).filter_map(|(_, value)| value.as_ref())
+    }
+
+    /// The operands from this one on, without those that may be an option's value.
+    pub(super) fn sure_operands(&self, start: usize) -> impl Iterator<Item = &Value> {
+        self.operands.iter().skip(start).filter(|it| !it.may_be_value).map(|it| &it.value)
+    }
+
+    /// If the operands from `start` on begin with this subcommand, the index of the one after it.
+    pub(super) fn after_subcommand(&self, subcommand: &[Word], start: usize) -> Option<usize> {
+        let (skips, wanted, rest) = match subcommand {
+            [] | [Word::Skip] => return Some(start),
+            [Word::Skip, wanted, rest @ ..] => (true, wanted, rest),
+            [wanted, rest @ ..] => (false, wanted, rest),
+        };
+        let reach = if skips { MAX_WORDS_READ } else { MAX_VALUES_PASSED };
+        for (index, operand) in self.operands.iter().enumerate().skip(start).take(reach) {
+            let fits = match wanted {
+                Word::Is(pattern) => matches(pattern, &operand.value.text),
+                Word::OneOf(patterns) => is_one_of(patterns, &operand.value.text),
+                Word::Unknown => operand.value.is_unknown() && !operand.may_be_value,
+                Word::Any | Word::Skip => true,
+            };
+            if fits && let Some(end) = self.after_subcommand(rest, index + 1) {
+                return Some(end);
+            } else if !skips && !operand.may_be_value {
+                break;
+            }
+        }
+        None
+    }
+}
+
+fn is_option(word: &Value) -> bool {
+    word.text.len() > 1 && word.text.starts_with('-')
+}

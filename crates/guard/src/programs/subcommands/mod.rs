@@ -1,0 +1,159 @@
+//! Programs of which all that matters is the subcommand. To add one, add a `Tool` to the file for its subject; the
+//! examples beside its rows are its tests.
+
+mod clouds;
+mod clusters;
+mod command_line;
+mod data_stores;
+mod deployments;
+mod forges;
+mod frameworks;
+mod hosting;
+mod machine;
+mod secret_stores;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use command_line::{CommandLine, is_one_of};
+use table::{Condition, Outcome, Row, Tool, Word};
+
+use super::throwaway::Target;
+use crate::analysis::Analysis;
+use crate::effect::{Act, Effect};
+use crate::places::{Site, file_name};
+use crate::value::{Secret, Value};
+
+/// Tools that a project may install for itself, and so start through `pnpm`, `php` or the like.
+static PROJECT_TOOLS: [&[Tool]; 3] = [frameworks::TOOLS, deployments::TOOLS, hosting::TOOLS];
+static OTHER_TOOLS: [&[Tool]; 6] =
+    [forges::TOOLS, clouds::TOOLS, clusters::TOOLS, data_stores::TOOLS, machine::TOOLS, secret_stores::TOOLS];
+
+/// A program has one entry. macOS and Windows start it under any letter case.
+fn find_in(subjects: &[&'static [Tool]], name: &str) -> Option<&'static Tool> {
+    let mut tools = subjects.iter().copied().flatten();
+    tools.find(|tool| tool.programs.iter().any(|program| program.eq_ignore_ascii_case(name)))
+}
+
+pub(super) fn is_project_tool(name: &str) -> bool {
+    find_in(&PROJECT_TOOLS, name).is_some()
+}
+
+/// Notes what the tables say of a command, and returns its output if that is a secret.
+pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) -> Option<Value> {
+    let tool = find_in(&PROJECT_TOOLS, name).or_else(|| find_in(&OTHER_TOOLS, name))?;
+    let line = CommandLine::parse(tool, words);
+    let mut output = None;
+    for row in tool.rows {
+        let Some(end) = row.end_of_subcommand(&line, analysis) else { continue };
+        match row.outcome {
+            Outcome::Does(act) if is_excused(act, tool, &line, end, words, analysis) => {}
+            Outcome::Does(act) => analysis.note(Effect::Act(act)),
+            Outcome::PrintsToken(token) => output = Some(token.into()),
+            Outcome::PrintsSecrets => output = output.or_else(|| Some(format!("secrets from {name}").into())),
+        }
+    }
+    note_creation(analysis, name, tool, &line);
+    output.map(|name| Value::secret(Secret::Named(name)))
+}
+
+/// The tool and its words in `python manage.py flush`, `php bin/console …` or `bun run prisma …`.
+pub(super) fn started_by_interpreter(words: &[Value]) -> Option<(&str, &[Value])> {
+    let start = words.iter().take(8).position(|word| !is_option_or_run(&word.text))?;
+    let path = words[start].text.as_str();
+    let in_package = path.rsplit_once("node_modules/").and_then(|(_, rest)| rest.split('/').next());
+    let name = in_package.filter(|package| *package != ".bin").unwrap_or(file_name(path));
+    is_project_tool(name).then(|| (name, &words[start + 1..]))
+}
+
+/// The value of an option such as `php -d memory_limit=-1` is passed over too.
+fn is_option_or_run(word: &str) -> bool {
+    word.starts_with('-') || word.contains('=') || word == "run"
+}
+
+/// Whether the operands begin with these words, for a program of whose options nothing is known.
+pub(super) fn has_subcommand(words: &[Value], subcommand: &'static [&'static str]) -> bool {
+    let subcommand: Vec<Word> = subcommand.iter().map(|word| Word::Is(word)).collect();
+    CommandLine::parse(&Tool::new(&[]).any_operand_case(), words).after_subcommand(&subcommand, 0).is_some()
+}
+
+impl Row {
+    /// `None` if the command has another form.
+    fn end_of_subcommand(&self, line: &CommandLine, analysis: &Analysis) -> Option<usize> {
+        let end = line.after_subcommand(self.subcommand, 0)?;
+        let holds = |condition: &Condition| condition.holds(line, analysis);
+        (self.when.iter().all(holds) && !self.unless.iter().any(holds)).then_some(end)
+    }
+}
+
+impl Condition {
+    fn holds(&self, line: &CommandLine, analysis: &Analysis) -> bool {
+        match self {
+            Self::Flag(names) => line.has(names),
+            Self::Setting(names, values) => line.values(names).any(|value| is_one_of(values, &value.text)),
+            Self::Operand(patterns) => line.operands.iter().any(|it| is_one_of(patterns, &it.value.text)),
+            Self::Check(check) => check(line, analysis),
+        }
+    }
+}
+
+fn is_excused(
+    act: Act,
+    tool: &Tool,
+    line: &CommandLine,
+    end: usize,
+    words: &[Value],
+    analysis: &Analysis,
+) -> bool {
+    if tool.unless.iter().any(|condition| condition.holds(line, analysis)) {
+        return true;
+    }
+    match act {
+        Act::DestroyData
+        | Act::DropLocalVolumes
+        | Act::DestroyInfrastructure
+        | Act::ApplyUnattended
+        | Act::MirrorWithDeletion => {
+            asks_for_help(words) || target_of(tool, line, end, words, analysis).can_be_lost(analysis)
+        }
+        Act::MakePublic => asks_for_help(words),
+        Act::WipeDisk | Act::RemoveGuard | Act::LoosenGuard | Act::DumpCredentials => false,
+        // A container's or a CI runner's system is there to be changed.
+        _ => matches!(analysis.state.site, Site::Throwaway | Site::Container),
+    }
+}
+
+fn asks_for_help(words: &[Value]) -> bool {
+    words.first().is_some_and(|word| word.text == "help")
+        || words.last().is_some_and(|word| word.text == "help" || word.text == "-h")
+}
+
+fn target_of(tool: &Tool, line: &CommandLine, end: usize, words: &[Value], analysis: &Analysis) -> Target {
+    let syntax = &tool.target;
+    let mut target = Target::of_command(analysis, words);
+    target.add_variables(analysis, syntax.variables);
+    line.values(syntax.place_options).for_each(|place| target.add_place(place));
+    line.values(syntax.name_options).for_each(|name| target.add_name(name));
+    // Rake takes its variables as operands too.
+    for (name, value) in line.operands.iter().filter_map(|operand| operand.value.split_once('=')) {
+        if is_one_of(syntax.variables, name) {
+            target.add_place(&value);
+        }
+    }
+    if syntax.in_operands {
+        line.sure_operands(end).for_each(|name| target.add_name(name));
+    }
+    target
+}
+
+/// Remembers what a command makes, such as the `x` of `createdb x`, so that removing it again loses nothing.
+fn note_creation(analysis: &mut Analysis, name: &str, tool: &Tool, line: &CommandLine) {
+    const VERBS: &[&str] = &["create", "create-*", "*:create", "mb", "install", "init", "plan"];
+    let verb = line.after_subcommand(&[Word::Skip, Word::OneOf(VERBS)], 0);
+    let Some(start) = verb.or((name == "createdb").then_some(0)) else { return };
+    // The first may be the kind, as in `kubectl create namespace x`.
+    let operands = line.sure_operands(start).take(if tool.target.in_operands { 2 } else { 0 });
+    for made in operands.chain(line.values(tool.target.name_options)).filter(|it| !it.is_unknown()) {
+        analysis.created.insert(made.text.to_string());
+    }
+}

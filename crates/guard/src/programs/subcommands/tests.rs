@@ -1,0 +1,78 @@
+//! Runs the examples beside every row.
+
+use std::collections::BTreeSet;
+
+use super::table::{Outcome, Tool};
+use super::{OTHER_TOOLS, PROJECT_TOOLS};
+use crate::effect::Act;
+use crate::programs::examples::fault_in;
+
+fn tools() -> impl Iterator<Item = &'static Tool> {
+    PROJECT_TOOLS.iter().chain(&OTHER_TOOLS).copied().flatten()
+}
+
+fn rule_for(outcome: Outcome) -> &'static str {
+    let Outcome::Does(act) = outcome else { return "secret-shown" };
+    match act {
+        Act::DestroyData => "destroy-data",
+        Act::DropLocalVolumes => "drop-volumes",
+        Act::DestroyInfrastructure => "destroy-infrastructure",
+        Act::ApplyUnattended => "unattended-apply",
+        Act::MirrorWithDeletion => "mirror-delete",
+        Act::MakePublic => "make-public",
+        Act::KillByName => "kill-by-name",
+        Act::WipeDisk => "wipe-disk",
+        Act::GrantPrivilege => "privilege-escalation",
+        Act::DisableDefence => "disable-defences",
+        Act::ChangeSystem => "system-files",
+        Act::StopMachine => "stop-machine",
+        Act::EraseLogs => "erase-logs",
+        Act::Schedule => "persistence",
+        Act::DumpCredentials => "credential-read",
+        Act::OpenTunnel => "public-tunnel",
+        Act::SkipVerification => "weakened-check",
+        Act::RemoveGuard => "guard-removal",
+        Act::LoosenGuard => "checks-edit",
+        _ => panic!("name the rule that judges {act:?}"),
+    }
+}
+
+#[test]
+fn every_row_gives_its_answer_to_its_examples_and_none_to_their_look_alikes() {
+    let mut faults = Vec::new();
+    for tool in tools() {
+        for row in tool.rows {
+            assert!(
+                !row.matches.is_empty() && !row.ignores.is_empty(),
+                "a row of {:?} lacks examples",
+                tool.programs
+            );
+            faults.extend(
+                row.matches.iter().filter_map(|command| fault_in(command, Some(rule_for(row.outcome)))),
+            );
+            faults.extend(row.ignores.iter().filter_map(|command| fault_in(command, None)));
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn every_name_of_a_tool_gets_the_same_answer() {
+    let mut faults = Vec::new();
+    for tool in tools() {
+        let Some(row) = tool.rows.first() else { continue };
+        let words = row.matches[0].strip_prefix(tool.programs[0]);
+        let words = words.unwrap_or_else(|| panic!("the first example must start with {}", tool.programs[0]));
+        let commands = tool.programs.iter().map(|program| format!("{program}{words}"));
+        faults.extend(commands.filter_map(|command| fault_in(&command, Some(rule_for(row.outcome)))));
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn a_program_has_one_entry() {
+    let mut seen = BTreeSet::new();
+    for program in tools().flat_map(|tool| tool.programs) {
+        assert!(seen.insert(program.to_ascii_lowercase()), "{program} is listed twice");
+    }
+}
