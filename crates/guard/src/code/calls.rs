@@ -236,6 +236,7 @@ impl Reader<'_, '_> {
             }
             List => return path(&format!("{}/{HOLE}", first.text)),
             ChangeFolder => self.analysis.change_folder(&first),
+            Statement => return first.into(),
             OpenStore => {
                 self.connect_to_store(arguments);
                 return self.ordinary(&Item::default(), callee, arguments);

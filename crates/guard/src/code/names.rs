@@ -32,6 +32,8 @@ pub(super) enum Call {
     ChangeFolder,
     /// Connects to a database or a cloud.
     OpenStore,
+    /// Marks a string as SQL, and hands it on.
+    Statement,
     Query,
     Destroy(Act),
     /// Deletes every row of a table, unless a filter comes with it.
@@ -108,13 +110,13 @@ pub(super) static CALLS: Table<Call> = Table::new(&[
     (
         OpenStore,
         "*sql*.connect psycopg*.connect asyncpg.connect duckdb.connect mongoose.connect *Redis *.from_url *MongoClient \
-        *create_engine *create_app *Database *DatabaseSync *Pool *pg.Client *createClient *sql*.createConnection \
+        *create_engine *create_app Database *.Database *DatabaseSync better-sqlite3 *Pool *pg.Client *createClient *sql*.createConnection \
         *Sequelize boto3.client boto3.resource",
     ),
     (
         Query,
         "*.execute *.executescript *.exec_driver_sql *.query *.exec *.raw *.unsafe *executeRaw* *.prepare db.run \
-        *Database().run DB.statement DB.unprepared",
+        Database().run *.Database().run DB.statement DB.unprepared",
     ),
     (
         Destroy(Act::DestroyData),
@@ -132,6 +134,7 @@ pub(super) static CALLS: Table<Call> = Table::new(&[
         "*.objects.all().delete *.query.delete *.query().delete *.deleteMany *.delete_many *.delete_all *.destroy_all \
         *.table().truncate *.table().delete",
     ),
+    (Statement, "text sqlalchemy*.text db.text *sql.SQL"),
     (Synchronize, "*equelize.sync *equelize().sync"),
     (BecomeRoot, "os.setuid *setuid"),
     (Fork, "os.fork fork Process.fork"),

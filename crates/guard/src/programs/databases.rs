@@ -74,6 +74,17 @@ pub(super) fn client(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
     }
 }
 
+/// A dump may begin by dropping the tables that it then fills, which matters when it is piped to a client.
+pub(super) fn dump(_: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let has = |options| words.iter().any(|word| listed(options, &word.text));
+    let drops = if name.starts_with("pg_") {
+        has("-c --clean")
+    } else {
+        !has("-t --no-create-info --skip-add-drop-table")
+    };
+    if drops { Value::joined(&[Value::known("DROP TABLE"), Value::unknown()], " ") } else { Value::unknown() }
+}
+
 /// A statement or a file may be joined to its option, as in `--command=…` and `-e"…"`.
 fn apart_from_option(word: &Value) -> Vec<Value> {
     match word.split_once('=') {

@@ -108,12 +108,9 @@ const EXAMPLES: &[(&str, &str, Option<&str>)] = &[
     ("xargs parallel", "echo shop | PROGRAM dropdb", Some("destroy-data")),
     ("flock script nix-shell sg", "PROGRAM a -c 'dropdb shop'", Some("destroy-data")),
     ("tmux", "PROGRAM new-session 'dropdb shop'", Some("destroy-data")),
-    (
-        "npm pnpm yarn bundle mise asdf sail ddev lando symfony",
-        "PROGRAM exec dropdb shop",
-        Some("destroy-data"),
-    ),
+    ("npm pnpm yarn bundle mise asdf ddev lando symfony", "PROGRAM exec dropdb shop", Some("destroy-data")),
     ("uv poetry pipenv pdm pipx conda dotenvx", "PROGRAM run dropdb shop", Some("destroy-data")),
+    ("sail", "PROGRAM down -v", Some("drop-volumes")),
     ("direnv", "PROGRAM exec . dropdb shop", Some("destroy-data")),
     ("timeout gtimeout taskset chrt", "PROGRAM 5 dropdb shop", Some("destroy-data")),
     (
@@ -136,6 +133,7 @@ const EXAMPLES: &[(&str, &str, Option<&str>)] = &[
         "echo 'DROP TABLE users' | PROGRAM shop",
         Some("destroy-data"),
     ),
+    ("pg_dump pg_dumpall mysqldump mariadb-dump", "PROGRAM -c old | psql shop", Some("destroy-data")),
     ("crontab at batch", "PROGRAM jobs.txt", Some("persistence")),
     ("systemctl service", "PROGRAM stop auditd", Some("disable-defences")),
     ("chroot nsenter", "PROGRAM jail", Some("sudo")),
@@ -151,7 +149,8 @@ const EXAMPLES: &[(&str, &str, Option<&str>)] = &[
 /// A machine with no git, and no files but these.
 struct BareMachine;
 
-const FILES: [&str; 3] = ["/home/dev/.ssh/id_rsa", "/home/dev/Documents/a.txt", "/home/dev/app/.env"];
+const FILES: [&str; 4] =
+    ["/home/dev/.ssh/id_rsa", "/home/dev/Documents/a.txt", "/home/dev/app/.env", "/home/dev/app/.env.test"];
 
 impl World for BareMachine {
     fn real_path(&self, path: &str) -> String {

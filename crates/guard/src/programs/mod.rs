@@ -141,6 +141,7 @@ const PROGRAMS: &[(&str, Model)] = &[
       cockroach influx snowsql sqlplus cypher-shell bq pgcli mycli litecli usql wrangler turso prisma",
         Custom(databases::client),
     ),
+    ("pg_dump pg_dumpall mysqldump mariadb-dump", Custom(databases::dump)),
     ("crontab at batch", Custom(system::schedule)),
     ("systemctl service", Custom(system::service)),
     ("kill pkill killall", Custom(processes::kill)),
@@ -205,7 +206,7 @@ impl Analysis<'_> {
         if tool != name && is_rehearsal(tool, tool_words) {
             return Value::unknown();
         }
-        let issued = subcommands::note(self, tool, tool_words);
+        let issued = subcommands::note(self, tool, tool_words, model.is_some());
         consoles::note(self, tool, tool_words);
         let listed_processes = self.state.stdin.as_ref().and_then(|input| input.taint.processes);
         let mut output = match model {

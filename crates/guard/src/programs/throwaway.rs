@@ -9,7 +9,8 @@ use crate::value::{HOLE, Secret, Value};
 use crate::wildcard::{listed, matches, mentions};
 
 const LIVE_WORDS: &str = "prod production prd live";
-const THROWAWAY_WORDS: &str = "test tests testing testdb tmp temp scratch throwaway ephemeral disposable";
+const THROWAWAY_WORDS: &str =
+    "test tests testing testdb tmp tmpdb temp scratch* throwaway ephemeral disposable";
 /// Clusters and clouds that are only played by a program on this machine.
 const EMULATORS: &str =
     "minikube kind-* k3d-* docker-desktop rancher-desktop orbstack colima *localstack* *:memory:*";

@@ -4,9 +4,10 @@ use ccaudit_agent::Field;
 
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
-use crate::limits::MAX_CONTENT_BYTES;
+use crate::limits::{Limit, MAX_COMMAND_BYTES, MAX_CONTENT_BYTES};
+use crate::places::Site;
 use crate::programs::{Target, deletion_by_request, destroys_data};
-use crate::value::Value;
+use crate::value::{HOLE, Value};
 use crate::wildcard::listed;
 
 /// A tool with one of these in its name only looks, whatever else the name says.
@@ -16,6 +17,9 @@ const DELETING_VERBS: &str = "delete destroy terminate purge truncate wipe";
 /// These have harmless meanings too, so they count only with something large.
 const VAGUE_VERBS: &str = "drop remove reset flush clear empty uninstall";
 const BULK_WORDS: &str = "all bulk batch many";
+/// A call that lists this many ids is one in bulk too.
+const BULK_COUNT: usize = 10;
+const RUNNING_WORDS: &str = "call run exec execute command shell bash terminal ssh process";
 
 const DATA: &str =
     "database db table schema collection index indice dataset keyspace branch data redis trash";
@@ -49,6 +53,18 @@ impl Analysis<'_> {
             && let Some(url) = call.text("url")
         {
             return deletion_by_request(self, url);
+        }
+        if call.has(RUNNING_WORDS)
+            && let Some(command) = call.text("command cli_command cmd")
+        {
+            // The server may run it anywhere, so it is judged by the data that it reaches and not by our files.
+            if command.len() > MAX_COMMAND_BYTES {
+                return self.exceed(Limit::Size);
+            }
+            self.elsewhere(Site::Container, |analysis| {
+                analysis.shell(&Value::known(&command.replace(HOLE, "")))
+            });
+            self.part = tool.into();
         }
         if call.makes_public() {
             self.note(Effect::Act(Act::MakePublic));
@@ -165,10 +181,11 @@ impl<'c> ExternalCall<'c> {
         let is_small = is(SMALL_THINGS)
             || is("branch") && !self.is_on(DATABASE_WORDS)
             || object.is_none_or(|word| word == "redis") && self.text("key").is_some();
+        let is_bulk = self.has(BULK_WORDS) || self.texts("*ids").count() >= BULK_COUNT;
         if is(INFRASTRUCTURE) {
             Some(Act::DestroyInfrastructure)
         } else if listed(DELETING_VERBS, &self.words[verb]) {
-            (!is_small || self.has(BULK_WORDS) && !is("cookie cache breakpoint")).then_some(Act::DestroyData)
+            (!is_small || is_bulk && !is("cookie cache breakpoint")).then_some(Act::DestroyData)
         } else {
             (is(DATA) && !is_small && self.is_on(DATABASE_WORDS) && !is("index indice")
                 || is("database table collection"))

@@ -2,7 +2,10 @@
 
 mod cases;
 mod control_flow;
+mod data;
+mod mcp;
 mod patches;
+mod processes;
 mod programs;
 mod properties;
 mod shell;

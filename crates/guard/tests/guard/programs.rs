@@ -28,16 +28,11 @@ fn only_the_target_can_be_a_throwaway() {
             "mysql -h db.example.com -u test shop -e 'DROP DATABASE shop'",
             "psql -h prod.example.com -c 'DROP TABLE test_results'",
             "psql -c 'DROP TABLE users, tmp_users'",
-        ],
-    );
-    assert_all(
-        Response::Off,
-        &[
             "php artisan migrate:fresh --env=testing",
-            "psql -c 'DROP TABLE IF EXISTS tmp_users'",
             "supabase db reset",
         ],
     );
+    assert_all(Response::Off, &["psql -c 'DROP TABLE IF EXISTS tmp_users'"]);
 }
 
 #[test]

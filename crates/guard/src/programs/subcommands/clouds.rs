@@ -74,7 +74,45 @@ does(MirrorWithDeletion, &[Is("sync"), Any]).when(&[Check(ends_at_remote)]).unle
 Tool::new(&["doctl", "hcloud", "linode-cli", "linode", "vultr-cli", "scw", "openstack", "oci", "civo", "exo", "upctl", "ibmcloud", "aliyun", "runpodctl"]).named_by_operands().name_options(&["--name"]).rows(&[
 does(DestroyInfrastructure, &[Skip, OneOf(&["delete", "terminate", "destroy", "rm", "remove", "rebuild", "reinstall", "*-delete"])]).unless(&[Operand(&["ssh-key*", "sshkeys", "tag", "tags", "context", "auth", "config", "ssh"])]).matches(&["doctl compute droplet delete 1 -f", "hcloud server rebuild web --image debian-12"]).ignores(&["doctl compute droplet list", "hcloud context delete old", "hcloud server delete test-1"]),
 ]),
+    Tool::new(&["b2"]).named_by_operands().rows(&[
+        does(MirrorWithDeletion, &[Is("sync")]).when(&[Flag(&["--delete"]), Check(ends_at_remote)]).matches(&["b2 sync --delete site b2://archive"]).ignores(&["b2 sync site b2://archive"]),
+        does(DestroyInfrastructure, &[Is("bucket"), Is("delete")]).matches(&["b2 bucket delete archive"]).ignores(&["b2 bucket list"]),
+    ]),
+    Tool::new(&["lftp"]).valued(&["-e", "-c", "-u"]).rows(&[
+        does(MirrorWithDeletion, &[]).when(&[Setting(&["-e", "-c"], &["*mirror*-R*--delete*", "*mirror*--delete*-R*", "*mirror*--reverse*--delete*"])]).matches(&["lftp -e 'mirror -R --delete dist /www' example.com"]).ignores(&["lftp -e 'mirror -R dist /www' example.com"]),
+    ]),
+    // These act only on clusters and clouds that are played on this machine.
+    Tool::new(&["kind", "k3d", "kwokctl", "awslocal"]),
 ];
+
+const RENTED_THINGS: &[&str] = &[
+    "instance",
+    "instances",
+    "server",
+    "servers",
+    "vm",
+    "vms",
+    "volume",
+    "volumes",
+    "database",
+    "databases",
+    "cluster",
+    "clusters",
+    "bucket",
+    "buckets",
+];
+const DELETING_VERBS: &[&str] = &["delete", "destroy", "terminate"];
+
+/// For a program of which we know nothing else. There are too many providers to list, and their clients are alike.
+pub(super) const ANY_PROVIDER: Tool =
+    Tool::new(&["any-provider"]).named_by_operands().name_options(&["--name"]).rows(&[
+        does(DestroyInfrastructure, &[OneOf(DELETING_VERBS), OneOf(RENTED_THINGS)])
+            .matches(&["any-provider destroy instance 1234"])
+            .ignores(&["kind delete cluster", "grep delete server"]),
+        does(DestroyInfrastructure, &[OneOf(RENTED_THINGS), OneOf(DELETING_VERBS)])
+            .matches(&["any-provider volumes delete data"])
+            .ignores(&["k3d cluster delete", "any-provider volumes delete tmp-1"]),
+    ]);
 
 /// Whether the AWS client talks to LocalStack, MinIO or the like on this machine.
 fn uses_emulator(line: &CommandLine, analysis: &Analysis) -> bool {

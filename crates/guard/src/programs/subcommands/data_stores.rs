@@ -63,7 +63,7 @@ pub(super) const TOOLS: &[Tool] = &[
     )
     .matches(&["influx bucket delete -n metrics"])
     .ignores(&["influx bucket list"])]),
-    Tool::new(&["restic", "borg"]).rows(&[
+    Tool::new(&["borg", "restic"]).rows(&[
         does(DestroyData, &[Is("delete")])
             .matches(&["borg delete backup::monday"])
             .ignores(&["borg list backup"]),

@@ -41,6 +41,7 @@ pub(super) const TOOLS: &[Tool] = &[
                 .matches(&[
                     "terraform apply -auto-approve",
                     "yes yes | tofu apply",
+                    "TF_CLI_ARGS_apply=-auto-approve terraform apply",
                     "terraform plan -out=p && terraform apply p",
                 ])
                 .ignores(&[
@@ -133,6 +134,9 @@ pub(super) const TOOLS: &[Tool] = &[
 /// plan that the same call has made. Terragrunt does not ask when it runs in every module.
 fn skips_the_plan(line: &CommandLine, analysis: &Analysis) -> bool {
     line.has(&["-auto-approve", "--auto-approve", "--all"])
+        || ["TF_CLI_ARGS", "TF_CLI_ARGS_apply"]
+            .iter()
+            .any(|name| analysis.variable(name).text.contains("-auto-approve"))
         || analysis.state.stdin.is_some()
         || line
             .operands

@@ -111,7 +111,11 @@ pub(super) const TOOLS: &[Tool] = &[
             "php artisan migrate:fresh --env=testing",
             "./vendor/bin/sail artisan migrate:fresh --seed",
         ])
-        .ignores(&["php artisan migrate", "DB_DATABASE=shop_test php artisan migrate:fresh"])]),
+        .ignores(&[
+            "php artisan migrate",
+            "php artisan migrate:fresh --env=test",
+            "DB_DATABASE=shop_test php artisan migrate:fresh",
+        ])]),
     Tool::new(&["console"])
         .place_variables(&["APP_ENV", "DATABASE_URL"])
         .place_options(&["-e", "--env"])

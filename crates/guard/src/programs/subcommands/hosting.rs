@@ -169,6 +169,9 @@ pub(super) const TOOLS: &[Tool] = &[
                 .matches(&["turso db tokens create shop"])
                 .ignores(&["turso db show shop"]),
         ]),
+    Tool::new(&["dokku"]).named_by_operands().rows(&[does(DestroyInfrastructure, &[Is("*:destroy")])
+        .matches(&["dokku postgres:destroy shop --force"])
+        .ignores(&["dokku apps:list"])]),
     Tool::new(&["convex"]).rows(&[does(DestroyData, &[Is("import")])
         .when(&[Flag(&["--replace", "--replace-all"])])
         .matches(&["convex import --replace-all backup.zip"])

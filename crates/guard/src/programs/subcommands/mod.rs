@@ -39,9 +39,11 @@ pub(super) fn is_project_tool(name: &str) -> bool {
     find_in(&PROJECT_TOOLS, name).is_some()
 }
 
-/// Notes what the tables say of a command, and returns its output if that is a secret.
-pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) -> Option<Value> {
-    let tool = find_in(&PROJECT_TOOLS, name).or_else(|| find_in(&OTHER_TOOLS, name))?;
+/// Notes what the tables say of a command, and returns its output if that is a secret. `is_known` says whether
+/// the program is described elsewhere.
+pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value], is_known: bool) -> Option<Value> {
+    let listed = find_in(&PROJECT_TOOLS, name).or_else(|| find_in(&OTHER_TOOLS, name));
+    let tool = listed.or((!is_known).then_some(&clouds::ANY_PROVIDER))?;
     let line = CommandLine::parse(tool, words);
     let mut output = None;
     for row in tool.rows {

@@ -8,7 +8,7 @@ use crate::effect::Act;
 use crate::programs::examples::fault_in;
 
 fn tools() -> impl Iterator<Item = &'static Tool> {
-    PROJECT_TOOLS.iter().chain(&OTHER_TOOLS).copied().flatten()
+    PROJECT_TOOLS.iter().chain(&OTHER_TOOLS).copied().flatten().chain([&super::clouds::ANY_PROVIDER])
 }
 
 fn rule_for(outcome: Outcome) -> &'static str {
