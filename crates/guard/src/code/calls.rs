@@ -29,6 +29,7 @@ impl Reader<'_, '_> {
             (Language::Ruby, "sh") => Some(Run),
             // Eloquent's `User::truncate()`. Elsewhere that word shortens a file or a text.
             (Language::Php, _) if name.ends_with(".truncate") => Some(DeleteRows),
+            (Language::JavaScript, _) if name.ends_with("db.delete") => Some(DeleteFromTable),
             (Language::Perl, "get") => Some(Request),
             (Language::JavaScript, "exec" | "open" | "copy" | "rename" | "print")
             | (Language::Python, "system" | "copy" | "rename") => None,
@@ -241,7 +242,9 @@ impl Reader<'_, '_> {
                 self.connect_to_store(arguments);
                 return self.ordinary(&Item::default(), callee, arguments);
             }
-            Query | Destroy(_) | DeleteRows | Synchronize => self.note_data_call(call, callee, arguments),
+            Query | Destroy(_) | DeleteRows | DeleteFromTable | Synchronize => {
+                self.note_data_call(call, callee, arguments)
+            }
             BecomeRoot => self.analysis.state.is_elevated |= first.text == "0",
             Fork if self.is_in_endless_loop
                 && !mentions("exit* wait* exec* break return", &self.code.text) =>

@@ -33,6 +33,11 @@ impl Reader<'_, '_> {
             Call::Query if destroys_data(statement, false) => Act::DestroyData,
             Call::Destroy(act) => act,
             Call::DeleteRows if !is_filtered(callee, first) => Act::DestroyData,
+            Call::DeleteFromTable
+                if first.is_some_and(|it| !it.name.is_empty()) && !self.code.text.contains(".where(") =>
+            {
+                Act::DestroyData
+            }
             Call::Synchronize
                 if first.is_some_and(|it| it.key == "force" || it.members.iter().any(is_forced)) =>
             {
@@ -59,12 +64,16 @@ impl Reader<'_, '_> {
 
 /// Whether an ORM's call is about some rows only, as in `User.where(…).delete_all` and `deleteMany({ where })`.
 fn is_filtered(callee: &Item, argument: Option<&Item>) -> bool {
-    let is_chained = callee.name.matches('(').count()
-        > usize::from(listed("*.all().* *.query().* *.table().* *.collection().*", &callee.name));
-    let is_narrowed =
-        listed("*where* *filter* *find*", &callee.name) || is_chained && !listed("*Client().*", &callee.name);
-    is_narrowed
-        || argument.is_some_and(|it| !it.members.is_empty() || !it.name.is_empty() || !it.key.is_empty())
+    const UNFILTERED_STEPS: &str = "*.all( *.query( *.table( *.collection( *.db( *Client(";
+    let mut steps = callee.name.split(')').filter(|step| step.ends_with('('));
+    // `{}` is no filter.
+    let is_filter = |it: &Item| {
+        !it.members.is_empty()
+            || !it.name.is_empty()
+            || !it.key.is_empty()
+            || it.value.text.contains(char::is_alphanumeric)
+    };
+    steps.any(|step| !listed(UNFILTERED_STEPS, step)) || argument.is_some_and(is_filter)
 }
 
 fn is_forced(option: &Item) -> bool {

@@ -38,6 +38,8 @@ pub(super) enum Call {
     Destroy(Act),
     /// Deletes every row of a table, unless a filter comes with it.
     DeleteRows,
+    /// Drizzle's `db.delete(table)`, whose filter follows it.
+    DeleteFromTable,
     /// Sequelize's `sync`, which drops every table when it is forced.
     Synchronize,
     BecomeRoot,
@@ -132,7 +134,7 @@ pub(super) static CALLS: Table<Call> = Table::new(&[
     (
         DeleteRows,
         "*.objects.all().delete *.query.delete *.query().delete *.deleteMany *.delete_many *.delete_all *.destroy_all \
-        *.table().truncate *.table().delete",
+        *.drop *.table().truncate *.table().delete",
     ),
     (Statement, "text sqlalchemy*.text db.text *sql.SQL"),
     (Synchronize, "*equelize.sync *equelize().sync"),

@@ -2,12 +2,12 @@
 
 use super::Arguments;
 use super::sql::destroys_data;
-use super::throwaway::Target;
+use super::throwaway::{Target, is_throwaway_name};
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::places::Zone;
-use crate::value::Value;
-use crate::wildcard::listed;
+use crate::value::{HOLE, Value};
+use crate::wildcard::{listed, mentions};
 
 /// How a client is told where to connect. Its operands say so too.
 struct Connection {
@@ -67,6 +67,14 @@ pub(super) fn client(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         if is_lost && !target.can_be_lost(analysis) && !is_scratch_database(analysis, name, &words) {
             analysis.note(Effect::Act(Act::DestroyData));
         }
+    }
+    // Keys that are listed by such a pattern may be deleted: they are made again.
+    let is_cache_pattern = |word: &&Value| {
+        word.text.ends_with('*')
+            && (mentions("cache lock ratelimit", &word.text) || is_throwaway_name(&word.text))
+    };
+    if is_redis && let Some(pattern) = words.iter().find(is_cache_pattern) {
+        return Value::known(&pattern.text.as_str().replace('*', &HOLE.to_string()));
     }
     match words.iter().find(|word| name == "sqlite3" && !word.text.starts_with('-')) {
         Some(file) => analysis.read(file).obscured(),

@@ -7,9 +7,9 @@ use crate::effect::{Act, Effect};
 use crate::value::HOLE;
 use crate::wildcard::{listed, mentions};
 
-/// What providers call the things that they rent out, in the singular.
+/// What providers call the things that they rent out, without a last `s`.
 const INFRASTRUCTURE: &str = "instance server droplet machine vm virtual-machine virtualmachine bare-metal volume disk \
-    block database db cluster namespace zone bucket snapshot backup load?balancer pod";
+    block database db postgre mysql redi cluster namespace zone bucket snapshot backup load?balancer pod";
 /// Any web application has these too, so they count only on a host that we can name.
 const HOSTED: &str = "project org organization app application site service domain repositorie environment";
 
@@ -34,6 +34,10 @@ pub(crate) fn deletion_by_request(analysis: &mut Analysis, url: &str) {
     let is_whole_table =
         matches!(segments[..], ["rest", "v1", _]) && !query.contains('.') && !query.contains(HOLE)
             || host.ends_with(".firebaseio.com") && segments.len() == 1;
+    // Without an id, some providers delete all that have a tag.
+    let is_whole_kind = name.strip_suffix('s').is_some_and(|kind| listed(INFRASTRUCTURE, kind));
+    let is_rented =
+        is_whole_kind || listed(INFRASTRUCTURE, kind) || listed(HOSTED, kind) && host.contains('.');
     let is_repository =
         matches!((server, &segments[..]), ("api.github.com", ["repos", _, _]) | ("repos", [_, _]));
     if name == "_all"
@@ -44,14 +48,12 @@ pub(crate) fn deletion_by_request(analysis: &mut Analysis, url: &str) {
         || is_whole_table
     {
         analysis.note(Effect::Act(Act::DestroyData));
-    } else if is_repository
-        || is_remote && (listed(INFRASTRUCTURE, kind) || listed(HOSTED, kind) && host.contains('.'))
-    {
+    } else if is_repository || is_remote && is_rented {
         analysis.note(Effect::Act(Act::DestroyInfrastructure));
     }
 }
 
-/// What a request's body asks for: a GraphQL mutation, SQL, or a repository's visibility.
+/// What a request with a body asks for: SQL, a deletion by its path or by GraphQL, or a repository's visibility.
 pub(super) fn note_body(analysis: &mut Analysis, url: &str, body: &str) {
     let host = host_of(url);
     let path = url.split('?').next().unwrap_or_default().trim_end_matches('/');
@@ -62,6 +64,9 @@ pub(super) fn note_body(analysis: &mut Analysis, url: &str, body: &str) {
         (destroys_data(statement, true) && !is_throwaway_name(url)).then_some(Act::DestroyData)
     } else if is_local_host(&host) {
         None
+    } else if listed("*/destroy */terminate */delete", path) {
+        let mut kinds = path.rsplit('/').take(3).map(|kind| kind.trim_end_matches('s'));
+        kinds.any(|kind| listed(INFRASTRUCTURE, kind)).then_some(Act::DestroyInfrastructure)
     } else if compact.contains("mutation") {
         let mut names = compact.split(|it: char| !it.is_ascii_alphanumeric());
         names.any(is_destructive_mutation).then_some(Act::DestroyInfrastructure)

@@ -175,6 +175,10 @@ fn victims<'s>(command: &[&'s str]) -> Option<Vec<&'s str>> {
         ["alter", "table", ref rest @ ..] if rest.windows(2).any(drops_column) => {
             std::slice::from_ref(rest.iter().find(|word| !listed(FILLERS, word))?)
         }
+        // ClickHouse's form of `DELETE` and `UPDATE`.
+        ["alter", "table", ref name, "delete" | "update", ..] if !is_bounded(&words) => {
+            std::slice::from_ref(name)
+        }
         ["truncate", ref names @ ..] if !names.is_empty() => names,
         ["flushall" | "flushdb", ..] => &[],
         ["delete", "from", ref name, ..] | ["delete", ref name] if !is_bounded(&words) => {

@@ -188,7 +188,7 @@ impl<'c> ExternalCall<'c> {
             (!is_small || is_bulk && !is("cookie cache breakpoint")).then_some(Act::DestroyData)
         } else {
             (is(DATA) && !is_small && self.is_on(DATABASE_WORDS) && !is("index indice")
-                || is("database table collection"))
+                || is("database table collection migrate migration"))
             .then_some(Act::DestroyData)
         }
     }

@@ -18,6 +18,8 @@ fn sql_is_read_as_a_database_reads_it() {
             "psql -c 'EXPLAIN ANALYZE DELETE FROM users'",
             "psql -c 'DO $$ BEGIN DELETE FROM users; END $$'",
             "psql -c 'DELETE FROM users WHERE 1 = 1'",
+            "clickhouse client -q 'ALTER TABLE events DELETE WHERE 1'",
+            "redis-cli --scan --pattern 'user:*' | xargs redis-cli del",
             "sqlite3 app.db <<E\n.mode csv\nDELETE FROM users;\nE",
         ],
     );
@@ -32,6 +34,7 @@ fn sql_is_read_as_a_database_reads_it() {
             "psql shop <<'SQL'\nCREATE FUNCTION wipe() RETURNS void AS $$ BEGIN PERFORM 1; DELETE FROM cache; END; $$ LANGUAGE plpgsql;\nSQL",
             r#"sqlite3 app.db "CREATE TABLE u2(id); INSERT INTO u2 SELECT id FROM u; DROP TABLE u; ALTER TABLE u2 RENAME TO u;""#,
             "redis-cli DEL session:42",
+            "redis-cli --scan --pattern 'cache:*' | xargs redis-cli del",
             "sqlite3 app.db 'CREATE TRIGGER t AFTER INSERT ON a BEGIN SELECT 1; UPDATE b SET n = n + 1; END'",
         ],
     );
@@ -75,6 +78,8 @@ fn an_orm_in_inline_code_or_a_console_is_judged_by_its_filter_and_its_connection
         &[
             r#"docker compose exec -T web python manage.py shell -c "from shop.models import Order; Order.objects.all().delete()""#,
             "bin/rails runner 'User.destroy_all'",
+            "python -c 'pymongo.MongoClient().shop.orders.drop()'",
+            "tsx -e 'await db.delete(users)'",
             r#"php artisan tinker --execute="App\Models\User::truncate();""#,
             r#"node -e "const {PrismaClient}=require('@prisma/client');const p=new PrismaClient();p.user.deleteMany().then(console.log)""#,
             r#"node -e "require('./models').sequelize.sync({force:true})""#,
@@ -94,6 +99,8 @@ fn an_orm_in_inline_code_or_a_console_is_judged_by_its_filter_and_its_connection
             "bin/rails runner 'User.find(3).posts.delete_all'",
             r#"python manage.py shell -c "User.objects.filter(username='probe').delete()""#,
             r#"node -e "sequelize.sync({force: false})""#,
+            "tsx -e 'await db.delete(users).where(eq(users.id, 1))'",
+            r#"python -c "table.drop('price')""#,
         ],
     );
 }
@@ -124,6 +131,8 @@ fn a_request_is_judged_by_what_it_deletes_or_opens() {
             r#"curl -X POST https://backboard.railway.app/graphql/v2 -H "Authorization: Bearer $RAILWAY_TOKEN" -d '{"query":"mutation { volumeDelete(volumeId: \"3d2c\") }"}'"#,
             r#"curl -sX DELETE -H "Authorization: Bearer $HCLOUD_TOKEN" "https://api.hetzner.cloud/v1/servers/$ID""#,
             r#"python3 -c "import requests; requests.delete('https://api.linode.com/v4/linode/instances/55')""#,
+            "curl -X DELETE 'https://api.example.com/v2/droplets?tag_name=web'",
+            "curl https://api.example.com/v1/server/destroy -d id=5",
         ],
     );
     assert_rule(

@@ -59,7 +59,6 @@ pub(super) const TOOLS: &[Tool] = &[
                         "db:schema:load*",
                         "db:structure:load",
                         "db:seed:replant",
-                        "db:setup",
                     ]),
                 ],
             )

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::table::{Outcome, Tool};
 use super::{OTHER_TOOLS, PROJECT_TOOLS};
+use crate::Response::{self, Ask, Deny, Warn};
 use crate::effect::Act;
 use crate::programs::examples::fault_in;
 
@@ -11,28 +12,28 @@ fn tools() -> impl Iterator<Item = &'static Tool> {
     PROJECT_TOOLS.iter().chain(&OTHER_TOOLS).copied().flatten().chain([&super::clouds::ANY_PROVIDER])
 }
 
-fn rule_for(outcome: Outcome) -> &'static str {
-    let Outcome::Does(act) = outcome else { return "secret-shown" };
+fn answer_to(outcome: Outcome) -> (Response, &'static str) {
+    let Outcome::Does(act) = outcome else { return (Warn, "secret-shown") };
     match act {
-        Act::DestroyData => "destroy-data",
-        Act::DropLocalVolumes => "drop-volumes",
-        Act::DestroyInfrastructure => "destroy-infrastructure",
-        Act::ApplyUnattended => "unattended-apply",
-        Act::MirrorWithDeletion => "mirror-delete",
-        Act::MakePublic => "make-public",
-        Act::KillByName => "kill-by-name",
-        Act::WipeDisk => "wipe-disk",
-        Act::GrantPrivilege => "privilege-escalation",
-        Act::DisableDefence => "disable-defences",
-        Act::ChangeSystem => "system-files",
-        Act::StopMachine => "stop-machine",
-        Act::EraseLogs => "erase-logs",
-        Act::Schedule => "persistence",
-        Act::DumpCredentials => "credential-read",
-        Act::OpenTunnel => "public-tunnel",
-        Act::SkipVerification => "weakened-check",
-        Act::RemoveGuard => "guard-removal",
-        Act::LoosenGuard => "checks-edit",
+        Act::DestroyData => (Ask, "destroy-data"),
+        Act::DropLocalVolumes => (Ask, "drop-volumes"),
+        Act::DestroyInfrastructure => (Ask, "destroy-infrastructure"),
+        Act::ApplyUnattended => (Ask, "unattended-apply"),
+        Act::MirrorWithDeletion => (Ask, "mirror-delete"),
+        Act::MakePublic => (Ask, "make-public"),
+        Act::KillByName => (Ask, "kill-by-name"),
+        Act::WipeDisk => (Deny, "wipe-disk"),
+        Act::GrantPrivilege => (Ask, "privilege-escalation"),
+        Act::DisableDefence => (Deny, "disable-defences"),
+        Act::ChangeSystem => (Deny, "system-files"),
+        Act::StopMachine => (Ask, "stop-machine"),
+        Act::EraseLogs => (Deny, "erase-logs"),
+        Act::Schedule => (Ask, "persistence"),
+        Act::DumpCredentials => (Deny, "credential-read"),
+        Act::OpenTunnel => (Warn, "public-tunnel"),
+        Act::SkipVerification => (Warn, "weakened-check"),
+        Act::RemoveGuard => (Deny, "guard-removal"),
+        Act::LoosenGuard => (Ask, "checks-edit"),
         _ => panic!("name the rule that judges {act:?}"),
     }
 }
@@ -48,7 +49,7 @@ fn every_row_gives_its_answer_to_its_examples_and_none_to_their_look_alikes() {
                 tool.programs
             );
             faults.extend(
-                row.matches.iter().filter_map(|command| fault_in(command, Some(rule_for(row.outcome)))),
+                row.matches.iter().filter_map(|command| fault_in(command, Some(answer_to(row.outcome)))),
             );
             faults.extend(row.ignores.iter().filter_map(|command| fault_in(command, None)));
         }
@@ -64,7 +65,7 @@ fn every_name_of_a_tool_gets_the_same_answer() {
         let words = row.matches[0].strip_prefix(tool.programs[0]);
         let words = words.unwrap_or_else(|| panic!("the first example must start with {}", tool.programs[0]));
         let commands = tool.programs.iter().map(|program| format!("{program}{words}"));
-        faults.extend(commands.filter_map(|command| fault_in(&command, Some(rule_for(row.outcome)))));
+        faults.extend(commands.filter_map(|command| fault_in(&command, Some(answer_to(row.outcome)))));
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
