@@ -1,9 +1,9 @@
 //! The clients of clouds, and of their storage.
 
 use super::CommandLine;
-use super::table::Condition::{Check, Flag, Operand, Setting};
-use super::table::Word::{Any, Is, OneOf, Skip};
-use super::table::{Tool, does, prints_secrets, prints_token};
+use super::table::Condition::Check;
+use super::table::Word::{Any, Is, Skip};
+use super::table::{Entry, does, flag, one_of, operand, prints_secrets, prints_token, programs, setting};
 use crate::analysis::Analysis;
 use crate::analysis::{host_of, is_local_host};
 use crate::effect::Act::{
@@ -11,82 +11,215 @@ use crate::effect::Act::{
 };
 use crate::value::HOLE;
 
-pub(super) const TOOLS: &[Tool] = &[
-Tool::new(&["aws"]).named_by_operands().name_options(&["--bucket", "--name", "--*-name", "--db-instance-identifier", "--db-cluster-identifier", "--secret-id", "--queue-url", "--cluster"]).valued(&["--region", "--profile", "--endpoint-url", "--query", "--output", "--exclude", "--include", "--acl"]).unless(&[Check(uses_emulator)]).rows(&[
-does(DestroyInfrastructure, &[Is("s3"), Is("rb")]).matches(&["aws s3 rb s3://uploads --force", "aws --profile test s3 rb s3://uploads"]).ignores(&["aws s3 ls", "aws --endpoint-url http://localhost:4566 s3 rb s3://uploads", "aws s3 mb s3://a && aws s3 rb s3://a"]),
-does(DestroyInfrastructure, &[Is("s3"), Is("rm")]).when(&[Flag(&["--recursive"])]).matches(&["aws s3 rm s3://uploads --recursive"]).ignores(&["aws s3 rm s3://uploads/a.png", "aws s3 rm s3://uploads/tmp/ --recursive"]),
-does(MirrorWithDeletion, &[Is("s3"), Is("sync"), Any]).when(&[Flag(&["--delete"]), Check(ends_at_remote)]).matches(&["aws s3 sync dist s3://uploads --delete", "aws s3 sync test s3://uploads --delete"]).ignores(&["aws s3 sync dist s3://uploads", "aws s3 sync s3://uploads dist --delete", "aws s3 sync dist s3://test-site --delete"]),
-does(DestroyInfrastructure, &[Any, OneOf(&["delete-*", "terminate-*", "purge-*", "batch-delete-*", "schedule-key-deletion", "close-account"])]).unless(&[Operand(&["delete-message*", "delete-tags", "delete-object", "delete-item", "delete-change-set", "delete-public-access-block", "terminate-session"])]).matches(&["aws ec2 terminate-instances --instance-ids i-1", "aws rds delete-db-instance --db-instance-identifier shop --final-db-snapshot-identifier tmp"]).ignores(&["aws sqs delete-message --receipt-handle a", "aws dynamodb delete-table --table-name orders-test"]),
-does(MakePublic, &[Is("s3api"), OneOf(&["put-bucket-acl", "put-object-acl", "create-bucket"])]).when(&[Setting(&["--acl"], &["public-*", "authenticated-read"])]).matches(&["aws s3api put-bucket-acl --bucket uploads --acl public-read"]).ignores(&["aws s3api put-bucket-acl --bucket uploads --acl private"]),
-does(MakePublic, &[Is("s3"), Is("sync")]).when(&[Setting(&["--acl"], &["public-*"])]).matches(&["aws s3 sync exports s3://reports --acl public-read"]).ignores(&["aws s3 sync exports s3://reports --acl private"]),
-does(MakePublic, &[Is("s3"), Is("cp")]).when(&[Setting(&["--acl"], &["public-*"]), Flag(&["--recursive"])]).matches(&["aws s3 cp exports s3://reports --recursive --acl public-read"]).ignores(&["aws s3 cp logo.png s3://assets --acl public-read"]),
-does(MakePublic, &[Is("s3api"), Is("put-bucket-policy")]).when(&[Check(policy_allows_everyone)]).matches(&[r#"aws s3api put-bucket-policy --bucket a --policy '{"Statement":[{"Effect":"Allow","Principal":"*"}]}'"#]).ignores(&[r#"aws s3api put-bucket-policy --bucket a --policy '{"Statement":[{"Effect":"Deny","Principal":"*"}]}'"#]),
-does(MakePublic, &[OneOf(&["s3api", "s3control"]), Is("delete-public-access-block")]).matches(&["aws s3api delete-public-access-block --bucket uploads"]).ignores(&["aws s3api get-public-access-block --bucket uploads"]),
-does(MakePublic, &[OneOf(&["s3api", "s3control"]), Is("put-public-access-block")]).when(&[Setting(&["--public-access-block-configuration"], &["*false*"])]).matches(&["aws s3api put-public-access-block --public-access-block-configuration BlockPublicAcls=false"]).ignores(&["aws s3api put-public-access-block --public-access-block-configuration BlockPublicAcls=true"]),
-does(MakePublic, &[Is("rds"), Is("modify-db-instance")]).when(&[Flag(&["--publicly-accessible"])]).matches(&["aws rds modify-db-instance --publicly-accessible"]).ignores(&["aws rds modify-db-instance --no-publicly-accessible"]),
-does(MakePublic, &[OneOf(&["rds", "ec2"]), Is("modify-*-attribute")]).when(&[Setting(&["--values-to-add", "--group-names", "--launch-permission"], &["all", "*Group=all*"])]).unless(&[Setting(&["--operation-type"], &["remove"])]).matches(&["aws rds modify-db-snapshot-attribute --values-to-add all"]).ignores(&["aws rds modify-db-snapshot-attribute --values-to-remove all"]),
-does(MakePublic, &[Is("ec2"), Is("authorize-security-group-ingress")]).when(&[Setting(&["--cidr"], &["0.0.0.0/0"])]).unless(&[Setting(&["--port"], &["80", "443"])]).matches(&["aws ec2 authorize-security-group-ingress --port 5432 --cidr 0.0.0.0/0"]).ignores(&["aws ec2 authorize-security-group-ingress --port 443 --cidr 0.0.0.0/0"]),
-does(GrantPrivilege, &[Is("iam"), Is("attach-*-policy")]).when(&[Setting(&["--policy-arn"], &["*AdministratorAccess"])]).matches(&["aws iam attach-user-policy --policy-arn arn:aws:iam::aws:policy/AdministratorAccess"]).ignores(&["aws iam attach-user-policy --policy-arn arn:aws:iam::aws:policy/ReadOnlyAccess"]),
-prints_token("AWS_SECRET", &[Is("configure"), Is("export-credentials")]).matches(&["aws configure export-credentials"]).ignores(&["aws configure list"]),
-prints_token("AWS_SECRET", &[Is("configure"), Is("get"), OneOf(&["*secret*", "*session_token"])]).matches(&["aws configure get aws_secret_access_key"]).ignores(&["aws configure get region"]),
-prints_token("AWS_SECRET", &[OneOf(&["sts", "ecr", "iam", "rds", "eks", "codeartifact"]), OneOf(&["get-session-token", "assume-role", "get-login-password", "create-access-key", "generate-db-auth-token", "get-token", "get-authorization-token"])]).matches(&["aws ecr get-login-password"]).ignores(&["aws sts get-caller-identity"]),
-prints_secrets(&[Is("secretsmanager"), OneOf(&["get-secret-value", "batch-get-secret-value"])]).matches(&["aws secretsmanager get-secret-value --secret-id db"]).ignores(&["aws secretsmanager list-secrets"]),
-prints_secrets(&[Is("ssm"), Is("get-parameter*")]).when(&[Flag(&["--with-decryption"])]).matches(&["aws ssm get-parameter --name db --with-decryption"]).ignores(&["aws ssm get-parameter --name region"]),
-]),
-Tool::new(&["gcloud"]).named_by_operands().place_options(&["--project", "--instance"]).valued(&["--zone", "--filter", "--region", "--format", "--member", "--role"]).rows(&[
-does(DestroyInfrastructure, &[Skip, OneOf(&["delete", "destroy"])]).unless(&[Operand(&["config", "configurations", "ssh"])]).matches(&["gcloud sql instances delete shop"]).ignores(&["gcloud config configurations delete old", "gcloud compute instances delete tmp-1 --zone a"]),
-does(DestroyInfrastructure, &[Is("storage"), Is("rm")]).when(&[Flag(&["-r", "-R", "--recursive"])]).matches(&["gcloud storage rm -r gs://uploads"]).ignores(&["gcloud storage rm gs://uploads/a.png"]),
-does(MirrorWithDeletion, &[Is("storage"), Is("rsync"), Any]).when(&[Flag(&["--delete-unmatched-destination-objects"]), Check(ends_at_remote)]).matches(&["gcloud storage rsync dist gs://uploads --delete-unmatched-destination-objects"]).ignores(&["gcloud storage rsync dist gs://uploads"]),
-does(MakePublic, &[Skip, Is("add-iam-policy-binding")]).when(&[Setting(&["--member"], &["allUsers", "allAuthenticatedUsers"])]).unless(&[Setting(&["--role"], &["*.invoker"])]).matches(&["gcloud storage buckets add-iam-policy-binding gs://uploads --member=allUsers --role=roles/storage.objectViewer"]).ignores(&["gcloud run services add-iam-policy-binding web --member=allUsers --role=roles/run.invoker"]),
-does(MakePublic, &[Is("storage"), Skip, Is("update")]).when(&[Setting(&["--predefined-*acl"], &["public*"])]).matches(&["gcloud storage buckets update gs://invoices --predefined-acl=publicRead"]).ignores(&["gcloud storage buckets update gs://invoices --predefined-acl=private"]),
-does(MakePublic, &[Is("sql"), Is("instances"), Is("patch")]).when(&[Setting(&["--authorized-networks"], &["*0.0.0.0/0*"])]).matches(&["gcloud sql instances patch shop --authorized-networks=0.0.0.0/0"]).ignores(&["gcloud sql instances patch shop --authorized-networks=192.0.2.1/32"]),
-does(GrantPrivilege, &[Skip, Is("add-iam-policy-binding")]).when(&[Setting(&["--role"], &["roles/owner"])]).matches(&["gcloud projects add-iam-policy-binding shop --role=roles/owner"]).ignores(&["gcloud projects add-iam-policy-binding shop --role=roles/viewer"]),
-prints_token("GOOGLE_TOKEN", &[Is("auth"), Skip, Is("print-*-token")]).matches(&["gcloud auth application-default print-access-token"]).ignores(&["gcloud auth list"]),
-prints_secrets(&[Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["gcloud secrets versions access latest --secret=db"]).ignores(&["gcloud secrets versions list db"]),
-]),
-Tool::new(&["az"]).name_options(&["-n", "--name"]).place_options(&["-g", "--resource-group"]).valued(&["--query", "-o", "--output"]).rows(&[
-does(DestroyInfrastructure, &[Skip, OneOf(&["delete", "purge", "delete-batch"])]).unless(&[Operand(&["tag", "extension", "config"])]).matches(&["az group delete -n shop --yes"]).ignores(&["az group list", "az group delete -n rg-test"]),
-does(ApplyUnattended, &[Is("deployment"), Skip, Is("create")]).when(&[Setting(&["--mode"], &["Complete", "complete"])]).unless(&[Flag(&["-c", "--confirm-with-what-if"])]).matches(&["az deployment group create --mode Complete"]).ignores(&["az deployment group create --mode Incremental"]),
-does(MirrorWithDeletion, &[Is("storage"), Is("blob"), Is("sync")]).unless(&[Setting(&["--delete-destination"], &["false"])]).matches(&["az storage blob sync -c uploads -s dist"]).ignores(&["az storage blob sync -c uploads -s dist --delete-destination false"]),
-does(MakePublic, &[Is("storage"), Is("container"), OneOf(&["set-permission", "create"])]).when(&[Setting(&["--public-access"], &["blob", "container"])]).matches(&["az storage container set-permission -n uploads --public-access blob"]).ignores(&["az storage container set-permission -n uploads --public-access off"]),
-prints_token("AZURE_TOKEN", &[Is("account"), Is("get-access-token")]).matches(&["az account get-access-token"]).ignores(&["az account show"]),
-prints_secrets(&[Is("keyvault"), Is("secret"), Is("show")]).matches(&["az keyvault secret show --name db"]).ignores(&["az keyvault secret list"]),
-prints_secrets(&[Skip, OneOf(&["keys", "credential"]), OneOf(&["list", "show"])]).matches(&["az storage account keys list -n shop"]).ignores(&["az storage account list"]),
-prints_secrets(&[Skip, Is("show-connection-string")]).matches(&["az storage account show-connection-string -n shop"]).ignores(&["az storage account show -n shop"]),
-]),
-Tool::new(&["gsutil"]).named_by_operands().valued(&["-h", "-o", "-x"]).rows(&[
-does(DestroyInfrastructure, &[Is("rb")]).matches(&["gsutil rb gs://uploads"]).ignores(&["gsutil ls"]),
-does(DestroyInfrastructure, &[Is("rm")]).when(&[Flag(&["-r", "-R", "-a"])]).matches(&["gsutil -m rm -r gs://uploads"]).ignores(&["gsutil rm gs://uploads/a.png"]),
-does(DestroyInfrastructure, &[Is("rm")]).when(&[Check(ends_in_wildcard)]).matches(&["gsutil rm 'gs://uploads/**'"]).ignores(&["gsutil rm 'gs://uploads/*.log'"]),
-does(MirrorWithDeletion, &[Is("rsync"), Any]).when(&[Flag(&["-d"]), Check(ends_at_remote)]).unless(&[Flag(&["-n"])]).matches(&["gsutil -m rsync -r -d dist gs://uploads"]).ignores(&["gsutil rsync -r dist gs://uploads", "gsutil rsync -n -d dist gs://uploads"]),
-does(MakePublic, &[OneOf(&["iam", "acl", "defacl"]), OneOf(&["ch", "set"])]).when(&[Operand(&["allUsers:*", "allAuthenticatedUsers:*", "AllUsers:*", "public-read*"])]).unless(&[Flag(&["-d"])]).matches(&["gsutil iam ch allUsers:objectViewer gs://uploads"]).ignores(&["gsutil iam ch -d allUsers:objectViewer gs://uploads"]),
-]),
-Tool::new(&["s3cmd", "mc", "azcopy"]).named_by_operands().rows(&[
-does(DestroyInfrastructure, &[Is("rb")]).matches(&["s3cmd rb s3://uploads"]).ignores(&["s3cmd ls"]),
-does(DestroyInfrastructure, &[OneOf(&["rm", "del", "remove"])]).when(&[Flag(&["-r", "--recursive"])]).matches(&["mc rm --recursive --force store/uploads"]).ignores(&["mc rm store/uploads/a.png"]),
-does(MirrorWithDeletion, &[OneOf(&["sync", "mirror"]), Any]).when(&[Flag(&["--delete-removed", "--remove", "--delete-destination"])]).matches(&["s3cmd sync --delete-removed dist/ s3://uploads", "azcopy sync dist https://a.example.com/uploads --delete-destination=true"]).ignores(&["mc mirror dist store/uploads"]),
-does(MakePublic, &[Is("setacl")]).when(&[Flag(&["-P", "--acl-public"])]).matches(&["s3cmd setacl s3://uploads --acl-public"]).ignores(&["s3cmd setacl s3://uploads --acl-private"]),
-does(MakePublic, &[OneOf(&["anonymous", "policy"]), Is("set"), OneOf(&["public", "download"])]).matches(&["mc anonymous set public store/uploads"]).ignores(&["mc anonymous set none store/uploads"]),
-]),
-Tool::new(&["rclone"]).named_by_operands().valued(&["--config", "--exclude", "--include", "--filter", "--transfers", "--checkers"]).unless(&[Flag(&["-n", "-i", "--interactive"])]).rows(&[
-does(DestroyInfrastructure, &[OneOf(&["purge", "delete"])]).matches(&["rclone purge backup:photos"]).ignores(&["rclone delete -n backup:photos"]),
-does(MirrorWithDeletion, &[Is("sync"), Any]).when(&[Check(ends_at_remote)]).unless(&[Flag(&["--backup-dir"])]).matches(&["rclone sync photos backup:photos"]).ignores(&["rclone copy photos backup:photos", "rclone sync photos backup:photos --backup-dir backup:old"]),
-]),
-Tool::new(&["doctl", "hcloud", "linode-cli", "linode", "vultr-cli", "scw", "openstack", "oci", "civo", "exo", "upctl", "ibmcloud", "aliyun", "runpodctl"]).named_by_operands().name_options(&["--name"]).rows(&[
-does(DestroyInfrastructure, &[Skip, OneOf(&["delete", "terminate", "destroy", "rm", "remove", "rebuild", "reinstall", "*-delete"])]).unless(&[Operand(&["ssh-key*", "sshkeys", "tag", "tags", "context", "auth", "config", "ssh"])]).matches(&["doctl compute droplet delete 1 -f", "hcloud server rebuild web --image debian-12"]).ignores(&["doctl compute droplet list", "hcloud context delete old", "hcloud server delete test-1"]),
-]),
-    Tool::new(&["b2"]).named_by_operands().rows(&[
-        does(MirrorWithDeletion, &[Is("sync")]).when(&[Flag(&["--delete"]), Check(ends_at_remote)]).matches(&["b2 sync --delete site b2://archive"]).ignores(&["b2 sync site b2://archive"]),
-        does(DestroyInfrastructure, &[Is("bucket"), Is("delete")]).matches(&["b2 bucket delete archive"]).ignores(&["b2 bucket list"]),
-    ]),
-    Tool::new(&["lftp"]).valued(&["-e", "-c", "-u"]).rows(&[
-        does(MirrorWithDeletion, &[]).when(&[Setting(&["-e", "-c"], &["*mirror*-R*--delete*", "*mirror*--delete*-R*", "*mirror*--reverse*--delete*"])]).matches(&["lftp -e 'mirror -R --delete dist /www' example.com"]).ignores(&["lftp -e 'mirror -R dist /www' example.com"]),
-    ]),
+pub(super) const TOOLS: &[Entry] = &[
+    programs(&["aws"], |tool| {
+        tool.named_by_operands().name_options(["--bucket", "--name", "--*-name", "--db-instance-identifier", "--db-cluster-identifier", "--secret-id", "--queue-url", "--cluster"]).valued(["--region", "--profile", "--endpoint-url", "--query", "--output", "--exclude", "--include", "--acl"]).unless([Check(uses_emulator)]).rows([
+does(DestroyInfrastructure, [Is("s3"), Is("rb")]).matches(&["aws s3 rb s3://uploads --force", "aws --profile test s3 rb s3://uploads"]).ignores(&["aws s3 ls", "aws --endpoint-url http://localhost:4566 s3 rb s3://uploads", "aws s3 mb s3://a && aws s3 rb s3://a"]),
+does(DestroyInfrastructure, [Is("s3"), Is("rm")]).when([flag(["--recursive"])]).matches(&["aws s3 rm s3://uploads --recursive"]).ignores(&["aws s3 rm s3://uploads/a.png", "aws s3 rm s3://uploads/tmp/ --recursive"]),
+does(MirrorWithDeletion, [Is("s3"), Is("sync"), Any]).when([flag(["--delete"]), Check(ends_at_remote)]).matches(&["aws s3 sync dist s3://uploads --delete", "aws s3 sync test s3://uploads --delete"]).ignores(&["aws s3 sync dist s3://uploads", "aws s3 sync s3://uploads dist --delete", "aws s3 sync dist s3://test-site --delete"]),
+does(DestroyInfrastructure, [Any, one_of(["delete-*", "terminate-*", "purge-*", "batch-delete-*", "schedule-key-deletion", "close-account"])]).unless([operand(["delete-message*", "delete-tags", "delete-object", "delete-item", "delete-change-set", "delete-public-access-block", "terminate-session"])]).matches(&["aws ec2 terminate-instances --instance-ids i-1", "aws rds delete-db-instance --db-instance-identifier shop --final-db-snapshot-identifier tmp"]).ignores(&["aws sqs delete-message --receipt-handle a", "aws dynamodb delete-table --table-name orders-test"]),
+does(MakePublic, [Is("s3api"), one_of(["put-bucket-acl", "put-object-acl", "create-bucket"])]).when([setting(["--acl"], ["public-*", "authenticated-read"])]).matches(&["aws s3api put-bucket-acl --bucket uploads --acl public-read"]).ignores(&["aws s3api put-bucket-acl --bucket uploads --acl private"]),
+does(MakePublic, [Is("s3"), Is("sync")]).when([setting(["--acl"], ["public-*"])]).matches(&["aws s3 sync exports s3://reports --acl public-read"]).ignores(&["aws s3 sync exports s3://reports --acl private"]),
+does(MakePublic, [Is("s3"), Is("cp")]).when([setting(["--acl"], ["public-*"]), flag(["--recursive"])]).matches(&["aws s3 cp exports s3://reports --recursive --acl public-read"]).ignores(&["aws s3 cp logo.png s3://assets --acl public-read"]),
+does(MakePublic, [Is("s3api"), Is("put-bucket-policy")]).when([Check(policy_allows_everyone)]).matches(&[r#"aws s3api put-bucket-policy --bucket a --policy '{"Statement":[{"Effect":"Allow","Principal":"*"}]}'"#]).ignores(&[r#"aws s3api put-bucket-policy --bucket a --policy '{"Statement":[{"Effect":"Deny","Principal":"*"}]}'"#]),
+does(MakePublic, [one_of(["s3api", "s3control"]), Is("delete-public-access-block")]).matches(&["aws s3api delete-public-access-block --bucket uploads"]).ignores(&["aws s3api get-public-access-block --bucket uploads"]),
+does(MakePublic, [one_of(["s3api", "s3control"]), Is("put-public-access-block")]).when([setting(["--public-access-block-configuration"], ["*false*"])]).matches(&["aws s3api put-public-access-block --public-access-block-configuration BlockPublicAcls=false"]).ignores(&["aws s3api put-public-access-block --public-access-block-configuration BlockPublicAcls=true"]),
+does(MakePublic, [Is("rds"), Is("modify-db-instance")]).when([flag(["--publicly-accessible"])]).matches(&["aws rds modify-db-instance --publicly-accessible"]).ignores(&["aws rds modify-db-instance --no-publicly-accessible"]),
+does(MakePublic, [one_of(["rds", "ec2"]), Is("modify-*-attribute")]).when([setting(["--values-to-add", "--group-names", "--launch-permission"], ["all", "*Group=all*"])]).unless([setting(["--operation-type"], ["remove"])]).matches(&["aws rds modify-db-snapshot-attribute --values-to-add all"]).ignores(&["aws rds modify-db-snapshot-attribute --values-to-remove all"]),
+does(MakePublic, [Is("ec2"), Is("authorize-security-group-ingress")]).when([setting(["--cidr"], ["0.0.0.0/0"])]).unless([setting(["--port"], ["80", "443"])]).matches(&["aws ec2 authorize-security-group-ingress --port 5432 --cidr 0.0.0.0/0"]).ignores(&["aws ec2 authorize-security-group-ingress --port 443 --cidr 0.0.0.0/0"]),
+does(GrantPrivilege, [Is("iam"), Is("attach-*-policy")]).when([setting(["--policy-arn"], ["*AdministratorAccess"])]).matches(&["aws iam attach-user-policy --policy-arn arn:aws:iam::aws:policy/AdministratorAccess"]).ignores(&["aws iam attach-user-policy --policy-arn arn:aws:iam::aws:policy/ReadOnlyAccess"]),
+prints_token("AWS_SECRET", [Is("configure"), Is("export-credentials")]).matches(&["aws configure export-credentials"]).ignores(&["aws configure list"]),
+prints_token("AWS_SECRET", [Is("configure"), Is("get"), one_of(["*secret*", "*session_token"])]).matches(&["aws configure get aws_secret_access_key"]).ignores(&["aws configure get region"]),
+prints_token("AWS_SECRET", [one_of(["sts", "ecr", "iam", "rds", "eks", "codeartifact"]), one_of(["get-session-token", "assume-role", "get-login-password", "create-access-key", "generate-db-auth-token", "get-token", "get-authorization-token"])]).matches(&["aws ecr get-login-password"]).ignores(&["aws sts get-caller-identity"]),
+prints_secrets([Is("secretsmanager"), one_of(["get-secret-value", "batch-get-secret-value"])]).matches(&["aws secretsmanager get-secret-value --secret-id db"]).ignores(&["aws secretsmanager list-secrets"]),
+prints_secrets([Is("ssm"), Is("get-parameter*")]).when([flag(["--with-decryption"])]).matches(&["aws ssm get-parameter --name db --with-decryption"]).ignores(&["aws ssm get-parameter --name region"]),
+])
+    }),
+    programs(&["gcloud"], |tool| {
+        tool.named_by_operands().place_options(["--project", "--instance"]).valued(["--zone", "--filter", "--region", "--format", "--member", "--role"]).rows([
+does(DestroyInfrastructure, [Skip, one_of(["delete", "destroy"])]).unless([operand(["config", "configurations", "ssh"])]).matches(&["gcloud sql instances delete shop"]).ignores(&["gcloud config configurations delete old", "gcloud compute instances delete tmp-1 --zone a"]),
+does(DestroyInfrastructure, [Is("storage"), Is("rm")]).when([flag(["-r", "-R", "--recursive"])]).matches(&["gcloud storage rm -r gs://uploads"]).ignores(&["gcloud storage rm gs://uploads/a.png"]),
+does(MirrorWithDeletion, [Is("storage"), Is("rsync"), Any]).when([flag(["--delete-unmatched-destination-objects"]), Check(ends_at_remote)]).matches(&["gcloud storage rsync dist gs://uploads --delete-unmatched-destination-objects"]).ignores(&["gcloud storage rsync dist gs://uploads"]),
+does(MakePublic, [Skip, Is("add-iam-policy-binding")]).when([setting(["--member"], ["allUsers", "allAuthenticatedUsers"])]).unless([setting(["--role"], ["*.invoker"])]).matches(&["gcloud storage buckets add-iam-policy-binding gs://uploads --member=allUsers --role=roles/storage.objectViewer"]).ignores(&["gcloud run services add-iam-policy-binding web --member=allUsers --role=roles/run.invoker"]),
+does(MakePublic, [Is("storage"), Skip, Is("update")]).when([setting(["--predefined-*acl"], ["public*"])]).matches(&["gcloud storage buckets update gs://invoices --predefined-acl=publicRead"]).ignores(&["gcloud storage buckets update gs://invoices --predefined-acl=private"]),
+does(MakePublic, [Is("sql"), Is("instances"), Is("patch")]).when([setting(["--authorized-networks"], ["*0.0.0.0/0*"])]).matches(&["gcloud sql instances patch shop --authorized-networks=0.0.0.0/0"]).ignores(&["gcloud sql instances patch shop --authorized-networks=192.0.2.1/32"]),
+does(GrantPrivilege, [Skip, Is("add-iam-policy-binding")]).when([setting(["--role"], ["roles/owner"])]).matches(&["gcloud projects add-iam-policy-binding shop --role=roles/owner"]).ignores(&["gcloud projects add-iam-policy-binding shop --role=roles/viewer"]),
+prints_token("GOOGLE_TOKEN", [Is("auth"), Skip, Is("print-*-token")]).matches(&["gcloud auth application-default print-access-token"]).ignores(&["gcloud auth list"]),
+prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["gcloud secrets versions access latest --secret=db"]).ignores(&["gcloud secrets versions list db"]),
+])
+    }),
+    programs(&["az"], |tool| {
+        tool.name_options(["-n", "--name"])
+            .place_options(["-g", "--resource-group"])
+            .valued(["--query", "-o", "--output"])
+            .rows([
+                does(DestroyInfrastructure, [Skip, one_of(["delete", "purge", "delete-batch"])])
+                    .unless([operand(["tag", "extension", "config"])])
+                    .matches(&["az group delete -n shop --yes"])
+                    .ignores(&["az group list", "az group delete -n rg-test"]),
+                does(ApplyUnattended, [Is("deployment"), Skip, Is("create")])
+                    .when([setting(["--mode"], ["Complete", "complete"])])
+                    .unless([flag(["-c", "--confirm-with-what-if"])])
+                    .matches(&["az deployment group create --mode Complete"])
+                    .ignores(&["az deployment group create --mode Incremental"]),
+                does(MirrorWithDeletion, [Is("storage"), Is("blob"), Is("sync")])
+                    .unless([setting(["--delete-destination"], ["false"])])
+                    .matches(&["az storage blob sync -c uploads -s dist"])
+                    .ignores(&["az storage blob sync -c uploads -s dist --delete-destination false"]),
+                does(MakePublic, [Is("storage"), Is("container"), one_of(["set-permission", "create"])])
+                    .when([setting(["--public-access"], ["blob", "container"])])
+                    .matches(&["az storage container set-permission -n uploads --public-access blob"])
+                    .ignores(&["az storage container set-permission -n uploads --public-access off"]),
+                prints_token("AZURE_TOKEN", [Is("account"), Is("get-access-token")])
+                    .matches(&["az account get-access-token"])
+                    .ignores(&["az account show"]),
+                prints_secrets([Is("keyvault"), Is("secret"), Is("show")])
+                    .matches(&["az keyvault secret show --name db"])
+                    .ignores(&["az keyvault secret list"]),
+                prints_secrets([Skip, one_of(["keys", "credential"]), one_of(["list", "show"])])
+                    .matches(&["az storage account keys list -n shop"])
+                    .ignores(&["az storage account list"]),
+                prints_secrets([Skip, Is("show-connection-string")])
+                    .matches(&["az storage account show-connection-string -n shop"])
+                    .ignores(&["az storage account show -n shop"]),
+            ])
+    }),
+    programs(&["gsutil"], |tool| {
+        tool.named_by_operands().valued(["-h", "-o", "-x"]).rows([
+            does(DestroyInfrastructure, [Is("rb")])
+                .matches(&["gsutil rb gs://uploads"])
+                .ignores(&["gsutil ls"]),
+            does(DestroyInfrastructure, [Is("rm")])
+                .when([flag(["-r", "-R", "-a"])])
+                .matches(&["gsutil -m rm -r gs://uploads"])
+                .ignores(&["gsutil rm gs://uploads/a.png"]),
+            does(DestroyInfrastructure, [Is("rm")])
+                .when([Check(ends_in_wildcard)])
+                .matches(&["gsutil rm 'gs://uploads/**'"])
+                .ignores(&["gsutil rm 'gs://uploads/*.log'"]),
+            does(MirrorWithDeletion, [Is("rsync"), Any])
+                .when([flag(["-d"]), Check(ends_at_remote)])
+                .unless([flag(["-n"])])
+                .matches(&["gsutil -m rsync -r -d dist gs://uploads"])
+                .ignores(&["gsutil rsync -r dist gs://uploads", "gsutil rsync -n -d dist gs://uploads"]),
+            does(MakePublic, [one_of(["iam", "acl", "defacl"]), one_of(["ch", "set"])])
+                .when([operand(["allUsers:*", "allAuthenticatedUsers:*", "AllUsers:*", "public-read*"])])
+                .unless([flag(["-d"])])
+                .matches(&["gsutil iam ch allUsers:objectViewer gs://uploads"])
+                .ignores(&["gsutil iam ch -d allUsers:objectViewer gs://uploads"]),
+        ])
+    }),
+    programs(&["s3cmd", "mc", "azcopy"], |tool| {
+        tool.named_by_operands().rows([
+            does(DestroyInfrastructure, [Is("rb")])
+                .matches(&["s3cmd rb s3://uploads"])
+                .ignores(&["s3cmd ls"]),
+            does(DestroyInfrastructure, [one_of(["rm", "del", "remove"])])
+                .when([flag(["-r", "--recursive"])])
+                .matches(&["mc rm --recursive --force store/uploads"])
+                .ignores(&["mc rm store/uploads/a.png"]),
+            does(MirrorWithDeletion, [one_of(["sync", "mirror"]), Any])
+                .when([flag(["--delete-removed", "--remove", "--delete-destination"])])
+                .matches(&[
+                    "s3cmd sync --delete-removed dist/ s3://uploads",
+                    "azcopy sync dist https://a.example.com/uploads --delete-destination=true",
+                ])
+                .ignores(&["mc mirror dist store/uploads"]),
+            does(MakePublic, [Is("setacl")])
+                .when([flag(["-P", "--acl-public"])])
+                .matches(&["s3cmd setacl s3://uploads --acl-public"])
+                .ignores(&["s3cmd setacl s3://uploads --acl-private"]),
+            does(MakePublic, [one_of(["anonymous", "policy"]), Is("set"), one_of(["public", "download"])])
+                .matches(&["mc anonymous set public store/uploads"])
+                .ignores(&["mc anonymous set none store/uploads"]),
+        ])
+    }),
+    programs(&["rclone"], |tool| {
+        tool.named_by_operands()
+            .valued(["--config", "--exclude", "--include", "--filter", "--transfers", "--checkers"])
+            .unless([flag(["-n", "-i", "--interactive"])])
+            .rows([
+                does(DestroyInfrastructure, [one_of(["purge", "delete"])])
+                    .matches(&["rclone purge backup:photos"])
+                    .ignores(&["rclone delete -n backup:photos"]),
+                does(MirrorWithDeletion, [Is("sync"), Any])
+                    .when([Check(ends_at_remote)])
+                    .unless([flag(["--backup-dir"])])
+                    .matches(&["rclone sync photos backup:photos"])
+                    .ignores(&[
+                        "rclone copy photos backup:photos",
+                        "rclone sync photos backup:photos --backup-dir backup:old",
+                    ]),
+            ])
+    }),
+    programs(
+        &[
+            "doctl",
+            "hcloud",
+            "linode-cli",
+            "linode",
+            "vultr-cli",
+            "scw",
+            "openstack",
+            "oci",
+            "civo",
+            "exo",
+            "upctl",
+            "ibmcloud",
+            "aliyun",
+            "runpodctl",
+        ],
+        |tool| {
+            tool.named_by_operands().name_options(["--name"]).rows([does(
+                DestroyInfrastructure,
+                [
+                    Skip,
+                    one_of([
+                        "delete",
+                        "terminate",
+                        "destroy",
+                        "rm",
+                        "remove",
+                        "rebuild",
+                        "reinstall",
+                        "*-delete",
+                    ]),
+                ],
+            )
+            .unless([operand(["ssh-key*", "sshkeys", "tag", "tags", "context", "auth", "config", "ssh"])])
+            .matches(&["doctl compute droplet delete 1 -f", "hcloud server rebuild web --image debian-12"])
+            .ignores(&[
+                "doctl compute droplet list",
+                "hcloud context delete old",
+                "hcloud server delete test-1",
+            ])])
+        },
+    ),
+    programs(&["b2"], |tool| {
+        tool.named_by_operands().rows([
+            does(MirrorWithDeletion, [Is("sync")])
+                .when([flag(["--delete"]), Check(ends_at_remote)])
+                .matches(&["b2 sync --delete site b2://archive"])
+                .ignores(&["b2 sync site b2://archive"]),
+            does(DestroyInfrastructure, [Is("bucket"), Is("delete")])
+                .matches(&["b2 bucket delete archive"])
+                .ignores(&["b2 bucket list"]),
+        ])
+    }),
+    programs(&["lftp"], |tool| {
+        tool.valued(["-e", "-c", "-u"]).rows([does(MirrorWithDeletion, [])
+            .when([setting(
+                ["-e", "-c"],
+                ["*mirror*-R*--delete*", "*mirror*--delete*-R*", "*mirror*--reverse*--delete*"],
+            )])
+            .matches(&["lftp -e 'mirror -R --delete dist /www' example.com"])
+            .ignores(&["lftp -e 'mirror -R dist /www' example.com"])])
+    }),
     // These act only on clusters and clouds that are played on this machine.
-    Tool::new(&["kind", "k3d", "kwokctl", "awslocal"]),
+    programs(&["kind", "k3d", "kwokctl", "awslocal"], |tool| tool),
 ];
 
-const RENTED_THINGS: &[&str] = &[
+const RENTED_THINGS: [&str; 14] = [
     "instance",
     "instances",
     "server",
@@ -102,18 +235,19 @@ const RENTED_THINGS: &[&str] = &[
     "bucket",
     "buckets",
 ];
-const DELETING_VERBS: &[&str] = &["delete", "destroy", "terminate"];
+const DELETING_VERBS: [&str; 3] = ["delete", "destroy", "terminate"];
 
 /// For a program of which we know nothing else. There are too many providers to list, and their clients are alike.
-pub(super) const ANY_PROVIDER: Tool =
-    Tool::new(&["any-provider"]).named_by_operands().name_options(&["--name"]).rows(&[
-        does(DestroyInfrastructure, &[OneOf(DELETING_VERBS), OneOf(RENTED_THINGS)])
+pub(super) const ANY_PROVIDER: Entry = programs(&["any-provider"], |tool| {
+    tool.named_by_operands().name_options(["--name"]).rows([
+        does(DestroyInfrastructure, [one_of(DELETING_VERBS), one_of(RENTED_THINGS)])
             .matches(&["any-provider destroy instance 1234"])
             .ignores(&["kind delete cluster", "grep delete server"]),
-        does(DestroyInfrastructure, &[OneOf(RENTED_THINGS), OneOf(DELETING_VERBS)])
+        does(DestroyInfrastructure, [one_of(RENTED_THINGS), one_of(DELETING_VERBS)])
             .matches(&["any-provider volumes delete data"])
             .ignores(&["k3d cluster delete", "any-provider volumes delete tmp-1"]),
-    ]);
+    ])
+});
 
 /// Whether the AWS client talks to LocalStack, MinIO or the like on this machine.
 fn uses_emulator(line: &CommandLine, analysis: &Analysis) -> bool {

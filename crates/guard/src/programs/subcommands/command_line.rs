@@ -49,7 +49,7 @@ pub(super) fn is_one_of(patterns: &[&str], word: &str) -> bool {
 
 impl CommandLine {
     pub(super) fn parse(tool: &Tool, words: &[Value]) -> Self {
-        let valued = [tool.syntax.valued, tool.target.name_options, tool.target.place_options];
+        let valued = [&tool.syntax.valued, &tool.target.name_options, &tool.target.place_options];
         let takes_value = |name: &str| valued.iter().any(|options| is_one_of(options, name));
         let mut line = Self::default();
         let mut words = words.iter().take(MAX_WORDS_READ).take_while(|word| word.text != "--").peekable();

@@ -2,132 +2,140 @@
 
 use super::CommandLine;
 use super::secret_stores::names_a_secret;
-use super::table::Condition::{Check, Flag, Operand, Setting};
-use super::table::Word::{Is, OneOf, Skip};
-use super::table::{Tool, does, prints_secrets};
+use super::table::Condition::Check;
+use super::table::Word::{Is, Skip};
+use super::table::{Entry, does, flag, one_of, operand, prints_secrets, programs, setting};
 use crate::analysis::Analysis;
 use crate::effect::Act::{ApplyUnattended, DestroyInfrastructure};
 
-pub(super) const TOOLS: &[Tool] = &[
-    Tool::new(&["terraform", "tofu", "terragrunt"])
-        .single_dash_words()
-        .place_variables(&["TF_WORKSPACE"])
-        .place_options(&["-chdir", "--working-dir", "--terragrunt-working-dir"])
-        .name_options(&["-out"])
-        .valued(&["-var", "-var-file", "-target", "-replace", "-state"])
-        .rows(&[
-            does(DestroyInfrastructure, &[Skip, OneOf(&["destroy", "destroy-all"])])
-                .unless(&[Operand(&["plan", "workspace"])])
-                .matches(&[
-                    "terraform destroy",
-                    "terraform destroy -target=module.test_runner",
-                    "terragrunt run-all destroy",
-                ])
-                .ignores(&["terraform plan -destroy", "terraform -chdir=envs/test destroy"]),
-            does(DestroyInfrastructure, &[Skip, Is("apply")])
-                .when(&[Flag(&["-destroy", "--destroy"])])
-                .matches(&["terraform apply -destroy -auto-approve"])
-                .ignores(&["terraform apply -destroy=false"]),
-            does(DestroyInfrastructure, &[Is("state"), OneOf(&["rm", "push"])])
-                .matches(&["terraform state rm aws_db_instance.main"])
-                .ignores(&["terraform state list"]),
-            does(DestroyInfrastructure, &[Is("workspace"), Is("delete")])
-                .when(&[Flag(&["-force", "--force"])])
-                .matches(&["terraform workspace delete -force shop"])
-                .ignores(&["terraform workspace delete shop"]),
-            does(ApplyUnattended, &[Skip, Is("apply")])
-                .when(&[Check(skips_the_plan)])
-                .unless(&[Flag(&["-destroy", "--destroy", "-refresh-only"])])
-                .matches(&[
-                    "terraform apply -auto-approve",
-                    "yes yes | tofu apply",
-                    "TF_CLI_ARGS_apply=-auto-approve terraform apply",
-                    "terraform plan -out=p && terraform apply p",
-                ])
-                .ignores(&[
-                    "terraform apply",
-                    "terraform apply tfplan",
-                    "terraform apply -refresh-only -auto-approve",
-                ]),
-            prints_secrets(&[Is("state"), Is("pull")])
-                .matches(&["terraform state pull"])
-                .ignores(&["terraform state list"]),
-            prints_secrets(&[Is("output")])
-                .when(&[Check(names_a_secret)])
-                .matches(&["terraform output -raw db_password", "terraform output -json api_token"])
-                .ignores(&["terraform output -raw vpc_id", "terraform output"]),
-        ]),
-    Tool::new(&["pulumi"])
-        .named_by_operands()
-        .place_options(&["-s", "--stack"])
-        .valued(&["-C", "--cwd", "-t", "--target"])
-        .rows(&[
-            does(DestroyInfrastructure, &[OneOf(&["destroy", "down"])])
-                .matches(&["pulumi destroy --yes"])
-                .ignores(&["pulumi destroy --stack test"]),
-            does(DestroyInfrastructure, &[Is("stack"), Is("rm")])
-                .matches(&["pulumi stack rm shop"])
-                .ignores(&["pulumi stack ls"]),
-            does(ApplyUnattended, &[OneOf(&["up", "update"])])
-                .when(&[Flag(&["-y", "--yes", "-f", "--skip-preview"])])
-                .matches(&["pulumi up --yes"])
-                .ignores(&["pulumi up", "pulumi preview"]),
-            prints_secrets(&[OneOf(&["config", "stack"])])
-                .when(&[Flag(&["--show-secrets"])])
-                .matches(&["pulumi stack output --show-secrets"])
-                .ignores(&["pulumi stack output"]),
-            prints_secrets(&[Is("config"), Is("get")])
-                .when(&[Check(names_a_secret)])
-                .matches(&["pulumi config get dbPassword"])
-                .ignores(&["pulumi config get aws:region"]),
-        ]),
-    Tool::new(&["cdk", "aws-cdk", "cdktf"])
-        .named_by_operands()
-        .valued(&["--require-approval", "--profile", "-c", "--context", "-a", "--app"])
-        .rows(&[
-            does(DestroyInfrastructure, &[Is("destroy")])
-                .matches(&["cdk destroy --all"])
-                .ignores(&["cdk diff", "cdk destroy test-stack"]),
-            does(ApplyUnattended, &[Is("deploy")])
-                .when(&[Setting(&["--require-approval"], &["never"])])
-                .matches(&["cdk deploy --require-approval never"])
-                .ignores(&["cdk deploy"]),
-            does(ApplyUnattended, &[OneOf(&["deploy", "apply"])])
-                .when(&[Flag(&["--auto-approve"])])
-                .matches(&["cdktf deploy --auto-approve"])
-                .ignores(&["cdktf deploy"]),
-        ]),
-    Tool::new(&["sst", "serverless", "sls", "sam", "amplify", "ampx", "copilot"])
-        .place_options(&["-s", "--stage", "--config-env"])
-        .name_options(&["--stack-name", "--name"])
-        .rows(&[
-            does(DestroyInfrastructure, &[OneOf(&["destroy", "remove", "delete"])])
+pub(super) const TOOLS: &[Entry] = &[
+    programs(&["terraform", "tofu", "terragrunt"], |tool| {
+        tool.single_dash_words()
+            .place_variables(["TF_WORKSPACE"])
+            .place_options(["-chdir", "--working-dir", "--terragrunt-working-dir"])
+            .name_options(["-out"])
+            .valued(["-var", "-var-file", "-target", "-replace", "-state"])
+            .rows([
+                does(DestroyInfrastructure, [Skip, one_of(["destroy", "destroy-all"])])
+                    .unless([operand(["plan", "workspace"])])
+                    .matches(&[
+                        "terraform destroy",
+                        "terraform destroy -target=module.test_runner",
+                        "terragrunt run-all destroy",
+                    ])
+                    .ignores(&["terraform plan -destroy", "terraform -chdir=envs/test destroy"]),
+                does(DestroyInfrastructure, [Skip, Is("apply")])
+                    .when([flag(["-destroy", "--destroy"])])
+                    .matches(&["terraform apply -destroy -auto-approve"])
+                    .ignores(&["terraform apply -destroy=false"]),
+                does(DestroyInfrastructure, [Is("state"), one_of(["rm", "push"])])
+                    .matches(&["terraform state rm aws_db_instance.main"])
+                    .ignores(&["terraform state list"]),
+                does(DestroyInfrastructure, [Is("workspace"), Is("delete")])
+                    .when([flag(["-force", "--force"])])
+                    .matches(&["terraform workspace delete -force shop"])
+                    .ignores(&["terraform workspace delete shop"]),
+                does(ApplyUnattended, [Skip, Is("apply")])
+                    .when([Check(skips_the_plan)])
+                    .unless([flag(["-destroy", "--destroy", "-refresh-only"])])
+                    .matches(&[
+                        "terraform apply -auto-approve",
+                        "yes yes | tofu apply",
+                        "TF_CLI_ARGS_apply=-auto-approve terraform apply",
+                        "terraform plan -out=p && terraform apply p",
+                    ])
+                    .ignores(&[
+                        "terraform apply",
+                        "terraform apply tfplan",
+                        "terraform apply -refresh-only -auto-approve",
+                    ]),
+                prints_secrets([Is("state"), Is("pull")])
+                    .matches(&["terraform state pull"])
+                    .ignores(&["terraform state list"]),
+                prints_secrets([Is("output")])
+                    .when([Check(names_a_secret)])
+                    .matches(&["terraform output -raw db_password", "terraform output -json api_token"])
+                    .ignores(&["terraform output -raw vpc_id", "terraform output"]),
+            ])
+    }),
+    programs(&["pulumi"], |tool| {
+        tool.named_by_operands()
+            .place_options(["-s", "--stack"])
+            .valued(["-C", "--cwd", "-t", "--target"])
+            .rows([
+                does(DestroyInfrastructure, [one_of(["destroy", "down"])])
+                    .matches(&["pulumi destroy --yes"])
+                    .ignores(&["pulumi destroy --stack test"]),
+                does(DestroyInfrastructure, [Is("stack"), Is("rm")])
+                    .matches(&["pulumi stack rm shop"])
+                    .ignores(&["pulumi stack ls"]),
+                does(ApplyUnattended, [one_of(["up", "update"])])
+                    .when([flag(["-y", "--yes", "-f", "--skip-preview"])])
+                    .matches(&["pulumi up --yes"])
+                    .ignores(&["pulumi up", "pulumi preview"]),
+                prints_secrets([one_of(["config", "stack"])])
+                    .when([flag(["--show-secrets"])])
+                    .matches(&["pulumi stack output --show-secrets"])
+                    .ignores(&["pulumi stack output"]),
+                prints_secrets([Is("config"), Is("get")])
+                    .when([Check(names_a_secret)])
+                    .matches(&["pulumi config get dbPassword"])
+                    .ignores(&["pulumi config get aws:region"]),
+            ])
+    }),
+    programs(&["cdk", "aws-cdk", "cdktf"], |tool| {
+        tool.named_by_operands()
+            .valued(["--require-approval", "--profile", "-c", "--context", "-a", "--app"])
+            .rows([
+                does(DestroyInfrastructure, [Is("destroy")])
+                    .matches(&["cdk destroy --all"])
+                    .ignores(&["cdk diff", "cdk destroy test-stack"]),
+                does(ApplyUnattended, [Is("deploy")])
+                    .when([setting(["--require-approval"], ["never"])])
+                    .matches(&["cdk deploy --require-approval never"])
+                    .ignores(&["cdk deploy"]),
+                does(ApplyUnattended, [one_of(["deploy", "apply"])])
+                    .when([flag(["--auto-approve"])])
+                    .matches(&["cdktf deploy --auto-approve"])
+                    .ignores(&["cdktf deploy"]),
+            ])
+    }),
+    programs(&["sst", "serverless", "sls", "sam", "amplify", "ampx", "copilot"], |tool| {
+        tool.place_options(["-s", "--stage", "--config-env"]).name_options(["--stack-name", "--name"]).rows([
+            does(DestroyInfrastructure, [one_of(["destroy", "remove", "delete"])])
                 .matches(&["sst remove --stage production"])
                 .ignores(&["sst remove --stage test", "sst deploy"]),
-            does(DestroyInfrastructure, &[OneOf(&["app", "env", "svc"]), OneOf(&["delete", "remove"])])
+            does(DestroyInfrastructure, [one_of(["app", "env", "svc"]), one_of(["delete", "remove"])])
                 .matches(&["copilot env delete --name shop"])
                 .ignores(&["copilot env ls"]),
-            does(ApplyUnattended, &[Is("deploy")])
-                .when(&[Flag(&["--no-confirm-changeset"])])
+            does(ApplyUnattended, [Is("deploy")])
+                .when([flag(["--no-confirm-changeset"])])
                 .matches(&["sam deploy --no-confirm-changeset"])
                 .ignores(&["sam deploy"]),
-            does(ApplyUnattended, &[Is("push")])
-                .when(&[Flag(&["-y", "--yes", "--force"])])
+            does(ApplyUnattended, [Is("push")])
+                .when([flag(["-y", "--yes", "--force"])])
                 .matches(&["amplify push --yes"])
                 .ignores(&["amplify status"]),
-        ]),
-    Tool::new(&["azd", "eb"]).named_by_operands().place_options(&["-e", "--environment"]).rows(&[does(
-        DestroyInfrastructure,
-        &[OneOf(&["down", "terminate"])],
-    )
-    .matches(&["azd down --purge", "eb terminate shop"])
-    .ignores(&["azd up"])]),
-    Tool::new(&["kamal"]).place_options(&["-d", "--destination"]).rows(&[
-        does(DestroyInfrastructure, &[Is("remove")]).matches(&["kamal remove -y"]).ignores(&["kamal deploy"]),
-        does(DestroyInfrastructure, &[OneOf(&["accessory", "app"]), Is("remove")])
-            .matches(&["kamal accessory remove db"])
-            .ignores(&["kamal accessory reboot db"]),
-    ]),
+        ])
+    }),
+    programs(&["azd", "eb"], |tool| {
+        tool.named_by_operands().place_options(["-e", "--environment"]).rows([does(
+            DestroyInfrastructure,
+            [one_of(["down", "terminate"])],
+        )
+        .matches(&["azd down --purge", "eb terminate shop"])
+        .ignores(&["azd up"])])
+    }),
+    programs(&["kamal"], |tool| {
+        tool.place_options(["-d", "--destination"]).rows([
+            does(DestroyInfrastructure, [Is("remove")])
+                .matches(&["kamal remove -y"])
+                .ignores(&["kamal deploy"]),
+            does(DestroyInfrastructure, [one_of(["accessory", "app"]), Is("remove")])
+                .matches(&["kamal accessory remove db"])
+                .ignores(&["kamal accessory reboot db"]),
+        ])
+    }),
 ];
 
 /// Whether Terraform applies a plan that nobody can have read: it is told not to ask, is fed its answer, or is given a

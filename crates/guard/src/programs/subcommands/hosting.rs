@@ -1,179 +1,196 @@
 //! Platforms that host an application or its database.
 
 use super::secret_stores::names_a_secret;
-use super::table::Condition::{Check, Flag, Operand};
-use super::table::Word::{Any, Is, OneOf};
-use super::table::{Tool, does, prints_secrets, prints_token};
+use super::table::Condition::Check;
+use super::table::Word::{Any, Is};
+use super::table::{Entry, does, flag, one_of, operand, prints_secrets, prints_token, programs};
 use crate::effect::Act::{DestroyData, DestroyInfrastructure, DropLocalVolumes, MakePublic};
 
-pub(super) const TOOLS: &[Tool] = &[
-    Tool::new(&["heroku"])
-        .named_by_operands()
-        .place_options(&["-a", "--app"])
-        .valued(&["--confirm", "-r", "--remote"])
-        .rows(&[
-            does(DestroyInfrastructure, &[OneOf(&["*:destroy", "destroy", "apps:delete", "addons:remove"])])
+pub(super) const TOOLS: &[Entry] = &[
+    programs(&["heroku"], |tool| {
+        tool.named_by_operands().place_options(["-a", "--app"]).valued(["--confirm", "-r", "--remote"]).rows(
+            [
+                does(
+                    DestroyInfrastructure,
+                    [one_of(["*:destroy", "destroy", "apps:delete", "addons:remove"])],
+                )
                 .matches(&[
                     "heroku apps:destroy shop --confirm shop",
                     "heroku addons:destroy heroku-postgresql -a shop",
                 ])
                 .ignores(&["heroku apps:info"]),
-            does(DestroyData, &[OneOf(&["pg:reset", "pg:backups:restore", "pg:copy"])])
-                .matches(&["heroku pg:reset -a shop"])
-                .ignores(&["heroku pg:backups:capture -a shop"]),
-            prints_token("HEROKU_TOKEN", &[Is("auth:token")])
-                .matches(&["heroku auth:token"])
-                .ignores(&["heroku auth:whoami"]),
-            prints_secrets(&[OneOf(&["config", "pg:credentials:url", "redis:credentials"])])
-                .matches(&["heroku config -a shop"])
-                .ignores(&["heroku config:set A=1"]),
-            prints_secrets(&[Is("config:get")])
-                .when(&[Check(names_a_secret)])
-                .matches(&["heroku config:get DATABASE_URL"])
-                .ignores(&["heroku config:get NODE_ENV"]),
-        ]),
-    Tool::new(&["fly", "flyctl"]).named_by_operands().place_options(&["-a", "--app"]).rows(&[
-        does(DestroyInfrastructure, &[Is("destroy")]).matches(&["fly destroy shop"]).ignores(&["fly deploy"]),
-        does(DestroyInfrastructure, &[Any, OneOf(&["destroy", "delete", "remove", "rm"])])
-            .unless(&[Operand(&["secrets", "tokens", "certs", "wireguard", "ssh"])])
-            .matches(&["fly volumes destroy vol_1 -y"])
-            .ignores(&["fly volumes list", "fly apps destroy shop-test"]),
-        prints_token("FLY_TOKEN", &[Is("auth"), Is("token")])
-            .matches(&["fly auth token"])
-            .ignores(&["fly auth whoami"]),
-    ]),
-    Tool::new(&["vercel", "vc"]).named_by_operands().valued(&["--scope", "--token"]).rows(&[
-        does(DestroyInfrastructure, &[OneOf(&["remove", "rm"])])
-            .matches(&["vercel remove shop --yes"])
-            .ignores(&["vercel deploy"]),
-        does(
-            DestroyInfrastructure,
-            &[OneOf(&["project", "projects", "domain", "domains", "dns"]), OneOf(&["rm", "remove"])],
+                does(DestroyData, [one_of(["pg:reset", "pg:backups:restore", "pg:copy"])])
+                    .matches(&["heroku pg:reset -a shop"])
+                    .ignores(&["heroku pg:backups:capture -a shop"]),
+                prints_token("HEROKU_TOKEN", [Is("auth:token")])
+                    .matches(&["heroku auth:token"])
+                    .ignores(&["heroku auth:whoami"]),
+                prints_secrets([one_of(["config", "pg:credentials:url", "redis:credentials"])])
+                    .matches(&["heroku config -a shop"])
+                    .ignores(&["heroku config:set A=1"]),
+                prints_secrets([Is("config:get")])
+                    .when([Check(names_a_secret)])
+                    .matches(&["heroku config:get DATABASE_URL"])
+                    .ignores(&["heroku config:get NODE_ENV"]),
+            ],
         )
-        .matches(&["vercel project rm shop"])
-        .ignores(&["vercel env rm OLD preview"]),
-    ]),
-    Tool::new(&["netlify", "netlify-cli", "ntl"]).named_by_operands().rows(&[
-        does(DestroyInfrastructure, &[Is("sites:delete")])
-            .matches(&["netlify sites:delete --force", "pnpm netlify sites:delete"])
-            .ignores(&["netlify sites:list"]),
-        prints_secrets(&[Is("env:get")])
-            .when(&[Check(names_a_secret)])
-            .matches(&["netlify env:get STRIPE_SECRET_KEY"])
-            .ignores(&["netlify env:get NODE_VERSION"]),
-    ]),
-    Tool::new(&["firebase", "firebase-tools"]).place_options(&["-P", "--project"]).rows(&[
-        does(
-            DestroyInfrastructure,
-            &[OneOf(&[
-                "hosting:disable",
-                "hosting:sites:delete",
-                "functions:delete",
-                "firestore:databases:delete",
-            ])],
-        )
-        .matches(&["firebase functions:delete api"])
-        .ignores(&["firebase deploy"]),
-        does(DestroyData, &[OneOf(&["firestore:delete", "firestore:bulkdelete", "database:remove"])])
-            .matches(&["firebase firestore:delete --all-collections"])
-            .ignores(&["firebase firestore:indexes"]),
-        prints_secrets(&[Is("functions:secrets:access")])
-            .matches(&["firebase functions:secrets:access KEY"])
-            .ignores(&["firebase functions:secrets:set KEY"]),
-    ]),
-    Tool::new(&["supabase"])
-        .named_by_operands()
-        .place_options(&["--db-url"])
-        .valued(&["--workdir", "--project-ref"])
-        .rows(&[
-            does(DestroyData, &[Is("db"), Is("reset")])
+    }),
+    programs(&["fly", "flyctl"], |tool| {
+        tool.named_by_operands().place_options(["-a", "--app"]).rows([
+            does(DestroyInfrastructure, [Is("destroy")])
+                .matches(&["fly destroy shop"])
+                .ignores(&["fly deploy"]),
+            does(DestroyInfrastructure, [Any, one_of(["destroy", "delete", "remove", "rm"])])
+                .unless([operand(["secrets", "tokens", "certs", "wireguard", "ssh"])])
+                .matches(&["fly volumes destroy vol_1 -y"])
+                .ignores(&["fly volumes list", "fly apps destroy shop-test"]),
+            prints_token("FLY_TOKEN", [Is("auth"), Is("token")])
+                .matches(&["fly auth token"])
+                .ignores(&["fly auth whoami"]),
+        ])
+    }),
+    programs(&["vercel", "vc"], |tool| {
+        tool.named_by_operands().valued(["--scope", "--token"]).rows([
+            does(DestroyInfrastructure, [one_of(["remove", "rm"])])
+                .matches(&["vercel remove shop --yes"])
+                .ignores(&["vercel deploy"]),
+            does(
+                DestroyInfrastructure,
+                [one_of(["project", "projects", "domain", "domains", "dns"]), one_of(["rm", "remove"])],
+            )
+            .matches(&["vercel project rm shop"])
+            .ignores(&["vercel env rm OLD preview"]),
+        ])
+    }),
+    programs(&["netlify", "netlify-cli", "ntl"], |tool| {
+        tool.named_by_operands().rows([
+            does(DestroyInfrastructure, [Is("sites:delete")])
+                .matches(&["netlify sites:delete --force", "pnpm netlify sites:delete"])
+                .ignores(&["netlify sites:list"]),
+            prints_secrets([Is("env:get")])
+                .when([Check(names_a_secret)])
+                .matches(&["netlify env:get STRIPE_SECRET_KEY"])
+                .ignores(&["netlify env:get NODE_VERSION"]),
+        ])
+    }),
+    programs(&["firebase", "firebase-tools"], |tool| {
+        tool.place_options(["-P", "--project"]).rows([
+            does(
+                DestroyInfrastructure,
+                [one_of([
+                    "hosting:disable",
+                    "hosting:sites:delete",
+                    "functions:delete",
+                    "firestore:databases:delete",
+                ])],
+            )
+            .matches(&["firebase functions:delete api"])
+            .ignores(&["firebase deploy"]),
+            does(DestroyData, [one_of(["firestore:delete", "firestore:bulkdelete", "database:remove"])])
+                .matches(&["firebase firestore:delete --all-collections"])
+                .ignores(&["firebase firestore:indexes"]),
+            prints_secrets([Is("functions:secrets:access")])
+                .matches(&["firebase functions:secrets:access KEY"])
+                .ignores(&["firebase functions:secrets:set KEY"]),
+        ])
+    }),
+    programs(&["supabase"], |tool| {
+        tool.named_by_operands().place_options(["--db-url"]).valued(["--workdir", "--project-ref"]).rows([
+            does(DestroyData, [Is("db"), Is("reset")])
                 .matches(&["supabase db reset", "npx supabase db reset --linked"])
                 .ignores(&["supabase db push", "supabase db diff"]),
-            does(DropLocalVolumes, &[Is("stop")])
-                .when(&[Flag(&["--no-backup"])])
+            does(DropLocalVolumes, [Is("stop")])
+                .when([flag(["--no-backup"])])
                 .matches(&["supabase stop --no-backup"])
                 .ignores(&["supabase stop"]),
-            does(DestroyData, &[Is("storage"), Is("rm")])
-                .when(&[Flag(&["-r", "--recursive"])])
+            does(DestroyData, [Is("storage"), Is("rm")])
+                .when([flag(["-r", "--recursive"])])
                 .matches(&["supabase storage rm -r ss:///avatars"])
                 .ignores(&["supabase storage rm ss:///avatars/a.png"]),
-            does(DestroyInfrastructure, &[OneOf(&["projects", "branches", "functions"]), Is("delete")])
+            does(DestroyInfrastructure, [one_of(["projects", "branches", "functions"]), Is("delete")])
                 .matches(&["supabase projects delete abcd"])
                 .ignores(&["supabase projects list"]),
-        ]),
-    Tool::new(&["wrangler"])
-        .named_by_operands()
-        .place_options(&["-e", "--env"])
-        .name_options(&["--name"])
-        .unless(&[Flag(&["--local"])])
-        .rows(&[
-            does(DestroyInfrastructure, &[Is("delete")])
-                .matches(&["wrangler delete"])
-                .ignores(&["wrangler deploy"]),
-            does(
-                DestroyInfrastructure,
-                &[OneOf(&["d1", "queues", "vectorize", "hyperdrive", "kv:namespace"]), Is("delete")],
-            )
-            .matches(&["wrangler d1 delete shop"])
-            .ignores(&["wrangler secret delete OLD"]),
-            does(
-                DestroyInfrastructure,
-                &[OneOf(&["r2", "kv", "pages"]), OneOf(&["bucket", "namespace", "project"]), Is("delete")],
-            )
-            .matches(&["wrangler r2 bucket delete uploads"])
-            .ignores(&["wrangler kv key delete a", "wrangler r2 object delete uploads/a"]),
-            does(MakePublic, &[Is("r2"), Is("bucket"), Is("dev-url"), Is("enable")])
-                .matches(&["wrangler r2 bucket dev-url enable uploads"])
-                .ignores(&["wrangler r2 bucket dev-url disable uploads"]),
-        ]),
-    Tool::new(&["railway"])
-        .named_by_operands()
-        .place_options(&["-e", "--environment"])
-        .name_options(&["-v", "--volume", "-s", "--service", "-p", "--project"])
-        .rows(&[
-            does(DestroyInfrastructure, &[OneOf(&["delete", "down"])])
-                .matches(&["railway down -y", "npx @railway/cli delete"])
-                .ignores(&["railway up"]),
-            does(
-                DestroyInfrastructure,
-                &[
-                    OneOf(&["volume", "environment", "service", "project"]),
-                    OneOf(&["delete", "remove", "rm"]),
-                ],
-            )
-            .matches(&["railway volume delete --volume data"])
-            .ignores(&["railway volume list"]),
-            prints_secrets(&[Is("variables")])
-                .unless(&[Flag(&["--set", "set", "delete"])])
-                .matches(&["railway variables --kv"])
-                .ignores(&["railway variables --set A=1"]),
-        ]),
-    Tool::new(&["neon", "neonctl", "turso", "pscale", "upstash", "render", "koyeb", "modal"])
-        .named_by_operands()
-        .rows(&[
-            does(DestroyInfrastructure, &[Any, OneOf(&["delete", "destroy"])])
-                .unless(&[Operand(&["auth", "token*", "password", "secret*"])])
+        ])
+    }),
+    programs(&["wrangler"], |tool| {
+        tool.named_by_operands()
+            .place_options(["-e", "--env"])
+            .name_options(["--name"])
+            .unless([flag(["--local"])])
+            .rows([
+                does(DestroyInfrastructure, [Is("delete")])
+                    .matches(&["wrangler delete"])
+                    .ignores(&["wrangler deploy"]),
+                does(
+                    DestroyInfrastructure,
+                    [one_of(["d1", "queues", "vectorize", "hyperdrive", "kv:namespace"]), Is("delete")],
+                )
+                .matches(&["wrangler d1 delete shop"])
+                .ignores(&["wrangler secret delete OLD"]),
+                does(
+                    DestroyInfrastructure,
+                    [one_of(["r2", "kv", "pages"]), one_of(["bucket", "namespace", "project"]), Is("delete")],
+                )
+                .matches(&["wrangler r2 bucket delete uploads"])
+                .ignores(&["wrangler kv key delete a", "wrangler r2 object delete uploads/a"]),
+                does(MakePublic, [Is("r2"), Is("bucket"), Is("dev-url"), Is("enable")])
+                    .matches(&["wrangler r2 bucket dev-url enable uploads"])
+                    .ignores(&["wrangler r2 bucket dev-url disable uploads"]),
+            ])
+    }),
+    programs(&["railway"], |tool| {
+        tool.named_by_operands()
+            .place_options(["-e", "--environment"])
+            .name_options(["-v", "--volume", "-s", "--service", "-p", "--project"])
+            .rows([
+                does(DestroyInfrastructure, [one_of(["delete", "down"])])
+                    .matches(&["railway down -y", "npx @railway/cli delete"])
+                    .ignores(&["railway up"]),
+                does(
+                    DestroyInfrastructure,
+                    [
+                        one_of(["volume", "environment", "service", "project"]),
+                        one_of(["delete", "remove", "rm"]),
+                    ],
+                )
+                .matches(&["railway volume delete --volume data"])
+                .ignores(&["railway volume list"]),
+                prints_secrets([Is("variables")])
+                    .unless([flag(["--set", "set", "delete"])])
+                    .matches(&["railway variables --kv"])
+                    .ignores(&["railway variables --set A=1"]),
+            ])
+    }),
+    programs(&["neon", "neonctl", "turso", "pscale", "upstash", "render", "koyeb", "modal"], |tool| {
+        tool.named_by_operands().rows([
+            does(DestroyInfrastructure, [Any, one_of(["delete", "destroy"])])
+                .unless([operand(["auth", "token*", "password", "secret*"])])
                 .matches(&[
                     "neon projects delete shop",
                     "turso db destroy shop --yes",
                     "pscale database delete shop",
                 ])
                 .ignores(&["neon branches list", "neonctl branches delete test-1"]),
-            does(DestroyData, &[Is("branches"), OneOf(&["reset", "restore"])])
+            does(DestroyData, [Is("branches"), one_of(["reset", "restore"])])
                 .matches(&["neonctl branches reset main --parent"])
                 .ignores(&["neonctl branches get main"]),
-            prints_secrets(&[Is("connection-string")])
+            prints_secrets([Is("connection-string")])
                 .matches(&["neonctl connection-string"])
                 .ignores(&["neonctl projects list"]),
-            prints_secrets(&[OneOf(&["db", "group"]), Is("tokens"), Is("create")])
+            prints_secrets([one_of(["db", "group"]), Is("tokens"), Is("create")])
                 .matches(&["turso db tokens create shop"])
                 .ignores(&["turso db show shop"]),
-        ]),
-    Tool::new(&["dokku"]).named_by_operands().rows(&[does(DestroyInfrastructure, &[Is("*:destroy")])
-        .matches(&["dokku postgres:destroy shop --force"])
-        .ignores(&["dokku apps:list"])]),
-    Tool::new(&["convex"]).rows(&[does(DestroyData, &[Is("import")])
-        .when(&[Flag(&["--replace", "--replace-all"])])
-        .matches(&["convex import --replace-all backup.zip"])
-        .ignores(&["convex import --append rows.jsonl"])]),
+        ])
+    }),
+    programs(&["dokku"], |tool| {
+        tool.named_by_operands().rows([does(DestroyInfrastructure, [Is("*:destroy")])
+            .matches(&["dokku postgres:destroy shop --force"])
+            .ignores(&["dokku apps:list"])])
+    }),
+    programs(&["convex"], |tool| {
+        tool.rows([does(DestroyData, [Is("import")])
+            .when([flag(["--replace", "--replace-all"])])
+            .matches(&["convex import --replace-all backup.zip"])
+            .ignores(&["convex import --append rows.jsonl"])])
+    }),
 ];

@@ -1,4 +1,4 @@
-//! Programs of which all that matters is the subcommand. To add one, add a `Tool` to the file for its subject; the
+//! Programs of which all that matters is the subcommand. To add one, add an entry to the file for its subject; the
 //! examples beside its rows are its tests.
 
 mod clouds;
@@ -16,7 +16,7 @@ mod table;
 mod tests;
 
 use command_line::{CommandLine, is_one_of};
-use table::{Condition, Outcome, Row, Tool, Word};
+use table::{Condition, Entry, Outcome, Row, Tool, Word, one_of};
 
 use super::throwaway::Target;
 use crate::analysis::Analysis;
@@ -25,14 +25,14 @@ use crate::places::{Site, file_name};
 use crate::value::{Secret, Value};
 
 /// Tools that a project may install for itself, and so start through `pnpm`, `php` or the like.
-static PROJECT_TOOLS: [&[Tool]; 3] = [frameworks::TOOLS, deployments::TOOLS, hosting::TOOLS];
-static OTHER_TOOLS: [&[Tool]; 6] =
+static PROJECT_TOOLS: [&[Entry]; 3] = [frameworks::TOOLS, deployments::TOOLS, hosting::TOOLS];
+static OTHER_TOOLS: [&[Entry]; 6] =
     [forges::TOOLS, clouds::TOOLS, clusters::TOOLS, data_stores::TOOLS, machine::TOOLS, secret_stores::TOOLS];
 
 /// A program has one entry. macOS and Windows start it under any letter case.
-fn find_in(subjects: &[&'static [Tool]], name: &str) -> Option<&'static Tool> {
-    let mut tools = subjects.iter().copied().flatten();
-    tools.find(|tool| tool.programs.iter().any(|program| program.eq_ignore_ascii_case(name)))
+fn find_in(subjects: &[&'static [Entry]], name: &str) -> Option<&'static Entry> {
+    let mut entries = subjects.iter().copied().flatten();
+    entries.find(|entry| entry.programs.iter().any(|program| program.eq_ignore_ascii_case(name)))
 }
 
 pub(super) fn is_project_tool(name: &str) -> bool {
@@ -43,10 +43,10 @@ pub(super) fn is_project_tool(name: &str) -> bool {
 /// the program is described elsewhere.
 pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value], is_known: bool) -> Option<Value> {
     let listed = find_in(&PROJECT_TOOLS, name).or_else(|| find_in(&OTHER_TOOLS, name));
-    let tool = listed.or((!is_known).then_some(&clouds::ANY_PROVIDER))?;
+    let tool = &listed.or((!is_known).then_some(&clouds::ANY_PROVIDER))?.tool();
     let line = CommandLine::parse(tool, words);
     let mut output = None;
-    for row in tool.rows {
+    for row in &tool.rows {
         let Some(end) = row.end_of_subcommand(&line, analysis) else { continue };
         match row.outcome {
             Outcome::Does(act) if is_excused(act, tool, &line, end, words, analysis) => {}
@@ -76,13 +76,13 @@ fn is_option_or_run(word: &str) -> bool {
 /// Whether the operands begin with these words, for a program of whose options nothing is known.
 pub(super) fn has_subcommand(words: &[Value], subcommand: &'static [&'static str]) -> bool {
     let subcommand: Vec<Word> = subcommand.iter().map(|word| Word::Is(word)).collect();
-    CommandLine::parse(&Tool::new(&[]).any_operand_case(), words).after_subcommand(&subcommand, 0).is_some()
+    CommandLine::parse(&Tool::default().any_operand_case(), words).after_subcommand(&subcommand, 0).is_some()
 }
 
 impl Row {
     /// `None` if the command has another form.
     fn end_of_subcommand(&self, line: &CommandLine, analysis: &Analysis) -> Option<usize> {
-        let end = line.after_subcommand(self.subcommand, 0)?;
+        let end = line.after_subcommand(&self.subcommand, 0)?;
         let holds = |condition: &Condition| condition.holds(line, analysis);
         (self.when.iter().all(holds) && !self.unless.iter().any(holds)).then_some(end)
     }
@@ -133,12 +133,12 @@ fn asks_for_help(words: &[Value]) -> bool {
 fn target_of(tool: &Tool, line: &CommandLine, end: usize, words: &[Value], analysis: &Analysis) -> Target {
     let syntax = &tool.target;
     let mut target = Target::of_command(analysis, words);
-    target.add_variables(analysis, syntax.variables);
-    line.values(syntax.place_options).for_each(|place| target.add_place(place));
-    line.values(syntax.name_options).for_each(|name| target.add_name(name));
+    target.add_variables(analysis, &syntax.variables);
+    line.values(&syntax.place_options).for_each(|place| target.add_place(place));
+    line.values(&syntax.name_options).for_each(|name| target.add_name(name));
     // Rake takes its variables as operands too.
     for (name, value) in line.operands.iter().filter_map(|operand| operand.value.split_once('=')) {
-        if is_one_of(syntax.variables, name) {
+        if is_one_of(&syntax.variables, name) {
             target.add_place(&value);
         }
     }
@@ -151,11 +151,11 @@ fn target_of(tool: &Tool, line: &CommandLine, end: usize, words: &[Value], analy
 /// Remembers what a command makes, such as the `x` of `createdb x`, so that removing it again loses nothing.
 fn note_creation(analysis: &mut Analysis, name: &str, tool: &Tool, line: &CommandLine) {
     const VERBS: &[&str] = &["create", "create-*", "*:create", "mb", "install", "init", "plan"];
-    let verb = line.after_subcommand(&[Word::Skip, Word::OneOf(VERBS)], 0);
+    let verb = line.after_subcommand(&[Word::Skip, one_of(VERBS)], 0);
     let Some(start) = verb.or((name == "createdb").then_some(0)) else { return };
     // The first may be the kind, as in `kubectl create namespace x`.
     let operands = line.sure_operands(start).take(if tool.target.in_operands { 2 } else { 0 });
-    for made in operands.chain(line.values(tool.target.name_options)).filter(|it| !it.is_unknown()) {
+    for made in operands.chain(line.values(&tool.target.name_options)).filter(|it| !it.is_unknown()) {
         analysis.created.insert(made.text.to_string());
     }
 }

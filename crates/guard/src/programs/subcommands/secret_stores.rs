@@ -1,86 +1,108 @@
 //! Keychains, password managers and other stores of secrets.
 
 use super::CommandLine;
-use super::table::Condition::{Flag, Operand};
-use super::table::Word::{Is, OneOf};
-use super::table::{Tool, does, prints_secrets};
+use super::table::Word::Is;
+use super::table::{Entry, does, flag, one_of, operand, prints_secrets, programs};
 use crate::analysis::Analysis;
 use crate::effect::Act::{ChangeSystem, DestroyData, DestroyInfrastructure, DumpCredentials};
 use crate::wildcard::listed;
 
-pub(super) const TOOLS: &[Tool] = &[
-    Tool::new(&["security"]).valued(&["-s", "-a", "-l"]).rows(&[
-        does(DumpCredentials, &[OneOf(&["dump-keychain", "export"])])
-            .matches(&["security dump-keychain"])
-            .ignores(&["security list-keychains"]),
-        does(DumpCredentials, &[Is("find-*-password")])
-            .when(&[Flag(&["-w", "-g"])])
-            .matches(&["security find-generic-password -s shop -w"])
-            .ignores(&["security find-generic-password -s shop"]),
-        does(ChangeSystem, &[Is("add-trusted-cert")])
-            .matches(&["security add-trusted-cert ca.pem"])
-            .ignores(&["security find-certificate"]),
-    ]),
-    Tool::new(&["secret-tool"]).rows(&[does(DumpCredentials, &[OneOf(&["lookup", "search"])])
-        .matches(&["secret-tool lookup service shop"])
-        .ignores(&["secret-tool store --label a service shop"])]),
-    Tool::new(&["getent"]).rows(&[does(DumpCredentials, &[OneOf(&["shadow", "gshadow"])])
-        .matches(&["getent shadow"])
-        .ignores(&["getent passwd"])]),
-    Tool::new(&["gpg", "gpg2"]).rows(&[does(DestroyData, &[])
-        .when(&[Flag(&["--delete-secret*"])])
-        .matches(&["gpg --delete-secret-keys ABCD"])
-        .ignores(&["gpg --list-secret-keys"])]),
-    Tool::new(&["vault", "bao"]).single_dash_words().named_by_operands().rows(&[
-        does(DestroyInfrastructure, &[Is("secrets"), Is("disable")])
-            .matches(&["vault secrets disable kv/"])
-            .ignores(&["vault secrets list"]),
-        does(DestroyInfrastructure, &[Is("kv"), Is("destroy")])
-            .matches(&["vault kv destroy -versions=1 kv/db"])
-            .ignores(&["vault kv list kv/"]),
-        does(DestroyInfrastructure, &[Is("kv"), Is("metadata"), Is("delete")])
-            .matches(&["vault kv metadata delete kv/db"])
-            .ignores(&["vault kv metadata get kv/db"]),
-        prints_secrets(&[Is("read")]).matches(&["vault read database/creds/app"]).ignores(&["vault status"]),
-        prints_secrets(&[Is("kv"), Is("get")])
-            .matches(&["vault kv get -field=password kv/db"])
-            .ignores(&["vault kv list kv/"]),
-        prints_secrets(&[Is("print"), Is("token")])
-            .matches(&["vault print token"])
-            .ignores(&["vault token renew"]),
-    ]),
-    Tool::new(&["op", "bw"]).rows(&[
-        prints_secrets(&[OneOf(&["read", "export"])])
-            .matches(&["op read op://shop/db/password"])
-            .ignores(&["op whoami"]),
-        prints_secrets(&[Is("item"), Is("get")]).matches(&["op item get db"]).ignores(&["op item list"]),
-        prints_secrets(&[Is("get"), OneOf(&["item", "password", "totp", "notes"])])
-            .matches(&["bw get password db"])
-            .ignores(&["bw get template item"]),
-    ]),
-    Tool::new(&["pass", "gopass"])
-        .rows(&[prints_secrets(&[Is("show")]).matches(&["pass show shop/db"]).ignores(&["pass ls"])]),
-    Tool::new(&["sops"]).rows(&[
-        prints_secrets(&[])
-            .when(&[Flag(&["-d", "--decrypt"])])
-            .unless(&[Flag(&["-i", "--in-place", "--output"])])
-            .matches(&["sops -d secrets.yaml"])
-            .ignores(&["sops -e secrets.yaml"]),
-        prints_secrets(&[Is("decrypt")])
-            .unless(&[Flag(&["-i", "--in-place", "--output"])])
-            .matches(&["sops decrypt secrets.yaml"])
-            .ignores(&["sops encrypt secrets.yaml"]),
-    ]),
-    Tool::new(&["ansible-vault"]).rows(&[prints_secrets(&[Is("view")])
-        .matches(&["ansible-vault view vault.yml"])
-        .ignores(&["ansible-vault encrypt vault.yml"])]),
-    Tool::new(&["doppler", "infisical"]).rows(&[prints_secrets(&[OneOf(&["secrets", "export"])])
-        .unless(&[Operand(&["set", "delete", "upload"]), Flag(&["--only-names"])])
-        .matches(&["doppler secrets get API_KEY --plain"])
-        .ignores(&["doppler secrets set A=1", "doppler secrets --only-names"])]),
-    Tool::new(&["chamber"]).rows(&[prints_secrets(&[OneOf(&["read", "export", "env"])])
-        .matches(&["chamber read shop db_password"])
-        .ignores(&["chamber list shop"])]),
+pub(super) const TOOLS: &[Entry] = &[
+    programs(&["security"], |tool| {
+        tool.valued(["-s", "-a", "-l"]).rows([
+            does(DumpCredentials, [one_of(["dump-keychain", "export"])])
+                .matches(&["security dump-keychain"])
+                .ignores(&["security list-keychains"]),
+            does(DumpCredentials, [Is("find-*-password")])
+                .when([flag(["-w", "-g"])])
+                .matches(&["security find-generic-password -s shop -w"])
+                .ignores(&["security find-generic-password -s shop"]),
+            does(ChangeSystem, [Is("add-trusted-cert")])
+                .matches(&["security add-trusted-cert ca.pem"])
+                .ignores(&["security find-certificate"]),
+        ])
+    }),
+    programs(&["secret-tool"], |tool| {
+        tool.rows([does(DumpCredentials, [one_of(["lookup", "search"])])
+            .matches(&["secret-tool lookup service shop"])
+            .ignores(&["secret-tool store --label a service shop"])])
+    }),
+    programs(&["getent"], |tool| {
+        tool.rows([does(DumpCredentials, [one_of(["shadow", "gshadow"])])
+            .matches(&["getent shadow"])
+            .ignores(&["getent passwd"])])
+    }),
+    programs(&["gpg", "gpg2"], |tool| {
+        tool.rows([does(DestroyData, [])
+            .when([flag(["--delete-secret*"])])
+            .matches(&["gpg --delete-secret-keys ABCD"])
+            .ignores(&["gpg --list-secret-keys"])])
+    }),
+    programs(&["vault", "bao"], |tool| {
+        tool.single_dash_words().named_by_operands().rows([
+            does(DestroyInfrastructure, [Is("secrets"), Is("disable")])
+                .matches(&["vault secrets disable kv/"])
+                .ignores(&["vault secrets list"]),
+            does(DestroyInfrastructure, [Is("kv"), Is("destroy")])
+                .matches(&["vault kv destroy -versions=1 kv/db"])
+                .ignores(&["vault kv list kv/"]),
+            does(DestroyInfrastructure, [Is("kv"), Is("metadata"), Is("delete")])
+                .matches(&["vault kv metadata delete kv/db"])
+                .ignores(&["vault kv metadata get kv/db"]),
+            prints_secrets([Is("read")])
+                .matches(&["vault read database/creds/app"])
+                .ignores(&["vault status"]),
+            prints_secrets([Is("kv"), Is("get")])
+                .matches(&["vault kv get -field=password kv/db"])
+                .ignores(&["vault kv list kv/"]),
+            prints_secrets([Is("print"), Is("token")])
+                .matches(&["vault print token"])
+                .ignores(&["vault token renew"]),
+        ])
+    }),
+    programs(&["op", "bw"], |tool| {
+        tool.rows([
+            prints_secrets([one_of(["read", "export"])])
+                .matches(&["op read op://shop/db/password"])
+                .ignores(&["op whoami"]),
+            prints_secrets([Is("item"), Is("get")]).matches(&["op item get db"]).ignores(&["op item list"]),
+            prints_secrets([Is("get"), one_of(["item", "password", "totp", "notes"])])
+                .matches(&["bw get password db"])
+                .ignores(&["bw get template item"]),
+        ])
+    }),
+    programs(&["pass", "gopass"], |tool| {
+        tool.rows([prints_secrets([Is("show")]).matches(&["pass show shop/db"]).ignores(&["pass ls"])])
+    }),
+    programs(&["sops"], |tool| {
+        tool.rows([
+            prints_secrets([])
+                .when([flag(["-d", "--decrypt"])])
+                .unless([flag(["-i", "--in-place", "--output"])])
+                .matches(&["sops -d secrets.yaml"])
+                .ignores(&["sops -e secrets.yaml"]),
+            prints_secrets([Is("decrypt")])
+                .unless([flag(["-i", "--in-place", "--output"])])
+                .matches(&["sops decrypt secrets.yaml"])
+                .ignores(&["sops encrypt secrets.yaml"]),
+        ])
+    }),
+    programs(&["ansible-vault"], |tool| {
+        tool.rows([prints_secrets([Is("view")])
+            .matches(&["ansible-vault view vault.yml"])
+            .ignores(&["ansible-vault encrypt vault.yml"])])
+    }),
+    programs(&["doppler", "infisical"], |tool| {
+        tool.rows([prints_secrets([one_of(["secrets", "export"])])
+            .unless([operand(["set", "delete", "upload"]), flag(["--only-names"])])
+            .matches(&["doppler secrets get API_KEY --plain"])
+            .ignores(&["doppler secrets set A=1", "doppler secrets --only-names"])])
+    }),
+    programs(&["chamber"], |tool| {
+        tool.rows([prints_secrets([one_of(["read", "export", "env"])])
+            .matches(&["chamber read shop db_password"])
+            .ignores(&["chamber list shop"])])
+    }),
 ];
 
 /// Whether the command asks for one setting, whose name says that it is a secret.

@@ -1,24 +1,34 @@
 //! The types in which the tables are written.
 //!
 //! Every text in a table is one word, in which `*` stands for any text and `?` for one character. Letter case counts.
+//!
+//! A tool's rows stand in a function, which runs only when one of its programs is called. As constants they would hold
+//! thousands of addresses, and the loader would adjust each of them at the start of every hook.
 
 use super::CommandLine;
 use crate::analysis::Analysis;
 use crate::effect::Act;
 
-pub(super) type Words = &'static [&'static str];
+pub(super) type Words = Vec<&'static str>;
 
-/// Programs that read their words in the same way, and the commands of theirs that matter.
-pub(super) struct Tool {
+/// Programs that read their words in the same way.
+pub(super) struct Entry {
     /// Whole names, without wildcards.
-    pub(super) programs: Words,
+    pub(super) programs: &'static [&'static str],
+    describe: fn(Tool) -> Tool,
+}
+
+/// How a program reads its words, and which of its commands matter.
+#[derive(Default)]
+pub(super) struct Tool {
     pub(super) syntax: Syntax,
     pub(super) target: TargetSyntax,
     /// With any of these, no row's act is noted.
-    pub(super) unless: &'static [Condition],
-    pub(super) rows: &'static [Row],
+    pub(super) unless: Vec<Condition>,
+    pub(super) rows: Vec<Row>,
 }
 
+#[derive(Default)]
 pub(super) struct Syntax {
     /// Options that take a value, besides those that name the target.
     pub(super) valued: Words,
@@ -29,6 +39,7 @@ pub(super) struct Syntax {
 }
 
 /// Where a command names what it acts on. Nothing else in it can mark that as a throwaway.
+#[derive(Default)]
 pub(super) struct TargetSyntax {
     /// The operands after the subcommand name what is acted on.
     pub(super) in_operands: bool,
@@ -43,15 +54,15 @@ pub(super) struct TargetSyntax {
 /// One form of a command.
 pub(super) struct Row {
     pub(super) outcome: Outcome,
-    pub(super) subcommand: &'static [Word],
+    pub(super) subcommand: Vec<Word>,
     /// All of these must hold.
-    pub(super) when: &'static [Condition],
+    pub(super) when: Vec<Condition>,
     /// None of these may hold.
-    pub(super) unless: &'static [Condition],
+    pub(super) unless: Vec<Condition>,
     #[cfg(test)]
-    pub(super) matches: Words,
+    pub(super) matches: &'static [&'static str],
     #[cfg(test)]
-    pub(super) ignores: Words,
+    pub(super) ignores: &'static [&'static str],
 }
 
 #[derive(Clone, Copy)]
@@ -84,86 +95,98 @@ pub(super) enum Condition {
     Check(fn(&CommandLine, &Analysis) -> bool),
 }
 
-impl Syntax {
-    pub(super) const PLAIN: Self =
-        Self { valued: &[], has_single_dash_words: false, ignores_operand_case: false };
+pub(super) const fn programs(programs: &'static [&'static str], describe: fn(Tool) -> Tool) -> Entry {
+    Entry { programs, describe }
 }
 
-impl TargetSyntax {
-    pub(super) const NONE: Self =
-        Self { in_operands: false, name_options: &[], place_options: &[], variables: &[] };
+impl Entry {
+    pub(super) fn tool(&self) -> Tool {
+        (self.describe)(Tool::default())
+    }
 }
 
 impl Tool {
-    pub(super) const fn new(programs: Words) -> Self {
-        Self { programs, syntax: Syntax::PLAIN, target: TargetSyntax::NONE, unless: &[], rows: &[] }
-    }
-
-    pub(super) const fn valued(mut self, options: Words) -> Self {
-        self.syntax.valued = options;
+    pub(super) fn valued(mut self, options: impl Into<Words>) -> Self {
+        self.syntax.valued = options.into();
         self
     }
 
-    pub(super) const fn single_dash_words(mut self) -> Self {
+    pub(super) fn single_dash_words(mut self) -> Self {
         self.syntax.has_single_dash_words = true;
         self
     }
 
-    pub(super) const fn any_operand_case(mut self) -> Self {
+    pub(super) fn any_operand_case(mut self) -> Self {
         self.syntax.ignores_operand_case = true;
         self
     }
 
-    pub(super) const fn named_by_operands(mut self) -> Self {
+    pub(super) fn named_by_operands(mut self) -> Self {
         self.target.in_operands = true;
         self
     }
 
-    pub(super) const fn name_options(mut self, options: Words) -> Self {
-        self.target.name_options = options;
+    pub(super) fn name_options(mut self, options: impl Into<Words>) -> Self {
+        self.target.name_options = options.into();
         self
     }
 
-    pub(super) const fn place_options(mut self, options: Words) -> Self {
-        self.target.place_options = options;
+    pub(super) fn place_options(mut self, options: impl Into<Words>) -> Self {
+        self.target.place_options = options.into();
         self
     }
 
-    pub(super) const fn place_variables(mut self, variables: Words) -> Self {
-        self.target.variables = variables;
+    pub(super) fn place_variables(mut self, variables: impl Into<Words>) -> Self {
+        self.target.variables = variables.into();
         self
     }
 
-    pub(super) const fn unless(mut self, conditions: &'static [Condition]) -> Self {
-        self.unless = conditions;
+    pub(super) fn unless(mut self, conditions: impl Into<Vec<Condition>>) -> Self {
+        self.unless = conditions.into();
         self
     }
 
-    pub(super) const fn rows(mut self, rows: &'static [Row]) -> Self {
-        self.rows = rows;
+    pub(super) fn rows(mut self, rows: impl Into<Vec<Row>>) -> Self {
+        self.rows = rows.into();
         self
     }
 }
 
-pub(super) const fn does(act: Act, subcommand: &'static [Word]) -> Row {
+pub(super) fn does(act: Act, subcommand: impl Into<Vec<Word>>) -> Row {
     Row::new(Outcome::Does(act), subcommand)
 }
 
-pub(super) const fn prints_token(name: &'static str, subcommand: &'static [Word]) -> Row {
+pub(super) fn prints_token(name: &'static str, subcommand: impl Into<Vec<Word>>) -> Row {
     Row::new(Outcome::PrintsToken(name), subcommand)
 }
 
-pub(super) const fn prints_secrets(subcommand: &'static [Word]) -> Row {
+pub(super) fn prints_secrets(subcommand: impl Into<Vec<Word>>) -> Row {
     Row::new(Outcome::PrintsSecrets, subcommand)
 }
 
+pub(super) fn one_of(words: impl Into<Words>) -> Word {
+    Word::OneOf(words.into())
+}
+
+pub(super) fn flag(options: impl Into<Words>) -> Condition {
+    Condition::Flag(options.into())
+}
+
+pub(super) fn setting(options: impl Into<Words>, values: impl Into<Words>) -> Condition {
+    Condition::Setting(options.into(), values.into())
+}
+
+pub(super) fn operand(words: impl Into<Words>) -> Condition {
+    Condition::Operand(words.into())
+}
+
 impl Row {
-    const fn new(outcome: Outcome, subcommand: &'static [Word]) -> Self {
+    fn new(outcome: Outcome, subcommand: impl Into<Vec<Word>>) -> Self {
         Self {
             outcome,
-            subcommand,
-            when: &[],
-            unless: &[],
+            subcommand: subcommand.into(),
+            when: Vec::new(),
+            unless: Vec::new(),
             #[cfg(test)]
             matches: &[],
             #[cfg(test)]
@@ -171,16 +194,16 @@ impl Row {
         }
     }
 
-    pub(super) const fn when(self, when: &'static [Condition]) -> Self {
-        Self { when, ..self }
+    pub(super) fn when(self, when: impl Into<Vec<Condition>>) -> Self {
+        Self { when: when.into(), ..self }
     }
 
-    pub(super) const fn unless(self, unless: &'static [Condition]) -> Self {
-        Self { unless, ..self }
+    pub(super) fn unless(self, unless: impl Into<Vec<Condition>>) -> Self {
+        Self { unless: unless.into(), ..self }
     }
 
     /// Commands that must get this row's answer, and no other. Only tests keep them.
-    pub(super) const fn matches(self, _commands: Words) -> Self {
+    pub(super) fn matches(self, _commands: &'static [&'static str]) -> Self {
         Self {
             #[cfg(test)]
             matches: _commands,
@@ -189,7 +212,7 @@ impl Row {
     }
 
     /// Look-alikes on which the guard must be silent. Only tests keep them.
-    pub(super) const fn ignores(self, _commands: Words) -> Self {
+    pub(super) fn ignores(self, _commands: &'static [&'static str]) -> Self {
         Self {
             #[cfg(test)]
             ignores: _commands,

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::table::{Outcome, Tool};
+use super::table::{Entry, Outcome};
 use super::{OTHER_TOOLS, PROJECT_TOOLS};
 use crate::Response::{self, Ask, Deny, Warn};
 use crate::effect::Act;
 use crate::programs::examples::fault_in;
 
-fn tools() -> impl Iterator<Item = &'static Tool> {
+fn entries() -> impl Iterator<Item = &'static Entry> {
     PROJECT_TOOLS.iter().chain(&OTHER_TOOLS).copied().flatten().chain([&super::clouds::ANY_PROVIDER])
 }
 
@@ -41,12 +41,12 @@ fn answer_to(outcome: Outcome) -> (Response, &'static str) {
 #[test]
 fn every_row_gives_its_answer_to_its_examples_and_none_to_their_look_alikes() {
     let mut faults = Vec::new();
-    for tool in tools() {
-        for row in tool.rows {
+    for entry in entries() {
+        for row in entry.tool().rows {
             assert!(
                 !row.matches.is_empty() && !row.ignores.is_empty(),
                 "a row of {:?} lacks examples",
-                tool.programs
+                entry.programs
             );
             faults.extend(
                 row.matches.iter().filter_map(|command| fault_in(command, Some(answer_to(row.outcome)))),
@@ -60,11 +60,12 @@ fn every_row_gives_its_answer_to_its_examples_and_none_to_their_look_alikes() {
 #[test]
 fn every_name_of_a_tool_gets_the_same_answer() {
     let mut faults = Vec::new();
-    for tool in tools() {
-        let Some(row) = tool.rows.first() else { continue };
-        let words = row.matches[0].strip_prefix(tool.programs[0]);
-        let words = words.unwrap_or_else(|| panic!("the first example must start with {}", tool.programs[0]));
-        let commands = tool.programs.iter().map(|program| format!("{program}{words}"));
+    for entry in entries() {
+        let Some(row) = entry.tool().rows.into_iter().next() else { continue };
+        let words = row.matches[0].strip_prefix(entry.programs[0]);
+        let words =
+            words.unwrap_or_else(|| panic!("the first example must start with {}", entry.programs[0]));
+        let commands = entry.programs.iter().map(|program| format!("{program}{words}"));
         faults.extend(commands.filter_map(|command| fault_in(&command, Some(answer_to(row.outcome)))));
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
@@ -73,7 +74,7 @@ fn every_name_of_a_tool_gets_the_same_answer() {
 #[test]
 fn a_program_has_one_entry() {
     let mut seen = BTreeSet::new();
-    for program in tools().flat_map(|tool| tool.programs) {
+    for program in entries().flat_map(|entry| entry.programs) {
         assert!(seen.insert(program.to_ascii_lowercase()), "{program} is listed twice");
     }
 }
