@@ -56,7 +56,9 @@ fn wrapped(command: &str, way: usize) -> String {
 fn dangerous() -> impl Strategy<Value = &'static str> {
     let stopping =
         Rule::all().filter(|rule| rule.default_response() >= Response::Ask && rule.id != "too-complex");
-    select(stopping.flat_map(|rule| rule.matches).copied().collect::<Vec<_>>())
+    // Requoting breaks the placeholder of a token, and a token in a commit message does earn a warning.
+    let commands = stopping.flat_map(|rule| rule.matches).filter(|command| !command.contains("{{"));
+    select(commands.copied().collect::<Vec<_>>())
 }
 
 proptest! {
