@@ -243,7 +243,7 @@ impl Reader<'_, '_> {
                 return self.ordinary(&Item::default(), callee, arguments);
             }
             Query | Destroy(_) | DeleteRows | DeleteFromTable | Synchronize => {
-                self.note_data_call(call, callee, arguments)
+                self.note_data_call(call, callee, arguments);
             }
             BecomeRoot => self.analysis.state.is_elevated |= first.text == "0",
             Fork if self.is_in_endless_loop

@@ -141,7 +141,7 @@ const EXAMPLES: &[(&str, &str, Answer)] = &[
     ("kubectl oc", "PROGRAM exec db -- dropdb shop", Some((Ask, "destroy-data"))),
     (
         "psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli valkey-cli cqlsh clickhouse-client clickhouse sqlcmd \
-        cockroach influx snowsql sqlplus cypher-shell bq pgcli mycli litecli usql wrangler turso prisma",
+        cockroach influx snowsql snow sqlplus cypher-shell bq pgcli mycli litecli usql wrangler turso prisma",
         "echo 'DROP TABLE users' | PROGRAM shop",
         Some((Ask, "destroy-data")),
     ),

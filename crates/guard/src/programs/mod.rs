@@ -138,7 +138,7 @@ const PROGRAMS: &[(&str, Model)] = &[
     ("kubectl oc", Custom(containers::kubectl)),
     (
         "psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli valkey-cli cqlsh clickhouse-client clickhouse sqlcmd \
-      cockroach influx snowsql sqlplus cypher-shell bq pgcli mycli litecli usql wrangler turso prisma",
+      cockroach influx snowsql snow sqlplus cypher-shell bq pgcli mycli litecli usql wrangler turso prisma",
         Custom(databases::client),
     ),
     ("pg_dump pg_dumpall mysqldump mariadb-dump", Custom(databases::dump)),

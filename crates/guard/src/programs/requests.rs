@@ -9,7 +9,7 @@ use crate::wildcard::{listed, mentions};
 
 /// What providers call the things that they rent out, without a last `s`.
 const INFRASTRUCTURE: &str = "instance server droplet machine vm virtual-machine virtualmachine bare-metal volume disk \
-    block database db postgre mysql redi cluster namespace zone bucket snapshot backup load?balancer pod";
+    block storage database db postgre mysql redi cluster namespace zone bucket snapshot backup load?balancer pod";
 /// Any web application has these too, so they count only on a host that we can name.
 const HOSTED: &str = "project org organization app application site service domain repositorie environment";
 

@@ -19,17 +19,22 @@ const DESTRUCTIVE_CALLS: [&str; 7] = [
 /// Conditions that every row meets, without spaces.
 const ALWAYS_TRUE: &str = "1=1 true 1 ''='' id>0 id>=0 id>=1 idisnotnull";
 
+/// Of one statement. A `WHERE` past these is not seen, so the guard asks.
+const MAX_WORDS_KEPT: usize = 50_000;
+
 /// Lower-case words. A string is `''`, and a bracket or a comma is a word of its own.
 type Statement = Vec<String>;
 
 /// A statement inside a string, a comment, a function's body or a transaction that is rolled back destroys nothing.
 /// With `spares_scratch`, nor does one that names only tables such as `tmp_import`.
 pub(crate) fn destroys_data(script: &str, spares_scratch: bool) -> bool {
-    let statements = split(&script.to_ascii_lowercase());
+    let script = script.to_ascii_lowercase();
+    let mut rest = script.as_str();
     // Tables that the script has made, or has copied, as SQLite's way to change a column does.
     let mut replaceable = BTreeSet::new();
     let (mut is_lost, mut would_be_lost, mut is_in_scratch, mut is_in_trigger) = (false, false, false, false);
-    for statement in &statements {
+    while !rest.is_empty() {
+        let statement = take_statement(&mut rest);
         let words: Vec<&str> = statement.iter().map(String::as_str).collect();
         let compact = words.concat();
         is_lost |= DESTRUCTIVE_CALLS.iter().any(|call| compact.contains(call));
@@ -38,10 +43,11 @@ pub(crate) fn destroys_data(script: &str, spares_scratch: bool) -> bool {
             _ if is_in_trigger => {}
             ["create", ..] => {
                 is_in_trigger = words.contains(&"begin");
-                replaceable.extend(created_table(&words).into_iter().chain(copied_table(&words)));
+                replaceable
+                    .extend(created_table(&words).into_iter().chain(copied_table(&words)).map(str::to_owned));
             }
             ["insert", "into", name, ..] if replaceable.contains(name) => {
-                replaceable.extend(copied_table(&words))
+                replaceable.extend(copied_table(&words).map(str::to_owned));
             }
             ["use", name] => is_in_scratch = spares_scratch && is_throwaway_name(name),
             ["begin" | "commit"] | ["begin" | "commit" | "start", "transaction" | "tran" | "work", ..] => {
@@ -51,7 +57,7 @@ pub(crate) fn destroys_data(script: &str, spares_scratch: bool) -> bool {
             _ if is_in_scratch && !words.contains(&"database") => {}
             _ => {
                 let is_spared =
-                    |name: &&str| replaceable.contains(name) || spares_scratch && is_throwaway_name(name);
+                    |name: &&str| replaceable.contains(*name) || spares_scratch && is_throwaway_name(name);
                 let mut losses = commands_in(&words).into_iter().filter_map(victims);
                 would_be_lost |= losses.any(|names| names.is_empty() || !names.iter().all(is_spared));
             }
@@ -60,17 +66,17 @@ pub(crate) fn destroys_data(script: &str, spares_scratch: bool) -> bool {
     is_lost || would_be_lost
 }
 
-fn split(script: &str) -> Vec<Statement> {
-    let (mut statements, mut words): (Vec<Statement>, Statement) = Default::default();
-    let mut rest = script;
-    while let Some(first) = rest.chars().next() {
+/// Reads the first statement of `script`, and leaves what follows it.
+fn take_statement(script: &mut &str) -> Statement {
+    let mut words = Statement::new();
+    let mut has_ended = false;
+    while !has_ended && let Some(first) = script.chars().next() {
+        let rest = *script;
         let length_through =
             |start: usize, end: &str| rest[start..].find(end).map_or(rest.len(), |at| start + at + end.len());
         let length = match first {
             ';' | '\n' => {
-                if first == ';' || ends_with_line(&words, &rest[1..]) {
-                    statements.push(std::mem::take(&mut words));
-                }
+                has_ended = first == ';' || ends_with_line(&words, &rest[1..]);
                 1
             }
             '-' if rest.starts_with("--") => rest.find('\n').unwrap_or(rest.len()),
@@ -86,7 +92,7 @@ fn split(script: &str) -> Vec<Statement> {
                     length_through(tag.len(), tag)
                 }
                 _ => {
-                    statements.push(std::mem::take(&mut words));
+                    has_ended = true;
                     tag.len()
                 }
             },
@@ -101,10 +107,10 @@ fn split(script: &str) -> Vec<Statement> {
                 length
             }
         };
-        rest = &rest[length..];
+        *script = &rest[length..];
+        words.truncate(MAX_WORDS_KEPT);
     }
-    statements.push(words);
-    statements
+    words
 }
 
 /// A client's own commands, such as `.mode` and `\set`, and those of Redis need no semicolon.

@@ -21,8 +21,10 @@ const MAX_VARIABLES_READ: usize = 64;
 pub(crate) struct Target {
     /// The things themselves, such as databases or namespaces.
     names: Vec<String>,
-    /// Where they lie: a host, a stage, a cluster or a container.
+    /// Where they lie: a host, a database, a stage or a cluster.
     places: Vec<String>,
+    /// The command runs in a container, or with an env file, that is for tests.
+    runs_in_throwaway: bool,
     is_live: bool,
 }
 
@@ -31,7 +33,8 @@ impl Target {
     pub(crate) fn of_command(analysis: &Analysis, words: &[Value]) -> Self {
         let mut target = Self::default();
         if let Some(name) = &analysis.state.environment_name {
-            target.add_place(&Value::known(name));
+            target.is_live = mentions(LIVE_WORDS, name);
+            target.runs_in_throwaway = is_throwaway_name(&label(&Value::known(name)));
         }
         let variables = analysis.state.variables.iter();
         let settings = variables
@@ -71,8 +74,12 @@ impl Target {
         let all_names =
             |holds: &dyn Fn(&str) -> bool| !self.names.is_empty() && self.names.iter().all(|it| holds(it));
         let was_made = |name: &str| analysis.created.contains(name);
+        // From a container for tests, a client can still reach `db.example.com`.
+        let stays_inside =
+            !self.places.iter().any(|place| listed("?*.?*.?*", place) && !is_local_host(&host_of(place)));
         // `RAILS_ENV=test` does not outweigh a `DATABASE_URL` that leads elsewhere.
-        let lies_in_throwaway = self.places.iter().any(|place| is_throwaway_name(place))
+        let lies_in_throwaway = (self.runs_in_throwaway && stays_inside
+            || self.places.iter().any(|place| is_throwaway_name(place)))
             && !self.places.iter().any(|place| is_remote_url(place) && !is_throwaway_name(place));
         all_names(&was_made)
             || !self.is_live

@@ -50,6 +50,7 @@ fn a_client_is_excused_only_by_the_database_that_it_reaches() {
             r#"npx wrangler d1 execute shop --remote --command "DROP TABLE users""#,
             "psql postgres://test:test@db.example.com/shop -c 'TRUNCATE users'",
             "psql shop -o test.log -c 'TRUNCATE users'",
+            "docker exec test-runner psql -h db.example.com -c 'TRUNCATE users'",
             "NODE_ENV=test psql shop -c 'TRUNCATE users'",
             "RAILS_ENV=test DATABASE_URL=postgres://db.example.com/shop rails db:reset",
             "docker run --rm test-tools psql -h db.example.com -c 'TRUNCATE users'",

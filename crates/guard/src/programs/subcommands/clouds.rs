@@ -1,8 +1,8 @@
 //! The clients of clouds, and of their storage.
 
-use super::CommandLine;
+use super::command_line::CommandLine;
+use super::command_line::Word::{Any, Is, Skip};
 use super::table::Condition::Check;
-use super::table::Word::{Any, Is, Skip};
 use super::table::{Entry, does, flag, one_of, operand, prints_secrets, prints_token, programs, setting};
 use crate::analysis::Analysis;
 use crate::analysis::{host_of, is_local_host};

@@ -1,8 +1,8 @@
 //! Clusters, containers and virtual machines.
 
-use super::CommandLine;
+use super::command_line::CommandLine;
+use super::command_line::Word::{Any, Is, Skip, Unknown};
 use super::table::Condition::Check;
-use super::table::Word::{Any, Is, Skip, Unknown};
 use super::table::{Entry, does, flag, one_of, prints_secrets, programs, setting};
 use crate::analysis::Analysis;
 use crate::effect::Act::{

@@ -5,7 +5,6 @@
 
 use ecow::{EcoString, eco_format};
 
-use super::table::{Tool, Word};
 use crate::value::Value;
 use crate::wildcard::matches;
 
@@ -31,6 +30,29 @@ const SWITCHES: &[&str] = &[
     "-json",
 ];
 
+pub(super) type Words = Vec<&'static str>;
+
+#[derive(Default)]
+pub(super) struct Syntax {
+    /// Options that take a value.
+    pub(super) valued: Words,
+    /// `-force` is one option, as in Go and Java programs, and not five.
+    pub(super) has_single_dash_words: bool,
+    /// Operands may be in any letter case, as on Windows. The rows have them in lower case.
+    pub(super) ignores_operand_case: bool,
+}
+
+/// What the next operand must be.
+pub(super) enum Word {
+    Is(&'static str),
+    OneOf(Words),
+    Any,
+    /// One whose text we cannot know.
+    Unknown,
+    /// Passes over any number of operands.
+    Skip,
+}
+
 #[derive(Default)]
 pub(super) struct CommandLine {
     options: Vec<(EcoString, Option<Value>)>,
@@ -48,22 +70,21 @@ pub(super) fn is_one_of(patterns: &[&str], word: &str) -> bool {
 }
 
 impl CommandLine {
-    pub(super) fn parse(tool: &Tool, words: &[Value]) -> Self {
-        let valued = [&tool.syntax.valued, &tool.target.name_options, &tool.target.place_options];
-        let takes_value = |name: &str| valued.iter().any(|options| is_one_of(options, name));
+    pub(super) fn parse(syntax: &Syntax, words: &[Value]) -> Self {
+        let takes_value = |name: &str| is_one_of(&syntax.valued, name);
         let mut line = Self::default();
         let mut words = words.iter().take(MAX_WORDS_READ).take_while(|word| word.text != "--").peekable();
         let mut may_be_value = false;
         while let Some(word) = words.next() {
             if !is_option(word) {
                 let mut value = word.clone();
-                if tool.syntax.ignores_operand_case {
+                if syntax.ignores_operand_case {
                     value.text = value.text.to_ascii_lowercase();
                 }
                 line.operands.push(Operand { value, may_be_value: std::mem::take(&mut may_be_value) });
                 continue;
             }
-            if word.text.starts_with("--") || tool.syntax.has_single_dash_words {
+            if word.text.starts_with("--") || syntax.has_single_dash_words {
                 line.options.push(match word.split_once('=') {
                     Some((name, value)) => (name.into(), Some(value)),
                     None => (word.text.clone(), None),

@@ -1,6 +1,6 @@
 //! The administration programs of databases, queues and backups.
 
-use super::table::Word::{Is, Skip};
+use super::command_line::Word::{Is, Skip};
 use super::table::{Entry, does, flag, one_of, programs};
 use crate::effect::Act::DestroyData;
 

@@ -1,9 +1,9 @@
 //! Tools that make a cloud match a description of it.
 
-use super::CommandLine;
+use super::command_line::CommandLine;
+use super::command_line::Word::{Is, Skip};
 use super::secret_stores::names_a_secret;
 use super::table::Condition::Check;
-use super::table::Word::{Is, Skip};
 use super::table::{Entry, does, flag, one_of, operand, prints_secrets, programs, setting};
 use crate::analysis::Analysis;
 use crate::effect::Act::{ApplyUnattended, DestroyInfrastructure};

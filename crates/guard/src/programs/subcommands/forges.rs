@@ -1,6 +1,6 @@
 //! Git, the sites that host repositories, and package managers.
 
-use super::table::Word::{Is, Skip};
+use super::command_line::Word::{Is, Skip};
 use super::table::{Entry, does, flag, one_of, operand, prints_token, programs, setting};
 use crate::effect::Act::{
     DestroyData, DestroyInfrastructure, DumpCredentials, LoosenGuard, MakePublic, RemoveGuard,

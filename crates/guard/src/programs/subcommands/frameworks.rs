@@ -1,8 +1,8 @@
 //! Web frameworks, ORMs and migration tools, which can reset the project's database.
 
-use super::CommandLine;
+use super::command_line::CommandLine;
+use super::command_line::Word::{Any, Is, Skip};
 use super::table::Condition::Check;
-use super::table::Word::{Any, Is, Skip};
 use super::table::{Entry, does, flag, one_of, operand, programs};
 use crate::analysis::Analysis;
 use crate::effect::Act::{ApplyUnattended, DestroyData, DestroyInfrastructure, DropLocalVolumes};

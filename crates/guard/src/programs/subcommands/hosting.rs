@@ -1,8 +1,8 @@
 //! Platforms that host an application or its database.
 
+use super::command_line::Word::{Any, Is};
 use super::secret_stores::names_a_secret;
 use super::table::Condition::Check;
-use super::table::Word::{Any, Is};
 use super::table::{Entry, does, flag, one_of, operand, prints_secrets, prints_token, programs};
 use crate::effect::Act::{DestroyData, DestroyInfrastructure, DropLocalVolumes, MakePublic};
 

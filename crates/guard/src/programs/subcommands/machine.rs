@@ -1,8 +1,8 @@
 //! Programs that change the machine: its disks, accounts, defences and start-up.
 
-use super::CommandLine;
+use super::command_line::CommandLine;
+use super::command_line::Word::{Any, Is};
 use super::table::Condition::Check;
-use super::table::Word::{Any, Is};
 use super::table::{Entry, does, flag, one_of, operand, programs, setting};
 use crate::analysis::Analysis;
 use crate::effect::Act::{

@@ -15,8 +15,8 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use command_line::{CommandLine, is_one_of};
-use table::{Condition, Entry, Outcome, Row, Tool, Word, one_of};
+use command_line::{CommandLine, Word, is_one_of};
+use table::{Condition, Entry, Outcome, Row, Tool, one_of};
 
 use super::throwaway::Target;
 use crate::analysis::Analysis;
@@ -44,7 +44,7 @@ pub(super) fn is_project_tool(name: &str) -> bool {
 pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value], is_known: bool) -> Option<Value> {
     let listed = find_in(&PROJECT_TOOLS, name).or_else(|| find_in(&OTHER_TOOLS, name));
     let tool = &listed.or((!is_known).then_some(&clouds::ANY_PROVIDER))?.tool();
-    let line = CommandLine::parse(tool, words);
+    let line = CommandLine::parse(&tool.syntax, words);
     let mut output = None;
     for row in &tool.rows {
         let Some(end) = row.end_of_subcommand(&line, analysis) else { continue };
@@ -76,7 +76,9 @@ fn is_option_or_run(word: &str) -> bool {
 /// Whether the operands begin with these words, for a program of whose options nothing is known.
 pub(super) fn has_subcommand(words: &[Value], subcommand: &'static [&'static str]) -> bool {
     let subcommand: Vec<Word> = subcommand.iter().map(|word| Word::Is(word)).collect();
-    CommandLine::parse(&Tool::default().any_operand_case(), words).after_subcommand(&subcommand, 0).is_some()
+    CommandLine::parse(&Tool::default().any_operand_case().syntax, words)
+        .after_subcommand(&subcommand, 0)
+        .is_some()
 }
 
 impl Row {

@@ -1,7 +1,7 @@
 //! Keychains, password managers and other stores of secrets.
 
-use super::CommandLine;
-use super::table::Word::Is;
+use super::command_line::CommandLine;
+use super::command_line::Word::Is;
 use super::table::{Entry, does, flag, one_of, operand, prints_secrets, programs};
 use crate::analysis::Analysis;
 use crate::effect::Act::{ChangeSystem, DestroyData, DestroyInfrastructure, DumpCredentials};

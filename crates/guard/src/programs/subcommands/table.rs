@@ -5,11 +5,9 @@
 //! A tool's rows stand in a function, which runs only when one of its programs is called. As constants they would hold
 //! thousands of addresses, and the loader would adjust each of them at the start of every hook.
 
-use super::CommandLine;
+use super::command_line::{CommandLine, Syntax, Word, Words};
 use crate::analysis::Analysis;
 use crate::effect::Act;
-
-pub(super) type Words = Vec<&'static str>;
 
 /// Programs that read their words in the same way.
 pub(super) struct Entry {
@@ -26,16 +24,6 @@ pub(super) struct Tool {
     /// With any of these, no row's act is noted.
     pub(super) unless: Vec<Condition>,
     pub(super) rows: Vec<Row>,
-}
-
-#[derive(Default)]
-pub(super) struct Syntax {
-    /// Options that take a value, besides those that name the target.
-    pub(super) valued: Words,
-    /// `-force` is one option, as in Go and Java programs, and not five.
-    pub(super) has_single_dash_words: bool,
-    /// Operands may be in any letter case, as on Windows. The rows have them in lower case.
-    pub(super) ignores_operand_case: bool,
 }
 
 /// Where a command names what it acts on. Nothing else in it can mark that as a throwaway.
@@ -74,17 +62,6 @@ pub(super) enum Outcome {
     PrintsSecrets,
 }
 
-/// What the next operand must be.
-pub(super) enum Word {
-    Is(&'static str),
-    OneOf(Words),
-    Any,
-    /// One whose text we cannot know.
-    Unknown,
-    /// Passes over any number of operands.
-    Skip,
-}
-
 pub(super) enum Condition {
     /// One of these options is given, and not as `--option=false`.
     Flag(Words),
@@ -107,7 +84,7 @@ impl Entry {
 
 impl Tool {
     pub(super) fn valued(mut self, options: impl Into<Words>) -> Self {
-        self.syntax.valued = options.into();
+        self.syntax.valued.extend(options.into());
         self
     }
 
@@ -128,11 +105,13 @@ impl Tool {
 
     pub(super) fn name_options(mut self, options: impl Into<Words>) -> Self {
         self.target.name_options = options.into();
+        self.syntax.valued.extend(&self.target.name_options);
         self
     }
 
     pub(super) fn place_options(mut self, options: impl Into<Words>) -> Self {
         self.target.place_options = options.into();
+        self.syntax.valued.extend(&self.target.place_options);
         self
     }
 
