@@ -3,6 +3,7 @@
 //! An entry that names the running agent always does its work, and a borrowed one gives way to it. Among
 //! borrowed entries with the same work, the first to start does it.
 
+use std::collections::BTreeMap;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
@@ -12,34 +13,30 @@ use ccaudit_agent::borrowing::{Borrowing, Source, StartedEntries};
 use ccaudit_agent::wiring::{HookEntry, Jobs};
 use ccaudit_agent::{Agent, DEFAULT_AGENT, Event, EventKind, Reply};
 use ccaudit_sys::{files, hash};
-use serde_json::{Value, json};
+use serde_json::json;
+use serde_json::value::RawValue;
 
 use crate::output::Stdout;
 use crate::{environment, hook_input, state};
 
 /// An event that an agent has sent to a hook which was written for another.
-pub(crate) struct BorrowedHook<'a> {
+pub(crate) struct BorrowedHook {
     borrowing: &'static dyn Borrowing,
     entries: StartedEntries,
-    payload: &'a [u8],
+    event_key: String,
     is_before_call: bool,
     /// The event's call has no id, so another call may have the very same payload.
     may_have_twin: bool,
 }
 
-impl<'a> BorrowedHook<'a> {
+impl BorrowedHook {
     /// `None` if the event comes from the agent that the hook was written for, or from one that borrows no hooks.
-    pub(crate) fn of(
-        event: &Event,
-        payload: &'a [u8],
-        written_for: &dyn Agent,
-        source: Source,
-    ) -> Option<Self> {
+    pub(crate) fn of(event: &Event, payload: &[u8], written_for: &dyn Agent, source: Source) -> Option<Self> {
         let borrowing = event.agent.borrowing().filter(|_| event.agent.name() != written_for.name())?;
         Some(Self {
             borrowing,
             entries: borrowing.started_entries(event, source, &environment::Process),
-            payload,
+            event_key: event_key(payload, borrowing),
             is_before_call: matches!(event.kind, EventKind::BeforeCall(_)),
             may_have_twin: event.call().is_some_and(|call| call.id.is_none()),
         })
@@ -89,7 +86,7 @@ impl<'a> BorrowedHook<'a> {
     /// all the calls before it starts the next, and the processes cannot be told apart, so all that do the work may
     /// belong to one call. They run one after another, so each call's last hook finds what the others have answered.
     fn share_objection(&self, reply: &mut Reply) {
-        let Ok(file) = state::file("objections", &self.event_key(), "json") else { return };
+        let Ok(file) = state::file("objections", &self.event_key, "json") else { return };
         let stored = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let (block, ask): (Option<String>, Option<String>) = stored.unwrap_or_default();
         reply.block = reply.block.take().or(block);
@@ -99,18 +96,9 @@ impl<'a> BorrowedHook<'a> {
         }
     }
 
-    /// The same for each hook of one event, even after one of them has redacted the call's output.
-    fn event_key(&self) -> String {
-        let Ok(Value::Object(mut fields)) = serde_json::from_slice(self.payload) else {
-            return hash::of(self.payload);
-        };
-        fields.retain(|name, _| !self.borrowing.replaceable_fields().contains(&name.as_str()));
-        hash::of(Value::Object(fields).to_string().as_bytes())
-    }
-
     /// The marks of one event differ from this path only in their extension.
     fn mark_stem(&self) -> Option<PathBuf> {
-        state::file("claims", &self.event_key(), "mark").ok()
+        state::file("claims", &self.event_key, "mark").ok()
     }
 
     fn remove_marks(&self) {
@@ -157,6 +145,15 @@ impl<'a> BorrowedHook<'a> {
         }
         0
     }
+}
+
+/// The same for each hook of one event, even after one of them has redacted the call's output.
+fn event_key(payload: &[u8], borrowing: &dyn Borrowing) -> String {
+    let Ok(mut fields) = serde_json::from_slice::<BTreeMap<String, &RawValue>>(payload) else {
+        return hash::of(payload);
+    };
+    fields.retain(|name, _| !borrowing.replaceable_fields().contains(&name.as_str()));
+    hash::of(&serde_json::to_vec(&fields).unwrap_or_default())
 }
 
 fn without(jobs: Jobs, entries: &[HookEntry]) -> Jobs {

@@ -47,6 +47,8 @@ pub(crate) fn read(expected: bool, agent: &'static dyn Agent) -> anyhow::Result<
         // The sender need not close the pipe, so stop as soon as the object is whole. Trying again only after a
         // doubling or a lull keeps the work linear.
         if count == 0 || text.ends_with(b"}") && payload.len() >= 2 * tried_length {
+            // The buffer may be twice as large as the event, and parsing needs that room.
+            payload.shrink_to_fit();
             match Event::parse(&payload, agent, &environment::Process) {
                 Ok(event) => return Ok(Some((event, payload))),
                 Err(error) if error.is_eof() && (count > 0 || is_try_put_off) => tried_length = payload.len(),

@@ -117,6 +117,26 @@ impl ToolCall {
     pub fn subject(&self) -> Option<&str> {
         self.operations.iter().find_map(Operation::subject)
     }
+
+    /// The shell or PowerShell command that it runs.
+    pub fn command(&self) -> Option<&str> {
+        self.operations.iter().find_map(|operation| match operation {
+            Operation::Shell(command) | Operation::PowerShell(command) => Some(command.as_str()),
+            _ => None,
+        })
+    }
+}
+
+impl ToolResult {
+    /// What a command has printed, in an [`output`](Self::output) that may also hold ids and paths of the agent's.
+    pub fn printed_text(output: &mut Value) -> Option<&mut String> {
+        let field = ["stdout", "output"].into_iter().find(|field| output[field].is_string());
+        let printed = match field {
+            Some(field) => &mut output[field],
+            None => output,
+        };
+        if let Value::String(text) = printed { Some(text) } else { None }
+    }
 }
 
 impl Operation {

@@ -10,7 +10,8 @@ pub struct Payload(Map<String, Value>);
 
 impl Payload {
     pub(crate) fn parse(bytes: &[u8]) -> serde_json::Result<Self> {
-        crate::json::parse_object(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).map(Self)
+        crate::bounded_json::parse_object(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
+            .map(Self)
     }
 
     /// `null` if it is absent.

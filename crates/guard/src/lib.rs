@@ -11,6 +11,7 @@ mod language;
 mod limits;
 mod places;
 mod powershell;
+mod printing;
 mod programs;
 mod redaction;
 mod response;
@@ -28,6 +29,7 @@ mod world;
 
 pub use assessment::Assessment;
 pub use guard::Guard;
+pub use printing::SecretPrinting;
 pub use redaction::{Screened, screen_output, screen_prompt};
 pub use response::Response;
 pub use risk::{AtRisk, FileAtRisk, Standing, Unknown};

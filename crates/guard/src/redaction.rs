@@ -1,10 +1,16 @@
 //! What the guard does about secrets in a tool's output or in a prompt.
 
-use std::collections::BTreeSet;
 use std::io::Read;
 
-use ccaudit_agent::{Agent, Reply, ToolResult};
+use ccaudit_agent::{Agent, Reply, ToolCall, ToolResult};
+use ccaudit_secrets::{Printer, RedactedJson, Tally};
 
+use crate::printing::SecretPrinting;
+
+/// A reply is copied several times on its way out, so a longer one would not fit in the hook's memory.
+const MAX_REPLACEMENT_MIB: usize = 8;
+/// No store of secrets prints more for one of them.
+const MAX_BARE_OUTPUT_BYTES: usize = 1 << 20;
 const MAX_SAVED_OUTPUT_BYTES: u64 = 64 << 20;
 
 /// The guard's answer to text that the model is about to read.
@@ -16,14 +22,29 @@ pub struct Screened {
 }
 
 /// Hides the secrets in an output where the agent allows that, and else warns. `None` if there are none.
-pub fn screen_output(result: &ToolResult, agent: &dyn Agent) -> Option<Screened> {
+/// `secret_printing` is asked only about a command whose output holds what may be a bare secret.
+pub fn screen_output(
+    call: &ToolCall,
+    result: &ToolResult,
+    agent: &dyn Agent,
+    secret_printing: impl FnOnce() -> SecretPrinting,
+) -> Option<Screened> {
     if !result.is_from_outside {
         return None;
     }
-    let mut output = result.output.clone();
-    let found = ccaudit_secrets::redact_json(&mut output);
+    let RedactedJson { value: mut output, mut found, is_cut } =
+        ccaudit_secrets::redacted_copy(&result.output, MAX_REPLACEMENT_MIB << 20);
+    if let Some(command) = call.command()
+        && let Some(printed) = ToolResult::printed_text(&mut output)
+        && printed.len() <= MAX_BARE_OUTPUT_BYTES
+        && ccaudit_secrets::has_bare_value(printed, command)
+        && let printing @ (SecretPrinting::Alone | SecretPrinting::AmongOtherOutput) = secret_printing()
+    {
+        let is_alone = printing == SecretPrinting::Alone && result.succeeded != Some(false);
+        found.extend(ccaudit_secrets::redact_bare_values(printed, Printer { command, is_alone }));
+    }
     let (mut reply, mut for_model, mut summary) = (Reply::default(), Vec::new(), Vec::new());
-    if !found.is_empty() && result.can_be_replaced {
+    if found.total() > 0 && result.can_be_replaced {
         let kinds = in_words(&found);
         reply.output = Some(output);
         summary.push(format!("ccaudit hid {kinds} in this output."));
@@ -32,7 +53,12 @@ pub fn screen_output(result: &ToolResult, agent: &dyn Agent) -> Option<Screened>
              them. Do not try to reveal them, and never write the marker over one.",
             ccaudit_secrets::MARKER_START,
         ));
-    } else if !found.is_empty() {
+        if is_cut {
+            for_model.push(format!(
+                "The output is cut off after {MAX_REPLACEMENT_MIB} MiB. Ask for less to see the rest."
+            ));
+        }
+    } else if found.total() > 0 {
         let (kinds, call) =
             (in_words(&found), if result.succeeded == Some(false) { "failed call" } else { "call" });
         for_model.push(format!(
@@ -66,20 +92,19 @@ pub fn screen_prompt(prompt: &str) -> Option<Screened> {
 
 fn kinds_in_file(file: &str) -> Option<String> {
     // Opening a named pipe would hang the hook.
-    std::fs::metadata(file).ok().filter(std::fs::Metadata::is_file)?;
-    let mut bytes = Vec::new();
+    let length = std::fs::metadata(file).ok().filter(std::fs::Metadata::is_file)?.len();
+    let mut bytes = Vec::with_capacity(length.min(MAX_SAVED_OUTPUT_BYTES) as usize);
     std::fs::File::open(file).ok()?.take(MAX_SAVED_OUTPUT_BYTES).read_to_end(&mut bytes).ok()?;
     kinds_in(&bytes)
 }
 
 fn kinds_in(text: &[u8]) -> Option<String> {
-    let kinds: Vec<&str> = ccaudit_secrets::find(text).into_iter().map(|secret| secret.kind).collect();
-    (!kinds.is_empty()).then(|| in_words(&kinds))
+    let found = Tally::of(text);
+    (found.total() > 0).then(|| in_words(&found))
 }
 
 /// As in `2 secrets (aws-key, github-token)`.
-fn in_words(kinds: &[&str]) -> String {
-    let distinct: BTreeSet<&str> = kinds.iter().copied().collect();
-    let noun = if kinds.len() == 1 { "secret" } else { "secrets" };
-    format!("{} {noun} ({})", kinds.len(), Vec::from_iter(distinct).join(", "))
+fn in_words(found: &Tally) -> String {
+    let noun = if found.total() == 1 { "secret" } else { "secrets" };
+    format!("{} {noun} ({})", found.total(), found.kinds().join(", "))
 }

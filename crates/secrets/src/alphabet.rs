@@ -3,8 +3,8 @@
 #[derive(Clone, Copy)]
 pub(crate) struct Alphabet([bool; 256]);
 
-pub(crate) const BLANK: &Alphabet = &Alphabet([false; 256]).with(b" \t");
-pub(crate) const DIGITS: &Alphabet = &Alphabet([false; 256]).with(b"0123456789");
+pub(crate) const BLANK: &Alphabet = &Alphabet::NONE.with(b" \t");
+pub(crate) const DIGITS: &Alphabet = &Alphabet::NONE.with(b"0123456789");
 pub(crate) const HEX: &Alphabet = &DIGITS.with(b"abcdefABCDEF");
 pub(crate) const UPPER: &Alphabet = &DIGITS.with(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 pub(crate) const ALNUM: &Alphabet = &UPPER.with(b"abcdefghijklmnopqrstuvwxyz");
@@ -14,8 +14,12 @@ pub(crate) const DOTTED: &Alphabet = &URL_SAFE.with(b".");
 pub(crate) const PATH: &Alphabet = &URL_SAFE.with(b"/");
 pub(crate) const BASE64: &Alphabet = &ALNUM.with(b"+/=");
 pub(crate) const ANY_BASE64: &Alphabet = &BASE64.with(b"_-");
+/// All that is printed, but for the space.
+pub(crate) const GRAPHIC: &Alphabet = &ALNUM.with(b"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~");
 
 impl Alphabet {
+    pub(crate) const NONE: Self = Self([false; 256]);
+
     pub(crate) const fn with(mut self, more: &[u8]) -> Self {
         let mut at = 0;
         while at < more.len() {
@@ -41,6 +45,10 @@ impl Alphabet {
     /// The length of the run that ends `text`.
     pub(crate) fn trailing(&self, text: &[u8]) -> usize {
         text.iter().rev().position(|&byte| !self.has(byte)).unwrap_or(text.len())
+    }
+
+    pub(crate) fn skip_back<'a>(&self, text: &'a [u8]) -> &'a [u8] {
+        &text[..text.len() - self.trailing(text)]
     }
 
     pub(crate) fn skip<'a>(&self, text: &'a [u8]) -> &'a [u8] {

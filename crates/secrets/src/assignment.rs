@@ -1,121 +1,65 @@
-//! Values that are secrets because of the name that they are given.
+//! Values that are secrets because of the name that stands before them.
 
-use crate::Secret;
-use crate::alphabet::{ANY_BASE64, Alphabet, DOTTED, HEX, WORD, head, tail};
-use crate::login::is_real_basic;
-use crate::name::{self, Holds, is_in};
-use crate::placeholder::{has_stock_word, is_location, is_pattern, is_placeholder, is_public, is_reference};
-use crate::randomness::{is_mixed, is_odder_than, is_random};
-use crate::value::{self, Link, Quote};
+use crate::alphabet::{DOTTED, WORD, contains, tail};
+use crate::name::{ACCESS_WORDS, Name, ends_with, is_in};
+use crate::value::{self, Link};
+use crate::{Secret, credential};
 
 const MAX_NAME: usize = 64;
-/// How much of a value is judged.
-const SAMPLE: usize = 72;
-const SHORTEST: usize = 8;
-
-const SCHEMES: &[&str] = &["bearer", "basic", "token", "bot", "apikey"];
-/// What generated keys are made of, when people did not ask for symbols.
-const KEY: &Alphabet = &ANY_BASE64.with(b".~:%");
+const MAX_NETRC_ENTRY: usize = 256;
 
 /// The secret given to the name that ends at `name_end`.
 pub(crate) fn after_name(text: &[u8], name_end: usize) -> Option<Secret> {
     let (link, rest) = value::after_link(&text[name_end..])?;
-    let (quote, rest) = value::after_quote(rest);
-    let (quote, link, rest) =
-        after_scheme(rest).map_or((quote, link, rest), |rest| (Quote::None, Link::Tight, rest));
-    let sample = &rest[..value::length(head(rest, SAMPLE), quote, link)?];
-    if sample.len() < SHORTEST || !is_mixed(sample) && !is_random(sample) {
-        return None;
-    }
-
-    let before = &text[..name_end];
-    let name = tail(before, DOTTED.trailing(tail(before, MAX_NAME)));
-    let is_in_path = match (&before[..name_end - name.len()], &text[name_end..]) {
+    let (before, name) = text[..name_end].split_at(name_start(&text[..name_end]));
+    let is_in_path = match (before, &text[name_end..]) {
         ([.., b'/'], _) => link != Link::Tight,
         // A type, as in `"AWS::IAM::AccessKey":`, or a field of an ARN.
         ([.., b':', b':'], [b'"', ..]) | ([.., b':'], [b':', b'0'..=b'z', ..]) => true,
         _ => false,
     };
-    let is_next_name =
-        quote != Quote::None && link != Link::Tight && rest[sample.len()..].starts_with(b"\":");
-    let holds = name::classify(name).filter(|_| !is_in_path && !is_next_name)?;
-    if !is_credential(sample, holds, link, quote) {
+    if is_in_path {
         return None;
     }
-
-    let start = text.len() - rest.len();
-    let length =
-        if sample.len() < SAMPLE - 2 { sample.len() } else { whole_length(rest, quote, sample.len()) };
-    let kind = match holds {
-        Holds::Password => "password",
-        Holds::Authorization => "authorization",
-        Holds::Key | Holds::Unsure => "secret",
+    // Here a blank ties the two as firmly as a colon does: an option, SQL's `PASSWORD 'value'`, and `.netrc`.
+    let is_tied = || {
+        name.starts_with(b"--")
+            || name == b"PASSWORD" && text[name_end..].starts_with(b" '")
+            || name == b"password"
+                && contains(tail(before, MAX_NAME), "login ")
+                && contains(tail(before, MAX_NETRC_ENTRY), "machine ")
     };
-    Some(Secret::without_hosts(kind, start..start + length))
+    let link = if link == Link::Loose && is_tied() { Link::Spaced } else { link };
+    credential::at(text, text.len() - rest.len(), link, || {
+        let is_in_connection_string = before.ends_with(b";") && is_in(name, &["pwd"]);
+        if is_in_connection_string { Some(Name::CERTAIN) } else { Name::of(name) }
+    })
 }
 
-/// Steps over the `Bearer` in `Authorization: Bearer value`.
-fn after_scheme(text: &[u8]) -> Option<&[u8]> {
-    let (scheme, rest) = text.split_at(WORD.leading(head(text, 8)));
-    rest.strip_prefix(b" ").filter(|_| is_in(scheme, SCHEMES))
+/// Where the name that ends `text` begins. `key` and `token` take their meaning from the word before them.
+fn name_start(text: &[u8]) -> usize {
+    let start = text.len() - DOTTED.trailing(tail(text, MAX_NAME));
+    let qualifiers = match &text[start..] {
+        name if is_in(name, &["key"]) => ACCESS_WORDS,
+        name if is_in(name, &["token"]) => &["csrf", "xsrf", "page", "next", "continuation", "pagination"],
+        name if is_in(name, &["phrase"]) => &["pass", "seed", "recovery"],
+        _ => return start,
+    };
+    let Some(before) = text[..start].strip_suffix(b" ") else { return start };
+    let word = tail(before, WORD.trailing(tail(before, MAX_NAME)));
+    if is_in(word, qualifiers) { before.len() - word.len() } else { start }
 }
 
-/// The length of a value that outruns its sample.
-fn whole_length(text: &[u8], quote: Quote, sampled: usize) -> usize {
-    let mut end = sampled;
-    loop {
-        end += value::unbroken_length(&text[end..], quote);
-        // JSON may escape the slashes of base64.
-        if !text[end..].starts_with(b"\\/") {
-            return end;
-        }
-        end += 2;
-    }
+/// The new value in a plan's `"old" -> "new"`.
+pub(crate) fn after_arrow(text: &[u8], old: &Secret) -> Option<Secret> {
+    let new = text[old.range.end..].strip_prefix(b"\" -> ")?;
+    let secret = credential::at(text, text.len() - new.len(), Link::Spaced, || Some(Name::CERTAIN))?;
+    Some(Secret { kind: old.kind, ..secret })
 }
 
-fn is_credential(value: &[u8], holds: Holds, link: Link, quote: Quote) -> bool {
-    if is_placeholder(value) || is_public(value) || is_pattern(value) || is_location(value) {
-        return false;
-    }
-    // Single quotes expand nothing in a shell, so there a random value may well start with `$`.
-    if is_reference(value) && (quote != Quote::Plain(b'\'') || !is_odder_than(60, value)) {
-        return false;
-    }
-    if holds == Holds::Authorization
-        && let Some(is_real) = is_real_basic(value)
-    {
-        return is_real || value.len() == SAMPLE;
-    }
-    let may_be_code = quote == Quote::None && link != Link::Tight;
-    match (holds, link) {
-        (Holds::Password, Link::Loose) => {
-            value.len() >= 12 && KEY.covers(value) && is_random(value) && !has_stock_word(head(value, 4))
-        }
-        (Holds::Unsure, Link::Loose) => false,
-        (Holds::Unsure, _) | (_, Link::Loose) => {
-            value.len() >= 20 && KEY.covers(value) && is_generated(value)
-        }
-        (Holds::Password, _) if value.len() >= 12 && is_generated(value) => true,
-        (Holds::Password, _) => {
-            !has_stock_word(value) && is_mixed(value) && !is_identifier(value, may_be_code)
-        }
-        (Holds::Key | Holds::Authorization, _) => {
-            // Short hex is nearly always an id or a shortened hash.
-            value.len() >= if HEX.covers(value) { 20 } else { 16 } && is_generated(value)
-        }
-    }
-}
-
-/// A made-up value such as `test-k3y-12345` scores as barely random, so a stock word raises the bar.
-fn is_generated(value: &[u8]) -> bool {
-    is_odder_than(if has_stock_word(value) { 55 } else { 42 }, value)
-}
-
-/// Mixed only in the way that code is: `utf8Decoder`, `cfg.b64Value`, `&Sha256`.
-fn is_identifier(value: &[u8], may_be_code: bool) -> bool {
-    let is_expression = !is_random(value) && value.iter().any(|byte| b"_.([:".contains(byte));
-    is_expression
-        || may_be_code
-            && !is_random(value)
-            && !value.last().is_some_and(|&last| last.is_ascii_digit() || last == b'!')
+/// The password after `IDENTIFIED BY `, which ends at `start`.
+pub(crate) fn in_sql(text: &[u8], start: usize) -> Option<Secret> {
+    let is_clause =
+        ends_with(&text[..start], "identified by ") && matches!(text.get(start), Some(b'\'' | b'"'));
+    credential::at(text, start, Link::Spaced, || is_clause.then_some(Name::CERTAIN))
 }

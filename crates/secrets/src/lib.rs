@@ -3,28 +3,42 @@
 
 mod alphabet;
 mod assignment;
+mod bare;
+mod colour;
+mod credential;
 mod cues;
+mod encoded;
+mod fields;
 mod json;
+mod kubernetes;
+mod lines;
 mod login;
 mod name;
+mod passphrase;
 mod placeholder;
 mod private_key;
 mod providers;
 mod randomness;
+mod record;
 mod redact;
 mod scan;
+mod table;
+mod tally;
 mod token;
 mod value;
+mod web;
 
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
-pub use json::redact_json;
+pub use bare::{Printer, has_bare_value, redact_bare_values};
+pub use json::{RedactedJson, redact_json, redacted_copy};
 pub use name::is_secret_name;
 pub use redact::{MARKER_START, Redacted, redact, redact_in_place};
 pub use scan::find;
+pub use tally::Tally;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Secret {

@@ -1,9 +1,10 @@
-//! The password in `user:password`: in a URL, in a command's options, or encoded for HTTP's Basic scheme.
+//! The password in `user:password`: in a URL or a database's address, in `.pgpass`, in a command's options, or
+//! encoded for HTTP's Basic scheme.
 
-use crate::Secret;
-use crate::alphabet::{Alphabet, DIGITS, DOTTED, head, strip_any};
+use crate::alphabet::{Alphabet, DIGITS, DOTTED, GRAPHIC, head, strip_any, tail};
 use crate::placeholder::{has_stock_word, is_placeholder, is_reference};
 use crate::randomness::{is_mixed, is_random};
+use crate::{Secret, encoded};
 
 const USER: &Alphabet = &DOTTED.with(b"%+~$@{}");
 /// Wider than URLs allow, since people paste passwords into them unescaped.
@@ -32,6 +33,48 @@ pub(crate) fn in_url(text: &[u8], start: usize) -> Option<Secret> {
     let is_path = password.contains(&b'/') && !is_random(password);
     (!is_port && !is_path && is_real_password(user, password))
         .then(|| Secret::without_hosts("url-password", from..end))
+}
+
+/// The password in Oracle's `thin:user/password@host` or Go's `user:password@tcp(host)`, where `at` is past the
+/// `thin:` or the `@tcp`.
+pub(crate) fn in_data_source(text: &[u8], at: usize) -> Option<Secret> {
+    let (login, start, separator) = if let Some(before) = text[..at].strip_suffix(b"@tcp") {
+        let login = tail(before, PASSWORD.trailing(tail(before, MAX_USER)));
+        (login, before.len() - login.len(), b':')
+    } else {
+        let length = PASSWORD.leading(head(&text[at..], MAX_USER));
+        text.get(at + length).filter(|&&next| next == b'@')?;
+        (&text[at..at + length], at, b'/')
+    };
+    let user = login.iter().position(|&byte| byte == separator)?;
+    let password = &login[user + 1..];
+    (!password.starts_with(b"//") && is_real_password(&login[..user], password))
+        .then(|| Secret::without_hosts("url-password", start + user + 1..start + login.len()))
+}
+
+/// The last field of `host:port:database:user:password`, where `at` is in or just past the port.
+pub(crate) fn in_pgpass(text: &[u8], at: usize) -> Option<Secret> {
+    if !matches!(DIGITS.skip(head(&text[at..], 3)), [b':', b'*' | b'A'..=b'z', ..]) && text[at - 1] != b':' {
+        return None;
+    }
+    let start = at - GRAPHIC.trailing(tail(&text[..at], MAX_USER));
+    let end = at + GRAPHIC.leading(head(&text[at..], MAX_COMMAND));
+    let mut fields = text[start..end].splitn(5, |&byte| byte == b':');
+    let [host, port, database, user, password] = std::array::from_fn(|_| fields.next().unwrap_or_default());
+    let is_name = |field: &[u8]| {
+        field == b"*" || field.first().is_some_and(u8::is_ascii_alphabetic) && USER.covers(field)
+    };
+    let has_bare_colon = password.windows(2).any(|pair| pair[1] == b':' && pair[0] != b'\\');
+    let is_entry = (host == b"*" || !host.is_empty() && DOTTED.covers(host))
+        && (port == b"*" || port.len() >= 4 && DIGITS.covers(port))
+        && is_name(database)
+        && is_name(user)
+        && !has_bare_colon
+        && matches!(text.get(end), None | Some(b'\r' | b'\n'));
+    // What grep prints has a file's name and a line's number in the same places.
+    let is_likely = matches!(port, b"*" | b"5432" | b"6432") || is_random(password) || is_mixed(password);
+    (is_entry && is_likely && is_real_password(user, password))
+        .then(|| Secret::without_hosts("password", end - password.len()..end))
 }
 
 /// A password that a short option gives, where `letter` is the offset past the option's dash.
@@ -70,7 +113,7 @@ fn after_user_flag(text: &[u8], start: usize) -> Option<Secret> {
 /// Whether base64 of `user:password` holds a real credential; `None` if it is no such thing.
 pub(crate) fn is_real_basic(encoded: &[u8]) -> Option<bool> {
     let decoded =
-        decode_base64(encoded).filter(|bytes| bytes.iter().all(|byte| (b' '..=b'~').contains(byte)))?;
+        encoded::decode(encoded).filter(|bytes| bytes.iter().all(|byte| (b' '..=b'~').contains(byte)))?;
     let colon = decoded.iter().position(|&byte| byte == b':')?;
     let (user, password) = (&decoded[..colon], &decoded[colon + 1..]);
     // Some services take their key as the user name.
@@ -99,24 +142,4 @@ fn is_real_password(user: &[u8], password: &[u8]) -> bool {
     let is_more_than_a_word =
         password.len() >= 12 || password.iter().any(u8::is_ascii_digit) || is_mixed(password);
     password.len() >= 12 && is_random(password) || is_more_than_a_word && !has_stock_word(password)
-}
-
-fn decode_base64(encoded: &[u8]) -> Option<Vec<u8>> {
-    let (mut decoded, mut bits, mut count) = (Vec::new(), 0u32, 0);
-    for &byte in encoded.iter().take_while(|&&byte| byte != b'=') {
-        let digit = match byte {
-            b'A'..=b'Z' => byte - b'A',
-            b'a'..=b'z' => byte - b'a' + 26,
-            b'0'..=b'9' => byte - b'0' + 52,
-            b'+' => 62,
-            b'/' => 63,
-            _ => return None,
-        };
-        (bits, count) = (bits << 6 | u32::from(digit), count + 6);
-        if count >= 8 {
-            count -= 8;
-            decoded.push((bits >> count) as u8);
-        }
-    }
-    Some(decoded)
 }

@@ -1,6 +1,6 @@
 //! What the name of a variable or key says about its value.
 
-use crate::alphabet::{DIGITS, tail};
+use crate::alphabet::{DIGITS, contains, tail};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Holds {
@@ -12,15 +12,79 @@ pub(crate) enum Holds {
     Authorization,
     /// Possibly a credential, as in `TOKEN_ALICE`: the value has to prove it.
     Unsure,
+    /// `primaryKey` and `key1`: a row's id as a rule, but Azure's name for a long key.
+    LongKey,
+    /// `secret_id`: the name of a secret as a rule, but a UUID that logs in to Vault and Consul.
+    Uuid,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Name {
+    pub(crate) holds: Holds,
+    /// In capitals, as an environment variable is, so its value is a setting and seldom code or a label.
+    pub(crate) is_variable: bool,
+    /// Most keys and tokens in the form of a UUID are ids, so one counts only under a name that leaves no doubt.
+    pub(crate) takes_uuid: bool,
+    /// A person may have made its value up from words.
+    pub(crate) takes_words: bool,
+}
+
+impl Name {
+    /// For a value whose place alone says that it is a secret.
+    pub(crate) const CERTAIN: Self =
+        Self { holds: Holds::Password, is_variable: true, takes_uuid: true, takes_words: true };
+
+    pub(crate) fn of(name: &[u8]) -> Option<Self> {
+        let holds = classify(name)?;
+        let words = words(name);
+        let has = |list: &[&str]| words.iter().any(|word| is_in(word, list));
+        let is_variable = !name.iter().any(u8::is_ascii_lowercase);
+        let ends_in_secret = words.last().is_some_and(|word| ends_with(word, "secret"));
+        let takes_uuid = match holds {
+            Holds::Password | Holds::Authorization | Holds::Uuid => true,
+            Holds::Key => is_variable || words.len() == 1 || ends_in_secret || has(ACCESS_WORDS),
+            Holds::Unsure | Holds::LongKey => false,
+        };
+        let is_signing_secret =
+            ends_in_secret && (is_variable || has(&["jwt", "session", "client", "webhook"]));
+        let takes_words = holds == Holds::Password || holds == Holds::Key && is_signing_secret;
+        Some(Self { holds, is_variable, takes_uuid, takes_words })
+    }
+}
+
+/// Beside `key` or `token`, these say that it gives access.
+#[rustfmt::skip]
+pub(crate) const ACCESS_WORDS: &[&str] = &[
+    "api", "apikey", "secret", "access", "auth", "private", "license", "licence", "master", "admin", "root",
+    "refresh", "bearer", "server", "service", "service_role", "account", "subscription", "app", "application",
+    "deploy", "encryption", "signing", "unseal", "recovery", "integration", "management", "ingest", "write",
+];
+
+/// Tokens that only tie a form to its page, or a page of results to the next.
+#[rustfmt::skip]
+const PLAIN_TOKEN_PARTS: &[&str] = &[
+    "csrf", "xsrf", "forgery", "authenticity", "requestverification", "pagetoken", "nexttoken", "skiptoken",
+    "deltatoken", "continuation", "pagina", "paging", "cursor_token", "cursortoken", "nextpage", "next_page",
+];
+
 /// Endings, so that `PGPASSWORD` and `authtoken` count.
-const PASSWORD_ENDINGS: &[&str] =
-    &["password", "passwd", "passphrase", "sshpass", "dbpass", "storepass", "requirepass"];
+const PASSWORD_ENDINGS: &[&str] = &[
+    "password",
+    "passwd",
+    "passphrase",
+    "sshpass",
+    "dbpass",
+    "storepass",
+    "keypass",
+    "requirepass",
+    "masterauth",
+    "bindpw",
+    "rootpw",
+];
 #[rustfmt::skip]
 const KEY_ENDINGS: &[&str] = &[
     "secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "credential",
-    "credentials",
+    "credentials", "presharedkey", "masterkey", "licensekey", "appkey",
 ];
 
 /// Words that may follow without changing what is held.
@@ -55,15 +119,36 @@ const HARMLESS_KINDS: &[&str] = &[
     "query", "site", "host", "gpg", "pgp", "registry", "hot", "short", "websocket", "next", "prev",
     "previous", "last", "first", "current", "start", "end", "page", "pagination", "continuation", "starting",
     "change", "update", "sync", "cancel", "cancellation", "max", "eos", "bos", "pad", "unk", "sep", "mask",
-    "the", "by", "for",
+    "the", "by", "for", "forward", "backward", "resume", "delta", "marker", "scroll", "request", "trace",
+    "correlation", "kms",
 ];
 
 /// Whether a variable or key of this name holds a credential.
 pub fn is_secret_name(name: &str) -> bool {
-    classify(name.as_bytes()).is_some_and(|holds| holds != Holds::Unsure)
+    classify(name.as_bytes())
+        .is_some_and(|holds| matches!(holds, Holds::Password | Holds::Key | Holds::Authorization))
 }
 
-pub(crate) fn classify(name: &[u8]) -> Option<Holds> {
+/// Whether the name is that of a CSRF token or a page token. Laravel's forms call the first `_token`.
+pub(crate) fn is_plain_token(name: &[u8]) -> bool {
+    let lower = name.to_ascii_lowercase();
+    name == b"_token"
+        || !contains(&lower, "secret") && PLAIN_TOKEN_PARTS.iter().any(|part| contains(&lower, part))
+}
+
+/// Whether the name ends in a word such as `id` or `digest`, and so holds a fact about something.
+pub(crate) fn is_descriptive(name: &[u8]) -> bool {
+    const FACTS: &[&str] =
+        &["description", "accessor", "etag", "uid", "uuid", "created", "updated", "image", "status"];
+    words(name).last().is_some_and(|word| is_in(word, ABOUT_SUFFIXES) || is_in(word, FACTS))
+}
+
+/// Whether a field or a column of this name holds the value that belongs to a name beside it.
+pub(crate) fn is_value_field(name: &[u8]) -> bool {
+    ends_with(name, "value") || is_in(name, &["val", "computed", "raw", "plaintext", "default", "setting"])
+}
+
+fn classify(name: &[u8]) -> Option<Holds> {
     let words = words(name);
     let (index, holds) =
         (0..words.len()).rev().find_map(|index| Some((index, held_by(&words[..=index])?)))?;
@@ -74,28 +159,45 @@ pub(crate) fn classify(name: &[u8]) -> Option<Holds> {
     if is_public || before.iter().any(|word| is_in(word, ABOUT_PREFIXES)) {
         return None;
     }
+    if holds == Holds::Key && is_plain_token(name) {
+        return None;
+    }
+    if is_in(words[index], &["secret"]) && matches!(after, [id] if is_in(id, &["id"])) {
+        return Some(Holds::Uuid);
+    }
     if after.iter().all(|word| is_in(word, NEUTRAL_SUFFIXES) || word.iter().all(u8::is_ascii_digit)) {
         return Some(holds);
     }
     let last_segment = name.rsplit(|&byte| byte == b'.').next().unwrap_or(name);
     let is_file_or_field = last_segment.len() < name.len() && classify(last_segment).is_none();
-    (!is_file_or_field && !after.iter().any(|word| is_in(word, ABOUT_SUFFIXES))).then_some(Holds::Unsure)
+    let is_long_key = holds == Holds::LongKey;
+    (!is_file_or_field && !is_long_key && !after.iter().any(|word| is_in(word, ABOUT_SUFFIXES)))
+        .then_some(Holds::Unsure)
 }
 
 /// What the last of `words` names, given those before it.
 fn held_by(words: &[&[u8]]) -> Option<Holds> {
     let (word, before) = words.split_last()?;
+    let is_numbered = DIGITS.trailing(word) > 0;
     let word = &word[..word.len() - DIGITS.trailing(word)];
     let qualifier = before.last();
     let is_harmless = || qualifier.is_some_and(|qualifier| is_in(qualifier, HARMLESS_KINDS));
     if PASSWORD_ENDINGS.iter().any(|ending| ends_with(word, ending)) {
         Some(Holds::Password)
-    } else if is_in(word, &["pass", "pwd"]) {
+    } else if is_in(word, &["psk", "mnemonic"])
+        || is_in(word, &["phrase"])
+            && qualifier.is_some_and(|word| is_in(word, &["pass", "seed", "recovery"]))
+    {
+        Some(Holds::Password)
+    } else if is_in(word, &["pass", "pwd", "pw"]) {
         let is_other = qualifier.is_none_or(|word| {
             is_in(word, &["old", "render", "first", "second", "single", "multi", "proxy"])
         });
         Some(if is_other { Holds::Unsure } else { Holds::Password })
     } else if is_in(word, &["key"]) {
+        if qualifier.map_or(is_numbered, |word| is_in(word, &["primary"])) {
+            return Some(Holds::LongKey);
+        }
         (qualifier.is_some() && !is_harmless()).then_some(Holds::Key)
     } else if is_in(word, &["token"]) {
         (!is_harmless()).then_some(Holds::Key)
@@ -112,7 +214,7 @@ fn held_by(words: &[&[u8]]) -> Option<Holds> {
 }
 
 /// Splits at punctuation and at the humps of `camelCase` and `APIKey`.
-fn words(name: &[u8]) -> Vec<&[u8]> {
+pub(crate) fn words(name: &[u8]) -> Vec<&[u8]> {
     let mut words = Vec::new();
     for part in name.split(|byte| !byte.is_ascii_alphanumeric()).filter(|part| !part.is_empty()) {
         let mut start = 0;
@@ -131,6 +233,6 @@ pub(crate) fn is_in(word: &[u8], list: &[&str]) -> bool {
     list.iter().any(|entry| word.eq_ignore_ascii_case(entry.as_bytes()))
 }
 
-fn ends_with(word: &[u8], ending: &str) -> bool {
+pub(crate) fn ends_with(word: &[u8], ending: &str) -> bool {
     tail(word, ending.len()).eq_ignore_ascii_case(ending.as_bytes())
 }

@@ -3,8 +3,20 @@
 use crate::alphabet::{ALNUM, HEX, WORD, contains, head, strip_any};
 
 /// Too long to turn up in a real token by chance.
-const STAND_INS: &[&str] =
-    &["example", "sample", "placeholder", "redacted", "changeme", "dummy", "your", "xxxxx", "****", "..."];
+const STAND_INS: &[&str] = &[
+    "example",
+    "sample",
+    "placeholder",
+    "redacted",
+    "changeme",
+    "dummy",
+    "your",
+    "xxxxx",
+    "****",
+    "...",
+    "123e4567-e89b",
+    "550e8400-e29b",
+];
 
 /// What people make up passwords from in documentation and tests.
 const STOCK_WORDS: &[&str] = &[
@@ -13,9 +25,35 @@ const STOCK_WORDS: &[&str] = &[
     "wrong",
 ];
 
+/// The stock words that nobody puts into a password in use.
+const TEST_WORDS: &[&str] =
+    &["test", "fake", "mock", "demo", "change", "foo", "abc123", "123!", "1234", "invalid", "wrong"];
+
+/// As sops, Jasypt, Spring, dotenvx, Ansible, Vault's transit engine, AWS KMS, Pulumi and OpenSSL begin them.
+#[rustfmt::skip]
+const CIPHERTEXT_PREFIXES: &[&str] = &[
+    "ENC[", "ENC(", "{cipher}", "encrypted:", "$ANSIBLE_VAULT", "vault:v", "AQICAH", "AQIDAH", "AQECAH", "AAABA",
+    "U2FsdGVkX1",
+];
+
 const DIGEST_PREFIXES: &[&str] = &[
-    "sha1-", "sha1:", "sha256-", "sha256:", "sha384-", "sha512-", "sha512:", "md5:", "pbkdf2", "scrypt:",
-    "{SSHA", "{SHA",
+    "sha1-",
+    "sha1:",
+    "sha256-",
+    "sha256:",
+    "sha384-",
+    "sha512-",
+    "sha512:",
+    "md5:",
+    "pbkdf2",
+    "scrypt:",
+    "{SSHA",
+    "{SHA",
+    "SHA256:",
+    "SCRAM-SHA-",
+    "{bcrypt}",
+    "argon2",
+    "bcrypt",
 ];
 
 /// Publishable keys, then public keys as OpenSSH, age, DER and base64-encoded PEM begin them.
@@ -32,6 +70,16 @@ pub(crate) fn is_placeholder(value: &[u8]) -> bool {
 
 pub(crate) fn has_stock_word(value: &[u8]) -> bool {
     has_any(value, STOCK_WORDS)
+}
+
+pub(crate) fn has_test_word(value: &[u8]) -> bool {
+    has_any(value, TEST_WORDS)
+}
+
+pub(crate) fn is_encrypted(value: &[u8]) -> bool {
+    // A sealed secret begins with the length of an RSA block, which is 512 bytes.
+    let is_sealed = value.len() >= 64 && matches!(value, [b'A', b'g', b'A'..=b'D', ..]);
+    is_sealed || strip_any(value, CIPHERTEXT_PREFIXES).is_some()
 }
 
 /// A variable, a template or a format string.
@@ -60,10 +108,17 @@ pub(crate) fn is_public(value: &[u8]) -> bool {
         matches!(value, [b'0', b'x', digits @ ..] if digits.len() <= 40 && HEX.covers(digits));
     let is_version =
         matches!(value, [b'0'..=b'9', b':', b'0'..=b'9', b'.', ..] | [b'0'..=b'9', b'.', b'0'..=b'9', ..]);
+    let is_mysql_hash = matches!(value, [b'*', digits @ ..] if digits.len() == 40 && HEX.covers(digits));
+    let is_postgres_hash =
+        value.strip_prefix(b"md5").is_some_and(|digits| digits.len() == 32 && HEX.covers(digits));
+    let is_date =
+        matches!(value, [b'1' | b'2', b'0' | b'9', _, _, b'-', b'0' | b'1', _, b'-', b'0'..=b'3', ..]);
     is_crypt_hash
+        || is_mysql_hash
+        || is_postgres_hash
+        || is_date
         || is_version
         || is_account_address
-        || is_uuid(value)
         || strip_any(value, DIGEST_PREFIXES).or(strip_any(value, PUBLIC_PREFIXES)).is_some()
 }
 
@@ -72,13 +127,26 @@ pub(crate) fn is_location(value: &[u8]) -> bool {
     contains(value, "://")
         || strip_any(
             value,
-            &["./", "../", "~/", "/tmp/", "/var/", "/run/", "/etc/", "/home/", "arn:", "ENC["],
+            &[
+                "./",
+                "../",
+                "~/",
+                "/tmp/",
+                "/var/",
+                "/run/",
+                "/etc/",
+                "/home/",
+                "arn:",
+                "projects/",
+                "/subscriptions/",
+                "@Microsoft.KeyVault",
+            ],
         )
         .is_some()
         || [".pem", ".key", ".json", ".txt", ".p12"].iter().any(|ending| value.ends_with(ending.as_bytes()))
 }
 
-fn is_uuid(value: &[u8]) -> bool {
+pub(crate) fn is_uuid(value: &[u8]) -> bool {
     matches!(value.get(36), None | Some(b':'))
         && head(value, 36).split(|&byte| byte == b'-').map(|part| HEX.leading(part)).eq([8, 4, 4, 4, 12])
 }

@@ -56,6 +56,7 @@ pub(crate) const TOKENS: &[Format] = &[
     format("databricks-token", &["dapi"], HEX, 32..=32, &["databricks.com", "azuredatabricks.net"]),
     format("digitalocean-token", &["dop_v1_", "doo_v1_", "dor_v1_"], HEX, 64..=ANY, &["digitalocean.com"]),
     format("docker-token", &["dckr_pat_", "dckr_oat_"], URL_SAFE, 24..=ANY, &["docker.com", "docker.io"]),
+    format("docker-token", &["SWMTKN-1-", "SWMKEY-1-"], ANY_BASE64, 40..=ANY, &[]),
     format("doppler-token", &["dp.pt.", "dp.st.", "dp.ct.", "dp.sa."], DOTTED, 40..=ANY, &["doppler.com"]),
     format("dropbox-token", &["sl."], DOTTED, 130..=ANY, &["dropboxapi.com"]),
     format("duffel-token", &["duffel_live_", "duffel_test_"], URL_SAFE, 40..=ANY, &["duffel.com"]),

@@ -53,6 +53,14 @@ pub(crate) fn is_mixed(value: &[u8]) -> bool {
     classes.iter().filter(|class| value.iter().any(class)).count() >= 3
 }
 
+/// All four classes of character, and none of the punctuation that code has.
+pub(crate) fn is_strong(value: &[u8]) -> bool {
+    let classes = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit];
+    classes.iter().all(|class| value.iter().any(class))
+        && value.iter().skip(1).any(|byte| b"!@#$%^&*".contains(byte))
+        && !value.iter().any(|byte| b"([{<>:/\\".contains(byte))
+}
+
 fn is_long_hex(value: &[u8]) -> bool {
     value.len() >= 24 && HEX.covers(value) && value.iter().any(u8::is_ascii_alphabetic)
 }

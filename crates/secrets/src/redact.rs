@@ -36,6 +36,10 @@ pub fn redact_in_place(text: &mut String) -> Vec<&'static str> {
     })
 }
 
+pub(crate) fn marker(kind: &str) -> String {
+    format!("{MARKER_START}: {kind}]")
+}
+
 fn replace_secrets(text: &str, kinds: &mut Vec<&'static str>) -> Option<String> {
     let secrets = find(text.as_bytes());
     if secrets.is_empty() {
@@ -44,7 +48,7 @@ fn replace_secrets(text: &str, kinds: &mut Vec<&'static str>) -> Option<String> 
     let mut clean = String::with_capacity(text.len());
     let mut copied = 0;
     for secret in secrets {
-        clean.extend([&text[copied..secret.range.start], MARKER_START, ": ", secret.kind, "]"]);
+        clean.extend([&text[copied..secret.range.start], &marker(secret.kind)]);
         copied = secret.range.end;
         clean.extend(text[secret.range].matches(['\r', '\n']));
         kinds.push(secret.kind);

@@ -2,40 +2,126 @@
 
 use crate::alphabet::DOTTED;
 use crate::cues::{self, Cue, LONG_WORD};
-use crate::{Secret, assignment, login, private_key, token};
+use crate::{Secret, assignment, colour, encoded, kubernetes, login, private_key, record, table, token, web};
+
+/// How often base64 is decoded inside base64.
+const MAX_DECODINGS: usize = 2;
 
 /// The secrets in `text`, in order and never overlapping.
 pub fn find(text: &[u8]) -> Vec<Secret> {
-    let mut by_format = Findings::default();
-    let mut by_context = Findings::default();
-    let mut name_end = 0;
-    cues::for_each(text, |cue, at| match cue {
-        _ if at <= by_format.end => {}
-        Cue::LongWord => {
-            let mut next = token::in_word(text, at - LONG_WORD);
-            while next.is_some() {
-                by_format.add(next);
-                next = token::after_separator(text, by_format.end);
+    let scan = Scan::of(text, MAX_DECODINGS);
+    let Some(plain) = colour::strip(text) else { return scan.into_secrets() };
+    let mut in_plain = Scan::of(&plain, MAX_DECODINGS).into_secrets();
+    colour::restore_offsets(text, &mut in_plain);
+    // A colour code may be all that parts a token from the word before it.
+    merge(scan.by_format.secrets, in_plain)
+}
+
+#[derive(Default)]
+struct Scan<'a> {
+    text: &'a [u8],
+    decodings_left: usize,
+    by_format: Findings,
+    by_context: Findings,
+    /// These may lie before or well after their cue, so they say nothing of which cues can be passed over.
+    by_structure: Vec<Secret>,
+    // How far each kind of thing has been read. Reading none twice keeps the scan linear.
+    name_end: usize,
+    table_end: usize,
+    base64_end: usize,
+    cookies_end: usize,
+}
+
+impl<'a> Scan<'a> {
+    fn of(text: &'a [u8], decodings_left: usize) -> Self {
+        let mut scan = Self { text, decodings_left, ..Self::default() };
+        cues::for_each(text, |cue, at| scan.follow(cue, at));
+        scan
+    }
+
+    fn into_secrets(mut self) -> Vec<Secret> {
+        self.by_context.secrets.append(&mut self.by_structure);
+        merge(self.by_format.secrets, self.by_context.secrets)
+    }
+
+    fn follow(&mut self, cue: Cue, at: usize) {
+        let text = self.text;
+        match cue {
+            _ if at <= self.by_format.end => {}
+            Cue::LongWord => self.long_word(at - LONG_WORD),
+            Cue::PuttyLines => self.by_format.add(private_key::putty(text, at)),
+            Cue::UrlScheme => {
+                self.by_format.add(token::webhook(text, at));
+                if at > self.by_context.end {
+                    self.by_context.add(login::in_url(text, at));
+                }
+            }
+            Cue::Keyword if at > self.name_end => {
+                self.by_format.add(private_key::armoured(text, at, self.by_format.end));
+                self.name_end = at + DOTTED.leading(&text[at..]);
+                if at > self.by_context.end {
+                    self.name();
+                }
+            }
+            _ if at <= self.by_context.end => {}
+            Cue::Flag => self.by_context.add(login::in_flag(text, at)),
+            Cue::Port => self.by_context.add(login::in_pgpass(text, at)),
+            Cue::DataSource => self.by_context.add(login::in_data_source(text, at)),
+            Cue::SqlPassword => self.by_context.add(assignment::in_sql(text, at)),
+            Cue::Signature => self.by_context.add(web::signature(text, at)),
+            Cue::KeyType => self.by_structure.extend(record::in_web_key(text, at)),
+            Cue::Cookie if at > self.cookies_end => {
+                self.cookies_end = web::cookies(text, at, &mut self.by_structure)
+            }
+            Cue::Cookie | Cue::Keyword => {}
+        }
+    }
+
+    fn long_word(&mut self, start: usize) {
+        let mut next = token::in_word(self.text, start);
+        if next.is_none() {
+            return self.base64(start);
+        }
+        while let Some(secret) = next {
+            if secret.kind == "aws-access-key" {
+                self.by_structure.extend(token::after_aws_id(self.text, secret.range.end));
+            }
+            self.by_format.add(Some(secret));
+            next = token::after_separator(self.text, self.by_format.end);
+        }
+    }
+
+    fn base64(&mut self, start: usize) {
+        if start >= self.base64_end
+            && self.decodings_left > 0
+            && let Some(range) = encoded::text_at(self.text, start)
+        {
+            self.base64_end = range.end;
+            let holds_secret =
+                |decoded: Vec<u8>| !Scan::of(&decoded, self.decodings_left - 1).into_secrets().is_empty();
+            if !encoded::is_page_token(self.text, start)
+                && encoded::decode(&self.text[range.clone()]).is_some_and(holds_secret)
+            {
+                self.by_structure.push(Secret::without_hosts(encoded::KIND, range));
             }
         }
-        Cue::PuttyLines => by_format.add(private_key::putty(text, at)),
-        Cue::UrlScheme => {
-            by_format.add(token::webhook(text, at));
-            if at > by_context.end {
-                by_context.add(login::in_url(text, at));
-            }
+    }
+
+    fn name(&mut self) {
+        let (text, name_end) = (self.text, self.name_end);
+        if let Some(secret) = assignment::after_name(text, name_end) {
+            let new_value = assignment::after_arrow(text, &secret);
+            self.by_context.add(Some(secret));
+            self.by_context.add(new_value);
+            return;
         }
-        Cue::Flag if at > by_context.end => by_context.add(login::in_flag(text, at)),
-        Cue::Keyword if at > name_end => {
-            by_format.add(private_key::armoured(text, at, by_format.end));
-            name_end = at + DOTTED.leading(&text[at..]);
-            if at > by_context.end {
-                by_context.add(assignment::after_name(text, name_end));
-            }
+        self.by_structure.extend(record::beside_name(text, name_end));
+        self.by_structure.extend(kubernetes::secret_data(text, name_end));
+        if name_end > self.table_end {
+            self.table_end = table::around(text, name_end, self.table_end, &mut self.by_structure)
+                .unwrap_or(self.table_end);
         }
-        Cue::Flag | Cue::Keyword => {}
-    });
-    merge(by_format.secrets, by_context.secrets)
+    }
 }
 
 #[derive(Default)]

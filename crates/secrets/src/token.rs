@@ -1,10 +1,10 @@
 //! Matches the formats in `providers`.
 
 use crate::Secret;
-use crate::alphabet::{ALNUM, DIGITS, DOTTED, head, strip_any, tail};
+use crate::alphabet::{ALNUM, BASE64, DIGITS, DOTTED, HEX, head, strip_any, tail};
 use crate::placeholder::is_placeholder;
 use crate::providers::{Format, Part, SHAPES, Shape, TOKENS, WEBHOOKS};
-use crate::randomness::could_be_random;
+use crate::randomness::{could_be_random, is_random};
 
 /// How much of a token is judged; more than any bound in the table.
 const SAMPLE: usize = 160;
@@ -59,6 +59,19 @@ pub(crate) fn in_word(text: &[u8], start: usize) -> Option<Secret> {
 pub(crate) fn after_separator(text: &[u8], from: usize) -> Option<Secret> {
     let lead = head(&text[from..], MAX_LEAD).iter().take_while(|&&byte| DOTTED.has(byte));
     lead.enumerate().filter(|&(_, &byte)| !ALNUM.has(byte)).find_map(|(at, _)| prefixed(text, from + at + 1))
+}
+
+/// The secret half of an AWS key, which tables and CSV files print after its id with no name in between.
+pub(crate) fn after_aws_id(text: &[u8], id_end: usize) -> Option<Secret> {
+    let mut start = id_end;
+    for word in head(&text[id_end..], 120).split(|&byte| !BASE64.has(byte)) {
+        let is_whole = !text.get(start + word.len()).is_some_and(|&next| DOTTED.has(next));
+        if word.len() == 40 && is_whole && !HEX.covers(word) && is_random(word) && !is_placeholder(word) {
+            return Some(Secret::without_hosts("secret", start..start + word.len()));
+        }
+        start += word.len() + 1;
+    }
+    None
 }
 
 /// The secret path of a URL whose host begins at `start`.

@@ -26,6 +26,7 @@ const LINE_BREAK: &Alphabet = &BLANK.with(b"\r\n");
 const BARE: &Alphabet = &DOTTED.with(b"+/=~!@#$%^*?:");
 /// A value that runs to the end of its line may hold what would elsewhere end it.
 const BARE_TO_LINE_END: &Alphabet = &BARE.with(b"&|;,()[]{}<>");
+const IN_ESCAPED_QUOTES: &Alphabet = &BARE_TO_LINE_END.with(b"'`");
 
 /// Steps from the end of a name over whatever ties it to a value.
 pub(crate) fn after_link(text: &[u8]) -> Option<(Link, &[u8])> {
@@ -47,10 +48,16 @@ pub(crate) fn after_link(text: &[u8]) -> Option<(Link, &[u8])> {
         }
         [b'=', value @ ..] => Some((Link::Spaced, continued(value))),
         [b':', value @ ..] => Some((Link::Spaced, after_type(value).unwrap_or_else(|| continued(value)))),
-        [b'>', value @ ..] if !is_spaced => Some((Link::Spaced, value)),
+        [b'>', value @ ..] if !is_spaced => {
+            Some((Link::Spaced, strip_any(value, &["<![CDATA["]).unwrap_or(value)))
+        }
         [b',', value @ ..] if closed.is_some() => {
             Some((Link::Loose, BLANK.skip(value))).filter(|(_, value)| after_quote(value).0 != Quote::None)
         }
+        [b'i', b's', b':', b' ', value @ ..] if is_spaced => Some((Link::Spaced, BLANK.skip(value))),
+        [b'i', b's', b' ', value @ ..] if is_spaced => Some((Link::Loose, value)),
+        // One of several, as in `Unseal Key 2: value`.
+        [b'1'..=b'9', b':', b' ', value @ ..] if is_spaced => Some((Link::Spaced, value)),
         _ if is_spaced => Some(after_type(rest).map_or((Link::Loose, rest), |value| (Link::Spaced, value))),
         _ => None,
     }
@@ -94,8 +101,17 @@ pub(crate) fn length(text: &[u8], quote: Quote, link: Link) -> Option<usize> {
     match quote {
         Quote::None => bare_length(text, link),
         Quote::Plain(quote) => quoted_length(text, quote),
-        Quote::Escaped => Some(BARE_TO_LINE_END.leading(text)),
+        Quote::Escaped => Some(escaped_length(text)),
     }
+}
+
+/// Go writes `&`, `<` and `>` as `\u0026` and the like, and PHP writes `/` as `\/`.
+fn escaped_length(text: &[u8]) -> usize {
+    let mut rest = IN_ESCAPED_QUOTES.skip(text);
+    while let Some(after) = strip_any(rest, &["\\u00", "\\\\u00", "\\\\\\/"]) {
+        rest = IN_ESCAPED_QUOTES.skip(after);
+    }
+    text.len() - rest.len()
 }
 
 fn quoted_length(text: &[u8], quote: u8) -> Option<usize> {
@@ -130,6 +146,8 @@ fn bare_length(text: &[u8], link: Link) -> Option<usize> {
         Some(b';') if link != Link::Tight && is_plain_word && is_punctuation => None,
         _ if is_next_field || is_punctuation => Some(narrow),
         _ if matches!(text.get(wide), None | Some(b'\r' | b'\n' | b'\\')) => Some(wide),
+        // One of a list of quoted settings, as in `docker inspect`.
+        _ if link == Link::Tight && strip_any(&text[wide..], &["\",", "\"\n", "\"]"]).is_some() => Some(wide),
         Some(b'(' | b'[' | b'<' | b'{') => None,
         _ => Some(narrow),
     }

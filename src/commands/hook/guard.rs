@@ -1,5 +1,6 @@
 //! The guard's answer to one event.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use ccaudit_agent::{Event, EventKind, Reply, ToolCall};
@@ -34,7 +35,9 @@ pub(super) fn answer(event: &'static Event, is_recording: bool) -> Answer {
             let judge = || before_call(event, call);
             return watchdog::within_or_record(PATIENCE, &out_of_time(event), event, record_fallback, judge);
         }
-        EventKind::AfterCall(_, result) => screen_output(result, event.agent),
+        EventKind::AfterCall(call, result) => screen_output(call, result, event.agent, || {
+            set_up(event).0.guard().secret_printing(&call.operations)
+        }),
         EventKind::Prompt(prompt) => {
             screen_prompt(&[prompt.content.as_str().unwrap_or_default(), &prompt.attached].join("\n"))
         }
@@ -52,11 +55,17 @@ fn out_of_time(event: &Event) -> Reply {
     }
 }
 
-fn before_call(event: &Event, call: &ToolCall) -> Answer {
+/// The guard for the event's project, and the folder in which its call runs.
+fn set_up(event: &Event) -> (GuardSetup, PathBuf) {
     let cwd = event.cwd.clone().or_else(|| std::env::current_dir().ok()).or(event.session_dir.clone());
     let cwd = cwd.unwrap_or_else(|| "/".into());
     let mut setup = GuardSetup::new(event.session_dir.as_ref().unwrap_or(&cwd), &cwd);
     setup.surroundings.transcript.clone_from(&event.transcript);
+    (setup, cwd)
+}
+
+fn before_call(event: &Event, call: &ToolCall) -> Answer {
+    let (setup, cwd) = set_up(event);
     if environment::is_inside_judge() {
         let block = setup.guard().refusal_for_judge(&call.operations);
         return Answer { reply: Reply { block, ..Reply::default() }, entry: None };

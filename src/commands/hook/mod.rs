@@ -28,12 +28,15 @@ pub(crate) fn for_plugin() -> anyhow::Result<ExitCode> {
         }
         None => wanted(),
     };
+    drop(payload);
     do_jobs(jobs, event, None)
 }
 
 pub(crate) fn execute(jobs: Jobs, agent: &'static dyn Agent) -> anyhow::Result<ExitCode> {
     let (event, payload) = read_event(agent)?;
     let borrowed = BorrowedHook::of(&event, &payload, agent, Source::Settings);
+    // It may take a quarter of the memory that a hook can count on.
+    drop(payload);
     do_jobs(borrowed.as_ref().map_or(jobs, |borrowed| borrowed.jobs_left(jobs)), event, borrowed.as_ref())
 }
 

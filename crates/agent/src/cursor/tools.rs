@@ -65,6 +65,6 @@ pub(super) fn failure(error: Value) -> ToolResult {
 
 /// An output, and an MCP tool's input, is an object in the form of JSON text.
 fn decoded(value: Value) -> Value {
-    let object = value.as_str().and_then(|text| crate::json::parse_object(text.as_bytes()).ok());
+    let object = value.as_str().and_then(|text| crate::bounded_json::parse_object(text.as_bytes()).ok());
     object.map_or(value, Value::Object)
 }

@@ -94,7 +94,8 @@ fn result(call: &ToolCall, response: &Value) -> ToolResult {
     // For a failed call, the model reads the error's message.
     let error = response["error"]["message"].as_str();
     if let Some(message) = error.filter(|message| !output.contains(message)) {
-        output = format!("{output}\n{message}");
+        output.reserve_exact(1 + message.len());
+        output.extend(["\n", message]);
     }
     let exit_code = tools::exit_code(call, &output);
     ToolResult {

@@ -103,15 +103,14 @@ pub(super) fn answer(call: &ToolCall, output: &str) -> Option<UserAnswer> {
 
 /// Content is text, a part, or a list of parts.
 pub(super) fn text_of(content: &Value) -> String {
+    texts_in(content).join("\n")
+}
+
+fn texts_in(content: &Value) -> Vec<&str> {
     match content {
-        Value::String(text) => text.clone(),
-        Value::Array(parts) => {
-            let texts: Vec<String> = parts.iter().map(text_of).filter(|text| !text.is_empty()).collect();
-            texts.join("\n")
-        }
-        Value::Object(_) if content["thought"] != true => {
-            content["text"].as_str().unwrap_or_default().to_owned()
-        }
-        _ => String::new(),
+        Value::String(text) => vec![text],
+        Value::Array(parts) => parts.iter().flat_map(texts_in).filter(|text| !text.is_empty()).collect(),
+        Value::Object(_) if content["thought"] != true => Vec::from_iter(content["text"].as_str()),
+        _ => Vec::new(),
     }
 }

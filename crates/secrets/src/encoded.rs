@@ -1,0 +1,67 @@
+//! Text in base64.
+
+use std::ops::Range;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+use crate::alphabet::{ALNUM, Alphabet, BASE64, DOTTED, head, tail};
+use crate::name::{is_in, is_plain_token, words};
+
+pub(crate) const KIND: &str = "encoded-secret";
+
+const DIGITS_OF_BASE64: &Alphabet = &ALNUM.with(b"+/");
+const LINK: &Alphabet = &Alphabet::NONE.with(b" :=\"'\\");
+/// A longer run is a file, such as a source map, and no setting.
+const LONGEST: usize = 256 << 10;
+/// How much must decode to text before the whole is read.
+const SAMPLE: usize = 20;
+/// Where `openssl` and `base64` break their lines.
+const LINE_LENGTHS: [usize; 2] = [64, 76];
+
+/// The base64 that begins at `start`, over all of its lines, if it stands for text.
+pub(crate) fn text_at(text: &[u8], start: usize) -> Option<Range<usize>> {
+    let mut sample = [0; SAMPLE];
+    let length = STANDARD_NO_PAD.decode_slice(text.get(start..start + SAMPLE)?, &mut sample).ok()?;
+    if !is_text(&sample[..length]) {
+        return None;
+    }
+    let mut line = start..start + DIGITS_OF_BASE64.leading(&text[start..]);
+    while LINE_LENGTHS.contains(&line.len()) && text.get(line.end) == Some(&b'\n') {
+        let next = &text[line.end + 1..];
+        let length = BASE64.leading(head(next, line.len()));
+        if length == 0 || length % 4 != 0 || !matches!(next.get(length), None | Some(b'\n')) {
+            break;
+        }
+        line = line.end + 1..line.end + 1 + DIGITS_OF_BASE64.leading(next);
+    }
+    let padding = head(&text[line.end..], 2).iter().take_while(|&&byte| byte == b'=').count();
+    Some(start..line.end + padding)
+}
+
+pub(crate) fn is_text(bytes: &[u8]) -> bool {
+    bytes.iter().all(|byte| matches!(byte, b' '..=b'~' | b'\t' | b'\r' | b'\n'))
+}
+
+/// Reads base64 that may be cut off anywhere, or broken into lines.
+pub(crate) fn decode(encoded: &[u8]) -> Option<Vec<u8>> {
+    if encoded.len() > LONGEST {
+        return None;
+    }
+    let mut digits: Vec<u8> =
+        encoded.iter().copied().take_while(|&byte| byte != b'=').filter(|&byte| byte != b'\n').collect();
+    STANDARD_NO_PAD.decode(&digits).ok().or_else(|| {
+        digits.truncate(digits.len() / 4 * 4);
+        STANDARD_NO_PAD.decode(&digits).ok()
+    })
+}
+
+/// Whether the name before `start` is that of a place in a list of results, which often encodes a row's key.
+pub(crate) fn is_page_token(text: &[u8], start: usize) -> bool {
+    let before = LINK.skip_back(tail(&text[..start], 64));
+    let name = tail(before, DOTTED.trailing(before));
+    is_plain_token(name)
+        || words(name)
+            .iter()
+            .any(|word| is_in(word, &["next", "page", "cursor", "marker", "continue", "after"]))
+}

@@ -1,0 +1,114 @@
+//! Records in which one field says that another holds a secret, as a `name` does beside a `value`.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use crate::alphabet::{Alphabet, DOTTED, head, strip_any, tail};
+use crate::fields::Field;
+use crate::name::{Name, ends_with, is_in, is_value_field};
+use crate::value::Link;
+use crate::{Secret, credential};
+
+/// How far apart two fields of a record may be.
+const REACH: usize = 600;
+/// Room for the numbers of an RSA key.
+const KEY_REACH: usize = 4096;
+const MAX_NAME: usize = 96;
+const NAME: &Alphabet = &DOTTED.with(b"/ ");
+
+/// The secrets that belong to the word that ends at `name_end`: as a field's value, or as the name of a record.
+pub(crate) fn beside_name(text: &[u8], name_end: usize) -> Vec<Secret> {
+    let Some((name, fields)) = as_label(text, name_end).or_else(|| as_parent(text, name_end)) else {
+        return Vec::from_iter(in_elements(text, name_end).or_else(|| in_terraform_state(text, name_end)));
+    };
+    values(text, fields.iter().filter(|field| is_value_field(field.name(text))), name)
+}
+
+/// What a field with this name and value says about the `value` field beside it.
+pub(crate) fn named_by(field: &[u8], value: &[u8]) -> Option<Name> {
+    if is_in(field, &["type"]) && is_in(value, &["SecureString", "concealed", "secret_text"])
+        || is_in(field, &["sensitive", "secret", "isSecret", "is_secret"]) && value == b"true"
+    {
+        return Some(Name { is_variable: false, ..Name::CERTAIN });
+    }
+    let is_label = ends_with(field, "name")
+        || ends_with(field, "key")
+        || is_in(field, &["id", "label", "variable", "path", "setting", "option"]);
+    if is_label { name_in(value) } else { None }
+}
+
+/// A name may be a path, such as `/prod/db/password`.
+pub(crate) fn name_in(text: &[u8]) -> Option<Name> {
+    if text.len() <= MAX_NAME { Name::of(text) } else { None }
+}
+
+fn as_label(text: &[u8], name_end: usize) -> Option<(Name, Vec<Field>)> {
+    let start = name_end - NAME.trailing(tail(&text[..name_end], MAX_NAME));
+    let word = text[start..name_end].trim_ascii_start();
+    let (label, name) = if strip_any(&text[name_end..], &["\": true", "\":true", "\\\":true", ": true"])
+        .is_some()
+    {
+        (Field(name_end - word.len()..name_end), named_by(word, b"true")?)
+    } else if matches!(text.get(name_end), None | Some(b'"' | b'\'' | b'\\' | b',' | b'\r' | b'\n' | b'}')) {
+        let label = Field::ending(&text[..start])?;
+        let name = named_by(label.name(text), word)?;
+        (label, name)
+    } else {
+        return None;
+    };
+    Some((name, label.siblings(text, within(text, label.0.start, REACH))))
+}
+
+fn as_parent(text: &[u8], name_end: usize) -> Option<(Name, Vec<Field>)> {
+    let openings = ["\": {", "\":{", "\\\":{", "\\\": {", "': {", "\" {", " = {", ":\n", ":\r\n"];
+    strip_any(&text[name_end..], &openings)?;
+    let parent = Field(name_end - DOTTED.trailing(tail(&text[..name_end], MAX_NAME))..name_end);
+    let name = Name::of(parent.name(text))?;
+    Some((name, parent.children(text, within(text, name_end, REACH).end)))
+}
+
+/// XML's `<name>password</name><value>…`, and a property list's `<key>password</key><string>…`.
+fn in_elements(text: &[u8], name_end: usize) -> Option<Secret> {
+    let closed = strip_any(&text[name_end..], &["</name>", "</Name>", "</key>", "</Key>", "</param-name>"])?;
+    let next = head(closed, MAX_NAME).trim_ascii_start();
+    let value = strip_any(next, &["<value>", "<Value>", "<string>", "<param-value>"])?;
+    let start = text.len() - closed.len() + head(closed, MAX_NAME).len() - value.len();
+    let name = tail(&text[..name_end], NAME.trailing(tail(&text[..name_end], MAX_NAME)));
+    credential::at(text, start, Link::Tight, || Name::of(name))
+}
+
+/// A `random_password` resource keeps what it has made under the name `result`.
+fn in_terraform_state(text: &[u8], name_end: usize) -> Option<Secret> {
+    if !text[..name_end].ends_with(b"\"random_password") {
+        return None;
+    }
+    let field = b"\"result\"";
+    let start = name_end + memmem::find(head(&text[name_end..], 2 * REACH), field)?;
+    values(text, [Field(start + 1..start + field.len() - 1)].iter(), Name::CERTAIN).pop()
+}
+
+/// The private numbers of the JSON Web Key whose `kty` field ends at `name_end`.
+pub(crate) fn in_web_key(text: &[u8], name_end: usize) -> Vec<Secret> {
+    if !text[..name_end].ends_with(b"\"kty") {
+        return Vec::new();
+    }
+    let fields = Field(name_end - 3..name_end).siblings(text, within(text, name_end, KEY_REACH));
+    let private =
+        fields.iter().filter(|field| is_in(field.name(text), &["d", "p", "q", "dp", "dq", "qi", "k"]));
+    values(text, private, Name::CERTAIN)
+        .into_iter()
+        .map(|secret| Secret { kind: "private-key", ..secret })
+        .collect()
+}
+
+fn values<'a>(text: &[u8], fields: impl Iterator<Item = &'a Field>, name: Name) -> Vec<Secret> {
+    fields
+        .filter_map(|field| field.value(text))
+        .filter_map(|(start, link)| credential::at(text, start, link, || Some(name)))
+        .collect()
+}
+
+fn within(text: &[u8], at: usize, reach: usize) -> Range<usize> {
+    at.saturating_sub(reach)..text.len().min(at + reach)
+}
