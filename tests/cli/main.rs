@@ -29,6 +29,7 @@ mod packages;
 mod placing;
 mod processes;
 mod receiver;
+mod redaction;
 mod references;
 mod repo_audit;
 mod reports;

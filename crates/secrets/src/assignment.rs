@@ -1,18 +1,29 @@
 //! Values that are secrets because of the name that stands before them.
 
-use crate::alphabet::{DOTTED, WORD, contains, tail};
+use crate::alphabet::{DOTTED, GRAPHIC, WORD, contains, head, strip_any, tail};
 use crate::name::{ACCESS_WORDS, Name, ends_with, is_in};
+use crate::randomness::{is_mixed, is_odder_than, is_strong};
 use crate::value::{self, Link};
 use crate::{Secret, credential};
 
 const MAX_NAME: usize = 64;
+const MAX_SENTENCE: usize = 160;
 const MAX_NETRC_ENTRY: usize = 256;
 
 /// The secret given to the name that ends at `name_end`.
 pub(crate) fn after_name(text: &[u8], name_end: usize) -> Option<Secret> {
-    let (link, rest) = value::after_link(&text[name_end..])?;
     let (before, name) = text[..name_end].split_at(name_start(&text[..name_end]));
+    if name == b"Secret"
+        && let Some((link, rest)) = text[name_end..].strip_prefix(b" ID").and_then(value::after_link)
+    {
+        return credential::at(text, text.len() - rest.len(), link, || Name::of(b"SecretID"));
+    }
+    let (link, rest) = value::after_link(&text[name_end..])?;
     let is_in_path = match (before, &text[name_end..]) {
+        // A parameter's path beside its value.
+        ([.., b'/'], [b'"', b',', ..]) => {
+            name.iter().any(u8::is_ascii_lowercase) && !ends_with(name, "password")
+        }
         ([.., b'/'], _) => link != Link::Tight,
         // A type, as in `"AWS::IAM::AccessKey":`, or a field of an ARN.
         ([.., b':', b':'], [b'"', ..]) | ([.., b':'], [b':', b'0'..=b'z', ..]) => true,
@@ -48,6 +59,22 @@ fn name_start(text: &[u8]) -> usize {
     let Some(before) = text[..start].strip_suffix(b" ") else { return start };
     let word = tail(before, WORD.trailing(tail(before, MAX_NAME)));
     if is_in(word, qualifiers) { before.len() - word.len() } else { start }
+}
+
+/// The password that ends a sentence such as `The password for root is:`, on its line or alone on the next.
+pub(crate) fn after_sentence(text: &[u8], name_end: usize) -> Option<Secret> {
+    let sentence = strip_any(&text[name_end..], &[" for ", " is ", " of "])
+        .filter(|_| ends_with(&text[..name_end], "password"))?;
+    let line = head(sentence, MAX_SENTENCE).split(|&byte| byte == b'\n').next()?;
+    let is_link = |at: &usize| line[*at] == b':' && line.get(at + 1).is_none_or(u8::is_ascii_whitespace);
+    let rest = sentence[(0..line.len()).rfind(is_link)? + 1..].trim_ascii_start();
+    let value = &rest[..GRAPHIC.leading(head(rest, MAX_NAME))];
+    let is_generated = value.len() >= 12 && is_mixed(value) && (is_odder_than(50, value) || is_strong(value));
+    let start = text.len() - rest.len();
+    (is_generated
+        && matches!(rest.get(value.len()), None | Some(b'\r' | b'\n'))
+        && credential::is_whole(value, Name::CERTAIN))
+    .then(|| Secret::without_hosts("password", start..start + value.len()))
 }
 
 /// The new value in a plan's `"old" -> "new"`.

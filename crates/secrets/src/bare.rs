@@ -89,11 +89,14 @@ fn value_in(line: &str, printer: Printer, request: Request, is_only_line: bool) 
 
     let mut start = line.len() - GRAPHIC.trailing(line.as_bytes());
     // As `echo "name=$VALUE"` prints it.
-    if let Some(equals) = line[start..].find('=').filter(|&at| at > 0 && is_in_command(&line[..=start + at]))
+    let mut label = line[..start].trim();
+    if let Some(equals) =
+        line[start..].find('=').filter(|&at| at > 0 && is_in_command(&line[start..=start + at]))
     {
+        label = &line[start..=start + equals];
         start += equals + 1;
     }
-    let (label, range) = (line[..start].trim(), unquoted(line, start));
+    let range = unquoted(line, start);
     let value = line[range.clone()].as_bytes();
     let sample = head(value, SAMPLE);
     if value.len() < SHORTEST || is_no_secret(sample) {
@@ -114,9 +117,13 @@ fn value_in(line: &str, printer: Printer, request: Request, is_only_line: bool) 
         }
     } else {
         // A store's entry under a name that says nothing.
+        let is_other = |word: &&[u8]| is_in(word, OTHER_FIELDS) || is_in(word, &["public", "site", "next"]);
         printer.is_alone
             && DOTTED.covers(field)
             && !is_descriptive(field)
+            && !words(field).iter().any(is_other)
+            // Ids have a prefix such as `price_`, and the keys that have one are known by it.
+            && !value.contains(&b'_')
             && value.len() >= 16
             && is_generated(sample)
     };

@@ -95,7 +95,7 @@ fn whole_length(text: &[u8], quote: Quote, sampled: usize) -> usize {
 }
 
 fn is_credential(value: &[u8], name: Name, link: Link, quote: Quote) -> bool {
-    if is_harmless(value) {
+    if is_harmless(value) || passphrase::is_resource_name(value) {
         return false;
     }
     // Single quotes expand nothing in a shell, so there a random value may well start with `$`.
@@ -113,7 +113,13 @@ fn is_credential(value: &[u8], name: Name, link: Link, quote: Quote) -> bool {
     if name.takes_words && link != Link::Loose && passphrase::is_joined(value, name) {
         return true;
     }
-    let is_chosen = || value.len() >= 10 && is_strong(value) && !has_test_word(value);
+    let is_chosen = || {
+        let may_be_code = has_stock_word(value) || value.contains(&b'.');
+        value.len() >= 10
+            && is_strong(value)
+            && !has_test_word(value)
+            && (name.holds == Holds::Password || !may_be_code)
+    };
     match (name.holds, link) {
         (Holds::Password, Link::Loose) => {
             let is_generated = value.len() >= 12 && KEY.covers(value) && is_random(value);

@@ -11,7 +11,7 @@ pub(crate) enum Cue {
     UrlScheme,
     Flag,
     PuttyLines,
-    /// The end of `sig=` or `Signature=`.
+    /// The end of `sig=`, `Signature=` or `code=`.
     Signature,
     Cookie,
     /// The end of SQL's `IDENTIFIED BY`.
@@ -52,7 +52,8 @@ const PATTERNS: [&[(&[u8], Cue)]; 2] = [
         (b"CEAL", Cue::Keyword),
         (b"NSIT", Cue::Keyword),
         (b"SIG=", Cue::Signature),
-        (b"TURE=", Cue::Signature),
+        (b"RE=", Cue::Signature),
+        (b"DE=", Cue::Signature),
         (b"OKIE", Cue::Cookie),
         (b"ED BY ", Cue::SqlPassword),
         (b"KTY", Cue::KeyType),

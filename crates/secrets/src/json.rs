@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::name::{Name, is_value_field};
-use crate::redact::marker;
+use crate::alphabet::DOTTED;
+use crate::name::{Name, ends_with, is_value_field};
+use crate::redact::{MARKER_START, marker};
 use crate::value::Link;
 use crate::{Tally, credential, encoded, kubernetes, record};
 
@@ -95,7 +96,22 @@ fn text_bytes(value: &Value) -> usize {
 pub fn redact_json(output: &mut Value) -> Vec<&'static str> {
     match output {
         Value::String(text) => crate::redact_in_place(text),
-        Value::Array(items) => items.iter_mut().flat_map(redact_json).collect(),
+        Value::Array(items) => {
+            let mut kinds = Vec::new();
+            // A row, or a command's arguments, in which a value follows its name.
+            let mut name = None;
+            for item in items {
+                kinds.extend(redact_json(item));
+                if let Some(name) = name.filter(|_| item.is_string()) {
+                    kinds.extend(redact_named(name, Link::Loose, item));
+                }
+                name = item
+                    .as_str()
+                    .filter(|text| DOTTED.covers(text.as_bytes()))
+                    .and_then(|text| record::name_in(text.as_bytes()));
+            }
+            kinds
+        }
         // An image's bytes are no text, and changing them would break it.
         Value::Object(fields) if is_image(fields) => Vec::new(),
         Value::Object(fields) => {
@@ -108,9 +124,12 @@ pub fn redact_json(output: &mut Value) -> Vec<&'static str> {
             // A key can be anyone's text too: Claude Code files an answer under its question.
             for (mut name, mut field) in std::mem::take(fields) {
                 kinds.extend(redact_json(&mut field));
+                if ends_with(name.as_bytes(), "cookie") {
+                    kinds.extend(redact_cookies(&mut field));
+                }
                 let label = label.filter(|_| is_value_field(name.as_bytes()));
                 if let Some(name) = label.or_else(|| record::name_in(name.as_bytes())) {
-                    kinds.extend(redact_named(name, &mut field));
+                    kinds.extend(redact_named(name, Link::Tight, &mut field));
                 }
                 kinds.extend(crate::redact_in_place(&mut name));
                 while fields.contains_key(&name) {
@@ -130,11 +149,11 @@ fn is_image(fields: &Map<String, Value>) -> bool {
 }
 
 /// Often it is a name that says that a value is a secret.
-fn redact_named(name: Name, value: &mut Value) -> Vec<&'static str> {
+fn redact_named(name: Name, link: Link, value: &mut Value) -> Vec<&'static str> {
     match value {
-        Value::String(text) => {
+        Value::String(text) if !text.contains(MARKER_START) => {
             let quoted = format!("\"{text}\"");
-            let Some(secret) = credential::at(quoted.as_bytes(), 0, Link::Tight, || Some(name)) else {
+            let Some(secret) = credential::at(quoted.as_bytes(), 0, link, || Some(name)) else {
                 return Vec::new();
             };
             text.replace_range(
@@ -143,11 +162,29 @@ fn redact_named(name: Name, value: &mut Value) -> Vec<&'static str> {
             );
             vec![secret.kind]
         }
+        Value::Array(items) => items
+            .iter_mut()
+            .filter(|item| item.is_string())
+            .flat_map(|item| redact_named(name, link, item))
+            .collect(),
         Value::Object(fields) => fields
             .iter_mut()
             .filter(|(field, value)| is_value_field(field.as_bytes()) && value.is_string())
-            .flat_map(|(_, value)| redact_named(name, value))
+            .flat_map(|(_, value)| redact_named(name, link, value))
             .collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn redact_cookies(header: &mut Value) -> Vec<&'static str> {
+    const NAME: &str = "Cookie: ";
+    match header {
+        Value::Array(items) => items.iter_mut().flat_map(redact_cookies).collect(),
+        Value::String(text) => {
+            let Some(redacted) = crate::redact(&format!("{NAME}{text}")) else { return Vec::new() };
+            *text = redacted.text.strip_prefix(NAME).unwrap_or(&redacted.text).to_owned();
+            redacted.kinds
+        }
         _ => Vec::new(),
     }
 }

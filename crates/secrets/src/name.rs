@@ -100,7 +100,7 @@ const ABOUT_SUFFIXES: &[&str] = &[
     "id", "ids", "url", "uri", "file", "path", "dir", "name", "type", "hash", "digest", "sha", "sha1",
     "sha256", "md5", "checksum", "fingerprint", "arn", "ref", "sock", "endpoint", "address", "regex", "re",
     "pattern", "chars", "alphabet", "format", "prefix", "version", "salt", "nonce", "iv", "pub", "public",
-    "commit", "oid", "ciphertext", "verifier",
+    "commit", "oid", "ciphertext", "verifier", "accessor",
 ];
 
 /// Anywhere before it, these do.
@@ -138,8 +138,7 @@ pub(crate) fn is_plain_token(name: &[u8]) -> bool {
 
 /// Whether the name ends in a word such as `id` or `digest`, and so holds a fact about something.
 pub(crate) fn is_descriptive(name: &[u8]) -> bool {
-    const FACTS: &[&str] =
-        &["description", "accessor", "etag", "uid", "uuid", "created", "updated", "image", "status"];
+    const FACTS: &[&str] = &["description", "etag", "uid", "uuid", "created", "updated", "image", "status"];
     words(name).last().is_some_and(|word| is_in(word, ABOUT_SUFFIXES) || is_in(word, FACTS))
 }
 
@@ -199,6 +198,11 @@ fn held_by(words: &[&[u8]]) -> Option<Holds> {
             return Some(Holds::LongKey);
         }
         (qualifier.is_some() && !is_harmless()).then_some(Holds::Key)
+    } else if is_in(word, &["keys", "tokens", "secrets", "passwords"]) {
+        // A list may as well hold their names or ids.
+        let opens_something =
+            qualifier.is_some_and(|word| is_in(word, ACCESS_WORDS) || is_in(word, &["function"]));
+        (opens_something || is_in(word, &["passwords"])).then_some(Holds::Unsure)
     } else if is_in(word, &["token"]) {
         (!is_harmless()).then_some(Holds::Key)
     } else if KEY_ENDINGS.iter().any(|ending| ends_with(word, ending)) {

@@ -62,12 +62,24 @@ pub(crate) fn is_spaced(value: &[u8], name: Name, quote: Quote) -> bool {
     has_form && !words.iter().any(is_prose) && !has_stock_word(value) && !is_placeholder(value)
 }
 
+/// As in `web-tls-7c9f4b6d2k`: the name of a resource, with the suffix that a tool has generated for it.
+pub(crate) fn is_resource_name(value: &[u8]) -> bool {
+    let mut words = value.split(|&byte| byte == b'-');
+    value.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+        && words.clone().all(|word| word.len() <= 11)
+        && words.any(|word| is_in(word, RESOURCE_WORDS))
+}
+
 /// As in `four-words-with-dashes`.
 pub(crate) fn is_joined(value: &[u8], name: Name) -> bool {
     let words = || value.split(|&byte| byte == b'-');
     value.len() >= SHORTEST
         && JOINED.covers(value)
         && words().count() >= if name.holds == Holds::Password { 3 } else { 4 }
-        && words().all(|word| !word.is_empty() && !is_in(word, PROSE_WORDS) && !is_in(word, RESOURCE_WORDS))
+        && words().all(|word| {
+            (word.len() > 1 || word.first().is_some_and(u8::is_ascii_digit))
+                && !is_in(word, PROSE_WORDS)
+                && !is_in(word, RESOURCE_WORDS)
+        })
         && !has_stock_word(value)
 }

@@ -29,6 +29,9 @@ const fn format(
 
 const ANY: usize = usize::MAX;
 
+/// Base64, which a signed URL holds in percent-encoding.
+const SESSION_TOKEN: &Alphabet = &BASE64.with(b"%");
+
 const GITHUB: &[&str] = &["github.com", "githubusercontent.com", "ghcr.io"];
 const GOOGLE: &[&str] = &["googleapis.com"];
 const GRAFANA: &[&str] = &["grafana.com", "grafana.net"];
@@ -47,6 +50,7 @@ pub(crate) const TOKENS: &[Format] = &[
     format("atlassian-token", &["ATATT3", "ATCTT3"], ANY_BASE64, 60..=ANY, &["atlassian.com", "atlassian.net", "bitbucket.org"]),
     format("aws-access-key", &["AKIA", "ASIA", "ABIA", "ACCA"], UPPER, 16..=16, &["amazonaws.com"]),
     format("aws-bedrock-key", &["ABSKQmVkcm9ja0FQSUtleS"], BASE64, 60..=ANY, &["amazonaws.com"]),
+    format("aws-session-token", &["IQoJb3JpZ2lu", "FwoGZXIvYXdz", "FQoGZXIvYXdz"], SESSION_TOKEN, 100..=ANY, &["amazonaws.com"]),
     format("brevo-key", &["xkeysib-", "xsmtpsib-"], URL_SAFE, 64..=ANY, &["brevo.com", "sendinblue.com"]),
     format("buildkite-token", &["bkua_"], ALNUM, 40..=ANY, &["buildkite.com"]),
     format("circleci-token", &["CCIPAT_", "CCIPRJ_"], WORD, 40..=ANY, &["circleci.com"]),

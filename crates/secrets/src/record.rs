@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use crate::alphabet::{Alphabet, DOTTED, head, strip_any, tail};
+use crate::alphabet::{Alphabet, BLANK, DOTTED, head, strip_any, tail};
 use crate::fields::Field;
 use crate::name::{Name, ends_with, is_in, is_value_field};
 use crate::value::Link;
@@ -23,6 +23,28 @@ pub(crate) fn beside_name(text: &[u8], name_end: usize) -> Vec<Secret> {
         return Vec::from_iter(in_elements(text, name_end).or_else(|| in_terraform_state(text, name_end)));
     };
     values(text, fields.iter().filter(|field| is_value_field(field.name(text))), name)
+}
+
+/// The secrets in the list that is given to the name that ends at `name_end`, in JSON or YAML.
+pub(crate) fn in_list(text: &[u8], name_end: usize) -> Vec<Secret> {
+    const BETWEEN_ITEMS: &Alphabet = &BLANK.with(b"\r\n,");
+    let mut found = Vec::new();
+    let in_brackets = strip_any(&text[name_end..], &["\": [", "\":[", "': [", " = [", ": ["]);
+    let Some(mut rest) = in_brackets.or(text[name_end..].strip_prefix(b":\n")) else { return found };
+    let name = || Name::of(tail(&text[..name_end], DOTTED.trailing(tail(&text[..name_end], MAX_NAME))));
+    loop {
+        let item = BETWEEN_ITEMS.skip(rest);
+        let item = match in_brackets {
+            Some(_) => Some(item).filter(|item| matches!(item, [b'"' | b'\'', ..])),
+            None => item.strip_prefix(b"- "),
+        };
+        let secret = item.and_then(|item| credential::at(text, text.len() - item.len(), Link::Spaced, name));
+        // What ends in a colon is the first name of a record.
+        let Some(secret) = secret.filter(|secret| text[secret.range.end - 1] != b':') else { return found };
+        rest = &text[secret.range.end..];
+        rest = strip_any(rest, &["\"", "'"]).unwrap_or(rest);
+        found.push(secret);
+    }
 }
 
 /// What a field with this name and value says about the `value` field beside it.

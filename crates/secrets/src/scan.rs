@@ -115,6 +115,8 @@ impl<'a> Scan<'a> {
             self.by_context.add(new_value);
             return;
         }
+        self.by_structure.extend(assignment::after_sentence(text, name_end));
+        self.by_structure.extend(record::in_list(text, name_end));
         self.by_structure.extend(record::beside_name(text, name_end));
         self.by_structure.extend(kubernetes::secret_data(text, name_end));
         if name_end > self.table_end {

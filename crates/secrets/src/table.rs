@@ -30,6 +30,9 @@ pub(crate) fn around(text: &[u8], name_end: usize, floor: usize, found: &mut Vec
     let separator = separator_beside(text, name_start..name_end)?;
     Name::of(&text[name_start..name_end])?;
     let line = lines::around(text, name_end, MAX_LINE)?;
+    if text[line.clone()].starts_with(b"#") {
+        return None;
+    }
     let width = cells(text, line.clone(), separator).len();
     let belongs = |line: &Range<usize>| {
         let count = cells(text, line.clone(), separator).len();
@@ -88,6 +91,9 @@ enum Role {
 fn read_header(text: &[u8], line_start: usize, row: &[Range<usize>]) -> Vec<Column> {
     let is_heading = |cell: &[u8]| cell.len() <= MAX_NAME && HEADING.covers(cell) && !is_random(cell);
     let is_header = row.iter().all(|cell| is_heading(&text[cell.clone()]));
+    // Docker, kubectl and their kin head each column in capitals, and would call a column of values so.
+    let is_listing =
+        row.len() > 2 && row.iter().all(|cell| !text[cell.clone()].iter().any(u8::is_ascii_lowercase));
     let role = |heading: &[u8]| match Name::of(heading) {
         _ if !is_header => Role::Other,
         // A column of Kubernetes' or Docker's secrets lists their names.
@@ -95,7 +101,7 @@ fn read_header(text: &[u8], line_start: usize, row: &[Range<usize>]) -> Vec<Colu
             Role::Secrets(Name { is_variable: false, takes_words: name.holds == Holds::Password, ..name })
         }
         _ if is_value_field(heading) => Role::Values,
-        _ if is_descriptive(heading) => Role::Facts,
+        _ if is_descriptive(heading) || is_listing => Role::Facts,
         _ => Role::Other,
     };
     row.iter()
@@ -112,7 +118,9 @@ fn read_row(text: &[u8], row: &[Range<usize>], role: impl Fn(usize) -> Role, fou
         let name = match role(index) {
             Role::Secrets(name) => Some(name),
             Role::Values => label.map(|(name, _)| name),
-            Role::Other if !has_values => label.filter(|(_, at)| at + 1 == index).map(|(name, _)| name),
+            Role::Other if !has_values => label
+                .filter(|(name, at)| at + 1 == index && name.holds != Holds::Unsure)
+                .map(|(name, _)| name),
             Role::Other | Role::Facts => None,
         };
         if let Some(name) = name.filter(|name| is_secret(cell, *name)) {
@@ -124,7 +132,9 @@ fn read_row(text: &[u8], row: &[Range<usize>], role: impl Fn(usize) -> Role, fou
             && cell.split(|&byte| byte == b' ').count() <= 3
             && let Some(name) = Name::of(cell)
         {
-            label = Some((name, index));
+            // What stands beside a path in a list is most often its id.
+            let is_path = cell.contains(&b'/') && !has_values;
+            label = Some((Name { takes_uuid: name.takes_uuid && !is_path, ..name }, index));
         }
     }
 }
@@ -187,8 +197,15 @@ fn cells(text: &[u8], line: Range<usize>, separator: Separator) -> Vec<Range<usi
         memchr::memmem::find_iter(&text[line.clone()], mark).map(|at| line.start + at).chain([line.end]);
     let (mut cells, mut start) = (Vec::new(), line.start);
     for end in ends {
-        let trimmed = PADDING.skip(&text[start..end]);
-        let cell = end - trimmed.len()..end - PADDING.trailing(trimmed);
+        let trimmed =
+            PADDING.skip(strip_any(PADDING.skip(&text[start..end]), &BARS[1..]).unwrap_or(&text[start..end]));
+        let inner = PADDING.skip_back(trimmed);
+        // A frame may be drawn with another bar than the one between the cells.
+        let inner = BARS[1..]
+            .iter()
+            .find_map(|bar| inner.strip_suffix(bar.as_bytes()))
+            .map_or(inner, |inner| PADDING.skip_back(inner));
+        let cell = end - trimmed.len()..end - trimmed.len() + inner.len();
         if separator != Separator::Spaces || !cell.is_empty() {
             cells.push(cell);
         }

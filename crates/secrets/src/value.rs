@@ -51,9 +51,10 @@ pub(crate) fn after_link(text: &[u8]) -> Option<(Link, &[u8])> {
         [b'>', value @ ..] if !is_spaced => {
             Some((Link::Spaced, strip_any(value, &["<![CDATA["]).unwrap_or(value)))
         }
-        [b',', value @ ..] if closed.is_some() => {
-            Some((Link::Loose, BLANK.skip(value))).filter(|(_, value)| after_quote(value).0 != Quote::None)
-        }
+        [b',', value @ ..] if closed.is_some() => Some((Link::Loose, LINE_BREAK.skip(value)))
+            .filter(|(_, value)| after_quote(value).0 != Quote::None),
+        // `redis-cli` numbers a setting's name and its value.
+        [b'\n', b'2', b')', b' ', value @ ..] if closed.is_some() => Some((Link::Spaced, value)),
         [b'i', b's', b':', b' ', value @ ..] if is_spaced => Some((Link::Spaced, BLANK.skip(value))),
         [b'i', b's', b' ', value @ ..] if is_spaced => Some((Link::Loose, value)),
         // One of several, as in `Unseal Key 2: value`.

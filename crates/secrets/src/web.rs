@@ -13,7 +13,7 @@ const MAX_NAME: usize = 32;
 const MAX_HEADER: usize = 8192;
 const SESSION_NAME_PARTS: &[&str] = &["sess", "sid", "auth", "jwt", "login", "remember"];
 
-/// The value of a query's `sig=` or `Signature=`, which ends at `start`.
+/// The value of a query's `sig=`, `Signature=` or `code=`, which ends at `start`.
 pub(crate) fn signature(text: &[u8], start: usize) -> Option<Secret> {
     let before = &text[..start - 1];
     let (before, name) = before.split_at(before.len() - URL_SAFE.trailing(tail(before, MAX_NAME)));
@@ -21,7 +21,9 @@ pub(crate) fn signature(text: &[u8], start: usize) -> Option<Secret> {
     let escaped = name.strip_prefix(b"u0026").filter(|_| before.ends_with(b"\\"));
     let is_in_query = escaped.is_some() || matches!(before, [.., b'?' | b'&' | b';']);
     let is_signature = is_in(escaped.unwrap_or(name), &["sig"]) || ends_with(name, "signature");
-    if is_in_query && is_signature { random_value(text, start, "url-signature") } else { None }
+    // A short code is a coupon's or an error's. A long one is an Azure function's key, or completes a login.
+    let is_key = escaped.unwrap_or(name) == b"code" && VALUE.leading(head(&text[start..], 40)) == 40;
+    if is_in_query && (is_signature || is_key) { random_value(text, start, "url-signature") } else { None }
 }
 
 /// Reads the `Cookie` or `Set-Cookie` header whose name ends at `name_end`, and returns where it ends.

@@ -149,7 +149,17 @@ fn hashes_ids_and_public_keys_are_clean() {
         "--starting-token §",
     ];
     assert_clean(&templates, &random.hex(40));
-    assert_clean(&["API_KEY=§"], &[8, 4, 4, 4, 12].map(|length| random.hex(length)).join("-"));
+}
+
+#[test]
+fn a_uuid_counts_only_under_a_name_that_leaves_no_doubt() {
+    let mut random = Random(4);
+    let uuid = [8, 4, 4, 4, 12].map(|length| random.hex(length)).join("-");
+    assert_found_in(
+        &["API_KEY=§", "client_secret: §", "Authorization: Bearer §", "\"SecretID\": \"§\""],
+        &uuid,
+    );
+    assert_clean(&["\"ClientToken\": \"§\"", "tenantKey: §", "API_KEY_ID=§", "revoked token §"], &uuid);
 }
 
 #[test]

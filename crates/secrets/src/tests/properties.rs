@@ -10,6 +10,9 @@ const FRAGMENTS: &[&str] = &[
     "password", "api_key", "token", "Authorization", "Bearer ", "=", ":", ": ", " ", "\n", "\r\n", "\\n", "\\", "\\u", "\\/",
     "\"", "'", "é", "→", "://", "@", "-", ".", "%", "[", "(", ";", " -u ", "ghp_", "sk-", "eyJ", "AKIA", "value:",
     "-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----", "Private-Lines: ", "://hooks.slack.com/services/",
+    "|", " │ ", "\t", "  ", ",", "{", "}", "\"name\":\"", "\"value\":\"", "- name: ", "\n  value: ", ":\n  ", "\": [", "\": {",
+    "kind: Secret\n", "data:\n  a: ", "\"kty\":", "\x1b[0m", "?sig=", "Cookie: sid=", ":5432:", ":*:", "@tcp", "thin:", " for ",
+    "cGFzc3dvcmQ9", "---\n",
 ];
 
 fn hostile_text() -> impl Strategy<Value = String> {
@@ -54,7 +57,17 @@ fn a_secret_is_found_behind_any_repetition() {
     let (value, id) = (random.text(ALNUM, 40), random.text(UPPER, 16));
     let found =
         [format!("token={value}"), format!("-eyJ-AKIA{id}"), format!("{value}\n-----END PRIVATE KEY-----")];
-    let units = FRAGMENTS.iter().copied().chain(["A", "a=", "token=", "://a:", "token\n"]);
+    let units = FRAGMENTS.iter().copied().chain([
+        "A",
+        "a=",
+        "token=",
+        "://a:",
+        "token\n",
+        "token | a\n",
+        "\"token\":{",
+        "name: token\n",
+        "{\"kind\":\"Secret\",",
+    ]);
     for unit in units.chain(found.iter().map(String::as_str)) {
         let text = format!("{}\nAKIA{id}", unit.repeat(500_000 / unit.len()));
         assert_eq!(find(text.as_bytes()).last().map(|it| it.range.end), Some(text.len()), "{unit}");
