@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let filter = Filter { text: Some("ß".to_owned()), ..Filter::default() };
     trail
-        .search(&filter, 5, &mut Silent, |entry| entry.message_text(), |_| ControlFlow::Continue(()))
+        .search(&filter, 5, &mut Silent, |entry| entry.record.message_text(), |_| ControlFlow::Continue(()))
         .unwrap();
     trail.report(&Filter::default(), &mut Silent).unwrap();
     trail.verify(None, &mut Silent).unwrap();

@@ -23,6 +23,12 @@ pub(super) fn parser() -> impl TypedValueParser<Value = &'static dyn Agent> {
     names.try_map(|name| agent_named(&name).ok_or("there is no such agent"))
 }
 
+/// Help leaves out an agent that cannot be set up. Naming it still earns the command's own explanation.
+pub(super) fn parser_for_setup() -> impl TypedValueParser<Value = &'static dyn Agent> {
+    let names = AGENTS.iter().map(|agent| PossibleValue::new(agent.name()).hide(agent.wiring().is_none()));
+    PossibleValuesParser::new(names).try_map(|name| agent_named(&name).ok_or("there is no such agent"))
+}
+
 /// The events that `--on` takes. Help lists the familiar names, and an agent's own names work too.
 pub(super) fn audit_events() -> PossibleValuesParser {
     let pairs: Vec<_> = <dyn Wiring>::all().flat_map(|wiring| wiring.events().audits).collect();

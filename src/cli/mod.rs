@@ -104,14 +104,14 @@ Examples:
         audit: Option<String>,
 
         /// Remove them only from this agent [default: from all]
-        #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = agent::parser())]
+        #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = agent::parser_for_setup())]
         agent: Option<&'static dyn Agent>,
     },
 
     /// Check that everything works, and say how to mend what does not
     Status {
         /// Check only this agent's hooks [default: all that are set up]
-        #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = agent::parser())]
+        #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = agent::parser_for_setup())]
         agent: Option<&'static dyn Agent>,
     },
 
@@ -158,7 +158,7 @@ Use --install, or add the line for your shell to its start-up file:
 #[derive(Args)]
 pub(crate) struct InstallArguments {
     /// The agent to set up [default: claude]
-    #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = agent::parser())]
+    #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = agent::parser_for_setup())]
     pub(crate) agent: Option<&'static dyn Agent>,
 
     /// The trail's folder [default: the one in use, or ~/.claude/audit-trail]

@@ -2,6 +2,8 @@ use ccaudit_testkit::{Model, Ran, Run, Sandbox, Step};
 use serde_json::{Value, json};
 
 use crate::Cli;
+use crate::claude_entries::{assert_all_was_done_once, guard_and_gate_script, released_settings};
+use crate::scenarios::gated;
 
 struct Claude;
 
@@ -35,3 +37,15 @@ impl Cli for Claude {
 }
 
 crate::scenarios::for_agent!(Claude);
+
+#[test]
+fn the_first_releases_entries_do_all_three_jobs() {
+    let model = guard_and_gate_script();
+    let sandbox = gated::<Claude>(&model);
+    let (mut users, projects) = released_settings();
+    users["permissions"] = json!({ "allow": ["Bash"] });
+    sandbox.write("../home/.claude/settings.json", users.to_string());
+    sandbox.write(".claude/settings.json", projects.to_string());
+    sandbox.commit();
+    assert_all_was_done_once::<Claude>(&sandbox, &Claude::converse(&sandbox, &model, "Work."));
+}

@@ -6,6 +6,9 @@ use ccaudit_testkit::{Model, Ran, Run, Sandbox, Step, agent_program, fakes};
 use serde_json::{Value, json};
 
 use crate::Cli;
+use crate::claude_entries::{
+    assert_all_was_done_once, claude_entry, guard_and_gate_script, released_settings,
+};
 use crate::scenarios::{agent, gated, guarded, recorded, shown};
 
 const USER_HOOKS: &str = "../home/.copilot/hooks/ccaudit.json";
@@ -61,11 +64,6 @@ fn command(sandbox: &Sandbox, model: &Model) -> Command {
 fn delegate(mode: &str) -> Step {
     let task = json!({ "name": "helper", "description": "Help", "agent_type": "general-purpose", "prompt": "The subtask.", "mode": mode });
     Step::Call("task", task)
-}
-
-/// An entry as `install` writes it for Claude Code, with `args`.
-fn claude_entry(arguments: &[&str]) -> Value {
-    json!({ "hooks": [{ "type": "command", "command": env!("CARGO_BIN_EXE_ccaudit"), "args": arguments }] })
 }
 
 /// Puts the guard and the trail, as they are written for Claude Code, in the project's local settings.
@@ -249,23 +247,6 @@ fn an_audit_at_a_subagents_stop_sends_the_subagent_back() {
     assert_eq!(recorded(&sandbox, "user_prompt", "message"), ["Delegate this."]);
 }
 
-fn guard_and_gate_script() -> Model {
-    agent(vec![
-        Step::bash("touch denied"),
-        Step::bash("echo BAD >a.py"),
-        Step::say("Finished."),
-        Step::bash("echo fine >a.py"),
-    ])
-}
-
-fn assert_all_was_done_once(sandbox: &Sandbox, session: &Ran) {
-    assert!(!sandbox.exists("denied"), "{session}");
-    assert_eq!(recorded(sandbox, "guard_verdict", "verdict"), ["deny"], "{session}");
-    assert_eq!(recorded(sandbox, "tool_use", "agent"), ["copilot", "copilot"], "{session}");
-    assert_eq!(recorded(sandbox, "audit_result", "ending"), ["blocked", "passed"], "{session}");
-    assert_eq!(recorded(sandbox, "user_prompt", "message"), ["Work."]);
-}
-
 #[test]
 fn entries_for_claude_code_do_all_three_jobs() {
     let model = guard_and_gate_script();
@@ -273,7 +254,7 @@ fn entries_for_claude_code_do_all_three_jobs() {
     sandbox.shell(&format!("rm -r .github {USER_HOOKS}; ccaudit install --audit a"));
     share_claudes_guard(&sandbox);
     sandbox.commit();
-    assert_all_was_done_once(&sandbox, &Copilot::converse(&sandbox, &model, "Work."));
+    assert_all_was_done_once::<Copilot>(&sandbox, &Copilot::converse(&sandbox, &model, "Work."));
 }
 
 #[test]
@@ -284,7 +265,7 @@ fn entries_for_claude_code_and_the_plugin_give_way_to_copilots_own() {
     share_claudes_guard(&sandbox);
     sandbox.commit();
     let plugin = concat!(env!("CARGO_MANIFEST_DIR"), "/plugin");
-    assert_all_was_done_once(
+    assert_all_was_done_once::<Copilot>(
         &sandbox,
         &command(&sandbox, &model).args(["--plugin-dir", plugin]).feed("Work."),
     );
@@ -304,23 +285,8 @@ fn entries_that_lose_their_args_each_do_their_own_work_once() {
         sandbox.write(file, settings.to_string());
     }
     sandbox.commit();
-    assert_all_was_done_once(&sandbox, &Copilot::converse(&sandbox, &model, "Work."));
+    assert_all_was_done_once::<Copilot>(&sandbox, &Copilot::converse(&sandbox, &model, "Work."));
     assert_eq!(sandbox.shell("ls -A ~/.local/state/ccaudit/claims"), "");
-}
-
-/// The guard's and an audit's entries, in the words that the first release wrote.
-fn released_settings() -> (Value, Value) {
-    let events = ["PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "UserPromptSubmit"];
-    let mut users = json!({});
-    for event in events.into_iter().chain(["PreSkillShellCommand", "SessionStart", "Stop"]) {
-        users["hooks"][event] = json!([claude_entry(&["hook"])]);
-    }
-    let audit = |rest: &str| {
-        let line = format!("if command -v ccaudit >/dev/null; then exec ccaudit run a{rest}; fi");
-        json!([{ "hooks": [{ "type": "command", "command": line, "timeout": 600 }] }])
-    };
-    let stop = audit(r#" --deadline 600; else printf %s '{"systemMessage":"Not on your PATH."}'"#);
-    (users, json!({ "hooks": { "Stop": stop, "SessionStart": audit("") } }))
 }
 
 #[test]
@@ -335,7 +301,7 @@ fn the_first_releases_entries_do_all_three_jobs_alone_and_beside_copilots_own() 
         sandbox.write(".claude/settings.local.json", users.to_string());
         sandbox.write(".claude/settings.json", projects.to_string());
         sandbox.commit();
-        assert_all_was_done_once(&sandbox, &Copilot::converse(&sandbox, &model, "Work."));
+        assert_all_was_done_once::<Copilot>(&sandbox, &Copilot::converse(&sandbox, &model, "Work."));
     }
 }
 
@@ -422,7 +388,7 @@ fn the_plugin_guards_though_claude_code_has_hooks_of_its_own() {
     let sandbox = gated::<Copilot>(&model);
     sandbox.shell(&format!("rm {USER_HOOKS}; ccaudit install --dest ../trail"));
     let plugin = concat!(env!("CARGO_MANIFEST_DIR"), "/plugin");
-    assert_all_was_done_once(
+    assert_all_was_done_once::<Copilot>(
         &sandbox,
         &command(&sandbox, &model).args(["--plugin-dir", plugin]).feed("Work."),
     );

@@ -2,6 +2,7 @@
 //! every agent, and each agent's module runs those and adds its own.
 
 mod claude;
+mod claude_entries;
 mod codex;
 mod codex_judge;
 mod copilot;
