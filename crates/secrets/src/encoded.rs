@@ -30,7 +30,7 @@ pub(crate) fn text_at(text: &[u8], start: usize) -> Option<Range<usize>> {
     while LINE_LENGTHS.contains(&line.len()) && text.get(line.end) == Some(&b'\n') {
         let next = &text[line.end + 1..];
         let length = BASE64.leading(head(next, line.len()));
-        if length == 0 || length % 4 != 0 || !matches!(next.get(length), None | Some(b'\n')) {
+        if length == 0 || !length.is_multiple_of(4) || !matches!(next.get(length), None | Some(b'\n')) {
             break;
         }
         line = line.end + 1..line.end + 1 + DIGITS_OF_BASE64.leading(next);

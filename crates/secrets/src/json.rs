@@ -72,7 +72,8 @@ impl Cutter {
             };
             if bytes_as_json > self.bytes_left {
                 // Half a secret would not be known for one.
-                let end = text.as_bytes()[..at].iter().rposition(|byte| b" \n\"".contains(byte)).unwrap_or(0);
+                let end =
+                    text.as_bytes()[..at].iter().rposition(|byte| b" \n\",".contains(byte)).unwrap_or(0);
                 self.found.scan(text.as_bytes(), end);
                 self.is_cut = true;
                 return text[..end].to_owned();

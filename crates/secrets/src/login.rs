@@ -72,7 +72,8 @@ pub(crate) fn in_pgpass(text: &[u8], at: usize) -> Option<Secret> {
         && !has_bare_colon
         && matches!(text.get(end), None | Some(b'\r' | b'\n'));
     // What grep prints has a file's name and a line's number in the same places.
-    let is_likely = matches!(port, b"*" | b"5432" | b"6432") || is_random(password) || is_mixed(password);
+    let is_likely =
+        matches!(port, b"*" | [b'5' | b'6', b'4', b'3', _]) || is_random(password) || is_mixed(password);
     (is_entry && is_likely && is_real_password(user, password))
         .then(|| Secret::without_hosts("password", end - password.len()..end))
 }

@@ -181,9 +181,8 @@ fn held_by(words: &[&[u8]]) -> Option<Holds> {
     let word = &word[..word.len() - DIGITS.trailing(word)];
     let qualifier = before.last();
     let is_harmless = || qualifier.is_some_and(|qualifier| is_in(qualifier, HARMLESS_KINDS));
-    if PASSWORD_ENDINGS.iter().any(|ending| ends_with(word, ending)) {
-        Some(Holds::Password)
-    } else if is_in(word, &["psk", "mnemonic"])
+    if PASSWORD_ENDINGS.iter().any(|ending| ends_with(word, ending))
+        || is_in(word, &["psk", "mnemonic"])
         || is_in(word, &["phrase"])
             && qualifier.is_some_and(|word| is_in(word, &["pass", "seed", "recovery"]))
     {

@@ -28,11 +28,13 @@ const RESOURCE_WORDS: &[&str] = &[
     "input", "field", "label", "form", "text", "icon", "file", "env", "replace", "insert", "set",
 ];
 
-/// The length of the words that fill a pair of quotes or the rest of a line, if there are three or more.
+/// The length of the words that fill a pair of quotes, an XML element or the rest of a line, if there are three or more.
 pub(crate) fn spaced_length(text: &[u8], quote: Quote) -> Option<usize> {
     let length = SPACED.leading(head(text, LONGEST));
     let is_whole = match quote {
-        Quote::None => matches!(text.get(length), None | Some(b'\r' | b'\n')),
+        Quote::None => {
+            matches!(text.get(length), None | Some(b'\r' | b'\n')) || text[length..].starts_with(b"</")
+        }
         Quote::Plain(quote) => text.get(length) == Some(&quote),
         Quote::Escaped => text[length..].starts_with(b"\\\""),
     };

@@ -29,10 +29,10 @@ const STOCK_WORDS: &[&str] = &[
 const TEST_WORDS: &[&str] =
     &["test", "fake", "mock", "demo", "change", "foo", "abc123", "123!", "1234", "invalid", "wrong"];
 
-/// As sops, Jasypt, Spring, dotenvx, Ansible, Vault's transit engine, AWS KMS, Pulumi and OpenSSL begin them.
+/// As sops, ejson, Jasypt, Spring, dotenvx, Ansible, Vault's transit engine, AWS KMS, Pulumi and OpenSSL begin them.
 #[rustfmt::skip]
 const CIPHERTEXT_PREFIXES: &[&str] = &[
-    "ENC[", "ENC(", "{cipher}", "encrypted:", "$ANSIBLE_VAULT", "vault:v", "AQICAH", "AQIDAH", "AQECAH", "AAABA",
+    "ENC[", "EJ[", "ENC(", "{cipher}", "encrypted:", "$ANSIBLE_VAULT", "vault:v", "AQICAH", "AQIDAH", "AQECAH", "AAABA",
     "U2FsdGVkX1",
 ];
 
@@ -124,7 +124,10 @@ pub(crate) fn is_public(value: &[u8]) -> bool {
 
 /// A file or an address: the place where a secret is kept.
 pub(crate) fn is_location(value: &[u8]) -> bool {
-    contains(value, "://")
+    let is_email = value.contains(&b'@')
+        && [".com", ".org", ".net", ".io"].iter().any(|ending| value.ends_with(ending.as_bytes()));
+    is_email
+        || contains(value, "://")
         || strip_any(
             value,
             &[

@@ -115,7 +115,11 @@ pub(crate) fn in_web_key(text: &[u8], name_end: usize) -> Vec<Secret> {
     if !text[..name_end].ends_with(b"\"kty") {
         return Vec::new();
     }
-    let fields = Field(name_end - 3..name_end).siblings(text, within(text, name_end, KEY_REACH));
+    // The keys before and after it in a set are read for their own `kty`.
+    let reach = within(text, name_end, KEY_REACH);
+    let start = reach.start + memmem::rfind(&text[reach.start..name_end - 4], b"\"kty").unwrap_or(0);
+    let end = memmem::find(&text[name_end..reach.end], b"\"kty").map_or(reach.end, |at| name_end + at);
+    let fields = Field(name_end - 3..name_end).siblings(text, start..end);
     let private =
         fields.iter().filter(|field| is_in(field.name(text), &["d", "p", "q", "dp", "dq", "qi", "k"]));
     values(text, private, Name::CERTAIN)

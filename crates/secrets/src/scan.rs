@@ -71,7 +71,7 @@ impl<'a> Scan<'a> {
             Cue::Signature => self.by_context.add(web::signature(text, at)),
             Cue::KeyType => self.by_structure.extend(record::in_web_key(text, at)),
             Cue::Cookie if at > self.cookies_end => {
-                self.cookies_end = web::cookies(text, at, &mut self.by_structure)
+                self.cookies_end = web::cookies(text, at, &mut self.by_structure);
             }
             Cue::Cookie | Cue::Keyword => {}
         }

@@ -27,6 +27,7 @@ const BARS: [&str; 4] = ["|", "│", "┃", "║"];
 /// Reads the table that has a cell ending at `name_end`, from no earlier than `floor`, and returns where it ends.
 pub(crate) fn around(text: &[u8], name_end: usize, floor: usize, found: &mut Vec<Secret>) -> Option<usize> {
     let name_start = name_end - trailing_name(&text[..name_end]);
+    let name_end = name_end + if is_in(head(&text[name_end..], 6), &[" value"]) { 6 } else { 0 };
     let separator = separator_beside(text, name_start..name_end)?;
     Name::of(&text[name_start..name_end])?;
     let line = lines::around(text, name_end, MAX_LINE)?;
