@@ -2,7 +2,7 @@
 
 use crate::analysis::{Analysis, Written};
 use crate::language::Language;
-use crate::limits::{Limit, MAX_CONTENT_BYTES};
+use crate::limits::{Limit, MAX_COMMAND_BYTES, MAX_CONTENT_BYTES};
 use crate::places::{Place, Role, Site, file_name, is_json_settings};
 use crate::value::{HOLE, Secret, Value};
 use crate::wildcard::{Table, listed};
@@ -11,6 +11,7 @@ use crate::wildcard::{Table, listed};
 pub(crate) enum Format {
     Shell,
     PowerShell,
+    Batch,
     Code(Language),
     Makefile,
     Dockerfile,
@@ -27,6 +28,7 @@ static FORMATS: Table<Format> = Table::new(&[
         "*.sh *.bash *.zsh *.ksh *.command */.envrc */.husky/* */.githooks/* */.bashrc */.zshrc */.profile */.bash_profile",
     ),
     (Format::PowerShell, "*.ps1 *.psm1"),
+    (Format::Batch, "*.bat *.cmd"),
     (Format::Code(Language::Python), "*.py *.pyw *.pth"),
     (Format::Code(Language::JavaScript), "*.js *.mjs *.cjs *.jsx *.ts *.mts *.cts *.tsx"),
     (Format::Code(Language::Ruby), "*.rb *.rake *.gemspec */rakefile */gemfile */vagrantfile"),
@@ -50,8 +52,9 @@ static FORMATS: Table<Format> = Table::new(&[
 
 const INTERPRETERS: &[(Format, &str)] = &[
     (Format::Shell, "sh bash zsh dash ksh"),
+    (Format::PowerShell, "pwsh"),
     (Format::Code(Language::Python), "python* uv"),
-    (Format::Code(Language::JavaScript), "node deno bun tsx"),
+    (Format::Code(Language::JavaScript), "node deno bun tsx ts-node zx"),
     (Format::Code(Language::Ruby), "ruby"),
     (Format::Code(Language::Perl), "perl"),
     (Format::Code(Language::Php), "php"),
@@ -80,7 +83,7 @@ impl Analysis<'_> {
     pub(crate) fn inspect(&mut self, place: &Place, content: &Value) {
         let by_role = matches!(place.role, Some(Role::Startup | Role::GitHook)).then_some(Format::Shell);
         let Some(format) = format_of(&place.path, &content.text).or(by_role) else { return };
-        if content.is_unknown() || place.is_example() {
+        if content.is_unknown() || self.is_in_script() || place.is_example() {
             return;
         }
         let runs_elsewhere = matches!(format, Format::Dockerfile | Format::Pipeline)
@@ -93,21 +96,25 @@ impl Analysis<'_> {
         let content = &content.with_text(&text);
         self.elsewhere(if runs_elsewhere { Site::Throwaway } else { Site::Local }, |analysis| {
             (analysis.state.arguments, analysis.state.stdin) = (None, None);
-            let commands = match format {
+            let commands: Box<dyn Iterator<Item = (usize, Value)>> = match format {
                 Format::Shell => return drop(analysis.shell(content)),
                 Format::PowerShell => return drop(analysis.powershell(content)),
+                Format::Batch => return drop(analysis.batch(content)),
                 Format::Code(language) => return drop(analysis.run_code(language, content, &[])),
-                Format::Makefile => recipes(&text),
-                Format::Dockerfile => after_keyword(&text, &["RUN ", "CMD ", "ENTRYPOINT "]),
-                Format::Unit => {
-                    after_keyword(&text, &["ExecStart=", "ExecStartPre=", "ExecStartPost=", "Exec="])
-                }
-                Format::Pipeline => steps(&text),
-                Format::Scripts => json_commands(&text),
+                Format::Makefile => Box::new(recipes(&text)),
+                Format::Dockerfile => Box::new(after_keyword(&text, &["RUN ", "CMD ", "ENTRYPOINT "])),
+                Format::Unit => Box::new(after_keyword(
+                    &text,
+                    &["ExecStart=", "ExecStartPre=", "ExecStartPost=", "Exec="],
+                )),
+                Format::Pipeline => Box::new(steps(&text)),
+                Format::Scripts => Box::new(json_commands(&text)),
             };
             analysis.parses += 1;
             for (offset, command) in commands {
-                if analysis.parses == 1 {
+                if !analysis.spend(0) {
+                    break;
+                } else if analysis.parses == 1 {
                     analysis.offset = offset;
                 }
                 analysis.in_subshell(|analysis| analysis.shell(&command));
@@ -119,15 +126,12 @@ impl Analysis<'_> {
 }
 
 /// Each line with its offset, and with the lines that a backslash joins to it.
-fn lines(text: &str) -> Vec<(usize, &str)> {
-    let (mut lines, mut start) = (Vec::new(), 0);
-    for (end, _) in
-        text.match_indices('\n').filter(|(end, _)| !text[..*end].ends_with('\\')).chain([(text.len(), "")])
-    {
-        lines.push((start, &text[start.min(end)..end]));
-        start = end + 1;
-    }
-    lines
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    let ends = text.match_indices('\n').map(|(end, _)| end).filter(|end| !text[..*end].ends_with('\\'));
+    ends.chain([text.len()]).scan(0, |next, end| {
+        let start = std::mem::replace(next, end + 1);
+        Some((start, &text[start.min(end)..end]))
+    })
 }
 
 /// Replaces each `open…close` with a hole.
@@ -140,30 +144,34 @@ fn without_templates(text: &str, open: &str, close: &str) -> String {
     })
 }
 
-fn recipes(text: &str) -> Vec<(usize, Value)> {
-    let recipes = lines(text).into_iter().filter(|(_, line)| line.starts_with(['\t', ' ']));
+fn recipes(text: &str) -> impl Iterator<Item = (usize, Value)> {
+    let recipes = lines(text).filter(|(_, line)| line.starts_with(['\t', ' ']));
     let command = |line: &str| {
         let line = line
             .trim_start_matches(['\t', ' ', '@', '-'])
             .replace("$(HOME)", "${HOME}")
             .replace("$(shell ", "$$(");
-        line.split("$$").map(|piece| without_templates(piece, "$(", ")")).collect::<Vec<_>>().join("$")
+        let mut command: String =
+            line.split("$$").map(|piece| without_templates(piece, "$(", ")") + "$").collect();
+        command.pop();
+        command
     };
-    recipes.map(|(offset, line)| (offset, Value::known(&command(line)))).collect()
+    recipes.map(move |(offset, line)| (offset, Value::known(&command(line))))
 }
 
-fn after_keyword(text: &str, keywords: &[&str]) -> Vec<(usize, Value)> {
+fn after_keyword(text: &str, keywords: &[&str]) -> impl Iterator<Item = (usize, Value)> {
     let command = |line: &str| {
         Some(as_command(keywords.iter().find_map(|keyword| line.trim_start().strip_prefix(keyword))?))
     };
-    lines(text)
-        .into_iter()
-        .filter_map(|(offset, line)| Some((offset, Value::known(&command(line)?))))
-        .collect()
+    lines(text).filter_map(move |(offset, line)| Some((offset, Value::known(&command(line)?))))
 }
 
 /// A command that may be written as a quoted string or as a list of words.
 fn as_command(text: &str) -> String {
+    // No shell would be given a longer one, and a list takes forty times its text once it is parsed.
+    if text.len() > MAX_COMMAND_BYTES {
+        return text.to_owned();
+    }
     match serde_json::from_str(text) {
         Ok(serde_json::Value::String(line)) => line,
         Ok(serde_json::Value::Array(words)) => words
@@ -181,22 +189,22 @@ fn as_command(text: &str) -> String {
 }
 
 /// The commands under keys such as `run:`. An edit may give only a part of a file, so this goes by lines.
-fn steps(text: &str) -> Vec<(usize, Value)> {
+fn steps(text: &str) -> impl Iterator<Item = (usize, Value)> {
     const KEYS: &str = "run script *_script command cmd cmds entry entrypoint bash";
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '-']).len();
-    let (lines, mut steps, mut next) = (lines(text), Vec::new(), 0);
-    while let Some(&(offset, line)) = lines.get(next) {
-        next += 1;
-        let Some((_, value)) = line[indent(line)..].split_once(':').filter(|(key, _)| listed(KEYS, key))
-        else {
-            continue;
-        };
-        let below = lines[next..]
-            .iter()
-            .take_while(|(_, other)| other.trim().is_empty() || indent(other) > indent(line));
+    let mut lines = lines(text).peekable();
+    std::iter::from_fn(move || {
+        let (offset, line, value) = lines.find_map(|(offset, line)| {
+            let (_, value) = line[indent(line)..].split_once(':').filter(|(key, _)| listed(KEYS, key))?;
+            Some((offset, line, value))
+        })?;
+        let has_body = !value.trim().is_empty() || !line.contains("run:");
+        let depth = indent(line);
+        let is_below =
+            |(_, other): &(usize, &str)| has_body && (other.trim().is_empty() || indent(other) > depth);
         let mut script =
             if value.trim().starts_with(['|', '>']) { String::new() } else { as_command(value.trim()) };
-        for (_, other) in below.filter(|_| !value.trim().is_empty() || !line.contains("run:")) {
+        while let Some((_, other)) = lines.next_if(is_below) {
             script.extend([
                 "\n",
                 &other
@@ -204,7 +212,6 @@ fn steps(text: &str) -> Vec<(usize, Value)> {
                     .strip_prefix("- ")
                     .map_or_else(|| other.trim_start().to_owned(), as_command),
             ]);
-            next += 1;
         }
         let mut command = Value::known(&without_templates(&script, "${{", "}}"));
         if script.to_ascii_lowercase().contains("tojson(secrets)") {
@@ -217,24 +224,25 @@ fn steps(text: &str) -> Vec<(usize, Value)> {
                 .secrets
                 .push(Secret::Named(after.split([' ', '}']).next().unwrap_or_default().into()));
         }
-        steps.push((offset, command));
-    }
-    steps
+        Some((offset, command))
+    })
 }
 
-fn json_commands(text: &str) -> Vec<(usize, Value)> {
-    let (mut commands, mut at, mut key) = (Vec::new(), 0, String::new());
-    while let Some(start) = text[at..].find('"').map(|found| at + found) {
-        let mut strings = serde_json::Deserializer::from_str(&text[start..]).into_iter::<String>();
-        let Some(Ok(string)) = strings.next() else { break };
-        at = start + strings.byte_offset();
-        if text[at..].trim_start().starts_with(':') {
-            key = string;
-        } else if string.contains(' ')
-            && !listed("description name label detail allow deny ask keywords", &key)
-        {
-            commands.push((start, Value::known(&string)));
+fn json_commands(text: &str) -> impl Iterator<Item = (usize, Value)> {
+    let (mut at, mut key) = (0, String::new());
+    std::iter::from_fn(move || {
+        loop {
+            let start = at + text[at..].find('"')?;
+            let mut strings = serde_json::Deserializer::from_str(&text[start..]).into_iter::<String>();
+            let string = strings.next()?.ok()?;
+            at = start + strings.byte_offset();
+            if text[at..].trim_start().starts_with(':') {
+                key = string;
+            } else if string.contains(' ')
+                && !listed("description name label detail allow deny ask keywords", &key)
+            {
+                return Some((start, Value::known(&string)));
+            }
         }
-    }
-    commands
+    })
 }

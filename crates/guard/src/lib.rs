@@ -10,7 +10,6 @@ mod guard;
 mod language;
 mod limits;
 mod places;
-mod powershell;
 mod printing;
 mod programs;
 mod redaction;
@@ -25,6 +24,7 @@ mod tools;
 mod value;
 mod verdict;
 mod wildcard;
+mod windows;
 mod world;
 
 pub use assessment::Assessment;

@@ -14,6 +14,15 @@ pub(crate) const MAX_SCRIPT_WORDS: usize = 80_000;
 pub(crate) const MAX_WORDS: usize = 10_000;
 /// A command costs about ten steps, a path twenty, and 16 bytes of text one.
 pub(crate) const MAX_STEPS: usize = 2_000_000;
+/// Of a script or a file of recipes that is read from the disk. A larger one is generated, and is not read.
+pub(crate) const MAX_SCRIPT_BYTES: usize = 256 << 10;
+/// Such scripts that start each other.
+pub(crate) const MAX_SCRIPT_DEPTH: usize = 8;
+/// The steps for one of them, and for all in a call. They do not count against `MAX_STEPS`.
+pub(crate) const MAX_STEPS_IN_SCRIPT: usize = 150_000;
+pub(crate) const MAX_STEPS_IN_SCRIPTS: usize = 600_000;
+/// Names, strings and signs in code other than a shell's. Long runs of plain data do not count.
+pub(crate) const MAX_TOKENS: usize = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Limit {

@@ -35,6 +35,10 @@ pub trait World {
     fn real_path(&self, path: &str) -> String;
     fn kind(&self, path: &str) -> Option<FileKind>;
     fn read(&self, path: &str) -> Option<String>;
+    /// `None` also for a file of more than `max_bytes`, such as a compiled program.
+    fn read_small(&self, path: &str, max_bytes: usize) -> Option<String> {
+        self.read(path).filter(|text| text.len() <= max_bytes)
+    }
     fn list(&self, folder: &str) -> Vec<String>;
     /// The top of the git work tree that holds the path.
     fn work_tree(&self, path: &str) -> Option<String>;
@@ -88,9 +92,11 @@ impl World for Machine {
     }
 
     fn read(&self, path: &str) -> Option<String> {
-        fs::metadata(native_form(path))
-            .ok()
-            .filter(|it| it.is_file() && it.len() <= MAX_CONTENT_BYTES as u64)?;
+        self.read_small(path, MAX_CONTENT_BYTES)
+    }
+
+    fn read_small(&self, path: &str, max_bytes: usize) -> Option<String> {
+        fs::metadata(native_form(path)).ok().filter(|it| it.is_file() && it.len() <= max_bytes as u64)?;
         Some(String::from_utf8_lossy(&fs::read(native_form(path)).ok()?).into_owned())
     }
 

@@ -157,7 +157,11 @@ impl Analysis<'_> {
             if group.len() > bound {
                 let is_whole;
                 (group, is_whole) = pack(&group, bound);
-                if !is_whole && self.written.is_none() && group[0].flow.unlikely_turns == 0 {
+                if !is_whole
+                    && self.written.is_none()
+                    && !self.is_in_script()
+                    && group[0].flow.unlikely_turns == 0
+                {
                     self.exceed(Limit::Branches);
                 }
             }

@@ -38,6 +38,10 @@ impl Files {
         name
     }
 
+    pub(super) fn content_at(&self, path: &str) -> Option<&Value> {
+        self.contents.get(path).map(|content| &**content)
+    }
+
     pub(crate) fn fresh_name(&mut self, stem: &str) -> Value {
         self.made += 1;
         Value::known(&format!("{stem}{}", self.made))
@@ -224,27 +228,6 @@ impl Analysis<'_> {
             content.append(&indirect_secret(&place.path));
         }
         content
-    }
-
-    /// What this call has written to a file, or what is known of the file's origin.
-    pub(crate) fn script_content(&mut self, file: &Value) -> Value {
-        if file.text == "-" || file.text == "/dev/stdin" {
-            return self.stdin();
-        }
-        let place = self.place(&file.text, true);
-        if let Some(written) = self.files.contents.get(&place.path) {
-            return (**written).clone();
-        }
-        // A script in scratch space is the agent's own, from an earlier call.
-        let is_own = place.zone == Zone::Scratch
-            && place.site == Site::Local
-            && place.role.is_none()
-            && self.written.is_none();
-        let text = is_own
-            .then(|| self.places.world.read(&place.path))
-            .flatten()
-            .filter(|it| it.len() < 100_000 && !it.contains(HOLE));
-        text.map_or_else(|| self.stored(&place), |text| Value::known(&text))
     }
 
     pub(crate) fn write(&mut self, file: &Value, content: &Value, change: Change) {

@@ -5,6 +5,7 @@ mod files;
 mod network;
 mod publishing;
 mod saved;
+mod scripts;
 mod shared;
 mod variables;
 
@@ -17,6 +18,7 @@ pub(crate) use branches::{Branch, Flow, Jump, Status, keep_likeliest, split_by_s
 pub(crate) use files::Files;
 pub(crate) use network::{host_of, is_local_host};
 pub(crate) use saved::{Saved, SavedWork};
+pub(crate) use scripts::Script;
 use shared::Shared;
 
 use crate::effect::Effect;
@@ -184,6 +186,7 @@ pub(crate) struct Analysis<'a> {
     pub(crate) depth: usize,
     /// Of expressions in other languages.
     pub(crate) code_depth: usize,
+    scripts: scripts::Scripts,
     steps_left: usize,
     /// Work that counts only against the operations that follow.
     steps_owed: usize,
@@ -232,6 +235,7 @@ impl<'a> Analysis<'a> {
             parses: 0,
             depth: 0,
             code_depth: 0,
+            scripts: scripts::Scripts::default(),
             steps_left: MAX_STEPS,
             steps_owed: 0,
             steps_unspent: 0,
@@ -245,6 +249,10 @@ impl<'a> Analysis<'a> {
     }
 
     pub(crate) fn push(&mut self, effect: Effect) {
+        let Some(effect) = (if self.is_in_script() { self.as_in_script(effect) } else { Some(effect) })
+        else {
+            return;
+        };
         let (part, written) = (self.part.clone(), self.written.clone());
         // A command that runs in several branches mostly does the same in each.
         let is_same = |earlier: &Noted| {

@@ -27,6 +27,11 @@ impl Analysis<'_> {
             "HOME" | "USERPROFILE" => Value::known(home),
             "USER" | "LOGNAME" => Value::known(file_name(home)),
             "PWD" => Value::known(&self.state.cwd),
+            "#" if let Some(arguments) = &self.state.arguments
+                && !arguments.iter().any(Value::is_unknown) =>
+            {
+                Value::known(&arguments.len().to_string())
+            }
             "IFS" => Value::known(" "),
             "SHELL" | "BASH" => Value::known("/bin/bash"),
             "TMPDIR" | "TEMP" | "TMP" => {

@@ -276,7 +276,9 @@ impl Reader<'_, '_> {
         let mut value = receiver.value.obscured();
         let carries = CARRIERS.get(&callee.name).is_some();
         if carries
-            || self.analysis.written.is_none() && !listed("len bool *.exists *sha* *md5*", &callee.name)
+            || self.analysis.written.is_none()
+                && !self.follows_calls
+                && !listed("len bool *.exists *sha* *md5*", &callee.name)
         {
             arguments.iter().for_each(|argument| value.taint.merge(&argument.value.taint));
             value.taint.is_indirect |= !carries && !arguments.is_empty();

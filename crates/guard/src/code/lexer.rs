@@ -5,11 +5,16 @@ use std::ops::Range;
 use ecow::EcoString;
 
 use super::Language::{self, Compiled, JavaScript, Perl, Php, Python, Ruby};
-use crate::limits::MAX_NESTING;
+use crate::limits::{Limit, MAX_NESTING, MAX_TOKENS};
 use crate::shell::unescape;
 
 const LONG_SYMBOLS: [&str; 17] =
     ["===", "!==", "...", "==", "!=", "<=", ">=", "=>", "->", "::", "?.", "+=", ".=", ":=", "||", "&&", "=~"];
+/// In JavaScript, a statement goes on in the next line after one of these.
+const UNFINISHED: [&str; 6] = ["=>", "=", "+", "&&", "||", "?"];
+/// Past this many tokens, a list keeps only its first nodes and those of its members that are more than plain data.
+const MAX_TOKENS_WITH_DATA: usize = 50_000;
+const KEPT_NODES_OF_LIST: usize = 32;
 
 #[derive(Debug)]
 pub(super) struct Node<'a> {
@@ -43,27 +48,88 @@ impl Node<'_> {
     pub(super) fn name(&self) -> Option<&str> {
         if let Token::Name(name) = self.token { Some(name) } else { None }
     }
+
+    /// The text of a string that has no code in it.
+    pub(super) fn literal(&self) -> Option<&str> {
+        match &self.token {
+            Token::Text(segments) if let [Segment::Literal(text)] = &segments[..] => Some(text),
+            _ => None,
+        }
+    }
+
+    /// What is within it, if it is a group in this bracket.
+    pub(super) fn inside(&self, bracket: u8) -> Option<&[Self]> {
+        match &self.token {
+            Token::Group(own, inner) if *own == bracket => Some(inner),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_group(&self, bracket: u8) -> bool {
+        self.inside(bracket).is_some()
+    }
+
+    pub(super) fn each_name(&self, visit: &mut impl FnMut(&str)) {
+        match &self.token {
+            Token::Name(name) => visit(name),
+            Token::Group(_, inner) => inner.iter().for_each(|node| node.each_name(visit)),
+            _ => {}
+        }
+    }
+
+    fn tokens(&self) -> usize {
+        match &self.token {
+            Token::Text(segments) | Token::Command(segments) => segments.len(),
+            Token::Group(_, inner) => 1 + inner.iter().map(Self::tokens).sum::<usize>(),
+            _ => 1,
+        }
+    }
 }
 
-/// Also returns whether brackets were nested too deeply to be kept.
-pub(super) fn lex(code: &str, language: Language) -> (Vec<Node<'_>>, bool) {
+pub(super) struct Lexed<'a> {
+    pub(super) nodes: Vec<Node<'a>>,
+    pub(super) tokens: usize,
+    /// The limit that kept a part of the code from being read.
+    pub(super) limit: Option<Limit>,
+}
+
+/// Reads the code from `start` on.
+pub(super) fn lex(code: &str, start: usize, language: Language) -> Lexed<'_> {
     let mut open: Vec<(u8, usize, Vec<Node>)> = Vec::new();
-    let (mut nodes, mut at, mut is_too_deep) = (Vec::new(), 0, false);
+    let (mut nodes, mut at, mut tokens, mut limit) = (Vec::<Node>::new(), start, 0, None);
     while let Some(first) = code[at..].chars().next() {
+        if tokens > MAX_TOKENS {
+            limit = Some(Limit::Size);
+            break;
+        }
         let rest = &code[at..];
         let (token, length) = match first {
             '\n' if open.last().is_some_and(|(bracket, ..)| *bracket != b'{') => (None, 1),
+            '\n' if nodes.last().is_some_and(|last| {
+                last.is("\n") || language == JavaScript && UNFINISHED.iter().any(|it| last.is(it))
+            }) =>
+            {
+                (None, 1)
+            }
             '\n' => (Some(Token::Symbol("\n")), 1),
             '\\' if rest.starts_with("\\\n") => (None, 2),
             ' ' => (None, rest.bytes().take_while(|&byte| byte == b' ').count()),
             _ if first.is_whitespace() => (None, first.len_utf8()),
             _ if let Some(length) = comment(rest, language) => (None, length),
+            ',' if tokens > MAX_TOKENS_WITH_DATA
+                && !open.is_empty()
+                && let Some(dropped) = drop_plain_member(&mut nodes) =>
+            {
+                tokens -= dropped;
+                (None, 1)
+            }
             '(' | '[' | '{' if open.len() < MAX_NESTING / 2 + 8 => {
+                tokens += 1;
                 open.push((first as u8, at, std::mem::take(&mut nodes)));
                 (None, 1)
             }
             '(' | '[' | '{' => {
-                is_too_deep = true;
+                limit = Some(Limit::Nesting);
                 (None, 1)
             }
             ')' | ']' | '}' => {
@@ -83,18 +149,48 @@ pub(super) fn lex(code: &str, language: Language) -> (Vec<Node<'_>>, bool) {
                 (Some(Token::Symbol(&rest[..length])), length)
             }
         };
-        nodes.extend(token.map(|token| Node { token, span: at..at + length }));
+        if let Some(token) = token {
+            // A chain of calls may go on in the next line.
+            if matches!(token, Token::Symbol("." | "?.")) && nodes.last().is_some_and(|last| last.is("\n")) {
+                nodes.pop();
+            }
+            let node = Node { token, span: at..at + length };
+            tokens += node.tokens();
+            nodes.push(node);
+        }
         at += length;
     }
     while !open.is_empty() {
         close(&mut open, &mut nodes, code.len());
     }
-    (nodes, is_too_deep)
+    Lexed { nodes, tokens, limit }
+}
+
+/// Drops what follows the last comma of a long list, if that is plain data. Returns how many tokens it was.
+fn drop_plain_member(nodes: &mut Vec<Node>) -> Option<usize> {
+    let start = nodes.iter().rposition(|node| node.is(",")).filter(|comma| *comma >= KEPT_NODES_OF_LIST)? + 1;
+    is_plain_data(&nodes[start..]).then(|| nodes.drain(start..).map(|node| node.tokens()).sum())
+}
+
+/// Whether these are only numbers, constants, fixed strings, and lists and maps of them.
+fn is_plain_data(nodes: &[Node]) -> bool {
+    nodes.iter().enumerate().all(|(index, node)| match &node.token {
+        Token::Name(name) => {
+            name.starts_with(|first: char| first.is_ascii_digit())
+                || ["true", "false", "null", "none", "nil"].iter().any(|it| name.eq_ignore_ascii_case(it))
+                || nodes.get(index + 1).is_some_and(|next| next.is(":"))
+        }
+        Token::Text(_) => node.literal().is_some(),
+        Token::Command(_) => false,
+        Token::Symbol(symbol) => [",", ":", "=>", "-", "+", ".", "\n"].contains(symbol),
+        Token::Group(_, inner) => is_plain_data(inner),
+    })
 }
 
 fn close<'a>(open: &mut Vec<(u8, usize, Vec<Node<'a>>)>, nodes: &mut Vec<Node<'a>>, end: usize) {
     if let Some((bracket, start, outer)) = open.pop() {
-        let inner = std::mem::replace(nodes, outer);
+        let mut inner = std::mem::replace(nodes, outer);
+        inner.shrink_to_fit();
         nodes.push(Node { token: Token::Group(bracket, inner), span: start..end });
     }
 }
@@ -178,8 +274,10 @@ fn string<'a>(rest: &'a str, language: Language, before: Option<&Node>) -> Optio
 
 fn segments<'a>(mut body: &'a str, marker: &str, is_raw: bool) -> Vec<Segment<'a>> {
     let literal = |text: &str| Segment::Literal(if is_raw { text.into() } else { unescape(text) });
-    let mut segments = Vec::new();
-    while let Some((before, after)) = body.split_once(marker).filter(|_| !marker.is_empty()) {
+    let mut segments = Vec::with_capacity(1);
+    while let Some((before, after)) =
+        body.split_once(marker).filter(|_| !marker.is_empty() && segments.len() <= MAX_TOKENS)
+    {
         segments.push(literal(before));
         let through_brace = || after.find('}').map_or(after.len(), |end| end + 1);
         let length = match marker {

@@ -5,12 +5,14 @@
 
 mod calls;
 mod data_calls;
+mod functions;
 mod lexer;
 mod names;
 mod reader;
 mod sieve;
+mod statements;
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Script};
 use crate::effect::{Act, Effect};
 use crate::language::Language;
 use crate::limits::Limit;
@@ -19,22 +21,60 @@ use reader::Reader;
 pub(crate) use sieve::may_be_dangerous;
 
 impl Analysis<'_> {
+    /// Runs a program's file, and returns what it prints.
+    pub(crate) fn run_code_file(
+        &mut self,
+        language: Language,
+        script: &Script,
+        arguments: &[Value],
+    ) -> Value {
+        // We cannot follow every way in which a program honours these, but it has them if it names them.
+        let only_looks = |word: &Value| match word.text.as_str() {
+            "--dry-run" | "--dryrun" => script.code.text.contains("dry"),
+            "--help" | "-h" => script.code.text.contains("help") || script.code.text.contains("argparse"),
+            _ => false,
+        };
+        if script.is_stored && arguments.iter().any(only_looks) {
+            return Value::unknown();
+        }
+        self.in_script(script, |analysis| {
+            analysis.read_code(language, &script.code, Some(&script.path), arguments)
+        })
+    }
+
     /// Returns what the code prints.
     pub(crate) fn run_code(&mut self, language: Language, code: &Value, arguments: &[Value]) -> Value {
+        self.read_code(language, code, None, arguments)
+    }
+
+    fn read_code(
+        &mut self,
+        language: Language,
+        code: &Value,
+        path: Option<&str>,
+        arguments: &[Value],
+    ) -> Value {
         self.earlier_words.push(code.text.clone());
         if code.is_unknown() {
             return self.run_unknown_code(code);
         } else if !self.spend(code.text.len() / 16) {
             return Value::unknown();
         }
-        let (nodes, is_too_deep) = lexer::lex(&code.text, language);
-        if is_too_deep && self.written.is_none() {
-            self.exceed(Limit::Nesting);
+        let lexer::Lexed { nodes, tokens, limit } = lexer::lex(&code.text, 0, language);
+        if let Some(limit) = limit.filter(|limit| *limit != Limit::Nesting || self.written.is_none()) {
+            self.exceed(limit);
         }
+        // The tokens of the code around this one are still in memory.
+        self.spend(if self.code_depth > 0 { 4 * tokens } else { 0 });
         let run = |analysis: &mut Analysis| {
             analysis.parses += 1;
-            let mut reader = Reader::new(analysis, language, code, arguments);
-            reader.items(&nodes, false);
+            let mut reader = Reader::new(analysis, language, code, path, arguments);
+            if reader.follows_calls {
+                reader.statements(&nodes);
+                reader.invoke_subcommand();
+            } else {
+                reader.items(&nodes, false);
+            }
             let (printed, shell_part) = (reader.printed, reader.shell_part.filter(|_| reader.has_socket));
             if let Some((part, offset)) = shell_part {
                 (analysis.part, analysis.offset) = (part, offset);

@@ -6,10 +6,12 @@ use std::rc::Rc;
 use ecow::{EcoString, EcoVec};
 
 use super::Language;
+use super::functions::Function;
 use super::lexer::{Node, Segment, Token, lex};
+use super::statements::Ending;
 use crate::analysis::Analysis;
 use crate::effect::{Act, Change, Effect};
-use crate::limits::{Limit, MAX_NESTING};
+use crate::limits::{Limit, MAX_NESTING, MAX_WORDS};
 use crate::places::parent;
 use crate::value::{Secret, Value};
 use crate::wildcard::listed;
@@ -46,6 +48,9 @@ pub(super) enum Kind {
     File(EcoString, Change),
     /// To this host.
     Connection(Rc<str>),
+    Function(Box<Function>),
+    /// A class of the program's own, or an instance of one. Its members are its methods and fields.
+    Object,
 }
 
 impl From<Value> for Item {
@@ -69,7 +74,19 @@ pub(super) struct Reader<'r, 'a> {
     pub(super) shell_part: Option<(Rc<str>, usize)>,
     pub(super) is_in_endless_loop: bool,
     /// Within a string, where positions are not those of the code.
-    is_interpolating: bool,
+    pub(super) is_interpolating: bool,
+    /// The code is a stored program, whose functions count only when they are called.
+    pub(super) follows_calls: bool,
+    pub(super) arguments: &'r [Value],
+    /// The call whose arguments are being read calls any function among them.
+    pub(super) calls_back: bool,
+    /// The latest subcommand to be declared is the one that was asked for.
+    pub(super) is_in_chosen_command: bool,
+    /// Both by where each function's body starts.
+    pub(super) call_counts: BTreeMap<usize, usize>,
+    pub(super) running: Vec<usize>,
+    pub(super) ending: Option<Ending>,
+    pub(super) returned: Option<Item>,
 }
 
 impl<'r, 'a> Reader<'r, 'a> {
@@ -77,16 +94,29 @@ impl<'r, 'a> Reader<'r, 'a> {
         analysis: &'r mut Analysis<'a>,
         language: Language,
         code: &'r Value,
-        arguments: &[Value],
+        path: Option<&str>,
+        arguments: &'r [Value],
     ) -> Self {
         let mut variables = BTreeMap::new();
-        if !arguments.is_empty() {
-            let skipped = usize::from(!matches!(language, Language::Ruby | Language::Perl));
+        if let Some(path) = path {
+            let own =
+                [("__file__", path), ("__filename", path), ("__FILE__", path), ("import.meta.url", path)];
+            let folders = ["__dirname", "__dir__", "__DIR__", "import.meta.dirname", "import.meta.dir"];
+            let all = own.into_iter().chain(folders.map(|name| (name, parent(path))));
+            variables.extend(all.map(|(name, path)| (name.into(), Value::known(path).into())));
+        }
+        if !arguments.is_empty() || path.is_some() {
+            let skipped = match language {
+                Language::Ruby | Language::Perl => 0,
+                Language::JavaScript if path.is_some() => 2,
+                _ => 1,
+            };
+            let argument = |value| Item { name: "argv".into(), ..Item::from(value) };
             let members: EcoVec<Item> = std::iter::repeat_n(Value::unknown(), skipped)
                 .chain(arguments.iter().cloned())
-                .map(Item::from)
+                .map(argument)
                 .collect();
-            let list = Item { members, kind: Kind::List, ..Value::unknown().into() };
+            let list = Item { members, kind: Kind::List, ..argument(Value::unknown()) };
             variables.extend(
                 ["sys.argv", "process.argv", "ARGV", "$ARGV", "$argv"]
                     .map(|name| (name.into(), list.clone())),
@@ -94,6 +124,7 @@ impl<'r, 'a> Reader<'r, 'a> {
         }
         let (subject, printed) = (Value::unknown().into(), Value::default());
         Self {
+            follows_calls: analysis.is_in_script(),
             analysis,
             language,
             code,
@@ -105,14 +136,22 @@ impl<'r, 'a> Reader<'r, 'a> {
             shell_part: None,
             is_in_endless_loop: false,
             is_interpolating: false,
+            arguments,
+            calls_back: false,
+            is_in_chosen_command: true,
+            call_counts: BTreeMap::new(),
+            running: Vec::new(),
+            ending: None,
+            returned: None,
         }
     }
 
     /// The statements of a block, or the arguments or members within brackets.
     pub(super) fn items(&mut self, mut nodes: &[Node], in_brackets: bool) -> Vec<Item> {
-        let mut items = Vec::new();
-        while let Some(first) = nodes.first() {
-            let imports = first.is("import") || first.is("from") && self.language == Language::Python;
+        let mut items: Vec<Item> = Vec::new();
+        while let Some(first) = nodes.first().filter(|_| self.analysis.spend(0)) {
+            let imports = first.is("import") && !nodes.get(1).is_some_and(|next| next.is("."))
+                || first.is("from") && self.language == Language::Python;
             let splits_at_comma =
                 !imports && (in_brackets || !matches!(self.language, Language::Ruby | Language::Perl));
             let ends = |index: usize| {
@@ -139,12 +178,25 @@ impl<'r, 'a> Reader<'r, 'a> {
                 self.import(statement);
             }
             if !statement.is_empty() {
-                let item = Item { key, ..self.expression(statement) };
+                let mut item = self.expression(statement);
+                // A method in an object has its own name for a key.
+                if !key.is_empty() || !statement.last().is_some_and(|it| it.is_group(b'{')) {
+                    item.key = key;
+                }
+                if self.calls_back && matches!(item.kind, Kind::Function(_)) {
+                    let subject = self.subject.members.first().unwrap_or(&self.subject).clone();
+                    self.invoke(&item, &Item::default(), &[Item { key: EcoString::new(), ..subject }]);
+                    self.ending = None;
+                }
                 // A later argument may be the callback for the address in the first.
                 if items.is_empty() && self.subject.name == "request" {
                     self.subject = Value::downloaded(&crate::analysis::host_of(&item.value.text)).into();
                 }
-                items.extend(in_brackets.then_some(item));
+                let is_full = items.len() >= MAX_WORDS;
+                match items.last_mut() {
+                    Some(last) if is_full => last.value.taint.merge(&item.value.taint),
+                    _ => items.extend(in_brackets.then_some(item)),
+                }
             }
         }
         items
@@ -206,6 +258,13 @@ impl<'r, 'a> Reader<'r, 'a> {
         let (mut result, mut operator): (Option<Item>, &str) = (None, "");
         let (mut at, mut last) = (0, 0..0);
         while let Some(node) = nodes.get(at) {
+            if self.follows_calls
+                && !node.is("async")
+                && let Some((function, length)) = self.function_literal(&nodes[at..])
+            {
+                (result, at) = (Some(function), at + length);
+                continue;
+            }
             at += 1;
             match (&node.token, nodes.get(at)) {
                 (Token::Symbol(symbol @ ("=" | ":=" | "+=" | ".=")), _) => {
@@ -298,9 +357,24 @@ impl<'r, 'a> Reader<'r, 'a> {
                 drop(self.variables.insert((*name).into(), item.clone()));
             }
             [Node { token: Token::Group(bracket, names), .. }] => {
-                for name in names.iter().filter_map(Node::name).take(64) {
-                    let member = if *bracket == b'{' { self.member(item, name) } else { item.clone() };
+                for (index, name) in names.iter().filter_map(Node::name).take(64).enumerate() {
+                    let member = match bracket {
+                        b'{' => self.member(item, name),
+                        b'[' if item.kind == Kind::List => self.member(item, &index.to_string()),
+                        _ => item.clone(),
+                    };
                     self.variables.insert(name.into(), member);
+                }
+            }
+            [Node { token: Token::Name(name), .. }, dot, Node { token: Token::Name(field), .. }]
+                if dot.is(".")
+                    && self.follows_calls
+                    && let Some(whole) = self.variables.get_mut(*name) =>
+            {
+                whole.value.taint.merge(&item.value.taint);
+                whole.members.retain(|member| member.key != *field);
+                if whole.kind == Kind::Object {
+                    whole.members.insert(0, Item { key: (*field).into(), ..item.clone() });
                 }
             }
             // Putting a secret in a field taints the whole.
@@ -364,7 +438,8 @@ impl<'r, 'a> Reader<'r, 'a> {
                     _ => break,
                 };
             let span = (!self.is_interpolating).then(|| start..nodes[*at - 1].span.end);
-            item = self.call(&std::mem::take(&mut receiver), &item, arguments, span);
+            let call = if self.follows_calls { Self::follow_call } else { Self::call };
+            item = call(self, &std::mem::take(&mut receiver), &item, arguments, span);
             self.subject = item.clone();
         }
         item
@@ -390,7 +465,9 @@ impl<'r, 'a> Reader<'r, 'a> {
                 let is_block = *bracket == b'{'
                     && matches!(self.language, Language::Perl | Language::Ruby)
                     && !nodes.iter().take(3).any(|it| it.is(":") || it.is("=>"));
+                let calls_back = std::mem::take(&mut self.calls_back);
                 let mut members = self.items(nodes, !is_block);
+                self.calls_back = calls_back;
                 if *bracket == b'(' && members.len() == 1 {
                     return members.remove(0);
                 }
@@ -412,7 +489,11 @@ impl<'r, 'a> Reader<'r, 'a> {
         for segment in segments {
             let piece = match segment {
                 Segment::Literal(literal) => self.code.with_text(literal),
-                Segment::Code(code) => self.expression(&lex(code, self.language).0).value,
+                Segment::Code(code) => {
+                    let lexed = lex(code, 0, self.language);
+                    self.analysis.spend(lexed.tokens);
+                    self.expression(&lexed.nodes).value
+                }
             };
             if self.analysis.spend(piece.text.len() / 16) {
                 text.append(&piece);
@@ -430,6 +511,13 @@ impl<'r, 'a> Reader<'r, 'a> {
             .or_else(|| of.members.iter().take(64).find(|it| it.key == name));
         match (&of.kind, field) {
             (_, Some(field)) => field.clone(),
+            (Kind::Path, _) if name == "parents" => {
+                let folders =
+                    std::iter::successors(Some(parent(&of.value.text)), |folder| Some(parent(folder)));
+                let members =
+                    folders.take(6).map(|it| Item { kind: Kind::Path, ..Value::known(it).into() }).collect();
+                Item { members, ..Value::unknown().into() }
+            }
             (Kind::Environment, _)
                 if !listed("get fetch copy items values keys to_* inspect map each*", name) =>
             {
@@ -454,7 +542,11 @@ impl<'r, 'a> Reader<'r, 'a> {
             "sys.stdin" | "process.stdin" | "STDIN" | "$stdin" => {
                 Item { name, ..self.analysis.stdin().obscured().into() }
             }
-            "sys.argv" | "process.argv" if let Some(list) = self.variables.get(&name) => list.clone(),
+            "sys.argv" | "process.argv" | "import.meta.url" | "import.meta.dirname" | "import.meta.dir"
+                if let Some(known) = self.variables.get(&name) =>
+            {
+                known.clone()
+            }
             _ => Item { name, ..of.value.obscured().into() },
         }
     }

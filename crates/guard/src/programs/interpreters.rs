@@ -1,7 +1,9 @@
 //! Programs that run code, and where that code comes from.
 
+use std::rc::Rc;
+
 use super::Arguments;
-use crate::analysis::{Analysis, Jump};
+use crate::analysis::{Analysis, Functions, Jump, Script};
 use crate::content::{Format, format_of};
 use crate::effect::{Act, Change, Effect};
 use crate::language::Language;
@@ -20,31 +22,76 @@ impl Analysis<'_> {
         Value::unknown()
     }
 
-    /// Runs a file as a program. `None` if nothing is known of it.
-    pub(super) fn run_file(&mut self, file: &Value, words: &[Value]) -> Option<Value> {
+    /// Runs a file as a program. `None` if it is still to be judged by its name, as `bin/rails` is.
+    pub(crate) fn run_file(&mut self, file: &Value, words: &[Value]) -> Option<Value> {
         if listed("/bin/* /usr/bin/*", &file.text) {
             return None;
         }
-        let code = self.script_content(file);
+        let script = self.script_at(&file.text);
+        let code = &script.code;
         if code.is_unknown() {
             return (code.taint.download.is_some() || code.taint.is_decoded)
-                .then(|| self.run_unknown_code(&code));
+                .then(|| self.run_unknown_code(code));
         }
-        Some(match format_of(&file.text, &code.text) {
-            Some(Format::Code(language)) => self.run_code(language, &code, words),
-            _ => self.new_shell(&code, words),
-        })
+        let output = match format_of(&file.text, &code.text) {
+            Some(Format::Code(language)) => self.run_code_file(language, &script, words),
+            Some(Format::PowerShell) => self.run_powershell_file(&script, words),
+            Some(Format::Batch) => self.run_batch_file(&script, words),
+            None if script.is_stored && code.text.starts_with("#!") => Value::unknown(),
+            _ => self.run_shell_file(&script, words),
+        };
+        (!script.is_stored || !output.taint.secrets.is_empty() && !output.taint.is_indirect).then_some(output)
     }
 
-    pub(crate) fn source(&mut self, file: &Value) -> Value {
-        let code = self.script_content(file);
+    pub(crate) fn source(&mut self, file: &Value, words: &[Value]) -> Value {
+        let script = self.script_at(&file.text);
+        let (arguments, outer_file) = (self.state.arguments.clone(), self.variable("BASH_SOURCE"));
+        let first_branch = self.other_branches.len();
+        if !words.is_empty() {
+            self.state.arguments = Some(words.into());
+        }
+        self.assign("BASH_SOURCE", Value::known(&script.path));
         // A sourced file may `return`, as a function does.
         self.calls.push((String::new(), self.forks));
         let output = self.scoped(
-            |analysis| analysis.in_this_shell(&code),
-            |_, flow| _ = flow.jump.take_if(|it| *it == Jump::Return),
+            |analysis| analysis.in_script(&script, |analysis| analysis.in_this_shell(&script.code)),
+            |state, flow| {
+                flow.jump.take_if(|it| *it == Jump::Return);
+                Rc::make_mut(&mut state.variables).insert("BASH_SOURCE".into(), [outer_file.clone()].into());
+                if !words.is_empty() {
+                    state.arguments.clone_from(&arguments);
+                }
+            },
         );
         self.calls.pop();
+        if script.is_stored && !self.is_in_script() {
+            // What follows in the call is judged whatever the file did, and is not made too complex by it.
+            self.flow.jump = None;
+            self.other_branches.truncate(first_branch + 1);
+            self.state.has_unseen_assignments = true;
+        }
+        output
+    }
+
+    fn run_shell_file(&mut self, script: &Script, words: &[Value]) -> Value {
+        self.in_subshell(|analysis| {
+            for name in ["0", "BASH_SOURCE"] {
+                analysis.assign(name, Value::known(&script.path));
+            }
+            analysis.in_script(script, |analysis| analysis.run_recipe(&script.code, words))
+        })
+    }
+
+    /// Runs code in a shell that shares nothing with the present one but its variables and its folder.
+    pub(crate) fn run_recipe(&mut self, code: &Value, words: &[Value]) -> Value {
+        let outer = (std::mem::take(&mut self.calls), std::mem::take(&mut self.loops));
+        let output = self.in_subshell(|analysis| {
+            if analysis.is_in_script() {
+                analysis.state.functions = Functions::default();
+            }
+            analysis.new_shell(code, words)
+        });
+        (self.calls, self.loops) = outer;
         output
     }
 
@@ -65,6 +112,14 @@ impl Analysis<'_> {
                 analysis.state.stdin = None;
                 analysis.new_shell(code, words)
             });
+        }
+        // As in `bash < setup.sh`.
+        if let Some(file) = self.state.descriptors.get(&0).cloned()
+            && let script = self.script_at(&file.text)
+            && script.is_stored
+        {
+            self.state.descriptors = Rc::default();
+            return self.run_shell_file(&script, words);
         }
         let mut output = self.run_unknown_code(&self.stdin());
         if self.state.is_elevated && input.is_none() && matches!(self.state.site, Site::Local | Site::Remote)
@@ -100,31 +155,24 @@ pub(super) fn shell(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value 
             analysis.new_shell(code, rest.get(1..).unwrap_or_default())
         }),
         Some((file, rest)) if !flags.contains('s') => {
-            let code = analysis.script_content(file);
-            analysis.new_shell(&code, rest)
+            let script = analysis.script_at(&file.text);
+            analysis.run_shell_file(&script, rest)
         }
         _ => analysis.shell_on_input(operands),
     }
 }
 
 pub(super) fn powershell(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    let flag = |names| words.iter().position(|word| listed(names, &word.text.to_ascii_lowercase()));
-    if flag("-e -ec -enc*").is_some() {
-        analysis.note(Effect::Act(Act::RunDecoded));
-    }
-    let code = match flag("-c -com*").map(|flag| Value::joined(&words[flag + 1..], " ")) {
-        Some(code) if code.text != "-" => code,
-        _ => analysis.stdin(),
-    };
-    analysis.in_subshell(|analysis| analysis.powershell(&code))
+    analysis.start_powershell(words)
 }
 
 pub(super) fn interpret(analysis: &mut Analysis, language: Language, name: &str, words: &[Value]) -> Value {
     let (inline, valued) = match language {
         Language::Python => ("-c", "-c -m -W -X"),
-        Language::JavaScript => {
-            ("-e -p -pe --eval --print", "-e -p -pe -r --eval --print --require --import --loader")
-        }
+        Language::JavaScript => (
+            "-e -p -pe --eval --print",
+            "-e -p -pe -r --eval --print --require --import --loader --env-file --tsconfig --project",
+        ),
         Language::Ruby => ("-e", "-e -r -I"),
         Language::Perl => ("-e -E", "-e -E -M -I"),
         Language::Php | Language::Compiled => ("-r", "-r -d -S -t"),
@@ -147,14 +195,24 @@ pub(super) fn interpret(analysis: &mut Analysis, language: Language, name: &str,
     let mut code = Value::joined(&arguments.values(inline).cloned().collect::<Vec<_>>(), "\n");
     let mut operands = &arguments.operands[..];
     if !arguments.has(inline) {
-        let has_verb = listed("deno bun", name) && listed("run eval x", arguments.word(0));
+        let has_verb = listed("deno bun", name) && listed("run eval x", arguments.word(0))
+            || name == "tsx" && arguments.word(0) == "watch";
         let after_verb = Arguments::leading(arguments.after(usize::from(has_verb)), "").operands;
         operands = &operands[operands.len() - after_verb.len()..];
         code = match operands.split_first() {
             Some(_) if has_verb && arguments.word(0) == "x" => return analysis.invoke(operands),
             Some((code, _)) if has_verb && arguments.word(0) == "eval" => code.clone(),
             Some((url, _)) if url.text.starts_with("http") && url.text.contains("://") => analysis.fetch(url),
-            Some((file, _)) => analysis.script_content(file),
+            // It only checks the syntax.
+            Some(_) if language != Language::Python && arguments.has("-c -l --check") => Value::unknown(),
+            Some((file, rest)) => {
+                let script = analysis.script_at(&file.text);
+                let mut output = analysis.run_code_file(language, &script, rest);
+                if !script.is_stored {
+                    output.append(&analysis.unknown_output());
+                }
+                return output;
+            }
             None => analysis.stdin(),
         };
         operands = operands.get(1..).unwrap_or_default();
@@ -184,6 +242,12 @@ fn python_module(analysis: &mut Analysis, module: &Value, words: &[Value]) -> Va
             analysis.send(&content, "whoever connects", false);
         }
         return Value::unknown();
+    }
+    let path = module.text.replace(".", "/");
+    if let Some(script) =
+        analysis.find_script(&[&format!("{path}.py"), &format!("{path}/__main__.py")], false)
+    {
+        return analysis.run_code_file(Language::Python, &script, words);
     }
     let name = if module.text == "json.tool" { Value::known("cat") } else { module.clone() };
     analysis.invoke(&[&[name], words].concat())

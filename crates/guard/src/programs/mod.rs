@@ -17,6 +17,7 @@ mod network;
 mod patterns;
 mod processes;
 mod requests;
+mod runners;
 mod settings_edits;
 mod sql;
 mod subcommands;
@@ -208,6 +209,9 @@ impl Analysis<'_> {
         }
         let issued = subcommands::note(self, tool, tool_words, model.is_some());
         consoles::note(self, tool, tool_words);
+        if let Some(output) = runners::run(self, name, words).or_else(|| self.windows_program(name, words)) {
+            return issued.unwrap_or(output);
+        }
         let listed_processes = self.state.stdin.as_ref().and_then(|input| input.taint.processes);
         let mut output = match model {
             Some(Custom(handler)) => handler(self, name, words),

@@ -17,6 +17,9 @@ pub(super) fn is_declaration(name: &str) -> bool {
 pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> Option<Value> {
     let operands = || Arguments::parse(words, "").operands;
     match name {
+        // A script keeps its switches as `force=false`, and tests them with `if $force`.
+        "true" if analysis.is_in_script() => analysis.flow.status = Status::Success,
+        "false" if analysis.is_in_script() => analysis.flow.status = Status::Failure,
         ":" | "true" => analysis.seldom_fail(analysis.branch()),
         "false" => {
             analysis.other_branches.push(analysis.branch().with_status(Status::Success).unlikely());
@@ -29,7 +32,8 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
         "return" => analysis.jump(Jump::Return, words),
         "break" => analysis.jump(Jump::Break, &[]),
         "continue" => analysis.jump(Jump::Continue, &[]),
-        "let" | "getopts" => analysis.state.has_unseen_assignments = true,
+        "let" => drop(analysis.arithmetic(&Value::joined(words, " ").text)),
+        "getopts" => analysis.getopts(words),
         "echo" => {
             analysis.seldom_fail(analysis.branch());
             return Some(echo(words));
@@ -67,10 +71,7 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
                 analysis.state.arguments = Some(words[start + 1..].into());
             }
         }
-        "shift" => {
-            analysis.state.arguments =
-                analysis.state.arguments.as_ref().map(|it| it.get(1..).unwrap_or_default().into());
-        }
+        "shift" => analysis.shift(words),
         "unset" => operands().iter().for_each(|variable| analysis.assign(&variable.text, Value::default())),
         _ if is_declaration(name) => {
             if operands().is_empty()
@@ -83,7 +84,7 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
         }
         "read" | "mapfile" | "readarray" => read(analysis, name, words),
         "eval" => return Some(analysis.in_this_shell(&Value::joined(words, " "))),
-        "source" | "." => return Some(analysis.source(words.first()?)),
+        "source" | "." => return Some(analysis.source(words.first()?, &words[1..])),
         "trap" => {
             return Some(
                 analysis

@@ -176,6 +176,16 @@ impl Analysis<'_> {
             .filter(|input| (2..=MAX_LINES_READ).contains(&input.text.lines().count()));
         let lines: Vec<Option<Rc<Value>>> = match &input {
             Some(input) => input.text.lines().map(|line| Some(Rc::new(input.with_text(line)))).collect(),
+            // A script's loop over its options takes a round for each, and one to find no more.
+            None if self.is_in_script()
+                && let Some(arguments) = &self.state.arguments =>
+            {
+                let options = arguments.iter().filter(|word| word.text.starts_with('-')).count();
+                vec![
+                    self.state.stdin.clone();
+                    ROUNDS.max(arguments.len() + 2 * options + 1).min(MAX_LINES_READ)
+                ]
+            }
             None => vec![self.state.stdin.clone(); ROUNDS],
         };
         let (mut output, mut done, mut branches) = (Value::default(), Vec::new(), vec![self.branch()]);

@@ -107,8 +107,12 @@ impl Analysis<'_> {
                 Value::default()
             }
             Kind::Arithmetic(word) => {
-                analysis.expand_one(word);
-                analysis.state.has_unseen_assignments = true;
+                let expression = analysis.expand_one(word);
+                analysis.flow.status = match analysis.arithmetic(&expression.text) {
+                    Some(0) => Status::Failure,
+                    Some(_) => Status::Success,
+                    None => Status::Unknown,
+                };
                 Value::default()
             }
             Kind::Function { name, body } => {

@@ -129,8 +129,9 @@ impl Analysis<'_> {
                 (vec![if *is_sink { Value::known("/dev/null") } else { self.files.pipe(output) }], true)
             }
             Part::Arithmetic(word) => {
-                self.state.has_unseen_assignments |= self.expand_one(word).text.contains(['=', '+', '-']);
-                (vec![Value::unknown()], true)
+                let expression = self.expand_one(word);
+                let number = self.arithmetic(&expression.text);
+                (vec![number.map_or_else(Value::unknown, |it| Value::known(&it.to_string()))], true)
             }
             Part::Array(words) => (self.expand_all(words), true),
         }
@@ -162,6 +163,8 @@ impl Analysis<'_> {
         let is_empty = values.iter().all(|value| value.text.is_empty());
         match parameter.operator {
             _ if parameter.prefix == Some(b'#') || parameter.name.is_empty() => vec![Value::unknown()],
+            // The shell stops here, so the empty value is never used.
+            ":?" if is_empty => vec![Value::unknown()],
             "" | ":?" | "?" => values,
             // Of a variable that we cannot see, the default is the one value that we know it may have.
             ":-" | "-" | ":=" | "=" if is_empty || !is_known => {

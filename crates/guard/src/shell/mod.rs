@@ -5,6 +5,7 @@ mod builtins;
 mod control;
 mod evaluate;
 mod expand;
+mod options;
 mod parse;
 mod reach;
 mod redirect;

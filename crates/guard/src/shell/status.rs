@@ -14,10 +14,18 @@ const RELIABLE_GIT_COMMANDS: &[&str] =
 const MAX_REMEMBERED_WORDS: usize = 2_000;
 
 /// What we expect of a test.
+#[derive(PartialEq)]
 enum Forecast {
     Sure(bool),
     Likely(bool),
     Open,
+}
+
+/// Of tests that are joined by "or", where one that holds is `decisive`, or by "and", where one that fails is.
+fn combined(sides: &[Forecast], decisive: bool) -> Forecast {
+    let likely = Forecast::Likely(!decisive);
+    let by_weight = [Forecast::Sure(decisive), Forecast::Likely(decisive), Forecast::Open, likely];
+    by_weight.into_iter().find(|it| sides.contains(it)).unwrap_or(Forecast::Sure(!decisive))
 }
 
 impl Analysis<'_> {
@@ -27,7 +35,10 @@ impl Analysis<'_> {
         let is_reliable = RELIABLE_PROGRAMS.contains(&name)
             || name == "git"
                 && words[1..].iter().take(3).any(|word| RELIABLE_GIT_COMMANDS.contains(&&*word.text));
-        if is_reliable {
+        let finds_program = matches!(name, "command" | "which" | "type" | "hash")
+            && self.is_in_script()
+            && words.last().is_some_and(|program| self.is_installed(&program.text));
+        if is_reliable || finds_program {
             self.seldom_fail(before);
         }
         if !super::reach::is_reader(name) && self.earlier_words.len() < MAX_REMEMBERED_WORDS {
@@ -84,12 +95,22 @@ impl Analysis<'_> {
     }
 
     /// Whether the values that we know of variables are sure. A loop's later rounds, arithmetic and a file that
-    /// was sourced unseen may all have changed them.
+    /// was sourced unseen may all have changed them. A stored script is trusted, or every task that it offers would
+    /// count against the one that was asked for.
     pub(super) fn trusts_variables(&self) -> bool {
-        self.loops == 0 && self.written.is_none() && !self.state.has_unseen_assignments
+        self.is_in_script() || self.loops == 0 && self.written.is_none() && !self.state.has_unseen_assignments
     }
 
     fn forecast(&mut self, words: &[Value]) -> Forecast {
+        // Within `[[ ]]`, each half of `||` and `&&` is a word.
+        for (sign, flag, decisive) in [("|", "-o", true), ("&", "-a", false)] {
+            let joins = |word: &Value| word.text == sign || word.text == flag;
+            if words.len() > 3 && words.iter().any(joins) && words.iter().all(|word| word.text != "(") {
+                let sides = words.split(joins).filter(|side| !side.is_empty());
+                let sides: Vec<Forecast> = sides.map(|side| self.forecast(side)).collect();
+                return combined(&sides, decisive);
+            }
+        }
         if words.iter().any(|word| word.text.contains(HOLE)) {
             return Forecast::Open;
         }
@@ -119,6 +140,12 @@ impl Analysis<'_> {
             [_, "=" | "==" | "!=", pattern] if pattern.contains(['[', '(']) => return Forecast::Open,
             [text, "=" | "==", pattern] => matches(pattern, text),
             [text, "!=", pattern] => !matches(pattern, text),
+            [left, operator, right]
+                if let (Ok(left), Ok(right)) = (left.parse(), right.parse())
+                    && let Some(holds) = super::options::compare(left, operator, right) =>
+            {
+                holds
+            }
             _ => return Forecast::Open,
         };
         if self.trusts_variables() { Forecast::Sure(holds) } else { Forecast::Open }
