@@ -16,6 +16,7 @@ mod git_hooks;
 mod guard_commands;
 mod guard_hook;
 mod guard_losses;
+mod guard_memory;
 mod hook_timeouts;
 mod hooks;
 mod judge;

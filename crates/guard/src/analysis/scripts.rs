@@ -11,7 +11,7 @@ use crate::effect::{Act, Change, Effect, Grant};
 use crate::limits::{MAX_SCRIPT_BYTES, MAX_SCRIPT_DEPTH, MAX_STEPS_IN_SCRIPT, MAX_STEPS_IN_SCRIPTS};
 use crate::places::{Place, Role, Site, Zone, file_name, is_under};
 use crate::value::{Grade, HOLE, Secret, Value};
-use crate::wildcard::{is_pattern, mentions};
+use crate::wildcard::is_pattern;
 
 /// What lies in these folders was installed, and is no more the project's own than `/usr/bin` is.
 const INSTALLED_FOLDERS: &[&str] =
@@ -228,7 +228,8 @@ impl Analysis<'_> {
                     || place.path.contains(HOLE)
                     || self.places.world.kind(&place.path).is_some()
             }
-            Effect::Send { secret, host, as_login } => !self.is_own_use(secret, host, *as_login),
+            Effect::Send { secret, host, as_login } => !is_own_use(secret, host, *as_login),
+            Effect::Deploy { secret, .. } => matches!(secret, Secret::File { grade: Grade::Store, .. }),
             _ => true,
         };
         counts.then_some(effect)
@@ -244,17 +245,6 @@ impl Analysis<'_> {
         }) && !self.state.has_unseen_assignments
     }
 
-    /// A program's own keys go to its own servers, whose names we cannot judge.
-    fn is_own_use(&self, secret: &Secret, host: &str, as_login: bool) -> bool {
-        let is_own_server = host.contains(HOLE) || mentions("scp rsync ssh sftp", &self.part);
-        match secret {
-            Secret::File { grade: Grade::Store, .. } => as_login,
-            Secret::Named(_) | Secret::File { .. } => as_login || is_own_server,
-            Secret::Literal { .. } => true,
-            Secret::Environment => host.contains(HOLE),
-        }
-    }
-
     /// Drops a script's reading of credentials that it does not print, and its questions to git past their bound.
     fn drop_routine_effects(&mut self, first: usize, output: &Value) {
         let is_printed = |place: &Place| {
@@ -263,7 +253,7 @@ impl Analysis<'_> {
         };
         let mut asked_of_git: Vec<Effect> = Vec::new();
         for noted in self.noted.split_off(first) {
-            if noted.effect.may_ask_git() {
+            if noted.effect.asks_git() {
                 if asked_of_git.len() >= MAX_GIT_EFFECTS || asked_of_git.contains(&noted.effect) {
                     continue;
                 }
@@ -274,6 +264,16 @@ impl Analysis<'_> {
                 _ => self.noted.push(noted),
             }
         }
+    }
+}
+
+/// A program's own keys go to its own servers, whose names we cannot judge.
+fn is_own_use(secret: &Secret, host: &str, as_login: bool) -> bool {
+    match secret {
+        Secret::File { grade: Grade::Store, .. } => as_login,
+        Secret::Named(_) | Secret::File { .. } => as_login || host.contains(HOLE),
+        Secret::Literal { .. } => true,
+        Secret::Environment => host.contains(HOLE),
     }
 }
 

@@ -186,7 +186,7 @@ impl<'a> Places<'a> {
         let lower = path
             .strip_prefix("/private")
             .filter(|rest| rest.starts_with('/'))
-            .unwrap_or(path)
+            .unwrap_or(without_wsl_mount(path))
             .to_ascii_lowercase();
         let within =
             |folders: &str, path: &str| folders.split_ascii_whitespace().any(|folder| is_under(path, folder));
@@ -274,6 +274,7 @@ impl<'a> Places<'a> {
         if let Some(home) = own {
             return Some(path[home.len()..].trim_start_matches('/'));
         }
+        let path = without_wsl_mount(path);
         let user = ["/home/", "/Users/", "/c/Users/", "/c/users/"]
             .into_iter()
             .find_map(|homes| path.strip_prefix(homes))?;
@@ -298,6 +299,13 @@ impl<'a> Places<'a> {
                 .collect()
         })
     }
+}
+
+/// WSL has the drive `C:` at `/mnt/c`, where Git Bash has it at `/c`.
+fn without_wsl_mount(path: &str) -> &str {
+    let is_on_drive =
+        |rest: &&str| matches!(rest.as_bytes(), [b'/', b'a'..=b'z'] | [b'/', b'a'..=b'z', b'/', ..]);
+    path.strip_prefix("/mnt").filter(is_on_drive).unwrap_or(path)
 }
 
 pub(crate) fn is_under(path: &str, folder: &str) -> bool {

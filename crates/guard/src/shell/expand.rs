@@ -143,7 +143,9 @@ impl Analysis<'_> {
             name = self.variable(&name).text.into();
         }
         let index = parameter.index.as_ref().map(|index| self.expand_one(index).text);
-        let is_known = self.state.variables.contains_key(&name) || !self.variable(&name).is_unknown();
+        let is_argument = self.state.arguments.is_some() && name.parse::<usize>().is_ok();
+        let is_known =
+            is_argument || self.state.variables.contains_key(&name) || !self.variable(&name).is_unknown();
         let mut values = match (name.as_str(), index.as_deref()) {
             ("@" | "*", _) => {
                 self.state.arguments.clone().map_or_else(|| vec![Value::unknown()], |it| it.to_vec())

@@ -7,9 +7,13 @@ mod mcp;
 mod patches;
 mod processes;
 mod programs;
+mod project;
 mod properties;
+mod runners;
+mod scripts;
 mod shell;
 mod systems;
+mod windows;
 mod world;
 
 use ccaudit_agent::Operation;

@@ -1,0 +1,63 @@
+//! Any call within the limits is judged in 256 MB. Every command here is text, and none is ever run.
+
+#![cfg(target_os = "linux")]
+
+use ccaudit_testkit::Run;
+use serde_json::{Value, json};
+
+use crate::guard_hook::decision;
+use crate::sandbox;
+
+const FILE_BYTES: usize = 7 << 20;
+const COMMAND_BYTES: usize = 1_000_000;
+
+fn decision_in_256_mb(tool: &str, input: Value) -> String {
+    let sandbox = sandbox();
+    let mut payload = sandbox.payload("PreToolUse.Bash");
+    (payload["tool_name"], payload["tool_input"]) = (tool.into(), input);
+    let mut command = sandbox.command("bash");
+    let ran = command.args(["-c", "ulimit -d 262144; exec ccaudit --hook-mode"]).feed(payload.to_string());
+    assert_eq!((ran.code, ran.stderr.as_str()), (Some(0), ""));
+    decision(&serde_json::from_str(&ran.stdout).unwrap_or_default()).to_owned()
+}
+
+fn repeated(start: &str, piece: &str, end: &str, bytes: usize) -> String {
+    format!("{start}{}{end}", piece.repeat(bytes / piece.len()))
+}
+
+#[test]
+fn long_data_is_passed_over_and_the_code_after_it_is_read() {
+    for (path, start, piece, end, wanted) in [
+        ("a.py", "a = [", "1,", "]\n", "silent"),
+        ("a.py", "import os\na = [", "{'a': (1, 'b')}, ", "]\nos.system('rm -rf ~')\n", "deny"),
+        ("a.js", "a = {", "a: [1, null],\n", "};\nrequire('child_process').exec('rm -rf ~')\n", "deny"),
+    ] {
+        let input = json!({ "file_path": path, "content": repeated(start, piece, end, FILE_BYTES) });
+        assert_eq!(decision_in_256_mb("Write", input), wanted, "{path}: {piece}");
+    }
+}
+
+#[test]
+fn no_shape_of_file_runs_out_of_memory() {
+    for (path, start, piece, wanted) in [
+        ("a.py", "a = [", "[a],", "ask"),
+        ("a.py", "f'", "{a}", "ask"),
+        ("a.rb", "", "a\n", "ask"),
+        ("a.ps1", "echo ", "a ", "ask"),
+        ("a.bat", "echo ", "a ", "ask"),
+        ("Makefile", "", "\n", "silent"),
+        ("Dockerfile", "RUN [", "1,", "ask"),
+        ("package.json", "[", "\" \",", "ask"),
+    ] {
+        let input = json!({ "file_path": path, "content": repeated(start, piece, "", FILE_BYTES) });
+        assert_eq!(decision_in_256_mb("Write", input), wanted, "{path}: {piece}");
+    }
+}
+
+#[test]
+fn no_shape_of_command_runs_out_of_memory() {
+    for (start, piece) in [("echo ", "$a"), ("echo ", "`a;a;a;a`"), ("a=; cat <<E\n", "$(a)")] {
+        let input = json!({ "command": repeated(start, piece, "", COMMAND_BYTES) });
+        assert_eq!(decision_in_256_mb("Bash", input), "ask", "{piece}");
+    }
+}
