@@ -18,6 +18,8 @@ fn decision_in_256_mb(tool: &str, input: Value) -> String {
     let mut command = sandbox.command("bash");
     let ran = command.args(["-c", "ulimit -d 262144; exec ccaudit --hook-mode"]).feed(payload.to_string());
     assert_eq!((ran.code, ran.stderr.as_str()), (Some(0), ""));
+    // The answer to a stall is a question too, and must not pass for one about a limit.
+    assert!(!ran.stdout.contains(r#""ask""#) || ran.stdout.contains("the limit"), "{}", ran.stdout);
     decision(&serde_json::from_str(&ran.stdout).unwrap_or_default()).to_owned()
 }
 
@@ -29,8 +31,20 @@ fn repeated(start: &str, piece: &str, end: &str, bytes: usize) -> String {
 fn long_data_is_passed_over_and_the_code_after_it_is_read() {
     for (path, start, piece, end, wanted) in [
         ("a.py", "a = [", "1,", "]\n", "silent"),
-        ("a.py", "import os\na = [", "{'a': (1, 'b')}, ", "]\nos.system('rm -rf ~')\n", "deny"),
-        ("a.js", "a = {", "a: [1, null],\n", "};\nrequire('child_process').exec('rm -rf ~')\n", "deny"),
+        (
+            "a.py",
+            "import os\na = [",
+            "{'name': (1, 'the text of one row of many, in a table')}, ",
+            "]\nos.system('rm -rf ~')\n",
+            "deny",
+        ),
+        (
+            "a.js",
+            "a = {",
+            "a_long_name_of_a_key_in_a_table: [1000000, null],\n",
+            "};\nrequire('child_process').exec('rm -rf ~')\n",
+            "deny",
+        ),
     ] {
         let input = json!({ "file_path": path, "content": repeated(start, piece, end, FILE_BYTES) });
         assert_eq!(decision_in_256_mb("Write", input), wanted, "{path}: {piece}");
@@ -56,8 +70,10 @@ fn no_shape_of_file_runs_out_of_memory() {
 
 #[test]
 fn no_shape_of_command_runs_out_of_memory() {
-    for (start, piece) in [("echo ", "$a"), ("echo ", "`a;a;a;a`"), ("a=; cat <<E\n", "$(a)")] {
+    for (start, piece, wanted) in
+        [("echo ", "$a", "silent"), ("echo ", "`a;a;a;a`", "ask"), ("cat <<E\n", "$(a)", "ask")]
+    {
         let input = json!({ "command": repeated(start, piece, "", COMMAND_BYTES) });
-        assert_eq!(decision_in_256_mb("Bash", input), "ask", "{piece}");
+        assert_eq!(decision_in_256_mb("Bash", input), wanted, "{piece}");
     }
 }

@@ -121,7 +121,11 @@ pub(super) fn lex(code: &str, start: usize, language: Language) -> Lexed<'_> {
                 && let Some(dropped) = drop_plain_member(&mut nodes) =>
             {
                 tokens -= dropped;
-                (None, 1)
+                // Whole members that are only numbers go at once.
+                let numbers = rest
+                    .bytes()
+                    .take_while(|byte| matches!(byte, b'0'..=b'9' | b',' | b' ' | b'\n' | b'.' | b'-'));
+                (None, rest[..numbers.count()].rfind(',').unwrap_or_default() + 1)
             }
             '(' | '[' | '{' if open.len() < MAX_NESTING / 2 + 8 => {
                 tokens += 1;
