@@ -70,6 +70,8 @@ fn no_shape_of_file_runs_out_of_memory() {
 
 #[test]
 fn no_shape_of_command_runs_out_of_memory() {
+    let documents = format!("cat <<E\n{}\nE\n", "$(a)".repeat(20_000));
+    assert_eq!(decision_in_256_mb("Bash", json!({ "command": documents.repeat(12) })), "ask");
     for (start, piece, wanted) in
         [("echo ", "$a", "silent"), ("echo ", "`a;a;a;a`", "ask"), ("cat <<E\n", "$(a)", "ask")]
     {

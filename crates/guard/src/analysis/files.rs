@@ -94,7 +94,7 @@ impl Analysis<'_> {
     }
 
     pub(crate) fn place(&mut self, path: &str, follow: bool) -> Place {
-        self.spend(20 + self.files.links.len() + path.len() / 4);
+        self.spend(20 + self.files.links.len() + path.len() / 4 + self.state.cwd.len() / 16);
         let (mut path, mut site) = (self.absolute(path), self.state.site);
         if !self.files.links.is_empty() || !self.state.mounts.is_empty() {
             let plain = normal(&path);

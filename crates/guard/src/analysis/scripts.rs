@@ -185,9 +185,15 @@ impl Analysis<'_> {
         let (outer, unspent) = (self.steps_left, std::mem::take(&mut self.steps_unspent));
         let budget = MAX_STEPS_IN_SCRIPT.min(MAX_STEPS_IN_SCRIPTS.saturating_sub(self.scripts.steps_used));
         self.steps_left = budget;
+        let other_branches = self.other_branches.len();
         let output = run(self);
         let used = budget - self.steps_left.max(self.steps_unspent).min(budget);
         self.scripts.steps_used += used;
+        if self.steps_left == 0 && self.scripts.open.len() > 1 {
+            // The unread rest of a sourced file may have changed the folder.
+            self.state.cwd = HOLE.into();
+            self.other_branches.truncate(other_branches);
+        }
         self.charge_later(used);
         (self.steps_left, self.steps_unspent) = (outer, unspent);
         output

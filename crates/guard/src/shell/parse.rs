@@ -32,26 +32,34 @@ pub(super) struct Parser<'a> {
     pub(super) at: usize,
     pub(super) depth: usize,
     awaited: Vec<AwaitedBody>,
-    words: usize,
+    pub(super) words: usize,
 }
 
 /// The whole lines that parse, which bash would run, and then the first fault and where its line starts.
 pub(super) fn parse(text: &str, depth: usize) -> (Script, Option<(Fault, usize)>) {
-    let mut parser = Parser::new(text, depth);
-    let mut script = Script::new();
-    while parser.at < text.len() {
-        let (start, complete) = (parser.at, script.len());
-        if let Err(fault) = parser.line(&mut script) {
-            script.truncate(complete);
-            return (script, Some((fault, start)));
-        }
-    }
-    (script, None)
+    Parser::new(text, depth).lines()
 }
 
 impl<'a> Parser<'a> {
     pub(super) fn new(text: &'a str, depth: usize) -> Self {
         Self { text, at: 0, depth, awaited: Vec::new(), words: 0 }
+    }
+
+    /// A parser for text within this one's, whose words count towards the same limit.
+    pub(super) fn inner<'i>(&self, text: &'i str) -> Parser<'i> {
+        Parser { words: self.words, ..Parser::new(text, self.depth) }
+    }
+
+    pub(super) fn lines(&mut self) -> (Script, Option<(Fault, usize)>) {
+        let mut script = Script::new();
+        while self.at < self.text.len() {
+            let (start, complete) = (self.at, script.len());
+            if let Err(fault) = self.line(&mut script) {
+                script.truncate(complete);
+                return (script, Some((fault, start)));
+            }
+        }
+        (script, None)
     }
 
     pub(super) fn rest(&self) -> &'a str {

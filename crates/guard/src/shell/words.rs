@@ -2,7 +2,7 @@
 
 use super::ast::{Parameter, Part, Word};
 use super::builtins::unescape;
-use super::parse::{Fault, Parsed, Parser, name_length, parse, starts_with_assignment};
+use super::parse::{Fault, Parsed, Parser, name_length, starts_with_assignment};
 
 /// Longest first.
 const PARAMETER_OPERATORS: [&str; 20] = [
@@ -118,8 +118,8 @@ impl<'a> Parser<'a> {
     }
 
     /// Bash reads a body only when it runs, so a broken expansion in it spoils nothing else.
-    pub(super) fn here_document(&self, body: &str) -> Parsed<Word> {
-        let (mut parser, mut word) = (Parser::new(body, self.depth), Word::new());
+    pub(super) fn here_document(&mut self, body: &str) -> Parsed<Word> {
+        let (mut parser, mut word) = (self.inner(body), Word::new());
         while parser.peek().is_some() {
             let start = parser.at;
             match parser.quoted_piece(&mut word, "$`\\") {
@@ -130,6 +130,7 @@ impl<'a> Parser<'a> {
                 other => other?,
             }
         }
+        self.words = parser.words;
         Ok(word)
     }
 
@@ -142,7 +143,14 @@ impl<'a> Parser<'a> {
                 .map(|piece| if quoted { piece.replace("\\\"", "\"") } else { piece })
                 .collect::<Vec<_>>();
             // As with a body, bash finds a syntax error in here too late to stop the rest.
-            match self.nested(|parser| Ok(parse(&text.join("\\"), parser.depth)))? {
+            let text = text.join("\\");
+            let parse = |outer: &mut Self| {
+                let mut parser = outer.inner(&text);
+                let parsed = parser.lines();
+                outer.words = parser.words;
+                outer.count_word().map(|()| parsed)
+            };
+            match self.nested(parse)? {
                 (_, Some((fault, _))) if fault != Fault::Syntax => return Err(fault),
                 (script, _) => word.push(Part::Substitution { script, quoted }),
             }
