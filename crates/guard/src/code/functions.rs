@@ -7,8 +7,7 @@ use ecow::EcoString;
 
 use super::Language;
 use super::lexer::{Node, Token};
-use super::reader::{Item, Kind, Reader};
-use super::statements::Ending;
+use super::reader::{Ending, Function, Item, Kind, Reader};
 use crate::limits::MAX_NESTING;
 use crate::places::parent;
 use crate::value::{HOLE, Value};
@@ -52,13 +51,6 @@ const CALLS_BACK: &[&str] = &[
 const COMMAND_WORDS: &[&str] = &["cmd", "command", "do", "handle", "run"];
 /// A function that is called again and again is followed this often.
 const MAX_CALLS: usize = 40;
-
-/// Where its parts are in the code. They are read again for each call.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Function {
-    pub(super) parameters: Range<usize>,
-    pub(super) body: Range<usize>,
-}
 
 impl Function {
     pub(super) fn item(parameters: Option<&Node>, body: &[Node]) -> Item {

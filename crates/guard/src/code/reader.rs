@@ -1,14 +1,13 @@
 //! Follows values through expressions and assignments. `calls.rs` says what each call does.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use ecow::{EcoString, EcoVec};
 
 use super::Language;
-use super::functions::Function;
 use super::lexer::{Node, Segment, Token, lex};
-use super::statements::Ending;
 use crate::analysis::Analysis;
 use crate::effect::{Act, Change, Effect};
 use crate::limits::{Limit, MAX_NESTING, MAX_WORDS};
@@ -51,6 +50,20 @@ pub(super) enum Kind {
     Function(Box<Function>),
     /// A class of the program's own, or an instance of one. Its members are its methods and fields.
     Object,
+}
+
+/// Where a function's parts are in the code. They are read again for each call.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Function {
+    pub(super) parameters: Range<usize>,
+    pub(super) body: Range<usize>,
+}
+
+/// Why the statements that follow do not run.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ending {
+    Return,
+    Exit,
 }
 
 impl From<Value> for Item {

@@ -1,9 +1,8 @@
 //! The statements of a stored program: what it defines, and which of its branches its arguments choose.
 
 use super::Language;
-use super::functions::Function;
 use super::lexer::{Node, Token};
-use super::reader::{Item, Kind, Reader};
+use super::reader::{Ending, Function, Item, Kind, Reader};
 use crate::limits::MAX_NESTING;
 use crate::value::{HOLE, Value};
 
@@ -15,13 +14,6 @@ const OPENERS: &[&str] = &[
     "if", "elif", "elsif", "elseif", "else", "unless", "for", "foreach", "while", "with", "try", "except",
     "catch", "rescue", "finally", "do", "switch", "match", "case", "when", "def", "function", "sub", "class",
 ];
-
-/// Why the statements that follow do not run.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Ending {
-    Return,
-    Exit,
-}
 
 /// A simple statement, or a keyword with what follows it and its block.
 struct Statement<'n, 't> {
