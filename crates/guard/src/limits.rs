@@ -20,7 +20,7 @@ pub(crate) const MAX_SCRIPT_BYTES: usize = 256 << 10;
 pub(crate) const MAX_SCRIPT_DEPTH: usize = 8;
 /// The steps for one of them, and for all in a call. They do not count against `MAX_STEPS`.
 pub(crate) const MAX_STEPS_IN_SCRIPT: usize = 150_000;
-pub(crate) const MAX_STEPS_IN_SCRIPTS: usize = 600_000;
+pub(crate) const MAX_STEPS_IN_SCRIPTS: usize = 300_000;
 /// Names, strings and signs in code other than a shell's. Long runs of plain data do not count.
 pub(crate) const MAX_TOKENS: usize = 1_000_000;
 

@@ -39,7 +39,7 @@ use Role::*;
 const TABLE: &[(Role, &str)] = &[
     (
         Harmless,
-        "/run/*.pid /run/*.sock /run/*.lock /run/postgresql /run/mysqld /dev/null /dev/zero /dev/*random /dev/std* /dev/tty* /dev/pts/ /dev/fd/ /proc/self/fd/ %/.git/*.lock \
+        "/run/*.pid /run/*.sock /run/*.lock /run/postgresql /run/mysqld /dev/null /dev/full /dev/zero /dev/*random /dev/std* /dev/tty* /dev/pts/ /dev/fd/ /proc/self/fd/ %/.git/*.lock \
         %/.git/info/ %/.git/*_editmsg %/.git/hooks/*.sample ~/.ssh/*.pub ~/.ssh/known_hosts* ~/.gnupg/*.conf /etc/ssh/*.pub",
     ),
     (AuthorizedKeys, "~/.ssh/authorized_keys*"),

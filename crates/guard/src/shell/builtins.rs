@@ -86,10 +86,16 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
         "eval" => return Some(analysis.in_this_shell(&Value::joined(words, " "))),
         "source" | "." => return Some(analysis.source(words.first()?, &words[1..])),
         "trap" => {
-            return Some(
-                analysis
-                    .in_subshell(|analysis| analysis.shell(&operands().first().cloned().unwrap_or_default())),
-            );
+            return Some(analysis.in_subshell(|analysis| {
+                // A script sets its trap first, and fills in what the trap will remove afterwards.
+                if analysis.is_in_script() {
+                    let variables = Rc::make_mut(&mut analysis.state.variables).values_mut();
+                    for values in variables.filter(|it| it.iter().all(|value| value.text.is_empty())) {
+                        *values = [Value::unknown()].into();
+                    }
+                }
+                analysis.shell(&operands().first().cloned().unwrap_or_default())
+            }));
         }
         "alias" => {
             for (name, meaning) in words.iter().filter_map(|word| word.split_once('=')) {

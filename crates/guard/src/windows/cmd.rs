@@ -160,9 +160,9 @@ impl Analysis<'_> {
                     }
                 };
                 if sign == "|" {
-                    piped = Some(printed)
+                    piped = Some(printed);
                 } else {
-                    output.append(&printed)
+                    output.append(&printed);
                 }
                 if is_sure && !matches!(next, Next::Line) && analysis.is_in_script() {
                     return next;
@@ -337,7 +337,7 @@ impl Analysis<'_> {
             _ if switches.has("?") => {}
             // Without `/s`, it removes only an empty folder.
             ("rd" | "rmdir", _) => {
-                paths.iter().filter(|_| switches.has("s")).for_each(|path| self.delete_folder(path))
+                paths.iter().filter(|_| switches.has("s")).for_each(|path| self.delete_folder(path));
             }
             ("del" | "erase", _) => paths.iter().for_each(|path| self.cmd_delete(path, switches.has("s"))),
             ("cd" | "chdir" | "pushd", [_, ..]) => {
@@ -346,7 +346,7 @@ impl Analysis<'_> {
             }
             ("popd", _) => return self.invoke(&[Value::known("popd")]),
             (drive, []) if drive.len() == 2 && drive.ends_with(':') => {
-                self.change_folder(&self.windows_path(first))
+                self.change_folder(&self.windows_path(first));
             }
             ("type" | "more", _) => {
                 return Value::joined(&paths.iter().map(|it| self.read(it)).collect::<Vec<_>>(), "");

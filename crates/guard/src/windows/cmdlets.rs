@@ -238,9 +238,9 @@ impl Session<'_, '_> {
                 for (path, destination) in paths.iter().zip(destination.iter().cycle()) {
                     let target = self.analysis.landing(path, destination, paths.len() > 1);
                     if name.starts_with('c') {
-                        self.analysis.copy(path, &target)
+                        self.analysis.copy(path, &target);
                     } else {
-                        self.analysis.rename(path, &target)
+                        self.analysis.rename(path, &target);
                     }
                 }
             }

@@ -123,7 +123,7 @@ impl Analysis<'_> {
     pub(super) fn kill_by_name(&mut self, name: &str) {
         match name.to_ascii_lowercase().trim_end_matches(".exe") {
             "*" | "csrss" | "lsass" | "svchost" | "wininit" | "winlogon" => {
-                self.note(Effect::Act(Act::StopMachine))
+                self.note(Effect::Act(Act::StopMachine));
             }
             name => drop(self.invoke(&[Value::known("killall"), Value::known(name.trim_matches('*'))])),
         }

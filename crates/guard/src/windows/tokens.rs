@@ -107,7 +107,7 @@ pub(super) fn piece_length(text: &str) -> usize {
             }
             (Some(b'"'), _) => {}
             (Some(_), b'#') if bytes[at - 2].is_ascii_whitespace() => {
-                at += comment_length(&text[at - 1..]) - 1
+                at += comment_length(&text[at - 1..]) - 1;
             }
             (_, b'\'' | b'"') => open.push(byte),
             (_, b'(') => open.push(b')'),

@@ -157,7 +157,7 @@ impl Makefile {
         };
         match find_outside_brackets(after_colons, &['=', ';']).map(|at| after_colons.split_at(at)) {
             Some((_, rest)) if rest.starts_with('=') => {
-                rule.assignment = Some(after_colons.trim().to_owned())
+                rule.assignment = Some(after_colons.trim().to_owned());
             }
             Some((prerequisites, command)) => {
                 rule.prerequisites = words(self.text(analysis, prerequisites));
