@@ -3,6 +3,7 @@
 mod cases;
 mod control_flow;
 mod data;
+mod large_inputs;
 mod mcp;
 mod patches;
 mod processes;
