@@ -97,11 +97,7 @@ pub(super) struct Lexed<'a> {
 pub(super) fn lex(code: &str, start: usize, language: Language) -> Lexed<'_> {
     let mut open: Vec<(u8, usize, Vec<Node>)> = Vec::new();
     let (mut nodes, mut at, mut tokens, mut limit) = (Vec::<Node>::new(), start, 0, None);
-    while let Some(first) = code[at..].chars().next() {
-        if tokens > MAX_TOKENS {
-            limit = Some(Limit::Size);
-            break;
-        }
+    while let Some(first) = code[at..].chars().next().filter(|_| tokens <= MAX_TOKENS) {
         let rest = &code[at..];
         let (token, length) = match first {
             '\n' if open.last().is_some_and(|(bracket, ..)| *bracket != b'{') => (None, 1),
@@ -167,7 +163,7 @@ pub(super) fn lex(code: &str, start: usize, language: Language) -> Lexed<'_> {
     while !open.is_empty() {
         close(&mut open, &mut nodes, code.len());
     }
-    Lexed { nodes, tokens, limit }
+    Lexed { nodes, tokens, limit: if tokens > MAX_TOKENS { Some(Limit::Size) } else { limit } }
 }
 
 /// Drops what follows the last comma of a long list, if that is plain data. Returns how many tokens it was.
