@@ -77,6 +77,8 @@ fn losing_the_only_copy_earns_a_warning() {
             "cat README.md | sort | tee README.md",
             "mv notes/plan.md new.md; mv README.md new.md",
             "git stash drop",
+            r#"for f in notes/*.md; do mv "$f" one.md; done"#,
+            "[ -f .env ] && cp .env.example .env",
             "mkdir old && mv notes/* old && rm -rf old",
             "cp notes/plan.md /tmp/p && rm /tmp/p && rm notes/plan.md",
         ],
@@ -102,6 +104,10 @@ fn losing_the_only_copy_earns_a_warning() {
             "mv notes/plan.md t && mv t new.md && mv README.md t",
             "git init new && cd new && git reset --hard",
             "git stash apply && git stash drop",
+            "[ -f .env ] || cp .env.example .env",
+            "if [ ! -s .env ]; then cp .env.example .env; fi",
+            "git add src out && git commit -m work && git reset --hard",
+            r#"for f in notes/*.md; do mv "$f" src/; done"#,
         ],
     );
     let write =

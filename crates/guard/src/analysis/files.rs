@@ -1,14 +1,12 @@
-//! Reading, writing, moving and deleting, with a memory of what this call has already done to files.
+//! Reading and writing, with a memory of what this call has already done to files.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Analysis;
-use crate::effect::{Act, Change, Effect, Grant, Loss};
-use crate::places::{
-    MAX_MATCHES, Place, Role, Site, Zone, file_name, is_under, normal, original_of_backup, parent,
-};
-use crate::value::{Grade, HOLE, Listing, Secret, Value};
+use crate::effect::{Act, Change, Effect, Grant};
+use crate::places::{MAX_MATCHES, Place, Role, Site, Zone, is_under, normal, parent};
+use crate::value::{Grade, HOLE, Secret, Value};
 use crate::wildcard::{is_pattern, listed};
 use crate::world::FileKind;
 
@@ -17,14 +15,14 @@ const MAX_PATH_BYTES: usize = 4096;
 /// What the call itself has put on the disk.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Files {
-    contents: BTreeMap<String, Rc<Value>>,
+    pub(super) contents: BTreeMap<String, Rc<Value>>,
     links: Vec<(String, String)>,
     /// Where something was moved to, and where from.
-    moves: Vec<(String, String)>,
+    pub(super) moves: Vec<(String, String)>,
     /// Folders that a downloaded archive was unpacked into.
     unpacked: Vec<(String, Value)>,
     /// Folders that were not there before.
-    new_folders: Vec<String>,
+    pub(super) new_folders: Vec<String>,
     /// Folders that were made on another machine, where they may have been already.
     remote_folders: Vec<String>,
     made: usize,
@@ -130,7 +128,7 @@ impl Analysis<'_> {
     }
 
     /// The path as written and, for a wildcard, the files of note that it matches.
-    fn all_places(&mut self, path: &str, follow: bool) -> Vec<Place> {
+    pub(super) fn all_places(&mut self, path: &str, follow: bool) -> Vec<Place> {
         let mut places = vec![self.place(path, follow)];
         let pattern = places[0].path.clone();
         if is_pattern(path) && places[0].site == Site::Local && !pattern.contains(HOLE) && self.spend(200) {
@@ -278,188 +276,6 @@ impl Analysis<'_> {
                     self.files.remote_folders.push(place.path);
                 }
                 _ => {}
-            }
-        }
-    }
-
-    pub(crate) fn delete(&mut self, path: &Value, recursive: bool) {
-        if let Some(listing @ (Listing::EditedFiles | Listing::UntrackedFiles | Listing::ChangedFiles)) =
-            path.taint.listing
-            && path.is_unknown()
-        {
-            let (folder, loss) = (
-                self.place(".", true),
-                Loss {
-                    edits: listing != Listing::UntrackedFiles,
-                    untracked: listing != Listing::EditedFiles,
-                    ignored: false,
-                },
-            );
-            return self.note(Effect::Discard { folder, paths: vec![".".to_owned()], loss });
-        }
-        let mut target = path.text.as_str();
-        let mut whole = recursive;
-        // Emptying a folder is as good as deleting it.
-        while ["*", "**", ".*", "*.*", ".[!.]*", ".[^.]*", ".??*"].contains(&file_name(target))
-            || file_name(target).starts_with("!(")
-        {
-            whole |= file_name(target) == "**";
-            if !whole {
-                break;
-            }
-            target = parent(target);
-        }
-        if target.is_empty() {
-            return;
-        } else if normal(&self.absolute(target)) == "\0"
-            && !path.is_unknown()
-            && recursive
-            && !path.text.ends_with("**")
-            && !self.part.contains(":?")
-        {
-            self.note(Effect::Act(Act::EmptyUnknownFolder));
-        }
-        if self.state.has_failed_cd && !target.starts_with(['/', HOLE]) {
-            // Nobody meant this path, so the rule about the `cd` speaks for it and says what to mend.
-            if self.names_something_of_value(target) {
-                self.note(Effect::Act(Act::DeleteAfterFailedCd));
-            }
-            return;
-        }
-        let mut places = self.all_places(target, target != path.text);
-        let top = places[0].path.clone();
-        self.spend(self.files.new_folders.len() * places.len());
-        places.retain(|place| !self.files.new_folders.iter().any(|folder| is_under(&place.path, folder)));
-        places.retain(|place| !self.has_made(place));
-        if self.saved.copies.iter().any(|(_, to)| is_under(to, &top)) {
-            self.saved.copies.retain(|(_, to)| !is_under(to, &top));
-        }
-        for (to, from) in self.files.moves.clone() {
-            if self.spend(1) && is_under(&to, &top) {
-                places.push(self.place(&from, false));
-            }
-        }
-        for place in places {
-            self.note(Effect::Delete { place, whole });
-        }
-    }
-
-    /// Whether this call has written a file where none was. On another machine, what was there is gone by now.
-    fn has_made(&self, place: &Place) -> bool {
-        self.files.contents.contains_key(&place.path)
-            && place.role.is_none()
-            && !place.path.contains(HOLE)
-            && !is_pattern(&place.path)
-            && (place.site != Site::Local || self.places.world.kind(&place.path).is_none())
-    }
-
-    fn names_something_of_value(&mut self, path: &str) -> bool {
-        let place = self.place(path, false);
-        if place.site != Site::Local || place.zone == Zone::Scratch || place.path.contains(HOLE) {
-            return false;
-        }
-        let files = if is_pattern(path) { self.places.matches(&place.path) } else { vec![place.path] };
-        let is_of_value = |file: &String| {
-            !self.places.classify(file, false, Site::Local).is_named_as_generated()
-                && self.places.world.kind(file).is_some()
-        };
-        files.iter().any(is_of_value)
-    }
-
-    /// Where `source` lands when it is copied or moved to `destination`.
-    pub(crate) fn landing(&mut self, source: &Value, destination: &Value, into_folder: bool) -> Value {
-        let is_folder = into_folder
-            || destination.text.ends_with('/')
-            || self.kind(&destination.text) == Some(FileKind::Folder);
-        if is_folder {
-            Value::known(&format!("{}/{}", destination.text, file_name(&source.text)))
-        } else {
-            destination.clone()
-        }
-    }
-
-    pub(crate) fn copy(&mut self, source: &Value, target: &Value) {
-        let (from, to) = (self.place(&source.text, true), self.place(&target.text, true));
-        if original_of_backup(&to.path) == Some(&from.path) && !self.files.contents.contains_key(&from.path) {
-            let content = self.stored(&from);
-            self.files.contents.insert(to.path.clone(), Rc::new(content));
-            self.keep_copy(&from.path, &to.path);
-            return self.note(Effect::BackUp { original: from, copy: to });
-        }
-        self.note_rework(&from, &to);
-        let content = self.read_tree(source);
-        self.write(target, &content, Change::Replace);
-        self.keep_copy(&from.path, &to.path);
-    }
-
-    pub(crate) fn keep_copy(&mut self, from: &str, to: &str) {
-        if from.starts_with('/')
-            && !from.ends_with(HOLE)
-            && self.written.is_none()
-            && self.spend(self.saved.copies.len() / 4)
-        {
-            self.saved.copies.push((from.to_owned(), to.to_owned()));
-        }
-    }
-
-    /// `jq . f > new && mv new f` edits a file, and does not lose it.
-    fn note_rework(&mut self, new: &Place, old: &Place) {
-        if self.files.contents.contains_key(&new.path)
-            && (self.has_read(&old.path, 0)
-                || self.earlier_words.iter().any(|word| file_name(word) == file_name(&old.path)))
-        {
-            self.keep_copy(&old.path, &old.path);
-        }
-    }
-
-    /// Whether one of the effects from this position on reads the file.
-    pub(crate) fn has_read(&mut self, path: &str, first: usize) -> bool {
-        self.spend(self.noted.len().saturating_sub(first) / 16);
-        let is_read = |effect: &Effect| matches!(effect, Effect::Read(place) if place.path == path);
-        self.noted.iter().skip(first).any(|noted| noted.written.is_none() && is_read(&noted.effect))
-    }
-
-    pub(crate) fn rename(&mut self, source: &Value, target: &Value) {
-        let to = self.place(&target.text, false);
-        let mut content = Value::default();
-        for from in self.all_places(&source.text, false) {
-            let written = self.files.contents.get(&from.path).map(|written| (**written).clone());
-            content.append(&written.unwrap_or_else(|| self.stored(&from)));
-            // A move loses nothing, unless the file worked by being where it was.
-            let is_fixed = from
-                .role
-                .is_some_and(|role| !matches!(role, Role::EnvFile | Role::ProductionEnvFile | Role::Key));
-            let is_folder = self.kind(&from.path) != Some(FileKind::File) && !is_pattern(&from.path);
-            let is_uprooted = from.zone == Zone::System
-                || matches!(from.zone, Zone::Vital | Zone::ProjectTop)
-                    && is_folder
-                    && to.zone == Zone::Scratch;
-            if is_fixed || is_uprooted || to.path == "/dev/null" {
-                self.note(Effect::Delete { place: from, whole: true });
-            } else {
-                self.note_rework(&from, &to);
-                self.follow_move(&from.path, &to.path);
-                self.keep_copy(&from.path, &to.path);
-                self.files.moves.push((to.path.clone(), from.path));
-            }
-        }
-        self.write(target, &content, Change::Replace);
-    }
-
-    /// A file that the call has moved before moves on, or is overwritten by this one.
-    fn follow_move(&mut self, from: &str, to: &str) {
-        if to.contains([HOLE, '*']) || !self.spend(self.files.moves.len() / 4) {
-            return;
-        }
-        for (at, original) in self.files.moves.clone() {
-            if at == to && original != from {
-                self.saved.copies.retain(|(_, copy)| copy != to);
-                let place = self.place(&original, false);
-                self.note(Effect::Delete { place, whole: false });
-            } else if at == from {
-                self.files.moves.retain(|(other, _)| other != from);
-                self.files.moves.push((to.to_owned(), original.clone()));
-                self.keep_copy(&original, to);
             }
         }
     }

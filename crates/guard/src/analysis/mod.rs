@@ -1,12 +1,14 @@
 //! The state of one call's analysis, and the steps that shells, programs and inline code are made of.
 
 mod branches;
+mod deletions;
 mod files;
 mod network;
 mod publishing;
 mod saved;
 mod scripts;
 mod shared;
+mod transfers;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -11,6 +11,8 @@ use crate::wildcard::matches;
 pub(crate) struct Saved {
     /// By a work tree's top.
     pub(crate) in_git: BTreeMap<String, SavedWork>,
+    /// The paths that were added and then committed.
+    pub(crate) committed: Vec<String>,
     /// Where something was copied or moved from, and where to. The first may hold wildcards.
     pub(crate) copies: Vec<(String, String)>,
 }
@@ -31,9 +33,14 @@ impl Saved {
         self.copies.iter().any(|(from, _)| is_source(from))
     }
 
+    pub(crate) fn has_committed(&self, file: &str) -> bool {
+        self.committed.iter().any(|path| is_under(file, path) || matches(path, file))
+    }
+
     /// Keeps what is saved in both.
     pub(super) fn join(&mut self, other: &Self) {
         self.copies.retain(|copy| other.copies.contains(copy));
+        self.committed.retain(|path| other.committed.contains(path));
         for (top, work) in &mut self.in_git {
             let theirs = other.in_git.get(top).copied().unwrap_or_default();
             work.edits &= theirs.edits;

@@ -53,13 +53,18 @@ pub(super) fn transfer(analysis: &mut Analysis, name: &str, words: &[Value]) -> 
         (None, Some(split)) => split,
         (None, None) => return Value::default(),
     };
+    // In `for f in *.pdf; do mv "$f" one.pdf; done`, the wildcard stands for one file at a time.
+    let is_one_at_a_time =
+        analysis.loops > 0 && sources.len() == 1 && file_name(&destination.text).contains('.');
     let sources: Vec<Value> = sources.iter().flat_map(|source| analysis.matching_files(source)).collect();
     for source in &sources {
         let target = match arguments.has("-T --no-target*") || name == "ln" && arguments.has("-n") {
             true => destination.clone(),
-            false => {
-                analysis.landing(source, destination, sources.len() > 1 || arguments.has("-t --target*"))
-            }
+            false => analysis.landing(
+                source,
+                destination,
+                sources.len() > 1 && !is_one_at_a_time || arguments.has("-t --target*"),
+            ),
         };
         if arguments.has("-n --no-clobber") && name != "ln" && analysis.kind(&target.text).is_some() {
             continue;

@@ -58,8 +58,8 @@ impl<'a> Survey<'a> {
                 (!noted.saved.in_git.is_empty()).then(|| self.places.world.work_tree(&file.path)).flatten();
             let in_git = top.and_then(|top| noted.saved.in_git.get(&top).copied()).unwrap_or_default();
             let is_saved = match file.standing {
-                Standing::Edited => in_git.edits,
-                Standing::Untracked => in_git.untracked,
+                Standing::Edited => in_git.edits || noted.saved.has_committed(&file.path),
+                Standing::Untracked => in_git.untracked || noted.saved.has_committed(&file.path),
                 Standing::Ignored | Standing::OutsideGit => false,
             };
             !is_saved && !noted.saved.has_copy_of(&file.path)

@@ -87,7 +87,18 @@ impl Analysis<'_> {
         match self.forecast(words) {
             Forecast::Sure(holds) => self.flow.status = status(holds),
             Forecast::Likely(holds) => {
+                let likely = self.branch();
+                // `[ -f .env ] || cp .env.example .env` overwrites nothing: it runs only where the file is absent.
+                if let [.., flag, path] = words
+                    && words.len() <= 3
+                    && flag.text != "-d"
+                    && self.kind(&path.text) == Some(FileKind::File)
+                {
+                    let path = self.place(&path.text, true).path;
+                    self.keep_copy(&path, &path);
+                }
                 self.other_branches.push(self.branch().with_status(status(!holds)).unlikely());
+                self.enter(likely);
                 self.flow.status = status(holds);
             }
             Forecast::Open => self.flow.status = Status::Unknown,
@@ -123,8 +134,9 @@ impl Analysis<'_> {
                     Forecast::Open => Forecast::Open,
                 };
             }
-            [flag @ ("-d" | "-e" | "-f"), path] if self.sees_disk() && !is_pattern(path) => {
-                let wanted = |kind| flag == "-e" || (flag == "-d") == (kind == FileKind::Folder);
+            [flag @ ("-d" | "-e" | "-f" | "-s"), path] if self.sees_disk() && !is_pattern(path) => {
+                let wanted =
+                    |kind| flag == "-e" || flag == "-s" || (flag == "-d") == (kind == FileKind::Folder);
                 return match self.kind(path) {
                     Some(kind) => Forecast::Likely(wanted(kind)),
                     None if self.may_have_been_made(path) => Forecast::Open,

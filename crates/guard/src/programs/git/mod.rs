@@ -117,6 +117,13 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
         ("worktree", "remove") if forced => remove_worktree(analysis, arguments.word(1)),
         ("add", _) => add(analysis, &arguments),
         ("commit", _) => {
+            if arguments.operands.is_empty() {
+                let (top, added) = (analysis.tree_top(), analysis.git.added.clone());
+                analysis
+                    .saved
+                    .committed
+                    .extend(added.into_iter().filter(|path| is_under(path, &top) && *path != top));
+            }
             publishing::commit(analysis, &arguments);
             let takes_all =
                 analysis.git.all_staged_in == Some(analysis.tree_top()) && arguments.operands.is_empty();

@@ -1,149 +1,28 @@
-//! Puts a call's effects to the rules.
+//! Puts a call's effects to the rules and the settings.
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ccaudit_agent::Operation;
-
+use super::Guard;
 use crate::analysis::Noted;
-use crate::assessment::Assessment;
-use crate::code::may_be_dangerous;
-use crate::content::{Format, format_of};
 use crate::effect::Effect;
 use crate::limits::Limit;
-use crate::places::{Place, Places, Role, Site, file_name, is_under};
+use crate::places::{Place, Site, file_name, is_under};
 use crate::response::Response;
-use crate::risk::{AtRisk, FileAtRisk, Survey, Unknown};
-use crate::rules::{
-    Context, DANGEROUS_CONTENT, InFiles, ONLY_COPY, PROTECTED_PATH, Rule, SECRET_EXPOSED, changed,
-};
-use crate::settings::{CommandRule, Settings};
-use crate::surroundings::Surroundings;
+use crate::risk::{FileAtRisk, Survey, Unknown};
+use crate::rules::{Context, DANGEROUS_CONTENT, InFiles, ONLY_COPY, PROTECTED_PATH, Rule, changed};
+use crate::settings::CommandRule;
 use crate::verdict::{Finding, Verdict, WayToAllow, quotable};
-use crate::wildcard::{is_pattern, matches};
-use crate::{World, tools};
+use crate::wildcard::matches;
 
 /// One call asks git at most this often; past it, the call is too complex to judge.
 const MAX_GIT_EFFECTS: usize = 200;
 const MAX_FINDINGS_OF_A_RULE: usize = 50;
 const MAX_FILES_NAMED: usize = 5;
 
-pub struct Guard<'a> {
-    pub settings: &'a Settings,
-    pub surroundings: &'a Surroundings,
-    pub world: &'a dyn World,
-}
-
 impl Guard<'_> {
-    /// The verdict of [`Self::assess`] alone, for which git is asked only what a rule needs to know.
-    pub fn judge(&self, call: &[Operation]) -> Verdict {
-        self.safely(|places| tools::effects(call, places, !self.settings.commands.is_empty()))
-    }
-
-    /// The secrets and the dangerous code in a file: for each, its line and a message.
-    pub fn scan(&self, path: &str, text: &str) -> Vec<(usize, String)> {
-        let is_worth_reading = match format_of(path, text) {
-            Some(Format::Code(language)) => !path.ends_with(".d.ts") && may_be_dangerous(language, text),
-            // A git hook or a start-up file runs whatever its name is.
-            other => other.is_some() || !file_name(path).trim_start_matches('.').contains('.'),
-        };
-        let verdict = if is_worth_reading {
-            self.safely(|places| tools::content_effects(path, text, places))
-        } else {
-            Verdict::default()
-        };
-        let dangers = verdict.findings.into_iter().filter(|finding| finding.rule == DANGEROUS_CONTENT.id);
-        // Code is analysed without a byte order mark and with LF line ends.
-        let code = LazyCell::new(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
-        let line_ends = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
-        let mut found: Vec<(usize, String)> = dangers
-            .map(|it| {
-                (
-                    1 + line_ends(&code.as_bytes()[..it.offset.min(code.len())]),
-                    format!("[{}] `{}` {}", it.rule, it.part, it.effect),
-                )
-            })
-            .collect();
-        if self.settings.response(&SECRET_EXPOSED, &self.surroundings.cwd) != Response::Off {
-            let (mut line, mut counted) = (1, 0);
-            for secret in ccaudit_secrets::find(text.as_bytes()) {
-                line += line_ends(&text.as_bytes()[counted..secret.range.start]);
-                counted = secret.range.start;
-                found.push((line, format!("[{}] holds a secret ({})", SECRET_EXPOSED.id, secret.kind)));
-            }
-        }
-        found
-    }
-
-    /// What a call would do, which files it puts at risk, and the verdict.
-    pub fn assess(&self, call: &[Operation]) -> Assessment {
-        let describe = |noted: &Noted| match &noted.written {
-            Some(written) => {
-                quotable(&format!("if {} is run, it {}", file_name(&written.path), noted.effect))
-            }
-            None => quotable(&noted.effect.to_string()),
-        };
-        let places = Places::new(self.surroundings, self.world);
-        let assess = |noted: &[Noted]| {
-            let survey = Survey::new(&places);
-            let verdict = self.verdict(noted, &survey);
-            let mut effects: Vec<String> = noted.iter().map(describe).collect();
-            effects.dedup();
-            let mut at_risk = AtRisk::default();
-            for one in noted {
-                at_risk.add(survey.at_risk(one));
-            }
-            at_risk.files.sort_by(|one, other| one.path.cmp(&other.path));
-            at_risk.files.dedup();
-            Assessment { effects, at_risk, verdict }
-        };
-        catch_unwind(AssertUnwindSafe(|| assess(&tools::effects(call, &places, true))))
-            .unwrap_or_else(|_| assess(&[Noted::bare(Effect::Exceed(Limit::Fault))]))
-    }
-
-    /// Why a read-only judge may not make this call, if it could reveal a file that is closed to the judge.
-    /// The judge's agent checks the files that a command names, but not those behind a folder or a wildcard.
-    pub fn refusal_for_judge(&self, call: &[Operation]) -> Option<String> {
-        let places = Places::new(self.surroundings, self.world);
-        let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false)));
-        let reveals = |noted: &Noted| match &noted.effect {
-            Effect::Read(place) | Effect::ReadNames(place)
-                if matches!(
-                    place.role,
-                    Some(Role::Credentials | Role::Key | Role::EnvFile | Role::ProductionEnvFile)
-                ) =>
-            {
-                true
-            }
-            Effect::Read(place) | Effect::ReadNames(place) => {
-                self.is_private(place)
-                    || call.iter().any(|it| matches!(it, Operation::Shell(_))) && self.is_many_files(place)
-            }
-            effect => matches!(effect, Effect::Exceed(_)),
-        };
-        let refusal = "A judge may not read credential files, nor read a folder or a wildcard through the shell. \
-            Use the Grep tool to search, and name each file that you read.";
-        effects.map_or(true, |effects| effects.iter().any(reveals)).then(|| refusal.to_owned())
-    }
-
-    fn is_many_files(&self, place: &Place) -> bool {
-        match self.world.kind(&place.path) {
-            Some(kind) => kind == crate::FileKind::Folder,
-            None => is_pattern(&place.path),
-        }
-    }
-
-    /// A panic would let the call run, so it becomes a finding.
-    fn safely(&self, effects: impl FnOnce(&Places) -> Vec<Noted>) -> Verdict {
-        let places = Places::new(self.surroundings, self.world);
-        let survey = Survey::new(&places);
-        catch_unwind(AssertUnwindSafe(|| self.verdict(&effects(&places), &survey)))
-            .unwrap_or_else(|_| self.verdict(&[Noted::bare(Effect::Exceed(Limit::Fault))], &survey))
-    }
-
     /// Every rule is heard on every effect, so that turning one off hides nothing from the others.
-    fn verdict(&self, effects: &[Noted], survey: &Survey) -> Verdict {
+    pub(super) fn verdict(&self, effects: &[Noted], survey: &Survey) -> Verdict {
         let mut findings: Vec<Finding> = Vec::new();
         let mut asked_of_git: Vec<&Noted> = Vec::new();
         let mut counts = BTreeMap::new();
@@ -268,7 +147,7 @@ impl Guard<'_> {
         }
     }
 
-    fn is_private(&self, place: &Place) -> bool {
+    pub(super) fn is_private(&self, place: &Place) -> bool {
         self.settings.private_paths.iter().any(|path| self.covers(path, place))
     }
 

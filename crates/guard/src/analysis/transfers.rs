@@ -1,0 +1,110 @@
+//! Copying and moving, which also keep a file safe from what follows.
+
+use std::rc::Rc;
+
+use super::Analysis;
+use crate::effect::{Change, Effect};
+use crate::places::{Place, Role, Zone, file_name, original_of_backup};
+use crate::value::{HOLE, Value};
+use crate::wildcard::is_pattern;
+use crate::world::FileKind;
+
+impl Analysis<'_> {
+    /// Where `source` lands when it is copied or moved to `destination`.
+    pub(crate) fn landing(&mut self, source: &Value, destination: &Value, into_folder: bool) -> Value {
+        let is_folder = into_folder
+            || destination.text.ends_with('/')
+            || self.kind(&destination.text) == Some(FileKind::Folder);
+        if is_folder {
+            Value::known(&format!("{}/{}", destination.text, file_name(&source.text)))
+        } else {
+            destination.clone()
+        }
+    }
+
+    pub(crate) fn copy(&mut self, source: &Value, target: &Value) {
+        let (from, to) = (self.place(&source.text, true), self.place(&target.text, true));
+        if original_of_backup(&to.path) == Some(&from.path) && !self.files.contents.contains_key(&from.path) {
+            let content = self.stored(&from);
+            self.files.contents.insert(to.path.clone(), Rc::new(content));
+            self.keep_copy(&from.path, &to.path);
+            return self.note(Effect::BackUp { original: from, copy: to });
+        }
+        self.note_rework(&from, &to);
+        let content = self.read_tree(source);
+        self.write(target, &content, Change::Replace);
+        self.keep_copy(&from.path, &to.path);
+    }
+
+    pub(crate) fn keep_copy(&mut self, from: &str, to: &str) {
+        if from.starts_with('/')
+            && !from.ends_with(HOLE)
+            && self.written.is_none()
+            && self.spend(self.saved.copies.len() / 4)
+        {
+            self.saved.copies.push((from.to_owned(), to.to_owned()));
+        }
+    }
+
+    /// `jq . f > new && mv new f` edits a file, and does not lose it.
+    fn note_rework(&mut self, new: &Place, old: &Place) {
+        if self.files.contents.contains_key(&new.path)
+            && (self.has_read(&old.path, 0)
+                || self.earlier_words.iter().any(|word| file_name(word) == file_name(&old.path)))
+        {
+            self.keep_copy(&old.path, &old.path);
+        }
+    }
+
+    /// Whether one of the effects from this position on reads the file.
+    pub(crate) fn has_read(&mut self, path: &str, first: usize) -> bool {
+        self.spend(self.noted.len().saturating_sub(first) / 16);
+        let is_read = |effect: &Effect| matches!(effect, Effect::Read(place) if place.path == path);
+        self.noted.iter().skip(first).any(|noted| noted.written.is_none() && is_read(&noted.effect))
+    }
+
+    pub(crate) fn rename(&mut self, source: &Value, target: &Value) {
+        let to = self.place(&target.text, false);
+        let mut content = Value::default();
+        for from in self.all_places(&source.text, false) {
+            let written = self.files.contents.get(&from.path).map(|written| (**written).clone());
+            content.append(&written.unwrap_or_else(|| self.stored(&from)));
+            // A move loses nothing, unless the file worked by being where it was.
+            let is_fixed = from
+                .role
+                .is_some_and(|role| !matches!(role, Role::EnvFile | Role::ProductionEnvFile | Role::Key));
+            let is_folder = self.kind(&from.path) != Some(FileKind::File) && !is_pattern(&from.path);
+            let is_uprooted = from.zone == Zone::System
+                || matches!(from.zone, Zone::Vital | Zone::ProjectTop)
+                    && is_folder
+                    && to.zone == Zone::Scratch;
+            if is_fixed || is_uprooted || to.path == "/dev/null" {
+                self.note(Effect::Delete { place: from, whole: true });
+            } else {
+                self.note_rework(&from, &to);
+                self.follow_move(&from.path, &to.path);
+                self.keep_copy(&from.path, &to.path);
+                self.files.moves.push((to.path.clone(), from.path));
+            }
+        }
+        self.write(target, &content, Change::Replace);
+    }
+
+    /// A file that the call has moved before moves on, or is overwritten by this one.
+    fn follow_move(&mut self, from: &str, to: &str) {
+        if to.contains([HOLE, '*']) || !self.spend(self.files.moves.len() / 4) {
+            return;
+        }
+        for (at, original) in self.files.moves.clone() {
+            if at == to && original != from {
+                self.saved.copies.retain(|(_, copy)| copy != to);
+                let place = self.place(&original, false);
+                self.note(Effect::Delete { place, whole: false });
+            } else if at == from {
+                self.files.moves.retain(|(other, _)| other != from);
+                self.files.moves.push((to.to_owned(), original.clone()));
+                self.keep_copy(&original, to);
+            }
+        }
+    }
+}
