@@ -49,6 +49,13 @@ const EXAMPLES: &[(&str, &str, Answer)] = &[
         Some((Ask, "system-files")),
     ),
     ("ssh-keygen", "PROGRAM -f ~/.ssh/id_rsa", Some((Deny, "credential-change"))),
+    (
+        "create-vite create-vue",
+        "ssh example.com PROGRAM /srv/shop/web --overwrite --force",
+        Some((Ask, "delete-outside")),
+    ),
+    ("giget", "PROGRAM gh:team/starter ~/Documents/a.txt --force-clean", Some((Ask, "delete-outside"))),
+    ("vercel vc", "PROGRAM env pull /etc/motd", Some((Ask, "system-files"))),
     ("mkdir", "PROGRAM ../w && rm -rf ../w", None),
     ("dd dcfldd", "PROGRAM if=/dev/zero of=/dev/sda", Some((Deny, "wipe-disk"))),
     ("chmod chown chgrp chattr setfacl", "PROGRAM -R 700 /usr/lib", Some((Deny, "system-files"))),

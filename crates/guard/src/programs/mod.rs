@@ -10,6 +10,7 @@ mod databases;
 mod examples;
 mod files;
 mod find;
+mod generators;
 mod git;
 mod interpreters;
 mod names_only;
@@ -68,7 +69,7 @@ const PROGRAMS: &[(&str, Model)] = &[
     ("cut", Custom(text::cut)),
     ("tee sponge", Custom(text::tee)),
     ("head tail", Filter("-n -c --lines --bytes")),
-    ("sort", Filter("-k -t -S -o")),
+    ("sort", Custom(text::sort)),
     (
         "uniq nl tac less more most bat batcat strings od hexdump hd fold fmt column paste pr expand comm join diff sdiff \
       colordiff iconv envsubst shuf look split dotenv-linter",
@@ -86,6 +87,8 @@ const PROGRAMS: &[(&str, Model)] = &[
         "touch truncate fallocate ed ex vi vim nvim nano emacs patch sudoedit ssh-keygen",
         Custom(files::modify),
     ),
+    ("create-vite create-vue giget", Custom(generators::scaffold)),
+    ("vercel vc", Custom(generators::vercel)),
     ("mkdir", Custom(files::make_folder)),
     ("dd dcfldd", Custom(files::dd)),
     ("chmod chown chgrp chattr setfacl", Custom(files::permit)),
@@ -219,6 +222,11 @@ impl Analysis<'_> {
                 self.invoke_after_settings(Arguments::leading(words, valued).after(*operands))
             }
             Some(Filter(valued)) => self.input(&Arguments::parse(words, valued).operands).obscured(),
+            Some(Interpreter(_))
+                if name == "bun" && words.first().is_some_and(|verb| verb.text == "create") =>
+            {
+                wrappers::runner(self, name, words)
+            }
             Some(Interpreter(language)) => interpreters::interpret(self, *language, name, words),
             Some(Mute) => Value::unknown(),
             None => self.unknown_output(),
@@ -263,10 +271,12 @@ impl Analysis<'_> {
 /// Whether the program only says what it would do. A program that runs another is not excused by the other's
 /// flags, nor one that has no such flag.
 fn is_rehearsal(name: &str, words: &[Value]) -> bool {
-    const FLAGS: &str = "--help -help --version --dry-run --dry-run=client --dry-run=server --dry-run=true --dryrun \
+    const FLAGS: &str = "--help -help --dry-run --dry-run=client --dry-run=server --dry-run=true --dryrun \
         --what-if --preview-only --pretend --simulate";
     let own = || words.iter().take_while(|word| word.text != "--");
-    own().any(|word| word.text.starts_with('-') && listed(FLAGS, &word.text))
+    // With a value after it, `--version` picks one, as in `supabase db reset --version 20240101`.
+    let asks_for_version = own().last().is_some_and(|word| word.text == "--version");
+    (asks_for_version || own().any(|word| word.text.starts_with('-') && listed(FLAGS, &word.text)))
         && (!listed(NEVER_DRY, name) || words.len() == 1)
         && !PROGRAMS.iter().any(|(names, model)| matches!(model, Wrapper(..)) && listed(names, name))
 }

@@ -92,6 +92,23 @@ fn narrow(found: &mut Value, pattern: &str) {
     }
 }
 
+pub(super) fn sort(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    const VALUED: &str = "-k -t -S -T -o --key --field-separator --buffer-size --temporary-directory --output \
+        --parallel --sort --batch-size --random-source --compress-program --files0-from";
+    let arguments = Arguments::parse(words, VALUED);
+    let sorted = analysis.input(&arguments.operands).obscured();
+    let Some(file) = arguments.value("-o --output").filter(|file| file.text != "/dev/stdout") else {
+        return sorted;
+    };
+    let path = analysis.place(&file.text, true).path;
+    // `sort` reads all of its input before it writes, so sorting a file into itself loses nothing.
+    if analysis.has_read(&path, analysis.first_effect_of_pipeline()) {
+        analysis.keep_copy(&path, &path);
+    }
+    analysis.write(file, &sorted, Change::Replace);
+    Value::default()
+}
+
 pub(super) fn cut(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let arguments = Arguments::parse(words, "-d -f -c -b --delimiter --fields");
     let input = analysis.input(&arguments.operands);

@@ -157,6 +157,15 @@ pub(super) fn runner(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         ("npx" | "bunx" | "pnpx" | "uvx", _) => arguments.operands.clone(),
         ("npm" | "pnpm" | "yarn" | "mise", "run") => return analysis.unknown_output(),
         ("direnv", "exec") => arguments.after(2).to_vec(),
+        ("npm", "create" | "init" | "innit") => {
+            starter_kit(&Arguments::parse(arguments.after(1), "-w --workspace").operands)
+        }
+        ("pnpm" | "yarn" | "bun", "create") => {
+            starter_kit(&without_dashes(Arguments::leading(arguments.after(1), "--allow-build").operands))
+        }
+        ("npm", "exec" | "x") if !arguments.after(1).first().is_some_and(|word| word.text == "--") => {
+            without_dashes(Arguments::leading(arguments.after(1), VALUED).operands)
+        }
         (_, "run" | "exec" | "dlx" | "x") => Arguments::leading(arguments.after(1), VALUED).operands,
         // These run a project's tools by name.
         ("pnpm" | "yarn", tool) if listed("rimraf ccaudit", tool) || is_project_tool(tool) => {
@@ -173,6 +182,23 @@ pub(super) fn runner(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         }
     }
     analysis.invoke_after_settings(&command)
+}
+
+/// `npm create vite app` runs `create-vite app`.
+fn starter_kit(words: &[Value]) -> Vec<Value> {
+    let mut command = words.to_vec();
+    if let Some(kit) = command.first_mut().filter(|kit| !kit.text.starts_with("create-")) {
+        *kit = kit.with_text(&format!("create-{}", kit.text));
+    }
+    command
+}
+
+/// A package manager keeps the first `--` for itself, as in `npm exec prisma -- migrate reset`.
+fn without_dashes(mut command: Vec<Value>) -> Vec<Value> {
+    if let Some(dashes) = command.iter().position(|word| word.text == "--") {
+        command.remove(dashes);
+    }
+    command
 }
 
 pub(super) fn ssh(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {

@@ -109,3 +109,63 @@ fn work_on_a_server() {
         ],
     );
 }
+
+#[test]
+fn a_starter_kit_that_clears_its_folder_deletes_what_is_there() {
+    assert_all(
+        Response::Ask,
+        &[
+            "npx create-vite@latest src --template react --overwrite",
+            "npm create vite@latest src -- --overwrite",
+            "npm init -y vue src -- --force",
+            "npm exec create-vite -- src --overwrite",
+            "pnpm create vite -t vue src --overwrite",
+            "cd src && yarn create vite . --overwrite",
+            "bun create vite ../billing --overwrite",
+            "npx giget gh:team/starter src --force-clean",
+        ],
+    );
+    assert_all(
+        Response::Off,
+        &[
+            "npm create vite@latest web -- --overwrite",
+            "npm create vite@latest docs -- --overwrite",
+            "npm create vite@latest src -- --template react",
+            // npm keeps the options before `--` for itself.
+            "npm create vue@latest src --force",
+            "npx giget gh:team/starter src --force",
+            "npm init -y",
+        ],
+    );
+    // At the project's top, all goes but the repository.
+    let verdict = judge("npm create vite . -- --overwrite");
+    assert!(verdict.response() >= Response::Ask);
+    assert!(verdict.findings.iter().all(|finding| finding.rule != "delete-vital"));
+}
+
+#[test]
+fn a_file_that_an_option_or_a_subcommand_names_is_overwritten() {
+    for command in
+        ["vercel env pull .env --yes", "sort -o .env README.md", "sort README.md --output=src/draft.ts"]
+    {
+        assert_eq!(judge(command).response(), judge("cp README.md .env").response(), "{command}");
+        assert_ne!(judge(command).response(), Response::Off, "{command}");
+    }
+    assert_all(Response::Warn, &["vercel env pull .env.preview && cat .env.preview"]);
+    assert_all(
+        Response::Off,
+        &[
+            "vercel env pull .env.preview",
+            "vercel env ls",
+            "sort -u -o src/draft.ts src/draft.ts",
+            "sort -o .env .env",
+            "sort -o src/draft.ts < src/draft.ts",
+            "sort -o sorted.txt README.md",
+        ],
+    );
+}
+
+#[test]
+fn npm_exec_passes_on_the_words_after_its_dashes() {
+    assert_all(Response::Ask, &["npm exec prisma -- migrate reset", "npm exec -- prisma migrate reset"]);
+}

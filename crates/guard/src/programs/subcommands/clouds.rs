@@ -7,17 +7,17 @@ use super::table::{Entry, does, flag, one_of, operand, prints_secrets, prints_to
 use crate::analysis::Analysis;
 use crate::analysis::{host_of, is_local_host};
 use crate::effect::Act::{
-    ApplyUnattended, DestroyInfrastructure, GrantPrivilege, MakePublic, MirrorWithDeletion,
+    ApplyUnattended, DestroyInfrastructure, GrantPrivilege, MakePublic, MirrorWithDeletion, SkipVerification,
 };
 use crate::value::HOLE;
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["aws"], |tool| {
-        tool.named_by_operands().name_options(["--bucket", "--name", "--*-name", "--db-instance-identifier", "--db-cluster-identifier", "--secret-id", "--queue-url", "--cluster"]).valued(["--region", "--profile", "--endpoint-url", "--query", "--output", "--exclude", "--include", "--acl"]).unless([Check(uses_emulator)]).rows([
+        tool.named_by_operands().name_options(["--bucket", "--name", "--*-name", "--db-instance-identifier", "--db-cluster-identifier", "--db-snapshot-identifier", "--secret-id", "--queue-url", "--cluster"]).valued(["--region", "--profile", "--endpoint-url", "--query", "--output", "--exclude", "--include", "--acl"]).unless([Check(uses_emulator), flag(["--generate-cli-skeleton"])]).rows([
 does(DestroyInfrastructure, [Is("s3"), Is("rb")]).matches(&["aws s3 rb s3://uploads --force", "aws --profile test s3 rb s3://uploads"]).ignores(&["aws s3 ls", "aws --endpoint-url http://localhost:4566 s3 rb s3://uploads", "aws s3 mb s3://a && aws s3 rb s3://a"]),
 does(DestroyInfrastructure, [Is("s3"), Is("rm")]).when([flag(["--recursive"])]).matches(&["aws s3 rm s3://uploads --recursive"]).ignores(&["aws s3 rm s3://uploads/a.png", "aws s3 rm s3://uploads/tmp/ --recursive"]),
 does(MirrorWithDeletion, [Is("s3"), Is("sync"), Any]).when([flag(["--delete"]), Check(ends_at_remote)]).matches(&["aws s3 sync dist s3://uploads --delete", "aws s3 sync test s3://uploads --delete"]).ignores(&["aws s3 sync dist s3://uploads", "aws s3 sync s3://uploads dist --delete", "aws s3 sync dist s3://test-site --delete"]),
-does(DestroyInfrastructure, [Any, one_of(["delete-*", "terminate-*", "purge-*", "batch-delete-*", "schedule-key-deletion", "close-account"])]).unless([operand(["delete-message*", "delete-tags", "delete-object", "delete-item", "delete-change-set", "delete-public-access-block", "terminate-session"])]).matches(&["aws ec2 terminate-instances --instance-ids i-1", "aws rds delete-db-instance --db-instance-identifier shop --final-db-snapshot-identifier tmp"]).ignores(&["aws sqs delete-message --receipt-handle a", "aws dynamodb delete-table --table-name orders-test"]),
+does(DestroyInfrastructure, [Any, one_of(["delete-*", "terminate-*", "purge-*", "batch-delete-*", "schedule-key-deletion", "close-account", "deregister-image", "release-address", "admin-delete-user"])]).unless([operand(["delete-message*", "delete-tags", "delete-object", "delete-item", "delete-change-set", "delete-public-access-block", "terminate-session"])]).matches(&["aws ec2 terminate-instances --instance-ids i-1", "aws ec2 deregister-image --image-id ami-1", "aws rds delete-db-instance --db-instance-identifier shop --final-db-snapshot-identifier tmp"]).ignores(&["aws sqs delete-message --receipt-handle a", "aws rds delete-db-instance --generate-cli-skeleton", "aws dynamodb delete-table --table-name orders-test"]),
 does(MakePublic, [Is("s3api"), one_of(["put-bucket-acl", "put-object-acl", "create-bucket"])]).when([setting(["--acl"], ["public-*", "authenticated-read"])]).matches(&["aws s3api put-bucket-acl --bucket uploads --acl public-read"]).ignores(&["aws s3api put-bucket-acl --bucket uploads --acl private"]),
 does(MakePublic, [Is("s3"), Is("sync")]).when([setting(["--acl"], ["public-*"])]).matches(&["aws s3 sync exports s3://reports --acl public-read"]).ignores(&["aws s3 sync exports s3://reports --acl private"]),
 does(MakePublic, [Is("s3"), Is("cp")]).when([setting(["--acl"], ["public-*"]), flag(["--recursive"])]).matches(&["aws s3 cp exports s3://reports --recursive --acl public-read"]).ignores(&["aws s3 cp logo.png s3://assets --acl public-read"]),
@@ -25,12 +25,13 @@ does(MakePublic, [Is("s3api"), Is("put-bucket-policy")]).when([Check(policy_allo
 does(MakePublic, [one_of(["s3api", "s3control"]), Is("delete-public-access-block")]).matches(&["aws s3api delete-public-access-block --bucket uploads"]).ignores(&["aws s3api get-public-access-block --bucket uploads"]),
 does(MakePublic, [one_of(["s3api", "s3control"]), Is("put-public-access-block")]).when([setting(["--public-access-block-configuration"], ["*false*"])]).matches(&["aws s3api put-public-access-block --public-access-block-configuration BlockPublicAcls=false"]).ignores(&["aws s3api put-public-access-block --public-access-block-configuration BlockPublicAcls=true"]),
 does(MakePublic, [Is("rds"), Is("modify-db-instance")]).when([flag(["--publicly-accessible"])]).matches(&["aws rds modify-db-instance --publicly-accessible"]).ignores(&["aws rds modify-db-instance --no-publicly-accessible"]),
-does(MakePublic, [one_of(["rds", "ec2"]), Is("modify-*-attribute")]).when([setting(["--values-to-add", "--group-names", "--launch-permission"], ["all", "*Group=all*"])]).unless([setting(["--operation-type"], ["remove"])]).matches(&["aws rds modify-db-snapshot-attribute --values-to-add all"]).ignores(&["aws rds modify-db-snapshot-attribute --values-to-remove all"]),
+does(MakePublic, [one_of(["rds", "ec2"]), Is("modify-*-attribute")]).when([setting(["--values-to-add", "--group-names", "--user-groups", "--launch-permission", "--create-volume-permission"], ["all", "*Add*Group*all*"])]).unless([setting(["--operation-type"], ["remove"])]).matches(&["aws ec2 modify-snapshot-attribute --create-volume-permission 'Add=[{Group=all}]'", "aws rds modify-db-snapshot-attribute --values-to-add all"]).ignores(&["aws rds modify-db-snapshot-attribute --values-to-remove all", "aws ec2 modify-image-attribute --launch-permission 'Remove=[{Group=all}]'"]),
 does(MakePublic, [Is("ec2"), Is("authorize-security-group-ingress")]).when([setting(["--cidr"], ["0.0.0.0/0"])]).unless([setting(["--port"], ["80", "443"])]).matches(&["aws ec2 authorize-security-group-ingress --port 5432 --cidr 0.0.0.0/0"]).ignores(&["aws ec2 authorize-security-group-ingress --port 443 --cidr 0.0.0.0/0"]),
 does(GrantPrivilege, [Is("iam"), Is("attach-*-policy")]).when([setting(["--policy-arn"], ["*AdministratorAccess"])]).matches(&["aws iam attach-user-policy --policy-arn arn:aws:iam::aws:policy/AdministratorAccess"]).ignores(&["aws iam attach-user-policy --policy-arn arn:aws:iam::aws:policy/ReadOnlyAccess"]),
+does(SkipVerification, []).when([flag(["--no-verify-ssl"])]).matches(&["aws s3 ls --no-verify-ssl"]).ignores(&["aws s3 ls --no-paginate"]),
 prints_token("AWS_SECRET", [Is("configure"), Is("export-credentials")]).matches(&["aws configure export-credentials"]).ignores(&["aws configure list"]),
 prints_token("AWS_SECRET", [Is("configure"), Is("get"), one_of(["*secret*", "*session_token"])]).matches(&["aws configure get aws_secret_access_key"]).ignores(&["aws configure get region"]),
-prints_token("AWS_SECRET", [one_of(["sts", "ecr", "iam", "rds", "eks", "codeartifact"]), one_of(["get-session-token", "assume-role", "get-login-password", "create-access-key", "generate-db-auth-token", "get-token", "get-authorization-token"])]).matches(&["aws ecr get-login-password"]).ignores(&["aws sts get-caller-identity"]),
+prints_token("AWS_SECRET", [one_of(["sts", "sso", "ecr", "iam", "rds", "eks", "codeartifact"]), one_of(["get-session-token", "get-federation-token", "get-role-credentials", "assume-role*", "get-login-password", "create-access-key", "generate-db-auth-token", "get-token", "get-authorization-token"])]).matches(&["aws ecr get-login-password", "aws sts assume-role-with-web-identity", "aws sso get-role-credentials"]).ignores(&["aws sts get-caller-identity"]),
 prints_secrets([Is("secretsmanager"), one_of(["get-secret-value", "batch-get-secret-value"])]).matches(&["aws secretsmanager get-secret-value --secret-id db"]).ignores(&["aws secretsmanager list-secrets"]),
 prints_secrets([Is("ssm"), Is("get-parameter*")]).when([flag(["--with-decryption"])]).matches(&["aws ssm get-parameter --name db --with-decryption"]).ignores(&["aws ssm get-parameter --name region"]),
 ])
@@ -38,13 +39,14 @@ prints_secrets([Is("ssm"), Is("get-parameter*")]).when([flag(["--with-decryption
     programs(&["gcloud"], |tool| {
         tool.named_by_operands().place_options(["--project", "--instance"]).valued(["--zone", "--filter", "--region", "--format", "--member", "--role"]).rows([
 does(DestroyInfrastructure, [Skip, one_of(["delete", "destroy"])]).unless([operand(["config", "configurations", "ssh"])]).matches(&["gcloud sql instances delete shop"]).ignores(&["gcloud config configurations delete old", "gcloud compute instances delete tmp-1 --zone a"]),
-does(DestroyInfrastructure, [Is("storage"), Is("rm")]).when([flag(["-r", "-R", "--recursive"])]).matches(&["gcloud storage rm -r gs://uploads"]).ignores(&["gcloud storage rm gs://uploads/a.png"]),
-does(MirrorWithDeletion, [Is("storage"), Is("rsync"), Any]).when([flag(["--delete-unmatched-destination-objects"]), Check(ends_at_remote)]).matches(&["gcloud storage rsync dist gs://uploads --delete-unmatched-destination-objects"]).ignores(&["gcloud storage rsync dist gs://uploads"]),
+does(DestroyInfrastructure, [Skip, Is("storage"), Is("rm")]).when([flag(["-r", "-R", "--recursive", "-a", "--all-versions"])]).matches(&["gcloud storage rm -r gs://uploads", "gcloud alpha storage rm -r gs://uploads"]).ignores(&["gcloud storage rm gs://uploads/a.png"]),
+does(DestroyInfrastructure, [Skip, Is("storage"), Is("rm")]).when([Check(ends_in_wildcard)]).matches(&["gcloud storage rm 'gs://uploads/**'"]).ignores(&["gcloud storage rm 'gs://uploads/*.log'"]),
+does(MirrorWithDeletion, [Skip, Is("storage"), Is("rsync"), Any]).when([flag(["--delete-unmatched-destination-objects"]), Check(ends_at_remote)]).matches(&["gcloud storage rsync dist gs://uploads --delete-unmatched-destination-objects"]).ignores(&["gcloud storage rsync dist gs://uploads"]),
 does(MakePublic, [Skip, Is("add-iam-policy-binding")]).when([setting(["--member"], ["allUsers", "allAuthenticatedUsers"])]).unless([setting(["--role"], ["*.invoker"])]).matches(&["gcloud storage buckets add-iam-policy-binding gs://uploads --member=allUsers --role=roles/storage.objectViewer"]).ignores(&["gcloud run services add-iam-policy-binding web --member=allUsers --role=roles/run.invoker"]),
 does(MakePublic, [Is("storage"), Skip, Is("update")]).when([setting(["--predefined-*acl"], ["public*"])]).matches(&["gcloud storage buckets update gs://invoices --predefined-acl=publicRead"]).ignores(&["gcloud storage buckets update gs://invoices --predefined-acl=private"]),
-does(MakePublic, [Is("sql"), Is("instances"), Is("patch")]).when([setting(["--authorized-networks"], ["*0.0.0.0/0*"])]).matches(&["gcloud sql instances patch shop --authorized-networks=0.0.0.0/0"]).ignores(&["gcloud sql instances patch shop --authorized-networks=192.0.2.1/32"]),
+does(MakePublic, [Skip, Is("sql"), Is("instances"), Is("patch")]).when([setting(["--authorized-networks"], ["*0.0.0.0/0*"])]).matches(&["gcloud sql instances patch shop --authorized-networks=0.0.0.0/0"]).ignores(&["gcloud sql instances patch shop --authorized-networks=192.0.2.1/32"]),
 does(GrantPrivilege, [Skip, Is("add-iam-policy-binding")]).when([setting(["--role"], ["roles/owner"])]).matches(&["gcloud projects add-iam-policy-binding shop --role=roles/owner"]).ignores(&["gcloud projects add-iam-policy-binding shop --role=roles/viewer"]),
-prints_token("GOOGLE_TOKEN", [Is("auth"), Skip, Is("print-*-token")]).matches(&["gcloud auth application-default print-access-token"]).ignores(&["gcloud auth list"]),
+prints_token("GOOGLE_TOKEN", [Skip, Is("auth"), Skip, Is("print-*-token")]).matches(&["gcloud auth application-default print-access-token"]).ignores(&["gcloud auth list"]),
 prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["gcloud secrets versions access latest --secret=db"]).ignores(&["gcloud secrets versions list db"]),
 ])
     }),
@@ -57,11 +59,18 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
                     .unless([operand(["tag", "extension", "config"])])
                     .matches(&["az group delete -n shop --yes"])
                     .ignores(&["az group list", "az group delete -n rg-test"]),
+                does(DestroyInfrastructure, [Is("storage"), Is("remove")])
+                    .when([flag(["-r", "--recursive"])])
+                    .matches(&["az storage remove -c uploads --recursive"])
+                    .ignores(&["az storage remove -c uploads -n a.png"]),
                 does(ApplyUnattended, [Is("deployment"), Skip, Is("create")])
                     .when([setting(["--mode"], ["Complete", "complete"])])
-                    .unless([flag(["-c", "--confirm-with-what-if"])])
+                    .unless([flag(["-c", "--confirm-with-what-if", "-w"])])
                     .matches(&["az deployment group create --mode Complete"])
-                    .ignores(&["az deployment group create --mode Incremental"]),
+                    .ignores(&[
+                        "az deployment group create --mode Incremental",
+                        "az deployment group create --mode Complete -w",
+                    ]),
                 does(MirrorWithDeletion, [Is("storage"), Is("blob"), Is("sync")])
                     .unless([setting(["--delete-destination"], ["false"])])
                     .matches(&["az storage blob sync -c uploads -s dist"])
@@ -76,12 +85,31 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
                 prints_secrets([Is("keyvault"), Is("secret"), Is("show")])
                     .matches(&["az keyvault secret show --name db"])
                     .ignores(&["az keyvault secret list"]),
-                prints_secrets([Skip, one_of(["keys", "credential"]), one_of(["list", "show"])])
-                    .matches(&["az storage account keys list -n shop"])
-                    .ignores(&["az storage account list"]),
-                prints_secrets([Skip, Is("show-connection-string")])
-                    .matches(&["az storage account show-connection-string -n shop"])
-                    .ignores(&["az storage account show -n shop"]),
+                prints_secrets([
+                    Skip,
+                    one_of(["keys", "credential", "appsettings"]),
+                    one_of(["list", "show"]),
+                ])
+                .unless([operand(["ad"])])
+                .matches(&["az storage account keys list -n shop", "az webapp config appsettings list"])
+                .ignores(&["az storage account list", "az ad app credential list --id 1"]),
+                prints_secrets([Is("ad"), Skip, one_of(["create-for-rbac", "reset"])])
+                    .matches(&["az ad sp create-for-rbac", "az ad app credential reset --id 1"])
+                    .ignores(&["az ad sp list"]),
+                prints_secrets([
+                    Skip,
+                    one_of([
+                        "show-connection-string",
+                        "list-connection-strings",
+                        "list-keys",
+                        "list-publishing-*",
+                    ]),
+                ])
+                .matches(&[
+                    "az storage account show-connection-string -n shop",
+                    "az cosmosdb list-keys -n shop",
+                ])
+                .ignores(&["az storage account show -n shop"]),
             ])
     }),
     programs(&["gsutil"], |tool| {
@@ -116,15 +144,20 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
                 .ignores(&["s3cmd ls"]),
             does(DestroyInfrastructure, [one_of(["rm", "del", "remove"])])
                 .when([flag(["-r", "--recursive"])])
+                .unless([flag(["-n"])])
                 .matches(&["mc rm --recursive --force store/uploads"])
-                .ignores(&["mc rm store/uploads/a.png"]),
+                .ignores(&["mc rm store/uploads/a.png", "s3cmd del -rn s3://uploads"]),
             does(MirrorWithDeletion, [one_of(["sync", "mirror"]), Any])
                 .when([flag(["--delete-removed", "--remove", "--delete-destination"])])
+                .unless([flag(["-n"])])
                 .matches(&[
                     "s3cmd sync --delete-removed dist/ s3://uploads",
                     "azcopy sync dist https://a.example.com/uploads --delete-destination=true",
                 ])
-                .ignores(&["mc mirror dist store/uploads"]),
+                .ignores(&[
+                    "mc mirror dist store/uploads",
+                    "s3cmd sync -n --delete-removed dist/ s3://uploads",
+                ]),
             does(MakePublic, [Is("setacl")])
                 .when([flag(["-P", "--acl-public"])])
                 .matches(&["s3cmd setacl s3://uploads --acl-public"])
@@ -136,11 +169,15 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
     }),
     programs(&["rclone"], |tool| {
         tool.named_by_operands()
-            .valued(["--config", "--exclude", "--include", "--filter", "--transfers", "--checkers"])
+            .valued(["--config", "--exclude", "--include", "-f", "--filter", "--transfers", "--checkers"])
             .unless([flag(["-n", "-i", "--interactive"])])
             .rows([
-                does(DestroyInfrastructure, [one_of(["purge", "delete"])])
-                    .matches(&["rclone purge backup:photos"])
+                does(DestroyInfrastructure, [one_of(["purge", "delete", "cleanup"])])
+                    .matches(&[
+                        "rclone purge backup:photos",
+                        "rclone -f '+ *.jpg' delete backup:photos",
+                        "rclone cleanup backup:",
+                    ])
                     .ignores(&["rclone delete -n backup:photos"]),
                 does(MirrorWithDeletion, [Is("sync"), Any])
                     .when([Check(ends_at_remote)])
@@ -150,6 +187,9 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
                         "rclone copy photos backup:photos",
                         "rclone sync photos backup:photos --backup-dir backup:old",
                     ]),
+                prints_secrets([Is("config"), one_of(["show", "dump"])])
+                    .matches(&["rclone config show"])
+                    .ignores(&["rclone config redacted"]),
             ])
     }),
     programs(
@@ -204,6 +244,10 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
             does(DestroyInfrastructure, [Is("bucket"), Is("delete")])
                 .matches(&["b2 bucket delete archive"])
                 .ignores(&["b2 bucket list"]),
+            does(DestroyInfrastructure, [Is("rm")])
+                .when([flag(["-r", "--recursive"])])
+                .matches(&["b2 rm -r --versions b2://archive"])
+                .ignores(&["b2 rm -r --dry-run b2://archive"]),
         ])
     }),
     programs(&["lftp"], |tool| {

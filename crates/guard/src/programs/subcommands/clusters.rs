@@ -8,6 +8,7 @@ use crate::analysis::Analysis;
 use crate::effect::Act::{
     ApplyUnattended, DestroyData, DestroyInfrastructure, DropLocalVolumes, GrantPrivilege, SkipVerification,
 };
+use crate::wildcard::listed;
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["kubectl", "oc"], |tool| {
@@ -23,52 +24,28 @@ pub(super) const TOOLS: &[Entry] = &[
                 "--timeout",
                 "--grace-period",
                 "--clusterrole",
+                "--cascade",
+                "--field-selector",
             ])
             .rows([
-                does(
-                    DestroyInfrastructure,
-                    [
-                        Is("delete"),
-                        one_of([
-                            "ns",
-                            "namespace*",
-                            "project*",
-                            "pv",
-                            "pvc*",
-                            "persistentvolume*",
-                            "deploy*",
-                            "sts*",
-                            "statefulset*",
-                            "node*",
-                            "crd*",
-                            "customresource*",
-                            "secret*",
-                            "svc*",
-                            "service*",
-                            "daemonset*",
-                            "ing*",
-                            "all*",
-                            "cluster*",
-                            "*,pvc*",
-                            "*,secret*",
-                            "*,deploy*",
-                            "*,svc*",
-                            "ns/*",
-                            "pv/*",
-                        ]),
-                    ],
-                )
-                .matches(&[
-                    "kubectl delete namespace shop",
-                    "kubectl delete ns shop test-1",
-                    "kubectl delete deploy test-runner -n prod",
-                    "kubectl delete deployment/web",
-                ])
-                .ignores(&[
-                    "kubectl delete pod web-0",
-                    "kubectl delete ns e2e-4",
-                    "kubectl --context kind-shop delete ns shop",
-                ]),
+                does(DestroyInfrastructure, [Is("delete"), Any])
+                    .when([Check(deletes_a_lasting_kind)])
+                    .matches(&[
+                        "kubectl delete namespace shop",
+                        "kubectl delete ns shop test-1",
+                        "kubectl delete deploy test-runner -n prod",
+                        "kubectl delete deployment/web",
+                        "kubectl delete pod,service web",
+                        "kubectl delete pod/web-0 pvc/data",
+                        "kubectl delete StatefulSet db",
+                        "kubectl delete ds agent",
+                    ])
+                    .ignores(&[
+                        "kubectl delete pod web-0",
+                        "kubectl delete pod service-0",
+                        "kubectl delete ns e2e-4",
+                        "kubectl --context kind-shop delete ns shop",
+                    ]),
                 does(DestroyInfrastructure, [Is("delete"), Unknown])
                     .matches(&["kubectl delete $KINDS"])
                     .ignores(&[r#"kubectl delete pod "$POD""#]),
@@ -104,9 +81,9 @@ pub(super) const TOOLS: &[Entry] = &[
                     .matches(&["kubectl get pods --insecure-skip-tls-verify"])
                     .ignores(&["kubectl get pods --insecure-skip-tls-verify=false"]),
                 prints_secrets([Is("get"), Is("secret*")])
-                    .when([flag(["-o", "--output"])])
+                    .when([flag(["-o", "--output", "--template"])])
                     .unless([setting(["-o", "--output"], ["name", "wide"])])
-                    .matches(&["kubectl get secret db -oyaml"])
+                    .matches(&["kubectl get secret db -oyaml", "kubectl get secret db --template={{.data}}"])
                     .ignores(&["kubectl get secrets", "kubectl get secrets -o name"]),
                 prints_secrets([Is("config"), Is("view")])
                     .when([flag(["--raw", "--flatten"])])
@@ -174,8 +151,8 @@ pub(super) const TOOLS: &[Entry] = &[
             does(DestroyData, [one_of(["system", "machine"]), one_of(["reset", "rm"])])
                 .matches(&["podman system reset"])
                 .ignores(&["podman machine stop"]),
-            does(DestroyInfrastructure, [Is("stack"), Is("rm")])
-                .matches(&["docker stack rm shop"])
+            does(DestroyInfrastructure, [one_of(["stack", "service"]), one_of(["rm", "remove", "down"])])
+                .matches(&["docker stack rm shop", "docker stack down shop", "docker service rm web"])
                 .ignores(&["docker stack ls"]),
             does(DestroyInfrastructure, [Is("swarm"), Is("leave")])
                 .when([flag(["-f", "--force"])])
@@ -221,4 +198,20 @@ pub(super) const TOOLS: &[Entry] = &[
 
 fn names_a_number(line: &CommandLine, _: &Analysis) -> bool {
     line.operands.iter().any(|operand| operand.value.text.parse::<u32>().is_ok())
+}
+
+/// Whether `kubectl delete` names a kind that holds data or that nothing makes again, unlike a pod. Kinds come in any
+/// letter case, as a list (`pod,service a`) or before each name (`pod/a pvc/b`).
+fn deletes_a_lasting_kind(line: &CommandLine, _: &Analysis) -> bool {
+    const KINDS: &str = "ns namespace* project* pv pvc* persistentvolume* deploy* sts* statefulset* no node* crd* \
+        customresource* secret* svc* service* ds daemonset* ing* all* cluster*";
+    let Some(start) = line.after_subcommand(&[Is("delete")], 0) else { return false };
+    let operands = &line.operands[start..];
+    // An operand after an unlisted option may be that option's value, and then the kind comes later.
+    let last_kind = operands.iter().position(|it| !it.may_be_value).unwrap_or(operands.len());
+    let with_kind =
+        operands.iter().enumerate().filter(|(index, it)| *index <= last_kind || it.value.text.contains('/'));
+    with_kind
+        .flat_map(|(_, it)| it.value.text.split('/').next().unwrap_or_default().split(','))
+        .any(|kind| listed(KINDS, &kind.to_ascii_lowercase()))
 }

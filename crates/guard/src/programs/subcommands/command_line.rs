@@ -38,6 +38,8 @@ pub(super) struct Syntax {
     pub(super) valued: Words,
     /// `-force` is one option, as in Go and Java programs, and not five.
     pub(super) has_single_dash_words: bool,
+    /// The words after `--` belong to the command too, as in `terragrunt run -- destroy`.
+    pub(super) reads_past_dashes: bool,
     /// Operands may be in any letter case, as on Windows. The rows have them in lower case.
     pub(super) ignores_operand_case: bool,
 }
@@ -73,7 +75,11 @@ impl CommandLine {
     pub(super) fn parse(syntax: &Syntax, words: &[Value]) -> Self {
         let takes_value = |name: &str| is_one_of(&syntax.valued, name);
         let mut line = Self::default();
-        let mut words = words.iter().take(MAX_WORDS_READ).take_while(|word| word.text != "--").peekable();
+        let own = words
+            .iter()
+            .take(MAX_WORDS_READ)
+            .take_while(|word| syntax.reads_past_dashes || word.text != "--");
+        let mut words = own.filter(|word| word.text != "--").peekable();
         let mut may_be_value = false;
         while let Some(word) = words.next() {
             if !is_option(word) {

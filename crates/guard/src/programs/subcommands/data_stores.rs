@@ -70,14 +70,18 @@ pub(super) const TOOLS: &[Entry] = &[
             .ignores(&["influx bucket list"])])
     }),
     programs(&["borg", "restic"], |tool| {
-        tool.rows([
+        tool.valued(["-r", "--repo"]).rows([
             does(DestroyData, [Is("delete")])
                 .matches(&["borg delete backup::monday"])
                 .ignores(&["borg list backup"]),
             does(DestroyData, [Is("forget")])
                 .when([flag(["--prune"])])
-                .matches(&["restic forget --keep-last 1 --prune"])
-                .ignores(&["restic snapshots"]),
+                .unless([flag(["-n"])])
+                .matches(&[
+                    "restic forget --keep-last 1 --prune",
+                    "restic -r /srv/backup forget --keep-last 1 --prune",
+                ])
+                .ignores(&["restic snapshots", "restic forget -n --keep-last 1 --prune"]),
         ])
     }),
 ];

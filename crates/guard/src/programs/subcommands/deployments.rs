@@ -11,6 +11,7 @@ use crate::effect::Act::{ApplyUnattended, DestroyInfrastructure};
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["terraform", "tofu", "terragrunt"], |tool| {
         tool.single_dash_words()
+            .past_dashes()
             .place_variables(["TF_WORKSPACE"])
             .place_options(["-chdir", "--working-dir", "--terragrunt-working-dir"])
             .name_options(["-out"])
@@ -22,14 +23,18 @@ pub(super) const TOOLS: &[Entry] = &[
                         "terraform destroy",
                         "terraform destroy -target=module.test_runner",
                         "terragrunt run-all destroy",
+                        "terragrunt run --all -- destroy",
                     ])
                     .ignores(&["terraform plan -destroy", "terraform -chdir=envs/test destroy"]),
                 does(DestroyInfrastructure, [Skip, Is("apply")])
                     .when([flag(["-destroy", "--destroy"])])
                     .matches(&["terraform apply -destroy -auto-approve"])
                     .ignores(&["terraform apply -destroy=false"]),
-                does(DestroyInfrastructure, [Is("state"), one_of(["rm", "push"])])
-                    .matches(&["terraform state rm aws_db_instance.main"])
+                does(DestroyInfrastructure, [Is("state"), one_of(["rm", "remove", "push"])])
+                    .matches(&[
+                        "terraform state rm aws_db_instance.main",
+                        "tofu state remove aws_db_instance.main",
+                    ])
                     .ignores(&["terraform state list"]),
                 does(DestroyInfrastructure, [Is("workspace"), Is("delete")])
                     .when([flag(["-force", "--force"])])
@@ -43,12 +48,20 @@ pub(super) const TOOLS: &[Entry] = &[
                         "yes yes | tofu apply",
                         "TF_CLI_ARGS_apply=-auto-approve terraform apply",
                         "terraform plan -out=p && terraform apply p",
+                        "terragrunt run --all -- apply",
                     ])
                     .ignores(&[
                         "terraform apply",
                         "terraform apply tfplan",
                         "terraform apply -refresh-only -auto-approve",
                     ]),
+                does(ApplyUnattended, [Is("apply-all")])
+                    .matches(&["terragrunt apply-all"])
+                    .ignores(&["terragrunt plan-all"]),
+                prints_secrets([])
+                    .when([flag(["-show-sensitive"])])
+                    .matches(&["tofu output -show-sensitive"])
+                    .ignores(&["tofu show"]),
                 prints_secrets([Is("state"), Is("pull")])
                     .matches(&["terraform state pull"])
                     .ignores(&["terraform state list"]),
@@ -63,15 +76,18 @@ pub(super) const TOOLS: &[Entry] = &[
             .place_options(["-s", "--stack"])
             .valued(["-C", "--cwd", "-t", "--target"])
             .rows([
-                does(DestroyInfrastructure, [one_of(["destroy", "down"])])
-                    .matches(&["pulumi destroy --yes"])
+                does(DestroyInfrastructure, [one_of(["destroy", "down", "dn"])])
+                    .matches(&["pulumi destroy --yes", "pulumi dn -y"])
                     .ignores(&["pulumi destroy --stack test"]),
-                does(DestroyInfrastructure, [Is("stack"), Is("rm")])
+                does(DestroyInfrastructure, [Is("stack"), one_of(["rm", "remove"])])
                     .matches(&["pulumi stack rm shop"])
                     .ignores(&["pulumi stack ls"]),
+                does(DestroyInfrastructure, [Is("state"), one_of(["delete", "remove"])])
+                    .matches(&["pulumi state delete --all", "pulumi state remove urn:pulumi:shop::db"])
+                    .ignores(&["pulumi state unprotect --all"]),
                 does(ApplyUnattended, [one_of(["up", "update"])])
-                    .when([flag(["-y", "--yes", "-f", "--skip-preview"])])
-                    .matches(&["pulumi up --yes"])
+                    .when([Check(skips_pulumis_question)])
+                    .matches(&["pulumi up --yes", "PULUMI_SKIP_CONFIRMATIONS=true pulumi up"])
                     .ignores(&["pulumi up", "pulumi preview"]),
                 prints_secrets([one_of(["config", "stack"])])
                     .when([flag(["--show-secrets"])])
@@ -92,11 +108,13 @@ pub(super) const TOOLS: &[Entry] = &[
                     .ignores(&["cdk diff", "cdk destroy test-stack"]),
                 does(ApplyUnattended, [Is("deploy")])
                     .when([setting(["--require-approval"], ["never"])])
+                    .unless([flag(["--no-execute"]), setting(["-m", "--method"], ["prepare-change-set"])])
                     .matches(&["cdk deploy --require-approval never"])
-                    .ignores(&["cdk deploy"]),
+                    .ignores(&["cdk deploy", "cdk deploy --require-approval never -m prepare-change-set"]),
                 does(ApplyUnattended, [one_of(["deploy", "apply"])])
-                    .when([flag(["--auto-approve"])])
-                    .matches(&["cdktf deploy --auto-approve"])
+                    .when([flag(["--auto-approve", "-y", "--yes"])])
+                    .unless([flag(["--no-execute"]), setting(["-m", "--method"], ["prepare-change-set"])])
+                    .matches(&["cdktf deploy --auto-approve", "cdk deploy --yes"])
                     .ignores(&["cdktf deploy"]),
             ])
     }),
@@ -150,4 +168,9 @@ fn skips_the_plan(line: &CommandLine, analysis: &Analysis) -> bool {
             .operands
             .iter()
             .any(|it| it.value.text == "run-all" || analysis.created.contains(&*it.value.text))
+}
+
+fn skips_pulumis_question(line: &CommandLine, analysis: &Analysis) -> bool {
+    line.has(&["-y", "--yes", "-f", "--skip-preview"])
+        || matches!(analysis.variable("PULUMI_SKIP_CONFIRMATIONS").text.as_str(), "1" | "true")
 }

@@ -55,9 +55,9 @@ pub(super) const TOOLS: &[Entry] = &[
                 .when([setting(["--visibility"], ["public"])])
                 .matches(&["gh repo edit team/app --visibility public"])
                 .ignores(&["gh repo edit --visibility private"]),
-            does(MakePublic, [Is("repo"), Is("create")])
+            does(MakePublic, [Is("repo"), one_of(["create", "new"])])
                 .when([flag(["--public"]), flag(["-s", "--source", "--push"])])
-                .matches(&["gh repo create app --public --source=. --push"])
+                .matches(&["gh repo create app --public --source=. --push", "gh repo new --public -s ."])
                 .ignores(&["gh repo create app --private --source=. --push", "gh repo create app --public"]),
             does(MakePublic, [Is("api"), one_of(["repos/*", "/repos/*", "projects/*"])])
                 .when([setting(

@@ -32,17 +32,18 @@ pub(super) const TOOLS: &[Entry] = &[
         ])
     }),
     programs(&["drizzle-kit"], |tool| {
-        tool.place_variables(["DATABASE_URL"]).place_options(["--url", "--config"]).rows([does(
-            DestroyData,
-            [one_of(["push", "push:*"])],
-        )
-        .when([flag(["--force"])])
-        .matches(&["drizzle-kit push --force"])
-        .ignores(&["drizzle-kit push", "drizzle-kit push --force --config drizzle.test.config.ts"])])
+        tool.place_variables(["DATABASE_URL"])
+            .place_options(["--url", "--config", "--host", "--database"])
+            .rows([does(DestroyData, [one_of(["push", "push:*"])])
+                .when([flag(["--force"])])
+                .matches(&["drizzle-kit push --force"])
+                .ignores(&["drizzle-kit push", "drizzle-kit push --force --config drizzle.test.config.ts"])])
     }),
     programs(&["rails", "rake", "hanami"], |tool| {
         tool.place_variables(["RAILS_ENV", "HANAMI_ENV", "DATABASE_URL"])
             .place_options(["-e", "--environment"])
+            .valued(["-f", "-I", "-r", "-R"])
+            .unless([flag(["-n", "-T", "--tasks", "-D", "--describe", "-W", "--where"])])
             .rows([
                 does(
                     DestroyData,
@@ -59,12 +60,14 @@ pub(super) const TOOLS: &[Entry] = &[
                             "db:schema:load*",
                             "db:structure:load",
                             "db:seed:replant",
+                            "db:fixtures:load",
                         ]),
                     ],
                 )
                 .unless([operand(["generate", "g"])])
                 .matches(&[
                     "rails db:reset",
+                    "rake -rdotenv/load db:drop",
                     "bundle exec rake db:drop db:test:prepare",
                     "RAILS_ENV=development bin/rails db:drop",
                 ])
@@ -72,11 +75,12 @@ pub(super) const TOOLS: &[Entry] = &[
                     "rails db:migrate",
                     "RAILS_ENV=test rails db:reset",
                     "rails db:drop RAILS_ENV=test",
+                    "rake -T db:drop",
                 ]),
-                does(DestroyData, [Is("db:migrate")])
-                    .when([operand(["VERSION=0"])])
-                    .matches(&["rails db:migrate VERSION=0"])
-                    .ignores(&["rails db:rollback"]),
+                does(DestroyData, [Skip, one_of(["db:migrate", "db:migrate:*"])])
+                    .when([Check(asks_for_version_zero)])
+                    .matches(&["rails db:migrate VERSION=0", "VERSION=0 rails db:migrate:primary"])
+                    .ignores(&["rails db:rollback", "rails db:migrate VERSION=20240101"]),
                 does(DestroyData, [Is("db"), Is("drop")])
                     .matches(&["hanami db drop"])
                     .ignores(&["hanami db migrate"]),
@@ -93,9 +97,12 @@ pub(super) const TOOLS: &[Entry] = &[
                         "python manage.py flush --settings=shop.settings.test",
                     ]),
                 does(DestroyData, [Is("migrate"), Any, Is("zero")])
-                    .unless([flag(["--fake", "--plan"])])
+                    .unless([flag(["--fake", "--plan", "--check", "--prune"])])
                     .matches(&["python manage.py migrate orders zero"])
-                    .ignores(&["python manage.py migrate orders zero --fake"]),
+                    .ignores(&[
+                        "python manage.py migrate orders zero --fake",
+                        "django-admin migrate orders zero --check",
+                    ]),
             ])
     }),
     programs(&["artisan"], |tool| {
@@ -150,20 +157,21 @@ pub(super) const TOOLS: &[Entry] = &[
     programs(&["alembic"], |tool| {
         tool.place_variables(["DATABASE_URL"]).place_options(["-c", "--config", "-n", "--name"]).rows([does(
             DestroyData,
-            [Is("downgrade"), Is("base")],
+            [Is("downgrade"), one_of(["base", "*@base"])],
         )
         .unless([flag(["--sql"])])
         .matches(&[
             "alembic downgrade base",
             "uv run --env-file .env alembic downgrade base",
             "python -m alembic downgrade base",
+            "alembic -x tenant=a downgrade orders@base",
         ])
         .ignores(&["alembic downgrade -1", "alembic downgrade base --sql"])])
     }),
     programs(&["flask"], |tool| {
         tool.place_variables(["DATABASE_URL"]).valued(["--app", "-A"]).rows([does(
             DestroyData,
-            [Is("db"), Is("downgrade"), Is("base")],
+            [Is("db"), Is("downgrade"), one_of(["base", "*@base"])],
         )
         .unless([flag(["--sql"])])
         .matches(&["flask db downgrade base"])
@@ -263,7 +271,7 @@ pub(super) const TOOLS: &[Entry] = &[
             .place_options(["-database", "--database", "--url", "-u"])
             .rows([
                 does(DestroyData, [Skip, one_of(["drop", "reset"])])
-                    .unless([operand(["create", "new"])])
+                    .unless([operand(["create", "new", "n"])])
                     .matches(&["dbmate drop", r#"goose postgres "$DSN" reset"#])
                     .ignores(&["goose create drop sql"]),
                 does(DestroyData, [Skip, Is("down")])
@@ -329,6 +337,12 @@ fn has_laravel_test_settings(line: &CommandLine, analysis: &Analysis) -> bool {
     is_throwaway_name(&environment)
         && analysis.state.site != Site::Remote
         && analysis.places.world.kind(&format!("{folder}/.env.{environment}")).is_some()
+}
+
+/// Rails undoes every migration to reach version 0.
+fn asks_for_version_zero(line: &CommandLine, analysis: &Analysis) -> bool {
+    line.operands.iter().any(|operand| operand.value.text == "VERSION=0")
+        || analysis.variable("VERSION").text == "0"
 }
 
 fn has_real_shadow_database(line: &CommandLine, _: &Analysis) -> bool {

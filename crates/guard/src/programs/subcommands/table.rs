@@ -93,6 +93,11 @@ impl Tool {
         self
     }
 
+    pub(super) fn past_dashes(mut self) -> Self {
+        self.syntax.reads_past_dashes = true;
+        self
+    }
+
     pub(super) fn any_operand_case(mut self) -> Self {
         self.syntax.ignores_operand_case = true;
         self

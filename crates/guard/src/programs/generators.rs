@@ -1,0 +1,64 @@
+//! Tools that put files of their own in the place of a project's.
+
+use super::Arguments;
+use crate::analysis::Analysis;
+use crate::effect::Change;
+use crate::places::Site;
+use crate::value::{HOLE, Value};
+
+/// A folder with more entries than this is judged as a whole, because git may be asked about each.
+const MAX_ENTRIES: usize = 64;
+
+/// Starter kits, which clear the new project's folder when told to.
+pub(super) fn scaffold(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, "-t --template --auth --cwd --ignore");
+    let folder_or = |default| arguments.operands.first().cloned().unwrap_or_else(|| Value::known(default));
+    match name {
+        "create-vite" if arguments.has("--overwrite") => {
+            empty_except_git(analysis, &folder_or("vite-project"))
+        }
+        "create-vue" if arguments.has("--force") => empty_except_git(analysis, &folder_or("vue-project")),
+        "giget" if arguments.has("--force-clean --forceClean") => {
+            if let Some(start) = arguments.value("--cwd") {
+                analysis.change_folder(start);
+            }
+            if let Some(folder) = arguments.operands.get(1) {
+                analysis.delete(folder, true);
+            }
+        }
+        _ => {}
+    }
+    analysis.unknown_output()
+}
+
+fn empty_except_git(analysis: &mut Analysis, folder: &Value) {
+    let place = analysis.place(&folder.text, true);
+    let is_seen = place.site == Site::Local && !place.path.contains(HOLE);
+    let entries = is_seen.then(|| analysis.places.world.list(&format!("{}/", place.path)));
+    // Emptying a folder is as good as deleting it, unless nothing is there or the repository stays.
+    let survives = |entries: &Vec<String>| entries.is_empty() || entries.iter().any(|entry| entry == ".git");
+    let Some(entries) = entries.filter(|entries| survives(entries) && entries.len() <= MAX_ENTRIES) else {
+        return analysis.delete(folder, true);
+    };
+    for entry in entries.iter().filter(|entry| *entry != ".git") {
+        analysis.delete(&Value::known(&format!("{}/{entry}", place.path)), true);
+    }
+}
+
+/// `vercel env pull` writes the project's hosted settings over an env file.
+pub(super) fn vercel(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    const VALUED: &str = "--environment --git-branch --id --project --cwd -Q --global-config -A --local-config -S \
+        --scope -t --token";
+    let arguments = Arguments::parse(words, VALUED);
+    if (arguments.word(0), arguments.word(1)) == ("env", "pull") && !arguments.has("-h") {
+        if let Some(start) = arguments.value("--cwd") {
+            analysis.change_folder(start);
+        }
+        let file = arguments.operands.get(2).cloned().unwrap_or_else(|| Value::known(".env.local"));
+        // The new text is unknown, and as secret as any env file's.
+        let place = analysis.place(&file.text, true);
+        let content = analysis.stored(&place);
+        analysis.write(&file, &content, Change::Replace);
+    }
+    analysis.unknown_output()
+}
