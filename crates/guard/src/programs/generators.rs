@@ -15,7 +15,7 @@ pub(super) fn scaffold(analysis: &mut Analysis, name: &str, words: &[Value]) -> 
     let folder_or = |default| arguments.operands.first().cloned().unwrap_or_else(|| Value::known(default));
     match name {
         "create-vite" if arguments.has("--overwrite") => {
-            empty_except_git(analysis, &folder_or("vite-project"))
+            empty_except_git(analysis, &folder_or("vite-project"));
         }
         "create-vue" if arguments.has("--force") => empty_except_git(analysis, &folder_or("vue-project")),
         "giget" if arguments.has("--force-clean --forceClean") => {

@@ -163,7 +163,7 @@ pub(super) fn runner(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         ("pnpm" | "yarn" | "bun", "create") => {
             starter_kit(&without_dashes(Arguments::leading(arguments.after(1), "--allow-build").operands))
         }
-        ("npm", "exec" | "x") if !arguments.after(1).first().is_some_and(|word| word.text == "--") => {
+        ("npm", "exec" | "x") if arguments.word(1) != "--" => {
             without_dashes(Arguments::leading(arguments.after(1), VALUED).operands)
         }
         (_, "run" | "exec" | "dlx" | "x") => Arguments::leading(arguments.after(1), VALUED).operands,
