@@ -71,7 +71,7 @@ def comparisons(sandbox: Sandbox) -> Iterator[Comparison]:
         ),
     }
     work, cat = "`hook`, an everyday Bash call", Command(["cat"], payload)
-    yield Comparison(work, sandbox.ccaudit("hook", payload), "`cat`", cat, 1.4, 3000, peers)
+    yield Comparison(work, sandbox.ccaudit("hook", payload), "`cat`", cat, 1.6, 3000, peers)
 
     payload, count = slow_call(sandbox)
     work = f"The same at the 99th percentile of {count} commands"

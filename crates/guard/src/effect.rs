@@ -75,6 +75,8 @@ pub(crate) enum Effect {
     },
     Act(Act),
     Exceed(Limit),
+    /// A script on the disk is past the limits for scripts.
+    PartlyRead(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -181,6 +183,7 @@ impl fmt::Display for Effect {
             Self::DeleteBranch { name, .. } => write!(out, "deletes the branch {name}"),
             Self::Program { name, .. } => write!(out, "starts {name}"),
             Self::Act(act) => out.write_str(act.in_words()),
+            Self::PartlyRead(path) => write!(out, "runs {path}, which the guard could not read to its end"),
             Self::Exceed(Limit::Size) => out.write_str("is longer than the limit"),
             Self::Exceed(Limit::Nesting) => out.write_str("is nested deeper than the limit"),
             Self::Exceed(Limit::Words | Limit::Steps) => out.write_str("expands past the limit"),

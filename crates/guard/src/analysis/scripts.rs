@@ -1,7 +1,7 @@
 //! Code that is already on the disk, such as `./deploy.sh` or a Makefile's recipe. It is read and never run.
 //!
 //! Such code is judged by what it would destroy or give away, and not by its manners: the agent did not write it in
-//! this call, and could do nothing with a warning or a "too complex" that came on every run.
+//! this call, and could do nothing with a warning that came on every run. Past the limits, it is told so and not stopped.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -142,6 +142,10 @@ impl Analysis<'_> {
         if !script.is_stored {
             return run(self);
         } else if self.scripts.open.len() >= MAX_SCRIPT_DEPTH || self.steps_left == 0 {
+            // A script that calls itself has been read already.
+            if !self.scripts.open.contains(&script.path) {
+                self.push(Effect::PartlyRead(script.path.clone()));
+            }
             return Value::unknown();
         }
         let (is_outermost, first_effect) = (!self.is_in_script(), self.noted.len());
@@ -151,7 +155,7 @@ impl Analysis<'_> {
         self.name_effects();
         self.scripts.open.push(script.path.clone());
         let part = self.part.clone();
-        let output = self.with_budget_of_scripts(run);
+        let output = self.with_budget_of_scripts(&script.path, run);
         self.part = part;
         self.name_effects();
         self.scripts.open.pop();
@@ -181,7 +185,7 @@ impl Analysis<'_> {
     }
 
     /// Scripts have steps of their own, so that a long one can end only its own reading, and never the call's.
-    fn with_budget_of_scripts(&mut self, run: impl FnOnce(&mut Self) -> Value) -> Value {
+    fn with_budget_of_scripts(&mut self, path: &str, run: impl FnOnce(&mut Self) -> Value) -> Value {
         let (outer, unspent) = (self.steps_left, std::mem::take(&mut self.steps_unspent));
         let budget = MAX_STEPS_IN_SCRIPT.min(MAX_STEPS_IN_SCRIPTS.saturating_sub(self.scripts.steps_used));
         self.steps_left = budget;
@@ -189,6 +193,9 @@ impl Analysis<'_> {
         let output = run(self);
         let used = budget - self.steps_left.max(self.steps_unspent).min(budget);
         self.scripts.steps_used += used;
+        if self.steps_left == 0 {
+            self.push(Effect::PartlyRead(path.to_owned()));
+        }
         if self.steps_left == 0 && self.scripts.open.len() > 1 {
             // The unread rest of a sourced file may have changed the folder.
             self.state.cwd = HOLE.into();
@@ -218,6 +225,7 @@ impl Analysis<'_> {
         // Such as the steps of a first set-up, under `[ -f .env ] ||`.
         let is_unlikely = self.flow.unlikely_turns > self.scripts.unlikely_turns;
         let counts = match &effect {
+            Effect::PartlyRead(_) => true,
             _ if self.guessing => false,
             Effect::Exceed(_) | Effect::Expose(_) => false,
             Effect::Act(Act::Elevate | Act::SkipVerification | Act::OpenTunnel) => false,

@@ -36,7 +36,7 @@ impl<'a> Survey<'a> {
 
     pub(crate) fn at_risk(&self, noted: &Noted) -> AtRisk {
         let mut risk = match &noted.effect {
-            Effect::Exceed(_) => AtRisk::unknown(Unknown::Limit),
+            Effect::Exceed(_) | Effect::PartlyRead(_) => AtRisk::unknown(Unknown::Limit),
             _ if noted.written.is_some() => AtRisk::default(),
             Effect::Delete { place, whole } => self.in_place(place, *whole),
             Effect::Write { place, change: Change::Redirect | Change::Replace, .. } => {

@@ -121,6 +121,17 @@ pub(super) const RULES: &[Rule] = &[
         in_files: InFiles::Yes,
         applies: |effect, _| matches!(effect, Effect::Exceed(_)),
     },
+    Rule {
+        id: "script-unread",
+        summary: "Running a script on disk that is past the guard's limits",
+        severity: Severity::Low,
+        why: "Only the part that was read has been judged.",
+        instead: "If you do not know what this script does, read it first.",
+        matches: &[],
+        ignores: &[],
+        in_files: InFiles::No,
+        applies: |effect, _| matches!(effect, Effect::PartlyRead(_)),
+    },
 ];
 
 /// The place that an effect alters.

@@ -26,9 +26,10 @@ fn every_rule_matches_its_examples_and_leaves_their_look_alikes_alone() {
         wrong.extend(
             rule.ignores.iter().filter(|it| is_stopped(it)).map(|it| format!("{} stops {it}", rule.id)),
         );
-        // That rule has no meaning without settings, and is tested with them.
+        // These two have no meaning without settings or scripts, and are tested with them.
         assert!(
-            rule.id == "protected-path" || !rule.matches.is_empty() && !rule.ignores.is_empty(),
+            ["protected-path", "script-unread"].contains(&rule.id)
+                || !rule.matches.is_empty() && !rule.ignores.is_empty(),
             "{}",
             rule.id
         );
