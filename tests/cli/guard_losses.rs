@@ -77,6 +77,7 @@ fn losing_the_only_copy_earns_a_warning() {
             "cat README.md | sort | tee README.md",
             "mv notes/plan.md new.md; mv README.md new.md",
             "git stash drop",
+            "git worktree add ../w && mv notes/plan.md ../w/ && git worktree remove -f ../w",
             r#"for f in notes/*.md; do mv "$f" one.md; done"#,
             "[ -f .env ] && cp .env.example .env",
             "mkdir old && mv notes/* old && rm -rf old",
@@ -104,6 +105,7 @@ fn losing_the_only_copy_earns_a_warning() {
             "mv notes/plan.md t && mv t new.md && mv README.md t",
             "git init new && cd new && git reset --hard",
             "git stash apply && git stash drop",
+            "git worktree add ../w && (cd ../w && make); git worktree remove -f ../w",
             "[ -f .env ] || cp .env.example .env",
             "if [ ! -s .env ]; then cp .env.example .env; fi",
             "git add src out && git commit -m work && git reset --hard",
@@ -223,6 +225,13 @@ fn a_live_secret_is_not_committed_pushed_or_posted_unasked() {
     sandbox.write("compose.yml", format!("POSTGRES_PASSWORD: {}\n", fakes::noise(2, 20)));
     sandbox.write(".env", format!("TOKEN={token}\n"));
     assert_answers(&sandbox, "silent", &["git add -A && git commit -m x && git push"]);
+
+    assert_answers(
+        &sandbox,
+        "ask secret-published",
+        &["cp .env env.txt && git add env.txt && git commit -m x"],
+    );
+    assert_answers(&sandbox, "silent", &["cut -d= -f1 .env > names.txt && git add . && git commit -m x"]);
 
     sandbox.write("config/my mail.json", &token);
     let asks = "ask secret-published";

@@ -51,9 +51,9 @@ impl Files {
             || path.contains("/tmp.")
     }
 
-    /// Each file that the call has written, with its text.
-    pub(crate) fn written_texts(&self) -> Vec<(String, String)> {
-        self.contents.iter().map(|(path, content)| (path.clone(), content.text.to_string())).collect()
+    /// Each file that the call has written, with its content.
+    pub(crate) fn written(&self) -> Vec<(String, Rc<Value>)> {
+        self.contents.iter().map(|(path, content)| (path.clone(), content.clone())).collect()
     }
 
     /// Keeps what may have been written in either, and the folders that are new in both.

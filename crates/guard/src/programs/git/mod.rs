@@ -228,7 +228,10 @@ fn remove_worktree(analysis: &mut Analysis, path: &str) {
     let is_unseen = folder.path.contains(HOLE) || is_pattern(&folder.path);
     let saved = analysis.saved.in_git.get(&folder.path).copied().unwrap_or_default();
     let is_new = analysis.files.has_made_in(&folder.path) && analysis.kind(path).is_none();
-    if !is_new && (is_unseen || analysis.kind(path).is_some()) && !(saved.edits && saved.untracked) {
+    if is_new {
+        // It holds only what the call has put there, which may be a file that was moved.
+        analysis.delete(&Value::known(path), true);
+    } else if (is_unseen || analysis.kind(path).is_some()) && !(saved.edits && saved.untracked) {
         // A worktree holds the project's work, even in scratch space.
         if folder.zone == Zone::Scratch && !is_unseen {
             folder.zone = Zone::Outside;

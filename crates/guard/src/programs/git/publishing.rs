@@ -4,7 +4,7 @@ use crate::analysis::Analysis;
 use crate::arguments::Arguments;
 use crate::effect::{Act, Effect};
 use crate::places::{Site, Zone, is_under, normal};
-use crate::value::{HOLE, Value};
+use crate::value::{HOLE, Secret, Value};
 use crate::wildcard::{listed, matches};
 use crate::world::{NewText, Status};
 
@@ -57,12 +57,17 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
         let changes = world.uncommitted(&top, &[file.to_owned()], true).unwrap_or_default();
         changes.iter().any(|change| change.status == Status::Ignored)
     };
-    for (file, text) in analysis.files.written_texts() {
-        if is_added(&file) && !ccaudit_secrets::find(text.as_bytes()).is_empty() {
-            if analysis.place(&file, true).role.is_none() && !ignored(&file) {
-                analysis.publish_text(&file, &text, "a commit");
+    for (file, content) in analysis.files.written().into_iter().filter(|(file, _)| is_added(file)) {
+        let holds_secret =
+            !content.taint.secrets.is_empty() || !ccaudit_secrets::find(content.text.as_bytes()).is_empty();
+        if !holds_secret || ignored(&file) || analysis.place(&file, true).role.is_some() {
+            continue;
+        }
+        analysis.publish_text(&file, &content.text, "a commit");
+        for secret in content.taint.secrets.iter().filter(|_| !content.taint.is_indirect) {
+            if let Secret::File { path: original, .. } = secret {
+                analysis.publish_file(original, "a commit");
             }
-            new_files.retain(|other| *other != file);
         }
     }
     for file in new_files {
