@@ -15,6 +15,7 @@ mod gate;
 mod git_hooks;
 mod guard_commands;
 mod guard_hook;
+mod guard_incidents;
 mod guard_losses;
 mod guard_memory;
 mod hook_timeouts;

@@ -4,7 +4,8 @@ mod agent_files;
 mod generated;
 mod roles;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::SystemTime;
 
@@ -30,7 +31,7 @@ const VITAL: [&str; 6] =
     ["/var/lib", "/usr/local", "/c/users", "/c/windows", "/c/program files", "/c/programdata"];
 pub(crate) const MAX_MATCHES: usize = 200;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Zone {
     Unknown,
     Scratch,
@@ -85,6 +86,8 @@ pub(crate) struct Places<'a> {
     pub(crate) world: &'a dyn World,
     real_home: OnceCell<String>,
     projects: OnceCell<Vec<String>>,
+    /// A command names the same file again and again, and finding its role is the dearest step of most calls.
+    known_roles: RefCell<BTreeMap<(String, Zone), Option<Role>>>,
     session_start: OnceCell<Option<SystemTime>>,
     moved_folders: OnceCell<Vec<(String, &'static str)>>,
 }
@@ -96,6 +99,7 @@ impl<'a> Places<'a> {
             world,
             real_home: OnceCell::new(),
             projects: OnceCell::new(),
+            known_roles: RefCell::default(),
             session_start: OnceCell::new(),
             moved_folders: OnceCell::new(),
         }
@@ -228,6 +232,20 @@ impl<'a> Places<'a> {
     }
 
     fn role(&self, path: &str, zone: Zone) -> Option<Role> {
+        const MAX_KNOWN: usize = 1_000;
+        let key = (path.to_owned(), zone);
+        if let Some(role) = self.known_roles.borrow().get(&key) {
+            return *role;
+        }
+        let role = self.find_role(path, zone);
+        let mut known = self.known_roles.borrow_mut();
+        if known.len() < MAX_KNOWN {
+            known.insert(key, role);
+        }
+        role
+    }
+
+    fn find_role(&self, path: &str, zone: Zone) -> Option<Role> {
         let Surroundings { trail_dir, .. } = self.surroundings;
         if trail_dir
             .as_ref()

@@ -119,7 +119,13 @@ pub(super) fn of(path: &str, in_home: Option<&str>, zone: Zone, below_root: &str
         };
         covers(pattern, subject) && !(is_own_ground && pattern.starts_with('*'))
     };
-    let listed_role = TABLE.iter().find(|(_, patterns)| patterns.split_ascii_whitespace().any(fits));
+    // In a project, only a dot-folder's files are listed, unless the project lies among the home's own folders.
+    let is_plain = is_own_ground
+        && !path.contains("/.")
+        && !in_home
+            .is_some_and(|inside| [".", "library/", "appdata/"].iter().any(|it| inside.starts_with(it)));
+    let listed_role =
+        TABLE.iter().find(|(_, patterns)| !is_plain && patterns.split_ascii_whitespace().any(fits));
     listed_role
         .map(|(role, _)| *role)
         .or_else(|| of_agent_file(path, in_home, zone))
