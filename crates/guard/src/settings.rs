@@ -53,7 +53,7 @@ const COMMAND_KEYS: [Key; 4] = [
     Key::new("program", Shape::Text, "The program that the rule is about."),
     Key::new("args", TEXTS, "Arguments that must appear in this order. They may hold `*`."),
     Key::new("response", RESPONSE, "The answer. Default: `deny`."),
-    Key::new("message", Shape::Text, "What the model is told."),
+    Key::new("message", Shape::Text, "What the model is told. It is required."),
 ];
 
 impl Settings {
