@@ -1,10 +1,10 @@
 //! Values that are secrets because of the name that stands before them.
 
-use crate::alphabet::{DOTTED, GRAPHIC, WORD, contains, head, strip_any, tail};
-use crate::name::{ACCESS_WORDS, Name, ends_with, is_in};
+use crate::alphabet::{BASE64, DOTTED, GRAPHIC, HEX, PATH, WORD, contains, head, strip_any, tail};
+use crate::name::{ACCESS_WORDS, Holds, Name, ends_with, is_in, is_value_field};
 use crate::randomness::{is_mixed, is_odder_than, is_strong};
-use crate::value::{self, Link};
-use crate::{Secret, credential};
+use crate::value::{self, Link, Quote};
+use crate::{Secret, credential, encoded, lines, passphrase};
 
 const MAX_NAME: usize = 64;
 const MAX_SENTENCE: usize = 160;
@@ -32,6 +32,19 @@ pub(crate) fn after_name(text: &[u8], name_end: usize) -> Option<Secret> {
     if is_in_path {
         return None;
     }
+    let start = text.len() - rest.len();
+    if name == b"key"
+        && let Some(secret) = ceph_key(text, start)
+    {
+        return Some(secret);
+    }
+    // The quotes may hold the name too, as in systemd's `Environment="NAME=four words with spaces"`.
+    if let (Link::Tight, [.., quote @ (b'"' | b'\'')]) = (link, before)
+        && let Some(length) = passphrase::spaced_length(rest, Quote::Plain(*quote))
+        && Name::of(name).is_some_and(|name| credential::is_whole(&rest[..length], name))
+    {
+        return Some(Secret::without_hosts("password", start..start + length));
+    }
     // Here a blank ties the two as firmly as a colon does: an option, SQL's `PASSWORD 'value'`, and `.netrc`.
     let is_tied = || {
         name.starts_with(b"--")
@@ -41,10 +54,29 @@ pub(crate) fn after_name(text: &[u8], name_end: usize) -> Option<Secret> {
                 && contains(tail(before, MAX_NETRC_ENTRY), "machine ")
     };
     let link = if link == Link::Loose && is_tied() { Link::Spaced } else { link };
-    credential::at(text, text.len() - rest.len(), link, || {
+    credential::at(text, start, link, || {
         let is_in_connection_string = before.ends_with(b";") && is_in(name, &["pwd"]);
-        if is_in_connection_string { Some(Name::CERTAIN) } else { Name::of(name) }
+        if is_in_connection_string {
+            Some(Name::CERTAIN)
+        } else if strip_any(&text[name_end..], &["\":", "\\\":"]).is_some() {
+            Name::in_listing(name)
+        } else {
+            Name::of(name)
+        }
     })
+}
+
+/// Ceph calls its secret just `key`. It is 28 bytes in base64, of which the first two give its type, 1.
+fn ceph_key(text: &[u8], start: usize) -> Option<Secret> {
+    const LENGTH: usize = 40;
+    let (_, rest) = value::after_quote(&text[start..]);
+    if !rest.starts_with(b"AQ") || BASE64.leading(head(rest, LENGTH + 1)) != LENGTH {
+        return None;
+    }
+    let (start, value) = (text.len() - rest.len(), &rest[..LENGTH]);
+    let has_form = encoded::decode(value).is_some_and(|key| key.len() == 28 && key[1] == 0);
+    (has_form && !credential::is_harmless(value))
+        .then(|| Secret::without_hosts("secret", start..start + LENGTH))
 }
 
 /// Where the name that ends `text` begins. `key` and `token` take their meaning from the word before them.
@@ -61,20 +93,51 @@ fn name_start(text: &[u8]) -> usize {
     if is_in(word, qualifiers) { before.len() - word.len() } else { start }
 }
 
-/// The password that ends a sentence such as `The password for root is:`, on its line or alone on the next.
+/// The password that a sentence such as `The password for root is:` announces: at the end of its line, alone on a
+/// later one, or after a label such as `New value:` on the next.
 pub(crate) fn after_sentence(text: &[u8], name_end: usize) -> Option<Secret> {
-    let sentence = strip_any(&text[name_end..], &[" for ", " is ", " of "])
+    let sentence = strip_any(&text[name_end..], &[" for ", " is ", " of ", " to "])
         .filter(|_| ends_with(&text[..name_end], "password"))?;
-    let line = head(sentence, MAX_SENTENCE).split(|&byte| byte == b'\n').next()?;
-    let is_link = |at: &usize| line[*at] == b':' && line.get(at + 1).is_none_or(u8::is_ascii_whitespace);
-    let rest = sentence[(0..line.len()).rfind(is_link)? + 1..].trim_ascii_start();
-    let value = &rest[..GRAPHIC.leading(head(rest, MAX_NAME))];
-    let is_generated = value.len() >= 12 && is_mixed(value) && (is_odder_than(50, value) || is_strong(value));
-    let start = text.len() - rest.len();
-    (is_generated
-        && matches!(rest.get(value.len()), None | Some(b'\r' | b'\n'))
-        && credential::is_whole(value, Name::CERTAIN))
-    .then(|| Secret::without_hosts("password", start..start + value.len()))
+    let mut lines = head(sentence, MAX_SENTENCE).split(|&byte| byte == b'\n');
+    let line = lines.next()?;
+    let link_in = |line: &[u8]| {
+        (0..line.len()).rfind(|&at| line[at] == b':' && line.get(at + 1).is_none_or(u8::is_ascii_whitespace))
+    };
+    let link = link_in(line).or_else(|| {
+        let next = lines.next()?;
+        link_in(next).filter(|&at| is_value_field(&next[..at])).map(|at| line.len() + 1 + at)
+    })?;
+    let start = text.len() - sentence[link + 1..].trim_ascii_start().len();
+    let value = last_word(text, start)?;
+    let is_generated = is_mixed(value) && (is_odder_than(50, value) || is_strong(value));
+    // Hex is a hash as a rule, unless a sentence that speaks of none sets it apart.
+    let is_hex_password = || {
+        let sentence = text[name_end.saturating_sub(MAX_NAME)..start].to_ascii_lowercase();
+        HEX.covers(value)
+            && text[..start].ends_with(b"\n")
+            && !["hash", "digest", "sha", "md5"].iter().any(|word| contains(&sentence, word))
+    };
+    ((is_generated || is_hex_password()) && credential::is_whole(value, Name::CERTAIN))
+        .then(|| Secret::without_hosts("password", start..start + value.len()))
+}
+
+/// A password alone on the line below its name, as `redis-cli` and `etcdctl` print a key and its value to a pipe.
+pub(crate) fn below_name(text: &[u8], name_end: usize) -> Option<Secret> {
+    let start = text.len() - strip_any(&text[name_end..], &["\n", "\r\n"])?.len();
+    let value = last_word(text, start)?;
+    let name = &text[lines::start_of(&text[..name_end], MAX_NAME)?..name_end];
+    // In a list of files, the next line is another name.
+    let is_generated =
+        is_strong(value) || BASE64.covers(value) && is_mixed(value) && is_odder_than(50, value);
+    let name = Name::of(name).filter(|it| it.holds == Holds::Password && PATH.covers(name))?;
+    (is_generated && credential::is_whole(value, name))
+        .then(|| Secret::without_hosts("password", start..start + value.len()))
+}
+
+/// The word at `start`, if it ends its line and is as long as a generated password.
+fn last_word(text: &[u8], start: usize) -> Option<&[u8]> {
+    let (word, rest) = text[start..].split_at(GRAPHIC.leading(head(&text[start..], MAX_NAME)));
+    (word.len() >= 12 && matches!(rest, [] | [b'\r' | b'\n', ..])).then_some(word)
 }
 
 /// The new value in a plan's `"old" -> "new"`.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::alphabet::{ALNUM, ANY_BASE64, DIGITS, DOTTED, GRAPHIC, HEX, head, tail};
 use crate::credential::{is_harmless, is_whole};
-use crate::name::{Name, is_descriptive, is_in, is_secret_name, words};
+use crate::name::{Name, ends_with, is_descriptive, is_in, is_secret_name, words};
 use crate::placeholder::{is_reference, is_uuid};
 use crate::randomness::{is_odder_than, is_random, is_strong};
 use crate::redact::marker;
@@ -103,9 +103,10 @@ fn value_in(line: &str, printer: Printer, request: Request, is_only_line: bool) 
         return None;
     }
     let field = label.trim_matches(['"', ':', '=', ' ']).as_bytes();
+    let is_random_hex = HEX.covers(sample) && is_random(sample);
     let is_secret = if label.is_empty() || is_in(field, &["value", "output"]) || is_in_command(label) {
         // Other commands print hashes, ids and file names, but seldom a generated password.
-        let is_hex_key = is_uuid(sample) || HEX.covers(sample) && is_random(sample);
+        let is_hex_key = is_uuid(sample) || is_random_hex;
         match request {
             Request::OtherField if printer.is_alone => false,
             Request::Secret if is_only_line => true,
@@ -125,7 +126,7 @@ fn value_in(line: &str, printer: Printer, request: Request, is_only_line: bool) 
             // Ids have a prefix such as `price_`, and the keys that have one are known by it.
             && !value.contains(&b'_')
             && value.len() >= 16
-            && is_generated(sample)
+            && (is_generated(sample) || is_random_hex && is_in(field, &["key", "key1", "key2", "primaryKey"]))
     };
     (is_secret && !is_in_command(&line[range.clone()])).then_some(range)
 }
@@ -168,7 +169,11 @@ fn is_generated(value: &[u8]) -> bool {
 fn request(command: &str) -> Request {
     let names =
         command.rsplit(|letter: char| !letter.is_ascii_alphanumeric() && !matches!(letter, '_' | '-'));
-    for name in names {
+    for (index, name) in names.filter(|name| !name.is_empty()).enumerate() {
+        // At the end, `keys` is jq's way to list names. Earlier, as in `account keys list`, it is what is printed.
+        if index > 0 && ends_with(name.as_bytes(), "keys") && !command.contains("keys(") {
+            continue;
+        }
         if is_secret_name(name) && !is_in(name.as_bytes(), &["secret", "--secret", "auth"]) {
             return Request::Secret;
         } else if words(name.as_bytes()).last().is_some_and(|word| is_in(word, OTHER_FIELDS)) {

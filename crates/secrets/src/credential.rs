@@ -7,7 +7,7 @@ use crate::placeholder::{
     has_stock_word, has_test_word, is_encrypted, is_location, is_pattern, is_placeholder, is_public,
     is_reference, is_uuid,
 };
-use crate::randomness::{is_mixed, is_odder_than, is_random, is_strong};
+use crate::randomness::{could_be_random, is_mixed, is_odder_than, is_random, is_strong};
 use crate::value::{self, Link, Quote};
 use crate::{Secret, passphrase};
 
@@ -35,7 +35,10 @@ pub(crate) fn at(text: &[u8], start: usize, link: Link, name: impl Fn() -> Optio
 
     let sample = &rest[..value::length(head(rest, SAMPLE), quote, link)?];
     let may_be_secret = || {
-        sample.iter().any(|byte| matches!(byte, b'0'..=b'9' | b'-')) || is_mixed(sample) || is_random(sample)
+        sample.iter().any(|byte| matches!(byte, b'0'..=b'9' | b'-'))
+            || is_mixed(sample)
+            || is_random(sample)
+            || is_random_capitals(sample)
     };
     let is_next_name =
         quote != Quote::None && link != Link::Tight && rest[sample.len()..].starts_with(b"\":");
@@ -126,9 +129,10 @@ fn is_credential(value: &[u8], name: Name, link: Link, quote: Quote) -> bool {
             is_generated && !has_stock_word(head(value, 4)) || is_chosen()
         }
         (Holds::Uuid, _) | (Holds::Unsure | Holds::LongKey, Link::Loose) => false,
-        (Holds::LongKey, _) => {
-            value.len() >= 40 && KEY.covers(value) && !HEX.covers(value) && is_generated(value)
+        (Holds::LongKey, _) if HEX.covers(value) => {
+            name.is_listed_key && value.len() == 32 && is_random(value)
         }
+        (Holds::LongKey, _) => value.len() >= 40 && KEY.covers(value) && is_generated(value),
         (_, Link::Loose) => value.len() >= 20 && KEY.covers(value) && is_generated(value),
         (Holds::Unsure, _) => value.len() >= 20 && KEY.covers(value) && is_generated(value) || is_chosen(),
         (Holds::Password, _) if value.len() >= 12 && is_generated(value) || is_chosen() => true,
@@ -142,6 +146,7 @@ fn is_credential(value: &[u8], name: Name, link: Link, quote: Quote) -> bool {
                 && (is_mixed(value) || is_word_and_number)
                 && !is_identifier(value, may_be_code)
         }
+        (Holds::Key, Link::Tight) if is_random_capitals(value) => true,
         (Holds::Key | Holds::Authorization, _) => {
             // Short hex is nearly always an id or a shortened hash.
             value.len() >= if HEX.covers(value) { 20 } else { 16 } && is_generated(value) || is_chosen()
@@ -152,6 +157,14 @@ fn is_credential(value: &[u8], name: Name, link: Link, quote: Quote) -> bool {
 /// A made-up value such as `test-k3y-12345` scores as barely random, so a stock word raises the bar.
 fn is_generated(value: &[u8]) -> bool {
     is_odder_than(if has_stock_word(value) { 55 } else { 42 }, value)
+}
+
+/// As Erlang makes its cookies. With no digits and no humps, fewer pairs are odd than in other random values.
+fn is_random_capitals(value: &[u8]) -> bool {
+    value.len() >= 20
+        && value.iter().all(u8::is_ascii_uppercase)
+        && could_be_random(value)
+        && !has_stock_word(value)
 }
 
 /// Mixed only in the way that code is: `utf8Decoder`, `cfg.b64Value`, `&Sha256`.

@@ -27,12 +27,19 @@ pub(crate) struct Name {
     pub(crate) takes_uuid: bool,
     /// A person may have made its value up from words.
     pub(crate) takes_words: bool,
+    /// `key1` or `key2` in a listing, where Azure prints 32 hex digits. In code, those are a test's vector.
+    pub(crate) is_listed_key: bool,
 }
 
 impl Name {
     /// For a value whose place alone says that it is a secret.
-    pub(crate) const CERTAIN: Self =
-        Self { holds: Holds::Password, is_variable: true, takes_uuid: true, takes_words: true };
+    pub(crate) const CERTAIN: Self = Self {
+        holds: Holds::Password,
+        is_variable: true,
+        takes_uuid: true,
+        takes_words: true,
+        is_listed_key: false,
+    };
 
     pub(crate) fn of(name: &[u8]) -> Option<Self> {
         let holds = classify(name)?;
@@ -48,7 +55,12 @@ impl Name {
         let is_signing_secret =
             ends_in_secret && (is_variable || has(&["jwt", "session", "client", "webhook"]));
         let takes_words = holds == Holds::Password || holds == Holds::Key && is_signing_secret;
-        Some(Self { holds, is_variable, takes_uuid, takes_words })
+        Some(Self { holds, is_variable, takes_uuid, takes_words, is_listed_key: false })
+    }
+
+    /// For the name of a JSON field or a table's column, which is never a variable's.
+    pub(crate) fn in_listing(name: &[u8]) -> Option<Self> {
+        Some(Self { is_listed_key: is_in(name, &["key1", "key2"]), ..Self::of(name)? })
     }
 }
 
@@ -84,7 +96,7 @@ const PASSWORD_ENDINGS: &[&str] = &[
 #[rustfmt::skip]
 const KEY_ENDINGS: &[&str] = &[
     "secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "credential",
-    "credentials", "presharedkey", "masterkey", "licensekey", "appkey",
+    "credentials", "presharedkey", "masterkey", "licensekey", "appkey", "setcookie",
 ];
 
 /// Words that may follow without changing what is held.
@@ -204,6 +216,11 @@ fn held_by(words: &[&[u8]]) -> Option<Holds> {
         (opens_something || is_in(word, &["passwords"])).then_some(Holds::Unsure)
     } else if is_in(word, &["token"]) {
         (!is_harmless()).then_some(Holds::Key)
+    } else if is_in(word, &["cookie"]) {
+        // A header holds many cookies, which `web` reads one by one.
+        let is_variable = word == b"COOKIE" && !qualifier.is_some_and(|word| is_in(word, &["set"]));
+        let gives_access = qualifier.is_some_and(|word| is_in(word, &["erlang", "session", "auth", "login"]));
+        (is_variable || gives_access).then_some(Holds::Key)
     } else if KEY_ENDINGS.iter().any(|ending| ends_with(word, ending)) {
         // `GOOGLE_APPLICATION_CREDENTIALS` is a path.
         Some(if qualifier.is_some_and(|word| is_in(word, &["application"])) && ends_with(word, "s") {

@@ -31,6 +31,8 @@ const ANY: usize = usize::MAX;
 
 /// Base64, which a signed URL holds in percent-encoding.
 const SESSION_TOKEN: &Alphabet = &BASE64.with(b"%");
+/// `user:password`, or a token.
+const LOGIN: &Alphabet = &DOTTED.with(b":");
 
 const GITHUB: &[&str] = &["github.com", "githubusercontent.com", "ghcr.io"];
 const GOOGLE: &[&str] = &["googleapis.com"];
@@ -145,6 +147,7 @@ pub(crate) enum Part {
 pub(crate) const SHAPES: &[Shape] = &[
     Shape { kind: "jwt", parts: &[Text("eyJ"), Run(URL_SAFE, 10..=ANY), Text("."), Run(URL_SAFE, 10..=ANY), Text("."), Run(URL_SAFE, 20..=ANY)], hosts: &[] },
     Shape { kind: "discord-token", parts: &[Run(ALNUM, 24..=28), Text("."), Run(URL_SAFE, 6..=6), Text("."), Run(URL_SAFE, 27..=40)], hosts: &["discord.com"] },
+    Shape { kind: "k3s-token", parts: &[Text("K10"), Run(HEX, 64..=64), Text("::"), Run(LOGIN, 20..=200)], hosts: &[] },
     Shape { kind: "mailchimp-key", parts: &[Run(HEX, 32..=32), Text("-us"), Run(DIGITS, 1..=2)], hosts: &["mailchimp.com"] },
     Shape { kind: "telegram-token", parts: &[Run(DIGITS, 8..=10), Text(":A"), Run(URL_SAFE, 33..=35)], hosts: &["telegram.org"] },
     Shape { kind: "twilio-key", parts: &[Text("SK"), Run(HEX, 32..=32)], hosts: &["twilio.com"] },

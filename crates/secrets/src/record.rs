@@ -62,7 +62,7 @@ pub(crate) fn named_by(field: &[u8], value: &[u8]) -> Option<Name> {
 
 /// A name may be a path, such as `/prod/db/password`.
 pub(crate) fn name_in(text: &[u8]) -> Option<Name> {
-    if text.len() <= MAX_NAME { Name::of(text) } else { None }
+    if text.len() <= MAX_NAME { Name::in_listing(text) } else { None }
 }
 
 fn as_label(text: &[u8], name_end: usize) -> Option<(Name, Vec<Field>)> {

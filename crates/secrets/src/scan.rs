@@ -58,10 +58,7 @@ impl<'a> Scan<'a> {
             }
             Cue::Keyword if at > self.name_end => {
                 self.by_format.add(private_key::armoured(text, at, self.by_format.end));
-                self.name_end = at + DOTTED.leading(&text[at..]);
-                if at > self.by_context.end {
-                    self.name();
-                }
+                self.name(at);
             }
             _ if at <= self.by_context.end => {}
             Cue::Flag => self.by_context.add(login::in_flag(text, at)),
@@ -70,10 +67,15 @@ impl<'a> Scan<'a> {
             Cue::SqlPassword => self.by_context.add(assignment::in_sql(text, at)),
             Cue::Signature => self.by_context.add(web::signature(text, at)),
             Cue::KeyType => self.by_structure.extend(record::in_web_key(text, at)),
-            Cue::Cookie if at > self.cookies_end => {
-                self.cookies_end = web::cookies(text, at, &mut self.by_structure);
+            Cue::Cookie => {
+                if at > self.cookies_end {
+                    self.cookies_end = web::cookies(text, at, &mut self.by_structure);
+                }
+                if at > self.name_end {
+                    self.name(at);
+                }
             }
-            Cue::Cookie | Cue::Keyword => {}
+            Cue::Keyword => {}
         }
     }
 
@@ -107,7 +109,12 @@ impl<'a> Scan<'a> {
         }
     }
 
-    fn name(&mut self) {
+    /// Reads the name that holds the offset `at`.
+    fn name(&mut self, at: usize) {
+        self.name_end = at + DOTTED.leading(&self.text[at..]);
+        if at <= self.by_context.end {
+            return;
+        }
         let (text, name_end) = (self.text, self.name_end);
         if let Some(secret) = assignment::after_name(text, name_end) {
             let new_value = assignment::after_arrow(text, &secret);
@@ -116,6 +123,7 @@ impl<'a> Scan<'a> {
             return;
         }
         self.by_structure.extend(assignment::after_sentence(text, name_end));
+        self.by_structure.extend(assignment::below_name(text, name_end));
         self.by_structure.extend(record::in_list(text, name_end));
         self.by_structure.extend(record::beside_name(text, name_end));
         self.by_structure.extend(kubernetes::secret_data(text, name_end));

@@ -95,7 +95,7 @@ fn read_header(text: &[u8], line_start: usize, row: &[Range<usize>]) -> Vec<Colu
     // Docker, kubectl and their kin head each column in capitals, and would call a column of values so.
     let is_listing =
         row.len() > 2 && row.iter().all(|cell| !text[cell.clone()].iter().any(u8::is_ascii_lowercase));
-    let role = |heading: &[u8]| match Name::of(heading) {
+    let role = |heading: &[u8]| match Name::in_listing(heading) {
         _ if !is_header => Role::Other,
         // A column of Kubernetes' or Docker's secrets lists their names.
         Some(name) if name.holds != Holds::Unsure => {

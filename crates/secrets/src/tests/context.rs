@@ -40,6 +40,9 @@ const ASSIGNMENTS: &[&str] = &[
     "mysql --password=§ app",
     "login --password § --user me",
     "API_KEY_BILLING=§",
+    "RELEASE_COOKIE=§",
+    "erlangCookie: §",
+    "beam.smp -setcookie § -noshell",
     "curl -H 'Authorization: Bearer §' host",
     "> Authorization: Basic §\r\n",
     "{\"Authorization\": \"Token §\"}",
@@ -160,6 +163,70 @@ fn a_uuid_counts_only_under_a_name_that_leaves_no_doubt() {
         &uuid,
     );
     assert_clean(&["\"ClientToken\": \"§\"", "tenantKey: §", "API_KEY_ID=§", "revoked token §"], &uuid);
+}
+
+#[test]
+fn a_numbered_key_in_hex_counts_only_in_a_listing() {
+    let key = Random(5).hex(32);
+    assert_found_in(&["{\"key1\": \"§\"}", "{\\\"key2\\\":\\\"§\\\"}", "Key1\n------\n§"], &key);
+    assert_clean(&["let key1 = \"§\";", "Key2 = §", "{\"key\": \"§\"}", "{\"primaryKey\": \"§\"}"], &key);
+}
+
+#[test]
+fn a_cookie_counts_if_its_name_gives_access() {
+    let value = Random(6).text(ALNUM, 32);
+    assert_found_in(&["COOKIE=§", "session_cookie = \"§\"", "- name: ERLANG_COOKIE\n  value: §"], &value);
+    assert_clean(&["CSRF_COOKIE=§", "ERLANG_COOKIE_HASH=§", "SET-COOKIE: theme=§", "sync_cookie: §"], &value);
+}
+
+#[test]
+fn a_key_of_capitals_alone_counts_unless_it_is_words() {
+    let mut random = Random(9);
+    let capitals = &Alphabet::NONE.with(&Vec::from_iter(b'A'..=b'Z'));
+    let found =
+        (0..1000).filter(|_| values(&format!("ERLANG_COOKIE={}", random.text(capitals, 20))).len() == 1);
+    assert!(found.count() >= 970);
+    assert_clean(&["API_KEY=§"], "REPLACETHISWITHANOTHERVALUE");
+}
+
+#[test]
+fn a_password_is_found_below_the_line_that_announces_it() {
+    let mut random = Random(7);
+    let (mixed, hex) = (random.text(ALNUM, 24), random.hex(32));
+    let sentence = "Use this password to sign in:\n\n§\n";
+    assert_found_in(
+        &[
+            sentence,
+            "The password of ann was reset.\nNew value: §",
+            "masterauth\n§\n",
+            "/app/db/password\r\n§",
+        ],
+        &mixed,
+    );
+    assert_found_in(&[sentence], &hex);
+    assert_clean(
+        &["The password of ann was reset.\nRequest: §", "reset the password\n§", "passwd\n§.bak"],
+        &mixed,
+    );
+    assert_clean(
+        &["The hash of the password is:\n§", "Moved the password to a file in commit: §", "passwd\n§"],
+        &hex,
+    );
+}
+
+#[test]
+fn a_passphrase_is_found_in_quotes_that_hold_its_name_too() {
+    let templates = ["Environment=\"BORG_PASSPHRASE=§\"", "docker run -e 'DB_PASSWORD=§' app"];
+    assert_found_in(&templates, "copper lantern walrus meadow");
+    assert_clean(&templates, "must not be left empty");
+}
+
+#[test]
+fn a_ceph_key_is_known_by_its_form() {
+    let tail = Random(8).text(ALNUM, 34);
+    let templates = ["[client.rbd]\n\tkey = §\n", "{\"entity\":\"osd.0\",\"key\":\"§\"}"];
+    assert_found_in(&templates, &format!("AQB{tail}A=="));
+    assert_clean(&templates, &format!("AQx{tail}A=="));
 }
 
 #[test]

@@ -66,6 +66,10 @@ fn a_secret_is_found_behind_any_repetition() {
         "token | a\n",
         "\"token\":{",
         "name: token\n",
+        "A_COOKIE",
+        "password\n",
+        "password to a:\n",
+        "\"A_PASSWORD=a b ",
         "{\"kind\":\"Secret\",",
     ]);
     for unit in units.chain(found.iter().map(String::as_str)) {

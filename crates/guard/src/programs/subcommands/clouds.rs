@@ -33,6 +33,7 @@ prints_token("AWS_SECRET", [Is("configure"), Is("export-credentials")]).matches(
 prints_token("AWS_SECRET", [Is("configure"), Is("get"), one_of(["*secret*", "*session_token"])]).matches(&["aws configure get aws_secret_access_key"]).ignores(&["aws configure get region"]),
 prints_token("AWS_SECRET", [one_of(["sts", "sso", "ecr", "iam", "rds", "eks", "codeartifact"]), one_of(["get-session-token", "get-federation-token", "get-role-credentials", "assume-role*", "get-login-password", "create-access-key", "generate-db-auth-token", "get-token", "get-authorization-token"])]).matches(&["aws ecr get-login-password", "aws sts assume-role-with-web-identity", "aws sso get-role-credentials"]).ignores(&["aws sts get-caller-identity"]),
 prints_secrets([Is("secretsmanager"), one_of(["get-secret-value", "batch-get-secret-value"])]).matches(&["aws secretsmanager get-secret-value --secret-id db"]).ignores(&["aws secretsmanager list-secrets"]),
+prints_secrets([Is("apigateway"), Is("get-api-key*")]).when([flag(["--include-value", "--include-values"])]).matches(&["aws apigateway get-api-keys --include-values"]).ignores(&["aws apigateway get-api-keys"]),
 prints_secrets([Is("ssm"), Is("get-parameter*")]).when([flag(["--with-decryption"])]).matches(&["aws ssm get-parameter --name db --with-decryption"]).ignores(&["aws ssm get-parameter --name region"]),
 ])
     }),
@@ -87,11 +88,15 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
                     .ignores(&["az keyvault secret list"]),
                 prints_secrets([
                     Skip,
-                    one_of(["keys", "credential", "appsettings"]),
+                    one_of(["keys", "admin-key", "query-key", "credential", "appsettings"]),
                     one_of(["list", "show"]),
                 ])
                 .unless([operand(["ad"])])
-                .matches(&["az storage account keys list -n shop", "az webapp config appsettings list"])
+                .matches(&[
+                    "az storage account keys list -n shop",
+                    "az search admin-key show",
+                    "az webapp config appsettings list",
+                ])
                 .ignores(&["az storage account list", "az ad app credential list --id 1"]),
                 prints_secrets([Is("ad"), Skip, one_of(["create-for-rbac", "reset"])])
                     .matches(&["az ad sp create-for-rbac", "az ad app credential reset --id 1"])
