@@ -323,3 +323,23 @@ fn an_audit_in_a_terminal_names_an_agent_only_if_one_ran_it() {
         .map(|it| format!("{} {}", it["session_name"], it.get("agent").unwrap()));
     assert_eq!(origins.collect::<Vec<_>>(), [r#""unknown" null"#, r#""s1" "claude""#]);
 }
+
+#[test]
+fn an_audit_around_a_call_records_the_call_and_whether_it_was_denied() {
+    let (sandbox, token) = (recording(), fakes::github_token(3));
+    sandbox.check("bad/rule.sh", "", "false");
+    sandbox.check("good/rule.sh", "", "true");
+    for (audit, event, denied) in [
+        ("good", "PreToolUse.Bash", json!(false)),
+        ("bad", "PostToolUse.Bash", Value::Null),
+        ("bad", "PreToolUse.Bash", json!(true)),
+    ] {
+        sandbox.shell("rm -f ../trail/*.json");
+        let payload = about(&sandbox, event, &format!("echo {token}"));
+        sandbox.hook(&format!("run {audit}"), &payload);
+        let entry = only(&sandbox);
+        assert_eq!((&entry["denied"], &entry["tool_use_id"]), (&denied, &payload["tool_use_id"]), "{event}");
+        assert_eq!(entry["subject"], "echo [REDACTED by ccaudit: github-token]");
+    }
+    assert!(sandbox.shell("ccaudit trail log").contains("denied: echo"));
+}

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { after, before } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
@@ -36,8 +36,23 @@ function fileName({ timestamp, id }, index) {
   return `${id ? time.replace(".", "-") : time}__session__${index.toString(16).padStart(4, "0")}.json`;
 }
 
-/** The test fails if the page throws, logs an error, opens a dialog or requests anything but itself. */
-export async function openReport(test, entries, { files = {}, ...pageOptions } = {}) {
+function runHooks(home, files, hooks) {
+  const cwd = join(home, "project");
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(cwd, path)), { recursive: true });
+    writeFileSync(join(cwd, path), content);
+  }
+  for (const [audit, event] of hooks) {
+    const input = JSON.stringify({ session_id: "one", cwd, ...event });
+    execFileSync(binary, ["run", audit], { cwd, input, env: { HOME: home, PATH: "/usr/bin:/bin" }, stdio: "pipe" });
+  }
+}
+
+/**
+ * The test fails if the page throws, logs an error, opens a dialog or requests anything but itself.
+ * `project` holds files by path, and each of `hooks` is an audit's name and the event that it is run for.
+ */
+export async function openReport(test, entries, { files = {}, project = {}, hooks = [], ...pageOptions } = {}) {
   const home = mkdtempSync(join(tmpdir(), "ccaudit-report-"));
   const page = await browser.newPage({ locale: "en-US", timezoneId: "UTC", ...pageOptions });
   const faults = [];
@@ -54,6 +69,7 @@ export async function openReport(test, entries, { files = {}, ...pageOptions } =
   ccaudit("install", "--dest", folder);
   entries.forEach((body, index) => writeFileSync(join(folder, fileName(body, index)), JSON.stringify(body)));
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  runHooks(home, project, hooks);
   ccaudit("trail", "report", "-o", report);
 
   const address = pathToFileURL(report).href;

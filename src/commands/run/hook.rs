@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ccaudit_agent::borrowing::Source;
 use ccaudit_agent::{Event, EventKind, Reply};
-use ccaudit_audit::gate::StopResult;
+use ccaudit_audit::gate::{Ending, StopResult};
 use ccaudit_audit::{Deadline, Hook};
 
 use super::{hook_place, hook_reply, occasion, session_start, stop, trail_entry};
@@ -76,13 +76,16 @@ fn reply_without_memory(
     let mut occasion = occasion::prepare(arguments, &mut audit, hook);
     occasion.deadline = Some(deadline);
     let report = audit_setup::run_quietly(&audit, &occasion);
+    let result = StopResult::without_memory(audit, report);
+    let run = &result.runs[0];
     let trail_fault = trail_entry::record(
         &arguments.audit,
-        &audit.plan,
-        report.as_ref().map_err(String::as_str),
+        &run.audit.plan,
+        run.report.as_ref().map_err(String::as_str),
         hook.map(|hook| &hook.event),
+        result.decision.ending == Ending::Blocked,
     );
-    hook_reply::of(&arguments.audit, &StopResult::without_memory(audit, report), event, trail_fault)
+    hook_reply::of(&arguments.audit, &result, event, trail_fault)
 }
 
 pub(super) fn report_bad_input(arguments: &RunArguments, error: &anyhow::Error) -> anyhow::Result<ExitCode> {

@@ -1,6 +1,6 @@
 //! A run's entry in the trail.
 
-use ccaudit_agent::Event;
+use ccaudit_agent::{Event, EventKind};
 use ccaudit_audit::gate::{Ending, StopResult};
 use ccaudit_audit::{Outcome, Plan, Report, Tally, keep_ends};
 use ccaudit_trail::Draft;
@@ -18,13 +18,22 @@ pub(super) fn record(
     plan: &Plan,
     report: Result<&Report, &str>,
     event: Option<&Event>,
+    is_blocked: bool,
 ) -> Option<String> {
     if !is_recording() {
         return None;
     }
     let mut totals = Totals::default();
     totals.add(plan, report, None);
-    let (summary, result) = totals.finish(audit, event);
+    let (summary, mut result) = totals.finish(audit, event);
+    // A block after a call only sends feedback, since the call has run.
+    let can_deny = event.is_some_and(|it| matches!(it.kind, EventKind::BeforeCall(_) | EventKind::Prompt(_)));
+    result.denied = can_deny.then_some(is_blocked);
+    if let Some(call) = event.and_then(Event::call) {
+        result.tool_name = Some(call.tool.clone());
+        result.tool_use_id.clone_from(&call.id);
+        result.subject = call.subject().map(str::to_owned);
+    }
     trail_setup::record(vec![Draft::new(summary, Details::AuditResult(result))], event)
 }
 

@@ -1,6 +1,6 @@
 //! An entry in a few words, for a terminal.
 
-use ccaudit_trail::entry::{ChangedFile, Details, GuardAnswer, Outcome, Record, ToolUse};
+use ccaudit_trail::entry::{AuditResult, ChangedFile, Details, GuardAnswer, Outcome, Record, ToolUse};
 
 use crate::output::Paint;
 
@@ -35,7 +35,7 @@ fn kind_of_call(call: &ToolUse) -> (&'static str, Colour) {
     }
 }
 
-/// The message, with a moved file's new path or a tool's input.
+/// The message, with a moved file's new path, a tool's input or the call that an audit denied.
 pub(super) fn text(record: &Record) -> String {
     let message = record.message_text();
     match &record.details {
@@ -43,6 +43,9 @@ pub(super) fn text(record: &Record) -> String {
             format!("{message} → {to}")
         }
         Details::ToolUse(ToolUse { tool_input: Some(input), .. }) => format!("{message} {input}"),
+        Details::AuditResult(AuditResult { denied: Some(true), subject: Some(subject), .. }) => {
+            format!("{message}; denied: {subject}")
+        }
         _ => message,
     }
 }

@@ -19,6 +19,17 @@ pub struct AuditResult {
     pub checks: Vec<CheckResult>,
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub tests_run: Option<usize>,
+    /// Whether the call or prompt was refused. Only a run before one has this.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub denied: Option<bool>,
+    /// Only a run before or after a call has this and the next two keys.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub tool_name: Option<String>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub tool_use_id: Option<String>,
+    /// The call's command, path or address.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
     /// Only a stop has this and the keys below.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub ending: Option<Ending>,

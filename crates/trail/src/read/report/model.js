@@ -18,7 +18,8 @@
  * @property {string} project
  * @property {string} branch
  * @property {string} path The file that it changed
- * @property {string} result The guard's verdict, the audit's outcome, or what became of the file
+ * @property {string} result The guard's verdict, the audit's outcome or `deny`, or what became of the file
+ * @property {string} subject The call that the guard or an audit judged
  * @property {Check[]} checks
  * @property {boolean} needsAttention
  * @property {Fields} fields
@@ -106,6 +107,7 @@ function readEntry(fields, sessions) {
     branch: asText(fields.branch),
     path,
     result,
+    subject: asText(fields.subject),
     checks: asList(fields.checks).map(readCheck),
     needsAttention: ["deny", "ask", "fail", "error"].includes(result),
     fields,
@@ -132,9 +134,10 @@ function kindOf(type, path, fields) {
 }
 
 /** @param {Kind} kind @param {Fields} fields */
-function resultOf(kind, { verdict, outcome, file }) {
+function resultOf(kind, { verdict, outcome, file, denied, hook_event: event }) {
   if (kind === "verdict") return asText(verdict);
-  if (kind === "audit") return asText(outcome);
+  // An entry from before the key `denied` shows a denial only by its event.
+  if (kind === "audit") return (denied ?? (event === "PreToolUse" && outcome === "fail")) === true ? "deny" : asText(outcome);
   if (asFields(file).deleted === true) return "deleted";
   return asFields(file).moved_to ? "moved" : "";
 }
@@ -209,7 +212,7 @@ function tally(entries) {
     if (kind === "command" || kind === "call") counts.commands++;
     if (kind === "file" && path) files.add(path.startsWith("/") ? path : `${project}/${path}`);
     if (kind === "file") for (const listed of asList(fields.files)) files.add(listed);
-    if (kind === "verdict" && result === "deny") counts.denied++;
+    if (result === "deny") counts.denied++;
     if (kind === "verdict" && result === "ask") counts.asked++;
     if (kind === "audit" && result !== "skip") counts.audits++;
     if (kind === "audit" && needsAttention) counts.failedAudits++;

@@ -30,6 +30,7 @@ const BADGES = new Map([
   ["verdict ask", ["Asked", "caution"]],
   ["verdict warn", ["Warned", "neutral"]],
   ["verdict redact", ["Redacted", "neutral"]],
+  ["audit deny", ["Denied", "bad"]],
   ["audit pass", ["Audit passed", "good"]],
   ["audit fail", ["Audit failed", "bad"]],
   ["audit error", ["Audit error", "caution"]],
@@ -43,23 +44,23 @@ function badge({ kind, result, type }) {
 }
 
 /** @param {Entry} entry @param {string} search @param {boolean} isOneLine */
-function headline({ kind, message, path, project, fields }, search, isOneLine) {
-  const subject = kind === "verdict" ? asText(fields.subject) : "";
+function headline({ kind, message, path, project, subject, result }, search, isOneLine) {
   const code = kind === "command" || kind === "call" ? message : relativePath(kind === "file" ? path : subject, project);
   if (!code && !message) return element("span.headline.quiet", {}, "No text");
-  // The badge already says that it is an audit.
-  const text = code || (kind === "audit" ? message.replace(/^audit /, "") : message);
+  // The badge already says that it is an audit, unless it says "Denied".
+  const text = code || (kind === "audit" && result !== "deny" ? message.replace(/^audit /, "") : message);
   return element(code ? "code.headline" : "span.headline", {}, ...highlighted(text, search, isOneLine));
 }
 
 /** Why the guard or the audit decided as it did, or else what a call was about. @param {Entry} entry */
-function reasonsOf({ kind, message, checks, fields, project, result }) {
+function reasonsOf({ kind, message, checks, fields, project, result, subject }) {
   if (kind === "call") return [asText(fields.tool_input)];
   if (kind === "file" && result === "moved") return [`to ${relativePath(asText(asFields(fields.file).moved_to), project)}`];
-  if (kind === "verdict") return asText(fields.subject) ? [message] : [];
+  if (kind === "verdict") return subject ? [message] : [];
   const failed = checks.filter(({ outcome }) => outcome === "fail" || outcome === "error");
   const reasons = failed.slice(0, MAX_CHECKS_INLINE).map(({ name, reason }) => (reason ? `${name}: ${reason}` : name));
-  return failed.length > reasons.length ? [...reasons, `and ${failed.length - reasons.length} more`] : reasons;
+  if (failed.length > reasons.length) reasons.push(`and ${failed.length - reasons.length} more`);
+  return subject ? [...reasons, message] : reasons;
 }
 
 /** @param {Entry} entry @param {boolean} namesAgents */
@@ -125,7 +126,7 @@ function entryLink(entry, { addressOf, filters, namesAgents }) {
 function sessionLink(entries, { addressOf, namesAgents }) {
   const latest = entries[entries.length - 1];
   const counts = tally(entries);
-  const flagged = counts.denied + counts.asked + counts.failedAudits;
+  const flagged = entries.filter((entry) => entry.needsAttention).length;
   return element(
     "a.row",
     { href: addressOf(entries[0]), "data-row": "" },

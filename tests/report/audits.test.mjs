@@ -1,0 +1,28 @@
+// What the page shows of audits.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { card, entry, headlines, openReport, openSession } from "./harness.mjs";
+
+const at = (minute) => new Date(Date.UTC(2026, 3, 20, 9, minute)).toISOString();
+const figure = (page, label) => page.locator(".figures div", { hasText: label }).locator("dd").textContent();
+const call = (event, command) => ({ hook_event_name: event, tool_name: "Bash", tool_input: { command } });
+const auditWith = (script) => ({
+  ".ccaudit/audits/a/audit.yaml": "",
+  ".ccaudit/audits/a/rule.sh": `# ---\n# name: rule\n# ---\n${script}\n`,
+});
+
+test("a call that an audit denies counts as denied, with its command", async (t) => {
+  const hooks = [["a", call("PreToolUse", "echo <b>before</b>")], ["a", call("PostToolUse", "echo after")]];
+  const page = await openReport(t, [], { project: auditWith("echo Not today; false"), hooks });
+  assert.equal(await figure(page, "Denied"), "1");
+  assert.deepEqual(await headlines(card(page, "Needs attention")), ["echo after", "echo <b>before</b>"]);
+  await openSession(page, page.getByRole("link", { name: "before" }));
+  assert.match(await page.locator(":focus").textContent(), /Denied.*echo <b>before<\/b>.*Not today.*audit a/s);
+});
+
+test("an older entry of a failed audit before a call counts as denied", async (t) => {
+  const failed = (minute, more) => entry(at(minute), "audit_result", "audit a: 1 failed", { outcome: "fail", ...more });
+  const before = { hook_event: "PreToolUse" };
+  const page = await openReport(t, [failed(0, before), failed(1, { ...before, denied: false }), failed(2, { hook_event: "Stop" })]);
+  assert.equal(await figure(page, "Denied"), "1");
+});
