@@ -1,6 +1,7 @@
 //! All that ccaudit prints. Each format of a run is a reader of its events.
 
 pub(crate) mod debug_log;
+pub(crate) mod failing_lines;
 pub(crate) mod feedback;
 mod findings;
 pub(crate) mod formats;

@@ -343,3 +343,19 @@ fn an_audit_around_a_call_records_the_call_and_whether_it_was_denied() {
     }
     assert!(sandbox.shell("ccaudit trail log").contains("denied: echo"));
 }
+
+#[test]
+fn an_audit_records_its_failing_lines_and_its_mistakes() {
+    let sandbox = recording();
+    sandbox.check("long/rule.sh", "", "seq 2000; echo 'totals: FAILED'; seq 2000; false");
+    sandbox.audit("broken", "checks:\n  - *.sh\n");
+    sandbox.shell("ccaudit run long || ccaudit run broken || true");
+    let [long, broken] = &sandbox.entries()[..] else { panic!("{:#?}", sandbox.entries()) };
+    assert_eq!(long["checks"][0]["failing_lines"], json!(["totals: FAILED"]));
+    assert_eq!(broken["message"], "audit broken: it has mistakes");
+    let mistake = broken["mistakes"][0].as_str().unwrap();
+    assert!(
+        mistake.starts_with(".ccaudit/audits/broken/audit.yaml:2:5: error: this is not valid YAML"),
+        "{mistake}"
+    );
+}

@@ -26,3 +26,21 @@ test("an older entry of a failed audit before a call counts as denied", async (t
   const page = await openReport(t, [failed(0, before), failed(1, { ...before, denied: false }), failed(2, { hook_event: "Stop" })]);
   assert.equal(await figure(page, "Denied"), "1");
 });
+
+test("the line that failed is shown, however much stands around it", async (t) => {
+  const passing = (from, to) => `for n in $(seq ${from} ${to}); do echo "case $n ${"of many ".repeat(30)}is fine"; done`;
+  const project = auditWith(`${passing(1, 20)}; echo "case 21 FAILED: <i>cents</i> are lost"; ${passing(22, 40)}; false`);
+  const page = await openReport(t, [], { project, hooks: [["a", { hook_event_name: "Stop" }]] });
+  const row = card(page, "Needs attention").getByRole("link");
+  assert.match(await row.textContent(), /rule: case 21 FAILED: <i>cents<\/i> are lost$/);
+  await openSession(page, row);
+  assert.equal(await page.locator(".reason").textContent(), "rule: case 21 FAILED: <i>cents</i> are lost");
+  await page.locator(".entry summary").click();
+  assert.match(await page.locator(".facts").textContent(), /case 1 .*case 40 /s);
+});
+
+test("an audit that does not load shows the file and the mistake", async (t) => {
+  const project = { ".ccaudit/audits/a/audit.yaml": "checks:\n  - *.sh\n" };
+  const page = await openReport(t, [], { project, hooks: [["a", { hook_event_name: "Stop" }]] });
+  assert.match(await card(page, "Needs attention").textContent(), /audits\/a\/audit\.yaml:2:5: error: this is not valid YAML/);
+});

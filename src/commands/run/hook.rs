@@ -80,7 +80,7 @@ fn reply_without_memory(
     let run = &result.runs[0];
     let trail_fault = trail_entry::record(
         &arguments.audit,
-        &run.audit.plan,
+        &run.audit,
         run.report.as_ref().map_err(String::as_str),
         hook.map(|hook| &hook.event),
         result.decision.ending == Ending::Blocked,

@@ -27,7 +27,7 @@ pub(super) fn execute(
     let occasion = super::occasion::prepare(arguments, &mut audit, hook);
     problems::print(audit.problems.iter(), &here);
     let record = |report| {
-        let fault = trail_entry::record(name, &audit.plan, report, hook.map(|hook| &hook.event), false);
+        let fault = trail_entry::record(name, &audit, report, hook.map(|hook| &hook.event), false);
         fault.inspect(|fault| print_warning(fault));
     };
     let publish = |plan, report| {

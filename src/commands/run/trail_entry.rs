@@ -2,20 +2,24 @@
 
 use ccaudit_agent::{Event, EventKind};
 use ccaudit_audit::gate::{Ending, StopResult};
-use ccaudit_audit::{Outcome, Plan, Report, Tally, keep_ends};
+use ccaudit_audit::{LoadedAudit, Outcome, Report, Tally, keep_ends};
+use ccaudit_config::Severity;
 use ccaudit_trail::Draft;
 use ccaudit_trail::entry::{self, AuditResult, CheckResult, Details};
 
-use crate::output::{Paint, gate as words, wording};
+use crate::output::{Paint, failing_lines, gate as words, problems, wording};
 use crate::{environment, trail_setup};
 
-const MAX_REASON_BYTES: usize = 1_000;
+/// With its marker, a reason fits what the report page keeps of a text.
+const MAX_REASON_BYTES: usize = 3_900;
+const MAX_LINE_BYTES: usize = 500;
+const MAX_MISTAKES: usize = 20;
 const MAX_LISTED_FILES: usize = 1_000;
 
 /// `report` is `Err` with the cause if no check could run. Returns what the user must be told.
 pub(super) fn record(
     audit: &str,
-    plan: &Plan,
+    loaded: &LoadedAudit,
     report: Result<&Report, &str>,
     event: Option<&Event>,
     is_blocked: bool,
@@ -24,7 +28,7 @@ pub(super) fn record(
         return None;
     }
     let mut totals = Totals::default();
-    totals.add(plan, report, None);
+    totals.add(loaded, report, None);
     let (summary, mut result) = totals.finish(audit, event);
     // A block after a call only sends feedback, since the call has run.
     let can_deny = event.is_some_and(|it| matches!(it.kind, EventKind::BeforeCall(_) | EventKind::Prompt(_)));
@@ -45,7 +49,7 @@ pub(super) fn record_stop(audit: &str, stop: Option<&StopResult>, event: &Event)
     let mut totals = Totals::default();
     for run in stop.iter().flat_map(|stop| &stop.runs) {
         let work_tree = run.label.is_some().then(|| run.audit.tree.top.to_string_lossy());
-        totals.add(&run.audit.plan, run.report.as_ref().map_err(String::as_str), work_tree.as_deref());
+        totals.add(&run.audit, run.report.as_ref().map_err(String::as_str), work_tree.as_deref());
     }
     let (mut summary, mut result) = totals.finish(audit, Some(event));
     let ending = match stop.map_or(Ending::Skipped, |stop| stop.decision.ending) {
@@ -98,10 +102,17 @@ struct Totals {
     tests_run: Option<usize>,
     /// Why a run could not start.
     fault: Option<String>,
+    mistakes: Vec<String>,
 }
 
 impl Totals {
-    fn add(&mut self, plan: &Plan, report: Result<&Report, &str>, work_tree: Option<&str>) {
+    fn add(&mut self, audit: &LoadedAudit, report: Result<&Report, &str>, work_tree: Option<&str>) {
+        let plan = &audit.plan;
+        let errors = audit.problems.iter().filter(|problem| matches!(problem.severity, Severity::Error));
+        for error in errors.take(MAX_MISTAKES) {
+            let text = problems::render(std::iter::once(error), &audit.project.dir, Paint::NONE);
+            self.mistakes.push(shortened(text.trim_end().to_owned(), MAX_REASON_BYTES));
+        }
         let report = match report {
             Ok(report) => report,
             Err(cause) => return self.fault = Some(cause.trim().to_owned()),
@@ -126,7 +137,11 @@ impl Totals {
                     Outcome::Error(_) => entry::Outcome::Error,
                 },
                 cached: conclusion.is_cached,
-                reason: reason.map(shortened),
+                reason: reason.map(|reason| shortened(reason, MAX_REASON_BYTES)),
+                failing_lines: failing_lines::of(outcome)
+                    .into_iter()
+                    .map(|line| shortened(line, MAX_LINE_BYTES))
+                    .collect(),
                 tests_run,
                 work_tree: work_tree.map(str::to_owned),
             });
@@ -150,6 +165,7 @@ impl Totals {
             hook_event: event.and_then(|event| event.name.clone()),
             cost_usd: self.cost_usd,
             checks: self.checks,
+            mistakes: self.mistakes,
             tests_run: self.tests_run,
             ..AuditResult::default()
         };
@@ -158,7 +174,7 @@ impl Totals {
 }
 
 /// Secrets go first, since a cut one is no longer recognised.
-fn shortened(mut reason: String) -> String {
-    ccaudit_secrets::redact_in_place(&mut reason);
-    keep_ends(reason, MAX_REASON_BYTES, |_| " […] ".to_owned())
+fn shortened(mut text: String, max_bytes: usize) -> String {
+    ccaudit_secrets::redact_in_place(&mut text);
+    keep_ends(text, max_bytes, |_| " […] ".to_owned())
 }

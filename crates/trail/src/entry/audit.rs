@@ -17,6 +17,9 @@ pub struct AuditResult {
     pub cost_usd: Option<f64>,
     #[serde(deserialize_with = "or_default")]
     pub checks: Vec<CheckResult>,
+    /// Why the audit did not load, each with its file and position.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub mistakes: Vec<String>,
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub tests_run: Option<usize>,
     /// Whether the call or prompt was refused. Only a run before one has this.
@@ -52,6 +55,9 @@ pub struct CheckResult {
     pub cached: bool,
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// The lines of a failure that say what failed, since `reason` may have lost its middle.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub failing_lines: Vec<String>,
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub tests_run: Option<usize>,
     /// Where the check ran, if that is not the tree that the agent is in.

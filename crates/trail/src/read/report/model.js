@@ -5,7 +5,7 @@
 /**
  * @typedef {Record<string, unknown>} Fields
  * @typedef {"prompt" | "answer" | "command" | "call" | "file" | "verdict" | "audit" | "other"} Kind
- * @typedef {{ name: string, outcome: string, reason: string, cached: boolean }} Check
+ * @typedef {{ name: string, outcome: string, reason: string, failingLines: string[], cached: boolean }} Check
  * @typedef {Record<typeof FILTER_NAMES[number], string>} Filters
  *
  * @typedef {object} Entry
@@ -144,8 +144,14 @@ function resultOf(kind, { verdict, outcome, file, denied, hook_event: event }) {
 
 /** @param {unknown} value @returns {Check} */
 function readCheck(value) {
-  const { name, outcome, reason, cached } = asFields(value);
-  return { name: asText(name ?? value), outcome: asText(outcome), reason: asText(reason), cached: cached === true };
+  const { name, outcome, reason, cached, failing_lines: lines } = asFields(value);
+  return {
+    name: asText(name ?? value),
+    outcome: asText(outcome),
+    reason: asText(reason),
+    failingLines: asList(lines).map(asText),
+    cached: cached === true,
+  };
 }
 
 /** @param {string} recordedName @param {string} project @param {Map<string, Session>} sessions */

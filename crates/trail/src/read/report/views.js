@@ -52,14 +52,21 @@ function headline({ kind, message, path, project, subject, result }, search, isO
   return element(code ? "code.headline" : "span.headline", {}, ...highlighted(text, search, isOneLine));
 }
 
+/** @param {Check} check */
+function describeFailure({ name, reason, failingLines }) {
+  const cause = failingLines.join("\n") || reason;
+  return cause ? `${name}: ${cause}` : name;
+}
+
 /** Why the guard or the audit decided as it did, or else what a call was about. @param {Entry} entry */
 function reasonsOf({ kind, message, checks, fields, project, result, subject }) {
   if (kind === "call") return [asText(fields.tool_input)];
   if (kind === "file" && result === "moved") return [`to ${relativePath(asText(asFields(fields.file).moved_to), project)}`];
   if (kind === "verdict") return subject ? [message] : [];
   const failed = checks.filter(({ outcome }) => outcome === "fail" || outcome === "error");
-  const reasons = failed.slice(0, MAX_CHECKS_INLINE).map(({ name, reason }) => (reason ? `${name}: ${reason}` : name));
-  if (failed.length > reasons.length) reasons.push(`and ${failed.length - reasons.length} more`);
+  const faults = [...asList(fields.mistakes).map(asText), ...failed.map(describeFailure)];
+  const reasons = faults.slice(0, MAX_CHECKS_INLINE);
+  if (faults.length > reasons.length) reasons.push(`and ${faults.length - reasons.length} more`);
   return subject ? [...reasons, message] : reasons;
 }
 

@@ -1,0 +1,73 @@
+//! Picks the lines that say what failed out of a shell check's output, for where all of it has no room.
+
+use ccaudit_audit::Outcome;
+
+use super::findings;
+use super::text::printable;
+
+const MAX_LINES: usize = 10;
+const FAILURE_WORDS: [&str; 17] = [
+    "fail", "fails", "failed", "failing", "failure", "failures", "error", "errors", "err", "fatal", "panic",
+    "panicked", "✗", "✘", "✖", "×", "❌",
+];
+const PASS_WORDS: [&str; 6] = ["ok", "pass", "passed", "✓", "✔", "✅"];
+
+/// A check's findings, or else the lines that speak of a failure. Empty if none stands out.
+pub(crate) fn of(outcome: &Outcome) -> Vec<String> {
+    let Outcome::Fail(verdict) = outcome else { return Vec::new() };
+    if !verdict.is_from_shell() {
+        return Vec::new();
+    }
+    if !verdict.findings.is_empty() {
+        return findings::listed(verdict).take(MAX_LINES).collect();
+    }
+    let lines = verdict.output().or(verdict.reason()).unwrap_or_default().lines();
+    lines.filter(|line| tells_of_failure(line)).take(MAX_LINES).map(|line| printable(line.trim())).collect()
+}
+
+fn tells_of_failure(line: &str) -> bool {
+    let lower = line.to_lowercase();
+    let is_separator = |it: char| it.is_whitespace() || ":,;!()[]".contains(it);
+    let words: Vec<&str> =
+        lower.split(is_separator).map(|word| word.trim_matches('.')).filter(|it| !it.is_empty()).collect();
+    match words[..] {
+        ["not", "ok", ..] => return true,
+        [first, ..] if FAILURE_WORDS.contains(&first) => return words.get(1) != Some(&"0"),
+        // A passing test may have any word in its name.
+        [first, .., last] if PASS_WORDS.contains(&first) || PASS_WORDS.contains(&last) => return false,
+        _ => {}
+    }
+    words.iter().enumerate().any(|(index, word)| {
+        let is_none = index > 0 && ["0", "no"].contains(&words[index - 1]);
+        !is_none && (FAILURE_WORDS.contains(word) || word.ends_with("error") || word.ends_with("exception"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_tells_of_failure_by_its_words() {
+        for line in [
+            "not ok 21 - totals",
+            "case 21 ... FAILED",
+            "[FAIL] it should pass",
+            "  ✗ rounds cents",
+            "a.c:3: error: no such type",
+            "AssertionError: 3 != 4",
+        ] {
+            assert!(tells_of_failure(line), "{line}");
+        }
+        for line in [
+            "ok 3 - reports an error",
+            "a failed login ... ok",
+            "0 errors",
+            "Failures: 0",
+            "src/error.rs",
+            "",
+        ] {
+            assert!(!tells_of_failure(line), "{line}");
+        }
+    }
+}
