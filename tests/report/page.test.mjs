@@ -190,7 +190,7 @@ test("the old tool's answers belong to the prompt before them", async (t) => {
     oldEntry(at(20, 3), "user_prompt", ""),
   ]);
   const turns = await openSession(page, page.getByRole("link", { name: "Pick a database" }));
-  assert.deepEqual(turns, [["Pick a database", '{"Which?":"SQLite"}'], ["No text"]]);
+  assert.deepEqual(turns, [["Pick a database", "Which? → SQLite"], ["No text"]]);
 });
 
 test("unknown types and odd values are shown, and damaged files are named", async (t) => {
@@ -255,4 +255,22 @@ test("a patch shows what became of each file, and an MCP call shows its input", 
   await openSession(page, card(page, "Sessions").getByRole("link"));
   assert.deepEqual(await card(page, "Timeline").locator(".entry .badge").allTextContents(), ["Deleted", "Moved", "Called"]);
   assert.ok(await card(page, "Timeline").getByText("to new.js").isVisible());
+});
+
+test("each question is shown with its answer, however the agent pairs them", async (t) => {
+  const questions = [{ id: "db", question: "Which <b>store</b>?" }, { id: "os", question: "Where?" }];
+  const answer = (minute, reply, input) =>
+    entry(at(20, minute), "tool_answer", typeof reply === "string" ? reply : JSON.stringify(reply), { tool_input: input });
+  const page = await openReport(t, [
+    answer(0, { "Which <b>store</b>?": "SQLite", "Where?": "Linux, macOS" }, { questions }),
+    answer(1, { 0: "SQLite", 1: "Linux, macOS" }, { questions }),
+    answer(2, { answers: { db: { answers: ["SQLite"] }, os: { answers: ["Linux", "macOS"] } } }, { questions }),
+    answer(3, "Yes", { question: "Go on?" }),
+    answer(4, '{"retries":3}', { plan: "Add settings" }),
+  ]);
+  const both = "Which <b>store</b>? → SQLite\nWhere? → Linux, macOS";
+  const turns = await openSession(page, card(page, "Sessions").getByRole("link"));
+  assert.deepEqual(turns, [[both, both, both, "Go on? → Yes", '{"retries":3}']]);
+  await page.locator(".entry summary").first().click();
+  assert.doesNotMatch(await page.locator(".facts").textContent(), /[{}]/);
 });

@@ -20,6 +20,7 @@ pub mod judge;
 mod patch;
 mod payload;
 pub mod protection;
+pub mod questions;
 mod reply;
 pub mod transcript;
 pub mod wiring;

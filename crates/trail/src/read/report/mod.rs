@@ -77,7 +77,15 @@ fn slim(mut entry: Entry) -> Box<str> {
     if record.timestamp.parse::<Timestamp>().is_err() {
         json["timestamp"] = name::timestamp(*time).into();
     }
-    // An answer's message already says what its input and response hold.
+    if let Details::ToolAnswer(answer) = &record.details {
+        // A secret may be known only by the question before it, so this cannot wait until they are apart.
+        let mut reply = record.message_text();
+        ccaudit_secrets::redact_in_place(&mut reply);
+        let pairs = ccaudit_agent::questions::with_answers(&answer.tool_input, &reply).into_iter();
+        json["answers"] =
+            pairs.map(|(question, answer)| json!({ "question": question, "answer": answer })).collect();
+    }
+    // An answer's message and `answers` already say what its input and response hold.
     let unshown: &[&str] = match record.details {
         Details::ToolUse(_) => &["git", "tool_response", "version"],
         _ => &["git", "tool_input", "tool_response", "version"],

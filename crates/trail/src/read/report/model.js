@@ -101,7 +101,7 @@ function readEntry(fields, sessions) {
     time: Date.parse(asText(fields.timestamp)),
     type,
     kind,
-    message: asText(fields.message),
+    message: asList(fields.answers).map(readAnswer).join("\n") || asText(fields.message),
     agent: asText(fields.agent),
     project,
     branch: asText(fields.branch),
@@ -140,6 +140,12 @@ function resultOf(kind, { verdict, outcome, file, denied, hook_event: event }) {
   if (kind === "audit") return (denied ?? (event === "PreToolUse" && outcome === "fail")) === true ? "deny" : asText(outcome);
   if (asFields(file).deleted === true) return "deleted";
   return asFields(file).moved_to ? "moved" : "";
+}
+
+/** @param {unknown} value */
+function readAnswer(value) {
+  const { question, answer } = asFields(value);
+  return `${asText(question)} → ${asText(answer)}`;
 }
 
 /** @param {unknown} value @returns {Check} */

@@ -199,7 +199,7 @@ function entryFacts({ fields, checks }) {
     add(dotted("check", outcome, cached && "cached"), reason ? `${name}: ${reason}` : name);
   }
   for (const [key, value] of Object.entries(fields)) {
-    if (key === "message" || key === "checks" || value === null) continue;
+    if (["message", "checks", "answers"].includes(key) || value === null) continue;
     if (typeof value !== "object" || Array.isArray(value)) add(key, asList(value).map(asText).join(", "));
     else for (const [inner, part] of Object.entries(value)) add(`${key}.${inner}`, asText(part));
   }

@@ -1,0 +1,40 @@
+//! Pairs the questions that an agent asked with the user's answers.
+//!
+//! This goes by the shape of the data, since a stored answer may be older than the record of its agent.
+
+use serde_json::Value;
+
+/// `input` is the asking tool's, and `reply` the text of a [`UserAnswer`](crate::UserAnswer). Empty if the reply
+/// answers no question, as with feedback on a plan.
+pub fn with_answers(input: &Value, reply: &str) -> Vec<(String, String)> {
+    if input.get("plan").is_some() {
+        return Vec::new();
+    }
+    let questions = input["questions"].as_array().map_or(&[][..], Vec::as_slice);
+    let Ok(Value::Object(fields)) = serde_json::from_str(reply) else {
+        let asked: Vec<&str> = questions.iter().chain([input]).filter_map(wording).collect();
+        return if asked.is_empty() { Vec::new() } else { vec![(asked.join("\n"), reply.to_owned())] };
+    };
+    let answers = fields.get("answers").and_then(Value::as_object).unwrap_or(&fields);
+    let pair = |(key, answer): (&String, &Value)| {
+        // An answer's key is its question's id, position or text.
+        let question = questions
+            .iter()
+            .find(|it| it["id"] == *key)
+            .or_else(|| questions.get(key.parse::<usize>().ok()?));
+        (question.and_then(wording).unwrap_or(key).to_owned(), in_words(answer))
+    };
+    answers.iter().map(pair).collect()
+}
+
+fn wording(question: &Value) -> Option<&str> {
+    question["question"].as_str().or(question["message"].as_str())
+}
+
+fn in_words(answer: &Value) -> String {
+    match answer.get("answers").unwrap_or(answer) {
+        Value::String(text) => text.clone(),
+        Value::Array(choices) => choices.iter().map(in_words).collect::<Vec<_>>().join(", "),
+        other => other.to_string(),
+    }
+}
