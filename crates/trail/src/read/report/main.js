@@ -5,6 +5,7 @@
 
 const TYPING_PAUSE_MS = 120;
 const MAX_DAMAGED_SHOWN = 100;
+const THEME_KEY = "ccaudit-theme";
 const TYPE_LABELS = new Map([
   ["user_prompt", "Prompts"],
   ["tool_answer", "Answers"],
@@ -22,6 +23,8 @@ const positionsByView = new Map();
 /** The link that was last followed from the overview, to take the focus again on return. */
 let departure = "";
 let typingTimer = 0;
+/** @type {HTMLElement | null} */
+let rowBeforeSearch = null;
 
 /** @param {keyof Filters} name */
 function control(name) {
@@ -36,9 +39,11 @@ function filtersFrom(valueOf) {
 function currentPlace() {
   const parameters = new URLSearchParams(location.hash.slice(1));
   const id = parameters.get("entry");
+  const entry = id ? trail.entries.find((entry) => entry.id === id) : undefined;
   return {
     filters: filtersFrom((name) => parameters.get(name) ?? ""),
-    entry: id ? trail.entries.find((entry) => entry.id === id) : undefined,
+    entry,
+    isEntryMissing: Boolean(id && !entry),
   };
 }
 
@@ -54,7 +59,8 @@ function emptyView(title, advice) {
 }
 
 function render() {
-  const { filters, entry } = currentPlace();
+  const { filters, entry, isEntryMissing } = currentPlace();
+  byId("missing").hidden = !isEntryMissing;
   const viewKey = addressOf(filters, entry?.session.entries[0]);
   const positions = positionsByView.get(viewKey) ?? new Map();
   positionsByView.set(viewKey, positions);
@@ -119,6 +125,22 @@ function fillChoices(name, labelOf) {
   for (const { value, label } of choices) control(name).append(element("option", { value }, label));
 }
 
+/** Keeps what was typed, which a browser would clear from a search box. @param {KeyboardEvent} event */
+function leaveControlOnEscape(event) {
+  if (event.key !== "Escape" || event.isComposing || !(event.target instanceof HTMLElement)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (control("text").value !== currentPlace().filters.text) applyControls();
+  event.target.blur();
+  if (rowBeforeSearch?.isConnected) rowBeforeSearch.focus();
+  rowBeforeSearch = null;
+}
+
+function focusSearch() {
+  rowBeforeSearch = document.querySelector("[data-row]:focus");
+  control("text").focus();
+}
+
 function setUpFilters() {
   filterForm.hidden = trail.entries.length === 0;
   fillChoices("project", (path, all) => {
@@ -140,11 +162,21 @@ function setUpFilters() {
     applyControls();
     moveAmongRows(1);
   });
+  filterForm.addEventListener("keydown", leaveControlOnEscape);
   filterForm.addEventListener("submit", (event) => event.preventDefault());
   byId("clear").addEventListener("click", () => {
     filterForm.reset();
     applyControls();
   });
+}
+
+/** A browser may refuse storage to a local file. @template T @param {(storage: Storage) => T} use */
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return undefined;
+  }
 }
 
 function setUpTheme() {
@@ -153,9 +185,13 @@ function setUpTheme() {
   const isDark = () => (dataset.theme ? dataset.theme === "dark" : system.matches);
   const label = () => byId("theme").replaceChildren(isDark() ? "Light theme" : "Dark theme");
   byId("theme").addEventListener("click", () => {
-    dataset.theme = isDark() ? "light" : "dark";
+    const theme = isDark() ? "light" : "dark";
+    dataset.theme = theme;
+    withStorage((storage) => storage.setItem(THEME_KEY, theme));
     label();
   });
+  const stored = withStorage((storage) => storage.getItem(THEME_KEY));
+  if (stored === "light" || stored === "dark") dataset.theme = stored;
   system.addEventListener("change", label);
   label();
 }
@@ -189,7 +225,7 @@ function moveAmongRows(step) {
 function handleShortcut(event) {
   const isTyping = event.target instanceof Element && event.target.matches("input, select");
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "/") control("text").focus();
+  if (event.key === "/") focusSearch();
   else if (event.key === "j") moveAmongRows(1);
   else if (event.key === "k") moveAmongRows(-1);
   else if (event.key === "Escape" && currentPlace().entry) location.hash = addressOf(currentPlace().filters);
