@@ -5,6 +5,7 @@ import { card, entry, openReport, openSession } from "./harness.mjs";
 
 const at = (minute) => new Date(Date.UTC(2026, 3, 20, 9, minute)).toISOString();
 const denial = (minute, subject, more) => entry(at(minute), "guard_verdict", "Risky", { verdict: "deny", subject, ...more });
+const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const focusedText = (page) => page.locator(":focus").textContent();
 
 async function press(page, ...keys) {
@@ -33,4 +34,43 @@ test("a link to a missing entry says so", async (t) => {
   assert.match(await page.getByRole("alert").textContent(), /not in this report/);
   await openSession(page, card(page, "Sessions").getByRole("link"));
   assert.equal(await page.getByRole("alert").count(), 0);
+});
+
+test("a list and a timeline keep their page through a reload", async (t) => {
+  const page = await openReport(t, many(500, (index) => denial(index, `step ${index}`)));
+  const position = (name) => card(page, name).locator(".pager span").textContent();
+  const turnTwiceAndReload = async (name) => {
+    for (let turn = 0; turn < 2; turn++) await card(page, name).getByRole("button", { name: "Next" }).click();
+    await page.reload();
+  };
+  await turnTwiceAndReload("Needs attention");
+  assert.equal(await position("Needs attention"), "25–36 of 500");
+  await card(page, "Sessions").getByRole("link").click();
+  await press(page, "Escape");
+  await card(page, "Sessions").waitFor();
+  assert.equal(await position("Needs attention"), "25–36 of 500");
+
+  await card(page, "Sessions").getByRole("link").click();
+  await turnTwiceAndReload("Timeline");
+  assert.equal(await position("Timeline"), "401–500 of 500");
+  await card(page, "Needs attention").getByRole("link").first().click();
+  await page.locator("summary:focus", { hasText: "step 0" }).waitFor();
+  await page.goBack();
+  await card(page, "Timeline").getByText("401–500").waitFor();
+});
+
+test("Back takes back one filter, or one search however slowly it was typed", async (t) => {
+  const page = await openReport(t, [denial(0, "alpha"), denial(1, "also"), denial(2, "beta"), denial(3, "x", { branch: "vat" })]);
+  const shows = (count) => page.getByRole("status").filter({ hasText: count }).waitFor();
+  await page.getByRole("combobox", { name: "Branch" }).selectOption("main");
+  await press(page, "/", ..."al");
+  await shows("2 entries");
+  await press(page, "p");
+  await shows("1 entry");
+  await press(page, "Enter");
+  await page.goBack();
+  await shows("3 entries");
+  assert.equal(await page.getByLabel("Search").inputValue(), "");
+  await page.goBack();
+  await shows("4 entries");
 });

@@ -3,6 +3,7 @@
 "use strict";
 
 /** @typedef {Node | string | false | undefined} Child */
+/** @typedef {{ page?: number, onTurn: (page: number) => void }} Paging Pages count from 1 */
 
 /** @param {string} id */
 function byId(id) {
@@ -97,15 +98,15 @@ function relativePath(path, folder) {
  * Shows one page of `items` at a time, which keeps the document small however long the trail is.
  * @template T
  * @param {T[]} items
- * @param {{ size: number, showing?: number, onTurn?: (firstShown: number) => void }} options
+ * @param {Paging & { size: number, showing?: number }} options Without a page, it opens at the item `showing`
  * @param {(items: T[]) => HTMLElement[]} render
  */
-function paged(items, { size, showing = 0, onTurn }, render) {
+function paged(items, { size, page, showing = 0, onTurn }, render) {
   const list = element("div.page");
   const position = element("span.quiet", { "aria-live": "polite" });
   const previous = element("button", { type: "button" }, "Previous");
   const next = element("button", { type: "button" }, "Next");
-  let start = Math.floor(Math.max(0, Math.min(showing, items.length - 1)) / size) * size;
+  let start = Math.floor(Math.max(0, Math.min(page ? (page - 1) * size : showing, items.length - 1)) / size) * size;
 
   function show() {
     const end = Math.min(start + size, items.length);
@@ -121,7 +122,7 @@ function paged(items, { size, showing = 0, onTurn }, render) {
     if (start + step < 0 || start + step >= items.length) return;
     start += step;
     show();
-    onTurn?.(start);
+    onTurn(start / size + 1);
     if (list.offsetHeight > innerHeight || list.getBoundingClientRect().top < 0) {
       list.scrollIntoView();
       /** @type {HTMLElement | null} */ (list.querySelector("[data-row]"))?.focus();

@@ -1,10 +1,12 @@
-// Start-up, controls and keys. The address holds the filters and the open entry, so Back and bookmarks work.
+// Start-up, controls and keys. The address holds the filters, the open entry and each list's page, so Back,
+// reloading and bookmarks work.
 /* global FILTER_NAMES, readTrail, matching, byId, element, counted, formatTime, formatPeriod, folderName,
-   periodOf, overview, sessionView */
+   periodOf, overview, sessionView, TIMELINE */
 "use strict";
 
 const TYPING_PAUSE_MS = 120;
 const MAX_DAMAGED_SHOWN = 100;
+const PAGE_PREFIX = "page.";
 const THEME_KEY = "ccaudit-theme";
 const TYPE_LABELS = new Map([
   ["user_prompt", "Prompts"],
@@ -18,11 +20,13 @@ const trail = readTrail(byId("data").textContent ?? "");
 const namesAgents = new Set(trail.entries.map((entry) => entry.agent).filter(Boolean)).size > 1;
 const filterForm = /** @type {HTMLFormElement} */ (byId("filters"));
 
-/** @type {Map<string, Map<string, number>>} */
-const positionsByView = new Map();
+/** The pages at which each view was left, for a link that names none. @type {Map<string, Map<string, number>>} */
+const pagesByView = new Map();
 /** The link that was last followed from the overview, to take the focus again on return. */
 let departure = "";
 let typingTimer = 0;
+/** The control that is being typed in. All its changes make one step in the history. @type {EventTarget | null} */
+let editedControl = null;
 /** @type {HTMLElement | null} */
 let rowBeforeSearch = null;
 
@@ -58,17 +62,39 @@ function emptyView(title, advice) {
   return element("section.card.empty", {}, element("h2", {}, title), element("p.quiet", {}, advice));
 }
 
+/** @param {Map<string, number>} pages By the list's title */
+function writePages(pages) {
+  const { filters, entry } = currentPlace();
+  const parameters = new URLSearchParams(addressOf(filters, entry).slice(1));
+  for (const [title, page] of pages) parameters.set(PAGE_PREFIX + title, String(page));
+  history.replaceState({ isVisited: true }, "", pages.size ? `#${parameters}` : undefined);
+}
+
+/** @param {string} viewKey */
+function restorePages(viewKey) {
+  const named = [...new URLSearchParams(location.hash.slice(1))].filter(([key, page]) => {
+    return key.startsWith(PAGE_PREFIX) && /^\d+$/.test(page);
+  });
+  let pages = new Map(named.map(([key, page]) => [key.slice(PAGE_PREFIX.length), Number(page)]));
+  if (!pages.size && !history.state?.isVisited) {
+    pages = new Map(pagesByView.get(viewKey));
+    // A link that was just followed opens the timeline at its entry.
+    pages.delete(TIMELINE);
+  }
+  pagesByView.set(viewKey, pages);
+  writePages(pages);
+  return pages;
+}
+
 function render() {
   const { filters, entry, isEntryMissing } = currentPlace();
   byId("missing").hidden = !isEntryMissing;
-  const viewKey = addressOf(filters, entry?.session.entries[0]);
-  const positions = positionsByView.get(viewKey) ?? new Map();
-  positionsByView.set(viewKey, positions);
+  const pages = restorePages(addressOf(filters, entry?.session.entries[0]));
   /** @type {ViewContext} */
   const context = {
     filters,
     namesAgents,
-    positions,
+    pagingOf: (title) => ({ page: pages.get(title), onTurn: (page) => writePages(pages.set(title, page)) }),
     addressOf: (target) => addressOf(filters, target),
     chooseDays: (from, to) => (location.hash = addressOf({ ...filters, from, to })),
   };
@@ -91,8 +117,9 @@ function filteredOverview(context) {
 function followAddress() {
   clearTimeout(typingTimer);
   const { filters, entry } = currentPlace();
+  editedControl = null;
   const wasInChart = Boolean(document.activeElement?.closest(".plot"));
-  if (entry && !document.querySelector(".timeline")) departure = location.hash;
+  if (entry && !document.querySelector(".timeline")) departure = addressOf(filters, entry);
   for (const name of FILTER_NAMES) control(name).value = filters[name];
   render();
 
@@ -113,7 +140,11 @@ function followAddress() {
 function applyControls() {
   clearTimeout(typingTimer);
   const address = addressOf(filtersFrom((name) => control(name).value));
-  history[currentPlace().entry ? "pushState" : "replaceState"](null, "", address);
+  const { filters, entry } = currentPlace();
+  if (address === addressOf(filters, entry)) return;
+  const typedIn = filterForm.querySelector("input:focus");
+  history[typedIn && typedIn === editedControl ? "replaceState" : "pushState"](null, "", address);
+  editedControl = typedIn;
   render();
 }
 
@@ -160,9 +191,11 @@ function setUpFilters() {
     if (event.key !== "Enter" || event.isComposing) return;
     event.preventDefault();
     applyControls();
+    editedControl = null;
     moveAmongRows(1);
   });
   filterForm.addEventListener("keydown", leaveControlOnEscape);
+  filterForm.addEventListener("focusout", () => (editedControl = null));
   filterForm.addEventListener("submit", (event) => event.preventDefault());
   byId("clear").addEventListener("click", () => {
     filterForm.reset();

@@ -1,7 +1,7 @@
 // The overview, and one session's timeline.
 /* global element, highlighted, counted, formatTime, formatDuration, folderName, relativePath, paged,
    tally, groupBySession, asText, asFields, asList, activityChart, periodOf */
-/* exported overview, sessionView */
+/* exported overview, sessionView, TIMELINE */
 "use strict";
 
 /**
@@ -10,9 +10,10 @@
  * @property {boolean} namesAgents Whether the report has more than one agent
  * @property {(entry?: Entry) => string} addressOf An entry's place in its session, or else the overview
  * @property {(from: string, to: string) => void} chooseDays
- * @property {Map<string, number>} positions Where each list was left, by its title
+ * @property {(title: string) => Paging} pagingOf Where a list was left
  */
 
+const TIMELINE = "Timeline";
 const LIST_PAGE = 12;
 const TIMELINE_PAGE = 200;
 const MAX_CHECKS_INLINE = 5;
@@ -156,9 +157,7 @@ function sessionLink(entries, { addressOf, namesAgents }) {
  * @param {ViewContext} context
  */
 function listCard(title, items, renderItem, context, whenEmpty = "") {
-  const { positions } = context;
-  const onTurn = (/** @type {number} */ start) => positions.set(title, start);
-  const options = { size: LIST_PAGE, showing: positions.get(title), onTurn };
+  const options = { size: LIST_PAGE, ...context.pagingOf(title) };
   return element(
     "section.card",
     { "aria-label": title },
@@ -282,9 +281,8 @@ function sessionView(chosen, context) {
       element("span.line", {}, headline(entry, context.filters.text, true)),
       element("span.note.quiet", {}, dotted(formatTime(entry.time, "hour"), describeWork({ ...tally(entry.turn.entries), prompts: 0 }))),
     );
-  const timeline = paged(inTurnOrder, { size: TIMELINE_PAGE, showing: inTurnOrder.indexOf(chosen) }, (page) =>
-    timelinePage(page, chosen, context.filters.text),
-  );
+  const paging = { size: TIMELINE_PAGE, showing: inTurnOrder.indexOf(chosen), ...context.pagingOf(TIMELINE) };
+  const timeline = paged(inTurnOrder, paging, (page) => timelinePage(page, chosen, context.filters.text));
   return element(
     "div.stack",
     {},
@@ -299,7 +297,7 @@ function sessionView(chosen, context) {
     element(
       "div.columns.with-aside",
       {},
-      element("section.card.timeline", { "aria-label": "Timeline" }, timeline),
+      element("section.card.timeline", { "aria-label": TIMELINE }, timeline),
       element(
         "aside.stack",
         {},
