@@ -74,3 +74,23 @@ test("Back takes back one filter, or one search however slowly it was typed", as
   await page.goBack();
   await shows("4 entries");
 });
+
+for (const before of [30, 230]) {
+  test(`a denial ${before} commands into a turn has its prompt in view`, async (t) => {
+    const commands = (start, count) => many(count, (index) => entry(at(start + index), "tool_use", `make ${index}`));
+    const entries = [
+      entry(at(0), "user_prompt", "Tidy the cart"),
+      ...commands(1, before),
+      denial(300, "alpha"),
+      entry(at(301), "user_prompt", "Next task"),
+      ...commands(302, 40),
+    ];
+    const page = await openReport(t, entries);
+    await openSession(page, card(page, "Needs attention").getByRole("link"));
+    const isOnTop = (node) => {
+      const { x, y, height } = node.getBoundingClientRect();
+      return node.contains(node.ownerDocument.elementFromPoint(x + 20, y + height / 2));
+    };
+    for (const text of ["Tidy the cart", "alpha"]) assert.ok(await card(page, "Timeline").getByText(text).evaluate(isOnTop), text);
+  });
+}
