@@ -1,7 +1,7 @@
 // Finding things in the page, and finding one's way back.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { card, entry, openReport, openSession } from "./harness.mjs";
+import { card, entry, openReport, openSession, search } from "./harness.mjs";
 
 const at = (minute) => new Date(Date.UTC(2026, 3, 20, 9, minute)).toISOString();
 const denial = (minute, subject, more) => entry(at(minute), "guard_verdict", "Risky", { verdict: "deny", subject, ...more });
@@ -94,3 +94,34 @@ for (const before of [30, 230]) {
     for (const text of ["Tidy the cart", "alpha"]) assert.ok(await card(page, "Timeline").getByText(text).evaluate(isOnTop), text);
   });
 }
+
+test("search finds what the rows show, by words in any order, and brings each match into view", async (t) => {
+  const filler = "and so on\n".repeat(60);
+  const checks = [{ name: "one", outcome: "fail" }, { name: "two", outcome: "fail", reason: `${filler}needle ${filler}` }];
+  const page = await openReport(t, [
+    denial(0, "git push --force", { rules: ["history"] }),
+    entry(at(1), "tool_use", "npm test", { branch: "feature/vat", success: false, exit_code: 2 }),
+    entry(at(2), "user_prompt", `${filler}apples ${filler}pears`),
+    entry(at(3), "audit_result", "audit a: 2 failed", { outcome: "fail", checks }),
+  ]);
+  const marksInView = (marks) =>
+    marks.flatMap((mark) => {
+      const [box, room] = [mark, mark.parentElement].map((node) => node.getBoundingClientRect());
+      return box.right <= room.right + 1 && box.bottom <= room.bottom + 1 ? [mark.textContent] : [];
+    });
+  for (const [text, marks] of [
+    ["denied", ["Denied"]],
+    ["feature/vat", ["feature/vat"]],
+    ["force git", ["git", "force"]],
+    ["history", ["history"]],
+    ['"exit 2"', ["exit 2"]],
+    ["needle", ["needle"]],
+    ["pears apples", ["apples", "pears"]],
+  ]) {
+    assert.equal((await search(page, text)).length, 1, text);
+    assert.deepEqual(await card(page, "Matching entries").locator("mark").evaluateAll(marksInView), marks);
+  }
+  await openSession(page, card(page, "Matching entries").getByRole("link"));
+  assert.deepEqual(await card(page, "Timeline").locator("mark").evaluateAll(marksInView), ["apples", "pears"]);
+  assert.deepEqual(await search(page, '"force git"'), []);
+});

@@ -1,5 +1,5 @@
 // Elements and wording. Strings only ever enter the page as text nodes or attribute values.
-/* exported byId, highlighted, counted, formatTime, formatPeriod, formatDuration, folderName, relativePath, paged */
+/* exported byId, counted, formatTime, formatPeriod, formatDuration, folderName, relativePath, paged */
 "use strict";
 
 /** @typedef {Node | string | false | undefined} Child */
@@ -29,22 +29,6 @@ function revealControls(text) {
   return text.replace(/(?![\t\n]|\r\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (control) => {
     return `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
   });
-}
-
-/** @param {string} text @param {string} search @param {boolean} startsNearMatch For where only one line shows */
-function highlighted(text, search, startsNearMatch = false) {
-  const MAX_MARKS = 20;
-  const LEAD = 24;
-  const wanted = search.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const matches = wanted ? [...text.matchAll(new RegExp(wanted, "giu"))].slice(0, MAX_MARKS) : [];
-  let shownTo = startsNearMatch && matches[0]?.index > 2 * LEAD ? matches[0].index - LEAD : 0;
-  /** @type {Child[]} */
-  const parts = [shownTo > 0 && "…"];
-  for (const match of matches) {
-    parts.push(text.slice(shownTo, match.index), element("mark", {}, match[0]));
-    shownTo = match.index + match[0].length;
-  }
-  return [...parts, text.slice(shownTo)];
 }
 
 /** @param {number} count @param {string} one */

@@ -17,9 +17,12 @@ const MAX_TEXT_BYTES: usize = 4_000;
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
-const SCRIPTS: [&str; 5] = [
+const SCRIPTS: [&str; 8] = [
     include_str!("model.js"),
     include_str!("dom.js"),
+    include_str!("wording.js"),
+    include_str!("search.js"),
+    include_str!("filters.js"),
     include_str!("chart.js"),
     include_str!("views.js"),
     include_str!("main.js"),

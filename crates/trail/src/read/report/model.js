@@ -1,12 +1,11 @@
-// From the report's data to entries, turns and sessions, and the filters over them.
-/* exported FILTER_NAMES, readTrail, matching, tally, groupBySession, asText, asFields, asList */
+// From the report's data to entries, turns and sessions.
+/* exported readTrail, tally, groupBySession, asText, asFields, asList */
 "use strict";
 
 /**
  * @typedef {Record<string, unknown>} Fields
  * @typedef {"prompt" | "answer" | "command" | "call" | "file" | "verdict" | "audit" | "other"} Kind
  * @typedef {{ name: string, outcome: string, reason: string, failingLines: string[], cached: boolean }} Check
- * @typedef {Record<typeof FILTER_NAMES[number], string>} Filters
  *
  * @typedef {object} Entry
  * @property {string} id
@@ -43,8 +42,6 @@
  * @property {string[]} damaged
  * @property {Entry[]} entries
  */
-
-const FILTER_NAMES = /** @type {const} */ (["text", "agent", "project", "branch", "type", "from", "to"]);
 
 /** @type {Map<string, Kind>} */
 const KIND_OF_TYPE = new Map([
@@ -182,37 +179,6 @@ function turnFor(session, promptId, kind) {
   session.turns.push(turn);
   if (promptId) session.turnsByPromptId.set(promptId, turn);
   return turn;
-}
-
-/** Lower case alone would keep ß apart from SS, ς from σ and İ from i. @param {string} text */
-function foldCase(text) {
-  if (!/[\u0080-\uffff]/.test(text)) return text.toLowerCase();
-  return text.toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ").replaceAll("i\u0307", "i").normalize();
-}
-
-/** @param {Entry} entry */
-function searchTextOf(entry) {
-  const { subject, rules, audit, tool_name: tool, tool_input: input, files } = entry.fields;
-  const parts = [entry.message, entry.path, entry.result, entry.session.name, subject, rules, audit, tool, input, files];
-  for (const check of entry.checks) parts.push(check.name, check.reason);
-  return foldCase(parts.map(asText).join("\n"));
-}
-
-/** Both dates are whole local days. @param {Entry[]} entries @param {Filters} filters */
-function matching(entries, { text, agent, project, branch, type, from, to }) {
-  const wanted = foldCase(text.trim());
-  const earliest = Date.parse(`${from}T00:00:00`);
-  const latest = Date.parse(`${to}T23:59:59.999`);
-  return entries.filter(
-    (entry) =>
-      (!agent || entry.agent === agent) &&
-      (!project || entry.project === project) &&
-      (!branch || entry.branch === branch) &&
-      (!type || entry.type === type) &&
-      (!from || entry.time >= earliest) &&
-      (!to || entry.time <= latest) &&
-      (!wanted || (entry.searchText ??= searchTextOf(entry)).includes(wanted)),
-  );
 }
 
 /** @param {Entry[]} entries */

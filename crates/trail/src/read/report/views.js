@@ -1,6 +1,6 @@
 // The overview, and one session's timeline.
-/* global element, highlighted, counted, formatTime, formatDuration, folderName, relativePath, paged,
-   tally, groupBySession, asText, asFields, asList, activityChart, periodOf */
+/* global element, counted, formatTime, formatDuration, folderName, paged, tally, groupBySession, asText, asList,
+   badgeOf, headlineOf, reasonsOf, tagsOf, highlighted, excerpt, unshownMatches, activityChart, periodOf */
 /* exported overview, sessionView, TIMELINE */
 "use strict";
 
@@ -16,59 +16,18 @@
 const TIMELINE = "Timeline";
 const LIST_PAGE = 12;
 const TIMELINE_PAGE = 200;
-const MAX_CHECKS_INLINE = 5;
 
-/** @type {Map<string, [label: string, tone: string]>} */
-const BADGES = new Map([
-  ["prompt", ["Prompt", "accent"]],
-  ["answer", ["Answer", "accent"]],
-  ["command", ["Ran", "plain"]],
-  ["call", ["Called", "plain"]],
-  ["file", ["Changed", "plain"]],
-  ["file deleted", ["Deleted", "plain"]],
-  ["file moved", ["Moved", "plain"]],
-  ["verdict deny", ["Denied", "bad"]],
-  ["verdict ask", ["Asked", "caution"]],
-  ["verdict warn", ["Warned", "neutral"]],
-  ["verdict redact", ["Redacted", "neutral"]],
-  ["audit deny", ["Denied", "bad"]],
-  ["audit pass", ["Audit passed", "good"]],
-  ["audit fail", ["Audit failed", "bad"]],
-  ["audit error", ["Audit error", "caution"]],
-  ["audit skip", ["Audit skipped", "neutral"]],
-]);
-
-/** @param {Entry} entry */
-function badge({ kind, result, type }) {
-  const [label, tone] = BADGES.get(`${kind} ${result}`.trim()) ?? [result || type || "Unknown", "neutral"];
-  return element(`span.badge.${tone}`, {}, label);
+/** @param {Entry} entry @param {string} search */
+function badge(entry, search) {
+  const { text, tone } = badgeOf(entry);
+  return element(`span.badge.${tone}`, {}, ...highlighted(text, search));
 }
 
 /** @param {Entry} entry @param {string} search @param {boolean} isOneLine */
-function headline({ kind, message, path, project, subject, result }, search, isOneLine) {
-  const code = kind === "command" || kind === "call" ? message : relativePath(kind === "file" ? path : subject, project);
-  if (!code && !message) return element("span.headline.quiet", {}, "No text");
-  // The badge already says that it is an audit, unless it says "Denied".
-  const text = code || (kind === "audit" && result !== "deny" ? message.replace(/^audit /, "") : message);
-  return element(code ? "code.headline" : "span.headline", {}, ...highlighted(text, search, isOneLine));
-}
-
-/** @param {Check} check */
-function describeFailure({ name, reason, failingLines }) {
-  const cause = failingLines.join("\n") || reason;
-  return cause ? `${name}: ${cause}` : name;
-}
-
-/** Why the guard or the audit decided as it did, or else what a call was about. @param {Entry} entry */
-function reasonsOf({ kind, message, checks, fields, project, result, subject }) {
-  if (kind === "call") return [asText(fields.tool_input)];
-  if (kind === "file" && result === "moved") return [`to ${relativePath(asText(asFields(fields.file).moved_to), project)}`];
-  if (kind === "verdict") return subject ? [message] : [];
-  const failed = checks.filter(({ outcome }) => outcome === "fail" || outcome === "error");
-  const faults = [...asList(fields.mistakes).map(asText), ...failed.map(describeFailure)];
-  const reasons = faults.slice(0, MAX_CHECKS_INLINE);
-  if (faults.length > reasons.length) reasons.push(`and ${faults.length - reasons.length} more`);
-  return subject ? [...reasons, message] : reasons;
+function headline(entry, search, isOneLine) {
+  const { text, isCode } = headlineOf(entry);
+  if (!text) return element("span.headline.quiet", {}, "No text");
+  return element(isCode ? "code.headline" : "span.headline", {}, ...highlighted(isOneLine ? excerpt(text, search) : text, search));
 }
 
 /** @param {Entry} entry @param {boolean} namesAgents */
@@ -121,11 +80,13 @@ function figures(entries, sessions = 0) {
 /** @param {Entry} entry @param {ViewContext} context */
 function entryLink(entry, { addressOf, filters, namesAgents }) {
   const reason = reasonsOf(entry)[0] ?? (entry.kind === "prompt" ? "" : entry.turn.prompt?.message);
-  const note = dotted(whereabouts(entry, namesAgents), reason ?? "");
+  const place = whereabouts(entry, namesAgents);
+  const matches = unshownMatches(entry, filters.text, [badgeOf(entry).text, headlineOf(entry).text, place]);
+  const note = dotted(place, ...(matches.length ? matches : [reason ?? ""]));
   return element(
     "a.row",
     { href: addressOf(entry), "data-row": "" },
-    element("span.line", {}, badge(entry), headline(entry, filters.text, true), element("time.quiet", {}, formatTime(entry.time, "brief"))),
+    element("span.line", {}, badge(entry, filters.text), headline(entry, filters.text, true), element("time.quiet", {}, formatTime(entry.time, "brief"))),
     element("span.note.quiet", {}, ...highlighted(note, filters.text)),
   );
 }
@@ -205,33 +166,24 @@ function entryFacts({ fields, checks }) {
   return facts;
 }
 
-/** @param {Entry} entry */
-function tagsOf(entry) {
-  const { success, exit_code: exitCode, agent_id: agent, rules, redacted } = entry.fields;
-  const failure = typeof exitCode === "number" ? `exit ${exitCode}` : "failed";
-  /** @type {(text: string) => HTMLElement} */
-  const tag = (text) => element("span.tag.quiet", {}, text);
-  return [
-    success === false && element("span.tag.bad", {}, failure),
-    asList(rules).length > 0 && tag(asList(rules).map(asText).join(", ")),
-    Boolean(agent) && tag("subagent"),
-    asList(redacted).length > 0 && tag("secret redacted"),
-    entry.kind === "prompt" && entry !== entry.turn.prompt && tag("mid-turn"),
-  ];
-}
-
 /** @param {Entry} entry @param {Entry} chosen @param {string} search */
 function timelineEntry(entry, chosen, search) {
+  const tags = tagsOf(entry).map(({ text, tone }) => element(`span.tag.${tone}`, {}, ...highlighted(text, search)));
+  const reasons = reasonsOf(entry);
+  if (entry === chosen) {
+    const labels = [badgeOf(entry), headlineOf(entry), ...tagsOf(entry)].map(({ text }) => text);
+    reasons.push(...unshownMatches(entry, search, [...labels, ...reasons, whereabouts(entry, true)]));
+  }
   const summary = element(
     "summary",
     { "data-row": "", "aria-current": String(entry === chosen) },
     element("time.quiet", {}, formatTime(entry.time, "clock")),
-    badge(entry),
+    badge(entry, search),
     element(
       "span.body",
       {},
-      element("span.line", {}, headline(entry, search, false), ...tagsOf(entry)),
-      ...reasonsOf(entry).map((reason) => element("span.reason.quiet", {}, ...highlighted(reason, search))),
+      element("span.line", {}, headline(entry, search, false), ...tags),
+      ...reasons.map((reason) => element("span.reason.quiet", {}, ...highlighted(reason, search))),
     ),
   );
   const details = element(entry === entry.turn.prompt ? "details.entry.opening" : "details.entry", {}, summary);
