@@ -1,7 +1,7 @@
 // Finding things in the page, and finding one's way back.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { card, entry, openReport, openSession, search } from "./harness.mjs";
+import { card, entry, headlines, openReport, openSession, search } from "./harness.mjs";
 
 const at = (minute) => new Date(Date.UTC(2026, 3, 20, 9, minute)).toISOString();
 const denial = (minute, subject, more) => entry(at(minute), "guard_verdict", "Risky", { verdict: "deny", subject, ...more });
@@ -124,4 +124,26 @@ test("search finds what the rows show, by words in any order, and brings each ma
   await openSession(page, card(page, "Matching entries").getByRole("link"));
   assert.deepEqual(await card(page, "Timeline").locator("mark").evaluateAll(marksInView), ["apples", "pears"]);
   assert.deepEqual(await search(page, '"force git"'), []);
+});
+
+test("an hour's bar and a figure each lead to just their entries", async (t) => {
+  const entries = [denial(0, "alpha"), entry(at(29), "tool_use", "make"), denial(30, "beta"), denial(95, "gamma", { session_name: "two" })];
+  // Hours start at half past in UTC there.
+  const page = await openReport(t, entries, { timezoneId: "Asia/Kolkata" });
+  const listed = async () => {
+    await card(page, "Matching entries").waitFor();
+    return headlines(card(page, "Matching entries"));
+  };
+  await card(page, "Activity").getByRole("button", { name: /14:00/ }).click();
+  assert.deepEqual(await listed(), ["make", "alpha"]);
+  await page.getByRole("link", { name: "Remove the filter" }).click();
+  await card(page, "Matching entries").waitFor({ state: "detached" });
+  await page.locator(".figures").getByText("Denied").click();
+  assert.deepEqual(await listed(), ["gamma", "beta", "alpha"]);
+  await page.getByRole("button", { name: "Clear" }).click();
+  assert.equal(await page.getByRole("status").textContent(), "4 entries");
+
+  await openSession(page, card(page, "Needs attention").getByRole("link", { name: "alpha" }));
+  await page.getByRole("link", { name: "Denied: 2" }).click();
+  assert.deepEqual(await listed(), ["beta", "alpha"]);
 });

@@ -1,6 +1,6 @@
-// Activity over time, as bars that narrow the dates when chosen.
+// Activity over time, as bars that narrow the period when chosen.
 /* global element, counted, formatTime, formatPeriod */
-/* exported activityChart, periodOf */
+/* exported HOUR, activityChart, periodOf */
 "use strict";
 
 /**
@@ -73,6 +73,11 @@ function describeBar({ start, end, prompts, actions, attention }, unit) {
   return `${when}: ${counted(prompts, "prompt")}, ${counted(actions, "action")}, ${attention} needing attention`;
 }
 
+/** @param {Bar} bar @param {TimeUnit} unit */
+function filtersOf({ start, end }, unit) {
+  return unit.name === "hour" ? { hour: new Date(start).toISOString() } : { from: dayOf(start), to: dayOf(end - 1) };
+}
+
 /** The next even number with few digits, so that the middle line has a round label too. @param {number} count */
 function scaleTop(count) {
   const step = 2 * 10 ** Math.max(0, Math.floor(Math.log10(count / 4)));
@@ -92,8 +97,8 @@ function addArrowKeys(plot, buttons) {
   });
 }
 
-/** @param {Entry[]} entries @param {(from: string, to: string) => void} chooseDays */
-function activityChart(entries, chooseDays) {
+/** @param {Entry[]} entries @param {(period: Partial<Filters>) => void} narrow */
+function activityChart(entries, narrow) {
   const period = periodOf(entries);
   if (!period) return undefined;
   const { unit, bars } = barsOf(entries, period);
@@ -108,7 +113,7 @@ function activityChart(entries, chooseDays) {
       (part) => bar[part] > 0 && element(`span.${part}`, { style: `height: ${(100 * bar[part]) / top}%` }),
     );
     const button = element("button.bar", { type: "button", tabindex: "-1", "aria-label": label }, ...parts);
-    button.addEventListener("click", () => chooseDays(dayOf(bar.start), dayOf(bar.end - 1)));
+    button.addEventListener("click", () => narrow(filtersOf(bar, unit)));
     for (const name of ["pointerenter", "focus"]) button.addEventListener(name, () => readout.replaceChildren(label));
     for (const name of ["pointerleave", "blur"]) button.addEventListener(name, () => readout.replaceChildren());
     return button;

@@ -1,6 +1,6 @@
 // Start-up, controls and keys. The address holds the filters, the open entry and each list's page, so Back,
 // reloading and bookmarks work.
-/* global FILTER_NAMES, readTrail, matching, byId, element, counted, formatTime, formatPeriod, folderName,
+/* global FILTER_NAMES, FIGURES, readTrail, matching, byId, element, counted, formatTime, formatPeriod, folderName,
    periodOf, overview, sessionView, TIMELINE */
 "use strict";
 
@@ -57,6 +57,24 @@ function addressOf(filters, entry) {
   return `#${new URLSearchParams(pairs.filter(([, value]) => value))}`;
 }
 
+/** @param {Session} session */
+function sessionFilters(session) {
+  return { ...filtersFrom(() => ""), session: session.entries[0].id };
+}
+
+/** The filters that have no control, each as a link that takes it off. @param {Filters} filters */
+function chips(filters) {
+  const labels = {
+    hour: filters.hour && `The hour from ${formatTime(Date.parse(filters.hour), "brief")}`,
+    only: FIGURES.get(filters.only)?.label,
+    session: filters.session && "One session",
+  };
+  return Object.entries(labels).flatMap(([name, label]) => {
+    const attributes = { href: addressOf({ ...filters, [name]: "" }), "aria-label": `Remove the filter: ${label}` };
+    return label ? [element("a.chip", attributes, `${label} ×`)] : [];
+  });
+}
+
 /** @param {string} title @param {string} advice */
 function emptyView(title, advice) {
   return element("section.card.empty", {}, element("h2", {}, title), element("p.quiet", {}, advice));
@@ -96,9 +114,11 @@ function render() {
     namesAgents,
     pagingOf: (title) => ({ page: pages.get(title), onTurn: (page) => writePages(pages.set(title, page)) }),
     addressOf: (target) => addressOf(filters, target),
-    chooseDays: (from, to) => (location.hash = addressOf({ ...filters, from, to })),
+    // A session's figures count all of it, whatever the filters.
+    addressWith: (changes) => addressOf({ ...(entry ? sessionFilters(entry.session) : filters), ...changes }),
   };
   byId("clear").ariaDisabled = String(!Object.values(filters).some(Boolean));
+  byId("chips").replaceChildren(...(entry ? [] : chips(filters)));
   byId("view").replaceChildren(entry ? sessionView(entry, context) : filteredOverview(context));
 }
 
@@ -198,7 +218,7 @@ function setUpFilters() {
   filterForm.addEventListener("focusout", () => (editedControl = null));
   filterForm.addEventListener("submit", (event) => event.preventDefault());
   byId("clear").addEventListener("click", () => {
-    filterForm.reset();
+    for (const name of FILTER_NAMES) control(name).value = "";
     applyControls();
   });
 }

@@ -1,5 +1,5 @@
 // From the report's data to entries, turns and sessions.
-/* exported readTrail, tally, groupBySession, asText, asFields, asList */
+/* exported readTrail, isFailedAudit, tally, groupBySession, asText, asFields, asList */
 "use strict";
 
 /**
@@ -181,11 +181,17 @@ function turnFor(session, promptId, kind) {
   return turn;
 }
 
+/** @param {Entry} entry */
+function isFailedAudit({ kind, result }) {
+  return kind === "audit" && ["deny", "fail", "error"].includes(result);
+}
+
 /** @param {Entry[]} entries */
 function tally(entries) {
   const counts = { prompts: 0, commands: 0, files: 0, denied: 0, asked: 0, audits: 0, failedAudits: 0, cost: 0 };
   const files = new Set();
-  for (const { kind, result, project, path, needsAttention, fields } of entries) {
+  for (const entry of entries) {
+    const { kind, result, project, path, fields } = entry;
     if (kind === "prompt") counts.prompts++;
     if (kind === "command" || kind === "call") counts.commands++;
     if (kind === "file" && path) files.add(path.startsWith("/") ? path : `${project}/${path}`);
@@ -193,7 +199,7 @@ function tally(entries) {
     if (result === "deny") counts.denied++;
     if (kind === "verdict" && result === "ask") counts.asked++;
     if (kind === "audit" && result !== "skip") counts.audits++;
-    if (kind === "audit" && needsAttention) counts.failedAudits++;
+    if (isFailedAudit(entry)) counts.failedAudits++;
     if (typeof fields.cost_usd === "number") counts.cost += fields.cost_usd;
   }
   return { ...counts, files: files.size };

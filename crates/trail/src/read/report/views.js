@@ -1,6 +1,6 @@
 // The overview, and one session's timeline.
 /* global element, counted, formatTime, formatDuration, folderName, paged, tally, groupBySession, asText, asList,
-   badgeOf, headlineOf, reasonsOf, tagsOf, highlighted, excerpt, unshownMatches, activityChart, periodOf */
+   badgeOf, headlineOf, reasonsOf, tagsOf, highlighted, excerpt, unshownMatches, activityChart, periodOf, FIGURES */
 /* exported overview, sessionView, TIMELINE */
 "use strict";
 
@@ -9,7 +9,7 @@
  * @property {Filters} filters
  * @property {boolean} namesAgents Whether the report has more than one agent
  * @property {(entry?: Entry) => string} addressOf An entry's place in its session, or else the overview
- * @property {(from: string, to: string) => void} chooseDays
+ * @property {(changes: Partial<Filters>) => string} addressWith The overview of what is shown, with further filters
  * @property {(title: string) => Paging} pagingOf Where a list was left
  */
 
@@ -52,28 +52,38 @@ function sessionTitle({ name, turns }) {
   return turns.find(({ prompt }) => prompt?.message.trim())?.prompt?.message ?? `Session ${name}`;
 }
 
-/** @param {Entry[]} entries @param {number} sessions */
-function figures(entries, sessions = 0) {
+/** @param {string} label @param {Child[]} value */
+function figure(label, ...value) {
+  return element("div", {}, element("dt.quiet", {}, label), element("dd", {}, ...value));
+}
+
+/** @param {Entry[]} entries @param {ViewContext} context @param {number} sessions */
+function figures(entries, { addressWith }, sessions = 0) {
   const { prompts, commands, files, denied, asked, audits, failedAudits, cost } = tally(entries);
-  /** @type {(label: string, count: number, tone?: string, note?: string) => HTMLElement} */
-  const figure = (label, count, tone = "plain", note = "") =>
-    element(
-      "div",
-      {},
-      element("dt.quiet", {}, label),
-      element(count ? `dd.${tone}` : "dd", {}, count.toLocaleString(), note && element("small.quiet", {}, ` ${note}`)),
-    );
+  /** @type {(only: string, count: number, tone?: string, note?: string) => HTMLElement} */
+  const linked = (only, count, tone = "plain", note = "") => {
+    const label = FIGURES.get(only)?.label ?? only;
+    const small = note && element("small.quiet", {}, ` ${note}`);
+    if (!count) return figure(label, "0", small);
+    const text = count.toLocaleString();
+    const link = element(`a.${tone}`, { href: addressWith({ only }), "aria-label": `${label}: ${text}` }, text);
+    const cell = figure(label, link, small);
+    cell.addEventListener("click", ({ target }) => {
+      if (target !== link) link.click();
+    });
+    return cell;
+  };
   return element(
     "dl.card.figures",
     {},
-    sessions > 0 && figure("Sessions", sessions),
-    figure("Prompts", prompts),
-    figure("Commands", commands),
-    figure("Files changed", files),
-    figure("Denied", denied, "bad"),
-    figure("Asked", asked, "caution"),
-    figure("Failed audits", failedAudits, "bad", audits ? `of ${audits.toLocaleString()}` : ""),
-    cost > 0 && element("div", {}, element("dt.quiet", {}, "Audit cost"), element("dd", {}, `$${cost.toFixed(2)}`)),
+    sessions > 0 && figure("Sessions", sessions.toLocaleString()),
+    linked("prompts", prompts),
+    linked("commands", commands),
+    linked("files", files),
+    linked("denied", denied, "bad"),
+    linked("asked", asked, "caution"),
+    linked("failed", failedAudits, "bad", audits ? `of ${audits.toLocaleString()}` : ""),
+    cost > 0 && figure("Audit cost", `$${cost.toFixed(2)}`),
   );
 }
 
@@ -139,12 +149,13 @@ function attentionCard(entries, context) {
 function overview(entries, context) {
   const sessions = groupBySession(entries);
   const newestFirst = entries.toReversed();
-  const isLookingForEntries = Boolean(context.filters.text.trim() || context.filters.type);
+  const { text, type, hour, only } = context.filters;
+  const isLookingForEntries = Boolean(text.trim() || type || hour || only);
   return element(
     "div.stack",
     {},
-    figures(entries, sessions.length),
-    activityChart(entries, context.chooseDays),
+    figures(entries, context, sessions.length),
+    activityChart(entries, (period) => (location.hash = context.addressWith(period))),
     isLookingForEntries && listCard("Matching entries", newestFirst, entryLink, context),
     element("div.columns", {}, attentionCard(newestFirst, context), listCard("Sessions", sessions, sessionLink, context)),
   );
@@ -245,7 +256,7 @@ function sessionView(chosen, context) {
       element("h2", {}, sessionTitle(session)),
       element("p.quiet", {}, about),
     ),
-    figures(session.entries),
+    figures(session.entries, context),
     element(
       "div.columns.with-aside",
       {},
