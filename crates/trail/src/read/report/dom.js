@@ -1,5 +1,5 @@
 // Elements and wording. Strings only ever enter the page as text nodes or attribute values.
-/* exported byId, counted, formatTime, formatPeriod, formatDuration, folderName, relativePath, paged */
+/* exported byId, counted, formatTime, formatPeriod, formatTimes, formatDuration, folderName, relativePath, paged */
 "use strict";
 
 /** @typedef {Node | string | false | undefined} Child */
@@ -57,6 +57,14 @@ function formatTime(time, format) {
 /** @param {number} start @param {number} end */
 function formatPeriod(start, end) {
   return TIME_FORMATS.date.formatRange(start, end);
+}
+
+/** @param {{ first: number, last: number } | undefined} period */
+function formatTimes(period) {
+  if (!period) return formatTime(NaN, "brief");
+  const isOneDay = formatTime(period.first, "date") === formatTime(period.last, "date");
+  const start = formatTime(period.first, "brief");
+  return period.last - period.first < 60_000 ? start : `${start}–${formatTime(period.last, isOneDay ? "hour" : "brief")}`;
 }
 
 /** @param {number} milliseconds */

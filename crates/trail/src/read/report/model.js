@@ -1,5 +1,5 @@
 // From the report's data to entries, turns and sessions.
-/* exported readTrail, isFailedAudit, tally, groupBySession, asText, asFields, asList */
+/* exported readTrail, isFailedAudit, isAuditOfWork, tally, groupBySession, asText, asFields, asList */
 "use strict";
 
 /**
@@ -21,6 +21,7 @@
  * @property {string} subject The call that the guard or an audit judged
  * @property {Check[]} checks
  * @property {boolean} needsAttention
+ * @property {boolean} [passedLater] For an audit that failed
  * @property {Fields} fields
  * @property {Session} session
  * @property {Turn} turn
@@ -74,12 +75,14 @@ function readTrail(json) {
   const data = asFields(JSON.parse(json));
   /** @type {Map<string, Session>} */
   const sessions = new Map();
+  const entries = asList(data.entries).map((fields) => readEntry(asFields(fields), sessions));
+  for (const session of sessions.values()) if (session.name) settleAudits(session);
   return {
     generated: Date.parse(asText(data.generated)),
     filters: asText(data.filters),
     omitted: Number(data.omitted) || 0,
     damaged: asList(data.damaged).map(asText),
-    entries: asList(data.entries).map((fields) => readEntry(asFields(fields), sessions)),
+    entries,
   };
 }
 
@@ -184,6 +187,30 @@ function turnFor(session, promptId, kind) {
 /** @param {Entry} entry */
 function isFailedAudit({ kind, result }) {
   return kind === "audit" && ["deny", "fail", "error"].includes(result);
+}
+
+/** An audit that ran no check, or judged one call or prompt, says nothing of how the work stands. @param {Entry} entry */
+function isAuditOfWork({ kind, result, checks, fields }) {
+  const ranNoCheck = checks.length > 0 && checks.every(({ outcome }) => outcome === "skip");
+  const isSkipped = result === "skip" || (result === "pass" && (ranNoCheck || fields.ending === "skipped"));
+  const isAboutOneStep = fields.tool_name || "denied" in fields || /ToolUse|Prompt/.test(asText(fields.hook_event));
+  return kind === "audit" && !isSkipped && !isAboutOneStep;
+}
+
+/** A failure needs no attention once each of its failed checks has passed in a later run. @param {Session} session */
+function settleAudits({ entries }) {
+  const passed = new Set();
+  for (const entry of entries.filter(isAuditOfWork).reverse()) {
+    const keyOf = (checkName = "") => JSON.stringify([entry.project, entry.fields.audit, checkName]);
+    /** @type {(...outcomes: string[]) => string[]} */
+    const keysOfChecks = (...outcomes) => entry.checks.filter(({ outcome }) => outcomes.includes(outcome)).map(({ name }) => keyOf(name));
+    if (entry.result === "pass") {
+      for (const key of [keyOf(), ...keysOfChecks("pass")]) passed.add(key);
+    } else if (entry.needsAttention && [keyOf(), ...keysOfChecks("fail", "error")].every((key) => passed.has(key))) {
+      entry.needsAttention = false;
+      entry.passedLater = true;
+    }
+  }
 }
 
 /** @param {Entry[]} entries */

@@ -1,6 +1,7 @@
 // The overview, and one session's timeline.
-/* global element, counted, formatTime, formatDuration, folderName, paged, tally, groupBySession, asText, asList,
-   badgeOf, headlineOf, reasonsOf, tagsOf, highlighted, excerpt, unshownMatches, activityChart, periodOf, FIGURES */
+/* global element, counted, formatTime, formatTimes, formatDuration, folderName, paged, tally, groupBySession, asText,
+   asList, badgeOf, headlineOf, reasonsOf, tagsOf, endingOf, highlighted, excerpt, unshownMatches, FIGURES,
+   activityChart, periodOf */
 /* exported overview, sessionView, TIMELINE */
 "use strict";
 
@@ -101,11 +102,18 @@ function entryLink(entry, { addressOf, filters, namesAgents }) {
   );
 }
 
+/** @param {Session} session */
+function endingBadge(session) {
+  const ending = endingOf(session);
+  return ending && element(`span.badge.ending.${ending.tone}`, {}, ending.text);
+}
+
 /** @param {Entry[]} entries Those of one session that match @param {ViewContext} context */
 function sessionLink(entries, { addressOf, namesAgents }) {
   const latest = entries[entries.length - 1];
   const counts = tally(entries);
   const flagged = entries.filter((entry) => entry.needsAttention).length;
+  const fixed = entries.filter((entry) => entry.passedLater).length;
   return element(
     "a.row",
     { href: addressOf(entries[0]), "data-row": "" },
@@ -114,9 +122,10 @@ function sessionLink(entries, { addressOf, namesAgents }) {
       {},
       element("span.headline", {}, sessionTitle(latest.session)),
       flagged > 0 && element(flagged > counts.asked ? "span.badge.bad" : "span.badge.caution", {}, `${flagged} to review`),
-      element("time.quiet", {}, formatTime(latest.time, "brief")),
+      endingBadge(latest.session),
+      element("time.quiet", {}, formatTimes(periodOf(latest.session.entries))),
     ),
-    element("span.note.quiet", {}, dotted(whereabouts(latest, namesAgents), describeWork(counts))),
+    element("span.note.quiet", {}, dotted(whereabouts(latest, namesAgents), describeWork(counts), fixed > 0 && `${counted(fixed, "failure")} fixed`)),
   );
 }
 
@@ -142,7 +151,7 @@ function listCard(title, items, renderItem, context, whenEmpty = "") {
 /** @param {Entry[]} entries @param {ViewContext} context */
 function attentionCard(entries, context) {
   const flagged = entries.filter((entry) => entry.needsAttention);
-  return listCard("Needs attention", flagged, entryLink, context, "No denials, questions from the guard or failed audits.");
+  return listCard("Needs attention", flagged, entryLink, context, "No denials, questions from the guard or audits that still fail.");
 }
 
 /** @param {Entry[]} entries Those that match @param {ViewContext} context */
@@ -233,9 +242,10 @@ function sessionView(chosen, context) {
   const { session } = chosen;
   const inTurnOrder = session.turns.flatMap((turn) => turn.entries);
   const prompts = session.entries.filter((entry) => entry.kind === "prompt");
-  const { first, last } = periodOf(session.entries) ?? { first: NaN, last: NaN };
+  const period = periodOf(session.entries);
+  const duration = period ? formatDuration(period.last - period.first) : "";
   const agent = context.namesAgents && chosen.agent;
-  const about = dotted(agent, chosen.project, chosen.branch, formatTime(first, "full"), formatDuration(last - first), session.name);
+  const about = dotted(agent, chosen.project, chosen.branch, formatTimes(period), duration, session.name);
   /** @type {(entry: Entry) => HTMLElement} */
   const promptLink = (entry) =>
     element(
@@ -254,7 +264,7 @@ function sessionView(chosen, context) {
       {},
       element("a", { href: context.addressOf() }, "← Overview"),
       element("h2", {}, sessionTitle(session)),
-      element("p.quiet", {}, about),
+      element("p.line.quiet", {}, endingBadge(session), about),
     ),
     figures(session.entries, context),
     element(

@@ -1,6 +1,6 @@
-// What a row says about an entry. The views show these words, and the search looks in them.
-/* global asText, asFields, asList, relativePath */
-/* exported badgeOf, headlineOf, reasonsOf, tagsOf */
+// What a row says about an entry or a session. The views show these words, and the search looks in them.
+/* global asText, asFields, asList, isAuditOfWork, relativePath */
+/* exported badgeOf, headlineOf, reasonsOf, tagsOf, endingOf */
 "use strict";
 
 const MAX_CHECKS_INLINE = 5;
@@ -66,7 +66,20 @@ function tagsOf(entry) {
     agent ? "subagent" : "",
     asList(redacted).length ? "secret redacted" : "",
     entry.kind === "prompt" && entry !== entry.turn.prompt ? "mid-turn" : "",
+    entry.passedLater ? "passed later" : "",
   ];
   const tags = remarks.filter(Boolean).map((text) => ({ text, tone: "quiet" }));
   return success === false ? [{ text: failure, tone: "bad" }, ...tags] : tags;
+}
+
+/** How its audits stand at its end, if any ran. @param {Session} session */
+function endingOf({ name, entries }) {
+  const audits = name ? entries.filter(isAuditOfWork) : [];
+  const last = audits.at(-1);
+  if (!last) return undefined;
+  const isFailing = audits.some((audit) => audit.needsAttention);
+  if (isFailing || last.result !== "pass") return { text: "Audit not passed", tone: "bad" };
+  if (asList(last.fields.audit_files_changed).length) return { text: "Passed, audit edited", tone: "caution" };
+  const wentOn = entries.slice(entries.indexOf(last)).some(({ kind }) => ["command", "call", "file"].includes(kind));
+  return wentOn ? { text: "Passed, then went on", tone: "neutral" } : { text: "Ended with a pass", tone: "good" };
 }
