@@ -5,13 +5,13 @@
 //! format could explain. Nothing here opens a file; the caller checks a diagnostic against the project.
 
 mod blocks;
-#[cfg(test)]
-mod examples;
 mod formats;
 mod found;
 mod lines;
 mod mask;
 mod report;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub use found::looks_like_crash;
