@@ -1,7 +1,7 @@
 //! The output formats that are known.
 //!
 //! To add one, write a file with a [`Format`], list it in its language's `FORMATS`, and put real output
-//! under `tests/examples/NAME/` (see `examples.rs`).
+//! under `tests/examples/NAME/` (see `src/tests/mod.rs`).
 //!
 //! Several tools may have run, or one tool several times, with stderr merged into stdout or not. So a
 //! format looks at both streams, takes only lines that are surely its tool's, and leaves the rest alone.
