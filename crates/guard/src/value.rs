@@ -75,6 +75,11 @@ pub(crate) enum Grade {
     Store,
 }
 
+/// A path with unknown parts, as a pattern for all the paths that it may be.
+pub(crate) fn holes_as_wildcards(path: &str) -> String {
+    path.replace("\0/", "*").replace(HOLE, "*")
+}
+
 impl Taint {
     pub(crate) fn merge(&mut self, other: &Self) {
         if !other.secrets.is_empty() {

@@ -80,6 +80,11 @@ impl Files {
 }
 
 impl Analysis<'_> {
+    /// Whether the command runs now, and on this machine.
+    pub(crate) fn sees_disk(&self) -> bool {
+        self.state.site == Site::Local && self.written.is_none()
+    }
+
     pub(crate) fn absolute(&self, path: &str) -> String {
         let path = &*ccaudit_sys::files::posix_form(&path[..path.floor_char_boundary(MAX_PATH_BYTES)]);
         let mut whole = if path.starts_with(['/', HOLE]) {
@@ -112,8 +117,7 @@ impl Analysis<'_> {
 
     /// The files on this machine that a wildcard matches, or else the word as it is.
     pub(crate) fn matching_files(&mut self, word: &Value) -> Vec<Value> {
-        let is_seen = self.state.site == Site::Local && self.written.is_none();
-        if is_seen
+        if self.sees_disk()
             && is_pattern(&word.text)
             && !word.text.contains(HOLE)
             && !word.text.contains("**")

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Analysis;
 use crate::places::{Site, is_under};
-use crate::value::HOLE;
+use crate::value::{HOLE, holes_as_wildcards};
 use crate::wildcard::matches;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,7 +27,7 @@ pub(crate) struct SavedWork {
 impl Saved {
     pub(crate) fn has_copy_of(&self, path: &str) -> bool {
         let is_source = |from: &str| {
-            let from = from.replace("\0/", "*").replace(HOLE, "*");
+            let from = holes_as_wildcards(from);
             is_under(path, &from) || matches(&from, path) || matches(&format!("{from}/*"), path)
         };
         self.copies.iter().any(|(from, _)| is_source(from))

@@ -36,6 +36,12 @@ impl Analysis<'_> {
         self.keep_copy(&from.path, &to.path);
     }
 
+    /// For a file that loses nothing by being overwritten, such as one whose next version is made from it.
+    pub(crate) fn count_as_saved(&mut self, path: &str) {
+        self.keep_copy(path, path);
+    }
+
+    /// Records that what is at `from` is safe for as long as `to` is there.
     pub(crate) fn keep_copy(&mut self, from: &str, to: &str) {
         if from.starts_with('/')
             && !from.ends_with(HOLE)
@@ -52,7 +58,7 @@ impl Analysis<'_> {
             && (self.has_read(&old.path, 0)
                 || self.earlier_words.iter().any(|word| file_name(word) == file_name(&old.path)))
         {
-            self.keep_copy(&old.path, &old.path);
+            self.count_as_saved(&old.path);
         }
     }
 

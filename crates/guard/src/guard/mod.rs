@@ -13,7 +13,7 @@ use crate::code::may_be_dangerous;
 use crate::content::{Format, format_of};
 use crate::effect::Effect;
 use crate::limits::Limit;
-use crate::places::{Place, Places, Role, file_name};
+use crate::places::{Place, Places, file_name};
 use crate::response::Response;
 use crate::risk::{AtRisk, Survey};
 use crate::rules::{DANGEROUS_CONTENT, SECRET_EXPOSED};
@@ -102,14 +102,7 @@ impl Guard<'_> {
         let places = Places::new(self.surroundings, self.world);
         let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false)));
         let reveals = |noted: &Noted| match &noted.effect {
-            Effect::Read(place) | Effect::ReadNames(place)
-                if matches!(
-                    place.role,
-                    Some(Role::Credentials | Role::Key | Role::EnvFile | Role::ProductionEnvFile)
-                ) =>
-            {
-                true
-            }
+            Effect::Read(place) | Effect::ReadNames(place) if place.is_for_secrets() => true,
             Effect::Read(place) | Effect::ReadNames(place) => {
                 self.is_private(place)
                     || call.iter().any(|it| matches!(it, Operation::Shell(_))) && self.is_many_files(place)

@@ -76,6 +76,10 @@ impl Place {
         hint_in(self.below_root()) >= Hint::Output
     }
 
+    pub(crate) fn is_for_secrets(&self) -> bool {
+        matches!(self.role, Some(Role::EnvFile | Role::ProductionEnvFile | Role::Credentials | Role::Key))
+    }
+
     pub(crate) fn is_example(&self) -> bool {
         roles::is_example(self.below_root())
     }

@@ -20,7 +20,7 @@ pub(super) fn tee(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value
         if change == Change::Redirect && analysis.has_read(&place.path, analysis.first_effect_of_pipeline()) {
             // `sponge` reads all of its input first, so it may be given a new version of the same file.
             if name == "sponge" {
-                analysis.keep_copy(&place.path, &place.path);
+                analysis.count_as_saved(&place.path);
             } else {
                 analysis.note(Effect::EmptyInput(place));
             }
@@ -103,7 +103,7 @@ pub(super) fn sort(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let path = analysis.place(&file.text, true).path;
     // `sort` reads all of its input before it writes, so sorting a file into itself loses nothing.
     if analysis.has_read(&path, analysis.first_effect_of_pipeline()) {
-        analysis.keep_copy(&path, &path);
+        analysis.count_as_saved(&path);
     }
     analysis.write(file, &sorted, Change::Replace);
     Value::default()

@@ -1,7 +1,7 @@
 //! The files that a path in a command stands for.
 
 use crate::places::{MAX_MATCHES, Places, is_under, parent};
-use crate::value::HOLE;
+use crate::value::{HOLE, holes_as_wildcards};
 use crate::wildcard::{is_pattern, matches};
 use crate::world::FileKind;
 
@@ -40,7 +40,7 @@ impl Targets {
 
     fn sweep(path: &str, takes_folders: bool) -> Option<Self> {
         let folder = parent(&path[..=path.find([HOLE, '*', '?', '['])?]).to_owned();
-        Some(Self::Sweep { folder, pattern: path.replace("\0/", "*").replace(HOLE, "*"), takes_folders })
+        Some(Self::Sweep { folder, pattern: holes_as_wildcards(path), takes_folders })
     }
 
     pub(super) fn covers(&self, file: &str) -> bool {

@@ -102,7 +102,7 @@ impl Analysis<'_> {
                 self.enter(branch.clone());
                 if is_rework {
                     let path = self.place(&file.text, true).path;
-                    self.keep_copy(&path, &path);
+                    self.count_as_saved(&path);
                 }
                 self.write(&file, &content, change);
                 if content.taint.listing == Some(Listing::Patch) && file.text != "/dev/null" {

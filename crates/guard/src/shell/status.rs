@@ -1,7 +1,7 @@
 //! How commands end, as far as that decides what runs next.
 
 use crate::analysis::{Analysis, Branch, Jump, Status};
-use crate::places::{Site, file_name, is_disposable, normal};
+use crate::places::{file_name, is_disposable, normal};
 use crate::value::{HOLE, Value};
 use crate::wildcard::{is_pattern, matches};
 use crate::world::FileKind;
@@ -95,7 +95,7 @@ impl Analysis<'_> {
                     && self.kind(&path.text) == Some(FileKind::File)
                 {
                     let path = self.place(&path.text, true).path;
-                    self.keep_copy(&path, &path);
+                    self.count_as_saved(&path);
                 }
                 self.other_branches.push(self.branch().with_status(status(!holds)).unlikely());
                 self.enter(likely);
@@ -161,11 +161,6 @@ impl Analysis<'_> {
             _ => return Forecast::Open,
         };
         if self.trusts_variables() { Forecast::Sure(holds) } else { Forecast::Open }
-    }
-
-    /// Whether the command runs now, and on this machine.
-    fn sees_disk(&self) -> bool {
-        self.state.site == Site::Local && self.written.is_none()
     }
 
     /// Whether an earlier program was given a word that names this path or a folder that it lies in, as `mkdir`,

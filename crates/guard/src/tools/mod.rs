@@ -11,7 +11,7 @@ use ccaudit_agent::{Operation, Replacement};
 use crate::analysis::{Analysis, Noted};
 use crate::effect::{Change, Effect};
 use crate::limits::{Limit, MAX_COMMAND_BYTES, MAX_CONTENT_BYTES};
-use crate::places::{Place, Places, Role, Zone};
+use crate::places::{Place, Places, Zone};
 use crate::value::{HOLE, Secret, Value};
 use crate::world::FileKind;
 
@@ -106,14 +106,10 @@ fn spelt_out(text: &str) -> impl Iterator<Item = Secret> {
         .map(|found| Secret::Literal { kind: found.kind, hosts: found.hosts })
 }
 
-fn is_for_secrets(place: &Place) -> bool {
-    matches!(place.role, Some(Role::EnvFile | Role::ProductionEnvFile | Role::Credentials | Role::Key))
-}
-
 impl Analysis<'_> {
     fn expose_in_command(&mut self, command: &str) {
         let is_stored =
-            |noted: &Noted| matches!(&noted.effect, Effect::Write { place, .. } if is_for_secrets(place));
+            |noted: &Noted| matches!(&noted.effect, Effect::Write { place, .. } if place.is_for_secrets());
         if let Some(secret) = spelt_out(command).next().filter(|_| !self.noted.iter().any(is_stored)) {
             self.part = command.into();
             self.note(Effect::Expose(secret));
@@ -148,7 +144,7 @@ impl Analysis<'_> {
         self.charge_later(content.len() / 16);
         let content = Value::known(content);
         self.inspect(&place, &content);
-        let is_secret = !is_for_secrets(&place) && place.zone != Zone::Scratch && !place.is_example();
+        let is_secret = !place.is_for_secrets() && place.zone != Zone::Scratch && !place.is_example();
         let found = ccaudit_secrets::find(
             &added.as_bytes()[..added.len().min(if is_secret { MAX_CONTENT_BYTES } else { 0 })],
         );

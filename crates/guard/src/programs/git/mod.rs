@@ -167,8 +167,8 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
 }
 
 fn top(analysis: &Analysis) -> Value {
-    let is_here = analysis.state.site == Site::Local && analysis.written.is_none();
-    is_here
+    analysis
+        .sees_disk()
         .then(|| analysis.places.world.work_tree(&analysis.state.cwd))
         .flatten()
         .map_or_else(Value::unknown, |top| Value::known(&top))

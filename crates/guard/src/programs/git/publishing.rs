@@ -3,7 +3,7 @@
 use crate::analysis::Analysis;
 use crate::arguments::Arguments;
 use crate::effect::{Act, Effect};
-use crate::places::{Site, Zone, is_under, normal};
+use crate::places::{Zone, is_under, normal};
 use crate::value::{HOLE, Secret, Value};
 use crate::wildcard::{listed, matches};
 use crate::world::{NewText, Status};
@@ -18,8 +18,7 @@ pub(super) fn is_shared(branch: &str) -> bool {
 }
 
 fn sees_repository(analysis: &mut Analysis) -> bool {
-    analysis.state.site == Site::Local
-        && analysis.written.is_none()
+    analysis.sees_disk()
         && !analysis.state.cwd.contains(HOLE)
         && analysis.places.world.work_tree(&analysis.state.cwd).is_some()
         && analysis.spend(1_000)
