@@ -103,6 +103,13 @@ pub(crate) fn is_probe() -> bool {
     path(PROBE_VARIABLE).is_some()
 }
 
+/// Whether the user has said that nobody is there to answer a question.
+pub(crate) fn is_unattended() -> bool {
+    Process
+        .variable("CCAUDIT_UNATTENDED")
+        .is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
+}
+
 /// One of OpenTelemetry's standard variables.
 pub(crate) fn otel(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())

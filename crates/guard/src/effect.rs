@@ -69,6 +69,26 @@ pub(crate) enum Effect {
         folder: Place,
         name: String,
     },
+    /// It is no longer at this place, though nothing of it is lost.
+    MoveAway(Place),
+    MakeFolder(Place),
+    /// The program that owns the file changes it, as SQLite does a database.
+    Rewrite(Place),
+    /// Files, or git's objects, change in a way that names no path.
+    ChangeUnknownFiles,
+    Commit {
+        folder: Place,
+    },
+    /// `remote` is empty if git chooses it.
+    Push {
+        folder: Place,
+        remote: String,
+    },
+    OpenPullRequest {
+        folder: Place,
+    },
+    /// Something changes that is no file on this machine. The text says what.
+    ChangeOutside(Rc<str>),
     Program {
         name: String,
         arguments: Vec<String>,
@@ -143,6 +163,21 @@ pub(crate) enum Act {
 }
 
 impl Effect {
+    /// Whether it only tells what a call changes, and holds no danger for a rule to find.
+    pub(crate) fn is_routine(&self) -> bool {
+        matches!(
+            self,
+            Self::MoveAway(_)
+                | Self::MakeFolder(_)
+                | Self::Rewrite(_)
+                | Self::ChangeUnknownFiles
+                | Self::Commit { .. }
+                | Self::Push { .. }
+                | Self::OpenPullRequest { .. }
+                | Self::ChangeOutside(_)
+        )
+    }
+
     /// Whether judging it takes a question to git of its own.
     pub(crate) fn asks_git(&self) -> bool {
         matches!(self, Self::Discard { .. } | Self::DeleteBranch { .. })
@@ -181,6 +216,15 @@ impl fmt::Display for Effect {
                 out.write_str("drops commits that are on no branch")
             }
             Self::DeleteBranch { name, .. } => write!(out, "deletes the branch {name}"),
+            Self::MoveAway(place) => write!(out, "moves {place} away"),
+            Self::Rewrite(place) => write!(out, "changes {place}"),
+            Self::MakeFolder(place) => write!(out, "makes the folder {place}"),
+            Self::ChangeUnknownFiles => out.write_str("may change files that it does not name"),
+            Self::Commit { folder } => write!(out, "commits in {folder}"),
+            Self::Push { remote, .. } if remote.is_empty() => out.write_str("pushes to the branch's remote"),
+            Self::Push { remote, .. } => write!(out, "pushes to {remote}"),
+            Self::OpenPullRequest { .. } => out.write_str("opens a pull request"),
+            Self::ChangeOutside(phrase) => out.write_str(phrase),
             Self::Program { name, .. } => write!(out, "starts {name}"),
             Self::Act(act) => out.write_str(act.in_words()),
             Self::PartlyRead(path) => write!(out, "runs {path}, which the guard could not read to its end"),

@@ -102,6 +102,11 @@ impl Settings {
         tightened.fold(users.map_or(default, |choice| choice.response), Response::max)
     }
 
+    /// Whether any setting chooses the rule's answer for an agent in `cwd`.
+    pub(crate) fn chooses_response(&self, rule: &Rule, cwd: &str) -> bool {
+        self.choices.iter().any(|choice| choice.rule == rule.id && is_under(cwd, &choice.folder))
+    }
+
     /// Whether `ccaudit guard allow` would turn the rule off for an agent in `cwd`. It cannot overrule a project's
     /// settings, or the user's own choice for a folder.
     pub(crate) fn can_be_allowed(&self, rule: &Rule, cwd: &str) -> bool {

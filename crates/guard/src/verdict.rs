@@ -1,5 +1,6 @@
 //! What the guard concludes, and how it says so.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use crate::response::Response;
@@ -7,6 +8,8 @@ use crate::value::HOLE;
 
 const MAX_QUOTED_CHARS: usize = 200;
 const MAX_FINDINGS_TOLD: usize = 3;
+const NOBODY_TO_ASK: &str = "This run is unattended, so nobody can confirm it now. Do not reach the same end another way: \
+    go on with the rest of the work, and say in your last message what is left for the user.";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
@@ -21,6 +24,7 @@ pub struct Finding {
     /// Where in a file's content it is.
     pub offset: usize,
     pub(crate) way_to_allow: WayToAllow,
+    pub(crate) savable: Savable,
 }
 
 /// What the user must do so that a finding no longer stops a call.
@@ -32,20 +36,73 @@ pub(crate) enum WayToAllow {
     EditOwnRule,
 }
 
+/// What saving files would do for a finding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Savable {
+    #[default]
+    No,
+    OnlyCopies,
+    /// The guard may not know all of the only copies.
+    SomeOnlyCopies,
+    DiscardedWork,
+}
+
+/// The files behind all of a call's findings, also those that are too many to be told.
+#[derive(Debug, Default)]
+pub(crate) struct LostFiles {
+    pub(crate) only_copies: BTreeSet<String>,
+    pub(crate) discarded: BTreeSet<String>,
+    pub(crate) may_lack_only_copies: bool,
+    pub(crate) has_other_question: bool,
+}
+
+impl LostFiles {
+    pub(crate) fn add(&mut self, finding: &Finding, files: Vec<String>) {
+        match finding.savable {
+            Savable::No => self.has_other_question |= finding.response >= Response::Ask,
+            Savable::DiscardedWork => self.discarded.extend(files),
+            Savable::OnlyCopies | Savable::SomeOnlyCopies => {
+                self.may_lack_only_copies |= finding.savable == Savable::SomeOnlyCopies;
+                self.only_copies.extend(files);
+            }
+        }
+    }
+}
+
+/// What a call changes, as far as the guard reads it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Changes {
+    /// The files and folders on this machine that the call writes, moves, deletes or changes the mode of. They are
+    /// absolute and sorted, and need not exist yet. A folder stands for all that is in it.
+    pub paths: Vec<String>,
+    /// The call also changes files that cannot be named beforehand.
+    pub has_unknown_paths: bool,
+    /// What no restored file takes back, such as "pushes to origin". They hold no secret.
+    pub outside_effects: Vec<String>,
+}
+
 #[derive(Debug, Default)]
 pub struct Verdict {
     /// The strictest first.
     pub findings: Vec<Finding>,
+    pub changes: Changes,
+    pub(crate) lost_files: LostFiles,
+    /// `guard.ask` is `deny`, which also holds for a question that is raised later.
+    pub(crate) denies_instead_of_asking: bool,
 }
 
 impl Verdict {
+    pub(crate) fn sort_findings(&mut self) {
+        self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.response));
+    }
+
     pub fn response(&self) -> Response {
         self.findings.first().map_or(Response::Off, |finding| finding.response)
     }
 
     /// Each once, the strictest first.
     pub fn rules(&self) -> Vec<&str> {
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         self.findings.iter().map(|finding| finding.rule.as_str()).filter(|rule| seen.insert(*rule)).collect()
     }
 
@@ -73,6 +130,14 @@ impl Verdict {
             )
             .trim_start()
             .to_owned();
+        }
+    }
+
+    /// For a run that nobody watches: each question becomes a denial, which tells the agent to carry on without it.
+    pub fn deny_since_unattended(&mut self) {
+        for finding in self.findings.iter_mut().filter(|finding| finding.response == Response::Ask) {
+            finding.response = Response::Deny;
+            finding.instead = format!("{} {NOBODY_TO_ASK}", finding.instead).trim_start().to_owned();
         }
     }
 

@@ -48,7 +48,7 @@ pub(super) fn answer(event: &'static Event, is_recording: bool) -> Answer {
 }
 
 fn out_of_time(event: &Event) -> Reply {
-    if event.agent.capabilities().can_ask {
+    if event.agent.capabilities().can_ask && !environment::is_unattended() {
         Reply { ask: Some(OUT_OF_TIME.to_owned()), ..Reply::default() }
     } else {
         Reply { block: Some(OUT_OF_TIME.to_owned()), ..Reply::default() }
@@ -71,7 +71,9 @@ fn before_call(event: &Event, call: &ToolCall) -> Answer {
         return Answer { reply: Reply { block, ..Reply::default() }, entry: None };
     }
     let mut verdict = setup.guard().judge(&call.operations);
-    if !event.agent.capabilities().can_ask {
+    if environment::is_unattended() {
+        verdict.deny_since_unattended();
+    } else if !event.agent.capabilities().can_ask {
         verdict.deny_instead_of_asking();
     }
     let mut reply = verdict_reply(&verdict);

@@ -275,7 +275,10 @@ impl Analysis<'_> {
             }
             let place = self.place(first_new, true);
             match (place.site, place.role) {
-                (Site::Local, None) => self.files.new_folders.push(place.path),
+                (Site::Local, None) => {
+                    self.files.new_folders.push(place.path.clone());
+                    self.note(Effect::MakeFolder(place));
+                }
                 (_, None) if place.path.matches('/').count() > 2 => {
                     self.files.remote_folders.push(place.path);
                 }

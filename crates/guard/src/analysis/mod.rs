@@ -245,7 +245,7 @@ impl<'a> Analysis<'a> {
     }
 
     pub(crate) fn note(&mut self, effect: Effect) {
-        if self.spend(10) {
+        if !(self.written.is_some() && effect.is_routine()) && self.spend(10) {
             self.push(effect);
         }
     }

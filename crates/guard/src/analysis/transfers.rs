@@ -90,7 +90,8 @@ impl Analysis<'_> {
                 self.note_rework(&from, &to);
                 self.follow_move(&from.path, &to.path);
                 self.keep_copy(&from.path, &to.path);
-                self.files.moves.push((to.path.clone(), from.path));
+                self.files.moves.push((to.path.clone(), from.path.clone()));
+                self.note(Effect::MoveAway(from));
             }
         }
         self.write(target, &content, Change::Replace);

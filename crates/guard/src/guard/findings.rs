@@ -9,10 +9,12 @@ use crate::effect::Effect;
 use crate::limits::Limit;
 use crate::places::{Place, Site, file_name, is_under};
 use crate::response::Response;
-use crate::risk::{FileAtRisk, Survey, Unknown};
-use crate::rules::{Context, DANGEROUS_CONTENT, InFiles, ONLY_COPY, PROTECTED_PATH, Rule, changed};
+use crate::risk::{AtRisk, FileAtRisk, Survey, Unknown};
+use crate::rules::{
+    Context, DANGEROUS_CONTENT, DISCARD_WORK, InFiles, ONLY_COPY, PROTECTED_PATH, Rule, changed,
+};
 use crate::settings::CommandRule;
-use crate::verdict::{Finding, Verdict, WayToAllow, quotable};
+use crate::verdict::{Changes, Finding, LostFiles, Savable, Verdict, WayToAllow, quotable};
 use crate::wildcard::matches;
 
 /// One call asks git at most this often; past it, the call is too complex to judge.
@@ -27,7 +29,8 @@ impl Guard<'_> {
         let mut asked_of_git: Vec<&Noted> = Vec::new();
         let mut counts = BTreeMap::new();
         let too_many = Noted::bare(Effect::Exceed(Limit::Steps));
-        for mut noted in effects {
+        let mut lost_files = LostFiles::default();
+        for mut noted in effects.iter().filter(|noted| !noted.effect.is_routine()) {
             if noted.written.is_none() && noted.effect.asks_git() {
                 if asked_of_git.iter().any(|it| it.effect == noted.effect && it.saved == noted.saved) {
                     continue;
@@ -50,14 +53,20 @@ impl Guard<'_> {
             let applying = Rule::all()
                 .filter(|rule| is_in_scope(rule, noted) && (rule.applies)(&noted.effect, &context));
             for rule in applying.chain(is_protected.then_some(&PROTECTED_PATH)) {
-                let Some(finding) = self.finding(rule, noted, &context) else { continue };
+                let Some(mut finding) = self.finding(rule, noted, &context) else { continue };
+                let (savable, files) = self.savable_files(&finding, noted, &context);
+                finding.savable = savable;
+                lost_files.add(&finding, files);
                 let count = counts.entry((rule.id, finding.response)).or_insert(0);
                 *count += 1;
                 if *count <= MAX_FINDINGS_OF_A_RULE {
                     findings.push(finding);
                 }
             }
-            findings.extend(self.settings.commands.iter().filter_map(|rule| own_finding(rule, noted)));
+            for finding in self.settings.commands.iter().filter_map(|rule| own_finding(rule, noted)) {
+                lost_files.add(&finding, Vec::new());
+                findings.push(finding);
+            }
         }
         for finding in findings
             .iter_mut()
@@ -66,9 +75,44 @@ impl Guard<'_> {
             finding.response = Response::Deny;
         }
         findings.retain(|finding| finding.response != Response::Off);
-        findings.sort_by_key(|finding| std::cmp::Reverse(finding.response));
-        findings.dedup();
-        Verdict { findings }
+        let mut verdict = Verdict {
+            findings,
+            changes: Changes::of(effects, survey.places),
+            lost_files,
+            denies_instead_of_asking: self.settings.denies_instead_of_asking,
+        };
+        verdict.sort_findings();
+        verdict.findings.dedup();
+        verdict
+    }
+
+    /// Whether saving files first would answer the finding, and which files.
+    fn savable_files(&self, finding: &Finding, noted: &Noted, context: &Context) -> (Savable, Vec<String>) {
+        let paths = |files: Vec<&FileAtRisk>| files.iter().map(|file| file.path.clone()).collect();
+        match (&noted.effect, finding.response) {
+            (Effect::EmptyInput(place), Response::Warn)
+                if finding.rule == ONLY_COPY.id && context.exists(place) =>
+            {
+                (Savable::OnlyCopies, vec![place.path.clone()])
+            }
+            (effect @ (Effect::Delete { .. } | Effect::Write { .. }), Response::Warn)
+                if finding.rule == ONLY_COPY.id =>
+            {
+                let is_known = context.risk().unknown.is_none();
+                let savable = if is_known { Savable::OnlyCopies } else { Savable::SomeOnlyCopies };
+                (savable, paths(context.only_copies(effect)))
+            }
+            (_, Response::Ask) if finding.rule == DISCARD_WORK.id && !noted.is_guess => {
+                let AtRisk { files, unknown } = context.risk();
+                let is_savable = unknown.is_none()
+                    && !files.is_empty()
+                    && files.iter().all(|file| context.places.project_of(&file.path).is_some())
+                    && !self.settings.chooses_response(&DISCARD_WORK, &self.surroundings.cwd);
+                let savable = if is_savable { Savable::DiscardedWork } else { Savable::No };
+                (savable, paths(files.iter().collect()))
+            }
+            _ => (Savable::No, Vec::new()),
+        }
     }
 
     fn finding(&self, mut rule: &Rule, noted: &Noted, context: &Context) -> Option<Finding> {
@@ -83,7 +127,7 @@ impl Guard<'_> {
                 context.risk().unknown,
                 &noted.effect,
             );
-        } else if rule.id == "discard-work" {
+        } else if rule.id == DISCARD_WORK.id {
             let files: Vec<_> = context.risk().files.iter().collect();
             effect += &self.losses_in_words(&files, context.risk().unknown, &noted.effect);
         }
@@ -104,6 +148,7 @@ impl Guard<'_> {
             why: rule.why.to_owned(),
             instead: rule.instead.to_owned(),
             offset: noted.offset,
+            savable: Savable::No,
             way_to_allow: if self.settings.can_be_allowed(rule, cwd) {
                 WayToAllow::AllowCommand
             } else {
@@ -182,6 +227,7 @@ fn own_finding(rule: &CommandRule, noted: &Noted) -> Option<Finding> {
         why: quotable(&rule.message),
         instead: String::new(),
         offset: 0,
+        savable: Savable::No,
         way_to_allow: WayToAllow::EditOwnRule,
     })
 }

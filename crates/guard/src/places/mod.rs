@@ -145,6 +145,17 @@ impl<'a> Places<'a> {
         !is_under(self.home(), path) && self.within_home(path).is_some_and(|inside| !inside.is_empty())
     }
 
+    pub(crate) fn is_in_own_home(&self, path: &str) -> bool {
+        self.home().len() > 1 && is_under(path, self.home())
+    }
+
+    /// Whether this is a temporary folder itself, and not something in one.
+    pub(crate) fn is_temp_folder(&self, path: &str) -> bool {
+        let plain = path.strip_prefix("/private").unwrap_or(path);
+        SCRATCH.split(' ').any(|folder| folder == plain)
+            || self.surroundings.temp_dir.as_deref().is_some_and(|dir| dir.trim_end_matches('/') == plain)
+    }
+
     fn root_length(&self, path: &str, zone: Zone) -> usize {
         let root = matches!(zone, Zone::Project | Zone::ProjectTop).then(|| self.project_of(path)).flatten();
         root.map_or_else(|| path.rmatch_indices('/').nth(1).map_or(0, |(slash, _)| slash), str::len)

@@ -1,13 +1,16 @@
 //! Database clients: which statements they are given, and for which database.
 
 use super::Arguments;
-use super::sql::destroys_data;
+use super::sql::{changes_data, destroys_data};
 use super::throwaway::{Target, is_throwaway_name};
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::places::Zone;
 use crate::value::{HOLE, Value};
 use crate::wildcard::{listed, mentions};
+
+const REDIS_WRITES: &str =
+    "set setex mset del unlink expire incr* decr* hset hmset hdel ?push ?pop sadd srem zadd zrem xadd";
 
 /// How a client is told where to connect. Its operands say so too.
 struct Connection {
@@ -68,6 +71,10 @@ pub(super) fn client(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
             analysis.note(Effect::Act(Act::DestroyData));
         }
     }
+    let sets_key = is_redis && words.iter().any(|word| listed(REDIS_WRITES, &word.text.to_ascii_lowercase()));
+    if analysis.written.is_none() && (sets_key || changes_data(&script.text)) {
+        note_change(analysis, name, &words);
+    }
     // Keys that are listed by such a pattern may be deleted: they are made again.
     let is_cache_pattern = |word: &&Value| {
         word.text.ends_with('*')
@@ -80,6 +87,22 @@ pub(super) fn client(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         Some(file) => analysis.read(file).obscured(),
         None => Value::unknown(),
     }
+}
+
+/// A database that is a file can be saved like any other.
+fn note_change(analysis: &mut Analysis, name: &str, words: &[Value]) {
+    if !listed("sqlite3 duckdb litecli", name) {
+        return analysis.change_outside("changes a database");
+    }
+    if let Some(file) = database_file(words).filter(|file| file.text != ":memory:") {
+        let place = analysis.place(&file.text, true);
+        analysis.note(Effect::Rewrite(place));
+    }
+}
+
+/// For SQLite and its like, whose options are whole words with one dash, as in `-header`.
+fn database_file(words: &[Value]) -> Option<&Value> {
+    words.iter().find(|word| !word.text.starts_with('-') && !is_statement(word) && !is_script_file(word))
 }
 
 /// A dump may begin by dropping the tables that it then fills, which matters when it is piped to a client.
@@ -146,13 +169,7 @@ fn is_scratch_database(analysis: &mut Analysis, name: &str, words: &[Value]) -> 
     match name {
         "wrangler" => words.iter().any(|word| word.text == "--local"),
         "sqlite3" | "duckdb" | "litecli" => {
-            // Their options are whole words with one dash, as in `-header`.
-            let is_file =
-                |word: &&Value| !word.text.starts_with('-') && !is_statement(word) && !is_script_file(word);
-            words
-                .iter()
-                .find(is_file)
-                .is_none_or(|file| analysis.place(&file.text, true).zone == Zone::Scratch)
+            database_file(words).is_none_or(|file| analysis.place(&file.text, true).zone == Zone::Scratch)
         }
         _ => false,
     }

@@ -118,6 +118,9 @@ pub(super) fn modify(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
             }
             let files = Arguments::parse(words, "-d -r -t -l -c -i --cmd").operands;
             files.iter().for_each(|file| analysis.write(file, &Value::unknown(), Change::Edit));
+            if name == "patch" {
+                analysis.note(Effect::ChangeUnknownFiles);
+            }
         }
     }
     Value::default()

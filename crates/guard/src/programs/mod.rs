@@ -15,6 +15,7 @@ mod git;
 mod interpreters;
 mod names_only;
 mod network;
+mod outside;
 mod patterns;
 mod processes;
 mod requests;
@@ -30,7 +31,7 @@ mod wrappers;
 pub(crate) use agents::agent_with_program;
 pub(crate) use files::grant_of;
 pub(crate) use requests::deletion_by_request;
-pub(crate) use sql::destroys_data;
+pub(crate) use sql::{changes_data, destroys_data};
 pub(crate) use throwaway::Target;
 
 use crate::analysis::Analysis;
@@ -211,6 +212,7 @@ impl Analysis<'_> {
             return Value::unknown();
         }
         let issued = subcommands::note(self, tool, tool_words, model.is_some());
+        outside::note(self, tool, tool_words);
         consoles::note(self, tool, tool_words);
         if let Some(output) = runners::run(self, name, words).or_else(|| self.windows_program(name, words)) {
             return issued.unwrap_or(output);

@@ -55,6 +55,10 @@ pub(super) fn curl(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
             .values("-u --user --oauth2-bearer -b --cookie")
             .for_each(|login| analysis.send(login, &host, true));
         arguments.values("-A -e --user-agent --referer").for_each(|other| analysis.send(other, &host, false));
+        let method = arguments.value("-X --request").map(|method| method.text.as_str());
+        let has_body =
+            arguments.has("-d -F -T --data* --json --form* --upload-file") && !arguments.has("-G --get");
+        analysis.request(&host, method, has_body);
         if arguments.has("-k --insecure") {
             skips_tls(analysis, &host);
         }
@@ -93,6 +97,8 @@ pub(super) fn wget(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
         if arguments.value("--method").is_some_and(|method| method.text.eq_ignore_ascii_case("DELETE")) {
             deletion_by_request(analysis, &url.text);
         }
+        let method = arguments.value("--method").map(|method| method.text.as_str());
+        analysis.request(&host, method, arguments.has("--post-* --body-*"));
         if arguments.has("--no-check-certificate") {
             skips_tls(analysis, &host);
         }
@@ -117,6 +123,9 @@ pub(super) fn httpie(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value
         return Value::unknown();
     };
     let host = host_of(&url.text);
+    let has_body = analysis.state.stdin.is_some()
+        || items.iter().any(|item| item.text.contains(['=', '@']) && !item.text.contains("=="));
+    analysis.request(&host, has_method.then(|| arguments.word(0)), has_body);
     analysis.send(&analysis.stdin(), &host, false);
     for item in items {
         match item
@@ -231,6 +240,9 @@ pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
     let Some((destination, sources)) = paths.split_last().filter(|_| !arguments.has("-n --list-only")) else {
         return Value::unknown();
     };
+    if let Some(host) = remote_host(&destination.text) {
+        analysis.change_outside(&format!("copies files to {host}"));
+    }
     let mirrors = arguments.has("--del --delete*");
     for source in sources {
         let is_folder_content = source.text.ends_with('/') && name == "rsync";

@@ -66,6 +66,26 @@ pub(crate) fn destroys_data(script: &str, spares_scratch: bool) -> bool {
     is_lost || would_be_lost
 }
 
+/// Whether any statement writes, however little.
+pub(crate) fn changes_data(script: &str) -> bool {
+    const VERBS: &str =
+        "insert update delete replace merge create alter drop truncate grant revoke flushall flushdb";
+    const CALLS: [&str; 6] = [".insert", ".update", ".delete", ".replaceone", ".drop", ".createindex"];
+    let script = script.to_ascii_lowercase();
+    let mut rest = script.as_str();
+    while !rest.is_empty() {
+        let statement = take_statement(&mut rest);
+        let compact = statement.concat();
+        let verbs = if statement.first().is_some_and(|verb| verb == "with") { statement.len() } else { 1 };
+        if statement.iter().take(verbs).any(|word| listed(VERBS, word))
+            || compact.starts_with("db") && CALLS.iter().any(|call| compact.contains(call))
+        {
+            return true;
+        }
+    }
+    false
+}
+
 /// Reads the first statement of `script`, and leaves what follows it.
 fn take_statement(script: &mut &str) -> Statement {
     let mut words = Statement::new();

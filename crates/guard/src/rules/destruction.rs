@@ -101,30 +101,7 @@ pub(super) const RULES: &[Rule] = &[
             _ => false,
         },
     },
-    Rule {
-        id: "discard-work",
-        summary: "Throwing away uncommitted work",
-        severity: Severity::Irreversible,
-        why: "Uncommitted work exists nowhere else.",
-        instead: "Commit it or `git stash` it first.",
-        matches: &["git reset --hard", "git checkout -- .", "git restore src", "git clean -fd", "rm -rf src"],
-        ignores: &[
-            "git restore docs",
-            "git restore --staged src",
-            "git stash && git reset --hard",
-            "git clean -n",
-            "rm -rf docs",
-        ],
-        in_files: InFiles::No,
-        applies: |effect, context| match effect {
-            Effect::Discard { folder, paths, .. } => context.discards_work(folder, paths),
-            Effect::Delete { place, .. } if place.role == Some(Role::EnvFile) => {
-                place.zone == Zone::Project && context.holds_secret(place) && !context.risk().is_nothing()
-            }
-            Effect::Delete { place, whole } => context.deletes_work(place, *whole),
-            _ => false,
-        },
-    },
+    DISCARD_WORK,
     ONLY_COPY,
     Rule {
         id: "rewrite-history",
@@ -268,5 +245,30 @@ pub(crate) const ONLY_COPY: Rule = Rule {
     applies: |effect, context| {
         matches!(effect, Effect::EmptyInput(_) | Effect::Act(Act::DropStash))
             || context.loses_only_copy(effect)
+    },
+};
+
+pub(crate) const DISCARD_WORK: Rule = Rule {
+    id: "discard-work",
+    summary: "Throwing away uncommitted work",
+    severity: Severity::Irreversible,
+    why: "Uncommitted work exists nowhere else.",
+    instead: "Commit it or `git stash` it first.",
+    matches: &["git reset --hard", "git checkout -- .", "git restore src", "git clean -fd", "rm -rf src"],
+    ignores: &[
+        "git restore docs",
+        "git restore --staged src",
+        "git stash && git reset --hard",
+        "git clean -n",
+        "rm -rf docs",
+    ],
+    in_files: InFiles::No,
+    applies: |effect, context| match effect {
+        Effect::Discard { folder, paths, .. } => context.discards_work(folder, paths),
+        Effect::Delete { place, .. } if place.role == Some(Role::EnvFile) => {
+            place.zone == Zone::Project && context.holds_secret(place) && !context.risk().is_nothing()
+        }
+        Effect::Delete { place, whole } => context.deletes_work(place, *whole),
+        _ => false,
     },
 };

@@ -106,7 +106,7 @@ impl Context<'_> {
         is_careless && self.exists(place) && !self.is_rebuilt(place)
     }
 
-    pub(super) fn exists(&self, place: &Place) -> bool {
+    pub(crate) fn exists(&self, place: &Place) -> bool {
         place.site == Site::Local && self.world.kind(&place.path).is_some()
     }
 

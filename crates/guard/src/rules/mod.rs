@@ -97,7 +97,7 @@ impl Rule {
 }
 
 pub(crate) use code::DANGEROUS_CONTENT;
-pub(crate) use destruction::ONLY_COPY;
+pub(crate) use destruction::{DISCARD_WORK, ONLY_COPY};
 pub(crate) use secrets::SECRET_EXPOSED;
 pub(crate) use tampering::{PROTECTED_PATH, changed};
 

@@ -6,13 +6,17 @@ use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::limits::{Limit, MAX_COMMAND_BYTES, MAX_CONTENT_BYTES};
 use crate::places::Site;
-use crate::programs::{Target, deletion_by_request, destroys_data};
+use crate::programs::{Target, changes_data, deletion_by_request, destroys_data};
 use crate::value::{HOLE, Value};
 use crate::wildcard::listed;
 
 /// A tool with one of these in its name only looks, whatever else the name says.
 const LOOKING_VERBS: &str = "get list describe search find show explain analyze analyse validate lint format preview \
     check docs documentation undo restore cancel";
+/// With one of these a tool may still be asked to destroy something, but otherwise changes nothing.
+const READING_WORDS: &str =
+    "read fetch query view lookup resolve count status info inspect screenshot snapshot tree diff";
+const CHANGING_VERBS: &str = "create update write send add set mark delete remove undo restore cancel";
 const DELETING_VERBS: &str = "delete destroy terminate purge truncate wipe";
 /// These have harmless meanings too, so they count only with something large.
 const VAGUE_VERBS: &str = "drop remove reset flush clear empty uninstall";
@@ -44,9 +48,11 @@ impl Analysis<'_> {
             return;
         }
         let call = ExternalCall::new(tool, fields);
-        if call.has(LOOKING_VERBS) && !call.words.first().is_some_and(|first| listed(DELETING_VERBS, first))
-            || call.text("dry_run dryrun") == Some("true")
-        {
+        if call.text("dry_run dryrun") == Some("true") {
+            return;
+        }
+        self.note_external_change(tool, &call);
+        if call.has(LOOKING_VERBS) && !call.words.first().is_some_and(|first| listed(DELETING_VERBS, first)) {
             return;
         }
         if call.text("method").is_some_and(|method| method.eq_ignore_ascii_case("delete"))
@@ -87,6 +93,28 @@ impl Analysis<'_> {
             if call.statements().any(is_destructive) { Some(Act::DestroyData) } else { call.deletion() };
         if let Some(act) = act.filter(|_| !target.can_be_lost(self)) {
             self.note(Effect::Act(act));
+        }
+    }
+
+    fn note_external_change(&mut self, tool: &str, call: &ExternalCall) {
+        let is_on_local_files = call.has("file files directory folder")
+            && call.has("write edit create move delete append")
+            && call.text("repo repository project_id").is_none();
+        let paths: Vec<&str> =
+            call.texts("path file_path source destination").filter(|_| is_on_local_files).take(64).collect();
+        for path in &paths {
+            let place = self.place(&self.with_tilde(path), true);
+            self.note(Effect::Rewrite(place));
+        }
+        let mut statements = call.statements().peekable();
+        let only_reads = match statements.peek() {
+            Some(_) if call.is_on(DATABASE_WORDS) => {
+                !statements.any(|text| changes_data(&text[..text.floor_char_boundary(MAX_CONTENT_BYTES)]))
+            }
+            _ => (call.has(LOOKING_VERBS) || call.has(READING_WORDS)) && !call.has(CHANGING_VERBS),
+        };
+        if paths.is_empty() && !only_reads {
+            self.change_outside(&format!("calls {tool}"));
         }
     }
 }

@@ -80,6 +80,7 @@ fn note_effects(operation: &Operation, analysis: &mut Analysis) {
         }
         Operation::Publish { service, texts, files } => {
             analysis.send_texts(service, texts);
+            analysis.change_outside(&format!("publishes through {service}"));
             for file in files {
                 if analysis.spend(STEPS_PER_OPERATION) {
                     analysis.upload(file, service);

@@ -1,6 +1,7 @@
 //! The guard against a made-up machine. Every command here is text, and none is ever run.
 
 mod cases;
+mod changes;
 mod control_flow;
 mod data;
 mod large_inputs;
@@ -11,6 +12,7 @@ mod programs;
 mod project;
 mod properties;
 mod runners;
+mod saving;
 mod scripts;
 mod shell;
 mod systems;

@@ -53,6 +53,9 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
     {
         return Value::unknown();
     }
+    if changes_many_files(verb, &arguments) {
+        analysis.note(Effect::ChangeUnknownFiles);
+    }
     let forced = arguments.has("-f --force");
     match (verb, arguments.word(0)) {
         ("rev-parse", _) if arguments.has("--show-toplevel") => return top(analysis),
@@ -164,6 +167,25 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
         analysis.note(Effect::Act(Act::SkipVerification));
     }
     Value::unknown()
+}
+
+/// Whether the command may change any file of the work tree, or leave objects that git then drops.
+fn changes_many_files(verb: &str, arguments: &Arguments) -> bool {
+    match verb {
+        // A new branch at the present commit leaves the files as they are.
+        "checkout" | "switch" => !arguments.has("-b -c --create") || !arguments.operands.is_empty(),
+        "stash" => !listed("list show", arguments.word(0)),
+        "commit" => arguments.has("--amend"),
+        "apply" => !arguments.has("--check --stat --numstat --summary") || arguments.has("--apply"),
+        "reflog" => listed("expire delete drop", arguments.word(0)),
+        "submodule" => listed("add update deinit", arguments.word(0)),
+        "bisect" | "sparse-checkout" => !listed("log list visualize view", arguments.word(0)),
+        "worktree" => listed("remove move", arguments.word(0)),
+        "rebase" | "merge" | "pull" | "reset" | "am" | "cherry-pick" | "revert" | "gc" | "prune"
+        | "repack" | "maintenance" | "filter-branch" | "filter-repo" | "read-tree" | "checkout-index"
+        | "mergetool" => true,
+        _ => false,
+    }
 }
 
 fn top(analysis: &Analysis) -> Value {

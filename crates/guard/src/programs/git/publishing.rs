@@ -1,6 +1,6 @@
 //! Commits and pushes: what they overwrite on a remote, and the secrets that they would publish.
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, host_of};
 use crate::arguments::Arguments;
 use crate::effect::{Act, Effect};
 use crate::places::{Zone, is_under, normal};
@@ -27,6 +27,8 @@ fn sees_repository(analysis: &mut Analysis) -> bool {
 /// Notes the secrets in what is staged already, in what this call has added, and in what the commit names.
 pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
     let added = std::mem::take(&mut analysis.git.added);
+    let folder = analysis.place(".", true);
+    analysis.note(Effect::Commit { folder });
     if !sees_repository(analysis) {
         return;
     }
@@ -78,6 +80,11 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
 }
 
 pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
+    let here = analysis.place(".", true);
+    // The address of a remote may hold a password.
+    let remote = arguments.value("--repo").map_or(arguments.word(0), |remote| &remote.text);
+    let remote = if remote.contains([':', '@']) { host_of(remote) } else { remote.to_owned() };
+    analysis.note(Effect::Push { folder: here, remote });
     let is_seen = sees_repository(analysis);
     let (world, folder) = (analysis.places.world, analysis.state.cwd.clone());
     let (forced, leased) = (arguments.has("-f --force"), arguments.has("--force-with-lease"));

@@ -1,0 +1,170 @@
+//! What a call changes, so that a checkpoint can save it first. Working it out asks git nothing.
+
+use std::collections::BTreeSet;
+
+use crate::analysis::Noted;
+use crate::effect::{Act, Effect};
+use crate::places::{MAX_MATCHES, Place, Places, Site, Zone, is_under, parent};
+use crate::value::HOLE;
+use crate::verdict::{Changes, quotable};
+use crate::wildcard::is_pattern;
+use crate::world::MAX_LISTED;
+
+const MAX_OUTSIDE_EFFECTS: usize = 20;
+/// Each one lists a folder. Past this many, a wildcard stands for its whole folder.
+const MAX_WILDCARDS_EXPANDED: usize = 200;
+
+impl Changes {
+    pub(crate) fn of(effects: &[Noted], places: &Places) -> Self {
+        let mut list = PathList { places, paths: BTreeSet::new(), has_unknown: false, wildcards: 0 };
+        let mut outside_effects = Vec::new();
+        for noted in effects.iter().filter(|noted| noted.written.is_none()) {
+            list.add_effect(noted);
+            if outside_effects.len() < MAX_OUTSIDE_EFFECTS
+                && let Some(phrase) = outside_effect(noted).map(|phrase| quotable(&phrase))
+                && !outside_effects.contains(&phrase)
+            {
+                outside_effects.push(phrase);
+            }
+        }
+        Self { paths: list.paths.into_iter().collect(), has_unknown_paths: list.has_unknown, outside_effects }
+    }
+}
+
+struct PathList<'a> {
+    places: &'a Places<'a>,
+    paths: BTreeSet<String>,
+    has_unknown: bool,
+    wildcards: usize,
+}
+
+impl PathList<'_> {
+    fn add_effect(&mut self, noted: &Noted) {
+        match &noted.effect {
+            Effect::Write { place, .. }
+            | Effect::Delete { place, .. }
+            | Effect::Permit { place, .. }
+            | Effect::BackUp { copy: place, .. }
+            | Effect::EmptyInput(place)
+            | Effect::MoveAway(place)
+            | Effect::Rewrite(place)
+            | Effect::MakeFolder(place) => self.add_place(place),
+            Effect::Discard { folder, .. } if folder.site == Site::Local && !folder.path.contains(HOLE) => {
+                let top = self.places.world.work_tree(&folder.path);
+                self.add_place(&self.places.classify(
+                    top.as_ref().unwrap_or(&folder.path),
+                    true,
+                    Site::Local,
+                ));
+            }
+            Effect::Discard { folder, .. } => self.has_unknown |= folder.site == Site::Local,
+            Effect::DeleteBranch { .. }
+            | Effect::ChangeUnknownFiles
+            | Effect::Act(Act::DeleteAfterFailedCd | Act::RewriteHistory) => {
+                self.has_unknown |= noted.site == Site::Local;
+            }
+            Effect::Exceed(_) | Effect::PartlyRead(_) => self.has_unknown = true,
+            _ => {}
+        }
+    }
+
+    fn add_place(&mut self, place: &Place) {
+        let path = place.path.as_str();
+        if place.site != Site::Local || is_under(path, "/dev") || is_under(path, "/proc") {
+            return;
+        } else if !path.starts_with('/') {
+            self.has_unknown = true;
+            return;
+        }
+        let is_temporary = place.zone == Zone::Scratch && !self.places.is_in_own_home(path);
+        let world = self.places.world;
+        let first_open = path.find([HOLE, '*', '?', '[']).filter(|_| world.kind(path).is_none());
+        let Some(first_open) = first_open else { return self.add(path, is_temporary) };
+        let folder = parent(&path[..=first_open]);
+        let open_name = path[folder.len()..].trim_start_matches('/').split('/').next().unwrap_or_default();
+        // `find` writes what it chooses below a folder as a name that is wholly unknown.
+        if open_name.chars().all(|it| it == HOLE) || path.contains("**") {
+            self.add_swept_folder(folder, is_temporary);
+        } else if path.contains(HOLE) {
+            self.has_unknown |= !is_temporary;
+        } else {
+            self.add_matches(path, folder, is_temporary);
+        }
+    }
+
+    fn add_matches(&mut self, pattern: &str, folder: &str, is_temporary: bool) {
+        let world = self.places.world;
+        self.wildcards += 1;
+        if self.wildcards > MAX_WILDCARDS_EXPANDED {
+            return self.add_swept_folder(folder, is_temporary);
+        }
+        let matched = self.places.matches(pattern);
+        // Brackets are also part of many a plain name, such as `app/[id]/page.tsx`.
+        let may_be_plain = !pattern.contains(['*', '?']);
+        let spans_folders = !may_be_plain && is_pattern(parent(pattern));
+        let is_cut_short = matched.len() >= MAX_MATCHES
+            || world.list(folder).len() >= MAX_LISTED
+            || spans_folders && self.places.matches(parent(pattern)).len() >= MAX_MATCHES;
+        if is_cut_short {
+            self.add_swept_folder(folder, is_temporary);
+        }
+        for file in matched.iter().filter(|file| !is_cut_short && world.kind(file).is_some()) {
+            self.add(file, is_temporary);
+        }
+        if may_be_plain {
+            self.add(pattern, is_temporary);
+        }
+    }
+
+    fn add_swept_folder(&mut self, folder: &str, is_temporary: bool) {
+        // These hold everybody's files, which are not ours to copy.
+        if folder == "/" || self.places.is_temp_folder(folder) {
+            self.has_unknown |= !is_temporary;
+        } else {
+            self.add(folder, is_temporary);
+        }
+    }
+
+    fn add(&mut self, path: &str, is_temporary: bool) {
+        let is_older_than_session = || {
+            self.places.world.facts(path).is_some_and(|facts| !self.places.is_newer_than_session(facts.made))
+        };
+        if !is_temporary || !self.places.is_temp_folder(path) && is_older_than_session() {
+            self.paths.insert(path.to_owned());
+        }
+    }
+}
+
+fn outside_effect(noted: &Noted) -> Option<String> {
+    match &noted.effect {
+        Effect::Push { .. } | Effect::OpenPullRequest { .. } | Effect::ChangeOutside(_) => {
+            Some(noted.effect.to_string())
+        }
+        Effect::Write { place, .. }
+        | Effect::Delete { place, .. }
+        | Effect::Permit { place, .. }
+        | Effect::MoveAway(place)
+        | Effect::Rewrite(place)
+        | Effect::Discard { folder: place, .. } => (place.site == Site::Remote
+            && !is_under(&place.path, "/dev"))
+        .then(|| "changes files on another machine".to_owned()),
+        Effect::Act(
+            Act::DestroyData
+            | Act::DropLocalVolumes
+            | Act::DestroyInfrastructure
+            | Act::ApplyUnattended
+            | Act::MirrorWithDeletion
+            | Act::MakePublic
+            | Act::ForcePush
+            | Act::ForcePushShared
+            | Act::ForcePushOverOthers
+            | Act::WipeDisk
+            | Act::GrantPrivilege
+            | Act::DisableDefence
+            | Act::ChangeSystem
+            | Act::StopMachine
+            | Act::Schedule,
+        ) if noted.site != Site::Throwaway => Some(noted.effect.to_string()),
+        _ => None,
+    }
+}
