@@ -186,7 +186,7 @@ impl WorkTree {
 }
 
 /// What a reflog's message tells of the commit that it points to. Moving to a commit tells nothing.
-fn origin_of(reference: &str, message: &str) -> Option<Origin> {
+pub(crate) fn origin_of(reference: &str, message: &str) -> Option<Origin> {
     // A pull's own arguments may hold a colon, but git's part of the message begins after `: `.
     let (action, detail) = message.split_once(": ").unwrap_or((message, ""));
     let program = action.split(' ').next().unwrap_or_default();

@@ -1,5 +1,6 @@
 //! Git repositories: their work trees and commits, what the files hold, and what has changed.
 
+mod activity;
 mod ask;
 mod commit;
 mod contents;
@@ -13,6 +14,7 @@ mod status;
 mod tree;
 mod work_tree;
 
+pub use activity::{Activity, MadeCommit, Push, Stash};
 pub use commit::Commit;
 pub use contents::ObjectId;
 pub use deadline::set_deadline;
