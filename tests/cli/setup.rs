@@ -54,6 +54,8 @@ fn install_sets_everything_up_and_a_second_run_changes_nothing() {
     PostToolBatch {"args":["hook"]}
     SessionStart {"args":["hook"]}
     Stop {"args":["hook"]}
+    StopFailure {"args":["hook"]}
+    SessionEnd {"args":["hook"]}
     "#);
     assert!(sandbox.exists("../home/.claude/audit-trail/archives"));
     assert!(sandbox.read("../home/.claude/skills/audit-log-compact/SKILL.md").contains("ccaudit compact\n"));
@@ -73,6 +75,9 @@ fn parts_can_be_left_out_and_only_calls_fail_closed() {
     PostToolUse {"args":["--hook-mode"]}
     PostToolUseFailure {"args":["--hook-mode"]}
     UserPromptSubmit {"args":["--hook-mode"]}
+    Stop {"args":["--hook-mode"]}
+    StopFailure {"args":["--hook-mode"]}
+    SessionEnd {"args":["--hook-mode"]}
     "#);
     assert_eq!(sandbox.shell("ls ~/.claude"), "settings.json\n");
     sandbox.shell("ccaudit install --no-guard");
@@ -81,10 +86,29 @@ fn parts_can_be_left_out_and_only_calls_fail_closed() {
     PostToolUse {"args":["hook","--no-guard"]}
     PostToolUseFailure {"args":["hook","--no-guard"]}
     UserPromptSubmit {"args":["hook","--no-guard"]}
+    Stop {"args":["hook","--no-guard"]}
+    StopFailure {"args":["hook","--no-guard"]}
+    SessionEnd {"args":["hook","--no-guard"]}
     PostToolBatch {"args":["hook","--no-guard"]}
     SessionStart {"args":["hook","--no-guard"]}
-    Stop {"args":["hook","--no-guard"]}
     "#);
+}
+
+#[test]
+fn entries_without_the_events_that_end_a_turn_are_no_fault_and_install_adds_those() {
+    for (options, lacking) in
+        [("", &["StopFailure", "SessionEnd"][..]), ("--no-trail", &["Stop", "StopFailure", "SessionEnd"])]
+    {
+        let sandbox = healthy();
+        sandbox.shell(&format!("ccaudit install {options}"));
+        let (whole, mut settings) = (wiring(&sandbox), read(&sandbox, USER));
+        settings["hooks"].as_object_mut().unwrap().retain(|event, _| !lacking.contains(&event.as_str()));
+        sandbox.write(USER, settings.to_string());
+        let status = sandbox.shell("ccaudit status");
+        assert_eq!(status.matches("to note how a turn ends; run `ccaudit install").count(), lacking.len());
+        sandbox.shell(&format!("ccaudit install {options}"));
+        assert_eq!(wiring(&sandbox), whole);
+    }
 }
 
 #[test]

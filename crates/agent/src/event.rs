@@ -42,6 +42,8 @@ pub enum EventKind {
     /// What the user said in reply to calls that have no event of their own.
     Answers(Vec<UserAnswer>),
     Stop(Stop),
+    /// If a turn is under way, it ends here without a stop.
+    CutOff(CutOff),
     /// It looks like a stop, but is the agent's own housekeeping and ends nobody's work.
     Housekeeping,
     Other,
@@ -58,6 +60,16 @@ pub enum StartCause {
     Clear,
     /// The middle of a session, after its history was summarised.
     Compaction,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum CutOff {
+    /// The model's API failed, or a limit was reached. It holds the agent's words for that, if any.
+    Failure(String),
+    /// The user stopped the agent.
+    Interrupt,
+    /// It follows a finished turn too.
+    SessionEnd,
 }
 
 #[derive(Debug)]

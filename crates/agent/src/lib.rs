@@ -42,7 +42,7 @@ use worktrees::Worktrees;
 pub use call::{Field, Operation, Replacement, ToolCall, ToolResult, UserAnswer};
 pub use capabilities::Capabilities;
 pub use environment::{Environment, NoEnvironment};
-pub use event::{Event, EventKind, Prompt, StartCause, Stop};
+pub use event::{CutOff, Event, EventKind, Prompt, StartCause, Stop};
 pub use reply::{AUDIT_OPENING, Reply, is_our_feedback};
 
 pub const AGENTS: &[&dyn Agent] =

@@ -22,7 +22,9 @@ const TIMEOUT_MARGIN: Duration = Duration::from_secs(1);
 pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::Result<ExitCode> {
     let no_event = Event::unknown(arguments.agent.get());
     let event = hook.map_or(&no_event, |hook| &hook.event);
-    if environment::is_inside_judge() || matches!(event.kind, EventKind::Housekeeping) {
+    // Some agents report a turn that was cut off at their usual stop.
+    let is_cut_off = matches!(event.kind, EventKind::CutOff(_)) && event.can_run_audit();
+    if environment::is_inside_judge() || is_cut_off || matches!(event.kind, EventKind::Housekeeping) {
         return Ok(ExitCode::SUCCESS);
     }
     let borrowed = hook

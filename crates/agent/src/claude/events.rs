@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{answers, tools};
 use crate::payload::Payload;
-use crate::{Agent, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, ToolResult};
+use crate::{Agent, CutOff, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, ToolResult};
 
 /// The events at which a hook's block has a use.
 pub(super) const AUDIT_EVENTS: [&str; 5] =
@@ -34,6 +34,13 @@ pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment:
         Some("SubagentStop") if payload.get("agent_type") == "" => EventKind::Housekeeping,
         Some("SubagentStop") => EventKind::Stop(stop(&payload, true)),
         Some("Stop") | None => EventKind::Stop(stop(&payload, false)),
+        // A subagent's failure is a call's result for the main agent, which goes on.
+        Some("StopFailure") if payload.text("agent_id").is_none() => {
+            let words = payload.string("last_assistant_message").or_else(|| payload.string("error"));
+            EventKind::CutOff(CutOff::Failure(words.unwrap_or_default()))
+        }
+        Some("Interrupt") => EventKind::CutOff(CutOff::Interrupt),
+        Some("SessionEnd") => EventKind::CutOff(CutOff::SessionEnd),
         Some(_) => EventKind::Other,
     };
     Event {

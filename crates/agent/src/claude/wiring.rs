@@ -39,6 +39,8 @@ const EVENTS: HookEvents = HookEvents {
         "SessionStart",
         "Stop",
     ],
+    stop: "Stop",
+    cut_offs: &["StopFailure", "SessionEnd"],
     before_call: "PreToolUse",
     session_start: "SessionStart",
     audits: &[

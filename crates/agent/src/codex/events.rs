@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{tools, transcript};
 use crate::payload::Payload;
-use crate::{Agent, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall};
+use crate::{Agent, CutOff, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall};
 
 /// The events at which a hook's block has a use.
 pub(super) const AUDIT_EVENTS: [&str; 5] =
@@ -36,6 +36,8 @@ pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment:
         }
         Some("SubagentStop") => EventKind::Stop(stop(&payload, true)),
         Some("Stop") | None => EventKind::Stop(stop(&payload, false)),
+        Some("Interrupt") => EventKind::CutOff(CutOff::Interrupt),
+        Some("SessionEnd") => EventKind::CutOff(CutOff::SessionEnd),
         Some(_) => EventKind::Other,
     };
     // A call's `cwd` is whatever folder the model chose for it, and must not be taken for the project. The hook

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use ccaudit_sys::files::real_path;
 use serde_json::{Value, json};
 
+use super::Codex;
 use super::config::{self, CONFIG_FILE, ConfigFile, PROJECT_FOLDER, SYSTEM_FOLDER};
-use super::{Codex, events};
 use crate::wiring::{HookEntry, Obstacle, SessionPlace};
 use crate::{Agent, Environment};
 
@@ -183,7 +183,7 @@ fn hashes(entry: &HookEntry) -> Vec<String> {
         "type": fields["type"],
         "command": fields["commandWindows"].as_str().filter(|_| cfg!(windows)).or(fields["command"].as_str()),
         "async": fields["async"] == true,
-        "timeout": fields["timeout"].as_u64().unwrap_or(events::DEFAULT_TIMEOUT.as_secs()).max(1),
+        "timeout": fields["timeout"].as_u64().unwrap_or(entry.wiring.default_timeout(&entry.event).as_secs()).max(1),
     });
     for key in ["statusMessage", "onFailure", "additionalContextLimit"] {
         if !fields[key].is_null() && fields[key] != DEFAULT_CONTEXT_LIMIT {

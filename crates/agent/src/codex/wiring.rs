@@ -22,6 +22,8 @@ const FORMAT: HookFormat = HookFormat {
 const EVENTS: HookEvents = HookEvents {
     guard: &["PreToolUse", "PostToolUse", "UserPromptSubmit"],
     trail: &["PostToolUse", "UserPromptSubmit", "SessionStart", "Stop"],
+    stop: "Stop",
+    cut_offs: &["SessionEnd"],
     before_call: "PreToolUse",
     session_start: "SessionStart",
     audits: &[
@@ -85,8 +87,8 @@ impl Wiring for CodexWiring {
         files.map(|file| config::in_main_checkout(&file, place)).collect()
     }
 
-    fn default_timeout(&self, _: &str) -> Duration {
-        events::DEFAULT_TIMEOUT
+    fn default_timeout(&self, event: &str) -> Duration {
+        if event == "SessionEnd" { Duration::from_secs(1) } else { events::DEFAULT_TIMEOUT }
     }
 
     fn fatal_mistakes(&self, settings: &Value) -> Vec<String> {

@@ -10,7 +10,9 @@ use serde_json::{Value, json};
 
 use super::{tools, transcript};
 use crate::payload::Payload;
-use crate::{Agent, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, is_our_feedback};
+use crate::{
+    Agent, CutOff, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, is_our_feedback,
+};
 
 pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -56,6 +58,11 @@ pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment:
         Some("Stop") if subagent_id.is_some() => EventKind::Housekeeping,
         Some("Stop") | None => EventKind::Stop(stop(&payload, false)),
         Some("SubagentStop") => EventKind::Stop(stop(&payload, true)),
+        Some("SessionEnd") if subagent_id.is_some() => EventKind::Other,
+        Some("SessionEnd") if payload.get("reason") == "error" => {
+            EventKind::CutOff(CutOff::Failure(String::new()))
+        }
+        Some("SessionEnd") => EventKind::CutOff(CutOff::SessionEnd),
         Some(_) => EventKind::Other,
     };
     let session_id = main_session_id(&payload);

@@ -22,6 +22,8 @@ const FORMAT: HookFormat = HookFormat {
 const EVENTS: HookEvents = HookEvents {
     guard: &["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit"],
     trail: &["PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "SessionStart", "Stop"],
+    stop: "Stop",
+    cut_offs: &["SessionEnd"],
     before_call: "PreToolUse",
     session_start: "SessionStart",
     audits: &[

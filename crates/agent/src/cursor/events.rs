@@ -7,7 +7,9 @@ use serde_json::json;
 
 use super::tools;
 use crate::payload::Payload;
-use crate::{Agent, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, is_our_feedback};
+use crate::{
+    Agent, CutOff, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, is_our_feedback,
+};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -32,11 +34,14 @@ pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment:
             EventKind::AfterCall(call(&mut payload), Box::new(result))
         }
         // The user has stopped the agent, or the model has failed. The work is judged at the next stop.
-        Some("stop" | "subagentStop") if matches!(payload.text("status"), Some("aborted" | "error")) => {
+        Some("stop") if payload.get("status") == "aborted" => EventKind::CutOff(CutOff::Interrupt),
+        Some("stop") if payload.get("status") == "error" => EventKind::CutOff(CutOff::Failure(String::new())),
+        Some("subagentStop") if matches!(payload.text("status"), Some("aborted" | "error")) => {
             EventKind::Housekeeping
         }
         Some("stop") | None => EventKind::Stop(stop(&payload, false)),
         Some("subagentStop") => EventKind::Stop(stop(&payload, true)),
+        Some("sessionEnd") => EventKind::CutOff(CutOff::SessionEnd),
         Some(_) => EventKind::Other,
     };
     let workspace = payload.get("workspace_roots")[0].as_str().map(folder);

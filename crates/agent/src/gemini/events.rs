@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::tools;
 use crate::payload::Payload;
 use crate::{
-    Agent, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, ToolResult, is_our_feedback,
+    Agent, CutOff, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, ToolResult,
+    is_our_feedback,
 };
 
 pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -52,6 +53,7 @@ pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment:
             last_message: payload.string("prompt_response"),
             ..Stop::default()
         }),
+        Some("SessionEnd") => EventKind::CutOff(CutOff::SessionEnd),
         Some(_) => EventKind::Other,
     };
     let session_dir = payload.path("cwd").or_else(|| environment.path("GEMINI_PROJECT_DIR"));

@@ -25,6 +25,8 @@ const FORMAT: HookFormat =
 const EVENTS: HookEvents = HookEvents {
     guard: &["BeforeTool", "AfterTool", "BeforeAgent"],
     trail: &["AfterTool", "BeforeAgent", "SessionStart", "AfterAgent"],
+    stop: "AfterAgent",
+    cut_offs: &["SessionEnd"],
     before_call: "BeforeTool",
     session_start: "SessionStart",
     audits: &[

@@ -91,6 +91,11 @@ pub struct HookEvents {
     pub guard: &'static [&'static str],
     /// The events that tell what was done.
     pub trail: &'static [&'static str],
+    /// The event at which the agent has finished its turn. The trail's list has it, and the guard gets it too, for
+    /// its checkpoints.
+    pub stop: &'static str,
+    /// The events that show a turn to be over though the agent did not finish it. Both jobs get them.
+    pub cut_offs: &'static [&'static str],
     /// The guard's event at which a call can still be refused.
     pub before_call: &'static str,
     pub session_start: &'static str,

@@ -20,6 +20,18 @@ impl Jobs {
     }
 
     pub fn events(self, wiring: &dyn Wiring) -> Vec<&'static str> {
+        let mut events = self.required_events(wiring);
+        for event in [&wiring.events().stop].into_iter().chain(wiring.events().cut_offs) {
+            if self != Self::NONE && !events.contains(event) {
+                events.push(event);
+            }
+        }
+        events
+    }
+
+    /// Without one of these, a job is not done. The others only tell sooner how a turn has ended, and the entries
+    /// that version 0.1 wrote lack them.
+    pub fn required_events(self, wiring: &dyn Wiring) -> Vec<&'static str> {
         let mut events = if self.guard { wiring.events().guard.to_vec() } else { Vec::new() };
         for event in wiring.events().trail {
             if self.trail && !events.contains(event) {

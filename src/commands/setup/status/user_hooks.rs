@@ -35,6 +35,10 @@ pub(super) fn check(settings: &HookFile, is_expected: bool, report: &mut Report)
     let faults_before = report.faults;
     for event in jobs.events(wiring) {
         match ours.iter().filter(|entry| entry.event == event).collect::<Vec<_>>()[..] {
+            [] if !jobs.required_events(wiring).contains(&event) => {
+                report
+                    .note(&format!("there is no hook on {event} to note how a turn ends; {reinstall} again"));
+            }
             [] => report.fault(&format!("our hook on {event} is missing from {file}"), reinstall),
             [entry] if let Some(restriction) = entry.restriction() => {
                 report.fault(&format!("our hook on {event} {restriction}"), reinstall);
