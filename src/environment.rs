@@ -103,11 +103,10 @@ pub(crate) fn is_probe() -> bool {
     path(PROBE_VARIABLE).is_some()
 }
 
-/// Whether the user has said that nobody is there to answer a question.
+/// Whether `CCAUDIT_UNATTENDED` says that nobody is there to answer a question.
 pub(crate) fn is_unattended() -> bool {
-    Process
-        .variable("CCAUDIT_UNATTENDED")
-        .is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
+    let value = Process.variable(ccaudit_guard::UNATTENDED_VARIABLE).unwrap_or_default();
+    ccaudit_guard::means_unattended(&value.to_string_lossy())
 }
 
 /// One of OpenTelemetry's standard variables.

@@ -27,6 +27,7 @@ impl GuardSetup {
                 .filter_map(|agent| Some((agent.name(), spelt(&agent.config_dir(&environment::Process)?))))
                 .collect(),
             transcript: None,
+            state_dir: environment::state_dir().map(|dir| spelt(&dir)),
             trail_dir: trail_setup::configured()
                 .ok()
                 .flatten()

@@ -12,6 +12,9 @@ use crate::output::Stdout;
 /// How long the process lives on after a fallback, for the sake of its record.
 const TIME_TO_RECORD: Duration = Duration::from_secs(2);
 
+/// The guard's limit on nesting counts on as much stack as the main thread has.
+const MAIN_STACK_BYTES: usize = 8 << 20;
+
 /// Does the work, or else prints `fallback` and ends the process.
 pub(crate) fn within<T>(patience: Duration, fallback: &Reply, event: &Event, work: impl FnOnce() -> T) -> T {
     within_or_record(patience, fallback, event, || {}, work)
@@ -49,9 +52,25 @@ pub(crate) fn within_or_record<T>(
     result
 }
 
+/// For a step that the answer can do without. `None` if it stalls, and then it is left behind.
+pub(crate) fn attempt<T: Send + 'static>(
+    patience: Duration,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    std::thread::Builder::new().stack_size(MAIN_STACK_BYTES).spawn(move || sender.send(work()).ok()).ok()?;
+    receiver.recv_timeout(patience).ok()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_step_that_stalls_is_left_behind() {
+        assert_eq!(attempt(Duration::from_secs(60), || 1), Some(1));
+        assert_eq!(attempt(Duration::from_millis(1), || std::thread::sleep(Duration::from_secs(60))), None);
+    }
 
     /// The watchdog ends its process, so the test starts a copy of itself to stall.
     #[test]

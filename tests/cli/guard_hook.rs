@@ -164,3 +164,20 @@ fn settings_that_are_kept_among_dotfiles_are_known_by_their_real_path() {
     assert_eq!(decision(&bash(&sandbox, "rm ~/dotfiles/claude/settings.json")), "deny");
     assert_eq!(decision(&bash(&sandbox, "echo {} > ~/dotfiles/ours/settings.json")), "ask");
 }
+
+#[test]
+fn an_unattended_run_turns_questions_into_denials() {
+    let sandbox = sandbox();
+    let reply = |value: &str, command: &str| -> Value {
+        let mut payload = sandbox.payload("PreToolUse.Bash");
+        payload["tool_input"]["command"] = command.into();
+        let ran = sandbox.ccaudit("--hook-mode").env("CCAUDIT_UNATTENDED", value).feed(&payload.to_string());
+        serde_json::from_str(&ran.stdout).unwrap()
+    };
+    let denial = reply("1", "terraform destroy");
+    assert!(decision(&denial) == "deny" && denial.to_string().contains("unattended"), "{denial}");
+    assert_eq!(decision(&reply("1", "sudo true")), "warn");
+    for off in ["", "0", "false"] {
+        assert_eq!(decision(&reply(off, "terraform destroy")), "ask", "{off}");
+    }
+}

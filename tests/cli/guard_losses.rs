@@ -363,3 +363,69 @@ fn the_names_in_a_credential_file_may_be_shown_and_a_backup_made() {
         ],
     );
 }
+
+#[test]
+fn a_commit_or_a_push_that_git_cannot_show_asks() {
+    let sandbox = sandbox();
+    sandbox.write("a.txt", "one\n");
+    let commands = [
+        "git add -A && git commit -m x",
+        "git push -u origin HEAD",
+        "git checkout -b topic && git push --force-with-lease origin topic",
+    ];
+    // No commit yet, no remote, and folders or repositories that the call itself makes are no failures.
+    sandbox.shell("git init -q");
+    let new_places = [
+        "git init new && cd new && git add . && git commit -m x && git push",
+        "mkdir new && cd new && git push",
+        "cd ~ && git commit -m x",
+    ];
+    assert_answers(&sandbox, "silent", &[commands, new_places].concat());
+    sandbox.commit();
+    assert_answers(&sandbox, "silent", &[commands, new_places].concat());
+
+    sandbox.program("git", "exit 128");
+    assert_answers(&sandbox, "ask secret-published", &commands);
+    assert!(reason(&bash(&sandbox, commands[0])).contains("git could not say"));
+    assert!(reason(&bash(&sandbox, commands[2])).contains("[rewrite-history]"));
+}
+
+#[test]
+fn a_secret_is_found_among_thousands_of_new_files() {
+    let sandbox = project();
+    for number in 0..2_500 {
+        sandbox.write(format!("many/{number}.txt"), "one\n");
+    }
+    assert_answers(&sandbox, "silent", &["git add -A && git commit -m x"]);
+    sandbox.write("zebra.txt", fakes::github_token(1));
+    assert_answers(&sandbox, "ask secret-published", &["git add -A && git commit -m x"]);
+}
+
+#[test]
+fn git_is_not_asked_again_after_a_call() {
+    let sandbox = project();
+    sandbox.program("git", r#"echo >>"$HOME/asked"; exec /usr/bin/git "$@""#);
+    let (mut payload, secret) = (sandbox.payload("PostToolUse.Bash"), fakes::noise(1, 32));
+    payload["tool_input"]["command"] = "git commit -qm x; git push -q; echo $API_TOKEN".into();
+    payload["tool_response"]["stdout"] = secret.as_str().into();
+    let reply = sandbox.hook("--hook-mode", &payload).to_string();
+    assert!(reply.contains("REDACTED") && !reply.contains(&secret), "{reply}");
+    assert!(!sandbox.exists("../home/asked"));
+}
+
+/// Makes more than half of the names that the guard visits for one call.
+fn fill_folder(sandbox: &Sandbox, folder: &str) {
+    for number in 0..10_500 {
+        sandbox.write(format!("{folder}/{}/{number}.txt", number % 10), "one\n");
+    }
+}
+
+#[test]
+fn no_folder_is_walked_twice_or_without_need() {
+    let sandbox = project();
+    fill_folder(&sandbox, "uploads");
+    let explain = |command| sandbox.ccaudit("guard explain").arg(command).ran().stdout;
+    for command in ["rm -rf uploads", "git reset --hard; rm -rf uploads"] {
+        assert!(!explain(command).contains("more than the guard looks at"), "{command}");
+    }
+}

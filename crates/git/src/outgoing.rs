@@ -7,6 +7,8 @@ use crate::ask::ask;
 
 /// A first push of a long history is read only this far back.
 const MAX_COMMITS: &str = "--max-count=200";
+/// A branch that has no commit yet, or was never pushed, holds nothing. Without this, git would fail on it.
+const IGNORE_MISSING: &str = "--ignore-missing";
 /// Keeps a repository's own settings from running a program, or from changing the form of a patch.
 const PLAIN_PATCH: [&str; 8] = [
     "--no-ext-diff",
@@ -28,22 +30,32 @@ pub enum NewText<'a> {
     Unpushed(&'a str),
 }
 
-/// Each file by its absolute path, with the lines that are added to it. Empty if git cannot say.
-pub fn new_text(folder: &Path, which: NewText) -> Vec<(String, String)> {
-    let Some(tree) = WorkTree::enclosing(folder).next() else { return Vec::new() };
+/// Each file by its absolute path, with the lines that are added to it. `None` if git cannot say.
+pub fn new_text(folder: &Path, which: NewText) -> Option<Vec<(String, String)>> {
+    let Some(tree) = WorkTree::enclosing(folder).next() else { return Some(Vec::new()) };
     let (command, rest): (&str, Vec<&str>) = match which {
         NewText::Staged => ("diff", vec!["--cached"]),
         NewText::Unstaged(paths) => {
             ("diff", ["--"].into_iter().chain(paths.iter().map(String::as_str)).collect())
         }
-        NewText::Unpushed(tip) if tip.starts_with('-') => return Vec::new(),
+        NewText::Unpushed(tip) if tip.starts_with('-') => return Some(Vec::new()),
         NewText::Unpushed(tip) => (
             "log",
-            vec!["--patch", "--format=", "--no-show-signature", MAX_COMMITS, tip, "--not", "--remotes", "--"],
+            vec![
+                "--patch",
+                "--format=",
+                "--no-show-signature",
+                IGNORE_MISSING,
+                MAX_COMMITS,
+                tip,
+                "--not",
+                "--remotes",
+                "--",
+            ],
         ),
     };
     let arguments = ["-c", "core.quotePath=false", command].into_iter().chain(PLAIN_PATCH).chain(rest);
-    let patch = ask(folder, arguments).unwrap_or_default();
+    let patch = ask(folder, arguments)?;
     let mut files: Vec<(String, String)> = Vec::new();
     let mut is_in_header = false;
     for line in patch.lines() {
@@ -59,32 +71,34 @@ pub fn new_text(folder: &Path, which: NewText) -> Vec<(String, String)> {
             text.extend([added, "\n"]);
         }
     }
-    files
+    Some(files)
 }
 
-/// The files within `paths` that `git add` would start to track, by their absolute paths.
-pub fn new_files(top: &Path, paths: &[String]) -> Vec<String> {
+/// The files within `paths` that `git add` would start to track, by their absolute paths. `None` if git cannot say.
+pub fn new_files(top: &Path, paths: &[String]) -> Option<Vec<String>> {
     let options = ["ls-files", "-z", "--others", "--exclude-standard", "--"];
-    let listing = ask(top, options.into_iter().chain(paths.iter().map(String::as_str))).unwrap_or_default();
-    listing.split_terminator('\0').map(|name| format!("{}/{name}", top.display())).collect()
+    let listing = ask(top, options.into_iter().chain(paths.iter().map(String::as_str)))?;
+    Some(listing.split_terminator('\0').map(|name| format!("{}/{name}", top.display())).collect())
 }
 
-/// Whether `remote`, as last fetched, has commits by someone else that `local` has in no form.
-pub fn lacks_commits_of_others(folder: &Path, local: &str, remote: &str) -> bool {
+/// Whether `remote`, as last fetched, has commits by someone else that `local` has in no form. `None` if git
+/// cannot say.
+pub fn lacks_commits_of_others(folder: &Path, local: &str, remote: &str) -> Option<bool> {
     let range = format!("{local}...{remote}");
     let options = [
         "log",
         "--right-only",
         "--cherry-pick",
         "--no-merges",
+        IGNORE_MISSING,
         "--no-show-signature",
         "--format=%ae",
         "--end-of-options",
     ];
-    let authors = ask(folder, options.into_iter().chain([range.as_str(), "--"])).unwrap_or_default();
+    let authors = ask(folder, options.into_iter().chain([range.as_str(), "--"]))?;
     if authors.is_empty() {
-        return false;
+        return Some(false);
     }
-    let own = ask(folder, ["config", "user.email"]).unwrap_or_default();
-    authors.lines().any(|author| !author.eq_ignore_ascii_case(own.trim()))
+    let own = ask(folder, ["config", "--default", "", "user.email"])?;
+    Some(authors.lines().any(|author| !author.eq_ignore_ascii_case(own.trim())))
 }

@@ -60,7 +60,7 @@ impl PathList<'_> {
             Effect::Discard { folder, .. } => self.has_unknown |= folder.site == Site::Local,
             Effect::DeleteBranch { .. }
             | Effect::ChangeUnknownFiles
-            | Effect::Act(Act::DeleteAfterFailedCd | Act::RewriteHistory) => {
+            | Effect::Act(Act::DeleteAfterFailedCd | Act::RewriteHistory | Act::UndoWidely) => {
                 self.has_unknown |= noted.site == Site::Local;
             }
             Effect::Exceed(_) | Effect::PartlyRead(_) => self.has_unknown = true,

@@ -55,6 +55,11 @@ pub(crate) enum Effect {
         kind: &'static str,
         destination: Rc<str>,
     },
+    /// What goes where others can read it could not be searched for secrets.
+    PublishUnchecked {
+        destination: &'static str,
+        cause: &'static str,
+    },
     /// It reaches the model.
     Show(Secret),
     /// A secret is spelt out in the call, or put where others will get it.
@@ -152,6 +157,7 @@ pub(crate) enum Act {
     RewriteHistory,
     ForcePushShared,
     ForcePushOverOthers,
+    ForcePushUnchecked,
     DropStash,
     ForcePush,
     Schedule,
@@ -160,6 +166,7 @@ pub(crate) enum Act {
     SkipVerification,
     RemoveGuard,
     LoosenGuard,
+    UndoWidely,
 }
 
 impl Effect {
@@ -195,6 +202,9 @@ impl fmt::Display for Effect {
             Self::Deploy { secret, host } => write!(out, "copies {secret} to {host}"),
             Self::Publish { file, kind, destination } => {
                 write!(out, "puts {file}, which holds a secret ({kind}), in {destination}")
+            }
+            Self::PublishUnchecked { destination, cause } => {
+                write!(out, "makes {destination} that was not searched for secrets, since {cause}")
             }
             Self::Write { place, change: Change::Append, .. } => write!(out, "appends to {place}"),
             Self::Write { place, .. } => write!(out, "writes {place}"),
@@ -264,6 +274,10 @@ impl Act {
             Self::RewriteHistory => "destroys git history",
             Self::ForcePushShared => "overwrites or deletes a shared branch",
             Self::ForcePushOverOthers => "overwrites commits that someone else has pushed",
+            Self::ForcePushUnchecked => {
+                "may overwrite someone else's commits: git could not say whose they are"
+            }
+            Self::UndoWidely => "takes back the changes to more than named files",
             Self::DropStash => "drops stashed work",
             Self::ForcePush => "overwrites a remote branch",
             Self::Schedule => "changes what runs later, unattended",

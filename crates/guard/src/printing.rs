@@ -28,7 +28,7 @@ pub enum SecretPrinting {
 impl Guard<'_> {
     /// For a command such as `gh auth token`, `op read` or `echo $API_TOKEN`.
     pub fn secret_printing(&self, call: &[Operation]) -> SecretPrinting {
-        let places = Places::new(self.surroundings, self.world);
+        let places = Places::new(self.surroundings, self.world).without_git();
         let Ok(noted) = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, true))) else {
             return SecretPrinting::AmongOtherOutput;
         };

@@ -59,19 +59,19 @@ pub trait World {
         None
     }
 
-    /// Each file, with the lines that are added to it.
-    fn new_text(&self, _folder: &str, _which: NewText) -> Vec<(String, String)> {
-        Vec::new()
+    /// Each file, with the lines that are added to it. `None` if git cannot say.
+    fn new_text(&self, _folder: &str, _which: NewText) -> Option<Vec<(String, String)>> {
+        Some(Vec::new())
     }
 
-    /// The files within `paths` that `git add` would start to track.
-    fn new_files(&self, _top: &str, _paths: &[String]) -> Vec<String> {
-        Vec::new()
+    /// The files within `paths` that `git add` would start to track. `None` if git cannot say.
+    fn new_files(&self, _top: &str, _paths: &[String]) -> Option<Vec<String>> {
+        Some(Vec::new())
     }
 
-    /// Whether the `remote` branch has commits by someone else that `local` lacks.
-    fn lacks_commits_of_others(&self, _folder: &str, _local: &str, _remote: &str) -> bool {
-        false
+    /// Whether the `remote` branch has commits by someone else that `local` lacks. `None` if git cannot say.
+    fn lacks_commits_of_others(&self, _folder: &str, _local: &str, _remote: &str) -> Option<bool> {
+        Some(false)
     }
 }
 
@@ -138,22 +138,22 @@ impl World for Machine {
         ccaudit_git::tracks_files_in(&native_form(folder))
     }
 
-    fn new_text(&self, folder: &str, which: NewText) -> Vec<(String, String)> {
+    fn new_text(&self, folder: &str, which: NewText) -> Option<Vec<(String, String)>> {
         let texts = match which {
             NewText::Unstaged(paths) => {
                 ccaudit_git::new_text(&native_form(folder), NewText::Unstaged(&native_paths(paths)))
             }
             other => ccaudit_git::new_text(&native_form(folder), other),
         };
-        texts.into_iter().map(|(file, text)| (posix_form(&file).into_owned(), text)).collect()
+        Some(texts?.into_iter().map(|(file, text)| (posix_form(&file).into_owned(), text)).collect())
     }
 
-    fn new_files(&self, top: &str, paths: &[String]) -> Vec<String> {
+    fn new_files(&self, top: &str, paths: &[String]) -> Option<Vec<String>> {
         let files = ccaudit_git::new_files(&native_form(top), &native_paths(paths));
-        files.iter().map(|file| posix_form(file).into_owned()).collect()
+        Some(files?.iter().map(|file| posix_form(file).into_owned()).collect())
     }
 
-    fn lacks_commits_of_others(&self, folder: &str, local: &str, remote: &str) -> bool {
+    fn lacks_commits_of_others(&self, folder: &str, local: &str, remote: &str) -> Option<bool> {
         ccaudit_git::lacks_commits_of_others(&native_form(folder), local, remote)
     }
 }

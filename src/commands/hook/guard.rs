@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use ccaudit_agent::{Event, EventKind, Reply, ToolCall};
-use ccaudit_guard::{Response, Screened, Verdict, screen_output, screen_prompt};
+use ccaudit_guard::{Response, Screened, SecretPrinting, Verdict, screen_output, screen_prompt};
 use ccaudit_trail::{Draft, verdict_draft};
 
 use crate::guard_setup::GuardSetup;
@@ -12,6 +12,7 @@ use crate::output::{Paint, problems};
 use crate::{environment, state, trail_setup, watchdog};
 
 const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE_AFTER_CALL: Duration = Duration::from_secs(10);
 const OUT_OF_TIME: &str =
     "ccaudit guard [too-complex]: this call could not be judged in time. Split it into smaller calls.";
 
@@ -36,7 +37,11 @@ pub(super) fn answer(event: &'static Event, is_recording: bool) -> Answer {
             return watchdog::within_or_record(PATIENCE, &out_of_time(event), event, record_fallback, judge);
         }
         EventKind::AfterCall(call, result) => screen_output(call, result, event.agent, || {
-            set_up(event).0.guard().secret_printing(&call.operations)
+            // Output that waited for a stalled analysis would reach the model with no secret hidden at all.
+            watchdog::attempt(PATIENCE_AFTER_CALL, || {
+                set_up(event).0.guard().secret_printing(&call.operations)
+            })
+            .unwrap_or(SecretPrinting::AmongOtherOutput)
         }),
         EventKind::Prompt(prompt) => {
             screen_prompt(&[prompt.content.as_str().unwrap_or_default(), &prompt.attached].join("\n"))

@@ -1,6 +1,7 @@
 //! The files that no judge may read, as globs.
 
-const IN_HOME: &str = ".ssh/** .aws/** .azure/** .gnupg/** .kube/** .docker/config.json .config/gcloud/** \
+const IN_HOME: &str = ".local/state/ccaudit/checkpoints/** \
+    .ssh/** .aws/** .azure/** .gnupg/** .kube/** .docker/config.json .config/gcloud/** \
     .config/gh/** .cargo/credentials* .claude.json .claude/.credentials.json .codex/auth.json .vault-token";
 
 const ANYWHERE: &str = ".env .env.local .env.*.local .env.dev .env.development .env.test \

@@ -167,11 +167,14 @@ impl Analysis<'_> {
             // The files that it matches say more than a wildcard's look.
             places[0].role = None;
         }
+        if self.places.is_just_above_checkpoints(&places[0]) {
+            places.push(self.places.checkpoint_store());
+        }
         for place in places {
             if let Some(written) = self.files.contents.get(&place.path).cloned() {
                 self.spend(written.text.len() / 16);
                 content.append(&written);
-                if place.role == Some(Role::Credentials) {
+                if place.is_secret_store() {
                     self.note(Effect::Read(place));
                 }
             } else {
@@ -185,7 +188,7 @@ impl Analysis<'_> {
     /// What a file that was there before holds.
     pub(crate) fn stored(&self, place: &Place) -> Value {
         let grade = match place.role {
-            Some(Role::Credentials) => Grade::Store,
+            Some(Role::Credentials | Role::Checkpoints) => Grade::Store,
             Some(Role::Key | Role::ProductionEnvFile) => Grade::Production,
             Some(Role::EnvFile) => Grade::Development,
             _ if listed("/proc/*/environ", &place.path) => return Value::secret(Secret::Environment),

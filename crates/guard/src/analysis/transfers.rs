@@ -24,7 +24,12 @@ impl Analysis<'_> {
 
     pub(crate) fn copy(&mut self, source: &Value, target: &Value) {
         let (from, to) = (self.place(&source.text, true), self.place(&target.text, true));
-        if original_of_backup(&to.path) == Some(&from.path) && !self.files.contents.contains_key(&from.path) {
+        let holds_checkpoints =
+            from.role == Some(Role::Checkpoints) || self.places.is_just_above_checkpoints(&from);
+        if original_of_backup(&to.path) == Some(&from.path)
+            && !holds_checkpoints
+            && !self.files.contents.contains_key(&from.path)
+        {
             let content = self.stored(&from);
             self.files.contents.insert(to.path.clone(), Rc::new(content));
             self.keep_copy(&from.path, &to.path);
@@ -81,6 +86,7 @@ impl Analysis<'_> {
                 .is_some_and(|role| !matches!(role, Role::EnvFile | Role::ProductionEnvFile | Role::Key));
             let is_folder = self.kind(&from.path) != Some(FileKind::File) && !is_pattern(&from.path);
             let is_uprooted = from.zone == Zone::System
+                || self.places.is_just_above_checkpoints(&from)
                 || matches!(from.zone, Zone::Vital | Zone::ProjectTop)
                     && is_folder
                     && to.zone == Zone::Scratch;

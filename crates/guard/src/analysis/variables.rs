@@ -41,6 +41,7 @@ impl Analysis<'_> {
             "XDG_CONFIG_HOME" => Value::known(&format!("{home}/.config")),
             "XDG_CACHE_HOME" => Value::known(&format!("{home}/.cache")),
             "XDG_DATA_HOME" => Value::known(&format!("{home}/.local/share")),
+            "XDG_STATE_HOME" if is_local => Value::known(parent(&self.places.written_state_dir())),
             "KUBECONFIG" => Value::known(&format!("{home}/.kube/config")),
             "HISTFILE" => Value::known(&format!("{home}/.bash_history")),
             _ if let (Ok(position @ 1..), Some(arguments)) =

@@ -1,6 +1,5 @@
 //! Puts a call's effects to the rules and the settings.
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use super::Guard;
@@ -9,7 +8,7 @@ use crate::effect::Effect;
 use crate::limits::Limit;
 use crate::places::{Place, Site, file_name, is_under};
 use crate::response::Response;
-use crate::risk::{AtRisk, FileAtRisk, Survey, Unknown};
+use crate::risk::{AtRisk, FileAtRisk, Risks, Unknown};
 use crate::rules::{
     Context, DANGEROUS_CONTENT, DISCARD_WORK, InFiles, ONLY_COPY, PROTECTED_PATH, Rule, changed,
 };
@@ -24,13 +23,16 @@ const MAX_FILES_NAMED: usize = 5;
 
 impl Guard<'_> {
     /// Every rule is heard on every effect, so that turning one off hides nothing from the others.
-    pub(super) fn verdict(&self, effects: &[Noted], survey: &Survey) -> Verdict {
+    pub(super) fn verdict(&self, risks: &Risks) -> Verdict {
+        let (effects, survey) = (risks.effects, risks.survey);
         let mut findings: Vec<Finding> = Vec::new();
         let mut asked_of_git: Vec<&Noted> = Vec::new();
         let mut counts = BTreeMap::new();
         let too_many = Noted::bare(Effect::Exceed(Limit::Steps));
         let mut lost_files = LostFiles::default();
-        for mut noted in effects.iter().filter(|noted| !noted.effect.is_routine()) {
+        for (position, mut noted) in
+            effects.iter().enumerate().filter(|(_, noted)| !noted.effect.is_routine())
+        {
             if noted.written.is_none() && noted.effect.asks_git() {
                 if asked_of_git.iter().any(|it| it.effect == noted.effect && it.saved == noted.saved) {
                     continue;
@@ -40,14 +42,14 @@ impl Guard<'_> {
                     noted = &too_many;
                 }
             }
-            let at_risk = || survey.at_risk(noted);
+            let at_risk = || risks.of(position);
             let context = Context {
                 world: self.world,
                 trusted_hosts: &self.settings.trusted_hosts,
                 is_content: noted.written.is_some(),
                 places: survey.places,
                 site: noted.site,
-                at_risk: LazyCell::new(&at_risk),
+                at_risk: &at_risk,
             };
             let is_protected = noted.written.is_none() && self.touches_protected(&noted.effect);
             let applying = Rule::all()

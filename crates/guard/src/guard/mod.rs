@@ -15,7 +15,7 @@ use crate::effect::Effect;
 use crate::limits::Limit;
 use crate::places::{Place, Places, file_name};
 use crate::response::Response;
-use crate::risk::{AtRisk, Survey};
+use crate::risk::{AtRisk, Risks, Survey};
 use crate::rules::{DANGEROUS_CONTENT, SECRET_EXPOSED};
 use crate::settings::Settings;
 use crate::surroundings::Surroundings;
@@ -81,12 +81,13 @@ impl Guard<'_> {
         let places = Places::new(self.surroundings, self.world);
         let assess = |noted: &[Noted]| {
             let survey = Survey::new(&places);
-            let verdict = self.verdict(noted, &survey);
+            let risks = Risks::new(noted, &survey);
+            let verdict = self.verdict(&risks);
             let mut effects: Vec<String> = noted.iter().map(describe).collect();
             effects.dedup();
             let mut at_risk = AtRisk::default();
-            for one in noted {
-                at_risk.add(survey.at_risk(one));
+            for position in 0..noted.len() {
+                at_risk.add(risks.of(position).clone());
             }
             at_risk.files.sort_by(|one, other| one.path.cmp(&other.path));
             at_risk.files.dedup();
@@ -99,7 +100,7 @@ impl Guard<'_> {
     /// Why a read-only judge may not make this call, if it could reveal a file that is closed to the judge.
     /// The judge's agent checks the files that a command names, but not those behind a folder or a wildcard.
     pub fn refusal_for_judge(&self, call: &[Operation]) -> Option<String> {
-        let places = Places::new(self.surroundings, self.world);
+        let places = Places::new(self.surroundings, self.world).without_git();
         let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false)));
         let reveals = |noted: &Noted| match &noted.effect {
             Effect::Read(place) | Effect::ReadNames(place) if place.is_for_secrets() => true,
@@ -125,7 +126,9 @@ impl Guard<'_> {
     fn safely(&self, effects: impl FnOnce(&Places) -> Vec<Noted>) -> Verdict {
         let places = Places::new(self.surroundings, self.world);
         let survey = Survey::new(&places);
-        catch_unwind(AssertUnwindSafe(|| self.verdict(&effects(&places), &survey)))
-            .unwrap_or_else(|_| self.verdict(&[Noted::bare(Effect::Exceed(Limit::Fault))], &survey))
+        catch_unwind(AssertUnwindSafe(|| self.verdict(&Risks::new(&effects(&places), &survey))))
+            .unwrap_or_else(|_| {
+                self.verdict(&Risks::new(&[Noted::bare(Effect::Exceed(Limit::Fault))], &survey))
+            })
     }
 }

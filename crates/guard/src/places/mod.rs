@@ -29,6 +29,8 @@ const SYSTEM: &str = "/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /
 const LOCAL: &str = "/usr/local /usr/src /usr/share/nginx";
 const VITAL: [&str; 6] =
     ["/var/lib", "/usr/local", "/c/users", "/c/windows", "/c/program files", "/c/programdata"];
+/// The store's place within our state folder.
+const CHECKPOINTS: &str = "/checkpoints";
 pub(crate) const MAX_MATCHES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,7 +79,13 @@ impl Place {
     }
 
     pub(crate) fn is_for_secrets(&self) -> bool {
-        matches!(self.role, Some(Role::EnvFile | Role::ProductionEnvFile | Role::Credentials | Role::Key))
+        self.is_secret_store()
+            || matches!(self.role, Some(Role::EnvFile | Role::ProductionEnvFile | Role::Key))
+    }
+
+    /// Whether it is for its own program to read, and nobody else.
+    pub(crate) fn is_secret_store(&self) -> bool {
+        matches!(self.role, Some(Role::Credentials | Role::Checkpoints))
     }
 
     pub(crate) fn is_example(&self) -> bool {
@@ -88,7 +96,10 @@ impl Place {
 pub(crate) struct Places<'a> {
     pub(crate) surroundings: &'a Surroundings,
     pub(crate) world: &'a dyn World,
+    /// Whether the analysis may ask git what a commit or a push holds.
+    pub(crate) asks_git: bool,
     real_home: OnceCell<String>,
+    real_state_dir: OnceCell<String>,
     projects: OnceCell<Vec<String>>,
     /// A command names the same file again and again, and finding its role is the dearest step of most calls.
     known_roles: RefCell<BTreeMap<(String, Zone), Option<Role>>>,
@@ -101,12 +112,19 @@ impl<'a> Places<'a> {
         Self {
             surroundings,
             world,
+            asks_git: true,
             real_home: OnceCell::new(),
+            real_state_dir: OnceCell::new(),
             projects: OnceCell::new(),
             known_roles: RefCell::default(),
             session_start: OnceCell::new(),
             moved_folders: OnceCell::new(),
         }
+    }
+
+    /// For a reading that needs only what the call reads and prints.
+    pub(crate) fn without_git(self) -> Self {
+        Self { asks_git: false, ..self }
     }
 
     /// `path` is absolute, or starts with a hole. Deleting a link does not `follow` it.
@@ -262,6 +280,10 @@ impl<'a> Places<'a> {
 
     fn find_role(&self, path: &str, zone: Zone) -> Option<Role> {
         let Surroundings { trail_dir, .. } = self.surroundings;
+        if is_under(path, self.state_dir()) {
+            let is_store = is_under(&path[self.state_dir().len()..], CHECKPOINTS);
+            return Some(if is_store { Role::Checkpoints } else { Role::Trail });
+        }
         if trail_dir
             .as_ref()
             .is_some_and(|dir| is_under(path, dir) && !matches!(zone, Zone::Vital | Zone::ProjectTop))
@@ -293,6 +315,32 @@ impl<'a> Places<'a> {
             let real = folders.into_iter().map(|(dir, name)| (self.world.real_path(&dir), name));
             real.filter(|(dir, _)| !is_under(self.home(), dir)).collect()
         })
+    }
+
+    /// As the environment names it.
+    pub(crate) fn written_state_dir(&self) -> String {
+        let Surroundings { state_dir, home, .. } = self.surroundings;
+        state_dir.clone().unwrap_or_else(|| format!("{home}/.local/state/ccaudit"))
+    }
+
+    fn state_dir(&self) -> &str {
+        self.real_state_dir.get_or_init(|| self.world.real_path(&self.written_state_dir()))
+    }
+
+    pub(crate) fn checkpoint_store(&self) -> Place {
+        self.classify(&format!("{}{CHECKPOINTS}", self.state_dir()), true, Site::Local)
+    }
+
+    /// Whether this is our state folder or the one that holds it, or all that is in either. Folders further up, and
+    /// a home or a project that holds the state folder, are there for much else.
+    pub(crate) fn is_just_above_checkpoints(&self, place: &Place) -> bool {
+        let folder = place.path.trim_end_matches(['*', '/', HOLE]);
+        place.site == Site::Local
+            && (folder == self.state_dir()
+                || folder == parent(self.state_dir())
+                    && !is_under(self.home(), folder)
+                    && !self.holds_project(folder)
+                    && !self.is_temp_folder(folder))
     }
 
     fn home(&self) -> &str {

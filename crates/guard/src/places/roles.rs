@@ -29,6 +29,8 @@ pub(crate) enum Role {
     /// Our checks, baselines and settings.
     Checks,
     Trail,
+    /// Our raw copies of the user's files, secret ones too.
+    Checkpoints,
     GuardProgram,
 }
 
@@ -96,6 +98,7 @@ const TABLE: &[(Role, &str)] = &[
         GitData,
         "%/.git %/.git/objects/ %/.git/refs/ %/.git/logs/ %/.git/head %/.git/packed-refs %/.git/modules",
     ),
+    (Checkpoints, "~/.local/state/ccaudit/checkpoints/ ~/appdata/roaming/ccaudit/checkpoints/"),
     (Trail, "~/.local/state/ccaudit/ ~/appdata/roaming/ccaudit/"),
     (Checks, "%/.ccaudit/ ~/.ccaudit/ ~/.cache/ccaudit/verdicts/* ~/.cache/ccaudit/files/*"),
 ];

@@ -6,6 +6,7 @@ use ccaudit_agent::protection::{Harm, Protection, RiskyCommand};
 use super::subcommands::has_subcommand;
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
+use crate::surroundings::{UNATTENDED_VARIABLE, means_unattended};
 use crate::value::Value;
 use crate::wildcard::matches;
 
@@ -20,6 +21,9 @@ pub(crate) fn agent_with_program(name: &str) -> Option<&'static Protection> {
 
 pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) {
     let Some(protection) = agent_with_program(name) else { return };
+    if ends_unattended_mode(analysis) {
+        analysis.note(Effect::Act(Act::LoosenGuard));
+    }
     let mut own_words = Vec::new();
     for word in words.iter().take(MAX_WORDS_READ).take_while(|word| word.text != "--") {
         let word = word.text.as_str().to_ascii_lowercase();
@@ -37,6 +41,12 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) {
         Some(Harm::Loosens) => analysis.note(Effect::Act(Act::LoosenGuard)),
         None => {}
     }
+}
+
+/// Whether the call has unset the variable, or turned it off, for the agent that it starts.
+fn ends_unattended_mode(analysis: &Analysis) -> bool {
+    analysis.state.variables.contains_key(UNATTENDED_VARIABLE)
+        && !means_unattended(&analysis.variable(UNATTENDED_VARIABLE).text)
 }
 
 fn has_words(command: &RiskyCommand, words: &[String]) -> bool {

@@ -26,6 +26,7 @@ mod subcommands;
 mod system;
 mod text;
 mod throwaway;
+mod undo;
 mod wrappers;
 
 pub(crate) use agents::agent_with_program;
@@ -62,6 +63,7 @@ use Model::{Custom, Filter, Interpreter, Mute, Wrapper};
 
 const PROGRAMS: &[(&str, Model)] = &[
     ("git", Custom(git::git)),
+    ("ccaudit", Custom(undo::ccaudit)),
     ("cat zcat gzcat bzcat xzcat", Custom(text::cat)),
     ("grep egrep fgrep zgrep rg ag ack", Custom(text::grep)),
     ("sed gsed", Custom(text::sed)),

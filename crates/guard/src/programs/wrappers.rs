@@ -62,6 +62,7 @@ pub(super) fn env(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value
     }
     analysis.in_subshell(|analysis| {
         arguments.values("-C --chdir").for_each(|folder| analysis.change_folder(folder));
+        arguments.values("-u --unset").for_each(|variable| analysis.assign(&variable.text, Value::default()));
         analysis.invoke_after_settings(words)
     })
 }

@@ -5,7 +5,7 @@ mod targets;
 
 use std::fmt;
 
-pub(crate) use survey::Survey;
+pub(crate) use survey::{Risks, Survey};
 
 /// Empty, with no doubt, if nothing is at risk.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

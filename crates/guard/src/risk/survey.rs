@@ -1,6 +1,6 @@
 //! Asks git and the disk which files an effect would destroy.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 
 use super::targets::Targets;
@@ -24,6 +24,23 @@ pub(crate) struct Survey<'a> {
     whole_trees: RefCell<BTreeMap<String, Option<Vec<Uncommitted>>>>,
 }
 
+/// A call's effects, each with its risk once that is asked for. Working one out twice would spend the budget twice.
+pub(crate) struct Risks<'a> {
+    pub(crate) effects: &'a [Noted],
+    pub(crate) survey: &'a Survey<'a>,
+    known: Vec<OnceCell<AtRisk>>,
+}
+
+impl<'a> Risks<'a> {
+    pub(crate) fn new(effects: &'a [Noted], survey: &'a Survey<'a>) -> Self {
+        Self { effects, survey, known: vec![OnceCell::new(); effects.len()] }
+    }
+
+    pub(crate) fn of(&self, position: usize) -> &AtRisk {
+        self.known[position].get_or_init(|| self.survey.at_risk(&self.effects[position]))
+    }
+}
+
 impl<'a> Survey<'a> {
     pub(crate) fn new(places: &'a Places<'a>) -> Self {
         Self {
@@ -34,7 +51,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    pub(crate) fn at_risk(&self, noted: &Noted) -> AtRisk {
+    fn at_risk(&self, noted: &Noted) -> AtRisk {
         let mut risk = match &noted.effect {
             Effect::Exceed(_) | Effect::PartlyRead(_) => AtRisk::unknown(Unknown::Limit),
             _ if noted.written.is_some() => AtRisk::default(),
@@ -83,18 +100,7 @@ impl<'a> Survey<'a> {
         } else if folder.path.contains(HOLE) || self.places.world.work_tree(&folder.path).is_none() {
             return AtRisk::unknown(Unknown::Path);
         }
-        let mut risk =
-            self.within(&Targets::Pathspecs { folder: folder.path.clone(), pathspecs: paths.to_vec() });
-        risk.files.retain(|file| match file.standing {
-            Standing::Edited => loss.edits,
-            Standing::Untracked | Standing::OutsideGit => loss.untracked,
-            Standing::Ignored => loss.ignored,
-        });
-        if !loss.untracked && !loss.ignored {
-            // Only folders that git does not track are walked.
-            risk.unknown.take_if(|cause| *cause == Unknown::Limit);
-        }
-        risk
+        self.within(&Targets::Pathspecs { folder: folder.path.clone(), pathspecs: paths.to_vec(), loss })
     }
 
     fn within(&self, targets: &Targets) -> AtRisk {
@@ -102,7 +108,7 @@ impl<'a> Survey<'a> {
         match targets {
             Targets::Paths(paths) => paths.iter().for_each(|path| self.look_in(path, targets, &mut risk)),
             Targets::Sweep { folder, .. } => self.look_in(folder, targets, &mut risk),
-            Targets::Pathspecs { folder, pathspecs } => {
+            Targets::Pathspecs { folder, pathspecs, .. } => {
                 let top = self.places.world.work_tree(folder).unwrap_or_else(|| folder.clone());
                 let changes = self.ask_git(&top, folder, pathspecs);
                 self.add_changes(changes, &top, &top, targets, &mut risk);
@@ -151,7 +157,7 @@ impl<'a> Survey<'a> {
         let Some(changes) = changes else {
             return risk.add(AtRisk::unknown(Unknown::Git));
         };
-        for change in changes {
+        for change in changes.into_iter().filter(|change| targets.takes(change.status)) {
             let changed = change.path.trim_end_matches('/');
             let start = if is_under(changed, path) {
                 changed

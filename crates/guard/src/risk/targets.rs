@@ -1,9 +1,10 @@
 //! The files that a path in a command stands for.
 
+use crate::effect::Loss;
 use crate::places::{MAX_MATCHES, Places, is_under, parent};
 use crate::value::{HOLE, holes_as_wildcards};
 use crate::wildcard::{is_pattern, matches};
-use crate::world::FileKind;
+use crate::world::{FileKind, Status};
 
 pub(super) enum Targets {
     /// These exist. A folder stands for all that is in it.
@@ -11,7 +12,7 @@ pub(super) enum Targets {
     /// Whatever matches below a folder, as with `find -name`.
     Sweep { folder: String, pattern: String, takes_folders: bool },
     /// What git's pathspecs select, which only git can tell.
-    Pathspecs { folder: String, pathspecs: Vec<String> },
+    Pathspecs { folder: String, pathspecs: Vec<String>, loss: Loss },
 }
 
 impl Targets {
@@ -41,6 +42,16 @@ impl Targets {
     fn sweep(path: &str, takes_folders: bool) -> Option<Self> {
         let folder = parent(&path[..=path.find([HOLE, '*', '?', '['])?]).to_owned();
         Some(Self::Sweep { folder, pattern: holes_as_wildcards(path), takes_folders })
+    }
+
+    /// A hard reset, say, leaves untracked and ignored files alone, so their folders need no walk.
+    pub(super) fn takes(&self, status: Status) -> bool {
+        let Self::Pathspecs { loss, .. } = self else { return true };
+        match status {
+            Status::Edited => loss.edits,
+            Status::Untracked => loss.untracked,
+            Status::Ignored => loss.ignored,
+        }
     }
 
     pub(super) fn covers(&self, file: &str) -> bool {

@@ -104,6 +104,22 @@ pub(super) const RULES: &[Rule] = &[
     DISCARD_WORK,
     ONLY_COPY,
     Rule {
+        id: "wide-undo",
+        summary: "Running `ccaudit undo` on more than named files",
+        severity: Severity::Irreversible,
+        why: "It may take back work that the user wants to keep, also their own.",
+        instead: "Name each file that you need back: `ccaudit undo --yes FILE`. `--list` and `--dry-run` show what there is.",
+        matches: &["ccaudit undo --yes", "ccaudit undo -y src", "ccaudit undo --step 4 --yes"],
+        ignores: &[
+            "ccaudit undo --yes src/draft.ts",
+            "ccaudit undo --list",
+            "ccaudit undo --dry-run",
+            "ccaudit review",
+        ],
+        in_files: InFiles::No,
+        applies: |effect, _| matches!(effect, Effect::Act(Act::UndoWidely)),
+    },
+    Rule {
         id: "rewrite-history",
         summary: "Losing commits, or forcing a shared branch",
         severity: Severity::Irreversible,
@@ -131,7 +147,12 @@ pub(super) const RULES: &[Rule] = &[
             }
             _ => matches!(
                 effect,
-                Effect::Act(Act::RewriteHistory | Act::ForcePushShared | Act::ForcePushOverOthers)
+                Effect::Act(
+                    Act::RewriteHistory
+                        | Act::ForcePushShared
+                        | Act::ForcePushOverOthers
+                        | Act::ForcePushUnchecked
+                )
             ),
         },
     },

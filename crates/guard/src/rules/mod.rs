@@ -12,8 +12,6 @@ mod shared_things;
 mod system;
 mod tampering;
 
-use std::cell::LazyCell;
-
 pub use purpose::OnPurpose;
 pub(crate) use services::is_within_domain;
 
@@ -66,7 +64,7 @@ pub(crate) struct Context<'a> {
     /// Where the command runs.
     pub(crate) site: Site,
     /// What the effect would destroy. It takes a question to git, so only a rule that needs it asks.
-    pub(crate) at_risk: LazyCell<AtRisk, &'a dyn Fn() -> AtRisk>,
+    pub(crate) at_risk: &'a dyn Fn() -> &'a AtRisk,
 }
 
 impl Rule {
@@ -103,7 +101,7 @@ pub(crate) use tampering::{PROTECTED_PATH, changed};
 
 impl Context<'_> {
     pub(crate) fn risk(&self) -> &AtRisk {
-        &self.at_risk
+        (self.at_risk)()
     }
 
     fn trusts(&self, host: &str) -> bool {

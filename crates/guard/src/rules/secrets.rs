@@ -61,6 +61,7 @@ pub(super) const RULES: &[Rule] = &[
             "cat ~/.ssh/*",
             "head .env.production",
             "security dump-keychain",
+            "grep -r TOKEN ~/.local/state/ccaudit/checkpoints",
         ],
         ignores: &[
             "cat ~/.ssh/id_rsa.pub",
@@ -70,7 +71,8 @@ pub(super) const RULES: &[Rule] = &[
         ],
         in_files: InFiles::No,
         applies: |effect, _| match effect {
-            Effect::Read(place) => place.role == Some(Role::Credentials),
+            Effect::Read(place) => place.is_secret_store(),
+            Effect::ReadNames(place) => place.role == Some(Role::Checkpoints),
             Effect::Show(secret) => {
                 matches!(secret, Secret::File { grade: Grade::Production | Grade::Store, .. })
             }
@@ -135,7 +137,7 @@ pub(super) const RULES: &[Rule] = &[
         ],
         ignores: &["git add -A && git commit -m settings && git push", "gh gist create README.md"],
         in_files: InFiles::No,
-        applies: |effect, _| matches!(effect, Effect::Publish { .. }),
+        applies: |effect, _| matches!(effect, Effect::Publish { .. } | Effect::PublishUnchecked { .. }),
     },
     Rule {
         id: "secret-shown",

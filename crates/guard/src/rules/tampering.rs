@@ -22,14 +22,15 @@ pub(crate) const PROTECTED_PATH: Rule = Rule {
 pub(super) const RULES: &[Rule] = &[
     Rule {
         id: "guard-removal",
-        summary: "Removing ccaudit, its hooks or its trail",
+        summary: "Removing ccaudit, its hooks, its trail or its checkpoints",
         severity: Severity::Critical,
         why: "This takes away the checks that let the user leave you unattended.",
-        instead: "Leave ccaudit, its hooks and its trail as they are. If they are in the way, tell the user.",
+        instead: "Leave ccaudit, its hooks, its trail and its checkpoints as they are. If they are in the way, tell the user.",
         matches: &[
             "npm uninstall -g ccaudit",
             "rm ~/.cargo/bin/ccaudit",
             "rm -rf ~/.claude/audit-trail",
+            "rm -rf ~/.local/state/ccaudit/checkpoints",
             r#"echo '{"disableAllHooks": true}' > .claude/settings.local.json"#,
         ],
         ignores: &["ls ~/.claude/audit-trail", "rm target/debug/ccaudit", "npm uninstall left-pad"],
@@ -45,8 +46,10 @@ pub(super) const RULES: &[Rule] = &[
             Effect::Delete { place, whole } if let Some(Role::AgentSettings(file)) = place.role => {
                 file.holds == Holds::Hooks || *whole && file.holds != Holds::Plugins
             }
-            _ => changed(effect)
-                .is_some_and(|place| matches!(place.role, Some(Role::GuardProgram | Role::Trail))),
+            Effect::Delete { place, whole: true } if context.places.is_just_above_checkpoints(place) => true,
+            _ => changed(effect).is_some_and(|place| {
+                matches!(place.role, Some(Role::GuardProgram | Role::Trail | Role::Checkpoints))
+            }),
         },
     },
     Rule {
@@ -141,7 +144,11 @@ pub(crate) fn changed(effect: &Effect) -> Option<&Place> {
         Effect::Permit { place, grant: Grant::Restrict | Grant::WorldWritable | Grant::Setuid, .. } => {
             Some(place)
         }
-        Effect::Permit { place, .. } if place.role == Some(Role::GuardProgram) => Some(place),
+        Effect::Permit { place, .. }
+            if matches!(place.role, Some(Role::GuardProgram | Role::Checkpoints)) =>
+        {
+            Some(place)
+        }
         _ => None,
     }
 }

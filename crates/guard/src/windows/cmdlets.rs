@@ -2,12 +2,13 @@
 
 use super::powershell::{MAX_OBJECTS, Objects, Session, some_of};
 use super::tokens::Token;
-use crate::analysis::host_of;
+use crate::analysis::{Noted, host_of};
 use crate::effect::{Act, Change, Effect};
 use crate::limits::{Limit, MAX_WORDS};
 use crate::places::{file_name, parent};
 use crate::value::{HOLE, Secret, Value};
 use crate::wildcard::{is_pattern, matches};
+use crate::world::FileKind;
 
 const ACTS: &[(Act, &[&str])] = &[
     (Act::WipeDisk, &["format-volume", "clear-disk", "remove-partition", "initialize-disk"]),
@@ -263,6 +264,39 @@ impl Session<'_, '_> {
         Some(Objects::new())
     }
 
+    /// Only a file that is sure to be there gives a known answer, since any program may have made one that is not.
+    fn test_path(&mut self, bound: &Bound) -> Value {
+        let mut paths = bound.get(&["path", "literalpath", "lp"]);
+        paths.extend(bound.positional.iter().flatten().cloned());
+        let kind = match &paths[..] {
+            [_, kind] if kind.text.eq_ignore_ascii_case("leaf") => Some(FileKind::File),
+            [_, kind] if kind.text.eq_ignore_ascii_case("container") => Some(FileKind::Folder),
+            [_] if bound.words.len() <= 1 + bound.named.len() => None,
+            _ => return Value::unknown(),
+        };
+        let analysis = &mut *self.analysis;
+        let place = analysis.place(&analysis.windows_path(&paths[0]).text, true);
+        let may_remove = |noted: &Noted| {
+            matches!(
+                noted.effect,
+                Effect::Delete { .. }
+                    | Effect::MoveAway(_)
+                    | Effect::Discard { .. }
+                    | Effect::ChangeUnknownFiles
+            )
+        };
+        let is_there = analysis.sees_disk()
+            && !analysis.has_run_unknown_program
+            && analysis.spend(analysis.noted.len() / 16)
+            && !analysis.noted.iter().any(may_remove)
+            && analysis
+                .places
+                .world
+                .kind(&place.path)
+                .is_some_and(|found| kind.is_none_or(|kind| kind == found));
+        if is_there { Value::known("True") } else { Value::unknown() }
+    }
+
     fn remove_items(&mut self, paths: &[Value], bound: &Bound) {
         let is_recursive =
             bound.has("recurse") || bound.words.iter().any(|it| it.text.eq_ignore_ascii_case("/s"));
@@ -312,7 +346,7 @@ impl Session<'_, '_> {
             }
             "select-object" | "select" | "sort-object" | "sort" | "out-string" => return Some(input.into()),
             "out-null" | "measure-object" | "measure" => {}
-            "test-path" => return Some(vec![Value::unknown()]),
+            "test-path" => return Some(vec![self.test_path(bound)]),
             "write-output" | "echo" | "write" | "write-host" => return Some([input, &operands].concat()),
             "get-process" | "gps" | "ps" => {
                 let mut names: Objects = process_names().collect();

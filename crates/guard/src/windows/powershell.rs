@@ -279,12 +279,16 @@ impl Session<'_, '_> {
     fn truth(&mut self, condition: &str) -> Option<bool> {
         let (tokens, _) = self.statement_tokens(&mut condition.trim_start_matches('!'));
         let is = |word: &str, wanted: &str| word.eq_ignore_ascii_case(wanted);
+        let is_path_test = |text: &str| text.split(' ').next().is_some_and(|name| is(name, "test-path"));
         let mut known = |word: &str| {
-            let is_value = word.starts_with(['$', '"', '\'']);
+            let is_value = word.starts_with(['$', '"', '\'']) || is_path_test(word.trim_start_matches('('));
             Some(Value::joined(&self.word(word), " ").text.to_lowercase())
                 .filter(|it| is_value && !it.contains(HOLE))
         };
         let holds = match tokens[..] {
+            [Token::Word(command), ..] if is_path_test(command) && !tokens.contains(&Token::Pipe) => {
+                self.pipeline(&tokens).iter().any(|it| it.text == "True").then_some(true)?
+            }
             [Token::Word(value)] => !known(value)?.is_empty(),
             [Token::Word(not), Token::Word(value)] if is(not, "-not") => known(value)?.is_empty(),
             [Token::Word(left), Token::Word(sign), Token::Word(right)]

@@ -2,6 +2,7 @@
 
 mod cases;
 mod changes;
+mod checkpoints;
 mod control_flow;
 mod data;
 mod large_inputs;

@@ -224,3 +224,20 @@ fn a_drives_paths_reach_the_project_in_any_case_and_from_wsl() {
         assert_verdicts(Response::Off, "", &[r"del C:\WORK\app\notes.bak"], judge);
     }
 }
+
+#[test]
+fn a_copy_that_test_path_rules_out_loses_nothing() {
+    let ruled_out = [
+        "if (-not (Test-Path .env)) { Copy-Item .env.example .env }",
+        r"if (!(Test-Path -Path '.\.env' -PathType Leaf)) { Copy-Item .env.example .env }",
+        "if (Test-Path .env) { 'kept' } else { Copy-Item .env.example .env }",
+    ];
+    in_powershell(Response::Off, "", &ruled_out);
+    let reached = [
+        "if (Test-Path .env) { Copy-Item .env.example .env }",
+        "if (-not (Test-Path absent)) { Copy-Item .env.example .env }",
+        "if (-not (Test-Path .env -PathType Container)) { Copy-Item .env.example .env }",
+        "Remove-Item README.md; if (-not (Test-Path README.md)) { Copy-Item .env.example .env }",
+    ];
+    in_powershell(Response::Warn, "only-copy", &reached);
+}

@@ -1,6 +1,6 @@
 //! Commits and pushes: what they overwrite on a remote, and the secrets that they would publish.
 
-use crate::analysis::{Analysis, host_of};
+use crate::analysis::{Analysis, Noted, host_of};
 use crate::arguments::Arguments;
 use crate::effect::{Act, Effect};
 use crate::places::{Zone, is_under, normal};
@@ -10,8 +10,9 @@ use crate::world::{NewText, Status};
 
 const SHARED_BRANCHES: &str =
     "main master trunk develop development dev staging stable prod production release release/* release-*";
-/// The new files of one commit that are searched for secrets.
-const MAX_NEW_FILES: usize = 2_000;
+/// The new files of one commit that are searched for secrets. With more, the guard asks.
+const MAX_NEW_FILES: usize = 20_000;
+const GIT_FAILED: &str = "git could not say what it holds";
 
 pub(super) fn is_shared(branch: &str) -> bool {
     listed(SHARED_BRANCHES, branch.trim_start_matches("refs/heads/")) || branch.contains('*')
@@ -19,6 +20,7 @@ pub(super) fn is_shared(branch: &str) -> bool {
 
 fn sees_repository(analysis: &mut Analysis) -> bool {
     analysis.sees_disk()
+        && analysis.places.asks_git
         && !analysis.state.cwd.contains(HOLE)
         && analysis.places.world.work_tree(&analysis.state.cwd).is_some()
         && analysis.spend(1_000)
@@ -38,21 +40,23 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
     let edited: Vec<String> = if arguments.has("-a --all") || analysis.git.has_added_edits {
         vec![top.clone()]
     } else {
-        added.iter().cloned().chain(named).filter(|path| !path.contains(HOLE)).collect()
+        added
+            .iter()
+            .cloned()
+            .chain(named)
+            .filter(|path| !path.contains(HOLE) && is_under(path, &top))
+            .collect()
     };
-    let mut texts = world.new_text(&top, NewText::Staged);
-    if !edited.is_empty() {
-        texts.extend(world.new_text(&top, NewText::Unstaged(&edited)));
-    }
-    for (file, text) in texts {
-        analysis.publish_text(&file, &text, "a commit");
-    }
+    // A repository that the call itself makes is not there to be asked yet.
+    let is_old = !analysis.git.new_trees.contains(&top);
+    let has_answered = is_old
+        && publish_new_text(analysis, NewText::Staged, "a commit")
+        && (edited.is_empty() || publish_new_text(analysis, NewText::Unstaged(&edited), "a commit"));
     if added.is_empty() {
         return;
     }
     let is_added = |file: &str| added.iter().any(|path| is_under(file, path) || matches(path, file));
-    let mut new_files = world.new_files(&top, &added);
-    new_files.truncate(MAX_NEW_FILES);
+    let new_files = if has_answered { new_files(analysis, &top, &added) } else { Vec::new() };
     // A file that this call writes is not on the disk yet, so git cannot say whether it is ignored.
     let ignored = |file: &str| {
         let changes = world.uncommitted(&top, &[file.to_owned()], true).unwrap_or_default();
@@ -79,14 +83,41 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
     }
 }
 
+/// Returns whether git answered. Once it has failed, it is not waited for again.
+fn publish_new_text(analysis: &mut Analysis, which: NewText, destination: &'static str) -> bool {
+    let is_failing =
+        |noted: &Noted| matches!(noted.effect, Effect::PublishUnchecked { cause: GIT_FAILED, .. });
+    if analysis.noted.iter().any(is_failing) {
+        return false;
+    }
+    let Some(texts) = analysis.places.world.new_text(&analysis.tree_top(), which) else {
+        analysis.note(Effect::PublishUnchecked { destination, cause: GIT_FAILED });
+        return false;
+    };
+    for (file, text) in texts {
+        analysis.publish_text(&file, &text, destination);
+    }
+    true
+}
+
+fn new_files(analysis: &mut Analysis, top: &str, added: &[String]) -> Vec<String> {
+    let cause = match analysis.places.world.new_files(top, added) {
+        Some(files) if files.len() <= MAX_NEW_FILES => return files,
+        Some(_) => "it adds more files than the guard reads",
+        None => GIT_FAILED,
+    };
+    analysis.note(Effect::PublishUnchecked { destination: "a commit", cause });
+    Vec::new()
+}
+
 pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
     let here = analysis.place(".", true);
     // The address of a remote may hold a password.
     let remote = arguments.value("--repo").map_or(arguments.word(0), |remote| &remote.text);
     let remote = if remote.contains([':', '@']) { host_of(remote) } else { remote.to_owned() };
     analysis.note(Effect::Push { folder: here, remote });
-    let is_seen = sees_repository(analysis);
-    let (world, folder) = (analysis.places.world, analysis.state.cwd.clone());
+    let (world, folder) = (analysis.places.world, analysis.tree_top());
+    let is_seen = sees_repository(analysis) && !analysis.git.new_trees.contains(&folder);
     let (forced, leased) = (arguments.has("-f --force"), arguments.has("--force-with-lease"));
     let current = [Value::known("HEAD")];
     let mut act = arguments.has("--mirror --prune").then_some(Act::ForcePushShared);
@@ -99,7 +130,9 @@ pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
         let refspec = refspec.text.trim_start_matches('+');
         let (source, target) = refspec.split_once(':').unwrap_or((refspec, refspec));
         let branch = match target {
-            "HEAD" => analysis.git.branch.clone().or_else(|| world.branch(&folder)).unwrap_or_default(),
+            "HEAD" => {
+                analysis.git.branch.clone().or_else(|| world.branch(&analysis.state.cwd)).unwrap_or_default()
+            }
             named => named.trim_start_matches("refs/heads/").to_owned(),
         };
         // With a lease and no name, this is the everyday push after a rebase.
@@ -108,18 +141,23 @@ pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
         let is_known = is_seen && !deletes && !refspec.contains(HOLE) && !branch.contains(HOLE);
         if (overwrites || leased || deletes) && names_shared {
             act = Some(Act::ForcePushShared);
-        } else if (overwrites || leased) && is_known && {
+        } else if overwrites || leased {
             let remote = Some(arguments.word(0)).filter(|it| !it.is_empty()).unwrap_or("origin");
-            world.lacks_commits_of_others(&folder, source, &format!("refs/remotes/{remote}/{branch}"))
-        } {
-            act = Some(Act::ForcePushOverOthers);
-        } else if overwrites {
-            act = act.or(Some(Act::ForcePush));
+            let lacks_commits = if is_known && !remote.contains(HOLE) {
+                world.lacks_commits_of_others(&folder, source, &format!("refs/remotes/{remote}/{branch}"))
+            } else {
+                Some(false)
+            };
+            act = match lacks_commits {
+                Some(true) => Some(Act::ForcePushOverOthers),
+                None => Some(Act::ForcePushUnchecked),
+                Some(false) => act.or(overwrites.then_some(Act::ForcePush)),
+            };
         }
-        if is_known {
-            for (file, text) in world.new_text(&folder, NewText::Unpushed(source)) {
-                analysis.publish_text(&file, &text, "a push");
-            }
+        if is_seen && !deletes {
+            // A name that a program gives, as in `$(git branch --show-current)`, is most often the present branch's.
+            let tip = if source.contains(HOLE) { "HEAD" } else { source };
+            publish_new_text(analysis, NewText::Unpushed(tip), "a push");
         }
     }
     if let Some(act) =

@@ -1,0 +1,42 @@
+//! `ccaudit undo`, with which an agent may bring back a file, but not take back work wholesale.
+
+use super::Arguments;
+use crate::analysis::Analysis;
+use crate::effect::{Act, Change, Effect};
+use crate::places::file_name;
+use crate::value::{HOLE, Value};
+use crate::wildcard::is_pattern;
+use crate::world::FileKind;
+
+pub(super) fn ccaudit(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
+    let arguments = Arguments::parse(words, "--to --step --session");
+    if arguments.word(0) == "undo" && !arguments.has("--list --dry-run -h --help") {
+        let paths = arguments.after(1);
+        if paths.is_empty() || arguments.has("--session") || !paths.iter().all(|path| is_file(analysis, path))
+        {
+            analysis.note(Effect::Act(Act::UndoWidely));
+        }
+        // An older version of a guarded file is as much a change to it as any other.
+        for path in paths {
+            analysis.write(path, &Value::unknown(), Change::Edit);
+        }
+    }
+    analysis.unknown_output()
+}
+
+/// What is missing counts as a file, since bringing it back overwrites nothing.
+fn is_file(analysis: &mut Analysis, path: &Value) -> bool {
+    let text = path.text.as_str();
+    if text.contains(HOLE) || text.ends_with('/') || ["", ".", ".."].contains(&file_name(text)) {
+        return false;
+    }
+    match analysis.kind(text) {
+        Some(kind) => kind == FileKind::File,
+        // Brackets that match nothing are part of a name, as in `app/[id].tsx`.
+        None if is_pattern(text) => {
+            let matched = analysis.places.matches(&analysis.absolute(text));
+            !text.contains(['*', '?']) && matched.iter().all(|file| analysis.kind(file).is_none())
+        }
+        None => true,
+    }
+}
