@@ -12,6 +12,7 @@ pub(super) type Answer = Option<(Response, &'static str)>;
 /// Programs, a command in which `PROGRAM` stands for each of them, and its answer.
 const EXAMPLES: &[(&str, &str, Answer)] = &[
     ("git", "PROGRAM push --force origin main", Some((Ask, "rewrite-history"))),
+    ("ccaudit", "PROGRAM undo --yes", Some((Ask, "wide-undo"))),
     (
         "cat zcat gzcat bzcat xzcat head tail sort uniq nl tac less more most bat batcat strings od hexdump hd fold fmt \
         column paste pr expand comm join diff sdiff colordiff iconv envsubst shuf look split dotenv-linter base64 base32 \
