@@ -171,7 +171,7 @@ fn an_unattended_run_turns_questions_into_denials() {
     let reply = |value: &str, command: &str| -> Value {
         let mut payload = sandbox.payload("PreToolUse.Bash");
         payload["tool_input"]["command"] = command.into();
-        let ran = sandbox.ccaudit("--hook-mode").env("CCAUDIT_UNATTENDED", value).feed(&payload.to_string());
+        let ran = sandbox.ccaudit("--hook-mode").env("CCAUDIT_UNATTENDED", value).feed(payload.to_string());
         serde_json::from_str(&ran.stdout).unwrap()
     };
     let denial = reply("1", "terraform destroy");

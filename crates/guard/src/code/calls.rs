@@ -337,6 +337,9 @@ impl Reader<'_, '_> {
         }
         let host = address_in(arguments);
         self.send(arguments, &host);
+        let in_name = callee.name.rsplit('.').next().filter(|name| listed("post put patch delete", name));
+        let method = field(arguments, "method").map(|it| it.value.text.as_str()).or(in_name);
+        self.analysis.request(&host, method, field(arguments, "data").is_some());
         let deletes = callee.name.ends_with(".delete")
             || field(arguments, "method").is_some_and(|it| it.value.text.eq_ignore_ascii_case("DELETE"));
         if let Some(url) = arguments.first().filter(|_| deletes && self.analysis.written.is_none()) {

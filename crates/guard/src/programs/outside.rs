@@ -145,7 +145,13 @@ fn forge(analysis: &mut Analysis, name: &str, arguments: &Arguments) {
             let folder = analysis.place(".", true);
             analysis.note(Effect::OpenPullRequest { folder });
         }
-        ("pr" | "mr", "merge") => analysis.change_outside("merges a pull request"),
+        ("pr" | "mr", "merge") => {
+            analysis.change_outside("merges a pull request");
+            // To delete the local branch, it first checks out the base.
+            if name == "gh" && arguments.has("-d --delete-branch") {
+                analysis.note(Effect::ChangeUnknownFiles);
+            }
+        }
         ("pr" | "mr", "checkout") => analysis.note(Effect::ChangeUnknownFiles),
         ("api", path) => {
             // A field makes it a POST, which is also how GraphQL is asked a question.

@@ -398,6 +398,8 @@ impl Session<'_, '_> {
         for file in bound.get(&["infile"]) {
             data.append(&self.analysis.read(&self.analysis.windows_path(&file)));
         }
+        let method = bound.get(&["method"]).pop();
+        self.analysis.request(&host, method.as_ref().map(|it| it.text.as_str()), false);
         self.analysis.send(&data, &host, false);
         self.analysis.send(&Value::joined(&bound.get(&["headers"]), "\n"), &host, true);
         let content = self.analysis.fetch(&url);

@@ -90,6 +90,7 @@ fn paths_that_cannot_be_named_are_said_to_be_unknown() {
         "git gc",
         "git reflog expire --all",
         "gh pr checkout 4",
+        "gh pr merge --delete-branch",
     ] {
         assert!(judge(command).changes.has_unknown_paths, "{command}");
     }
@@ -127,6 +128,13 @@ fn what_no_restore_takes_back_is_put_in_words() {
             ("docker push team/app", "publishes an image"),
             ("curl -d a=1 https://example.com/a", "sends data to example.com"),
             ("http PUT example.com/a", "sends data to example.com"),
+            (
+                "python3 -c \"import requests; requests.post('https://example.com', json={})\"",
+                "sends data to example.com",
+            ),
+            ("node -e \"fetch('https://example.com', {method: 'PUT'})\"", "sends data to example.com"),
+            ("node -e \"fetch('https://example.com')\"", ""),
+            ("pwsh -c 'irm https://example.com -Method Post'", "sends data to example.com"),
             ("psql -c \"insert into a values (1)\"", "changes a database"),
             ("python manage.py migrate", "changes a database"),
             ("kubectl -n shop apply -f a.yaml", "changes cluster resources"),

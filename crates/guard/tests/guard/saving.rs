@@ -1,8 +1,12 @@
 //! Which losses a checkpoint can make good, and what the verdict says then.
 
-use ccaudit_guard::{Losses, Response};
+use ccaudit_agent::Operation;
+use ccaudit_config::{Problems, Reader, Source};
+use ccaudit_guard::{Guard, Losses, Origin, Owner, Response, Settings, Verdict};
 
-use crate::judge;
+use crate::project::Project;
+use crate::world::Laptop;
+use crate::{judge, surroundings};
 
 const DRAFT: &str = "/home/dev/app/src/draft.ts";
 const EDITED: &str = "/home/dev/app/src/index.ts";
@@ -56,4 +60,39 @@ fn saving_softens_no_other_question_and_no_denial() {
         verdict.note_saved(UNDO, true);
         assert_eq!(verdict.findings, before, "{command}");
     }
+}
+
+fn judge_with_settings(json: &str, command: &str) -> Verdict {
+    let (source, mut settings) = (Source::new("settings.json".as_ref(), json), Settings::default());
+    let reader = &mut Reader { source: &source, problems: &mut Problems::default() };
+    let origin = Origin { owner: Owner::User, base: "/home/dev", home: "/home/dev" };
+    settings.apply(&source.json().unwrap(), reader, &origin);
+    Guard { settings: &settings, surroundings: &surroundings(), world: &Laptop::default() }
+        .judge(&[Operation::Shell(command.into())])
+}
+
+#[test]
+fn an_answer_that_the_settings_chose_stands() {
+    for (json, command) in [
+        (r#"{"rules": {"discard-work": "ask"}}"#, "git reset --hard"),
+        (r#"{"rules": {"only-copy": "ask"}}"#, "rm -rf src"),
+        (r#"{"rules": {"only-copy": "off"}}"#, "rm src/draft.ts"),
+        (r#"{"ask": "deny"}"#, "git reset --hard"),
+    ] {
+        assert_eq!(judge_with_settings(json, command).savable_losses(), None, "{json}");
+    }
+    let mut verdict = judge_with_settings(r#"{"ask": "deny"}"#, "rm src/draft.ts");
+    verdict.ask_since_unsaved("the disk is full");
+    assert_eq!(verdict.response(), Response::Deny);
+}
+
+#[test]
+fn no_file_is_left_out_where_there_are_many() {
+    let names: Vec<String> = (0..2_100).map(|number| format!("/home/dev/notes/{number}.md")).collect();
+    let project = Project::with(&names.iter().map(|name| (name.as_str(), "a")).collect::<Vec<_>>());
+    let copies: Vec<String> = names[..80].iter().map(|name| format!("cp README.md {name}")).collect();
+    let losses = project.judge(&copies.join("\n")).savable_losses().unwrap();
+    assert_eq!((losses.only_copies.len(), losses.is_complete), (80, true));
+    // A folder with more names than the guard lists stands for what a wildcard matches in it.
+    assert_eq!(project.judge("rm ~/notes/20*.md").changes.paths, ["/home/dev/notes"]);
 }

@@ -180,10 +180,10 @@ fn changes_many_files(verb: &str, arguments: &Arguments) -> bool {
         "reflog" => listed("expire delete drop", arguments.word(0)),
         "submodule" => listed("add update deinit", arguments.word(0)),
         "bisect" | "sparse-checkout" => !listed("log list visualize view", arguments.word(0)),
+        "maintenance" => arguments.word(0) == "run",
         "worktree" => listed("remove move", arguments.word(0)),
         "rebase" | "merge" | "pull" | "reset" | "am" | "cherry-pick" | "revert" | "gc" | "prune"
-        | "repack" | "maintenance" | "filter-branch" | "filter-repo" | "read-tree" | "checkout-index"
-        | "mergetool" => true,
+        | "repack" | "filter-branch" | "filter-repo" | "read-tree" | "checkout-index" | "mergetool" => true,
         _ => false,
     }
 }
