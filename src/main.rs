@@ -4,6 +4,7 @@
 
 mod audit_setup;
 mod borrowed_entries;
+mod checkpoint_setup;
 mod cli;
 mod commands;
 mod environment;
@@ -119,6 +120,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Init => commands::init::execute(),
         Command::Test(arguments) => commands::test::execute(&arguments),
         Command::Baseline { audit } => commands::baseline::execute(&audit),
+        Command::Undo(arguments) => commands::undo::execute(&arguments),
         Command::Guard(command) => commands::guard::execute(command),
         Command::Trail(command) => commands::trail::execute(command),
         Command::Compact(arguments) => commands::trail::execute(TrailCommand::Compact(arguments)),

@@ -81,6 +81,11 @@ pub(crate) fn keys() -> Vec<Key> {
             "A project can only make the guard stricter.",
         ),
         Key::new(
+            "checkpoints",
+            Shape::Object(&ccaudit_checkpoint::Settings::KEYS),
+            "Only the user's own file can set these.",
+        ),
+        Key::new(
             "trail",
             Shape::Object(&ccaudit_trail::Settings::KEYS),
             "Only the user's own file can set these.",
@@ -109,6 +114,16 @@ impl Section for ccaudit_guard::Settings {
                 "move it to ~/.ccaudit/settings.json",
             );
         }
+        // Checkpoints read their settings only now and then, and leave it to the guard to report mistakes.
+        match (fields.key("checkpoints"), layer.owner) {
+            (Some(at), Owner::Project) => reader.warn(
+                at,
+                "a project cannot change checkpoints, so this is ignored",
+                "move it to ~/.ccaudit/settings.json",
+            ),
+            (Some(_), _) => ccaudit_checkpoint::Settings::default().merge(fields, reader, layer),
+            (None, _) => {}
+        }
         if let Some(node) = fields.get("guard") {
             let (base, home) = (spelt(layer.base), spelt(layer.home.unwrap_or(Path::new("/"))));
             self.apply(node, reader, &Origin { owner: layer.owner, base: &base, home: &home });
@@ -121,6 +136,16 @@ impl Section for ccaudit_trail::Settings {
 
     fn merge(&mut self, fields: &Fields, reader: &mut Reader, _: &Layer) {
         if let Some(node) = fields.get("trail") {
+            self.apply(node, reader);
+        }
+    }
+}
+
+impl Section for ccaudit_checkpoint::Settings {
+    const SCOPE: Scope = Scope::OnlyUser;
+
+    fn merge(&mut self, fields: &Fields, reader: &mut Reader, _: &Layer) {
+        if let Some(node) = fields.get("checkpoints") {
             self.apply(node, reader);
         }
     }

@@ -6,6 +6,7 @@ mod candidates;
 mod guard;
 mod moment;
 mod trail;
+mod undo;
 
 use std::path::PathBuf;
 
@@ -17,6 +18,7 @@ pub(crate) use agent::HookAgent;
 pub(crate) use audit::{RunArguments, TestArguments};
 pub(crate) use guard::GuardCommand;
 pub(crate) use trail::{CompactArguments, FilterArguments, ForgetArguments, TrailCommand};
+pub(crate) use undo::UndoArguments;
 
 /// Holds coding agents to account, with audits, a guard and a trail
 #[derive(Parser)]
@@ -77,6 +79,17 @@ Example:
         #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(candidates::audit_names))]
         audit: String,
     },
+
+    /// Take back the last turn that changed files in this project
+    #[command(after_help = "\
+Examples:
+  ccaudit undo                show the plan, and ask
+  ccaudit undo .env           restore only this file
+  ccaudit undo --list         show the turns and their steps, each with its id
+  ccaudit undo --step 3f9c    take back one step, and keep later work
+
+Exits 1 if a file could not be restored, or if nothing was confirmed.")]
+    Undo(UndoArguments),
 
     /// Try the guard, and tune it
     #[command(subcommand)]

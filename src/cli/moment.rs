@@ -25,7 +25,7 @@ pub(super) fn moment(text: &str) -> Result<Moment, &'static str> {
             .zip(day.tomorrow().ok().and_then(|next| local(next.into())))
             .map(|(first, end)| (first, end - SignedDuration::from_nanos(1))),
         None => {
-            let ago = || Timestamp::now().checked_sub(ccaudit_trail::parse_age(text).ok()?).ok();
+            let ago = || Timestamp::now().checked_sub(ccaudit_config::parse_age(text).ok()?).ok();
             text.parse().ok().or_else(|| local(text.parse().ok()?)).or_else(ago).map(|time| (time, time))
         }
     };

@@ -75,7 +75,7 @@ Example:
 #[derive(Args)]
 pub(crate) struct CompactArguments {
     /// Keep newer entries loose, as in `30d` or `12h`
-    #[arg(long, value_name = "AGE", value_parser = ccaudit_trail::parse_age)]
+    #[arg(long, value_name = "AGE", value_parser = ccaudit_config::parse_age)]
     pub(crate) older_than: Option<Duration>,
 
     /// Started by a hook, with nobody to read an error

@@ -11,6 +11,7 @@ pub(crate) mod run;
 pub(crate) mod setup;
 pub(crate) mod test;
 pub(crate) mod trail;
+pub(crate) mod undo;
 
 use std::process::ExitCode;
 

@@ -1,5 +1,6 @@
 //! All that ccaudit prints. Each format of a run is a reader of its events.
 
+mod confirm;
 pub(crate) mod debug_log;
 pub(crate) mod failing_lines;
 pub(crate) mod feedback;
@@ -21,6 +22,7 @@ use anyhow::Context;
 use ccaudit_audit::{Plan, Report, RunEvent};
 use clap::ValueEnum;
 
+pub(crate) use confirm::confirm;
 pub(crate) use paint::Paint;
 pub(crate) use progress::Progress;
 

@@ -43,6 +43,7 @@ mod shell_checks;
 mod starters;
 mod tool_baselines;
 mod trail;
+mod undo;
 mod unloaded_gates;
 mod worktree_imports;
 mod worktrees;

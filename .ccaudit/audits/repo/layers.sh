@@ -10,7 +10,7 @@ layer() {
     sys) echo 0 ;;
     config) echo 1 ;;
     agent | diagnostics | git | secrets) echo 2 ;;
-    audit | guard | trail) echo 3 ;;
+    audit | checkpoint | guard | trail) echo 3 ;;
     testkit) echo 4 ;;
   esac
 }

@@ -1,6 +1,7 @@
 //! Reads the YAML and JSON that people write into one tree with positions, and collects every mistake in a
 //! file instead of stopping at the first.
 
+mod age;
 mod document;
 mod json;
 mod key;
@@ -10,6 +11,7 @@ mod reader;
 mod source;
 mod yaml;
 
+pub use age::parse_age;
 pub use document::{Document, object_at, set, to_input};
 pub use key::{Key, Shape, schema};
 pub use node::{Node, Position, Value};

@@ -24,22 +24,31 @@ pub(crate) fn ask_within<'a>(
     Some(String::from_utf8_lossy(&output).into_owned())
 }
 
-/// Git takes no lock, and starts no monitor that a repository names. A quick question does without git's complaints.
+/// Git takes no lock, and starts no monitor that a repository names.
+pub(crate) fn command(folder: &Path) -> Command {
+    let mut git = Command::new("git");
+    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.safecrlf=false", "-C"]);
+    git.arg(folder);
+    for name in LOCAL_VARIABLES {
+        git.env_remove(name);
+    }
+    git
+}
+
+/// A quick question does without git's complaints.
 pub(crate) fn run<'a>(
     patience: Duration,
     folder: &Path,
     arguments: impl IntoIterator<Item = &'a str>,
     input: Vec<u8>,
 ) -> Result<Vec<u8>> {
-    let mut git = Command::new("git");
-    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.safecrlf=false", "-C"]);
-    git.arg(folder).args(arguments).stdout(Stdio::piped()).stderr(if patience > PATIENCE {
+    let mut git = command(folder);
+    git.args(arguments).stdout(Stdio::piped()).stderr(if patience > PATIENCE {
         Stdio::piped()
     } else {
         Stdio::null()
     });
     git.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
-    LOCAL_VARIABLES.iter().for_each(|name| _ = git.env_remove(name));
     let mut child = git.spawn().map_err(Error::CannotStart)?;
     if let Some(mut stdin) = child.stdin.take() {
         std::thread::Builder::new().spawn(move || stdin.write_all(&input))?;

@@ -75,6 +75,11 @@ impl WorkTree {
         Ok(Some(output.trim_ascii().to_str_lossy().into_owned()).filter(|id| !id.is_empty()))
     }
 
+    /// Whether `commit` is `other` or comes before it. False if git cannot say.
+    pub fn is_ancestor(&self, commit: &str, other: &str) -> bool {
+        self.run(["merge-base", "--is-ancestor", "--end-of-options", commit, other]).is_ok()
+    }
+
     /// Where HEAD parted from `reference`.
     pub fn merge_base(&self, reference: &str) -> Result<String> {
         Ok(self
@@ -170,7 +175,7 @@ impl WorkTree {
     }
 }
 
-fn parse_id(hex: &[u8]) -> Option<ObjectId> {
+pub(crate) fn parse_id(hex: &[u8]) -> Option<ObjectId> {
     let mut id = ObjectId::default();
     for (byte, pair) in id.iter_mut().zip(hex.get(..40)?.chunks(2)) {
         *byte = (char::from(pair[0]).to_digit(16)? << 4 | char::from(pair[1]).to_digit(16)?) as u8;

@@ -2,10 +2,12 @@
 
 mod activity;
 mod ask;
+mod blobs;
 mod commit;
 mod contents;
 mod deadline;
 mod error;
+pub mod generated;
 mod history;
 mod layout;
 mod outgoing;
@@ -15,6 +17,7 @@ mod tree;
 mod work_tree;
 
 pub use activity::{Activity, MadeCommit, Push, Stash};
+pub use blobs::blob_id;
 pub use commit::Commit;
 pub use contents::ObjectId;
 pub use deadline::set_deadline;

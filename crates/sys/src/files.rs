@@ -151,6 +151,32 @@ pub fn sync(path: &Path) -> io::Result<()> {
     disk::sync(path).map_err(|error| naming(path, &error))
 }
 
+/// Syncs some files of one folder, and the folder.
+pub fn sync_all(folder: &Path, files: &[PathBuf]) -> io::Result<()> {
+    // One call for the whole disk also waits for other programs' writes, so it pays only for many files.
+    if files.len() > 64
+        && let Some(result) = disk::sync_file_system(folder)
+    {
+        return result.map_err(|error| naming(folder, &error));
+    }
+    files.iter().try_for_each(|file| sync(file))?;
+    sync(folder)
+}
+
+/// The permission bits, as `chmod` takes them.
+pub fn mode_of(metadata: &std::fs::Metadata) -> u32 {
+    disk::mode_of(metadata)
+}
+
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    disk::set_mode(path, mode).map_err(|error| naming(path, &error))
+}
+
+/// Makes a symbolic link at `path`.
+pub fn make_link(target: &Path, path: &Path) -> io::Result<()> {
+    disk::make_link(target, path).map_err(|error| naming(path, &error))
+}
+
 pub fn remove_if_present(path: &Path) -> io::Result<()> {
     fs_err::remove_file(path)
         .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
@@ -162,9 +188,9 @@ pub fn lock(path: &Path) -> io::Result<std::fs::File> {
     file.lock().map(|()| file).map_err(|error| naming(path, &error))
 }
 
-/// For appending, and made if need be.
+/// For appending and reading, and made if need be.
 pub fn open_private(path: &Path) -> io::Result<std::fs::File> {
-    disk::private_file().append(true).create(true).open(path).map_err(|error| naming(path, &error))
+    disk::private_file().read(true).append(true).create(true).open(path).map_err(|error| naming(path, &error))
 }
 
 /// Writes a script that only its owner can read and run.

@@ -4,12 +4,14 @@ pub mod codex;
 pub mod fakes;
 mod model;
 mod sandbox;
+mod tree;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use model::{Model, Request, Step};
 pub use sandbox::{Ran, Run, Sandbox};
+pub use tree::tree_of;
 
 /// A file captured from Claude Code.
 pub fn fixture(path: &str) -> PathBuf {

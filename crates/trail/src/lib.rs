@@ -12,5 +12,5 @@ mod write;
 pub use entry::EventType;
 pub use folder::{Summary, Trail};
 pub use read::{Damage, Entry, Filter, Observer, Report, Verification, export};
-pub use settings::{Settings, parse_age};
+pub use settings::Settings;
 pub use write::{Compaction, Draft, Origin, drafts_for, verdict_draft};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ccaudit_config::{Key, Node, Reader, Shape};
+use ccaudit_config::{Key, Node, Reader, Shape, parse_age};
 
 use crate::EventType;
 
@@ -62,10 +62,4 @@ impl Settings {
             }
         }
     }
-}
-
-pub fn parse_age(text: &str) -> Result<Duration, &'static str> {
-    // `1M` is a month and `1m` a minute; no other unit has two meanings.
-    let age = humantime::parse_duration(text).or_else(|_| humantime::parse_duration(&text.to_lowercase()));
-    age.map_err(|_| "expected an age with its unit, such as 30d or 12h")
 }

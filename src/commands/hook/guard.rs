@@ -7,6 +7,7 @@ use ccaudit_agent::{Event, EventKind, Reply, ToolCall};
 use ccaudit_guard::{Response, Screened, SecretPrinting, Verdict, screen_output, screen_prompt};
 use ccaudit_trail::{Draft, verdict_draft};
 
+use super::checkpoints;
 use crate::guard_setup::GuardSetup;
 use crate::output::{Paint, problems};
 use crate::{environment, state, trail_setup, watchdog};
@@ -76,12 +77,16 @@ fn before_call(event: &Event, call: &ToolCall) -> Answer {
         return Answer { reply: Reply { block, ..Reply::default() }, entry: None };
     }
     let mut verdict = setup.guard().judge(&call.operations);
+    let mut reply = Reply::default();
+    if verdict.response() != Response::Deny {
+        checkpoints::before_call(event, call, &mut verdict, &mut reply);
+    }
     if environment::is_unattended() {
         verdict.deny_since_unattended();
     } else if !event.agent.capabilities().can_ask {
         verdict.deny_instead_of_asking();
     }
-    let mut reply = verdict_reply(&verdict);
+    let mut reply = Reply { notice: reply.notice, ..verdict_reply(&verdict) };
     let mistakes = problems::render(setup.problems.iter(), &cwd, Paint::NONE);
     if !mistakes.is_empty()
         && event.session_id.as_ref().is_none_or(|session| state::is_news(&format!("{session}{mistakes}")))

@@ -1,5 +1,6 @@
 //! The hook that runs on every event. One process is both the guard and the trail.
 
+mod checkpoints;
 mod guard;
 
 use std::process::ExitCode;
@@ -59,6 +60,9 @@ fn do_jobs(jobs: Jobs, event: Event, borrowed: Option<&BorrowedHook>) -> anyhow:
         if jobs.guard { guard::answer(event, is_recording) } else { guard::Answer::default() };
     if is_recording {
         record(event, entry, &mut reply);
+    }
+    if jobs.guard {
+        checkpoints::at_other_event(event, &mut reply);
     }
     if (jobs.guard || jobs.trail)
         && let Some(notice) = unloaded_gates::notice(event)

@@ -7,6 +7,7 @@ use ccaudit_agent::borrowing::Source;
 use ccaudit_agent::{Event, EventKind, Reply};
 use ccaudit_audit::gate::{Ending, StopResult};
 use ccaudit_audit::{Deadline, Hook};
+use ccaudit_checkpoint::Moment;
 
 use super::{hook_place, hook_reply, occasion, session_start, stop, trail_entry};
 use crate::audit_setup;
@@ -14,7 +15,7 @@ use crate::borrowed_entries::BorrowedHook;
 use crate::cli::RunArguments;
 use crate::commands::answer;
 use crate::output::text::printable_line;
-use crate::{environment, watchdog};
+use crate::{checkpoint_setup, environment, watchdog};
 
 /// Covers our start, which the agent's clock has already counted.
 const TIMEOUT_MARGIN: Duration = Duration::from_secs(1);
@@ -51,7 +52,8 @@ fn reply_in_time(arguments: &RunArguments, hook: Option<&Hook>, event: &Event) -
         "ccaudit: audit `{name}` could not be completed: it reached its deadline of {deadline} outside its checks, \
          perhaps on a disk that does not answer."
     ));
-    watchdog::within(deadline.time_to_last_moment(), &out_of_time, event, || match hook {
+    let began = Moment::now();
+    let mut reply = watchdog::within(deadline.time_to_last_moment(), &out_of_time, event, || match hook {
         Some(hook) if event.start_cause().is_some() => session_start::reply(&arguments.audit, hook),
         Some(hook) if event.stop().is_some() => stop::reply(arguments, hook, deadline),
         _ if !event.can_run_audit() => {
@@ -64,7 +66,14 @@ fn reply_in_time(arguments: &RunArguments, hook: Option<&Hook>, event: &Event) -
             ))
         }
         _ => reply_without_memory(arguments, hook, event, deadline),
-    })
+    });
+    if hook.is_some() && event.can_run_audit() && !environment::is_inside_check() {
+        let verdict = reply.clone();
+        watchdog::within(deadline.time_to_last_moment(), &verdict, event, || {
+            checkpoint_setup::after_checks(event, &arguments.audit, began, &mut reply);
+        });
+    }
+    reply
 }
 
 /// Around a tool call or a prompt, every failure blocks, however often.

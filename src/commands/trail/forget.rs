@@ -1,5 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, IsTerminal};
+use std::io;
 use std::ops::ControlFlow;
 use std::process::ExitCode;
 
@@ -11,7 +11,7 @@ use super::{Watch, wording};
 use crate::cli::ForgetArguments;
 use crate::commands::exit_code;
 use crate::output::text::{count, printable_line};
-use crate::output::{Stdout, print_error, to_stderr};
+use crate::output::{Stdout, confirm, print_error, to_stderr};
 
 const MAX_SHOWN: usize = 10;
 
@@ -40,7 +40,11 @@ pub(super) fn execute(trail: &Trail, arguments: &ForgetArguments) -> anyhow::Res
         let lines =
             newest.map(|line| printable_line(line)).chain((names.len() > MAX_SHOWN).then(|| "…".to_owned()));
         to_stderr(&lines.map(|line| format!("  {line}\n")).collect::<String>());
-        confirm(&entries)?;
+        match confirm(&format!("Remove {entries} for good?"))? {
+            Some(true) => {}
+            Some(false) => bail!("nothing was removed"),
+            None => bail!("this would remove {entries} for good; confirm on a terminal, or add `--yes`"),
+        }
     }
     let left = trail.forget(&names)?;
     left.iter().for_each(|it| {
@@ -81,19 +85,6 @@ fn chosen(trail: &Trail, typed: &[String]) -> anyhow::Result<(BTreeSet<String>, 
     }
     let previews: BTreeMap<String, String> = found.into_iter().map(preview).collect();
     Ok((previews.keys().cloned().chain(named).collect(), previews))
-}
-
-fn confirm(entries: &str) -> anyhow::Result<()> {
-    if !io::stdin().is_terminal() {
-        bail!("this would remove {entries} for good; confirm on a terminal, or add `--yes`");
-    }
-    to_stderr(&format!("Remove {entries} for good? [y/N] "));
-    let mut typed = String::new();
-    io::stdin().read_line(&mut typed)?;
-    if !["y", "yes"].contains(&&*typed.trim().to_lowercase()) {
-        bail!("nothing was removed");
-    }
-    Ok(())
 }
 
 fn matches<T: Send>(trail: &Trail, filter: &Filter, keep: fn(Entry) -> T) -> io::Result<Vec<T>> {

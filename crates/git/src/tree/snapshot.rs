@@ -2,7 +2,7 @@
 
 use std::fs::Metadata;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 use std::time::{Instant, SystemTime};
 
@@ -14,7 +14,7 @@ use sha1::{Digest, Sha1};
 use super::memo::Memo;
 use super::{Tree, joined};
 use crate::contents::Listed;
-use crate::{Error, ObjectId, Result, WorkTree, deadline};
+use crate::{Error, ObjectId, Result, WorkTree, blob_id, deadline};
 
 /// Outside git, a folder with more is no project.
 const MAX_FILES_OUTSIDE_GIT: usize = 100_000;
@@ -157,21 +157,13 @@ impl Snapshot {
 }
 
 fn content_id(place: &Path, metadata: &Metadata) -> io::Result<ObjectId> {
-    let with_header = |length: u64| Sha1::new_with_prefix(format!("blob {length}\0"));
     if metadata.is_symlink() {
         let target = place.read_link()?.into_os_string().into_encoded_bytes();
-        return Ok(with_header(target.len() as u64).chain_update(target).finalize().into());
+        return blob_id(&target[..], target.len() as u64);
     } else if !metadata.is_file() || metadata.len() > MAX_READ_BYTES {
         return Err(io::ErrorKind::InvalidInput.into());
     }
-    let (mut file, mut hasher, mut buffer) =
-        (std::fs::File::open(place)?, with_header(metadata.len()), [0; 32 << 10]);
-    loop {
-        match file.read(&mut buffer)? {
-            0 => return Ok(hasher.finalize().into()),
-            count => hasher.update(&buffer[..count]),
-        }
-    }
+    blob_id(std::fs::File::open(place)?, metadata.len())
 }
 
 fn walk(top: &Path) -> Result<Vec<Listed>> {

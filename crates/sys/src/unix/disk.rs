@@ -1,6 +1,6 @@
 //! File modes, and syncing.
 
-use std::fs::{DirBuilder, File, OpenOptions, Permissions};
+use std::fs::{DirBuilder, File, Metadata, OpenOptions, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
@@ -28,4 +28,27 @@ pub(crate) fn sync(path: &Path) -> io::Result<()> {
 /// A running program keeps its old file when a new one takes its name.
 pub(crate) fn replace_program(new: &Path, old: &Path) -> io::Result<()> {
     std::fs::rename(new, old)
+}
+
+pub(crate) fn mode_of(metadata: &Metadata) -> u32 {
+    metadata.permissions().mode() & 0o7777
+}
+
+pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    std::fs::set_permissions(path, Permissions::from_mode(mode))
+}
+
+pub(crate) fn make_link(target: &Path, path: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
+}
+
+/// Syncs all of the file system that holds `folder`. `None` where the system has no such call.
+pub(crate) fn sync_file_system(folder: &Path) -> Option<io::Result<()>> {
+    #[cfg(target_os = "linux")]
+    return Some(File::open(folder).and_then(|folder| Ok(rustix::fs::syncfs(folder)?)));
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = folder;
+        None
+    }
 }

@@ -1,7 +1,7 @@
 //! Windows has no file modes. A file takes the access rules of its folder, which in a user's profile admit only
 //! that user and the administrators.
 
-use std::fs::{DirBuilder, OpenOptions, Permissions};
+use std::fs::{DirBuilder, Metadata, OpenOptions, Permissions};
 use std::io;
 use std::path::Path;
 
@@ -32,4 +32,28 @@ pub(crate) fn replace_program(new: &Path, old: &Path) -> io::Result<()> {
     std::fs::rename(new, old)?;
     let _ = std::fs::remove_file(aside);
     Ok(())
+}
+
+/// Only the read-only flag has a place in a mode.
+pub(crate) fn mode_of(metadata: &Metadata) -> u32 {
+    if metadata.permissions().readonly() { 0o555 } else { 0o777 }
+}
+
+pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    let mut permissions = path.metadata()?.permissions();
+    permissions.set_readonly(mode & 0o200 == 0);
+    std::fs::set_permissions(path, permissions)
+}
+
+pub(crate) fn make_link(target: &Path, path: &Path) -> io::Result<()> {
+    if path.with_file_name("").join(target).is_dir() {
+        std::os::windows::fs::symlink_dir(target, path)
+    } else {
+        std::os::windows::fs::symlink_file(target, path)
+    }
+}
+
+/// Only an administrator may sync a whole volume.
+pub(crate) fn sync_file_system(_folder: &Path) -> Option<io::Result<()>> {
+    None
 }

@@ -1,0 +1,229 @@
+//! Gives each change to the call that made it. A call's named paths were seen before and after it. For any other
+//! path, the file's own time tells which command was running.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
+
+use crate::call_log::{Call, Note};
+use crate::history::{BETWEEN_CALLS, StepRecord, redacted_and_cut};
+use crate::index::Index;
+use crate::listing::{Listing, database_files};
+use crate::{Change, FilePath, Moment, State};
+
+/// A file's time comes from a clock that lags ours by up to one tick.
+const CLOCK_TICK: Duration = Duration::from_millis(10);
+/// How long a call is taken to run if its end never comes, as in a session that was killed. It is the longest that
+/// Claude Code lets a command run.
+const LONGEST_CALL: Duration = Duration::from_mins(10);
+/// A call may wait this long for the user's permission.
+const LONGEST_WAIT: Duration = Duration::from_hours(24);
+
+pub(crate) struct Attribution<'a> {
+    /// `None` at the first checkpoint.
+    old: Option<&'a Index>,
+    new: &'a Index,
+    /// The turn that gets the changes which no call made, such as those of a command in the background.
+    working_turn: Option<&'a str>,
+    calls: Vec<LoggedCall>,
+    /// The latest state of each path that a call has seen.
+    seen: HashMap<FilePath, State>,
+    between_calls: Vec<(usize, Change)>,
+    changes_found: usize,
+}
+
+struct LoggedCall {
+    call: Call,
+    ended: Option<Moment>,
+    turn_ended: Option<Moment>,
+    changes: Vec<(usize, Change)>,
+}
+
+/// When a change was made.
+#[derive(Clone, Copy)]
+enum When {
+    At(Moment),
+    /// A file that is gone has no time, and one that was moved with its folder keeps its old one.
+    NoLaterThan(Moment),
+}
+
+pub(crate) struct Attributed {
+    /// Each with the name of its turn's file.
+    pub(crate) steps: Vec<(String, StepRecord)>,
+    pub(crate) running: Vec<Call>,
+}
+
+impl<'a> Attribution<'a> {
+    pub(crate) fn new(old: Option<&'a Index>, new: &'a Index, working_turn: Option<&'a str>) -> Self {
+        let (calls, seen, between_calls) = Default::default();
+        Self { old, new, working_turn, calls, seen, between_calls, changes_found: 0 }
+    }
+
+    /// `rescan` gives the present state of the paths that a running call names.
+    pub(crate) fn run(mut self, notes: Vec<Note>, rescan: impl Fn(&Call) -> Listing) -> Attributed {
+        for note in notes {
+            self.take_note(note);
+        }
+        for index in 0..self.calls.len() {
+            let LoggedCall { call, ended, .. } = &self.calls[index];
+            // For a call whose end no hook told of, nobody has looked at its paths again.
+            if ended.is_none() && !call.files.0.is_empty() {
+                let now = rescan(call);
+                for change in self.calls[index].call.files.changes_to(&now) {
+                    let when = self.when_in(&now, &change.path);
+                    self.seen.entry(change.path.clone()).or_insert(change.before);
+                    self.notice(&change.path, &change.after, when);
+                }
+                self.calls[index].call.files = now;
+            }
+        }
+        let differing = self.old.map(|old| old.files.differing_paths(&self.new.files)).unwrap_or_default();
+        let paths: BTreeSet<FilePath> = differing.into_iter().chain(self.seen.keys()).cloned().collect();
+        for path in paths.iter().filter(|path| !path.is_outside_project()) {
+            if let Some(state) = self.new.files.state_of(path) {
+                self.notice(path, state, self.when_in(&self.new.files, path));
+            }
+        }
+        self.finish()
+    }
+
+    fn take_note(&mut self, note: Note) {
+        match note {
+            Note::CallBegan(call) => {
+                for entry in call.files.0.iter().filter(|entry| entry.is_watched()) {
+                    let when = match entry.state {
+                        State::Absent => When::NoLaterThan(call.time),
+                        _ => When::At(entry.touched),
+                    };
+                    self.notice(&entry.path, &entry.state, when);
+                }
+                self.calls.push(LoggedCall { call, ended: None, turn_ended: None, changes: Vec::new() });
+            }
+            Note::CallEnded { key, time, changes } => {
+                let Some(index) = self.calls.iter().rposition(|logged| logged.call.key == key) else {
+                    return;
+                };
+                self.calls[index].ended = Some(time);
+                for change in changes {
+                    let before = self.last_state(&change.path).cloned().unwrap_or(change.before);
+                    self.record(Change { before, ..change }, Some(index));
+                }
+            }
+            Note::TurnEnded { turn, time } => {
+                for logged in self.calls.iter_mut().filter(|logged| logged.call.turn == turn) {
+                    logged.turn_ended.get_or_insert(time);
+                }
+            }
+        }
+    }
+
+    fn last_state(&self, path: &FilePath) -> Option<&State> {
+        let indexed = || self.old.filter(|_| !path.is_outside_project())?.files.state_of(path);
+        self.seen.get(path).or_else(indexed)
+    }
+
+    /// Takes in a path's state, and looks for the call behind it if it is news.
+    fn notice(&mut self, path: &FilePath, state: &State, when: When) {
+        match self.last_state(path) {
+            Some(before) if !before.is_same_as(state) => {
+                let change = Change { path: path.clone(), before: before.clone(), after: state.clone() };
+                let owner = self.call_behind(&change, when);
+                self.record(change, owner);
+            }
+            _ => _ = self.seen.insert(path.clone(), state.clone()),
+        }
+    }
+
+    fn record(&mut self, change: Change, owner: Option<usize>) {
+        if !change.is_real() {
+            return;
+        }
+        self.seen.insert(change.path.clone(), change.after.clone());
+        let mut changes = self.rest_of_database(&change.path);
+        changes.push(change);
+        let list = owner.map_or(&mut self.between_calls, |index| &mut self.calls[index].changes);
+        for change in changes {
+            self.changes_found += 1;
+            list.push((self.changes_found, change));
+        }
+    }
+
+    /// A database's other files as they stand, so that undo never joins a database with a log of another time.
+    fn rest_of_database(&self, path: &FilePath) -> Vec<Change> {
+        let unchanged = |other: FilePath| {
+            let state = self.last_state(&other).filter(|state| matches!(state, State::File(_)))?;
+            Some(Change { path: other, before: state.clone(), after: state.clone() })
+        };
+        database_files(path).into_iter().filter(|other| other != path).filter_map(unchanged).collect()
+    }
+
+    fn when_in(&self, listing: &Listing, path: &FilePath) -> When {
+        let since = self.old.map(|old| old.time).unwrap_or_default();
+        let recent = |path| listing.get(path).filter(|entry| entry.touched.plus(CLOCK_TICK) >= since);
+        match recent(path.as_bytes()) {
+            // A folder's time also moves with each file that comes or goes.
+            Some(entry) if entry.state.is_folder() => When::NoLaterThan(entry.touched),
+            Some(entry) => When::At(entry.touched),
+            None => {
+                When::NoLaterThan(path.ancestors().find_map(recent).map_or(self.new.time, |it| it.touched))
+            }
+        }
+    }
+
+    fn call_behind(&self, change: &Change, when: When) -> Option<usize> {
+        let (When::At(time) | When::NoLaterThan(time)) = when;
+        let has_begun = |logged: &LoggedCall| logged.call.time <= time.plus(CLOCK_TICK);
+        let was_running = |logged: &LoggedCall| {
+            let unfinished = logged.turn_ended.unwrap_or(Moment(u64::MAX));
+            let end = logged.ended.unwrap_or(unfinished.min(logged.call.time.plus(LONGEST_CALL)));
+            has_begun(logged) && (time <= end || matches!(when, When::NoLaterThan(_)))
+        };
+        let names_it = |logged: &LoggedCall| {
+            let Call { files, folders, .. } = &logged.call;
+            logged.ended.is_none()
+                && (files.get(change.path.as_bytes()).is_some()
+                    || folders.iter().any(|folder| change.path.is_under(folder)))
+        };
+        // A tool that writes a file makes the folders on the way to it.
+        let needs_it = |logged: &LoggedCall| {
+            change.before == State::Absent
+                && change.after.is_folder()
+                && logged.call.files.0.iter().any(|entry| entry.path.is_under(&change.path))
+        };
+        let latest = |is_suspect: &dyn Fn(&LoggedCall) -> bool| {
+            self.calls.iter().rposition(|logged| was_running(logged) && is_suspect(logged))
+        };
+        latest(&names_it)
+            .or_else(|| self.calls.iter().position(needs_it))
+            .or_else(|| latest(&|logged| logged.call.may_change_any_file))
+    }
+
+    fn finish(self) -> Attributed {
+        let time = self.new.time;
+        let ordered = |changes: Vec<(usize, Change)>| -> Vec<_> {
+            changes.into_iter().map(|(number, change)| ((time, number), change)).collect()
+        };
+        let mut result = Attributed { steps: Vec::new(), running: Vec::new() };
+        for LoggedCall { mut call, ended, turn_ended, changes } in self.calls {
+            if !changes.is_empty() || !call.outside_effects.is_empty() {
+                let step = StepRecord {
+                    id: call.id.clone(),
+                    time: call.time,
+                    command: redacted_and_cut(&call.command),
+                    outside_effects: std::mem::take(&mut call.outside_effects),
+                    changes: ordered(changes),
+                };
+                result.steps.push((call.turn.clone(), step));
+            }
+            if ended.is_none() && turn_ended.is_none() && call.time.age() < LONGEST_WAIT {
+                result.running.push(call);
+            }
+        }
+        if let Some(turn) = self.working_turn.filter(|_| !self.between_calls.is_empty()) {
+            let (id, command, changes) =
+                (time.new_id(), BETWEEN_CALLS.to_owned(), ordered(self.between_calls));
+            let step = StepRecord { id, time, command, outside_effects: Vec::new(), changes };
+            result.steps.push((turn.to_owned(), step));
+        }
+        result
+    }
+}

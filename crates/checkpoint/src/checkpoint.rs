@@ -1,0 +1,75 @@
+//! Takes one checkpoint: scans the project, and turns the calls since the last one into steps.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use ccaudit_sys::files;
+
+use crate::attribution::{Attributed, Attribution};
+use crate::history::Record;
+use crate::index::{Index, StoredIndex};
+use crate::scan::Scanner;
+use crate::store::Locked;
+use crate::{FilePath, LeftOut, Settings};
+
+/// What the user must be told.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Notice {
+    /// These were not saved, and have not been named before.
+    LeftOut(Vec<(FilePath, LeftOut)>),
+    /// The index or the call log could not be read, so the changes since the checkpoint before are unknown.
+    Damaged,
+}
+
+pub(crate) struct Taken {
+    pub(crate) paths_in_project: usize,
+    pub(crate) notices: Vec<Notice>,
+}
+
+impl Locked<'_> {
+    /// A kill between its writes makes the next checkpoint record some changes again, which undo does not mind.
+    pub(crate) fn take_checkpoint(
+        &self,
+        settings: &Settings,
+        working_turn: Option<&str>,
+    ) -> io::Result<Taken> {
+        let (log, stored, mut objects) = (self.call_log()?, self.read_index()?, self.objects(settings)?);
+        let notes = log.notes()?;
+        let is_damaged = notes.is_damaged || matches!(stored, StoredIndex::Damaged);
+        let old = if let StoredIndex::Found(index) = &stored { Some(index) } else { None };
+        let nothing = Index::default();
+
+        let scanner = Scanner::new(self.store, settings, &objects);
+        let new = scanner.project(old.unwrap_or(&nothing));
+        let has_notes = !notes.values.is_empty() || notes.is_damaged;
+        let Attributed { steps, running } =
+            Attribution::new(old, &new, working_turn).run(notes.values, |call| scanner.again(call));
+
+        if let Some(tree) = self.store.work_tree() {
+            let changes = steps.iter().flat_map(|(_, step)| &step.changes);
+            objects.keep_from_git(&tree, changes.filter_map(|(_, change)| change.before.saved()));
+        }
+        objects.sync()?;
+        objects.record_usage(self)?;
+        let mut records: BTreeMap<String, Vec<Record>> = BTreeMap::new();
+        for (turn, step) in steps {
+            records.entry(turn).or_default().push(Record::Step(step));
+        }
+        for (turn, records) in &records {
+            self.add_to_turn(turn, records)?;
+            files::sync(&self.store.turn_file(turn))?;
+        }
+        if has_notes {
+            log.restart(running.clone())?;
+        }
+        if old.is_none_or(|old| (&old.head, &old.files) != (&new.head, &new.files)) {
+            self.write_index(&new)?;
+        }
+        self.prune_if_due(settings, &mut objects, &new, &running)?;
+
+        let left_out = new.files.newly_left_out(&old.unwrap_or(&nothing).files);
+        let left_out = (!left_out.is_empty()).then_some(Notice::LeftOut(left_out));
+        let notices = is_damaged.then_some(Notice::Damaged).into_iter().chain(left_out).collect();
+        Ok(Taken { paths_in_project: new.files.0.len(), notices })
+    }
+}

@@ -1,0 +1,225 @@
+//! The turns and their steps. Each turn is a file of records, named so that the files sort by time.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io;
+use std::path::PathBuf;
+
+use ccaudit_sys::files;
+use serde::{Deserialize, Serialize};
+
+use crate::store::Locked;
+use crate::{Change, FilePath, Moment, Store, json_lines};
+
+const MAX_TEXT_BYTES: usize = 2_000;
+/// Stands for the command of a step that is no call.
+pub(crate) const BETWEEN_CALLS: &str = "(changed while no call was running)";
+
+#[derive(Clone, Debug, Default)]
+pub struct Turn {
+    pub id: String,
+    /// `None` for a run of undo.
+    pub session: Option<String>,
+    pub agent: Option<String>,
+    /// Redacted.
+    pub prompt: Option<String>,
+    pub started: Moment,
+    /// `None` if no hook told of its end.
+    pub ended: Option<Moment>,
+    /// HEAD's commit and branch when it started.
+    pub head: Option<String>,
+    pub branch: Option<String>,
+    /// HEAD's commit when it ended.
+    pub head_at_end: Option<String>,
+    /// Oldest first.
+    pub steps: Vec<Step>,
+    /// False if it was cut down to some of its steps.
+    pub is_whole: bool,
+    /// When the first step that was cut from its end began.
+    pub(crate) cut_at: Option<Moment>,
+    /// Some of its records cannot be read, so it may have changed more.
+    pub is_damaged: bool,
+}
+
+/// What one call changed, or what changed between two calls.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub id: String,
+    pub time: Moment,
+    /// Redacted.
+    pub command: String,
+    /// What it did that no restore of files takes back, in words.
+    pub outside_effects: Vec<String>,
+    /// Each with its place among all of the store's changes. Calls overlap, so the order of steps is not enough.
+    changes: Vec<(Order, Change)>,
+}
+
+/// The checkpoint that recorded a change, and the change's number there.
+pub(crate) type Order = (Moment, usize);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Record {
+    Start(Start),
+    Step(StepRecord),
+    End { time: Moment, head: Option<String> },
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Start {
+    pub(crate) session: Option<String>,
+    pub(crate) agent: Option<String>,
+    pub(crate) prompt: Option<String>,
+    pub(crate) head: Option<String>,
+    pub(crate) branch: Option<String>,
+}
+
+/// A long call has one for each checkpoint that was taken while it ran.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct StepRecord {
+    pub(crate) id: String,
+    pub(crate) time: Moment,
+    pub(crate) command: String,
+    pub(crate) outside_effects: Vec<String>,
+    pub(crate) changes: Vec<(Order, Change)>,
+}
+
+impl Step {
+    pub(crate) fn is_of_call(&self) -> bool {
+        self.command != BETWEEN_CALLS
+    }
+}
+
+impl Turn {
+    pub fn is_undo(&self) -> bool {
+        self.session.is_none() && !self.is_damaged
+    }
+
+    /// The time that its steps took. The end is `None` if it is not known.
+    pub fn period(&self) -> (Moment, Option<Moment>) {
+        let first_step = self.steps.first().filter(|_| !self.is_whole);
+        (first_step.map_or(self.started, |step| step.time), self.cut_at.or(self.ended))
+    }
+
+    pub(crate) fn keep_only_step(&mut self, position: usize) {
+        self.is_whole &= self.steps.len() == 1;
+        self.cut_at = self.steps.get(position + 1).map(|next| next.time);
+        self.steps = vec![self.steps.swap_remove(position)];
+    }
+
+    pub(crate) fn keep_steps_since(&mut self, since: Moment) {
+        self.is_whole &= self.steps.first().is_none_or(|first| first.time >= since);
+        self.steps.retain(|step| step.time >= since);
+    }
+
+    fn add(&mut self, records: Vec<Record>) {
+        let mut steps: HashMap<String, Step> = HashMap::new();
+        for record in records {
+            match record {
+                Record::Start(Start { session, agent, prompt, head, branch }) => {
+                    (self.session, self.agent, self.prompt) = (session, agent, prompt);
+                    (self.head, self.branch) = (head, branch);
+                }
+                Record::Step(StepRecord { id, time, command, outside_effects, changes }) => {
+                    let new = Step { id: id.clone(), time, command, outside_effects, changes: Vec::new() };
+                    steps.entry(id).or_insert(new).changes.extend(changes);
+                    // A turn that was sent back goes on after its first end.
+                    self.ended.take_if(|ended| *ended < time);
+                }
+                Record::End { time, head } => (self.ended, self.head_at_end) = (Some(time), head),
+            }
+        }
+        self.steps = steps.into_values().collect();
+        self.steps.sort_by(|one, other| (one.time, &one.id).cmp(&(other.time, &other.id)));
+    }
+}
+
+/// All changes of these steps to each path, oldest first.
+pub(crate) fn changes_by_path<'a>(
+    steps: impl IntoIterator<Item = &'a Step>,
+) -> BTreeMap<&'a FilePath, Vec<&'a Change>> {
+    let mut changes: Vec<&(Order, Change)> = steps.into_iter().flat_map(|step| &step.changes).collect();
+    changes.sort_by_key(|(order, _)| *order);
+    let mut by_path: BTreeMap<&FilePath, Vec<&Change>> = BTreeMap::new();
+    for (_, change) in changes {
+        by_path.entry(&change.path).or_default().push(change);
+    }
+    by_path
+}
+
+/// For each path that these steps left other than they found it: its first state and its last. Sorted by path.
+pub fn net_changes<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<Change> {
+    let net = |(path, changes): (&FilePath, Vec<&Change>)| {
+        let (before, after) = (changes.first()?.before.clone(), changes.last()?.after.clone());
+        Some(Change { path: path.clone(), before, after })
+    };
+    changes_by_path(steps).into_iter().filter_map(net).filter(Change::is_real).collect()
+}
+
+/// A prompt or a command as the history keeps it. Secrets go first, since a cut one is no longer recognised.
+pub(crate) fn redacted_and_cut(text: &str) -> String {
+    let mut text = text[..text.floor_char_boundary(16 * MAX_TEXT_BYTES)].to_owned();
+    ccaudit_secrets::redact_in_place(&mut text);
+    if text.len() > MAX_TEXT_BYTES {
+        text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
+        text.push('…');
+    }
+    text
+}
+
+impl Store {
+    /// Oldest first. Each is read only when it is reached, so going backwards is cheap.
+    pub fn turns(&self) -> io::Result<impl DoubleEndedIterator<Item = Turn> + '_> {
+        Ok(self.turn_names()?.into_iter().map(|name| self.turn(&name)))
+    }
+
+    pub(crate) fn turn_names(&self) -> io::Result<Vec<String>> {
+        let items = match fs_err::read_dir(self.dir.join("turns")) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            other => other?.collect::<io::Result<Vec<_>>>()?,
+        };
+        let files = items.iter().filter(|item| item.file_type().is_ok_and(|kind| kind.is_file()));
+        let mut names: Vec<String> = files.filter_map(|item| item.file_name().into_string().ok()).collect();
+        names.retain(|name| name.split_once('-').is_some_and(|(time, _)| time.parse::<u64>().is_ok()));
+        names.sort();
+        Ok(names)
+    }
+
+    pub(crate) fn turn(&self, name: &str) -> Turn {
+        let (time, id) = name.split_once('-').unwrap_or_default();
+        let started = Moment(time.parse().unwrap_or_default());
+        let mut turn =
+            Turn { id: id.to_owned(), started, is_whole: true, is_damaged: true, ..Turn::default() };
+        if let Ok(lines) = fs_err::File::open(self.turn_file(name)).and_then(|file| json_lines::read(&file)) {
+            turn.is_damaged = lines.is_damaged || !matches!(lines.values.first(), Some(Record::Start(_)));
+            turn.add(lines.values);
+        }
+        turn
+    }
+
+    pub(crate) fn turn_file(&self, name: &str) -> PathBuf {
+        self.dir.join("turns").join(name)
+    }
+}
+
+impl Locked<'_> {
+    /// Returns the name of the turn's file.
+    pub(crate) fn start_turn(&self, mut start: Start) -> io::Result<String> {
+        if let Some(tree) = self.store.work_tree() {
+            (start.head, start.branch) = (tree.head_if_known(), tree.branch());
+        }
+        let now = Moment::now();
+        let name = format!("{:020}-{}", now.0, now.new_id());
+        let line = serde_json::to_string(&Record::Start(start))? + "\n";
+        files::replace_private(&self.store.turn_file(&name), line.as_bytes())?;
+        Ok(name)
+    }
+
+    pub(crate) fn add_to_turn(&self, name: &str, records: &[Record]) -> io::Result<()> {
+        json_lines::append(&json_lines::open(&self.store.turn_file(name))?, records)
+    }
+
+    pub(crate) fn end_turn(&self, name: &str) -> io::Result<()> {
+        let head = self.store.work_tree().and_then(|tree| tree.head_if_known());
+        self.add_to_turn(name, &[Record::End { time: Moment::now(), head }])
+    }
+}

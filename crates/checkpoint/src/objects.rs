@@ -1,0 +1,160 @@
+//! Files' contents, each kept once under its hash.
+
+use std::collections::HashSet;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use ccaudit_git::WorkTree;
+use ccaudit_sys::files;
+use serde::{Deserialize, Serialize};
+
+use crate::store::{Locked, read_note};
+use crate::{ContentId, LeftOut, Moment, Settings};
+
+/// Source files and notes are smaller than this.
+pub(crate) const SMALL_BYTES: u64 = 1 << 20;
+
+pub(crate) struct Objects {
+    store_dir: PathBuf,
+    max_total_bytes: u64,
+    pub(crate) usage: Usage,
+    added_bytes: AtomicU64,
+    copies_made: AtomicU64,
+    unsynced: Mutex<Vec<PathBuf>>,
+}
+
+/// Spares each hook the adding up of all objects. Pruning corrects it.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Usage {
+    pub(crate) bytes: u64,
+    pub(crate) bytes_after_pruning: u64,
+    pub(crate) pruned: Moment,
+}
+
+/// The hash of a regular file.
+pub(crate) fn identify(file: &Path) -> io::Result<ContentId> {
+    let file = std::fs::File::open(file)?;
+    let length = file.metadata()?.len();
+    ccaudit_git::blob_id(file.take(length), length).map(ContentId)
+}
+
+impl Objects {
+    pub(crate) fn open(store_dir: &Path, settings: &Settings) -> io::Result<Self> {
+        files::create_private_dir(&store_dir.join("objects"))?;
+        Ok(Self {
+            store_dir: store_dir.to_owned(),
+            max_total_bytes: settings.max_total_bytes,
+            usage: read_note(&store_dir.join("usage")).unwrap_or_default(),
+            added_bytes: AtomicU64::new(0),
+            copies_made: AtomicU64::new(0),
+            unsynced: Mutex::default(),
+        })
+    }
+
+    pub(crate) fn file(store_dir: &Path, id: ContentId) -> PathBuf {
+        store_dir.join(format!("objects/{id}"))
+    }
+
+    /// A crash can leave an object empty, so its size counts too.
+    pub(crate) fn has(&self, id: ContentId, bytes: u64) -> bool {
+        Self::file(&self.store_dir, id).metadata().is_ok_and(|found| found.len() == bytes)
+    }
+
+    pub(crate) fn is_intact(&self, id: ContentId) -> bool {
+        identify(&Self::file(&self.store_dir, id)).is_ok_and(|found| found == id)
+    }
+
+    /// Keeps a file whose hash was just found to be `id`. Returns the hash of what was kept, which differs if the
+    /// file has changed since.
+    pub(crate) fn keep(&self, file: &Path, id: ContentId, bytes: u64) -> Result<ContentId, LeftOut> {
+        if self.has(id, bytes) {
+            self.sync_later(id);
+            return Ok(id);
+        }
+        // `copy` clones the file on a disk that can.
+        self.add(bytes, |staged| std::fs::copy(file, staged))
+    }
+
+    /// Copies the contents that only git holds, so that no later rebase or `git gc` can take them. Those that git
+    /// has lost already stay missing, and undo says so.
+    pub(crate) fn keep_from_git(&self, tree: &WorkTree, wanted: impl Iterator<Item = (ContentId, u64)>) {
+        let missing: std::collections::BTreeMap<_, _> =
+            wanted.filter(|(id, bytes)| !self.has(*id, *bytes)).map(|(id, bytes)| (id.0, bytes)).collect();
+        if missing.is_empty() {
+            return;
+        }
+        let _ = tree.read_blobs(&missing.keys().copied().collect::<Vec<_>>(), |id, content| {
+            let _ = self.add(missing[&id], |staged| io::copy(content, &mut std::fs::File::create(staged)?));
+            Ok(())
+        });
+    }
+
+    fn add(&self, bytes: u64, write: impl FnOnce(&Path) -> io::Result<u64>) -> Result<ContentId, LeftOut> {
+        // The last tenth is for small files, so that one large database cannot keep source files from being saved.
+        let limit = if bytes > SMALL_BYTES { self.max_total_bytes / 10 * 9 } else { self.max_total_bytes };
+        let used = self.usage.bytes + self.added_bytes.fetch_add(bytes, Ordering::Relaxed);
+        let kept = if used + bytes > limit {
+            Err(LeftOut::StoreFull)
+        } else {
+            self.publish(write).map_err(|_| LeftOut::CannotWrite)
+        };
+        match kept {
+            Ok(id) => self.sync_later(id),
+            Err(_) => _ = self.added_bytes.fetch_sub(bytes, Ordering::Relaxed),
+        }
+        kept
+    }
+
+    /// The copy is what is hashed, so an object's name is right even if the original was being written.
+    fn publish(&self, write: impl FnOnce(&Path) -> io::Result<u64>) -> io::Result<ContentId> {
+        let number = self.copies_made.fetch_add(1, Ordering::Relaxed);
+        let staged = self.store_dir.join(format!("objects/{}-{number}.tmp", std::process::id()));
+        let published = write(&staged).and_then(|_| {
+            files::set_mode(&staged, 0o600)?;
+            let id = identify(&staged)?;
+            std::fs::rename(&staged, Self::file(&self.store_dir, id)).map(|()| id)
+        });
+        if published.is_err() {
+            let _ = std::fs::remove_file(&staged);
+        }
+        published
+    }
+
+    fn sync_later(&self, id: ContentId) {
+        self.unsynced.lock().unwrap_or_else(PoisonError::into_inner).push(Self::file(&self.store_dir, id));
+    }
+
+    /// Makes what was kept survive a crash.
+    pub(crate) fn sync(&self) -> io::Result<()> {
+        let unsynced = std::mem::take(&mut *self.unsynced.lock().unwrap_or_else(PoisonError::into_inner));
+        if unsynced.is_empty() { Ok(()) } else { files::sync_all(&self.store_dir.join("objects"), &unsynced) }
+    }
+
+    pub(crate) fn record_usage(&mut self, locked: &Locked) -> io::Result<()> {
+        match std::mem::take(self.added_bytes.get_mut()) {
+            0 => Ok(()),
+            added => {
+                self.usage.bytes += added;
+                locked.write_note(&self.store_dir.join("usage"), &self.usage)
+            }
+        }
+    }
+
+    /// Removes every other object, and what killed writers have left.
+    pub(crate) fn keep_only(&mut self, locked: &Locked, wanted: &HashSet<ContentId>) -> io::Result<()> {
+        let mut bytes = 0;
+        for item in fs_err::read_dir(self.store_dir.join("objects"))? {
+            let item = item?;
+            let id = hex::FromHex::from_hex(item.file_name().as_encoded_bytes()).map(ContentId);
+            if id.is_ok_and(|id| wanted.contains(&id)) {
+                bytes += item.metadata()?.len();
+            } else {
+                files::remove_if_present(&item.path())?;
+            }
+        }
+        self.usage = Usage { bytes, bytes_after_pruning: bytes, pruned: Moment::now() };
+        locked.write_note(&self.store_dir.join("usage"), &self.usage)
+    }
+}

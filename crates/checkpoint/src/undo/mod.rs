@@ -1,0 +1,99 @@
+//! Takes steps back: chooses them, plans what that means for each file, and restores.
+
+mod plan;
+mod restore;
+mod selection;
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::call_log::{Call, Note};
+use crate::history::Start;
+use crate::listing::Listing;
+use crate::scan::Scanner;
+use crate::{FilePath, Moment, Settings, Store};
+
+pub use plan::{Action, Kept, KeptBecause, Plan};
+pub use selection::Selection;
+
+pub struct Outcome {
+    /// The id by which this undo can be undone.
+    pub id: String,
+    /// Every other action was done, and read back.
+    pub failures: Vec<Failure>,
+}
+
+pub struct Failure {
+    pub path: FilePath,
+    pub cause: String,
+}
+
+impl Store {
+    /// Adds the calls since the last checkpoint to the history, as for a session that was cut off.
+    pub fn catch_up(&self, settings: &Settings) -> io::Result<()> {
+        let locked = self.lock()?;
+        if locked.call_log()?.is_empty()? {
+            return Ok(());
+        }
+        locked.take_checkpoint(settings, None).map(drop)
+    }
+
+    /// `paths` are absolute, and limit it to those files and folders. Nothing in the project changes.
+    pub fn plan_undo(
+        &self,
+        settings: &Settings,
+        selection: &Selection,
+        paths: &[PathBuf],
+    ) -> io::Result<Plan> {
+        let named: Vec<FilePath> = paths.iter().map(|path| self.path_of(path)).collect();
+        let (turns, wanted) = selection.resolve(self, &named)?;
+        let locked = self.lock()?;
+        let mut objects = locked.objects(settings)?;
+        if let Some(tree) = self.work_tree() {
+            objects.keep_from_git(&tree, wanted.values().filter_map(|wanted| wanted.target.saved()));
+        }
+        let scanner = Scanner::new(self, settings, &objects).without_deadline();
+        let present = scanner.named(plan::paths_to_look_at(&wanted), &[], &Listing::default());
+        let plan = Plan::new(turns, &wanted, &present, &self.project, |id| objects.is_intact(id));
+        objects.record_usage(&locked)?;
+        Ok(plan)
+    }
+
+    /// Records itself as a turn, whose one call is `command`, and then carries out the plan.
+    pub fn undo(&self, settings: &Settings, plan: &Plan, command: &str) -> io::Result<Outcome> {
+        let locked = self.lock()?;
+        let mut objects = locked.objects(settings)?;
+        let scanner = Scanner::new(self, settings, &objects).without_deadline();
+        let paths = || plan.actions.iter().map(|action| action.path.clone()).collect();
+        let before = scanner.named(paths(), &[], &Listing::default());
+        objects.sync()?;
+
+        let turn = locked.start_turn(Start::default())?;
+        let (time, log) = (Moment::now(), locked.call_log()?);
+        let (id, command) = (time.new_id(), command.to_owned());
+        let call =
+            Call { id: id.clone(), key: id.clone(), turn, time, command, files: before, ..Call::default() };
+        log.add(&[Note::CallBegan(call.clone())])?;
+        log.sync()?;
+
+        let mut failures = restore::carry_out(self, &plan.actions, &call.files);
+        let after = scanner.named(paths(), &[], &Listing::default());
+        for action in &plan.actions {
+            if !after.state_of(&action.path).is_some_and(|state| state.is_same_as(&action.target)) {
+                let cause = "it does not read back as it was saved";
+                failures.entry(action.path.clone()).or_insert_with(|| cause.to_owned());
+            }
+        }
+        // The files are restored, so a fault from here on is no failure. The next checkpoint finds the same changes.
+        let changes = call.files.changes_to(&after);
+        let _ = objects
+            .record_usage(&locked)
+            .and_then(|()| log.add(&[Note::CallEnded { key: call.key, time: Moment::now(), changes }]))
+            .and_then(|()| locked.take_checkpoint(settings, None))
+            .and_then(|_| locked.end_turn(&call.turn));
+        Ok(Outcome {
+            id,
+            failures: failures.into_iter().map(|(path, cause)| Failure { path, cause }).collect(),
+        })
+    }
+}

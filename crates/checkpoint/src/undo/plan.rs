@@ -1,0 +1,171 @@
+//! What undo will do with each path, given how the files stand now.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::selection::Wanted;
+use crate::listing::{Listing, database_files, database_of};
+use crate::scan::STAGED_NAME;
+use crate::{Content, ContentId, FilePath, LeftOut, State, Turn};
+
+#[derive(Debug)]
+pub struct Plan {
+    /// Oldest first, each with only the steps that are taken back.
+    pub turns: Vec<Turn>,
+    /// Sorted by path, so a folder comes before what is in it.
+    pub actions: Vec<Action>,
+    pub kept: Vec<Kept>,
+}
+
+#[derive(Debug)]
+pub struct Action {
+    pub path: FilePath,
+    pub present: State,
+    pub target: State,
+}
+
+/// A path that stays as it is.
+#[derive(Debug)]
+pub struct Kept {
+    pub path: FilePath,
+    pub because: KeptBecause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeptBecause {
+    ChangedLater,
+    /// A new folder also holds what the steps did not make, such as a cache.
+    HoldsOtherFiles,
+    NeverSaved(LeftOut),
+    /// The copy is damaged, made room for newer ones, or was left to a commit that git has dropped.
+    CopyIsGone,
+    /// Undo destroys nothing that it cannot give back.
+    CannotSavePresent(LeftOut),
+    Unreachable,
+}
+
+impl KeptBecause {
+    /// Whether undo was unable to do what was asked, as opposed to protecting other work.
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::ChangedLater | Self::HoldsOtherFiles)
+    }
+}
+
+/// With the logs that each file would have as a database.
+pub(super) fn paths_to_look_at(wanted: &BTreeMap<FilePath, Wanted>) -> Vec<FilePath> {
+    let files = wanted.iter().filter(|(_, wanted)| matches!(wanted.target, State::File(_)));
+    wanted.keys().cloned().chain(files.flat_map(|(path, _)| database_files(path))).collect()
+}
+
+impl Plan {
+    pub(super) fn new(
+        turns: Vec<Turn>,
+        wanted: &BTreeMap<FilePath, Wanted>,
+        present: &Listing,
+        project: &Path,
+        is_intact: impl Fn(ContentId) -> bool,
+    ) -> Self {
+        let mut choices: BTreeMap<FilePath, Result<Action, KeptBecause>> = BTreeMap::new();
+        for (path, wanted) in wanted {
+            // A folder that cannot be entered hides its files, until undo has given it back its mode.
+            let is_behind_mode = || path.ancestors().any(|folder| matches!(choices.get(folder), Some(Ok(_))));
+            let state = present.state_of(path).or_else(|| wanted.known.last().filter(|_| is_behind_mode()));
+            if let Some(choice) = choose(path, wanted, state, &is_intact) {
+                choices.insert(path.clone(), choice);
+            }
+        }
+        keep_databases_whole(&mut choices, wanted, present, &is_intact);
+        keep_folders_in_use(&mut choices, project);
+        let mut plan = Self { turns, actions: Vec::new(), kept: Vec::new() };
+        for (path, choice) in choices {
+            match choice {
+                Ok(action) => plan.actions.push(action),
+                Err(because) => plan.kept.push(Kept { path, because }),
+            }
+        }
+        plan
+    }
+}
+
+/// `None` if the path is as wanted already.
+fn choose(
+    path: &FilePath,
+    wanted: &Wanted,
+    present: Option<&State>,
+    is_intact: &impl Fn(ContentId) -> bool,
+) -> Option<Result<Action, KeptBecause>> {
+    let Some(present) = present else { return Some(Err(KeptBecause::Unreachable)) };
+    let target = &wanted.target;
+    if present.is_same_as(target) {
+        return None;
+    }
+    // An undo that was killed may have removed a file to make way for a folder, or not yet set a folder's mode.
+    let changes_kind =
+        wanted.known.iter().any(|it| *it != State::Absent && it.is_folder() != target.is_folder());
+    let is_half_done = *present == State::Absent && changes_kind || present.is_folder() && target.is_folder();
+    let is_known = wanted.known.iter().any(|state| state.is_same_as(present));
+    let is_ours = wanted.is_named || !wanted.has_foreign_change && (is_known || is_half_done);
+    let obstacle = match (present, target) {
+        _ if !is_ours => Some(KeptBecause::ChangedLater),
+        (State::File(present), State::File(target)) if present.has_content_of(target) => None,
+        (_, State::File(file)) if let Content::LeftOut(reason) = file.content => {
+            Some(KeptBecause::NeverSaved(reason))
+        }
+        _ if target.saved().is_some_and(|(id, _)| !is_intact(id)) => Some(KeptBecause::CopyIsGone),
+        _ => present.left_out().map(KeptBecause::CannotSavePresent),
+    };
+    Some(obstacle.map_or_else(
+        || Ok(Action { path: path.clone(), present: present.clone(), target: target.clone() }),
+        Err,
+    ))
+}
+
+/// SQLite would apply a log to a database of another time, and so spoil it. Either all of its files go back or none.
+fn keep_databases_whole(
+    choices: &mut BTreeMap<FilePath, Result<Action, KeptBecause>>,
+    wanted: &BTreeMap<FilePath, Wanted>,
+    present: &Listing,
+    is_intact: &impl Fn(ContentId) -> bool,
+) {
+    let databases: BTreeSet<FilePath> = choices.keys().map(database_of).collect();
+    for database in databases {
+        let files = database_files(&database);
+        // The steps list every log that there was, so any other one is newer than they are.
+        for log in files[1..].iter().filter(|log| !wanted.contains_key(*log)) {
+            // A program that holds a database open keeps an empty log.
+            let has_content = |state: &&State| matches!(state, State::File(file) if file.bytes > 0);
+            if let Some(state) = present.state_of(log).filter(has_content) {
+                let is_named = wanted.get(&database).is_some_and(|wanted| wanted.is_named);
+                let gone =
+                    Wanted { target: State::Absent, known: Vec::new(), has_foreign_change: false, is_named };
+                choices
+                    .extend(choose(log, &gone, Some(state), is_intact).map(|choice| (log.clone(), choice)));
+            }
+        }
+        if let Some(because) = files.iter().find_map(|file| choices.get(file)?.as_ref().err().copied()) {
+            for file in &files {
+                if let Some(choice @ Ok(_)) = choices.get_mut(file) {
+                    *choice = Err(because);
+                }
+            }
+        }
+    }
+}
+
+/// A folder goes only if all that is in it does.
+fn keep_folders_in_use(choices: &mut BTreeMap<FilePath, Result<Action, KeptBecause>>, project: &Path) {
+    let removes_folder = |action: &&Action| action.present.is_folder() && !action.target.is_folder();
+    let folders: Vec<(FilePath, bool)> = (choices.values().flatten().filter(removes_folder))
+        .map(|action| (action.path.clone(), action.target == State::Absent))
+        .collect();
+    for (folder, is_new) in folders.into_iter().rev() {
+        let stays = |item: std::fs::DirEntry| {
+            let child = folder.child(item.file_name().as_encoded_bytes());
+            item.file_name() != STAGED_NAME && !matches!(choices.get(&child), Some(Ok(_)))
+        };
+        if std::fs::read_dir(folder.within(project)).into_iter().flatten().flatten().any(stays) {
+            let because = if is_new { KeptBecause::HoldsOtherFiles } else { KeptBecause::ChangedLater };
+            choices.insert(folder, Err(because));
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Changes the files. Each is replaced in one move, so a kill leaves it either old or new.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use ccaudit_sys::files;
+
+use super::Action;
+use crate::listing::{DATABASE_INDEX_SUFFIX, Listing};
+use crate::objects::{Objects, identify};
+use crate::scan::STAGED_NAME;
+use crate::{FilePath, FileState, State, Store};
+
+const OWNERS_RIGHTS: u32 = 0o700;
+
+/// `present` is how the paths stood a moment ago, with their contents saved. Returns the cause of each failure.
+pub(super) fn carry_out(store: &Store, actions: &[Action], present: &Listing) -> BTreeMap<FilePath, String> {
+    let mut failures = BTreeMap::new();
+    for action in actions {
+        // The user may have thought about the plan for a long time.
+        if present.state_of(&action.path).is_some_and(|state| !state.is_same_as(&action.present)) {
+            failures.insert(action.path.clone(), "it has changed since the plan was shown".to_owned());
+        }
+    }
+    let mut each = |actions: &mut dyn Iterator<Item = &Action>,
+                    work: &dyn Fn(&Action, &Path) -> io::Result<()>| {
+        for action in actions {
+            if !failures.contains_key(&action.path)
+                && let Err(error) = work(action, &action.path.within(&store.project))
+            {
+                failures.insert(action.path.clone(), error.to_string());
+            }
+        }
+    };
+    each(&mut actions.iter(), &open_folder);
+    each(&mut actions.iter().rev(), &clear_the_way);
+    each(&mut actions.iter(), &|action, place| put_back(store, action, place));
+    each(&mut actions.iter().rev(), &|action, place| match action.target {
+        State::Folder { mode } => files::set_mode(place, mode),
+        _ => Ok(()),
+    });
+    let folders: BTreeSet<PathBuf> = actions
+        .iter()
+        .filter_map(|action| Some(action.path.within(&store.project).parent()?.to_owned()))
+        .collect();
+    for folder in folders {
+        let _ = files::sync(&folder);
+    }
+    failures
+}
+
+/// Makes a folder writable, for the sake of what is in it.
+fn open_folder(action: &Action, place: &Path) -> io::Result<()> {
+    match action.present {
+        State::Folder { mode } if mode & OWNERS_RIGHTS != OWNERS_RIGHTS => {
+            files::set_mode(place, mode | OWNERS_RIGHTS)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn clear_the_way(action: &Action, place: &Path) -> io::Result<()> {
+    match (&action.present, &action.target) {
+        (State::Folder { .. }, State::Folder { .. }) | (State::Absent, _) => Ok(()),
+        (State::Folder { .. }, _) => {
+            require_real_folders(place)?;
+            files::remove_if_present(&place.join(STAGED_NAME))?;
+            fs_err::remove_dir(place)
+        }
+        (_, State::Absent | State::Folder { .. }) => {
+            require_real_folders(place)?;
+            fs_err::remove_file(place)?;
+            remove_database_index(place)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn put_back(store: &Store, action: &Action, place: &Path) -> io::Result<()> {
+    if action.target == State::Absent {
+        return Ok(());
+    }
+    require_real_folders(place)?;
+    let staged = place.with_file_name(STAGED_NAME);
+    let replace = |write: &dyn Fn() -> io::Result<()>| {
+        fs_err::create_dir_all(place.with_file_name(""))?;
+        files::remove_if_present(&staged)?;
+        write()
+            .and_then(|()| fs_err::rename(&staged, place))
+            .inspect_err(|_| _ = std::fs::remove_file(&staged))
+    };
+    match (&action.present, &action.target) {
+        (State::File(present), State::File(target)) if present.has_content_of(target) => {
+            files::set_mode(place, target.mode)
+        }
+        (_, State::File(file)) => {
+            replace(&|| copy_out(store, file, &staged))?;
+            remove_database_index(place)
+        }
+        (_, State::Link(target)) => replace(&|| files::make_link(&target.to_path(), &staged)),
+        _ => fs_err::create_dir_all(place),
+    }
+}
+
+fn copy_out(store: &Store, file: &FileState, staged: &Path) -> io::Result<()> {
+    let (id, _) = State::File(*file).saved().ok_or_else(|| io::Error::other("it was never saved"))?;
+    std::fs::copy(Objects::file(&store.dir, id), staged)?;
+    if identify(staged)? != id {
+        return Err(io::Error::other("its saved copy is damaged"));
+    }
+    files::sync(staged)?;
+    files::set_mode(staged, file.mode)
+}
+
+/// A link that has taken a folder's place would lead the write somewhere else.
+fn require_real_folders(place: &Path) -> io::Result<()> {
+    match place.parent() {
+        Some(folder) if files::real_path(folder) != folder => {
+            Err(io::Error::other("a folder on the way to it is now a link"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// SQLite's index describes the log that has just gone or been replaced.
+fn remove_database_index(place: &Path) -> io::Result<()> {
+    let path = FilePath::verbatim(place);
+    match path.without_suffix("-wal") {
+        Some(database) => files::remove_if_present(&database.with_suffix(DATABASE_INDEX_SUFFIX).to_path()),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,68 @@
+//! Files' exact bytes, under the names that git gives them.
+
+use std::collections::HashSet;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::Stdio;
+
+use bstr::ByteSlice;
+use sha1::{Digest, Sha1};
+
+use crate::contents::parse_id;
+use crate::{Error, ObjectId, Result, WorkTree, ask};
+
+/// The name that git would give to content of this length, with no filter applied.
+pub fn blob_id(mut content: impl Read, length: u64) -> io::Result<ObjectId> {
+    let (mut hasher, mut buffer) = (Sha1::new_with_prefix(format!("blob {length}\0")), [0; 32 << 10]);
+    loop {
+        match content.read(&mut buffer)? {
+            0 => return Ok(hasher.finalize().into()),
+            count => hasher.update(&buffer[..count]),
+        }
+    }
+}
+
+impl WorkTree {
+    /// HEAD's commit. Git is started only if no plain file names it. `None` if there is none, or git cannot say.
+    pub fn head_if_known(&self) -> Option<String> {
+        self.loose_head().or_else(|| self.head().ok()?)
+    }
+
+    /// The contents that a commit of this repository holds. Those of submodules are left out.
+    pub fn blobs_in(&self, commit: &str) -> Result<HashSet<ObjectId>> {
+        let listing = self.run(["ls-tree", "-r", "-z", "--full-tree", commit])?;
+        Ok(listing.split_str("\0").filter_map(|line| parse_id(line.split_str(" ").nth(2)?)).collect())
+    }
+
+    /// Hands each of these contents to `take` as a stream, and passes over those that git no longer has.
+    pub fn read_blobs(
+        &self,
+        ids: &[ObjectId],
+        mut take: impl FnMut(ObjectId, &mut dyn Read) -> io::Result<()>,
+    ) -> Result<()> {
+        let mut git = ask::command(&self.top);
+        // A partial clone would otherwise fetch what it lacks, and write it to `.git`.
+        git.args(["cat-file", "--batch=%(objectsize)"]).env("GIT_NO_LAZY_FETCH", "1");
+        git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = git.spawn().map_err(Error::CannotStart)?;
+        let pipes = child.stdin.take().zip(child.stdout.take());
+        let (mut questions, answers) = pipes.ok_or_else(|| io::Error::other("git has no pipes"))?;
+        let mut answers = BufReader::new(answers);
+        let read_one = |id: &ObjectId| -> io::Result<()> {
+            let name: String = id.iter().map(|byte| format!("{byte:02x}")).collect();
+            questions.write_all(format!("{name}\n").as_bytes())?;
+            let mut header = String::new();
+            answers.read_line(&mut header)?;
+            if let Ok(length) = header.trim_end().parse() {
+                let mut content = answers.by_ref().take(length);
+                take(*id, &mut content)?;
+                io::copy(&mut content, &mut io::sink())?;
+                answers.read_line(&mut header)?;
+            }
+            Ok(())
+        };
+        let result = ids.iter().try_for_each(read_one);
+        drop((questions, answers));
+        child.wait()?;
+        Ok(result?)
+    }
+}

@@ -1,0 +1,160 @@
+//! The checkpoints as they stand for one project: its store, the settings, and what the user must be told.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use ccaudit_agent::{Event, Reply};
+use ccaudit_checkpoint::{FilePath, LeftOut, Moment, Notice, Recorder, Settings, Store, Turn};
+use ccaudit_config::Problems;
+use ccaudit_git::WorkTree;
+use ccaudit_sys::files::real_path;
+
+use crate::output::text::printable_line;
+use crate::{environment, settings, state, trail_setup};
+
+const MAX_NAMED_FILES: usize = 10;
+
+/// The checkpoints of the session that sent an event.
+pub(crate) struct SessionCheckpoints<'a> {
+    event: &'a Event,
+    recorder: Recorder,
+    fault: Option<String>,
+}
+
+impl<'a> SessionCheckpoints<'a> {
+    /// `None` for an event that is not an agent's own work.
+    pub(crate) fn of(event: &'a Event) -> Option<Self> {
+        if environment::is_inside_judge() || environment::is_probe() {
+            return None;
+        }
+        let (session, agent) = (event.session_id.as_deref().unwrap_or("unknown"), event.agent.name());
+        let store = store_at(project_of(event)?)?;
+        Some(Self { event, recorder: Recorder::new(store, session, agent, settings_for_hook), fault: None })
+    }
+
+    /// A fault is kept for [`Self::finish`]. It must never cost the guard's verdict.
+    pub(crate) fn run<T>(&mut self, work: impl FnOnce(&mut Recorder) -> io::Result<T>) -> Result<T, String> {
+        match catch_unwind(AssertUnwindSafe(|| work(&mut self.recorder))) {
+            Ok(Ok(value)) => Ok(value),
+            Ok(Err(error)) => Err(self.fault.insert(error.to_string()).clone()),
+            Err(_) => Err(self.fault.insert("a fault in ccaudit".to_owned()).clone()),
+        }
+    }
+
+    pub(crate) fn store(&self) -> &Store {
+        self.recorder.store()
+    }
+
+    /// Tells the user what was not saved, unless they know.
+    pub(crate) fn finish(self, reply: &mut Reply) {
+        let session = self.event.session_id.as_deref().unwrap_or_default();
+        let mut tell_once = |text: String| {
+            if state::is_news(&format!("{session}{text}")) {
+                reply.add_notice(printable_line(&format!("ccaudit checkpoints: {text}")));
+            }
+        };
+        if let Some(fault) = &self.fault {
+            tell_once(format!("files are not being saved, so `ccaudit undo` may miss changes: {fault}."));
+        }
+        let mut left_out: BTreeMap<LeftOut, Vec<&FilePath>> = BTreeMap::new();
+        for notice in &self.recorder.notices {
+            match notice {
+                Notice::Damaged => tell_once(
+                    "this project's store was damaged, so the latest changes cannot be undone. Saving goes on."
+                        .to_owned(),
+                ),
+                Notice::LeftOut(files) => {
+                    for (path, reason) in files {
+                        left_out.entry(*reason).or_default().push(path);
+                    }
+                }
+            }
+        }
+        for (reason, mut paths) in left_out {
+            paths.sort();
+            paths.dedup();
+            let count = paths.len();
+            let project = self.store().project.display();
+            let named: Vec<String> = (paths.into_iter().take(MAX_NAMED_FILES))
+                .filter(|path| state::is_news(&format!("{project} {path} {reason}")))
+                .map(|path| format!("`{path}`"))
+                .collect();
+            if !named.is_empty() {
+                let more = count.checked_sub(MAX_NAMED_FILES).filter(|more| *more > 0);
+                let more = more.map(|more| format!(" and {more} more")).unwrap_or_default();
+                let text = format!("ccaudit checkpoints: not saved ({reason}): {}{more}.", named.join(", "));
+                reply.add_notice(printable_line(&text));
+            }
+        }
+    }
+}
+
+/// Notes the state at a turn's end, and returns the turn if it made a call that can change something.
+pub(crate) fn end_turn(event: &Event, reply: &mut Reply) -> Option<Turn> {
+    let mut checkpoints = SessionCheckpoints::of(event)?;
+    let turn = checkpoints.run(|recorder| recorder.at_stop().map(|()| recorder.current_turn()));
+    checkpoints.finish(reply);
+    turn.ok().flatten()
+}
+
+/// Saves all that has changed once an audit's checks, which began at `began`, have run for a hook.
+pub(crate) fn after_checks(event: &Event, audit: &str, began: Moment, reply: &mut Reply) {
+    let Some(mut checkpoints) = SessionCheckpoints::of(event) else { return };
+    let _ = checkpoints.run(|recorder| {
+        recorder.note_checks(format!("ccaudit run {audit}"), began)?;
+        if is_end_of_turn(event) { recorder.at_stop() } else { recorder.save_progress() }
+    });
+    checkpoints.finish(reply);
+}
+
+pub(crate) fn is_end_of_turn(event: &Event) -> bool {
+    event.stop().is_some_and(|stop| !stop.is_subagents && !stop.waits_for_subagent)
+}
+
+/// The store of the project that a person's folder lies in, if an agent has worked there.
+pub(crate) fn store_for(folder: &Path) -> Option<Store> {
+    let folder = real_path(folder);
+    let top = project_top(&folder);
+    let home = environment::home().map(|home| real_path(&home));
+    // A store for the home folder is not that of each project below it.
+    let is_candidate = |above: &&Path| match &top {
+        Some(tree) => above.starts_with(&tree.top),
+        None => *above == folder || !home.as_ref().is_some_and(|home| home.starts_with(above)),
+    };
+    folder.ancestors().filter(is_candidate).filter_map(|above| store_at(above.to_owned())).find(Store::exists)
+}
+
+/// The guard reports mistakes in the file. One that cannot be read leaves checkpoints on.
+fn settings_for_hook() -> Settings {
+    settings::load(None, &mut Problems::default())
+}
+
+fn store_at(project: PathBuf) -> Option<Store> {
+    let own_dirs = || {
+        let trail_dir = trail_setup::configured().ok().flatten().map(|trail| trail.dir);
+        [environment::state_dir(), environment::cache_dir(), trail_dir].into_iter().flatten().collect()
+    };
+    Some(Store::new(&environment::state_dir()?.join("checkpoints"), project, environment::home(), own_dirs))
+}
+
+/// The work tree in which the session began or, once the agent has entered another of the same repository, that one.
+/// Outside git, the folder in which it began.
+fn project_of(event: &Event) -> Option<PathBuf> {
+    let start =
+        event.session_dir.clone().or_else(|| event.cwd.clone()).or_else(|| std::env::current_dir().ok())?;
+    let real_start = real_path(&start);
+    let Some(own) = project_top(&real_start) else {
+        return real_start.is_dir().then_some(real_start);
+    };
+    let elsewhere = event.cwd.as_deref().filter(|cwd| *cwd != start).map(real_path);
+    let entered = elsewhere.and_then(|cwd| WorkTree::enclosing(&cwd).find(|tree| tree.same_repository(&own)));
+    Some(entered.unwrap_or(own).top)
+}
+
+/// A repository of dotfiles at the home folder is no project's.
+fn project_top(folder: &Path) -> Option<WorkTree> {
+    let is_home = |top: &Path| environment::home().is_some_and(|home| real_path(&home).starts_with(top));
+    WorkTree::enclosing(folder).next().filter(|tree| !is_home(&tree.top))
+}

@@ -1,0 +1,91 @@
+//! `ccaudit undo`: shows a plan, asks, restores, and says what became of each file.
+
+mod beyond_files;
+mod list;
+mod wording;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+use ccaudit_checkpoint::{Plan, Selection, Settings, Store};
+use ccaudit_config::Problems;
+
+use super::exit_code;
+use crate::cli::UndoArguments;
+use crate::output::text::count;
+use crate::output::{Paint, Stdout, confirm, print_error, print_warning, problems};
+use crate::{checkpoint_setup, folders, settings};
+
+pub(crate) fn execute(arguments: &UndoArguments) -> anyhow::Result<ExitCode> {
+    let here = folders::current()?;
+    let mut mistakes = Problems::default();
+    let settings: Settings = settings::load(None, &mut mistakes);
+    problems::print(mistakes.iter(), &here);
+    let paths: Vec<PathBuf> = arguments.paths.iter().map(|path| here.join(path)).collect();
+
+    let store = checkpoint_setup::store_for(&here);
+    if let Some(Err(error)) = store.as_ref().map(|store| store.catch_up(&settings)) {
+        print_warning(&format!("the latest changes may be missing: {error}"));
+    }
+    if arguments.list {
+        return list::execute(store.as_ref(), arguments, &paths);
+    }
+    let store = store.with_context(|| why_no_store(&settings))?;
+    let plan = store.plan_undo(&settings, &arguments.selection(), &paths)?;
+    let is_whole = plan.turns.iter().all(|turn| !turn.is_damaged)
+        && plan.kept.iter().all(|kept| !kept.because.is_failure());
+
+    let mut stdout = Stdout::default();
+    stdout.print(&wording::plan(&plan, Paint::stdout()));
+    if paths.is_empty() {
+        stdout.print(&beyond_files::describe(&store, &plan.turns));
+    }
+    if plan.actions.is_empty() {
+        stdout.print(&nothing_to_do(&store, &plan, &arguments.selection()));
+        return stdout.close().map(|()| exit_code(is_whole));
+    } else if arguments.dry_run {
+        return stdout.close().map(|()| ExitCode::SUCCESS);
+    } else if !arguments.yes {
+        match confirm(&format!("Change {}?", count(plan.actions.len(), "path")))? {
+            Some(true) => {}
+            Some(false) => bail!("nothing was changed"),
+            None => bail!("nothing was changed; confirm on a terminal, or add `--yes`"),
+        }
+    }
+
+    let typed = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let command = format!("ccaudit {}", typed.collect::<Vec<_>>().join(" "));
+    let outcome = store
+        .undo(&settings, &plan, &command)
+        .context("nothing was changed, since the files could not be saved first")?;
+    for failure in &outcome.failures {
+        print_error(&format!("`{}` was not restored: {}", failure.path, failure.cause));
+    }
+    stdout.print(&wording::outcome(&plan, &outcome));
+    stdout.close().map(|()| exit_code(is_whole && outcome.failures.is_empty()))
+}
+
+fn why_no_store(settings: &Settings) -> &'static str {
+    if settings.is_enabled {
+        "this project has no checkpoints, so there is nothing to undo. They are taken while an agent works with \
+         the guard on; `ccaudit status` tells whether it is"
+    } else {
+        "this project has no checkpoints, since `checkpoints.enabled` is false in ~/.ccaudit/settings.json"
+    }
+}
+
+/// A second undo never goes further back by itself, so that running it twice is safe.
+fn nothing_to_do(store: &Store, plan: &Plan, selection: &Selection) -> String {
+    if !plan.kept.is_empty() || plan.turns.iter().any(|turn| turn.is_damaged) {
+        return "Nothing was changed.\n".to_owned();
+    }
+    let mut text = "Nothing to do: the files are as they were before.\n".to_owned();
+    if let (Selection::LastTurn, Ok(turns), Some(first)) = (selection, store.turns(), plan.turns.first()) {
+        let mut turns = turns.rev().filter(|turn| !turn.steps.is_empty());
+        if let Some(earlier) = turns.find(|turn| !turn.is_undo() && turn.started < first.started) {
+            text += &format!("To go one turn further back: ccaudit undo --to {}\n", earlier.id);
+        }
+    }
+    text
+}

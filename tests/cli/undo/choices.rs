@@ -1,0 +1,171 @@
+//! What `undo` takes back, what it leaves, and what it says.
+
+use super::*;
+
+#[test]
+fn it_shows_the_plan_and_changes_nothing_unless_confirmed() {
+    let sandbox = project();
+    sandbox.shell("chmod 644 README.md");
+    Agent::new(&sandbox, "s").turn("Tidy the \x1b[31mproject", |agent| {
+        agent.write("docs/new.md", "new\n");
+        agent.bash("rm .env; echo x > src/a.py; chmod 600 README.md");
+    });
+    let after = tree(&sandbox);
+    insta::assert_snapshot!(masked(&sandbox, &sandbox.ccaudit("undo").ran()), @r#"
+    exit 1
+    turn [ID]  [TIME]  "Tidy the project"
+      step [ID]  [TIME]  Write docs/new.md
+      step [ID]  [TIME]  rm .env; echo x > src/a.py; chmod 600 README.md
+
+      restore .env (was deleted)
+      restore README.md (its mode, 644)
+      remove  docs/
+      remove  docs/new.md
+      restore src/a.py
+
+    --- stderr
+    error: nothing was changed; confirm on a terminal, or add `--yes`
+    "#);
+    assert_eq!(sandbox.ccaudit("undo --dry-run --yes").ran().code, Some(0));
+    let on_terminal =
+        |typed: &str| sandbox.command("script").args(["-qec", "ccaudit undo", "/dev/null"]).feed(typed);
+    assert_eq!((on_terminal("n\n").code, tree(&sandbox)), (Some(1), after));
+    insta::assert_snapshot!(masked(&sandbox, &sandbox.ccaudit("undo --list").ran()), @r#"
+    exit 0
+    turn [ID]  [TIME]  "Tidy the project"
+      claude, session s
+      step [ID]  [TIME]  Write docs/new.md
+          created docs/new.md
+      step [ID]  [TIME]  rm .env; echo x > src/a.py; chmod 600 README.md
+          deleted .env
+          changed README.md
+          changed src/a.py
+    "#);
+
+    let ran = on_terminal("y\n");
+    assert!(ran.stdout.contains("Done: restored 3 files; removed 1 file and 1 folder."), "{ran}");
+}
+
+#[test]
+fn a_file_that_was_changed_later_is_left_alone_until_it_is_named() {
+    let sandbox = project();
+    let before = tree(&sandbox);
+    Agent::new(&sandbox, "s").turn("go", |agent| agent.unknown_program("echo x | tee src/*.py > new.txt"));
+    sandbox.shell("echo mine | tee -a src/a.py >> new.txt");
+    let ran = undo(&sandbox, "");
+    assert!(ran.stdout.contains("leave alone src/a.py: it was changed later"), "{ran}");
+    assert_eq!(["src/a.py", "new.txt"].map(|it| sandbox.read(it)), ["x\nmine\n"; 2]);
+    assert!(sandbox.read("src/b.py").contains("edited by the user"));
+
+    undo(&sandbox, "src");
+    assert_eq!(sandbox.read("src/a.py"), "x\nmine\n");
+    undo(&sandbox, "src/../src/a.py ./new.txt");
+    assert_eq!(tree(&sandbox), before);
+}
+
+#[test]
+fn a_step_goes_back_alone_or_with_all_that_followed() {
+    let sandbox = project();
+    Agent::new(&sandbox, "s").turn("the whole night", |agent| {
+        agent.write("work.txt", "six hours\n");
+        agent.unknown_program("echo generated > made.txt");
+        agent.bash("sed -i d work.txt made.txt src/a.py");
+        agent.write("later.txt", "the eighth hour\n");
+        agent.write("src/a.py", "rewritten\n");
+    });
+    let (morning, slip) = (tree(&sandbox), id_of(&sandbox, "sed -i"));
+    let files = || ["work.txt", "made.txt", "src/a.py"].map(|it| sandbox.read(it));
+
+    let ran = undo(&sandbox, &format!("--step {slip}"));
+    assert_eq!(files(), ["six hours\n", "generated\n", "rewritten\n"]);
+    assert!(sandbox.exists("later.txt"));
+
+    undo(&sandbox, &format!("--step {}", ran.stdout.split_whitespace().last().unwrap()));
+    assert_eq!(tree(&sandbox), morning);
+
+    undo(&sandbox, &format!("--to {}", &slip[..8].to_uppercase()));
+    assert_eq!(files(), ["six hours\n", "generated\n", "first src/a.py\n"]);
+    assert!(!sandbox.exists("later.txt"));
+}
+
+#[test]
+fn turns_and_sessions_go_back_without_other_peoples_work() {
+    let sandbox = project();
+    let (one, other) = (Agent::new(&sandbox, "session-one"), Agent::new(&sandbox, "session-two"));
+    one.turn("first task", |agent| agent.unknown_program("echo 1 | tee one.txt > src/a.py"));
+    sandbox.shell("echo mine | tee mine.txt >> src/a.py");
+    one.prompt("second task");
+    other.prompt("other task");
+    one.unknown_program("echo 2 | tee two.txt >> src/a.py");
+    other.unknown_program("touch other.txt");
+    one.write("three.txt", "3");
+    other.stop();
+    one.stop();
+    one.turn("only a chat", |agent| drop(agent.bash("ls")));
+
+    assert!(undo(&sandbox, "--session session-o").stdout.contains("leave alone src/a.py"));
+    assert_eq!(sandbox.shell("ls *.txt; cat src/a.py"), "mine.txt\nother.txt\n1\nmine\n2\n");
+    undo(&sandbox, "");
+    assert!(!sandbox.exists("other.txt"));
+    let again = undo(&sandbox, "").stdout;
+    assert!(again.contains("Nothing to do") && again.contains(&id_of(&sandbox, "second task")), "{again}");
+}
+
+#[test]
+fn a_file_that_the_turn_made_and_lost_comes_back_by_its_name() {
+    let sandbox = project();
+    Agent::new(&sandbox, "s").turn("go", |agent| {
+        agent.write("draft/text.md", "hours of work\n");
+        agent.bash("rm -r draft");
+    });
+    undo(&sandbox, "draft/text.md");
+    assert_eq!(sandbox.read("draft/text.md"), "hours of work\n");
+}
+
+#[test]
+fn commits_pushes_and_outside_effects_are_named() {
+    let sandbox = project();
+    sandbox.shell("git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main");
+    let agent = Agent::new(&sandbox, "s");
+    agent.turn("commit", |agent| drop(agent.bash("echo x > src/a.py; git commit -qm 'Change a' src/a.py")));
+    let plan = || sandbox.ccaudit("undo --dry-run").ran().stdout;
+    let first = sandbox.shell("git rev-parse --short=10 HEAD~");
+    assert!(
+        plan().contains("\"Change a\"; to reverse it: git revert") && !plan().contains("\"work\""),
+        "{}",
+        plan()
+    );
+    assert!(plan().contains(&format!("git reset {first}")), "{}", plan());
+
+    agent.turn("ship", |agent| {
+        agent.bash("touch new; git commit -qm More --allow-empty; git push -q origin main");
+        agent.announce("npm publish");
+    });
+    assert!(
+        plan().contains(&format!("git push --force-with-lease origin {}:main", first.trim())),
+        "{}",
+        plan()
+    );
+    assert!(plan().contains("publishes a package") && !plan().contains("Change a"), "{}", plan());
+    let head = sandbox.shell("git rev-parse HEAD");
+    undo(&sandbox, "");
+    assert_eq!(sandbox.shell("git rev-parse HEAD"), head);
+}
+
+#[test]
+fn a_request_that_cannot_be_met_gets_its_cause() {
+    let sandbox = project();
+    let error = |arguments: &str| {
+        let ran = sandbox.ccaudit(&format!("undo --yes {arguments}")).ran();
+        assert_eq!(ran.code, Some(1), "{ran}");
+        ran.stderr
+    };
+    assert!(error("").contains("this project has no checkpoints") && list(&sandbox).is_empty());
+    let agent = Agent::new(&sandbox, "s");
+    agent.turn("look", |agent| drop(agent.bash("ls")));
+    assert!(error("").contains("nothing to undo"));
+    agent.turn("go", |agent| agent.write("new", ""));
+    assert!(error("README.md").contains("no saved turn has changed `README.md`"));
+    assert!(error("--to zz").contains("no saved turn or step in this project has the id `zz`"));
+    assert!(error("--session zz").contains("no saved session"));
+}
