@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use crate::call_log::{Call, Note};
-use crate::history::{BETWEEN_CALLS, StepRecord, redacted_and_cut};
+use crate::history::{StepRecord, redacted_and_cut};
 use crate::index::Index;
 use crate::listing::{Listing, database_files};
 use crate::{Change, FilePath, Moment, State};
@@ -17,6 +17,8 @@ const CLOCK_TICK: Duration = Duration::from_millis(10);
 const LONGEST_CALL: Duration = Duration::from_mins(10);
 /// A call may wait this long for the user's permission.
 const LONGEST_WAIT: Duration = Duration::from_hours(24);
+/// Stands for the command of a step that is no call.
+const BETWEEN_CALLS: &str = "(changed while no call was running)";
 
 pub(crate) struct Attribution<'a> {
     /// `None` at the first checkpoint.
@@ -35,6 +37,8 @@ struct LoggedCall {
     call: Call,
     ended: Option<Moment>,
     turn_ended: Option<Moment>,
+    /// It was given a change that may have come just before it.
+    is_uncertain: bool,
     changes: Vec<(usize, Change)>,
 }
 
@@ -96,7 +100,13 @@ impl<'a> Attribution<'a> {
                     };
                     self.notice(&entry.path, &entry.state, when);
                 }
-                self.calls.push(LoggedCall { call, ended: None, turn_ended: None, changes: Vec::new() });
+                self.calls.push(LoggedCall {
+                    call,
+                    ended: None,
+                    turn_ended: None,
+                    is_uncertain: false,
+                    changes: Vec::new(),
+                });
             }
             Note::CallEnded { key, time, changes } => {
                 let Some(index) = self.calls.iter().rposition(|logged| logged.call.key == key) else {
@@ -127,6 +137,9 @@ impl<'a> Attribution<'a> {
             Some(before) if !before.is_same_as(state) => {
                 let change = Change { path: path.clone(), before: before.clone(), after: state.clone() };
                 let owner = self.call_behind(&change, when);
+                if let (Some(index), When::At(time)) = (owner, when) {
+                    self.calls[index].is_uncertain |= time < self.calls[index].call.time;
+                }
                 self.record(change, owner);
             }
             _ => _ = self.seen.insert(path.clone(), state.clone()),
@@ -203,13 +216,14 @@ impl<'a> Attribution<'a> {
             changes.into_iter().map(|(number, change)| ((time, number), change)).collect()
         };
         let mut result = Attributed { steps: Vec::new(), running: Vec::new() };
-        for LoggedCall { mut call, ended, turn_ended, changes } in self.calls {
+        for LoggedCall { mut call, ended, turn_ended, is_uncertain, changes } in self.calls {
             if !changes.is_empty() || !call.outside_effects.is_empty() {
                 let step = StepRecord {
                     id: call.id.clone(),
                     time: call.time,
                     command: redacted_and_cut(&call.command),
                     outside_effects: std::mem::take(&mut call.outside_effects),
+                    is_uncertain: is_uncertain || ended.is_none(),
                     changes: ordered(changes),
                 };
                 result.steps.push((call.turn.clone(), step));
@@ -221,7 +235,8 @@ impl<'a> Attribution<'a> {
         if let Some(turn) = self.working_turn.filter(|_| !self.between_calls.is_empty()) {
             let (id, command, changes) =
                 (time.new_id(), BETWEEN_CALLS.to_owned(), ordered(self.between_calls));
-            let step = StepRecord { id, time, command, outside_effects: Vec::new(), changes };
+            let step =
+                StepRecord { id, time, command, outside_effects: Vec::new(), is_uncertain: true, changes };
             result.steps.push((turn.to_owned(), step));
         }
         result

@@ -11,8 +11,6 @@ use crate::store::Locked;
 use crate::{Change, FilePath, Moment, Store, json_lines};
 
 const MAX_TEXT_BYTES: usize = 2_000;
-/// Stands for the command of a step that is no call.
-pub(crate) const BETWEEN_CALLS: &str = "(changed while no call was running)";
 
 #[derive(Clone, Debug, Default)]
 pub struct Turn {
@@ -49,6 +47,8 @@ pub struct Step {
     pub command: String,
     /// What it did that no restore of files takes back, in words.
     pub outside_effects: Vec<String>,
+    /// Some of its changes may be someone else's: they came between calls, or the call may never have run.
+    pub(crate) is_uncertain: bool,
     /// Each with its place among all of the store's changes. Calls overlap, so the order of steps is not enough.
     changes: Vec<(Order, Change)>,
 }
@@ -80,13 +80,9 @@ pub(crate) struct StepRecord {
     pub(crate) time: Moment,
     pub(crate) command: String,
     pub(crate) outside_effects: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_uncertain: bool,
     pub(crate) changes: Vec<(Order, Change)>,
-}
-
-impl Step {
-    pub(crate) fn is_of_call(&self) -> bool {
-        self.command != BETWEEN_CALLS
-    }
 }
 
 impl Turn {
@@ -119,9 +115,18 @@ impl Turn {
                     (self.session, self.agent, self.prompt) = (session, agent, prompt);
                     (self.head, self.branch) = (head, branch);
                 }
-                Record::Step(StepRecord { id, time, command, outside_effects, changes }) => {
-                    let new = Step { id: id.clone(), time, command, outside_effects, changes: Vec::new() };
-                    steps.entry(id).or_insert(new).changes.extend(changes);
+                Record::Step(StepRecord { id, time, command, outside_effects, is_uncertain, changes }) => {
+                    let new = Step {
+                        id: id.clone(),
+                        time,
+                        command,
+                        outside_effects,
+                        is_uncertain,
+                        changes: Vec::new(),
+                    };
+                    let step = steps.entry(id).or_insert(new);
+                    step.is_uncertain |= is_uncertain;
+                    step.changes.extend(changes);
                     // A turn that was sent back goes on after its first end.
                     self.ended.take_if(|ended| *ended < time);
                 }

@@ -206,8 +206,7 @@ impl Recorder {
         self.save_progress()?;
         let is_own = |turn: &Turn| turn.session.as_deref() == Some(&self.session_id);
         let turns: Vec<Turn> = self.store.turns()?.filter(is_own).collect();
-        // Changes between calls may be the user's.
-        let steps = turns.iter().flat_map(|turn| &turn.steps).filter(|step| step.is_of_call());
+        let steps = turns.iter().flat_map(|turn| &turn.steps).filter(|step| !step.is_uncertain);
         let changes = changes_by_path(steps);
         let committed = LazyCell::new(|| {
             let tree = self.store.work_tree()?;

@@ -36,7 +36,7 @@ fn the_agent_may_discard_its_own_work_and_not_the_users() {
     let agent = Agent::new(&sandbox, "s");
     agent.turn("one", |agent| agent.write("src/a.py", "an attempt\n"));
     agent.prompt("two");
-    agent.unknown_program("echo more | tee -a src/a.py src/b.py >> README.md");
+    agent.unknown_program("sleep 0.02; echo more | tee -a src/a.py src/b.py >> README.md");
     assert_eq!(decision(&agent.announce("git checkout -- src/b.py")), "ask");
     assert_eq!(decision(&agent.announce("git reset --hard")), "ask");
     assert_eq!(decision(&Agent::new(&sandbox, "other").announce("git checkout -- src/a.py")), "ask");
