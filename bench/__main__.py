@@ -2,15 +2,17 @@
 
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from . import audits, growth, guard, reading, scan, trail
+from . import audits, growth, guard, reading, scan, trail, turn
 from .timing import Comparison, Sandbox, spoken
 
-SUITES = {
+SUITES: dict[str, Callable[[Sandbox], Iterator[Comparison]]] = {
     "hooks": guard.comparisons,
+    "turn": lambda sandbox: turn.comparisons(sandbox, 5_000, target=4),
+    "large-turn": lambda sandbox: turn.comparisons(sandbox, 50_000, target=None),
     "audits": audits.comparisons,
     "cache": audits.cached_run,
     "scan": scan.comparisons,
@@ -18,7 +20,6 @@ SUITES = {
     "trail": trail.comparisons,
     "log": reading.log,
 }
-MAX_PEER_ROUNDS = 20
 
 
 @contextmanager
@@ -30,7 +31,7 @@ def fresh(binary: Path) -> Iterator[Sandbox]:
 def measure(sandbox: Sandbox, row: Comparison) -> bool:
     ours, reference = sandbox.medians([row.ours, row.reference], row.rounds)
     ratio = ours / reference
-    target, is_met = f"{row.target}×", ratio <= row.target
+    target, is_met = (f"{row.target}×", ratio <= row.target) if row.target else ("", True)
     own = spoken(ours)
     if row.max_megabytes:
         megabytes = sandbox.usage(row.ours)[1]
@@ -38,7 +39,7 @@ def measure(sandbox: Sandbox, row: Comparison) -> bool:
         is_met &= megabytes <= row.max_megabytes
     peers = []
     for name, command in row.peers.items():
-        theirs, beside = sandbox.medians([command, row.reference], min(row.rounds, MAX_PEER_ROUNDS))
+        theirs, beside = sandbox.medians([command, row.reference], min(row.rounds, row.peer_rounds))
         peers.append(f"{name} {theirs / beside:.1f}×")
     cells = [row.work, own, f"{row.reference_name}: {spoken(reference)}", f"{ratio:.{2 if ratio >= 0.01 else 3}f}×"]
     print("|", " | ".join([*cells, target + ("" if is_met else " **missed**"), ", ".join(peers)]), "|", flush=True)

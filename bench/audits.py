@@ -46,10 +46,14 @@ def comparisons(sandbox: Sandbox) -> Iterator[Comparison]:
         )
 
 
-def judged_repository(sandbox: Sandbox, files: int) -> Command:
-    """A run whose three judges, which a script stands in for, are all cached after the first time."""
+def source_files(sandbox: Sandbox, files: int) -> None:
     for number in range(files):
         sandbox.write(f"src/{number // 1000}/{number // 50 % 20}/file_{number}.py", f"value = {number}\n" * 40)
+
+
+def judged_repository(sandbox: Sandbox, files: int) -> Command:
+    """A run whose three judges, which a script stands in for, are all cached after the first time."""
+    source_files(sandbox, files)
     verdict = json.dumps({"type": "result", "structured_output": {"passed": True}})
     sandbox.write("../judge.sh", f"echo '{verdict}'")
     sandbox.write(".ccaudit/settings.json", json.dumps({"claudeCommand": "bash ~/judge.sh"}))

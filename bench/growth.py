@@ -8,6 +8,7 @@ from .guard import call, output
 from .reading import archived_trail, history_page, long_transcript
 from .timing import Command, Sandbox
 from .trail import fill
+from .turn import first_checkpoint, undo
 
 Build = Callable[[Sandbox, int], Command]
 
@@ -56,6 +57,8 @@ INPUTS: list[tuple[str, int, Build]] = [
         lambda it, size: history_page(it, long_transcript(it, size), {"turn": -1}),
     ),
     ("Files under a cached run", 5_000, judged_repository),
+    ("Files in a first checkpoint", 5_000, first_checkpoint),
+    ("Files to restore", 2_000, undo),
     ("Entries to compact", 5_000, compaction),
     ("Entries to verify", 100_000, on_trail("trail verify")),
     ("Entries to report", 20_000, on_trail("trail report -o page.html")),

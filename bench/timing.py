@@ -21,6 +21,8 @@ class Command:
     prepare: Callable[[], object] = lambda: None
     # Any other exit status ends the benchmark.
     statuses: tuple[int, ...] = (0,)
+    # Further commands, whose times are added to this one's.
+    then: list["Command"] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -31,10 +33,11 @@ class Comparison:
     ours: Command
     reference_name: str
     reference: Command
-    target: float
+    target: float | None
     rounds: int
     peers: dict[str, Command] = field(default_factory=dict)
     max_megabytes: int | None = None
+    peer_rounds: int = 20
 
 
 class Sandbox:
@@ -91,7 +94,7 @@ class Sandbox:
         os.close(reader)
         if os.waitstatus_to_exitcode(status) not in command.statuses:
             raise SystemExit(f"{' '.join(command.arguments)} failed: {output[-2000:].decode(errors='replace')}")
-        return elapsed
+        return elapsed + sum(self.time(later) for later in command.then)
 
     def medians(self, commands: list[Command], rounds: int) -> list[float]:
         """The order flips each round, and the first round only warms the caches."""

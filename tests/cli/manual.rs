@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::judge::answer;
 use crate::sandbox;
+use crate::undo::{Agent, id_of};
 
 /// A project with all that the examples take for granted, in which every check passes.
 fn project() -> Sandbox {
@@ -38,6 +39,13 @@ fn trial(sandbox: &Sandbox, language: &str, text: &str) -> Option<String> {
     let save = |path: &str, text: &str, line: &str| (sandbox.write(path, text), line.to_owned()).1;
     let run = "ccaudit run example --changed";
     Some(match language {
+        "sh" if text.starts_with("ccaudit undo") => {
+            let agent = Agent::new(sandbox, "8a41");
+            agent.turn("go", |agent| drop(agent.bash("touch .env")));
+            // Nobody is there to confirm, and the ids differ from run to run.
+            let lines = text.replace("3f9c", &id_of(sandbox, "touch"));
+            format!("ccaudit() {{ command ccaudit \"$@\" $([[ $2 = --list ]] || echo --yes); }}\n{lines}")
+        }
         "sh" if text.starts_with("ccaudit ") => text.to_owned(),
         "sh" if text.contains("# ---") => save(".ccaudit/audits/example/new.sh", text, run),
         "sh" if text.contains("CCAUDIT_") => {
@@ -45,7 +53,7 @@ fn trial(sandbox: &Sandbox, language: &str, text: &str) -> Option<String> {
         }
         "markdown" => save(".ccaudit/audits/example/new.md", text, run),
         "yaml" if text.contains("checks:") => save(".ccaudit/audits/example/audit.yaml", text, run),
-        "json" if text.contains("\"guard\"") => {
+        "json" if text.contains("\"guard\"") || text.contains("\"checkpoints\"") => {
             save("../home/.ccaudit/settings.json", text, "ccaudit guard rules")
         }
         "json" if text.contains("\"judge\"") => {

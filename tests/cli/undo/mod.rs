@@ -129,7 +129,7 @@ fn list(sandbox: &Sandbox) -> Vec<Value> {
 
 /// The id of the turn or the step whose prompt or command holds these words.
 #[track_caller]
-fn id_of(sandbox: &Sandbox, words: &str) -> String {
+pub(crate) fn id_of(sandbox: &Sandbox, words: &str) -> String {
     let items = list(sandbox);
     let has_words =
         |item: &&Value| ["prompt", "command"].iter().any(|key| item[key].to_string().contains(words));

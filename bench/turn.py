@@ -1,0 +1,108 @@
+"""What all hooks of one turn cost together, with the guard, checkpoints and the trail on."""
+
+import json
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from .audits import source_files
+from .guard import EVERYDAY, event
+from .timing import PEERS, Command, Comparison, Sandbox
+
+# With a read and an edit after each three, they make 50 calls.
+COMMANDS = [EVERYDAY, "git status --short", "rg -n 'value = 7' src | head", "python3 -m pytest -q", "ls src", "make lint"]
+EDITS = 10
+VERSIONS = count()
+
+
+def turn_events(sandbox: Sandbox) -> list[Command]:
+    """Each event, as the input of a `cat`. A file is really edited before the event that follows its edit."""
+
+    def step(name: str, prepare: Callable[[], object] = lambda: None, **fields: object) -> Command:
+        return Command(["cat"], event(sandbox, name, **fields), prepare)
+
+    def call(tool: str, tool_input: dict[str, str], work: Callable[[], object] = lambda: None) -> None:
+        fields = {"tool_name": tool, "tool_input": tool_input, "tool_use_id": f"toolu_{len(steps)}"}
+        response = {"stdout": "ok\n" * 20, "stderr": "", "interrupted": False}
+        steps.append(step("PreToolUse", lambda: None, **fields))
+        steps.append(step("PostToolUse", work, tool_response=response, duration_ms=5, **fields))
+
+    def editing(file: Path) -> Callable[[], object]:
+        return lambda: file.write_text(f"version = {next(VERSIONS)}\n" * 40)
+
+    steps = [step("UserPromptSubmit", prompt="Rename the parser, and update its docs.")]
+    for number in range(EDITS):
+        file = sandbox.project / f"src/0/0/file_{number}.py"
+        call("Read", {"file_path": str(file)})
+        call("Edit", {"file_path": str(file), "old_string": "value", "new_string": "version"}, editing(file))
+        for offset in range(3):
+            call("Bash", {"command": COMMANDS[(3 * number + offset) % len(COMMANDS)]})
+    return [*steps, step("Stop", stop_hook_active=False, last_assistant_message="Done.")]
+
+
+def in_order(steps: list[Command], prepare: Callable[[], object] = lambda: None) -> Command:
+    return replace(steps[0], prepare=prepare, then=steps[1:])
+
+
+def for_doover(steps: list[Command]) -> list[Command]:
+    """It hooks only the shell tool."""
+    hooks = {"PreToolUse": "pre", "PostToolUse": "post"}
+    events = [(step, json.loads(step.stdin.read_text())) for step in steps]
+    return [
+        replace(step, arguments=[str(PEERS / "bin/doover"), "hook", hooks[fields["hook_event_name"]]])
+        for step, fields in events
+        if fields.get("tool_name") == "Bash"
+    ]
+
+
+def repository(sandbox: Sandbox, files: int) -> None:
+    source_files(sandbox, files)
+    sandbox.write(".gitignore", ".env\n")
+    sandbox.commit()
+    sandbox.write(".env", "PORT=3000\n")
+    time.sleep(1)
+    sandbox.shell("git status; ccaudit install; sync")
+
+
+def comparisons(sandbox: Sandbox, files: int, target: float | None) -> Iterator[Comparison]:
+    repository(sandbox, files)
+    steps = turn_events(sandbox)
+    ours = [replace(step, arguments=[sandbox.binary, "hook"]) for step in steps]
+    work, cats = f"A turn of 50 calls with 10 edits in {files:,} files", in_order(steps)
+    name, peers = f"{len(steps)} runs of `cat`", {"doover": in_order(for_doover(steps))}
+    yield Comparison(work, in_order(ours), name, cats, target, 20, peers, peer_rounds=1)
+    if sandbox.shell("ccaudit undo --dry-run").count("restore") != EDITS:
+        raise SystemExit("the turn's edits were not saved")
+
+    def forget() -> None:
+        shutil.rmtree(sandbox.home / ".local/state/ccaudit/checkpoints")
+
+    yield Comparison("The same as the project's first turn", in_order(ours, forget), name, cats, None, 10)
+
+    stop = replace(ours[-1], prepare=lambda: sandbox.time(in_order(ours[:-1])))
+    work = "Its stop alone, which takes one checkpoint"
+    yield Comparison(work, stop, "`git status`", Command(["git", "status"]), None, 20)
+
+
+def spoilt_project(sandbox: Sandbox, files: int) -> None:
+    """A finished turn in which one command has changed every file."""
+    repository(sandbox, files)
+    fields = {"tool_name": "Bash", "tool_input": {"command": "make tidy"}, "tool_use_id": "toolu_1"}
+    sandbox.time(sandbox.ccaudit("hook", event(sandbox, "PreToolUse", **fields)))
+    sandbox.shell("find src -type f | xargs sed -i s/value/spoilt/")
+    sandbox.time(sandbox.ccaudit("hook", event(sandbox, "Stop", stop_hook_active=False)))
+
+
+def undo(sandbox: Sandbox, files: int) -> Command:
+    spoilt_project(sandbox, files)
+    spoil = "find src -type f | xargs sed -i s/value/spoilt/"
+    return replace(sandbox.ccaudit("undo --yes"), prepare=lambda: sandbox.shell(spoil))
+
+
+def first_checkpoint(sandbox: Sandbox, files: int) -> Command:
+    repository(sandbox, files)
+    payload = event(sandbox, "PreToolUse", tool_name="Bash", tool_input={"command": "make"})
+    return replace(sandbox.ccaudit("hook", payload), prepare=lambda: sandbox.shell("rm -rf ~/.local/state"))
