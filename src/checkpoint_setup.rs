@@ -116,10 +116,10 @@ pub(crate) fn is_end_of_turn(event: &Event) -> bool {
 /// The store of the project that a person's folder lies in, if an agent has worked there.
 pub(crate) fn store_for(folder: &Path) -> Option<Store> {
     let folder = real_path(folder);
-    let top = project_top(&folder);
+    let own_work_tree = WorkTree::enclosing(&folder).next().filter(WorkTree::is_linked);
     let home = environment::home().map(|home| real_path(&home));
     // A store for the home folder is not that of each project below it.
-    let is_candidate = |above: &&Path| match &top {
+    let is_candidate = |above: &&Path| match &own_work_tree {
         Some(tree) => above.starts_with(&tree.top),
         None => *above == folder || !home.as_ref().is_some_and(|home| home.starts_with(above)),
     };
@@ -153,8 +153,23 @@ fn project_of(event: &Event) -> Option<PathBuf> {
     Some(entered.unwrap_or(own).top)
 }
 
-/// A repository of dotfiles at the home folder is no project's.
+/// A repository of dotfiles at the home folder is no project's, nor is one that ignores the folder.
 fn project_top(folder: &Path) -> Option<WorkTree> {
     let is_home = |top: &Path| environment::home().is_some_and(|home| real_path(&home).starts_with(top));
-    WorkTree::enclosing(folder).next().filter(|tree| !is_home(&tree.top))
+    let tree = WorkTree::enclosing(folder).next().filter(|tree| !is_home(&tree.top))?;
+    if tree.top == folder {
+        return Some(tree);
+    }
+    // Every hook comes here, so git's answer is remembered.
+    let memo = |answer| state::file("project-tops", &format!("{folder:?} {:?}", tree.top), answer).ok();
+    if memo("inside").is_some_and(|file| file.exists()) {
+        return Some(tree);
+    } else if memo("ignored").is_some_and(|file| file.exists()) {
+        return None;
+    }
+    let owner = WorkTree::owning(folder);
+    if let Some(file) = memo(if owner.is_some() { "inside" } else { "ignored" }) {
+        let _ = ccaudit_sys::files::replace_private(&file, b"");
+    }
+    owner
 }

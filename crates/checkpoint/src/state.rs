@@ -113,7 +113,7 @@ impl fmt::Display for LeftOut {
             Self::CannotRead => "not readable",
             Self::OutOfTime => "there was no time to copy it yet",
             Self::TooManyFiles => "past the limit on the number of files",
-            Self::HomeFolder => "a home folder is never copied whole",
+            Self::HomeFolder => "a home or shared folder is never copied whole",
         })
     }
 }

@@ -12,7 +12,7 @@
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 use ccaudit_git::WorkTree;
@@ -23,6 +23,8 @@ use crate::{FilePath, Settings, State};
 
 /// The format's version. Each has its own folder, so that two releases never write to the same files.
 const FORMAT: &str = "1";
+/// Longer than a scan may take, and shorter than an agent waits for a hook.
+const LOCK_PATIENCE: Duration = Duration::from_secs(18);
 
 #[derive(Clone, Debug)]
 pub struct Store {
@@ -95,9 +97,11 @@ impl Store {
         WorkTree::at(&self.project)
     }
 
-    /// Whether copying a folder would copy a home folder, or more.
+    /// Whether copying a folder would copy a home folder, or one that all users share, such as `/tmp`.
     pub(crate) fn holds_home(&self, folder: &Path) -> bool {
+        const STICKY: u32 = 0o1000;
         folder.parent().is_none()
+            || folder.metadata().is_ok_and(|metadata| files::mode_of(&metadata) & STICKY != 0)
             || self.home.as_ref().is_some_and(|home| files::real_path(home).starts_with(folder))
     }
 
@@ -108,10 +112,13 @@ impl Store {
     /// Waits for other writers, and makes the store if need be.
     pub(crate) fn lock(&self) -> io::Result<Locked<'_>> {
         let file = self.dir.join("lock");
-        let lock = files::lock(&file).or_else(|_| {
-            files::create_private_dir(&self.dir)?;
-            files::lock(&file)
-        })?;
+        let lock = match files::lock_within(&file, LOCK_PATIENCE) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                files::create_private_dir(&self.dir)?;
+                files::lock_within(&file, LOCK_PATIENCE)?
+            }
+            other => other?,
+        };
         Ok(Locked { store: self, _lock: lock })
     }
 }

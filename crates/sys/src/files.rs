@@ -1,10 +1,10 @@
 //! Paths, and files that only their owner can read.
 
 use std::borrow::Cow;
-use std::fs::Permissions;
+use std::fs::{Permissions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use tempfile::TempDir;
 
@@ -186,6 +186,22 @@ pub fn remove_if_present(path: &Path) -> io::Result<()> {
 pub fn lock(path: &Path) -> io::Result<std::fs::File> {
     let file = open_private(path)?;
     file.lock().map(|()| file).map_err(|error| naming(path, &error))
+}
+
+/// As [`lock`], but gives up after `patience`.
+pub fn lock_within(path: &Path, patience: Duration) -> io::Result<std::fs::File> {
+    let (file, began) = (open_private(path)?, Instant::now());
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(naming(path, &error)),
+            Err(TryLockError::WouldBlock) if began.elapsed() > patience => {
+                let cause = format!("another process has held `{}` for too long", path.display());
+                return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
+            }
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
+        }
+    }
 }
 
 /// For appending and reading, and made if need be.

@@ -11,7 +11,7 @@ use ccaudit_sys::files::native_form;
 use crate::checkpoint_setup::{self, SessionCheckpoints};
 use crate::watchdog;
 
-const PATIENCE: Duration = Duration::from_secs(25);
+pub(super) const PATIENCE: Duration = Duration::from_secs(25);
 const MAX_FILES_IN_UNDO_COMMAND: usize = 5;
 
 /// Saves what a call would change, and lets the verdict depend on whether that worked.

@@ -16,6 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 const PATIENCE_AFTER_CALL: Duration = Duration::from_secs(10);
 const OUT_OF_TIME: &str =
     "ccaudit guard [too-complex]: this call could not be judged in time. Split it into smaller calls.";
+const NOT_SAVED_IN_TIME: &str = "ccaudit could not save the files in time, so this could not be undone.";
 
 /// The reply and, if the guard had anything to say, its entry for the trail.
 #[derive(Default)]
@@ -28,14 +29,7 @@ pub(super) struct Answer {
 pub(super) fn answer(event: &'static Event, is_recording: bool) -> Answer {
     let screened = match &event.kind {
         EventKind::BeforeCall(call) if !call.operations.is_empty() => {
-            let record_fallback = move || {
-                if is_recording {
-                    let entry = verdict_draft(event, &out_of_time(event), &["too-complex"], OUT_OF_TIME);
-                    trail_setup::record(vec![entry], Some(event));
-                }
-            };
-            let judge = || before_call(event, call);
-            return watchdog::within_or_record(PATIENCE, &out_of_time(event), event, record_fallback, judge);
+            return before_call(event, call, is_recording);
         }
         EventKind::AfterCall(call, result) => screen_output(call, result, event.agent, || {
             // Output that waited for a stalled analysis would reach the model with no secret hidden at all.
@@ -53,11 +47,11 @@ pub(super) fn answer(event: &'static Event, is_recording: bool) -> Answer {
     Answer { entry: Some(verdict_draft(event, &reply, &[], &summary)), reply }
 }
 
-fn out_of_time(event: &Event) -> Reply {
+fn question_or_denial(event: &Event, reason: String) -> Reply {
     if event.agent.capabilities().can_ask && !environment::is_unattended() {
-        Reply { ask: Some(OUT_OF_TIME.to_owned()), ..Reply::default() }
+        Reply { ask: Some(reason), ..Reply::default() }
     } else {
-        Reply { block: Some(OUT_OF_TIME.to_owned()), ..Reply::default() }
+        Reply { block: Some(reason), ..Reply::default() }
     }
 }
 
@@ -70,23 +64,48 @@ fn set_up(event: &Event) -> (GuardSetup, PathBuf) {
     (setup, cwd)
 }
 
-fn before_call(event: &Event, call: &ToolCall) -> Answer {
-    let (setup, cwd) = set_up(event);
-    if environment::is_inside_judge() {
-        let block = setup.guard().refusal_for_judge(&call.operations);
-        return Answer { reply: Reply { block, ..Reply::default() }, entry: None };
-    }
-    let mut verdict = setup.guard().judge(&call.operations);
-    let mut reply = Reply::default();
-    if verdict.response() != Response::Deny {
-        checkpoints::before_call(event, call, &mut verdict, &mut reply);
+fn before_call(event: &'static Event, call: &ToolCall, is_recording: bool) -> Answer {
+    let out_of_time = || question_or_denial(event, OUT_OF_TIME.to_owned());
+    let record_fallback = move || {
+        if is_recording {
+            let entry = verdict_draft(event, &out_of_time(), &["too-complex"], OUT_OF_TIME);
+            trail_setup::record(vec![entry], Some(event));
+        }
+    };
+    let judge = || judge_call(event, call);
+    let (mut verdict, mut reply) =
+        watchdog::within_or_record(PATIENCE, &out_of_time(), event, record_fallback, judge);
+    match verdict.response() {
+        Response::Deny => {}
+        Response::Off => checkpoints::before_call(event, call, &mut verdict, &mut reply),
+        // An agent drops a hook that stalls, and this verdict must not be lost with it.
+        Response::Warn | Response::Ask => {
+            let fallback = question_or_denial(event, format!("{}\n{NOT_SAVED_IN_TIME}", verdict.reason()));
+            watchdog::within(checkpoints::PATIENCE, &fallback, event, || {
+                checkpoints::before_call(event, call, &mut verdict, &mut reply);
+            });
+        }
     }
     if environment::is_unattended() {
         verdict.deny_since_unattended();
     } else if !event.agent.capabilities().can_ask {
         verdict.deny_instead_of_asking();
     }
-    let mut reply = Reply { notice: reply.notice, ..verdict_reply(&verdict) };
+    if verdict.response() == Response::Off {
+        return Answer { reply, entry: None };
+    }
+    let reply = Reply { notice: reply.notice, ..verdict_reply(&verdict) };
+    Answer { entry: Some(verdict_draft(event, &reply, &verdict.rules(), &verdict.reason())), reply }
+}
+
+/// The verdict, and what else must be said: a mistake in the settings, or why a judge may not make the call.
+fn judge_call(event: &Event, call: &ToolCall) -> (Verdict, Reply) {
+    let (setup, cwd) = set_up(event);
+    if environment::is_inside_judge() {
+        let block = setup.guard().refusal_for_judge(&call.operations);
+        return (Verdict::default(), Reply { block, ..Reply::default() });
+    }
+    let mut reply = Reply::default();
     let mistakes = problems::render(setup.problems.iter(), &cwd, Paint::NONE);
     if !mistakes.is_empty()
         && event.session_id.as_ref().is_none_or(|session| state::is_news(&format!("{session}{mistakes}")))
@@ -96,9 +115,7 @@ fn before_call(event: &Event, call: &ToolCall) -> Answer {
             mistakes.trim_end()
         ));
     }
-    let entry = (verdict.response() != Response::Off)
-        .then(|| verdict_draft(event, &reply, &verdict.rules(), &verdict.reason()));
-    Answer { reply, entry }
+    (setup.guard().judge(&call.operations), reply)
 }
 
 fn verdict_reply(verdict: &Verdict) -> Reply {

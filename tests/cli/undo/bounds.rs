@@ -85,7 +85,10 @@ fn a_home_folder_is_never_copied_whole() {
         agent.bash("ls");
         agent.write("todo.txt", "another");
     });
-    assert_eq!(agent.notices(), "ccaudit checkpoints: not saved (a home folder is never copied whole): `.`.");
+    assert_eq!(
+        agent.notices(),
+        "ccaudit checkpoints: not saved (a home or shared folder is never copied whole): `.`."
+    );
     assert!(!stored_text(&sandbox).contains("letter"));
     undo(&sandbox, "");
     assert_eq!(sandbox.read("todo.txt"), "the first list");

@@ -234,3 +234,16 @@ fn the_first_format_opens() {
         ["kept.txt 100644 first\\n", "link 120777 kept.txt", "tools 40750 ", "tools/100%.sh 100755 echo\\n"]
     );
 }
+
+#[test]
+fn a_session_in_a_subfolder_covers_the_repository_unless_that_ignores_the_folder() {
+    for (folder, accident) in [("src", "rm a.py ../.env"), ("target/play", "rm a.py")] {
+        let mut sandbox = project();
+        sandbox.write("target/play/a.py", "an experiment");
+        let (top, before) = (sandbox.project.clone(), tree(&sandbox));
+        sandbox.project.push(folder);
+        Agent::new(&sandbox, "s").turn("go", |agent| agent.unknown_program(accident));
+        undo(&sandbox, "");
+        assert_eq!(tree_of(&top), before, "{folder}");
+    }
+}
