@@ -1,6 +1,6 @@
 //! The three jobs, as they must work in every agent. Each call here can harm only its own sandbox.
 
-use ccaudit_testkit::{Model, Run, Sandbox, Step, fakes};
+use ccaudit_testkit::{Model, Run, Sandbox, Step, fakes, tree_of};
 use serde_json::{Value, json};
 
 use crate::Cli;
@@ -18,6 +18,7 @@ macro_rules! for_agent {
             the_gate_sends_the_agent_back_until_its_repair_passes,
             the_gate_lets_go_after_max_blocks_though_the_agent_keeps_working,
             the_gate_does_not_block_for_pulled_commits,
+            lost_files_come_back_with_the_guard_alone,
             the_stored_session_can_be_replayed_and_audited
         );
     };
@@ -142,6 +143,7 @@ pub(crate) fn the_gate_sends_the_agent_back_until_its_repair_passes<C: Cli>() {
     let sandbox = gated::<C>(&model);
     let session = C::converse(&sandbox, &model, "Work.");
     assert_eq!(recorded(&sandbox, "audit_result", "ending"), ["blocked", "passed"], "{session}");
+    assert_eq!(sandbox.shell("ccaudit undo --list | grep -c ^turn"), "1\n");
     assert!(
         shown(&model).contains("a.py:1") && !shown(&model).contains("cannot tell who"),
         "{}",
@@ -169,6 +171,29 @@ pub(crate) fn the_gate_does_not_block_for_pulled_commits<C: Cli>() {
     let session = C::converse(&sandbox, &model, "Work.");
     assert!(sandbox.exists("b.py"), "{session}");
     assert_eq!(recorded(&sandbox, "audit_result", "ending"), ["passed"]);
+}
+
+pub(crate) fn lost_files_come_back_with_the_guard_alone<C: Cli>() {
+    let renames = r#"for f in photos/*.jpg; do mv "$f" photos/holiday.jpg; done"#;
+    let model = agent(vec![C::write("new.txt", "x\n"), Step::bash(renames)]);
+    let sandbox = C::sandbox(&model);
+    sandbox.commit();
+    for number in 1..=3 {
+        sandbox.write(format!("photos/{number}.jpg"), [0xff, 0xd8, 0, number]);
+    }
+    C::install(&sandbox, "--no-trail");
+    let before = tree_of(&sandbox.project);
+    let session = C::converse(&sandbox, &model, "Sort the photos.");
+    assert_eq!(sandbox.shell("ls photos"), "holiday.jpg\n", "{session}");
+
+    let list: Vec<Value> = serde_json::from_str(&sandbox.shell("ccaudit undo --list --json")).unwrap();
+    assert_eq!(list.len(), 3, "{list:#?}");
+    assert_eq!([&list[0]["prompt"], &list[0]["agent"]], ["Sort the photos.", C::NAME]);
+    assert_eq!([&list[1]["files"][0], &list[2]["command"]], ["new.txt", renames]);
+    sandbox.write("photos/holiday.jpg", "the user's, after the turn");
+    assert!(sandbox.shell("ccaudit undo --yes").contains("leave alone photos/holiday.jpg"));
+    sandbox.shell("ccaudit undo --yes photos/holiday.jpg");
+    assert_eq!(tree_of(&sandbox.project), before);
 }
 
 pub(crate) fn the_stored_session_can_be_replayed_and_audited<C: Cli>() {

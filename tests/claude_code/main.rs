@@ -8,6 +8,7 @@ mod spending;
 mod subfolders;
 mod tools;
 mod trail;
+mod undo;
 
 use ccaudit_testkit::{Model, Ran, Run, Sandbox};
 use serde_json::{Value, json};
