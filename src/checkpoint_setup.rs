@@ -126,6 +126,11 @@ pub(crate) fn store_for(folder: &Path) -> Option<Store> {
     folder.ancestors().filter(is_candidate).filter_map(|above| store_at(above.to_owned())).find(Store::exists)
 }
 
+/// The stores of all projects that hold this path, nearest first. Neither it nor they need still exist.
+pub(crate) fn stores_around(path: &Path) -> Vec<Store> {
+    real_path(path).ancestors().filter_map(|above| store_at(above.to_owned())).filter(Store::exists).collect()
+}
+
 /// The guard reports mistakes in the file. One that cannot be read leaves checkpoints on.
 fn settings_for_hook() -> Settings {
     settings::load(None, &mut Problems::default())

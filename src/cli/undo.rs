@@ -36,7 +36,7 @@ pub(crate) struct UndoArguments {
     pub(crate) list: bool,
 
     /// With --list, print one JSON array
-    #[arg(long, requires = "list")]
+    #[arg(long, requires = "list", conflicts_with_all = ["to", "step", "yes", "dry_run"])]
     pub(crate) json: bool,
 }
 

@@ -6,15 +6,18 @@ use ccaudit_testkit::{Ran, Run, Sandbox};
 use serde_json::json;
 
 use crate::compact::{add_old_entries, holdings};
+use crate::guard_hook::decision;
 use crate::judge::answer;
+use crate::kills::{DAMAGE, at_each_step};
 use crate::receiver::Receiver;
 use crate::seals::quiet;
 use crate::trail::{about, prompt};
+use crate::undo::{Agent, project, tree, undo};
 
 pub(crate) const COMMANDS: &str = "init; list; list --json; run a; run a --changed --output sarif; run a --output junit; run a --output github; \
     run a --dry-run; run a --session latest; test security --check scan; baseline a; run a <~/start; run a <~/stop; \
     hook <~/prompt; hook <~/denied; hook <~/stop; guard explain ls; guard rules; guard allow sudo --here; guard scan; \
-    guard replay; trail log; trail log --json; trail report -o page.html; trail verify; trail export --otlp $URL; \
+    guard replay; undo --list; trail log; trail log --json; trail report -o page.html; trail verify; trail export --otlp $URL; \
     trail forget --yes --before 2000-01-01; compact; install; install --audit a; status; completion bash; \
     uninstall --audit a; uninstall";
 
@@ -126,6 +129,90 @@ fn paths_with_spaces_line_breaks_and_bytes_that_are_no_text() {
     sandbox.shell(r"mv ../project ../$'a b\n\xff'; ln -s $'a b\n\xff' ../project");
     sandbox.write(std::ffi::OsStr::from_bytes(b"c \n\xfe.txt"), "x");
     insta::assert_snapshot!(failures(&survive(&sandbox, "cd -P .")), @"run a; run a --changed --output sarif; run a --output junit; run a --output github; run a --session latest; guard allow sudo --here; guard replay");
+}
+
+#[test]
+fn on_a_full_disk_the_loss_of_an_only_copy_asks_and_earlier_turns_stay() {
+    let sandbox = project();
+    let (first, agent) = (tree(&sandbox), Agent::new(&sandbox, "s"));
+    agent.turn("earlier", |agent| agent.write("src/a.py", "earlier work\n"));
+    sandbox.write("scan.db", [7; 50_000]);
+    let call = json!({ "tool_name": "Bash", "tool_input": { "command": "rm scan.db" } });
+    // With room for nothing, and with room for the store's notes alone.
+    for blocks in [0, 20] {
+        agent.prompt("later");
+        let hook = format!("ulimit -f {blocks}; ccaudit --hook-mode");
+        let ran = sandbox
+            .command("bash")
+            .args(["-c", &hook])
+            .feed(agent.event("PreToolUse", call.clone()).to_string());
+        let reply = serde_json::from_str(&ran.stdout).unwrap();
+        assert_eq!(decision(&reply), "ask", "{ran}");
+        assert!(
+            reply["systemMessage"].as_str().is_some_and(|it| it.contains("ccaudit checkpoints")),
+            "{ran}"
+        );
+    }
+    agent.prompt("with room again");
+    assert_eq!(decision(&agent.announce("rm scan.db")), "warn");
+    agent.stop();
+    sandbox.shell("rm scan.db");
+    undo(&sandbox, "");
+    assert_eq!(tree(&sandbox), first);
+}
+
+#[test]
+fn a_loss_that_is_let_through_comes_back_whichever_write_found_the_disk_full() {
+    let sandbox = project();
+    let (first, agent) = (tree(&sandbox), Agent::new(&sandbox, "s"));
+    let call = json!({ "tool_name": "Bash", "tool_input": { "command": "rm shop.db" } });
+    sandbox.write("../home/event", agent.event("PreToolUse", call).to_string());
+    let runs = at_each_step(&sandbox, "--hook-mode <~/event", "error=ENOSPC", |ran, moment| {
+        if decision(&serde_json::from_str(&ran.stdout).unwrap()) != "ask" {
+            sandbox.shell("rm shop.db");
+            undo(&sandbox, "");
+        }
+        assert_eq!(tree(&sandbox), first, "{moment}");
+    });
+    assert!(runs > 10, "{runs}");
+}
+
+#[test]
+fn an_undo_that_finds_the_disk_full_says_so_and_spoils_no_file() {
+    let sandbox = project();
+    let first = tree(&sandbox);
+    Agent::new(&sandbox, "s").turn("go", |agent| agent.unknown_program(DAMAGE));
+    let damaged = tree(&sandbox);
+    let runs = at_each_step(&sandbox, "undo --yes", "error=ENOSPC", |ran, moment| {
+        let now = tree(&sandbox);
+        if ran.code == Some(0) {
+            assert_eq!(now, first, "{moment}\n{ran}");
+        } else {
+            assert!(ran.stderr.contains("No space left") && !ran.stdout.contains("Done:"), "{moment}\n{ran}");
+        }
+        for (path, content) in &now {
+            assert!([&first, &damaged].iter().any(|it| it.get(path) == Some(content)), "{moment}\n{path:?}");
+        }
+        undo(&sandbox, "");
+        assert_eq!(tree(&sandbox), first, "{moment}");
+    });
+    assert!(runs > 20, "{runs}");
+}
+
+#[test]
+fn undo_works_with_no_git_and_in_a_folder_whose_name_is_no_text() {
+    for trouble in [
+        "printf '#!/bin/sh\\nexit 127' >../bin/git; chmod +x ../bin/git",
+        r"mv ../project ../$'a b\n\xff'; ln -s $'a b\n\xff' ../project",
+    ] {
+        let sandbox = project();
+        sandbox.write(std::ffi::OsStr::from_bytes(b"notes/-c \n\xfe.txt"), "x");
+        sandbox.shell(trouble);
+        let first = tree(&sandbox);
+        Agent::new(&sandbox, "s").turn("go", |agent| agent.unknown_program(DAMAGE));
+        undo(&sandbox, "");
+        assert_eq!(tree(&sandbox), first, "{trouble}");
+    }
 }
 
 #[test]

@@ -1,13 +1,13 @@
 //! Gives each change to the call that made it. A call's named paths were seen before and after it. For any other
 //! path, the file's own time tells which command was running.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
 use crate::call_log::{Call, Note};
 use crate::history::{StepRecord, redacted_and_cut};
 use crate::index::Index;
-use crate::listing::{Listing, database_files};
+use crate::listing::{DATABASE_INDEX_SUFFIX, Listing, Skip, database_files};
 use crate::{Change, FilePath, Moment, State};
 
 /// A file's time comes from a clock that lags ours by up to one tick.
@@ -19,6 +19,7 @@ const LONGEST_CALL: Duration = Duration::from_mins(10);
 const LONGEST_WAIT: Duration = Duration::from_hours(24);
 /// Stands for the command of a step that is no call.
 const BETWEEN_CALLS: &str = "(changed while no call was running)";
+const MAX_UNSAVED_NAMED: usize = 5;
 
 pub(crate) struct Attribution<'a> {
     /// `None` at the first checkpoint.
@@ -87,7 +88,31 @@ impl<'a> Attribution<'a> {
                 self.notice(path, state, self.when_in(&self.new.files, path));
             }
         }
+        self.name_unsaved_losses(&paths);
         self.finish()
+    }
+
+    /// Undo cannot bring back what was taken for build output, and must not pass over that in silence.
+    fn name_unsaved_losses(&mut self, differing: &BTreeSet<FilePath>) {
+        let mut lost: BTreeMap<usize, Vec<&FilePath>> = BTreeMap::new();
+        for path in differing.iter().filter(|path| path.without_suffix(DATABASE_INDEX_SUFFIX).is_none()) {
+            let Some(entry) = self.old.and_then(|old| old.files.get(path.as_bytes())) else { continue };
+            if entry.skip == Some(Skip::Generated) && self.new.files.state_of(path) == Some(&State::Absent) {
+                let change = Change { path: path.clone(), before: entry.state.clone(), after: State::Absent };
+                if let Some(index) = self.call_behind(&change, self.when_in(&self.new.files, path)) {
+                    lost.entry(index).or_default().push(path);
+                }
+            }
+        }
+        for (index, paths) in lost {
+            let mut names: Vec<String> =
+                paths.iter().take(MAX_UNSAVED_NAMED).map(|path| format!("`{path}`")).collect();
+            if paths.len() > MAX_UNSAVED_NAMED {
+                names.push(format!("and {} more", paths.len() - MAX_UNSAVED_NAMED));
+            }
+            let effect = format!("deletes build output or caches, which are not saved: {}", names.join(", "));
+            self.calls[index].call.outside_effects.push(effect);
+        }
     }
 
     fn take_note(&mut self, note: Note) {

@@ -84,6 +84,13 @@ impl CallLog {
         })
     }
 
+    /// Whether the last note is the start of a command, as it always is if no hook runs after calls.
+    pub(crate) fn ends_with_running_command(&self) -> io::Result<bool> {
+        let text = json_lines::read_bytes(&self.0)?;
+        let last = text.lines().next_back().and_then(|line| serde_json::from_slice(line).ok());
+        Ok(matches!(last, Some(Note::CallBegan(call)) if call.may_change_any_file))
+    }
+
     /// Empties it of all but the calls that are still running.
     pub(crate) fn restart(&self, running: Vec<Call>) -> io::Result<()> {
         json_lines::truncate(&self.0, 0)?;

@@ -90,6 +90,10 @@ impl Turn {
         self.session.is_none() && !self.is_damaged
     }
 
+    pub(crate) fn file_name(&self) -> String {
+        format!("{:020}-{}", self.started.0, self.id)
+    }
+
     /// The time that its steps took. The end is `None` if it is not known.
     pub fn period(&self) -> (Moment, Option<Moment>) {
         let first_step = self.steps.first().filter(|_| !self.is_whole);
@@ -120,13 +124,19 @@ impl Turn {
                         id: id.clone(),
                         time,
                         command,
-                        outside_effects,
+                        outside_effects: Vec::new(),
                         is_uncertain,
                         changes: Vec::new(),
                     };
                     let step = steps.entry(id).or_insert(new);
                     step.is_uncertain |= is_uncertain;
                     step.changes.extend(changes);
+                    // After a kill, a record may be there twice.
+                    for effect in outside_effects {
+                        if !step.outside_effects.contains(&effect) {
+                            step.outside_effects.push(effect);
+                        }
+                    }
                     // A turn that was sent back goes on after its first end.
                     self.ended.take_if(|ended| *ended < time);
                 }
@@ -213,7 +223,7 @@ impl Locked<'_> {
             (start.head, start.branch) = (tree.head_if_known(), tree.branch());
         }
         let now = Moment::now();
-        let name = format!("{:020}-{}", now.0, now.new_id());
+        let name = Turn { id: now.new_id(), started: now, ..Turn::default() }.file_name();
         let line = serde_json::to_string(&Record::Start(start))? + "\n";
         files::replace_private(&self.store.turn_file(&name), line.as_bytes())?;
         Ok(name)

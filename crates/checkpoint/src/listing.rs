@@ -62,8 +62,8 @@ impl Entry {
             path.within(project).read_link().ok().map(|target| State::Link(FilePath::verbatim(&target)))
         };
         Self {
-            // A pipe, a socket or a device has no content to save.
-            skip: state.is_none().then_some(Skip::Excluded),
+            skip: (state.is_none() && metadata.is_symlink()).then_some(Skip::Excluded),
+            // A pipe, a socket or a device has no content to save. A file that it took the place of is gone.
             state: state.unwrap_or(State::Absent),
             touched: stamp.touched.into(),
             is_settled: stamp.is_settled_at(now),

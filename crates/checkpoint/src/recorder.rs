@@ -240,12 +240,19 @@ impl Recorder {
     ) -> io::Result<String> {
         let mut session = self.store.session(&self.session_id);
         if session.is_in_turn(turn_id) {
-            if is_sweeping || session.is_checkpoint_overdue() {
+            if is_sweeping
+                || session.is_checkpoint_overdue()
+                || session.can_afford_checkpoint() && locked.call_log()?.ends_with_running_command()?
+            {
                 self.take_checkpoint(locked, &mut session)?;
             }
             return Ok(session.turn.unwrap_or_default());
         }
-        if session.has_other_turn_id(turn_id) {
+        // Where neither prompts nor turn ids are seen, only a stop parts one turn from the next.
+        let has_no_prompt = |name: &String| self.store.turn(name).prompt.is_none();
+        let has_only_stops =
+            session.agents_turn_id.is_none() && session.turn.as_ref().is_some_and(has_no_prompt);
+        if has_only_stops || session.has_other_turn_id(turn_id) {
             if let Some(turn) = session.working_turn() {
                 locked.call_log()?.add(&[Note::TurnEnded { turn: turn.to_owned(), time: Moment::now() }])?;
             }

@@ -102,6 +102,7 @@ impl Store {
         const STICKY: u32 = 0o1000;
         folder.parent().is_none()
             || folder.metadata().is_ok_and(|metadata| files::mode_of(&metadata) & STICKY != 0)
+                && WorkTree::at(folder).is_none()
             || self.home.as_ref().is_some_and(|home| files::real_path(home).starts_with(folder))
     }
 

@@ -59,6 +59,9 @@ fn in_git(tree: &WorkTree, turns: &[Turn]) -> ccaudit_git::Result<Vec<String>> {
             commit.id, commit.id
         ));
     }
+    if !all.commits.is_empty() {
+        lines.push("(revert before you undo, or else commit the restored files in its place)".to_owned());
+    }
     // A reset is offered only if it drops nothing but these turns' own work, which nobody else has yet.
     let (head, last) = (tree.head()?, turns[turns.len() - 1]);
     if let Some(earlier) = first.head.as_ref().filter(|earlier| Some(*earlier) != head.as_ref())

@@ -4,11 +4,11 @@ mod beyond_files;
 mod list;
 mod wording;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use ccaudit_checkpoint::{Plan, Selection, Settings, Store};
+use ccaudit_checkpoint::{Plan, Selection, Settings, Store, Turn, net_changes};
 use ccaudit_config::Problems;
 
 use super::exit_code;
@@ -24,25 +24,54 @@ pub(crate) fn execute(arguments: &UndoArguments) -> anyhow::Result<ExitCode> {
     problems::print(mistakes.iter(), &here);
     let paths: Vec<PathBuf> = arguments.paths.iter().map(|path| here.join(path)).collect();
 
-    let store = checkpoint_setup::store_for(&here);
-    if let Some(Err(error)) = store.as_ref().map(|store| store.catch_up(&settings)) {
-        print_warning(&format!("the latest changes may be missing: {error}"));
-    }
+    let store = choose_store(&here, paths.first(), &settings);
     if arguments.list {
         return list::execute(store.as_ref(), arguments, &paths);
     }
     let store = store.with_context(|| why_no_store(&settings))?;
-    let plan = store.plan_undo(&settings, &arguments.selection(), &paths)?;
+    take_back(&store, &settings, arguments, &paths)
+}
+
+/// That of the current folder, unless only a project around the named path has changed it. It is up to date.
+fn choose_store(here: &Path, named: Option<&PathBuf>, settings: &Settings) -> Option<Store> {
+    let around = named.map(|path| checkpoint_setup::stores_around(path)).unwrap_or_default();
+    let mut stores: Vec<Store> = checkpoint_setup::store_for(here).into_iter().chain(around).collect();
+    stores.dedup_by(|one, other| one.dir() == other.dir());
+    let has_changed_it = |store: &Store| {
+        let Some(named) = named.map(|path| store.path_of(path)) else { return false };
+        let changes_it = |turn: Turn| {
+            turn.steps.iter().flat_map(|step| net_changes([step])).any(|change| change.path.is_under(&named))
+        };
+        store.turns().is_ok_and(|turns| turns.rev().any(changes_it))
+    };
+    for store in &stores {
+        if let Err(error) = store.catch_up(settings) {
+            print_warning(&format!("the latest changes may be missing: {error}"));
+        }
+        if stores.len() > 1 && has_changed_it(store) {
+            return Some(store.clone());
+        }
+    }
+    stores.into_iter().next()
+}
+
+fn take_back(
+    store: &Store,
+    settings: &Settings,
+    arguments: &UndoArguments,
+    paths: &[PathBuf],
+) -> anyhow::Result<ExitCode> {
+    let plan = store.plan_undo(settings, &arguments.selection(), paths)?;
     let is_whole = plan.turns.iter().all(|turn| !turn.is_damaged)
         && plan.kept.iter().all(|kept| !kept.because.is_failure());
 
     let mut stdout = Stdout::default();
     stdout.print(&wording::plan(&plan, Paint::stdout()));
     if paths.is_empty() {
-        stdout.print(&beyond_files::describe(&store, &plan.turns));
+        stdout.print(&beyond_files::describe(store, &plan.turns));
     }
     if plan.actions.is_empty() {
-        stdout.print(&nothing_to_do(&store, &plan, &arguments.selection()));
+        stdout.print(&nothing_to_do(store, &plan, &arguments.selection()));
         return stdout.close().map(|()| exit_code(is_whole));
     } else if arguments.dry_run {
         return stdout.close().map(|()| ExitCode::SUCCESS);
@@ -57,12 +86,17 @@ pub(crate) fn execute(arguments: &UndoArguments) -> anyhow::Result<ExitCode> {
     let typed = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let command = format!("ccaudit {}", typed.collect::<Vec<_>>().join(" "));
     let outcome = store
-        .undo(&settings, &plan, &command)
+        .undo(settings, &plan, &command)
         .context("nothing was changed, since the files could not be saved first")?;
     for failure in &outcome.failures {
         print_error(&format!("`{}` was not restored: {}", failure.path, failure.cause));
     }
-    stdout.print(&wording::outcome(&plan, &outcome));
+    stdout.print(&wording::outcome(&plan, &outcome, is_whole && !outcome.has_found_more));
+    if outcome.has_found_more {
+        stdout.print("\nA folder can be read again, and more was changed in it.\n");
+        stdout.close()?;
+        return take_back(store, settings, arguments, paths);
+    }
     stdout.close().map(|()| exit_code(is_whole && outcome.failures.is_empty()))
 }
 

@@ -60,7 +60,8 @@ pub(super) fn plan(plan: &Plan, paint: Paint) -> String {
     text
 }
 
-pub(super) fn outcome(plan: &Plan, outcome: &Outcome) -> String {
+/// `is_whole` is false if the plan itself fell short of what was asked.
+pub(super) fn outcome(plan: &Plan, outcome: &Outcome, is_whole: bool) -> String {
     let failed: HashSet<&FilePath> = outcome.failures.iter().map(|failure| &failure.path).collect();
     let done: Vec<&Action> = plan.actions.iter().filter(|action| !failed.contains(&action.path)).collect();
     if done.is_empty() {
@@ -79,7 +80,7 @@ pub(super) fn outcome(plan: &Plan, outcome: &Outcome) -> String {
             parts.push(format!("{verb} {}", counts.join(" and ")));
         }
     }
-    let opening = if failed.is_empty() { "Done" } else { "Done only in part" };
+    let opening = if is_whole && failed.is_empty() { "Done" } else { "Done only in part" };
     format!("{opening}: {}. To take this back: ccaudit undo --step {}\n", parts.join("; "), outcome.id)
 }
 

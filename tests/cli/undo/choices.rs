@@ -164,8 +164,64 @@ fn a_request_that_cannot_be_met_gets_its_cause() {
     let agent = Agent::new(&sandbox, "s");
     agent.turn("look", |agent| drop(agent.bash("ls")));
     assert!(error("").contains("nothing to undo"));
+    agent.turn("try", |agent| drop([agent.bash("touch draft"), agent.bash("rm draft")]));
+    assert!(error("").contains("left the files as it found them"));
     agent.turn("go", |agent| agent.write("new", ""));
+    assert!(error("--json").contains("cannot be used with") && sandbox.exists("new"));
+    assert!(error("--to=").contains("the id is empty"));
     assert!(error("README.md").contains("no saved turn has changed `README.md`"));
     assert!(error("--to zz").contains("no saved turn or step in this project has the id `zz`"));
     assert!(error("--session zz").contains("no saved session"));
+}
+
+#[test]
+fn a_folder_that_the_user_has_since_replaced_or_given_a_mode_is_left_alone() {
+    for later in ["echo mine > src", "mkdir ../mine; ln -s ../mine src"] {
+        let sandbox = project();
+        Agent::new(&sandbox, "s").turn("go", |agent| agent.unknown_program("rm -r src; chmod 700 notes"));
+        sandbox.shell(&format!("{later}; chmod 750 notes"));
+        let before = tree(&sandbox);
+        let ran = undo(&sandbox, "");
+        assert!(
+            ran.stdout.contains("leave alone src/a.py") && ran.stdout.contains("leave alone notes"),
+            "{ran}"
+        );
+        assert_eq!(tree(&sandbox), before);
+    }
+}
+
+#[test]
+fn without_prompts_or_turn_ids_a_stop_ends_the_turn() {
+    let sandbox = project();
+    for command in ["touch one", "touch two"] {
+        for name in ["PreToolUse", "Stop"] {
+            let input = json!({ "command": command });
+            let event = json!({ "hook_event_name": name, "session_id": "s", "tool_name": "Bash", "tool_input": input });
+            sandbox.hook("--hook-mode", &event);
+            sandbox.shell(command);
+        }
+    }
+    undo(&sandbox, "");
+    assert!(sandbox.exists("one") && !sandbox.exists("two"));
+}
+
+#[test]
+fn commands_are_steps_of_their_own_even_if_no_hook_runs_after_them() {
+    let sandbox = project();
+    let agent = Agent::new(&sandbox, "s");
+    for (program, work) in [("./make", "echo hours > made.txt"), ("./slip", "echo > made.txt")] {
+        agent.announce(program);
+        sandbox.shell(&format!("sleep 0.02; {work}; sleep 0.02"));
+    }
+    undo(&sandbox, &format!("--step {}", id_of(&sandbox, "./slip")));
+    assert_eq!(sandbox.read("made.txt"), "hours\n");
+}
+
+#[test]
+fn deleted_build_output_is_named_as_not_saved() {
+    let sandbox = project();
+    sandbox.write("target/notes.txt", "not where notes belong");
+    Agent::new(&sandbox, "s").turn("go", |agent| agent.unknown_program("git clean -qfdX"));
+    let ran = undo(&sandbox, "");
+    assert!(ran.stdout.contains("not saved: `target`") && sandbox.exists(".env"), "{ran}");
 }

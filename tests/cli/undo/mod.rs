@@ -3,6 +3,8 @@
 mod bounds;
 mod choices;
 mod losses;
+mod permissions;
+mod places;
 mod verdicts;
 
 use std::cell::{Cell, RefCell};
@@ -92,7 +94,7 @@ impl<'a> Agent<'a> {
         self.stop();
     }
 
-    fn notices(&self) -> String {
+    pub(crate) fn notices(&self) -> String {
         self.notices.borrow().join("\n")
     }
 }
@@ -112,12 +114,12 @@ pub(crate) fn project() -> Sandbox {
     sandbox
 }
 
-fn tree(sandbox: &Sandbox) -> BTreeMap<PathBuf, String> {
+pub(crate) fn tree(sandbox: &Sandbox) -> BTreeMap<PathBuf, String> {
     tree_of(&sandbox.project)
 }
 
 #[track_caller]
-fn undo(sandbox: &Sandbox, arguments: &str) -> Ran {
+pub(crate) fn undo(sandbox: &Sandbox, arguments: &str) -> Ran {
     let ran = sandbox.ccaudit(&format!("undo --yes {arguments}")).ran();
     assert_eq!(ran.code, Some(0), "{ran}");
     ran

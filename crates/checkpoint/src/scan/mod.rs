@@ -5,6 +5,7 @@ mod scope;
 mod walk;
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
 use ccaudit_git::ObjectId;
@@ -94,7 +95,10 @@ impl<'a> Scanner<'a> {
 
     fn entry(&self, path: FilePath) -> Entry {
         use std::io::ErrorKind::{NotADirectory, NotFound};
-        match path.within(&self.store.project).symlink_metadata() {
+        let place = path.within(&self.store.project);
+        match place.symlink_metadata() {
+            // What lies behind a link that has taken a folder's place is some other file.
+            Ok(_) if is_behind_link(&place) => Entry::absent(path),
             Ok(metadata) => Entry::new(path, &metadata, &self.store.project, self.began),
             Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Entry::absent(path),
             Err(_) => Entry { skip: Some(Skip::Excluded), ..Entry::absent(path) },
@@ -104,6 +108,10 @@ impl<'a> Scanner<'a> {
     fn is_out_of_time(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
+}
+
+pub(crate) fn is_behind_link(place: &Path) -> bool {
+    place.parent().is_some_and(|folder| ccaudit_sys::files::real_path(folder) != folder)
 }
 
 /// What was known of a folder stays known while it cannot be listed, so that a later scan can tell what became of it.

@@ -1,5 +1,6 @@
 //! Takes steps back: chooses them, plans what that means for each file, and restores.
 
+mod hidden;
 mod plan;
 mod restore;
 mod selection;
@@ -21,6 +22,8 @@ pub struct Outcome {
     pub id: String,
     /// Every other action was done, and read back.
     pub failures: Vec<Failure>,
+    /// A folder can be read again and the steps changed more in it, so a new plan has more to do.
+    pub has_found_more: bool,
 }
 
 pub struct Failure {
@@ -84,6 +87,10 @@ impl Store {
                 failures.entry(action.path.clone()).or_insert_with(|| cause.to_owned());
             }
         }
+        let has_found_more = hidden::add_to_history(&locked, &scanner, plan).unwrap_or_else(|error| {
+            failures.insert(FilePath::default(), format!("its folders could not be checked: {error}"));
+            false
+        });
         // The files are restored, so a fault from here on is no failure. The next checkpoint finds the same changes.
         let changes = call.files.changes_to(&after);
         let _ = objects
@@ -93,6 +100,7 @@ impl Store {
             .and_then(|_| locked.end_turn(&call.turn));
         Ok(Outcome {
             id,
+            has_found_more,
             failures: failures.into_iter().map(|(path, cause)| Failure { path, cause }).collect(),
         })
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use super::restore::OWNERS_RIGHTS;
 use super::selection::Wanted;
 use crate::listing::{Listing, database_files, database_of};
 use crate::scan::STAGED_NAME;
@@ -71,6 +72,7 @@ impl Plan {
             let is_behind_mode = || path.ancestors().any(|folder| matches!(choices.get(folder), Some(Ok(_))));
             let state = present.state_of(path).or_else(|| wanted.known.last().filter(|_| is_behind_mode()));
             if let Some(choice) = choose(path, wanted, state, &is_intact) {
+                let choice = obstacle_above(path, &choices, project).map_or(choice, Err);
                 choices.insert(path.clone(), choice);
             }
         }
@@ -102,7 +104,14 @@ fn choose(
     // An undo that was killed may have removed a file to make way for a folder, or not yet set a folder's mode.
     let changes_kind =
         wanted.known.iter().any(|it| *it != State::Absent && it.is_folder() != target.is_folder());
-    let is_half_done = *present == State::Absent && changes_kind || present.is_folder() && target.is_folder();
+    let is_half_done = match present {
+        State::Absent => changes_kind,
+        State::Folder { mode } => wanted.known.iter().any(|state| match state {
+            State::Folder { mode: known } => *mode == known | OWNERS_RIGHTS,
+            _ => target.is_folder(),
+        }),
+        _ => false,
+    };
     let is_known = wanted.known.iter().any(|state| state.is_same_as(present));
     let is_ours = wanted.is_named || !wanted.has_foreign_change && (is_known || is_half_done);
     let obstacle = match (present, target) {
@@ -118,6 +127,21 @@ fn choose(
         || Ok(Action { path: path.clone(), present: present.clone(), target: target.clone() }),
         Err,
     ))
+}
+
+/// Why a path has no place to go back to: a file or a link stands where one of its folders was, and stays.
+fn obstacle_above(
+    path: &FilePath,
+    choices: &BTreeMap<FilePath, Result<Action, KeptBecause>>,
+    project: &Path,
+) -> Option<KeptBecause> {
+    let place = path.within(project);
+    let is_no_folder = |place: &Path| place.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir());
+    let in_the_way = path.ancestors().zip(place.ancestors().skip(1)).filter(|(_, place)| is_no_folder(place));
+    match choices.get(in_the_way.last()?.0) {
+        Some(choice) => choice.as_ref().err().copied(),
+        None => Some(KeptBecause::ChangedLater),
+    }
 }
 
 /// SQLite would apply a log to a database of another time, and so spoil it. Either all of its files go back or none.

@@ -9,18 +9,24 @@ use ccaudit_sys::files;
 use super::Action;
 use crate::listing::{DATABASE_INDEX_SUFFIX, Listing};
 use crate::objects::{Objects, identify};
-use crate::scan::STAGED_NAME;
+use crate::scan::{STAGED_NAME, is_behind_link};
 use crate::{FilePath, FileState, State, Store};
 
-const OWNERS_RIGHTS: u32 = 0o700;
+pub(super) const OWNERS_RIGHTS: u32 = 0o700;
 
 /// `present` is how the paths stood a moment ago, with their contents saved. Returns the cause of each failure.
 pub(super) fn carry_out(store: &Store, actions: &[Action], present: &Listing) -> BTreeMap<FilePath, String> {
     let mut failures = BTreeMap::new();
     for action in actions {
         // The user may have thought about the plan for a long time.
-        if present.state_of(&action.path).is_some_and(|state| !state.is_same_as(&action.present)) {
+        let Some(state) = present.state_of(&action.path) else { continue };
+        if !state.is_same_as(&action.present) {
             failures.insert(action.path.clone(), "it has changed since the plan was shown".to_owned());
+        } else if let Some(reason) = state.left_out().filter(|_| action.present.saved().is_some()) {
+            failures.insert(
+                action.path.clone(),
+                format!("what is there now could not be saved first ({reason})"),
+            );
         }
     }
     let mut each = |actions: &mut dyn Iterator<Item = &Action>,
@@ -34,8 +40,12 @@ pub(super) fn carry_out(store: &Store, actions: &[Action], present: &Listing) ->
         }
     };
     each(&mut actions.iter(), &open_folder);
-    each(&mut actions.iter().rev(), &clear_the_way);
-    each(&mut actions.iter(), &|action, place| put_back(store, action, place));
+    each(&mut actions.iter().rev(), &|action, place| {
+        with_writable_folder(place, || clear_the_way(action, place))
+    });
+    each(&mut actions.iter(), &|action, place| {
+        with_writable_folder(place, || put_back(store, action, place))
+    });
     each(&mut actions.iter().rev(), &|action, place| match action.target {
         State::Folder { mode } => files::set_mode(place, mode),
         _ => Ok(()),
@@ -58,6 +68,23 @@ fn open_folder(action: &Action, place: &Path) -> io::Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// A command can write to a file in a read-only folder, but undo must put a new file there. If `work` is refused, it
+/// gets a second try, for which the folder is writable.
+fn with_writable_folder(place: &Path, work: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    let refusal = match work() {
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => error,
+        other => return other,
+    };
+    let folder = place.with_file_name("");
+    let mode = folder.metadata().ok().map(|metadata| files::mode_of(&metadata));
+    let Some(mode) = mode.filter(|mode| mode & OWNERS_RIGHTS != OWNERS_RIGHTS) else { return Err(refusal) };
+    if files::set_mode(&folder, mode | OWNERS_RIGHTS).is_err() {
+        return Err(refusal);
+    }
+    let result = work();
+    files::set_mode(&folder, mode).and(result)
 }
 
 fn clear_the_way(action: &Action, place: &Path) -> io::Result<()> {
@@ -115,11 +142,10 @@ fn copy_out(store: &Store, file: &FileState, staged: &Path) -> io::Result<()> {
 
 /// A link that has taken a folder's place would lead the write somewhere else.
 fn require_real_folders(place: &Path) -> io::Result<()> {
-    match place.parent() {
-        Some(folder) if files::real_path(folder) != folder => {
-            Err(io::Error::other("a folder on the way to it is now a link"))
-        }
-        _ => Ok(()),
+    if is_behind_link(place) {
+        Err(io::Error::other("a folder on the way to it is now a link"))
+    } else {
+        Ok(())
     }
 }
 

@@ -111,6 +111,11 @@ fn last_turn(store: &Store, named: Option<&FilePath>) -> io::Result<Turn> {
         Some(path) => {
             format!("no saved turn has changed `{path}`; `ccaudit undo --list` shows what each did")
         }
+        None if store.turns()?.flat_map(|turn| turn.steps).any(|step| !net_changes([&step]).is_empty()) => {
+            "every saved turn left the files as it found them, so there is nothing to undo; \
+             `ccaudit undo --list` shows the steps, and `--step` takes one back"
+                .to_owned()
+        }
         None => "no saved turn has changed a file in this project, so there is nothing to undo".to_owned(),
     }))
 }
@@ -134,7 +139,8 @@ fn find(store: &Store, id: &str) -> io::Result<(Turn, Option<usize>)> {
 
 fn the_only<T>(mut found: Vec<T>, kind: &str, id: &str) -> io::Result<T> {
     let problem = match found.pop() {
-        Some(one) if found.is_empty() && !id.is_empty() => return Ok(one),
+        _ if id.is_empty() => "the id is empty".to_owned(),
+        Some(one) if found.is_empty() => return Ok(one),
         Some(_) => format!("more than one {kind} has an id that starts with `{id}`"),
         None => format!("no saved {kind} in this project has the id `{id}`"),
     };
