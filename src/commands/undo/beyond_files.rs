@@ -49,7 +49,7 @@ fn in_git(tree: &WorkTree, turns: &[Turn]) -> ccaudit_git::Result<Vec<String>> {
     if let Some(earlier) =
         first.branch.as_ref().filter(|earlier| Some(*earlier) != branch.as_ref() && first.is_whole)
     {
-        lines.push(format!("the change of branch; to go back: git switch {}", quoted(earlier)));
+        lines.push(format!("the change of branch; to go back: git switch --merge {}", quoted(earlier)));
     }
     for commit in &all.commits {
         let mut subject = commit.subject.clone();

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use ccaudit_checkpoint::{Plan, Selection, Settings, Store, Turn, net_changes};
+use ccaudit_checkpoint::{Plan, Selection, Settings, Store};
 use ccaudit_config::Problems;
 
 use super::exit_code;
@@ -37,18 +37,11 @@ fn choose_store(here: &Path, named: Option<&PathBuf>, settings: &Settings) -> Op
     let around = named.map(|path| checkpoint_setup::stores_around(path)).unwrap_or_default();
     let mut stores: Vec<Store> = checkpoint_setup::store_for(here).into_iter().chain(around).collect();
     stores.dedup_by(|one, other| one.dir() == other.dir());
-    let has_changed_it = |store: &Store| {
-        let Some(named) = named.map(|path| store.path_of(path)) else { return false };
-        let changes_it = |turn: Turn| {
-            turn.steps.iter().flat_map(|step| net_changes([step])).any(|change| change.path.is_under(&named))
-        };
-        store.turns().is_ok_and(|turns| turns.rev().any(changes_it))
-    };
     for store in &stores {
         if let Err(error) = store.catch_up(settings) {
             print_warning(&format!("the latest changes may be missing: {error}"));
         }
-        if stores.len() > 1 && has_changed_it(store) {
+        if stores.len() > 1 && named.is_some_and(|path| store.has_changed(path)) {
             return Some(store.clone());
         }
     }

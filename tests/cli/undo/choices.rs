@@ -225,3 +225,27 @@ fn deleted_build_output_is_named_as_not_saved() {
     let ran = undo(&sandbox, "");
     assert!(ran.stdout.contains("not saved: `target`") && sandbox.exists(".env"), "{ran}");
 }
+
+#[test]
+fn an_earlier_version_is_the_users_work_if_they_brought_it_back_and_not_if_undo_did() {
+    let sandbox = project();
+    Agent::new(&sandbox, "s").turn("go", |agent| {
+        agent.unknown_program("echo 1 | tee src/a.py > README.md");
+        agent.bash("echo 2 | tee src/a.py > README.md");
+    });
+    undo(&sandbox, &format!("--step {} README.md", id_of(&sandbox, "echo 2")));
+    sandbox.write("src/a.py", "1\n");
+    assert!(undo(&sandbox, "").stdout.contains("leave alone src/a.py"));
+    assert_eq!(["src/a.py", "README.md"].map(|it| sandbox.read(it)), ["1\n", "first README.md\n"]);
+}
+
+#[test]
+fn the_command_for_a_change_of_branch_works_after_the_undo() {
+    let sandbox = project();
+    sandbox.shell("git switch -qc other; echo x > README.md; git commit -qm x README.md; git switch -q main");
+    let before = tree(&sandbox);
+    Agent::new(&sandbox, "s").turn("go", |agent| agent.unknown_program("git switch -q other"));
+    let text = undo(&sandbox, "").stdout;
+    sandbox.shell(text.lines().find_map(|line| line.split_once("to go back: ")).unwrap().1);
+    assert_eq!((sandbox.shell("git branch --show-current"), tree(&sandbox)), ("main\n".to_owned(), before));
+}

@@ -75,3 +75,23 @@ fn a_path_finds_its_project_from_anywhere_even_if_the_project_is_gone() {
     sandbox.shell("cd ..; rm -rf project; ccaudit undo --yes project");
     assert_eq!(tree(&sandbox), before);
 }
+
+#[test]
+fn a_file_that_was_written_through_a_link_comes_back_by_the_links_name() {
+    let sandbox = project();
+    sandbox.shell("mv .env ../shared.env; ln -s ../shared.env .env");
+    Agent::new(&sandbox, "s").turn("go", |agent| drop(agent.bash("echo x > .env")));
+    undo(&sandbox, ".env");
+    assert_eq!(sandbox.read("../shared.env"), "PORT=3000\n");
+}
+
+#[test]
+fn two_undos_at_once_both_succeed() {
+    let sandbox = project();
+    let before = tree(&sandbox);
+    Agent::new(&sandbox, "s").turn("go", |agent| agent.unknown_program("rm -r src .env; touch new"));
+    // The second runs while the first waits for its answer.
+    let answer = "for _ in {1..600}; do grep -qs y/N ../screen && break; sleep 0.1; done; ccaudit undo --yes >&2; echo y";
+    sandbox.shell(&format!("({answer}) | timeout 60 script -qefc 'ccaudit undo' ../screen"));
+    assert_eq!(tree(&sandbox), before);
+}

@@ -6,13 +6,13 @@ mod restore;
 mod selection;
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::call_log::{Call, Note};
 use crate::history::Start;
 use crate::listing::Listing;
 use crate::scan::Scanner;
-use crate::{FilePath, Moment, Settings, Store};
+use crate::{FilePath, Moment, Settings, Step, Store, net_changes};
 
 pub use plan::{Action, Kept, KeptBecause, Plan};
 pub use selection::Selection;
@@ -41,6 +41,22 @@ impl Store {
         locked.take_checkpoint(settings, None).map(drop)
     }
 
+    /// Whether any saved step has changed this absolute path, or something below it.
+    pub fn has_changed(&self, path: &Path) -> bool {
+        let path = self.path_of(path);
+        let changes_it = |step: &Step| net_changes([step]).iter().any(|change| change.path.is_under(&path));
+        self.turns().is_ok_and(|turns| turns.rev().any(|turn| turn.steps.iter().any(changes_it)))
+    }
+
+    /// A link that no step has changed stands for the file that was written through it.
+    fn path_meant_by(&self, path: &Path) -> FilePath {
+        if path.is_symlink() && !self.has_changed(path) {
+            self.path_of(&ccaudit_sys::files::real_path(path))
+        } else {
+            self.path_of(path)
+        }
+    }
+
     /// `paths` are absolute, and limit it to those files and folders. Nothing in the project changes.
     pub fn plan_undo(
         &self,
@@ -48,7 +64,7 @@ impl Store {
         selection: &Selection,
         paths: &[PathBuf],
     ) -> io::Result<Plan> {
-        let named: Vec<FilePath> = paths.iter().map(|path| self.path_of(path)).collect();
+        let named: Vec<FilePath> = paths.iter().map(|path| self.path_meant_by(path)).collect();
         let (turns, wanted) = selection.resolve(self, &named)?;
         let locked = self.lock()?;
         let mut objects = locked.objects(settings)?;

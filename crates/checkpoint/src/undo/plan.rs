@@ -112,8 +112,8 @@ fn choose(
         }),
         _ => false,
     };
-    let is_known = wanted.known.iter().any(|state| state.is_same_as(present));
-    let is_ours = wanted.is_named || !wanted.has_foreign_change && (is_known || is_half_done);
+    let is_expected = wanted.expected.iter().any(|state| state.is_same_as(present));
+    let is_ours = wanted.is_named || !wanted.has_foreign_change && (is_expected || is_half_done);
     let obstacle = match (present, target) {
         _ if !is_ours => Some(KeptBecause::ChangedLater),
         (State::File(present), State::File(target)) if present.has_content_of(target) => None,
@@ -160,8 +160,13 @@ fn keep_databases_whole(
             let has_content = |state: &&State| matches!(state, State::File(file) if file.bytes > 0);
             if let Some(state) = present.state_of(log).filter(has_content) {
                 let is_named = wanted.get(&database).is_some_and(|wanted| wanted.is_named);
-                let gone =
-                    Wanted { target: State::Absent, known: Vec::new(), has_foreign_change: false, is_named };
+                let gone = Wanted {
+                    target: State::Absent,
+                    known: Vec::new(),
+                    expected: Vec::new(),
+                    has_foreign_change: false,
+                    is_named,
+                };
                 choices
                     .extend(choose(log, &gone, Some(state), is_intact).map(|choice| (log.clone(), choice)));
             }

@@ -16,8 +16,12 @@ pub(super) const OWNERS_RIGHTS: u32 = 0o700;
 
 /// `present` is how the paths stood a moment ago, with their contents saved. Returns the cause of each failure.
 pub(super) fn carry_out(store: &Store, actions: &[Action], present: &Listing) -> BTreeMap<FilePath, String> {
+    // Another undo may have got there first.
+    let is_done =
+        |action: &&Action| present.state_of(&action.path).is_some_and(|it| it.is_same_as(&action.target));
+    let actions: Vec<&Action> = actions.iter().filter(|action| !is_done(action)).collect();
     let mut failures = BTreeMap::new();
-    for action in actions {
+    for action in &actions {
         // The user may have thought about the plan for a long time.
         let Some(state) = present.state_of(&action.path) else { continue };
         if !state.is_same_as(&action.present) {
@@ -39,14 +43,14 @@ pub(super) fn carry_out(store: &Store, actions: &[Action], present: &Listing) ->
             }
         }
     };
-    each(&mut actions.iter(), &open_folder);
-    each(&mut actions.iter().rev(), &|action, place| {
+    each(&mut actions.iter().copied(), &open_folder);
+    each(&mut actions.iter().copied().rev(), &|action, place| {
         with_writable_folder(place, || clear_the_way(action, place))
     });
-    each(&mut actions.iter(), &|action, place| {
+    each(&mut actions.iter().copied(), &|action, place| {
         with_writable_folder(place, || put_back(store, action, place))
     });
-    each(&mut actions.iter().rev(), &|action, place| match action.target {
+    each(&mut actions.iter().copied().rev(), &|action, place| match action.target {
         State::Folder { mode } => files::set_mode(place, mode),
         _ => Ok(()),
     });

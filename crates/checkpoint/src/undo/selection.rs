@@ -5,7 +5,7 @@ use std::io;
 
 use crate::history::changes_by_path;
 use crate::listing::database_of;
-use crate::{Change, FilePath, State, Store, Turn, net_changes};
+use crate::{Change, FilePath, Moment, State, Store, Turn, net_changes};
 
 /// An id may be given by its start.
 #[derive(Clone, Debug)]
@@ -22,8 +22,10 @@ pub enum Selection {
 #[derive(Debug)]
 pub(super) struct Wanted {
     pub(super) target: State,
-    /// Every state that the chosen steps found or left. A file in any other state holds someone else's work.
+    /// Every state that the chosen steps found or left.
     pub(super) known: Vec<State>,
+    /// The last of them, and any that an undo went back to. A file in another state holds someone else's work.
+    pub(super) expected: Vec<State>,
     /// Someone else changed it between two of the steps, and the later step built on that.
     pub(super) has_foreign_change: bool,
     /// The user named this very file, and so wants it back even so.
@@ -62,8 +64,30 @@ impl Selection {
         }
         last_turns.sort_by_key(|turn| turn.started);
         last_turns.dedup_by(|one, other| one.id == other.id);
-        Ok((common.unwrap_or(last_turns), wanted))
+        let turns = common.unwrap_or(last_turns);
+        if let Some(first) = turns.first() {
+            expect_what_undo_left(store, first.started, &mut wanted)?;
+        }
+        Ok((turns, wanted))
     }
+}
+
+/// Taking back one step must not keep the rest of its turn from going back.
+fn expect_what_undo_left(
+    store: &Store,
+    since: Moment,
+    wanted: &mut BTreeMap<FilePath, Wanted>,
+) -> io::Result<()> {
+    for turn in store.turns()?.rev().take_while(|turn| turn.started > since).filter(Turn::is_undo) {
+        for Change { path, after, .. } in net_changes(&turn.steps) {
+            if let Some(wanted) =
+                wanted.get_mut(&path).filter(|it| it.known.iter().any(|it| it.is_same_as(&after)))
+            {
+                wanted.expected.push(after);
+            }
+        }
+    }
+    Ok(())
 }
 
 fn wanted_in(turns: &[Turn], named: Option<&FilePath>) -> BTreeMap<FilePath, Wanted> {
@@ -85,7 +109,8 @@ fn wanted_in(turns: &[Turn], named: Option<&FilePath>) -> BTreeMap<FilePath, Wan
             known.push(after.clone());
         }
         let is_named = named.is_some_and(|named| database_of(path) == database_of(named));
-        wanted.insert(path.clone(), Wanted { target, known, has_foreign_change, is_named });
+        let expected = known[known.len() - 1..].to_vec();
+        wanted.insert(path.clone(), Wanted { target, known, expected, has_foreign_change, is_named });
     }
     wanted
 }
