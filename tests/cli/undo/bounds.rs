@@ -123,7 +123,7 @@ fn the_store_is_private_and_shows_no_secret() {
     sandbox.shell(&format!("echo TOKEN={token} > .env; chmod 666 .env"));
     Agent::new(&sandbox, "s").turn("go", |agent| {
         agent.call("Bash", json!({ "command": format!("mystery {token}") }), || {
-            drop(sandbox.shell("rm .env"))
+            drop(sandbox.shell("rm .env"));
         });
     });
     assert_eq!(sandbox.shell("find ~/.local/state/ccaudit/checkpoints -perm /077"), "");

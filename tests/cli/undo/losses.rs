@@ -171,7 +171,7 @@ fn a_live_database_comes_back_with_its_log() {
     for accident in ["rm live.db*", "rm live.db", wipe] {
         let sandbox = project();
         with_live_database(&sandbox, || {
-            Agent::new(&sandbox, "s").turn("go", |agent| drop(agent.bash(accident)))
+            Agent::new(&sandbox, "s").turn("go", |agent| drop(agent.bash(accident)));
         });
         undo(&sandbox, "");
         assert_eq!(sandbox.shell(ROWS), "[(1,)]\n", "{accident}");

@@ -54,7 +54,7 @@ fn a_file_that_cannot_be_read_is_named_and_its_loss_asks() {
     sandbox.shell("chmod 000 shop.db");
     let agent = Agent::new(&sandbox, "s");
     agent.turn("go", |agent| {
-        assert_eq!(crate::guard_hook::decision(&agent.bash("rm -f shop.db .env")), "ask")
+        assert_eq!(crate::guard_hook::decision(&agent.bash("rm -f shop.db .env")), "ask");
     });
     assert_eq!(agent.notices().matches("(not readable): `shop.db`").count(), 1, "{}", agent.notices());
     let ran = sandbox.ccaudit("undo --yes").ran();
