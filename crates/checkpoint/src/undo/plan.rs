@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::restore::OWNERS_RIGHTS;
 use super::selection::Wanted;
 use crate::listing::{Listing, database_files, database_of};
 use crate::scan::STAGED_NAME;
 use crate::{Content, ContentId, FilePath, LeftOut, State, Turn};
+
+/// What undo adds to a folder's mode while it works there.
+pub(super) const OWNERS_RIGHTS: u32 = 0o700;
 
 #[derive(Debug)]
 pub struct Plan {

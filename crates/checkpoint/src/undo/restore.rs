@@ -6,13 +6,11 @@ use std::path::{Path, PathBuf};
 
 use ccaudit_sys::files;
 
-use super::Action;
+use super::plan::{Action, OWNERS_RIGHTS};
 use crate::listing::{DATABASE_INDEX_SUFFIX, Listing};
 use crate::objects::{Objects, identify};
 use crate::scan::{STAGED_NAME, is_behind_link};
 use crate::{FilePath, FileState, State, Store};
-
-pub(super) const OWNERS_RIGHTS: u32 = 0o700;
 
 /// `present` is how the paths stood a moment ago, with their contents saved. Returns the cause of each failure.
 pub(super) fn carry_out(store: &Store, actions: &[Action], present: &Listing) -> BTreeMap<FilePath, String> {
