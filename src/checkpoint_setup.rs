@@ -92,11 +92,16 @@ impl<'a> SessionCheckpoints<'a> {
 }
 
 /// Notes the state at a turn's end, and returns the turn if it made a call that can change something.
-pub(crate) fn end_turn(event: &Event, reply: &mut Reply) -> Option<Turn> {
+pub(crate) fn end_turn(event: &Event, reply: &mut Reply) -> Option<(Store, Turn)> {
     let mut checkpoints = SessionCheckpoints::of(event)?;
     let turn = checkpoints.run(|recorder| recorder.at_stop().map(|()| recorder.current_turn()));
+    let store = checkpoints.store().clone();
     checkpoints.finish(reply);
-    turn.ok().flatten()
+    Some((store, turn.ok()??))
+}
+
+pub(crate) fn is_on() -> bool {
+    settings_for_hook().is_enabled
 }
 
 /// Saves all that has changed once an audit's checks, which began at `began`, have run for a hook.

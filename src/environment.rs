@@ -109,6 +109,13 @@ pub(crate) fn is_unattended() -> bool {
     ccaudit_guard::means_unattended(&value.to_string_lossy())
 }
 
+/// Set for the user's `notify` command.
+pub(crate) const NOTIFY_VARIABLE: &str = "CCAUDIT_NOTIFYING";
+
+pub(crate) fn is_inside_notify() -> bool {
+    path(NOTIFY_VARIABLE).is_some()
+}
+
 /// One of OpenTelemetry's standard variables.
 pub(crate) fn otel(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())

@@ -12,6 +12,7 @@ mod folders;
 mod guard_setup;
 mod hook_input;
 mod output;
+mod review;
 mod settings;
 mod stable_copy;
 mod state;
@@ -121,6 +122,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Test(arguments) => commands::test::execute(&arguments),
         Command::Baseline { audit } => commands::baseline::execute(&audit),
         Command::Undo(arguments) => commands::undo::execute(&arguments),
+        Command::Review(arguments) => commands::review::execute(&arguments),
         Command::Guard(command) => commands::guard::execute(command),
         Command::Trail(command) => commands::trail::execute(command),
         Command::Compact(arguments) => commands::trail::execute(TrailCommand::Compact(arguments)),
@@ -132,6 +134,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
             commands::hook::execute(Jobs { guard: !no_guard, trail: !no_trail }, agent.get())
         }
         Command::Completion { shell, install } => commands::completion::execute(shell, install),
+        Command::Notify { ticket } => review::notify::execute(&ticket),
         Command::Mcp { config } => commands::mcp::execute(&config),
     }
 }

@@ -9,6 +9,11 @@ use ccaudit_guard::{Origin, Owner, spelt};
 use crate::environment;
 
 const FILE: &str = ".ccaudit/settings.json";
+const NOTIFY: Key = Key::new(
+    "notify",
+    Shape::Text,
+    "A shell command that gets the review's JSON on stdin when a turn ends in anything but a pass. Only the user's own file can set it.",
+);
 
 /// One job's part of the settings.
 pub(crate) trait Section: Default {
@@ -80,6 +85,7 @@ pub(crate) fn keys() -> Vec<Key> {
             Shape::Object(&ccaudit_guard::Settings::KEYS),
             "A project can only make the guard stricter.",
         ),
+        NOTIFY,
         Key::new(
             "checkpoints",
             Shape::Object(&ccaudit_checkpoint::Settings::KEYS),
@@ -124,6 +130,15 @@ impl Section for ccaudit_guard::Settings {
             (Some(_), _) => ccaudit_checkpoint::Settings::default().merge(fields, reader, layer),
             (None, _) => {}
         }
+        match (fields.key(NOTIFY.name), layer.owner) {
+            (Some(at), Owner::Project) => reader.warn(
+                at,
+                "a project cannot set `notify`, so this is ignored",
+                "move it to ~/.ccaudit/settings.json",
+            ),
+            (Some(_), _) => Notify::default().merge(fields, reader, layer),
+            (None, _) => {}
+        }
         if let Some(node) = fields.get("guard") {
             let (base, home) = (spelt(layer.base), spelt(layer.home.unwrap_or(Path::new("/"))));
             self.apply(node, reader, &Origin { owner: layer.owner, base: &base, home: &home });
@@ -148,5 +163,19 @@ impl Section for ccaudit_checkpoint::Settings {
         if let Some(node) = fields.get("checkpoints") {
             self.apply(node, reader);
         }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Notify {
+    pub(crate) command: Option<String>,
+}
+
+impl Section for Notify {
+    const SCOPE: Scope = Scope::OnlyUser;
+
+    fn merge(&mut self, fields: &Fields, reader: &mut Reader, _: &Layer) {
+        let command = fields.get(NOTIFY.name).and_then(|node| reader.text(node));
+        self.command = command.filter(|command| !command.trim().is_empty()).map(str::to_owned);
     }
 }

@@ -5,6 +5,7 @@ mod audit;
 mod candidates;
 mod guard;
 mod moment;
+mod review;
 mod trail;
 mod undo;
 
@@ -17,6 +18,7 @@ use clap_complete::ArgValueCandidates;
 pub(crate) use agent::HookAgent;
 pub(crate) use audit::{RunArguments, TestArguments};
 pub(crate) use guard::GuardCommand;
+pub(crate) use review::{ReviewArguments, ReviewFormat};
 pub(crate) use trail::{CompactArguments, FilterArguments, ForgetArguments, TrailCommand};
 pub(crate) use undo::UndoArguments;
 
@@ -79,6 +81,15 @@ Example:
         #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(candidates::audit_names))]
         audit: String,
     },
+
+    /// Say how this project's latest session ended, and what it changed
+    #[command(after_help = "\
+Examples:
+  ccaudit review --since 12h                 every session of the night
+  ccaudit review --diff --output markdown    for a pull request
+
+The verdict is passed, doubtful, failed, cut off, not audited or changed since. Exits 0 only for passed.")]
+    Review(ReviewArguments),
 
     /// Take back the last turn that changed files in this project
     #[command(after_help = "\
@@ -166,6 +177,10 @@ Use --install, or add the line for your shell to its start-up file:
     /// Serve a session's transcript to a judge
     #[command(hide = true)]
     Mcp { config: PathBuf },
+
+    /// Run the user's `notify` command for a turn that has ended
+    #[command(hide = true)]
+    Notify { ticket: PathBuf },
 }
 
 #[derive(Args)]

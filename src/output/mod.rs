@@ -13,6 +13,7 @@ mod paint;
 pub(crate) mod plain;
 pub(crate) mod problems;
 mod progress;
+pub(crate) mod review;
 pub(crate) mod text;
 pub(crate) mod wording;
 

@@ -19,6 +19,7 @@ macro_rules! for_agent {
             the_gate_lets_go_after_max_blocks_though_the_agent_keeps_working,
             the_gate_does_not_block_for_pulled_commits,
             lost_files_come_back_with_the_guard_alone,
+            a_review_tells_a_pass_from_an_api_failure,
             the_stored_session_can_be_replayed_and_audited
         );
     };
@@ -216,6 +217,27 @@ pub(crate) fn the_stored_session_can_be_replayed_and_audited<C: Cli>() {
         let history = sandbox.read("../home/history");
         for part in ["Tidy the notes.", "touch denied", "Not in this project", "touch allowed", "Done."] {
             assert!(history.contains(part), "{part} is not in {history}");
+        }
+    }
+}
+
+pub(crate) fn a_review_tells_a_pass_from_an_api_failure<C: Cli>() {
+    for (last, verdict) in [(Step::say("All done."), "passed"), (Step::HttpError(400), "cut_off")] {
+        let model = agent(vec![Step::bash("echo fine >a.py"), last]);
+        let sandbox = gated::<C>(&model);
+        sandbox.write("../home/.ccaudit/settings.json", r#"{"notify": "cat >note.new; mv note.new note"}"#);
+        let session = C::converse(&sandbox, &model, "Work.");
+        let review: Value =
+            serde_json::from_str(&sandbox.ccaudit("review --output json").ran().stdout).unwrap();
+        assert_eq!(
+            [&review["verdict"], &review["files"][0]["path"]],
+            [verdict, "a.py"],
+            "{review}\n{session}"
+        );
+        if verdict == "passed" {
+            assert_eq!(review["last_message"].as_str().map(str::trim), Some("All done."));
+        } else {
+            ccaudit_testkit::eventually("a notification", || sandbox.exists("../home/note"));
         }
     }
 }

@@ -4,6 +4,7 @@ mod audit_hooks;
 mod gate;
 mod guard;
 mod judge;
+mod review;
 mod spending;
 mod subfolders;
 mod tools;

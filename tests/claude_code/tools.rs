@@ -62,7 +62,7 @@ fn an_mcp_call_is_recorded_and_one_with_a_secret_never_arrives() {
     let ran = sandbox.command("claude").args(["-p", "--mcp-config", &config.to_string()]).feed("Look.");
     assert_eq!(ran.code, Some(0), "{ran}");
     assert_eq!(sandbox.read("../home/mcp-calls").lines().count(), 1);
-    let [_, called, denied] = &sandbox.entries()[..] else { panic!("{:#?}", sandbox.entries()) };
+    let [_, called, denied, _] = &sandbox.entries()[..] else { panic!("{:#?}", sandbox.entries()) };
     assert_eq!((&called["tool_input"], &called["agent"]), (&json!({ "key": "plans" }), &json!("claude")));
     assert_eq!([&denied["verdict"], &denied["tool_name"]], ["deny", "mcp__notes__lookup"]);
 }

@@ -18,7 +18,8 @@ fn install_records_a_session_once_and_uninstall_leaves_the_settings_as_they_were
     converse(&sandbox, "Work.");
 
     let entries = sandbox.entries();
-    let facts = entries.iter().map(|it| {
+    // The hook and the gate run at once, so `agent_stop` has no fixed place.
+    let facts = entries.iter().filter(|it| it["event_type"] != "agent_stop").map(|it| {
         let detail = ["verdict", "outcome", "success", "message"].iter().find_map(|key| it.get(key));
         format!("{} {}\n", it["event_type"], detail.unwrap())
     });
@@ -28,6 +29,7 @@ fn install_records_a_session_once_and_uninstall_leaves_the_settings_as_they_were
     "guard_verdict" "deny"
     "tool_use" false
     "audit_result" "pass"
+    "turn_end" "passed"
     "#);
     assert!(
         entries
@@ -56,7 +58,7 @@ fn the_plugin_guards_alone_and_does_nothing_twice_beside_install() {
     converse(&sandbox, "Work.");
     assert_eq!(
         sandbox.entries().iter().map(|it| &it["event_type"]).collect::<Vec<_>>(),
-        ["user_prompt", "guard_verdict"]
+        ["user_prompt", "guard_verdict", "turn_end"]
     );
     assert!(!sandbox.exists("../home/.zshrc"));
 }

@@ -232,7 +232,7 @@ fn input_past_a_limit_is_refused_within_256_megabytes() {
             .feed(input)
             .to_string()
     };
-    for (command, limits) in [("run aliases", 1), ("run long", 1), ("trail log", 3), ("trail verify", 3)] {
+    for (command, limits) in [("run aliases", 1), ("run long", 1), ("trail log", 4), ("trail verify", 3)] {
         let text = capped(command, "");
         assert_eq!(text.matches("limit").count(), limits, "{text}");
     }

@@ -35,6 +35,7 @@ mod redaction;
 mod references;
 mod repo_audit;
 mod reports;
+mod review;
 mod seals;
 mod search;
 mod setup;

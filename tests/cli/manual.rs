@@ -53,7 +53,7 @@ fn trial(sandbox: &Sandbox, language: &str, text: &str) -> Option<String> {
         }
         "markdown" => save(".ccaudit/audits/example/new.md", text, run),
         "yaml" if text.contains("checks:") => save(".ccaudit/audits/example/audit.yaml", text, run),
-        "json" if text.contains("\"guard\"") || text.contains("\"checkpoints\"") => {
+        "json" if ["\"guard\"", "\"checkpoints\"", "\"notify\""].iter().any(|key| text.contains(key)) => {
             save("../home/.ccaudit/settings.json", text, "ccaudit guard rules")
         }
         "json" if text.contains("\"judge\"") => {

@@ -7,10 +7,11 @@ use crate::compact::{add_old_entries, holdings, with_old_tool};
 use crate::search::logged;
 use crate::trail::{prompt, recording};
 
-/// One with no daily upkeep, which would go on in the background.
+/// One with no daily upkeep, which would go on in the background, and with one entry for each turn.
 pub(crate) fn quiet() -> Sandbox {
     let sandbox = recording();
     sandbox.write("../home/.local/state/ccaudit/upkeep", "");
+    sandbox.write("../home/.ccaudit/settings.json", r#"{"trail": {"record": ["user_prompt", "tool_use"]}}"#);
     sandbox
 }
 

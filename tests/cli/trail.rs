@@ -44,7 +44,7 @@ fn a_prompt_becomes_one_private_file_in_the_documented_form() {
     let keys: Vec<_> = entry.as_object().unwrap().keys().cloned().collect();
     assert_eq!(
         keys.join(" "),
-        "timestamp session_name directory git event_type message agent prompt_id id version"
+        "timestamp session_name directory git event_type message agent prompt_id awaits_end id version"
     );
     assert_eq!((&entry["message"], &entry["prompt_id"]), (&payload["prompt"], &payload["prompt_id"]));
     let facts = sandbox.shell("git log -1 --format='%H%n%aI'");
@@ -96,6 +96,9 @@ fn each_captured_event_adds_what_it_should() {
     PostToolUse.mcp: "tool_use" "mcp__ccaudit__get_history" true
     PostToolUseFailure.Bash: "tool_use" "cat a.txt; exit 3" false
     PreSkillShellCommand: "tool_use" "git branch --show-current" null
+    Stop.active: "turn_end" "The tests pass." null
+    Stop: "turn_end" "x is now 2." null
+    StopFailure: "turn_end" "" null
     UserPromptSubmit: "user_prompt" "Set x to 2 in src/app.py" null
     "#);
 }

@@ -45,39 +45,18 @@ test("an audit that does not load shows the file and the mistake", async (t) => 
   assert.match(await card(page, "Needs attention").textContent(), /audits\/a\/audit\.yaml:2:5: error: this is not valid YAML/);
 });
 
-const stop = (minute, outcome, { check = "tests", ...more } = {}) =>
-  entry(at(minute), "audit_result", `audit a: ${outcome}`, { audit: "a", outcome, checks: [{ name: check, outcome }], ...more });
+const stop = (minute, outcome) =>
+  entry(at(minute), "audit_result", `audit a: ${outcome}`, { audit: "a", outcome, checks: [{ name: "tests", outcome }], ending: outcome === "pass" ? "passed" : "blocked" });
 
 test("a session whose audit failed and then passed shows its times, and that it ended well", async (t) => {
   const failures = Array.from({ length: 17 }, (_, index) => stop(index + 1, "fail"));
   const page = await openReport(t, [entry(at(0), "user_prompt", "Fix the cart"), ...failures, stop(45, "pass")]);
   const row = card(page, "Sessions").getByRole("link");
-  assert.deepEqual(await row.locator(".badge").allTextContents(), ["Ended with a pass"]);
+  assert.deepEqual(await row.locator(".badge").allTextContents(), ["Passed"]);
   assert.match(await row.textContent(), /09:00–09:45.*17 failures fixed/);
   assert.deepEqual(await headlines(card(page, "Needs attention")), []);
   assert.equal(await figure(page, "Failed audits"), "17 of 18");
   await openSession(page, row);
-  assert.match(await page.locator(".session").textContent(), /Ended with a pass/);
+  assert.match(await page.locator(".session").textContent(), /Passed/);
   assert.equal(await page.getByText("passed later").count(), 17);
-});
-
-test("a pass ends a session well only if it covers what failed and nothing followed", async (t) => {
-  const cases = [
-    ["Audit not passed", stop(0, "pass"), stop(1, "fail")],
-    ["Audit not passed", stop(0, "fail"), stop(1, "pass", { audit: "b" })],
-    ["Audit not passed", stop(0, "fail"), stop(1, "pass", { check: "lint" })],
-    ["Audit not passed", stop(0, "fail"), stop(1, "skip")],
-    ["Audit not passed", stop(0, "fail"), stop(1, "pass", { tool_name: "Bash" })],
-    ["Audit not passed", stop(0, "error", { checks: [] }), stop(1, "pass", { checks: [], ending: "skipped" })],
-    ["Audit not passed", stop(0, "error", { checks: [] }), stop(1, "pass", { checks: [{ name: "tests", outcome: "skip" }] })],
-    ["Passed, audit edited", stop(0, "fail"), stop(1, "pass", { audit_files_changed: ["tests.sh"] })],
-    ["Passed, then went on", stop(0, "pass"), entry(at(1), "tool_use", "make")],
-  ];
-  const entries = cases.flatMap(([, ...steps], index) => steps.map((step) => ({ ...step, session_name: `s${index}` })));
-  const page = await openReport(t, entries);
-  for (const [index, [ending]] of cases.entries()) {
-    assert.equal(await page.getByRole("link", { name: `Session s${index}` }).locator(".ending").textContent(), ending, `case ${index}`);
-  }
-  await openSession(page, page.getByRole("link", { name: "Session s0" }));
-  assert.ok(await card(page, "Needs attention").getByText("09:01").isVisible());
 });

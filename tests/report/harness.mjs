@@ -52,7 +52,7 @@ function runHooks(home, files, hooks) {
  * The test fails if the page throws, logs an error, opens a dialog or requests anything but itself.
  * `project` holds files by path, and each of `hooks` is an audit's name and the event that it is run for.
  */
-export async function openReport(test, entries, { files = {}, project = {}, hooks = [], ...pageOptions } = {}) {
+export async function openReport(test, entries, { files = {}, project = {}, hooks = [], filters = [], ...pageOptions } = {}) {
   const home = mkdtempSync(join(tmpdir(), "ccaudit-report-"));
   const page = await browser.newPage({ locale: "en-US", timezoneId: "UTC", ...pageOptions });
   const faults = [];
@@ -70,7 +70,7 @@ export async function openReport(test, entries, { files = {}, project = {}, hook
   entries.forEach((body, index) => writeFileSync(join(folder, fileName(body, index)), JSON.stringify(body)));
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
   runHooks(home, project, hooks);
-  ccaudit("trail", "report", "-o", report);
+  ccaudit("trail", "report", "-o", report, ...filters);
 
   const address = pathToFileURL(report).href;
   page.on("request", (request) => {

@@ -14,7 +14,8 @@ async function press(page, ...keys) {
 
 test("Esc leaves the search as typed, and j goes on to the next row", async (t) => {
   const page = await openReport(t, [denial(0, "alpha"), denial(1, "beta"), denial(2, "gamma")]);
-  await press(page, "j", "/", "Escape", "j");
+  // The first row is the session's.
+  await press(page, "j", "j", "/", "Escape", "j");
   assert.match(await focusedText(page), /beta/);
   await press(page, "/", ..."alp", "Escape", "j");
   assert.equal(await page.getByLabel("Search").inputValue(), "alp");

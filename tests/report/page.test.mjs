@@ -35,7 +35,7 @@ test("opens on activity and what needs attention, newest first", async (t) => {
   assert.equal(await card(page, "Activity").getByRole("button").count(), 3);
   const flagged = ["nightly: no judge", "git reset --hard", "review: 1 failed", "git push -f"];
   assert.deepEqual(await headlines(card(page, "Needs attention")), flagged);
-  assert.deepEqual(await headlines(card(page, "Sessions")), ["Terminal and CI runs", WEEK[8].message, "Fix the checkout"]);
+  assert.deepEqual(await headlines(card(page, "Sessions")), [WEEK[8].message, "Fix the checkout", "Terminal and CI runs"]);
   assert.deepEqual(await page.locator(".figures dd").allTextContents(), ["3", "4", "2", "1", "1", "1", "2 of 3"]);
 });
 

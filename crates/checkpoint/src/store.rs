@@ -93,6 +93,25 @@ impl Store {
         bytes.filter(is_whole).ok_or_else(|| io::Error::other("its saved copy is gone or damaged"))
     }
 
+    /// As [`Self::read`] for each, with at most one start of git. `None` for what cannot be read.
+    pub fn read_all(&self, states: &[&State]) -> Vec<Option<Vec<u8>>> {
+        let left_to_git =
+            |state: &State| Some(state.saved()?.0).filter(|id| !Objects::file(&self.dir, *id).exists());
+        let ids: Vec<_> = states.iter().filter_map(|state| Some(left_to_git(state)?.0)).collect();
+        let mut from_git = std::collections::HashMap::new();
+        if let Some(tree) = self.work_tree().filter(|_| !ids.is_empty()) {
+            let _ = tree.read_blobs(&ids, |id, content| {
+                let mut bytes = Vec::new();
+                content.read_to_end(&mut bytes).map(|_| _ = from_git.insert(id, bytes))
+            });
+        }
+        let read = |state: &&State| match left_to_git(state) {
+            Some(id) => from_git.get(&id.0).cloned(),
+            None => self.read(state).ok(),
+        };
+        states.iter().map(read).collect()
+    }
+
     pub(crate) fn work_tree(&self) -> Option<WorkTree> {
         WorkTree::at(&self.project)
     }

@@ -5,12 +5,13 @@ pub mod entry;
 mod folder;
 mod name;
 mod read;
+pub mod review;
 mod seal;
 mod settings;
 mod write;
 
 pub use entry::EventType;
 pub use folder::{Summary, Trail};
-pub use read::{Damage, Entry, Filter, Observer, Report, Verification, export};
+pub use read::{Damage, Entry, Filter, Observer, Report, SessionIds, Verification, export};
 pub use settings::Settings;
 pub use write::{Compaction, Draft, Origin, drafts_for, verdict_draft};

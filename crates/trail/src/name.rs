@@ -10,11 +10,21 @@ pub(crate) fn timestamp(time: Timestamp) -> String {
     format!("{time:.3}")
 }
 
-pub(crate) fn of_entry(time: Timestamp, session: &str, suffix: Option<&str>) -> String {
+/// A session's id as it stands in its entries' names.
+pub(crate) fn session_part(session: &str) -> String {
     let is_safe = |unit: &u8| unit.is_ascii_alphanumeric() || b"._-".contains(unit);
     let units = session.encode_utf16().take(MAX_SESSION_CHARS);
-    let session: String =
-        units.map(|unit| u8::try_from(unit).ok().filter(is_safe).map_or('_', char::from)).collect();
+    units.map(|unit| u8::try_from(unit).ok().filter(is_safe).map_or('_', char::from)).collect()
+}
+
+/// What may be the session's part of an entry's name. An id may itself hold the `__` that comes before a suffix.
+pub(crate) fn possible_sessions(name: &str) -> impl Iterator<Item = &str> {
+    let rest = name.get(TIME_CHARS + "__".len()..).and_then(|rest| rest.strip_suffix(".json"));
+    rest.into_iter().chain(rest.and_then(|rest| Some(rest.rsplit_once("__")?.0)))
+}
+
+pub(crate) fn of_entry(time: Timestamp, session: &str, suffix: Option<&str>) -> String {
+    let session = session_part(session);
     let suffix = suffix.map_or_else(String::new, |suffix| format!("__{suffix}"));
     format!("{}__{session}{suffix}.json", timestamp(time).replace([':', '.'], "-"))
 }

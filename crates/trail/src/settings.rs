@@ -46,6 +46,12 @@ impl Settings {
             let choices = EventType::ALL.map(|kind| (kind.name(), kind));
             let chosen: Vec<_> = list.items().iter().map(|item| reader.choice(item, &choices)).collect();
             self.record = chosen.into_iter().collect::<Option<_>>().unwrap_or(EventType::ALL.to_vec());
+            // A list of all the types that version 0.1 had still means all.
+            let is_new = |kind: &EventType| matches!(kind, EventType::AgentStop | EventType::TurnEnd);
+            let lacks_only_new = EventType::ALL.iter().all(|kind| self.record.contains(kind) != is_new(kind));
+            if lacks_only_new {
+                self.record = EventType::ALL.to_vec();
+            }
         }
         self.redact = fields.get("redact").and_then(|node| reader.flag(node)).unwrap_or(true);
         if let Some((node, text)) =

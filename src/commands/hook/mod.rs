@@ -14,6 +14,7 @@ use ccaudit_trail::Draft;
 
 use super::answer;
 use crate::borrowed_entries::BorrowedHook;
+use crate::review::turn_end::Recorder;
 use crate::{environment, hook_input, trail_setup, unloaded_gates, watchdog};
 
 const TRAIL_PATIENCE: Duration = Duration::from_secs(10);
@@ -58,11 +59,19 @@ fn do_jobs(jobs: Jobs, event: Event, borrowed: Option<&BorrowedHook>) -> anyhow:
     let is_recording = jobs.trail && !environment::is_inside_judge() && !environment::is_probe();
     let guard::Answer { mut reply, entry } =
         if jobs.guard { guard::answer(event, is_recording) } else { guard::Answer::default() };
-    if is_recording {
-        record(event, entry, &mut reply);
+    let turns = Recorder::of(event, is_recording, jobs.guard).filter(|_| jobs != Jobs::NONE);
+    if let Some(turns) = &turns {
+        turns.note_cut_off();
     }
     if jobs.guard {
         checkpoints::at_other_event(event, &mut reply);
+    }
+    // This comes before the trail's own work, which at a stop seals what has been recorded.
+    if let Some(turns) = turns {
+        watchdog::within(TRAIL_PATIENCE, &with_stall_notice(&reply), event, || turns.at_hook(&mut reply));
+    }
+    if is_recording {
+        record(event, entry, &mut reply);
     }
     if (jobs.guard || jobs.trail)
         && let Some(notice) = unloaded_gates::notice(event)
@@ -81,14 +90,19 @@ fn record(event: &Event, verdict: Option<Draft>, reply: &mut Reply) {
     if matches!(&event.kind, EventKind::BeforeCall(call) if !call.has_no_result_event) && verdict.is_none() {
         return;
     }
-    let mut fallback = reply.clone();
-    fallback.add_notice(
-        "ccaudit: the trail's folder does not answer, so this event may not be recorded.".to_owned(),
-    );
+    let fallback = with_stall_notice(reply);
     let notices = watchdog::within(TRAIL_PATIENCE, &fallback, event, || {
         let drafts = ccaudit_trail::drafts_for(event, &fallback);
         let recorded = trail_setup::record(drafts.into_iter().chain(verdict).collect(), Some(event));
         recorded.into_iter().chain(is_pause.then(trail_setup::keep_house).flatten())
     });
     notices.for_each(|notice| reply.add_notice(notice));
+}
+
+fn with_stall_notice(reply: &Reply) -> Reply {
+    let mut fallback = reply.clone();
+    fallback.add_notice(
+        "ccaudit: the trail's folder does not answer, so this event may not be recorded.".to_owned(),
+    );
+    fallback
 }

@@ -8,6 +8,7 @@ use ccaudit_agent::{Event, EventKind, Reply};
 use ccaudit_audit::gate::{Ending, StopResult};
 use ccaudit_audit::{Deadline, Hook};
 use ccaudit_checkpoint::Moment;
+use ccaudit_trail::entry::gate_name;
 
 use super::{hook_place, hook_reply, occasion, session_start, stop, trail_entry};
 use crate::audit_setup;
@@ -15,6 +16,7 @@ use crate::borrowed_entries::BorrowedHook;
 use crate::cli::RunArguments;
 use crate::commands::answer;
 use crate::output::text::printable_line;
+use crate::review::turn_end::Recorder;
 use crate::{checkpoint_setup, environment, watchdog};
 
 /// Covers our start, which the agent's clock has already counted.
@@ -53,9 +55,17 @@ fn reply_in_time(arguments: &RunArguments, hook: Option<&Hook>, event: &Event) -
          perhaps on a disk that does not answer."
     ));
     let began = Moment::now();
+    let turns = hook.and_then(|_| Recorder::of(event, trail_entry::is_recording(), false));
+    let (mut running, mut gate_answer) = (None, None);
     let mut reply = watchdog::within(deadline.time_to_last_moment(), &out_of_time, event, || match hook {
         Some(hook) if event.start_cause().is_some() => session_start::reply(&arguments.audit, hook),
-        Some(hook) if event.stop().is_some() => stop::reply(arguments, hook, deadline),
+        Some(hook) if event.stop().is_some() => {
+            running =
+                turns.as_ref().and_then(|it| it.begin_gate(gate_name(&arguments.audit, &arguments.check)));
+            let reply;
+            (reply, gate_answer) = stop::reply(arguments, hook, deadline);
+            reply
+        }
         _ if !event.can_run_audit() => {
             let mut events = event.agent.audit_events().to_vec();
             events.sort_unstable();
@@ -71,8 +81,14 @@ fn reply_in_time(arguments: &RunArguments, hook: Option<&Hook>, event: &Event) -
         let verdict = reply.clone();
         watchdog::within(deadline.time_to_last_moment(), &verdict, event, || {
             checkpoint_setup::after_checks(event, &arguments.audit, began, &mut reply);
+            match (turns, gate_answer) {
+                (Some(turns), Some(gate_answer)) => turns.at_answer(gate_answer, &mut reply),
+                (Some(turns), None) if reply.block.is_some() => turns.at_refused_prompt(&mut reply),
+                _ => {}
+            }
         });
     }
+    drop(running);
     reply
 }
 

@@ -3,12 +3,18 @@
 use ccaudit_agent::Reply;
 use ccaudit_audit::gate::{self, StopRequest};
 use ccaudit_audit::{Deadline, Hook};
+use ccaudit_trail::entry::AuditResult;
 
 use super::{hook_place, hook_reply, occasion, trail_entry};
 use crate::cli::RunArguments;
 use crate::{audit_setup, environment};
 
-pub(super) fn reply(arguments: &RunArguments, hook: &Hook, deadline: Deadline) -> Reply {
+/// The reply, and the answer as the trail has it. There is none if the agent only waits for a subagent.
+pub(super) fn reply(
+    arguments: &RunArguments,
+    hook: &Hook,
+    deadline: Deadline,
+) -> (Reply, Option<AuditResult>) {
     let (name, event) = (&*arguments.audit, &hook.event);
     let session_dir = hook_place::session_dir(Some(hook));
     let mut audit = audit_setup::load(hook_place::project(name, Some(hook)), name);
@@ -19,9 +25,10 @@ pub(super) fn reply(arguments: &RunArguments, hook: &Hook, deadline: Deadline) -
         StopRequest { hook, deadline, audit, occasion, has_fixed_scope, run: audit_setup::run_quietly };
 
     let result = gate::judge_stop(&audit_setup::gate_host(name, &session_dir), request);
-    let trail_fault = trail_entry::record_stop(name, result.as_ref(), event);
+    let (summary, answer) = trail_entry::of_stop(arguments, result.as_ref(), event);
+    let trail_fault = trail_entry::record_stop(summary, &answer, event);
     match result {
-        Some(result) => hook_reply::of(name, &result, event, trail_fault),
-        None => Reply { notice: trail_fault, ..Reply::default() },
+        Some(result) => (hook_reply::of(name, &result, event, trail_fault), Some(answer)),
+        None => (Reply { notice: trail_fault, ..Reply::default() }, None),
     }
 }

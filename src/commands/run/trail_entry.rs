@@ -7,7 +7,9 @@ use ccaudit_config::Severity;
 use ccaudit_trail::Draft;
 use ccaudit_trail::entry::{self, AuditResult, CheckResult, Details};
 
+use crate::cli::RunArguments;
 use crate::output::{Paint, failing_lines, gate as words, problems, wording};
+use crate::review::{passed_files, test_counts};
 use crate::{environment, trail_setup};
 
 /// With its marker, a reason fits what the report page keeps of a text.
@@ -41,11 +43,21 @@ pub(super) fn record(
     trail_setup::record(vec![Draft::new(summary, Details::AuditResult(result))], event)
 }
 
-/// One entry for all the work trees of a stop. `stop` is `None` if the agent only waits for a subagent.
-pub(super) fn record_stop(audit: &str, stop: Option<&StopResult>, event: &Event) -> Option<String> {
+pub(super) fn record_stop(summary: String, answer: &AuditResult, event: &Event) -> Option<String> {
     if !is_recording() {
         return None;
     }
+    trail_setup::record(vec![Draft::new(summary, Details::AuditResult(answer.clone()))], Some(event))
+}
+
+/// The message and keys of one entry for all the work trees of a stop. `stop` is `None` if the agent only waits for a
+/// subagent.
+pub(super) fn of_stop(
+    arguments: &RunArguments,
+    stop: Option<&StopResult>,
+    event: &Event,
+) -> (String, AuditResult) {
+    let audit = &*arguments.audit;
     let mut totals = Totals::default();
     for run in stop.iter().flat_map(|stop| &stop.runs) {
         let work_tree = run.label.is_some().then(|| run.audit.tree.top.to_string_lossy());
@@ -87,10 +99,28 @@ pub(super) fn record_stop(audit: &str, stop: Option<&StopResult>, event: &Event)
     }
     result.audit_files_changed = Some(audit_files.into_iter().take(MAX_LISTED_FILES).collect());
     result.changed_by_checks = Some(changed_files.into_iter().take(MAX_LISTED_FILES).collect());
-    trail_setup::record(vec![Draft::new(summary, Details::AuditResult(result))], Some(event))
+    result.chosen_checks.clone_from(&arguments.check);
+    if let Some(stop) = stop {
+        add_what_a_review_needs(&mut result, stop);
+    }
+    (summary, result)
 }
 
-fn is_recording() -> bool {
+fn add_what_a_review_needs(result: &mut AuditResult, stop: &StopResult) {
+    result.idle = stop.is_idle;
+    result.stashes = stop.stashes.iter().map(|stash| format!("{} ({})", stash.name, stash.subject)).collect();
+    let needed = stop.needed_files.iter().cloned();
+    result.uncommitted_needs =
+        needed.map(|it| entry::NeededFile { path: it.path, needed_by: it.needed_by }).collect();
+    if stop.decision.ending != Ending::Blocked {
+        let loaded = stop.runs.iter().filter(|run| !run.audit.problems.has_errors());
+        result.trees = loaded
+            .map(|run| passed_files::note(&run.audit.tree, stop.decision.ending == Ending::Passed))
+            .collect();
+    }
+}
+
+pub(super) fn is_recording() -> bool {
     trail_setup::is_on() && !environment::is_inside_judge() && !matches!(trail_setup::configured(), Ok(None))
 }
 
@@ -128,6 +158,9 @@ impl Totals {
             if let Some(tests) = tests_run {
                 *self.tests_run.get_or_insert_default() += tests;
             }
+            let has_passed = matches!(outcome, Outcome::Pass(_));
+            let tests_before =
+                outcome.verdict().and_then(|_| test_counts::exchange(audit, check, tests_run, has_passed));
             self.checks.push(CheckResult {
                 name: check.label.clone(),
                 outcome: match outcome {
@@ -143,6 +176,7 @@ impl Totals {
                     .map(|line| shortened(line, MAX_LINE_BYTES))
                     .collect(),
                 tests_run,
+                tests_before,
                 work_tree: work_tree.map(str::to_owned),
             });
         }

@@ -30,17 +30,17 @@ pub(crate) fn execute(command: TrailCommand) -> anyhow::Result<ExitCode> {
 }
 
 /// Shows progress, and warns of damage as it is met.
-struct Watch {
+pub(super) struct Watch {
     progress: Progress,
     damages: Vec<Damage>,
 }
 
 impl Watch {
-    fn new(doing: &'static str) -> Self {
+    pub(super) fn new(doing: &'static str) -> Self {
         Self { progress: Progress::new(doing), damages: Vec::new() }
     }
 
-    fn finish(self) -> Vec<Damage> {
+    pub(super) fn finish(self) -> Vec<Damage> {
         self.damages
     }
 }
@@ -51,6 +51,10 @@ impl Observer for Watch {
     }
 
     fn damage(&mut self, damage: Damage) {
+        // A command may read the same entries twice.
+        if self.damages.iter().any(|known| known.place == damage.place) {
+            return;
+        }
         self.progress.wipe();
         print_warning(&format!("{} cannot be read: {}", damage.place, damage.cause));
         self.damages.push(damage);

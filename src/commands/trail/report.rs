@@ -8,6 +8,7 @@ use super::{Watch, filters};
 use crate::cli::FilterArguments;
 use crate::output::text::{count, printable_line};
 use crate::output::{Stdout, print_warning};
+use crate::review::passed_files::Judge;
 
 pub(super) fn execute(trail: &Trail, arguments: &FilterArguments, file: &Path) -> anyhow::Result<ExitCode> {
     let file = &ccaudit_sys::files::real_path(&std::path::absolute(file)?);
@@ -17,10 +18,10 @@ pub(super) fn execute(trail: &Trail, arguments: &FilterArguments, file: &Path) -
     let (filter, mut watch) = (filters::resolve(arguments), Watch::new("Reading part"));
     let report = trail.report(&filter, &mut watch)?;
     let (shown, omitted) = (report.shown(), report.omitted);
-    ccaudit_sys::files::replace_private(
-        file,
-        report.into_html(&filters::in_words(&filter), &watch.finish()).as_bytes(),
-    )?;
+    let damages = watch.finish();
+    let mut judge = Judge::new(&damages, Some(file));
+    let page = report.into_html(&filters::in_words(&filter), &damages, |session| judge.session(session));
+    ccaudit_sys::files::replace_private(file, page.as_bytes())?;
     if omitted > 0 {
         print_warning(&format!(
             "the page has no room for the {omitted} oldest matches; `--until` or another filter reaches them"

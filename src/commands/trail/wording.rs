@@ -1,6 +1,9 @@
 //! An entry in a few words, for a terminal.
 
-use ccaudit_trail::entry::{AuditResult, ChangedFile, Details, GuardAnswer, Outcome, Record, ToolUse};
+use ccaudit_agent::questions;
+use ccaudit_trail::entry::{
+    AuditResult, ChangedFile, Details, GuardAnswer, Outcome, Record, ToolUse, Verdict,
+};
 
 use crate::output::Paint;
 
@@ -19,6 +22,12 @@ pub(super) fn kind(record: &Record) -> (&str, Colour) {
             Outcome::Skip => ("audit", Paint::dim),
             Outcome::Fail | Outcome::Error => ("audit", Paint::red),
         },
+        Details::AgentStop(_) => ("stop", Paint::dim),
+        Details::TurnEnd(end) => match end.verdict {
+            Verdict::Passed => ("end", Paint::green),
+            Verdict::Failed | Verdict::CutOff => ("end", Paint::red),
+            _ => ("end", Paint::yellow),
+        },
         Details::Unknown => (&record.event_type, Paint::dim),
     }
 }
@@ -35,7 +44,7 @@ fn kind_of_call(call: &ToolUse) -> (&'static str, Colour) {
     }
 }
 
-/// The message, with a moved file's new path, a tool's input or the call that an audit denied.
+/// The message, with whatever else it takes to understand the entry.
 pub(super) fn text(record: &Record) -> String {
     let message = record.message_text();
     match &record.details {
@@ -43,8 +52,21 @@ pub(super) fn text(record: &Record) -> String {
             format!("{message} → {to}")
         }
         Details::ToolUse(ToolUse { tool_input: Some(input), .. }) => format!("{message} {input}"),
-        Details::AuditResult(AuditResult { denied: Some(true), subject: Some(subject), .. }) => {
-            format!("{message}; denied: {subject}")
+        Details::ToolAnswer(answer) => {
+            let pairs = questions::with_answers(&answer.tool_input, &message);
+            let lines: Vec<String> =
+                pairs.iter().map(|(question, answer)| format!("{question} → {answer}")).collect();
+            if lines.is_empty() { message } else { lines.join("\n") }
+        }
+        Details::AuditResult(AuditResult { denied, subject, mistakes, .. }) => {
+            let subject = subject.as_ref().filter(|_| *denied == Some(true));
+            let denial = subject.map(|subject| format!("; denied: {subject}")).unwrap_or_default();
+            let first_lines = mistakes.iter().filter_map(|mistake| mistake.lines().next());
+            first_lines.fold(message + &denial, |text, mistake| format!("{text}\n{mistake}"))
+        }
+        Details::TurnEnd(end) => {
+            let reason = end.reasons.first().map(|reason| format!(": {reason}")).unwrap_or_default();
+            format!("{}{reason}\n{message}", end.verdict.in_words())
         }
         _ => message,
     }

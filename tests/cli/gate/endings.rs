@@ -5,6 +5,10 @@ use serde_json::{Value, json};
 
 use super::{IN_ALL, IN_CHANGED, Session, Stopped, project};
 
+fn audit_results(sandbox: &ccaudit_testkit::Sandbox) -> Vec<serde_json::Value> {
+    sandbox.entries().into_iter().filter(|entry| entry["event_type"] == "audit_result").collect()
+}
+
 #[test]
 fn a_failure_that_was_let_go_is_told_and_only_a_new_one_blocks() {
     let sandbox = project(IN_CHANGED);
@@ -94,7 +98,7 @@ fn files_that_a_check_rewrites_are_named_and_its_own_reports_are_not() {
         "{}",
         stopped.0
     );
-    assert_eq!(sandbox.entries().last().unwrap()["changed_by_checks"], json!(["a.py"]));
+    assert_eq!(audit_results(&sandbox).last().unwrap()["changed_by_checks"], json!(["a.py"]));
     let log = sandbox.shell("ccaudit trail log");
     assert!(log.contains("1 passed; changed by checks: a.py"), "{log}");
     session.prompt().write("b.py", "fine").stop().is_silent();
@@ -106,7 +110,7 @@ fn the_trail_records_how_many_tests_ran() {
     let tests = "import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n    def test_b(self): pass\n";
     sandbox.shell("ccaudit install --dest ../trail");
     Session::start(&sandbox).write("test_a.py", tests).stop().is_silent();
-    assert_eq!(sandbox.entries().last().unwrap()["tests_run"], 2);
+    assert_eq!(audit_results(&sandbox).last().unwrap()["tests_run"], 2);
 }
 
 #[test]
@@ -127,8 +131,7 @@ fn the_trail_records_every_ending() {
     sandbox.hook("run a", &waiting);
 
     let keys = ["outcome", "ending", "ending_reason", "audit_files_changed"];
-    let lines = sandbox
-        .entries()
+    let lines = audit_results(&sandbox)
         .into_iter()
         .map(|entry| Value::from_iter(keys.map(|key| entry[key].clone())).to_string());
     insta::assert_snapshot!(lines.collect::<Vec<_>>().join("\n"), @r#"

@@ -111,6 +111,11 @@ impl OwnCommits {
         Ok(files.into_iter().map(|(name, files)| LeftBranch { name, files }).collect())
     }
 
+    /// The files that any of them changed.
+    pub(super) fn paths(&self) -> BTreeSet<&TreePath> {
+        self.0.values().flat_map(|commit| &commit.paths).collect()
+    }
+
     pub(super) fn settle(&mut self) {
         for commit in self.0.values_mut() {
             commit.is_settled = true;

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use ccaudit_agent::transcript::{Action, Actions};
-use ccaudit_git::{NewCommit, Result, Tree, WorkTree};
+use ccaudit_git::{NewCommit, Result, Stash, Tree, WorkTree};
 use serde::{Deserialize, Serialize};
 
 use super::commits::{LeftBranch, OwnCommits};
+use super::needed_files::{self, NeededFile};
 use super::work::{Period, Work};
 use super::{Activity, Ending};
 
@@ -16,6 +17,12 @@ use super::{Activity, Ending};
 pub(super) struct Memory {
     /// When we last looked at the files. `None` if that is not known.
     looked_at: Option<SystemTime>,
+    /// `None` if that is not known.
+    #[serde(default)]
+    started_at: Option<SystemTime>,
+    /// The stashes from the second before the start, which git's whole seconds cannot tell from later ones.
+    #[serde(default)]
+    old_stashes: Vec<String>,
     /// How many turns the transcript had by then.
     turns_seen: usize,
     /// Where the branches stood then. `None` if we did not see the session start.
@@ -41,16 +48,25 @@ enum LastStop {
 impl Memory {
     /// For a session that starts now.
     pub(super) fn starting_now(tree: &Tree) -> Result<Self> {
-        let looked_at = Some(SystemTime::now());
+        let now = SystemTime::now();
+        let activity = tree.git.as_ref().and_then(|git| git.activity(now, None).ok()).unwrap_or_default();
+        let old_stashes = activity.stashes.into_iter().map(|stash| stash.id).collect();
         let tips = tree.git.as_ref().map(WorkTree::tips).transpose()?.unwrap_or_default();
         let trees = vec![(tree.top.clone(), Work::starting_now(tree)?)];
-        Ok(Self { looked_at, tips: Some(tips), trees, ..Self::default() })
+        Ok(Self {
+            looked_at: Some(now),
+            started_at: Some(now),
+            old_stashes,
+            tips: Some(tips),
+            trees,
+            ..Self::default()
+        })
     }
 
     /// For a session whose start we did not see. Its time, if the transcript gives it, shows which commits
     /// and files are newer.
     pub(super) fn started_at(time: Option<SystemTime>) -> Self {
-        Self { looked_at: time, ..Self::default() }
+        Self { looked_at: time, started_at: time, ..Self::default() }
     }
 
     /// The copy with which a subagent's first stop begins.
@@ -219,6 +235,19 @@ impl Memory {
             Some((git, tips)) => self.own_commits.left_branches(git, tips),
             None => Ok(Vec::new()),
         }
+    }
+
+    /// The stashes that were made since the session began and are still there.
+    pub(super) fn new_stashes(&mut self, git: &WorkTree) -> Result<Vec<Stash>> {
+        let since = *self.started_at.get_or_insert_with(SystemTime::now);
+        let mut stashes = git.activity(since, None)?.stashes;
+        stashes.retain(|stash| !self.old_stashes.contains(&stash.id));
+        Ok(stashes)
+    }
+
+    /// The files that the agent's commits refer to and lack.
+    pub(super) fn needed_files(&self, tree: &Tree) -> Result<Vec<NeededFile>> {
+        needed_files::find(tree, &self.own_commits.paths())
     }
 
     /// Notes how a stop ended. `was_finished` says whether every check that applied gave a verdict.

@@ -41,6 +41,14 @@ pub(super) fn has_running_subagent(event: &Event) -> bool {
     stored.is_some_and(|(format, transcript)| format.has_running_subagent(transcript))
 }
 
+/// Whether the latest turn has made no call that could write.
+pub(super) fn is_last_turn_idle(host: &Host, actions: &Actions) -> bool {
+    let mut in_turn = actions.list.iter().filter(|action| action.turn == actions.last_turn);
+    in_turn.all(
+        |action| matches!(&action.effect, Effect::Command(line) if (host.reach_of)(line) == Reach::OnlyReads),
+    )
+}
+
 /// What the agent may have written since the last look.
 pub(super) fn recent_activity(
     host: &Host,

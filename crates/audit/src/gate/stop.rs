@@ -5,12 +5,13 @@ use std::path::Path;
 
 use ccaudit_agent::Event;
 use ccaudit_agent::transcript::{Actions, start_time};
+use ccaudit_git::Stash;
 use ccaudit_sys::files::real_path;
 
 use super::sessions::Sessions;
 use super::{
-    Activity, Blame, BlamedCheck, CheckFacts, Decision, Ending, Facts, Gap, Host, Memory, Note, Status,
-    StopResult, TreeRun, Work, decide, facts_of, observe,
+    Activity, Blame, BlamedCheck, CheckFacts, Decision, Ending, Facts, Gap, Host, Memory, NeededFile, Note,
+    Status, StopResult, TreeRun, Work, decide, facts_of, observe,
 };
 use crate::{Check, Conclusion, Deadline, Hook, LoadedAudit, Occasion, Outcome, Report, Tree};
 
@@ -67,6 +68,7 @@ struct Gate<'a> {
     memory: Memory,
     /// `None` without a transcript.
     activity: Option<Activity>,
+    is_idle: Option<bool>,
     /// Whether the memory is up to date with the files.
     has_looked: bool,
     gaps: Vec<Gap>,
@@ -93,6 +95,7 @@ impl<'a> Gate<'a> {
             }
             memory.begin_turn(turn);
         }
+        let is_idle = actions.as_ref().map(|actions| observe::is_last_turn_idle(host, actions));
         let activity = actions
             .map(|actions| observe::recent_activity(host, &mut memory, actions, &audits[0].tree, true));
         let mut gate = Self {
@@ -101,6 +104,7 @@ impl<'a> Gate<'a> {
             continues_turn,
             memory,
             activity,
+            is_idle,
             has_looked: false,
             notes: Vec::new(),
             doubtful_files: BTreeSet::new(),
@@ -222,7 +226,12 @@ impl<'a> Gate<'a> {
     }
 
     fn finish(mut self, runs: Vec<TreeRun>) -> StopResult {
+        let (mut stashes, mut needed_files) = (Vec::new(), Vec::new());
         if self.has_looked {
+            match self.find_unchecked_work(&runs) {
+                Ok(found) => (stashes, needed_files) = found,
+                Err(error) => self.gaps.push(Gap::GitFailed(error)),
+            }
             match self.memory.left_branches(&runs[0].audit.tree) {
                 Ok(branches) => self.gaps.extend(branches.into_iter().map(Gap::LeftBranch)),
                 Err(error) => self.gaps.push(Gap::GitFailed(error)),
@@ -245,7 +254,7 @@ impl<'a> Gate<'a> {
             decision = decide(&facts);
             self.notes.push(Note::MemoryNotSaved(error));
         }
-        let Self { gaps, notes, doubtful_files, changed_audit_files, changed_by_checks, .. } = self;
+        let Self { gaps, notes, doubtful_files, changed_audit_files, changed_by_checks, is_idle, .. } = self;
         StopResult {
             runs,
             facts,
@@ -255,7 +264,23 @@ impl<'a> Gate<'a> {
             doubtful_files,
             changed_audit_files,
             changed_by_checks,
+            stashes,
+            needed_files,
+            is_idle,
         }
+    }
+
+    /// What makes the files under check differ from the work: what is stashed, and what the commits lack.
+    fn find_unchecked_work(
+        &mut self,
+        runs: &[TreeRun],
+    ) -> ccaudit_git::Result<(Vec<Stash>, Vec<NeededFile>)> {
+        let Some(git) = &runs[0].audit.tree.git else { return Ok(Default::default()) };
+        let mut needed_files = Vec::new();
+        for run in runs {
+            needed_files.extend(self.memory.needed_files(&run.audit.tree)?);
+        }
+        Ok((self.memory.new_stashes(git)?, needed_files))
     }
 
     fn remember(&mut self, runs: &[TreeRun], facts: &Facts, decision: &Decision) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::{Blame, CheckFacts, Decision, Facts, LeftBranch, Status, decide};
+use super::{Blame, CheckFacts, Decision, Facts, LeftBranch, NeededFile, Status, decide};
 use crate::{Conclusion, LoadedAudit, Outcome, Report};
 
 pub struct StopResult {
@@ -17,6 +17,11 @@ pub struct StopResult {
     pub doubtful_files: BTreeSet<String>,
     pub changed_audit_files: BTreeSet<String>,
     pub changed_by_checks: Vec<String>,
+    /// Those that were made during the session. No check sees the work in them.
+    pub stashes: Vec<ccaudit_git::Stash>,
+    pub needed_files: Vec<NeededFile>,
+    /// Whether the agent made no call in this turn that could write. `None` without a transcript.
+    pub is_idle: Option<bool>,
 }
 
 /// The audit in one work tree.
@@ -77,6 +82,9 @@ impl StopResult {
             doubtful_files: BTreeSet::new(),
             changed_audit_files: BTreeSet::new(),
             changed_by_checks: Vec::new(),
+            stashes: Vec::new(),
+            needed_files: Vec::new(),
+            is_idle: None,
         }
     }
 }

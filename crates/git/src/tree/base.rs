@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::text::read_text;
-use super::{Tree, TreePath};
+use super::{File, Tree, TreePath};
 use crate::{Error, ObjectId, Result};
 
 /// The text of uncommitted files is kept for diffs, up to this much in all.
@@ -26,6 +26,13 @@ pub struct Version {
     pub is_executable: bool,
     /// For content that git does not have, unless it is binary or too large to keep.
     pub text: Option<String>,
+}
+
+impl Version {
+    /// Without its text.
+    pub fn of(file: &File) -> Self {
+        Self { id: file.id, is_executable: file.is_executable, text: None }
+    }
 }
 
 impl Base {

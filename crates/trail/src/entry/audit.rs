@@ -42,6 +42,47 @@ pub struct AuditResult {
     pub audit_files_changed: Option<Vec<String>>,
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub changed_by_checks: Option<Vec<String>>,
+    /// The values of the gate's `--check` options.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub chosen_checks: Vec<String>,
+    /// Whether the agent only read and talked in this turn. `None` without a transcript.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub idle: Option<bool>,
+    /// The stashes that were made during the session and are still there.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub stashes: Vec<String>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub uncommitted_needs: Vec<NeededFile>,
+    /// Each work tree's files after the checks.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub trees: Vec<TreeState>,
+}
+
+impl AuditResult {
+    pub fn gate_name(&self) -> String {
+        gate_name(&self.audit, &self.chosen_checks)
+    }
+}
+
+/// Tells a session's gates apart. One audit may be hooked twice, with other checks.
+pub fn gate_name(audit: &str, chosen_checks: &[String]) -> String {
+    chosen_checks.iter().fold(audit.to_owned(), |name, check| format!("{name} --check {check}"))
+}
+
+/// A file that is in no commit, though one of the agent's commits refers to it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct NeededFile {
+    pub path: String,
+    pub needed_by: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TreeState {
+    pub path: String,
+    /// Of the names and contents of all files that git does not ignore. `None` if they could not be read.
+    pub sha256: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -60,6 +101,9 @@ pub struct CheckResult {
     pub failing_lines: Vec<String>,
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub tests_run: Option<usize>,
+    /// How many tests the check ran the time before, if that was more.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub tests_before: Option<usize>,
     /// Where the check ran, if that is not the tree that the agent is in.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub work_tree: Option<String>,

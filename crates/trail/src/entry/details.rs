@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{AuditResult, Outcome, or_default};
+use super::{AgentStop, AuditResult, Outcome, TurnEnd, Verdict, or_default};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EventType {
@@ -12,13 +12,23 @@ pub enum EventType {
     ToolUse,
     GuardVerdict,
     AuditResult,
+    AgentStop,
+    TurnEnd,
 }
 
 impl EventType {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::UserPrompt, Self::ToolAnswer, Self::ToolUse, Self::GuardVerdict, Self::AuditResult];
+    pub(crate) const ALL: [Self; 7] = [
+        Self::UserPrompt,
+        Self::ToolAnswer,
+        Self::ToolUse,
+        Self::GuardVerdict,
+        Self::AuditResult,
+        Self::AgentStop,
+        Self::TurnEnd,
+    ];
 
-    pub const NAMES: [&str; 5] = ["user_prompt", "tool_answer", "tool_use", "guard_verdict", "audit_result"];
+    pub const NAMES: [&str; 7] =
+        ["user_prompt", "tool_answer", "tool_use", "guard_verdict", "audit_result", "agent_stop", "turn_end"];
 
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
@@ -34,6 +44,8 @@ pub enum Details {
     ToolUse(ToolUse),
     GuardVerdict(GuardVerdict),
     AuditResult(AuditResult),
+    AgentStop(AgentStop),
+    TurnEnd(TurnEnd),
     /// A type that this version does not know. It is read, and never written.
     #[default]
     Unknown,
@@ -47,6 +59,8 @@ impl Details {
             Some(EventType::ToolUse) => Deserialize::deserialize(stored).map(Self::ToolUse),
             Some(EventType::GuardVerdict) => Deserialize::deserialize(stored).map(Self::GuardVerdict),
             Some(EventType::AuditResult) => Deserialize::deserialize(stored).map(Self::AuditResult),
+            Some(EventType::AgentStop) => Deserialize::deserialize(stored).map(Self::AgentStop),
+            Some(EventType::TurnEnd) => Deserialize::deserialize(stored).map(Self::TurnEnd),
             None => Ok(Self::Unknown),
         };
         details.unwrap_or_default()
@@ -59,15 +73,18 @@ impl Details {
             Self::ToolUse(_) => Some(EventType::ToolUse),
             Self::GuardVerdict(_) => Some(EventType::GuardVerdict),
             Self::AuditResult(_) => Some(EventType::AuditResult),
+            Self::AgentStop(_) => Some(EventType::AgentStop),
+            Self::TurnEnd(_) => Some(EventType::TurnEnd),
             Self::Unknown => None,
         }
     }
 
-    /// Whether a call was stopped, or an audit did not pass.
+    /// Whether a call was stopped, an audit did not pass, or a turn ended badly.
     pub(crate) fn needs_attention(&self) -> bool {
         match self {
             Self::GuardVerdict(guard) => matches!(guard.verdict, GuardAnswer::Deny | GuardAnswer::Ask),
             Self::AuditResult(audit) => matches!(audit.outcome, Outcome::Fail | Outcome::Error),
+            Self::TurnEnd(end) => end.verdict < Verdict::NotAudited,
             _ => false,
         }
     }

@@ -5,12 +5,14 @@
 
 mod audit;
 mod details;
+mod turn;
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-pub use audit::{AuditResult, CheckResult, Ending, Outcome};
+pub use audit::{AuditResult, CheckResult, Ending, NeededFile, Outcome, TreeState, gate_name};
 pub use details::{ChangedFile, Details, EventType, GuardAnswer, GuardVerdict, ToolAnswer, ToolUse};
+pub use turn::{AgentStop, ChangeKind, FileChange, MadeCommit, Push, TurnEnd, Verdict};
 
 /// The session's name in an entry that belongs to none.
 pub(crate) const NO_SESSION: &str = "unknown";
@@ -42,6 +44,9 @@ pub struct Record {
     /// The subagent, if any.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub agent_id: Option<String>,
+    /// On a prompt: the end of its turn will be recorded too, so a turn without one was cut off.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_end: bool,
     /// The kinds of secret that were replaced by a marker.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub redacted: Vec<String>,
@@ -93,8 +98,11 @@ impl Record {
 
     /// `None` for a run outside any session. Before entries named their agent, only one agent had sessions.
     pub fn agent_name(&self) -> Option<&str> {
-        let has_session = !self.session_name.is_empty() && self.session_name != NO_SESSION;
-        self.agent.as_deref().or(has_session.then(|| ccaudit_agent::DEFAULT_AGENT.name()))
+        self.agent.as_deref().or(self.has_session().then(|| ccaudit_agent::DEFAULT_AGENT.name()))
+    }
+
+    pub(crate) fn has_session(&self) -> bool {
+        !self.session_name.is_empty() && self.session_name != NO_SESSION
     }
 
     /// The files that were changed, or that the guard answered about.
@@ -102,6 +110,10 @@ impl Record {
         let (one, others) = match &self.details {
             Details::ToolUse(call) => (call.file.as_ref().map(|file| file.path.as_str()), &call.files),
             Details::GuardVerdict(verdict) => (self.file_in_old_verdict(verdict), &verdict.files),
+            // A list from git is the whole session's, and would match at the end of every later turn.
+            Details::TurnEnd(TurnEnd { checkpoint: Some(_), changed_files: Some(files), .. }) => {
+                return files.iter().map(|file| file.path.as_str()).collect();
+            }
             _ => return Vec::new(),
         };
         one.into_iter().chain(others.iter().map(String::as_str)).collect()

@@ -71,7 +71,7 @@ impl Stored<'_> {
     }
 }
 
-fn shorten(value: &mut Value, max_bytes: usize) -> bool {
+pub(super) fn shorten(value: &mut Value, max_bytes: usize) -> bool {
     match value {
         Value::String(text) if text.len() > max_bytes => {
             *text = format!("{} […]", &text[..text.floor_char_boundary(max_bytes)]);

@@ -25,7 +25,7 @@ const NOT_SEARCHED: [&str; 11] = [
 ];
 
 /// An entry must meet all that is given.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Filter {
     pub text: Option<String>,
     pub since: Option<Timestamp>,

@@ -5,10 +5,12 @@ pub mod export;
 mod filter;
 mod report;
 mod scan;
+mod sessions;
 mod verify;
 
 pub use entry::Entry;
 pub use filter::Filter;
 pub use report::Report;
 pub use scan::{Damage, Observer};
+pub use sessions::SessionIds;
 pub use verify::Verification;

@@ -49,6 +49,8 @@ pub(super) struct Scan<'a, P> {
     pub(super) limit: usize,
     /// Passes over an entry that a search by date would miss, since its archive's name rules it out.
     pub(super) is_strict: bool,
+    /// Whether an entry of this name may be wanted.
+    pub(super) is_worth_reading: &'a (dyn Fn(&str) -> bool + Sync),
     /// What to make of an entry, if anything. An error is the cause of its damage.
     pub(super) pick: P,
 }
@@ -65,7 +67,8 @@ impl Trail {
     ) -> io::Result<()> {
         let matcher = filter.matcher();
         let pick = |stored: Stored| Ok(matcher.pick(stored)?.map(&render));
-        Scan { trail: self, span: filter.span(), limit, is_strict: false, pick }.run(observer, take)
+        Scan { trail: self, span: filter.span(), limit, is_strict: false, is_worth_reading: &|_| true, pick }
+            .run(observer, take)
     }
 }
 
@@ -77,7 +80,9 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
     ) -> io::Result<()> {
         let _lock = self.trail.hold_archives();
         let mut loose: Vec<Box<str>> = Vec::new();
-        self.trail.each_loose(|name, time| loose.extend(self.span.contains(&time).then(|| name.into())))?;
+        self.trail.each_loose(|name, time| {
+            loose.extend((self.span.contains(&time) && (self.is_worth_reading)(name)).then(|| name.into()))
+        })?;
         loose.sort_unstable_by(|one, other| name::by_age(one, other));
         let newest =
             |names: &[Box<str>]| names.last().and_then(|it| name::entry_time(it)).unwrap_or(Timestamp::MAX);
@@ -140,7 +145,10 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
             }
             found.len() >= wanted
         };
-        let in_span = |name: &str| name::entry_time(name).filter(|time| self.span.contains(time));
+        let in_span = |name: &str| {
+            let time = if (self.is_worth_reading)(name) { name::entry_time(name) } else { None };
+            time.filter(|time| self.span.contains(time))
+        };
         match source {
             Source::Loose(names) => {
                 for (name, time) in names.iter().rev().filter_map(|name| Some((name, in_span(name)?))) {

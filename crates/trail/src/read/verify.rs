@@ -69,6 +69,7 @@ impl Trail {
         let pick = |stored: Stored| Ok(Some((Listed::of(stored.name, stored.bytes), stored.looks_whole())));
         let (mut altered, mut cut_off) = (HashSet::new(), Vec::new());
         let scan = Scan {
+            is_worth_reading: &|_| true,
             trail: self,
             span: Timestamp::MIN..=Timestamp::MAX,
             limit: usize::MAX,

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::{Draft, Origin, input_view};
 use crate::entry::{Commit, Details, FORMAT_VERSION, Git, NO_SESSION, Record, ToolUse};
 use crate::seal::Listed;
-use crate::{Settings, Trail, name};
+use crate::{EventType, Settings, Trail, name};
 
 pub(super) const STAGING_PREFIX: &str = ".ccaudit-entry-";
 
@@ -40,6 +40,8 @@ impl Trail {
                 agent: origin.agent.map(str::to_owned),
                 prompt_id: origin.prompt_id.clone(),
                 agent_id: origin.agent_id.clone(),
+                awaits_end: event_type == EventType::UserPrompt
+                    && settings.record.contains(&EventType::TurnEnd),
                 redacted: Vec::new(),
                 id: uuid::Uuid::new_v4().to_string(),
                 version: FORMAT_VERSION,

@@ -69,6 +69,10 @@ fn check_settings_and_audits(project_dir: &Path, covers_default: bool, report: &
     settings::load::<ccaudit_trail::Settings>(None, &mut problems);
     let audit_settings: ccaudit_audit::Settings = settings::load(Some(project_dir), &mut problems);
     problems.iter().for_each(|problem| report.problem(problem));
+    if let Some(fault) = crate::review::notify::last_fault() {
+        report
+            .fault(&fault, "mend `notify` in ~/.ccaudit/settings.json; this is shown until it next succeeds");
+    }
 
     let (judge, program) = (audit_settings.judge.facts(), &audit_settings.judge_command()[0]);
     match which::which(program) {

@@ -14,6 +14,8 @@ const TYPE_LABELS = new Map([
   ["tool_use", "Commands and files"],
   ["guard_verdict", "Guard verdicts"],
   ["audit_result", "Audit results"],
+  ["agent_stop", "Stops"],
+  ["turn_end", "Ends of turns"],
 ]);
 
 const trail = readTrail(byId("data").textContent ?? "");

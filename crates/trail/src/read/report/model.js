@@ -1,10 +1,10 @@
 // From the report's data to entries, turns and sessions.
-/* exported readTrail, isFailedAudit, isAuditOfWork, tally, groupBySession, asText, asFields, asList */
+/* exported readTrail, isFailedAudit, tally, groupBySession, asText, asFields, asList */
 "use strict";
 
 /**
  * @typedef {Record<string, unknown>} Fields
- * @typedef {"prompt" | "answer" | "command" | "call" | "file" | "verdict" | "audit" | "other"} Kind
+ * @typedef {"prompt" | "answer" | "command" | "call" | "file" | "verdict" | "audit" | "stop" | "end" | "other"} Kind
  * @typedef {{ name: string, outcome: string, reason: string, failingLines: string[], cached: boolean }} Check
  *
  * @typedef {object} Entry
@@ -29,7 +29,18 @@
  *
  * @typedef {{ prompt?: Entry, entries: Entry[] }} Turn
  *
+ * @typedef {{ path: string, change: string, added?: number, removed?: number }} ChangedFile
+ *
+ * @typedef {object} Review
+ * @property {string} verdict
+ * @property {number} rank The lower, the more it needs attention
+ * @property {string[]} reasons
+ * @property {string} lastMessage
+ * @property {ChangedFile[]} files
+ * @property {number} fileCount With those that are not listed
+ *
  * @typedef {object} Session
+ * @property {Review} [review]
  * @property {string} name Empty for a project's terminal and CI runs
  * @property {Entry[]} entries
  * @property {Turn[]} turns
@@ -51,6 +62,8 @@ const KIND_OF_TYPE = new Map([
   ["tool_use", "command"],
   ["guard_verdict", "verdict"],
   ["audit_result", "audit"],
+  ["agent_stop", "stop"],
+  ["turn_end", "end"],
 ]);
 
 /** @param {unknown} value */
@@ -77,6 +90,10 @@ function readTrail(json) {
   const sessions = new Map();
   const entries = asList(data.entries).map((fields) => readEntry(asFields(fields), sessions));
   for (const session of sessions.values()) if (session.name) settleAudits(session);
+  for (const fields of asList(data.reviews).map(asFields)) {
+    const session = sessions.get(`session ${asText(fields.session)}`);
+    if (session) session.review = readReview(fields);
+  }
   return {
     generated: Date.parse(asText(data.generated)),
     filters: asText(data.filters),
@@ -135,11 +152,30 @@ function kindOf(type, path, fields) {
 
 /** @param {Kind} kind @param {Fields} fields */
 function resultOf(kind, { verdict, outcome, file, denied, hook_event: event }) {
-  if (kind === "verdict") return asText(verdict);
+  if (kind === "verdict" || kind === "end") return asText(verdict);
   // An entry from before the key `denied` shows a denial only by its event.
   if (kind === "audit") return (denied ?? (event === "PreToolUse" && outcome === "fail")) === true ? "deny" : asText(outcome);
   if (asFields(file).deleted === true) return "deleted";
   return asFields(file).moved_to ? "moved" : "";
+}
+
+/** @param {Fields} fields @returns {Review} */
+function readReview({ verdict, rank, reasons, last_message: lastMessage, files, file_count: fileCount }) {
+  return {
+    verdict: asText(verdict),
+    rank: Number(rank),
+    reasons: asList(reasons).map(asText),
+    lastMessage: asText(lastMessage),
+    files: asList(files).map(readChangedFile),
+    fileCount: Number(fileCount) || 0,
+  };
+}
+
+/** @param {unknown} value @returns {ChangedFile} */
+function readChangedFile(value) {
+  const { path, change, added, removed } = asFields(value);
+  const lines = typeof added === "number" && typeof removed === "number" ? { added, removed } : {};
+  return { path: asText(path), change: asText(change), ...lines };
 }
 
 /** @param {unknown} value */
@@ -223,6 +259,7 @@ function tally(entries) {
     if (kind === "command" || kind === "call") counts.commands++;
     if (kind === "file" && path) files.add(path.startsWith("/") ? path : `${project}/${path}`);
     if (kind === "file") for (const listed of asList(fields.files)) files.add(listed);
+    if (kind === "end") for (const listed of asList(fields.changed_files)) files.add(asFields(listed).path);
     if (result === "deny") counts.denied++;
     if (kind === "verdict" && result === "ask") counts.asked++;
     if (kind === "audit" && result !== "skip") counts.audits++;
@@ -232,7 +269,7 @@ function tally(entries) {
   return { ...counts, files: files.size };
 }
 
-/** Each session with its share of `entries`, the latest active first. @param {Entry[]} entries */
+/** Each session with its share of `entries`: those that need attention first, and then the latest active. @param {Entry[]} entries */
 function groupBySession(entries) {
   /** @type {Map<Session, Entry[]>} */
   const groups = new Map();
@@ -241,5 +278,6 @@ function groupBySession(entries) {
     if (group) group.push(entry);
     else groups.set(entry.session, [entry]);
   }
-  return [...groups.values()].map((group) => group.reverse());
+  const rankOf = (/** @type {Entry[]} */ [{ session }]) => session.review?.rank ?? Number.MAX_SAFE_INTEGER;
+  return [...groups.values()].map((group) => group.reverse()).sort((one, other) => rankOf(one) - rankOf(other));
 }

@@ -1,7 +1,7 @@
 // The overview, and one session's timeline.
 /* global element, counted, formatTime, formatTimes, formatDuration, folderName, paged, tally, groupBySession, asText,
-   asList, badgeOf, headlineOf, reasonsOf, tagsOf, endingOf, highlighted, excerpt, unshownMatches, FIGURES,
-   activityChart, periodOf */
+   asList, badgeOf, headlineOf, reasonsOf, tagsOf, highlighted, excerpt, unshownMatches, FIGURES,
+   activityChart, periodOf, verdictBadge, reviewLines, reviewCard */
 /* exported overview, sessionView, TIMELINE */
 "use strict";
 
@@ -102,12 +102,6 @@ function entryLink(entry, { addressOf, filters, namesAgents }) {
   );
 }
 
-/** @param {Session} session */
-function endingBadge(session) {
-  const ending = endingOf(session);
-  return ending && element(`span.badge.ending.${ending.tone}`, {}, ending.text);
-}
-
 /** @param {Entry[]} entries Those of one session that match @param {ViewContext} context */
 function sessionLink(entries, { addressOf, namesAgents }) {
   const latest = entries[entries.length - 1];
@@ -120,12 +114,13 @@ function sessionLink(entries, { addressOf, namesAgents }) {
     element(
       "span.line",
       {},
+      verdictBadge(latest.session),
       element("span.headline", {}, sessionTitle(latest.session)),
       flagged > 0 && element(flagged > counts.asked ? "span.badge.bad" : "span.badge.caution", {}, `${flagged} to review`),
-      endingBadge(latest.session),
       element("time.quiet", {}, formatTimes(periodOf(latest.session.entries))),
     ),
     element("span.note.quiet", {}, dotted(whereabouts(latest, namesAgents), describeWork(counts), fixed > 0 && `${counted(fixed, "failure")} fixed`)),
+    ...reviewLines(latest.session),
   );
 }
 
@@ -164,9 +159,18 @@ function overview(entries, context) {
     "div.stack",
     {},
     figures(entries, context, sessions.length),
-    activityChart(entries, (period) => (location.hash = context.addressWith(period))),
     isLookingForEntries && listCard("Matching entries", newestFirst, entryLink, context),
-    element("div.columns", {}, attentionCard(newestFirst, context), listCard("Sessions", sessions, sessionLink, context)),
+    element(
+      "div.columns",
+      {},
+      listCard("Sessions", sessions, sessionLink, context),
+      element(
+        "div.stack",
+        {},
+        activityChart(entries, (period) => (location.hash = context.addressWith(period))),
+        attentionCard(newestFirst, context),
+      ),
+    ),
   );
 }
 
@@ -264,8 +268,9 @@ function sessionView(chosen, context) {
       {},
       element("a", { href: context.addressOf() }, "← Overview"),
       element("h2", {}, sessionTitle(session)),
-      element("p.line.quiet", {}, endingBadge(session), about),
+      element("p.line.quiet", {}, verdictBadge(session), about),
     ),
+    reviewCard(session),
     figures(session.entries, context),
     element(
       "div.columns.with-aside",

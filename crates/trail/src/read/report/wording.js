@@ -1,6 +1,6 @@
 // What a row says about an entry or a session. The views show these words, and the search looks in them.
-/* global asText, asFields, asList, isAuditOfWork, relativePath */
-/* exported badgeOf, headlineOf, reasonsOf, tagsOf, endingOf */
+/* global asText, asFields, asList, relativePath */
+/* exported badgeOf, headlineOf, reasonsOf, tagsOf, verdictBadgeOf */
 "use strict";
 
 const MAX_CHECKS_INLINE = 5;
@@ -23,9 +23,21 @@ const BADGES = new Map([
   ["audit fail", ["Audit failed", "bad"]],
   ["audit error", ["Audit error", "caution"]],
   ["audit skip", ["Audit skipped", "neutral"]],
+  ["stop", ["Said", "plain"]],
+  ["end passed", ["Passed", "good"]],
+  ["end doubtful", ["Doubtful", "caution"]],
+  ["end failed", ["Failed", "bad"]],
+  ["end cut_off", ["Cut off", "bad"]],
+  ["end not_audited", ["Not audited", "neutral"]],
+  ["end changed_since", ["Changed since", "neutral"]],
 ]);
 
-/** @param {Entry} entry */
+/** @param {string} verdict */
+function verdictBadgeOf(verdict) {
+  return badgeOf({ kind: "end", result: verdict, type: "" });
+}
+
+/** @param {Pick<Entry, "kind" | "result" | "type">} entry */
 function badgeOf({ kind, result, type }) {
   const [text, tone] = BADGES.get(`${kind} ${result}`.trim()) ?? [result || type || "Unknown", "neutral"];
   return { text, tone };
@@ -49,6 +61,7 @@ function describeFailure({ name, reason, failingLines }) {
 function reasonsOf({ kind, message, checks, fields, project, result, subject }) {
   if (kind === "call") return [asText(fields.tool_input)];
   if (kind === "file" && result === "moved") return [`to ${relativePath(asText(asFields(fields.file).moved_to), project)}`];
+  if (kind === "end") return asList(fields.reasons).map(asText);
   if (kind === "verdict") return subject ? [message] : [];
   const failed = checks.filter(({ outcome }) => outcome === "fail" || outcome === "error");
   const faults = [...asList(fields.mistakes).map(asText), ...failed.map(describeFailure)];
@@ -70,16 +83,4 @@ function tagsOf(entry) {
   ];
   const tags = remarks.filter(Boolean).map((text) => ({ text, tone: "quiet" }));
   return success === false ? [{ text: failure, tone: "bad" }, ...tags] : tags;
-}
-
-/** How its audits stand at its end, if any ran. @param {Session} session */
-function endingOf({ name, entries }) {
-  const audits = name ? entries.filter(isAuditOfWork) : [];
-  const last = audits.at(-1);
-  if (!last) return undefined;
-  const isFailing = audits.some((audit) => audit.needsAttention);
-  if (isFailing || last.result !== "pass") return { text: "Audit not passed", tone: "bad" };
-  if (asList(last.fields.audit_files_changed).length) return { text: "Passed, audit edited", tone: "caution" };
-  const wentOn = entries.slice(entries.indexOf(last)).some(({ kind }) => ["command", "call", "file"].includes(kind));
-  return wentOn ? { text: "Passed, then went on", tone: "neutral" } : { text: "Ended with a pass", tone: "good" };
 }

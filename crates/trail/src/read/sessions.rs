@@ -1,0 +1,151 @@
+//! Reads whole sessions, for a review.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io;
+use std::ops::ControlFlow;
+
+use super::entry::{Entry, Stored};
+use super::scan::Scan;
+use super::{Filter, Observer};
+use crate::review::{Fact, Happening, Place, Session};
+use crate::{Trail, name};
+
+/// One entry's part in its session.
+pub(super) struct SessionFact {
+    pub(super) session: String,
+    place: Place,
+    fact: Fact,
+}
+
+impl SessionFact {
+    pub(super) fn of(Entry { time, record, .. }: &Entry) -> Option<Self> {
+        let fact = Fact::of(*time, record)?;
+        Some(Self { session: record.session_name.clone(), place: Place::of(record), fact })
+    }
+
+    pub(super) fn is_of_stop(&self) -> bool {
+        matches!(self.fact.happening, Happening::Stop { .. } | Happening::End { .. })
+    }
+}
+
+/// Takes facts newest first, as the trail is read.
+#[derive(Default)]
+pub(super) struct Gatherer(HashMap<String, (Place, Vec<Fact>)>);
+
+impl Gatherer {
+    pub(super) fn add(&mut self, SessionFact { session, place, fact }: SessionFact) {
+        let (oldest_place, facts) = self.0.entry(session).or_default();
+        *oldest_place = place;
+        facts.push(fact);
+    }
+
+    /// The one that was active last comes first.
+    pub(super) fn into_sessions(self) -> Vec<Session> {
+        let mut sessions = Vec::new();
+        for (id, (place, facts)) in self.0 {
+            let mut session = Session::new(id, place);
+            for fact in facts.into_iter().rev() {
+                session.add(fact);
+            }
+            sessions.push(session);
+        }
+        sessions.sort_by(|one, other| (other.last_active, &other.id).cmp(&(one.last_active, &one.id)));
+        sessions
+    }
+}
+
+/// The sessions that a search has met.
+#[derive(Default)]
+pub struct SessionIds {
+    ids: BTreeSet<String>,
+    /// Some entry's file is not named after its session, so names cannot rule any entry out.
+    has_misnamed_entry: bool,
+}
+
+impl SessionIds {
+    pub fn of(id: &str) -> Self {
+        Self { ids: BTreeSet::from([id.to_owned()]), has_misnamed_entry: false }
+    }
+
+    pub fn count(&self) -> usize {
+        self.ids.len()
+    }
+
+    /// Keeps only this id if it is among them, since it may also be the start of others.
+    pub fn prefer(&mut self, id: &str) {
+        if self.ids.contains(id) {
+            self.ids.retain(|other| other == id);
+        }
+    }
+
+    pub(super) fn contains(&self, id: &str) -> bool {
+        self.ids.contains(id)
+    }
+
+    pub(super) fn add(&mut self, id: String, file_name: &str) {
+        let part = name::session_part(&id);
+        self.has_misnamed_entry |= !name::possible_sessions(file_name).any(|it| it == part);
+        self.ids.insert(id);
+    }
+}
+
+impl Trail {
+    /// The newest `limit` sessions that have a matching entry in a folder that `is_wanted` accepts.
+    pub fn find_sessions(
+        &self,
+        filter: &Filter,
+        limit: usize,
+        mut is_wanted: impl FnMut(&str) -> bool,
+        observer: &mut dyn Observer,
+    ) -> io::Result<SessionIds> {
+        let mut found = SessionIds::default();
+        let summary = |Entry { name, record, .. }: Entry| {
+            record.has_session().then_some((record.session_name, record.directory, name))
+        };
+        self.search(filter, usize::MAX, observer, summary, |summary| {
+            if let Some((id, directory, name)) = summary
+                && is_wanted(&directory)
+            {
+                found.add(id, &name);
+            }
+            if found.ids.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        Ok(found)
+    }
+
+    /// Each of these sessions from its first entry up to `until`, the one that was active last first. Other
+    /// sessions' entries are passed over by their names, unread.
+    pub fn sessions(
+        &self,
+        wanted: &SessionIds,
+        until: Option<jiff::Timestamp>,
+        observer: &mut dyn Observer,
+    ) -> io::Result<Vec<Session>> {
+        if wanted.ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let parts: BTreeSet<String> = wanted.ids.iter().map(|id| name::session_part(id)).collect();
+        let is_named_for_one = |name: &str| {
+            wanted.has_misnamed_entry || name::possible_sessions(name).any(|part| parts.contains(part))
+        };
+        let pick = |stored: Stored| {
+            let entry = stored.parse()?;
+            Ok(SessionFact::of(&entry).filter(|fact| wanted.ids.contains(&fact.session)))
+        };
+        let span = Filter { until, ..Filter::default() }.span();
+        let mut gatherer = Gatherer::default();
+        let scan = Scan {
+            trail: self,
+            span,
+            limit: usize::MAX,
+            is_strict: false,
+            is_worth_reading: &is_named_for_one,
+            pick,
+        };
+        scan.run(observer, |fact| {
+            gatherer.add(fact);
+            ControlFlow::Continue(())
+        })?;
+        Ok(gatherer.into_sessions())
+    }
+}

@@ -1,0 +1,110 @@
+//! `ccaudit review`.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::bail;
+use ccaudit_agent::worktrees::project_part;
+use ccaudit_git::WorkTree;
+use ccaudit_sys::files::real_path;
+use ccaudit_trail::entry::Verdict;
+use ccaudit_trail::{Filter, SessionIds, Trail};
+
+use super::exit_code;
+use super::trail::Watch;
+use crate::cli::{ReviewArguments, ReviewFormat};
+use crate::output::review::{markdown, terminal};
+use crate::output::text::count;
+use crate::output::{Paint, Stdout, print_warning, terminal_width};
+use crate::review::notify;
+use crate::review::passed_files::Judge;
+use crate::review::summary::Review;
+use crate::{folders, trail_setup};
+
+pub(crate) fn execute(arguments: &ReviewArguments) -> anyhow::Result<ExitCode> {
+    let (trail, mut watch) = (trail_setup::required()?, Watch::new("Reading part"));
+    let wanted = match arguments.session.as_deref().filter(|id| !id.eq_ignore_ascii_case("latest")) {
+        Some(start) => find_by_id(&trail, start, &mut watch)?,
+        None => find_in_project(&trail, arguments, &mut watch)?,
+    };
+    let sessions = trail.sessions(&wanted, None, &mut watch)?;
+    let damages = watch.finish();
+    if let Some(fault) = notify::last_fault() {
+        print_warning(&fault);
+    }
+    let mut judge = Judge::new(&damages, None);
+    let mut reviews: Vec<Review> =
+        sessions.iter().map(|it| Review::of(it, judge.session(it), arguments.diff)).collect();
+    reviews.sort_by_key(|review| review.verdict);
+    Stdout::print_all(&render(&reviews, arguments)?)?;
+    Ok(exit_code(!reviews.is_empty() && reviews.iter().all(|review| review.verdict == Verdict::Passed)))
+}
+
+fn find_by_id(trail: &Trail, start: &str, watch: &mut Watch) -> anyhow::Result<SessionIds> {
+    let filter = Filter { session: Some(start.to_owned()), ..Filter::default() };
+    let mut found = trail.find_sessions(&filter, usize::MAX, |_| true, watch)?;
+    found.prefer(start);
+    match found.count() {
+        0 => bail!("the trail has no session `{start}`; `ccaudit trail log` shows the ids"),
+        1 => Ok(found),
+        several => bail!("{} start with `{start}`; give more of it", count(several, "session id")),
+    }
+}
+
+fn find_in_project(
+    trail: &Trail,
+    arguments: &ReviewArguments,
+    watch: &mut Watch,
+) -> anyhow::Result<SessionIds> {
+    let here = real_path(&folders::current()?);
+    let here = Path::new(project_part(&here.to_string_lossy())).to_owned();
+    let top_of = |folder: &Path| WorkTree::enclosing(folder).next().map(|tree| tree.top);
+    let top = top_of(&here);
+    let project = match &top {
+        Some(top) => top.clone(),
+        None => real_path(&folders::project()?),
+    };
+    // A repository below this folder is a project of its own.
+    let mut known: HashMap<String, bool> = HashMap::new();
+    let is_here =
+        |folder: &str| *known.entry(folder.to_owned()).or_insert_with(|| top_of(Path::new(folder)) == top);
+    let since = arguments.since.as_ref().map(|moment| moment.first);
+    let filter = Filter { project: Some(project.to_string_lossy().into_owned()), since, ..Filter::default() };
+    let found = trail.find_sessions(&filter, if since.is_some() { usize::MAX } else { 1 }, is_here, watch)?;
+    if found.count() == 0 {
+        let period = if since.is_some() { " in that time" } else { "" };
+        bail!(
+            "the trail has no session in {}{period}; `ccaudit status` shows whether it is recording",
+            project.display()
+        );
+    }
+    Ok(found)
+}
+
+fn render(reviews: &[Review], arguments: &ReviewArguments) -> serde_json::Result<String> {
+    let parts: Vec<String> = match (arguments.output, reviews) {
+        (ReviewFormat::Json, [only]) if arguments.since.is_none() => {
+            vec![serde_json::to_string_pretty(only)? + "\n"]
+        }
+        (ReviewFormat::Json, all) => vec![serde_json::to_string_pretty(all)? + "\n"],
+        (ReviewFormat::Markdown, all) => all.iter().map(markdown::render).collect(),
+        (ReviewFormat::Plain, all) => {
+            let screens =
+                all.iter().map(|review| terminal::render(review, Paint::stdout(), terminal_width()));
+            screens.chain((all.len() > 1).then(|| tally(all))).collect()
+        }
+    };
+    Ok(parts.join("\n"))
+}
+
+/// The last line of several reviews, which is the one that stays in view.
+fn tally(reviews: &[Review]) -> String {
+    let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
+    for review in reviews {
+        *counts.entry(review.verdict).or_default() += 1;
+    }
+    let counts: Vec<String> =
+        counts.iter().map(|(verdict, number)| format!("{number} {}", verdict.in_words())).collect();
+    format!("{}: {}.\n", count(reviews.len(), "session"), counts.join(", "))
+}

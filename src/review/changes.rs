@@ -1,0 +1,125 @@
+//! The files that a turn or a session changed, from the checkpoints or else from git.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use bstr::ByteSlice;
+use ccaudit_checkpoint::{State, Store, Turn, net_changes};
+use ccaudit_git::{Base, Tree, WorkTree, read_text};
+use ccaudit_sys::Stamp;
+use ccaudit_trail::entry::{ChangeKind, FileChange};
+use similar::{ChangeTag, TextDiff};
+
+use crate::environment;
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+/// Further files are listed without their lines.
+const MAX_FILES_READ: usize = 500;
+const MAX_BYTES_READ: u64 = 64 << 20;
+const DIFF_PATIENCE: Duration = Duration::from_millis(200);
+/// A file system's clock lags behind the real one by up to this much.
+const CLOCK_LAG: Duration = Duration::from_millis(10);
+
+/// One changed file. Its texts are not redacted, and must not leave this module as they are.
+pub(super) struct Versions {
+    pub(super) path: PathBuf,
+    change: ChangeKind,
+    /// Before and after. `None` if either is no text, too large or gone.
+    texts: Option<(String, String)>,
+}
+
+pub(super) fn from_checkpoints(store: &Store, turns: &[Turn]) -> Vec<Versions> {
+    let is_file = |state: &State| matches!(state, State::File(_) | State::Link(_));
+    let size = |state: &State| if let State::File(file) = state { file.bytes } else { 0 };
+    let mut changes = net_changes(turns.iter().flat_map(|turn| &turn.steps));
+    changes.retain(|change| is_file(&change.before) || is_file(&change.after));
+
+    let (mut states, mut room) = (Vec::new(), MAX_BYTES_READ);
+    let mut is_read = vec![false; changes.len()];
+    for (change, is_read) in changes.iter().zip(&mut is_read).take(MAX_FILES_READ) {
+        let sizes = [size(&change.before), size(&change.after)];
+        *is_read = sizes.iter().all(|size| *size <= MAX_FILE_BYTES.min(room));
+        if *is_read {
+            room = room.saturating_sub(sizes.iter().sum());
+            states.extend([&change.before, &change.after]);
+        }
+    }
+    let as_text = |bytes: Vec<u8>| (!bytes.contains(&0)).then(|| bytes.to_str_lossy().into_owned());
+    let mut texts = store.read_all(&states).into_iter().map(|bytes| as_text(bytes?));
+    let mut found = Vec::new();
+    for (change, is_read) in changes.iter().zip(is_read) {
+        found.push(Versions {
+            path: change.path.within(&store.project),
+            change: kind(is_file(&change.before), is_file(&change.after)),
+            texts: if is_read { texts.next().flatten().zip(texts.next().flatten()) } else { None },
+        });
+    }
+    found
+}
+
+/// The files that differ from `commit` now and have been touched since then. Git cannot tell who did that.
+pub(super) fn from_git(git: &WorkTree, commit: Option<String>, since: SystemTime) -> Option<Vec<Versions>> {
+    let tree = Tree::new(&git.top, environment::cache_dir().as_deref());
+    let changes = tree.changes(Base::at(commit)).inspect_err(|error| log::debug!("{error}")).ok()?;
+    let place = |change: &ccaudit_git::Change| tree.top.join(change.path.to_path_lossy());
+    let touched: Vec<_> =
+        changes.files.iter().filter(|it| is_touched_since(&place(it), since - CLOCK_LAG)).collect();
+    let mut earlier = changes.earlier_texts(&tree, &touched[..touched.len().min(MAX_FILES_READ)]).into_iter();
+    let versions = touched.into_iter().map(|change| {
+        let path = place(change);
+        let now = || if change.is_deleted { Some(String::new()) } else { read_text(&path) };
+        let texts = earlier.next().flatten().and_then(|before| Some((before, now()?)));
+        Versions { change: kind(change.before.is_some(), !change.is_deleted), path, texts }
+    });
+    Some(versions.collect())
+}
+
+/// Deleting a file touches its folder.
+pub(super) fn is_touched_since(place: &Path, time: SystemTime) -> bool {
+    let metadata = place.ancestors().find_map(|path| path.symlink_metadata().ok());
+    metadata.is_none_or(|metadata| Stamp::of(&metadata).touched >= time)
+}
+
+fn kind(was_there: bool, is_there: bool) -> ChangeKind {
+    match (was_there, is_there) {
+        (false, _) => ChangeKind::Created,
+        (true, true) => ChangeKind::Modified,
+        (true, false) => ChangeKind::Deleted,
+    }
+}
+
+/// Each file's name and line counts. Those that are not counted within `patience` get none.
+pub(super) fn counted(files: &[Versions], patience: Duration) -> Vec<FileChange> {
+    let deadline = Instant::now() + patience;
+    let count = |file: &Versions| {
+        let texts = file.texts.as_ref().filter(|_| Instant::now() < deadline);
+        let diff = texts
+            .map(|(before, after)| TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(before, after));
+        let lines = |tag| Some(diff.as_ref()?.iter_all_changes().filter(|line| line.tag() == tag).count());
+        FileChange {
+            path: file.path.to_string_lossy().into_owned(),
+            change: file.change,
+            added: lines(ChangeTag::Insert),
+            removed: lines(ChangeTag::Delete),
+        }
+    };
+    files.iter().map(count).collect()
+}
+
+impl Versions {
+    /// The hunks of a unified diff, redacted, or else why there are none. `is_credential_file` hides all of it.
+    pub(super) fn diff(&self, is_credential_file: bool) -> String {
+        let (mut before, mut after) = match &self.texts {
+            _ if is_credential_file => return "[not shown: it may hold credentials]\n".to_owned(),
+            None => return "[not shown: it is no text, too large, or no longer saved]\n".to_owned(),
+            Some(texts) => texts.clone(),
+        };
+        // Redaction comes first, since a hunk could show a part of a key that would not be recognised.
+        ccaudit_secrets::redact_in_place(&mut before);
+        ccaudit_secrets::redact_in_place(&mut after);
+        if before == after && self.change == ChangeKind::Modified {
+            return "[only its mode or a redacted secret changed]\n".to_owned();
+        }
+        TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&before, &after).unified_diff().to_string()
+    }
+}

@@ -1,0 +1,59 @@
+//! The commits and pushes of a session.
+
+use std::time::{Duration, SystemTime};
+
+use ccaudit_git::{Result, WorkTree};
+use ccaudit_trail::entry::{MadeCommit, Push};
+
+const MAX_LISTED: usize = 500;
+
+#[derive(Default)]
+pub(super) struct History {
+    pub(super) commits: Vec<MadeCommit>,
+    pub(super) pushes: Vec<Push>,
+}
+
+impl History {
+    /// `start` is HEAD's commit at `since`. It is empty if git cannot say.
+    pub(super) fn of(
+        git: &WorkTree,
+        start: Option<&String>,
+        since: SystemTime,
+        until: Option<SystemTime>,
+    ) -> Self {
+        Self::read(git, start, since, until).inspect_err(|error| log::debug!("{error}")).unwrap_or_default()
+    }
+
+    /// Git keeps whole seconds, so what was done just before the session has to be told apart by `start`.
+    fn read(
+        git: &WorkTree,
+        start: Option<&String>,
+        since: SystemTime,
+        until: Option<SystemTime>,
+    ) -> Result<Self> {
+        let mut activity = git.activity(since, until)?;
+        if let Some(start) = start {
+            let new = git.not_reached_from(activity.commits.iter().map(|commit| &commit.id), [start])?;
+            activity.commits.retain(|commit| new.contains(&commit.id));
+            if activity.pushes.iter().any(|push| push.new == *start) {
+                let later = git.activity(since + Duration::from_secs(1), until)?.pushes;
+                activity.pushes.retain(|push| push.new != *start || later.contains(push));
+            }
+        }
+        let commits = activity.commits.into_iter().map(|it| MadeCommit { hash: it.id, subject: it.subject });
+        let pushes = activity.pushes.into_iter().map(|it| Push {
+            remote_branch: it.remote_branch,
+            old: it.old,
+            new: it.new,
+        });
+        Ok(Self { commits: commits.take(MAX_LISTED).collect(), pushes: pushes.take(MAX_LISTED).collect() })
+    }
+
+    /// The commit that the work began from, for a session whose start is not on record.
+    pub(super) fn base(&self, git: &WorkTree) -> Option<String> {
+        match self.commits.first() {
+            Some(first) => git.merge_base(&format!("{}^", first.hash)).ok(),
+            None => git.head_if_known(),
+        }
+    }
+}

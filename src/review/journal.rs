@@ -1,0 +1,63 @@
+//! Where the hooks of one session meet. It holds the session as far as its prompts and stops tell it, so that a
+//! stop need not read the trail to know the verdict, or whether other hooks have yet to answer.
+
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
+
+use ccaudit_sys::files;
+use ccaudit_trail::review::Session;
+use serde::{Deserialize, Serialize};
+
+use crate::state;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Notes {
+    pub(super) session: Session,
+    /// Some turn had checkpoints, so a turn without any made no call that could change a file.
+    pub(super) has_checkpoints: bool,
+    /// Why the latest turn was cut off, until the entry for that has been made.
+    pub(super) cut_off: Option<String>,
+    /// Counts the stops and prompts that `ccaudit hook` has seen.
+    pub(super) events_seen: usize,
+}
+
+/// No other process reads or writes the notes while this lives.
+pub(super) struct Journal {
+    pub(super) notes: Notes,
+    file: PathBuf,
+    _lock: File,
+}
+
+impl Journal {
+    /// Notes that are missing or damaged start anew.
+    pub(super) fn open(session: &str) -> io::Result<Self> {
+        let file = file_of(session)?;
+        let lock = files::lock(&file.with_extension("lock"))?;
+        let notes = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        Ok(Self { notes: notes.unwrap_or_default(), file, _lock: lock })
+    }
+
+    /// It is not synced: the trail is the record, and a review reads only that.
+    pub(super) fn save(&self) -> io::Result<()> {
+        let staged = self.file.with_extension("new");
+        files::remove_if_present(&staged)?;
+        files::write_private(&staged, &serde_json::to_vec(&self.notes)?)?;
+        fs_err::rename(staged, &self.file)
+    }
+}
+
+/// Each gate holds a share of this file's lock while it runs, which ends even if the gate is killed.
+pub(super) fn running_gates(session: &str) -> io::Result<File> {
+    let file = file_of(session)?.with_extension("running");
+    files::open_private(&file)?;
+    File::open(file)
+}
+
+fn file_of(session: &str) -> io::Result<PathBuf> {
+    let file = state::file("turns", session, "json")?;
+    if let Some(folder) = file.parent().filter(|folder| !folder.exists()) {
+        files::create_private_dir(folder)?;
+    }
+    Ok(file)
+}

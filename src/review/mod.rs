@@ -1,0 +1,20 @@
+//! Reviews: the record of each turn's end, what `ccaudit review` makes of it, and `notify`.
+//!
+//! The verdict itself comes from [`ccaudit_trail::review`]. This module adds what only the disk can tell: the
+//! checkpoints, git, and the files as they are now.
+
+mod changes;
+mod file_roles;
+mod history;
+mod journal;
+mod next_steps;
+pub(crate) mod notify;
+pub(crate) mod passed_files;
+pub(crate) mod summary;
+pub(crate) mod test_counts;
+pub(crate) mod turn_end;
+
+/// The trail's times, as git and the file system take them.
+fn system_time(time: jiff::Timestamp) -> std::time::SystemTime {
+    time.try_into().unwrap_or(std::time::UNIX_EPOCH)
+}

@@ -1,0 +1,66 @@
+//! What to type after a review.
+
+use ccaudit_trail::entry::{Ending, Verdict};
+use ccaudit_trail::review::{DoubtKind, Judgement};
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct NextStep {
+    pub(crate) command: String,
+    pub(crate) purpose: String,
+}
+
+pub(super) struct Situation<'a> {
+    pub(super) session: &'a str,
+    /// ` --agent NAME`, unless it is the default.
+    pub(super) agent_option: String,
+    pub(super) judgement: &'a Judgement,
+    pub(super) has_gate: bool,
+    pub(super) has_unseen_changes: bool,
+    pub(super) can_undo: bool,
+}
+
+pub(super) fn of(situation: &Situation) -> Vec<NextStep> {
+    let Situation { judgement, .. } = situation;
+    let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
+    // A UUID is known by its start, and other ids may differ only at their end.
+    let is_uuid = situation.session.len() == 36 && situation.session.matches('-').count() == 4;
+    let session = quoted(situation.session.get(..8).filter(|_| is_uuid).unwrap_or(situation.session));
+    let mut steps: Vec<NextStep> = Vec::new();
+    let mut add = |command: String, purpose: &str| {
+        if steps.iter().all(|step| step.command != command) {
+            steps.push(NextStep { command, purpose: purpose.to_owned() });
+        }
+    };
+    let is_out_of_date = matches!(judgement.verdict, Verdict::ChangedSince | Verdict::CutOff);
+    for audit in
+        judgement.audits.iter().filter(|audit| is_out_of_date || audit.ending != Some(Ending::Passed))
+    {
+        add(format!("ccaudit run {}", quoted(&audit.audit)), "run the checks on the files as they are");
+    }
+    if !situation.has_gate && judgement.verdict == Verdict::NotAudited {
+        add(
+            format!("ccaudit install{} --audit NAME", situation.agent_option),
+            "audit the work at every stop",
+        );
+    } else if judgement.audits.is_empty() && judgement.verdict == Verdict::NotAudited {
+        add("ccaudit status".to_owned(), "see why the gate did not run");
+    }
+    for doubt in &judgement.doubts {
+        match doubt.kind {
+            DoubtKind::Stashed => add("git stash show -p".to_owned(), "see what was stashed"),
+            DoubtKind::FileNotCommitted | DoubtKind::RewrittenByCheck => {
+                add("git status".to_owned(), "see what is not committed");
+            }
+            DoubtKind::AuditEdited | DoubtKind::FewerTests => {}
+        }
+    }
+    if situation.has_unseen_changes {
+        add(format!("ccaudit review --session {session} --diff"), "read the changes");
+    }
+    add(format!("ccaudit trail log --session {session}"), "see each step");
+    if situation.can_undo && judgement.verdict != Verdict::Passed {
+        add(format!("ccaudit undo --session {session}"), "take the session back");
+    }
+    steps
+}

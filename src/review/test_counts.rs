@@ -1,0 +1,56 @@
+//! How many tests each check ran the last time, so that a session's first stop has something to compare with.
+
+use ccaudit_audit::{Check, LoadedAudit};
+use ccaudit_git::WorkTree;
+use ccaudit_sys::files;
+use serde::{Deserialize, Serialize};
+
+use crate::state;
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct LastRun {
+    tests: usize,
+    commit: Option<String>,
+}
+
+/// Notes this run's count, and returns the last one if that was higher.
+pub(crate) fn exchange(
+    audit: &LoadedAudit,
+    check: &Check,
+    tests: Option<usize>,
+    has_passed: bool,
+) -> Option<usize> {
+    if check.is_judged() {
+        return None;
+    }
+    let file =
+        state::file("test-counts", &format!("{}\0{}", audit.tree.root.display(), check.id), "json").ok()?;
+    let last: Option<LastRun> =
+        std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    if last.is_none() && tests.is_none() || chooses_its_tests(check) {
+        return None;
+    }
+    let git = audit.tree.git.as_ref();
+    let this = LastRun { tests: tests.unwrap_or(0), commit: git.and_then(WorkTree::head_if_known) };
+    let higher = last.as_ref().filter(|last| last.tests > this.tests && is_on_this_branch(git, last, &this));
+    // A run that failed may have ended early.
+    if (has_passed || higher.is_none()) && last.as_ref() != Some(&this) {
+        let _ = files::replace_private(&file, &serde_json::to_vec(&this).ok()?);
+    }
+    higher.map(|last| last.tests)
+}
+
+/// Such a check runs other tests in each session.
+fn chooses_its_tests(check: &Check) -> bool {
+    std::fs::read_to_string(&check.file).is_ok_and(|script| script.contains("CCAUDIT_CHANGED_FILES"))
+}
+
+/// Another branch may simply have more tests.
+fn is_on_this_branch(git: Option<&WorkTree>, last: &LastRun, this: &LastRun) -> bool {
+    match git.zip(last.commit.as_ref()).filter(|_| last.commit != this.commit) {
+        Some((git, commit)) => {
+            git.not_reached_from([commit], &this.commit).is_ok_and(|ahead| ahead.is_empty())
+        }
+        None => true,
+    }
+}
