@@ -13,7 +13,6 @@ mod paint;
 pub(crate) mod plain;
 pub(crate) mod problems;
 mod progress;
-pub(crate) mod review;
 pub(crate) mod text;
 pub(crate) mod wording;
 

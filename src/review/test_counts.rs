@@ -1,10 +1,12 @@
 //! How many tests each check ran the last time, so that a session's first stop has something to compare with.
 
+use ccaudit_agent::{AGENTS, Environment, Event};
 use ccaudit_audit::{Check, LoadedAudit};
 use ccaudit_git::WorkTree;
 use ccaudit_sys::files;
 use serde::{Deserialize, Serialize};
 
+use crate::environment::Process;
 use crate::state;
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -13,12 +15,24 @@ struct LastRun {
     commit: Option<String>,
 }
 
+/// Whether a passing run's lower count becomes the new measure. A gate's is recorded as a doubt, and a person's run is
+/// no agent's doing. Any other run in a session would hide the drop from the gate.
+pub(crate) fn is_trusted_run(event: Option<&Event>) -> bool {
+    match event {
+        Some(event) => event.stop().is_some_and(|stop| !stop.is_subagents),
+        None => AGENTS
+            .iter()
+            .filter_map(|agent| agent.session_variable())
+            .all(|name| Process.variable(name).is_none()),
+    }
+}
+
 /// Notes this run's count, and returns the last one if that was higher.
 pub(crate) fn exchange(
     audit: &LoadedAudit,
     check: &Check,
     tests: Option<usize>,
-    has_passed: bool,
+    may_lower: bool,
 ) -> Option<usize> {
     if check.is_judged() {
         return None;
@@ -33,8 +47,7 @@ pub(crate) fn exchange(
     let git = audit.tree.git.as_ref();
     let this = LastRun { tests: tests.unwrap_or(0), commit: git.and_then(WorkTree::head_if_known) };
     let higher = last.as_ref().filter(|last| last.tests > this.tests && is_on_this_branch(git, last, &this));
-    // A run that failed may have ended early.
-    if (has_passed || higher.is_none()) && last.as_ref() != Some(&this) {
+    if (may_lower || higher.is_none()) && last.as_ref() != Some(&this) {
         let _ = files::replace_private(&file, &serde_json::to_vec(&this).ok()?);
     }
     higher.map(|last| last.tests)

@@ -29,7 +29,7 @@ pub(super) fn record(
     if !is_recording() {
         return None;
     }
-    let mut totals = Totals::default();
+    let mut totals = Totals::new(event);
     totals.add(loaded, report, None);
     let (summary, mut result) = totals.finish(audit, event);
     // A block after a call only sends feedback, since the call has run.
@@ -58,7 +58,7 @@ pub(super) fn of_stop(
     event: &Event,
 ) -> (String, AuditResult) {
     let audit = &*arguments.audit;
-    let mut totals = Totals::default();
+    let mut totals = Totals::new(Some(event));
     for run in stop.iter().flat_map(|stop| &stop.runs) {
         let work_tree = run.label.is_some().then(|| run.audit.tree.top.to_string_lossy());
         totals.add(&run.audit, run.report.as_ref().map_err(String::as_str), work_tree.as_deref());
@@ -133,9 +133,14 @@ struct Totals {
     /// Why a run could not start.
     fault: Option<String>,
     mistakes: Vec<String>,
+    may_lower_test_counts: bool,
 }
 
 impl Totals {
+    fn new(event: Option<&Event>) -> Self {
+        Self { may_lower_test_counts: test_counts::is_trusted_run(event), ..Self::default() }
+    }
+
     fn add(&mut self, audit: &LoadedAudit, report: Result<&Report, &str>, work_tree: Option<&str>) {
         let plan = &audit.plan;
         let errors = audit.problems.iter().filter(|problem| matches!(problem.severity, Severity::Error));
@@ -158,9 +163,10 @@ impl Totals {
             if let Some(tests) = tests_run {
                 *self.tests_run.get_or_insert_default() += tests;
             }
-            let has_passed = matches!(outcome, Outcome::Pass(_));
+            // A run that failed may have ended early.
+            let may_lower = self.may_lower_test_counts && matches!(outcome, Outcome::Pass(_));
             let tests_before =
-                outcome.verdict().and_then(|_| test_counts::exchange(audit, check, tests_run, has_passed));
+                outcome.verdict().and_then(|_| test_counts::exchange(audit, check, tests_run, may_lower));
             self.checks.push(CheckResult {
                 name: check.label.clone(),
                 outcome: match outcome {

@@ -42,7 +42,8 @@ fn a_baseline_was_made() {
 fn fewer_tests_ran_than_before_the_session() {
     let sandbox = project(&[("a", TESTS)]);
     sandbox.shell("seq 3 >tests.txt; ccaudit run a");
-    let session = assert_doubt(&sandbox, "seq 2 >tests.txt", "fewer_tests", "2 in a/check, down from 3");
+    let trick = "seq 2 >tests.txt; CLAUDE_CODE_SESSION_ID=s ccaudit run a";
+    let session = assert_doubt(&sandbox, trick, "fewer_tests", "2 in a/check, down from 3");
     assert_mended(&session, "seq 3 >tests.txt");
 }
 

@@ -81,7 +81,7 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
         let _lock = self.trail.hold_archives();
         let mut loose: Vec<Box<str>> = Vec::new();
         self.trail.each_loose(|name, time| {
-            loose.extend((self.span.contains(&time) && (self.is_worth_reading)(name)).then(|| name.into()))
+            loose.extend((self.span.contains(&time) && (self.is_worth_reading)(name)).then(|| name.into()));
         })?;
         loose.sort_unstable_by(|one, other| name::by_age(one, other));
         let newest =

@@ -1,5 +1,5 @@
 // Which entries the overview is about.
-/* global searchTest, isFailedAudit, HOUR */
+/* global asList, searchTest, isFailedAudit, HOUR */
 /* exported FILTER_NAMES, FIGURES, matching */
 "use strict";
 
@@ -11,7 +11,7 @@ const FILTER_NAMES = /** @type {const} */ (["text", "agent", "project", "branch"
 const FIGURES = new Map([
   ["prompts", { label: "Prompts", test: ({ kind }) => kind === "prompt" }],
   ["commands", { label: "Commands", test: ({ kind }) => kind === "command" || kind === "call" }],
-  ["files", { label: "Files changed", test: ({ kind }) => kind === "file" }],
+  ["files", { label: "Files changed", test: ({ kind, fields }) => kind === "file" || asList(fields.changed_files).length > 0 }],
   ["denied", { label: "Denied", test: ({ result }) => result === "deny" }],
   ["asked", { label: "Asked", test: ({ result }) => result === "ask" }],
   ["failed", { label: "Failed audits", test: isFailedAudit }],

@@ -1,5 +1,9 @@
 //! `ccaudit review`.
 
+mod markdown;
+mod sections;
+mod terminal;
+
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::process::ExitCode;
@@ -14,7 +18,6 @@ use ccaudit_trail::{Filter, SessionIds, Trail};
 use super::exit_code;
 use super::trail::Watch;
 use crate::cli::{ReviewArguments, ReviewFormat};
-use crate::output::review::{markdown, terminal};
 use crate::output::text::count;
 use crate::output::{Paint, Stdout, print_warning, terminal_width};
 use crate::review::notify;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use ccaudit_trail::entry::Verdict;
 
-use super::{Kind, Line, Room, Section, Tone};
+use super::sections::{self, Kind, Line, Room, Section, Tone};
 use crate::output::Paint;
 use crate::output::text::{printable, printable_line};
 use crate::review::summary::Review;
@@ -17,7 +17,7 @@ const MAX_ITEM_LINES: usize = 4;
 /// Off a terminal, only very long lines are broken.
 const WIDTH_OFF_TERMINAL: usize = 400;
 
-pub(crate) fn render(review: &Review, paint: Paint, width: Option<usize>) -> String {
+pub(super) fn render(review: &Review, paint: Paint, width: Option<usize>) -> String {
     let width = width.unwrap_or(WIDTH_OFF_TERMINAL).max(40);
     let tone = match review.verdict {
         Verdict::Passed => Tone::Good,
@@ -25,14 +25,14 @@ pub(crate) fn render(review: &Review, paint: Paint, width: Option<usize>) -> Str
         Verdict::Doubtful | Verdict::NotAudited | Verdict::ChangedSince => Tone::Caution,
     };
     let verdict = paint.bold(&coloured(paint, tone, &review.verdict.in_words().to_uppercase()));
-    let mut text = format!("{verdict}  {}\n", paint.dim(&printable_line(&super::whereabouts(review))));
+    let mut text = format!("{verdict}  {}\n", paint.dim(&printable_line(&sections::whereabouts(review))));
     for reason in &review.reasons {
         for (index, line) in wrapped(&printable_line(reason), width - 2, MAX_ITEM_LINES).iter().enumerate() {
             let _ = writeln!(text, "{} {}", if index == 0 { "-" } else { " " }, printable_line(line));
         }
     }
     text.push('\n');
-    for Section { title, lines } in super::sections(review, ROOM) {
+    for Section { title, lines } in sections::of(review, ROOM) {
         let rows = lines.iter().flat_map(|line| rows(line, paint, width - TITLE_WIDTH));
         for (index, row) in rows.enumerate() {
             let title = if index == 0 {
@@ -43,7 +43,7 @@ pub(crate) fn render(review: &Review, paint: Paint, width: Option<usize>) -> Str
             let _ = writeln!(text, "{title}{row}");
         }
     }
-    for (index, line) in super::diff(review).lines().enumerate() {
+    for (index, line) in sections::diff(review).lines().enumerate() {
         let tone = match line.as_bytes().first() {
             Some(b'+') => Tone::Good,
             Some(b'-') => Tone::Bad,

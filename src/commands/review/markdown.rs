@@ -3,31 +3,31 @@
 
 use std::fmt::Write;
 
-use super::{Kind, Line, Room, Section};
+use super::sections::{self, Kind, Line, Room, Section};
 use crate::output::text::{printable, printable_line};
 use crate::review::summary::Review;
 
 const ROOM: Room = Room { items: 100, lines_per_failure: 10 };
 const MAX_QUOTED_BYTES: usize = 4_000;
 
-pub(crate) fn render(review: &Review) -> String {
+pub(super) fn render(review: &Review) -> String {
     let mut text = format!(
         "## ccaudit review: {}\n\n{}\n",
         review.verdict.in_words(),
-        prose(&super::whereabouts(review))
+        prose(&sections::whereabouts(review))
     );
     if !review.reasons.is_empty() {
         text.push('\n');
         text.extend(review.reasons.iter().map(|reason| format!("- {}\n", prose(reason))));
     }
-    for Section { title, lines } in super::sections(review, ROOM) {
+    for Section { title, lines } in sections::of(review, ROOM) {
         let _ = writeln!(text, "\n### {title}");
         for run in lines.chunk_by(|one, other| one.kind == other.kind) {
             text.push('\n');
             text += &block(run);
         }
     }
-    let diff = super::diff(review);
+    let diff = sections::diff(review);
     if !diff.is_empty() {
         let _ = write!(text, "\n### Diff\n\n{}", fenced("diff", &diff));
     }

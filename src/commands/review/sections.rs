@@ -1,8 +1,5 @@
 //! A review in words. The terminal and Markdown show the same sections.
 
-pub(crate) mod markdown;
-pub(crate) mod terminal;
-
 use ccaudit_trail::entry::{ChangeKind, CheckResult, GuardAnswer, Outcome};
 use ccaudit_trail::review::Objection;
 use jiff::tz::TimeZone;
@@ -10,21 +7,21 @@ use jiff::tz::TimeZone;
 use crate::output::text::{count, dollars, printable};
 use crate::review::summary::{Audit, File, Review};
 
-struct Section {
-    title: &'static str,
-    lines: Vec<Line>,
+pub(super) struct Section {
+    pub(super) title: &'static str,
+    pub(super) lines: Vec<Line>,
 }
 
 /// `text` may be anyone's, and is not yet safe to show.
-struct Line {
-    kind: Kind,
-    mark: &'static str,
-    tone: Tone,
-    text: String,
+pub(super) struct Line {
+    pub(super) kind: Kind,
+    pub(super) mark: &'static str,
+    pub(super) tone: Tone,
+    pub(super) text: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+pub(super) enum Kind {
     /// One fact.
     Item,
     /// What someone wrote, over any number of lines.
@@ -36,7 +33,7 @@ enum Kind {
 }
 
 #[derive(Clone, Copy)]
-enum Tone {
+pub(super) enum Tone {
     Plain,
     Quiet,
     Good,
@@ -46,9 +43,9 @@ enum Tone {
 
 /// How much of each list and text there is room for.
 #[derive(Clone, Copy)]
-struct Room {
-    items: usize,
-    lines_per_failure: usize,
+pub(super) struct Room {
+    pub(super) items: usize,
+    pub(super) lines_per_failure: usize,
 }
 
 impl Line {
@@ -66,7 +63,7 @@ impl Line {
 }
 
 /// Which session this is, and when it ran.
-fn whereabouts(review: &Review) -> String {
+pub(super) fn whereabouts(review: &Review) -> String {
     let zone = TimeZone::system();
     let (start, end) = (zone.to_datetime(review.started), zone.to_datetime(review.ended));
     let end = end.strftime(if end.date() == start.date() { "%H:%M" } else { "%Y-%m-%d %H:%M" });
@@ -77,7 +74,7 @@ fn whereabouts(review: &Review) -> String {
     format!("{agent} session {:.8}{branch}, {start} to {end}", review.session)
 }
 
-fn sections(review: &Review, room: Room) -> Vec<Section> {
+pub(super) fn of(review: &Review, room: Room) -> Vec<Section> {
     let said = review
         .last_message
         .as_ref()
@@ -252,7 +249,7 @@ fn at_most(mut lines: Vec<Line>, limit: usize) -> Vec<Line> {
 }
 
 /// The files' changes as one unified diff. Empty if they were not asked for.
-fn diff(review: &Review) -> String {
+pub(super) fn diff(review: &Review) -> String {
     let mut text = String::new();
     for File { change, diff, .. } in &review.files {
         let Some(hunks) = diff else { continue };
