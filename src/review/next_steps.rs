@@ -36,7 +36,7 @@ pub(super) fn of(situation: &Situation) -> Vec<NextStep> {
     for audit in
         judgement.audits.iter().filter(|audit| is_out_of_date || audit.ending != Some(Ending::Passed))
     {
-        add(format!("ccaudit run {}", quoted(&audit.audit)), "run the checks on the files as they are");
+        add(format!("ccaudit run {}", quoted(&audit.audit)), "check the files now");
     }
     if !situation.has_gate && judgement.verdict == Verdict::NotAudited {
         add(

@@ -51,7 +51,7 @@ fn one_screen_holds_the_claim_beside_the_failure() {
     Pushed      origin/main (OLD..NEW)
     Guard       denied  [delete-vital, delete-outside] rm -rf /
                 secrets were redacted in 1 output
-    Next        ccaudit run a                      # run the checks on the files as they are
+    Next        ccaudit run a                      # check the files now
                 ccaudit review --session s --diff  # read the changes
                 ccaudit trail log --session s      # see each step
                 ccaudit undo --session s           # take the session back
