@@ -11,7 +11,10 @@ use crate::trail::{prompt, recording};
 pub(crate) fn quiet() -> Sandbox {
     let sandbox = recording();
     sandbox.write("../home/.local/state/ccaudit/upkeep", "");
-    sandbox.write("../home/.ccaudit/settings.json", r#"{"trail": {"record": ["user_prompt", "tool_use"]}}"#);
+    sandbox.write(
+        "../home/.ccaudit/settings.json",
+        r#"{"trail": {"record": ["user_prompt", "tool_use", "guard_verdict", "audit_result"]}}"#,
+    );
     sandbox
 }
 
