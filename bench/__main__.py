@@ -19,7 +19,10 @@ SUITES: dict[str, Callable[[Sandbox], Iterator[Comparison]]] = {
     "history": reading.history,
     "trail": trail.comparisons,
     "log": reading.log,
+    "doover": lambda sandbox: turn.beside_doover(sandbox, 5_000),
+    "large-doover": lambda sandbox: turn.beside_doover(sandbox, 50_000),
 }
+MAX_PEER_ROUNDS = 20
 
 
 @contextmanager
@@ -39,7 +42,7 @@ def measure(sandbox: Sandbox, row: Comparison) -> bool:
         is_met &= megabytes <= row.max_megabytes
     peers = []
     for name, command in row.peers.items():
-        theirs, beside = sandbox.medians([command, row.reference], min(row.rounds, row.peer_rounds))
+        theirs, beside = sandbox.medians([command, row.reference], min(row.rounds, MAX_PEER_ROUNDS))
         peers.append(f"{name} {theirs / beside:.1f}×")
     cells = [row.work, own, f"{row.reference_name}: {spoken(reference)}", f"{ratio:.{2 if ratio >= 0.01 else 3}f}×"]
     print("|", " | ".join([*cells, target + ("" if is_met else " **missed**"), ", ".join(peers)]), "|", flush=True)

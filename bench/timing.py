@@ -37,7 +37,6 @@ class Comparison:
     rounds: int
     peers: dict[str, Command] = field(default_factory=dict)
     max_megabytes: int | None = None
-    peer_rounds: int = 20
 
 
 class Sandbox:
@@ -97,13 +96,13 @@ class Sandbox:
         return elapsed + sum(self.time(later) for later in command.then)
 
     def medians(self, commands: list[Command], rounds: int) -> list[float]:
-        """The order flips each round, and the first round only warms the caches."""
+        """The order flips each round, and the first round only warms the caches, unless it is the only one."""
         samples: list[list[float]] = [[] for _ in commands]
         for round_number in range(rounds + 1):
             turns = list(zip(commands, samples, strict=True))
             for command, times in turns if round_number % 2 else reversed(turns):
                 times.append(self.time(command))
-        return [statistics.median(times[1:]) for times in samples]
+        return [statistics.median(times[1:] or times) for times in samples]
 
     def usage(self, command: Command) -> tuple[float, float]:
         """The seconds and the peak megabytes of one run."""

@@ -72,10 +72,11 @@ def comparisons(sandbox: Sandbox, files: int, target: float | None) -> Iterator[
     steps = turn_events(sandbox)
     ours = [replace(step, arguments=[sandbox.binary, "hook"]) for step in steps]
     work, cats = f"A turn of 50 calls with 10 edits in {files:,} files", in_order(steps)
-    name, peers = f"{len(steps)} runs of `cat`", {"doover": in_order(for_doover(steps))}
-    yield Comparison(work, in_order(ours), name, cats, target, 20, peers, peer_rounds=1)
-    if sandbox.shell("ccaudit undo --dry-run").count("restore") != EDITS:
+    name = f"{len(steps)} runs of `cat`"
+    sandbox.time(in_order(ours))
+    if sandbox.shell("ccaudit undo --dry-run").count("  restore ") != EDITS:
         raise SystemExit("the turn's edits were not saved")
+    yield Comparison(work, in_order(ours), name, cats, target, 20)
 
     def forget() -> None:
         shutil.rmtree(sandbox.home / ".local/state/ccaudit/checkpoints")
@@ -84,7 +85,15 @@ def comparisons(sandbox: Sandbox, files: int, target: float | None) -> Iterator[
 
     stop = replace(ours[-1], prepare=lambda: sandbox.time(in_order(ours[:-1])))
     work = "Its stop alone, which takes one checkpoint"
-    yield Comparison(work, stop, "`git status`", Command(["git", "status"]), None, 20)
+    yield Comparison(work, stop, "`git status`", Command(["git", "status"]), None, 10)
+
+
+def beside_doover(sandbox: Sandbox, files: int) -> Iterator[Comparison]:
+    """A suite of its own, since doover takes minutes and leaves the disk busy."""
+    repository(sandbox, files)
+    steps = turn_events(sandbox)
+    work, name = f"The same turn in {files:,} files, by doover", f"{len(steps)} runs of `cat`"
+    yield Comparison(work, in_order(for_doover(steps)), name, in_order(steps), None, rounds=0)
 
 
 def spoilt_project(sandbox: Sandbox, files: int) -> None:

@@ -19,6 +19,8 @@ const LONGEST_CALL: Duration = Duration::from_mins(10);
 const LONGEST_WAIT: Duration = Duration::from_hours(24);
 /// Stands for the command of a step that is no call.
 const BETWEEN_CALLS: &str = "(changed while no call was running)";
+/// Without hooks after calls, every call seems to run on.
+const MAX_RUNNING_CALLS: usize = 100;
 const MAX_UNSAVED_NAMED: usize = 5;
 
 pub(crate) struct Attribution<'a> {
@@ -257,6 +259,7 @@ impl<'a> Attribution<'a> {
                 result.running.push(call);
             }
         }
+        result.running.drain(..result.running.len().saturating_sub(MAX_RUNNING_CALLS));
         if let Some(turn) = self.working_turn.filter(|_| !self.between_calls.is_empty()) {
             let (id, command, changes) =
                 (time.new_id(), BETWEEN_CALLS.to_owned(), ordered(self.between_calls));

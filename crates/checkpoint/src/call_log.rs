@@ -1,6 +1,7 @@
 //! The calls since the last checkpoint, from all of a project's sessions, in the order of their hooks.
 
 use std::io;
+use std::time::Duration;
 
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
@@ -84,8 +85,12 @@ impl CallLog {
         })
     }
 
-    /// Whether the last note is the start of a command, as it always is if no hook runs after calls.
-    pub(crate) fn ends_with_running_command(&self) -> io::Result<bool> {
+    /// Whether the last note is the start of a command, as it always is if no hook runs after calls. One that began
+    /// a moment ago does not count: it is of the same batch of parallel calls, and has not run yet.
+    pub(crate) fn ends_with_unfinished_command(&self) -> io::Result<bool> {
+        if Moment::from(self.0.metadata()?.modified()?).age() < Duration::from_millis(100) {
+            return Ok(false);
+        }
         let text = json_lines::read_bytes(&self.0)?;
         let last = text.lines().next_back().and_then(|line| serde_json::from_slice(line).ok());
         Ok(matches!(last, Some(Note::CallBegan(call)) if call.may_change_any_file))

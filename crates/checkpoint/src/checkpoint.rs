@@ -45,12 +45,20 @@ impl Locked<'_> {
         let Attributed { steps, running } =
             Attribution::new(old, &new, working_turn).run(notes.values, |call| scanner.again(call));
 
+        let changes = || steps.iter().flat_map(|(_, step)| &step.changes).map(|(_, change)| change);
         if let Some(tree) = self.store.work_tree() {
-            let changes = steps.iter().flat_map(|(_, step)| &step.changes);
-            objects.keep_from_git(&tree, changes.filter_map(|(_, change)| change.before.saved()));
+            objects.keep_from_git(&tree, changes().filter_map(|change| change.before.saved()));
+        }
+        // An edit's hooks leave the syncing of its versions to this point.
+        for (id, bytes) in
+            changes().flat_map(|change| [change.before.saved(), change.after.saved()]).flatten()
+        {
+            if objects.has(id, bytes) {
+                objects.sync_later(id);
+            }
         }
         objects.sync()?;
-        objects.record_usage(self)?;
+        objects.record_usage()?;
         let mut records: BTreeMap<String, Vec<Record>> = BTreeMap::new();
         for (turn, step) in steps {
             records.entry(turn).or_default().push(Record::Step(step));
@@ -62,7 +70,7 @@ impl Locked<'_> {
         if has_notes {
             log.restart(running.clone())?;
         }
-        if old.is_none_or(|old| (&old.head, &old.files) != (&new.head, &new.files)) {
+        if old.is_none_or(|old| old.is_outdated_by(&new)) {
             self.write_index(&new)?;
         }
         self.prune_if_due(settings, &mut objects, &new, &running)?;

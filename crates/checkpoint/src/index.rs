@@ -6,7 +6,8 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 use crate::Moment;
-use crate::listing::Listing;
+use crate::listing::{Entry, Listing};
+use crate::objects::SMALL_BYTES;
 use crate::store::Locked;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -16,6 +17,22 @@ pub(crate) struct Index {
     /// The commit that holds the files which are marked as in git.
     pub(crate) head: Option<String>,
     pub(crate) files: Listing,
+}
+
+impl Index {
+    /// A few small files with new times are quicker to read again than the whole index is to write.
+    pub(crate) fn is_outdated_by(&self, new: &Self) -> bool {
+        const FEW_FILES: usize = 32;
+        let has_only_new_time = |(old, new): (&Entry, &Entry)| {
+            (&old.path, &old.state, old.is_in_git, old.skip)
+                == (&new.path, &new.state, new.is_in_git, new.skip)
+                && new.state.saved().is_none_or(|(_, bytes)| bytes <= SMALL_BYTES)
+        };
+        let mut differing = self.files.0.iter().zip(&new.files.0).filter(|(old, new)| old != new);
+        (&self.head, self.files.0.len()) != (&new.head, new.files.0.len())
+            || !differing.by_ref().take(FEW_FILES).all(has_only_new_time)
+            || differing.next().is_some()
+    }
 }
 
 pub(crate) enum StoredIndex {

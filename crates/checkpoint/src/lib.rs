@@ -13,6 +13,7 @@ mod index;
 mod json_lines;
 mod listing;
 mod moment;
+mod notes;
 mod objects;
 mod path;
 mod prune;

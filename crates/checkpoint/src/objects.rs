@@ -1,6 +1,6 @@
 //! Files' contents, each kept once under its hash.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -10,8 +10,8 @@ use ccaudit_git::WorkTree;
 use ccaudit_sys::files;
 use serde::{Deserialize, Serialize};
 
-use crate::store::{Locked, read_note};
-use crate::{ContentId, LeftOut, Moment, Settings};
+use crate::store::Locked;
+use crate::{ContentId, LeftOut, Moment, Settings, State, Store, notes};
 
 /// Source files and notes are smaller than this.
 pub(crate) const SMALL_BYTES: u64 = 1 << 20;
@@ -22,7 +22,7 @@ pub(crate) struct Objects {
     pub(crate) usage: Usage,
     added_bytes: AtomicU64,
     copies_made: AtomicU64,
-    unsynced: Mutex<Vec<PathBuf>>,
+    unsynced: Mutex<BTreeSet<ContentId>>,
 }
 
 /// Spares each hook the adding up of all objects. Pruning corrects it.
@@ -41,18 +41,6 @@ pub(crate) fn identify(file: &Path) -> io::Result<ContentId> {
 }
 
 impl Objects {
-    pub(crate) fn open(store_dir: &Path, settings: &Settings) -> io::Result<Self> {
-        files::create_private_dir(&store_dir.join("objects"))?;
-        Ok(Self {
-            store_dir: store_dir.to_owned(),
-            max_total_bytes: settings.max_total_bytes,
-            usage: read_note(&store_dir.join("usage")).unwrap_or_default(),
-            added_bytes: AtomicU64::new(0),
-            copies_made: AtomicU64::new(0),
-            unsynced: Mutex::default(),
-        })
-    }
-
     pub(crate) fn file(store_dir: &Path, id: ContentId) -> PathBuf {
         store_dir.join(format!("objects/{id}"))
     }
@@ -80,7 +68,7 @@ impl Objects {
     /// Copies the contents that only git holds, so that no later rebase or `git gc` can take them. Those that git
     /// has lost already stay missing, and undo says so.
     pub(crate) fn keep_from_git(&self, tree: &WorkTree, wanted: impl Iterator<Item = (ContentId, u64)>) {
-        let missing: std::collections::BTreeMap<_, _> =
+        let missing: BTreeMap<_, _> =
             wanted.filter(|(id, bytes)| !self.has(*id, *bytes)).map(|(id, bytes)| (id.0, bytes)).collect();
         if missing.is_empty() {
             return;
@@ -122,28 +110,29 @@ impl Objects {
         published
     }
 
-    fn sync_later(&self, id: ContentId) {
-        self.unsynced.lock().unwrap_or_else(PoisonError::into_inner).push(Self::file(&self.store_dir, id));
+    pub(crate) fn sync_later(&self, id: ContentId) {
+        self.unsynced.lock().unwrap_or_else(PoisonError::into_inner).insert(id);
     }
 
     /// Makes what was kept survive a crash.
     pub(crate) fn sync(&self) -> io::Result<()> {
         let unsynced = std::mem::take(&mut *self.unsynced.lock().unwrap_or_else(PoisonError::into_inner));
+        let unsynced: Vec<PathBuf> = unsynced.into_iter().map(|id| Self::file(&self.store_dir, id)).collect();
         if unsynced.is_empty() { Ok(()) } else { files::sync_all(&self.store_dir.join("objects"), &unsynced) }
     }
 
-    pub(crate) fn record_usage(&mut self, locked: &Locked) -> io::Result<()> {
+    pub(crate) fn record_usage(&mut self) -> io::Result<()> {
         match std::mem::take(self.added_bytes.get_mut()) {
             0 => Ok(()),
             added => {
                 self.usage.bytes += added;
-                locked.write_note(&self.store_dir.join("usage"), &self.usage)
+                notes::rewrite(&self.store_dir.join("usage"), &self.usage)
             }
         }
     }
 
     /// Removes every other object, and what killed writers have left.
-    pub(crate) fn keep_only(&mut self, locked: &Locked, wanted: &HashSet<ContentId>) -> io::Result<()> {
+    pub(crate) fn keep_only(&mut self, wanted: &HashSet<ContentId>) -> io::Result<()> {
         let mut bytes = 0;
         for item in fs_err::read_dir(self.store_dir.join("objects"))? {
             let item = item?;
@@ -155,6 +144,62 @@ impl Objects {
             }
         }
         self.usage = Usage { bytes, bytes_after_pruning: bytes, pruned: Moment::now() };
-        locked.write_note(&self.store_dir.join("usage"), &self.usage)
+        notes::rewrite(&self.store_dir.join("usage"), &self.usage)
+    }
+}
+
+impl Store {
+    /// A file's bytes or a link's target, at one time. It is empty for anything else.
+    pub fn read(&self, state: &State) -> io::Result<Vec<u8>> {
+        let Some((id, _)) = state.saved() else {
+            return match (state, state.left_out()) {
+                (_, Some(reason)) => Err(io::Error::other(format!("it was not saved ({reason})"))),
+                (State::Link(target), _) => Ok(target.as_bytes().to_vec()),
+                _ => Ok(Vec::new()),
+            };
+        };
+        let mut bytes = std::fs::read(Objects::file(&self.dir, id)).ok();
+        if let Some(tree) = self.work_tree().filter(|_| bytes.is_none()) {
+            let take = |_, content: &mut dyn Read| content.read_to_end(bytes.insert(Vec::new())).map(drop);
+            tree.read_blobs(&[id.0], take).map_err(io::Error::other)?;
+        }
+        let is_whole = |bytes: &Vec<u8>| {
+            ccaudit_git::blob_id(&bytes[..], bytes.len() as u64).is_ok_and(|found| found == id.0)
+        };
+        bytes.filter(is_whole).ok_or_else(|| io::Error::other("its saved copy is gone or damaged"))
+    }
+
+    /// As [`Self::read`] for each, with at most one start of git. `None` for what cannot be read.
+    pub fn read_all(&self, states: &[&State]) -> Vec<Option<Vec<u8>>> {
+        let left_to_git =
+            |state: &State| Some(state.saved()?.0).filter(|id| !Objects::file(&self.dir, *id).exists());
+        let ids: Vec<_> = states.iter().filter_map(|state| Some(left_to_git(state)?.0)).collect();
+        let mut from_git = std::collections::HashMap::new();
+        if let Some(tree) = self.work_tree().filter(|_| !ids.is_empty()) {
+            let _ = tree.read_blobs(&ids, |id, content| {
+                let mut bytes = Vec::new();
+                content.read_to_end(&mut bytes).map(|_| _ = from_git.insert(id, bytes))
+            });
+        }
+        let read = |state: &&State| match left_to_git(state) {
+            Some(id) => from_git.get(&id.0).cloned(),
+            None => self.read(state).ok(),
+        };
+        states.iter().map(read).collect()
+    }
+}
+
+impl Locked<'_> {
+    pub(crate) fn objects(&self, settings: &Settings) -> io::Result<Objects> {
+        let store_dir = self.store.dir.clone();
+        files::create_private_dir(&store_dir.join("objects"))?;
+        Ok(Objects {
+            max_total_bytes: settings.max_total_bytes,
+            usage: notes::read(&store_dir.join("usage")).unwrap_or_default(),
+            added_bytes: AtomicU64::new(0),
+            copies_made: AtomicU64::new(0),
+            unsynced: Mutex::default(),
+            store_dir,
+        })
     }
 }

@@ -55,7 +55,7 @@ impl Locked<'_> {
         for (position, turn) in self.store.turns()?.rev().filter(|turn| !turn.steps.is_empty()).enumerate() {
             kept.add_turn(&turn, limit, position == 0);
         }
-        objects.keep_only(self, &kept.ids)
+        objects.keep_only(&kept.ids)
     }
 }
 

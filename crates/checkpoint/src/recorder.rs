@@ -103,12 +103,16 @@ impl Recorder {
         let is_sweeping = new.is_sweeping || names_folder_in_project;
         let turn = self.enter_turn(&locked, new.turn_id, is_sweeping)?;
 
+        // Should the machine crash, the last checkpoint still holds what a plain edit in the project replaced.
+        let must_sync = new.may_change_any_file || paths.iter().any(FilePath::is_outside_project);
         let mut files = Listing::default();
         if !paths.is_empty() {
             let mut objects = locked.objects(&self.settings)?;
             files = Scanner::new(&store, &self.settings, &objects).named(paths, &folders, &files);
-            objects.sync()?;
-            objects.record_usage(&locked)?;
+            if must_sync {
+                objects.sync()?;
+            }
+            objects.record_usage()?;
             let left_out = files.newly_left_out(&Listing::default());
             self.notices.extend((!left_out.is_empty()).then_some(Notice::LeftOut(left_out)));
         }
@@ -128,7 +132,7 @@ impl Recorder {
         };
         let log = locked.call_log()?;
         log.add(&[Note::CallBegan(call)])?;
-        if saved.files.0.iter().any(|entry| entry.state != State::Absent) {
+        if must_sync && saved.files.0.iter().any(|entry| entry.state != State::Absent) {
             log.sync()?;
         }
         Ok(Some(saved))
@@ -147,7 +151,7 @@ impl Recorder {
             // Nothing is synced: the files themselves hold this content until the next call saves them.
             let mut objects = locked.objects(&self.settings)?;
             changes = call.files.changes_to(&Scanner::new(&store, &self.settings, &objects).again(&call));
-            objects.record_usage(&locked)?;
+            objects.record_usage()?;
         }
         log.add(&[Note::CallEnded { key: call.key, time: Moment::now(), changes }])?;
         let mut session = store.session(&self.session_id);
@@ -242,7 +246,7 @@ impl Recorder {
         if session.is_in_turn(turn_id) {
             if is_sweeping
                 || session.is_checkpoint_overdue()
-                || session.can_afford_checkpoint() && locked.call_log()?.ends_with_running_command()?
+                || session.can_afford_checkpoint() && locked.call_log()?.ends_with_unfinished_command()?
             {
                 self.take_checkpoint(locked, &mut session)?;
             }

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::store::{Locked, read_note};
-use crate::{Moment, Store};
+use crate::store::Locked;
+use crate::{Moment, Store, notes};
 
 const MAX_TIME_BETWEEN_CHECKPOINTS: Duration = Duration::from_mins(3);
 /// Scanning this many paths takes about as long as starting a hook.
@@ -67,7 +67,7 @@ impl Session {
 
 impl Store {
     pub(crate) fn session(&self, id: &str) -> Session {
-        read_note(&self.session_file(id)).unwrap_or_default()
+        notes::read(&self.session_file(id)).unwrap_or_default()
     }
 
     pub(crate) fn forget_session(&self, id: &str) -> io::Result<()> {
@@ -82,6 +82,6 @@ impl Store {
 
 impl Locked<'_> {
     pub(crate) fn write_session(&self, id: &str, session: &Session) -> io::Result<()> {
-        self.write_note(&self.store.session_file(id), session)
+        notes::replace(&self.store.session_file(id), session)
     }
 }

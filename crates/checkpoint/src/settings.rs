@@ -63,6 +63,8 @@ impl Settings {
         }
         for item in fields.get("exclude").map(Node::items).unwrap_or_default() {
             let Some(line) = reader.text(item) else { continue };
+            // Git would match nothing with `./name`.
+            let line = line.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(line);
             match GitignoreBuilder::new("").add_line(None, line) {
                 Ok(_) => self.exclude.push(line.to_owned()),
                 Err(error) => reader.error(item.at, error.to_string(), "write it as in a .gitignore"),

@@ -10,16 +10,14 @@
 //! usage       the size of `objects/`
 //! ```
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use bstr::ByteSlice;
 use ccaudit_git::WorkTree;
 use ccaudit_sys::files;
 
-use crate::objects::Objects;
-use crate::{FilePath, Settings, State};
+use crate::FilePath;
 
 /// The format's version. Each has its own folder, so that two releases never write to the same files.
 const FORMAT: &str = "1";
@@ -73,45 +71,6 @@ impl Store {
         FilePath::new(&self.project, &real)
     }
 
-    /// A file's bytes or a link's target, at one time. It is empty for anything else.
-    pub fn read(&self, state: &State) -> io::Result<Vec<u8>> {
-        let Some((id, _)) = state.saved() else {
-            return match (state, state.left_out()) {
-                (_, Some(reason)) => Err(io::Error::other(format!("it was not saved ({reason})"))),
-                (State::Link(target), _) => Ok(target.as_bytes().to_vec()),
-                _ => Ok(Vec::new()),
-            };
-        };
-        let mut bytes = std::fs::read(Objects::file(&self.dir, id)).ok();
-        if let Some(tree) = self.work_tree().filter(|_| bytes.is_none()) {
-            let take = |_, content: &mut dyn Read| content.read_to_end(bytes.insert(Vec::new())).map(drop);
-            tree.read_blobs(&[id.0], take).map_err(io::Error::other)?;
-        }
-        let is_whole = |bytes: &Vec<u8>| {
-            ccaudit_git::blob_id(bytes.as_bytes(), bytes.len() as u64).is_ok_and(|found| found == id.0)
-        };
-        bytes.filter(is_whole).ok_or_else(|| io::Error::other("its saved copy is gone or damaged"))
-    }
-
-    /// As [`Self::read`] for each, with at most one start of git. `None` for what cannot be read.
-    pub fn read_all(&self, states: &[&State]) -> Vec<Option<Vec<u8>>> {
-        let left_to_git =
-            |state: &State| Some(state.saved()?.0).filter(|id| !Objects::file(&self.dir, *id).exists());
-        let ids: Vec<_> = states.iter().filter_map(|state| Some(left_to_git(state)?.0)).collect();
-        let mut from_git = std::collections::HashMap::new();
-        if let Some(tree) = self.work_tree().filter(|_| !ids.is_empty()) {
-            let _ = tree.read_blobs(&ids, |id, content| {
-                let mut bytes = Vec::new();
-                content.read_to_end(&mut bytes).map(|_| _ = from_git.insert(id, bytes))
-            });
-        }
-        let read = |state: &&State| match left_to_git(state) {
-            Some(id) => from_git.get(&id.0).cloned(),
-            None => self.read(state).ok(),
-        };
-        states.iter().map(read).collect()
-    }
-
     pub(crate) fn work_tree(&self) -> Option<WorkTree> {
         WorkTree::at(&self.project)
     }
@@ -141,24 +100,4 @@ impl Store {
         };
         Ok(Locked { store: self, _lock: lock })
     }
-}
-
-impl Locked<'_> {
-    pub(crate) fn objects(&self, settings: &Settings) -> io::Result<Objects> {
-        Objects::open(&self.store.dir, settings)
-    }
-
-    /// Replaces a small file that can be lost without harm, and so is not synced.
-    pub(crate) fn write_note(&self, file: &Path, note: &impl serde::Serialize) -> io::Result<()> {
-        let staged = self.store.dir.join("note.tmp");
-        files::create_private_dir(file.parent().unwrap_or(&self.store.dir))?;
-        files::remove_if_present(&staged)?;
-        files::write_private(&staged, &serde_json::to_vec(note)?)?;
-        fs_err::rename(staged, file)
-    }
-}
-
-/// `None` if the file is missing or damaged.
-pub(crate) fn read_note<T: serde::de::DeserializeOwned>(file: &Path) -> Option<T> {
-    serde_json::from_slice(&std::fs::read(file).ok()?).ok()
 }

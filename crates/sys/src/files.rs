@@ -159,8 +159,18 @@ pub fn sync_all(folder: &Path, files: &[PathBuf]) -> io::Result<()> {
     {
         return result.map_err(|error| naming(folder, &error));
     }
-    files.iter().try_for_each(|file| sync(file))?;
-    sync(folder)
+    // A disk serves syncs that wait at the same time with one flush.
+    let sync_each = |files: &[PathBuf]| files.iter().try_for_each(|file| sync(file));
+    std::thread::scope(|scope| {
+        let shares = files.chunks(files.len().div_ceil(16).max(1));
+        let threads: Vec<_> = shares
+            .map(|share| (share, std::thread::Builder::new().spawn_scoped(scope, move || sync_each(share))))
+            .collect();
+        sync(folder)?;
+        threads.into_iter().try_for_each(|(share, thread)| {
+            thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| sync_each(share))
+        })
+    })
 }
 
 /// The permission bits, as `chmod` takes them.

@@ -98,7 +98,7 @@ fn a_home_folder_is_never_copied_whole() {
 fn the_user_can_exclude_files_or_turn_it_off_and_a_project_cannot() {
     let sandbox = project();
     sandbox.write(".ccaudit/settings.json", r#"{"checkpoints": {"enabled": false}}"#);
-    set(&sandbox, &json!({ "exclude": ["notes/", "*.db"], "maxFileSize": 5 }));
+    set(&sandbox, &json!({ "exclude": ["./notes/", "*.db"], "maxFileSize": 5 }));
     let agent = Agent::new(&sandbox, "s");
     agent.turn("go", |agent| drop(agent.bash("echo x | tee -a notes/plan.md .env >> shop.db")));
     let stored = stored_text(&sandbox);

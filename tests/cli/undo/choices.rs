@@ -210,6 +210,7 @@ fn commands_are_steps_of_their_own_even_if_no_hook_runs_after_them() {
     let sandbox = project();
     let agent = Agent::new(&sandbox, "s");
     for (program, work) in [("./make", "echo hours > made.txt"), ("./slip", "echo > made.txt")] {
+        sandbox.shell("sleep 0.1");
         agent.announce(program);
         sandbox.shell(&format!("sleep 0.02; {work}; sleep 0.02"));
     }

@@ -74,7 +74,7 @@ impl Store {
         let scanner = Scanner::new(self, settings, &objects).without_deadline();
         let present = scanner.named(plan::paths_to_look_at(&wanted), &[], &Listing::default());
         let plan = Plan::new(turns, &wanted, &present, &self.project, |id| objects.is_intact(id));
-        objects.record_usage(&locked)?;
+        objects.record_usage()?;
         Ok(plan)
     }
 
@@ -110,7 +110,7 @@ impl Store {
         // The files are restored, so a fault from here on is no failure. The next checkpoint finds the same changes.
         let changes = call.files.changes_to(&after);
         let _ = objects
-            .record_usage(&locked)
+            .record_usage()
             .and_then(|()| log.add(&[Note::CallEnded { key: call.key, time: Moment::now(), changes }]))
             .and_then(|()| locked.take_checkpoint(settings, None))
             .and_then(|_| locked.end_turn(&call.turn));
