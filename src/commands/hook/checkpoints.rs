@@ -18,7 +18,8 @@ const MAX_FILES_IN_UNDO_COMMAND: usize = 5;
 pub(super) fn before_call(event: &Event, call: &ToolCall, verdict: &mut Verdict, reply: &mut Reply) {
     let Some(reach) = Reach::of(call) else { return };
     let Some(mut checkpoints) = SessionCheckpoints::of(event) else { return };
-    let losses = verdict.savable_losses();
+    // A worktree's checkpoints are found from its folder, so they are no way back from its removal.
+    let losses = verdict.savable_losses().filter(|_| !call.operations.contains(&Operation::DiscardWorktree));
     let at_risk = losses.iter().flat_map(|losses| losses.only_copies.iter().chain(&losses.discarded));
     let new = NewCall {
         key: &key(call),
