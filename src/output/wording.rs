@@ -106,7 +106,7 @@ pub(crate) fn run_cost(report: &Report) -> String {
 
 pub(crate) fn kind(check: &Check) -> String {
     match &check.kind {
-        Kind::Shell { .. } => "shell".to_owned(),
+        Kind::Shell { .. } | Kind::Run { .. } => "shell".to_owned(),
         Kind::Agent { model, .. } => format!("agent ({})", printable_line(model)),
     }
 }

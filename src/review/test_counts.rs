@@ -55,7 +55,7 @@ pub(crate) fn exchange(
 
 /// Such a check runs other tests in each session.
 fn chooses_its_tests(check: &Check) -> bool {
-    std::fs::read_to_string(&check.file).is_ok_and(|script| script.contains("CCAUDIT_CHANGED_FILES"))
+    check.script().contains("CCAUDIT_CHANGED_FILES")
 }
 
 /// Another branch may simply have more tests.

@@ -20,6 +20,7 @@ mod guard_losses;
 mod guard_memory;
 mod hook_timeouts;
 mod hooks;
+mod inline;
 mod judge;
 mod kills;
 mod loading;

@@ -13,7 +13,7 @@ pub enum Forecast {
 pub fn forecast(plan: &Plan, baseline: &Baseline, context: &Context) -> Vec<Forecast> {
     let forecasts = plan.checks.iter().map(|check| match (context.skip(check), &check.kind) {
         (Some(skip), _) => Forecast::Skip(skip),
-        (None, Kind::Shell { .. }) => Forecast::Run,
+        (None, Kind::Shell { .. } | Kind::Run { .. }) => Forecast::Run,
         (None, Kind::Agent { model, prompt }) => {
             let cached =
                 Brief::new(check, model, prompt, context).ok().and_then(|brief| brief.cached(context));

@@ -1,5 +1,5 @@
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// An audit, resolved down to the checks that it runs.
@@ -74,10 +74,16 @@ pub struct Check {
     /// The name, followed by the path where two checks share one.
     pub label: String,
     pub name: String,
-    /// Its path from the folder of all audits, which outlasts a change of name.
+    /// Its path from the folder of all audits, which outlasts a change of name. An inline check has its name
+    /// added, as in `lint/audit.yaml#types`, which outlasts a change of order.
     pub id: String,
     pub description: Option<String>,
+    /// What to do about a failure.
+    pub hint: Option<String>,
+    /// For an inline check, its `audit.yaml`.
     pub file: PathBuf,
+    /// Where an inline check stands in `file`. `None` for a check that is a file of its own.
+    pub line: Option<usize>,
     pub kind: Kind,
     /// Indexes into the plan's checks.
     pub prerequisites: Vec<usize>,
@@ -102,10 +108,27 @@ pub enum Kind {
         /// What to run in place of a file with line ends that a shell cannot read.
         clean_copy: Option<String>,
     },
+    /// A shell check that is written inline, as `run`.
+    Run {
+        command: String,
+    },
     Agent {
         model: String,
         prompt: String,
     },
+}
+
+impl Kind {
+    pub fn is_shell(&self) -> bool {
+        matches!(self, Self::Shell { .. } | Self::Run { .. })
+    }
+
+    pub(crate) fn in_words(&self) -> &'static str {
+        match self {
+            Self::Shell { .. } | Self::Run { .. } => "a shell check",
+            Self::Agent { .. } => "an agent check",
+        }
+    }
 }
 
 impl Check {
@@ -114,8 +137,32 @@ impl Check {
         let files =
             [self.file.file_name(), self.file.file_stem()].into_iter().flatten().filter_map(|it| it.to_str());
         files
+            .filter(|_| !self.is_inline())
             .chain([&*self.name, &self.label, &self.id])
             .any(|name| name.to_lowercase() == typed.to_lowercase())
+    }
+
+    pub fn is_inline(&self) -> bool {
+        self.line.is_some()
+    }
+
+    /// The id that this check has for a project whose audits are in `audits_dir`.
+    pub(crate) fn id_from(&self, audits_dir: &Path) -> String {
+        let path = pathdiff::diff_paths(&self.file, audits_dir).unwrap_or_else(|| self.file.clone());
+        let path = ccaudit_git::slashed(&path);
+        if self.is_inline() { format!("{path}#{}", self.name) } else { path.to_string() }
+    }
+
+    /// A shell check's text. Empty for any other check, and if its file cannot be read.
+    pub fn script(&self) -> String {
+        match &self.kind {
+            Kind::Run { command } => command.clone(),
+            Kind::Shell { .. } => {
+                let bytes = ccaudit_config::read_bytes(&self.file).unwrap_or_default();
+                String::from_utf8_lossy(&bytes).into_owned()
+            }
+            _ => String::new(),
+        }
     }
 
     pub fn is_judged(&self) -> bool {

@@ -194,9 +194,8 @@ impl Runner<'_> {
     fn start(&mut self, index: usize) -> io::Result<()> {
         let (check, context, scratch) = (&self.checks[index], self.context, &mut self.scratch);
         let (mut command, hearing, output_bytes) = match &check.kind {
-            Kind::Shell { interpreter, clean_copy } => {
-                let command =
-                    shell::command(index, check, (interpreter, clean_copy.as_deref()), context, scratch)?;
+            Kind::Shell { .. } | Kind::Run { .. } => {
+                let command = shell::command(index, check, context, scratch)?;
                 (command, None, shell::output_bytes_per_end(check, self.baseline))
             }
             Kind::Agent { model, prompt } => {
@@ -236,13 +235,13 @@ impl Runner<'_> {
     fn stop_overdue(&mut self, grace: Duration) -> Duration {
         let (now, mut patience) = (Instant::now(), TICK);
         for (&index, running) in self.running.iter_mut().filter(|(_, running)| running.stopped.is_none()) {
-            let timeout = self.checks[index].timeout;
+            let Check { timeout, line, .. } = self.checks[index];
+            let place = if line.is_some() { "`audit.yaml`" } else { "its frontmatter" };
             running.stopped = match (&self.halt, timeout.checked_sub(now - running.since)) {
                 (Some(halt), _) => Some(format!("not finished: {halt}")),
-                (None, None) => Some(format!(
-                    "timed out after {}; `timeout` in its frontmatter sets this",
-                    spoken(timeout)
-                )),
+                (None, None) => {
+                    Some(format!("timed out after {}; `timeout` in {place} sets this", spoken(timeout)))
+                }
                 (None, Some(left)) => {
                     patience = patience.min(left);
                     continue;
@@ -286,6 +285,9 @@ impl Runner<'_> {
             self.context,
             &mut self.scratch,
         );
+        if let (Outcome::Fail(verdict), Some(hint)) = (&mut conclusion.outcome, &self.checks[index].hint) {
+            verdict.add_hint(hint);
+        }
         self.budget.iter_mut().for_each(|budget| budget.settle(index, conclusion.cost_usd));
         self.schedule.finish(index, &conclusion.outcome);
         self.tally.add(&conclusion.outcome);

@@ -74,6 +74,14 @@ impl Verdict {
         self.hint.as_deref().filter(|text| !text.trim().is_empty())
     }
 
+    /// Puts the check's own hint before any that a judge gave.
+    pub(crate) fn add_hint(&mut self, hint: &str) {
+        self.hint = Some(match self.hint() {
+            Some(judges) => format!("{hint}\n{judges}"),
+            None => hint.to_owned(),
+        });
+    }
+
     pub fn is_from_shell(&self) -> bool {
         self.remainder.status.is_some()
     }

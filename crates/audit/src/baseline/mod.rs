@@ -130,13 +130,9 @@ fn seen_from_root(records: Records, audit_dir: &Path, plan: &Plan) -> Records {
         Ok(below) if below != Path::new("") => format!("{}/", slashed(below)),
         _ => return records,
     };
-    let id_in_package =
-        |check: &Check| pathdiff::diff_paths(&check.file, package_dir.join(".ccaudit/audits"));
-    let ids: HashMap<String, &String> = plan
-        .checks
-        .iter()
-        .filter_map(|check| Some((slashed(&id_in_package(check)?).to_string(), &check.id)))
-        .collect();
+    let audits_dir = package_dir.join(".ccaudit/audits");
+    let ids: HashMap<String, &String> =
+        plan.checks.iter().map(|check| (check.id_from(&audits_dir), &check.id)).collect();
     let mut renamed = Records::new();
     for (id, mut record) in records {
         let Some(&id) = ids.get(&id) else { continue };

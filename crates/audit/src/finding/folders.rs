@@ -38,8 +38,7 @@ pub(super) struct CommandFolders {
 impl CommandFolders {
     /// `output` matters because `npm run` and `make` print the commands that they start.
     pub(super) fn read(check: &Check, cwd: &Path, output: [&str; 2], context: &Context) -> Self {
-        let script = ccaudit_config::read_bytes(&check.file).unwrap_or_default();
-        let script = with_known_folders(&String::from_utf8_lossy(&script), check, context);
+        let script = with_known_folders(&check.script(), check, context);
         let mut commands = commands_in(&script, cwd);
         let is_wrapper = |command: &Command| WRAPPERS.contains(&command.words[0].as_str());
         if let Some(folder) = commands.iter().find(|it| is_wrapper(it)).and_then(|it| it.folder.clone()) {

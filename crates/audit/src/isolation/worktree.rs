@@ -69,13 +69,11 @@ fn content(file: &Path) -> Option<(u64, Vec<u8>)> {
 
 /// The lines of a shell check, and of the scripts and the Makefile that it calls, without comment lines.
 pub(super) fn commands_of(check: &Check) -> String {
-    let read = |file: &Path| {
-        let bytes = read_bytes(file).unwrap_or_default();
-        let text = String::from_utf8_lossy(&bytes);
+    let without_comments = |text: &str| {
         let is_command = |line: &&str| !line.trim_start().starts_with('#') || line.starts_with("#!");
         text.lines().filter(is_command).flat_map(|line| [line, "\n"]).collect::<String>()
     };
-    let own = read(&check.file);
+    let own = without_comments(&check.script());
     let mut called = Vec::new();
     for word in words(&own) {
         let word = word.rsplit_once("_DIR").map_or(word, |(_, rest)| rest.trim_start_matches(['}', '/']));
@@ -89,7 +87,7 @@ pub(super) fn commands_of(check: &Check) -> String {
     called.dedup();
     let mut commands = own.clone();
     for file in called.iter().filter(|file| file.is_file() && file.extension().is_none_or(|it| it == "sh")) {
-        let text = read(file);
+        let text = without_comments(&String::from_utf8_lossy(&read_bytes(file).unwrap_or_default()));
         if !text.contains('\0') {
             commands += &text;
         }

@@ -11,9 +11,10 @@ use super::items::{Found, has_extension, is_readme};
 use crate::plan::{Check, Kind};
 use crate::{Paths, shell};
 
-pub const KEYS: [Key; 8] = [
+pub const KEYS: [Key; 9] = [
     Key::new("name", Shape::Text, "Required. Equal names are told apart by path."),
     Key::new("description", Shape::Text, "Shown by `ccaudit list`."),
+    Key::new("hint", Shape::Text, "What to do about a failure. It is shown with each one."),
     Key::new("paths", Shape::List(&Shape::Text), "The files that the check is about. Default: all."),
     Key::new(
         "requires",
@@ -75,21 +76,39 @@ pub(super) fn read(found: &Found, audit_dir: &Path, cwd: &Path, problems: &mut P
     }
     let fields = fields.unwrap_or_default();
     let kind = if is_script {
-        script(&bytes, &fields, reader)
+        script(&bytes, reader)
     } else {
         prompt(header.and_then(|header| header.body), opening, &fields, reader)
     };
+    Some(with_fields(&fields, kind, &stem, audit_dir, cwd, reader))
+}
+
+/// A check with the keys that frontmatter and an inline check have in common. Its file is the reader's.
+pub(super) fn with_fields(
+    fields: &Fields,
+    kind: Kind,
+    default_name: &str,
+    audit_dir: &Path,
+    cwd: &Path,
+    reader: &mut Reader,
+) -> Check {
     let requirements = fields.get("requires").map_or(&[][..], Node::items);
-    let name = one_line(fields.get("name").and_then(|node| reader.text(node)).unwrap_or(&stem));
-    Some(Check {
+    let name = one_line(fields.get("name").and_then(|node| reader.text(node)).unwrap_or(default_name));
+    if let Some(at) = fields.key("model").filter(|_| !matches!(kind, Kind::Agent { .. })) {
+        let message = format!("`model` means nothing to {}", kind.in_words());
+        reader.warn(at, message, "remove it, or write the check as a `.md` prompt");
+    }
+    Check {
         label: name.clone(),
         name,
         id: String::new(),
-        paths: paths(&fields, reader),
+        paths: paths(fields, reader),
         is_cacheable: fields.get("cache").and_then(|node| reader.flag(node)).unwrap_or(true),
-        report: report(&fields, is_script, reader),
+        report: report(fields, &kind, reader),
         description: fields.get("description").and_then(|node| reader.text(node)).map(one_line),
-        file: path.clone(),
+        hint: fields.get("hint").and_then(|node| reader.text(node)).map(str::to_owned),
+        file: reader.source.path.clone(),
+        line: None,
         kind,
         prerequisites: Vec::new(),
         audit_dir: audit_dir.to_owned(),
@@ -101,7 +120,7 @@ pub(super) fn read(found: &Found, audit_dir: &Path, cwd: &Path, problems: &mut P
             .filter_map(|it| reader.choice(it, &[("transcript", ())]))
             .count()
             > 0,
-    })
+    }
 }
 
 fn paths(fields: &Fields, reader: &mut Reader) -> Option<Paths> {
@@ -129,12 +148,12 @@ fn paths(fields: &Fields, reader: &mut Reader) -> Option<Paths> {
         .ok()
 }
 
-fn report(fields: &Fields, is_script: bool, reader: &mut Reader) -> Option<PathBuf> {
+fn report(fields: &Fields, kind: &Kind, reader: &mut Reader) -> Option<PathBuf> {
     let at = fields.key("report")?;
-    if !is_script {
+    if !kind.is_shell() {
         reader.warn(
             at,
-            "`report` means nothing to an agent check",
+            format!("`report` means nothing to {}", kind.in_words()),
             "remove it, or write the check as a `.sh` script",
         );
         return None;
@@ -167,14 +186,7 @@ fn parse(header: Option<&Frontmatter>, is_script: bool, reader: &mut Reader) -> 
     reader.source.yaml_part(&header.yaml, header.origin).map_err(|problem| reader.problems.add(problem)).ok()
 }
 
-fn script(bytes: &[u8], fields: &Fields, reader: &mut Reader) -> Kind {
-    if let Some(at) = fields.key("model") {
-        reader.warn(
-            at,
-            "`model` means nothing to a shell check",
-            "remove it, or write the check as a `.md` prompt",
-        );
-    }
+fn script(bytes: &[u8], reader: &mut Reader) -> Kind {
     let text = &reader.source.text;
     let interpreter = shell::interpreter(text);
     let has_bom = bytes.starts_with("\u{feff}".as_bytes());
@@ -242,6 +254,6 @@ fn timeout(node: &Node, reader: &mut Reader) -> Option<Duration> {
     })
 }
 
-fn one_line(text: &str) -> String {
+pub(super) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

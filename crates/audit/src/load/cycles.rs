@@ -36,9 +36,11 @@ pub(super) fn link(checks: &mut [Check], edges: &[Edge], problems: &mut Problems
         let Some(edge) = edges.iter().find(|edge| (edge.dependent, edge.prerequisite) == closing) else {
             continue;
         };
-        let names =
-            cycle.iter().chain([&cycle[0]]).map(|&index| checks[index].file.file_name().unwrap_or_default());
-        let names: Vec<_> = names.map(|name| name.to_string_lossy()).collect();
+        let name = |check: &Check| match check.file.file_name().filter(|_| !check.is_inline()) {
+            Some(file) => file.to_string_lossy().into_owned(),
+            None => check.name.clone(),
+        };
+        let names: Vec<_> = cycle.iter().chain([&cycle[0]]).map(|&index| name(&checks[index])).collect();
         let message = format!("checks depend on each other in a cycle: {}", names.join(" → "));
         problems.add(edge.source.error(edge.at, message, "remove one of these dependencies"));
     }

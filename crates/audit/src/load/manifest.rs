@@ -2,6 +2,7 @@
 
 use ccaudit_config::{Fields, Key, Node, Position, Problems, Reader, Shape, Source, Value};
 
+use super::check;
 use crate::plan::{OnError, Policy};
 
 pub const KEYS: [Key; 7] = [
@@ -29,10 +30,28 @@ pub const KEYS: [Key; 7] = [
     Key::new("maxCostUsd", Shape::Amount, "The budget for one run's judges, in US dollars. Default: none."),
     Key::new("description", Shape::Text, "A note for readers of the file."),
 ];
-const ITEM_KEYS: [Key; 2] = [
+const OWN_ITEM_KEYS: [Key; 4] = [
     Key::new("file", Shape::Text, "A check, a wildcard or another audit's folder."),
-    Key::new("dependencies", Shape::List(&Shape::Text), "What must pass first, in the same forms."),
+    Key::new("run", Shape::Text, "In place of `file`: a command for bash, with `-e` and `pipefail`."),
+    Key::new(
+        "cwd",
+        Shape::Text,
+        "Where `run` runs: absolute, or relative to this file. Default: the audit's `cwd`.",
+    ),
+    Key::new(
+        "dependencies",
+        Shape::List(&Shape::Text),
+        "What must pass first: the name of a check in this audit, or what `file` takes.",
+    ),
 ];
+/// An inline check also has the keys of frontmatter.
+const ITEM_KEYS: [Key; OWN_ITEM_KEYS.len() + check::KEYS.len()] = {
+    let mut keys = [OWN_ITEM_KEYS[0]; _];
+    let (own, shared) = keys.split_at_mut(OWN_ITEM_KEYS.len());
+    own.copy_from_slice(&OWN_ITEM_KEYS);
+    shared.copy_from_slice(&check::KEYS);
+    keys
+};
 
 #[derive(Default)]
 pub(super) struct Manifest {
@@ -49,11 +68,36 @@ pub(super) struct Written {
 }
 
 pub(super) struct Item {
-    pub(super) file: Written,
+    pub(super) content: Content,
     pub(super) dependencies: Vec<Written>,
 }
 
+pub(super) enum Content {
+    Path(Written),
+    Inline(Inline),
+}
+
+/// A check that is written in `audit.yaml` itself.
+pub(super) struct Inline {
+    pub(super) node: Node,
+    pub(super) name: Option<String>,
+    pub(super) cwd: Option<Written>,
+}
+
+impl Inline {
+    pub(super) fn fields(&self, reader: &mut Reader) -> Fields<'_> {
+        reader.fields(&self.node, &ITEM_KEYS).unwrap_or_default()
+    }
+}
+
 impl Manifest {
+    pub(super) fn inline_checks(&self) -> impl Iterator<Item = &Inline> {
+        self.items.iter().flatten().filter_map(|item| match &item.content {
+            Content::Inline(inline) => Some(inline),
+            Content::Path(_) => None,
+        })
+    }
+
     pub(super) fn read(source: &Source, problems: &mut Problems) -> Self {
         let root = source.yaml().map_err(|problem| problems.add(problem));
         let reader = &mut Reader { source, problems };
@@ -110,20 +154,48 @@ fn salvage_policy(source: &Source) -> Policy {
 
 fn item(node: &Node, reader: &mut Reader) -> Option<Item> {
     if !matches!(node.value, Value::Map(_)) {
-        return Some(Item { file: path(node, reader)?, dependencies: Vec::new() });
+        return Some(Item { content: Content::Path(path(node, reader)?), dependencies: Vec::new() });
     }
     let fields = reader.fields(node, &ITEM_KEYS)?;
     let listed = fields.get("dependencies").map_or(&[][..], Node::items);
     let dependencies = listed.iter().filter_map(|node| path(node, reader)).collect();
-    let Some(file) = fields.get("file") else {
-        reader.error(
-            node.at,
-            "this item has no `file`",
-            "write `- file: check.sh`, with `dependencies` under `file`",
-        );
-        return None;
+    let forms: Vec<_> = ["file", "run"].into_iter().filter_map(|key| Some((key, fields.key(key)?))).collect();
+    let content = match (&forms[..], fields.get("file")) {
+        ([(first, _), (second, at), ..], _) => {
+            let hint = "start each check with a `-` of its own";
+            reader.error(*at, format!("this item has both `{first}` and `{second}`"), hint);
+            return None;
+        }
+        (_, Some(file)) => {
+            warn_of_inline_keys(&fields, reader);
+            Content::Path(path(file, reader)?)
+        }
+        ([] | [("file", _)], None) => {
+            let hint =
+                "write `- file: check.sh` or `- name: tests` and `run: npm test`, with the other keys below";
+            reader.error(node.at, "this item has no `file` or `run`", hint);
+            return None;
+        }
+        _ => Content::Inline(Inline {
+            node: node.clone(),
+            name: fields.get("name").and_then(Node::as_str).map(check::one_line),
+            cwd: fields.get("cwd").and_then(|node| path(node, reader)),
+        }),
     };
-    Some(Item { file: path(file, reader)?, dependencies })
+    Some(Item { content, dependencies })
+}
+
+/// A file may be listed by several audits and runs once, so only the file itself says what it is.
+fn warn_of_inline_keys(fields: &Fields, reader: &mut Reader) {
+    for name in check::KEYS.iter().map(|key| key.name).chain(["cwd"]) {
+        if let Some(at) = fields.key(name) {
+            let hint = match name {
+                "cwd" => "set `cwd` for the whole audit, or `cd` in the script",
+                _ => "move it into the frontmatter of that file",
+            };
+            reader.warn(at, format!("`{name}` is ignored beside `file`"), hint);
+        }
+    }
 }
 
 fn path(node: &Node, reader: &mut Reader) -> Option<Written> {

@@ -3,6 +3,7 @@
 mod check;
 mod cycles;
 mod frontmatter;
+mod inline;
 mod items;
 mod manifest;
 mod not_loaded;
@@ -12,7 +13,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use ccaudit_config::{Position, Problem, Problems, Source};
+use ccaudit_config::{Position, Problem, Problems, Reader, Source, nearest};
 use ccaudit_sys::files::real_path;
 
 use crate::plan::{Check, Plan, Policy};
@@ -21,7 +22,7 @@ pub use check::KEYS as CHECK_KEYS;
 use cycles::Edge;
 use items::{Found, Matches, Target};
 pub use manifest::KEYS as MANIFEST_KEYS;
-use manifest::{Manifest, Written};
+use manifest::{Content, Inline, Manifest, Written};
 use not_loaded::{Search, Searched};
 use packages::Route;
 
@@ -109,21 +110,103 @@ impl Loader<'_> {
                 Err(error) => self.problems.add(Source::unreadable(dir, &error)),
             }
         }
-        for item in manifest.items.iter().flatten() {
-            let dependents = self.path(&item.file, &scope);
-            for dependency in &item.dependencies {
-                let prerequisites = self.path(dependency, &scope);
-                self.depend(&dependents, &prerequisites, dependency.at, &scope);
-                members.extend(prerequisites.checks);
-            }
-            members.extend(dependents.checks);
-        }
+        members.extend(self.items(&manifest, &scope));
         self.including.pop();
 
         let mut seen = HashSet::new();
         members.retain(|member| seen.insert(*member));
         self.by_audit.insert(dir.to_owned(), members.clone());
         (members, manifest.policy)
+    }
+
+    /// Adds what `checks` lists, with the dependencies, and returns it.
+    fn items(&mut self, manifest: &Manifest, scope: &Scope) -> Vec<usize> {
+        let inline_names: HashSet<String> =
+            manifest.inline_checks().filter_map(|it| Some(it.name.as_ref()?.to_lowercase())).collect();
+        let (mut members, mut by_name) = (Vec::new(), Vec::new());
+        let mut inline_checks = HashMap::new();
+        for item in manifest.items.iter().flatten() {
+            let dependents = match &item.content {
+                Content::Path(written) => self.path(written, scope),
+                Content::Inline(inline) => Group {
+                    checks: Vec::from_iter(self.inline(inline, &mut inline_checks, scope)),
+                    named: true,
+                },
+            };
+            for dependency in &item.dependencies {
+                // A name may be that of a later item, so it is looked up when all are there.
+                if inline_names.contains(&name_key(&dependency.text))
+                    || items::resolve(scope.dir, &dependency.text).is_err()
+                {
+                    by_name.push((dependents.clone(), dependency));
+                    continue;
+                }
+                let prerequisites = self.path(dependency, scope);
+                self.depend(&dependents, &prerequisites, dependency.at, scope);
+                members.extend(prerequisites.checks);
+            }
+            members.extend(dependents.checks);
+        }
+        for (dependents, dependency) in by_name {
+            let checks = match inline_checks.get(&name_key(&dependency.text)) {
+                Some(&index) => vec![index],
+                None => self.named(dependency, &members, scope),
+            };
+            self.depend(&dependents, &Group { checks, named: true }, dependency.at, scope);
+        }
+        members
+    }
+
+    /// The checks among `members` that have this name. It is known to be no path.
+    fn named(&mut self, name: &Written, members: &[usize], scope: &Scope) -> Vec<usize> {
+        let key = name_key(&name.text);
+        let has_name = |index: &usize| self.checks[*index].name.to_lowercase() == key;
+        let found: Vec<usize> = members.iter().copied().filter(has_name).collect();
+        if found.is_empty() {
+            let names = members.iter().map(|&index| &*self.checks[index].name);
+            let looks_like_path = name.text.contains('/') || items::looks_like_check(Path::new(&name.text));
+            match nearest(&name.text, names).filter(|_| !looks_like_path) {
+                Some(similar) => self.problems.add(scope.source.error(
+                    name.at,
+                    format!("there is no check named `{}`", name.text),
+                    format!("did you mean `{similar}`?"),
+                )),
+                None => drop(self.path(name, scope)),
+            }
+        }
+        found
+    }
+
+    /// `earlier` has this audit's inline checks so far, by their names in lower case.
+    fn inline(
+        &mut self,
+        inline: &Inline,
+        earlier: &mut HashMap<String, usize>,
+        scope: &Scope,
+    ) -> Option<usize> {
+        if !self.has_room(scope) {
+            return None;
+        }
+        let own_cwd = inline.cwd.as_ref().map(|cwd| self.cwd(cwd, scope.dir, scope.source));
+        let reader = &mut Reader { source: scope.source, problems: self.problems };
+        let check = inline::read(inline, scope.dir, own_cwd.as_deref().unwrap_or(scope.cwd), reader);
+        let index = self.checks.len();
+        if let Some(other) = earlier.insert(check.name.to_lowercase(), index) {
+            let line = self.checks[other].line.unwrap_or_default();
+            let message = format!("the check in line {line} is also named `{}`", check.name);
+            reader.error(inline.node.at, message, "rename one, since a baseline knows each by its name");
+        }
+        self.checks.push(check);
+        self.routes.push(Route::new(&self.including, own_cwd.map(|_| scope.dir).or(scope.cwd_set_by)));
+        Some(index)
+    }
+
+    fn has_room(&mut self, scope: &Scope) -> bool {
+        if self.checks.len() == MAX_CHECKS {
+            let message = format!("this audit has more than the limit of {MAX_CHECKS} checks");
+            self.problems.add(Problem::about(&scope.source.path, message, "split it"));
+        }
+        self.checks.len() < MAX_CHECKS
     }
 
     fn cwd(&mut self, written: &Written, dir: &Path, source: &Source) -> PathBuf {
@@ -213,9 +296,7 @@ impl Loader<'_> {
             Some(None) if found.may_be_helper => return None,
             _ => {}
         }
-        if self.checks.len() == MAX_CHECKS {
-            let message = format!("this audit has more than the limit of {MAX_CHECKS} checks");
-            self.problems.add(Problem::about(&scope.source.path, message, "split it"));
+        if !self.has_room(scope) {
             return None;
         }
         let index = check::read(found, scope.dir, scope.cwd, self.problems).map(|check| {
@@ -249,10 +330,15 @@ impl Loader<'_> {
     }
 }
 
+#[derive(Clone)]
 struct Group {
     checks: Vec<usize>,
-    /// Whether the path named one file outright.
+    /// Whether the path named one check outright.
     named: bool,
+}
+
+fn name_key(name: &str) -> String {
+    check::one_line(name).to_lowercase()
 }
 
 fn tell_apart(checks: &mut [Check], audits_dir: &Path) {
@@ -261,8 +347,7 @@ fn tell_apart(checks: &mut [Check], audits_dir: &Path) {
         *uses.entry(check.label.clone()).or_default() += 1;
     }
     for check in checks {
-        let path = pathdiff::diff_paths(&check.file, audits_dir).unwrap_or_else(|| check.file.clone());
-        check.id = ccaudit_git::slashed(&path).to_string();
+        check.id = check.id_from(audits_dir);
         if uses[&check.name] > 1 {
             check.label = format!("{} ({})", check.name, check.id);
         }

@@ -8,7 +8,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use ccaudit_config::{Problem, Problems, read_bytes};
+use ccaudit_config::{Problem, Problems};
 use ccaudit_sys::files::real_path;
 
 use crate::plan::Check;
@@ -249,8 +249,7 @@ impl Folder {
         if check.is_judged() || self.path.join(&self.prefix).exists() {
             return false;
         }
-        let script = read_bytes(&check.file).unwrap_or_default();
-        names_path(&String::from_utf8_lossy(&script), self.prefix.trim_end_matches('/'))
+        names_path(&check.script(), self.prefix.trim_end_matches('/'))
     }
 }
 

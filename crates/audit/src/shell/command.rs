@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use ccaudit_git::Change;
 use ccaudit_sys::files::real_path;
 
-use crate::plan::Check;
+use crate::plan::{Check, Kind};
 use crate::scratch::Scratch;
 use crate::{Context, isolation};
 
@@ -16,16 +16,10 @@ type ChangeFilter<'a> = &'a dyn Fn(&Change) -> bool;
 pub(crate) fn command(
     index: usize,
     check: &Check,
-    (interpreter, clean_copy): (&[String], Option<&str>),
     context: &Context,
     scratch: &mut Scratch,
 ) -> io::Result<Command> {
-    let mut command = ccaudit_sys::process::command(&interpreter[0]);
-    command.args(&interpreter[1..]);
-    match clean_copy {
-        Some(script) => command.arg(scratch.file(&format!("check-{index}.sh"), || Ok(script))?),
-        None => command.arg(&check.file),
-    };
+    let mut command = program(index, check, scratch)?;
     command
         .env("CCAUDIT_PROJECT_DIR", project_dir(check, context))
         .env("CCAUDIT_AUDIT_DIR", &check.audit_dir);
@@ -41,6 +35,23 @@ pub(crate) fn command(
     match context.payload_file(scratch)? {
         Some(payload) => command.stdin(std::fs::File::open(payload)?),
         None => command.stdin(Stdio::null()),
+    };
+    Ok(command)
+}
+
+fn program(index: usize, check: &Check, scratch: &mut Scratch) -> io::Result<Command> {
+    let Kind::Shell { interpreter, clean_copy } = &check.kind else {
+        // Without a trap, bash would become the last program, whose crash would then be an error and no failure.
+        let script = format!("trap : EXIT; {}", check.script());
+        let mut command = ccaudit_sys::process::command("bash");
+        command.args(["-e", "-o", "pipefail", "-c", &script]);
+        return Ok(command);
+    };
+    let mut command = ccaudit_sys::process::command(&interpreter[0]);
+    command.args(&interpreter[1..]);
+    match clean_copy {
+        Some(script) => command.arg(scratch.file(&format!("check-{index}.sh"), || Ok(script))?),
+        None => command.arg(&check.file),
     };
     Ok(command)
 }

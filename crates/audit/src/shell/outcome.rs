@@ -150,8 +150,7 @@ fn is_signal(status: i32, findings: &[Finding]) -> bool {
 
 /// `npm run` prints the command that it starts, so the option may stand in the output and not in the script.
 fn fails_for_warnings(check: &Check, [stdout, stderr]: [&str; 2]) -> bool {
-    let script = ccaudit_config::read_bytes(&check.file).unwrap_or_default();
-    let texts = [&String::from_utf8_lossy(&script), stdout, stderr];
+    let texts = [&check.script(), stdout, stderr];
     STRICT_OPTIONS.iter().any(|option| texts.iter().any(|text| text.contains(option)))
 }
 
