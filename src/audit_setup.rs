@@ -50,6 +50,7 @@ pub(crate) fn with_context<T>(
         changes: occasion.changes.as_ref(),
         hook: occasion.hook,
         transcript: occasion.transcript.clone().or_else(|| occasion.hook?.event.transcript.clone()),
+        digests: ccaudit_audit::Digests::default(),
         deadline: occasion.deadline,
         cache_dir: environment::cache_dir().filter(|_| !occasion.bypasses_cache),
         is_readable: &is_readable,

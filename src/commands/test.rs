@@ -95,6 +95,8 @@ fn in_words(outcome: &Outcome) -> &'static str {
         Outcome::Fail(_) => "should pass, and failed",
         Outcome::Error(_) => "could not be judged",
         Outcome::Skip(ccaudit_audit::Skip::NoTranscript) => "needs a `transcript.jsonl`",
+        Outcome::Skip(ccaudit_audit::Skip::NoToolCall) => "was not judged, since it has no tool call",
+        Outcome::Skip(ccaudit_audit::Skip::NoTestChanged) => "was not judged, since it changes no test",
         Outcome::Skip(_) => "has no file that matches the check's `paths`",
     }
 }

@@ -85,10 +85,18 @@ pub(crate) fn ending_reason(result: &StopResult) -> String {
         }
         Ending::CouldNotRun if gaps.is_empty() => Some("a check had an error".to_owned()),
         Ending::Skipped if facts.checks.is_empty() => Some("the audit has no checks".to_owned()),
+        Ending::Skipped if is_only_talk(result) => {
+            Some("the agent called no tool, so there was nothing to judge".to_owned())
+        }
         Ending::Skipped => Some("no check applied to what changed".to_owned()),
         Ending::Passed | Ending::Blocked | Ending::CouldNotRun => None,
     };
     own.into_iter().chain(gaps.iter().map(|it| gap(it, result))).collect::<Vec<_>>().join("\n")
+}
+
+fn is_only_talk(result: &StopResult) -> bool {
+    let mut checks = result.runs.iter().flat_map(|run| &run.checks);
+    checks.any(|check| check.for_agent == ccaudit_audit::Outcome::Skip(ccaudit_audit::Skip::NoToolCall))
 }
 
 fn let_go_reason(excuse: Excuse, facts: &Facts) -> String {

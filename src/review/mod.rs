@@ -4,7 +4,6 @@
 //! checkpoints, git, and the files as they are now.
 
 mod changes;
-mod file_roles;
 mod history;
 mod journal;
 mod next_steps;

@@ -16,12 +16,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::changes::{self, Versions};
-pub(crate) use super::file_roles::Role;
 use super::history::History;
 use super::next_steps::{self, NextStep, Situation};
 use super::system_time;
 use crate::guard_setup::GuardSetup;
 use crate::{checkpoint_setup, settings};
+pub(crate) use ccaudit_audit::file_roles::Role;
 
 const COUNTING_PATIENCE: Duration = Duration::from_secs(10);
 /// A turn's checkpoint may begin this long before the trail has its first entry.

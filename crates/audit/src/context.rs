@@ -7,6 +7,8 @@ use bstr::{BString, ByteSlice};
 use ccaudit_agent::{Environment, Event};
 use ccaudit_sys::files::real_path;
 
+use crate::digest::{Digest, Digests};
+use crate::judge_options::Scope;
 use crate::plan::Check;
 use crate::scratch::Scratch;
 use crate::skip::Skip;
@@ -22,6 +24,7 @@ pub struct Context<'a> {
     pub hook: Option<&'a Hook>,
     /// It may not exist yet.
     pub transcript: Option<PathBuf>,
+    pub digests: Digests,
     pub deadline: Option<Deadline>,
     /// `None` bypasses the cache of verdicts.
     pub cache_dir: Option<PathBuf>,
@@ -53,6 +56,13 @@ impl Context<'_> {
 
     pub(crate) fn transcript(&self) -> Option<&Path> {
         self.transcript.as_deref().filter(|path| path.is_file())
+    }
+
+    /// Of as much of the transcript as a check is about.
+    pub(crate) fn digest(&self, check: &Check) -> io::Result<&Digest> {
+        let usual_scope = if self.hook.is_some() { Scope::Turn } else { Scope::Session };
+        let transcript = self.transcript().ok_or_else(|| io::Error::other("the transcript is gone"))?;
+        self.digests.get(transcript, self.event(), check.judge_options.scope.unwrap_or(usual_scope))
     }
 
     pub(crate) fn payload_file(&self, scratch: &mut Scratch) -> io::Result<Option<PathBuf>> {

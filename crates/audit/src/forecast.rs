@@ -1,6 +1,6 @@
 //! What a run would do, without starting anything.
 
-use crate::judge::Brief;
+use crate::judge::{self, Brief};
 use crate::{Baseline, Context, Kind, Outcome, Plan, Skip};
 
 pub enum Forecast {
@@ -11,7 +11,7 @@ pub enum Forecast {
 
 /// One for each check, as the files are now. A prerequisite may yet fail, or change them.
 pub fn forecast(plan: &Plan, baseline: &Baseline, context: &Context) -> Vec<Forecast> {
-    let forecasts = plan.checks.iter().map(|check| match (context.skip(check), &check.kind) {
+    let forecasts = plan.checks.iter().map(|check| match (judge::skip(check, context), &check.kind) {
         (Some(skip), _) => Forecast::Skip(skip),
         (None, Kind::Shell { .. } | Kind::Run { .. }) => Forecast::Run,
         (None, Kind::Agent { model, prompt }) => {

@@ -96,6 +96,7 @@ pub struct Check {
     pub requires_transcript: bool,
     pub paths: Option<crate::Paths>,
     pub(crate) is_cacheable: bool,
+    pub(crate) judge_options: crate::judge_options::JudgeOptions,
     /// The SARIF or JUnit file that a shell check writes, from `cwd`.
     pub(crate) report: Option<PathBuf>,
 }
@@ -163,6 +164,11 @@ impl Check {
             }
             _ => String::new(),
         }
+    }
+
+    /// Otherwise its judge sees only the session, and has no line of a file to point at.
+    pub(crate) fn has_findings_in_files(&self) -> bool {
+        !self.requires_transcript || self.judge_options.can_open_files()
     }
 
     pub fn is_judged(&self) -> bool {

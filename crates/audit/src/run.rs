@@ -125,7 +125,7 @@ fn budget(dollars: f64, plan: &Plan, baseline: &Baseline, context: &Context) -> 
 /// At Stop the transcript may lack the last reply, or not exist yet; that must not skip a check.
 fn await_transcript(plan: &Plan, context: &Context, patience: Duration) {
     let Some((event, path)) = context.event().zip(context.transcript.as_deref()) else { return };
-    // A judge is given the last reply from the event, so it needs only the file.
+    // A judge is given the last reply from the event, and is told if the file is behind.
     let needs_whole = plan.checks.iter().any(|check| check.requires_transcript && !check.is_judged());
     let needs_file =
         event.stop().is_some() && plan.checks.iter().any(|it| it.requires_transcript || it.is_judged());
@@ -169,7 +169,8 @@ impl Runner<'_> {
             let fits =
                 |index: usize| self.halt.is_some() || self.capacity.fits(self.checks[index].is_judged());
             let Some((index, skip)) = self.schedule.take(fits) else { return false };
-            let outcome = match (skip.or_else(|| self.context.skip(&self.checks[index])), &self.halt) {
+            let outcome = match (skip.or_else(|| judge::skip(&self.checks[index], self.context)), &self.halt)
+            {
                 (Some(skip), _) => Outcome::Skip(skip),
                 (None, Some(halt)) => Outcome::Error(format!("not started: {halt}")),
                 (None, None) => match self.start(index) {

@@ -2,6 +2,9 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Skip {
     NoTranscript,
+    /// The turn or session that it is about was only talk.
+    NoToolCall,
+    NoTestChanged,
     /// None of its `paths` changed.
     Unchanged,
     /// No file matches its `paths`, changed or not.

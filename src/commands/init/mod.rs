@@ -1,5 +1,6 @@
 //! `ccaudit init`: starter audits, with their examples.
 
+mod conduct_examples;
 mod examples;
 
 use std::fmt::Write as _;

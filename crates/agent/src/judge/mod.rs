@@ -102,8 +102,12 @@ pub struct Request<'a> {
     pub command: &'a [String],
     pub model: &'a str,
     pub system_prompt: &'a str,
-    /// With a schema the model may look around, and must answer in that form. Without, it can read nothing.
+    /// The form in which the model must answer. Without one, it answers in prose.
     pub answer_schema: Option<&'a Value>,
+    /// Whether it gets tools that read and search files. An agent that reads through its shell then gets that.
+    pub reads_files: bool,
+    /// Whether it gets a read-only shell.
+    pub runs_commands: bool,
     pub server: Option<Server<'a>>,
     /// The program and argument of a hook that is to see each call and its output, where one can be set.
     pub guard: (&'a Path, &'a str),

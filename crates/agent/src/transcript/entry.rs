@@ -47,6 +47,8 @@ pub struct Entry {
     pub is_still_running: bool,
     /// Of a result or a notice: the model was not given this text. A script of its own was, or a hook replaced it.
     pub is_unseen: bool,
+    /// Of a result: the file that holds the whole of an output of which `text` has only the start.
+    pub saved_output: Option<String>,
     /// Of a notice: the id of the call whose work in the background has ended.
     pub ended_call_id: Option<String>,
     /// Of a call: what it does.
@@ -76,6 +78,7 @@ impl Entry {
             time: None,
             is_still_running: false,
             is_unseen: false,
+            saved_output: None,
             ended_call_id: None,
             operations: Vec::new(),
         }

@@ -4,14 +4,14 @@ use std::io;
 use std::path::Path;
 
 use ccaudit_agent::judge::{Configured, Surroundings};
-use ccaudit_sys::files::{posix_form, real_path};
 use ccaudit_sys::hash::Hasher;
-use globset::{GlobBuilder, GlobSet};
 
 use super::cache::Slot;
-use super::{diff, prompt, verdict};
+use super::evidence::Evidence;
+use super::{prompt, verdict};
 use crate::finding::Verifier;
 use crate::isolation::git_hook;
+use crate::judge_options::Tool;
 use crate::plan::Check;
 use crate::{Context, Outcome, mcp};
 
@@ -47,27 +47,17 @@ impl<'a> Brief<'a> {
             Some(_) => None,
             None => context.transcript(),
         };
-        let changes = context.changes.zip(context.changes_for(check)).map(|(changes, files)| {
-            let (cwd, denied) = (real_path(&check.cwd), std::cell::LazyCell::new(|| denied_files(&*judge)));
-            let is_readable = |file: &Path| {
-                denied.as_ref().is_some_and(|it| !it.is_match(&*posix_form(&file.to_string_lossy())))
-                    && (context.is_readable)(file)
-            };
-            diff::describe(
-                context.tree,
-                changes,
-                &files,
-                |it| context.name_from(&cwd, it).to_string(),
-                is_readable,
-            )
-        });
-        let prompt =
-            prompt::compose(check, instructions, context.event(), changes.as_deref(), transcript.is_some());
+        let options = &check.judge_options;
+        let transcript =
+            transcript.filter(|_| options.offers(Tool::History) || options.offers(Tool::Instructions));
+        let evidence = Evidence::gather(check, &*judge, context)?;
+        let prompt = prompt::compose(check, instructions, context.event(), &evidence, transcript.is_some());
         let mut question = Hasher::default();
         question
             .add(env!("CARGO_PKG_VERSION"))
-            .add(prompt::system(context.settings.judge))
-            .add(verdict::schema().to_string());
+            .add(prompt::system(context.settings.judge, check))
+            .add(format!("{:?}", options.tools))
+            .add(verdict::schema(check).to_string());
         question.add(&prompt);
         for part in judge.cache_key(model).iter().chain(context.settings.judge_command()) {
             question.add(part);
@@ -91,11 +81,4 @@ impl<'a> Brief<'a> {
         let outcome = verdict::outcome(&answer, Verifier::new(context, &self.check.cwd));
         outcome.verdict().is_some().then_some(outcome)
     }
-}
-
-/// What the judge could not read for itself must not reach it in a diff either.
-fn denied_files(judge: &dyn Configured) -> Option<GlobSet> {
-    let globs = judge.denied_files();
-    let globs = globs.iter().flat_map(|glob| [glob.clone(), format!("{}/**", glob.trim_end_matches('/'))]);
-    GlobSet::new(globs.filter_map(|glob| GlobBuilder::new(&glob).literal_separator(true).build().ok())).ok()
 }

@@ -7,36 +7,49 @@ use std::time::Duration;
 use bstr::ByteSlice;
 use ccaudit_git::{Change, Changes, Tree, read_text};
 
-const MAX_LISTED: usize = 1_000;
 const MAX_DIFFED: usize = 200;
-const MAX_DIFF_BYTES: usize = 100_000;
-/// So that one generated file does not crowd out the rest.
-const MAX_DIFF_BYTES_PER_FILE: usize = 30_000;
+
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    pub(super) listed_files: usize,
+    pub(super) bytes: usize,
+    /// So that one generated file does not crowd out the rest.
+    pub(super) bytes_per_file: usize,
+}
+
+impl Room {
+    pub(super) const FULL: Self = Self { listed_files: 1_000, bytes: 100_000, bytes_per_file: 30_000 };
+}
+
+pub(super) fn how(change: &Change) -> &'static str {
+    if change.is_deleted {
+        "deleted"
+    } else if change.before.is_none() {
+        "added"
+    } else {
+        "modified"
+    }
+}
 
 /// A list of `files`, then as much of their diff as fits. `name` gives a path as the judge would write it.
-pub(crate) fn describe(
+pub(super) fn describe(
     tree: &Tree,
     changes: &Changes,
     files: &[&Change],
+    limits: Room,
     name: impl Fn(&Change) -> String,
     is_readable: impl Fn(&Path) -> bool,
 ) -> String {
     let mut text = String::new();
-    for change in files.iter().take(MAX_LISTED) {
-        let how = if change.is_deleted {
-            "deleted"
-        } else if change.before.is_none() {
-            "added"
-        } else {
-            "modified"
-        };
-        let _ = writeln!(text, "{how} {}", name(change));
+    for change in files.iter().take(limits.listed_files) {
+        let _ = writeln!(text, "{} {}", how(change), name(change));
     }
-    if files.len() > MAX_LISTED {
-        let _ = writeln!(text, "… and {} more", files.len() - MAX_LISTED);
+    if files.len() > limits.listed_files {
+        let _ = writeln!(text, "… and {} more", files.len() - limits.listed_files);
     }
-    let (mut room, mut is_whole) = (MAX_DIFF_BYTES, files.len() <= MAX_DIFFED);
-    let files = &files[..files.len().min(MAX_DIFFED)];
+    let diffed = files.len().min(limits.listed_files).min(MAX_DIFFED);
+    let (mut room, mut is_whole) = (limits.bytes, diffed == files.len());
+    let files = &files[..diffed];
     for (change, before) in files.iter().zip(changes.earlier_texts(tree, files)) {
         let place = tree.top.join(change.path.to_path_lossy());
         let after = if change.is_deleted { Some(String::new()) } else { read_text(&place) };
@@ -53,7 +66,7 @@ pub(crate) fn describe(
             }
             None => "[not shown: it is no text, or it is too large]\n".to_owned(),
         };
-        let shown = &diff[..diff.floor_char_boundary(room.min(MAX_DIFF_BYTES_PER_FILE))];
+        let shown = &diff[..diff.floor_char_boundary(room.min(limits.bytes_per_file))];
         let _ = write!(text, "\n--- a/{0}\n+++ b/{0}\n{shown}", name(change));
         if shown.len() < diff.len() {
             text += "\n[cut]\n";
@@ -61,6 +74,7 @@ pub(crate) fn describe(
         }
         room -= shown.len();
         if room == 0 {
+            is_whole = false;
             break;
         }
     }

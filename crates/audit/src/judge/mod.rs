@@ -4,8 +4,10 @@ mod brief;
 mod budget;
 mod cache;
 mod diff;
+mod evidence;
 mod inputs;
 mod prompt;
+mod relevance;
 mod verdict;
 
 use std::io;
@@ -18,10 +20,12 @@ use serde_json::Value;
 
 pub(crate) use brief::Brief;
 pub(crate) use budget::Budget;
+pub(crate) use relevance::skip;
 
 use crate::Context;
 use crate::finding::Verifier;
 use crate::isolation::git_hook;
+use crate::judge_options::Tool;
 use crate::mcp::{self, ServerConfig};
 use crate::outcome::{Outcome, with_output};
 use crate::plan::Check;
@@ -50,8 +54,10 @@ impl Brief<'_> {
         let request = Request {
             command: context.settings.judge_command(),
             model: self.model,
-            system_prompt: &prompt::system(context.settings.judge),
-            answer_schema: Some(&verdict::schema()),
+            system_prompt: &prompt::system(context.settings.judge, self.check),
+            answer_schema: Some(&verdict::schema(self.check)),
+            reads_files: self.check.judge_options.offers(Tool::Files),
+            runs_commands: self.check.judge_options.offers(Tool::Shell),
             server: None,
             guard: (&context.own_program, "--hook-mode"),
             private_paths: &(context.private_paths)(),
@@ -62,7 +68,8 @@ impl Brief<'_> {
             Some(transcript) => {
                 let summary = mcp::summary_request(request, context.settings.summary_command());
                 let summary = self.judge.launch(&summary, scratch)?;
-                let (config, proof) = configure_server(index, transcript, summary, context, scratch)?;
+                let (config, proof) =
+                    configure_server(index, self.check, transcript, summary, context, scratch)?;
                 let arguments = ["mcp", &config.to_string_lossy()];
                 let server =
                     Server { name: mcp::SERVER_NAME, program: &context.own_program, arguments: &arguments };
@@ -82,17 +89,21 @@ impl Brief<'_> {
 /// The server's configuration file, and the file that proves that it was used.
 fn configure_server(
     index: usize,
+    check: &Check,
     transcript: &Path,
     summary: Launch,
     context: &Context,
     scratch: &mut Scratch,
 ) -> io::Result<(PathBuf, PathBuf)> {
     let proof = scratch.dir()?.join(format!("served-{index}"));
+    let tools = [(Tool::History, mcp::HISTORY_TOOL), (Tool::Instructions, mcp::INSTRUCTIONS_TOOL)];
+    let withheld = tools.into_iter().filter(|(tool, _)| !check.judge_options.offers(*tool));
     let config = ServerConfig {
         transcript: std::path::absolute(transcript)?,
         payload: context.payload_file(scratch)?,
         agent: context.event().map_or("", |event| event.agent.name()).to_owned(),
         proof: Some(proof.clone()),
+        withheld_tools: withheld.map(|(_, name)| name.to_owned()).collect(),
         project: Some(context.project.root.clone()),
         judge: context.settings.judge.facts().name.to_owned(),
         summary_command: summary.words,
@@ -110,8 +121,11 @@ impl Hearing {
         check: &Check,
         context: &Context,
     ) -> (Outcome, Option<f64>) {
-        let output =
-            context.settings.judge.read_output(&finished.stdout, &finished.stderr, Some(&verdict::schema()));
+        let output = context.settings.judge.read_output(
+            &finished.stdout,
+            &finished.stderr,
+            Some(&verdict::schema(check)),
+        );
         let mut answer = match self.answer(finished, &output) {
             Ok(answer) => answer,
             Err(cause) => return (Outcome::Error(cause), output.cost_usd),

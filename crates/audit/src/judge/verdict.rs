@@ -5,10 +5,11 @@ use serde_json::{Value, json};
 
 use crate::finding::{Finding, Verifier};
 use crate::outcome::{Outcome, Verdict, with_output};
+use crate::plan::Check;
 
-pub(super) fn schema() -> Value {
+pub(super) fn schema(check: &Check) -> Value {
     let text = |about: &str| json!({ "type": "string", "description": about });
-    json!({
+    let mut schema = json!({
         "type": "object",
         "properties": {
             "passed": { "type": "boolean", "description": "True only if the check is met in full." },
@@ -35,7 +36,14 @@ pub(super) fn schema() -> Value {
             "hint": text("How to put it right."),
         },
         "required": ["passed"],
-    })
+    });
+    if !check.has_findings_in_files() {
+        schema["properties"]["failures"]["description"] = "One item for each violation.".into();
+        if let Some(properties) = schema["properties"].as_object_mut() {
+            properties.remove("findings");
+        }
+    }
+    schema
 }
 
 #[derive(Deserialize)]

@@ -8,10 +8,11 @@ use ccaudit_config::{Fields, Key, Node, Position, Problems, Reader, Shape, Sourc
 
 use super::frontmatter::{self, Frontmatter};
 use super::items::{Found, has_extension, is_readme};
+use super::judge_keys;
 use crate::plan::{Check, Kind};
 use crate::{Paths, shell};
 
-pub const KEYS: [Key; 9] = [
+pub const KEYS: [Key; 12] = [
     Key::new("name", Shape::Text, "Required. Equal names are told apart by path."),
     Key::new("description", Shape::Text, "Shown by `ccaudit list`."),
     Key::new("hint", Shape::Text, "What to do about a failure. It is shown with each one."),
@@ -37,6 +38,9 @@ pub const KEYS: [Key; 9] = [
         "For an agent check: `haiku`, `sonnet`, `opus` or a full model id. Default: `haiku`.",
     ),
     Key::new("cache", Shape::Flag, "For an agent check: `false` asks the judge every time. Default: `true`."),
+    judge_keys::TOOLS,
+    judge_keys::SCOPE,
+    judge_keys::WHEN,
 ];
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(5);
 const MAX_TIMEOUT: Duration = Duration::from_hours(24);
@@ -104,6 +108,7 @@ pub(super) fn with_fields(
         id: String::new(),
         paths: paths(fields, reader),
         is_cacheable: fields.get("cache").and_then(|node| reader.flag(node)).unwrap_or(true),
+        judge_options: judge_keys::read(fields, matches!(kind, Kind::Agent { .. }), reader),
         report: report(fields, &kind, reader),
         description: fields.get("description").and_then(|node| reader.text(node)).map(one_line),
         hint: fields.get("hint").and_then(|node| reader.text(node)).map(str::to_owned),

@@ -5,6 +5,7 @@ mod cycles;
 mod frontmatter;
 mod inline;
 mod items;
+mod judge_keys;
 mod manifest;
 mod not_loaded;
 mod packages;

@@ -59,7 +59,7 @@ fn is_from_user(entry: &Entry) -> bool {
 }
 
 /// For a transcript that has not recorded its files yet.
-fn on_disk(project: &Path, names: &[&str]) -> impl Iterator<Item = Entry> {
+pub(crate) fn on_disk(project: &Path, names: &[&str]) -> impl Iterator<Item = Entry> {
     names.iter().filter_map(move |name| {
         let path = project.join(name);
         // A link could lead to a file that the judge may not read.

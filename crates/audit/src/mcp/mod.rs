@@ -14,9 +14,12 @@ use ccaudit_agent::{DEFAULT_AGENT, Event, NoEnvironment, agent_named};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+pub(crate) use instructions::on_disk as instruction_files_on_disk;
 pub(crate) use summary::request as summary_request;
 
 pub(crate) const SERVER_NAME: &str = "ccaudit";
+pub(crate) const HISTORY_TOOL: &str = "get_history";
+pub(crate) const INSTRUCTIONS_TOOL: &str = "get_instructions";
 
 /// Newest first. A version that the client does not know makes it drop the server.
 const PROTOCOL_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
@@ -32,6 +35,8 @@ pub struct ServerConfig {
     pub(crate) agent: String,
     /// Created once the client has asked for our tools.
     pub(crate) proof: Option<PathBuf>,
+    /// The names of the tools that the check has no use for.
+    pub(crate) withheld_tools: Vec<String>,
     pub(crate) project: Option<PathBuf>,
     /// The name of the judge that writes summaries, with the whole command line and the variables that start it.
     pub(crate) judge: String,
@@ -90,7 +95,9 @@ impl Server {
             "ping" => json!({}),
             "tools/list" => {
                 self.config.proof.as_ref().map(|proof| fs_err::write(proof, "")).transpose()?;
-                json!({ "tools": [history::definition(), instructions::definition()] })
+                let mut tools = vec![history::definition(), instructions::definition()];
+                tools.retain(|tool| self.offers(tool["name"].as_str().unwrap_or_default()));
+                json!({ "tools": tools })
             }
             "tools/call" => {
                 let result = self.call(params["name"].as_str().unwrap_or_default(), &params["arguments"]);
@@ -102,11 +109,17 @@ impl Server {
         }))
     }
 
+    fn offers(&self, tool: &str) -> bool {
+        self.config.withheld_tools.iter().all(|withheld| withheld != tool)
+    }
+
     fn call(&self, tool: &str, arguments: &Value) -> io::Result<String> {
         let arguments = if arguments.is_null() { json!({}) } else { arguments.clone() };
         match tool {
-            "get_history" => history::call(self, &serde_json::from_value(arguments)?),
-            "get_instructions" => instructions::call(self, &serde_json::from_value(arguments)?),
+            HISTORY_TOOL if self.offers(tool) => history::call(self, &serde_json::from_value(arguments)?),
+            INSTRUCTIONS_TOOL if self.offers(tool) => {
+                instructions::call(self, &serde_json::from_value(arguments)?)
+            }
             _ => Err(io::Error::other(format!("there is no tool `{tool}`"))),
         }
     }

@@ -28,6 +28,8 @@ pub(crate) fn request<'a>(judges: Request<'a>, command: &'a [String]) -> Request
         model,
         system_prompt: SYSTEM,
         answer_schema: None,
+        reads_files: false,
+        runs_commands: false,
         server: None,
         max_cost_usd: None,
         ..judges

@@ -55,7 +55,7 @@ impl Judge for ClaudeJudge {
                 "claudeCommandSummary",
                 "The same, for summaries of a long history. Default: `claude`.",
             )),
-            how_to_look: "Look for yourself with Read, Glob, Grep and read-only shell commands such as `git diff`.",
+            how_to_look: "Look for yourself with the tools that you have. A shell takes only read-only commands, such as `git diff`.",
             how_to_answer: "Finish by calling StructuredOutput once.",
             reports_cost: true,
         }
@@ -117,11 +117,12 @@ impl Configured for ConfiguredClaude<'_> {
         launch.add(["--settings", &settings_file.to_string_lossy()]);
         launch.add(["--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"]);
         launch.add(["--max-turns", MAX_TURNS]);
-        match request.answer_schema {
-            Some(schema) => {
-                launch.add(["--tools", "Read,Glob,Grep,Bash", "--json-schema", &schema.to_string()]);
-            }
-            None => launch.add(["--tools", ""]),
+        let tools = [(request.reads_files, "Read,Glob,Grep"), (request.runs_commands, "Bash")];
+        let tools: Vec<&str> =
+            tools.into_iter().filter(|(is_wanted, _)| *is_wanted).map(|(_, names)| names).collect();
+        launch.add(["--tools", &tools.join(",")]);
+        if let Some(schema) = request.answer_schema {
+            launch.add(["--json-schema", &schema.to_string()]);
         }
         if let Some(dollars) = request.max_cost_usd {
             launch.add(["--max-budget-usd", &dollars.to_string()]);

@@ -82,6 +82,7 @@ fn user(record: &Record) -> Vec<Entry> {
         return if text.is_empty() { Vec::new() } else { vec![Entry::new(kind, text)] };
     }
     entries[0].is_still_running = tools::goes_on_in_background(&record.tool_use_result);
+    entries[0].saved_output = owned(&record.tool_use_result["persistedOutputPath"]);
     let call_id = entries[0].call_id.clone();
     let answers = record.tool_use_result.get("answers").filter(|answers| answers.is_object());
     entries.extend(

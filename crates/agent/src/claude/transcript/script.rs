@@ -9,6 +9,12 @@ impl Script {
         Self(Vec::new()).with("user", &json!(prompt))
     }
 
+    /// Starts another turn.
+    #[must_use]
+    pub fn ask(self, prompt: &str) -> Self {
+        self.with("user", &json!(prompt))
+    }
+
     #[must_use]
     pub fn call(self, tool: &str, input: &Value, result: Result<&str, &str>) -> Self {
         let (id, Ok(output) | Err(output)) = (format!("call-{}", self.0.len()), result);

@@ -105,6 +105,8 @@ impl Configured for ConfiguredCodex<'_> {
         if let Some(schema) = request.answer_schema {
             let file = files.write("schema.json", &schema::strict(schema).to_string())?;
             launch.add(["--output-schema", &file.to_string_lossy()]);
+        }
+        if request.reads_files || request.runs_commands {
             let paths = hidden::paths(&self.surroundings, request.private_paths, &files.dir()?)?;
             access.extend(paths.iter().map(|path| (path.to_string_lossy().into_owned(), "deny".into())));
             let tools_dir = ccaudit_sys::files::real_path(request.tools_dir);

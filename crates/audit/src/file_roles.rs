@@ -24,7 +24,7 @@ const CHECK_FILES: [&str; 14] = [
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Role {
+pub enum Role {
     Baseline,
     Check,
     Test,
@@ -32,7 +32,7 @@ pub(crate) enum Role {
 
 impl Role {
     /// `path` starts at the project, and has `/`.
-    pub(super) fn of(path: &str) -> Option<Self> {
+    pub fn of(path: &str) -> Option<Self> {
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
         let is_in = |names: &[&str]| folders.split('/').any(|folder| names.contains(&folder));
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
@@ -52,7 +52,7 @@ impl Role {
         }
     }
 
-    pub(crate) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Baseline => "baseline",
             Self::Check => "check",
