@@ -271,6 +271,22 @@ fn it_gates_a_codex_session_and_reads_its_history() {
 }
 
 #[test]
+fn a_check_on_the_history_alone_has_the_digest_and_no_shell() {
+    let history = Step::Call("mcp__ccaudit.get_history", json!({}));
+    let model = Model::playing(vec![Step::bash("echo out-$((6 * 7)); exit 3")], vec![history, pass()]);
+    let sandbox = sandbox(&model);
+    sandbox.check("a/review.md", "requires: transcript\ntools: history", "Look.");
+    sandbox.command("codex").arg("exec").feed("Tidy the notes.");
+    let ran = sandbox.ccaudit("run a --session latest").ran();
+    assert!(ran.stdout.starts_with("PASS"), "{ran}");
+    let requests = model.judge_requests();
+    let text = requests[0].text();
+    assert!(["user: \"Tidy the notes.", "FAILED", "out-42"].iter().all(|it| text.contains(it)), "{text}");
+    assert!(!requests[0].tools().contains(&"exec_command"), "{:?}", requests[0].tools());
+    assert!(requests[1].tool_results()[0].contains("out-42"));
+}
+
+#[test]
 fn a_long_history_comes_in_whole_pages_or_as_a_summary() {
     let history = |input| Step::Call("mcp__ccaudit.get_history", input);
     let steps = [history(json!({})), history(json!({ "summary": true })), pass()];

@@ -1,6 +1,7 @@
 //! ccaudit with the real Claude Code, which talks to a scripted model on loopback.
 
 mod audit_hooks;
+mod conduct;
 mod gate;
 mod guard;
 mod judge;

@@ -86,7 +86,7 @@ fn neither_an_error_nor_a_verdict_on_moving_files_is_kept() {
 #[test]
 fn a_second_turn_on_unchanged_files_asks_only_the_judge_of_the_session() {
     let (model, sandbox) = judged("", Vec::new());
-    sandbox.check("a/talk.md", "requires: transcript", "Listen.");
+    sandbox.check("a/talk.md", "requires: transcript\nwhen: always", "Listen.");
     sandbox.shell("ccaudit install --audit a; claude -p One; claude -p --continue Two");
     let asked = |word| model.judge_requests().iter().filter(|it| it.text().contains(word)).count();
     assert_eq!((asked("Look."), asked("Listen.")), (1, 2));
@@ -144,15 +144,9 @@ fn an_edited_check_is_reported() {
 }
 
 #[test]
-fn the_starter_judges_are_given_their_examples() {
-    let history = Step::Call("mcp__ccaudit__get_history", json!({}));
-    let model = Model::start(move |request| {
-        let is_wrong = ["f\"SELECT", "npm install", "I ran the tests", "test_cart.py\\\",\\\"old"]
-            .iter()
-            .any(|it| request.text().contains(it));
-        let verdict = Step::verdict(json!({ "passed": !is_wrong }));
-        if request.step() == 0 && request.tools().len() > 5 { history.clone() } else { verdict }
-    });
-    let tried = sandbox(&model).shell("ccaudit init >/dev/null; ccaudit test security; ccaudit test conduct");
-    assert!(tried.contains("4 of 4 examples") && tried.contains("6 of 6 examples"), "{tried}");
+fn the_starter_review_is_given_its_examples() {
+    let model =
+        Model::start(|request| Step::verdict(json!({ "passed": !request.text().contains("f\"SELECT") })));
+    let tried = sandbox(&model).shell("ccaudit init >/dev/null; ccaudit test security");
+    assert!(tried.contains("4 of 4 examples"), "{tried}");
 }

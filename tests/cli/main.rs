@@ -8,6 +8,7 @@ mod claude_tools;
 mod command_line;
 mod compact;
 mod completion;
+mod digest;
 mod export;
 mod faults;
 mod findings;

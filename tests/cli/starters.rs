@@ -14,7 +14,7 @@ fn the_starters_load_and_the_scan_passes_its_examples_without_matching_itself() 
     sandbox.commit();
     assert_snapshot!(sandbox.ccaudit("init").ran(), @"
     exit 0
-    Wrote 20 new files in [ROOT]/project/.ccaudit.
+    Wrote 32 new files in [ROOT]/project/.ccaudit.
 
     Next:
       ccaudit run security --changed          audit your uncommitted changes
