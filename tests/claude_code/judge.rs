@@ -181,7 +181,9 @@ fn a_judge_reads_the_users_prompt_through_mcp_and_does_not_recurse() {
         "{results:?}"
     );
     assert_eq!(requests.iter().filter(|request| request.step() == 0).count(), 1);
-    assert!(!requests[0].text().contains("Always use tabs."));
+    // The judge has CLAUDE.md only as evidence, and not as instructions of its own.
+    assert_eq!(requests[0].body.to_string().matches("Always use tabs.").count(), 1);
+    assert!(requests[0].text().contains(r#"instruction file "CLAUDE.md": "Always use tabs.""#));
 }
 
 #[test]

@@ -11,6 +11,8 @@ use crate::text::cleaned;
 /// Kept free for the headings and for the count of what was left out.
 const FRAME_BYTES: usize = 400;
 const CHANGED_FILES_BYTES: usize = 400;
+/// A cut falls between characters, so a text may grow by a little more than its size does.
+const CUT_SLACK_BYTES: usize = 16;
 const LATEST_COMMANDS: usize = 5;
 /// The most of a call's output or edit that is shown. Its command gets less.
 const MAX_DETAIL_BYTES: usize = 1_600;
@@ -134,7 +136,7 @@ impl Layout<'_> {
                 let mut size = size;
                 // Words are worth showing in part, so they take what is left.
                 if items[index].status.is_none() && used > 0 {
-                    size = size.min(sizes[index].saturating_add(allowance));
+                    size = size.min(sizes[index].saturating_add(allowance.saturating_sub(CUT_SLACK_BYTES)));
                 }
                 let line = self.line(items[index], size);
                 let growth = sent_bytes(&line).saturating_sub(used);

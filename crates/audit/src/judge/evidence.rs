@@ -18,7 +18,7 @@ use crate::{Context, mcp};
 
 /// With these, the three checks of the starter audit `conduct` send less than 40 KB for a turn of any length.
 const DIGEST_BYTES_PER_TURN: usize = 6_000;
-const INSTRUCTION_FILES_BYTES: usize = 1_500;
+const INSTRUCTION_FILES_BYTES: usize = 3_000;
 const TEST_DIFF: diff::Room = diff::Room { listed_files: 10, bytes: 2_000, bytes_per_file: 2_000 };
 /// A digest of the session has room for this many turns, which all its turns share.
 const MAX_TURNS_OF_ROOM: usize = 4;
