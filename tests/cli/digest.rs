@@ -59,7 +59,7 @@ fn a_stop_covers_the_turn_unless_the_check_asks_for_the_session() {
     This turn:
     #5 user: "Yes."
     #6 call Bash "pytest" FAILED: "Exit code 1\n1 failed"
-    #8 call Edit "a.py" ok: "-  return 1\n+  return 2"
+    #8 call Edit "a.py" ok: "def f():\n-  return 1\n+  return 2"
     #10 call Read "a.py" ok
     #12 agent's last message: "Fixed."
     Files changed (1): "a.py"

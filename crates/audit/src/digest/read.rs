@@ -267,7 +267,7 @@ fn input_in_words(json: &str) -> String {
     fields.collect::<Vec<_>>().join(", ")
 }
 
-/// An edit's lines, marked as in a diff. Those that it keeps at either end are left out.
+/// An edit's lines, marked as in a diff. Of those that it keeps at either end, only the nearest is shown.
 fn changed_lines(operation: &Operation) -> Vec<String> {
     let pairs: Vec<(&str, &str)> = match operation {
         Operation::Edit { replacements, .. } => replacements.iter().map(|it| (&*it.old, &*it.new)).collect(),
@@ -284,10 +284,12 @@ fn changed_lines(operation: &Operation) -> Vec<String> {
         let (old, new) = (cleaned(old), cleaned(new));
         let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
         let same_start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+        lines.extend(old[..same_start].last().map(|line| format!(" {line}")));
         let (old, new) = (&old[same_start..], &new[same_start..]);
         let same_end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
         lines.extend(old[..old.len() - same_end].iter().map(|line| format!("-{line}")));
         lines.extend(new[..new.len() - same_end].iter().map(|line| format!("+{line}")));
+        lines.extend(new.get(new.len() - same_end).map(|line| format!(" {line}")));
     }
     lines
 }

@@ -19,11 +19,12 @@ use crate::{Context, mcp};
 /// With these, the three checks of the starter audit `conduct` send less than 40 KB for a turn of any length.
 const DIGEST_BYTES_PER_TURN: usize = 6_000;
 const INSTRUCTION_FILES_BYTES: usize = 3_000;
-const TEST_DIFF: diff::Room = diff::Room { listed_files: 10, bytes: 2_000, bytes_per_file: 2_000 };
+/// The diff of the tests takes its room from the digest. As it is sent, with its headings.
+const TEST_DIFF_BYTES: usize = 2_500;
 /// A digest of the session has room for this many turns, which all its turns share.
 const MAX_TURNS_OF_ROOM: usize = 4;
 /// Enough for what a digest always shows.
-const MIN_DIGEST_BYTES: usize = 3_500;
+const MIN_DIGEST_BYTES: usize = DIGEST_BYTES_PER_TURN - TEST_DIFF_BYTES;
 
 pub(super) struct Evidence {
     pub(super) digest: Option<(Subject, String)>,
@@ -56,7 +57,14 @@ impl Evidence {
             describe(&files, diff::Room::FULL)
         } else if options.when == When::TestsChanged {
             let tests = context.changes.map(|it| relevance::changed_tests(it, context)).unwrap_or_default();
-            let diff = describe(&tests, TEST_DIFF).filter(|diff| !diff.is_empty());
+            let mut diff = None;
+            for (listed_files, bytes) in [(8, 2_000), (5, 1_400), (3, 800), (1, 300)] {
+                diff = describe(&tests, diff::Room { listed_files, bytes, bytes_per_file: bytes });
+                if diff.as_deref().is_none_or(|diff| sent_bytes(diff) <= TEST_DIFF_BYTES) {
+                    break;
+                }
+            }
+            let diff = diff.filter(|diff| !diff.is_empty());
             room = room.saturating_sub(diff.as_deref().map_or(0, sent_bytes)).max(MIN_DIGEST_BYTES);
             diff
         } else {
