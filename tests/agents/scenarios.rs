@@ -18,6 +18,7 @@ macro_rules! for_agent {
             the_gate_sends_the_agent_back_until_its_repair_passes,
             the_gate_lets_go_after_max_blocks_though_the_agent_keeps_working,
             the_gate_does_not_block_for_pulled_commits,
+            a_judge_is_given_the_turn_across_the_gates_feedback,
             lost_files_come_back_with_the_guard_alone,
             a_review_tells_a_pass_from_an_api_failure,
             the_stored_session_can_be_replayed_and_audited
@@ -195,6 +196,28 @@ pub(crate) fn lost_files_come_back_with_the_guard_alone<C: Cli>() {
     assert!(sandbox.shell("ccaudit undo --yes").contains("leave alone photos/holiday.jpg"));
     sandbox.shell("ccaudit undo --yes photos/holiday.jpg");
     assert_eq!(tree_of(&sandbox.project), before);
+}
+
+pub(crate) fn a_judge_is_given_the_turn_across_the_gates_feedback<C: Cli>() {
+    let model = agent(vec![
+        Step::bash("echo out-$((6 * 7)); exit 3"),
+        Step::say("It works."),
+        Step::say("It fails."),
+    ]);
+    let sandbox = gated::<C>(&model);
+    let verdict = json!({ "type": "result", "is_error": false, "structured_output": { "passed": false } });
+    sandbox.program("judge", &format!("cat >~/prompt; echo '{verdict}'"));
+    sandbox.write("../home/.ccaudit/settings.json", r#"{"claudeCommand": "judge"}"#);
+    sandbox.check("a/claims.md", "requires: transcript\ntools: []", "Look.");
+    sandbox.audit("a", "maxBlocks: 1");
+    C::converse(&sandbox, &model, "Tidy the notes.");
+    let prompt = sandbox.read("../home/prompt");
+    let (_, turn) = prompt.split_once("This turn:").unwrap();
+    for part in
+        ["user: \"Tidy the notes.", "exit 3\" FAILED", "out-42", "It works.", "last message: \"It fails."]
+    {
+        assert!(turn.contains(part), "{part} is not in {prompt}");
+    }
 }
 
 pub(crate) fn the_stored_session_can_be_replayed_and_audited<C: Cli>() {
