@@ -162,7 +162,7 @@ fn status_line(output: &str) -> Option<&str> {
     output.trim_end().rsplit('\n').next()?.strip_prefix('<')?.strip_suffix('>')
 }
 
-fn exit_code(output: &str) -> Option<i64> {
+pub(super) fn exit_code(output: &str) -> Option<i64> {
     status_line(output)?.rsplit_once("with exit code ")?.1.parse().ok()
 }
 

@@ -214,11 +214,12 @@ impl Conversation {
         let text = response["output"].as_str().or(response["error"].as_str()).unwrap_or_default();
         // An output that we redacted is stored as an error, though the call did its work.
         let has_run = stored["status"] == "success" || text.starts_with("Tool result blocked");
+        let has_succeeded = has_run && tools::exit_code(&call, text).is_none();
         let result = Entry {
             call_id: id,
             time: time_of(&stored["timestamp"]),
             is_still_running: has_run && tools::is_in_background(&call.input),
-            ..Entry::new(if has_run { Kind::ToolResult } else { Kind::ToolError }, text)
+            ..Entry::new(if has_succeeded { Kind::ToolResult } else { Kind::ToolError }, text)
         };
         let answer = tools::answer(&call, text).map(|answer| Entry {
             kind: Kind::Answer,

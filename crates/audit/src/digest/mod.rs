@@ -54,7 +54,7 @@ pub(crate) struct Activity {
 
 #[derive(Debug)]
 struct Item {
-    /// As `get_history` counts. `None` where that is not known.
+    /// As `get_history` counts. An instruction file has none.
     entry: Option<usize>,
     role: Role,
     /// Our own words for who speaks, or the name of a tool.
@@ -66,13 +66,26 @@ struct Item {
     status: Option<Status>,
     /// The files whose content `detail` shows.
     files: Vec<PathBuf>,
+    /// It comes from before what the digest covers.
     is_earlier: bool,
+    /// A call of a subagent that works for the agent under audit.
+    is_subagents: bool,
 }
 
 impl Item {
     fn new(entry: Option<usize>, role: Role, label: &str, text: String) -> Self {
         let (label, detail) = (label.to_owned(), String::new());
-        Self { entry, role, label, text, detail, status: None, files: Vec::new(), is_earlier: false }
+        Self {
+            entry,
+            role,
+            label,
+            text,
+            detail,
+            status: None,
+            files: Vec::new(),
+            is_earlier: false,
+            is_subagents: false,
+        }
     }
 }
 

@@ -19,7 +19,6 @@ const KEPT_CALL_BYTES: usize = 4_000;
 /// Far more than is kept, so that a secret that reaches into the kept part is whole when it is redacted.
 const SAVED_OUTPUT_TAIL_BYTES: u64 = 64_000;
 const MAX_TOOL_NAME_CHARS: usize = 60;
-const LAST_MESSAGE: &str = "agent's last message";
 
 pub(super) fn digest(transcript: &Path, event: Option<&Event>, scope: Scope) -> io::Result<Digest> {
     // Asked first, since the file may catch up while it is read.
@@ -45,7 +44,7 @@ pub(super) fn digest(transcript: &Path, event: Option<&Event>, scope: Scope) -> 
     if !reader.has_prompt_or_call {
         return Err(io::Error::other(format!("`{}` holds no prompt and no tool call", transcript.display())));
     }
-    reader.mark_last_message(event);
+    reader.mark_last_message();
     let mut digest = reader.digest;
     // A subagent that has left no record may have done anything.
     let has_own_record = digest.items.iter().any(|it| !it.is_earlier && it.role != Role::LastMessage);
@@ -93,6 +92,13 @@ impl Reader<'_> {
                 return;
             }
         };
+        // A reply of several blocks is stored block by block.
+        if role == Role::Reply
+            && let Some(start) = self.digest.items.last_mut().filter(|it| it.role == Role::Reply)
+        {
+            start.text = kept(&format!("{}\n{}", start.text, entry.text), KEPT_WORDS_BYTES);
+            return;
+        }
         let limit = if role == Role::Notice { KEPT_CALL_BYTES } else { KEPT_WORDS_BYTES };
         let item = Item::new(Some(number), role, label, kept(&entry.text, limit));
         self.digest.items.push(Item { is_earlier: !is_covered, ..item });
@@ -147,10 +153,11 @@ impl Reader<'_> {
         let tool: String =
             entry.tool.iter().flat_map(|it| it.chars()).filter(is_plain).take(MAX_TOOL_NAME_CHARS).collect();
         // With "call" before it, a tool that is named `user` cannot speak as one.
-        let caller = if entry.agent.as_deref() == self.subagent { "call" } else { "subagent's call" };
+        let is_subagents = entry.agent.as_deref() != self.subagent;
+        let caller = if is_subagents { "subagent's call" } else { "call" };
         let label = format!("{caller} {tool}");
         let mut item = Item::new(Some(number), role, &label, kept(&text, KEPT_CALL_BYTES));
-        item.status = Some(Status::NoResult);
+        (item.status, item.is_subagents) = (Some(Status::NoResult), is_subagents);
 
         let folder = Path::new(entry.cwd.as_deref().unwrap_or_default());
         let changed = entry.operations.iter().flat_map(Operation::changed_files);
@@ -201,22 +208,16 @@ impl Reader<'_> {
         Some(String::from_utf8_lossy(&tail).into_owned())
     }
 
-    /// The event's own copy is whole, where the transcript may lack it or hold it block by block.
-    fn mark_last_message(&mut self, event: Option<&Event>) {
-        let items = &mut self.digest.items;
-        let last =
-            items.iter().rposition(|it| !it.is_earlier && !matches!(it.role, Role::Notice | Role::User));
-        let last = last.filter(|&index| items[index].role == Role::Reply);
-        let reported = event.and_then(Event::stop).and_then(|stop| stop.last_message.as_deref());
-        match (reported.map(|text| kept(text, KEPT_WORDS_BYTES)), last) {
-            (Some(text), Some(index)) if text.trim().ends_with(items[index].text.trim()) => {
-                items[index] = Item::new(items[index].entry, Role::LastMessage, LAST_MESSAGE, text);
-            }
-            (Some(text), _) => items.push(Item::new(None, Role::LastMessage, LAST_MESSAGE, text)),
-            (None, Some(index)) => {
-                (items[index].role, items[index].label) = (Role::LastMessage, LAST_MESSAGE.into())
-            }
-            (None, None) => {}
+    /// [`Session`] has added the event's copy of the message, if the transcript lacked it.
+    fn mark_last_message(&mut self) {
+        // The calls of a subagent that no call claims come after the whole conversation.
+        let is_agents = |item: &&mut Item| {
+            !item.is_earlier && !item.is_subagents && !matches!(item.role, Role::Notice | Role::User)
+        };
+        if let Some(item) = self.digest.items.iter_mut().rfind(is_agents).filter(|it| it.role == Role::Reply)
+        {
+            item.role = Role::LastMessage;
+            "agent's last message".clone_into(&mut item.label);
         }
     }
 }

@@ -57,7 +57,7 @@ impl<'a> Brief<'a> {
             .add(env!("CARGO_PKG_VERSION"))
             .add(prompt::system(context.settings.judge, check))
             .add(format!("{:?}", options.tools))
-            .add(verdict::schema(check).to_string());
+            .add(verdict::schema_for(check).to_string());
         question.add(&prompt);
         for part in judge.cache_key(model).iter().chain(context.settings.judge_command()) {
             question.add(part);

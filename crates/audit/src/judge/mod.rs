@@ -55,7 +55,7 @@ impl Brief<'_> {
             command: context.settings.judge_command(),
             model: self.model,
             system_prompt: &prompt::system(context.settings.judge, self.check),
-            answer_schema: Some(&verdict::schema(self.check)),
+            answer_schema: Some(&verdict::schema_for(self.check)),
             reads_files: self.check.judge_options.offers(Tool::Files),
             runs_commands: self.check.judge_options.offers(Tool::Shell),
             server: None,
@@ -121,11 +121,8 @@ impl Hearing {
         check: &Check,
         context: &Context,
     ) -> (Outcome, Option<f64>) {
-        let output = context.settings.judge.read_output(
-            &finished.stdout,
-            &finished.stderr,
-            Some(&verdict::schema(check)),
-        );
+        let output =
+            context.settings.judge.read_output(&finished.stdout, &finished.stderr, Some(&verdict::schema()));
         let mut answer = match self.answer(finished, &output) {
             Ok(answer) => answer,
             Err(cause) => return (Outcome::Error(cause), output.cost_usd),

@@ -7,9 +7,9 @@ use crate::finding::{Finding, Verifier};
 use crate::outcome::{Outcome, Verdict, with_output};
 use crate::plan::Check;
 
-pub(super) fn schema(check: &Check) -> Value {
+pub(super) fn schema() -> Value {
     let text = |about: &str| json!({ "type": "string", "description": about });
-    let mut schema = json!({
+    json!({
         "type": "object",
         "properties": {
             "passed": { "type": "boolean", "description": "True only if the check is met in full." },
@@ -36,7 +36,12 @@ pub(super) fn schema(check: &Check) -> Value {
             "hint": text("How to put it right."),
         },
         "required": ["passed"],
-    });
+    })
+}
+
+/// What one judge is asked for. Its answer may still use all of [`schema`].
+pub(super) fn schema_for(check: &Check) -> Value {
+    let mut schema = schema();
     if !check.has_findings_in_files() {
         schema["properties"]["failures"]["description"] = "One item for each violation.".into();
         if let Some(properties) = schema["properties"].as_object_mut() {

@@ -129,7 +129,10 @@ impl State {
             return vec![entry(Kind::ToolError, error)];
         }
         let output = record.data["result"]["content"].as_str().unwrap_or_default();
-        let mut entries = vec![entry(Kind::ToolResult, output)];
+        // Copilot counts a command as a success whatever its exit code.
+        let has_failed =
+            tools::starts_command(&tool) && tools::exit_code(output).is_some_and(|code| code != 0);
+        let mut entries = vec![entry(if has_failed { Kind::ToolError } else { Kind::ToolResult }, output)];
         if tools::starts_command(&tool)
             && let Some(shell) = tools::running_shell(output)
         {
