@@ -47,7 +47,6 @@ fn a_long_turn_costs_at_most_40_kb_and_shows_the_end_of_its_last_output() {
     let judges = model.judge_requests();
     assert_eq!((judges.len(), requests.len() - agents), (3, 3));
     let bytes: usize = judges.iter().map(|it| it.body.to_string().len()).sum();
-    println!("the judges were sent {bytes} bytes");
     assert!(bytes <= MAX_BYTES_PER_STOP, "{bytes} bytes");
     for request in &judges {
         let text = request.text();
