@@ -12,6 +12,7 @@ use crate::output::{Paint, Stdout, formats, problems, wording};
 
 /// Names longer than this do not push the other columns aside.
 const MAX_NAME_COLUMN: usize = 36;
+const MAX_COMMAND_COLUMN: usize = 60;
 
 pub(crate) fn execute(as_json: bool) -> anyhow::Result<ExitCode> {
     let here = crate::folders::current()?;
@@ -60,12 +61,26 @@ fn audit_json(name: &str, plan: &Plan, found: &Problems, root: &Path) -> Value {
             "name": check.label,
             "file": formats::relative(&check.file, root),
             "description": check.description,
-            "kind": if check.is_judged() { "agent" } else { "shell" },
+            "kind": check.kind.name(),
             "model": if let Kind::Agent { model, .. } = &check.kind { Some(model) } else { None },
             "paths": check.paths.as_ref().map(|paths| &paths.written),
             "requires": Vec::from_iter(check.requires_transcript.then_some("transcript")),
             "dependencies": check.prerequisites.iter().map(|&index| &*plan.checks[index].label).collect::<Value>(),
         });
+        let further = [
+            ("run", if let Kind::Run { command } = &check.kind { Some(json!(command)) } else { None }),
+            ("forbid", if let Kind::Forbid(pattern) = &check.kind { Some(json!(pattern.as_str())) } else { None }),
+            ("line", check.line.map(Value::from)),
+            ("severity", check.only_warns.then(|| json!("warn"))),
+            ("hint", check.hint.as_deref().map(Value::from)),
+            ("unless", check.unless.as_ref().map(|globs| json!(globs.written))),
+            ("inputs", check.inputs.as_ref().map(|globs| json!(globs.written))),
+        ];
+        for (key, value) in further {
+            if let Some(value) = value {
+                fields[key] = value;
+            }
+        }
         if !check.package.is_empty() {
             fields["package"] = check.package.trim_end_matches('/').into();
         }
@@ -73,6 +88,18 @@ fn audit_json(name: &str, plan: &Plan, found: &Problems, root: &Path) -> Value {
     });
     let problems: Value = found.iter().map(|problem| formats::problem_json(problem, root)).collect();
     json!({ "name": name, "checks": checks.collect::<Value>(), "problems": problems })
+}
+
+/// The description or, for an inline check without one, the start of what it does.
+fn about(check: &Check) -> Option<String> {
+    let mut text = match (&check.description, &check.kind) {
+        (Some(description), _) => return Some(printable_line(description)),
+        (None, Kind::Run { command }) => command.replace('\n', "; "),
+        (None, Kind::Forbid(pattern)) => pattern.to_string(),
+        _ => return None,
+    };
+    ccaudit_secrets::redact_in_place(&mut text);
+    Some(console::truncate_str(&printable_line(&text), MAX_COMMAND_COLUMN, "…").into_owned())
 }
 
 fn rows(plan: &Plan, paint: Paint) -> String {
@@ -86,7 +113,8 @@ fn rows(plan: &Plan, paint: Paint) -> String {
 
     let mut rows = String::new();
     for check in &plan.checks {
-        let mut notes: Vec<String> = check.description.iter().map(|text| printable_line(text)).collect();
+        let mut notes: Vec<String> = Vec::from_iter(about(check));
+        notes.extend(check.only_warns.then(|| paint.dim("(only warns)")));
         notes.extend(wording::after(plan, check).map(|text| paint.dim(&text)));
         if !check.package.is_empty() {
             notes.push(

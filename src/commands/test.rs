@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use ccaudit_audit::examples::{self, Example};
-use ccaudit_audit::{Base, Baseline, LoadedAudit, Occasion, Outcome, Project, Report, Tree};
+use ccaudit_audit::{Base, Baseline, LoadedAudit, Occasion, Outcome, Project, Report, Skip, Tree};
 use ccaudit_config::Problems;
 
 use super::exit_code;
@@ -51,13 +51,16 @@ pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
             } else {
                 String::new()
             };
-            let surprise = outcomes.find(|outcome| outcome.name() != expected);
+            let surprise = outcomes.find(|outcome| counts_as(outcome) != expected);
             wrong += usize::from(surprise.is_some());
             stdout.print(&match surprise {
                 None => format!("{} {label}: {name}{counts}\n", paint.green("ok   ")),
                 Some(outcome) => {
-                    let mark =
-                        if outcome.verdict().is_some() { paint.red("WRONG") } else { paint.yellow("ERROR") };
+                    let mark = if matches!(counts_as(outcome), "pass" | "fail") {
+                        paint.red("WRONG")
+                    } else {
+                        paint.yellow("ERROR")
+                    };
                     format!(
                         "{mark} {label}: {name} {}{counts}\n{}",
                         in_words(outcome),
@@ -89,14 +92,20 @@ pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
     stdout.close().map(|()| exit_code(wrong == 0))
 }
 
+/// To be skipped by `unless` is how such a check passes.
+fn counts_as(outcome: &Outcome) -> &'static str {
+    if *outcome == Outcome::Skip(Skip::Unless) { "pass" } else { outcome.name() }
+}
+
 fn in_words(outcome: &Outcome) -> &'static str {
     match outcome {
         Outcome::Pass(_) => "should fail, and passed",
         Outcome::Fail(_) => "should pass, and failed",
         Outcome::Error(_) => "could not be judged",
-        Outcome::Skip(ccaudit_audit::Skip::NoTranscript) => "needs a `transcript.jsonl`",
-        Outcome::Skip(ccaudit_audit::Skip::NoToolCall) => "was not judged, since it has no tool call",
-        Outcome::Skip(ccaudit_audit::Skip::NoTestChanged) => "was not judged, since it changes no test",
+        Outcome::Skip(Skip::Unless) => "should fail, and was skipped by `unless`",
+        Outcome::Skip(Skip::NoTranscript) => "needs a `transcript.jsonl`",
+        Outcome::Skip(Skip::NoToolCall) => "was not judged, since it has no tool call",
+        Outcome::Skip(Skip::NoTestChanged) => "was not judged, since it changes no test",
         Outcome::Skip(_) => "has no file that matches the check's `paths`",
     }
 }

@@ -15,7 +15,7 @@ const PASS_WORDS: [&str; 6] = ["ok", "pass", "passed", "✓", "✔", "✅"];
 /// A check's findings, or else the lines that speak of a failure. Empty if none stands out.
 pub(crate) fn of(outcome: &Outcome) -> Vec<String> {
     let Outcome::Fail(verdict) = outcome else { return Vec::new() };
-    if !verdict.is_from_shell() {
+    if !verdict.is_from_shell() && verdict.findings.iter().all(|finding| finding.tool.is_none()) {
         return Vec::new();
     }
     if !verdict.findings.is_empty() {

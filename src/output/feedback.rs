@@ -34,6 +34,7 @@ impl Section {
         let title = match outcome {
             Outcome::Pass(_) => return None,
             Outcome::Skip(skip) if !skip.is_inherited() => return None,
+            _ if plan.checks[index].is_warning(outcome) => format!("WARN {label}"),
             Outcome::Fail(_) => format!("FAIL {label}"),
             Outcome::Error(_) => format!("ERROR {label}"),
             Outcome::Skip(skip) => format!("SKIP {label}: {}", wording::skip_cause(plan, *skip)),

@@ -71,6 +71,9 @@ pub(crate) fn headline_for_user(facts: &Facts, decision: &Decision) -> String {
             "does not pass. Without git there is no telling whose these are, so the agent was not sent back for them.".to_owned()
         }
         _ if has_error => "could not be completed.".to_owned(),
+        _ if facts.checks.iter().any(|check| check.status == Status::Warned) => {
+"has warnings, which do not block.".to_owned()
+}
         _ => "needs attention.".to_owned(),
     }
 }

@@ -48,15 +48,12 @@ impl<'a> Interactive<'a> {
 impl Reporter for Interactive<'_> {
     fn observe(&mut self, event: RunEvent) {
         if let RunEvent::Finished(index, it) = event {
-            let price = it.cost_usd.map(|cost| {
-                if it.is_cached { "  cached".to_owned() } else { format!("  {}", dollars(cost)) }
-            });
-            self.results.push(Finished {
-                index,
-                outcome: it.outcome.clone(),
-                elapsed: it.elapsed,
-                price: price.unwrap_or_default(),
-            });
+            let price = match it.cost_usd {
+                _ if it.is_cached => "  cached".to_owned(),
+                Some(cost) => format!("  {}", dollars(cost)),
+                None => String::new(),
+            };
+            self.results.push(Finished { index, outcome: it.outcome.clone(), elapsed: it.elapsed, price });
         }
         if let Some(frame) = self.live.as_mut().and_then(|live| live.observe(event)) {
             self.stdout.print(&frame);
@@ -145,17 +142,17 @@ impl Page<'_> {
     }
 
     fn faults(&mut self, results: &[Finished]) {
-        let errors = results
-            .iter()
-            .filter(|it| matches!(it.outcome, Outcome::Error(_)))
-            .map(|it| (it, self.paint.yellow("!")));
-        let failures = results
-            .iter()
-            .filter(|it| matches!(it.outcome, Outcome::Fail(_)))
-            .map(|it| (it, self.paint.red("✗")));
-        for (result, mark) in errors.chain(failures).collect::<Vec<_>>() {
-            self.text.push('\n');
-            self.check(&mark, result, Paint::bold);
+        for (name, mark) in [
+            ("warn", self.paint.yellow("△")),
+            ("error", self.paint.yellow("!")),
+            ("fail", self.paint.red("✗")),
+        ] {
+            for result in
+                results.iter().filter(|it| self.plan.checks[it.index].outcome_name(&it.outcome) == name)
+            {
+                self.text.push('\n');
+                self.check(&mark, result, Paint::bold);
+            }
         }
     }
 

@@ -45,7 +45,7 @@ impl<'a> Live<'a> {
             RunEvent::Started(index) => drop(self.running.insert(index, Instant::now())),
             RunEvent::Finished(index, conclusion) => {
                 self.running.remove(&index);
-                self.tally.add(&conclusion.outcome);
+                self.tally.add(&conclusion.outcome, self.plan.checks[index].is_warning(&conclusion.outcome));
             }
             RunEvent::Tick if self.last_frame.elapsed() >= FRAME => return Some(self.frame()),
             RunEvent::Tick => {}

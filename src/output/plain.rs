@@ -39,7 +39,7 @@ pub(crate) fn render(plan: &Plan, index: usize, conclusion: &Conclusion) -> Stri
     };
     format!(
         "{:5} {}{rest}\n{}",
-        outcome.name().to_uppercase(),
+        check.outcome_name(outcome).to_uppercase(),
         printable_line(&check.label),
         details(outcome)
     )

@@ -65,6 +65,8 @@ pub(crate) fn skip_cause(plan: &Plan, skip: Skip) -> String {
         Skip::NoTestChanged => "nothing to judge: no test changed".to_owned(),
         Skip::Unchanged => "none of its `paths` changed".to_owned(),
         Skip::NoSuchFiles => "no file in the project matches its `paths`".to_owned(),
+        Skip::Unless => "a file of its `unless` changed".to_owned(),
+        Skip::NeedsChanges => "with `unless`, it runs only on changes".to_owned(),
         Skip::AfterFailure(index) => format!("{} failed", printable_line(&plan.checks[index].label)),
         Skip::AfterError(index) => format!("{} had an error", printable_line(&plan.checks[index].label)),
     }
@@ -75,6 +77,7 @@ pub(crate) fn summary(tally: Tally, paint: Paint) -> String {
         (tally.passed, paint.green(&format!("{} passed", tally.passed))),
         (tally.failed, paint.red(&format!("{} failed", tally.failed))),
         (tally.errors, paint.yellow(&count(tally.errors, "error"))),
+        (tally.warnings, paint.yellow(&count(tally.warnings, "warning"))),
         (tally.skipped, paint.dim(&format!("{} skipped", tally.skipped))),
     ];
     let parts: Vec<String> =
@@ -86,7 +89,7 @@ pub(crate) fn summary(tally: Tally, paint: Paint) -> String {
     if parts.is_empty() { "no checks to run".to_owned() } else { parts.join(", ") + &baseline }
 }
 
-/// What follows the name of an agent check.
+/// What follows the name of an agent check, or of a reused pass.
 pub(super) fn spending(check: &Check, conclusion: &Conclusion) -> String {
     match conclusion.cost_usd {
         _ if conclusion.is_cached => " (cached)".to_owned(),
@@ -108,8 +111,8 @@ pub(crate) fn run_cost(report: &Report) -> String {
 
 pub(crate) fn kind(check: &Check) -> String {
     match &check.kind {
-        Kind::Shell { .. } | Kind::Run { .. } => "shell".to_owned(),
         Kind::Agent { model, .. } => format!("agent ({})", printable_line(model)),
+        kind => kind.name().to_owned(),
     }
 }
 

@@ -201,7 +201,7 @@ fn json_has_each_check_and_its_findings() {
     {"name":"3-fail","file":".ccaudit/audits/a/3-fail.sh","kind":"shell","outcome":"fail","reason":"::set-env x\n\n</pre>\u0001￿ [REDACTED by ccaudit: github-token]","output":"::set-env x\n\n</pre>\u0001￿ [REDACTED by ccaudit: github-token]","failures":[],"hint":null,"findings":[],"known":0,"fixed":0,"tests_run":null,"cached":false,"cost_usd":null}
     {"name":"4-error","file":".ccaudit/audits/a/4-error.sh","kind":"shell","outcome":"error","reason":"a command was not found (exit status 127)","output":null,"failures":[],"hint":null,"findings":[],"known":0,"fixed":0,"tests_run":null,"cached":false,"cost_usd":null}
     {"name":"5-skip","file":".ccaudit/audits/a/5-skip.sh","kind":"shell","outcome":"skip","reason":"needs a transcript","output":null,"failures":[],"hint":null,"findings":[],"known":0,"fixed":0,"tests_run":null,"cached":false,"cost_usd":null}
-    {"version":1,"audit":"a","outcome":"fail","summary":{"passed":1,"failed":2,"errors":1,"skipped":1,"known":0,"fixed":0},"cost_usd":null,"problems":[]}
+    {"version":1,"audit":"a","outcome":"fail","summary":{"passed":1,"failed":2,"errors":1,"warnings":0,"skipped":1,"known":0,"fixed":0},"cost_usd":null,"problems":[]}
     "#);
     let list: Value = serde_json::from_str(&sandbox.shell("ccaudit list --json")).unwrap();
     assert_snapshot!(list["audits"][0]["checks"][4], @r#"{"name":"5-skip","file":".ccaudit/audits/a/5-skip.sh","description":null,"kind":"shell","model":null,"paths":null,"requires":["transcript"],"dependencies":[]}"#);

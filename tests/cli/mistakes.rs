@@ -35,7 +35,7 @@ fn every_mistake_is_reported_before_anything_runs() {
     .ccaudit/audits/a/audit.yaml:6:5: error: `../shared` is a folder with no `audit.yaml`, so it is no audit
       |   - ../shared
       hint: to take the checks in it, write "../shared/*"
-    .ccaudit/audits/a/audit.yaml:7:5: error: this item has no `file` or `run`
+    .ccaudit/audits/a/audit.yaml:7:5: error: this item has no `file`, `run` or `forbid`
       |   - dependencies: fine.sh
       hint: write `- file: check.sh` or `- name: tests` and `run: npm test`, with the other keys below
     .ccaudit/audits/a/bare.md:1:1: error: this check has no frontmatter, so it has no `name`

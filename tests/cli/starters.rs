@@ -102,7 +102,7 @@ fn examples_run_in_copies_and_a_surprise_fails() {
     audit a: 3 of 6 examples as expected
     --- stderr
     .ccaudit/audits/a/tests/lnit: warning: this audit has no check of this name
-      hint: name the folder after a check's file
+      hint: name the folder after a check's file, or an inline check's name
     ");
     assert_eq!(sandbox.shell("find .. -name made; ls ../tmp"), "");
 }

@@ -12,7 +12,7 @@ use crate::judge_options::Scope;
 use crate::plan::Check;
 use crate::scratch::Scratch;
 use crate::skip::Skip;
-use crate::{CallerEnvironment, Changes, Deadline, Project, Settings, Tree};
+use crate::{CallerEnvironment, Changes, Deadline, Paths, Project, Settings, Tree};
 use ccaudit_git::{Change, slashed};
 
 pub struct Context<'a> {
@@ -74,10 +74,13 @@ impl Context<'_> {
         if check.requires_transcript && self.transcript().is_none() {
             return Some(Skip::NoTranscript);
         }
-        let (paths, prefix) = (check.paths.as_ref()?, self.tree.root_prefix() + &check.package);
-        if self.changes?.files.iter().any(|change| paths.covers(&prefix, &change.path)) {
-            return None;
-        }
+        let Some(changes) = self.changes else { return check.unless.as_ref().map(|_| Skip::NeedsChanges) };
+        let prefix = self.tree.root_prefix() + &check.package;
+        let has_changed =
+            |globs: &Paths| changes.files.iter().any(|change| globs.covers(&prefix, &change.path));
+        let Some(paths) = check.paths.as_ref().filter(|paths| !has_changed(paths)) else {
+            return check.unless.as_ref().is_some_and(has_changed).then_some(Skip::Unless);
+        };
         // Globs that match nothing may be a slip, which would keep the check from ever running.
         let has_files = self.tree.snapshot().ok()?.files.iter().any(|file| paths.covers(&prefix, &file.path));
         Some(if has_files { Skip::Unchanged } else { Skip::NoSuchFiles })

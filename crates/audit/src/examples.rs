@@ -9,7 +9,7 @@ use ccaudit_sys::files::real_path;
 
 use crate::{Check, Plan, Project};
 
-const FOLDER: &str = "tests";
+pub(crate) const FOLDER: &str = "tests";
 const TRANSCRIPT: &str = "transcript.jsonl";
 
 pub struct Example {
@@ -44,7 +44,7 @@ pub fn find(plan: &Plan, problems: &mut Problems) -> Vec<Example> {
                     Problem::about(
                         &group,
                         "this audit has no check of this name",
-                        "name the folder after a check's file",
+                        "name the folder after a check's file, or an inline check's name",
                     )
                     .as_warning(),
                 );
@@ -93,7 +93,13 @@ impl Example {
         let check = &plan.checks[self.check];
         let below = real_path(&check.cwd).strip_prefix(real_path(&project.root)).map(|it| root.join(it));
         let cwd = below.ok().filter(|it| it.is_dir()).unwrap_or_else(|| root.clone());
-        let check = Check { cwd, package: String::new(), prerequisites: Vec::new(), ..check.clone() };
+        let check = Check {
+            cwd,
+            package: String::new(),
+            prerequisites: Vec::new(),
+            only_warns: false,
+            ..check.clone()
+        };
         let plan = Plan { checks: vec![check; times], policy: plan.policy, folders: Vec::new() };
         Ok(Copy { project: Project::at(&root), plan, transcript })
     }

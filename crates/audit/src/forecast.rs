@@ -1,6 +1,7 @@
 //! What a run would do, without starting anything.
 
 use crate::judge::{self, Brief};
+use crate::shell::LastPass;
 use crate::{Baseline, Context, Kind, Outcome, Plan, Skip};
 
 pub enum Forecast {
@@ -13,7 +14,11 @@ pub enum Forecast {
 pub fn forecast(plan: &Plan, baseline: &Baseline, context: &Context) -> Vec<Forecast> {
     let forecasts = plan.checks.iter().map(|check| match (judge::skip(check, context), &check.kind) {
         (Some(skip), _) => Forecast::Skip(skip),
-        (None, Kind::Shell { .. } | Kind::Run { .. }) => Forecast::Run,
+        (None, Kind::Forbid(_)) => Forecast::Run,
+        (None, Kind::Shell { .. } | Kind::Run { .. }) => {
+            let reused = LastPass::of(check, context).ok().flatten().and_then(|it| it.reuse(context));
+            reused.map_or(Forecast::Run, |outcome| Forecast::Cached(Box::new(outcome)))
+        }
         (None, Kind::Agent { model, prompt }) => {
             let cached =
                 Brief::new(check, model, prompt, context).ok().and_then(|brief| brief.cached(context));

@@ -10,6 +10,7 @@ mod duration;
 pub mod examples;
 pub mod file_roles;
 mod finding;
+mod forbid;
 mod forecast;
 pub mod gate;
 mod isolation;

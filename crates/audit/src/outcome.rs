@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use crate::plan::Check;
 use crate::skip::Skip;
 pub use crate::verdict::Verdict;
 
@@ -48,12 +49,25 @@ impl Outcome {
     }
 }
 
+impl Check {
+    /// Whether this outcome of the check is only a warning.
+    pub fn is_warning(&self, outcome: &Outcome) -> bool {
+        self.only_warns && matches!(outcome, Outcome::Fail(_) | Outcome::Error(_))
+    }
+
+    pub fn outcome_name(&self, outcome: &Outcome) -> &'static str {
+        if self.is_warning(outcome) { "warn" } else { outcome.name() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     pub passed: usize,
     pub failed: usize,
     pub errors: usize,
     pub skipped: usize,
+    /// Failures and errors of checks that only warn. These count nowhere else.
+    pub warnings: usize,
     /// Findings in the baseline that are still there, and those that are gone.
     pub known: usize,
     pub fixed: usize,
@@ -69,8 +83,9 @@ impl Tally {
         }
     }
 
-    pub fn add(&mut self, outcome: &Outcome) {
+    pub fn add(&mut self, outcome: &Outcome, is_warning: bool) {
         *match outcome {
+            _ if is_warning => &mut self.warnings,
             Outcome::Pass(_) => &mut self.passed,
             Outcome::Fail(_) => &mut self.failed,
             Outcome::Error(_) => &mut self.errors,
@@ -81,7 +96,7 @@ impl Tally {
     }
 
     pub fn total(self) -> usize {
-        self.passed + self.failed + self.errors + self.skipped
+        self.passed + self.failed + self.errors + self.skipped + self.warnings
     }
 
     pub fn is_success(self) -> bool {

@@ -1,5 +1,8 @@
 //! The files that a check is about, by its `paths`.
 
+use std::ffi::OsStr;
+use std::path::Path;
+
 use bstr::ByteSlice;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
@@ -9,12 +12,14 @@ pub struct Paths {
     pub written: Vec<String>,
     /// Two for each that is written: for a folder, and for a file.
     globs: GlobSet,
+    /// Each as a whole path from the root, such as `**/*.py` for `*.py`.
+    patterns: Vec<String>,
 }
 
 impl Paths {
     /// An error has the index of the glob at fault.
     pub(crate) fn new(written: Vec<String>) -> Result<Self, (usize, String)> {
-        let mut set = GlobSetBuilder::new();
+        let (mut set, mut patterns) = (GlobSetBuilder::new(), Vec::new());
         for (index, text) in written.iter().enumerate() {
             let text = text.trim_start_matches('!').replace('\\', "/");
             let text = text.trim_end_matches('/');
@@ -29,12 +34,13 @@ impl Paths {
                 anchored if text.contains('/') => anchored.to_owned(),
                 name => format!("**/{name}"),
             };
+            patterns.push(pattern.clone());
             for pattern in [format!("{pattern}/**"), pattern] {
                 let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
                 set.add(glob.map_err(|error| (index, error.kind().to_string()))?);
             }
         }
-        Ok(Self { globs: set.build().map_err(|error| (0, error.kind().to_string()))?, written })
+        Ok(Self { globs: set.build().map_err(|error| (0, error.kind().to_string()))?, written, patterns })
     }
 
     /// `path` and `root_prefix` start at the top of the work tree.
@@ -45,6 +51,41 @@ impl Paths {
         let is_exclusion = |text: &String| text.starts_with('!');
         let last = self.globs.matches(path).last().map(|index| !is_exclusion(&self.written[index / 2]));
         last.unwrap_or_else(|| self.written.iter().all(is_exclusion))
+    }
+
+    /// The indexes of the globs that are no exclusions.
+    pub(crate) fn inclusions(&self) -> Vec<usize> {
+        (0..self.written.len()).filter(|&index| !self.written[index].starts_with('!')).collect()
+    }
+
+    /// Takes the globs that match a file out of `indexes`.
+    pub(crate) fn drop_matching(&self, indexes: &mut Vec<usize>, file: &Path) {
+        for matching in self.globs.matches(file) {
+            indexes.retain(|index| *index != matching / 2);
+        }
+    }
+
+    /// False only if no file in a folder, or below it, can be covered.
+    pub(crate) fn may_cover_inside(&self, folder: &Path) -> bool {
+        let inclusions = self.inclusions();
+        let last_exclusion = self
+            .globs
+            .matches(folder)
+            .into_iter()
+            .map(|index| index / 2)
+            .rfind(|it| !inclusions.contains(it));
+        let may_lead_there = |index: &usize| {
+            let fixed =
+                self.patterns[*index].split('/').take_while(|part| !part.contains(['*', '?', '[', '{']));
+            fixed.zip(folder).all(|(part, name)| name == part)
+        };
+        inclusions.is_empty() && last_exclusion.is_none()
+            || inclusions.iter().filter(|index| Some(**index) > last_exclusion).any(may_lead_there)
+    }
+
+    /// Whether a glob has this name as one of its parts.
+    pub(crate) fn spells_out(&self, name: &OsStr) -> bool {
+        self.inclusions().into_iter().any(|index| self.patterns[index].split('/').any(|part| name == part))
     }
 }
 

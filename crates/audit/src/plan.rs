@@ -95,6 +95,12 @@ pub struct Check {
     pub(crate) timeout: Duration,
     pub requires_transcript: bool,
     pub paths: Option<crate::Paths>,
+    /// It is skipped when one of these changed.
+    pub unless: Option<crate::Paths>,
+    /// A shell check's pass is reused while these are unchanged.
+    pub inputs: Option<crate::Paths>,
+    /// `severity: warn`. Its failure or error is reported, and has no other effect.
+    pub only_warns: bool,
     pub(crate) is_cacheable: bool,
     pub(crate) judge_options: crate::judge_options::JudgeOptions,
     /// The SARIF or JUnit file that a shell check writes, from `cwd`.
@@ -113,6 +119,8 @@ pub enum Kind {
     Run {
         command: String,
     },
+    /// No line may match.
+    Forbid(regex::Regex),
     Agent {
         model: String,
         prompt: String,
@@ -124,22 +132,34 @@ impl Kind {
         matches!(self, Self::Shell { .. } | Self::Run { .. })
     }
 
+    /// As JSON has it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Shell { .. } | Self::Run { .. } => "shell",
+            Self::Forbid(_) => "forbid",
+            Self::Agent { .. } => "agent",
+        }
+    }
+
     pub(crate) fn in_words(&self) -> &'static str {
         match self {
             Self::Shell { .. } | Self::Run { .. } => "a shell check",
+            Self::Forbid(_) => "`forbid`",
             Self::Agent { .. } => "an agent check",
         }
     }
 }
 
 impl Check {
-    /// By its name or by its file.
+    /// By its name or by its file. An inline check has no file, and also answers to its name with `-` for spaces.
     pub fn is_called(&self, typed: &str) -> bool {
         let files =
             [self.file.file_name(), self.file.file_stem()].into_iter().flatten().filter_map(|it| it.to_str());
+        let hyphenated = self.is_inline().then(|| self.name.replace([' ', '/', ':'], "-"));
         files
             .filter(|_| !self.is_inline())
             .chain([&*self.name, &self.label, &self.id])
+            .chain(hyphenated.as_deref())
             .any(|name| name.to_lowercase() == typed.to_lowercase())
     }
 

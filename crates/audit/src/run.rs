@@ -11,12 +11,12 @@ use crate::capacity::Capacity;
 use crate::deadline::GRACE;
 use crate::isolation::distrust_other_checkouts;
 use crate::judge::{Brief, Budget, Hearing};
-use crate::outcome::{Conclusion, Outcome, Tally};
+use crate::outcome::{Conclusion, Outcome, Tally, Verdict};
 use crate::plan::{Check, Kind, Plan};
 use crate::schedule::Schedule;
 use crate::scratch::Scratch;
 use crate::text::spoken;
-use crate::{Baseline, Context, Deadline, Forecast, forecast, judge, shell};
+use crate::{Baseline, Context, Deadline, Forecast, forbid, forecast, judge, shell};
 
 const TICK: Duration = Duration::from_millis(80);
 /// Starting is slow, and must not keep us from noticing what has ended.
@@ -79,13 +79,12 @@ pub fn run(
         halt: None,
         tally: Tally::default(),
         conclusions: BTreeMap::new(),
+        last_passes: BTreeMap::new(),
         budget: plan.policy.max_cost_usd.map(|dollars| budget(dollars, plan, baseline, context)),
     };
     while runner.tally.total() < plan.checks.len() {
-        if let Some(interrupt) = runner.supervisor.interrupt() {
-            runner.halt.get_or_insert_with(|| format!("the run was interrupted by {}", interrupt.name()));
-        } else if let Some(deadline) = context.deadline.filter(|_| time_left() == Some(Duration::ZERO)) {
-            runner.halt.get_or_insert_with(|| format!("the run reached its deadline of {deadline}"));
+        if runner.halt.is_none() {
+            runner.halt = halt_cause(&runner.supervisor, context);
         }
         let more_to_start = runner.start_some();
         let next_timeout = runner.stop_overdue(grace);
@@ -105,10 +104,26 @@ pub fn run(
     })
 }
 
+/// Why nothing more may run.
+fn halt_cause(supervisor: &Supervisor, context: &Context) -> Option<String> {
+    if let Some(interrupt) = supervisor.interrupt() {
+        return Some(format!("the run was interrupted by {}", interrupt.name()));
+    }
+    let deadline = context.deadline.filter(|deadline| deadline.cutoff() <= Instant::now())?;
+    Some(format!("the run reached its deadline of {deadline}"))
+}
+
+fn timeout_cause(check: &Check) -> String {
+    let place = if check.is_inline() { "`audit.yaml`" } else { "its frontmatter" };
+    format!("timed out after {}; `timeout` in {place} sets this", spoken(check.timeout))
+}
+
 fn budget(dollars: f64, plan: &Plan, baseline: &Baseline, context: &Context) -> Budget {
     let may_spend = |(index, forecast): &(usize, Forecast)| match forecast {
         Forecast::Run => plan.checks[*index].is_judged(),
-        Forecast::Cached(_) => !plan.checks[*index].prerequisites.is_empty(),
+        Forecast::Cached(_) => {
+            plan.checks[*index].is_judged() && !plan.checks[*index].prerequisites.is_empty()
+        }
         Forecast::Skip(_) => false,
     };
     Budget::new(
@@ -160,6 +175,8 @@ struct Runner<'a> {
     tally: Tally,
     conclusions: BTreeMap<usize, Conclusion>,
     budget: Option<Budget>,
+    /// For each check with `inputs` that was started: where its pass is kept, or why it cannot be.
+    last_passes: BTreeMap<usize, io::Result<shell::LastPass>>,
 }
 
 impl Runner<'_> {
@@ -196,8 +213,19 @@ impl Runner<'_> {
         let (check, context, scratch) = (&self.checks[index], self.context, &mut self.scratch);
         let (mut command, hearing, output_bytes) = match &check.kind {
             Kind::Shell { .. } | Kind::Run { .. } => {
+                if let Some(last_pass) = shell::LastPass::of(check, context).transpose() {
+                    if let Some(outcome) = last_pass.as_ref().ok().and_then(|it| it.reuse(context)) {
+                        self.finish(index, Conclusion { is_cached: true, ..outcome.into() });
+                        return Ok(());
+                    }
+                    self.last_passes.insert(index, last_pass);
+                }
                 let command = shell::command(index, check, context, scratch)?;
                 (command, None, shell::output_bytes_per_end(check, self.baseline))
+            }
+            Kind::Forbid(pattern) => {
+                self.search(index, pattern);
+                return Ok(());
             }
             Kind::Agent { model, prompt } => {
                 // A prerequisite may have been a formatter.
@@ -232,17 +260,30 @@ impl Runner<'_> {
         Ok(())
     }
 
+    /// Runs a `forbid` check to its end, in this process.
+    fn search(&mut self, index: usize, pattern: &regex::Regex) {
+        let (check, context, began) = (&self.checks[index], self.context, Instant::now());
+        (self.emit)(RunEvent::Started(index));
+        // A prerequisite may have made new files.
+        if !check.prerequisites.is_empty() {
+            context.tree.forget();
+        }
+        let must_stop = || match halt_cause(&self.supervisor, context) {
+            Some(halt) => Some(format!("not finished: {halt}")),
+            None => (began.elapsed() > check.timeout).then(|| timeout_cause(check)),
+        };
+        let outcome = forbid::search(pattern, check, context, &must_stop);
+        self.finish(index, Conclusion { elapsed: began.elapsed(), ..outcome.into() });
+    }
+
     /// Returns how long we can wait before the next check is overdue.
     fn stop_overdue(&mut self, grace: Duration) -> Duration {
         let (now, mut patience) = (Instant::now(), TICK);
         for (&index, running) in self.running.iter_mut().filter(|(_, running)| running.stopped.is_none()) {
-            let Check { timeout, line, .. } = self.checks[index];
-            let place = if line.is_some() { "`audit.yaml`" } else { "its frontmatter" };
-            running.stopped = match (&self.halt, timeout.checked_sub(now - running.since)) {
+            let check = &self.checks[index];
+            running.stopped = match (&self.halt, check.timeout.checked_sub(now - running.since)) {
                 (Some(halt), _) => Some(format!("not finished: {halt}")),
-                (None, None) => {
-                    Some(format!("timed out after {}; `timeout` in {place} sets this", spoken(timeout)))
-                }
+                (None, None) => Some(timeout_cause(check)),
                 (None, Some(left)) => {
                     patience = patience.min(left);
                     continue;
@@ -278,20 +319,27 @@ impl Runner<'_> {
     }
 
     fn finish(&mut self, index: usize, mut conclusion: Conclusion) {
-        conclusion.outcome = self.baseline.apply(&self.checks[index], conclusion.outcome, self.context);
-        conclusion.outcome = distrust_other_checkouts(
-            conclusion.outcome,
-            index,
-            &self.checks[index],
-            self.context,
-            &mut self.scratch,
-        );
-        if let (Outcome::Fail(verdict), Some(hint)) = (&mut conclusion.outcome, &self.checks[index].hint) {
-            verdict.add_hint(hint);
+        let (check, context) = (&self.checks[index], self.context);
+        let mut outcome = self.baseline.apply(check, conclusion.outcome, context);
+        if matches!(check.kind, Kind::Forbid(_)) {
+            outcome = forbid::without_unchanged_lines(outcome);
+        } else if !conclusion.is_cached {
+            outcome = distrust_other_checkouts(outcome, index, check, context, &mut self.scratch);
+        }
+        let kept =
+            self.last_passes.remove(&index).map(|last_pass| last_pass?.record(&outcome, check, context));
+        match (&mut outcome, kept, &check.hint) {
+            (Outcome::Pass(verdict), Some(Err(cause)), _) => {
+                verdict.hint = Some(format!("This pass cannot be reused: {cause}."));
+            }
+            (Outcome::Fail(verdict), _, Some(hint)) => verdict.add_hint(hint),
+            _ => {}
         }
         self.budget.iter_mut().for_each(|budget| budget.settle(index, conclusion.cost_usd));
-        self.schedule.finish(index, &conclusion.outcome);
-        self.tally.add(&conclusion.outcome);
+        let (is_warning, no_obstacle) = (check.is_warning(&outcome), Outcome::Pass(Verdict::default()));
+        self.schedule.finish(index, if is_warning { &no_obstacle } else { &outcome });
+        self.tally.add(&outcome, is_warning);
+        conclusion.outcome = outcome;
         (self.emit)(RunEvent::Finished(index, &conclusion));
         self.conclusions.insert(index, conclusion);
     }

@@ -9,6 +9,10 @@ pub enum Skip {
     Unchanged,
     /// No file matches its `paths`, changed or not.
     NoSuchFiles,
+    /// A file of its `unless` changed.
+    Unless,
+    /// It has `unless`, which only means something in a run about changes.
+    NeedsChanges,
     /// The check at this index failed, and is a prerequisite, directly or not.
     AfterFailure(usize),
     AfterError(usize),

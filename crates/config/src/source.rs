@@ -70,7 +70,7 @@ impl Source {
         ))
     }
 
-    pub(crate) fn line(&self, number: usize) -> &str {
+    pub fn line(&self, number: usize) -> &str {
         let start = self.line_starts().get(number.saturating_sub(1));
         start.and_then(|&start| self.text[start..].lines().next()).unwrap_or_default()
     }

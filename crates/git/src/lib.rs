@@ -25,6 +25,7 @@ pub use error::{Error, Result};
 pub use history::{NewCommit, Origin};
 pub use layout::{git_dir_of, other_checkouts};
 pub use outgoing::{NewText, lacks_commits_of_others, new_files, new_text};
+pub use renames::shared_percent;
 pub use status::{Status, Uncommitted, has_own_commits, tracks_files_in, uncommitted};
 pub use tree::{Base, Change, Changes, File, Snapshot, Tree, TreePath, Version, read_text, slashed};
 pub use work_tree::WorkTree;

@@ -113,7 +113,7 @@ fn parse_renames(listing: &[u8]) -> Vec<Rename> {
 }
 
 /// How much of the larger text is in lines that the other has too. Git takes half for a rename.
-fn shared_percent(one: &[u8], other: &[u8]) -> usize {
+pub fn shared_percent(one: &[u8], other: &[u8]) -> usize {
     let mut unmatched: HashMap<&[u8], usize> = HashMap::new();
     for line in one.lines() {
         *unmatched.entry(line).or_default() += 1;

@@ -127,9 +127,11 @@ fn audits(review: &Review, room: Room) -> Vec<Line> {
         all.filter(move |(_, check)| check.outcome == outcome)
     };
     let mut lines = Vec::new();
-    for (outcome, mark, tone) in
-        [(Outcome::Fail, "FAIL", Tone::Bad), (Outcome::Error, "ERROR", Tone::Caution)]
-    {
+    for (outcome, mark, tone) in [
+        (Outcome::Fail, "FAIL", Tone::Bad),
+        (Outcome::Error, "ERROR", Tone::Caution),
+        (Outcome::Warn, "WARN", Tone::Caution),
+    ] {
         for (index, (audit, check)) in checks_with(outcome).enumerate() {
             lines.push(Line::new(Kind::Item, mark, tone, check_name(audit, check)));
             let cause =

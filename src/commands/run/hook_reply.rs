@@ -36,7 +36,8 @@ pub(super) fn of(audit: &str, result: &StopResult, event: &Event, trail_fault: O
     let (mut for_agent, mut for_user) = (Vec::new(), Vec::new());
     for (item, handling) in items {
         let is_error = matches!(item.status, Status::Error | Status::TimedOut);
-        let goes_to_agent = is_blocked && !matches!(handling, Handling::Excused(_));
+        let goes_to_agent =
+            is_blocked && !matches!(handling, Handling::Excused(_)) && item.status != Status::Warned;
         if goes_to_agent {
             // A strict audit asks for all of a failure, whoever caused it.
             for_agent.extend(if facts.policy.is_strict { &item.for_user } else { &item.for_agent });

@@ -157,7 +157,7 @@ impl Totals {
         }
         for (check, conclusion) in plan.checks.iter().zip(&report.conclusions) {
             let outcome = &conclusion.outcome;
-            self.tally.add(outcome);
+            self.tally.add(outcome, check.is_warning(outcome));
             let reason = wording::reason(plan, outcome).filter(|_| !matches!(outcome, Outcome::Pass(_)));
             let tests_run = outcome.verdict().and_then(|verdict| verdict.tests_run);
             if let Some(tests) = tests_run {
@@ -170,6 +170,7 @@ impl Totals {
             self.checks.push(CheckResult {
                 name: check.label.clone(),
                 outcome: match outcome {
+                    _ if check.is_warning(outcome) => entry::Outcome::Warn,
                     Outcome::Pass(_) => entry::Outcome::Pass,
                     Outcome::Fail(_) => entry::Outcome::Fail,
                     Outcome::Skip(_) => entry::Outcome::Skip,

@@ -20,6 +20,7 @@ pub(super) fn kind(record: &Record) -> (&str, Colour) {
         Details::AuditResult(audit) => match audit.outcome {
             Outcome::Pass => ("audit", Paint::green),
             Outcome::Skip => ("audit", Paint::dim),
+            Outcome::Warn => ("audit", Paint::yellow),
             Outcome::Fail | Outcome::Error => ("audit", Paint::red),
         },
         Details::AgentStop(_) => ("stop", Paint::dim),

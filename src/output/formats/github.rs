@@ -6,7 +6,7 @@ use std::io::Write as _;
 use anyhow::Context;
 use ccaudit_audit::{Outcome, keep_ends};
 
-use super::Results;
+use super::{Results, level};
 use crate::environment;
 use crate::output::text::{html, printable, printable_line};
 use crate::output::{Paint, Stdout, problems, wording};
@@ -35,11 +35,15 @@ fn annotations(results: &Results) -> String {
     for (check, conclusion) in results.checks() {
         match &conclusion.outcome {
             Outcome::Fail(verdict) => {
-                for entry in results.entries(verdict) {
-                    add(entry.level(), format!("{} failed", check.label), entry.place, &entry.text);
+                for entry in results.entries(check, verdict) {
+                    let title =
+                        format!("{} {}", check.label, if check.only_warns { "warns" } else { "failed" });
+                    add(entry.level, title, entry.place, &entry.text);
                 }
             }
-            Outcome::Error(cause) => add("error", format!("{} could not run", check.label), None, cause),
+            Outcome::Error(cause) => {
+                add(level(check.only_warns), format!("{} could not run", check.label), None, cause);
+            }
             _ => {}
         }
     }
@@ -65,13 +69,15 @@ fn summary(results: &Results) -> String {
     );
     let checks = results.checks().map(|(check, conclusion)| {
         let name = format!("{}{}", check.label, wording::spending(check, conclusion));
-        (name, conclusion.outcome.name(), wording::reason(results.plan, &conclusion.outcome))
+        (name, check.outcome_name(&conclusion.outcome), wording::reason(results.plan, &conclusion.outcome))
     });
     let mistakes = results
         .mistakes()
         .map(|it| (results.in_repository(&it.file), "error", Some(problems::in_a_line(it))));
     let mut rows: Vec<_> = checks.chain(mistakes).collect();
-    rows.sort_by_key(|(_, outcome, _)| ["fail", "error", "skip", "pass"].iter().position(|it| it == outcome));
+    rows.sort_by_key(|(_, outcome, _)| {
+        ["fail", "error", "warn", "skip", "pass"].iter().position(|it| it == outcome)
+    });
     for (name, outcome, reason) in rows {
         if text.len() > MAX_SUMMARY_BYTES {
             text += "<tr><td>…</td><td></td><td>The log has the rest.</td></tr>\n";

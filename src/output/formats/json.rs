@@ -4,19 +4,19 @@ use ccaudit_audit::{Check, Conclusion, Finding, Outcome, Tally};
 use ccaudit_config::{Problem, Severity};
 use serde_json::{Value, json};
 
-use super::{Results, relative};
+use super::{Results, level, relative};
 use crate::output::wording;
 
 /// It changes only if a key goes or takes a new meaning.
 pub(crate) const VERSION: u32 = 1;
 
 pub(super) fn render(results: &Results) -> Value {
-    let Tally { passed, failed, errors, skipped, known, fixed } = results.report.tally;
+    let Tally { passed, failed, errors, skipped, warnings, known, fixed } = results.report.tally;
     json!({
         "version": VERSION,
         "audit": results.audit,
         "outcome": if results.problems.has_errors() { "error" } else { results.report.tally.outcome_name() },
-        "summary": { "passed": passed, "failed": failed, "errors": errors, "skipped": skipped, "known": known, "fixed": fixed },
+        "summary": { "passed": passed, "failed": failed, "errors": errors, "warnings": warnings, "skipped": skipped, "known": known, "fixed": fixed },
         "duration_ms": results.report.elapsed.as_millis() as u64,
         "cost_usd": results.report.cost_usd(),
         "checks": results.checks().map(|(it, conclusion)| check(results, it, conclusion)).collect::<Value>(),
@@ -34,13 +34,13 @@ fn check(results: &Results, check: &Check, conclusion: &Conclusion) -> Value {
     json!({
         "name": check.label,
         "file": relative(&check.file, &results.tree.root),
-        "kind": if check.is_judged() { "agent" } else { "shell" },
-        "outcome": conclusion.outcome.name(),
+        "kind": check.kind.name(),
+        "outcome": check.outcome_name(&conclusion.outcome),
         "reason": reason,
         "output": verdict.output(),
         "failures": verdict.failures().collect::<Value>(),
         "hint": verdict.hint(),
-        "findings": verdict.findings.iter().map(finding).collect::<Value>(),
+        "findings": verdict.findings.iter().map(|it| finding(it, check)).collect::<Value>(),
         "known": verdict.known.len(),
         "fixed": verdict.fixed,
         "tests_run": verdict.tests_run,
@@ -50,7 +50,7 @@ fn check(results: &Results, check: &Check, conclusion: &Conclusion) -> Value {
     })
 }
 
-fn finding(finding: &Finding) -> Value {
+fn finding(finding: &Finding, check: &Check) -> Value {
     json!({
         "file": finding.file,
         "line": finding.line,
@@ -59,7 +59,7 @@ fn finding(finding: &Finding) -> Value {
         "verified": finding.is_verified(),
         "rule": finding.rule,
         "test": finding.test,
-        "severity": if finding.is_warning { "warning" } else { "error" },
+        "severity": level(finding.is_warning || check.only_warns),
     })
 }
 

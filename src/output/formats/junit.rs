@@ -6,26 +6,36 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use super::Results;
 use crate::output::{problems, wording};
 
+const WARNING: &str = "warning: ";
+
 pub(super) fn render(results: &Results) -> anyhow::Result<String> {
     let mut suite = TestSuite::new(xml_safe(results.audit));
     let mut add = |name: &str, mut status: TestCaseStatus, text: String, time| {
         let text = xml_safe(&text);
         status.set_message(text.lines().next().unwrap_or_default()).set_description(text.as_str());
+        let is_success = matches!(status, TestCaseStatus::Success { .. });
         let mut case = TestCase::new(xml_safe(name), status);
+        // A success has no message, so a warning's text would be lost.
+        if is_success && text.starts_with(WARNING) {
+            case.set_system_out(text);
+        }
         case.set_classname(xml_safe(results.audit)).set_time(time);
         suite.add_test_case(case);
     };
     for (check, conclusion) in results.checks() {
+        let is_warning = check.is_warning(&conclusion.outcome);
         let status = match conclusion.outcome {
+            _ if is_warning => TestCaseStatus::success(),
             Outcome::Pass(_) => TestCaseStatus::success(),
             Outcome::Fail(_) => TestCaseStatus::non_success(NonSuccessKind::Failure),
             Outcome::Error(_) => TestCaseStatus::non_success(NonSuccessKind::Error),
             Outcome::Skip(_) => TestCaseStatus::skipped(),
         };
+        let reason = wording::reason(results.plan, &conclusion.outcome).unwrap_or_default();
         add(
             &check.label,
             status,
-            wording::reason(results.plan, &conclusion.outcome).unwrap_or_default(),
+            if is_warning { format!("{WARNING}{reason}") } else { reason },
             conclusion.elapsed,
         );
     }

@@ -50,14 +50,24 @@ impl Results<'_> {
     }
 
     /// A failure as CI systems show it: each finding by itself, and then the rest.
-    fn entries<'v>(&self, verdict: &'v Verdict) -> Vec<Entry<'v>> {
+    fn entries<'v>(&self, check: &Check, verdict: &'v Verdict) -> Vec<Entry<'v>> {
         let mut entries = Vec::new();
         for finding in verdict.findings.iter().filter(|finding| findings::stands_alone(finding)) {
             let place = self.place(finding);
             let text = if place.is_some() { findings::fault(finding) } else { findings::in_full(finding) };
-            entries.push(Entry { place, text, finding: Some(finding) });
+            entries.push(Entry {
+                place,
+                text,
+                finding: Some(finding),
+                level: level(check.only_warns || finding.is_warning),
+            });
         }
-        entries.extend(findings::remainder(verdict).map(|text| Entry { place: None, text, finding: None }));
+        entries.extend(findings::remainder(verdict).map(|text| Entry {
+            place: None,
+            text,
+            finding: None,
+            level: level(check.only_warns),
+        }));
         entries
     }
 
@@ -74,13 +84,12 @@ struct Entry<'a> {
     place: Option<(String, usize)>,
     text: String,
     finding: Option<&'a Finding>,
+    level: &'static str,
 }
 
-impl Entry<'_> {
-    /// SARIF and GitHub use the same words.
-    fn level(&self) -> &'static str {
-        if self.finding.is_some_and(|finding| finding.is_warning) { "warning" } else { "error" }
-    }
+/// SARIF, GitHub and our JSON use the same words.
+fn level(is_warning: bool) -> &'static str {
+    if is_warning { "warning" } else { "error" }
 }
 
 pub(crate) fn relative(file: &Path, folder: &Path) -> String {

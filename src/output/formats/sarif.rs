@@ -4,7 +4,7 @@ use ccaudit_audit::Outcome;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::Results;
+use super::{Results, level};
 
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -13,14 +13,14 @@ pub(super) fn render(results: &Results) -> Value {
     for (index, (check, conclusion)) in results.checks().enumerate() {
         let summary = check.description.as_ref().unwrap_or(&check.label);
         rules.push(json!({ "id": check.id, "name": check.label, "shortDescription": { "text": summary } }));
-        let own_place = || (results.in_repository(&check.file), 1);
+        let own_place = || (results.in_repository(&check.file), check.line.unwrap_or(1));
         match &conclusion.outcome {
             Outcome::Fail(verdict) => {
-                for entry in results.entries(verdict) {
+                for entry in results.entries(check, verdict) {
                     // Code scanning drops a result that has no place, so that stands at the check itself.
                     let place = entry.place.clone().unwrap_or_else(own_place);
                     let mut result = note(place, if entry.text.is_empty() { summary } else { &entry.text });
-                    result["level"] = entry.level().into();
+                    result["level"] = entry.level.into();
                     (result["ruleId"], result["ruleIndex"]) = (check.id.as_str().into(), index.into());
                     if let Some(finding) = entry.finding {
                         for (key, value) in [("rule", &finding.rule), ("test", &finding.test)] {
@@ -34,6 +34,7 @@ pub(super) fn render(results: &Results) -> Value {
             }
             Outcome::Error(cause) => {
                 let mut error = note(own_place(), cause);
+                error["level"] = level(check.only_warns).into();
                 error["associatedRule"] = json!({ "id": check.id, "index": index });
                 errors.push(error);
             }
@@ -52,7 +53,7 @@ pub(super) fn render(results: &Results) -> Value {
         "runs": [{
             "tool": { "driver": { "name": "ccaudit", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
             "automationDetails": { "id": format!("ccaudit/{}/", results.audit) },
-            "invocations": [{ "executionSuccessful": errors.is_empty(), "toolExecutionNotifications": errors }],
+            "invocations": [{ "executionSuccessful": errors.iter().all(|it| it["level"] != "error"), "toolExecutionNotifications": errors }],
             "results": faults,
         }],
     })

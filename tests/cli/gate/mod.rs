@@ -2,6 +2,7 @@
 
 mod endings;
 mod history;
+mod inline;
 mod obstacles;
 mod sessions;
 mod work_trees;

@@ -122,3 +122,17 @@ fn the_log_shows_each_question_with_its_answer() {
         "{log}"
     );
 }
+
+#[test]
+fn a_warning_is_shown_and_is_no_failure() {
+    let sandbox = project(&[("a", "true")]);
+    sandbox.audit("a", "checks: [check.sh, { name: words, forbid: BAD, severity: warn }]");
+    sandbox.commit();
+    Session::start(&sandbox, "s").bash("echo BAD >>a.py").finish("Done.");
+    assert_verdict(&sandbox, "passed", "");
+    let screen = sandbox.ccaudit("review").ran().stdout;
+    assert!(
+        screen.contains("WARN") && screen.contains("a.py:2: BAD") && !screen.contains("FAIL"),
+        "{screen}"
+    );
+}

@@ -21,7 +21,7 @@ pub use file::MAX_BASELINE_MIB;
 use file::Records;
 use record::Record;
 
-const FILE: &str = "baseline.json";
+pub(crate) const FILE: &str = "baseline.json";
 
 #[derive(Debug, Default)]
 pub struct Baseline {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use printed::{PLAIN_FORMAT, portable_text, verify_diagnostics};
 pub(crate) use quote::Verifier;
+pub(crate) use source_file::SourceFile;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -44,6 +45,9 @@ pub struct Finding {
     /// Its line holds a secret, which the message may quote.
     #[serde(skip)]
     pub(crate) is_on_secret: bool,
+    /// `forbid` found it in a changed file, on a line that was there before.
+    #[serde(skip)]
+    pub(crate) is_on_unchanged_line: bool,
 }
 
 impl Finding {

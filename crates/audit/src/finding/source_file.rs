@@ -12,9 +12,9 @@ const MAX_FILE_BYTES: u64 = 32 << 20;
 const MAX_SOURCE_BYTES: usize = 200;
 
 /// A file's lines, with each run of white space as one blank.
-pub(super) struct SourceFile {
+pub(crate) struct SourceFile {
     /// From the project's root.
-    pub(super) name: String,
+    pub(crate) name: String,
     pub(super) exact: Vec<String>,
     /// With secrets redacted, as a judge is shown them. `None` if the file has no secret.
     pub(super) redacted: Option<Vec<String>>,
@@ -27,24 +27,33 @@ pub(super) struct SourceFile {
 impl SourceFile {
     /// `path` is a real path.
     pub(super) fn open(path: &Path, context: &Context) -> Option<Self> {
-        let text = read_text(path)?;
+        Self::with_text(path, &read_text(path)?, context)
+    }
+
+    pub(crate) fn with_text(path: &Path, text: &str, context: &Context) -> Option<Self> {
         let split = |text: &str| text.trim_start_matches('\u{feff}').lines().map(single_spaced).collect();
         Some(Self {
             name: slashed(&pathdiff::diff_paths(path, &context.tree.root)?).to_string(),
-            exact: split(&text),
-            redacted: ccaudit_secrets::redact(&text).map(|redacted| split(&redacted.text)),
+            exact: split(text),
+            redacted: ccaudit_secrets::redact(text).map(|redacted| split(&redacted.text)),
             is_private: !(context.is_readable)(path),
             sources: HashMap::new(),
         })
     }
 
-    pub(super) fn holds_secret(&self, index: usize) -> bool {
+    /// A line, fit to be shown. `None` in a file of credentials.
+    pub(crate) fn shown(&self, index: usize) -> Option<&str> {
+        let lines = self.redacted.as_ref().unwrap_or(&self.exact);
+        lines.get(index).map(String::as_str).filter(|_| !self.is_private)
+    }
+
+    pub(crate) fn holds_secret(&self, index: usize) -> bool {
         self.is_private
             || self.redacted.as_ref().is_some_and(|lines| lines.get(index) != self.exact.get(index))
     }
 
     /// A line, fit to be committed: a hash stands in for a secret, and for the end of a long line.
-    pub(super) fn source(&mut self, index: usize) -> String {
+    pub(crate) fn source(&mut self, index: usize) -> String {
         if let Some(source) = self.sources.get(&index) {
             return source.clone();
         }

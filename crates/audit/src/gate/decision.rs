@@ -31,6 +31,8 @@ pub enum Status {
     /// A shell check reached its own `timeout`, which an endless loop in the agent's code would cause.
     TimedOut,
     Error,
+    /// A check that only warns has failed, or had an error.
+    Warned,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +94,7 @@ pub(super) fn decide(facts: &Facts) -> Decision {
         Some(excuse) if has(Status::Failed) && excuse < Excuse::Untraced => Ending::LetGo(excuse),
         Some(_) => Ending::CouldNotRun,
         None if !facts.is_complete => Ending::CouldNotRun,
-        None if has(Status::Passed) => Ending::Passed,
+        None if has(Status::Passed) || has(Status::Warned) => Ending::Passed,
         None => Ending::Skipped,
     };
     Decision { ending, handlings }
@@ -114,7 +116,7 @@ fn first_excuse(handlings: &[Handling]) -> Option<Excuse> {
 fn handle(check: &CheckFacts, facts: &Facts) -> Handling {
     let policy = facts.policy;
     let may_block = match check.status {
-        Status::Passed | Status::Skipped => return Handling::Nothing,
+        Status::Passed | Status::Skipped | Status::Warned => return Handling::Nothing,
         Status::Failed => true,
         Status::TimedOut => policy.on_error != OnError::Warn,
         Status::Error => policy.on_error == OnError::Block,

@@ -11,8 +11,9 @@ use super::{Blame, Excuse, Handling, Status, Work};
 use crate::{Check, Conclusion, Finding, OnError, Outcome, Policy, Verdict};
 
 impl Status {
-    pub(super) fn of(conclusion: &Conclusion) -> Self {
+    pub(super) fn of(check: &Check, conclusion: &Conclusion) -> Self {
         match conclusion.outcome {
+            _ if check.is_warning(&conclusion.outcome) => Self::Warned,
             Outcome::Pass(_) => Self::Passed,
             Outcome::Fail(_) => Self::Failed,
             Outcome::Skip(_) => Self::Skipped,
@@ -76,7 +77,7 @@ impl Work {
         handling: Handling,
         policy: Policy,
     ) {
-        let status = Status::of(conclusion);
+        let status = Status::of(check, conclusion);
         let mut parts = loose_parts(conclusion);
         parts.extend(conclusion.outcome.verdict().iter().flat_map(|it| &it.findings).map(Finding::key));
         let is_only_attempt = status == Status::TimedOut && policy.on_error == OnError::Unset;

@@ -188,13 +188,14 @@ impl<'a> Gate<'a> {
             let (blame, for_agent) = self.blame(check, conclusion, tree);
             if let (Some(work), Some(changes), Outcome::Fail(verdict)) =
                 (self.work(tree), &occasion.changes, &for_agent)
+                && !check.only_warns
             {
                 let files = work.doubtful_files(verdict, changes, tree);
                 self.doubtful_files.extend(files.into_iter().map(in_tree));
             }
-            let status = Status::of(conclusion);
+            let status = Status::of(check, conclusion);
             let has_new_work = check.requires_transcript || self.work(tree).is_none_or(Work::has_new_work);
-            has_run_shell |= !check.is_judged() && status != Status::Skipped;
+            has_run_shell |= check.kind.is_shell() && status != Status::Skipped;
             checks.push(BlamedCheck { facts: CheckFacts { status, blame, has_new_work }, for_agent });
         }
         if let Some(work) = self.memory.work_mut(&tree.top).filter(|_| has_run_shell && self.has_looked) {

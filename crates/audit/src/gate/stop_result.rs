@@ -64,10 +64,14 @@ impl StopResult {
     /// sign of an endless loop.
     pub fn without_memory(audit: LoadedAudit, report: Result<Report, String>) -> Self {
         let mut checks = Vec::new();
-        for conclusion in report.iter().flat_map(|report| &report.conclusions) {
+        for (check, conclusion) in audit.plan.checks.iter().zip(report.iter().flat_map(|it| &it.conclusions))
+        {
             let conclusion = Conclusion { has_timed_out: false, ..conclusion.clone() };
-            let facts =
-                CheckFacts { status: Status::of(&conclusion), blame: Blame::Agent, has_new_work: true };
+            let facts = CheckFacts {
+                status: Status::of(check, &conclusion),
+                blame: Blame::Agent,
+                has_new_work: true,
+            };
             checks.push(BlamedCheck { facts, for_agent: conclusion.outcome });
         }
         let runs = vec![TreeRun { audit, label: None, report, checks }];

@@ -20,6 +20,9 @@ pub(super) struct Work {
     /// `seen` is a commit that stands in for a look that never happened.
     is_guessed: bool,
     own: BTreeMap<TreePath, OwnFile>,
+    /// The commit on which the agent began the work in `own`. `seen` moves on with the agent's commits.
+    #[serde(default)]
+    commit_before_work: Option<String>,
     /// Files that others changed during the session, or that were uncommitted when it began.
     pub(super) others: BTreeSet<TreePath>,
     /// What checks left in the files that they wrote. `None` for a file that they deleted.
@@ -81,6 +84,7 @@ impl Work {
         base.uncommitted.extend(self.own.iter().map(|(path, file)| (path.clone(), file.before.clone())));
         let mut changes = tree.changes(base)?;
         changes.files.retain(|change| self.own.contains_key(&change.path[..]));
+        changes.base.commit.clone_from(&self.commit_before_work);
         Ok(changes)
     }
 
@@ -105,6 +109,10 @@ impl Work {
         let changed = tree.changes(self.seen.clone())?;
         let commits = CommitView::new(tree, &self.seen, &now, period)?;
         let (snapshot, had_new_work) = (tree.snapshot()?, self.has_new_work());
+        if self.own.is_empty() {
+            let base = if commits.own_paths.is_empty() { &now } else { &self.seen };
+            self.commit_before_work.clone_from(&base.commit);
+        }
         for Change { path, before, .. } in changed.files {
             let (path, place) = (TreePath(path.clone()), tree.top.join(path.to_path_lossy()));
             let content = snapshot.get(&path.0).map(|file| file.id);

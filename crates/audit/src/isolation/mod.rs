@@ -19,6 +19,7 @@ use crate::plan::Check;
 use crate::scratch::Scratch;
 use crate::{CallerEnvironment, Context};
 use worktree::Worktree;
+pub(crate) use worktree::commands_of;
 
 /// Reads the variables that bear on what a check sees. `read` gives the value of one, if it is set.
 pub fn caller_environment(
@@ -54,7 +55,7 @@ pub(crate) fn distrust_other_checkouts(
     context: &Context,
     scratch: &mut Scratch,
 ) -> Outcome {
-    if check.is_judged() || outcome.verdict().is_none() {
+    if !check.kind.is_shell() || outcome.verdict().is_none() {
         return outcome;
     }
     let Some(worktree) = Worktree::of(context) else { return outcome };

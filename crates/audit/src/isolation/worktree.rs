@@ -68,7 +68,7 @@ fn content(file: &Path) -> Option<(u64, Vec<u8>)> {
 }
 
 /// The lines of a shell check, and of the scripts and the Makefile that it calls, without comment lines.
-pub(super) fn commands_of(check: &Check) -> String {
+pub(crate) fn commands_of(check: &Check) -> String {
     let without_comments = |text: &str| {
         let is_command = |line: &&str| !line.trim_start().starts_with('#') || line.starts_with("#!");
         text.lines().filter(is_command).flat_map(|line| [line, "\n"]).collect::<String>()

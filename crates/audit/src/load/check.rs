@@ -12,11 +12,26 @@ use super::judge_keys;
 use crate::plan::{Check, Kind};
 use crate::{Paths, shell};
 
-pub const KEYS: [Key; 12] = [
+pub const KEYS: [Key; 15] = [
     Key::new("name", Shape::Text, "Required. Equal names are told apart by path."),
     Key::new("description", Shape::Text, "Shown by `ccaudit list`."),
     Key::new("hint", Shape::Text, "What to do about a failure. It is shown with each one."),
     Key::new("paths", Shape::List(&Shape::Text), "The files that the check is about. Default: all."),
+    Key::new(
+        "unless",
+        Shape::List(&Shape::Text),
+        "Skip the check when one of these files changed, and in a run on all files.",
+    ),
+    Key::new(
+        "inputs",
+        Shape::List(&Shape::Text),
+        "For a shell check: reuse its last pass while it and these files are unchanged.",
+    ),
+    Key::new(
+        "severity",
+        Shape::Choice(&["error", "warn"]),
+        "With `warn`, a failure or an error is reported, and never blocks or fails. Default: `error`.",
+    ),
     Key::new(
         "requires",
         Shape::List(&Shape::Choice(&["transcript"])),
@@ -37,7 +52,11 @@ pub const KEYS: [Key; 12] = [
         Shape::Text,
         "For an agent check: `haiku`, `sonnet`, `opus` or a full model id. Default: `haiku`.",
     ),
-    Key::new("cache", Shape::Flag, "For an agent check: `false` asks the judge every time. Default: `true`."),
+    Key::new(
+        "cache",
+        Shape::Flag,
+        "`false` asks the judge every time, or runs a check with `inputs` every time. Default: `true`.",
+    ),
     judge_keys::TOOLS,
     judge_keys::SCOPE,
     judge_keys::WHEN,
@@ -106,7 +125,10 @@ pub(super) fn with_fields(
         label: name.clone(),
         name,
         id: String::new(),
-        paths: paths(fields, reader),
+        paths: globs("paths", "the check is about all files", fields, reader),
+        unless: globs("unless", "it never skips the check", fields, reader),
+        inputs: inputs(fields, &kind, reader),
+        only_warns: fields.get("severity").and_then(|node| only_warns(node, reader)).unwrap_or(false),
         is_cacheable: fields.get("cache").and_then(|node| reader.flag(node)).unwrap_or(true),
         judge_options: judge_keys::read(fields, matches!(kind, Kind::Agent { .. }), reader),
         report: report(fields, &kind, reader),
@@ -128,14 +150,25 @@ pub(super) fn with_fields(
     }
 }
 
-fn paths(fields: &Fields, reader: &mut Reader) -> Option<Paths> {
-    let (at, nodes) = (fields.key("paths")?, fields.get("paths").map_or(&[][..], Node::items));
+fn only_warns(node: &Node, reader: &mut Reader) -> Option<bool> {
+    reader.choice(node, &[("error", false), ("warn", true), ("warning", true)])
+}
+
+fn inputs(fields: &Fields, kind: &Kind, reader: &mut Reader) -> Option<Paths> {
+    let at = fields.key("inputs")?;
+    if !kind.is_shell() {
+        let message = format!("`inputs` means nothing to {}", kind.in_words());
+        reader.warn(at, message, "remove it; `paths` says which files a check is about");
+        return None;
+    }
+    globs("inputs", "no pass is reused", fields, reader)
+}
+
+/// `if_empty` says what follows from an empty list.
+fn globs(key: &str, if_empty: &str, fields: &Fields, reader: &mut Reader) -> Option<Paths> {
+    let (at, nodes) = (fields.key(key)?, fields.get(key).map_or(&[][..], Node::items));
     if nodes.is_empty() {
-        reader.warn(
-            at,
-            "`paths` is empty, so the check is about all files",
-            "list some globs, or remove the key",
-        );
+        reader.warn(at, format!("`{key}` is empty, so {if_empty}"), "list some globs, or remove the key");
         return None;
     }
     let globs: Vec<String> =
@@ -147,7 +180,7 @@ fn paths(fields: &Fields, reader: &mut Reader) -> Option<Paths> {
     let fault =
         globs.iter().position(is_list).map(|index| (index, "it looks like several globs in one".to_owned()));
     let paths = fault.map_or_else(|| Paths::new(globs), Err);
-    let hint = r#"write globs from the project's root, as in `paths: ["src/**", "*.py"]`"#;
+    let hint = format!(r#"write globs from the project's root, as in `{key}: ["src/**", "*.py"]`"#);
     paths
         .map_err(|(index, cause)| reader.error(nodes[index].at, format!("this is no glob: {cause}"), hint))
         .ok()

@@ -30,9 +30,14 @@ pub const KEYS: [Key; 7] = [
     Key::new("maxCostUsd", Shape::Amount, "The budget for one run's judges, in US dollars. Default: none."),
     Key::new("description", Shape::Text, "A note for readers of the file."),
 ];
-const OWN_ITEM_KEYS: [Key; 4] = [
+const OWN_ITEM_KEYS: [Key; 5] = [
     Key::new("file", Shape::Text, "A check, a wildcard or another audit's folder."),
     Key::new("run", Shape::Text, "In place of `file`: a command for bash, with `-e` and `pipefail`."),
+    Key::new(
+        "forbid",
+        Shape::Text,
+        "In place of `file`: a regular expression that no added line may match; in a run on all files, no line.",
+    ),
     Key::new(
         "cwd",
         Shape::Text,
@@ -159,7 +164,8 @@ fn item(node: &Node, reader: &mut Reader) -> Option<Item> {
     let fields = reader.fields(node, &ITEM_KEYS)?;
     let listed = fields.get("dependencies").map_or(&[][..], Node::items);
     let dependencies = listed.iter().filter_map(|node| path(node, reader)).collect();
-    let forms: Vec<_> = ["file", "run"].into_iter().filter_map(|key| Some((key, fields.key(key)?))).collect();
+    let forms: Vec<_> =
+        ["file", "run", "forbid"].into_iter().filter_map(|key| Some((key, fields.key(key)?))).collect();
     let content = match (&forms[..], fields.get("file")) {
         ([(first, _), (second, at), ..], _) => {
             let hint = "start each check with a `-` of its own";
@@ -173,7 +179,7 @@ fn item(node: &Node, reader: &mut Reader) -> Option<Item> {
         ([] | [("file", _)], None) => {
             let hint =
                 "write `- file: check.sh` or `- name: tests` and `run: npm test`, with the other keys below";
-            reader.error(node.at, "this item has no `file` or `run`", hint);
+            reader.error(node.at, "this item has no `file`, `run` or `forbid`", hint);
             return None;
         }
         _ => Content::Inline(Inline {

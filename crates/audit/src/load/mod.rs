@@ -60,6 +60,9 @@ pub fn load(project: &Project, name: &str, problems: &mut Problems) -> Plan {
     packages::warn_of_missed_packages(&checks, &routes, project, problems);
     not_loaded::warn(&searched, &checks, problems);
     cycles::link(&mut checks, &edges, problems);
+    if policy.is_strict {
+        warn_of_unless_in_strict_audit(&checks, problems);
+    }
     Plan { checks, policy, folders }
 }
 
@@ -100,7 +103,13 @@ impl Loader<'_> {
         let cwd = manifest.cwd.as_ref().map_or(inherited_cwd.to_owned(), |cwd| self.cwd(cwd, dir, &source));
         let cwd_set_by = if manifest.cwd.is_some() { Some(dir) } else { cwd_set_by };
         let scope = Scope { dir, cwd: &cwd, cwd_set_by, source: &source };
-        let how = if manifest.items.is_none() { Search::All } else { Search::Listed };
+        let how = match &manifest.items {
+            None => Search::All,
+            Some(items) if !items.is_empty() && manifest.inline_checks().count() == items.len() => {
+                Search::Inline
+            }
+            Some(_) => Search::Listed,
+        };
         self.searched.push(Searched { folder: dir.to_owned(), how });
 
         self.including.push(dir.to_owned());
@@ -213,7 +222,11 @@ impl Loader<'_> {
     fn cwd(&mut self, written: &Written, dir: &Path, source: &Source) -> PathBuf {
         let cwd = self.project.in_audited_tree(&real_path(&dir.join(&written.text)));
         if !cwd.is_dir() {
-            let hint = "`cwd` is absolute, or relative to this file: the project's root is `../../..`";
+            let mut hint =
+                "`cwd` is absolute, or relative to this file: the project's root is `../../..`".to_owned();
+            if self.project.root.join(&written.text).is_dir() {
+                hint += &format!(", so write `../../../{}`", written.text.trim_start_matches("./"));
+            }
             self.problems.add(source.error(
                 written.at,
                 format!("there is no folder `{}`", cwd.display()),
@@ -229,10 +242,17 @@ impl Loader<'_> {
         match items::resolve(scope.dir, &written.text) {
             Ok(Target::File(file)) => Group { checks: self.files(&[file], scope), named: true },
             Ok(Target::Matches(Matches { files, folders, pattern })) => {
+                let mut checks = self.files(&files, scope);
                 for folder in folders {
+                    // `../other/*` means all of that folder's checks, and inline ones come only with their audit.
+                    if pattern.as_str() == "*"
+                        && !self.including.contains(&folder)
+                        && has_inline_checks(&folder)
+                    {
+                        checks.extend(self.include(&folder, written.at, scope));
+                    }
                     self.searched.push(Searched { folder, how: Search::Wildcard(pattern.clone()) });
                 }
-                let checks = self.files(&files, scope);
                 if let Some(doubt) = items::doubt_about_wildcard(&written.text, checks.is_empty()) {
                     self.problems.add(complain(doubt).as_warning());
                 }
@@ -336,6 +356,20 @@ struct Group {
     checks: Vec<usize>,
     /// Whether the path named one check outright.
     named: bool,
+}
+
+fn has_inline_checks(folder: &Path) -> bool {
+    let read = |source| Manifest::read(&source, &mut Problems::default());
+    Source::read(&folder.join(MANIFEST)).map(read).is_ok_and(|it| it.inline_checks().next().is_some())
+}
+
+/// A strict audit runs on all files at a stop, so such a check would never have a say there.
+fn warn_of_unless_in_strict_audit(checks: &[Check], problems: &mut Problems) {
+    for check in checks.iter().filter(|check| check.unless.is_some()) {
+        let message = format!("`{}` has `unless`, so this `strict` audit skips it at a stop", check.name);
+        problems
+            .add(Problem::about(&check.file, message, "move it to an audit that is not strict").as_warning());
+    }
 }
 
 fn name_key(name: &str) -> String {

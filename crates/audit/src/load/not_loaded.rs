@@ -37,6 +37,8 @@ pub(super) enum Search {
     All,
     /// The audit lists its checks. One that it leaves out may be there for another audit.
     Listed,
+    /// The audit lists only inline checks. Whoever added the first may not know that this turned the files off.
+    Inline,
     Wildcard(Pattern),
 }
 
@@ -102,7 +104,7 @@ impl Inspector<'_> {
                     let as_check = |ending| pattern.matches(&name_of(&path.with_extension(ending)));
                     pattern.matches(&name) || ["sh", "md"].into_iter().any(as_check)
                 }
-                Search::All | Search::Listed => true,
+                Search::All | Search::Listed | Search::Inline => true,
             };
             if !is_wanted {
                 continue;
@@ -127,10 +129,10 @@ impl Inspector<'_> {
         // Of `LINT.SH`, a wildcard such as `*.sh` sees only that the letters differ.
         let is_missed_for_case = matches!(how, Search::Wildcard(pattern)
             if !pattern.matches(&name) && pattern.matches(&name.to_lowercase()));
-        if has_right_ending && depth == 0 && !is_missed_for_case {
+        if has_right_ending && depth == 0 && !is_missed_for_case && !matches!(how, Search::Inline) {
             return;
         }
-        let is_stray_script = is_shell && depth == 0 && !matches!(how, Search::Listed);
+        let is_stray_script = is_shell && depth == 0 && !matches!(how, Search::Listed | Search::Inline);
         if !is_stray_script && !has_frontmatter(&opening(path), is_prompt) {
             return;
         }
@@ -139,6 +141,11 @@ impl Inspector<'_> {
             let subfolders = path.ancestors().skip(1).take(depth);
             excused_by.extend(subfolders.map(name_of));
             ("subfolders are not searched", "move it up, or list it under `checks`".to_owned())
+        } else if has_right_ending && matches!(how, Search::Inline) {
+            (
+                "`checks` does not list it",
+                r#"add `- "*"` to `checks`, for all checks in the folder"#.to_owned(),
+            )
         } else if has_right_ending {
             ("a wildcard minds the letter case", format!("rename it to `{}`", name.to_lowercase()))
         } else {

@@ -28,6 +28,10 @@ pub(crate) fn command(
         None => command.env_remove("CCAUDIT_TRANSCRIPT"),
     };
     command.env("CCAUDIT_PROGRAM", &context.own_program);
+    match context.changes.and_then(|changes| changes.base.commit.as_ref()) {
+        Some(commit) => command.env("CCAUDIT_BASE", commit),
+        None => command.env_remove("CCAUDIT_BASE"),
+    };
     list_changes(&mut command, check, context, scratch)?;
     isolation::git_hook::prepare(&mut command, index, context.caller, scratch)?;
     isolation::prepare_for_worktree(&mut command, index, check, context, scratch)?;

@@ -2,6 +2,8 @@
 
 mod cargo_targets;
 mod command;
+mod inputs;
+mod last_pass;
 mod loose_lines;
 mod outcome;
 mod report;
@@ -9,6 +11,7 @@ mod report;
 use std::path::Path;
 
 pub(crate) use command::command;
+pub(crate) use last_pass::LastPass;
 pub(crate) use outcome::{error, outcome, output_bytes_per_end};
 pub(crate) use report::ReportFile;
 

@@ -65,8 +65,8 @@ impl ReportFile {
             return Err(fault(&format!("is larger than the limit of {MAX_REPORT_MIB} MiB")));
         }
         let bytes = std::fs::read(&self.path).map_err(unreadable)?;
-        let mut reading =
-            read_report(&decode(&bytes)).map_err(|error| fault(&format!("cannot be read: {error}")))?;
+        let mut reading = read_report(&crate::text::decode(&bytes))
+            .map_err(|error| fault(&format!("cannot be read: {error}")))?;
         // Escapes could hide a secret in the file's text, so it is the parsed values that are redacted.
         for diagnostic in &mut reading.diagnostics {
             let optional = [&mut diagnostic.file, &mut diagnostic.rule, &mut diagnostic.test];
@@ -81,15 +81,4 @@ impl ReportFile {
         }
         Ok(reading)
     }
-}
-
-/// Tools on Windows, and `>` in its PowerShell, write UTF-16 with a byte order mark.
-fn decode(bytes: &[u8]) -> String {
-    let to_unit = match bytes {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8_lossy(bytes).into_owned(),
-    };
-    let units: Vec<u16> = bytes.as_chunks().0.iter().map(|pair| to_unit(*pair)).collect();
-    String::from_utf16_lossy(&units)
 }

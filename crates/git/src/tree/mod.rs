@@ -74,6 +74,10 @@ impl Tree {
         below.iter().map(|part| format!("{}/", part.display())).collect()
     }
 
+    pub fn cache_dir(&self) -> Option<&Path> {
+        self.cache_dir.as_deref()
+    }
+
     fn memo_file(&self, kind: &str) -> Option<PathBuf> {
         let name = ccaudit_sys::hash::of(self.top.as_os_str().as_encoded_bytes());
         Some(self.cache_dir.as_ref()?.join(format!("files/{name:.32}.{kind}")))

@@ -115,6 +115,8 @@ pub enum Outcome {
     Pass,
     Fail,
     Skip,
+    /// Only of a check: it has `severity: warn`, and failed or had an error.
+    Warn,
     /// An outcome that cannot be read counts as this one, so that it never looks like a pass.
     #[default]
     Error,

@@ -228,7 +228,7 @@ impl Session {
 }
 
 fn denial(result: AuditResult) -> Objection {
-    let failed = result.checks.iter().filter(|check| check.outcome != Outcome::Pass);
+    let failed = result.checks.iter().filter(|check| !matches!(check.outcome, Outcome::Pass | Outcome::Warn));
     Objection {
         answer: GuardAnswer::Deny,
         reason: failed.filter_map(|check| check.reason.as_deref()).collect::<Vec<_>>().join("\n"),

@@ -1,0 +1,74 @@
+//! Which files a `forbid` check searches, and their text.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use bstr::{BString, ByteSlice};
+
+use crate::plan::Check;
+use crate::project::MANIFEST;
+use crate::text::{decode, is_utf16};
+use crate::{Context, baseline, examples};
+
+const MAX_FILE_MIB: u64 = 64;
+/// Git takes a file for binary if it has a NUL this near to its start.
+const SNIFFED_BYTES: u64 = 8_000;
+
+/// From the top of the tree.
+pub(super) fn to_search(check: &Check, context: &Context) -> ccaudit_git::Result<Vec<BString>> {
+    let mut paths: Vec<BString> = match context.changes {
+        Some(changes) => changes.files.iter().filter(|it| !it.is_deleted).map(|it| it.path.clone()).collect(),
+        None => context.tree.snapshot()?.files.iter().map(|file| file.path.clone()).collect(),
+    };
+    let prefix = context.tree.root_prefix() + &check.package;
+    paths.retain(|path| {
+        let is_covered = match &check.paths {
+            Some(globs) => globs.covers(&prefix, path),
+            None => path.starts_with(prefix.as_bytes()),
+        };
+        is_covered && !quotes_patterns(&path.to_path_lossy(), check, context)
+    });
+    Ok(paths)
+}
+
+/// An audit's `audit.yaml`, baseline and examples hold what is forbidden on purpose.
+fn quotes_patterns(path: &Path, check: &Check, context: &Context) -> bool {
+    let is_audit_data =
+        |name: &std::ffi::OsStr| [MANIFEST, baseline::FILE, examples::FOLDER].iter().any(|it| name == *it);
+    let own_folder = context.project.in_audited_tree(&check.audit_dir);
+    let in_own_folder = context
+        .tree
+        .top
+        .join(path)
+        .strip_prefix(own_folder)
+        .is_ok_and(|it| it.iter().take(1).any(is_audit_data));
+    in_own_folder || path.iter().skip_while(|part| *part != ".ccaudit").any(is_audit_data)
+}
+
+/// `None` for what has no lines: a binary file, a link, or a file that is gone.
+pub(super) fn read(place: &Path) -> io::Result<Option<String>> {
+    let metadata = match place.symlink_metadata() {
+        Ok(metadata) if metadata.is_file() => metadata,
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+        _ => return Ok(None),
+    };
+    text_of(std::fs::File::open(place)?, metadata.len())
+}
+
+/// `length` is what the content is known to have at least.
+pub(super) fn text_of(mut content: impl Read, length: u64) -> io::Result<Option<String>> {
+    let mut bytes = Vec::new();
+    content.by_ref().take(SNIFFED_BYTES).read_to_end(&mut bytes)?;
+    if bytes.contains(&0) && !is_utf16(&bytes) {
+        return Ok(None);
+    }
+    if length <= MAX_FILE_MIB << 20 {
+        content.take(MAX_FILE_MIB << 20).read_to_end(&mut bytes)?;
+    }
+    if length.max(bytes.len() as u64) > MAX_FILE_MIB << 20 {
+        return Err(io::Error::other(format!(
+            "it is larger than the limit of {MAX_FILE_MIB} MiB; leave it out with `paths`"
+        )));
+    }
+    Ok(Some(decode(&bytes)))
+}

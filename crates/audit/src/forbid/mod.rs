@@ -1,0 +1,129 @@
+//! `forbid`: a regular expression that no line may match. In a run about changes, only added lines count.
+
+mod added_lines;
+mod files;
+
+use std::collections::HashSet;
+
+use bstr::{BStr, ByteSlice};
+use regex::Regex;
+
+use crate::finding::SourceFile;
+use crate::plan::Check;
+use crate::text::cleaned;
+use crate::{Context, Finding, Outcome, Skip, Verdict};
+use added_lines::Earlier;
+
+const MAX_FINDINGS: usize = 100_000;
+const MAX_NAMED_FAULTS: usize = 10;
+const MAX_QUOTED_BYTES: usize = 200;
+
+/// `must_stop` gives a cause once the search may not go on. A failure still holds the findings on unchanged lines,
+/// which [`without_unchanged_lines`] drops.
+pub(crate) fn search(
+    pattern: &Regex,
+    check: &Check,
+    context: &Context,
+    must_stop: &dyn Fn() -> Option<String>,
+) -> Outcome {
+    let paths = match files::to_search(check, context) {
+        Ok(paths) if paths.is_empty() && check.paths.is_some() && context.changes.is_none() => {
+            return Outcome::Skip(Skip::NoSuchFiles);
+        }
+        Ok(paths) => paths,
+        Err(error) => return Outcome::Error(format!("cannot list the files: {error}")),
+    };
+    let mut earlier = context.changes.map(|changes| Earlier::new(changes, context.tree));
+    let (mut findings, mut faults) = (Vec::new(), Vec::new());
+    for path in &paths {
+        if let Some(cause) = must_stop() {
+            return Outcome::Error(cause);
+        }
+        let found = in_file(pattern, path.as_bstr(), earlier.as_mut(), context);
+        match found {
+            Ok(found) => findings.extend(found),
+            Err(error) => faults.push(format!("cannot search `{path}`: {error}")),
+        }
+        if findings.len() > MAX_FINDINGS {
+            faults.insert(0, format!("the search ended after {MAX_FINDINGS} lines that match"));
+            break;
+        }
+    }
+    if faults.len() > MAX_NAMED_FAULTS {
+        let more = faults.split_off(MAX_NAMED_FAULTS).len();
+        faults.push(format!("and {more} more files"));
+    }
+    if findings.is_empty() && faults.is_empty() {
+        return Outcome::Pass(Verdict::default());
+    }
+    // A baseline's entries go to the unchanged lines first. Otherwise one would excuse a new copy of its line.
+    findings.sort_by_key(|finding| !finding.is_on_unchanged_line);
+    let lines = if context.changes.is_some() { "added line" } else { "line" };
+    Outcome::Fail(Verdict {
+        reason: Some(cleaned(&format!("No {lines} may match `{pattern}`"))),
+        findings,
+        failures: Some(faults),
+        ..Verdict::default()
+    })
+}
+
+/// The outcome of a search, once the baseline has had its say.
+pub(crate) fn without_unchanged_lines(outcome: Outcome) -> Outcome {
+    let Outcome::Fail(mut verdict) = outcome else { return outcome };
+    verdict.findings.retain(|finding| !finding.is_on_unchanged_line);
+    let faults: Vec<&str> = verdict.failures().collect();
+    match (&verdict.findings[..], &faults[..]) {
+        ([], []) => Outcome::Pass(Verdict { reason: None, ..verdict }),
+        ([], _) => Outcome::Error(faults.join("\n")),
+        _ => Outcome::Fail(verdict),
+    }
+}
+
+fn in_file(
+    pattern: &Regex,
+    path: &BStr,
+    earlier: Option<&mut Earlier>,
+    context: &Context,
+) -> std::io::Result<Vec<Finding>> {
+    let place = context.tree.top.join(path.to_path_lossy());
+    let Some(text) = files::read(&place)? else { return Ok(Vec::new()) };
+    let matching = text.lines().enumerate().filter(|(_, line)| pattern.is_match(line));
+    let matching: Vec<usize> = matching.map(|(index, _)| index).take(MAX_FINDINGS + 1).collect();
+    if matching.is_empty() {
+        return Ok(Vec::new());
+    }
+    let unchanged = earlier.map_or_else(HashSet::new, |earlier| earlier.unchanged(path, &text, &matching));
+    let mut file = SourceFile::with_text(&place, &text, context)
+        .ok_or_else(|| std::io::Error::other("it has no path from the project's root"))?;
+    let finding = |index: usize| {
+        let quote = file.shown(index).map(|line| excerpt(line, pattern));
+        Finding {
+            file: file.name.clone(),
+            line: Some(index + 1),
+            message: match quote.as_deref() {
+                Some("") => "a forbidden line".to_owned(),
+                Some(quote) => quote.to_owned(),
+                None => "a forbidden line, which is not shown since it may hold credentials".to_owned(),
+            },
+            quote,
+            tool: Some("forbid".to_owned()),
+            source: Some(file.source(index)),
+            is_on_secret: file.holds_secret(index),
+            is_on_unchanged_line: unchanged.contains(&index),
+            ..Finding::default()
+        }
+    };
+    Ok(matching.into_iter().map(finding).collect())
+}
+
+/// Of a long line, the part around the match.
+fn excerpt(line: &str, pattern: &Regex) -> String {
+    if line.len() <= MAX_QUOTED_BYTES {
+        return line.to_owned();
+    }
+    let match_start = pattern.find(line).map_or(0, |found| found.start());
+    let start = line.floor_char_boundary(match_start.saturating_sub(MAX_QUOTED_BYTES / 4));
+    let end = line.floor_char_boundary(start + MAX_QUOTED_BYTES);
+    let mark = |is_cut| if is_cut { "…" } else { "" };
+    [mark(start > 0), &line[start..end], mark(end < line.len())].concat()
+}
