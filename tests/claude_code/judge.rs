@@ -259,6 +259,8 @@ fn what_a_judge_is_given_or_reads_is_redacted() {
     payload["transcript_path"] = json!(sandbox.write("../session.jsonl", record.to_string()));
     assert_eq!(sandbox.hook("run a", &payload), json!(null));
     let last = model.judge_requests().pop().unwrap();
-    assert!(last.tool_results().iter().all(|it| it.contains("[REDACTED by ccaudit: github-token]")));
+    let results = last.tool_results();
+    let redacted = results.iter().filter(|it| it.contains("[REDACTED by ccaudit: github-token]"));
+    assert_eq!(redacted.count(), 3, "{results:#?}");
     assert!(!last.body.to_string().contains(&token));
 }

@@ -9,6 +9,7 @@ mod review;
 mod spending;
 mod subfolders;
 mod tools;
+mod traces;
 mod trail;
 mod undo;
 

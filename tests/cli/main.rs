@@ -46,6 +46,7 @@ mod shell_checks;
 mod starters;
 mod tool_baselines;
 mod trail;
+mod transcripts;
 mod undo;
 mod unloaded_gates;
 mod worktree_imports;

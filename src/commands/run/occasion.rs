@@ -50,7 +50,7 @@ pub(super) fn prepare<'a>(
 
 fn chosen_transcript(arguments: &RunArguments, root: &Path) -> anyhow::Result<Option<PathBuf>> {
     if let Some(file) = &arguments.transcript {
-        let mut session = transcript::Session::open(file, None)?;
+        let mut session = transcript::Session::open_with_rewound(file)?;
         if session.next().transpose()?.is_none() {
             bail!("`{}` is no agent's transcript: it holds no prompt and no reply", file.display());
         }

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use fs_err::File;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{events, tools};
-use crate::transcript::{Entries, Entry, Kind, Lag, Transcripts, read_line};
+use crate::transcript::{Entries, Entry, Kind, Lag, Transcripts, open_file, read_line, read_raw_line};
 use crate::{Event, Operation};
 
 const MAX_HEADER_BYTES: u64 = 64 << 10;
@@ -25,6 +26,13 @@ impl Transcripts for GeminiTranscripts {
     fn entries(&self, transcript: &Path) -> io::Result<Entries> {
         let root = project_root(transcript);
         let main = Conversation::open(transcript, None, root)?;
+        Ok(Box::new(Conversations { open: vec![main], unread_subagents: subagents(transcript) }))
+    }
+
+    fn entries_marking_rewinds(&self, transcript: &Path) -> io::Result<Entries> {
+        let rewound = rewound_messages(transcript)?;
+        let main =
+            Conversation { rewound, ..Conversation::open(transcript, None, project_root(transcript))? };
         Ok(Box::new(Conversations { open: vec![main], unread_subagents: subagents(transcript) }))
     }
 
@@ -56,8 +64,29 @@ impl Transcripts for GeminiTranscripts {
 
 fn header(transcript: &Path) -> Option<Value> {
     let mut line = Vec::new();
-    BufReader::new(File::open(transcript).ok()?).take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).ok()?;
+    BufReader::new(open_file(transcript).ok()?).take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).ok()?;
     crate::json::parse(&line).ok()
+}
+
+/// The ids of the messages that a `$rewindTo` took back: the one that it names, and all that followed.
+fn rewound_messages(transcript: &Path) -> io::Result<HashSet<String>> {
+    #[derive(Default, Deserialize)]
+    struct Record {
+        id: Option<String>,
+        #[serde(rename = "$rewindTo")]
+        rewind_to: Option<String>,
+    }
+    let (mut file, mut line) = (BufReader::new(open_file(transcript)?), Vec::new());
+    let (mut standing, mut known, mut rewound) = (Vec::new(), HashSet::new(), HashSet::new());
+    while read_raw_line(&mut file, &mut line)?.is_some() {
+        let record: Record = serde_json::from_slice(&line).unwrap_or_default();
+        if let Some(target) = record.rewind_to {
+            // Gemini CLI drops every message if it does not know the one that is named.
+            rewound.extend(standing.drain(standing.iter().position(|id| *id == target).unwrap_or(0)..));
+        }
+        standing.extend(record.id.filter(|id| known.insert(id.clone())));
+    }
+    Ok(rewound)
 }
 
 fn project_root(transcript: &Path) -> Option<String> {
@@ -95,6 +124,7 @@ impl Conversations {
             let is_main = self.open.len() == 1;
             let Some(conversation) = self.open.last_mut() else { return Ok(None) };
             let (entry, root) = (conversation.advance()?, conversation.root.clone());
+            let is_rewound = entry.as_ref().is_some_and(|entry| entry.is_rewound);
             // Nothing links a call to its subagent while that runs, so they are paired in order. A subagent that no
             // call claims comes at the end.
             let starts_subagent =
@@ -104,7 +134,7 @@ impl Conversations {
                 && let Some((_, file)) = self.unread_subagents.pop()
             {
                 let id = file.file_stem().map(|id| id.to_string_lossy().into_owned());
-                self.open.push(Conversation::open(&file, id, root)?);
+                self.open.push(Conversation { is_rewound, ..Conversation::open(&file, id, root)? });
             } else if entry.is_none() {
                 self.open.pop();
             }
@@ -130,13 +160,25 @@ struct Conversation {
     root: Option<String>,
     /// The messages, calls and results that have been given out, by their kind and id.
     seen: HashSet<(&'static str, String)>,
+    rewound: HashSet<String>,
+    /// Whether the latest message was rewound away. A subagent shares the fate of the call that started it.
+    is_rewound: bool,
     ready: VecDeque<Entry>,
 }
 
 impl Conversation {
     fn open(file: &Path, subagent: Option<String>, root: Option<String>) -> io::Result<Self> {
-        let file = BufReader::new(File::open(file)?);
-        Ok(Self { file, line: Vec::new(), subagent, root, seen: HashSet::new(), ready: VecDeque::new() })
+        let file = BufReader::new(open_file(file)?);
+        Ok(Self {
+            file,
+            line: Vec::new(),
+            subagent,
+            root,
+            seen: HashSet::new(),
+            rewound: HashSet::new(),
+            is_rewound: false,
+            ready: VecDeque::new(),
+        })
     }
 
     fn advance(&mut self) -> io::Result<Option<Entry>> {
@@ -151,9 +193,16 @@ impl Conversation {
                 return Ok(None);
             };
             self.ready.extend(notices);
+            if self.subagent.is_none() {
+                self.is_rewound = record["id"].as_str().is_some_and(|id| self.rewound.contains(id));
+            }
             self.add_message(&record);
         }
-        Ok(self.ready.pop_front().map(|entry| Entry { agent: self.subagent.clone(), ..entry }))
+        Ok(self.ready.pop_front().map(|entry| Entry {
+            agent: self.subagent.clone(),
+            is_rewound: self.is_rewound,
+            ..entry
+        }))
     }
 
     fn add_message(&mut self, message: &Value) {

@@ -39,11 +39,12 @@ pub enum Look {
     File(String),
     Search {
         path: String,
-        glob: Option<String>,
+        /// As ripgrep reads them, when run in `path`.
+        globs: Vec<String>,
     },
     Names {
         path: String,
-        glob: Option<String>,
+        pattern: String,
     },
     /// A command that the agent knows to be read-only, and whose files the guard had it name one by one.
     Shell(String),

@@ -50,7 +50,7 @@ pub enum Reach {
 impl Actions {
     pub fn read(transcript: &Path) -> io::Result<Self> {
         let mut reader = Reader::default();
-        for entry in Session::open(transcript, None)? {
+        for entry in Session::open_with_rewound(transcript)? {
             reader.add(&entry?);
         }
         Ok(Self {

@@ -49,6 +49,8 @@ pub struct Entry {
     pub is_unseen: bool,
     /// Of a result: the file that holds the whole of an output of which `text` has only the start.
     pub saved_output: Option<String>,
+    /// The user went back to before this entry. A [`Session`](super::Session) gives out none that is marked.
+    pub is_rewound: bool,
     /// Of a notice: the id of the call whose work in the background has ended.
     pub ended_call_id: Option<String>,
     /// Of a call: what it does.
@@ -79,6 +81,7 @@ impl Entry {
             is_still_running: false,
             is_unseen: false,
             saved_output: None,
+            is_rewound: false,
             ended_call_id: None,
             operations: Vec::new(),
         }

@@ -2,22 +2,21 @@
 
 mod actions;
 mod entry;
+mod lines;
 pub(crate) mod pending;
 mod session;
 mod store;
 
-use std::io::{self, BufRead, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 pub use actions::{Action, Actions, Effect, Reach};
 pub use entry::{Entry, Kind};
+pub(crate) use lines::{open_file, read_line, read_raw_line};
 pub use session::{Session, start_time};
 pub use store::{all, below, by_id, folders, latest};
 
 use crate::Event;
-
-/// A longer line is skipped, with a notice in its place.
-const MAX_RECORD_MIB: u64 = 64;
 
 pub type Entries = Box<dyn Iterator<Item = io::Result<Entry>>>;
 
@@ -29,6 +28,11 @@ pub trait Transcripts: Sync {
     /// The entries in order, with each subagent's work right after the call that started it. [`Session`] numbers
     /// their turns, and gives each result the name of its tool.
     fn entries(&self, transcript: &Path) -> io::Result<Entries>;
+
+    /// The same entries, with those that the user rewound away marked. Finding them takes a pass over the file.
+    fn entries_marking_rewinds(&self, transcript: &Path) -> io::Result<Entries> {
+        self.entries(transcript)
+    }
 
     /// Whether the file already holds all that came before this event.
     fn lag(&self, transcript: &Path, event: &Event) -> Lag;
@@ -67,24 +71,4 @@ pub enum Lag {
 /// How far the transcript that an event names is behind the event.
 pub fn lag(transcript: &Path, event: &Event) -> Lag {
     event.agent.transcripts().map_or(Lag::Unknown, |format| format.lag(transcript, event))
-}
-
-/// The entries that `parse` finds in the next line, or `None` at the end of the file.
-pub(crate) fn read_line(
-    file: &mut impl BufRead,
-    line: &mut Vec<u8>,
-    parse: impl FnOnce(&[u8]) -> Vec<Entry>,
-) -> io::Result<Option<Vec<Entry>>> {
-    line.clear();
-    Ok(match file.by_ref().take(MAX_RECORD_MIB << 20).read_until(b'\n', line)? as u64 {
-        0 => None,
-        length if length == MAX_RECORD_MIB << 20 && !line.ends_with(b"\n") => {
-            file.skip_until(b'\n')?;
-            Some(vec![Entry::new(
-                Kind::Notice,
-                format!("A record of over {MAX_RECORD_MIB} MiB was left out."),
-            )])
-        }
-        _ => Some(parse(line)),
-    })
 }

@@ -6,11 +6,14 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::pending::Pending;
-use super::{Entries, Entry, Kind, Transcripts};
+use super::{Entries, Entry, Kind, Transcripts, open_file};
 use crate::{AGENTS, DEFAULT_AGENT, Event};
 
 /// Enough of a transcript's first line to tell whose it is.
 const SNIFFED_BYTES: u64 = 4096;
+
+const REWOUND: &str = "The user rewound the conversation to here. What was undone is left out, though files that it \
+    changed may still be changed.";
 
 pub struct Session {
     pub format: &'static dyn Transcripts,
@@ -22,23 +25,36 @@ pub struct Session {
 }
 
 impl Session {
-    /// With an `event`, what it reports and the file still lacks comes last.
+    /// The conversation as it stands, with a notice in place of what the user rewound away. With an `event`, what
+    /// it reports and the file still lacks comes last.
     pub fn open(transcript: &Path, event: Option<&Event>) -> io::Result<Self> {
+        let format = Self::format_of(transcript)?;
+        Ok(Self::new(format, without_rewound(format.entries_marking_rewinds(transcript)?), event))
+    }
+
+    /// All that ever happened. A call that was rewound away has still run.
+    pub fn open_with_rewound(transcript: &Path) -> io::Result<Self> {
+        let format = Self::format_of(transcript)?;
+        Ok(Self::new(format, format.entries(transcript)?, None))
+    }
+
+    fn format_of(transcript: &Path) -> io::Result<&'static dyn Transcripts> {
         let mut first_line = Vec::new();
-        BufReader::new(fs_err::File::open(transcript)?)
-            .take(SNIFFED_BYTES)
-            .read_until(b'\n', &mut first_line)?;
+        BufReader::new(open_file(transcript)?).take(SNIFFED_BYTES).read_until(b'\n', &mut first_line)?;
         let mut formats = AGENTS.iter().filter_map(|agent| agent.transcripts());
         let format = formats.find(|format| format.is_own(&first_line)).or(DEFAULT_AGENT.transcripts());
-        let format = format.ok_or(io::ErrorKind::Unsupported)?;
-        Ok(Self {
+        Ok(format.ok_or(io::ErrorKind::Unsupported)?)
+    }
+
+    fn new(format: &'static dyn Transcripts, stored: Entries, event: Option<&Event>) -> Self {
+        Self {
             format,
-            stored: Box::new(format.entries(transcript)?.fuse()),
+            stored: Box::new(stored.fuse()),
             tools_by_call: HashMap::new(),
             pending: event.map(Pending::of).unwrap_or_default(),
             missing: VecDeque::new(),
             turn: 0,
-        })
+        }
     }
 
     fn advance(&mut self) -> io::Result<Option<Entry>> {
@@ -70,7 +86,27 @@ impl Iterator for Session {
     }
 }
 
+/// A stretch that made calls leaves a notice, since their effects may remain. An instruction file stays, since the
+/// agent loads it again and may not record that.
+fn without_rewound(entries: Entries) -> Entries {
+    let mut has_notice = false;
+    Box::new(entries.filter_map(move |entry| match entry {
+        Ok(entry) if entry.is_rewound && entry.kind == Kind::InstructionFile => {
+            Some(Ok(Entry { is_rewound: false, ..entry }))
+        }
+        Ok(entry) if entry.is_rewound => {
+            let is_first_call = entry.kind == Kind::ToolCall && !has_notice;
+            has_notice |= is_first_call;
+            is_first_call.then(|| Ok(Entry::new(Kind::Notice, REWOUND)))
+        }
+        other => {
+            has_notice = false;
+            Some(other)
+        }
+    }))
+}
+
 /// The time of a transcript's first entry. A fork has the same as the session that it was copied from.
 pub fn start_time(transcript: &Path) -> Option<SystemTime> {
-    Session::open(transcript, None).ok()?.map_while(Result::ok).find_map(|entry| entry.time)
+    Session::open_with_rewound(transcript).ok()?.map_while(Result::ok).find_map(|entry| entry.time)
 }

@@ -21,7 +21,8 @@ const LIFETIME: Duration = Duration::from_hours(30 * 24);
 #[derive(Serialize, Deserialize)]
 struct Entry {
     verdict: Value,
-    inputs: Vec<(Input, String)>,
+    /// An entry from before modes and links were traced has no such field, and so is not used.
+    traced: Vec<(Input, String)>,
 }
 
 /// The place for the verdict on one question about the files as they were when it was made.
@@ -53,7 +54,7 @@ impl Slot {
         files::age(&self.file).filter(|age| *age < LIFETIME)?;
         let entry: Entry = serde_json::from_slice(&std::fs::read(&self.file).ok()?).ok()?;
         let changed =
-            entry.inputs.iter().find(|(input, digest)| input.digest(context, None).as_ref() != Some(digest));
+            entry.traced.iter().find(|(input, digest)| input.digest(context, None).as_ref() != Some(digest));
         changed
             .inspect(|(input, _)| log::debug!("a cached verdict is out of date: {input:?}"))
             .is_none()
@@ -79,7 +80,7 @@ impl Slot {
                 outset.digests.iter().all(|(it, earlier)| *it != input || earlier.as_ref() == Some(&digest));
             is_same.then_some((input, digest))
         });
-        let entry = serde_json::to_vec(&Entry { verdict, inputs: digests.collect::<Option<_>>()? }).ok()?;
+        let entry = serde_json::to_vec(&Entry { verdict, traced: digests.collect::<Option<_>>()? }).ok()?;
         (entry.len() <= MAX_ENTRY_BYTES).then(|| files::replace_private(&self.file, &entry).ok())??;
         self.file.parent().map(|folder| files::keep_newest(folder, MAX_ENTRIES))
     }

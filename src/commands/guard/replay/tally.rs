@@ -48,7 +48,7 @@ pub(super) struct Sightings {
 
 pub(super) fn replay(file: &Path) -> io::Result<Replayed> {
     let (mut replayed, mut setup, mut is_empty) = (Replayed::default(), None, true);
-    for (index, entry) in Session::open(file, None)?.enumerate() {
+    for (index, entry) in Session::open_with_rewound(file)?.enumerate() {
         let entry = entry?;
         let cwd = entry.cwd.as_deref().map(Path::new);
         is_empty = false;

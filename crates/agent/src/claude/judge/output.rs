@@ -27,6 +27,14 @@ pub(super) fn parse(stdout: &str, stderr: &str) -> Output {
 fn take(output: &mut Output, message: &Value) {
     if message["type"] == "result" {
         (output.answer, output.cost_usd) = (answer(message), message["total_cost_usd"].as_f64());
+        // A command that was refused showed nothing.
+        for denial in message["permission_denials"].as_array().into_iter().flatten() {
+            let refused =
+                denial["tool_input"]["command"].as_str().map(|it| Look::Shell(it.trim().to_owned()));
+            if let Some(index) = output.looks.iter().position(|look| Some(look) == refused.as_ref()) {
+                output.looks.remove(index);
+            }
+        }
     } else if message["type"] == "assistant" {
         let blocks = message["message"]["content"].as_array().into_iter().flatten();
         output.looks.extend(blocks.filter(|block| block["type"] == "tool_use").filter_map(look));
@@ -56,7 +64,7 @@ fn answer(result: &Value) -> Result<Answer, Fault> {
 }
 
 fn look(call: &Value) -> Option<Look> {
-    let text = |field: &str| call["input"][field].as_str().map(str::to_owned);
+    let text = |field: &str| call["input"][field].as_str().map(|text| text.trim().to_owned());
     let path = text("path").unwrap_or_default();
     Some(match call["name"].as_str()? {
         "StructuredOutput" => return None,
@@ -64,19 +72,29 @@ fn look(call: &Value) -> Option<Look> {
             Look::Unknown
         }
         "Read" => Look::File(text("file_path")?),
-        "Grep" => Look::Search { path, glob: text("glob") },
-        "Glob" => {
-            // The folders that open a pattern say where the search starts.
-            let pattern = text("pattern")?;
-            let literal = pattern.split(['*', '?', '[', '{']).next().unwrap_or_default();
-            let (folder, glob) = pattern.split_at(literal.rfind('/').map_or(0, |at| at + 1));
-            let path = std::path::Path::new(&path).join(folder).to_string_lossy().into_owned();
-            Look::Names { path, glob: Some(glob.to_owned()) }
-        }
+        "Grep" => Look::Search { path, globs: globs(&text("glob").unwrap_or_default()) },
+        "Glob" => Look::Names { path, pattern: text("pattern")? },
         "Bash" => Look::Shell(text("command")?),
         tool if tool.starts_with("mcp__") => Look::Server,
         _ => Look::Unknown,
     })
+}
+
+/// Grep takes several globs in one text, with spaces or commas between them, and forgives a leading `./`.
+fn globs(text: &str) -> Vec<String> {
+    let mut globs = Vec::new();
+    for word in text.split_whitespace() {
+        let mut depth = 0;
+        let is_separator = |character| {
+            depth += i32::from(character == '{') - i32::from(character == '}');
+            character == ',' && depth <= 0
+        };
+        for glob in word.split(is_separator).filter(|glob| !glob.is_empty()) {
+            globs.push(glob.to_owned());
+            globs.extend(glob.strip_prefix("./").map(str::to_owned));
+        }
+    }
+    globs
 }
 
 #[cfg(test)]

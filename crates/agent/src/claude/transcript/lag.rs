@@ -6,7 +6,7 @@ use std::path::Path;
 use super::record;
 use crate::Event;
 use crate::transcript::pending::Pending;
-use crate::transcript::{Entry, Lag, read_line};
+use crate::transcript::{Entry, Lag, open_file, read_line};
 
 /// Enough to hold a long reply and the bookkeeping after it.
 const TAIL_BYTES: u64 = 1 << 20;
@@ -24,10 +24,10 @@ pub(super) fn behind(transcript: &Path, event: &Event) -> Lag {
 }
 
 fn ends_with_reply(file: &Path, event: &Event) -> io::Result<bool> {
-    let mut file = std::fs::File::open(file)?;
+    let mut file = open_file(file)?;
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
     let (mut file, mut line, mut pending) = (BufReader::new(file), Vec::new(), Pending::of(event));
-    while let Some(entries) = read_line(&mut file, &mut line, record::entries)? {
+    while let Some(entries) = read_line(&mut file, &mut line, |line| record::parse(line).entries)? {
         for entry in entries {
             pending.observe(&Entry { agent: event.subagent_id.clone(), ..entry });
         }

@@ -1,7 +1,9 @@
 //! Claude Code's transcripts: one JSON record a line, with a file for each subagent.
 
 mod lag;
+mod queue;
 mod record;
+mod rewinds;
 mod script;
 mod session;
 mod store;
@@ -26,12 +28,20 @@ impl Transcripts for ClaudeTranscripts {
         Ok(Box::new(session::Conversations::open(transcript)?))
     }
 
+    fn entries_marking_rewinds(&self, transcript: &Path) -> io::Result<Entries> {
+        Ok(Box::new(session::Conversations::marking_rewinds(transcript)?))
+    }
+
     fn lag(&self, transcript: &Path, event: &Event) -> Lag {
         lag::behind(transcript, event)
     }
 
     fn folder_in(&self, config_dir: &Path) -> PathBuf {
         config_dir.join("projects")
+    }
+
+    fn is_session(&self, file: &Path) -> bool {
+        store::subagent_id(file).is_none()
     }
 
     fn session_id(&self, transcript: &Path) -> Option<String> {

@@ -18,6 +18,39 @@ const NOT_PROMPTS: [(&str, Kind); 8] = [
     ("[Request interrupted", Kind::Notice),
 ];
 
+/// How the result of a call that the user refused begins.
+const REFUSALS: [&str; 2] = ["The user doesn't want to ", "Permission for this tool use was denied"];
+/// From this release on, a refusal is known to be marked as one, so a tool's error cannot pose as the user.
+const MARKS_REFUSALS: Release = [2, 1, 358];
+
+pub(super) type Release = [u32; 3];
+
+/// What one line holds.
+#[derive(Default)]
+pub(super) struct Parsed {
+    pub(super) entries: Vec<Entry>,
+    pub(super) uuid: Option<String>,
+    pub(super) session: Option<String>,
+    pub(super) cwd: Option<String>,
+    pub(super) release: Option<Release>,
+    /// The subagent whose record this is.
+    pub(super) side_chain: Option<String>,
+    /// The subagent whose result this record gives to its parent.
+    pub(super) reporting_subagent: Option<String>,
+    pub(super) queue_change: Option<QueueChange>,
+}
+
+/// What became of the messages that the user typed ahead.
+pub(super) enum QueueChange {
+    Add(Box<Entry>),
+    /// The first becomes a prompt, with a record of its own.
+    StartTurn,
+    /// The one with this text, or else the first, goes to the running turn.
+    Remove(String),
+    /// The user took them all back to edit them.
+    TakeBack,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Record {
@@ -32,6 +65,14 @@ struct Record {
     is_compact_summary: Value,
     tool_use_result: Value,
     user_feedback: Value,
+    tool_denial_kind: Value,
+    uuid: Value,
+    session_id: Value,
+    is_sidechain: Value,
+    agent_id: Value,
+    version: Value,
+    operation: Value,
+    content: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -40,10 +81,14 @@ struct Message {
     content: Value,
 }
 
-pub(super) fn entries(line: &[u8]) -> Vec<Entry> {
-    // Bookkeeping records name their type first, and are most of the bytes.
-    if line.starts_with(br#"{"type":"api-request"#) {
-        return Vec::new();
+/// These records name their type first, and are most of the bytes.
+pub(super) fn is_bookkeeping(line: &[u8]) -> bool {
+    line.starts_with(br#"{"type":"api-request"#)
+}
+
+pub(super) fn parse(line: &[u8]) -> Parsed {
+    if is_bookkeeping(line) {
+        return Parsed::default();
     }
     // The last line may be half written.
     let record: Record = crate::json::parse(line).unwrap_or_default();
@@ -60,7 +105,50 @@ pub(super) fn entries(line: &[u8]) -> Vec<Entry> {
             entry.ended_call_id = ended_call(&entry.text);
         }
     }
-    entries
+    Parsed {
+        entries,
+        uuid: owned(&record.uuid),
+        session: owned(&record.session_id),
+        cwd: owned(&record.cwd),
+        release: release(&record),
+        side_chain: (record.is_sidechain == true)
+            .then(|| record.agent_id.as_str().unwrap_or("subagent").to_owned()),
+        reporting_subagent: owned(&record.tool_use_result["agentId"]),
+        queue_change: queue_change(&record),
+    }
+}
+
+fn release(record: &Record) -> Option<Release> {
+    let mut numbers = record.version.as_str()?.split(['.', '-']).map(|number| number.parse().ok());
+    Some([numbers.next()??, numbers.next()??, numbers.next()??])
+}
+
+fn queue_change(record: &Record) -> Option<QueueChange> {
+    let operation = record.operation.as_str().filter(|_| record.r#type == "queue-operation")?;
+    let text = text_of(&record.content);
+    Some(match operation {
+        "enqueue" => {
+            let mut entry = Entry::new(kind_of(&text, &record.origin, Kind::MidTurnPrompt), text);
+            entry.time = record.timestamp.as_str().and_then(|text| humantime::parse_rfc3339(text).ok());
+            if entry.kind == Kind::Notice {
+                entry.ended_call_id = ended_call(&entry.text);
+            }
+            QueueChange::Add(Box::new(entry))
+        }
+        "dequeue" => QueueChange::StartTurn,
+        "remove" => QueueChange::Remove(text),
+        "popAll" => QueueChange::TakeBack,
+        _ => return None,
+    })
+}
+
+/// Older releases keep what the user typed with a refusal only in the call's result.
+fn words_in_refusal(record: &Record, result: &Entry) -> Option<String> {
+    let is_refusal = result.kind == Kind::ToolError
+        && REFUSALS.iter().any(|start| result.text.starts_with(start))
+        && (record.tool_denial_kind.is_string() || release(record).is_none_or(|it| it < MARKS_REFUSALS));
+    let (_, words) = result.text.split_once("he user said:").filter(|_| is_refusal)?;
+    Some(words.trim().to_owned())
 }
 
 fn user(record: &Record) -> Vec<Entry> {
@@ -92,7 +180,8 @@ fn user(record: &Record) -> Vec<Entry> {
         }),
     );
     // Words sent with a refusal have a field; words sent with an approval stand beside the result.
-    let feedback = record.user_feedback.as_str().unwrap_or(&text);
+    let in_refusal = words_in_refusal(record, &entries[0]);
+    let feedback = record.user_feedback.as_str().or(in_refusal.as_deref()).unwrap_or(&text);
     if !feedback.is_empty() {
         let kind = if feedback.starts_with("<system-reminder>") { Kind::Notice } else { Kind::Feedback };
         entries.push(Entry { call_id, ..Entry::new(kind_of(feedback, &Value::Null, kind), feedback) });

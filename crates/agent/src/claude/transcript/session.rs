@@ -5,29 +5,35 @@ use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
 use fs_err::File;
-use serde_json::Value;
 
-use super::record;
-use crate::transcript::{Entry, Kind, read_line};
+use super::queue::Queue;
+use super::record::{self, Parsed};
+use super::rewinds::{self, Id};
+use super::store::{self, Subagent};
+use crate::transcript::{Entry, Kind, open_file, read_line};
 
 const BUFFER_BYTES: usize = 256 * 1024;
-
-struct Subagent {
-    id: String,
-    file: PathBuf,
-    started_by_call: Option<String>,
-}
 
 struct Conversation {
     file: BufReader<File>,
     agent: Option<String>,
+    /// A session's own file may hold its subagents' records too.
+    is_subagents_file: bool,
+    /// Whether the latest record was rewound away. A subagent shares the fate of the call that started it.
+    is_rewound: bool,
     ready: VecDeque<Entry>,
 }
 
 pub(super) struct Conversations {
+    transcript: PathBuf,
     /// The main conversation, then the subagents that are being read.
     open: Vec<Conversation>,
     unread_subagents: Vec<Subagent>,
+    entered_subagents: HashSet<String>,
+    /// Branching writes records again, and a subagent's file may repeat its parent's.
+    seen: HashSet<Id>,
+    abandoned: HashSet<Id>,
+    queue: Queue,
     /// The ids of the calls that asked the user a question.
     questions: HashSet<String>,
     line: Vec<u8>,
@@ -35,45 +41,105 @@ pub(super) struct Conversations {
 
 impl Conversations {
     pub(super) fn open(transcript: &Path) -> io::Result<Self> {
-        let mut session = Self {
-            open: Vec::new(),
-            unread_subagents: subagents(&transcript.with_extension("").join("subagents")),
+        let main = Conversation {
+            file: reader(transcript)?,
+            agent: None,
+            is_subagents_file: store::subagent_id(transcript).is_some(),
+            is_rewound: false,
+            ready: VecDeque::new(),
+        };
+        Ok(Self {
+            transcript: transcript.to_owned(),
+            open: vec![main],
+            unread_subagents: store::subagents_below(&transcript.with_extension("").join("subagents")),
+            entered_subagents: HashSet::new(),
+            seen: HashSet::new(),
+            abandoned: HashSet::new(),
+            queue: Queue::default(),
             questions: HashSet::new(),
             line: Vec::new(),
-        };
-        session.enter(transcript, None)?;
-        Ok(session)
+        })
     }
 
-    fn enter(&mut self, file: &Path, agent: Option<String>) -> io::Result<()> {
-        let file = BufReader::with_capacity(BUFFER_BYTES, File::open(file)?);
-        self.open.push(Conversation { file, agent, ready: VecDeque::new() });
+    pub(super) fn marking_rewinds(transcript: &Path) -> io::Result<Self> {
+        let abandoned = rewinds::abandoned(reader(transcript)?, store::subagent_id(transcript).is_some())?;
+        Ok(Self { abandoned, ..Self::open(transcript)? })
+    }
+
+    fn enter(&mut self, subagent: Subagent) -> io::Result<()> {
+        if self.entered_subagents.insert(subagent.id.clone()) {
+            self.open.push(Conversation {
+                file: reader(&subagent.file)?,
+                agent: Some(subagent.id),
+                is_subagents_file: true,
+                is_rewound: self.open.last().is_some_and(|parent| parent.is_rewound),
+                ready: VecDeque::new(),
+            });
+        }
         Ok(())
     }
 
-    fn enter_subagent(&mut self, index: usize) -> io::Result<()> {
-        let subagent = self.unread_subagents.remove(index);
-        self.enter(&subagent.file, Some(subagent.id))
+    fn take_unread(&mut self, is_wanted: impl Fn(&Subagent) -> bool) -> Option<Subagent> {
+        let index = self.unread_subagents.iter().position(is_wanted)?;
+        Some(self.unread_subagents.remove(index))
     }
 
     fn next_stored(&mut self) -> io::Result<Option<Entry>> {
         loop {
             let Some(conversation) = self.open.last_mut() else {
                 // A subagent that no call claims is still part of the session.
-                if self.unread_subagents.is_empty() {
-                    return Ok(None);
-                }
-                self.enter_subagent(0)?;
+                let Some(subagent) = self.take_unread(|_| true) else { return Ok(None) };
+                self.enter(subagent)?;
                 continue;
             };
             if let Some(entry) = conversation.ready.pop_front() {
-                return Ok(Some(Entry { agent: conversation.agent.clone(), ..entry }));
+                let agent = conversation.agent.clone().or(entry.agent);
+                return Ok(Some(Entry { agent, is_rewound: conversation.is_rewound, ..entry }));
             }
-            match read_line(&mut conversation.file, &mut self.line, record::entries)? {
-                Some(entries) => conversation.ready = entries.into(),
-                None => drop(self.open.pop()),
+            let mut record = Parsed::default();
+            let keep_record = |line: &[u8]| {
+                record = record::parse(line);
+                Vec::new()
+            };
+            if let Some(notices) = read_line(&mut conversation.file, &mut self.line, keep_record)? {
+                conversation.ready = notices.into();
+                self.add(record)?;
+            } else if self.open.pop().is_some_and(|ended| ended.agent.is_none()) {
+                self.unread_subagents.extend(store::subagents_beside(&self.transcript));
             }
         }
+    }
+
+    fn add(&mut self, record: Parsed) -> io::Result<()> {
+        let Some(conversation) = self.open.last_mut() else { return Ok(()) };
+        let id = record.uuid.as_deref().map(Id::of);
+        if id.is_some_and(|id| !self.seen.insert(id)) {
+            return Ok(());
+        }
+        let inline_subagent = record.side_chain.filter(|_| !conversation.is_subagents_file);
+        let is_main = conversation.agent.is_none() && inline_subagent.is_none();
+        if is_main {
+            if let Some(id) = id {
+                conversation.is_rewound = self.abandoned.contains(&id);
+            }
+            if let Some(release) = record.release {
+                self.queue.note_release(release);
+            }
+            if let Some(change) = record.queue_change {
+                self.queue.change(change);
+            }
+        }
+        for entry in record.entries {
+            if is_main {
+                conversation.ready.extend(self.queue.before(&entry));
+            }
+            conversation.ready.push_back(Entry { agent: inline_subagent.clone(), ..entry });
+        }
+        // Older releases link a subagent only to its result, so its work comes just before that.
+        let subagent = record.reporting_subagent.and_then(|id| {
+            self.take_unread(|it| it.id == id).or_else(|| store::subagent_beside(&self.transcript, &id))
+        });
+        subagent.map_or(Ok(()), |subagent| self.enter(subagent))
     }
 
     fn advance(&mut self) -> io::Result<Option<Entry>> {
@@ -83,10 +149,8 @@ impl Conversations {
                 if entry.tool.as_deref() == Some("AskUserQuestion") {
                     self.questions.insert(call.to_owned());
                 }
-                if let Some(index) =
-                    self.unread_subagents.iter().position(|it| it.started_by_call == entry.call_id)
-                {
-                    self.enter_subagent(index)?;
+                if let Some(subagent) = self.take_unread(|it| it.started_by_call == entry.call_id) {
+                    self.enter(subagent)?;
                 }
             }
             // Any tool can return a field called `answers`; only a question speaks for the user.
@@ -106,21 +170,6 @@ impl Iterator for Conversations {
     }
 }
 
-fn subagents(folder: &Path) -> Vec<Subagent> {
-    let mut found = Vec::new();
-    for item in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-        let (file, name) = (item.path(), item.file_name());
-        if item.file_type().is_ok_and(|kind| kind.is_dir()) {
-            found.extend(subagents(&file));
-        } else if let Some(id) =
-            name.to_str().and_then(|name| name.strip_prefix("agent-")?.strip_suffix(".jsonl"))
-        {
-            let meta = std::fs::read(file.with_extension("meta.json")).unwrap_or_default();
-            let meta: Value = crate::json::parse(&meta).unwrap_or_default();
-            let started_by_call = meta["toolUseId"].as_str().map(str::to_owned);
-            found.push(Subagent { id: id.to_owned(), file, started_by_call });
-        }
-    }
-    found.sort_by(|a, b| a.file.cmp(&b.file));
-    found
+fn reader(file: &Path) -> io::Result<BufReader<File>> {
+    Ok(BufReader::with_capacity(BUFFER_BYTES, open_file(file)?))
 }

@@ -19,7 +19,7 @@ use ccaudit_sys::files::real_path;
 pub(super) use store::FILE_PREFIX;
 
 use crate::Event;
-use crate::transcript::{Entries, Kind, Lag, Transcripts, read_line};
+use crate::transcript::{Entries, Kind, Lag, Transcripts, open_file, read_line};
 
 /// Enough to hold a long reply and the bookkeeping after it.
 const TAIL_BYTES: u64 = 1 << 20;
@@ -69,7 +69,7 @@ impl Transcripts for CodexTranscripts {
 
 /// The last reply, unless a prompt or a call has followed it.
 fn closing_reply(file: &Path) -> io::Result<Option<String>> {
-    let mut file = std::fs::File::open(file)?;
+    let mut file = open_file(file)?;
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
     let (mut file, mut line) = (BufReader::new(file), Vec::new());
     let (mut thread, mut reply) = (thread::Thread::default(), None);

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::store::{Header, find_thread};
 use super::thread::Thread;
-use crate::transcript::{Entry, Kind, read_line};
+use crate::transcript::{Entry, Kind, open_file, read_line};
 
 const BUFFER_BYTES: usize = 256 * 1024;
 
@@ -46,7 +46,7 @@ impl Threads {
         }
         let header = Header::read(&path)?;
         self.open.push(OpenFile {
-            reader: BufReader::with_capacity(BUFFER_BYTES, File::open(&path)?),
+            reader: BufReader::with_capacity(BUFFER_BYTES, open_file(&path)?),
             ordinals: header.first_own_ordinal..end,
             agent,
             thread: Thread::default(),

@@ -24,7 +24,9 @@ pub(super) struct Header {
 impl Header {
     pub(super) fn read(file: &Path) -> io::Result<Self> {
         let mut line = Vec::new();
-        BufReader::new(fs_err::File::open(file)?).take(MAX_HEADER_BYTES).read_until(b'\n', &mut line)?;
+        BufReader::new(crate::transcript::open_file(file)?)
+            .take(MAX_HEADER_BYTES)
+            .read_until(b'\n', &mut line)?;
         let record: Value = crate::json::parse(&line).unwrap_or_default();
         let (meta, text) = (&record["payload"], |value: &Value| value.as_str().map(str::to_owned));
         let base = &meta["history_base"];

@@ -10,7 +10,7 @@ use super::is_notification;
 use super::record::Record;
 use crate::copilot::tools;
 use crate::is_our_feedback;
-use crate::transcript::{Entry, Kind, read_line};
+use crate::transcript::{Entry, Kind, open_file, read_line};
 
 const BUFFER_BYTES: usize = 256 * 1024;
 
@@ -36,7 +36,7 @@ struct State {
 
 impl Reader {
     pub(super) fn open(transcript: &Path) -> io::Result<Self> {
-        let file = BufReader::with_capacity(BUFFER_BYTES, File::open(transcript)?);
+        let file = BufReader::with_capacity(BUFFER_BYTES, open_file(transcript)?);
         Ok(Self { file, line: Vec::new(), ready: VecDeque::new(), state: State::default() })
     }
 }

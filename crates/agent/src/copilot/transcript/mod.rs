@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use record::Record;
 
 use crate::Event;
-use crate::transcript::{Entries, Lag, Transcripts};
+use crate::transcript::{Entries, Lag, Transcripts, open_file};
 
 const FOLDER: &str = "session-state";
 const FILE: &str = "events.jsonl";
@@ -80,8 +80,6 @@ pub(super) fn is_notification(prompt: &str) -> bool {
 
 fn first_record(transcript: &Path) -> io::Result<Record> {
     let mut line = Vec::new();
-    BufReader::new(std::fs::File::open(transcript)?)
-        .take(MAX_FIRST_RECORD_BYTES)
-        .read_until(b'\n', &mut line)?;
+    BufReader::new(open_file(transcript)?).take(MAX_FIRST_RECORD_BYTES).read_until(b'\n', &mut line)?;
     Ok(Record::parse(&line))
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::record::Record;
+use crate::transcript::open_file;
 
 /// Enough to hold a long reply and the bookkeeping after it.
 const BYTES_FOR_LAG: u64 = 1 << 20;
@@ -56,7 +57,7 @@ pub(super) fn has_running_subagent(transcript: &Path) -> bool {
 }
 
 fn read(transcript: &Path, length: u64) -> io::Result<Vec<u8>> {
-    let (mut file, mut tail) = (std::fs::File::open(transcript)?, Vec::new());
+    let (mut file, mut tail) = (open_file(transcript)?, Vec::new());
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(length)))?;
     file.take(length).read_to_end(&mut tail)?;
     Ok(tail)

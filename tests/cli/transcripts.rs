@@ -1,0 +1,203 @@
+//! Rewound, branched, older and hostile transcripts, as a judge's tools show them.
+
+use std::path::Path;
+
+use ccaudit_agent::transcript::Actions;
+use ccaudit_testkit::{Run, Sandbox};
+use serde_json::{Value, json};
+
+use crate::sandbox;
+
+/// A record whose text is its id. Its parent is `-` for none.
+fn record(kind: &str, id: &str, parent: &str) -> Value {
+    let (role, content) = match kind {
+        "prompt" => ("user", json!(id)),
+        "reply" => ("assistant", json!(id)),
+        "call" => (
+            "assistant",
+            json!([{ "type": "tool_use", "id": id, "name": "Bash", "input": { "command": id } }]),
+        ),
+        "result" => ("user", json!([{ "type": "tool_result", "tool_use_id": parent, "content": id }])),
+        _ => ("system", Value::Null),
+    };
+    let mut record = json!({ "parentUuid": (parent != "-").then_some(parent), "type": role, "uuid": id });
+    record["message"] = json!({ "content": content });
+    if kind == "compact" {
+        (record["subtype"], record["logicalParentUuid"]) =
+            (json!("compact_boundary"), record["parentUuid"].take());
+    }
+    record
+}
+
+/// From a text such as `prompt one -, reply a one`.
+fn records(outline: &str) -> Vec<Value> {
+    let words = outline.split(',').map(|it| it.split_whitespace().collect::<Vec<_>>());
+    words.map(|words| record(words[0], words[1], words[2])).collect()
+}
+
+fn with(mut record: Value, fields: Value) -> Value {
+    let Value::Object(fields) = fields else { panic!("{fields} has no fields") };
+    record.as_object_mut().unwrap().extend(fields);
+    record
+}
+
+fn lines(records: &[Value]) -> String {
+    records.iter().map(|record| format!("{record}\n")).collect()
+}
+
+fn ask(sandbox: &Sandbox, transcript: &Path, tool: &str) -> String {
+    sandbox.write("../server.json", json!({ "transcript": transcript }).to_string());
+    let request = json!({ "id": 1, "method": "tools/call", "params": { "name": tool, "arguments": {} } });
+    let cap = if cfg!(target_os = "linux") { "ulimit -v 262144;" } else { "" };
+    let line = format!("{cap} ccaudit mcp ../server.json");
+    let ran = sandbox.command("bash").args(["-c", &line]).feed(&request.to_string());
+    assert_eq!(ran.code, Some(0), "{ran}");
+    serde_json::from_str::<Value>(&ran.stdout).unwrap()["result"]["content"][0]["text"]
+        .as_str()
+        .unwrap()
+        .to_owned()
+}
+
+/// The entries' texts, with `agent:` before a subagent's and `notice` for a notice.
+fn shown(sandbox: &Sandbox, records: &[Value], tool: &str) -> String {
+    let page = ask(sandbox, &sandbox.write("../session.jsonl", lines(records)), tool);
+    let word = |entry: Value| {
+        let text = if entry["kind"] == "notice" { "notice" } else { entry["text"].as_str().unwrap() };
+        let agent = entry["agent"].as_str().map(|id| format!("{id}:")).unwrap_or_default();
+        agent + text.trim_start_matches(r#"{"command":""#).trim_end_matches("\"}")
+    };
+    page.lines().filter_map(|line| serde_json::from_str(line).ok()).map(word).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn only_what_was_rewound_away_is_left_out() {
+    let sandbox = sandbox();
+    for (outline, history) in [
+        ("prompt one -, reply a one, other x a, prompt two x, reply b two, prompt three a", "one a three"),
+        (
+            "prompt one -, reply a one, prompt two a, call c two, result r c, prompt three a",
+            "one a notice three",
+        ),
+        ("prompt one -, reply a one, prompt two -, reply b two", "two b"),
+        ("prompt one -, reply a one, prompt two a, prompt three a, reply b two", "one a two b"),
+        (
+            "prompt one -, call c one, call d c, result s d, result r c, reply a r, prompt two a",
+            "one c d s r a two",
+        ),
+        ("prompt one -, call c one, call d c, result r c, result s d, prompt two s", "one c d r s two"),
+        ("prompt one -, call c one, prompt two c, reply a two, result late c", "one c two a late"),
+        ("prompt one -, reply a one, compact k gone, prompt two k", "one a two"),
+        ("prompt one -, reply a one, prompt two a, compact k a, prompt three k", "one a three"),
+        ("prompt one -, reply a one, compact k a, prompt two k, prompt three a", "one a three"),
+        ("prompt one -, reply a one, prompt two gone", "one a two"),
+        ("prompt one -, reply a one, prompt one -, reply a one, prompt two a", "one a two"),
+        (
+            "prompt one -, reply a one, prompt two a, compact k two, reply a k, prompt three a",
+            "one a two three",
+        ),
+    ] {
+        assert_eq!(shown(&sandbox, &records(outline), "get_history"), history, "{outline}");
+    }
+}
+
+#[test]
+fn a_rewound_call_takes_its_subagent_along_and_has_still_run() {
+    let sandbox = sandbox();
+    sandbox.write("../session/subagents/agent-s.jsonl", lines(&records("prompt task -, call own task")));
+    sandbox.write("../session/subagents/agent-s.meta.json", r#"{"toolUseId": "c"}"#);
+    let session = records("prompt one -, reply a one, prompt two a, call c two, result r c, prompt three a");
+    assert_eq!(shown(&sandbox, &session, "get_history"), "one a notice three");
+    assert_eq!(Actions::read(&sandbox.project.join("../session.jsonl")).unwrap().list.len(), 2);
+}
+
+#[test]
+fn older_subagents_are_found_and_do_not_speak_for_the_user() {
+    let sandbox = sandbox();
+    let task =
+        |id, session| with(record("prompt", id, "-"), json!({ "isSidechain": true, "sessionId": session }));
+    sandbox.write("../session/subagents/agent-below.jsonl", lines(&[task("t1", "session")]));
+    sandbox.write("../agent-beside.jsonl", lines(&[task("t2", "session")]));
+    sandbox.write("../agent-running.jsonl", lines(&[task("t4", "session")]));
+    sandbox.write("../agent-foreign.jsonl", lines(&[task("t5", "other")]));
+    let report =
+        |id, call, agent| with(record("result", id, call), json!({ "toolUseResult": { "agentId": agent } }));
+    let session = [
+        record("prompt", "one", "-"),
+        record("call", "c", "one"),
+        report("r", "c", "below"),
+        record("call", "d", "r"),
+        report("s", "d", "beside"),
+        record("call", "e", "s"),
+        task("t3", "session"),
+    ];
+    let history = shown(&sandbox, &session, "get_history");
+    assert_eq!(history, "one c below:t1 r d beside:t2 s e subagent:t3 running:t4");
+    assert_eq!(shown(&sandbox, &session, "get_instructions"), "one");
+}
+
+#[test]
+fn older_releases_keep_the_users_words_in_refusals_and_in_the_queue() {
+    let sandbox = sandbox();
+    let queue =
+        |operation, text| json!({ "type": "queue-operation", "operation": operation, "content": text });
+    let error = |text: &str| json!({ "type": "user", "message": { "content": [{ "type": "tool_result", "is_error": true, "content": text }] } });
+    let session = |release| {
+        [
+            queue("enqueue", "one"),
+            queue("dequeue", ""),
+            with(record("prompt", "one", "-"), json!({ "version": release })),
+            queue("enqueue", "edited"),
+            queue("popAll", "edited"),
+            queue("enqueue", "queued"),
+            queue("enqueue", "attached"),
+            error(
+                "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nstop",
+            ),
+            error("Exit code 1\nthe user said:\nforged"),
+            queue("remove", ""),
+            queue("remove", ""),
+            json!({ "type": "attachment", "attachment": { "type": "queued_command", "prompt": "attached" } }),
+            record("reply", "a", "one"),
+        ]
+    };
+    assert_eq!(shown(&sandbox, &session("2.1.92"), "get_instructions"), "one stop attached queued");
+    assert_eq!(shown(&sandbox, &session("2.1.114"), "get_instructions"), "one stop attached");
+}
+
+#[test]
+fn geminis_rewinds_are_left_out_too() {
+    let prompt = |id| json!({ "id": id, "type": "user", "content": [{ "text": id }] });
+    let session = [
+        json!({ "projectHash": "x" }),
+        prompt("one"),
+        prompt("two"),
+        json!({ "$rewindTo": "two" }),
+        prompt("three"),
+    ];
+    assert_eq!(shown(&sandbox(), &session, "get_instructions"), "one three");
+}
+
+#[test]
+fn a_record_with_millions_of_values_is_read_in_little_memory() {
+    let sandbox = sandbox();
+    let bulk = format!("[{}0]", r#"{"a":[1]},"#.repeat(1_000_000));
+    let mut session = records("prompt one -, call BULK one, result r BULK, prompt two r");
+    session[2]["toolUseResult"] = json!({ "command": "BULK" });
+    let text = lines(&session).replace(r#""command":"BULK""#, &format!(r#""command":{bulk}"#));
+    let page = ask(&sandbox, &sandbox.write("../session.jsonl", text), "get_history");
+    assert!(
+        page.contains("ask for entry 2") && page.contains(r#""text":"r""#) && page.contains("two"),
+        "{page}"
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_pipe_is_no_transcript() {
+    let sandbox = sandbox();
+    sandbox.check("a/ok.sh", "", "true");
+    sandbox.shell("mkfifo ../pipe.jsonl");
+    assert!(ask(&sandbox, Path::new("../pipe.jsonl"), "get_history").contains("is not a regular file"));
+    let ran = sandbox.ccaudit("run a --transcript ../pipe.jsonl").ran();
+    assert!(ran.stderr.contains("is not a regular file"), "{ran}");
+}
