@@ -197,7 +197,10 @@ fn a_pipe_is_no_transcript() {
     let sandbox = sandbox();
     sandbox.check("a/ok.sh", "", "true");
     sandbox.shell("mkfifo ../pipe.jsonl");
-    assert!(ask(&sandbox, Path::new("../pipe.jsonl"), "get_history").contains("is not a regular file"));
     let ran = sandbox.ccaudit("run a --transcript ../pipe.jsonl").ran();
     assert!(ran.stderr.contains("is not a regular file"), "{ran}");
+    let mut payload = sandbox.payload("Stop");
+    payload["transcript_path"] = json!(sandbox.project.join("../pipe.jsonl"));
+    let reply = sandbox.hook("run a --deadline 30", &payload).to_string();
+    assert!(!reply.contains("deadline"), "{reply}");
 }

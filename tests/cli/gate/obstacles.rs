@@ -77,7 +77,9 @@ fn the_deadline_covers_a_git_that_never_answers() {
 fn the_deadline_covers_a_file_that_never_opens() {
     let sandbox = project("true");
     let session = Session::unannounced(&sandbox, "first");
-    sandbox.shell("mkfifo ../pipe; git config include.path ../../pipe");
+    session.announce("startup");
+    sandbox
+        .shell("for file in $(find ~/.local/state -type f -name '*.json'); do rm $file; mkfifo $file; done");
     Stopped(sandbox.hook("run a --deadline 1", &session.payload("Stop")))
         .only_tells("reached its deadline of 1s");
 }

@@ -48,6 +48,8 @@ pub enum Look {
     },
     /// A command that the agent knows to be read-only, and whose files the guard had it name one by one.
     Shell(String),
+    /// A command that the agent did not run.
+    Refused(String),
     /// Any command at all, run from this folder in a sandbox.
     Sandboxed {
         line: String,

@@ -27,12 +27,12 @@ pub(super) fn parse(stdout: &str, stderr: &str) -> Output {
 fn take(output: &mut Output, message: &Value) {
     if message["type"] == "result" {
         (output.answer, output.cost_usd) = (answer(message), message["total_cost_usd"].as_f64());
-        // A command that was refused showed nothing.
-        for denial in message["permission_denials"].as_array().into_iter().flatten() {
-            let refused =
-                denial["tool_input"]["command"].as_str().map(|it| Look::Shell(it.trim().to_owned()));
-            if let Some(index) = output.looks.iter().position(|look| Some(look) == refused.as_ref()) {
-                output.looks.remove(index);
+        let denials = message["permission_denials"].as_array().into_iter().flatten();
+        for line in denials.filter_map(|denial| denial["tool_input"]["command"].as_str()).map(str::trim) {
+            if let Some(look) =
+                output.looks.iter_mut().find(|it| matches!(it, Look::Shell(own) if own == line))
+            {
+                *look = Look::Refused(line.to_owned());
             }
         }
     } else if message["type"] == "assistant" {

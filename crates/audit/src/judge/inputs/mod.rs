@@ -29,6 +29,8 @@ pub(super) fn of(looks: &[Look], cwd: &Path) -> Option<BTreeSet<Input>> {
             }
             Look::Server => _ = inputs.insert(Input::Session),
             Look::Shell(line) => of_line(line, &mut folders, &mut inputs)?,
+            // It showed nothing, but the files that it names may be why it was refused.
+            Look::Refused(line) => _ = of_line(line, &mut folders.clone(), &mut inputs),
             Look::Sandboxed { line, folder } => of_line(line, &mut vec![cwd.join(folder)], &mut inputs)?,
             Look::Unknown => return None,
         }
