@@ -29,7 +29,11 @@ impl Session {
     /// it reports and the file still lacks comes last.
     pub fn open(transcript: &Path, event: Option<&Event>) -> io::Result<Self> {
         let format = Self::format_of(transcript)?;
-        Ok(Self::new(format, without_rewound(format.entries_marking_rewinds(transcript)?), event))
+        let transcript = transcript.to_owned();
+        // The pass that finds rewinds waits for the first entry, since some callers only want the format.
+        let entries = std::iter::once_with(move || format.entries_marking_rewinds(&transcript))
+            .flat_map(|opened| opened.unwrap_or_else(|error| Box::new(std::iter::once(Err(error)))));
+        Ok(Self::new(format, without_rewound(Box::new(entries)), event))
     }
 
     /// All that ever happened. A call that was rewound away has still run.
