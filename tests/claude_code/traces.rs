@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 use crate::sandbox;
 
 fn judged(frontmatter: &str, step: Step) -> (Model, Sandbox) {
-    let model = Model::playing(Vec::new(), vec![step, Step::verdict(json!({ "passed": true }))]);
+    // A turn with no tool call would not be judged.
+    let model =
+        Model::playing(vec![Step::bash("true")], vec![step, Step::verdict(json!({ "passed": true }))]);
     let sandbox = sandbox(&model);
     sandbox.check("a/review.md", frontmatter, "Look.");
     (model, sandbox)
