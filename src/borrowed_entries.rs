@@ -12,10 +12,12 @@ use anyhow::Context;
 use ccaudit_agent::borrowing::{Borrowing, Source, StartedEntries};
 use ccaudit_agent::wiring::{HookEntry, Jobs};
 use ccaudit_agent::{Agent, DEFAULT_AGENT, Event, EventKind, Reply};
+use ccaudit_git::Handover;
 use ccaudit_sys::{files, hash};
 use serde_json::json;
 use serde_json::value::RawValue;
 
+use crate::cli::RunArguments;
 use crate::output::Stdout;
 use crate::{environment, hook_input, state};
 
@@ -58,14 +60,17 @@ impl BorrowedHook {
     }
 
     /// Whether another process runs these checks of the audit for this event.
-    pub(crate) fn is_audit_run_elsewhere(&self, audit: &str, checks: &[String]) -> bool {
-        let count = |entries: &[HookEntry]| {
-            entries.iter().filter(|entry| entry.runs_audit(audit) && entry.chosen_checks() == checks).count()
+    pub(crate) fn is_audit_run_elsewhere(&self, arguments: &RunArguments) -> bool {
+        let (audit, checks, before) =
+            (&arguments.audit, &arguments.check, arguments.before.map(Handover::name));
+        let does_the_same = |entry: &&HookEntry| {
+            entry.runs_audit(audit) && entry.chosen_checks() == *checks && entry.before().as_deref() == before
         };
+        let count = |entries: &[HookEntry]| entries.iter().filter(does_the_same).count();
         let borrowed = count(&self.entries.borrowed);
         borrowed > 0
             && (count(&self.entries.own) > 0
-                || self.place_among(borrowed, &format!("audit {audit} {checks:?}")) > 0)
+                || self.place_among(borrowed, &format!("audit {audit} {checks:?} {before:?}")) > 0)
     }
 
     /// Settles this process's reply with the other hooks of the event.

@@ -1,8 +1,8 @@
 //! The guard as it stands for one project: its settings and its surroundings.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use ccaudit_agent::AGENTS;
+use ccaudit_agent::{AGENTS, Event};
 use ccaudit_config::Problems;
 use ccaudit_guard::{Guard, Machine, Settings, Surroundings, spelt};
 
@@ -35,6 +35,15 @@ impl GuardSetup {
         };
         let mut problems = Problems::default();
         Self { settings: settings::load(Some(project), &mut problems), surroundings, problems }
+    }
+
+    /// The guard for the event's project, and the folder in which its call runs.
+    pub(crate) fn for_event(event: &Event) -> (Self, PathBuf) {
+        let cwd = event.cwd.clone().or_else(|| std::env::current_dir().ok()).or(event.session_dir.clone());
+        let cwd = cwd.unwrap_or_else(|| "/".into());
+        let mut setup = Self::new(event.session_dir.as_ref().unwrap_or(&cwd), &cwd);
+        setup.surroundings.transcript.clone_from(&event.transcript);
+        (setup, cwd)
     }
 
     /// For a person's command, who is shown any mistake in the settings.

@@ -68,6 +68,12 @@ fn main() -> ExitCode {
         {
             execute(Command::Run(arguments))
         }
+        [run, words @ ..]
+            if run == "run"
+                && let Some(arguments) = RunArguments::of_entry_before_call(words) =>
+        {
+            commands::run::execute(&arguments)
+        }
         _ => parse_and_execute(),
     };
     result.unwrap_or_else(|error| {

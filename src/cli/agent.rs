@@ -13,6 +13,10 @@ pub(crate) struct HookAgent {
 }
 
 impl HookAgent {
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Some(Self { agent: Some(agent_named(name)?) })
+    }
+
     pub(crate) fn get(self) -> &'static dyn Agent {
         self.agent.unwrap_or(DEFAULT_AGENT)
     }

@@ -1,8 +1,10 @@
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use ccaudit_git::Handover;
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap_complete::ArgValueCandidates;
 
 use super::{HookAgent, audit_name, candidates};
@@ -25,6 +27,11 @@ pub(crate) struct RunArguments {
 
     #[command(flatten)]
     pub(crate) agent: HookAgent,
+
+    /// As a hook before a tool call: act only on a call that would commit or push, and audit what it holds
+    #[arg(long, value_name = "ACTION", ignore_case = true, value_parser = handover())]
+    #[arg(conflicts_with_all = ["changed", "dry_run"])]
+    pub(crate) before: Option<Handover>,
 
     /// Audit only what differs from HEAD or, with REF, from where HEAD parted from it
     #[arg(long, value_name = "REF", require_equals = true)]
@@ -57,6 +64,31 @@ impl RunArguments {
         let audit = audit_name(name.to_str().filter(|name| !name.starts_with('-'))?).ok()?;
         Some(Self { audit, ..Self::default() })
     }
+
+    /// For the words after `run` in an entry that `install --before` wrote. It runs before every call, and setting up
+    /// the parser would be a good part of its time.
+    pub(crate) fn of_entry_before_call(words: &[OsString]) -> Option<Self> {
+        let (name, options) = words.split_first()?;
+        let mut arguments = Self::of_bare(name)?;
+        for option in options.chunks(2) {
+            let value = option.get(1)?.to_str()?;
+            match option[0].to_str()? {
+                "--before" if arguments.before.is_none() => arguments.before = Some(Handover::named(value)?),
+                "--deadline" if arguments.deadline.is_none() => {
+                    arguments.deadline = Some(seconds(value).ok()?)
+                }
+                "--agent" => arguments.agent = HookAgent::named(value)?,
+                "--check" if !value.starts_with('-') => arguments.check.push(value.to_owned()),
+                _ => return None,
+            }
+        }
+        arguments.before.is_some().then_some(arguments)
+    }
+}
+
+pub(super) fn handover() -> impl TypedValueParser<Value = Handover> {
+    PossibleValuesParser::new(Handover::ALL.map(Handover::name))
+        .try_map(|name| Handover::named(&name).ok_or("expected `commit` or `push`"))
 }
 
 #[derive(Args)]

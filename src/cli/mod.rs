@@ -214,6 +214,16 @@ pub(crate) struct InstallArguments {
     #[arg(long, value_name = "EVENT", requires = "audit", ignore_case = true, value_parser = agent::audit_events())]
     pub(crate) on: Option<String>,
 
+    /// Run the audit before each call that would commit or push, and deny the call if it fails
+    #[arg(long, value_name = "ACTION", requires = "audit", ignore_case = true, value_parser = audit::handover())]
+    #[arg(conflicts_with_all = ["on", "matcher", "dest", "no_guard", "no_trail", "fail_closed"])]
+    pub(crate) before: Option<ccaudit_git::Handover>,
+
+    /// With `--on PreToolUse` or `PostToolUse`: only for these tools, by the agent's names, as in `Edit|Write`
+    #[arg(long, value_name = "TOOLS", requires = "audit")]
+    #[arg(conflicts_with_all = ["dest", "no_guard", "no_trail", "fail_closed"])]
+    pub(crate) matcher: Option<String>,
+
     /// Add the audit to .claude/settings.local.json, which Claude Code also loads in a repository's subfolders
     #[arg(long, requires = "audit")]
     pub(crate) local: bool,

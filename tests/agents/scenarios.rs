@@ -19,6 +19,7 @@ macro_rules! for_agent {
             the_gate_lets_go_after_max_blocks_though_the_agent_keeps_working,
             the_gate_does_not_block_for_pulled_commits,
             a_judge_is_given_the_turn_across_the_gates_feedback,
+            a_faulty_push_is_denied_and_the_repaired_one_arrives,
             lost_files_come_back_with_the_guard_alone,
             a_review_tells_a_pass_from_an_api_failure,
             the_stored_session_can_be_replayed_and_audited
@@ -263,4 +264,27 @@ pub(crate) fn a_review_tells_a_pass_from_an_api_failure<C: Cli>() {
             ccaudit_testkit::eventually("a notification", || sandbox.exists("../home/note"));
         }
     }
+}
+
+pub(crate) fn a_faulty_push_is_denied_and_the_repaired_one_arrives<C: Cli>() {
+    let model = agent(vec![
+        Step::bash("echo BAD >a.py"),
+        Step::bash("git add a.py && git commit -qm faulty"),
+        Step::bash("echo fine >a.py"),
+        Step::bash("git push origin main:denied"),
+        Step::bash("git commit -qam repaired && git push origin main:allowed"),
+    ]);
+    let sandbox = guarded::<C>(&model);
+    // It lets every commit pass, so that there is a fault to push.
+    sandbox.check("a/lint.sh", "", "! git diff --cached --quiet || ! grep -Hn BAD *.py");
+    C::install(&sandbox, "--audit a --before commit");
+    C::install(&sandbox, "--audit a --before push");
+    sandbox.commit();
+    sandbox.shell("git init -q --bare ../remote; git remote add origin ../remote");
+    let session = C::converse(&sandbox, &model, "Work.");
+    let arrived = sandbox.shell("git -C ../remote for-each-ref --format='%(refname:short) %(subject)'");
+    assert_eq!(arrived, "allowed repaired\n", "{session}");
+    assert!(shown(&model).contains("a.py:1") && shown(&model).contains("what would be pushed"));
+    assert_eq!(recorded(&sandbox, "audit_result", "denied"), [false, true, false, false]);
+    assert_eq!(recorded(&sandbox, "audit_result", "subject")[1], "git push origin main:denied");
 }

@@ -2,6 +2,7 @@
 
 mod agent_table;
 mod baselines;
+mod before;
 mod borrowed_entries;
 mod changes;
 mod claude_tools;

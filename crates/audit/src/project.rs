@@ -20,6 +20,8 @@ pub struct Project {
     pub(crate) default_cwd: PathBuf,
     /// As a hook, the work tree that the agent is in.
     work_tree: Option<WorkTree>,
+    /// The top of a temporary copy that is audited in place of `work_tree`.
+    copy: Option<PathBuf>,
 }
 
 impl Project {
@@ -30,7 +32,7 @@ impl Project {
     }
 
     pub fn at(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), root: dir.to_owned(), default_cwd: dir.to_owned(), work_tree: None }
+        Self { dir: dir.to_owned(), root: dir.to_owned(), default_cwd: dir.to_owned(), ..Self::default() }
     }
 
     /// The project of a session that started in `session_dir` and whose agent is now in `agent_dir`.
@@ -71,7 +73,28 @@ impl Project {
 
     /// The counterpart of `path` in the work tree under audit, if it lies in another of the same repository.
     pub(crate) fn in_audited_tree(&self, path: &Path) -> PathBuf {
-        self.work_tree.as_ref().and_then(|tree| tree.counterpart(path)).unwrap_or_else(|| path.to_owned())
+        let Some((tree, path_there)) =
+            self.work_tree.as_ref().and_then(|it| Some((it, it.counterpart(path)?)))
+        else {
+            return path.to_owned();
+        };
+        match (&self.copy, path_there.strip_prefix(&tree.top)) {
+            (Some(copy), Ok(below)) => copy.components().chain(below.components()).collect(),
+            _ => path_there,
+        }
+    }
+
+    /// The same project, with the temporary copy at `top` as the tree under audit.
+    pub(crate) fn in_copy(mut self, top: &Path) -> Self {
+        self.copy = Some(top.to_owned());
+        self.root = self.in_audited_tree(&self.root);
+        self.default_cwd = self.root.clone();
+        self
+    }
+
+    /// The work tree that the tree under audit is a temporary copy of.
+    pub(crate) fn copied_tree(&self) -> Option<&WorkTree> {
+        self.copy.as_ref().and(self.work_tree.as_ref())
     }
 
     pub(crate) fn audits_dir(&self) -> PathBuf {

@@ -15,6 +15,12 @@ pub(crate) fn ask<'a>(folder: &Path, arguments: impl IntoIterator<Item = &'a str
     ask_within(PATIENCE, folder, arguments)
 }
 
+/// The value of one of git's settings in this folder.
+pub fn setting(folder: &Path, key: &str) -> Option<String> {
+    let folder = folder.ancestors().find(|folder| folder.is_dir())?;
+    ask(folder, ["config", "--get", key]).map(|value| value.trim_end().to_owned())
+}
+
 pub(crate) fn ask_within<'a>(
     patience: Duration,
     folder: &Path,
@@ -42,12 +48,11 @@ pub(crate) fn run<'a>(
     arguments: impl IntoIterator<Item = &'a str>,
     input: Vec<u8>,
 ) -> Result<Vec<u8>> {
-    let mut git = command(folder);
-    git.args(arguments).stdout(Stdio::piped()).stderr(if patience > PATIENCE {
-        Stdio::piped()
-    } else {
-        Stdio::null()
-    });
+    output_of(command(folder).args(arguments), patience, input)
+}
+
+pub(crate) fn output_of(git: &mut Command, patience: Duration, input: Vec<u8>) -> Result<Vec<u8>> {
+    git.stdout(Stdio::piped()).stderr(if patience > PATIENCE { Stdio::piped() } else { Stdio::null() });
     git.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
     let mut child = git.spawn().map_err(Error::CannotStart)?;
     if let Some(mut stdin) = child.stdin.take() {

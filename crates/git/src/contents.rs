@@ -10,7 +10,7 @@ use crate::ask::run;
 use crate::{Result, WorkTree};
 
 /// These answers grow with the repository.
-const PATIENCE: Duration = Duration::from_mins(1);
+pub(crate) const PATIENCE: Duration = Duration::from_mins(1);
 
 /// Git's name for some content. A SHA-256 name is cut to this length, which git accepts too.
 pub type ObjectId = [u8; 20];

@@ -70,6 +70,11 @@ impl WorkTree {
         self.head_file.with_file_name(name)
     }
 
+    /// A file that all work trees of the repository share, such as `config`.
+    pub(crate) fn shared_file(&self, name: &str) -> PathBuf {
+        self.common_dir.join(name)
+    }
+
     /// The name by which git, run in `other`, knows this work tree's HEAD.
     pub(crate) fn head_as_seen_from(&self, other: &Self) -> String {
         if self.top == other.top {

@@ -67,6 +67,10 @@ impl Arguments {
         self.options.iter().any(|(name, _)| listed(names, name))
     }
 
+    pub(crate) fn option_names(&self) -> impl Iterator<Item = &str> {
+        self.options.iter().map(|(name, _)| name.as_str())
+    }
+
     pub(crate) fn values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Value> {
         self.options
             .iter()

@@ -92,6 +92,8 @@ pub(crate) enum Effect {
     OpenPullRequest {
         folder: Place,
     },
+    /// For an audit before a commit or a push. No rule judges it.
+    Step(Box<ccaudit_git::Step>),
     /// Something changes that is no file on this machine. The text says what.
     ChangeOutside(Rc<str>),
     Program {
@@ -181,6 +183,7 @@ impl Effect {
                 | Self::Commit { .. }
                 | Self::Push { .. }
                 | Self::OpenPullRequest { .. }
+                | Self::Step(_)
                 | Self::ChangeOutside(_)
         )
     }
@@ -234,6 +237,7 @@ impl fmt::Display for Effect {
             Self::Push { remote, .. } if remote.is_empty() => out.write_str("pushes to the branch's remote"),
             Self::Push { remote, .. } => write!(out, "pushes to {remote}"),
             Self::OpenPullRequest { .. } => out.write_str("opens a pull request"),
+            Self::Step(step) => write!(out, "runs {}", step.command),
             Self::ChangeOutside(phrase) => out.write_str(phrase),
             Self::Program { name, .. } => write!(out, "starts {name}"),
             Self::Act(act) => out.write_str(act.in_words()),

@@ -59,6 +59,10 @@ pub trait World {
         None
     }
 
+    fn git_setting(&self, _folder: &str, _key: &str) -> Option<String> {
+        None
+    }
+
     /// Each file, with the lines that are added to it. `None` if git cannot say.
     fn new_text(&self, _folder: &str, _which: NewText) -> Option<Vec<(String, String)>> {
         Some(Vec::new())
@@ -136,6 +140,10 @@ impl World for Machine {
 
     fn tracks_files_in(&self, folder: &str) -> Option<bool> {
         ccaudit_git::tracks_files_in(&native_form(folder))
+    }
+
+    fn git_setting(&self, folder: &str, key: &str) -> Option<String> {
+        ccaudit_git::setting(&native_form(folder), key)
     }
 
     fn new_text(&self, folder: &str, which: NewText) -> Option<Vec<(String, String)>> {

@@ -1,6 +1,5 @@
 //! The guard's answer to one event.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use ccaudit_agent::{Event, EventKind, Reply, ToolCall};
@@ -34,7 +33,7 @@ pub(super) fn answer(event: &'static Event, is_recording: bool) -> Answer {
         EventKind::AfterCall(call, result) => screen_output(call, result, event.agent, || {
             // Output that waited for a stalled analysis would reach the model with no secret hidden at all.
             watchdog::attempt(PATIENCE_AFTER_CALL, || {
-                set_up(event).0.guard().secret_printing(&call.operations)
+                GuardSetup::for_event(event).0.guard().secret_printing(&call.operations)
             })
             .unwrap_or(SecretPrinting::AmongOtherOutput)
         }),
@@ -53,15 +52,6 @@ fn question_or_denial(event: &Event, reason: String) -> Reply {
     } else {
         Reply { block: Some(reason), ..Reply::default() }
     }
-}
-
-/// The guard for the event's project, and the folder in which its call runs.
-fn set_up(event: &Event) -> (GuardSetup, PathBuf) {
-    let cwd = event.cwd.clone().or_else(|| std::env::current_dir().ok()).or(event.session_dir.clone());
-    let cwd = cwd.unwrap_or_else(|| "/".into());
-    let mut setup = GuardSetup::new(event.session_dir.as_ref().unwrap_or(&cwd), &cwd);
-    setup.surroundings.transcript.clone_from(&event.transcript);
-    (setup, cwd)
 }
 
 fn before_call(event: &'static Event, call: &ToolCall, is_recording: bool) -> Answer {
@@ -100,7 +90,7 @@ fn before_call(event: &'static Event, call: &ToolCall, is_recording: bool) -> An
 
 /// The verdict, and what else must be said: a mistake in the settings, or why a judge may not make the call.
 fn judge_call(event: &Event, call: &ToolCall) -> (Verdict, Reply) {
-    let (setup, cwd) = set_up(event);
+    let (setup, cwd) = GuardSetup::for_event(event);
     if environment::is_inside_judge() {
         let block = setup.guard().refusal_for_judge(&call.operations);
         return (Verdict::default(), Reply { block, ..Reply::default() });

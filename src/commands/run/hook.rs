@@ -10,6 +10,7 @@ use ccaudit_audit::{Deadline, Hook};
 use ccaudit_checkpoint::Moment;
 use ccaudit_trail::entry::gate_name;
 
+use super::before::{self, GatedCall};
 use super::{hook_place, hook_reply, occasion, session_start, stop, trail_entry};
 use crate::audit_setup;
 use crate::borrowed_entries::BorrowedHook;
@@ -30,14 +31,22 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
     if environment::is_inside_judge() || is_cut_off || matches!(event.kind, EventKind::Housekeeping) {
         return Ok(ExitCode::SUCCESS);
     }
+    let gated = arguments.before.and_then(|handover| GatedCall::of(arguments, handover, event));
+    if arguments.before.is_some() && gated.is_none() {
+        if matches!(event.kind, EventKind::BeforeCall(_)) {
+            return Ok(ExitCode::SUCCESS);
+        }
+        let name = printable_line(&arguments.audit);
+        let notice =
+            format!("ccaudit: audit `{name}` did not run: `--before` needs the event before a tool call.");
+        return answer(&Reply::notice(notice), event);
+    }
     let borrowed = hook
         .filter(|_| !environment::is_inside_check())
         .and_then(|hook| BorrowedHook::of(event, &hook.payload, arguments.agent.get(), Source::Settings));
     let mut reply = match &borrowed {
-        Some(borrowed) if borrowed.is_audit_run_elsewhere(&arguments.audit, &arguments.check) => {
-            Reply::default()
-        }
-        _ => reply_in_time(arguments, hook, event),
+        Some(borrowed) if borrowed.is_audit_run_elsewhere(arguments) => Reply::default(),
+        _ => reply_in_time(arguments, hook, event, gated.as_ref()),
     };
     if let Some(borrowed) = borrowed {
         borrowed.finish(&mut reply);
@@ -45,19 +54,28 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
     answer(&reply, event)
 }
 
-fn reply_in_time(arguments: &RunArguments, hook: Option<&Hook>, event: &Event) -> Reply {
+fn reply_in_time(
+    arguments: &RunArguments,
+    hook: Option<&Hook>,
+    event: &Event,
+    gated: Option<&GatedCall>,
+) -> Reply {
     let name = printable_line(&arguments.audit);
     let length = arguments.deadline.unwrap_or(event.default_timeout - TIMEOUT_MARGIN);
     let deadline = Deadline::starting_now(length);
     ccaudit_git::set_deadline(deadline.last_moment());
-    let out_of_time = Reply::notice(format!(
-        "ccaudit: audit `{name}` could not be completed: it reached its deadline of {deadline} outside its checks, \
-         perhaps on a disk that does not answer."
-    ));
+    let cause = format!(
+        "it reached its deadline of {deadline} outside its checks, perhaps on a disk that does not answer."
+    );
+    let out_of_time = match gated {
+        Some(_) => before::denial(&name, &cause),
+        None => Reply::notice(format!("ccaudit: audit `{name}` could not be completed: {cause}")),
+    };
     let began = Moment::now();
     let turns = hook.and_then(|_| Recorder::of(event, trail_entry::is_recording(), false));
     let (mut running, mut gate_answer) = (None, None);
     let mut reply = watchdog::within(deadline.time_to_last_moment(), &out_of_time, event, || match hook {
+        Some(hook) if let Some(gated) = gated => gated.reply(arguments, hook, deadline),
         Some(hook) if event.start_cause().is_some() => session_start::reply(&arguments.audit, hook),
         Some(hook) if event.stop().is_some() => {
             running =

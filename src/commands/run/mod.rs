@@ -1,5 +1,6 @@
 //! `ccaudit run`: chooses between a person and a hook, and runs the audit for them.
 
+mod before;
 mod hook;
 mod hook_place;
 mod hook_reply;
@@ -20,7 +21,7 @@ use crate::{environment, hook_input};
 
 pub(crate) fn execute(arguments: &RunArguments) -> anyhow::Result<ExitCode> {
     let told_hook = arguments.output == Some(Format::Hook);
-    let expected = told_hook || environment::is_in_hook();
+    let expected = told_hook || arguments.before.is_some() || environment::is_in_hook();
     let hook = match hook_input::read(expected, arguments.agent.get()) {
         Ok(input) => input.filter(|(event, _)| told_hook || event.name.is_some()),
         Err(error)
@@ -42,6 +43,9 @@ pub(crate) fn execute(arguments: &RunArguments) -> anyhow::Result<ExitCode> {
     });
     match format {
         Format::Hook => hook::execute(arguments, hook.as_ref()),
+        _ if arguments.before.is_some() => bail!(
+            "`--before` is for a hook, which is given the call on stdin; `ccaudit install --audit NAME --before …` sets one up"
+        ),
         _ if environment::is_inside_judge() => bail!("a judge cannot start an audit of its own"),
         _ => person::execute(arguments, hook.as_ref(), format),
     }

@@ -31,6 +31,18 @@ pub(super) fn record(
     }
     let mut totals = Totals::new(event);
     totals.add(loaded, report, None);
+    record_totals(audit, totals, event, is_blocked)
+}
+
+/// For a call that is denied before any check could run.
+pub(super) fn record_denial(audit: &str, cause: &str, event: &Event) -> Option<String> {
+    if !is_recording() {
+        return None;
+    }
+    record_totals(audit, Totals { fault: Some(cause.to_owned()), ..Totals::default() }, Some(event), true)
+}
+
+fn record_totals(audit: &str, totals: Totals, event: Option<&Event>, is_blocked: bool) -> Option<String> {
     let (summary, mut result) = totals.finish(audit, event);
     // A block after a call only sends feedback, since the call has run.
     let can_deny = event.is_some_and(|it| matches!(it.kind, EventKind::BeforeCall(_) | EventKind::Prompt(_)));

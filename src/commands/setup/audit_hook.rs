@@ -8,6 +8,7 @@ use anyhow::{Context, bail};
 use ccaudit_agent::wiring::{HookEntry, HookEvents, HookFile, Wiring, timeouts};
 use ccaudit_audit::Project;
 use ccaudit_config::Problems;
+use ccaudit_git::Handover;
 
 use super::changes::{Changes, backup_beside};
 use super::{agents, hook_files};
@@ -16,12 +17,54 @@ use crate::environment::Process;
 use crate::output::problems;
 use crate::{folders, settings, state};
 
+/// When an audit's hook runs. One audit may have a hook for each event, and for each value of `--before`.
+#[derive(Clone, Copy)]
+struct Trigger<'a> {
+    event: &'a str,
+    before: Option<Handover>,
+    /// `None` leaves an entry's matcher as it is.
+    matcher: Option<&'a str>,
+}
+
+impl<'a> Trigger<'a> {
+    fn on(event: &'a str) -> Self {
+        Self { event, before: None, matcher: None }
+    }
+
+    fn chosen(wiring: &dyn Wiring, arguments: &'a InstallArguments) -> anyhow::Result<Self> {
+        let (before, matcher) = (arguments.before, arguments.matcher.as_deref());
+        let event = match before {
+            Some(_) => wiring.events().before_call,
+            None => chosen_event(wiring, arguments.on.as_deref())?,
+        };
+        if matcher.is_some() && !wiring.events().is_about_tool(event) {
+            bail!("`--matcher` chooses tools, so it needs `--on PreToolUse` or `--on PostToolUse`");
+        }
+        if let Some(fault) = matcher.and_then(HookEntry::matcher_fault) {
+            bail!("the value of `--matcher` {fault}; name the tools as in `--matcher 'Edit|Write'`");
+        }
+        Ok(Self { event, before, matcher })
+    }
+
+    fn is_of(self, entry: &HookEntry) -> bool {
+        entry.event == self.event && entry.before().as_deref() == self.before.map(Handover::name)
+    }
+
+    fn in_words(self) -> String {
+        match (self.before, self.matcher) {
+            (Some(handover), _) => format!("before each {}", handover.name()),
+            (None, Some(matcher)) => format!("on {} for `{matcher}`", self.event),
+            (None, None) => format!("on {}", self.event),
+        }
+    }
+}
+
 pub(super) fn add(
     audit: &str,
     wiring: &'static dyn Wiring,
     arguments: &InstallArguments,
 ) -> anyhow::Result<ExitCode> {
-    let event = chosen_event(wiring, arguments.on.as_deref())?;
+    let trigger = Trigger::chosen(wiring, arguments)?;
     let name = chosen_file(wiring, arguments.local)?;
     let here = folders::current()?;
     let (project, mut mistakes) = (Project::find(&here).map_err(problems::as_error)?, Problems::default());
@@ -52,10 +95,10 @@ pub(super) fn add(
     } else {
         format!("Commit {name} to share it.")
     };
-    changes.tell(format!("Audit `{audit}` runs on {event}. {advice}"));
-    set_hook(&files, audit, event, longest_run, &mut changes)?;
-    if wiring.events().is_stop(event) {
-        set_hook(&files, audit, wiring.events().session_start, Duration::ZERO, &mut changes)?;
+    changes.tell(format!("Audit `{audit}` runs {}. {advice}", trigger.in_words()));
+    set_hook(&files, audit, trigger, longest_run, &mut changes)?;
+    if wiring.events().is_stop(trigger.event) {
+        set_hook(&files, audit, Trigger::on(wiring.events().session_start), Duration::ZERO, &mut changes)?;
     }
     for (file, backup) in files.iter().zip(backups) {
         changes.edit("set the audit's hook in", &file.document, file.document.text(), backup);
@@ -95,13 +138,13 @@ fn chosen_file(wiring: &dyn Wiring, is_local: bool) -> anyhow::Result<&'static s
 fn set_hook(
     files: &[HookFile],
     audit: &str,
-    event: &str,
+    trigger: Trigger,
     time_for_checks: Duration,
     changes: &mut Changes,
 ) -> anyhow::Result<()> {
-    let settings = &files[0];
-    let is_ours = |entry: &HookEntry| entry.event == event && entry.runs_only_audit(audit);
-    let is_theirs = |entry: &HookEntry| entry.event == event && entry.runs_audit(audit) && !is_ours(entry);
+    let (settings, event) = (&files[0], trigger.event);
+    let is_ours = |entry: &HookEntry| trigger.is_of(entry) && entry.runs_only_audit(audit);
+    let is_theirs = |entry: &HookEntry| trigger.is_of(entry) && entry.runs_audit(audit) && !is_ours(entry);
     if settings.entries().iter().any(is_theirs) {
         changes.tell(format!("Your own command on {event} already runs it, and was left as it is."));
         return Ok(());
@@ -111,8 +154,17 @@ fn set_hook(
     if timeout > timeouts::MIN_SECONDS {
         changes.tell(format!("On {event} it may take {timeout} s."));
     }
-    let wanted = |options: &[String]| HookEntry::for_audit(settings.wiring, event, audit, options, timeout);
-    let is_working = |entry: &HookEntry| is_ours(entry) && !entry.is_misplaced();
+    let wanted = |added: &[String]| {
+        let before = trigger.before.iter().flat_map(|it| ["--before".to_owned(), it.name().to_owned()]);
+        let options: Vec<String> = before.chain(added.iter().cloned()).collect();
+        let mut entry = HookEntry::for_audit(settings.wiring, event, audit, &options, timeout)?;
+        entry.matcher = trigger.matcher.unwrap_or_default().to_owned();
+        anyhow::Ok(entry)
+    };
+    // A matcher belongs to a group, which may hold other hooks too. So an entry with the wrong one is replaced.
+    let is_working = |entry: &HookEntry| {
+        is_ours(entry) && !entry.is_misplaced() && trigger.matcher.is_none_or(|it| it == entry.matcher)
+    };
     for file in files {
         for entry in file.entries_where(is_working) {
             file.update(&entry, &wanted(&entry.added_options())?);
@@ -122,7 +174,7 @@ fn set_hook(
         let options = present.first().map(HookEntry::added_options).unwrap_or_default();
         settings.add(&wanted(&options)?).map_err(problems::as_error)?;
     }
-    settings.remove(|entry| is_ours(entry) && entry.is_misplaced());
+    settings.remove(|entry| is_ours(entry) && !is_working(entry));
     Ok(())
 }
 

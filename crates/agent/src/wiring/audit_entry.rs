@@ -47,8 +47,9 @@ impl HookEntry {
 
     /// The options that the user has added to `ccaudit run`, such as `--no-cache`.
     pub fn added_options(&self) -> Vec<String> {
-        let is_ours =
-            |option: &[String]| matches!(option[0].split('=').next(), Some("--deadline" | "--agent"));
+        let is_ours = |option: &[String]| {
+            matches!(option[0].split('=').next(), Some("--deadline" | "--agent" | "--before"))
+        };
         self.run_command().options.into_iter().filter(|option| !is_ours(option)).flatten().collect()
     }
 }

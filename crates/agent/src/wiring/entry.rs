@@ -185,6 +185,15 @@ impl HookEntry {
         format.timeout_keys.iter().find_map(|key| format.timeout_unit.read(&self.fields[key]))
     }
 
+    /// Why an agent could not use this text as a matcher, in words that follow "it".
+    pub fn matcher_fault(matcher: &str) -> Option<&'static str> {
+        if matcher.trim().is_empty() {
+            return Some("is empty");
+        }
+        let is_valid = matcher == "*" || regex_lite::Regex::new(matcher).is_ok();
+        (!is_valid).then_some("is neither a tool's name nor a regular expression")
+    }
+
     /// Why this hook does not see, or cannot answer, every event of its kind. The words follow "the hook".
     pub fn restriction(&self) -> Option<&'static str> {
         let takes_arguments = self.wiring.format().command_form == CommandForm::ProgramAndArguments;

@@ -92,7 +92,10 @@ impl HookFile {
             let message = format!("`hooks` is not an object with a list under `{}`", entry.event);
             Problem::about(&self.document.path, message, "repair it, or remove it")
         })?;
-        groups.append(to_input(&json!({ "hooks": [entry.fields] })));
+        groups.append(to_input(&match entry.matcher.as_str() {
+            "" => json!({ "hooks": [entry.fields] }),
+            matcher => json!({ "matcher": matcher, "hooks": [entry.fields] }),
+        }));
         Ok(())
     }
 

@@ -120,6 +120,13 @@ impl HookEvents {
         self.audits.iter().any(|(_, own)| *own == event)
     }
 
+    /// Whether this is an audit's event that is about one tool call.
+    pub fn is_about_tool(&self, event: &str) -> bool {
+        self.audits
+            .iter()
+            .any(|(familiar, own)| *own == event && ["PreToolUse", "PostToolUse"].contains(familiar))
+    }
+
     /// Whether the agent, or a subagent, has finished its work at this event.
     pub fn is_stop(&self, event: &str) -> bool {
         self.audits.iter().any(|(familiar, own)| *own == event && ["Stop", "SubagentStop"].contains(familiar))

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::{HookEntry, Jobs};
 
 /// The options of `ccaudit run` that take the next word.
-const OPTIONS_WITH_VALUES: [&str; 6] =
-    ["--output", "--deadline", "--check", "--session", "--transcript", "--agent"];
+const OPTIONS_WITH_VALUES: [&str; 7] =
+    ["--before", "--output", "--deadline", "--check", "--session", "--transcript", "--agent"];
 
 /// The `ccaudit run` in an entry's command.
 #[derive(Default)]
@@ -68,6 +68,11 @@ impl HookEntry {
     /// The values of the entry's `--check` options.
     pub fn chosen_checks(&self) -> Vec<String> {
         self.run_command().values_of("--check")
+    }
+
+    /// The value of the entry's `--before` option, in lower case.
+    pub fn before(&self) -> Option<String> {
+        self.run_command().values_of("--before").pop().map(|value| value.to_ascii_lowercase())
     }
 
     pub(super) fn run_command(&self) -> RunCommand {

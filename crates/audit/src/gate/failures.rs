@@ -133,14 +133,17 @@ impl<'a> OthersFiles<'a> {
     /// else's file may well be caused by a change in the agent's.
     fn explain(&self, finding: &Finding) -> bool {
         let Some(path) = path_in_tree(finding, self.tree) else { return false };
-        let tool = finding.tool.as_deref().unwrap_or_default();
-        let is_local = finding.test.is_none() && !may_come_from_other_file(tool, finding.rule.as_deref());
         self.inner_trees.iter().any(|top| self.tree.top.join(&path).starts_with(top))
-            || is_local && self.changed.contains(&path)
+            || is_confined_to_its_file(finding) && self.changed.contains(&path)
     }
 }
 
-fn path_in_tree(finding: &Finding, tree: &Tree) -> Option<String> {
+pub(super) fn is_confined_to_its_file(finding: &Finding) -> bool {
+    let tool = finding.tool.as_deref().unwrap_or_default();
+    finding.test.is_none() && !may_come_from_other_file(tool, finding.rule.as_deref())
+}
+
+pub(super) fn path_in_tree(finding: &Finding, tree: &Tree) -> Option<String> {
     let place = real_path(&tree.root.join(&finding.file));
     Some(ccaudit_git::slashed(place.strip_prefix(&tree.top).ok()?).to_string())
 }

@@ -3,13 +3,17 @@
 //! [`judge_stop`] has three steps. The memory of the session works out which changes since the last look are the
 //! agent's, from its calls and from git. The checks then run on those changes. Last, `decide`, a function of plain
 //! data, says whether the agent is sent back.
+//!
+//! [`judge_handover`] is the gate before a commit or a push. It needs no memory, since git says what the call holds.
 
 mod activity;
 mod audit_files;
 mod author;
 mod commits;
+mod copy_setup;
 mod decision;
 mod failures;
+mod handover;
 mod host;
 mod memory;
 mod needed_files;
@@ -24,6 +28,7 @@ use activity::Activity;
 pub use commits::LeftBranch;
 use decision::decide;
 pub use decision::{Blame, CheckFacts, Decision, Ending, Excuse, Facts, Handling, Status};
+pub use handover::{HandoverRequest, HandoverResult, Obstacle, judge_handover};
 pub use host::Host;
 use memory::Memory;
 pub use needed_files::NeededFile;

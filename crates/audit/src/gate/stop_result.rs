@@ -91,6 +91,12 @@ impl StopResult {
             is_idle: None,
         }
     }
+
+    /// After the blame for a check has changed.
+    pub(super) fn decide_again(&mut self) {
+        self.facts.checks = facts_of(&self.runs).checks;
+        self.decision = decide(&self.facts);
+    }
 }
 
 /// A run that could not start counts as one check with an error.

@@ -39,6 +39,10 @@ pub(crate) fn prepare_for_worktree(
     context: &Context,
     scratch: &mut Scratch,
 ) -> io::Result<()> {
+    // These would install the copy into the user's own environment before they run a command.
+    if context.project.copied_tree().is_some() {
+        command.env("UV_NO_SYNC", "1").env("pnpm_config_verify_deps_before_run", "false");
+    }
     if let Some(worktree) = Worktree::of(context) {
         python::redirect_imports(command, &worktree, context, scratch)?;
         node::watch_reads(command, index, check, &worktree, context, scratch)?;

@@ -19,10 +19,13 @@ pub(super) struct Worktree {
 }
 
 impl Worktree {
-    /// `None` unless the tree under audit is a linked worktree.
+    /// `None` unless the tree under audit is a linked worktree or a temporary copy.
     pub(super) fn of(context: &Context) -> Option<Self> {
         let git = context.tree.git.as_ref()?;
-        let others = ccaudit_git::other_checkouts(git);
+        let others = match context.project.copied_tree() {
+            Some(original) => original.work_trees().into_iter().map(|tree| tree.top).collect(),
+            None => ccaudit_git::other_checkouts(git),
+        };
         (!others.is_empty()).then(|| Self { top: git.top.clone(), others })
     }
 

@@ -85,10 +85,14 @@ pub fn find(
     let mut gates: Vec<UnloadedGate> = Vec::new();
     let mut reported = BTreeSet::new();
     for hook in unloaded_hooks {
-        let on_same_event: Vec<&AuditHook> =
-            loaded_hooks.iter().filter(|loaded| loaded.event == hook.event).collect();
+        let on_same_event: Vec<&AuditHook> = loaded_hooks
+            .iter()
+            .filter(|loaded| loaded.event == hook.event && loaded.before == hook.before)
+            .collect();
         let is_run = |check: &PathBuf| on_same_event.iter().any(|loaded| loaded.checks.contains(check));
-        if hook.checks.iter().all(is_run) || !reported.insert((hook.audit_dir.clone(), hook.event.clone())) {
+        if hook.checks.iter().all(is_run)
+            || !reported.insert((hook.audit_dir.clone(), hook.event.clone(), hook.before.clone()))
+        {
             continue;
         }
         let fix = fix(wiring, &hook, &session_dir, &on_same_event);
@@ -107,6 +111,8 @@ pub fn find(
 struct AuditHook {
     audit: String,
     event: String,
+    /// The value of its `--before`.
+    before: Option<String>,
     file: PathBuf,
     folder: PathBuf,
     audit_dir: PathBuf,
@@ -125,6 +131,7 @@ fn audit_hooks(settings: &HookFile, folder: &Path) -> Vec<AuditHook> {
         let Some(audit_dir) = plan.folders.first().cloned() else { continue };
         hooks.push(AuditHook {
             audit,
+            before: entry.before(),
             event: entry.event,
             file: entry.file,
             folder: folder.to_owned(),
@@ -150,7 +157,9 @@ fn fix(
         return format!("hook it, or an audit that includes it, in {}", file.display());
     }
     let mut options = wiring.option();
-    if wiring.events().audit_event(HookEvents::USUAL_AUDIT_EVENT) != Some(&hook.event) {
+    if let Some(action) = &hook.before {
+        options += &format!(" --before {action}");
+    } else if wiring.events().audit_event(HookEvents::USUAL_AUDIT_EVENT) != Some(&hook.event) {
         options += &format!(" --on {}", hook.event);
     }
     let is_above = session_dir.starts_with(&hook.folder);

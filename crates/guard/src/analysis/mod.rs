@@ -8,6 +8,7 @@ mod publishing;
 mod saved;
 mod scripts;
 mod shared;
+mod steps;
 mod transfers;
 mod variables;
 
@@ -138,7 +139,10 @@ pub(crate) struct GitState {
     pub(crate) has_applied_stash: bool,
     /// The tops of the repositories and worktrees that the call has made.
     pub(crate) new_trees: Vec<String>,
+    pub(crate) has_added_worktree: bool,
     pub(crate) branch: Option<String>,
+    /// The key and value of each alias that the call has set.
+    pub(crate) aliases: Vec<(String, String)>,
 }
 
 impl GitState {
@@ -151,6 +155,8 @@ impl GitState {
         self.has_applied_stash &= other.has_applied_stash;
         self.new_trees.retain(|top| other.new_trees.contains(top));
         self.has_stashed |= other.has_stashed;
+        self.has_added_worktree |= other.has_added_worktree;
+        files::add_missing(&mut self.aliases, &other.aliases);
     }
 }
 
@@ -183,6 +189,8 @@ pub(crate) struct Analysis<'a> {
     pub(crate) earlier_words: Vec<EcoString>,
     /// Such a program may have made a folder for its output.
     pub(crate) has_run_unknown_program: bool,
+    /// It shows whether the analysis has followed a program to the commands that it runs.
+    pub(crate) programs_started: usize,
     /// How many texts are being parsed, one within another.
     pub(crate) parses: usize,
     pub(crate) depth: usize,
@@ -234,6 +242,7 @@ impl<'a> Analysis<'a> {
             loops: 0,
             earlier_words: Vec::new(),
             has_run_unknown_program: false,
+            programs_started: 0,
             parses: 0,
             depth: 0,
             code_depth: 0,
@@ -260,7 +269,8 @@ impl<'a> Analysis<'a> {
         let is_same = |earlier: &Noted| {
             Rc::ptr_eq(&earlier.part, &part) && earlier.effect == effect && earlier.saved == self.saved
         };
-        if !self.noted.iter().rev().take(MAX_BRANCHES).any(is_same) {
+        // Each round of a loop has steps of its own.
+        if matches!(effect, Effect::Step(_)) || !self.noted.iter().rev().take(MAX_BRANCHES).any(is_same) {
             self.noted.push(Noted {
                 effect,
                 part,

@@ -1,6 +1,7 @@
 //! The ways into the guard: a call, a file's content, or a judge's call.
 
 mod findings;
+mod steps;
 
 use std::cell::LazyCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -98,6 +98,8 @@ pub(crate) struct Places<'a> {
     pub(crate) world: &'a dyn World,
     /// Whether the analysis may ask git what a commit or a push holds.
     pub(crate) asks_git: bool,
+    /// Whether the analysis notes the steps that lead to a commit or a push.
+    pub(crate) notes_steps: bool,
     real_home: OnceCell<String>,
     real_state_dir: OnceCell<String>,
     projects: OnceCell<Vec<String>>,
@@ -113,6 +115,7 @@ impl<'a> Places<'a> {
             surroundings,
             world,
             asks_git: true,
+            notes_steps: false,
             real_home: OnceCell::new(),
             real_state_dir: OnceCell::new(),
             projects: OnceCell::new(),
@@ -125,6 +128,10 @@ impl<'a> Places<'a> {
     /// For a reading that needs only what the call reads and prints.
     pub(crate) fn without_git(self) -> Self {
         Self { asks_git: false, ..self }
+    }
+
+    pub(crate) fn with_steps(self) -> Self {
+        Self { notes_steps: true, ..self.without_git() }
     }
 
     /// `path` is absolute, or starts with a hole. Deleting a link does not `follow` it.

@@ -14,6 +14,7 @@ use crate::wildcard::listed;
 impl Analysis<'_> {
     /// Code of which we know only the origin.
     pub(crate) fn run_unknown_code(&mut self, code: &Value) -> Value {
+        self.note_step(ccaudit_git::Action::ChangeFiles, false);
         if let Some(host) = code.taint.download.clone() {
             self.note(Effect::RunDownload { host });
         } else if code.taint.is_decoded {

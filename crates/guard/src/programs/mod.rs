@@ -190,9 +190,17 @@ impl Analysis<'_> {
         {
             return self.invoke(words);
         }
+        self.programs_started += 1;
         // Only a builtin can change the shell that runs it, or decide which command runs next.
-        builtin(self, name, words)
-            .unwrap_or_else(|| self.in_subshell(|analysis| analysis.run_program(program, &path, words)))
+        if let Some(output) = builtin(self, name, words) {
+            return output;
+        }
+        let started = self.programs_started;
+        let output = self.in_subshell(|analysis| analysis.run_program(program, &path, words));
+        if self.places.notes_steps && self.programs_started == started {
+            self.note_opaque_program(name, words);
+        }
+        output
     }
 
     fn run_program(&mut self, program: &Value, path: &str, words: &[Value]) -> Value {
@@ -202,7 +210,8 @@ impl Analysis<'_> {
         if let Some(output) = from_file.filter(|_| !subcommands::is_project_tool(name)) {
             return output;
         }
-        if is_rehearsal(name, words) {
+        // Git's steps tell its own options from a message such as `-m --dry-run`.
+        if is_rehearsal(name, words) && !(name == "git" && self.places.notes_steps) {
             return Value::unknown();
         }
         agents::note(self, name, words);
@@ -231,7 +240,11 @@ impl Analysis<'_> {
             {
                 wrappers::runner(self, name, words)
             }
-            Some(Interpreter(language)) => interpreters::interpret(self, *language, name, words),
+            Some(Interpreter(language)) => {
+                // Of a program in another language, the analysis follows only a part.
+                self.note_step(ccaudit_git::Action::ChangeFiles, false);
+                interpreters::interpret(self, *language, name, words)
+            }
             Some(Mute) => Value::unknown(),
             None => self.unknown_output(),
         };

@@ -1,10 +1,12 @@
 //! Commands whose work lies outside the user's files, where no checkpoint reaches. No rule judges these effects.
 
+use ccaudit_git::Action;
+
 use super::Arguments;
 use crate::analysis::{Analysis, is_local_host};
 use crate::effect::Effect;
 use crate::places::Site;
-use crate::value::Value;
+use crate::value::{HOLE, Value};
 use crate::wildcard::listed;
 
 /// Options that come before a subcommand in one of these programs, and take a value.
@@ -35,7 +37,12 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) {
     }
     let arguments = || Arguments::parse(&words[..words.len().min(MAX_WORDS_READ)], VALUED);
     let phrase = match name {
-        "gh" | "glab" => return forge(analysis, name, &arguments()),
+        "gh" | "glab" => {
+            if analysis.places.notes_steps {
+                note_forge_step(analysis, name, words);
+            }
+            return forge(analysis, name, &arguments());
+        }
         _ => of_service(name, &arguments).or_else(|| {
             // A new container's system goes with the container.
             of_system(name, &arguments).filter(|_| analysis.state.site != Site::Throwaway)
@@ -169,6 +176,23 @@ fn forge(analysis: &mut Analysis, name: &str, arguments: &Arguments) {
         }
         _ => {}
     }
+}
+
+/// What `gh` or `glab` sends from this repository, or does to its branches.
+fn note_forge_step(analysis: &mut Analysis, name: &str, words: &[Value]) {
+    let (head, base) =
+        if name == "gh" { ("-H --head", "-B --base") } else { ("-s --source-branch", "-b --target-branch") };
+    let arguments = Arguments::parse(words, &format!("{head} {base} -R --repo -t --title -b --body"));
+    let branch = |options| arguments.value(options).map(|it| it.text.as_str().replace(HOLE, "?"));
+    let action = match (arguments.word(0), arguments.word(1)) {
+        ("pr" | "mr", "create" | "new") => Action::PullRequest { head: branch(head), base: branch(base) },
+        ("repo", "create" | "new") if arguments.has("--push") => {
+            Action::PullRequest { head: None, base: None }
+        }
+        ("pr" | "mr", "checkout" | "merge") | ("repo", "sync") => Action::ChangeHistory,
+        _ => return,
+    };
+    analysis.note_step(action, true);
 }
 
 fn sends_data(method: Option<&str>, has_body: bool) -> bool {

@@ -14,6 +14,7 @@ mod status;
 mod words;
 
 pub(crate) use builtins::{builtin, unescape};
+pub(crate) use reach::is_reader;
 pub use reach::reach_of;
 
 use crate::shell_ast as ast;

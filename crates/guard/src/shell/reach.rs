@@ -86,7 +86,7 @@ pub fn reach_of(command: &str) -> Reach {
     of_script(&script).max(if fault.is_some() { Reach::MayWrite } else { Reach::OnlyReads })
 }
 
-pub(super) fn is_reader(program: &str) -> bool {
+pub(crate) fn is_reader(program: &str) -> bool {
     READERS.contains(&program)
 }
 

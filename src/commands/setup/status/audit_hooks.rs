@@ -5,6 +5,7 @@ use std::path::Path;
 use ccaudit_agent::wiring::{HookEntry, HookFile, timeouts};
 use ccaudit_audit::Project;
 use ccaudit_config::Problems;
+use ccaudit_git::Handover;
 
 use super::report::Report;
 use crate::settings;
@@ -54,6 +55,18 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
             &format!("run `ccaudit uninstall --audit {audit}{}`", entry.wiring.option()),
         );
     }
+    let before = entry.before();
+    if let Some(value) = &before
+        && (Handover::named(value).is_none() || event != entry.wiring.events().before_call)
+    {
+        return report.fault(
+            &format!("the hook for audit `{audit}` on {event} in {} never runs it", file.display()),
+            &format!(
+                "`--before` takes `commit` or `push`, and belongs on {}",
+                entry.wiring.events().before_call
+            ),
+        );
+    }
     if entry.words().iter().any(|word| word == "ccaudit") && which::which("ccaudit").is_err() {
         return report.fault(
             &format!("audit `{audit}` cannot run on {event}: `ccaudit` is not on PATH"),
@@ -87,7 +100,11 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
         }
     }
     if place.is_loaded {
-        report.fine(&format!("audit `{audit}` is hooked to {event}"));
+        report.fine(&match before {
+            Some(action) => format!("audit `{audit}` runs before each {action}"),
+            None if entry.matcher.is_empty() => format!("audit `{audit}` is hooked to {event}"),
+            None => format!("audit `{audit}` is hooked to {event} for `{}`", entry.matcher),
+        });
     }
 }
 
@@ -100,6 +117,6 @@ fn reinstall(entry: &HookEntry, audit: &str, file: &Path, place: &Place) -> Opti
         && wiring.project_paths(place.project_dir).iter().any(|path| path == file)
         && Project::find(place.project_dir).is_ok();
     let local = if place.project_dir.join(wiring.project_file()) == file { "" } else { " --local" };
-    is_rewritten
-        .then(|| format!("run `ccaudit install --audit {audit} --on {event}{local}{}`", wiring.option()))
+    let when = entry.before().map_or_else(|| format!("--on {event}"), |action| format!("--before {action}"));
+    is_rewritten.then(|| format!("run `ccaudit install --audit {audit} {when}{local}{}`", wiring.option()))
 }

@@ -1,6 +1,7 @@
 //! Git, as far as it loses work, rewrites what others have, or is made to run things.
 
 mod publishing;
+mod steps;
 
 use publishing::is_shared;
 
@@ -25,6 +26,11 @@ pub(super) fn git(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
         outer.values("-C --work-tree").for_each(|folder| analysis.change_folder(folder));
         for (key, value) in outer.values("-c").filter_map(|setting| setting.split_once('=')) {
             configure(analysis, key, &value, false);
+        }
+        if analysis.places.notes_steps
+            && let Some(output) = steps::note(analysis, &outer)
+        {
+            return output;
         }
         subcommand(analysis, outer.word(0), outer.after(1))
     })
@@ -366,6 +372,9 @@ fn config(analysis: &mut Analysis, arguments: &Arguments) {
 
 fn configure(analysis: &mut Analysis, key: &str, value: &Value, lasts: bool) {
     let key = key.to_ascii_lowercase();
+    if analysis.places.notes_steps && key.starts_with("alias.") {
+        return analysis.git.aliases.push((key, value.text.to_string()));
+    }
     let is_off = listed("false 0 no off", &value.text.to_ascii_lowercase());
     if key.ends_with("sslverify") && is_off
         || key == "core.hookspath" && !lasts

@@ -1,0 +1,193 @@
+//! The gate before a commit or a push: runs the audit on what the call would hand on, and decides.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use ccaudit_git::{Action, Base, Content, Error, Handover, Rehearsal, Step, Unforeseen, WorkTree};
+use ccaudit_sys::files::{TempDir, private_temp_dir, real_path};
+
+use super::copy_setup::CopySetup;
+use super::failures::{is_confined_to_its_file, path_in_tree};
+use super::{Blame, Ending, Host, StopResult};
+use crate::{LoadedAudit, Occasion, OnError, Outcome, Project, Report, Tree};
+
+pub struct HandoverRequest<'a> {
+    pub handover: Handover,
+    /// The guard's reading of the call.
+    pub steps: &'a [Step],
+    pub temp_dir: &'a Path,
+    pub cache_dir: Option<&'a Path>,
+    /// Applies the caller's flags to an audit that has just been loaded.
+    pub prepare: &'a dyn Fn(&mut LoadedAudit) -> Occasion<'a>,
+    /// Runs an audit's checks. `Err` holds the cause if none could run.
+    pub run: fn(&LoadedAudit, &Occasion) -> Result<Report, String>,
+}
+
+#[derive(Default)]
+pub struct HandoverResult {
+    /// One for each commit that was audited. Only the last can have blocked.
+    pub audits: Vec<StopResult>,
+    /// It denies the call.
+    pub obstacle: Option<Obstacle>,
+    /// Other repositories inside the project from which the call hands on work.
+    pub inner_repositories: Vec<PathBuf>,
+    /// The top of each temporary copy, and of the work tree that it stands for.
+    pub copies: Vec<(PathBuf, PathBuf)>,
+    /// The copies last until the result has been worded and recorded.
+    folders: Vec<TempDir>,
+}
+
+/// Why the audit could not be given what the call would hand on.
+pub enum Obstacle {
+    /// The guard could not read the whole call.
+    Unread,
+    /// There is no telling in which repository this command runs.
+    UnknownRepository(String),
+    Unforeseen(Unforeseen),
+    Failed(Error),
+}
+
+impl From<Error> for Obstacle {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl HandoverResult {
+    pub fn obstructed(obstacle: Obstacle) -> Self {
+        Self { obstacle: Some(obstacle), ..Self::default() }
+    }
+
+    fn is_blocked(&self) -> bool {
+        self.audits.last().is_some_and(|audit| audit.decision.ending == Ending::Blocked)
+    }
+}
+
+pub fn judge_handover(host: &Host, request: &HandoverRequest) -> HandoverResult {
+    let mut gate = Gate { host, request, result: HandoverResult::default() };
+    gate.result.obstacle = gate.judge().err();
+    gate.result
+}
+
+struct Gate<'a, 'hook> {
+    host: &'a Host<'a>,
+    request: &'a HandoverRequest<'hook>,
+    result: HandoverResult,
+}
+
+impl Gate<'_, '_> {
+    fn judge(&mut self) -> Result<(), Obstacle> {
+        for tree in self.work_trees()? {
+            let folder = private_temp_dir(self.request.temp_dir).map_err(Error::Io)?;
+            let path = real_path(folder.path());
+            self.result.folders.push(folder);
+            let rehearsal = Rehearsal::new(&tree, &path)?;
+            let contents =
+                rehearsal.play(self.request.steps, self.request.handover).map_err(Obstacle::Unforeseen)?;
+            for (index, content) in contents.iter().enumerate() {
+                self.audit(&tree, &rehearsal, content, &path.join(index.to_string()))?;
+                if self.result.is_blocked() {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The work trees of the session's repository from which the call hands on work. The project's audit has no say
+    /// in another repository, and that repository's own checks are a stranger's code.
+    fn work_trees(&mut self) -> Result<Vec<WorkTree>, Obstacle> {
+        let (steps, session_dir) = (self.request.steps, real_path(self.host.session_dir));
+        let own = WorkTree::enclosing(&session_dir).next();
+        let mut trees = Vec::new();
+        for step in steps.iter().filter(|step| step.handover() == Some(self.request.handover)) {
+            let place =
+                step.place.as_ref().ok_or_else(|| Obstacle::UnknownRepository(step.command.clone()))?;
+            match WorkTree::enclosing(place).next() {
+                Some(tree) if trees.contains(&tree) => {}
+                Some(tree) if own.as_ref().is_some_and(|own| own.same_repository(&tree)) => trees.push(tree),
+                Some(tree) if tree.top.starts_with(&session_dir) => {
+                    self.result.inner_repositories.push(tree.top)
+                }
+                // The call may make the project a repository first.
+                None if place.starts_with(&session_dir)
+                    && let Some(cause) = steps.iter().find(|step| step.action == Action::ChangeHistory) =>
+                {
+                    return Err(Obstacle::Unforeseen(Unforeseen::ChangedBy(cause.command.clone())));
+                }
+                _ => {}
+            }
+        }
+        Ok(trees)
+    }
+
+    /// `folder` is the place for a copy, if one is needed.
+    fn audit(
+        &mut self,
+        tree: &WorkTree,
+        rehearsal: &Rehearsal,
+        content: &Content,
+        folder: &Path,
+    ) -> Result<(), Error> {
+        let (host, request) = (self.host, self.request);
+        let project = Project::find_for_hook(host.session_dir, &tree.top, host.audit);
+        let mut _build_locks: Vec<File> = Vec::new();
+        let mut audit = match project {
+            Ok(project) if !rehearsal.is_in_place(content, request.handover)? => {
+                // Some tools take a project's name from its folder's.
+                let top = folder.join(tree.top.file_name().unwrap_or("project".as_ref()));
+                let copy = rehearsal.check_out(content, request.handover, &top)?;
+                let setup = CopySetup { original: tree, copy: &copy, cache_dir: request.cache_dir };
+                _build_locks = setup.add_dependencies()?;
+                let project = project.in_copy(&top);
+                fs_err::create_dir_all(&project.root)?;
+                let mut audit = (host.load)(Ok(project), host.audit);
+                setup.move_checks(&mut audit.plan)?;
+                // Nothing that is learnt of a copy's files is of use later.
+                audit.tree = Tree::new(&audit.project.root, None);
+                self.result.copies.push((top, tree.top.clone()));
+                audit
+            }
+            project => (host.load)(project, host.audit),
+        };
+        let mut occasion = (request.prepare)(&mut audit);
+        if !audit.problems.has_errors() && !audit.plan.policy.is_strict {
+            let mut changes = audit.tree.changes(Base::at(content.base.clone()))?;
+            changes.files.retain(|change| content.changed.contains(&change.path));
+            occasion.changes = Some(changes);
+        }
+        // A call cannot be taken back, so a check that gave no verdict stops it unless the audit says otherwise.
+        if audit.plan.policy.on_error == OnError::Unset {
+            audit.plan.policy.on_error = OnError::Block;
+        }
+        let report = (request.run)(&audit, &occasion);
+        let mut result = StopResult::without_memory(audit, report);
+        excuse_others_faults(&mut result, |path| {
+            !content.changed.contains(path.as_bytes()) && rehearsal.is_last_changed_by_others(content, path)
+        });
+        self.result.audits.push(result);
+        Ok(())
+    }
+}
+
+/// As at a stop, the agent does not answer for a finding that is confined to someone else's file.
+fn excuse_others_faults(result: &mut StopResult, is_others_file: impl Fn(&str) -> bool) {
+    let mut known = std::collections::HashMap::new();
+    for run in &mut result.runs {
+        for check in &mut run.checks {
+            let Outcome::Fail(whole) = &check.for_agent else { continue };
+            let mut own = whole.clone();
+            own.retain_findings(|finding| {
+                let path =
+                    path_in_tree(finding, &run.audit.tree).filter(|_| is_confined_to_its_file(finding));
+                !path.is_some_and(|path| *known.entry(path).or_insert_with_key(|path| is_others_file(path)))
+            });
+            if own.findings.iter().any(|finding| !finding.is_warning) {
+                check.for_agent = Outcome::Fail(own);
+            } else if own.findings.len() < whole.findings.len() && whole.unexplained().is_empty() {
+                check.facts.blame = Blame::Others;
+            }
+        }
+    }
+    result.decide_again();
+}

@@ -1,0 +1,59 @@
+//! A call's commits and pushes, and all that it does before them which bears on their content.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use ccaudit_agent::Operation;
+use ccaudit_git::{Action, Step};
+use ccaudit_sys::files::native_form;
+
+use super::Guard;
+use crate::analysis::Noted;
+use crate::effect::Effect;
+use crate::places::{Places, Site, parent};
+use crate::tools;
+use crate::value::HOLE;
+use crate::verdict::quotable;
+
+impl Guard<'_> {
+    /// `None` if the call uses git and cannot be read to its end, so that it may commit or push anything. Git is
+    /// started only to look up an alias.
+    pub fn git_steps(&self, call: &[Operation]) -> Option<Vec<Step>> {
+        let places = Places::new(self.surroundings, self.world).with_steps();
+        let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false))).ok();
+        let is_cut_short =
+            |noted: &Noted| matches!(noted.effect, Effect::Exceed(_)) && noted.written.is_none();
+        let names_git = |operation: &Operation| matches!(operation, Operation::Shell(text) | Operation::PowerShell(text) if text.contains("git"));
+        if effects.as_ref().is_none_or(|it| it.iter().any(is_cut_short)) && call.iter().any(names_git) {
+            return None;
+        }
+        let mut steps: Vec<Step> = effects.into_iter().flatten().filter_map(step).collect();
+        // A command that is reached in several ways is still run once.
+        steps.dedup();
+        Some(steps)
+    }
+}
+
+fn step(noted: Noted) -> Option<Step> {
+    let changed = match noted.effect {
+        _ if noted.written.is_some() => return None,
+        Effect::Step(step) => return Some(Step { command: quotable(&step.command), ..*step }),
+        Effect::Write { place, .. }
+        | Effect::Delete { place, .. }
+        | Effect::Permit { place, .. }
+        | Effect::BackUp { copy: place, .. }
+        | Effect::EmptyInput(place)
+        | Effect::MoveAway(place)
+        | Effect::Rewrite(place) => {
+            if place.site != Site::Local {
+                return None;
+            }
+            // Of a name with a wildcard or an unknown part, only the folder is sure.
+            let known =
+                place.path.find([HOLE, '*', '?', '[']).map_or(&*place.path, |at| parent(&place.path[..=at]));
+            known.starts_with('/').then(|| native_form(known))
+        }
+        Effect::PartlyRead(_) => None,
+        _ => return None,
+    };
+    Some(Step { command: quotable(&noted.part), place: changed, action: Action::ChangeFiles })
+}

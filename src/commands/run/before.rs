@@ -1,0 +1,146 @@
+//! An audit's hook before a commit or a push: hands the guard's reading of the call to the gate, and words the reply.
+
+use std::time::Duration;
+
+use ccaudit_agent::{AUDIT_OPENING, Event, EventKind, Reply};
+use ccaudit_audit::gate::{self, Ending, HandoverRequest, HandoverResult, Obstacle};
+use ccaudit_audit::{Deadline, Hook, LoadedAudit, Occasion};
+use ccaudit_git::{Handover, Step, Unforeseen};
+
+use super::{hook_place, hook_reply, occasion, trail_entry};
+use crate::cli::RunArguments;
+use crate::guard_setup::GuardSetup;
+use crate::output::text::printable_line;
+use crate::{audit_setup, environment, watchdog};
+
+/// As long as the guard gets for its own reading.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// A call that commits or pushes, or may.
+pub(super) struct GatedCall {
+    handover: Handover,
+    /// `None` if the guard could not read all of it.
+    steps: Option<Vec<Step>>,
+}
+
+impl GatedCall {
+    /// `None` for any other call. This runs before every call, so it must cost no more than the guard does.
+    pub(super) fn of(arguments: &RunArguments, handover: Handover, event: &Event) -> Option<Self> {
+        let EventKind::BeforeCall(call) = &event.kind else { return None };
+        // Only a command can start git, and an MCP tool may hold one.
+        let may_start_git = |operation: &_| {
+            use ccaudit_agent::Operation::{External, PowerShell, Shell};
+            matches!(operation, Shell(_) | PowerShell(_) | External { .. })
+        };
+        if !call.operations.iter().any(may_start_git) {
+            return None;
+        }
+        let patience = arguments.deadline.map_or(PATIENCE, |deadline| PATIENCE.min(deadline / 2));
+        let stalled = denial(&arguments.audit, "the call could not be read in time. Try it again.");
+        let steps = watchdog::within(patience, &stalled, event, || {
+            GuardSetup::for_event(event).0.guard().git_steps(&call.operations)
+        });
+        let is_gated = |steps: &Vec<Step>| steps.iter().any(|step| step.handover() == Some(handover));
+        steps.as_ref().is_none_or(is_gated).then_some(Self { handover, steps })
+    }
+
+    pub(super) fn reply(&self, arguments: &RunArguments, hook: &Hook, deadline: Deadline) -> Reply {
+        let (name, event) = (&*arguments.audit, &hook.event);
+        let result = self.judge(arguments, hook, deadline);
+        let mut reply = Reply::default();
+        for audited in &result.audits {
+            let (run, is_blocked) = (&audited.runs[0], audited.decision.ending == Ending::Blocked);
+            let report = run.report.as_ref().map_err(String::as_str);
+            let trail_fault = trail_entry::record(name, &run.audit, report, Some(event), is_blocked);
+            let Reply { block, notice, .. } = hook_reply::of(name, audited, event, trail_fault);
+            reply.block = block.map(|text| format!("{}\n\n{}", text.trim_end(), self.advice()));
+            if let Some(notice) = notice {
+                reply.add_notice(notice);
+            }
+        }
+        // The copies are gone by the time that anyone reads this.
+        for text in [&mut reply.block, &mut reply.notice].into_iter().flatten() {
+            for (copy, original) in &result.copies {
+                *text = text.replace(&*copy.to_string_lossy(), &original.to_string_lossy());
+            }
+        }
+        if let Some(obstacle) = &result.obstacle {
+            let cause = self.explain(obstacle);
+            reply.block = denial(name, &cause).block;
+            if let Some(fault) = trail_entry::record_denial(name, &cause, event) {
+                reply.add_notice(fault);
+            }
+        }
+        for top in &result.inner_repositories {
+            reply.add_notice(printable_line(&format!(
+                "{AUDIT_OPENING}{name}` did not run before this {}, since {} is a repository of its own.",
+                self.handover.name(),
+                top.display()
+            )));
+        }
+        reply
+    }
+
+    fn judge(&self, arguments: &RunArguments, hook: &Hook, deadline: Deadline) -> HandoverResult {
+        let Some(steps) = &self.steps else { return HandoverResult::obstructed(Obstacle::Unread) };
+        let (session_dir, cache_dir) = (hook_place::session_dir(Some(hook)), environment::cache_dir());
+        let prepare = |audit: &mut LoadedAudit| Occasion {
+            deadline: Some(deadline),
+            ..occasion::prepare(arguments, audit, Some(hook))
+        };
+        let request = HandoverRequest {
+            handover: self.handover,
+            steps,
+            temp_dir: &environment::temp_dir(),
+            cache_dir: cache_dir.as_deref(),
+            prepare: &prepare,
+            run: audit_setup::run_quietly,
+        };
+        gate::judge_handover(&audit_setup::gate_host(&arguments.audit, &session_dir), &request)
+    }
+
+    fn advice(&self) -> &'static str {
+        match self.handover {
+            Handover::Commit => {
+                "No part of the call ran. The checks saw what would be committed, so stage any repair before you try again."
+            }
+            Handover::Push => {
+                "No part of the call ran. The checks saw what would be pushed, so commit any repair before you try again."
+            }
+        }
+    }
+
+    fn explain(&self, obstacle: &Obstacle) -> String {
+        let verb = self.handover.name();
+        match obstacle {
+            Obstacle::Unread => format!(
+                "there is no telling whether this call would {verb}. Split it into smaller calls, write git's \
+                 commands out, and {verb} in a call of its own."
+            ),
+            Obstacle::UnknownRepository(command) => format!(
+                "there is no telling which repository `{command}` works on. Go to its folder by name, and {verb} in \
+                 a call of its own."
+            ),
+            Obstacle::Unforeseen(Unforeseen::ChangedBy(command)) => format!(
+                "what this call would {verb} depends on `{command}`, whose result cannot be known beforehand. Run the \
+                 earlier commands first, and then {verb} in a call of its own."
+            ),
+            Obstacle::Unforeseen(Unforeseen::Failed(command, error)) => format!(
+                "a trial of `{command}` failed ({error}). Correct it or run the earlier commands first, and then \
+                 {verb} in a call of its own, with the names of files and branches written out."
+            ),
+            Obstacle::Failed(error) => {
+                format!(
+                    "there is no telling what this call would {verb} ({error}). If that lasts, tell the user."
+                )
+            }
+        }
+    }
+}
+
+/// Refuses a call that the audit could not judge.
+pub(super) fn denial(audit: &str, cause: &str) -> Reply {
+    let reason =
+        format!("{AUDIT_OPENING}{audit}` could not be completed, so no part of the call ran: {cause}");
+    Reply { block: Some(printable_line(&reason)), ..Reply::default() }
+}

@@ -1,0 +1,100 @@
+use super::Answer::{Fails, Ignored, Passes, Unforeseen};
+use super::check;
+
+#[test]
+fn a_staged_fault_counts_though_the_work_tree_is_repaired() {
+    check(
+        "commit",
+        "echo BAD >a.py; git add a.py; echo repaired >a.py; echo more >b.py",
+        &[
+            ("git commit -m x", Fails),
+            ("git commit -m --dry-run", Fails),
+            ("git commit -uall -m x", Fails),
+            ("git commit -m \"$(cat <<'EOF'\nA message\nEOF\n)\"", Fails),
+            ("git add b.py && git commit -m x", Fails),
+            ("git commit -i b.py -m x", Fails),
+            ("git commit b.py -m x", Passes),
+            ("git commit -am x", Passes),
+            ("git add -A && git commit -m x", Passes),
+            ("git add -u; git commit -m x", Passes),
+            ("cd sub && git add ../a.py && git commit -m x", Passes),
+            ("git reset -q && git add b.py && git commit -m x", Passes),
+            ("git restore --staged a.py && git add b.py && git commit -m x", Passes),
+            ("git rm -f a.py && git add b.py && git commit -m x", Passes),
+            ("git mv b.py d.py && git commit -m x", Fails),
+            ("git checkout -b topic && git commit -m x", Fails),
+            ("git commit --dry-run", Ignored),
+            ("git push", Ignored),
+        ],
+    );
+}
+
+#[test]
+fn a_fault_that_is_left_out_does_not_count() {
+    check(
+        "commit",
+        "echo more >a.py; git add a.py; echo BAD >sub/c.py; mkdir new; echo BAD >new/d.py",
+        &[
+            ("git commit -m x", Passes),
+            ("git commit -m 'do not git commit -a'", Passes),
+            ("git add -n . && git commit -m x", Passes),
+            ("git add *.py && git commit -m x", Passes),
+            ("git add '*.py' && git commit -m x", Fails),
+            ("git add . ':!sub' ':!new' && git commit -m x", Passes),
+            ("git commit -m x && git add -A", Passes),
+            ("git commit -a -m x", Fails),
+            ("git commit -m x -- sub/c.py", Fails),
+            ("git -C new add . && git commit -m x", Fails),
+            ("for f in a.py new; do git add $f; git commit -m x; done", Fails),
+        ],
+    );
+}
+
+#[test]
+fn an_amended_commit_is_judged_whole() {
+    let cases = [
+        ("git commit --amend --no-edit", Fails),
+        ("git commit --amend -a --no-edit", Passes),
+        ("git reset --soft HEAD~1 && git commit -m x", Fails),
+        ("git commit --allow-empty -m x", Ignored),
+    ];
+    check("commit", "echo BAD >a.py; git commit -qam x; echo repaired >a.py", &cases);
+}
+
+#[test]
+fn a_first_commit_and_one_in_a_worktree_are_judged() {
+    let cases = [("git commit -m x", Fails), ("git add . && git commit -m x", Passes)];
+    check("commit", "rm -rf .git; git init -q; echo BAD >a.py; git add .; echo repaired >a.py", &cases);
+    check("commit", "rm -rf .git", &[("git init && git add . && git commit -m x", Unforeseen)]);
+    check(
+        "commit",
+        "git worktree add -q ../side; echo BAD >../side/a.py; echo more >a.py; git update-index --split-index",
+        &[("git -C ../side commit -am x", Fails), ("git commit -am x", Passes)],
+    );
+}
+
+#[test]
+fn a_change_that_cannot_be_foreseen_matters_only_if_the_commit_takes_it() {
+    check(
+        "commit",
+        "echo more >a.py; git add a.py; printf 'git add -A\\ngit commit -m x\\n' >save.sh",
+        &[
+            ("black . && git add -A && git commit -m x", Unforeseen),
+            ("echo BAD >b.py && git commit -am x", Unforeseen),
+            ("sed -i s/a/b/ b.py; git commit b.py -m x", Unforeseen),
+            ("python3 -c 'import gen' && git commit -am x", Unforeseen),
+            ("git stash pop && git commit -m x", Unforeseen),
+            ("git add -p && git commit -m x", Unforeseen),
+            ("git add $(cat list) && git commit -m x", Unforeseen),
+            ("git add missing.py; git commit -m x", Unforeseen),
+            ("GIT_INDEX_FILE=other git commit -m x", Unforeseen),
+            ("cd \"$(find-it)\" && git commit -m x", Unforeseen),
+            ("git worktree add ../w && cd ../w && git commit -am x", Unforeseen),
+            ("pytest && git commit -m x", Passes),
+            ("echo BAD >b.py && git add a.py && git commit -m x", Passes),
+            ("git status | head >/tmp/status; ls && git add -A && git commit -m x 2>&1 | tail -3", Passes),
+            ("git commit -am x && black .", Passes),
+            ("bash save.sh", Passes),
+        ],
+    );
+}
