@@ -66,12 +66,17 @@ pub(crate) fn with_context<T>(
 
 /// For a hook, which shows no progress. `Err` holds the cause if no check could run.
 pub(crate) fn run_quietly(audit: &LoadedAudit, occasion: &Occasion) -> Result<Report, String> {
-    if audit.problems.has_errors() {
-        return Err("it has mistakes".to_owned());
-    }
-    let report = run(audit, occasion, &mut |_| {}).map_err(|error| format!("{error:#}"))?;
+    let report = run_holding_signal(audit, occasion)?;
     if let Some(interrupt) = report.interrupt {
         interrupt.resume();
     }
     Ok(report)
+}
+
+/// As [`run_quietly`], for a caller that has to clean up before a signal may end the process.
+pub(crate) fn run_holding_signal(audit: &LoadedAudit, occasion: &Occasion) -> Result<Report, String> {
+    if audit.problems.has_errors() {
+        return Err("it has mistakes".to_owned());
+    }
+    run(audit, occasion, &mut |_| {}).map_err(|error| format!("{error:#}"))
 }

@@ -47,6 +47,11 @@ impl GatedCall {
     pub(super) fn reply(&self, arguments: &RunArguments, hook: &Hook, deadline: Deadline) -> Reply {
         let (name, event) = (&*arguments.audit, &hook.event);
         let result = self.judge(arguments, hook, deadline);
+        if let Some(interrupt) = result.interrupt() {
+            drop(result);
+            interrupt.resume();
+            return denial(name, "it was interrupted.");
+        }
         let mut reply = Reply::default();
         for audited in &result.audits {
             let (run, is_blocked) = (&audited.runs[0], audited.decision.ending == Ending::Blocked);
@@ -94,7 +99,7 @@ impl GatedCall {
             temp_dir: &environment::temp_dir(),
             cache_dir: cache_dir.as_deref(),
             prepare: &prepare,
-            run: audit_setup::run_quietly,
+            run: audit_setup::run_holding_signal,
         };
         gate::judge_handover(&audit_setup::gate_host(&arguments.audit, &session_dir), &request)
     }

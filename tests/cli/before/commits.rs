@@ -95,6 +95,20 @@ fn a_change_that_cannot_be_foreseen_matters_only_if_the_commit_takes_it() {
             ("git status | head >/tmp/status; ls && git add -A && git commit -m x 2>&1 | tail -3", Passes),
             ("git commit -am x && black .", Passes),
             ("bash save.sh", Passes),
+            ("mkdir -p new || true && git add -A && git commit -m x", Passes),
+            ("rm -f .git/index.lock && git commit -am x", Passes),
+            ("cp saved .git/index && git commit -m x", Unforeseen),
+            ("[ -f missing ] && git add b.py; git commit -m x", Unforeseen),
         ],
     );
+}
+
+#[test]
+fn the_end_of_a_merge_is_judged() {
+    let conflict =
+        "git switch -qc topic; echo one >a.py; git commit -qam x; git switch -q main; echo two >a.py
+        git commit -qam x; git merge -q topic || true; echo BAD >a.py";
+    let cases = [("git add a.py && git commit --no-edit", Fails), ("git commit --no-edit", Unforeseen)];
+    check("commit", conflict, &cases);
+    check("commit", &format!("{conflict}; echo three >a.py"), &[("git commit -a --no-edit", Passes)]);
 }

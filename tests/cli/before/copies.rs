@@ -62,7 +62,30 @@ fn an_uncommitted_audit_with_a_folder_of_its_own_runs_in_the_copy() {
     sandbox.shell(
         "git rm -rq --cached .ccaudit; git commit -qm x; echo BAD >sub/c.py; git add sub; echo ok >sub/c.py",
     );
-    sandbox.check("a/lint.sh", "cwd: ../../../sub", "! grep -Hn BAD c.py");
+    sandbox.check("a/lint.sh", "", "! grep -Hn BAD c.py");
+    sandbox.audit("a", "cwd: ../../../sub");
     let reply = ask(&sandbox, "commit", "git commit -m x");
     assert!(reason(&reply).contains("c.py:1"), "{reply}");
+}
+
+#[test]
+fn the_copy_has_the_files_of_a_submodule() {
+    let sandbox = project();
+    sandbox.check("a/lint.sh", "", r#"test -f inner/a.py && tr '\0' ' ' <"$CCAUDIT_CHANGED_FILES" >~/files"#);
+    sandbox.shell("git -c protocol.file.allow=always submodule add -q -b main \"$PWD/../remote\" inner");
+    sandbox.commit();
+    sandbox.shell("echo more >a.py");
+    let initial = state(&sandbox);
+    let reply = ask(&sandbox, "commit", "git add -A && git commit -m x");
+    assert!(reply.is_null(), "{reply}");
+    assert_eq!((sandbox.read("../home/files"), state(&sandbox)), ("a.py ".to_owned(), initial));
+}
+
+#[test]
+fn a_signal_leaves_no_copy_behind() {
+    let sandbox = project();
+    sandbox.check("a/lint.sh", "", "kill -TERM $(cat ~/pid); sleep 60");
+    sandbox.write("../home/call", super::payload(&sandbox, "git commit -am x").to_string());
+    let hook = "echo $$ >~/pid; exec ccaudit run a --before commit <~/call";
+    assert_eq!(sandbox.shell(&format!("bash -c '{hook}' || echo $?; ls -A ../tmp")), "143\n");
 }

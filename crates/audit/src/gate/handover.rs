@@ -1,9 +1,11 @@
 //! The gate before a commit or a push: runs the audit on what the call would hand on, and decides.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use ccaudit_git::{Action, Base, Content, Error, Handover, Rehearsal, Step, Unforeseen, WorkTree};
+use ccaudit_sys::Interrupt;
 use ccaudit_sys::files::{TempDir, private_temp_dir, real_path};
 
 use super::copy_setup::CopySetup;
@@ -58,6 +60,11 @@ impl HandoverResult {
         Self { obstacle: Some(obstacle), ..Self::default() }
     }
 
+    /// The signal that ended a run, if one did.
+    pub fn interrupt(&self) -> Option<Interrupt> {
+        self.audits.iter().flat_map(|audit| &audit.runs).find_map(|run| run.report.as_ref().ok()?.interrupt)
+    }
+
     fn is_blocked(&self) -> bool {
         self.audits.last().is_some_and(|audit| audit.decision.ending == Ending::Blocked)
     }
@@ -86,7 +93,7 @@ impl Gate<'_, '_> {
                 rehearsal.play(self.request.steps, self.request.handover).map_err(Obstacle::Unforeseen)?;
             for (index, content) in contents.iter().enumerate() {
                 self.audit(&tree, &rehearsal, content, &path.join(index.to_string()))?;
-                if self.result.is_blocked() {
+                if self.result.is_blocked() || self.result.interrupt().is_some() {
                     return Ok(());
                 }
             }
@@ -172,7 +179,7 @@ impl Gate<'_, '_> {
 
 /// As at a stop, the agent does not answer for a finding that is confined to someone else's file.
 fn excuse_others_faults(result: &mut StopResult, is_others_file: impl Fn(&str) -> bool) {
-    let mut known = std::collections::HashMap::new();
+    let mut known = HashMap::new();
     for run in &mut result.runs {
         for check in &mut run.checks {
             let Outcome::Fail(whole) = &check.for_agent else { continue };

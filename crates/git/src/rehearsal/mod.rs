@@ -17,6 +17,9 @@ pub use content::Content;
 use private_repository::{git_with_files, run};
 pub use step::{Action, Handover, PushRequest, Step};
 
+/// What in `.git` bears on a commit or a push. A stale lock or a message does not.
+const GIT_STATE: [&str; 7] = ["HEAD", "MERGE_HEAD", "index", "config", "refs", "packed-refs", "info"];
+
 /// Why there is no telling what a call would hand on.
 #[derive(Debug)]
 pub enum Unforeseen {
@@ -102,7 +105,11 @@ impl Rehearsal {
         let is_here = tree.as_ref().is_some_and(|tree| tree.top == top);
         let shares_history = place.is_none() || tree.is_some_and(|tree| tree.same_repository(&self.original));
         match step.action {
-            Action::ChangeFiles if place.is_some_and(|it| it.starts_with(top.join(".git"))) => {}
+            Action::ChangeFiles if let Some(Ok(file)) = place.map(|it| it.strip_prefix(top.join(".git"))) => {
+                if file == Path::new("") || GIT_STATE.iter().any(|name| file.starts_with(name)) {
+                    unplayed.history = Some(step);
+                }
+            }
             Action::ChangeFiles => unplayed.files.push((place.unwrap_or(top), step)),
             Action::ChangeIndex if is_here || place.is_none() => unplayed.index = Some(step),
             Action::ChangeHistory if shares_history => unplayed.history = Some(step),

@@ -3,16 +3,16 @@
 use ccaudit_git::{Action, Step};
 use ccaudit_sys::files::native_form;
 
-use super::Analysis;
+use super::{Analysis, Noted};
 use crate::effect::Effect;
-use crate::limits::Limit;
+use crate::limits::{Limit, MAX_BRANCHES};
 use crate::places::Site;
 use crate::value::{HOLE, Value};
 use crate::wildcard::listed;
 
 /// Programs that change no file, or only those that their model reports.
 const FORESEEN: &str = "git gh glab rm unlink mv cp mkdir rmdir touch tee chmod ln mktemp sed awk sort uniq find \
-    env xargs whoami hostname less more";
+    env xargs command type hash whoami hostname less more";
 /// Programs that make a commit of a new version.
 const RELEASE_TOOLS: &str =
     "bumpversion bump2version bump-my-version standard-version release-it semantic-release cz";
@@ -24,10 +24,21 @@ impl Analysis<'_> {
             return;
         }
         let folder = self.place(".", true);
-        if folder.site == Site::Local {
-            let place = (is_here && !folder.path.contains(HOLE)).then(|| native_form(&folder.path));
-            self.note(Effect::Step(Box::new(Step { command: self.part.to_string(), place, action })));
+        if folder.site != Site::Local {
+            return;
         }
+        let place = (is_here && !folder.path.contains(HOLE)).then(|| native_form(&folder.path));
+        let mut step = Step { command: self.part.to_string(), place, action };
+        // The likeliest way through the call comes first. A step that only another way reaches cannot be counted on.
+        if self.flow.unlikely_turns > 0 {
+            let is_same = |noted: &Noted| matches!(&noted.effect, Effect::Step(earlier) if **earlier == step);
+            if self.noted.iter().rev().take(MAX_BRANCHES).any(is_same) {
+                return;
+            } else if matches!(step.action, Action::Update { .. } | Action::Move(_) | Action::Switch { .. }) {
+                step.action = Action::ChangeHistory;
+            }
+        }
+        self.note(Effect::Step(Box::new(step)));
     }
 
     /// For a git command that could be any.

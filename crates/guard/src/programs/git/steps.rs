@@ -142,9 +142,7 @@ fn actions(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Vec<Action> 
         _ if listed(CHANGE_INDEX, verb) => Action::ChangeIndex,
         _ => Action::ChangeHistory,
     };
-    // A step in a branch that is seldom taken cannot be counted on, nor counted out.
-    let is_played = matches!(action, Action::Update { .. } | Action::Move(_) | Action::Switch { .. });
-    vec![if is_played && analysis.flow.unlikely_turns > 0 { Action::ChangeHistory } else { action }]
+    vec![action]
 }
 
 fn parse(verb: &str, words: &[Value]) -> Arguments {
