@@ -7,15 +7,7 @@ use super::{Analysis, Noted};
 use crate::effect::Effect;
 use crate::limits::{Limit, MAX_BRANCHES};
 use crate::places::Site;
-use crate::value::{HOLE, Value};
-use crate::wildcard::listed;
-
-/// Programs that change no file, or only those that their model reports.
-const FORESEEN: &str = "git gh glab rm unlink mv cp mkdir rmdir touch tee chmod ln mktemp sed awk sort uniq find \
-    env xargs command type hash whoami hostname less more";
-/// Programs that make a commit of a new version.
-const RELEASE_TOOLS: &str =
-    "bumpversion bump2version bump-my-version standard-version release-it semantic-release cz";
+use crate::value::HOLE;
 
 impl Analysis<'_> {
     /// `is_here` is false if git does not find its repository from the present folder.
@@ -44,18 +36,5 @@ impl Analysis<'_> {
     /// For a git command that could be any.
     pub(crate) fn note_unread_command(&mut self) {
         self.note(Effect::Exceed(Limit::Words));
-    }
-
-    /// For a program whose own commands the analysis has not followed.
-    pub(crate) fn note_opaque_program(&mut self, name: &str, words: &[Value]) {
-        let verb = words.first().map_or("", |word| &word.text);
-        let makes_commit = listed(RELEASE_TOOLS, name)
-            || listed("npm pnpm yarn lerna", name) && verb == "version"
-            || name == "cargo" && verb == "release";
-        if makes_commit {
-            self.note_step(Action::ChangeHistory, true);
-        } else if !listed(FORESEEN, name) && !crate::shell::is_reader(name) {
-            self.note_step(Action::ChangeFiles, false);
-        }
     }
 }

@@ -15,6 +15,7 @@ mod git;
 mod interpreters;
 mod names_only;
 mod network;
+mod opaque;
 mod outside;
 mod patterns;
 mod processes;
@@ -198,7 +199,7 @@ impl Analysis<'_> {
         let started = self.programs_started;
         let output = self.in_subshell(|analysis| analysis.run_program(program, &path, words));
         if self.places.notes_steps && self.programs_started == started {
-            self.note_opaque_program(name, words);
+            opaque::note(self, name, words);
         }
         output
     }
