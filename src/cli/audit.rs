@@ -75,7 +75,7 @@ impl RunArguments {
             match option[0].to_str()? {
                 "--before" if arguments.before.is_none() => arguments.before = Some(Handover::named(value)?),
                 "--deadline" if arguments.deadline.is_none() => {
-                    arguments.deadline = Some(seconds(value).ok()?)
+                    arguments.deadline = Some(seconds(value).ok()?);
                 }
                 "--agent" => arguments.agent = HookAgent::named(value)?,
                 "--check" if !value.starts_with('-') => arguments.check.push(value.to_owned()),

@@ -114,7 +114,7 @@ impl Gate<'_, '_> {
                 Some(tree) if trees.contains(&tree) => {}
                 Some(tree) if own.as_ref().is_some_and(|own| own.same_repository(&tree)) => trees.push(tree),
                 Some(tree) if tree.top.starts_with(&session_dir) => {
-                    self.result.inner_repositories.push(tree.top)
+                    self.result.inner_repositories.push(tree.top);
                 }
                 // The call may make the project a repository first.
                 None if place.starts_with(&session_dir)

@@ -106,7 +106,8 @@ impl Rehearsal {
         let shares_history = place.is_none() || tree.is_some_and(|tree| tree.same_repository(&self.original));
         match step.action {
             Action::ChangeFiles if let Some(Ok(file)) = place.map(|it| it.strip_prefix(top.join(".git"))) => {
-                if file == Path::new("") || GIT_STATE.iter().any(|name| file.starts_with(name)) {
+                let is_state = file == Path::new("") || GIT_STATE.iter().any(|name| file.starts_with(name));
+                if is_state {
                     unplayed.history = Some(step);
                 }
             }
