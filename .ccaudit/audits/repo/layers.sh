@@ -9,7 +9,7 @@ layer() {
   case $1 in
     sys) echo 0 ;;
     config) echo 1 ;;
-    agent | diagnostics | git | secrets) echo 2 ;;
+    agent | detect | diagnostics | git | secrets) echo 2 ;;
     audit | checkpoint | guard | trail) echo 3 ;;
     testkit) echo 4 ;;
   esac

@@ -1,0 +1,28 @@
+//! A file for each kind of manifest, which proposes its checks.
+
+mod cargo;
+mod choose;
+#[cfg(test)]
+mod example;
+mod go;
+mod make;
+mod node;
+mod pre_commit;
+mod python;
+
+use crate::found::Found;
+use crate::project::Project;
+use crate::scripts::Reader;
+
+/// The first to propose a tool wins, so a command that the project wrote comes before one that we make up.
+pub(crate) fn propose_all(project: &Project, found: &mut Found) {
+    let reader = Reader::new(project);
+    let packages = node::packages(project);
+    node::propose_scripts(&reader, &packages, found);
+    make::propose(&reader, found);
+    node::propose_configured_tools(project, &packages, found);
+    python::propose(project, found);
+    cargo::propose(project, found);
+    go::propose(project, found);
+    pre_commit::propose(&reader, found);
+}

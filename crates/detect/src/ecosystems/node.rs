@@ -1,0 +1,154 @@
+//! Checks from `package.json`: its scripts, and then the tools that are set up and that no script runs.
+
+use super::choose::{Script, choose};
+use crate::found::Found;
+use crate::manifests::package::{MANIFEST, Manager, Package};
+use crate::manifests::tsconfig;
+use crate::paths;
+use crate::project::Project;
+use crate::scripts::Reader;
+use crate::shell::quote;
+use crate::step::{Step, ToolUse};
+use crate::tools::{Tool, catalog};
+
+/// Scripts that a package manager runs at moments of its own.
+const LIFECYCLE: [&str; 6] = ["install", "prepack", "prepare", "prepublish", "prepublishOnly", "version"];
+
+/// A tool that counts as set up when it is a dependency and has settings.
+struct Configured {
+    tool: &'static Tool,
+    dependency: &'static str,
+    /// The starts of its files' names.
+    files: &'static [&'static str],
+    /// Its key in `package.json`.
+    key: &'static str,
+    command: &'static str,
+}
+
+#[rustfmt::skip]
+const CONFIGURED: [Configured; 5] = [
+    Configured { tool: &catalog::ESLINT, dependency: "eslint", files: &["eslint.config.", ".eslintrc"], key: "eslintConfig", command: "eslint ." },
+    Configured { tool: &catalog::BIOME, dependency: "@biomejs/biome", files: &["biome.json"], key: "biome", command: "biome check ." },
+    Configured { tool: &catalog::PRETTIER, dependency: "prettier", files: &[".prettierrc", "prettier.config."], key: "prettier", command: "prettier --check ." },
+    Configured { tool: &catalog::VITEST, dependency: "vitest", files: &["vitest.config."], key: "vitest", command: "vitest run" },
+    Configured { tool: &catalog::JEST, dependency: "jest", files: &["jest.config."], key: "jest", command: "jest" },
+];
+
+/// Tools that run one of the above, with the same settings.
+const FRONT_ENDS: [(&str, &[&str]); 4] = [
+    ("eslint", &["next lint", "ng lint", "expo lint", "vue-cli-service lint", "xo"]),
+    ("biome check", &["biome ci", "biome lint"]),
+    ("jest", &["react-scripts test", "craco test", "react-app-rewired test"]),
+    ("tsc", &["vue-tsc", "svelte-check", "astro check"]),
+];
+
+/// Each package before the members of its workspace.
+pub(super) fn packages(project: &Project) -> Vec<Package> {
+    let mut packages: Vec<Package> = Vec::new();
+    let own = project.own_folders_with(MANIFEST).into_iter().filter_map(|it| Package::around(project, it));
+    for root in own.filter(|package| package.root == package.folder) {
+        let members = root.members(project);
+        for package in std::iter::once(root).chain(members) {
+            if !packages.iter().any(|it| it.folder == package.folder) {
+                packages.push(package);
+            }
+        }
+    }
+    packages
+}
+
+pub(super) fn propose_scripts(reader: &Reader, packages: &[Package], found: &mut Found) {
+    for package in packages {
+        report_odd_scripts(reader.project, package);
+        let is_automatic = |name: &str| {
+            let hooked = name.strip_prefix("pre").or(name.strip_prefix("post"));
+            LIFECYCLE.contains(&name) || hooked.is_some_and(|it| LIFECYCLE.contains(&it) || package.script(it).is_some())
+        };
+        let names = package.script_names().into_iter().filter(|name| !is_automatic(name));
+        let scripts = names.map(|name| Script { steps: reader.package_script(package, &name, &[]), name });
+        let before = found.checks.len();
+        choose(scripts.collect(), &paths::join(&package.folder, MANIFEST), found);
+        if found.checks.len() > before {
+            note_missing_packages(reader.project, package, found);
+        }
+    }
+}
+
+fn report_odd_scripts(project: &Project, package: &Package) {
+    let scripts = package.manifest.get("scripts");
+    let mut odd: Vec<_> = scripts.entries().into_iter().map(|(_, body)| body).filter(|it| it.text().is_none()).collect();
+    if scripts.entries().is_empty() && !scripts.texts().is_empty() {
+        odd.push(scripts);
+    }
+    for at in odd.iter().filter_map(|tree| tree.position()) {
+        if let Some(source) = project.source(&package.folder, MANIFEST) {
+            project.report(source.error(at, "this is no script", "write it as `\"name\": \"command\"`"));
+        }
+    }
+}
+
+fn note_missing_packages(project: &Project, package: &Package, found: &mut Found) {
+    let has_dependencies = ["dependencies", "devDependencies"].iter().any(|key| package.manifest.get(key).exists());
+    if has_dependencies && project.first_of(&package.root, &["node_modules", ".pnp.cjs"]).is_none() {
+        let place = if package.root.is_empty() { String::new() } else { format!(" in {}", package.root) };
+        found.note(format!("The packages are not installed. Run `{} install`{place} first.", package.manager.program()));
+    }
+}
+
+pub(super) fn propose_configured_tools(project: &Project, packages: &[Package], found: &mut Found) {
+    for package in packages {
+        let folder = package.folder.as_str();
+        let own_files: Vec<&str> = project.files_in(folder).filter(|file| !file.contains('/')).collect();
+        for it in CONFIGURED.iter().filter(|it| package.depends_on(project, it.dependency)) {
+            let file = own_files.iter().copied().find(|file| it.files.iter().any(|start| file.starts_with(start)));
+            if let Some(file) = file.or(package.manifest.get(it.key).exists().then_some(MANIFEST))
+                && !is_covered(it.tool, folder, found)
+            {
+                add(project, package, Step::running(it.tool, it.command, folder), file, found);
+            }
+        }
+        propose_typescript(project, package, found);
+        let has_tests = || project.files_in(folder).any(|file| file.contains(".test.") || file.contains(".spec."));
+        let has_test_script = packages.iter().any(|it| it.root == package.root && it.script("test").is_some());
+        if package.manager == Manager::Bun && !has_test_script && has_tests() && !is_covered(&catalog::BUN_TEST, folder, found) {
+            found.add("bun test", Step::running(&catalog::BUN_TEST, "bun test --no-install", folder), "bun's lock file");
+        }
+    }
+}
+
+fn propose_typescript(project: &Project, package: &Package, found: &mut Found) {
+    let (folder, file) = (package.folder.as_str(), tsconfig::file(&package.folder, "."));
+    let config = project.tree("", &file);
+    // At the root of a workspace, a file that names no sources is only there for the members to extend.
+    let names_sources = ["include", "files"].iter().any(|key| config.get(key).exists());
+    let is_base = package.root == folder && !names_sources && !package.members(project).is_empty();
+    if !config.exists() || is_base || !package.depends_on(project, "typescript") || is_covered(&catalog::TSC, folder, found) {
+        return;
+    }
+    let tool = if package.depends_on(project, "vue-tsc") { &catalog::VUE_TSC } else { &catalog::TSC };
+    let options = match tsconfig::only_references(project, &file) {
+        Some(references) => {
+            let is_here = |path: &&String| paths::parent(&tsconfig::file(folder, path)) == folder;
+            references.iter().filter(is_here).map(|path| format!(" -p {}", quote(path))).collect()
+        }
+        None => vec![String::new()],
+    };
+    for option in options {
+        add(project, package, Step::running(tool, format!("{} --noEmit{option}", tool.name), folder), "tsconfig.json", found);
+    }
+}
+
+fn is_covered(tool: &'static Tool, folder: &str, found: &Found) -> bool {
+    let names = FRONT_ENDS.iter().filter(|(name, _)| *name == tool.name).flat_map(|(_, others)| *others);
+    let others = names.filter_map(|name| Tool::of(&name.split(' ').collect::<Vec<_>>())).map(|(tool, _)| tool);
+    others.chain([tool]).any(|tool| found.covers(&ToolUse::whole(tool, folder)))
+}
+
+fn add(project: &Project, package: &Package, mut step: Step, file: &str, found: &mut Found) {
+    package.give_programs_to(&mut step);
+    found.add(step.tools[0].tool.name, step, &paths::join(&package.folder, file));
+    note_missing_packages(project, package, found);
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,170 @@
+//! Checks from pre-commit's hooks. Many hooks fix files, so each that only looks gets a check of its own.
+
+use crate::found::Found;
+use crate::hazard::Hazard;
+use crate::manifests::python::Environment;
+use crate::project::Tree;
+use crate::scripts::{Place, Reader, names};
+use crate::shell::quote;
+use crate::step::{Effect, Step};
+use crate::tools::Role;
+
+const FILE: &str = ".pre-commit-config.yaml";
+/// `--all-files` would miss the files that are not in git yet, which are the agent's newest.
+const ON_ALL_FILES: &str = "git ls-files -z --cached --others --exclude-standard | xargs -0 pre-commit run";
+
+#[rustfmt::skip]
+const ONLY_LOOK: &[&str] = &[
+    "check-added-large-files", "check-ast", "check-builtin-literals", "check-case-conflict", "check-docstring-first",
+    "check-executables-have-shebangs", "check-github-workflows", "check-json", "check-jsonschema",
+    "check-merge-conflict", "check-symlinks", "check-toml", "check-xml", "check-yaml", "debug-statements",
+    "detect-private-key", "name-tests-test", "python-check-blanket-noqa", "python-no-eval", "validate-pyproject",
+];
+#[rustfmt::skip]
+const FIX: &[&str] = &[
+    "blacken-docs", "double-quote-string-fixer", "end-of-file-fixer", "mixed-line-ending", "pretty-format-json",
+    "reorder-python-imports", "requirements-txt-fixer", "trailing-whitespace", "uv-lock",
+];
+/// The commands of published hooks whose id is not their command.
+const ENTRIES: [(&str, &str); 10] = [
+    ("biome-check", "biome check --write"),
+    ("black-jupyter", "black"),
+    ("clippy", "cargo clippy"),
+    ("fmt", "cargo fmt"),
+    ("golangci-lint", "golangci-lint run --fix"),
+    ("prettier", "prettier --write"),
+    ("ruff", "ruff check"),
+    ("ruff-check", "ruff check"),
+    ("ruff-format", "ruff format"),
+    ("typos", "typos --write-changes"),
+];
+
+struct Hook {
+    id: String,
+    /// The stage to name, if it does not run at a commit.
+    stage: Option<&'static str>,
+    is_local: bool,
+    steps: Vec<Step>,
+}
+
+pub(super) fn propose(reader: &Reader, found: &mut Found) {
+    let config = reader.project.tree("", FILE);
+    let mut hooks = Vec::new();
+    for repository in config.get("repos").items() {
+        let is_local = repository.get("repo").text() == Some("local");
+        hooks.extend(repository.get("hooks").items().iter().filter_map(|it| read_hook(reader, &config, it, is_local)));
+    }
+    let mut seen = Vec::new();
+    for hook in &hooks {
+        if seen.contains(&&hook.id) {
+            continue;
+        }
+        seen.push(&hook.id);
+        let stage = hook.stage.map(|stage| format!(" --hook-stage {stage}")).unwrap_or_default();
+        let call = Step::new(format!("{ON_ALL_FILES} {}{stage} --files", quote(&hook.id)), "", Effect::Unknown);
+        // pre-commit runs all the hooks that have the id.
+        let steps: Vec<Step> = hooks.iter().filter(|it| it.id == hook.id).flat_map(|it| it.steps.clone()).collect();
+        let step = call.standing_for(&steps);
+        let source = format!("`{}` in {FILE}", hook.id);
+        if found.repeats(&step) || steps.iter().any(|step| found.runs(step)) {
+            continue;
+        }
+        match (step.effect, installed_formatter(reader, &steps)) {
+            (Effect::Checks, _) => {
+                found.add(&hook.id, step, &source);
+                if !reader.project.disk.is_on_path("pre-commit") {
+                    found.note("`pre-commit` is not on PATH. Install it first.".to_owned());
+                }
+                if hooks.iter().any(|it| !it.is_local) {
+                    found.note("pre-commit fetches the hooks that its cache lacks when it runs.".to_owned());
+                }
+            }
+            (_, Some(direct)) => found.add(&hook.id, direct, &source),
+            (Effect::Refused(hazard), _) => found.leave_out(&source, format!("it {}", hazard.in_words())),
+            _ => found.leave_out(&source, "it is not known to leave files alone".to_owned()),
+        }
+    }
+}
+
+/// `None` for a hook that is not about the files, such as one for a commit's message.
+fn read_hook(reader: &Reader, config: &Tree, hook: &Tree, is_local: bool) -> Option<Hook> {
+    let id = hook.get("id").text().filter(|id| !id.starts_with('-'))?.to_owned();
+    let stages = [hook.get("stages"), config.get("default_stages")].iter().find(|it| it.exists()).map(Tree::texts);
+    let runs_at = |stage: &str| stages.as_ref().is_none_or(|all| all.iter().any(|it| it.trim_start_matches("pre-") == stage));
+    if !runs_at("commit") && !runs_at("push") {
+        return None;
+    }
+    let own_entry = hook.get("entry");
+    let published = ENTRIES.iter().find(|(it, _)| *it == id).map_or(id.as_str(), |(_, entry)| entry);
+    let arguments: String = hook.get("args").texts().iter().map(|it| format!(" {}", quote(it))).collect();
+    let is_published = |ids: &[&str]| !own_entry.exists() && ids.contains(&&*id);
+    let mut steps = if is_published(ONLY_LOOK) || matches!(hook.get("language").text(), Some("pygrep" | "fail")) {
+        vec![Step::new(&id, "", Effect::Checks)]
+    } else if is_published(FIX) {
+        vec![Step::new(&id, "", Effect::Refused(Hazard::Rewrites))]
+    } else {
+        let line = format!("{}{arguments}", own_entry.text().unwrap_or(published));
+        reader.shell(&line, Place { folder: "", package: None })
+    };
+    if is_local && names::vouches(&id) && let [step] = &mut steps[..] && step.effect == Effect::Unknown {
+        step.effect = Effect::Checks;
+    }
+    Some(Hook { id, stage: (!runs_at("commit")).then_some("pre-push"), is_local, steps })
+}
+
+/// The read-only form of a hook that fixes files, if its tool is installed outside pre-commit too.
+fn installed_formatter(reader: &Reader, steps: &[Step]) -> Option<Step> {
+    let [step] = steps else { return None };
+    let tool = step.tools.first().filter(|_| step.effect == Effect::Checks)?.tool;
+    let environment = Environment::of(reader.project, "");
+    let program = step.command.split(' ').next()?;
+    let is_python = ["ruff", "black", "isort"].contains(&program) && matches!(tool.role, Role::Lint | Role::Format);
+    let line = format!("{} .", step.command.replace(" --exit-non-zero-on-fix", ""));
+    (is_python && environment.can_run(reader.project, program) == Some(true))
+        .then(|| Step { command: environment.command(reader.project, &line), ..step.clone() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{FILE, ON_ALL_FILES};
+    use crate::ecosystems::example::{commands, left_out};
+
+    const CONFIG: &str = "
+repos:
+  - repo: https://example.com/hooks
+    hooks:
+      - {id: check-yaml}
+      - {id: trailing-whitespace}
+      - {id: flake8}
+      - {id: black}
+      - {id: ruff, args: [--fix]}
+      - {id: mystery}
+      - {id: commitlint, stages: [commit-msg]}
+  - repo: local
+    hooks:
+      - {id: suite, entry: pytest -q, language: system, stages: [pre-push]}
+      - {id: lint, entry: eslint --fix, language: system}
+";
+
+    #[test]
+    fn only_hooks_that_leave_files_alone_are_run() {
+        let hook = |rest| format!("{ON_ALL_FILES} {rest} --files");
+        let files = [(FILE, CONFIG), ("PATH/black", "")];
+        let expected = [hook("check-yaml"), hook("flake8"), "black --check .".to_owned(), hook("suite --hook-stage pre-push")];
+        assert_eq!(commands(&files), expected);
+        let reasons: Vec<_> = left_out(&files).iter().map(|it| it.replace(&format!(" in {FILE}"), "")).collect();
+        let expected = [
+            "`trailing-whitespace`: it rewrites files",
+            "`ruff`: it rewrites files",
+            "`mystery`: it is not known to leave files alone",
+            "`lint`: it rewrites files",
+        ];
+        assert_eq!(reasons, expected);
+    }
+
+    #[test]
+    fn a_tool_that_has_a_check_gets_no_second_one_and_its_settings_can_make_it_fix() {
+        let config = "repos: [{repo: x, hooks: [{id: ruff}]}]";
+        assert_eq!(commands(&[(FILE, config), ("ruff.toml", "fix = true")]), ["ruff check --no-fix"]);
+    }
+}

@@ -1,0 +1,239 @@
+//! Checks for the Python tools that a project has settings for, or depends on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::found::Found;
+use crate::manifests::python::{self, Environment, MANIFEST, ini_section, ini_words};
+use crate::paths;
+use crate::project::{Project, Tree};
+use crate::shell::quote;
+use crate::step::{Step, ToolUse};
+use crate::tools::catalog::{BASEDPYRIGHT, BLACK, FLAKE8, ISORT, MYPY, PYLINT, PYRIGHT, PYTEST, RUFF, RUFF_FORMAT, TY, UNITTEST};
+use crate::tools::Tool;
+
+const SHARED_FILES: [&str; 2] = ["setup.cfg", "tox.ini"];
+/// Where else a project may say that it formats with ruff.
+const COMMAND_FILES: [&str; 3] = [".pre-commit-config.yaml", "tox.ini", "noxfile.py"];
+
+/// Where a tool's settings may be, besides `[tool.NAME]` in `pyproject.toml`.
+struct Settings {
+    tool: &'static Tool,
+    files: &'static [&'static str],
+    /// In `setup.cfg` or `tox.ini`.
+    sections: &'static [&'static str],
+}
+
+const SETTINGS: [Settings; 10] = [
+    Settings { tool: &RUFF, files: &["ruff.toml", ".ruff.toml"], sections: &[] },
+    Settings { tool: &FLAKE8, files: &[".flake8"], sections: &["flake8"] },
+    Settings { tool: &PYLINT, files: &[".pylintrc", "pylintrc"], sections: &[] },
+    Settings { tool: &BLACK, files: &[], sections: &[] },
+    Settings { tool: &ISORT, files: &[".isort.cfg"], sections: &["isort", "tool:isort"] },
+    Settings { tool: &MYPY, files: &["mypy.ini", ".mypy.ini"], sections: &["mypy"] },
+    Settings { tool: &PYRIGHT, files: &["pyrightconfig.json"], sections: &[] },
+    Settings { tool: &BASEDPYRIGHT, files: &[], sections: &[] },
+    Settings { tool: &TY, files: &["ty.toml"], sections: &[] },
+    Settings { tool: &PYTEST, files: &["pytest.ini", ".pytest.ini", "pytest.toml", "conftest.py"], sections: &["pytest", "tool:pytest"] },
+];
+
+pub(super) fn propose(project: &Project, found: &mut Found) {
+    let mut folders = BTreeSet::from([""]);
+    for name in [MANIFEST, "setup.py", "setup.cfg", "requirements.txt"] {
+        folders.extend(project.own_folders_with(name));
+    }
+    for root in folders.clone() {
+        let workspace = project.tree(root, MANIFEST).at(&["tool", "uv", "workspace"]);
+        let excluded = workspace.get("exclude").texts().into_iter().map(|it| format!("!{it}"));
+        let patterns: Vec<String> = workspace.get("members").texts().into_iter().chain(excluded).collect();
+        folders.extend(project.members(root, &patterns, MANIFEST));
+    }
+    for folder in folders {
+        Folder { project, path: folder, manifest: project.tree(folder, MANIFEST) }.propose(found);
+    }
+}
+
+fn program(tool: &Tool) -> &'static str {
+    if tool.name == UNITTEST.name { "python3" } else { tool.name.split(' ').next().unwrap_or_default() }
+}
+
+struct Folder<'a> {
+    project: &'a Project<'a>,
+    path: &'a str,
+    manifest: Tree,
+}
+
+impl Folder<'_> {
+    fn propose(&self, found: &mut Found) {
+        let (project, environment) = (self.project, Environment::of(self.project, self.path));
+        let tools = self.declared_tools();
+        let is_set_up = tools.iter().any(|(tool, _)| tool.name != UNITTEST.name && environment.holds(project, program(tool)));
+        for (tool, file) in &tools {
+            let (mut step, file) = (self.step(tool, &environment), paths::join(self.path, file));
+            let is_tested = tool.name == UNITTEST.name && found.covers(&ToolUse::whole(&PYTEST, self.path));
+            if found.repeats(&step) || is_tested {
+                continue;
+            }
+            let source = format!("{} in {file}", tool.name);
+            if environment.can_run(project, program(tool)) == Some(false) {
+                let has_stand_in = |(other, _): &(&Tool, String)| {
+                    other.role == tool.role && environment.can_run(project, program(other)) == Some(true)
+                };
+                // In a project that is not set up yet, all its tools are missing, and all are wanted.
+                if is_set_up || tools.iter().any(has_stand_in) {
+                    found.leave_out(&source, "it is not installed".to_owned());
+                    continue;
+                }
+                found.note(format!("`{}` is not installed. Install it, or activate its environment.", program(tool)));
+            }
+            // An application that is not installed is found only through the current folder.
+            if tool.name == PYTEST.name && !self.manifest.get("build-system").exists() && !project.has(self.path, "src") {
+                step.exports.insert("PYTHONPATH=\"$PWD${PYTHONPATH:+:$PYTHONPATH}\"".to_owned());
+            }
+            found.add(tool.name, step, &file);
+        }
+    }
+
+    /// Each tool, with the file that declares it.
+    fn declared_tools(&self) -> Vec<(&'static Tool, String)> {
+        let dependencies = self.dependencies();
+        let declared = |it: &Settings| Some((it.tool, self.settings_file(it).or(dependencies.get(program(it.tool)).cloned())?));
+        let mut tools: Vec<_> = SETTINGS.iter().filter_map(declared).collect();
+        let has = |tools: &[(&Tool, String)], tool: &Tool| tools.iter().any(|(it, _)| it.name == tool.name);
+        if has(&tools, &RUFF) && !has(&tools, &BLACK) && let Some(file) = self.ruff_format_file(&tools[0].1) {
+            tools.insert(1, (&RUFF_FORMAT, file));
+        }
+        let is_python_project = self.project.first_of(self.path, &[MANIFEST, "setup.py", "setup.cfg", "requirements.txt"]);
+        if let Some(file) = self.test_files().next().filter(|_| !has(&tools, &PYTEST) && is_python_project.is_some()) {
+            let text = self.project.text(self.path, file);
+            let is_discovered = !file.contains('/') || self.project.has(self.path, &paths::join(paths::parent(file), "__init__.py"));
+            let is_unittest = text.contains("unittest.TestCase") && !text.contains("pytest");
+            if !is_unittest || is_discovered || self.project.has(self.path, "tests") {
+                tools.push((if is_unittest { &UNITTEST } else { &PYTEST }, file.to_owned()));
+            }
+        }
+        tools
+    }
+
+    fn test_files(&self) -> impl Iterator<Item = &str> {
+        self.project.files_in(self.path).filter(|file| {
+            let name = paths::file_name(file);
+            !file.starts_with('.') && name.ends_with(".py") && (name.starts_with("test_") || name.ends_with("_test.py"))
+        })
+    }
+
+    fn settings_file(&self, settings: &Settings) -> Option<String> {
+        let has_section = |file: &&str| {
+            let text = self.project.text(self.path, file);
+            settings.sections.iter().any(|name| ini_section(&text, name).is_some())
+        };
+        let in_manifest = self.manifest.at(&["tool", program(settings.tool)]).exists().then_some(MANIFEST);
+        let own = self.project.first_of(self.path, settings.files);
+        own.or(in_manifest).or(SHARED_FILES.into_iter().find(has_section)).map(str::to_owned)
+    }
+
+    /// Many projects lint with ruff and do not format with it.
+    fn ruff_format_file(&self, ruff_file: &str) -> Option<String> {
+        if python::ruff_settings(self.project, self.path).get("format").exists() {
+            return Some(ruff_file.to_owned());
+        }
+        let workflows = self.project.files.iter().filter(|file| file.starts_with(".github/workflows/"));
+        let mut files = COMMAND_FILES.into_iter().chain(workflows.map(String::as_str));
+        let formats = |file: &&str| ["ruff format", "ruff-format"].iter().any(|it| self.project.text("", file).contains(it));
+        files.find(formats).map(|file| format!("{}{file}", paths::way_up(self.path, "")))
+    }
+
+    /// The packages that it needs for development, each with the file that says so.
+    fn dependencies(&self) -> BTreeMap<String, String> {
+        let values = |tree: Tree| tree.entries().into_iter().map(|(_, value)| value).collect::<Vec<_>>();
+        let poetry = self.manifest.at(&["tool", "poetry"]);
+        let mut lists = vec![self.manifest.at(&["tool", "uv", "dev-dependencies"]), self.manifest.at(&["project", "dependencies"])];
+        lists.extend(values(self.manifest.at(&["project", "optional-dependencies"])));
+        lists.extend(values(self.manifest.get("dependency-groups")));
+        let tables = values(poetry.get("group")).into_iter().map(|group| group.get("dependencies"));
+        let keys = tables.chain([poetry.get("dev-dependencies")]).flat_map(|it| it.entries()).map(|(name, _)| name);
+        let mut lines: Vec<(String, &str)> = lists.iter().flat_map(Tree::texts).chain(keys).map(|it| (it, MANIFEST)).collect();
+
+        let is_list = |file: &&str| {
+            let is_named = paths::parent(file) == "requirements" || (!file.contains('/') && file.contains("requirements"));
+            *file == "tox.ini" || (is_named && (file.ends_with(".txt") || file.ends_with(".in")))
+        };
+        for file in self.project.files_in(self.path).filter(is_list) {
+            let text = self.project.text(self.path, file);
+            // A compiled list also holds what the tools themselves need, such as pylint's isort.
+            if !text.contains("# via") {
+                let entries = text.lines().map(|line| line.trim_start_matches("deps").trim_start_matches("commands"));
+                lines.extend(entries.map(|line| (line.trim_start_matches([' ', '\t', '=']).to_owned(), file)));
+            }
+        }
+        let name = |line: &str| line.split(|it: char| !it.is_alphanumeric() && !"-_.".contains(it)).next().map(str::to_lowercase);
+        lines.into_iter().rev().filter_map(|(line, file)| Some((name(&line)?, file.to_owned()))).collect()
+    }
+
+    /// A list in a tool's settings, wherever they are.
+    fn setting(&self, table: &[&str], sections: &[&str], key: &str) -> Vec<String> {
+        let mut words = self.manifest.at(table).get(key).texts();
+        for file in ["mypy.ini", ".mypy.ini", "pytest.ini"].into_iter().chain(SHARED_FILES) {
+            let text = self.project.text(self.path, file);
+            words.extend(sections.iter().filter_map(|name| ini_section(&text, name)).flat_map(|it| ini_words(&it, key)));
+        }
+        words
+    }
+
+    /// The folders of its own code, for a tool that would stumble over the rest.
+    fn sources(&self) -> Vec<String> {
+        if self.project.files_in(self.path).any(|file| file.starts_with("src/") && file.ends_with(".py")) {
+            return vec!["src".to_owned()];
+        }
+        let packages = self.project.files_in(self.path).filter_map(|file| file.strip_suffix("/__init__.py"));
+        let is_own = |name: &&str| !name.contains('/') && !name.starts_with(['-', '.']) && !["test", "tests"].contains(name);
+        packages.filter(is_own).map(str::to_owned).collect()
+    }
+
+    fn step(&self, tool: &'static Tool, environment: &Environment) -> Step {
+        let in_words = |paths: &[String]| match paths {
+            [] => ".".to_owned(),
+            paths => paths.iter().map(|it| quote(it)).collect::<Vec<_>>().join(" "),
+        };
+        let mut operands = Vec::new();
+        let line = match tool.name {
+            "ruff check" => {
+                let only_fixes = python::options_against_ruff_fixes(self.project, self.path).contains(&"--no-fix-only");
+                format!("ruff check --no-fix{}", if only_fixes { " --no-fix-only" } else { "" })
+            }
+            "ruff format" => "ruff format --check".to_owned(),
+            "black" => "black --check .".to_owned(),
+            "isort" => "isort --check-only .".to_owned(),
+            "flake8" => match self.project.first_of(self.path, &[".venv", "venv"]) {
+                // Unlike the others, flake8 does not skip a virtual environment.
+                Some(name) => format!("flake8 --extend-exclude {name}"),
+                None => "flake8".to_owned(),
+            },
+            "pylint" => format!("pylint --recursive=y {}", in_words(&self.sources())),
+            "mypy" => {
+                operands = ["files", "packages", "modules"].map(|key| self.setting(&["tool", "mypy"], &["mypy"], key)).concat();
+                if operands.is_empty() {
+                    operands = self.sources();
+                    format!("mypy {}", in_words(&operands))
+                } else {
+                    "mypy".to_owned()
+                }
+            }
+            "pytest" => {
+                let tables: [&[&str]; 2] = [&["tool", "pytest", "ini_options"], &["tool", "pytest"]];
+                operands = tables.map(|table| self.setting(table, &["pytest", "tool:pytest"], "testpaths")).concat();
+                "pytest".to_owned()
+            }
+            "unittest" if self.project.has(self.path, "tests") && !self.project.has(self.path, "tests/__init__.py") => {
+                "python3 -m unittest discover -s tests".to_owned()
+            }
+            "unittest" => "python3 -m unittest".to_owned(),
+            name => name.to_owned(),
+        };
+        let mut step = Step::running(tool, environment.command(self.project, &line), self.path);
+        step.tools[0].operands = operands;
+        step
+    }
+}
+
+#[cfg(test)]
+mod tests;
