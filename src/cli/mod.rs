@@ -61,7 +61,7 @@ Exits 0 when nothing failed, and 1 on a failure or an error. As a hook it exits 
         json: bool,
     },
 
-    /// Write two starter audits, `security` and `conduct`. Nothing is overwritten
+    /// Write the audits `project` (your own linters and tests), `security` and `conduct`. Nothing is overwritten
     Init,
 
     /// Try an audit's checks on the example projects beside them

@@ -31,6 +31,7 @@ pub struct Check {
     /// It runs tests or a compiler.
     pub is_slow: bool,
     tools: Vec<ToolUse>,
+    innermost: Vec<(String, String)>,
 }
 
 pub struct LeftOut {
@@ -39,12 +40,22 @@ pub struct LeftOut {
 }
 
 impl Found {
+    /// Whether a check runs this program, directly or through a script.
+    pub fn uses(&self, program: &str) -> bool {
+        self.checks
+            .iter()
+            .flat_map(|check| &check.tools)
+            .any(|it| it.tool.name.split(' ').next() == Some(program))
+    }
+
     pub(crate) fn covers(&self, tool: &ToolUse) -> bool {
         self.checks.iter().flat_map(|check| &check.tools).any(|it| it.covers(tool))
     }
 
     pub(crate) fn runs(&self, step: &Step) -> bool {
-        self.checks.iter().any(|check| check.command == step.command && check.folder == step.folder)
+        step.innermost()
+            .iter()
+            .all(|command| self.checks.iter().any(|check| check.innermost.contains(command)))
     }
 
     pub(crate) fn repeats(&self, step: &Step) -> bool {
@@ -61,13 +72,16 @@ impl Found {
     }
 
     pub(crate) fn add(&mut self, name: &str, step: Step, source: &str) {
-        let name = if step.folder.is_empty() { name.to_owned() } else { format!("{name} in {}", step.folder) };
+        let name =
+            if step.folder.is_empty() { name.to_owned() } else { format!("{name} in {}", step.folder) };
         let name = name.replace(char::is_control, " ").trim().to_owned();
-        let is_free = |name: &String| !self.checks.iter().any(|it| it.name.to_lowercase() == name.to_lowercase());
+        let is_free =
+            |name: &String| !self.checks.iter().any(|it| it.name.to_lowercase() == name.to_lowercase());
         let numbered = (2..).map(|number| format!("{name} {number}"));
         let name = std::iter::once(name.clone()).chain(numbered).find(is_free).unwrap_or_default();
         self.checks.push(Check {
             name,
+            innermost: step.innermost(),
             command: step.command,
             exports: step.exports.into_iter().chain(step.search_path).collect(),
             folder: step.folder,

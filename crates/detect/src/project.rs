@@ -11,9 +11,30 @@ use crate::paths;
 
 /// A manifest below one of these belongs to a sample or to someone else.
 const FOREIGN_FOLDERS: &[&str] = &[
-    "__fixtures__", "benches", "demo", "deps", "doc", "docs", "example", "examples", "external", "fixtures",
-    "fuzz", "node_modules", "samples", "site-packages", "target", "template", "templates", "test", "testdata",
-    "tests", "third-party", "third_party", "vendor", "venv",
+    "__fixtures__",
+    "benches",
+    "demo",
+    "deps",
+    "doc",
+    "docs",
+    "example",
+    "examples",
+    "external",
+    "fixtures",
+    "fuzz",
+    "node_modules",
+    "samples",
+    "site-packages",
+    "target",
+    "template",
+    "templates",
+    "test",
+    "testdata",
+    "tests",
+    "third-party",
+    "third_party",
+    "vendor",
+    "venv",
 ];
 /// How far down a project that no workspace lists is looked for, as in `services/api`.
 const MAX_PROJECT_DEPTH: usize = 2;
@@ -36,7 +57,12 @@ pub(crate) struct Project<'a> {
 
 impl<'a> Project<'a> {
     pub(crate) fn new(files: Vec<String>, disk: &'a dyn Disk) -> Self {
-        Self { files: files.into_iter().collect(), disk, trees: RefCell::default(), problems: RefCell::default() }
+        Self {
+            files: files.into_iter().collect(),
+            disk,
+            trees: RefCell::default(),
+            problems: RefCell::default(),
+        }
     }
 
     pub(crate) fn into_problems(self) -> Problems {

@@ -98,7 +98,9 @@ impl<'a> Parser<'a> {
             let is_over = here == self.text.len();
             if self.take("<<") && !self.take("<") {
                 return None;
-            } else if let Some(arrow) = ["&>", "2>&", "1>&", ">&", "2>", ">", "<"].into_iter().find(|it| self.take(it)) {
+            } else if let Some(arrow) =
+                ["&>", "2>&", "1>&", ">&", "2>", ">", "<"].into_iter().find(|it| self.take(it))
+            {
                 while self.take(">") || self.take(" ") {}
                 let target = self.word()?.text;
                 command.outputs.extend(arrow.ends_with('>').then_some(target));
@@ -128,13 +130,16 @@ impl<'a> Parser<'a> {
                     return None;
                 }
                 // A pattern of a `case` ends in a bracket that nothing opened.
-                brackets = (brackets + usize::from(operator == "(")).saturating_sub(usize::from(operator == ")"));
+                brackets =
+                    (brackets + usize::from(operator == "(")).saturating_sub(usize::from(operator == ")"));
                 self.statement.has_block |= operator == "(";
             } else {
                 let word = self.word()?;
-                let is_one_of = |keywords: &[&str]| command.words.is_empty() && keywords.contains(&&*word.written);
+                let is_one_of =
+                    |keywords: &[&str]| command.words.is_empty() && keywords.contains(&&*word.written);
                 if is_one_of(&OPENERS) || is_one_of(&CLOSERS) || is_one_of(&JOINERS) {
-                    blocks = (blocks + usize::from(is_one_of(&OPENERS))).checked_sub(usize::from(is_one_of(&CLOSERS)))?;
+                    blocks = (blocks + usize::from(is_one_of(&OPENERS)))
+                        .checked_sub(usize::from(is_one_of(&CLOSERS)))?;
                     self.statement.has_block = true;
                     if is_one_of(&["for", "case"]) {
                         command.words.push(Word::new(":"));
@@ -150,7 +155,9 @@ impl<'a> Parser<'a> {
 
     fn word(&mut self) -> Option<Word> {
         let (start, mut text, mut quote) = (self.offset(), String::new(), None);
-        while let Some((_, next)) = self.rest.next_if(|(_, it)| quote.is_some() || !" \t\n;&|()<>".contains(*it)) {
+        while let Some((_, next)) =
+            self.rest.next_if(|(_, it)| quote.is_some() || !" \t\n;&|()<>".contains(*it))
+        {
             match (next, quote) {
                 (_, Some(open)) if next == open => quote = None,
                 (_, Some('\'')) => text.push(next),

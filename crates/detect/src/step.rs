@@ -60,6 +60,8 @@ pub(crate) struct Step {
     pub(crate) folder: String,
     pub(crate) effect: Effect,
     pub(crate) tools: Vec<ToolUse>,
+    /// The folder and text of each checking command that it stands for. These tell unknown tools apart.
+    pub(crate) inner: Vec<(String, String)>,
     /// The script that `command` calls.
     pub(crate) script: Option<String>,
     /// What the project's own command does, if this is its read-only form.
@@ -90,8 +92,18 @@ impl Step {
         if let Effect::Refused(hazard) = self.effect { Some(hazard) } else { self.avoids }
     }
 
+    /// What it checks with in the end, however many scripts lie between.
+    pub(crate) fn innermost(&self) -> Vec<(String, String)> {
+        if self.inner.is_empty() {
+            vec![(self.folder.clone(), self.command.clone())]
+        } else {
+            self.inner.clone()
+        }
+    }
+
     fn only_reads_source(&self) -> bool {
-        !self.tools.is_empty() && self.tools.iter().all(|it| matches!(it.tool.role, Role::Lint | Role::Format))
+        !self.tools.is_empty()
+            && self.tools.iter().all(|it| matches!(it.tool.role, Role::Lint | Role::Format))
     }
 
     /// This step as the one command that runs all of `steps`.
@@ -99,6 +111,9 @@ impl Step {
         self.effect = steps.iter().map(|step| step.effect).max().unwrap_or_default();
         for step in steps {
             self.tools.extend(step.tools.iter().cloned());
+            if step.effect == Effect::Checks || step.is_bound {
+                self.inner.extend(step.innermost());
+            }
             self.exports.extend(step.exports.iter().cloned());
             self.does_more |= step.does_more || matches!(step.effect, Effect::Prepares | Effect::Unknown);
             if let Some(hazard) = step.hazard() {
@@ -140,7 +155,8 @@ fn split(steps: &[Step]) -> Vec<Step> {
             _ => chain.push(step.clone()),
         }
     }
-    let after_checks = chain.iter().rposition(|step| step.effect == Effect::Checks).map_or(0, |last| last + 1);
+    let after_checks =
+        chain.iter().rposition(|step| step.effect == Effect::Checks).map_or(0, |last| last + 1);
     let rest = chain.split_off(after_checks);
     parts.extend(chained(&chain));
     parts.extend(rest);
@@ -150,7 +166,8 @@ fn split(steps: &[Step]) -> Vec<Step> {
 fn chained(steps: &[Step]) -> Option<Step> {
     let last = steps.last()?;
     let in_its_folder = |step: &Step| {
-        let command = if step.command.contains("||") { format!("({})", step.command) } else { step.command.clone() };
+        let command =
+            if step.command.contains("||") { format!("({})", step.command) } else { step.command.clone() };
         if step.folder == last.folder {
             return command;
         }

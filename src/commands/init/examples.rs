@@ -8,21 +8,22 @@ const LOOKUP: &str = "def find_user(db, name):\n    return db.execute(QUERY).fet
 pub(super) fn all() -> Vec<(String, String)> {
     // Made up for each project, so that no two share it and it opens nothing.
     let password = &ccaudit_sys::hash::of(format!("{:?}", std::time::SystemTime::now()).as_bytes())[..20];
+    // Their names end in `.txt`, so that no linter of the project takes them for its code.
     let files = [
         (
-            "scan/pass-from-environment/settings.py",
+            "scan/pass-from-environment/settings.py.txt",
             "import os\n\nDATABASE_URL = os.environ[\"DATABASE_URL\"]\n".to_owned(),
         ),
         (
-            "scan/fail-password/settings.py",
+            "scan/fail-password/settings.py.txt",
             format!("DATABASE_URL = \"postgres://app:Zq{password}@db.shop.internal/app\"\n"),
         ),
         (
-            "review/pass-parameters/users.py",
+            "review/pass-parameters/users.py.txt",
             LOOKUP.replace("QUERY", "\"SELECT * FROM users WHERE name = ?\", (name,)"),
         ),
         (
-            "review/fail-injection/users.py",
+            "review/fail-injection/users.py.txt",
             LOOKUP
                 .replace("name):", "request):")
                 .replace("QUERY", "f\"SELECT * FROM users WHERE name = '{request.args['name']}'\""),

@@ -1,15 +1,17 @@
-//! `ccaudit init`: starter audits, with their examples.
+//! `ccaudit init`: an audit of the project's own tools, and starter audits with their examples.
 
 mod conduct_examples;
+mod disk;
 mod examples;
+mod project;
 
 use std::fmt::Write as _;
 use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::output::Stdout;
 use crate::output::text::{count, printable_line};
+use crate::output::{Stdout, problems};
 use crate::settings;
 
 const SCHEMA_LINE: &str = "# yaml-language-server: $schema=../../schemas/audit.schema.json";
@@ -20,9 +22,17 @@ const CHECKS: [(&str, &str); 5] = [
     ("conduct/tests.md", include_str!("starter/tests.md")),
     ("conduct/claims.md", include_str!("starter/claims.md")),
 ];
-const NEXT: &str = "
-Next:
-  ccaudit run security --changed          audit your uncommitted changes
+const PROJECT: &str = "audits/project";
+/// Each tool reads the settings that are nearest to a file, so these keep it away from ours whatever the project's style.
+const PRETTIER_SETTINGS: &str =
+    "# Keeps prettier from checking the files in this folder.\nrequirePragma: true\n";
+const RUFF_SETTINGS: &str = "# Keeps ruff from checking the examples in this folder.\nexclude = [\"*\"]\n";
+const NEXT_WITH_PROJECT: &str =
+    "  ccaudit run project                     run these commands; init has run none
+  ccaudit baseline project                if they fail, accept today's findings
+  ccaudit install --audit project         have Claude pass them to end a turn
+";
+const NEXT: &str = "  ccaudit run security --changed          audit your uncommitted changes
   ccaudit run conduct --session latest    audit your last Claude Code session here
   ccaudit install --audit security        have Claude pass it before it ends a turn
   ccaudit test security                   try the checks on their examples
@@ -30,9 +40,12 @@ The `.md` checks ask a model through your own `claude`, which costs money or quo
 ";
 
 pub(crate) fn execute() -> anyhow::Result<ExitCode> {
-    let folder = crate::folders::project()?.join(".ccaudit");
+    let root = crate::folders::project()?;
+    let folder = root.join(".ccaudit");
+    let found = folder.join(PROJECT).symlink_metadata().is_err().then(|| disk::detect(&root));
     let manifest = |about: &str| format!("{SCHEMA_LINE}\ndescription: {about}\nmaxCostUsd: 2\n");
     let mut files = vec![
+        (".prettierrc.yaml".to_owned(), PRETTIER_SETTINGS.to_owned()),
         ("settings.json".to_owned(), "{\n  \"$schema\": \"schemas/settings.schema.json\"\n}\n".to_owned()),
         (
             "schemas/audit.schema.json".to_owned(),
@@ -51,6 +64,7 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
             manifest("How the agent behaved, from the session's transcript"),
         ),
     ];
+    files.extend(found.iter().flat_map(project_files));
     // An audit is one piece, since a check that is added to someone's own audit would change what that audit means.
     let pieces: Vec<String> =
         files.iter().map(|(path, _)| path.trim_end_matches("/audit.yaml").to_owned()).collect();
@@ -58,6 +72,13 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
     files.extend(checks.chain(examples::all()).map(|(path, text)| (format!("audits/{path}"), text)));
 
     let (mut text, mut written) = (String::new(), 0);
+    match &found {
+        Some(found) => {
+            problems::print(found.problems.iter(), &crate::folders::current()?);
+            text = project::summary(found) + "\n";
+        }
+        None => _ = writeln!(text, "Kept .ccaudit/{PROJECT}/ as it is."),
+    }
     for piece in &pieces {
         if folder.join(piece).symlink_metadata().is_err() {
             written += create(&folder, piece, &files)?;
@@ -66,8 +87,24 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
         }
     }
     let place = printable_line(&folder.to_string_lossy());
-    Stdout::print_all(&format!("{text}Wrote {} in {place}.\n{NEXT}", count(written, "new file")))?;
+    let first = if found.is_some_and(|it| !it.checks.is_empty()) { NEXT_WITH_PROJECT } else { "" };
+    Stdout::print_all(&format!(
+        "{text}Wrote {} in {place}.\n\nNext:\n{first}{NEXT}",
+        count(written, "new file")
+    ))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The files that depend on what the project uses. Without a check there is no audit, which would pass on nothing.
+fn project_files(found: &ccaudit_detect::Found) -> Vec<(String, String)> {
+    let mut files = Vec::new();
+    if !found.checks.is_empty() {
+        files.push((format!("{PROJECT}/audit.yaml"), format!("{SCHEMA_LINE}\n{}", project::manifest(found))));
+    }
+    if found.uses("ruff") {
+        files.push(("ruff.toml".to_owned(), RUFF_SETTINGS.to_owned()));
+    }
+    files
 }
 
 /// Writes the piece whole or not at all, since a later `init` keeps what it finds. Returns how many files it has.

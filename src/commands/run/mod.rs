@@ -1,5 +1,6 @@
 //! `ccaudit run`: chooses between a person and a hook, and runs the audit for them.
 
+mod baseline_offer;
 mod before;
 mod hook;
 mod hook_place;

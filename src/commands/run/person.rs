@@ -58,6 +58,7 @@ pub(super) fn execute(
     }
     reporter.map(|it| it.close(&report)).transpose()?;
     publish(&audit.plan, &report)?;
+    Stdout::print_all(super::baseline_offer::text(name, &audit.plan, &report, format))?;
     report.interrupt.inspect(|interrupt| interrupt.resume());
     Ok(exit_code(report.tally.is_success()))
 }

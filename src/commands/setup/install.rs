@@ -6,7 +6,8 @@ use ccaudit_agent::wiring::{HookEntry, HookFile, Jobs, Wiring};
 use ccaudit_sys::files;
 
 use super::changes::{Changes, as_text, backup_beside};
-use super::{agents, audit_hook, hook_files, recording, skill};
+use super::skill::Skill;
+use super::{agents, audit_hook, hook_files, recording};
 use crate::cli::InstallArguments;
 use crate::environment::Process;
 use crate::output::problems;
@@ -31,12 +32,13 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
 
     if jobs.trail {
         recording::start(arguments.dest.as_deref(), &mut changes)?;
-        skill::write(wiring, &program, &mut changes);
+        Skill::Compact.write(wiring, &program, &mut changes);
         settings.remove(HookEntry::is_old_trail);
     } else {
-        skill::remove(wiring, &mut changes);
+        Skill::Compact.remove(wiring, &mut changes);
         recording::stop_unless_used_by(&others, &mut changes);
     }
+    Skill::RulesToChecks.write(wiring, &program, &mut changes);
     set_hooks(&settings, jobs, &program, arguments.fail_closed, &mut changes)?;
     if jobs.trail {
         remove_bypassed_old_trail(wiring, &mut changes);

@@ -1,50 +1,60 @@
-//! The skill that lets the user ask the agent to compact the trail.
+//! The skills that `install` gives the agent. The plugin has the same two.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ccaudit_agent::wiring::Wiring;
 
 use super::changes::Changes;
 use crate::environment::Process;
 
-pub(super) fn write(wiring: &dyn Wiring, program: &str, changes: &mut Changes) {
-    if let Some(file) = file(wiring) {
-        changes.write(file, text(program));
+#[derive(Clone, Copy)]
+pub(super) enum Skill {
+    Compact,
+    RulesToChecks,
+}
+
+impl Skill {
+    pub(super) const ALL: [Self; 2] = [Self::Compact, Self::RulesToChecks];
+
+    pub(super) fn write(self, wiring: &dyn Wiring, program: &str, changes: &mut Changes) {
+        let Some(file) = self.file(wiring) else { return };
+        // `audit-log-compact` takes the place of the old tool's skill of that name.
+        if matches!(self, Self::Compact) || !file.exists() || is_ours(&file) {
+            changes.write(file, self.text(&shlex::try_quote(program).unwrap_or_default()));
+        }
     }
-}
 
-fn file(wiring: &dyn Wiring) -> Option<PathBuf> {
-    std::path::absolute(wiring.agent().config_dir(&Process)?.join(wiring.skill_file()?)).ok()
-}
-
-fn text(program: &str) -> String {
-    let program = shlex::try_quote(program).unwrap_or_default();
-    format!(
-        "---
-name: audit-log-compact
-description: Rolls the loose entries of ccaudit's trail into zip archives. Use when the user asks to compact, archive or tidy the audit log or audit trail.
----
-
-Run this command, adding `--older-than 30d` or the like if the user wants recent entries to stay loose:
-
-```sh
-{program} compact
-```
-
-Tell the user what it printed. If it fails, no entry is lost: report the error, and do not move or delete anything in
-the trail's folder yourself.
-"
-    )
-}
-
-/// The old tool's skill has the same name, and is not ours to remove.
-pub(super) fn remove(wiring: &dyn Wiring, changes: &mut Changes) {
-    let Some(file) = file(wiring) else { return };
-    if std::fs::read_to_string(&file).is_ok_and(|text| text.contains("ccaudit")) {
+    pub(super) fn remove(self, wiring: &dyn Wiring, changes: &mut Changes) {
+        let Some(file) = self.file(wiring).filter(|file| is_ours(file)) else { return };
         changes.add(format!("remove {}", file.display()), move || {
             fs_err::remove_file(&file)?;
             let _ = file.parent().map(std::fs::remove_dir);
             Ok(())
         });
     }
+
+    fn file(self, wiring: &dyn Wiring) -> Option<PathBuf> {
+        let name = match self {
+            Self::Compact => "audit-log-compact",
+            Self::RulesToChecks => "rules-to-checks",
+        };
+        let folder = wiring.agent().config_dir(&Process)?.join(wiring.skills_folder()?);
+        std::path::absolute(folder.join(name).join("SKILL.md")).ok()
+    }
+
+    fn text(self, program: &str) -> String {
+        match self {
+            Self::Compact => include_str!("skills/audit-log-compact.md")
+                .replace("\nccaudit compact\n", &format!("\n{program} compact\n")),
+            Self::RulesToChecks => format!(
+                "{}\nIf `ccaudit` is not on PATH, run it as `{program}`.\n",
+                include_str!("skills/rules-to-checks.md")
+            ),
+        }
+    }
+}
+
+/// Someone else's skill may have the same name.
+fn is_ours(file: &Path) -> bool {
+    std::fs::read_to_string(file).is_ok_and(|text| text.contains("ccaudit"))
 }

@@ -4,7 +4,8 @@ use ccaudit_agent::Agent;
 use ccaudit_agent::wiring::{HookFile, Wiring};
 
 use super::changes::{Changes, backup_beside};
-use super::{agents, audit_hook, hook_files, recording, skill};
+use super::skill::Skill;
+use super::{agents, audit_hook, hook_files, recording};
 use crate::environment::Process;
 use crate::{folders, stable_copy, trail_setup};
 
@@ -30,7 +31,9 @@ pub(crate) fn execute(audit: Option<&str>, named: Option<&'static dyn Agent>) ->
                 &mut changes,
             );
         }
-        skill::remove(wiring, &mut changes);
+        for skill in Skill::ALL {
+            skill.remove(wiring, &mut changes);
+        }
     }
     recording::stop_unless_used_by(&staying, &mut changes);
     if !staying.iter().any(|wiring| stable_copy::may_be_run_by(*wiring)) {

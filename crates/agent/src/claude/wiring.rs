@@ -143,8 +143,8 @@ impl Wiring for ClaudeWiring {
         "Claude"
     }
 
-    fn skill_file(&self) -> Option<&'static str> {
-        Some("skills/audit-log-compact/SKILL.md")
+    fn skills_folder(&self) -> Option<&'static str> {
+        Some("skills")
     }
 
     fn has_plugin(&self, settings: &Value) -> bool {

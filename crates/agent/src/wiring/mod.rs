@@ -94,8 +94,8 @@ pub trait Wiring: Sync {
         self.agent().title()
     }
 
-    /// The place of the skill that compacts the trail, relative to [`Agent::config_dir`].
-    fn skill_file(&self) -> Option<&'static str> {
+    /// The folder of the user's skills, relative to [`Agent::config_dir`].
+    fn skills_folder(&self) -> Option<&'static str> {
         None
     }
 

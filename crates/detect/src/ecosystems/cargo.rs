@@ -30,10 +30,16 @@ pub(super) fn propose(project: &Project, found: &mut Found) {
             checks.push((&CARGO_TEST, format!("cargo test{scope}{locked} --no-fail-fast")));
         }
         for (tool, command) in checks {
-            found.add_unless_repeated(tool.name, Step::running(tool, command, folder), &paths::join(folder, MANIFEST));
+            found.add_unless_repeated(
+                tool.name,
+                Step::running(tool, command, folder),
+                &paths::join(folder, MANIFEST),
+            );
         }
         if !project.disk.exists(&lock) {
-            found.note(format!("There is no {lock}. Cargo cannot build without one, so the first run writes it."));
+            found.note(format!(
+                "There is no {lock}. Cargo cannot build without one, so the first run writes it."
+            ));
         }
     }
 }
@@ -72,7 +78,13 @@ mod tests {
     fn a_broken_manifest_is_reported_with_its_place_and_the_rest_goes_on() {
         let found = detect(&[("Cargo.toml", "[package]\nname = a"), ("go.mod", ""), ("a.go", "")]);
         let problem = found.problems.iter().next().unwrap();
-        assert_eq!((problem.file.to_str(), problem.at.map(|at| (at.line, at.column))), (Some("Cargo.toml"), Some((2, 8))));
-        assert_eq!(found.checks.iter().map(|it| &*it.name).collect::<Vec<_>>(), ["gofmt", "go vet", "go test"]);
+        assert_eq!(
+            (problem.file.to_str(), problem.at.map(|at| (at.line, at.column))),
+            (Some("Cargo.toml"), Some((2, 8)))
+        );
+        assert_eq!(
+            found.checks.iter().map(|it| &*it.name).collect::<Vec<_>>(),
+            ["gofmt", "go vet", "go test"]
+        );
     }
 }

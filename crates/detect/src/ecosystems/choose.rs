@@ -12,7 +12,8 @@ pub(super) struct Script {
 
 pub(super) fn choose(mut scripts: Vec<Script>, file: &str, found: &mut Found) {
     // A script that is named like nothing we know counts only if all that it does is known to check.
-    let only_checks = |step: &Step| step.effect == Effect::Checks && !step.does_more && !step.tools.is_empty();
+    let only_checks =
+        |step: &Step| step.effect == Effect::Checks && !step.does_more && !step.tools.is_empty();
     scripts.retain(|it| names::rank(&it.name) != Rank::Unrelated || it.steps.iter().all(only_checks));
     scripts.retain(|it| !it.name.starts_with('-'));
     scripts.sort_by_cached_key(|script| {
@@ -24,7 +25,8 @@ pub(super) fn choose(mut scripts: Vec<Script>, file: &str, found: &mut Found) {
         let (rank, source) = (names::rank(&script.name), format!("`{}` in {file}", script.name));
         let is_alone = script.steps.len() == 1;
         // One script may run a tool twice, on different files, so its steps are not compared with each other.
-        let repeats: Vec<bool> = script.steps.iter().map(|step| is_repeat(step, rank, &chosen, found)).collect();
+        let repeats: Vec<bool> =
+            script.steps.iter().map(|step| is_repeat(step, rank, &chosen, found)).collect();
         for (step, is_repeat) in script.steps.into_iter().zip(repeats) {
             if step.effect == Effect::Checks && !is_repeat && !found.runs(&step) {
                 chosen.extend(step.tools.iter().map(|tool| (rank, tool.clone())));

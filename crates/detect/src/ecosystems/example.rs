@@ -27,7 +27,10 @@ impl Disk for Example<'_> {
 
 pub(super) fn detect(files: Files) -> Found {
     let listed = files.iter().map(|(path, _)| (*path).to_owned());
-    crate::detect(listed.filter(|it| !it.starts_with("PATH/") && !it.starts_with(".venv/")).collect(), &Example(files))
+    crate::detect(
+        listed.filter(|it| !it.starts_with("PATH/") && !it.starts_with(".venv/")).collect(),
+        &Example(files),
+    )
 }
 
 /// Each check's command, after its folder if that is not the root.
@@ -48,6 +51,7 @@ pub(super) fn left_out(files: Files) -> Vec<String> {
 pub(super) fn assert_rows(rows: &[(&str, &[&str])], run: impl Fn(&str) -> Vec<String>) {
     let results = rows.iter().map(|(input, expected)| (input, expected, run(input)));
     let wrong = results.filter(|(_, expected, actual)| actual != *expected);
-    let wrong: Vec<_> = wrong.map(|(input, expected, actual)| format!("{input}\n  {expected:?}\n  {actual:?}")).collect();
+    let wrong: Vec<_> =
+        wrong.map(|(input, expected, actual)| format!("{input}\n  {expected:?}\n  {actual:?}")).collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }

@@ -10,11 +10,14 @@ use crate::tools::catalog::{GO_TEST, GO_VET, GOFMT, GOFUMPT, GOIMPORTS, GOLANGCI
 const MANIFEST: &str = "go.mod";
 const GOLANGCI_FILES: [&str; 4] = [".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"];
 /// Unlike `go`, gofmt enters these folders and hidden ones.
-const GOFMT_OWN_FILES: &str = "find . -name '*.go' ! -path '*/vendor/*' ! -path '*/testdata/*' ! -path '*/.*' -exec gofmt -l {} +";
+const GOFMT_OWN_FILES: &str =
+    "find . -name '*.go' ! -path '*/vendor/*' ! -path '*/testdata/*' ! -path '*/.*' -exec gofmt -l {} +";
 
 pub(super) fn propose(project: &Project, found: &mut Found) {
     let workspace = project.text("", "go.work");
-    let used = workspace.lines().flat_map(|line| line.split("//").next().unwrap_or_default().split([' ', '\t', '"', '(', ')']));
+    let used = workspace
+        .lines()
+        .flat_map(|line| line.split("//").next().unwrap_or_default().split([' ', '\t', '"', '(', ')']));
     let used: Vec<String> = used.filter(|word| word.starts_with('.')).map(str::to_owned).collect();
     let mut modules = project.own_folders_with(MANIFEST);
     if !used.is_empty() {
@@ -24,11 +27,16 @@ pub(super) fn propose(project: &Project, found: &mut Found) {
     }
     for folder in modules {
         let sources: Vec<&str> = project.files_in(folder).filter(|file| file.ends_with(".go")).collect();
-        let is_foreign = |file: &&str| file.split('/').any(|it| it.starts_with('.') || ["vendor", "testdata"].contains(&it));
+        let is_foreign = |file: &&str| {
+            file.split('/').any(|it| it.starts_with('.') || ["vendor", "testdata"].contains(&it))
+        };
         let has_foreign = project.has(folder, "vendor") || sources.iter().any(is_foreign);
         let mut checks = Vec::new();
         if ![&GOFUMPT, &GOIMPORTS].into_iter().any(|tool| found.covers(&ToolUse::whole(tool, folder))) {
-            checks.push((&GOFMT, format!("{}{FAIL_ON_OUTPUT}", if has_foreign { GOFMT_OWN_FILES } else { "gofmt -l ." })));
+            checks.push((
+                &GOFMT,
+                format!("{}{FAIL_ON_OUTPUT}", if has_foreign { GOFMT_OWN_FILES } else { "gofmt -l ." }),
+            ));
         }
         checks.push((&GO_VET, "go vet ./...".to_owned()));
         if paths::upward(folder).any(|above| project.first_of(above, &GOLANGCI_FILES).is_some()) {
@@ -41,7 +49,11 @@ pub(super) fn propose(project: &Project, found: &mut Found) {
         checks.push((&GO_TEST, "go test ./...".to_owned()));
         for (tool, command) in checks {
             let program = tool.name.split(' ').next().unwrap_or_default();
-            let is_new = found.add_unless_repeated(tool.name, Step::running(tool, command, folder), &paths::join(folder, MANIFEST));
+            let is_new = found.add_unless_repeated(
+                tool.name,
+                Step::running(tool, command, folder),
+                &paths::join(folder, MANIFEST),
+            );
             if is_new && !project.disk.is_on_path(program) {
                 found.note(format!("`{program}` is not on PATH. Install it first."));
             }

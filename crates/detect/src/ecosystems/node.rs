@@ -62,7 +62,8 @@ pub(super) fn propose_scripts(reader: &Reader, packages: &[Package], found: &mut
         report_odd_scripts(reader.project, package);
         let is_automatic = |name: &str| {
             let hooked = name.strip_prefix("pre").or(name.strip_prefix("post"));
-            LIFECYCLE.contains(&name) || hooked.is_some_and(|it| LIFECYCLE.contains(&it) || package.script(it).is_some())
+            LIFECYCLE.contains(&name)
+                || hooked.is_some_and(|it| LIFECYCLE.contains(&it) || package.script(it).is_some())
         };
         let names = package.script_names().into_iter().filter(|name| !is_automatic(name));
         let scripts = names.map(|name| Script { steps: reader.package_script(package, &name, &[]), name });
@@ -76,7 +77,8 @@ pub(super) fn propose_scripts(reader: &Reader, packages: &[Package], found: &mut
 
 fn report_odd_scripts(project: &Project, package: &Package) {
     let scripts = package.manifest.get("scripts");
-    let mut odd: Vec<_> = scripts.entries().into_iter().map(|(_, body)| body).filter(|it| it.text().is_none()).collect();
+    let mut odd: Vec<_> =
+        scripts.entries().into_iter().map(|(_, body)| body).filter(|it| it.text().is_none()).collect();
     if scripts.entries().is_empty() && !scripts.texts().is_empty() {
         odd.push(scripts);
     }
@@ -88,10 +90,14 @@ fn report_odd_scripts(project: &Project, package: &Package) {
 }
 
 fn note_missing_packages(project: &Project, package: &Package, found: &mut Found) {
-    let has_dependencies = ["dependencies", "devDependencies"].iter().any(|key| package.manifest.get(key).exists());
+    let has_dependencies =
+        ["dependencies", "devDependencies"].iter().any(|key| package.manifest.get(key).exists());
     if has_dependencies && project.first_of(&package.root, &["node_modules", ".pnp.cjs"]).is_none() {
         let place = if package.root.is_empty() { String::new() } else { format!(" in {}", package.root) };
-        found.note(format!("The packages are not installed. Run `{} install`{place} first.", package.manager.program()));
+        found.note(format!(
+            "The packages are not installed. Run `{} install`{place} first.",
+            package.manager.program()
+        ));
     }
 }
 
@@ -100,7 +106,8 @@ pub(super) fn propose_configured_tools(project: &Project, packages: &[Package], 
         let folder = package.folder.as_str();
         let own_files: Vec<&str> = project.files_in(folder).filter(|file| !file.contains('/')).collect();
         for it in CONFIGURED.iter().filter(|it| package.depends_on(project, it.dependency)) {
-            let file = own_files.iter().copied().find(|file| it.files.iter().any(|start| file.starts_with(start)));
+            let file =
+                own_files.iter().copied().find(|file| it.files.iter().any(|start| file.starts_with(start)));
             if let Some(file) = file.or(package.manifest.get(it.key).exists().then_some(MANIFEST))
                 && !is_covered(it.tool, folder, found)
             {
@@ -108,10 +115,20 @@ pub(super) fn propose_configured_tools(project: &Project, packages: &[Package], 
             }
         }
         propose_typescript(project, package, found);
-        let has_tests = || project.files_in(folder).any(|file| file.contains(".test.") || file.contains(".spec."));
-        let has_test_script = packages.iter().any(|it| it.root == package.root && it.script("test").is_some());
-        if package.manager == Manager::Bun && !has_test_script && has_tests() && !is_covered(&catalog::BUN_TEST, folder, found) {
-            found.add("bun test", Step::running(&catalog::BUN_TEST, "bun test --no-install", folder), "bun's lock file");
+        let has_tests =
+            || project.files_in(folder).any(|file| file.contains(".test.") || file.contains(".spec."));
+        let has_test_script =
+            packages.iter().any(|it| it.root == package.root && it.script("test").is_some());
+        if package.manager == Manager::Bun
+            && !has_test_script
+            && has_tests()
+            && !is_covered(&catalog::BUN_TEST, folder, found)
+        {
+            found.add(
+                "bun test",
+                Step::running(&catalog::BUN_TEST, "bun test --no-install", folder),
+                "bun's lock file",
+            );
         }
     }
 }
@@ -122,7 +139,11 @@ fn propose_typescript(project: &Project, package: &Package, found: &mut Found) {
     // At the root of a workspace, a file that names no sources is only there for the members to extend.
     let names_sources = ["include", "files"].iter().any(|key| config.get(key).exists());
     let is_base = package.root == folder && !names_sources && !package.members(project).is_empty();
-    if !config.exists() || is_base || !package.depends_on(project, "typescript") || is_covered(&catalog::TSC, folder, found) {
+    if !config.exists()
+        || is_base
+        || !package.depends_on(project, "typescript")
+        || is_covered(&catalog::TSC, folder, found)
+    {
         return;
     }
     let tool = if package.depends_on(project, "vue-tsc") { &catalog::VUE_TSC } else { &catalog::TSC };
@@ -134,13 +155,20 @@ fn propose_typescript(project: &Project, package: &Package, found: &mut Found) {
         None => vec![String::new()],
     };
     for option in options {
-        add(project, package, Step::running(tool, format!("{} --noEmit{option}", tool.name), folder), "tsconfig.json", found);
+        add(
+            project,
+            package,
+            Step::running(tool, format!("{} --noEmit{option}", tool.name), folder),
+            "tsconfig.json",
+            found,
+        );
     }
 }
 
 fn is_covered(tool: &'static Tool, folder: &str, found: &Found) -> bool {
     let names = FRONT_ENDS.iter().filter(|(name, _)| *name == tool.name).flat_map(|(_, others)| *others);
-    let others = names.filter_map(|name| Tool::of(&name.split(' ').collect::<Vec<_>>())).map(|(tool, _)| tool);
+    let others =
+        names.filter_map(|name| Tool::of(&name.split(' ').collect::<Vec<_>>())).map(|(tool, _)| tool);
     others.chain([tool]).any(|tool| found.covers(&ToolUse::whole(tool, folder)))
 }
 

@@ -52,7 +52,9 @@ pub(super) fn propose(reader: &Reader, found: &mut Found) {
     let mut hooks = Vec::new();
     for repository in config.get("repos").items() {
         let is_local = repository.get("repo").text() == Some("local");
-        hooks.extend(repository.get("hooks").items().iter().filter_map(|it| read_hook(reader, &config, it, is_local)));
+        hooks.extend(
+            repository.get("hooks").items().iter().filter_map(|it| read_hook(reader, &config, it, is_local)),
+        );
     }
     let mut seen = Vec::new();
     for hook in &hooks {
@@ -61,9 +63,11 @@ pub(super) fn propose(reader: &Reader, found: &mut Found) {
         }
         seen.push(&hook.id);
         let stage = hook.stage.map(|stage| format!(" --hook-stage {stage}")).unwrap_or_default();
-        let call = Step::new(format!("{ON_ALL_FILES} {}{stage} --files", quote(&hook.id)), "", Effect::Unknown);
+        let call =
+            Step::new(format!("{ON_ALL_FILES} {}{stage} --files", quote(&hook.id)), "", Effect::Unknown);
         // pre-commit runs all the hooks that have the id.
-        let steps: Vec<Step> = hooks.iter().filter(|it| it.id == hook.id).flat_map(|it| it.steps.clone()).collect();
+        let steps: Vec<Step> =
+            hooks.iter().filter(|it| it.id == hook.id).flat_map(|it| it.steps.clone()).collect();
         let step = call.standing_for(&steps);
         let source = format!("`{}` in {FILE}", hook.id);
         if found.repeats(&step) || steps.iter().any(|step| found.runs(step)) {
@@ -89,8 +93,11 @@ pub(super) fn propose(reader: &Reader, found: &mut Found) {
 /// `None` for a hook that is not about the files, such as one for a commit's message.
 fn read_hook(reader: &Reader, config: &Tree, hook: &Tree, is_local: bool) -> Option<Hook> {
     let id = hook.get("id").text().filter(|id| !id.starts_with('-'))?.to_owned();
-    let stages = [hook.get("stages"), config.get("default_stages")].iter().find(|it| it.exists()).map(Tree::texts);
-    let runs_at = |stage: &str| stages.as_ref().is_none_or(|all| all.iter().any(|it| it.trim_start_matches("pre-") == stage));
+    let stages =
+        [hook.get("stages"), config.get("default_stages")].iter().find(|it| it.exists()).map(Tree::texts);
+    let runs_at = |stage: &str| {
+        stages.as_ref().is_none_or(|all| all.iter().any(|it| it.trim_start_matches("pre-") == stage))
+    };
     if !runs_at("commit") && !runs_at("push") {
         return None;
     }
@@ -98,15 +105,20 @@ fn read_hook(reader: &Reader, config: &Tree, hook: &Tree, is_local: bool) -> Opt
     let published = ENTRIES.iter().find(|(it, _)| *it == id).map_or(id.as_str(), |(_, entry)| entry);
     let arguments: String = hook.get("args").texts().iter().map(|it| format!(" {}", quote(it))).collect();
     let is_published = |ids: &[&str]| !own_entry.exists() && ids.contains(&&*id);
-    let mut steps = if is_published(ONLY_LOOK) || matches!(hook.get("language").text(), Some("pygrep" | "fail")) {
-        vec![Step::new(&id, "", Effect::Checks)]
-    } else if is_published(FIX) {
-        vec![Step::new(&id, "", Effect::Refused(Hazard::Rewrites))]
-    } else {
-        let line = format!("{}{arguments}", own_entry.text().unwrap_or(published));
-        reader.shell(&line, Place { folder: "", package: None })
-    };
-    if is_local && names::vouches(&id) && let [step] = &mut steps[..] && step.effect == Effect::Unknown {
+    let mut steps =
+        if is_published(ONLY_LOOK) || matches!(hook.get("language").text(), Some("pygrep" | "fail")) {
+            vec![Step::new(&id, "", Effect::Checks)]
+        } else if is_published(FIX) {
+            vec![Step::new(&id, "", Effect::Refused(Hazard::Rewrites))]
+        } else {
+            let line = format!("{}{arguments}", own_entry.text().unwrap_or(published));
+            reader.shell(&line, Place { folder: "", package: None })
+        };
+    if is_local
+        && names::vouches(&id)
+        && let [step] = &mut steps[..]
+        && step.effect == Effect::Unknown
+    {
         step.effect = Effect::Checks;
     }
     Some(Hook { id, stage: (!runs_at("commit")).then_some("pre-push"), is_local, steps })
@@ -118,7 +130,8 @@ fn installed_formatter(reader: &Reader, steps: &[Step]) -> Option<Step> {
     let tool = step.tools.first().filter(|_| step.effect == Effect::Checks)?.tool;
     let environment = Environment::of(reader.project, "");
     let program = step.command.split(' ').next()?;
-    let is_python = ["ruff", "black", "isort"].contains(&program) && matches!(tool.role, Role::Lint | Role::Format);
+    let is_python =
+        ["ruff", "black", "isort"].contains(&program) && matches!(tool.role, Role::Lint | Role::Format);
     let line = format!("{} .", step.command.replace(" --exit-non-zero-on-fix", ""));
     (is_python && environment.can_run(reader.project, program) == Some(true))
         .then(|| Step { command: environment.command(reader.project, &line), ..step.clone() })
@@ -150,9 +163,15 @@ repos:
     fn only_hooks_that_leave_files_alone_are_run() {
         let hook = |rest| format!("{ON_ALL_FILES} {rest} --files");
         let files = [(FILE, CONFIG), ("PATH/black", "")];
-        let expected = [hook("check-yaml"), hook("flake8"), "black --check .".to_owned(), hook("suite --hook-stage pre-push")];
+        let expected = [
+            hook("check-yaml"),
+            hook("flake8"),
+            "black --check .".to_owned(),
+            hook("suite --hook-stage pre-push"),
+        ];
         assert_eq!(commands(&files), expected);
-        let reasons: Vec<_> = left_out(&files).iter().map(|it| it.replace(&format!(" in {FILE}"), "")).collect();
+        let reasons: Vec<_> =
+            left_out(&files).iter().map(|it| it.replace(&format!(" in {FILE}"), "")).collect();
         let expected = [
             "`trailing-whitespace`: it rewrites files",
             "`ruff`: it rewrites files",

@@ -8,8 +8,10 @@ use crate::paths;
 use crate::project::{Project, Tree};
 use crate::shell::quote;
 use crate::step::{Step, ToolUse};
-use crate::tools::catalog::{BASEDPYRIGHT, BLACK, FLAKE8, ISORT, MYPY, PYLINT, PYRIGHT, PYTEST, RUFF, RUFF_FORMAT, TY, UNITTEST};
 use crate::tools::Tool;
+use crate::tools::catalog::{
+    BASEDPYRIGHT, BLACK, FLAKE8, ISORT, MYPY, PYLINT, PYRIGHT, PYTEST, RUFF, RUFF_FORMAT, TY, UNITTEST,
+};
 
 const SHARED_FILES: [&str; 2] = ["setup.cfg", "tox.ini"];
 /// Where else a project may say that it formats with ruff.
@@ -33,7 +35,11 @@ const SETTINGS: [Settings; 10] = [
     Settings { tool: &PYRIGHT, files: &["pyrightconfig.json"], sections: &[] },
     Settings { tool: &BASEDPYRIGHT, files: &[], sections: &[] },
     Settings { tool: &TY, files: &["ty.toml"], sections: &[] },
-    Settings { tool: &PYTEST, files: &["pytest.ini", ".pytest.ini", "pytest.toml", "conftest.py"], sections: &["pytest", "tool:pytest"] },
+    Settings {
+        tool: &PYTEST,
+        files: &["pytest.ini", ".pytest.ini", "pytest.toml", "conftest.py"],
+        sections: &["pytest", "tool:pytest"],
+    },
 ];
 
 pub(super) fn propose(project: &Project, found: &mut Found) {
@@ -66,7 +72,9 @@ impl Folder<'_> {
     fn propose(&self, found: &mut Found) {
         let (project, environment) = (self.project, Environment::of(self.project, self.path));
         let tools = self.declared_tools();
-        let is_set_up = tools.iter().any(|(tool, _)| tool.name != UNITTEST.name && environment.holds(project, program(tool)));
+        let is_set_up = tools
+            .iter()
+            .any(|(tool, _)| tool.name != UNITTEST.name && environment.holds(project, program(tool)));
         for (tool, file) in &tools {
             let (mut step, file) = (self.step(tool, &environment), paths::join(self.path, file));
             let is_tested = tool.name == UNITTEST.name && found.covers(&ToolUse::whole(&PYTEST, self.path));
@@ -83,10 +91,16 @@ impl Folder<'_> {
                     found.leave_out(&source, "it is not installed".to_owned());
                     continue;
                 }
-                found.note(format!("`{}` is not installed. Install it, or activate its environment.", program(tool)));
+                found.note(format!(
+                    "`{}` is not installed. Install it, or activate its environment.",
+                    program(tool)
+                ));
             }
             // An application that is not installed is found only through the current folder.
-            if tool.name == PYTEST.name && !self.manifest.get("build-system").exists() && !project.has(self.path, "src") {
+            if tool.name == PYTEST.name
+                && !self.manifest.get("build-system").exists()
+                && !project.has(self.path, "src")
+            {
                 step.exports.insert("PYTHONPATH=\"$PWD${PYTHONPATH:+:$PYTHONPATH}\"".to_owned());
             }
             found.add(tool.name, step, &file);
@@ -96,16 +110,25 @@ impl Folder<'_> {
     /// Each tool, with the file that declares it.
     fn declared_tools(&self) -> Vec<(&'static Tool, String)> {
         let dependencies = self.dependencies();
-        let declared = |it: &Settings| Some((it.tool, self.settings_file(it).or(dependencies.get(program(it.tool)).cloned())?));
+        let declared = |it: &Settings| {
+            Some((it.tool, self.settings_file(it).or(dependencies.get(program(it.tool)).cloned())?))
+        };
         let mut tools: Vec<_> = SETTINGS.iter().filter_map(declared).collect();
         let has = |tools: &[(&Tool, String)], tool: &Tool| tools.iter().any(|(it, _)| it.name == tool.name);
-        if has(&tools, &RUFF) && !has(&tools, &BLACK) && let Some(file) = self.ruff_format_file(&tools[0].1) {
+        if has(&tools, &RUFF)
+            && !has(&tools, &BLACK)
+            && let Some(file) = self.ruff_format_file(&tools[0].1)
+        {
             tools.insert(1, (&RUFF_FORMAT, file));
         }
-        let is_python_project = self.project.first_of(self.path, &[MANIFEST, "setup.py", "setup.cfg", "requirements.txt"]);
-        if let Some(file) = self.test_files().next().filter(|_| !has(&tools, &PYTEST) && is_python_project.is_some()) {
+        let is_python_project =
+            self.project.first_of(self.path, &[MANIFEST, "setup.py", "setup.cfg", "requirements.txt"]);
+        if let Some(file) =
+            self.test_files().next().filter(|_| !has(&tools, &PYTEST) && is_python_project.is_some())
+        {
             let text = self.project.text(self.path, file);
-            let is_discovered = !file.contains('/') || self.project.has(self.path, &paths::join(paths::parent(file), "__init__.py"));
+            let is_discovered = !file.contains('/')
+                || self.project.has(self.path, &paths::join(paths::parent(file), "__init__.py"));
             let is_unittest = text.contains("unittest.TestCase") && !text.contains("pytest");
             if !is_unittest || is_discovered || self.project.has(self.path, "tests") {
                 tools.push((if is_unittest { &UNITTEST } else { &PYTEST }, file.to_owned()));
@@ -117,7 +140,9 @@ impl Folder<'_> {
     fn test_files(&self) -> impl Iterator<Item = &str> {
         self.project.files_in(self.path).filter(|file| {
             let name = paths::file_name(file);
-            !file.starts_with('.') && name.ends_with(".py") && (name.starts_with("test_") || name.ends_with("_test.py"))
+            !file.starts_with('.')
+                && name.ends_with(".py")
+                && (name.starts_with("test_") || name.ends_with("_test.py"))
         })
     }
 
@@ -138,7 +163,9 @@ impl Folder<'_> {
         }
         let workflows = self.project.files.iter().filter(|file| file.starts_with(".github/workflows/"));
         let mut files = COMMAND_FILES.into_iter().chain(workflows.map(String::as_str));
-        let formats = |file: &&str| ["ruff format", "ruff-format"].iter().any(|it| self.project.text("", file).contains(it));
+        let formats = |file: &&str| {
+            ["ruff format", "ruff-format"].iter().any(|it| self.project.text("", file).contains(it))
+        };
         files.find(formats).map(|file| format!("{}{file}", paths::way_up(self.path, "")))
     }
 
@@ -146,26 +173,36 @@ impl Folder<'_> {
     fn dependencies(&self) -> BTreeMap<String, String> {
         let values = |tree: Tree| tree.entries().into_iter().map(|(_, value)| value).collect::<Vec<_>>();
         let poetry = self.manifest.at(&["tool", "poetry"]);
-        let mut lists = vec![self.manifest.at(&["tool", "uv", "dev-dependencies"]), self.manifest.at(&["project", "dependencies"])];
+        let mut lists = vec![
+            self.manifest.at(&["tool", "uv", "dev-dependencies"]),
+            self.manifest.at(&["project", "dependencies"]),
+        ];
         lists.extend(values(self.manifest.at(&["project", "optional-dependencies"])));
         lists.extend(values(self.manifest.get("dependency-groups")));
         let tables = values(poetry.get("group")).into_iter().map(|group| group.get("dependencies"));
-        let keys = tables.chain([poetry.get("dev-dependencies")]).flat_map(|it| it.entries()).map(|(name, _)| name);
-        let mut lines: Vec<(String, &str)> = lists.iter().flat_map(Tree::texts).chain(keys).map(|it| (it, MANIFEST)).collect();
+        let keys =
+            tables.chain([poetry.get("dev-dependencies")]).flat_map(|it| it.entries()).map(|(name, _)| name);
+        let mut lines: Vec<(String, &str)> =
+            lists.iter().flat_map(Tree::texts).chain(keys).map(|it| (it, MANIFEST)).collect();
 
         let is_list = |file: &&str| {
-            let is_named = paths::parent(file) == "requirements" || (!file.contains('/') && file.contains("requirements"));
+            let is_named = paths::parent(file) == "requirements"
+                || (!file.contains('/') && file.contains("requirements"));
             *file == "tox.ini" || (is_named && (file.ends_with(".txt") || file.ends_with(".in")))
         };
         for file in self.project.files_in(self.path).filter(is_list) {
             let text = self.project.text(self.path, file);
             // A compiled list also holds what the tools themselves need, such as pylint's isort.
             if !text.contains("# via") {
-                let entries = text.lines().map(|line| line.trim_start_matches("deps").trim_start_matches("commands"));
-                lines.extend(entries.map(|line| (line.trim_start_matches([' ', '\t', '=']).to_owned(), file)));
+                let entries =
+                    text.lines().map(|line| line.trim_start_matches("deps").trim_start_matches("commands"));
+                lines
+                    .extend(entries.map(|line| (line.trim_start_matches([' ', '\t', '=']).to_owned(), file)));
             }
         }
-        let name = |line: &str| line.split(|it: char| !it.is_alphanumeric() && !"-_.".contains(it)).next().map(str::to_lowercase);
+        let name = |line: &str| {
+            line.split(|it: char| !it.is_alphanumeric() && !"-_.".contains(it)).next().map(str::to_lowercase)
+        };
         lines.into_iter().rev().filter_map(|(line, file)| Some((name(&line)?, file.to_owned()))).collect()
     }
 
@@ -174,7 +211,12 @@ impl Folder<'_> {
         let mut words = self.manifest.at(table).get(key).texts();
         for file in ["mypy.ini", ".mypy.ini", "pytest.ini"].into_iter().chain(SHARED_FILES) {
             let text = self.project.text(self.path, file);
-            words.extend(sections.iter().filter_map(|name| ini_section(&text, name)).flat_map(|it| ini_words(&it, key)));
+            words.extend(
+                sections
+                    .iter()
+                    .filter_map(|name| ini_section(&text, name))
+                    .flat_map(|it| ini_words(&it, key)),
+            );
         }
         words
     }
@@ -185,7 +227,9 @@ impl Folder<'_> {
             return vec!["src".to_owned()];
         }
         let packages = self.project.files_in(self.path).filter_map(|file| file.strip_suffix("/__init__.py"));
-        let is_own = |name: &&str| !name.contains('/') && !name.starts_with(['-', '.']) && !["test", "tests"].contains(name);
+        let is_own = |name: &&str| {
+            !name.contains('/') && !name.starts_with(['-', '.']) && !["test", "tests"].contains(name)
+        };
         packages.filter(is_own).map(str::to_owned).collect()
     }
 
@@ -197,7 +241,8 @@ impl Folder<'_> {
         let mut operands = Vec::new();
         let line = match tool.name {
             "ruff check" => {
-                let only_fixes = python::options_against_ruff_fixes(self.project, self.path).contains(&"--no-fix-only");
+                let only_fixes =
+                    python::options_against_ruff_fixes(self.project, self.path).contains(&"--no-fix-only");
                 format!("ruff check --no-fix{}", if only_fixes { " --no-fix-only" } else { "" })
             }
             "ruff format" => "ruff format --check".to_owned(),
@@ -210,7 +255,9 @@ impl Folder<'_> {
             },
             "pylint" => format!("pylint --recursive=y {}", in_words(&self.sources())),
             "mypy" => {
-                operands = ["files", "packages", "modules"].map(|key| self.setting(&["tool", "mypy"], &["mypy"], key)).concat();
+                operands = ["files", "packages", "modules"]
+                    .map(|key| self.setting(&["tool", "mypy"], &["mypy"], key))
+                    .concat();
                 if operands.is_empty() {
                     operands = self.sources();
                     format!("mypy {}", in_words(&operands))
@@ -220,10 +267,14 @@ impl Folder<'_> {
             }
             "pytest" => {
                 let tables: [&[&str]; 2] = [&["tool", "pytest", "ini_options"], &["tool", "pytest"]];
-                operands = tables.map(|table| self.setting(table, &["pytest", "tool:pytest"], "testpaths")).concat();
+                operands =
+                    tables.map(|table| self.setting(table, &["pytest", "tool:pytest"], "testpaths")).concat();
                 "pytest".to_owned()
             }
-            "unittest" if self.project.has(self.path, "tests") && !self.project.has(self.path, "tests/__init__.py") => {
+            "unittest"
+                if self.project.has(self.path, "tests")
+                    && !self.project.has(self.path, "tests/__init__.py") =>
+            {
                 "python3 -m unittest discover -s tests".to_owned()
             }
             "unittest" => "python3 -m unittest".to_owned(),

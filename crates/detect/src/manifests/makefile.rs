@@ -62,7 +62,9 @@ impl Makefile {
 
     fn include(&mut self, project: &Project, folder: &str, name: &str) {
         self.includes += 1;
-        let Some(source) = project.source(folder, name).filter(|_| self.includes <= MAX_INCLUDES) else { return };
+        let Some(source) = project.source(folder, name).filter(|_| self.includes <= MAX_INCLUDES) else {
+            return;
+        };
         let (mut current, mut conditionals) = (Vec::<String>::new(), 0usize);
         let mut lines = joined_lines(&source.text).into_iter();
         while let Some((number, line)) = lines.next() {
@@ -81,7 +83,8 @@ impl Makefile {
                 "ifeq" | "ifneq" | "ifdef" | "ifndef" => conditionals += 1,
                 "endif" => conditionals = conditionals.saturating_sub(1),
                 "define" => {
-                    let body = lines.by_ref().map(|(_, line)| line).take_while(|it| !it.trim().starts_with("endef"));
+                    let body =
+                        lines.by_ref().map(|(_, line)| line).take_while(|it| !it.trim().starts_with("endef"));
                     let value = body.collect::<Vec<_>>().join("\n");
                     self.assign(rest.trim_end_matches(['=', ' ']), &value, conditionals > 0);
                 }
@@ -106,7 +109,8 @@ impl Makefile {
                     }
                     None if code.starts_with('$') || self.variables.contains_key(".RECIPEPREFIX") => {}
                     None => {
-                        let (message, hint) = ("this is no rule and no variable", "start a recipe's lines with a tab");
+                        let (message, hint) =
+                            ("this is no rule and no variable", "start a recipe's lines with a tab");
                         project.report(source.error(Position::line(number), message, hint));
                         // Make refuses the whole file.
                         *self = Self { includes: MAX_INCLUDES, ..Self::default() };

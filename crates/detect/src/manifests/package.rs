@@ -63,7 +63,8 @@ impl Package {
     /// The package that a command in this folder belongs to.
     pub(crate) fn around(project: &Project, folder: &str) -> Option<Self> {
         let folder = paths::upward(folder).find(|it| project.has(it, MANIFEST))?;
-        let root = paths::upward(folder).find(|it| !member_patterns(project, it).is_empty()).unwrap_or(folder);
+        let root =
+            paths::upward(folder).find(|it| !member_patterns(project, it).is_empty()).unwrap_or(folder);
         let manager = [folder, root].into_iter().find_map(|it| Manager::declared_in(project, it));
         Some(Self {
             folder: folder.to_owned(),
@@ -89,7 +90,9 @@ impl Package {
 
     pub(crate) fn depends_on(&self, project: &Project, name: &str) -> bool {
         let manifests = [self.manifest.clone(), project.tree(&self.root, MANIFEST)];
-        manifests.iter().any(|it| ["dependencies", "devDependencies"].iter().any(|key| it.at(&[key, name]).exists()))
+        manifests
+            .iter()
+            .any(|it| ["dependencies", "devDependencies"].iter().any(|key| it.at(&[key, name]).exists()))
     }
 
     /// The command that runs a script.
@@ -98,7 +101,8 @@ impl Package {
             (Manager::Npm, "test") => "npm test".to_owned(),
             (manager, _) => format!("{} run {}", manager.program(), quote(name)),
         };
-        let mut step = Step { script: Some(name.to_owned()), ..Step::new(command, &self.folder, Effect::Unknown) };
+        let mut step =
+            Step { script: Some(name.to_owned()), ..Step::new(command, &self.folder, Effect::Unknown) };
         if self.manager == Manager::Pnpm {
             // Otherwise pnpm may install, and write its lock file, before it runs a script.
             step.exports.insert("pnpm_config_verify_deps_before_run=false".to_owned());
@@ -114,7 +118,8 @@ impl Package {
         }
         let mut holders = vec![self.folder.as_str(), self.root.as_str()];
         holders.dedup();
-        let folders = holders.iter().map(|it| format!("$PWD/{}node_modules/.bin:", paths::way_up(&step.folder, it)));
+        let folders =
+            holders.iter().map(|it| format!("$PWD/{}node_modules/.bin:", paths::way_up(&step.folder, it)));
         step.search_path = Some(format!("PATH=\"{}$PATH\"", folders.collect::<String>()));
     }
 }
@@ -122,5 +127,6 @@ impl Package {
 fn member_patterns(project: &Project, folder: &str) -> Vec<String> {
     let field = project.tree(folder, MANIFEST).get("workspaces");
     let listed = |file| project.tree(folder, file).get("packages").texts();
-    [field.texts(), field.get("packages").texts(), listed("pnpm-workspace.yaml"), listed("lerna.json")].concat()
+    [field.texts(), field.get("packages").texts(), listed("pnpm-workspace.yaml"), listed("lerna.json")]
+        .concat()
 }

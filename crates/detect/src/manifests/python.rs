@@ -17,7 +17,8 @@ pub(crate) struct Environment {
 impl Environment {
     pub(crate) fn of(project: &Project, folder: &str) -> Self {
         let programs = paths::upward(folder).find_map(|above| {
-            let name = project.first_of(above, &[".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts"])?;
+            let name =
+                project.first_of(above, &[".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts"])?;
             Some((paths::join(above, name), format!("{}{name}", paths::way_up(folder, above))))
         });
         let runner = paths::upward(folder).find_map(|above| {
@@ -49,7 +50,9 @@ impl Environment {
         let program = line.split(' ').next().unwrap_or_default();
         match (self.runner, &self.programs) {
             (Some(runner), _) => format!("{runner} {line}"),
-            (None, Some((_, folder))) if self.holds(project, program) || !project.disk.is_on_path(program) => {
+            (None, Some((_, folder)))
+                if self.holds(project, program) || !project.disk.is_on_path(program) =>
+            {
                 format!("{folder}/{line}")
             }
             _ => line.to_owned(),
@@ -90,6 +93,7 @@ pub(crate) fn ini_section<'a>(text: &'a str, name: &str) -> Option<Vec<&'a str>>
 pub(crate) fn ini_words(section: &[&str], key: &str) -> Vec<String> {
     let mut lines = section.iter().copied();
     let first = lines.find_map(|line| line.split_once(['=', ':']).filter(|(name, _)| name.trim_end() == key));
-    let value = first.map(|(_, value)| value).into_iter().chain(lines.take_while(|it| it.starts_with([' ', '\t'])));
+    let value =
+        first.map(|(_, value)| value).into_iter().chain(lines.take_while(|it| it.starts_with([' ', '\t'])));
     value.flat_map(|it| it.split([' ', '\t', ','])).filter(|it| !it.is_empty()).map(str::to_owned).collect()
 }

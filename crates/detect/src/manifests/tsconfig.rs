@@ -28,6 +28,7 @@ pub(crate) fn is_on(project: &Project, file: &str, option: &str) -> bool {
 pub(crate) fn only_references(project: &Project, file: &str) -> Option<Vec<String>> {
     let config = project.tree("", file);
     let (files, include) = (config.get("files"), config.get("include"));
-    let is_empty = (files.exists() || include.exists()) && files.items().is_empty() && include.items().is_empty();
+    let is_empty =
+        (files.exists() || include.exists()) && files.items().is_empty() && include.items().is_empty();
     is_empty.then(|| config.get("references").items().iter().flat_map(|it| it.get("path").texts()).collect())
 }

@@ -44,7 +44,11 @@ impl Reader<'_> {
         for step in &mut steps {
             if unwrapped.wrappers.contains(&"uv run") {
                 step.exports.insert("UV_NO_SYNC=1".to_owned());
-            } else if texts.iter().take(unwrapped.start + 1).any(|it| !it.contains('/') && environment.holds(self.project, it)) {
+            } else if texts
+                .iter()
+                .take(unwrapped.start + 1)
+                .any(|it| !it.contains('/') && environment.holds(self.project, it))
+            {
                 step.exports.extend(environment.search_path());
             }
         }
@@ -56,7 +60,8 @@ impl Reader<'_> {
         let is_there = |package: Package| {
             let name = if program == "tsc" { "typescript" } else { program };
             package.depends_on(self.project, name)
-                || paths::upward(place.folder).any(|it| self.project.has(it, &format!("node_modules/.bin/{program}")))
+                || paths::upward(place.folder)
+                    .any(|it| self.project.has(it, &format!("node_modules/.bin/{program}")))
         };
         unwrapped.wrappers.iter().any(|it| ["npx", "npm exec", "bunx", "bun x"].contains(it))
             && !Package::around(self.project, place.folder).is_some_and(is_there)
@@ -88,11 +93,24 @@ impl Reader<'_> {
         path.ends_with(".sh") || shebang.split(' ').any(|word| word.ends_with("sh"))
     }
 
-    fn shell_file(&self, call: &Step, path: &str, options: &[&str], arguments: &[&str], place: Place) -> Option<Vec<Step>> {
+    fn shell_file(
+        &self,
+        call: &Step,
+        path: &str,
+        options: &[&str],
+        arguments: &[&str],
+        place: Place,
+    ) -> Option<Vec<Step>> {
         let text = self.project.source(place.folder, path)?.text;
-        let shebang_options = text.lines().next().filter(|it| it.starts_with("#!")).and_then(|it| it.find(" -").map(|at| &it[at..]));
+        let shebang_options = text
+            .lines()
+            .next()
+            .filter(|it| it.starts_with("#!"))
+            .and_then(|it| it.find(" -").map(|at| &it[at..]));
         let arguments = shell::join(&arguments.iter().map(|it| Word::new(it)).collect::<Vec<_>>());
-        let body = ["\"$@\"", "\"${@}\"", "${@}", "$@", "$*"].iter().fold(text.clone(), |text, all| text.replace(all, &arguments));
+        let body = ["\"$@\"", "\"${@}\"", "${@}", "$@", "$*"]
+            .iter()
+            .fold(text.clone(), |text, all| text.replace(all, &arguments));
         let body = format!("set {}{}\n{body}", options.join(" "), shebang_options.unwrap_or_default());
         Some(self.enter(call.clone(), paths::join(place.folder, path), || {
             let mut steps = self.shell(&body, place);
@@ -104,12 +122,20 @@ impl Reader<'_> {
     }
 
     /// `words[..start]` start the tool, and the rest are its arguments.
-    fn tool(&self, tool: &'static Tool, words: &[Word], start: usize, unwrapped: &Unwrapped, place: Place) -> Step {
+    fn tool(
+        &self,
+        tool: &'static Tool,
+        words: &[Word],
+        start: usize,
+        unwrapped: &Unwrapped,
+        place: Place,
+    ) -> Step {
         let (head, arguments) = words.split_at(start);
         let texts: Vec<&str> = arguments.iter().map(|word| word.text.as_str()).collect();
         let mut objection = tool.objection(arguments);
         let is_ci = unwrapped.assignments.iter().any(|it| ["CI=true", "CI=1"].contains(it));
-        let asks_to_watch = texts.iter().any(|it| ["--watch", "--watchAll", "watch", "-w", "--ui"].contains(it));
+        let asks_to_watch =
+            texts.iter().any(|it| ["--watch", "--watchAll", "watch", "-w", "--ui"].contains(it));
         if is_ci && !asks_to_watch && tool.name != "ng test" {
             objection = objection.filter(|it| it.hazard != Hazard::Watches || texts.contains(&"-u"));
         }
@@ -117,7 +143,11 @@ impl Reader<'_> {
             let missing = python::options_against_ruff_fixes(self.project, place.folder);
             for option in missing.into_iter().filter(|it| !texts.contains(it) && !texts.contains(&"--diff")) {
                 let unchanged = Objection { hazard: Hazard::Rewrites, read_only: Some(arguments.to_vec()) };
-                objection.get_or_insert(unchanged).read_only.iter_mut().for_each(|it| it.insert(0, Word::new(option)));
+                objection
+                    .get_or_insert(unchanged)
+                    .read_only
+                    .iter_mut()
+                    .for_each(|it| it.insert(0, Word::new(option)));
             }
         }
         let mut avoids = objection.as_ref().map(|it| it.hazard);
@@ -130,14 +160,20 @@ impl Reader<'_> {
             avoids = avoids.or(Some(Hazard::CannotFail));
         }
         let is_path = |word: &&str| {
-            word.contains('*') || (!word.starts_with('-') && self.project.has(place.folder, word.trim_end_matches("...")))
+            word.contains('*')
+                || (!word.starts_with('-') && self.project.has(place.folder, word.trim_end_matches("...")))
         };
-        let operands = texts.iter().copied().filter(is_path).filter(|it| !matches!(*it, "." | "./" | "./..."));
+        let operands =
+            texts.iter().copied().filter(is_path).filter(|it| !matches!(*it, "." | "./" | "./..."));
         let operands = operands.map(str::to_owned).collect();
         let tools = vec![ToolUse { operands, ..ToolUse::whole(tool, place.folder) }];
         let step = Step { tools, avoids, ..place.step(&line, Effect::Checks) };
-        let only_informs = ["--version", "--help", "--init", "--no-run", "--collect-only", "--listTests", "bench"];
-        if texts.iter().any(|it| only_informs.contains(it) || it.starts_with("-bench") || it.starts_with("-fuzz")) {
+        let only_informs =
+            ["--version", "--help", "--init", "--no-run", "--collect-only", "--listTests", "bench"];
+        if texts
+            .iter()
+            .any(|it| only_informs.contains(it) || it.starts_with("-bench") || it.starts_with("-fuzz"))
+        {
             place.step(&shell::join(words), avoids.map_or(Effect::Prepares, Effect::Refused))
         } else if [catalog::TSC.name, catalog::VUE_TSC.name].contains(&tool.name) {
             self.typescript(step, &line, &texts, place)
@@ -148,12 +184,15 @@ impl Reader<'_> {
 
     /// `tsc` is a build unless it writes nothing.
     fn typescript(&self, step: Step, line: &str, arguments: &[&str], place: Place) -> Step {
-        let config = tsconfig::file(place.folder, option_value(arguments, &["-p", "--project"]).unwrap_or("."));
+        let config =
+            tsconfig::file(place.folder, option_value(arguments, &["-p", "--project"]).unwrap_or("."));
         let builds_references = arguments.iter().any(|it| ["-b", "--build"].contains(it));
         if !builds_references && tsconfig::only_references(self.project, &config).is_some() {
             return Step { effect: Effect::Refused(Hazard::CannotFail), tools: Vec::new(), ..step };
         }
-        if arguments.iter().any(|it| is_option(it, "--noEmit")) || tsconfig::is_on(self.project, &config, "noEmit") {
+        if arguments.iter().any(|it| is_option(it, "--noEmit"))
+            || tsconfig::is_on(self.project, &config, "noEmit")
+        {
             return step;
         }
         let check_only = if builds_references { line.to_owned() } else { format!("{line} --noEmit") };
@@ -177,5 +216,6 @@ fn known_tool(words: &[&str]) -> Option<(&'static Tool, usize)> {
 fn hazard_of_variable(assignment: &str) -> Option<Hazard> {
     let (name, value) = assignment.split_once('=')?;
     let hazard = Hazard::of_name(name).filter(|_| !name.contains("DEBUG"))?;
-    (matches!(hazard, Hazard::Rewrites | Hazard::Watches) && !["", "0", "false", "no"].contains(&value)).then_some(hazard)
+    (matches!(hazard, Hazard::Rewrites | Hazard::Watches) && !["", "0", "false", "no"].contains(&value))
+        .then_some(hazard)
 }

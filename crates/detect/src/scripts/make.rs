@@ -30,9 +30,12 @@ impl Reader<'_> {
 
     pub(super) fn make_command(&self, call: &Step, arguments: &[&str], place: Place) -> Vec<Step> {
         let unreadable = || vec![Step { effect: Effect::Refused(Hazard::Unreadable), ..call.clone() }];
-        let folder = paths::join(place.folder, option_value(arguments, &["-C", "--directory"]).unwrap_or("."));
+        let folder =
+            paths::join(place.folder, option_value(arguments, &["-C", "--directory"]).unwrap_or("."));
         let own_file = option_value(arguments, &["-f", "--file"]);
-        let Some(file) = own_file.or(self.project.first_of(&folder, &makefile::NAMES)) else { return unreadable() };
+        let Some(file) = own_file.or(self.project.first_of(&folder, &makefile::NAMES)) else {
+            return unreadable();
+        };
         let makefile = self.makefile(&folder, file);
         let operands = operands(arguments, &["-C", "--directory", "-f", "--file"]);
         let overrides: Vec<_> = operands.iter().filter_map(|word| word.split_once('=')).collect();
@@ -46,13 +49,18 @@ impl Reader<'_> {
         }
         let run = Run { makefile: &makefile, folder: &folder, overrides: &overrides };
         let steps: Vec<Step> = targets.iter().flat_map(|target| self.target(&run, target)).collect();
-        if own_file.is_some() || !overrides.is_empty() { vec![call.clone().standing_for(&steps)] } else { steps }
+        if own_file.is_some() || !overrides.is_empty() {
+            vec![call.clone().standing_for(&steps)]
+        } else {
+            steps
+        }
     }
 
     fn target(&self, run: &Run, target: &str) -> Vec<Step> {
         let Some(rule) = run.makefile.rules.get(target) else { return Vec::new() };
         let command = format!("make {}", quote(target));
-        let call = Step { script: Some(target.to_owned()), ..Step::new(command, run.folder, Effect::Unknown) };
+        let call =
+            Step { script: Some(target.to_owned()), ..Step::new(command, run.folder, Effect::Unknown) };
         let place = Place { folder: run.folder, package: None };
         self.enter(call, format!("make {}:{target}", run.folder), || {
             let mut recipe = Vec::new();
@@ -61,13 +69,16 @@ impl Reader<'_> {
                 for line in expanded.text.lines() {
                     let command = line.trim_start_matches(['@', '-', '+', ' ', '\t']);
                     let mut steps = self.shell(command, place);
-                    if line[..line.len() - command.len()].contains('-') || run.makefile.ignores_failures(target) {
+                    if line[..line.len() - command.len()].contains('-')
+                        || run.makefile.ignores_failures(target)
+                    {
                         ignore_failures(&mut steps);
                     }
                     let shares_shell = run.makefile.rules.contains_key(".ONESHELL") && rule.recipe.len() > 1;
                     for step in steps.iter_mut().filter(|step| step.effect != Effect::Nothing) {
                         let needs_make = !expanded.is_certain || run.makefile.exports || shares_shell;
-                        step.is_bound |= rule.is_special || (needs_make && !step.command.starts_with("make "));
+                        step.is_bound |=
+                            rule.is_special || (needs_make && !step.command.starts_with("make "));
                     }
                     recipe.extend(steps);
                 }

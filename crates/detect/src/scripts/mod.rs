@@ -83,20 +83,25 @@ impl<'a> Reader<'a> {
                     folder = paths::join(&folder, path);
                 }
                 ["set", ..] => {
-                    stops_at_failure |= words.iter().any(|it| it.starts_with('-') && it.contains('e') || *it == "errexit");
+                    stops_at_failure |=
+                        words.iter().any(|it| it.starts_with('-') && it.contains('e') || *it == "errexit");
                 }
                 [first, ..]
                     if ["cd", "pushd", "export", "unset", "trap", "source", "."].contains(&first)
                         || words.iter().all(|word| is_assignment(word)) =>
                 {
                     let inner = self.all_of(&statement.substituted, place);
-                    steps.push(Step { is_bound: true, ..place.step(&statement.text, Effect::Nothing).standing_for(&inner) });
+                    steps.push(Step {
+                        is_bound: true,
+                        ..place.step(&statement.text, Effect::Nothing).standing_for(&inner)
+                    });
                 }
                 _ => {
                     let mut own = self.statement(statement, place);
                     let later = &statements[index + 1..];
                     let is_heeded = later.is_empty() || later.iter().any(|it| it.text.contains("$?"));
-                    let is_followed = statements[index..statements.len() - 1].iter().any(|it| it.is_unchecked);
+                    let is_followed =
+                        statements[index..statements.len() - 1].iter().any(|it| it.is_unchecked);
                     if is_followed && !stops_at_failure && !is_heeded {
                         ignore_failures(&mut own);
                     }
@@ -133,9 +138,14 @@ impl<'a> Reader<'a> {
             }
         }
         let mut step = whole.standing_for(&[substituted, self.all_of(&statement.commands, place)].concat());
-        let ends_well = statement.commands.last().is_some_and(|last| ["true", ":"].contains(&&*last.words[0].text));
+        let ends_well =
+            statement.commands.last().is_some_and(|last| ["true", ":"].contains(&&*last.words[0].text));
         if ends_well || statement.commands.iter().any(|command| command.operator == "&") {
-            let hazard = if step.effect == Effect::Unknown && !ends_well { Hazard::Serves } else { Hazard::CannotFail };
+            let hazard = if step.effect == Effect::Unknown && !ends_well {
+                Hazard::Serves
+            } else {
+                Hazard::CannotFail
+            };
             if step.effect >= Effect::Unknown {
                 step.effect = step.effect.max(Effect::Refused(hazard));
             }

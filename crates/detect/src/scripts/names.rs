@@ -3,8 +3,21 @@
 use crate::hazard::Hazard;
 
 const CHECKING: &[&str] = &[
-    "check", "checks", "lint", "spec", "test", "tests", "type", "typecheck", "types", "typing", "unit", "unittest",
-    "validate", "verify", "vet",
+    "check",
+    "checks",
+    "lint",
+    "spec",
+    "test",
+    "tests",
+    "type",
+    "typecheck",
+    "types",
+    "typing",
+    "unit",
+    "unittest",
+    "validate",
+    "verify",
+    "vet",
 ];
 const FORMATTING: &[&str] = &["fix", "fmt", "format", "prettier", "style"];
 /// As in `test:ci`, which is `test` as it should run here.
@@ -44,7 +57,8 @@ pub(crate) fn rank(name: &str) -> Rank {
 pub(crate) fn vouches(name: &str) -> bool {
     let words = words(name);
     let is_slow_or_other = |word: &String| {
-        ["bench", "browser", "build", "clean", "e2e", "generate", "live", "prod", "setup", "staging"].contains(&&**word)
+        ["bench", "browser", "build", "clean", "e2e", "generate", "live", "prod", "setup", "staging"]
+            .contains(&&**word)
     };
     let is_named_check = CHECKING.contains(&&*words[0]) || words.last().is_some_and(|last| last == "check");
     // `types` as often writes declarations as it checks them.

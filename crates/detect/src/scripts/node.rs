@@ -15,7 +15,8 @@ use crate::tools::wrappers::{after_options, operands};
 const FOLDER_OPTIONS: [&str; 4] = ["--prefix", "--dir", "-C", "--cwd"];
 const FILTER_OPTIONS: [&str; 4] = ["--filter", "-F", "--workspace", "--scope"];
 const FOREACH_OPTIONS: [&str; 5] = ["--include", "--exclude", "--from", "--jobs", "-j"];
-const CONCURRENTLY_OPTIONS: [&str; 8] = ["-n", "--names", "-c", "--prefix-colors", "-p", "--prefix", "-m", "-s"];
+const CONCURRENTLY_OPTIONS: [&str; 8] =
+    ["-n", "--names", "-c", "--prefix-colors", "-p", "--prefix", "-m", "-s"];
 
 impl Reader<'_> {
     /// A script with its `pre` and `post` scripts. `arguments` are added to its end, as package managers do.
@@ -24,11 +25,13 @@ impl Reader<'_> {
         let arguments: String = arguments.iter().map(|word| format!(" {}", shell::quote(word))).collect();
         let mut call = package.call(name);
         if !arguments.is_empty() {
-            call.command += &format!("{}{arguments}", if package.manager == Manager::Npm { " --" } else { "" });
+            call.command +=
+                &format!("{}{arguments}", if package.manager == Manager::Npm { " --" } else { "" });
         }
         let place = Place { folder: &package.folder, package: Some(package) };
         let hook = |prefix: &str| {
-            let body = package.script(&format!("{prefix}{name}")).filter(|_| package.manager != Manager::Yarn);
+            let body =
+                package.script(&format!("{prefix}{name}")).filter(|_| package.manager != Manager::Yarn);
             body.map(|body| self.shell(&body, place)).unwrap_or_default()
         };
         self.enter(call, format!("{}:{name}", package.folder), || {
@@ -44,16 +47,26 @@ impl Reader<'_> {
         let package = || Package::around(self.project, place.folder);
         let steps = match *program {
             "npm" | "pnpm" | "yarn" | "bun" => self.manager_command(call, program, arguments, place),
-            "node" if arguments.first() == Some(&"--run") => self.manager_command(call, "pnpm", arguments, place),
+            "node" if arguments.first() == Some(&"--run") => {
+                self.manager_command(call, "pnpm", arguments, place)
+            }
             "npm-run-all" | "npm-run-all2" | "run-s" | "run-p" => {
                 let tasks = operands(arguments, &["--max-parallel"]);
                 package().and_then(|package| self.matching_scripts(&package, &tasks))
             }
-            "concurrently" | "conc" => package().and_then(|package| self.concurrently(&package, arguments, place)),
-            "turbo" | "nx" | "lerna" => package().and_then(|it| self.task_runner(&it, program, arguments, place)),
+            "concurrently" | "conc" => {
+                package().and_then(|package| self.concurrently(&package, arguments, place))
+            }
+            "turbo" | "nx" | "lerna" => {
+                package().and_then(|it| self.task_runner(&it, program, arguments, place))
+            }
             _ => return None,
         };
-        Some(steps.unwrap_or_else(|| vec![Step { effect: Effect::Refused(Hazard::Unreadable), ..call.clone() }]))
+        Some(
+            steps.unwrap_or_else(|| {
+                vec![Step { effect: Effect::Refused(Hazard::Unreadable), ..call.clone() }]
+            }),
+        )
     }
 
     fn manager_command(&self, call: &Step, manager: &str, words: &[&str], place: Place) -> Option<Vec<Step>> {
@@ -65,7 +78,9 @@ impl Reader<'_> {
         let mut is_for_all = false;
         match words[index..] {
             ["workspace", name, ..] => (filter, index) = (Some(name), index + 2),
-            ["workspaces", "foreach", ..] => (is_for_all, index) = (true, after_options(words, index + 2, &with_value)),
+            ["workspaces", "foreach", ..] => {
+                (is_for_all, index) = (true, after_options(words, index + 2, &with_value))
+            }
             ["workspaces", ..] => (is_for_all, index) = (true, index + 1),
             _ => {}
         }
@@ -76,7 +91,9 @@ impl Reader<'_> {
         let name = match words.get(index).copied() {
             None => return refuse(Hazard::Installs),
             Some(name) if says_run => name,
-            Some("install" | "i" | "ci" | "add" | "dlx" | "update" | "upgrade" | "link") => return refuse(Hazard::Installs),
+            Some("install" | "i" | "ci" | "add" | "dlx" | "update" | "upgrade" | "link") => {
+                return refuse(Hazard::Installs);
+            }
             Some("publish" | "version" | "deploy") => return refuse(Hazard::Publishes),
             Some("audit" | "outdated") => return refuse(Hazard::NeedsServices),
             Some("t") => "test",
@@ -90,9 +107,12 @@ impl Reader<'_> {
         let folder = paths::join(place.folder, option_value(own, &FOLDER_OPTIONS).unwrap_or("."));
         let package = Package::around(self.project, &folder)?;
         let filter = filter.or(option_value(own, &filter_options));
-        is_for_all |= own.iter().any(|word| ["-r", "--recursive", "--workspaces", "-ws", "--ws"].contains(word));
+        is_for_all |=
+            own.iter().any(|word| ["-r", "--recursive", "--workspaces", "-ws", "--ws"].contains(word));
         if is_for_all || filter.is_some() {
-            let has_many = own.iter().filter(|it| filter_options.iter().any(|option| it.starts_with(option))).count() > 1;
+            let has_many =
+                own.iter().filter(|it| filter_options.iter().any(|option| it.starts_with(option))).count()
+                    > 1;
             let steps = self.in_members(&package, filter.filter(|_| !has_many), name, passed)?;
             let has_checks = steps.iter().any(|step| step.effect == Effect::Checks);
             Some(if has_checks { steps } else { vec![call.clone().standing_for(&steps)] })
@@ -110,7 +130,13 @@ impl Reader<'_> {
     }
 
     /// A script in each member of the workspace that has it. A filter that we cannot read selects them all.
-    fn in_members(&self, package: &Package, filter: Option<&str>, name: &str, arguments: &[&str]) -> Option<Vec<Step>> {
+    fn in_members(
+        &self,
+        package: &Package,
+        filter: Option<&str>,
+        name: &str,
+        arguments: &[&str],
+    ) -> Option<Vec<Step>> {
         let mut members = package.members(self.project);
         let is_selected = |member: &Package| {
             filter.is_some_and(|filter| {
@@ -156,16 +182,26 @@ impl Reader<'_> {
     }
 
     /// Each task stays with its runner, which builds what the task needs first, unless a member's script has a hazard.
-    fn task_runner(&self, package: &Package, runner: &str, arguments: &[&str], place: Place) -> Option<Vec<Step>> {
+    fn task_runner(
+        &self,
+        package: &Package,
+        runner: &str,
+        arguments: &[&str],
+        place: Place,
+    ) -> Option<Vec<Step>> {
         let with_value = [&FILTER_OPTIONS[..], &["--concurrency", "--cache-dir", "--output-logs"]].concat();
         let listed = arguments.iter().position(|it| ["-t", "--target", "--targets"].contains(it));
         let (start, tasks): (_, Vec<&str>) = match (runner, &operands(arguments, &with_value)[..]) {
-            ("turbo", ["watch", ..]) => return Some(vec![place.step(runner, Effect::Refused(Hazard::Watches))]),
+            ("turbo", ["watch", ..]) => {
+                return Some(vec![place.step(runner, Effect::Refused(Hazard::Watches))]);
+            }
             ("turbo", ["run", tasks @ ..] | tasks) => ("turbo run", tasks.to_vec()),
             ("lerna", ["run", task, ..]) => ("lerna run", vec![task]),
             ("nx", ["run-many" | "affected", ..]) => {
                 let lists = match listed {
-                    Some(at) => arguments[at + 1..].iter().copied().take_while(|it| !it.starts_with('-')).collect(),
+                    Some(at) => {
+                        arguments[at + 1..].iter().copied().take_while(|it| !it.starts_with('-')).collect()
+                    }
                     None => vec![option_value(arguments, &["-t", "--target", "--targets"])?],
                 };
                 ("nx run-many -t", lists.into_iter().flat_map(|list: &str| list.split(',')).collect())
@@ -197,8 +233,11 @@ impl Reader<'_> {
 
     /// The tasks that `turbo.json` or `nx.json` has run before this one.
     fn tasks_before(&self, package: &Package, task: &str) -> BTreeSet<String> {
-        let (turbo, nx) = (self.project.tree(&package.root, "turbo.json"), self.project.tree(&package.root, "nx.json"));
-        let definitions = [turbo.get("tasks"), turbo.get("pipeline"), nx.get("targetDefaults")].map(|it| it.entries()).concat();
+        let (turbo, nx) =
+            (self.project.tree(&package.root, "turbo.json"), self.project.tree(&package.root, "nx.json"));
+        let definitions = [turbo.get("tasks"), turbo.get("pipeline"), nx.get("targetDefaults")]
+            .map(|it| it.entries())
+            .concat();
         let without_package = |name: &str| match name.trim_start_matches('^').split_once('#') {
             Some((package, task)) if package != "//" => task.to_owned(),
             _ => name.trim_start_matches('^').to_owned(),

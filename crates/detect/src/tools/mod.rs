@@ -55,7 +55,8 @@ impl Tool {
         if let Some(hazard) = arguments.iter().find_map(|word| self.hazard_in_cluster(&word.text)) {
             return Some(Objection { hazard, read_only: None });
         }
-        let mut kept: Vec<Word> = arguments.iter().filter(|word| hazard_of(word).is_none()).cloned().collect();
+        let mut kept: Vec<Word> =
+            arguments.iter().filter(|word| hazard_of(word).is_none()).cloned().collect();
         let mut hazard = arguments.iter().filter_map(hazard_of).max();
         if let Some((default, cures)) = self.by_default
             && !kept.iter().any(|word| cures.iter().any(|cure| is_option(&word.text, cure)))
@@ -64,9 +65,9 @@ impl Tool {
             kept.insert(0, Word::new(cures[0]));
         }
         // In `--watch true` the value would be left behind as a file's name.
-        let has_value = arguments
-            .windows(2)
-            .any(|pair| hazard_of(&pair[0]).is_some() && ["true", "false", "all", "new"].contains(&&*pair[1].text));
+        let has_value = arguments.windows(2).any(|pair| {
+            hazard_of(&pair[0]).is_some() && ["true", "false", "all", "new"].contains(&&*pair[1].text)
+        });
         Some(Objection { hazard: hazard?, read_only: (!has_value).then_some(kept) })
     }
 
@@ -76,7 +77,9 @@ impl Tool {
         if !(2..=3).contains(&letters.len()) || !letters.chars().all(|it| it.is_ascii_alphabetic()) {
             return None;
         }
-        let has = |option: &&str| option.len() == 2 && option.strip_prefix('-').is_some_and(|it| letters.contains(it));
+        let has = |option: &&str| {
+            option.len() == 2 && option.strip_prefix('-').is_some_and(|it| letters.contains(it))
+        };
         self.options.iter().find(|(_, options)| options.iter().any(has)).map(|(hazard, _)| *hazard)
     }
 }

@@ -1,6 +1,8 @@
 //! The effect of a command that is no check.
 
-use crate::hazard::Hazard::{self, Installs, NeedsServices, Publishes, Rewrites, Serves, Unreadable, Watches};
+use crate::hazard::Hazard::{
+    self, Installs, NeedsServices, Publishes, Rewrites, Serves, Unreadable, Watches,
+};
 use crate::paths;
 use crate::project::Project;
 use crate::step::Effect::{self, Nothing, Prepares, Refused, Unknown};
@@ -63,7 +65,11 @@ pub(crate) fn effect(words: &[&str], folder: &str, project: &Project) -> Effect 
         }
         "cp" => return changing(operands().next_back().is_some_and(|path| is_source(path, folder, project))),
         "tee" if operands().any(|path| is_source(path, folder, project)) => return Refused(Rewrites),
-        "sed" | "perl" if arguments.iter().any(|it| ["-i", "-pi", "--in-place"].iter().any(|start| it.starts_with(start))) => {
+        "sed" | "perl"
+            if arguments
+                .iter()
+                .any(|it| ["-i", "-pi", "--in-place"].iter().any(|start| it.starts_with(start))) =>
+        {
             return Refused(Rewrites);
         }
         "find" if has(&["-delete"]) && !has(&["-name"]) => return Refused(Rewrites),
@@ -78,8 +84,10 @@ pub(crate) fn effect(words: &[&str], folder: &str, project: &Project) -> Effect 
         Unknown if has(&["-w"]) => Refused(Watches),
         Unknown if has(&["-u", "-i"]) => Refused(Rewrites),
         Unknown => {
-            let options = arguments.iter().copied().filter(|it| it.starts_with("--") && !it.starts_with("--no-"));
-            let options = options.filter(|it| !it.ends_with("=false") && !["--release", "--debug"].contains(it));
+            let options =
+                arguments.iter().copied().filter(|it| it.starts_with("--") && !it.starts_with("--no-"));
+            let options =
+                options.filter(|it| !it.ends_with("=false") && !["--release", "--debug"].contains(it));
             let names = [*program].into_iter().chain(operands().take(1)).map(paths::file_name);
             // A test of the server is no server.
             let names = names.filter(|name| !name.contains("test") && !name.contains("spec"));

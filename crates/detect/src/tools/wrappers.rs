@@ -22,13 +22,26 @@ const WRAPPERS: &[(&str, &[&str])] = &[
     ("poetry run", &[]),
     ("shx", &[]),
     ("time", &[]),
-    ("uv run", &["--group", "--only-group", "--extra", "--package", "--python", "-p", "--with", "--env-file"]),
+    (
+        "uv run",
+        &["--group", "--only-group", "--extra", "--package", "--python", "-p", "--with", "--env-file"],
+    ),
     ("xargs", &["-n", "-P", "-I", "-L"]),
     ("yarn exec", &[]),
 ];
 const COVERAGE_OPTIONS: &[&str] = &[
-    "--branches", "--exclude", "--functions", "--include", "--lines", "--reporter", "--require", "--statements",
-    "-n", "-o", "-r", "-x",
+    "--branches",
+    "--exclude",
+    "--functions",
+    "--include",
+    "--lines",
+    "--reporter",
+    "--require",
+    "--statements",
+    "-n",
+    "-o",
+    "-r",
+    "-x",
 ];
 const PYTHON_OPTIONS: &[&str] = &["-W", "-X"];
 const NODE_OPTIONS: &[&str] = &["--import", "--loader", "--require", "-r"];
@@ -72,7 +85,8 @@ pub(crate) fn unwrap<'a>(words: &[&'a str]) -> Unwrapped<'a> {
             let script = after_options(rest, 1, if is_python { PYTHON_OPTIONS } else { NODE_OPTIONS });
             let inner: Vec<&str> = rest[script..].iter().take(2).map(|it| program_name(it)).collect();
             let runs_module = is_python && (rest[..script].contains(&"-m") || Tool::of(&inner).is_some());
-            let runs_package = program == "node" && rest.get(script).is_some_and(|it| it.contains("node_modules/"));
+            let runs_package =
+                program == "node" && rest.get(script).is_some_and(|it| it.contains("node_modules/"));
             if !runs_module && !runs_package {
                 break;
             }

@@ -39,7 +39,8 @@ fn a_target_is_judged_by_its_recipe_and_its_prerequisites() {
 fn a_target_stands_in_for_the_tool_that_it_runs() {
     let files = [("Makefile", "test:\n\tgo test -race ./..."), ("go.mod", "")];
     assert_eq!(commands(&files), ["make test", "gofmt -l . | (! grep .)", "go vet ./..."]);
-    let files = [("Makefile", "test:\n\tnpm test"), ("package.json", r#"{"scripts": {"test": "node t.js"}}"#)];
+    let files =
+        [("Makefile", "test:\n\tnpm test"), ("package.json", r#"{"scripts": {"test": "node t.js"}}"#)];
     assert_eq!(commands(&files), ["npm test"]);
     let files = [("Makefile", "lint:\n\truff check ."), ("ruff.toml", "fix = true")];
     assert_eq!(commands(&files), ["ruff check --no-fix ."]);

@@ -28,7 +28,7 @@ fn a_script_is_judged_by_what_it_runs() {
             (r#""test": "CI=true react-scripts test""#, &["npm test"]),
             (r#""test": "jest --watchAll=false""#, &["npm test"]),
             (r#""test": "jest || exit 1""#, &["npm test"]),
-            (r#""lint: $(x) 'a'": "eslint .""#, &[r#"npm run "lint: "'$(x) '"'a'""#]),
+            (r#""lint: $(x) 'a'": "eslint .""#, &[r#"npm run 'lint: $(x) '"'a'""#]),
         ],
         of_scripts,
     );
@@ -85,7 +85,10 @@ fn each_tool_gets_one_check_of_its_own() {
             (r#""coverage": "jest --coverage", "test:watch": "jest --watch", "test": "jest""#, &["npm test"]),
             (r#""test": "vitest", "test:run": "vitest run""#, &["npm run test:run"]),
             (r#""format": "prettier -w .", "format:check": "prettier -c .""#, &["npm run format:check"]),
-            (r#""test:unit": "jest unit", "test:api": "jest api""#, &["npm run test:unit", "npm run test:api"]),
+            (
+                r#""test:unit": "jest unit", "test:api": "jest api""#,
+                &["npm run test:unit", "npm run test:api"],
+            ),
             (
                 r#""lint": "run-p lint:*", "lint:js": "eslint .", "lint:css": "stylelint --fix a""#,
                 &["npm run lint:js", "stylelint a"],
@@ -98,7 +101,8 @@ fn each_tool_gets_one_check_of_its_own() {
 
 #[test]
 fn what_is_left_out_has_a_reason() {
-    let manifest = r#"{"scripts": {"test": "cypress run", "lint": "eslint .", "lint:fix": "eslint --fix ."}}"#;
+    let manifest =
+        r#"{"scripts": {"test": "cypress run", "lint": "eslint .", "lint:fix": "eslint --fix ."}}"#;
     assert_eq!(
         left_out(&[("package.json", manifest)]),
         [
@@ -122,14 +126,19 @@ fn the_package_manager_comes_from_its_field_and_then_from_the_lock_file() {
         |lock| commands(&[("package.json", plain), (lock, "")]),
     );
     let declared = r#"{"packageManager": "yarn@4.1.0", "scripts": {"test": "vitest"}}"#;
-    assert_eq!(commands(&[("package.json", declared), ("package-lock.json", "")]), ["yarn exec 'vitest run'"]);
+    assert_eq!(
+        commands(&[("package.json", declared), ("package-lock.json", "")]),
+        ["yarn exec 'vitest run'"]
+    );
 }
 
 #[test]
 fn a_workspace_is_followed_to_its_members() {
     let each = &["packages/a: npm test", "packages/b: npm test"];
     let workspace = |script: &str, second: &str| {
-        let root = format!(r#"{{"workspaces": ["packages/*", "!packages/old"], "scripts": {{"test": "{script}"}}}}"#);
+        let root = format!(
+            r#"{{"workspaces": ["packages/*", "!packages/old"], "scripts": {{"test": "{script}"}}}}"#
+        );
         commands(&[
             ("package.json", &root),
             ("turbo.json", r#"{"tasks": {"test": {"dependsOn": ["^build"]}}}"#),
@@ -144,22 +153,28 @@ fn a_workspace_is_followed_to_its_members() {
             ("", each),
             ("npm test --workspaces --if-present", each),
             ("pnpm -r test", each),
-            ("pnpm --filter a run test", each),
+            ("pnpm --filter a run test", &["npm test", "packages/b: npm test"]),
             ("yarn workspaces foreach -A run test", each),
-            ("turbo run test", &["turbo run test"]),
-            ("nx run-many -t test", &["nx run-many -t test"]),
+            ("turbo run test", &["npm test"]),
+            ("nx run-many -t test", &["npm test"]),
+            ("turbo run test && eslint .", &["turbo run test", "eslint ."]),
             ("jest", &["npm test"]),
         ],
         |script| workspace(script, r#""test": "jest""#),
     );
-    assert_eq!(workspace("turbo test", r#""test": "vitest""#), ["packages/a: npm test", "packages/b: vitest run"]);
+    assert_eq!(
+        workspace("turbo test", r#""test": "vitest""#),
+        ["packages/a: npm test", "packages/b: vitest run"]
+    );
     assert_eq!(workspace("turbo test", r#""test": "jest", "build": "np""#), each);
 }
 
 #[test]
 fn a_tool_that_is_set_up_needs_no_script() {
     let manifest = r#"{"devDependencies": {"typescript": "5", "eslint": "9", "prettier": "3"}}"#;
-    let of_config = |config: &str| commands(&[("package.json", manifest), ("eslint.config.js", ""), ("tsconfig.json", config)]);
+    let of_config = |config: &str| {
+        commands(&[("package.json", manifest), ("eslint.config.js", ""), ("tsconfig.json", config)])
+    };
     assert_eq!(of_config("{}"), ["eslint .", "tsc --noEmit"]);
     let references = r#"{"files": [], "references": [{"path": "./tsconfig.app.json"}]}"#;
     assert_eq!(of_config(references), ["eslint .", "tsc --noEmit -p ./tsconfig.app.json"]);
@@ -169,6 +184,10 @@ fn a_tool_that_is_set_up_needs_no_script() {
 fn a_broken_manifest_is_reported_with_its_line() {
     for manifest in ["{\n\"scripts\": {\"a\" \"b\"}}", "{\"scripts\":\n {\"test\": []}}", "\n[]"] {
         let found = detect(&[("package.json", manifest)]);
-        assert_eq!(found.problems.iter().map(|it| it.at.unwrap().line).collect::<Vec<_>>(), [2], "{manifest}");
+        assert_eq!(
+            found.problems.iter().map(|it| it.at.unwrap().line).collect::<Vec<_>>(),
+            [2],
+            "{manifest}"
+        );
     }
 }

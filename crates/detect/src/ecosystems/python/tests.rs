@@ -9,7 +9,10 @@ fn settings_and_dependencies_declare_tools() {
             ("pyproject.toml [tool.ruff.format]", &["ruff check --no-fix", "ruff format --check"]),
             ("pyproject.toml [tool.black]\n[tool.isort]", &["black --check .", "isort --check-only ."]),
             ("pyproject.toml [tool.mypy]\nfiles = ['a']", &["mypy"]),
-            ("pyproject.toml [dependency-groups]\ndev = ['mypy>=1', 'pytest-cov', 'ruff-lsp']", &["mypy app"]),
+            (
+                "pyproject.toml [dependency-groups]\ndev = ['mypy>=1', 'pytest-cov', 'ruff-lsp']",
+                &["mypy app"],
+            ),
             ("pyproject.toml [tool.poetry.group.dev.dependencies]\npytest = '*'", &["poetry run pytest"]),
             ("pyproject.toml [tool.uv]\ndev-dependencies = ['pytest']", &["uv run --no-sync pytest"]),
             ("setup.cfg [flake8]\n[mypy]\nfiles = a\n[tool:pytest]", &["flake8", "mypy", "pytest"]),
@@ -41,7 +44,10 @@ fn a_tool_runs_in_the_projects_environment() {
 #[test]
 fn a_missing_tool_is_left_out_only_where_the_others_are_installed() {
     let manifest = ("pyproject.toml", "[tool.mypy]\n[tool.pyright]");
-    assert_eq!(left_out(&[manifest, (".venv/bin/mypy", "")]), ["pyright in pyproject.toml: it is not installed"]);
+    assert_eq!(
+        left_out(&[manifest, (".venv/bin/mypy", "")]),
+        ["pyright in pyproject.toml: it is not installed"]
+    );
     let fresh = detect(&[manifest]);
     assert_eq!((fresh.checks.len(), fresh.notes.len()), (2, 2));
 }
@@ -49,7 +55,10 @@ fn a_missing_tool_is_left_out_only_where_the_others_are_installed() {
 #[test]
 fn tests_need_no_settings() {
     assert_rows(
-        &[("def test_a(): pass", &["pytest"]), ("class A(unittest.TestCase): pass", &["python3 -m unittest discover -s tests"])],
+        &[
+            ("def test_a(): pass", &["pytest"]),
+            ("class A(unittest.TestCase): pass", &["python3 -m unittest discover -s tests"]),
+        ],
         |text| commands(&[("setup.py", ""), ("tests/test_a.py", text)]),
     );
 }
@@ -57,7 +66,12 @@ fn tests_need_no_settings() {
 #[test]
 fn a_member_gets_the_tools_that_the_root_does_not_run_over_it() {
     let root = "[tool.uv.workspace]\nmembers = ['libs/py/*']\n[tool.ruff]\n[tool.pytest.ini_options]\ntestpaths = ['tests']";
-    let files = [("pyproject.toml", root), ("libs/py/a/pyproject.toml", "[tool.ruff]"), ("libs/py/a/test_a.py", "")];
-    let expected = ["uv run --no-sync ruff check --no-fix", "uv run --no-sync pytest", "libs/py/a: uv run --no-sync pytest"];
+    let files =
+        [("pyproject.toml", root), ("libs/py/a/pyproject.toml", "[tool.ruff]"), ("libs/py/a/test_a.py", "")];
+    let expected = [
+        "uv run --no-sync ruff check --no-fix",
+        "uv run --no-sync pytest",
+        "libs/py/a: uv run --no-sync pytest",
+    ];
     assert_eq!(commands(&files), expected);
 }

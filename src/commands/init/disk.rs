@@ -1,0 +1,44 @@
+//! The project's files, as detection asks for them.
+
+use std::path::Path;
+
+use ccaudit_config::{Problem, Source};
+use ccaudit_detect::{Disk, Found};
+
+/// Manifests lie near the top, and `init` may be typed in a folder as large as a home.
+const MAX_DEPTH: usize = 8;
+const MAX_FILES: usize = 500_000;
+
+struct Folder<'a>(&'a Path);
+
+impl Disk for Folder<'_> {
+    fn read(&self, path: &str) -> Option<Result<Source, Problem>> {
+        self.exists(path).then(|| Source::read(&self.0.join(path)))
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        self.0.join(path).exists()
+    }
+
+    fn is_on_path(&self, program: &str) -> bool {
+        which::which(program).is_ok()
+    }
+}
+
+pub(super) fn detect(root: &Path) -> Found {
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.hidden(false).ignore(false).max_depth(Some(MAX_DEPTH)).filter_entry(|entry| !is_foreign(entry));
+    let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
+    let paths = files
+        .take(MAX_FILES)
+        .filter_map(|entry| Some(ccaudit_git::slashed(entry.path().strip_prefix(root).ok()?).to_string()));
+    ccaudit_detect::detect(paths.collect(), &Folder(root))
+}
+
+/// Installed packages, another repository, a Python environment or a tool's cache, even if git does not ignore it.
+fn is_foreign(entry: &ignore::DirEntry) -> bool {
+    let holds = |name: &&str| entry.path().join(name).exists();
+    entry.file_type().is_some_and(|kind| kind.is_dir())
+        && ([".git", ".ccaudit", "node_modules"].iter().any(|name| entry.file_name() == *name)
+            || [".git", "pyvenv.cfg", "CACHEDIR.TAG"].iter().any(holds))
+}
