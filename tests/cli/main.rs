@@ -22,6 +22,7 @@ mod guard_losses;
 mod guard_memory;
 mod hook_timeouts;
 mod hooks;
+mod init;
 mod inline;
 mod judge;
 mod kills;

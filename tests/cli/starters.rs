@@ -14,7 +14,9 @@ fn the_starters_load_and_the_scan_passes_its_examples_without_matching_itself() 
     sandbox.commit();
     assert_snapshot!(sandbox.ccaudit("init").ran(), @"
     exit 0
-    Wrote 32 new files in [ROOT]/project/.ccaudit.
+    Found no linter, type checker or tests to run, so there is no audit `project`.
+
+    Wrote 33 new files in [ROOT]/project/.ccaudit.
 
     Next:
       ccaudit run security --changed          audit your uncommitted changes
@@ -53,7 +55,7 @@ fn init_overwrites_nothing_and_adds_nothing_to_an_audit_of_the_users() {
     let sandbox = sandbox();
     sandbox.audit("security", "checks: []");
     sandbox.write(".ccaudit/settings.json", "{}");
-    assert!(sandbox.shell("ccaudit init").starts_with("Kept .ccaudit/audits/security/"));
+    assert!(sandbox.shell("ccaudit init").contains("Kept .ccaudit/audits/security/"));
     assert_eq!(sandbox.shell("ls .ccaudit/audits/security; cat .ccaudit/settings.json"), "audit.yaml\n{}");
     assert!(sandbox.shell("ccaudit init").contains("Wrote 0 new files"));
 }

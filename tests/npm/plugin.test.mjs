@@ -52,7 +52,7 @@ test("it installs from a clone, at the version of the binary, with its hooks and
   const [entry] = JSON.parse(claude(sandbox, "plugin", "list", "--json"));
   assert.deepEqual([entry.id, entry.version, entry.enabled, entry.errors], ["ccaudit@ccdevkit", version, true, undefined]);
   const details = claude(sandbox, "plugin", "details", "ccaudit");
-  for (const part of ["audit-log-compact", "write-check", ...Object.keys(hooks)]) assert.ok(details.includes(part), details);
+  for (const part of ["audit-log-compact", "rules-to-checks", "write-check", ...Object.keys(hooks)]) assert.ok(details.includes(part), details);
 });
 
 test("it has the events and the compact skill of `ccaudit install`", (t) => {

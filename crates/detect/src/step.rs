@@ -146,7 +146,10 @@ fn split(steps: &[Step]) -> Vec<Step> {
     for step in steps {
         match (step.effect, blocker) {
             (Effect::Refused(hazard), _) => {
-                blocker = blocker.or(Some(hazard).filter(|it| it.is_relied_on()));
+                let also_builds = hazard == Hazard::Rewrites && step.does_more;
+                if hazard.is_relied_on() || also_builds {
+                    blocker = blocker.or(Some(hazard));
+                }
                 parts.push(step.clone());
             }
             (Effect::Checks, _) if step.only_reads_source() => parts.push(step.clone()),

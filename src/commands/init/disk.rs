@@ -27,7 +27,11 @@ impl Disk for Folder<'_> {
 
 pub(super) fn detect(root: &Path) -> Found {
     let mut walk = ignore::WalkBuilder::new(root);
-    walk.hidden(false).ignore(false).max_depth(Some(MAX_DEPTH)).filter_entry(|entry| !is_foreign(entry));
+    walk.hidden(false)
+        .require_git(false)
+        .ignore(false)
+        .max_depth(Some(MAX_DEPTH))
+        .filter_entry(|entry| !is_foreign(entry));
     let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
     let paths = files
         .take(MAX_FILES)

@@ -27,6 +27,7 @@ const PROJECT: &str = "audits/project";
 const PRETTIER_SETTINGS: &str =
     "# Keeps prettier from checking the files in this folder.\nrequirePragma: true\n";
 const RUFF_SETTINGS: &str = "# Keeps ruff from checking the examples in this folder.\nexclude = [\"*\"]\n";
+const BIOME_SETTINGS: &str = "{\n  \"root\": false,\n  \"formatter\": { \"enabled\": false }\n}\n";
 const NEXT_WITH_PROJECT: &str =
     "  ccaudit run project                     run these commands; init has run none
   ccaudit baseline project                if they fail, accept today's findings
@@ -101,8 +102,11 @@ fn project_files(found: &ccaudit_detect::Found) -> Vec<(String, String)> {
     if !found.checks.is_empty() {
         files.push((format!("{PROJECT}/audit.yaml"), format!("{SCHEMA_LINE}\n{}", project::manifest(found))));
     }
-    if found.uses("ruff") {
-        files.push(("ruff.toml".to_owned(), RUFF_SETTINGS.to_owned()));
+    for (tool, file, text) in [("ruff", "ruff.toml", RUFF_SETTINGS), ("biome", "biome.json", BIOME_SETTINGS)]
+    {
+        if found.uses(tool) {
+            files.push((file.to_owned(), text.to_owned()));
+        }
     }
     files
 }

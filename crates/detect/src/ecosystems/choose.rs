@@ -55,8 +55,9 @@ fn is_repeat(step: &Step, rank: Rank, chosen: &[(Rank, ToolUse)], found: &Found)
 fn why_left_out(step: &Step, is_alone: bool, found: &Found) -> Option<String> {
     let subject = if is_alone { "it" } else { "a part of it" };
     match (step.effect, step.hazard()) {
+        (Effect::Checks, _) if !is_alone => None,
         (_, Some(hazard)) => Some(format!("{subject} {}", hazard.in_words())),
-        (Effect::Checks, _) if is_alone && !found.runs(step) => {
+        (Effect::Checks, _) if !found.runs(step) => {
             Some(format!("{} has a check already", step.tools.last()?.tool.name))
         }
         (Effect::Unknown, _) => Some(format!("{subject} runs a program that may not be a check")),

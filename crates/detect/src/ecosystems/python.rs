@@ -96,6 +96,9 @@ impl Folder<'_> {
                     program(tool)
                 ));
             }
+            if environment.awaits_sync() {
+                found.note("There is no `.venv`. Run `uv sync` first.".to_owned());
+            }
             // An application that is not installed is found only through the current folder.
             if tool.name == PYTEST.name
                 && !self.manifest.get("build-system").exists()

@@ -45,6 +45,11 @@ impl Environment {
         (is_there || self.programs.is_some() || self.runner.is_none()).then_some(is_there)
     }
 
+    /// Whether uv is to run the tools, and has not made their environment yet.
+    pub(crate) fn awaits_sync(&self) -> bool {
+        self.programs.is_none() && self.runner.is_some_and(|runner| runner.starts_with("uv "))
+    }
+
     /// `line` starts with the program's name.
     pub(crate) fn command(&self, project: &Project, line: &str) -> String {
         let program = line.split(' ').next().unwrap_or_default();

@@ -41,7 +41,8 @@ fn words(name: &str) -> Vec<String> {
 pub(crate) fn rank(name: &str) -> Rank {
     let words = words(name);
     let is_related = |word: &String| CHECKING.contains(&&**word) || FORMATTING.contains(&&**word);
-    let is_variant = |word: &String| word.starts_with("cov") || ["all", "ui", "verbose"].contains(&&**word);
+    let is_variant =
+        |word: &String| word.starts_with("cov") || ["all", "report", "ui", "verbose"].contains(&&**word);
     if !words.iter().any(is_related) {
         Rank::Unrelated
     } else if Hazard::of_name(name).is_some() || words.iter().any(is_variant) {

@@ -52,7 +52,10 @@ impl Reader<'_> {
             }
             "npm-run-all" | "npm-run-all2" | "run-s" | "run-p" => {
                 let tasks = operands(arguments, &["--max-parallel"]);
-                package().and_then(|package| self.matching_scripts(&package, &tasks))
+                let is_parallel =
+                    *program == "run-p" || arguments.iter().any(|it| ["-p", "--parallel"].contains(it));
+                let steps = package().and_then(|package| self.matching_scripts(&package, &tasks));
+                if is_parallel { steps.map(at_the_same_time) } else { steps }
             }
             "concurrently" | "conc" => {
                 package().and_then(|package| self.concurrently(&package, arguments, place))
@@ -176,9 +179,7 @@ impl Reader<'_> {
                 _ => self.shell(command, place),
             });
         }
-        // They run at the same time, so a server that is listed last is there for the tests too.
-        steps.sort_by_key(|step| !matches!(step.effect, Effect::Refused(_)));
-        Some(steps)
+        Some(at_the_same_time(steps))
     }
 
     /// Each task stays with its runner, which builds what the task needs first, unless a member's script has a hazard.
@@ -255,4 +256,10 @@ impl Reader<'_> {
         }
         found
     }
+}
+
+/// Puts what is refused first, since a server that is listed last is there for the tests too.
+fn at_the_same_time(mut steps: Vec<Step>) -> Vec<Step> {
+    steps.sort_by_key(|step| !matches!(step.effect, Effect::Refused(_)));
+    steps
 }

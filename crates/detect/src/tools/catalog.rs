@@ -130,6 +130,8 @@ pub(super) const ALL: &[&Tool] = &[
         .one_package()
         .options(&[(Watches, &["--watch", "-w"]), (Rewrites, &["--update-snapshots", "-u"])]),
     &tool("tap", Tests).one_package().options(&[(Watches, &["--watch", "-w"]), (Rewrites, &["--snapshot"])]),
+    &tool("borp", Tests).one_package().options(&[(Watches, &["--watch", "-w"])]),
+    &tool("tstyche", Types).one_package().options(&[(Watches, &["--watch"])]),
     &tool("tape", Tests).one_package(),
     &tool("uvu", Tests).one_package(),
     &tool("jasmine", Tests).one_package(),

@@ -72,6 +72,8 @@ pub(crate) fn effect(words: &[&str], folder: &str, project: &Project) -> Effect 
         {
             return Refused(Rewrites);
         }
+        // Such a script writes files again, and then asks whether they came out the same.
+        "git" if has(&["diff"]) && has(&["--exit-code", "--quiet"]) => return Refused(Rewrites),
         "find" if has(&["-delete"]) && !has(&["-name"]) => return Refused(Rewrites),
         "find" if has(&["-delete"]) => return Prepares,
         _ if program.contains('$') => return Refused(Unreadable),
@@ -106,7 +108,11 @@ pub(crate) fn is_source(path: &str, folder: &str, project: &Project) -> bool {
     if paths::is_outside(&full) || path.contains('$') {
         return true;
     }
-    if full.split('/').any(|part| OUTPUT_FOLDERS.contains(&part)) {
+    let out_dir = project.tree(folder, "tsconfig.json").at(&["compilerOptions", "outDir"]);
+    let out_dir = out_dir.text().map(|it| paths::join(folder, it)).filter(|it| it != folder);
+    if full.split('/').any(|part| OUTPUT_FOLDERS.contains(&part))
+        || out_dir.is_some_and(|it| paths::is_within(&full, &it))
+    {
         return false;
     }
     let Ok(glob) = globset::GlobBuilder::new(&full).literal_separator(true).build() else { return true };
