@@ -24,8 +24,14 @@ const CHECKS: [(&str, &str); 5] = [
 ];
 const PROJECT: &str = "audits/project";
 /// Each tool reads the settings that are nearest to a file, so these keep it away from ours whatever the project's style.
-const PRETTIER_SETTINGS: &str =
-    "# Keeps prettier from checking the files in this folder.\nrequirePragma: true\n";
+const PRETTIER_SETTINGS: &str = r#"# Keeps prettier from checking the files in this folder.
+requirePragma: true
+# Prettier's parser for JSON would ignore that.
+overrides:
+  - files: "*.json"
+    options:
+      parser: yaml
+"#;
 const RUFF_SETTINGS: &str = "# Keeps ruff from checking the examples in this folder.\nexclude = [\"*\"]\n";
 const BIOME_SETTINGS: &str = "{\n  \"root\": false,\n  \"formatter\": { \"enabled\": false }\n}\n";
 const NEXT_WITH_PROJECT: &str =

@@ -212,7 +212,7 @@ impl Folder<'_> {
     /// A list in a tool's settings, wherever they are.
     fn setting(&self, table: &[&str], sections: &[&str], key: &str) -> Vec<String> {
         let mut words = self.manifest.at(table).get(key).texts();
-        for file in ["mypy.ini", ".mypy.ini", "pytest.ini"].into_iter().chain(SHARED_FILES) {
+        for file in ["mypy.ini", ".mypy.ini", "pytest.ini", ".flake8"].into_iter().chain(SHARED_FILES) {
             let text = self.project.text(self.path, file);
             words.extend(
                 sections
@@ -251,11 +251,14 @@ impl Folder<'_> {
             "ruff format" => "ruff format --check".to_owned(),
             "black" => "black --check .".to_owned(),
             "isort" => "isort --check-only .".to_owned(),
-            "flake8" => match self.project.first_of(self.path, &[".venv", "venv"]) {
-                // Unlike the others, flake8 does not skip a virtual environment.
-                Some(name) => format!("flake8 --extend-exclude {name}"),
-                None => "flake8".to_owned(),
-            },
+            "flake8" => {
+                // Unlike the others, flake8 enters virtual environments. The option replaces the setting.
+                let own = ["extend-exclude", "extend_exclude"]
+                    .map(|key| self.setting(&["tool", "flake8"], &["flake8"], key));
+                let excluded =
+                    [own.concat(), [".ccaudit", ".venv", "venv"].map(str::to_owned).to_vec()].concat();
+                format!("flake8 --extend-exclude {}", quote(&excluded.join(",")))
+            }
             "pylint" => format!("pylint --recursive=y {}", in_words(&self.sources())),
             "mypy" => {
                 operands = ["files", "packages", "modules"]

@@ -100,5 +100,9 @@ pub(crate) fn ini_words(section: &[&str], key: &str) -> Vec<String> {
     let first = lines.find_map(|line| line.split_once(['=', ':']).filter(|(name, _)| name.trim_end() == key));
     let value =
         first.map(|(_, value)| value).into_iter().chain(lines.take_while(|it| it.starts_with([' ', '\t'])));
-    value.flat_map(|it| it.split([' ', '\t', ','])).filter(|it| !it.is_empty()).map(str::to_owned).collect()
+    value
+        .flat_map(|it| it.split('#').next().unwrap_or_default().split([' ', '\t', ',']))
+        .filter(|it| !it.is_empty())
+        .map(str::to_owned)
+        .collect()
 }

@@ -15,12 +15,16 @@ fn settings_and_dependencies_declare_tools() {
             ),
             ("pyproject.toml [tool.poetry.group.dev.dependencies]\npytest = '*'", &["poetry run pytest"]),
             ("pyproject.toml [tool.uv]\ndev-dependencies = ['pytest']", &["uv run --no-sync pytest"]),
-            ("setup.cfg [flake8]\n[mypy]\nfiles = a\n[tool:pytest]", &["flake8", "mypy", "pytest"]),
+            ("setup.cfg [mypy]\nfiles = a\n[tool:pytest]", &["mypy", "pytest"]),
             ("tox.ini [testenv]\ncommands = pytest {posargs}", &["pytest"]),
             ("pytest.ini ", &["pytest"]),
             ("ruff.toml fix-only = true", &["ruff check --no-fix --no-fix-only"]),
             ("mypy.ini [mypy]", &["mypy app"]),
-            ("requirements-dev.txt flake8==7\n# black", &["flake8"]),
+            ("requirements-dev.txt flake8==7\n# black", &["flake8 --extend-exclude .ccaudit,.venv,venv"]),
+            (
+                ".flake8 [flake8]\nextend-exclude =\n  a, # b\n  c",
+                &["flake8 --extend-exclude a,c,.ccaudit,.venv,venv"],
+            ),
         ],
         |row| commands(&[row.split_once(' ').unwrap(), ("app/__init__.py", "")]),
     );
