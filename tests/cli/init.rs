@@ -120,7 +120,7 @@ fn the_skill_for_written_rules_is_installed_and_its_examples_work() {
         include_str!("../../plugin/skills/rules-to-checks/SKILL.md"),
         "../home/.claude/skills/rules-to-checks/SKILL.md",
     );
-    sandbox.shell("ccaudit install --no-trail");
+    sandbox.shell("ccaudit install");
     assert!(sandbox.read(file).starts_with(skill));
     sandbox.shell("ccaudit uninstall");
     assert!(!sandbox.exists(file));

@@ -46,6 +46,7 @@ fn trial(sandbox: &Sandbox, language: &str, text: &str) -> Option<String> {
             let lines = text.replace("3f9c", &id_of(sandbox, "touch"));
             format!("ccaudit() {{ command ccaudit \"$@\" $([[ $2 = --list ]] || echo --yes); }}\n{lines}")
         }
+        "sh" if text.starts_with("ccaudit init") => save("Cargo.toml", "[package]", text),
         "sh" if text.starts_with("ccaudit ") => text.to_owned(),
         "sh" if text.contains("# ---") => save(".ccaudit/audits/example/new.sh", text, run),
         "sh" if text.contains("CCAUDIT_") => {

@@ -1,7 +1,7 @@
 //! Finds the linters, type checkers and test suites that a project declares, and a command for each that only
 //! looks. It reads files through [`Disk`], and runs nothing.
 //!
-//! `tools/` knows what one command does, `scripts/` follows a script to its commands, and `ecosystems/` proposes
+//! `tools/` knows the tools that check, `scripts/` follows a script to its commands, and `ecosystems/` proposes
 //! checks from each kind of manifest.
 
 mod ecosystems;

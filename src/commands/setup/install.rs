@@ -32,13 +32,16 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
 
     if jobs.trail {
         recording::start(arguments.dest.as_deref(), &mut changes)?;
-        Skill::Compact.write(wiring, &program, &mut changes);
+        for skill in Skill::ALL {
+            skill.write(wiring, &program, &mut changes);
+        }
         settings.remove(HookEntry::is_old_trail);
     } else {
-        Skill::Compact.remove(wiring, &mut changes);
+        for skill in Skill::ALL {
+            skill.remove(wiring, &mut changes);
+        }
         recording::stop_unless_used_by(&others, &mut changes);
     }
-    Skill::RulesToChecks.write(wiring, &program, &mut changes);
     set_hooks(&settings, jobs, &program, arguments.fail_closed, &mut changes)?;
     if jobs.trail {
         remove_bypassed_old_trail(wiring, &mut changes);

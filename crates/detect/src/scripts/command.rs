@@ -1,6 +1,6 @@
 //! One command of a script.
 
-use super::{Place, Reader};
+use super::{Place, Reader, other_programs};
 use crate::hazard::Hazard;
 use crate::manifests::package::Package;
 use crate::manifests::{python, tsconfig};
@@ -8,7 +8,7 @@ use crate::paths;
 use crate::shell::{self, Word};
 use crate::step::{Effect, Step, ToolUse};
 use crate::tools::wrappers::{self, Unwrapped, program_name};
-use crate::tools::{Objection, Tool, catalog, is_option, option_value, others};
+use crate::tools::{Objection, Tool, catalog, is_option, option_value};
 
 /// These list the files that differ, and exit 0 all the same.
 const LISTING_FORMATTERS: [&Tool; 3] = [&catalog::GOFMT, &catalog::GOFUMPT, &catalog::GOIMPORTS];
@@ -38,7 +38,7 @@ impl Reader<'_> {
             }
             steps
         } else {
-            vec![Step { effect: others::effect(&inner, place.folder, self.project), ..call }]
+            vec![Step { effect: other_programs::effect(&inner, place.folder, self.project), ..call }]
         };
         let environment = python::Environment::of(self.project, place.folder);
         for step in &mut steps {

@@ -4,6 +4,7 @@ pub(crate) mod command;
 mod make;
 pub(crate) mod names;
 mod node;
+mod other_programs;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -16,8 +17,8 @@ use crate::paths;
 use crate::project::Project;
 use crate::shell::{self, Statement};
 use crate::step::{Effect, Step};
-use crate::tools::others::is_source;
 use crate::tools::wrappers::is_assignment;
+use other_programs::is_source;
 
 const MAX_CALL_DEPTH: usize = 24;
 /// For one script, since scripts that each call the next twice would take for ever.

@@ -1,7 +1,6 @@
-//! What one command does, by its program and options.
+//! The tools that check, and what their options make them do.
 
 pub(crate) mod catalog;
-pub(crate) mod others;
 pub(crate) mod wrappers;
 
 use crate::hazard::Hazard;
