@@ -82,7 +82,7 @@ impl Reader<'_> {
         match words[index..] {
             ["workspace", name, ..] => (filter, index) = (Some(name), index + 2),
             ["workspaces", "foreach", ..] => {
-                (is_for_all, index) = (true, after_options(words, index + 2, &with_value))
+                (is_for_all, index) = (true, after_options(words, index + 2, &with_value));
             }
             ["workspaces", ..] => (is_for_all, index) = (true, index + 1),
             _ => {}
