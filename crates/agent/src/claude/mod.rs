@@ -3,6 +3,7 @@
 mod answers;
 mod events;
 mod judge;
+pub mod managed;
 mod protection;
 mod replies;
 pub mod settings;
