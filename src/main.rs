@@ -7,10 +7,12 @@ mod borrowed_entries;
 mod checkpoint_setup;
 mod cli;
 mod commands;
+mod company_file;
 mod environment;
 mod folders;
 mod guard_setup;
 mod hook_input;
+mod managed_hooks;
 mod output;
 mod review;
 mod settings;
@@ -61,6 +63,7 @@ fn main() -> ExitCode {
                 agent,
             )
         }
+        [hook, flag] if hook == "hook" && flag == "--managed" => commands::hook::for_company(DEFAULT_AGENT),
         [hook, flag] if hook == "hook" && flag == "--plugin" => commands::hook::for_plugin(),
         [run, name]
             if run == "run"
@@ -132,10 +135,13 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Guard(command) => commands::guard::execute(command),
         Command::Trail(command) => commands::trail::execute(command),
         Command::Compact(arguments) => commands::trail::execute(TrailCommand::Compact(arguments)),
+        Command::Install(arguments) if arguments.managed => commands::setup::install_managed(&arguments),
         Command::Install(arguments) => commands::setup::install(&arguments),
-        Command::Uninstall { audit, agent } => commands::setup::uninstall(audit.as_deref(), agent),
+        Command::Uninstall { managed: true, agent, .. } => commands::setup::uninstall_managed(agent),
+        Command::Uninstall { audit, agent, .. } => commands::setup::uninstall(audit.as_deref(), agent),
         Command::Status { agent } => commands::setup::status(agent),
         Command::Hook { plugin: true, .. } => commands::hook::for_plugin(),
+        Command::Hook { managed: true, agent, .. } => commands::hook::for_company(agent.get()),
         Command::Hook { agent, no_guard, no_trail, .. } => {
             commands::hook::execute(Jobs { guard: !no_guard, trail: !no_trail }, agent.get())
         }

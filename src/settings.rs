@@ -1,29 +1,34 @@
-//! Merges the user's settings and the project's. Each job loads only its own section, so that a mistake in one
+//! Merges the company's settings, the user's and the project's. Each job loads only its own section, so that a mistake in one
 //! job's settings does not stop another.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use ccaudit_config::{Fields, Key, Problems, Reader, Shape, Source};
+use ccaudit_agent::wiring::Jobs;
+use ccaudit_config::{Fields, Key, Problem, Problems, Reader, Shape, Source, Value};
 use ccaudit_guard::{Origin, Owner, spelt};
 
-use crate::environment;
+use crate::{company_file, environment};
 
 const FILE: &str = ".ccaudit/settings.json";
 const NOTIFY: Key = Key::new(
     "notify",
     Shape::Text,
-    "A shell command that gets the review's JSON on stdin when a turn ends in anything but a pass. Only the user's own file can set it.",
+    "A shell command that gets the review's JSON on stdin when a turn ends in anything but a pass. A project cannot set it.",
 );
 
 /// One job's part of the settings.
 pub(crate) trait Section: Default {
     const SCOPE: Scope;
 
-    /// Takes in one file. The user's comes first.
+    /// Takes in one file. The company's comes first, then the user's.
     fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer);
+
+    /// Follows a company's file that cannot be read or has a mistake. From here on, nothing may loosen.
+    fn forbid_loosening(&mut self, _: &mut Problems) {}
 }
 
-/// Whose files count for a section, besides the user's.
+/// Whose files count for a section, besides the company's and the user's.
 pub(crate) enum Scope {
     OnlyUser,
     Project,
@@ -39,7 +44,7 @@ pub(crate) struct Layer<'a> {
     home: Option<&'a Path>,
 }
 
-/// With no project, only the user's file is read.
+/// With no project, only the company's file and the user's are read.
 pub(crate) fn load<S: Section>(project: Option<&Path>, problems: &mut Problems) -> S {
     let home = environment::home();
     let home = home.as_deref();
@@ -50,11 +55,99 @@ pub(crate) fn load<S: Section>(project: Option<&Path>, problems: &mut Problems) 
     };
     let projects = projects.into_iter().take_while(|folder| Some(*folder) != home);
     let users = home.map(|base| Layer { owner: Owner::User, base, home });
-    let mut section = S::default();
+    let mut section = load_policy::<S>(problems);
     for layer in users.into_iter().chain(projects.map(|base| Layer { owner: Owner::Project, base, home })) {
         merge_file(&mut section, &layer, problems);
     }
     section
+}
+
+/// A section as the company's file alone makes it.
+fn load_policy<S: Section>(problems: &mut Problems) -> S {
+    let mut section = read_policy::<S>(problems);
+    if !POLICY_MISTAKES.is_empty() {
+        section.forbid_loosening(problems);
+    }
+    section
+}
+
+fn read_policy<S: Section>(problems: &mut Problems) -> S {
+    let mut section = S::default();
+    if let Some(source) = company_file::source() {
+        let home = environment::home();
+        let layer = Layer { owner: Owner::Company, base: company_file::folder(), home: home.as_deref() };
+        merge_source(&mut section, source, &layer, problems);
+    }
+    section
+}
+
+/// What is wrong in any section of the company's file. An unknown key or rule counts, since it may be a slip for one
+/// that tightens.
+static POLICY_MISTAKES: LazyLock<Problems> = LazyLock::new(|| {
+    let mut mistakes = Problems::default();
+    if company_file::source().is_some() {
+        read_policy::<ccaudit_audit::Settings>(&mut mistakes);
+        read_policy::<ccaudit_checkpoint::Settings>(&mut mistakes);
+        read_policy::<ccaudit_guard::Settings>(&mut mistakes);
+        read_policy::<ccaudit_trail::Settings>(&mut mistakes);
+        read_policy::<Notify>(&mut mistakes);
+    }
+    mistakes
+});
+
+/// The hook's jobs that the company lets no user leave out.
+pub(crate) fn required_jobs() -> Jobs {
+    if company_file::source().is_none() {
+        return Jobs::NONE;
+    }
+    let ignored = &mut Problems::default();
+    let sets_guard = keys_set_in(company_file::source()).iter().any(|key| key.starts_with("guard."));
+    Jobs {
+        // The guard's hook is what takes the checkpoints.
+        guard: sets_guard || load_policy::<ccaudit_checkpoint::Settings>(ignored).is_required(),
+        trail: load_policy::<ccaudit_trail::Settings>(ignored).is_required,
+    }
+}
+
+/// A sentence for each settings file that counts in this project, with the keys that it gives.
+pub(crate) fn origins(project: &Path) -> Vec<String> {
+    let home = environment::home();
+    let projects = project.ancestors().take_while(|folder| Some(*folder) != home.as_deref());
+    let mut files = vec![("company policy", company_file::path(), company_file::source())];
+    let others = user_file().map(|file| ("your settings", file)).into_iter();
+    for (owner, file) in others.chain(projects.map(|folder| ("project settings", folder.join(FILE)))) {
+        let source = file.exists().then(|| Source::read(&file));
+        files.push((owner, file, source));
+    }
+    let mut sentences = Vec::new();
+    for (owner, file, source) in files {
+        let keys = keys_set_in(source);
+        if !keys.is_empty() {
+            sentences.push(format!("{owner} in {}: {}", file.display(), keys.join(", ")));
+        }
+    }
+    sentences
+}
+
+/// The known keys that have a value, such as `judge` and `guard.rules`.
+fn keys_set_in(source: Option<Result<Source, Problem>>) -> Vec<String> {
+    let Some(Ok(source)) = source else { return Vec::new() };
+    let reader = &mut Reader { source: &source, problems: &mut Problems::default() };
+    let (Ok(root), known) = (source.json(), keys()) else { return Vec::new() };
+    let fields = reader.fields(&root, &known).unwrap_or_default();
+    let mut names = Vec::new();
+    for key in known {
+        match (fields.get(key.name), key.shape) {
+            (Some(node), Shape::Object(inner)) if matches!(node.value, Value::Map(_)) => {
+                let given = reader.fields(node, inner).unwrap_or_default();
+                let given = inner.iter().filter(|it| given.get(it.name).is_some());
+                names.extend(given.map(|it| format!("{}.{}", key.name, it.name)));
+            }
+            (Some(_), _) => names.push(key.name.to_owned()),
+            (None, _) => {}
+        }
+    }
+    names
 }
 
 fn merge_file(section: &mut impl Section, layer: &Layer, problems: &mut Problems) {
@@ -63,7 +156,16 @@ fn merge_file(section: &mut impl Section, layer: &Layer, problems: &mut Problems
         return;
     }
     log::debug!("reading {}", file.display());
-    match Source::read(&file).and_then(|source| Ok((source.json()?, source))) {
+    merge_source(section, Source::read(&file), layer, problems);
+}
+
+fn merge_source(
+    section: &mut impl Section,
+    source: Result<Source, Problem>,
+    layer: &Layer,
+    problems: &mut Problems,
+) {
+    match source.and_then(|source| Ok((source.json()?, source))) {
         Err(problem) => problems.add(problem),
         Ok((root, source)) => {
             let reader = &mut Reader { source: &source, problems };
@@ -89,13 +191,9 @@ pub(crate) fn keys() -> Vec<Key> {
         Key::new(
             "checkpoints",
             Shape::Object(&ccaudit_checkpoint::Settings::KEYS),
-            "Only the user's own file can set these.",
+            "A project cannot set these.",
         ),
-        Key::new(
-            "trail",
-            Shape::Object(&ccaudit_trail::Settings::KEYS),
-            "Only the user's own file can set these.",
-        ),
+        Key::new("trail", Shape::Object(&ccaudit_trail::Settings::KEYS), "A project cannot set these."),
     ];
     [&ccaudit_audit::Settings::keys()[..], &sections].concat()
 }
@@ -104,7 +202,11 @@ impl Section for ccaudit_audit::Settings {
     const SCOPE: Scope = Scope::Project;
 
     fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer) {
-        self.apply(fields, reader, layer.base, layer.home);
+        if layer.owner == Owner::Company {
+            self.apply_policy(fields, reader, layer.base, layer.home);
+        } else {
+            self.apply(fields, reader, layer.base, layer.home);
+        }
     }
 }
 
@@ -127,8 +229,11 @@ impl Section for ccaudit_guard::Settings {
                 "a project cannot change checkpoints, so this is ignored",
                 "move it to ~/.ccaudit/settings.json",
             ),
-            (Some(_), _) => ccaudit_checkpoint::Settings::default().merge(fields, reader, layer),
-            (None, _) => {}
+            (Some(_), Owner::User) => {
+                load_policy::<ccaudit_checkpoint::Settings>(&mut Problems::default())
+                    .merge(fields, reader, layer);
+            }
+            _ => {}
         }
         match (fields.key(NOTIFY.name), layer.owner) {
             (Some(at), Owner::Project) => reader.warn(
@@ -136,46 +241,81 @@ impl Section for ccaudit_guard::Settings {
                 "a project cannot set `notify`, so this is ignored",
                 "move it to ~/.ccaudit/settings.json",
             ),
-            (Some(_), _) => Notify::default().merge(fields, reader, layer),
-            (None, _) => {}
+            (Some(_), Owner::User) => {
+                load_policy::<Notify>(&mut Problems::default()).merge(fields, reader, layer)
+            }
+            _ => {}
         }
         if let Some(node) = fields.get("guard") {
-            let (base, home) = (spelt(layer.base), spelt(layer.home.unwrap_or(Path::new("/"))));
+            let home = spelt(layer.home.unwrap_or(Path::new("/")));
+            // The company's paths mean what they would in each user's own file.
+            let base = if layer.owner == Owner::Company { home.clone() } else { spelt(layer.base) };
             self.apply(node, reader, &Origin { owner: layer.owner, base: &base, home: &home });
         }
+    }
+
+    /// The guard runs wherever the policy has a mistake, so it is the job that reports them all.
+    fn forbid_loosening(&mut self, problems: &mut Problems) {
+        Self::forbid_loosening(self);
+        for mistake in POLICY_MISTAKES.iter() {
+            problems.add(mistake.clone());
+        }
+        problems.add(Problem::about(
+            &company_file::path(),
+            "this company policy cannot be followed as written, so no setting loosens anything, and the trail and checkpoints are on",
+            "ask your administrator to repair it",
+        ));
     }
 }
 
 impl Section for ccaudit_trail::Settings {
     const SCOPE: Scope = Scope::OnlyUser;
 
-    fn merge(&mut self, fields: &Fields, reader: &mut Reader, _: &Layer) {
-        if let Some(node) = fields.get("trail") {
-            self.apply(node, reader);
+    fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer) {
+        match fields.get("trail") {
+            Some(node) if layer.owner == Owner::Company => self.apply_policy(node, reader),
+            Some(node) => self.apply(node, reader),
+            None => {}
         }
+    }
+
+    fn forbid_loosening(&mut self, _: &mut Problems) {
+        Self::forbid_loosening(self);
     }
 }
 
 impl Section for ccaudit_checkpoint::Settings {
     const SCOPE: Scope = Scope::OnlyUser;
 
-    fn merge(&mut self, fields: &Fields, reader: &mut Reader, _: &Layer) {
-        if let Some(node) = fields.get("checkpoints") {
-            self.apply(node, reader);
+    fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer) {
+        match fields.get("checkpoints") {
+            Some(node) if layer.owner == Owner::Company => self.apply_policy(node, reader),
+            Some(node) => self.apply(node, reader),
+            None => {}
         }
+    }
+
+    fn forbid_loosening(&mut self, _: &mut Problems) {
+        Self::forbid_loosening(self);
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Notify {
     pub(crate) command: Option<String>,
+    is_companys: bool,
 }
 
 impl Section for Notify {
     const SCOPE: Scope = Scope::OnlyUser;
 
-    fn merge(&mut self, fields: &Fields, reader: &mut Reader, _: &Layer) {
-        let command = fields.get(NOTIFY.name).and_then(|node| reader.text(node));
-        self.command = command.filter(|command| !command.trim().is_empty()).map(str::to_owned);
+    fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer) {
+        let Some(node) = fields.get(NOTIFY.name) else { return };
+        let Some(command) = reader.text(node) else { return };
+        if !self.is_companys {
+            (self.command, self.is_companys) = (Some(command.to_owned()), layer.owner == Owner::Company);
+        } else if self.command.as_deref() != Some(command) {
+            reader.overruled(node.at, NOTIFY.name);
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
@@ -14,15 +15,41 @@ use ccaudit_trail::{Draft, Origin, Trail};
 
 use crate::output::problems;
 use crate::output::text::printable_line;
-use crate::{environment, settings, state};
+use crate::{environment, managed_hooks, settings, state};
 
 /// Below Claude Code's folder, where the old tool has it.
 pub(crate) const CONFIG: &str = "audit-trail/config.json";
 const UPKEEP_INTERVAL: Duration = Duration::from_hours(24);
 
-/// `None` before `install` has named a folder.
+/// `None` before `install` has named a folder. Where the company wants a trail, that is the usual folder instead.
 pub(crate) fn configured() -> Result<Option<Trail>, Problem> {
-    environment::claude_config_dir().map_or(Ok(None), |folder| configured_in(&folder))
+    let Some(folder) = environment::claude_config_dir() else { return Ok(None) };
+    Ok(configured_in(&folder)?.or_else(|| is_required().then(|| usual_trail(&folder))))
+}
+
+pub(crate) fn usual_trail(claude_dir: &Path) -> Trail {
+    Trail { dir: claude_dir.join("audit-trail") }
+}
+
+/// Whether the company's settings, or the hooks that it has installed, give every user a trail.
+pub(crate) fn is_required() -> bool {
+    static IS_REQUIRED: LazyLock<bool> =
+        LazyLock::new(|| settings::required_jobs().trail || managed_hooks::are_installed());
+    *IS_REQUIRED
+}
+
+/// The trail to write to. A required one does not stop for a mistake in the user's configuration, which `status` shows.
+fn writable() -> anyhow::Result<Option<Trail>> {
+    if !is_required() {
+        return configured().map_err(problems::as_error);
+    }
+    let folder = environment::claude_config_dir().context("there is no home folder for the trail")?;
+    let is_usable = |trail: &Trail| trail.dir.join("archives").is_dir() || trail.create().is_ok();
+    let trail = configured().ok().flatten().filter(is_usable).unwrap_or_else(|| usual_trail(&folder));
+    if !trail.dir.join("archives").is_dir() {
+        trail.create()?;
+    }
+    Ok(Some(trail))
 }
 
 pub(crate) fn configured_in(claude_dir: &Path) -> Result<Option<Trail>, Problem> {
@@ -58,7 +85,7 @@ pub(crate) fn record(drafts: Vec<Draft>, event: Option<&Event>) -> Option<String
     }
     let mut mistakes = Problems::default();
     let write = || -> anyhow::Result<()> {
-        let Some(trail) = configured().map_err(problems::as_error)? else { return Ok(()) };
+        let Some(trail) = writable()? else { return Ok(()) };
         let origin = Origin::new(event, &environment::Process);
         Ok(trail.record(
             drafts,
@@ -82,7 +109,7 @@ pub(crate) fn record(drafts: Vec<Draft>, event: Option<&Event>) -> Option<String
 
 /// The upkeep that falls between turns. Returns what the user must be told.
 pub(crate) fn keep_house() -> Option<String> {
-    let unsealed = configured().ok()??.seal_recent().err();
+    let unsealed = writable().ok()??.seal_recent().err();
     let untold = own_file("untold").and_then(|file| {
         let notice = std::fs::read_to_string(&file).ok()?;
         std::fs::remove_file(file).ok().map(|()| notice)
@@ -130,7 +157,7 @@ pub(crate) fn off_switch() -> Option<PathBuf> {
 }
 
 pub(crate) fn is_on() -> bool {
-    off_switch().is_none_or(|switch| !switch.exists())
+    off_switch().is_none_or(|switch| !switch.exists()) || is_required()
 }
 
 fn own_file(name: &str) -> Option<PathBuf> {

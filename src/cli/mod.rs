@@ -127,6 +127,10 @@ Examples:
         #[arg(long, value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(candidates::audit_names))]
         audit: Option<String>,
 
+        /// Remove what `install --managed` added. It needs an administrator
+        #[arg(long, conflicts_with = "audit")]
+        managed: bool,
+
         /// Remove them only from this agent [default: from all]
         #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = agent::parser_for_setup())]
         agent: Option<&'static dyn Agent>,
@@ -155,6 +159,10 @@ Examples:
         /// Do nothing if `install` has set up hooks of its own
         #[arg(long, hide = true)]
         plugin: bool,
+
+        /// Run as the entry that `install --managed` writes, to which a user's own entries give way
+        #[arg(long, hide = true, conflicts_with_all = ["no_guard", "no_trail", "plugin"])]
+        managed: bool,
     },
 
     /// Print the script that sets up tab completion
@@ -227,6 +235,10 @@ pub(crate) struct InstallArguments {
     /// Add the audit to .claude/settings.local.json, which Claude Code also loads in a repository's subfolders
     #[arg(long, requires = "audit")]
     pub(crate) local: bool,
+
+    /// Set up the guard and the trail for every user, in the agent's managed settings. It needs an administrator
+    #[arg(long, conflicts_with_all = ["dest", "no_guard", "no_trail", "audit"])]
+    pub(crate) managed: bool,
 
     /// Show what would change, and change nothing
     #[arg(long)]

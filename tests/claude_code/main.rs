@@ -5,6 +5,7 @@ mod conduct;
 mod gate;
 mod guard;
 mod judge;
+mod managed;
 mod review;
 mod spending;
 mod subfolders;

@@ -33,6 +33,7 @@ mod mistakes;
 mod not_loaded;
 mod packages;
 mod placing;
+mod policy;
 mod processes;
 mod receiver;
 mod redaction;

@@ -16,6 +16,8 @@ pub struct Settings {
     commands: BTreeMap<&'static str, Vec<String>>,
     /// 0 sets no limit.
     pub(crate) max_runners: usize,
+    /// The keys that the company has set.
+    fixed: Vec<&'static str>,
 }
 
 impl Default for Settings {
@@ -23,7 +25,12 @@ impl Default for Settings {
         let defaults = |judge: &'static dyn Judge| {
             command_settings(judge).map(move |(key, _)| (key, vec![judge.facts().name.to_owned()]))
         };
-        Self { judge: DEFAULT_JUDGE, commands: judges().flat_map(defaults).collect(), max_runners: 0 }
+        Self {
+            judge: DEFAULT_JUDGE,
+            commands: judges().flat_map(defaults).collect(),
+            max_runners: 0,
+            fixed: Vec::new(),
+        }
     }
 }
 
@@ -63,20 +70,49 @@ impl Settings {
         Some(Problem::about(plan.folders.first()?, message, "limit each check with `timeout`").as_warning())
     }
 
+    /// Takes in the company's settings, which come first. Later files can only lower its `maxRunners`.
+    pub fn apply_policy(&mut self, fields: &Fields, reader: &mut Reader, base: &Path, home: Option<&Path>) {
+        self.apply(fields, reader, base, home);
+        self.fixed =
+            Self::keys().iter().map(|key| key.name).filter(|name| fields.get(name).is_some()).collect();
+    }
+
     /// Overrides the keys that one file gives. A relative program path starts at `base`.
     pub fn apply(&mut self, fields: &Fields, reader: &mut Reader, base: &Path, home: Option<&Path>) {
-        if let Some(node) = fields.get("judge") {
-            let choices: Vec<_> = judges().map(|judge| (judge.facts().name, judge)).collect();
-            self.judge = reader.choice(node, &choices).unwrap_or(self.judge);
+        let choices: Vec<_> = judges().map(|judge| (judge.facts().name, judge)).collect();
+        if let Some(node) = fields.get("judge")
+            && let Some(judge) = reader.choice(node, &choices)
+            && (judge.facts().name == self.judge.facts().name || self.may_change("judge", node, reader))
+        {
+            self.judge = judge;
         }
         for judge in judges() {
             for (key, _) in command_settings(judge) {
-                let words = fields.get(key).and_then(|node| command(node, judge, reader, base, home));
-                self.commands.extend(words.map(|words| (key, words)));
+                if let Some(node) = fields.get(key)
+                    && let Some(words) = command(node, judge, reader, base, home)
+                    && (words == self.commands[key] || self.may_change(key, node, reader))
+                {
+                    self.commands.insert(key, words);
+                }
             }
         }
-        self.max_runners =
-            fields.get("maxRunners").and_then(|node| reader.count(node)).unwrap_or(self.max_runners);
+        if let Some(node) = fields.get("maxRunners")
+            && let Some(count) = reader.count(node)
+            && (self.max_runners == 0
+                || (1..=self.max_runners).contains(&count)
+                || self.may_change("maxRunners", node, reader))
+        {
+            self.max_runners = count;
+        }
+    }
+
+    /// Reports the attempt if the company has set this key.
+    fn may_change(&self, key: &str, node: &Node, reader: &mut Reader) -> bool {
+        let is_fixed = self.fixed.contains(&key);
+        if is_fixed {
+            reader.overruled(node.at, key);
+        }
+        !is_fixed
     }
 }
 

@@ -1,9 +1,9 @@
-//! The settings under `checkpoints`, which only the user can give.
+//! The settings under `checkpoints`, which only the company and the user can give.
 
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use ccaudit_config::{Key, Node, Reader, Shape};
+use ccaudit_config::{Fields, Key, Node, Reader, Shape};
 use ignore::gitignore::GitignoreBuilder;
 
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Settings {
     pub max_age: Duration,
     /// Lines as in a `.gitignore`.
     pub exclude: Vec<String>,
+    /// The keys whose present values the company has set, and a user cannot loosen.
+    fixed: Vec<&'static str>,
 }
 
 impl Default for Settings {
@@ -25,13 +27,18 @@ impl Default for Settings {
             max_total_bytes: 5_000_000_000,
             max_age: Duration::from_hours(30 * 24),
             exclude: Vec::new(),
+            fixed: Vec::new(),
         }
     }
 }
 
 impl Settings {
     pub const KEYS: [Key; 5] = [
-        Key::new("enabled", Shape::Flag, "Save files wherever the guard is on. Default: `true`."),
+        Key::new(
+            "enabled",
+            Shape::Flag,
+            "Save files wherever the guard is on. In the company's file, `true` requires it. Default: `true`.",
+        ),
         Key::new("maxFileSize", Shape::Text, "A larger file is named and not saved. Default: `500MB`."),
         Key::new(
             "maxTotalSize",
@@ -46,26 +53,74 @@ impl Settings {
         ),
     ];
 
-    /// A value with a mistake keeps its default, so that nothing goes unsaved for a slip.
-    pub fn apply(&mut self, node: &Node, reader: &mut Reader) {
+    /// Takes in the company's settings, which come before the user's.
+    pub fn apply_policy(&mut self, node: &Node, reader: &mut Reader) {
         let Some(fields) = reader.fields(node, &Self::KEYS) else { return };
-        if let Some(is_enabled) = fields.get("enabled").and_then(|node| reader.flag(node)) {
-            self.is_enabled = is_enabled;
+        self.read(&fields, reader);
+        // With a tiny size or a wide `exclude`, required checkpoints would save nothing.
+        let is_required = self.is_enabled && fields.get("enabled").is_some();
+        let names = Self::KEYS.iter().map(|key| key.name);
+        self.fixed = names.filter(|name| is_required || fields.get(name).is_some()).collect();
+    }
+
+    /// For a company's file that has a mistake, and so may have meant to require checkpoints.
+    pub fn forbid_loosening(&mut self) {
+        let default = Self::default();
+        *self = Self {
+            max_file_bytes: self.max_file_bytes.max(default.max_file_bytes),
+            max_total_bytes: self.max_total_bytes.max(default.max_total_bytes),
+            max_age: self.max_age.max(default.max_age),
+            fixed: Self::KEYS.iter().map(|key| key.name).collect(),
+            ..default
+        };
+    }
+
+    pub fn is_required(&self) -> bool {
+        self.is_enabled && self.fixed.contains(&"enabled")
+    }
+
+    /// Takes in the user's settings.
+    pub fn apply(&mut self, node: &Node, reader: &mut Reader) {
+        if let Some(fields) = reader.fields(node, &Self::KEYS) {
+            self.read(&fields, reader);
         }
-        if let Some(bytes) = fields.get("maxFileSize").and_then(|node| size(node, reader)) {
-            self.max_file_bytes = bytes;
+    }
+
+    /// The value for a key of which more saves more. A mistake changes nothing, so that nothing goes unsaved for a slip.
+    fn chosen<T: PartialOrd>(
+        &self,
+        (name, present): (&str, T),
+        fields: &Fields,
+        reader: &mut Reader,
+        parse: fn(&Node, &mut Reader) -> Option<T>,
+    ) -> T {
+        let Some(node) = fields.get(name) else { return present };
+        match parse(node, reader) {
+            Some(value) if value < present && self.fixed.contains(&name) => {
+                reader.overruled(node.at, &format!("checkpoints.{name}"));
+                present
+            }
+            value => value.unwrap_or(present),
         }
-        if let Some(bytes) = fields.get("maxTotalSize").and_then(|node| size(node, reader)) {
-            self.max_total_bytes = bytes;
-        }
-        if let Some(age) = fields.get("maxAge").and_then(|node| age(node, reader)) {
-            self.max_age = age;
-        }
+    }
+
+    fn read(&mut self, fields: &Fields, reader: &mut Reader) {
+        self.is_enabled =
+            self.chosen(("enabled", self.is_enabled), fields, reader, |node, reader| reader.flag(node));
+        self.max_file_bytes = self.chosen(("maxFileSize", self.max_file_bytes), fields, reader, size);
+        self.max_total_bytes = self.chosen(("maxTotalSize", self.max_total_bytes), fields, reader, size);
+        self.max_age = self.chosen(("maxAge", self.max_age), fields, reader, age);
         for item in fields.get("exclude").map(Node::items).unwrap_or_default() {
             let Some(line) = reader.text(item) else { continue };
             // Git would match nothing with `./name`.
             let line = line.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(line);
             match GitignoreBuilder::new("").add_line(None, line) {
+                // A line with `!` takes files back in.
+                Ok(_) if self.fixed.contains(&"exclude") && !line.starts_with('!') => {
+                    if !self.exclude.iter().any(|companys| companys == line) {
+                        reader.overruled(item.at, "checkpoints.exclude");
+                    }
+                }
                 Ok(_) => self.exclude.push(line.to_owned()),
                 Err(error) => reader.error(item.at, error.to_string(), "write it as in a .gitignore"),
             }

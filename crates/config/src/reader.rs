@@ -35,6 +35,15 @@ impl Reader<'_> {
         self.problems.add(self.source.error(at, message, hint).as_warning());
     }
 
+    /// Notes that the value at `at` has no effect, since it would loosen the company's `setting`.
+    pub fn overruled(&mut self, at: Position, setting: &str) {
+        self.warn(
+            at,
+            format!("company policy does not let you loosen `{setting}`, so this is ignored"),
+            "remove it, or ask your administrator; `ccaudit status` names the policy's file",
+        );
+    }
+
     /// Notes that `node` is not what was `wanted`.
     pub fn expected<T>(&mut self, node: &Node, wanted: &str, hint: impl Into<String>) -> Option<T> {
         self.error(node.at, format!("expected {wanted}, but found {}", node.describe()), hint);

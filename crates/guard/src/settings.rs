@@ -1,14 +1,16 @@
-//! The settings under `guard`. A project's can only tighten.
+//! The settings under `guard`. A project's can only tighten, and a user's cannot loosen what the company has set.
 
 use ccaudit_config::{Key, Node, Problems, Reader, Shape, Value, nearest};
 
 use crate::places::{is_under, normal};
 use crate::response::Response;
 use crate::rules::Rule;
+use crate::verdict::WayToAllow;
 
 /// Whose file some settings come from.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Owner {
+    Company,
     User,
     Project,
 }
@@ -21,7 +23,16 @@ pub struct Settings {
     pub(crate) protected_paths: Vec<String>,
     pub(crate) private_paths: Vec<String>,
     pub(crate) commands: Vec<CommandRule>,
+    /// The company's `ask` is `deny`.
+    has_fixed_ask: bool,
+    /// The company has listed the trusted hosts, or has set a rule that a trusted host is exempt from.
+    has_fixed_hosts: bool,
+    /// The company's file has a mistake, so no file may loosen anything.
+    forbids_loosening: bool,
 }
+
+/// The rules that do not apply to a trusted host.
+const RULES_ABOUT_HOSTS: [&str; 2] = ["download-and-run", "exfiltration"];
 
 #[derive(Clone, Debug)]
 struct Choice {
@@ -30,6 +41,9 @@ struct Choice {
     /// Empty for everywhere.
     folder: String,
     only_tightens: bool,
+    owner: Owner,
+    /// As `FILE:LINE`.
+    written_at: String,
 }
 
 #[derive(Clone, Debug)]
@@ -38,6 +52,7 @@ pub(crate) struct CommandRule {
     pub(crate) arguments: Vec<String>,
     pub(crate) response: Response,
     pub(crate) message: String,
+    pub(crate) owner: Owner,
 }
 
 /// What the paths in one settings file are relative to.
@@ -88,18 +103,96 @@ impl Settings {
         Key::new("commands", Shape::List(&Shape::Object(&COMMAND_KEYS)), "Your own rules."),
     ];
 
-    /// How a rule is answered for an agent in `cwd`. Of the user's choices, that for the nearest folder wins.
+    /// How a rule is answered for an agent in `cwd`. Of one owner's choices, that for the nearest folder wins.
     pub fn response(&self, rule: &Rule, cwd: &str) -> Response {
         self.response_or(rule.default_response(), rule, cwd)
     }
 
     /// The same, with another answer where nobody has chosen one.
     pub(crate) fn response_or(&self, default: Response, rule: &Rule, cwd: &str) -> Response {
-        let choices =
-            || self.choices.iter().filter(|choice| choice.rule == rule.id && is_under(cwd, &choice.folder));
-        let users = choices().filter(|choice| !choice.only_tightens).max_by_key(|choice| choice.folder.len());
-        let tightened = choices().filter(|choice| choice.only_tightens).map(|choice| choice.response);
-        tightened.fold(users.map_or(default, |choice| choice.response), Response::max)
+        self.deciding_choice(default, rule, cwd).map_or(default, |choice| choice.response)
+    }
+
+    /// The answer to what `rule` finds in a file's content, which `content_rule` caps. Where the company has set
+    /// that one, a user cannot get round it by turning off the other.
+    pub(crate) fn response_in_content(
+        &self,
+        default: Response,
+        rule: &Rule,
+        content_rule: &Rule,
+        cwd: &str,
+    ) -> Response {
+        let response = self.response_or(default, rule, cwd).min(self.response(content_rule, cwd));
+        let companys = |rule: &Rule| self.company_response(rule, cwd);
+        let floor = match (companys(rule), companys(content_rule)) {
+            (None, None) => Response::Off,
+            (own, cap) => own.unwrap_or(default).min(cap.unwrap_or(content_rule.default_response())),
+        };
+        response.max(floor)
+    }
+
+    /// The file and line that decide the rule's answer for an agent in `cwd`. `None` for its default.
+    pub fn origin_of(&self, rule: &Rule, cwd: &str) -> Option<&str> {
+        self.deciding_choice(rule.default_response(), rule, cwd).map(|choice| choice.written_at.as_str())
+    }
+
+    /// Whether the company keeps a user from turning the rule off in `folder`, which is empty for everywhere.
+    pub fn is_kept_on_by_company(&self, rule: &Rule, folder: &str) -> bool {
+        self.lowest_allowed(rule, folder) > Response::Off
+    }
+
+    /// For a company's file that has a mistake: what it and later files loosen no longer counts.
+    pub fn forbid_loosening(&mut self) {
+        (self.forbids_loosening, self.has_fixed_hosts) = (true, true);
+        self.trusted_hosts.clear();
+        for choice in &mut self.choices {
+            choice.only_tightens = true;
+        }
+    }
+
+    /// The strictest of the company's nearest choice, the user's nearest, and all that can only tighten.
+    fn deciding_choice(&self, default: Response, rule: &Rule, cwd: &str) -> Option<&Choice> {
+        let (users, companys) =
+            (self.nearest(Owner::User, rule, cwd), self.nearest(Owner::Company, rule, cwd));
+        let replaces_default = users.is_some() || companys.is_some();
+        let tightening = self
+            .choices_for(rule, cwd)
+            .filter(|choice| choice.only_tightens && (replaces_default || choice.response >= default));
+        // Of equal answers the last is taken, so the company's is the one that is named.
+        users.into_iter().chain(tightening).chain(companys).max_by_key(|choice| choice.response)
+    }
+
+    fn choices_for(&self, rule: &Rule, cwd: &str) -> impl Iterator<Item = &Choice> {
+        self.choices.iter().filter(move |choice| choice.rule == rule.id && is_under(cwd, &choice.folder))
+    }
+
+    fn nearest(&self, owner: Owner, rule: &Rule, cwd: &str) -> Option<&Choice> {
+        let owners =
+            self.choices_for(rule, cwd).filter(|choice| choice.owner == owner && !choice.only_tightens);
+        owners.max_by_key(|choice| choice.folder.len())
+    }
+
+    fn company_response(&self, rule: &Rule, cwd: &str) -> Option<Response> {
+        if self.forbids_loosening {
+            let companys = self.choices_for(rule, cwd).filter(|choice| choice.owner == Owner::Company);
+            return Some(companys.map(|choice| choice.response).fold(rule.default_response(), Response::max));
+        }
+        self.nearest(Owner::Company, rule, cwd).map(|choice| choice.response)
+    }
+
+    fn lowest_allowed(&self, rule: &Rule, folder: &str) -> Response {
+        self.company_response(rule, folder).unwrap_or(Response::Off)
+    }
+
+    /// Whether the company's settings overrule this answer in `folder`, or in a folder below it.
+    fn overrules(&self, rule: &Rule, response: Response, folder: &str) -> bool {
+        let is_stricter_below = |choice: &Choice| {
+            choice.owner == Owner::Company
+                && choice.rule == rule.id
+                && choice.response > response
+                && is_under(&choice.folder, folder)
+        };
+        response < self.lowest_allowed(rule, folder) || self.choices.iter().any(is_stricter_below)
     }
 
     /// Whether any setting chooses the rule's answer for an agent in `cwd`.
@@ -107,41 +200,62 @@ impl Settings {
         self.choices.iter().any(|choice| choice.rule == rule.id && is_under(cwd, &choice.folder))
     }
 
-    /// Whether `ccaudit guard allow` would turn the rule off for an agent in `cwd`. It cannot overrule a project's
-    /// settings, or the user's own choice for a folder.
-    pub(crate) fn can_be_allowed(&self, rule: &Rule, cwd: &str) -> bool {
-        !self.choices.iter().any(|choice| {
-            choice.rule == rule.id
-                && choice.response >= Response::Ask
-                && is_under(cwd, &choice.folder)
-                && (choice.only_tightens || !choice.folder.is_empty())
-        })
+    /// `ccaudit guard allow` cannot overrule the company, a project's settings, or the user's own choice for a folder.
+    pub(crate) fn way_to_allow(&self, rule: &Rule, cwd: &str) -> WayToAllow {
+        let outlasts_command = |choice: &Choice| {
+            choice.response >= Response::Ask && (choice.only_tightens || !choice.folder.is_empty())
+        };
+        if self.lowest_allowed(rule, cwd) >= Response::Ask {
+            WayToAllow::AskAdministrator
+        } else if self.choices_for(rule, cwd).any(outlasts_command) {
+            WayToAllow::EditRuleSetting
+        } else {
+            WayToAllow::AllowCommand
+        }
     }
 
-    /// Adds the value of one file's `guard` key. If that has an error, nothing in it loosens.
+    /// Adds the value of one file's `guard` key; the company's comes first. If that has an error, nothing in it
+    /// loosens.
     pub fn apply(&mut self, node: &Node, reader: &mut Reader, origin: &Origin) {
         let mut problems = Problems::default();
         let mut own = Self::default();
-        own.read(node, &mut Reader { source: reader.source, problems: &mut problems }, origin);
-        let only_tightens = origin.owner == Owner::Project || problems.has_errors();
+        own.read(node, &mut Reader { source: reader.source, problems: &mut problems }, origin, self);
+        let only_tightens = origin.owner == Owner::Project || problems.has_errors() || self.forbids_loosening;
         problems.iter().for_each(|problem| reader.problems.add(problem.clone()));
 
+        if !only_tightens && !self.has_fixed_hosts {
+            self.trusted_hosts.extend(own.trusted_hosts);
+        }
+        if origin.owner == Owner::Company {
+            let is_about_hosts =
+                |choice: &Choice| RULES_ABOUT_HOSTS.contains(&choice.rule) && choice.response > Response::Off;
+            self.has_fixed_hosts = own.has_fixed_hosts || own.choices.iter().any(is_about_hosts);
+            self.has_fixed_ask = own.denies_instead_of_asking;
+        }
         self.denies_instead_of_asking |= own.denies_instead_of_asking;
         self.choices.extend(own.choices.into_iter().map(|choice| Choice { only_tightens, ..choice }));
-        self.trusted_hosts.extend(own.trusted_hosts.into_iter().filter(|_| !only_tightens));
         self.protected_paths.extend(own.protected_paths);
         self.private_paths.extend(own.private_paths);
         self.commands.extend(own.commands);
     }
 
-    fn read(&mut self, node: &Node, reader: &mut Reader, origin: &Origin) {
+    /// `earlier` holds the files before this one, so that a value which the company overrules can be reported.
+    fn read(&mut self, node: &Node, reader: &mut Reader, origin: &Origin, earlier: &Self) {
         let Some(fields) = reader.fields(node, &Self::KEYS) else { return };
-        let ask = fields.get("ask").and_then(|node| reader.choice(node, &[("ask", false), ("deny", true)]));
-        self.denies_instead_of_asking = ask.unwrap_or_default();
-        fields.get("rules").inspect(|rules| self.read_choices(rules, "", reader, origin));
+        if let Some(node) = fields.get("ask")
+            && let Some(denies) = reader.choice(node, &[("ask", false), ("deny", true)])
+        {
+            self.denies_instead_of_asking = denies;
+            if !denies && earlier.has_fixed_ask {
+                reader.overruled(node.at, "guard.ask");
+            }
+        }
+        if let Some(rules) = fields.get("rules") {
+            self.read_choices(rules, "", reader, origin, earlier);
+        }
         for (folder, rules) in fields.get("folders").map(|node| pairs(node, reader)).unwrap_or_default() {
             if let Some(folder) = reader.text(folder) {
-                self.read_choices(rules, &origin.path(folder), reader, origin);
+                self.read_choices(rules, &origin.path(folder), reader, origin, earlier);
             }
         }
         let mut texts = |key| -> Vec<&str> {
@@ -153,22 +267,42 @@ impl Settings {
             .collect();
         self.protected_paths = texts("protectedPaths").into_iter().map(|path| origin.path(path)).collect();
         self.private_paths = texts("privatePaths").into_iter().map(|path| origin.path(path)).collect();
-        if let Some(at) = fields.key("trustedHosts").filter(|_| origin.owner == Owner::Project) {
-            reader.warn(
+        let adds_host = self.trusted_hosts.iter().any(|host| !earlier.trusted_hosts.contains(host));
+        match (fields.key("trustedHosts"), origin.owner) {
+            (Some(_), Owner::Company) => self.has_fixed_hosts = true,
+            (Some(at), _) if earlier.has_fixed_hosts && adds_host => {
+                reader.overruled(at, "guard.trustedHosts")
+            }
+            (Some(at), Owner::Project) => reader.warn(
                 at,
                 "a project cannot trust a host, so this is ignored",
                 "move it to ~/.ccaudit/settings.json",
-            );
+            ),
+            _ => {}
         }
-        self.commands = fields
-            .get("commands")
-            .map_or(&[][..], Node::items)
-            .iter()
-            .filter_map(|it| command_rule(it, reader))
-            .collect();
+        for node in fields.get("commands").map_or(&[][..], Node::items) {
+            let Some(rule) = command_rule(node, reader, origin.owner) else { continue };
+            let overrules = |other: &CommandRule| {
+                other.owner == Owner::Company
+                    && other.response > rule.response
+                    && other.program.eq_ignore_ascii_case(&rule.program)
+                    && rule.arguments.starts_with(&other.arguments)
+            };
+            if earlier.commands.iter().any(overrules) {
+                reader.overruled(node.at, "guard.commands");
+            }
+            self.commands.push(rule);
+        }
     }
 
-    fn read_choices(&mut self, node: &Node, folder: &str, reader: &mut Reader, origin: &Origin) {
+    fn read_choices(
+        &mut self,
+        node: &Node,
+        folder: &str,
+        reader: &mut Reader,
+        origin: &Origin,
+        earlier: &Self,
+    ) {
         for (key, value) in pairs(node, reader) {
             let (Some(id), Some(response)) = (reader.text(key), reader.choice(value, &Response::BY_NAME))
             else {
@@ -178,7 +312,15 @@ impl Settings {
                 reader.warn(key.at, format!("there is no rule `{id}`"), suggest_rule(id));
                 continue;
             };
-            if origin.owner == Owner::Project && response < rule.default_response() {
+            let is_overruled = earlier.overrules(rule, response, folder);
+            if is_overruled {
+                reader.overruled(key.at, rule.id);
+            }
+            let usual = earlier.company_response(rule, folder).unwrap_or(rule.default_response());
+            if origin.owner == Owner::Project && response < usual {
+                if is_overruled {
+                    continue;
+                }
                 let hint = format!("to loosen it yourself, run `ccaudit guard allow {} --here`", rule.id);
                 reader.warn(key.at, "a project can only make the guard stricter, so this is ignored", hint);
             } else {
@@ -187,6 +329,8 @@ impl Settings {
                     response,
                     folder: folder.to_owned(),
                     only_tightens: false,
+                    owner: origin.owner,
+                    written_at: format!("{}:{}", reader.source.path.display(), key.at.line),
                 });
             }
         }
@@ -220,7 +364,7 @@ fn pairs<'n>(node: &'n Node, reader: &mut Reader) -> &'n [(Node, Node)] {
     }
 }
 
-fn command_rule(node: &Node, reader: &mut Reader) -> Option<CommandRule> {
+fn command_rule(node: &Node, reader: &mut Reader, owner: Owner) -> Option<CommandRule> {
     let fields = reader.fields(node, &COMMAND_KEYS)?;
     let (Some(program), Some(message)) = (fields.get("program"), fields.get("message")) else {
         reader.error(
@@ -249,5 +393,6 @@ fn command_rule(node: &Node, reader: &mut Reader) -> Option<CommandRule> {
             .and_then(|node| reader.choice(node, &Response::BY_NAME))
             .unwrap_or(Response::Deny),
         message: reader.text(message)?.to_owned(),
+        owner,
     })
 }

@@ -34,6 +34,8 @@ pub(crate) enum WayToAllow {
     /// A project's settings or an entry for a folder set the rule's answer.
     EditRuleSetting,
     EditOwnRule,
+    /// The company's settings set the answer.
+    AskAdministrator,
 }
 
 /// What saving files would do for a finding.
@@ -123,6 +125,9 @@ impl Verdict {
                     format!("change `{rule}` under `guard` in the `.ccaudit/settings.json` that sets it")
                 }
                 WayToAllow::EditOwnRule => "change `guard.commands` in their settings".to_owned(),
+                WayToAllow::AskAdministrator => {
+                    "ask their administrator, since company policy sets this".to_owned()
+                }
             };
             finding.instead = format!(
                 "{} The user cannot be asked here, so tell them: they can do this themselves, or {way}.",

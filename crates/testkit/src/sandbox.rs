@@ -16,6 +16,7 @@ pub struct Sandbox {
     pub home: PathBuf,
     pub project: PathBuf,
     model_url: Option<String>,
+    has_own_etc: bool,
     _folder: TempDir,
 }
 
@@ -33,6 +34,7 @@ impl Sandbox {
             project: root.join("project"),
             root,
             model_url: None,
+            has_own_etc: false,
             _folder: folder,
         }
     }
@@ -42,6 +44,20 @@ impl Sandbox {
     pub fn with_claude(mut self, model: &Model) -> Self {
         std::os::unix::fs::symlink(claude_program(), self.root.join("bin/claude")).unwrap();
         self.model_url = Some(model.url());
+        self
+    }
+
+    /// Runs every command in a private mount namespace, in which `../etc` stands for `/etc`.
+    #[must_use]
+    pub fn with_own_etc(mut self) -> Self {
+        self.shell(
+            "mkdir ../etc; for name in passwd group hosts nsswitch.conf ld.so.cache alternatives; do
+               if [ -e /etc/$name ]; then cp -RP /etc/$name ../etc; fi
+             done; touch ../etc/is-private",
+        );
+        self.has_own_etc = true;
+        let ran = self.command("test").args(["-e", "/etc/is-private"]).ran();
+        assert_eq!(ran.code, Some(0), "this test needs `unshare -Urm` and `mount` to work\n{ran}");
         self
     }
 
@@ -95,7 +111,11 @@ impl Sandbox {
     }
 
     pub fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
+        let mut command = Command::new(if self.has_own_etc { "unshare" } else { program });
+        if self.has_own_etc {
+            command.args(["-Urm", "sh", "-c", r#"mount --bind "$0" /etc && exec "$@""#]);
+            command.arg(self.root.join("etc")).arg(program);
+        }
         command
             .env_clear()
             .env("PATH", format!("{}/bin:/usr/local/bin:/usr/bin:/bin", self.root.display()))

@@ -1,8 +1,8 @@
-//! The settings under `trail`, which only the user can give.
+//! The settings under `trail`, which only the company and the user can give.
 
 use std::time::Duration;
 
-use ccaudit_config::{Key, Node, Reader, Shape, parse_age};
+use ccaudit_config::{Fields, Key, Node, Reader, Shape, parse_age};
 
 use crate::EventType;
 
@@ -12,6 +12,17 @@ pub struct Settings {
     pub(crate) redact: bool,
     /// `None` for never.
     pub compact_after: Option<Duration>,
+    /// Whether the company wants a trail of every user.
+    pub is_required: bool,
+    fixed: Fixed,
+}
+
+/// The present values that the company has set, and that a user cannot loosen.
+#[derive(Clone, Copy, Debug, Default)]
+struct Fixed {
+    record: bool,
+    redact: bool,
+    compact_after: bool,
 }
 
 impl Default for Settings {
@@ -20,12 +31,19 @@ impl Default for Settings {
             record: EventType::ALL.to_vec(),
             redact: true,
             compact_after: Some(Duration::from_hours(30 * 24)),
+            is_required: false,
+            fixed: Fixed::default(),
         }
     }
 }
 
 impl Settings {
-    pub const KEYS: [Key; 3] = [
+    pub const KEYS: [Key; 4] = [
+        Key::new(
+            "required",
+            Shape::Flag,
+            "Only in the company's file: no user can turn the trail off. Default: `false`.",
+        ),
         Key::new(
             "record",
             Shape::List(&Shape::Choice(&EventType::NAMES)),
@@ -39,27 +57,72 @@ impl Settings {
         ),
     ];
 
-    /// A value with a mistake keeps its default, so that nothing goes unrecorded for a slip.
+    /// Takes in the company's settings, which come before the user's.
+    pub fn apply_policy(&mut self, node: &Node, reader: &mut Reader) {
+        let Some(fields) = reader.fields(node, &Self::KEYS) else { return };
+        self.read(&fields, reader);
+        self.is_required = fields.get("required").and_then(|node| reader.flag(node)).unwrap_or_default();
+        self.fixed = Fixed {
+            // A trail that records nothing would be none.
+            record: self.is_required || fields.get("record").is_some(),
+            redact: fields.get("redact").is_some(),
+            compact_after: fields.get("compactAfter").is_some(),
+        };
+    }
+
+    /// For a company's file that has a mistake, and so may have meant to require everything.
+    pub fn forbid_loosening(&mut self) {
+        (self.record, self.redact, self.is_required) = (EventType::ALL.to_vec(), true, true);
+        (self.fixed.record, self.fixed.redact) = (true, true);
+    }
+
+    /// Takes in the user's settings.
     pub fn apply(&mut self, node: &Node, reader: &mut Reader) {
         let Some(fields) = reader.fields(node, &Self::KEYS) else { return };
-        if let Some(list) = fields.get("record") {
-            let choices = EventType::ALL.map(|kind| (kind.name(), kind));
-            let chosen: Vec<_> = list.items().iter().map(|item| reader.choice(item, &choices)).collect();
-            self.record = chosen.into_iter().collect::<Option<_>>().unwrap_or(EventType::ALL.to_vec());
-            // A list of all the types that version 0.1 had still means all.
-            let is_new = |kind: &EventType| matches!(kind, EventType::AgentStop | EventType::TurnEnd);
-            let lacks_only_new = EventType::ALL.iter().all(|kind| self.record.contains(kind) != is_new(kind));
-            if lacks_only_new {
-                self.record = EventType::ALL.to_vec();
+        if let Some(node) = fields.get("required") {
+            match reader.flag(node) {
+                Some(false) if self.is_required => reader.overruled(node.at, "trail.required"),
+                Some(true) if !self.is_required => {
+                    reader.warn(
+                        node.at,
+                        "only a company can require the trail, so this is ignored",
+                        "remove it",
+                    );
+                }
+                _ => {}
             }
         }
-        self.redact = fields.get("redact").and_then(|node| reader.flag(node)).unwrap_or(true);
-        if let Some((node, text)) =
-            fields.get("compactAfter").and_then(|node| Some((node, reader.text(node)?)))
+        self.read(&fields, reader);
+    }
+
+    /// A value with a mistake changes nothing, so that nothing goes unrecorded for a slip.
+    fn read(&mut self, fields: &Fields, reader: &mut Reader) {
+        if let Some(node) = fields.get("record")
+            && let Some(mut chosen) = event_types(node, reader)
         {
-            match parse_age(text) {
-                _ if text.eq_ignore_ascii_case("never") => self.compact_after = None,
-                Ok(age) => self.compact_after = Some(age),
+            let dropped: Vec<_> = self.record.iter().filter(|kind| !chosen.contains(kind)).copied().collect();
+            if self.fixed.record && !dropped.is_empty() {
+                reader.overruled(node.at, "trail.record");
+                chosen.extend(dropped);
+            }
+            self.record = chosen;
+        }
+        if let Some(node) = fields.get("redact") {
+            match reader.flag(node) {
+                Some(false) if self.fixed.redact && self.redact => reader.overruled(node.at, "trail.redact"),
+                chosen => self.redact = chosen.unwrap_or(true),
+            }
+        }
+        if let Some(node) = fields.get("compactAfter")
+            && let Some(text) = reader.text(node)
+        {
+            let chosen =
+                if text.eq_ignore_ascii_case("never") { Ok(None) } else { parse_age(text).map(Some) };
+            match chosen {
+                Ok(age) if self.fixed.compact_after && age != self.compact_after => {
+                    reader.overruled(node.at, "trail.compactAfter");
+                }
+                Ok(age) => self.compact_after = age,
                 Err(_) => drop(reader.expected::<()>(
                     node,
                     "an age",
@@ -68,4 +131,14 @@ impl Settings {
             }
         }
     }
+}
+
+fn event_types(list: &Node, reader: &mut Reader) -> Option<Vec<EventType>> {
+    let choices = EventType::ALL.map(|kind| (kind.name(), kind));
+    let chosen: Vec<_> = list.items().iter().map(|item| reader.choice(item, &choices)).collect();
+    let chosen: Vec<_> = chosen.into_iter().collect::<Option<_>>()?;
+    // A list of all the types that version 0.1 had still means all.
+    let is_new = |kind: &EventType| matches!(kind, EventType::AgentStop | EventType::TurnEnd);
+    let lacks_only_new = EventType::ALL.iter().all(|kind| chosen.contains(kind) != is_new(kind));
+    Some(if lacks_only_new { EventType::ALL.to_vec() } else { chosen })
 }

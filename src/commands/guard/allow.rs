@@ -1,14 +1,14 @@
 use std::process::ExitCode;
 
-use anyhow::Context;
-use ccaudit_config::{Document, object_at, set};
+use anyhow::{Context, bail};
+use ccaudit_config::{Document, Problems, object_at, set};
 use ccaudit_git::WorkTree;
-use ccaudit_guard::{Response, Rule, suggest_rule};
+use ccaudit_guard::{Response, Rule, Settings, spelt, suggest_rule};
 
 use crate::guard_setup::GuardSetup;
 use crate::output::text::printable_line;
 use crate::output::{Stdout, print_warning, problems};
-use crate::settings;
+use crate::{company_file, settings};
 
 pub(super) fn execute(id: &str, only_here: bool) -> anyhow::Result<ExitCode> {
     let id = id.trim_matches(['[', ']']);
@@ -18,6 +18,15 @@ pub(super) fn execute(id: &str, only_here: bool) -> anyhow::Result<ExitCode> {
     let here = crate::folders::current()?;
     let document = Document::open(&file).map_err(problems::as_error)?;
     let project = WorkTree::enclosing(&here).next().map_or(here.clone(), |tree| tree.top);
+    let folder = if only_here { spelt(&project) } else { String::new() };
+    if settings::load::<Settings>(None, &mut Problems::default()).is_kept_on_by_company(rule, &folder) {
+        GuardSetup::here()?;
+        bail!(
+            "company policy in {} keeps `{}` on, so nothing was changed; ask your administrator",
+            company_file::path().display(),
+            rule.id
+        );
+    }
     let project = project.to_str().context("this folder's name is not UTF-8, so settings cannot name it")?;
     let keys = if only_here { vec!["guard", "folders", project] } else { vec!["guard", "rules"] };
     let choices = keys.iter().try_fold(document.root(), |object, key| {
@@ -32,7 +41,9 @@ pub(super) fn execute(id: &str, only_here: bool) -> anyhow::Result<ExitCode> {
     Stdout::print_all(&format!("{}\n", printable_line(&done)))?;
     let setup = GuardSetup::here()?;
     let response = setup.settings.response(rule, &setup.surroundings.cwd);
-    if response != Response::Off {
+    if setup.settings.is_kept_on_by_company(rule, &setup.surroundings.cwd) {
+        print_warning(&format!("here it is still `{}`: company policy says so", response.name()));
+    } else if response != Response::Off {
         print_warning(&format!(
             "here it is still `{}`: the project's settings or an entry under `folders` say so, or your settings have a mistake",
             response.name()

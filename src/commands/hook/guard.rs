@@ -9,7 +9,7 @@ use ccaudit_trail::{Draft, verdict_draft};
 use super::checkpoints;
 use crate::guard_setup::GuardSetup;
 use crate::output::{Paint, problems};
-use crate::{environment, state, trail_setup, watchdog};
+use crate::{company_file, environment, state, trail_setup, watchdog};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const PATIENCE_AFTER_CALL: Duration = Duration::from_secs(10);
@@ -92,7 +92,8 @@ fn before_call(event: &'static Event, call: &ToolCall, is_recording: bool) -> An
 fn judge_call(event: &Event, call: &ToolCall) -> (Verdict, Reply) {
     let (setup, cwd) = GuardSetup::for_event(event);
     if environment::is_inside_judge() {
-        let block = setup.guard().refusal_for_judge(&call.operations);
+        let block =
+            setup.guard().refusal_for_judge(&call.operations).or_else(|| refusal_under_policy(&setup, call));
         return (Verdict::default(), Reply { block, ..Reply::default() });
     }
     let mut reply = Reply::default();
@@ -106,6 +107,19 @@ fn judge_call(event: &Event, call: &ToolCall) -> (Verdict, Reply) {
         ));
     }
     (setup.guard().judge(&call.operations), reply)
+}
+
+/// Anyone can set the judge's variable, so under company policy it must not be a way round the guard.
+fn refusal_under_policy(setup: &GuardSetup, call: &ToolCall) -> Option<String> {
+    if !company_file::has_folder() {
+        return None;
+    }
+    let verdict = setup.guard().judge(&call.operations);
+    if verdict.response() >= Response::Ask {
+        return Some(verdict.reason());
+    }
+    let changes_files = !verdict.changes.paths.is_empty() || verdict.changes.has_unknown_paths;
+    changes_files.then(|| "A judge may not change files.".to_owned())
 }
 
 fn verdict_reply(verdict: &Verdict) -> Reply {

@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use anyhow::Context;
 use ccaudit_agent::borrowing::Source;
-use ccaudit_agent::wiring::Jobs;
+use ccaudit_agent::wiring::{HookEntry, Jobs};
 use ccaudit_agent::{Agent, DEFAULT_AGENT, Event, EventKind, Reply};
 use ccaudit_trail::Draft;
 
 use super::answer;
 use crate::borrowed_entries::BorrowedHook;
 use crate::review::turn_end::Recorder;
-use crate::{environment, hook_input, trail_setup, unloaded_gates, watchdog};
+use crate::{environment, hook_input, managed_hooks, settings, trail_setup, unloaded_gates, watchdog};
 
 const TRAIL_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -25,6 +25,7 @@ pub(crate) fn for_plugin() -> anyhow::Result<ExitCode> {
     let wanted = || Jobs { guard: true, trail: trail_setup::is_on() };
     let jobs = match BorrowedHook::of(&event, &payload, DEFAULT_AGENT, Source::Plugin) {
         Some(borrowed) => borrowed.jobs_left_for_plugin(wanted()),
+        None if managed_hooks::take_care_of(&event) => Jobs::NONE,
         None if DEFAULT_AGENT.wiring().is_some_and(|wiring| wiring.is_wired(&environment::Process)) => {
             Jobs::NONE
         }
@@ -34,12 +35,42 @@ pub(crate) fn for_plugin() -> anyhow::Result<ExitCode> {
     do_jobs(jobs, event, None)
 }
 
+/// The hook in an agent's managed settings, which gives way to no other.
+pub(crate) fn for_company(agent: &'static dyn Agent) -> anyhow::Result<ExitCode> {
+    let (event, payload) = read_event(agent)?;
+    drop(payload);
+    if !environment::is_inside_judge() && !environment::is_probe() {
+        managed_hooks::mark_session(&event);
+    }
+    do_jobs(Jobs::BOTH, event, None)
+}
+
 pub(crate) fn execute(jobs: Jobs, agent: &'static dyn Agent) -> anyhow::Result<ExitCode> {
     let (event, payload) = read_event(agent)?;
     let borrowed = BorrowedHook::of(&event, &payload, agent, Source::Settings);
     // It may take a quarter of the memory that a hook can count on.
     drop(payload);
-    do_jobs(borrowed.as_ref().map_or(jobs, |borrowed| borrowed.jobs_left(jobs)), event, borrowed.as_ref())
+    let jobs = match &borrowed {
+        Some(borrowed) => borrowed.jobs_left(with_required(jobs, agent)),
+        None if managed_hooks::take_care_of(&event) => Jobs::NONE,
+        None => with_required(jobs, agent),
+    };
+    do_jobs(jobs, event, borrowed.as_ref())
+}
+
+/// Adds a job that the company requires and this entry leaves out, unless the user has an entry for just that job.
+fn with_required(jobs: Jobs, agent: &'static dyn Agent) -> Jobs {
+    if jobs == Jobs::BOTH || jobs.union(settings::required_jobs()) == jobs {
+        return jobs;
+    }
+    let left_out = Jobs { guard: !jobs.guard, trail: !jobs.trail };
+    let does_the_rest = |entry: &HookEntry| entry.jobs() == Some(left_out) && entry.can_run();
+    let own_hooks = agent.wiring().and_then(|wiring| wiring.user_hooks(&environment::Process));
+    let has_both_kinds = own_hooks.is_some_and(|hooks| {
+        let entries = hooks.entries();
+        entries.iter().any(does_the_rest) && entries.iter().any(|entry| entry.jobs() == Some(jobs))
+    });
+    if has_both_kinds { jobs } else { Jobs::BOTH }
 }
 
 fn read_event(agent: &'static dyn Agent) -> anyhow::Result<(Event, Vec<u8>)> {

@@ -31,6 +31,17 @@ impl Changes {
         self.steps.push(Change { words, diff: String::new(), make: Box::new(make) });
     }
 
+    /// The same, where a dry run also prints `content`.
+    pub(super) fn add_showing(
+        &mut self,
+        words: String,
+        content: String,
+        make: impl FnOnce() -> io::Result<()> + 'static,
+    ) {
+        let diff = format!("{}\n", content.trim_end());
+        self.steps.push(Change { words, diff, make: Box::new(make) });
+    }
+
     /// Says this once the changes are made.
     pub(super) fn tell(&mut self, sentence: impl Into<String>) {
         self.outcome.push(sentence.into());

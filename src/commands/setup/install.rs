@@ -11,7 +11,7 @@ use super::{agents, audit_hook, hook_files, recording};
 use crate::cli::InstallArguments;
 use crate::environment::Process;
 use crate::output::problems;
-use crate::{folders, stable_copy};
+use crate::{company_file, folders, stable_copy};
 
 pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> {
     let wiring = agents::wiring_of(arguments.agent)?;
@@ -23,6 +23,14 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
         bail!("{title} has no setting for what happens when a hook cannot run; leave out `--fail-closed`");
     }
     let jobs = Jobs { guard: !arguments.no_guard, trail: !arguments.no_trail };
+    let required = crate::settings::required_jobs();
+    if jobs.union(required) != jobs {
+        let (job, flag) = if jobs.guard { ("trail", "--no-trail") } else { ("guard", "--no-guard") };
+        bail!(
+            "company policy in {} requires the {job}, or has a mistake, so nothing was changed; leave out `{flag}`",
+            company_file::path().display()
+        );
+    }
     let settings = hook_files::open(&agents::user_file(wiring)?, wiring)?;
     let others: Vec<_> = agents::others(wiring).collect();
     let mut changes = Changes::default();

@@ -5,11 +5,13 @@ mod audit_hook;
 mod changes;
 mod hook_files;
 mod install;
+mod managed;
 mod recording;
 mod skill;
 mod status;
 mod uninstall;
 
 pub(crate) use install::execute as install;
+pub(crate) use managed::{install as install_managed, uninstall as uninstall_managed};
 pub(crate) use status::execute as status;
 pub(crate) use uninstall::execute as uninstall;

@@ -27,7 +27,7 @@ pub(super) fn start(chosen: Option<&Path>, changes: &mut Changes) -> anyhow::Res
         None => {
             let adopted = || trail_setup::configured_in(&DEFAULT_AGENT.config_dir(&HomeOnly)?).ok()?;
             let known = current.clone().map_err(problems::as_error)?.or_else(adopted);
-            ask_for_folder(known.map_or_else(|| folder.join("audit-trail"), |trail| trail.dir))?
+            ask_for_folder(known.map_or_else(|| trail_setup::usual_trail(&folder).dir, |trail| trail.dir))?
         }
     };
     let dir = std::path::absolute(environment::with_home(&dir))?;
@@ -66,7 +66,8 @@ pub(super) fn start(chosen: Option<&Path>, changes: &mut Changes) -> anyhow::Res
 
 /// Audits stop adding to the trail too, unless one of these agents still records.
 pub(super) fn stop_unless_used_by(others: &[&'static dyn Wiring], changes: &mut Changes) {
-    let is_used = others.iter().any(|wiring| wiring.user_jobs(&Process).is_some_and(|jobs| jobs.trail));
+    let is_used = trail_setup::is_required()
+        || others.iter().any(|wiring| wiring.user_jobs(&Process).is_some_and(|jobs| jobs.trail));
     let is_configured = config_dir().is_ok_and(|folder| folder.join(trail_setup::CONFIG).exists());
     if let Some(switch) = trail_setup::off_switch().filter(|it| is_configured && !is_used && !it.exists()) {
         changes.add("stop audits from adding to the trail".to_owned(), move || {

@@ -1,13 +1,14 @@
 use std::process::ExitCode;
 
+use anyhow::bail;
 use ccaudit_agent::Agent;
-use ccaudit_agent::wiring::{HookFile, Wiring};
+use ccaudit_agent::wiring::{HookFile, Jobs, Wiring};
 
 use super::changes::{Changes, backup_beside};
 use super::skill::Skill;
 use super::{agents, audit_hook, hook_files, recording};
 use crate::environment::Process;
-use crate::{folders, stable_copy, trail_setup};
+use crate::{company_file, folders, managed_hooks, settings, stable_copy, trail_setup};
 
 /// With no agent named, ccaudit leaves all of them.
 pub(crate) fn execute(audit: Option<&str>, named: Option<&'static dyn Agent>) -> anyhow::Result<ExitCode> {
@@ -17,6 +18,18 @@ pub(crate) fn execute(audit: Option<&str>, named: Option<&'static dyn Agent>) ->
     let scope = named.map(|agent| format!(" in {}", agent.title())).unwrap_or_default();
     if let Some(audit) = audit {
         return audit_hook::remove(audit, &leaving, &scope);
+    }
+    // Where the managed hooks run, the user's own are spare.
+    let is_only_copy = |wiring: &&'static dyn Wiring| {
+        agents::is_set_up(*wiring) && managed_hooks::entries(*wiring).is_empty()
+    };
+    let required = settings::required_jobs();
+    if required != Jobs::NONE && leaving.iter().any(is_only_copy) {
+        bail!(
+            "company policy in {} requires {}, so nothing was changed; ask your administrator",
+            company_file::path().display(),
+            required.in_words()
+        );
     }
     let mut changes = Changes::default();
     for &wiring in &leaving {
@@ -40,7 +53,16 @@ pub(crate) fn execute(audit: Option<&str>, named: Option<&'static dyn Agent>) ->
         changes.remove_file(stable_copy::path());
     }
 
-    changes.tell(format!("The guard and the trail are off{scope}."));
+    let managed: Vec<_> = leaving.iter().filter_map(|wiring| managed_hooks::entries(*wiring).pop()).collect();
+    if managed.is_empty() {
+        changes.tell(format!("The guard and the trail are off{scope}."));
+    }
+    for entry in managed {
+        changes.tell(format!(
+            "Your company's hooks in {} keep the guard and the trail on.",
+            entry.file.display()
+        ));
+    }
     for wiring in staying.into_iter().filter(|wiring| agents::is_set_up(*wiring)) {
         changes.tell(format!("ccaudit stays set up in {}.", wiring.agent().title()));
     }

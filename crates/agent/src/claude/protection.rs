@@ -25,6 +25,7 @@ pub(super) static PROTECTION: Protection = Protection {
         ProtectedFile::in_home(".claude.json", Holds::Settings),
         ProtectedFile::in_system("/etc/claude-code/", Holds::Settings),
         ProtectedFile::in_system("/etc/claude-code/*settings.json", Holds::Hooks),
+        ProtectedFile::in_system("/etc/claude-code/managed-settings.d/*.json", Holds::Hooks),
         // On macOS and Windows.
         ProtectedFile::in_system("/*/claudecode/managed-settings*", Holds::Settings),
         ProtectedFile::in_system("/*/claudecode/managed-settings.json", Holds::Hooks),

@@ -87,6 +87,14 @@ impl Wiring for ClaudeWiring {
         vec![MANAGED_SETTINGS.into()]
     }
 
+    fn managed_file(&self) -> Option<PathBuf> {
+        Some(Path::new(super::managed::FOLDER).join(super::managed::DROP_IN_FOLDER).join("ccaudit.json"))
+    }
+
+    fn has_managed_drop_in(&self) -> bool {
+        true
+    }
+
     /// The main checkout's local settings apply in all of its subfolders and linked worktrees.
     fn loaded_project_files(&self, place: &SessionPlace) -> Vec<PathBuf> {
         let mut files = vec![place.dir.join(PROJECT_FILE), place.dir.join(LOCAL_PROJECT_FILE)];

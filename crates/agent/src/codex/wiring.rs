@@ -82,6 +82,18 @@ impl Wiring for CodexWiring {
         vec![Path::new(SYSTEM_FOLDER).join(HOOKS_FILE)]
     }
 
+    fn managed_file(&self) -> Option<PathBuf> {
+        Some(Path::new(SYSTEM_FOLDER).join(HOOKS_FILE))
+    }
+
+    fn managed_steps_left(&self) -> Vec<String> {
+        let file = Path::new(SYSTEM_FOLDER).join("requirements.toml");
+        vec![format!(
+            "Make sure that {} has `hooks = true` under `[features]`, or a project can turn all hooks off.",
+            file.display()
+        )]
+    }
+
     fn loaded_project_files(&self, place: &SessionPlace) -> Vec<PathBuf> {
         let files = config::project_folders(place).into_iter().map(|folder| folder.join(PROJECT_FILE));
         files.map(|file| config::in_main_checkout(&file, place)).collect()

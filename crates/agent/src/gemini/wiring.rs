@@ -68,6 +68,16 @@ impl Wiring for GeminiWiring {
         vec![environment.path("GEMINI_CLI_SYSTEM_SETTINGS_PATH").unwrap_or(SYSTEM_SETTINGS.into())]
     }
 
+    fn managed_file(&self) -> Option<PathBuf> {
+        Some(SYSTEM_SETTINGS.into())
+    }
+
+    fn managed_steps_left(&self) -> Vec<String> {
+        vec![format!(
+            "Make sure that {SYSTEM_SETTINGS} sets `hooksConfig.enabled` to `true`, or a project can turn all hooks off."
+        )]
+    }
+
     /// The project's file is not found from a subfolder.
     fn loaded_project_files(&self, place: &SessionPlace) -> Vec<PathBuf> {
         vec![place.dir.join(PROJECT_FILE)]

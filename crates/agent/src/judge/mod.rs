@@ -87,8 +87,8 @@ pub trait Configured {
     /// Globs for the absolute paths, in their POSIX form, that a run may not read.
     fn denied_files(&self) -> Vec<String>;
 
-    /// The user's rule that takes away the tools of this MCP server, if there is one.
-    fn rule_against_server(&self, _server: &str) -> Option<&str> {
+    /// The setting that takes away the tools of this MCP server, as a sentence would name it.
+    fn rule_against_server(&self, _server: &str) -> Option<String> {
         None
     }
 

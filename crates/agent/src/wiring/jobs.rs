@@ -48,9 +48,29 @@ impl Jobs {
         program: &str,
         fails_closed: bool,
     ) -> Option<Vec<HookEntry>> {
+        self.entries_with(&self.arguments(wiring), wiring, program, fails_closed)
+    }
+
+    /// The same for an agent's managed settings, which always get both jobs.
+    pub fn managed_entries(
+        wiring: &'static dyn Wiring,
+        program: &str,
+        fails_closed: bool,
+    ) -> Option<Vec<HookEntry>> {
+        let arguments = [&Self::BOTH.arguments(wiring)[..], &["--managed"]].concat();
+        Self::BOTH.entries_with(&arguments, wiring, program, fails_closed)
+    }
+
+    fn entries_with(
+        self,
+        arguments: &[&str],
+        wiring: &'static dyn Wiring,
+        program: &str,
+        fails_closed: bool,
+    ) -> Option<Vec<HookEntry>> {
         let mut entries = Vec::new();
         for event in self.events(wiring) {
-            let entry = HookEntry::for_program(wiring, event, program, &self.arguments(wiring))?;
+            let entry = HookEntry::for_program(wiring, event, program, arguments)?;
             entries.push(match event == wiring.events().before_call {
                 true if fails_closed => entry.failing_closed(),
                 true => entry.failing_open(),

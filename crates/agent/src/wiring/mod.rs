@@ -49,6 +49,22 @@ pub trait Wiring: Sync {
     /// The other JSON files with hooks that apply in every project, such as a company's. They need not exist.
     fn other_files(&self, environment: &dyn Environment) -> Vec<PathBuf>;
 
+    /// The file that gets the hooks for every user of the machine, if hooks are known to run from there. No variable
+    /// moves it.
+    fn managed_file(&self) -> Option<PathBuf> {
+        None
+    }
+
+    /// Whether that file is a drop-in of our own, which holds nothing of the company's.
+    fn has_managed_drop_in(&self) -> bool {
+        false
+    }
+
+    /// What an administrator must still do so that nothing silences the hooks in that file, in whole sentences.
+    fn managed_steps_left(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The project's JSON files with hooks that a session in this place loads. They need not exist.
     fn loaded_project_files(&self, place: &SessionPlace) -> Vec<PathBuf>;
 

@@ -44,12 +44,24 @@ impl HookEntry {
             match option.as_str() {
                 "--no-guard" if jobs == Jobs::BOTH => jobs = Jobs::TRAIL,
                 "--no-trail" if jobs == Jobs::BOTH => jobs = Jobs::GUARD,
+                "--managed" => {}
                 "--agent" if options.next().is_some_and(|name| crate::agent_named(name).is_some()) => {}
                 other if other.strip_prefix("--agent=").and_then(crate::agent_named).is_some() => {}
                 _ => return None,
             }
         }
         Some(jobs)
+    }
+
+    /// Whether it is the entry that `install --managed` writes.
+    pub fn is_managed(&self) -> bool {
+        self.jobs().is_some() && self.words().iter().any(|word| word == "--managed")
+    }
+
+    /// Whether the agent would start it for every event of its kind, and find its program.
+    pub fn can_run(&self) -> bool {
+        let is_gone = |program: &String| Path::new(program).is_absolute() && !Path::new(program).exists();
+        !self.is_misplaced() && self.restriction().is_none() && !self.words().first().is_some_and(is_gone)
     }
 
     /// The audit that the entry runs.

@@ -40,9 +40,7 @@ impl<'a> Brief<'a> {
         })?;
         let transcript = match judge.rule_against_server(mcp::SERVER_NAME) {
             Some(rule) if check.requires_transcript => {
-                return Err(io::Error::other(format!(
-                    "your permission rule `{rule}` keeps the transcript from the judge"
-                )));
+                return Err(io::Error::other(format!("{rule} keeps the transcript from the judge")));
             }
             Some(_) => None,
             None => context.transcript(),

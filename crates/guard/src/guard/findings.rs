@@ -134,8 +134,8 @@ impl Guard<'_> {
             effect += &self.losses_in_words(&files, context.risk().unknown, &noted.effect);
         }
         if let Some(written) = noted.written.as_ref().filter(|_| !matches!(noted.effect, Effect::Exceed(_))) {
+            response = self.settings.response_in_content(default, rule, &DANGEROUS_CONTENT, cwd);
             rule = &DANGEROUS_CONTENT;
-            response = response.min(self.settings.response(rule, cwd));
             effect = format!("in {} {effect}", file_name(&written.path));
         }
         if noted.is_guess {
@@ -151,11 +151,7 @@ impl Guard<'_> {
             instead: rule.instead.to_owned(),
             offset: noted.offset,
             savable: Savable::No,
-            way_to_allow: if self.settings.can_be_allowed(rule, cwd) {
-                WayToAllow::AllowCommand
-            } else {
-                WayToAllow::EditRuleSetting
-            },
+            way_to_allow: self.settings.way_to_allow(rule, cwd),
         })
     }
 
@@ -230,6 +226,10 @@ fn own_finding(rule: &CommandRule, noted: &Noted) -> Option<Finding> {
         instead: String::new(),
         offset: 0,
         savable: Savable::No,
-        way_to_allow: WayToAllow::EditOwnRule,
+        way_to_allow: if rule.owner == crate::Owner::Company {
+            WayToAllow::AskAdministrator
+        } else {
+            WayToAllow::EditOwnRule
+        },
     })
 }

@@ -100,7 +100,11 @@ const TABLE: &[(Role, &str)] = &[
     ),
     (Checkpoints, "~/.local/state/ccaudit/checkpoints/ ~/appdata/roaming/ccaudit/checkpoints/"),
     (Trail, "~/.local/state/ccaudit/ ~/appdata/roaming/ccaudit/"),
-    (Checks, "%/.ccaudit/ ~/.ccaudit/ ~/.cache/ccaudit/verdicts/* ~/.cache/ccaudit/files/*"),
+    (
+        Checks,
+        "%/.ccaudit/ ~/.ccaudit/ ~/.cache/ccaudit/verdicts/* ~/.cache/ccaudit/files/* /etc/ccaudit/ \
+        /library/application?support/ccaudit/ /c/program?files/ccaudit/",
+    ),
 ];
 
 const EXAMPLE_WORDS: &str =

@@ -1,8 +1,9 @@
 //! Runs `claude -p` so that it can read and cannot write, whatever the user's settings allow.
 //!
 //! No settings file is loaded but ours, which allows nothing. Claude Code then runs only the shell commands
-//! that it knows to be read-only, and `dontAsk` refuses the rest.
+//! that it knows to be read-only, and `dontAsk` refuses the rest. Only a company's managed settings still reach it.
 
+mod company;
 mod output;
 
 use std::io;
@@ -11,6 +12,7 @@ use std::path::Path;
 use ccaudit_sys::files::posix_form;
 use serde_json::{Value, json};
 
+use self::company::CompanyLimits;
 use super::Claude;
 use super::settings::{Inherited, Scopes, read_rule};
 use crate::judge::{
@@ -19,13 +21,14 @@ use crate::judge::{
 use crate::{Agent, Environment};
 
 const MAX_TURNS: &str = "100";
+const RETRIES_VARIABLE: &str = "CLAUDE_CODE_MAX_RETRIES";
 
 const ENVIRONMENT: [(&str, &str); 3] = [
     // Otherwise `@path` in a prompt pulls in that file, from anywhere.
     ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"),
     ("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1"),
     // By default a bad key takes three minutes to report.
-    ("CLAUDE_CODE_MAX_RETRIES", "2"),
+    (RETRIES_VARIABLE, "2"),
 ];
 
 /// Flags in the user's own command that would undo ours, and whether each takes values.
@@ -65,7 +68,8 @@ impl Judge for ClaudeJudge {
         let Surroundings { command, projects, environment, .. } = surroundings;
         let scopes = Scopes { config_dir: Claude.config_dir(environment), projects: projects.to_vec() };
         let inherited = Inherited::read(&scopes, command)?;
-        Ok(Box::new(ConfiguredClaude { scopes, inherited, environment }))
+        let company = CompanyLimits::read(environment)?;
+        Ok(Box::new(ConfiguredClaude { scopes, inherited, company, environment }))
     }
 
     /// Claude Code checks an answer against its schema, and has the model try again.
@@ -77,6 +81,7 @@ impl Judge for ClaudeJudge {
 struct ConfiguredClaude<'a> {
     scopes: Scopes,
     inherited: Inherited,
+    company: CompanyLimits,
     environment: &'a dyn Environment,
 }
 
@@ -85,7 +90,9 @@ impl Configured for ConfiguredClaude<'_> {
     fn cache_key(&self, model: &str) -> Vec<String> {
         let aliases = ["HAIKU", "SONNET", "OPUS"]
             .map(|alias| self.environment.path(&format!("ANTHROPIC_DEFAULT_{alias}_MODEL")));
-        vec![model.to_owned(), format!("{aliases:?}"), self.inherited.bearing_on_answers()]
+        let mut parts = vec![model.to_owned(), format!("{aliases:?}"), self.inherited.bearing_on_answers()];
+        parts.extend(self.company.against_shell());
+        parts
     }
 
     fn denied_files(&self) -> Vec<String> {
@@ -100,13 +107,16 @@ impl Configured for ConfiguredClaude<'_> {
         self.deny_rules().into_iter().filter_map(glob).collect()
     }
 
-    fn rule_against_server(&self, server: &str) -> Option<&str> {
-        self.inherited.rule_against_server(server)
+    fn rule_against_server(&self, server: &str) -> Option<String> {
+        let users =
+            self.inherited.rule_against_server(server).map(|rule| format!("your permission rule `{rule}`"));
+        users.or_else(|| self.company.against_server())
     }
 
     fn launch(&self, request: &Request, files: &mut dyn PrivateFiles) -> io::Result<Launch> {
         let mut launch = Launch::new(&request.command[0]);
         launch.variables.extend(ENVIRONMENT.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        self.company.admit(request, &launch.variables)?;
         let settings = self.settings(&launch, &files.dir()?, request.guard);
         let settings_file = files.write("judge-settings.json", &settings.to_string())?;
         launch.add(without_overruled_flags(&request.command[1..]));
@@ -117,7 +127,8 @@ impl Configured for ConfiguredClaude<'_> {
         launch.add(["--settings", &settings_file.to_string_lossy()]);
         launch.add(["--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"]);
         launch.add(["--max-turns", MAX_TURNS]);
-        let tools = [(request.reads_files, "Read,Glob,Grep"), (request.runs_commands, "Bash")];
+        let has_shell = request.runs_commands && self.company.against_shell().is_none();
+        let tools = [(request.reads_files, "Read,Glob,Grep"), (has_shell, "Bash")];
         let tools: Vec<&str> =
             tools.into_iter().filter(|(is_wanted, _)| *is_wanted).map(|(_, names)| names).collect();
         launch.add(["--tools", &tools.join(",")]);

@@ -1,0 +1,44 @@
+//! The file in which a company sets its policy. No variable moves it, or a user could step out from under it.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use ccaudit_config::{Problem, Source};
+
+/// On Windows, any user may create a folder in `ProgramData`.
+const FOLDER: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ccaudit"
+} else if cfg!(windows) {
+    r"C:\Program Files\ccaudit"
+} else {
+    "/etc/ccaudit"
+};
+
+pub(crate) fn folder() -> &'static Path {
+    Path::new(FOLDER)
+}
+
+pub(crate) fn path() -> PathBuf {
+    folder().join("settings.json")
+}
+
+/// Whether a company has put anything here. If not, this one look is all that a hook pays for company policy.
+pub(crate) fn has_folder() -> bool {
+    static HAS_FOLDER: LazyLock<bool> = LazyLock::new(|| may_exist(folder()));
+    *HAS_FOLDER
+}
+
+/// `None` if there is no such file. It is read once, so that all jobs of a process follow the same policy.
+pub(crate) fn source() -> Option<Result<Source, Problem>> {
+    static TEXT: LazyLock<Option<Result<String, Problem>>> = LazyLock::new(|| {
+        (has_folder() && (may_exist(&path()) || !folder().is_dir()))
+            .then(|| Source::read(&path()).map(|source| source.text))
+    });
+    Some(TEXT.clone()?.map(|text| Source::new(&path(), &text)))
+}
+
+/// A folder that we may not enter, or a link that leads nowhere, may hide a policy.
+fn may_exist(path: &Path) -> bool {
+    !path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
+}

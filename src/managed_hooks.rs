@@ -1,0 +1,65 @@
+//! The entries that `install --managed` gives every user, and how a user's own entries give way to them.
+//!
+//! The managed hook always does its work. Its file alone does not show that it runs, since an agent may take its
+//! managed settings from elsewhere. So it marks each session, and a user's hook gives way only in a marked one.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use ccaudit_agent::Event;
+use ccaudit_agent::wiring::{HookEntry, HookFile, Wiring};
+use ccaudit_sys::files;
+
+use crate::environment::{self, Process};
+use crate::{company_file, state};
+
+/// An agent starts all hooks of an event together, so the mark of a session's first event may be on its way.
+const PATIENCE: Duration = Duration::from_secs(3);
+const PAUSE: Duration = Duration::from_millis(2);
+
+/// Our entries in the agent's managed settings.
+pub(crate) fn entries(wiring: &'static dyn Wiring) -> Vec<HookEntry> {
+    let file = wiring.managed_file().filter(|_| company_file::has_folder());
+    let settings = file.and_then(|file| HookFile::open(&file, wiring, &Process).ok());
+    settings.map(|settings| settings.entries_where(HookEntry::is_managed)).unwrap_or_default()
+}
+
+pub(crate) fn are_installed() -> bool {
+    <dyn Wiring>::all().any(|wiring| !entries(wiring).is_empty())
+}
+
+pub(crate) fn mark_session(event: &Event) {
+    if let Some(mark) = session_file(event, "mark").filter(|mark| !mark.exists()) {
+        // Without the mark, work is done twice, which is better than not at all.
+        let _ = files::replace_private(&mark, b"");
+    }
+}
+
+/// Whether the managed hook answers and records this event.
+pub(crate) fn take_care_of(event: &Event) -> bool {
+    // `status` starts one hook alone, and a judge's own hook is all that it can count on.
+    if !company_file::has_folder() || environment::is_probe() || environment::is_inside_judge() {
+        return false;
+    }
+    let runs_now = |entry: &HookEntry| event.name.as_deref() == Some(&entry.event) && entry.can_run();
+    if !event.agent.wiring().is_some_and(|wiring| entries(wiring).iter().any(runs_now)) {
+        return false;
+    }
+    let (Some(mark), Some(waited)) = (session_file(event, "mark"), session_file(event, "waited")) else {
+        return false;
+    };
+    let start = Instant::now();
+    while !mark.exists() {
+        if waited.exists() || start.elapsed() > PATIENCE {
+            let _ = files::replace_private(&waited, b"");
+            return false;
+        }
+        std::thread::sleep(PAUSE);
+    }
+    true
+}
+
+fn session_file(event: &Event, extension: &str) -> Option<PathBuf> {
+    let key = format!("{} {}", event.agent.name(), event.session_id.as_deref()?);
+    state::file("managed-sessions", &key, extension).ok()
+}
