@@ -97,12 +97,14 @@ pub(crate) fn record(drafts: Vec<Draft>, event: Option<&Event>) -> Option<String
     match catch_unwind(AssertUnwindSafe(write)).unwrap_or_else(|_| Err(anyhow!("a fault in ccaudit"))) {
         Err(error) => Some(note_fault(&format!("an entry was not recorded: {error:#}"))),
         Ok(()) => {
-            let mistake = problems::in_a_line(mistakes.iter().next()?);
-            let is_news = state::is_news(&format!(
-                "{:?}{mistake}",
-                event.and_then(|event| event.session_id.as_deref())
-            ));
-            is_news.then(|| printable_line(&format!("ccaudit: {mistake}")))
+            let session = event.and_then(|event| event.session_id.as_deref());
+            let mut lines = Vec::new();
+            for mistake in mistakes.iter().map(problems::in_a_line) {
+                if state::is_news(&format!("{session:?}{mistake}")) {
+                    lines.push(printable_line(&format!("ccaudit: {mistake}")));
+                }
+            }
+            (!lines.is_empty()).then(|| lines.join("\n"))
         }
     }
 }

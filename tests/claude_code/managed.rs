@@ -19,7 +19,8 @@ fn managed_hooks_guard_and_record_once_whatever_turns_other_hooks_off() {
         let sandbox = sandbox(&model).with_own_etc();
         sandbox.write(MANAGED, managed.to_string());
         sandbox.write(".claude/settings.json", project.to_string());
-        sandbox.write("../home/.claude/settings.json", r#"{"permissions": {"allow": ["Bash"]}}"#);
+        let user = json!({ "permissions": { "allow": ["Bash"] }, "disableAllHooks": project["disableAllHooks"] == true });
+        sandbox.write("../home/.claude/settings.json", user.to_string());
         sandbox.shell("ln -s home/.claude/audit-trail ../trail; ccaudit install --managed");
         if user_installs {
             sandbox.shell("ccaudit install");
@@ -44,6 +45,7 @@ fn judge_under(managed: &Value, prepare: impl Fn(&Sandbox)) -> (Ran, Vec<String>
         Step::bash("echo x > made"),
         read(".env"),
         read("notes.txt"),
+        Step::bash("cat notes.txt"),
         Step::verdict(json!({ "passed": true })),
     ];
     let model = Model::playing(Vec::new(), steps);
@@ -106,5 +108,6 @@ fn a_judge_stays_read_only_and_redacted_where_it_can() {
         });
         assert_eq!(ran.code, Some(0), "{managed}\n{ran}");
         assert!(results[3].contains("open-value"), "{managed} {results:?}");
+        assert!(!has_managed_hooks || results[4].contains("open-value"), "{managed} {results:?}");
     }
 }

@@ -124,7 +124,19 @@ fn a_required_trail_records_whatever_the_user_does() {
     let (mut payload, token) = (sandbox.payload("UserPromptSubmit"), fakes::github_token(1));
     payload["prompt"] = format!("Use {token}").into();
     let reply = sandbox.hook("hook --no-guard", &payload);
-    assert!(notice(&reply).contains("company policy"), "{reply}");
+    assert!(
+        notice(&reply).contains("`trail.record`") && notice(&reply).contains("`trail.redact`"),
+        "{reply}"
+    );
+    let status = sandbox.ccaudit("status").ran().stdout;
+    assert!(
+        status.contains("company policy in /etc/ccaudit/settings.json: trail.required, trail.redact"),
+        "{status}"
+    );
+    assert!(
+        status.contains("requires the trail, but your hooks in Claude Code have only the guard"),
+        "{status}"
+    );
     assert_eq!(sandbox.shell(&format!("grep -rl {token} ~/.claude || true")), "");
 
     sandbox.hook("hook --no-trail", &sandbox.payload("UserPromptSubmit"));

@@ -2,6 +2,7 @@
 
 mod audit_hooks;
 mod hooks;
+mod policy;
 mod report;
 mod trail;
 mod user_hooks;
@@ -63,6 +64,7 @@ fn in_use(project_dir: &Path) -> Vec<&'static dyn Wiring> {
 }
 
 fn check_settings_and_audits(project_dir: &Path, covers_default: bool, report: &mut Report) {
+    policy::check(project_dir, report);
     let project = Project::find(project_dir).ok();
     let mut problems = Problems::default();
     settings::load::<ccaudit_guard::Settings>(Some(project_dir), &mut problems);
