@@ -271,7 +271,7 @@ impl Settings {
         match (fields.key("trustedHosts"), origin.owner) {
             (Some(_), Owner::Company) => self.has_fixed_hosts = true,
             (Some(at), _) if earlier.has_fixed_hosts && adds_host => {
-                reader.overruled(at, "guard.trustedHosts")
+                reader.overruled(at, "guard.trustedHosts");
             }
             (Some(at), Owner::Project) => reader.warn(
                 at,
