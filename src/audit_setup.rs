@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Context as _;
 use ccaudit_agent::Operation;
-use ccaudit_audit::{Context, LoadedAudit, Occasion, Project, Report, RunEvent, gate};
+use ccaudit_audit::{AuditsFrom, Context, LoadedAudit, Occasion, Project, Report, RunEvent, gate};
 use ccaudit_config::Problem;
 
 use crate::guard_setup::GuardSetup;
@@ -14,6 +14,11 @@ use crate::{environment, settings};
 pub(crate) fn load(project: Result<Project, Problem>, name: &str) -> LoadedAudit {
     let cache_dir = environment::cache_dir();
     LoadedAudit::new(project, name, cache_dir.as_deref(), |dir, problems| settings::load(Some(dir), problems))
+}
+
+pub(crate) fn load_from_commit(reference: &str, invoked_in: &Path, name: &str) -> LoadedAudit {
+    let source = AuditsFrom { reference, invoked_in, temp_dir: &environment::temp_dir() };
+    source.load(name, |dir, problems| settings::load(Some(dir), problems))
 }
 
 pub(crate) fn gate_host<'a>(audit: &'a str, session_dir: &'a Path) -> gate::Host<'a> {

@@ -125,6 +125,29 @@ pub(crate) fn github_step_summary() -> Option<PathBuf> {
     path("GITHUB_STEP_SUMMARY")
 }
 
+/// What the pre-commit framework tells its hooks.
+pub(crate) struct PreCommit {
+    /// `--from-ref` and `--to-ref`, or the two ends of a push.
+    pub(crate) range: Option<(String, String)>,
+    /// Git names the index for the hooks of a commit.
+    pub(crate) is_committing: bool,
+}
+
+pub(crate) fn pre_commit() -> Option<PreCommit> {
+    let range = text("PRE_COMMIT_FROM_REF").zip(text("PRE_COMMIT_TO_REF"));
+    let is_running = range.is_some() || path("PRE_COMMIT").is_some();
+    is_running.then(|| PreCommit { range, is_committing: path("GIT_INDEX_FILE").is_some() })
+}
+
+/// Inside a check: the commit that its audit was taken from, if there is one.
+pub(crate) fn inherited_audits_commit() -> Option<String> {
+    text("CCAUDIT_AUDITS_FROM").filter(|_| is_inside_check())
+}
+
+fn text(variable: &str) -> Option<String> {
+    Process.variable(variable)?.into_string().ok()
+}
+
 pub(crate) fn temp_dir() -> PathBuf {
     let folder = std::env::temp_dir();
     std::path::absolute(&folder).unwrap_or(folder)

@@ -37,6 +37,14 @@ pub(crate) struct RunArguments {
     #[arg(long, value_name = "REF", require_equals = true)]
     pub(crate) changed: Option<Option<String>>,
 
+    /// Take the audit, its baseline and the project's settings from this commit, and run them on the working tree
+    #[arg(long, value_name = "REF", conflicts_with = "before")]
+    pub(crate) audits_from: Option<String>,
+
+    /// Also write the results to this file, as SARIF
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["before", "dry_run"])]
+    pub(crate) sarif: Option<PathBuf>,
+
     /// Run only this check and its prerequisites. May be repeated
     #[arg(long, value_name = "NAME")]
     pub(crate) check: Vec<String>,

@@ -1,5 +1,6 @@
 //! All that ccaudit prints. Each format of a run is a reader of its events.
 
+pub(crate) mod audit_changes;
 mod confirm;
 pub(crate) mod debug_log;
 pub(crate) mod failing_lines;

@@ -213,7 +213,7 @@ fn sarif_has_failures_as_results_and_errors_as_notifications() {
     assert_snapshot!(format!("{}\n{}\n{}", run["results"][0], run["results"][1], run["invocations"]), @r#"
     {"level":"error","message":{"text":"100% <b>\\[bad\\](1)</b> \\]\\]>"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":"a%2C%20b.py"},"region":{"startLine":1}}}],"ruleId":"a/2-found.sh","ruleIndex":1}
     {"level":"error","message":{"text":"::set-env x\n\n</pre>\\\\u{1}￿ \\[REDACTED by ccaudit: github-token\\]"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":".ccaudit/audits/a/3-fail.sh"},"region":{"startLine":1}}}],"ruleId":"a/3-fail.sh","ruleIndex":2}
-    [{"executionSuccessful":false,"toolExecutionNotifications":[{"level":"error","message":{"text":"a command was not found (exit status 127)"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":".ccaudit/audits/a/4-error.sh"},"region":{"startLine":1}}}],"associatedRule":{"id":"a/4-error.sh","index":3}}]}]
+    [{"executionSuccessful":true,"toolExecutionNotifications":[{"level":"error","message":{"text":"a command was not found (exit status 127)"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":".ccaudit/audits/a/4-error.sh"},"region":{"startLine":1}}}],"associatedRule":{"id":"a/4-error.sh","index":3}}]}]
     "#);
 }
 

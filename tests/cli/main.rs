@@ -1,11 +1,13 @@
 //! The binary, driven as users drive it.
 
 mod agent_table;
+mod audits_from;
 mod baselines;
 mod before;
 mod borrowed_entries;
 mod changes;
 mod claude_tools;
+mod code_scanning;
 mod command_line;
 mod compact;
 mod completion;
@@ -15,6 +17,7 @@ mod faults;
 mod findings;
 mod gate;
 mod git_hooks;
+mod github_action;
 mod guard_commands;
 mod guard_hook;
 mod guard_incidents;
@@ -34,6 +37,7 @@ mod not_loaded;
 mod packages;
 mod placing;
 mod policy;
+mod pre_commit;
 mod processes;
 mod receiver;
 mod redaction;

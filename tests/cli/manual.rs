@@ -112,8 +112,8 @@ fn each_example_works() {
     // These need a build or another system. `tests/npm/` covers the packages and the plugin.
     insta::assert_snapshot!(untried.concat(), @"
     README.md: cargo run --release -- run repo    # bui
-    ci.md: - uses: actions/checkout@v5
     ci.md: audit:
+    ci.md: on: [pull_request, push, merge_group]
     ci.md: repos:
     evidence.md: receivers:
     installing.md: cargo install --locked --path .

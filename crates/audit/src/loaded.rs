@@ -1,9 +1,13 @@
 //! An audit as it stands in one project, and what sets one run of it apart from another.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
 use ccaudit_config::{Problem, Problems};
+use ccaudit_sys::files::real_path;
 
+use crate::project::is_in_ccaudit_folder;
 use crate::{Baseline, Changes, Deadline, Hook, Plan, Project, Settings, Tree};
 
 /// It is ready to run, unless its problems hold an error.
@@ -54,6 +58,45 @@ impl LoadedAudit {
         }
         let tree = Tree::new(&project.root, cache_dir);
         Self { project, settings, plan, baseline, tree, problems }
+    }
+
+    /// The changes that are to the project's `.ccaudit` folders, or to what this audit loads from elsewhere. Their paths
+    /// start at the project's root.
+    pub fn changed_audit_files(&self, changes: &Changes) -> Vec<String> {
+        let checks = self.plan.checks.iter().map(|check| &check.file);
+        let mut places = BTreeSet::new();
+        for path in checks.chain(&self.plan.folders) {
+            let home = path.ancestors().find(|folder| folder.ends_with(".ccaudit")).unwrap_or(path);
+            places.extend([home, &real_path(path)].map(|it| self.project.in_audited_tree(it)));
+        }
+        // What a link in an audit's folder leads to, such as a shared helper or baseline.
+        for item in self.plan.folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten() {
+            if item.file_type().is_ok_and(|kind| kind.is_symlink()) {
+                places.insert(self.project.in_audited_tree(&real_path(&item.path())));
+            }
+        }
+        let root = &self.tree.root;
+        places.retain(|place| !root.starts_with(place));
+        let is_audit_file = |file: &PathBuf| {
+            file.strip_prefix(root).is_ok_and(is_in_ccaudit_folder)
+                || file.ancestors().any(|it| places.contains(it))
+        };
+        let files = changes.files.iter().map(|change| self.tree.top.join(change.path.to_path_lossy()));
+        let names = files.filter(is_audit_file).filter_map(|file| pathdiff::diff_paths(file, root));
+        names.map(|name| ccaudit_git::slashed(&name).to_string()).collect()
+    }
+
+    /// The problems, with the files of a commit named as they are in the working tree.
+    pub fn problems_to_show(&self) -> Problems {
+        let mut shown = Problems::default();
+        for problem in self.problems.iter().cloned() {
+            let (file, message) = (
+                self.project.in_working_tree(&problem.file),
+                self.project.with_working_paths(problem.message),
+            );
+            shown.add(Problem { file, message, ..problem });
+        }
+        shown
     }
 
     /// With no names, all checks stay.

@@ -2,10 +2,11 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use ccaudit_config::{Problem, nearest};
 use ccaudit_git::WorkTree;
-use ccaudit_sys::files::real_path;
+use ccaudit_sys::files::{TempDir, real_path};
 
 const AUDITS: &str = ".ccaudit/audits";
 pub(crate) const MANIFEST: &str = "audit.yaml";
@@ -22,6 +23,24 @@ pub struct Project {
     work_tree: Option<WorkTree>,
     /// The top of a temporary copy that is audited in place of `work_tree`.
     copy: Option<PathBuf>,
+    /// With `--audits-from`, the folder in which `dir` lies.
+    pub(crate) commit_copy: Option<Arc<CommitCopy>>,
+}
+
+/// A temporary folder with a commit's audit files, in the layout of the repository. It is removed on drop.
+#[derive(Debug)]
+pub(crate) struct CommitCopy {
+    pub(crate) top: PathBuf,
+    pub(crate) working_top: PathBuf,
+    pub(crate) commit: String,
+    _folder: TempDir,
+}
+
+impl CommitCopy {
+    pub(crate) fn new(folder: TempDir, working_top: PathBuf, commit: String) -> Self {
+        // A level down, so that a path which climbs out of the repository meets nobody else's temporary files.
+        Self { top: real_path(folder.path()).join("commit"), working_top, commit, _folder: folder }
+    }
 }
 
 impl Project {
@@ -33,6 +52,43 @@ impl Project {
 
     pub fn at(dir: &Path) -> Self {
         Self { dir: dir.to_owned(), root: dir.to_owned(), default_cwd: dir.to_owned(), ..Self::default() }
+    }
+
+    /// As [`find`](Self::find), but only the commit's folders count. `invoked_in` is a real path.
+    pub(crate) fn find_in_commit(copy: CommitCopy, invoked_in: &Path) -> Option<Self> {
+        let start = copy.top.join(invoked_in.strip_prefix(&copy.working_top).ok()?);
+        let dir: PathBuf =
+            holders(&start).next().filter(|dir| dir.starts_with(&copy.top))?.components().collect();
+        let project =
+            Self { default_cwd: invoked_in.to_owned(), commit_copy: Some(Arc::new(copy)), ..Self::at(&dir) };
+        Some(Self { root: project.in_working_tree(&dir), ..project })
+    }
+
+    /// The commit that the audits were taken from, if they are not the working tree's.
+    pub fn audits_commit(&self) -> Option<&str> {
+        self.commit_copy.as_ref().map(|copy| &*copy.commit)
+    }
+
+    /// The path by which the user knows a file that was taken from a commit. Any other path stays as it is.
+    pub fn in_working_tree(&self, path: &Path) -> PathBuf {
+        match self.commit_copy.as_ref().and_then(|copy| Some((copy, path.strip_prefix(&copy.top).ok()?))) {
+            Some((copy, below)) => copy.working_top.components().chain(below.components()).collect(),
+            None => path.to_owned(),
+        }
+    }
+
+    /// As [`in_working_tree`](Self::in_working_tree), for each path in a text.
+    pub fn with_working_paths(&self, text: String) -> String {
+        match &self.commit_copy {
+            Some(copy) => text.replace(&*copy.top.to_string_lossy(), &copy.working_top.to_string_lossy()),
+            None => text,
+        }
+    }
+
+    /// Where a check runs whose `cwd` is this real path. One that runs among its helpers must find the commit's.
+    pub(crate) fn place_to_run(&self, cwd: &Path) -> PathBuf {
+        let in_copy = self.commit_copy.as_ref().and_then(|copy| cwd.strip_prefix(&copy.top).ok());
+        if in_copy.is_some_and(is_in_ccaudit_folder) { cwd.to_owned() } else { self.in_audited_tree(cwd) }
     }
 
     /// The project of a session that started in `session_dir` and whose agent is now in `agent_dir`.
@@ -76,7 +132,7 @@ impl Project {
         let Some((tree, path_there)) =
             self.work_tree.as_ref().and_then(|it| Some((it, it.counterpart(path)?)))
         else {
-            return path.to_owned();
+            return self.in_working_tree(path);
         };
         match (&self.copy, path_there.strip_prefix(&tree.top)) {
             (Some(copy), Ok(below)) => copy.components().chain(below.components()).collect(),
@@ -133,6 +189,11 @@ impl Project {
         };
         Err(Problem::about(&self.audits_dir(), format!("there is no audit named `{name}`"), hint))
     }
+}
+
+/// In any letter case, since some file systems ignore it.
+pub(crate) fn is_in_ccaudit_folder(path: &Path) -> bool {
+    path.iter().any(|part| part.eq_ignore_ascii_case(".ccaudit"))
 }
 
 /// A broken link counts, so that it is reported instead of hiding the audit.

@@ -120,6 +120,7 @@ fn reply_without_memory(
     let mut audit = audit_setup::load(hook_place::project(&arguments.audit, hook), &arguments.audit);
     let mut occasion = occasion::prepare(arguments, &mut audit, hook);
     occasion.deadline = Some(deadline);
+    let audit_changes = occasion::audit_changes_notice(&audit, &occasion);
     let report = audit_setup::run_quietly(&audit, &occasion);
     let result = StopResult::without_memory(audit, report);
     let run = &result.runs[0];
@@ -130,7 +131,11 @@ fn reply_without_memory(
         hook.map(|hook| &hook.event),
         result.decision.ending == Ending::Blocked,
     );
-    hook_reply::of(&arguments.audit, &result, event, trail_fault)
+    let mut reply = hook_reply::of(&arguments.audit, &result, event, trail_fault);
+    if let Some(notice) = audit_changes {
+        reply.add_notice(notice);
+    }
+    reply
 }
 
 pub(super) fn report_bad_input(arguments: &RunArguments, error: &anyhow::Error) -> anyhow::Result<ExitCode> {

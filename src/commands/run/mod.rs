@@ -7,13 +7,14 @@ mod hook_place;
 mod hook_reply;
 mod occasion;
 mod person;
+mod pre_commit;
 mod session_start;
 mod stop;
 mod trail_entry;
 
 use std::process::ExitCode;
 
-use anyhow::bail;
+use anyhow::{anyhow, bail};
 use ccaudit_audit::Hook;
 
 use crate::cli::RunArguments;
@@ -43,6 +44,12 @@ pub(crate) fn execute(arguments: &RunArguments) -> anyhow::Result<ExitCode> {
         None => Format::for_stdout(),
     });
     match format {
+        Format::Hook if arguments.audits_from.is_some() || arguments.sarif.is_some() => {
+            hook::report_bad_input(
+                arguments,
+                &anyhow!("`--audits-from` and `--sarif` are for CI, and not for a hook"),
+            )
+        }
         Format::Hook => hook::execute(arguments, hook.as_ref()),
         _ if arguments.before.is_some() => bail!(
             "`--before` is for a hook, which is given the call on stdin; `ccaudit install --audit NAME --before …` sets one up"

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use ccaudit_agent::transcript;
-use ccaudit_audit::{Base, Changes, Deadline, Hook, LoadedAudit, Occasion};
+use ccaudit_audit::{Base, Changes, Deadline, Hook, LoadedAudit, Occasion, Tree};
 use ccaudit_config::Problem;
 
 use crate::cli::RunArguments;
 use crate::environment;
 use crate::folders;
+use crate::output::audit_changes;
 use crate::output::text::count;
 
 /// A flag that cannot be met becomes a problem of the audit's.
@@ -22,7 +23,7 @@ pub(super) fn prepare<'a>(
     let mut occasion = Occasion {
         hook,
         deadline: arguments.deadline.map(Deadline::starting_now),
-        bypasses_cache: arguments.no_cache,
+        bypasses_cache: arguments.no_cache || audit.project.audits_commit().is_some(),
         ..Occasion::default()
     };
     if audit.problems.has_errors() {
@@ -38,14 +39,31 @@ pub(super) fn prepare<'a>(
             "agents delete old transcripts, Claude Code after 30 days; `--transcript` names a copy",
         ),
     }
-    let changes = |reference: &Option<String>| -> anyhow::Result<Changes> {
-        Ok(audit.tree.changes(Base::committed(&audit.tree, reference.as_deref())?)?)
-    };
-    match arguments.changed.as_ref().map(changes).transpose() {
+    match changes(arguments, &audit.tree, hook) {
         Ok(changes) => occasion.changes = changes,
         Err(error) => note(error, "without `--changed`, every check runs on all files"),
     }
     occasion
+}
+
+/// `None` for a run on all files.
+pub(super) fn changes(
+    arguments: &RunArguments,
+    tree: &Tree,
+    hook: Option<&Hook>,
+) -> anyhow::Result<Option<Changes>> {
+    let Some(reference) = &arguments.changed else { return Ok(None) };
+    let base = match environment::pre_commit().filter(|_| reference.is_none() && hook.is_none()) {
+        Some(run) => super::pre_commit::base(&run, tree)?,
+        None => Some(Base::committed(tree, reference.as_deref())?),
+    };
+    Ok(base.map(|base| tree.changes(base)).transpose()?)
+}
+
+/// What a hook with `--changed` tells the user of the audit's own files.
+pub(super) fn audit_changes_notice(audit: &LoadedAudit, occasion: &Occasion) -> Option<String> {
+    let files = audit.changed_audit_files(occasion.changes.as_ref()?);
+    audit_changes::sentence(&files).map(|sentence| format!("ccaudit: {sentence}"))
 }
 
 fn chosen_transcript(arguments: &RunArguments, root: &Path) -> anyhow::Result<Option<PathBuf>> {

@@ -1,19 +1,21 @@
 //! An audit in a terminal or in CI: the verdict is the exit status.
 
 use std::fmt::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 use ccaudit_audit::{Forecast, Hook, LoadedAudit, Occasion, Plan, Project, Report};
+use ccaudit_git::WorkTree;
 
 use super::trail_entry;
 use crate::audit_setup;
 use crate::cli::RunArguments;
 use crate::commands::exit_code;
-use crate::folders;
 use crate::output::Format;
 use crate::output::formats::{self, Results};
 use crate::output::text::{count, printable_line};
-use crate::output::{Stdout, print_warning, problems, reporter, wording};
+use crate::output::{Stdout, audit_changes, print_warning, problems, reporter, wording};
+use crate::{environment, folders};
 
 pub(super) fn execute(
     arguments: &RunArguments,
@@ -21,20 +23,37 @@ pub(super) fn execute(
     format: Format,
 ) -> anyhow::Result<ExitCode> {
     let (here, name) = (folders::current()?, &arguments.audit);
-    let project = if hook.is_some() { super::hook_place::project(name, hook) } else { Project::find(&here) };
-    let mut audit = audit_setup::load(project, name);
+    let mut audit = match (audits_reference(arguments, &here), hook) {
+        (Some(reference), _) => audit_setup::load_from_commit(&reference, &here, name),
+        (None, Some(_)) => audit_setup::load(super::hook_place::project(name, hook), name),
+        (None, None) => audit_setup::load(Project::find(&here), name),
+    };
     let is_broken = audit.problems.has_errors() && !audit.plan.folders.is_empty();
     let occasion = super::occasion::prepare(arguments, &mut audit, hook);
+    audit.problems = audit.problems_to_show();
     problems::print(audit.problems.iter(), &here);
+    let changed_audit_files = changed_audit_files(arguments, &audit, &occasion);
+    if let Some(sentence) = audit_changes::sentence(&changed_audit_files)
+        && matches!(format, Format::Interactive | Format::Plain | Format::Github)
+    {
+        Stdout::print_all(&format!("{sentence}\n"))?;
+    }
     let record = |report| {
         let fault = trail_entry::record(name, &audit, report, hook.map(|hook| &hook.event), false);
         fault.inspect(|fault| print_warning(fault));
     };
     let publish = |plan, report| {
-        formats::publish(
-            format,
-            &Results { audit: name, plan, report, problems: &audit.problems, tree: &audit.tree },
-        )
+        let results = Results {
+            audit: name,
+            plan,
+            report,
+            problems: &audit.problems,
+            tree: &audit.tree,
+            project: &audit.project,
+            changed_audit_files: &changed_audit_files,
+        };
+        formats::publish(format, &results)?;
+        arguments.sarif.as_ref().map_or(Ok(()), |file| formats::write_sarif(file, &results))
     };
     let (no_plan, no_report) = (Plan::default(), Report::default());
     if audit.problems.has_errors() {
@@ -59,8 +78,30 @@ pub(super) fn execute(
     reporter.map(|it| it.close(&report)).transpose()?;
     publish(&audit.plan, &report)?;
     Stdout::print_all(super::baseline_offer::text(name, &audit.plan, &report, format))?;
+    // A signal that is resumed runs no destructor, and the audit may have temporary files.
+    drop(audit);
     report.interrupt.inspect(|interrupt| interrupt.resume());
     Ok(exit_code(report.tally.is_success()))
+}
+
+/// An audit that a check starts comes from the same commit as that check, unless it is in another repository.
+fn audits_reference(arguments: &RunArguments, here: &Path) -> Option<String> {
+    let is_known_here = |commit: &String| {
+        WorkTree::enclosing(here).next().is_some_and(|git| !matches!(git.find_commit(commit), Ok(None)))
+    };
+    arguments.audits_from.clone().or_else(|| environment::inherited_audits_commit().filter(is_known_here))
+}
+
+fn changed_audit_files(arguments: &RunArguments, audit: &LoadedAudit, occasion: &Occasion) -> Vec<String> {
+    match &occasion.changes {
+        Some(changes) => audit.changed_audit_files(changes),
+        // The change may be what broke the audit.
+        None if audit.problems.has_errors() && !audit.plan.folders.is_empty() => {
+            let changes = super::occasion::changes(arguments, &audit.tree, occasion.hook).ok().flatten();
+            changes.map(|changes| audit.changed_audit_files(&changes)).unwrap_or_default()
+        }
+        None => Vec::new(),
+    }
 }
 
 fn dry_run(name: &str, audit: &LoadedAudit, occasion: &Occasion) -> String {

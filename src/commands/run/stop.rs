@@ -21,6 +21,7 @@ pub(super) fn reply(
     let occasion = occasion::prepare(arguments, &mut audit, Some(hook));
     // With `--changed`, and inside a check, the caller has said what the run is about.
     let has_fixed_scope = occasion.changes.is_some() || environment::is_inside_check();
+    let audit_changes = occasion::audit_changes_notice(&audit, &occasion);
     let request =
         StopRequest { hook, deadline, audit, occasion, has_fixed_scope, run: audit_setup::run_quietly };
 
@@ -28,7 +29,13 @@ pub(super) fn reply(
     let (summary, answer) = trail_entry::of_stop(arguments, result.as_ref(), event);
     let trail_fault = trail_entry::record_stop(summary, &answer, event);
     match result {
-        Some(result) => (hook_reply::of(name, &result, event, trail_fault), Some(answer)),
+        Some(result) => {
+            let mut reply = hook_reply::of(name, &result, event, trail_fault);
+            if let Some(notice) = audit_changes {
+                reply.add_notice(notice);
+            }
+            (reply, Some(answer))
+        }
         None => (Reply { notice: trail_fault, ..Reply::default() }, None),
     }
 }

@@ -9,7 +9,7 @@ use ccaudit_audit::{Outcome, keep_ends};
 use super::{Results, level};
 use crate::environment;
 use crate::output::text::{html, printable, printable_line};
-use crate::output::{Paint, Stdout, problems, wording};
+use crate::output::{Paint, Stdout, audit_changes, problems, wording};
 
 /// GitHub drops a summary of over 1 MiB.
 const MAX_SUMMARY_BYTES: usize = 900_000;
@@ -32,6 +32,10 @@ fn annotations(results: &Results) -> String {
             place.map(|(file, line)| format!("file={},line={line},", property(&file))).unwrap_or_default();
         let _ = writeln!(lines, "::{level} {place}title={}::{}", property(&title), data(&shortened(text)));
     };
+    // First, since GitHub shows only a step's first few annotations.
+    if let Some(sentence) = audit_changes::sentence(results.changed_audit_files) {
+        add("warning", format!("audit {}", results.audit), None, &sentence);
+    }
     for (check, conclusion) in results.checks() {
         match &conclusion.outcome {
             Outcome::Fail(verdict) => {
@@ -63,8 +67,10 @@ fn summary(results: &Results) -> String {
         wording::summary(results.report.tally, Paint::NONE)
     };
     let title = format!("{}: {tally}{}", printable_line(results.audit), wording::run_cost(results.report));
+    let changed = audit_changes::sentence(results.changed_audit_files);
+    let changed = changed.map(|sentence| format!("<p>{}</p>\n", cell(&sentence))).unwrap_or_default();
     let mut text = format!(
-        "\n<h3>ccaudit {}</h3>\n<table>\n<tr><th>Check</th><th>Outcome</th><th>Details</th></tr>\n",
+        "\n<h3>ccaudit {}</h3>\n{changed}<table>\n<tr><th>Check</th><th>Outcome</th><th>Details</th></tr>\n",
         cell(&title)
     );
     let checks = results.checks().map(|(check, conclusion)| {

@@ -20,6 +20,8 @@ pub(super) fn render(results: &Results) -> Value {
         "duration_ms": results.report.elapsed.as_millis() as u64,
         "cost_usd": results.report.cost_usd(),
         "checks": results.checks().map(|(it, conclusion)| check(results, it, conclusion)).collect::<Value>(),
+        "audits_from": results.project.audits_commit(),
+        "audit_files_changed": results.changed_audit_files,
         "problems": results.problems.iter().map(|it| problem(it, &results.tree.root)).collect::<Value>(),
     })
 }
@@ -33,7 +35,7 @@ fn check(results: &Results, check: &Check, conclusion: &Conclusion) -> Value {
     };
     json!({
         "name": check.label,
-        "file": relative(&check.file, &results.tree.root),
+        "file": relative(&results.project.in_working_tree(&check.file), &results.tree.root),
         "kind": check.kind.name(),
         "outcome": check.outcome_name(&conclusion.outcome),
         "reason": reason,

@@ -4,7 +4,7 @@ use ccaudit_audit::Outcome;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::Results;
-use crate::output::{problems, wording};
+use crate::output::{audit_changes, problems, wording};
 
 const WARNING: &str = "warning: ";
 
@@ -42,6 +42,9 @@ pub(super) fn render(results: &Results) -> anyhow::Result<String> {
     for mistake in results.mistakes() {
         let status = TestCaseStatus::non_success(NonSuccessKind::Error);
         add(&results.in_repository(&mistake.file), status, problems::in_a_line(mistake), Default::default());
+    }
+    if let Some(sentence) = audit_changes::sentence(results.changed_audit_files) {
+        suite.set_system_out(xml_safe(&sentence));
     }
     suite.set_time(results.report.elapsed);
     let mut report = Report::new("ccaudit");

@@ -7,7 +7,7 @@ mod sarif;
 
 use std::path::Path;
 
-use ccaudit_audit::{Check, Conclusion, Finding, Plan, Report, Tree, Verdict};
+use ccaudit_audit::{Check, Conclusion, Finding, Plan, Project, Report, Tree, Verdict};
 use ccaudit_config::{Problem, Problems, Severity};
 
 pub(crate) use json::{VERSION, problem as problem_json};
@@ -22,17 +22,24 @@ pub(crate) struct Results<'a> {
     pub(crate) report: &'a Report,
     pub(crate) problems: &'a Problems,
     pub(crate) tree: &'a Tree,
+    pub(crate) project: &'a Project,
+    /// From the project's root.
+    pub(crate) changed_audit_files: &'a [String],
 }
 
 /// Prints nothing for a format that is meant for people.
 pub(crate) fn publish(format: Format, results: &Results) -> anyhow::Result<()> {
     match format {
         Format::Json => Stdout::print_all(&format!("{:#}\n", json::render(results))),
-        Format::Sarif => Stdout::print_all(&format!("{:#}\n", sarif::render(results))),
+        Format::Sarif => Stdout::print_all(&sarif::render(results)?),
         Format::Junit => Stdout::print_all(&junit::render(results)?),
         Format::Github => github::publish(results),
         Format::Interactive | Format::Plain | Format::Hook => Ok(()),
     }
+}
+
+pub(crate) fn write_sarif(file: &Path, results: &Results) -> anyhow::Result<()> {
+    Ok(fs_err::write(file, sarif::render(results)?)?)
 }
 
 impl Results<'_> {
@@ -47,6 +54,12 @@ impl Results<'_> {
     /// CI systems name files from the top of the repository.
     fn in_repository(&self, file: &Path) -> String {
         relative(file, &self.tree.top)
+    }
+
+    /// GitHub cannot show a path that leads through a link. `None` for a file outside the repository.
+    fn behind_links(&self, file: &Path) -> Option<String> {
+        let file = self.project.in_working_tree(&ccaudit_sys::files::real_path(file));
+        file.starts_with(&self.tree.top).then(|| self.in_repository(&file))
     }
 
     /// A failure as CI systems show it: each finding by itself, and then the rest.
@@ -73,8 +86,10 @@ impl Results<'_> {
 
     /// `None` unless the file bears the finding out.
     fn place(&self, finding: &Finding) -> Option<(String, usize)> {
-        let file = ccaudit_sys::files::real_path(&self.tree.root.join(&finding.file));
-        finding.is_verified().then(|| (self.in_repository(&file), finding.line.unwrap_or(1)))
+        if !finding.is_verified() {
+            return None;
+        }
+        Some((self.behind_links(&self.tree.root.join(&finding.file))?, finding.line.unwrap_or(1)))
     }
 }
 

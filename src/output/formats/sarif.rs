@@ -1,71 +1,177 @@
-//! SARIF 2.1.0. A check is a rule, a failure is a result, and an error is a notification.
+//! SARIF 2.1.0, as GitHub's code scanning takes it. A check is a rule, a failure is a result, and an error is a
+//! notification.
 
-use ccaudit_audit::Outcome;
+use std::path::Path;
+
+use ccaudit_audit::{Check, Outcome, keep_ends};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::{Results, level};
+use super::{Entry, Results, level};
+use crate::output::audit_changes;
 
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+/// GitHub rejects a file whose run has more.
+const MAX_RESULTS: usize = 25_000;
+const MAX_MESSAGE_BYTES: usize = 4_000;
+/// GitHub's limits are 255 characters for a rule's name, and 1,024 for a description.
+const MAX_NAME_BYTES: usize = 240;
+const MAX_DESCRIPTION_BYTES: usize = 1_000;
 
-pub(super) fn render(results: &Results) -> Value {
-    let (mut rules, mut faults, mut errors) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, (check, conclusion)) in results.checks().enumerate() {
-        let summary = check.description.as_ref().unwrap_or(&check.label);
-        rules.push(json!({ "id": check.id, "name": check.label, "shortDescription": { "text": summary } }));
-        let own_place = || (results.in_repository(&check.file), check.line.unwrap_or(1));
-        match &conclusion.outcome {
-            Outcome::Fail(verdict) => {
-                for entry in results.entries(check, verdict) {
-                    // Code scanning drops a result that has no place, so that stands at the check itself.
-                    let place = entry.place.clone().unwrap_or_else(own_place);
-                    let mut result = note(place, if entry.text.is_empty() { summary } else { &entry.text });
-                    result["level"] = entry.level.into();
-                    (result["ruleId"], result["ruleIndex"]) = (check.id.as_str().into(), index.into());
-                    if let Some(finding) = entry.finding {
-                        for (key, value) in [("rule", &finding.rule), ("test", &finding.test)] {
-                            if let Some(value) = value {
-                                result["properties"][key] = value.as_str().into();
-                            }
-                        }
-                    }
-                    faults.push(result);
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Value,
+    automation_details: Value,
+    invocations: Value,
+    properties: Value,
+    results: Vec<Fault<'a>>,
+}
+
+/// A result. It becomes JSON only as it is written, since thousands of JSON trees take hundreds of megabytes.
+struct Fault<'a> {
+    check: &'a Check,
+    rule_index: usize,
+    /// Its position among its check's results.
+    rank: usize,
+    place: (String, usize),
+    entry: Entry<'a>,
+}
+
+impl Serialize for Fault<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let text = if self.entry.text.is_empty() { summary(self.check) } else { &self.entry.text };
+        let mut result = note(self.entry.level, Some(&self.place), text);
+        (result["ruleId"], result["ruleIndex"]) = (self.check.id.as_str().into(), self.rule_index.into());
+        if let Some(finding) = self.entry.finding {
+            for (key, value) in [("rule", &finding.rule), ("test", &finding.test)] {
+                if let Some(value) = value {
+                    result["properties"][key] = value.as_str().into();
                 }
             }
-            Outcome::Error(cause) => {
-                let mut error = note(own_place(), cause);
-                error["level"] = level(check.only_warns).into();
-                error["associatedRule"] = json!({ "id": check.id, "index": index });
-                errors.push(error);
-            }
-            _ => {}
+        }
+        result.serialize(serializer)
+    }
+}
+
+pub(super) fn render(results: &Results) -> serde_json::Result<String> {
+    let mut faults = faults(results);
+    let left_out = keep_within_limit(&mut faults);
+    let mut notes = errors(results);
+    // GitHub discards the results of an unsuccessful run. With none to lose, that keeps it from closing old alerts.
+    let is_successful = !faults.is_empty() || notes.iter().all(|it| it["level"] != "error");
+    if left_out > 0 {
+        let text = format!("{left_out} more results are left out, since GitHub takes at most {MAX_RESULTS}");
+        notes.push(note("warning", None, &text));
+    }
+    notes.extend(audit_changes::sentence(results.changed_audit_files).map(|it| note("warning", None, &it)));
+    let rules: Value = results.checks().map(|(check, _)| rule(check)).collect();
+    let run = Run {
+        tool: json!({ "driver": { "name": "ccaudit", "version": env!("CARGO_PKG_VERSION"), "rules": rules } }),
+        // An upload replaces the alerts of its category, which is all before the last `/`.
+        automation_details: json!({ "id": format!("ccaudit/{}{}/", results.tree.root_prefix(), results.audit) }),
+        invocations: json!([{ "executionSuccessful": is_successful, "toolExecutionNotifications": notes }]),
+        properties: json!({ "auditFilesChanged": results.changed_audit_files, "resultsLeftOut": left_out }),
+        results: faults,
+    };
+    Ok(serde_json::to_string_pretty(&Log { schema: SCHEMA, version: "2.1.0", runs: [run] })? + "\n")
+}
+
+fn faults<'a>(results: &'a Results) -> Vec<Fault<'a>> {
+    let mut faults = Vec::new();
+    for (rule_index, (check, conclusion)) in results.checks().enumerate() {
+        let Outcome::Fail(verdict) = &conclusion.outcome else { continue };
+        // Code scanning drops a result that has no place, so that stands at the check itself.
+        let own_place = place_of(results, &check.file, check.line);
+        for (rank, mut entry) in results.entries(check, verdict).into_iter().enumerate() {
+            let place = entry.place.take().unwrap_or_else(|| own_place.clone());
+            faults.push(Fault { check, rule_index, rank, place, entry });
         }
     }
-    errors.extend(results.mistakes().map(|it| {
-        note(
-            (results.in_repository(&it.file), it.at.map_or(1, |at| at.line)),
-            &format!("{}; {}", it.message, it.hint),
-        )
-    }));
+    faults
+}
+
+/// Errors are kept before warnings, and one noisy check does not crowd out another. Returns how many were dropped.
+fn keep_within_limit(faults: &mut Vec<Fault>) -> usize {
+    let excess = faults.len().saturating_sub(MAX_RESULTS);
+    if excess > 0 {
+        faults.sort_unstable_by_key(|it| (it.entry.level != "error", it.rank, it.rule_index));
+        faults.truncate(MAX_RESULTS);
+        faults.sort_unstable_by_key(|it| (it.rule_index, it.rank));
+    }
+    excess
+}
+
+fn errors(results: &Results) -> Vec<Value> {
+    let mut errors = Vec::new();
+    for (index, (check, conclusion)) in results.checks().enumerate() {
+        if let Outcome::Error(cause) = &conclusion.outcome {
+            let mut error =
+                note(level(check.only_warns), Some(&place_of(results, &check.file, check.line)), cause);
+            error["associatedRule"] = json!({ "id": check.id, "index": index });
+            errors.push(error);
+        }
+    }
+    for mistake in results.mistakes() {
+        let place = place_of(results, &mistake.file, mistake.at.map(|at| at.line));
+        errors.push(note("error", Some(&place), &format!("{}; {}", mistake.message, mistake.hint)));
+    }
+    errors
+}
+
+/// For a file outside the repository, which GitHub cannot show, the audit's own `audit.yaml` stands in.
+fn place_of(results: &Results, file: &Path, line: Option<usize>) -> (String, usize) {
+    let manifest = || format!("{}.ccaudit/audits/{}/audit.yaml", results.tree.root_prefix(), results.audit);
+    results.behind_links(file).map_or_else(|| (manifest(), 1), |file| (file, line.unwrap_or(1)))
+}
+
+fn summary(check: &Check) -> &str {
+    check.description.as_ref().filter(|it| !it.is_empty()).unwrap_or(&check.label)
+}
+
+fn rule(check: &Check) -> Value {
+    let description = shortened(&with_doubled_braces(summary(check)), MAX_DESCRIPTION_BYTES);
+    let usual_help = || format!("Repair what the check `{}` reports, and run the audit again.", check.label);
+    let help = check.hint.clone().filter(|it| !it.trim().is_empty()).unwrap_or_else(usual_help);
     json!({
-        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": { "driver": { "name": "ccaudit", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
-            "automationDetails": { "id": format!("ccaudit/{}/", results.audit) },
-            "invocations": [{ "executionSuccessful": errors.iter().all(|it| it["level"] != "error"), "toolExecutionNotifications": errors }],
-            "results": faults,
-        }],
+        "id": check.id,
+        "name": shortened(&check.label, MAX_NAME_BYTES),
+        "shortDescription": { "text": description },
+        "fullDescription": { "text": description },
+        "help": { "text": with_doubled_braces(&help) },
     })
 }
 
-fn note((file, line): (String, usize), text: &str) -> Value {
-    let uri = utf8_percent_encode(&file, ESCAPED_IN_URI).to_string();
+fn note(level: &str, place: Option<&(String, usize)>, text: &str) -> Value {
     // In a message, square brackets would make a link.
-    let text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
-    json!({
-        "level": "error",
-        "message": { "text": text },
-        "locations": [{ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": { "startLine": line } } }],
-    })
+    let text =
+        shortened(text, MAX_MESSAGE_BYTES).replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
+    let mut note = json!({ "level": level, "message": { "text": with_doubled_braces(&text) } });
+    if let Some((file, line)) = place {
+        let uri = utf8_percent_encode(file, ESCAPED_IN_URI).to_string();
+        let region = json!({ "startLine": line.max(&1) });
+        note["locations"] =
+            json!([{ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": region } }]);
+    }
+    note
+}
+
+/// A single brace would open a placeholder.
+fn with_doubled_braces(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
+}
+
+fn shortened(text: &str, max_bytes: usize) -> String {
+    keep_ends(text.to_owned(), max_bytes, |_| " … ".to_owned())
 }

@@ -220,7 +220,7 @@ impl Loader<'_> {
     }
 
     fn cwd(&mut self, written: &Written, dir: &Path, source: &Source) -> PathBuf {
-        let cwd = self.project.in_audited_tree(&real_path(&dir.join(&written.text)));
+        let cwd = self.project.place_to_run(&real_path(&dir.join(&written.text)));
         if !cwd.is_dir() {
             let mut hint =
                 "`cwd` is absolute, or relative to this file: the project's root is `../../..`".to_owned();

@@ -32,6 +32,9 @@ pub(crate) fn command(
         Some(commit) => command.env("CCAUDIT_BASE", commit),
         None => command.env_remove("CCAUDIT_BASE"),
     };
+    if let Some(commit) = context.project.audits_commit() {
+        command.env("CCAUDIT_AUDITS_FROM", commit);
+    }
     list_changes(&mut command, check, context, scratch)?;
     isolation::git_hook::prepare(&mut command, index, context.caller, scratch)?;
     isolation::prepare_for_worktree(&mut command, index, check, context, scratch)?;

@@ -40,7 +40,10 @@ pub(crate) fn outcome(
     baseline: &Baseline,
     context: &Context,
 ) -> Outcome {
-    let error = |cause: &str| error(cause, finished);
+    let error = |cause: &str| match error(cause, finished) {
+        Outcome::Error(text) => Outcome::Error(context.project.with_working_paths(text)),
+        other => other,
+    };
     let status = match finished.ending {
         Ending::Exited(126) => return error("a command could not be run (exit status 126)"),
         Ending::Exited(127) => return error("a command was not found (exit status 127)"),
@@ -50,10 +53,13 @@ pub(crate) fn outcome(
         }
         Ending::Exited(status) => status,
     };
-    let report = match report_file.map(ReportFile::read).transpose() {
+    let mut report = match report_file.map(ReportFile::read).transpose() {
         Ok(report) => report,
         Err(cause) => return error(&format!("{cause} (exit status {status})")),
     };
+    for diagnostic in report.iter_mut().flat_map(|report| &mut report.diagnostics) {
+        diagnostic.file = diagnostic.file.take().map(|file| context.project.with_working_paths(file));
+    }
     let has_fault = |report: &Reading| {
         !report.gaps.is_empty() || report.diagnostics.iter().any(|diagnostic| !diagnostic.is_warning)
     };
@@ -66,7 +72,8 @@ pub(crate) fn outcome(
         return Outcome::Pass(Verdict { tests_run, ..Verdict::default() });
     }
 
-    let streams = Streams::of(finished);
+    let mut streams = Streams::of(finished);
+    streams.cleaned = streams.cleaned.map(|text| context.project.with_working_paths(text));
     let [stdout, stderr] = streams.texts();
     let mut reading = ccaudit_diagnostics::read(stdout, stderr);
     if let Some(report) = report {

@@ -1,0 +1,21 @@
+//! Says which of the audit's own files are among a run's changes, since such a change can turn a failure into a pass.
+
+use super::text::printable_line;
+
+const MAX_NAMED: usize = 200;
+
+/// `None` if there are none. Baselines and manifests come first, so that a flood of other files cannot hide them.
+pub(crate) fn sentence(files: &[String]) -> Option<String> {
+    if files.is_empty() {
+        return None;
+    }
+    let mut names: Vec<&str> = files.iter().map(String::as_str).collect();
+    let mut rest = String::new();
+    if names.len() > MAX_NAMED {
+        names.sort_by_key(|name| {
+            !["/baseline.json", "/audit.yaml", "/settings.json"].iter().any(|it| name.ends_with(it))
+        });
+        rest = format!(" and {} more", names.split_off(MAX_NAMED).len());
+    }
+    Some(printable_line(&format!("audit files changed: {}{rest}", names.join(", "))))
+}
