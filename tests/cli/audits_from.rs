@@ -143,8 +143,9 @@ fn a_script_that_finds_the_project_from_its_own_path_sees_the_working_trees_file
 #[test]
 fn no_other_route_leads_to_the_working_trees_helpers() {
     for (manifest, outcome) in [
-        ("checks: [{name: x, run: bash .ccaudit/audits/a/_find.sh}]", "error"),
-        ("checks: [{name: x, run: 'bash $CCAUDIT_AUDIT_DIR/_outer.sh'}]", "error"),
+        ("checks: [{name: x, run: bash .ccaudit/audits/a/_find.sh}]", "fail"),
+        ("checks: [{name: x, run: 'dir=.ccaudit; bash $dir/audits/a/_find.sh'}]", "error"),
+        ("checks: [{name: x, run: 'bash $CCAUDIT_AUDIT_DIR/_outer.sh'}]", "fail"),
         ("checks: [{name: x, cwd: ., run: 'bash _find.sh'}]", "fail"),
         ("checks: [{name: x, run: '$CCAUDIT_PROGRAM run b'}]", "fail"),
         ("checks: [{name: x, inputs: app.txt, run: 'f=_fi; bash $CCAUDIT_AUDIT_DIR/${f}nd.sh'}]", "fail"),

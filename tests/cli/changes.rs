@@ -46,6 +46,7 @@ fn a_check_gets_the_changes_to_its_paths_and_is_skipped_without_any() {
     sandbox.shell("echo two >notes.md; touch x.log");
     assert_snapshot!(sandbox.ccaudit("run a --changed").ran(), @"
     exit 0
+    audit files changed: .ccaudit/audits/a/slip.sh
     SKIP  list: none of its `paths` changed
     SKIP  slip: no file in the project matches its `paths`
     audit a: 2 skipped

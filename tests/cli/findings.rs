@@ -201,7 +201,7 @@ fn json_has_each_check_and_its_findings() {
     {"name":"3-fail","file":".ccaudit/audits/a/3-fail.sh","kind":"shell","outcome":"fail","reason":"::set-env x\n\n</pre>\u0001￿ [REDACTED by ccaudit: github-token]","output":"::set-env x\n\n</pre>\u0001￿ [REDACTED by ccaudit: github-token]","failures":[],"hint":null,"findings":[],"known":0,"fixed":0,"tests_run":null,"cached":false,"cost_usd":null}
     {"name":"4-error","file":".ccaudit/audits/a/4-error.sh","kind":"shell","outcome":"error","reason":"a command was not found (exit status 127)","output":null,"failures":[],"hint":null,"findings":[],"known":0,"fixed":0,"tests_run":null,"cached":false,"cost_usd":null}
     {"name":"5-skip","file":".ccaudit/audits/a/5-skip.sh","kind":"shell","outcome":"skip","reason":"needs a transcript","output":null,"failures":[],"hint":null,"findings":[],"known":0,"fixed":0,"tests_run":null,"cached":false,"cost_usd":null}
-    {"version":1,"audit":"a","outcome":"fail","summary":{"passed":1,"failed":2,"errors":1,"warnings":0,"skipped":1,"known":0,"fixed":0},"cost_usd":null,"problems":[]}
+    {"version":1,"audit":"a","outcome":"fail","summary":{"passed":1,"failed":2,"errors":1,"warnings":0,"skipped":1,"known":0,"fixed":0},"cost_usd":null,"audits_from":null,"audit_files_changed":[],"problems":[]}
     "#);
     let list: Value = serde_json::from_str(&sandbox.shell("ccaudit list --json")).unwrap();
     assert_snapshot!(list["audits"][0]["checks"][4], @r#"{"name":"5-skip","file":".ccaudit/audits/a/5-skip.sh","description":null,"kind":"shell","model":null,"paths":null,"requires":["transcript"],"dependencies":[]}"#);
@@ -212,7 +212,7 @@ fn sarif_has_failures_as_results_and_errors_as_notifications() {
     let run = &serde_json::from_str::<Value>(&output(&mixed(), "sarif")).unwrap()["runs"][0];
     assert_snapshot!(format!("{}\n{}\n{}", run["results"][0], run["results"][1], run["invocations"]), @r#"
     {"level":"error","message":{"text":"100% <b>\\[bad\\](1)</b> \\]\\]>"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":"a%2C%20b.py"},"region":{"startLine":1}}}],"ruleId":"a/2-found.sh","ruleIndex":1}
-    {"level":"error","message":{"text":"::set-env x\n\n</pre>\\\\u{1}￿ \\[REDACTED by ccaudit: github-token\\]"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":".ccaudit/audits/a/3-fail.sh"},"region":{"startLine":1}}}],"ruleId":"a/3-fail.sh","ruleIndex":2}
+    {"level":"error","message":{"text":"::set-env x\n\n</pre>\\\\u{{1}}￿ \\[REDACTED by ccaudit: github-token\\]"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":".ccaudit/audits/a/3-fail.sh"},"region":{"startLine":1}}}],"ruleId":"a/3-fail.sh","ruleIndex":2}
     [{"executionSuccessful":true,"toolExecutionNotifications":[{"level":"error","message":{"text":"a command was not found (exit status 127)"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":".ccaudit/audits/a/4-error.sh"},"region":{"startLine":1}}}],"associatedRule":{"id":"a/4-error.sh","index":3}}]}]
     "#);
 }

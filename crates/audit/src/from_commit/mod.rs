@@ -3,6 +3,7 @@
 //! The commit's audit files are written to a temporary folder with the layout of the repository, and are loaded and
 //! started from there. A check's `cwd` is still in the working tree.
 
+mod redirect;
 mod scripts;
 mod working_files;
 
@@ -10,11 +11,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use ccaudit_config::{Problem, Problems};
-use ccaudit_git::{StoredFile, StoredKind, WorkTree, write_stored_files};
+use ccaudit_git::{Base, StoredFile, StoredKind, WorkTree, write_stored_files};
 use ccaudit_sys::files::{private_temp_dir, real_path};
 
 use crate::project::{CommitCopy, MANIFEST, is_in_ccaudit_folder};
 use crate::{LoadedAudit, Project, Settings, Tree, baseline};
+use scripts::Scripts;
 
 pub struct AuditsFrom<'a> {
     /// As the user wrote it.
@@ -42,7 +44,7 @@ impl AuditsFrom<'_> {
         if let Some(copy) = audit.project.commit_copy.clone()
             && !audit.problems.has_errors()
         {
-            match complete(&audit, &copy, &stored) {
+            match complete(&mut audit, &copy, &stored) {
                 Ok(problems) => problems.into_iter().for_each(|problem| audit.problems.add(problem)),
                 Err(error) => audit.problems.add(self.unreadable(error)),
             }
@@ -103,7 +105,7 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 /// Leaves in the copy all of the audit and none of the commit's other files, which a check must not take for the work
 /// under audit. Returns the ways in which the working tree's audit files would still have a say.
 fn complete(
-    audit: &LoadedAudit,
+    audit: &mut LoadedAudit,
     copy: &CommitCopy,
     stored: &[StoredFile],
 ) -> ccaudit_git::Result<Vec<Problem>> {
@@ -131,8 +133,16 @@ fn complete(
             problems.push(Problem::about(&file, message, "name it by a relative path"));
         }
     }
-    let scripts = scripts::Scripts::read(audit, copy, &own);
-    problems.extend(scripts.uses_of_changed_audit_files(audit)?);
+    let mut scripts = Scripts::read(audit, copy, &own);
+    if scripts.name_audit_files() {
+        let changes = audit.tree.changes(Base::at(Some(copy.commit.clone())))?;
+        let changed = changes.files.iter().map(|change| change.path.to_string());
+        let changed: Vec<String> = changed.filter(|path| is_in_ccaudit_folder(Path::new(path))).collect();
+        redirect::to_commit(&mut audit.plan, copy, &own, &changed)?;
+        scripts = Scripts::read(audit, copy, &own);
+        problems.extend(scripts.uses_of(&changed, audit));
+    }
+    problems.extend(scripts.changed_guard_settings(audit));
     if scripts.may_leave_their_folder(audit) {
         working_files::add(&audit.tree, copy, &is_audit_file)?;
     }

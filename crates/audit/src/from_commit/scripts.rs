@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 use ccaudit_config::{Problem, Source, read_bytes};
-use ccaudit_git::{Base, StoredFile};
+use ccaudit_git::StoredFile;
 
 use crate::LoadedAudit;
 use crate::plan::Check;
-use crate::project::{CommitCopy, is_in_ccaudit_folder};
+use crate::project::CommitCopy;
 
 /// With one of these, a script may work out the project's folder from its own.
 const FINDS_OWN_PLACE: [&str; 9] =
@@ -41,25 +41,19 @@ impl<'a> Scripts<'a> {
             || self.texts.iter().any(|text| FINDS_OWN_PLACE.iter().any(|word| text.contains(word)))
     }
 
-    /// A path such as `.ccaudit/lib.sh` starts in the working tree. That is harmless only while the file there is
-    /// the commit's.
-    pub(super) fn uses_of_changed_audit_files(
-        &self,
-        audit: &LoadedAudit,
-    ) -> ccaudit_git::Result<Vec<Problem>> {
-        let mut problems = self.changed_guard_settings(audit);
-        if self.texts.iter().all(|text| audit_paths_in(text).next().is_none()) {
-            return Ok(problems);
-        }
-        let changes = audit.tree.changes(Base::at(Some(self.copy.commit.clone())))?;
-        let changed = changes.files.iter().map(|change| change.path.to_str_lossy());
-        let changed: Vec<_> = changed.filter(|path| is_in_ccaudit_folder(Path::new(&**path))).collect();
+    pub(super) fn name_audit_files(&self) -> bool {
+        self.texts.iter().any(|text| !audit_paths_in(text, &self.copy.top).is_empty())
+    }
+
+    /// The checks that would still open one of these files of the working tree.
+    pub(super) fn uses_of(&self, changed: &[String], audit: &LoadedAudit) -> Vec<Problem> {
+        let mut problems = Vec::new();
         for (check, text) in audit.plan.checks.iter().zip(&self.texts) {
+            let named = audit_paths_in(text, &self.copy.top);
             let is_named = |path: &str| {
                 let path = &path[path.find(".ccaudit").unwrap_or_default()..];
                 // A folder on the way may have become a link.
-                audit_paths_in(text)
-                    .any(|named| path.starts_with(named) || Path::new(named).starts_with(path))
+                named.iter().any(|named| path.starts_with(named) || Path::new(named).starts_with(path))
             };
             if let Some(path) = changed.iter().find(|path| is_named(path)) {
                 let message = format!(
@@ -71,11 +65,11 @@ impl<'a> Scripts<'a> {
                 problems.push(Problem::about(&check.file, message, hint));
             }
         }
-        Ok(problems)
+        problems
     }
 
     /// A judge's guard reads the working tree's settings, and a new private path would hide a file from the judge.
-    fn changed_guard_settings(&self, audit: &LoadedAudit) -> Vec<Problem> {
+    pub(super) fn changed_guard_settings(&self, audit: &LoadedAudit) -> Vec<Problem> {
         if !audit.plan.checks.iter().any(Check::is_judged) {
             return Vec::new();
         }
@@ -133,26 +127,44 @@ fn with_helpers(check: &Check, helpers: &[PathBuf]) -> String {
     all
 }
 
-/// The paths into a `.ccaudit` that a script spells out, each from that name up to a variable or a wildcard. The folder
-/// itself is mostly named to leave it out of a search, so it does not count.
-fn audit_paths_in(text: &str) -> impl Iterator<Item = &str> {
-    let paths = text.match_indices(".ccaudit/").filter_map(|(start, _)| {
-        text[start..].split(|it: char| it.is_whitespace() || "\"'`;&|()<>$*?[{},:".contains(it)).next()
-    });
-    paths.filter(|path| ![".ccaudit", ".ccaudit/audits"].contains(&path.trim_end_matches('/')))
+/// The paths into a `.ccaudit` outside `copy` that a script spells out, each from that name up to a variable or a
+/// wildcard. The folder itself is mostly named to leave it out of a search, so it counts only where a path is built on it.
+fn audit_paths_in<'a>(text: &'a str, copy: &Path) -> Vec<&'a str> {
+    let copy = copy.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let mut paths = Vec::new();
+    for (start, _) in text.match_indices(".ccaudit") {
+        let (before, rest) = text.split_at(start);
+        let end = rest.find(|it: char| it.is_whitespace() || "\"'`;&|()<>$*?[{},:".contains(it));
+        let (path, after) = rest.split_at(end.unwrap_or(rest.len()));
+        let mut words = before.rsplit(|it: char| it.is_whitespace() || ";&|".contains(it));
+        let (word, previous) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+        let is_assigned = word.contains('=') && word.starts_with(|it: char| it.is_alphabetic() || it == '_');
+        let is_built_on =
+            is_assigned || after.starts_with('$') || previous.ends_with("cd") || previous == "pushd";
+        let is_whole_folder = [".ccaudit", ".ccaudit/audits"].contains(&path.trim_end_matches('/'));
+        if !word.contains(&copy) && (is_built_on || !is_whole_folder) {
+            paths.push(path);
+        }
+    }
+    paths
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
-    fn only_a_path_below_the_folder_counts() {
+    fn a_path_counts_unless_it_only_leaves_the_folder_out() {
         for (script, paths) in [
             (". .ccaudit/lib.sh; run", &[".ccaudit/lib.sh"][..]),
             ("python3 \"$CCAUDIT_PROJECT_DIR/.ccaudit/audits/a/x.py\"", &[".ccaudit/audits/a/x.py"]),
+            (
+                "dir=$root/.ccaudit; cd .ccaudit/audits; . .ccaudit/$x",
+                &[".ccaudit", ".ccaudit/audits", ".ccaudit/"],
+            ),
+            (". /copy/.ccaudit/lib.sh", &[]),
             ("for f in .ccaudit/lib/*.sh", &[".ccaudit/lib/"]),
             ("grep -r x --exclude-dir=.ccaudit . ':!.ccaudit/*' ':!.ccaudit/audits/'", &[]),
         ] {
-            assert_eq!(super::audit_paths_in(script).collect::<Vec<_>>(), paths, "{script}");
+            assert_eq!(super::audit_paths_in(script, "/copy".as_ref()), paths, "{script}");
         }
     }
 }

@@ -1,0 +1,91 @@
+//! A path such as `.ccaudit/lib.sh` in a shell script starts in the working tree. Where that file has changed, the
+//! commit's scripts are rewritten to name the commit's file.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use ccaudit_git::{StoredFile, StoredKind, slashed};
+use regex::{Captures, Regex};
+
+use crate::Plan;
+use crate::plan::Kind;
+use crate::project::CommitCopy;
+
+/// A word that names a file from the project's root, with or without a usual way to say that root.
+static AUDIT_PATH: LazyLock<Regex> = LazyLock::new(|| {
+    let root = r"\$CCAUDIT_PROJECT_DIR|\$\{CCAUDIT_PROJECT_DIR\}|\$PWD|\$\{PWD\}|\$\(git rev-parse --show-toplevel\)";
+    let start = format!(r#"(?:{root})(?<quote>"?)/|\./|"#);
+    Regex::new(&format!(r#"(?<lead>^|[\s"'=<(;&|])(?:{start})(?<path>(?:[\w-]+/)*\.ccaudit/[\w./-]+)"#))
+        .expect("the pattern is fixed")
+});
+
+/// `changed` has the working tree's audit files that differ from the commit's, from the top.
+pub(super) fn to_commit(
+    plan: &mut Plan,
+    copy: &CommitCopy,
+    audit_files: &[&StoredFile],
+    changed: &[String],
+) -> io::Result<()> {
+    let top = copy.top.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    // Any other character would need quotes that fit the script's own.
+    if changed.is_empty() || !top.chars().all(|it| it.is_alphanumeric() || "/._-:".contains(it)) {
+        return Ok(());
+    }
+    let stored = audit_files.iter().map(|file| slashed(&file.path).to_string());
+    let known: BTreeSet<String> = stored.chain(changed.iter().cloned()).collect();
+    let replacement = |named: &str| {
+        // Two packages may each have a file of this name, and the text does not say which is meant.
+        let mut files = known.iter().filter(|file| Path::new(file).ends_with(named));
+        let file = files.next().filter(|file| files.next().is_none() && changed.contains(file))?;
+        Some(format!("{top}/{file}"))
+    };
+    for check in &mut plan.checks {
+        if let Kind::Run { command: text } | Kind::Shell { clean_copy: Some(text), .. } = &mut check.kind {
+            *text = rewritten(text, &replacement);
+        }
+    }
+    for file in audit_files.iter().filter(|file| matches!(file.kind, StoredKind::File | StoredKind::Program))
+    {
+        let place = copy.top.join(&file.path);
+        if place.extension().is_some_and(|it| it == "sh" || it == "bash")
+            && let Ok(text) = std::fs::read_to_string(&place)
+        {
+            fs_err::write(&place, rewritten(&text, &replacement))?;
+        }
+    }
+    Ok(())
+}
+
+fn rewritten(script: &str, replacement: &dyn Fn(&str) -> Option<String>) -> String {
+    let rewrite_word = |word: &Captures| match replacement(&word["path"]) {
+        Some(path) => format!("{}{}{path}", &word["lead"], word.name("quote").map_or("", |it| it.as_str())),
+        None => word[0].to_owned(),
+    };
+    // Git would refuse a path outside the repository, which a script may take for "no difference".
+    let asks_git = |line: &str| line.replace("git rev-parse --show-toplevel", "").contains("git ");
+    let lines = script.split_inclusive('\n');
+    lines
+        .map(|line| if asks_git(line) { line.into() } else { AUDIT_PATH.replace_all(line, rewrite_word) })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_path_from_the_root_is_replaced_and_its_quotes_stay_whole() {
+        for (script, expected) in [
+            (". .ccaudit/lib.sh; run", ". /copy/lib.sh; run"),
+            ("./.ccaudit/lib.sh", "/copy/lib.sh"),
+            (r#". "${CCAUDIT_PROJECT_DIR}/.ccaudit/lib.sh""#, r#". "/copy/lib.sh""#),
+            (r#". "$(git rev-parse --show-toplevel)"/.ccaudit/lib.sh"#, r#". ""/copy/lib.sh"#),
+            ("tool --config=.ccaudit/lib.sh .ccaudit/other", "tool --config=/copy/lib.sh .ccaudit/other"),
+            (". $root/.ccaudit/lib.sh", ". $root/.ccaudit/lib.sh"),
+            ("git diff -- .ccaudit/lib.sh", "git diff -- .ccaudit/lib.sh"),
+        ] {
+            let replacement = |path: &str| (path == ".ccaudit/lib.sh").then(|| "/copy/lib.sh".to_owned());
+            assert_eq!(super::rewritten(script, &replacement), expected);
+        }
+    }
+}
