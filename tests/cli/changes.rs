@@ -20,7 +20,8 @@ fn listing(frontmatter: &str) -> Sandbox {
 
 fn changed(sandbox: &Sandbox, flag: &str) -> String {
     let ran = sandbox.ccaudit(&format!("run a {flag}")).ran();
-    ran.stdout.lines().nth(1).unwrap_or_else(|| panic!("{ran}")).trim_start_matches([' ', '|']).to_owned()
+    let mut lines = ran.stdout.lines().skip_while(|line| line.starts_with("audit files changed"));
+    lines.nth(1).unwrap_or_else(|| panic!("{ran}")).trim_start_matches([' ', '|']).to_owned()
 }
 
 fn stop(sandbox: &Sandbox, turn: &str) -> Value {
