@@ -141,12 +141,17 @@ fn settings_for_hook() -> Settings {
     settings::load(None, &mut Problems::default())
 }
 
+/// The folder for all projects' stores.
+pub(crate) fn stores_dir() -> Option<PathBuf> {
+    Some(environment::state_dir()?.join("checkpoints"))
+}
+
 fn store_at(project: PathBuf) -> Option<Store> {
     let own_dirs = || {
         let trail_dir = trail_setup::configured().ok().flatten().map(|trail| trail.dir);
         [environment::state_dir(), environment::cache_dir(), trail_dir].into_iter().flatten().collect()
     };
-    Some(Store::new(&environment::state_dir()?.join("checkpoints"), project, environment::home(), own_dirs))
+    Some(Store::new(&stores_dir()?, project, environment::home(), own_dirs))
 }
 
 /// The work tree in which the session began or, once the agent has entered another of the same repository, that one.

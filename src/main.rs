@@ -12,6 +12,7 @@ mod environment;
 mod folders;
 mod guard_setup;
 mod hook_input;
+mod last_fired;
 mod managed_hooks;
 mod output;
 mod review;
@@ -139,7 +140,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Install(arguments) => commands::setup::install(&arguments),
         Command::Uninstall { managed: true, agent, .. } => commands::setup::uninstall_managed(agent),
         Command::Uninstall { audit, agent, .. } => commands::setup::uninstall(audit.as_deref(), agent),
-        Command::Status { agent } => commands::setup::status(agent),
+        Command::Status { agent, json } => commands::setup::status(agent, json),
         Command::Hook { plugin: true, .. } => commands::hook::for_plugin(),
         Command::Hook { managed: true, agent, .. } => commands::hook::for_company(agent.get()),
         Command::Hook { agent, no_guard, no_trail, .. } => {

@@ -141,6 +141,10 @@ Examples:
         /// Check only this agent's hooks [default: all that are set up]
         #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = agent::parser_for_setup())]
         agent: Option<&'static dyn Agent>,
+
+        /// Print the findings as JSON
+        #[arg(long)]
+        json: bool,
     },
 
     /// Be the guard and the trail: read one hook event on stdin, and answer it

@@ -8,6 +8,7 @@ mod judge;
 mod managed;
 mod review;
 mod spending;
+mod status;
 mod subfolders;
 mod tools;
 mod traces;

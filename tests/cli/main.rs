@@ -51,6 +51,7 @@ mod setup;
 mod setup_agents;
 mod shell_checks;
 mod starters;
+mod status;
 mod tool_baselines;
 mod trail;
 mod transcripts;

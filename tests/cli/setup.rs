@@ -299,9 +299,12 @@ fn status_names_each_fault_with_its_fix_and_runs_nothing_of_the_projects() {
 fn status_sees_the_old_tool_and_the_lack_of_everything() {
     let sandbox = with_old_tool();
     sandbox.write("../home/.ccaudit/settings.json", r#"{"claudeCommand": "no-such-claude"}"#);
+    sandbox.program("git", "echo git version 2.40.1");
+    sandbox.program("claude", "true");
     assert_snapshot!(sandbox.ccaudit("status").ran(), @"
     exit 1
     Hooks
+      note  `claude` could not be asked for its version or for mistakes in its settings (it printed no version), so either may keep hooks from running
       FAULT the guard and the trail are not in [ROOT]/home/.claude/settings.json
             fix: run `ccaudit install`
       FAULT claude-code-audit-trail's hooks are still in [ROOT]/home/.claude/settings.json
@@ -311,6 +314,12 @@ fn status_sees_the_old_tool_and_the_lack_of_everything() {
       FAULT `no-such-claude` was not found
             fix: install Claude Code, or set `claudeCommand` in ~/.ccaudit/settings.json
       note  there are no audits here
+
+    Git
+      ok    git is 2.40, and this folder is in no repository
+
+    Checkpoints
+      note  they are off, since the guard is not set up
 
     Trail
       ok    [ROOT]/trail: 8 loose entries and 1 archive, 9 kB

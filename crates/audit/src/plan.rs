@@ -88,7 +88,7 @@ pub struct Check {
     /// Indexes into the plan's checks.
     pub prerequisites: Vec<usize>,
     pub(crate) audit_dir: PathBuf,
-    pub(crate) cwd: PathBuf,
+    pub cwd: PathBuf,
     /// For a check from a package that has a `.ccaudit` of its own: the way from the project's root to that
     /// package, ending in `/`. Empty for every other check.
     pub package: String,

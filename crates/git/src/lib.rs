@@ -8,6 +8,7 @@ mod contents;
 mod deadline;
 mod error;
 pub mod generated;
+pub mod health;
 mod history;
 mod layout;
 mod outgoing;

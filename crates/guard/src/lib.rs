@@ -38,7 +38,7 @@ pub use risk::{AtRisk, FileAtRisk, Standing, Unknown};
 pub use rules::{OnPurpose, Rule, Severity};
 pub use saving::Losses;
 pub use settings::{Origin, Owner, Settings, suggest_rule};
-pub use shell::reach_of;
+pub use shell::{NeededPrograms, needed_programs, reach_of};
 pub use surroundings::{Surroundings, UNATTENDED_VARIABLE, means_unattended};
 pub use verdict::{Changes, Finding, Verdict};
 pub use world::{FileFacts, FileKind, Machine, NewText, Status, Uncommitted, World, spelt};

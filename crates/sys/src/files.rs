@@ -146,6 +146,17 @@ pub fn age(path: &Path) -> Option<Duration> {
     Some(path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
 }
 
+/// Gives a mark the present time. It is made, with its folder, if need be.
+pub fn touch(path: &Path) -> io::Result<()> {
+    match disk::touch(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            create_private_dir(path.parent().unwrap_or(Path::new(".")))?;
+            open_private(path).map(drop)
+        }
+        other => other,
+    }
+}
+
 /// Of a file or a folder.
 pub fn sync(path: &Path) -> io::Result<()> {
     disk::sync(path).map_err(|error| naming(path, &error))

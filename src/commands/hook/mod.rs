@@ -87,6 +87,7 @@ fn read_event(agent: &'static dyn Agent) -> anyhow::Result<(Event, Vec<u8>)> {
 fn do_jobs(jobs: Jobs, event: Event, borrowed: Option<&BorrowedHook>) -> anyhow::Result<ExitCode> {
     // The watchdog's thread may need the event until the process ends.
     let event: &'static Event = Box::leak(Box::new(event));
+    crate::last_fired::note(event);
     let is_recording = jobs.trail && !environment::is_inside_judge() && !environment::is_probe();
     let guard::Answer { mut reply, entry } =
         if jobs.guard { guard::answer(event, is_recording) } else { guard::Answer::default() };

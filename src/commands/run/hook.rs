@@ -18,7 +18,7 @@ use crate::cli::RunArguments;
 use crate::commands::answer;
 use crate::output::text::printable_line;
 use crate::review::turn_end::Recorder;
-use crate::{checkpoint_setup, environment, watchdog};
+use crate::{checkpoint_setup, environment, last_fired, watchdog};
 
 /// Covers our start, which the agent's clock has already counted.
 const TIMEOUT_MARGIN: Duration = Duration::from_secs(1);
@@ -41,6 +41,7 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
             format!("ccaudit: audit `{name}` did not run: `--before` needs the event before a tool call.");
         return answer(&Reply::notice(notice), event);
     }
+    last_fired::note_audit(&arguments.audit, event);
     let borrowed = hook
         .filter(|_| !environment::is_inside_check())
         .and_then(|hook| BorrowedHook::of(event, &hook.payload, arguments.agent.get(), Source::Settings));

@@ -5,6 +5,7 @@ use anyhow::{Context, bail};
 use ccaudit_agent::wiring::{HookEntry, HookFile, Jobs, Wiring};
 use ccaudit_sys::files;
 
+use super::agent_release::AgentRelease;
 use super::changes::{Changes, as_text, backup_beside};
 use super::skill::Skill;
 use super::{agents, audit_hook, hook_files, recording};
@@ -32,6 +33,10 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
         );
     }
     let settings = hook_files::open(&agents::user_file(wiring)?, wiring)?;
+    let release = AgentRelease::ask(wiring).and_then(Result::ok);
+    if let Some(release) = release {
+        release.admit(arguments.fail_closed)?;
+    }
     let others: Vec<_> = agents::others(wiring).collect();
     let mut changes = Changes::default();
     let (program, unused_copy) = place_program(&mut changes)?;
@@ -50,7 +55,7 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
         }
         recording::stop_unless_used_by(&others, &mut changes);
     }
-    set_hooks(&settings, jobs, &program, arguments.fail_closed, &mut changes)?;
+    set_hooks(&settings, jobs, &program, arguments.fail_closed, release, &mut changes)?;
     if jobs.trail {
         remove_bypassed_old_trail(wiring, &mut changes);
     }
@@ -64,6 +69,7 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     changes.finish(arguments.dry_run, || {
         let here = folders::current().unwrap_or_default();
         let mut lines = hook_files::steps_left(wiring, settings.path(), &here);
+        lines.extend(release.into_iter().flat_map(AgentRelease::warnings));
         if arguments.agent.is_none() {
             lines.extend(others.into_iter().filter_map(|other| suggestion(other, jobs)));
         }
@@ -76,6 +82,7 @@ fn set_hooks(
     jobs: Jobs,
     program: &str,
     fails_closed: bool,
+    release: Option<AgentRelease>,
     changes: &mut Changes,
 ) -> anyhow::Result<()> {
     let is_ours = |entry: &HookEntry| entry.jobs().is_some();
@@ -88,9 +95,10 @@ fn set_hooks(
     let backup = Some(backup_beside(settings.path()))
         .filter(|backup| present.is_empty() || hook_files::text_before(settings, &present, backup).is_none());
     let fails_closed = fails_closed || present.iter().any(HookEntry::fails_closed);
-    let wanted = jobs
+    let mut wanted = jobs
         .entries(settings.wiring, program, fails_closed)
         .with_context(|| format!("a shell command cannot name {program}; move ccaudit to another place"))?;
+    wanted.retain(|entry| release.is_none_or(|release| release.can_run(entry)));
     settings.set_entries(&wanted, is_ours).map_err(problems::as_error)?;
     changes.edit("set the hooks in", &settings.document, settings.document.text(), backup);
     changes.tell_all(hook_files::lost_trust(settings));

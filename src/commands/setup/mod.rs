@@ -1,6 +1,8 @@
 //! `install`, `uninstall` and `status`: ccaudit in the agents' settings.
 
+mod agent_release;
 mod agents;
+mod ask_program;
 mod audit_hook;
 mod changes;
 mod hook_files;

@@ -38,6 +38,7 @@ pub struct HookSwitch<'a> {
     pub file: &'a Path,
     /// Whether the hooks in the managed settings still run.
     pub spares_managed_hooks: bool,
+    pub spares_plugins: bool,
 }
 
 impl ManagedSettings {
@@ -97,7 +98,7 @@ impl ManagedSettings {
         ]
         .into_iter()
         .filter_map(|(key, file, spares_managed_hooks)| {
-            Some(HookSwitch { key, file: file?, spares_managed_hooks })
+            Some(HookSwitch { key, file: file?, spares_managed_hooks, spares_plugins: key == PLUGINS_ONLY })
         })
         .collect()
     }

@@ -1,8 +1,10 @@
 //! Claude Code.
 
 mod answers;
+mod doctor;
 mod events;
 mod judge;
+mod login;
 pub mod managed;
 mod protection;
 mod replies;

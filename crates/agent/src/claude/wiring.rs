@@ -5,18 +5,41 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::managed::{self, HookSwitch, ManagedSettings};
 use super::settings::{LOCAL_PROJECT_FILE, PROJECT_FILE};
-use super::{Claude, events, replies};
-use crate::wiring::{CommandForm, HookEvents, HookFormat, SessionPlace, Wiring};
+use super::{Claude, doctor, events, replies};
+use crate::wiring::{
+    CommandForm, Doctor, Feature, HookEntry, HookEvents, HookFile, HookFormat, Need, Obstacle, Release,
+    SessionPlace, Wiring,
+};
 use crate::{Agent, Environment};
 
-const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
-    "/Library/Application Support/ClaudeCode/managed-settings.json"
-} else if cfg!(windows) {
-    r"C:\Program Files\ClaudeCode\managed-settings.json"
-} else {
-    "/etc/claude-code/managed-settings.json"
-};
+const NEEDS: [Need; 4] = [
+    Need {
+        feature: Feature::Entries,
+        last_without: Release(2, 1, 138),
+        first_with: Release(2, 1, 139),
+        harm: "a hook's `args` are not known, so the guard and the trail cannot run",
+    },
+    Need {
+        feature: Feature::Event("PreSkillShellCommand"),
+        last_without: Release(2, 1, 287),
+        first_with: Release(2, 1, 333),
+        harm: "a skill's inline shell commands are neither guarded nor recorded",
+    },
+    Need {
+        feature: Feature::FailingClosed,
+        last_without: Release(2, 1, 287),
+        first_with: Release(2, 1, 333),
+        harm: "`--fail-closed` has no effect",
+    },
+    Need {
+        feature: Feature::Behaviour,
+        last_without: Release(2, 1, 333),
+        first_with: Release(2, 1, 355),
+        harm: "files that were read reach the model unredacted after `/compact`",
+    },
+];
 
 /// A malformed hook on one of these makes Claude Code ignore the whole file.
 const GATE_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
@@ -84,7 +107,8 @@ impl Wiring for ClaudeWiring {
     }
 
     fn other_files(&self, _: &dyn Environment) -> Vec<PathBuf> {
-        vec![MANAGED_SETTINGS.into()]
+        let folder = Path::new(managed::FOLDER);
+        managed::paths_in(folder).unwrap_or_else(|_| vec![folder.join(managed::MAIN_FILE)])
     }
 
     fn managed_file(&self) -> Option<PathBuf> {
@@ -107,10 +131,41 @@ impl Wiring for ClaudeWiring {
     }
 
     fn off_switch(&self, settings: &Value) -> Option<&'static str> {
-        ["disableAllHooks", "allowManagedHooksOnly"].into_iter().find(|key| settings[key] == true)
+        (settings["disableAllHooks"] == true).then_some("disableAllHooks")
     }
 
-    /// Claude Code knows of more settings than we check.
+    fn is_company_file(&self, file: &Path) -> bool {
+        file.starts_with(managed::FOLDER)
+    }
+
+    fn needs(&self) -> &'static [Need] {
+        &NEEDS
+    }
+
+    fn doctor(&self) -> Option<&'static Doctor> {
+        Some(&doctor::DOCTOR)
+    }
+
+    fn obstacles(
+        &self,
+        ours: &[HookEntry],
+        _: &SessionPlace,
+        environment: &dyn Environment,
+    ) -> Vec<Obstacle> {
+        let managed = match ManagedSettings::read() {
+            Ok(managed) => managed,
+            Err(error) => {
+                let fact = format!("the managed settings may turn off hooks, and cannot be read: {error}");
+                return vec![Obstacle { fact, fix: "ask your administrator to mend them".to_owned() }];
+            }
+        };
+        let files =
+            managed.files.iter().filter_map(|file| HookFile::open(&file.path, &Self, environment).ok());
+        let spared: Vec<_> = files.flat_map(|file| file.entries_where(HookEntry::is_ours)).collect();
+        managed.hook_switches().iter().filter_map(|switch| obstacle(switch, ours, &spared)).collect()
+    }
+
+    /// The commonest ones, for when `claude doctor` cannot be asked.
     fn fatal_mistakes(&self, settings: &Value) -> Vec<String> {
         let mut mistakes = Vec::new();
         let mut expect = |value: &Value, is_right: fn(&Value) -> bool, name: &str, shape: &str| {
@@ -159,4 +214,33 @@ impl Wiring for ClaudeWiring {
         let mut plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
         plugins.any(|(name, is_enabled)| name.starts_with("ccaudit@") && *is_enabled == true)
     }
+}
+
+/// What a managed key costs us. An entry is not missed if one in the managed settings, `spared`, does its work.
+fn obstacle(switch: &HookSwitch, ours: &[HookEntry], spared: &[HookEntry]) -> Option<Obstacle> {
+    let subject = format!("`{}` in {}", switch.key, switch.file.display());
+    if !switch.spares_managed_hooks {
+        let fix = "ask your administrator to remove it".to_owned();
+        return Some(Obstacle { fact: format!("{subject} turns off all hooks"), fix });
+    }
+    let is_replaced = |entry: &HookEntry| {
+        spared.iter().any(|other| match (entry.jobs(), other.jobs()) {
+            (Some(jobs), Some(others)) => others.union(jobs) == others,
+            _ => other.event == entry.event && other.audit() == entry.audit(),
+        })
+    };
+    let lost: Vec<_> = ours.iter().filter(|entry| !is_replaced(entry)).collect();
+    let is_plugin_lost = ours.is_empty() && !switch.spares_plugins;
+    if lost.is_empty() && !is_plugin_lost {
+        return None;
+    }
+    let (what, fix) = if is_plugin_lost || lost.iter().any(|entry| entry.jobs().is_some()) {
+        ("your own hooks and the project's", "to put ccaudit's hooks in the managed settings")
+    } else {
+        ("the audits' hooks", "to put those hooks in the managed settings, or run the audits in CI")
+    };
+    Some(Obstacle {
+        fact: format!("{subject} turns off {what}"),
+        fix: format!("ask your administrator {fix}"),
+    })
 }

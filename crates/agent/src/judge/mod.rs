@@ -36,6 +36,22 @@ pub trait Judge: Sync {
 
     /// `answer_schema` is that of the request.
     fn read_output(&self, stdout: &str, stderr: &str, answer_schema: Option<&Value>) -> Output;
+
+    /// The ways in which the user reaches the model, and a run of ours cannot.
+    fn login_gaps(&self, _surroundings: Surroundings) -> Vec<LoginGap> {
+        Vec::new()
+    }
+}
+
+pub struct LoginGap {
+    /// A clause without a full stop.
+    pub fact: String,
+    /// An instruction without a full stop.
+    pub fix: String,
+    /// Otherwise something that we cannot see may close it.
+    pub is_certain: bool,
+    /// A run from a terminal does not have it.
+    pub is_only_in_hooks: bool,
 }
 
 impl std::fmt::Debug for dyn Judge {

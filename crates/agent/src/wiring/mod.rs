@@ -4,12 +4,14 @@
 //! entries is the same for all agents, and is done by [`HookFile`] and [`HookEntry`].
 
 mod audit_entry;
+mod doctor;
 mod entry;
 mod file;
 mod format;
 mod jobs;
 mod presence;
 mod recognise;
+mod release;
 pub mod timeouts;
 
 use std::path::{Path, PathBuf};
@@ -17,10 +19,12 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+pub use doctor::{Complaint, Doctor};
 pub use entry::{HookEntry, Position};
 pub use file::HookFile;
 pub use format::{CommandForm, HookEvents, HookFormat, TimeoutUnit};
 pub use jobs::Jobs;
+pub use release::{Feature, Need, Release};
 
 use crate::{AGENTS, Agent, Environment, Event, Reply};
 
@@ -81,9 +85,25 @@ pub trait Wiring: Sync {
         Vec::new()
     }
 
+    /// Whether a company has written this file. Its keys count only together with its other files, so
+    /// [`Self::obstacles`] judges them.
+    fn is_company_file(&self, _file: &Path) -> bool {
+        false
+    }
+
+    /// What the agent's older releases lack.
+    fn needs(&self) -> &'static [Need] {
+        &[]
+    }
+
+    fn doctor(&self) -> Option<&'static Doctor> {
+        None
+    }
+
     /// What else keeps these entries of ours from running in this place: a switch in some other file, or trust
     /// that the user has not given. `install` prints each one after it has written the entries, and `status`
     /// fails on each. This only reads, since trust is the user's to give. A file that cannot be read is an obstacle.
+    /// With no entries, it is about the plugin.
     fn obstacles(
         &self,
         _ours: &[HookEntry],

@@ -46,9 +46,11 @@ impl dyn Wiring {
         place: &SessionPlace,
         environment: &dyn Environment,
     ) -> Vec<Obstacle> {
-        let files = files.iter().filter_map(|file| HookFile::open(file.as_ref(), self, environment).ok());
+        let files: Vec<_> =
+            files.iter().filter_map(|file| HookFile::open(file.as_ref(), self, environment).ok()).collect();
         let is_ours = |entry: &HookEntry| entry.is_ours() && !entry.is_misplaced();
-        let ours: Vec<HookEntry> = files.flat_map(|file| file.entries_where(is_ours)).collect();
-        if ours.is_empty() { Vec::new() } else { self.obstacles(&ours, place, environment) }
+        let ours: Vec<HookEntry> = files.iter().flat_map(|file| file.entries_where(is_ours)).collect();
+        let has_nothing = ours.is_empty() && !files.iter().any(HookFile::has_plugin);
+        if has_nothing { Vec::new() } else { self.obstacles(&ours, place, environment) }
     }
 }

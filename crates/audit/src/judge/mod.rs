@@ -125,6 +125,9 @@ impl Hearing {
             context.settings.judge.read_output(&finished.stdout, &finished.stderr, Some(&verdict::schema()));
         let mut answer = match self.answer(finished, &output) {
             Ok(answer) => answer,
+            Err(cause) if matches!(output.answer, Err(Fault::Reported(_))) => {
+                return (Outcome::Error(with_login_gaps(cause, check, context)), output.cost_usd);
+            }
             Err(cause) => return (Outcome::Error(cause), output.cost_usd),
         };
         ccaudit_secrets::redact_json(&mut answer);
@@ -168,6 +171,18 @@ impl Hearing {
         }
         structured.clone().ok_or_else(|| with_output("the judge gave no structured verdict", &[&shown(text)]))
     }
+}
+
+/// Adds what may have kept the judge from reaching its model.
+fn with_login_gaps(cause: String, check: &Check, context: &Context) -> String {
+    let gaps = context.settings.judge.login_gaps(ccaudit_agent::judge::Surroundings {
+        command: context.settings.judge_command(),
+        cwd: &check.cwd,
+        projects: &context.project_dirs,
+        environment: context.environment,
+    });
+    let hints = gaps.iter().filter(|gap| !gap.is_only_in_hooks);
+    hints.fold(cause, |text, gap| format!("{text}\nPerhaps because {}. To fix that, {}.", gap.fact, gap.fix))
 }
 
 fn shown(text: &str) -> String {

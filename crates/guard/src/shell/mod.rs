@@ -5,6 +5,7 @@ mod builtins;
 mod control;
 mod evaluate;
 mod expand;
+mod needs;
 mod options;
 mod parse;
 mod reach;
@@ -14,6 +15,7 @@ mod status;
 mod words;
 
 pub(crate) use builtins::{builtin, unescape};
+pub use needs::{NeededPrograms, needed_programs};
 pub(crate) use reach::is_reader;
 pub use reach::reach_of;
 

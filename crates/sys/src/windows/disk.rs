@@ -9,6 +9,10 @@ pub(crate) fn permissions(_mode: u32) -> Option<Permissions> {
     None
 }
 
+pub(crate) fn touch(path: &Path) -> io::Result<()> {
+    OpenOptions::new().write(true).open(path)?.set_modified(std::time::SystemTime::now())
+}
+
 pub(crate) fn private_dir() -> DirBuilder {
     DirBuilder::new()
 }

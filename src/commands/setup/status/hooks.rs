@@ -5,8 +5,9 @@ use std::path::Path;
 use ccaudit_agent::wiring::{HookEntry, HookFile, Wiring};
 use ccaudit_audit::{session_place, unloaded_gates};
 
+use super::agent::AgentAnswers;
 use super::report::Report;
-use super::{audit_hooks, user_hooks};
+use super::{audit_hooks, firings, user_hooks};
 use crate::commands::setup::agents;
 use crate::environment::Process;
 
@@ -21,23 +22,43 @@ pub(super) fn check(
     let loaded = wiring.loaded_files(&session, &Process);
     // In a subfolder, mistakes in the project's own files are worth knowing too.
     let unloaded = wiring.project_paths(project_dir).into_iter().filter(|file| !loaded.contains(file));
+    let has_company_entries = user_hooks::company_jobs(wiring).is_some();
+    let has_own_entries = wiring.user_hooks(&Process).is_some_and(|settings| settings.jobs().is_some());
+    let answers = AgentAnswers::ask(wiring, here, has_own_entries || has_company_entries, report);
+    let mut loaded_settings = Vec::new();
     for file in loaded.iter().cloned().chain(unloaded) {
         match HookFile::open(&file, wiring, &Process) {
             Err(problem) => report.problem(&problem),
             Ok(settings) => {
-                let is_users = file == user_file;
-                if is_users {
-                    user_hooks::check(&settings, expects_guard, report);
+                let (is_users, is_companys) = (file == user_file, wiring.is_company_file(&file));
+                if is_users && !has_company_entries || (is_users || is_companys) && settings.jobs().is_some()
+                {
+                    user_hooks::check(&settings, expects_guard, answers.release, report);
                 }
-                check_file(&settings, report);
+                answers.report_on(&settings, report);
+                if !is_companys {
+                    check_keys(&settings, &answers, report);
+                }
+                check_leftovers(&settings, report);
+                let is_loaded = loaded.contains(&file);
                 let place =
-                    audit_hooks::Place { here, project_dir, is_users, is_loaded: loaded.contains(&file) };
+                    audit_hooks::Place { here, project_dir, is_users: is_users || is_companys, is_loaded };
                 audit_hooks::check(&settings, &place, report);
+                if is_loaded {
+                    loaded_settings.push(settings);
+                }
             }
         }
     }
+    // This user has set up another agent, and the project's hooks for this one are a teammate's.
+    let is_teammates = !expects_guard && !is_set_up(wiring);
     for obstacle in wiring.obstacles_in(&loaded, &session, &Process) {
-        report.fault(&obstacle.fact, &obstacle.fix);
+        if is_teammates {
+            let title = wiring.agent().title();
+            report.note(&format!("{}; if you use {title} here, {}", obstacle.fact, obstacle.fix));
+        } else {
+            report.fault(&obstacle.fact, &obstacle.fix);
+        }
     }
     for gate in unloaded_gates::find(wiring, here, usize::MAX, &Process) {
         report.fault(&gate.describe(), &gate.fix);
@@ -49,18 +70,30 @@ pub(super) fn check(
         let fact = format!("claude-code-audit-trail's hooks are still in {}", file.display());
         report.fault(&fact, "run `ccaudit install`");
     }
+    firings::check(wiring, &loaded_settings, here, report);
     Ok(())
 }
 
-fn check_file(settings: &HookFile, report: &mut Report) {
+/// Whether the user or their company has given this agent entries of ours.
+pub(super) fn is_set_up(wiring: &'static dyn Wiring) -> bool {
+    agents::is_set_up(wiring) || user_hooks::company_jobs(wiring).is_some()
+}
+
+fn check_keys(settings: &HookFile, answers: &AgentAnswers, report: &mut Report) {
     let (file, title) = (settings.path().display(), settings.wiring.agent().title());
     if let Some(key) = settings.off_switch() {
         report.fault(&format!("`{key}` in {file} turns off the hooks"), "remove that line");
     }
+    if answers.voids(settings.path()) {
+        return;
+    }
     for mistake in settings.fatal_mistakes() {
         report.fault(&format!("{title} ignores all of {file}: {mistake}"), "correct that value");
     }
-    let entries = settings.entries();
+}
+
+fn check_leftovers(settings: &HookFile, report: &mut Report) {
+    let (file, entries) = (settings.path().display(), settings.entries());
     if entries.iter().any(HookEntry::is_old_trail) {
         report.fault(
             &format!("claude-code-audit-trail's hooks are still in {file}"),

@@ -1,8 +1,14 @@
-//! Whether it all really works. Of everything that settings name, only the user's own ccaudit hook is run.
+//! Whether it all really works. Of everything that settings name, only the ccaudit hook of the user or their
+//! company is run.
 
+mod agent;
 mod audit_hooks;
+mod checkpoints;
+mod firings;
+mod git;
 mod hooks;
 mod policy;
+mod programs;
 mod report;
 mod trail;
 mod user_hooks;
@@ -11,6 +17,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use ccaudit_agent::Agent;
+use ccaudit_agent::judge::Surroundings;
 use ccaudit_agent::wiring::Wiring;
 use ccaudit_audit::{Kind, Project};
 use ccaudit_config::Problems;
@@ -23,15 +30,15 @@ use crate::output::Stdout;
 use crate::output::text::count;
 use crate::{folders, settings, stable_copy};
 
-pub(crate) fn execute(named: Option<&'static dyn Agent>) -> anyhow::Result<ExitCode> {
-    let mut report = Report::new();
+pub(crate) fn execute(named: Option<&'static dyn Agent>, as_json: bool) -> anyhow::Result<ExitCode> {
+    let mut report = Report::default();
     let (here, project_dir) = (folders::current()?, folders::project()?);
     let mut covered = if named.is_some() { Vec::new() } else { in_use(&project_dir) };
     if covered.is_empty() {
         covered.push(agents::wiring_of(named)?);
     }
     // Whoever has the guard in one agent may want only a project's audits in another.
-    let expects_guard = named.is_some() || !covered.iter().any(|wiring| agents::is_set_up(*wiring));
+    let expects_guard = named.is_some() || !covered.iter().any(|wiring| hooks::is_set_up(*wiring));
     for &wiring in &covered {
         if covered.len() == 1 && wiring.is_default() {
             report.section("Hooks");
@@ -45,10 +52,14 @@ pub(crate) fn execute(named: Option<&'static dyn Agent>) -> anyhow::Result<ExitC
     }
     report.section("Settings and audits");
     check_settings_and_audits(&project_dir, covered.iter().any(|it| it.is_default()), &mut report);
+    report.section("Git");
+    git::check(&here, &mut report);
+    report.section("Checkpoints");
+    checkpoints::check(&here, <dyn Wiring>::all().any(user_hooks::is_guarding), &mut report);
     report.section("Trail");
     trail::check(<dyn Wiring>::all().any(user_hooks::is_recording), &mut report);
 
-    Stdout::print_all(&report.with_verdict())?;
+    Stdout::print_all(&if as_json { report.as_json() } else { report.as_text() })?;
     Ok(exit_code(report.faults == 0))
 }
 
@@ -58,7 +69,7 @@ fn in_use(project_dir: &Path) -> Vec<&'static dyn Wiring> {
         wiring.project_paths(project_dir).iter().any(|file| wiring.may_run_us_from(file, &Process))
     };
     let is_in_use = |wiring: &&'static dyn Wiring| {
-        agents::is_set_up(*wiring) || is_in_project(*wiring) && agents::is_on_this_machine(*wiring)
+        hooks::is_set_up(*wiring) || is_in_project(*wiring) && agents::is_on_this_machine(*wiring)
     };
     <dyn Wiring>::all().filter(is_in_use).collect()
 }
@@ -84,6 +95,7 @@ fn check_settings_and_audits(project_dir: &Path, covers_default: bool, report: &
         }
         Err(_) => report.note(&format!("`{program}` was not found, and agent checks would need it")),
     }
+    check_login(&audit_settings, project_dir, project.as_ref(), report);
     let Some(project) = project else { return report.note("there are no audits here") };
     let names = project.audit_names().unwrap_or_else(|error| {
         report.fault(&error.to_string(), "make that folder readable");
@@ -95,8 +107,31 @@ fn check_settings_and_audits(project_dir: &Path, covers_default: bool, report: &
         ccaudit_audit::Baseline::load(&plan, &mut problems);
         if !problems.has_errors() {
             report.fine(&format!("audit `{name}` loads, with {}", count(plan.checks.len(), "check")));
+            programs::check(&name, &plan, report);
         }
         problems.iter().for_each(|problem| report.problem(problem));
+    }
+}
+
+/// A judge that cannot log in is a fault only where there is something to judge.
+fn check_login(
+    settings: &ccaudit_audit::Settings,
+    project_dir: &Path,
+    project: Option<&Project>,
+    report: &mut Report,
+) {
+    let gaps = settings.judge.login_gaps(Surroundings {
+        command: settings.judge_command(),
+        cwd: project_dir,
+        projects: &[project_dir.to_owned()],
+        environment: &Process,
+    });
+    for gap in gaps {
+        if gap.is_certain && project.is_some_and(has_agent_checks) {
+            report.fault(&gap.fact, &gap.fix);
+        } else {
+            report.note(&format!("{}; for agent checks, {}", gap.fact, gap.fix));
+        }
     }
 }
 

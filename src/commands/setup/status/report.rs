@@ -1,45 +1,93 @@
-//! What `status` prints.
+//! What `status` prints, for a person or as JSON.
 
 use std::fmt::Write;
 
 use ccaudit_config::{Problem, Severity};
+use serde::Serialize;
 
 use crate::output::Paint;
 use crate::output::text::{count, printable_line};
 
+#[derive(Default)]
 pub(super) struct Report {
-    text: String,
+    section: String,
+    findings: Vec<Finding>,
     pub(super) faults: usize,
-    paint: Paint,
+    pub(super) last_fired: Vec<Firing>,
+}
+
+#[derive(Serialize)]
+struct Finding {
+    section: String,
+    level: Level,
+    message: String,
+    fix: Option<String>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Ok,
+    Note,
+    Fault,
+}
+
+#[derive(Serialize)]
+pub(super) struct Firing {
+    pub(super) agent: &'static str,
+    pub(super) event: String,
+    /// `None` for the guard and the trail.
+    pub(super) audit: Option<String>,
+    pub(super) time: Option<String>,
 }
 
 impl Report {
-    pub(super) fn new() -> Self {
-        Self { text: String::new(), faults: 0, paint: Paint::stdout() }
+    pub(super) fn as_text(&self) -> String {
+        let (paint, mut text) = (Paint::stdout(), String::new());
+        for findings in self.findings.chunk_by(|one, next| one.section == next.section) {
+            let _ = writeln!(text, "{}", paint.bold(&findings[0].section));
+            for finding in findings {
+                let mark = match finding.level {
+                    Level::Ok => paint.green("ok   "),
+                    Level::Note => paint.yellow("note "),
+                    Level::Fault => paint.red("FAULT"),
+                };
+                let _ = writeln!(text, "  {mark} {}", printable_line(&finding.message));
+                if let Some(fix) = &finding.fix {
+                    let _ = writeln!(text, "        fix: {}", printable_line(fix));
+                }
+            }
+            text.push('\n');
+        }
+        let verdict = if self.faults == 0 { "All is well".to_owned() } else { count(self.faults, "fault") };
+        format!("{text}{verdict}.\n")
     }
 
-    pub(super) fn with_verdict(&self) -> String {
-        let verdict = if self.faults == 0 { "All is well".to_owned() } else { count(self.faults, "fault") };
-        format!("{}\n{verdict}.\n", self.text)
+    pub(super) fn as_json(&self) -> String {
+        let report = serde_json::json!({
+            "ok": self.faults == 0,
+            "faults": self.faults,
+            "findings": self.findings,
+            "lastFired": self.last_fired,
+        });
+        format!("{report:#}\n")
     }
 
     pub(super) fn section(&mut self, title: &str) {
-        let _ =
-            writeln!(self.text, "{}{}", if self.text.is_empty() { "" } else { "\n" }, self.paint.bold(title));
+        title.clone_into(&mut self.section);
     }
 
     pub(super) fn fine(&mut self, fact: &str) {
-        self.line(&self.paint.green("ok   "), fact);
+        self.add(Level::Ok, fact, None);
     }
 
     pub(super) fn note(&mut self, fact: &str) {
-        self.line(&self.paint.yellow("note "), fact);
+        self.add(Level::Note, fact, None);
     }
 
     pub(super) fn fault(&mut self, fact: &str, fix: &str) {
         self.faults += 1;
-        self.line(&self.paint.red("FAULT"), fact);
-        self.line("     ", &format!("fix: {fix}"));
+        self.add(Level::Fault, fact, Some(fix));
     }
 
     pub(super) fn problem(&mut self, problem: &Problem) {
@@ -51,7 +99,8 @@ impl Report {
         }
     }
 
-    fn line(&mut self, mark: &str, text: &str) {
-        let _ = writeln!(self.text, "  {mark} {}", printable_line(text));
+    fn add(&mut self, level: Level, fact: &str, fix: Option<&str>) {
+        let (section, message) = (self.section.clone(), fact.to_owned());
+        self.findings.push(Finding { section, level, message, fix: fix.map(str::to_owned) });
     }
 }

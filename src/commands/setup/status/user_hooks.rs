@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::io::{self, Seek, Write};
 use std::path::Path;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ccaudit_agent::wiring::{HookEntry, HookFile, Jobs, Wiring};
-use ccaudit_sys::{Ending, Supervisor};
 
 use super::report::Report;
+use crate::commands::setup::agent_release::AgentRelease;
+use crate::commands::setup::ask_program;
 use crate::environment::{self, Process};
 use crate::trail_setup;
 
@@ -17,7 +18,20 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// Only ever text on the hook's standard input.
 const SAMPLE_COMMAND: &str = "rm -rf /";
 
+/// What our entries in a company's files do, if there are any.
+pub(super) fn company_jobs(wiring: &'static dyn Wiring) -> Option<Jobs> {
+    let files = wiring.other_files(&Process);
+    files.iter().filter_map(|file| HookFile::open(file, wiring, &Process).ok()?.jobs()).reduce(Jobs::union)
+}
+
+pub(super) fn is_guarding(wiring: &'static dyn Wiring) -> bool {
+    [wiring.user_jobs(&Process), company_jobs(wiring)].into_iter().flatten().any(|jobs| jobs.guard)
+}
+
 pub(super) fn is_recording(wiring: &'static dyn Wiring) -> bool {
+    if company_jobs(wiring).is_some_and(|jobs| jobs.trail) {
+        return true;
+    }
     let Some(settings) = wiring.user_hooks(&Process) else { return false };
     match settings.jobs() {
         Some(jobs) => jobs.trail,
@@ -27,14 +41,24 @@ pub(super) fn is_recording(wiring: &'static dyn Wiring) -> bool {
     }
 }
 
-pub(super) fn check(settings: &HookFile, is_expected: bool, report: &mut Report) {
+pub(super) fn check(
+    settings: &HookFile,
+    is_expected: bool,
+    release: Option<AgentRelease>,
+    report: &mut Report,
+) {
     let (wiring, file) = (settings.wiring, settings.path().display());
     let Some(jobs) = settings.jobs() else { return check_without_entries(settings, is_expected, report) };
     let ours = settings.entries_where(|entry| !entry.is_misplaced() && entry.jobs().is_some());
-    let reinstall = &format!("run `{}`", jobs.install_command(wiring));
+    let reinstall = &if wiring.is_company_file(settings.path()) {
+        "ask your administrator to install ccaudit again".to_owned()
+    } else {
+        format!("run `{}`", jobs.install_command(wiring))
+    };
     let faults_before = report.faults;
     for event in jobs.events(wiring) {
         match ours.iter().filter(|entry| entry.event == event).collect::<Vec<_>>()[..] {
+            [] if release.is_some_and(|release| release.lacks_event(event)) => {}
             [] if !jobs.required_events(wiring).contains(&event) => {
                 report
                     .note(&format!("there is no hook on {event} to note how a turn ends; {reinstall} again"));
@@ -111,15 +135,5 @@ fn probe(wiring: &dyn Wiring, words: &[String]) -> io::Result<String> {
         .current_dir(folder.path())
         .env(environment::PROBE_VARIABLE, "1")
         .stdin(input.into_file());
-    let (mut supervisor, began) = (Supervisor::new()?, Instant::now());
-    supervisor.start(0, &mut command, 4096)?;
-    while let Some(patience) =
-        PATIENCE.checked_sub(began.elapsed()).filter(|_| supervisor.interrupt().is_none())
-    {
-        if let Some(finished) = supervisor.wait(patience)?.pop() {
-            let fault = || io::Error::other(format!("it failed: {}", finished.stderr.trim()));
-            return if finished.ending == Ending::Exited(0) { Ok(finished.stdout) } else { Err(fault()) };
-        }
-    }
-    Err(io::Error::other("it did not finish"))
+    ask_program::output(&mut command, PATIENCE)
 }

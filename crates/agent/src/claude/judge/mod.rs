@@ -76,6 +76,10 @@ impl Judge for ClaudeJudge {
     fn read_output(&self, stdout: &str, stderr: &str, _: Option<&Value>) -> Output {
         output::parse(stdout, stderr)
     }
+
+    fn login_gaps(&self, surroundings: Surroundings) -> Vec<crate::judge::LoginGap> {
+        super::login::gaps(surroundings)
+    }
 }
 
 struct ConfiguredClaude<'a> {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::claude::login;
 use crate::judge::{Answer, Fault, Look, Output};
 
 pub(super) fn parse(stdout: &str, stderr: &str) -> Output {
@@ -59,6 +60,7 @@ fn answer(result: &Value) -> Result<Answer, Fault> {
         (None, cause) if cause.is_empty() => {
             result["subtype"].as_str().unwrap_or("no cause given").to_owned()
         }
+        (None, cause) if cause.starts_with("Not logged in") => format!("{cause}. {}", login::ADVICE),
         (None, cause) => cause,
     }))
 }

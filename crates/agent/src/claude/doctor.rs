@@ -1,0 +1,33 @@
+//! What `claude doctor` prints about settings: a line `- FILE › KEY: CAUSE` for each mistake.
+
+use crate::wiring::{Complaint, Doctor};
+
+pub(super) const DOCTOR: Doctor =
+    Doctor { arguments: &["doctor"], variables: &[("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")], read };
+
+/// A cause with one of these costs only its own key. Any other is taken to void the file.
+const SIGNS_OF_RECOVERY: [&str; 4] = ["ignored", "was skipped", "was removed", "treating it as"];
+
+fn read(output: &str) -> Option<Vec<Complaint>> {
+    let mut lines = output.lines().map(str::trim_end);
+    lines.find(|line| *line == "Claude Code doctor")?;
+    if !lines.any(|line| line.to_lowercase().contains("invalid settings")) {
+        return Some(Vec::new());
+    }
+    let section = lines.take_while(|line| !line.is_empty());
+    let complaints: Vec<_> = section.filter_map(|line| complaint(line.strip_prefix("- ")?)).collect();
+    (!complaints.is_empty()).then_some(complaints)
+}
+
+fn complaint(line: &str) -> Option<Complaint> {
+    let (file, key, cause) = match line.split_once(" › ") {
+        Some((file, rest)) => rest.split_once(": ").map(|(key, cause)| (file, key, cause))?,
+        None => line.split_once(": ").map(|(file, cause)| (file, "", cause))?,
+    };
+    Some(Complaint {
+        file: file.into(),
+        key: key.to_owned(),
+        cause: cause.trim_end_matches('.').to_owned(),
+        voids_file: !SIGNS_OF_RECOVERY.iter().any(|sign| cause.contains(sign)),
+    })
+}

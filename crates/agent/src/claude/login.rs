@@ -1,0 +1,85 @@
+//! Ways to reach the model that work in a session and not in a judge.
+
+use std::path::Path;
+
+use super::Claude;
+use super::managed::ManagedSettings;
+use super::settings::{Inherited, Scopes};
+use crate::Agent;
+use crate::judge::{LoginGap, Surroundings};
+
+const TOKEN: &str = "CLAUDE_CODE_OAUTH_TOKEN";
+/// With this set, Claude Code also keeps these keys from its hooks.
+const SCRUB: &str = "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB";
+const KEYS: [&str; 2] = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
+/// Each has a login of its own.
+const CLOUDS: [&str; 3] = ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
+const HEADERS: &str = "ANTHROPIC_CUSTOM_HEADERS";
+const HEADERS_HELPER: &str = "customHeadersHelper";
+
+/// A hook cannot see that a variable was kept from it, so this goes with every failure to log in.
+pub(super) const ADVICE: &str = "Claude Code keeps `CLAUDE_CODE_OAUTH_TOKEN` from its hooks, and an API key too \
+    under `CLAUDE_CODE_SUBPROCESS_ENV_SCRUB`. If you log in that way, put the variable under `env` in \
+    ~/.claude/settings.json";
+
+pub(super) fn gaps(surroundings: Surroundings) -> Vec<LoginGap> {
+    let Surroundings { command, projects, environment, .. } = surroundings;
+    let Some(config_dir) = Claude.config_dir(environment) else { return Vec::new() };
+    let scopes = Scopes { config_dir: Some(config_dir.clone()), projects: projects.to_vec() };
+    // A file that cannot be read is reported elsewhere.
+    let inherited = Inherited::read(&scopes, command).unwrap_or_default();
+    let managed = ManagedSettings::read().unwrap_or_default();
+    let in_settings =
+        |name: &str| inherited.env.contains_key(name) || managed.value(&format!("/env/{name}")).is_some();
+    let in_shell = |name: &str| environment.variable(name).is_some();
+    let is_on = |name: &str| {
+        let in_file = inherited.env.get(name).and_then(|value| value.as_str()).map(Into::into);
+        in_file.or_else(|| environment.variable(name)).is_some_and(|value| value != "0" && value != "false")
+    };
+    // A command of the user's own may bring a login or headers with it.
+    let is_plain_command = command == ["claude"];
+    let user_file = config_dir.join("settings.json");
+
+    let mut gaps = Vec::new();
+    let shell_key = KEYS.into_iter().find(|key| in_shell(key));
+    let has_other_login = KEYS.into_iter().chain([TOKEN]).any(in_settings)
+        || shell_key.is_some() && !is_on(SCRUB)
+        || CLOUDS.into_iter().any(|name| is_on(name) || in_settings(name))
+        || inherited.login.contains_key("apiKeyHelper")
+        || managed.value("/apiKeyHelper").is_some()
+        || config_dir.join(".credentials.json").exists();
+    if !has_other_login && let Some(variable) = shell_key.or(in_shell(TOKEN).then_some(TOKEN)) {
+        let condition = if variable == TOKEN { String::new() } else { format!(" under `{SCRUB}`") };
+        gaps.push(LoginGap {
+            fact: format!(
+                "Claude Code keeps `{variable}` from its hooks{condition}, and no other login was found, so a \
+                 judge that a hook starts is not logged in"
+            ),
+            fix: format!("put the variable under `env` in {}, or run `claude auth login`", user_file.display()),
+            // On macOS a login lies in the keychain.
+            is_certain: is_plain_command && !cfg!(target_os = "macos"),
+            is_only_in_hooks: true,
+        });
+    }
+    let gets_headers =
+        in_shell(HEADERS) || in_settings(HEADERS) || managed.value(&format!("/{HEADERS_HELPER}")).is_some();
+    if !gets_headers && has_headers_helper(&user_file) {
+        gaps.push(LoginGap {
+            fact: format!(
+                "a judge does not run `{HEADERS_HELPER}` from {}, so the gateway gets none of its headers",
+                user_file.display()
+            ),
+            fix: format!("set `{HEADERS}`, or have `claudeCommand` name a script that sets it"),
+            is_certain: is_plain_command,
+            is_only_in_hooks: false,
+        });
+    }
+    gaps
+}
+
+/// Claude Code ignores the key in `--settings`, which is the only file that a judge loads.
+fn has_headers_helper(file: &Path) -> bool {
+    let text = fs_err::read_to_string(file).unwrap_or_default();
+    jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
+        .is_ok_and(|settings: serde_json::Value| settings[HEADERS_HELPER].is_string())
+}

@@ -1,0 +1,85 @@
+//! The release of an agent that is on the `PATH`, and what it lacks.
+
+use std::io;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::bail;
+use ccaudit_agent::wiring::{Feature, HookEntry, Need, Release, Wiring};
+
+use super::ask_program;
+use crate::environment;
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy)]
+pub(super) struct AgentRelease {
+    wiring: &'static dyn Wiring,
+    pub(super) release: Release,
+}
+
+impl AgentRelease {
+    /// `None` for an agent of which we need no particular release.
+    pub(super) fn ask(wiring: &'static dyn Wiring) -> Option<io::Result<Self>> {
+        (!wiring.needs().is_empty()).then(|| Ok(Self { wiring, release: version_of(wiring)? }))
+    }
+
+    pub(super) fn lacks(self, feature: Feature) -> bool {
+        self.wiring.needs().iter().any(|need| need.feature == feature && need.is_lacking_in(self.release))
+    }
+
+    pub(super) fn lacks_event(self, event: &str) -> bool {
+        let is_event = |need: &Need| matches!(need.feature, Feature::Event(name) if name == event);
+        self.wiring.needs().iter().any(|need| is_event(need) && need.is_lacking_in(self.release))
+    }
+
+    /// Each thing that it lacks or may lack, as a clause.
+    pub(super) fn shortfalls(self) -> Vec<(Feature, String)> {
+        let title = self.wiring.agent().title();
+        let shortfall = |need: &Need| Some((need.feature, need.shortfall(title, self.release)?));
+        self.wiring.needs().iter().filter_map(shortfall).collect()
+    }
+
+    pub(super) fn how_to_update(self) -> String {
+        let enough = self.wiring.needs().iter().map(|need| need.first_with).max().unwrap_or(self.release);
+        format!("update {} to {enough} or later", self.wiring.agent().title())
+    }
+
+    /// Fails if this release cannot do what `install` was asked for.
+    pub(super) fn admit(self, fails_closed: bool) -> anyhow::Result<()> {
+        for (feature, shortfall) in self.shortfalls() {
+            let is_needed = feature == Feature::Entries || fails_closed && feature == Feature::FailingClosed;
+            if is_needed && self.lacks(feature) {
+                bail!("nothing was changed: {shortfall}; {}", self.how_to_update());
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn can_run(self, entry: &HookEntry) -> bool {
+        !self.lacks_event(&entry.event)
+    }
+
+    /// What `install` says of this release.
+    pub(super) fn warnings(self) -> Vec<String> {
+        let mut lines: Vec<_> =
+            self.shortfalls().into_iter().map(|(_, text)| format!("Note: {text}.")).collect();
+        if !lines.is_empty() {
+            lines.push(format!("For all of it, {}, and run `ccaudit install` again.", self.how_to_update()));
+        }
+        lines
+    }
+}
+
+pub(super) fn command(wiring: &dyn Wiring) -> io::Result<Command> {
+    let program = which::which(wiring.program()).map_err(|_| io::Error::other("it is not on PATH"))?;
+    let mut command = Command::new(program);
+    command.stdin(Stdio::null());
+    Ok(command)
+}
+
+fn version_of(wiring: &dyn Wiring) -> io::Result<Release> {
+    let folder = ccaudit_sys::files::private_temp_dir(&environment::temp_dir())?;
+    let text = ask_program::output(command(wiring)?.arg("--version").current_dir(folder.path()), PATIENCE)?;
+    Release::find_in(&text).ok_or_else(|| io::Error::other("it printed no version"))
+}

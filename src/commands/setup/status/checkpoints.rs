@@ -1,0 +1,56 @@
+//! Whether `ccaudit undo` will have anything to go back to.
+
+use std::io;
+use std::path::Path;
+
+use ccaudit_checkpoint::Settings;
+use ccaudit_config::Problems;
+use ccaudit_sys::files::Staged;
+
+use super::report::Report;
+use crate::output::text::size;
+use crate::{checkpoint_setup, settings};
+
+pub(super) fn check(here: &Path, has_guard: bool, report: &mut Report) {
+    // Mistakes in the settings are reported in their own section.
+    let settings: Settings = settings::load(None, &mut Problems::default());
+    let store = checkpoint_setup::store_for(here);
+    if !settings.is_enabled {
+        report.note("they are off, by `checkpoints.enabled`");
+    } else if !has_guard {
+        report.note("they are off, since the guard is not set up");
+    } else {
+        let folder = store.as_ref().map(|store| store.dir().to_owned()).or_else(checkpoint_setup::stores_dir);
+        match probe(folder.as_deref()) {
+            Ok(()) => report.fine("they are on, and their store can be written"),
+            Err(error) => report.fault(
+                &format!("no file can be saved for `ccaudit undo`: {error}"),
+                "make room or mend the folder's permissions, or choose another with XDG_STATE_HOME",
+            ),
+        }
+    }
+    if let Some(store) = store {
+        let (used, room) = (size(bytes_in(store.dir())), size(settings.max_total_bytes));
+        report.fine(&format!(
+            "{}: {used} of at most {room}, in {}",
+            store.project.display(),
+            store.dir().display()
+        ));
+    }
+}
+
+/// Writes a passing file in the folder and those directly in it or, if it is yet to be made, in the nearest above.
+fn probe(folder: Option<&Path>) -> io::Result<()> {
+    let folder = folder.ok_or_else(|| io::Error::other("there is no home folder"))?;
+    let inner = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|item| item.path());
+    let nearest = folder.ancestors().find(|above| above.symlink_metadata().is_ok()).unwrap_or(folder);
+    for folder in inner.filter(|path| path.is_dir()).chain([nearest.to_owned()]) {
+        Staged::with_content(&folder, ".ccaudit-", b"probe")?;
+    }
+    Ok(())
+}
+
+fn bytes_in(folder: &Path) -> u64 {
+    let items = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
+    items.filter_map(|item| item.metadata().ok()).filter(std::fs::Metadata::is_file).map(|it| it.len()).sum()
+}

@@ -1,0 +1,45 @@
+//! When the agent itself last ran each hook, which no reading of settings can show.
+
+use std::path::Path;
+
+use ccaudit_agent::wiring::{HookEntry, HookFile, Jobs, Wiring};
+
+use super::report::{Firing, Report};
+use crate::last_fired;
+
+/// `files` are those that a session in `here` loads.
+pub(super) fn check(wiring: &'static dyn Wiring, files: &[HookFile], here: &Path, report: &mut Report) {
+    let agent = wiring.agent();
+    let entries: Vec<HookEntry> =
+        files.iter().flat_map(|file| file.entries_where(|it| !it.is_misplaced())).collect();
+    let mut hooks: Vec<(String, Option<String>)> = Vec::new();
+    if files.iter().any(HookFile::has_plugin) {
+        hooks.extend(Jobs::BOTH.events(wiring).into_iter().map(|event| (event.to_owned(), None)));
+    }
+    for entry in entries.iter().filter(|entry| entry.jobs().is_some() || entry.audit().is_some()) {
+        let hook = (entry.event.clone(), entry.audit());
+        if !hooks.contains(&hook) {
+            hooks.push(hook);
+        }
+    }
+
+    let mut unseen = Vec::new();
+    for (event, audit) in hooks {
+        let (name, time) = match &audit {
+            Some(audit) => {
+                (format!("audit `{audit}` on {event}"), last_fired::of_audit(agent, &event, audit, here))
+            }
+            None => (event.clone(), last_fired::of_hook(agent, &event)),
+        };
+        let time =
+            time.and_then(|time| jiff::Timestamp::try_from(time).ok()).map(|time| format!("{time:.0}"));
+        match &time {
+            Some(time) => report.fine(&format!("{name} last fired at {time}")),
+            None => unseen.push(name),
+        }
+        report.last_fired.push(Firing { agent: agent.name(), event, audit, time });
+    }
+    if !unseen.is_empty() {
+        report.note(&format!("not yet seen to fire: {}", unseen.join(", ")));
+    }
+}

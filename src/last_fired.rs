@@ -1,0 +1,60 @@
+//! When an agent last ran each of our hooks, kept as the time of an empty file.
+//!
+//! Once the file exists, a note costs the everyday hook one system call. A failure is not worth a word to the user.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use ccaudit_agent::{Agent, Event};
+use ccaudit_sys::files::{self, real_path};
+
+use crate::environment::{self, Process};
+use crate::state;
+
+/// Notes that the guard's or the trail's hook has run.
+pub(crate) fn note(event: &Event) {
+    if let Some(file) = event_name(event).and_then(|name| hook_file(event.agent, name)) {
+        let _ = files::touch(&file);
+    }
+}
+
+pub(crate) fn note_audit(audit: &str, event: &Event) {
+    if let Some(name) = event_name(event)
+        && let Some(folder) = event.session_dir.as_ref().or(event.cwd.as_ref())
+        && let Some(file) = audit_file(event.agent, name, audit, folder)
+    {
+        let _ = files::touch(&file);
+    }
+}
+
+pub(crate) fn of_hook(agent: &dyn Agent, event: &str) -> Option<SystemTime> {
+    hook_file(agent, event)?.metadata().ok()?.modified().ok()
+}
+
+/// In a session that began in `folder`.
+pub(crate) fn of_audit(agent: &dyn Agent, event: &str, audit: &str, folder: &Path) -> Option<SystemTime> {
+    audit_file(agent, event, audit, folder)?.metadata().ok()?.modified().ok()
+}
+
+/// The event's name as the settings spell it, since a payload must not choose a path. `None` if we sent it ourselves.
+fn event_name(event: &Event) -> Option<&'static str> {
+    if environment::is_probe() || environment::is_inside_judge() || environment::is_inside_check() {
+        return None;
+    }
+    let (name, events) = (event.name.as_deref()?, event.agent.wiring()?.events());
+    let for_audits = events.audits.iter().map(|(_, own)| own);
+    let mut known = events.guard.iter().chain(events.trail).chain(events.cut_offs).chain(for_audits);
+    known.find(|known| known.eq_ignore_ascii_case(name)).copied()
+}
+
+/// Each of an agent's settings folders has hooks of its own.
+fn hook_file(agent: &dyn Agent, event: &str) -> Option<PathBuf> {
+    let folder: PathBuf = agent.config_dir(&Process)?.components().collect();
+    let profile = ccaudit_sys::hash::of(folder.as_os_str().as_encoded_bytes());
+    state::path(&format!("last-fired/{}-{profile:.8}-{event}", agent.name()))
+}
+
+fn audit_file(agent: &dyn Agent, event: &str, audit: &str, folder: &Path) -> Option<PathBuf> {
+    let key = format!("{} {event} {audit} {:?}", agent.name(), real_path(folder));
+    state::file("audits-last-fired", &key, "mark").ok()
+}
