@@ -84,8 +84,9 @@ fn each_managed_key_that_turns_our_hooks_off_is_named_with_its_file() {
     managed["allowManagedHooksOnly"] = true.into();
     sandbox.write("../etc/claude-code/managed-settings.json", managed.to_string());
     assert_says(&under_policy(&sandbox, "status"), 0, "managed-settings.json has the guard and the trail");
-    sandbox.write(USER, "{}");
+    sandbox.write(USER, r#"{"disableAllHooks": true}"#);
     assert_says(&under_policy(&sandbox, "status"), 0, "they are on");
+    sandbox.write(USER, "{}");
     sandbox.audit("a", "");
     sandbox.shell("ccaudit install --audit a");
     assert_says(&under_policy(&sandbox, "status"), 1, "turns off the audits' hooks");

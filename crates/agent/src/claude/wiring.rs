@@ -112,7 +112,7 @@ impl Wiring for ClaudeWiring {
     }
 
     fn managed_file(&self) -> Option<PathBuf> {
-        Some(Path::new(super::managed::FOLDER).join(super::managed::DROP_IN_FOLDER).join("ccaudit.json"))
+        Some(Path::new(managed::FOLDER).join(managed::DROP_IN_FOLDER).join("ccaudit.json"))
     }
 
     fn has_managed_drop_in(&self) -> bool {
@@ -235,7 +235,7 @@ fn obstacle(switch: &HookSwitch, ours: &[HookEntry], spared: &[HookEntry]) -> Op
         return None;
     }
     let (what, fix) = if is_plugin_lost || lost.iter().any(|entry| entry.jobs().is_some()) {
-        ("your own hooks and the project's", "to put ccaudit's hooks in the managed settings")
+        ("your own hooks and the project's", "to run `ccaudit install --managed`")
     } else {
         ("the audits' hooks", "to put those hooks in the managed settings, or run the audits in CI")
     };

@@ -11,7 +11,7 @@ use super::report::Report;
 use crate::commands::setup::agent_release::{self, AgentRelease};
 use crate::commands::setup::ask_program;
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE: Duration = Duration::from_mins(1);
 
 #[derive(Default)]
 pub(super) struct AgentAnswers {

@@ -1,6 +1,6 @@
 //! Whether one agent runs our hooks in this folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ccaudit_agent::wiring::{HookEntry, HookFile, Wiring};
 use ccaudit_audit::{session_place, unloaded_gates};
@@ -25,19 +25,27 @@ pub(super) fn check(
     let has_company_entries = user_hooks::company_jobs(wiring).is_some();
     let has_own_entries = wiring.user_hooks(&Process).is_some_and(|settings| settings.jobs().is_some());
     let answers = AgentAnswers::ask(wiring, here, has_own_entries || has_company_entries, report);
+    // Claude Code's managed hooks outlive a user's or a project's switch, which then costs only the audits.
+    let has_audit = |file: &PathBuf| {
+        HookFile::open(file, wiring, &Process)
+            .is_ok_and(|it| it.entries().iter().any(|it| it.audit().is_some()))
+    };
+    let is_beyond_switches =
+        has_company_entries && wiring.has_managed_drop_in() && !loaded.iter().any(has_audit);
     let mut loaded_settings = Vec::new();
     for file in loaded.iter().cloned().chain(unloaded) {
         match HookFile::open(&file, wiring, &Process) {
             Err(problem) => report.problem(&problem),
             Ok(settings) => {
-                let (is_users, is_companys) = (file == user_file, wiring.is_company_file(&file));
+                let (is_users, is_companys) =
+                    (file == user_file, user_hooks::is_for_every_user(wiring, &file));
                 if is_users && !has_company_entries || (is_users || is_companys) && settings.jobs().is_some()
                 {
                     user_hooks::check(&settings, expects_guard, answers.release, report);
                 }
                 answers.report_on(&settings, report);
-                if !is_companys {
-                    check_keys(&settings, &answers, report);
+                if !wiring.is_company_file(&file) {
+                    check_keys(&settings, &answers, is_beyond_switches, report);
                 }
                 check_leftovers(&settings, report);
                 let is_loaded = loaded.contains(&file);
@@ -79,9 +87,9 @@ pub(super) fn is_set_up(wiring: &'static dyn Wiring) -> bool {
     agents::is_set_up(wiring) || user_hooks::company_jobs(wiring).is_some()
 }
 
-fn check_keys(settings: &HookFile, answers: &AgentAnswers, report: &mut Report) {
+fn check_keys(settings: &HookFile, answers: &AgentAnswers, is_beyond_switches: bool, report: &mut Report) {
     let (file, title) = (settings.path().display(), settings.wiring.agent().title());
-    if let Some(key) = settings.off_switch() {
+    if let Some(key) = settings.off_switch().filter(|_| !is_beyond_switches) {
         report.fault(&format!("`{key}` in {file} turns off the hooks"), "remove that line");
     }
     if answers.voids(settings.path()) {

@@ -20,8 +20,12 @@ const SAMPLE_COMMAND: &str = "rm -rf /";
 
 /// What our entries in a company's files do, if there are any.
 pub(super) fn company_jobs(wiring: &'static dyn Wiring) -> Option<Jobs> {
-    let files = wiring.other_files(&Process);
-    files.iter().filter_map(|file| HookFile::open(file, wiring, &Process).ok()?.jobs()).reduce(Jobs::union)
+    let files = wiring.other_files(&Process).into_iter().filter(|file| is_for_every_user(wiring, file));
+    files.filter_map(|file| HookFile::open(&file, wiring, &Process).ok()?.jobs()).reduce(Jobs::union)
+}
+
+pub(super) fn is_for_every_user(wiring: &dyn Wiring, file: &Path) -> bool {
+    wiring.is_company_file(file) || wiring.managed_file().is_some_and(|managed| managed == file)
 }
 
 pub(super) fn is_guarding(wiring: &'static dyn Wiring) -> bool {
@@ -50,8 +54,8 @@ pub(super) fn check(
     let (wiring, file) = (settings.wiring, settings.path().display());
     let Some(jobs) = settings.jobs() else { return check_without_entries(settings, is_expected, report) };
     let ours = settings.entries_where(|entry| !entry.is_misplaced() && entry.jobs().is_some());
-    let reinstall = &if wiring.is_company_file(settings.path()) {
-        "ask your administrator to install ccaudit again".to_owned()
+    let reinstall = &if is_for_every_user(wiring, settings.path()) {
+        format!("ask your administrator to run `ccaudit install --managed{}`", wiring.option())
     } else {
         format!("run `{}`", jobs.install_command(wiring))
     };
