@@ -113,7 +113,7 @@ fn a_home_that_is_missing_and_cannot_be_made() {
 fn no_git() {
     let sandbox = furnished();
     sandbox.shell("ln -s $(command -v bash grep xargs) ../bin");
-    insta::assert_snapshot!(failures(&survive(&sandbox, "PATH=${PATH%%:*}")), @"run a; run a --changed --output sarif; run a --output junit; run a --output github; run a --session latest; test security --check scan; guard replay");
+    insta::assert_snapshot!(failures(&survive(&sandbox, "PATH=${PATH%%:*}")), @"run a; run a --changed --output sarif; run a --output junit; run a --output github; run a --session latest; test security --check scan; guard replay; status");
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn status_reports_limits_that_disagree_or_are_too_short() {
         }
         sandbox.write(SETTINGS, json!({ "hooks": { "Stop": [{ "hooks": [hook] }] } }).to_string());
         let status = sandbox.ccaudit("status").ran().to_string();
-        let lines = status.lines().filter(|line| line.contains(" on Stop") || line.contains("fix:"));
+        let lines = status.lines().filter(|line| line.contains(" on Stop in ") || line.contains("fix:"));
         let lines = lines.map(|line| line.rsplit("settings.json").next().unwrap().trim());
         report.push([&status[..6]].into_iter().chain(lines).collect::<Vec<_>>().join(" | "));
     }
