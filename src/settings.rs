@@ -242,7 +242,7 @@ impl Section for ccaudit_guard::Settings {
                 "move it to ~/.ccaudit/settings.json",
             ),
             (Some(_), Owner::User) => {
-                load_policy::<Notify>(&mut Problems::default()).merge(fields, reader, layer)
+                load_policy::<Notify>(&mut Problems::default()).merge(fields, reader, layer);
             }
             _ => {}
         }
