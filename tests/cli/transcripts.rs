@@ -50,7 +50,7 @@ fn ask(sandbox: &Sandbox, transcript: &Path, tool: &str) -> String {
     let request = json!({ "id": 1, "method": "tools/call", "params": { "name": tool, "arguments": {} } });
     let cap = if cfg!(target_os = "linux") { "ulimit -v 262144;" } else { "" };
     let line = format!("{cap} ccaudit mcp ../server.json");
-    let ran = sandbox.command("bash").args(["-c", &line]).feed(&request.to_string());
+    let ran = sandbox.command("bash").args(["-c", &line]).feed(request.to_string());
     assert_eq!(ran.code, Some(0), "{ran}");
     serde_json::from_str::<Value>(&ran.stdout).unwrap()["result"]["content"][0]["text"]
         .as_str()
