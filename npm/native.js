@@ -16,9 +16,10 @@ function findNativeBinary() {
   try {
     return require.resolve(`${name}/ccaudit${process.platform === "win32" ? ".exe" : ""}`);
   } catch {
+    const tarball = `${name.replace("@", "").replace("/", "-")}-${manifest.version}.tgz`;
     throw new Error(
-      `the package ${name}, which holds the program, is missing; install again without \`--omit=optional\`, ` +
-        `and if you install from tarballs, name ccdevkit-ccaudit-${platform}-${manifest.version}.tgz too`,
+      `the package ${name}, which holds the program, is missing; install again with \`--offline\`, ` +
+        `and name the tarball ${tarball} too`,
     );
   }
 }

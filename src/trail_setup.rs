@@ -84,8 +84,8 @@ pub(crate) fn record(drafts: Vec<Draft>, event: Option<&Event>) -> Option<String
         return None;
     }
     let mut mistakes = Problems::default();
-    let write = || -> anyhow::Result<()> {
-        let Some(trail) = writable()? else { return Ok(()) };
+    let write = || -> anyhow::Result<Option<PathBuf>> {
+        let Some(trail) = writable()? else { return Ok(None) };
         let origin = Origin::new(event, &environment::Process);
         Ok(trail.record(
             drafts,
@@ -96,17 +96,28 @@ pub(crate) fn record(drafts: Vec<Draft>, event: Option<&Event>) -> Option<String
     };
     match catch_unwind(AssertUnwindSafe(write)).unwrap_or_else(|_| Err(anyhow!("a fault in ccaudit"))) {
         Err(error) => Some(note_fault(&format!("an entry was not recorded: {error:#}"))),
-        Ok(()) => {
+        Ok(refused_tree) => {
             let session = event.and_then(|event| event.session_id.as_deref());
             let mut lines = Vec::new();
-            for mistake in mistakes.iter().map(problems::in_a_line) {
-                if state::is_news(&format!("{session:?}{mistake}")) {
-                    lines.push(printable_line(&format!("ccaudit: {mistake}")));
+            let refusal = refused_tree.as_deref().map(refusal_notice);
+            for notice in mistakes.iter().map(problems::in_a_line).chain(refusal) {
+                if state::is_news(&format!("{session:?}{notice}")) {
+                    lines.push(printable_line(&format!("ccaudit: {notice}")));
                 }
             }
             (!lines.is_empty()).then(|| lines.join("\n"))
         }
     }
+}
+
+fn refusal_notice(top: &Path) -> String {
+    let top = top.to_string_lossy();
+    format!(
+        "git refuses this repository because another user owns it. The trail keeps the branch and the commit's \
+         hash, but lacks its subject, author and date, and all else that only git can tell. If you trust the \
+         repository, run `git config --global --add safe.directory {}`",
+        shlex::try_quote(&top).unwrap_or_default()
+    )
 }
 
 /// The upkeep that falls between turns. Returns what the user must be told.

@@ -43,7 +43,9 @@ jobs:
 
       - name: Check the tag and the platform
         run: |
-          wanted=dist/ccdevkit-ccaudit-$PLATFORM-${GITHUB_REF_NAME#v}.tgz
+          name=$(node -p 'require("./npm/package.json").name.replace("@", "").replace("/", "-")')
+          echo "TARBALL_NAME=$name" >>"$GITHUB_ENV"
+          wanted=dist/$name-$PLATFORM-${GITHUB_REF_NAME#v}.tgz
           if [[ ! -f $wanted ]]; then
             echo "::error::There is no $wanted. The tag must match the version in Cargo.toml."
             exit 1
@@ -66,7 +68,7 @@ jobs:
         run: |
           cp "target/release/ccaudit$EXTENSION" "dist/ccaudit-$PLATFORM$EXTENSION"
           # Every runner writes the main package, and the release needs one.
-          [[ $PLATFORM == linux-x64 ]] || rm "dist/ccdevkit-ccaudit-${GITHUB_REF_NAME#v}.tgz"
+          [[ $PLATFORM == linux-x64 ]] || rm "dist/$TARBALL_NAME-${GITHUB_REF_NAME#v}.tgz"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}

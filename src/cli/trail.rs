@@ -48,14 +48,14 @@ Examples:
 
     /// Send what is new to an OpenTelemetry receiver
     #[command(after_help = "\
-Headers and TLS follow the OTEL_EXPORTER_OTLP_* variables.
+Headers, TLS and, without --otlp, the receiver follow the OTEL_EXPORTER_OTLP_* variables.
 
 Example:
   ccaudit trail export --otlp https://otel.example.com:4318")]
     Export {
         /// The receiver of OTLP/HTTP logs. `/v1/logs` is added unless it ends in `/logs`
         #[arg(long, value_name = "URL")]
-        otlp: String,
+        otlp: Option<String>,
 
         /// Send only this agent's entries
         #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = super::agent::parser())]

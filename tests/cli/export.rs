@@ -107,7 +107,7 @@ fn dropped_connections_and_passing_refusals_are_tried_again() {
 fn an_export_that_stops_goes_on_from_its_last_whole_batch() {
     let script = vec![
         status(200, ""),
-        status(400, ""),
+        status(404, ""),
         status(503, "retry-after: 3600\r\n"),
         Answer::With(200, "content-type: text/html\r\n", b"<p>Log in".into()),
     ];
@@ -117,7 +117,7 @@ fn an_export_that_stops_goes_on_from_its_last_whole_batch() {
     exit 1
     Sent 512 entries and 0 seals.
     --- stderr
-    error: the export stopped, and the next one will go on from there: the receiver answered 400 Bad Request
+    error: the export stopped, and the next one will go on from there: the receiver answered 404 Not Found
     exit 1
     Sent 0 entries and 0 seals.
     --- stderr
@@ -216,4 +216,91 @@ fn an_export_of_one_agent_leaves_the_others_for_a_later_export() {
     assert_eq!(sent(&["--agent", "claude"]), "12");
     assert_eq!(sent(&["--agent", "claude"]), "");
     assert_eq!(sent(&[]), "1234");
+}
+
+/// Answers with `code` to any request that holds one of these records.
+fn refuse(receiver: &Receiver, code: u16, bad: &[String]) {
+    let bad = bad.to_vec();
+    receiver.refuse_with(move |request| {
+        ids(std::slice::from_ref(request)).iter().any(|id| bad.contains(id)).then_some(code)
+    });
+}
+
+#[test]
+fn a_refused_record_is_named_and_skipped_and_the_rest_arrives() {
+    for (code, places) in
+        [(400, vec![0]), (413, vec![7, 19]), (400, (2..13).collect()), (400, (0..20).collect())]
+    {
+        let (sandbox, [trial, receiver]) = (quiet(), [(); 2].map(|()| Receiver::start(Vec::new(), None)));
+        add_old_entries(&sandbox, 20);
+        export(&sandbox, &trial).ran();
+        let all = ids(&trial.take());
+        let bad: Vec<String> = places.iter().map(|place| all[*place].clone()).collect();
+        refuse(&receiver, code, &bad);
+
+        let ran = export(&sandbox, &receiver).ran();
+        assert_eq!(
+            (ran.code, &ran.stdout),
+            (Some(1), &format!("Sent {} entries and 1 seal.\n", 20 - bad.len()))
+        );
+        let named = all.iter().filter(|id| ran.stderr.contains(&format!("entry {id} was skipped")));
+        assert!(named.eq(&bad) && ran.stderr.contains(&format!("answered {code}")), "{ran}");
+        let requests = receiver.take().into_iter().map(|request| ids(&[request]));
+        let taken: HashSet<String> =
+            requests.filter(|ids| !ids.iter().any(|id| bad.contains(id))).flatten().collect();
+        assert_eq!(taken.len(), all.len() - bad.len());
+        assert_eq!(export(&sandbox, &receiver).ran().to_string(), "exit 0\nSent 0 entries and 0 seals.\n");
+    }
+}
+
+#[test]
+fn a_receiver_that_refuses_everything_costs_no_record() {
+    for (code, good_requests, left) in [(400, 0, 600), (413, 0, 600), (400, 1, 88)] {
+        let (sandbox, receiver) = (quiet(), Receiver::start(Vec::new(), None));
+        add_old_entries(&sandbox, 600);
+        let mut requests = 0;
+        receiver.refuse_with(move |_| {
+            requests += 1;
+            (requests > good_requests).then_some(code)
+        });
+        let ran = export(&sandbox, &receiver).ran();
+        assert!(ran.code == Some(1) && ran.stderr.contains("none was skipped"), "{ran}");
+        assert!(receiver.take().len() < 20);
+        receiver.refuse_with(|_| None);
+        assert_eq!(
+            export(&sandbox, &receiver).ran().to_string(),
+            format!("exit 0\nSent {left} entries and 1 seal.\n")
+        );
+    }
+}
+
+#[test]
+fn the_option_outranks_the_logs_endpoint_which_outranks_the_general_one() {
+    let (sandbox, receiver) = (quiet(), Receiver::start(Vec::new(), None));
+    turn(&sandbox, "one");
+    let url = |path: &str| format!("http://127.0.0.1:{}{path}", receiver.port);
+    for (option, logs, general, path) in [
+        (None, None, "/base/", "/base/v1/logs"),
+        (None, None, "/logs", "/logs/v1/logs"),
+        (None, Some("/ingest/?key=a"), "/base", "/ingest/?key=a"),
+        (None, Some(""), "/base", "/"),
+        (Some("/given"), Some("/ingest"), "/base", "/given/v1/logs"),
+        (Some("/own/logs/?key=a"), None, "/base", "/own/logs?key=a"),
+    ] {
+        let mut command = sandbox.ccaudit("trail export");
+        command.args(option.map(|path| format!("--otlp={}", url(path))));
+        command.envs(logs.map(|path| ("OTEL_EXPORTER_OTLP_LOGS_ENDPOINT", url(path))));
+        assert_eq!(command.env("OTEL_EXPORTER_OTLP_ENDPOINT", url(general)).ran().code, Some(0));
+        assert_eq!(receiver.take()[0].headers[""], format!("POST {path} HTTP/1.1"));
+    }
+
+    let mut command = sandbox.ccaudit("trail export");
+    assert!(command.ran().stderr.contains("no receiver is named"));
+    command.env("OTEL_EXPORTER_OTLP_ENDPOINT", url("/other")).env("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc");
+    assert!(command.ran().stderr.contains("takes gRPC") && receiver.take().is_empty());
+    receiver.refuse_with(|_| Some(401));
+    command
+        .env("OTEL_EXPORTER_OTLP_LOGS_PROTOCOL", "http/protobuf")
+        .env("OTEL_EXPORTER_OTLP_LOGS_HEADERS", "a=b");
+    assert!(command.ran().stderr.contains("check OTEL_EXPORTER_OTLP_LOGS_HEADERS"));
 }

@@ -22,8 +22,12 @@ pub(crate) struct Received {
     pub(crate) message: ExportLogsServiceRequest,
 }
 
+/// Gives the status for a request that is to be refused.
+type Refuser = Box<dyn FnMut(&Received) -> Option<u16> + Send>;
+
 #[derive(Default)]
 struct State {
+    refuser: Option<Refuser>,
     script: VecDeque<Answer>,
     received: Vec<Received>,
 }
@@ -54,6 +58,10 @@ impl Receiver {
         receiver
     }
 
+    pub(crate) fn refuse_with(&self, refuser: impl FnMut(&Received) -> Option<u16> + Send + 'static) {
+        self.state.lock().unwrap().refuser = Some(Box::new(refuser));
+    }
+
     pub(crate) fn take(&self) -> Vec<Received> {
         std::mem::take(&mut self.state.lock().unwrap().received)
     }
@@ -76,9 +84,11 @@ fn serve(stream: impl Read + Write, state: &Mutex<State>) -> io::Result<()> {
         flate2::read::GzDecoder::new(&std::mem::take(&mut body)[..]).read_to_end(&mut body)?;
     }
     let mut state = state.lock().unwrap();
-    state.received.push(Received { headers, message: ExportLogsServiceRequest::decode(&body[..]).unwrap() });
+    let received = Received { headers, message: ExportLogsServiceRequest::decode(&body[..]).unwrap() };
+    let status = state.refuser.as_mut().and_then(|refuser| refuser(&received)).unwrap_or(200);
+    state.received.push(received);
     if let Answer::With(status, lines, body) =
-        state.script.pop_front().unwrap_or(Answer::With(200, "", Vec::new()))
+        state.script.pop_front().unwrap_or(Answer::With(status, "", Vec::new()))
     {
         write!(
             stream.get_mut(),

@@ -8,12 +8,14 @@ import { after, before, test } from "node:test";
 import { Sandbox, binary, readJson, root, version } from "./harness.mjs";
 
 const platform = `${process.platform}-${process.arch}`;
+const { name } = readJson(root, "npm/package.json");
+const tarballName = name.replace("@", "").replace("/", "-");
 const COMPLETION = ".local/share/bash-completion/completions/ccaudit";
 
 const packing = new Sandbox();
 const packed = join(packing.dir, "ccaudit");
-const mainTarball = join(packing.dir, `ccdevkit-ccaudit-${version}.tgz`);
-const tarballs = [mainTarball, join(packing.dir, `ccdevkit-ccaudit-${platform}-${version}.tgz`)];
+const mainTarball = join(packing.dir, `${tarballName}-${version}.tgz`);
+const tarballs = [mainTarball, join(packing.dir, `${tarballName}-${platform}-${version}.tgz`)];
 
 before(() => {
   // Debug information would make packing, and each install, several times slower.
@@ -29,7 +31,7 @@ function installGlobally(sandbox, args, env) {
   return join(sandbox.bin, "ccaudit");
 }
 
-const installed = (sandbox, path) => join(sandbox.dir, "lib/node_modules/@ccdevkit", path);
+const installed = (sandbox, path) => join(sandbox.dir, "lib/node_modules", name, path);
 const isNative = (file) => readFileSync(file).equals(readFileSync(packed));
 
 function writeAudit(sandbox) {
@@ -52,7 +54,7 @@ test("a global install puts the native binary on PATH, and sets up completion", 
   assert.deepEqual(readdirSync(sandbox.home).sort(), [".local", ".npm"]);
 
   sandbox.succeed("npm", ["rebuild", "--global", "--prefix", sandbox.dir]);
-  assert.deepEqual(readdirSync(installed(sandbox, "ccaudit/bin")), ["ccaudit"]);
+  assert.deepEqual(readdirSync(installed(sandbox, "bin")), ["ccaudit"]);
   sandbox.succeed(join(root, "scripts/smoke"), [ccaudit]);
   sandbox.succeed(ccaudit, ["install"]);
   assertWiresLastingBinary(sandbox);
@@ -85,17 +87,24 @@ test("npx runs an audit, wires a copy that outlasts its cache, and leaves the sh
   assert.ok(!existsSync(join(sandbox.home, COMPLETION)));
 });
 
+test("the name is set in one place, and no documented command fetches it", () => {
+  const search = (...args) => packing.succeed("git", ["-C", root, "-c", "safe.directory=*", "grep", ...args]).trim().split("\n");
+  assert.deepEqual(search("-F", "-c", "-e", name, "-e", tarballName, "--", "npm", "scripts", "src", ".github"), ["npm/package.json:1"]);
+  const commands = search("-hE", "(npx|npm|pnpm|yarn|bunx?) [^`]*(ccaudit|[.]tgz)", "--", "*.md", "*.yml");
+  assert.deepEqual(commands.filter((line) => /(npx|npm|pnpm|yarn|bunx?) (-|i |install|add|exec|dlx|@|ccaudit)/.test(line) && !line.includes("--offline")), []);
+});
+
 test("the main package names each platform's at its exact version, and says when it is missing", (t) => {
   const sandbox = new Sandbox(t);
   const ccaudit = installGlobally(sandbox, [mainTarball]);
   const platforms = ["darwin-arm64", "darwin-x64", "linux-arm64", "linux-x64", "win32-x64"];
   assert.deepEqual(
-    readJson(installed(sandbox, "ccaudit/package.json")).optionalDependencies,
-    Object.fromEntries(platforms.map((it) => [`@ccdevkit/ccaudit-${it}`, version])),
+    readJson(installed(sandbox, "package.json")).optionalDependencies,
+    Object.fromEntries(platforms.map((it) => [`${name}-${it}`, version])),
   );
   const { status, stdout, stderr } = sandbox.run(ccaudit, ["--version"]);
   assert.deepEqual([status, stdout], [1, ""]);
-  assert.match(stderr, new RegExp(`@ccdevkit/ccaudit-${platform}.* is missing; install again`));
+  assert.match(stderr, new RegExp(`${name}-${platform}.* is missing; install again with .--offline`));
 });
 
 test("the launcher", async (t) => {

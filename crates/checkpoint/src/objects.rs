@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use ccaudit_git::WorkTree;
+use ccaudit_git::{ObjectFormat, WorkTree};
 use ccaudit_sys::files;
 use serde::{Deserialize, Serialize};
 
@@ -15,9 +15,12 @@ use crate::{ContentId, LeftOut, Moment, Settings, State, Store, notes};
 
 /// Source files and notes are smaller than this.
 pub(crate) const SMALL_BYTES: u64 = 1 << 20;
+/// A store with this file names contents as a SHA-256 repository does.
+const SHA256_MARK: &str = "sha256";
 
 pub(crate) struct Objects {
     store_dir: PathBuf,
+    pub(crate) format: ObjectFormat,
     max_total_bytes: u64,
     pub(crate) usage: Usage,
     added_bytes: AtomicU64,
@@ -34,10 +37,10 @@ pub(crate) struct Usage {
 }
 
 /// The hash of a regular file.
-pub(crate) fn identify(file: &Path) -> io::Result<ContentId> {
+pub(crate) fn identify(file: &Path, format: ObjectFormat) -> io::Result<ContentId> {
     let file = std::fs::File::open(file)?;
     let length = file.metadata()?.len();
-    ccaudit_git::blob_id(file.take(length), length).map(ContentId)
+    format.blob_id(file.take(length), length).map(ContentId)
 }
 
 impl Objects {
@@ -51,7 +54,7 @@ impl Objects {
     }
 
     pub(crate) fn is_intact(&self, id: ContentId) -> bool {
-        identify(&Self::file(&self.store_dir, id)).is_ok_and(|found| found == id)
+        identify(&Self::file(&self.store_dir, id), self.format).is_ok_and(|found| found == id)
     }
 
     /// Keeps a file whose hash was just found to be `id`. Returns the hash of what was kept, which differs if the
@@ -101,7 +104,7 @@ impl Objects {
         let staged = self.store_dir.join(format!("objects/{}-{number}.tmp", std::process::id()));
         let published = write(&staged).and_then(|_| {
             files::set_mode(&staged, 0o600)?;
-            let id = identify(&staged)?;
+            let id = identify(&staged, self.format)?;
             std::fs::rename(&staged, Self::file(&self.store_dir, id)).map(|()| id)
         });
         if published.is_err() {
@@ -149,6 +152,11 @@ impl Objects {
 }
 
 impl Store {
+    /// The repository's format when the store began. It never changes, so that all its hashes can be compared.
+    pub(crate) fn object_format(&self) -> ObjectFormat {
+        if self.dir.join(SHA256_MARK).exists() { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 }
+    }
+
     /// A file's bytes or a link's target, at one time. It is empty for anything else.
     pub fn read(&self, state: &State) -> io::Result<Vec<u8>> {
         let Some((id, _)) = state.saved() else {
@@ -164,7 +172,7 @@ impl Store {
             tree.read_blobs(&[id.0], take).map_err(io::Error::other)?;
         }
         let is_whole = |bytes: &Vec<u8>| {
-            ccaudit_git::blob_id(&bytes[..], bytes.len() as u64).is_ok_and(|found| found == id.0)
+            self.object_format().blob_id(&bytes[..], bytes.len() as u64).is_ok_and(|found| found == id.0)
         };
         bytes.filter(is_whole).ok_or_else(|| io::Error::other("its saved copy is gone or damaged"))
     }
@@ -192,8 +200,14 @@ impl Store {
 impl Locked<'_> {
     pub(crate) fn objects(&self, settings: &Settings) -> io::Result<Objects> {
         let store_dir = self.store.dir.clone();
-        files::create_private_dir(&store_dir.join("objects"))?;
+        if !store_dir.join("objects").exists() {
+            if self.store.work_tree().is_some_and(|tree| tree.object_format() == ObjectFormat::Sha256) {
+                files::replace_private(&store_dir.join(SHA256_MARK), b"")?;
+            }
+            files::create_private_dir(&store_dir.join("objects"))?;
+        }
         Ok(Objects {
+            format: self.store.object_format(),
             max_total_bytes: settings.max_total_bytes,
             usage: notes::read(&store_dir.join("usage")).unwrap_or_default(),
             added_bytes: AtomicU64::new(0),

@@ -12,7 +12,8 @@ const LOCAL_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"
 
 /// Git's output, if it succeeds in time.
 pub(crate) fn ask<'a>(folder: &Path, arguments: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    ask_within(PATIENCE, folder, arguments)
+    let output = run(PATIENCE, folder, arguments, Vec::new()).ok()?;
+    Some(String::from_utf8_lossy(&output).into_owned())
 }
 
 /// The value of one of git's settings in this folder.
@@ -21,19 +22,11 @@ pub fn setting(folder: &Path, key: &str) -> Option<String> {
     ask(folder, ["config", "--get", key]).map(|value| value.trim_end().to_owned())
 }
 
-pub(crate) fn ask_within<'a>(
-    patience: Duration,
-    folder: &Path,
-    arguments: impl IntoIterator<Item = &'a str>,
-) -> Option<String> {
-    let output = run(patience, folder, arguments, Vec::new()).ok()?;
-    Some(String::from_utf8_lossy(&output).into_owned())
-}
-
-/// Git takes no lock, and starts no monitor that a repository names.
+/// Git takes no lock, and starts no monitor that a repository names. That setting is left empty, since an old
+/// git would take `false` for the name of a program.
 pub(crate) fn command(folder: &Path) -> Command {
     let mut git = Command::new("git");
-    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.safecrlf=false", "-C"]);
+    git.args(["--no-optional-locks", "-c", "core.fsmonitor=", "-c", "core.safecrlf=false", "-C"]);
     git.arg(folder);
     for name in LOCAL_VARIABLES {
         git.env_remove(name);

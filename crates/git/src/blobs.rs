@@ -5,21 +5,9 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::Stdio;
 
 use bstr::ByteSlice;
-use sha1::{Digest, Sha1};
 
 use crate::contents::parse_id;
 use crate::{Error, ObjectId, Result, WorkTree, ask};
-
-/// The name that git would give to content of this length, with no filter applied.
-pub fn blob_id(mut content: impl Read, length: u64) -> io::Result<ObjectId> {
-    let (mut hasher, mut buffer) = (Sha1::new_with_prefix(format!("blob {length}\0")), [0; 32 << 10]);
-    loop {
-        match content.read(&mut buffer)? {
-            0 => return Ok(hasher.finalize().into()),
-            count => hasher.update(&buffer[..count]),
-        }
-    }
-}
 
 impl WorkTree {
     /// HEAD's commit. Git is started only if no plain file names it. `None` if there is none, or git cannot say.
@@ -40,8 +28,10 @@ impl WorkTree {
         mut take: impl FnMut(ObjectId, &mut dyn Read) -> io::Result<()>,
     ) -> Result<()> {
         let mut git = ask::command(&self.top);
-        // A partial clone would otherwise fetch what it lacks, and write it to `.git`.
-        git.args(["cat-file", "--batch=%(objectsize)"]).env("GIT_NO_LAZY_FETCH", "1");
+        // A partial clone would otherwise fetch what it lacks, and write it to `.git`. A git that is too old for
+        // the first variable is left with no protocol to fetch by.
+        git.args(["cat-file", "--batch=%(objectsize)"]);
+        git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
         git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = git.spawn().map_err(Error::CannotStart)?;
         let pipes = child.stdin.take().zip(child.stdout.take());

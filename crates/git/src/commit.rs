@@ -3,8 +3,8 @@ use std::time::Duration;
 
 use ccaudit_sys::files;
 
-use crate::WorkTree;
-use crate::ask::ask_within;
+use crate::ask::run;
+use crate::{Error, Result, WorkTree};
 
 /// A prompt waits for this answer.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -20,14 +20,21 @@ pub struct Commit {
 }
 
 impl WorkTree {
-    /// `None` if git cannot say at once, and `Some(None)` before the first commit. A commit never changes, so what
+    /// Whether git refuses this repository because another user owns it. We never overrule that, since the
+    /// repository's settings can name programs for git to run.
+    pub fn is_refused_for_its_owner(&self) -> bool {
+        // The name of the setting is in git's complaint in every language.
+        matches!(self.run(["rev-parse", "--git-dir"]), Err(Error::Refused(text)) if text.contains("safe.directory"))
+    }
+
+    /// It fails if git cannot say at once, and is `None` before the first commit. A commit never changes, so what
     /// git says of it is kept in `memo_dir`, which spares most events the start of git.
-    pub fn last_commit(&self, memo_dir: Option<&Path>) -> Option<Option<Commit>> {
+    pub fn last_commit(&self, memo_dir: Option<&Path>) -> Result<Option<Commit>> {
         let memo = |hash: &str| Some(memo_dir?.join(hash));
         let remembered =
             self.loose_head().and_then(|hash| parse(&std::fs::read_to_string(memo(&hash)?).ok()?));
         if remembered.is_some() {
-            return Some(remembered);
+            return Ok(remembered);
         }
         let format = "--format=%H%x00%s%x00%an%x00%aI";
         let arguments = [
@@ -35,13 +42,14 @@ impl WorkTree {
             "-1",
             "--ignore-missing",
             "--no-show-signature",
-            "--no-mailmap",
+            "--no-use-mailmap",
             "--encoding=UTF-8",
             format,
             "HEAD",
             "--",
         ];
-        let output = ask_within(PATIENCE, &self.top, arguments)?;
+        let output = run(PATIENCE, &self.top, arguments, Vec::new())?;
+        let output = String::from_utf8_lossy(&output);
         let commit = parse(&output);
         if let Some((file, folder)) =
             commit.as_ref().and_then(|it| memo(&it.hash)).filter(|it| !it.exists()).zip(memo_dir)
@@ -49,7 +57,7 @@ impl WorkTree {
             let _ = files::replace_private(&file, output.as_bytes());
             files::keep_newest(folder, MAX_REMEMBERED);
         }
-        Some(commit)
+        Ok(commit)
     }
 }
 

@@ -203,9 +203,21 @@ pub(crate) fn origin_of(reference: &str, message: &str) -> Option<Origin> {
         ("rebase" | "pull", Some("pick" | "reword" | "edit")) => Some(Origin::Replayed),
         ("rebase" | "pull", Some("continue" | "squash" | "fixup")) => Some(Origin::Written),
         ("merge" | "pull", None) if detail.starts_with("Merge made") => Some(Origin::Merged),
+        // Before git 2.26, a plain rebase does not name its steps.
+        ("rebase" | "pull", None) if reference.ends_with("HEAD") && is_subject(action, detail) => {
+            Some(Origin::Replayed)
+        }
+        ("pull", None) if action.ends_with(" finished") => None,
         ("pull", Some("start") | None) | ("fetch", _) => Some(Origin::Fetched),
         _ => None,
     }
+}
+
+/// Whether the detail of a rebase's or a pull's reflog message is a commit's subject, and not git's own words.
+fn is_subject(action: &str, detail: &str) -> bool {
+    let is_checkout = detail.strip_prefix("checkout ").is_some_and(|name| !name.contains(' '));
+    let is_move = ["Fast-forward", "fast-forward", "aborting", "updating HEAD"].contains(&detail);
+    !is_checkout && !is_move && !action.ends_with(" finished")
 }
 
 fn parse_commit(line: &str) -> Option<NewCommit> {
@@ -255,6 +267,12 @@ mod tests {
             ("HEAD", "pull -q --rebase (finish): returning to refs/heads/main", None),
             ("HEAD", "pull git@example.com:a/b main: Fast-forward", Some(Fetched)),
             ("HEAD", "pull --no-edit: Merge made by the 'ort' strategy.", Some(Merged)),
+            ("HEAD", "rebase: checkout main", None),
+            ("HEAD", "rebase: fix", Some(Replayed)),
+            ("HEAD", "rebase finished: returning to refs/heads/main", None),
+            ("HEAD", "pull -q --rebase: checkout 1dade36", Some(Fetched)),
+            ("HEAD", "pull -q --rebase: checkout page: fix", Some(Replayed)),
+            ("refs/heads/side", "pull origin side:side: storing head", Some(Fetched)),
             ("HEAD", "merge topic: Fast-forward", None),
             ("HEAD", "checkout: moving from main to topic", None),
             ("refs/remotes/origin/main", "fetch: forced-update", Some(Fetched)),

@@ -1,4 +1,6 @@
 //! Git repositories: their work trees and commits, what the files hold, and what has changed.
+//!
+//! Every command here must work with git 2.25, which is the oldest that the manual promises.
 
 mod activity;
 mod ask;
@@ -11,6 +13,7 @@ pub mod generated;
 pub mod health;
 mod history;
 mod layout;
+mod object_format;
 mod outgoing;
 mod rehearsal;
 mod renames;
@@ -22,13 +25,13 @@ mod work_tree;
 
 pub use activity::{Activity, MadeCommit, Push, Stash};
 pub use ask::setting;
-pub use blobs::blob_id;
 pub use commit::Commit;
 pub use contents::ObjectId;
 pub use deadline::set_deadline;
 pub use error::{Error, Result};
 pub use history::{NewCommit, Origin};
 pub use layout::{git_dir_of, other_checkouts};
+pub use object_format::ObjectFormat;
 pub use outgoing::{NewText, lacks_commits_of_others, new_files, new_text};
 pub use rehearsal::{Action, Content, Handover, PushRequest, Rehearsal, Step, Unforeseen};
 pub use renames::shared_percent;

@@ -10,11 +10,10 @@ const MAX_COMMITS: &str = "--max-count=200";
 /// A branch that has no commit yet, or was never pushed, holds nothing. Without this, git would fail on it.
 const IGNORE_MISSING: &str = "--ignore-missing";
 /// Keeps a repository's own settings from running a program, or from changing the form of a patch.
-const PLAIN_PATCH: [&str; 8] = [
+const PLAIN_PATCH: [&str; 7] = [
     "--no-ext-diff",
     "--no-textconv",
     "--no-color",
-    "--no-relative",
     "--unified=0",
     "--diff-filter=d",
     "--find-renames",
@@ -54,7 +53,10 @@ pub fn new_text(folder: &Path, which: NewText) -> Option<Vec<(String, String)>> 
             ],
         ),
     };
-    let arguments = ["-c", "core.quotePath=false", command].into_iter().chain(PLAIN_PATCH).chain(rest);
+    let arguments = ["-c", "core.quotePath=false", "-c", "diff.relative=false", command]
+        .into_iter()
+        .chain(PLAIN_PATCH)
+        .chain(rest);
     let patch = ask(folder, arguments)?;
     let mut files: Vec<(String, String)> = Vec::new();
     let mut is_in_header = false;

@@ -37,8 +37,18 @@ impl WorkTree {
         if let Some(branch) = text.trim().strip_prefix("ref: refs/heads/") {
             text = fs::read_to_string(self.common_dir.join("refs/heads").join(branch)).ok()?;
         }
-        Some(text.trim().to_owned())
-            .filter(|id| id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        as_commit_id(&text)
+    }
+
+    /// HEAD's commit, read without git. `None` if there is none, or the references are kept in tables.
+    pub fn head_from_files(&self) -> Option<String> {
+        self.loose_head().or_else(|| {
+            let head = fs::read_to_string(&self.head_file).ok()?;
+            let reference = head.trim().strip_prefix("ref: ")?;
+            let packed = fs::read_to_string(self.shared_file("packed-refs")).ok()?;
+            let mut references = packed.lines().filter_map(|line| line.split_once(' '));
+            as_commit_id(references.find(|(_, name)| *name == reference)?.0)
+        })
     }
 
     pub fn is_linked(&self) -> bool {
@@ -105,4 +115,9 @@ impl WorkTree {
             head_file,
         })
     }
+}
+
+fn as_commit_id(text: &str) -> Option<String> {
+    Some(text.trim().to_owned())
+        .filter(|id| id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }

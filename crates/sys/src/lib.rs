@@ -5,6 +5,7 @@ pub mod expiring;
 pub mod files;
 pub mod hash;
 mod job;
+pub mod name_service;
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
 mod platform;

@@ -23,7 +23,7 @@ pub(crate) fn execute(command: TrailCommand) -> anyhow::Result<ExitCode> {
         TrailCommand::Log { filters, limit, json } => log::execute(&trail, &filters, limit, json),
         TrailCommand::Report { filters, output } => report::execute(&trail, &filters, &output),
         TrailCommand::Verify { against } => verify::execute(&trail, against.as_deref()),
-        TrailCommand::Export { otlp, agent } => export::execute(&trail, &otlp, agent),
+        TrailCommand::Export { otlp, agent } => export::execute(&trail, otlp.as_deref(), agent),
         TrailCommand::Forget(arguments) => forget::execute(&trail, &arguments),
         TrailCommand::Compact(arguments) => compact::execute(&trail, &arguments),
     }

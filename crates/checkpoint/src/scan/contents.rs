@@ -81,7 +81,7 @@ impl Scanner<'_> {
         } else if self.is_out_of_time() {
             Err(LeftOut::OutOfTime)
         } else {
-            identify(&place).map_err(|_| LeftOut::CannotRead)
+            identify(&place, self.objects.format).map_err(|_| LeftOut::CannotRead)
         };
         match id {
             Ok(id) if is_committed(&id.0) => (Content::Saved(id), true),

@@ -135,7 +135,7 @@ fn put_back(store: &Store, action: &Action, place: &Path) -> io::Result<()> {
 fn copy_out(store: &Store, file: &FileState, staged: &Path) -> io::Result<()> {
     let (id, _) = State::File(*file).saved().ok_or_else(|| io::Error::other("it was never saved"))?;
     std::fs::copy(Objects::file(&store.dir, id), staged)?;
-    if identify(staged)? != id {
+    if identify(staged, store.object_format())? != id {
         return Err(io::Error::other("its saved copy is damaged"));
     }
     files::sync(staged)?;

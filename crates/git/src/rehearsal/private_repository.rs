@@ -12,16 +12,17 @@ use crate::contents::PATIENCE;
 use crate::{Error, Result, WorkTree};
 
 /// These follow the borrowed settings, and so overrule them.
-const OWN_SETTINGS: &str = "[core]\nbare = false\nhooksPath = no-hooks\nsplitIndex = false\nfsmonitor = false\n\
+const OWN_SETTINGS: &str = "[core]\nbare = false\nhooksPath = no-hooks\nsplitIndex = false\nfsmonitor =\n\
     [gc]\nauto = 0\n[maintenance]\nauto = false\n[commit]\ngpgSign = false\n[tag]\ngpgSign = false\n\
     [rerere]\nenabled = false\n[submodule]\nrecurse = false\n";
 
 /// Makes the repository in `top`, with the references and HEAD of `original`, and an empty index.
 pub(super) fn create(original: &WorkTree, top: &Path) -> Result<WorkTree> {
     fs::create_dir_all(top)?;
+    // This also fails for a repository that git does not trust, whose settings must not be borrowed.
     let format = original.line(["rev-parse", "--show-object-format"])?;
     let mut init = command(top);
-    init.args(["init", "--quiet", "--template=", &format!("--object-format={format}")]);
+    init.args(["init", "--quiet", "--template="]).env("GIT_DEFAULT_HASH", format);
     run(init.env("GIT_DEFAULT_REF_FORMAT", "files"))?;
     let twin = WorkTree::at(top).ok_or(Error::NoRepository)?;
 
@@ -95,13 +96,11 @@ impl WorkTree {
 
     /// The commit that a name stands for, if there is one.
     pub(super) fn commit_named(&self, name: &str) -> Result<Option<String>> {
-        match self.line([
-            "rev-parse",
-            "--verify",
-            "--quiet",
-            "--end-of-options",
-            &format!("{name}^{{commit}}"),
-        ]) {
+        // `git rev-parse` has `--end-of-options` only from 2.30.
+        if name.starts_with('-') {
+            return Ok(None);
+        }
+        match self.line(["rev-parse", "--verify", "--quiet", &format!("{name}^{{commit}}")]) {
             Ok(commit) => Ok(Some(commit)),
             Err(Error::Refused(_)) => Ok(None),
             Err(error) => Err(error),

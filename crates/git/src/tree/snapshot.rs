@@ -14,7 +14,7 @@ use sha1::{Digest, Sha1};
 use super::memo::Memo;
 use super::{Tree, joined};
 use crate::contents::Listed;
-use crate::{Error, ObjectId, Result, WorkTree, blob_id, deadline};
+use crate::{Error, ObjectFormat, ObjectId, Result, WorkTree, deadline};
 
 /// Outside git, a folder with more is no project.
 const MAX_FILES_OUTSIDE_GIT: usize = 100_000;
@@ -91,9 +91,10 @@ impl Scan<'_> {
     fn all(&self, mut listed: Vec<Listed>) -> Result<Snapshot> {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
         let share = listed.len().div_ceil(threads).max(MIN_FILES_PER_THREAD);
+        let format = self.git.map(WorkTree::object_format).unwrap_or_default();
         std::thread::scope(|scope| {
             let workers: Vec<_> =
-                listed.chunks_mut(share).map(|part| scope.spawn(|| self.part(part))).collect();
+                listed.chunks_mut(share).map(|part| scope.spawn(move || self.part(part, format))).collect();
             let mut whole = Snapshot { files: Vec::new(), optional: Vec::new() };
             for worker in workers {
                 whole.absorb(joined(worker)?);
@@ -102,7 +103,7 @@ impl Scan<'_> {
         })
     }
 
-    fn part(&self, listed: &mut [Listed]) -> Result<Snapshot> {
+    fn part(&self, listed: &mut [Listed], format: ObjectFormat) -> Result<Snapshot> {
         let mut found = Snapshot { files: Vec::with_capacity(listed.len()), optional: Vec::new() };
         for Listed { path, is_optional } in listed {
             if self.cutoff.is_some_and(|cutoff| Instant::now() > cutoff) {
@@ -114,11 +115,12 @@ impl Scan<'_> {
                     // Another work tree of this repository is no part of this one, wherever it lies.
                     let nested = WorkTree::at(&place)
                         .filter(|nested| self.git.is_none_or(|git| !git.same_repository(nested)));
+                    let nested_format = nested.as_ref().map_or(format, WorkTree::object_format);
                     let mut inside = nested.map_or(Ok(Vec::new()), |nested| nested.files())?;
                     inside.iter_mut().for_each(|it| it.path.insert_str(0, [&path[..], b"/"].concat()));
-                    found.absorb(self.part(&mut inside)?);
+                    found.absorb(self.part(&mut inside, nested_format)?);
                 }
-                Ok(metadata) => found.files.push(self.file(path, &place, &metadata)),
+                Ok(metadata) => found.files.push(self.file(path, &place, &metadata, format)),
                 Err(_) if *is_optional => found.optional.push(path),
                 Err(_) => {}
             }
@@ -126,18 +128,18 @@ impl Scan<'_> {
         Ok(found)
     }
 
-    fn file(&self, path: BString, place: &Path, metadata: &Metadata) -> File {
+    fn file(&self, path: BString, place: &Path, metadata: &Metadata, format: ObjectFormat) -> File {
         let stamp = Stamp::of(metadata);
         let marks = stamp.marks.filter(|_| stamp.is_settled_at(self.began)).map(|mut marks| {
             let mut hasher = DefaultHasher::new();
-            (&path, marks[0]).hash(&mut hasher);
+            (&path, marks[0], format).hash(&mut hasher);
             marks[0] = hasher.finish();
             std::array::from_fn(|index| marks[index / 8].to_le_bytes()[index % 8])
         });
         let known = marks.and_then(|marks| self.memo.get(&marks));
         // For a file that is too large or that we may not read, the stamp still shows a change.
         let unreadable = |_| Sha1::digest(format!("{stamp:?}")).into();
-        let id = known.unwrap_or_else(|| content_id(place, metadata).unwrap_or_else(unreadable));
+        let id = known.unwrap_or_else(|| content_id(place, metadata, format).unwrap_or_else(unreadable));
         File {
             path,
             id,
@@ -156,14 +158,14 @@ impl Snapshot {
     }
 }
 
-fn content_id(place: &Path, metadata: &Metadata) -> io::Result<ObjectId> {
+fn content_id(place: &Path, metadata: &Metadata, format: ObjectFormat) -> io::Result<ObjectId> {
     if metadata.is_symlink() {
         let target = place.read_link()?.into_os_string().into_encoded_bytes();
-        return blob_id(&target[..], target.len() as u64);
+        return format.blob_id(&target[..], target.len() as u64);
     } else if !metadata.is_file() || metadata.len() > MAX_READ_BYTES {
         return Err(io::ErrorKind::InvalidInput.into());
     }
-    blob_id(std::fs::File::open(place)?, metadata.len())
+    format.blob_id(std::fs::File::open(place)?, metadata.len())
 }
 
 fn walk(top: &Path) -> Result<Vec<Listed>> {

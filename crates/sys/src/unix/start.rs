@@ -18,6 +18,10 @@ pub fn run(main: fn() -> ExitCode) -> ! {
     }
     // A closed pipe becomes an error to handle.
     let _ = signal_hook::flag::register(signal_hook::consts::SIGPIPE, Arc::default());
+    // Without HOME, Rust looks the user up to find the home folder, for us and for our libraries.
+    if std::env::var_os("HOME").is_none_or(|home| home.is_empty()) {
+        crate::name_service::use_built_in_sources();
+    }
     let code = std::panic::catch_unwind(main).ok();
     // An `ExitCode` does not give up its number.
     let status = (0..=u8::MAX).find(|&number| code == Some(number.into()));

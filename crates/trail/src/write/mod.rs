@@ -4,6 +4,7 @@ mod compact;
 mod draft;
 mod events;
 mod forget;
+mod git_facts;
 mod input_view;
 mod record;
 mod sealing;

@@ -1,29 +1,30 @@
 //! Turns drafts into files.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use ccaudit_git::WorkTree;
 use ccaudit_sys::files::{self, Staged};
 use jiff::Timestamp;
 
+use super::git_facts::GitFacts;
 use super::{Draft, Origin, input_view};
-use crate::entry::{Commit, Details, FORMAT_VERSION, Git, NO_SESSION, Record, ToolUse};
+use crate::entry::{Details, FORMAT_VERSION, NO_SESSION, Record, ToolUse};
 use crate::seal::Listed;
 use crate::{EventType, Settings, Trail, name};
 
 pub(super) const STAGING_PREFIX: &str = ".ccaudit-entry-";
 
 impl Trail {
+    /// Returns the top of the work tree if git refused it for its owner, so that the entries lack some facts.
     pub fn record(
         &self,
         drafts: Vec<Draft>,
         origin: &Origin,
         settings: &Settings,
         cache_dir: Option<&Path>,
-    ) -> io::Result<()> {
+    ) -> io::Result<Option<PathBuf>> {
         let now = Timestamp::now();
-        let git = std::cell::LazyCell::new(|| git_facts(&origin.cwd, cache_dir));
+        let mut facts = None;
         let session = origin.session.as_deref().unwrap_or(NO_SESSION);
         for Draft { message, details } in drafts {
             let Some(event_type) = details.event_type().filter(|it| settings.record.contains(it)) else {
@@ -33,7 +34,7 @@ impl Trail {
                 timestamp: name::timestamp(now),
                 session_name: session.to_owned(),
                 directory: ccaudit_agent::worktrees::project_part(&origin.cwd.to_string_lossy()).to_owned(),
-                git: git.clone(),
+                git: facts.get_or_insert_with(|| GitFacts::of(&origin.cwd, cache_dir)).git.clone(),
                 event_type: event_type.name().to_owned(),
                 message,
                 details,
@@ -51,7 +52,7 @@ impl Trail {
                 .map(|suffix| name::of_entry(now, session, suffix));
             self.add(&names, (serde_json::to_string_pretty(&record)? + "\n").as_bytes())?;
         }
-        Ok(())
+        Ok(facts.and_then(|facts| facts.refused_tree))
     }
 
     /// Whether entries and archives could be written now.
@@ -105,20 +106,4 @@ fn redact_and_shorten(record: &mut Record, settings: &Settings) -> serde_json::R
     kinds.dedup();
     record.redacted = kinds.into_iter().map(str::to_owned).collect();
     Ok(())
-}
-
-fn git_facts(cwd: &Path, cache_dir: Option<&Path>) -> Option<Git> {
-    let tree = WorkTree::enclosing(&files::real_path(cwd)).next()?;
-    let commit = tree.last_commit(cache_dir.map(|it| it.join("commits")).as_deref())?;
-    let worktree_name = tree.top.file_name().filter(|_| tree.is_linked()).unwrap_or_default();
-    Some(Git {
-        branch: commit.is_some().then(|| tree.branch().unwrap_or_else(|| "HEAD".to_owned())),
-        last_commit: commit.map(|it| Commit {
-            hash: it.hash,
-            subject: it.subject,
-            author: it.author,
-            date: it.date,
-        }),
-        worktree_name: worktree_name.to_string_lossy().into_owned(),
-    })
 }

@@ -22,15 +22,23 @@ pub(super) struct Client<'a> {
     agent: ureq::Agent,
 }
 
+pub(super) enum Answer {
+    /// With what the receiver had to say of records that it will never take.
+    Taken(Option<PartialSuccess>),
+    /// The request was bad or too large, for which one record may be to blame.
+    Refused(String),
+}
+
 enum Failure {
     /// With the pause that the receiver asked for.
     Passing(String, Option<Duration>),
-    TooLarge,
+    Refused(String),
     Lasting(String),
 }
 
 impl<'a> Client<'a> {
     pub(super) fn new(endpoint: &'a Endpoint) -> io::Result<Self> {
+        ccaudit_sys::name_service::use_built_in_sources();
         let roots = match &endpoint.authority {
             Some(file) => certificates(file)?,
             None if endpoint.url.starts_with("http:") => Vec::new(),
@@ -64,8 +72,7 @@ impl<'a> Client<'a> {
         Ok(Self { endpoint, agent: config.build().into() })
     }
 
-    /// Returns what the receiver had to say of records that it will never take.
-    pub(super) fn send(&self, records: &[Record]) -> io::Result<Vec<PartialSuccess>> {
+    pub(super) fn send(&self, records: &[Record]) -> io::Result<Answer> {
         let mut body = otlp::request(&self.endpoint.resource, records);
         if self.endpoint.compresses {
             let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
@@ -75,17 +82,8 @@ impl<'a> Client<'a> {
         let mut attempt = 1;
         loop {
             match self.post(&body) {
-                Ok(remark) => return Ok(Vec::from_iter(remark)),
-                Err(Failure::TooLarge) if records.len() > 1 => {
-                    let (one, other) = records.split_at(records.len() / 2);
-                    return Ok(self.send(one)?.into_iter().chain(self.send(other)?).collect());
-                }
-                Err(Failure::TooLarge) => {
-                    return Ok(vec![PartialSuccess {
-                        rejected_log_records: 1,
-                        error_message: "a record is too large for it".to_owned(),
-                    }]);
-                }
+                Ok(remark) => return Ok(Answer::Taken(remark)),
+                Err(Failure::Refused(cause)) => return Ok(Answer::Refused(cause)),
                 Err(Failure::Passing(_, pause))
                     if attempt < ATTEMPTS && pause.is_none_or(|it| it <= MAX_PAUSE) =>
                 {
@@ -108,6 +106,7 @@ impl<'a> Client<'a> {
         {
             request = request.header(name, value);
         }
+        let failure = |error| failure(&error, self.endpoint);
         let mut response = request.send(body).map_err(failure)?;
         let header = |name| {
             response.headers().get(name).and_then(|it| it.to_str().ok()).unwrap_or_default().to_owned()
@@ -131,25 +130,26 @@ impl<'a> Client<'a> {
                 Err(Failure::Lasting("the answer is a web page, so this is no OTLP receiver".to_owned()))
             }
             200..300 => Ok(Response::decode(&answer[..]).ok().and_then(|it| it.partial_success)),
-            413 => Err(Failure::TooLarge),
+            400 | 413 => Err(Failure::Refused(cause)),
             429 | 502..=504 => Err(Failure::Passing(cause, pause(&retry_after))),
-            401 | 403 => Err(Failure::Lasting(format!("{cause}; check OTEL_EXPORTER_OTLP_HEADERS"))),
+            401 | 403 => Err(Failure::Lasting(format!("{cause}; check {}", self.endpoint.headers_variable))),
             _ => Err(Failure::Lasting(cause)),
         }
     }
 }
 
-fn failure(error: ureq::Error) -> Failure {
+fn failure(error: &ureq::Error, endpoint: &Endpoint) -> Failure {
     let is_tls = |error: &io::Error| error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>());
-    match &error {
+    match error {
         ureq::Error::Io(cause) if !is_tls(cause) => {
             Failure::Passing(format!("the receiver cannot be reached: {cause}"), None)
         }
         ureq::Error::Io(_) | ureq::Error::Rustls(_) | ureq::Error::Tls(_) => Failure::Lasting(format!(
-            "TLS failed ({error}); OTEL_EXPORTER_OTLP_CERTIFICATE names a private CA"
+            "TLS failed ({error}); {} names a private CA",
+            endpoint.authority_variable
         )),
         ureq::Error::Http(_) => {
-            Failure::Lasting(format!("OTEL_EXPORTER_OTLP_HEADERS cannot be sent: {error}"))
+            Failure::Lasting(format!("{} cannot be sent: {error}", endpoint.headers_variable))
         }
         _ => Failure::Passing(format!("the receiver cannot be reached: {error}"), None),
     }

@@ -3,6 +3,7 @@
 mod client;
 mod otlp;
 mod record;
+mod refusals;
 mod settings;
 
 use std::collections::HashSet;
@@ -13,6 +14,7 @@ use ccaudit_sys::{files, hash};
 use prost::Message;
 use serde::{Deserialize, Serialize};
 
+pub use refusals::Refusal;
 pub use settings::Endpoint;
 
 use super::entry::Entry;
@@ -31,8 +33,10 @@ const BATCH_BYTES: usize = 1 << 20;
 pub struct Export {
     pub entries: usize,
     pub seals: usize,
-    /// Records that the receiver will never take.
+    /// Records that the receiver dropped from a batch that it took. It does not say which.
     pub rejected: i64,
+    /// Records that were left out because the receiver refused any batch with them.
+    pub refusals: Vec<Refusal>,
     /// Sealed entries that could not be read.
     pub skipped: usize,
     pub remarks: Vec<String>,
@@ -54,7 +58,8 @@ struct Batch<'a> {
     cursor_file: PathBuf,
     records: Vec<otlp::Record>,
     bytes: usize,
-    seals: usize,
+    /// The newest seal. It is small and recent, so a receiver that refuses it refuses everything.
+    test_record: Option<otlp::Record>,
     /// Where the cursor will stand once these are delivered.
     end: Cursor,
     done: &'a mut Export,
@@ -94,8 +99,19 @@ impl Trail {
         let mut settled: HashSet<u128> =
             seals.flat_map(|seal| seal.forgotten).map(|it| key(&it.marker())).collect();
 
-        let mut batch =
-            Batch { client, cursor_file, records: Vec::new(), bytes: 0, seals: 0, end: cursor.clone(), done };
+        let test_record = numbers.iter().rev().find_map(|number| {
+            let (seal, hash) = self.read_seal(*number).ok()?;
+            Some(record::of_seal(&seal.ok()?, &hash))
+        });
+        let mut batch = Batch {
+            client,
+            cursor_file,
+            records: Vec::new(),
+            bytes: 0,
+            test_record,
+            end: cursor.clone(),
+            done,
+        };
         let mut shelf =
             Shelf { trail: self, archives: self.archives()?, open: None, unpacker: Unpacker::default() };
         for (number, listed) in &cursor.owed {
@@ -140,7 +156,7 @@ impl Trail {
                 }
             }
             if sent <= seal.entries.len() {
-                (batch.seals, batch.end.records) = (batch.seals + 1, seal.entries.len() + 1);
+                batch.end.records = seal.entries.len() + 1;
                 batch.add(record::of_seal(&seal, &hash))?;
             }
         }
@@ -159,16 +175,20 @@ impl Batch<'_> {
         if self.records.is_empty() {
             return Ok(());
         }
-        for remark in self.client.send(&self.records)? {
+        let delivery = refusals::deliver(&self.client, &self.records, self.test_record.as_ref())?;
+        for remark in delivery.partial_successes {
             self.done.rejected += remark.rejected_log_records;
             let said = format!("the receiver says: {:.300}", remark.error_message);
             if !remark.error_message.is_empty() && !self.done.remarks.contains(&said) {
                 self.done.remarks.push(said);
             }
         }
-        self.done.entries += self.records.len() - self.seals;
-        self.done.seals += self.seals;
-        (self.records, self.bytes, self.seals) = (Vec::new(), 0, 0);
+        let refused_seals = delivery.refusals.iter().filter(|it| it.is_seal).count();
+        let seals = self.records.iter().filter(|it| it.is_seal()).count() - refused_seals;
+        self.done.entries += self.records.len() - delivery.refusals.len() - seals;
+        self.done.seals += seals;
+        self.done.refusals.extend(delivery.refusals);
+        (self.records, self.bytes) = (Vec::new(), 0);
         files::replace_private(&self.cursor_file, &serde_json::to_vec(&self.end)?)
     }
 }

@@ -58,6 +58,21 @@ pub(super) struct Record {
     pub(super) event_name: String,
 }
 
+impl Record {
+    /// The entry's id or the seal's hash.
+    pub(super) fn id(&self) -> &str {
+        let attribute = self.attributes.iter().find(|it| it.key == "log.record.uid");
+        match attribute.and_then(|it| it.value.as_ref()?.content.as_ref()) {
+            Some(Content::Text(id)) => id,
+            _ => "",
+        }
+    }
+
+    pub(super) fn is_seal(&self) -> bool {
+        self.event_name == "ccaudit.seal"
+    }
+}
+
 #[derive(Clone, PartialEq, Message)]
 pub(super) struct KeyValue {
     #[prost(string, tag = "1")]

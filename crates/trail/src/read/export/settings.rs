@@ -5,6 +5,7 @@ use std::time::Duration;
 use percent_encoding::percent_decode_str;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+const LOGS_ENDPOINT: &str = "OTEL_EXPORTER_OTLP_LOGS_ENDPOINT";
 
 pub struct Endpoint {
     pub(super) url: String,
@@ -15,27 +16,46 @@ pub struct Endpoint {
     /// The paths of PEM files.
     pub(super) authority: Option<String>,
     pub(super) client: Option<(String, String)>,
+    /// The variables that are in force for these two, for an error to name.
+    pub(super) headers_variable: String,
+    pub(super) authority_variable: String,
 }
 
 impl Endpoint {
-    /// `variable` gives the value of one that is set. `resource` has defaults for what they do not name.
+    /// `url` outranks the variables. `variable` gives the value of one that is set. `resource` has defaults for what they do not name.
     pub fn new(
-        url: &str,
+        url: Option<&str>,
         mut resource: Vec<(String, String)>,
         variable: &dyn Fn(&str) -> Option<String>,
     ) -> Result<Self, String> {
-        let uri = url
-            .parse::<ureq::http::Uri>()
-            .ok()
-            .filter(|it| matches!(it.scheme_str(), Some("http" | "https")));
-        let uri = uri.ok_or(
-            "expected a URL that starts with `http://` or `https://`, such as http://localhost:4318",
-        )?;
-        let (address, query) = url.split_at(url.find('?').unwrap_or(url.len()));
-        let path = if uri.path().trim_end_matches('/').ends_with("/logs") { "" } else { "/v1/logs" };
         let option = |name: &str| {
             let names = [format!("OTEL_EXPORTER_OTLP_LOGS_{name}"), format!("OTEL_EXPORTER_OTLP_{name}")];
             names.into_iter().find_map(|name| Some((variable(&name)?, name)))
+        };
+        let name_in_force =
+            |name: &str| option(name).map_or_else(|| format!("OTEL_EXPORTER_OTLP_{name}"), |(_, name)| name);
+        let url = match (url, option("ENDPOINT")) {
+            (Some(url), _) => match split_query(check_url(url, "--otlp")?) {
+                (address, query) if address.ends_with("/logs") && address.matches('/').count() > 2 => {
+                    format!("{address}{query}")
+                }
+                _ => logs_url(url),
+            },
+            (None, None) => {
+                return Err(format!("no receiver is named; give `--otlp URL`, or set {LOGS_ENDPOINT}"));
+            }
+            (None, Some((url, name))) => {
+                if let Some((protocol, protocol_name)) = option("PROTOCOL")
+                    && protocol.trim().eq_ignore_ascii_case("grpc")
+                {
+                    return Err(format!(
+                        "{protocol_name} says that {name} takes gRPC, and ccaudit sends HTTP; give the receiver's \
+                         HTTP address with `--otlp URL`"
+                    ));
+                }
+                let url = check_url(url.trim(), &name)?;
+                if name == LOGS_ENDPOINT { url.to_owned() } else { logs_url(url) }
+            }
         };
         let listed = variable("OTEL_RESOURCE_ATTRIBUTES")
             .map(|text| pairs(&text, "OTEL_RESOURCE_ATTRIBUTES"))
@@ -52,7 +72,9 @@ impl Endpoint {
             text.trim().parse().map_err(|_| format!("{name} is no number of milliseconds"))
         });
         Ok(Self {
-            url: format!("{}{path}{query}", address.trim_end_matches('/')),
+            url,
+            headers_variable: name_in_force("HEADERS"),
+            authority_variable: name_in_force("CERTIFICATE"),
             headers: option("HEADERS").map_or(Ok(Vec::new()), |(text, name)| pairs(&text, &name))?,
             resource,
             timeout: timeout.transpose()?.map_or(DEFAULT_TIMEOUT, Duration::from_millis),
@@ -70,6 +92,28 @@ impl Endpoint {
                 (certificate, key) => certificate.zip(key).map(|(certificate, key)| (certificate.0, key.0)),
             },
         })
+    }
+}
+
+/// With `/v1/logs` added to its path.
+fn logs_url(base: &str) -> String {
+    let (address, query) = split_query(base);
+    format!("{address}/v1/logs{query}")
+}
+
+/// The first part ends in no slash.
+fn split_query(url: &str) -> (&str, &str) {
+    let (address, query) = url.split_at(url.find('?').unwrap_or(url.len()));
+    (address.trim_end_matches('/'), query)
+}
+
+/// `source` is the option or the variable that gave the URL.
+fn check_url<'a>(url: &'a str, source: &str) -> Result<&'a str, String> {
+    match url.parse::<ureq::http::Uri>() {
+        Ok(uri) if matches!(uri.scheme_str(), Some("http" | "https")) => Ok(url),
+        _ => Err(format!(
+            "{source}: expected a URL that starts with `http://` or `https://`, such as http://localhost:4318"
+        )),
     }
 }
 
