@@ -7,7 +7,7 @@ use std::time::Duration;
 use bstr::{BStr, BString, ByteSlice};
 
 use crate::ask::run;
-use crate::{Result, WorkTree};
+use crate::{Error, Result, WorkTree};
 
 /// These answers grow with the repository.
 pub(crate) const PATIENCE: Duration = Duration::from_mins(1);
@@ -71,8 +71,12 @@ impl WorkTree {
 
     /// `None` before the first commit.
     pub fn head(&self) -> Result<Option<String>> {
-        let output = self.run(["rev-list", "-1", "--ignore-missing", "HEAD", "--"])?;
-        Ok(Some(output.trim_ascii().to_str_lossy().into_owned()).filter(|id| !id.is_empty()))
+        // An old `git rev-list --ignore-missing HEAD` would fail before the first commit.
+        match self.run(["rev-parse", "--quiet", "--verify", "HEAD^{commit}"]) {
+            Ok(output) => Ok(Some(output.trim_ascii().to_str_lossy().into_owned())),
+            Err(Error::Refused(complaint)) if complaint.is_empty() => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     /// Whether `commit` is `other` or comes before it. False if git cannot say.

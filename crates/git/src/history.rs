@@ -180,7 +180,13 @@ impl WorkTree {
             return Ok(Vec::new());
         }
         input.extend(ends.into_iter().map(|id| format!("^{id}\n")));
-        let arguments = command.iter().copied().chain(["--ignore-missing", "--stdin", "--"]);
+        // If every start is gone, an old `git log` walks from HEAD, unless it was also given a pattern.
+        let arguments = command.iter().copied().chain([
+            "--glob=refs/ccaudit-none/*",
+            "--ignore-missing",
+            "--stdin",
+            "--",
+        ]);
         self.run_with_input(arguments, input.into_bytes())
     }
 }
@@ -207,7 +213,6 @@ pub(crate) fn origin_of(reference: &str, message: &str) -> Option<Origin> {
         ("rebase" | "pull", None) if reference.ends_with("HEAD") && is_subject(action, detail) => {
             Some(Origin::Replayed)
         }
-        ("pull", None) if action.ends_with(" finished") => None,
         ("pull", Some("start") | None) | ("fetch", _) => Some(Origin::Fetched),
         _ => None,
     }
