@@ -130,3 +130,21 @@ fn no_option_that_git_2_25_lacks_is_used() {
     assert!(sandbox.read("../home/calls").contains("--unified=0"));
     assert!(!sandbox.exists("../home/too-new"), "{}", sandbox.read("../home/too-new"));
 }
+
+#[test]
+fn the_guard_sees_the_files_that_an_old_status_leaves_out() {
+    let sandbox = crate::sandbox();
+    sandbox.write(".gitignore", "uploads/\n");
+    sandbox.commit();
+    let git = sandbox.shell("command -v git");
+    let script = r#"case " $* " in
+        *" version "*) echo git version 2.25.0; exit;;
+        *" --ignored=matching -- "?*) exit;;
+        esac"#;
+    sandbox.program("git", &format!("{script}\nexec {} \"$@\"", git.trim()));
+    for file in ["notes/plan.md", "uploads/scan.pdf"] {
+        sandbox.write(file, "the only copy\n");
+        let reply = crate::guard_hook::bash(&sandbox, &format!("rm {file}"));
+        assert!(reply.to_string().contains(file), "{file}: {reply}");
+    }
+}

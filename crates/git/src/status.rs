@@ -1,6 +1,8 @@
 //! What a work tree holds that no commit does.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use crate::WorkTree;
 use crate::ask::ask;
@@ -23,6 +25,33 @@ pub struct Uncommitted {
 /// `None` if git cannot say.
 pub fn uncommitted(folder: &Path, paths: &[String], with_ignored: bool) -> Option<Vec<Uncommitted>> {
     let top = WorkTree::enclosing(folder).next()?.top;
+    let mut changes = status(&top, folder, paths, with_ignored)?;
+    if with_ignored && !paths.is_empty() && has_old_status(folder) {
+        let options = ["ls-files", "-z", "--full-name", "--others", "--ignored", "--exclude-standard", "--"];
+        let listing = ask(folder, options.into_iter().chain(paths.iter().map(String::as_str)))?;
+        let ignored = listing
+            .split_terminator('\0')
+            .map(|path| Uncommitted { path: format!("{}/{path}", top.display()), status: Status::Ignored });
+        let listed: HashSet<PathBuf> = changes.iter().map(|change| PathBuf::from(&change.path)).collect();
+        let is_new =
+            |change: &Uncommitted| !Path::new(&change.path).ancestors().any(|it| listed.contains(it));
+        changes.extend(status(&top, folder, paths, false)?.into_iter().chain(ignored).filter(is_new));
+    }
+    Some(changes)
+}
+
+/// With `--ignored=matching`, the status of git 2.25 says nothing of a path inside an untracked or ignored folder.
+/// Git reworked that search up to 2.32.
+fn has_old_status(folder: &Path) -> bool {
+    static IS_OLD: OnceLock<bool> = OnceLock::new();
+    *IS_OLD.get_or_init(|| {
+        let version = ask(folder, ["version"]).unwrap_or_default();
+        let minor = version.strip_prefix("git version 2.").and_then(|rest| rest.split('.').next());
+        minor.and_then(|minor| minor.parse::<u32>().ok()).is_some_and(|minor| minor < 32)
+    })
+}
+
+fn status(top: &Path, folder: &Path, paths: &[String], with_ignored: bool) -> Option<Vec<Uncommitted>> {
     let ignored = if with_ignored { "--ignored=matching" } else { "--ignored=no" };
     let options = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", ignored, "--"];
     let listing = ask(folder, options.into_iter().chain(paths.iter().map(String::as_str)))?;
