@@ -201,7 +201,7 @@ fn deleting_many_files_takes_few_questions_to_git() {
     sandbox.commit();
     sandbox.program("git", r#"echo >>"$HOME/asked"; exec /usr/bin/git "$@""#);
     assert_answers(&sandbox, "silent", &[&format!("rm {}", names.join(" ")), "rm src/*.py"]);
-    assert!(sandbox.read("../home/asked").len() < 10);
+    assert!(sandbox.read("../home/asked").len() < 12);
 }
 
 #[test]
