@@ -68,7 +68,7 @@ def worktree_first(folders: Iterable[str]) -> list[str]:
 def git_files(top: str, *patterns: str) -> list[str]:
     import subprocess
 
-    command = ["git", "-c", "core.fsmonitor=false", "-C", top, "ls-files", "-z", "--", *patterns]
+    command = ["git", "-c", "core.fsmonitor=", "-C", top, "ls-files", "-z", "--", *patterns]
     listing = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=True).stdout
     return [os.fsdecode(name) for name in listing.split(b"\0") if name]
 
