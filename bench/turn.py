@@ -13,7 +13,14 @@ from .guard import EVERYDAY, event
 from .timing import PEERS, Command, Comparison, Sandbox
 
 # With a read and an edit after each three, they make 50 calls.
-COMMANDS = [EVERYDAY, "git status --short", "rg -n 'value = 7' src | head", "python3 -m pytest -q", "ls src", "make lint"]
+COMMANDS = [
+    EVERYDAY,
+    "git status --short",
+    "rg -n 'value = 7' src | head",
+    "python3 -m pytest -q",
+    "ls src",
+    "make lint",
+]
 EDITS = 10
 VERSIONS = count()
 
