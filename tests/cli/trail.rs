@@ -60,7 +60,7 @@ fn a_prompt_becomes_one_private_file_in_the_documented_form() {
 fn nothing_is_recorded_before_install_or_from_a_judge_or_by_the_guard_alone() {
     let bare = sandbox();
     assert_eq!(bare.hook("hook", &prompt(&bare, "x")), Value::Null);
-    assert_eq!(bare.shell("find ../home -name checkpoints -prune -o -type f -print"), "");
+    assert_eq!(bare.shell("find ../home -path '*/state/ccaudit' -prune -o -type f -print"), "");
 
     let sandbox = recording();
     let payload = prompt(&sandbox, "x");

@@ -9,6 +9,8 @@ pub(super) fn inputs(program: &str, arguments: &[&str], folders: &[PathBuf]) -> 
     let call = Call { arguments, folders };
     let files_unless = |is_indirect: bool| (!is_indirect).then(|| call.files());
     match program {
+        // Its `--files` is no short form of the flag below.
+        "rg" => ripgrep(&call),
         _ if call.has_flag("", &["files0-from"]) => None,
         "echo" | "pwd" | "true" | "false" | "basename" | "dirname" | "tr" | "seq" => Some(Vec::new()),
         "printf" => (!call.mentions(&["%("])).then(Vec::new),
@@ -40,7 +42,6 @@ pub(super) fn inputs(program: &str, arguments: &[&str], folders: &[PathBuf]) -> 
             let roots = call.named().chain(folders.iter().cloned());
             Some(roots.map(|place| Input::Metadata { place, depth: None }).collect())
         }
-        "rg" => ripgrep(&call),
         "git" => git(&call),
         _ => None,
     }
