@@ -39,7 +39,10 @@ use cli::{Cli, Command, RunArguments, TrailCommand};
 #[expect(unsafe_code, reason = "`no_main` leaves the name free")]
 #[unsafe(export_name = "main")]
 extern "C" fn enter_from_c() -> std::ffi::c_int {
-    ccaudit_sys::start::run(main)
+    ccaudit_sys::start::run(
+        main,
+        ccaudit_agent::Environment::variable(&environment::Process, "HOME").is_some(),
+    )
 }
 
 /// Never exits with 2, which Claude Code reads as "block".

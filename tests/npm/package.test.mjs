@@ -110,7 +110,7 @@ test("the main package names each platform's at its exact version, and says when
 test("the launcher", async (t) => {
   const sandbox = new Sandbox(t);
   const ccaudit = installGlobally(sandbox, ["--ignore-scripts", ...tarballs]);
-  const native = installed(sandbox, `ccaudit-${platform}/ccaudit`);
+  const native = installed(sandbox, `../ccaudit-${platform}/ccaudit`);
   const standIn = (script) => writeFileSync(native, `#!/bin/sh\n${script}\n`);
 
   await t.test("passes on arguments, streams and status", () => {
