@@ -41,14 +41,8 @@ struct PathList<'a> {
 impl PathList<'_> {
     fn add_effect(&mut self, noted: &Noted) {
         match &noted.effect {
-            Effect::Write { place, .. }
-            | Effect::Delete { place, .. }
-            | Effect::Permit { place, .. }
-            | Effect::BackUp { copy: place, .. }
-            | Effect::EmptyInput(place)
-            | Effect::MoveAway(place)
-            | Effect::Rewrite(place)
-            | Effect::MakeFolder(place) => self.add_place(place),
+            effect if let Some(place) = effect.changed_place() => self.add_place(place),
+            Effect::MakeFolder(place) => self.add_place(place),
             Effect::Discard { folder, .. } if folder.site == Site::Local && !folder.path.contains(HOLE) => {
                 let top = self.places.world.work_tree(&folder.path);
                 self.add_place(&self.places.classify(

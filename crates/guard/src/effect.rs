@@ -172,6 +172,20 @@ pub(crate) enum Act {
 }
 
 impl Effect {
+    /// The place whose content, mode or name it changes. Making an empty folder changes none.
+    pub(crate) fn changed_place(&self) -> Option<&Place> {
+        match self {
+            Self::Write { place, .. }
+            | Self::Delete { place, .. }
+            | Self::Permit { place, .. }
+            | Self::BackUp { copy: place, .. }
+            | Self::EmptyInput(place)
+            | Self::MoveAway(place)
+            | Self::Rewrite(place) => Some(place),
+            _ => None,
+        }
+    }
+
     /// Whether it only tells what a call changes, and holds no danger for a rule to find.
     pub(crate) fn is_routine(&self) -> bool {
         matches!(

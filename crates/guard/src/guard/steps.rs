@@ -37,13 +37,7 @@ fn step(noted: Noted) -> Option<Step> {
     let changed = match noted.effect {
         _ if noted.written.is_some() => return None,
         Effect::Step(step) => return Some(Step { command: quotable(&step.command), ..*step }),
-        Effect::Write { place, .. }
-        | Effect::Delete { place, .. }
-        | Effect::Permit { place, .. }
-        | Effect::BackUp { copy: place, .. }
-        | Effect::EmptyInput(place)
-        | Effect::MoveAway(place)
-        | Effect::Rewrite(place) => {
+        ref effect if let Some(place) = effect.changed_place() => {
             if place.site != Site::Local {
                 return None;
             }
