@@ -247,3 +247,22 @@ fn a_session_in_a_subfolder_covers_the_repository_unless_that_ignores_the_folder
         assert_eq!(tree_of(&top), before, "{folder}");
     }
 }
+
+#[test]
+fn a_long_turn_is_saved_every_few_minutes() {
+    let sandbox = project();
+    let agent = Agent::new(&sandbox, "s");
+    agent.prompt("go");
+    agent.write("one.txt", "1");
+    sandbox.write("made.txt", "made in the background");
+    agent.write("two.txt", "2");
+    assert!(!stored_text(&sandbox).contains("made in the background"));
+
+    let file = store_dir(&sandbox).join("sessions").read_dir().unwrap().next().unwrap().unwrap().path();
+    let mut session: Value = serde_json::from_str(&sandbox.read(&file)).unwrap();
+    let four_minutes_earlier = session["last_checkpoint"].as_u64().unwrap() - 240_000_000_000;
+    session["last_checkpoint"] = four_minutes_earlier.into();
+    sandbox.write(file, session.to_string());
+    agent.write("three.txt", "3");
+    assert!(stored_text(&sandbox).contains("made in the background"));
+}
