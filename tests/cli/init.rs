@@ -76,6 +76,16 @@ fn a_failing_run_offers_a_baseline_until_there_is_one() {
 }
 
 #[test]
+fn no_baseline_is_offered_for_a_tool_that_is_missing() {
+    let sandbox = sandbox();
+    sandbox.write("Makefile", "lint:\n\t@./no-such-linter\n");
+    sandbox.shell("ccaudit init");
+    let ran = sandbox.ccaudit("run project").ran();
+    assert!(ran.stdout.ends_with("audit project: 1 failed\n"), "{ran}");
+    assert!(sandbox.shell("ccaudit init").contains("ccaudit run project"));
+}
+
+#[test]
 fn a_formatter_that_only_lists_files_still_fails_its_check() {
     let sandbox = sandbox();
     sandbox.write("go.mod", "module a\n");

@@ -67,3 +67,16 @@ use ccaudit_testkit::Sandbox;
 fn sandbox() -> Sandbox {
     Sandbox::new(env!("CARGO_BIN_EXE_ccaudit"))
 }
+
+/// Modes do not bind root, so there ccaudit runs without root's powers, as any other owner of the files would.
+fn as_plain_user(sandbox: Sandbox) -> Sandbox {
+    if sandbox.shell("id -u") == "0\n" {
+        let binary = env!("CARGO_BIN_EXE_ccaudit");
+        sandbox.shell("rm ../bin/ccaudit");
+        sandbox.program(
+            "ccaudit",
+            &format!(r#"exec setpriv --bounding-set -all --inh-caps -all {binary:?} "$@""#),
+        );
+    }
+    sandbox
+}

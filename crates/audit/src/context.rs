@@ -9,7 +9,7 @@ use ccaudit_sys::files::real_path;
 
 use crate::digest::{Digest, Digests};
 use crate::judge_options::Scope;
-use crate::plan::Check;
+use crate::plan::{Check, Kind};
 use crate::scratch::Scratch;
 use crate::skip::Skip;
 use crate::{CallerEnvironment, Changes, Deadline, Paths, Project, Settings, Tree};
@@ -81,8 +81,13 @@ impl Context<'_> {
         let Some(paths) = check.paths.as_ref().filter(|paths| !has_changed(paths)) else {
             return check.unless.as_ref().is_some_and(has_changed).then_some(Skip::Unless);
         };
+        let snapshot = self.tree.snapshot().ok()?;
+        // What changed in a folder that cannot be opened is unknown, which `forbid` reports.
+        if matches!(check.kind, Kind::Forbid(_)) && !snapshot.unreadable.is_empty() {
+            return check.unless.as_ref().is_some_and(has_changed).then_some(Skip::Unless);
+        }
         // Globs that match nothing may be a slip, which would keep the check from ever running.
-        let has_files = self.tree.snapshot().ok()?.files.iter().any(|file| paths.covers(&prefix, &file.path));
+        let has_files = snapshot.files.iter().any(|file| paths.covers(&prefix, &file.path));
         Some(if has_files { Skip::Unchanged } else { Skip::NoSuchFiles })
     }
 

@@ -14,9 +14,11 @@ mod scripts;
 mod shell;
 mod step;
 mod tools;
+mod unheeded;
 
 pub use found::{Check, Found, LeftOut};
 pub use project::Disk;
+pub use unheeded::{Unheeded, unheeded_statements};
 
 /// `files` are the project's files that git does not ignore, from its root and with `/` between folders.
 pub fn detect(files: Vec<String>, disk: &dyn Disk) -> Found {

@@ -45,6 +45,14 @@ pub(crate) fn run<'a>(
 }
 
 pub(crate) fn output_of(git: &mut Command, patience: Duration, input: Vec<u8>) -> Result<Vec<u8>> {
+    output_and_warnings(git, patience, input).map(|(output, _)| output)
+}
+
+pub(crate) fn output_and_warnings(
+    git: &mut Command,
+    patience: Duration,
+    input: Vec<u8>,
+) -> Result<(Vec<u8>, Vec<u8>)> {
     git.stdout(Stdio::piped()).stderr(if patience > PATIENCE { Stdio::piped() } else { Stdio::null() });
     git.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
     let mut child = git.spawn().map_err(Error::CannotStart)?;
@@ -61,7 +69,7 @@ pub(crate) fn output_of(git: &mut Command, patience: Duration, input: Vec<u8>) -
     let patience = deadline::time_for_one_step().map_or(patience, |time| time.min(patience));
     let answer = receiver.recv_timeout(patience).inspect_err(|_| _ = child.kill());
     match (child.wait()?.success(), answer) {
-        (true, Ok((output, _))) => Ok(output),
+        (true, Ok(streams)) => Ok(streams),
         (false, Ok((_, complaint))) => {
             Err(Error::Refused(String::from_utf8_lossy(&complaint).trim().to_owned()))
         }

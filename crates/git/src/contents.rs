@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bstr::{BStr, BString, ByteSlice};
 
-use crate::ask::run;
+use crate::ask::{command, output_and_warnings, run};
 use crate::{Error, Result, WorkTree};
 
 /// These answers grow with the repository.
@@ -16,7 +16,8 @@ pub(crate) const PATIENCE: Duration = Duration::from_mins(1);
 pub type ObjectId = [u8; 20];
 
 pub(crate) struct Listed {
-    /// From the top of the work tree. That of a nested repository stands for all of it.
+    /// From the top of the work tree. That of a nested repository, or of a folder that cannot be opened, stands for
+    /// all of it.
     pub(crate) path: BString,
     /// A sparse checkout may leave it out.
     pub(crate) is_optional: bool,
@@ -40,13 +41,19 @@ impl WorkTree {
 
     /// Every file that git does not ignore, and those that it tracks though they are gone.
     pub(crate) fn files(&self) -> Result<Vec<Listed>> {
-        let listing = self.run(["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"])?;
+        let mut git = command(&self.top);
+        git.args(["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]).env("LC_ALL", "C");
+        let (listing, warnings) = output_and_warnings(&mut git, PATIENCE, Vec::new())?;
         let lines = listing.split_str("\0").filter_map(|line| line.split_at_checked(2));
         let listed = lines.map(|(tag, path)| Listed {
             path: path.trim_end_with(|it| it == '/').into(),
             is_optional: tag == b"S ",
         });
-        Ok(listed.collect())
+        // Git names a folder that it cannot open only in a warning, and succeeds.
+        let closed = warnings.split_str("warning: could not open directory '").skip(1).filter_map(|rest| {
+            Some(Listed { path: rest.split_once_str("/': ")?.0.into(), is_optional: false })
+        });
+        Ok(listed.chain(closed).collect())
     }
 
     /// With the files of each submodule that is checked out.

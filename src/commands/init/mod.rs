@@ -35,7 +35,7 @@ overrides:
 const RUFF_SETTINGS: &str = "# Keeps ruff from checking the examples in this folder.\nexclude = [\"*\"]\n";
 const BIOME_SETTINGS: &str = "{\n  \"root\": false,\n  \"formatter\": { \"enabled\": false }\n}\n";
 const NEXT_WITH_PROJECT: &str =
-    "  ccaudit run project                     run these commands; init has run none
+    "  ccaudit run project                     run your own tools; init has run none
   ccaudit baseline project                if they fail, accept today's findings
   ccaudit install --audit project         have Claude pass them to end a turn
 ";
@@ -94,7 +94,7 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
         }
     }
     let place = printable_line(&folder.to_string_lossy());
-    let first = if found.is_some_and(|it| !it.checks.is_empty()) { NEXT_WITH_PROJECT } else { "" };
+    let first = if folder.join(PROJECT).join("audit.yaml").exists() { NEXT_WITH_PROJECT } else { "" };
     Stdout::print_all(&format!(
         "{text}Wrote {} in {place}.\n\nNext:\n{first}{NEXT}",
         count(written, "new file")

@@ -1,6 +1,6 @@
 //! The audit that `init` makes from a project's tools often fails at first, for faults that were there before.
 
-use ccaudit_audit::{Baseline, Plan, Report};
+use ccaudit_audit::{Baseline, Outcome, Plan, Report};
 
 use crate::output::Format;
 
@@ -8,6 +8,10 @@ const OFFER: &str = "To accept today's findings, so that only new ones fail: cca
 
 pub(super) fn text(audit: &str, plan: &Plan, report: &Report, format: Format) -> &'static str {
     let is_for_person = matches!(format, Format::Interactive | Format::Plain);
-    let applies = audit == "project" && is_for_person && report.tally.failed > 0;
+    // A baseline cannot accept a failure with no findings, such as that of a tool which is not installed.
+    let has_findings =
+        |outcome: &Outcome| matches!(outcome, Outcome::Fail(verdict) if !verdict.findings.is_empty());
+    let can_help = report.tally.failed > 0 && report.conclusions.iter().any(|it| has_findings(&it.outcome));
+    let applies = audit == "project" && is_for_person && can_help;
     if applies && !Baseline::file(plan).exists() { OFFER } else { "" }
 }

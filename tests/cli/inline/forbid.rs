@@ -118,6 +118,44 @@ fn a_file_that_cannot_be_searched_is_no_pass() {
 }
 
 #[test]
+fn a_folder_that_cannot_be_opened_is_no_pass() {
+    for (before, accident, runs) in [
+        ("git add -A", "chmod 000 src/deep", &["", "--changed"][..]),
+        ("git add -A", "chmod 444 src/deep", &["", "--changed"]),
+        ("true", "chmod 000 src/deep", &["", "--changed"]),
+        ("true", "chmod 111 src/deep", &["", "--changed"]),
+        ("true", "chmod 444 src/deep", &["", "--changed"]),
+        ("git init -q src/deep", "chmod 000 src/deep", &["", "--changed"]),
+        ("rm -rf .git", "chmod 000 src/deep", &[""]),
+    ] {
+        let sandbox = crate::as_plain_user(project(
+            "- { name: all, forbid: noqa }
+- { name: python, forbid: noqa, paths: '*.py' }
+- { name: elsewhere, forbid: noqa, paths: ['*', '!src/deep'] }",
+        ));
+        sandbox.commit();
+        sandbox.shell(&format!(
+            "mkdir -p src/deep; echo noqa >src/deep/a.py; touch b.txt; {before}; {accident}"
+        ));
+        let results: Vec<_> = runs.iter().map(|options| json(&sandbox, options)).collect();
+        sandbox.shell("chmod 755 src/deep");
+        for result in results {
+            let outcomes = [0, 1, 2].map(|index| &result["checks"][index]["outcome"]);
+            assert_eq!(outcomes, ["error", "error", "pass"], "{before}; {accident}\n{result}");
+            assert!(result.to_string().contains("cannot search `src/deep"), "{result}");
+        }
+    }
+}
+
+#[test]
+fn an_ignored_folder_need_not_be_readable() {
+    let sandbox = crate::as_plain_user(project(NOQA));
+    sandbox.shell("mkdir -m 000 data; echo data/ >.gitignore");
+    assert_eq!(places(&sandbox, ""), "");
+    sandbox.shell("rmdir data");
+}
+
+#[test]
 fn a_pattern_that_would_backtrack_ends_in_time() {
     let sandbox = project("- { name: slow, forbid: '(a+)+$', timeout: 20s }");
     sandbox.write("a.txt", "a".repeat(200_000) + "b\n");

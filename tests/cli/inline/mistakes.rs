@@ -17,6 +17,21 @@ fn each_mistake_is_told_with_its_place() {
         ("- { name: a, forbid: [a, b] }", "2:22: error: expected a regular expression"),
         ("- name: a\n  forbid: #noqa", "3:3: error: `forbid` has no value"),
         ("- name: a\n  run: ! grep x a.py", "3:3: error: YAML drops the `!`"),
+        (
+            r"- { name: a, forbid: 'except:\s*\n\s*pass' }",
+            "2:22: error: this regular expression cannot be used: it spans",
+        ),
+        ("- { name: a, forbid: /todo/i }", "2:22: warning: the slashes around"),
+        (r"- { name: a, forbid: '/\.only\(/' }", "2:22: warning: the slashes around"),
+        (
+            "- name: a\n  run: |\n    ! grep x a.py\n    ! grep y a.py",
+            "3:3: error: `! grep x a.py` cannot fail",
+        ),
+        ("- name: a\n  run: |\n    lint && types\n    tests", "3:3: warning: `lint` cannot fail"),
+        ("- name: a\n  run:\n    echo testing\n    false", "3:3: warning: YAML joins the lines"),
+        ("- { name: a, run: '# later' }", "2:14: error: this `run` has only comments"),
+        ("- { name: a, run: [x, y] }", "write `run: |`"),
+        ("- npm test", "`run: npm test`"),
         ("- run: make", "2:3: error: this check has no `name`"),
         ("- { name: a, run: x, forbid: y }", "2:22: error: this item has both `run` and `forbid`"),
         ("- { name: a, run: x }\n- { name: A, run: y }", "3:3: error: the check in line 2 is also named `A`"),
@@ -38,4 +53,42 @@ fn each_mistake_is_told_with_its_place() {
         let ran = sandbox.ccaudit("run a").ran();
         assert!(ran.stderr.contains(expected), "{checks}\n{ran}");
     }
+}
+
+#[test]
+fn a_check_that_is_not_under_checks_is_a_mistake() {
+    for manifest in
+        ["check:\n- { name: a, run: exit 1 }", "name: a\nforbid: x", "checks:\nname: a\nrun: exit 1"]
+    {
+        let sandbox = crate::sandbox();
+        sandbox.audit("a", manifest);
+        let ran = sandbox.ccaudit("run a").ran();
+        assert!(
+            ran.code == Some(1) && ran.stderr.contains("error: this check is not under `checks`"),
+            "{ran}"
+        );
+    }
+}
+
+#[test]
+fn what_only_looks_like_a_mistake_is_left_alone() {
+    let sandbox = project(
+        r"
+- { name: folder, forbid: /tmp/ }
+- { name: line end, forbid: 'x[^\n]*y(\n|$)' }
+- { name: escape, forbid: 'x\\n' }
+- name: below
+  run:
+    test -d .ccaudit
+- name: wrapped
+  run:
+    ls .ccaudit
+    -l
+- name: folded
+  run: >
+    test -d
+    .ccaudit",
+    );
+    let ran = sandbox.ccaudit("run a").ran();
+    assert!(ran.stdout.ends_with("audit a: 6 passed\n") && ran.stderr.is_empty(), "{ran}");
 }

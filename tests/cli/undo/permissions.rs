@@ -2,18 +2,8 @@
 
 use super::*;
 
-/// Modes do not bind root, so there ccaudit runs without root's powers, as any other owner of the files would.
 fn project_of_plain_user() -> Sandbox {
-    let sandbox = project();
-    if sandbox.shell("id -u") == "0\n" {
-        let binary = env!("CARGO_BIN_EXE_ccaudit");
-        sandbox.shell("rm ../bin/ccaudit");
-        sandbox.program(
-            "ccaudit",
-            &format!(r#"exec setpriv --bounding-set -all --inh-caps -all {binary:?} "$@""#),
-        );
-    }
-    sandbox
+    crate::as_plain_user(project())
 }
 
 #[test]

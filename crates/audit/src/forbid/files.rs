@@ -21,14 +21,30 @@ pub(super) fn to_search(check: &Check, context: &Context) -> ccaudit_git::Result
         None => context.tree.snapshot()?.files.iter().map(|file| file.path.clone()).collect(),
     };
     let prefix = context.tree.root_prefix() + &check.package;
-    paths.retain(|path| {
-        let is_covered = match &check.paths {
-            Some(globs) => globs.covers(&prefix, path),
-            None => path.starts_with(prefix.as_bytes()),
-        };
-        is_covered && !quotes_patterns(&path.to_path_lossy(), check, context)
-    });
+    paths.retain(|path| is_searched(path, &prefix, check, context));
     Ok(paths)
+}
+
+/// The folders that may hide a file to search, and the files that are known to be hidden. From the top of the tree.
+pub(super) fn out_of_reach(check: &Check, context: &Context) -> ccaudit_git::Result<Vec<BString>> {
+    let prefix = context.tree.root_prefix() + &check.package;
+    let may_hide_file = |path: &BString| {
+        let (path, Some(globs)) = (path.to_path_lossy(), &check.paths) else { return false };
+        context.tree.top.join(&path).is_dir()
+            && path.strip_prefix(&prefix).is_ok_and(|folder| globs.may_cover_inside(folder))
+            && !quotes_patterns(&path, check, context)
+    };
+    let mut paths = context.tree.snapshot()?.unreadable.clone();
+    paths.retain(|path| is_searched(path, &prefix, check, context) || may_hide_file(path));
+    Ok(paths)
+}
+
+fn is_searched(path: &[u8], prefix: &str, check: &Check, context: &Context) -> bool {
+    let is_covered = match &check.paths {
+        Some(globs) => globs.covers(prefix, path),
+        None => path.starts_with(prefix.as_bytes()),
+    };
+    is_covered && !quotes_patterns(&path.to_path_lossy(), check, context)
 }
 
 /// An audit's `audit.yaml`, baseline and examples hold what is forbidden on purpose.

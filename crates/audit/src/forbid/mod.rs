@@ -26,15 +26,19 @@ pub(crate) fn search(
     context: &Context,
     must_stop: &dyn Fn() -> Option<String>,
 ) -> Outcome {
-    let paths = match files::to_search(check, context) {
-        Ok(paths) if paths.is_empty() && check.paths.is_some() && context.changes.is_none() => {
-            return Outcome::Skip(Skip::NoSuchFiles);
+    let (paths, hidden) = match (files::to_search(check, context), files::out_of_reach(check, context)) {
+        (Ok(paths), Ok(hidden)) => (paths, hidden),
+        (Err(error), _) | (_, Err(error)) => {
+            return Outcome::Error(format!("cannot list the files: {error}"));
         }
-        Ok(paths) => paths,
-        Err(error) => return Outcome::Error(format!("cannot list the files: {error}")),
     };
+    if paths.is_empty() && hidden.is_empty() && check.paths.is_some() && context.changes.is_none() {
+        return Outcome::Skip(Skip::NoSuchFiles);
+    }
     let mut earlier = context.changes.map(|changes| Earlier::new(changes, context.tree));
-    let (mut findings, mut faults) = (Vec::new(), Vec::new());
+    let denied =
+        |path| format!("cannot search `{path}`: permission denied; leave it out with `paths` or .gitignore");
+    let (mut findings, mut faults) = (Vec::new(), Vec::from_iter(hidden.iter().map(denied)));
     for path in &paths {
         if let Some(cause) = must_stop() {
             return Outcome::Error(cause);

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use ccaudit_config::{Fields, Node, Reader};
+use ccaudit_config::{Fields, Node, Position, Reader, Source, Value};
+use ccaudit_detect::{Unheeded, unheeded_statements};
 use regex::Regex;
+use regex_syntax::hir::{Hir, HirKind};
 
 use super::check;
 use super::manifest::Inline;
@@ -17,9 +19,7 @@ pub(super) fn read(inline: &Inline, audit_dir: &Path, cwd: &Path, reader: &mut R
     }
     let kind = match fields.key("forbid") {
         Some(_) => pattern(&fields, reader).map(Kind::Forbid),
-        None => value("run", &fields, reader)
-            .and_then(|node| reader.text(node))
-            .map(|it| Kind::Run { command: it.to_owned() }),
+        None => command(&fields, reader).map(|command| Kind::Run { command }),
     };
     let kind = kind.unwrap_or(Kind::Run { command: String::new() });
     if let Some(at) = fields.key("cwd").filter(|_| matches!(kind, Kind::Forbid(_))) {
@@ -49,6 +49,49 @@ fn value<'n>(key: &str, fields: &Fields<'n>, reader: &mut Reader) -> Option<&'n 
     None
 }
 
+fn command(fields: &Fields, reader: &mut Reader) -> Option<String> {
+    let (at, node) = (fields.key("run")?, value("run", fields, reader)?);
+    if let Value::List(_) = node.value {
+        return reader.expected(node, "a command", "write `run: |`, and each command on a line below it");
+    }
+    let command = reader.text(node)?;
+    if command.lines().all(|line| line.trim_start().starts_with('#') || line.trim().is_empty()) {
+        reader.error(at, "this `run` has only comments, so it would always pass", "add a command");
+    }
+    if has_joined_lines(node, at, reader.source) {
+        let hint = "write `run: |` for several commands, or `run: >` for one long command";
+        reader.warn(at, "YAML joins the lines of this `run` into one command", hint);
+    }
+    for unheeded in unheeded_statements(command) {
+        let message = |statement, place| {
+            format!(
+                "`{statement}` cannot fail this check: bash ignores a failure {place}, except in the last line"
+            )
+        };
+        match unheeded {
+            Unheeded::Negated(text) => {
+                reader.error(at, message(text, "after `!`"), "end that line with `|| exit 1`")
+            }
+            // Any program may be meant as a condition there.
+            Unheeded::Chained(text) => {
+                let hint = "give each command a line of its own, or write `if` for a condition";
+                reader.warn(at, message(text, "before `&&`"), hint);
+            }
+        }
+    }
+    Some(command.to_owned())
+}
+
+/// Whether bare lines stand below the key, as if it had a `|`.
+fn has_joined_lines(node: &Node, key: Position, source: &Source) -> bool {
+    let has_no_marker = source.line(key.line).trim_end().ends_with(':');
+    let (first, text) = (source.line(node.at.line).trim(), node.as_str().unwrap_or_default());
+    // A line that starts with an option or follows an operator goes on with the same command.
+    let starts_command =
+        |rest: &str| rest.starts_with(' ') && !rest.trim_start().starts_with(['-', '|', '&']);
+    has_no_marker && !first.ends_with(['|', '&', ';']) && text.strip_prefix(first).is_some_and(starts_command)
+}
+
 fn pattern(fields: &Fields, reader: &mut Reader) -> Option<Regex> {
     let node = value("forbid", fields, reader)?;
     // A space at either end is a part of the pattern, but the line end that `|` adds is not.
@@ -63,11 +106,21 @@ fn pattern(fields: &Fields, reader: &mut Reader) -> Option<Regex> {
         Ok(_) if text.contains('\u{8}') => {
             (r"in double quotes, `\b` is a backspace".to_owned(), "write it in single quotes")
         }
-        Ok(_) if (text.contains('\n') || text.starts_with(r"\n")) && !text.starts_with("(?x") => (
+        Ok(_) if spans_lines(text) => (
             "it spans lines, and each line is matched alone".to_owned(),
             "write it on one line; `a|b` forbids both",
         ),
-        Ok(pattern) => return Some(pattern),
+        Ok(pattern) => {
+            if is_between_slashes(text) {
+                let hint = "leave them out, and write `(?i)` first for any letter case; `[/]` is a slash that you mean";
+                reader.warn(
+                    node.at,
+                    "the slashes around this regular expression must be in the line too",
+                    hint,
+                );
+            }
+            return Some(pattern);
+        }
         Err(error) => (
             error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned(),
             r"put `\` before a symbol that stands for itself; there is no look-around and no backreference",
@@ -75,4 +128,30 @@ fn pattern(fields: &Fields, reader: &mut Reader) -> Option<Regex> {
     };
     reader.error(node.at, format!("this regular expression cannot be used: {cause}"), hint);
     None
+}
+
+fn spans_lines(pattern: &str) -> bool {
+    pattern.contains('\n') && !pattern.starts_with("(?x")
+        || regex_syntax::parse(pattern).is_ok_and(|syntax| needs_line_end(&syntax))
+}
+
+fn needs_line_end(syntax: &Hir) -> bool {
+    match syntax.kind() {
+        HirKind::Literal(literal) => literal.0.contains(&b'\n'),
+        HirKind::Repetition(repetition) => repetition.min > 0 && needs_line_end(&repetition.sub),
+        HirKind::Capture(capture) => needs_line_end(&capture.sub),
+        HirKind::Concat(parts) => parts.iter().any(needs_line_end),
+        HirKind::Alternation(choices) => choices.iter().all(needs_line_end),
+        HirKind::Empty | HirKind::Class(_) | HirKind::Look(_) => false,
+    }
+}
+
+/// As JavaScript writes one, such as `/todo/i` or `/\.only\(/`. A path such as `/tmp/` has no flag and no syntax.
+fn is_between_slashes(pattern: &str) -> bool {
+    let Some((inside, flags)) = pattern.strip_prefix('/').and_then(|it| it.rsplit_once('/')) else {
+        return false;
+    };
+    flags.chars().all(|flag| "gim".contains(flag))
+        && !inside.replace(r"\/", "").contains('/')
+        && (!flags.is_empty() || inside.contains(['\\', '^', '$']))
 }

@@ -165,6 +165,9 @@ fn missing_hint(path: &Path, written: &str) -> String {
     let names: Vec<String> = items.map(|item| item.file_name().to_string_lossy().into_owned()).collect();
     match nearest(&path.file_name().unwrap_or_default().to_string_lossy(), names.iter().map(String::as_str)) {
         Some(name) => format!("did you mean `{}`?", Path::new(written).with_file_name(name).display()),
+        None if written.contains(' ') && !looks_like_check(path) => {
+            format!("to run a command, write `- name: …` and below it `run: {written}`")
+        }
         None => "paths are relative to this audit's folder, as in `../shared/lint.sh`".to_owned(),
     }
 }

@@ -113,6 +113,11 @@ impl Manifest {
             let hint = "remove the key to say so, or write `checks: []` for none";
             reader.warn(at, "`checks` has no items, so every check in the folder runs", hint);
         }
+        if let Some(at) = root.as_ref().ok().filter(|_| fields.get("checks").is_none()).and_then(stray_check)
+        {
+            let hint = "write `checks:`, and below it `- name: tests` with the other keys indented";
+            reader.error(at, "this check is not under `checks`, so it would never run", hint);
+        }
         let mut policy = Policy::default();
         read_policy(&fields, reader, &mut policy);
         Self {
@@ -123,6 +128,16 @@ impl Manifest {
             policy,
         }
     }
+}
+
+/// Where a `run` or `forbid` stands at the top, or in the items of another key such as `check` or `steps`.
+fn stray_check(root: &Node) -> Option<Position> {
+    fn pairs(node: &Node) -> &[(Node, Node)] {
+        if let Value::Map(pairs) = &node.value { pairs } else { &[] }
+    }
+    let below = pairs(root).iter().flat_map(|(_, value)| value.items()).flat_map(pairs);
+    let mut keys = pairs(root).iter().chain(below).map(|(key, _)| key);
+    keys.find(|key| matches!(key.as_str(), Some("run" | "forbid"))).map(|key| key.at)
 }
 
 fn read_policy(fields: &Fields, reader: &mut Reader, policy: &mut Policy) {

@@ -55,6 +55,7 @@ mod tests {
         let files = [
             ("Cargo.toml", "[workspace]\nmembers = ['crates/*']"),
             ("Cargo.lock", ""),
+            ("PATH/cargo", ""),
             ("crates/a/Cargo.toml", PACKAGE),
             ("tests/sample/Cargo.toml", "[workspace]"),
         ];

@@ -35,9 +35,12 @@ pub struct File {
     was_read: bool,
 }
 
+#[derive(Default)]
 pub struct Snapshot {
     /// Sorted by path.
     pub files: Vec<File>,
+    /// Folders that cannot be opened, and files in such folders, of which nothing is known. Sorted.
+    pub unreadable: Vec<BString>,
     /// Left out by a sparse checkout, which is no deletion. Sorted.
     pub(super) optional: Vec<BString>,
 }
@@ -56,6 +59,8 @@ impl Snapshot {
         // A file in conflict is listed more than once.
         snapshot.files.dedup_by(|one, other| one.path == other.path);
         snapshot.optional.sort();
+        snapshot.unreadable.sort();
+        snapshot.unreadable.dedup();
         if snapshot.files.iter().any(|file| file.was_read && file.marks.is_some()) {
             scan.memo.replace(snapshot.files.iter().filter_map(|file| Some((file.marks?, file.id))));
         }
@@ -95,7 +100,7 @@ impl Scan<'_> {
         std::thread::scope(|scope| {
             let workers: Vec<_> =
                 listed.chunks_mut(share).map(|part| scope.spawn(move || self.part(part, format))).collect();
-            let mut whole = Snapshot { files: Vec::new(), optional: Vec::new() };
+            let mut whole = Snapshot::default();
             for worker in workers {
                 whole.absorb(joined(worker)?);
             }
@@ -104,13 +109,17 @@ impl Scan<'_> {
     }
 
     fn part(&self, listed: &mut [Listed], format: ObjectFormat) -> Result<Snapshot> {
-        let mut found = Snapshot { files: Vec::with_capacity(listed.len()), optional: Vec::new() };
+        let mut found = Snapshot { files: Vec::with_capacity(listed.len()), ..Snapshot::default() };
         for Listed { path, is_optional } in listed {
             if self.cutoff.is_some_and(|cutoff| Instant::now() > cutoff) {
                 return Err(Error::ReadingTimedOut);
             }
             let (place, path) = (self.top.join(path.to_path_lossy()), std::mem::take(path));
             match place.symlink_metadata() {
+                // Going by way of `.` also takes the right to enter the folder.
+                Ok(metadata) if metadata.is_dir() && place.join(".").read_dir().is_err() => {
+                    found.unreadable.push(path)
+                }
                 Ok(metadata) if metadata.is_dir() => {
                     // Another work tree of this repository is no part of this one, wherever it lies.
                     let nested = WorkTree::at(&place)
@@ -121,6 +130,7 @@ impl Scan<'_> {
                     found.absorb(self.part(&mut inside, nested_format)?);
                 }
                 Ok(metadata) => found.files.push(self.file(path, &place, &metadata, format)),
+                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => found.unreadable.push(path),
                 Err(_) if *is_optional => found.optional.push(path),
                 Err(_) => {}
             }
@@ -155,6 +165,7 @@ impl Snapshot {
     fn absorb(&mut self, mut other: Self) {
         self.files.append(&mut other.files);
         self.optional.append(&mut other.optional);
+        self.unreadable.append(&mut other.unreadable);
     }
 }
 
@@ -176,7 +187,10 @@ fn walk(top: &Path) -> Result<Vec<Listed>> {
         .require_git(false)
         .filter_entry(|it| it.file_name() != ".git")
         .build();
-    let files = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
+    let is_listed = |entry: &ignore::DirEntry| {
+        entry.file_type().is_some_and(|kind| !kind.is_dir() || entry.path().read_dir().is_err())
+    };
+    let files = walk.flatten().filter(is_listed);
     let listed = files.take(MAX_FILES_OUTSIDE_GIT + 1).filter_map(|entry| {
         Some(Listed { path: slashed(entry.path().strip_prefix(top).ok()?), is_optional: false })
     });

@@ -79,3 +79,10 @@ fn a_member_gets_the_tools_that_the_root_does_not_run_over_it() {
     ];
     assert_eq!(commands(&files), expected);
 }
+
+#[test]
+fn a_launcher_that_is_not_on_path_earns_a_note() {
+    let files = [("PATH/poetry", ""), ("poetry.lock", ""), ("pytest.ini", "")];
+    assert!(detect(&files).notes.is_empty());
+    assert_eq!(detect(&files[1..]).notes, ["`poetry` is not on PATH. Install it first."]);
+}
