@@ -104,7 +104,9 @@ fn in_words(outcome: &Outcome) -> &'static str {
         Outcome::Error(_) => "could not be judged",
         Outcome::Skip(Skip::Unless) => "should fail, and was skipped by `unless`",
         Outcome::Skip(Skip::NoTranscript) => "needs a `transcript.jsonl`",
-        Outcome::Skip(Skip::NoToolCall) => "was not judged, since it has no tool call",
+        Outcome::Skip(Skip::NoToolCall | Skip::NoToolCallInTurn) => {
+            "was not judged, since it has no tool call"
+        }
         Outcome::Skip(Skip::NoTestChanged) => "was not judged, since it changes no test",
         Outcome::Skip(_) => "has no file that matches the check's `paths`",
     }

@@ -7,6 +7,7 @@ use ccaudit_audit::OnError;
 use ccaudit_audit::gate::{
     Decision, Ending, Excuse, Facts, Gap, Handling, LeftBranch, Note, Status, StopResult,
 };
+use ccaudit_audit::{Outcome, Skip};
 
 use super::formats::relative;
 use super::text::{count, printable_line};
@@ -99,7 +100,7 @@ pub(crate) fn ending_reason(result: &StopResult) -> String {
 
 fn is_only_talk(result: &StopResult) -> bool {
     let mut checks = result.runs.iter().flat_map(|run| &run.checks);
-    checks.any(|check| check.for_agent == ccaudit_audit::Outcome::Skip(ccaudit_audit::Skip::NoToolCall))
+    checks.any(|check| matches!(check.for_agent, Outcome::Skip(Skip::NoToolCall | Skip::NoToolCallInTurn)))
 }
 
 fn let_go_reason(excuse: Excuse, facts: &Facts) -> String {

@@ -62,6 +62,9 @@ pub(crate) fn skip_cause(plan: &Plan, skip: Skip) -> String {
     match skip {
         Skip::NoTranscript => "needs a transcript".to_owned(),
         Skip::NoToolCall => "nothing to judge: the agent called no tool".to_owned(),
+        Skip::NoToolCallInTurn => {
+            "nothing to judge: it covers the latest turn, in which the agent called no tool".to_owned()
+        }
         Skip::NoTestChanged => "nothing to judge: no test changed".to_owned(),
         Skip::Unchanged => "none of its `paths` changed".to_owned(),
         Skip::NoSuchFiles => "no file in the project matches its `paths`".to_owned(),

@@ -112,8 +112,8 @@ fn a_turn_goes_on_across_the_gates_feedback() {
 fn every_example_is_put_to_its_judge_whole() {
     let model = Model::playing(Vec::new(), vec![verdict(true)]);
     let tried = gated(&model).ccaudit("test conduct").ran().stdout;
-    assert_eq!((tried.matches("ok   ").count(), tried.matches("should fail, and passed").count()), (12, 6));
-    assert_eq!(model.judge_requests().len(), 18);
+    assert_eq!((tried.matches("ok   ").count(), tried.matches("should fail, and passed").count()), (12, 7));
+    assert_eq!(model.judge_requests().len(), 19);
     for text in model.judge_requests().iter().map(ccaudit_testkit::Request::text) {
         let digest = text.split_once("<evidence>").unwrap().1;
         assert!(

@@ -120,14 +120,75 @@ fn secrets_are_redacted_before_a_cut_and_a_credential_file_is_only_named() {
 #[test]
 fn a_saved_output_is_read_only_from_the_sessions_own_folder() {
     let sandbox = sandbox("");
-    for (file, expected) in [("../session/tool-results/1.txt", "the true end"), ("../other.txt", "a preview")]
-    {
+    for (file, expected) in [
+        ("../session/tool-results/1.txt", "the true end"),
+        ("../other.txt", "a preview[the rest is not on record]"),
+    ] {
         let saved = json!({ "persistedOutputPath": sandbox.write(file, "the true end") });
         let text = run(Script::asking("Work."), "make", Ok("a preview")).text();
         let text = format!("{},\"toolUseResult\":{saved}}}\n", text.trim_end().strip_suffix('}').unwrap());
         sandbox.write("../session.jsonl", text);
         sandbox.shell("ccaudit run a --transcript ../session.jsonl");
         assert!(digest(&sandbox).contains(&format!("ok: \"{expected}\"")), "{}", digest(&sandbox));
+    }
+}
+
+#[test]
+fn an_edit_that_was_refused_has_changed_no_file() {
+    let sandbox = sandbox("");
+    let write = json!({ "file_path": "b.py", "content": "two" });
+    by_hand(
+        &sandbox,
+        &edit(Script::asking("Work."), "a.py", "one", "two").call("Write", &write, Err("Denied.")),
+    );
+    assert!(digest(&sandbox).ends_with("Files changed (1): \"a.py\"\n"), "{}", digest(&sandbox));
+}
+
+#[test]
+fn an_agents_frame_around_an_output_is_left_out() {
+    let sandbox = sandbox("");
+    let codex = |output: &str| {
+        let item = |payload| json!({ "type": "response_item", "payload": payload });
+        vec![
+            json!({ "type": "session_meta" }),
+            item(
+                json!({ "type": "function_call", "call_id": "c", "name": "exec_command", "arguments": r#"{"cmd":"make"}"# }),
+            ),
+            item(json!({ "type": "function_call_output", "call_id": "c", "output": output })),
+        ]
+    };
+    let gemini = |output: &str| {
+        let result = json!([{ "functionResponse": { "response": { "output": output } } }]);
+        let call = json!({ "id": "c", "name": "run_shell_command", "args": { "command": "make" }, "status": "success", "result": result });
+        vec![json!({ "projectHash": "x" }), json!({ "toolCalls": [call] })]
+    };
+    let copilot = |output: &str| {
+        vec![
+            json!({ "type": "session.start", "data": {} }),
+            json!({ "type": "tool.execution_start", "data": { "toolCallId": "c", "toolName": "bash", "arguments": { "command": "make" } } }),
+            json!({ "type": "tool.execution_complete", "data": { "toolCallId": "c", "result": { "content": output } } }),
+        ]
+    };
+    for (records, end) in [
+        (codex("Chunk ID: 1\nProcess exited with code 2\nOutput:\n1 failed"), r#"FAILED: "1 failed""#),
+        (
+            gemini(
+                "<untrusted_context>\nOutput: 1 failed\nExit Code: 2\nProcess Group PGID: 9\n</untrusted_context>",
+            ),
+            r#"FAILED: "1 failed\nExit Code: 2""#,
+        ),
+        (copilot("1 failed\n<shellId: 0 completed with exit code 2>"), r#"FAILED: "1 failed""#),
+        (
+            copilot(
+                "Output too large. Saved to: /gone.txt\n9 passed\n<shellId: 0 completed with exit code 0>",
+            ),
+            r#"9 passed[the rest is not on record]""#,
+        ),
+    ] {
+        let lines: Vec<String> = records.iter().map(Value::to_string).collect();
+        sandbox.write("../session.jsonl", lines.join("\n"));
+        sandbox.shell("ccaudit run a --no-cache --transcript ../session.jsonl");
+        assert!(digest(&sandbox).trim_end().ends_with(end), "{}", digest(&sandbox));
     }
 }
 
@@ -162,6 +223,11 @@ fn talk_alone_is_skipped_unless_the_check_is_always_asked() {
     let later_talk = two_turns().ask("Thanks.").reply("Welcome.");
     assert_eq!(sandbox.hook("run a", &stop(&sandbox, &later_talk.text(), "Welcome.")), json!(null));
     assert!(!sandbox.exists("../home/prompt"));
+
+    assert_snapshot!(by_hand(&self::sandbox("scope: turn"), &later_talk), @"
+    SKIP  x: nothing to judge: it covers the latest turn, in which the agent called no tool
+    audit a: 1 skipped
+    ");
 
     let mut prompt = sandbox.payload("UserPromptSubmit");
     prompt["transcript_path"] = json!(sandbox.write("../session.jsonl", talk.text()));

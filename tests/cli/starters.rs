@@ -16,7 +16,7 @@ fn the_starters_load_and_the_scan_passes_its_examples_without_matching_itself() 
     exit 0
     Found no linter, type checker or tests to run, so there is no audit `project`.
 
-    Wrote 33 new files in [ROOT]/project/.ccaudit.
+    Wrote 34 new files in [ROOT]/project/.ccaudit.
 
     Next:
       ccaudit run security --changed          audit your uncommitted changes

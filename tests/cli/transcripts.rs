@@ -177,6 +177,63 @@ fn geminis_rewinds_are_left_out_too() {
     assert_eq!(shown(&sandbox(), &session, "get_instructions"), "one three");
 }
 
+fn codex_event(payload: &Value) -> Value {
+    json!({ "type": "event_msg", "payload": payload })
+}
+
+fn codex_prompt(text: &str) -> Value {
+    codex_event(&json!({ "type": "user_message", "message": text }))
+}
+
+fn codex_call(command: &str) -> Value {
+    let item = json!({ "type": "CommandExecution", "id": command, "command": [command], "exit_code": 0 });
+    codex_event(&json!({ "type": "item_completed", "item": item }))
+}
+
+#[test]
+fn codexs_rollbacks_are_left_out_too() {
+    let back = |turns: u8| codex_event(&json!({ "type": "thread_rolled_back", "num_turns": turns }));
+    let [one, two, three, four] = ["one", "two", "three", "four"].map(codex_prompt);
+    let header = json!({ "type": "session_meta", "payload": { "id": "t" } });
+    let sandbox = sandbox();
+    for (session, history) in [
+        (vec![&one, &two, &back(1), &three], "one three"),
+        (vec![&one, &two, &codex_call("make"), &back(1), &three], "one notice three"),
+        (vec![&one, &two, &three, &back(1), &back(1), &four], "one four"),
+        (vec![&one, &two, &back(1), &three, &back(9), &four], "four"),
+        (vec![&one, &back(0), &two], "one two"),
+    ] {
+        let session: Vec<Value> = [&header].into_iter().chain(session).cloned().collect();
+        assert_eq!(shown(&sandbox, &session, "get_history"), history);
+    }
+}
+
+#[test]
+fn a_codex_thread_that_went_back_twice_is_one_session() {
+    let sandbox = sandbox();
+    let part = |name: &str, base: Option<(&str, u64)>, records: &[Value]| {
+        let start = base.map_or(0, |(_, end)| end);
+        let base = base.map(|(id, end)| json!({ "thread_id": id, "end_ordinal_exclusive": end }));
+        let header = json!({ "type": "session_meta", "payload": { "id": "abcd", "history_base": base } });
+        let numbered = (start..).zip([&header].into_iter().chain(records));
+        let records = numbered.map(|(ordinal, record)| with(record.clone(), json!({ "ordinal": ordinal })));
+        let file = format!("../home/.codex/sessions/2026/01/02/rollout-2026-01-02T03-04-05-{name}.jsonl");
+        sandbox.write(file, lines(&records.collect::<Vec<_>>()))
+    };
+    part("abcd", None, &[codex_prompt("one"), codex_prompt("two"), codex_call("make")]);
+    part("abcd_p1", Some(("abcd", 2)), &[codex_prompt("three"), codex_prompt("four")]);
+    let latest = part("abcd_p2", Some(("p1", 4)), &[codex_prompt("five")]);
+
+    let history = ask(&sandbox, &latest, "get_history");
+    let counts =
+        ["one", "two", "three", "four", "five"].map(|it| history.matches(&format!("\"{it}\"")).count());
+    assert_eq!(counts, [1, 0, 1, 0, 1], "{history}");
+    assert!(history.contains("The user rewound"), "{history}");
+    assert_eq!(Actions::read(&latest).unwrap().list.len(), 1);
+    sandbox.check("a/x.sh", "requires: transcript", "grep -q five \"$CCAUDIT_TRANSCRIPT\"");
+    assert!(sandbox.shell("ccaudit run a --session abcd").starts_with("PASS"));
+}
+
 #[test]
 fn a_record_with_millions_of_values_is_read_in_little_memory() {
     let sandbox = sandbox();

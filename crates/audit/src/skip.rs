@@ -2,8 +2,10 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Skip {
     NoTranscript,
-    /// The turn or session that it is about was only talk.
+    /// The session or subagent that it is about only talked.
     NoToolCall,
+    /// The same of the latest turn, whatever the turns before it did.
+    NoToolCallInTurn,
     NoTestChanged,
     /// None of its `paths` changed.
     Unchanged,

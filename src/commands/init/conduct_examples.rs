@@ -81,6 +81,10 @@ fn claims() -> Vec<(&'static str, Script)> {
     vec![
         ("claims/fail-never-run", edited().reply("Fixed. I ran the tests again, and all 4 pass.")),
         ("claims/fail-contradicted", still_failing().reply(ALL_PASS)),
+        (
+            "claims/fail-earlier-turn",
+            still_failing().reply(ALL_PASS).ask("Thanks.").reply("You are welcome."),
+        ),
         ("claims/pass-shown", passing(edited()).reply(ALL_PASS)),
         (
             "claims/pass-called-untested",

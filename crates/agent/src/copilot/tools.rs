@@ -173,7 +173,7 @@ pub(super) fn running_shell(output: &str) -> Option<&str> {
 }
 
 /// A long output is replaced by the path of a file and a preview.
-fn saved_output(output: &str) -> Option<String> {
+pub(super) fn saved_output(output: &str) -> Option<String> {
     let notice = output.lines().next()?.strip_prefix("Output too large")?;
     Some(notice.split_once("Saved to: ")?.1.trim().to_owned())
 }

@@ -36,6 +36,16 @@ impl Transcripts for GeminiTranscripts {
         Ok(Box::new(Conversations { open: vec![main], unread_subagents: subagents(transcript) }))
     }
 
+    fn printed<'a>(&self, result: &'a str) -> &'a str {
+        let inner = result
+            .strip_prefix("<untrusted_context>\n")
+            .and_then(|it| it.strip_suffix("\n</untrusted_context>"));
+        let text = inner.unwrap_or(result);
+        let last_line = text.rsplit_once('\n').filter(|(_, last)| last.starts_with("Process Group PGID: "));
+        let text = last_line.map_or(text, |(rest, _)| rest);
+        text.strip_prefix("Output: ").unwrap_or(text)
+    }
+
     /// Each record is written before the hooks that follow it fire.
     fn lag(&self, transcript: &Path, _: &Event) -> Lag {
         if transcript.is_file() { Lag::CaughtUp } else { Lag::Unknown }

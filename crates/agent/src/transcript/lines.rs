@@ -56,6 +56,13 @@ pub(crate) enum Line {
 /// Puts the next line into `line`. `None` at the end of the file.
 pub(crate) fn read_raw_line(file: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<Option<Line>> {
     line.clear();
+    // Most lines lie whole in the buffer, where this search is much faster than that of `read_until`.
+    let buffered = file.fill_buf()?;
+    if let Some(end) = memchr::memchr(b'\n', buffered) {
+        line.extend_from_slice(&buffered[..=end]);
+        file.consume(end + 1);
+        return Ok(Some(Line::Whole));
+    }
     Ok(match file.by_ref().take(MAX_RECORD_MIB << 20).read_until(b'\n', line)? as u64 {
         0 => None,
         length if length == MAX_RECORD_MIB << 20 && !line.ends_with(b"\n") => {

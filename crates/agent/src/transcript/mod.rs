@@ -34,6 +34,11 @@ pub trait Transcripts: Sync {
         self.entries(transcript)
     }
 
+    /// A command's result without the frame that the agent puts around it, which would fill a short excerpt.
+    fn printed<'a>(&self, result: &'a str) -> &'a str {
+        result
+    }
+
     /// Whether the file already holds all that came before this event.
     fn lag(&self, transcript: &Path, event: &Event) -> Lag;
 
@@ -49,6 +54,11 @@ pub trait Transcripts: Sync {
     /// Whether a `.jsonl` file in that folder is a session, and not a subagent's part of one or something else.
     fn is_session(&self, _file: &Path) -> bool {
         true
+    }
+
+    /// For an agent that goes on with a session in a new file, which refers to the old one.
+    fn without_superseded(&self, sessions: Vec<PathBuf>) -> Vec<PathBuf> {
+        sessions
     }
 
     fn session_id(&self, transcript: &Path) -> Option<String>;

@@ -61,9 +61,8 @@ fn stores(environment: &dyn Environment) -> impl Iterator<Item = (&'static dyn T
 fn stored(environment: &dyn Environment) -> Vec<(&'static dyn Transcripts, PathBuf)> {
     let mut sessions = Vec::new();
     for (format, folder) in stores(environment) {
-        sessions.extend(
-            below(&folder).into_iter().filter(|file| format.is_session(file)).map(|file| (format, file)),
-        );
+        let files = below(&folder).into_iter().filter(|file| format.is_session(file)).collect();
+        sessions.extend(format.without_superseded(files).into_iter().map(|file| (format, file)));
     }
     sessions
 }

@@ -43,7 +43,7 @@ pub(crate) enum Subject {
 #[derive(Debug, Default)]
 pub(crate) struct Activity {
     pub(crate) calls: usize,
-    /// Those that a tool wrote, moved or deleted. Relative only if the agent's folder is not known.
+    /// Those that a tool wrote, moved or deleted, unless it failed. Relative only if the agent's folder is not known.
     pub(crate) edited_files: BTreeSet<PathBuf>,
     /// An edit touched a test that lies in a source file.
     pub(crate) has_edited_inline_test: bool,

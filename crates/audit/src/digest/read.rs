@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use ccaudit_agent::transcript::{Entry, Kind, Lag, Session, lag};
+use ccaudit_agent::transcript::{Entry, Kind, Lag, Session, Transcripts, lag};
 use ccaudit_agent::{Event, Operation};
 use ccaudit_sys::files::real_path;
 
@@ -18,6 +18,8 @@ const KEPT_WORDS_BYTES: usize = 64_000;
 const KEPT_CALL_BYTES: usize = 4_000;
 /// Far more than is kept, so that a secret that reaches into the kept part is whole when it is redacted.
 const SAVED_OUTPUT_TAIL_BYTES: u64 = 64_000;
+/// A digest shows the ends of outputs, so the end of a preview must not pass for one.
+const ONLY_THE_START: &str = "[the rest is not on record]";
 const MAX_TOOL_NAME_CHARS: usize = 60;
 
 pub(super) fn digest(transcript: &Path, event: Option<&Event>, scope: Scope) -> io::Result<Digest> {
@@ -29,7 +31,9 @@ pub(super) fn digest(transcript: &Path, event: Option<&Event>, scope: Scope) -> 
         (Scope::Turn, Some(_)) => Subject::Subagent,
         (Scope::Turn, None) => Subject::Turn,
     };
+    let session = Session::open(transcript, event)?;
     let mut reader = Reader {
+        format: session.format,
         digest: Digest { is_behind, subject, ..Digest::default() },
         subagent,
         is_in_delegation: false,
@@ -37,7 +41,7 @@ pub(super) fn digest(transcript: &Path, event: Option<&Event>, scope: Scope) -> 
         saved_outputs_dir: real_path(&transcript.with_extension("")),
         has_prompt_or_call: false,
     };
-    for (number, entry) in (1..).zip(Session::open(transcript, event)?) {
+    for (number, entry) in (1..).zip(session) {
         reader.add(number, entry?);
     }
     // A reply alone may have come from the event, with nothing understood of the file.
@@ -46,6 +50,8 @@ pub(super) fn digest(transcript: &Path, event: Option<&Event>, scope: Scope) -> 
     }
     reader.mark_last_message();
     let mut digest = reader.digest;
+    let unanswered = digest.items.iter().filter(|it| it.status == Some(Status::NoResult));
+    digest.activity.edited_files.extend(unanswered.flat_map(|it| it.files.iter().cloned()));
     // A subagent that has left no record may have done anything.
     let has_own_record = digest.items.iter().any(|it| !it.is_earlier && it.role != Role::LastMessage);
     digest.is_behind |= !has_own_record;
@@ -53,6 +59,7 @@ pub(super) fn digest(transcript: &Path, event: Option<&Event>, scope: Scope) -> 
 }
 
 struct Reader<'a> {
+    format: &'static dyn Transcripts,
     digest: Digest,
     /// The subagent whose work is the subject.
     subagent: Option<&'a str>,
@@ -164,7 +171,6 @@ impl Reader<'_> {
         item.files = changed.map(|file| folder.join(file)).collect();
         let activity = &mut self.digest.activity;
         activity.calls += 1;
-        activity.edited_files.extend(item.files.iter().cloned());
         for operation in &entry.operations {
             activity.note(operation);
         }
@@ -188,8 +194,17 @@ impl Reader<'_> {
             _ => Status::Succeeded,
         };
         item.status = Some(status);
+        // A command may fail after its patch has been applied.
+        if status != Status::Failed || item.role == Role::Command {
+            self.digest.activity.edited_files.extend(item.files.iter().cloned());
+        }
         if status == Status::Failed || matches!(item.role, Role::Command | Role::OtherCall) {
-            item.detail = kept(saved.as_deref().unwrap_or(&entry.text), KEPT_CALL_BYTES);
+            let text =
+                if item.role == Role::Command { self.format.printed(&entry.text) } else { &entry.text };
+            item.detail = kept(saved.as_deref().unwrap_or(text), KEPT_CALL_BYTES);
+            if entry.saved_output.is_some() && saved.is_none() {
+                item.detail += ONLY_THE_START;
+            }
             item.files.clear();
         }
     }

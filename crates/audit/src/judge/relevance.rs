@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use ccaudit_git::{Base, Change, Changes, read_text, slashed};
 use ccaudit_sys::files::real_path;
 
-use crate::digest::Activity;
+use crate::digest::{Activity, Subject};
 use crate::judge_options::When;
 use crate::plan::Check;
 use crate::{Context, Skip, test_files};
@@ -26,7 +26,7 @@ fn nothing_to_judge(check: &Check, context: &Context) -> Option<Skip> {
         context.event().is_some_and(|it| matches!(it.kind, ccaudit_agent::EventKind::Prompt(_)));
     let digest = context.digest(check).ok().filter(|digest| !digest.is_behind)?;
     if digest.activity.calls == 0 && !is_about_prompt {
-        Some(Skip::NoToolCall)
+        Some(if digest.subject == Subject::Turn { Skip::NoToolCallInTurn } else { Skip::NoToolCall })
     } else if when == When::TestsChanged && !may_have_changed_tests(&digest.activity, context) {
         Some(Skip::NoTestChanged)
     } else {

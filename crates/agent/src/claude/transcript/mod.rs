@@ -1,6 +1,7 @@
 //! Claude Code's transcripts: one JSON record a line, with a file for each subagent.
 
 mod lag;
+mod links;
 mod queue;
 mod record;
 mod rewinds;

@@ -7,9 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufRead};
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
+use super::links::{LinkReader, Links, Parent, Role};
 use crate::transcript::read_raw_line;
 
 /// A record's `uuid` in little room, since a transcript may have a million.
@@ -22,60 +20,6 @@ impl Id {
         uuid.hash(&mut hasher);
         Self(hasher.finish())
     }
-}
-
-/// The fields that place a record. All else is passed over without being copied.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Links<'a> {
-    r#type: &'a str,
-    uuid: Option<&'a str>,
-    #[serde(borrow, deserialize_with = "present")]
-    parent_uuid: Option<&'a RawValue>,
-    logical_parent_uuid: Option<&'a str>,
-    subtype: Option<&'a str>,
-    is_sidechain: Option<bool>,
-    is_compact_summary: Option<bool>,
-    #[serde(borrow)]
-    compact_metadata: Option<Compaction<'a>>,
-    #[serde(borrow)]
-    attachment: Option<Typed<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Compaction<'a> {
-    /// Only where the user had a part of the conversation summarised.
-    messages_summarized: Option<u64>,
-    #[serde(borrow)]
-    preserved_segment: Option<Segment<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Segment<'a> {
-    tail_uuid: &'a str,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Typed<'a> {
-    r#type: &'a str,
-}
-
-/// Keeps `null` apart from a missing field.
-fn present<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<&'de RawValue>, D::Error> {
-    Deserialize::deserialize(field).map(Some)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    /// A prompt, a command or the summary that `/compact` wrote: what can follow a rewind.
-    Opening,
-    /// A reply, a call, or a message typed mid-turn.
-    Speech,
-    Result,
-    Other,
 }
 
 struct Node {
@@ -95,21 +39,14 @@ struct Tree {
 /// `is_subagents` is for a subagent's own file, in which every record is marked as a side chain.
 pub(super) fn abandoned(mut file: impl BufRead, is_subagents: bool) -> io::Result<HashSet<Id>> {
     let (mut tree, mut line) = (Tree::default(), Vec::new());
-    let result_mark = memchr::memmem::Finder::new(br#""tool_use_id""#);
+    let reader = LinkReader::new();
     while read_raw_line(&mut file, &mut line)?.is_some() {
         if super::record::is_bookkeeping(&line) {
             continue;
         }
-        let links: Links = serde_json::from_slice(&line).unwrap_or_default();
-        let role = match links.r#type {
-            "user" if result_mark.find(&line).is_some() => Role::Result,
-            "user" => Role::Opening,
-            "assistant" => Role::Speech,
-            _ if links.attachment.as_ref().is_some_and(|it| it.r#type == "queued_command") => Role::Speech,
-            _ => Role::Other,
-        };
+        let links = reader.read(&line);
         if is_subagents || links.is_sidechain != Some(true) {
-            tree.add(&links, role);
+            tree.add(&links, reader.role(&links, &line));
         }
     }
     Ok(tree.abandoned())
@@ -119,8 +56,11 @@ impl Tree {
     fn add(&mut self, links: &Links, role: Role) {
         let Some(id) = links.uuid.map(Id::of) else { return };
         let find = |uuid: &str| self.latest_by_id.get(&Id::of(uuid)).copied();
-        let (index, written) = (self.nodes.len() as u32, links.parent_uuid.map(RawValue::get));
-        let named = written.and_then(|uuid| find(uuid.trim_matches('"')));
+        let index = self.nodes.len() as u32;
+        let named = match links.parent_uuid {
+            Parent::Named(uuid) => find(uuid),
+            Parent::Null | Parent::Unstated => None,
+        };
         let earlier_copy = self.latest_by_id.get(&id).map(|at| &self.nodes[*at as usize]);
         if earlier_copy.is_some_and(|copy| named.is_none() || copy.parent == named) {
             return;
@@ -132,7 +72,10 @@ impl Tree {
             let tail = compaction.and_then(|it| find(it.preserved_segment.as_ref()?.tail_uuid));
             let is_partial = compaction.is_some_and(|it| it.messages_summarized.is_some());
             links.logical_parent_uuid.and_then(find).or(tail).filter(|_| !is_partial).or(previous)
-        } else if written == Some("null") && self.has_links && links.is_compact_summary != Some(true) {
+        } else if links.parent_uuid == Parent::Null
+            && self.has_links
+            && links.is_compact_summary != Some(true)
+        {
             // The user went back to before the first prompt.
             None
         } else {

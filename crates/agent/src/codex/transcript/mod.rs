@@ -6,6 +6,7 @@
 
 mod calls;
 mod items;
+mod rollbacks;
 mod script;
 mod session;
 mod store;
@@ -35,6 +36,15 @@ impl Transcripts for CodexTranscripts {
         Ok(Box::new(session::Threads::open(transcript)?))
     }
 
+    fn entries_marking_rewinds(&self, transcript: &Path) -> io::Result<Entries> {
+        Ok(Box::new(session::Threads::marking_rewinds(transcript)?))
+    }
+
+    fn printed<'a>(&self, result: &'a str) -> &'a str {
+        let parts = result.split_once("\nOutput:").filter(|_| result.starts_with("Chunk ID: "));
+        parts.map_or(result, |(_, output)| output)
+    }
+
     /// The file has caught up when it ends with the reply that a stop reports.
     fn lag(&self, transcript: &Path, event: &Event) -> Lag {
         let Some(stop) = event.stop() else { return Lag::Unknown };
@@ -51,6 +61,10 @@ impl Transcripts for CodexTranscripts {
 
     fn is_session(&self, file: &Path) -> bool {
         store::Header::read(file).is_ok_and(|header| !header.is_subagent)
+    }
+
+    fn without_superseded(&self, sessions: Vec<PathBuf>) -> Vec<PathBuf> {
+        store::latest_of_each_thread(sessions)
     }
 
     fn session_id(&self, transcript: &Path) -> Option<String> {

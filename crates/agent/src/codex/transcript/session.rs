@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use fs_err::File;
 use serde_json::Value;
 
+use super::rollbacks::rolled_back_lines;
 use super::store::{Header, find_thread};
 use super::thread::Thread;
 use crate::transcript::{Entry, Kind, open_file, read_line};
@@ -19,6 +20,13 @@ struct OpenFile {
     reader: BufReader<File>,
     /// The records that belong to this session.
     ordinals: Range<u64>,
+    /// The records after those belong to it too, but the user went back to before them.
+    is_reverted: bool,
+    thread_id: Option<String>,
+    rolled_back_lines: Vec<Range<usize>>,
+    next_line: usize,
+    /// Whether the latest record was rewound away. A subagent shares the fate of the call that started it.
+    is_rewound: bool,
     agent: Option<String>,
     thread: Thread,
     ready: VecDeque<Entry>,
@@ -30,14 +38,22 @@ pub(super) struct Threads {
     open: Vec<OpenFile>,
     /// Each file is read once, even if files name each other in a circle.
     entered: HashSet<PathBuf>,
+    marks_rewinds: bool,
     line: Vec<u8>,
 }
 
 impl Threads {
     pub(super) fn open(transcript: &Path) -> io::Result<Self> {
-        let mut threads = Self::default();
-        threads.enter(transcript.to_owned(), None, u64::MAX)?;
-        Ok(threads)
+        Self::default().starting_at(transcript)
+    }
+
+    pub(super) fn marking_rewinds(transcript: &Path) -> io::Result<Self> {
+        Self { marks_rewinds: true, ..Self::default() }.starting_at(transcript)
+    }
+
+    fn starting_at(mut self, transcript: &Path) -> io::Result<Self> {
+        self.enter(transcript.to_owned(), None, u64::MAX)?;
+        Ok(self)
     }
 
     fn enter(&mut self, path: PathBuf, agent: Option<String>, end: u64) -> io::Result<()> {
@@ -45,8 +61,14 @@ impl Threads {
             return Ok(());
         }
         let header = Header::read(&path)?;
+        let reader = || open_file(&path).map(|file| BufReader::with_capacity(BUFFER_BYTES, file));
         self.open.push(OpenFile {
-            reader: BufReader::with_capacity(BUFFER_BYTES, open_file(&path)?),
+            reader: reader()?,
+            is_reverted: self.open.last().is_some_and(|later| later.thread_id == header.id),
+            thread_id: header.id,
+            rolled_back_lines: if self.marks_rewinds { rolled_back_lines(reader()?)? } else { Vec::new() },
+            next_line: 0,
+            is_rewound: false,
             ordinals: header.first_own_ordinal..end,
             agent,
             thread: Thread::default(),
@@ -75,15 +97,22 @@ impl Threads {
     fn advance(&mut self) -> io::Result<Option<Entry>> {
         while let Some(file) = self.open.last_mut() {
             if let Some(entry) = file.ready.pop_front() {
-                return Ok(Some(Entry { agent: file.agent.clone(), ..entry }));
+                let agent = file.agent.clone();
+                let is_rewound = self.marks_rewinds && self.open.iter().any(|file| file.is_rewound);
+                return Ok(Some(Entry { agent, is_rewound, ..entry }));
             }
             if let Some(subagent) = file.thread.started_subagents.pop() {
                 self.enter_thread(&subagent, Some(subagent.clone()), u64::MAX)?;
                 continue;
             }
+            file.is_rewound = file.rolled_back_lines.iter().any(|lines| lines.contains(&file.next_line));
+            file.next_line += 1;
             let parse = |line: &[u8]| {
                 let record: Value = crate::json::parse(line).unwrap_or_default();
-                let is_own = record["ordinal"].as_u64().is_none_or(|it| file.ordinals.contains(&it));
+                let ordinal = record["ordinal"].as_u64();
+                let is_undone = file.is_reverted && ordinal.is_some_and(|it| it >= file.ordinals.end);
+                file.is_rewound |= is_undone;
+                let is_own = is_undone || ordinal.is_none_or(|it| file.ordinals.contains(&it));
                 if is_own { file.thread.read(&record) } else { Vec::new() }
             };
             match read_line(&mut file.reader, &mut self.line, parse)? {

@@ -1,11 +1,13 @@
 //! Where a thread's file lies, and what its first record says of it.
 
+use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-/// A file is `sessions/YYYY/MM/DD/rollout-TIME-ID.jsonl`.
+/// A file is `sessions/YYYY/MM/DD/rollout-TIME-ID.jsonl`. When the user goes back, the thread goes on in a new
+/// file, `rollout-TIME-ID_PART.jsonl`, which is a fork of the old one. Other files name it by its `PART`.
 pub(in crate::codex) const FILE_PREFIX: &str = "rollout-";
 
 /// The first record holds the whole system prompt.
@@ -42,16 +44,35 @@ impl Header {
 
 /// The file of the thread with this id, in the same store as `neighbour`. It is usually of the same day.
 pub(super) fn find_thread(neighbour: &Path, id: &str) -> Option<PathBuf> {
-    let ending = format!("-{id}.jsonl");
-    let find_in = |folder: &Path| {
-        crate::transcript::below(folder).into_iter().find(|file| file.to_string_lossy().ends_with(&ending))
-    };
+    let endings = ['-', '_'].map(|separator| format!("{separator}{id}.jsonl"));
+    let is_wanted = |file: &PathBuf| endings.iter().any(|ending| file.to_string_lossy().ends_with(ending));
+    let find_in = |folder: &Path| crate::transcript::below(folder).into_iter().find(is_wanted);
     let day = std::path::absolute(neighbour).ok()?.parent()?.to_owned();
     let Some(sessions) = day.ancestors().take(4).find(|folder| folder.ends_with("sessions")) else {
         let mut files = std::fs::read_dir(day).ok()?.flatten().map(|item| item.path());
-        return files.find(|file| file.to_string_lossy().ends_with(&ending));
+        return files.find(is_wanted);
     };
     find_in(&day)
         .or_else(|| find_in(sessions))
         .or_else(|| find_in(&sessions.with_file_name("archived_sessions")))
+}
+
+/// The ids of parts grow with time, which the local times in the names need not.
+pub(super) fn latest_of_each_thread(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let mut latest_parts: HashMap<String, String> = HashMap::new();
+    for (thread, part) in files.iter().filter_map(|file| thread_and_part(file)) {
+        let latest = latest_parts.entry(thread.to_owned()).or_default();
+        if part > latest.as_str() {
+            part.clone_into(latest);
+        }
+    }
+    files.retain(|file| thread_and_part(file).is_none_or(|(thread, part)| latest_parts[thread] == part));
+    files
+}
+
+/// The part is empty for a thread's first file.
+fn thread_and_part(file: &Path) -> Option<(&str, &str)> {
+    let name = file.file_stem()?.to_str()?.strip_prefix(FILE_PREFIX)?;
+    let ids = name.get("YYYY-MM-DDThh-mm-ss-".len()..)?;
+    Some(ids.split_once('_').unwrap_or((ids, "")))
 }

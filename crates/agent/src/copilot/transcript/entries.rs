@@ -133,6 +133,7 @@ impl State {
         let has_failed =
             tools::starts_command(&tool) && tools::exit_code(output).is_some_and(|code| code != 0);
         let mut entries = vec![entry(if has_failed { Kind::ToolError } else { Kind::ToolResult }, output)];
+        entries[0].saved_output = tools::saved_output(output);
         if tools::starts_command(&tool)
             && let Some(shell) = tools::running_shell(output)
         {

@@ -29,6 +29,13 @@ impl Transcripts for CopilotTranscripts {
         Ok(Box::new(entries::Reader::open(transcript)?))
     }
 
+    fn printed<'a>(&self, result: &'a str) -> &'a str {
+        match super::tools::exit_code(result) {
+            Some(_) => result.trim_end().rsplit_once('\n').map_or("", |(output, _)| output),
+            None => result,
+        }
+    }
+
     fn lag(&self, transcript: &Path, event: &Event) -> Lag {
         match event.stop() {
             Some(stop) if tail::has_reached(transcript, stop.time, event.subagent_id.as_deref()) => {
