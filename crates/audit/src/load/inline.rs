@@ -70,7 +70,7 @@ fn command(fields: &Fields, reader: &mut Reader) -> Option<String> {
         };
         match unheeded {
             Unheeded::Negated(text) => {
-                reader.error(at, message(text, "after `!`"), "end that line with `|| exit 1`")
+                reader.error(at, message(text, "after `!`"), "end that line with `|| exit 1`");
             }
             // Any program may be meant as a condition there.
             Unheeded::Chained(text) => {

@@ -118,7 +118,7 @@ impl Scan<'_> {
             match place.symlink_metadata() {
                 // Going by way of `.` also takes the right to enter the folder.
                 Ok(metadata) if metadata.is_dir() && place.join(".").read_dir().is_err() => {
-                    found.unreadable.push(path)
+                    found.unreadable.push(path);
                 }
                 Ok(metadata) if metadata.is_dir() => {
                     // Another work tree of this repository is no part of this one, wherever it lies.
