@@ -142,7 +142,9 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Install(arguments) if arguments.managed => commands::setup::install_managed(&arguments),
         Command::Install(arguments) => commands::setup::install(&arguments),
         Command::Uninstall { managed: true, agent, .. } => commands::setup::uninstall_managed(agent),
-        Command::Uninstall { audit, agent, .. } => commands::setup::uninstall(audit.as_deref(), agent),
+        Command::Uninstall { audit, before, agent, .. } => {
+            commands::setup::uninstall(audit.as_deref(), before, agent)
+        }
         Command::Status { agent, json } => commands::setup::status(agent, json),
         Command::Hook { plugin: true, .. } => commands::hook::for_plugin(),
         Command::Hook { managed: true, agent, .. } => commands::hook::for_company(agent.get()),

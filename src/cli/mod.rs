@@ -127,6 +127,11 @@ Examples:
         #[arg(long, value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(candidates::audit_names))]
         audit: Option<String>,
 
+        /// Remove only the audit's hook before each commit, or before each push
+        #[arg(long, value_name = "ACTION", requires = "audit", conflicts_with = "managed")]
+        #[arg(ignore_case = true, value_parser = audit::handover())]
+        before: Option<ccaudit_git::Handover>,
+
         /// Remove what `install --managed` added. It needs an administrator
         #[arg(long, conflicts_with = "audit")]
         managed: bool,

@@ -402,6 +402,92 @@ fn a_secret_is_found_among_thousands_of_new_files() {
 }
 
 #[test]
+fn a_secret_is_found_in_a_large_new_file_and_a_larger_one_asks() {
+    let (sandbox, command) = (project(), "git add -A && git commit -m x");
+    let filler = format!("{}\n", " ".repeat(1023)).repeat(9 << 10);
+    sandbox.write("dump.txt", &filler);
+    assert_answers(&sandbox, "silent", &[command]);
+    sandbox.write("dump.txt", filler + &fakes::github_token(1));
+    assert!(reason(&bash(&sandbox, command)).contains("github-token"));
+    std::fs::File::create(sandbox.project.join("dump.txt")).unwrap().set_len(65 << 20).unwrap();
+    assert_answers(&sandbox, "ask secret-published", &[command, "gh gist create dump.txt"]);
+    assert!(reason(&bash(&sandbox, command)).contains("over 64 MiB"));
+}
+
+#[test]
+fn a_secret_is_found_in_any_commit_that_a_push_carries() {
+    let sandbox = project();
+    sandbox.shell("git add -A; git commit -qm x; git branch clean; git branch side");
+    sandbox.write("key.txt", fakes::github_token(1));
+    sandbox.shell(
+        r"git add -A; git commit -qm x; git rm -q key.txt; git commit -qm x
+        { echo 'reset refs/heads/long'; git log -1 --format='from %H'
+          for n in $(seq 250); do
+            printf 'commit refs/heads/long\ncommitter A <a@example.com> 1 +0000\ndata 0\n'
+            printf 'M 644 inline f%s\ndata 2\nx\n\n' $n
+          done; } | git fast-import --quiet
+        git tag v1 long; git switch -q clean",
+    );
+    let pushes =
+        ["git push origin long", "git push --all", "git push --tags", "git push origin 'refs/heads/l*'"];
+    assert_answers(&sandbox, "ask secret-published", &pushes);
+    assert_answers(&sandbox, "silent", &["git push", "git push origin side"]);
+
+    sandbox.shell("git switch -q side; git commit -q --allow-empty -m x; git switch -q clean");
+    sandbox.shell("git merge -q --no-ff --no-commit side");
+    sandbox.write("README.md", fakes::github_token(1));
+    sandbox.shell("git commit -qam merge");
+    assert_answers(&sandbox, "ask secret-published", &["git push"]);
+}
+
+#[test]
+fn a_secret_is_found_however_the_commit_is_spelt() {
+    let sandbox = project();
+    sandbox.shell("git config alias.ci 'commit -a'; git config alias.save '!git add -A && git ci -m'");
+    sandbox.write("src/a.py", fakes::github_token(1));
+    sandbox.write("dist/bundle.js", fakes::github_token(2));
+    let commits = [
+        "git add -f dist && git commit -m x",
+        "git commit -am --dry-run",
+        "git commit -a --message --help",
+        "git commit -a --dry-run --no-dry-run -m x",
+        "git ci -m x",
+        "git -C src save x",
+        "git -c alias.go=ci go -m x",
+        "git stage src && git commit -m x",
+        "git add -u src && git commit -m x",
+        "git add $(git diff --name-only) && git commit -m x",
+        "git commit -m x $(git diff --name-only)",
+    ];
+    assert_answers(&sandbox, "ask secret-published", &commits);
+    let others = [
+        "git commit -a --dry-run",
+        "git ci --dry-run",
+        "git commit -uall -m x",
+        "git add -u README.md && git commit -m x",
+    ];
+    assert_answers(&sandbox, "silent", &others);
+}
+
+#[test]
+fn an_alias_is_judged_as_what_it_stands_for() {
+    let sandbox = project();
+    sandbox.shell(
+        r#"git config alias.wipe "reset '--hard'"; git config alias.pf 'push --force'; git config alias.status wipe
+        git config alias.lg 'log --format=%C(red)%h|%s>README.md'"#,
+    );
+    for (short, long) in [("git wipe", "git reset --hard"), ("git pf origin main", "git push -f origin main")]
+    {
+        let wanted = answer(&bash(&sandbox, long));
+        assert_ne!(wanted, "silent");
+        assert_answers(&sandbox, &wanted, &[short]);
+    }
+    assert_eq!(decision(&bash(&sandbox, "git -c alias.a=b -c alias.b=a a")), "ask");
+    let harmless = ["git lg -3", "git status", "git unknown", "git pf -n origin main", "git --help wipe"];
+    assert_answers(&sandbox, "silent", &harmless);
+}
+
+#[test]
 fn git_is_not_asked_again_after_a_call() {
     let sandbox = project();
     sandbox.program("git", r#"echo >>"$HOME/asked"; exec /usr/bin/git "$@""#);

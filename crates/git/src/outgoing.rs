@@ -5,8 +5,6 @@ use std::path::Path;
 use crate::WorkTree;
 use crate::ask::ask;
 
-/// A first push of a long history is read only this far back.
-const MAX_COMMITS: &str = "--max-count=200";
 /// A branch that has no commit yet, or was never pushed, holds nothing. Without this, git would fail on it.
 const IGNORE_MISSING: &str = "--ignore-missing";
 /// Keeps a repository's own settings from running a program, or from changing the form of a patch.
@@ -25,13 +23,14 @@ pub enum NewText<'a> {
     Staged,
     /// Within these paths.
     Unstaged(&'a [String]),
-    /// In the commits up to this one that no remote is known to have.
+    /// In the commits up to this one that no remote is known to have. A wildcard selects several references.
     Unpushed(&'a str),
 }
 
 /// Each file by its absolute path, with the lines that are added to it. `None` if git cannot say.
 pub fn new_text(folder: &Path, which: NewText) -> Option<Vec<(String, String)>> {
     let Some(tree) = WorkTree::enclosing(folder).next() else { return Some(Vec::new()) };
+    let glob = if let NewText::Unpushed(tip) = which { format!("--glob={tip}") } else { String::new() };
     let (command, rest): (&str, Vec<&str>) = match which {
         NewText::Staged => ("diff", vec!["--cached"]),
         NewText::Unstaged(paths) => {
@@ -45,8 +44,8 @@ pub fn new_text(folder: &Path, which: NewText) -> Option<Vec<(String, String)>> 
                 "--format=",
                 "--no-show-signature",
                 IGNORE_MISSING,
-                MAX_COMMITS,
-                tip,
+                "--cc",
+                if tip.contains('*') { &glob } else { tip },
                 "--not",
                 "--remotes",
                 "--",
@@ -77,9 +76,10 @@ pub fn new_text(folder: &Path, which: NewText) -> Option<Vec<(String, String)>> 
 }
 
 /// The files within `paths` that `git add` would start to track, by their absolute paths. `None` if git cannot say.
-pub fn new_files(top: &Path, paths: &[String]) -> Option<Vec<String>> {
-    let options = ["ls-files", "-z", "--others", "--exclude-standard", "--"];
-    let listing = ask(top, options.into_iter().chain(paths.iter().map(String::as_str)))?;
+pub fn new_files(top: &Path, paths: &[String], with_ignored: bool) -> Option<Vec<String>> {
+    let exclusion = (!with_ignored).then_some("--exclude-standard");
+    let options = ["ls-files", "-z", "--others"].into_iter().chain(exclusion).chain(["--"]);
+    let listing = ask(top, options.chain(paths.iter().map(String::as_str)))?;
     Some(listing.split_terminator('\0').map(|name| format!("{}/{name}", top.display())).collect())
 }
 

@@ -69,7 +69,7 @@ pub trait World {
     }
 
     /// The files within `paths` that `git add` would start to track. `None` if git cannot say.
-    fn new_files(&self, _top: &str, _paths: &[String]) -> Option<Vec<String>> {
+    fn new_files(&self, _top: &str, _paths: &[String], _with_ignored: bool) -> Option<Vec<String>> {
         Some(Vec::new())
     }
 
@@ -156,8 +156,8 @@ impl World for Machine {
         Some(texts?.into_iter().map(|(file, text)| (posix_form(&file).into_owned(), text)).collect())
     }
 
-    fn new_files(&self, top: &str, paths: &[String]) -> Option<Vec<String>> {
-        let files = ccaudit_git::new_files(&native_form(top), &native_paths(paths));
+    fn new_files(&self, top: &str, paths: &[String], with_ignored: bool) -> Option<Vec<String>> {
+        let files = ccaudit_git::new_files(&native_form(top), &native_paths(paths), with_ignored);
         Some(files?.iter().map(|file| posix_form(file).into_owned()).collect())
     }
 

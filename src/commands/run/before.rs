@@ -127,8 +127,13 @@ impl GatedCall {
                  a call of its own."
             ),
             Obstacle::Unforeseen(Unforeseen::ChangedBy(command)) => format!(
-                "what this call would {verb} depends on `{command}`, whose result cannot be known beforehand. Run the \
-                 earlier commands first, and then {verb} in a call of its own."
+                "`{command}` may change what this call would {verb}. No check has failed. Send the same commands \
+                 again in two parts: first all up to and including `{command}`, and then the rest in a call of its \
+                 own."
+            ),
+            Obstacle::Unforeseen(Unforeseen::Unnamed(command)) => format!(
+                "there is no telling what `{command}` would {verb}. Write out the names of files and branches, and \
+                 {verb} in a call of its own."
             ),
             Obstacle::Unforeseen(Unforeseen::Failed(command, error)) => format!(
                 "a trial of `{command}` failed ({error}). Correct it or run the earlier commands first, and then \

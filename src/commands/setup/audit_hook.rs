@@ -179,8 +179,14 @@ fn set_hook(
 }
 
 /// `scope` is empty, or names the one agent: " in Codex".
-pub(super) fn remove(audit: &str, wirings: &[&'static dyn Wiring], scope: &str) -> anyhow::Result<ExitCode> {
+pub(super) fn remove(
+    audit: &str,
+    before: Option<Handover>,
+    wirings: &[&'static dyn Wiring],
+    scope: &str,
+) -> anyhow::Result<ExitCode> {
     let (project, mut changes) = (folders::project()?, Changes::default());
+    let is_meant = |entry: &HookEntry| before.is_none_or(|it| entry.before().as_deref() == Some(it.name()));
     let mut is_left = false;
     for &wiring in wirings {
         for file in wiring.project_paths(&project) {
@@ -191,11 +197,11 @@ pub(super) fn remove(audit: &str, wirings: &[&'static dyn Wiring], scope: &str) 
             let settings = hook_files::open(&file, wiring)?;
             hook_files::remove_entries(
                 &settings,
-                |it| it.runs_only_audit(audit),
+                |it| it.runs_only_audit(audit) && is_meant(it),
                 backup(&file),
                 &mut changes,
             );
-            for entry in settings.entries_where(|entry| entry.runs_audit(audit)) {
+            for entry in settings.entries_where(|entry| entry.runs_audit(audit) && is_meant(entry)) {
                 is_left = true;
                 changes.tell(format!(
                     "A command on {} in {} does more than run the audit; edit it by hand.",
@@ -206,7 +212,8 @@ pub(super) fn remove(audit: &str, wirings: &[&'static dyn Wiring], scope: &str) 
         }
     }
     if !is_left {
-        changes.tell(format!("No hook in {} runs audit `{audit}`{scope} now.", project.display()));
+        let when = before.map(|it| format!(" before a {}", it.name())).unwrap_or_default();
+        changes.tell(format!("No hook in {} runs audit `{audit}`{when}{scope} now.", project.display()));
     }
     changes.finish(false, Vec::new)
 }

@@ -3,6 +3,7 @@ use std::process::ExitCode;
 use anyhow::bail;
 use ccaudit_agent::Agent;
 use ccaudit_agent::wiring::{HookFile, Jobs, Wiring};
+use ccaudit_git::Handover;
 
 use super::changes::{Changes, backup_beside};
 use super::skill::Skill;
@@ -11,13 +12,17 @@ use crate::environment::Process;
 use crate::{company_file, folders, managed_hooks, settings, stable_copy, trail_setup};
 
 /// With no agent named, ccaudit leaves all of them.
-pub(crate) fn execute(audit: Option<&str>, named: Option<&'static dyn Agent>) -> anyhow::Result<ExitCode> {
+pub(crate) fn execute(
+    audit: Option<&str>,
+    before: Option<Handover>,
+    named: Option<&'static dyn Agent>,
+) -> anyhow::Result<ExitCode> {
     let first = agents::wiring_of(named)?;
     let (leaving, staying): (Vec<_>, Vec<_>) =
         <dyn Wiring>::all().partition(|wiring| named.is_none_or(|it| it.name() == wiring.agent().name()));
     let scope = named.map(|agent| format!(" in {}", agent.title())).unwrap_or_default();
     if let Some(audit) = audit {
-        return audit_hook::remove(audit, &leaving, &scope);
+        return audit_hook::remove(audit, before, &leaving, &scope);
     }
     // Where the managed hooks run, the user's own are spare.
     let is_only_copy = |wiring: &&'static dyn Wiring| {

@@ -1,5 +1,5 @@
 use super::Answer::{Fails, Ignored, Passes, Unforeseen};
-use super::check;
+use super::{ask, check, project, reason};
 
 #[test]
 fn a_staged_fault_counts_though_the_work_tree_is_repaired() {
@@ -111,4 +111,24 @@ fn the_end_of_a_merge_is_judged() {
     let cases = [("git add a.py && git commit --no-edit", Fails), ("git commit --no-edit", Unforeseen)];
     check("commit", conflict, &cases);
     check("commit", &format!("{conflict}; echo three >a.py"), &[("git commit -a --no-edit", Passes)]);
+}
+
+#[test]
+fn a_denial_names_the_one_place_at_which_to_split_the_call() {
+    let sandbox = project();
+    sandbox.write("package.json", r#"{"scripts": {"test": "eslint . && jest"}}"#);
+    for (before, first, rest) in [
+        ("commit", &["pytest"][..], "git add -A && git commit -m x"),
+        ("commit", &["ruff check .", "pytest -q"], "git add -A && git commit -m x"),
+        ("commit", &["black .", "git add a.py", "pytest"], "git commit -am x"),
+        ("commit", &["npm test"], "git add -A && git commit -m x"),
+        ("push", &["git pull", "pytest"], "git commit -am x && git push"),
+    ] {
+        let reply = ask(&sandbox, before, &format!("{} && {rest}", first.join(" && ")));
+        let advice = format!("up to and including `{}`", first[first.len() - 1]);
+        assert!(reason(&reply).contains(&advice), "{reply}");
+        assert!(ask(&sandbox, before, rest).is_null(), "{rest}");
+    }
+    let reply = ask(&sandbox, "commit", "git commit -m x $(cat list)");
+    assert!(reason(&reply).contains("Write out the names"), "{reply}");
 }

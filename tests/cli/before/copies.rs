@@ -1,5 +1,7 @@
 //! What a check finds in the temporary copy.
 
+use std::time::{Duration, SystemTime};
+
 use super::{ask, project, reason, state};
 
 #[test]
@@ -88,4 +90,31 @@ fn a_signal_leaves_no_copy_behind() {
     sandbox.write("../home/call", super::payload(&sandbox, "git commit -am x").to_string());
     let hook = "echo $$ >~/pid; exec ccaudit run a --before commit <~/call";
     assert_eq!(sandbox.shell(&format!("bash -c '{hook}' || echo $?; ls -A ../tmp")), "143\n");
+}
+
+#[test]
+fn old_and_spare_build_folders_are_removed_unless_they_are_in_use() {
+    let sandbox = project();
+    sandbox.write(".gitignore", "target/\n");
+    sandbox.write("target/.rustc_info.json", "{}");
+    sandbox.check("a/lint.sh", "", "echo >>target/runs; wc -l <target/runs >~/runs");
+    let builds = sandbox.project.join("../home/.cache/ccaudit/builds");
+    let add = |name: &str, days: u64| {
+        std::fs::create_dir_all(builds.join(name).join("debug")).unwrap();
+        let lock = std::fs::File::create(builds.join(format!("{name}.lock"))).unwrap();
+        lock.set_modified(SystemTime::now() - Duration::from_secs(days * 24 * 60 * 60)).unwrap();
+        lock
+    };
+    let left_after_a_commit = || {
+        assert!(ask(&sandbox, "commit", "git add -A && git commit -m x").is_null());
+        sandbox.shell("cd ~/.cache/ccaudit/builds; echo x*/")
+    };
+    let in_use = add("x30", 30);
+    in_use.lock().unwrap();
+    drop([add("x15", 15), add("x13", 13)]);
+    assert_eq!(left_after_a_commit(), "x13/ x30/\n");
+    in_use.unlock().unwrap();
+    drop([add("x1", 1), add("x2", 2), add("x3", 3)]);
+    assert_eq!(left_after_a_commit(), "x1/ x2/ x3/\n");
+    assert_eq!(sandbox.read("../home/runs").trim(), "2");
 }

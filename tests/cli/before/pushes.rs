@@ -1,5 +1,5 @@
 use super::Answer::{Fails, Ignored, Passes, Unforeseen};
-use super::{ask, check, project};
+use super::{ask, check, project, reason};
 
 const FAULT_REPAIRED_ONLY_ON_DISK: &str = "echo BAD >a.py; git commit -qam x; echo repaired >a.py";
 
@@ -131,4 +131,30 @@ fn checks_are_given_the_files_of_the_new_commits_and_none_that_were_merged_in() 
     assert_eq!(sandbox.read("../home/files"), "a.py sub/c.py ");
     assert!(ask(&sandbox, "push", "gh pr create").is_null());
     assert!(sandbox.read("../home/files").ends_with("a.py old.py sub/c.py "));
+}
+
+#[test]
+fn a_forbidden_line_counts_whichever_of_the_pushed_commits_added_it() {
+    let sandbox = project();
+    sandbox.audit("a", "checks:\n  - {name: no marks, forbid: MARK, paths: ['*.py']}");
+    sandbox.shell(
+        "rm .ccaudit/audits/a/lint.sh; echo MARK >b.py; git add -A; git commit -qm old; git push -q; git switch -qc topic
+         echo MARK >a.py; git commit -qam x; echo more >>b.py; git commit -qam x; echo 1 >notes; git add .; git commit -qm x",
+    );
+    let assert_denied = |command: &str| {
+        let reply = ask(&sandbox, "push", command);
+        assert!(
+            reason(&reply).contains("a.py:1") && !reason(&reply).contains("b.py:1"),
+            "{command}: {reply}"
+        );
+    };
+    assert_denied("git push -u origin HEAD");
+    sandbox.shell("git push -q origin topic; echo 2 >notes; git commit -qam x");
+    let reply = ask(&sandbox, "push", "git push origin topic");
+    assert!(reply.is_null(), "{reply}");
+    assert_denied("git push origin topic:main");
+    sandbox.shell("git switch -q main; git merge -q --no-ff --no-edit topic");
+    assert_denied("git push");
+    sandbox.shell("echo repaired >a.py; git commit -qam x");
+    assert!(ask(&sandbox, "push", "git push").is_null());
 }

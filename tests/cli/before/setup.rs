@@ -38,6 +38,9 @@ fn one_audit_can_gate_commits_pushes_and_stops_in_every_agent() {
         }
         sandbox.check("a/lint.sh", "timeout: 2000", "true");
         assert!(status().contains("ccaudit install --audit a --before push"), "{}", status());
+        sandbox.shell("ccaudit uninstall --audit a --before push");
+        let left = sandbox.read(file);
+        assert!(left.contains("--before commit") && left.contains("Edit") && !left.contains("--before push"));
         sandbox.shell("ccaudit uninstall --audit a");
         assert!(!sandbox.exists(file) || !sandbox.read(file).contains("ccaudit"));
     }

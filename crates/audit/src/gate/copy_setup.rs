@@ -6,11 +6,11 @@
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use ccaudit_git::{Result, WorkTree};
 use ccaudit_sys::files::{self, real_path};
 
+use super::build_cache;
 use crate::Plan;
 
 const DEPENDENCY_FOLDERS: [&str; 4] = ["node_modules", "vendor", "bower_components", "Pods"];
@@ -53,6 +53,9 @@ impl CopySetup<'_> {
                 self.add_ignored(&from, &to)?;
             }
             self.copy.exclude(path)?;
+        }
+        if let Some(cache_dir) = self.cache_dir {
+            build_cache::prune(cache_dir);
         }
         for path in self.copy.submodule_paths()? {
             for item in std::fs::read_dir(self.original.top.join(&path)).into_iter().flatten().flatten() {
@@ -103,11 +106,7 @@ impl CopySetup<'_> {
     /// Cargo would build every dependency anew in each copy, so the copies share a `target` of their own.
     fn link_own_build_folder(&self, from: &Path, to: &Path) -> io::Result<Option<File>> {
         let Some(cache_dir) = self.cache_dir else { return Ok(None) };
-        let name = ccaudit_sys::hash::of(from.as_os_str().as_encoded_bytes());
-        let folder = cache_dir.join(format!("builds/{name:.32}"));
-        let lock = files::create_private_dir(&folder)
-            .and_then(|()| files::lock_within(&folder.with_extension("lock"), Duration::ZERO));
-        let Ok(lock) = lock else { return Ok(None) };
+        let Ok((folder, lock)) = build_cache::claim(cache_dir, from) else { return Ok(None) };
         files::make_link(&folder, to).map(|()| Some(lock))
     }
 

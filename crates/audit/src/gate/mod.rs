@@ -9,6 +9,7 @@
 mod activity;
 mod audit_files;
 mod author;
+mod build_cache;
 mod commits;
 mod copy_setup;
 mod decision;

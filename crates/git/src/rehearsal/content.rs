@@ -40,17 +40,26 @@ pub(super) fn of_push(git: &WorkTree, request: &PushRequest) -> Result<Vec<Conte
     for refspec in &refspecs {
         for (source, target) in expand(git, refspec.trim_start_matches('+'), &remote)? {
             let commit = existing_commit(git, &source)?;
-            let mut content = beyond(git, &commit, &format!("--remotes={remote}"))?;
+            let present = git.commit_named(&format!("refs/remotes/{remote}/{target}"))?;
+            // A topic branch merges in what others have pushed. The main branch answers for all that it gains.
+            let mut content = None;
+            if present.is_none() || !is_main_branch(git, &remote, &target) {
+                content = beyond(git, &commit, &format!("--remotes={remote}"))?;
+            }
             // Commits that the remote has on one branch are still new to another.
-            if content.is_none()
-                && let Some(present) = git.commit_named(&format!("refs/remotes/{remote}/{target}"))?
-            {
-                content = beyond(git, &commit, &present)?;
+            if let (None, Some(present)) = (&content, &present) {
+                content = beyond(git, &commit, present)?;
             }
             contents.extend(content);
         }
     }
     Ok(contents)
+}
+
+fn is_main_branch(git: &WorkTree, remote: &str, branch: &str) -> bool {
+    let default = || git.line(["symbolic-ref", "--quiet", &format!("refs/remotes/{remote}/HEAD")]);
+    USUAL_BASES.contains(&branch)
+        || default().is_ok_and(|name| name == format!("refs/remotes/{remote}/{branch}"))
 }
 
 /// All that the branch adds to its base, whether or not it has been pushed.

@@ -23,8 +23,10 @@ const GIT_STATE: [&str; 7] = ["HEAD", "MERGE_HEAD", "index", "config", "refs", "
 /// Why there is no telling what a call would hand on.
 #[derive(Debug)]
 pub enum Unforeseen {
-    /// This command changes it first.
+    /// This is the last command that changes it first.
     ChangedBy(String),
+    /// This commit or push does not name its own content.
+    Unnamed(String),
     /// Git failed at this command.
     Failed(String, Error),
 }
@@ -44,7 +46,7 @@ struct Unplayed<'a> {
 }
 
 impl<'a> Unplayed<'a> {
-    /// A command that has changed the index, or one of these files and folders.
+    /// The last command that has changed the index, or one of these files and folders.
     fn affecting(&self, reads: &[PathBuf]) -> Option<&'a Step> {
         let overlaps = |changed: &Path| {
             // These two decide what git takes from the whole folder.
@@ -52,8 +54,12 @@ impl<'a> Unplayed<'a> {
             let changed = changed.parent().filter(|_| is_rule).unwrap_or(changed);
             reads.iter().any(|read| read.starts_with(changed) || changed.starts_with(read))
         };
-        let in_files = self.files.iter().find(|(changed, _)| overlaps(changed)).map(|(_, step)| *step);
-        self.history.or(self.index).or(in_files)
+        let in_files = self.files.iter().rfind(|(changed, _)| overlaps(changed)).map(|(_, step)| *step);
+        // The steps lie in one slice, so their addresses are in the order of the call.
+        [self.history, self.index, in_files]
+            .into_iter()
+            .flatten()
+            .max_by_key(|step| std::ptr::from_ref(*step))
     }
 }
 
@@ -79,6 +85,11 @@ impl Rehearsal {
             };
             let is_judged = step.handover() == Some(handover);
             match obstacle {
+                Some(cause)
+                    if is_judged && cause.command == step.command && cause.action != Action::ChangeFiles =>
+                {
+                    return Err(Unforeseen::Unnamed(step.command.clone()));
+                }
                 Some(cause) if is_judged => return Err(Unforeseen::ChangedBy(cause.command.clone())),
                 Some(cause) if only_stages(step) => unplayed.index = Some(cause),
                 Some(cause) => unplayed.history = Some(cause),

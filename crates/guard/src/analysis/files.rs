@@ -207,10 +207,15 @@ impl Analysis<'_> {
 
     /// The text of the file that is at `place` now, which this call may have moved there.
     pub(crate) fn text_before_call(&mut self, place: &Place) -> Option<String> {
-        let moved = self.files.moves.iter().rfind(|(to, _)| *to == place.path);
-        let text = self.places.world.read(moved.map_or(&place.path, |(_, from)| from))?;
+        let text = self.places.world.read(self.path_before_call(place))?;
         self.charge_later(text.len() / 64);
         Some(text)
+    }
+
+    /// Where a file is on the disk, since the call may have moved it.
+    pub(super) fn path_before_call<'a>(&'a self, place: &'a Place) -> &'a str {
+        let moved = self.files.moves.iter().rfind(|(to, _)| *to == place.path);
+        moved.map_or(&place.path, |(_, from)| from)
     }
 
     /// The text of a file, which this call may have written.

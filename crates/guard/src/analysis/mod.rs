@@ -131,7 +131,9 @@ pub(crate) struct GitState {
     pub(crate) added: Vec<String>,
     /// Those of them that were added although git may ignore them.
     pub(crate) forced: Vec<String>,
-    /// By `git add -u`.
+    /// The paths in which only tracked files were added.
+    pub(crate) updated: Vec<String>,
+    /// By `git add -u` with no path.
     pub(crate) has_added_edits: bool,
     /// The work tree in which everything is staged.
     pub(crate) all_staged_in: Option<String>,
@@ -150,6 +152,7 @@ impl GitState {
     fn join(&mut self, other: &Self) {
         files::add_missing(&mut self.added, &other.added);
         files::add_missing(&mut self.forced, &other.forced);
+        files::add_missing(&mut self.updated, &other.updated);
         self.has_added_edits |= other.has_added_edits;
         self.all_staged_in.take_if(|top| other.all_staged_in.as_ref() != Some(top));
         self.has_applied_stash &= other.has_applied_stash;

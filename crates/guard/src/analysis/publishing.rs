@@ -5,12 +5,24 @@ use crate::effect::Effect;
 use crate::places::{Role, Site};
 use crate::wildcard::mentions;
 
+const MAX_PUBLISHED_BYTES: usize = 64 << 20;
+
 impl Analysis<'_> {
-    pub(crate) fn publish_file(&mut self, path: &str, destination: &str) {
+    /// `act` is what the call makes, such as "a commit".
+    pub(crate) fn publish_file(&mut self, path: &str, destination: &str, act: &'static str) {
         let place = self.place(path, true);
-        if place.site == Site::Local && self.written.is_none() {
-            let text = self.text_now(&place).unwrap_or_default();
+        if place.site != Site::Local || self.written.is_some() || place.is_example() {
+            return;
+        }
+        if let Some(text) = self.text_now(&place) {
+            return self.publish_text(&place.path, &text, destination);
+        }
+        let (world, source) = (self.places.world, self.path_before_call(&place));
+        if let Some(text) = world.read_small(source, MAX_PUBLISHED_BYTES) {
+            self.charge_later(text.len() / 64);
             self.publish_text(&place.path, &text, destination);
+        } else if world.facts(source).is_some_and(|facts| facts.bytes > MAX_PUBLISHED_BYTES as u64) {
+            self.note(Effect::PublishUnchecked { destination: act, cause: "it holds a file over 64 MiB" });
         }
     }
 

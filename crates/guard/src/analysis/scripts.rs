@@ -166,6 +166,7 @@ impl Analysis<'_> {
         self.has_run_unknown_program = true;
         let output = as_script_output(&output);
         self.drop_routine_effects(first_effect, &output);
+        self.name_steps_after_caller(first_effect);
         output
     }
 

@@ -33,6 +33,22 @@ impl Analysis<'_> {
         self.note(Effect::Step(Box::new(step)));
     }
 
+    /// Gives the steps of a script the command that ran it, such as `npm test`, since that is where the call can be
+    /// split. A script that itself commits or pushes keeps its own commands.
+    pub(super) fn name_steps_after_caller(&mut self, first_effect: usize) {
+        let hands_over =
+            |noted: &Noted| matches!(&noted.effect, Effect::Step(step) if step.handover().is_some());
+        if !self.places.notes_steps || self.noted.iter().skip(first_effect).any(hands_over) {
+            return;
+        }
+        for noted in self.noted.iter_mut().skip(first_effect) {
+            noted.part = self.part.clone();
+            if let Effect::Step(step) = &mut noted.effect {
+                step.command = self.part.to_string();
+            }
+        }
+    }
+
     /// For a git command that could be any.
     pub(crate) fn note_unread_command(&mut self) {
         self.note(Effect::Exceed(Limit::Words));

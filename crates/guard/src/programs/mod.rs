@@ -211,8 +211,8 @@ impl Analysis<'_> {
         if let Some(output) = from_file.filter(|_| !subcommands::is_project_tool(name)) {
             return output;
         }
-        // Git's steps tell its own options from a message such as `-m --dry-run`.
-        if is_rehearsal(name, words) && !(name == "git" && self.places.notes_steps) {
+        // Git's model tells its own options from a message such as `-m --dry-run`.
+        if name != "git" && is_rehearsal(name, words) {
             return Value::unknown();
         }
         agents::note(self, name, words);

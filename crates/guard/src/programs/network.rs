@@ -367,7 +367,7 @@ fn upload(analysis: &mut Analysis, file: &Value, host: &str) {
 fn post(analysis: &mut Analysis, file: &Value, host: &str) {
     upload(analysis, file, host);
     if file.text != "-" {
-        analysis.publish_file(&file.text, host);
+        analysis.publish_file(&file.text, host, "an upload");
     }
 }
 

@@ -1,5 +1,7 @@
 //! Git, as far as it loses work, rewrites what others have, or is made to run things.
 
+mod aliases;
+mod options;
 mod publishing;
 mod steps;
 
@@ -22,41 +24,37 @@ const EDITS: Loss = Loss { edits: true, untracked: false, ignored: false };
 
 pub(super) fn git(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let outer = Arguments::leading(words, "-C -c --git-dir --work-tree --namespace");
-    analysis.in_subshell(|analysis| {
+    if outer.has("-h --help -v --version") {
+        return Value::unknown();
+    }
+    let (verb, rest) = (outer.word(0), outer.after(1));
+    let mut expanded = None;
+    let output = analysis.in_subshell(|analysis| {
         outer.values("-C --work-tree").for_each(|folder| analysis.change_folder(folder));
         for (key, value) in outer.values("-c").filter_map(|setting| setting.split_once('=')) {
             configure(analysis, key, &value, false);
         }
-        if analysis.places.notes_steps
-            && let Some(output) = steps::note(analysis, &outer)
-        {
-            return output;
+        if let Some(alias) = aliases::find(analysis, verb) {
+            if let Some(code) = alias.strip_prefix('!') {
+                return analysis.nested(|analysis| aliases::run_in_shell(analysis, code, rest));
+            }
+            let own_options = &words[..words.len() - outer.operands.len()];
+            expanded = Some([own_options, &aliases::split(&alias), rest].concat());
+            return None;
         }
-        subcommand(analysis, outer.word(0), outer.after(1))
-    })
+        let printed = analysis.places.notes_steps.then(|| steps::note(analysis, &outer)).flatten();
+        printed.or_else(|| Some(subcommand(analysis, verb, rest)))
+    });
+    match expanded {
+        Some(words) => analysis.nested(|analysis| git(analysis, "git", &words)),
+        None => output,
+    }
+    .unwrap_or_else(Value::unknown)
 }
 
 fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
-    let arguments = Arguments::parse(
-        words,
-        match verb {
-            "checkout" | "switch" => "-b -B -c -C --orphan --create",
-            "restore" => "-s --source",
-            "clean" => "-e --exclude",
-            "push" => "-o --push-option --repo",
-            "config" => "-f --file --type",
-            "commit" | "stash" | "tag" | "merge" => {
-                "-m -F -C -c --message --file --author --date --fixup --squash --trailer"
-            }
-            "clone" => "-b -o -c -j --branch --origin --config --depth --filter --reference --jobs",
-            "worktree" => "-b -B --reason",
-            "rebase" => "-x --exec",
-            _ => "",
-        },
-    );
-    if arguments.has("-h")
-        || verb != "commit" && arguments.has("-n") && listed("clean push rm add prune", verb)
-    {
+    let arguments = options::parse(verb, words);
+    if options::is_dry(verb, &arguments) {
         return Value::unknown();
     }
     if changes_many_files(verb, &arguments) {
@@ -124,7 +122,7 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
             discard(analysis, if arguments.operands.is_empty() { &here } else { &arguments.operands }, loss);
         }
         ("worktree", "remove") if forced => remove_worktree(analysis, arguments.word(1)),
-        ("add", _) => add(analysis, &arguments),
+        ("add" | "stage", _) => add(analysis, &arguments),
         ("commit", _) => {
             if arguments.operands.is_empty() {
                 let (top, added) = (analysis.tree_top(), analysis.git.added.clone());
@@ -309,13 +307,19 @@ fn switch(analysis: &mut Analysis, verb: &str, arguments: &Arguments) {
 }
 
 fn add(analysis: &mut Analysis, arguments: &Arguments) {
-    if arguments.has("-u --update") {
-        analysis.git.has_added_edits |= arguments.operands.is_empty();
-        return;
-    }
     let top = analysis.tree_top();
     let mut paths: Vec<String> =
         arguments.operands.iter().map(|path| normal(&analysis.absolute(&path.text))).collect();
+    // A name that a program gives may be any file's.
+    let has_unknown = paths.iter().any(|path| path.contains(HOLE));
+    if arguments.has("-u --update") {
+        analysis.git.has_added_edits |= paths.is_empty();
+        analysis.git.updated.extend(if has_unknown { vec![top] } else { paths });
+        return;
+    }
+    if has_unknown || arguments.has("--pathspec-from-file") {
+        analysis.git.added.push(top.clone());
+    }
     if arguments.has("-A --all") && paths.is_empty() {
         paths.push(top.clone());
     }
@@ -372,8 +376,12 @@ fn config(analysis: &mut Analysis, arguments: &Arguments) {
 
 fn configure(analysis: &mut Analysis, key: &str, value: &Value, lasts: bool) {
     let key = key.to_ascii_lowercase();
-    if analysis.places.notes_steps && key.starts_with("alias.") {
-        return analysis.git.aliases.push((key, value.text.to_string()));
+    if key.starts_with("alias.") {
+        analysis.git.aliases.push((key.clone(), value.text.to_string()));
+        // A step is noted only where the alias is used.
+        if analysis.places.notes_steps {
+            return;
+        }
     }
     let is_off = listed("false 0 no off", &value.text.to_ascii_lowercase());
     if key.ends_with("sslverify") && is_off

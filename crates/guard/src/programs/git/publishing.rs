@@ -29,6 +29,7 @@ fn sees_repository(analysis: &mut Analysis) -> bool {
 /// Notes the secrets in what is staged already, in what this call has added, and in what the commit names.
 pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
     let added = std::mem::take(&mut analysis.git.added);
+    let updated = std::mem::take(&mut analysis.git.updated);
     let folder = analysis.place(".", true);
     analysis.note(Effect::Commit { folder });
     if !sees_repository(analysis) {
@@ -36,6 +37,8 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
     }
     let (world, top) = (analysis.places.world, analysis.tree_top());
     let named = arguments.operands.iter().map(|path| normal(&analysis.absolute(&path.text)));
+    // A name that a program gives may be any file's.
+    let named = named.map(|path| if path.contains(HOLE) { top.clone() } else { path }).chain(updated);
     let added: Vec<String> = added.into_iter().filter(|path| is_under(path, &top)).collect();
     let edited: Vec<String> = if arguments.has("-a --all") || analysis.git.has_added_edits {
         vec![top.clone()]
@@ -56,7 +59,7 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
         return;
     }
     let is_added = |file: &str| added.iter().any(|path| is_under(file, path) || matches(path, file));
-    let new_files = if has_answered { new_files(analysis, &top, &added) } else { Vec::new() };
+    let mut files = if has_answered { new_files(analysis, &top, &added, false) } else { Vec::new() };
     // A file that this call writes is not on the disk yet, so git cannot say whether it is ignored.
     let ignored = |file: &str| {
         let changes = world.uncommitted(&top, &[file.to_owned()], true).unwrap_or_default();
@@ -71,16 +74,25 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
         analysis.publish_text(&file, &content.text, "a commit");
         for secret in content.taint.secrets.iter().filter(|_| !content.taint.is_indirect) {
             if let Secret::File { path: original, .. } = secret {
-                analysis.publish_file(original, "a commit");
+                commit_file(analysis, original);
             }
         }
     }
-    for file in new_files {
-        analysis.publish_file(&file, "a commit");
+    let mut forced = std::mem::take(&mut analysis.git.forced);
+    forced.retain(|path| is_under(path, &top));
+    if has_answered && !forced.is_empty() {
+        files.extend(new_files(analysis, &top, &forced, true));
     }
-    for file in std::mem::take(&mut analysis.git.forced) {
-        analysis.publish_file(&file, "a commit");
+    files.append(&mut forced);
+    files.sort();
+    files.dedup();
+    for file in files {
+        commit_file(analysis, &file);
     }
+}
+
+fn commit_file(analysis: &mut Analysis, file: &str) {
+    analysis.publish_file(file, "a commit", "a commit");
 }
 
 /// Returns whether git answered. Once it has failed, it is not waited for again.
@@ -100,8 +112,8 @@ fn publish_new_text(analysis: &mut Analysis, which: NewText, destination: &'stat
     true
 }
 
-fn new_files(analysis: &mut Analysis, top: &str, added: &[String]) -> Vec<String> {
-    let cause = match analysis.places.world.new_files(top, added) {
+fn new_files(analysis: &mut Analysis, top: &str, added: &[String], with_ignored: bool) -> Vec<String> {
+    let cause = match analysis.places.world.new_files(top, added, with_ignored) {
         Some(files) if files.len() <= MAX_NEW_FILES => return files,
         Some(_) => "it adds more files than the guard reads",
         None => GIT_FAILED,
@@ -158,6 +170,13 @@ pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
             // A name that a program gives, as in `$(git branch --show-current)`, is most often the present branch's.
             let tip = if source.contains(HOLE) { "HEAD" } else { source };
             publish_new_text(analysis, NewText::Unpushed(tip), "a push");
+        }
+    }
+    for (options, references) in
+        [("--al* --b*", "refs/heads/*"), ("--ta*", "refs/tags/*"), ("--m*", "refs/*")]
+    {
+        if is_seen && arguments.has(options) {
+            publish_new_text(analysis, NewText::Unpushed(references), "a push");
         }
     }
     if let Some(act) =

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use ccaudit_git::{Action, PushRequest};
 use ccaudit_sys::files::native_form;
 
+use super::options::{is_dry, parse};
 use crate::analysis::Analysis;
 use crate::arguments::Arguments;
 use crate::places::is_under;
@@ -34,18 +35,19 @@ const TALK: &str = "-q --quiet -v --verbose";
 /// Stands for the unknown part of a new branch's or tag's name, so that a later step can name it too.
 const UNKNOWN_NAME: &str = "unknown-name";
 
+/// No alias can take the place of such a command.
+pub(super) fn is_built_in(verb: &str) -> bool {
+    [HARMLESS, CHANGE_FILES, CHANGE_INDEX, CHANGE_HISTORY, PLAYED].iter().any(|it| listed(it, verb))
+}
+
 /// Notes the steps of `git ARGUMENTS`. Returns what it prints, if that ends its analysis.
 pub(super) fn note(analysis: &mut Analysis, outer: &Arguments) -> Option<Value> {
     let (verb, words) = (outer.word(0), outer.after(1));
-    let is_built_in =
-        [HARMLESS, CHANGE_FILES, CHANGE_INDEX, CHANGE_HISTORY, PLAYED].iter().any(|it| listed(it, verb));
-    if verb.is_empty() || outer.has("-h --help -v --version") {
+    if verb.is_empty() {
         return None;
     } else if verb.contains(HOLE) {
         analysis.note_unread_command();
         return None;
-    } else if !is_built_in && let Some(alias) = alias(analysis, outer) {
-        return analysis.nested(|analysis| run_alias(analysis, &alias, words));
     } else if let Some(branch) = printed_branch(analysis, verb, words) {
         return Some(Value::known(&branch));
     }
@@ -72,32 +74,6 @@ pub(super) fn note(analysis: &mut Analysis, outer: &Arguments) -> Option<Value> 
     None
 }
 
-fn alias(analysis: &Analysis, outer: &Arguments) -> Option<String> {
-    let key = format!("alias.{}", outer.word(0));
-    let set_in_call = analysis.git.aliases.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(&key));
-    match set_in_call {
-        Some((_, text)) => Some(text.clone()),
-        None if analysis.sees_disk() && !analysis.state.cwd.contains(HOLE) => {
-            analysis.places.world.git_setting(&analysis.state.cwd, &key)
-        }
-        None => None,
-    }
-}
-
-fn run_alias(analysis: &mut Analysis, alias: &str, words: &[Value]) -> Value {
-    let code = match alias.strip_prefix('!') {
-        Some(code) => {
-            let top = Value::known(&analysis.tree_top());
-            analysis.change_folder(&top);
-            code.to_owned()
-        }
-        None => format!("git {alias}"),
-    };
-    let code = if words.is_empty() { code } else { format!("{code} \"$@\"") };
-    let shell = ["sh", "-c", &code, "git"].map(Value::known);
-    analysis.invoke(&[&shell, words].concat())
-}
-
 /// For `git push origin "$(git branch --show-current)"` and its other spellings.
 fn printed_branch(analysis: &Analysis, verb: &str, words: &[Value]) -> Option<String> {
     let words: Vec<&str> =
@@ -114,8 +90,7 @@ fn printed_branch(analysis: &Analysis, verb: &str, words: &[Value]) -> Option<St
 
 fn actions(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Vec<Action> {
     let arguments = parse(verb, words);
-    let is_dry = arguments.has("--dry*") || arguments.has("-n") && listed("add stage rm mv push clean", verb);
-    if arguments.has("-h --help") || is_dry && !arguments.has("--no-dry*") {
+    if is_dry(verb, &arguments) {
         return Vec::new();
     }
     let action = match verb {
@@ -143,25 +118,6 @@ fn actions(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Vec<Action> 
         _ => Action::ChangeHistory,
     };
     vec![action]
-}
-
-fn parse(verb: &str, words: &[Value]) -> Arguments {
-    let valued = match verb {
-        "commit" => {
-            "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --template --cleanup \
-             --reuse-message --reedit-message --pathspec-from-file"
-        }
-        "push" => "-o --push-option --repo --receive-pack --exec --recurse-submodules",
-        "checkout" | "switch" => "-b -B -c -C --create --force-create",
-        "tag" => "-m -F -u --message --file --local-user",
-        _ => "",
-    };
-    // The letters after these two are a value and no further options, as in `-uall`.
-    let without_value = |word: &Value| match word.text.get(..2) {
-        Some(option @ ("-u" | "-S")) if verb == "commit" => Value::known(option),
-        _ => word.clone(),
-    };
-    Arguments::parse(&words.iter().map(without_value).collect::<Vec<_>>(), valued)
 }
 
 /// The operands as git would get them. `None` if one is unknown.

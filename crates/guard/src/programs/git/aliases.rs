@@ -1,0 +1,51 @@
+//! Git's aliases, whether they are stored or the call sets them.
+
+use super::steps::is_built_in;
+use crate::analysis::Analysis;
+use crate::value::{HOLE, Value};
+
+/// What `verb` stands for. Git is asked only about a name that is none of its own commands.
+pub(super) fn find(analysis: &mut Analysis, verb: &str) -> Option<String> {
+    if verb.is_empty() || verb.contains(HOLE) || is_built_in(verb) {
+        return None;
+    }
+    let key = format!("alias.{verb}");
+    if let Some((_, text)) = analysis.git.aliases.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(&key)) {
+        return Some(text.clone());
+    }
+    let may_ask = analysis.sees_disk() && (analysis.places.asks_git || analysis.places.notes_steps);
+    if !may_ask || !analysis.spend(1_000) {
+        return None;
+    }
+    // In a folder that cannot be known, the user's own aliases still hold.
+    let folder = if analysis.state.cwd.contains(HOLE) { "/" } else { &analysis.state.cwd };
+    analysis.places.world.git_setting(folder, &key)
+}
+
+/// Runs an alias that starts with `!`, as git does: in a shell, at the top of the work tree.
+pub(super) fn run_in_shell(analysis: &mut Analysis, code: &str, words: &[Value]) -> Value {
+    let top = Value::known(&analysis.tree_top());
+    analysis.change_folder(&top);
+    let code = if words.is_empty() { code.to_owned() } else { format!("{code} \"$@\"") };
+    let shell = ["sh", "-c", &code, "git"].map(Value::known);
+    analysis.invoke(&[&shell, words].concat())
+}
+
+/// Git splits any other alias itself. It knows quotes and backslashes, and a shell's `(`, `|` and `>` are plain text.
+pub(super) fn split(alias: &str) -> Vec<Value> {
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    let mut letters = alias.chars();
+    while let Some(letter) = letters.next() {
+        match (letter, quote) {
+            (_, None) if letter.is_ascii_whitespace() => words.extend(word.take()),
+            ('"' | '\'', None) => {
+                quote = Some(letter);
+                word.get_or_insert_default();
+            }
+            _ if quote == Some(letter) => quote = None,
+            ('\\', None | Some('"')) => word.get_or_insert_default().extend(letters.next()),
+            _ => word.get_or_insert_default().push(letter),
+        }
+    }
+    words.iter().chain(&word).map(|word| Value::known(word)).collect()
+}
