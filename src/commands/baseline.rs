@@ -44,7 +44,11 @@ pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
     let mut text = not_recorded(&audit.plan, &report, &renewal);
     let shown = printable_line(&file.strip_prefix(&here).unwrap_or(&file).to_string_lossy());
     let findings = count(renewal.findings, "finding");
-    let _ = writeln!(text, "Wrote {findings} to {shown}. Commit it, and only new ones will fail.");
+    let advice = match renewal.findings {
+        0 => "There was nothing to accept, so any finding will fail.",
+        _ => "Commit it, and only new ones will fail.",
+    };
+    let _ = writeln!(text, "Wrote {findings} to {shown}. {advice}");
     Stdout::print_all(&text)?;
     Ok(exit_code(report.tally.errors == 0))
 }

@@ -60,3 +60,10 @@ fn a_command_may_have_a_folder_of_its_own() {
     sandbox.write("web/web.txt", "");
     assert!(sandbox.ccaudit("run a").ran().stdout.ends_with("audit a: 2 passed\n"));
 }
+
+#[test]
+fn a_command_runs_in_the_root_wherever_ccaudit_is_invoked() {
+    let sandbox = project("- { name: no prints, run: '! grep -rq print src' }");
+    sandbox.write("src/a.py", "print(1)\n");
+    assert!(sandbox.shell("cd src; ccaudit run a || true").contains("FAIL  no prints"));
+}

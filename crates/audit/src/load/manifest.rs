@@ -41,7 +41,7 @@ const OWN_ITEM_KEYS: [Key; 5] = [
     Key::new(
         "cwd",
         Shape::Text,
-        "Where `run` runs: absolute, or relative to this file. Default: the audit's `cwd`.",
+        "Where `run` runs: absolute, or relative to this file. Default: the audit's `cwd`, or the project's root.",
     ),
     Key::new(
         "dependencies",

@@ -198,8 +198,10 @@ impl Loader<'_> {
             return None;
         }
         let own_cwd = inline.cwd.as_ref().map(|cwd| self.cwd(cwd, scope.dir, scope.source));
+        // A one-line command names paths from the project's root. From a subfolder, `! grep x src` would pass.
+        let audit_cwd = if scope.cwd_set_by.is_some() { scope.cwd } else { &self.project.root };
         let reader = &mut Reader { source: scope.source, problems: self.problems };
-        let check = inline::read(inline, scope.dir, own_cwd.as_deref().unwrap_or(scope.cwd), reader);
+        let check = inline::read(inline, scope.dir, own_cwd.as_deref().unwrap_or(audit_cwd), reader);
         let index = self.checks.len();
         if let Some(other) = earlier.insert(check.name.to_lowercase(), index) {
             let line = self.checks[other].line.unwrap_or_default();
