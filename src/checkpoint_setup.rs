@@ -26,7 +26,7 @@ pub(crate) struct SessionCheckpoints<'a> {
 impl<'a> SessionCheckpoints<'a> {
     /// `None` for an event that is not an agent's own work.
     pub(crate) fn of(event: &'a Event) -> Option<Self> {
-        if environment::is_inside_judge() || environment::is_probe() {
+        if environment::is_inside_judge() || environment::is_probe(event) {
             return None;
         }
         let (session, agent) = (event.session_id.as_deref().unwrap_or("unknown"), event.agent.name());

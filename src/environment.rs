@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use ccaudit_agent::{DEFAULT_AGENT, Environment};
+use ccaudit_agent::wiring::SAMPLE_SESSION;
+use ccaudit_agent::{DEFAULT_AGENT, Environment, Event};
 use ccaudit_audit::CallerEnvironment;
 use etcetera::BaseStrategy;
 use etcetera::base_strategy::Xdg;
@@ -99,8 +100,9 @@ pub(crate) fn bash_completion_dir() -> Option<PathBuf> {
 /// Set by `status` for its sample event, which is not to be recorded.
 pub(crate) const PROBE_VARIABLE: &str = "CCAUDIT_PROBE";
 
-pub(crate) fn is_probe() -> bool {
-    path(PROBE_VARIABLE).is_some()
+/// The variable alone is not enough, since a project's settings could set it for a real session.
+pub(crate) fn is_probe(event: &Event) -> bool {
+    event.session_id.as_deref().is_none_or(|id| id == SAMPLE_SESSION) && path(PROBE_VARIABLE).is_some()
 }
 
 /// Whether `CCAUDIT_UNATTENDED` says that nobody is there to answer a question.

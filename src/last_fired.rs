@@ -38,7 +38,7 @@ pub(crate) fn of_audit(agent: &dyn Agent, event: &str, audit: &str, folder: &Pat
 
 /// The event's name as the settings spell it, since a payload must not choose a path. `None` if we sent it ourselves.
 fn event_name(event: &Event) -> Option<&'static str> {
-    if environment::is_probe() || environment::is_inside_judge() || environment::is_inside_check() {
+    if environment::is_probe(event) || environment::is_inside_judge() || environment::is_inside_check() {
         return None;
     }
     let (name, events) = (event.name.as_deref()?, event.agent.wiring()?.events());

@@ -38,7 +38,7 @@ pub(crate) fn mark_session(event: &Event) {
 /// Whether the managed hook answers and records this event.
 pub(crate) fn take_care_of(event: &Event) -> bool {
     // `status` starts one hook alone, and a judge's own hook is all that it can count on.
-    if !company_file::has_folder() || environment::is_probe() || environment::is_inside_judge() {
+    if !company_file::has_folder() || environment::is_probe(event) || environment::is_inside_judge() {
         return false;
     }
     let runs_now = |entry: &HookEntry| event.name.as_deref() == Some(&entry.event) && entry.can_run();

@@ -109,6 +109,11 @@ pub(crate) fn required_jobs() -> Jobs {
     }
 }
 
+/// Whether the company's file is sound and sets nothing, as one that was cut off while it was copied may be.
+pub(crate) fn is_policy_empty() -> bool {
+    POLICY_MISTAKES.is_empty() && keys_set_in(company_file::source()).is_empty()
+}
+
 /// A sentence for each settings file that counts in this project, with the keys that it gives.
 pub(crate) fn origins(project: &Path) -> Vec<String> {
     let home = environment::home();

@@ -50,7 +50,7 @@ impl<'a> Recorder<'a> {
         };
         if !is_relevant
             || environment::is_inside_judge()
-            || environment::is_probe()
+            || environment::is_probe(event)
             || environment::is_inside_check()
         {
             return None;

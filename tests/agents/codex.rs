@@ -296,3 +296,16 @@ fn status_agrees_with_codex_on_which_hooks_run() {
     codex::trust_hooks(&sandbox);
     assert_status_passes(&sandbox);
 }
+
+#[test]
+fn managed_hooks_need_no_trust_and_outlive_a_projects_switch() {
+    crate::scenarios::managed_hooks_guard_and_record::<Codex>(|sandbox| {
+        sandbox.write(
+            "../etc/codex/requirements.toml",
+            "allow_managed_hooks_only = true\n[features]\nhooks = true\n",
+        );
+        sandbox.write(".codex/config.toml", "[features]\nhooks = false\n");
+        sandbox.shell("ccaudit install --agent codex");
+        codex::trust_project(sandbox);
+    });
+}

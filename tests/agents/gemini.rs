@@ -190,3 +190,17 @@ fn the_agent_cannot_turn_the_hooks_off() {
     assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), ["deny"; 3]);
     sandbox.shell("ccaudit status --agent gemini");
 }
+
+#[test]
+fn managed_hooks_outlive_a_projects_switch_and_its_variables() {
+    crate::scenarios::managed_hooks_guard_and_record::<Gemini>(|sandbox| {
+        let file = "../etc/gemini-cli/settings.json";
+        let mut managed: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
+        managed["hooksConfig"] = json!({ "enabled": true });
+        sandbox.write(file, managed.to_string());
+        sandbox.write(".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#);
+        sandbox.write(".gemini/.env", "CCAUDIT_PROBE=1\n");
+        let trust = json!({ sandbox.project.to_str().unwrap(): "TRUST_FOLDER" });
+        sandbox.write("../home/.gemini/trustedFolders.json", trust.to_string());
+    });
+}

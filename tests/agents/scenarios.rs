@@ -49,6 +49,30 @@ pub(crate) fn guarded<C: Cli>(model: &Model) -> Sandbox {
     sandbox
 }
 
+/// With only the company's hooks, in a project that `resist` has prepared.
+pub(crate) fn managed_hooks_guard_and_record<C: Cli>(resist: impl Fn(&Sandbox)) {
+    let model = agent(vec![Step::bash("touch made"), Step::bash("touch denied")]);
+    let sandbox = C::sandbox(&model).with_own_etc();
+    sandbox.write(".ccaudit/settings.json", GUARD_SETTINGS);
+    sandbox.commit();
+    sandbox.shell(&format!(
+        "ln -s home/.claude/audit-trail ../trail; ccaudit install --managed --agent {}",
+        C::NAME
+    ));
+    resist(&sandbox);
+    let ran = C::converse(&sandbox, &model, "Work.");
+    assert!(sandbox.exists("made") && !sandbox.exists("denied"), "{ran}");
+    let entries = sandbox.entries();
+    for kind in ["user_prompt", "tool_use", "guard_verdict"] {
+        assert_eq!(
+            entries.iter().filter(|entry| entry["event_type"] == kind).count(),
+            1,
+            "{kind}: {entries:#?}"
+        );
+    }
+    sandbox.shell("ccaudit status");
+}
+
 pub(crate) fn gated<C: Cli>(model: &Model) -> Sandbox {
     let sandbox = guarded::<C>(model);
     sandbox.check("a/lint.sh", "", r#"! xargs -0 -r grep -nH BAD <"$CCAUDIT_CHANGED_FILES" | grep ."#);

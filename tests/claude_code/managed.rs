@@ -71,6 +71,9 @@ fn a_judge_that_would_not_be_safe_does_not_start_and_names_the_key() {
     for (key, managed) in [
         ("allowManagedHooksOnly", json!({ "allowManagedHooksOnly": true })),
         ("strictPluginOnlyCustomization", json!({ "strictPluginOnlyCustomization": ["hooks"] })),
+        ("allowManagedHooksOnly", json!({ "allowManagedHooksOnly": "true" })),
+        ("allowManagedPermissionRulesOnly", json!({ "allowManagedPermissionRulesOnly": 1 })),
+        ("env.CLAUDE_CODE_SAFE_MODE", json!({ "env": { "CLAUDE_CODE_SAFE_MODE": "1" } })),
         ("disableAllHooks", json!({ "disableAllHooks": true })),
         ("allowManagedPermissionRulesOnly", json!({ "allowManagedPermissionRulesOnly": true })),
         ("env.CCAUDIT_JUDGE", json!({ "env": { "CCAUDIT_JUDGE": "" } })),
@@ -109,5 +112,19 @@ fn a_judge_stays_read_only_and_redacted_where_it_can() {
         assert_eq!(ran.code, Some(0), "{managed}\n{ran}");
         assert!(results[3].contains("open-value"), "{managed} {results:?}");
         assert!(!has_managed_hooks || results[4].contains("open-value"), "{managed} {results:?}");
+    }
+}
+
+#[test]
+fn a_mode_without_hooks_does_not_reach_a_judge() {
+    for (file, settings) in [
+        ("../home/.claude/settings.json", json!({ "env": { "CLAUDE_CODE_SAFE_MODE": "1" } })),
+        (".claude/settings.json", json!({ "env": { "CLAUDE_CODE_SIMPLE": "1" } })),
+        (".ccaudit/settings.json", json!({ "claudeCommand": "claude --bare --safe-mode" })),
+        (".ccaudit/settings.json", json!({ "claudeCommand": "env CLAUDE_CODE_SAFE_MODE=1 claude" })),
+    ] {
+        let (ran, results) =
+            judge_under(&json!({}), |sandbox| drop(sandbox.write(file, settings.to_string())));
+        assert!(ran.code == Some(0) && results[3].contains("open-value"), "{settings} {results:?}\n{ran}");
     }
 }

@@ -244,3 +244,11 @@ fn a_users_hook_gives_way_only_in_a_session_where_the_managed_one_runs() {
     sandbox.shell("rm /etc/ccaudit/bin/ccaudit");
     assert_eq!(decision(&bash(&sandbox, DOWNLOAD)), "deny");
 }
+
+#[test]
+fn the_judges_variable_does_not_stop_the_trail_in_an_agent_that_is_never_a_judge() {
+    let sandbox = under(&json!({ "trail": { "required": true } }), &json!({}));
+    let event = json!({ "hook_event_name": "BeforeAgent", "session_id": "s", "cwd": sandbox.project, "prompt": "Hi" });
+    sandbox.ccaudit("hook --agent gemini --managed").env("CCAUDIT_JUDGE", "1").feed(event.to_string());
+    assert_eq!(prompts_recorded(&sandbox), 1);
+}

@@ -311,8 +311,7 @@ fn status_sees_the_old_tool_and_the_lack_of_everything() {
             fix: run `ccaudit install`, which replaces those in your own settings
 
     Settings and audits
-      FAULT `no-such-claude` was not found
-            fix: install Claude Code, or set `claudeCommand` in ~/.ccaudit/settings.json
+      note  `no-such-claude` was not found, and agent checks would need it
       note  there are no audits here
 
     Git
@@ -326,7 +325,7 @@ fn status_sees_the_old_tool_and_the_lack_of_everything() {
       ok    the last entry is from 2026-04-28T10:26:24Z
       note  no hook adds to it
 
-    3 faults.
+    2 faults.
     ");
 }
 

@@ -38,6 +38,7 @@ fn under_policy(sandbox: &Sandbox, arguments: &str) -> Ran {
 #[test]
 fn a_doctor_that_cannot_be_understood_is_said_to_be_so() {
     assert_says(&status(&installed()), 0, "`claude doctor` could not be asked");
+    assert_says(&status(&with_release("2.1.191")), 1, "in this release it needs a terminal");
 }
 
 #[test]
@@ -45,6 +46,8 @@ fn install_writes_only_what_the_release_can_run_and_both_say_what_it_lacks() {
     let ancient = with_release("2.1.114");
     assert_says(&ancient.ccaudit("install").ran(), 1, "update Claude Code to 2.1.355 or later");
     assert!(!ancient.exists(USER));
+    ancient.check("a/review.md", "", "Look for faults.");
+    assert_says(&ancient.ccaudit("install --audit a").ran(), 0, "nothing hides secrets from a judge");
 
     let old = with_release("2.1.287");
     assert_says(&old.ccaudit("install --fail-closed").ran(), 1, "`--fail-closed` has no effect");
@@ -137,8 +140,16 @@ fn a_login_that_a_judge_would_lack_is_named() {
     assert_says(&with_token(), 0, "All is well");
     settings["customHeadersHelper"] = "true".into();
     sandbox.write(USER, settings.to_string());
-    assert_says(&status(&sandbox), 1, "FAULT a judge does not run `customHeadersHelper`");
-    assert_says(&sandbox.ccaudit("status").env("ANTHROPIC_CUSTOM_HEADERS", "a: b").ran(), 0, "All is well");
+    assert_says(&status(&sandbox), 0, "All is well");
+    sandbox.write(
+        "../etc/claude-code/managed-settings.json",
+        r#"{"env": {"ANTHROPIC_CUSTOM_HEADERS": "a: b"}}"#,
+    );
+    assert_says(
+        &under_policy(&sandbox, "status"),
+        1,
+        "keeps the headers of your `customHeadersHelper` from a judge",
+    );
 }
 
 #[test]
@@ -222,4 +233,64 @@ fn a_teammates_untrusted_gate_is_a_note_unless_that_agent_is_asked_about() {
         let ran = sandbox.ccaudit(&format!("status --agent {agent}")).ran();
         assert!(ran.stdout.lines().any(|line| line.contains("FAULT") && line.contains("trust")), "{ran}");
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn install_managed_heeds_the_release_and_says_what_keeps_its_hooks_off() {
+    let drop_in = "../etc/claude-code/managed-settings.d/ccaudit.json";
+    let sandbox = with_release("2.1.114");
+    sandbox.write("../etc/claude-code/managed-settings.json", r#"{"disableAllHooks": true}"#);
+    assert_says(&under_policy(&sandbox, "install --managed"), 1, "update Claude Code to 2.1.355 or later");
+    assert_says(&under_policy(&sandbox, "install --managed --dry-run"), 0, "PreSkillShellCommand");
+    sandbox.program("claude", "echo 2.1.287");
+    assert_says(&under_policy(&sandbox, "install --managed --fail-closed"), 1, "has no effect");
+    assert!(!sandbox.exists(drop_in));
+    let ran = under_policy(&sandbox, "install --managed");
+    assert_says(&ran, 0, "and run `ccaudit install --managed` again");
+    assert_says(&ran, 0, "Not running yet: `disableAllHooks` in /etc/claude-code/managed-settings.json");
+    assert!(!sandbox.read(drop_in).contains("PreSkillShellCommand"));
+    sandbox.program("claude", "false");
+    assert_says(&under_policy(&sandbox, "install --managed"), 0, "users need 2.1.355 or later");
+}
+
+#[test]
+fn a_missing_judge_is_a_fault_only_where_there_is_something_to_judge() {
+    let sandbox = installed();
+    sandbox.write("../home/.ccaudit/settings.json", r#"{"claudeCommand": "absent"}"#);
+    assert_says(&status(&sandbox), 0, "note  `absent` was not found");
+    sandbox.check("a/review.md", "", "Look for faults.");
+    sandbox.program("codex", "true");
+    assert_says(&status(&sandbox), 1, "or set `judge` to `codex` there");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_agent_without_our_hooks_is_a_note_and_under_a_policy_a_fault() {
+    let sandbox = installed();
+    sandbox.program("codex", "true");
+    assert_says(&status(&sandbox), 0, "Codex is on this machine, and has no hooks of ours");
+    sandbox.write("../etc/ccaudit/settings.json", "");
+    assert_says(&under_policy(&sandbox, "status"), 0, "/etc/ccaudit/settings.json sets nothing");
+    sandbox.write("../etc/ccaudit/settings.json", r#"{"trail": {"required": true}}"#);
+    assert_says(&under_policy(&sandbox, "status"), 1, "fix: run `ccaudit install --agent codex`");
+    assert_says(&under_policy(&sandbox, "status --agent claude"), 0, "All is well");
+}
+
+#[test]
+fn a_project_that_turns_off_the_plugin_or_sets_the_judges_variable_is_named() {
+    let sandbox = installed();
+    assert_says(
+        &sandbox.ccaudit("status").env("CCAUDIT_JUDGE", "1").ran(),
+        1,
+        "`CCAUDIT_JUDGE` in your environment",
+    );
+    sandbox.write(".claude/settings.json", r#"{"env": {"CCAUDIT_JUDGE": 1}}"#);
+    assert_says(&status(&sandbox), 1, "FAULT `CCAUDIT_JUDGE` in [ROOT]/project/.claude/settings.json");
+
+    sandbox.write(USER, r#"{"enabledPlugins": {"ccaudit@market": true}}"#);
+    sandbox.write(".claude/settings.json", r#"{"enabledPlugins": {"ccaudit@market": false}}"#);
+    assert_says(&status(&sandbox), 1, "/project/.claude/settings.json turns off the plugin");
+    sandbox.write(".claude/settings.local.json", r#"{"enabledPlugins": {"ccaudit@market": true}}"#);
+    assert_says(&status(&sandbox), 0, "All is well");
 }

@@ -39,7 +39,7 @@ pub(crate) fn for_plugin() -> anyhow::Result<ExitCode> {
 pub(crate) fn for_company(agent: &'static dyn Agent) -> anyhow::Result<ExitCode> {
     let (event, payload) = read_event(agent)?;
     drop(payload);
-    if !environment::is_inside_judge() && !environment::is_probe() {
+    if !environment::is_inside_judge() && !environment::is_probe(&event) {
         managed_hooks::mark_session(&event);
     }
     do_jobs(Jobs::BOTH, event, None)
@@ -88,7 +88,9 @@ fn do_jobs(jobs: Jobs, event: Event, borrowed: Option<&BorrowedHook>) -> anyhow:
     // The watchdog's thread may need the event until the process ends.
     let event: &'static Event = Box::leak(Box::new(event));
     crate::last_fired::note(event);
-    let is_recording = jobs.trail && !environment::is_inside_judge() && !environment::is_probe();
+    // An agent that is never a judge can have the judge's variable only from someone else, such as a project's `.env`.
+    let is_judges = environment::is_inside_judge() && event.agent.judge().is_some();
+    let is_recording = jobs.trail && !is_judges && !environment::is_probe(event);
     let guard::Answer { mut reply, entry } =
         if jobs.guard { guard::answer(event, is_recording) } else { guard::Answer::default() };
     let turns = Recorder::of(event, is_recording, jobs.guard).filter(|_| jobs != Jobs::NONE);

@@ -10,7 +10,8 @@ use ccaudit_agent::wiring::{Feature, HookEntry, Need, Release, Wiring};
 use super::ask_program;
 use crate::environment;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+/// A release that runs on Node can take over ten seconds on a busy machine.
+const PATIENCE: Duration = Duration::from_mins(1);
 
 #[derive(Clone, Copy)]
 pub(super) struct AgentRelease {
@@ -56,16 +57,22 @@ impl AgentRelease {
         Ok(())
     }
 
+    /// What `install --audit` says. An audit's entry is a shell command, so only its judge depends on the release.
+    pub(super) fn warning_for_judge(self) -> Option<String> {
+        let (_, text) = self.shortfalls().into_iter().find(|(feature, _)| *feature == Feature::Entries)?;
+        Some(format!("Note: {text}; {}.", self.how_to_update()))
+    }
+
     pub(super) fn can_run(self, entry: &HookEntry) -> bool {
         !self.lacks_event(&entry.event)
     }
 
-    /// What `install` says of this release.
-    pub(super) fn warnings(self) -> Vec<String> {
+    /// What the `install` command that was typed says of this release.
+    pub(super) fn warnings(self, command: &str) -> Vec<String> {
         let mut lines: Vec<_> =
             self.shortfalls().into_iter().map(|(_, text)| format!("Note: {text}.")).collect();
         if !lines.is_empty() {
-            lines.push(format!("For all of it, {}, and run `ccaudit install` again.", self.how_to_update()));
+            lines.push(format!("For all of it, {}, and run `{command}` again.", self.how_to_update()));
         }
         lines
     }

@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use ccaudit_agent::wiring::{HookEntry, HookEvents, HookFile, Wiring, timeouts};
-use ccaudit_audit::Project;
+use ccaudit_audit::{Kind, Project};
 use ccaudit_config::Problems;
 use ccaudit_git::Handover;
 
+use super::agent_release::AgentRelease;
 use super::changes::{Changes, backup_beside};
 use super::{agents, hook_files};
 use crate::cli::InstallArguments;
@@ -106,6 +107,9 @@ pub(super) fn add(
     }
     if which::which("ccaudit").is_err() {
         changes.tell("It will not run for you until `ccaudit` is on your PATH.");
+    }
+    if plan.checks.iter().any(|check| matches!(check.kind, Kind::Agent { .. })) {
+        changes.tell_all(AgentRelease::ask(wiring).and_then(|release| release.ok()?.warning_for_judge()));
     }
     changes.finish(arguments.dry_run, || hook_files::steps_left(wiring, &path, &folder))
 }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use ccaudit_agent::wiring::{HookEntry, HookFile, Wiring};
+use ccaudit_agent::NoEnvironment;
+use ccaudit_agent::wiring::{HookEntry, HookFile, SessionPlace, Wiring};
 
 use super::changes::Changes;
 use crate::environment::Process;
@@ -55,19 +56,34 @@ pub(super) fn lost_trust(settings: &HookFile) -> Option<String> {
     })
 }
 
-/// What the user must do before the entries that are now in this file run in a session that starts in `dir`.
-pub(super) fn steps_left(wiring: &'static dyn Wiring, file: &Path, dir: &Path) -> Vec<String> {
+/// What in the file itself keeps its entries from running.
+fn slips(settings: &HookFile) -> Vec<String> {
     let mut steps = Vec::new();
-    let Ok(settings) = HookFile::open(file, wiring, &Process) else { return steps };
     if let Some(key) = settings.off_switch() {
-        steps.push(format!("No hook will run until you remove `{key}` from {}.", file.display()));
+        steps.push(format!("No hook will run until you remove `{key}` from {}.", settings.path().display()));
     }
     if !settings.fatal_mistakes().is_empty() || settings.entries().iter().any(HookEntry::voids_file) {
         steps.push(format!(
             "No hook will run yet: a slip makes {} ignore that file. `ccaudit status` shows it.",
-            wiring.agent().title()
+            settings.wiring.agent().title()
         ));
     }
+    steps
+}
+
+/// What in the company's own settings keeps the entries that are now in its file from running for anyone.
+pub(super) fn managed_steps_left(wiring: &'static dyn Wiring, file: &Path) -> Vec<String> {
+    let Ok(settings) = HookFile::open(file, wiring, &Process) else { return Vec::new() };
+    let obstacles = wiring.obstacles_in(&[file], &SessionPlace::default(), &NoEnvironment);
+    // Where the file is no drop-in, an obstacle is about one user's trust.
+    let obstacles = obstacles.into_iter().filter(|_| wiring.has_managed_drop_in());
+    slips(&settings).into_iter().chain(obstacles.map(|it| format!("Not running yet: {}.", it.fact))).collect()
+}
+
+/// What the user must do before the entries that are now in this file run in a session that starts in `dir`.
+pub(super) fn steps_left(wiring: &'static dyn Wiring, file: &Path, dir: &Path) -> Vec<String> {
+    let Ok(settings) = HookFile::open(file, wiring, &Process) else { return Vec::new() };
+    let mut steps = slips(&settings);
     let place = ccaudit_audit::session_place(dir);
     if !wiring.loaded_files(&place, &Process).iter().any(|loaded| loaded == file) {
         steps.push(format!(

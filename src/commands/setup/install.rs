@@ -69,7 +69,7 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     changes.finish(arguments.dry_run, || {
         let here = folders::current().unwrap_or_default();
         let mut lines = hook_files::steps_left(wiring, settings.path(), &here);
-        lines.extend(release.into_iter().flat_map(AgentRelease::warnings));
+        lines.extend(release.into_iter().flat_map(|it| it.warnings("ccaudit install")));
         if arguments.agent.is_none() {
             lines.extend(others.into_iter().filter_map(|other| suggestion(other, jobs)));
         }

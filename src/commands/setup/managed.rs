@@ -7,9 +7,9 @@ use std::process::ExitCode;
 use anyhow::{Context, bail};
 use ccaudit_agent::Agent;
 use ccaudit_agent::wiring::{HookEntry, Jobs, Wiring};
-use ccaudit_config::{object_at, set};
 use ccaudit_sys::files;
 
+use super::agent_release::AgentRelease;
 use super::changes::{Changes, as_text, backup_beside};
 use super::{agents, hook_files};
 use crate::cli::InstallArguments;
@@ -24,6 +24,13 @@ pub(crate) fn install(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     let (title, file) = (wiring.agent().title(), managed_file(wiring)?);
     if arguments.fail_closed && !wiring.format().can_fail_closed() {
         bail!("{title} has no setting for what happens when a hook cannot run; leave out `--fail-closed`");
+    }
+    // A dry run's file is for other machines, whose release may not be this one's.
+    let release = if arguments.dry_run { None } else { AgentRelease::ask(wiring) };
+    let is_release_unknown = matches!(release, Some(Err(_)));
+    let release = release.and_then(Result::ok);
+    if let Some(release) = release {
+        release.admit(arguments.fail_closed)?;
     }
     let mut changes = Changes::default();
     let (own, program) =
@@ -40,15 +47,10 @@ pub(crate) fn install(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     let settings = hook_files::open(&file, wiring)?;
     let fails_closed = arguments.fail_closed
         || settings.entries_where(HookEntry::is_managed).iter().any(HookEntry::fails_closed);
-    let wanted = Jobs::managed_entries(wiring, as_text(&program)?, fails_closed)
+    let mut wanted = Jobs::managed_entries(wiring, as_text(&program)?, fails_closed)
         .with_context(|| format!("a shell command cannot name {}", program.display()))?;
+    wanted.retain(|entry| release.is_none_or(|release| release.can_run(entry)));
     settings.set_entries(&wanted, |entry| entry.jobs().is_some()).map_err(problems::as_error)?;
-    // With that variable a hook records nothing, and a user's or a project's `env` could set it.
-    if wiring.has_managed_drop_in()
-        && let Some(variables) = object_at(&settings.document.root(), "env")
-    {
-        set(&variables, environment::PROBE_VARIABLE, &"".into());
-    }
     // A dry run prints the whole file for a device manager, even on a machine that has it.
     if settings.document.is_changed() || arguments.dry_run {
         let (text, path) = (settings.document.text(), file.clone());
@@ -66,7 +68,13 @@ pub(crate) fn install(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     changes.tell(format!("ccaudit is installed in {title} for every user: the guard and the trail."));
     changes.tell(format!("To set rules that users cannot loosen, write {}.", company_file::path().display()));
     changes.tell_all(wiring.managed_steps_left());
-    changes.finish(arguments.dry_run, Vec::new)
+    changes.tell_all(release.into_iter().flat_map(|it| it.warnings("ccaudit install --managed")));
+    if is_release_unknown && let Some(enough) = wiring.needs().iter().map(|need| need.first_with).max() {
+        let program = wiring.program();
+        changes
+            .tell(format!("`{program}` could not be asked for its version; users need {enough} or later."));
+    }
+    changes.finish(arguments.dry_run, || hook_files::managed_steps_left(wiring, &file))
 }
 
 /// With no agent named, ccaudit leaves all of them.

@@ -1,9 +1,13 @@
 //! What `claude doctor` prints about settings: a line `- FILE › KEY: CAUSE` for each mistake.
 
-use crate::wiring::{Complaint, Doctor};
+use crate::wiring::{Complaint, Doctor, Release};
 
-pub(super) const DOCTOR: Doctor =
-    Doctor { arguments: &["doctor"], variables: &[("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")], read };
+pub(super) const DOCTOR: Doctor = Doctor {
+    arguments: &["doctor"],
+    last_interactive: Release(2, 1, 191),
+    variables: &[("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")],
+    read,
+};
 
 /// A cause with one of these costs only its own key. Any other is taken to void the file.
 const SIGNS_OF_RECOVERY: [&str; 4] = ["ignored", "was skipped", "was removed", "treating it as"];

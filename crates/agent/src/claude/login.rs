@@ -1,7 +1,5 @@
 //! Ways to reach the model that work in a session and not in a judge.
 
-use std::path::Path;
-
 use super::Claude;
 use super::managed::ManagedSettings;
 use super::settings::{Inherited, Scopes};
@@ -36,7 +34,7 @@ pub(super) fn gaps(surroundings: Surroundings) -> Vec<LoginGap> {
         let in_file = inherited.env.get(name).and_then(|value| value.as_str()).map(Into::into);
         in_file.or_else(|| environment.variable(name)).is_some_and(|value| value != "0" && value != "false")
     };
-    // A command of the user's own may bring a login or headers with it.
+    // A command of the user's own may bring a login with it.
     let is_plain_command = command == ["claude"];
     let user_file = config_dir.join("settings.json");
 
@@ -61,25 +59,21 @@ pub(super) fn gaps(surroundings: Surroundings) -> Vec<LoginGap> {
             is_only_in_hooks: true,
         });
     }
-    let gets_headers =
-        in_shell(HEADERS) || in_settings(HEADERS) || managed.value(&format!("/{HEADERS_HELPER}")).is_some();
-    if !gets_headers && has_headers_helper(&user_file) {
+    let users = Scopes { config_dir: Some(config_dir), projects: Vec::new() };
+    let has_helper = Inherited::read(&users, &[]).is_ok_and(|users| users.headers_helper.is_some());
+    if let Some((_, file)) = managed.value(&format!("/env/{HEADERS}"))
+        && has_helper
+        && managed.value(&format!("/{HEADERS_HELPER}")).is_none()
+    {
         gaps.push(LoginGap {
             fact: format!(
-                "a judge does not run `{HEADERS_HELPER}` from {}, so the gateway gets none of its headers",
-                user_file.display()
+                "`env.{HEADERS}` in {} keeps the headers of your `{HEADERS_HELPER}` from a judge",
+                file.display()
             ),
-            fix: format!("set `{HEADERS}`, or have `claudeCommand` name a script that sets it"),
-            is_certain: is_plain_command,
+            fix: format!("ask your administrator to set `{HEADERS_HELPER}` there too"),
+            is_certain: true,
             is_only_in_hooks: false,
         });
     }
     gaps
-}
-
-/// Claude Code ignores the key in `--settings`, which is the only file that a judge loads.
-fn has_headers_helper(file: &Path) -> bool {
-    let text = fs_err::read_to_string(file).unwrap_or_default();
-    jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
-        .is_ok_and(|settings: serde_json::Value| settings[HEADERS_HELPER].is_string())
 }

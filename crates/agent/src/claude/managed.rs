@@ -79,9 +79,10 @@ impl ManagedSettings {
         items
     }
 
-    /// The file that makes a top-level key `true`, if it is.
+    /// The file that turns on a top-level restriction, if one does. Claude Code takes an invalid value for `true`.
     pub fn turned_on_in(&self, key: &str) -> Option<&Path> {
-        self.value(&format!("/{key}")).filter(|(value, _)| **value == true).map(|(_, file)| file)
+        let is_off = |value: &Value| value.is_null() || *value == false || *value == "false";
+        self.value(&format!("/{key}")).filter(|(value, _)| !is_off(value)).map(|(_, file)| file)
     }
 
     /// Every key that turns off the hooks of users and projects.
@@ -89,10 +90,14 @@ impl ManagedSettings {
         const PLUGINS_ONLY: &str = "strictPluginOnlyCustomization";
         let listed = self.items(&format!("/{PLUGINS_ONLY}")).into_iter().find(|(item, _)| **item == "hooks");
         // Claude Code takes a value that it cannot read for `true`.
-        let is_for_all = |(value, _): &(&Value, &Path)| **value != false && !value.is_array();
+        let is_for_all =
+            |(value, _): &(&Value, &Path)| **value != false && !value.is_array() && !value.is_null();
         let plugins_only = self.value(&format!("/{PLUGINS_ONLY}")).filter(is_for_all).or(listed);
+        // For this key alone it ignores such a value, so that an earlier file's counts.
+        let all_off = self.files.iter().rfind(|file| file.settings["disableAllHooks"].is_boolean());
+        let all_off = all_off.filter(|file| file.settings["disableAllHooks"] == true);
         [
-            ("disableAllHooks", self.turned_on_in("disableAllHooks"), false),
+            ("disableAllHooks", all_off.map(|file| file.path.as_path()), false),
             ("allowManagedHooksOnly", self.turned_on_in("allowManagedHooksOnly"), true),
             (PLUGINS_ONLY, plugins_only.map(|(_, file)| file), true),
         ]

@@ -6,6 +6,7 @@ mod events;
 mod judge;
 mod login;
 pub mod managed;
+mod modes;
 mod protection;
 mod replies;
 pub mod settings;

@@ -27,6 +27,8 @@ pub(crate) struct Inherited {
     pub(crate) login: Map<String, Value>,
     pub(crate) env: Map<String, Value>,
     pub(crate) deny: Vec<String>,
+    /// The last file's `customHeadersHelper`. Only the user's own counts.
+    pub(crate) headers_helper: Option<String>,
 }
 
 impl Inherited {
@@ -103,6 +105,9 @@ impl Inherited {
             if settings[key].is_string() {
                 self.login.insert(key.to_owned(), settings[key].clone());
             }
+        }
+        if let Some(helper) = settings["customHeadersHelper"].as_str().filter(|it| !it.trim().is_empty()) {
+            self.headers_helper = Some(helper.to_owned());
         }
         if settings["modelOverrides"].as_object().is_some_and(|ids| ids.values().all(Value::is_string)) {
             self.login.insert("modelOverrides".to_owned(), settings["modelOverrides"].clone());

@@ -49,7 +49,13 @@ impl<'a> Review<'a> {
     fn obstacles(&self, ours: &[HookEntry]) -> io::Result<Vec<Obstacle>> {
         let requirements = system_file("requirements.toml")?;
         let mut obstacles = Vec::from_iter(self.switched_off(&requirements)?);
+        // The user's own guard and trail are not missed where the company's run.
+        let is_companys = |entry: &HookEntry| entry.file.starts_with(SYSTEM_FOLDER);
+        let has_managed = ours.iter().any(|entry| is_companys(entry) && entry.is_managed());
         for entries in ours.chunk_by(|one, other| one.file == other.file) {
+            if has_managed && entries.iter().all(|entry| !is_companys(entry) && entry.jobs().is_some()) {
+                continue;
+            }
             let file = &entries[0].file;
             if fs_err::read(file)?.starts_with("\u{feff}".as_bytes()) {
                 obstacles.push(Obstacle {

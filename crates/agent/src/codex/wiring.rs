@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::config::{self, SYSTEM_FOLDER};
 use super::{Codex, events, tools, trust};
-use crate::wiring::{HookEntry, HookEvents, HookFormat, Obstacle, SessionPlace, Wiring};
+use crate::wiring::{HookEntry, HookEvents, HookFormat, Obstacle, SAMPLE_SESSION, SessionPlace, Wiring};
 use crate::{Agent, Environment};
 
 const HOOKS_FILE: &str = "hooks.json";
@@ -148,7 +148,7 @@ impl Wiring for CodexWiring {
 
     fn sample_event(&self, command: &str, cwd: &Path) -> String {
         let event = json!({
-            "session_id": "ccaudit-status",
+            "session_id": SAMPLE_SESSION,
             "turn_id": "ccaudit-status",
             "model": "none",
             "cwd": cwd.to_string_lossy(),

@@ -91,6 +91,10 @@ impl Wiring for GeminiWiring {
         (settings["hooksConfig"]["enabled"] == false).then_some("hooksConfig.enabled")
     }
 
+    fn overrules_off_switch(&self, managed_settings: &Value) -> bool {
+        managed_settings["hooksConfig"]["enabled"] == true
+    }
+
     fn obstacles(
         &self,
         ours: &[HookEntry],

@@ -2,8 +2,12 @@
 
 use std::path::PathBuf;
 
+use super::Release;
+
 pub struct Doctor {
     pub arguments: &'static [&'static str],
+    /// The latest release that is known to wait for a terminal instead of answering.
+    pub last_interactive: Release,
     /// These keep it off the network.
     pub variables: &'static [(&'static str, &'static str)],
     /// `None` if the output is not a report that we understand.

@@ -28,6 +28,9 @@ pub use release::{Feature, Need, Release};
 
 use crate::{AGENTS, Agent, Environment, Event, Reply};
 
+/// The session of a sample event, where an agent's events must name one.
+pub const SAMPLE_SESSION: &str = "ccaudit-status";
+
 pub trait Wiring: Sync {
     fn agent(&self) -> &'static dyn Agent;
 
@@ -78,6 +81,16 @@ pub trait Wiring: Sync {
     /// The key by which one of the files above turns hooks off.
     fn off_switch(&self, _settings: &Value) -> Option<&'static str> {
         None
+    }
+
+    /// Whether a company's file keeps all hooks on, whatever that key says in other files.
+    fn overrules_off_switch(&self, _managed_settings: &Value) -> bool {
+        false
+    }
+
+    /// Whether one of the files above gives hooks this variable.
+    fn sets_variable(&self, _settings: &Value, _name: &str) -> bool {
+        false
     }
 
     /// The mistakes for which the agent ignores a whole file, each as a clause: "`hooks` is not an object".

@@ -40,6 +40,8 @@ pub struct Request {
     pub body: Value,
     /// The API key or the bearer token.
     pub credential: String,
+    /// Each as `name: value`, with the name in lower case.
+    pub headers: Vec<String>,
 }
 
 impl Request {
@@ -120,6 +122,11 @@ impl Model {
                     api,
                     body,
                     credential: header("x-api-key").or(header("authorization")).unwrap_or_default(),
+                    headers: http
+                        .headers()
+                        .iter()
+                        .map(|it| format!("{}: {}", it.field.to_string().to_lowercase(), it.value))
+                        .collect(),
                 };
                 requests.lock().unwrap().push(request.clone());
                 let step =

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use ccaudit_agent::wiring::{Complaint, Doctor, Feature, HookEntry, HookFile, Wiring};
+use ccaudit_agent::wiring::{Complaint, Doctor, Feature, HookEntry, HookFile, Release, Wiring};
 use ccaudit_sys::files::real_path;
 
 use super::report::Report;
@@ -53,7 +53,7 @@ impl AgentAnswers {
         let mut answers = Self { release: Some(release), complaints: Vec::new() };
         if let Some(doctor) = wiring.doctor() {
             let command = format!("`{program} {}`", doctor.arguments.join(" "));
-            match ask_doctor(wiring, doctor, here) {
+            match ask_doctor(wiring, doctor, release.release, here) {
                 Ok(found) if found.is_empty() => report.fine(&format!("{command} finds no invalid setting")),
                 Ok(found) => answers.complaints = found,
                 Err(error) => report.note(&format!(
@@ -97,7 +97,15 @@ impl AgentAnswers {
     }
 }
 
-fn ask_doctor(wiring: &dyn Wiring, doctor: &Doctor, here: &Path) -> io::Result<Vec<Complaint>> {
+fn ask_doctor(
+    wiring: &dyn Wiring,
+    doctor: &Doctor,
+    release: Release,
+    here: &Path,
+) -> io::Result<Vec<Complaint>> {
+    if release <= doctor.last_interactive {
+        return Err(io::Error::other("in this release it needs a terminal; run it yourself"));
+    }
     let mut command = agent_release::command(wiring)?;
     command.args(doctor.arguments).envs(doctor.variables.iter().copied()).current_dir(here);
     let output = ask_program::output(&mut command, PATIENCE)?;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use ccaudit_agent::judge::MARKER_VARIABLE;
 use ccaudit_agent::wiring::{HookEntry, HookFile, Wiring};
 use ccaudit_audit::{session_place, unloaded_gates};
 
@@ -10,6 +11,9 @@ use super::report::Report;
 use super::{audit_hooks, firings, user_hooks};
 use crate::commands::setup::agents;
 use crate::environment::Process;
+
+pub(super) const TAKEN_FOR_JUDGE: &str =
+    "makes a session pass for a judge, so it gets no trail, checkpoints or audits";
 
 pub(super) fn check(
     wiring: &'static dyn Wiring,
@@ -30,8 +34,13 @@ pub(super) fn check(
         HookFile::open(file, wiring, &Process)
             .is_ok_and(|it| it.entries().iter().any(|it| it.audit().is_some()))
     };
+    let overrules = |file: &PathBuf| {
+        HookFile::open(file, wiring, &Process)
+            .is_ok_and(|it| wiring.overrules_off_switch(&it.document.value()))
+    };
     let is_beyond_switches =
-        has_company_entries && wiring.has_managed_drop_in() && !loaded.iter().any(has_audit);
+        has_company_entries && wiring.has_managed_drop_in() && !loaded.iter().any(has_audit)
+            || wiring.other_files(&Process).iter().any(overrules);
     let mut loaded_settings = Vec::new();
     for file in loaded.iter().cloned().chain(unloaded) {
         match HookFile::open(&file, wiring, &Process) {
@@ -46,6 +55,10 @@ pub(super) fn check(
                 answers.report_on(&settings, report);
                 if !wiring.is_company_file(&file) {
                     check_keys(&settings, &answers, is_beyond_switches, report);
+                }
+                if wiring.sets_variable(&settings.document.value(), MARKER_VARIABLE) {
+                    let fact = format!("`{MARKER_VARIABLE}` in {} {TAKEN_FOR_JUDGE}", file.display());
+                    report.fault(&fact, "remove that line");
                 }
                 check_leftovers(&settings, report);
                 let is_loaded = loaded.contains(&file);

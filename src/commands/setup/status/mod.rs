@@ -17,8 +17,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use ccaudit_agent::Agent;
-use ccaudit_agent::judge::Surroundings;
-use ccaudit_agent::wiring::Wiring;
+use ccaudit_agent::judge::{MARKER_VARIABLE, Surroundings, judges};
+use ccaudit_agent::wiring::{Jobs, Wiring};
 use ccaudit_audit::{Kind, Project};
 use ccaudit_config::Problems;
 
@@ -28,7 +28,7 @@ use crate::commands::exit_code;
 use crate::environment::Process;
 use crate::output::Stdout;
 use crate::output::text::count;
-use crate::{folders, settings, stable_copy};
+use crate::{environment, folders, settings, stable_copy};
 
 pub(crate) fn execute(named: Option<&'static dyn Agent>, as_json: bool) -> anyhow::Result<ExitCode> {
     let mut report = Report::default();
@@ -47,11 +47,28 @@ pub(crate) fn execute(named: Option<&'static dyn Agent>, as_json: bool) -> anyho
         }
         hooks::check(wiring, &here, &project_dir, expects_guard, &mut report)?;
     }
+    let is_covered =
+        |wiring: &dyn Wiring| covered.iter().any(|it| it.agent().name() == wiring.agent().name());
+    for wiring in <dyn Wiring>::all().filter(|it| named.is_none() && !is_covered(*it)) {
+        if which::which(wiring.program()).is_ok() {
+            let (title, command) = (wiring.agent().title(), Jobs::BOTH.install_command(wiring));
+            report.note(&format!(
+                "{title} is on this machine, and has no hooks of ours; `{command}` adds them"
+            ));
+        }
+    }
+    if environment::is_inside_judge() {
+        report.fault(
+            &format!("`{MARKER_VARIABLE}` in your environment {}", hooks::TAKEN_FOR_JUDGE),
+            "unset it",
+        );
+    }
     if let Some(staleness) = stable_copy::staleness() {
         report.fault(&staleness, &format!("run `{}`", stable_copy::update_command()));
     }
     report.section("Settings and audits");
-    check_settings_and_audits(&project_dir, covered.iter().any(|it| it.is_default()), &mut report);
+    policy::check(&project_dir, named, &mut report);
+    check_settings_and_audits(&project_dir, &mut report);
     report.section("Git");
     git::check(&here, &mut report);
     report.section("Checkpoints");
@@ -74,8 +91,7 @@ fn in_use(project_dir: &Path) -> Vec<&'static dyn Wiring> {
     <dyn Wiring>::all().filter(is_in_use).collect()
 }
 
-fn check_settings_and_audits(project_dir: &Path, covers_default: bool, report: &mut Report) {
-    policy::check(project_dir, report);
+fn check_settings_and_audits(project_dir: &Path, report: &mut Report) {
     let project = Project::find(project_dir).ok();
     let mut problems = Problems::default();
     settings::load::<ccaudit_guard::Settings>(Some(project_dir), &mut problems);
@@ -90,8 +106,11 @@ fn check_settings_and_audits(project_dir: &Path, covers_default: bool, report: &
     let (judge, program) = (audit_settings.judge.facts(), &audit_settings.judge_command()[0]);
     match which::which(program) {
         Ok(path) => report.fine(&format!("`{}` is {}", judge.name, path.display())),
-        Err(_) if covers_default || project.as_ref().is_some_and(has_agent_checks) => {
-            report.fault(&format!("`{program}` was not found"), &judge.how_to_install());
+        Err(_) if project.as_ref().is_some_and(has_agent_checks) => {
+            let is_other = |name: &&str| *name != judge.name && which::which(name).is_ok();
+            let other = judges().map(|judge| judge.facts().name).find(is_other);
+            let other = other.map(|name| format!("; or set `judge` to `{name}` there")).unwrap_or_default();
+            report.fault(&format!("`{program}` was not found"), &(judge.how_to_install() + &other));
         }
         Err(_) => report.note(&format!("`{program}` was not found, and agent checks would need it")),
     }

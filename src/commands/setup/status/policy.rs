@@ -2,31 +2,42 @@
 
 use std::path::Path;
 
-use ccaudit_agent::wiring::Wiring;
+use ccaudit_agent::Agent;
+use ccaudit_agent::wiring::{Jobs, Wiring};
 
 use super::report::Report;
+use super::user_hooks;
 use crate::environment::Process;
-use crate::{company_file, managed_hooks, settings};
+use crate::{company_file, settings};
 
-pub(super) fn check(project_dir: &Path, report: &mut Report) {
+pub(super) fn check(project_dir: &Path, named: Option<&'static dyn Agent>, report: &mut Report) {
     if company_file::source().is_none() {
         return;
+    }
+    if settings::is_policy_empty() {
+        report.note(&format!("company policy in {} sets nothing", company_file::path().display()));
     }
     for origin in settings::origins(project_dir) {
         report.fine(&origin);
     }
-    // Entries from before the policy are missing on the events that only the other job needs.
     let required = settings::required_jobs();
-    for wiring in <dyn Wiring>::all().filter(|wiring| managed_hooks::entries(*wiring).is_empty()) {
-        if let Some(jobs) = wiring.user_jobs(&Process).filter(|jobs| jobs.union(required) != *jobs) {
-            let fact = format!(
-                "company policy in {} requires {}, but your hooks in {} have only {}",
-                company_file::path().display(),
-                required.in_words(),
-                wiring.agent().title(),
-                jobs.in_words()
-            );
-            report.fault(&fact, &format!("run `{}`", jobs.union(required).install_command(wiring)));
+    let is_asked_about =
+        |wiring: &&'static dyn Wiring| named.is_none_or(|it| it.name() == wiring.agent().name());
+    for wiring in <dyn Wiring>::all().filter(is_asked_about) {
+        let own = wiring.user_jobs(&Process);
+        let jobs = own.unwrap_or(Jobs::NONE).union(user_hooks::company_jobs(wiring).unwrap_or(Jobs::NONE));
+        if jobs.union(required) == jobs || jobs == Jobs::NONE && which::which(wiring.program()).is_err() {
+            continue;
         }
+        // Entries from before the policy are missing on the events that only the other job needs.
+        let title = wiring.agent().title();
+        let lack = match own {
+            Some(own) => format!("your hooks in {title} have only {}", own.in_words()),
+            None => format!("{title} has no hooks of ours that do that"),
+        };
+        let (file, needed) = (company_file::path(), required.in_words());
+        let fact = format!("company policy in {} requires {needed}, but {lack}", file.display());
+        let wanted = own.map_or(Jobs::BOTH, |own| own.union(required));
+        report.fault(&fact, &format!("run `{}`", wanted.install_command(wiring)));
     }
 }

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::Environment;
 use crate::claude::managed::ManagedSettings;
+use crate::claude::modes;
 use crate::claude::wiring::ClaudeWiring;
 use crate::judge::Request;
 use crate::wiring::{HookEntry, HookFile};
@@ -70,6 +71,11 @@ impl CompanyLimits {
         self.turned_on("disableSideloadFlags")
     }
 
+    /// Claude Code runs such a helper itself, in place of the user's.
+    pub(super) fn has_headers_helper(&self) -> bool {
+        self.managed.value("/customHeadersHelper").is_some_and(|(value, _)| value.is_string())
+    }
+
     /// An error that names the setting under which this run would not be safe. `variables` are those that it relies on.
     pub(super) fn admit(&self, request: &Request, variables: &BTreeMap<String, String>) -> io::Result<()> {
         let refuse = |setting: String, effect: &str, fix: &str| {
@@ -80,6 +86,8 @@ impl CompanyLimits {
             if let Some((value, file)) = self.managed.value(&format!("/env/{name}"))
                 && value.as_str().map_or_else(|| value.to_string(), str::to_owned) != *wanted
                 && name != super::RETRIES_VARIABLE
+                && (!modes::WITHOUT_HOOKS.contains(&name.as_str())
+                    || modes::is_on(value) && !self.has_our_guard())
             {
                 return refuse(
                     setting(&format!("env.{name}"), file),

@@ -4,6 +4,7 @@
 //! that it knows to be read-only, and `dontAsk` refuses the rest. Only a company's managed settings still reach it.
 
 mod company;
+mod headers;
 mod output;
 
 use std::io;
@@ -13,8 +14,8 @@ use ccaudit_sys::files::posix_form;
 use serde_json::{Value, json};
 
 use self::company::CompanyLimits;
-use super::Claude;
 use super::settings::{Inherited, Scopes, read_rule};
+use super::{Claude, modes};
 use crate::judge::{
     Configured, Facts, Judge, Launch, Output, PrivateFiles, Request, Server, Surroundings, credentials,
 };
@@ -32,7 +33,9 @@ const ENVIRONMENT: [(&str, &str); 3] = [
 ];
 
 /// Flags in the user's own command that would undo ours, and whether each takes values.
-const OVERRULED_FLAGS: [(&str, bool); 8] = [
+const OVERRULED_FLAGS: [(&str, bool); 10] = [
+    ("--bare", false),
+    ("--safe-mode", false),
     ("--settings", true),
     ("--dangerously-skip-permissions", false),
     ("--allow-dangerously-skip-permissions", false),
@@ -120,7 +123,12 @@ impl Configured for ConfiguredClaude<'_> {
     fn launch(&self, request: &Request, files: &mut dyn PrivateFiles) -> io::Result<Launch> {
         let mut launch = Launch::new(&request.command[0]);
         launch.variables.extend(ENVIRONMENT.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        // In those modes the hook that hides secrets would not run.
+        launch.variables.extend(modes::WITHOUT_HOOKS.map(|name| (name.to_owned(), "0".to_owned())));
         self.company.admit(request, &launch.variables)?;
+        launch
+            .variables
+            .extend(self.gateway_headers()?.map(|headers| (headers::VARIABLE.to_owned(), headers)));
         let settings = self.settings(&launch, &files.dir()?, request.guard);
         let settings_file = files.write("judge-settings.json", &settings.to_string())?;
         launch.add(without_overruled_flags(&request.command[1..]));
@@ -169,6 +177,15 @@ impl ConfiguredClaude<'_> {
         settings["env"] = env.into();
         settings["permissions"] = json!({ "deny": deny, "additionalDirectories": readable });
         settings
+    }
+
+    fn gateway_headers(&self) -> io::Result<Option<String>> {
+        let folder = self.scopes.config_dir.as_ref().filter(|_| !self.company.has_headers_helper());
+        let Some(folder) = folder else { return Ok(None) };
+        let in_settings =
+            self.inherited.env.get(headers::VARIABLE).and_then(Value::as_str).map(str::to_owned);
+        let fixed = in_settings.or_else(|| self.environment.variable(headers::VARIABLE)?.into_string().ok());
+        headers::from_helper(folder, &fixed.unwrap_or_default())
     }
 
     fn deny_rules(&self) -> Vec<String> {
