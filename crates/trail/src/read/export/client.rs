@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use opentelemetry_proto::tonic::collector::logs::v1::{ExportLogsPartialSuccess, ExportLogsServiceResponse};
+use opentelemetry_proto::tonic::logs::v1::LogRecord;
 use prost::Message;
 use ureq::tls::{Certificate, ClientCert, PemItem, PrivateKey, RootCerts, TlsConfig};
 
 use super::Endpoint;
-use super::otlp::{self, PartialSuccess, Record, Response, Status};
+use super::otlp::{self, Status};
 
 const ATTEMPTS: u32 = 6;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
@@ -24,7 +26,7 @@ pub(super) struct Client<'a> {
 
 pub(super) enum Answer {
     /// With what the receiver had to say of records that it will never take.
-    Taken(Option<PartialSuccess>),
+    Taken(Option<ExportLogsPartialSuccess>),
     /// The request was bad or too large, for which one record may be to blame.
     Refused(String),
 }
@@ -72,7 +74,7 @@ impl<'a> Client<'a> {
         Ok(Self { endpoint, agent: config.build().into() })
     }
 
-    pub(super) fn send(&self, records: &[Record]) -> io::Result<Answer> {
+    pub(super) fn send(&self, records: &[LogRecord]) -> io::Result<Answer> {
         let mut body = otlp::request(&self.endpoint.resource, records);
         if self.endpoint.compresses {
             let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
@@ -98,7 +100,7 @@ impl<'a> Client<'a> {
         }
     }
 
-    fn post(&self, body: &[u8]) -> Result<Option<PartialSuccess>, Failure> {
+    fn post(&self, body: &[u8]) -> Result<Option<ExportLogsPartialSuccess>, Failure> {
         let mut request = self.agent.post(&self.endpoint.url).content_type(PROTOBUF);
         let encoding = self.endpoint.compresses.then_some(("content-encoding", "gzip"));
         for (name, value) in
@@ -121,7 +123,7 @@ impl<'a> Client<'a> {
                 let partial = &serde_json::from_slice::<serde_json::Value>(&answer).unwrap_or_default()["partialSuccess"];
                 let rejected_log_records =
                     partial["rejectedLogRecords"].to_string().trim_matches('"').parse().unwrap_or(0);
-                Ok(Some(PartialSuccess {
+                Ok(Some(ExportLogsPartialSuccess {
                     rejected_log_records,
                     error_message: partial["errorMessage"].as_str().unwrap_or_default().to_owned(),
                 }))
@@ -129,7 +131,9 @@ impl<'a> Client<'a> {
             200..300 if kind.contains("html") && !answer.is_empty() => {
                 Err(Failure::Lasting("the answer is a web page, so this is no OTLP receiver".to_owned()))
             }
-            200..300 => Ok(Response::decode(&answer[..]).ok().and_then(|it| it.partial_success)),
+            200..300 => {
+                Ok(ExportLogsServiceResponse::decode(&answer[..]).ok().and_then(|it| it.partial_success))
+            }
             400 | 413 => Err(Failure::Refused(cause)),
             429 | 502..=504 => Err(Failure::Passing(cause, pause(&retry_after))),
             401 | 403 => Err(Failure::Lasting(format!("{cause}; check {}", self.endpoint.headers_variable))),

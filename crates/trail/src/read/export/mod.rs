@@ -11,6 +11,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use ccaudit_sys::{files, hash};
+use opentelemetry_proto::tonic::logs::v1::LogRecord;
 use prost::Message;
 use serde::{Deserialize, Serialize};
 
@@ -56,10 +57,10 @@ struct Cursor {
 struct Batch<'a> {
     client: Client<'a>,
     cursor_file: PathBuf,
-    records: Vec<otlp::Record>,
+    records: Vec<LogRecord>,
     bytes: usize,
     /// The newest seal. It is small and recent, so a receiver that refuses it refuses everything.
-    test_record: Option<otlp::Record>,
+    test_record: Option<LogRecord>,
     /// Where the cursor will stand once these are delivered.
     end: Cursor,
     done: &'a mut Export,
@@ -165,7 +166,7 @@ impl Trail {
 }
 
 impl Batch<'_> {
-    fn add(&mut self, record: otlp::Record) -> io::Result<()> {
+    fn add(&mut self, record: LogRecord) -> io::Result<()> {
         self.bytes += record.encoded_len();
         self.records.push(record);
         if self.records.len() >= BATCH_RECORDS || self.bytes >= BATCH_BYTES { self.deliver() } else { Ok(()) }
@@ -184,7 +185,7 @@ impl Batch<'_> {
             }
         }
         let refused_seals = delivery.refusals.iter().filter(|it| it.is_seal).count();
-        let seals = self.records.iter().filter(|it| it.is_seal()).count() - refused_seals;
+        let seals = self.records.iter().filter(|it| record::is_seal(it)).count() - refused_seals;
         self.done.entries += self.records.len() - delivery.refusals.len() - seals;
         self.done.seals += seals;
         self.done.refusals.extend(delivery.refusals);

@@ -1,10 +1,12 @@
 //! What an entry and a seal look like as log records.
 
 use jiff::Timestamp;
+use opentelemetry_proto::tonic::common::v1::any_value;
+use opentelemetry_proto::tonic::logs::v1::{LogRecord, SeverityNumber};
 use prost::Message;
 use serde_json::{Value, json};
 
-use super::otlp::{Record, any, attribute};
+use super::otlp::{any, attribute};
 use crate::read::entry::Entry;
 use crate::seal::{Listed, Seal};
 
@@ -15,7 +17,7 @@ const MAX_TEXT_BYTES: usize = 200_000;
 const STANDARD_NAMES: [(&str, &str); 3] =
     [("session_name", "session.id"), ("prompt_id", "prompt.id"), ("id", "log.record.uid")];
 
-pub(super) fn of_entry(mut entry: Entry, listed: &Listed, seal: u64, is_altered: bool) -> Record {
+pub(super) fn of_entry(mut entry: Entry, listed: &Listed, seal: u64, is_altered: bool) -> LogRecord {
     entry.redact();
     let is_truncated = entry.shorten(MAX_TEXT_BYTES);
     let needs_attention = is_altered || entry.record.details.needs_attention();
@@ -55,7 +57,7 @@ pub(super) fn of_entry(mut entry: Entry, listed: &Listed, seal: u64, is_altered:
     build(&attributes)
 }
 
-pub(super) fn of_seal(seal: &Seal, hash: &str) -> Record {
+pub(super) fn of_seal(seal: &Seal, hash: &str) -> LogRecord {
     let attributes = json!({
         "log.record.uid": hash,
         "ccaudit.seal": seal.number,
@@ -73,19 +75,34 @@ pub(super) fn of_seal(seal: &Seal, hash: &str) -> Record {
     )
 }
 
-fn record(kind: &str, time: Timestamp, body: &str, needs_attention: bool, attributes: &Value) -> Record {
+/// The entry's id or the seal's hash.
+pub(super) fn id(record: &LogRecord) -> &str {
+    let attribute = record.attributes.iter().find(|it| it.key == "log.record.uid");
+    match attribute.and_then(|it| it.value.as_ref()?.value.as_ref()) {
+        Some(any_value::Value::StringValue(id)) => id,
+        _ => "",
+    }
+}
+
+pub(super) fn is_seal(record: &LogRecord) -> bool {
+    record.event_name == "ccaudit.seal"
+}
+
+fn record(kind: &str, time: Timestamp, body: &str, needs_attention: bool, attributes: &Value) -> LogRecord {
     let (event_name, nanoseconds) =
         (format!("ccaudit.{kind}"), |time: Timestamp| u64::try_from(time.as_nanosecond()).unwrap_or(0));
-    let (severity_number, severity_text) = if needs_attention { (13, "WARN") } else { (9, "INFO") };
+    let (severity, severity_text) =
+        if needs_attention { (SeverityNumber::Warn, "WARN") } else { (SeverityNumber::Info, "INFO") };
     let given = attributes.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
     let named = [attribute("event.name", &event_name.as_str().into())];
-    Record {
+    LogRecord {
         time_unix_nano: nanoseconds(time),
         observed_time_unix_nano: nanoseconds(Timestamp::now()),
-        severity_number,
+        severity_number: severity.into(),
         severity_text: severity_text.to_owned(),
         body: Some(any(&body.into(), 0)),
         attributes: named.into_iter().chain(given.map(|(key, value)| attribute(key, value))).collect(),
         event_name,
+        ..Default::default()
     }
 }

@@ -5,8 +5,11 @@
 
 use std::io;
 
+use opentelemetry_proto::tonic::collector::logs::v1::ExportLogsPartialSuccess;
+use opentelemetry_proto::tonic::logs::v1::LogRecord;
+
 use super::client::{Answer, Client};
-use super::otlp::{PartialSuccess, Record};
+use super::record;
 
 /// After this many refusals in a row the receiver is tested, which spares a request for every record of the batch.
 const MAX_IN_A_ROW: usize = 4;
@@ -22,15 +25,15 @@ pub struct Refusal {
 
 #[derive(Default)]
 pub(super) struct Delivery {
-    pub(super) partial_successes: Vec<PartialSuccess>,
+    pub(super) partial_successes: Vec<ExportLogsPartialSuccess>,
     pub(super) refusals: Vec<Refusal>,
 }
 
 /// `test_record` is a small one that may be sent more than once. If it is refused too, nothing is given up.
 pub(super) fn deliver(
     client: &Client,
-    records: &[Record],
-    test_record: Option<&Record>,
+    records: &[LogRecord],
+    test_record: Option<&LogRecord>,
 ) -> io::Result<Delivery> {
     let mut delivery = Delivery::default();
     // The refusals since the receiver last took something.
@@ -53,8 +56,8 @@ pub(super) fn deliver(
                     in_a_row = 0;
                 }
                 delivery.refusals.push(Refusal {
-                    id: record.id().to_owned(),
-                    is_seal: record.is_seal(),
+                    id: record::id(record).to_owned(),
+                    is_seal: record::is_seal(record),
                     cause,
                 });
             }
@@ -67,7 +70,7 @@ pub(super) fn deliver(
     Ok(delivery)
 }
 
-fn takes(client: &Client, record: Option<&Record>) -> io::Result<bool> {
+fn takes(client: &Client, record: Option<&LogRecord>) -> io::Result<bool> {
     let Some(record) = record else { return Ok(false) };
     let answer = client.send(std::slice::from_ref(record))?;
     Ok(
