@@ -145,6 +145,10 @@ fn no_other_route_leads_to_the_working_trees_helpers() {
     for (manifest, outcome) in [
         ("checks: [{name: x, run: bash .ccaudit/audits/a/_find.sh}]", "fail"),
         ("checks: [{name: x, run: 'dir=.ccaudit; bash $dir/audits/a/_find.sh'}]", "error"),
+        ("checks: [{name: x, run: 'bash \".ccaudit\"/audits/a/_find.sh'}]", "error"),
+        ("checks: [{name: x, run: 'bash .ccaudit/audits/*/_find.sh'}]", "error"),
+        ("checks: [{name: x, run: 'bash $(find .ccaudit -name _find.sh)'}]", "error"),
+        ("checks: [{name: x, run: 'bash $(cat $CCAUDIT_AUDIT_DIR/steps.yaml)'}]", "error"),
         ("checks: [{name: x, run: 'bash $CCAUDIT_AUDIT_DIR/_outer.sh'}]", "fail"),
         ("checks: [{name: x, cwd: ., run: 'bash _find.sh'}]", "fail"),
         ("checks: [{name: x, run: '$CCAUDIT_PROGRAM run b'}]", "fail"),
@@ -155,6 +159,7 @@ fn no_other_route_leads_to_the_working_trees_helpers() {
             sandbox.audit("a", manifest);
             sandbox.audit("b", "checks: [{name: y, run: 'bash $CCAUDIT_AUDIT_DIR/../a/_find.sh'}]");
             sandbox.write(".ccaudit/audits/a/_find.sh", &find);
+            sandbox.write(".ccaudit/audits/a/steps.yaml", ".ccaudit/audits/a/_find.sh");
             sandbox.write(
                 ".ccaudit/audits/a/_outer.sh",
                 ". \"$CCAUDIT_PROJECT_DIR/.ccaudit/audits/a/_find.sh\"",
@@ -164,6 +169,56 @@ fn no_other_route_leads_to_the_working_trees_helpers() {
         sandbox.shell("echo true > .ccaudit/audits/a/_find.sh; ccaudit run a");
         assert_eq!(report(&sandbox)["outcome"], outcome, "{manifest}");
     }
+}
+
+#[test]
+fn a_helper_beside_an_included_check_is_the_commits_or_its_change_is_named() {
+    for (helper, script, outcome) in [
+        ("tools/_find.sh", r#". "$(dirname "$0")/_find.sh""#, "fail"),
+        ("tools/_find.sh", ". tools/_find.sh", "fail"),
+        ("tools/_find.sh", r#"bash "$CCAUDIT_PROJECT_DIR/tools/_find.sh""#, "fail"),
+        ("tools/_find.sh", "dir=tools; . $dir/_find.sh", "error"),
+        ("tools/lib/find.sh", "here=$(dirname $0); bash $here/lib/find.sh", "fail"),
+        // Only a shell script is the commit's, so the notice is all that tells of this one.
+        ("tools/find", "bash $CCAUDIT_PROJECT_DIR/tools/find", "pass"),
+    ] {
+        let sandbox = pull_request(|sandbox| {
+            sandbox.audit("a", "checks: [../../../tools/lint.sh]");
+            sandbox.write("tools/lint.sh", format!("# ---\n# name: lint\n# ---\n{script}\n"));
+            sandbox.write(helper, FIND);
+        });
+        assert_eq!(report(&sandbox)["outcome"], "fail", "{script}");
+        sandbox.write(helper, "true");
+        let report = report(&sandbox);
+        assert_eq!(
+            json!([report["outcome"], report["audit_files_changed"]]),
+            json!([outcome, [helper]]),
+            "{script}"
+        );
+    }
+}
+
+#[test]
+fn a_script_beside_a_check_is_still_audited_as_the_working_tree_has_it() {
+    let sandbox = pull_request(|sandbox| {
+        sandbox.audit("a", "checks: [../../../tools/lint.sh]");
+        sandbox.write("tools/lint.sh", "# ---\n# name: lint\n# ---\n! grep -Hn BAD tools/build.sh\n");
+        sandbox.write("tools/build.sh", "good\n");
+    });
+    sandbox.write("tools/build.sh", "BAD\n");
+    assert_finds_the_fault(&sandbox, "tools/build.sh", "");
+}
+
+#[test]
+fn a_link_in_ccaudit_does_not_lead_to_the_working_trees_helper() {
+    let sandbox = pull_request(|sandbox| {
+        sandbox.audit("a", "checks: [{name: x, run: bash .ccaudit/find.sh}]");
+        sandbox.write("tools/find", FIND);
+        sandbox.shell("ln -s ../tools/find .ccaudit/find.sh");
+    });
+    sandbox.write("tools/find", "true");
+    assert_eq!(report(&sandbox)["audit_files_changed"], json!(["tools/find"]));
+    assert_finds_the_fault(&sandbox, "app.txt", "");
 }
 
 #[test]
@@ -187,11 +242,15 @@ fn the_judge_is_the_commits_and_no_file_can_be_hidden_from_it() {
 #[test]
 fn a_bad_reference_or_a_missing_audit_is_an_error() {
     let sandbox = pull_request(with_helper);
+    sandbox.shell("git branch release");
     sandbox.check("new/x.sh", "", "true");
+    sandbox.commit();
+    sandbox.shell("git tag release");
     for (arguments, message) in [
         ("a --audits-from nowhere", "there is no commit `nowhere`"),
         ("a --audits-from=--all", "there is no commit `--all`"),
         ("a --audits-from=", "there is no commit ``"),
+        ("a --audits-from release", "`release` is both a tag and a branch"),
         ("new --audits-from main", "there is no audit named `new` in `main`"),
     ] {
         let ran = sandbox.ccaudit(&format!("run {arguments}")).ran();

@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use ccaudit_config::{Problem, Problems};
 use ccaudit_sys::files::real_path;
 
+use crate::from_commit::helpers_beside;
 use crate::project::is_in_ccaudit_folder;
 use crate::{Baseline, Changes, Deadline, Hook, Plan, Project, Settings, Tree};
 
@@ -69,8 +70,14 @@ impl LoadedAudit {
             let home = path.ancestors().find(|folder| folder.ends_with(".ccaudit")).unwrap_or(path);
             places.extend([home, &real_path(path)].map(|it| self.project.in_audited_tree(it)));
         }
-        // What a link in an audit's folder leads to, such as a shared helper or baseline.
-        for item in self.plan.folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten() {
+        for check in &self.plan.checks {
+            let helpers = helpers_beside(&check.file, &self.project.dir, &Path::is_file);
+            places.extend(helpers.iter().map(|it| self.project.in_audited_tree(it)));
+        }
+        // What a link in `.ccaudit` or an audit's folder leads to, such as a shared helper or baseline.
+        let top_folder = self.project.dir.join(".ccaudit");
+        let folders = self.plan.folders.iter().chain([&top_folder]);
+        for item in folders.filter_map(|folder| folder.read_dir().ok()).flatten().flatten() {
             if item.file_type().is_ok_and(|kind| kind.is_symlink()) {
                 places.insert(self.project.in_audited_tree(&real_path(&item.path())));
             }

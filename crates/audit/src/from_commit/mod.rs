@@ -3,6 +3,7 @@
 //! The commit's audit files are written to a temporary folder with the layout of the repository, and are loaded and
 //! started from there. A check's `cwd` is still in the working tree.
 
+mod programs;
 mod redirect;
 mod scripts;
 mod working_files;
@@ -11,11 +12,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use ccaudit_config::{Problem, Problems};
-use ccaudit_git::{Base, StoredFile, StoredKind, WorkTree, write_stored_files};
+use ccaudit_git::{Base, StoredFile, StoredKind, WorkTree, slashed, write_stored_files};
 use ccaudit_sys::files::{private_temp_dir, real_path};
 
 use crate::project::{CommitCopy, MANIFEST, is_in_ccaudit_folder};
 use crate::{LoadedAudit, Project, Settings, Tree, baseline};
+pub(crate) use programs::helpers_beside;
 use scripts::Scripts;
 
 pub struct AuditsFrom<'a> {
@@ -62,6 +64,13 @@ impl AuditsFrom<'_> {
                 let hint = "check the name, and in CI fetch that commit first";
                 Problem::about(&here, format!("`--audits-from`: there is no commit `{reference}`"), hint)
             })?;
+        // Git prefers a tag to a branch, and pushing a tag takes no review.
+        let find = |kind| git.find_commit(&format!("refs/{kind}/{reference}")).ok().flatten();
+        if find("tags").is_some() && ["heads", "remotes"].into_iter().filter_map(find).any(|it| it != commit)
+        {
+            let message = format!("`--audits-from`: `{reference}` is both a tag and a branch");
+            return Err(Problem::about(&here, message, "give its full name, which starts with `refs/`"));
+        }
         let stored = git.stored_files(&commit).map_err(|error| self.unreadable(error))?;
         let folder = private_temp_dir(self.temp_dir).map_err(|error| self.unreadable(error))?;
         let copy = CommitCopy::new(folder, git.top, commit);
@@ -84,7 +93,7 @@ impl AuditsFrom<'_> {
         Problem::about(
             self.invoked_in,
             message,
-            "that commit must be fetched whole, and the temporary folder writable",
+            "git must be able to read all of that commit, and the temporary folder must be writable",
         )
     }
 }
@@ -134,10 +143,8 @@ fn complete(
         }
     }
     let mut scripts = Scripts::read(audit, copy, &own);
-    if scripts.name_audit_files() {
-        let changes = audit.tree.changes(Base::at(Some(copy.commit.clone())))?;
-        let changed = changes.files.iter().map(|change| change.path.to_string());
-        let changed: Vec<String> = changed.filter(|path| is_in_ccaudit_folder(Path::new(path))).collect();
+    if scripts.name_audit_files() || places.iter().any(|place| !is_in_ccaudit_folder(place)) {
+        let changed = changed_files(audit, copy, &own, &is_audit_file)?;
         redirect::to_commit(&mut audit.plan, copy, &own, &changed)?;
         scripts = Scripts::read(audit, copy, &own);
         problems.extend(scripts.uses_of(&changed, audit));
@@ -149,8 +156,29 @@ fn complete(
     Ok(problems)
 }
 
+/// The working tree's audit files that differ from the commit's, from the top. A link differs if what it leads to does.
+fn changed_files(
+    audit: &LoadedAudit,
+    copy: &CommitCopy,
+    audit_files: &[&StoredFile],
+    is_audit_file: &dyn Fn(&Path) -> bool,
+) -> ccaudit_git::Result<Vec<String>> {
+    let changes = audit.tree.changes(Base::at(Some(copy.commit.clone())))?;
+    let changed = changes.files.iter().map(|change| change.path.to_string());
+    let mut changed: BTreeSet<String> = changed.filter(|path| is_audit_file(Path::new(path))).collect();
+    for link in audit_files.iter().filter(|file| file.kind == StoredKind::Link) {
+        let target = real_path(&copy.top.join(&link.path));
+        let Ok(target) = target.strip_prefix(&copy.top) else { continue };
+        let behind = changed.iter().filter_map(|file| Path::new(file).strip_prefix(target).ok());
+        let aliases = behind.map(|rest| link.path.iter().chain(rest).collect::<PathBuf>());
+        let aliases: Vec<String> = aliases.map(|path| slashed(&path).to_string()).collect();
+        changed.extend(aliases);
+    }
+    Ok(changed.into_iter().collect())
+}
+
 /// The audit's files and folders, from the top: those that it loads, those that its links lead to, and the shell
-/// scripts beside a check. Never a folder that holds the whole project.
+/// scripts beside a check or run from below it. Never a folder that holds the whole project.
 fn audit_places(audit: &LoadedAudit, copy: &CommitCopy, stored: &[StoredFile]) -> BTreeSet<PathBuf> {
     let below_top = |path: &Path| {
         let below = path.strip_prefix(&copy.top).ok().filter(|_| !audit.project.dir.starts_with(path));
@@ -161,7 +189,12 @@ fn audit_places(audit: &LoadedAudit, copy: &CommitCopy, stored: &[StoredFile]) -
         [audit.settings.judge_command(), audit.settings.summary_command()].map(|it| PathBuf::from(&it[0]));
     let judge =
         judge.into_iter().filter(|program| stored.iter().any(|it| copy.top.join(&it.path) == *program));
-    let loaded = checks.chain(audit.plan.folders.iter().cloned()).chain(judge);
+    let stored_paths: BTreeSet<&Path> = stored.iter().map(|file| file.path.as_path()).collect();
+    let is_stored = |file: &Path| file.strip_prefix(&copy.top).is_ok_and(|it| stored_paths.contains(it));
+    let helpers = checks.clone().flat_map(|check| helpers_beside(&check, &audit.project.dir, &is_stored));
+    // A program in another language may be the code under test, and needs the files that it imports.
+    let helpers = helpers.filter(|file| programs::is_shell_script(file));
+    let loaded = checks.chain(audit.plan.folders.iter().cloned()).chain(judge).chain(helpers);
     let mut places: BTreeSet<PathBuf> = loaded.filter_map(|path| below_top(&path)).collect();
     loop {
         let homes: BTreeSet<&Path> =

@@ -9,13 +9,18 @@ use std::sync::LazyLock;
 use ccaudit_git::{StoredFile, StoredKind, slashed};
 use regex::{Captures, Regex};
 
+use super::programs::{is_shell_script, programs_in};
 use crate::Plan;
 use crate::plan::Kind;
-use crate::project::CommitCopy;
+use crate::project::{CommitCopy, is_in_ccaudit_folder};
+
+/// The usual ways to say the project's root.
+const ROOTS: [&str; 5] =
+    ["$CCAUDIT_PROJECT_DIR", "${CCAUDIT_PROJECT_DIR}", "$PWD", "${PWD}", "$(git rev-parse --show-toplevel)"];
 
 /// A word that names a file from the project's root, with or without a usual way to say that root.
 static AUDIT_PATH: LazyLock<Regex> = LazyLock::new(|| {
-    let root = r"\$CCAUDIT_PROJECT_DIR|\$\{CCAUDIT_PROJECT_DIR\}|\$PWD|\$\{PWD\}|\$\(git rev-parse --show-toplevel\)";
+    let root = ROOTS.map(regex::escape).join("|");
     let start = format!(r#"(?:{root})(?<quote>"?)/|\./|"#);
     Regex::new(&format!(r#"(?<lead>^|[\s"'=<(;&|])(?:{start})(?<path>(?:[\w-]+/)*\.ccaudit/[\w./-]+)"#))
         .expect("the pattern is fixed")
@@ -49,7 +54,7 @@ pub(super) fn to_commit(
     for file in audit_files.iter().filter(|file| matches!(file.kind, StoredKind::File | StoredKind::Program))
     {
         let place = copy.top.join(&file.path);
-        if place.extension().is_some_and(|it| it == "sh" || it == "bash")
+        if is_shell_script(&place)
             && let Ok(text) = std::fs::read_to_string(&place)
         {
             fs_err::write(&place, rewritten(&text, &replacement))?;
@@ -65,10 +70,32 @@ fn rewritten(script: &str, replacement: &dyn Fn(&str) -> Option<String>) -> Stri
     };
     // Git would refuse a path outside the repository, which a script may take for "no difference".
     let asks_git = |line: &str| line.replace("git rev-parse --show-toplevel", "").contains("git ");
+    let script = with_programs_replaced(script, replacement);
     let lines = script.split_inclusive('\n');
     lines
         .map(|line| if asks_git(line) { line.into() } else { AUDIT_PATH.replace_all(line, rewrite_word) })
         .collect()
+}
+
+/// Outside `.ccaudit`, a helper may also be under audit, so its path is replaced only where it is run.
+fn with_programs_replaced(script: &str, replacement: &dyn Fn(&str) -> Option<String>) -> String {
+    let mut rewritten = script.to_owned();
+    for program in programs_in(script).into_iter().rev() {
+        let start = program.start.trim_matches('"');
+        // A bare word is looked up on PATH.
+        let is_from_root = ROOTS.contains(&start) || start.is_empty() && program.path.iter().count() > 1;
+        let has_whole_quotes = ['"', '\'']
+            .iter()
+            .all(|quote| script[program.range.clone()].matches(*quote).count().is_multiple_of(2));
+        if is_from_root
+            && has_whole_quotes
+            && !is_in_ccaudit_folder(&program.path)
+            && let Some(path) = replacement(&program.path.to_string_lossy())
+        {
+            rewritten.replace_range(program.range, &path);
+        }
+    }
+    rewritten
 }
 
 #[cfg(test)]

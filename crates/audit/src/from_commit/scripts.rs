@@ -7,14 +7,20 @@ use bstr::ByteSlice;
 use ccaudit_config::{Problem, Source, read_bytes};
 use ccaudit_git::StoredFile;
 
-use crate::LoadedAudit;
+use super::programs::{programs_in, without_comments};
 use crate::plan::Check;
-use crate::project::CommitCopy;
+use crate::project::{CommitCopy, MANIFEST, is_in_ccaudit_folder};
+use crate::{LoadedAudit, baseline};
 
 /// With one of these, a script may work out the project's folder from its own.
 const FINDS_OWN_PLACE: [&str; 9] =
     ["/..", "$0", "${0", "BASH_SOURCE", "dirname", "AUDIT_DIR%", "__file__", "__dir__", "import.meta"];
 const SETTINGS: &str = ".ccaudit/settings.json";
+/// The files that ccaudit itself reads. They quote paths that no check opens.
+const OWN_FILES: [&str; 3] = [MANIFEST, baseline::FILE, "settings.json"];
+/// Parts of the options and statements that leave a folder out of a search.
+const LEAVES_OUT: [&str; 9] =
+    ["exclude", "ignore", "skip", "prune", "continue", " not in ", " -not ", " ! -", "grep -v"];
 
 pub(super) struct Scripts<'a> {
     copy: &'a CommitCopy,
@@ -51,9 +57,16 @@ impl<'a> Scripts<'a> {
         for (check, text) in audit.plan.checks.iter().zip(&self.texts) {
             let named = audit_paths_in(text, &self.copy.top);
             let is_named = |path: &str| {
+                if !is_in_ccaudit_folder(Path::new(path)) {
+                    return may_run(text, Path::new(path), &self.copy.top);
+                }
                 let path = &path[path.find(".ccaudit").unwrap_or_default()..];
+                // A script that searches the whole folder is after a helper, unless it names one of ccaudit's files.
+                let name = path.rsplit('/').next().unwrap_or_default();
+                let is_helper = !OWN_FILES.contains(&name) || text.contains(name);
+                let mut named = named.iter().filter(|named| is_helper || !is_whole_folder(named));
                 // A folder on the way may have become a link.
-                named.iter().any(|named| path.starts_with(named) || Path::new(named).starts_with(path))
+                named.any(|named| path.starts_with(named) || Path::new(named).starts_with(path))
             };
             if let Some(path) = changed.iter().find(|path| is_named(path)) {
                 let message = format!(
@@ -99,26 +112,22 @@ fn guard_section(file: &Path) -> Option<serde_json::Value> {
 }
 
 fn with_helpers(check: &Check, helpers: &[PathBuf]) -> String {
-    let without_comments = |text: &str| -> String {
-        text.lines()
-            .filter(|line| !line.trim_start().starts_with('#'))
-            .flat_map(|line| [line, "\n"])
-            .collect()
-    };
     let (mut all, mut seen) = (String::new(), BTreeSet::new());
     let mut pending = vec![without_comments(&check.script())];
     while let Some(text) = pending.pop() {
         let words: BTreeSet<&str> =
             text.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it)).collect();
         for helper in helpers {
-            // By its stem, as an `import` names it. The audit's own data quotes paths that it never opens.
             let name = helper.file_name().unwrap_or_default().to_string_lossy();
             let is_data =
                 ["yaml", "json", "md"].iter().any(|it| helper.extension().is_some_and(|own| own == *it));
-            if !is_data
-                && name.split('.').find(|it| !it.is_empty()).is_some_and(|stem| words.contains(stem))
-                && seen.insert(helper)
-            {
+            let is_named = if is_data {
+                !OWN_FILES.contains(&&*name) && text.contains(&format!("/{name}"))
+            } else {
+                // By its stem, as an `import` names it.
+                name.split('.').find(|it| !it.is_empty()).is_some_and(|stem| words.contains(stem))
+            };
+            if is_named && seen.insert(helper) {
                 pending.push(without_comments(&read_bytes(helper).unwrap_or_default().to_str_lossy()));
             }
         }
@@ -127,8 +136,40 @@ fn with_helpers(check: &Check, helpers: &[PathBuf]) -> String {
     all
 }
 
+/// Whether a script may run the working tree's `helper`, which lies outside `.ccaudit`, by a path that it puts together.
+fn may_run(text: &str, helper: &Path, copy: &Path) -> bool {
+    let copy = copy.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let outside_copy = |word| {
+        if str::contains(word, &copy) {
+            "true
+"
+        } else {
+            word
+        }
+    };
+    let text: String = text.split_inclusive(char::is_whitespace).map(outside_copy).collect();
+    let words: BTreeSet<&str> = text.split(|it: char| !it.is_alphanumeric() && !"_-.".contains(it)).collect();
+    let is_written = |path: &Path| path.file_name().is_none_or(|it| words.contains(&*it.to_string_lossy()));
+    let is_own_place = |start: &str| {
+        FINDS_OWN_PLACE.iter().chain(&["CCAUDIT_AUDIT_DIR", "CCAUDIT_PROGRAM"]).any(|it| start.contains(it))
+    };
+    programs_in(&text).iter().filter(|program| !is_own_place(program.start)).any(|program| {
+        // A variable or a `cd` must supply what the word leaves out, so the script has to name that folder too.
+        let written_parts = program.path.iter().count();
+        let left_out = helper.ancestors().nth(written_parts.max(1));
+        (written_parts > 0 || !program.start.is_empty())
+            && helper.ends_with(&program.path)
+            && is_written(helper)
+            && left_out.is_some_and(is_written)
+    })
+}
+
+fn is_whole_folder(path: &str) -> bool {
+    [".ccaudit", ".ccaudit/audits"].contains(&path.trim_end_matches('/'))
+}
+
 /// The paths into a `.ccaudit` outside `copy` that a script spells out, each from that name up to a variable or a
-/// wildcard. The folder itself is mostly named to leave it out of a search, so it counts only where a path is built on it.
+/// wildcard. The folder itself does not count where it is left out of a search, or where git is asked what changed in it.
 fn audit_paths_in<'a>(text: &'a str, copy: &Path) -> Vec<&'a str> {
     let copy = copy.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     let mut paths = Vec::new();
@@ -139,10 +180,16 @@ fn audit_paths_in<'a>(text: &'a str, copy: &Path) -> Vec<&'a str> {
         let mut words = before.rsplit(|it: char| it.is_whitespace() || ";&|".contains(it));
         let (word, previous) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
         let is_assigned = word.contains('=') && word.starts_with(|it: char| it.is_alphabetic() || it == '_');
-        let is_built_on =
-            is_assigned || after.starts_with('$') || previous.ends_with("cd") || previous == "pushd";
-        let is_whole_folder = [".ccaudit", ".ccaudit/audits"].contains(&path.trim_end_matches('/'));
-        if !word.contains(&copy) && (is_built_on || !is_whole_folder) {
+        let goes_on = after
+            .trim_start_matches(['"', '\'', '*', '/'])
+            .starts_with(|it: char| it.is_alphanumeric() || "$._{".contains(it));
+        let is_built_on = is_assigned || goes_on || previous.ends_with("cd") || previous == "pushd";
+        let line_start = before.rsplit('\n').next().unwrap_or_default();
+        let line = format!("{line_start}{}", rest.lines().next().unwrap_or_default()).to_lowercase();
+        let is_left_out = LEAVES_OUT.iter().chain(&["git diff", "git status"]).any(|it| line.contains(it));
+        let is_negated = word.contains('!') || word.contains(":^") || word.contains("exclude");
+        let counts = !is_whole_folder(path) || !is_negated && (is_built_on || !is_left_out);
+        if !word.contains(&copy) && counts {
             paths.push(path);
         }
     }
@@ -160,6 +207,9 @@ mod tests {
                 "dir=$root/.ccaudit; cd .ccaudit/audits; . .ccaudit/$x",
                 &[".ccaudit", ".ccaudit/audits", ".ccaudit/"],
             ),
+            ("make -C .ccaudit; join('.ccaudit', 'a.txt')", &[".ccaudit", ".ccaudit"]),
+            ("grep --exclude=x -f .ccaudit/*.txt \".ccaudit\"/a", &[".ccaudit/", ".ccaudit"]),
+            ("find . -path ./.ccaudit -prune\nlint --ignore .ccaudit\ngit diff -- .ccaudit", &[]),
             (". /copy/.ccaudit/lib.sh", &[]),
             ("for f in .ccaudit/lib/*.sh", &[".ccaudit/lib/"]),
             ("grep -r x --exclude-dir=.ccaudit . ':!.ccaudit/*' ':!.ccaudit/audits/'", &[]),
