@@ -70,8 +70,9 @@ impl LoadedAudit {
             let home = path.ancestors().find(|folder| folder.ends_with(".ccaudit")).unwrap_or(path);
             places.extend([home, &real_path(path)].map(|it| self.project.in_audited_tree(it)));
         }
+        let is_file = |file: &Path| file.is_file() || self.project.in_audited_tree(file).is_file();
         for check in &self.plan.checks {
-            let helpers = helpers_beside(&check.file, &self.project.dir, &Path::is_file);
+            let helpers = helpers_beside(&check.file, &self.project.dir, &is_file);
             places.extend(helpers.iter().map(|it| self.project.in_audited_tree(it)));
         }
         // What a link in `.ccaudit` or an audit's folder leads to, such as a shared helper or baseline.

@@ -187,7 +187,9 @@ fn audit_paths_in<'a>(text: &'a str, copy: &Path) -> Vec<&'a str> {
         let line_start = before.rsplit('\n').next().unwrap_or_default();
         let line = format!("{line_start}{}", rest.lines().next().unwrap_or_default()).to_lowercase();
         let is_left_out = LEAVES_OUT.iter().chain(&["git diff", "git status"]).any(|it| line.contains(it));
-        let is_negated = word.contains('!') || word.contains(":^") || word.contains("exclude");
+        let option = if word.starts_with('-') || previous.contains('=') { word } else { previous };
+        let is_pattern = option.starts_with('-') && (option.contains("exclude") || option.contains("ignore"));
+        let is_negated = word.contains('!') || word.contains(":^") || is_pattern;
         let counts = !is_whole_folder(path) || !is_negated && (is_built_on || !is_left_out);
         if !word.contains(&copy) && counts {
             paths.push(path);
@@ -210,6 +212,7 @@ mod tests {
             ("make -C .ccaudit; join('.ccaudit', 'a.txt')", &[".ccaudit", ".ccaudit"]),
             ("grep --exclude=x -f .ccaudit/*.txt \".ccaudit\"/a", &[".ccaudit/", ".ccaudit"]),
             ("find . -path ./.ccaudit -prune\nlint --ignore .ccaudit\ngit diff -- .ccaudit", &[]),
+            ("flake8 --extend-exclude .ccaudit,.venv; lint --ignore-pattern '.ccaudit/*.js'", &[]),
             (". /copy/.ccaudit/lib.sh", &[]),
             ("for f in .ccaudit/lib/*.sh", &[".ccaudit/lib/"]),
             ("grep -r x --exclude-dir=.ccaudit . ':!.ccaudit/*' ':!.ccaudit/audits/'", &[]),
