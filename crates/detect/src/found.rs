@@ -6,7 +6,7 @@ use crate::step::{Step, ToolUse};
 use crate::tools::Role;
 
 #[derive(Default)]
-pub struct Found {
+pub struct Detection {
     pub checks: Vec<Check>,
     pub left_out: Vec<LeftOut>,
     /// What the user should know before the first run.
@@ -39,7 +39,7 @@ pub struct LeftOut {
     pub reason: String,
 }
 
-impl Found {
+impl Detection {
     /// Whether a check runs this program, directly or through a script.
     pub fn uses(&self, program: &str) -> bool {
         self.checks

@@ -7,6 +7,7 @@
 mod ecosystems;
 mod found;
 mod hazard;
+mod ignored_failure;
 mod manifests;
 mod paths;
 mod project;
@@ -14,16 +15,15 @@ mod scripts;
 mod shell;
 mod step;
 mod tools;
-mod unheeded;
 
-pub use found::{Check, Found, LeftOut};
+pub use found::{Check, Detection, LeftOut};
+pub use ignored_failure::{IgnoredFailure, ignored_failures};
 pub use project::Disk;
-pub use unheeded::{Unheeded, unheeded_statements};
 
 /// `files` are the project's files that git does not ignore, from its root and with `/` between folders.
-pub fn detect(files: Vec<String>, disk: &dyn Disk) -> Found {
+pub fn detect(files: Vec<String>, disk: &dyn Disk) -> Detection {
     let project = project::Project::new(files, disk);
-    let mut found = Found::default();
+    let mut found = Detection::default();
     ecosystems::propose_all(&project, &mut found);
     found.problems = project.into_problems();
     found

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::lines::Line;
-use crate::{Diagnostic, OtherLine, Reading};
+use crate::{Diagnostic, OtherLine, ParsedOutput};
 
 /// More gaps than this tell a reader nothing new.
 const MAX_GAPS: usize = 20;
@@ -159,7 +159,7 @@ impl Found {
         }
     }
 
-    pub(crate) fn into_reading(mut self, lines: &[Line]) -> Reading {
+    pub(crate) fn into_reading(mut self, lines: &[Line]) -> ParsedOutput {
         self.diagnostics.sort_by_key(|(index, _)| *index);
         for (indexes, folder) in &self.folders {
             let first = self.diagnostics.partition_point(|(index, _)| *index < indexes.start);
@@ -178,7 +178,7 @@ impl Found {
                     && !looks_like_crash(line.text),
             })
             .collect();
-        Reading {
+        ParsedOutput {
             diagnostics: self.diagnostics.into_iter().map(|(_, diagnostic)| diagnostic).collect(),
             gaps: self.gaps,
             cautions: self.cautions,

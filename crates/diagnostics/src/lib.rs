@@ -1,6 +1,6 @@
 //! Reads what linters, compilers and test runners print, and the SARIF and JUnit files that they write.
 //!
-//! A baseline may excuse a failing check only if all of its failure is accounted for. So a [`Reading`]
+//! A baseline may excuse a failing check only if all of its failure is accounted for. So a [`ParsedOutput`]
 //! holds more than the diagnostics: it says why they may be incomplete, and keeps every line that no
 //! format could explain. Nothing here opens a file; the caller checks a diagnostic against the project.
 
@@ -24,7 +24,7 @@ pub const CARGO_STOPPED_EARLY: &str =
 
 /// All that could be understood of a command's output, or of a report.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Reading {
+pub struct ParsedOutput {
     /// In the order in which they were printed, stdout first.
     pub diagnostics: Vec<Diagnostic>,
     /// Sentences that say why the diagnostics may not be the whole failure.
@@ -75,11 +75,11 @@ pub fn may_come_from_other_file(tool: &str, rule: Option<&str>) -> bool {
 }
 
 /// Reads the output of a command, which may have run several tools. Colour must be stripped already.
-pub fn read(stdout: &str, stderr: &str) -> Reading {
+pub fn read(stdout: &str, stderr: &str) -> ParsedOutput {
     let output = lines::Output::split(stdout, stderr);
     let mut lines = output.lines();
     if lines.is_empty() {
-        return Reading::default();
+        return ParsedOutput::default();
     }
     let mut found = found::Found::new(lines.len());
     for format in formats::in_stages().filter(|format| format.is_cued_by(stdout) || format.is_cued_by(stderr))

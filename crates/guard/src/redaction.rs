@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use ccaudit_agent::{Agent, Reply, ToolCall, ToolResult};
-use ccaudit_secrets::{Printer, RedactedJson, Tally};
+use ccaudit_secrets::{RedactedJson, SecretCommand, SecretCounts};
 
 use crate::printing::SecretPrinting;
 
@@ -41,7 +41,7 @@ pub fn screen_output(
         && let printing @ (SecretPrinting::Alone | SecretPrinting::AmongOtherOutput) = secret_printing()
     {
         let is_alone = printing == SecretPrinting::Alone && result.succeeded != Some(false);
-        found.extend(ccaudit_secrets::redact_bare_values(printed, Printer { command, is_alone }));
+        found.extend(ccaudit_secrets::redact_bare_values(printed, SecretCommand { command, is_alone }));
     }
     let (mut reply, mut for_model, mut summary) = (Reply::default(), Vec::new(), Vec::new());
     if found.total() > 0 && result.can_be_replaced {
@@ -99,12 +99,12 @@ fn kinds_in_file(file: &str) -> Option<String> {
 }
 
 fn kinds_in(text: &[u8]) -> Option<String> {
-    let found = Tally::of(text);
+    let found = SecretCounts::of(text);
     (found.total() > 0).then(|| in_words(&found))
 }
 
 /// As in `2 secrets (aws-key, github-token)`.
-fn in_words(found: &Tally) -> String {
+fn in_words(found: &SecretCounts) -> String {
     let noun = if found.total() == 1 { "secret" } else { "secrets" };
     format!("{} {noun} ({})", found.total(), found.kinds().join(", "))
 }

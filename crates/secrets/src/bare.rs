@@ -25,7 +25,7 @@ const OTHER_FIELDS: &[&str] =
 
 /// A call that prints a secret.
 #[derive(Clone, Copy, Debug)]
-pub struct Printer<'a> {
+pub struct SecretCommand<'a> {
     /// What stands in the command is no news in its output: it is a label or a message.
     pub command: &'a str,
     /// No other command in the call prints anything, and the call did not fail.
@@ -45,11 +45,11 @@ enum Request {
 pub fn has_bare_value(text: &str, command: &str) -> bool {
     [true, false]
         .into_iter()
-        .any(|is_alone| bare_values(text, Printer { command, is_alone }).next().is_some())
+        .any(|is_alone| bare_values(text, SecretCommand { command, is_alone }).next().is_some())
 }
 
 /// Returns the kind of each secret that it replaced.
-pub fn redact_bare_values(text: &mut String, printer: Printer) -> Vec<&'static str> {
+pub fn redact_bare_values(text: &mut String, printer: SecretCommand) -> Vec<&'static str> {
     let (mut clean, mut copied, mut kinds) = (String::new(), 0, Vec::new());
     for range in bare_values(text, printer) {
         clean.extend([&text[copied..range.start], &marker(KIND)]);
@@ -61,7 +61,7 @@ pub fn redact_bare_values(text: &mut String, printer: Printer) -> Vec<&'static s
     kinds
 }
 
-fn bare_values(text: &str, printer: Printer) -> impl Iterator<Item = Range<usize>> {
+fn bare_values(text: &str, printer: SecretCommand) -> impl Iterator<Item = Range<usize>> {
     // An agent may add lines of its own, such as `<exited with code 0>` or `Process Group: 7`.
     let is_printed = |line: &&str| {
         let is_status = line.starts_with('<')
@@ -79,7 +79,12 @@ fn bare_values(text: &str, printer: Printer) -> impl Iterator<Item = Range<usize
     })
 }
 
-fn value_in(line: &str, printer: Printer, request: Request, is_only_line: bool) -> Option<Range<usize>> {
+fn value_in(
+    line: &str,
+    printer: SecretCommand,
+    request: Request,
+    is_only_line: bool,
+) -> Option<Range<usize>> {
     let line = line.trim_end();
     let whole = unquoted(line, line.len() - line.trim_start().len());
     let is_in_command = |part: &str| part.len() <= SAMPLE && printer.command.contains(part);

@@ -6,7 +6,7 @@ use crate::alphabet::DOTTED;
 use crate::name::{Name, ends_with, is_value_field};
 use crate::redact::{MARKER_START, marker};
 use crate::value::Link;
-use crate::{Tally, credential, encoded, kubernetes, record};
+use crate::{SecretCounts, credential, encoded, kubernetes, record};
 
 /// A text of this length is never cut, so that ids and types keep their meaning in a copy that is.
 const SHORT_TEXT_BYTES: usize = 128;
@@ -15,7 +15,7 @@ const SHORT_TEXT_BYTES: usize = 128;
 pub struct RedactedJson {
     pub value: Value,
     /// With those in what was cut off.
-    pub found: Tally,
+    pub found: SecretCounts,
     pub is_cut: bool,
 }
 
@@ -39,7 +39,7 @@ pub fn redacted_copy(value: &Value, max_bytes: usize) -> RedactedJson {
 struct Cutter {
     bytes_left: usize,
     /// The secrets in what was cut off.
-    found: Tally,
+    found: SecretCounts,
     is_cut: bool,
 }
 

@@ -33,12 +33,12 @@ mod tests;
 
 use std::ops::Range;
 
-pub use bare::{Printer, has_bare_value, redact_bare_values};
+pub use bare::{SecretCommand, has_bare_value, redact_bare_values};
 pub use json::{RedactedJson, redact_json, redacted_copy};
 pub use name::is_secret_name;
 pub use redact::{MARKER_START, Redacted, redact, redact_in_place};
 pub use scan::find;
-pub use tally::Tally;
+pub use tally::SecretCounts;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Secret {

@@ -11,9 +11,9 @@ const MARGIN: usize = 32 << 10;
 
 /// How many secrets there are of each kind.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Tally(BTreeMap<&'static str, usize>);
+pub struct SecretCounts(BTreeMap<&'static str, usize>);
 
-impl Tally {
+impl SecretCounts {
     pub fn of(text: &[u8]) -> Self {
         let mut tally = Self::default();
         tally.scan(text, 0);
@@ -42,7 +42,7 @@ impl Tally {
     }
 }
 
-impl Extend<&'static str> for Tally {
+impl Extend<&'static str> for SecretCounts {
     fn extend<Kinds: IntoIterator<Item = &'static str>>(&mut self, kinds: Kinds) {
         for kind in kinds {
             *self.0.entry(kind).or_default() += 1;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ccaudit_config::{Problem, Source};
-use ccaudit_detect::{Disk, Found};
+use ccaudit_detect::{Detection, Disk};
 
 /// Manifests lie near the top, and `init` may be typed in a folder as large as a home.
 const MAX_DEPTH: usize = 8;
@@ -25,7 +25,7 @@ impl Disk for Folder<'_> {
     }
 }
 
-pub(super) fn detect(root: &Path) -> Found {
+pub(super) fn detect(root: &Path) -> Detection {
     let mut walk = ignore::WalkBuilder::new(root);
     walk.hidden(false)
         .require_git(false)

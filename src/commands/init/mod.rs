@@ -103,7 +103,7 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
 }
 
 /// The files that depend on what the project uses. Without a check there is no audit, which would pass on nothing.
-fn project_files(found: &ccaudit_detect::Found) -> Vec<(String, String)> {
+fn project_files(found: &ccaudit_detect::Detection) -> Vec<(String, String)> {
     let mut files = Vec::new();
     if !found.checks.is_empty() {
         files.push((format!("{PROJECT}/audit.yaml"), format!("{SCHEMA_LINE}\n{}", project::manifest(found))));

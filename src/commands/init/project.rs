@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 
-use ccaudit_detect::{Check, Found};
+use ccaudit_detect::{Check, Detection};
 
 use crate::output::text::printable_line;
 
@@ -10,7 +10,7 @@ use crate::output::text::printable_line;
 const ROOT: &str = "../../..";
 
 /// What follows the line that names the schema.
-pub(super) fn manifest(found: &Found) -> String {
+pub(super) fn manifest(found: &Detection) -> String {
     let mut text =
         format!("description: The project's own linters, type checkers and tests\ncwd: {ROOT}\nchecks:\n");
     for check in &found.checks {
@@ -37,7 +37,7 @@ fn origin(check: &Check) -> String {
     format!("From {}{changed}.", check.source)
 }
 
-pub(super) fn summary(found: &Found) -> String {
+pub(super) fn summary(found: &Detection) -> String {
     let mut lines = Vec::new();
     if found.checks.is_empty() {
         lines.push(

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ccaudit_config::{Fields, Node, Position, Reader, Source, Value};
-use ccaudit_detect::{Unheeded, unheeded_statements};
+use ccaudit_detect::{IgnoredFailure, ignored_failures};
 use regex::Regex;
 use regex_syntax::hir::{Hir, HirKind};
 
@@ -62,18 +62,18 @@ fn command(fields: &Fields, reader: &mut Reader) -> Option<String> {
         let hint = "write `run: |` for several commands, or `run: >` for one long command";
         reader.warn(at, "YAML joins the lines of this `run` into one command", hint);
     }
-    for unheeded in unheeded_statements(command) {
+    for ignored_failure in ignored_failures(command) {
         let message = |statement, place| {
             format!(
                 "`{statement}` cannot fail this check: bash ignores a failure {place}, except in the last line"
             )
         };
-        match unheeded {
-            Unheeded::Negated(text) => {
+        match ignored_failure {
+            IgnoredFailure::Negated(text) => {
                 reader.error(at, message(text, "after `!`"), "end that line with `|| exit 1`");
             }
             // Any program may be meant as a condition there.
-            Unheeded::Chained(text) => {
+            IgnoredFailure::Chained(text) => {
                 let hint = "give each command a line of its own, or write `if` for a condition";
                 reader.warn(at, message(text, "before `&&`"), hint);
             }

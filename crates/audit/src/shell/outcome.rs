@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use ccaudit_diagnostics::{CARGO_STOPPED_EARLY, Reading, looks_like_crash};
+use ccaudit_diagnostics::{CARGO_STOPPED_EARLY, ParsedOutput, looks_like_crash};
 use ccaudit_sys::{Ending, Finished};
 
 use super::loose_lines::{faults_in, is_harmless};
@@ -60,7 +60,7 @@ pub(crate) fn outcome(
     for diagnostic in report.iter_mut().flat_map(|report| &mut report.diagnostics) {
         diagnostic.file = diagnostic.file.take().map(|file| context.project.with_working_paths(file));
     }
-    let has_fault = |report: &Reading| {
+    let has_fault = |report: &ParsedOutput| {
         !report.gaps.is_empty() || report.diagnostics.iter().any(|diagnostic| !diagnostic.is_warning)
     };
     if status == 0 && !report.as_ref().is_some_and(has_fault) {
@@ -95,7 +95,13 @@ pub(crate) fn outcome(
     Outcome::Fail(verdict)
 }
 
-fn failure(reading: Reading, status: i32, streams: &Streams, check: &Check, context: &Context) -> Verdict {
+fn failure(
+    reading: ParsedOutput,
+    status: i32,
+    streams: &Streams,
+    check: &Check,
+    context: &Context,
+) -> Verdict {
     let output = streams.texts();
     let (mut findings, mut lines) = verify_diagnostics(&reading.diagnostics, output, check, context);
     if findings.iter().any(|finding| finding.is_warning) && fails_for_warnings(check, output) {
@@ -163,8 +169,9 @@ fn fails_for_warnings(check: &Check, [stdout, stderr]: [&str; 2]) -> bool {
 
 /// The report speaks for its own tool, whose output is in a form that we may not know. From the output is
 /// kept only what tells of another tool's findings, or of a crash.
-fn with_report(output: Reading, mut report: Reading) -> Reading {
-    let failing_tests = |reading: &Reading| reading.diagnostics.iter().filter(|it| it.test.is_some()).count();
+fn with_report(output: ParsedOutput, mut report: ParsedOutput) -> ParsedOutput {
+    let failing_tests =
+        |reading: &ParsedOutput| reading.diagnostics.iter().filter(|it| it.test.is_some()).count();
     let has_tests = report.tests_run.is_some();
     let (printed, reported) = (failing_tests(&output), failing_tests(&report));
     if has_tests && printed > reported {

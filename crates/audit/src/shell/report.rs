@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use ccaudit_diagnostics::{Reading, read_report};
+use ccaudit_diagnostics::{ParsedOutput, read_report};
 use ccaudit_sys::Stamp;
 
 use crate::plan::Check;
@@ -43,7 +43,7 @@ impl ReportFile {
     }
 
     /// The error is a sentence for the user.
-    pub(super) fn read(&self) -> Result<Reading, String> {
+    pub(super) fn read(&self) -> Result<ParsedOutput, String> {
         let fault = |cause: &str| {
             let mut sentence = format!("its report `{}` {cause}", self.name);
             ccaudit_secrets::redact_in_place(&mut sentence);

@@ -1,6 +1,6 @@
 //! Checks for a Cargo package or workspace.
 
-use crate::found::Found;
+use crate::found::Detection;
 use crate::paths;
 use crate::project::Project;
 use crate::step::{Step, ToolUse};
@@ -8,7 +8,7 @@ use crate::tools::catalog::{CARGO_FMT, CARGO_TEST, CLIPPY, NEXTEST};
 
 const MANIFEST: &str = "Cargo.toml";
 
-pub(super) fn propose(project: &Project, found: &mut Found) {
+pub(super) fn propose(project: &Project, found: &mut Detection) {
     let mut workspaces: Vec<&str> = Vec::new();
     for folder in project.own_folders_with(MANIFEST) {
         let manifest = project.tree(folder, MANIFEST);

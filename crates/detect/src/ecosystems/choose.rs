@@ -1,6 +1,6 @@
 //! Chooses among the scripts of a `package.json`, or the targets of a Makefile.
 
-use crate::found::Found;
+use crate::found::Detection;
 use crate::scripts::names::{self, Rank};
 use crate::step::{Effect, Step, ToolUse};
 use crate::tools::Role;
@@ -10,7 +10,7 @@ pub(super) struct Script {
     pub(super) steps: Vec<Step>,
 }
 
-pub(super) fn choose(mut scripts: Vec<Script>, file: &str, found: &mut Found) {
+pub(super) fn choose(mut scripts: Vec<Script>, file: &str, found: &mut Detection) {
     // A script that is named like nothing we know counts only if all that it does is known to check.
     let only_checks =
         |step: &Step| step.effect == Effect::Checks && !step.does_more && !step.tools.is_empty();
@@ -42,7 +42,7 @@ pub(super) fn choose(mut scripts: Vec<Script>, file: &str, found: &mut Found) {
     }
 }
 
-fn is_repeat(step: &Step, rank: Rank, chosen: &[(Rank, ToolUse)], found: &Found) -> bool {
+fn is_repeat(step: &Step, rank: Rank, chosen: &[(Rank, ToolUse)], found: &Detection) -> bool {
     let is_another_suite = |tool: &ToolUse| {
         let mut same = chosen.iter().filter(|(_, earlier)| earlier.covers(tool)).peekable();
         rank == Rank::Part
@@ -52,7 +52,7 @@ fn is_repeat(step: &Step, rank: Rank, chosen: &[(Rank, ToolUse)], found: &Found)
     found.repeats(step) && !step.tools.iter().any(is_another_suite)
 }
 
-fn why_left_out(step: &Step, is_alone: bool, found: &Found) -> Option<String> {
+fn why_left_out(step: &Step, is_alone: bool, found: &Detection) -> Option<String> {
     let subject = if is_alone { "it" } else { "a part of it" };
     match (step.effect, step.hazard()) {
         (Effect::Checks, _) if !is_alone => None,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ccaudit_config::{Problem, Source};
 
-use crate::{Disk, Found, paths};
+use crate::{Detection, Disk, paths};
 
 /// Paths and their texts. `PATH/ruff` is a program on PATH.
 pub(super) type Files<'a> = &'a [(&'a str, &'a str)];
@@ -25,7 +25,7 @@ impl Disk for Example<'_> {
     }
 }
 
-pub(super) fn detect(files: Files) -> Found {
+pub(super) fn detect(files: Files) -> Detection {
     let listed = files.iter().map(|(path, _)| (*path).to_owned());
     crate::detect(
         listed.filter(|it| !it.starts_with("PATH/") && !it.starts_with(".venv/")).collect(),

@@ -1,6 +1,6 @@
 //! Checks for each Go module. `./...` does not reach into another module, even in a workspace.
 
-use crate::found::Found;
+use crate::found::Detection;
 use crate::paths;
 use crate::project::Project;
 use crate::scripts::command::FAIL_ON_OUTPUT;
@@ -13,7 +13,7 @@ const GOLANGCI_FILES: [&str; 4] = [".golangci.yml", ".golangci.yaml", ".golangci
 const GOFMT_OWN_FILES: &str =
     "find . -name '*.go' ! -path '*/vendor/*' ! -path '*/testdata/*' ! -path '*/.*' -exec gofmt -l {} +";
 
-pub(super) fn propose(project: &Project, found: &mut Found) {
+pub(super) fn propose(project: &Project, found: &mut Detection) {
     let workspace = project.text("", "go.work");
     let used = workspace
         .lines()

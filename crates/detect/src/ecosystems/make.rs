@@ -1,13 +1,13 @@
 //! Checks from a Makefile's targets.
 
 use super::choose::{Script, choose};
-use crate::found::Found;
+use crate::found::Detection;
 use crate::manifests::makefile::{self, UNKNOWN};
 use crate::paths;
 use crate::scripts::Reader;
 use crate::step::Effect;
 
-pub(super) fn propose(reader: &Reader, found: &mut Found) {
+pub(super) fn propose(reader: &Reader, found: &mut Detection) {
     let project = reader.project;
     let mut folders: Vec<&str> =
         makefile::NAMES.iter().flat_map(|name| project.own_folders_with(name)).collect();

@@ -10,7 +10,7 @@ mod node;
 mod pre_commit;
 mod python;
 
-use crate::found::Found;
+use crate::found::Detection;
 use crate::project::Project;
 use crate::scripts::Reader;
 
@@ -18,7 +18,7 @@ use crate::scripts::Reader;
 const LAUNCHERS: [&str; 8] = ["npm", "pnpm", "yarn", "bun", "uv", "poetry", "cargo", "make"];
 
 /// The first to propose a tool wins, so a command that the project wrote comes before one that we make up.
-pub(crate) fn propose_all(project: &Project, found: &mut Found) {
+pub(crate) fn propose_all(project: &Project, found: &mut Detection) {
     let reader = Reader::new(project);
     let packages = node::packages(project);
     node::propose_scripts(&reader, &packages, found);

@@ -1,7 +1,7 @@
 //! Checks from `package.json`: its scripts, and then the tools that are set up and that no script runs.
 
 use super::choose::{Script, choose};
-use crate::found::Found;
+use crate::found::Detection;
 use crate::manifests::package::{MANIFEST, Manager, Package};
 use crate::manifests::tsconfig;
 use crate::paths;
@@ -57,7 +57,7 @@ pub(super) fn packages(project: &Project) -> Vec<Package> {
     packages
 }
 
-pub(super) fn propose_scripts(reader: &Reader, packages: &[Package], found: &mut Found) {
+pub(super) fn propose_scripts(reader: &Reader, packages: &[Package], found: &mut Detection) {
     for package in packages {
         report_odd_scripts(reader.project, package);
         let is_automatic = |name: &str| {
@@ -89,7 +89,7 @@ fn report_odd_scripts(project: &Project, package: &Package) {
     }
 }
 
-fn note_missing_packages(project: &Project, package: &Package, found: &mut Found) {
+fn note_missing_packages(project: &Project, package: &Package, found: &mut Detection) {
     let has_dependencies =
         ["dependencies", "devDependencies"].iter().any(|key| package.manifest.get(key).exists());
     if has_dependencies && project.first_of(&package.root, &["node_modules", ".pnp.cjs"]).is_none() {
@@ -101,7 +101,7 @@ fn note_missing_packages(project: &Project, package: &Package, found: &mut Found
     }
 }
 
-pub(super) fn propose_configured_tools(project: &Project, packages: &[Package], found: &mut Found) {
+pub(super) fn propose_configured_tools(project: &Project, packages: &[Package], found: &mut Detection) {
     for package in packages {
         let folder = package.folder.as_str();
         let own_files: Vec<&str> = project.files_in(folder).filter(|file| !file.contains('/')).collect();
@@ -133,7 +133,7 @@ pub(super) fn propose_configured_tools(project: &Project, packages: &[Package], 
     }
 }
 
-fn propose_typescript(project: &Project, package: &Package, found: &mut Found) {
+fn propose_typescript(project: &Project, package: &Package, found: &mut Detection) {
     let (folder, file) = (package.folder.as_str(), tsconfig::file(&package.folder, "."));
     let config = project.tree("", &file);
     // At the root of a workspace, a file that names no sources is only there for the members to extend.
@@ -165,14 +165,14 @@ fn propose_typescript(project: &Project, package: &Package, found: &mut Found) {
     }
 }
 
-fn is_covered(tool: &'static Tool, folder: &str, found: &Found) -> bool {
+fn is_covered(tool: &'static Tool, folder: &str, found: &Detection) -> bool {
     let names = FRONT_ENDS.iter().filter(|(name, _)| *name == tool.name).flat_map(|(_, others)| *others);
     let others =
         names.filter_map(|name| Tool::of(&name.split(' ').collect::<Vec<_>>())).map(|(tool, _)| tool);
     others.chain([tool]).any(|tool| found.covers(&ToolUse::whole(tool, folder)))
 }
 
-fn add(project: &Project, package: &Package, mut step: Step, file: &str, found: &mut Found) {
+fn add(project: &Project, package: &Package, mut step: Step, file: &str, found: &mut Detection) {
     package.give_programs_to(&mut step);
     found.add(step.tools[0].tool.name, step, &paths::join(&package.folder, file));
     note_missing_packages(project, package, found);

@@ -1,6 +1,6 @@
 //! Checks from pre-commit's hooks. Many hooks fix files, so each that only looks gets a check of its own.
 
-use crate::found::Found;
+use crate::found::Detection;
 use crate::hazard::Hazard;
 use crate::manifests::python::Environment;
 use crate::project::Tree;
@@ -47,7 +47,7 @@ struct Hook {
     steps: Vec<Step>,
 }
 
-pub(super) fn propose(reader: &Reader, found: &mut Found) {
+pub(super) fn propose(reader: &Reader, found: &mut Detection) {
     let config = reader.project.tree("", FILE);
     let mut hooks = Vec::new();
     for repository in config.get("repos").items() {

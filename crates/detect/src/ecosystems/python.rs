@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::found::Found;
+use crate::found::Detection;
 use crate::manifests::python::{self, Environment, MANIFEST, ini_section, ini_words};
 use crate::paths;
 use crate::project::{Project, Tree};
@@ -42,7 +42,7 @@ const SETTINGS: [Settings; 10] = [
     },
 ];
 
-pub(super) fn propose(project: &Project, found: &mut Found) {
+pub(super) fn propose(project: &Project, found: &mut Detection) {
     let mut folders = BTreeSet::from([""]);
     for name in [MANIFEST, "setup.py", "setup.cfg", "requirements.txt"] {
         folders.extend(project.own_folders_with(name));
@@ -69,7 +69,7 @@ struct Folder<'a> {
 }
 
 impl Folder<'_> {
-    fn propose(&self, found: &mut Found) {
+    fn propose(&self, found: &mut Detection) {
         let (project, environment) = (self.project, Environment::of(self.project, self.path));
         let tools = self.declared_tools();
         let is_set_up = tools

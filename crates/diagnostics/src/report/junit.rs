@@ -8,7 +8,7 @@ use quick_xml::events::{BytesStart, Event};
 
 use super::ReportError;
 use crate::text::number;
-use crate::{Diagnostic, Reading};
+use crate::{Diagnostic, ParsedOutput};
 
 const TOOL: &str = "junit";
 /// Every test's name repeats the names of its suites, so depth must be bounded.
@@ -28,11 +28,11 @@ struct Element {
 #[derive(Default)]
 struct Report {
     open: Vec<Element>,
-    reading: Reading,
+    reading: ParsedOutput,
     tests_run: usize,
 }
 
-pub(super) fn read(text: &str) -> Result<Reading, ReportError> {
+pub(super) fn read(text: &str) -> Result<ParsedOutput, ReportError> {
     let mut reader = Reader::from_str(text);
     let mut report = Report::default();
     report.read_events(&mut reader).map_err(|cause| {
@@ -40,7 +40,7 @@ pub(super) fn read(text: &str) -> Result<Reading, ReportError> {
         let line = 1 + text.trim_end().bytes().take(position).filter(|byte| *byte == b'\n').count();
         ReportError { line, cause: format!("it is not valid JUnit XML: {cause}") }
     })?;
-    Ok(Reading { tests_run: Some(report.tests_run), tools: vec![TOOL], ..report.reading })
+    Ok(ParsedOutput { tests_run: Some(report.tests_run), tools: vec![TOOL], ..report.reading })
 }
 
 impl Report {

@@ -5,7 +5,7 @@ mod sarif;
 
 use std::fmt;
 
-use crate::Reading;
+use crate::ParsedOutput;
 
 /// Why a report could not be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ impl fmt::Display for ReportError {
 impl std::error::Error for ReportError {}
 
 /// Reads a SARIF or a JUnit file, told apart by its content.
-pub fn read_report(text: &str) -> Result<Reading, ReportError> {
+pub fn read_report(text: &str) -> Result<ParsedOutput, ReportError> {
     let text = text.trim_start_matches('\u{feff}');
     let fail = |cause: &str| Err(ReportError { line: 1, cause: cause.to_owned() });
     match text.trim_start().chars().next() {

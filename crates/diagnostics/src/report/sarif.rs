@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
 use super::ReportError;
-use crate::{Diagnostic, Reading};
+use crate::{Diagnostic, ParsedOutput};
 
 const TOOL: &str = "sarif";
 /// Bases may refer to each other in a circle.
@@ -131,7 +131,7 @@ struct ArtifactLocation {
     index: Option<i64>,
 }
 
-pub(super) fn read(text: &str) -> Result<Reading, ReportError> {
+pub(super) fn read(text: &str) -> Result<ParsedOutput, ReportError> {
     let log: Log = serde_json::from_str(text).map_err(|error| {
         let cause = error.to_string();
         let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
@@ -139,7 +139,7 @@ pub(super) fn read(text: &str) -> Result<Reading, ReportError> {
         let cause = format!("it is not valid SARIF at column {}: {cause}", error.column().max(1));
         ReportError { line: error.line().max(1), cause }
     })?;
-    let mut reading = Reading { tools: vec![TOOL], ..Reading::default() };
+    let mut reading = ParsedOutput { tools: vec![TOOL], ..ParsedOutput::default() };
     for run in &log.runs {
         reading.gaps.extend(run.gaps());
         let rules = &run.tool.driver.rules;

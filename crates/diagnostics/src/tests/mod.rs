@@ -9,7 +9,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::{Reading, formats, read, read_report};
+use crate::{ParsedOutput, formats, read, read_report};
 
 struct Example {
     tool: String,
@@ -39,13 +39,13 @@ impl Example {
         (self.file("stdout").unwrap_or_default(), self.file("stderr").unwrap_or_default())
     }
 
-    fn reading(&self) -> Reading {
+    fn reading(&self) -> ParsedOutput {
         let (stdout, stderr) = self.streams();
         self.file("report").map_or_else(|| read(&stdout, &stderr), |report| read_report(&report).unwrap())
     }
 }
 
-fn render(reading: &Reading) -> String {
+fn render(reading: &ParsedOutput) -> String {
     let mut text = format!("tools: {}\n", reading.tools.join(", "));
     if let Some(count) = reading.tests_run {
         writeln!(text, "tests run: {count}").unwrap();
