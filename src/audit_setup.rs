@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Context as _;
 use ccaudit_agent::Operation;
-use ccaudit_audit::{AuditsFrom, Context, LoadedAudit, Occasion, Project, Report, RunEvent, gate};
+use ccaudit_audit::{AuditsFrom, Context, LoadedAudit, Project, Report, RunEvent, RunOptions, gate};
 use ccaudit_config::Problem;
 
 use crate::guard_setup::GuardSetup;
@@ -28,7 +28,7 @@ pub(crate) fn gate_host<'a>(audit: &'a str, session_dir: &'a Path) -> gate::Host
 
 pub(crate) fn run(
     audit: &LoadedAudit,
-    occasion: &Occasion,
+    occasion: &RunOptions,
     emit: &mut dyn FnMut(RunEvent),
 ) -> anyhow::Result<Report> {
     with_context(audit, occasion, |context| ccaudit_audit::run(&audit.plan, &audit.baseline, context, emit))
@@ -37,7 +37,7 @@ pub(crate) fn run(
 
 pub(crate) fn with_context<T>(
     audit: &LoadedAudit,
-    occasion: &Occasion,
+    occasion: &RunOptions,
     work: impl FnOnce(&Context) -> T,
 ) -> T {
     let root = &audit.project.root;
@@ -70,7 +70,7 @@ pub(crate) fn with_context<T>(
 }
 
 /// For a hook, which shows no progress. `Err` holds the cause if no check could run.
-pub(crate) fn run_quietly(audit: &LoadedAudit, occasion: &Occasion) -> Result<Report, String> {
+pub(crate) fn run_quietly(audit: &LoadedAudit, occasion: &RunOptions) -> Result<Report, String> {
     let report = run_holding_signal(audit, occasion)?;
     if let Some(interrupt) = report.interrupt {
         interrupt.resume();
@@ -79,7 +79,7 @@ pub(crate) fn run_quietly(audit: &LoadedAudit, occasion: &Occasion) -> Result<Re
 }
 
 /// As [`run_quietly`], for a caller that has to clean up before a signal may end the process.
-pub(crate) fn run_holding_signal(audit: &LoadedAudit, occasion: &Occasion) -> Result<Report, String> {
+pub(crate) fn run_holding_signal(audit: &LoadedAudit, occasion: &RunOptions) -> Result<Report, String> {
     if audit.problems.has_errors() {
         return Err("it has mistakes".to_owned());
     }

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 use ccaudit_audit::{
-    Baseline, MAX_BASELINE_MIB, Occasion, Outcome, Plan, Project, Renewal, Report, RunEvent, Verdict,
+    Baseline, MAX_BASELINE_MIB, Outcome, Plan, Project, Report, RunEvent, RunOptions, UpdatedBaseline,
+    Verdict,
 };
 
 use super::exit_code;
@@ -24,16 +25,16 @@ pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
     if others().any(|problem| problem.severity == ccaudit_config::Severity::Error) {
         return Ok(ExitCode::FAILURE);
     }
-    let earlier = std::mem::replace(&mut audit.baseline, Baseline::open());
+    let earlier = std::mem::replace(&mut audit.baseline, Baseline::accepting_all());
     let (mut progress, mut done) = (Progress::new("Finished check"), 0);
-    let report = audit_setup::run(&audit, &Occasion::default(), &mut |event| {
+    let report = audit_setup::run(&audit, &RunOptions::default(), &mut |event| {
         done += usize::from(matches!(event, RunEvent::Finished(..)));
         progress.show(done, audit.plan.checks.len());
     })?;
     drop(progress);
     report.interrupt.inspect(|interrupt| interrupt.resume());
 
-    let renewal = earlier.renewed(&audit.plan, report.conclusions.iter().map(|it| &it.outcome));
+    let renewal = earlier.updated(&audit.plan, report.results.iter().map(|it| &it.outcome));
     if renewal.text.len() as u64 > MAX_BASELINE_MIB << 20 {
         bail!(
             "{} findings make a baseline over the limit of {MAX_BASELINE_MIB} MiB; narrow the checks, or split the audit",
@@ -54,9 +55,9 @@ pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
 }
 
 /// What the new baseline does not cover, and why.
-fn not_recorded(plan: &Plan, report: &Report, renewal: &Renewal) -> String {
+fn not_recorded(plan: &Plan, report: &Report, renewal: &UpdatedBaseline) -> String {
     let (mut text, mut notes) = (String::new(), String::new());
-    for (index, conclusion) in report.conclusions.iter().enumerate() {
+    for (index, conclusion) in report.results.iter().enumerate() {
         let mut note = |sentence: &str| {
             let _ =
                 writeln!(notes, "{}", printable_line(&format!("{}: {sentence}", plan.checks[index].label)));

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use ccaudit_audit::examples::{self, Example};
-use ccaudit_audit::{Base, Baseline, LoadedAudit, Occasion, Outcome, Project, Report, Skip, Tree};
+use ccaudit_audit::{Base, Baseline, LoadedAudit, Outcome, Project, Report, RunOptions, Skip, Tree};
 use ccaudit_config::Problems;
 
 use super::exit_code;
@@ -24,7 +24,7 @@ pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     let is_chosen =
-        |index: usize| arguments.check.as_ref().is_none_or(|name| audit.plan.checks[index].is_called(name));
+        |index: usize| arguments.check.as_ref().is_none_or(|name| audit.plan.checks[index].has_name(name));
     examples.retain(|example| is_chosen(example.check));
     if examples.is_empty() {
         bail!(
@@ -45,7 +45,7 @@ pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
             cost = cost.into_iter().chain(report.cost_usd()).reduce(|sum, more| sum + more);
             agreeing += report.tally.passed.max(report.tally.failed);
             let expected = if example.should_pass { "pass" } else { "fail" };
-            let mut outcomes = report.conclusions.iter().map(|it| &it.outcome);
+            let mut outcomes = report.results.iter().map(|it| &it.outcome);
             let counts = if times > 1 {
                 format!(" ({})", wording::summary(report.tally, Paint::NONE))
             } else {
@@ -114,7 +114,7 @@ fn in_words(outcome: &Outcome) -> &'static str {
 
 fn try_out(example: &Example, audit: &LoadedAudit, times: usize) -> anyhow::Result<Report> {
     let place = ccaudit_sys::files::private_temp_dir(&environment::temp_dir())?;
-    let examples::Copy { project, plan, transcript } =
+    let examples::PreparedExample { project, plan, transcript } =
         example.copy(&audit.project, &audit.plan, times, place.path())?;
     let tree = Tree::new(&project.root, None);
     let changes = Some(tree.changes(Base::committed(&tree, None)?)?);
@@ -128,7 +128,7 @@ fn try_out(example: &Example, audit: &LoadedAudit, times: usize) -> anyhow::Resu
     };
     audit_setup::run(
         &copy,
-        &Occasion { transcript, changes, bypasses_cache: true, ..Occasion::default() },
+        &RunOptions { transcript, changes, bypasses_cache: true, ..RunOptions::default() },
         &mut |_| {},
     )
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ccaudit_agent::EventKind;
 use ccaudit_audit::OnError;
 use ccaudit_audit::gate::{
-    Decision, Ending, Excuse, Facts, Gap, Handling, LeftBranch, Note, Status, StopResult,
+    CheckAction, Decision, Ending, Facts, Gap, LeftBranch, NoBlockReason, Note, Status, StopResult,
 };
 use ccaudit_audit::{Outcome, Skip};
 
@@ -28,8 +28,10 @@ pub(crate) const DOUBT_FOR_AGENT: &str = " ccaudit cannot tell who changed some 
 /// Follows the audit's name, in a reply that blocks.
 pub(crate) fn request(kind: &EventKind, facts: &Facts, decision: &Decision) -> String {
     let sent_back = |status| {
-        let checks = facts.checks.iter().zip(&decision.handlings);
-        checks.filter(|(check, handling)| check.status == status && **handling == Handling::SendBack).count()
+        let checks = facts.checks.iter().zip(&decision.actions);
+        checks
+            .filter(|(check, handling)| check.status == status && **handling == CheckAction::SendBack)
+            .count()
     };
     let loop_hint = if sent_back(Status::TimedOut) > 0 {
         " A check timed out: look for an endless loop or a wait in what you changed. If there is none, tell the user."
@@ -57,18 +59,18 @@ pub(crate) fn request(kind: &EventKind, facts: &Facts, decision: &Decision) -> S
 /// Follows the audit's name, in what the user is told.
 pub(crate) fn headline_for_user(facts: &Facts, decision: &Decision) -> String {
     let has_error = facts.checks.iter().any(|check| matches!(check.status, Status::Error | Status::TimedOut));
-    match decision.first_excuse() {
-        Some(excuse @ (Excuse::OutOfBlocks | Excuse::CannotCountBlocks)) => {
+    match decision.no_block_reason() {
+        Some(excuse @ (NoBlockReason::OutOfBlocks | NoBlockReason::CannotCountBlocks)) => {
             format!("still fails, and {}.", let_go_reason(excuse, facts))
         }
-        Some(Excuse::AlreadyLetGo) => "still fails. The agent was already let go for these, so it was not sent back again.".to_owned(),
-        Some(Excuse::NoChange) => {
+        Some(NoBlockReason::AlreadyLetGo) => "still fails. The agent was already let go for these, so it was not sent back again.".to_owned(),
+        Some(NoBlockReason::NoChange) => {
             "does not pass. This turn changed no file, so the agent was not sent back for these.".to_owned()
         }
-        Some(Excuse::OthersWork) => {
+        Some(NoBlockReason::OthersWork) => {
             "does not pass. These are in files that someone else changed, so the agent was not sent back for them.".to_owned()
         }
-        Some(Excuse::Untraced) => {
+        Some(NoBlockReason::Untraced) => {
             "does not pass. Without git there is no telling whose these are, so the agent was not sent back for them.".to_owned()
         }
         _ if has_error => "could not be completed.".to_owned(),
@@ -103,20 +105,20 @@ fn is_only_talk(result: &StopResult) -> bool {
     checks.any(|check| matches!(check.for_agent, Outcome::Skip(Skip::NoToolCall | Skip::NoToolCallInTurn)))
 }
 
-fn let_go_reason(excuse: Excuse, facts: &Facts) -> String {
+fn let_go_reason(excuse: NoBlockReason, facts: &Facts) -> String {
     match excuse {
-        Excuse::OutOfBlocks if facts.policy.max_blocks == 0 => {
+        NoBlockReason::OutOfBlocks if facts.policy.max_blocks == 0 => {
             "`maxBlocks` is 0, so the agent was not sent back"
         }
-        Excuse::OutOfBlocks => {
+        NoBlockReason::OutOfBlocks => {
             return format!("the agent was let go after {}", count(facts.policy.max_blocks, "attempt"));
         }
-        Excuse::CannotCountBlocks => "the agent was let go because its attempts cannot be counted",
-        Excuse::AlreadyLetGo => "the agent was already let go for this failure",
-        Excuse::NoChange => "the turn changed no file",
-        Excuse::OthersWork => "the findings are in files that someone else changed",
-        Excuse::Untraced => "git could not say what changed",
-        Excuse::CheckError => "a check had an error",
+        NoBlockReason::CannotCountBlocks => "the agent was let go because its attempts cannot be counted",
+        NoBlockReason::AlreadyLetGo => "the agent was already let go for this failure",
+        NoBlockReason::NoChange => "the turn changed no file",
+        NoBlockReason::OthersWork => "the findings are in files that someone else changed",
+        NoBlockReason::Untraced => "git could not say what changed",
+        NoBlockReason::CheckError => "a check had an error",
     }
     .to_owned()
 }
@@ -132,7 +134,7 @@ pub(crate) fn remarks(result: &StopResult) -> Vec<String> {
 
 fn note(note: &Note) -> String {
     match note {
-        Note::StartWorkedOut => START_WORKED_OUT.to_owned(),
+        Note::StartInferred => START_WORKED_OUT.to_owned(),
         Note::ChangesByChecksUnknown(error) => {
             format!("ccaudit cannot tell whether the checks changed any file. The cause: {error}")
         }

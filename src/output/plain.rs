@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use ccaudit_audit::{Conclusion, Outcome, Plan, Report, RunEvent};
+use ccaudit_audit::{CheckResult, Outcome, Plan, Report, RunEvent};
 
 use super::text::printable_line;
 use super::{Paint, Reporter, Stdout, wording};
@@ -31,7 +31,7 @@ impl<'a> Plain<'a> {
     }
 }
 
-pub(crate) fn render(plan: &Plan, index: usize, conclusion: &Conclusion) -> String {
+pub(crate) fn render(plan: &Plan, index: usize, conclusion: &CheckResult) -> String {
     let (check, outcome) = (&plan.checks[index], &conclusion.outcome);
     let rest = match outcome {
         Outcome::Skip(skip) => format!(": {}", wording::skip_cause(plan, *skip)),

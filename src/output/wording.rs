@@ -1,6 +1,6 @@
 //! The words for an outcome, which every format shares.
 
-use ccaudit_audit::{Check, Conclusion, Kind, Outcome, Plan, Report, Skip, Tally};
+use ccaudit_audit::{Check, CheckResult, Kind, Outcome, Plan, Report, Skip, Tally};
 
 use super::text::{count, dollars, printable, printable_line, time};
 use super::{Paint, findings};
@@ -93,7 +93,7 @@ pub(crate) fn summary(tally: Tally, paint: Paint) -> String {
 }
 
 /// What follows the name of an agent check, or of a reused pass.
-pub(super) fn spending(check: &Check, conclusion: &Conclusion) -> String {
+pub(super) fn spending(check: &Check, conclusion: &CheckResult) -> String {
     match conclusion.cost_usd {
         _ if conclusion.is_cached => " (cached)".to_owned(),
         Some(cost) => format!(" ({}, {})", time(conclusion.elapsed), dollars(cost)),

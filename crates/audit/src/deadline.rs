@@ -20,12 +20,12 @@ impl Deadline {
     }
 
     /// When the answer has to be printed, whatever is unfinished.
-    pub fn last_moment(self) -> Instant {
+    pub fn reply_by(self) -> Instant {
         self.began + (self.length - self.grace() / 3)
     }
 
-    pub fn time_to_last_moment(self) -> Duration {
-        self.last_moment().saturating_duration_since(Instant::now())
+    pub fn time_to_reply(self) -> Duration {
+        self.reply_by().saturating_duration_since(Instant::now())
     }
 
     /// When the checks are told to stop.

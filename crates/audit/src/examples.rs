@@ -20,7 +20,7 @@ pub struct Example {
 }
 
 /// An example that is ready to be judged.
-pub struct Copy {
+pub struct PreparedExample {
     pub project: Project,
     pub plan: Plan,
     pub transcript: Option<PathBuf>,
@@ -37,7 +37,7 @@ pub fn find(plan: &Plan, problems: &mut Problems) -> Vec<Example> {
     {
         let name = group.file_name().unwrap_or_default().to_string_lossy();
         let Some(check) =
-            plan.checks.iter().position(|it| it.file.parent() == Some(home) && it.is_called(&name))
+            plan.checks.iter().position(|it| it.file.parent() == Some(home) && it.has_name(&name))
         else {
             if plan.folders.first().is_some_and(|own| own == home) {
                 problems.add(
@@ -69,7 +69,7 @@ pub fn find(plan: &Plan, problems: &mut Problems) -> Vec<Example> {
 }
 
 /// Whether a file belongs to an example that is there to be found fault with.
-pub fn is_meant_to_fail(file: &Path) -> bool {
+pub fn is_in_failing_example(file: &Path) -> bool {
     let parts: Vec<_> = file.iter().skip_while(|part| *part != ".ccaudit").collect();
     parts.windows(4).any(|it| it[0] == FOLDER && it[2].as_encoded_bytes().starts_with(b"fail"))
 }
@@ -84,7 +84,13 @@ fn folders(parent: &Path) -> Vec<PathBuf> {
 impl Example {
     /// Makes a repository under `place` in which the example's files are the changes. Its plan has the check
     /// `times` over, without prerequisites.
-    pub fn copy(&self, project: &Project, plan: &Plan, times: usize, place: &Path) -> io::Result<Copy> {
+    pub fn copy(
+        &self,
+        project: &Project,
+        plan: &Plan,
+        times: usize,
+        place: &Path,
+    ) -> io::Result<PreparedExample> {
         let root = real_path(place).join("project");
         copy_folder(&self.dir, &root)?;
         let transcript = Some(place.join(TRANSCRIPT))
@@ -101,7 +107,7 @@ impl Example {
             ..check.clone()
         };
         let plan = Plan { checks: vec![check; times], policy: plan.policy, folders: Vec::new() };
-        Ok(Copy { project: Project::at(&root), plan, transcript })
+        Ok(PreparedExample { project: Project::at(&root), plan, transcript })
     }
 }
 

@@ -23,7 +23,7 @@ pub struct LoadedAudit {
 
 /// What sets one run apart from another.
 #[derive(Default)]
-pub struct Occasion<'a> {
+pub struct RunOptions<'a> {
     pub hook: Option<&'a Hook>,
     /// In place of the hook's.
     pub transcript: Option<PathBuf>,
@@ -54,7 +54,7 @@ impl LoadedAudit {
             }
         };
         let baseline = Baseline::load(&plan, &mut problems);
-        if let Some(warning) = settings.unkept_budget(&plan) {
+        if let Some(warning) = settings.budget_warning(&plan) {
             problems.add(warning);
         }
         let tree = Tree::new(&project.root, cache_dir);

@@ -6,7 +6,7 @@ pub use crate::verdict::Verdict;
 
 /// How one check ended, and what it took.
 #[derive(Clone, Debug)]
-pub struct Conclusion {
+pub struct CheckResult {
     pub outcome: Outcome,
     pub elapsed: Duration,
     /// Of a judge, if it said.
@@ -16,7 +16,7 @@ pub struct Conclusion {
     pub has_timed_out: bool,
 }
 
-impl From<Outcome> for Conclusion {
+impl From<Outcome> for CheckResult {
     fn from(outcome: Outcome) -> Self {
         Self { outcome, elapsed: Duration::ZERO, cost_usd: None, is_cached: false, has_timed_out: false }
     }

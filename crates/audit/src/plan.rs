@@ -15,10 +15,10 @@ pub struct Plan {
 impl Plan {
     /// Drops all but the checks of these names and their prerequisites. An error is a name that none has.
     pub fn keep_only<'a>(&mut self, names: &'a [String]) -> Result<(), &'a str> {
-        if let Some(name) = names.iter().find(|name| !self.checks.iter().any(|check| check.is_called(name))) {
+        if let Some(name) = names.iter().find(|name| !self.checks.iter().any(|check| check.has_name(name))) {
             return Err(name);
         }
-        let is_named = |index: &usize| names.iter().any(|name| self.checks[*index].is_called(name));
+        let is_named = |index: &usize| names.iter().any(|name| self.checks[*index].has_name(name));
         self.keep_with_prerequisites((0..self.checks.len()).filter(is_named).collect());
         Ok(())
     }
@@ -152,7 +152,7 @@ impl Kind {
 
 impl Check {
     /// By its name or by its file. An inline check has no file, and also answers to its name with `-` for spaces.
-    pub fn is_called(&self, typed: &str) -> bool {
+    pub fn has_name(&self, typed: &str) -> bool {
         let files =
             [self.file.file_name(), self.file.file_stem()].into_iter().flatten().filter_map(|it| it.to_str());
         let hyphenated = self.is_inline().then(|| self.name.replace([' ', '/', ':'], "-"));

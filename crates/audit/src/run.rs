@@ -11,7 +11,7 @@ use crate::capacity::Capacity;
 use crate::deadline::GRACE;
 use crate::isolation::distrust_other_checkouts;
 use crate::judge::{Brief, Budget, Hearing};
-use crate::outcome::{Conclusion, Outcome, Tally, Verdict};
+use crate::outcome::{CheckResult, Outcome, Tally, Verdict};
 use crate::plan::{Check, Kind, Plan};
 use crate::schedule::Schedule;
 use crate::scratch::Scratch;
@@ -29,7 +29,7 @@ const TRANSCRIPT_PATIENCE: Duration = Duration::from_millis(1500);
 pub enum RunEvent<'a> {
     Started(usize),
     /// Comes once for every check, also for one that never started.
-    Finished(usize, &'a Conclusion),
+    Finished(usize, &'a CheckResult),
     /// Time has passed.
     Tick,
 }
@@ -38,7 +38,7 @@ pub enum RunEvent<'a> {
 pub struct Report {
     pub tally: Tally,
     /// One for each check of the plan.
-    pub conclusions: Vec<Conclusion>,
+    pub results: Vec<CheckResult>,
     pub elapsed: Duration,
     pub interrupt: Option<Interrupt>,
 }
@@ -46,7 +46,7 @@ pub struct Report {
 impl Report {
     /// `None` if no judge had a say.
     pub fn cost_usd(&self) -> Option<f64> {
-        self.conclusions.iter().filter_map(|it| it.cost_usd).reduce(|sum, cost| sum + cost)
+        self.results.iter().filter_map(|it| it.cost_usd).reduce(|sum, cost| sum + cost)
     }
 }
 
@@ -78,7 +78,7 @@ pub fn run(
         running: BTreeMap::new(),
         halt: None,
         tally: Tally::default(),
-        conclusions: BTreeMap::new(),
+        results: BTreeMap::new(),
         last_passes: BTreeMap::new(),
         budget: plan.policy.max_cost_usd.map(|dollars| budget(dollars, plan, baseline, context)),
     };
@@ -98,7 +98,7 @@ pub fn run(
     }
     Ok(Report {
         tally: runner.tally,
-        conclusions: runner.conclusions.into_values().collect(),
+        results: runner.results.into_values().collect(),
         elapsed: began.elapsed(),
         interrupt: runner.supervisor.interrupt(),
     })
@@ -173,7 +173,7 @@ struct Runner<'a> {
     /// Why nothing more may run.
     halt: Option<String>,
     tally: Tally,
-    conclusions: BTreeMap<usize, Conclusion>,
+    results: BTreeMap<usize, CheckResult>,
     budget: Option<Budget>,
     /// For each check with `inputs` that was started: where its pass is kept, or why it cannot be.
     last_passes: BTreeMap<usize, io::Result<shell::LastPass>>,
@@ -215,7 +215,7 @@ impl Runner<'_> {
             Kind::Shell { .. } | Kind::Run { .. } => {
                 if let Some(last_pass) = shell::LastPass::of(check, context).transpose() {
                     if let Some(outcome) = last_pass.as_ref().ok().and_then(|it| it.reuse(context)) {
-                        self.finish(index, Conclusion { is_cached: true, ..outcome.into() });
+                        self.finish(index, CheckResult { is_cached: true, ..outcome.into() });
                         return Ok(());
                     }
                     self.last_passes.insert(index, last_pass);
@@ -234,7 +234,10 @@ impl Runner<'_> {
                 }
                 let brief = Brief::new(check, model, prompt, context)?;
                 if let Some(outcome) = brief.cached(context) {
-                    self.finish(index, Conclusion { cost_usd: Some(0.0), is_cached: true, ..outcome.into() });
+                    self.finish(
+                        index,
+                        CheckResult { cost_usd: Some(0.0), is_cached: true, ..outcome.into() },
+                    );
                     return Ok(());
                 }
                 let used_up = || io::Error::other("not started: other judges have used up `maxCostUsd`");
@@ -273,7 +276,7 @@ impl Runner<'_> {
             None => (began.elapsed() > check.timeout).then(|| timeout_cause(check)),
         };
         let outcome = forbid::search(pattern, check, context, &must_stop);
-        self.finish(index, Conclusion { elapsed: began.elapsed(), ..outcome.into() });
+        self.finish(index, CheckResult { elapsed: began.elapsed(), ..outcome.into() });
     }
 
     /// Returns how long we can wait before the next check is overdue.
@@ -315,10 +318,10 @@ impl Runner<'_> {
                 None,
             ),
         };
-        self.finish(finished.id, Conclusion { outcome, elapsed, cost_usd, is_cached: false, has_timed_out });
+        self.finish(finished.id, CheckResult { outcome, elapsed, cost_usd, is_cached: false, has_timed_out });
     }
 
-    fn finish(&mut self, index: usize, mut conclusion: Conclusion) {
+    fn finish(&mut self, index: usize, mut conclusion: CheckResult) {
         let (check, context) = (&self.checks[index], self.context);
         let mut outcome = self.baseline.apply(check, conclusion.outcome, context);
         if matches!(check.kind, Kind::Forbid(_)) {
@@ -341,7 +344,7 @@ impl Runner<'_> {
         self.tally.add(&outcome, is_warning);
         conclusion.outcome = outcome;
         (self.emit)(RunEvent::Finished(index, &conclusion));
-        self.conclusions.insert(index, conclusion);
+        self.results.insert(index, conclusion);
     }
 }
 

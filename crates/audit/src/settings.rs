@@ -57,7 +57,7 @@ impl Settings {
     }
 
     /// A warning if the plan sets a budget that the judge cannot keep.
-    pub fn unkept_budget(&self, plan: &Plan) -> Option<Problem> {
+    pub fn budget_warning(&self, plan: &Plan) -> Option<Problem> {
         let judge = self.judge.facts();
         if judge.reports_cost
             || plan.policy.max_cost_usd.is_none()

@@ -7,7 +7,7 @@ use std::sync::mpsc;
 
 use anyhow::bail;
 use bstr::ByteSlice;
-use ccaudit_audit::examples::is_meant_to_fail;
+use ccaudit_audit::examples::is_in_failing_example;
 use ignore::{WalkBuilder, WalkState};
 
 use crate::commands::exit_code;
@@ -44,7 +44,7 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
         let (sender, setup, here, mut buffer) = (sender.clone(), &setup, &here, Vec::new());
         Box::new(move |entry| {
             let result = match entry {
-                Ok(entry) if is_meant_to_fail(&here.join(entry.path())) => return WalkState::Skip,
+                Ok(entry) if is_in_failing_example(&here.join(entry.path())) => return WalkState::Skip,
                 Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
                     scan(entry.path(), here, setup, &mut buffer)
                         .map_err(|error| format!("cannot scan `{}`: {error}", entry.path().display()))

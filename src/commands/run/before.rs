@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use ccaudit_agent::{AUDIT_OPENING, Event, EventKind, Reply};
-use ccaudit_audit::gate::{self, Ending, HandoverRequest, HandoverResult, Obstacle};
-use ccaudit_audit::{Deadline, Hook, LoadedAudit, Occasion};
+use ccaudit_audit::gate::{self, Ending, HandoverError, HandoverRequest, HandoverResult};
+use ccaudit_audit::{Deadline, Hook, LoadedAudit, RunOptions};
 use ccaudit_git::{Handover, Step, Unforeseen};
 
 use super::{hook_place, hook_reply, occasion, trail_entry};
@@ -69,8 +69,8 @@ impl GatedCall {
                 *text = text.replace(&*copy.to_string_lossy(), &original.to_string_lossy());
             }
         }
-        if let Some(obstacle) = &result.obstacle {
-            let cause = self.explain(obstacle);
+        if let Some(error) = &result.error {
+            let cause = self.explain(error);
             reply.block = denial(name, &cause).block;
             if let Some(fault) = trail_entry::record_denial(name, &cause, event) {
                 reply.add_notice(fault);
@@ -87,9 +87,9 @@ impl GatedCall {
     }
 
     fn judge(&self, arguments: &RunArguments, hook: &Hook, deadline: Deadline) -> HandoverResult {
-        let Some(steps) = &self.steps else { return HandoverResult::obstructed(Obstacle::Unread) };
+        let Some(steps) = &self.steps else { return HandoverResult::failed(HandoverError::UnreadCall) };
         let (session_dir, cache_dir) = (hook_place::session_dir(Some(hook)), environment::cache_dir());
-        let prepare = |audit: &mut LoadedAudit| Occasion {
+        let prepare = |audit: &mut LoadedAudit| RunOptions {
             deadline: Some(deadline),
             ..occasion::prepare(arguments, audit, Some(hook))
         };
@@ -115,31 +115,31 @@ impl GatedCall {
         }
     }
 
-    fn explain(&self, obstacle: &Obstacle) -> String {
+    fn explain(&self, error: &HandoverError) -> String {
         let verb = self.handover.name();
-        match obstacle {
-            Obstacle::Unread => format!(
+        match error {
+            HandoverError::UnreadCall => format!(
                 "there is no telling whether this call would {verb}. Split it into smaller calls, write git's \
                  commands out, and {verb} in a call of its own."
             ),
-            Obstacle::UnknownRepository(command) => format!(
+            HandoverError::UnknownRepository(command) => format!(
                 "there is no telling which repository `{command}` works on. Go to its folder by name, and {verb} in \
                  a call of its own."
             ),
-            Obstacle::Unforeseen(Unforeseen::ChangedBy(command)) => format!(
+            HandoverError::Unforeseen(Unforeseen::ChangedBy(command)) => format!(
                 "`{command}` may change what this call would {verb}. No check has failed. Send the same commands \
                  again in two parts: first all up to and including `{command}`, and then the rest in a call of its \
                  own."
             ),
-            Obstacle::Unforeseen(Unforeseen::Unnamed(command)) => format!(
+            HandoverError::Unforeseen(Unforeseen::Unnamed(command)) => format!(
                 "there is no telling what `{command}` would {verb}. Write out the names of files and branches, and \
                  {verb} in a call of its own."
             ),
-            Obstacle::Unforeseen(Unforeseen::Failed(command, error)) => format!(
+            HandoverError::Unforeseen(Unforeseen::Failed(command, error)) => format!(
                 "a trial of `{command}` failed ({error}). Correct it or run the earlier commands first, and then \
                  {verb} in a call of its own, with the names of files and branches written out."
             ),
-            Obstacle::Failed(error) => {
+            HandoverError::Failed(error) => {
                 format!(
                     "there is no telling what this call would {verb} ({error}). If that lasts, tell the user."
                 )

@@ -64,7 +64,7 @@ fn reply_in_time(
     let name = printable_line(&arguments.audit);
     let length = arguments.deadline.unwrap_or(event.default_timeout - TIMEOUT_MARGIN);
     let deadline = Deadline::starting_now(length);
-    ccaudit_git::set_deadline(deadline.last_moment());
+    ccaudit_git::set_deadline(deadline.reply_by());
     let cause = format!(
         "it reached its deadline of {deadline} outside its checks, perhaps on a disk that does not answer."
     );
@@ -75,7 +75,7 @@ fn reply_in_time(
     let began = Moment::now();
     let turns = hook.and_then(|_| Recorder::of(event, trail_entry::is_recording(), false));
     let (mut running, mut gate_answer) = (None, None);
-    let mut reply = watchdog::within(deadline.time_to_last_moment(), &out_of_time, event, || match hook {
+    let mut reply = watchdog::within(deadline.time_to_reply(), &out_of_time, event, || match hook {
         Some(hook) if let Some(gated) = gated => gated.reply(arguments, hook, deadline),
         Some(hook) if event.start_cause().is_some() => session_start::reply(&arguments.audit, hook),
         Some(hook) if event.stop().is_some() => {
@@ -98,7 +98,7 @@ fn reply_in_time(
     });
     if hook.is_some() && event.can_run_audit() && !environment::is_inside_check() {
         let verdict = reply.clone();
-        watchdog::within(deadline.time_to_last_moment(), &verdict, event, || {
+        watchdog::within(deadline.time_to_reply(), &verdict, event, || {
             checkpoint_setup::after_checks(event, &arguments.audit, began, &mut reply);
             match (turns, gate_answer) {
                 (Some(turns), Some(gate_answer)) => turns.at_answer(gate_answer, &mut reply),

@@ -1,7 +1,7 @@
 //! Words what the runs of one hook call found, for the agent and for the user.
 
 use ccaudit_agent::{AUDIT_OPENING, Event, EventKind, Reply};
-use ccaudit_audit::gate::{Ending, Handling, Status, StopResult, TreeRun};
+use ccaudit_audit::gate::{CheckAction, Ending, Status, StopResult, TreeRun};
 use ccaudit_audit::{LoadedAudit, Outcome, Report, Skip};
 
 use crate::output::feedback::{self, Section};
@@ -29,15 +29,15 @@ pub(super) fn of(audit: &str, result: &StopResult, event: &Event, trail_fault: O
     let opening = format!("{AUDIT_OPENING}{}`", printable_line(audit));
     let is_blocked = decision.ending == Ending::Blocked;
     // Failures come first, then errors, then the checks that these held up.
-    let mut items: Vec<(&Item, Handling)> =
-        all_items.iter().zip(decision.handlings.iter().copied()).collect();
+    let mut items: Vec<(&Item, CheckAction)> =
+        all_items.iter().zip(decision.actions.iter().copied()).collect();
     items.sort_by_key(|(item, _)| (item.status == Status::Skipped, item.status != Status::Failed));
 
     let (mut for_agent, mut for_user) = (Vec::new(), Vec::new());
     for (item, handling) in items {
         let is_error = matches!(item.status, Status::Error | Status::TimedOut);
         let goes_to_agent =
-            is_blocked && !matches!(handling, Handling::Excused(_)) && item.status != Status::Warned;
+            is_blocked && !matches!(handling, CheckAction::NotBlocked(_)) && item.status != Status::Warned;
         if goes_to_agent {
             // A strict audit asks for all of a failure, whoever caused it.
             for_agent.extend(if facts.policy.is_strict { &item.for_user } else { &item.for_agent });
@@ -46,7 +46,7 @@ pub(super) fn of(audit: &str, result: &StopResult, event: &Event, trail_fault: O
             for_user.extend(&item.for_user);
         }
     }
-    let doubt = words::doubt(&result.doubtful_files).filter(|_| is_blocked);
+    let doubt = words::doubt(&result.uncertain_files).filter(|_| is_blocked);
     let block = is_blocked.then(|| {
         let request = words::request(&event.kind, facts, decision);
         let doubt = doubt.as_ref().map_or("", |_| words::DOUBT_FOR_AGENT);
@@ -85,7 +85,7 @@ fn items(run: &TreeRun) -> Vec<Item> {
         let section = Section::about(&run.audit.plan, index, outcome)?;
         Some(Section { title: in_tree(&section.title), ..section })
     };
-    let checks = run.checks.iter().zip(&report.conclusions).enumerate();
+    let checks = run.checks.iter().zip(&report.results).enumerate();
     checks
         .map(|(index, (check, conclusion))| Item {
             status: check.facts.status,
@@ -116,7 +116,7 @@ fn remarks_on_run(run: &TreeRun, event: &Event) -> Vec<String> {
 /// Skips that may be a slip. Each is told once in a session.
 fn skip_warnings(audit: &LoadedAudit, report: &Report, event: Option<&Event>) -> Vec<String> {
     let mut warnings = missing_transcript_warnings(audit, report, event);
-    for (check, conclusion) in audit.plan.checks.iter().zip(&report.conclusions) {
+    for (check, conclusion) in audit.plan.checks.iter().zip(&report.results) {
         if conclusion.outcome == Outcome::Skip(Skip::NoSuchFiles) {
             warnings
                 .push(format!("`{}` did not run: no file in the project matches its `paths`.", check.label));
@@ -139,7 +139,7 @@ pub(super) fn missing_transcript_warnings(
         .filter(|event| !matches!(event.kind, EventKind::Prompt(_)))
         .and_then(|event| event.transcript.as_deref());
     let Some(transcript) = named else { return Vec::new() };
-    let checks = audit.plan.checks.iter().zip(&report.conclusions);
+    let checks = audit.plan.checks.iter().zip(&report.results);
     let skipped = checks.filter(|(_, conclusion)| conclusion.outcome == Outcome::Skip(Skip::NoTranscript));
     skipped
         .map(|(check, _)| {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use ccaudit_agent::transcript;
-use ccaudit_audit::{Base, Changes, Deadline, Hook, LoadedAudit, Occasion, Tree};
+use ccaudit_audit::{Base, Changes, Deadline, Hook, LoadedAudit, RunOptions, Tree};
 use ccaudit_config::Problem;
 
 use crate::cli::RunArguments;
@@ -18,13 +18,13 @@ pub(super) fn prepare<'a>(
     arguments: &RunArguments,
     audit: &mut LoadedAudit,
     hook: Option<&'a Hook>,
-) -> Occasion<'a> {
+) -> RunOptions<'a> {
     audit.keep_only(&arguments.check);
-    let mut occasion = Occasion {
+    let mut occasion = RunOptions {
         hook,
         deadline: arguments.deadline.map(Deadline::starting_now),
         bypasses_cache: arguments.no_cache || audit.project.audits_commit().is_some(),
-        ..Occasion::default()
+        ..RunOptions::default()
     };
     if audit.problems.has_errors() {
         return occasion;
@@ -61,7 +61,7 @@ pub(super) fn changes(
 }
 
 /// What a hook with `--changed` tells the user of the audit's own files.
-pub(super) fn audit_changes_notice(audit: &LoadedAudit, occasion: &Occasion) -> Option<String> {
+pub(super) fn audit_changes_notice(audit: &LoadedAudit, occasion: &RunOptions) -> Option<String> {
     let files = audit.changed_audit_files(occasion.changes.as_ref()?);
     audit_changes::sentence(&files).map(|sentence| format!("ccaudit: {sentence}"))
 }

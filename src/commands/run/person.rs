@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
-use ccaudit_audit::{Forecast, Hook, LoadedAudit, Occasion, Plan, Project, Report};
+use ccaudit_audit::{Forecast, Hook, LoadedAudit, Plan, Project, Report, RunOptions};
 use ccaudit_git::WorkTree;
 
 use super::trail_entry;
@@ -92,7 +92,7 @@ fn audits_reference(arguments: &RunArguments, here: &Path) -> Option<String> {
     arguments.audits_from.clone().or_else(|| environment::inherited_audits_commit().filter(is_known_here))
 }
 
-fn changed_audit_files(arguments: &RunArguments, audit: &LoadedAudit, occasion: &Occasion) -> Vec<String> {
+fn changed_audit_files(arguments: &RunArguments, audit: &LoadedAudit, occasion: &RunOptions) -> Vec<String> {
     match &occasion.changes {
         Some(changes) => audit.changed_audit_files(changes),
         // The change may be what broke the audit.
@@ -104,7 +104,7 @@ fn changed_audit_files(arguments: &RunArguments, audit: &LoadedAudit, occasion: 
     }
 }
 
-fn dry_run(name: &str, audit: &LoadedAudit, occasion: &Occasion) -> String {
+fn dry_run(name: &str, audit: &LoadedAudit, occasion: &RunOptions) -> String {
     let (plan, mut text, mut to_run) = (&audit.plan, String::new(), 0);
     let forecasts = audit_setup::with_context(audit, occasion, |context| {
         ccaudit_audit::forecast(plan, &audit.baseline, context)

@@ -16,7 +16,9 @@ pub(super) fn reply(name: &str, hook: &Hook) -> Reply {
     {
         let session_dir = hook_place::session_dir(Some(hook));
         let host = audit_setup::gate_host(name, &session_dir);
-        if let Err(error) = gate::note_start(&host, &hook.event, audit_setup::load(Ok(project), name)) {
+        if let Err(error) =
+            gate::record_session_start(&host, &hook.event, audit_setup::load(Ok(project), name))
+        {
             reply.add_notice(printable_line(&format!(
                 "ccaudit: audit `{name}` may miss what this session commits: {error}. Mend that, and start a new session."
             )));

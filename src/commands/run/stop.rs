@@ -22,8 +22,14 @@ pub(super) fn reply(
     // With `--changed`, and inside a check, the caller has said what the run is about.
     let has_fixed_scope = occasion.changes.is_some() || environment::is_inside_check();
     let audit_changes = occasion::audit_changes_notice(&audit, &occasion);
-    let request =
-        StopRequest { hook, deadline, audit, occasion, has_fixed_scope, run: audit_setup::run_quietly };
+    let request = StopRequest {
+        hook,
+        deadline,
+        audit,
+        options: occasion,
+        has_fixed_scope,
+        run: audit_setup::run_quietly,
+    };
 
     let result = gate::judge_stop(&audit_setup::gate_host(name, &session_dir), request);
     let (summary, answer) = trail_entry::of_stop(arguments, result.as_ref(), event);

@@ -167,7 +167,7 @@ impl Totals {
         if let Some(cost) = report.cost_usd() {
             *self.cost_usd.get_or_insert_default() += cost;
         }
-        for (check, conclusion) in plan.checks.iter().zip(&report.conclusions) {
+        for (check, conclusion) in plan.checks.iter().zip(&report.results) {
             let outcome = &conclusion.outcome;
             self.tally.add(outcome, check.is_warning(outcome));
             let reason = wording::reason(plan, outcome).filter(|_| !matches!(outcome, Outcome::Pass(_)));

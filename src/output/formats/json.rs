@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use ccaudit_audit::{Check, Conclusion, Finding, Outcome, Tally};
+use ccaudit_audit::{Check, CheckResult, Finding, Outcome, Tally};
 use ccaudit_config::{Problem, Severity};
 use serde_json::{Value, json};
 
@@ -26,7 +26,7 @@ pub(super) fn render(results: &Results) -> Value {
     })
 }
 
-fn check(results: &Results, check: &Check, conclusion: &Conclusion) -> Value {
+fn check(results: &Results, check: &Check, conclusion: &CheckResult) -> Value {
     let verdict = conclusion.outcome.verdict().cloned().unwrap_or_default();
     let reason = match &conclusion.outcome {
         Outcome::Error(cause) => Some(cause.clone()),

@@ -7,7 +7,7 @@ mod sarif;
 
 use std::path::Path;
 
-use ccaudit_audit::{Check, Conclusion, Finding, Plan, Project, Report, Tree, Verdict};
+use ccaudit_audit::{Check, CheckResult, Finding, Plan, Project, Report, Tree, Verdict};
 use ccaudit_config::{Problem, Problems, Severity};
 
 pub(crate) use json::{VERSION, problem as problem_json};
@@ -43,8 +43,8 @@ pub(crate) fn write_sarif(file: &Path, results: &Results) -> anyhow::Result<()> 
 }
 
 impl Results<'_> {
-    fn checks(&self) -> impl Iterator<Item = (&Check, &Conclusion)> {
-        self.plan.checks.iter().zip(&self.report.conclusions)
+    fn checks(&self) -> impl Iterator<Item = (&Check, &CheckResult)> {
+        self.plan.checks.iter().zip(&self.report.results)
     }
 
     fn mistakes(&self) -> impl Iterator<Item = &Problem> {

@@ -31,7 +31,7 @@ pub struct Baseline {
 }
 
 /// A baseline that was made anew.
-pub struct Renewal {
+pub struct UpdatedBaseline {
     /// The content of its file.
     pub text: String,
     pub findings: usize,
@@ -58,7 +58,7 @@ impl Baseline {
         baseline
     }
 
-    pub fn open() -> Self {
+    pub fn accepting_all() -> Self {
         Self { is_open: true, ..Self::default() }
     }
 
@@ -97,9 +97,9 @@ impl Baseline {
         }
     }
 
-    /// The baseline after a run with an [open](Self::open) one. A check that gave no verdict, or whose
+    /// The baseline after a run with an [`accepting_all`](Self::accepting_all) one. A check that gave no verdict, or whose
     /// findings may be incomplete, keeps what it had.
-    pub fn renewed<'a>(&self, plan: &Plan, outcomes: impl Iterator<Item = &'a Outcome>) -> Renewal {
+    pub fn updated<'a>(&self, plan: &Plan, outcomes: impl Iterator<Item = &'a Outcome>) -> UpdatedBaseline {
         let (mut records, mut kept) = (Records::new(), Vec::new());
         for (index, (check, outcome)) in plan.checks.iter().zip(outcomes).enumerate() {
             let is_complete = outcome.verdict().is_some_and(|verdict| verdict.remainder.gaps.is_empty());
@@ -114,7 +114,11 @@ impl Baseline {
             records.extend(record.map(|record| (check.id.clone(), record)));
         }
         let counts = records.values().flat_map(|record| record.findings.values().copied());
-        Renewal { findings: counts.fold(0, usize::saturating_add), text: file::render(&records), kept }
+        UpdatedBaseline {
+            findings: counts.fold(0, usize::saturating_add),
+            text: file::render(&records),
+            kept,
+        }
     }
 }
 

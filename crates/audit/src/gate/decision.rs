@@ -51,7 +51,7 @@ pub enum Blame {
 pub struct Decision {
     pub ending: Ending,
     /// One for each check.
-    pub handlings: Vec<Handling>,
+    pub actions: Vec<CheckAction>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,23 +59,23 @@ pub enum Ending {
     Passed,
     Blocked,
     /// A check fails, and the agent stops all the same.
-    LetGo(Excuse),
+    LetGo(NoBlockReason),
     CouldNotRun,
     /// No check applied.
     Skipped,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Handling {
+pub enum CheckAction {
     Nothing,
     SendBack,
     /// The user is told, and the agent is not.
-    Excused(Excuse),
+    NotBlocked(NoBlockReason),
 }
 
 /// Why the agent is not sent back. The first of these that applies is the one that a stop reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Excuse {
+pub enum NoBlockReason {
     OutOfBlocks,
     CannotCountBlocks,
     AlreadyLetGo,
@@ -87,36 +87,36 @@ pub enum Excuse {
 }
 
 pub(super) fn decide(facts: &Facts) -> Decision {
-    let handlings: Vec<Handling> = facts.checks.iter().map(|check| handle(check, facts)).collect();
+    let actions: Vec<CheckAction> = facts.checks.iter().map(|check| handle(check, facts)).collect();
     let has = |status| facts.checks.iter().any(|check| check.status == status);
-    let ending = match first_excuse(&handlings) {
-        _ if handlings.contains(&Handling::SendBack) => Ending::Blocked,
-        Some(excuse) if has(Status::Failed) && excuse < Excuse::Untraced => Ending::LetGo(excuse),
+    let ending = match no_block_reason(&actions) {
+        _ if actions.contains(&CheckAction::SendBack) => Ending::Blocked,
+        Some(excuse) if has(Status::Failed) && excuse < NoBlockReason::Untraced => Ending::LetGo(excuse),
         Some(_) => Ending::CouldNotRun,
         None if !facts.is_complete => Ending::CouldNotRun,
         None if has(Status::Passed) || has(Status::Warned) => Ending::Passed,
         None => Ending::Skipped,
     };
-    Decision { ending, handlings }
+    Decision { ending, actions }
 }
 
 impl Decision {
-    pub fn first_excuse(&self) -> Option<Excuse> {
-        first_excuse(&self.handlings)
+    pub fn no_block_reason(&self) -> Option<NoBlockReason> {
+        no_block_reason(&self.actions)
     }
 }
 
-fn first_excuse(handlings: &[Handling]) -> Option<Excuse> {
-    handlings
+fn no_block_reason(actions: &[CheckAction]) -> Option<NoBlockReason> {
+    actions
         .iter()
-        .filter_map(|it| if let Handling::Excused(excuse) = it { Some(*excuse) } else { None })
+        .filter_map(|it| if let CheckAction::NotBlocked(excuse) = it { Some(*excuse) } else { None })
         .min()
 }
 
-fn handle(check: &CheckFacts, facts: &Facts) -> Handling {
+fn handle(check: &CheckFacts, facts: &Facts) -> CheckAction {
     let policy = facts.policy;
     let may_block = match check.status {
-        Status::Passed | Status::Skipped | Status::Warned => return Handling::Nothing,
+        Status::Passed | Status::Skipped | Status::Warned => return CheckAction::Nothing,
         Status::Failed => true,
         Status::TimedOut => policy.on_error != OnError::Warn,
         Status::Error => policy.on_error == OnError::Block,
@@ -125,20 +125,22 @@ fn handle(check: &CheckFacts, facts: &Facts) -> Handling {
     let is_hint = check.status == Status::TimedOut && policy.on_error == OnError::Unset;
     let ignores_blame = policy.is_strict && facts.may_edit && !is_hint;
     let excuse = match check.blame {
-        _ if !may_block => Some(Excuse::CheckError),
+        _ if !may_block => Some(NoBlockReason::CheckError),
         _ if ignores_blame => None,
-        Blame::AlreadyLetGo => Some(Excuse::AlreadyLetGo),
-        Blame::Untraced => Some(Excuse::Untraced),
-        _ if !check.has_new_work => Some(Excuse::NoChange),
-        Blame::Others => Some(Excuse::OthersWork),
+        Blame::AlreadyLetGo => Some(NoBlockReason::AlreadyLetGo),
+        Blame::Untraced => Some(NoBlockReason::Untraced),
+        _ if !check.has_new_work => Some(NoBlockReason::NoChange),
+        Blame::Others => Some(NoBlockReason::OthersWork),
         Blame::Agent => None,
     };
     match (excuse, facts.blocks_used) {
-        (Some(_), _) if check.status != Status::Failed => Handling::Excused(Excuse::CheckError),
-        (Some(excuse), _) => Handling::Excused(excuse),
-        (None, None) => Handling::Excused(Excuse::CannotCountBlocks),
-        (None, Some(used)) if used >= policy.max_blocks => Handling::Excused(Excuse::OutOfBlocks),
-        (None, Some(_)) => Handling::SendBack,
+        (Some(_), _) if check.status != Status::Failed => CheckAction::NotBlocked(NoBlockReason::CheckError),
+        (Some(excuse), _) => CheckAction::NotBlocked(excuse),
+        (None, None) => CheckAction::NotBlocked(NoBlockReason::CannotCountBlocks),
+        (None, Some(used)) if used >= policy.max_blocks => {
+            CheckAction::NotBlocked(NoBlockReason::OutOfBlocks)
+        }
+        (None, Some(_)) => CheckAction::SendBack,
     }
 }
 
@@ -183,11 +185,11 @@ mod tests {
             ),
             ("its own fault", fault(), Blocked),
             ("the last block", used(Some(2), fault()), Blocked),
-            ("no block left", used(Some(3), fault()), LetGo(Excuse::OutOfBlocks)),
-            ("no way to count", used(None, fault()), LetGo(Excuse::CannotCountBlocks)),
-            ("an idle turn", one(Failed, Agent, IDLE), LetGo(Excuse::NoChange)),
-            ("others' files", one(Failed, Others, NEW_WORK), LetGo(Excuse::OthersWork)),
-            ("let go before", one(Failed, AlreadyLetGo, NEW_WORK), LetGo(Excuse::AlreadyLetGo)),
+            ("no block left", used(Some(3), fault()), LetGo(NoBlockReason::OutOfBlocks)),
+            ("no way to count", used(None, fault()), LetGo(NoBlockReason::CannotCountBlocks)),
+            ("an idle turn", one(Failed, Agent, IDLE), LetGo(NoBlockReason::NoChange)),
+            ("others' files", one(Failed, Others, NEW_WORK), LetGo(NoBlockReason::OthersWork)),
+            ("let go before", one(Failed, AlreadyLetGo, NEW_WORK), LetGo(NoBlockReason::AlreadyLetGo)),
             (
                 "a new fault beside an old",
                 facts(&[(Failed, AlreadyLetGo, NEW_WORK), (Failed, Agent, NEW_WORK)]),
@@ -209,12 +211,12 @@ mod tests {
             ("strict, when idle", strict(one(Failed, Agent, IDLE)), Blocked),
             ("strict, for others' files", strict(one(Failed, Others, IDLE)), Blocked),
             ("strict, in a later turn", strict(one(Failed, AlreadyLetGo, IDLE)), Blocked),
-            ("strict, out of blocks", strict(used(Some(3), fault())), LetGo(Excuse::OutOfBlocks)),
+            ("strict, out of blocks", strict(used(Some(3), fault())), LetGo(NoBlockReason::OutOfBlocks)),
             ("strict, a second timeout", strict(one(TimedOut, AlreadyLetGo, NEW_WORK)), CouldNotRun),
             (
                 "strict, while planning",
                 Facts { may_edit: false, ..strict(one(Failed, Agent, IDLE)) },
-                LetGo(Excuse::NoChange),
+                LetGo(NoBlockReason::NoChange),
             ),
         ] {
             assert_eq!(decide(&facts).ending, ending, "{case}");
@@ -230,12 +232,12 @@ mod tests {
             (Passed, Agent, IDLE),
         ];
         assert_eq!(
-            decide(&facts(&checks)).handlings,
+            decide(&facts(&checks)).actions,
             [
-                Handling::SendBack,
-                Handling::Excused(Excuse::OthersWork),
-                Handling::Excused(Excuse::CheckError),
-                Handling::Nothing
+                CheckAction::SendBack,
+                CheckAction::NotBlocked(NoBlockReason::OthersWork),
+                CheckAction::NotBlocked(NoBlockReason::CheckError),
+                CheckAction::Nothing
             ]
         );
     }

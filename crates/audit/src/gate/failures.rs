@@ -7,11 +7,11 @@ use ccaudit_diagnostics::may_come_from_other_file;
 use ccaudit_git::{Changes, Tree};
 use ccaudit_sys::files::real_path;
 
-use super::{Blame, Excuse, Handling, Status, Work};
-use crate::{Check, Conclusion, Finding, OnError, Outcome, Policy, Verdict};
+use super::{Blame, CheckAction, NoBlockReason, Status, Work};
+use crate::{Check, CheckResult, Finding, OnError, Outcome, Policy, Verdict};
 
 impl Status {
-    pub(super) fn of(check: &Check, conclusion: &Conclusion) -> Self {
+    pub(super) fn of(check: &Check, conclusion: &CheckResult) -> Self {
         match conclusion.outcome {
             _ if check.is_warning(&conclusion.outcome) => Self::Warned,
             Outcome::Pass(_) => Self::Passed,
@@ -26,7 +26,7 @@ impl Status {
 impl Work {
     /// Whose a failure is, and the outcome as the agent should see it: without the findings that lie in others'
     /// files, and without those for which it was let go.
-    pub(super) fn blame(&self, check: &Check, conclusion: &Conclusion, tree: &Tree) -> (Blame, Outcome) {
+    pub(super) fn blame(&self, check: &Check, conclusion: &CheckResult, tree: &Tree) -> (Blame, Outcome) {
         let mut let_go: HashMap<&str, usize> = HashMap::new();
         for part in self.let_go.get(&check.id).into_iter().flatten() {
             *let_go.entry(part).or_default() += 1;
@@ -58,7 +58,7 @@ impl Work {
 
     /// The files behind a failure for which we cannot tell whose the change is. Without findings, that may be any
     /// of the changes.
-    pub(super) fn doubtful_files(&self, verdict: &Verdict, changes: &Changes, tree: &Tree) -> Vec<String> {
+    pub(super) fn uncertain_files(&self, verdict: &Verdict, changes: &Changes, tree: &Tree) -> Vec<String> {
         if verdict.findings.is_empty() {
             let unsure = changes.files.iter().filter(|change| self.is_unsure_of(&change.path));
             return unsure.map(|change| change.path.to_string()).collect();
@@ -73,8 +73,8 @@ impl Work {
     pub(super) fn remember(
         &mut self,
         check: &Check,
-        conclusion: &Conclusion,
-        handling: Handling,
+        conclusion: &CheckResult,
+        handling: CheckAction,
         policy: Policy,
     ) {
         let status = Status::of(check, conclusion);
@@ -82,8 +82,10 @@ impl Work {
         parts.extend(conclusion.outcome.verdict().iter().flat_map(|it| &it.findings).map(Finding::key));
         let is_only_attempt = status == Status::TimedOut && policy.on_error == OnError::Unset;
         match handling {
-            Handling::Excused(Excuse::OutOfBlocks) => _ = self.let_go.insert(check.id.clone(), parts),
-            Handling::SendBack if is_only_attempt => {
+            CheckAction::NotBlocked(NoBlockReason::OutOfBlocks) => {
+                _ = self.let_go.insert(check.id.clone(), parts)
+            }
+            CheckAction::SendBack if is_only_attempt => {
                 self.let_go.entry(check.id.clone()).or_default().extend(parts);
             }
             // A check that gave no verdict shows nothing as repaired.
@@ -99,7 +101,7 @@ impl Work {
 }
 
 /// Hashes of all that a failure or an error consists of besides its findings.
-fn loose_parts(conclusion: &Conclusion) -> Vec<String> {
+fn loose_parts(conclusion: &CheckResult) -> Vec<String> {
     let parts = match &conclusion.outcome {
         Outcome::Pass(_) | Outcome::Skip(_) => Vec::new(),
         Outcome::Fail(verdict) if verdict.findings.is_empty() => {

@@ -11,7 +11,7 @@ use ccaudit_sys::files::{TempDir, private_temp_dir, real_path};
 use super::copy_setup::CopySetup;
 use super::failures::{is_confined_to_its_file, path_in_tree};
 use super::{Blame, Ending, Host, StopResult};
-use crate::{LoadedAudit, Occasion, OnError, Outcome, Project, Report, Tree};
+use crate::{LoadedAudit, OnError, Outcome, Project, Report, RunOptions, Tree};
 
 pub struct HandoverRequest<'a> {
     pub handover: Handover,
@@ -20,9 +20,9 @@ pub struct HandoverRequest<'a> {
     pub temp_dir: &'a Path,
     pub cache_dir: Option<&'a Path>,
     /// Applies the caller's flags to an audit that has just been loaded.
-    pub prepare: &'a dyn Fn(&mut LoadedAudit) -> Occasion<'a>,
+    pub prepare: &'a dyn Fn(&mut LoadedAudit) -> RunOptions<'a>,
     /// Runs an audit's checks. `Err` holds the cause if none could run.
-    pub run: fn(&LoadedAudit, &Occasion) -> Result<Report, String>,
+    pub run: fn(&LoadedAudit, &RunOptions) -> Result<Report, String>,
 }
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ pub struct HandoverResult {
     /// One for each commit that was audited. Only the last can have blocked.
     pub audits: Vec<StopResult>,
     /// It denies the call.
-    pub obstacle: Option<Obstacle>,
+    pub error: Option<HandoverError>,
     /// Other repositories inside the project from which the call hands on work.
     pub inner_repositories: Vec<PathBuf>,
     /// The top of each temporary copy, and of the work tree that it stands for.
@@ -40,24 +40,24 @@ pub struct HandoverResult {
 }
 
 /// Why the audit could not be given what the call would hand on.
-pub enum Obstacle {
+pub enum HandoverError {
     /// The guard could not read the whole call.
-    Unread,
+    UnreadCall,
     /// There is no telling in which repository this command runs.
     UnknownRepository(String),
     Unforeseen(Unforeseen),
     Failed(Error),
 }
 
-impl From<Error> for Obstacle {
+impl From<Error> for HandoverError {
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }
 }
 
 impl HandoverResult {
-    pub fn obstructed(obstacle: Obstacle) -> Self {
-        Self { obstacle: Some(obstacle), ..Self::default() }
+    pub fn failed(error: HandoverError) -> Self {
+        Self { error: Some(error), ..Self::default() }
     }
 
     /// The signal that ended a run, if one did.
@@ -72,7 +72,7 @@ impl HandoverResult {
 
 pub fn judge_handover(host: &Host, request: &HandoverRequest) -> HandoverResult {
     let mut gate = Gate { host, request, result: HandoverResult::default() };
-    gate.result.obstacle = gate.judge().err();
+    gate.result.error = gate.judge().err();
     gate.result
 }
 
@@ -83,14 +83,15 @@ struct Gate<'a, 'hook> {
 }
 
 impl Gate<'_, '_> {
-    fn judge(&mut self) -> Result<(), Obstacle> {
+    fn judge(&mut self) -> Result<(), HandoverError> {
         for tree in self.work_trees()? {
             let folder = private_temp_dir(self.request.temp_dir).map_err(Error::Io)?;
             let path = real_path(folder.path());
             self.result.folders.push(folder);
             let rehearsal = Rehearsal::new(&tree, &path)?;
-            let contents =
-                rehearsal.play(self.request.steps, self.request.handover).map_err(Obstacle::Unforeseen)?;
+            let contents = rehearsal
+                .play(self.request.steps, self.request.handover)
+                .map_err(HandoverError::Unforeseen)?;
             for (index, content) in contents.iter().enumerate() {
                 self.audit(&tree, &rehearsal, content, &path.join(index.to_string()))?;
                 if self.result.is_blocked() || self.result.interrupt().is_some() {
@@ -103,13 +104,13 @@ impl Gate<'_, '_> {
 
     /// The work trees of the session's repository from which the call hands on work. The project's audit has no say
     /// in another repository, and that repository's own checks are a stranger's code.
-    fn work_trees(&mut self) -> Result<Vec<WorkTree>, Obstacle> {
+    fn work_trees(&mut self) -> Result<Vec<WorkTree>, HandoverError> {
         let (steps, session_dir) = (self.request.steps, real_path(self.host.session_dir));
         let own = WorkTree::enclosing(&session_dir).next();
         let mut trees = Vec::new();
         for step in steps.iter().filter(|step| step.handover() == Some(self.request.handover)) {
             let place =
-                step.place.as_ref().ok_or_else(|| Obstacle::UnknownRepository(step.command.clone()))?;
+                step.place.as_ref().ok_or_else(|| HandoverError::UnknownRepository(step.command.clone()))?;
             match WorkTree::enclosing(place).next() {
                 Some(tree) if trees.contains(&tree) => {}
                 Some(tree) if own.as_ref().is_some_and(|own| own.same_repository(&tree)) => trees.push(tree),
@@ -120,7 +121,7 @@ impl Gate<'_, '_> {
                 None if place.starts_with(&session_dir)
                     && let Some(cause) = steps.iter().find(|step| step.action == Action::ChangeHistory) =>
                 {
-                    return Err(Obstacle::Unforeseen(Unforeseen::ChangedBy(cause.command.clone())));
+                    return Err(HandoverError::Unforeseen(Unforeseen::ChangedBy(cause.command.clone())));
                 }
                 _ => {}
             }
@@ -157,17 +158,17 @@ impl Gate<'_, '_> {
             }
             project => (host.load)(project, host.audit),
         };
-        let mut occasion = (request.prepare)(&mut audit);
+        let mut options = (request.prepare)(&mut audit);
         if !audit.problems.has_errors() && !audit.plan.policy.is_strict {
             let mut changes = audit.tree.changes(Base::at(content.base.clone()))?;
             changes.files.retain(|change| content.changed.contains(&change.path));
-            occasion.changes = Some(changes);
+            options.changes = Some(changes);
         }
         // A call cannot be taken back, so a check that gave no verdict stops it unless the audit says otherwise.
         if audit.plan.policy.on_error == OnError::Unset {
             audit.plan.policy.on_error = OnError::Block;
         }
-        let report = (request.run)(&audit, &occasion);
+        let report = (request.run)(&audit, &options);
         let mut result = StopResult::without_memory(audit, report);
         excuse_others_faults(&mut result, |path| {
             !content.changed.contains(path.as_bytes()) && rehearsal.is_last_changed_by_others(content, path)

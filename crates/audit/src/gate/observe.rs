@@ -17,7 +17,7 @@ const TRANSCRIPT_PATIENCE: Duration = Duration::from_millis(1500);
 /// missing would make the agent's change look like someone else's.
 pub(super) fn actions_at_stop(event: &Event, deadline: Deadline) -> Option<Actions> {
     let transcript = event.transcript.as_deref()?;
-    let (began, patience) = (Instant::now(), TRANSCRIPT_PATIENCE.min(deadline.time_to_last_moment() / 4));
+    let (began, patience) = (Instant::now(), TRANSCRIPT_PATIENCE.min(deadline.time_to_reply() / 4));
     loop {
         match lag(transcript, event) {
             Lag::CaughtUp => break,

@@ -13,7 +13,7 @@ use super::{Host, Memory, observe};
 use crate::LoadedAudit;
 
 /// After an error, the next stop may miss what the session commits.
-pub fn note_start(host: &Host, event: &Event, audit: LoadedAudit) -> Result<(), Box<dyn Error>> {
+pub fn record_session_start(host: &Host, event: &Event, audit: LoadedAudit) -> Result<(), Box<dyn Error>> {
     let sessions = Sessions(host);
     let cause = event.start_cause().unwrap_or(StartCause::New);
     if let Some(mut memory) = event.session_id.as_deref().and_then(|id| sessions.load(id, None)) {

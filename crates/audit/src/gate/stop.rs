@@ -13,23 +13,23 @@ use super::{
     Activity, Blame, BlamedCheck, CheckFacts, Decision, Ending, Facts, Gap, Host, Memory, NeededFile, Note,
     Status, StopResult, TreeRun, Work, decide, facts_of, observe,
 };
-use crate::{Check, Conclusion, Deadline, Hook, LoadedAudit, Occasion, Outcome, Report, Tree};
+use crate::{Check, CheckResult, Deadline, Hook, LoadedAudit, Outcome, Report, RunOptions, Tree};
 
 pub struct StopRequest<'a> {
     pub hook: &'a Hook,
     pub deadline: Deadline,
     /// The audit in the work tree that the agent is in.
     pub audit: LoadedAudit,
-    pub occasion: Occasion<'a>,
+    pub options: RunOptions<'a>,
     /// The caller has said what the run is about, so the gate does not narrow it to the agent's changes.
     pub has_fixed_scope: bool,
     /// Runs an audit's checks. `Err` holds the cause if none could run.
-    pub run: fn(&LoadedAudit, &Occasion) -> Result<Report, String>,
+    pub run: fn(&LoadedAudit, &RunOptions) -> Result<Report, String>,
 }
 
 /// `None` if the agent only waits for a subagent. Its next stop is judged.
 pub fn judge_stop(host: &Host, request: StopRequest) -> Option<StopResult> {
-    let StopRequest { hook, deadline, audit, occasion, has_fixed_scope, run } = request;
+    let StopRequest { hook, deadline, audit, options, has_fixed_scope, run } = request;
     let event = &hook.event;
     let stop = event.stop().filter(|stop| !stop.waits_for_subagent)?;
     let actions = if audit.problems.has_errors() { None } else { observe::actions_at_stop(event, deadline) };
@@ -41,20 +41,20 @@ pub fn judge_stop(host: &Host, request: StopRequest) -> Option<StopResult> {
     let mut gate = Gate::begin(host, event, &mut audits, actions);
     let other_audits = audits.split_off(1);
     let own_audit = audits.remove(0);
-    let (own_top, bypasses_cache) = (own_audit.tree.top.clone(), occasion.bypasses_cache);
-    let occasion = Occasion { deadline: Some(deadline), ..occasion };
-    let mut runs = vec![gate.run(own_audit, None, occasion, has_fixed_scope, run)];
+    let (own_top, bypasses_cache) = (own_audit.tree.top.clone(), options.bypasses_cache);
+    let options = RunOptions { deadline: Some(deadline), ..options };
+    let mut runs = vec![gate.run(own_audit, None, options, has_fixed_scope, run)];
     for audit in other_audits {
         if !has_fixed_scope && gate.work(&audit.tree).is_some_and(Work::has_new_work) {
-            let occasion = Occasion {
+            let options = RunOptions {
                 hook: Some(hook),
                 deadline: Some(deadline),
                 bypasses_cache,
-                ..Occasion::default()
+                ..RunOptions::default()
             };
             let top = audit.tree.top.strip_prefix(&own_top).unwrap_or(&audit.tree.top);
             let label = top.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            runs.push(gate.run(audit, Some(label), occasion, false, run));
+            runs.push(gate.run(audit, Some(label), options, false, run));
         }
     }
     Some(gate.finish(runs))
@@ -73,7 +73,7 @@ struct Gate<'a> {
     has_looked: bool,
     gaps: Vec<Gap>,
     notes: Vec<Note>,
-    doubtful_files: BTreeSet<String>,
+    uncertain_files: BTreeSet<String>,
     changed_audit_files: BTreeSet<String>,
     changed_by_checks: Vec<String>,
 }
@@ -107,7 +107,7 @@ impl<'a> Gate<'a> {
             is_idle,
             has_looked: false,
             notes: Vec::new(),
-            doubtful_files: BTreeSet::new(),
+            uncertain_files: BTreeSet::new(),
             gaps: Vec::new(),
             changed_audit_files: BTreeSet::new(),
             changed_by_checks: Vec::new(),
@@ -138,7 +138,7 @@ impl<'a> Gate<'a> {
             Err(error) if tree.git.is_some() => self.gaps.push(Gap::GitFailed(error)),
             Err(error) => log::debug!("every check runs on all files: {error}"),
             Ok(()) if tree.git.is_none() || !lost_start => {}
-            Ok(()) if knows_start_time => self.notes.push(Note::StartWorkedOut),
+            Ok(()) if knows_start_time => self.notes.push(Note::StartInferred),
             Ok(()) => self.gaps.push(Gap::StartUnknown),
         }
         if lacked_start && activity.is_none() {
@@ -163,16 +163,16 @@ impl<'a> Gate<'a> {
         &mut self,
         audit: LoadedAudit,
         label: Option<String>,
-        mut occasion: Occasion,
+        mut options: RunOptions,
         has_fixed_scope: bool,
-        run: fn(&LoadedAudit, &Occasion) -> Result<Report, String>,
+        run: fn(&LoadedAudit, &RunOptions) -> Result<Report, String>,
     ) -> TreeRun {
         let tree = &audit.tree;
         let is_about_changes =
             !has_fixed_scope && !audit.plan.policy.is_strict && !self.memory.is_about_all_files;
         if let Some(work) = self.work(tree).filter(|_| is_about_changes) {
             // If this fails, every check runs on all files.
-            occasion.changes = work.changes(tree).inspect_err(|error| log::debug!("{error}")).ok();
+            options.changes = work.changes(tree).inspect_err(|error| log::debug!("{error}")).ok();
         }
         let in_tree = |file: String| label.as_ref().map_or(file.clone(), |label| format!("{label}/{file}"));
         if let Some(work) = self.memory.work_mut(&tree.top).filter(|_| !audit.plan.folders.is_empty()) {
@@ -180,18 +180,17 @@ impl<'a> Gate<'a> {
             self.changed_audit_files.extend(files.into_iter().map(in_tree));
         }
 
-        let report = run(&audit, &occasion);
+        let report = run(&audit, &options);
         let mut checks = Vec::new();
         let mut has_run_shell = false;
-        for (check, conclusion) in audit.plan.checks.iter().zip(report.iter().flat_map(|it| &it.conclusions))
-        {
+        for (check, conclusion) in audit.plan.checks.iter().zip(report.iter().flat_map(|it| &it.results)) {
             let (blame, for_agent) = self.blame(check, conclusion, tree);
             if let (Some(work), Some(changes), Outcome::Fail(verdict)) =
-                (self.work(tree), &occasion.changes, &for_agent)
+                (self.work(tree), &options.changes, &for_agent)
                 && !check.only_warns
             {
-                let files = work.doubtful_files(verdict, changes, tree);
-                self.doubtful_files.extend(files.into_iter().map(in_tree));
+                let files = work.uncertain_files(verdict, changes, tree);
+                self.uncertain_files.extend(files.into_iter().map(in_tree));
             }
             let status = Status::of(check, conclusion);
             let has_new_work = check.requires_transcript || self.work(tree).is_none_or(Work::has_new_work);
@@ -207,7 +206,7 @@ impl<'a> Gate<'a> {
         TreeRun { audit, label, report, checks }
     }
 
-    fn blame(&self, check: &Check, conclusion: &Conclusion, tree: &Tree) -> (Blame, Outcome) {
+    fn blame(&self, check: &Check, conclusion: &CheckResult, tree: &Tree) -> (Blame, Outcome) {
         let mut shown = conclusion.outcome.clone();
         match (self.work(tree), &mut shown) {
             (_, Outcome::Pass(_) | Outcome::Skip(_)) => (Blame::Agent, shown),
@@ -255,14 +254,14 @@ impl<'a> Gate<'a> {
             decision = decide(&facts);
             self.notes.push(Note::MemoryNotSaved(error));
         }
-        let Self { gaps, notes, doubtful_files, changed_audit_files, changed_by_checks, is_idle, .. } = self;
+        let Self { gaps, notes, uncertain_files, changed_audit_files, changed_by_checks, is_idle, .. } = self;
         StopResult {
             runs,
             facts,
             decision,
             gaps,
             notes,
-            doubtful_files,
+            uncertain_files,
             changed_audit_files,
             changed_by_checks,
             stashes,
@@ -286,14 +285,14 @@ impl<'a> Gate<'a> {
 
     fn remember(&mut self, runs: &[TreeRun], facts: &Facts, decision: &Decision) {
         // The decision has one handling for each check of a report, and one for a run without a report.
-        let mut handlings = decision.handlings.iter();
+        let mut actions = decision.actions.iter();
         for TreeRun { audit, report, .. } in runs {
             let Ok(report) = report else {
-                handlings.next();
+                actions.next();
                 continue;
             };
             for ((check, conclusion), handling) in
-                audit.plan.checks.iter().zip(&report.conclusions).zip(&mut handlings)
+                audit.plan.checks.iter().zip(&report.results).zip(&mut actions)
             {
                 if let Some(work) = self.memory.work_mut(&audit.tree.top) {
                     work.remember(check, conclusion, *handling, facts.policy);

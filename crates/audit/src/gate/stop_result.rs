@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::{Blame, CheckFacts, Decision, Facts, LeftBranch, NeededFile, Status, decide};
-use crate::{Conclusion, LoadedAudit, Outcome, Report};
+use crate::{CheckResult, LoadedAudit, Outcome, Report};
 
 pub struct StopResult {
     /// The first is in the work tree that the agent is in.
@@ -14,7 +14,7 @@ pub struct StopResult {
     pub gaps: Vec<Gap>,
     pub notes: Vec<Note>,
     /// Failing files that are judged as the agent's, though we cannot tell who changed them.
-    pub doubtful_files: BTreeSet<String>,
+    pub uncertain_files: BTreeSet<String>,
     pub changed_audit_files: BTreeSet<String>,
     pub changed_by_checks: Vec<String>,
     /// Those that were made during the session. No check sees the work in them.
@@ -54,7 +54,7 @@ pub enum Gap {
 /// Something that the user should know, though all the work was audited.
 pub enum Note {
     /// There is no record of the session's start, so it was worked out from the transcript.
-    StartWorkedOut,
+    StartInferred,
     ChangesByChecksUnknown(ccaudit_git::Error),
     MemoryNotSaved(std::io::Error),
 }
@@ -64,9 +64,8 @@ impl StopResult {
     /// sign of an endless loop.
     pub fn without_memory(audit: LoadedAudit, report: Result<Report, String>) -> Self {
         let mut checks = Vec::new();
-        for (check, conclusion) in audit.plan.checks.iter().zip(report.iter().flat_map(|it| &it.conclusions))
-        {
-            let conclusion = Conclusion { has_timed_out: false, ..conclusion.clone() };
+        for (check, conclusion) in audit.plan.checks.iter().zip(report.iter().flat_map(|it| &it.results)) {
+            let conclusion = CheckResult { has_timed_out: false, ..conclusion.clone() };
             let facts = CheckFacts {
                 status: Status::of(check, &conclusion),
                 blame: Blame::Agent,
@@ -83,7 +82,7 @@ impl StopResult {
             facts,
             gaps: Vec::new(),
             notes: Vec::new(),
-            doubtful_files: BTreeSet::new(),
+            uncertain_files: BTreeSet::new(),
             changed_audit_files: BTreeSet::new(),
             changed_by_checks: Vec::new(),
             stashes: Vec::new(),
