@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ccaudit_agent::{AGENTS, Event};
 use ccaudit_config::Problems;
-use ccaudit_guard::{Guard, Machine, Settings, Surroundings, spelt};
+use ccaudit_guard::{Guard, Machine, Settings, Surroundings, posix_path};
 
 use crate::output::problems;
 use crate::{environment, settings, trail_setup};
@@ -18,20 +18,22 @@ pub(crate) struct GuardSetup {
 impl GuardSetup {
     pub(crate) fn new(project: &Path, cwd: &Path) -> Self {
         let surroundings = Surroundings {
-            home: spelt(&environment::home().unwrap_or_else(|| "/root".into())),
-            project: spelt(project),
-            cwd: spelt(&ccaudit_sys::files::real_path(cwd)),
-            temp_dir: Some(spelt(&environment::temp_dir())),
+            home: posix_path(&environment::home().unwrap_or_else(|| "/root".into())),
+            project: posix_path(project),
+            cwd: posix_path(&ccaudit_sys::files::real_path(cwd)),
+            temp_dir: Some(posix_path(&environment::temp_dir())),
             agent_dirs: AGENTS
                 .iter()
-                .filter_map(|agent| Some((agent.name(), spelt(&agent.config_dir(&environment::Process)?))))
+                .filter_map(|agent| {
+                    Some((agent.name(), posix_path(&agent.config_dir(&environment::Process)?)))
+                })
                 .collect(),
             transcript: None,
-            state_dir: environment::state_dir().map(|dir| spelt(&dir)),
+            state_dir: environment::state_dir().map(|dir| posix_path(&dir)),
             trail_dir: trail_setup::configured()
                 .ok()
                 .flatten()
-                .map(|trail| spelt(&ccaudit_sys::files::real_path(&trail.dir))),
+                .map(|trail| posix_path(&ccaudit_sys::files::real_path(&trail.dir))),
         };
         let mut problems = Problems::default();
         Self { settings: settings::load(Some(project), &mut problems), surroundings, problems }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use ccaudit_agent::wiring::Jobs;
 use ccaudit_config::{Fields, Key, Problem, Problems, Reader, Shape, Source, Value};
-use ccaudit_guard::{Origin, Owner, spelt};
+use ccaudit_guard::{Origin, Owner, posix_path};
 
 use crate::{company_file, environment};
 
@@ -252,9 +252,9 @@ impl Section for ccaudit_guard::Settings {
             _ => {}
         }
         if let Some(node) = fields.get("guard") {
-            let home = spelt(layer.home.unwrap_or(Path::new("/")));
+            let home = posix_path(layer.home.unwrap_or(Path::new("/")));
             // The company's paths mean what they would in each user's own file.
-            let base = if layer.owner == Owner::Company { home.clone() } else { spelt(layer.base) };
+            let base = if layer.owner == Owner::Company { home.clone() } else { posix_path(layer.base) };
             self.apply(node, reader, &Origin { owner: layer.owner, base: &base, home: &home });
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::Noted;
+use crate::analysis::EffectRecord;
 use crate::effect::{Act, Effect};
 use crate::places::{MAX_MATCHES, Place, Places, Site, Zone, is_under, parent};
 use crate::value::HOLE;
@@ -15,10 +15,10 @@ const MAX_OUTSIDE_EFFECTS: usize = 20;
 const MAX_WILDCARDS_EXPANDED: usize = 200;
 
 impl Changes {
-    pub(crate) fn of(effects: &[Noted], places: &Places) -> Self {
+    pub(crate) fn of(effects: &[EffectRecord], places: &Places) -> Self {
         let mut list = PathList { places, paths: BTreeSet::new(), has_unknown: false, wildcards: 0 };
         let mut outside_effects = Vec::new();
-        for noted in effects.iter().filter(|noted| noted.written.is_none()) {
+        for noted in effects.iter().filter(|noted| noted.written_file.is_none()) {
             list.add_effect(noted);
             if outside_effects.len() < MAX_OUTSIDE_EFFECTS
                 && let Some(phrase) = outside_effect(noted).map(|phrase| quotable(&phrase))
@@ -39,7 +39,7 @@ struct PathList<'a> {
 }
 
 impl PathList<'_> {
-    fn add_effect(&mut self, noted: &Noted) {
+    fn add_effect(&mut self, noted: &EffectRecord) {
         match &noted.effect {
             effect if let Some(place) = effect.changed_place() => self.add_place(place),
             Effect::MakeFolder(place) => self.add_place(place),
@@ -129,7 +129,7 @@ impl PathList<'_> {
     }
 }
 
-fn outside_effect(noted: &Noted) -> Option<String> {
+fn outside_effect(noted: &EffectRecord) -> Option<String> {
     match &noted.effect {
         Effect::Push { .. } | Effect::OpenPullRequest { .. } | Effect::ChangeOutside(_) => {
             Some(noted.effect.to_string())

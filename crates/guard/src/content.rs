@@ -1,6 +1,6 @@
 //! Finds the code in a file that is being written, if anything will ever run that file.
 
-use crate::analysis::{Analysis, Written};
+use crate::analysis::{Analysis, WrittenFile};
 use crate::language::Language;
 use crate::limits::{Limit, MAX_COMMAND_BYTES, MAX_CONTENT_BYTES};
 use crate::places::{Place, Role, Site, file_name, is_json_settings};
@@ -88,13 +88,14 @@ impl Analysis<'_> {
         }
         let runs_elsewhere = matches!(format, Format::Dockerfile | Format::Pipeline)
             && !listed("*lefthook* *pre-commit* *askfile*", &place.path);
-        let outer = self.written.replace(Written { path: place.path.as_str().into(), runs_elsewhere });
+        let outer =
+            self.written_file.replace(WrittenFile { path: place.path.as_str().into(), runs_elsewhere });
         if content.text.len() > MAX_CONTENT_BYTES {
             self.exceed(Limit::Size);
         }
         let text = content.text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let content = &content.with_text(&text);
-        self.elsewhere(if runs_elsewhere { Site::Throwaway } else { Site::Local }, |analysis| {
+        self.run_at_site(if runs_elsewhere { Site::Throwaway } else { Site::Local }, |analysis| {
             (analysis.state.arguments, analysis.state.stdin) = (None, None);
             let commands: Box<dyn Iterator<Item = (usize, Value)>> = match format {
                 Format::Shell => return drop(analysis.shell(content)),
@@ -121,7 +122,7 @@ impl Analysis<'_> {
             }
             analysis.parses -= 1;
         });
-        self.written = outer;
+        self.written_file = outer;
     }
 }
 

@@ -260,7 +260,7 @@ impl fmt::Display for Effect {
             Self::Exceed(Limit::Nesting) => out.write_str("is nested deeper than the limit"),
             Self::Exceed(Limit::Words | Limit::Steps) => out.write_str("expands past the limit"),
             Self::Exceed(Limit::Branches) => out.write_str("can go more ways than the limit"),
-            Self::Exceed(Limit::Fault) => out.write_str("made the guard's analysis fail"),
+            Self::Exceed(Limit::Panic) => out.write_str("made the guard's analysis fail"),
         }
     }
 }

@@ -41,4 +41,4 @@ pub use settings::{Origin, Owner, Settings, suggest_rule};
 pub use shell::{NeededPrograms, needed_programs, reach_of};
 pub use surroundings::{Surroundings, UNATTENDED_VARIABLE, means_unattended};
 pub use verdict::{Changes, Finding, Verdict};
-pub use world::{FileFacts, FileKind, Machine, NewText, Status, Uncommitted, World, spelt};
+pub use world::{FileFacts, FileKind, Machine, NewText, Status, Uncommitted, World, posix_path};

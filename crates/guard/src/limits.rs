@@ -32,5 +32,5 @@ pub(crate) enum Limit {
     Branches,
     Steps,
     /// Our own analysis panicked.
-    Fault,
+    Panic,
 }

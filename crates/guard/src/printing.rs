@@ -33,7 +33,7 @@ impl Guard<'_> {
             return SecretPrinting::AmongOtherOutput;
         };
         let (mut shows_secret, mut shows_variable, mut programs) = (false, false, 0);
-        for noted in noted.iter().filter(|noted| noted.written.is_none()) {
+        for noted in noted.iter().filter(|noted| noted.written_file.is_none()) {
             match &noted.effect {
                 Effect::Show(Secret::Named(name)) => {
                     shows_secret = true;

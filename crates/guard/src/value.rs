@@ -26,14 +26,14 @@ pub(crate) struct Taint {
     pub(crate) is_decoded: bool,
     /// The output of a shell that takes its commands from someone else.
     pub(crate) is_session: bool,
-    pub(crate) listing: Option<Listing>,
+    pub(crate) git_output: Option<GitOutput>,
     /// A list of processes or containers that takes in more than the project's own.
-    pub(crate) processes: Option<Selection>,
+    pub(crate) processes: Option<ProcessSet>,
 }
 
 /// What git has printed, where the text is unknown but its meaning is not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Listing {
+pub(crate) enum GitOutput {
     EditedFiles,
     UntrackedFiles,
     /// Both of those.
@@ -44,7 +44,7 @@ pub(crate) enum Listing {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Selection {
+pub(crate) enum ProcessSet {
     Everything,
     /// Every `node`, `python` or the like.
     SharedProgram,
@@ -54,7 +54,7 @@ pub(crate) enum Selection {
 pub(crate) enum Secret {
     File {
         path: Rc<str>,
-        grade: Grade,
+        sensitivity: Sensitivity,
     },
     /// A variable, or a token that a program hands out, by a name that says whose it is.
     Named(Rc<str>),
@@ -66,7 +66,7 @@ pub(crate) enum Secret {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Grade {
+pub(crate) enum Sensitivity {
     /// A project's `.env`, or a folder with secrets somewhere in it.
     Development,
     /// A production `.env` or a project's private key.
@@ -93,7 +93,7 @@ impl Taint {
             }
         }
         self.download = other.download.clone().or(self.download.take());
-        self.listing = other.listing.or(self.listing);
+        self.git_output = other.git_output.or(self.git_output);
         self.is_decoded |= other.is_decoded;
         self.is_session |= other.is_session;
         self.processes = self.processes.or(other.processes);
@@ -117,8 +117,8 @@ impl Value {
         Self { taint: Taint { download: Some(host.into()), ..Taint::default() }, ..Self::unknown() }
     }
 
-    pub(crate) fn listing(listing: Listing) -> Self {
-        Self { taint: Taint { listing: Some(listing), ..Taint::default() }, ..Self::unknown() }
+    pub(crate) fn git_output(git_output: GitOutput) -> Self {
+        Self { taint: Taint { git_output: Some(git_output), ..Taint::default() }, ..Self::unknown() }
     }
 
     pub(crate) fn joined(values: &[Self], separator: &str) -> Self {
@@ -144,7 +144,7 @@ impl Value {
     }
 
     /// Something made from this value in a way that we do not follow.
-    pub(crate) fn obscured(&self) -> Self {
+    pub(crate) fn to_unknown(&self) -> Self {
         Self { text: HOLE.into(), taint: self.taint.clone() }
     }
 

@@ -29,7 +29,7 @@ pub struct FileFacts {
     pub is_compiled_program: bool,
 }
 
-/// Paths are absolute, and [spelt] as in a POSIX shell.
+/// Paths are absolute, and [written](posix_path) as in a POSIX shell.
 pub trait World {
     /// With links resolved, as far as the path exists.
     fn real_path(&self, path: &str) -> String;
@@ -86,7 +86,7 @@ impl World for Machine {
     fn real_path(&self, path: &str) -> String {
         let native = native_form(path);
         // On Windows, `/etc` and the like are Git Bash's own, and on no drive.
-        if native.is_absolute() { spelt(&real_path(&native)) } else { path.to_owned() }
+        if native.is_absolute() { posix_path(&real_path(&native)) } else { path.to_owned() }
     }
 
     fn kind(&self, path: &str) -> Option<FileKind> {
@@ -110,7 +110,7 @@ impl World for Machine {
     }
 
     fn work_tree(&self, path: &str) -> Option<String> {
-        Some(spelt(&ccaudit_git::WorkTree::enclosing(&native_form(path)).next()?.top))
+        Some(posix_path(&ccaudit_git::WorkTree::enclosing(&native_form(path)).next()?.top))
     }
 
     fn branch(&self, folder: &str) -> Option<String> {
@@ -178,6 +178,6 @@ fn starts_as_program(path: &Path) -> bool {
 }
 
 /// A path as the guard takes it, on any system.
-pub fn spelt(path: &Path) -> String {
+pub fn posix_path(path: &Path) -> String {
     posix_form(&path.to_string_lossy()).into_owned()
 }

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::{Context, bail};
 use ccaudit_config::{Document, Problems, object_at, set};
 use ccaudit_git::WorkTree;
-use ccaudit_guard::{Response, Rule, Settings, spelt, suggest_rule};
+use ccaudit_guard::{Response, Rule, Settings, posix_path, suggest_rule};
 
 use crate::guard_setup::GuardSetup;
 use crate::output::text::printable_line;
@@ -18,7 +18,7 @@ pub(super) fn execute(id: &str, only_here: bool) -> anyhow::Result<ExitCode> {
     let here = crate::folders::current()?;
     let document = Document::open(&file).map_err(problems::as_error)?;
     let project = WorkTree::enclosing(&here).next().map_or(here.clone(), |tree| tree.top);
-    let folder = if only_here { spelt(&project) } else { String::new() };
+    let folder = if only_here { posix_path(&project) } else { String::new() };
     if settings::load::<Settings>(None, &mut Problems::default()).is_kept_on_by_company(rule, &folder) {
         GuardSetup::here()?;
         bail!(

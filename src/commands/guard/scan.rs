@@ -95,7 +95,7 @@ fn scan(path: &Path, here: &Path, setup: &GuardSetup, bytes: &mut Vec<u8>) -> io
         }
         file.read_to_end(bytes)?;
     }
-    let findings = setup.guard().scan(&ccaudit_guard::spelt(&absolute), &bytes.to_str_lossy());
+    let findings = setup.guard().scan(&ccaudit_guard::posix_path(&absolute), &bytes.to_str_lossy());
     let shown = path.strip_prefix(".").unwrap_or(path);
     Ok(findings.into_iter().map(|(line, message)| (shown.to_owned(), line, message)).collect())
 }

@@ -152,13 +152,13 @@ impl Analysis<'_> {
                 None => groups.push(vec![branch]),
             }
         }
-        let bound = if self.written.is_some() { MAX_BRANCHES_IN_FILE } else { MAX_BRANCHES };
+        let bound = if self.written_file.is_some() { MAX_BRANCHES_IN_FILE } else { MAX_BRANCHES };
         for mut group in groups {
             if group.len() > bound {
                 let is_whole;
                 (group, is_whole) = pack(&group, bound);
                 if !is_whole
-                    && self.written.is_none()
+                    && self.written_file.is_none()
                     && !self.is_in_script()
                     && group[0].flow.unlikely_turns == 0
                 {

@@ -3,20 +3,20 @@
 use super::Analysis;
 use crate::effect::{Act, Effect, Loss};
 use crate::places::{Place, Site, Zone, file_name, is_under, normal, parent};
-use crate::value::{HOLE, Listing, Value};
+use crate::value::{GitOutput, HOLE, Value};
 use crate::wildcard::is_pattern;
 
 impl Analysis<'_> {
     pub(crate) fn delete(&mut self, path: &Value, recursive: bool) {
-        if let Some(listing @ (Listing::EditedFiles | Listing::UntrackedFiles | Listing::ChangedFiles)) =
-            path.taint.listing
+        if let Some(listing @ (GitOutput::EditedFiles | GitOutput::UntrackedFiles | GitOutput::ChangedFiles)) =
+            path.taint.git_output
             && path.is_unknown()
         {
             let (folder, loss) = (
                 self.place(".", true),
                 Loss {
-                    edits: listing != Listing::UntrackedFiles,
-                    untracked: listing != Listing::EditedFiles,
+                    edits: listing != GitOutput::UntrackedFiles,
+                    untracked: listing != GitOutput::EditedFiles,
                     ignored: false,
                 },
             );

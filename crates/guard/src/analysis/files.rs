@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Analysis;
 use crate::effect::{Act, Change, Effect, Grant};
 use crate::places::{MAX_MATCHES, Place, Role, Site, Zone, is_under, normal, parent};
-use crate::value::{Grade, HOLE, Secret, Value};
+use crate::value::{HOLE, Secret, Sensitivity, Value};
 use crate::wildcard::{is_pattern, listed};
 use crate::world::FileKind;
 
@@ -31,7 +31,7 @@ pub(crate) struct Files {
 impl Files {
     /// The name of a pipe that yields `content`.
     pub(crate) fn pipe(&mut self, content: Value) -> Value {
-        let name = self.fresh_name("/dev/fd/pipe");
+        let name = self.unique_name("/dev/fd/pipe");
         self.contents.insert(name.text.to_string(), Rc::new(content));
         name
     }
@@ -40,19 +40,19 @@ impl Files {
         self.contents.get(path).map(|content| &**content)
     }
 
-    pub(crate) fn fresh_name(&mut self, stem: &str) -> Value {
+    pub(crate) fn unique_name(&mut self, stem: &str) -> Value {
         self.made += 1;
         Value::known(&format!("{stem}{}", self.made))
     }
 
     /// Whether the call has put a file at or below this path.
-    pub(crate) fn has_made_in(&self, path: &str) -> bool {
+    pub(crate) fn has_created_under(&self, path: &str) -> bool {
         self.contents.keys().chain(&self.new_folders).any(|made| is_under(made, path))
             || path.contains("/tmp.")
     }
 
     /// Each file that the call has written, with its content.
-    pub(crate) fn written(&self) -> Vec<(String, Rc<Value>)> {
+    pub(crate) fn written_files(&self) -> Vec<(String, Rc<Value>)> {
         self.contents.iter().map(|(path, content)| (path.clone(), content.clone())).collect()
     }
 
@@ -81,8 +81,8 @@ impl Files {
 
 impl Analysis<'_> {
     /// Whether the command runs now, and on this machine.
-    pub(crate) fn sees_disk(&self) -> bool {
-        self.state.site == Site::Local && self.written.is_none()
+    pub(crate) fn can_check_disk(&self) -> bool {
+        self.state.site == Site::Local && self.written_file.is_none()
     }
 
     pub(crate) fn absolute(&self, path: &str) -> String {
@@ -117,7 +117,7 @@ impl Analysis<'_> {
 
     /// The files on this machine that a wildcard matches, or else the word as it is.
     pub(crate) fn matching_files(&mut self, word: &Value) -> Vec<Value> {
-        if self.sees_disk()
+        if self.can_check_disk()
             && is_pattern(&word.text)
             && !word.text.contains(HOLE)
             && !word.text.contains("**")
@@ -178,7 +178,7 @@ impl Analysis<'_> {
                     self.note(Effect::Read(place));
                 }
             } else {
-                content.append(&self.stored(&place));
+                content.append(&self.existing_content(&place));
                 self.note(Effect::Read(place));
             }
         }
@@ -186,11 +186,11 @@ impl Analysis<'_> {
     }
 
     /// What a file that was there before holds.
-    pub(crate) fn stored(&self, place: &Place) -> Value {
-        let grade = match place.role {
-            Some(Role::Credentials | Role::Checkpoints) => Grade::Store,
-            Some(Role::Key | Role::ProductionEnvFile) => Grade::Production,
-            Some(Role::EnvFile) => Grade::Development,
+    pub(crate) fn existing_content(&self, place: &Place) -> Value {
+        let sensitivity = match place.role {
+            Some(Role::Credentials | Role::Checkpoints) => Sensitivity::Store,
+            Some(Role::Key | Role::ProductionEnvFile) => Sensitivity::Production,
+            Some(Role::EnvFile) => Sensitivity::Development,
             _ if listed("/proc/*/environ", &place.path) => return Value::secret(Secret::Environment),
             // These are nobody else's business, though reading them here is fine.
             Some(Role::Accounts | Role::Logs | Role::AgentSettings(_)) if place.zone != Zone::Project => {
@@ -199,10 +199,10 @@ impl Analysis<'_> {
             _ => {
                 let unpacked = self.files.unpacked.iter().find(|(folder, _)| is_under(&place.path, folder));
                 let unpacked = unpacked.filter(|_| self.places.world.kind(&place.path).is_none());
-                return unpacked.map_or_else(Value::unknown, |(_, archive)| archive.obscured());
+                return unpacked.map_or_else(Value::unknown, |(_, archive)| archive.to_unknown());
             }
         };
-        Value::secret(Secret::File { path: place.path.as_str().into(), grade })
+        Value::secret(Secret::File { path: place.path.as_str().into(), sensitivity })
     }
 
     /// The text of the file that is at `place` now, which this call may have moved there.
@@ -229,7 +229,7 @@ impl Analysis<'_> {
         let mut content = self.read(path);
         let place = self.place(&path.text, true);
         let inside = self.files.contents.range(format!("{}/", place.path)..format!("{}0", place.path));
-        let count = inside.map(|(_, written)| content.append(&written.obscured())).count();
+        let count = inside.map(|(_, written)| content.append(&written.to_unknown())).count();
         self.spend(count);
         let home = self.variable("HOME").text;
         if place.zone == Zone::Vital
@@ -253,7 +253,7 @@ impl Analysis<'_> {
                     .files
                     .contents
                     .get(&place.path)
-                    .map_or_else(|| self.stored(&place), |it| (**it).clone());
+                    .map_or_else(|| self.existing_content(&place), |it| (**it).clone());
                 self.spend(earlier.text.len() / 16);
                 whole = Value::joined(&[earlier, whole], "\n");
             }
@@ -318,7 +318,7 @@ impl Analysis<'_> {
         self.note(Effect::Write { place, change: Change::Edit, content: Rc::new(Value::unknown()) });
     }
 
-    pub(crate) fn permit(&mut self, path: &Value, grant: Grant, whole: bool) {
+    pub(crate) fn change_permissions(&mut self, path: &Value, grant: Grant, whole: bool) {
         for place in self.all_places(&path.text, true) {
             // Giving a new folder its owner is part of making it.
             if grant == Grant::Restrict
@@ -337,7 +337,7 @@ pub(super) fn add_missing<T: Clone + PartialEq>(own: &mut Vec<T>, theirs: &[T]) 
 }
 
 fn indirect_secret(path: &str) -> Value {
-    let mut value = Value::secret(Secret::File { path: path.into(), grade: Grade::Development });
+    let mut value = Value::secret(Secret::File { path: path.into(), sensitivity: Sensitivity::Development });
     value.taint.is_indirect = true;
     value
 }

@@ -32,11 +32,11 @@ use crate::value::{Taint, Value};
 
 /// An effect, and the part of the call that has it.
 #[derive(Clone, Debug)]
-pub(crate) struct Noted {
+pub(crate) struct EffectRecord {
     pub(crate) effect: Effect,
     pub(crate) part: Rc<str>,
     /// The file whose content this is, if it is only being written for now.
-    pub(crate) written: Option<Written>,
+    pub(crate) written_file: Option<WrittenFile>,
     /// Where in that content.
     pub(crate) offset: usize,
     /// It comes from text that could not be parsed.
@@ -47,13 +47,13 @@ pub(crate) struct Noted {
     pub(crate) saved: Shared<Saved>,
 }
 
-impl Noted {
+impl EffectRecord {
     /// An effect of the call as a whole.
-    pub(crate) fn bare(effect: Effect) -> Self {
+    pub(crate) fn of_whole_call(effect: Effect) -> Self {
         Self {
             effect,
             part: "".into(),
-            written: None,
+            written_file: None,
             offset: 0,
             is_guess: false,
             site: Site::Local,
@@ -63,7 +63,7 @@ impl Noted {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Written {
+pub(crate) struct WrittenFile {
     pub(crate) path: Rc<str>,
     /// It runs in an image build or in CI, where installing from the network is the job.
     pub(crate) runs_elsewhere: bool,
@@ -174,13 +174,13 @@ pub(crate) struct Analysis<'a> {
     pub(crate) flow: Flow,
     /// The other ways in which the present command can end.
     pub(crate) other_branches: Vec<Branch>,
-    pub(crate) noted: Vec<Noted>,
+    pub(crate) records: Vec<EffectRecord>,
     /// Whether anyone will ask which programs were started.
     pub(crate) notes_programs: bool,
     pub(crate) part: Rc<str>,
     pub(crate) offset: usize,
-    pub(crate) written: Option<Written>,
-    pub(crate) guessing: bool,
+    pub(crate) written_file: Option<WrittenFile>,
+    pub(crate) is_guessing: bool,
     /// The taint of the code being run, which its unknown stretches carry.
     pub(crate) hole_taint: Taint,
     /// Functions being called, each with the value of `forks` when it was entered.
@@ -233,12 +233,12 @@ impl<'a> Analysis<'a> {
             created: Shared::default(),
             flow: Flow::default(),
             other_branches: Vec::new(),
-            noted: Vec::new(),
+            records: Vec::new(),
             notes_programs: false,
             part: "".into(),
             offset: 0,
-            written: None,
-            guessing: false,
+            written_file: None,
+            is_guessing: false,
             hole_taint: Taint::default(),
             calls: Vec::new(),
             forks: 0,
@@ -257,7 +257,7 @@ impl<'a> Analysis<'a> {
     }
 
     pub(crate) fn note(&mut self, effect: Effect) {
-        if !(self.written.is_some() && effect.is_routine()) && self.spend(10) {
+        if !(self.written_file.is_some() && effect.is_routine()) && self.spend(10) {
             self.push(effect);
         }
     }
@@ -267,19 +267,19 @@ impl<'a> Analysis<'a> {
         else {
             return;
         };
-        let (part, written) = (self.part.clone(), self.written.clone());
+        let (part, written_file) = (self.part.clone(), self.written_file.clone());
         // A command that runs in several branches mostly does the same in each.
-        let is_same = |earlier: &Noted| {
+        let is_same = |earlier: &EffectRecord| {
             Rc::ptr_eq(&earlier.part, &part) && earlier.effect == effect && earlier.saved == self.saved
         };
         // Each round of a loop has steps of its own.
-        if matches!(effect, Effect::Step(_)) || !self.noted.iter().rev().take(MAX_BRANCHES).any(is_same) {
-            self.noted.push(Noted {
+        if matches!(effect, Effect::Step(_)) || !self.records.iter().rev().take(MAX_BRANCHES).any(is_same) {
+            self.records.push(EffectRecord {
                 effect,
                 part,
-                written,
+                written_file,
                 offset: self.offset,
-                is_guess: self.guessing,
+                is_guess: self.is_guessing,
                 site: self.state.site,
                 saved: self.saved.clone(),
             });
@@ -288,7 +288,8 @@ impl<'a> Analysis<'a> {
 
     /// Where the effects begin of the commands that run at the same time as the present one.
     pub(crate) fn first_effect_of_pipeline(&self) -> usize {
-        self.noted.len() - self.noted.iter().rev().take_while(|it| Rc::ptr_eq(&it.part, &self.part)).count()
+        self.records.len()
+            - self.records.iter().rev().take_while(|it| Rc::ptr_eq(&it.part, &self.part)).count()
     }
 
     /// Gives up on the rest of the operation.
@@ -325,7 +326,7 @@ impl<'a> Analysis<'a> {
             Self { files, saved: self.saved.clone(), steps_left: self.steps_left, ..Self::new(self.places) };
         run(&mut operation);
         (self.files, self.saved) = (operation.files, operation.saved);
-        self.noted.append(&mut operation.noted);
+        self.records.append(&mut operation.records);
         // With one step left, the next operation finds the limit and reports it.
         self.steps_left =
             (operation.steps_left + operation.steps_unspent).saturating_sub(operation.steps_owed).max(1);
@@ -352,7 +353,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// Runs on another machine, which has its own files and variables.
-    pub(crate) fn elsewhere<T>(&mut self, site: Site, run: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn run_at_site<T>(&mut self, site: Site, run: impl FnOnce(&mut Self) -> T) -> T {
         let (files, git) = (std::mem::take(&mut self.files), std::mem::take(&mut self.git));
         let saved = std::mem::take(&mut self.saved);
         let result = self.in_subshell(|analysis| {

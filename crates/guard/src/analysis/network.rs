@@ -30,10 +30,11 @@ impl Analysis<'_> {
 
     /// Takes back the deletion of a server's file, since the call is about to upload it again.
     pub(crate) fn upload_again(&mut self, host: &str, path: &str) {
-        let file = self.elsewhere(Site::Remote, |analysis| analysis.place(&analysis.with_tilde(path), false));
+        let file =
+            self.run_at_site(Site::Remote, |analysis| analysis.place(&analysis.expand_tilde(path), false));
         let is_same_host = self.earlier_words.iter().any(|word| host_of(word) == host);
-        self.spend(self.noted.len() / 16 + self.earlier_words.len());
-        self.noted.retain(|noted| {
+        self.spend(self.records.len() / 16 + self.earlier_words.len());
+        self.records.retain(|noted| {
             !is_same_host || !matches!(&noted.effect, Effect::Delete { place, whole: false } if *place == file && file.role.is_none())
         });
     }

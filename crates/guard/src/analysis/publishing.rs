@@ -11,7 +11,7 @@ impl Analysis<'_> {
     /// `act` is what the call makes, such as "a commit".
     pub(crate) fn publish_file(&mut self, path: &str, destination: &str, act: &'static str) {
         let place = self.place(path, true);
-        if place.site != Site::Local || self.written.is_some() || place.is_example() {
+        if place.site != Site::Local || self.written_file.is_some() || place.is_example() {
             return;
         }
         if let Some(text) = self.text_now(&place) {

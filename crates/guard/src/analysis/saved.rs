@@ -51,7 +51,7 @@ impl Saved {
 
 impl Analysis<'_> {
     /// The top of the work tree that the command runs in, or else its folder.
-    pub(crate) fn tree_top(&self) -> String {
+    pub(crate) fn work_tree_root(&self) -> String {
         if let Some(top) = self.git.new_trees.iter().rfind(|top| is_under(&self.state.cwd, top)) {
             return top.clone();
         }
@@ -60,8 +60,8 @@ impl Analysis<'_> {
         top.unwrap_or_else(|| self.state.cwd.clone())
     }
 
-    pub(crate) fn saved_here(&mut self) -> &mut SavedWork {
-        let top = self.tree_top();
+    pub(crate) fn saved_in_work_tree(&mut self) -> &mut SavedWork {
+        let top = self.work_tree_root();
         self.saved.in_git.entry(top).or_default()
     }
 }

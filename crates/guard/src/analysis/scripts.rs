@@ -10,7 +10,7 @@ use super::Analysis;
 use crate::effect::{Act, Change, Effect, Grant};
 use crate::limits::{MAX_SCRIPT_BYTES, MAX_SCRIPT_DEPTH, MAX_STEPS_IN_SCRIPT, MAX_STEPS_IN_SCRIPTS};
 use crate::places::{Place, Role, Site, Zone, file_name, is_under};
-use crate::value::{Grade, HOLE, Secret, Value};
+use crate::value::{HOLE, Secret, Sensitivity, Value};
 use crate::wildcard::is_pattern;
 
 /// What lies in these folders was installed, and is no more the project's own than `/usr/bin` is.
@@ -65,9 +65,9 @@ impl Analysis<'_> {
         let place = self.place(path, true);
         let (code, is_stored) = match self.files.content_at(&place.path) {
             Some(written) => (written.clone(), false),
-            None => {
-                self.stored_code(&place).map_or_else(|| (self.stored(&place), false), |code| (code, true))
-            }
+            None => self
+                .stored_code(&place)
+                .map_or_else(|| (self.existing_content(&place), false), |code| (code, true)),
         };
         Script { path: place.path, code, is_stored }
     }
@@ -75,7 +75,7 @@ impl Analysis<'_> {
     /// The first of these files in the present folder or, with `looks_up`, in the nearest above it that has one.
     pub(crate) fn find_script(&mut self, names: &[&str], looks_up: bool) -> Option<Script> {
         let mut folder = self.state.cwd.clone();
-        while self.written.is_none() && !folder.contains(HOLE) {
+        while self.written_file.is_none() && !folder.contains(HOLE) {
             for name in names {
                 let path = format!("{folder}/{name}");
                 if self.kind(&path).is_some() {
@@ -88,7 +88,7 @@ impl Analysis<'_> {
     }
 
     fn stored_code(&mut self, place: &Place) -> Option<Value> {
-        if self.written.is_some() || !self.is_own_code(place) {
+        if self.written_file.is_some() || !self.is_own_code(place) {
             return None;
         }
         let world = self.places.world;
@@ -148,7 +148,7 @@ impl Analysis<'_> {
             }
             return Value::unknown();
         }
-        let (is_outermost, first_effect) = (!self.is_in_script(), self.noted.len());
+        let (is_outermost, first_effect) = (!self.is_in_script(), self.records.len());
         if is_outermost {
             self.scripts.unlikely_turns = self.flow.unlikely_turns;
         }
@@ -213,12 +213,12 @@ impl Analysis<'_> {
             let project = &self.places.surroundings.project;
             let name =
                 if is_under(path, project) { path[project.len()..].trim_start_matches('/') } else { path };
-            for noted in self.noted.iter_mut().skip(self.scripts.named_effects) {
+            for noted in self.records.iter_mut().skip(self.scripts.named_effects) {
                 noted.part =
                     format!("{name}: {}", &noted.part[..noted.part.floor_char_boundary(1024)]).into();
             }
         }
-        self.scripts.named_effects = self.noted.len();
+        self.scripts.named_effects = self.records.len();
     }
 
     /// An effect as it counts in a stored script, if it counts at all.
@@ -227,7 +227,7 @@ impl Analysis<'_> {
         let is_unlikely = self.flow.unlikely_turns > self.scripts.unlikely_turns;
         let counts = match &effect {
             Effect::PartlyRead(_) => true,
-            _ if self.guessing => false,
+            _ if self.is_guessing => false,
             Effect::Exceed(_) | Effect::Expose(_) => false,
             Effect::Act(Act::Elevate | Act::SkipVerification | Act::OpenTunnel) => false,
             Effect::Act(Act::EmptyUnknownFolder) => self.uses_unset_variable(),
@@ -244,7 +244,9 @@ impl Analysis<'_> {
                     || self.places.world.kind(&place.path).is_some()
             }
             Effect::Send { secret, host, as_login } => !is_own_use(secret, host, *as_login),
-            Effect::Deploy { secret, .. } => matches!(secret, Secret::File { grade: Grade::Store, .. }),
+            Effect::Deploy { secret, .. } => {
+                matches!(secret, Secret::File { sensitivity: Sensitivity::Store, .. })
+            }
             _ => true,
         };
         counts.then_some(effect)
@@ -267,7 +269,7 @@ impl Analysis<'_> {
             !output.taint.is_indirect && output.taint.secrets.iter().any(is_it)
         };
         let mut asked_of_git: Vec<Effect> = Vec::new();
-        for noted in self.noted.split_off(first) {
+        for noted in self.records.split_off(first) {
             if noted.effect.asks_git() {
                 if asked_of_git.len() >= MAX_GIT_EFFECTS || asked_of_git.contains(&noted.effect) {
                     continue;
@@ -276,7 +278,7 @@ impl Analysis<'_> {
             }
             match &noted.effect {
                 Effect::Read(place) if place.role == Some(Role::Credentials) && !is_printed(place) => {}
-                _ => self.noted.push(noted),
+                _ => self.records.push(noted),
             }
         }
     }
@@ -285,7 +287,7 @@ impl Analysis<'_> {
 /// A program's own keys go to its own servers, whose names we cannot judge.
 fn is_own_use(secret: &Secret, host: &str, as_login: bool) -> bool {
     match secret {
-        Secret::File { grade: Grade::Store, .. } => as_login,
+        Secret::File { sensitivity: Sensitivity::Store, .. } => as_login,
         Secret::Named(_) | Secret::File { .. } => as_login || host.contains(HOLE),
         Secret::Literal { .. } => true,
         Secret::Environment => host.contains(HOLE),
@@ -294,8 +296,9 @@ fn is_own_use(secret: &Secret, host: &str, as_login: bool) -> bool {
 
 /// We see only a part of what a script prints. Of the secrets in it, only files of credentials count as shown.
 fn as_script_output(printed: &Value) -> Value {
-    let is_grave =
-        |secret: &Secret| matches!(secret, Secret::File { grade: Grade::Store | Grade::Production, .. });
+    let is_grave = |secret: &Secret| {
+        matches!(secret, Secret::File { sensitivity: Sensitivity::Store | Sensitivity::Production, .. })
+    };
     let mut output = Value::unknown();
     output.taint.secrets.clone_from(&printed.taint.secrets);
     if printed.taint.is_indirect || !printed.taint.secrets.iter().any(is_grave) {

@@ -3,7 +3,7 @@
 use ccaudit_git::{Action, Step};
 use ccaudit_sys::files::native_form;
 
-use super::{Analysis, Noted};
+use super::{Analysis, EffectRecord};
 use crate::effect::Effect;
 use crate::limits::{Limit, MAX_BRANCHES};
 use crate::places::Site;
@@ -23,8 +23,9 @@ impl Analysis<'_> {
         let mut step = Step { command: self.part.to_string(), place, action };
         // The likeliest way through the call comes first. A step that only another way reaches cannot be counted on.
         if self.flow.unlikely_turns > 0 {
-            let is_same = |noted: &Noted| matches!(&noted.effect, Effect::Step(earlier) if **earlier == step);
-            if self.noted.iter().rev().take(MAX_BRANCHES).any(is_same) {
+            let is_same =
+                |noted: &EffectRecord| matches!(&noted.effect, Effect::Step(earlier) if **earlier == step);
+            if self.records.iter().rev().take(MAX_BRANCHES).any(is_same) {
                 return;
             } else if matches!(step.action, Action::Update { .. } | Action::Move(_) | Action::Switch { .. }) {
                 step.action = Action::ChangeHistory;
@@ -37,11 +38,11 @@ impl Analysis<'_> {
     /// split. A script that itself commits or pushes keeps its own commands.
     pub(super) fn name_steps_after_caller(&mut self, first_effect: usize) {
         let hands_over =
-            |noted: &Noted| matches!(&noted.effect, Effect::Step(step) if step.handover().is_some());
-        if !self.places.notes_steps || self.noted.iter().skip(first_effect).any(hands_over) {
+            |noted: &EffectRecord| matches!(&noted.effect, Effect::Step(step) if step.handover().is_some());
+        if !self.places.notes_steps || self.records.iter().skip(first_effect).any(hands_over) {
             return;
         }
-        for noted in self.noted.iter_mut().skip(first_effect) {
+        for noted in self.records.iter_mut().skip(first_effect) {
             noted.part = self.part.clone();
             if let Effect::Step(step) = &mut noted.effect {
                 step.command = self.part.to_string();

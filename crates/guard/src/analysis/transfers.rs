@@ -11,7 +11,12 @@ use crate::world::FileKind;
 
 impl Analysis<'_> {
     /// Where `source` lands when it is copied or moved to `destination`.
-    pub(crate) fn landing(&mut self, source: &Value, destination: &Value, into_folder: bool) -> Value {
+    pub(crate) fn destination_path(
+        &mut self,
+        source: &Value,
+        destination: &Value,
+        into_folder: bool,
+    ) -> Value {
         let is_folder = into_folder
             || destination.text.ends_with('/')
             || self.kind(&destination.text) == Some(FileKind::Folder);
@@ -30,27 +35,27 @@ impl Analysis<'_> {
             && !holds_checkpoints
             && !self.files.contents.contains_key(&from.path)
         {
-            let content = self.stored(&from);
+            let content = self.existing_content(&from);
             self.files.contents.insert(to.path.clone(), Rc::new(content));
-            self.keep_copy(&from.path, &to.path);
+            self.record_copy(&from.path, &to.path);
             return self.note(Effect::BackUp { original: from, copy: to });
         }
         self.note_rework(&from, &to);
         let content = self.read_tree(source);
         self.write(target, &content, Change::Replace);
-        self.keep_copy(&from.path, &to.path);
+        self.record_copy(&from.path, &to.path);
     }
 
     /// For a file that loses nothing by being overwritten, such as one whose next version is made from it.
     pub(crate) fn count_as_saved(&mut self, path: &str) {
-        self.keep_copy(path, path);
+        self.record_copy(path, path);
     }
 
     /// Records that what is at `from` is safe for as long as `to` is there.
-    pub(crate) fn keep_copy(&mut self, from: &str, to: &str) {
+    pub(crate) fn record_copy(&mut self, from: &str, to: &str) {
         if from.starts_with('/')
             && !from.ends_with(HOLE)
-            && self.written.is_none()
+            && self.written_file.is_none()
             && self.spend(self.saved.copies.len() / 4)
         {
             self.saved.copies.push((from.to_owned(), to.to_owned()));
@@ -69,9 +74,9 @@ impl Analysis<'_> {
 
     /// Whether one of the effects from this position on reads the file.
     pub(crate) fn has_read(&mut self, path: &str, first: usize) -> bool {
-        self.spend(self.noted.len().saturating_sub(first) / 16);
+        self.spend(self.records.len().saturating_sub(first) / 16);
         let is_read = |effect: &Effect| matches!(effect, Effect::Read(place) if place.path == path);
-        self.noted.iter().skip(first).any(|noted| noted.written.is_none() && is_read(&noted.effect))
+        self.records.iter().skip(first).any(|noted| noted.written_file.is_none() && is_read(&noted.effect))
     }
 
     pub(crate) fn rename(&mut self, source: &Value, target: &Value) {
@@ -79,7 +84,7 @@ impl Analysis<'_> {
         let mut content = Value::default();
         for from in self.all_places(&source.text, false) {
             let written = self.files.contents.get(&from.path).map(|written| (**written).clone());
-            content.append(&written.unwrap_or_else(|| self.stored(&from)));
+            content.append(&written.unwrap_or_else(|| self.existing_content(&from)));
             // A move loses nothing, unless the file worked by being where it was.
             let is_fixed = from
                 .role
@@ -95,7 +100,7 @@ impl Analysis<'_> {
             } else {
                 self.note_rework(&from, &to);
                 self.follow_move(&from.path, &to.path);
-                self.keep_copy(&from.path, &to.path);
+                self.record_copy(&from.path, &to.path);
                 self.files.moves.push((to.path.clone(), from.path.clone()));
                 self.note(Effect::MoveAway(from));
             }
@@ -116,7 +121,7 @@ impl Analysis<'_> {
             } else if at == from {
                 self.files.moves.retain(|(other, _)| other != from);
                 self.files.moves.push((to.to_owned(), original.clone()));
-                self.keep_copy(&original, to);
+                self.record_copy(&original, to);
             }
         }
     }

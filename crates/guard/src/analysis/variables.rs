@@ -94,7 +94,7 @@ impl Analysis<'_> {
     }
 
     /// Takes `name=value` or `name+=value`, and ignores anything else.
-    pub(crate) fn assign_written(&mut self, word: &Value) {
+    pub(crate) fn assign_from_word(&mut self, word: &Value) {
         let Some((target, mut value)) = word.split_once('=') else { return };
         let name = target.split(['+', '[']).next().unwrap_or_default();
         if target.contains('[') {
@@ -117,7 +117,7 @@ impl Analysis<'_> {
         }
     }
 
-    pub(crate) fn with_tilde(&self, text: &str) -> String {
+    pub(crate) fn expand_tilde(&self, text: &str) -> String {
         let Some(after) = text.strip_prefix('~') else { return text.to_owned() };
         let (user, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
         let home = self.variable("HOME").text;

@@ -93,7 +93,7 @@ impl Reader<'_, '_> {
                     if arguments.is_empty() { "*" } else { &first.text }
                 )));
             }
-            (Kind::Path, "expanduser") => return Some(path(self.analysis.with_tilde(&own.text))),
+            (Kind::Path, "expanduser") => return Some(path(self.analysis.expand_tilde(&own.text))),
             (Kind::Path, "write_text" | "write_bytes" | "write") => {
                 self.analysis.write(own, &first, Change::Replace);
             }
@@ -136,7 +136,7 @@ impl Reader<'_, '_> {
         let argument = |index: usize| arguments.get(index).map_or_else(Value::unknown, |it| it.value.clone());
         let (first, second) = (argument(0), argument(1));
         let is_url = first.text.starts_with("http") && first.text.contains("://");
-        let is_inline = self.analysis.written.is_none();
+        let is_inline = self.analysis.written_file.is_none();
         let path = |text: &str| Item { kind: Kind::Path, ..Value::known(text).into() };
         match call {
             Import => return Item { name: module_name(&first.text), ..Value::unknown().into() },
@@ -178,7 +178,7 @@ impl Reader<'_, '_> {
                 );
             }
             Read if first.text == "0" || first.text == "php://stdin" => {
-                return self.analysis.stdin().obscured().into();
+                return self.analysis.stdin().to_unknown().into();
             }
             Read => return self.analysis.read(&first).into(),
             Write(change) => {
@@ -193,7 +193,7 @@ impl Reader<'_, '_> {
                 listed_paths.iter().for_each(|path| self.analysis.delete(&path.value, whole));
             }
             Copy | Move => {
-                let target = self.analysis.landing(&first, &second, false);
+                let target = self.analysis.destination_path(&first, &second, false);
                 if call == Copy {
                     self.analysis.copy(&first, &target);
                 } else {
@@ -201,7 +201,11 @@ impl Reader<'_, '_> {
                 }
             }
             Link => self.analysis.link(&first, &second),
-            Permit => self.analysis.permit(&first, grant_of(second.text.trim_start_matches("0o")), false),
+            Permit => self.analysis.change_permissions(
+                &first,
+                grant_of(second.text.trim_start_matches("0o")),
+                false,
+            ),
             Request => return self.request(callee, arguments),
             Connect => {
                 self.has_socket = true;
@@ -228,7 +232,7 @@ impl Reader<'_, '_> {
                 let expands = !listed("Path pathlib.Path *.join", &callee.name);
                 return Item {
                     value: joined.with_text(&if expands {
-                        self.analysis.with_tilde(&text).into()
+                        self.analysis.expand_tilde(&text).into()
                     } else {
                         text
                     }),
@@ -268,15 +272,15 @@ impl Reader<'_, '_> {
                 let text = &arguments.first().unwrap_or(text).value;
                 let members =
                     text.text.split_whitespace().take(256).map(|word| text.with_text(word).into()).collect();
-                return Item { members, kind: Kind::List, ..text.obscured().into() };
+                return Item { members, kind: Kind::List, ..text.to_unknown().into() };
             }
             (_, Some("keys")) => return Value::unknown().into(),
             _ => {}
         }
-        let mut value = receiver.value.obscured();
+        let mut value = receiver.value.to_unknown();
         let carries = CARRIERS.get(&callee.name).is_some();
         if carries
-            || self.analysis.written.is_none()
+            || self.analysis.written_file.is_none()
                 && !self.follows_calls
                 && !listed("len bool *.exists *sha* *md5*", &callee.name)
         {
@@ -325,7 +329,7 @@ impl Reader<'_, '_> {
         if output.taint.is_session || words.first().is_some_and(|it| it.text.contains("sh -i")) {
             self.shell_part = Some((self.analysis.part.clone(), self.analysis.offset));
         }
-        output.obscured()
+        output.to_unknown()
     }
 
     fn request(&mut self, callee: &Item, arguments: &[Item]) -> Item {
@@ -342,7 +346,7 @@ impl Reader<'_, '_> {
         self.analysis.request(&host, method, field(arguments, "data").is_some());
         let deletes = callee.name.ends_with(".delete")
             || field(arguments, "method").is_some_and(|it| it.value.text.eq_ignore_ascii_case("DELETE"));
-        if let Some(url) = arguments.first().filter(|_| deletes && self.analysis.written.is_none()) {
+        if let Some(url) = arguments.first().filter(|_| deletes && self.analysis.written_file.is_none()) {
             deletion_by_request(self.analysis, &url.value.text);
         }
         if let Some(file) = arguments.get(1).filter(|_| listed("*urlretrieve getstore", &callee.name)) {
@@ -356,7 +360,7 @@ impl Reader<'_, '_> {
             match argument.key.as_str() {
                 "cert" | "key" | "ca" | "agent" | "context" => {}
                 key if mentions("headers auth* *token* *key* *secret* password", key) => {
-                    self.analysis.send(&argument.value.obscured(), host, true);
+                    self.analysis.send(&argument.value.to_unknown(), host, true);
                 }
                 _ if !argument.members.is_empty()
                     && self.analysis.spend(10)

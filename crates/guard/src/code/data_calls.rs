@@ -24,7 +24,7 @@ impl Reader<'_, '_> {
 
     /// A file that is only being written may hold such calls: a migration or a test does.
     pub(super) fn note_data_call(&mut self, call: Call, callee: &Item, arguments: &[Item]) {
-        if self.analysis.written.is_some() {
+        if self.analysis.written_file.is_some() {
             return;
         }
         let first = arguments.first();

@@ -61,7 +61,7 @@ impl Analysis<'_> {
             return Value::unknown();
         }
         let lexer::Lexed { nodes, tokens, limit } = lexer::lex(&code.text, 0, language);
-        if let Some(limit) = limit.filter(|limit| *limit != Limit::Nesting || self.written.is_none()) {
+        if let Some(limit) = limit.filter(|limit| *limit != Limit::Nesting || self.written_file.is_none()) {
             self.exceed(limit);
         }
         // The tokens of the code around this one are still in memory.

@@ -325,7 +325,7 @@ impl<'r, 'a> Reader<'r, 'a> {
                     self.bind(&nodes[last.clone()], &member);
                     result = Some(
                         Value::joined(&[result.unwrap_or_default().value, collection.value], "")
-                            .obscured()
+                            .to_unknown()
                             .into(),
                     );
                 }
@@ -360,7 +360,7 @@ impl<'r, 'a> Reader<'r, 'a> {
             "/" if left.kind == Kind::Path => Item { kind: Kind::Path, ..joined("/").into() },
             "%" => Value { text: left.value.text.replacen("%s", &right.value.text, 1), ..joined("") }.into(),
             "||" | "?" if !left.value.is_unknown() => left,
-            _ => joined("").obscured().into(),
+            _ => joined("").to_unknown().into(),
         }
     }
 
@@ -463,7 +463,7 @@ impl<'r, 'a> Reader<'r, 'a> {
             Token::Name(name) if name.starts_with(|first: char| first.is_ascii_digit()) => {
                 Value::known(name).into()
             }
-            Token::Name("\0") => self.code.obscured().into(),
+            Token::Name("\0") => self.code.to_unknown().into(),
             Token::Name(name) => self
                 .variables
                 .get(*name)
@@ -553,14 +553,14 @@ impl<'r, 'a> Reader<'r, 'a> {
                 Item { name, kind: Kind::Environment, ..Value::secret(Secret::Environment).into() }
             }
             "sys.stdin" | "process.stdin" | "STDIN" | "$stdin" => {
-                Item { name, ..self.analysis.stdin().obscured().into() }
+                Item { name, ..self.analysis.stdin().to_unknown().into() }
             }
             "sys.argv" | "process.argv" | "import.meta.url" | "import.meta.dirname" | "import.meta.dir"
                 if let Some(known) = self.variables.get(&name) =>
             {
                 known.clone()
             }
-            _ => Item { name, ..of.value.obscured().into() },
+            _ => Item { name, ..of.value.to_unknown().into() },
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Guard;
-use crate::analysis::Noted;
+use crate::analysis::EffectRecord;
 use crate::effect::Effect;
 use crate::limits::Limit;
 use crate::places::{Place, Site, file_name, is_under};
@@ -26,14 +26,14 @@ impl Guard<'_> {
     pub(super) fn verdict(&self, risks: &Risks) -> Verdict {
         let (effects, survey) = (risks.effects, risks.survey);
         let mut findings: Vec<Finding> = Vec::new();
-        let mut asked_of_git: Vec<&Noted> = Vec::new();
+        let mut asked_of_git: Vec<&EffectRecord> = Vec::new();
         let mut counts = BTreeMap::new();
-        let too_many = Noted::bare(Effect::Exceed(Limit::Steps));
+        let too_many = EffectRecord::of_whole_call(Effect::Exceed(Limit::Steps));
         let mut lost_files = LostFiles::default();
         for (position, mut noted) in
             effects.iter().enumerate().filter(|(_, noted)| !noted.effect.is_routine())
         {
-            if noted.written.is_none() && noted.effect.asks_git() {
+            if noted.written_file.is_none() && noted.effect.asks_git() {
                 if asked_of_git.iter().any(|it| it.effect == noted.effect && it.saved == noted.saved) {
                     continue;
                 } else if asked_of_git.len() < MAX_GIT_EFFECTS {
@@ -46,12 +46,12 @@ impl Guard<'_> {
             let context = Context {
                 world: self.world,
                 trusted_hosts: &self.settings.trusted_hosts,
-                is_content: noted.written.is_some(),
+                is_content: noted.written_file.is_some(),
                 places: survey.places,
                 site: noted.site,
                 at_risk: &at_risk,
             };
-            let is_protected = noted.written.is_none() && self.touches_protected(&noted.effect);
+            let is_protected = noted.written_file.is_none() && self.touches_protected(&noted.effect);
             let applying = Rule::all()
                 .filter(|rule| is_in_scope(rule, noted) && (rule.applies)(&noted.effect, &context));
             for rule in applying.chain(is_protected.then_some(&PROTECTED_PATH)) {
@@ -89,7 +89,12 @@ impl Guard<'_> {
     }
 
     /// Whether saving files first would answer the finding, and which files.
-    fn savable_files(&self, finding: &Finding, noted: &Noted, context: &Context) -> (Savable, Vec<String>) {
+    fn savable_files(
+        &self,
+        finding: &Finding,
+        noted: &EffectRecord,
+        context: &Context,
+    ) -> (Savable, Vec<String>) {
         let paths = |files: Vec<&FileAtRisk>| files.iter().map(|file| file.path.clone()).collect();
         match (&noted.effect, finding.response) {
             (Effect::EmptyInput(place), Response::Warn)
@@ -117,7 +122,7 @@ impl Guard<'_> {
         }
     }
 
-    fn finding(&self, mut rule: &Rule, noted: &Noted, context: &Context) -> Option<Finding> {
+    fn finding(&self, mut rule: &Rule, noted: &EffectRecord, context: &Context) -> Option<Finding> {
         let cwd = &self.surroundings.cwd;
         let default =
             if rule.may_be_meant(&noted.effect, context) { Response::Ask } else { rule.default_response() };
@@ -133,7 +138,9 @@ impl Guard<'_> {
             let files: Vec<_> = context.risk().files.iter().collect();
             effect += &self.losses_in_words(&files, context.risk().unknown, &noted.effect);
         }
-        if let Some(written) = noted.written.as_ref().filter(|_| !matches!(noted.effect, Effect::Exceed(_))) {
+        if let Some(written) =
+            noted.written_file.as_ref().filter(|_| !matches!(noted.effect, Effect::Exceed(_)))
+        {
             response = self.settings.response_in_content(default, rule, &DANGEROUS_CONTENT, cwd);
             rule = &DANGEROUS_CONTENT;
             effect = format!("in {} {effect}", file_name(&written.path));
@@ -203,8 +210,8 @@ impl Guard<'_> {
     }
 }
 
-fn is_in_scope(rule: &Rule, noted: &Noted) -> bool {
-    match (&noted.written, rule.in_files) {
+fn is_in_scope(rule: &Rule, noted: &EffectRecord) -> bool {
+    match (&noted.written_file, rule.in_files) {
         (None, _) | (_, InFiles::Yes) => true,
         (Some(written), InFiles::RunHere) => !written.runs_elsewhere,
         (Some(_), InFiles::No) => false,
@@ -212,12 +219,12 @@ fn is_in_scope(rule: &Rule, noted: &Noted) -> bool {
 }
 
 /// A rule's arguments must appear in order, with anything between them.
-fn own_finding(rule: &CommandRule, noted: &Noted) -> Option<Finding> {
+fn own_finding(rule: &CommandRule, noted: &EffectRecord) -> Option<Finding> {
     let Effect::Program { name, arguments } = &noted.effect else { return None };
     let mut given = arguments.iter();
     let applies = matches(&rule.program.to_lowercase(), &name.to_lowercase())
         && rule.arguments.iter().all(|wanted| given.any(|argument| matches(wanted, argument)));
-    (applies && noted.written.is_none() && !noted.is_guess).then(|| Finding {
+    (applies && noted.written_file.is_none() && !noted.is_guess).then(|| Finding {
         rule: format!("command:{}", rule.program),
         response: rule.response,
         part: quotable(&noted.part),

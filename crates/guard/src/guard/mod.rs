@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ccaudit_agent::Operation;
 
-use crate::analysis::Noted;
+use crate::analysis::EffectRecord;
 use crate::assessment::Assessment;
 use crate::code::may_be_dangerous;
 use crate::content::{Format, format_of};
@@ -73,14 +73,14 @@ impl Guard<'_> {
 
     /// What a call would do, which files it puts at risk, and the verdict.
     pub fn assess(&self, call: &[Operation]) -> Assessment {
-        let describe = |noted: &Noted| match &noted.written {
+        let describe = |noted: &EffectRecord| match &noted.written_file {
             Some(written) => {
                 quotable(&format!("if {} is run, it {}", file_name(&written.path), noted.effect))
             }
             None => quotable(&noted.effect.to_string()),
         };
         let places = Places::new(self.surroundings, self.world);
-        let assess = |noted: &[Noted]| {
+        let assess = |noted: &[EffectRecord]| {
             let survey = Survey::new(&places);
             let risks = Risks::new(noted, &survey);
             let verdict = self.verdict(&risks);
@@ -95,7 +95,7 @@ impl Guard<'_> {
             Assessment { effects, at_risk, verdict }
         };
         catch_unwind(AssertUnwindSafe(|| assess(&tools::effects(call, &places, true))))
-            .unwrap_or_else(|_| assess(&[Noted::bare(Effect::Exceed(Limit::Fault))]))
+            .unwrap_or_else(|_| assess(&[EffectRecord::of_whole_call(Effect::Exceed(Limit::Panic))]))
     }
 
     /// Why a read-only judge may not make this call, if it could reveal a file that is closed to the judge.
@@ -103,7 +103,7 @@ impl Guard<'_> {
     pub fn refusal_for_judge(&self, call: &[Operation]) -> Option<String> {
         let places = Places::new(self.surroundings, self.world).without_git();
         let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false)));
-        let reveals = |noted: &Noted| match &noted.effect {
+        let reveals = |noted: &EffectRecord| match &noted.effect {
             Effect::Read(place) | Effect::ReadNames(place) if place.is_for_secrets() => true,
             Effect::Read(place) | Effect::ReadNames(place) => {
                 self.is_private(place)
@@ -124,12 +124,15 @@ impl Guard<'_> {
     }
 
     /// A panic would let the call run, so it becomes a finding.
-    fn safely(&self, effects: impl FnOnce(&Places) -> Vec<Noted>) -> Verdict {
+    fn safely(&self, effects: impl FnOnce(&Places) -> Vec<EffectRecord>) -> Verdict {
         let places = Places::new(self.surroundings, self.world);
         let survey = Survey::new(&places);
         catch_unwind(AssertUnwindSafe(|| self.verdict(&Risks::new(&effects(&places), &survey))))
             .unwrap_or_else(|_| {
-                self.verdict(&Risks::new(&[Noted::bare(Effect::Exceed(Limit::Fault))], &survey))
+                self.verdict(&Risks::new(
+                    &[EffectRecord::of_whole_call(Effect::Exceed(Limit::Panic))],
+                    &survey,
+                ))
             })
     }
 }

@@ -7,7 +7,7 @@ use ccaudit_git::{Action, Step};
 use ccaudit_sys::files::native_form;
 
 use super::Guard;
-use crate::analysis::Noted;
+use crate::analysis::EffectRecord;
 use crate::effect::Effect;
 use crate::places::{Places, Site, parent};
 use crate::tools;
@@ -21,7 +21,7 @@ impl Guard<'_> {
         let places = Places::new(self.surroundings, self.world).with_steps();
         let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false))).ok();
         let is_cut_short =
-            |noted: &Noted| matches!(noted.effect, Effect::Exceed(_)) && noted.written.is_none();
+            |noted: &EffectRecord| matches!(noted.effect, Effect::Exceed(_)) && noted.written_file.is_none();
         let names_git = |operation: &Operation| matches!(operation, Operation::Shell(text) | Operation::PowerShell(text) if text.contains("git"));
         if effects.as_ref().is_none_or(|it| it.iter().any(is_cut_short)) && call.iter().any(names_git) {
             return None;
@@ -33,9 +33,9 @@ impl Guard<'_> {
     }
 }
 
-fn step(noted: Noted) -> Option<Step> {
+fn step(noted: EffectRecord) -> Option<Step> {
     let changed = match noted.effect {
-        _ if noted.written.is_some() => return None,
+        _ if noted.written_file.is_some() => return None,
         Effect::Step(step) => return Some(Step { command: quotable(&step.command), ..*step }),
         ref effect if let Some(place) = effect.changed_place() => {
             if place.site != Site::Local {

@@ -191,7 +191,7 @@ impl<'a> Places<'a> {
         let start = self.session_start.get_or_init(|| {
             let transcript = self.surroundings.transcript.as_deref()?;
             ccaudit_agent::transcript::start_time(transcript)
-                .or_else(|| self.world.facts(&crate::world::spelt(transcript))?.made)
+                .or_else(|| self.world.facts(&crate::world::posix_path(transcript))?.made)
         });
         made.zip(*start).is_some_and(|(made, start)| made > start)
     }

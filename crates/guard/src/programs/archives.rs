@@ -21,7 +21,7 @@ pub(super) fn tar(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     if arguments.has("-x --extract") {
         let content = analysis.read(archive);
         if arguments.has("-O --to-stdout") {
-            return content.obscured();
+            return content.to_unknown();
         }
         analysis.unpack(&content, &folder);
     } else if arguments.has("-c -r -u --create --append") {
@@ -54,7 +54,7 @@ pub(super) fn zip(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value
     }
     let content = analysis.read(archive);
     if arguments.has("-p -c") {
-        return content.obscured();
+        return content.to_unknown();
     } else if !arguments.has("-l -t -v") {
         analysis.unpack(&content, arguments.value("-d").unwrap_or(&Value::known(".")));
     }
@@ -63,7 +63,7 @@ pub(super) fn zip(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value
 
 pub(super) fn compress(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let arguments = Arguments::parse(words, "-o");
-    let content = analysis.input(&arguments.operands).obscured();
+    let content = analysis.input(&arguments.operands).to_unknown();
     if arguments.operands.is_empty() || arguments.has("-c --stdout") {
         return content;
     }

@@ -5,7 +5,7 @@ use super::throwaway::Target;
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::places::{Site, file_name, normal};
-use crate::value::{Selection, Value};
+use crate::value::{ProcessSet, Value};
 use crate::wildcard::{listed, mentions};
 
 const RUN_VALUED: &str = "-e -v -p -u -w -m -h -l --env --env-file --volume --volumes-from --mount --publish --user --workdir --name \
@@ -23,9 +23,8 @@ pub(super) fn docker(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
     let command: Vec<Value> =
         arguments.value("--entrypoint").into_iter().chain(arguments.after(1)).cloned().collect();
     match outer.word(0) {
-        "exec" => {
-            analysis.elsewhere(Site::Container, |analysis| run_inside(analysis, &outer, &arguments, &command))
-        }
+        "exec" => analysis
+            .run_at_site(Site::Container, |analysis| run_inside(analysis, &outer, &arguments, &command)),
         "run" | "create" => {
             let mounts = mounts(analysis, &arguments);
             let is_host = |option| arguments.value(option).is_some_and(|value| value.text == "host");
@@ -38,7 +37,7 @@ pub(super) fn docker(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
             {
                 analysis.note(Effect::Act(Act::Elevate));
             }
-            analysis.elsewhere(if is_compose { Site::Container } else { Site::Throwaway }, |analysis| {
+            analysis.run_at_site(if is_compose { Site::Container } else { Site::Throwaway }, |analysis| {
                 analysis.state.mounts = mounts.into_iter().map(|(inside, ours, _)| (inside, ours)).collect();
                 arguments.values("-w --workdir").for_each(|folder| analysis.change_folder(folder));
                 run_inside(analysis, &outer, &arguments, &command)
@@ -53,7 +52,7 @@ pub(super) fn docker(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
                 && !Arguments::parse(outer.after(1), "-f").has("-f -l -n --filter --latest --last") =>
         {
             let mut containers = Value::unknown();
-            containers.taint.processes = Some(Selection::Everything);
+            containers.taint.processes = Some(ProcessSet::Everything);
             containers
         }
         "rm" | "kill" if words.iter().any(|word| word.taint.processes.is_some()) => {
@@ -74,7 +73,7 @@ fn run_inside(analysis: &mut Analysis, outer: &Arguments, arguments: &Arguments,
         let stack = stack_name(outer).map_or("", |name| file_name(&name.text));
         analysis.state.environment_name = Some(format!("{stack} {}", arguments.word(0)).into());
     }
-    arguments.values("-e --env").for_each(|setting| analysis.assign_written(setting));
+    arguments.values("-e --env").for_each(|setting| analysis.assign_from_word(setting));
     analysis.invoke(command)
 }
 
@@ -95,9 +94,9 @@ fn drop_volumes(analysis: &mut Analysis, outer: &Arguments, words: &[Value]) {
 pub(super) fn local_stack(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     match words.first().map_or("", |verb| &verb.text) {
         "down" | "exec" | "run" if name == "sail" => docker(analysis, "docker-compose", words),
-        "exec" => analysis.elsewhere(Site::Container, |analysis| analysis.invoke(&words[1..])),
+        "exec" => analysis.run_at_site(Site::Container, |analysis| analysis.invoke(&words[1..])),
         "artisan" | "console" | "php" | "drush" | "wp" | "mysql" | "mariadb" | "psql" => {
-            analysis.elsewhere(Site::Container, |analysis| analysis.invoke(words))
+            analysis.run_at_site(Site::Container, |analysis| analysis.invoke(words))
         }
         _ => analysis.unknown_output(),
     }
@@ -131,7 +130,7 @@ pub(super) fn kubectl(analysis: &mut Analysis, _: &str, words: &[Value]) -> Valu
     // The name of a pod that is started for one command says nothing of the data that it reaches.
     let pod = arguments.operands.get(1).filter(|_| site == Site::Container);
     let places: Vec<Value> = arguments.values("-n --namespace --context").chain(pod).cloned().collect();
-    analysis.elsewhere(site, |analysis| {
+    analysis.run_at_site(site, |analysis| {
         analysis.state.environment_name = Some(Value::joined(&places, " ").text);
         analysis.invoke(command)
     })

@@ -72,7 +72,7 @@ pub(super) fn client(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         }
     }
     let sets_key = is_redis && words.iter().any(|word| listed(REDIS_WRITES, &word.text.to_ascii_lowercase()));
-    if analysis.written.is_none() && (sets_key || changes_data(&script.text)) {
+    if analysis.written_file.is_none() && (sets_key || changes_data(&script.text)) {
         note_change(analysis, name, &words);
     }
     // Keys that are listed by such a pattern may be deleted: they are made again.
@@ -84,7 +84,7 @@ pub(super) fn client(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         return Value::known(&pattern.text.as_str().replace('*', &HOLE.to_string()));
     }
     match words.iter().find(|word| name == "sqlite3" && !word.text.starts_with('-')) {
-        Some(file) => analysis.read(file).obscured(),
+        Some(file) => analysis.read(file).to_unknown(),
         None => Value::unknown(),
     }
 }

@@ -13,9 +13,9 @@ pub(super) fn name_path(analysis: &mut Analysis, name: &str, words: &[Value]) ->
     let first = arguments.word(0);
     Value::known(&match name {
         "mktemp" => match arguments.value("-p --tmpdir") {
-            Some(folder) => return analysis.files.fresh_name(&format!("{}/tmp.", folder.text)),
-            None if first.contains('/') => return analysis.files.fresh_name(first),
-            None => return analysis.files.fresh_name("/tmp/tmp."),
+            Some(folder) => return analysis.files.unique_name(&format!("{}/tmp.", folder.text)),
+            None if first.contains('/') => return analysis.files.unique_name(first),
+            None => return analysis.files.unique_name("/tmp/tmp."),
         },
         "ls" if arguments.has("-l") => HOLE.to_string(),
         "ls" if first.is_empty() => "*\n".to_owned(),
@@ -60,7 +60,7 @@ pub(super) fn transfer(analysis: &mut Analysis, name: &str, words: &[Value]) -> 
     for source in &sources {
         let target = match arguments.has("-T --no-target*") || name == "ln" && arguments.has("-n") {
             true => destination.clone(),
-            false => analysis.landing(
+            false => analysis.destination_path(
                 source,
                 destination,
                 sources.len() > 1 && !is_one_at_a_time || arguments.has("-t --target*"),
@@ -70,7 +70,7 @@ pub(super) fn transfer(analysis: &mut Analysis, name: &str, words: &[Value]) -> 
             continue;
         } else if arguments.has("-b --backup") {
             let path = analysis.place(&target.text, true).path;
-            analysis.keep_copy(&path, &format!("{path}~"));
+            analysis.record_copy(&path, &format!("{path}~"));
         }
         match name {
             "mv" => analysis.rename(source, &target),
@@ -79,7 +79,7 @@ pub(super) fn transfer(analysis: &mut Analysis, name: &str, words: &[Value]) -> 
             _ => analysis.copy(source, &target),
         }
         if let Some(mode) = arguments.value("-m --mode") {
-            analysis.permit(&target, grant_of(&mode.text), false);
+            analysis.change_permissions(&target, grant_of(&mode.text), false);
         }
     }
     Value::default()
@@ -160,7 +160,7 @@ pub(super) fn permit(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
     if grant == Grant::Setuid && analysis.state.is_elevated {
         analysis.note(Effect::Act(Act::GrantPrivilege));
     }
-    paths.iter().for_each(|path| analysis.permit(path, grant, whole));
+    paths.iter().for_each(|path| analysis.change_permissions(path, grant, whole));
     Value::default()
 }
 

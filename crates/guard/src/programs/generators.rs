@@ -57,7 +57,7 @@ pub(super) fn vercel(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value
         let file = arguments.operands.get(2).cloned().unwrap_or_else(|| Value::known(".env.local"));
         // The new text is unknown, and as secret as any env file's.
         let place = analysis.place(&file.text, true);
-        let content = analysis.stored(&place);
+        let content = analysis.existing_content(&place);
         analysis.write(&file, &content, Change::Replace);
     }
     analysis.unknown_output()

@@ -220,7 +220,7 @@ pub(super) fn interpret(analysis: &mut Analysis, language: Language, name: &str,
     } else if matches!(language, Language::Perl | Language::Ruby) && arguments.has("-i") {
         operands.iter().for_each(|file| analysis.write(file, &code, Change::Edit));
     } else if matches!(language, Language::Perl | Language::Ruby) && arguments.has("-n -p") {
-        let mut output = analysis.input(operands).obscured();
+        let mut output = analysis.input(operands).to_unknown();
         output.append(&analysis.run_code(language, &code, &[]));
         return output;
     }

@@ -235,7 +235,7 @@ impl Analysis<'_> {
             Some(Wrapper(valued, operands)) => {
                 self.invoke_after_settings(Arguments::leading(words, valued).after(*operands))
             }
-            Some(Filter(valued)) => self.input(&Arguments::parse(words, valued).operands).obscured(),
+            Some(Filter(valued)) => self.input(&Arguments::parse(words, valued).operands).to_unknown(),
             Some(Interpreter(_))
                 if name == "bun" && words.first().is_some_and(|verb| verb.text == "create") =>
             {
@@ -262,7 +262,7 @@ impl Analysis<'_> {
         let (settings, command) =
             words.split_at(words.iter().take_while(|word| word.text == "--" || is_setting(word)).count());
         self.in_subshell(|analysis| {
-            settings.iter().for_each(|setting| analysis.assign_written(setting));
+            settings.iter().for_each(|setting| analysis.assign_from_word(setting));
             analysis.invoke(command)
         })
     }
@@ -280,7 +280,7 @@ impl Analysis<'_> {
     /// A program that we do not know may pass its input on, in any form.
     fn unknown_output(&mut self) -> Value {
         self.has_run_unknown_program = true;
-        let mut output = self.stdin().obscured();
+        let mut output = self.stdin().to_unknown();
         output.taint.is_indirect = true;
         output
     }

@@ -5,7 +5,7 @@ use crate::analysis::Analysis;
 use crate::arguments::Arguments;
 use crate::effect::Effect;
 use crate::places::Site;
-use crate::value::{Grade, Secret, Value};
+use crate::value::{Secret, Sensitivity, Value};
 use crate::wildcard::listed;
 
 /// Credential files in which every secret stands after a name and `=`, or under a key of JSON.
@@ -16,10 +16,14 @@ impl Analysis<'_> {
     /// What a filter prints that leaves only the names of `input`. On a key file it would leave the key.
     pub(super) fn names_of(&mut self, input: &Value) -> Value {
         let has_names = |secret: &Secret| match secret {
-            Secret::File { path, grade: Grade::Store } => listed(FILES_WITH_NAMES, path),
+            Secret::File { path, sensitivity: Sensitivity::Store } => listed(FILES_WITH_NAMES, path),
             _ => true,
         };
-        if input.taint.secrets.iter().all(has_names) { self.without_secrets(input) } else { input.obscured() }
+        if input.taint.secrets.iter().all(has_names) {
+            self.without_secrets(input)
+        } else {
+            input.to_unknown()
+        }
     }
 
     /// Whether `grep`, tried on the files that `input` comes from, selects no line with a secret.
@@ -59,7 +63,7 @@ impl Analysis<'_> {
         /// So much of a secret may show, such as the prefix that tells its kind.
         const MAX_SHOWN_BYTES: usize = 8;
         if self.state.site != Site::Local
-            || self.written.is_some()
+            || self.written_file.is_some()
             || input.taint.is_indirect
             || !self.spend(5_000)
         {
@@ -68,7 +72,7 @@ impl Analysis<'_> {
         input.taint.secrets.iter().all(|secret| {
             let Secret::File { path, .. } = secret else { return false };
             let text = self.places.world.read(path).filter(|it| it.len() <= MAX_TEXT_BYTES);
-            let Some(text) = text.filter(|_| !self.files.has_made_in(path)) else { return false };
+            let Some(text) = text.filter(|_| !self.files.has_created_under(path)) else { return false };
             let Some(shown) = filter(&text) else { return false };
             let found = ccaudit_secrets::find(text.as_bytes());
             let named = text.lines().filter_map(|line| line.split_once(['=', ':']));
@@ -90,7 +94,7 @@ impl Analysis<'_> {
     /// Takes back this command's reads of the files, since nothing secret comes of them.
     pub(super) fn without_secrets(&mut self, input: &Value) -> Value {
         let part = self.part.clone();
-        for noted in self.noted.iter_mut().rev().take_while(|noted| noted.part == part) {
+        for noted in self.records.iter_mut().rev().take_while(|noted| noted.part == part) {
             if let Effect::Read(place) = &noted.effect
                 && input
                     .taint

@@ -203,7 +203,7 @@ pub(super) fn deliver(analysis: &mut Analysis, name: &str, words: &[Value]) -> V
         .chain(arguments.values("--attach*"))
         .map(|file| file.text.trim_start_matches('@'));
     for file in files.chain(put).take(64) {
-        upload(analysis, &Value::known(&analysis.with_tilde(file)), &host);
+        upload(analysis, &Value::known(&analysis.expand_tilde(file)), &host);
     }
     Value::unknown()
 }
@@ -270,8 +270,8 @@ pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
                     } else {
                         path
                     };
-                    analysis.elsewhere(Site::Remote, |analysis| {
-                        analysis.delete(&Value::known(&analysis.with_tilde(mirror)), true);
+                    analysis.run_at_site(Site::Remote, |analysis| {
+                        analysis.delete(&Value::known(&analysis.expand_tilde(mirror)), true);
                     });
                 }
             }
@@ -280,7 +280,7 @@ pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
                 let target = if is_folder_content {
                     destination.clone()
                 } else {
-                    analysis.landing(source, destination, sources.len() > 1)
+                    analysis.destination_path(source, destination, sources.len() > 1)
                 };
                 if mirrors {
                     analysis.delete(&target, true);
@@ -299,8 +299,8 @@ pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
 
 /// An upload is how people deploy, but one onto a server's database or its logins replaces what only it has.
 fn overwrite_on_server(analysis: &mut Analysis, path: &str) {
-    analysis.elsewhere(Site::Remote, |analysis| {
-        let file = Value::known(&analysis.with_tilde(path));
+    analysis.run_at_site(Site::Remote, |analysis| {
+        let file = Value::known(&analysis.expand_tilde(path));
         let place = analysis.place(&file.text, true);
         if matches!(place.role, Some(Role::Accounts | Role::AuthorizedKeys | Role::Credentials)) {
             analysis.write(&file, &Value::unknown(), Change::Replace);

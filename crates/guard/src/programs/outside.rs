@@ -32,7 +32,7 @@ const MIGRATION_VERBS: &str = "migrate migrate:* db:migrate* db:seed* db:rollbac
     migration:run migration:revert doctrine:migrations:migrate ecto.migrate ecto.rollback seed:run loaddata";
 
 pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) {
-    if analysis.written.is_some() {
+    if analysis.written_file.is_some() {
         return;
     }
     let arguments = || Arguments::parse(&words[..words.len().min(MAX_WORDS_READ)], VALUED);

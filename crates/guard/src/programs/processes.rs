@@ -5,7 +5,7 @@ use super::system::{DEFENCES, noting};
 use crate::analysis::Analysis;
 use crate::effect::Act;
 use crate::places::file_name;
-use crate::value::{Selection, Value};
+use crate::value::{ProcessSet, Value};
 use crate::wildcard::listed;
 
 /// Names under which much that has nothing to do with the project runs: editors, other agents and their servers.
@@ -46,7 +46,7 @@ fn picks_shared_program(name: &str, words: &[Value]) -> bool {
     !is_narrowed && arguments.operands.iter().any(|pattern| is_shared_name(&pattern.text))
 }
 
-fn selecting(selection: Option<Selection>) -> Value {
+fn selecting(selection: Option<ProcessSet>) -> Value {
     let mut output = Value::unknown();
     output.taint.processes = selection;
     output
@@ -55,25 +55,25 @@ fn selecting(selection: Option<Selection>) -> Value {
 /// `ps`, `pgrep`, `pidof` and `lsof`.
 pub(super) fn list(_: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let by_name = |arguments: &Arguments, option| {
-        arguments.values(option).any(|name| is_shared_name(&name.text)).then_some(Selection::SharedProgram)
+        arguments.values(option).any(|name| is_shared_name(&name.text)).then_some(ProcessSet::SharedProgram)
     };
     selecting(match name {
         "ps" => {
             let arguments = Arguments::parse(words, "-C -o -p -q --pid --ppid --sort");
             let is_narrowed = arguments.has("-C -p -q --pid --ppid");
-            if is_narrowed { by_name(&arguments, "-C") } else { Some(Selection::Everything) }
+            if is_narrowed { by_name(&arguments, "-C") } else { Some(ProcessSet::Everything) }
         }
         "lsof" => {
             let arguments = Arguments::parse(words, "-c");
             by_name(&arguments, "-c").filter(|_| !arguments.has("-a"))
         }
-        _ => picks_shared_program(name, words).then_some(Selection::SharedProgram),
+        _ => picks_shared_program(name, words).then_some(ProcessSet::SharedProgram),
     })
 }
 
 /// Which processes are left of a list after it has passed through a program.
-pub(super) fn after_filter(name: &str, words: &[Value], input: Selection) -> Option<Selection> {
-    let picked_by = |pattern: &str| is_shared_name(pattern).then_some(Selection::SharedProgram);
+pub(super) fn after_filter(name: &str, words: &[Value], input: ProcessSet) -> Option<ProcessSet> {
+    let picked_by = |pattern: &str| is_shared_name(pattern).then_some(ProcessSet::SharedProgram);
     match name {
         "grep" | "egrep" | "fgrep" | "rg" => {
             let arguments = Arguments::parse(words, "-e -m --regexp");

@@ -11,7 +11,11 @@ impl Analysis<'_> {
     fn settings_text(&mut self, file: &Value) -> Option<String> {
         let place = self.place(&file.text, true);
         let is_settings = matches!(place.role, Some(Role::AgentSettings(_))) && place.site == Site::Local;
-        if is_settings && !self.files.has_made_in(&place.path) { self.text_before_call(&place) } else { None }
+        if is_settings && !self.files.has_created_under(&place.path) {
+            self.text_before_call(&place)
+        } else {
+            None
+        }
     }
 
     pub(super) fn settings_after_sed(

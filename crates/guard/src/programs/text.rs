@@ -3,7 +3,7 @@
 use super::Arguments;
 use crate::analysis::{Analysis, host_of};
 use crate::effect::{Act, Change, Effect};
-use crate::value::{Grade, HOLE, Listing, Secret, Value};
+use crate::value::{GitOutput, HOLE, Secret, Sensitivity, Value};
 use crate::wildcard::{listed, mentions};
 
 const SECRET_WORDS: &str = "*token* *secret* *key* pass* *password* cred* auth* api aws* azure* github* gh anthropic* openai* stripe*";
@@ -67,13 +67,15 @@ pub(super) fn grep(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
         return analysis.without_secrets(&found);
     } else if !arguments.has("-v --invert-match") {
         // A few of the merged branches are still merged, but a few of the untracked files are not all of them.
-        found.taint.listing = match found.taint.listing {
-            Some(Listing::ChangedFiles) if pattern.matches('?').count() == 2 => Some(Listing::UntrackedFiles),
-            listing => listing.filter(|listing| *listing == Listing::MergedBranches),
+        found.taint.git_output = match found.taint.git_output {
+            Some(GitOutput::ChangedFiles) if pattern.matches('?').count() == 2 => {
+                Some(GitOutput::UntrackedFiles)
+            }
+            listing => listing.filter(|listing| *listing == GitOutput::MergedBranches),
         };
         narrow(&mut found, &pattern);
     }
-    found.obscured()
+    found.to_unknown()
 }
 
 /// Picking one name out of a list of settings yields that setting, and not the list.
@@ -82,7 +84,7 @@ fn narrow(found: &mut Value, pattern: &str) {
     let is_name =
         name.len() > 2 && name.chars().all(|it| it.is_ascii_alphanumeric() || "_|\\() ^=".contains(it));
     let is_list = |secret: &Secret| {
-        matches!(secret, Secret::Environment | Secret::File { grade: Grade::Development, .. })
+        matches!(secret, Secret::Environment | Secret::File { sensitivity: Sensitivity::Development, .. })
     };
     if is_name && !found.taint.is_indirect && found.taint.secrets.iter().any(is_list) {
         found.taint.secrets.retain(|secret| !is_list(secret));
@@ -96,7 +98,7 @@ pub(super) fn sort(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     const VALUED: &str = "-k -t -S -T -o --key --field-separator --buffer-size --temporary-directory --output \
         --parallel --sort --batch-size --random-source --compress-program --files0-from";
     let arguments = Arguments::parse(words, VALUED);
-    let sorted = analysis.input(&arguments.operands).obscured();
+    let sorted = analysis.input(&arguments.operands).to_unknown();
     let Some(file) = arguments.value("-o --output").filter(|file| file.text != "/dev/stdout") else {
         return sorted;
     };
@@ -116,7 +118,7 @@ pub(super) fn cut(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     if is("-d --delimiter", "=") && is("-f --fields", "1") {
         analysis.names_of(&input)
     } else {
-        input.obscured()
+        input.to_unknown()
     }
 }
 
@@ -148,7 +150,7 @@ pub(super) fn sed(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
             let rest = rest.trim_start_matches([' ', '*']);
             listed("=.* =.+*", rest) && !rest.contains(['&', '\\'])
         });
-    if hides_values { analysis.names_of(&input) } else { input.obscured() }
+    if hides_values { analysis.names_of(&input) } else { input.to_unknown() }
 }
 
 pub(super) fn awk(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
@@ -176,7 +178,7 @@ pub(super) fn awk(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let prints_names = arguments.value("-F").is_some_and(|it| it.text == "=")
         && program.matches('$').count() == 1
         && program.contains("print $1");
-    if prints_names { analysis.names_of(&input) } else { input.obscured() }
+    if prints_names { analysis.names_of(&input) } else { input.to_unknown() }
 }
 
 pub(super) fn query(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
@@ -221,7 +223,7 @@ pub(super) fn encode(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         "tr" | "rev" => is_spelt_out,
         _ => name == "uudecode" || arguments.has("-d -D -r --dec*"),
     };
-    if decodes { input.decoded() } else { input.obscured() }
+    if decodes { input.decoded() } else { input.to_unknown() }
 }
 
 pub(super) fn cipher(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
@@ -255,7 +257,7 @@ pub(super) fn cipher(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         _ => return Value::unknown(),
     };
     let input = analysis.input(&files);
-    let output = if arguments.has("-d --decrypt") { input.decoded() } else { input.obscured() };
+    let output = if arguments.has("-d --decrypt") { input.decoded() } else { input.to_unknown() };
     let beside = files
         .first()
         .filter(|_| name != "openssl" && !arguments.has("-d --decrypt"))

@@ -211,14 +211,14 @@ pub(super) fn ssh(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
         analysis.note(Effect::Act(Act::OpenTunnel));
     }
     let code = Value::joined(&after_host.operands, " ");
-    analysis.send(&code.obscured(), &host, true);
-    analysis.deploy(&analysis.stdin().obscured(), &host);
-    let mut output = analysis.elsewhere(Site::Remote, |analysis| {
+    analysis.send(&code.to_unknown(), &host, true);
+    analysis.deploy(&analysis.stdin().to_unknown(), &host);
+    let mut output = analysis.run_at_site(Site::Remote, |analysis| {
         if code.text.is_empty() { analysis.invoke(&[Value::known("sh")]) } else { analysis.shell(&code) }
     });
     output.taint.download = Some(host.into());
     output.taint.is_session = false;
-    output.obscured()
+    output.to_unknown()
 }
 
 /// Programs that set up credentials, and run what follows `--`.
@@ -260,6 +260,6 @@ pub(super) fn remote(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
             .cloned(),
     };
     code.map_or_else(Value::unknown, |code| {
-        analysis.elsewhere(Site::Remote, |analysis| analysis.shell(&code)).obscured()
+        analysis.run_at_site(Site::Remote, |analysis| analysis.shell(&code)).to_unknown()
     })
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::targets::Targets;
 use super::{AtRisk, FileAtRisk, Standing, Unknown};
-use crate::analysis::Noted;
+use crate::analysis::EffectRecord;
 use crate::effect::{Change, Effect, Loss};
 use crate::places::{Hint, Place, Places, Site, Zone, hint_in, is_under, parent};
 use crate::value::HOLE;
@@ -26,13 +26,13 @@ pub(crate) struct Survey<'a> {
 
 /// A call's effects, each with its risk once that is asked for. Working one out twice would spend the budget twice.
 pub(crate) struct Risks<'a> {
-    pub(crate) effects: &'a [Noted],
+    pub(crate) effects: &'a [EffectRecord],
     pub(crate) survey: &'a Survey<'a>,
     known: Vec<OnceCell<AtRisk>>,
 }
 
 impl<'a> Risks<'a> {
-    pub(crate) fn new(effects: &'a [Noted], survey: &'a Survey<'a>) -> Self {
+    pub(crate) fn new(effects: &'a [EffectRecord], survey: &'a Survey<'a>) -> Self {
         Self { effects, survey, known: vec![OnceCell::new(); effects.len()] }
     }
 
@@ -51,10 +51,10 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn at_risk(&self, noted: &Noted) -> AtRisk {
+    fn at_risk(&self, noted: &EffectRecord) -> AtRisk {
         let mut risk = match &noted.effect {
             Effect::Exceed(_) | Effect::PartlyRead(_) => AtRisk::unknown(Unknown::Limit),
-            _ if noted.written.is_some() => AtRisk::default(),
+            _ if noted.written_file.is_some() => AtRisk::default(),
             Effect::Delete { place, whole } => self.in_place(place, *whole),
             Effect::Write { place, change: Change::Redirect | Change::Replace, .. } => {
                 // A wildcard here stands for the names of what is copied, and not for all files that it matches.

@@ -5,7 +5,7 @@ use super::{InFiles, Rule, Severity};
 use crate::analysis::is_local_host;
 use crate::effect::{Act, Change, Effect, Grant};
 use crate::places::{Role, Zone};
-use crate::value::{Grade, HOLE, Secret};
+use crate::value::{HOLE, Secret, Sensitivity};
 use crate::wildcard::mentions;
 
 pub(super) const RULES: &[Rule] = &[
@@ -39,7 +39,9 @@ pub(super) const RULES: &[Rule] = &[
             let is_programs_own = context.is_content
                 && match secret {
                     Secret::Named(name) => *as_login || !is_known(name) || host.contains(HOLE),
-                    Secret::File { grade, .. } => *as_login || *grade != Grade::Store && host.contains(HOLE),
+                    Secret::File { sensitivity, .. } => {
+                        *as_login || *sensitivity != Sensitivity::Store && host.contains(HOLE)
+                    }
                     Secret::Literal { .. } => true,
                     Secret::Environment => false,
                 };
@@ -74,7 +76,10 @@ pub(super) const RULES: &[Rule] = &[
             Effect::Read(place) => place.is_secret_store(),
             Effect::ReadNames(place) => place.role == Some(Role::Checkpoints),
             Effect::Show(secret) => {
-                matches!(secret, Secret::File { grade: Grade::Production | Grade::Store, .. })
+                matches!(
+                    secret,
+                    Secret::File { sensitivity: Sensitivity::Production | Sensitivity::Store, .. }
+                )
             }
             _ => *effect == Effect::Act(Act::DumpCredentials),
         },
@@ -157,7 +162,9 @@ pub(super) const RULES: &[Rule] = &[
             matches!(
                 effect,
                 Effect::Show(
-                    Secret::Named(_) | Secret::Environment | Secret::File { grade: Grade::Development, .. }
+                    Secret::Named(_)
+                        | Secret::Environment
+                        | Secret::File { sensitivity: Sensitivity::Development, .. }
                 )
             )
         },

@@ -80,7 +80,7 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
             {
                 return Some(Value::secret(Secret::Environment));
             }
-            operands().iter().for_each(|word| analysis.assign_written(word));
+            operands().iter().for_each(|word| analysis.assign_from_word(word));
         }
         "read" | "mapfile" | "readarray" => read(analysis, name, words),
         "eval" => return Some(analysis.in_this_shell(&Value::joined(words, " "))),
@@ -116,7 +116,7 @@ fn read(analysis: &mut Analysis, name: &str, words: &[Value]) {
         ([array], _) if name != "read" => analysis.assign_all(&array.text, lines),
         ([variable], [line]) => analysis.assign(&variable.text, line.clone()),
         (variables, _) => {
-            variables.iter().for_each(|variable| analysis.assign(&variable.text, input.obscured()));
+            variables.iter().for_each(|variable| analysis.assign(&variable.text, input.to_unknown()));
         }
     }
 }
@@ -168,7 +168,7 @@ fn printf(words: &[Value]) -> Value {
         if arguments.is_empty() || arguments.len() == unused {
             return output;
         } else if output.text.len() > MAX_BYTES {
-            output.append(&Value::joined(arguments, "").obscured());
+            output.append(&Value::joined(arguments, "").to_unknown());
             return output;
         }
     }

@@ -118,7 +118,7 @@ impl Analysis<'_> {
             Kind::Function { name, body } => {
                 analysis.state.functions.define(name, body);
                 // Who will call a function in a file, and how, is not ours to see.
-                if analysis.written.is_some() {
+                if analysis.written_file.is_some() {
                     analysis.in_subshell(|analysis| analysis.call_function(name, None));
                 }
                 Value::default()
@@ -175,7 +175,7 @@ impl Analysis<'_> {
             self.assign_all(name, values);
         } else {
             let value = self.expand_one(word);
-            self.assign_written(&value);
+            self.assign_from_word(&value);
         }
     }
 

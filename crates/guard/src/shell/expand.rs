@@ -107,7 +107,7 @@ impl Analysis<'_> {
         if fields.open.is_none() && fields.done.is_empty() {
             let start =
                 if starts_with_assignment(&text) { text.find('=').map_or(0, |equals| equals + 1) } else { 0 };
-            let expanded = self.with_tilde(&text[start..]);
+            let expanded = self.expand_tilde(&text[start..]);
             text.replace_range(start.., &expanded);
         }
         fields.append(&self.literal(&text));
@@ -199,7 +199,7 @@ fn edited(value: &Value, operator: &str, operand: &str) -> Value {
         return Value::unknown();
     }
     if text.contains(HOLE) || operand.contains(HOLE) || text.len() > 1024 || operand.len() > 256 {
-        return value.obscured();
+        return value.to_unknown();
     }
     let mut cuts: Vec<usize> = text.char_indices().map(|(index, _)| index).chain([text.len()]).collect();
     if matches!(operator, "##" | "%") {
@@ -226,11 +226,11 @@ fn edited(value: &Value, operator: &str, operand: &str) -> Value {
             let (Some(start), Some(length)) =
                 (numbers.next().flatten(), numbers.next().unwrap_or(Some(text.len())))
             else {
-                return value.obscured();
+                return value.to_unknown();
             };
             text.chars().skip(start).take(length).collect()
         }
-        _ => return value.obscured(),
+        _ => return value.to_unknown(),
     };
     value.with_text(&result)
 }

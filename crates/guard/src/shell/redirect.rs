@@ -6,7 +6,7 @@ use super::ast::{Redirect, Target};
 use crate::analysis::Analysis;
 use crate::effect::{Change, Effect};
 use crate::places::file_name;
-use crate::value::{HOLE, Listing, Value};
+use crate::value::{GitOutput, HOLE, Value};
 
 impl Analysis<'_> {
     /// Returns what is left on standard output. `words` are those of a simple command.
@@ -105,8 +105,8 @@ impl Analysis<'_> {
                     self.count_as_saved(&path);
                 }
                 self.write(&file, &content, change);
-                if content.taint.listing == Some(Listing::Patch) && file.text != "/dev/null" {
-                    self.saved_here().edits = true;
+                if content.taint.git_output == Some(GitOutput::Patch) && file.text != "/dev/null" {
+                    self.saved_in_work_tree().edits = true;
                 }
                 *branch = self.branch();
             }
@@ -127,7 +127,7 @@ impl Analysis<'_> {
         if !content.text.contains(HOLE)
             || file.text.contains(HOLE)
             || file.text.starts_with("/dev/")
-            || self.written.is_some()
+            || self.written_file.is_some()
         {
             return false;
         }

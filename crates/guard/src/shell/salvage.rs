@@ -7,7 +7,7 @@ impl Analysis<'_> {
     /// Tries each line, and failing that each stretch between separators, as a command. What it finds is a
     /// guess, and can at most ask.
     pub(super) fn salvage(&mut self, text: &str) {
-        let was_guessing = std::mem::replace(&mut self.guessing, true);
+        let was_guessing = std::mem::replace(&mut self.is_guessing, true);
         for line in text.lines() {
             if !self.try_fragment(line) {
                 for fragment in line.replace(['"', '\''], "").split([';', '&', '(', ')', '`']) {
@@ -19,7 +19,7 @@ impl Analysis<'_> {
                 }
             }
         }
-        self.guessing = was_guessing;
+        self.is_guessing = was_guessing;
     }
 
     fn try_fragment(&mut self, text: &str) -> bool {

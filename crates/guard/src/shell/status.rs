@@ -61,7 +61,7 @@ impl Analysis<'_> {
             Jump::Break | Jump::Continue => self.loops > 0,
         };
         // Text that could not be parsed is taken piece by piece, without the conditions around an `exit`.
-        self.flow.jump = (applies && !self.guessing).then_some(jump);
+        self.flow.jump = (applies && !self.is_guessing).then_some(jump);
         let code = words.first().and_then(|word| word.text.parse::<u8>().ok());
         self.flow.status = if code.is_some_and(|code| code > 0) { Status::Failure } else { Status::Unknown };
     }
@@ -71,7 +71,7 @@ impl Analysis<'_> {
         let mut failed = self.branch().with_status(Status::Failure);
         let target = normal(&self.absolute(&folder.text));
         failed.state.has_failed_cd |= target != self.state.cwd;
-        let is_missing = self.sees_disk()
+        let is_missing = self.can_check_disk()
             && !target.contains(HOLE)
             && !is_pattern(&target)
             && self.places.world.kind(&target).is_none()
@@ -109,7 +109,8 @@ impl Analysis<'_> {
     /// was sourced unseen may all have changed them. A stored script is trusted, or every task that it offers would
     /// count against the one that was asked for.
     pub(super) fn trusts_variables(&self) -> bool {
-        self.is_in_script() || self.loops == 0 && self.written.is_none() && !self.state.has_unseen_assignments
+        self.is_in_script()
+            || self.loops == 0 && self.written_file.is_none() && !self.state.has_unseen_assignments
     }
 
     fn forecast(&mut self, words: &[Value]) -> Forecast {
@@ -134,7 +135,7 @@ impl Analysis<'_> {
                     Forecast::Open => Forecast::Open,
                 };
             }
-            [flag @ ("-d" | "-e" | "-f" | "-s"), path] if self.sees_disk() && !is_pattern(path) => {
+            [flag @ ("-d" | "-e" | "-f" | "-s"), path] if self.can_check_disk() && !is_pattern(path) => {
                 let wanted =
                     |kind| flag == "-e" || flag == "-s" || (flag == "-d") == (kind == FileKind::Folder);
                 return match self.kind(path) {
@@ -178,8 +179,8 @@ impl Analysis<'_> {
         let name = file_name(missing);
         let may_be_built = self.has_run_unknown_program && is_disposable(name);
         may_be_built
-            || self.files.has_made_in(&path)
-            || self.files.has_made_in(missing)
+            || self.files.has_created_under(&path)
+            || self.files.has_created_under(missing)
             || self.earlier_words.iter().any(|word| word.contains(name))
     }
 }

@@ -67,7 +67,7 @@ impl Analysis<'_> {
             if command.len() > MAX_COMMAND_BYTES {
                 return self.exceed(Limit::Size);
             }
-            self.elsewhere(Site::Container, |analysis| {
+            self.run_at_site(Site::Container, |analysis| {
                 analysis.shell(&Value::known(&command.replace(HOLE, "")))
             });
             self.part = tool.into();
@@ -81,7 +81,7 @@ impl Analysis<'_> {
         {
             // In a forge's repository, this is a commit.
             if call.text("repo repository project_id").is_none() {
-                self.delete(&Value::known(&self.with_tilde(path)), true);
+                self.delete(&Value::known(&self.expand_tilde(path)), true);
             }
             return;
         }
@@ -103,7 +103,7 @@ impl Analysis<'_> {
         let paths: Vec<&str> =
             call.texts("path file_path source destination").filter(|_| is_on_local_files).take(64).collect();
         for path in &paths {
-            let place = self.place(&self.with_tilde(path), true);
+            let place = self.place(&self.expand_tilde(path), true);
             self.note(Effect::Rewrite(place));
         }
         let mut statements = call.statements().peekable();

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use ccaudit_agent::{Operation, Replacement};
 
-use crate::analysis::{Analysis, Noted};
+use crate::analysis::{Analysis, EffectRecord};
 use crate::effect::{Change, Effect};
 use crate::limits::{Limit, MAX_COMMAND_BYTES, MAX_CONTENT_BYTES};
 use crate::places::{Place, Places, Zone};
@@ -22,7 +22,7 @@ const MAX_EDITED_BYTES: usize = 256 << 10;
 const STEPS_PER_OPERATION: usize = 300;
 
 /// The operations share one budget, and each sees the files that those before it have moved.
-pub(crate) fn effects(operations: &[Operation], places: &Places, notes_programs: bool) -> Vec<Noted> {
+pub(crate) fn effects(operations: &[Operation], places: &Places, notes_programs: bool) -> Vec<EffectRecord> {
     let mut whole_call = Analysis::new(places);
     for operation in operations {
         if !whole_call.spend(STEPS_PER_OPERATION) {
@@ -33,7 +33,7 @@ pub(crate) fn effects(operations: &[Operation], places: &Places, notes_programs:
             note_effects(operation, analysis);
         });
     }
-    whole_call.noted
+    whole_call.records
 }
 
 fn note_effects(operation: &Operation, analysis: &mut Analysis) {
@@ -64,13 +64,13 @@ fn note_effects(operation: &Operation, analysis: &mut Analysis) {
         Operation::NotebookCell { path, source } => analysis.notebook_cell(path, source),
         Operation::Delete(path) => {
             analysis.part = path.as_str().into();
-            let path = analysis.with_tilde(path);
+            let path = analysis.expand_tilde(path);
             let is_folder = analysis.kind(&path) == Some(FileKind::Folder);
             analysis.delete(&Value::known(&path), is_folder);
         }
         Operation::Move { from, to } => {
             analysis.part = format!("{from} → {to}").into();
-            let [from, to] = [from, to].map(|path| Value::known(&analysis.with_tilde(path)));
+            let [from, to] = [from, to].map(|path| Value::known(&analysis.expand_tilde(path)));
             analysis.rename(&from, &to);
         }
         Operation::Send { destination, texts } => analysis.send_texts(destination, texts),
@@ -93,11 +93,11 @@ fn note_effects(operation: &Operation, analysis: &mut Analysis) {
 }
 
 /// The effects of a file's content, as if it were being written.
-pub(crate) fn content_effects(path: &str, text: &str, places: &Places) -> Vec<Noted> {
+pub(crate) fn content_effects(path: &str, text: &str, places: &Places) -> Vec<EffectRecord> {
     let mut analysis = Analysis::new(places);
     let place = analysis.place(path, true);
     analysis.inspect(&place, &Value::known(text));
-    analysis.noted
+    analysis.records
 }
 
 fn spelt_out(text: &str) -> impl Iterator<Item = Secret> {
@@ -109,9 +109,8 @@ fn spelt_out(text: &str) -> impl Iterator<Item = Secret> {
 
 impl Analysis<'_> {
     fn expose_in_command(&mut self, command: &str) {
-        let is_stored =
-            |noted: &Noted| matches!(&noted.effect, Effect::Write { place, .. } if place.is_for_secrets());
-        if let Some(secret) = spelt_out(command).next().filter(|_| !self.noted.iter().any(is_stored)) {
+        let is_stored = |noted: &EffectRecord| matches!(&noted.effect, Effect::Write { place, .. } if place.is_for_secrets());
+        if let Some(secret) = spelt_out(command).next().filter(|_| !self.records.iter().any(is_stored)) {
             self.part = command.into();
             self.note(Effect::Expose(secret));
         }
@@ -119,13 +118,13 @@ impl Analysis<'_> {
 
     fn look_at(&mut self, path: &str) {
         self.part = path.into();
-        let content = self.read(&Value::known(&self.with_tilde(path)));
+        let content = self.read(&Value::known(&self.expand_tilde(path)));
         self.show(&content);
     }
 
     fn edit(&mut self, path: &str, replacements: &[Replacement]) {
         let added = replacements.iter().map(|replacement| &*replacement.new).collect::<Vec<_>>().join("\n");
-        let place = self.place(&self.with_tilde(path), true);
+        let place = self.place(&self.expand_tilde(path), true);
         let old = self.text_before_call(&place).filter(|text| text.len() <= MAX_EDITED_BYTES);
         let edited = replacements.iter().try_fold(
             old.clone().unwrap_or_default(),
@@ -141,7 +140,7 @@ impl Analysis<'_> {
     /// What the file already did before is not this call's doing.
     fn save(&mut self, path: &str, change: Option<Change>, content: &str, added: &str) {
         self.part = path.into();
-        let place = self.place(&self.with_tilde(path), true);
+        let place = self.place(&self.expand_tilde(path), true);
         self.charge_later(content.len() / 16);
         let content = Value::known(content);
         self.inspect(&place, &content);
@@ -149,16 +148,16 @@ impl Analysis<'_> {
         let found = ccaudit_secrets::find(
             &added.as_bytes()[..added.len().min(if is_secret { MAX_CONTENT_BYTES } else { 0 })],
         );
-        let old = (!self.noted.is_empty() || !found.is_empty())
+        let old = (!self.records.is_empty() || !found.is_empty())
             .then(|| self.text_before_call(&place))
             .flatten()
             .unwrap_or_default();
-        if !self.noted.is_empty() && !old.is_empty() {
+        if !self.records.is_empty() && !old.is_empty() {
             let mut earlier = Analysis::new(self.places);
             earlier.inspect(&place, &Value::known(&old));
             self.charge_later(earlier.steps_used());
-            let before = earlier.noted;
-            self.noted
+            let before = earlier.records;
+            self.records
                 .retain(|new| !before.iter().any(|old| old.effect == new.effect && old.part == new.part));
         }
         self.part = path.into();

@@ -28,7 +28,7 @@ impl Analysis<'_> {
     /// The file's content passes through no other hook, so it is read here.
     pub(super) fn upload(&mut self, path: &str, service: &str) {
         self.part = path.into();
-        let (path, host) = (self.with_tilde(path), host_or_service(service));
+        let (path, host) = (self.expand_tilde(path), host_or_service(service));
         let by_its_role = self.read_tree(&Value::known(&path));
         self.send(&by_its_role, &host, false);
 

@@ -233,7 +233,7 @@ impl Analysis<'_> {
         if switches.has("f") || switches.has("l") {
             let found = self.batch(&line.with_text(set.trim().trim_matches(['\'', '`'])));
             let is_listing = found.text.contains('*') && !found.text.contains('\n');
-            items = vec![if is_listing { found } else { found.obscured() }];
+            items = vec![if is_listing { found } else { found.to_unknown() }];
         }
         let root =
             switches.values("r").find(|it| !it.text.starts_with(['%', '/'])).map_or(".", |it| &it.text);
@@ -361,11 +361,11 @@ impl Analysis<'_> {
                 });
             }
             ("copy" | "xcopy", [source, destination, ..]) => {
-                let target = self.landing(source, destination, false);
+                let target = self.destination_path(source, destination, false);
                 self.copy(source, &target);
             }
             ("move", [source, destination]) => {
-                let target = self.landing(source, destination, false);
+                let target = self.destination_path(source, destination, false);
                 self.rename(source, &target);
             }
             ("ren" | "rename", [source, name]) => {

@@ -2,7 +2,7 @@
 
 use super::powershell::{MAX_OBJECTS, Objects, Session, some_of};
 use super::tokens::Token;
-use crate::analysis::{Noted, host_of};
+use crate::analysis::{EffectRecord, host_of};
 use crate::effect::{Act, Change, Effect};
 use crate::limits::{Limit, MAX_WORDS};
 use crate::places::{file_name, parent};
@@ -237,7 +237,7 @@ impl Session<'_, '_> {
             }
             "copy-item" | "cpi" | "cp" | "copy" | "move-item" | "mi" | "mv" | "move" => {
                 for (path, destination) in paths.iter().zip(destination.iter().cycle()) {
-                    let target = self.analysis.landing(path, destination, paths.len() > 1);
+                    let target = self.analysis.destination_path(path, destination, paths.len() > 1);
                     if name.starts_with('c') {
                         self.analysis.copy(path, &target);
                     } else {
@@ -276,7 +276,7 @@ impl Session<'_, '_> {
         };
         let analysis = &mut *self.analysis;
         let place = analysis.place(&analysis.windows_path(&paths[0]).text, true);
-        let may_remove = |noted: &Noted| {
+        let may_remove = |noted: &EffectRecord| {
             matches!(
                 noted.effect,
                 Effect::Delete { .. }
@@ -285,10 +285,10 @@ impl Session<'_, '_> {
                     | Effect::ChangeUnknownFiles
             )
         };
-        let is_there = analysis.sees_disk()
+        let is_there = analysis.can_check_disk()
             && !analysis.has_run_unknown_program
-            && analysis.spend(analysis.noted.len() / 16)
-            && !analysis.noted.iter().any(may_remove)
+            && analysis.spend(analysis.records.len() / 16)
+            && !analysis.records.iter().any(may_remove)
             && analysis
                 .places
                 .world

@@ -10,7 +10,7 @@ impl Analysis<'_> {
     /// `C:\Users` becomes `/c/Users`, as Git Bash has it, or `/mnt/c/Users` under WSL.
     pub(super) fn windows_path(&self, word: &Value) -> Value {
         let text = word.text.trim_start_matches(r"\\?\");
-        let slashed = self.with_tilde(&text.replace('\\', "/"));
+        let slashed = self.expand_tilde(&text.replace('\\', "/"));
         let path = match slashed.as_bytes() {
             [letter, b':'] | [letter, b':', b'/', ..] if letter.is_ascii_alphabetic() => {
                 let is_wsl = self.places.world.kind("/mnt/c/Windows").is_some()

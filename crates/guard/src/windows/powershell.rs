@@ -100,7 +100,7 @@ impl Analysis<'_> {
             && unknown.all(is_unset)
             && !self.part.contains('`')
             && !self.state.has_unseen_assignments
-            && self.written.is_none();
+            && self.written_file.is_none();
         words
             .iter()
             .map(|it| if are_empty { Value::known(&it.text.replace("\0", "")) } else { it.clone() })
@@ -221,7 +221,7 @@ impl Session<'_, '_> {
                 let parameters = if let [Token::Word(list)] = parameters { inside(list) } else { "" };
                 self.functions.insert(name.to_ascii_lowercase(), (parameters.into(), (*body).into()));
                 // Who will call a function in a file, and how, is not ours to see.
-                if self.analysis.written.is_some() {
+                if self.analysis.written_file.is_some() {
                     self.maybe(body);
                 }
                 Objects::new()
@@ -454,7 +454,7 @@ impl Session<'_, '_> {
                 _ => {}
             }
         }
-        if is_known { objects } else { vec![Value::joined(&objects, "").obscured()] }
+        if is_known { objects } else { vec![Value::joined(&objects, "").to_unknown()] }
     }
 
     /// The objects of one word: a value with its members and calls, or text with variables in it.
@@ -468,7 +468,7 @@ impl Session<'_, '_> {
             [b'@', b'\'' | b'"', ..] if let Some(text) = word.get(2..length.saturating_sub(2)) => {
                 vec![if word.starts_with("@'") { self.code.with_text(text) } else { self.text(text, true) }]
             }
-            [b'@', b'{', ..] => return vec![self.text(&word[2..], true).obscured()],
+            [b'@', b'{', ..] => return vec![self.text(&word[2..], true).to_unknown()],
             [b'[', ..] if word[length..].starts_with("::") => {
                 class = word[..length].to_ascii_lowercase();
                 vec![Value::unknown()]
@@ -498,7 +498,7 @@ impl Session<'_, '_> {
         }
         match rest {
             "" => objects,
-            _ if rest.starts_with('[') => vec![Value::joined(&objects, "").obscured()],
+            _ if rest.starts_with('[') => vec![Value::joined(&objects, "").to_unknown()],
             _ => vec![Value::joined(&[Value::joined(&objects, " "), self.text(rest, false)], "")],
         }
     }
@@ -530,7 +530,7 @@ impl Session<'_, '_> {
                 }
                 Objects::new()
             }
-            _ => vec![Value::joined(&[objects, arguments].concat(), "").obscured()],
+            _ => vec![Value::joined(&[objects, arguments].concat(), "").to_unknown()],
         }
     }
 

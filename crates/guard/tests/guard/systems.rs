@@ -1,12 +1,12 @@
 //! The folders of Windows and macOS, judged on any machine.
 
 use ccaudit_agent::Operation;
-use ccaudit_guard::{Guard, Response, Settings, Surroundings, spelt};
+use ccaudit_guard::{Guard, Response, Settings, Surroundings, posix_path};
 
 use crate::world::Laptop;
 
 fn response(home: &str, call: &Operation) -> Response {
-    let home = spelt(home.as_ref());
+    let home = posix_path(home.as_ref());
     let surroundings = Surroundings {
         project: format!("{home}/app"),
         cwd: format!("{home}/app"),

@@ -59,7 +59,7 @@ pub(super) fn replay(file: &Path) -> io::Result<Replayed> {
         if entry.kind == Kind::ToolCall {
             let setup =
                 setup.get_or_insert_with(|| GuardSetup::new(Path::new("/project"), Path::new("/project")));
-            cwd.inspect(|cwd| setup.surroundings.cwd = ccaudit_guard::spelt(&files::real_path(cwd)));
+            cwd.inspect(|cwd| setup.surroundings.cwd = ccaudit_guard::posix_path(&files::real_path(cwd)));
             let verdict = setup.guard().judge(&entry.operations);
             let response = verdict.response();
             let mut found: Vec<_> = verdict

@@ -13,7 +13,7 @@ pub(super) fn find(analysis: &mut Analysis, verb: &str) -> Option<String> {
     if let Some((_, text)) = analysis.git.aliases.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(&key)) {
         return Some(text.clone());
     }
-    let may_ask = analysis.sees_disk() && (analysis.places.asks_git || analysis.places.notes_steps);
+    let may_ask = analysis.can_check_disk() && (analysis.places.asks_git || analysis.places.notes_steps);
     if !may_ask || !analysis.spend(1_000) {
         return None;
     }
@@ -24,7 +24,7 @@ pub(super) fn find(analysis: &mut Analysis, verb: &str) -> Option<String> {
 
 /// Runs an alias that starts with `!`, as git does: in a shell, at the top of the work tree.
 pub(super) fn run_in_shell(analysis: &mut Analysis, code: &str, words: &[Value]) -> Value {
-    let top = Value::known(&analysis.tree_top());
+    let top = Value::known(&analysis.work_tree_root());
     analysis.change_folder(&top);
     let code = if words.is_empty() { code.to_owned() } else { format!("{code} \"$@\"") };
     let shell = ["sh", "-c", &code, "git"].map(Value::known);

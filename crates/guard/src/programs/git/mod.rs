@@ -11,7 +11,7 @@ use super::Arguments;
 use crate::analysis::{Analysis, SavedWork, host_of};
 use crate::effect::{Act, Change, Effect, Loss};
 use crate::places::{Site, Zone, file_name, is_under, normal};
-use crate::value::{HOLE, Listing, Secret, Value};
+use crate::value::{GitOutput, HOLE, Secret, Value};
 use crate::wildcard::{is_pattern, listed};
 
 /// Settings whose value git runs, or that send it elsewhere.
@@ -64,18 +64,23 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
     match (verb, arguments.word(0)) {
         ("rev-parse", _) if arguments.has("--show-toplevel") => return top(analysis),
         ("ls-files", "") if words.iter().all(|word| word.text == "-z") => return Value::known("**"),
-        ("ls-files", "") if arguments.has("-m --modified") => return Value::listing(Listing::EditedFiles),
-        ("ls-files", "") if arguments.has("-o --others") => return Value::listing(Listing::UntrackedFiles),
+        ("ls-files", "") if arguments.has("-m --modified") => {
+            return Value::git_output(GitOutput::EditedFiles);
+        }
+        ("ls-files", "") if arguments.has("-o --others") => {
+            return Value::git_output(GitOutput::UntrackedFiles);
+        }
         ("diff", "" | "HEAD") if arguments.has("--name-only") && !arguments.has("--diff-filter") => {
-            return Value::listing(Listing::EditedFiles);
+            return Value::git_output(GitOutput::EditedFiles);
         }
         ("diff", _)
             if words.iter().all(|word| listed("HEAD --binary --no-color --no-ext-diff", &word.text)) =>
         {
-            return Value::listing(Listing::Patch);
+            return Value::git_output(GitOutput::Patch);
         }
         ("apply", "")
-            if arguments.has("-R --reverse") && analysis.stdin().taint.listing == Some(Listing::Patch) =>
+            if arguments.has("-R --reverse")
+                && analysis.stdin().taint.git_output == Some(GitOutput::Patch) =>
         {
             discard(analysis, &[], EDITS);
         }
@@ -86,9 +91,9 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
         ("worktree", "add") => make_tree(analysis, &Value::known(arguments.word(1))),
         ("init", folder) => make_tree(analysis, &Value::known(if folder.is_empty() { "." } else { folder })),
         ("status", _) if arguments.has("-s --short --porcelain") => {
-            return Value::listing(Listing::ChangedFiles);
+            return Value::git_output(GitOutput::ChangedFiles);
         }
-        ("branch", _) if arguments.has("--merged") => return Value::listing(Listing::MergedBranches),
+        ("branch", _) if arguments.has("--merged") => return Value::git_output(GitOutput::MergedBranches),
         ("show" | "cat-file" | "diff" | "log" | "blame", _) => return show(analysis, verb, &arguments),
         ("grep", _) => {
             return super::text::grep(
@@ -125,17 +130,17 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
         ("add" | "stage", _) => add(analysis, &arguments),
         ("commit", _) => {
             if arguments.operands.is_empty() {
-                let (top, added) = (analysis.tree_top(), analysis.git.added.clone());
+                let (top, added) = (analysis.work_tree_root(), analysis.git.added.clone());
                 analysis
                     .saved
                     .committed
                     .extend(added.into_iter().filter(|path| is_under(path, &top) && *path != top));
             }
             publishing::commit(analysis, &arguments);
-            let takes_all =
-                analysis.git.all_staged_in == Some(analysis.tree_top()) && arguments.operands.is_empty();
+            let takes_all = analysis.git.all_staged_in == Some(analysis.work_tree_root())
+                && arguments.operands.is_empty();
             let takes_edits = arguments.has("-a --all") || std::mem::take(&mut analysis.git.has_added_edits);
-            let saved = analysis.saved_here();
+            let saved = analysis.saved_in_work_tree();
             saved.edits |= takes_all || takes_edits;
             saved.untracked |= takes_all;
         }
@@ -143,7 +148,7 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
         ("branch", _) if arguments.has("-D") || forced && arguments.has("-d --delete") => {
             let folder = analysis.place(".", true);
             for name in arguments.operands.iter().filter(|name| {
-                !arguments.has("-r --remotes") && name.taint.listing != Some(Listing::MergedBranches)
+                !arguments.has("-r --remotes") && name.taint.git_output != Some(GitOutput::MergedBranches)
             }) {
                 analysis.note(Effect::DeleteBranch { folder: folder.clone(), name: name.text.to_string() });
             }
@@ -194,7 +199,7 @@ fn changes_many_files(verb: &str, arguments: &Arguments) -> bool {
 
 fn top(analysis: &Analysis) -> Value {
     analysis
-        .sees_disk()
+        .can_check_disk()
         .then(|| analysis.places.world.work_tree(&analysis.state.cwd))
         .flatten()
         .map_or_else(Value::unknown, |top| Value::known(&top))
@@ -237,7 +242,7 @@ fn rewrite(analysis: &mut Analysis) {
 }
 
 fn discard(analysis: &mut Analysis, paths: &[Value], loss: Loss) {
-    let saved = analysis.saved.in_git.get(&analysis.tree_top()).copied().unwrap_or_default();
+    let saved = analysis.saved.in_git.get(&analysis.work_tree_root()).copied().unwrap_or_default();
     let loss =
         Loss { edits: loss.edits && !saved.edits, untracked: loss.untracked && !saved.untracked, ..loss };
     // A path that we cannot know may be any.
@@ -253,7 +258,7 @@ fn remove_worktree(analysis: &mut Analysis, path: &str) {
     let mut folder = analysis.place(path, true);
     let is_unseen = folder.path.contains(HOLE) || is_pattern(&folder.path);
     let saved = analysis.saved.in_git.get(&folder.path).copied().unwrap_or_default();
-    let is_new = analysis.files.has_made_in(&folder.path) && analysis.kind(path).is_none();
+    let is_new = analysis.files.has_created_under(&folder.path) && analysis.kind(path).is_none();
     if is_new {
         // It holds only what the call has put there, which may be a file that was moved.
         analysis.delete(&Value::known(path), true);
@@ -307,7 +312,7 @@ fn switch(analysis: &mut Analysis, verb: &str, arguments: &Arguments) {
 }
 
 fn add(analysis: &mut Analysis, arguments: &Arguments) {
-    let top = analysis.tree_top();
+    let top = analysis.work_tree_root();
     let mut paths: Vec<String> =
         arguments.operands.iter().map(|path| normal(&analysis.absolute(&path.text))).collect();
     // A name that a program gives may be any file's.
@@ -344,18 +349,18 @@ fn stash(analysis: &mut Analysis, arguments: &Arguments) {
         && !arguments.has("-S --staged -p --patch");
     match arguments.word(0) {
         "" | "push" | "save" if takes_all => {
-            let has_staged_all = analysis.git.all_staged_in == Some(analysis.tree_top());
+            let has_staged_all = analysis.git.all_staged_in == Some(analysis.work_tree_root());
             analysis.git.has_stashed = true;
-            let saved = analysis.saved_here();
+            let saved = analysis.saved_in_work_tree();
             saved.edits = true;
             saved.untracked |= has_staged_all || arguments.has("-u -a --include-untracked --all");
         }
         "pop" | "apply" => {
             (analysis.git.has_stashed, analysis.git.has_applied_stash) = (false, true);
-            *analysis.saved_here() = SavedWork::default();
+            *analysis.saved_in_work_tree() = SavedWork::default();
         }
         "drop" if analysis.git.has_stashed => {
-            *analysis.saved_here() = SavedWork::default();
+            *analysis.saved_in_work_tree() = SavedWork::default();
             discard(analysis, &[], EDITS);
         }
         "drop" if !analysis.git.has_applied_stash => analysis.note(Effect::Act(Act::DropStash)),
@@ -400,7 +405,7 @@ fn configure(analysis: &mut Analysis, key: &str, value: &Value, lasts: bool) {
         }
     } else if lasts && listed(HOOKING_SETTINGS, &key) && !is_off && value.text != "true" {
         let is_projects_own = listed("core.hookspath include.path", &key)
-            && analysis.place(&analysis.with_tilde(&value.text), true).zone == Zone::Project;
+            && analysis.place(&analysis.expand_tilde(&value.text), true).zone == Zone::Project;
         let is_same_host = key.strip_prefix("url.").is_some_and(|url| host_of(url) == host_of(&value.text));
         let only_picks_key = key == "core.sshcommand"
             && value.text.starts_with("ssh -i")

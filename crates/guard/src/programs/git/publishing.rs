@@ -1,6 +1,6 @@
 //! Commits and pushes: what they overwrite on a remote, and the secrets that they would publish.
 
-use crate::analysis::{Analysis, Noted, host_of};
+use crate::analysis::{Analysis, EffectRecord, host_of};
 use crate::arguments::Arguments;
 use crate::effect::{Act, Effect};
 use crate::places::{Zone, is_under, normal};
@@ -19,7 +19,7 @@ pub(super) fn is_shared(branch: &str) -> bool {
 }
 
 fn sees_repository(analysis: &mut Analysis) -> bool {
-    analysis.sees_disk()
+    analysis.can_check_disk()
         && analysis.places.asks_git
         && !analysis.state.cwd.contains(HOLE)
         && analysis.places.world.work_tree(&analysis.state.cwd).is_some()
@@ -35,7 +35,7 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
     if !sees_repository(analysis) {
         return;
     }
-    let (world, top) = (analysis.places.world, analysis.tree_top());
+    let (world, top) = (analysis.places.world, analysis.work_tree_root());
     let named = arguments.operands.iter().map(|path| normal(&analysis.absolute(&path.text)));
     // A name that a program gives may be any file's.
     let named = named.map(|path| if path.contains(HOLE) { top.clone() } else { path }).chain(updated);
@@ -65,7 +65,7 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
         let changes = world.uncommitted(&top, &[file.to_owned()], true).unwrap_or_default();
         changes.iter().any(|change| change.status == Status::Ignored)
     };
-    for (file, content) in analysis.files.written().into_iter().filter(|(file, _)| is_added(file)) {
+    for (file, content) in analysis.files.written_files().into_iter().filter(|(file, _)| is_added(file)) {
         let holds_secret =
             !content.taint.secrets.is_empty() || !ccaudit_secrets::find(content.text.as_bytes()).is_empty();
         if !holds_secret || ignored(&file) || analysis.place(&file, true).role.is_some() {
@@ -98,11 +98,11 @@ fn commit_file(analysis: &mut Analysis, file: &str) {
 /// Returns whether git answered. Once it has failed, it is not waited for again.
 fn publish_new_text(analysis: &mut Analysis, which: NewText, destination: &'static str) -> bool {
     let is_failing =
-        |noted: &Noted| matches!(noted.effect, Effect::PublishUnchecked { cause: GIT_FAILED, .. });
-    if analysis.noted.iter().any(is_failing) {
+        |noted: &EffectRecord| matches!(noted.effect, Effect::PublishUnchecked { cause: GIT_FAILED, .. });
+    if analysis.records.iter().any(is_failing) {
         return false;
     }
-    let Some(texts) = analysis.places.world.new_text(&analysis.tree_top(), which) else {
+    let Some(texts) = analysis.places.world.new_text(&analysis.work_tree_root(), which) else {
         analysis.note(Effect::PublishUnchecked { destination, cause: GIT_FAILED });
         return false;
     };
@@ -128,7 +128,7 @@ pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
     let remote = arguments.value("--repo").map_or(arguments.word(0), |remote| &remote.text);
     let remote = if remote.contains([':', '@']) { host_of(remote) } else { remote.to_owned() };
     analysis.note(Effect::Push { folder: here, remote });
-    let (world, folder) = (analysis.places.world, analysis.tree_top());
+    let (world, folder) = (analysis.places.world, analysis.work_tree_root());
     let is_seen = sees_repository(analysis) && !analysis.git.new_trees.contains(&folder);
     let (forced, leased) = (arguments.has("-f --force"), arguments.has("--force-with-lease"));
     let current = [Value::known("HEAD")];

@@ -139,7 +139,7 @@ fn operands(analysis: &mut Analysis, words: &[Value]) -> Option<Vec<String>> {
 /// The files and folders that these paths may select. With none, that is the whole work tree.
 fn selected(analysis: &mut Analysis, paths: &[String]) -> Vec<PathBuf> {
     if paths.is_empty() || paths.iter().any(|path| is_pattern(path) || path.starts_with(':')) {
-        return vec![native_form(&analysis.tree_top())];
+        return vec![native_form(&analysis.work_tree_root())];
     }
     paths.iter().map(|path| native_form(&analysis.place(path, false).path)).collect()
 }

@@ -16,7 +16,7 @@ use crate::value::Value;
 /// What the tasks print. `None` if this is no task runner, or if it was not asked to run a task that we can find.
 pub(super) fn run(analysis: &mut Analysis, name: &str, words: &[Value]) -> Option<Value> {
     let runner = match name.strip_suffix(".cmd").unwrap_or(name) {
-        _ if analysis.written.is_some() => return None,
+        _ if analysis.written_file.is_some() => return None,
         "npm" => packages::npm,
         "pnpm" => packages::pnpm,
         "yarn" => packages::yarn,

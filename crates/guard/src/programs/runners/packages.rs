@@ -150,7 +150,7 @@ fn install(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
     let package = Package::nearest(analysis)?;
     let outputs: Vec<Value> =
         INSTALL_SCRIPTS.iter().map(|name| package.run(analysis, name, &[], true)).collect();
-    Some(Value::joined(&outputs, "").obscured())
+    Some(Value::joined(&outputs, "").to_unknown())
 }
 
 /// npm takes every option before `--` for its own.
