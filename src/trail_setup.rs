@@ -121,7 +121,7 @@ fn refusal_notice(top: &Path) -> String {
 }
 
 /// The upkeep that falls between turns. Returns what the user must be told.
-pub(crate) fn keep_house() -> Option<String> {
+pub(crate) fn run_maintenance() -> Option<String> {
     let unsealed = writable().ok()??.seal_recent().err();
     let untold = own_file("untold").and_then(|file| {
         let notice = std::fs::read_to_string(&file).ok()?;
@@ -140,7 +140,7 @@ pub(crate) fn note_fault_for_later(fault: &str) {
 
 /// Seals everything and compacts what is old: at most once a day, and in a process that nobody waits for.
 fn start_upkeep() -> std::io::Result<()> {
-    let is_due = |stamp: &PathBuf| files::age(stamp).is_none_or(|age| age > UPKEEP_INTERVAL);
+    let is_due = |stamp: &PathBuf| !files::is_fresh(stamp, UPKEEP_INTERVAL);
     let Some(stamp) = own_file("upkeep").filter(is_due) else { return Ok(()) };
     files::replace_private(&stamp, b"")?;
     ccaudit_sys::process::start_detached(

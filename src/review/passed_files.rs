@@ -7,7 +7,7 @@ use ccaudit_git::{Base, Tree, TreePath, Version};
 use ccaudit_sys::files;
 use ccaudit_trail::Damage;
 use ccaudit_trail::entry::{TreeState, Verdict};
-use ccaudit_trail::review::{Judgement, Pass, Session, some_of};
+use ccaudit_trail::review::{Judgement, Pass, Session, abbreviated_list};
 
 use super::changes::is_touched_since;
 use crate::{environment, state};
@@ -111,7 +111,7 @@ impl<'a> Judge<'a> {
         Some(if names.is_empty() {
             format!("the files in {path} are no longer those that passed")
         } else {
-            format!("files have changed since the pass: {}", some_of(&names))
+            format!("files have changed since the pass: {}", abbreviated_list(&names))
         })
     }
 }
@@ -124,5 +124,5 @@ fn differences_in_written(session: &Session, pass: &Pass) -> Option<String> {
             && ccaudit_sys::hash::of_file(place).ok() != file.sha256
     });
     let names: Vec<String> = changed.map(|file| file.path.clone()).collect();
-    (!names.is_empty()).then(|| format!("files have changed since the pass: {}", some_of(&names)))
+    (!names.is_empty()).then(|| format!("files have changed since the pass: {}", abbreviated_list(&names)))
 }

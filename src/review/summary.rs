@@ -187,7 +187,7 @@ impl Changed {
             .and_then(|git| changes::from_git(git, session.place.commit.clone(), since));
         let list = match from_git.as_ref().filter(|_| !recorded.has_lists()) {
             Some(versions) => {
-                recorded.with_those_named_by_tools(changes::counted(versions, COUNTING_PATIENCE))
+                recorded.with_files_named_by_tools(changes::counted(versions, COUNTING_PATIENCE))
             }
             None => recorded.changes(),
         };

@@ -16,7 +16,7 @@ use ccaudit_git::WorkTree;
 use ccaudit_sys::files::real_path;
 use ccaudit_trail::Draft;
 use ccaudit_trail::entry::{AgentStop, AuditResult, Details, FileChange, TurnEnd, Verdict, gate_name};
-use ccaudit_trail::review::{Fact, FileLog, Happening, Place, Session};
+use ccaudit_trail::review::{Fact, FactKind, FileLog, Place, Session};
 use jiff::Timestamp;
 
 use super::changes;
@@ -70,7 +70,9 @@ impl<'a> Recorder<'a> {
         let cause = match event {
             _ if let Some(known) = notes.cut_off.clone() => known,
             CutOff::Failure(words) if words.is_empty() => "the agent ended with an error".to_owned(),
-            CutOff::Failure(words) => format!("the agent ended with an error: {}", Fact::kept_text(words)),
+            CutOff::Failure(words) => {
+                format!("the agent ended with an error: {}", Fact::redacted_and_cut(words))
+            }
             CutOff::Interrupt if is_at_work => "the agent was interrupted".to_owned(),
             CutOff::SessionEnd if is_at_work => "the session ended in the middle of a turn".to_owned(),
             CutOff::Interrupt | CutOff::SessionEnd => return,
@@ -78,7 +80,7 @@ impl<'a> Recorder<'a> {
         notes.cut_off = Some(cause.clone());
         let _ = journal.save();
         let end = Box::new(TurnEnd { cut_off: Some(cause), ..TurnEnd::default() });
-        journal.notes.session.add(self.fact(Happening::End { message: String::new(), end }));
+        journal.notes.session.add(self.fact(FactKind::End { message: String::new(), end }));
         notify::start(&journal.notes, Wait::ForEntry);
     }
 
@@ -113,7 +115,7 @@ impl<'a> Recorder<'a> {
         let done = self.open().and_then(|mut journal| {
             let is_idle = answer.idle == Some(true);
             let session = &mut journal.notes.session;
-            session.add(self.fact(Happening::Audit(Box::new(answer))));
+            session.add(self.fact(FactKind::Audit(Box::new(answer))));
             session.gates.extend(self.hooked_gates());
             if session.has_turn_ended() && session.has_all_answers() {
                 self.close_turn(&mut journal, is_idle, Wait::No, reply);
@@ -127,7 +129,7 @@ impl<'a> Recorder<'a> {
     pub(crate) fn at_refused_prompt(&self, reply: &mut Reply) {
         let done = self.open().and_then(|mut journal| {
             let refusal = AuditResult { denied: Some(true), ..AuditResult::default() };
-            journal.notes.session.add(self.fact(Happening::Audit(Box::new(refusal))));
+            journal.notes.session.add(self.fact(FactKind::Audit(Box::new(refusal))));
             journal.save()
         });
         self.tell_faults(done, reply);
@@ -146,13 +148,13 @@ impl<'a> Recorder<'a> {
             && session.turn_id() != self.event.turn_id.as_deref()
         {
             // The journal sees no calls, and a turn that never ended may have made any.
-            session.add(Fact { turn_id: None, ..self.fact(Happening::Call(None)) });
+            session.add(Fact { turn_id: None, ..self.fact(FactKind::Call(None)) });
         }
         // The trail has the earlier turns' files, and every later stop would read them again.
         session.files = FileLog::default();
         session.add(self.fact(match prompt.content.as_str().filter(|_| prompt.is_typed) {
-            Some(text) => Happening::Prompt { text: Fact::kept_text(text), is_end_recorded: true },
-            None => Happening::Resumption,
+            Some(text) => FactKind::Prompt { text: Fact::redacted_and_cut(text), is_end_recorded: true },
+            None => FactKind::Resumption,
         }));
     }
 
@@ -162,7 +164,7 @@ impl<'a> Recorder<'a> {
         session.gates.extend(self.hooked_gates());
         let stop = AgentStop { gates: session.gates.iter().cloned().collect() };
         let message = self.last_message();
-        session.add(self.fact(Happening::Stop { message: message.clone(), stop: stop.clone() }));
+        session.add(self.fact(FactKind::Stop { message: message.clone(), stop: stop.clone() }));
         if stop.gates.is_empty() {
             return self.close_turn(journal, false, Wait::ForUnknownGate, reply);
         }
@@ -215,7 +217,7 @@ impl<'a> Recorder<'a> {
         let was_cut_off = end.cut_off.is_some();
         let known = notes.session.last_message.clone().filter(|_| wait == Wait::ForUnknownGate);
         let message = known.unwrap_or_else(|| self.last_message());
-        notes.session.add(self.fact(Happening::End { message: message.clone(), end: Box::new(end.clone()) }));
+        notes.session.add(self.fact(FactKind::End { message: message.clone(), end: Box::new(end.clone()) }));
         let judgement = notes.session.judge(|_| Vec::new());
         (end.verdict, end.reasons) = (judgement.verdict, judgement.reasons);
         self.record(Draft::new(message, Details::TurnEnd(end)), reply);
@@ -252,8 +254,8 @@ impl<'a> Recorder<'a> {
         Ok(journal)
     }
 
-    fn fact(&self, happening: Happening) -> Fact {
-        Fact { time: Timestamp::now(), turn_id: self.event.turn_id.clone(), is_subagents: false, happening }
+    fn fact(&self, kind: FactKind) -> Fact {
+        Fact { time: Timestamp::now(), turn_id: self.event.turn_id.clone(), is_subagents: false, kind }
     }
 
     fn record(&self, draft: Draft, reply: &mut Reply) {
@@ -301,7 +303,7 @@ impl<'a> Recorder<'a> {
 
     fn last_message(&self) -> String {
         let told = self.event.stop().and_then(|stop| stop.last_message.clone());
-        Fact::kept_text(&told.or_else(|| self.last_reply_in_transcript()).unwrap_or_default())
+        Fact::redacted_and_cut(&told.or_else(|| self.last_reply_in_transcript()).unwrap_or_default())
     }
 
     fn last_reply_in_transcript(&self) -> Option<String> {

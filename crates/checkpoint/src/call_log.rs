@@ -42,7 +42,8 @@ pub(crate) struct Call {
     /// A command may change any file. An edit changes only those that it names.
     pub(crate) may_change_any_file: bool,
     /// It is known to change files that it does not name, so a checkpoint follows it.
-    pub(crate) is_sweeping: bool,
+    #[serde(rename = "is_sweeping")]
+    pub(crate) changes_unnamed_files: bool,
     /// The named paths, before the call.
     pub(crate) files: Listing,
     /// Those of them that stand for all that is, or will be, in them.

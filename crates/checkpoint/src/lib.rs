@@ -33,4 +33,4 @@ pub use recorder::{NewCall, Recorder, SavedCall};
 pub use settings::Settings;
 pub use state::{Change, Content, ContentId, FileState, LeftOut, State};
 pub use store::Store;
-pub use undo::{Action, Failure, Kept, KeptBecause, Outcome, Plan, Selection};
+pub use undo::{Action, Failure, KeepReason, Kept, Outcome, Plan, Selection};

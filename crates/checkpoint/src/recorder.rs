@@ -36,7 +36,7 @@ pub struct NewCall<'a> {
     pub paths: Vec<PathBuf>,
     pub may_change_any_file: bool,
     /// It is known to change files beyond `paths`.
-    pub is_sweeping: bool,
+    pub changes_unnamed_files: bool,
     pub outside_effects: Vec<String>,
 }
 
@@ -100,8 +100,8 @@ impl Recorder {
         let store = self.store.clone();
         let locked = store.lock()?;
         let (paths, folders, names_folder_in_project) = self.sort_paths(&new.paths);
-        let is_sweeping = new.is_sweeping || names_folder_in_project;
-        let turn = self.enter_turn(&locked, new.turn_id, is_sweeping)?;
+        let changes_unnamed_files = new.changes_unnamed_files || names_folder_in_project;
+        let turn = self.enter_turn(&locked, new.turn_id, changes_unnamed_files)?;
 
         // Should the machine crash, the last checkpoint still holds what a plain edit in the project replaced.
         let must_sync = new.may_change_any_file || paths.iter().any(FilePath::is_outside_project);
@@ -125,7 +125,7 @@ impl Recorder {
             time,
             command: new.command[..new.command.floor_char_boundary(MAX_COMMAND_BYTES)].to_owned(),
             may_change_any_file: new.may_change_any_file,
-            is_sweeping,
+            changes_unnamed_files,
             files,
             folders,
             outside_effects: new.outside_effects,
@@ -155,7 +155,7 @@ impl Recorder {
         }
         log.add(&[Note::CallEnded { key: call.key, time: Moment::now(), changes }])?;
         let mut session = store.session(&self.session_id);
-        if call.is_sweeping
+        if call.changes_unnamed_files
             || call.may_change_any_file && session.can_afford_checkpoint()
             || session.is_checkpoint_overdue()
         {
@@ -240,11 +240,11 @@ impl Recorder {
         &mut self,
         locked: &Locked,
         turn_id: Option<&str>,
-        is_sweeping: bool,
+        changes_unnamed_files: bool,
     ) -> io::Result<String> {
         let mut session = self.store.session(&self.session_id);
         if session.is_in_turn(turn_id) {
-            if is_sweeping
+            if changes_unnamed_files
                 || session.is_checkpoint_overdue()
                 || session.can_afford_checkpoint() && locked.call_log()?.ends_with_unfinished_command()?
             {

@@ -99,7 +99,7 @@ impl Change {
     }
 
     /// Whether it is more than a folder that came or went with its files.
-    pub fn is_of_file(&self) -> bool {
+    pub fn involves_file(&self) -> bool {
         [&self.before, &self.after].iter().any(|state| matches!(state, State::File(_) | State::Link(_)))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::{Permissions, TryLockError};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -33,6 +33,35 @@ fn builder(mode: u32) -> tempfile::Builder<'static, 'static> {
 
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     disk::private_dir().recursive(true).create(path).map_err(|error| naming(path, &error))
+}
+
+/// Opens a file for reading, unless it is a named pipe, a device or a folder: opening a pipe would wait for ever.
+/// An error does not name the file.
+pub fn open_regular(path: &Path) -> io::Result<std::fs::File> {
+    require_regular(&path.metadata()?)?;
+    std::fs::File::open(path)
+}
+
+/// Reads a whole regular file of at most `max_bytes`. An error does not name the file.
+pub fn read_regular(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+    let metadata = path.metadata()?;
+    require_regular(&metadata)?;
+    if metadata.len() > max_bytes {
+        return Err(too_large(max_bytes));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    std::fs::File::open(path)?.take(max_bytes).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The error for a file that is past a limit of some whole mebibytes.
+pub fn too_large(max_bytes: u64) -> io::Error {
+    let cause = format!("it is larger than the limit of {} MiB", max_bytes >> 20);
+    io::Error::new(io::ErrorKind::FileTooLarge, cause)
+}
+
+fn require_regular(metadata: &std::fs::Metadata) -> io::Result<()> {
+    if metadata.is_file() { Ok(()) } else { Err(io::Error::other("it is not a regular file")) }
 }
 
 /// Writes a new file that need not survive a crash.
@@ -141,7 +170,15 @@ pub fn keep_newest(folder: &Path, count: usize) {
     }
 }
 
-/// The time since a file was last written.
+/// Whether a stamp or a cached result was written within `lifetime` of now. One that a wrong clock dated far in the
+/// future is not fresh, or it would never expire.
+pub fn is_fresh(path: &Path, lifetime: Duration) -> bool {
+    let modified = path.metadata().and_then(|metadata| metadata.modified());
+    modified.is_ok_and(|time| time.elapsed().unwrap_or_else(|ahead| ahead.duration()) < lifetime)
+}
+
+/// The time since a file was last written. It is zero for a date in the future, so that a clock which was set back
+/// gets nothing deleted. Use [`is_fresh`] for stamps and caches.
 pub fn age(path: &Path) -> Option<Duration> {
     Some(path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
 }
@@ -227,7 +264,12 @@ pub fn lock_within(path: &Path, patience: Duration) -> io::Result<std::fs::File>
 
 /// For appending and reading, and made if need be.
 pub fn open_private(path: &Path) -> io::Result<std::fs::File> {
-    disk::private_file().read(true).append(true).create(true).open(path).map_err(|error| naming(path, &error))
+    let open = || {
+        let file = disk::private_file().read(true).append(true).create(true).open(path)?;
+        require_regular(&file.metadata()?)?;
+        Ok(file)
+    };
+    open().map_err(|error| naming(path, &error))
 }
 
 /// Writes a script that only its owner can read and run.

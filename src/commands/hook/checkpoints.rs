@@ -27,7 +27,7 @@ pub(super) fn before_call(event: &Event, call: &ToolCall, verdict: &mut Verdict,
         command: &in_words(call, &checkpoints.store().project),
         paths: verdict.changes.paths.iter().chain(at_risk).map(|path| native_form(path)).collect(),
         may_change_any_file: reach == Reach::AnyFile,
-        is_sweeping: verdict.changes.has_unknown_paths,
+        changes_unnamed_files: verdict.changes.has_unknown_paths,
         outside_effects: verdict.changes.outside_effects.clone(),
     };
     match (checkpoints.run(|recorder| recorder.before_call(new)), losses) {

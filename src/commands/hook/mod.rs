@@ -128,7 +128,7 @@ fn record(event: &Event, verdict: Option<Draft>, reply: &mut Reply) {
     let notices = watchdog::within(TRAIL_PATIENCE, &fallback, event, || {
         let drafts = ccaudit_trail::drafts_for(event, &fallback);
         let recorded = trail_setup::record(drafts.into_iter().chain(verdict).collect(), Some(event));
-        recorded.into_iter().chain(is_pause.then(trail_setup::keep_house).flatten())
+        recorded.into_iter().chain(is_pause.then(trail_setup::run_maintenance).flatten())
     });
     notices.for_each(|notice| reply.add_notice(notice));
 }

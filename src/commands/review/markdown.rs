@@ -13,7 +13,7 @@ const MAX_QUOTED_BYTES: usize = 4_000;
 pub(super) fn render(review: &Review) -> String {
     let mut text = format!(
         "## ccaudit review: {}\n\n{}\n",
-        review.verdict.in_words(),
+        review.verdict.label(),
         prose(&sections::whereabouts(review))
     );
     if !review.reasons.is_empty() {

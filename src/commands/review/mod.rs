@@ -16,7 +16,7 @@ use ccaudit_trail::entry::Verdict;
 use ccaudit_trail::{Filter, SessionIds, Trail};
 
 use super::exit_code;
-use super::trail::Watch;
+use super::trail::ReadProgress;
 use crate::cli::{ReviewArguments, ReviewFormat};
 use crate::output::text::count;
 use crate::output::{Paint, Stdout, print_warning, terminal_width};
@@ -26,7 +26,7 @@ use crate::review::summary::Review;
 use crate::{folders, trail_setup};
 
 pub(crate) fn execute(arguments: &ReviewArguments) -> anyhow::Result<ExitCode> {
-    let (trail, mut watch) = (trail_setup::required()?, Watch::new("Reading part"));
+    let (trail, mut watch) = (trail_setup::required()?, ReadProgress::new("Reading part"));
     let wanted = match arguments.session.as_deref().filter(|id| !id.eq_ignore_ascii_case("latest")) {
         Some(start) => find_by_id(&trail, start, &mut watch)?,
         None => find_in_project(&trail, arguments, &mut watch)?,
@@ -44,7 +44,7 @@ pub(crate) fn execute(arguments: &ReviewArguments) -> anyhow::Result<ExitCode> {
     Ok(exit_code(!reviews.is_empty() && reviews.iter().all(|review| review.verdict == Verdict::Passed)))
 }
 
-fn find_by_id(trail: &Trail, start: &str, watch: &mut Watch) -> anyhow::Result<SessionIds> {
+fn find_by_id(trail: &Trail, start: &str, watch: &mut ReadProgress) -> anyhow::Result<SessionIds> {
     let filter = Filter { session: Some(start.to_owned()), ..Filter::default() };
     let mut found = trail.find_sessions(&filter, usize::MAX, |_| true, watch)?;
     found.prefer(start);
@@ -58,7 +58,7 @@ fn find_by_id(trail: &Trail, start: &str, watch: &mut Watch) -> anyhow::Result<S
 fn find_in_project(
     trail: &Trail,
     arguments: &ReviewArguments,
-    watch: &mut Watch,
+    watch: &mut ReadProgress,
 ) -> anyhow::Result<SessionIds> {
     let here = real_path(&folders::current()?);
     let here = Path::new(project_part(&here.to_string_lossy())).to_owned();
@@ -108,6 +108,6 @@ fn tally(reviews: &[Review]) -> String {
         *counts.entry(review.verdict).or_default() += 1;
     }
     let counts: Vec<String> =
-        counts.iter().map(|(verdict, number)| format!("{number} {}", verdict.in_words())).collect();
+        counts.iter().map(|(verdict, number)| format!("{number} {}", verdict.label())).collect();
     format!("{}: {}.\n", count(reviews.len(), "session"), counts.join(", "))
 }

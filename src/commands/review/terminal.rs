@@ -24,7 +24,7 @@ pub(super) fn render(review: &Review, paint: Paint, width: Option<usize>) -> Str
         Verdict::Failed | Verdict::CutOff => Tone::Bad,
         Verdict::Doubtful | Verdict::NotAudited | Verdict::ChangedSince => Tone::Caution,
     };
-    let verdict = paint.bold(&coloured(paint, tone, &review.verdict.in_words().to_uppercase()));
+    let verdict = paint.bold(&coloured(paint, tone, &review.verdict.label().to_uppercase()));
     let mut text = format!("{verdict}  {}\n", paint.dim(&printable_line(&sections::whereabouts(review))));
     for reason in &review.reasons {
         for (index, line) in wrapped(&printable_line(reason), width - 2, MAX_ITEM_LINES).iter().enumerate() {

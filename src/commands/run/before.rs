@@ -5,7 +5,7 @@ use std::time::Duration;
 use ccaudit_agent::{AUDIT_OPENING, Event, EventKind, Reply};
 use ccaudit_audit::gate::{self, Ending, HandoverError, HandoverRequest, HandoverResult};
 use ccaudit_audit::{Deadline, Hook, LoadedAudit, RunOptions};
-use ccaudit_git::{Handover, Step, Unforeseen};
+use ccaudit_git::{Handover, Step, Unpredictable};
 
 use super::{hook_place, hook_reply, occasion, trail_entry};
 use crate::cli::RunArguments;
@@ -126,16 +126,16 @@ impl GatedCall {
                 "there is no telling which repository `{command}` works on. Go to its folder by name, and {verb} in \
                  a call of its own."
             ),
-            HandoverError::Unforeseen(Unforeseen::ChangedBy(command)) => format!(
+            HandoverError::Unpredictable(Unpredictable::ChangedBy(command)) => format!(
                 "`{command}` may change what this call would {verb}. No check has failed. Send the same commands \
                  again in two parts: first all up to and including `{command}`, and then the rest in a call of its \
                  own."
             ),
-            HandoverError::Unforeseen(Unforeseen::Unnamed(command)) => format!(
+            HandoverError::Unpredictable(Unpredictable::Unnamed(command)) => format!(
                 "there is no telling what `{command}` would {verb}. Write out the names of files and branches, and \
                  {verb} in a call of its own."
             ),
-            HandoverError::Unforeseen(Unforeseen::Failed(command, error)) => format!(
+            HandoverError::Unpredictable(Unpredictable::Failed(command, error)) => format!(
                 "a trial of `{command}` failed ({error}). Correct it or run the earlier commands first, and then \
                  {verb} in a call of its own, with the names of files and branches written out."
             ),

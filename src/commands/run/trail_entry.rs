@@ -87,7 +87,7 @@ pub(super) fn of_stop(
         summary = format!("audit {audit}: skipped");
         result.outcome = entry::Outcome::Skip;
     } else if ending != entry::Ending::Passed {
-        summary += &format!("; {}", ending.in_words());
+        summary += &format!("; {}", ending.label());
     }
     // Checks that pass on a part of the work are no pass.
     if ending == entry::Ending::CouldNotRun && result.outcome == entry::Outcome::Pass {

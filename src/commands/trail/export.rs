@@ -5,7 +5,7 @@ use ccaudit_agent::Agent;
 use ccaudit_trail::Trail;
 use ccaudit_trail::export::{Endpoint, Export, Refusal};
 
-use super::Watch;
+use super::ReadProgress;
 use crate::environment;
 use crate::output::text::{count, printable_line};
 use crate::output::{Stdout, print_warning};
@@ -21,7 +21,7 @@ pub(super) fn execute(
     ];
     let resource = resource.map(|(key, value)| (key.to_owned(), value)).into();
     let endpoint = Endpoint::new(url, resource, &environment::otel).map_err(|cause| anyhow!(cause))?;
-    let (mut done, mut watch) = (Export::default(), Watch::new("Sending seal"));
+    let (mut done, mut watch) = (Export::default(), ReadProgress::new("Sending seal"));
     let result = trail.export(&endpoint, agent.map(Agent::name), &mut done, &mut watch);
     watch.finish();
     done.remarks.iter().for_each(|remark| print_warning(remark));

@@ -7,7 +7,7 @@ use anyhow::bail;
 use ccaudit_trail::{Entry, Filter, Trail};
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Watch, wording};
+use super::{ReadProgress, wording};
 use crate::cli::ForgetArguments;
 use crate::commands::exit_code;
 use crate::output::text::{count, printable_line};
@@ -88,7 +88,7 @@ fn chosen(trail: &Trail, typed: &[String]) -> anyhow::Result<(BTreeSet<String>, 
 }
 
 fn matches<T: Send>(trail: &Trail, filter: &Filter, keep: fn(Entry) -> T) -> io::Result<Vec<T>> {
-    let (mut watch, mut found) = (Watch::new("Searching part"), Vec::new());
+    let (mut watch, mut found) = (ReadProgress::new("Searching part"), Vec::new());
     trail.search(filter, usize::MAX, &mut watch, keep, |kept| {
         found.push(kept);
         ControlFlow::Continue(())

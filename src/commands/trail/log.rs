@@ -7,7 +7,7 @@ use ccaudit_agent::DEFAULT_AGENT;
 use ccaudit_trail::{Damage, Entry, Observer, Trail};
 use jiff::tz::TimeZone;
 
-use super::{Watch, filters, wording};
+use super::{ReadProgress, filters, wording};
 use crate::cli::FilterArguments;
 use crate::output::text::{printable, printable_line};
 use crate::output::{Paint, Stdout, terminal_width, to_stderr};
@@ -40,7 +40,7 @@ pub(super) fn execute(
         }
     };
     let screen = RefCell::new(Screen {
-        watch: Watch::new("Searching part"),
+        watch: ReadProgress::new("Searching part"),
         stdout: Stdout::default(),
         paint: style.paint,
         unprinted: Vec::new(),
@@ -84,7 +84,7 @@ struct Heading {
 
 /// Matches and progress take turns on one terminal.
 struct Screen {
-    watch: Watch,
+    watch: ReadProgress,
     stdout: Stdout,
     paint: Paint,
     unprinted: Vec<Row>,

@@ -30,12 +30,12 @@ pub(crate) fn execute(command: TrailCommand) -> anyhow::Result<ExitCode> {
 }
 
 /// Shows progress, and warns of damage as it is met.
-pub(super) struct Watch {
+pub(super) struct ReadProgress {
     progress: Progress,
     damages: Vec<Damage>,
 }
 
-impl Watch {
+impl ReadProgress {
     pub(super) fn new(doing: &'static str) -> Self {
         Self { progress: Progress::new(doing), damages: Vec::new() }
     }
@@ -45,7 +45,7 @@ impl Watch {
     }
 }
 
-impl Observer for Watch {
+impl Observer for ReadProgress {
     fn progress(&mut self, done: usize, total: usize) {
         self.progress.show(done, total);
     }

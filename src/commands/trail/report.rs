@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use anyhow::bail;
 use ccaudit_trail::Trail;
 
-use super::{Watch, filters};
+use super::{ReadProgress, filters};
 use crate::cli::FilterArguments;
 use crate::output::text::{count, printable_line};
 use crate::output::{Stdout, print_warning};
@@ -15,7 +15,7 @@ pub(super) fn execute(trail: &Trail, arguments: &FilterArguments, file: &Path) -
     if file.metadata().is_ok_and(|it| !it.is_file()) {
         bail!("`{}` is not a file; name one, such as trail.html", file.display());
     }
-    let (filter, mut watch) = (filters::resolve(arguments), Watch::new("Reading part"));
+    let (filter, mut watch) = (filters::resolve(arguments), ReadProgress::new("Reading part"));
     let report = trail.report(&filter, &mut watch)?;
     let (shown, omitted) = (report.shown(), report.omitted);
     let damages = watch.finish();

@@ -3,13 +3,13 @@ use std::process::ExitCode;
 
 use ccaudit_trail::Trail;
 
-use super::Watch;
+use super::ReadProgress;
 use crate::commands::exit_code;
 use crate::output::text::{count, printable_line};
 use crate::output::{Paint, Stdout};
 
 pub(super) fn execute(trail: &Trail, against: Option<&str>) -> anyhow::Result<ExitCode> {
-    let (mut watch, paint) = (Watch::new("Verifying part"), Paint::stdout());
+    let (mut watch, paint) = (ReadProgress::new("Verifying part"), Paint::stdout());
     let found = trail.verify(against, &mut watch)?;
     watch.finish();
     let mut text = String::new();

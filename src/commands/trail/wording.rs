@@ -67,7 +67,7 @@ pub(super) fn text(record: &Record) -> String {
         }
         Details::TurnEnd(end) => {
             let reason = end.reasons.first().map(|reason| format!(": {reason}")).unwrap_or_default();
-            format!("{}{reason}\n{message}", end.verdict.in_words())
+            format!("{}{reason}\n{message}", end.verdict.label())
         }
         _ => message,
     }

@@ -130,8 +130,8 @@ fn as_text(turn: &Turn, paint: Paint) -> String {
 /// Folders are named only if no file has changed.
 fn changed_files(steps: &[Step]) -> Vec<Change> {
     let mut changes = net_changes(steps);
-    if changes.iter().any(Change::is_of_file) {
-        changes.retain(Change::is_of_file);
+    if changes.iter().any(Change::involves_file) {
+        changes.retain(Change::involves_file);
     }
     changes
 }

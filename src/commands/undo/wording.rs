@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 use std::time::SystemTime;
 
-use ccaudit_checkpoint::{Action, FilePath, KeptBecause, Moment, Outcome, Plan, State, Step, Turn};
+use ccaudit_checkpoint::{Action, FilePath, KeepReason, Moment, Outcome, Plan, State, Step, Turn};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -51,7 +51,7 @@ pub(super) fn plan(plan: &Plan, paint: Paint) -> String {
             if kept.because.is_failure() { paint.red("cannot restore") } else { paint.yellow("leave alone") };
         let _ = writeln!(text, "  {label} {}: {}", shown(&kept.path), why_kept(kept.because));
     }
-    if plan.kept.iter().any(|kept| kept.because == KeptBecause::ChangedLater) {
+    if plan.kept.iter().any(|kept| kept.because == KeepReason::ChangedLater) {
         text += "To restore a file that was changed later, run this command again with its path.\n";
     }
     if !plan.actions.is_empty() || !plan.kept.is_empty() {
@@ -113,19 +113,19 @@ fn its_mode(mode: u32) -> String {
     format!(" (its mode, {mode:o})")
 }
 
-fn why_kept(because: KeptBecause) -> String {
+fn why_kept(because: KeepReason) -> String {
     match because {
-        KeptBecause::ChangedLater => "it was changed later".to_owned(),
-        KeptBecause::HoldsOtherFiles => "this new folder holds other files too".to_owned(),
-        KeptBecause::NeverSaved(reason) => format!("it was not saved ({reason})"),
-        KeptBecause::CopyIsGone => {
+        KeepReason::ChangedLater => "it was changed later".to_owned(),
+        KeepReason::HoldsOtherFiles => "this new folder holds other files too".to_owned(),
+        KeepReason::NeverSaved(reason) => format!("it was not saved ({reason})"),
+        KeepReason::CopyIsGone => {
             "its saved copy is damaged, made room for newer ones, or was in a commit that git has dropped"
                 .to_owned()
         }
-        KeptBecause::CannotSavePresent(reason) => {
+        KeepReason::CannotSavePresent(reason) => {
             format!("what is there now cannot be saved first ({reason}); move it away, and name the path")
         }
-        KeptBecause::Unreachable => "it cannot be reached, or `checkpoints.exclude` names it".to_owned(),
+        KeepReason::Unreachable => "it cannot be reached, or `checkpoints.exclude` names it".to_owned(),
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use ccaudit_git::{Action, Base, Content, Error, Handover, Rehearsal, Step, Unforeseen, WorkTree};
+use ccaudit_git::{Action, Base, Content, Error, Handover, Simulation, Step, Unpredictable, WorkTree};
 use ccaudit_sys::Interrupt;
 use ccaudit_sys::files::{TempDir, private_temp_dir, real_path};
 
@@ -45,7 +45,7 @@ pub enum HandoverError {
     UnreadCall,
     /// There is no telling in which repository this command runs.
     UnknownRepository(String),
-    Unforeseen(Unforeseen),
+    Unpredictable(Unpredictable),
     Failed(Error),
 }
 
@@ -88,12 +88,12 @@ impl Gate<'_, '_> {
             let folder = private_temp_dir(self.request.temp_dir).map_err(Error::Io)?;
             let path = real_path(folder.path());
             self.result.folders.push(folder);
-            let rehearsal = Rehearsal::new(&tree, &path)?;
-            let contents = rehearsal
+            let simulation = Simulation::new(&tree, &path)?;
+            let contents = simulation
                 .play(self.request.steps, self.request.handover)
-                .map_err(HandoverError::Unforeseen)?;
+                .map_err(HandoverError::Unpredictable)?;
             for (index, content) in contents.iter().enumerate() {
-                self.audit(&tree, &rehearsal, content, &path.join(index.to_string()))?;
+                self.audit(&tree, &simulation, content, &path.join(index.to_string()))?;
                 if self.result.is_blocked() || self.result.interrupt().is_some() {
                     return Ok(());
                 }
@@ -121,7 +121,9 @@ impl Gate<'_, '_> {
                 None if place.starts_with(&session_dir)
                     && let Some(cause) = steps.iter().find(|step| step.action == Action::ChangeHistory) =>
                 {
-                    return Err(HandoverError::Unforeseen(Unforeseen::ChangedBy(cause.command.clone())));
+                    return Err(HandoverError::Unpredictable(Unpredictable::ChangedBy(
+                        cause.command.clone(),
+                    )));
                 }
                 _ => {}
             }
@@ -133,7 +135,7 @@ impl Gate<'_, '_> {
     fn audit(
         &mut self,
         tree: &WorkTree,
-        rehearsal: &Rehearsal,
+        simulation: &Simulation,
         content: &Content,
         folder: &Path,
     ) -> Result<(), Error> {
@@ -141,10 +143,10 @@ impl Gate<'_, '_> {
         let project = Project::find_for_hook(host.session_dir, &tree.top, host.audit);
         let mut _build_locks: Vec<File> = Vec::new();
         let mut audit = match project {
-            Ok(project) if !rehearsal.is_in_place(content, request.handover)? => {
+            Ok(project) if !simulation.is_in_place(content, request.handover)? => {
                 // Some tools take a project's name from its folder's.
                 let top = folder.join(tree.top.file_name().unwrap_or("project".as_ref()));
-                let copy = rehearsal.check_out(content, request.handover, &top)?;
+                let copy = simulation.check_out(content, request.handover, &top)?;
                 let setup = CopySetup { original: tree, copy: &copy, cache_dir: request.cache_dir };
                 _build_locks = setup.add_dependencies()?;
                 let project = project.in_copy(&top);
@@ -171,7 +173,7 @@ impl Gate<'_, '_> {
         let report = (request.run)(&audit, &options);
         let mut result = StopResult::without_memory(audit, report);
         excuse_others_faults(&mut result, |path| {
-            !content.changed.contains(path.as_bytes()) && rehearsal.is_last_changed_by_others(content, path)
+            !content.changed.contains(path.as_bytes()) && simulation.is_last_changed_by_others(content, path)
         });
         self.result.audits.push(result);
         Ok(())

@@ -51,7 +51,9 @@ impl Slot {
     }
 
     pub(super) fn verdict(&self, context: &Context) -> Option<Value> {
-        files::age(&self.file).filter(|age| *age < LIFETIME)?;
+        if !files::is_fresh(&self.file, LIFETIME) {
+            return None;
+        }
         let entry: Entry = serde_json::from_slice(&std::fs::read(&self.file).ok()?).ok()?;
         let changed =
             entry.traced.iter().find(|(input, digest)| input.digest(context, None).as_ref() != Some(digest));

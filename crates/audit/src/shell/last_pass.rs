@@ -58,7 +58,9 @@ impl LastPass {
 
     pub(crate) fn reuse(&self, context: &Context) -> Option<Outcome> {
         context.cache_dir.as_ref()?;
-        files::age(&self.file).filter(|age| *age < LIFETIME)?;
+        if !files::is_fresh(&self.file, LIFETIME) {
+            return None;
+        }
         let entry = self.entry().filter(|entry| entry.scope.is_none() || entry.scope == self.scope)?;
         Some(Outcome::Pass(Verdict { tests_run: entry.tests_run, ..Verdict::default() }))
     }

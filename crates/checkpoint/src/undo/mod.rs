@@ -14,7 +14,7 @@ use crate::listing::Listing;
 use crate::scan::Scanner;
 use crate::{FilePath, Moment, Settings, Step, Store, net_changes};
 
-pub use plan::{Action, Kept, KeptBecause, Plan};
+pub use plan::{Action, KeepReason, Kept, Plan};
 pub use selection::Selection;
 
 pub struct Outcome {

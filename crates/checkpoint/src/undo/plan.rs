@@ -31,11 +31,11 @@ pub struct Action {
 #[derive(Debug)]
 pub struct Kept {
     pub path: FilePath,
-    pub because: KeptBecause,
+    pub because: KeepReason,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum KeptBecause {
+pub enum KeepReason {
     ChangedLater,
     /// A new folder also holds what the steps did not make, such as a cache.
     HoldsOtherFiles,
@@ -47,7 +47,7 @@ pub enum KeptBecause {
     Unreachable,
 }
 
-impl KeptBecause {
+impl KeepReason {
     /// Whether undo was unable to do what was asked, as opposed to protecting other work.
     pub fn is_failure(self) -> bool {
         !matches!(self, Self::ChangedLater | Self::HoldsOtherFiles)
@@ -68,7 +68,7 @@ impl Plan {
         project: &Path,
         is_intact: impl Fn(ContentId) -> bool,
     ) -> Self {
-        let mut choices: BTreeMap<FilePath, Result<Action, KeptBecause>> = BTreeMap::new();
+        let mut choices: BTreeMap<FilePath, Result<Action, KeepReason>> = BTreeMap::new();
         for (path, wanted) in wanted {
             // A folder that cannot be entered hides its files, until undo has given it back its mode.
             let is_behind_mode = || path.ancestors().any(|folder| matches!(choices.get(folder), Some(Ok(_))));
@@ -97,8 +97,8 @@ fn choose(
     wanted: &Wanted,
     present: Option<&State>,
     is_intact: &impl Fn(ContentId) -> bool,
-) -> Option<Result<Action, KeptBecause>> {
-    let Some(present) = present else { return Some(Err(KeptBecause::Unreachable)) };
+) -> Option<Result<Action, KeepReason>> {
+    let Some(present) = present else { return Some(Err(KeepReason::Unreachable)) };
     let target = &wanted.target;
     if present.is_same_as(target) {
         return None;
@@ -117,13 +117,13 @@ fn choose(
     let is_expected = wanted.expected.iter().any(|state| state.is_same_as(present));
     let is_ours = wanted.is_named || !wanted.has_foreign_change && (is_expected || is_half_done);
     let obstacle = match (present, target) {
-        _ if !is_ours => Some(KeptBecause::ChangedLater),
+        _ if !is_ours => Some(KeepReason::ChangedLater),
         (State::File(present), State::File(target)) if present.has_content_of(target) => None,
         (_, State::File(file)) if let Content::LeftOut(reason) = file.content => {
-            Some(KeptBecause::NeverSaved(reason))
+            Some(KeepReason::NeverSaved(reason))
         }
-        _ if target.saved().is_some_and(|(id, _)| !is_intact(id)) => Some(KeptBecause::CopyIsGone),
-        _ => present.left_out().map(KeptBecause::CannotSavePresent),
+        _ if target.saved().is_some_and(|(id, _)| !is_intact(id)) => Some(KeepReason::CopyIsGone),
+        _ => present.left_out().map(KeepReason::CannotSavePresent),
     };
     Some(obstacle.map_or_else(
         || Ok(Action { path: path.clone(), present: present.clone(), target: target.clone() }),
@@ -134,21 +134,21 @@ fn choose(
 /// Why a path has no place to go back to: a file or a link stands where one of its folders was, and stays.
 fn obstacle_above(
     path: &FilePath,
-    choices: &BTreeMap<FilePath, Result<Action, KeptBecause>>,
+    choices: &BTreeMap<FilePath, Result<Action, KeepReason>>,
     project: &Path,
-) -> Option<KeptBecause> {
+) -> Option<KeepReason> {
     let place = path.within(project);
     let is_no_folder = |place: &Path| place.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir());
     let in_the_way = path.ancestors().zip(place.ancestors().skip(1)).filter(|(_, place)| is_no_folder(place));
     match choices.get(in_the_way.last()?.0) {
         Some(choice) => choice.as_ref().err().copied(),
-        None => Some(KeptBecause::ChangedLater),
+        None => Some(KeepReason::ChangedLater),
     }
 }
 
 /// SQLite would apply a log to a database of another time, and so spoil it. Either all of its files go back or none.
 fn keep_databases_whole(
-    choices: &mut BTreeMap<FilePath, Result<Action, KeptBecause>>,
+    choices: &mut BTreeMap<FilePath, Result<Action, KeepReason>>,
     wanted: &BTreeMap<FilePath, Wanted>,
     present: &Listing,
     is_intact: &impl Fn(ContentId) -> bool,
@@ -184,7 +184,7 @@ fn keep_databases_whole(
 }
 
 /// A folder goes only if all that is in it does.
-fn keep_folders_in_use(choices: &mut BTreeMap<FilePath, Result<Action, KeptBecause>>, project: &Path) {
+fn keep_folders_in_use(choices: &mut BTreeMap<FilePath, Result<Action, KeepReason>>, project: &Path) {
     let removes_folder = |action: &&Action| action.present.is_folder() && !action.target.is_folder();
     let folders: Vec<(FilePath, bool)> = (choices.values().flatten().filter(removes_folder))
         .map(|action| (action.path.clone(), action.target == State::Absent))
@@ -195,7 +195,7 @@ fn keep_folders_in_use(choices: &mut BTreeMap<FilePath, Result<Action, KeptBecau
             item.file_name() != STAGED_NAME && !matches!(choices.get(&child), Some(Ok(_)))
         };
         if std::fs::read_dir(folder.within(project)).into_iter().flatten().flatten().any(stays) {
-            let because = if is_new { KeptBecause::HoldsOtherFiles } else { KeptBecause::ChangedLater };
+            let because = if is_new { KeepReason::HoldsOtherFiles } else { KeepReason::ChangedLater };
             choices.insert(folder, Err(because));
         }
     }

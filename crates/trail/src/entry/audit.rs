@@ -134,7 +134,7 @@ pub enum Ending {
 }
 
 impl Ending {
-    pub fn in_words(self) -> &'static str {
+    pub fn label(self) -> &'static str {
         match self {
             Self::Passed => "passed",
             Self::Blocked => "blocked",

@@ -57,7 +57,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    pub fn in_words(self) -> &'static str {
+    pub fn label(self) -> &'static str {
         match self {
             Self::Failed => "failed",
             Self::CutOff => "cut off",

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use super::entry::{Entry, Stored};
 use super::scan::Scan;
 use super::{Filter, Observer};
-use crate::review::{Fact, Happening, Place, Session};
+use crate::review::{Fact, FactKind, Place, Session};
 use crate::{Trail, name};
 
 /// One entry's part in its session.
@@ -24,7 +24,7 @@ impl SessionFact {
     }
 
     pub(super) fn is_of_stop(&self) -> bool {
-        matches!(self.fact.happening, Happening::Stop { .. } | Happening::End { .. })
+        matches!(self.fact.kind, FactKind::Stop { .. } | FactKind::End { .. })
     }
 }
 

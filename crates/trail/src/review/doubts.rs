@@ -46,11 +46,12 @@ impl Doubts {
     pub(super) fn add(&mut self, result: &AuditResult) {
         let mut found = Vec::new();
         if let Some(files) = result.audit_files_changed.as_ref().filter(|files| !files.is_empty()) {
-            let reason = format!("a check or a baseline was edited: {}", some_of(files));
+            let reason = format!("a check or a baseline was edited: {}", abbreviated_list(files));
             found.push(Doubt { kind: DoubtKind::AuditEdited, reason });
         }
         if !result.stashes.is_empty() {
-            let reason = format!("work was stashed, where no check sees it: {}", some_of(&result.stashes));
+            let reason =
+                format!("work was stashed, where no check sees it: {}", abbreviated_list(&result.stashes));
             found.push(Doubt { kind: DoubtKind::Stashed, reason });
         }
         for file in &result.uncommitted_needs {
@@ -79,8 +80,10 @@ impl Doubts {
             }
         }
         if !self.rewritten.is_empty() {
-            let reason =
-                format!("a check rewrote files: {}", some_of(&Vec::from_iter(self.rewritten.clone())));
+            let reason = format!(
+                "a check rewrote files: {}",
+                abbreviated_list(&Vec::from_iter(self.rewritten.clone()))
+            );
             doubts.insert(Doubt { kind: DoubtKind::RewrittenByCheck, reason });
         }
         doubts.into_iter().collect()
@@ -88,7 +91,7 @@ impl Doubts {
 }
 
 /// The first few names, and how many others there are.
-pub fn some_of(names: &[String]) -> String {
+pub fn abbreviated_list(names: &[String]) -> String {
     match names.split_at_checked(MAX_NAMED) {
         Some((first, others)) if !others.is_empty() => {
             format!("{} and {} more", first.join(", "), others.len())

@@ -14,7 +14,7 @@ pub struct Fact {
     pub time: Timestamp,
     pub turn_id: Option<String>,
     pub is_subagents: bool,
-    pub happening: Happening,
+    pub kind: FactKind,
 }
 
 /// Where a session's first entry was made.
@@ -27,7 +27,7 @@ pub struct Place {
 }
 
 #[derive(Clone, Debug)]
-pub enum Happening {
+pub enum FactKind {
     /// `is_end_recorded` says that the version which recorded it would record the turn's end too.
     Prompt {
         text: String,
@@ -69,32 +69,27 @@ impl Fact {
         if !record.has_session() {
             return None;
         }
-        let message = || Self::kept_text(&record.message_text());
-        let happening = match &record.details {
-            Details::UserPrompt => Happening::Prompt { text: message(), is_end_recorded: record.awaits_end },
-            Details::ToolUse(call) => Happening::Call(call.file.clone().map(Box::new)),
-            Details::GuardVerdict(guard) => Happening::Guard(Box::new(Objection {
+        let message = || Self::redacted_and_cut(&record.message_text());
+        let kind = match &record.details {
+            Details::UserPrompt => FactKind::Prompt { text: message(), is_end_recorded: record.awaits_end },
+            Details::ToolUse(call) => FactKind::Call(call.file.clone().map(Box::new)),
+            Details::GuardVerdict(guard) => FactKind::Guard(Box::new(Objection {
                 answer: guard.verdict.clone(),
                 rules: guard.rules.clone(),
                 tool: guard.tool_name.clone(),
-                subject: guard.subject.as_deref().map(Self::kept_text),
+                subject: guard.subject.as_deref().map(Self::redacted_and_cut),
                 reason: message(),
             })),
-            Details::AuditResult(audit) => Happening::Audit(Box::new(audit.clone())),
-            Details::AgentStop(stop) => Happening::Stop { message: message(), stop: stop.clone() },
-            Details::TurnEnd(end) => Happening::End { message: message(), end: Box::new(end.clone()) },
-            Details::ToolAnswer(_) | Details::Unknown => Happening::Other,
+            Details::AuditResult(audit) => FactKind::Audit(Box::new(audit.clone())),
+            Details::AgentStop(stop) => FactKind::Stop { message: message(), stop: stop.clone() },
+            Details::TurnEnd(end) => FactKind::End { message: message(), end: Box::new(end.clone()) },
+            Details::ToolAnswer(_) | Details::Unknown => FactKind::Other,
         };
-        Some(Self {
-            time,
-            turn_id: record.prompt_id.clone(),
-            is_subagents: record.agent_id.is_some(),
-            happening,
-        })
+        Some(Self { time, turn_id: record.prompt_id.clone(), is_subagents: record.agent_id.is_some(), kind })
     }
 
     /// The start of a long text. Secrets go before the last cut, since a cut one is no longer recognised.
-    pub fn kept_text(text: &str) -> String {
+    pub fn redacted_and_cut(text: &str) -> String {
         let mut kept = text[..text.floor_char_boundary(MAX_TEXT_BYTES + MAX_SECRET_BYTES)].to_owned();
         ccaudit_secrets::redact_in_place(&mut kept);
         if kept.len() > MAX_TEXT_BYTES {

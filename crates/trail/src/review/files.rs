@@ -53,11 +53,11 @@ impl FileLog {
             merged.extend(change.map(|change| (&*later.path, change)));
         }
         let merged = merged.into_values().collect();
-        if self.checkpoints().next().is_some() { merged } else { self.with_those_named_by_tools(merged) }
+        if self.checkpoints().next().is_some() { merged } else { self.with_files_named_by_tools(merged) }
     }
 
     /// Git shows no file that it ignores, and none outside the project.
-    pub fn with_those_named_by_tools(&self, mut from_git: Vec<FileChange>) -> Vec<FileChange> {
+    pub fn with_files_named_by_tools(&self, mut from_git: Vec<FileChange>) -> Vec<FileChange> {
         let listed: BTreeSet<String> = from_git.iter().map(|file| file.path.clone()).collect();
         from_git.extend(self.written.values().filter(|file| !listed.contains(&file.path)).map(without_lines));
         from_git

@@ -12,8 +12,8 @@ mod session;
 mod turn;
 mod verdict;
 
-pub use doubts::{Doubt, DoubtKind, some_of};
-pub use fact::{Fact, Happening, Objection, Place};
+pub use doubts::{Doubt, DoubtKind, abbreviated_list};
+pub use fact::{Fact, FactKind, Objection, Place};
 pub use files::FileLog;
 pub use session::Session;
 pub use verdict::{Judgement, Pass};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::doubts::Doubts;
 use super::turn::{Conclusion, Turn};
-use super::{Fact, FileLog, Happening, Judgement, Objection, Pass, Place, verdict};
+use super::{Fact, FactKind, FileLog, Judgement, Objection, Pass, Place, verdict};
 use crate::entry::{AuditResult, Ending, GuardAnswer, MadeCommit, Outcome, Push, TurnEnd, Verdict};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -57,18 +57,18 @@ impl Session {
         Self { id, place, ..Self::default() }
     }
 
-    pub fn add(&mut self, Fact { time, turn_id, is_subagents, happening }: Fact) {
+    pub fn add(&mut self, Fact { time, turn_id, is_subagents, kind }: Fact) {
         self.started.get_or_insert(time);
         self.last_active = Some(time);
         let before_prompt = self.turn_before_prompt.take();
-        match happening {
-            Happening::Prompt { .. } if turn_id.is_some() && turn_id == self.refused_turn_id => return,
-            Happening::Prompt { text, is_end_recorded } => {
+        match kind {
+            FactKind::Prompt { .. } if turn_id.is_some() && turn_id == self.refused_turn_id => return,
+            FactKind::Prompt { text, is_end_recorded } => {
                 self.add_prompt(text, turn_id.as_deref());
                 self.turn.is_end_recorded = is_end_recorded;
             }
-            Happening::Resumption => self.go_on(),
-            Happening::Call(file) => {
+            FactKind::Resumption => self.go_on(),
+            FactKind::Call(file) => {
                 // A subagent in the background may outlast the turn.
                 if !is_subagents {
                     self.go_on();
@@ -76,8 +76,8 @@ impl Session {
                 self.turn.has_calls = true;
                 self.files.written.extend(file.map(|file| (file.path.clone(), *file)));
             }
-            Happening::Guard(objection) => self.add_objection(*objection, turn_id.clone(), before_prompt),
-            Happening::Audit(result) => {
+            FactKind::Guard(objection) => self.add_objection(*objection, turn_id.clone(), before_prompt),
+            FactKind::Audit(result) => {
                 self.cost_usd += result.cost_usd.unwrap_or_default();
                 if result.denied == Some(true) {
                     self.add_objection(denial(*result), turn_id.clone(), before_prompt);
@@ -86,7 +86,7 @@ impl Session {
                     self.add_answer(*result, time);
                 }
             }
-            Happening::Stop { message, stop } => {
+            FactKind::Stop { message, stop } => {
                 if self.turn.has_stopped || self.turn.cut_off.is_some() {
                     self.go_on();
                 }
@@ -94,11 +94,11 @@ impl Session {
                 self.gates.extend(stop.gates);
                 self.add_message(message);
             }
-            Happening::End { message, end } => {
+            FactKind::End { message, end } => {
                 self.add_end(*end);
                 self.add_message(message);
             }
-            Happening::Other => {}
+            FactKind::Other => {}
         }
         self.turn_number = self.turn_number.max(1);
         if !is_subagents && self.turn.id.is_none() {
@@ -234,6 +234,6 @@ fn denial(result: AuditResult) -> Objection {
         reason: failed.filter_map(|check| check.reason.as_deref()).collect::<Vec<_>>().join("\n"),
         rules: vec![format!("audit {}", result.audit)],
         tool: result.tool_name,
-        subject: result.subject.as_deref().map(Fact::kept_text),
+        subject: result.subject.as_deref().map(Fact::redacted_and_cut),
     }
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::doubts::some_of;
+use super::doubts::abbreviated_list;
 use crate::entry::{AuditResult, Ending, Outcome, TreeState, Verdict};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -136,7 +136,7 @@ impl Conclusion {
 fn describe(answer: &AuditResult) -> String {
     let names_with = |outcome| {
         let checks = answer.checks.iter().filter(|check| check.outcome == outcome);
-        some_of(&checks.map(|check| check.name.clone()).collect::<Vec<_>>())
+        abbreviated_list(&checks.map(|check| check.name.clone()).collect::<Vec<_>>())
     };
     let (what, checks) = match answer.ending {
         Some(Ending::LetGo) => ("fails", names_with(Outcome::Fail)),

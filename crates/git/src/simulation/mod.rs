@@ -22,7 +22,7 @@ const GIT_STATE: [&str; 7] = ["HEAD", "MERGE_HEAD", "index", "config", "refs", "
 
 /// Why there is no telling what a call would hand on.
 #[derive(Debug)]
-pub enum Unforeseen {
+pub enum Unpredictable {
     /// This is the last command that changes it first.
     ChangedBy(String),
     /// This commit or push does not name its own content.
@@ -31,7 +31,7 @@ pub enum Unforeseen {
     Failed(String, Error),
 }
 
-pub struct Rehearsal {
+pub struct Simulation {
     original: WorkTree,
     twin: WorkTree,
     folder: PathBuf,
@@ -63,16 +63,20 @@ impl<'a> Unplayed<'a> {
     }
 }
 
-impl Rehearsal {
-    /// `folder` is private and empty, and must outlast the rehearsal and its copies.
+impl Simulation {
+    /// `folder` is private and empty, and must outlast the simulation and its copies.
     pub fn new(original: &WorkTree, folder: &Path) -> Result<Self> {
-        let twin = private_repository::create(original, &folder.join("rehearsal"))?;
+        let twin = private_repository::create(original, &folder.join("simulation"))?;
         private_repository::copy_index(original, &twin)?;
         Ok(Self { original: original.clone(), twin, folder: folder.to_owned() })
     }
 
     /// What the steps would hand on from this work tree, in this way.
-    pub fn play(&self, steps: &[Step], handover: Handover) -> std::result::Result<Vec<Content>, Unforeseen> {
+    pub fn play(
+        &self,
+        steps: &[Step],
+        handover: Handover,
+    ) -> std::result::Result<Vec<Content>, Unpredictable> {
         let count =
             steps.iter().rposition(|step| step.handover() == Some(handover)).map_or(0, |last| last + 1);
         let (mut unplayed, mut contents) = (Unplayed::default(), Vec::new());
@@ -88,13 +92,13 @@ impl Rehearsal {
                 Some(cause)
                     if is_judged && cause.command == step.command && cause.action != Action::ChangeFiles =>
                 {
-                    return Err(Unforeseen::Unnamed(step.command.clone()));
+                    return Err(Unpredictable::Unnamed(step.command.clone()));
                 }
-                Some(cause) if is_judged => return Err(Unforeseen::ChangedBy(cause.command.clone())),
+                Some(cause) if is_judged => return Err(Unpredictable::ChangedBy(cause.command.clone())),
                 Some(cause) if only_stages(step) => unplayed.index = Some(cause),
                 Some(cause) => unplayed.history = Some(cause),
                 None => {
-                    let failed = |error| Unforeseen::Failed(step.command.clone(), error);
+                    let failed = |error| Unpredictable::Failed(step.command.clone(), error);
                     self.perform(step, folder, &mut unplayed).map_err(failed)?;
                     if is_judged {
                         for content in self.contents_of(&step.action).map_err(failed)? {
@@ -139,7 +143,7 @@ impl Rehearsal {
         match &step.action {
             Action::Update { arguments, .. } => _ = run(git().args(arguments))?,
             Action::Commit { arguments, .. } => {
-                let fixed = ["commit", "--quiet", "--no-verify", "--allow-empty", "--message=rehearsal"];
+                let fixed = ["commit", "--quiet", "--no-verify", "--allow-empty", "--message=simulation"];
                 run(git().args(fixed).args(arguments))?;
             }
             // It moves files too, so it gets files of its own.

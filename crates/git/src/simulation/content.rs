@@ -12,7 +12,7 @@ const USUAL_BASES: [&str; 3] = ["HEAD", "main", "master"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Content {
-    /// The commit that holds the files. It may exist only in the rehearsal.
+    /// The commit that holds the files. It may exist only in the simulation.
     pub commit: String,
     /// What it builds on. `None` if all of it is new.
     pub base: Option<String>,
