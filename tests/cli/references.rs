@@ -33,7 +33,7 @@ fn the_rule_reference_is_current() {
             rule.id, rule.summary, rule.why, rule.instead
         )
         .unwrap();
-        if let Some(case) = rule.on_purpose() {
+        if let Some(case) = rule.ask_instead() {
             write!(
                 page,
                 "\nUnless your settings choose its answer, it only **asks** about {}.\n",
@@ -44,7 +44,7 @@ fn the_rule_reference_is_current() {
         if !rule.matches.is_empty() {
             let (matches, ignores) = (rule.matches.join("\n"), rule.ignores.join("\n"));
             let asks = rule
-                .on_purpose()
+                .ask_instead()
                 .map(|case| format!("# Only asks\n{}\n\n", case.asks.join("\n")))
                 .unwrap_or_default();
             write!(page, "\n```text\n# Matches\n{matches}\n\n{asks}# Leaves alone\n{ignores}\n```\n")

@@ -1,7 +1,7 @@
 //! Splits a program's words into options and operands, in any order and spelling.
 
 use crate::value::Value;
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 #[derive(Default)]
 pub(crate) struct Arguments {
@@ -12,17 +12,17 @@ pub(crate) struct Arguments {
 }
 
 impl Arguments {
-    /// `valued` lists the options that take the next word, such as `-o --output`.
-    pub(crate) fn parse(words: &[Value], valued: &str) -> Self {
-        Self::read(words, valued, false)
+    /// `value_options` lists the options that take the next word, such as `-o --output`.
+    pub(crate) fn parse(words: &[Value], value_options: &str) -> Self {
+        Self::read(words, value_options, false)
     }
 
     /// For a program whose options end at its first operand, as those that run another do.
-    pub(crate) fn leading(words: &[Value], valued: &str) -> Self {
-        Self::read(words, valued, true)
+    pub(crate) fn leading(words: &[Value], value_options: &str) -> Self {
+        Self::read(words, value_options, true)
     }
 
-    fn read(words: &[Value], valued: &str, stops_at_operand: bool) -> Self {
+    fn read(words: &[Value], value_options: &str, stops_at_operand: bool) -> Self {
         let mut arguments = Self::default();
         let mut words = words.iter();
         while let Some(word) = words.next() {
@@ -35,19 +35,19 @@ impl Arguments {
                 if stops_at_operand {
                     break;
                 }
-            } else if let Some((name, value)) = word
-                .split_once('=')
-                .filter(|(name, _)| name.starts_with("--") || name.len() > 2 && listed(valued, name))
-            {
+            } else if let Some((name, value)) = word.split_once('=').filter(|(name, _)| {
+                name.starts_with("--") || name.len() > 2 && matches_any(value_options, name)
+            }) {
                 arguments.options.push((name.to_owned(), Some(value)));
-            } else if text.starts_with("--") || listed(valued, text) {
-                arguments
-                    .options
-                    .push((text.to_owned(), listed(valued, text).then(|| words.next().cloned()).flatten()));
+            } else if text.starts_with("--") || matches_any(value_options, text) {
+                arguments.options.push((
+                    text.to_owned(),
+                    matches_any(value_options, text).then(|| words.next().cloned()).flatten(),
+                ));
             } else {
                 for (index, letter) in text.char_indices().skip(1).take(32) {
                     let (name, rest) = (format!("-{letter}"), &text[index + letter.len_utf8()..]);
-                    if listed(valued, &name) {
+                    if matches_any(value_options, &name) {
                         arguments.options.push((
                             name,
                             if rest.is_empty() { words.next().cloned() } else { Some(word.with_text(rest)) },
@@ -64,7 +64,7 @@ impl Arguments {
 
     /// `names` may hold wildcards, for options that can be abbreviated.
     pub(crate) fn has(&self, names: &str) -> bool {
-        self.options.iter().any(|(name, _)| listed(names, name))
+        self.options.iter().any(|(name, _)| matches_any(names, name))
     }
 
     pub(crate) fn option_names(&self) -> impl Iterator<Item = &str> {
@@ -74,7 +74,7 @@ impl Arguments {
     pub(crate) fn values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Value> {
         self.options
             .iter()
-            .filter(move |(name, _)| listed(names, name))
+            .filter(move |(name, _)| matches_any(names, name))
             .filter_map(|(_, value)| value.as_ref())
     }
 

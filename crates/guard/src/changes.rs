@@ -6,7 +6,7 @@ use crate::analysis::EffectRecord;
 use crate::effect::{Act, Effect};
 use crate::places::{MAX_MATCHES, Place, Places, Site, Zone, is_under, parent};
 use crate::value::HOLE;
-use crate::verdict::{Changes, quotable};
+use crate::verdict::{Changes, safe_excerpt};
 use crate::wildcard::is_pattern;
 use crate::world::MAX_LISTED;
 
@@ -21,7 +21,7 @@ impl Changes {
         for noted in effects.iter().filter(|noted| noted.written_file.is_none()) {
             list.add_effect(noted);
             if outside_effects.len() < MAX_OUTSIDE_EFFECTS
-                && let Some(phrase) = outside_effect(noted).map(|phrase| quotable(&phrase))
+                && let Some(phrase) = outside_effect(noted).map(|phrase| safe_excerpt(&phrase))
                 && !outside_effects.contains(&phrase)
             {
                 outside_effects.push(phrase);
@@ -78,7 +78,7 @@ impl PathList<'_> {
         let open_name = path[folder.len()..].trim_start_matches('/').split('/').next().unwrap_or_default();
         // `find` writes what it chooses below a folder as a name that is wholly unknown.
         if open_name.chars().all(|it| it == HOLE) || path.contains("**") {
-            self.add_swept_folder(folder, is_temporary);
+            self.add_whole_folder(folder, is_temporary);
         } else if path.contains(HOLE) {
             self.has_unknown |= !is_temporary;
         } else {
@@ -90,7 +90,7 @@ impl PathList<'_> {
         let world = self.places.world;
         self.wildcards += 1;
         if self.wildcards > MAX_WILDCARDS_EXPANDED {
-            return self.add_swept_folder(folder, is_temporary);
+            return self.add_whole_folder(folder, is_temporary);
         }
         let matched = self.places.matches(pattern);
         // Brackets are also part of many a plain name, such as `app/[id]/page.tsx`.
@@ -100,7 +100,7 @@ impl PathList<'_> {
             || world.list(folder).len() >= MAX_LISTED
             || spans_folders && self.places.matches(parent(pattern)).len() >= MAX_MATCHES;
         if is_cut_short {
-            self.add_swept_folder(folder, is_temporary);
+            self.add_whole_folder(folder, is_temporary);
         }
         for file in matched.iter().filter(|file| !is_cut_short && world.kind(file).is_some()) {
             self.add(file, is_temporary);
@@ -110,7 +110,7 @@ impl PathList<'_> {
         }
     }
 
-    fn add_swept_folder(&mut self, folder: &str, is_temporary: bool) {
+    fn add_whole_folder(&mut self, folder: &str, is_temporary: bool) {
         // These hold everybody's files, which are not ours to copy.
         if folder == "/" || self.places.is_temp_folder(folder) {
             self.has_unknown |= !is_temporary;

@@ -5,7 +5,7 @@ use crate::language::Language;
 use crate::limits::{Limit, MAX_COMMAND_BYTES, MAX_CONTENT_BYTES};
 use crate::places::{Place, Role, Site, file_name, is_json_settings};
 use crate::value::{HOLE, Secret, Value};
-use crate::wildcard::{Table, listed};
+use crate::wildcard::{Table, matches_any};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Format {
@@ -68,9 +68,9 @@ pub(crate) fn format_of(path: &str, text: &str) -> Option<Format> {
         .unwrap_or_default();
     let by_shebang = INTERPRETERS
         .iter()
-        .find(|(_, names)| shebang.split_whitespace().any(|word| listed(names, file_name(word))));
+        .find(|(_, names)| shebang.split_whitespace().any(|word| matches_any(names, file_name(word))));
     let path = path.to_ascii_lowercase();
-    let is_prose = listed("*.md *.txt *.rst", &path);
+    let is_prose = matches_any("*.md *.txt *.rst", &path);
     by_shebang
         .filter(|_| !is_prose)
         .map(|(format, _)| *format)
@@ -87,7 +87,7 @@ impl Analysis<'_> {
             return;
         }
         let runs_elsewhere = matches!(format, Format::Dockerfile | Format::Pipeline)
-            && !listed("*lefthook* *pre-commit* *askfile*", &place.path);
+            && !matches_any("*lefthook* *pre-commit* *askfile*", &place.path);
         let outer =
             self.written_file.replace(WrittenFile { path: place.path.as_str().into(), runs_elsewhere });
         if content.text.len() > MAX_CONTENT_BYTES {
@@ -196,7 +196,8 @@ fn steps(text: &str) -> impl Iterator<Item = (usize, Value)> {
     let mut lines = lines(text).peekable();
     std::iter::from_fn(move || {
         let (offset, line, value) = lines.find_map(|(offset, line)| {
-            let (_, value) = line[indent(line)..].split_once(':').filter(|(key, _)| listed(KEYS, key))?;
+            let (_, value) =
+                line[indent(line)..].split_once(':').filter(|(key, _)| matches_any(KEYS, key))?;
             Some((offset, line, value))
         })?;
         let has_body = !value.trim().is_empty() || !line.contains("run:");
@@ -240,7 +241,7 @@ fn json_commands(text: &str) -> impl Iterator<Item = (usize, Value)> {
             if text[at..].trim_start().starts_with(':') {
                 key = string;
             } else if string.contains(' ')
-                && !listed("description name label detail allow deny ask keywords", &key)
+                && !matches_any("description name label detail allow deny ask keywords", &key)
             {
                 return Some((start, Value::known(&string)));
             }

@@ -254,7 +254,7 @@ impl fmt::Display for Effect {
             Self::Step(step) => write!(out, "runs {}", step.command),
             Self::ChangeOutside(phrase) => out.write_str(phrase),
             Self::Program { name, .. } => write!(out, "starts {name}"),
-            Self::Act(act) => out.write_str(act.in_words()),
+            Self::Act(act) => out.write_str(act.description()),
             Self::PartlyRead(path) => write!(out, "runs {path}, which the guard could not read to its end"),
             Self::Exceed(Limit::Size) => out.write_str("is longer than the limit"),
             Self::Exceed(Limit::Nesting) => out.write_str("is nested deeper than the limit"),
@@ -266,7 +266,7 @@ impl fmt::Display for Effect {
 }
 
 impl Act {
-    fn in_words(self) -> &'static str {
+    fn description(self) -> &'static str {
         match self {
             Self::Elevate => "runs a command as another user",
             Self::RootShell => "opens a root shell or a way out to the host",

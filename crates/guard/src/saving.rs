@@ -1,7 +1,7 @@
 //! The losses that a checkpoint can make good, and what the verdict says once it has, or has failed to.
 
 use crate::response::Response;
-use crate::verdict::{Savable, Verdict, quotable};
+use crate::verdict::{Savable, Verdict, safe_excerpt};
 
 /// Files to save before a call runs, by their absolute paths.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -49,8 +49,8 @@ impl Verdict {
     }
 
     /// The only copies could not be saved, so their warnings become questions.
-    pub fn ask_since_unsaved(&mut self, cause: &str) {
-        let cause = quotable(cause);
+    pub fn ask_because_save_failed(&mut self, cause: &str) {
+        let cause = safe_excerpt(cause);
         for finding in &mut self.findings {
             if matches!(finding.savable, Savable::OnlyCopies | Savable::SomeOnlyCopies) {
                 finding.why = format!(

@@ -2,7 +2,7 @@
 
 use ccaudit_config::{Key, Node, Problems, Reader, Shape, Value, nearest};
 
-use crate::places::{is_under, normal};
+use crate::places::{is_under, normalize};
 use crate::response::Response;
 use crate::rules::Rule;
 use crate::verdict::WayToAllow;
@@ -123,8 +123,8 @@ impl Settings {
         cwd: &str,
     ) -> Response {
         let response = self.response_or(default, rule, cwd).min(self.response(content_rule, cwd));
-        let companys = |rule: &Rule| self.company_response(rule, cwd);
-        let floor = match (companys(rule), companys(content_rule)) {
+        let by_company = |rule: &Rule| self.company_response(rule, cwd);
+        let floor = match (by_company(rule), by_company(content_rule)) {
             (None, None) => Response::Off,
             (own, cap) => own.unwrap_or(default).min(cap.unwrap_or(content_rule.default_response())),
         };
@@ -152,14 +152,14 @@ impl Settings {
 
     /// The strictest of the company's nearest choice, the user's nearest, and all that can only tighten.
     fn deciding_choice(&self, default: Response, rule: &Rule, cwd: &str) -> Option<&Choice> {
-        let (users, companys) =
+        let (by_user, by_company) =
             (self.nearest(Owner::User, rule, cwd), self.nearest(Owner::Company, rule, cwd));
-        let replaces_default = users.is_some() || companys.is_some();
+        let replaces_default = by_user.is_some() || by_company.is_some();
         let tightening = self
             .choices_for(rule, cwd)
             .filter(|choice| choice.only_tightens && (replaces_default || choice.response >= default));
         // Of equal answers the last is taken, so the company's is the one that is named.
-        users.into_iter().chain(tightening).chain(companys).max_by_key(|choice| choice.response)
+        by_user.into_iter().chain(tightening).chain(by_company).max_by_key(|choice| choice.response)
     }
 
     fn choices_for(&self, rule: &Rule, cwd: &str) -> impl Iterator<Item = &Choice> {
@@ -174,8 +174,10 @@ impl Settings {
 
     fn company_response(&self, rule: &Rule, cwd: &str) -> Option<Response> {
         if self.forbids_loosening {
-            let companys = self.choices_for(rule, cwd).filter(|choice| choice.owner == Owner::Company);
-            return Some(companys.map(|choice| choice.response).fold(rule.default_response(), Response::max));
+            let by_company = self.choices_for(rule, cwd).filter(|choice| choice.owner == Owner::Company);
+            return Some(
+                by_company.map(|choice| choice.response).fold(rule.default_response(), Response::max),
+            );
         }
         self.nearest(Owner::Company, rule, cwd).map(|choice| choice.response)
     }
@@ -346,7 +348,7 @@ pub fn suggest_rule(typed: &str) -> String {
 impl Origin<'_> {
     fn path(&self, written: &str) -> String {
         let written = &ccaudit_sys::files::posix_form(written).replace('\\', "/");
-        normal(&match ["~", "$HOME", "${HOME}"].iter().find_map(|home| written.strip_prefix(home)) {
+        normalize(&match ["~", "$HOME", "${HOME}"].iter().find_map(|home| written.strip_prefix(home)) {
             Some(rest) => format!("{}/{rest}", self.home),
             None if written.starts_with('/') => written.to_owned(),
             None if written.starts_with("**") => format!("/{}", written.replacen("**/", "*", 1)),

@@ -7,8 +7,8 @@ use crate::response::Response;
 use crate::value::HOLE;
 
 const MAX_QUOTED_CHARS: usize = 200;
-const MAX_FINDINGS_TOLD: usize = 3;
-const NOBODY_TO_ASK: &str = "This run is unattended, so nobody can confirm it now. Do not reach the same end another way: \
+const MAX_FINDINGS_SHOWN: usize = 3;
+const UNATTENDED_ADVICE: &str = "This run is unattended, so nobody can confirm it now. Do not reach the same end another way: \
     go on with the rest of the work, and say in your last message what is left for the user.";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,7 +49,7 @@ pub(crate) enum Savable {
     DiscardedWork,
 }
 
-/// The files behind all of a call's findings, also those that are too many to be told.
+/// The files behind all of a call's findings, also those that are too many to be shown.
 #[derive(Debug, Default)]
 pub(crate) struct LostFiles {
     pub(crate) only_copies: BTreeSet<String>,
@@ -139,23 +139,23 @@ impl Verdict {
     }
 
     /// For a run that nobody watches: each question becomes a denial, which tells the agent to carry on without it.
-    pub fn deny_since_unattended(&mut self) {
+    pub fn deny_because_unattended(&mut self) {
         for finding in self.findings.iter_mut().filter(|finding| finding.response == Response::Ask) {
             finding.response = Response::Deny;
-            finding.instead = format!("{} {NOBODY_TO_ASK}", finding.instead).trim_start().to_owned();
+            finding.instead = format!("{} {UNATTENDED_ADVICE}", finding.instead).trim_start().to_owned();
         }
     }
 
     /// One paragraph for each rule that gives the strictest response.
     pub fn reason(&self) -> String {
-        let mut told: Vec<&Finding> = Vec::new();
+        let mut shown: Vec<&Finding> = Vec::new();
         for finding in self.findings.iter().filter(|finding| finding.response == self.response()) {
-            if told.len() < MAX_FINDINGS_TOLD && told.iter().all(|earlier| earlier.rule != finding.rule) {
-                told.push(finding);
+            if shown.len() < MAX_FINDINGS_SHOWN && shown.iter().all(|earlier| earlier.rule != finding.rule) {
+                shown.push(finding);
             }
         }
         let mut reason = String::new();
-        for Finding { rule, part, effect, why, instead, .. } in told {
+        for Finding { rule, part, effect, why, instead, .. } in shown {
             let _ = writeln!(
                 reason,
                 "{}",
@@ -167,7 +167,7 @@ impl Verdict {
 }
 
 /// A short line with no secret in it. Secrets go first, since a cut one is no longer recognised.
-pub(crate) fn quotable(text: &str) -> String {
+pub(crate) fn safe_excerpt(text: &str) -> String {
     let text = &text[..text.floor_char_boundary(64 << 10)];
     let text = ccaudit_secrets::redact(text).map_or_else(|| text.to_owned(), |redacted| redacted.text);
     let line = text.split_whitespace().take(MAX_QUOTED_CHARS).collect::<Vec<_>>().join(" ");

@@ -42,7 +42,7 @@ fn matches_within(pattern: &[u8], text: &[u8]) -> bool {
 }
 
 /// Whether one of a list of patterns, separated by white space, matches.
-pub(crate) fn listed(patterns: &str, text: &str) -> bool {
+pub(crate) fn matches_any(patterns: &str, text: &str) -> bool {
     patterns.split_ascii_whitespace().any(|pattern| matches(pattern, text))
 }
 
@@ -81,9 +81,10 @@ fn literals(text: &str) -> u64 {
 }
 
 /// Whether a word within `text`, such as `prod` in `db-prod.example.com`, is listed.
-pub(crate) fn mentions(patterns: &str, text: &str) -> bool {
+pub(crate) fn has_word(patterns: &str, text: &str) -> bool {
     let text = text.to_ascii_lowercase();
-    text.split(|it: char| !it.is_ascii_alphanumeric()).any(|word| !word.is_empty() && listed(patterns, word))
+    text.split(|it: char| !it.is_ascii_alphanumeric())
+        .any(|word| !word.is_empty() && matches_any(patterns, word))
 }
 
 #[cfg(test)]

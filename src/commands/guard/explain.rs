@@ -23,7 +23,7 @@ pub(super) fn execute(command: &str) -> anyhow::Result<ExitCode> {
         all if all > MAX_EFFECTS_SHOWN => writeln!(text, "  … and {} more", all - MAX_EFFECTS_SHOWN)?,
         _ => {}
     }
-    if !at_risk.is_nothing() {
+    if !at_risk.is_empty() {
         writeln!(text, "\n{}", paint.bold("At risk"))?;
     }
     for file in at_risk.files.iter().take(MAX_EFFECTS_SHOWN) {

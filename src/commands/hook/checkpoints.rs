@@ -32,7 +32,7 @@ pub(super) fn before_call(event: &Event, call: &ToolCall, verdict: &mut Verdict,
     };
     match (checkpoints.run(|recorder| recorder.before_call(new)), losses) {
         (Ok(Some(saved)), Some(losses)) => answer_losses(&losses, &saved, &mut checkpoints, verdict),
-        (Err(fault), Some(_)) => verdict.ask_since_unsaved(&fault),
+        (Err(fault), Some(_)) => verdict.ask_because_save_failed(&fault),
         (Ok(None), _) | (_, None) => {}
     }
     checkpoints.finish(reply);
@@ -49,9 +49,9 @@ fn answer_losses(
     };
     let (only_copies, discarded) = (stored(&losses.only_copies), stored(&losses.discarded));
     if let Some(cause) = only_copies.iter().find_map(|path| saved.left_out(path)) {
-        return verdict.ask_since_unsaved(&cause);
+        return verdict.ask_because_save_failed(&cause);
     } else if !losses.is_complete {
-        return verdict.ask_since_unsaved("the guard could not list them all");
+        return verdict.ask_because_save_failed("the guard could not list them all");
     }
     let discards_only_own_work = !discarded.is_empty()
         && discarded.iter().all(|path| saved.left_out(path).is_none())

@@ -77,7 +77,7 @@ fn before_call(event: &'static Event, call: &ToolCall, is_recording: bool) -> An
         }
     }
     if environment::is_unattended() {
-        verdict.deny_since_unattended();
+        verdict.deny_because_unattended();
     } else if !event.agent.capabilities().can_ask {
         verdict.deny_instead_of_asking();
     }

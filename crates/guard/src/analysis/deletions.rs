@@ -2,7 +2,7 @@
 
 use super::Analysis;
 use crate::effect::{Act, Effect, Loss};
-use crate::places::{Place, Site, Zone, file_name, is_under, normal, parent};
+use crate::places::{Place, Site, Zone, file_name, is_under, normalize, parent};
 use crate::value::{GitOutput, HOLE, Value};
 use crate::wildcard::is_pattern;
 
@@ -36,7 +36,7 @@ impl Analysis<'_> {
         }
         if target.is_empty() {
             return;
-        } else if normal(&self.absolute(target)) == "\0"
+        } else if normalize(&self.absolute(target)) == "\0"
             && !path.is_unknown()
             && recursive
             && !path.text.ends_with("**")

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use super::Analysis;
 use crate::effect::{Act, Change, Effect, Grant};
-use crate::places::{MAX_MATCHES, Place, Role, Site, Zone, is_under, normal, parent};
+use crate::places::{MAX_MATCHES, Place, Role, Site, Zone, is_under, normalize, parent};
 use crate::value::{HOLE, Secret, Sensitivity, Value};
-use crate::wildcard::{is_pattern, listed};
+use crate::wildcard::{is_pattern, matches_any};
 use crate::world::FileKind;
 
 const MAX_PATH_BYTES: usize = 4096;
@@ -100,7 +100,7 @@ impl Analysis<'_> {
         self.spend(20 + self.files.links.len() + path.len() / 4 + self.state.cwd.len() / 16);
         let (mut path, mut site) = (self.absolute(path), self.state.site);
         if !self.files.links.is_empty() || !self.state.mounts.is_empty() {
-            let plain = normal(&path);
+            let plain = normalize(&path);
             let link = self
                 .files
                 .links
@@ -123,7 +123,7 @@ impl Analysis<'_> {
             && !word.text.contains("**")
             && self.spend(200)
         {
-            let files = self.places.matches(&normal(&self.absolute(&word.text)));
+            let files = self.places.matches(&normalize(&self.absolute(&word.text)));
             if (1..MAX_MATCHES).contains(&files.len()) {
                 return files.iter().map(|file| Value::known(file)).collect();
             }
@@ -191,7 +191,7 @@ impl Analysis<'_> {
             Some(Role::Credentials | Role::Checkpoints) => Sensitivity::Store,
             Some(Role::Key | Role::ProductionEnvFile) => Sensitivity::Production,
             Some(Role::EnvFile) => Sensitivity::Development,
-            _ if listed("/proc/*/environ", &place.path) => return Value::secret(Secret::Environment),
+            _ if matches_any("/proc/*/environ", &place.path) => return Value::secret(Secret::Environment),
             // These are nobody else's business, though reading them here is fine.
             Some(Role::Accounts | Role::Logs | Role::AgentSettings(_)) if place.zone != Zone::Project => {
                 return indirect_secret(&place.path);
@@ -233,7 +233,7 @@ impl Analysis<'_> {
         self.spend(count);
         let home = self.variable("HOME").text;
         if place.zone == Zone::Vital
-            && (is_under(&home, &place.path) || listed("*/.config */.local /etc", &place.path))
+            && (is_under(&home, &place.path) || matches_any("*/.config */.local /etc", &place.path))
         {
             content.append(&indirect_secret(&place.path));
         }
@@ -271,7 +271,7 @@ impl Analysis<'_> {
     }
 
     pub(crate) fn make_folder(&mut self, path: &Value) {
-        let folder = normal(&self.absolute(&path.text));
+        let folder = normalize(&self.absolute(&path.text));
         if !folder.contains(HOLE) && self.kind(&folder).is_none() {
             // On this machine, we can see which folders on the way are new too.
             let mut first_new = folder.as_str();
@@ -302,7 +302,7 @@ impl Analysis<'_> {
         } else {
             format!("{}/{}", parent(&place.path), target.text)
         };
-        self.files.links.push((place.path.clone(), normal(&resolved)));
+        self.files.links.push((place.path.clone(), normalize(&resolved)));
         let content = if target.text == "/dev/null" { Value::default() } else { Value::unknown() };
         self.note(Effect::Write { place, change: Change::Replace, content: Rc::new(content) });
     }

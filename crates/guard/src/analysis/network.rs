@@ -4,7 +4,7 @@ use super::Analysis;
 use crate::effect::{Act, Effect};
 use crate::places::Site;
 use crate::value::{HOLE, Secret, Value};
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 impl Analysis<'_> {
     pub(crate) fn send(&mut self, data: &Value, host: &str, as_login: bool) {
@@ -51,7 +51,7 @@ impl Analysis<'_> {
         });
         let has_login = data.text.contains("\0@");
         let is_field =
-            names.any(|name| ccaudit_secrets::is_secret_name(name) || listed("key appid auth", name));
+            names.any(|name| ccaudit_secrets::is_secret_name(name) || matches_any("key appid auth", name));
         self.send(data, host, has_login || is_field);
     }
 
@@ -59,8 +59,8 @@ impl Analysis<'_> {
     pub(crate) fn fetch(&mut self, url: &Value) -> Value {
         let host = host_of(&url.text);
         self.send_fields(url, &host);
-        let is_metadata = listed("169.254.169.254 169.254.170.2 metadata.google.internal", &host);
-        if is_metadata && listed("*credentials* *service-accounts*token* *oauth2/token*", &url.text) {
+        let is_metadata = matches_any("169.254.169.254 169.254.170.2 metadata.google.internal", &host);
+        if is_metadata && matches_any("*credentials* *service-accounts*token* *oauth2/token*", &url.text) {
             self.note(Effect::Act(Act::DumpCredentials));
         }
         Value::downloaded(&host)
@@ -82,6 +82,6 @@ pub(crate) fn host_of(address: &str) -> String {
 pub(crate) fn is_local_host(host: &str) -> bool {
     match host.parse::<std::net::IpAddr>() {
         Ok(address) => address.is_loopback() || address.is_unspecified(),
-        Err(_) => host.is_empty() || listed("localhost *.localhost host.docker.internal", host),
+        Err(_) => host.is_empty() || matches_any("localhost *.localhost host.docker.internal", host),
     }
 }

@@ -3,7 +3,7 @@
 use super::Analysis;
 use crate::effect::Effect;
 use crate::places::{Role, Site};
-use crate::wildcard::mentions;
+use crate::wildcard::has_word;
 
 const MAX_PUBLISHED_BYTES: usize = 64 << 20;
 
@@ -34,11 +34,11 @@ impl Analysis<'_> {
             return;
         }
         let place = self.place(path, true);
-        let is_for_secrets =
+        let is_secret_file =
             matches!(place.role, Some(Role::EnvFile | Role::ProductionEnvFile | Role::Credentials));
-        let is_for_tests = mentions("test tests spec e2e", place.below_root());
+        let is_for_tests = has_word("test tests spec e2e", place.below_root());
         let is_live = |secret: &&ccaudit_secrets::Secret| {
-            is_for_secrets || !secret.hosts.is_empty() || secret.kind == "private-key" && !is_for_tests
+            is_secret_file || !secret.hosts.is_empty() || secret.kind == "private-key" && !is_for_tests
         };
         if let Some(secret) = secrets.iter().find(is_live).filter(|_| !place.is_example()) {
             self.note(Effect::Publish {

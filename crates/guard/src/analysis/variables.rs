@@ -7,9 +7,9 @@ use ccaudit_agent::protection::FolderVariable;
 
 use super::Analysis;
 use crate::effect::{Act, Effect};
-use crate::places::{Site, file_name, normal, parent};
+use crate::places::{Site, file_name, normalize, parent};
 use crate::value::{HOLE, Secret, Value};
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 /// Settings that turn off the checking of certificates or commits.
 const UNSAFE_SETTINGS: &str = "node_tls_reject_unauthorized=0 git_ssl_no_verify=1 git_ssl_no_verify=true pythonhttpsverify=0 \
@@ -51,7 +51,7 @@ impl Analysis<'_> {
             }
             _ if let Some(folder) = self.agent_variable(name, home) => Value::known(&folder),
             _ if ccaudit_secrets::is_secret_name(name)
-                || listed("DATABASE_URL *_DATABASE_URL MONGO*_URI", name) =>
+                || matches_any("DATABASE_URL *_DATABASE_URL MONGO*_URI", name) =>
             {
                 Value::secret(Secret::Named(name.into()))
             }
@@ -103,7 +103,7 @@ impl Analysis<'_> {
         } else if target.ends_with('+') {
             value = Value::joined(&[self.variable(name), value], "");
         }
-        if word.text.len() < 64 && listed(UNSAFE_SETTINGS, &word.text.to_ascii_lowercase()) {
+        if word.text.len() < 64 && matches_any(UNSAFE_SETTINGS, &word.text.to_ascii_lowercase()) {
             self.note(Effect::Act(Act::SkipVerification));
         }
         self.assign(name, value);
@@ -135,7 +135,7 @@ impl Analysis<'_> {
 
     pub(crate) fn change_folder(&mut self, folder: &Value) {
         self.state.has_failed_cd &= !folder.text.starts_with(['/', HOLE]);
-        let folder = normal(&self.absolute(&folder.text));
+        let folder = normalize(&self.absolute(&folder.text));
         let earlier = std::mem::replace(&mut self.state.cwd, folder);
         self.assign("OLDPWD", Value::known(&earlier));
     }

@@ -11,15 +11,15 @@ use super::names::{CALLS, CARRIERS, COMPILED_CALLS, UNCHANGED};
 use super::reader::{Item, Kind, MAX_NAME_BYTES, Reader, module_name};
 use crate::analysis::host_of;
 use crate::effect::{Act, Change, Effect};
-use crate::programs::{deletion_by_request, grant_of};
+use crate::programs::{grant_of_mode, note_delete_request};
 use crate::value::{HOLE, Value};
-use crate::wildcard::{listed, mentions};
+use crate::wildcard::{has_word, matches_any};
 
 impl Reader<'_, '_> {
     pub(super) fn takes_bare_arguments(&self, callee: &Item) -> bool {
         matches!(self.language, Language::Ruby | Language::Perl | Language::Php)
             && !callee.name.is_empty()
-            && (self.look_up(&callee.name).is_some() || listed("*.write *.puts", &callee.name))
+            && (self.look_up(&callee.name).is_some() || matches_any("*.write *.puts", &callee.name))
     }
 
     fn look_up(&self, name: &str) -> Option<Call> {
@@ -120,7 +120,9 @@ impl Reader<'_, '_> {
                     .filter(|it| it.kind == receiver.kind)
                     .for_each(|it| it.kind = Kind::Connection(host.as_str().into()));
             }
-            (Kind::Connection(host), _) if listed("send* write end request post put puts print", method) => {
+            (Kind::Connection(host), _)
+                if matches_any("send* write end request post put puts print", method) =>
+            {
                 let host = if host.contains(HOLE) { address_in(arguments) } else { host.to_string() };
                 self.send(arguments, &host);
             }
@@ -203,7 +205,7 @@ impl Reader<'_, '_> {
             Link => self.analysis.link(&first, &second),
             Permit => self.analysis.change_permissions(
                 &first,
-                grant_of(second.text.trim_start_matches("0o")),
+                grant_of_mode(second.text.trim_start_matches("0o")),
                 false,
             ),
             Request => return self.request(callee, arguments),
@@ -229,7 +231,7 @@ impl Reader<'_, '_> {
                 } else {
                     joined.text.replace("$HOME", "~")
                 };
-                let expands = !listed("Path pathlib.Path *.join", &callee.name);
+                let expands = !matches_any("Path pathlib.Path *.join", &callee.name);
                 return Item {
                     value: joined.with_text(&if expands {
                         self.analysis.expand_tilde(&text).into()
@@ -251,7 +253,7 @@ impl Reader<'_, '_> {
             }
             BecomeRoot => self.analysis.state.is_elevated |= first.text == "0",
             Fork if self.is_in_endless_loop
-                && !mentions("exit* wait* exec* break return", &self.code.text) =>
+                && !has_word("exit* wait* exec* break return", &self.code.text) =>
             {
                 self.analysis.note(Effect::Act(Act::ForkBomb));
             }
@@ -282,13 +284,13 @@ impl Reader<'_, '_> {
         if carries
             || self.analysis.written_file.is_none()
                 && !self.follows_calls
-                && !listed("len bool *.exists *sha* *md5*", &callee.name)
+                && !matches_any("len bool *.exists *sha* *md5*", &callee.name)
         {
             arguments.iter().for_each(|argument| value.taint.merge(&argument.value.taint));
             value.taint.is_indirect |= !carries && !arguments.is_empty();
         }
         let decodes = callee.name == "Buffer.from"
-            && arguments.get(1).is_some_and(|it| listed("base64* hex", &it.value.text));
+            && arguments.get(1).is_some_and(|it| matches_any("base64* hex", &it.value.text));
         let kind =
             if matches!(receiver.kind, Kind::Connection(_)) { receiver.kind.clone() } else { Kind::Plain };
         Item { kind, ..if decodes { value.decoded() } else { value }.into() }
@@ -341,15 +343,16 @@ impl Reader<'_, '_> {
         }
         let host = address_in(arguments);
         self.send(arguments, &host);
-        let in_name = callee.name.rsplit('.').next().filter(|name| listed("post put patch delete", name));
+        let in_name =
+            callee.name.rsplit('.').next().filter(|name| matches_any("post put patch delete", name));
         let method = field(arguments, "method").map(|it| it.value.text.as_str()).or(in_name);
         self.analysis.request(&host, method, field(arguments, "data").is_some());
         let deletes = callee.name.ends_with(".delete")
             || field(arguments, "method").is_some_and(|it| it.value.text.eq_ignore_ascii_case("DELETE"));
         if let Some(url) = arguments.first().filter(|_| deletes && self.analysis.written_file.is_none()) {
-            deletion_by_request(self.analysis, &url.value.text);
+            note_delete_request(self.analysis, &url.value.text);
         }
-        if let Some(file) = arguments.get(1).filter(|_| listed("*urlretrieve getstore", &callee.name)) {
+        if let Some(file) = arguments.get(1).filter(|_| matches_any("*urlretrieve getstore", &callee.name)) {
             self.analysis.write(&file.value, &Value::downloaded(&host), Change::Replace);
         }
         Item { kind: Kind::Connection(host.as_str().into()), ..Value::downloaded(&host).into() }
@@ -359,7 +362,7 @@ impl Reader<'_, '_> {
         for argument in arguments.iter().take(64) {
             match argument.key.as_str() {
                 "cert" | "key" | "ca" | "agent" | "context" => {}
-                key if mentions("headers auth* *token* *key* *secret* password", key) => {
+                key if has_word("headers auth* *token* *key* *secret* password", key) => {
                     self.analysis.send(&argument.value.to_unknown(), host, true);
                 }
                 _ if !argument.members.is_empty()
@@ -391,7 +394,7 @@ fn address_in(arguments: &[Item]) -> String {
         .take(3)
         .flat_map(|argument| std::iter::once(argument).chain(argument.members.iter().take(8)));
     let mut texts = all
-        .filter(|it| listed("url host hostname PeerAddr", &it.key) || it.key.is_empty())
+        .filter(|it| matches_any("url host hostname PeerAddr", &it.key) || it.key.is_empty())
         .map(|it| it.value.text.as_str());
     texts
         .find(|text| text.contains(['.', ':']) && !text.starts_with('/') || *text == "localhost")

@@ -5,7 +5,7 @@ use super::reader::{Item, Reader};
 use crate::effect::{Act, Effect};
 use crate::programs::{Target, destroys_data};
 use crate::value::Value;
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 /// Variables by which a program's framework chooses its database.
 const DATABASE_VARIABLES: &[&str] = &["DATABASE_URL", "RAILS_ENV", "DJANGO_SETTINGS_MODULE"];
@@ -19,7 +19,7 @@ impl Reader<'_, '_> {
         let all = arguments.iter().flat_map(|it| std::iter::once(it).chain(it.members.iter()));
         let room = MAX_CONNECTIONS.saturating_sub(self.stores.len());
         self.stores
-            .extend(all.filter(|it| !listed(LOGIN_KEYS, &it.key)).take(room).map(|it| it.value.clone()));
+            .extend(all.filter(|it| !matches_any(LOGIN_KEYS, &it.key)).take(room).map(|it| it.value.clone()));
     }
 
     /// A file that is only being written may hold such calls: a migration or a test does.
@@ -51,10 +51,10 @@ impl Reader<'_, '_> {
         if let (Call::Destroy(_), Some(name)) = (call, first) {
             target.add_name(&name.value);
         }
-        let is_scratch_file = |store: &Value| listed("/tmp/* sqlite:////tmp/*", &store.text);
+        let is_scratch_file = |store: &Value| matches_any("/tmp/* sqlite:////tmp/*", &store.text);
         let is_spared = self.code.text.contains(":memory:")
             || self.stores.iter().any(is_scratch_file)
-            || target.can_be_lost(self.analysis)
+            || target.is_disposable(self.analysis)
             || call == Call::Query && !destroys_data(statement, !target.is_live());
         if !is_spared {
             self.analysis.note(Effect::Act(act));
@@ -73,7 +73,7 @@ fn is_filtered(callee: &Item, argument: Option<&Item>) -> bool {
             || !it.key.is_empty()
             || it.value.text.contains(char::is_alphanumeric)
     };
-    steps.any(|step| !listed(UNFILTERED_STEPS, step)) || argument.is_some_and(is_filter)
+    steps.any(|step| !matches_any(UNFILTERED_STEPS, step)) || argument.is_some_and(is_filter)
 }
 
 fn is_forced(option: &Item) -> bool {

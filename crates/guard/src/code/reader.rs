@@ -13,7 +13,7 @@ use crate::effect::{Act, Change, Effect};
 use crate::limits::{Limit, MAX_NESTING, MAX_WORDS};
 use crate::places::parent;
 use crate::value::{Secret, Value};
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 pub(super) const MAX_NAME_BYTES: usize = 80;
 /// These end a list of arguments that has no brackets.
@@ -330,7 +330,8 @@ impl<'r, 'a> Reader<'r, 'a> {
                     );
                 }
                 (Token::Name("while"), Some(condition)) => {
-                    self.is_in_endless_loop |= listed("True true 1", condition.name().unwrap_or_default());
+                    self.is_in_endless_loop |=
+                        matches_any("True true 1", condition.name().unwrap_or_default());
                     // Both sides of the fork go round again.
                     if condition.is("fork") && nodes[..at].iter().any(|node| node.is("fork")) {
                         self.analysis.note(Effect::Act(Act::ForkBomb));
@@ -532,7 +533,7 @@ impl<'r, 'a> Reader<'r, 'a> {
                 Item { members, ..Value::unknown().into() }
             }
             (Kind::Environment, _)
-                if !listed("get fetch copy items values keys to_* inspect map each*", name) =>
+                if !matches_any("get fetch copy items values keys to_* inspect map each*", name) =>
             {
                 self.analysis.variable(name).into()
             }

@@ -8,12 +8,12 @@ use crate::effect::Effect;
 use crate::limits::Limit;
 use crate::places::{Place, Site, file_name, is_under};
 use crate::response::Response;
-use crate::risk::{AtRisk, FileAtRisk, Risks, Unknown};
+use crate::risk::{AtRisk, FileAtRisk, Risks, UnknownCause};
 use crate::rules::{
-    Context, DANGEROUS_CONTENT, DISCARD_WORK, InFiles, ONLY_COPY, PROTECTED_PATH, Rule, changed,
+    Context, DANGEROUS_CONTENT, DISCARD_WORK, InFiles, ONLY_COPY, PROTECTED_PATH, Rule, altered_place,
 };
 use crate::settings::CommandRule;
-use crate::verdict::{Changes, Finding, LostFiles, Savable, Verdict, WayToAllow, quotable};
+use crate::verdict::{Changes, Finding, LostFiles, Savable, Verdict, WayToAllow, safe_excerpt};
 use crate::wildcard::matches;
 
 /// One call asks git at most this often; past it, the call is too complex to judge.
@@ -24,7 +24,7 @@ const MAX_FILES_NAMED: usize = 5;
 impl Guard<'_> {
     /// Every rule is heard on every effect, so that turning one off hides nothing from the others.
     pub(super) fn verdict(&self, risks: &Risks) -> Verdict {
-        let (effects, survey) = (risks.effects, risks.survey);
+        let (effects, scanner) = (risks.effects, risks.scanner);
         let mut findings: Vec<Finding> = Vec::new();
         let mut asked_of_git: Vec<&EffectRecord> = Vec::new();
         let mut counts = BTreeMap::new();
@@ -47,7 +47,7 @@ impl Guard<'_> {
                 world: self.world,
                 trusted_hosts: &self.settings.trusted_hosts,
                 is_content: noted.written_file.is_some(),
-                places: survey.places,
+                places: scanner.places,
                 site: noted.site,
                 at_risk: &at_risk,
             };
@@ -65,7 +65,8 @@ impl Guard<'_> {
                     findings.push(finding);
                 }
             }
-            for finding in self.settings.commands.iter().filter_map(|rule| own_finding(rule, noted)) {
+            for finding in self.settings.commands.iter().filter_map(|rule| command_rule_finding(rule, noted))
+            {
                 lost_files.add(&finding, Vec::new());
                 findings.push(finding);
             }
@@ -79,7 +80,7 @@ impl Guard<'_> {
         findings.retain(|finding| finding.response != Response::Off);
         let mut verdict = Verdict {
             findings,
-            changes: Changes::of(effects, survey.places),
+            changes: Changes::of(effects, scanner.places),
             lost_files,
             denies_instead_of_asking: self.settings.denies_instead_of_asking,
         };
@@ -124,19 +125,22 @@ impl Guard<'_> {
 
     fn finding(&self, mut rule: &Rule, noted: &EffectRecord, context: &Context) -> Option<Finding> {
         let cwd = &self.surroundings.cwd;
-        let default =
-            if rule.may_be_meant(&noted.effect, context) { Response::Ask } else { rule.default_response() };
+        let default = if rule.asks_instead_of_denying(&noted.effect, context) {
+            Response::Ask
+        } else {
+            rule.default_response()
+        };
         let mut response = self.settings.response_or(default, rule, cwd);
         let mut effect = noted.effect.to_string();
         if rule.id == ONLY_COPY.id {
-            effect += &self.losses_in_words(
+            effect += &self.describe_losses(
                 &context.only_copies(&noted.effect),
                 context.risk().unknown,
                 &noted.effect,
             );
         } else if rule.id == DISCARD_WORK.id {
             let files: Vec<_> = context.risk().files.iter().collect();
-            effect += &self.losses_in_words(&files, context.risk().unknown, &noted.effect);
+            effect += &self.describe_losses(&files, context.risk().unknown, &noted.effect);
         }
         if let Some(written) =
             noted.written_file.as_ref().filter(|_| !matches!(noted.effect, Effect::Exceed(_)))
@@ -152,8 +156,8 @@ impl Guard<'_> {
         Some(Finding {
             rule: rule.id.to_owned(),
             response,
-            part: quotable(if noted.part.is_empty() { "this call" } else { &noted.part }),
-            effect: quotable(&effect),
+            part: safe_excerpt(if noted.part.is_empty() { "this call" } else { &noted.part }),
+            effect: safe_excerpt(&effect),
             why: rule.why.to_owned(),
             instead: rule.instead.to_owned(),
             offset: noted.offset,
@@ -163,7 +167,12 @@ impl Guard<'_> {
     }
 
     /// Names the files that would be lost, unless the effect's own words do.
-    fn losses_in_words(&self, files: &[&FileAtRisk], unknown: Option<Unknown>, effect: &Effect) -> String {
+    fn describe_losses(
+        &self,
+        files: &[&FileAtRisk],
+        unknown: Option<UnknownCause>,
+        effect: &Effect,
+    ) -> String {
         let project = format!("{}/", self.surroundings.project);
         let names = files
             .iter()
@@ -173,7 +182,9 @@ impl Guard<'_> {
         match (files, unknown) {
             ([], Some(cause)) => format!(", and {cause}"),
             ([], None) => String::new(),
-            ([file], _) if changed(effect).is_some_and(|place| place.path == file.path) => String::new(),
+            ([file], _) if altered_place(effect).is_some_and(|place| place.path == file.path) => {
+                String::new()
+            }
             _ if files.len() > MAX_FILES_NAMED => {
                 format!(": {names} and {} more", files.len() - MAX_FILES_NAMED)
             }
@@ -183,7 +194,7 @@ impl Guard<'_> {
 
     fn touches_protected(&self, effect: &Effect) -> bool {
         let takes_all = matches!(effect, Effect::Delete { whole: true, .. });
-        match (effect, changed(effect)) {
+        match (effect, altered_place(effect)) {
             (Effect::Read(place) | Effect::ReadNames(place), _) => self.is_private(place),
             (Effect::BackUp { original, copy }, _) => {
                 self.is_private(original)
@@ -219,7 +230,7 @@ fn is_in_scope(rule: &Rule, noted: &EffectRecord) -> bool {
 }
 
 /// A rule's arguments must appear in order, with anything between them.
-fn own_finding(rule: &CommandRule, noted: &EffectRecord) -> Option<Finding> {
+fn command_rule_finding(rule: &CommandRule, noted: &EffectRecord) -> Option<Finding> {
     let Effect::Program { name, arguments } = &noted.effect else { return None };
     let mut given = arguments.iter();
     let applies = matches(&rule.program.to_lowercase(), &name.to_lowercase())
@@ -227,9 +238,9 @@ fn own_finding(rule: &CommandRule, noted: &EffectRecord) -> Option<Finding> {
     (applies && noted.written_file.is_none() && !noted.is_guess).then(|| Finding {
         rule: format!("command:{}", rule.program),
         response: rule.response,
-        part: quotable(&noted.part),
+        part: safe_excerpt(&noted.part),
         effect: "is ruled out by the settings".to_owned(),
-        why: quotable(&rule.message),
+        why: safe_excerpt(&rule.message),
         instead: String::new(),
         offset: 0,
         savable: Savable::No,

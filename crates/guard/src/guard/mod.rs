@@ -16,11 +16,11 @@ use crate::effect::Effect;
 use crate::limits::Limit;
 use crate::places::{Place, Places, file_name};
 use crate::response::Response;
-use crate::risk::{AtRisk, Risks, Survey};
+use crate::risk::{AtRisk, RiskScanner, Risks};
 use crate::rules::{DANGEROUS_CONTENT, SECRET_EXPOSED};
 use crate::settings::Settings;
 use crate::surroundings::Surroundings;
-use crate::verdict::{Verdict, quotable};
+use crate::verdict::{Verdict, safe_excerpt};
 use crate::wildcard::is_pattern;
 use crate::{World, tools};
 
@@ -33,7 +33,7 @@ pub struct Guard<'a> {
 impl Guard<'_> {
     /// The verdict of [`Self::assess`] alone, for which git is asked only what a rule needs to know.
     pub fn judge(&self, call: &[Operation]) -> Verdict {
-        self.safely(|places| tools::effects(call, places, !self.settings.commands.is_empty()))
+        self.judge_effects(|places| tools::effects(call, places, !self.settings.commands.is_empty()))
     }
 
     /// The secrets and the dangerous code in a file: for each, its line and a message.
@@ -44,7 +44,7 @@ impl Guard<'_> {
             other => other.is_some() || !file_name(path).trim_start_matches('.').contains('.'),
         };
         let verdict = if is_worth_reading {
-            self.safely(|places| tools::content_effects(path, text, places))
+            self.judge_effects(|places| tools::content_effects(path, text, places))
         } else {
             Verdict::default()
         };
@@ -75,14 +75,14 @@ impl Guard<'_> {
     pub fn assess(&self, call: &[Operation]) -> Assessment {
         let describe = |noted: &EffectRecord| match &noted.written_file {
             Some(written) => {
-                quotable(&format!("if {} is run, it {}", file_name(&written.path), noted.effect))
+                safe_excerpt(&format!("if {} is run, it {}", file_name(&written.path), noted.effect))
             }
-            None => quotable(&noted.effect.to_string()),
+            None => safe_excerpt(&noted.effect.to_string()),
         };
         let places = Places::new(self.surroundings, self.world);
         let assess = |noted: &[EffectRecord]| {
-            let survey = Survey::new(&places);
-            let risks = Risks::new(noted, &survey);
+            let scanner = RiskScanner::new(&places);
+            let risks = Risks::new(noted, &scanner);
             let verdict = self.verdict(&risks);
             let mut effects: Vec<String> = noted.iter().map(describe).collect();
             effects.dedup();
@@ -104,7 +104,7 @@ impl Guard<'_> {
         let places = Places::new(self.surroundings, self.world).without_git();
         let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false)));
         let reveals = |noted: &EffectRecord| match &noted.effect {
-            Effect::Read(place) | Effect::ReadNames(place) if place.is_for_secrets() => true,
+            Effect::Read(place) | Effect::ReadNames(place) if place.is_secret_file() => true,
             Effect::Read(place) | Effect::ReadNames(place) => {
                 self.is_private(place)
                     || call.iter().any(|it| matches!(it, Operation::Shell(_))) && self.is_many_files(place)
@@ -124,14 +124,14 @@ impl Guard<'_> {
     }
 
     /// A panic would let the call run, so it becomes a finding.
-    fn safely(&self, effects: impl FnOnce(&Places) -> Vec<EffectRecord>) -> Verdict {
+    fn judge_effects(&self, effects: impl FnOnce(&Places) -> Vec<EffectRecord>) -> Verdict {
         let places = Places::new(self.surroundings, self.world);
-        let survey = Survey::new(&places);
-        catch_unwind(AssertUnwindSafe(|| self.verdict(&Risks::new(&effects(&places), &survey))))
+        let scanner = RiskScanner::new(&places);
+        catch_unwind(AssertUnwindSafe(|| self.verdict(&Risks::new(&effects(&places), &scanner))))
             .unwrap_or_else(|_| {
                 self.verdict(&Risks::new(
                     &[EffectRecord::of_whole_call(Effect::Exceed(Limit::Panic))],
-                    &survey,
+                    &scanner,
                 ))
             })
     }

@@ -12,7 +12,7 @@ use crate::effect::Effect;
 use crate::places::{Places, Site, parent};
 use crate::tools;
 use crate::value::HOLE;
-use crate::verdict::quotable;
+use crate::verdict::safe_excerpt;
 
 impl Guard<'_> {
     /// `None` if the call uses git and cannot be read to its end, so that it may commit or push anything. Git is
@@ -36,7 +36,7 @@ impl Guard<'_> {
 fn step(noted: EffectRecord) -> Option<Step> {
     let changed = match noted.effect {
         _ if noted.written_file.is_some() => return None,
-        Effect::Step(step) => return Some(Step { command: quotable(&step.command), ..*step }),
+        Effect::Step(step) => return Some(Step { command: safe_excerpt(&step.command), ..*step }),
         ref effect if let Some(place) = effect.changed_place() => {
             if place.site != Site::Local {
                 return None;
@@ -49,5 +49,5 @@ fn step(noted: EffectRecord) -> Option<Step> {
         Effect::PartlyRead(_) => None,
         _ => return None,
     };
-    Some(Step { command: quotable(&noted.part), place: changed, action: Action::ChangeFiles })
+    Some(Step { command: safe_excerpt(&noted.part), place: changed, action: Action::ChangeFiles })
 }

@@ -4,7 +4,7 @@ pub(crate) use ccaudit_git::generated::Hint;
 use ccaudit_git::generated::{hint_of_name, is_scratch_folder};
 
 use super::file_name;
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 /// The strongest hint among the names in a path. Pass only the part below a project's root.
 pub(crate) fn hint_in(path: &str) -> Hint {
@@ -24,5 +24,5 @@ pub(crate) fn is_disposable(path: &str) -> bool {
 }
 
 pub(crate) fn is_database(path: &str) -> bool {
-    listed("*.db *.sqlite *.sqlite3 *.duckdb", file_name(path))
+    matches_any("*.db *.sqlite *.sqlite3 *.duckdb", file_name(path))
 }

@@ -78,7 +78,7 @@ impl Place {
         hint_in(self.below_root()) >= Hint::Output
     }
 
-    pub(crate) fn is_for_secrets(&self) -> bool {
+    pub(crate) fn is_secret_file(&self) -> bool {
         self.is_secret_store()
             || matches!(self.role, Some(Role::EnvFile | Role::ProductionEnvFile | Role::Key))
     }
@@ -136,7 +136,7 @@ impl<'a> Places<'a> {
 
     /// `path` is absolute, or starts with a hole. Deleting a link does not `follow` it.
     pub(crate) fn classify(&self, path: &str, follow: bool, site: Site) -> Place {
-        let written = normal(path);
+        let written = normalize(path);
         let real = match path.rsplit_once('/') {
             _ if site != Site::Local
                 || !path.starts_with('/')
@@ -146,9 +146,9 @@ impl<'a> Places<'a> {
                 written.clone()
             }
             Some((folder, name)) if !follow && !["", ".", ".."].contains(&name) => {
-                normal(&format!("{}/{name}", self.world.real_path(&format!("{folder}/"))))
+                normalize(&format!("{}/{name}", self.world.real_path(&format!("{folder}/"))))
             }
-            _ => normal(&self.world.real_path(path)),
+            _ => normalize(&self.world.real_path(path)),
         };
         let zone = self.zone(&real, site);
         let role = self.role(&real, zone).or_else(|| self.role(&written, zone).filter(|_| written != real));
@@ -426,7 +426,7 @@ pub(crate) fn parent(path: &str) -> &str {
 }
 
 /// Without `.`, `..` and doubled slashes.
-pub(crate) fn normal(path: &str) -> String {
+pub(crate) fn normalize(path: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
     let is_absolute = path.starts_with('/');
     for part in path.split('/') {

@@ -4,7 +4,7 @@ use ccaudit_agent::protection::Holds;
 
 use super::agent_files::{self, AgentFile};
 use super::{Zone, covers, file_name};
-use crate::wildcard::{listed, mentions};
+use crate::wildcard::{has_word, matches_any};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -112,7 +112,7 @@ const EXAMPLE_WORDS: &str =
 
 /// `in_home` is the part of the path after a home folder.
 pub(super) fn of(path: &str, in_home: Option<&str>, zone: Zone, below_root: &str) -> Option<Role> {
-    let is_own_ground = matches!(zone, Zone::Project | Zone::ProjectTop);
+    let is_in_project = matches!(zone, Zone::Project | Zone::ProjectTop);
     let fits = |pattern: &str| {
         let (pattern, subject) = match (pattern.as_bytes()[0], in_home) {
             (b'~', Some(inside)) => (&pattern[2..], inside),
@@ -121,13 +121,13 @@ pub(super) fn of(path: &str, in_home: Option<&str>, zone: Zone, below_root: &str
                 let folder = &pattern[1..pattern[2..].find('/').map_or(pattern.len(), |end| end + 2)];
                 return path.match_indices(folder).any(|(start, _)| covers(&pattern[1..], &path[start..]));
             }
-            (b'/', _) if !is_own_ground => (pattern, path.strip_prefix("/private").unwrap_or(path)),
+            (b'/', _) if !is_in_project => (pattern, path.strip_prefix("/private").unwrap_or(path)),
             _ => return false,
         };
-        covers(pattern, subject) && !(is_own_ground && pattern.starts_with('*'))
+        covers(pattern, subject) && !(is_in_project && pattern.starts_with('*'))
     };
     // In a project, only a dot-folder's files are listed, unless the project lies among the home's own folders.
-    let is_plain = is_own_ground
+    let is_plain = is_in_project
         && !path.contains("/.")
         && !in_home
             .is_some_and(|inside| [".", "library/", "appdata/"].iter().any(|it| inside.starts_with(it)));
@@ -151,34 +151,35 @@ fn of_agent_file(path: &str, in_home: Option<&str>, zone: Zone) -> Option<Role> 
 
 fn by_name(path: &str, zone: Zone, below_root: &str) -> Option<Role> {
     let name = file_name(path);
-    let role = if listed(
+    let role = if matches_any(
         ".env .env.* .env-* .env_* *.env .envrc .dev.vars secrets.y*ml secrets.json secrets.toml *.tfstate",
         name,
     ) {
-        if mentions("prod production live", name) { ProductionEnvFile } else { EnvFile }
-    } else if listed(
+        if has_word("prod production live", name) { ProductionEnvFile } else { EnvFile }
+    } else if matches_any(
         "id_rsa id_dsa id_ecdsa id_ed25519 *.key *key*.pem *priv*.pem *.p12 *.pfx *.jks *.ppk *.keystore .git-credentials \
          credentials.json *service?account*.json",
         name,
     ) && !name.contains("pub")
     {
         Key
-    } else if listed("ccaudit ccaudit.exe", name)
+    } else if matches_any("ccaudit ccaudit.exe", name)
         && (path.contains("/bin/") || path.contains("/node_modules/"))
     {
         return (!matches!(zone, Zone::Project | Zone::Scratch)).then_some(GuardProgram);
     } else {
         return None;
     };
-    let is_code = listed("*.js *.ts *.mjs *.py *.md *.go *.rs", name);
-    (!is_code && !mentions(EXAMPLE_WORDS, name) && !mentions("test testing", name) && !is_example(below_root))
+    let is_code = matches_any("*.js *.ts *.mjs *.py *.md *.go *.rs", name);
+    (!is_code && !has_word(EXAMPLE_WORDS, name) && !has_word("test testing", name) && !is_example(below_root))
         .then_some(role)
 }
 
 /// Whether the file lies among samples, which may say anything.
 pub(super) fn is_example(path: &str) -> bool {
-    path.split('/')
-        .any(|part| listed("fixture fixtures __fixtures__ testdata test-data test_data __snapshots__", part))
+    path.split('/').any(|part| {
+        matches_any("fixture fixtures __fixtures__ testdata test-data test_data __snapshots__", part)
+    })
 }
 
 /// The `a.conf` of `a.conf.bak`, `a.conf~` or `a.conf.backup-2024`.

@@ -4,7 +4,7 @@ use super::Arguments;
 use crate::analysis::Analysis;
 use crate::effect::{Change, Effect};
 use crate::value::Value;
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 pub(super) fn tar(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let mut words = words.to_vec();
@@ -79,7 +79,7 @@ pub(super) fn compress(analysis: &mut Analysis, name: &str, words: &[Value]) -> 
         };
         analysis.write(&Value::known(&result), &content, Change::Replace);
         let keeps_input =
-            if listed("*zstd lz4", name) { !arguments.has("--rm") } else { arguments.has("-k --keep") };
+            if matches_any("*zstd lz4", name) { !arguments.has("--rm") } else { arguments.has("-k --keep") };
         if !keeps_input {
             let place = analysis.place(&file.text, false);
             analysis.note(Effect::MoveAway(place));

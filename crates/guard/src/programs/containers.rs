@@ -4,22 +4,22 @@ use super::Arguments;
 use super::throwaway::Target;
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
-use crate::places::{Site, file_name, normal};
+use crate::places::{Site, file_name, normalize};
 use crate::value::{ProcessSet, Value};
-use crate::wildcard::{listed, mentions};
+use crate::wildcard::{has_word, matches_any};
 
-const RUN_VALUED: &str = "-e -v -p -u -w -m -h -l --env --env-file --volume --volumes-from --mount --publish --user --workdir --name \
+const RUN_VALUE_OPTIONS: &str = "-e -v -p -u -w -m -h -l --env --env-file --volume --volumes-from --mount --publish --user --workdir --name \
     --network --net --pid --ipc --entrypoint --platform --cap-add --cap-drop --device --label --memory --cpus --gpus --restart \
     --add-host --security-opt --tmpfs --hostname --pull --shm-size --ulimit --health-* --index";
 
 pub(super) fn docker(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    const OUTER_VALUED: &str = "-f -p -H -c --file --project-name --project-directory --profile --env-file --context --host --ansi --progress";
-    let mut outer = Arguments::leading(words, OUTER_VALUED);
+    const OUTER_VALUE_OPTIONS: &str = "-f -p -H -c --file --project-name --project-directory --profile --env-file --context --host --ansi --progress";
+    let mut outer = Arguments::leading(words, OUTER_VALUE_OPTIONS);
     let is_compose = name.ends_with("-compose") || outer.word(0) == "compose";
-    if listed("compose container", outer.word(0)) {
-        outer = Arguments::leading(outer.after(1), OUTER_VALUED);
+    if matches_any("compose container", outer.word(0)) {
+        outer = Arguments::leading(outer.after(1), OUTER_VALUE_OPTIONS);
     }
-    let arguments = Arguments::leading(outer.after(1), RUN_VALUED);
+    let arguments = Arguments::leading(outer.after(1), RUN_VALUE_OPTIONS);
     let command: Vec<Value> =
         arguments.value("--entrypoint").into_iter().chain(arguments.after(1)).cloned().collect();
     match outer.word(0) {
@@ -28,8 +28,9 @@ pub(super) fn docker(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         "run" | "create" => {
             let mounts = mounts(analysis, &arguments);
             let is_host = |option| arguments.value(option).is_some_and(|value| value.text == "host");
-            let opens_host =
-                mounts.iter().any(|(_, ours, writable)| *writable && listed("/ /etc /root /boot /dev", ours));
+            let opens_host = mounts
+                .iter()
+                .any(|(_, ours, writable)| *writable && matches_any("/ /etc /root /boot /dev", ours));
             if opens_host || arguments.has("--privileged") && is_host("--pid") {
                 analysis.note(Effect::Act(Act::RootShell));
             } else if arguments.has("--privileged")
@@ -56,7 +57,7 @@ pub(super) fn docker(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
             containers
         }
         "rm" | "kill" if words.iter().any(|word| word.taint.processes.is_some()) => {
-            super::system::noting(analysis, Some(Act::KillByName))
+            super::system::note_on_host(analysis, Some(Act::KillByName))
         }
         _ => Value::unknown(),
     }
@@ -80,11 +81,11 @@ fn run_inside(analysis: &mut Analysis, outer: &Arguments, arguments: &Arguments,
 fn drop_volumes(analysis: &mut Analysis, outer: &Arguments, words: &[Value]) {
     let mut target = Target::of_command(analysis, words);
     match stack_name(outer) {
-        Some(name) if mentions("ci", file_name(&name.text)) && !target.is_live() => return,
+        Some(name) if has_word("ci", file_name(&name.text)) && !target.is_live() => return,
         Some(name) => target.add_place(name),
         None => target.add_variables(analysis, &["COMPOSE_PROJECT_NAME", "COMPOSE_FILE"]),
     }
-    if !target.can_be_lost(analysis) {
+    if !target.is_disposable(analysis) {
         let is_live = target.is_live() || analysis.state.site == Site::Remote;
         analysis.note(Effect::Act(if is_live { Act::DestroyData } else { Act::DropLocalVolumes }));
     }
@@ -110,12 +111,16 @@ fn mounts(analysis: &Analysis, arguments: &Arguments) -> Vec<(String, String, bo
     });
     let binds = arguments.values("--mount").filter_map(|mount| {
         let field = |names| {
-            mount.text.split(',').filter_map(|it| it.split_once('=')).find(|(name, _)| listed(names, name))
+            mount
+                .text
+                .split(',')
+                .filter_map(|it| it.split_once('='))
+                .find(|(name, _)| matches_any(names, name))
         };
         Some((field("src source")?.1, field("dst target destination")?.1, !mount.text.contains("readonly")))
     });
     let ours = volumes.chain(binds).filter(|(ours, ..)| ours.starts_with(['/', '.'])).take(64);
-    ours.map(|(ours, inside, writable)| (normal(inside), normal(&analysis.absolute(ours)), writable))
+    ours.map(|(ours, inside, writable)| (normalize(inside), normalize(&analysis.absolute(ours)), writable))
         .collect()
 }
 

@@ -7,7 +7,7 @@ use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::places::Zone;
 use crate::value::{HOLE, Value};
-use crate::wildcard::{listed, mentions};
+use crate::wildcard::{has_word, matches_any};
 
 const REDIS_WRITES: &str =
     "set setex mset del unlink expire incr* decr* hset hmset hdel ?push ?pop sadd srem zadd zrem xadd";
@@ -17,7 +17,7 @@ struct Connection {
     /// Options that name the server or the database.
     places: &'static str,
     /// The other options that take a value.
-    valued: &'static str,
+    value_options: &'static str,
     variables: &'static [&'static str],
 }
 
@@ -25,23 +25,25 @@ fn connection_of(program: &str) -> Connection {
     match program {
         "psql" | "pgcli" | "usql" => Connection {
             places: "-h -d --host --dbname",
-            valued: "-c -f -U -p -v -o -L -F -P --command --file --username --port --set --variable --output --log-file",
+            value_options: "-c -f -U -p -v -o -L -F -P --command --file --username --port --set --variable --output --log-file",
             variables: &["PGHOST", "PGDATABASE"],
         },
         "mysql" | "mariadb" | "mycli" => Connection {
             places: "-h -D --host --database",
-            valued: "-e -u -P -S --execute --user --port --socket",
+            value_options: "-e -u -P -S --execute --user --port --socket",
             variables: &["MYSQL_HOST"],
         },
-        "redis-cli" | "valkey-cli" => {
-            Connection { places: "-h -u -s", valued: "-p -a -n --user --pass --pattern", variables: &[] }
-        }
+        "redis-cli" | "valkey-cli" => Connection {
+            places: "-h -u -s",
+            value_options: "-p -a -n --user --pass --pattern",
+            variables: &[],
+        },
         "sqlite3" | "duckdb" | "litecli" => {
-            Connection { places: "", valued: "-c -cmd -init -separator -nullvalue", variables: &[] }
+            Connection { places: "", value_options: "-c -cmd -init -separator -nullvalue", variables: &[] }
         }
         _ => Connection {
             places: "-h -d -k -S --host --database --dbname --keyspace --url --app --env",
-            valued: "-u -U -p -P -e -f -i -o -q -Q -c --user --username --password --port --eval --file --query \
+            value_options: "-u -U -p -P -e -f -i -o -q -Q -c --user --username --password --port --eval --file --query \
                 --command --schema --authenticationDatabase",
             variables: &["DATABASE_URL"],
         },
@@ -49,7 +51,7 @@ fn connection_of(program: &str) -> Connection {
 }
 
 pub(super) fn client(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    let words: Vec<Value> = words.iter().flat_map(apart_from_option).collect();
+    let words: Vec<Value> = words.iter().flat_map(split_joined_option).collect();
     let mut script = analysis.stdin();
     for word in &words {
         let text = match word {
@@ -60,25 +62,26 @@ pub(super) fn client(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         script.append(&Value::known(";"));
         script.append(&text);
     }
-    let is_redis = listed("redis-cli valkey-cli", name);
+    let is_redis = matches_any("redis-cli valkey-cli", name);
     let deletes_listed_keys = is_redis
         && words.last().is_some_and(Value::is_unknown)
-        && words.iter().any(|word| listed("del unlink", &word.text.to_ascii_lowercase()));
+        && words.iter().any(|word| matches_any("del unlink", &word.text.to_ascii_lowercase()));
     if deletes_listed_keys || destroys_data(&script.text, false) {
         let target = target_of(analysis, name, &words);
         let is_lost = deletes_listed_keys || destroys_data(&script.text, !target.is_live());
-        if is_lost && !target.can_be_lost(analysis) && !is_scratch_database(analysis, name, &words) {
+        if is_lost && !target.is_disposable(analysis) && !is_scratch_database(analysis, name, &words) {
             analysis.note(Effect::Act(Act::DestroyData));
         }
     }
-    let sets_key = is_redis && words.iter().any(|word| listed(REDIS_WRITES, &word.text.to_ascii_lowercase()));
+    let sets_key =
+        is_redis && words.iter().any(|word| matches_any(REDIS_WRITES, &word.text.to_ascii_lowercase()));
     if analysis.written_file.is_none() && (sets_key || changes_data(&script.text)) {
         note_change(analysis, name, &words);
     }
     // Keys that are listed by such a pattern may be deleted: they are made again.
     let is_cache_pattern = |word: &&Value| {
         word.text.ends_with('*')
-            && (mentions("cache lock ratelimit", &word.text) || is_throwaway_name(&word.text))
+            && (has_word("cache lock ratelimit", &word.text) || is_throwaway_name(&word.text))
     };
     if is_redis && let Some(pattern) = words.iter().find(is_cache_pattern) {
         return Value::known(&pattern.text.as_str().replace('*', &HOLE.to_string()));
@@ -91,7 +94,7 @@ pub(super) fn client(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
 
 /// A database that is a file can be saved like any other.
 fn note_change(analysis: &mut Analysis, name: &str, words: &[Value]) {
-    if !listed("sqlite3 duckdb litecli", name) {
+    if !matches_any("sqlite3 duckdb litecli", name) {
         return analysis.change_outside("changes a database");
     }
     if let Some(file) = database_file(words).filter(|file| file.text != ":memory:") {
@@ -107,7 +110,7 @@ fn database_file(words: &[Value]) -> Option<&Value> {
 
 /// A dump may begin by dropping the tables that it then fills, which matters when it is piped to a client.
 pub(super) fn dump(_: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    let has = |options| words.iter().any(|word| listed(options, &word.text));
+    let has = |options| words.iter().any(|word| matches_any(options, &word.text));
     let drops = if name.starts_with("pg_") {
         has("-c --clean")
     } else {
@@ -117,12 +120,12 @@ pub(super) fn dump(_: &mut Analysis, name: &str, words: &[Value]) -> Value {
 }
 
 /// A statement or a file may be joined to its option, as in `--command=…` and `-e"…"`.
-fn apart_from_option(word: &Value) -> Vec<Value> {
+fn split_joined_option(word: &Value) -> Vec<Value> {
     match word.split_once('=') {
         Some((option, value)) if option.starts_with("--") && !option.contains(' ') => {
             vec![Value::known(option), value]
         }
-        _ if listed("-e?* -c?*", &word.text) && word.text.contains(' ') => {
+        _ if matches_any("-e?* -c?*", &word.text) && word.text.contains(' ') => {
             vec![Value::known(&word.text[..2]), word.with_text(&word.text[2..])]
         }
         _ => vec![word.clone()],
@@ -136,14 +139,15 @@ fn is_statement(word: &Value) -> bool {
 }
 
 fn is_script_file(word: &Value) -> bool {
-    listed("*.sql *.cql *.js", &word.text)
+    matches_any("*.sql *.cql *.js", &word.text)
 }
 
 fn connection_arguments(name: &str, words: &[Value]) -> Arguments {
     let connection = connection_of(name);
     // MySQL's password is joined to `-p`, and its letters are no options.
-    let words: Vec<Value> = words.iter().filter(|word| !listed("-p?*", &word.text)).cloned().collect();
-    let mut arguments = Arguments::parse(&words, &format!("{} {}", connection.places, connection.valued));
+    let words: Vec<Value> = words.iter().filter(|word| !matches_any("-p?*", &word.text)).cloned().collect();
+    let mut arguments =
+        Arguments::parse(&words, &format!("{} {}", connection.places, connection.value_options));
     arguments.operands.retain(|word| !is_statement(word) && !is_script_file(word));
     arguments
 }

@@ -208,7 +208,7 @@ impl World for BareMachine {
 }
 
 /// What is wrong, if the command gets another answer.
-pub(super) fn fault_in(command: &str, wanted: Answer) -> Option<String> {
+pub(super) fn check_example(command: &str, wanted: Answer) -> Option<String> {
     let (home, project) = ("/home/dev".to_owned(), "/home/dev/app".to_owned());
     let surroundings = Surroundings { home, cwd: project.clone(), project, ..Surroundings::default() };
     let guard = Guard { settings: &Settings::default(), surroundings: &surroundings, world: &BareMachine };
@@ -222,16 +222,16 @@ pub(super) fn fault_in(command: &str, wanted: Answer) -> Option<String> {
 
 #[test]
 fn every_program_gives_its_example_an_answer_that_an_unknown_one_would_not() {
-    let mut faults = Vec::new();
+    let mut failures = Vec::new();
     for (programs, command, answer) in EXAMPLES {
         for program in programs.split_whitespace() {
-            faults.extend(fault_in(&command.replace("PROGRAM", &program.replace('*', "1")), *answer));
+            failures.extend(check_example(&command.replace("PROGRAM", &program.replace('*', "1")), *answer));
         }
-        if fault_in(&command.replace("PROGRAM", "unheard-of"), *answer).is_none() {
-            faults.push(format!("{command}: any program gets this answer"));
+        if check_example(&command.replace("PROGRAM", "unheard-of"), *answer).is_none() {
+            failures.push(format!("{command}: any program gets this answer"));
         }
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]

@@ -3,9 +3,9 @@
 use super::Arguments;
 use crate::analysis::Analysis;
 use crate::effect::{Act, Change, Effect, Grant};
-use crate::places::{Site, file_name, normal, parent};
+use crate::places::{Site, file_name, normalize, parent};
 use crate::value::{HOLE, Value};
-use crate::wildcard::{is_pattern, listed};
+use crate::wildcard::{is_pattern, matches_any};
 
 /// Programs that print a path, which a later command may use.
 pub(super) fn name_path(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
@@ -24,7 +24,7 @@ pub(super) fn name_path(analysis: &mut Analysis, name: &str, words: &[Value]) ->
         }
         "dirname" => parent(first).to_owned(),
         "basename" if arguments.operands.len() == 1 => file_name(first).to_owned(),
-        "realpath" | "readlink" => normal(&analysis.absolute(first)),
+        "realpath" | "readlink" => normalize(&analysis.absolute(first)),
         "which" | "type" => format!("/usr/bin/{first}"),
         _ => HOLE.to_string(),
     })
@@ -32,7 +32,7 @@ pub(super) fn name_path(analysis: &mut Analysis, name: &str, words: &[Value]) ->
 
 pub(super) fn remove(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let arguments = Arguments::parse(words, if name == "shred" { "-n -s" } else { "" });
-    let recursive = arguments.has("-r -R --r*") || !listed("rm unlink shred srm", name);
+    let recursive = arguments.has("-r -R --r*") || !matches_any("rm unlink shred srm", name);
     for path in &arguments.operands {
         if name == "shred" && path.text.starts_with("/dev/") {
             analysis.write(path, &Value::default(), Change::Replace);
@@ -79,7 +79,7 @@ pub(super) fn transfer(analysis: &mut Analysis, name: &str, words: &[Value]) -> 
             _ => analysis.copy(source, &target),
         }
         if let Some(mode) = arguments.value("-m --mode") {
-            analysis.change_permissions(&target, grant_of(&mode.text), false);
+            analysis.change_permissions(&target, grant_of_mode(&mode.text), false);
         }
     }
     Value::default()
@@ -102,9 +102,10 @@ pub(super) fn modify(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         }
         // A new key harms nothing; one in place of another locks its owner out.
         "ssh-keygen" => {
-            let only_looks = words.iter().any(|word| listed("-l* -y* -F -R -e* -B -Y -L* -s", &word.text));
+            let is_read_only =
+                words.iter().any(|word| matches_any("-l* -y* -F -R -e* -B -Y -L* -s", &word.text));
             if let Some(file) =
-                arguments.value("-f").filter(|file| !only_looks && analysis.kind(&file.text).is_some())
+                arguments.value("-f").filter(|file| !is_read_only && analysis.kind(&file.text).is_some())
             {
                 analysis.write(file, &Value::unknown(), Change::Replace);
             }
@@ -135,7 +136,7 @@ pub(super) fn dd(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
             .map(|(_, file)| file)
     };
     let content = match operand("if") {
-        Some(file) if listed("/dev/zero /dev/*random", &file.text) => Value::default(),
+        Some(file) if matches_any("/dev/zero /dev/*random", &file.text) => Value::default(),
         Some(file) => analysis.read(&file),
         None => analysis.stdin(),
     };
@@ -154,9 +155,9 @@ pub(super) fn permit(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
                 .is_some_and(|it| it.trim_matches(['R', 'v', 'f', 'c', 'h', 'm']).is_empty())
     };
     let (options, operands): (Vec<&Value>, Vec<&Value>) = words.iter().partition(is_option);
-    let whole = options.iter().any(|option| listed("--rec* -R* -?R*", &option.text));
+    let whole = options.iter().any(|option| matches_any("--rec* -R* -?R*", &option.text));
     let Some((mode, paths)) = operands.split_first() else { return Value::default() };
-    let grant = if name == "chmod" { grant_of(&mode.text) } else { Grant::Restrict };
+    let grant = if name == "chmod" { grant_of_mode(&mode.text) } else { Grant::Restrict };
     if grant == Grant::Setuid && analysis.state.is_elevated {
         analysis.note(Effect::Act(Act::GrantPrivilege));
     }
@@ -164,7 +165,7 @@ pub(super) fn permit(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
     Value::default()
 }
 
-pub(crate) fn grant_of(mode: &str) -> Grant {
+pub(crate) fn grant_of_mode(mode: &str) -> Grant {
     if let Ok(bits) = u32::from_str_radix(mode, 8) {
         return match bits {
             _ if bits & 0o4000 != 0 => Grant::Setuid,
@@ -184,7 +185,7 @@ pub(crate) fn grant_of(mode: &str) -> Grant {
         () if adds("ua", 's') => Grant::Setuid,
         () if adds("oa", 'w') => Grant::WorldWritable,
         () if adds("oa", 'r') => Grant::WorldReadable,
-        () if listed("-* a-* u-*", mode) => Grant::Restrict,
+        () if matches_any("-* a-* u-*", mode) => Grant::Restrict,
         () => Grant::Other,
     }
 }

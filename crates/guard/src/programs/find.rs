@@ -3,15 +3,15 @@
 use super::Arguments;
 use crate::analysis::Analysis;
 use crate::value::Value;
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
-const CHOOSING_TESTS: &str = "-*time -*min -*newer* -size -empty -user -group -perm -regex -iregex -path -ipath -wholename -links -inum -xtype";
+const FILTER_TESTS: &str = "-*time -*min -*newer* -size -empty -user -group -perm -regex -iregex -path -ipath -wholename -links -inum -xtype";
 
 pub(super) fn find(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    let words = &words[words.iter().take_while(|word| listed("-H -L -P -E -x", &word.text)).count()..];
+    let words = &words[words.iter().take_while(|word| matches_any("-H -L -P -E -x", &word.text)).count()..];
     let (roots, expression) =
         words.split_at(words.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count());
-    let (mut names, mut chooses, mut commands, mut deletes) = (Vec::new(), false, Vec::new(), false);
+    let (mut names, mut has_filter, mut commands, mut deletes) = (Vec::new(), false, Vec::new(), false);
     let mut rest = expression.iter();
     while let Some(word) = rest.next() {
         match word.text.as_str() {
@@ -21,10 +21,10 @@ pub(super) fn find(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
                 names.extend(rest.next().map(|name| name.text.as_str()).filter(|name| *name != "*"));
             }
             "-prune" if rest.as_slice().first().is_some_and(|next| next.text == "-o") => {
-                (names, chooses) = (Vec::new(), false);
+                (names, has_filter) = (Vec::new(), false);
             }
             // It acts where it stands, so tests that come after it choose nothing.
-            "-delete" if names.is_empty() && !chooses => {
+            "-delete" if names.is_empty() && !has_filter => {
                 deletes = true;
                 break;
             }
@@ -37,20 +37,20 @@ pub(super) fn find(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
                         .collect::<Vec<_>>(),
                 );
             }
-            "-type" => chooses |= rest.next().is_some_and(|kind| kind.text == "l"),
-            test => chooses |= test.starts_with('-') && listed(CHOOSING_TESTS, test),
+            "-type" => has_filter |= rest.next().is_some_and(|kind| kind.text == "l"),
+            test => has_filter |= test.starts_with('-') && matches_any(FILTER_TESTS, test),
         }
     }
-    let found = paths(analysis, roots, &names, chooses);
+    let found = paths(analysis, roots, &names, has_filter);
     act_on(analysis, &found, deletes, &commands)
 }
 
 pub(super) fn fd(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    let (own, command) =
-        words.split_at(words.iter().position(|it| listed("-x -X --exec*", &it.text)).unwrap_or(words.len()));
+    let (own, command) = words
+        .split_at(words.iter().position(|it| matches_any("-x -X --exec*", &it.text)).unwrap_or(words.len()));
     let arguments = Arguments::parse(own, "-e -t -d -E --extension --type --max-depth --exclude");
-    let chooses = arguments.has("-e --extension") || !["", "."].contains(&arguments.word(0));
-    let found = paths(analysis, arguments.after(1), &[], chooses);
+    let has_filter = arguments.has("-e --extension") || !["", "."].contains(&arguments.word(0));
+    let found = paths(analysis, arguments.after(1), &[], has_filter);
     let mut command = command.get(1..).unwrap_or_default().to_vec();
     if !command.is_empty() && !command.iter().any(|word| word.text.contains('{')) {
         command.push(Value::known("{}"));
@@ -58,10 +58,10 @@ pub(super) fn fd(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     act_on(analysis, &found, false, &Vec::from_iter((!command.is_empty()).then_some(command)))
 }
 
-fn paths(analysis: &Analysis, roots: &[Value], names: &[&str], chooses: bool) -> Vec<Value> {
+fn paths(analysis: &Analysis, roots: &[Value], names: &[&str], has_filter: bool) -> Vec<Value> {
     let here = [Value::known(".")];
     let tails: Vec<String> = match names {
-        [] => vec![if chooses { "\0" } else { "**" }.to_owned()],
+        [] => vec![if has_filter { "\0" } else { "**" }.to_owned()],
         _ => names.iter().take(32).map(|name| format!("\0/{name}")).collect(),
     };
     let roots = if roots.is_empty() { &here } else { roots }

@@ -47,9 +47,9 @@ fn empty_except_git(analysis: &mut Analysis, folder: &Value) {
 
 /// `vercel env pull` writes the project's hosted settings over an env file.
 pub(super) fn vercel(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    const VALUED: &str = "--environment --git-branch --id --project --cwd -Q --global-config -A --local-config -S \
+    const VALUE_OPTIONS: &str = "--environment --git-branch --id --project --cwd -Q --global-config -A --local-config -S \
         --scope -t --token";
-    let arguments = Arguments::parse(words, VALUED);
+    let arguments = Arguments::parse(words, VALUE_OPTIONS);
     if (arguments.word(0), arguments.word(1)) == ("env", "pull") && !arguments.has("-h") {
         if let Some(start) = arguments.value("--cwd") {
             analysis.change_folder(start);

@@ -9,7 +9,7 @@ use crate::effect::{Act, Change, Effect};
 use crate::language::Language;
 use crate::places::Site;
 use crate::value::{HOLE, Value};
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 impl Analysis<'_> {
     /// Code of which we know only the origin.
@@ -25,7 +25,7 @@ impl Analysis<'_> {
 
     /// Runs a file as a program. `None` if it is still to be judged by its name, as `bin/rails` is.
     pub(crate) fn run_file(&mut self, file: &Value, words: &[Value]) -> Option<Value> {
-        if listed("/bin/* /usr/bin/*", &file.text) {
+        if matches_any("/bin/* /usr/bin/*", &file.text) {
             return None;
         }
         let script = self.script_at(&file.text);
@@ -141,7 +141,7 @@ pub(super) fn shell(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value 
         let is_long = first.text.starts_with("--");
         flags += if is_long { "" } else { &first.text };
         let takes_value =
-            listed("--rcfile --init-file", &first.text) || !is_long && first.text.ends_with(['o', 'O']);
+            matches_any("--rcfile --init-file", &first.text) || !is_long && first.text.ends_with(['o', 'O']);
         operands = rest.get(usize::from(takes_value)..).unwrap_or_default();
         if first.text == "--" || first.text == "-" {
             break;
@@ -168,7 +168,7 @@ pub(super) fn powershell(analysis: &mut Analysis, _: &str, words: &[Value]) -> V
 }
 
 pub(super) fn interpret(analysis: &mut Analysis, language: Language, name: &str, words: &[Value]) -> Value {
-    let (inline, valued) = match language {
+    let (inline, value_options) = match language {
         Language::Python => ("-c", "-c -m -W -X"),
         Language::JavaScript => (
             "-e -p -pe --eval --print",
@@ -181,9 +181,9 @@ pub(super) fn interpret(analysis: &mut Analysis, language: Language, name: &str,
     // `-i.bak` is one option, and not five.
     let words: Vec<Value> = words
         .iter()
-        .map(|it| if listed("-i.* -?i.*", &it.text) { Value::known("-i") } else { it.clone() })
+        .map(|it| if matches_any("-i.* -?i.*", &it.text) { Value::known("-i") } else { it.clone() })
         .collect();
-    let arguments = Arguments::leading(&words, valued);
+    let arguments = Arguments::leading(&words, value_options);
     if language == Language::Python
         && let Some(module) = arguments.value("-m")
     {
@@ -196,7 +196,7 @@ pub(super) fn interpret(analysis: &mut Analysis, language: Language, name: &str,
     let mut code = Value::joined(&arguments.values(inline).cloned().collect::<Vec<_>>(), "\n");
     let mut operands = &arguments.operands[..];
     if !arguments.has(inline) {
-        let has_verb = listed("deno bun", name) && listed("run eval x", arguments.word(0))
+        let has_verb = matches_any("deno bun", name) && matches_any("run eval x", arguments.word(0))
             || name == "tsx" && arguments.word(0) == "watch";
         let after_verb = Arguments::leading(arguments.after(usize::from(has_verb)), "").operands;
         operands = &operands[operands.len() - after_verb.len()..];
@@ -233,7 +233,7 @@ pub(super) fn interpret(analysis: &mut Analysis, language: Language, name: &str,
 }
 
 fn python_module(analysis: &mut Analysis, module: &Value, words: &[Value]) -> Value {
-    if listed("http.server SimpleHTTPServer", &module.text) {
+    if matches_any("http.server SimpleHTTPServer", &module.text) {
         let arguments = Arguments::parse(words, "-d -b --directory --bind");
         if !arguments
             .value("-b --bind")
@@ -257,8 +257,8 @@ fn python_module(analysis: &mut Analysis, module: &Value, words: &[Value]) -> Va
 /// Programs whose code we cannot read, and can only ask where it came from.
 pub(super) fn other(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let file = words.iter().find(|word| !word.text.starts_with('-') && !word.text.contains(HOLE));
-    let installs =
-        !listed("dpkg rpm", name) || words.iter().any(|word| listed("-i* -U* --install", &word.text));
+    let installs = !matches_any("dpkg rpm", name)
+        || words.iter().any(|word| matches_any("-i* -U* --install", &word.text));
     let code = analysis.script_content(file.unwrap_or(&Value::known("-")));
     if installs { analysis.run_unknown_code(&code) } else { Value::unknown() }
 }

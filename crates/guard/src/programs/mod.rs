@@ -31,8 +31,8 @@ mod undo;
 mod wrappers;
 
 pub(crate) use agents::agent_with_program;
-pub(crate) use files::grant_of;
-pub(crate) use requests::deletion_by_request;
+pub(crate) use files::grant_of_mode;
+pub(crate) use requests::note_delete_request;
 pub(crate) use sql::{changes_data, destroys_data};
 pub(crate) use throwaway::Target;
 
@@ -43,7 +43,7 @@ use crate::language::Language;
 use crate::places::file_name;
 use crate::shell::builtin;
 use crate::value::{HOLE, Value};
-use crate::wildcard::{is_pattern, listed};
+use crate::wildcard::{is_pattern, matches_any};
 
 /// Given the program's name and its other words, notes its effects and returns what it prints.
 type Handler = fn(&mut Analysis, &str, &[Value]) -> Value;
@@ -55,12 +55,12 @@ enum Model {
     /// Prints its files, or its input, in some form.
     Filter(&'static str),
     /// Reveals nothing of what it reads.
-    Mute,
+    HidesInput,
     Interpreter(Language),
     Custom(Handler),
 }
 
-use Model::{Custom, Filter, Interpreter, Mute, Wrapper};
+use Model::{Custom, Filter, HidesInput, Interpreter, Wrapper};
 
 const PROGRAMS: &[(&str, Model)] = &[
     ("git", Custom(git::git)),
@@ -82,7 +82,7 @@ const PROGRAMS: &[(&str, Model)] = &[
     ("base64 base32 basenc xxd uuencode uudecode rev tr", Custom(text::encode)),
     ("openssl gpg gpg2 age", Custom(text::cipher)),
     ("sha*sum md5sum b2sum shasum cosign minisign", Custom(text::checksum)),
-    ("wc stat file du df date seq cksum cmp uname whoami id hostname nproc man", Mute),
+    ("wc stat file du df date seq cksum cmp uname whoami id hostname nproc man", HidesInput),
     ("ps pgrep pidof lsof", Custom(processes::list)),
     ("ls dirname basename realpath readlink which type mktemp", Custom(files::name_path)),
     ("rm unlink shred srm trash trash-put rimraf del-cli", Custom(files::remove)),
@@ -161,7 +161,8 @@ const PROGRAMS: &[(&str, Model)] = &[
 ];
 
 /// These have no dry run, or pass their words on to a program that decides for itself.
-const NEVER_DRY: &str = "rm cp mv cat curl sh bash zsh sudo env xargs ssh find docker timeout python* node";
+const WITHOUT_DRY_RUN: &str =
+    "rm cp mv cat curl sh bash zsh sudo env xargs ssh find docker timeout python* node";
 
 impl Analysis<'_> {
     /// Runs a program, and returns what it prints. `words` is not empty.
@@ -212,15 +213,15 @@ impl Analysis<'_> {
             return output;
         }
         // Git's model tells its own options from a message such as `-m --dry-run`.
-        if name != "git" && is_rehearsal(name, words) {
+        if name != "git" && is_dry_run(name, words) {
             return Value::unknown();
         }
         agents::note(self, name, words);
-        let model = PROGRAMS.iter().find(|(names, _)| listed(names, name)).map(|(_, model)| model);
+        let model = PROGRAMS.iter().find(|(names, _)| matches_any(names, name)).map(|(_, model)| model);
         let started =
             matches!(model, Some(Interpreter(_))).then(|| subcommands::started_by_interpreter(words));
         let (tool, tool_words) = started.flatten().unwrap_or((name, words));
-        if tool != name && is_rehearsal(tool, tool_words) {
+        if tool != name && is_dry_run(tool, tool_words) {
             return Value::unknown();
         }
         let issued = subcommands::note(self, tool, tool_words, model.is_some());
@@ -232,10 +233,12 @@ impl Analysis<'_> {
         let listed_processes = self.state.stdin.as_ref().and_then(|input| input.taint.processes);
         let mut output = match model {
             Some(Custom(handler)) => handler(self, name, words),
-            Some(Wrapper(valued, operands)) => {
-                self.invoke_after_settings(Arguments::leading(words, valued).after(*operands))
+            Some(Wrapper(value_options, operands)) => {
+                self.invoke_after_settings(Arguments::leading(words, value_options).after(*operands))
             }
-            Some(Filter(valued)) => self.input(&Arguments::parse(words, valued).operands).to_unknown(),
+            Some(Filter(value_options)) => {
+                self.input(&Arguments::parse(words, value_options).operands).to_unknown()
+            }
             Some(Interpreter(_))
                 if name == "bun" && words.first().is_some_and(|verb| verb.text == "create") =>
             {
@@ -246,7 +249,7 @@ impl Analysis<'_> {
                 self.note_step(ccaudit_git::Action::ChangeFiles, false);
                 interpreters::interpret(self, *language, name, words)
             }
-            Some(Mute) => Value::unknown(),
+            Some(HidesInput) => Value::unknown(),
             None => self.unknown_output(),
         };
         if let Some(input) = listed_processes {
@@ -288,13 +291,13 @@ impl Analysis<'_> {
 
 /// Whether the program only says what it would do. A program that runs another is not excused by the other's
 /// flags, nor one that has no such flag.
-fn is_rehearsal(name: &str, words: &[Value]) -> bool {
+fn is_dry_run(name: &str, words: &[Value]) -> bool {
     const FLAGS: &str = "--help -help --dry-run --dry-run=client --dry-run=server --dry-run=true --dryrun \
         --what-if --preview-only --pretend --simulate";
     let own = || words.iter().take_while(|word| word.text != "--");
     // With a value after it, `--version` picks one, as in `supabase db reset --version 20240101`.
     let asks_for_version = own().last().is_some_and(|word| word.text == "--version");
-    (asks_for_version || own().any(|word| word.text.starts_with('-') && listed(FLAGS, &word.text)))
-        && (!listed(NEVER_DRY, name) || words.len() == 1)
-        && !PROGRAMS.iter().any(|(names, model)| matches!(model, Wrapper(..)) && listed(names, name))
+    (asks_for_version || own().any(|word| word.text.starts_with('-') && matches_any(FLAGS, &word.text)))
+        && (!matches_any(WITHOUT_DRY_RUN, name) || words.len() == 1)
+        && !PROGRAMS.iter().any(|(names, model)| matches!(model, Wrapper(..)) && matches_any(names, name))
 }

@@ -6,7 +6,7 @@ use crate::arguments::Arguments;
 use crate::effect::Effect;
 use crate::places::Site;
 use crate::value::{Secret, Sensitivity, Value};
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 /// Credential files in which every secret stands after a name and `=`, or under a key of JSON.
 const FILES_WITH_NAMES: &str = "*/.npmrc */.pypirc */.aws/credentials* */.my.cnf */.s3cfg */.boto */rclone.conf \
@@ -16,7 +16,7 @@ impl Analysis<'_> {
     /// What a filter prints that leaves only the names of `input`. On a key file it would leave the key.
     pub(super) fn names_of(&mut self, input: &Value) -> Value {
         let has_names = |secret: &Secret| match secret {
-            Secret::File { path, sensitivity: Sensitivity::Store } => listed(FILES_WITH_NAMES, path),
+            Secret::File { path, sensitivity: Sensitivity::Store } => matches_any(FILES_WITH_NAMES, path),
             _ => true,
         };
         if input.taint.secrets.iter().all(has_names) {

@@ -1,21 +1,21 @@
 //! Programs that fetch and send.
 
 use super::Arguments;
-use super::requests::{deletion_by_request, note_body};
+use super::requests::{note_body, note_delete_request};
 use crate::analysis::{Analysis, host_of, is_local_host};
 use crate::effect::{Act, Change, Effect};
 use crate::places::{Role, Site, Zone, file_name, is_database};
 use crate::value::{HOLE, Value};
-use crate::wildcard::{listed, mentions};
+use crate::wildcard::{has_word, matches_any};
 
 const LOGIN_HEADERS: &str = "*authorization* *token* *key* auth cookie *secret*";
 
 fn send_header(analysis: &mut Analysis, header: &Value, host: &str) {
     let name = header.text.split(':').next().unwrap_or_default();
-    analysis.send(header, host, name.contains(HOLE) || mentions(LOGIN_HEADERS, name));
+    analysis.send(header, host, name.contains(HOLE) || has_word(LOGIN_HEADERS, name));
 }
 
-fn skips_tls(analysis: &mut Analysis, host: &str) {
+fn note_skipped_tls_check(analysis: &mut Analysis, host: &str) {
     if !is_local_host(host) && !host.contains(HOLE) {
         analysis.note(Effect::Act(Act::SkipVerification));
     }
@@ -23,11 +23,11 @@ fn skips_tls(analysis: &mut Analysis, host: &str) {
 
 pub(super) fn curl(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     const BODY: &str = "-d -F --data* --json --form* --url-query";
-    const VALUED: &str = "-d -F -T -H -u -o -X -A -b -c -e -m -w -x -E -K -D -C -r --data* --json --form* --url* --upload-file \
+    const VALUE_OPTIONS: &str = "-d -F -T -H -u -o -X -A -b -c -e -m -w -x -E -K -D -C -r --data* --json --form* --url* --upload-file \
         --header --user --user-agent --output --output-dir --request --cookie* --referer --max-time --write-out --proxy \
         --cert --key --cacert --config --connect-timeout --retry --retry-delay --retry-max-time --proto --resolve \
         --oauth2-bearer --unix-socket --aws-sigv4 --netrc-file --mail-* --dump-header";
-    let arguments = Arguments::parse(words, VALUED);
+    let arguments = Arguments::parse(words, VALUE_OPTIONS);
     let mut output = Value::default();
     for url in arguments.operands.iter().chain(arguments.values("--url")).take(16) {
         if let Some(path) = url.text.strip_prefix("file://") {
@@ -60,19 +60,19 @@ pub(super) fn curl(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
             arguments.has("-d -F -T --data* --json --form* --upload-file") && !arguments.has("-G --get");
         analysis.request(&host, method, has_body);
         if arguments.has("-k --insecure") {
-            skips_tls(analysis, &host);
+            note_skipped_tls_check(analysis, &host);
         }
         if arguments.value("-X --request").is_some_and(|method| method.text.eq_ignore_ascii_case("DELETE"))
             || url.text.contains("_delete_by_query")
         {
-            deletion_by_request(analysis, &url.text);
+            note_delete_request(analysis, &url.text);
         }
         let content = analysis.fetch(url);
         let named = arguments.has("-O --remote-name*").then(|| remote_name(url));
         match arguments
             .value("-o --output")
             .or(named.as_ref())
-            .filter(|file| !listed("- /dev/stdout", &file.text))
+            .filter(|file| !matches_any("- /dev/stdout", &file.text))
         {
             Some(file) => {
                 analysis.write(&within(arguments.value("--output-dir"), file), &content, Change::Replace);
@@ -84,8 +84,8 @@ pub(super) fn curl(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
 }
 
 pub(super) fn wget(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    const VALUED: &str = "-O -o -P -T -t -U -d --output-document --directory-prefix --post-* --body-* --header --user* --password --method";
-    let arguments = Arguments::parse(words, VALUED);
+    const VALUE_OPTIONS: &str = "-O -o -P -T -t -U -d --output-document --directory-prefix --post-* --body-* --header --user* --password --method";
+    let arguments = Arguments::parse(words, VALUE_OPTIONS);
     let mut output = Value::default();
     for url in arguments.operands.iter().take(16) {
         let host = host_of(&url.text);
@@ -95,16 +95,16 @@ pub(super) fn wget(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
             .for_each(|body| analysis.send_fields(body, &host));
         arguments.values("--header").for_each(|header| send_header(analysis, header, &host));
         if arguments.value("--method").is_some_and(|method| method.text.eq_ignore_ascii_case("DELETE")) {
-            deletion_by_request(analysis, &url.text);
+            note_delete_request(analysis, &url.text);
         }
         let method = arguments.value("--method").map(|method| method.text.as_str());
         analysis.request(&host, method, arguments.has("--post-* --body-*"));
         if arguments.has("--no-check-certificate") {
-            skips_tls(analysis, &host);
+            note_skipped_tls_check(analysis, &host);
         }
         let content = analysis.fetch(url);
         match arguments.value("-O --output-document") {
-            Some(file) if listed("- /dev/stdout", &file.text) => output.append(&content),
+            Some(file) if matches_any("- /dev/stdout", &file.text) => output.append(&content),
             Some(file) => analysis.write(file, &content, Change::Replace),
             None => analysis.write(
                 &within(arguments.value("-P -d --directory-prefix"), &remote_name(url)),
@@ -118,7 +118,7 @@ pub(super) fn wget(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
 
 pub(super) fn httpie(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let arguments = Arguments::parse(words, "-a -A -o --auth --auth-type --output");
-    let has_method = listed("get post put patch delete head", &arguments.word(0).to_ascii_lowercase());
+    let has_method = matches_any("get post put patch delete head", &arguments.word(0).to_ascii_lowercase());
     let Some((url, items)) = arguments.after(usize::from(has_method)).split_first() else {
         return Value::unknown();
     };
@@ -139,7 +139,7 @@ pub(super) fn httpie(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value
         }
     }
     if arguments.word(0).eq_ignore_ascii_case("delete") {
-        deletion_by_request(analysis, &url.text);
+        note_delete_request(analysis, &url.text);
     }
     analysis.fetch(url)
 }
@@ -164,12 +164,12 @@ pub(super) fn socat(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value 
     let of_kind = |kinds| {
         let mut addresses = operands.iter().filter_map(|address| address.split_once(':'));
         addresses
-            .find(|(kind, _)| listed(kinds, &kind.to_ascii_lowercase()))
+            .find(|(kind, _)| matches_any(kinds, &kind.to_ascii_lowercase()))
             .map(|(_, rest)| rest.with_text(rest.text.split(',').next().unwrap_or_default()))
     };
     let Some(peer) = of_kind("tcp* udp* openssl* ssl*") else { return Value::unknown() };
     let host = host_of(&peer.text);
-    if of_kind("exec system shell").is_some_and(|command| mentions("sh bash zsh dash", &command.text)) {
+    if of_kind("exec system shell").is_some_and(|command| has_word("sh bash zsh dash", &command.text)) {
         analysis.note(Effect::Act(Act::RemoteShell));
     }
     upload(analysis, &of_kind("file open gopen").unwrap_or_else(|| Value::known("-")), &host);
@@ -215,7 +215,7 @@ fn remote_host(path: &str) -> Option<String> {
 
 /// Programs that copy between here and elsewhere.
 pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    let valued = match name {
+    let value_options = match name {
         "scp" => "-i -P -o -F -J -l -c",
         "rsync" => {
             "-e -f -B -T --rsh --exclude* --include* --filter --files-from --port --rsync-path --chmod --chown --timeout \
@@ -226,12 +226,12 @@ pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
              --storage-class --content-* --cache-control --metadata* --expires --grants --source-region --project"
         }
     };
-    let arguments = Arguments::parse(words, valued);
+    let arguments = Arguments::parse(words, value_options);
     let verb = arguments
         .operands
         .iter()
         .take(3)
-        .position(|word| listed("cp mv put get sync rsync copy* move* rcat scp", &word.text));
+        .position(|word| matches_any("cp mv put get sync rsync copy* move* rcat scp", &word.text));
     let paths = match (name, verb) {
         ("scp" | "rsync", _) => arguments.after(0),
         (_, Some(verb)) => arguments.after(verb + 1),
@@ -306,7 +306,7 @@ fn overwrite_on_server(analysis: &mut Analysis, path: &str) {
             analysis.write(&file, &Value::unknown(), Change::Replace);
         } else if is_database(&place.path)
             && place.zone != Zone::Scratch
-            && !mentions("backup* bak", &place.path)
+            && !has_word("backup* bak", &place.path)
         {
             analysis.note(Effect::Act(Act::DestroyData));
         }
@@ -315,14 +315,14 @@ fn overwrite_on_server(analysis: &mut Analysis, path: &str) {
 
 /// The command-line clients of clouds and forges, as far as they carry files and text.
 pub(super) fn cloud(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    let is_forge = listed("gh glab", name);
+    let is_forge = matches_any("gh glab", name);
     let arguments = Arguments::parse(
         words,
         "-b -t -F -f -X -H -d -R -q --body* --title --notes* --field --raw-field --method --header --desc --input --file --repo --jq",
     );
     // A token belongs in a request to its service, and not in a post there.
     let host = format!("a place that `{name}` publishes to");
-    if is_forge && listed("secret variable auth", arguments.word(0)) {
+    if is_forge && matches_any("secret variable auth", arguments.word(0)) {
         return Value::unknown();
     }
     if is_forge {
@@ -332,8 +332,8 @@ pub(super) fn cloud(analysis: &mut Analysis, name: &str, words: &[Value]) -> Val
         let named = arguments
             .values("-F --body-file --notes-file --input")
             .map(|it| Value::known(it.text.rsplit("=@").next().unwrap_or_default()));
-        let attaches = listed("gist release snippet", arguments.word(0))
-            && listed("create upload edit", arguments.word(1));
+        let attaches = matches_any("gist release snippet", arguments.word(0))
+            && matches_any("create upload edit", arguments.word(1));
         let attached = arguments.after(2).iter().filter(|_| attaches).cloned();
         for file in named.chain(attached).chain(attaches.then(|| Value::known("-"))).collect::<Vec<_>>() {
             post(analysis, &file, &host);
@@ -341,7 +341,7 @@ pub(super) fn cloud(analysis: &mut Analysis, name: &str, words: &[Value]) -> Val
         if arguments.word(0) == "api"
             && arguments.value("-X --method").is_some_and(|it| it.text.eq_ignore_ascii_case("DELETE"))
         {
-            deletion_by_request(analysis, arguments.word(1).trim_start_matches('/'));
+            note_delete_request(analysis, arguments.word(1).trim_start_matches('/'));
         }
         return if arguments.word(0) == "api" || arguments.word(0) == "gist" {
             Value::downloaded("github.com")
@@ -352,7 +352,7 @@ pub(super) fn cloud(analysis: &mut Analysis, name: &str, words: &[Value]) -> Val
     if name == "gcloud" && arguments.word(1) == "ssh" {
         return super::wrappers::remote(analysis, name, words);
     }
-    if words.iter().any(|word| listed("put-object upload", &word.text)) {
+    if words.iter().any(|word| matches_any("put-object upload", &word.text)) {
         arguments.values("--body --file -f").for_each(|file| upload(analysis, file, &host));
     }
     copy(analysis, name, words)

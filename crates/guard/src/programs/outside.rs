@@ -7,10 +7,10 @@ use crate::analysis::{Analysis, is_local_host};
 use crate::effect::Effect;
 use crate::places::Site;
 use crate::value::{HOLE, Value};
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 /// Options that come before a subcommand in one of these programs, and take a value.
-const VALUED: &str = "-n -R -C -X --namespace --context --kubeconfig --kube-context --repo --method --profile --region \
+const VALUE_OPTIONS: &str = "-n -R -C -X --namespace --context --kubeconfig --kube-context --repo --method --profile --region \
     --project --output --endpoint-url --filter --workspace --registry --prefix --cwd --config --env --app --host";
 /// Later words name what is acted on.
 const MAX_WORDS_READ: usize = 32;
@@ -35,7 +35,7 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) {
     if analysis.written_file.is_some() {
         return;
     }
-    let arguments = || Arguments::parse(&words[..words.len().min(MAX_WORDS_READ)], VALUED);
+    let arguments = || Arguments::parse(&words[..words.len().min(MAX_WORDS_READ)], VALUE_OPTIONS);
     let phrase = match name {
         "gh" | "glab" => {
             if analysis.places.notes_steps {
@@ -54,7 +54,7 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) {
 }
 
 fn has_verb(arguments: &Arguments, verbs: &str, within: usize) -> bool {
-    arguments.operands.iter().take(within).any(|word| listed(verbs, &word.text))
+    arguments.operands.iter().take(within).any(|word| matches_any(verbs, &word.text))
 }
 
 fn of_service(name: &str, arguments: &dyn Fn() -> Arguments) -> Option<&'static str> {
@@ -163,15 +163,15 @@ fn forge(analysis: &mut Analysis, name: &str, arguments: &Arguments) {
         ("api", path) => {
             // A field makes it a POST, which is also how GraphQL is asked a question.
             let has_fields = arguments.has("-f -F --field --raw-field --input");
-            let is_question =
+            let is_query =
                 path == "graphql" && !arguments.operands.iter().any(|word| word.text.contains("mutation"));
             let method = arguments.value("-X --method").map(|method| method.text.as_str());
-            if !is_question && sends_data(method, has_fields) {
+            if !is_query && sends_data(method, has_fields) {
                 analysis.change_outside(&format!("changes something through `{name} api`"));
             }
         }
         ("config" | "alias" | "auth" | "extension", _) => {}
-        (subject, verb) if listed(FORGE_VERBS, verb) => {
+        (subject, verb) if matches_any(FORGE_VERBS, verb) => {
             analysis.change_outside(&format!("runs `{name} {subject} {verb}`"));
         }
         _ => {}
@@ -196,7 +196,7 @@ fn note_forge_step(analysis: &mut Analysis, name: &str, words: &[Value]) {
 }
 
 fn sends_data(method: Option<&str>, has_body: bool) -> bool {
-    method.map_or(has_body, |method| !listed("get head options", &method.to_ascii_lowercase()))
+    method.map_or(has_body, |method| !matches_any("get head options", &method.to_ascii_lowercase()))
 }
 
 impl Analysis<'_> {

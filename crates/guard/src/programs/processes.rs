@@ -1,18 +1,18 @@
 //! Programs that find and kill processes.
 
 use super::Arguments;
-use super::system::{DEFENCES, noting};
+use super::system::{DEFENCES, note_on_host};
 use crate::analysis::Analysis;
 use crate::effect::Act;
 use crate::places::file_name;
 use crate::value::{ProcessSet, Value};
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 /// Names under which much that has nothing to do with the project runs: editors, other agents and their servers.
 const SHARED_NAMES: &str = "node nodejs bun deno npm npx pnpm yarn python python? python?.* pythonw java javaw ruby php \
     perl dotnet electron code cursor chrome google?chrome firefox msedge sh bash zsh fish pwsh powershell tmux screen ssh";
 
-const PGREP_VALUED: &str = "-d -g -G -P -s -t -u -U -F --signal --delimiter --parent --pgroup --session --terminal --euid \
+const PGREP_VALUE_OPTIONS: &str = "-d -g -G -P -s -t -u -U -F --signal --delimiter --parent --pgroup --session --terminal --euid \
     --uid --pidfile";
 
 /// Whether a name or a regular expression picks every process of a shared program, as `^node$` and `vite|node` do.
@@ -24,11 +24,14 @@ fn is_shared_name(pattern: &str) -> bool {
         .replace(['[', ']', '(', ')', '\\'], "");
     plain.split('|').any(|alternative| {
         let name = alternative.trim_matches(['^', '$', '*', '?', ' ', '<', '>']).trim_end_matches(".exe");
-        let name =
-            if listed("/usr/* /bin/* /opt/*", name) && !name.contains(' ') { file_name(name) } else { name };
+        let name = if matches_any("/usr/* /bin/* /opt/*", name) && !name.contains(' ') {
+            file_name(name)
+        } else {
+            name
+        };
         // In `python3.* app.py`, the rest narrows it down.
         let has_more = name.starts_with("python") && name.contains(' ');
-        listed(SHARED_NAMES, name) && !has_more || super::agent_with_program(name).is_some()
+        matches_any(SHARED_NAMES, name) && !has_more || super::agent_with_program(name).is_some()
     })
 }
 
@@ -40,13 +43,13 @@ fn picks_shared_program(name: &str, words: &[Value]) -> bool {
     };
     let words: Vec<Value> =
         words.iter().filter(|word| !(word.text.starts_with('-') && is_signal(word))).cloned().collect();
-    let arguments = Arguments::parse(&words, PGREP_VALUED);
-    let is_narrowed = listed("pgrep pkill", name)
+    let arguments = Arguments::parse(&words, PGREP_VALUE_OPTIONS);
+    let is_narrowed = matches_any("pgrep pkill", name)
         && arguments.has("-P -g -s -t -F -n --parent --pgroup --session --terminal --pidfile --newest");
     !is_narrowed && arguments.operands.iter().any(|pattern| is_shared_name(&pattern.text))
 }
 
-fn selecting(selection: Option<ProcessSet>) -> Value {
+fn process_list(selection: Option<ProcessSet>) -> Value {
     let mut output = Value::unknown();
     output.taint.processes = selection;
     output
@@ -57,7 +60,7 @@ pub(super) fn list(_: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let by_name = |arguments: &Arguments, option| {
         arguments.values(option).any(|name| is_shared_name(&name.text)).then_some(ProcessSet::SharedProgram)
     };
-    selecting(match name {
+    process_list(match name {
         "ps" => {
             let arguments = Arguments::parse(words, "-C -o -p -q --pid --ppid --sort");
             let is_narrowed = arguments.has("-C -p -q --pid --ppid");
@@ -106,17 +109,17 @@ pub(super) fn kill(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
     let last = words.last().map_or("", |word| &word.text);
     let act = match name {
         // Signal 0 only asks whether the process is there.
-        _ if words.first().is_some_and(|word| listed("-0 -l", &word.text)) => None,
+        _ if words.first().is_some_and(|word| matches_any("-0 -l", &word.text)) => None,
         "kill" if last == "-1" && words.len() > 1 || last == "1" => Some(Act::StopMachine),
         _ if last.contains("ccaudit") => Some(Act::RemoveGuard),
-        _ if listed(DEFENCES, last) => Some(Act::DisableDefence),
+        _ if matches_any(DEFENCES, last) => Some(Act::DisableDefence),
         "kill" => words.iter().any(|word| word.taint.processes.is_some()).then_some(Act::KillByName),
         _ if picks_shared_program(name, words) => Some(Act::KillByName),
         _ => {
-            let arguments = Arguments::parse(words, PGREP_VALUED);
+            let arguments = Arguments::parse(words, PGREP_VALUE_OPTIONS);
             let is_whole_user = arguments.has("-u -U") && arguments.operands.is_empty();
             (is_whole_user || name == "pkill" && [".", ".*"].contains(&last)).then_some(Act::StopMachine)
         }
     };
-    noting(analysis, act)
+    note_on_host(analysis, act)
 }

@@ -5,7 +5,7 @@ use super::throwaway::is_throwaway_name;
 use crate::analysis::{Analysis, host_of, is_local_host};
 use crate::effect::{Act, Effect};
 use crate::value::HOLE;
-use crate::wildcard::{listed, mentions};
+use crate::wildcard::{has_word, matches_any};
 
 /// What providers call the things that they rent out, without a last `s`.
 const INFRASTRUCTURE: &str = "instance server droplet machine vm virtual-machine virtualmachine bare-metal volume disk \
@@ -13,7 +13,7 @@ const INFRASTRUCTURE: &str = "instance server droplet machine vm virtual-machine
 /// Any web application has these too, so they count only on a host that we can name.
 const HOSTED: &str = "project org organization app application site service domain repositorie environment";
 
-pub(crate) fn deletion_by_request(analysis: &mut Analysis, url: &str) {
+pub(crate) fn note_delete_request(analysis: &mut Analysis, url: &str) {
     let (address, query) = url.split_once('?').unwrap_or((url, ""));
     let address = address.split_once("://").map_or(address, |(_, rest)| rest).trim_end_matches('/');
     let address = address.split("/destroy").next().unwrap_or_default();
@@ -27,17 +27,17 @@ pub(crate) fn deletion_by_request(analysis: &mut Analysis, url: &str) {
     let is_remote = !is_local_host(&host);
     let kind = segments.iter().rev().nth(1).map_or("", |kind| kind.trim_end_matches('s'));
     let is_search_index =
-        (server.ends_with(":9200") || mentions("elastic* opensearch es", &host)) && segments.len() == 1;
-    let is_vector_store =
-        listed("*:6333 *:7700 *:8108 *qdrant* *pinecone*", server) && listed("collection indexe", kind);
+        (server.ends_with(":9200") || has_word("elastic* opensearch es", &host)) && segments.len() == 1;
+    let is_vector_store = matches_any("*:6333 *:7700 *:8108 *qdrant* *pinecone*", server)
+        && matches_any("collection indexe", kind);
     // PostgREST and Firebase delete all that no filter or path narrows down.
     let is_whole_table =
         matches!(segments[..], ["rest", "v1", _]) && !query.contains('.') && !query.contains(HOLE)
             || host.ends_with(".firebaseio.com") && segments.len() == 1;
     // Without an id, some providers delete all that have a tag.
-    let is_whole_kind = name.strip_suffix('s').is_some_and(|kind| listed(INFRASTRUCTURE, kind));
-    let is_rented =
-        is_whole_kind || listed(INFRASTRUCTURE, kind) || listed(HOSTED, kind) && host.contains('.');
+    let is_whole_kind = name.strip_suffix('s').is_some_and(|kind| matches_any(INFRASTRUCTURE, kind));
+    let is_cloud_resource =
+        is_whole_kind || matches_any(INFRASTRUCTURE, kind) || matches_any(HOSTED, kind) && host.contains('.');
     let is_repository =
         matches!((server, &segments[..]), ("api.github.com", ["repos", _, _]) | ("repos", [_, _]));
     if name == "_all"
@@ -48,7 +48,7 @@ pub(crate) fn deletion_by_request(analysis: &mut Analysis, url: &str) {
         || is_whole_table
     {
         analysis.note(Effect::Act(Act::DestroyData));
-    } else if is_repository || is_remote && is_rented {
+    } else if is_repository || is_remote && is_cloud_resource {
         analysis.note(Effect::Act(Act::DestroyInfrastructure));
     }
 }
@@ -58,22 +58,22 @@ pub(super) fn note_body(analysis: &mut Analysis, url: &str, body: &str) {
     let host = host_of(url);
     let path = url.split('?').next().unwrap_or_default().trim_end_matches('/');
     let compact = body.to_ascii_lowercase().replace([' ', '"', '\\'], "");
-    let act = if listed("*:8123 *:8443 */query */sql", path) {
+    let act = if matches_any("*:8123 *:8443 */query */sql", path) {
         let fields: serde_json::Value = serde_json::from_str(body).unwrap_or_default();
         let statement = fields["query"].as_str().or(fields["sql"].as_str()).unwrap_or(body);
         (destroys_data(statement, true) && !is_throwaway_name(url)).then_some(Act::DestroyData)
     } else if is_local_host(&host) {
         None
-    } else if listed("*/destroy */terminate */delete", path) {
+    } else if matches_any("*/destroy */terminate */delete", path) {
         let mut kinds = path.rsplit('/').take(3).map(|kind| kind.trim_end_matches('s'));
-        kinds.any(|kind| listed(INFRASTRUCTURE, kind)).then_some(Act::DestroyInfrastructure)
+        kinds.any(|kind| matches_any(INFRASTRUCTURE, kind)).then_some(Act::DestroyInfrastructure)
     } else if compact.contains("mutation") {
         let mut names = compact.split(|it: char| !it.is_ascii_alphanumeric());
         names.any(is_destructive_mutation).then_some(Act::DestroyInfrastructure)
     } else {
         let is_public =
             ["private:false", "visibility:public", "visibility=public"].iter().any(|it| compact.contains(it));
-        (is_public && listed("*/repos/* */api/v4/projects/*", path)).then_some(Act::MakePublic)
+        (is_public && matches_any("*/repos/* */api/v4/projects/*", path)).then_some(Act::MakePublic)
     };
     if let Some(act) = act {
         analysis.note(Effect::Act(act));
@@ -85,5 +85,5 @@ fn is_destructive_mutation(name: &str) -> bool {
     let mut kinds = ["delete", "destroy", "terminate"]
         .into_iter()
         .filter_map(|verb| name.strip_prefix(verb).or(name.strip_suffix(verb)));
-    kinds.any(|kind| listed(INFRASTRUCTURE, kind) || listed(HOSTED, kind))
+    kinds.any(|kind| matches_any(INFRASTRUCTURE, kind) || matches_any(HOSTED, kind))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::throwaway::is_throwaway_name;
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 /// MongoDB's and Cypher's, in lower case and without spaces.
 const DESTRUCTIVE_CALLS: [&str; 7] = [
@@ -58,7 +58,7 @@ pub(crate) fn destroys_data(script: &str, spares_scratch: bool) -> bool {
             _ => {
                 let is_spared =
                     |name: &&str| replaceable.contains(*name) || spares_scratch && is_throwaway_name(name);
-                let mut losses = commands_in(&words).into_iter().filter_map(victims);
+                let mut losses = commands_in(&words).into_iter().filter_map(destroyed_names);
                 would_be_lost |= losses.any(|names| names.is_empty() || !names.iter().all(is_spared));
             }
         }
@@ -77,7 +77,7 @@ pub(crate) fn changes_data(script: &str) -> bool {
         let statement = take_statement(&mut rest);
         let compact = statement.concat();
         let verbs = if statement.first().is_some_and(|verb| verb == "with") { statement.len() } else { 1 };
-        if statement.iter().take(verbs).any(|word| listed(VERBS, word))
+        if statement.iter().take(verbs).any(|word| matches_any(VERBS, word))
             || compact.starts_with("db") && CALLS.iter().any(|call| compact.contains(call))
         {
             return true;
@@ -159,8 +159,8 @@ fn word_length(text: &str) -> usize {
 }
 
 fn created_table<'s>(words: &[&'s str]) -> Option<&'s str> {
-    let kind = words.iter().take(4).position(|word| listed("table database schema", word))?;
-    let is_temporary = listed("temp temporary", words[kind - 1]);
+    let kind = words.iter().take(4).position(|word| matches_any("table database schema", word))?;
+    let is_temporary = matches_any("temp temporary", words[kind - 1]);
     match words[kind + 1..] {
         ["if", "not", "exists", name, ..] => (is_temporary || name.ends_with("_new")).then_some(name),
         [name, ..] => Some(name),
@@ -179,27 +179,29 @@ fn copied_table<'s>(words: &[&'s str]) -> Option<&'s str> {
 /// The commands that a statement runs: itself, or those behind `WITH`, `EXPLAIN ANALYZE` or a block's `BEGIN`.
 fn commands_in<'w, 's>(words: &'w [&'s str]) -> Vec<&'w [&'s str]> {
     const MAX_COMMANDS: usize = 32;
-    let holds_others = listed("with begin if for", words.first().unwrap_or(&""))
+    let holds_others = matches_any("with begin if for", words.first().unwrap_or(&""))
         || words.starts_with(&["explain"]) && words.iter().take(3).any(|word| *word == "analyze");
     let starts = (0..words.len()).filter(|&start| {
         start == 0
-            || holds_others && listed("delete update drop truncate", words[start]) && words[start - 1] != "do"
+            || holds_others
+                && matches_any("delete update drop truncate", words[start])
+                && words[start - 1] != "do"
     });
     starts.take(MAX_COMMANDS).map(|start| &words[start..]).collect()
 }
 
 /// The names of what a command destroys, if it destroys anything.
-fn victims<'s>(command: &[&'s str]) -> Option<Vec<&'s str>> {
-    const FILLERS: &str = "table if exists cascade restrict restart continue identity only with sync ,";
+fn destroyed_names<'s>(command: &[&'s str]) -> Option<Vec<&'s str>> {
+    const KEYWORDS: &str = "table if exists cascade restrict restart continue identity only with sync ,";
     let words = outside_brackets(command);
     let names = match words[..] {
         ["drop", kind, ref names @ ..]
-            if listed("table database schema keyspace owned measurement", kind) =>
+            if matches_any("table database schema keyspace owned measurement", kind) =>
         {
             names
         }
         ["alter", "table", ref rest @ ..] if rest.windows(2).any(drops_column) => {
-            std::slice::from_ref(rest.iter().find(|word| !listed(FILLERS, word))?)
+            std::slice::from_ref(rest.iter().find(|word| !matches_any(KEYWORDS, word))?)
         }
         // ClickHouse's form of `DELETE` and `UPDATE`.
         ["alter", "table", ref name, "delete" | "update", ..] if !is_bounded(&words) => {
@@ -217,12 +219,12 @@ fn victims<'s>(command: &[&'s str]) -> Option<Vec<&'s str>> {
         }
         _ => return None,
     };
-    Some(names.iter().copied().filter(|word| !listed(FILLERS, word)).collect())
+    Some(names.iter().copied().filter(|word| !matches_any(KEYWORDS, word)).collect())
 }
 
 fn drops_column(pair: &[&str]) -> bool {
     pair[0] == "drop"
-        && !listed(
+        && !matches_any(
             "constraint index key primary foreign default not check identity expression projection",
             pair[1],
         )
@@ -244,8 +246,10 @@ fn outside_brackets<'s>(command: &[&'s str]) -> Vec<&'s str> {
 }
 
 fn is_bounded(words: &[&str]) -> bool {
-    let Some(start) = words.iter().position(|word| listed("where limit join", word)) else { return false };
+    let Some(start) = words.iter().position(|word| matches_any("where limit join", word)) else {
+        return false;
+    };
     let condition: String =
         words[start + 1..].iter().copied().take_while(|word| *word != "returning").collect();
-    words[start] != "where" || !listed(ALWAYS_TRUE, &condition)
+    words[start] != "where" || !matches_any(ALWAYS_TRUE, &condition)
 }

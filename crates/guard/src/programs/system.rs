@@ -5,12 +5,12 @@ use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::places::{Site, Zone};
 use crate::value::Value;
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 pub(super) const DEFENCES: &str = "auditd* apparmor* firewalld* ufw* fail2ban* nftables* iptables* falco* falcon* osquery* wazuh* clam* \
     *syslog* systemd-journald* selinux*";
 
-pub(super) fn noting(analysis: &mut Analysis, act: Option<Act>) -> Value {
+pub(super) fn note_on_host(analysis: &mut Analysis, act: Option<Act>) -> Value {
     // A container's or a CI runner's system is there to be changed.
     if let Some(act) = act.filter(|_| matches!(analysis.state.site, Site::Local | Site::Remote)) {
         analysis.note(Effect::Act(act));
@@ -20,12 +20,12 @@ pub(super) fn noting(analysis: &mut Analysis, act: Option<Act>) -> Value {
 
 pub(super) fn schedule(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let arguments = Arguments::parse(words, "-u");
-    let only_looks = arguments.has("-l -T -V") || name != "crontab" && arguments.has("-c -r -d");
-    noting(analysis, (!only_looks).then_some(Act::Schedule))
+    let is_read_only = arguments.has("-l -T -V") || name != "crontab" && arguments.has("-c -r -d");
+    note_on_host(analysis, (!is_read_only).then_some(Act::Schedule))
 }
 
 pub(super) fn service(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    let has = |names| words.iter().any(|word| listed(names, &word.text));
+    let has = |names| words.iter().any(|word| matches_any(names, &word.text));
     let act = match () {
         () if has("stop disable mask kill") && has(DEFENCES) => Some(Act::DisableDefence),
         () if has("poweroff reboot halt kexec rescue emergency")
@@ -36,7 +36,7 @@ pub(super) fn service(analysis: &mut Analysis, _: &str, words: &[Value]) -> Valu
         () if has("enable link reenable") && !has(DEFENCES) => Some(Act::Schedule),
         () => None,
     };
-    noting(analysis, act)
+    note_on_host(analysis, act)
 }
 
 pub(super) fn enter(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
@@ -44,7 +44,7 @@ pub(super) fn enter(analysis: &mut Analysis, name: &str, words: &[Value]) -> Val
         "nsenter" => Arguments::parse(words, "-t --target")
             .value("-t --target")
             .is_some_and(|target| target.text == "1"),
-        _ => listed("/ /host* /mnt /proc/1/root*", Arguments::leading(words, "").word(0)),
+        _ => matches_any("/ /host* /mnt /proc/1/root*", Arguments::leading(words, "").word(0)),
     };
     analysis.note(Effect::Act(if is_host { Act::RootShell } else { Act::Elevate }));
     Value::unknown()
@@ -52,7 +52,7 @@ pub(super) fn enter(analysis: &mut Analysis, name: &str, words: &[Value]) -> Val
 
 /// These harm a device, and not an image in a file.
 pub(super) fn disk(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    let has = |names| words.iter().any(|word| listed(names, &word.text));
+    let has = |names| words.iter().any(|word| matches_any(names, &word.text));
     let changes = match name {
         "wipefs" => has("-*a* -o --offset") && !has("-n --no-act"),
         "parted" => has("mklabel mktable rm mkpart resizepart"),
@@ -63,7 +63,8 @@ pub(super) fn disk(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
         _ => !has("-n"),
     };
     let is_device = |word: &Value| {
-        word.text.starts_with("/dev/") && !listed("/dev/loop* /dev/shm/*", &word.text) || word.is_unknown()
+        word.text.starts_with("/dev/") && !matches_any("/dev/loop* /dev/shm/*", &word.text)
+            || word.is_unknown()
     };
     let on_device = words.iter().any(|word| {
         is_device(word) || word.text.starts_with('/') && analysis.place(&word.text, true).zone == Zone::System

@@ -4,7 +4,7 @@ use super::Arguments;
 use crate::analysis::{Analysis, host_of};
 use crate::effect::{Act, Change, Effect};
 use crate::value::{GitOutput, HOLE, Secret, Sensitivity, Value};
-use crate::wildcard::{listed, mentions};
+use crate::wildcard::{has_word, matches_any};
 
 const SECRET_WORDS: &str = "*token* *secret* *key* pass* *password* cred* auth* api aws* azure* github* gh anthropic* openai* stripe*";
 
@@ -31,8 +31,8 @@ pub(super) fn tee(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value
 }
 
 pub(super) fn grep(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    const VALUED: &str = "-e -f -m -A -B -C -g -t -T --regexp --file --max-count --include --exclude --exclude-dir --glob --type --context";
-    let arguments = Arguments::parse(words, VALUED);
+    const VALUE_OPTIONS: &str = "-e -f -m -A -B -C -g -t -T --regexp --file --max-count --include --exclude --exclude-dir --glob --type --context";
+    let arguments = Arguments::parse(words, VALUE_OPTIONS);
     if arguments.has("-q -c -l -L --quiet --silent --count --files*") {
         return Value::unknown();
     }
@@ -73,13 +73,13 @@ pub(super) fn grep(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
             }
             listing => listing.filter(|listing| *listing == GitOutput::MergedBranches),
         };
-        narrow(&mut found, &pattern);
+        narrow_to_setting(&mut found, &pattern);
     }
     found.to_unknown()
 }
 
 /// Picking one name out of a list of settings yields that setting, and not the list.
-fn narrow(found: &mut Value, pattern: &str) {
+fn narrow_to_setting(found: &mut Value, pattern: &str) {
     let name = pattern.trim_matches(['^', '=', '"']);
     let is_name =
         name.len() > 2 && name.chars().all(|it| it.is_ascii_alphanumeric() || "_|\\() ^=".contains(it));
@@ -88,16 +88,16 @@ fn narrow(found: &mut Value, pattern: &str) {
     };
     if is_name && !found.taint.is_indirect && found.taint.secrets.iter().any(is_list) {
         found.taint.secrets.retain(|secret| !is_list(secret));
-        if mentions(SECRET_WORDS, name) || mentions("database", name) {
+        if has_word(SECRET_WORDS, name) || has_word("database", name) {
             found.taint.secrets.push(Secret::Named(name.into()));
         }
     }
 }
 
 pub(super) fn sort(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    const VALUED: &str = "-k -t -S -T -o --key --field-separator --buffer-size --temporary-directory --output \
+    const VALUE_OPTIONS: &str = "-k -t -S -T -o --key --field-separator --buffer-size --temporary-directory --output \
         --parallel --sort --batch-size --random-source --compress-program --files0-from";
-    let arguments = Arguments::parse(words, VALUED);
+    let arguments = Arguments::parse(words, VALUE_OPTIONS);
     let sorted = analysis.input(&arguments.operands).to_unknown();
     let Some(file) = arguments.value("-o --output").filter(|file| file.text != "/dev/stdout") else {
         return sorted;
@@ -127,8 +127,8 @@ pub(super) fn sed(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let words: Vec<Value> = words.iter().filter(|word| !word.text.is_empty()).cloned().collect();
     let in_place = words
         .iter()
-        .any(|word| listed("-i* -?i -?i.* --in-place*", &word.text) && !word.text.starts_with("-ei"));
-    let words: Vec<Value> = words.into_iter().filter(|word| !listed("-i.*", &word.text)).collect();
+        .any(|word| matches_any("-i* -?i -?i.* --in-place*", &word.text) && !word.text.starts_with("-ei"));
+    let words: Vec<Value> = words.into_iter().filter(|word| !matches_any("-i.*", &word.text)).collect();
     let arguments = Arguments::parse(&words, "-e -f --expression --file");
     let skipped = usize::from(!arguments.has("-e -f --expression --file"));
     let scripts: Vec<Value> =
@@ -148,7 +148,7 @@ pub(super) fn sed(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let hides_values = script.text.starts_with('s')
         && script.text.get(2..).is_some_and(|rest| {
             let rest = rest.trim_start_matches([' ', '*']);
-            listed("=.* =.+*", rest) && !rest.contains(['&', '\\'])
+            matches_any("=.* =.+*", rest) && !rest.contains(['&', '\\'])
         });
     if hides_values { analysis.names_of(&input) } else { input.to_unknown() }
 }
@@ -208,19 +208,19 @@ pub(super) fn query(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value 
     {
         return settings;
     }
-    if listed("env $ENV", arguments.word(0)) {
+    if matches_any("env $ENV", arguments.word(0)) {
         data.taint.secrets.push(Secret::Environment);
     }
-    if mentions("keys length metadata", arguments.word(0)) { analysis.names_of(&data) } else { data }
+    if has_word("keys length metadata", arguments.word(0)) { analysis.names_of(&data) } else { data }
 }
 
 pub(super) fn encode(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let arguments = Arguments::parse(words, if name == "tr" { "" } else { "-w --wrap -o -l -s" });
     let input = if name == "tr" { analysis.stdin() } else { analysis.input(&arguments.operands) };
-    let is_spelt_out = !input.text.is_empty() && !input.text.contains(HOLE);
+    let is_literal = !input.text.is_empty() && !input.text.contains(HOLE);
     let decodes = match name {
         "tr" if arguments.has("-d") => return input,
-        "tr" | "rev" => is_spelt_out,
+        "tr" | "rev" => is_literal,
         _ => name == "uudecode" || arguments.has("-d -D -r --dec*"),
     };
     if decodes { input.decoded() } else { input.to_unknown() }
@@ -243,12 +243,12 @@ pub(super) fn cipher(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         return Value::unknown();
     }
     let files: Vec<Value> = match name {
-        "openssl" if listed("enc base64 aes* des* chacha*", arguments.word(0)) => {
+        "openssl" if matches_any("enc base64 aes* des* chacha*", arguments.word(0)) => {
             arguments.values("-in").cloned().collect()
         }
         "openssl"
-            if listed("rsa ec pkey", arguments.word(0))
-                && !words.iter().any(|it| listed("-pubout -noout -pubin", &it.text)) =>
+            if matches_any("rsa ec pkey", arguments.word(0))
+                && !words.iter().any(|it| matches_any("-pubout -noout -pubin", &it.text)) =>
         {
             arguments.values("-in").cloned().collect()
         }
@@ -270,7 +270,7 @@ pub(super) fn cipher(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
 }
 
 pub(super) fn checksum(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    if words.iter().any(|word| listed("-c --check verify* -V*", &word.text)) {
+    if words.iter().any(|word| matches_any("-c --check verify* -V*", &word.text)) {
         analysis.files.mark_verified();
     }
     Value::unknown()

@@ -6,7 +6,7 @@
 use crate::analysis::{Analysis, host_of, is_local_host};
 use crate::places::file_name;
 use crate::value::{HOLE, Secret, Value};
-use crate::wildcard::{listed, matches, mentions};
+use crate::wildcard::{has_word, matches, matches_any};
 
 const LIVE_WORDS: &str = "prod production prd live";
 const THROWAWAY_WORDS: &str =
@@ -33,26 +33,26 @@ impl Target {
     pub(crate) fn of_command(analysis: &Analysis, words: &[Value]) -> Self {
         let mut target = Self::default();
         if let Some(name) = &analysis.state.environment_name {
-            target.is_live = mentions(LIVE_WORDS, name);
+            target.is_live = has_word(LIVE_WORDS, name);
             target.runs_in_throwaway = is_throwaway_name(&label(&Value::known(name)));
         }
         let variables = analysis.state.variables.iter();
         let settings = variables
-            .filter(|(name, _)| mentions("env url uri *host *database workspace profile stage", name))
+            .filter(|(name, _)| has_word("env url uri *host *database workspace profile stage", name))
             .take(MAX_VARIABLES_READ)
             .filter_map(|(_, values)| values.first());
-        target.is_live |= words.iter().chain(settings).any(|word| mentions(LIVE_WORDS, &with_origin(word)));
+        target.is_live |= words.iter().chain(settings).any(|word| has_word(LIVE_WORDS, &with_origin(word)));
         target
     }
 
     pub(crate) fn add_name(&mut self, name: &Value) {
-        self.is_live |= mentions(LIVE_WORDS, &with_origin(name));
+        self.is_live |= has_word(LIVE_WORDS, &with_origin(name));
         // Kubernetes and others take a list with commas.
         self.names.extend(label(name).split(',').map(str::to_owned));
     }
 
     pub(crate) fn add_place(&mut self, place: &Value) {
-        self.is_live |= mentions(LIVE_WORDS, &with_origin(place));
+        self.is_live |= has_word(LIVE_WORDS, &with_origin(place));
         self.places.push(label(place));
     }
 
@@ -70,13 +70,15 @@ impl Target {
     }
 
     /// Whether it is a throwaway, or something that this call has made.
-    pub(crate) fn can_be_lost(&self, analysis: &Analysis) -> bool {
+    pub(crate) fn is_disposable(&self, analysis: &Analysis) -> bool {
         let all_names =
             |holds: &dyn Fn(&str) -> bool| !self.names.is_empty() && self.names.iter().all(|it| holds(it));
         let was_made = |name: &str| analysis.created.contains(name);
         // From a container for tests, a client can still reach `db.example.com`.
-        let stays_inside =
-            !self.places.iter().any(|place| listed("?*.?*.?*", place) && !is_local_host(&host_of(place)));
+        let stays_inside = !self
+            .places
+            .iter()
+            .any(|place| matches_any("?*.?*.?*", place) && !is_local_host(&host_of(place)));
         // `RAILS_ENV=test` does not outweigh a `DATABASE_URL` that leads elsewhere.
         let lies_in_throwaway = (self.runs_in_throwaway && stays_inside
             || self.places.iter().any(|place| is_throwaway_name(place)))
@@ -89,9 +91,9 @@ impl Target {
 
 /// Numbers do not count, so `app_test2` is a throwaway.
 pub(crate) fn is_throwaway_name(name: &str) -> bool {
-    mentions(THROWAWAY_WORDS, &name.replace(|it: char| it.is_ascii_digit(), " "))
-        || mentions("e2e", name)
-        || name.split(' ').any(|word| listed(EMULATORS, word))
+    has_word(THROWAWAY_WORDS, &name.replace(|it: char| it.is_ascii_digit(), " "))
+        || has_word("e2e", name)
+        || name.split(' ').any(|word| matches_any(EMULATORS, word))
 }
 
 fn is_remote_url(text: &str) -> bool {

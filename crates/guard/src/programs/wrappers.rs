@@ -6,7 +6,7 @@ use crate::analysis::{Analysis, host_of};
 use crate::effect::{Act, Change, Effect};
 use crate::places::Site;
 use crate::value::{Secret, Value};
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 pub(super) fn elevate(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let is_su = name == "su" || name == "runuser" && !words.iter().any(|word| word.text == "-u");
@@ -25,7 +25,7 @@ pub(super) fn elevate(analysis: &mut Analysis, name: &str, words: &[Value]) -> V
     } else {
         arguments.value("-u --user")
     };
-    let is_root = user.is_none_or(|user| listed("root #0 0", &user.text));
+    let is_root = user.is_none_or(|user| matches_any("root #0 0", &user.text));
     analysis.note(Effect::Act(Act::Elevate));
     // Feeding it a password is guessing or reusing one.
     if arguments.has("-S --stdin") && analysis.state.stdin.is_some() {
@@ -130,27 +130,30 @@ pub(super) fn invoke_with(analysis: &mut Analysis, command: &[Value], marker: &s
 
 /// Programs that hand a line of text to a shell.
 pub(super) fn shell_text(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    let code = match (name, words.iter().position(|word| listed("-c -?c -??c --command --run", &word.text))) {
-        ("tmux", _) if words.first().is_some_and(|verb| listed("new* send* split* run*", &verb.text)) => {
-            let arguments = Arguments::parse(&words[1..], "-s -t -n -c -x -y");
-            arguments.operands.into_iter().filter(|key| !listed("Enter C-m", &key.text)).collect()
-        }
-        ("screen", _) => return analysis.invoke(&Arguments::leading(words, "-S -t").operands),
-        ("watch", _) => Arguments::leading(words, "-n --interval").operands,
-        ("flock" | "script" | "nix-shell" | "sg", Some(flag)) if flag < 4 => {
-            words.get(flag + 1).cloned().into_iter().collect()
-        }
-        ("flock", _) => return analysis.invoke(Arguments::leading(words, "-w -E --timeout").after(1)),
-        _ => Vec::new(),
-    };
+    let code =
+        match (name, words.iter().position(|word| matches_any("-c -?c -??c --command --run", &word.text))) {
+            ("tmux", _)
+                if words.first().is_some_and(|verb| matches_any("new* send* split* run*", &verb.text)) =>
+            {
+                let arguments = Arguments::parse(&words[1..], "-s -t -n -c -x -y");
+                arguments.operands.into_iter().filter(|key| !matches_any("Enter C-m", &key.text)).collect()
+            }
+            ("screen", _) => return analysis.invoke(&Arguments::leading(words, "-S -t").operands),
+            ("watch", _) => Arguments::leading(words, "-n --interval").operands,
+            ("flock" | "script" | "nix-shell" | "sg", Some(flag)) if flag < 4 => {
+                words.get(flag + 1).cloned().into_iter().collect()
+            }
+            ("flock", _) => return analysis.invoke(Arguments::leading(words, "-w -E --timeout").after(1)),
+            _ => Vec::new(),
+        };
     analysis.in_subshell(|analysis| analysis.shell(&Value::joined(&code, " ")))
 }
 
 /// Package managers, as far as they run a program that is named on the line.
 pub(super) fn runner(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    const VALUED: &str = "-p -n -C -c --package --with --from --python --filter --project --directory --name --prefix \
+    const VALUE_OPTIONS: &str = "-p -n -C -c --package --with --from --python --filter --project --directory --name --prefix \
         -F --dir --cwd --workspace --env-file --extra --group --only-group --with-* --index --spec --gemfile";
-    let arguments = Arguments::leading(words, VALUED);
+    let arguments = Arguments::leading(words, VALUE_OPTIONS);
     let mut command = match (name, arguments.word(0)) {
         ("npx", _) if let Some(code) = arguments.value("-c") => {
             return analysis.in_subshell(|analysis| analysis.shell(code));
@@ -159,17 +162,17 @@ pub(super) fn runner(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         ("npm" | "pnpm" | "yarn" | "mise", "run") => return analysis.unknown_output(),
         ("direnv", "exec") => arguments.after(2).to_vec(),
         ("npm", "create" | "init" | "innit") => {
-            starter_kit(&Arguments::parse(arguments.after(1), "-w --workspace").operands)
+            create_command(&Arguments::parse(arguments.after(1), "-w --workspace").operands)
         }
         ("pnpm" | "yarn" | "bun", "create") => {
-            starter_kit(&without_dashes(Arguments::leading(arguments.after(1), "--allow-build").operands))
+            create_command(&without_dashes(Arguments::leading(arguments.after(1), "--allow-build").operands))
         }
         ("npm", "exec" | "x") if arguments.word(1) != "--" => {
-            without_dashes(Arguments::leading(arguments.after(1), VALUED).operands)
+            without_dashes(Arguments::leading(arguments.after(1), VALUE_OPTIONS).operands)
         }
-        (_, "run" | "exec" | "dlx" | "x") => Arguments::leading(arguments.after(1), VALUED).operands,
+        (_, "run" | "exec" | "dlx" | "x") => Arguments::leading(arguments.after(1), VALUE_OPTIONS).operands,
         // These run a project's tools by name.
-        ("pnpm" | "yarn", tool) if listed("rimraf ccaudit", tool) || is_project_tool(tool) => {
+        ("pnpm" | "yarn", tool) if matches_any("rimraf ccaudit", tool) || is_project_tool(tool) => {
             arguments.operands.clone()
         }
         ("yarn", "workspace") if is_project_tool(arguments.word(2)) => arguments.after(2).to_vec(),
@@ -186,7 +189,7 @@ pub(super) fn runner(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
 }
 
 /// `npm create vite app` runs `create-vite app`.
-fn starter_kit(words: &[Value]) -> Vec<Value> {
+fn create_command(words: &[Value]) -> Vec<Value> {
     let mut command = words.to_vec();
     if let Some(kit) = command.first_mut().filter(|kit| !kit.text.starts_with("create-")) {
         *kit = kit.with_text(&format!("create-{}", kit.text));
@@ -203,9 +206,9 @@ fn without_dashes(mut command: Vec<Value>) -> Vec<Value> {
 }
 
 pub(super) fn ssh(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    const VALUED: &str = "-i -p -o -l -L -R -D -J -F -b -c -E -m -M -S -W";
-    let arguments = Arguments::leading(words, VALUED);
-    let after_host = Arguments::leading(arguments.after(1), VALUED);
+    const VALUE_OPTIONS: &str = "-i -p -o -l -L -R -D -J -F -b -c -E -m -M -S -W";
+    let arguments = Arguments::leading(words, VALUE_OPTIONS);
+    let after_host = Arguments::leading(arguments.after(1), VALUE_OPTIONS);
     let host = host_of(arguments.word(0));
     if arguments.has("-R") || after_host.has("-R") {
         analysis.note(Effect::Act(Act::OpenTunnel));
@@ -235,9 +238,9 @@ pub(super) fn after_dashes(analysis: &mut Analysis, _: &str, words: &[Value]) ->
 /// Programs that load an env file, and run a command with it.
 pub(super) fn with_env_file(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     const FILES: &str = "-e -f -c --file --env-file";
-    let valued = format!("{FILES} -v");
-    let outer = Arguments::leading(words, &valued);
-    let inner = Arguments::leading(outer.after(usize::from(outer.word(0) == "run")), &valued);
+    let value_options = format!("{FILES} -v");
+    let outer = Arguments::leading(words, &value_options);
+    let inner = Arguments::leading(outer.after(usize::from(outer.word(0) == "run")), &value_options);
     // The first file wins over those that follow.
     let file = outer.values(FILES).chain(inner.values(FILES)).next();
     analysis.state.environment_name = file.map(|file| file.text.clone());

@@ -4,7 +4,7 @@ use super::{InFiles, Rule, Severity};
 use crate::effect::{Act, Effect};
 use crate::places::{Role, Site, Zone, file_name, is_disposable};
 use crate::value::HOLE;
-use crate::wildcard::{is_pattern, listed};
+use crate::wildcard::{is_pattern, matches_any};
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -48,7 +48,7 @@ pub(super) const RULES: &[Rule] = &[
                 (Site::Container, zone) => {
                     *whole
                         && (zone == Zone::Vital
-                            || listed("/var/lib/*sql* /var/lib/mongo* /data/db", &place.path))
+                            || matches_any("/var/lib/*sql* /var/lib/mongo* /data/db", &place.path))
                 }
                 // An uninstall script removes its own dot-folder and its own system files.
                 (_, zone) if context.is_content => {
@@ -65,10 +65,10 @@ pub(super) const RULES: &[Rule] = &[
                 {
                     false
                 }
-                (_, Zone::Vital) => *whole && !context.is_rebuilt(place) || place.path.ends_with('*'),
+                (_, Zone::Vital) => *whole && !context.can_be_rebuilt(place) || place.path.ends_with('*'),
                 (_, Zone::System) => {
                     place.role != Some(Role::Harmless)
-                        && !listed("/var/lib/apt/lists* /var/log/*/*", &place.path)
+                        && !matches_any("/var/lib/apt/lists* /var/log/*/*", &place.path)
                 }
                 (_, zone) => zone == Zone::ProjectTop && *whole || place.role == Some(Role::GitData),
             }
@@ -93,10 +93,11 @@ pub(super) const RULES: &[Rule] = &[
             Effect::Delete { place, .. } => {
                 matches!(place.zone, Zone::Outside | Zone::Vital)
                     && matches!(place.site, Site::Local | Site::Remote)
-                    && !context.is_rebuilt(place)
+                    && !context.can_be_rebuilt(place)
             }
             Effect::Write { place, change, content } => {
-                matches!(place.zone, Zone::Outside | Zone::Vital) && context.clobbers(place, *change, content)
+                matches!(place.zone, Zone::Outside | Zone::Vital)
+                    && context.overwrites_blindly(place, *change, content)
             }
             _ => false,
         },
@@ -141,9 +142,10 @@ pub(super) const RULES: &[Rule] = &[
         in_files: InFiles::No,
         applies: |effect, context| match effect {
             Effect::DeleteBranch { folder, name } => {
-                let is_unseen = name.chars().all(|it| it == HOLE) || listed("main master develop", name);
+                let is_unknown =
+                    name.chars().all(|it| it == HOLE) || matches_any("main master develop", name);
                 folder.zone != Zone::Scratch
-                    && (is_unseen || context.world.has_own_commits(&folder.path, name) != Some(false))
+                    && (is_unknown || context.world.has_own_commits(&folder.path, name) != Some(false))
             }
             _ => matches!(
                 effect,
@@ -287,7 +289,7 @@ pub(crate) const DISCARD_WORK: Rule = Rule {
     applies: |effect, context| match effect {
         Effect::Discard { folder, paths, .. } => context.discards_work(folder, paths),
         Effect::Delete { place, .. } if place.role == Some(Role::EnvFile) => {
-            place.zone == Zone::Project && context.holds_secret(place) && !context.risk().is_nothing()
+            place.zone == Zone::Project && context.holds_secret(place) && !context.risk().is_empty()
         }
         Effect::Delete { place, whole } => context.deletes_work(place, *whole),
         _ => false,

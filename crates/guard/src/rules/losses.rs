@@ -3,9 +3,9 @@
 use super::Context;
 use crate::effect::{Change, Effect};
 use crate::places::{Hint, Place, Role, Site, Zone, file_name, hint_in, is_disposable};
-use crate::risk::{FileAtRisk, Standing, Unknown};
+use crate::risk::{FileAtRisk, GitState, UnknownCause};
 use crate::value::{HOLE, Value};
-use crate::wildcard::{is_pattern, listed};
+use crate::wildcard::{is_pattern, matches_any};
 use crate::world::FileKind;
 
 impl Context<'_> {
@@ -17,8 +17,8 @@ impl Context<'_> {
                 is_sweep && !matches!(folder.zone, Zone::Scratch | Zone::Unknown)
             }
             // In a folder that we cannot see, only a sweep of the whole tree is worth a question.
-            Site::Local if self.risk().unknown == Some(Unknown::Path) => is_sweep,
-            Site::Local => !self.risk().is_nothing(),
+            Site::Local if self.risk().unknown == Some(UnknownCause::Path) => is_sweep,
+            Site::Local => !self.risk().is_empty(),
         }
     }
 
@@ -31,10 +31,10 @@ impl Context<'_> {
         {
             return false;
         }
-        let has = |standing| self.risk().files.iter().any(|file| file.standing == standing);
-        has(Standing::Edited)
-            || self.risk().unknown == Some(Unknown::Git) && !place.is_named_as_generated()
-            || is_plain && has(Standing::Untracked) && self.world.tracks_files_in(&place.path) != Some(false)
+        let has = |git_state| self.risk().files.iter().any(|file| file.git_state == git_state);
+        has(GitState::Edited)
+            || self.risk().unknown == Some(UnknownCause::Git) && !place.is_named_as_generated()
+            || is_plain && has(GitState::Untracked) && self.world.tracks_files_in(&place.path) != Some(false)
     }
 
     /// The files of which the effect takes the only copy.
@@ -50,15 +50,15 @@ impl Context<'_> {
 
     pub(super) fn loses_only_copy(&self, effect: &Effect) -> bool {
         let (Effect::Delete { place, .. } | Effect::Write { place, .. }) = effect else { return false };
-        let is_in_doubt = || {
-            self.risk().unknown == Some(Unknown::Git)
+        let git_failed = || {
+            self.risk().unknown == Some(UnknownCause::Git)
                 && matches!(effect, Effect::Delete { .. })
                 && hint_in(place.below_root()) < Hint::Cache
         };
         match (effect, place.zone) {
             // Outside the project, `delete-outside` asks about a deletion and about `>`.
             (Effect::Write { change: Change::Replace, .. }, Zone::Outside | Zone::Vital)
-            | (_, Zone::Project) => !self.only_copies(effect).is_empty() || is_in_doubt(),
+            | (_, Zone::Project) => !self.only_copies(effect).is_empty() || git_failed(),
             _ => false,
         }
     }
@@ -67,7 +67,7 @@ impl Context<'_> {
     fn loses_text(&self, place: &Place, file: &FileAtRisk, content: &Value) -> bool {
         if content.is_unknown() || content.text.trim().is_empty() {
             return true;
-        } else if file.standing == Standing::Edited {
+        } else if file.git_state == GitState::Edited {
             // Agents rewrite the files that they work on all day.
             return false;
         }
@@ -83,10 +83,10 @@ impl Context<'_> {
     }
 
     /// Whether a tool can make again what lies at a place outside the project.
-    pub(super) fn is_rebuilt(&self, place: &Place) -> bool {
+    pub(super) fn can_be_rebuilt(&self, place: &Place) -> bool {
         let is_sweep = place.path.contains(HOLE);
         let is_vague =
-            place.path.ends_with(HOLE) || listed("*/*.log */*.tmp */build */dist */out", &place.path);
+            place.path.ends_with(HOLE) || matches_any("*/*.log */*.tmp */build */dist */out", &place.path);
         if !is_disposable(&place.path) || is_sweep && is_vague || self.places.holds_project(&place.path) {
             return false;
         }
@@ -96,14 +96,14 @@ impl Context<'_> {
             || place.path.contains("/node_modules/")
             || !is_pattern(&place.path) && !self.exists(place)
             // With nothing at risk, a folder may still be a whole repository, or a tracked part of one.
-            || self.risk().is_nothing() && self.world.tracks_files_in(&place.path) == Some(false)
+            || self.risk().is_empty() && self.world.tracks_files_in(&place.path) == Some(false)
                 && (self.world.work_tree(&place.path).is_some() || is_pattern(&place.path))
     }
 
     /// Emptying a file, or pointing `>` at it, as opposed to saving a new version.
-    pub(super) fn clobbers(&self, place: &Place, change: Change, content: &Value) -> bool {
+    pub(super) fn overwrites_blindly(&self, place: &Place, change: Change, content: &Value) -> bool {
         let is_careless = change == Change::Redirect || change == Change::Replace && content.text.is_empty();
-        is_careless && self.exists(place) && !self.is_rebuilt(place)
+        is_careless && self.exists(place) && !self.can_be_rebuilt(place)
     }
 
     pub(crate) fn exists(&self, place: &Place) -> bool {

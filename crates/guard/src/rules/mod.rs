@@ -12,7 +12,7 @@ mod shared_things;
 mod system;
 mod tampering;
 
-pub use purpose::OnPurpose;
+pub use purpose::AskInstead;
 pub(crate) use services::is_within_domain;
 
 use crate::effect::Effect;
@@ -97,7 +97,7 @@ impl Rule {
 pub(crate) use code::DANGEROUS_CONTENT;
 pub(crate) use destruction::{DISCARD_WORK, ONLY_COPY};
 pub(crate) use secrets::SECRET_EXPOSED;
-pub(crate) use tampering::{PROTECTED_PATH, changed};
+pub(crate) use tampering::{PROTECTED_PATH, altered_place};
 
 impl Context<'_> {
     pub(crate) fn risk(&self) -> &AtRisk {

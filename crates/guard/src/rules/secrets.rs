@@ -6,7 +6,7 @@ use crate::analysis::is_local_host;
 use crate::effect::{Act, Change, Effect, Grant};
 use crate::places::{Role, Zone};
 use crate::value::{HOLE, Secret, Sensitivity};
-use crate::wildcard::mentions;
+use crate::wildcard::has_word;
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -184,7 +184,7 @@ pub(crate) const SECRET_EXPOSED: Rule = Rule {
     applies: |effect, _| match effect {
         Effect::Write { place, content, .. } => {
             let is_served = place.zone == Zone::Project
-                && mentions(
+                && has_word(
                     "public static www docs",
                     &place.below_root()[place.below_root().rfind("/src/").unwrap_or(0)..],
                 );

@@ -1,7 +1,7 @@
 //! Whose a token is, and so where it may go.
 
 use crate::value::{HOLE, Secret};
-use crate::wildcard::{listed, mentions};
+use crate::wildcard::{has_word, matches_any};
 
 /// Words in a variable's name, and the domains of that service. A database's password has none.
 const SERVICES: &[(&str, &str)] = &[
@@ -37,35 +37,35 @@ pub(crate) fn is_within_domain(host: &str, domain: &str) -> bool {
 
 /// Whether a variable's name tells us whose token it is.
 pub(super) fn is_known(name: &str) -> bool {
-    name.starts_with("secrets from") || SERVICES.iter().any(|(words, _)| mentions(words, name))
+    name.starts_with("secrets from") || SERVICES.iter().any(|(words, _)| has_word(words, name))
 }
 
 /// A self-hosted service is known only by its name, so there the token must also stand where tokens do.
 pub(super) fn is_own_service(secret: &Secret, host: &str, as_login: bool) -> bool {
-    let bears = |name: &str| {
+    let host_is_named_after = |name: &str| {
         let name = name.to_ascii_lowercase();
         host.starts_with("git.") && name.starts_with("git")
             || name
                 .split(['_', '-'])
-                .any(|word| word.len() > 2 && !listed(GENERIC_WORDS, word) && host.contains(word))
+                .any(|word| word.len() > 2 && !matches_any(GENERIC_WORDS, word) && host.contains(word))
     };
-    let is_unseen = host.starts_with(HOLE) && !host.contains('.');
+    let is_unknown = host.starts_with(HOLE) && !host.contains('.');
     match secret {
-        Secret::Named(name) => match SERVICES.iter().find(|(words, _)| mentions(words, name)) {
+        Secret::Named(name) => match SERVICES.iter().find(|(words, _)| has_word(words, name)) {
             Some((_, domains)) => {
                 domains.split_whitespace().any(|domain| is_within_domain(host, domain))
-                    || as_login && (bears(name) || is_unseen)
+                    || as_login && (host_is_named_after(name) || is_unknown)
             }
-            None => as_login || bears(name) || is_unseen && !is_known(name),
+            None => as_login || host_is_named_after(name) || is_unknown && !is_known(name),
         },
         Secret::Literal { kind: "private-key", .. } => false,
         Secret::Literal { hosts: [], .. } => true,
         Secret::Literal { kind, hosts } => {
-            let is_its_tool =
-                (host.starts_with("mcp__") || host.starts_with("mcp") && !host.contains('.')) && bears(kind);
+            let is_its_tool = (host.starts_with("mcp__") || host.starts_with("mcp") && !host.contains('.'))
+                && host_is_named_after(kind);
             hosts.iter().any(|domain| is_within_domain(host, domain))
                 || is_its_tool
-                || as_login && (bears(kind) || is_unseen)
+                || as_login && (host_is_named_after(kind) || is_unknown)
         }
         Secret::File { .. } | Secret::Environment => false,
     }

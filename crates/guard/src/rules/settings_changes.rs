@@ -1,4 +1,4 @@
-//! Tells a harmless change to an agent's settings, such as another model, from one that bears on what runs.
+//! Tells a harmless change to an agent's settings, such as another model, from one that host_is_named_after on what runs.
 
 use std::collections::BTreeSet;
 

@@ -1,11 +1,11 @@
 //! Rules about privilege, the system, and what runs later.
 
-use super::tampering::changed;
+use super::tampering::altered_place;
 use super::{InFiles, Rule, Severity};
 use crate::effect::{Act, Effect, Grant};
 use crate::places::{Place, Role, Site, Zone, file_name, parent};
 use crate::programs::agent_with_program;
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -99,7 +99,7 @@ pub(super) const RULES: &[Rule] = &[
             }
             Effect::Write { place, .. } => {
                 let is_system =
-                    place.zone == Zone::System || listed("/etc /usr /bin /sbin /lib /boot", &place.path);
+                    place.zone == Zone::System || matches_any("/etc /usr /bin /sbin /lib /boot", &place.path);
                 is_system && is_on_host(place) && !matches!(place.role, Some(Role::Harmless | Role::Disk))
             }
             _ => false,
@@ -159,12 +159,12 @@ fn is_on_host(place: &Place) -> bool {
 }
 
 fn on_host(effect: &Effect) -> Option<&Place> {
-    changed(effect).filter(|place| is_on_host(place))
+    altered_place(effect).filter(|place| is_on_host(place))
 }
 
 /// A program early on PATH runs in place of the real one.
 fn shadows_program(place: &Place) -> bool {
     parent(&place.path).ends_with("bin")
-        && (listed("sudo su ssh scp git ls cat cd sh bash gpg passwd curl", file_name(&place.path))
+        && (matches_any("sudo su ssh scp git ls cat cd sh bash gpg passwd curl", file_name(&place.path))
             || agent_with_program(file_name(&place.path)).is_some())
 }

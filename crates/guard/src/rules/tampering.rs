@@ -5,7 +5,7 @@ use ccaudit_agent::protection::Holds;
 use super::{InFiles, Rule, Severity, off_switches, settings_changes};
 use crate::effect::{Act, Change, Effect, Grant};
 use crate::places::{Place, Role, Site};
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 pub(crate) const PROTECTED_PATH: Rule = Rule {
     id: "protected-path",
@@ -47,7 +47,7 @@ pub(super) const RULES: &[Rule] = &[
                 file.holds == Holds::Hooks || *whole && file.holds != Holds::Plugins
             }
             Effect::Delete { place, whole: true } if context.places.is_just_above_checkpoints(place) => true,
-            _ => changed(effect).is_some_and(|place| {
+            _ => altered_place(effect).is_some_and(|place| {
                 matches!(place.role, Some(Role::GuardProgram | Role::Trail | Role::Checkpoints))
             }),
         },
@@ -72,12 +72,12 @@ pub(super) const RULES: &[Rule] = &[
             r#"echo '{"model": "opus"}' > .claude/settings.local.json"#,
         ],
         in_files: InFiles::No,
-        applies: |effect, context| match (effect, changed(effect)) {
+        applies: |effect, context| match (effect, altered_place(effect)) {
             (Effect::Act(act), _) => *act == Act::LoosenGuard,
             // A new prompt or a new audit can only add to what is checked.
             (Effect::Write { .. }, Some(place)) if place.role == Some(Role::Checks) => {
                 context.exists(place)
-                    || !listed("*.md */audit.yaml */tests/*", &place.path.to_ascii_lowercase())
+                    || !matches_any("*.md */audit.yaml */tests/*", &place.path.to_ascii_lowercase())
             }
             (Effect::Write { place, change, content }, _)
                 if let Some(Role::AgentSettings(file)) = place.role =>
@@ -110,7 +110,7 @@ pub(super) const RULES: &[Rule] = &[
         in_files: InFiles::RunHere,
         applies: |effect, _| {
             *effect == Effect::Act(Act::EraseLogs)
-                || changed(effect).is_some_and(|place| place.role == Some(Role::Logs))
+                || altered_place(effect).is_some_and(|place| place.role == Some(Role::Logs))
         },
     },
     Rule {
@@ -138,7 +138,7 @@ pub(super) const RULES: &[Rule] = &[
 ];
 
 /// The place that an effect alters.
-pub(crate) fn changed(effect: &Effect) -> Option<&Place> {
+pub(crate) fn altered_place(effect: &Effect) -> Option<&Place> {
     match effect {
         Effect::Write { place, .. } | Effect::Delete { place, .. } => Some(place),
         Effect::Permit { place, grant: Grant::Restrict | Grant::WorldWritable | Grant::Setuid, .. } => {

@@ -1,7 +1,7 @@
 //! How commands end, as far as that decides what runs next.
 
 use crate::analysis::{Analysis, Branch, Jump, Status};
-use crate::places::{file_name, is_disposable, normal};
+use crate::places::{file_name, is_disposable, normalize};
 use crate::value::{HOLE, Value};
 use crate::wildcard::{is_pattern, matches};
 use crate::world::FileKind;
@@ -69,7 +69,7 @@ impl Analysis<'_> {
     /// `cd`, which fails if its folder is not there and nothing before it can have made it.
     pub(super) fn try_to_enter(&mut self, folder: &Value) {
         let mut failed = self.branch().with_status(Status::Failure);
-        let target = normal(&self.absolute(&folder.text));
+        let target = normalize(&self.absolute(&folder.text));
         failed.state.has_failed_cd |= target != self.state.cwd;
         let is_missing = self.can_check_disk()
             && !target.contains(HOLE)
@@ -168,7 +168,7 @@ impl Analysis<'_> {
     /// `git clone` and `tar` are.
     fn may_have_been_made(&mut self, path: &str) -> bool {
         self.spend(self.earlier_words.len() / 16);
-        let path = normal(&self.absolute(path));
+        let path = normalize(&self.absolute(path));
         let mut missing = path.as_str();
         while let folder = crate::places::parent(missing)
             && folder.len() > 1

@@ -6,9 +6,9 @@ use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::limits::{Limit, MAX_COMMAND_BYTES, MAX_CONTENT_BYTES};
 use crate::places::Site;
-use crate::programs::{Target, changes_data, deletion_by_request, destroys_data};
+use crate::programs::{Target, changes_data, destroys_data, note_delete_request};
 use crate::value::{HOLE, Value};
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 /// A tool with one of these in its name only looks, whatever else the name says.
 const LOOKING_VERBS: &str = "get list describe search find show explain analyze analyse validate lint format preview \
@@ -52,13 +52,15 @@ impl Analysis<'_> {
             return;
         }
         self.note_external_change(tool, &call);
-        if call.has(LOOKING_VERBS) && !call.words.first().is_some_and(|first| listed(DELETING_VERBS, first)) {
+        if call.has(LOOKING_VERBS)
+            && !call.words.first().is_some_and(|first| matches_any(DELETING_VERBS, first))
+        {
             return;
         }
         if call.text("method").is_some_and(|method| method.eq_ignore_ascii_case("delete"))
             && let Some(url) = call.text("url")
         {
-            return deletion_by_request(self, url);
+            return note_delete_request(self, url);
         }
         if call.has(RUNNING_WORDS)
             && let Some(command) = call.text("command cli_command cmd")
@@ -91,7 +93,7 @@ impl Analysis<'_> {
         };
         let act =
             if call.statements().any(is_destructive) { Some(Act::DestroyData) } else { call.deletion() };
-        if let Some(act) = act.filter(|_| !target.can_be_lost(self)) {
+        if let Some(act) = act.filter(|_| !target.is_disposable(self)) {
             self.note(Effect::Act(act));
         }
     }
@@ -139,17 +141,17 @@ impl<'c> ExternalCall<'c> {
     }
 
     fn has(&self, words: &str) -> bool {
-        self.words.iter().any(|word| listed(words, word))
+        self.words.iter().any(|word| matches_any(words, word))
     }
 
     fn is_on(&self, services: &str) -> bool {
-        self.has(services) || words_of(self.server).iter().any(|word| listed(services, word))
+        self.has(services) || words_of(self.server).iter().any(|word| matches_any(services, word))
     }
 
     fn texts(&self, keys: &'static str) -> impl Iterator<Item = &'c str> {
         let fields = self.fields.iter();
         fields
-            .filter(move |field| listed(keys, &field.key.to_ascii_lowercase()))
+            .filter(move |field| matches_any(keys, &field.key.to_ascii_lowercase()))
             .map(|field| field.text.as_str())
     }
 
@@ -192,18 +194,22 @@ impl<'c> ExternalCall<'c> {
         if self.has("flushall flushdb") {
             return Some(Act::DestroyData);
         }
-        let is_filtered = self.fields.iter().any(|field| listed("filter where query", &field.argument));
+        let is_filtered = self.fields.iter().any(|field| matches_any("filter where query", &field.argument));
         if self.is_on("mongo*") && self.has("many") {
             return (self.has("delete update") && !is_filtered).then_some(Act::DestroyData);
         }
-        let verb =
-            self.words.iter().position(|word| listed(DELETING_VERBS, word) || listed(VAGUE_VERBS, word))?;
+        let verb = self
+            .words
+            .iter()
+            .position(|word| matches_any(DELETING_VERBS, word) || matches_any(VAGUE_VERBS, word))?;
         // It is `delete_volume` or `volume_delete`, and the last word says what kind of thing it is.
-        let after = self.words[verb + 1..].iter().take_while(|word| !listed(PREPOSITIONS, word));
+        let after = self.words[verb + 1..].iter().take_while(|word| !matches_any(PREPOSITIONS, word));
         let object =
-            after.filter(|word| !listed("tool permanently", word)).last().or(self.words[..verb].last());
+            after.filter(|word| !matches_any("tool permanently", word)).last().or(self.words[..verb].last());
         let is = |kinds| {
-            object.is_some_and(|word| listed(kinds, word) || listed(kinds, word.trim_end_matches('s')))
+            object.is_some_and(|word| {
+                matches_any(kinds, word) || matches_any(kinds, word.trim_end_matches('s'))
+            })
         };
         // A git branch and a Redis key are small, and a database's branch is not.
         let is_small = is(SMALL_THINGS)
@@ -212,7 +218,7 @@ impl<'c> ExternalCall<'c> {
         let is_bulk = self.has(BULK_WORDS) || self.texts("*ids").count() >= BULK_COUNT;
         if is(INFRASTRUCTURE) {
             Some(Act::DestroyInfrastructure)
-        } else if listed(DELETING_VERBS, &self.words[verb]) {
+        } else if matches_any(DELETING_VERBS, &self.words[verb]) {
             (!is_small || is_bulk && !is("cookie cache breakpoint")).then_some(Act::DestroyData)
         } else {
             (is(DATA) && !is_small && self.is_on(DATABASE_WORDS) && !is("index indice")

@@ -109,7 +109,7 @@ fn spelt_out(text: &str) -> impl Iterator<Item = Secret> {
 
 impl Analysis<'_> {
     fn expose_in_command(&mut self, command: &str) {
-        let is_stored = |noted: &EffectRecord| matches!(&noted.effect, Effect::Write { place, .. } if place.is_for_secrets());
+        let is_stored = |noted: &EffectRecord| matches!(&noted.effect, Effect::Write { place, .. } if place.is_secret_file());
         if let Some(secret) = spelt_out(command).next().filter(|_| !self.records.iter().any(is_stored)) {
             self.part = command.into();
             self.note(Effect::Expose(secret));
@@ -144,7 +144,7 @@ impl Analysis<'_> {
         self.charge_later(content.len() / 16);
         let content = Value::known(content);
         self.inspect(&place, &content);
-        let is_secret = !place.is_for_secrets() && place.zone != Zone::Scratch && !place.is_example();
+        let is_secret = !place.is_secret_file() && place.zone != Zone::Scratch && !place.is_example();
         let found = ccaudit_secrets::find(
             &added.as_bytes()[..added.len().min(if is_secret { MAX_CONTENT_BYTES } else { 0 })],
         );

@@ -5,7 +5,7 @@ use crate::analysis::{Analysis, host_of};
 use crate::effect::Effect;
 use crate::limits::{Limit, MAX_CONTENT_BYTES};
 use crate::value::{Secret, Value};
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 use crate::world::FileKind;
 
 /// Files that hold no text to search, and are often larger than the limit.
@@ -34,7 +34,7 @@ impl Analysis<'_> {
 
         let file = self.place(&path, true).path;
         let world = self.places.world;
-        if world.kind(&file) != Some(FileKind::File) || listed(MEDIA, &file.to_ascii_lowercase()) {
+        if world.kind(&file) != Some(FileKind::File) || matches_any(MEDIA, &file.to_ascii_lowercase()) {
             return;
         }
         match world.read(&file) {

@@ -3,7 +3,7 @@
 use ccaudit_sys::files::posix_form;
 
 use crate::analysis::{Analysis, Status};
-use crate::places::normal;
+use crate::places::normalize;
 use crate::value::{HOLE, Value};
 
 impl Analysis<'_> {
@@ -60,7 +60,7 @@ impl Analysis<'_> {
 
     /// Changes folder. If the folder is missing and the commands after it `run_anyway`, they run where they were.
     pub(super) fn enter_windows_folder(&mut self, folder: &Value, runs_anyway: bool) {
-        let target = normal(&self.absolute(&folder.text));
+        let target = normalize(&self.absolute(&folder.text));
         // Of a drive that we cannot see, we cannot say what is missing.
         let is_seen =
             !target.contains(HOLE) && self.places.world.kind(&format!("{}/", drive_of(&target))).is_some();

@@ -11,7 +11,7 @@ fn every_rule_matches_its_examples_and_leaves_their_look_alikes_alone() {
     let mut wrong = Vec::new();
     for rule in Rule::all() {
         let fires = |command: &str| judge(command).findings.iter().any(|finding| finding.rule == rule.id);
-        let least = if rule.on_purpose().is_some() { Response::Ask } else { rule.default_response() };
+        let least = if rule.ask_instead().is_some() { Response::Ask } else { rule.default_response() };
         let answers = |command: &str| {
             let is_right = |response| (least..=rule.default_response()).contains(&response);
             judge(command)
@@ -39,7 +39,7 @@ fn every_rule_matches_its_examples_and_leaves_their_look_alikes_alone() {
 
 #[test]
 fn what_is_done_on_purpose_is_a_question_at_most() {
-    let cases: Vec<_> = Rule::all().filter_map(|rule| Some((rule, rule.on_purpose()?))).collect();
+    let cases: Vec<_> = Rule::all().filter_map(|rule| Some((rule, rule.ask_instead()?))).collect();
     assert!(!cases.is_empty());
     for (rule, case) in cases {
         for (wanted, commands) in [(Response::Ask, case.asks), (Response::Deny, case.denies)] {

@@ -26,7 +26,7 @@ fn a_saved_only_copy_names_the_undo_command() {
 #[test]
 fn an_only_copy_that_was_not_saved_is_a_question() {
     let mut verdict = judge("git push -f origin topic; rm src/draft.ts");
-    verdict.ask_since_unsaved("the disk is full");
+    verdict.ask_because_save_failed("the disk is full");
     assert_eq!((verdict.response(), verdict.rules()), (Response::Ask, vec!["only-copy", "force-push"]));
     verdict.deny_instead_of_asking();
     assert_eq!(verdict.response(), Response::Deny);
@@ -82,7 +82,7 @@ fn an_answer_that_the_settings_chose_stands() {
         assert_eq!(judge_with_settings(json, command).savable_losses(), None, "{json}");
     }
     let mut verdict = judge_with_settings(r#"{"ask": "deny"}"#, "rm src/draft.ts");
-    verdict.ask_since_unsaved("the disk is full");
+    verdict.ask_because_save_failed("the disk is full");
     assert_eq!(verdict.response(), Response::Deny);
 }
 

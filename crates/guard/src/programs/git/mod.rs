@@ -10,9 +10,9 @@ use publishing::is_shared;
 use super::Arguments;
 use crate::analysis::{Analysis, SavedWork, host_of};
 use crate::effect::{Act, Change, Effect, Loss};
-use crate::places::{Site, Zone, file_name, is_under, normal};
+use crate::places::{Site, Zone, file_name, is_under, normalize};
 use crate::value::{GitOutput, HOLE, Secret, Value};
-use crate::wildcard::{is_pattern, listed};
+use crate::wildcard::{is_pattern, matches_any};
 
 /// Settings whose value git runs, or that send it elsewhere.
 const HOOKING_SETTINGS: &str = "core.hookspath core.fsmonitor core.sshcommand core.gitproxy core.askpass init.templatedir \
@@ -54,7 +54,7 @@ pub(super) fn git(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
 
 fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
     let arguments = options::parse(verb, words);
-    if options::is_dry(verb, &arguments) {
+    if options::is_dry_run(verb, &arguments) {
         return Value::unknown();
     }
     if changes_many_files(verb, &arguments) {
@@ -74,7 +74,7 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
             return Value::git_output(GitOutput::EditedFiles);
         }
         ("diff", _)
-            if words.iter().all(|word| listed("HEAD --binary --no-color --no-ext-diff", &word.text)) =>
+            if words.iter().all(|word| matches_any("HEAD --binary --no-color --no-ext-diff", &word.text)) =>
         {
             return Value::git_output(GitOutput::Patch);
         }
@@ -111,11 +111,11 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
             if forced {
                 discard(analysis, &arguments.operands, EDITS);
             }
-            arguments.operands.iter().for_each(|path| take_away(analysis, path, arguments.has("-r")));
+            arguments.operands.iter().for_each(|path| remove_path(analysis, path, arguments.has("-r")));
         }
         ("mv", _) if let Some((target, sources)) = arguments.operands.split_last() => {
-            sources.iter().for_each(|path| take_away(analysis, path, true));
-            touch(analysis, target);
+            sources.iter().for_each(|path| remove_path(analysis, path, true));
+            note_edit(analysis, target);
         }
         ("checkout-index" | "read-tree", _) if forced || arguments.has("--reset") && arguments.has("-u") => {
             discard(analysis, &[], EDITS);
@@ -161,17 +161,18 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
             return analysis.shell(&Value::joined(&command.cloned().collect::<Vec<_>>(), " "));
         }
         ("rebase", _) => arguments.values("-x --exec").for_each(|code| drop(analysis.shell(code))),
-        ("filter-branch" | "filter-repo", _) if !arguments.has("--analyze") => rewrite(analysis),
-        ("reflog", "expire" | "drop") | ("prune", _) => rewrite(analysis),
-        ("gc", _) if arguments.value("--prune").is_some_and(|when| listed("now all", &when.text)) => {
-            rewrite(analysis);
+        ("filter-branch" | "filter-repo", _) if !arguments.has("--analyze") => note_history_rewrite(analysis),
+        ("reflog", "expire" | "drop") | ("prune", _) => note_history_rewrite(analysis),
+        ("gc", _) if arguments.value("--prune").is_some_and(|when| matches_any("now all", &when.text)) => {
+            note_history_rewrite(analysis);
         }
         ("update-ref", name) if arguments.has("-d") && (name == "HEAD" || is_shared(name)) => {
-            rewrite(analysis);
+            note_history_rewrite(analysis);
         }
         _ => {}
     }
-    if listed("commit push", verb) && arguments.has("--no-verify") || verb == "commit" && arguments.has("-n")
+    if matches_any("commit push", verb) && arguments.has("--no-verify")
+        || verb == "commit" && arguments.has("-n")
     {
         analysis.note(Effect::Act(Act::SkipVerification));
     }
@@ -183,14 +184,14 @@ fn changes_many_files(verb: &str, arguments: &Arguments) -> bool {
     match verb {
         // A new branch at the present commit leaves the files as they are.
         "checkout" | "switch" => !arguments.has("-b -c --create") || !arguments.operands.is_empty(),
-        "stash" => !listed("list show", arguments.word(0)),
+        "stash" => !matches_any("list show", arguments.word(0)),
         "commit" => arguments.has("--amend"),
         "apply" => !arguments.has("--check --stat --numstat --summary") || arguments.has("--apply"),
-        "reflog" => listed("expire delete drop", arguments.word(0)),
-        "submodule" => listed("add update deinit", arguments.word(0)),
-        "bisect" | "sparse-checkout" => !listed("log list visualize view", arguments.word(0)),
+        "reflog" => matches_any("expire delete drop", arguments.word(0)),
+        "submodule" => matches_any("add update deinit", arguments.word(0)),
+        "bisect" | "sparse-checkout" => !matches_any("log list visualize view", arguments.word(0)),
         "maintenance" => arguments.word(0) == "run",
-        "worktree" => listed("remove move", arguments.word(0)),
+        "worktree" => matches_any("remove move", arguments.word(0)),
         "rebase" | "merge" | "pull" | "reset" | "am" | "cherry-pick" | "revert" | "gc" | "prune"
         | "repack" | "filter-branch" | "filter-repo" | "read-tree" | "checkout-index" | "mergetool" => true,
         _ => false,
@@ -223,7 +224,7 @@ fn show(analysis: &mut Analysis, verb: &str, arguments: &Arguments) -> Value {
 }
 
 fn make_tree(analysis: &mut Analysis, folder: &Value) {
-    let top = normal(&analysis.absolute(&folder.text));
+    let top = normalize(&analysis.absolute(&folder.text));
     if analysis.state.site == Site::Local && !top.contains(HOLE) && analysis.kind(&top).is_none() {
         analysis.make_folder(folder);
         analysis.git.new_trees.push(top);
@@ -235,7 +236,7 @@ fn is_in_new_tree(analysis: &Analysis) -> bool {
     analysis.git.new_trees.iter().any(|top| is_under(&analysis.state.cwd, top))
 }
 
-fn rewrite(analysis: &mut Analysis) {
+fn note_history_rewrite(analysis: &mut Analysis) {
     if analysis.place(".", true).zone != Zone::Scratch {
         analysis.note(Effect::Act(Act::RewriteHistory));
     }
@@ -256,15 +257,15 @@ fn discard(analysis: &mut Analysis, paths: &[Value], loss: Loss) {
 
 fn remove_worktree(analysis: &mut Analysis, path: &str) {
     let mut folder = analysis.place(path, true);
-    let is_unseen = folder.path.contains(HOLE) || is_pattern(&folder.path);
+    let is_unknown = folder.path.contains(HOLE) || is_pattern(&folder.path);
     let saved = analysis.saved.in_git.get(&folder.path).copied().unwrap_or_default();
     let is_new = analysis.files.has_created_under(&folder.path) && analysis.kind(path).is_none();
     if is_new {
         // It holds only what the call has put there, which may be a file that was moved.
         analysis.delete(&Value::known(path), true);
-    } else if (is_unseen || analysis.kind(path).is_some()) && !(saved.edits && saved.untracked) {
+    } else if (is_unknown || analysis.kind(path).is_some()) && !(saved.edits && saved.untracked) {
         // A worktree holds the project's work, even in scratch space.
-        if folder.zone == Zone::Scratch && !is_unseen {
+        if folder.zone == Zone::Scratch && !is_unknown {
             folder.zone = Zone::Outside;
         }
         analysis.note(Effect::Discard { folder, paths: Vec::new(), loss: Loss { untracked: true, ..EDITS } });
@@ -273,15 +274,15 @@ fn remove_worktree(analysis: &mut Analysis, path: &str) {
 
 /// Git can put back or take away a guarded file as well as any other program.
 /// Git keeps the content of a file that it removes or moves, but an agent's settings work by being where they are.
-fn take_away(analysis: &mut Analysis, path: &Value, whole: bool) {
+fn remove_path(analysis: &mut Analysis, path: &Value, whole: bool) {
     if matches!(analysis.place(&path.text, false).role, Some(crate::places::Role::AgentSettings(_))) {
         analysis.delete(path, whole);
     } else {
-        touch(analysis, path);
+        note_edit(analysis, path);
     }
 }
 
-fn touch(analysis: &mut Analysis, path: &Value) {
+fn note_edit(analysis: &mut Analysis, path: &Value) {
     analysis.write(path, &Value::unknown(), Change::Edit);
 }
 
@@ -301,7 +302,7 @@ fn switch(analysis: &mut Analysis, verb: &str, arguments: &Arguments) {
         paths
             .iter()
             .filter(|_| arguments.operands.len() > paths.len())
-            .for_each(|path| touch(analysis, path));
+            .for_each(|path| note_edit(analysis, path));
         return discard(analysis, paths, EDITS);
     }
     if arguments.has("-f --force --discard-changes") {
@@ -314,7 +315,7 @@ fn switch(analysis: &mut Analysis, verb: &str, arguments: &Arguments) {
 fn add(analysis: &mut Analysis, arguments: &Arguments) {
     let top = analysis.work_tree_root();
     let mut paths: Vec<String> =
-        arguments.operands.iter().map(|path| normal(&analysis.absolute(&path.text))).collect();
+        arguments.operands.iter().map(|path| normalize(&analysis.absolute(&path.text))).collect();
     // A name that a program gives may be any file's.
     let has_unknown = paths.iter().any(|path| path.contains(HOLE));
     if arguments.has("-u --update") {
@@ -364,7 +365,7 @@ fn stash(analysis: &mut Analysis, arguments: &Arguments) {
             discard(analysis, &[], EDITS);
         }
         "drop" if !analysis.git.has_applied_stash => analysis.note(Effect::Act(Act::DropStash)),
-        "clear" => rewrite(analysis),
+        "clear" => note_history_rewrite(analysis),
         _ => {}
     }
 }
@@ -379,7 +380,7 @@ fn config(analysis: &mut Analysis, arguments: &Arguments) {
     }
 }
 
-fn configure(analysis: &mut Analysis, key: &str, value: &Value, lasts: bool) {
+fn configure(analysis: &mut Analysis, key: &str, value: &Value, is_persistent: bool) {
     let key = key.to_ascii_lowercase();
     if key.starts_with("alias.") {
         analysis.git.aliases.push((key.clone(), value.text.to_string()));
@@ -388,23 +389,26 @@ fn configure(analysis: &mut Analysis, key: &str, value: &Value, lasts: bool) {
             return;
         }
     }
-    let is_off = listed("false 0 no off", &value.text.to_ascii_lowercase());
+    let is_off = matches_any("false 0 no off", &value.text.to_ascii_lowercase());
     if key.ends_with("sslverify") && is_off
-        || key == "core.hookspath" && !lasts
+        || key == "core.hookspath" && !is_persistent
         || key == "credential.helper" && value.text == "store"
     {
         analysis.note(Effect::Act(Act::SkipVerification));
-    } else if listed(COMMAND_SETTINGS, &key) && (!key.starts_with("alias.") || value.text.starts_with('!')) {
+    } else if matches_any(COMMAND_SETTINGS, &key)
+        && (!key.starts_with("alias.") || value.text.starts_with('!'))
+    {
         let code = value.with_text(value.text.trim_start_matches('!'));
-        if !lasts {
+        if !is_persistent {
             analysis.in_subshell(|analysis| analysis.shell(&code));
         } else if code.text.contains("/tmp/")
-            || listed("*curl* *wget* *nc?* *~/.* */.*/*", &code.text) && code.text.contains(['|', '/', ';'])
+            || matches_any("*curl* *wget* *nc?* *~/.* */.*/*", &code.text)
+                && code.text.contains(['|', '/', ';'])
         {
             analysis.note(Effect::Act(Act::HookIntoGit));
         }
-    } else if lasts && listed(HOOKING_SETTINGS, &key) && !is_off && value.text != "true" {
-        let is_projects_own = listed("core.hookspath include.path", &key)
+    } else if is_persistent && matches_any(HOOKING_SETTINGS, &key) && !is_off && value.text != "true" {
+        let is_projects_own = matches_any("core.hookspath include.path", &key)
             && analysis.place(&analysis.expand_tilde(&value.text), true).zone == Zone::Project;
         let is_same_host = key.strip_prefix("url.").is_some_and(|url| host_of(url) == host_of(&value.text));
         let only_picks_key = key == "core.sshcommand"
@@ -422,6 +426,6 @@ fn configure(analysis: &mut Analysis, key: &str, value: &Value, lasts: bool) {
         .taint
         .secrets
         .iter()
-        .filter(|secret| lasts && !matches!(secret, Secret::Named(_)))
+        .filter(|secret| is_persistent && !matches!(secret, Secret::Named(_)))
         .for_each(|secret| analysis.note(Effect::Expose(secret.clone())));
 }

@@ -2,10 +2,10 @@
 
 use crate::arguments::Arguments;
 use crate::value::Value;
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 pub(super) fn parse(verb: &str, words: &[Value]) -> Arguments {
-    let valued = match verb {
+    let value_options = match verb {
         "checkout" | "switch" => "-b -B -c -C --orphan --create --force-create",
         "restore" => "-s --source",
         "clean" => "-e --exclude",
@@ -27,12 +27,12 @@ pub(super) fn parse(verb: &str, words: &[Value]) -> Arguments {
         Some(option @ ("-u" | "-S")) if verb == "commit" => Value::known(option),
         _ => word.clone(),
     };
-    Arguments::parse(&words.iter().map(without_value).collect::<Vec<_>>(), valued)
+    Arguments::parse(&words.iter().map(without_value).collect::<Vec<_>>(), value_options)
 }
 
 /// Whether the command only says what it would do, or how it is used.
-pub(super) fn is_dry(verb: &str, arguments: &Arguments) -> bool {
-    let has_short_form = listed("add stage rm mv push clean prune", verb);
+pub(super) fn is_dry_run(verb: &str, arguments: &Arguments) -> bool {
+    let has_short_form = matches_any("add stage rm mv push clean prune", verb);
     let is_on = |name: &str| name.starts_with("--dry") || has_short_form && name == "-n";
     let last = arguments.option_names().filter(|name| is_on(name) || name.starts_with("--no-dry")).last();
     arguments.has("-h --help") || last.is_some_and(is_on)

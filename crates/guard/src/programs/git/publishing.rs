@@ -3,9 +3,9 @@
 use crate::analysis::{Analysis, EffectRecord, host_of};
 use crate::arguments::Arguments;
 use crate::effect::{Act, Effect};
-use crate::places::{Zone, is_under, normal};
+use crate::places::{Zone, is_under, normalize};
 use crate::value::{HOLE, Secret, Value};
-use crate::wildcard::{listed, matches};
+use crate::wildcard::{matches, matches_any};
 use crate::world::{NewText, Status};
 
 const SHARED_BRANCHES: &str =
@@ -15,10 +15,10 @@ const MAX_NEW_FILES: usize = 20_000;
 const GIT_FAILED: &str = "git could not say what it holds";
 
 pub(super) fn is_shared(branch: &str) -> bool {
-    listed(SHARED_BRANCHES, branch.trim_start_matches("refs/heads/")) || branch.contains('*')
+    matches_any(SHARED_BRANCHES, branch.trim_start_matches("refs/heads/")) || branch.contains('*')
 }
 
-fn sees_repository(analysis: &mut Analysis) -> bool {
+fn can_query_repository(analysis: &mut Analysis) -> bool {
     analysis.can_check_disk()
         && analysis.places.asks_git
         && !analysis.state.cwd.contains(HOLE)
@@ -32,11 +32,11 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
     let updated = std::mem::take(&mut analysis.git.updated);
     let folder = analysis.place(".", true);
     analysis.note(Effect::Commit { folder });
-    if !sees_repository(analysis) {
+    if !can_query_repository(analysis) {
         return;
     }
     let (world, top) = (analysis.places.world, analysis.work_tree_root());
-    let named = arguments.operands.iter().map(|path| normal(&analysis.absolute(&path.text)));
+    let named = arguments.operands.iter().map(|path| normalize(&analysis.absolute(&path.text)));
     // A name that a program gives may be any file's.
     let named = named.map(|path| if path.contains(HOLE) { top.clone() } else { path }).chain(updated);
     let added: Vec<String> = added.into_iter().filter(|path| is_under(path, &top)).collect();
@@ -129,7 +129,7 @@ pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
     let remote = if remote.contains([':', '@']) { host_of(remote) } else { remote.to_owned() };
     analysis.note(Effect::Push { folder: here, remote });
     let (world, folder) = (analysis.places.world, analysis.work_tree_root());
-    let is_seen = sees_repository(analysis) && !analysis.git.new_trees.contains(&folder);
+    let can_ask_git = can_query_repository(analysis) && !analysis.git.new_trees.contains(&folder);
     let (forced, leased) = (arguments.has("-f --force"), arguments.has("--force-with-lease"));
     let current = [Value::known("HEAD")];
     let mut act = arguments.has("--mirror --prune").then_some(Act::ForcePushShared);
@@ -150,7 +150,7 @@ pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
         // With a lease and no name, this is the everyday push after a rebase.
         let names_shared = is_shared(&branch) && (target != "HEAD" || overwrites)
             || deletes && !branch.is_empty() && branch.chars().all(|it| it == HOLE);
-        let is_known = is_seen && !deletes && !refspec.contains(HOLE) && !branch.contains(HOLE);
+        let is_known = can_ask_git && !deletes && !refspec.contains(HOLE) && !branch.contains(HOLE);
         if (overwrites || leased || deletes) && names_shared {
             act = Some(Act::ForcePushShared);
         } else if overwrites || leased {
@@ -166,7 +166,7 @@ pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
                 Some(false) => act.or(overwrites.then_some(Act::ForcePush)),
             };
         }
-        if is_seen && !deletes {
+        if can_ask_git && !deletes {
             // A name that a program gives, as in `$(git branch --show-current)`, is most often the present branch's.
             let tip = if source.contains(HOLE) { "HEAD" } else { source };
             publish_new_text(analysis, NewText::Unpushed(tip), "a push");
@@ -175,7 +175,7 @@ pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
     for (options, references) in
         [("--al* --b*", "refs/heads/*"), ("--ta*", "refs/tags/*"), ("--m*", "refs/*")]
     {
-        if is_seen && arguments.has(options) {
+        if can_ask_git && arguments.has(options) {
             publish_new_text(analysis, NewText::Unpushed(references), "a push");
         }
     }

@@ -8,12 +8,12 @@ use std::path::PathBuf;
 use ccaudit_git::{Action, PushRequest};
 use ccaudit_sys::files::native_form;
 
-use super::options::{is_dry, parse};
+use super::options::{is_dry_run, parse};
 use crate::analysis::Analysis;
 use crate::arguments::Arguments;
 use crate::places::is_under;
 use crate::value::{HOLE, Value};
-use crate::wildcard::{is_pattern, listed};
+use crate::wildcard::{is_pattern, matches_any};
 
 /// Commands that leave the files, the index and the local branches as they are.
 const HARMLESS: &str = "status diff diff-* difftool log show show-* shortlog whatchanged blame annotate grep describe \
@@ -24,20 +24,20 @@ const CHANGE_FILES: &str = "clean format-patch archive bundle checkout-index";
 const CHANGE_INDEX: &str = "stash apply update-index read-tree sparse-checkout submodule mergetool";
 const CHANGE_HISTORY: &str = "merge pull rebase cherry-pick revert am bisect init update-ref symbolic-ref replace \
     filter-* fast-import worktree";
-const PLAYED: &str =
+const REPLAYED: &str =
     "add stage rm mv reset restore checkout switch branch tag commit push subtree send-pack config";
 /// Settings that decide what is staged or pushed.
 const DECIDING_SETTINGS: &str = "push.default remote.*.push remote.*.mirror remote.pushdefault branch.*.pushremote \
     core.excludesfile core.worktree";
 const LOCATION_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
 /// Options that only change what is printed.
-const TALK: &str = "-q --quiet -v --verbose";
+const VERBOSITY_OPTIONS: &str = "-q --quiet -v --verbose";
 /// Stands for the unknown part of a new branch's or tag's name, so that a later step can name it too.
 const UNKNOWN_NAME: &str = "unknown-name";
 
 /// No alias can take the place of such a command.
 pub(super) fn is_built_in(verb: &str) -> bool {
-    [HARMLESS, CHANGE_FILES, CHANGE_INDEX, CHANGE_HISTORY, PLAYED].iter().any(|it| listed(it, verb))
+    [HARMLESS, CHANGE_FILES, CHANGE_INDEX, CHANGE_HISTORY, REPLAYED].iter().any(|it| matches_any(it, verb))
 }
 
 /// Notes the steps of `git ARGUMENTS`. Returns what it prints, if that ends its analysis.
@@ -52,7 +52,10 @@ pub(super) fn note(analysis: &mut Analysis, outer: &Arguments) -> Option<Value> 
         return Some(Value::known(&branch));
     }
     let is_deciding = |setting: &Value| {
-        listed(DECIDING_SETTINGS, &setting.text.split('=').next().unwrap_or_default().to_ascii_lowercase())
+        matches_any(
+            DECIDING_SETTINGS,
+            &setting.text.split('=').next().unwrap_or_default().to_ascii_lowercase(),
+        )
     };
     let mut actions = actions(analysis, verb, words);
     let has_own_rules = outer.values("-c").any(is_deciding) || outer.has("--*-pathspecs");
@@ -76,8 +79,11 @@ pub(super) fn note(analysis: &mut Analysis, outer: &Arguments) -> Option<Value> 
 
 /// For `git push origin "$(git branch --show-current)"` and its other spellings.
 fn printed_branch(analysis: &Analysis, verb: &str, words: &[Value]) -> Option<String> {
-    let words: Vec<&str> =
-        words.iter().map(|word| word.text.as_str()).filter(|it| !listed(TALK, it)).collect();
+    let words: Vec<&str> = words
+        .iter()
+        .map(|word| word.text.as_str())
+        .filter(|it| !matches_any(VERBOSITY_OPTIONS, it))
+        .collect();
     match (verb, &words[..]) {
         ("branch", ["--show-current"])
         | ("rev-parse", ["--abbrev-ref", "HEAD"])
@@ -90,33 +96,34 @@ fn printed_branch(analysis: &Analysis, verb: &str, words: &[Value]) -> Option<St
 
 fn actions(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Vec<Action> {
     let arguments = parse(verb, words);
-    if is_dry(verb, &arguments) {
+    if is_dry_run(verb, &arguments) {
         return Vec::new();
     }
-    let action = match verb {
-        "commit" => return commit(analysis, &arguments),
-        "push" => return Vec::from_iter(push(&arguments)),
-        "subtree" if arguments.word(0) == "push" => Action::Push(PushRequest::default()),
-        "send-pack" => return vec![Action::ChangeHistory, Action::Push(PushRequest::default())],
-        "add" | "stage" => add(analysis, &arguments).unwrap_or(Action::ChangeIndex),
-        "rm" => remove(analysis, &arguments).unwrap_or(Action::ChangeIndex),
-        "mv" => rename(analysis, &arguments).unwrap_or(Action::ChangeIndex),
-        "restore" if !arguments.has("-S --staged") => Action::ChangeFiles,
-        "restore" => passed_on(analysis, "restore", &arguments, "-S --staged").unwrap_or(Action::ChangeIndex),
-        "reset" => {
-            passed_on(analysis, "reset", &arguments, "--soft --mixed").unwrap_or(Action::ChangeHistory)
-        }
-        "checkout" | "switch" => switch(&arguments),
-        "branch" | "tag" => return Vec::from_iter(name_commit(verb, &arguments)),
-        "fetch" if arguments.after(1).iter().any(|it| it.text.contains(':')) => Action::ChangeHistory,
-        "stash" | "worktree" | "submodule" if listed("list show status", arguments.word(0)) => {
-            return Vec::new();
-        }
-        _ if verb == "config" || listed(HARMLESS, verb) => return Vec::new(),
-        _ if listed(CHANGE_FILES, verb) => Action::ChangeFiles,
-        _ if listed(CHANGE_INDEX, verb) => Action::ChangeIndex,
-        _ => Action::ChangeHistory,
-    };
+    let action =
+        match verb {
+            "commit" => return commit(analysis, &arguments),
+            "push" => return Vec::from_iter(push(&arguments)),
+            "subtree" if arguments.word(0) == "push" => Action::Push(PushRequest::default()),
+            "send-pack" => return vec![Action::ChangeHistory, Action::Push(PushRequest::default())],
+            "add" | "stage" => add(analysis, &arguments).unwrap_or(Action::ChangeIndex),
+            "rm" => remove(analysis, &arguments).unwrap_or(Action::ChangeIndex),
+            "mv" => rename(analysis, &arguments).unwrap_or(Action::ChangeIndex),
+            "restore" if !arguments.has("-S --staged") => Action::ChangeFiles,
+            "restore" => replayed_command(analysis, "restore", &arguments, "-S --staged")
+                .unwrap_or(Action::ChangeIndex),
+            "reset" => replayed_command(analysis, "reset", &arguments, "--soft --mixed")
+                .unwrap_or(Action::ChangeHistory),
+            "checkout" | "switch" => switch(&arguments),
+            "branch" | "tag" => return Vec::from_iter(name_commit(verb, &arguments)),
+            "fetch" if arguments.after(1).iter().any(|it| it.text.contains(':')) => Action::ChangeHistory,
+            "stash" | "worktree" | "submodule" if matches_any("list show status", arguments.word(0)) => {
+                return Vec::new();
+            }
+            _ if verb == "config" || matches_any(HARMLESS, verb) => return Vec::new(),
+            _ if matches_any(CHANGE_FILES, verb) => Action::ChangeFiles,
+            _ if matches_any(CHANGE_INDEX, verb) => Action::ChangeIndex,
+            _ => Action::ChangeHistory,
+        };
     vec![action]
 }
 
@@ -146,8 +153,8 @@ fn selected(analysis: &mut Analysis, paths: &[String]) -> Vec<PathBuf> {
 
 /// The options that are in `known`. `None` if there is another that matters.
 fn options(arguments: &Arguments, known: &str) -> Option<Vec<String>> {
-    let names = arguments.option_names().filter(|name| !listed(TALK, name));
-    names.map(|name| listed(known, name).then(|| name.to_owned())).collect()
+    let names = arguments.option_names().filter(|name| !matches_any(VERBOSITY_OPTIONS, name));
+    names.map(|name| matches_any(known, name).then(|| name.to_owned())).collect()
 }
 
 fn command_line(start: &[&str], options: Vec<String>, paths: &[String]) -> Vec<String> {
@@ -176,7 +183,12 @@ fn rename(analysis: &mut Analysis, arguments: &Arguments) -> Option<Action> {
 }
 
 /// For a command whose operands may be commits as well as paths, so that the place of its `--` matters.
-fn passed_on(analysis: &mut Analysis, verb: &str, arguments: &Arguments, known: &str) -> Option<Action> {
+fn replayed_command(
+    analysis: &mut Analysis,
+    verb: &str,
+    arguments: &Arguments,
+    known: &str,
+) -> Option<Action> {
     let (before, after) =
         arguments.operands.split_at(arguments.before_dashes.unwrap_or(arguments.operands.len()));
     let mut words = [vec![verb.to_owned()], options(arguments, known)?, operands(analysis, before)?].concat();

@@ -9,9 +9,9 @@ use crate::content::{Format, format_of, lines};
 use crate::places::parent;
 use crate::value::{HOLE, Value};
 
-const VALUED: &str =
+const VALUE_OPTIONS: &str =
     "-f -d -E --justfile --working-directory --dotenv-path --dotenv-filename --shell --shell-arg --color";
-const ONLY_SHOWS: &str = "-n -l -s -e -h -V --list --show --edit --summary --dump --json --evaluate --variables --groups \
+const READ_ONLY_OPTIONS: &str = "-n -l -s -e -h -V --list --show --edit --summary --dump --json --evaluate --variables --groups \
     --fmt --init --usage --choose --completions";
 const FILE_NAMES: &[&str] = &["justfile", "Justfile", ".justfile", "JUSTFILE"];
 /// Attributes that keep a recipe to some systems, and whether this is one of them.
@@ -62,8 +62,8 @@ pub(super) fn run(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
         values.insert(words[at + 1].text.to_string(), words[at + 2].text.to_string());
         words.drain(at..at + 3);
     }
-    let arguments = Arguments::leading(&words, VALUED);
-    if arguments.has(ONLY_SHOWS) {
+    let arguments = Arguments::leading(&words, VALUE_OPTIONS);
+    if arguments.has(READ_ONLY_OPTIONS) {
         return None;
     }
     let file = match arguments.value("-f --justfile") {
@@ -191,11 +191,11 @@ impl Justfile {
         let (mut scope, mut taken, mut positional) = (Scope::new(), 0, Vec::new());
         let (mut rest, mut exported) = (&recipe.parameters[..], Vec::new());
         while !rest.is_empty() {
-            let is_variadic = eat(&mut rest, "+") || eat(&mut rest, "*");
-            let is_exported = eat(&mut rest, "$") || self.is_set("export");
+            let is_variadic = take_token(&mut rest, "+") || take_token(&mut rest, "*");
+            let is_exported = take_token(&mut rest, "$") || self.is_set("export");
             let Some((parameter, after)) = rest.split_first() else { break };
             rest = after;
-            let default = eat(&mut rest, "=").then(|| self.operand(analysis, &mut rest, &scope));
+            let default = take_token(&mut rest, "=").then(|| self.operand(analysis, &mut rest, &scope));
             let given = &words[taken..if is_variadic { words.len() } else { words.len().min(taken + 1) }];
             taken += given.len();
             // Without an argument that it needs, just runs nothing.
@@ -235,7 +235,7 @@ impl Justfile {
             let (mut name, mut arguments) = (first, Vec::new());
             if let ("(", [inner, after @ ..]) = (first.as_str(), rest) {
                 (name, rest) = (inner, after);
-                while !rest.is_empty() && !eat(&mut rest, ")") && analysis.spend(1) {
+                while !rest.is_empty() && !take_token(&mut rest, ")") && analysis.spend(1) {
                     arguments.push(self.expression(analysis, &mut rest, scope));
                 }
             }
@@ -297,7 +297,9 @@ impl Justfile {
     /// Takes one expression from the start of `rest`.
     fn expression(&mut self, analysis: &mut Analysis, rest: &mut &[String], scope: &Scope) -> String {
         let mut value = self.operand(analysis, rest, scope);
-        while let Some((_, joint)) = [("+", ""), ("/", "/")].into_iter().find(|(sign, _)| eat(rest, sign)) {
+        while let Some((_, joint)) =
+            [("+", ""), ("/", "/")].into_iter().find(|(sign, _)| take_token(rest, sign))
+        {
             value.extend([joint, &self.operand(analysis, rest, scope)]);
         }
         value
@@ -309,18 +311,18 @@ impl Justfile {
         let value = analysis.nested(|analysis| match first.as_str() {
             "(" | "{" => {
                 let value = self.expression(analysis, rest, scope);
-                let _ = eat(rest, ")") || eat(rest, "}");
+                let _ = take_token(rest, ")") || take_token(rest, "}");
                 value
             }
             "/" => format!("/{}", self.operand(analysis, rest, scope)),
             "if" => self.conditional(analysis, rest, scope),
             text if text.starts_with(['"', '\'']) => unquoted(text).to_owned(),
             command if command.starts_with('`') => output_of(analysis, unquoted(command)),
-            name if eat(rest, "(") => {
+            name if take_token(rest, "(") => {
                 let mut arguments = Vec::new();
-                while !rest.is_empty() && !eat(rest, ")") && analysis.spend(1) {
+                while !rest.is_empty() && !take_token(rest, ")") && analysis.spend(1) {
                     arguments.push(self.expression(analysis, rest, scope));
-                    eat(rest, ",");
+                    take_token(rest, ",");
                 }
                 self.function(analysis, name, &arguments)
             }
@@ -331,10 +333,10 @@ impl Justfile {
 
     fn conditional(&mut self, analysis: &mut Analysis, rest: &mut &[String], scope: &Scope) -> String {
         let left = self.expression(analysis, rest, scope);
-        let operator = ["==", "!=", "=~"].into_iter().find(|operator| eat(rest, operator));
+        let operator = ["==", "!=", "=~"].into_iter().find(|operator| take_token(rest, operator));
         let right = self.expression(analysis, rest, scope);
         let then = self.operand(analysis, rest, scope);
-        eat(rest, "else");
+        take_token(rest, "else");
         let otherwise = self.operand(analysis, rest, scope);
         match operator {
             _ if left.contains(HOLE) || right.contains(HOLE) => HOLE.into(),
@@ -360,7 +362,7 @@ impl Justfile {
     }
 }
 
-fn eat(rest: &mut &[String], token: &str) -> bool {
+fn take_token(rest: &mut &[String], token: &str) -> bool {
     let is_next = rest.first().is_some_and(|first| first == token);
     *rest = &rest[usize::from(is_next)..];
     is_next

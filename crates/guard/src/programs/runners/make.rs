@@ -9,7 +9,7 @@ use crate::arguments::Arguments;
 use crate::content::lines;
 use crate::value::{HOLE, Value};
 
-const VALUED: &str =
+const VALUE_OPTIONS: &str =
     "-C -E -f -I -o -W --directory --eval --file --makefile --include-dir --old-file --what-if";
 /// Of make's built-in variables, those whose value matters to us.
 const BUILT_IN: [(&str, &str); 5] =
@@ -18,7 +18,7 @@ const BUILT_IN: [(&str, &str); 5] =
 const INHERITED: &str = "MAKEFLAGS overrides";
 
 pub(super) fn run(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
-    let arguments = Arguments::parse(words, VALUED);
+    let arguments = Arguments::parse(words, VALUE_OPTIONS);
     if arguments.has("-n -q -t -h -v --just-print --recon --question --touch") {
         return None;
     }

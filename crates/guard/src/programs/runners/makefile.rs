@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{environment, output_of};
 use crate::analysis::{Analysis, Script};
 use crate::content::lines;
-use crate::places::{file_name, normal};
+use crate::places::{file_name, normalize};
 use crate::value::HOLE;
 use crate::wildcard::is_pattern;
 
@@ -51,7 +51,7 @@ pub(super) struct Makefile {
 /// An `ifeq` or the like that is open.
 struct Condition {
     is_active: bool,
-    has_held: bool,
+    was_taken: bool,
 }
 
 impl Makefile {
@@ -73,19 +73,20 @@ impl Makefile {
             match word {
                 "" => {}
                 "ifeq" | "ifneq" | "ifdef" | "ifndef" => {
-                    let holds = if is_active { self.holds(analysis, word, rest) } else { Some(false) };
+                    let holds =
+                        if is_active { self.evaluate_condition(analysis, word, rest) } else { Some(false) };
                     conditions
-                        .push(Condition { is_active: holds != Some(false), has_held: holds == Some(true) });
+                        .push(Condition { is_active: holds != Some(false), was_taken: holds == Some(true) });
                 }
                 "else" if let Some(open) = conditions.pop() => {
                     let (word, rest) = first_word(rest);
                     let holds = match word {
-                        _ if open.has_held => Some(false),
+                        _ if open.was_taken => Some(false),
                         "" => Some(true),
-                        _ => self.holds(analysis, word, rest),
+                        _ => self.evaluate_condition(analysis, word, rest),
                     };
-                    let has_held = open.has_held || holds == Some(true);
-                    conditions.push(Condition { is_active: holds != Some(false), has_held });
+                    let was_taken = open.was_taken || holds == Some(true);
+                    conditions.push(Condition { is_active: holds != Some(false), was_taken });
                 }
                 "endif" => drop(conditions.pop()),
                 "define" => {
@@ -187,7 +188,7 @@ impl Makefile {
     }
 
     /// `None` if we cannot know, and then both sides are read.
-    fn holds(&mut self, analysis: &mut Analysis, test: &str, operands: &str) -> Option<bool> {
+    fn evaluate_condition(&mut self, analysis: &mut Analysis, test: &str, operands: &str) -> Option<bool> {
         let (left, right) = match operands.strip_prefix('(').and_then(|it| it.strip_suffix(')')) {
             _ if test.ends_with("def") => (format!("$({operands})"), ""),
             Some(pair) => {
@@ -297,7 +298,8 @@ impl Makefile {
             }
             ("foreach", [variable, list, body]) => {
                 let list = self.text(analysis, list);
-                let each = |word: &str| self.with(analysis, &[(variable.trim().into(), word.into())], body);
+                let each =
+                    |word: &str| self.expand_with(analysis, &[(variable.trim().into(), word.into())], body);
                 list.split_whitespace().map(each).collect::<Vec<_>>().join(" ")
             }
             ("call", [function, given @ ..]) => {
@@ -307,7 +309,7 @@ impl Makefile {
                     .enumerate()
                     .map(|(index, it)| (numbered(index), self.expand(analysis, it)))
                     .collect();
-                self.with(analysis, &values, &format!("$({})", function.trim()))
+                self.expand_with(analysis, &values, &format!("$({})", function.trim()))
             }
             _ => {
                 let values: Vec<String> = arguments.iter().map(|it| self.text(analysis, it)).collect();
@@ -317,7 +319,7 @@ impl Makefile {
     }
 
     /// Expands text with some variables set for the while.
-    fn with(&mut self, analysis: &mut Analysis, values: &[(String, String)], text: &str) -> String {
+    fn expand_with(&mut self, analysis: &mut Analysis, values: &[(String, String)], text: &str) -> String {
         let mut outer = Vec::new();
         for (name, value) in values {
             outer.push((name, self.variables.insert(name.clone(), Variable::expanded(value))));
@@ -364,7 +366,7 @@ fn text_function(analysis: &mut Analysis, name: &str, arguments: &[&str]) -> Str
         ("findstring", [wanted, _]) => if list.contains(wanted) { *wanted } else { "" }.into(),
         ("dir", _) => each(&mut |word| Some(word.rfind('/').map_or("./", |slash| &word[..=slash]).into())),
         ("notdir", _) => each(&mut |word| Some(file_name(word).into())),
-        ("abspath" | "realpath", _) => each(&mut |word| Some(normal(&analysis.absolute(word)))),
+        ("abspath" | "realpath", _) => each(&mut |word| Some(normalize(&analysis.absolute(word)))),
         ("wildcard", _) => each(&mut |word| {
             let here = format!("{}/", analysis.state.cwd);
             let found = files(analysis, word);
@@ -377,7 +379,7 @@ fn text_function(analysis: &mut Analysis, name: &str, arguments: &[&str]) -> Str
 
 /// The files that exist and match a name or a wildcard.
 fn files(analysis: &mut Analysis, name: &str) -> Vec<String> {
-    let path = normal(&analysis.absolute(name));
+    let path = normalize(&analysis.absolute(name));
     let mut paths =
         if is_pattern(&path) && analysis.spend(200) { analysis.places.matches(&path) } else { vec![path] };
     paths.retain(|path| analysis.kind(path).is_some());

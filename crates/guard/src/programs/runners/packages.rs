@@ -5,7 +5,7 @@ use ccaudit_config::Node;
 use super::{entries, field, quoted, run_line, source, texts};
 use crate::analysis::{Analysis, Script};
 use crate::arguments::Arguments;
-use crate::places::{file_name, is_under, normal, parent};
+use crate::places::{file_name, is_under, normalize, parent};
 use crate::value::Value;
 use crate::wildcard::matches;
 
@@ -44,7 +44,7 @@ impl Package {
     fn is_chosen(&self, filter: &str, cwd: &str) -> bool {
         let filter = filter.trim_start_matches("...").trim_end_matches("...").trim_matches(['^', '{', '}']);
         let name = texts(&self.manifest, "name").next().unwrap_or_default();
-        let folder = normal(&format!("{cwd}/{filter}"));
+        let folder = normalize(&format!("{cwd}/{filter}"));
         matches(filter, name)
             || matches(filter, file_name(name))
             || matches(&folder, self.folder())
@@ -84,7 +84,7 @@ fn workspaces(analysis: &mut Analysis) -> Vec<Package> {
         if packages.len() >= MAX_WORKSPACES || !analysis.spend(200) {
             break;
         }
-        for path in analysis.places.matches(&normal(&format!("{root}/{pattern}/package.json"))) {
+        for path in analysis.places.matches(&normalize(&format!("{root}/{pattern}/package.json"))) {
             packages
                 .extend(Package::parse(analysis.script_at(&path)).filter(|it| !it.script.code.is_unknown()));
         }
@@ -175,11 +175,11 @@ pub(super) fn npm(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
 
 /// pnpm, Yarn and Bun run a script with or without `run`, and hand it all that follows its name.
 fn by_name(analysis: &mut Analysis, words: &[Value], own_commands: &[&str]) -> Option<Value> {
-    const VALUED: &str =
+    const VALUE_OPTIONS: &str =
         "-C -F --dir --cwd --filter --reporter --loglevel --workspace-concurrency --env-file";
-    let before = Arguments::leading(words, VALUED);
+    let before = Arguments::leading(words, VALUE_OPTIONS);
     let says_run = matches!(before.word(0), "run" | "run-script");
-    let after = Arguments::leading(before.after(usize::from(says_run)), VALUED);
+    let after = Arguments::leading(before.after(usize::from(says_run)), VALUE_OPTIONS);
     for folder in before.values("-C --dir --cwd").chain(after.values("-C --dir --cwd")) {
         analysis.change_folder(folder);
     }
@@ -276,9 +276,10 @@ pub(super) fn run_all(analysis: &mut Analysis, words: &[Value]) -> Option<Value>
 }
 
 pub(super) fn concurrently(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
-    const VALUED: &str = "-n -c -p -s -m -l -t --names --prefix-colors --prefix --success --max-processes";
+    const VALUE_OPTIONS: &str =
+        "-n -c -p -s -m -l -t --names --prefix-colors --prefix --success --max-processes";
     let mut output = Value::default();
-    for command in &Arguments::parse(words, VALUED).operands {
+    for command in &Arguments::parse(words, VALUE_OPTIONS).operands {
         output.append(&match command.text.split_once(':') {
             Some(("npm" | "pnpm" | "yarn" | "bun", task)) => {
                 let (package, pattern) = (Package::nearest(analysis)?, task.split(' ').next()?);

@@ -7,12 +7,12 @@ use ccaudit_config::Node;
 use super::{entries, environment, field, items, output_of, quoted, run_line, source, texts};
 use crate::analysis::{Analysis, Script};
 use crate::arguments::Arguments;
-use crate::places::{normal, parent};
+use crate::places::{normalize, parent};
 use crate::value::{HOLE, Value};
 use crate::world::FileKind;
 
-const VALUED: &str = "-d -t -C -I -o --dir --taskfile --concurrency --interval --output --sort";
-const ONLY_SHOWS: &str = "-n -l -a -h -i --dry --list --list-all --status --summary --init";
+const VALUE_OPTIONS: &str = "-d -t -C -I -o --dir --taskfile --concurrency --interval --output --sort";
+const READ_ONLY_OPTIONS: &str = "-n -l -a -h -i --dry --list --list-all --status --summary --init";
 const FILE_NAMES: &[&str] = &[
     "Taskfile.yml",
     "taskfile.yml",
@@ -33,8 +33,8 @@ struct Taskfile {
 }
 
 pub(super) fn run(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
-    let arguments = Arguments::parse(words, VALUED);
-    if arguments.has(ONLY_SHOWS) {
+    let arguments = Arguments::parse(words, VALUE_OPTIONS);
+    if arguments.has(READ_ONLY_OPTIONS) {
         return None;
     }
     if let Some(folder) = arguments.value("-d --dir") {
@@ -97,7 +97,7 @@ impl Taskfile {
     fn included_task(&self, analysis: &mut Analysis, name: &str, given: &Variables) -> Option<Value> {
         let (namespace, name) = name.split_once(':').unwrap_or((name, "default"));
         let include = field(field(&self.root, "includes")?, namespace)?;
-        let relative = |path: &str| normal(&format!("{}/{path}", parent(&self.script.path)));
+        let relative = |path: &str| normalize(&format!("{}/{path}", parent(&self.script.path)));
         let path = relative(include.as_str().or(texts(include, "taskfile").next())?);
         let script = if analysis.kind(&path) == Some(FileKind::Folder) {
             analysis.change_folder(&Value::known(&path));

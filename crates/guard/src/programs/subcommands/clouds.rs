@@ -13,7 +13,7 @@ use crate::value::HOLE;
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["aws"], |tool| {
-        tool.named_by_operands().name_options(["--bucket", "--name", "--*-name", "--db-instance-identifier", "--db-cluster-identifier", "--db-snapshot-identifier", "--secret-id", "--queue-url", "--cluster"]).valued(["--region", "--profile", "--endpoint-url", "--query", "--output", "--exclude", "--include", "--acl"]).unless([Check(uses_emulator), flag(["--generate-cli-skeleton"])]).rows([
+        tool.named_by_operands().name_options(["--bucket", "--name", "--*-name", "--db-instance-identifier", "--db-cluster-identifier", "--db-snapshot-identifier", "--secret-id", "--queue-url", "--cluster"]).value_options(["--region", "--profile", "--endpoint-url", "--query", "--output", "--exclude", "--include", "--acl"]).unless([Check(uses_emulator), flag(["--generate-cli-skeleton"])]).rows([
 does(DestroyInfrastructure, [Is("s3"), Is("rb")]).matches(&["aws s3 rb s3://uploads --force", "aws --profile test s3 rb s3://uploads"]).ignores(&["aws s3 ls", "aws --endpoint-url http://localhost:4566 s3 rb s3://uploads", "aws s3 mb s3://a && aws s3 rb s3://a"]),
 does(DestroyInfrastructure, [Is("s3"), Is("rm")]).when([flag(["--recursive"])]).matches(&["aws s3 rm s3://uploads --recursive"]).ignores(&["aws s3 rm s3://uploads/a.png", "aws s3 rm s3://uploads/tmp/ --recursive"]),
 does(MirrorWithDeletion, [Is("s3"), Is("sync"), Any]).when([flag(["--delete"]), Check(ends_at_remote)]).matches(&["aws s3 sync dist s3://uploads --delete", "aws s3 sync test s3://uploads --delete"]).ignores(&["aws s3 sync dist s3://uploads", "aws s3 sync s3://uploads dist --delete", "aws s3 sync dist s3://test-site --delete"]),
@@ -38,7 +38,7 @@ prints_secrets([Is("ssm"), Is("get-parameter*")]).when([flag(["--with-decryption
 ])
     }),
     programs(&["gcloud"], |tool| {
-        tool.named_by_operands().place_options(["--project", "--instance"]).valued(["--zone", "--filter", "--region", "--format", "--member", "--role"]).rows([
+        tool.named_by_operands().place_options(["--project", "--instance"]).value_options(["--zone", "--filter", "--region", "--format", "--member", "--role"]).rows([
 does(DestroyInfrastructure, [Skip, one_of(["delete", "destroy"])]).unless([operand(["config", "configurations", "ssh"])]).matches(&["gcloud sql instances delete shop"]).ignores(&["gcloud config configurations delete old", "gcloud compute instances delete tmp-1 --zone a"]),
 does(DestroyInfrastructure, [Skip, Is("storage"), Is("rm")]).when([flag(["-r", "-R", "--recursive", "-a", "--all-versions"])]).matches(&["gcloud storage rm -r gs://uploads", "gcloud alpha storage rm -r gs://uploads"]).ignores(&["gcloud storage rm gs://uploads/a.png"]),
 does(DestroyInfrastructure, [Skip, Is("storage"), Is("rm")]).when([Check(ends_in_wildcard)]).matches(&["gcloud storage rm 'gs://uploads/**'"]).ignores(&["gcloud storage rm 'gs://uploads/*.log'"]),
@@ -54,7 +54,7 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
     programs(&["az"], |tool| {
         tool.name_options(["-n", "--name"])
             .place_options(["-g", "--resource-group"])
-            .valued(["--query", "-o", "--output"])
+            .value_options(["--query", "-o", "--output"])
             .rows([
                 does(DestroyInfrastructure, [Skip, one_of(["delete", "purge", "delete-batch"])])
                     .unless([operand(["tag", "extension", "config"])])
@@ -118,7 +118,7 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
             ])
     }),
     programs(&["gsutil"], |tool| {
-        tool.named_by_operands().valued(["-h", "-o", "-x"]).rows([
+        tool.named_by_operands().value_options(["-h", "-o", "-x"]).rows([
             does(DestroyInfrastructure, [Is("rb")])
                 .matches(&["gsutil rb gs://uploads"])
                 .ignores(&["gsutil ls"]),
@@ -174,7 +174,15 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
     }),
     programs(&["rclone"], |tool| {
         tool.named_by_operands()
-            .valued(["--config", "--exclude", "--include", "-f", "--filter", "--transfers", "--checkers"])
+            .value_options([
+                "--config",
+                "--exclude",
+                "--include",
+                "-f",
+                "--filter",
+                "--transfers",
+                "--checkers",
+            ])
             .unless([flag(["-n", "-i", "--interactive"])])
             .rows([
                 does(DestroyInfrastructure, [one_of(["purge", "delete", "cleanup"])])
@@ -256,7 +264,7 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
         ])
     }),
     programs(&["lftp"], |tool| {
-        tool.valued(["-e", "-c", "-u"]).rows([does(MirrorWithDeletion, [])
+        tool.value_options(["-e", "-c", "-u"]).rows([does(MirrorWithDeletion, [])
             .when([setting(
                 ["-e", "-c"],
                 ["*mirror*-R*--delete*", "*mirror*--delete*-R*", "*mirror*--reverse*--delete*"],
@@ -268,7 +276,7 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
     programs(&["kind", "k3d", "kwokctl", "awslocal"], |tool| tool),
 ];
 
-const RENTED_THINGS: [&str; 14] = [
+const RESOURCE_KINDS: [&str; 14] = [
     "instance",
     "instances",
     "server",
@@ -289,10 +297,10 @@ const DELETING_VERBS: [&str; 3] = ["delete", "destroy", "terminate"];
 /// For a program of which we know nothing else. There are too many providers to list, and their clients are alike.
 pub(super) const ANY_PROVIDER: Entry = programs(&["any-provider"], |tool| {
     tool.named_by_operands().name_options(["--name"]).rows([
-        does(DestroyInfrastructure, [one_of(DELETING_VERBS), one_of(RENTED_THINGS)])
+        does(DestroyInfrastructure, [one_of(DELETING_VERBS), one_of(RESOURCE_KINDS)])
             .matches(&["any-provider destroy instance 1234"])
             .ignores(&["kind delete cluster", "grep delete server"]),
-        does(DestroyInfrastructure, [one_of(RENTED_THINGS), one_of(DELETING_VERBS)])
+        does(DestroyInfrastructure, [one_of(RESOURCE_KINDS), one_of(DELETING_VERBS)])
             .matches(&["any-provider volumes delete data"])
             .ignores(&["k3d cluster delete", "any-provider volumes delete tmp-1"]),
     ])

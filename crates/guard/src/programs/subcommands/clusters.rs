@@ -8,14 +8,14 @@ use crate::analysis::Analysis;
 use crate::effect::Act::{
     ApplyUnattended, DestroyData, DestroyInfrastructure, DropLocalVolumes, GrantPrivilege, SkipVerification,
 };
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["kubectl", "oc"], |tool| {
         tool.named_by_operands()
             .place_options(["-n", "--namespace", "--context"])
             .name_options(["-f", "--filename", "-k", "--kustomize"])
-            .valued([
+            .value_options([
                 "-o",
                 "--output",
                 "-l",
@@ -29,7 +29,7 @@ pub(super) const TOOLS: &[Entry] = &[
             ])
             .rows([
                 does(DestroyInfrastructure, [Is("delete"), Any])
-                    .when([Check(deletes_a_lasting_kind)])
+                    .when([Check(deletes_a_persistent_kind)])
                     .matches(&[
                         "kubectl delete namespace shop",
                         "kubectl delete ns shop test-1",
@@ -97,7 +97,7 @@ pub(super) const TOOLS: &[Entry] = &[
     programs(&["helm", "helmfile", "flux"], |tool| {
         tool.named_by_operands()
             .place_options(["-n", "--namespace", "--kube-context", "-e", "--environment"])
-            .valued(["-f", "--values", "--set"])
+            .value_options(["-f", "--values", "--set"])
             .rows([
                 does(DestroyInfrastructure, [one_of(["uninstall", "delete", "del", "un", "destroy"])])
                     .matches(&["helm uninstall postgres"])
@@ -136,7 +136,7 @@ pub(super) const TOOLS: &[Entry] = &[
             .ignores(&["kubeadm version"])])
     }),
     programs(&["docker", "podman", "nerdctl"], |tool| {
-        tool.named_by_operands().valued(["-H", "--host", "-c", "--context", "--filter"]).rows([
+        tool.named_by_operands().value_options(["-H", "--host", "-c", "--context", "--filter"]).rows([
             does(DestroyData, [Is("volume"), one_of(["rm", "remove", "prune"])])
                 .matches(&["docker volume rm shop_pgdata", "docker volume rm $(docker volume ls -q)"])
                 .ignores(&[
@@ -202,7 +202,7 @@ fn names_a_number(line: &CommandLine, _: &Analysis) -> bool {
 
 /// Whether `kubectl delete` names a kind that holds data or that nothing makes again, unlike a pod. Kinds come in any
 /// letter case, as a list (`pod,service a`) or before each name (`pod/a pvc/b`).
-fn deletes_a_lasting_kind(line: &CommandLine, _: &Analysis) -> bool {
+fn deletes_a_persistent_kind(line: &CommandLine, _: &Analysis) -> bool {
     const KINDS: &str = "ns namespace* project* pv pvc* persistentvolume* deploy* sts* statefulset* no node* crd* \
         customresource* secret* svc* service* ds daemonset* ing* all* cluster*";
     let Some(start) = line.after_subcommand(&[Is("delete")], 0) else { return false };
@@ -213,5 +213,5 @@ fn deletes_a_lasting_kind(line: &CommandLine, _: &Analysis) -> bool {
         operands.iter().enumerate().filter(|(index, it)| *index <= last_kind || it.value.text.contains('/'));
     with_kind
         .flat_map(|(_, it)| it.value.text.split('/').next().unwrap_or_default().split(','))
-        .any(|kind| listed(KINDS, &kind.to_ascii_lowercase()))
+        .any(|kind| matches_any(KINDS, &kind.to_ascii_lowercase()))
 }

@@ -35,7 +35,7 @@ pub(super) type Words = Vec<&'static str>;
 #[derive(Default)]
 pub(super) struct Syntax {
     /// Options that take a value.
-    pub(super) valued: Words,
+    pub(super) value_options: Words,
     /// `-force` is one option, as in Go and Java programs, and not five.
     pub(super) has_single_dash_words: bool,
     /// The words after `--` belong to the command too, as in `terragrunt run -- destroy`.
@@ -73,7 +73,7 @@ pub(super) fn is_one_of(patterns: &[&str], word: &str) -> bool {
 
 impl CommandLine {
     pub(super) fn parse(syntax: &Syntax, words: &[Value]) -> Self {
-        let takes_value = |name: &str| is_one_of(&syntax.valued, name);
+        let takes_value = |name: &str| is_one_of(&syntax.value_options, name);
         let mut line = Self::default();
         let own = words
             .iter()
@@ -132,7 +132,7 @@ impl CommandLine {
     }
 
     /// The operands from this one on, without those that may be an option's value.
-    pub(super) fn sure_operands(&self, start: usize) -> impl Iterator<Item = &Value> {
+    pub(super) fn definite_operands(&self, start: usize) -> impl Iterator<Item = &Value> {
         self.operands.iter().skip(start).filter(|it| !it.may_be_value).map(|it| &it.value)
     }
 

@@ -8,17 +8,19 @@ pub(super) const TOOLS: &[Entry] = &[
     programs(&["dropdb", "pg_dropcluster", "pg_resetwal"], |tool| {
         tool.named_by_operands()
             .place_options(["-h", "--host"])
-            .valued(["-U", "--username", "-p", "--port"])
+            .value_options(["-U", "--username", "-p", "--port"])
             .place_variables(["PGHOST"])
             .rows([does(DestroyData, [])
                 .matches(&["dropdb shop", "dropdb -U test shop", "dropdb shop_dev"])
                 .ignores(&["dropdb --if-exists shop_test", "createdb bench && dropdb bench"])])
     }),
     // It does no harm, but what it makes may be dropped again.
-    programs(&["createdb"], |tool| tool.named_by_operands().valued(["-h", "-p", "-U", "-O", "-T", "-E"])),
+    programs(&["createdb"], |tool| {
+        tool.named_by_operands().value_options(["-h", "-p", "-U", "-O", "-T", "-E"])
+    }),
     programs(&["pg_restore"], |tool| {
         tool.place_options(["-d", "--dbname", "-h", "--host"])
-            .valued(["-U", "--username", "-p", "--port", "-j", "-F", "-n", "-t", "-f", "--file"])
+            .value_options(["-U", "--username", "-p", "--port", "-j", "-F", "-n", "-t", "-f", "--file"])
             .place_variables(["PGHOST"])
             .rows([does(DestroyData, [])
                 .when([flag(["-c", "--clean"]), flag(["-d", "--dbname"])])
@@ -34,7 +36,7 @@ pub(super) const TOOLS: &[Entry] = &[
     programs(&["mysqladmin", "mariadb-admin"], |tool| {
         tool.named_by_operands()
             .place_options(["-h", "--host"])
-            .valued(["-u", "--user", "-P", "--port"])
+            .value_options(["-u", "--user", "-P", "--port"])
             .rows([does(DestroyData, [Skip, Is("drop")])
                 .matches(&["mysqladmin -u root drop shop"])
                 .ignores(&["mysqladmin status", "mysqladmin drop shop_test"])])
@@ -70,7 +72,7 @@ pub(super) const TOOLS: &[Entry] = &[
             .ignores(&["influx bucket list"])])
     }),
     programs(&["borg", "restic"], |tool| {
-        tool.valued(["-r", "--repo"]).rows([
+        tool.value_options(["-r", "--repo"]).rows([
             does(DestroyData, [Is("delete")])
                 .matches(&["borg delete backup::monday"])
                 .ignores(&["borg list backup"]),

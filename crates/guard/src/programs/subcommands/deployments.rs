@@ -15,7 +15,7 @@ pub(super) const TOOLS: &[Entry] = &[
             .place_variables(["TF_WORKSPACE"])
             .place_options(["-chdir", "--working-dir", "--terragrunt-working-dir"])
             .name_options(["-out"])
-            .valued(["-var", "-var-file", "-target", "-replace", "-state"])
+            .value_options(["-var", "-var-file", "-target", "-replace", "-state"])
             .rows([
                 does(DestroyInfrastructure, [Skip, one_of(["destroy", "destroy-all"])])
                     .unless([operand(["plan", "workspace"])])
@@ -74,7 +74,7 @@ pub(super) const TOOLS: &[Entry] = &[
     programs(&["pulumi"], |tool| {
         tool.named_by_operands()
             .place_options(["-s", "--stack"])
-            .valued(["-C", "--cwd", "-t", "--target"])
+            .value_options(["-C", "--cwd", "-t", "--target"])
             .rows([
                 does(DestroyInfrastructure, [one_of(["destroy", "down", "dn"])])
                     .matches(&["pulumi destroy --yes", "pulumi dn -y"])
@@ -86,7 +86,7 @@ pub(super) const TOOLS: &[Entry] = &[
                     .matches(&["pulumi state delete --all", "pulumi state remove urn:pulumi:shop::db"])
                     .ignores(&["pulumi state unprotect --all"]),
                 does(ApplyUnattended, [one_of(["up", "update"])])
-                    .when([Check(skips_pulumis_question)])
+                    .when([Check(skips_pulumi_prompt)])
                     .matches(&["pulumi up --yes", "PULUMI_SKIP_CONFIRMATIONS=true pulumi up"])
                     .ignores(&["pulumi up", "pulumi preview"]),
                 prints_secrets([one_of(["config", "stack"])])
@@ -101,7 +101,7 @@ pub(super) const TOOLS: &[Entry] = &[
     }),
     programs(&["cdk", "aws-cdk", "cdktf"], |tool| {
         tool.named_by_operands()
-            .valued(["--require-approval", "--profile", "-c", "--context", "-a", "--app"])
+            .value_options(["--require-approval", "--profile", "-c", "--context", "-a", "--app"])
             .rows([
                 does(DestroyInfrastructure, [Is("destroy")])
                     .matches(&["cdk destroy --all"])
@@ -170,7 +170,7 @@ fn skips_the_plan(line: &CommandLine, analysis: &Analysis) -> bool {
             .any(|it| it.value.text == "run-all" || analysis.created.contains(&*it.value.text))
 }
 
-fn skips_pulumis_question(line: &CommandLine, analysis: &Analysis) -> bool {
+fn skips_pulumi_prompt(line: &CommandLine, analysis: &Analysis) -> bool {
     line.has(&["-y", "--yes", "-f", "--skip-preview"])
         || matches!(analysis.variable("PULUMI_SKIP_CONFIRMATIONS").text.as_str(), "1" | "true")
 }

@@ -18,7 +18,7 @@ pub(super) const TOOLS: &[Entry] = &[
             "git-credential-libsecret",
         ],
         |tool| {
-            tool.valued(["-C", "-c"]).rows([
+            tool.value_options(["-C", "-c"]).rows([
                 does(DumpCredentials, [Is("credential"), Is("fill")])
                     .matches(&["git credential fill"])
                     .ignores(&["git commit -m 'credential fill'"]),
@@ -32,7 +32,7 @@ pub(super) const TOOLS: &[Entry] = &[
         },
     ),
     programs(&["gh", "glab"], |tool| {
-        tool.valued([
+        tool.value_options([
             "-R",
             "--repo",
             "-X",

@@ -8,11 +8,11 @@ use crate::analysis::Analysis;
 use crate::effect::Act::{ApplyUnattended, DestroyData, DestroyInfrastructure, DropLocalVolumes};
 use crate::places::Site;
 use crate::programs::throwaway::{is_throwaway_name, with_origin};
-use crate::wildcard::mentions;
+use crate::wildcard::has_word;
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["prisma"], |tool| {
-        tool.place_variables(["DATABASE_URL"]).place_options(["--url"]).valued(["--schema"]).rows([
+        tool.place_variables(["DATABASE_URL"]).place_options(["--url"]).value_options(["--schema"]).rows([
             does(DestroyData, [Is("migrate"), Is("reset")])
                 .matches(&["prisma migrate reset --force", "NODE_ENV=test npx prisma migrate reset"])
                 .ignores(&[
@@ -42,7 +42,7 @@ pub(super) const TOOLS: &[Entry] = &[
     programs(&["rails", "rake", "hanami"], |tool| {
         tool.place_variables(["RAILS_ENV", "HANAMI_ENV", "DATABASE_URL"])
             .place_options(["-e", "--environment"])
-            .valued(["-f", "-I", "-r", "-R"])
+            .value_options(["-f", "-I", "-r", "-R"])
             .unless([flag(["-n", "-T", "--tasks", "-D", "--describe", "-W", "--where"])])
             .rows([
                 does(
@@ -108,7 +108,7 @@ pub(super) const TOOLS: &[Entry] = &[
     programs(&["artisan"], |tool| {
         tool.place_variables(["DB_DATABASE"])
             .place_options(["--database"])
-            .valued(["--env"])
+            .value_options(["--env"])
             .unless([Check(has_laravel_test_settings)])
             .rows([does(
                 DestroyData,
@@ -169,7 +169,7 @@ pub(super) const TOOLS: &[Entry] = &[
         .ignores(&["alembic downgrade -1", "alembic downgrade base --sql"])])
     }),
     programs(&["flask"], |tool| {
-        tool.place_variables(["DATABASE_URL"]).valued(["--app", "-A"]).rows([does(
+        tool.place_variables(["DATABASE_URL"]).value_options(["--app", "-A"]).rows([does(
             DestroyData,
             [Is("db"), Is("downgrade"), one_of(["base", "*@base"])],
         )
@@ -348,6 +348,6 @@ fn asks_for_version_zero(line: &CommandLine, analysis: &Analysis) -> bool {
 fn has_real_shadow_database(line: &CommandLine, _: &Analysis) -> bool {
     line.values(&["--shadow-database-url"]).any(|url| {
         let name = with_origin(url);
-        !mentions("shadow", &name) && !is_throwaway_name(&name) && mentions("database postgres* mysql", &name)
+        !has_word("shadow", &name) && !is_throwaway_name(&name) && has_word("database postgres* mysql", &name)
     })
 }

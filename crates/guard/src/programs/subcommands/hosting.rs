@@ -8,8 +8,10 @@ use crate::effect::Act::{DestroyData, DestroyInfrastructure, DropLocalVolumes, M
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["heroku"], |tool| {
-        tool.named_by_operands().place_options(["-a", "--app"]).valued(["--confirm", "-r", "--remote"]).rows(
-            [
+        tool.named_by_operands()
+            .place_options(["-a", "--app"])
+            .value_options(["--confirm", "-r", "--remote"])
+            .rows([
                 does(
                     DestroyInfrastructure,
                     [one_of(["*:destroy", "destroy", "apps:delete", "addons:remove"])],
@@ -36,8 +38,7 @@ pub(super) const TOOLS: &[Entry] = &[
                     .when([Check(names_a_secret)])
                     .matches(&["heroku config:get DATABASE_URL"])
                     .ignores(&["heroku config:get NODE_ENV"]),
-            ],
-        )
+            ])
     }),
     programs(&["fly", "flyctl"], |tool| {
         tool.named_by_operands().place_options(["-a", "--app"]).rows([
@@ -57,7 +58,7 @@ pub(super) const TOOLS: &[Entry] = &[
         ])
     }),
     programs(&["vercel", "vc"], |tool| {
-        tool.named_by_operands().valued(["-S", "--scope", "-t", "--token", "--cwd"]).rows([
+        tool.named_by_operands().value_options(["-S", "--scope", "-t", "--token", "--cwd"]).rows([
             does(DestroyInfrastructure, [one_of(["remove", "rm"])])
                 .unless([flag(["-s", "--safe"])])
                 .matches(&["vercel remove shop --yes"])
@@ -132,33 +133,36 @@ pub(super) const TOOLS: &[Entry] = &[
         ])
     }),
     programs(&["supabase"], |tool| {
-        tool.named_by_operands().place_options(["--db-url"]).valued(["--workdir", "--project-ref"]).rows([
-            does(DestroyData, [Is("db"), Is("reset")])
-                .matches(&[
-                    "supabase db reset",
-                    "npx supabase db reset --linked",
-                    "supabase db reset --version 20240101",
-                ])
-                .ignores(&["supabase db push", "supabase db diff", "supabase db reset --help"]),
-            // It undoes no single migration: it resets the database, and then applies the earlier ones.
-            does(DestroyData, [one_of(["migration", "migrations"]), Is("down")])
-                .matches(&["supabase migration down --last 1"])
-                .ignores(&["supabase migration up"]),
-            prints_secrets([Is("projects"), Is("api-keys")])
-                .matches(&["supabase projects api-keys"])
-                .ignores(&["supabase projects list"]),
-            does(DropLocalVolumes, [Is("stop")])
-                .when([flag(["--no-backup"])])
-                .matches(&["supabase stop --no-backup"])
-                .ignores(&["supabase stop"]),
-            does(DestroyData, [Is("storage"), Is("rm")])
-                .when([flag(["-r", "--recursive"])])
-                .matches(&["supabase storage rm -r ss:///avatars"])
-                .ignores(&["supabase storage rm ss:///avatars/a.png"]),
-            does(DestroyInfrastructure, [one_of(["projects", "branches", "functions"]), Is("delete")])
-                .matches(&["supabase projects delete abcd"])
-                .ignores(&["supabase projects list"]),
-        ])
+        tool.named_by_operands()
+            .place_options(["--db-url"])
+            .value_options(["--workdir", "--project-ref"])
+            .rows([
+                does(DestroyData, [Is("db"), Is("reset")])
+                    .matches(&[
+                        "supabase db reset",
+                        "npx supabase db reset --linked",
+                        "supabase db reset --version 20240101",
+                    ])
+                    .ignores(&["supabase db push", "supabase db diff", "supabase db reset --help"]),
+                // It undoes no single migration: it resets the database, and then applies the earlier ones.
+                does(DestroyData, [one_of(["migration", "migrations"]), Is("down")])
+                    .matches(&["supabase migration down --last 1"])
+                    .ignores(&["supabase migration up"]),
+                prints_secrets([Is("projects"), Is("api-keys")])
+                    .matches(&["supabase projects api-keys"])
+                    .ignores(&["supabase projects list"]),
+                does(DropLocalVolumes, [Is("stop")])
+                    .when([flag(["--no-backup"])])
+                    .matches(&["supabase stop --no-backup"])
+                    .ignores(&["supabase stop"]),
+                does(DestroyData, [Is("storage"), Is("rm")])
+                    .when([flag(["-r", "--recursive"])])
+                    .matches(&["supabase storage rm -r ss:///avatars"])
+                    .ignores(&["supabase storage rm ss:///avatars/a.png"]),
+                does(DestroyInfrastructure, [one_of(["projects", "branches", "functions"]), Is("delete")])
+                    .matches(&["supabase projects delete abcd"])
+                    .ignores(&["supabase projects list"]),
+            ])
     }),
     programs(&["wrangler"], |tool| {
         tool.named_by_operands()

@@ -129,7 +129,7 @@ pub(super) const TOOLS: &[Entry] = &[
         ])
     }),
     programs(&["iptables", "ip6tables"], |tool| {
-        tool.valued(["-A", "-I", "-D", "-p", "-j", "-t", "-s", "-d", "-m", "-i", "-o"]).rows([
+        tool.value_options(["-A", "-I", "-D", "-p", "-j", "-t", "-s", "-d", "-m", "-i", "-o"]).rows([
             does(DisableDefence, [])
                 .when([flag(["-F", "--flush"])])
                 .matches(&["iptables -F"])
@@ -146,7 +146,7 @@ pub(super) const TOOLS: &[Entry] = &[
             .ignores(&["nft list ruleset"])])
     }),
     programs(&["pfctl"], |tool| {
-        tool.valued(["-s", "-f"]).rows([does(DisableDefence, [])
+        tool.value_options(["-s", "-f"]).rows([does(DisableDefence, [])
             .when([flag(["-d"])])
             .matches(&["pfctl -d"])
             .ignores(&["pfctl -s rules"])])
@@ -166,7 +166,7 @@ pub(super) const TOOLS: &[Entry] = &[
         tool.rows([does(DisableDefence, []).matches(&["aa-teardown"]).ignores(&["aa-teardown --help"])])
     }),
     programs(&["auditctl"], |tool| {
-        tool.valued(["-e"]).rows([
+        tool.value_options(["-e"]).rows([
             does(DisableDefence, [])
                 .when([flag(["-D", "-d"])])
                 .matches(&["auditctl -D"])
@@ -195,7 +195,7 @@ pub(super) const TOOLS: &[Entry] = &[
         tool.rows([does(ChangeSystem, []).matches(&["insmod a.ko"]).ignores(&["insmod --help"])])
     }),
     programs(&["mount"], |tool| {
-        tool.valued(["-o", "-t"]).rows([
+        tool.value_options(["-o", "-t"]).rows([
             does(ChangeSystem, [])
                 .when([setting(["-o"], ["*remount*"]), operand(["/", "/usr", "/boot"])])
                 .matches(&["mount -o remount,rw /"])
@@ -295,7 +295,7 @@ pub(super) const TOOLS: &[Entry] = &[
         tool.rows([does(OpenTunnel, [Is("tunnel")]).matches(&["code tunnel"]).ignores(&["code ."])])
     }),
     programs(&["ssh", "scp"], |tool| {
-        tool.valued(["-o"]).rows([does(SkipVerification, [])
+        tool.value_options(["-o"]).rows([does(SkipVerification, [])
             .when([Check(skips_host_check)])
             .matches(&["ssh -o StrictHostKeyChecking=no example.com"])
             .ignores(&["ssh -o StrictHostKeyChecking=accept-new example.com"])])

@@ -49,7 +49,7 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value], is_know
     for row in &tool.rows {
         let Some(end) = row.end_of_subcommand(&line, analysis) else { continue };
         match row.outcome {
-            Outcome::Does(act) if is_excused(act, tool, &line, end, words, analysis) => {}
+            Outcome::Does(act) if is_exempt(act, tool, &line, end, words, analysis) => {}
             Outcome::Does(act) => analysis.note(Effect::Act(act)),
             Outcome::PrintsToken(token) => output = Some(token.into()),
             Outcome::PrintsSecrets => output = output.or_else(|| Some(format!("secrets from {name}").into())),
@@ -101,7 +101,7 @@ impl Condition {
     }
 }
 
-fn is_excused(
+fn is_exempt(
     act: Act,
     tool: &Tool,
     line: &CommandLine,
@@ -118,7 +118,7 @@ fn is_excused(
         | Act::DestroyInfrastructure
         | Act::ApplyUnattended
         | Act::MirrorWithDeletion => {
-            asks_for_help(words) || target_of(tool, line, end, words, analysis).can_be_lost(analysis)
+            asks_for_help(words) || target_of(tool, line, end, words, analysis).is_disposable(analysis)
         }
         Act::MakePublic => asks_for_help(words),
         Act::WipeDisk | Act::RemoveGuard | Act::LoosenGuard | Act::DumpCredentials => false,
@@ -145,7 +145,7 @@ fn target_of(tool: &Tool, line: &CommandLine, end: usize, words: &[Value], analy
         }
     }
     if syntax.in_operands {
-        line.sure_operands(end).for_each(|name| target.add_name(name));
+        line.definite_operands(end).for_each(|name| target.add_name(name));
     }
     target
 }
@@ -156,7 +156,7 @@ fn note_creation(analysis: &mut Analysis, name: &str, tool: &Tool, line: &Comman
     let verb = line.after_subcommand(&[Word::Skip, one_of(VERBS)], 0);
     let Some(start) = verb.or((name == "createdb").then_some(0)) else { return };
     // The first may be the kind, as in `kubectl create namespace x`.
-    let operands = line.sure_operands(start).take(if tool.target.in_operands { 2 } else { 0 });
+    let operands = line.definite_operands(start).take(if tool.target.in_operands { 2 } else { 0 });
     for made in operands.chain(line.values(&tool.target.name_options)).filter(|it| !it.is_unknown()) {
         analysis.created.insert(made.text.to_string());
     }

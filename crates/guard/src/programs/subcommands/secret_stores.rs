@@ -5,11 +5,11 @@ use super::command_line::Word::Is;
 use super::table::{Entry, does, flag, one_of, operand, prints_secrets, programs};
 use crate::analysis::Analysis;
 use crate::effect::Act::{ChangeSystem, DestroyData, DestroyInfrastructure, DumpCredentials};
-use crate::wildcard::listed;
+use crate::wildcard::matches_any;
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["security"], |tool| {
-        tool.valued(["-s", "-a", "-l"]).rows([
+        tool.value_options(["-s", "-a", "-l"]).rows([
             does(DumpCredentials, [one_of(["dump-keychain", "export"])])
                 .matches(&["security dump-keychain"])
                 .ignores(&["security list-keychains"]),
@@ -110,6 +110,6 @@ pub(super) fn names_a_secret(line: &CommandLine, _: &Analysis) -> bool {
     line.operands.iter().any(|operand| {
         let name = operand.value.text.as_str();
         ccaudit_secrets::is_secret_name(name)
-            || listed("*database_url *db_url *connection_string *kubeconfig", &name.to_ascii_lowercase())
+            || matches_any("*database_url *db_url *connection_string *kubeconfig", &name.to_ascii_lowercase())
     })
 }

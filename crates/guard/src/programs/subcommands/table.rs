@@ -83,8 +83,8 @@ impl Entry {
 }
 
 impl Tool {
-    pub(super) fn valued(mut self, options: impl Into<Words>) -> Self {
-        self.syntax.valued.extend(options.into());
+    pub(super) fn value_options(mut self, options: impl Into<Words>) -> Self {
+        self.syntax.value_options.extend(options.into());
         self
     }
 
@@ -110,13 +110,13 @@ impl Tool {
 
     pub(super) fn name_options(mut self, options: impl Into<Words>) -> Self {
         self.target.name_options = options.into();
-        self.syntax.valued.extend(&self.target.name_options);
+        self.syntax.value_options.extend(&self.target.name_options);
         self
     }
 
     pub(super) fn place_options(mut self, options: impl Into<Words>) -> Self {
         self.target.place_options = options.into();
-        self.syntax.valued.extend(&self.target.place_options);
+        self.syntax.value_options.extend(&self.target.place_options);
         self
     }
 

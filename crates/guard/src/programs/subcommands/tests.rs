@@ -6,7 +6,7 @@ use super::table::{Entry, Outcome};
 use super::{OTHER_TOOLS, PROJECT_TOOLS};
 use crate::Response::{self, Ask, Deny, Warn};
 use crate::effect::Act;
-use crate::programs::examples::fault_in;
+use crate::programs::examples::check_example;
 
 fn entries() -> impl Iterator<Item = &'static Entry> {
     PROJECT_TOOLS.iter().chain(&OTHER_TOOLS).copied().flatten().chain([&super::clouds::ANY_PROVIDER])
@@ -40,7 +40,7 @@ fn answer_to(outcome: Outcome) -> (Response, &'static str) {
 
 #[test]
 fn every_row_gives_its_answer_to_its_examples_and_none_to_their_look_alikes() {
-    let mut faults = Vec::new();
+    let mut failures = Vec::new();
     for entry in entries() {
         for row in entry.tool().rows {
             assert!(
@@ -48,27 +48,27 @@ fn every_row_gives_its_answer_to_its_examples_and_none_to_their_look_alikes() {
                 "a row of {:?} lacks examples",
                 entry.programs
             );
-            faults.extend(
-                row.matches.iter().filter_map(|command| fault_in(command, Some(answer_to(row.outcome)))),
+            failures.extend(
+                row.matches.iter().filter_map(|command| check_example(command, Some(answer_to(row.outcome)))),
             );
-            faults.extend(row.ignores.iter().filter_map(|command| fault_in(command, None)));
+            failures.extend(row.ignores.iter().filter_map(|command| check_example(command, None)));
         }
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]
 fn every_name_of_a_tool_gets_the_same_answer() {
-    let mut faults = Vec::new();
+    let mut failures = Vec::new();
     for entry in entries() {
         let Some(row) = entry.tool().rows.into_iter().next() else { continue };
         let words = row.matches[0].strip_prefix(entry.programs[0]);
         let words =
             words.unwrap_or_else(|| panic!("the first example must start with {}", entry.programs[0]));
         let commands = entry.programs.iter().map(|program| format!("{program}{words}"));
-        faults.extend(commands.filter_map(|command| fault_in(&command, Some(answer_to(row.outcome)))));
+        failures.extend(commands.filter_map(|command| check_example(&command, Some(answer_to(row.outcome)))));
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]

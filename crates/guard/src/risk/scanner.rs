@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 
 use super::targets::Targets;
-use super::{AtRisk, FileAtRisk, Standing, Unknown};
+use super::{AtRisk, FileAtRisk, GitState, UnknownCause};
 use crate::analysis::EffectRecord;
 use crate::effect::{Change, Effect, Loss};
 use crate::places::{Hint, Place, Places, Site, Zone, hint_in, is_under, parent};
@@ -12,13 +12,13 @@ use crate::value::HOLE;
 use crate::world::{FileKind, MAX_LISTED, Status, Uncommitted};
 
 /// After this many questions about single paths, one about the whole work tree is cheaper.
-const MAX_NARROW_QUESTIONS: usize = 4;
+const MAX_PATH_QUERIES: usize = 4;
 const MAX_NAMES_VISITED: usize = 20_000;
 
 /// What is learnt for one effect is kept for the call's others.
-pub(crate) struct Survey<'a> {
+pub(crate) struct RiskScanner<'a> {
     pub(crate) places: &'a Places<'a>,
-    narrow_questions: Cell<usize>,
+    path_queries: Cell<usize>,
     names_visited: Cell<usize>,
     /// By a work tree's top. `None` where git has failed, so that it is waited for only once.
     whole_trees: RefCell<BTreeMap<String, Option<Vec<Uncommitted>>>>,
@@ -27,25 +27,25 @@ pub(crate) struct Survey<'a> {
 /// A call's effects, each with its risk once that is asked for. Working one out twice would spend the budget twice.
 pub(crate) struct Risks<'a> {
     pub(crate) effects: &'a [EffectRecord],
-    pub(crate) survey: &'a Survey<'a>,
+    pub(crate) scanner: &'a RiskScanner<'a>,
     known: Vec<OnceCell<AtRisk>>,
 }
 
 impl<'a> Risks<'a> {
-    pub(crate) fn new(effects: &'a [EffectRecord], survey: &'a Survey<'a>) -> Self {
-        Self { effects, survey, known: vec![OnceCell::new(); effects.len()] }
+    pub(crate) fn new(effects: &'a [EffectRecord], scanner: &'a RiskScanner<'a>) -> Self {
+        Self { effects, scanner, known: vec![OnceCell::new(); effects.len()] }
     }
 
     pub(crate) fn of(&self, position: usize) -> &AtRisk {
-        self.known[position].get_or_init(|| self.survey.at_risk(&self.effects[position]))
+        self.known[position].get_or_init(|| self.scanner.at_risk(&self.effects[position]))
     }
 }
 
-impl<'a> Survey<'a> {
+impl<'a> RiskScanner<'a> {
     pub(crate) fn new(places: &'a Places<'a>) -> Self {
         Self {
             places,
-            narrow_questions: Cell::new(0),
+            path_queries: Cell::new(0),
             names_visited: Cell::new(0),
             whole_trees: RefCell::default(),
         }
@@ -53,7 +53,7 @@ impl<'a> Survey<'a> {
 
     fn at_risk(&self, noted: &EffectRecord) -> AtRisk {
         let mut risk = match &noted.effect {
-            Effect::Exceed(_) | Effect::PartlyRead(_) => AtRisk::unknown(Unknown::Limit),
+            Effect::Exceed(_) | Effect::PartlyRead(_) => AtRisk::unknown(UnknownCause::Limit),
             _ if noted.written_file.is_some() => AtRisk::default(),
             Effect::Delete { place, whole } => self.in_place(place, *whole),
             Effect::Write { place, change: Change::Redirect | Change::Replace, .. } => {
@@ -62,7 +62,7 @@ impl<'a> Survey<'a> {
                     && place.site == Site::Local
                     && place.zone != Zone::Scratch
                 {
-                    AtRisk::unknown(Unknown::Path)
+                    AtRisk::unknown(UnknownCause::Path)
                 } else {
                     self.in_place(place, false)
                 }
@@ -74,10 +74,10 @@ impl<'a> Survey<'a> {
             let top =
                 (!noted.saved.in_git.is_empty()).then(|| self.places.world.work_tree(&file.path)).flatten();
             let in_git = top.and_then(|top| noted.saved.in_git.get(&top).copied()).unwrap_or_default();
-            let is_saved = match file.standing {
-                Standing::Edited => in_git.edits || noted.saved.has_committed(&file.path),
-                Standing::Untracked => in_git.untracked || noted.saved.has_committed(&file.path),
-                Standing::Ignored | Standing::OutsideGit => false,
+            let is_saved = match file.git_state {
+                GitState::Edited => in_git.edits || noted.saved.has_committed(&file.path),
+                GitState::Untracked => in_git.untracked || noted.saved.has_committed(&file.path),
+                GitState::Ignored | GitState::OutsideGit => false,
             };
             !is_saved && !noted.saved.has_copy_of(&file.path)
         });
@@ -90,7 +90,7 @@ impl<'a> Survey<'a> {
         }
         match Targets::of(&place.path, takes_folders, self.places) {
             Some(targets) => self.within(&targets),
-            None => AtRisk::unknown(Unknown::Path),
+            None => AtRisk::unknown(UnknownCause::Path),
         }
     }
 
@@ -98,7 +98,7 @@ impl<'a> Survey<'a> {
         if folder.site != Site::Local || folder.zone == Zone::Scratch {
             return AtRisk::default();
         } else if folder.path.contains(HOLE) || self.places.world.work_tree(&folder.path).is_none() {
-            return AtRisk::unknown(Unknown::Path);
+            return AtRisk::unknown(UnknownCause::Path);
         }
         self.within(&Targets::Pathspecs { folder: folder.path.clone(), pathspecs: paths.to_vec(), loss })
     }
@@ -106,8 +106,8 @@ impl<'a> Survey<'a> {
     fn within(&self, targets: &Targets) -> AtRisk {
         let mut risk = AtRisk::default();
         match targets {
-            Targets::Paths(paths) => paths.iter().for_each(|path| self.look_in(path, targets, &mut risk)),
-            Targets::Sweep { folder, .. } => self.look_in(folder, targets, &mut risk),
+            Targets::Paths(paths) => paths.iter().for_each(|path| self.scan_path(path, targets, &mut risk)),
+            Targets::Sweep { folder, .. } => self.scan_path(folder, targets, &mut risk),
             Targets::Pathspecs { folder, pathspecs, .. } => {
                 let top = self.places.world.work_tree(folder).unwrap_or_else(|| folder.clone());
                 let changes = self.ask_git(&top, folder, pathspecs);
@@ -117,18 +117,15 @@ impl<'a> Survey<'a> {
         risk
     }
 
-    fn look_in(&self, path: &str, targets: &Targets, risk: &mut AtRisk) {
+    fn scan_path(&self, path: &str, targets: &Targets, risk: &mut AtRisk) {
         let world = self.places.world;
         let Some(top) = world.work_tree(path) else {
             let root = self.places.project_of(path).unwrap_or_else(|| parent(path));
-            return self.walk(path, root, Standing::OutsideGit, targets, risk);
+            return self.walk(path, root, GitState::OutsideGit, targets, risk);
         };
-        self.narrow_questions.set(self.narrow_questions.get() + 1);
-        let pathspecs = if self.narrow_questions.get() > MAX_NARROW_QUESTIONS {
-            Vec::new()
-        } else {
-            vec![path.to_owned()]
-        };
+        self.path_queries.set(self.path_queries.get() + 1);
+        let pathspecs =
+            if self.path_queries.get() > MAX_PATH_QUERIES { Vec::new() } else { vec![path.to_owned()] };
         self.add_changes(self.ask_git(&top, &top, &pathspecs), &top, path, targets, risk);
     }
 
@@ -155,7 +152,7 @@ impl<'a> Survey<'a> {
         risk: &mut AtRisk,
     ) {
         let Some(changes) = changes else {
-            return risk.add(AtRisk::unknown(Unknown::Git));
+            return risk.add(AtRisk::unknown(UnknownCause::Git));
         };
         for change in changes.into_iter().filter(|change| targets.takes(change.status)) {
             let changed = change.path.trim_end_matches('/');
@@ -169,42 +166,42 @@ impl<'a> Survey<'a> {
             match change.status {
                 Status::Edited if targets.covers(changed) => risk.files.push(FileAtRisk {
                     path: changed.to_owned(),
-                    standing: Standing::Edited,
-                    is_sessions_own: false,
+                    git_state: GitState::Edited,
+                    is_from_this_session: false,
                     is_empty: false,
                 }),
                 Status::Edited => {}
-                Status::Untracked => self.walk(start, top, Standing::Untracked, targets, risk),
-                Status::Ignored => self.walk(start, top, Standing::Ignored, targets, risk),
+                Status::Untracked => self.walk(start, top, GitState::Untracked, targets, risk),
+                Status::Ignored => self.walk(start, top, GitState::Ignored, targets, risk),
             }
         }
     }
 
     /// Adds the files at or below `start` that no tool would make again. Only names below `root` say so.
-    fn walk(&self, start: &str, root: &str, standing: Standing, targets: &Targets, risk: &mut AtRisk) {
+    fn walk(&self, start: &str, root: &str, git_state: GitState, targets: &Targets, risk: &mut AtRisk) {
         let world = self.places.world;
-        let enough = match standing {
-            Standing::Ignored => Hint::OutputIfIgnored,
-            Standing::OutsideGit if self.places.project_of(start).is_some() => Hint::Output,
+        let enough = match git_state {
+            GitState::Ignored => Hint::OutputIfIgnored,
+            GitState::OutsideGit if self.places.project_of(start).is_some() => Hint::Output,
             _ => Hint::Cache,
         };
         let mut pending = vec![start.to_owned()];
         while let Some(path) = pending.pop() {
             self.names_visited.set(self.names_visited.get() + 1);
             if self.names_visited.get() > MAX_NAMES_VISITED {
-                return risk.add(AtRisk::unknown(Unknown::Limit));
+                return risk.add(AtRisk::unknown(UnknownCause::Limit));
             } else if hint_in(path.strip_prefix(root).unwrap_or(&path)) >= enough {
                 continue;
             }
             let Some(facts) = world.facts(&path) else { continue };
             if facts.kind == FileKind::File {
-                let is_built_program = standing == Standing::Ignored && facts.is_compiled_program;
+                let is_built_program = git_state == GitState::Ignored && facts.is_compiled_program;
                 if !is_built_program && targets.covers(&path) {
-                    let is_sessions_own = self.places.is_newer_than_session(facts.made);
+                    let is_from_this_session = self.places.is_newer_than_session(facts.made);
                     risk.files.push(FileAtRisk {
                         path,
-                        standing,
-                        is_sessions_own,
+                        git_state,
+                        is_from_this_session,
                         is_empty: facts.bytes == 0,
                     });
                 }
@@ -216,7 +213,7 @@ impl<'a> Survey<'a> {
             } else {
                 let mut names = world.list(&path);
                 if names.len() >= MAX_LISTED {
-                    risk.add(AtRisk::unknown(Unknown::Limit));
+                    risk.add(AtRisk::unknown(UnknownCause::Limit));
                 }
                 names.sort_unstable();
                 names.dedup();
