@@ -21,6 +21,7 @@ mod recorder;
 mod scan;
 mod session;
 mod settings;
+mod spelling;
 mod state;
 mod store;
 mod undo;

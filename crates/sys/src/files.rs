@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fs::{Permissions, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 pub use tempfile::TempDir;
 
@@ -233,6 +233,23 @@ pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
 /// Makes a symbolic link at `path`.
 pub fn make_link(target: &Path, path: &Path) -> io::Result<()> {
     disk::make_link(target, path).map_err(|error| naming(path, &error))
+}
+
+/// Does `work`, which removes or replaces the file at `path`. Windows refuses both while the file is read-only.
+pub fn despite_read_only(path: &Path, work: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    let refusal = match work() {
+        Err(error) if cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied => error,
+        other => return other,
+    };
+    let read_only = path.symlink_metadata().ok().filter(|it| it.is_file() && it.permissions().readonly());
+    let Some(metadata) = read_only else { return Err(refusal) };
+    set_mode(path, 0o600)?;
+    work().inspect_err(|_| _ = set_mode(path, mode_of(&metadata)))
+}
+
+/// Sets the time of modification, also of a read-only file.
+pub fn set_modified(path: &Path, time: SystemTime) -> io::Result<()> {
+    disk::open_for_times(path)?.set_modified(time)
 }
 
 pub fn remove_if_present(path: &Path) -> io::Result<()> {

@@ -156,7 +156,7 @@ impl CopySetup<'_> {
             files::remove_if_present(to)?;
             fs_err::copy(from, to)?;
             // Where this fails, a build still has its other ways to tell.
-            let _ = File::open(to).and_then(|file| file.set_modified(metadata.modified()?));
+            let _ = metadata.modified().and_then(|time| files::set_modified(to, time));
         }
         Ok(())
     }

@@ -14,6 +14,7 @@ use crate::call_log::Call;
 use crate::index::Index;
 use crate::listing::{Entry, Listing, Skip};
 use crate::objects::Objects;
+use crate::spelling::Spellings;
 use crate::{FilePath, Settings, Store};
 use scope::Scope;
 
@@ -69,16 +70,16 @@ impl<'a> Scanner<'a> {
     /// A named file is saved whatever its name is, and also if git holds it: the call may be about to remove that too.
     pub(crate) fn named(&self, paths: Vec<FilePath>, folders: &[FilePath], old: &Listing) -> Listing {
         let mut scope = Scope::new(self.store, self.settings, old, false);
-        let mut entries = Vec::new();
+        let (mut entries, mut spellings) = (Vec::new(), Spellings::default());
+        let mut look_at = |path| self.entries_for_name(path, &mut spellings);
         if !folders.is_empty() {
-            let mut tops: Vec<Entry> = folders.iter().map(|path| self.entry(path.clone())).collect();
+            let mut tops: Vec<Entry> = folders.iter().cloned().flat_map(&mut look_at).collect();
             for top in tops.iter_mut().filter(|top| top.state.is_folder()) {
                 top.skip = scope.skip(top);
             }
             entries = self.walk(tops, &mut scope, MAX_PATHS_IN_NAMED_FOLDERS);
         }
-        for path in paths {
-            let mut entry = self.entry(path);
+        for mut entry in paths.into_iter().flat_map(look_at) {
             entry.skip = entry.skip.or_else(|| scope.skip_named(&entry));
             entries.push(entry);
         }
@@ -91,6 +92,15 @@ impl<'a> Scanner<'a> {
     pub(crate) fn again(&self, call: &Call) -> Listing {
         let watched = call.files.0.iter().filter(|entry| entry.skip.is_none());
         self.named(watched.map(|entry| entry.path.clone()).collect(), &call.folders, &call.files)
+    }
+
+    /// A path that finds its file only because the disk ignores case is absent, and the file gets its own entry.
+    fn entries_for_name(&self, path: FilePath, spellings: &mut Spellings) -> Vec<Entry> {
+        let project = &self.store.project;
+        match spellings.other_than(&path.within(project), project) {
+            Some(place) => vec![Entry::absent(path), self.entry(FilePath::new(project, &place))],
+            None => vec![self.entry(path)],
+        }
     }
 
     fn entry(&self, path: FilePath) -> Entry {

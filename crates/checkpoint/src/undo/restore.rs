@@ -10,6 +10,7 @@ use super::plan::{Action, OWNERS_RIGHTS};
 use crate::listing::{DATABASE_INDEX_SUFFIX, Listing};
 use crate::objects::{Objects, identify};
 use crate::scan::{STAGED_NAME, is_behind_link};
+use crate::spelling::Spellings;
 use crate::{FilePath, FileState, State, Store};
 
 /// `present` is how the paths stood a moment ago, with their contents saved. Returns the cause of each failure.
@@ -99,7 +100,7 @@ fn clear_the_way(action: &Action, place: &Path) -> io::Result<()> {
         }
         (_, State::Absent | State::Folder { .. }) => {
             require_real_folders(place)?;
-            fs_err::remove_file(place)?;
+            files::despite_read_only(place, || fs_err::remove_file(place))?;
             remove_database_index(place)
         }
         _ => Ok(()),
@@ -110,13 +111,18 @@ fn put_back(store: &Store, action: &Action, place: &Path) -> io::Result<()> {
     if action.target == State::Absent {
         return Ok(());
     }
+    if action.present == State::Absent
+        && let Some(other) = Spellings::default().other_than(place, &store.project)
+    {
+        return Err(io::Error::other(format!("on this disk it would replace `{}`", other.display())));
+    }
     require_real_folders(place)?;
     let staged = place.with_file_name(STAGED_NAME);
     let replace = |write: &dyn Fn() -> io::Result<()>| {
         fs_err::create_dir_all(place.with_file_name(""))?;
         files::remove_if_present(&staged)?;
         write()
-            .and_then(|()| fs_err::rename(&staged, place))
+            .and_then(|()| files::despite_read_only(place, || fs_err::rename(&staged, place)))
             .inspect_err(|_| _ = std::fs::remove_file(&staged))
     };
     match (&action.present, &action.target) {

@@ -29,6 +29,10 @@ pub(crate) fn touch(path: &Path) -> io::Result<()> {
     Ok(rustix::fs::utimensat(CWD, path, &times, AtFlags::SYMLINK_NOFOLLOW)?)
 }
 
+pub(crate) fn open_for_times(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
 pub(crate) fn sync(path: &Path) -> io::Result<()> {
     File::open(path)?.sync_all()
 }

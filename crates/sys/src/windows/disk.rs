@@ -1,16 +1,24 @@
 //! Windows has no file modes. A file takes the access rules of its folder, which in a user's profile admit only
 //! that user and the administrators.
 
-use std::fs::{DirBuilder, Metadata, OpenOptions, Permissions};
+use std::fs::{DirBuilder, File, Metadata, OpenOptions, Permissions};
 use std::io;
+use std::os::windows::fs::OpenOptionsExt;
 use std::path::Path;
+
+/// The one right that setting a time takes.
+const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
 
 pub(crate) fn permissions(_mode: u32) -> Option<Permissions> {
     None
 }
 
 pub(crate) fn touch(path: &Path) -> io::Result<()> {
-    OpenOptions::new().write(true).open(path)?.set_modified(std::time::SystemTime::now())
+    open_for_times(path)?.set_modified(std::time::SystemTime::now())
+}
+
+pub(crate) fn open_for_times(path: &Path) -> io::Result<File> {
+    OpenOptions::new().access_mode(FILE_WRITE_ATTRIBUTES).open(path)
 }
 
 pub(crate) fn private_dir() -> DirBuilder {
