@@ -89,6 +89,9 @@ impl Analysis<'_> {
         let path = &*ccaudit_sys::files::posix_form(&path[..path.floor_char_boundary(MAX_PATH_BYTES)]);
         let mut whole = if path.starts_with(['/', HOLE]) {
             path.to_owned()
+        } else if path.starts_with('\\') && self.drive().len() == "/c".len() {
+            // One backslash starts at the root of the present drive, though not under WSL.
+            format!("{}{}", self.drive(), path.replace('\\', "/"))
         } else {
             format!("{}/{path}", self.state.cwd)
         };

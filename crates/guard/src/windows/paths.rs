@@ -31,7 +31,7 @@ impl Analysis<'_> {
     }
 
     /// The root of the drive that holds the present folder. It is empty where there are no drives.
-    fn drive(&self) -> &str {
+    pub(crate) fn drive(&self) -> &str {
         drive_of(&self.state.cwd)
     }
 

@@ -26,6 +26,8 @@ fn write(path: &str) -> Operation {
 fn windows_paths_mean_the_same_in_every_spelling() {
     for (call, wanted) in [
         (Operation::Read(r"C:\Users\dev\.ssh\id_rsa".into()), Response::Deny),
+        (Operation::Read(r"\Users\dev\.ssh\id_rsa".into()), Response::Deny),
+        (write(r"\Windows\System32\drivers\etc\hosts"), Response::Deny),
         (Operation::Read(r"C:\Users\dev\app\src\main.rs".into()), Response::Off),
         (write(r"C:\Windows\System32\drivers\etc\hosts"), Response::Deny),
         (write(r"c:/Program Files/Git/etc/profile"), Response::Deny),
