@@ -170,7 +170,8 @@ fn run(line: &str, review: &Review) -> io::Result<()> {
     writeln!(input, "{}", serde_json::to_string(review)?)?;
     input.rewind()?;
     let mut command = ccaudit_sys::process::command("sh");
-    command.args(["-c", line]).env(environment::NOTIFY_VARIABLE, "1").stdin(input);
+    ccaudit_sys::process::add_shell_text(&mut command, line);
+    command.env(environment::NOTIFY_VARIABLE, "1").stdin(input);
     command.current_dir(environment::home().as_deref().unwrap_or(folder.path()));
     let (mut supervisor, began) = (Supervisor::new()?, Instant::now());
     supervisor.start(0, &mut command, 300)?;

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use ccaudit_git::Change;
 use ccaudit_sys::files::real_path;
+use ccaudit_sys::process::{add_shell_file, add_shell_text};
 
 use crate::plan::{Check, Kind};
 use crate::scratch::Scratch;
@@ -51,15 +52,20 @@ fn program(index: usize, check: &Check, scratch: &mut Scratch) -> io::Result<Com
         // Without a trap, bash would become the last program, whose crash would then be an error and no failure.
         let script = format!("trap : EXIT; {}", check.script());
         let mut command = ccaudit_sys::process::command("bash");
-        command.args(["-e", "-o", "pipefail", "-c", &script]);
+        add_shell_text(command.args(["-e", "-o", "pipefail"]), &script);
         return Ok(command);
     };
     let mut command = ccaudit_sys::process::command(&interpreter[0]);
     command.args(&interpreter[1..]);
-    match clean_copy {
-        Some(script) => command.arg(scratch.file(&format!("check-{index}.sh"), || Ok(script))?),
-        None => command.arg(&check.file),
+    let file = match clean_copy {
+        Some(script) => scratch.file(&format!("check-{index}.sh"), || Ok(script))?,
+        None => check.file.clone(),
     };
+    if super::is_shell(interpreter) {
+        add_shell_file(&mut command, &file);
+    } else {
+        command.arg(file);
+    }
     Ok(command)
 }
 

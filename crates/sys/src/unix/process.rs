@@ -29,6 +29,16 @@ pub fn command(program: &str) -> Command {
     Command::new(program)
 }
 
+/// Has a shell run this text.
+pub fn add_shell_text(shell: &mut Command, text: &str) {
+    shell.args(["-c", text]);
+}
+
+/// Has a shell run this file.
+pub fn add_shell_file(shell: &mut Command, file: &std::path::Path) {
+    shell.arg(file);
+}
+
 /// glibc maps a heap for each new thread, which is a good part of a short process's time.
 pub fn share_one_heap() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -38,6 +38,20 @@ pub fn command(program: &str) -> Command {
     )
 }
 
+/// Has a shell run this text. It travels in a variable, because Git's shells split their command line by rules of
+/// their own, which turn `\\` into `\`.
+pub fn add_shell_text(shell: &mut Command, text: &str) {
+    shell
+        .env("CCAUDIT_SHELL_TEXT", text)
+        .args(["-c", r#"eval "unset CCAUDIT_SHELL_TEXT; $CCAUDIT_SHELL_TEXT""#]);
+}
+
+/// Has a shell run this file. Without quotes, Git's shells would take the `'` of `O'Brien` for one, and expand `{a,b}`.
+pub fn add_shell_file(shell: &mut Command, file: &Path) {
+    // No file's name can hold a `"`.
+    shell.raw_arg(format!("\"{}\"", file.to_string_lossy().replace('\\', "/")));
+}
+
 fn from_git(name: &str) -> Option<PathBuf> {
     let git = which::which("git").ok()?;
     let within = |home: &Path| ["bin", "usr/bin"].map(|folder| home.join(folder).join(format!("{name}.exe")));

@@ -46,7 +46,8 @@ fn missing_programs(check: &Check) -> io::Result<Vec<String>> {
         return Ok(Vec::new());
     }
     let mut bash = ccaudit_sys::process::command("bash");
-    bash.args(["-c", LOOK_UP, "bash", &needed.added_folders.join(":")]).args(&needed.names);
+    ccaudit_sys::process::add_shell_text(&mut bash, LOOK_UP);
+    bash.args(["bash", &needed.added_folders.join(":")]).args(&needed.names);
     let output = ask_program::output(bash.current_dir(&check.cwd).stdin(Stdio::null()), PATIENCE)?;
     Ok(needed.names.into_iter().filter(|name| output.lines().any(|line| line == name)).collect())
 }
