@@ -1,4 +1,4 @@
-//! Sets of ASCII characters, and runs of them.
+//! Sets of ASCII characters, with methods that measure how many characters in a row belong to a set.
 
 #[derive(Clone, Copy)]
 pub(crate) struct Alphabet([bool; 256]);
@@ -14,7 +14,7 @@ pub(crate) const DOTTED: &Alphabet = &URL_SAFE.with(b".");
 pub(crate) const PATH: &Alphabet = &URL_SAFE.with(b"/");
 pub(crate) const BASE64: &Alphabet = &ALNUM.with(b"+/=");
 pub(crate) const ANY_BASE64: &Alphabet = &BASE64.with(b"_-");
-/// All that is printed, but for the space.
+/// Every printable character except the space.
 pub(crate) const GRAPHIC: &Alphabet = &ALNUM.with(b"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~");
 
 impl Alphabet {
@@ -33,43 +33,25 @@ impl Alphabet {
         self.0[byte as usize]
     }
 
-    pub(crate) fn covers(&self, text: &[u8]) -> bool {
-        self.leading(text) == text.len()
+    pub(crate) fn matches_all(&self, text: &[u8]) -> bool {
+        self.prefix_length(text) == text.len()
     }
 
-    /// The length of the run that starts `text`.
-    pub(crate) fn leading(&self, text: &[u8]) -> usize {
+    /// How many bytes at the start of `text` are in this set.
+    pub(crate) fn prefix_length(&self, text: &[u8]) -> usize {
         text.iter().position(|&byte| !self.has(byte)).unwrap_or(text.len())
     }
 
-    /// The length of the run that ends `text`.
-    pub(crate) fn trailing(&self, text: &[u8]) -> usize {
+    /// How many bytes at the end of `text` are in this set.
+    pub(crate) fn suffix_length(&self, text: &[u8]) -> usize {
         text.iter().rev().position(|&byte| !self.has(byte)).unwrap_or(text.len())
     }
 
     pub(crate) fn skip_back<'a>(&self, text: &'a [u8]) -> &'a [u8] {
-        &text[..text.len() - self.trailing(text)]
+        &text[..text.len() - self.suffix_length(text)]
     }
 
     pub(crate) fn skip<'a>(&self, text: &'a [u8]) -> &'a [u8] {
-        &text[self.leading(text)..]
+        &text[self.prefix_length(text)..]
     }
-}
-
-/// At most the first `limit` bytes. Looking no further until a match is certain keeps the scan linear.
-pub(crate) fn head(text: &[u8], limit: usize) -> &[u8] {
-    &text[..text.len().min(limit)]
-}
-
-/// At most the last `limit` bytes.
-pub(crate) fn tail(text: &[u8], limit: usize) -> &[u8] {
-    &text[text.len().saturating_sub(limit)..]
-}
-
-pub(crate) fn strip_any<'a>(text: &'a [u8], prefixes: &[&str]) -> Option<&'a [u8]> {
-    prefixes.iter().find_map(|prefix| text.strip_prefix(prefix.as_bytes()))
-}
-
-pub(crate) fn contains(text: &[u8], part: &str) -> bool {
-    text.windows(part.len()).any(|window| window[0] == part.as_bytes()[0] && window == part.as_bytes())
 }

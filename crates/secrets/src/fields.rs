@@ -1,22 +1,23 @@
-//! Finds the other fields of a record from one of them. The text around it may be cut off, numbered or quoted, so no
-//! parser would take it.
+//! Given one field of a record, finds the other fields. No real parser would do, because the text may be cut off,
+//! have line numbers, or be quoted inside another string.
 
 use std::ops::Range;
 
-use crate::alphabet::{Alphabet, BLANK, DOTTED, head, tail};
+use crate::alphabet::{Alphabet, BLANK, DOTTED};
+use crate::bytes::{head, tail};
 use crate::lines;
-use crate::value::{self, Link};
+use crate::value::{self, Operator};
 
 const MAX_NAME: usize = 64;
 const MAX_INDENT: usize = 200;
 const QUOTES: &Alphabet = &Alphabet::NONE.with(b"\"'\\");
-const BEFORE_LINK: &Alphabet = &QUOTES.with(b" ");
+const BEFORE_OPERATOR: &Alphabet = &QUOTES.with(b" ");
 
 /// Where a field's name stands, without its quotes.
 #[derive(Clone)]
 pub(crate) struct Field(pub(crate) Range<usize>);
 
-/// What holds a record's fields together.
+/// How a record's fields are grouped.
 #[derive(Clone, Copy)]
 enum Syntax {
     /// JSON, the literals of programming languages, and the attributes of a tag.
@@ -28,15 +29,15 @@ enum Syntax {
 impl Field {
     /// The field whose value, or the opening quote of it, begins where `text` ends.
     pub(crate) fn ending(text: &[u8]) -> Option<Self> {
-        let window = BEFORE_LINK.skip_back(tail(text, MAX_NAME));
+        let window = BEFORE_OPERATOR.skip_back(tail(text, MAX_NAME));
         let start = text.len() - tail(text, MAX_NAME).len();
         let window = window.strip_suffix(b"=>").or(window.strip_suffix(b":")).or(window.strip_suffix(b"="))?;
-        Self::before_link(text, start + window.len())
+        Self::before_operator(text, start + window.len())
     }
 
-    fn before_link(text: &[u8], link: usize) -> Option<Self> {
-        let end = link - BEFORE_LINK.trailing(tail(&text[..link], MAX_NAME));
-        let length = DOTTED.trailing(tail(&text[..end], MAX_NAME));
+    fn before_operator(text: &[u8], operator: usize) -> Option<Self> {
+        let end = operator - BEFORE_OPERATOR.suffix_length(tail(&text[..operator], MAX_NAME));
+        let length = DOTTED.suffix_length(tail(&text[..end], MAX_NAME));
         (length > 0).then(|| Self(end - length..end))
     }
 
@@ -44,13 +45,13 @@ impl Field {
         &text[self.0.clone()]
     }
 
-    /// Where its value, or the opening quote of it, begins.
-    pub(crate) fn value(&self, text: &[u8]) -> Option<(usize, Link)> {
-        let (link, rest) = value::after_link(&text[self.0.end..])?;
-        Some((text.len() - rest.len(), link))
+    /// The offset of this field's value, or of the value's opening quote.
+    pub(crate) fn value(&self, text: &[u8]) -> Option<(usize, Operator)> {
+        let (operator, rest) = value::after_operator(&text[self.0.end..])?;
+        Some((text.len() - rest.len(), operator))
     }
 
-    /// The fields beside it in its record, as far as they lie within `bounds`.
+    /// The other fields of the same record, as far as they lie within `bounds`.
     pub(crate) fn siblings(&self, text: &[u8], bounds: Range<usize>) -> Vec<Self> {
         let (mut later, mut earlier) = match self.syntax(text) {
             Syntax::Lines { column } => (
@@ -58,7 +59,7 @@ impl Field {
                 lines_above(text, self.0.start, column, bounds.start),
             ),
             syntax => {
-                let start = self.0.start - QUOTES.trailing(tail(&text[..self.0.start], 2));
+                let start = self.0.start - QUOTES.suffix_length(tail(&text[..self.0.start], 2));
                 let later = in_brackets(text, start..bounds.end, syntax, b"{[", b"}]");
                 (
                     later.into_iter().skip(1).collect(),
@@ -66,7 +67,7 @@ impl Field {
                 )
             }
         };
-        // Records that nothing parts are told apart by a name that comes again, and are taken to begin with it.
+        // Records may follow each other with no separator. A repeated name then marks the start of the next one.
         let is_same = |field: &Self| field.name(text) == self.name(text);
         let repeated = later.iter().position(is_same);
         if repeated.is_some() || earlier.iter().any(is_same) {
@@ -77,9 +78,9 @@ impl Field {
         later
     }
 
-    /// The fields of the record that is its value, up to the offset `end`.
+    /// The fields of the record that is this field's value, up to the offset `end`.
     pub(crate) fn children(&self, text: &[u8], end: usize) -> Vec<Self> {
-        let after_name = BEFORE_LINK.skip(&text[self.0.end..end]);
+        let after_name = BEFORE_OPERATOR.skip(&text[self.0.end..end]);
         let rest =
             BLANK.skip(after_name.strip_prefix(b":").or(after_name.strip_prefix(b"=")).unwrap_or(after_name));
         let start = end - rest.len();
@@ -91,7 +92,7 @@ impl Field {
                 };
                 let column = self.0.start - line_start;
                 let next_line = start + if rest[0] == b'\r' { 2 } else { 1 };
-                let indent = BLANK.leading(text.get(next_line + column..end).unwrap_or_default());
+                let indent = BLANK.prefix_length(text.get(next_line + column..end).unwrap_or_default());
                 if indent == 0 { Vec::new() } else { lines_below(text, start, column + indent, end) }
             }
             _ => Vec::new(),
@@ -126,7 +127,8 @@ impl Field {
     }
 }
 
-/// Walks over `offsets`, forward or back, from a place outside any string to the record's end.
+/// Collects fields along `offsets`, which run forward or back from a place outside any string, until the record
+/// ends.
 fn in_brackets(
     text: &[u8],
     offsets: impl Iterator<Item = usize>,
@@ -149,17 +151,17 @@ fn in_brackets(
             byte if opening.contains(&byte) => depth += 1,
             byte if closing.contains(&byte) && depth == 0 => break,
             byte if closing.contains(&byte) => depth -= 1,
-            b':' | b'=' if depth == 0 => fields.extend(Field::before_link(text, at)),
+            b':' | b'=' if depth == 0 => fields.extend(Field::before_operator(text, at)),
             _ => {}
         }
     }
     fields
 }
 
-/// How a line stands to a record whose fields begin in some column.
+/// The role of a line in a record whose fields begin in a given column.
 enum Line {
     Field(Field),
-    /// A field after a list's dash, with which a record begins.
+    /// A field after a list's dash, which starts a record.
     FirstField(Field),
     Nested,
     Outside,
@@ -168,7 +170,7 @@ enum Line {
 fn read_line(text: &[u8], line: Range<usize>, column: usize) -> Line {
     let Some((margin, rest)) = text[line.clone()].split_at_checked(column) else { return Line::Outside };
     let is_indented = matches!(margin, [] | [.., b' ' | b'\t' | b'+' | b'-' | b':' | 0x80..]);
-    let name = DOTTED.leading(rest);
+    let name = DOTTED.prefix_length(rest);
     let field = Field(line.start + column..line.start + column + name);
     // The margin may hold a line's number or a file's name, but an outer field ends the record.
     let has_outer_field = margin.len() >= 2 && margin[margin.len() - 2].is_ascii_alphabetic();
@@ -198,13 +200,13 @@ fn lines_below(text: &[u8], at: usize, column: usize, end: usize) -> Vec<Field> 
     fields
 }
 
-fn lines_above(text: &[u8], at: usize, column: usize, floor: usize) -> Vec<Field> {
+fn lines_above(text: &[u8], at: usize, column: usize, min_start: usize) -> Vec<Field> {
     let mut fields = Vec::new();
     if text[..at].ends_with(b"- ") {
         return fields;
     }
     let mut end = at;
-    for (index, line) in text[floor..at].rsplit(|&byte| byte == b'\n').enumerate() {
+    for (index, line) in text[min_start..at].rsplit(|&byte| byte == b'\n').enumerate() {
         if index > 0 {
             match read_line(text, end - line.len()..end, column) {
                 Line::Field(field) => fields.push(field),

@@ -1,15 +1,24 @@
-//! Finds and redacts credentials. Every table is built at compile time and the work is linear in the input,
-//! because this runs inside a hook that lives for a millisecond.
+//! Finds and redacts credentials.
+//!
+//! `triggers` reads every byte once and reports the few places that could hold a secret. `scan` hands each place to
+//! a matcher: `token` and `private_key` know a secret by its format, and `assignment`, `login`, `record`, `table`
+//! and others know it by its context. New token formats go in `token_formats`.
+//!
+//! This code runs in hooks that last about a millisecond, so every table is built at compile time and the work is
+//! linear in the input.
 
 mod alphabet;
 mod assignment;
-mod bare;
+mod bare_value;
+mod base64_text;
+mod bytes;
 mod colour;
+mod counts;
 mod credential;
-mod cues;
-mod encoded;
 mod fields;
+mod http;
 mod json;
+mod json_copy;
 mod kubernetes;
 mod lines;
 mod login;
@@ -17,34 +26,36 @@ mod name;
 mod passphrase;
 mod placeholder;
 mod private_key;
-mod providers;
 mod randomness;
 mod record;
 mod redact;
 mod scan;
 mod table;
-mod tally;
 mod token;
+mod token_formats;
+mod triggers;
 mod value;
-mod web;
+mod words;
 
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
-pub use bare::{SecretCommand, has_bare_value, redact_bare_values};
-pub use json::{RedactedJson, redact_json, redacted_copy};
+pub use bare_value::{SecretCommand, has_bare_value, redact_bare_values};
+pub use counts::SecretCounts;
+pub use json::redact_json;
+pub use json_copy::{RedactedJson, redacted_copy};
 pub use name::is_secret_name;
 pub use redact::{MARKER_START, Redacted, redact, redact_in_place};
 pub use scan::find;
-pub use tally::SecretCounts;
 
+/// A credential that was found in a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Secret {
     /// A kebab-case id, such as `github-token`.
     pub kind: &'static str,
-    /// The value alone, on character boundaries if the text is UTF-8.
+    /// Where the value is, without its name or quotes. The range is on character boundaries if the text is UTF-8.
     pub range: Range<usize>,
     /// Domain suffixes of the token's own service; empty if unknown.
     pub hosts: &'static [&'static str],

@@ -1,10 +1,11 @@
-//! The password in `user:password`: in a URL or a database's address, in `.pgpass`, in a command's options, or
+//! Finds the password in `user:password`: in a URL or a database address, in `.pgpass`, in a command's options, or
 //! encoded for HTTP's Basic scheme.
 
-use crate::alphabet::{Alphabet, DIGITS, DOTTED, GRAPHIC, head, strip_any, tail};
-use crate::placeholder::{has_stock_word, is_placeholder, is_reference};
-use crate::randomness::{is_mixed, is_random};
-use crate::{Secret, encoded};
+use crate::alphabet::{Alphabet, DIGITS, DOTTED, GRAPHIC};
+use crate::bytes::{contains, head, strip_any, tail};
+use crate::placeholder::{has_sample_word, is_placeholder, is_reference};
+use crate::randomness::{has_three_classes, is_random};
+use crate::{Secret, base64_text};
 
 const USER: &Alphabet = &DOTTED.with(b"%+~$@{}");
 /// Wider than URLs allow, since people paste passwords into them unescaped.
@@ -39,11 +40,13 @@ pub(crate) fn in_url(text: &[u8], start: usize) -> Option<Secret> {
 /// `thin:` or the `@tcp`.
 pub(crate) fn in_data_source(text: &[u8], at: usize) -> Option<Secret> {
     let (login, start, separator) = if let Some(before) = text[..at].strip_suffix(b"@tcp") {
-        let login = tail(before, PASSWORD.trailing(tail(before, MAX_USER)));
+        let login = tail(before, PASSWORD.suffix_length(tail(before, MAX_USER)));
         (login, before.len() - login.len(), b':')
     } else {
-        let length = PASSWORD.leading(head(&text[at..], MAX_USER));
-        text.get(at + length).filter(|&&next| next == b'@')?;
+        let length = PASSWORD.prefix_length(head(&text[at..], MAX_USER));
+        if text.get(at + length) != Some(&b'@') {
+            return None;
+        }
         (&text[at..at + length], at, b'/')
     };
     let user = login.iter().position(|&byte| byte == separator)?;
@@ -57,23 +60,24 @@ pub(crate) fn in_pgpass(text: &[u8], at: usize) -> Option<Secret> {
     if !matches!(DIGITS.skip(head(&text[at..], 3)), [b':', b'*' | b'A'..=b'z', ..]) && text[at - 1] != b':' {
         return None;
     }
-    let start = at - GRAPHIC.trailing(tail(&text[..at], MAX_USER));
-    let end = at + GRAPHIC.leading(head(&text[at..], MAX_COMMAND));
+    let start = at - GRAPHIC.suffix_length(tail(&text[..at], MAX_USER));
+    let end = at + GRAPHIC.prefix_length(head(&text[at..], MAX_COMMAND));
     let mut fields = text[start..end].splitn(5, |&byte| byte == b':');
     let [host, port, database, user, password] = std::array::from_fn(|_| fields.next().unwrap_or_default());
     let is_name = |field: &[u8]| {
-        field == b"*" || field.first().is_some_and(u8::is_ascii_alphabetic) && USER.covers(field)
+        field == b"*" || field.first().is_some_and(u8::is_ascii_alphabetic) && USER.matches_all(field)
     };
     let has_bare_colon = password.windows(2).any(|pair| pair[1] == b':' && pair[0] != b'\\');
-    let is_entry = (host == b"*" || !host.is_empty() && DOTTED.covers(host))
-        && (port == b"*" || port.len() >= 4 && DIGITS.covers(port))
+    let is_entry = (host == b"*" || !host.is_empty() && DOTTED.matches_all(host))
+        && (port == b"*" || port.len() >= 4 && DIGITS.matches_all(port))
         && is_name(database)
         && is_name(user)
         && !has_bare_colon
         && matches!(text.get(end), None | Some(b'\r' | b'\n'));
-    // What grep prints has a file's name and a line's number in the same places.
-    let is_likely =
-        matches!(port, b"*" | [b'5' | b'6', b'4', b'3', _]) || is_random(password) || is_mixed(password);
+    // The output of `grep -n` has a file name and a line number in the same places, so ask for more evidence.
+    let is_likely = matches!(port, b"*" | [b'5' | b'6', b'4', b'3', _])
+        || is_random(password)
+        || has_three_classes(password);
     (is_entry && is_likely && is_real_password(user, password))
         .then(|| Secret::without_hosts("password", end - password.len()..end))
 }
@@ -90,13 +94,13 @@ pub(crate) fn in_flag(text: &[u8], letter: usize) -> Option<Secret> {
     };
     let command =
         text[letter.saturating_sub(MAX_COMMAND)..letter].rsplit(|byte| b"\n;|&".contains(byte)).next()?;
-    programs
-        .iter()
-        .find(|program| command.windows(program.len()).any(|window| window == program.as_bytes()))?;
+    if !programs.iter().any(|program| contains(command, program)) {
+        return None;
+    }
     let start = start + usize::from(strip_any(&text[start..], &["'", "\""]).is_some());
     let range = start..start + password_length(&text[start..]);
     let password = &text[range.clone()];
-    ((is_random(password) || is_mixed(password)) && is_real_password(b"", password))
+    ((is_random(password) || has_three_classes(password)) && is_real_password(b"", password))
         .then(|| Secret::without_hosts("password", range))
 }
 
@@ -107,14 +111,14 @@ fn after_user_flag(text: &[u8], start: usize) -> Option<Secret> {
     let range = from..from + password_length(&text[from..]);
     let password = &text[range.clone()];
     // Other programs take `-u user:group` or a URL.
-    let is_password = !password.starts_with(b"/") && (is_random(password) || is_mixed(password));
+    let is_password = !password.starts_with(b"/") && (is_random(password) || has_three_classes(password));
     (is_password && is_real_password(user, password)).then(|| Secret::without_hosts("password", range))
 }
 
-/// Whether base64 of `user:password` holds a real credential; `None` if it is no such thing.
+/// Whether base64 of `user:password` holds a real credential. `None` if it decodes to something else.
 pub(crate) fn is_real_basic(encoded: &[u8]) -> Option<bool> {
     let decoded =
-        encoded::decode(encoded).filter(|bytes| bytes.iter().all(|byte| (b' '..=b'~').contains(byte)))?;
+        base64_text::decode(encoded).filter(|bytes| bytes.iter().all(|byte| (b' '..=b'~').contains(byte)))?;
     let colon = decoded.iter().position(|&byte| byte == b':')?;
     let (user, password) = (&decoded[..colon], &decoded[colon + 1..]);
     // Some services take their key as the user name.
@@ -123,7 +127,7 @@ pub(crate) fn is_real_basic(encoded: &[u8]) -> Option<bool> {
 
 /// The user name at `start`, and the offset past its colon.
 fn user_at(text: &[u8], start: usize) -> Option<(&[u8], usize)> {
-    let end = start + USER.leading(head(&text[start..], MAX_USER));
+    let end = start + USER.prefix_length(head(&text[start..], MAX_USER));
     (text.get(end) == Some(&b':')).then(|| (&text[start..end], end + 1))
 }
 
@@ -135,12 +139,12 @@ fn password_length(text: &[u8]) -> usize {
         .unwrap_or(text.len())
 }
 
-/// The position alone says "password", so even a weak one counts unless it reads as made up.
+/// The position already shows that this is a password, so even a weak one counts unless it looks made up.
 fn is_real_password(user: &[u8], password: &[u8]) -> bool {
     if password.len() < 6 || password == user || is_reference(password) || is_placeholder(password) {
         return false;
     }
     let is_more_than_a_word =
-        password.len() >= 12 || password.iter().any(u8::is_ascii_digit) || is_mixed(password);
-    password.len() >= 12 && is_random(password) || is_more_than_a_word && !has_stock_word(password)
+        password.len() >= 12 || password.iter().any(u8::is_ascii_digit) || has_three_classes(password);
+    password.len() >= 12 && is_random(password) || is_more_than_a_word && !has_sample_word(password)
 }

@@ -1,70 +1,75 @@
-//! What the name of a variable or key says about its value.
+//! Classifies the name of a variable or a key by the kind of secret that it suggests.
 
-use crate::alphabet::{DIGITS, contains, tail};
+use crate::alphabet::DIGITS;
+use crate::bytes::contains;
+use crate::words::{ends_with_ignoring_case, is_one_of, words};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Holds {
-    /// Something that a person may have chosen.
+pub(crate) enum NameKind {
+    /// A password, which a person may have chosen.
     Password,
     /// A generated key or token.
     Key,
     /// An HTTP credential: `Authorization`, or `auth` as Docker and npm store it.
     Authorization,
-    /// Possibly a credential, as in `TOKEN_ALICE`: the value has to prove it.
-    Unsure,
-    /// `primaryKey` and `key1`: a row's id as a rule, but Azure's name for a long key.
+    /// Possibly a credential, as in `TOKEN_ALICE`. The value must look clearly random to count.
+    Ambiguous,
+    /// `primaryKey` and `key1`: usually a row's id, but also Azure's names for a long key.
     LongKey,
-    /// `secret_id`: the name of a secret as a rule, but a UUID that logs in to Vault and Consul.
+    /// `secret_id`: usually the name of a secret, but in Vault and Consul a UUID that logs in.
     Uuid,
 }
 
+/// A name that suggests a secret, and the kinds of value that count as one under it.
 #[derive(Clone, Copy)]
 pub(crate) struct Name {
-    pub(crate) holds: Holds,
-    /// In capitals, as an environment variable is, so its value is a setting and seldom code or a label.
-    pub(crate) is_variable: bool,
-    /// Most keys and tokens in the form of a UUID are ids, so one counts only under a name that leaves no doubt.
-    pub(crate) takes_uuid: bool,
-    /// A person may have made its value up from words.
-    pub(crate) takes_words: bool,
-    /// `key1` or `key2` in a listing, where Azure prints 32 hex digits. In code, those are a test's vector.
-    pub(crate) is_listed_key: bool,
+    pub(crate) kind: NameKind,
+    /// The name is in capitals like an environment variable, so its value is a setting and seldom code or a label.
+    pub(crate) is_upper_case: bool,
+    /// Whether a UUID counts as a secret. Most UUIDs are ids, so only an unambiguous name allows one.
+    pub(crate) allows_uuid: bool,
+    /// Whether a value made of words counts as a secret.
+    pub(crate) allows_passphrase: bool,
+    /// The name is `key1` or `key2` in a listing, where Azure prints 32 hex digits. In code, these are test
+    /// vectors.
+    pub(crate) is_azure_key: bool,
 }
 
 impl Name {
-    /// For a value whose place alone says that it is a secret.
-    pub(crate) const CERTAIN: Self = Self {
-        holds: Holds::Password,
-        is_variable: true,
-        takes_uuid: true,
-        takes_words: true,
-        is_listed_key: false,
+    /// Stands in for a name where the position of a value already shows that it is a secret.
+    pub(crate) const KNOWN_SECRET: Self = Self {
+        kind: NameKind::Password,
+        is_upper_case: true,
+        allows_uuid: true,
+        allows_passphrase: true,
+        is_azure_key: false,
     };
 
+    /// Classifies a name. `None` if it suggests no secret.
     pub(crate) fn of(name: &[u8]) -> Option<Self> {
-        let holds = classify(name)?;
+        let kind = classify(name)?;
         let words = words(name);
-        let has = |list: &[&str]| words.iter().any(|word| is_in(word, list));
-        let is_variable = !name.iter().any(u8::is_ascii_lowercase);
-        let ends_in_secret = words.last().is_some_and(|word| ends_with(word, "secret"));
-        let takes_uuid = match holds {
-            Holds::Password | Holds::Authorization | Holds::Uuid => true,
-            Holds::Key => is_variable || words.len() == 1 || ends_in_secret || has(ACCESS_WORDS),
-            Holds::Unsure | Holds::LongKey => false,
+        let has = |list: &[&str]| words.iter().any(|word| is_one_of(word, list));
+        let is_upper_case = !name.iter().any(u8::is_ascii_lowercase);
+        let ends_in_secret = words.last().is_some_and(|word| ends_with_ignoring_case(word, "secret"));
+        let allows_uuid = match kind {
+            NameKind::Password | NameKind::Authorization | NameKind::Uuid => true,
+            NameKind::Key => is_upper_case || words.len() == 1 || ends_in_secret || has(ACCESS_WORDS),
+            NameKind::Ambiguous | NameKind::LongKey => false,
         };
         let is_signing_secret =
-            ends_in_secret && (is_variable || has(&["jwt", "session", "client", "webhook"]));
-        let takes_words = holds == Holds::Password || holds == Holds::Key && is_signing_secret;
-        Some(Self { holds, is_variable, takes_uuid, takes_words, is_listed_key: false })
+            ends_in_secret && (is_upper_case || has(&["jwt", "session", "client", "webhook"]));
+        let allows_passphrase = kind == NameKind::Password || kind == NameKind::Key && is_signing_secret;
+        Some(Self { kind, is_upper_case, allows_uuid, allows_passphrase, is_azure_key: false })
     }
 
-    /// For the name of a JSON field or a table's column, which is never a variable's.
+    /// Classifies the name of a JSON field or of a table's column.
     pub(crate) fn in_listing(name: &[u8]) -> Option<Self> {
-        Some(Self { is_listed_key: is_in(name, &["key1", "key2"]), ..Self::of(name)? })
+        Some(Self { is_azure_key: is_one_of(name, &["key1", "key2"]), ..Self::of(name)? })
     }
 }
 
-/// Beside `key` or `token`, these say that it gives access.
+/// Words that show that a `key` or a `token` gives access to something.
 #[rustfmt::skip]
 pub(crate) const ACCESS_WORDS: &[&str] = &[
     "api", "apikey", "secret", "access", "auth", "private", "license", "licence", "master", "admin", "root",
@@ -72,14 +77,14 @@ pub(crate) const ACCESS_WORDS: &[&str] = &[
     "deploy", "encryption", "signing", "unseal", "recovery", "integration", "management", "ingest", "write",
 ];
 
-/// Tokens that only tie a form to its page, or a page of results to the next.
+/// Parts of the names of CSRF tokens and page tokens, which give no access.
 #[rustfmt::skip]
-const PLAIN_TOKEN_PARTS: &[&str] = &[
+const CSRF_AND_PAGE_TOKEN_PARTS: &[&str] = &[
     "csrf", "xsrf", "forgery", "authenticity", "requestverification", "pagetoken", "nexttoken", "skiptoken",
     "deltatoken", "continuation", "pagina", "paging", "cursor_token", "cursortoken", "nextpage", "next_page",
 ];
 
-/// Endings, so that `PGPASSWORD` and `authtoken` count.
+/// These are matched at the end of a word, so that `PGPASSWORD` counts.
 const PASSWORD_ENDINGS: &[&str] = &[
     "password",
     "passwd",
@@ -99,32 +104,32 @@ const KEY_ENDINGS: &[&str] = &[
     "credentials", "presharedkey", "masterkey", "licensekey", "appkey", "setcookie",
 ];
 
-/// Words that may follow without changing what is held.
+/// Words that may follow the secret's word without changing its meaning, as in `SECRET_KEY_BASE`.
 #[rustfmt::skip]
 const NEUTRAL_SUFFIXES: &[&str] = &[
     "base", "data", "value", "string", "str", "raw", "b64", "base64", "hex", "json", "prod", "production",
     "staging", "dev", "test", "live", "old", "new",
 ];
 
-/// After the credential's word, these make the name one about a credential.
+/// After the secret's word, these name a fact about the secret, as in `TOKEN_URL`.
 #[rustfmt::skip]
-const ABOUT_SUFFIXES: &[&str] = &[
+const METADATA_SUFFIXES: &[&str] = &[
     "id", "ids", "url", "uri", "file", "path", "dir", "name", "type", "hash", "digest", "sha", "sha1",
     "sha256", "md5", "checksum", "fingerprint", "arn", "ref", "sock", "endpoint", "address", "regex", "re",
     "pattern", "chars", "alphabet", "format", "prefix", "version", "salt", "nonce", "iv", "pub", "public",
     "commit", "oid", "ciphertext", "verifier", "accessor",
 ];
 
-/// Anywhere before it, these do.
+/// Anywhere before the secret's word, these show that the value is no secret, as in `has_password`.
 #[rustfmt::skip]
-const ABOUT_PREFIXES: &[&str] = &[
+const NON_SECRET_PREFIXES: &[&str] = &[
     "is", "has", "use", "no", "skip", "show", "allow", "require", "enable", "disable", "hashed", "encrypted",
     "example", "sample", "dummy", "fake", "mock",
 ];
 
-/// Just before `key` or `token`, these name one that opens nothing.
+/// Directly before `key` or `token`, these show that it gives no access, as in `CACHE_KEY`.
 #[rustfmt::skip]
-const HARMLESS_KINDS: &[&str] = &[
+const NON_SECRET_QUALIFIERS: &[&str] = &[
     "cache", "primary", "foreign", "unique", "sort", "partition", "range", "hash", "index", "row", "map",
     "dict", "lookup", "group", "object", "s3", "bucket", "file", "item", "entry", "node", "parent",
     "idempotency", "routing", "dedup", "lock", "state", "config", "meta", "project", "issue", "translation",
@@ -138,121 +143,106 @@ const HARMLESS_KINDS: &[&str] = &[
 /// Whether a variable or key of this name holds a credential.
 pub fn is_secret_name(name: &str) -> bool {
     classify(name.as_bytes())
-        .is_some_and(|holds| matches!(holds, Holds::Password | Holds::Key | Holds::Authorization))
+        .is_some_and(|kind| matches!(kind, NameKind::Password | NameKind::Key | NameKind::Authorization))
 }
 
 /// Whether the name is that of a CSRF token or a page token. Laravel's forms call the first `_token`.
-pub(crate) fn is_plain_token(name: &[u8]) -> bool {
+pub(crate) fn is_csrf_or_page_token(name: &[u8]) -> bool {
     let lower = name.to_ascii_lowercase();
     name == b"_token"
-        || !contains(&lower, "secret") && PLAIN_TOKEN_PARTS.iter().any(|part| contains(&lower, part))
+        || !contains(&lower, "secret") && CSRF_AND_PAGE_TOKEN_PARTS.iter().any(|part| contains(&lower, part))
 }
 
 /// Whether the name ends in a word such as `id` or `digest`, and so holds a fact about something.
-pub(crate) fn is_descriptive(name: &[u8]) -> bool {
-    const FACTS: &[&str] = &["description", "etag", "uid", "uuid", "created", "updated", "image", "status"];
-    words(name).last().is_some_and(|word| is_in(word, ABOUT_SUFFIXES) || is_in(word, FACTS))
+pub(crate) fn is_metadata_name(name: &[u8]) -> bool {
+    const METADATA_WORDS: &[&str] =
+        &["description", "etag", "uid", "uuid", "created", "updated", "image", "status"];
+    words(name)
+        .last()
+        .is_some_and(|word| is_one_of(word, METADATA_SUFFIXES) || is_one_of(word, METADATA_WORDS))
 }
 
 /// Whether a field or a column of this name holds the value that belongs to a name beside it.
 pub(crate) fn is_value_field(name: &[u8]) -> bool {
-    ends_with(name, "value") || is_in(name, &["val", "computed", "raw", "plaintext", "default", "setting"])
+    ends_with_ignoring_case(name, "value")
+        || is_one_of(name, &["val", "computed", "raw", "plaintext", "default", "setting"])
 }
 
-fn classify(name: &[u8]) -> Option<Holds> {
+fn classify(name: &[u8]) -> Option<NameKind> {
     let words = words(name);
-    let (index, holds) =
-        (0..words.len()).rev().find_map(|index| Some((index, held_by(&words[..=index])?)))?;
+    let (index, kind) =
+        (0..words.len()).rev().find_map(|index| Some((index, kind_of_last_word(&words[..=index])?)))?;
     let (before, after) = (&words[..index], &words[index + 1..]);
-    let is_public = holds != Holds::Password
-        && !ends_with(words[index], "secret")
-        && before.iter().any(|word| is_in(word, &["public", "pub", "publishable"]));
-    if is_public || before.iter().any(|word| is_in(word, ABOUT_PREFIXES)) {
+    let is_public = kind != NameKind::Password
+        && !ends_with_ignoring_case(words[index], "secret")
+        && before.iter().any(|word| is_one_of(word, &["public", "pub", "publishable"]));
+    if is_public || before.iter().any(|word| is_one_of(word, NON_SECRET_PREFIXES)) {
         return None;
     }
-    if holds == Holds::Key && is_plain_token(name) {
+    if kind == NameKind::Key && is_csrf_or_page_token(name) {
         return None;
     }
-    if is_in(words[index], &["secret"]) && matches!(after, [id] if is_in(id, &["id"])) {
-        return Some(Holds::Uuid);
+    if is_one_of(words[index], &["secret"]) && matches!(after, [id] if is_one_of(id, &["id"])) {
+        return Some(NameKind::Uuid);
     }
-    if after.iter().all(|word| is_in(word, NEUTRAL_SUFFIXES) || word.iter().all(u8::is_ascii_digit)) {
-        return Some(holds);
+    if after.iter().all(|word| is_one_of(word, NEUTRAL_SUFFIXES) || word.iter().all(u8::is_ascii_digit)) {
+        return Some(kind);
     }
     let last_segment = name.rsplit(|&byte| byte == b'.').next().unwrap_or(name);
     let is_file_or_field = last_segment.len() < name.len() && classify(last_segment).is_none();
-    let is_long_key = holds == Holds::LongKey;
-    (!is_file_or_field && !is_long_key && !after.iter().any(|word| is_in(word, ABOUT_SUFFIXES)))
-        .then_some(Holds::Unsure)
+    let is_long_key = kind == NameKind::LongKey;
+    let is_metadata = after.iter().any(|word| is_one_of(word, METADATA_SUFFIXES));
+    if is_file_or_field || is_long_key || is_metadata { None } else { Some(NameKind::Ambiguous) }
 }
 
-/// What the last of `words` names, given those before it.
-fn held_by(words: &[&[u8]]) -> Option<Holds> {
+/// The kind of secret that the last of `words` suggests, given the words before it.
+fn kind_of_last_word(words: &[&[u8]]) -> Option<NameKind> {
     let (word, before) = words.split_last()?;
-    let is_numbered = DIGITS.trailing(word) > 0;
-    let word = &word[..word.len() - DIGITS.trailing(word)];
+    let is_numbered = DIGITS.suffix_length(word) > 0;
+    let word = &word[..word.len() - DIGITS.suffix_length(word)];
     let qualifier = before.last();
-    let is_harmless = || qualifier.is_some_and(|qualifier| is_in(qualifier, HARMLESS_KINDS));
-    if PASSWORD_ENDINGS.iter().any(|ending| ends_with(word, ending))
-        || is_in(word, &["psk", "mnemonic"])
-        || is_in(word, &["phrase"])
-            && qualifier.is_some_and(|word| is_in(word, &["pass", "seed", "recovery"]))
+    let is_harmless = || qualifier.is_some_and(|qualifier| is_one_of(qualifier, NON_SECRET_QUALIFIERS));
+    if PASSWORD_ENDINGS.iter().any(|ending| ends_with_ignoring_case(word, ending))
+        || is_one_of(word, &["psk", "mnemonic"])
+        || is_one_of(word, &["phrase"])
+            && qualifier.is_some_and(|word| is_one_of(word, &["pass", "seed", "recovery"]))
     {
-        Some(Holds::Password)
-    } else if is_in(word, &["pass", "pwd", "pw"]) {
+        Some(NameKind::Password)
+    } else if is_one_of(word, &["pass", "pwd", "pw"]) {
         let is_other = qualifier.is_none_or(|word| {
-            is_in(word, &["old", "render", "first", "second", "single", "multi", "proxy"])
+            is_one_of(word, &["old", "render", "first", "second", "single", "multi", "proxy"])
         });
-        Some(if is_other { Holds::Unsure } else { Holds::Password })
-    } else if is_in(word, &["key"]) {
-        if qualifier.map_or(is_numbered, |word| is_in(word, &["primary"])) {
-            return Some(Holds::LongKey);
+        Some(if is_other { NameKind::Ambiguous } else { NameKind::Password })
+    } else if is_one_of(word, &["key"]) {
+        if qualifier.map_or(is_numbered, |word| is_one_of(word, &["primary"])) {
+            return Some(NameKind::LongKey);
         }
-        (qualifier.is_some() && !is_harmless()).then_some(Holds::Key)
-    } else if is_in(word, &["keys", "tokens", "secrets", "passwords"]) {
+        (qualifier.is_some() && !is_harmless()).then_some(NameKind::Key)
+    } else if is_one_of(word, &["keys", "tokens", "secrets", "passwords"]) {
         // A list may as well hold their names or ids.
-        let opens_something =
-            qualifier.is_some_and(|word| is_in(word, ACCESS_WORDS) || is_in(word, &["function"]));
-        (opens_something || is_in(word, &["passwords"])).then_some(Holds::Unsure)
-    } else if is_in(word, &["token"]) {
-        (!is_harmless()).then_some(Holds::Key)
-    } else if is_in(word, &["cookie"]) {
-        // A header holds many cookies, which `web` reads one by one.
-        let is_variable = word == b"COOKIE" && !qualifier.is_some_and(|word| is_in(word, &["set"]));
-        let gives_access = qualifier.is_some_and(|word| is_in(word, &["erlang", "session", "auth", "login"]));
-        (is_variable || gives_access).then_some(Holds::Key)
-    } else if KEY_ENDINGS.iter().any(|ending| ends_with(word, ending)) {
+        let gives_access =
+            qualifier.is_some_and(|word| is_one_of(word, ACCESS_WORDS) || is_one_of(word, &["function"]));
+        (gives_access || is_one_of(word, &["passwords"])).then_some(NameKind::Ambiguous)
+    } else if is_one_of(word, &["token"]) {
+        (!is_harmless()).then_some(NameKind::Key)
+    } else if is_one_of(word, &["cookie"]) {
+        // A header holds many cookies, which the `http` module reads one by one.
+        let is_upper_case = word == b"COOKIE" && !qualifier.is_some_and(|word| is_one_of(word, &["set"]));
+        let gives_access =
+            qualifier.is_some_and(|word| is_one_of(word, &["erlang", "session", "auth", "login"]));
+        (is_upper_case || gives_access).then_some(NameKind::Key)
+    } else if KEY_ENDINGS.iter().any(|ending| ends_with_ignoring_case(word, ending)) {
         // `GOOGLE_APPLICATION_CREDENTIALS` is a path.
-        Some(if qualifier.is_some_and(|word| is_in(word, &["application"])) && ends_with(word, "s") {
-            Holds::Unsure
-        } else {
-            Holds::Key
-        })
+        Some(
+            if qualifier.is_some_and(|word| is_one_of(word, &["application"]))
+                && ends_with_ignoring_case(word, "s")
+            {
+                NameKind::Ambiguous
+            } else {
+                NameKind::Key
+            },
+        )
     } else {
-        is_in(word, &["auth", "authorization", "bearer"]).then_some(Holds::Authorization)
+        is_one_of(word, &["auth", "authorization", "bearer"]).then_some(NameKind::Authorization)
     }
-}
-
-/// Splits at punctuation and at the humps of `camelCase` and `APIKey`.
-pub(crate) fn words(name: &[u8]) -> Vec<&[u8]> {
-    let mut words = Vec::new();
-    for part in name.split(|byte| !byte.is_ascii_alphanumeric()).filter(|part| !part.is_empty()) {
-        let mut start = 0;
-        for at in (1..part.len()).filter(|&at| part[at].is_ascii_uppercase()) {
-            if part[at - 1].is_ascii_lowercase() || part.get(at + 1).is_some_and(u8::is_ascii_lowercase) {
-                words.push(&part[start..at]);
-                start = at;
-            }
-        }
-        words.push(&part[start..]);
-    }
-    words
-}
-
-pub(crate) fn is_in(word: &[u8], list: &[&str]) -> bool {
-    list.iter().any(|entry| word.eq_ignore_ascii_case(entry.as_bytes()))
-}
-
-pub(crate) fn ends_with(word: &[u8], ending: &str) -> bool {
-    tail(word, ending.len()).eq_ignore_ascii_case(ending.as_bytes())
 }

@@ -1,9 +1,11 @@
-//! Values that stand where a secret would, and are none.
+//! Recognises values that stand where a secret would but are not secret: placeholders, hashes, references and the
+//! like.
 
-use crate::alphabet::{ALNUM, HEX, WORD, contains, head, strip_any};
+use crate::alphabet::{ALNUM, HEX, WORD};
+use crate::bytes::{contains, head, strip_any};
 
-/// Too long to turn up in a real token by chance.
-const STAND_INS: &[&str] = &[
+/// Parts of placeholders. Each is too long to appear in a real token by chance.
+const PLACEHOLDER_WORDS: &[&str] = &[
     "example",
     "sample",
     "placeholder",
@@ -18,18 +20,19 @@ const STAND_INS: &[&str] = &[
     "550e8400-e29b",
 ];
 
-/// What people make up passwords from in documentation and tests.
-const STOCK_WORDS: &[&str] = &[
+/// Words from which people make up passwords for documentation and tests.
+const SAMPLE_WORDS: &[&str] = &[
     "pass", "p@ss", "p%40ss", "pwd", "secret", "token", "test", "fake", "mock", "demo", "change", "default",
     "foo", "user", "admin", "postgres", "mysql", "guest", "local", "abc123", "12345", "qwerty", "invalid",
     "wrong",
 ];
 
-/// The stock words that nobody puts into a password in use.
+/// The sample words that nobody puts into a real password.
 const TEST_WORDS: &[&str] =
     &["test", "fake", "mock", "demo", "change", "foo", "abc123", "123!", "1234", "invalid", "wrong"];
 
-/// As sops, ejson, Jasypt, Spring, dotenvx, Ansible, Vault's transit engine, AWS KMS, Pulumi and OpenSSL begin them.
+/// How ciphertexts start in sops, ejson, Jasypt, Spring, dotenvx, Ansible, Vault's transit engine, AWS KMS, Pulumi
+/// and OpenSSL.
 #[rustfmt::skip]
 const CIPHERTEXT_PREFIXES: &[&str] = &[
     "ENC[", "EJ[", "ENC(", "{cipher}", "encrypted:", "$ANSIBLE_VAULT", "vault:v", "AQICAH", "AQIDAH", "AQECAH", "AAABA",
@@ -56,7 +59,7 @@ const DIGEST_PREFIXES: &[&str] = &[
     "bcrypt",
 ];
 
-/// Publishable keys, then public keys as OpenSSH, age, DER and base64-encoded PEM begin them.
+/// How publishable keys start, and public keys in OpenSSH, age, DER and base64-encoded PEM.
 #[rustfmt::skip]
 const PUBLIC_PREFIXES: &[&str] = &[
     "pk_live_", "pk_test_", "pk.", "phc_", "sb_publishable_", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj", "age1",
@@ -65,11 +68,11 @@ const PUBLIC_PREFIXES: &[&str] = &[
 ];
 
 pub(crate) fn is_placeholder(value: &[u8]) -> bool {
-    is_monotonous(value) || has_any(value, STAND_INS)
+    is_repetitive(value) || has_any(value, PLACEHOLDER_WORDS)
 }
 
-pub(crate) fn has_stock_word(value: &[u8]) -> bool {
-    has_any(value, STOCK_WORDS)
+pub(crate) fn has_sample_word(value: &[u8]) -> bool {
+    has_any(value, SAMPLE_WORDS)
 }
 
 pub(crate) fn has_test_word(value: &[u8]) -> bool {
@@ -82,10 +85,10 @@ pub(crate) fn is_encrypted(value: &[u8]) -> bool {
     is_sealed || strip_any(value, CIPHERTEXT_PREFIXES).is_some()
 }
 
-/// A variable, a template or a format string.
+/// Whether the value is a variable, a template or a format string.
 pub(crate) fn is_reference(value: &[u8]) -> bool {
     match value {
-        [b'$', name @ ..] if WORD.covers(name) => true,
+        [b'$', name @ ..] if WORD.matches_all(name) => true,
         [b'<', .., b'>'] | [b'{', .., b'}'] | [b'[', .., b']'] | [b'%', .., b'%'] => true,
         [b'$' | b'%', b'(', ..] | [b'$' | b'{' | b'#', b'{', ..] => true,
         _ => {
@@ -94,23 +97,23 @@ pub(crate) fn is_reference(value: &[u8]) -> bool {
     }
 }
 
-/// A regular expression, such as a lexer's for a token.
+/// Whether the value is a regular expression, such as a lexer's pattern for a token.
 pub(crate) fn is_pattern(value: &[u8]) -> bool {
     value.contains(&b'[')
         && ["(?:", "a-z", "A-Z", "0-9", "\\w", "\\d", "\\s"].iter().any(|class| contains(value, class))
 }
 
-/// It looks random, but gives nobody access to anything.
+/// Whether the value looks random but gives no access: a hash, a version, a date, an address or a public key.
 pub(crate) fn is_public(value: &[u8]) -> bool {
     let is_crypt_hash =
         matches!(value, [b'$', rest @ ..] if ALNUM.skip(rest).starts_with(b"$") && rest.len() > 30);
     let is_account_address =
-        matches!(value, [b'0', b'x', digits @ ..] if digits.len() <= 40 && HEX.covers(digits));
+        matches!(value, [b'0', b'x', digits @ ..] if digits.len() <= 40 && HEX.matches_all(digits));
     let is_version =
         matches!(value, [b'0'..=b'9', b':', b'0'..=b'9', b'.', ..] | [b'0'..=b'9', b'.', b'0'..=b'9', ..]);
-    let is_mysql_hash = matches!(value, [b'*', digits @ ..] if digits.len() == 40 && HEX.covers(digits));
+    let is_mysql_hash = matches!(value, [b'*', digits @ ..] if digits.len() == 40 && HEX.matches_all(digits));
     let is_postgres_hash =
-        value.strip_prefix(b"md5").is_some_and(|digits| digits.len() == 32 && HEX.covers(digits));
+        value.strip_prefix(b"md5").is_some_and(|digits| digits.len() == 32 && HEX.matches_all(digits));
     let is_date =
         matches!(value, [b'1' | b'2', b'0' | b'9', _, _, b'-', b'0' | b'1', _, b'-', b'0'..=b'3', ..]);
     is_crypt_hash
@@ -122,7 +125,7 @@ pub(crate) fn is_public(value: &[u8]) -> bool {
         || strip_any(value, DIGEST_PREFIXES).or(strip_any(value, PUBLIC_PREFIXES)).is_some()
 }
 
-/// A file or an address: the place where a secret is kept.
+/// Whether the value is a file or an address, and so only says where a secret is kept.
 pub(crate) fn is_location(value: &[u8]) -> bool {
     let is_email = value.contains(&b'@')
         && [".com", ".org", ".net", ".io"].iter().any(|ending| value.ends_with(ending.as_bytes()));
@@ -151,11 +154,14 @@ pub(crate) fn is_location(value: &[u8]) -> bool {
 
 pub(crate) fn is_uuid(value: &[u8]) -> bool {
     matches!(value.get(36), None | Some(b':'))
-        && head(value, 36).split(|&byte| byte == b'-').map(|part| HEX.leading(part)).eq([8, 4, 4, 4, 12])
+        && head(value, 36)
+            .split(|&byte| byte == b'-')
+            .map(|part| HEX.prefix_length(part))
+            .eq([8, 4, 4, 4, 12])
 }
 
-/// Made of few characters, or mostly of runs such as `0000` and `abcd`.
-fn is_monotonous(value: &[u8]) -> bool {
+/// Whether the value has few distinct characters, or is mostly sequences such as `0000` and `abcd`.
+fn is_repetitive(value: &[u8]) -> bool {
     let distinct = value.iter().fold(0u128, |seen, byte| seen | 1 << (byte & 127)).count_ones() as usize;
     let predictable = value.windows(2).filter(|pair| pair[1].wrapping_sub(pair[0]) <= 1).count();
     distinct < (value.len() / 2).min(7) || predictable * 3 > value.len() * 2

@@ -1,18 +1,20 @@
-//! Private keys. What lies between a key's lines varies (escapes, quotes, line numbers, file names), so a key
-//! is read as long base64 runs with short gaps of anything between them.
+//! Finds private keys. The text between a key's lines varies (escapes, quotes, line numbers, file names), so a key
+//! is read as long runs of base64 with short gaps of any text between them.
 
 use std::ops::Range;
 
 use memchr::{memchr_iter, memmem, memrchr};
 
 use crate::Secret;
-use crate::alphabet::{Alphabet, BASE64, BLANK, UPPER, head, strip_any, tail};
+use crate::alphabet::{Alphabet, BASE64, BLANK, UPPER};
+use crate::bytes::{head, strip_any, tail};
 use crate::randomness::could_be_random;
 
 const KIND: &str = "private-key";
 const LABEL: &Alphabet = &UPPER.with(b" ");
-const SHORTEST_LINE: usize = 40;
+const MIN_LINE_LENGTH: usize = 40;
 
+/// The most text that may lie between two parts of a key.
 struct Gap {
     bytes: usize,
     newlines: usize,
@@ -24,11 +26,11 @@ const BETWEEN_LINES: Gap = Gap { bytes: 240, newlines: 2 };
 /// Room for a short last line and PGP's checksum.
 const AFTER_BODY: Gap = Gap { bytes: 600, newlines: 3 };
 
-/// The key whose BEGIN or END line has its `KEY` just before `at`. It starts no earlier than `floor`.
-pub(crate) fn armoured(text: &[u8], at: usize, floor: usize) -> Option<Secret> {
+/// The key whose BEGIN or END line has its `KEY` just before `at`. It starts no earlier than `min_start`.
+pub(crate) fn pem_key(text: &[u8], at: usize, min_start: usize) -> Option<Secret> {
     let before = text[..at].strip_suffix(b"PRIVATE KEY")?;
     let after = strip_any(&text[at..], &["-----", " BLOCK-----", " ----"])?;
-    let label_start = before.len() - LABEL.trailing(tail(before, 32));
+    let label_start = before.len() - LABEL.suffix_length(tail(before, 32));
     let label = BLANK.skip(&before[label_start..]);
     let start =
         label_start - tail(&before[..label_start], 5).iter().rev().take_while(|&&byte| byte == b'-').count();
@@ -37,7 +39,7 @@ pub(crate) fn armoured(text: &[u8], at: usize, floor: usize) -> Option<Secret> {
         let body_end = body_end(text, end)?;
         start..end_line(text, body_end).unwrap_or_else(|| short_line_end(text, body_end))
     } else if label.starts_with(b"END ") {
-        floor + headless_body_start(text.get(floor..start)?)?..end
+        min_start + headless_body_start(text.get(min_start..start)?)?..end
     } else {
         return None;
     };
@@ -61,7 +63,7 @@ fn body_end(text: &[u8], from: usize) -> Option<usize> {
     Some(end)
 }
 
-/// The next run of key material, unless more armour or too wide a gap comes first.
+/// The next line of key material, unless a BEGIN or END line or too wide a gap comes first.
 fn next_line(text: &[u8], from: usize, gap: &Gap) -> Option<Range<usize>> {
     let (mut at, mut newlines) = (from, 0);
     while at - from <= gap.bytes && newlines <= gap.newlines {
@@ -92,7 +94,7 @@ fn base64_length(text: &[u8]) -> usize {
 
 fn is_key_material(run: &[u8]) -> bool {
     let sample = head(run, 80);
-    run.len() >= SHORTEST_LINE
+    run.len() >= MIN_LINE_LENGTH
         && sample.iter().any(u8::is_ascii_uppercase)
         && sample.iter().any(u8::is_ascii_lowercase)
         && could_be_random(sample)
@@ -108,17 +110,18 @@ fn end_line(text: &[u8], body_end: usize) -> Option<usize> {
         .then(|| body_end + gap.len() - rest.len())
 }
 
-/// Takes in the short or cut line that may follow the last whole one.
+/// The end of the key, including the short or truncated line that may follow the last full one.
 fn short_line_end(text: &[u8], body_end: usize) -> usize {
     let Some(rest) = strip_any(&text[body_end..], &["\n", "\r\n", "\\n"]) else { return body_end };
     let line =
         head(rest, BETWEEN_LINES.bytes).split(|byte| b"\r\n\"\\".contains(byte)).next().unwrap_or_default();
-    let last_word = tail(line, BASE64.trailing(line));
-    let is_key = last_word.len() < SHORTEST_LINE && (last_word.ends_with(b"=") || could_be_random(last_word));
+    let last_word = tail(line, BASE64.suffix_length(line));
+    let is_key =
+        last_word.len() < MIN_LINE_LENGTH && (last_word.ends_with(b"=") || could_be_random(last_word));
     if is_key { text.len() - rest.len() + line.len() } else { body_end }
 }
 
-/// Where the key's lines begin in `text`, which stops at an END line: what `tail` shows of a key.
+/// Where a key without a BEGIN line starts, as in the output of `tail`. `text` ends just before the END line.
 fn headless_body_start(text: &[u8]) -> Option<usize> {
     let line_end_before = |at: usize| {
         let window = tail(&text[..at], BETWEEN_LINES.bytes);
@@ -128,7 +131,7 @@ fn headless_body_start(text: &[u8]) -> Option<usize> {
     for index in 0.. {
         let Some(line_end) = line_end_before(at) else { break };
         let line = text[..line_end].strip_suffix(b"\r").unwrap_or(&text[..line_end]);
-        at = line.len() - BASE64.trailing(line);
+        at = line.len() - BASE64.suffix_length(line);
         if is_key_material(&line[at..]) {
             start = Some(at);
         } else if start.is_some() || at == line.len() || index + 1 == AFTER_BODY.newlines {

@@ -1,5 +1,5 @@
-//! Tells generated strings from written ones. Shannon entropy cannot: at twenty characters, an identifier
-//! repeats as few letters as a password does. Pairs of neighbouring characters can.
+//! Tells generated strings from written ones, by how many pairs of neighbouring characters are rare in words.
+//! Shannon entropy does not work: at twenty characters, an identifier repeats as few letters as a password does.
 
 use crate::alphabet::HEX;
 
@@ -27,34 +27,34 @@ const FOLLOWER_BITS: &[u32; 26] = &{
     bits
 };
 
-/// At least the given share of the pairs are ones that people seldom write. Random letters and digits score
-/// about 75%; an identifier scores little more than its humps.
-pub(crate) fn is_odder_than(percent: usize, value: &[u8]) -> bool {
-    let (mut odd, mut judged) = (0, 0);
-    for is_odd in value.windows(2).filter_map(|pair| is_odd_pair(pair[0], pair[1])) {
-        odd += usize::from(is_odd);
-        judged += 1;
+/// Whether at least `percent` of the pairs are ones that people seldom write. Random letters and digits score about
+/// 75%. In an identifier, little is rare except the changes of case.
+pub(crate) fn has_rare_pairs(percent: usize, value: &[u8]) -> bool {
+    let (mut rare, mut counted) = (0, 0);
+    for is_rare in value.windows(2).filter_map(|pair| is_rare_pair(pair[0], pair[1])) {
+        rare += usize::from(is_rare);
+        counted += 1;
     }
-    odd >= 4 && odd * 100 >= judged * percent || is_long_hex(value)
+    rare >= 4 && rare * 100 >= counted * percent || is_long_hex(value)
 }
 
 pub(crate) fn is_random(value: &[u8]) -> bool {
-    is_odder_than(42, value)
+    has_rare_pairs(42, value)
 }
 
-/// For values that a token's prefix or a key's armour already speaks for.
+/// A weaker test, for values that already have a token's prefix or a key's BEGIN line.
 pub(crate) fn could_be_random(value: &[u8]) -> bool {
-    is_odder_than(27, value)
+    has_rare_pairs(27, value)
 }
 
-/// What a password policy asks for, such as a capitalised word with a year and a `!`.
-pub(crate) fn is_mixed(value: &[u8]) -> bool {
+/// Whether the value has three of: small letters, capitals, digits and symbols. Password policies ask for this.
+pub(crate) fn has_three_classes(value: &[u8]) -> bool {
     let classes = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit, is_password_symbol];
     classes.iter().filter(|class| value.iter().any(class)).count() >= 3
 }
 
-/// All four classes of character, and none of the punctuation that code has.
-pub(crate) fn is_strong(value: &[u8]) -> bool {
+/// Whether the value has all four classes of character, and none of the punctuation of code.
+pub(crate) fn is_strong_password(value: &[u8]) -> bool {
     let classes = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit];
     classes.iter().all(|class| value.iter().any(class))
         && value.iter().skip(1).any(|byte| b"!@#$%^&*".contains(byte))
@@ -62,7 +62,7 @@ pub(crate) fn is_strong(value: &[u8]) -> bool {
 }
 
 fn is_long_hex(value: &[u8]) -> bool {
-    value.len() >= 24 && HEX.covers(value) && value.iter().any(u8::is_ascii_alphabetic)
+    value.len() >= 24 && HEX.matches_all(value) && value.iter().any(u8::is_ascii_alphabetic)
 }
 
 fn is_password_symbol(byte: &u8) -> bool {
@@ -70,7 +70,7 @@ fn is_password_symbol(byte: &u8) -> bool {
 }
 
 /// `None` for a pair that says nothing either way.
-fn is_odd_pair(first: u8, second: u8) -> Option<bool> {
+fn is_rare_pair(first: u8, second: u8) -> Option<bool> {
     match (first, second) {
         (b'0'..=b'9', b'0'..=b'9') => None,
         (b'a'..=b'z', b'A'..=b'Z') => Some(true),

@@ -2,17 +2,18 @@
 
 use crate::find;
 
-/// How every marker begins.
+/// The start of every marker.
 pub const MARKER_START: &str = "[REDACTED by ccaudit";
 
-/// A marker changes its neighbours' context, which can bring out a secret that was glued to another. The
-/// limit keeps a crafted chain of those from taking quadratic time.
+/// Replacing one secret can reveal another that was joined to it, so redaction is repeated. The limit keeps a long
+/// chain of such secrets from taking quadratic time.
 const MAX_PASSES: usize = 6;
 
+/// A text whose secrets were replaced with markers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Redacted {
     pub text: String,
-    /// One for each replacement.
+    /// The kind of each secret that was replaced.
     pub kinds: Vec<&'static str>,
 }
 
@@ -28,12 +29,11 @@ pub fn redact(text: &str) -> Option<Redacted> {
     Some(Redacted { text, kinds })
 }
 
-/// Returns the kind of each secret that it replaced.
+/// Redacts `text`, and returns the kind of each secret that was replaced.
 pub fn redact_in_place(text: &mut String) -> Vec<&'static str> {
-    redact(text).map_or_else(Vec::new, |redacted| {
-        *text = redacted.text;
-        redacted.kinds
-    })
+    let Some(redacted) = redact(text) else { return Vec::new() };
+    *text = redacted.text;
+    redacted.kinds
 }
 
 pub(crate) fn marker(kind: &str) -> String {

@@ -1,57 +1,66 @@
-//! Tables, in which a telling name heads a column or stands in a row beside its value.
+//! Finds secrets in tables, where a secret's name heads a column or stands in a row beside its value.
 
 use std::ops::Range;
 
-use crate::alphabet::{Alphabet, BLANK, DOTTED, head, strip_any, tail};
-use crate::name::{Holds, Name, is_descriptive, is_in, is_value_field};
+use crate::alphabet::{Alphabet, BLANK, DOTTED};
+use crate::bytes::{head, strip_any, tail};
+use crate::name::{Name, NameKind, is_metadata_name, is_value_field};
 use crate::randomness::is_random;
+use crate::words::is_one_of;
 use crate::{Secret, credential, lines};
 
 const MAX_LINE: usize = 4096;
 const MAX_NAME: usize = 96;
 const NAME: &Alphabet = &DOTTED.with(b"/ ");
 const HEADING: &Alphabet = &NAME.with(b"()#");
-/// What may stand around a cell's text.
+/// The characters that may surround a cell's text.
 const PADDING: &Alphabet = &BLANK.with(b"\r`\"'");
-const RULE: &Alphabet = &BLANK.with(b"\r-=+|:");
+const BORDER: &Alphabet = &BLANK.with(b"\r-=+|:");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Separator {
     Text(&'static str),
-    /// Two or more.
+    /// Two or more spaces.
     Spaces,
 }
 
 const BARS: [&str; 4] = ["|", "│", "┃", "║"];
 
-/// Reads the table that has a cell ending at `name_end`, from no earlier than `floor`, and returns where it ends.
-pub(crate) fn around(text: &[u8], name_end: usize, floor: usize, found: &mut Vec<Secret>) -> Option<usize> {
+/// Reads the table that has a cell ending at `name_end`, from no earlier than `min_start`, and returns where it ends.
+pub(crate) fn around(
+    text: &[u8],
+    name_end: usize,
+    min_start: usize,
+    found: &mut Vec<Secret>,
+) -> Option<usize> {
     let name_start = name_end - trailing_name(&text[..name_end]);
-    let name_end = name_end + if is_in(head(&text[name_end..], 6), &[" value"]) { 6 } else { 0 };
-    let separator = separator_beside(text, name_start..name_end)?;
-    Name::of(&text[name_start..name_end])?;
+    let name_end = name_end + if is_one_of(head(&text[name_end..], 6), &[" value"]) { 6 } else { 0 };
+    let is_secret_heading = || Name::of(&text[name_start..name_end]).is_some();
+    let separator = separator_beside(text, name_start..name_end).filter(|_| is_secret_heading())?;
     let line = lines::around(text, name_end, MAX_LINE)?;
     if text[line.clone()].starts_with(b"#") {
         return None;
     }
     let width = cells(text, line.clone(), separator).len();
-    let belongs = |line: &Range<usize>| {
+    let is_in_table = |line: &Range<usize>| {
         let count = cells(text, line.clone(), separator).len();
-        is_rule(&text[line.clone()])
+        is_border(&text[line.clone()])
             || count == width
             || separator == Separator::Spaces && width > 1 && count > 1
     };
     let earlier = std::iter::successors(Some(line.clone()), |line| lines::before(text, line, MAX_LINE));
-    let first =
-        earlier.take_while(|line| line.start >= floor && belongs(line)).last().unwrap_or(line.clone());
+    let first = earlier
+        .take_while(|line| line.start >= min_start && is_in_table(line))
+        .last()
+        .unwrap_or(line.clone());
 
     let mut columns = Vec::new();
     let mut end = line.end;
     for line in
-        std::iter::successors(Some(first), |line| lines::after(text, line, MAX_LINE)).take_while(belongs)
+        std::iter::successors(Some(first), |line| lines::after(text, line, MAX_LINE)).take_while(is_in_table)
     {
         end = end.max(line.end);
-        if is_rule(&text[line.clone()]) {
+        if is_border(&text[line.clone()]) {
             continue;
         }
         let row = cells(text, line.clone(), separator);
@@ -61,7 +70,7 @@ pub(crate) fn around(text: &[u8], name_end: usize, floor: usize, found: &mut Vec
         }
         let role = |index: usize| {
             let offset = row[index].start - line.start;
-            // With spaces between them, an empty cell leaves no trace but the place of the next.
+            // In a table aligned with spaces, an empty cell is simply missing, so find the column by its offset.
             let column = if row.len() == columns.len() {
                 columns.get(index)
             } else {
@@ -85,24 +94,27 @@ enum Role {
     /// The values of the names in an earlier column.
     Values,
     /// Facts about the names in an earlier column, such as their digests.
-    Facts,
+    Metadata,
     Other,
 }
 
 fn read_header(text: &[u8], line_start: usize, row: &[Range<usize>]) -> Vec<Column> {
-    let is_heading = |cell: &[u8]| cell.len() <= MAX_NAME && HEADING.covers(cell) && !is_random(cell);
+    let is_heading = |cell: &[u8]| cell.len() <= MAX_NAME && HEADING.matches_all(cell) && !is_random(cell);
     let is_header = row.iter().all(|cell| is_heading(&text[cell.clone()]));
-    // Docker, kubectl and their kin head each column in capitals, and would call a column of values so.
+    // Docker and kubectl head every column in capitals. If such a listing had values, a column would be headed
+    // VALUE.
     let is_listing =
         row.len() > 2 && row.iter().all(|cell| !text[cell.clone()].iter().any(u8::is_ascii_lowercase));
     let role = |heading: &[u8]| match Name::in_listing(heading) {
         _ if !is_header => Role::Other,
         // A column of Kubernetes' or Docker's secrets lists their names.
-        Some(name) if name.holds != Holds::Unsure => {
-            Role::Secrets(Name { is_variable: false, takes_words: name.holds == Holds::Password, ..name })
-        }
+        Some(name) if name.kind != NameKind::Ambiguous => Role::Secrets(Name {
+            is_upper_case: false,
+            allows_passphrase: name.kind == NameKind::Password,
+            ..name
+        }),
         _ if is_value_field(heading) => Role::Values,
-        _ if is_descriptive(heading) || is_listing => Role::Facts,
+        _ if is_metadata_name(heading) || is_listing => Role::Metadata,
         _ => Role::Other,
     };
     row.iter()
@@ -120,22 +132,22 @@ fn read_row(text: &[u8], row: &[Range<usize>], role: impl Fn(usize) -> Role, fou
             Role::Secrets(name) => Some(name),
             Role::Values => label.map(|(name, _)| name),
             Role::Other if !has_values => label
-                .filter(|(name, at)| at + 1 == index && name.holds != Holds::Unsure)
+                .filter(|(name, at)| at + 1 == index && name.kind != NameKind::Ambiguous)
                 .map(|(name, _)| name),
-            Role::Other | Role::Facts => None,
+            Role::Other | Role::Metadata => None,
         };
         if let Some(name) = name.filter(|name| is_secret(cell, *name)) {
             found.push(Secret::without_hosts(credential::kind(name), range.clone()));
-        } else if is_in(cell, &["SecureString"]) {
-            label = Some((Name::CERTAIN, index));
+        } else if is_one_of(cell, &["SecureString"]) {
+            label = Some((Name::KNOWN_SECRET, index));
         } else if cell.len() <= MAX_NAME
-            && NAME.covers(cell)
+            && NAME.matches_all(cell)
             && cell.split(|&byte| byte == b' ').count() <= 3
             && let Some(name) = Name::of(cell)
         {
-            // What stands beside a path in a list is most often its id.
+            // The cell beside a path is usually its id.
             let is_path = cell.contains(&b'/') && !has_values;
-            label = Some((Name { takes_uuid: name.takes_uuid && !is_path, ..name }, index));
+            label = Some((Name { allows_uuid: name.allows_uuid && !is_path, ..name }, index));
         }
     }
 }
@@ -144,18 +156,18 @@ fn read_row(text: &[u8], row: &[Range<usize>], role: impl Fn(usize) -> Role, fou
 fn is_secret(cell: &[u8], name: Name) -> bool {
     let is_code = !is_random(cell) && cell.iter().any(|byte| b"/(=,;".contains(byte));
     let is_name =
-        cell.len() <= MAX_NAME && !is_random(cell) && DOTTED.covers(cell) && Name::of(cell).is_some();
-    !is_code && !is_name && credential::is_whole(cell, name)
+        cell.len() <= MAX_NAME && !is_random(cell) && DOTTED.matches_all(cell) && Name::of(cell).is_some();
+    !is_code && !is_name && credential::is_secret_value(cell, name)
 }
 
 /// The length of the words that end `text`, with single spaces between them.
 fn trailing_name(text: &[u8]) -> usize {
-    let run = tail(text, NAME.trailing(tail(text, MAX_NAME)));
+    let run = tail(text, NAME.suffix_length(tail(text, MAX_NAME)));
     let gap = run.windows(2).rposition(|pair| pair == b"  ").map_or(0, |at| at + 2);
     run[gap..].trim_ascii_start().len()
 }
 
-/// `None` unless the name fills a cell.
+/// The separator of the table around `name`. `None` unless the name fills a whole cell.
 fn separator_beside(text: &[u8], name: Range<usize>) -> Option<Separator> {
     const QUOTES: &Alphabet = &Alphabet::NONE.with(b"`\"");
     const SPACES: &Alphabet = &Alphabet::NONE.with(b" \r");
@@ -188,7 +200,7 @@ fn separator_beside(text: &[u8], name: Range<usize>) -> Option<Separator> {
     is_spaced.then_some(Separator::Spaces)
 }
 
-/// The cells of a line, without their padding. Only those between spaces are never empty.
+/// The cells of a line, without their padding. Empty cells are kept, unless the separator is spaces.
 fn cells(text: &[u8], line: Range<usize>, separator: Separator) -> Vec<Range<usize>> {
     let mark = match separator {
         Separator::Text(mark) => mark.as_bytes(),
@@ -216,7 +228,7 @@ fn cells(text: &[u8], line: Range<usize>, separator: Separator) -> Vec<Range<usi
 }
 
 /// A line of dashes, or of the characters that draw boxes.
-fn is_rule(line: &[u8]) -> bool {
-    line.iter().all(|&byte| RULE.has(byte) || !byte.is_ascii())
+fn is_border(line: &[u8]) -> bool {
+    line.iter().all(|&byte| BORDER.has(byte) || !byte.is_ascii())
         && line.iter().any(|byte| !b" \t\r|".contains(byte))
 }

@@ -1,16 +1,17 @@
-//! Where a value begins and ends, in whichever language it is written.
+//! Finds where a value begins and ends, in any of the common languages and file formats.
 
-use crate::alphabet::{ALNUM, Alphabet, BLANK, DOTTED, WORD, head, strip_any};
+use crate::alphabet::{ALNUM, Alphabet, BLANK, DOTTED, WORD};
+use crate::bytes::{head, strip_any};
 
-/// How the value is tied to its name.
+/// What stands between a name and its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Link {
+pub(crate) enum Operator {
     /// `name=value`, as in a shell, an env file or a query string.
     Tight,
     /// `name = value` or `name: value`, where a bare value may be code.
     Spaced,
     /// `name value` or `"name", "value"`, which may as well be prose or a list.
-    Loose,
+    Implicit,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,38 +29,41 @@ const BARE: &Alphabet = &DOTTED.with(b"+/=~!@#$%^*?:");
 const BARE_TO_LINE_END: &Alphabet = &BARE.with(b"&|;,()[]{}<>");
 const IN_ESCAPED_QUOTES: &Alphabet = &BARE_TO_LINE_END.with(b"'`");
 
-/// Steps from the end of a name over whatever ties it to a value.
-pub(crate) fn after_link(text: &[u8]) -> Option<(Link, &[u8])> {
+/// Skips the operator at the start of `text`, which follows a name. Returns the operator and the text from the
+/// value on.
+pub(crate) fn after_operator(text: &[u8]) -> Option<(Operator, &[u8])> {
     let closed = strip_any(text, &["\"]", "']", "\"", "'", "\\\"", "[]"]);
     let after_name = closed.unwrap_or(text);
     let rest = BLANK.skip(after_name);
     let is_spaced = rest.len() < after_name.len();
     if let Some(value) = paired_value(rest) {
-        return Some((Link::Spaced, value));
+        return Some((Operator::Spaced, value));
     }
     match rest {
         [b':', b':', ..] => None,
         [b'=', b'=', b'=', value @ ..]
         | [b'=' | b':' | b'?', b'=', value @ ..]
-        | [b'=', b'>', value @ ..] => Some((Link::Spaced, BLANK.skip(value))),
+        | [b'=', b'>', value @ ..] => Some((Operator::Spaced, BLANK.skip(value))),
         // In a shell, `NAME= command` leaves the name empty.
-        [b'=', value @ ..] if !is_spaced && closed.is_none() && BLANK.leading(value) == 0 => {
-            Some((Link::Tight, value))
+        [b'=', value @ ..] if !is_spaced && closed.is_none() && BLANK.prefix_length(value) == 0 => {
+            Some((Operator::Tight, value))
         }
-        [b'=', value @ ..] => Some((Link::Spaced, continued(value))),
-        [b':', value @ ..] => Some((Link::Spaced, after_type(value).unwrap_or_else(|| continued(value)))),
+        [b'=', value @ ..] => Some((Operator::Spaced, continued(value))),
+        [b':', value @ ..] => Some((Operator::Spaced, after_type(value).unwrap_or_else(|| continued(value)))),
         [b'>', value @ ..] if !is_spaced => {
-            Some((Link::Spaced, strip_any(value, &["<![CDATA["]).unwrap_or(value)))
+            Some((Operator::Spaced, strip_any(value, &["<![CDATA["]).unwrap_or(value)))
         }
-        [b',', value @ ..] if closed.is_some() => Some((Link::Loose, LINE_BREAK.skip(value)))
+        [b',', value @ ..] if closed.is_some() => Some((Operator::Implicit, LINE_BREAK.skip(value)))
             .filter(|(_, value)| after_quote(value).0 != Quote::None),
         // `redis-cli` numbers a setting's name and its value.
-        [b'\n', b'2', b')', b' ', value @ ..] if closed.is_some() => Some((Link::Spaced, value)),
-        [b'i', b's', b':', b' ', value @ ..] if is_spaced => Some((Link::Spaced, BLANK.skip(value))),
-        [b'i', b's', b' ', value @ ..] if is_spaced => Some((Link::Loose, value)),
+        [b'\n', b'2', b')', b' ', value @ ..] if closed.is_some() => Some((Operator::Spaced, value)),
+        [b'i', b's', b':', b' ', value @ ..] if is_spaced => Some((Operator::Spaced, BLANK.skip(value))),
+        [b'i', b's', b' ', value @ ..] if is_spaced => Some((Operator::Implicit, value)),
         // One of several, as in `Unseal Key 2: value`.
-        [b'1'..=b'9', b':', b' ', value @ ..] if is_spaced => Some((Link::Spaced, value)),
-        _ if is_spaced => Some(after_type(rest).map_or((Link::Loose, rest), |value| (Link::Spaced, value))),
+        [b'1'..=b'9', b':', b' ', value @ ..] if is_spaced => Some((Operator::Spaced, value)),
+        _ if is_spaced => {
+            Some(after_type(rest).map_or((Operator::Implicit, rest), |value| (Operator::Spaced, value)))
+        }
         _ => None,
     }
 }
@@ -72,7 +76,7 @@ fn paired_value(text: &[u8]) -> Option<&[u8]> {
 
 /// The string in `name: Type = "value"`.
 fn after_type(text: &[u8]) -> Option<&[u8]> {
-    let value = text[TYPE.leading(head(text, 24))..].strip_prefix(b"= ")?;
+    let value = text[TYPE.prefix_length(head(text, 24))..].strip_prefix(b"= ")?;
     (after_quote(value).0 != Quote::None).then_some(value)
 }
 
@@ -98,9 +102,9 @@ pub(crate) fn after_quote(text: &[u8]) -> (Quote, &[u8]) {
 }
 
 /// The length of the value that starts `text`, or `None` if it is prose, bytes or an expression.
-pub(crate) fn length(text: &[u8], quote: Quote, link: Link) -> Option<usize> {
+pub(crate) fn length(text: &[u8], quote: Quote, operator: Operator) -> Option<usize> {
     match quote {
-        Quote::None => bare_length(text, link),
+        Quote::None => bare_length(text, operator),
         Quote::Plain(quote) => quoted_length(text, quote),
         Quote::Escaped => Some(escaped_length(text)),
     }
@@ -130,13 +134,13 @@ fn quoted_length(text: &[u8], quote: u8) -> Option<usize> {
     }
 }
 
-fn bare_length(text: &[u8], link: Link) -> Option<usize> {
-    let narrow = BARE.leading(text);
-    let is_plain_word = DOTTED.covers(&text[..narrow]);
-    let wide = narrow + BARE_TO_LINE_END.leading(&text[narrow..]);
+fn bare_length(text: &[u8], operator: Operator) -> Option<usize> {
+    let narrow = BARE.prefix_length(text);
+    let is_plain_word = DOTTED.matches_all(&text[..narrow]);
+    let wide = narrow + BARE_TO_LINE_END.prefix_length(&text[narrow..]);
     let more = &text[narrow..wide];
     // `&next=`, `;Next=` and `</tag>` belong to what surrounds the value.
-    let is_next_field = matches!(more, [b'&' | b';' | b',', field @ ..] if WORD.leading(field) > 1 && WORD.skip(field).starts_with(b"="));
+    let is_next_field = matches!(more, [b'&' | b';' | b',', field @ ..] if WORD.prefix_length(field) > 1 && WORD.skip(field).starts_with(b"="));
     let is_punctuation = more.starts_with(b"</") || !more.iter().any(|&byte| ALNUM.has(byte));
     match more.first() {
         Some(b'(' | b'[' | b'<' | b'{')
@@ -144,17 +148,19 @@ fn bare_length(text: &[u8], link: Link) -> Option<usize> {
         {
             None
         }
-        Some(b';') if link != Link::Tight && is_plain_word && is_punctuation => None,
+        Some(b';') if operator != Operator::Tight && is_plain_word && is_punctuation => None,
         _ if is_next_field || is_punctuation => Some(narrow),
         _ if matches!(text.get(wide), None | Some(b'\r' | b'\n' | b'\\')) => Some(wide),
         // One of a list of quoted settings, as in `docker inspect`.
-        _ if link == Link::Tight && strip_any(&text[wide..], &["\",", "\"\n", "\"]"]).is_some() => Some(wide),
+        _ if operator == Operator::Tight && strip_any(&text[wide..], &["\",", "\"\n", "\"]"]).is_some() => {
+            Some(wide)
+        }
         Some(b'(' | b'[' | b'<' | b'{') => None,
         _ => Some(narrow),
     }
 }
 
-/// How far the rest of a value that is already known to be a secret reaches.
+/// The length of the rest of a value that is already known to be a secret.
 pub(crate) fn unbroken_length(text: &[u8], quote: Quote) -> usize {
-    if quote == Quote::None { BARE.leading(text) } else { BARE_TO_LINE_END.leading(text) }
+    if quote == Quote::None { BARE.prefix_length(text) } else { BARE_TO_LINE_END.prefix_length(text) }
 }

@@ -1,3 +1,5 @@
+//! Secrets that are recognised by the name or the text around them.
+
 use super::{Random, assert_clean, assert_found_in, values};
 use crate::alphabet::{ALNUM, Alphabet, BASE64};
 use crate::is_secret_name;
@@ -62,7 +64,7 @@ fn a_random_value_is_found_in_every_syntax() {
 }
 
 #[test]
-fn a_placeholder_is_found_in_none() {
+fn a_placeholder_is_clean_in_every_syntax() {
     for value in [
         "",
         "xxxxxxxxxxxxxxxxxxxxxxxx",
@@ -110,7 +112,7 @@ fn random_values_are_found_nearly_always() {
 }
 
 #[test]
-fn a_chosen_password_counts_if_it_reads_as_real() {
+fn a_realistic_human_password_is_found() {
     let templates =
         ["DB_PASSWORD=§", "password: §", "password = \"§\"", "mysql://root:§@db/app", "curl -u me:§ host"];
     assert_found_in(&templates, &["Winter", "2031", "!"].concat());
@@ -260,7 +262,7 @@ fn code_is_clean() {
 }
 
 #[test]
-fn names() {
+fn secret_names_are_told_from_other_names() {
     let secret = "AWS_SECRET_ACCESS_KEY GITHUB_TOKEN DB_PASSWORD PGPASSWORD STRIPE_KEY apiKey client_secret MYSQL_PWD APIKey \
                   SECRET_KEY_BASE DB_PASS _authToken x-api-key API_KEY_2 token SSH_PRIVATE_KEY";
     let other = "PWD OLDPWD KEY SSH_AUTH_SOCK PUBLIC_KEY TOKEN_URL PASSWORD_FILE MAX_TOKENS CACHE_KEY PRIMARY_KEY PATH \

@@ -57,10 +57,14 @@ fn assert_clean(templates: &[&str], value: &str) {
 #[test]
 fn this_crate_holds_no_secret() {
     let mut pending = vec![std::path::PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("src")];
+    let mut files_read = 0;
     while let Some(path) = pending.pop() {
-        match path.read_dir() {
-            Ok(entries) => pending.extend(entries.map(|entry| entry.unwrap().path())),
-            Err(_) => assert_eq!(values(&std::fs::read_to_string(&path).unwrap()), [""; 0], "{path:?}"),
+        if path.is_dir() {
+            pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else {
+            assert_eq!(values(&std::fs::read_to_string(&path).unwrap()), [""; 0], "{path:?}");
+            files_read += 1;
         }
     }
+    assert!(files_read > 0);
 }

@@ -1,3 +1,5 @@
+//! Private keys, in each of the ways that they get printed.
+
 use super::{Random, assert_clean};
 use crate::alphabet::ALNUM;
 use crate::redact;
@@ -64,7 +66,7 @@ fn a_putty_file_keeps_its_public_half() {
 }
 
 #[test]
-fn armour_without_a_private_body_is_clean() {
+fn pem_lines_without_a_private_key_are_clean() {
     let templates = [
         "if text.starts_with(\"-----BEGIN §-----\") {\n    parse(text)\n}",
         "-----BEGIN §-----\n...\n-----END §-----",

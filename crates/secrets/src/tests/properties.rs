@@ -1,3 +1,5 @@
+//! Properties that hold for any input.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -15,7 +17,7 @@ const FRAGMENTS: &[&str] = &[
     "cGFzc3dvcmQ9", "---\n",
 ];
 
-fn hostile_text() -> impl Strategy<Value = String> {
+fn awkward_text() -> impl Strategy<Value = String> {
     let fragment = prop_oneof![
         4 => prop::sample::select(FRAGMENTS).prop_map(str::to_owned),
         1 => (any::<u64>(), 0..80usize).prop_map(|(seed, length)| Random(seed).text(ALNUM, length)),
@@ -27,7 +29,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 3000, ..Default::default() })]
 
     #[test]
-    fn findings_are_ordered_and_apart_in_any_bytes(text in hostile_text(), damage in any::<[(usize, u8); 3]>()) {
+    fn secrets_are_ordered_and_never_overlap(text in awkward_text(), damage in any::<[(usize, u8); 3]>()) {
         is_secret_name(&text);
         let mut bytes = text.into_bytes();
         for (at, byte) in damage {
@@ -41,7 +43,7 @@ proptest! {
     }
 
     #[test]
-    fn redaction_keeps_the_lines_and_leaves_nothing(text in hostile_text()) {
+    fn redaction_keeps_the_lines_and_leaves_nothing(text in awkward_text()) {
         if let Some(redacted) = redact(&text) {
             prop_assert_eq!(redacted.text.matches('\n').count(), text.matches('\n').count());
             prop_assert!(redacted.text.contains(MARKER_START));

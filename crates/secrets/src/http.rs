@@ -1,14 +1,16 @@
-//! What gives access over HTTP with no password: the signature of a signed URL, and a session's cookie.
+//! Finds secrets that give access over HTTP without a password: the signature of a signed URL, and session cookies.
 
 use crate::Secret;
-use crate::alphabet::{ANY_BASE64, Alphabet, DOTTED, URL_SAFE, contains, head, strip_any, tail};
-use crate::name::{ends_with, is_in, is_plain_token};
+use crate::alphabet::{ANY_BASE64, Alphabet, DOTTED, URL_SAFE};
+use crate::bytes::{contains, head, strip_any, tail};
+use crate::name::is_csrf_or_page_token;
 use crate::placeholder::is_placeholder;
 use crate::randomness::is_random;
+use crate::words::{ends_with_ignoring_case, is_one_of};
 
 const VALUE: &Alphabet = &ANY_BASE64.with(b"%~.");
-const SAMPLE: usize = 72;
-const SHORTEST: usize = 20;
+const SAMPLE_LENGTH: usize = 72;
+const MIN_LENGTH: usize = 20;
 const MAX_NAME: usize = 32;
 const MAX_HEADER: usize = 8192;
 const SESSION_NAME_PARTS: &[&str] = &["sess", "sid", "auth", "jwt", "login", "remember"];
@@ -16,13 +18,14 @@ const SESSION_NAME_PARTS: &[&str] = &["sess", "sid", "auth", "jwt", "login", "re
 /// The value of a query's `sig=`, `Signature=` or `code=`, which ends at `start`.
 pub(crate) fn signature(text: &[u8], start: usize) -> Option<Secret> {
     let before = &text[..start - 1];
-    let (before, name) = before.split_at(before.len() - URL_SAFE.trailing(tail(before, MAX_NAME)));
+    let (before, name) = before.split_at(before.len() - URL_SAFE.suffix_length(tail(before, MAX_NAME)));
     // JSON may write `&` as `\u0026`, and HTML as `&amp;`.
     let escaped = name.strip_prefix(b"u0026").filter(|_| before.ends_with(b"\\"));
     let is_in_query = escaped.is_some() || matches!(before, [.., b'?' | b'&' | b';']);
-    let is_signature = is_in(escaped.unwrap_or(name), &["sig"]) || ends_with(name, "signature");
+    let is_signature =
+        is_one_of(escaped.unwrap_or(name), &["sig"]) || ends_with_ignoring_case(name, "signature");
     // A short code is a coupon's or an error's. A long one is an Azure function's key, or completes a login.
-    let is_key = escaped.unwrap_or(name) == b"code" && VALUE.leading(head(&text[start..], 40)) == 40;
+    let is_key = escaped.unwrap_or(name) == b"code" && VALUE.prefix_length(head(&text[start..], 40)) == 40;
     if is_in_query && (is_signature || is_key) { random_value(text, start, "url-signature") } else { None }
 }
 
@@ -34,8 +37,8 @@ pub(crate) fn cookies(text: &[u8], name_end: usize, found: &mut Vec<Secret>) -> 
     let end = start + header.len();
     for cookie in header.split(|&byte| byte == b';') {
         if let Some(equals) = cookie.iter().position(|&byte| byte == b'=') {
-            let name = tail(&cookie[..equals], DOTTED.trailing(&cookie[..equals])).to_ascii_lowercase();
-            if SESSION_NAME_PARTS.iter().any(|part| contains(&name, part)) && !is_plain_token(&name) {
+            let name = tail(&cookie[..equals], DOTTED.suffix_length(&cookie[..equals])).to_ascii_lowercase();
+            if SESSION_NAME_PARTS.iter().any(|part| contains(&name, part)) && !is_csrf_or_page_token(&name) {
                 found.extend(random_value(text, start + equals + 1, "session-cookie"));
             }
         }
@@ -45,7 +48,7 @@ pub(crate) fn cookies(text: &[u8], name_end: usize, found: &mut Vec<Secret>) -> 
 }
 
 fn random_value(text: &[u8], start: usize, kind: &'static str) -> Option<Secret> {
-    let sample = head(&text[start..], VALUE.leading(head(&text[start..], SAMPLE)));
-    (sample.len() >= SHORTEST && is_random(sample) && !is_placeholder(sample))
-        .then(|| Secret::without_hosts(kind, start..start + VALUE.leading(&text[start..])))
+    let sample = head(&text[start..], VALUE.prefix_length(head(&text[start..], SAMPLE_LENGTH)));
+    (sample.len() >= MIN_LENGTH && is_random(sample) && !is_placeholder(sample))
+        .then(|| Secret::without_hosts(kind, start..start + VALUE.prefix_length(&text[start..])))
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::find;
 
-/// How much is searched at a time.
+/// How many bytes are searched at a time.
 const WINDOW: usize = 1 << 20;
-/// How much of the text on each side is searched with it, since a secret is often known by what stands around it.
+/// How many bytes on each side are searched with a window, since many secrets are recognised by their context.
 const MARGIN: usize = 32 << 10;
 
 /// How many secrets there are of each kind.
@@ -14,10 +14,11 @@ const MARGIN: usize = 32 << 10;
 pub struct SecretCounts(BTreeMap<&'static str, usize>);
 
 impl SecretCounts {
+    /// Counts the secrets in `text`.
     pub fn of(text: &[u8]) -> Self {
-        let mut tally = Self::default();
-        tally.scan(text, 0);
-        tally
+        let mut counts = Self::default();
+        counts.scan(text, 0);
+        counts
     }
 
     /// Adds the secrets that begin at the offset `from` or later.
@@ -25,10 +26,10 @@ impl SecretCounts {
         for start in (from..text.len()).step_by(WINDOW) {
             let offset = start.saturating_sub(MARGIN);
             let secrets = find(&text[offset..text.len().min(start + WINDOW + MARGIN)]);
-            let own = secrets
-                .iter()
-                .filter(|secret| (start..start + WINDOW).contains(&(offset + secret.range.start)));
-            self.extend(own.map(|secret| secret.kind));
+            // A secret that starts in a margin is counted with the neighbouring window.
+            let window = start..start + WINDOW;
+            let in_window = secrets.iter().filter(|secret| window.contains(&(offset + secret.range.start)));
+            self.extend(in_window.map(|secret| secret.kind));
         }
     }
 
@@ -36,7 +37,7 @@ impl SecretCounts {
         self.0.values().sum()
     }
 
-    /// In alphabetical order.
+    /// The kinds that were found, in alphabetical order.
     pub fn kinds(&self) -> Vec<&'static str> {
         self.0.keys().copied().collect()
     }
