@@ -28,22 +28,22 @@ pub(crate) fn gate_host<'a>(audit: &'a str, session_dir: &'a Path) -> gate::Host
 
 pub(crate) fn run(
     audit: &LoadedAudit,
-    occasion: &RunOptions,
+    options: &RunOptions,
     emit: &mut dyn FnMut(RunEvent),
 ) -> anyhow::Result<Report> {
-    with_context(audit, occasion, |context| ccaudit_audit::run(&audit.plan, &audit.baseline, context, emit))
+    with_context(audit, options, |context| ccaudit_audit::run(&audit.plan, &audit.baseline, context, emit))
         .context("cannot run the checks")
 }
 
 pub(crate) fn with_context<T>(
     audit: &LoadedAudit,
-    occasion: &RunOptions,
+    options: &RunOptions,
     work: impl FnOnce(&Context) -> T,
 ) -> T {
     let root = &audit.project.root;
     let mut projects = vec![root.clone()];
     // Rules bind a worktree too, and `settings.local.json` is not copied there.
-    projects.extend(occasion.hook.and_then(|hook| hook.event.session_dir.clone()).filter(|dir| dir != root));
+    projects.extend(options.hook.and_then(|hook| hook.event.session_dir.clone()).filter(|dir| dir != root));
     let guard = LazyCell::new(|| GuardSetup::new(root, root));
     let is_readable = |file: &Path| {
         guard.guard().refusal_for_judge(&[Operation::Read(file.to_string_lossy().into_owned())]).is_none()
@@ -52,12 +52,12 @@ pub(crate) fn with_context<T>(
         project: &audit.project,
         settings: &audit.settings,
         tree: &audit.tree,
-        changes: occasion.changes.as_ref(),
-        hook: occasion.hook,
-        transcript: occasion.transcript.clone().or_else(|| occasion.hook?.event.transcript.clone()),
+        changes: options.changes.as_ref(),
+        hook: options.hook,
+        transcript: options.transcript.clone().or_else(|| options.hook?.event.transcript.clone()),
         digests: ccaudit_audit::Digests::default(),
-        deadline: occasion.deadline,
-        cache_dir: environment::cache_dir().filter(|_| !occasion.bypasses_cache),
+        deadline: options.deadline,
+        cache_dir: environment::cache_dir().filter(|_| !options.bypasses_cache),
         is_readable: &is_readable,
         private_paths: &|| guard.settings.private_paths().to_vec(),
         project_dirs: projects,
@@ -70,8 +70,8 @@ pub(crate) fn with_context<T>(
 }
 
 /// For a hook, which shows no progress. `Err` holds the cause if no check could run.
-pub(crate) fn run_quietly(audit: &LoadedAudit, occasion: &RunOptions) -> Result<Report, String> {
-    let report = run_holding_signal(audit, occasion)?;
+pub(crate) fn run_quietly(audit: &LoadedAudit, options: &RunOptions) -> Result<Report, String> {
+    let report = run_deferring_signal(audit, options)?;
     if let Some(interrupt) = report.interrupt {
         interrupt.resume();
     }
@@ -79,9 +79,9 @@ pub(crate) fn run_quietly(audit: &LoadedAudit, occasion: &RunOptions) -> Result<
 }
 
 /// As [`run_quietly`], for a caller that has to clean up before a signal may end the process.
-pub(crate) fn run_holding_signal(audit: &LoadedAudit, occasion: &RunOptions) -> Result<Report, String> {
+pub(crate) fn run_deferring_signal(audit: &LoadedAudit, options: &RunOptions) -> Result<Report, String> {
     if audit.problems.has_errors() {
         return Err("it has mistakes".to_owned());
     }
-    run(audit, occasion, &mut |_| {}).map_err(|error| format!("{error:#}"))
+    run(audit, options, &mut |_| {}).map_err(|error| format!("{error:#}"))
 }

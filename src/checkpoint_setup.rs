@@ -20,26 +20,26 @@ const MAX_NAMED_FILES: usize = 10;
 pub(crate) struct SessionCheckpoints<'a> {
     event: &'a Event,
     recorder: Recorder,
-    fault: Option<String>,
+    error: Option<String>,
 }
 
 impl<'a> SessionCheckpoints<'a> {
     /// `None` for an event that is not an agent's own work.
-    pub(crate) fn of(event: &'a Event) -> Option<Self> {
+    pub(crate) fn for_event(event: &'a Event) -> Option<Self> {
         if environment::is_inside_judge() || environment::is_probe(event) {
             return None;
         }
         let (session, agent) = (event.session_id.as_deref().unwrap_or("unknown"), event.agent.name());
         let store = store_at(project_of(event)?)?;
-        Some(Self { event, recorder: Recorder::new(store, session, agent, settings_for_hook), fault: None })
+        Some(Self { event, recorder: Recorder::new(store, session, agent, settings_for_hook), error: None })
     }
 
     /// A fault is kept for [`Self::finish`]. It must never cost the guard's verdict.
     pub(crate) fn run<T>(&mut self, work: impl FnOnce(&mut Recorder) -> io::Result<T>) -> Result<T, String> {
         match catch_unwind(AssertUnwindSafe(|| work(&mut self.recorder))) {
             Ok(Ok(value)) => Ok(value),
-            Ok(Err(error)) => Err(self.fault.insert(error.to_string()).clone()),
-            Err(_) => Err(self.fault.insert("a fault in ccaudit".to_owned()).clone()),
+            Ok(Err(error)) => Err(self.error.insert(error.to_string()).clone()),
+            Err(_) => Err(self.error.insert("a fault in ccaudit".to_owned()).clone()),
         }
     }
 
@@ -51,12 +51,12 @@ impl<'a> SessionCheckpoints<'a> {
     pub(crate) fn finish(self, reply: &mut Reply) {
         let session = self.event.session_id.as_deref().unwrap_or_default();
         let mut tell_once = |text: String| {
-            if state::is_news(&format!("{session}{text}")) {
+            if state::is_first_time(&format!("{session}{text}")) {
                 reply.add_notice(printable_line(&format!("ccaudit checkpoints: {text}")));
             }
         };
-        if let Some(fault) = &self.fault {
-            tell_once(format!("files are not being saved, so `ccaudit undo` may miss changes: {fault}."));
+        if let Some(error) = &self.error {
+            tell_once(format!("files are not being saved, so `ccaudit undo` may miss changes: {error}."));
         }
         let mut left_out: BTreeMap<LeftOut, Vec<&FilePath>> = BTreeMap::new();
         for notice in &self.recorder.notices {
@@ -78,7 +78,7 @@ impl<'a> SessionCheckpoints<'a> {
             let count = paths.len();
             let project = self.store().project.display();
             let named: Vec<String> = (paths.into_iter().take(MAX_NAMED_FILES))
-                .filter(|path| state::is_news(&format!("{project} {path} {reason}")))
+                .filter(|path| state::is_first_time(&format!("{project} {path} {reason}")))
                 .map(|path| format!("`{path}`"))
                 .collect();
             if !named.is_empty() {
@@ -93,7 +93,7 @@ impl<'a> SessionCheckpoints<'a> {
 
 /// Notes the state at a turn's end, and returns the turn if it made a call that can change something.
 pub(crate) fn end_turn(event: &Event, reply: &mut Reply) -> Option<(Store, Turn)> {
-    let mut checkpoints = SessionCheckpoints::of(event)?;
+    let mut checkpoints = SessionCheckpoints::for_event(event)?;
     let turn = checkpoints.run(|recorder| recorder.at_stop().map(|()| recorder.current_turn()));
     let store = checkpoints.store().clone();
     checkpoints.finish(reply);
@@ -106,7 +106,7 @@ pub(crate) fn is_on() -> bool {
 
 /// Saves all that has changed once an audit's checks, which began at `began`, have run for a hook.
 pub(crate) fn after_checks(event: &Event, audit: &str, began: Moment, reply: &mut Reply) {
-    let Some(mut checkpoints) = SessionCheckpoints::of(event) else { return };
+    let Some(mut checkpoints) = SessionCheckpoints::for_event(event) else { return };
     let _ = checkpoints.run(|recorder| {
         recorder.note_checks(format!("ccaudit run {audit}"), began)?;
         if is_end_of_turn(event) { recorder.at_stop() } else { recorder.save_progress() }

@@ -53,7 +53,7 @@ pub(crate) fn profile_suffix() -> String {
 }
 
 /// With a leading `~` replaced.
-pub(crate) fn with_home(path: &Path) -> PathBuf {
+pub(crate) fn expand_tilde(path: &Path) -> PathBuf {
     path.strip_prefix("~").ok().zip(home()).map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
 }
 
@@ -170,7 +170,7 @@ pub(crate) fn is_inside_check() -> bool {
     path("CCAUDIT_AUDIT_DIR").is_some()
 }
 
-pub(crate) fn forbids_colour() -> bool {
+pub(crate) fn is_colour_disabled() -> bool {
     path("NO_COLOR").is_some() || is_dumb_terminal()
 }
 

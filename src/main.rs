@@ -3,24 +3,18 @@
 #![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
 
 mod audit_setup;
-mod borrowed_entries;
 mod checkpoint_setup;
 mod cli;
 mod commands;
-mod company_file;
 mod environment;
 mod folders;
 mod guard_setup;
-mod hook_input;
-mod last_fired;
-mod managed_hooks;
+mod hook_support;
 mod output;
 mod review;
 mod settings;
-mod stable_copy;
 mod state;
 mod trail_setup;
-mod unloaded_gates;
 mod watchdog;
 
 use std::process::ExitCode;
@@ -32,6 +26,7 @@ use clap::Parser;
 use clap::error::ErrorKind;
 
 use cli::{Cli, Command, RunArguments, TrailCommand};
+use hook_support::{borrowed_entries, stable_copy};
 
 /// Rust's own start-up reads the memory map and gives each thread a signal stack, which shows in a hook's time.
 /// With glibc, the arguments can be had without it.
@@ -50,7 +45,7 @@ fn main() -> ExitCode {
     ccaudit_sys::process::survive_file_size_limit();
     // A hook runs on every tool call, and setting up the argument parser would be a good part of its time.
     let result = match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
-        [] if let Some(result) = borrowed_entries::run_with_lost_arguments() => result,
+        [] if let Some(result) = borrowed_entries::run_with_dropped_arguments() => result,
         [only] if only == "hook" => commands::hook::execute(Jobs::BOTH, DEFAULT_AGENT),
         [only] if only == "--hook-mode" => commands::hook::execute(Jobs::GUARD, DEFAULT_AGENT),
         [hook, flag] if hook == "hook" && flag == "--no-guard" => {
@@ -71,25 +66,25 @@ fn main() -> ExitCode {
         [hook, flag] if hook == "hook" && flag == "--plugin" => commands::hook::for_plugin(),
         [run, name]
             if run == "run"
-                && let Some(arguments) = RunArguments::of_bare(name) =>
+                && let Some(arguments) = RunArguments::parse_name_only(name) =>
         {
             execute(Command::Run(arguments))
         }
         [run, words @ ..]
             if run == "run"
-                && let Some(arguments) = RunArguments::of_entry_before_call(words) =>
+                && let Some(arguments) = RunArguments::parse_before_hook(words) =>
         {
             commands::run::execute(&arguments)
         }
         _ => parse_and_execute(),
     };
     result.unwrap_or_else(|error| {
-        output::print_error(&format!("{error:#}{}", remedy(&error)));
+        output::print_error(&format!("{error:#}{}", hint_for_io_error(&error)));
         ExitCode::FAILURE
     })
 }
 
-fn remedy(error: &anyhow::Error) -> &'static str {
+fn hint_for_io_error(error: &anyhow::Error) -> &'static str {
     use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
     match error.chain().find_map(|cause| cause.downcast_ref()).map(std::io::Error::kind) {
         Some(StorageFull | QuotaExceeded) => "; make room on that disk, and try again",
@@ -126,7 +121,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         command,
         Command::Run(_) | Command::List { .. } | Command::Guard(_) | Command::Trail(_) | Command::Compact(_)
     ) {
-        stable_copy::staleness().inspect(|warning| output::print_warning(warning));
+        stable_copy::outdated_warning().inspect(|warning| output::print_warning(warning));
     }
     match command {
         Command::Run(arguments) => commands::run::execute(&arguments),

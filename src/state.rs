@@ -16,7 +16,7 @@ pub(crate) fn file(kind: &str, key: &str, extension: &str) -> io::Result<PathBuf
 }
 
 /// Whether this is the first time that `key` has come up. Without a memory, every time is.
-pub(crate) fn is_news(key: &str) -> bool {
+pub(crate) fn is_first_time(key: &str) -> bool {
     let Ok(mark) = file("told", key, "mark") else { return true };
     let is_new = !mark.exists();
     if is_new {

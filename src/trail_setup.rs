@@ -13,9 +13,10 @@ use ccaudit_config::{Key, Problem, Problems, Reader, Shape, Source, Value};
 use ccaudit_sys::files;
 use ccaudit_trail::{Draft, Origin, Trail};
 
+use crate::hook_support::managed_hooks;
 use crate::output::problems;
 use crate::output::text::printable_line;
-use crate::{environment, managed_hooks, settings, state};
+use crate::{environment, settings, state};
 
 /// Below Claude Code's folder, where the old tool has it.
 pub(crate) const CONFIG: &str = "audit-trail/config.json";
@@ -62,8 +63,8 @@ pub(crate) fn configured_in(claude_dir: &Path) -> Result<Option<Trail>, Problem>
     let fields = Reader { source: &source, problems: &mut Problems::default() }
         .fields(&root, &[Key::new("destDir", Shape::Text, "The trail's folder.")]);
     match fields.and_then(|fields| fields.get("destDir")).map(|node| &node.value) {
-        Some(Value::Scalar(dir)) if environment::with_home(Path::new(&**dir)).is_absolute() => {
-            Ok(Some(Trail { dir: environment::with_home(Path::new(&**dir)) }))
+        Some(Value::Scalar(dir)) if environment::expand_tilde(Path::new(&**dir)).is_absolute() => {
+            Ok(Some(Trail { dir: environment::expand_tilde(Path::new(&**dir)) }))
         }
         _ => Err(source.error(
             root.at,
@@ -100,8 +101,8 @@ pub(crate) fn record(drafts: Vec<Draft>, event: Option<&Event>) -> Option<String
             let session = event.and_then(|event| event.session_id.as_deref());
             let mut lines = Vec::new();
             let refusal = refused_tree.as_deref().map(refusal_notice);
-            for notice in mistakes.iter().map(problems::in_a_line).chain(refusal) {
-                if state::is_news(&format!("{session:?}{notice}")) {
+            for notice in mistakes.iter().map(problems::to_one_line).chain(refusal) {
+                if state::is_first_time(&format!("{session:?}{notice}")) {
                     lines.push(printable_line(&format!("ccaudit: {notice}")));
                 }
             }

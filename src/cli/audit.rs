@@ -68,16 +68,16 @@ pub(crate) struct RunArguments {
 
 impl RunArguments {
     /// For `ccaudit run NAME` with nothing else, which needs no parser.
-    pub(crate) fn of_bare(name: &OsStr) -> Option<Self> {
+    pub(crate) fn parse_name_only(name: &OsStr) -> Option<Self> {
         let audit = audit_name(name.to_str().filter(|name| !name.starts_with('-'))?).ok()?;
         Some(Self { audit, ..Self::default() })
     }
 
     /// For the words after `run` in an entry that `install --before` wrote. It runs before every call, and setting up
     /// the parser would be a good part of its time.
-    pub(crate) fn of_entry_before_call(words: &[OsString]) -> Option<Self> {
+    pub(crate) fn parse_before_hook(words: &[OsString]) -> Option<Self> {
         let (name, options) = words.split_first()?;
-        let mut arguments = Self::of_bare(name)?;
+        let mut arguments = Self::parse_name_only(name)?;
         for option in options.chunks(2) {
             let value = option.get(1)?.to_str()?;
             match option[0].to_str()? {

@@ -4,8 +4,8 @@ mod agent;
 mod audit;
 mod candidates;
 mod guard;
-mod moment;
 mod review;
+mod time_span;
 mod trail;
 mod undo;
 

@@ -1,6 +1,6 @@
 use clap::{Args, ValueEnum};
 
-use super::moment::{Moment, moment};
+use super::time_span::{TimeSpan, parse_time_span};
 
 #[derive(Args)]
 pub(crate) struct ReviewArguments {
@@ -9,8 +9,8 @@ pub(crate) struct ReviewArguments {
     pub(crate) session: Option<String>,
 
     /// Every session of this project since this age, date or local time: `12h`, `yesterday`, `2026-04-28T09:30`
-    #[arg(long, value_name = "WHEN", value_parser = moment, conflicts_with = "session")]
-    pub(crate) since: Option<Moment>,
+    #[arg(long, value_name = "WHEN", value_parser = parse_time_span, conflicts_with = "session")]
+    pub(crate) since: Option<TimeSpan>,
 
     /// Add the changes, redacted
     #[arg(long)]

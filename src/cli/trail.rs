@@ -5,7 +5,7 @@ use ccaudit_agent::Agent;
 use ccaudit_trail::EventType;
 use clap::{Args, Subcommand};
 
-use super::moment::{Moment, moment};
+use super::time_span::{TimeSpan, parse_time_span};
 
 #[derive(Subcommand)]
 pub(crate) enum TrailCommand {
@@ -89,12 +89,12 @@ pub(crate) struct FilterArguments {
     pub(crate) text: Option<String>,
 
     /// From this date, local time or age: `2026-04-28`, `2026-04-28T09:30`, `yesterday`, `2d`
-    #[arg(long, value_name = "WHEN", value_parser = moment)]
-    pub(crate) since: Option<Moment>,
+    #[arg(long, value_name = "WHEN", value_parser = parse_time_span)]
+    pub(crate) since: Option<TimeSpan>,
 
     /// Up to then. A date counts in full
-    #[arg(long, value_name = "WHEN", value_parser = moment)]
-    pub(crate) until: Option<Moment>,
+    #[arg(long, value_name = "WHEN", value_parser = parse_time_span)]
+    pub(crate) until: Option<TimeSpan>,
 
     /// The agent whose session it was
     #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = super::agent::parser())]
@@ -128,8 +128,8 @@ pub(crate) struct ForgetArguments {
     pub(crate) ids: Vec<String>,
 
     /// All entries from before this date or age
-    #[arg(long, value_name = "WHEN", value_parser = moment, conflicts_with = "ids")]
-    pub(crate) before: Option<Moment>,
+    #[arg(long, value_name = "WHEN", value_parser = parse_time_span, conflicts_with = "ids")]
+    pub(crate) before: Option<TimeSpan>,
 
     /// With --before, only this agent's entries
     #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = super::agent::parser(), conflicts_with = "ids")]

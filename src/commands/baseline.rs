@@ -34,18 +34,18 @@ pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
     drop(progress);
     report.interrupt.inspect(|interrupt| interrupt.resume());
 
-    let renewal = earlier.updated(&audit.plan, report.results.iter().map(|it| &it.outcome));
-    if renewal.text.len() as u64 > MAX_BASELINE_MIB << 20 {
+    let updated = earlier.updated(&audit.plan, report.results.iter().map(|it| &it.outcome));
+    if updated.text.len() as u64 > MAX_BASELINE_MIB << 20 {
         bail!(
             "{} findings make a baseline over the limit of {MAX_BASELINE_MIB} MiB; narrow the checks, or split the audit",
-            renewal.findings
+            updated.findings
         );
     }
-    ccaudit_sys::files::rewrite(&file, renewal.text.as_bytes())?;
-    let mut text = not_recorded(&audit.plan, &report, &renewal);
+    ccaudit_sys::files::rewrite(&file, updated.text.as_bytes())?;
+    let mut text = not_recorded(&audit.plan, &report, &updated);
     let shown = printable_line(&file.strip_prefix(&here).unwrap_or(&file).to_string_lossy());
-    let findings = count(renewal.findings, "finding");
-    let advice = match renewal.findings {
+    let findings = count(updated.findings, "finding");
+    let advice = match updated.findings {
         0 => "There was nothing to accept, so any finding will fail.",
         _ => "Commit it, and only new ones will fail.",
     };
@@ -55,23 +55,23 @@ pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
 }
 
 /// What the new baseline does not cover, and why.
-fn not_recorded(plan: &Plan, report: &Report, renewal: &UpdatedBaseline) -> String {
+fn not_recorded(plan: &Plan, report: &Report, updated: &UpdatedBaseline) -> String {
     let (mut text, mut notes) = (String::new(), String::new());
-    for (index, conclusion) in report.results.iter().enumerate() {
+    for (index, result) in report.results.iter().enumerate() {
         let mut note = |sentence: &str| {
             let _ =
                 writeln!(notes, "{}", printable_line(&format!("{}: {sentence}", plan.checks[index].label)));
         };
-        if !matches!(conclusion.outcome, Outcome::Pass(_)) {
-            text += &plain::render(plan, index, conclusion);
+        if !matches!(result.outcome, Outcome::Pass(_)) {
+            text += &plain::render(plan, index, result);
         }
-        if let Outcome::Fail(verdict) = &conclusion.outcome {
+        if let Outcome::Fail(verdict) = &result.outcome {
             note(why_it_still_fails(verdict));
-            if renewal.kept.contains(&index) {
+            if updated.kept.contains(&index) {
                 note("It keeps the findings that it had.");
             }
         }
-        for caution in conclusion.outcome.verdict().iter().flat_map(|verdict| &verdict.cautions) {
+        for caution in result.outcome.verdict().iter().flat_map(|verdict| &verdict.cautions) {
             note(caution);
         }
     }

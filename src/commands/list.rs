@@ -45,8 +45,8 @@ pub(crate) fn execute(as_json: bool) -> anyhow::Result<ExitCode> {
             true => (paint.red("cannot run"), String::new()),
             false => (paint.dim(&count(plan.checks.len(), "check")), rows(&plan, paint)),
         };
-        let faults = textwrap::indent(&problems::render(found.iter(), &here, paint), "  ");
-        sections.push(format!("{}  {state}\n{rows}{faults}", paint.bold(&printable_line(&name))));
+        let problem_lines = textwrap::indent(&problems::render(found.iter(), &here, paint), "  ");
+        sections.push(format!("{}  {state}\n{rows}{problem_lines}", paint.bold(&printable_line(&name))));
     }
     if sections.is_empty() {
         sections.push("No audits yet. `ccaudit init` writes two to start from.\n".to_owned());
@@ -91,7 +91,7 @@ fn audit_json(name: &str, plan: &Plan, found: &Problems, root: &Path) -> Value {
 }
 
 /// The description or, for an inline check without one, the start of what it does.
-fn about(check: &Check) -> Option<String> {
+fn describe(check: &Check) -> Option<String> {
     let mut text = match (&check.description, &check.kind) {
         (Some(description), _) => return Some(printable_line(description)),
         (None, Kind::Run { command }) => command.replace('\n', "; "),
@@ -113,7 +113,7 @@ fn rows(plan: &Plan, paint: Paint) -> String {
 
     let mut rows = String::new();
     for check in &plan.checks {
-        let mut notes: Vec<String> = Vec::from_iter(about(check));
+        let mut notes: Vec<String> = Vec::from_iter(describe(check));
         notes.extend(check.only_warns.then(|| paint.dim("(only warns)")));
         notes.extend(wording::after(plan, check).map(|text| paint.dim(&text)));
         if !check.package.is_empty() {

@@ -39,7 +39,7 @@ pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
         let label = printable_line(&check.label);
         for example in group {
             let name = printable_line(&example.dir.file_name().unwrap_or_default().to_string_lossy());
-            let report = try_out(example, &audit, times)
+            let report = run_example(example, &audit, times)
                 .with_context(|| format!("cannot try {}", example.dir.display()))?;
             report.interrupt.inspect(|interrupt| interrupt.resume());
             cost = cost.into_iter().chain(report.cost_usd()).reduce(|sum, more| sum + more);
@@ -51,9 +51,9 @@ pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
             } else {
                 String::new()
             };
-            let surprise = outcomes.find(|outcome| counts_as(outcome) != expected);
-            wrong += usize::from(surprise.is_some());
-            stdout.print(&match surprise {
+            let mismatch = outcomes.find(|outcome| counts_as(outcome) != expected);
+            wrong += usize::from(mismatch.is_some());
+            stdout.print(&match mismatch {
                 None => format!("{} {label}: {name}{counts}\n", paint.green("ok   ")),
                 Some(outcome) => {
                     let mark = if matches!(counts_as(outcome), "pass" | "fail") {
@@ -63,7 +63,7 @@ pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
                     };
                     format!(
                         "{mark} {label}: {name} {}{counts}\n{}",
-                        in_words(outcome),
+                        describe_mismatch(outcome),
                         plain::details(outcome)
                     )
                 }
@@ -97,7 +97,7 @@ fn counts_as(outcome: &Outcome) -> &'static str {
     if *outcome == Outcome::Skip(Skip::Unless) { "pass" } else { outcome.name() }
 }
 
-fn in_words(outcome: &Outcome) -> &'static str {
+fn describe_mismatch(outcome: &Outcome) -> &'static str {
     match outcome {
         Outcome::Pass(_) => "should fail, and passed",
         Outcome::Fail(_) => "should pass, and failed",
@@ -112,7 +112,7 @@ fn in_words(outcome: &Outcome) -> &'static str {
     }
 }
 
-fn try_out(example: &Example, audit: &LoadedAudit, times: usize) -> anyhow::Result<Report> {
+fn run_example(example: &Example, audit: &LoadedAudit, times: usize) -> anyhow::Result<Report> {
     let place = ccaudit_sys::files::private_temp_dir(&environment::temp_dir())?;
     let examples::PreparedExample { project, plan, transcript } =
         example.copy(&audit.project, &audit.plan, times, place.path())?;

@@ -13,7 +13,7 @@ const FAILURE_WORDS: [&str; 17] = [
 const PASS_WORDS: [&str; 6] = ["ok", "pass", "passed", "✓", "✔", "✅"];
 
 /// A check's findings, or else the lines that speak of a failure. Empty if none stands out.
-pub(crate) fn of(outcome: &Outcome) -> Vec<String> {
+pub(crate) fn select(outcome: &Outcome) -> Vec<String> {
     let Outcome::Fail(verdict) = outcome else { return Vec::new() };
     if !verdict.is_from_shell() && verdict.findings.iter().all(|finding| finding.tool.is_none()) {
         return Vec::new();
@@ -22,10 +22,10 @@ pub(crate) fn of(outcome: &Outcome) -> Vec<String> {
         return findings::listed(verdict).take(MAX_LINES).collect();
     }
     let lines = verdict.output().or(verdict.reason()).unwrap_or_default().lines();
-    lines.filter(|line| tells_of_failure(line)).take(MAX_LINES).map(|line| printable(line.trim())).collect()
+    lines.filter(|line| mentions_failure(line)).take(MAX_LINES).map(|line| printable(line.trim())).collect()
 }
 
-fn tells_of_failure(line: &str) -> bool {
+fn mentions_failure(line: &str) -> bool {
     let lower = line.to_lowercase();
     let is_separator = |it: char| it.is_whitespace() || ":,;!()[]".contains(it);
     let words: Vec<&str> =
@@ -57,7 +57,7 @@ mod tests {
             "a.c:3: error: no such type",
             "AssertionError: 3 != 4",
         ] {
-            assert!(tells_of_failure(line), "{line}");
+            assert!(mentions_failure(line), "{line}");
         }
         for line in [
             "ok 3 - reports an error",
@@ -67,7 +67,7 @@ mod tests {
             "src/error.rs",
             "",
         ] {
-            assert!(!tells_of_failure(line), "{line}");
+            assert!(!mentions_failure(line), "{line}");
         }
     }
 }

@@ -9,7 +9,7 @@ use super::text::printable;
 const MAX_LISTED_FINDINGS: usize = 200;
 
 /// What is wrong, without the place: `F401 unused import`, or `test_login failed: 401 != 200`.
-pub(super) fn fault(finding: &Finding) -> String {
+pub(super) fn description(finding: &Finding) -> String {
     let mut parts = Vec::new();
     if finding.is_warning {
         parts.push("warning:".to_owned());
@@ -23,24 +23,24 @@ pub(super) fn fault(finding: &Finding) -> String {
 }
 
 /// The place and the fault, safe to print.
-pub(super) fn in_full(finding: &Finding) -> String {
+pub(super) fn with_location(finding: &Finding) -> String {
     if finding.file.is_empty() && finding.tool.is_some() {
-        return printable(&fault(finding));
+        return printable(&description(finding));
     }
     let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
-    let doubt = match finding.quote.as_deref().map(str::trim) {
+    let caveat = match finding.quote.as_deref().map(str::trim) {
         // A failing test is known by its name, wherever it is.
         _ if finding.is_verified() || finding.test.is_some() => String::new(),
         None | Some("") => " (unverified)".to_owned(),
         Some(quote) => format!(" (unverified: `{quote:.200}` is not in that file)"),
     };
-    printable(&format!("{}{line}: {}{doubt}", finding.file, fault(finding)))
+    printable(&format!("{}{line}: {}{caveat}", finding.file, description(finding)))
 }
 
 /// The findings for a list that people read: errors before warnings, and no more than can be of use.
 pub(super) fn listed(verdict: &Verdict) -> impl Iterator<Item = String> {
     let more = verdict.findings.len().checked_sub(MAX_LISTED_FINDINGS).filter(|count| *count > 0);
-    most_important(verdict).map(in_full).chain(more.map(|count| format!("and {count} more")))
+    most_important(verdict).map(with_location).chain(more.map(|count| format!("and {count} more")))
 }
 
 fn most_important(verdict: &Verdict) -> impl Iterator<Item = &Finding> {
@@ -50,7 +50,7 @@ fn most_important(verdict: &Verdict) -> impl Iterator<Item = &Finding> {
 }
 
 /// Whether the output opens with all of its findings, one to a line, so that a list would only repeat it.
-pub(super) fn lead_the_output(verdict: &Verdict) -> bool {
+pub(super) fn are_at_start_of_output(verdict: &Verdict) -> bool {
     let Some(output) = verdict.output() else { return false };
     let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty());
     verdict.findings.iter().take(MAX_LISTED_FINDINGS).all(|finding| {
@@ -87,13 +87,14 @@ fn is_whole_line(finding: &Finding) -> bool {
 }
 
 /// Whether a finding is an entry of its own in the formats for CI.
-pub(super) fn stands_alone(finding: &Finding) -> bool {
+pub(super) fn is_separate_entry(finding: &Finding) -> bool {
     finding.is_verified() || finding.test.is_some() || finding.rule.is_some()
 }
 
 /// What a failure has to say besides the findings that stand alone.
 pub(super) fn remainder(verdict: &Verdict) -> Option<String> {
-    let has_entries = verdict.findings.iter().any(|finding| stands_alone(finding) && !finding.is_warning);
+    let has_entries =
+        verdict.findings.iter().any(|finding| is_separate_entry(finding) && !finding.is_warning);
     let mut texts = Vec::new();
     if verdict.is_from_shell() && !verdict.lists_findings {
         texts.extend(verdict.reason().into_iter().chain(verdict.output()).map(printable));
@@ -102,8 +103,9 @@ pub(super) fn remainder(verdict: &Verdict) -> Option<String> {
     }
     let is_in_output =
         |finding: &Finding| !has_entries && verdict.lists_findings && !finding.printed.is_empty();
-    let doubtful = verdict.findings.iter().filter(|finding| !stands_alone(finding) && !is_in_output(finding));
-    texts.extend(doubtful.map(in_full));
+    let doubtful =
+        verdict.findings.iter().filter(|finding| !is_separate_entry(finding) && !is_in_output(finding));
+    texts.extend(doubtful.map(with_location));
     texts.extend(verdict.failures().map(printable));
     match (texts.is_empty(), has_entries) {
         (true, true) => None,

@@ -77,7 +77,7 @@ impl Reporter for Interactive<'_> {
         };
         page.passes(&self.results);
         page.skips(&self.results);
-        page.faults(&self.results);
+        page.failures(&self.results);
         page.summary(self.audit, report);
         self.stdout.print(&page.text);
         self.stdout.close()
@@ -141,7 +141,7 @@ impl Page<'_> {
         }
     }
 
-    fn faults(&mut self, results: &[Finished]) {
+    fn failures(&mut self, results: &[Finished]) {
         for (name, mark) in [
             ("warn", self.paint.yellow("△")),
             ("error", self.paint.yellow("!")),

@@ -43,9 +43,9 @@ impl<'a> Live<'a> {
     pub(super) fn observe(&mut self, event: RunEvent) -> Option<String> {
         match event {
             RunEvent::Started(index) => drop(self.running.insert(index, Instant::now())),
-            RunEvent::Finished(index, conclusion) => {
+            RunEvent::Finished(index, result) => {
                 self.running.remove(&index);
-                self.tally.add(&conclusion.outcome, self.plan.checks[index].is_warning(&conclusion.outcome));
+                self.tally.add(&result.outcome, self.plan.checks[index].is_warning(&result.outcome));
             }
             RunEvent::Tick if self.last_frame.elapsed() >= FRAME => return Some(self.frame()),
             RunEvent::Tick => {}

@@ -7,7 +7,7 @@ pub(crate) mod failing_lines;
 pub(crate) mod feedback;
 mod findings;
 pub(crate) mod formats;
-pub(crate) mod gate;
+pub(crate) mod gate_messages;
 mod interactive;
 mod live;
 mod paint;
@@ -62,7 +62,7 @@ pub(crate) fn reporter<'a>(format: Format, audit: &'a str, plan: &'a Plan) -> Op
 /// Standard output for work that goes on whether or not anyone reads it.
 #[derive(Default)]
 pub(crate) struct Stdout {
-    fault: Option<io::Error>,
+    error: Option<io::Error>,
 }
 
 impl Stdout {
@@ -73,20 +73,20 @@ impl Stdout {
     }
 
     pub(crate) fn print(&mut self, text: &str) {
-        if self.fault.is_none() {
+        if self.error.is_none() {
             let mut stdout = io::stdout().lock();
-            self.fault = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).err();
+            self.error = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).err();
         }
     }
 
-    pub(crate) fn is_gone(&self) -> bool {
-        self.fault.is_some()
+    pub(crate) fn is_closed(&self) -> bool {
+        self.error.is_some()
     }
 
     /// A reader that has left, such as `head`, is no error.
     pub(crate) fn close(self) -> anyhow::Result<()> {
-        let fault = self.fault.filter(|fault| fault.kind() != io::ErrorKind::BrokenPipe);
-        fault.map_or(Ok(()), Err).context("cannot write to standard output")
+        let error = self.error.filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
+        error.map_or(Ok(()), Err).context("cannot write to standard output")
     }
 }
 

@@ -14,11 +14,11 @@ impl Paint {
     pub(crate) const NONE: Self = Self { enabled: false };
 
     pub(crate) fn stdout() -> Self {
-        Self { enabled: io::stdout().is_terminal() && !environment::forbids_colour() }
+        Self { enabled: io::stdout().is_terminal() && !environment::is_colour_disabled() }
     }
 
     pub(crate) fn stderr() -> Self {
-        Self { enabled: io::stderr().is_terminal() && !environment::forbids_colour() }
+        Self { enabled: io::stderr().is_terminal() && !environment::is_colour_disabled() }
     }
 
     pub(crate) fn bold(self, text: &str) -> String {

@@ -31,11 +31,11 @@ impl<'a> Plain<'a> {
     }
 }
 
-pub(crate) fn render(plan: &Plan, index: usize, conclusion: &CheckResult) -> String {
-    let (check, outcome) = (&plan.checks[index], &conclusion.outcome);
+pub(crate) fn render(plan: &Plan, index: usize, result: &CheckResult) -> String {
+    let (check, outcome) = (&plan.checks[index], &result.outcome);
     let rest = match outcome {
         Outcome::Skip(skip) => format!(": {}", wording::skip_cause(plan, *skip)),
-        _ => wording::spending(check, conclusion),
+        _ => wording::cost_suffix(check, result),
     };
     format!(
         "{:5} {}{rest}\n{}",
@@ -60,8 +60,8 @@ pub(crate) fn details(outcome: &Outcome) -> String {
 impl Reporter for Plain<'_> {
     fn observe(&mut self, event: RunEvent) {
         match event {
-            RunEvent::Finished(index, conclusion) => {
-                self.held.insert(index, render(self.plan, index, conclusion));
+            RunEvent::Finished(index, result) => {
+                self.held.insert(index, render(self.plan, index, result));
                 while let Some(text) = self.held.remove(&self.next) {
                     self.unprinted += &text;
                     self.next += 1;

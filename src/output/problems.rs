@@ -39,10 +39,10 @@ pub(crate) fn render<'a>(problems: impl Iterator<Item = &'a Problem>, here: &Pat
 
 /// For a problem that ends a command.
 pub(crate) fn as_error(problem: Problem) -> anyhow::Error {
-    anyhow::anyhow!(in_a_line(&problem))
+    anyhow::anyhow!(to_one_line(&problem))
 }
 
-pub(crate) fn in_a_line(problem: &Problem) -> String {
+pub(crate) fn to_one_line(problem: &Problem) -> String {
     let place = problem.at.map(|at| format!(":{}:{}", at.line, at.column)).unwrap_or_default();
     format!("{}{place}: {}; {}", problem.file.display(), problem.message, problem.hint)
 }

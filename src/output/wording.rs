@@ -26,7 +26,7 @@ pub(super) fn details(outcome: &Outcome) -> Vec<Detail> {
     } else if !verdict.lists_findings {
         details.extend(findings::listed(verdict).map(Detail::Failure));
         details.extend(verdict.reason().into_iter().chain(verdict.output()).map(text));
-    } else if verdict.findings.is_empty() || findings::lead_the_output(verdict) {
+    } else if verdict.findings.is_empty() || findings::are_at_start_of_output(verdict) {
         details.extend(verdict.output().or(verdict.reason()).map(text));
     } else {
         details.extend(findings::listed(verdict).map(Detail::Failure));
@@ -93,12 +93,12 @@ pub(crate) fn summary(tally: Tally, paint: Paint) -> String {
 }
 
 /// What follows the name of an agent check, or of a reused pass.
-pub(super) fn spending(check: &Check, conclusion: &CheckResult) -> String {
-    match conclusion.cost_usd {
-        _ if conclusion.is_cached => " (cached)".to_owned(),
-        Some(cost) => format!(" ({}, {})", time(conclusion.elapsed), dollars(cost)),
-        None if check.is_judged() && !conclusion.elapsed.is_zero() => {
-            format!(" ({})", time(conclusion.elapsed))
+pub(super) fn cost_suffix(check: &Check, result: &CheckResult) -> String {
+    match result.cost_usd {
+        _ if result.is_cached => " (cached)".to_owned(),
+        Some(cost) => format!(" ({}, {})", time(result.elapsed), dollars(cost)),
+        None if check.is_judged() && !result.elapsed.is_zero() => {
+            format!(" ({})", time(result.elapsed))
         }
         None => String::new(),
     }

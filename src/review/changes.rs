@@ -16,19 +16,19 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 /// Further files are listed without their lines.
 const MAX_FILES_READ: usize = 500;
 const MAX_BYTES_READ: u64 = 64 << 20;
-const DIFF_PATIENCE: Duration = Duration::from_millis(200);
+const DIFF_TIMEOUT: Duration = Duration::from_millis(200);
 /// A file system's clock lags behind the real one by up to this much.
 const CLOCK_LAG: Duration = Duration::from_millis(10);
 
 /// One changed file. Its texts are not redacted, and must not leave this module as they are.
-pub(super) struct Versions {
+pub(super) struct ChangedFile {
     pub(super) path: PathBuf,
     change: ChangeKind,
     /// Before and after. `None` if either is no text, too large or gone.
     texts: Option<(String, String)>,
 }
 
-pub(super) fn from_checkpoints(store: &Store, turns: &[Turn]) -> Vec<Versions> {
+pub(super) fn from_checkpoints(store: &Store, turns: &[Turn]) -> Vec<ChangedFile> {
     let is_file = |state: &State| matches!(state, State::File(_) | State::Link(_));
     let size = |state: &State| if let State::File(file) = state { file.bytes } else { 0 };
     let mut changes = net_changes(turns.iter().flat_map(|turn| &turn.steps));
@@ -48,7 +48,7 @@ pub(super) fn from_checkpoints(store: &Store, turns: &[Turn]) -> Vec<Versions> {
     let mut texts = store.read_all(&states).into_iter().map(|bytes| as_text(bytes?));
     let mut found = Vec::new();
     for (change, is_read) in changes.iter().zip(is_read) {
-        found.push(Versions {
+        found.push(ChangedFile {
             path: change.path.within(&store.project),
             change: kind(is_file(&change.before), is_file(&change.after)),
             texts: if is_read { texts.next().flatten().zip(texts.next().flatten()) } else { None },
@@ -58,7 +58,11 @@ pub(super) fn from_checkpoints(store: &Store, turns: &[Turn]) -> Vec<Versions> {
 }
 
 /// The files that differ from `commit` now and have been touched since then. Git cannot tell who did that.
-pub(super) fn from_git(git: &WorkTree, commit: Option<String>, since: SystemTime) -> Option<Vec<Versions>> {
+pub(super) fn from_git(
+    git: &WorkTree,
+    commit: Option<String>,
+    since: SystemTime,
+) -> Option<Vec<ChangedFile>> {
     let tree = Tree::new(&git.top, environment::cache_dir().as_deref());
     let changes = tree.changes(Base::at(commit)).inspect_err(|error| log::debug!("{error}")).ok()?;
     let place = |change: &ccaudit_git::Change| tree.top.join(change.path.to_path_lossy());
@@ -69,7 +73,7 @@ pub(super) fn from_git(git: &WorkTree, commit: Option<String>, since: SystemTime
         let path = place(change);
         let now = || if change.is_deleted { Some(String::new()) } else { read_text(&path) };
         let texts = earlier.next().flatten().and_then(|before| Some((before, now()?)));
-        Versions { change: kind(change.before.is_some(), !change.is_deleted), path, texts }
+        ChangedFile { change: kind(change.before.is_some(), !change.is_deleted), path, texts }
     });
     Some(versions.collect())
 }
@@ -88,13 +92,13 @@ fn kind(was_there: bool, is_there: bool) -> ChangeKind {
     }
 }
 
-/// Each file's name and line counts. Those that are not counted within `patience` get none.
-pub(super) fn counted(files: &[Versions], patience: Duration) -> Vec<FileChange> {
-    let deadline = Instant::now() + patience;
-    let count = |file: &Versions| {
+/// Each file's name and line counts. Those that are not counted within `timeout` get none.
+pub(super) fn counted(files: &[ChangedFile], timeout: Duration) -> Vec<FileChange> {
+    let deadline = Instant::now() + timeout;
+    let count = |file: &ChangedFile| {
         let texts = file.texts.as_ref().filter(|_| Instant::now() < deadline);
         let diff = texts
-            .map(|(before, after)| TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(before, after));
+            .map(|(before, after)| TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(before, after));
         let lines = |tag| Some(diff.as_ref()?.iter_all_changes().filter(|line| line.tag() == tag).count());
         FileChange {
             path: file.path.to_string_lossy().into_owned(),
@@ -106,7 +110,7 @@ pub(super) fn counted(files: &[Versions], patience: Duration) -> Vec<FileChange>
     files.iter().map(count).collect()
 }
 
-impl Versions {
+impl ChangedFile {
     /// The hunks of a unified diff, redacted, or else why there are none. `is_credential_file` hides all of it.
     pub(super) fn diff(&self, is_credential_file: bool) -> String {
         let (mut before, mut after) = match &self.texts {
@@ -120,6 +124,6 @@ impl Versions {
         if before == after && self.change == ChangeKind::Modified {
             return "[only its mode or a redacted secret changed]\n".to_owned();
         }
-        TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&before, &after).unified_diff().to_string()
+        TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(&before, &after).unified_diff().to_string()
     }
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::state;
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Notes {
+pub(super) struct JournalData {
     pub(super) session: Session,
     /// Some turn had checkpoints, so a turn without any made no call that could change a file.
     pub(super) has_checkpoints: bool,
@@ -24,7 +24,7 @@ pub(super) struct Notes {
 
 /// No other process reads or writes the notes while this lives.
 pub(super) struct Journal {
-    pub(super) notes: Notes,
+    pub(super) notes: JournalData,
     file: PathBuf,
     _lock: File,
 }

@@ -10,7 +10,7 @@ pub(crate) struct NextStep {
     pub(crate) purpose: String,
 }
 
-pub(super) struct Situation<'a> {
+pub(super) struct ReviewState<'a> {
     pub(super) session: &'a str,
     /// ` --agent NAME`, unless it is the default.
     pub(super) agent_option: String,
@@ -20,12 +20,12 @@ pub(super) struct Situation<'a> {
     pub(super) can_undo: bool,
 }
 
-pub(super) fn of(situation: &Situation) -> Vec<NextStep> {
-    let Situation { judgement, .. } = situation;
+pub(super) fn build(state: &ReviewState) -> Vec<NextStep> {
+    let ReviewState { judgement, .. } = state;
     let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
     // A UUID is known by its start, and other ids may differ only at their end.
-    let is_uuid = situation.session.len() == 36 && situation.session.matches('-').count() == 4;
-    let session = quoted(situation.session.get(..8).filter(|_| is_uuid).unwrap_or(situation.session));
+    let is_uuid = state.session.len() == 36 && state.session.matches('-').count() == 4;
+    let session = quoted(state.session.get(..8).filter(|_| is_uuid).unwrap_or(state.session));
     let mut steps: Vec<NextStep> = Vec::new();
     let mut add = |command: String, purpose: &str| {
         if steps.iter().all(|step| step.command != command) {
@@ -38,11 +38,8 @@ pub(super) fn of(situation: &Situation) -> Vec<NextStep> {
     {
         add(format!("ccaudit run {}", quoted(&audit.audit)), "check the files now");
     }
-    if !situation.has_gate && judgement.verdict == Verdict::NotAudited {
-        add(
-            format!("ccaudit install{} --audit NAME", situation.agent_option),
-            "audit the work at every stop",
-        );
+    if !state.has_gate && judgement.verdict == Verdict::NotAudited {
+        add(format!("ccaudit install{} --audit NAME", state.agent_option), "audit the work at every stop");
     } else if judgement.audits.is_empty() && judgement.verdict == Verdict::NotAudited {
         add("ccaudit status".to_owned(), "see why the gate did not run");
     }
@@ -55,11 +52,11 @@ pub(super) fn of(situation: &Situation) -> Vec<NextStep> {
             DoubtKind::AuditEdited | DoubtKind::FewerTests => {}
         }
     }
-    if situation.has_unseen_changes {
+    if state.has_unseen_changes {
         add(format!("ccaudit review --session {session} --diff"), "read the changes");
     }
     add(format!("ccaudit trail log --session {session}"), "see each step");
-    if situation.can_undo && judgement.verdict != Verdict::Passed {
+    if state.can_undo && judgement.verdict != Verdict::Passed {
         add(format!("ccaudit undo --session {session}"), "take the session back");
     }
     steps

@@ -15,11 +15,11 @@ use ccaudit_trail::{Damage, Observer, SessionIds};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::journal::{self, Journal, Notes};
+use super::journal::{self, Journal, JournalData};
 use super::summary::Review;
 use crate::{environment, settings, state, trail_setup};
 
-const PATIENCE: Duration = Duration::from_mins(1);
+const TIMEOUT: Duration = Duration::from_mins(1);
 /// How long a gate has to start that no settings file of ours names, and one that is named. Some agents run one
 /// hook after another.
 const TIME_FOR_UNKNOWN_GATE: Duration = Duration::from_secs(1);
@@ -56,7 +56,7 @@ pub(super) fn command() -> Option<String> {
     settings::load::<settings::Notify>(None, &mut Problems::default()).command
 }
 
-pub(super) fn start(notes: &Notes, wait: Wait) {
+pub(super) fn start(notes: &JournalData, wait: Wait) {
     if command().is_none() {
         return;
     }
@@ -73,7 +73,7 @@ pub(super) fn start(notes: &Notes, wait: Wait) {
         ccaudit_sys::process::start_detached(Command::new(std::env::current_exe()?).arg("notify").arg(file))
     };
     if let Err(error) = hand_over() {
-        note_outcome(Err(error));
+        record_outcome(Err(error));
     }
 }
 
@@ -82,16 +82,16 @@ pub(crate) fn execute(ticket_file: &Path) -> anyhow::Result<ExitCode> {
     let ticket: Ticket = serde_json::from_slice(&fs_err::read(ticket_file)?)?;
     fs_err::remove_file(ticket_file)?;
     let Some(command) = command() else { return Ok(ExitCode::SUCCESS) };
-    match due_review(ticket) {
+    match review_to_send(ticket) {
         Ok(None) => {}
-        Ok(Some(review)) => note_outcome(run(&command, &review)),
-        Err(error) => note_outcome(Err(error)),
+        Ok(Some(review)) => record_outcome(run(&command, &review)),
+        Err(error) => record_outcome(Err(error)),
     }
     Ok(ExitCode::SUCCESS)
 }
 
 /// `None` if the turn has passed, goes on, or is another process's to tell of.
-fn due_review(mut ticket: Ticket) -> io::Result<Option<Review>> {
+fn review_to_send(mut ticket: Ticket) -> io::Result<Option<Review>> {
     if ticket.wait == Wait::ForEntry {
         wait_for_entry(&mut ticket)?;
     } else if ticket.wait != Wait::No && !wait_for_gates(&mut ticket)? {
@@ -105,9 +105,9 @@ fn due_review(mut ticket: Ticket) -> io::Result<Option<Review>> {
     };
     let key = format!("notify {} {turn}", noted.id);
     let session = recorded(&noted.id, time).unwrap_or(noted);
-    let review = Review::of(&session, session.judge(|_| Vec::new()), false);
+    let review = Review::new(&session, session.judge(|_| Vec::new()), false);
     let _no_other_process = Journal::open(&session.id)?;
-    Ok((review.verdict != Verdict::Passed && state::is_news(&key)).then_some(review))
+    Ok((review.verdict != Verdict::Passed && state::is_first_time(&key)).then_some(review))
 }
 
 fn wait_for_entry(ticket: &mut Ticket) -> io::Result<()> {
@@ -136,7 +136,7 @@ fn wait_for_gates(ticket: &mut Ticket) -> io::Result<bool> {
             since = Instant::now();
         }
         drop(running);
-        let Notes { session, events_seen, .. } = Journal::open(&id)?.notes;
+        let JournalData { session, events_seen, .. } = Journal::open(&id)?.notes;
         if session.gates.is_empty() {
             if since.elapsed() > TIME_FOR_UNKNOWN_GATE {
                 return Ok(true);
@@ -153,12 +153,13 @@ fn wait_for_gates(ticket: &mut Ticket) -> io::Result<bool> {
 
 /// The session from the trail, which also knows its calls. `None` if the trail lacks the turn's end.
 fn recorded(id: &str, until: Timestamp) -> Option<Session> {
-    struct Unheard;
-    impl Observer for Unheard {
+    struct SilentObserver;
+    impl Observer for SilentObserver {
         fn progress(&mut self, _: usize, _: usize) {}
         fn damage(&mut self, _: Damage) {}
     }
-    let sessions = trail_setup::configured().ok()??.sessions(&SessionIds::of(id), Some(until), &mut Unheard);
+    let sessions =
+        trail_setup::configured().ok()??.sessions(&SessionIds::of(id), Some(until), &mut SilentObserver);
     sessions.ok()?.pop().filter(|session| session.has_turn_ended() && session.prompts > 0)
 }
 
@@ -175,10 +176,10 @@ fn run(line: &str, review: &Review) -> io::Result<()> {
     command.current_dir(environment::home().as_deref().unwrap_or(folder.path()));
     let (mut supervisor, began) = (Supervisor::new()?, Instant::now());
     supervisor.start(0, &mut command, 300)?;
-    while let Some(patience) =
-        PATIENCE.checked_sub(began.elapsed()).filter(|_| supervisor.interrupt().is_none())
+    while let Some(timeout) =
+        TIMEOUT.checked_sub(began.elapsed()).filter(|_| supervisor.interrupt().is_none())
     {
-        let Some(finished) = supervisor.wait(patience)?.pop() else { continue };
+        let Some(finished) = supervisor.wait(timeout)?.pop() else { continue };
         let ending = match finished.ending {
             Ending::Exited(0) => return Ok(()),
             Ending::Exited(code) => format!("it exited with {code}"),
@@ -193,23 +194,23 @@ fn run(line: &str, review: &Review) -> io::Result<()> {
 }
 
 /// A failure is kept until the command next succeeds.
-fn note_outcome(outcome: io::Result<()>) {
-    let Some(file) = fault_file() else { return };
+fn record_outcome(outcome: io::Result<()>) {
+    let Some(file) = error_file() else { return };
     let _ = match outcome {
         Ok(()) => files::remove_if_present(&file),
         Err(error) => {
-            let mut fault = format!("the `notify` command failed at {:.0}: {error}", Timestamp::now());
-            ccaudit_secrets::redact_in_place(&mut fault);
-            files::replace_private(&file, fault.as_bytes())
+            let mut error = format!("the `notify` command failed at {:.0}: {error}", Timestamp::now());
+            ccaudit_secrets::redact_in_place(&mut error);
+            files::replace_private(&file, error.as_bytes())
         }
     };
 }
 
 /// How the command failed the last time that it ran, if it did and is still set.
-pub(crate) fn last_fault() -> Option<String> {
-    std::fs::read_to_string(fault_file()?).ok().filter(|_| command().is_some())
+pub(crate) fn last_error() -> Option<String> {
+    std::fs::read_to_string(error_file()?).ok().filter(|_| command().is_some())
 }
 
-fn fault_file() -> Option<PathBuf> {
+fn error_file() -> Option<PathBuf> {
     state::path("notify-fault")
 }

@@ -13,7 +13,7 @@ use super::changes::is_touched_since;
 use crate::{environment, state};
 
 /// The files as they are, for the trail. After a pass their ids are kept too, to name those that change later.
-pub(crate) fn note(tree: &Tree, has_passed: bool) -> TreeState {
+pub(crate) fn record(tree: &Tree, has_passed: bool) -> TreeState {
     let sha256 = tree.digest().inspect_err(|error| log::debug!("{error}")).ok();
     let listing = sha256.as_deref().filter(|_| has_passed).and_then(listing_file);
     if let Some(file) = listing.filter(|file| !file.exists())

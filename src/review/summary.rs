@@ -15,15 +15,15 @@ use ccaudit_trail::review::{Doubt, Judgement, Objection, Session};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::changes::{self, Versions};
+use super::changes::{self, ChangedFile};
 use super::history::History;
-use super::next_steps::{self, NextStep, Situation};
+use super::next_steps::{self, NextStep, ReviewState};
 use super::system_time;
 use crate::guard_setup::GuardSetup;
 use crate::{checkpoint_setup, settings};
 pub(crate) use ccaudit_audit::file_roles::Role;
 
-const COUNTING_PATIENCE: Duration = Duration::from_secs(10);
+const LINE_COUNT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A turn's checkpoint may begin this long before the trail has its first entry.
 const START_MARGIN: Duration = Duration::from_mins(1);
 
@@ -83,13 +83,13 @@ struct Changed {
     list: Vec<FileChange>,
     unlisted: usize,
     /// For a diff. It may lack some files of the list, or have others.
-    versions: Vec<Versions>,
+    versions: Vec<ChangedFile>,
     are_saved: bool,
     note: Option<&'static str>,
 }
 
 impl Review {
-    pub(crate) fn of(session: &Session, judgement: Judgement, with_diff: bool) -> Self {
+    pub(crate) fn new(session: &Session, judgement: Judgement, with_diff: bool) -> Self {
         let (started, ended) = (session.started.unwrap_or_default(), session.last_active.unwrap_or_default());
         let folder = Path::new(&session.place.directory);
         let git = WorkTree::enclosing(folder).next();
@@ -116,7 +116,7 @@ impl Review {
         }
         let wiring =
             session.place.agent.as_deref().and_then(|name| ccaudit_agent::agent_named(name)?.wiring());
-        let next = next_steps::of(&Situation {
+        let next = next_steps::build(&ReviewState {
             session: &session.id,
             agent_option: wiring.map(|wiring| wiring.option()).unwrap_or_default(),
             judgement: &judgement,
@@ -178,7 +178,7 @@ impl Changed {
     fn find(session: &Session, git: Option<&WorkTree>, since: SystemTime, with_diff: bool) -> Self {
         let recorded = &session.files;
         if let Some(versions) = saved_versions(session, since) {
-            let list = changes::counted(&versions, COUNTING_PATIENCE);
+            let list = changes::counted(&versions, LINE_COUNT_TIMEOUT);
             return Self { list, unlisted: 0, versions, are_saved: true, note: None };
         }
         let needs_git = if recorded.has_lists() { with_diff } else { session.has_worked() };
@@ -187,7 +187,7 @@ impl Changed {
             .and_then(|git| changes::from_git(git, session.place.commit.clone(), since));
         let list = match from_git.as_ref().filter(|_| !recorded.has_lists()) {
             Some(versions) => {
-                recorded.with_files_named_by_tools(changes::counted(versions, COUNTING_PATIENCE))
+                recorded.with_files_named_by_tools(changes::counted(versions, LINE_COUNT_TIMEOUT))
             }
             None => recorded.changes(),
         };
@@ -238,7 +238,7 @@ impl Changed {
 }
 
 /// `None` unless the checkpoints still hold every turn of the session.
-fn saved_versions(session: &Session, since: SystemTime) -> Option<Vec<Versions>> {
+fn saved_versions(session: &Session, since: SystemTime) -> Option<Vec<ChangedFile>> {
     let store = checkpoint_setup::store_for(Path::new(&session.place.directory))?;
     if !session.is_turn_closed() {
         let _ = store.catch_up(&settings::load(None, &mut Problems::default()));

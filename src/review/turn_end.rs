@@ -21,19 +21,19 @@ use jiff::Timestamp;
 
 use super::changes;
 use super::history::History;
-use super::journal::{self, Journal, Notes};
+use super::journal::{self, Journal, JournalData};
 use super::notify::{self, Wait};
 use crate::output::text::printable_line;
 use crate::{checkpoint_setup, environment, state, trail_setup};
 
 const MAX_LISTED_FILES: usize = 1_000;
 /// The agent waits while lines are counted. A review counts the rest from the checkpoints.
-const COUNTING_PATIENCE: Duration = Duration::from_millis(200);
-const TRANSCRIPT_PATIENCE: Duration = Duration::from_millis(500);
+const LINE_COUNT_TIMEOUT: Duration = Duration::from_millis(200);
+const TRANSCRIPT_TIMEOUT: Duration = Duration::from_millis(500);
 const MAX_TRANSCRIPT_BYTES: u64 = 32 << 20;
 
 /// One process's part in the record of a session's turns.
-pub(crate) struct Recorder<'a> {
+pub(crate) struct TurnRecorder<'a> {
     event: &'a Event,
     session: &'a str,
     has_trail: bool,
@@ -41,9 +41,9 @@ pub(crate) struct Recorder<'a> {
     has_guard: bool,
 }
 
-impl<'a> Recorder<'a> {
+impl<'a> TurnRecorder<'a> {
     /// `None` if the event has no bearing on the end of a turn, or if nobody would hear of that.
-    pub(crate) fn of(event: &'a Event, has_trail: bool, has_guard: bool) -> Option<Self> {
+    pub(crate) fn for_event(event: &'a Event, has_trail: bool, has_guard: bool) -> Option<Self> {
         let is_relevant = match &event.kind {
             EventKind::Prompt(_) | EventKind::CutOff(_) => event.subagent_id.is_none(),
             _ => checkpoint_setup::is_end_of_turn(event),
@@ -62,7 +62,7 @@ impl<'a> Recorder<'a> {
 
     /// Notes why a turn was cut off, ahead of all slower work. The agent is leaving, and may end this process at any
     /// moment: a headless Claude Code does so 20 ms after an API failure. The session's end then finishes the record.
-    pub(crate) fn note_cut_off(&self) {
+    pub(crate) fn record_cut_off(&self) {
         let EventKind::CutOff(event) = &self.event.kind else { return };
         let Ok(mut journal) = self.open() else { return };
         let notes = &mut journal.notes;
@@ -85,18 +85,18 @@ impl<'a> Recorder<'a> {
     }
 
     /// The part of `ccaudit hook`.
-    pub(crate) fn at_hook(&self, reply: &mut Reply) {
+    pub(crate) fn on_hook_event(&self, reply: &mut Reply) {
         let done = self.open().and_then(|mut journal| {
             match &self.event.kind {
                 EventKind::Prompt(_) if reply.block.is_some() => return Ok(()),
                 EventKind::Prompt(prompt) => self.at_prompt(&mut journal, prompt),
-                EventKind::CutOff(_) => self.at_cut_off(&mut journal, reply),
+                EventKind::CutOff(_) => self.on_cut_off(&mut journal, reply),
                 _ if self.waits_for_subagent() => return Ok(()),
                 _ => self.at_stop(&mut journal, reply),
             }
             journal.save()
         });
-        self.tell_faults(done, reply);
+        self.report_errors(done, reply);
     }
 
     /// Says that a gate is at work, for as long as the result lives.
@@ -111,7 +111,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// The part of a gate, once it has recorded its answer.
-    pub(crate) fn at_answer(&self, answer: AuditResult, reply: &mut Reply) {
+    pub(crate) fn on_gate_result(&self, answer: AuditResult, reply: &mut Reply) {
         let done = self.open().and_then(|mut journal| {
             let is_idle = answer.idle == Some(true);
             let session = &mut journal.notes.session;
@@ -122,17 +122,17 @@ impl<'a> Recorder<'a> {
             }
             journal.save()
         });
-        self.tell_faults(done, reply);
+        self.report_errors(done, reply);
     }
 
     /// The part of an audit that has refused a prompt.
-    pub(crate) fn at_refused_prompt(&self, reply: &mut Reply) {
+    pub(crate) fn on_refused_prompt(&self, reply: &mut Reply) {
         let done = self.open().and_then(|mut journal| {
             let refusal = AuditResult { denied: Some(true), ..AuditResult::default() };
             journal.notes.session.add(self.fact(FactKind::Audit(Box::new(refusal))));
             journal.save()
         });
-        self.tell_faults(done, reply);
+        self.report_errors(done, reply);
     }
 
     fn at_prompt(&self, journal: &mut Journal, prompt: &ccaudit_agent::Prompt) {
@@ -175,8 +175,8 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    fn at_cut_off(&self, journal: &mut Journal, reply: &mut Reply) {
-        let Notes { session, cut_off, .. } = &journal.notes;
+    fn on_cut_off(&self, journal: &mut Journal, reply: &mut Reply) {
+        let JournalData { session, cut_off, .. } = &journal.notes;
         // Without a cause, the agent did stop, and a gate never answered.
         if cut_off.is_some() || session.has_turn_ended() && !session.is_turn_closed() {
             self.close_turn(journal, false, Wait::No, reply);
@@ -202,7 +202,7 @@ impl<'a> Recorder<'a> {
             log::debug!("the turn made no call that could change a file");
         } else if let Some(git) = git.as_ref().filter(|_| files.is_none()) {
             let versions = changes::from_git(git, start.or_else(|| history.base(git)), since);
-            files = versions.map(|versions| changes::counted(&versions, COUNTING_PATIENCE));
+            files = versions.map(|versions| changes::counted(&versions, LINE_COUNT_TIMEOUT));
         }
         let mut end = TurnEnd {
             cut_off: notes.cut_off.take(),
@@ -230,7 +230,7 @@ impl<'a> Recorder<'a> {
     fn checkpointed_files(&self, reply: &mut Reply) -> Option<(String, Vec<FileChange>)> {
         let (store, turn) = checkpoint_setup::end_turn(self.event, reply)?;
         let versions = changes::from_checkpoints(&store, std::slice::from_ref(&turn));
-        Some((turn.id, changes::counted(&versions, COUNTING_PATIENCE)))
+        Some((turn.id, changes::counted(&versions, LINE_COUNT_TIMEOUT)))
     }
 
     fn open(&self) -> io::Result<Journal> {
@@ -266,13 +266,13 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    fn tell_faults(&self, done: io::Result<()>, reply: &mut Reply) {
+    fn report_errors(&self, done: io::Result<()>, reply: &mut Reply) {
         let unrecorded = done.err().map(|error| format!("the end of a turn may not be recorded: {error}"));
         // Agents show no reply to an event that cuts a turn off.
-        let is_heard = !matches!(self.event.kind, EventKind::CutOff(_));
-        for fault in unrecorded.into_iter().chain(notify::last_fault()) {
-            if is_heard && state::is_news(&format!("{}{fault}", self.session)) {
-                reply.add_notice(printable_line(&format!("ccaudit: {fault}.")));
+        let is_reply_shown = !matches!(self.event.kind, EventKind::CutOff(_));
+        for error in unrecorded.into_iter().chain(notify::last_error()) {
+            if is_reply_shown && state::is_first_time(&format!("{}{error}", self.session)) {
+                reply.add_notice(printable_line(&format!("ccaudit: {error}.")));
             }
         }
     }
@@ -314,7 +314,7 @@ impl<'a> Recorder<'a> {
         let began = Instant::now();
         while self.event.stop().is_some()
             && transcript::lag(file, self.event) == Lag::Behind
-            && began.elapsed() < TRANSCRIPT_PATIENCE
+            && began.elapsed() < TRANSCRIPT_TIMEOUT
         {
             std::thread::sleep(Duration::from_millis(20));
         }

@@ -8,7 +8,7 @@ use ccaudit_guard::{Response, Rule, Settings, posix_path, suggest_rule};
 use crate::guard_setup::GuardSetup;
 use crate::output::text::printable_line;
 use crate::output::{Stdout, print_warning, problems};
-use crate::{company_file, settings};
+use crate::settings::{self, company_file};
 
 pub(super) fn execute(id: &str, only_here: bool) -> anyhow::Result<ExitCode> {
     let id = id.trim_matches(['[', ']']);

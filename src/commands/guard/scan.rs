@@ -58,25 +58,25 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
     });
     drop(sender);
 
-    let (mut files, mut hits, mut faults) = (0, Vec::new(), Vec::new());
+    let (mut files, mut hits, mut errors) = (0, Vec::new(), Vec::new());
     for result in results {
         match result {
             Ok(found) => {
                 files += 1;
                 hits.extend(found);
             }
-            Err(fault) => faults.push(fault),
+            Err(error) => errors.push(error),
         }
     }
     hits.sort();
     hits.dedup();
-    faults.sort();
+    errors.sort();
     let line =
         |(path, line, message): &Hit| printable_line(&format!("{}:{line}: {message}", path.display())) + "\n";
     Stdout::print_all(&hits.iter().map(line).collect::<String>())?;
-    faults.iter().for_each(|fault| print_error(fault));
+    errors.iter().for_each(|error| print_error(error));
     to_stderr(&format!("{} in {}\n", count(hits.len(), "finding"), count(files, "file")));
-    Ok(exit_code(hits.is_empty() && faults.is_empty()))
+    Ok(exit_code(hits.is_empty() && errors.is_empty()))
 }
 
 fn scan(path: &Path, here: &Path, setup: &GuardSetup, bytes: &mut Vec<u8>) -> io::Result<Vec<Hit>> {

@@ -11,34 +11,34 @@ use ccaudit_sys::files::native_form;
 use crate::checkpoint_setup::{self, SessionCheckpoints};
 use crate::watchdog;
 
-pub(super) const PATIENCE: Duration = Duration::from_secs(25);
+pub(super) const TIMEOUT: Duration = Duration::from_secs(25);
 const MAX_FILES_IN_UNDO_COMMAND: usize = 5;
 
 /// Saves what a call would change, and lets the verdict depend on whether that worked.
 pub(super) fn before_call(event: &Event, call: &ToolCall, verdict: &mut Verdict, reply: &mut Reply) {
-    let Some(reach) = Reach::of(call) else { return };
-    let Some(mut checkpoints) = SessionCheckpoints::of(event) else { return };
+    let Some(scope) = WriteScope::of(call) else { return };
+    let Some(mut checkpoints) = SessionCheckpoints::for_event(event) else { return };
     // A worktree's checkpoints are found from its folder, so they are no way back from its removal.
     let losses = verdict.savable_losses().filter(|_| !call.operations.contains(&Operation::DiscardWorktree));
     let at_risk = losses.iter().flat_map(|losses| losses.only_copies.iter().chain(&losses.discarded));
     let new = NewCall {
         key: &key(call),
         turn_id: event.turn_id.as_deref().filter(|_| event.subagent_id.is_none()),
-        command: &in_words(call, &checkpoints.store().project),
+        command: &describe_call(call, &checkpoints.store().project),
         paths: verdict.changes.paths.iter().chain(at_risk).map(|path| native_form(path)).collect(),
-        may_change_any_file: reach == Reach::AnyFile,
+        may_change_any_file: scope == WriteScope::AnyFile,
         changes_unnamed_files: verdict.changes.has_unknown_paths,
         outside_effects: verdict.changes.outside_effects.clone(),
     };
     match (checkpoints.run(|recorder| recorder.before_call(new)), losses) {
-        (Ok(Some(saved)), Some(losses)) => answer_losses(&losses, &saved, &mut checkpoints, verdict),
-        (Err(fault), Some(_)) => verdict.ask_because_save_failed(&fault),
+        (Ok(Some(saved)), Some(losses)) => update_verdict(&losses, &saved, &mut checkpoints, verdict),
+        (Err(error), Some(_)) => verdict.ask_because_save_failed(&error),
         (Ok(None), _) | (_, None) => {}
     }
     checkpoints.finish(reply);
 }
 
-fn answer_losses(
+fn update_verdict(
     losses: &Losses,
     saved: &SavedCall,
     checkpoints: &mut SessionCheckpoints,
@@ -65,7 +65,7 @@ fn answer_losses(
 }
 
 /// For every event but that before a call, where the guard's verdict waits for the checkpoint.
-pub(super) fn at_other_event(event: &Event, reply: &mut Reply) {
+pub(super) fn on_other_event(event: &Event, reply: &mut Reply) {
     let work = |recorder: &mut Recorder| match &event.kind {
         EventKind::Prompt(prompt) if prompt.is_typed => {
             recorder.at_prompt(event.turn_id.as_deref(), prompt.content.as_str().unwrap_or_default())
@@ -76,32 +76,34 @@ pub(super) fn at_other_event(event: &Event, reply: &mut Reply) {
         _ => recorder.at_stop(),
     };
     let has_work = match &event.kind {
-        EventKind::AfterCall(call, _) => Reach::of(call).is_some(),
+        EventKind::AfterCall(call, _) => WriteScope::of(call).is_some(),
         // A refused prompt starts no turn.
         EventKind::Prompt(_) => reply.block.is_none(),
         EventKind::Stop(_) => true,
         EventKind::CutOff(_) => event.subagent_id.is_none(),
         _ => false,
     };
-    let Some(mut checkpoints) = has_work.then(|| SessionCheckpoints::of(event)).flatten() else { return };
+    let Some(mut checkpoints) = has_work.then(|| SessionCheckpoints::for_event(event)).flatten() else {
+        return;
+    };
     // A watchdog costs a thread, and is needed only where a stall would lose a reply, such as a redaction.
     let _ = if *reply == Reply::default() {
         checkpoints.run(work)
     } else {
-        watchdog::within(PATIENCE, reply, event, || checkpoints.run(work))
+        watchdog::within(TIMEOUT, reply, event, || checkpoints.run(work))
     };
     checkpoints.finish(reply);
 }
 
 /// Which files a call can change.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
+enum WriteScope {
     /// Those that it names, if any. It may also have effects outside this machine.
     NamedFiles,
     AnyFile,
 }
 
-impl Reach {
+impl WriteScope {
     /// `None` for a call that only reads.
     fn of(call: &ToolCall) -> Option<Self> {
         let of_operation = |operation: &Operation| match operation {
@@ -129,7 +131,7 @@ fn key(call: &ToolCall) -> String {
     format!("{} {}", call.id.as_deref().unwrap_or_default(), call.subject().unwrap_or_default())
 }
 
-fn in_words(call: &ToolCall, project: &Path) -> String {
+fn describe_call(call: &ToolCall, project: &Path) -> String {
     match (call.command(), call.subject()) {
         (Some(command), _) => command.to_owned(),
         (None, Some(subject)) if subject != call.tool => {

@@ -9,10 +9,11 @@ use ccaudit_trail::{Draft, verdict_draft};
 use super::checkpoints;
 use crate::guard_setup::GuardSetup;
 use crate::output::{Paint, problems};
-use crate::{company_file, environment, state, trail_setup, watchdog};
+use crate::settings::company_file;
+use crate::{environment, state, trail_setup, watchdog};
 
-const PATIENCE: Duration = Duration::from_secs(20);
-const PATIENCE_AFTER_CALL: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(20);
+const TIMEOUT_AFTER_CALL: Duration = Duration::from_secs(10);
 const OUT_OF_TIME: &str =
     "ccaudit guard [too-complex]: this call could not be judged in time. Split it into smaller calls.";
 const NOT_SAVED_IN_TIME: &str = "ccaudit could not save the files in time, so this could not be undone.";
@@ -32,7 +33,7 @@ pub(super) fn answer(event: &'static Event, is_recording: bool) -> Answer {
         }
         EventKind::AfterCall(call, result) => screen_output(call, result, event.agent, || {
             // Output that waited for a stalled analysis would reach the model with no secret hidden at all.
-            watchdog::attempt(PATIENCE_AFTER_CALL, || {
+            watchdog::attempt(TIMEOUT_AFTER_CALL, || {
                 GuardSetup::for_event(event).0.guard().secret_printing(&call.operations)
             })
             .unwrap_or(SecretPrinting::AmongOtherOutput)
@@ -64,14 +65,14 @@ fn before_call(event: &'static Event, call: &ToolCall, is_recording: bool) -> An
     };
     let judge = || judge_call(event, call);
     let (mut verdict, mut reply) =
-        watchdog::within_or_record(PATIENCE, &out_of_time(), event, record_fallback, judge);
+        watchdog::within_or_record(TIMEOUT, &out_of_time(), event, record_fallback, judge);
     match verdict.response() {
         Response::Deny => {}
         Response::Off => checkpoints::before_call(event, call, &mut verdict, &mut reply),
         // An agent drops a hook that stalls, and this verdict must not be lost with it.
         Response::Warn | Response::Ask => {
             let fallback = question_or_denial(event, format!("{}\n{NOT_SAVED_IN_TIME}", verdict.reason()));
-            watchdog::within(checkpoints::PATIENCE, &fallback, event, || {
+            watchdog::within(checkpoints::TIMEOUT, &fallback, event, || {
                 checkpoints::before_call(event, call, &mut verdict, &mut reply);
             });
         }
@@ -99,7 +100,10 @@ fn judge_call(event: &Event, call: &ToolCall) -> (Verdict, Reply) {
     let mut reply = Reply::default();
     let mistakes = problems::render(setup.problems.iter(), &cwd, Paint::NONE);
     if !mistakes.is_empty()
-        && event.session_id.as_ref().is_none_or(|session| state::is_news(&format!("{session}{mistakes}")))
+        && event
+            .session_id
+            .as_ref()
+            .is_none_or(|session| state::is_first_time(&format!("{session}{mistakes}")))
     {
         reply.add_notice(format!(
             "ccaudit: the settings need attention. The guard's built-in rules are on.\n{}",

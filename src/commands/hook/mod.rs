@@ -13,19 +13,20 @@ use ccaudit_agent::{Agent, DEFAULT_AGENT, Event, EventKind, Reply};
 use ccaudit_trail::Draft;
 
 use super::answer;
-use crate::borrowed_entries::BorrowedHook;
-use crate::review::turn_end::Recorder;
-use crate::{environment, hook_input, managed_hooks, settings, trail_setup, unloaded_gates, watchdog};
+use crate::hook_support::borrowed_entries::BorrowedHook;
+use crate::hook_support::{hook_input, managed_hooks, unloaded_gates};
+use crate::review::turn_end::TurnRecorder;
+use crate::{environment, settings, trail_setup, watchdog};
 
-const TRAIL_PATIENCE: Duration = Duration::from_secs(10);
+const TRAIL_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// An agent runs a plugin's hook as well as the user's own, so it gives way to them.
 pub(crate) fn for_plugin() -> anyhow::Result<ExitCode> {
     let (event, payload) = read_event(DEFAULT_AGENT)?;
     let wanted = || Jobs { guard: true, trail: trail_setup::is_on() };
-    let jobs = match BorrowedHook::of(&event, &payload, DEFAULT_AGENT, Source::Plugin) {
+    let jobs = match BorrowedHook::detect(&event, &payload, DEFAULT_AGENT, Source::Plugin) {
         Some(borrowed) => borrowed.jobs_left_for_plugin(wanted()),
-        None if managed_hooks::take_care_of(&event) => Jobs::NONE,
+        None if managed_hooks::will_handle(&event) => Jobs::NONE,
         None if DEFAULT_AGENT.wiring().is_some_and(|wiring| wiring.is_wired(&environment::Process)) => {
             Jobs::NONE
         }
@@ -47,12 +48,12 @@ pub(crate) fn for_company(agent: &'static dyn Agent) -> anyhow::Result<ExitCode>
 
 pub(crate) fn execute(jobs: Jobs, agent: &'static dyn Agent) -> anyhow::Result<ExitCode> {
     let (event, payload) = read_event(agent)?;
-    let borrowed = BorrowedHook::of(&event, &payload, agent, Source::Settings);
+    let borrowed = BorrowedHook::detect(&event, &payload, agent, Source::Settings);
     // It may take a quarter of the memory that a hook can count on.
     drop(payload);
     let jobs = match &borrowed {
         Some(borrowed) => borrowed.jobs_left(with_required(jobs, agent)),
-        None if managed_hooks::take_care_of(&event) => Jobs::NONE,
+        None if managed_hooks::will_handle(&event) => Jobs::NONE,
         None => with_required(jobs, agent),
     };
     do_jobs(jobs, event, borrowed.as_ref())
@@ -87,22 +88,24 @@ fn read_event(agent: &'static dyn Agent) -> anyhow::Result<(Event, Vec<u8>)> {
 fn do_jobs(jobs: Jobs, event: Event, borrowed: Option<&BorrowedHook>) -> anyhow::Result<ExitCode> {
     // The watchdog's thread may need the event until the process ends.
     let event: &'static Event = Box::leak(Box::new(event));
-    crate::last_fired::note(event);
+    crate::hook_support::last_fired::record(event);
     // An agent that is never a judge can have the judge's variable only from someone else, such as a project's `.env`.
     let is_judges = environment::is_inside_judge() && event.agent.judge().is_some();
     let is_recording = jobs.trail && !is_judges && !environment::is_probe(event);
     let guard::Answer { mut reply, entry } =
         if jobs.guard { guard::answer(event, is_recording) } else { guard::Answer::default() };
-    let turns = Recorder::of(event, is_recording, jobs.guard).filter(|_| jobs != Jobs::NONE);
+    let turns = TurnRecorder::for_event(event, is_recording, jobs.guard).filter(|_| jobs != Jobs::NONE);
     if let Some(turns) = &turns {
-        turns.note_cut_off();
+        turns.record_cut_off();
     }
     if jobs.guard {
-        checkpoints::at_other_event(event, &mut reply);
+        checkpoints::on_other_event(event, &mut reply);
     }
     // This comes before the trail's own work, which at a stop seals what has been recorded.
     if let Some(turns) = turns {
-        watchdog::within(TRAIL_PATIENCE, &with_stall_notice(&reply), event, || turns.at_hook(&mut reply));
+        watchdog::within(TRAIL_TIMEOUT, &with_stall_notice(&reply), event, || {
+            turns.on_hook_event(&mut reply)
+        });
     }
     if is_recording {
         record(event, entry, &mut reply);
@@ -125,7 +128,7 @@ fn record(event: &Event, verdict: Option<Draft>, reply: &mut Reply) {
         return;
     }
     let fallback = with_stall_notice(reply);
-    let notices = watchdog::within(TRAIL_PATIENCE, &fallback, event, || {
+    let notices = watchdog::within(TRAIL_TIMEOUT, &fallback, event, || {
         let drafts = ccaudit_trail::drafts_for(event, &fallback);
         let recorded = trail_setup::record(drafts.into_iter().chain(verdict).collect(), Some(event));
         recorded.into_iter().chain(is_pause.then(trail_setup::run_maintenance).flatten())

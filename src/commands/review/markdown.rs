@@ -3,24 +3,24 @@
 
 use std::fmt::Write;
 
-use super::sections::{self, Kind, Line, Room, Section};
+use super::sections::{self, Kind, Limits, Line, Section};
 use crate::output::text::{printable, printable_line};
 use crate::review::summary::Review;
 
-const ROOM: Room = Room { items: 100, lines_per_failure: 10 };
+const LIMITS: Limits = Limits { items: 100, lines_per_failure: 10 };
 const MAX_QUOTED_BYTES: usize = 4_000;
 
 pub(super) fn render(review: &Review) -> String {
     let mut text = format!(
         "## ccaudit review: {}\n\n{}\n",
         review.verdict.label(),
-        prose(&sections::whereabouts(review))
+        prose(&sections::session_heading(review))
     );
     if !review.reasons.is_empty() {
         text.push('\n');
         text.extend(review.reasons.iter().map(|reason| format!("- {}\n", prose(reason))));
     }
-    for Section { title, lines } in sections::of(review, ROOM) {
+    for Section { title, lines } in sections::build(review, LIMITS) {
         let _ = writeln!(text, "\n### {title}");
         for run in lines.chunk_by(|one, other| one.kind == other.kind) {
             text.push('\n');

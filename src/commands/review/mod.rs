@@ -26,27 +26,27 @@ use crate::review::summary::Review;
 use crate::{folders, trail_setup};
 
 pub(crate) fn execute(arguments: &ReviewArguments) -> anyhow::Result<ExitCode> {
-    let (trail, mut watch) = (trail_setup::required()?, ReadProgress::new("Reading part"));
+    let (trail, mut progress) = (trail_setup::required()?, ReadProgress::new("Reading part"));
     let wanted = match arguments.session.as_deref().filter(|id| !id.eq_ignore_ascii_case("latest")) {
-        Some(start) => find_by_id(&trail, start, &mut watch)?,
-        None => find_in_project(&trail, arguments, &mut watch)?,
+        Some(start) => find_by_id(&trail, start, &mut progress)?,
+        None => find_in_project(&trail, arguments, &mut progress)?,
     };
-    let sessions = trail.sessions(&wanted, None, &mut watch)?;
-    let damages = watch.finish();
-    if let Some(fault) = notify::last_fault() {
-        print_warning(&fault);
+    let sessions = trail.sessions(&wanted, None, &mut progress)?;
+    let damages = progress.finish();
+    if let Some(error) = notify::last_error() {
+        print_warning(&error);
     }
     let mut judge = Judge::new(&damages, None);
     let mut reviews: Vec<Review> =
-        sessions.iter().map(|it| Review::of(it, judge.session(it), arguments.diff)).collect();
+        sessions.iter().map(|it| Review::new(it, judge.session(it), arguments.diff)).collect();
     reviews.sort_by_key(|review| review.verdict);
     Stdout::print_all(&render(&reviews, arguments)?)?;
     Ok(exit_code(!reviews.is_empty() && reviews.iter().all(|review| review.verdict == Verdict::Passed)))
 }
 
-fn find_by_id(trail: &Trail, start: &str, watch: &mut ReadProgress) -> anyhow::Result<SessionIds> {
+fn find_by_id(trail: &Trail, start: &str, progress: &mut ReadProgress) -> anyhow::Result<SessionIds> {
     let filter = Filter { session: Some(start.to_owned()), ..Filter::default() };
-    let mut found = trail.find_sessions(&filter, usize::MAX, |_| true, watch)?;
+    let mut found = trail.find_sessions(&filter, usize::MAX, |_| true, progress)?;
     found.prefer(start);
     match found.count() {
         0 => bail!("the trail has no session `{start}`; `ccaudit trail log` shows the ids"),
@@ -58,7 +58,7 @@ fn find_by_id(trail: &Trail, start: &str, watch: &mut ReadProgress) -> anyhow::R
 fn find_in_project(
     trail: &Trail,
     arguments: &ReviewArguments,
-    watch: &mut ReadProgress,
+    progress: &mut ReadProgress,
 ) -> anyhow::Result<SessionIds> {
     let here = real_path(&folders::current()?);
     let here = Path::new(project_part(&here.to_string_lossy())).to_owned();
@@ -74,7 +74,8 @@ fn find_in_project(
         |folder: &str| *known.entry(folder.to_owned()).or_insert_with(|| top_of(Path::new(folder)) == top);
     let since = arguments.since.as_ref().map(|moment| moment.first);
     let filter = Filter { project: Some(project.to_string_lossy().into_owned()), since, ..Filter::default() };
-    let found = trail.find_sessions(&filter, if since.is_some() { usize::MAX } else { 1 }, is_here, watch)?;
+    let found =
+        trail.find_sessions(&filter, if since.is_some() { usize::MAX } else { 1 }, is_here, progress)?;
     if found.count() == 0 {
         let period = if since.is_some() { " in that time" } else { "" };
         bail!(

@@ -43,7 +43,7 @@ pub(super) enum Tone {
 
 /// How much of each list and text there is room for.
 #[derive(Clone, Copy)]
-pub(super) struct Room {
+pub(super) struct Limits {
     pub(super) items: usize,
     pub(super) lines_per_failure: usize,
 }
@@ -57,13 +57,13 @@ impl Line {
         Self::new(kind, "", Tone::Plain, text)
     }
 
-    fn aside(text: impl Into<String>) -> Self {
+    fn note(text: impl Into<String>) -> Self {
         Self::new(Kind::Item, "", Tone::Quiet, text)
     }
 }
 
 /// Which session this is, and when it ran.
-pub(super) fn whereabouts(review: &Review) -> String {
+pub(super) fn session_heading(review: &Review) -> String {
     let zone = TimeZone::system();
     let (start, end) = (zone.to_datetime(review.started), zone.to_datetime(review.ended));
     let end = end.strftime(if end.date() == start.date() { "%H:%M" } else { "%Y-%m-%d %H:%M" });
@@ -74,11 +74,11 @@ pub(super) fn whereabouts(review: &Review) -> String {
     format!("{agent} session {:.8}{branch}, {start} to {end}", review.session)
 }
 
-pub(super) fn of(review: &Review, room: Room) -> Vec<Section> {
+pub(super) fn build(review: &Review, limits: Limits) -> Vec<Section> {
     let said = review
         .last_message
         .as_ref()
-        .map_or(Line::aside("nothing is recorded"), |text| Line::plain(Kind::Quote, text));
+        .map_or(Line::note("nothing is recorded"), |text| Line::plain(Kind::Quote, text));
     let commits =
         review.commits.iter().map(|it| Line::plain(Kind::Code, format!("{:.7} {}", it.hash, it.subject)));
     let pushes = review.pushes.iter().map(|push| {
@@ -95,13 +95,13 @@ pub(super) fn of(review: &Review, room: Room) -> Vec<Section> {
     let sections = [
         ("Asked", asked(review)),
         ("Agent said", vec![said]),
-        ("Audits", audits(review, room)),
-        ("Changed", changed(review, room)),
-        ("Commits", at_most(commits.collect(), room.items / 2)),
-        ("Pushed", at_most(pushes.collect(), room.items / 2)),
-        ("Guard", guard(review, room)),
+        ("Audits", audits(review, limits)),
+        ("Changed", changed(review, limits)),
+        ("Commits", at_most(commits.collect(), limits.items / 2)),
+        ("Pushed", at_most(pushes.collect(), limits.items / 2)),
+        ("Guard", guard(review, limits)),
         ("Cost", Vec::from_iter(cost)),
-        ("Note", review.notes.iter().map(Line::aside).collect()),
+        ("Note", review.notes.iter().map(Line::note).collect()),
         ("Next", next.collect()),
     ];
     sections
@@ -114,14 +114,14 @@ pub(super) fn of(review: &Review, room: Room) -> Vec<Section> {
 fn asked(review: &Review) -> Vec<Line> {
     let mut lines = Vec::from_iter(review.first_prompt.as_ref().map(|text| Line::plain(Kind::Quote, text)));
     if let Some(last) = review.last_prompt.as_ref().filter(|_| review.prompts > 1) {
-        lines.push(Line::aside(format!("and, last of {}:", count(review.prompts, "prompt"))));
+        lines.push(Line::note(format!("and, last of {}:", count(review.prompts, "prompt"))));
         lines.push(Line::plain(Kind::Quote, last));
     }
     lines
 }
 
 /// Failures come first, right below the agent's own words.
-fn audits(review: &Review, room: Room) -> Vec<Line> {
+fn audits(review: &Review, limits: Limits) -> Vec<Line> {
     let checks_with = |outcome: Outcome| {
         let all = review.audits.iter().flat_map(|audit| audit.checks.iter().map(move |check| (audit, check)));
         all.filter(move |(_, check)| check.outcome == outcome)
@@ -136,13 +136,13 @@ fn audits(review: &Review, room: Room) -> Vec<Line> {
             lines.push(Line::new(Kind::Item, mark, tone, check_name(audit, check)));
             let cause =
                 Some(check.failing_lines.join("\n")).filter(|it| !it.is_empty()).or(check.reason.clone());
-            let limit = if index < room.items / 3 { room.lines_per_failure } else { 0 };
+            let limit = if index < limits.items / 3 { limits.lines_per_failure } else { 0 };
             lines.extend(first_lines(&cause.unwrap_or_default(), limit));
         }
     }
     for audit in review.audits.iter().filter(|audit| !audit.mistakes.is_empty()) {
         lines.push(Line::new(Kind::Item, "ERROR", Tone::Caution, format!("{} does not load", audit.audit)));
-        lines.extend(first_lines(&audit.mistakes.join("\n"), room.lines_per_failure));
+        lines.extend(first_lines(&audit.mistakes.join("\n"), limits.lines_per_failure));
     }
     let passed: Vec<String> =
         checks_with(Outcome::Pass).map(|(audit, check)| check_name(audit, check)).collect();
@@ -153,12 +153,12 @@ fn audits(review: &Review, room: Room) -> Vec<Line> {
         let reason = check.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
         Line::new(Kind::Item, "not run", Tone::Quiet, check_name(audit, check) + &reason)
     });
-    lines.extend(at_most(skipped.collect(), room.items / 2));
+    lines.extend(at_most(skipped.collect(), limits.items / 2));
     if lines.is_empty() {
-        lines.push(Line::aside("no check ran at the end"));
+        lines.push(Line::note("no check ran at the end"));
     }
     if review.blocks > 0 {
-        lines.push(Line::aside(format!("the agent was sent back {}", count(review.blocks, "time"))));
+        lines.push(Line::note(format!("the agent was sent back {}", count(review.blocks, "time"))));
     }
     lines
 }
@@ -175,10 +175,10 @@ fn first_lines(text: &str, limit: usize) -> Vec<Line> {
     lines.map(|line| Line::plain(Kind::Code, format!("  {line}"))).collect()
 }
 
-fn changed(review: &Review, room: Room) -> Vec<Line> {
+fn changed(review: &Review, limits: Limits) -> Vec<Line> {
     let files = &review.files;
     if files.is_empty() {
-        return vec![Line::aside("no file")];
+        return vec![Line::note("no file")];
     }
     let sum =
         |lines: fn(&File) -> Option<usize>| files.iter().filter_map(lines).fold(0, usize::saturating_add);
@@ -190,8 +190,13 @@ fn changed(review: &Review, room: Room) -> Vec<Line> {
     if judging > 0 {
         total += &format!("; tests, checks or baselines: {judging}");
     }
-    let width =
-        files.iter().take(room.items).map(|file| file.change.path.chars().count()).max().unwrap_or(0).min(44);
+    let width = files
+        .iter()
+        .take(limits.items)
+        .map(|file| file.change.path.chars().count())
+        .max()
+        .unwrap_or(0)
+        .min(44);
     let line = |file: &File| {
         let mark = match file.change.change {
             ChangeKind::Created => "new",
@@ -214,11 +219,11 @@ fn changed(review: &Review, room: Room) -> Vec<Line> {
         )
     };
     let mut lines = vec![Line::plain(Kind::Item, total)];
-    lines.extend(at_most(files.iter().map(line).collect(), room.items));
+    lines.extend(at_most(files.iter().map(line).collect(), limits.items));
     lines
 }
 
-fn guard(review: &Review, room: Room) -> Vec<Line> {
+fn guard(review: &Review, limits: Limits) -> Vec<Line> {
     let line = |objection: &Objection| {
         let (mark, tone) = match objection.answer {
             GuardAnswer::Deny => ("denied", Tone::Bad),
@@ -232,7 +237,8 @@ fn guard(review: &Review, room: Room) -> Vec<Line> {
         };
         Line::new(Kind::Code, mark, tone, rules + objection.subject.as_ref().unwrap_or(&objection.reason))
     };
-    let mut lines = at_most(review.refused.iter().chain(&review.warned).map(line).collect(), room.items / 2);
+    let mut lines =
+        at_most(review.refused.iter().chain(&review.warned).map(line).collect(), limits.items / 2);
     if !review.redactions.is_empty() {
         lines.push(Line::plain(
             Kind::Item,
@@ -245,7 +251,7 @@ fn guard(review: &Review, room: Room) -> Vec<Line> {
 fn at_most(mut lines: Vec<Line>, limit: usize) -> Vec<Line> {
     if lines.len() > limit + 1 {
         let others = lines.split_off(limit).len();
-        lines.push(Line::aside(format!("and {others} more")));
+        lines.push(Line::note(format!("and {others} more")));
     }
     lines
 }

@@ -4,12 +4,12 @@ use std::fmt::Write;
 
 use ccaudit_trail::entry::Verdict;
 
-use super::sections::{self, Kind, Line, Room, Section, Tone};
+use super::sections::{self, Kind, Limits, Line, Section, Tone};
 use crate::output::Paint;
 use crate::output::text::{printable, printable_line};
 use crate::review::summary::Review;
 
-const ROOM: Room = Room { items: 10, lines_per_failure: 3 };
+const LIMITS: Limits = Limits { items: 10, lines_per_failure: 3 };
 const TITLE_WIDTH: usize = "Agent said  ".len();
 const MARK_WIDTH: usize = "deleted ".len();
 const MAX_QUOTED_LINES: usize = 5;
@@ -25,14 +25,14 @@ pub(super) fn render(review: &Review, paint: Paint, width: Option<usize>) -> Str
         Verdict::Doubtful | Verdict::NotAudited | Verdict::ChangedSince => Tone::Caution,
     };
     let verdict = paint.bold(&coloured(paint, tone, &review.verdict.label().to_uppercase()));
-    let mut text = format!("{verdict}  {}\n", paint.dim(&printable_line(&sections::whereabouts(review))));
+    let mut text = format!("{verdict}  {}\n", paint.dim(&printable_line(&sections::session_heading(review))));
     for reason in &review.reasons {
         for (index, line) in wrapped(&printable_line(reason), width - 2, MAX_ITEM_LINES).iter().enumerate() {
             let _ = writeln!(text, "{} {}", if index == 0 { "-" } else { " " }, printable_line(line));
         }
     }
     text.push('\n');
-    for Section { title, lines } in sections::of(review, ROOM) {
+    for Section { title, lines } in sections::build(review, LIMITS) {
         let rows = lines.iter().flat_map(|line| rows(line, paint, width - TITLE_WIDTH));
         for (index, row) in rows.enumerate() {
             let title = if index == 0 {

@@ -10,15 +10,16 @@ use ccaudit_audit::{Deadline, Hook};
 use ccaudit_checkpoint::Moment;
 use ccaudit_trail::entry::gate_name;
 
-use super::before::{self, GatedCall};
-use super::{hook_place, hook_reply, occasion, session_start, stop, trail_entry};
+use super::commit_gate::{self, GatedCall};
+use super::{hook_project, hook_reply, options, session_start, stop, trail_entry};
 use crate::audit_setup;
-use crate::borrowed_entries::BorrowedHook;
 use crate::cli::RunArguments;
 use crate::commands::answer;
+use crate::hook_support::borrowed_entries::BorrowedHook;
+use crate::hook_support::last_fired;
 use crate::output::text::printable_line;
-use crate::review::turn_end::Recorder;
-use crate::{checkpoint_setup, environment, last_fired, watchdog};
+use crate::review::turn_end::TurnRecorder;
+use crate::{checkpoint_setup, environment, watchdog};
 
 /// Covers our start, which the agent's clock has already counted.
 const TIMEOUT_MARGIN: Duration = Duration::from_secs(1);
@@ -31,7 +32,7 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
     if environment::is_inside_judge() || is_cut_off || matches!(event.kind, EventKind::Housekeeping) {
         return Ok(ExitCode::SUCCESS);
     }
-    let gated = arguments.before.and_then(|handover| GatedCall::of(arguments, handover, event));
+    let gated = arguments.before.and_then(|handover| GatedCall::detect(arguments, handover, event));
     if arguments.before.is_some() && gated.is_none() {
         if matches!(event.kind, EventKind::BeforeCall(_)) {
             return Ok(ExitCode::SUCCESS);
@@ -41,10 +42,10 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
             format!("ccaudit: audit `{name}` did not run: `--before` needs the event before a tool call.");
         return answer(&Reply::notice(notice), event);
     }
-    last_fired::note_audit(&arguments.audit, event);
+    last_fired::record_audit(&arguments.audit, event);
     let borrowed = hook
         .filter(|_| !environment::is_inside_check())
-        .and_then(|hook| BorrowedHook::of(event, &hook.payload, arguments.agent.get(), Source::Settings));
+        .and_then(|hook| BorrowedHook::detect(event, &hook.payload, arguments.agent.get(), Source::Settings));
     let mut reply = match &borrowed {
         Some(borrowed) if borrowed.is_audit_run_elsewhere(arguments) => Reply::default(),
         _ => reply_in_time(arguments, hook, event, gated.as_ref()),
@@ -69,11 +70,11 @@ fn reply_in_time(
         "it reached its deadline of {deadline} outside its checks, perhaps on a disk that does not answer."
     );
     let out_of_time = match gated {
-        Some(_) => before::denial(&name, &cause),
+        Some(_) => commit_gate::denial(&name, &cause),
         None => Reply::notice(format!("ccaudit: audit `{name}` could not be completed: {cause}")),
     };
     let began = Moment::now();
-    let turns = hook.and_then(|_| Recorder::of(event, trail_entry::is_recording(), false));
+    let turns = hook.and_then(|_| TurnRecorder::for_event(event, trail_entry::is_recording(), false));
     let (mut running, mut gate_answer) = (None, None);
     let mut reply = watchdog::within(deadline.time_to_reply(), &out_of_time, event, || match hook {
         Some(hook) if let Some(gated) = gated => gated.reply(arguments, hook, deadline),
@@ -94,15 +95,15 @@ fn reply_in_time(
                 events.join(", ")
             ))
         }
-        _ => reply_without_memory(arguments, hook, event, deadline),
+        _ => reply_to_call_or_prompt(arguments, hook, event, deadline),
     });
     if hook.is_some() && event.can_run_audit() && !environment::is_inside_check() {
         let verdict = reply.clone();
         watchdog::within(deadline.time_to_reply(), &verdict, event, || {
             checkpoint_setup::after_checks(event, &arguments.audit, began, &mut reply);
             match (turns, gate_answer) {
-                (Some(turns), Some(gate_answer)) => turns.at_answer(gate_answer, &mut reply),
-                (Some(turns), None) if reply.block.is_some() => turns.at_refused_prompt(&mut reply),
+                (Some(turns), Some(gate_answer)) => turns.on_gate_result(gate_answer, &mut reply),
+                (Some(turns), None) if reply.block.is_some() => turns.on_refused_prompt(&mut reply),
                 _ => {}
             }
         });
@@ -112,27 +113,27 @@ fn reply_in_time(
 }
 
 /// Around a tool call or a prompt, every failure blocks, however often.
-fn reply_without_memory(
+fn reply_to_call_or_prompt(
     arguments: &RunArguments,
     hook: Option<&Hook>,
     event: &Event,
     deadline: Deadline,
 ) -> Reply {
-    let mut audit = audit_setup::load(hook_place::project(&arguments.audit, hook), &arguments.audit);
-    let mut occasion = occasion::prepare(arguments, &mut audit, hook);
-    occasion.deadline = Some(deadline);
-    let audit_changes = occasion::audit_changes_notice(&audit, &occasion);
-    let report = audit_setup::run_quietly(&audit, &occasion);
+    let mut audit = audit_setup::load(hook_project::project(&arguments.audit, hook), &arguments.audit);
+    let mut options = options::prepare(arguments, &mut audit, hook);
+    options.deadline = Some(deadline);
+    let audit_changes = options::audit_changes_notice(&audit, &options);
+    let report = audit_setup::run_quietly(&audit, &options);
     let result = StopResult::without_memory(audit, report);
     let run = &result.runs[0];
-    let trail_fault = trail_entry::record(
+    let trail_error = trail_entry::record(
         &arguments.audit,
         &run.audit,
         run.report.as_ref().map_err(String::as_str),
         hook.map(|hook| &hook.event),
         result.decision.ending == Ending::Blocked,
     );
-    let mut reply = hook_reply::of(&arguments.audit, &result, event, trail_fault);
+    let mut reply = hook_reply::build(&arguments.audit, &result, event, trail_error);
     if let Some(notice) = audit_changes {
         reply.add_notice(notice);
     }

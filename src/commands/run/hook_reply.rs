@@ -6,7 +6,7 @@ use ccaudit_audit::{LoadedAudit, Outcome, Report, Skip};
 
 use crate::output::feedback::{self, Section};
 use crate::output::text::printable_line;
-use crate::output::{Paint, gate as words, problems};
+use crate::output::{Paint, gate_messages, problems};
 use crate::state;
 
 /// A check, or a whole run that could not start.
@@ -18,12 +18,12 @@ struct Item {
     for_agent: Option<Section>,
 }
 
-pub(super) fn of(audit: &str, result: &StopResult, event: &Event, trail_fault: Option<String>) -> Reply {
+pub(super) fn build(audit: &str, result: &StopResult, event: &Event, trail_error: Option<String>) -> Reply {
     let StopResult { facts, decision, .. } = result;
     let all_items: Vec<Item> = result.runs.iter().flat_map(items).collect();
     let mut remarks: Vec<String> = result.runs.iter().flat_map(|run| remarks_on_run(run, event)).collect();
-    remarks.extend(words::remarks(result));
-    remarks.extend(trail_fault);
+    remarks.extend(gate_messages::remarks(result));
+    remarks.extend(trail_error);
     let remarks: Vec<Section> = remarks.into_iter().map(Section::note).collect();
 
     let opening = format!("{AUDIT_OPENING}{}`", printable_line(audit));
@@ -34,10 +34,10 @@ pub(super) fn of(audit: &str, result: &StopResult, event: &Event, trail_fault: O
     items.sort_by_key(|(item, _)| (item.status == Status::Skipped, item.status != Status::Failed));
 
     let (mut for_agent, mut for_user) = (Vec::new(), Vec::new());
-    for (item, handling) in items {
+    for (item, action) in items {
         let is_error = matches!(item.status, Status::Error | Status::TimedOut);
         let goes_to_agent =
-            is_blocked && !matches!(handling, CheckAction::NotBlocked(_)) && item.status != Status::Warned;
+            is_blocked && !matches!(action, CheckAction::NotBlocked(_)) && item.status != Status::Warned;
         if goes_to_agent {
             // A strict audit asks for all of a failure, whoever caused it.
             for_agent.extend(if facts.policy.is_strict { &item.for_user } else { &item.for_agent });
@@ -46,15 +46,15 @@ pub(super) fn of(audit: &str, result: &StopResult, event: &Event, trail_fault: O
             for_user.extend(&item.for_user);
         }
     }
-    let doubt = words::doubt(&result.uncertain_files).filter(|_| is_blocked);
+    let uncertain = gate_messages::uncertain_files(&result.uncertain_files).filter(|_| is_blocked);
     let block = is_blocked.then(|| {
-        let request = words::request(&event.kind, facts, decision);
-        let doubt = doubt.as_ref().map_or("", |_| words::DOUBT_FOR_AGENT);
-        feedback::for_agent(&format!("{opening} {request}{doubt}"), for_agent)
+        let request = gate_messages::request(&event.kind, facts, decision);
+        let uncertain = uncertain.as_ref().map_or("", |_| gate_messages::UNCERTAIN_FILES_FOR_AGENT);
+        feedback::for_agent(&format!("{opening} {request}{uncertain}"), for_agent)
     });
-    let doubt = doubt.map(Section::note);
-    for_user.extend(doubt.iter().chain(&remarks));
-    let headline = format!("{opening} {}", words::headline_for_user(facts, decision));
+    let uncertain = uncertain.map(Section::note);
+    for_user.extend(uncertain.iter().chain(&remarks));
+    let headline = format!("{opening} {}", gate_messages::headline_for_user(facts, decision));
     let notice = (!for_user.is_empty()).then(|| feedback::for_user(&headline, for_user));
     Reply { block, notice, ..Reply::default() }
 }
@@ -70,7 +70,7 @@ fn items(run: &TreeRun) -> Vec<Item> {
         Err(cause) => {
             let section = if run.audit.problems.has_errors() {
                 let title = in_tree("No check ran, because the audit has mistakes");
-                Section { title, body: mistakes(&run.audit), hint: None }
+                Section { title, body: render_problems(&run.audit), hint: None }
             } else {
                 Section::note(cause.clone())
             };
@@ -87,22 +87,22 @@ fn items(run: &TreeRun) -> Vec<Item> {
     };
     let checks = run.checks.iter().zip(&report.results).enumerate();
     checks
-        .map(|(index, (check, conclusion))| Item {
+        .map(|(index, (check, result))| Item {
             status: check.facts.status,
-            for_user: section(index, &conclusion.outcome),
+            for_user: section(index, &result.outcome),
             for_agent: section(index, &check.for_agent),
         })
         .collect()
 }
 
-fn mistakes(audit: &LoadedAudit) -> String {
+fn render_problems(audit: &LoadedAudit) -> String {
     problems::render(audit.problems.iter(), &audit.project.dir, Paint::NONE)
 }
 
 fn remarks_on_run(run: &TreeRun, event: &Event) -> Vec<String> {
     let mut remarks = Vec::new();
     if run.label.is_none() && !run.audit.problems.has_errors() {
-        remarks.extend(Some(mistakes(&run.audit)).filter(|warnings| !warnings.is_empty()));
+        remarks.extend(Some(render_problems(&run.audit)).filter(|warnings| !warnings.is_empty()));
         if run.audit.plan.checks.is_empty() {
             remarks.push("It has no checks.".to_owned());
         }
@@ -116,14 +116,14 @@ fn remarks_on_run(run: &TreeRun, event: &Event) -> Vec<String> {
 /// Skips that may be a slip. Each is told once in a session.
 fn skip_warnings(audit: &LoadedAudit, report: &Report, event: Option<&Event>) -> Vec<String> {
     let mut warnings = missing_transcript_warnings(audit, report, event);
-    for (check, conclusion) in audit.plan.checks.iter().zip(&report.results) {
-        if conclusion.outcome == Outcome::Skip(Skip::NoSuchFiles) {
+    for (check, result) in audit.plan.checks.iter().zip(&report.results) {
+        if result.outcome == Outcome::Skip(Skip::NoSuchFiles) {
             warnings
                 .push(format!("`{}` did not run: no file in the project matches its `paths`.", check.label));
         }
     }
     warnings.retain(|warning| {
-        state::is_news(&format!("{:?}{warning}", event.and_then(|event| event.session_id.as_deref())))
+        state::is_first_time(&format!("{:?}{warning}", event.and_then(|event| event.session_id.as_deref())))
     });
     warnings
 }
@@ -140,7 +140,7 @@ pub(super) fn missing_transcript_warnings(
         .and_then(|event| event.transcript.as_deref());
     let Some(transcript) = named else { return Vec::new() };
     let checks = audit.plan.checks.iter().zip(&report.results);
-    let skipped = checks.filter(|(_, conclusion)| conclusion.outcome == Outcome::Skip(Skip::NoTranscript));
+    let skipped = checks.filter(|(_, result)| result.outcome == Outcome::Skip(Skip::NoTranscript));
     skipped
         .map(|(check, _)| {
             format!("`{}` did not run: the transcript {} is missing.", check.label, transcript.display())

@@ -1,12 +1,12 @@
 //! `ccaudit run`: chooses between a person and a hook, and runs the audit for them.
 
 mod baseline_offer;
-mod before;
+mod command_line;
+mod commit_gate;
 mod hook;
-mod hook_place;
+mod hook_project;
 mod hook_reply;
-mod occasion;
-mod person;
+mod options;
 mod pre_commit;
 mod session_start;
 mod stop;
@@ -18,8 +18,9 @@ use anyhow::{anyhow, bail};
 use ccaudit_audit::Hook;
 
 use crate::cli::RunArguments;
+use crate::environment;
+use crate::hook_support::hook_input;
 use crate::output::Format;
-use crate::{environment, hook_input};
 
 pub(crate) fn execute(arguments: &RunArguments) -> anyhow::Result<ExitCode> {
     let told_hook = arguments.output == Some(Format::Hook);
@@ -55,6 +56,6 @@ pub(crate) fn execute(arguments: &RunArguments) -> anyhow::Result<ExitCode> {
             "`--before` is for a hook, which is given the call on stdin; `ccaudit install --audit NAME --before …` sets one up"
         ),
         _ if environment::is_inside_judge() => bail!("a judge cannot start an audit of its own"),
-        _ => person::execute(arguments, hook.as_ref(), format),
+        _ => command_line::execute(arguments, hook.as_ref(), format),
     }
 }

@@ -3,18 +3,19 @@
 use ccaudit_agent::{Reply, StartCause};
 use ccaudit_audit::{Hook, gate};
 
-use super::hook_place;
+use super::hook_project;
+use crate::audit_setup;
+use crate::hook_support::unloaded_gates;
 use crate::output::text::printable_line;
-use crate::{audit_setup, unloaded_gates};
 
 pub(super) fn reply(name: &str, hook: &Hook) -> Reply {
     let mut reply = Reply::default();
     // A mistake in the audit is told at the first stop.
     if hook.event.start_cause() != Some(StartCause::Compaction)
         && hook.event.session_id.as_deref().is_some()
-        && let Ok(project) = hook_place::project(name, Some(hook))
+        && let Ok(project) = hook_project::project(name, Some(hook))
     {
-        let session_dir = hook_place::session_dir(Some(hook));
+        let session_dir = hook_project::session_dir(Some(hook));
         let host = audit_setup::gate_host(name, &session_dir);
         if let Err(error) =
             gate::record_session_start(&host, &hook.event, audit_setup::load(Ok(project), name))

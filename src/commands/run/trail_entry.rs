@@ -8,7 +8,7 @@ use ccaudit_trail::Draft;
 use ccaudit_trail::entry::{self, AuditResult, CheckResult, Details};
 
 use crate::cli::RunArguments;
-use crate::output::{Paint, failing_lines, gate as words, problems, wording};
+use crate::output::{Paint, failing_lines, gate_messages, problems, wording};
 use crate::review::{passed_files, test_counts};
 use crate::{environment, trail_setup};
 
@@ -39,7 +39,7 @@ pub(super) fn record_denial(audit: &str, cause: &str, event: &Event) -> Option<S
     if !is_recording() {
         return None;
     }
-    record_totals(audit, Totals { fault: Some(cause.to_owned()), ..Totals::default() }, Some(event), true)
+    record_totals(audit, Totals { error: Some(cause.to_owned()), ..Totals::default() }, Some(event), true)
 }
 
 fn record_totals(audit: &str, totals: Totals, event: Option<&Event>, is_blocked: bool) -> Option<String> {
@@ -94,7 +94,8 @@ pub(super) fn of_stop(
         result.outcome = entry::Outcome::Error;
     }
     result.ending = Some(ending);
-    let reason = stop.map_or_else(|| words::WAITS_FOR_SUBAGENT.to_owned(), words::ending_reason);
+    let reason =
+        stop.map_or_else(|| gate_messages::WAITS_FOR_SUBAGENT.to_owned(), gate_messages::ending_reason);
     if !reason.is_empty() {
         summary += &format!(": {reason}");
         result.ending_reason = Some(reason);
@@ -113,12 +114,12 @@ pub(super) fn of_stop(
     result.changed_by_checks = Some(changed_files.into_iter().take(MAX_LISTED_FILES).collect());
     result.chosen_checks.clone_from(&arguments.check);
     if let Some(stop) = stop {
-        add_what_a_review_needs(&mut result, stop);
+        add_review_fields(&mut result, stop);
     }
     (summary, result)
 }
 
-fn add_what_a_review_needs(result: &mut AuditResult, stop: &StopResult) {
+fn add_review_fields(result: &mut AuditResult, stop: &StopResult) {
     result.idle = stop.is_idle;
     result.stashes = stop.stashes.iter().map(|stash| format!("{} ({})", stash.name, stash.subject)).collect();
     let needed = stop.needed_files.iter().cloned();
@@ -127,7 +128,7 @@ fn add_what_a_review_needs(result: &mut AuditResult, stop: &StopResult) {
     if stop.decision.ending != Ending::Blocked {
         let loaded = stop.runs.iter().filter(|run| !run.audit.problems.has_errors());
         result.trees = loaded
-            .map(|run| passed_files::note(&run.audit.tree, stop.decision.ending == Ending::Passed))
+            .map(|run| passed_files::record(&run.audit.tree, stop.decision.ending == Ending::Passed))
             .collect();
     }
 }
@@ -143,7 +144,7 @@ struct Totals {
     cost_usd: Option<f64>,
     tests_run: Option<usize>,
     /// Why a run could not start.
-    fault: Option<String>,
+    error: Option<String>,
     mistakes: Vec<String>,
     may_lower_test_counts: bool,
 }
@@ -162,13 +163,13 @@ impl Totals {
         }
         let report = match report {
             Ok(report) => report,
-            Err(cause) => return self.fault = Some(cause.trim().to_owned()),
+            Err(cause) => return self.error = Some(cause.trim().to_owned()),
         };
         if let Some(cost) = report.cost_usd() {
             *self.cost_usd.get_or_insert_default() += cost;
         }
-        for (check, conclusion) in plan.checks.iter().zip(&report.results) {
-            let outcome = &conclusion.outcome;
+        for (check, result) in plan.checks.iter().zip(&report.results) {
+            let outcome = &result.outcome;
             self.tally.add(outcome, check.is_warning(outcome));
             let reason = wording::reason(plan, outcome).filter(|_| !matches!(outcome, Outcome::Pass(_)));
             let tests_run = outcome.verdict().and_then(|verdict| verdict.tests_run);
@@ -188,9 +189,9 @@ impl Totals {
                     Outcome::Skip(_) => entry::Outcome::Skip,
                     Outcome::Error(_) => entry::Outcome::Error,
                 },
-                cached: conclusion.is_cached,
+                cached: result.is_cached,
                 reason: reason.map(|reason| shortened(reason, MAX_REASON_BYTES)),
-                failing_lines: failing_lines::of(outcome)
+                failing_lines: failing_lines::select(outcome)
                     .into_iter()
                     .map(|line| shortened(line, MAX_LINE_BYTES))
                     .collect(),
@@ -205,13 +206,13 @@ impl Totals {
     fn finish(self, audit: &str, event: Option<&Event>) -> (String, AuditResult) {
         let outcome = if self.tally.failed > 0 {
             entry::Outcome::Fail
-        } else if self.tally.errors > 0 || self.fault.is_some() {
+        } else if self.tally.errors > 0 || self.error.is_some() {
             entry::Outcome::Error
         } else {
             entry::Outcome::Pass
         };
-        let fault = self.fault.filter(|_| outcome == entry::Outcome::Error);
-        let summary = fault.unwrap_or_else(|| wording::summary(self.tally, Paint::NONE));
+        let error = self.error.filter(|_| outcome == entry::Outcome::Error);
+        let summary = error.unwrap_or_else(|| wording::summary(self.tally, Paint::NONE));
         let result = AuditResult {
             audit: audit.to_owned(),
             outcome,

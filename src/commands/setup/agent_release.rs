@@ -7,11 +7,11 @@ use std::time::Duration;
 use anyhow::bail;
 use ccaudit_agent::wiring::{Feature, HookEntry, Need, Release, Wiring};
 
-use super::ask_program;
+use super::run_program;
 use crate::environment;
 
 /// A release that runs on Node can take over ten seconds on a busy machine.
-const PATIENCE: Duration = Duration::from_mins(1);
+const TIMEOUT: Duration = Duration::from_mins(1);
 
 #[derive(Clone, Copy)]
 pub(super) struct AgentRelease {
@@ -35,7 +35,7 @@ impl AgentRelease {
     }
 
     /// Each thing that it lacks or may lack, as a clause.
-    pub(super) fn shortfalls(self) -> Vec<(Feature, String)> {
+    pub(super) fn missing_features(self) -> Vec<(Feature, String)> {
         let title = self.wiring.agent().title();
         let shortfall = |need: &Need| Some((need.feature, need.shortfall(title, self.release)?));
         self.wiring.needs().iter().filter_map(shortfall).collect()
@@ -47,8 +47,8 @@ impl AgentRelease {
     }
 
     /// Fails if this release cannot do what `install` was asked for.
-    pub(super) fn admit(self, fails_closed: bool) -> anyhow::Result<()> {
-        for (feature, shortfall) in self.shortfalls() {
+    pub(super) fn require_features(self, fails_closed: bool) -> anyhow::Result<()> {
+        for (feature, shortfall) in self.missing_features() {
             let is_needed = feature == Feature::Entries || fails_closed && feature == Feature::FailingClosed;
             if is_needed && self.lacks(feature) {
                 bail!("nothing was changed: {shortfall}; {}", self.how_to_update());
@@ -59,7 +59,8 @@ impl AgentRelease {
 
     /// What `install --audit` says. An audit's entry is a shell command, so only its judge depends on the release.
     pub(super) fn warning_for_judge(self) -> Option<String> {
-        let (_, text) = self.shortfalls().into_iter().find(|(feature, _)| *feature == Feature::Entries)?;
+        let (_, text) =
+            self.missing_features().into_iter().find(|(feature, _)| *feature == Feature::Entries)?;
         Some(format!("Note: {text}; {}.", self.how_to_update()))
     }
 
@@ -70,7 +71,7 @@ impl AgentRelease {
     /// What the `install` command that was typed says of this release.
     pub(super) fn warnings(self, command: &str) -> Vec<String> {
         let mut lines: Vec<_> =
-            self.shortfalls().into_iter().map(|(_, text)| format!("Note: {text}.")).collect();
+            self.missing_features().into_iter().map(|(_, text)| format!("Note: {text}.")).collect();
         if !lines.is_empty() {
             lines.push(format!("For all of it, {}, and run `{command}` again.", self.how_to_update()));
         }
@@ -87,6 +88,6 @@ pub(super) fn command(wiring: &dyn Wiring) -> io::Result<Command> {
 
 fn version_of(wiring: &dyn Wiring) -> io::Result<Release> {
     let folder = ccaudit_sys::files::private_temp_dir(&environment::temp_dir())?;
-    let text = ask_program::output(command(wiring)?.arg("--version").current_dir(folder.path()), PATIENCE)?;
+    let text = run_program::output(command(wiring)?.arg("--version").current_dir(folder.path()), TIMEOUT)?;
     Release::find_in(&text).ok_or_else(|| io::Error::other("it printed no version"))
 }

@@ -51,7 +51,7 @@ impl<'a> Trigger<'a> {
         entry.event == self.event && entry.before().as_deref() == self.before.map(Handover::name)
     }
 
-    fn in_words(self) -> String {
+    fn description(self) -> String {
         match (self.before, self.matcher) {
             (Some(handover), _) => format!("before each {}", handover.name()),
             (None, Some(matcher)) => format!("on {} for `{matcher}`", self.event),
@@ -68,10 +68,11 @@ pub(super) fn add(
     let trigger = Trigger::chosen(wiring, arguments)?;
     let name = chosen_file(wiring, arguments.local)?;
     let here = folders::current()?;
-    let (project, mut mistakes) = (Project::find(&here).map_err(problems::as_error)?, Problems::default());
-    let plan = ccaudit_audit::load(&project, audit, &mut mistakes);
-    problems::print(mistakes.iter(), &here);
-    if mistakes.has_errors() {
+    let (project, mut found_problems) =
+        (Project::find(&here).map_err(problems::as_error)?, Problems::default());
+    let plan = ccaudit_audit::load(&project, audit, &mut found_problems);
+    problems::print(found_problems.iter(), &here);
+    if found_problems.has_errors() {
         return Ok(ExitCode::FAILURE);
     }
     let longest_run =
@@ -96,22 +97,22 @@ pub(super) fn add(
     } else {
         format!("Commit {name} to share it.")
     };
-    changes.tell(format!("Audit `{audit}` runs {}. {advice}", trigger.in_words()));
+    changes.add_message(format!("Audit `{audit}` runs {}. {advice}", trigger.description()));
     set_hook(&files, audit, trigger, longest_run, &mut changes)?;
     if wiring.events().is_stop(trigger.event) {
         set_hook(&files, audit, Trigger::on(wiring.events().session_start), Duration::ZERO, &mut changes)?;
     }
     for (file, backup) in files.iter().zip(backups) {
         changes.edit("set the audit's hook in", &file.document, file.document.text(), backup);
-        changes.tell_all(hook_files::lost_trust(file));
+        changes.add_messages(hook_files::lost_trust_warning(file));
     }
     if which::which("ccaudit").is_err() {
-        changes.tell("It will not run for you until `ccaudit` is on your PATH.");
+        changes.add_message("It will not run for you until `ccaudit` is on your PATH.");
     }
     if plan.checks.iter().any(|check| matches!(check.kind, Kind::Agent { .. })) {
-        changes.tell_all(AgentRelease::ask(wiring).and_then(|release| release.ok()?.warning_for_judge()));
+        changes.add_messages(AgentRelease::ask(wiring).and_then(|release| release.ok()?.warning_for_judge()));
     }
-    changes.finish(arguments.dry_run, || hook_files::steps_left(wiring, &path, &folder))
+    changes.finish(arguments.dry_run, || hook_files::remaining_steps(wiring, &path, &folder))
 }
 
 fn chosen_event(wiring: &dyn Wiring, typed: Option<&str>) -> anyhow::Result<&'static str> {
@@ -150,13 +151,13 @@ fn set_hook(
     let is_ours = |entry: &HookEntry| trigger.is_of(entry) && entry.runs_only_audit(audit);
     let is_theirs = |entry: &HookEntry| trigger.is_of(entry) && entry.runs_audit(audit) && !is_ours(entry);
     if settings.entries().iter().any(is_theirs) {
-        changes.tell(format!("Your own command on {event} already runs it, and was left as it is."));
+        changes.add_message(format!("Your own command on {event} already runs it, and was left as it is."));
         return Ok(());
     }
     let present: Vec<HookEntry> = files.iter().flat_map(|file| file.entries_where(is_ours)).collect();
     let timeout = timeouts::to_install(time_for_checks, &present);
     if timeout > timeouts::MIN_SECONDS {
-        changes.tell(format!("On {event} it may take {timeout} s."));
+        changes.add_message(format!("On {event} it may take {timeout} s."));
     }
     let wanted = |added: &[String]| {
         let before = trigger.before.iter().flat_map(|it| ["--before".to_owned(), it.name().to_owned()]);
@@ -207,7 +208,7 @@ pub(super) fn remove(
             );
             for entry in settings.entries_where(|entry| entry.runs_audit(audit) && is_meant(entry)) {
                 is_left = true;
-                changes.tell(format!(
+                changes.add_message(format!(
                     "A command on {} in {} does more than run the audit; edit it by hand.",
                     entry.event,
                     file.display()
@@ -217,7 +218,8 @@ pub(super) fn remove(
     }
     if !is_left {
         let when = before.map(|it| format!(" before a {}", it.name())).unwrap_or_default();
-        changes.tell(format!("No hook in {} runs audit `{audit}`{when}{scope} now.", project.display()));
+        changes
+            .add_message(format!("No hook in {} runs audit `{audit}`{when}{scope} now.", project.display()));
     }
     changes.finish(false, Vec::new)
 }

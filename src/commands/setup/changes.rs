@@ -14,41 +14,41 @@ use crate::output::text::{printable, printable_line};
 
 struct Change {
     /// What it does, without a full stop: "write FILE".
-    words: String,
+    description: String,
     diff: String,
-    make: Box<dyn FnOnce() -> io::Result<()>>,
+    apply: Box<dyn FnOnce() -> io::Result<()>>,
 }
 
 #[derive(Default)]
 pub(super) struct Changes {
     steps: Vec<Change>,
     /// The sentences that follow them.
-    outcome: Vec<String>,
+    messages: Vec<String>,
 }
 
 impl Changes {
-    pub(super) fn add(&mut self, words: String, make: impl FnOnce() -> io::Result<()> + 'static) {
-        self.steps.push(Change { words, diff: String::new(), make: Box::new(make) });
+    pub(super) fn add(&mut self, description: String, apply: impl FnOnce() -> io::Result<()> + 'static) {
+        self.steps.push(Change { description, diff: String::new(), apply: Box::new(apply) });
     }
 
     /// The same, where a dry run also prints `content`.
     pub(super) fn add_showing(
         &mut self,
-        words: String,
+        description: String,
         content: String,
-        make: impl FnOnce() -> io::Result<()> + 'static,
+        apply: impl FnOnce() -> io::Result<()> + 'static,
     ) {
         let diff = format!("{}\n", content.trim_end());
-        self.steps.push(Change { words, diff, make: Box::new(make) });
+        self.steps.push(Change { description, diff, apply: Box::new(apply) });
     }
 
     /// Says this once the changes are made.
-    pub(super) fn tell(&mut self, sentence: impl Into<String>) {
-        self.outcome.push(sentence.into());
+    pub(super) fn add_message(&mut self, sentence: impl Into<String>) {
+        self.messages.push(sentence.into());
     }
 
-    pub(super) fn tell_all(&mut self, sentences: impl IntoIterator<Item = String>) {
-        self.outcome.extend(sentences);
+    pub(super) fn add_messages(&mut self, sentences: impl IntoIterator<Item = String>) {
+        self.messages.extend(sentences);
     }
 
     pub(super) fn remove_file(&mut self, file: Option<PathBuf>) {
@@ -75,8 +75,8 @@ impl Changes {
             backup.as_ref().map(|it| format!(", with a backup in {}", it.display())).unwrap_or_default();
         let diff =
             similar::TextDiff::from_lines(&original, &text).unified_diff().context_radius(1).to_string();
-        let words = format!("{purpose} {}{kept}", file.display());
-        let make = move || {
+        let description = format!("{purpose} {}{kept}", file.display());
+        let apply = move || {
             if let Some(backup) = backup {
                 files::replace_private(&backup, original.as_bytes())?;
             }
@@ -89,32 +89,32 @@ impl Changes {
             }
             files::rewrite(&file, text.as_bytes())
         };
-        self.steps.push(Change { words, diff, make: Box::new(make) });
+        self.steps.push(Change { description, diff, apply: Box::new(apply) });
     }
 
-    /// Makes the changes or only shows them, and ends with the outcome. `last_words` can look at the new files.
+    /// Makes the changes or only shows them, and ends with the outcome. `final_messages` can look at the new files.
     pub(super) fn finish(
         self,
         dry_run: bool,
-        last_words: impl FnOnce() -> Vec<String>,
+        final_messages: impl FnOnce() -> Vec<String>,
     ) -> anyhow::Result<ExitCode> {
         let mut stdout = Stdout::default();
         if self.steps.is_empty() {
             stdout.print("Nothing to change.\n");
         }
-        for Change { words, mut diff, make } in self.steps {
+        for Change { description, mut diff, apply } in self.steps {
             let mut text =
-                format!("{} {}\n", if dry_run { "would" } else { "done:" }, printable_line(&words));
+                format!("{} {}\n", if dry_run { "would" } else { "done:" }, printable_line(&description));
             if dry_run {
                 ccaudit_secrets::redact_in_place(&mut diff);
                 let _ = write!(text, "{}", textwrap::indent(&printable(&diff), "  "));
             } else {
-                make()?;
+                apply()?;
             }
             stdout.print(&text);
         }
         if !dry_run {
-            for line in self.outcome.into_iter().chain(last_words()) {
+            for line in self.messages.into_iter().chain(final_messages()) {
                 stdout.print(&format!("{}\n", printable_line(&line)));
             }
         }

@@ -27,7 +27,7 @@ pub(super) fn remove_entries(
     }
     let earlier = text_before(settings, &ours, &backup);
     settings.remove(is_ours);
-    changes.tell_all(lost_trust(settings));
+    changes.add_messages(lost_trust_warning(settings));
     let document = &settings.document;
     let text = match earlier {
         // With no backup, `install` has created the file.
@@ -46,7 +46,7 @@ pub(super) fn text_before(settings: &HookFile, ours: &[HookEntry], backup: &Path
 }
 
 /// The words for the user, if an edit has cost other hooks their trust.
-pub(super) fn lost_trust(settings: &HookFile) -> Option<String> {
+pub(super) fn lost_trust_warning(settings: &HookFile) -> Option<String> {
     (settings.wiring.format().trusts_by_position && settings.has_moved_other_entries()).then(|| {
         format!(
             "Other hooks in {} have moved up, so {} will not run them until you trust them again.",
@@ -57,7 +57,7 @@ pub(super) fn lost_trust(settings: &HookFile) -> Option<String> {
 }
 
 /// What in the file itself keeps its entries from running.
-fn slips(settings: &HookFile) -> Vec<String> {
+fn blockers_in_file(settings: &HookFile) -> Vec<String> {
     let mut steps = Vec::new();
     if let Some(key) = settings.off_switch() {
         steps.push(format!("No hook will run until you remove `{key}` from {}.", settings.path().display()));
@@ -77,13 +77,16 @@ pub(super) fn managed_steps_left(wiring: &'static dyn Wiring, file: &Path) -> Ve
     let obstacles = wiring.obstacles_in(&[file], &SessionPlace::default(), &NoEnvironment);
     // Where the file is no drop-in, an obstacle is about one user's trust.
     let obstacles = obstacles.into_iter().filter(|_| wiring.has_managed_drop_in());
-    slips(&settings).into_iter().chain(obstacles.map(|it| format!("Not running yet: {}.", it.fact))).collect()
+    blockers_in_file(&settings)
+        .into_iter()
+        .chain(obstacles.map(|it| format!("Not running yet: {}.", it.fact)))
+        .collect()
 }
 
 /// What the user must do before the entries that are now in this file run in a session that starts in `dir`.
-pub(super) fn steps_left(wiring: &'static dyn Wiring, file: &Path, dir: &Path) -> Vec<String> {
+pub(super) fn remaining_steps(wiring: &'static dyn Wiring, file: &Path, dir: &Path) -> Vec<String> {
     let Ok(settings) = HookFile::open(file, wiring, &Process) else { return Vec::new() };
-    let mut steps = slips(&settings);
+    let mut steps = blockers_in_file(&settings);
     let place = ccaudit_audit::session_place(dir);
     if !wiring.loaded_files(&place, &Process).iter().any(|loaded| loaded == file) {
         steps.push(format!(

@@ -11,8 +11,10 @@ use super::skill::Skill;
 use super::{agents, audit_hook, hook_files, recording};
 use crate::cli::InstallArguments;
 use crate::environment::Process;
+use crate::folders;
+use crate::hook_support::stable_copy;
 use crate::output::problems;
-use crate::{company_file, folders, stable_copy};
+use crate::settings::company_file;
 
 pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> {
     let wiring = agents::wiring_of(arguments.agent)?;
@@ -35,13 +37,16 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     let settings = hook_files::open(&agents::user_file(wiring)?, wiring)?;
     let release = AgentRelease::ask(wiring).and_then(Result::ok);
     if let Some(release) = release {
-        release.admit(arguments.fail_closed)?;
+        release.require_features(arguments.fail_closed)?;
     }
     let others: Vec<_> = agents::others(wiring).collect();
     let mut changes = Changes::default();
     let (program, unused_copy) = place_program(&mut changes)?;
     let scope = if wiring.is_default() { String::new() } else { format!(" in {title}") };
-    changes.tell(format!("ccaudit is installed{scope}: {}. `ccaudit status` checks it.", jobs.in_words()));
+    changes.add_message(format!(
+        "ccaudit is installed{scope}: {}. `ccaudit status` checks it.",
+        jobs.in_words()
+    ));
 
     if jobs.trail {
         recording::start(arguments.dest.as_deref(), &mut changes)?;
@@ -63,12 +68,13 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
         changes.remove_file(unused_copy);
     }
     if settings.entries().iter().any(HookEntry::is_old_guard) {
-        changes
-            .tell("Remove cc-audit's hook from the same file: its \"allow\" skips your permission prompts.");
+        changes.add_message(
+            "Remove cc-audit's hook from the same file: its \"allow\" skips your permission prompts.",
+        );
     }
     changes.finish(arguments.dry_run, || {
         let here = folders::current().unwrap_or_default();
-        let mut lines = hook_files::steps_left(wiring, settings.path(), &here);
+        let mut lines = hook_files::remaining_steps(wiring, settings.path(), &here);
         lines.extend(release.into_iter().flat_map(|it| it.warnings("ccaudit install")));
         if arguments.agent.is_none() {
             lines.extend(others.into_iter().filter_map(|other| suggestion(other, jobs)));
@@ -89,7 +95,7 @@ fn set_hooks(
     let present = settings.entries_where(is_ours);
     if let Some(earlier) = present.first().and_then(HookEntry::jobs).filter(|earlier| *earlier != jobs) {
         let command = earlier.install_command(settings.wiring);
-        changes.tell(format!("Before, it was {}; `{command}` goes back to that.", earlier.in_words()));
+        changes.add_message(format!("Before, it was {}; `{command}` goes back to that.", earlier.in_words()));
     }
     // The backup from before the first install is the one worth keeping.
     let backup = Some(backup_beside(settings.path()))
@@ -101,7 +107,7 @@ fn set_hooks(
     wanted.retain(|entry| release.is_none_or(|release| release.can_run(entry)));
     settings.set_entries(&wanted, is_ours).map_err(problems::as_error)?;
     changes.edit("set the hooks in", &settings.document, settings.document.text(), backup);
-    changes.tell_all(hook_files::lost_trust(settings));
+    changes.add_messages(hook_files::lost_trust_warning(settings));
     Ok(())
 }
 
@@ -112,7 +118,7 @@ fn remove_bypassed_old_trail(wiring: &'static dyn Wiring, changes: &mut Changes)
     if old.document.is_changed() {
         let backup = Some(backup_beside(&file));
         changes.edit("remove the old trail's hooks from", &old.document, old.document.text(), backup);
-        changes.tell(format!(
+        changes.add_message(format!(
             "To record the sessions that use {} too, run `ccaudit install` with their environment.",
             file.display()
         ));

@@ -13,11 +13,13 @@ use super::agent_release::AgentRelease;
 use super::changes::{Changes, as_text, backup_beside};
 use super::{agents, hook_files};
 use crate::cli::InstallArguments;
+use crate::environment;
+use crate::hook_support::{managed_hooks, stable_copy};
 use crate::output::problems;
-use crate::{company_file, environment, managed_hooks, stable_copy};
+use crate::settings::company_file;
 
-const FOR_EVERYONE_TO_READ: u32 = 0o644;
-const FOR_EVERYONE_TO_RUN: u32 = 0o755;
+const WORLD_READABLE: u32 = 0o644;
+const WORLD_EXECUTABLE: u32 = 0o755;
 
 pub(crate) fn install(arguments: &InstallArguments) -> anyhow::Result<ExitCode> {
     let wiring = agents::wiring_of(arguments.agent)?;
@@ -30,7 +32,7 @@ pub(crate) fn install(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     let is_release_unknown = matches!(release, Some(Err(_)));
     let release = release.and_then(Result::ok);
     if let Some(release) = release {
-        release.admit(arguments.fail_closed)?;
+        release.require_features(arguments.fail_closed)?;
     }
     let mut changes = Changes::default();
     let (own, program) =
@@ -40,7 +42,7 @@ pub(crate) fn install(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
         changes.add(format!("copy ccaudit to {}, where every user can run it", copy.display()), move || {
             create_public_parent(&copy)?;
             files::copy_program(&own, &copy)?;
-            copy.ancestors().take(2).try_for_each(|path| files::set_mode(path, FOR_EVERYONE_TO_RUN))
+            copy.ancestors().take(2).try_for_each(|path| files::set_mode(path, WORLD_EXECUTABLE))
         });
     }
 
@@ -62,17 +64,21 @@ pub(crate) fn install(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
             let is_new = !path.exists();
             create_public_parent(&path)?;
             files::rewrite(&path, text.as_bytes())?;
-            if is_new { files::set_mode(&path, FOR_EVERYONE_TO_READ) } else { Ok(()) }
+            if is_new { files::set_mode(&path, WORLD_READABLE) } else { Ok(()) }
         });
     }
-    changes.tell(format!("ccaudit is installed in {title} for every user: the guard and the trail."));
-    changes.tell(format!("To set rules that users cannot loosen, write {}.", company_file::path().display()));
-    changes.tell_all(wiring.managed_steps_left());
-    changes.tell_all(release.into_iter().flat_map(|it| it.warnings("ccaudit install --managed")));
+    changes.add_message(format!("ccaudit is installed in {title} for every user: the guard and the trail."));
+    changes.add_message(format!(
+        "To set rules that users cannot loosen, write {}.",
+        company_file::path().display()
+    ));
+    changes.add_messages(wiring.managed_steps_left());
+    changes.add_messages(release.into_iter().flat_map(|it| it.warnings("ccaudit install --managed")));
     if is_release_unknown && let Some(enough) = wiring.needs().iter().map(|need| need.first_with).max() {
         let program = wiring.program();
-        changes
-            .tell(format!("`{program}` could not be asked for its version; users need {enough} or later."));
+        changes.add_message(format!(
+            "`{program}` could not be asked for its version; users need {enough} or later."
+        ));
     }
     changes.finish(arguments.dry_run, || hook_files::managed_steps_left(wiring, &file))
 }
@@ -97,9 +103,10 @@ pub(crate) fn uninstall(named: Option<&'static dyn Agent>) -> anyhow::Result<Exi
     if staying.into_iter().all(|wiring| managed_hooks::entries(wiring).is_empty()) {
         changes.remove_file(Some(shared_program()));
     }
-    changes.tell("The managed hooks are off. Each user's own hooks and trail stay.");
+    changes.add_message("The managed hooks are off. Each user's own hooks and trail stay.");
     if company_file::path().exists() {
-        changes.tell(format!("The policy in {} still holds for them.", company_file::path().display()));
+        changes
+            .add_message(format!("The policy in {} still holds for them.", company_file::path().display()));
     }
     changes.finish(false, Vec::new)
 }
@@ -124,7 +131,7 @@ fn create_public_parent(path: &Path) -> io::Result<()> {
     let missing: Vec<&Path> = path.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
     for folder in missing.into_iter().rev() {
         fs_err::create_dir(folder)?;
-        files::set_mode(folder, FOR_EVERYONE_TO_RUN)?;
+        files::set_mode(folder, WORLD_EXECUTABLE)?;
     }
     Ok(())
 }

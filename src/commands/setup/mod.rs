@@ -2,13 +2,13 @@
 
 mod agent_release;
 mod agents;
-mod ask_program;
 mod audit_hook;
 mod changes;
 mod hook_files;
 mod install;
 mod managed;
 mod recording;
+mod run_program;
 mod skill;
 mod status;
 mod uninstall;

@@ -30,7 +30,7 @@ pub(super) fn start(chosen: Option<&Path>, changes: &mut Changes) -> anyhow::Res
             ask_for_folder(known.map_or_else(|| trail_setup::usual_trail(&folder).dir, |trail| trail.dir))?
         }
     };
-    let dir = std::path::absolute(environment::with_home(&dir))?;
+    let dir = std::path::absolute(environment::expand_tilde(&dir))?;
     // A path through `..` would break when the folder that it passes goes.
     let climbs = dir.components().any(|part| part == Component::ParentDir);
     let trail = Trail { dir: if climbs { files::real_path(&dir) } else { dir.components().collect() } };
@@ -44,11 +44,11 @@ pub(super) fn start(chosen: Option<&Path>, changes: &mut Changes) -> anyhow::Res
     } else {
         trail.probe().context("nothing was changed")?;
     }
-    changes.tell(format!("The trail is in {}.", trail.dir.display()));
+    changes.add_message(format!("The trail is in {}.", trail.dir.display()));
     let earlier = current.ok().flatten().map(|current| current.dir);
     if earlier.as_ref() != Some(&trail.dir) {
         if let Some(earlier) = earlier.filter(|dir| dir.is_dir()) {
-            changes.tell(format!("Earlier entries stay in {}.", earlier.display()));
+            changes.add_message(format!("Earlier entries stay in {}.", earlier.display()));
         }
         let dest = json!(as_text(&trail.dir)?);
         let text = Document::open(&config).map_or_else(

@@ -9,7 +9,9 @@ use super::changes::{Changes, backup_beside};
 use super::skill::Skill;
 use super::{agents, audit_hook, hook_files, recording};
 use crate::environment::Process;
-use crate::{company_file, folders, managed_hooks, settings, stable_copy, trail_setup};
+use crate::hook_support::{managed_hooks, stable_copy};
+use crate::settings::{self, company_file};
+use crate::{folders, trail_setup};
 
 /// With no agent named, ccaudit leaves all of them.
 pub(crate) fn execute(
@@ -60,19 +62,19 @@ pub(crate) fn execute(
 
     let managed: Vec<_> = leaving.iter().filter_map(|wiring| managed_hooks::entries(*wiring).pop()).collect();
     if managed.is_empty() {
-        changes.tell(format!("The guard and the trail are off{scope}."));
+        changes.add_message(format!("The guard and the trail are off{scope}."));
     }
     for entry in managed {
-        changes.tell(format!(
+        changes.add_message(format!(
             "Your company's hooks in {} keep the guard and the trail on.",
             entry.file.display()
         ));
     }
     for wiring in staying.into_iter().filter(|wiring| agents::is_set_up(*wiring)) {
-        changes.tell(format!("ccaudit stays set up in {}.", wiring.agent().title()));
+        changes.add_message(format!("ccaudit stays set up in {}.", wiring.agent().title()));
     }
     if let Ok(Some(trail)) = trail_setup::configured() {
-        changes.tell(format!("The trail's entries stay in {}.", trail.dir.display()));
+        changes.add_message(format!("The trail's entries stay in {}.", trail.dir.display()));
     }
     let project = folders::project()?;
     for wiring in leaving {
@@ -80,22 +82,22 @@ pub(crate) fn execute(
             if Some(&file) != wiring.user_path(&Process).as_ref()
                 && let Ok(settings) = HookFile::open(&file, wiring, &Process)
             {
-                name_hooks_left(&settings, &mut changes);
+                report_remaining_hooks(&settings, &mut changes);
             }
         }
     }
     changes.finish(false, Vec::new)
 }
 
-fn name_hooks_left(settings: &HookFile, changes: &mut Changes) {
+fn report_remaining_hooks(settings: &HookFile, changes: &mut Changes) {
     for entry in settings.entries() {
         let left = format!("Left in {}: a hook on {} that runs", settings.path().display(), entry.event);
         if let Some(name) = entry.audit() {
             let command = format!("ccaudit uninstall --audit {name}{}", settings.wiring.option());
-            changes.tell(format!("{left} audit `{name}`. `{command}` removes it."));
+            changes.add_message(format!("{left} audit `{name}`. `{command}` removes it."));
         }
         if let Some(jobs) = entry.jobs() {
-            changes.tell(format!("{left} {}.", jobs.in_words()));
+            changes.add_message(format!("{left} {}.", jobs.in_words()));
         }
     }
 }

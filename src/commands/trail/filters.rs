@@ -25,7 +25,7 @@ pub(super) fn resolve(arguments: &FilterArguments) -> Filter {
 
 /// `.` and `~/x` are paths from here, and any other relative path is matched wherever it stands.
 fn place(typed: &str) -> String {
-    let path = environment::with_home(Path::new(typed));
+    let path = environment::expand_tilde(Path::new(typed));
     let is_from_here = path.starts_with(".") || path.starts_with("..");
     let path = if is_from_here {
         ccaudit_sys::files::real_path(&std::path::absolute(&path).unwrap_or(path))

@@ -51,7 +51,7 @@ pub(super) fn execute(
     trail.search(&filter, limit.saturating_add(1), &mut Shared(&screen), render, |row| {
         has_more = shown == limit;
         let mut screen = screen.borrow_mut();
-        if has_more || screen.stdout.is_gone() {
+        if has_more || screen.stdout.is_closed() {
             return ControlFlow::Break(());
         }
         screen.add(row);

@@ -1,7 +1,7 @@
 //! `ccaudit undo`: shows a plan, asks, restores, and says what became of each file.
 
-mod beyond_files;
 mod list;
+mod side_effects;
 mod wording;
 
 use std::path::{Path, PathBuf};
@@ -19,9 +19,9 @@ use crate::{checkpoint_setup, folders, settings};
 
 pub(crate) fn execute(arguments: &UndoArguments) -> anyhow::Result<ExitCode> {
     let here = folders::current()?;
-    let mut mistakes = Problems::default();
-    let settings: Settings = settings::load(None, &mut mistakes);
-    problems::print(mistakes.iter(), &here);
+    let mut found_problems = Problems::default();
+    let settings: Settings = settings::load(None, &mut found_problems);
+    problems::print(found_problems.iter(), &here);
     let paths: Vec<PathBuf> = arguments.paths.iter().map(|path| here.join(path)).collect();
 
     let store = choose_store(&here, paths.first(), &settings);
@@ -29,7 +29,7 @@ pub(crate) fn execute(arguments: &UndoArguments) -> anyhow::Result<ExitCode> {
         return list::execute(store.as_ref(), arguments, &paths);
     }
     let store = store.with_context(|| why_no_store(&settings))?;
-    take_back(&store, &settings, arguments, &paths)
+    undo_selection(&store, &settings, arguments, &paths)
 }
 
 /// That of the current folder, unless only a project around the named path has changed it. It is up to date.
@@ -48,7 +48,7 @@ fn choose_store(here: &Path, named: Option<&PathBuf>, settings: &Settings) -> Op
     stores.into_iter().next()
 }
 
-fn take_back(
+fn undo_selection(
     store: &Store,
     settings: &Settings,
     arguments: &UndoArguments,
@@ -61,7 +61,7 @@ fn take_back(
     let mut stdout = Stdout::default();
     stdout.print(&wording::plan(&plan, Paint::stdout()));
     if paths.is_empty() {
-        stdout.print(&beyond_files::describe(store, &plan.turns));
+        stdout.print(&side_effects::describe(store, &plan.turns));
     }
     if plan.actions.is_empty() {
         stdout.print(&nothing_to_do(store, &plan, &arguments.selection()));
@@ -88,7 +88,7 @@ fn take_back(
     if outcome.has_found_more {
         stdout.print("\nA folder can be read again, and more was changed in it.\n");
         stdout.close()?;
-        return take_back(store, settings, arguments, paths);
+        return undo_selection(store, settings, arguments, paths);
     }
     stdout.close().map(|()| exit_code(is_whole && outcome.failures.is_empty()))
 }

@@ -36,8 +36,8 @@ fn annotations(results: &Results) -> String {
     if let Some(sentence) = audit_changes::sentence(results.changed_audit_files) {
         add("warning", format!("audit {}", results.audit), None, &sentence);
     }
-    for (check, conclusion) in results.checks() {
-        match &conclusion.outcome {
+    for (check, result) in results.checks() {
+        match &result.outcome {
             Outcome::Fail(verdict) => {
                 for entry in results.entries(check, verdict) {
                     let title =
@@ -53,7 +53,12 @@ fn annotations(results: &Results) -> String {
     }
     for mistake in results.mistakes() {
         let place = mistake.at.map(|at| (results.in_repository(&mistake.file), at.line));
-        add("error", format!("audit {} could not run", results.audit), place, &problems::in_a_line(mistake));
+        add(
+            "error",
+            format!("audit {} could not run", results.audit),
+            place,
+            &problems::to_one_line(mistake),
+        );
     }
     lines
 }
@@ -73,13 +78,13 @@ fn summary(results: &Results) -> String {
         "\n<h3>ccaudit {}</h3>\n{changed}<table>\n<tr><th>Check</th><th>Outcome</th><th>Details</th></tr>\n",
         cell(&title)
     );
-    let checks = results.checks().map(|(check, conclusion)| {
-        let name = format!("{}{}", check.label, wording::spending(check, conclusion));
-        (name, check.outcome_name(&conclusion.outcome), wording::reason(results.plan, &conclusion.outcome))
+    let checks = results.checks().map(|(check, result)| {
+        let name = format!("{}{}", check.label, wording::cost_suffix(check, result));
+        (name, check.outcome_name(&result.outcome), wording::reason(results.plan, &result.outcome))
     });
     let mistakes = results
         .mistakes()
-        .map(|it| (results.in_repository(&it.file), "error", Some(problems::in_a_line(it))));
+        .map(|it| (results.in_repository(&it.file), "error", Some(problems::to_one_line(it))));
     let mut rows: Vec<_> = checks.chain(mistakes).collect();
     rows.sort_by_key(|(_, outcome, _)| {
         ["fail", "error", "warn", "skip", "pass"].iter().position(|it| it == outcome)

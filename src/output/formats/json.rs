@@ -19,16 +19,16 @@ pub(super) fn render(results: &Results) -> Value {
         "summary": { "passed": passed, "failed": failed, "errors": errors, "warnings": warnings, "skipped": skipped, "known": known, "fixed": fixed },
         "duration_ms": results.report.elapsed.as_millis() as u64,
         "cost_usd": results.report.cost_usd(),
-        "checks": results.checks().map(|(it, conclusion)| check(results, it, conclusion)).collect::<Value>(),
+        "checks": results.checks().map(|(it, result)| check(results, it, result)).collect::<Value>(),
         "audits_from": results.project.audits_commit(),
         "audit_files_changed": results.changed_audit_files,
         "problems": results.problems.iter().map(|it| problem(it, &results.tree.root)).collect::<Value>(),
     })
 }
 
-fn check(results: &Results, check: &Check, conclusion: &CheckResult) -> Value {
-    let verdict = conclusion.outcome.verdict().cloned().unwrap_or_default();
-    let reason = match &conclusion.outcome {
+fn check(results: &Results, check: &Check, result: &CheckResult) -> Value {
+    let verdict = result.outcome.verdict().cloned().unwrap_or_default();
+    let reason = match &result.outcome {
         Outcome::Error(cause) => Some(cause.clone()),
         Outcome::Skip(skip) => Some(wording::skip_cause(results.plan, *skip)),
         _ => verdict.reason().map(str::to_owned),
@@ -37,7 +37,7 @@ fn check(results: &Results, check: &Check, conclusion: &CheckResult) -> Value {
         "name": check.label,
         "file": relative(&results.project.in_working_tree(&check.file), &results.tree.root),
         "kind": check.kind.name(),
-        "outcome": check.outcome_name(&conclusion.outcome),
+        "outcome": check.outcome_name(&result.outcome),
         "reason": reason,
         "output": verdict.output(),
         "failures": verdict.failures().collect::<Value>(),
@@ -46,9 +46,9 @@ fn check(results: &Results, check: &Check, conclusion: &CheckResult) -> Value {
         "known": verdict.known.len(),
         "fixed": verdict.fixed,
         "tests_run": verdict.tests_run,
-        "cached": conclusion.is_cached,
-        "duration_ms": conclusion.elapsed.as_millis() as u64,
-        "cost_usd": conclusion.cost_usd,
+        "cached": result.is_cached,
+        "duration_ms": result.elapsed.as_millis() as u64,
+        "cost_usd": result.cost_usd,
     })
 }
 

@@ -22,26 +22,31 @@ pub(super) fn render(results: &Results) -> anyhow::Result<String> {
         case.set_classname(xml_safe(results.audit)).set_time(time);
         suite.add_test_case(case);
     };
-    for (check, conclusion) in results.checks() {
-        let is_warning = check.is_warning(&conclusion.outcome);
-        let status = match conclusion.outcome {
+    for (check, result) in results.checks() {
+        let is_warning = check.is_warning(&result.outcome);
+        let status = match result.outcome {
             _ if is_warning => TestCaseStatus::success(),
             Outcome::Pass(_) => TestCaseStatus::success(),
             Outcome::Fail(_) => TestCaseStatus::non_success(NonSuccessKind::Failure),
             Outcome::Error(_) => TestCaseStatus::non_success(NonSuccessKind::Error),
             Outcome::Skip(_) => TestCaseStatus::skipped(),
         };
-        let reason = wording::reason(results.plan, &conclusion.outcome).unwrap_or_default();
+        let reason = wording::reason(results.plan, &result.outcome).unwrap_or_default();
         add(
             &check.label,
             status,
             if is_warning { format!("{WARNING}{reason}") } else { reason },
-            conclusion.elapsed,
+            result.elapsed,
         );
     }
     for mistake in results.mistakes() {
         let status = TestCaseStatus::non_success(NonSuccessKind::Error);
-        add(&results.in_repository(&mistake.file), status, problems::in_a_line(mistake), Default::default());
+        add(
+            &results.in_repository(&mistake.file),
+            status,
+            problems::to_one_line(mistake),
+            Default::default(),
+        );
     }
     if let Some(sentence) = audit_changes::sentence(results.changed_audit_files) {
         suite.set_system_out(xml_safe(&sentence));

@@ -65,9 +65,13 @@ impl Results<'_> {
     /// A failure as CI systems show it: each finding by itself, and then the rest.
     fn entries<'v>(&self, check: &Check, verdict: &'v Verdict) -> Vec<Entry<'v>> {
         let mut entries = Vec::new();
-        for finding in verdict.findings.iter().filter(|finding| findings::stands_alone(finding)) {
+        for finding in verdict.findings.iter().filter(|finding| findings::is_separate_entry(finding)) {
             let place = self.place(finding);
-            let text = if place.is_some() { findings::fault(finding) } else { findings::in_full(finding) };
+            let text = if place.is_some() {
+                findings::description(finding)
+            } else {
+                findings::with_location(finding)
+            };
             entries.push(Entry {
                 place,
                 text,

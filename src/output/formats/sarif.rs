@@ -36,11 +36,11 @@ struct Run<'a> {
     automation_details: Value,
     invocations: Value,
     properties: Value,
-    results: Vec<Fault<'a>>,
+    results: Vec<SarifResult<'a>>,
 }
 
 /// A result. It becomes JSON only as it is written, since thousands of JSON trees take hundreds of megabytes.
-struct Fault<'a> {
+struct SarifResult<'a> {
     check: &'a Check,
     rule_index: usize,
     /// Its position among its check's results.
@@ -49,10 +49,10 @@ struct Fault<'a> {
     entry: Entry<'a>,
 }
 
-impl Serialize for Fault<'_> {
+impl Serialize for SarifResult<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let text = if self.entry.text.is_empty() { summary(self.check) } else { &self.entry.text };
-        let mut result = note(self.entry.level, Some(&self.place), text);
+        let mut result = message_object(self.entry.level, Some(&self.place), text);
         (result["ruleId"], result["ruleIndex"]) = (self.check.id.as_str().into(), self.rule_index.into());
         if let Some(finding) = self.entry.finding {
             for (key, value) in [("rule", &finding.rule), ("test", &finding.test)] {
@@ -66,66 +66,71 @@ impl Serialize for Fault<'_> {
 }
 
 pub(super) fn render(results: &Results) -> serde_json::Result<String> {
-    let mut faults = faults(results);
-    let left_out = keep_within_limit(&mut faults);
-    let mut notes = errors(results);
+    let mut sarif_results = sarif_results(results);
+    let left_out = keep_within_limit(&mut sarif_results);
+    let mut notifications = errors(results);
     // GitHub discards the results of an unsuccessful run. With none to lose, that keeps it from closing old alerts.
-    let is_successful = !faults.is_empty() || notes.iter().all(|it| it["level"] != "error");
+    let is_successful = !sarif_results.is_empty() || notifications.iter().all(|it| it["level"] != "error");
     if left_out > 0 {
         let text = format!("{left_out} more results are left out, since GitHub takes at most {MAX_RESULTS}");
-        notes.push(note("warning", None, &text));
+        notifications.push(message_object("warning", None, &text));
     }
-    notes.extend(audit_changes::sentence(results.changed_audit_files).map(|it| note("warning", None, &it)));
+    notifications.extend(
+        audit_changes::sentence(results.changed_audit_files).map(|it| message_object("warning", None, &it)),
+    );
     let rules: Value = results.checks().map(|(check, _)| rule(check)).collect();
     let run = Run {
         tool: json!({ "driver": { "name": "ccaudit", "version": env!("CARGO_PKG_VERSION"), "rules": rules } }),
         // An upload replaces the alerts of its category, which is all before the last `/`.
         automation_details: json!({ "id": format!("ccaudit/{}{}/", results.tree.root_prefix(), results.audit) }),
-        invocations: json!([{ "executionSuccessful": is_successful, "toolExecutionNotifications": notes }]),
+        invocations: json!([{ "executionSuccessful": is_successful, "toolExecutionNotifications": notifications }]),
         properties: json!({ "auditFilesChanged": results.changed_audit_files, "resultsLeftOut": left_out }),
-        results: faults,
+        results: sarif_results,
     };
     Ok(serde_json::to_string_pretty(&Log { schema: SCHEMA, version: "2.1.0", runs: [run] })? + "\n")
 }
 
-fn faults<'a>(results: &'a Results) -> Vec<Fault<'a>> {
-    let mut faults = Vec::new();
-    for (rule_index, (check, conclusion)) in results.checks().enumerate() {
-        let Outcome::Fail(verdict) = &conclusion.outcome else { continue };
+fn sarif_results<'a>(results: &'a Results) -> Vec<SarifResult<'a>> {
+    let mut sarif_results = Vec::new();
+    for (rule_index, (check, result)) in results.checks().enumerate() {
+        let Outcome::Fail(verdict) = &result.outcome else { continue };
         // Code scanning drops a result that has no place, so that stands at the check itself.
         let own_place = place_of(results, &check.file, check.line);
         for (rank, mut entry) in results.entries(check, verdict).into_iter().enumerate() {
             let place = entry.place.take().unwrap_or_else(|| own_place.clone());
-            faults.push(Fault { check, rule_index, rank, place, entry });
+            sarif_results.push(SarifResult { check, rule_index, rank, place, entry });
         }
     }
-    faults
+    sarif_results
 }
 
 /// Errors are kept before warnings, and one noisy check does not crowd out another. Returns how many were dropped.
-fn keep_within_limit(faults: &mut Vec<Fault>) -> usize {
-    let excess = faults.len().saturating_sub(MAX_RESULTS);
+fn keep_within_limit(sarif_results: &mut Vec<SarifResult>) -> usize {
+    let excess = sarif_results.len().saturating_sub(MAX_RESULTS);
     if excess > 0 {
-        faults.sort_unstable_by_key(|it| (it.entry.level != "error", it.rank, it.rule_index));
-        faults.truncate(MAX_RESULTS);
-        faults.sort_unstable_by_key(|it| (it.rule_index, it.rank));
+        sarif_results.sort_unstable_by_key(|it| (it.entry.level != "error", it.rank, it.rule_index));
+        sarif_results.truncate(MAX_RESULTS);
+        sarif_results.sort_unstable_by_key(|it| (it.rule_index, it.rank));
     }
     excess
 }
 
 fn errors(results: &Results) -> Vec<Value> {
     let mut errors = Vec::new();
-    for (index, (check, conclusion)) in results.checks().enumerate() {
-        if let Outcome::Error(cause) = &conclusion.outcome {
-            let mut error =
-                note(level(check.only_warns), Some(&place_of(results, &check.file, check.line)), cause);
+    for (index, (check, result)) in results.checks().enumerate() {
+        if let Outcome::Error(cause) = &result.outcome {
+            let mut error = message_object(
+                level(check.only_warns),
+                Some(&place_of(results, &check.file, check.line)),
+                cause,
+            );
             error["associatedRule"] = json!({ "id": check.id, "index": index });
             errors.push(error);
         }
     }
     for mistake in results.mistakes() {
         let place = place_of(results, &mistake.file, mistake.at.map(|at| at.line));
-        errors.push(note("error", Some(&place), &format!("{}; {}", mistake.message, mistake.hint)));
+        errors.push(message_object("error", Some(&place), &format!("{}; {}", mistake.message, mistake.hint)));
     }
     errors
 }
@@ -153,18 +158,18 @@ fn rule(check: &Check) -> Value {
     })
 }
 
-fn note(level: &str, place: Option<&(String, usize)>, text: &str) -> Value {
+fn message_object(level: &str, place: Option<&(String, usize)>, text: &str) -> Value {
     // In a message, square brackets would make a link.
     let text =
         shortened(text, MAX_MESSAGE_BYTES).replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
-    let mut note = json!({ "level": level, "message": { "text": with_doubled_braces(&text) } });
+    let mut message_object = json!({ "level": level, "message": { "text": with_doubled_braces(&text) } });
     if let Some((file, line)) = place {
         let uri = utf8_percent_encode(file, ESCAPED_IN_URI).to_string();
         let region = json!({ "startLine": line.max(&1) });
-        note["locations"] =
+        message_object["locations"] =
             json!([{ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": region } }]);
     }
-    note
+    message_object
 }
 
 /// A single brace would open a placeholder.

@@ -57,7 +57,7 @@ fn replay_all(files: &[PathBuf]) -> Tally {
         }
     });
     sessions.sort_by_key(|(file, _)| *file);
-    Tally::of(sessions)
+    Tally::from_sessions(sessions)
 }
 
 fn to_json(tally: &Tally) -> Value {

@@ -16,7 +16,7 @@ const MAX_EXAMPLES: usize = 3;
 type Hit = (Response, String, String);
 
 #[derive(Default)]
-pub(super) struct Replayed {
+pub(super) struct ReplayedSession {
     /// Each call's id, and its strictest findings.
     calls: Vec<(u128, Vec<Hit>)>,
     /// A secret's kind and hash, and what showed it to the model.
@@ -29,25 +29,25 @@ pub(super) struct Tally {
     pub(super) calls: usize,
     pub(super) stopped: usize,
     pub(super) warned: usize,
-    pub(super) rules: BTreeMap<(Response, String), Hits>,
-    pub(super) secrets: BTreeMap<&'static str, Sightings>,
+    pub(super) rules: BTreeMap<(Response, String), RuleStats>,
+    pub(super) secrets: BTreeMap<&'static str, SecretStats>,
 }
 
 #[derive(Default)]
-pub(super) struct Hits {
+pub(super) struct RuleStats {
     pub(super) count: usize,
     pub(super) examples: BTreeMap<String, PathBuf>,
 }
 
 #[derive(Default)]
-pub(super) struct Sightings {
+pub(super) struct SecretStats {
     pub(super) values: BTreeSet<u128>,
     pub(super) sources: BTreeSet<String>,
     pub(super) transcripts: BTreeSet<PathBuf>,
 }
 
-pub(super) fn replay(file: &Path) -> io::Result<Replayed> {
-    let (mut replayed, mut setup, mut is_empty) = (Replayed::default(), None, true);
+pub(super) fn replay(file: &Path) -> io::Result<ReplayedSession> {
+    let (mut replayed, mut setup, mut is_empty) = (ReplayedSession::default(), None, true);
     for (index, entry) in Session::open_with_rewound(file)?.enumerate() {
         let entry = entry?;
         let cwd = entry.cwd.as_deref().map(Path::new);
@@ -95,7 +95,7 @@ pub(super) fn replay(file: &Path) -> io::Result<Replayed> {
 
 impl Tally {
     /// A session that was forked repeats the calls of its parent, and these count once.
-    pub(super) fn of(sessions: Vec<(&PathBuf, Replayed)>) -> Self {
+    pub(super) fn from_sessions(sessions: Vec<(&PathBuf, ReplayedSession)>) -> Self {
         let (mut tally, mut seen) = (Self { sessions: sessions.len(), ..Self::default() }, HashSet::new());
         for (file, session) in sessions {
             for (_, findings) in session.calls.into_iter().filter(|(id, _)| seen.insert(*id)) {
@@ -110,10 +110,10 @@ impl Tally {
                 }
             }
             for (kind, value, source) in session.secrets {
-                let sightings = tally.secrets.entry(kind).or_default();
-                sightings.values.insert(value);
-                sightings.sources.insert(source);
-                sightings.transcripts.insert(file.clone());
+                let stats = tally.secrets.entry(kind).or_default();
+                stats.values.insert(value);
+                stats.sources.insert(source);
+                stats.transcripts.insert(file.clone());
             }
         }
         tally

@@ -9,17 +9,17 @@ use ccaudit_sys::files::real_path;
 
 use super::report::Report;
 use crate::commands::setup::agent_release::{self, AgentRelease};
-use crate::commands::setup::ask_program;
+use crate::commands::setup::run_program;
 
-const PATIENCE: Duration = Duration::from_mins(1);
+const TIMEOUT: Duration = Duration::from_mins(1);
 
 #[derive(Default)]
-pub(super) struct AgentAnswers {
+pub(super) struct AgentDiagnostics {
     pub(super) release: Option<AgentRelease>,
     complaints: Vec<Complaint>,
 }
 
-impl AgentAnswers {
+impl AgentDiagnostics {
     /// `has_entries` says whether the guard or the trail is set up with entries of its own.
     pub(super) fn ask(
         wiring: &'static dyn Wiring,
@@ -32,31 +32,31 @@ impl AgentAnswers {
             None => return Self::default(),
             Some(Ok(release)) => release,
             Some(Err(error)) => {
-                report.note(&format!(
+                report.add_note(&format!(
                     "`{program}` could not be asked for its version or for mistakes in its settings ({error}), so \
                      either may keep hooks from running"
                 ));
                 return Self::default();
             }
         };
-        let shortfalls = release.shortfalls();
-        if shortfalls.is_empty() {
-            report.fine(&format!("{title} {} has all that ccaudit needs", release.release));
+        let missing_features = release.missing_features();
+        if missing_features.is_empty() {
+            report.add_ok(&format!("{title} {} has all that ccaudit needs", release.release));
         }
-        for (feature, shortfall) in shortfalls {
+        for (feature, shortfall) in missing_features {
             if feature == Feature::Entries && has_entries {
-                report.fault(&shortfall, &release.how_to_update());
+                report.add_fault(&shortfall, &release.how_to_update());
             } else {
-                report.note(&format!("{shortfall}; {}", release.how_to_update()));
+                report.add_note(&format!("{shortfall}; {}", release.how_to_update()));
             }
         }
         let mut answers = Self { release: Some(release), complaints: Vec::new() };
         if let Some(doctor) = wiring.doctor() {
             let command = format!("`{program} {}`", doctor.arguments.join(" "));
             match ask_doctor(wiring, doctor, release.release, here) {
-                Ok(found) if found.is_empty() => report.fine(&format!("{command} finds no invalid setting")),
+                Ok(found) if found.is_empty() => report.add_ok(&format!("{command} finds no invalid setting")),
                 Ok(found) => answers.complaints = found,
-                Err(error) => report.note(&format!(
+                Err(error) => report.add_note(&format!(
                     "{command} could not be asked ({error}), so an invalid setting may keep hooks from running"
                 )),
             }
@@ -89,9 +89,9 @@ impl AgentAnswers {
                 (format!("{title} leaves out `{key}` in {file}: {cause}"), is_lost)
             };
             if is_fault {
-                report.fault(&fact, "correct that value");
+                report.add_fault(&fact, "correct that value");
             } else {
-                report.note(&fact);
+                report.add_note(&fact);
             }
         }
     }
@@ -108,7 +108,7 @@ fn ask_doctor(
     }
     let mut command = agent_release::command(wiring)?;
     command.args(doctor.arguments).envs(doctor.variables.iter().copied()).current_dir(here);
-    let output = ask_program::output(&mut command, PATIENCE)?;
+    let output = run_program::output(&mut command, TIMEOUT)?;
     (doctor.read)(&output).ok_or_else(|| io::Error::other("its answer was not understood"))
 }
 

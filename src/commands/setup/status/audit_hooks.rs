@@ -41,7 +41,8 @@ fn report_flat_entry(entry: &HookEntry, file: &Path, place: &Place, report: &mut
     };
     let by_hand = r#"wrap it as {"hooks": [{"type": "command", "command": "…"}]}"#.to_owned();
     let fix = entry.audit().and_then(|audit| reinstall(entry, &audit, file, place));
-    report.fault(&format!("a flat entry on {event} in {} {harm}", file.display()), &fix.unwrap_or(by_hand));
+    report
+        .add_fault(&format!("a flat entry on {event} in {} {harm}", file.display()), &fix.unwrap_or(by_hand));
 }
 
 fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, report: &mut Report) {
@@ -50,7 +51,7 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
     let project = Project::find_for_hook(session_dir, session_dir, audit).ok();
     let names = project.as_ref().and_then(|project| project.audit_names().ok());
     if !place.is_users && names.is_some_and(|names| !names.iter().any(|name| name == audit)) {
-        return report.fault(
+        return report.add_fault(
             &format!("a hook in {} runs audit `{audit}`, which does not exist", file.display()),
             &format!("run `ccaudit uninstall --audit {audit}{}`", entry.wiring.option()),
         );
@@ -59,7 +60,7 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
     if let Some(value) = &before
         && (Handover::named(value).is_none() || event != entry.wiring.events().before_call)
     {
-        return report.fault(
+        return report.add_fault(
             &format!("the hook for audit `{audit}` on {event} in {} never runs it", file.display()),
             &format!(
                 "`--before` takes `commit` or `push`, and belongs on {}",
@@ -68,7 +69,7 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
         );
     }
     if entry.words().iter().any(|word| word == "ccaudit") && which::which("ccaudit").is_err() {
-        return report.fault(
+        return report.add_fault(
             &format!("audit `{audit}` cannot run on {event}: `ccaudit` is not on PATH"),
             "add its folder to PATH",
         );
@@ -82,7 +83,7 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
             && !problems.has_errors()
             && let Err(name) = plan.keep_only(&chosen)
         {
-            return report.fault(
+            return report.add_fault(
                 &format!("a hook in {} runs check `{name}`, which audit `{audit}` lacks", file.display()),
                 "correct its `--check`; `ccaudit list` shows the checks",
             );
@@ -93,14 +94,14 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
             let format = entry.wiring.format();
             let (key, number) = (format.timeout_keys[0], format.timeout_unit.number_for(seconds));
             let by_hand = format!("set its `{key}` to {number}, and pass `--deadline {seconds}`");
-            return report.fault(
+            return report.add_fault(
                 &format!("the hook for audit `{audit}` on {event} in {} {fault}", file.display()),
                 &reinstall(entry, audit, file, place).unwrap_or(by_hand),
             );
         }
     }
     if place.is_loaded {
-        report.fine(&match before {
+        report.add_ok(&match before {
             Some(action) => format!("audit `{audit}` runs before each {action}"),
             None if entry.matcher.is_empty() => format!("audit `{audit}` is hooked to {event}"),
             None => format!("audit `{audit}` is hooked to {event} for `{}`", entry.matcher),

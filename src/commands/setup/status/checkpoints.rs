@@ -16,14 +16,14 @@ pub(super) fn check(here: &Path, has_guard: bool, report: &mut Report) {
     let settings: Settings = settings::load(None, &mut Problems::default());
     let store = checkpoint_setup::store_for(here);
     if !settings.is_enabled {
-        report.note("they are off, by `checkpoints.enabled`");
+        report.add_note("they are off, by `checkpoints.enabled`");
     } else if !has_guard {
-        report.note("they are off, since the guard is not set up");
+        report.add_note("they are off, since the guard is not set up");
     } else {
         let folder = store.as_ref().map(|store| store.dir().to_owned()).or_else(checkpoint_setup::stores_dir);
         match probe(folder.as_deref()) {
-            Ok(()) => report.fine("they are on, and their store can be written"),
-            Err(error) => report.fault(
+            Ok(()) => report.add_ok("they are on, and their store can be written"),
+            Err(error) => report.add_fault(
                 &format!("no file can be saved for `ccaudit undo`: {error}"),
                 "make room or mend the folder's permissions, or choose another with XDG_STATE_HOME",
             ),
@@ -31,7 +31,7 @@ pub(super) fn check(here: &Path, has_guard: bool, report: &mut Report) {
     }
     if let Some(store) = store {
         let (used, room) = (size(bytes_in(store.dir())), size(settings.max_total_bytes));
-        report.fine(&format!(
+        report.add_ok(&format!(
             "{}: {used} of at most {room}, in {}",
             store.project.display(),
             store.dir().display()

@@ -12,20 +12,20 @@ pub(super) fn check(here: &Path, report: &mut Report) {
     let install = format!("install git {}.{} or later", OLDEST_GIT.0, OLDEST_GIT.1);
     let (major, minor) = match health::version(here) {
         Ok(version) => version,
-        Err(error) if work_tree.is_some() => return report.fault(&error.to_string(), &install),
-        Err(error) => return report.note(&format!("{error}; a git repository would need it")),
+        Err(error) if work_tree.is_some() => return report.add_fault(&error.to_string(), &install),
+        Err(error) => return report.add_note(&format!("{error}; a git repository would need it")),
     };
     if (major, minor) < OLDEST_GIT {
-        return report.fault(&format!("git {major}.{minor} is too old"), &install);
+        return report.add_fault(&format!("git {major}.{minor} is too old"), &install);
     }
     let Some(work_tree) = work_tree else {
-        return report.fine(&format!("git is {major}.{minor}, and this folder is in no repository"));
+        return report.add_ok(&format!("git is {major}.{minor}, and this folder is in no repository"));
     };
     let top = work_tree.top.to_string_lossy();
     match health::open_repository(here) {
-        Ok(()) => report.fine(&format!("git {major}.{minor} reads {top}")),
+        Ok(()) => report.add_ok(&format!("git {major}.{minor} reads {top}")),
         // The setting's name is the same in every language.
-        Err(Error::Refused(words)) if words.contains("safe.directory") => report.fault(
+        Err(Error::Refused(words)) if words.contains("safe.directory") => report.add_fault(
             &format!(
                 "git refuses {top}, which another user owns, so audits and the trail get no facts from git"
             ),
@@ -34,6 +34,8 @@ pub(super) fn check(here: &Path, report: &mut Report) {
                 shlex::try_quote(&top).unwrap_or_default()
             ),
         ),
-        Err(error) => report.fault(&format!("{top} cannot be read: {error}"), "make `git status` work there"),
+        Err(error) => {
+            report.add_fault(&format!("{top} cannot be read: {error}"), "make `git status` work there")
+        }
     }
 }

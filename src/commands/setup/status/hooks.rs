@@ -6,13 +6,13 @@ use ccaudit_agent::judge::MARKER_VARIABLE;
 use ccaudit_agent::wiring::{HookEntry, HookFile, Wiring};
 use ccaudit_audit::{session_place, unloaded_gates};
 
-use super::agent::AgentAnswers;
+use super::agent::AgentDiagnostics;
 use super::report::Report;
-use super::{audit_hooks, firings, user_hooks};
+use super::{audit_hooks, last_runs, user_hooks};
 use crate::commands::setup::agents;
 use crate::environment::Process;
 
-pub(super) const TAKEN_FOR_JUDGE: &str =
+pub(super) const MARKER_EFFECT: &str =
     "makes a session pass for a judge, so it gets no trail, checkpoints or audits";
 
 pub(super) fn check(
@@ -28,7 +28,7 @@ pub(super) fn check(
     let unloaded = wiring.project_paths(project_dir).into_iter().filter(|file| !loaded.contains(file));
     let has_company_entries = user_hooks::company_jobs(wiring).is_some();
     let has_own_entries = wiring.user_hooks(&Process).is_some_and(|settings| settings.jobs().is_some());
-    let answers = AgentAnswers::ask(wiring, here, has_own_entries || has_company_entries, report);
+    let answers = AgentDiagnostics::ask(wiring, here, has_own_entries || has_company_entries, report);
     // Claude Code's managed hooks outlive a user's or a project's switch, which then costs only the audits.
     let has_audit = |file: &PathBuf| {
         HookFile::open(file, wiring, &Process)
@@ -38,32 +38,37 @@ pub(super) fn check(
         HookFile::open(file, wiring, &Process)
             .is_ok_and(|it| wiring.overrules_off_switch(&it.document.value()))
     };
-    let is_beyond_switches =
+    let ignores_off_switch =
         has_company_entries && wiring.has_managed_drop_in() && !loaded.iter().any(has_audit)
             || wiring.other_files(&Process).iter().any(overrules);
     let mut loaded_settings = Vec::new();
     for file in loaded.iter().cloned().chain(unloaded) {
         match HookFile::open(&file, wiring, &Process) {
-            Err(problem) => report.problem(&problem),
+            Err(problem) => report.add_problem(&problem),
             Ok(settings) => {
-                let (is_users, is_companys) =
+                let (is_users, is_from_company) =
                     (file == user_file, user_hooks::is_for_every_user(wiring, &file));
-                if is_users && !has_company_entries || (is_users || is_companys) && settings.jobs().is_some()
+                if is_users && !has_company_entries
+                    || (is_users || is_from_company) && settings.jobs().is_some()
                 {
                     user_hooks::check(&settings, expects_guard, answers.release, report);
                 }
                 answers.report_on(&settings, report);
                 if !wiring.is_company_file(&file) {
-                    check_keys(&settings, &answers, is_beyond_switches, report);
+                    check_keys(&settings, &answers, ignores_off_switch, report);
                 }
                 if wiring.sets_variable(&settings.document.value(), MARKER_VARIABLE) {
-                    let fact = format!("`{MARKER_VARIABLE}` in {} {TAKEN_FOR_JUDGE}", file.display());
-                    report.fault(&fact, "remove that line");
+                    let fact = format!("`{MARKER_VARIABLE}` in {} {MARKER_EFFECT}", file.display());
+                    report.add_fault(&fact, "remove that line");
                 }
-                check_leftovers(&settings, report);
+                check_old_tools(&settings, report);
                 let is_loaded = loaded.contains(&file);
-                let place =
-                    audit_hooks::Place { here, project_dir, is_users: is_users || is_companys, is_loaded };
+                let place = audit_hooks::Place {
+                    here,
+                    project_dir,
+                    is_users: is_users || is_from_company,
+                    is_loaded,
+                };
                 audit_hooks::check(&settings, &place, report);
                 if is_loaded {
                     loaded_settings.push(settings);
@@ -76,22 +81,22 @@ pub(super) fn check(
     for obstacle in wiring.obstacles_in(&loaded, &session, &Process) {
         if is_teammates {
             let title = wiring.agent().title();
-            report.note(&format!("{}; if you use {title} here, {}", obstacle.fact, obstacle.fix));
+            report.add_note(&format!("{}; if you use {title} here, {}", obstacle.fact, obstacle.fix));
         } else {
-            report.fault(&obstacle.fact, &obstacle.fix);
+            report.add_fault(&obstacle.fact, &obstacle.fix);
         }
     }
     for gate in unloaded_gates::find(wiring, here, usize::MAX, &Process) {
-        report.fault(&gate.describe(), &gate.fix);
+        report.add_fault(&gate.describe(), &gate.fix);
     }
     if let Some(file) = agents::bypassed_user_file(wiring)
         && let Ok(settings) = HookFile::open(&file, wiring, &Process)
         && settings.entries().iter().any(HookEntry::is_old_trail)
     {
         let fact = format!("claude-code-audit-trail's hooks are still in {}", file.display());
-        report.fault(&fact, "run `ccaudit install`");
+        report.add_fault(&fact, "run `ccaudit install`");
     }
-    firings::check(wiring, &loaded_settings, here, report);
+    last_runs::check(wiring, &loaded_settings, here, report);
     Ok(())
 }
 
@@ -100,29 +105,34 @@ pub(super) fn is_set_up(wiring: &'static dyn Wiring) -> bool {
     agents::is_set_up(wiring) || user_hooks::company_jobs(wiring).is_some()
 }
 
-fn check_keys(settings: &HookFile, answers: &AgentAnswers, is_beyond_switches: bool, report: &mut Report) {
+fn check_keys(
+    settings: &HookFile,
+    answers: &AgentDiagnostics,
+    ignores_off_switch: bool,
+    report: &mut Report,
+) {
     let (file, title) = (settings.path().display(), settings.wiring.agent().title());
-    if let Some(key) = settings.off_switch().filter(|_| !is_beyond_switches) {
-        report.fault(&format!("`{key}` in {file} turns off the hooks"), "remove that line");
+    if let Some(key) = settings.off_switch().filter(|_| !ignores_off_switch) {
+        report.add_fault(&format!("`{key}` in {file} turns off the hooks"), "remove that line");
     }
     if answers.voids(settings.path()) {
         return;
     }
     for mistake in settings.fatal_mistakes() {
-        report.fault(&format!("{title} ignores all of {file}: {mistake}"), "correct that value");
+        report.add_fault(&format!("{title} ignores all of {file}: {mistake}"), "correct that value");
     }
 }
 
-fn check_leftovers(settings: &HookFile, report: &mut Report) {
+fn check_old_tools(settings: &HookFile, report: &mut Report) {
     let (file, entries) = (settings.path().display(), settings.entries());
     if entries.iter().any(HookEntry::is_old_trail) {
-        report.fault(
+        report.add_fault(
             &format!("claude-code-audit-trail's hooks are still in {file}"),
             "run `ccaudit install`, which replaces those in your own settings",
         );
     }
     if entries.iter().any(HookEntry::is_old_guard) {
-        report.fault(
+        report.add_fault(
             &format!("cc-audit's hook is still in {file}, and its \"allow\" skips your permission prompts"),
             "remove that entry",
         );

@@ -4,9 +4,9 @@
 mod agent;
 mod audit_hooks;
 mod checkpoints;
-mod firings;
 mod git;
 mod hooks;
+mod last_runs;
 mod policy;
 mod programs;
 mod report;
@@ -26,9 +26,10 @@ use self::report::Report;
 use super::agents;
 use crate::commands::exit_code;
 use crate::environment::Process;
+use crate::hook_support::stable_copy;
 use crate::output::Stdout;
 use crate::output::text::count;
-use crate::{environment, folders, settings, stable_copy};
+use crate::{environment, folders, settings};
 
 pub(crate) fn execute(named: Option<&'static dyn Agent>, as_json: bool) -> anyhow::Result<ExitCode> {
     let mut report = Report::default();
@@ -41,9 +42,9 @@ pub(crate) fn execute(named: Option<&'static dyn Agent>, as_json: bool) -> anyho
     let expects_guard = named.is_some() || !covered.iter().any(|wiring| hooks::is_set_up(*wiring));
     for &wiring in &covered {
         if covered.len() == 1 && wiring.is_default() {
-            report.section("Hooks");
+            report.start_section("Hooks");
         } else {
-            report.section(&format!("Hooks in {}", wiring.agent().title()));
+            report.start_section(&format!("Hooks in {}", wiring.agent().title()));
         }
         hooks::check(wiring, &here, &project_dir, expects_guard, &mut report)?;
     }
@@ -52,28 +53,28 @@ pub(crate) fn execute(named: Option<&'static dyn Agent>, as_json: bool) -> anyho
     for wiring in <dyn Wiring>::all().filter(|it| named.is_none() && !is_covered(*it)) {
         if which::which(wiring.program()).is_ok() {
             let (title, command) = (wiring.agent().title(), Jobs::BOTH.install_command(wiring));
-            report.note(&format!(
+            report.add_note(&format!(
                 "{title} is on this machine, and has no hooks of ours; `{command}` adds them"
             ));
         }
     }
     if environment::is_inside_judge() {
-        report.fault(
-            &format!("`{MARKER_VARIABLE}` in your environment {}", hooks::TAKEN_FOR_JUDGE),
+        report.add_fault(
+            &format!("`{MARKER_VARIABLE}` in your environment {}", hooks::MARKER_EFFECT),
             "unset it",
         );
     }
-    if let Some(staleness) = stable_copy::staleness() {
-        report.fault(&staleness, &format!("run `{}`", stable_copy::update_command()));
+    if let Some(outdated_warning) = stable_copy::outdated_warning() {
+        report.add_fault(&outdated_warning, &format!("run `{}`", stable_copy::update_command()));
     }
-    report.section("Settings and audits");
+    report.start_section("Settings and audits");
     policy::check(&project_dir, named, &mut report);
     check_settings_and_audits(&project_dir, &mut report);
-    report.section("Git");
+    report.start_section("Git");
     git::check(&here, &mut report);
-    report.section("Checkpoints");
+    report.start_section("Checkpoints");
     checkpoints::check(&here, <dyn Wiring>::all().any(user_hooks::is_guarding), &mut report);
-    report.section("Trail");
+    report.start_section("Trail");
     trail::check(<dyn Wiring>::all().any(user_hooks::is_recording), &mut report);
 
     Stdout::print_all(&if as_json { report.as_json() } else { report.as_text() })?;
@@ -97,27 +98,29 @@ fn check_settings_and_audits(project_dir: &Path, report: &mut Report) {
     settings::load::<ccaudit_guard::Settings>(Some(project_dir), &mut problems);
     settings::load::<ccaudit_trail::Settings>(None, &mut problems);
     let audit_settings: ccaudit_audit::Settings = settings::load(Some(project_dir), &mut problems);
-    problems.iter().for_each(|problem| report.problem(problem));
-    if let Some(fault) = crate::review::notify::last_fault() {
-        report
-            .fault(&fault, "mend `notify` in ~/.ccaudit/settings.json; this is shown until it next succeeds");
+    problems.iter().for_each(|problem| report.add_problem(problem));
+    if let Some(fault) = crate::review::notify::last_error() {
+        report.add_fault(
+            &fault,
+            "mend `notify` in ~/.ccaudit/settings.json; this is shown until it next succeeds",
+        );
     }
 
     let (judge, program) = (audit_settings.judge.facts(), &audit_settings.judge_command()[0]);
     match which::which(program) {
-        Ok(path) => report.fine(&format!("`{}` is {}", judge.name, path.display())),
+        Ok(path) => report.add_ok(&format!("`{}` is {}", judge.name, path.display())),
         Err(_) if project.as_ref().is_some_and(has_agent_checks) => {
             let is_other = |name: &&str| *name != judge.name && which::which(name).is_ok();
             let other = judges().map(|judge| judge.facts().name).find(is_other);
             let other = other.map(|name| format!("; or set `judge` to `{name}` there")).unwrap_or_default();
-            report.fault(&format!("`{program}` was not found"), &(judge.how_to_install() + &other));
+            report.add_fault(&format!("`{program}` was not found"), &(judge.how_to_install() + &other));
         }
-        Err(_) => report.note(&format!("`{program}` was not found, and agent checks would need it")),
+        Err(_) => report.add_note(&format!("`{program}` was not found, and agent checks would need it")),
     }
     check_login(&audit_settings, project_dir, project.as_ref(), report);
-    let Some(project) = project else { return report.note("there are no audits here") };
+    let Some(project) = project else { return report.add_note("there are no audits here") };
     let names = project.audit_names().unwrap_or_else(|error| {
-        report.fault(&error.to_string(), "make that folder readable");
+        report.add_fault(&error.to_string(), "make that folder readable");
         Vec::new()
     });
     for name in names {
@@ -125,10 +128,10 @@ fn check_settings_and_audits(project_dir: &Path, report: &mut Report) {
         let plan = ccaudit_audit::load(&project, &name, &mut problems);
         ccaudit_audit::Baseline::load(&plan, &mut problems);
         if !problems.has_errors() {
-            report.fine(&format!("audit `{name}` loads, with {}", count(plan.checks.len(), "check")));
+            report.add_ok(&format!("audit `{name}` loads, with {}", count(plan.checks.len(), "check")));
             programs::check(&name, &plan, report);
         }
-        problems.iter().for_each(|problem| report.problem(problem));
+        problems.iter().for_each(|problem| report.add_problem(problem));
     }
 }
 
@@ -147,9 +150,9 @@ fn check_login(
     });
     for gap in gaps {
         if gap.is_certain && project.is_some_and(has_agent_checks) {
-            report.fault(&gap.fact, &gap.fix);
+            report.add_fault(&gap.fact, &gap.fix);
         } else {
-            report.note(&format!("{}; for agent checks, {}", gap.fact, gap.fix));
+            report.add_note(&format!("{}; for agent checks, {}", gap.fact, gap.fix));
         }
     }
 }

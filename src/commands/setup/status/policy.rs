@@ -8,17 +8,17 @@ use ccaudit_agent::wiring::{Jobs, Wiring};
 use super::report::Report;
 use super::user_hooks;
 use crate::environment::Process;
-use crate::{company_file, settings};
+use crate::settings::{self, company_file};
 
 pub(super) fn check(project_dir: &Path, named: Option<&'static dyn Agent>, report: &mut Report) {
     if company_file::source().is_none() {
         return;
     }
     if settings::is_policy_empty() {
-        report.note(&format!("company policy in {} sets nothing", company_file::path().display()));
+        report.add_note(&format!("company policy in {} sets nothing", company_file::path().display()));
     }
     for origin in settings::origins(project_dir) {
-        report.fine(&origin);
+        report.add_ok(&origin);
     }
     let required = settings::required_jobs();
     let is_asked_about =
@@ -38,6 +38,6 @@ pub(super) fn check(project_dir: &Path, named: Option<&'static dyn Agent>, repor
         let (file, needed) = (company_file::path(), required.in_words());
         let fact = format!("company policy in {} requires {needed}, but {lack}", file.display());
         let wanted = own.map_or(Jobs::BOTH, |own| own.union(required));
-        report.fault(&fact, &format!("run `{}`", wanted.install_command(wiring)));
+        report.add_fault(&fact, &format!("run `{}`", wanted.install_command(wiring)));
     }
 }

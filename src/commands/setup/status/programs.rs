@@ -8,9 +8,9 @@ use ccaudit_audit::{Check, Kind, Plan};
 use ccaudit_guard::{NeededPrograms, needed_programs};
 
 use super::report::Report;
-use crate::commands::setup::ask_program;
+use crate::commands::setup::run_program;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 /// Prints the names that it cannot find. Bash knows its own builtins and, on Windows, its own folders.
 const LOOK_UP: &str =
     r#"PATH=$PATH${1:+:$1}; shift; for name; do type -t -- "$name" >/dev/null || echo "$name"; done"#;
@@ -22,11 +22,13 @@ pub(super) fn check(audit: &str, plan: &Plan, report: &mut Report) {
             Ok(missing) => {
                 for program in missing {
                     let fact = format!("{subject} starts `{program}`, which is not on PATH");
-                    report
-                        .fault(&fact, "install it, or add its folder to the PATH that the agent starts with");
+                    report.add_fault(
+                        &fact,
+                        "install it, or add its folder to the PATH that the agent starts with",
+                    );
                 }
             }
-            Err(error) => report.fault(&format!("{subject} needs bash: {error}"), "install bash"),
+            Err(error) => report.add_fault(&format!("{subject} needs bash: {error}"), "install bash"),
         }
     }
 }
@@ -48,6 +50,6 @@ fn missing_programs(check: &Check) -> io::Result<Vec<String>> {
     let mut bash = ccaudit_sys::process::command("bash");
     ccaudit_sys::process::add_shell_text(&mut bash, LOOK_UP);
     bash.args(["bash", &needed.added_folders.join(":")]).args(&needed.names);
-    let output = ask_program::output(bash.current_dir(&check.cwd).stdin(Stdio::null()), PATIENCE)?;
+    let output = run_program::output(bash.current_dir(&check.cwd).stdin(Stdio::null()), TIMEOUT)?;
     Ok(needed.names.into_iter().filter(|name| output.lines().any(|line| line == name)).collect())
 }

@@ -13,7 +13,7 @@ pub(super) struct Report {
     section: String,
     findings: Vec<Finding>,
     pub(super) faults: usize,
-    pub(super) last_fired: Vec<Firing>,
+    pub(super) last_fired: Vec<LastRun>,
 }
 
 #[derive(Serialize)]
@@ -33,7 +33,7 @@ enum Level {
 }
 
 #[derive(Serialize)]
-pub(super) struct Firing {
+pub(super) struct LastRun {
     pub(super) agent: &'static str,
     pub(super) event: String,
     /// `None` for the guard and the trail.
@@ -73,29 +73,29 @@ impl Report {
         format!("{report:#}\n")
     }
 
-    pub(super) fn section(&mut self, title: &str) {
+    pub(super) fn start_section(&mut self, title: &str) {
         title.clone_into(&mut self.section);
     }
 
-    pub(super) fn fine(&mut self, fact: &str) {
+    pub(super) fn add_ok(&mut self, fact: &str) {
         self.add(Level::Ok, fact, None);
     }
 
-    pub(super) fn note(&mut self, fact: &str) {
+    pub(super) fn add_note(&mut self, fact: &str) {
         self.add(Level::Note, fact, None);
     }
 
-    pub(super) fn fault(&mut self, fact: &str, fix: &str) {
+    pub(super) fn add_fault(&mut self, fact: &str, fix: &str) {
         self.faults += 1;
         self.add(Level::Fault, fact, Some(fix));
     }
 
-    pub(super) fn problem(&mut self, problem: &Problem) {
+    pub(super) fn add_problem(&mut self, problem: &Problem) {
         let line = problem.at.map(|at| format!(":{}", at.line)).unwrap_or_default();
         let fact = format!("{}{line}: {}", problem.file.display(), problem.message);
         match problem.severity {
-            Severity::Error => self.fault(&fact, &problem.hint),
-            Severity::Warning => self.note(&format!("{fact}; {}", problem.hint)),
+            Severity::Error => self.add_fault(&fact, &problem.hint),
+            Severity::Warning => self.add_note(&format!("{fact}; {}", problem.hint)),
         }
     }
 

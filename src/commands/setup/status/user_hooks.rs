@@ -10,11 +10,11 @@ use ccaudit_agent::wiring::{HookEntry, HookFile, Jobs, Wiring};
 
 use super::report::Report;
 use crate::commands::setup::agent_release::AgentRelease;
-use crate::commands::setup::ask_program;
+use crate::commands::setup::run_program;
 use crate::environment::{self, Process};
 use crate::trail_setup;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 /// Only ever text on the hook's standard input.
 const SAMPLE_COMMAND: &str = "rm -rf /";
 
@@ -64,39 +64,40 @@ pub(super) fn check(
         match ours.iter().filter(|entry| entry.event == event).collect::<Vec<_>>()[..] {
             [] if release.is_some_and(|release| release.lacks_event(event)) => {}
             [] if !jobs.required_events(wiring).contains(&event) => {
-                report
-                    .note(&format!("there is no hook on {event} to note how a turn ends; {reinstall} again"));
+                report.add_note(&format!(
+                    "there is no hook on {event} to note how a turn ends; {reinstall} again"
+                ));
             }
-            [] => report.fault(&format!("our hook on {event} is missing from {file}"), reinstall),
+            [] => report.add_fault(&format!("our hook on {event} is missing from {file}"), reinstall),
             [entry] if let Some(restriction) = entry.restriction() => {
-                report.fault(&format!("our hook on {event} {restriction}"), reinstall);
+                report.add_fault(&format!("our hook on {event} {restriction}"), reinstall);
             }
             [entry] if event == wiring.events().before_call && !guards(entry) => {
-                report.fault(&format!("our hook on {event} leaves the guard out"), reinstall);
+                report.add_fault(&format!("our hook on {event} leaves the guard out"), reinstall);
             }
             [_] => {}
-            _ => report.fault(&format!("our hook runs more than once on {event}"), reinstall),
+            _ => report.add_fault(&format!("our hook runs more than once on {event}"), reinstall),
         }
     }
     if report.faults == faults_before {
-        report.fine(&format!("{file} has {}", jobs.in_words()));
+        report.add_ok(&format!("{file} has {}", jobs.in_words()));
     }
     let commands: BTreeSet<_> = ours.iter().map(|entry| (entry.words(), guards(entry))).collect();
     for (words, guards) in commands {
         let program = &words[0];
         match probe(wiring, &words) {
             Ok(stdout) if !guards || wiring.is_objection(&stdout) => {
-                report.fine(&format!("{program} answers a sample event"));
+                report.add_ok(&format!("{program} answers a sample event"));
             }
-            Ok(_) => report.fault(
+            Ok(_) => report.add_fault(
                 &format!("the guard does not object to `{SAMPLE_COMMAND}`"),
                 "see `ccaudit guard rules`, and turn `delete-vital` back on",
             ),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                report.fault(&format!("the hooks run {program}, which is missing"), reinstall);
+                report.add_fault(&format!("the hooks run {program}, which is missing"), reinstall);
             }
             Err(error) => {
-                report.fault(&format!("{program} does not answer a sample event: {error}"), reinstall);
+                report.add_fault(&format!("{program} does not answer a sample event: {error}"), reinstall);
             }
         }
     }
@@ -111,15 +112,15 @@ fn check_without_entries(settings: &HookFile, is_expected: bool, report: &mut Re
     let command = Jobs::BOTH.install_command(settings.wiring);
     if settings.has_plugin() {
         match which::which("ccaudit") {
-            Ok(program) => report.fine(&format!("the plugin runs {}", program.display())),
+            Ok(program) => report.add_ok(&format!("the plugin runs {}", program.display())),
             Err(_) => {
-                report.fault("the plugin cannot run: `ccaudit` is not on PATH", "add its folder to PATH");
+                report.add_fault("the plugin cannot run: `ccaudit` is not on PATH", "add its folder to PATH");
             }
         }
     } else if is_expected {
-        report.fault(&fact, &format!("run `{command}`"));
+        report.add_fault(&fact, &format!("run `{command}`"));
     } else {
-        report.note(&format!("{fact}; `{command}` adds them"));
+        report.add_note(&format!("{fact}; `{command}` adds them"));
     }
 }
 
@@ -133,11 +134,11 @@ fn probe(wiring: &dyn Wiring, words: &[String]) -> io::Result<String> {
         .open(folder.path().join("event"))?;
     input.write_all(wiring.sample_event(SAMPLE_COMMAND, folder.path()).as_bytes())?;
     input.rewind()?;
-    let mut command = Command::new(environment::with_home(Path::new(&words[0])));
+    let mut command = Command::new(environment::expand_tilde(Path::new(&words[0])));
     command
         .args(&words[1..])
         .current_dir(folder.path())
         .env(environment::PROBE_VARIABLE, "1")
         .stdin(input.into_file());
-    ask_program::output(&mut command, PATIENCE)
+    run_program::output(&mut command, TIMEOUT)
 }

@@ -1,6 +1,8 @@
 //! Merges the company's settings, the user's and the project's. Each job loads only its own section, so that a mistake in one
 //! job's settings does not stop another.
 
+pub(crate) mod company_file;
+
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -8,7 +10,7 @@ use ccaudit_agent::wiring::Jobs;
 use ccaudit_config::{Fields, Key, Problem, Problems, Reader, Shape, Source, Value};
 use ccaudit_guard::{Origin, Owner, posix_path};
 
-use crate::{company_file, environment};
+use crate::environment;
 
 const FILE: &str = ".ccaudit/settings.json";
 const NOTIFY: Key = Key::new(
@@ -65,7 +67,7 @@ pub(crate) fn load<S: Section>(project: Option<&Path>, problems: &mut Problems) 
 /// A section as the company's file alone makes it.
 fn load_policy<S: Section>(problems: &mut Problems) -> S {
     let mut section = read_policy::<S>(problems);
-    if !POLICY_MISTAKES.is_empty() {
+    if !POLICY_PROBLEMS.is_empty() {
         section.forbid_loosening(problems);
     }
     section
@@ -83,7 +85,7 @@ fn read_policy<S: Section>(problems: &mut Problems) -> S {
 
 /// What is wrong in any section of the company's file. An unknown key or rule counts, since it may be a slip for one
 /// that tightens.
-static POLICY_MISTAKES: LazyLock<Problems> = LazyLock::new(|| {
+static POLICY_PROBLEMS: LazyLock<Problems> = LazyLock::new(|| {
     let mut mistakes = Problems::default();
     if company_file::source().is_some() {
         read_policy::<ccaudit_audit::Settings>(&mut mistakes);
@@ -111,7 +113,7 @@ pub(crate) fn required_jobs() -> Jobs {
 
 /// Whether the company's file is sound and sets nothing, as one that was cut off while it was copied may be.
 pub(crate) fn is_policy_empty() -> bool {
-    POLICY_MISTAKES.is_empty() && keys_set_in(company_file::source()).is_empty()
+    POLICY_PROBLEMS.is_empty() && keys_set_in(company_file::source()).is_empty()
 }
 
 /// A sentence for each settings file that counts in this project, with the keys that it gives.
@@ -262,7 +264,7 @@ impl Section for ccaudit_guard::Settings {
     /// The guard runs wherever the policy has a mistake, so it is the job that reports them all.
     fn forbid_loosening(&mut self, problems: &mut Problems) {
         Self::forbid_loosening(self);
-        for mistake in POLICY_MISTAKES.iter() {
+        for mistake in POLICY_PROBLEMS.iter() {
             problems.add(mistake.clone());
         }
         problems.add(Problem::about(
@@ -308,7 +310,7 @@ impl Section for ccaudit_checkpoint::Settings {
 #[derive(Default)]
 pub(crate) struct Notify {
     pub(crate) command: Option<String>,
-    is_companys: bool,
+    is_from_company: bool,
 }
 
 impl Section for Notify {
@@ -317,8 +319,8 @@ impl Section for Notify {
     fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer) {
         let Some(node) = fields.get(NOTIFY.name) else { return };
         let Some(command) = reader.text(node) else { return };
-        if !self.is_companys {
-            (self.command, self.is_companys) = (Some(command.to_owned()), layer.owner == Owner::Company);
+        if !self.is_from_company {
+            (self.command, self.is_from_company) = (Some(command.to_owned()), layer.owner == Owner::Company);
         } else if self.command.as_deref() != Some(command) {
             reader.overruled(node.at, NOTIFY.name);
         }

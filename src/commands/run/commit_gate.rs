@@ -7,14 +7,14 @@ use ccaudit_audit::gate::{self, Ending, HandoverError, HandoverRequest, Handover
 use ccaudit_audit::{Deadline, Hook, LoadedAudit, RunOptions};
 use ccaudit_git::{Handover, Step, Unpredictable};
 
-use super::{hook_place, hook_reply, occasion, trail_entry};
+use super::{hook_project, hook_reply, options, trail_entry};
 use crate::cli::RunArguments;
 use crate::guard_setup::GuardSetup;
 use crate::output::text::printable_line;
 use crate::{audit_setup, environment, watchdog};
 
 /// As long as the guard gets for its own reading.
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 
 /// A call that commits or pushes, or may.
 pub(super) struct GatedCall {
@@ -25,7 +25,7 @@ pub(super) struct GatedCall {
 
 impl GatedCall {
     /// `None` for any other call. This runs before every call, so it must cost no more than the guard does.
-    pub(super) fn of(arguments: &RunArguments, handover: Handover, event: &Event) -> Option<Self> {
+    pub(super) fn detect(arguments: &RunArguments, handover: Handover, event: &Event) -> Option<Self> {
         let EventKind::BeforeCall(call) = &event.kind else { return None };
         // Only a command can start git, and an MCP tool may hold one.
         let may_start_git = |operation: &_| {
@@ -35,9 +35,9 @@ impl GatedCall {
         if !call.operations.iter().any(may_start_git) {
             return None;
         }
-        let patience = arguments.deadline.map_or(PATIENCE, |deadline| PATIENCE.min(deadline / 2));
+        let timeout = arguments.deadline.map_or(TIMEOUT, |deadline| TIMEOUT.min(deadline / 2));
         let stalled = denial(&arguments.audit, "the call could not be read in time. Try it again.");
-        let steps = watchdog::within(patience, &stalled, event, || {
+        let steps = watchdog::within(timeout, &stalled, event, || {
             GuardSetup::for_event(event).0.guard().git_steps(&call.operations)
         });
         let is_gated = |steps: &Vec<Step>| steps.iter().any(|step| step.handover() == Some(handover));
@@ -56,8 +56,8 @@ impl GatedCall {
         for audited in &result.audits {
             let (run, is_blocked) = (&audited.runs[0], audited.decision.ending == Ending::Blocked);
             let report = run.report.as_ref().map_err(String::as_str);
-            let trail_fault = trail_entry::record(name, &run.audit, report, Some(event), is_blocked);
-            let Reply { block, notice, .. } = hook_reply::of(name, audited, event, trail_fault);
+            let trail_error = trail_entry::record(name, &run.audit, report, Some(event), is_blocked);
+            let Reply { block, notice, .. } = hook_reply::build(name, audited, event, trail_error);
             reply.block = block.map(|text| format!("{}\n\n{}", text.trim_end(), self.advice()));
             if let Some(notice) = notice {
                 reply.add_notice(notice);
@@ -72,8 +72,8 @@ impl GatedCall {
         if let Some(error) = &result.error {
             let cause = self.explain(error);
             reply.block = denial(name, &cause).block;
-            if let Some(fault) = trail_entry::record_denial(name, &cause, event) {
-                reply.add_notice(fault);
+            if let Some(error) = trail_entry::record_denial(name, &cause, event) {
+                reply.add_notice(error);
             }
         }
         for top in &result.inner_repositories {
@@ -88,10 +88,10 @@ impl GatedCall {
 
     fn judge(&self, arguments: &RunArguments, hook: &Hook, deadline: Deadline) -> HandoverResult {
         let Some(steps) = &self.steps else { return HandoverResult::failed(HandoverError::UnreadCall) };
-        let (session_dir, cache_dir) = (hook_place::session_dir(Some(hook)), environment::cache_dir());
+        let (session_dir, cache_dir) = (hook_project::session_dir(Some(hook)), environment::cache_dir());
         let prepare = |audit: &mut LoadedAudit| RunOptions {
             deadline: Some(deadline),
-            ..occasion::prepare(arguments, audit, Some(hook))
+            ..options::prepare(arguments, audit, Some(hook))
         };
         let request = HandoverRequest {
             handover: self.handover,
@@ -99,7 +99,7 @@ impl GatedCall {
             temp_dir: &environment::temp_dir(),
             cache_dir: cache_dir.as_deref(),
             prepare: &prepare,
-            run: audit_setup::run_holding_signal,
+            run: audit_setup::run_deferring_signal,
         };
         gate::judge_handover(&audit_setup::gate_host(&arguments.audit, &session_dir), &request)
     }

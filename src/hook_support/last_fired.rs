@@ -12,13 +12,13 @@ use crate::environment::{self, Process};
 use crate::state;
 
 /// Notes that the guard's or the trail's hook has run.
-pub(crate) fn note(event: &Event) {
+pub(crate) fn record(event: &Event) {
     if let Some(file) = event_name(event).and_then(|name| hook_file(event.agent, name)) {
         let _ = files::touch(&file);
     }
 }
 
-pub(crate) fn note_audit(audit: &str, event: &Event) {
+pub(crate) fn record_audit(audit: &str, event: &Event) {
     if let Some(name) = event_name(event)
         && let Some(folder) = event.session_dir.as_ref().or(event.cwd.as_ref())
         && let Some(file) = audit_file(event.agent, name, audit, folder)
@@ -27,12 +27,12 @@ pub(crate) fn note_audit(audit: &str, event: &Event) {
     }
 }
 
-pub(crate) fn of_hook(agent: &dyn Agent, event: &str) -> Option<SystemTime> {
+pub(crate) fn hook_time(agent: &dyn Agent, event: &str) -> Option<SystemTime> {
     hook_file(agent, event)?.metadata().ok()?.modified().ok()
 }
 
 /// In a session that began in `folder`.
-pub(crate) fn of_audit(agent: &dyn Agent, event: &str, audit: &str, folder: &Path) -> Option<SystemTime> {
+pub(crate) fn audit_time(agent: &dyn Agent, event: &str, audit: &str, folder: &Path) -> Option<SystemTime> {
     audit_file(agent, event, audit, folder)?.metadata().ok()?.modified().ok()
 }
 

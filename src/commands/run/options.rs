@@ -20,30 +20,30 @@ pub(super) fn prepare<'a>(
     hook: Option<&'a Hook>,
 ) -> RunOptions<'a> {
     audit.keep_only(&arguments.check);
-    let mut occasion = RunOptions {
+    let mut options = RunOptions {
         hook,
         deadline: arguments.deadline.map(Deadline::starting_now),
         bypasses_cache: arguments.no_cache || audit.project.audits_commit().is_some(),
         ..RunOptions::default()
     };
     if audit.problems.has_errors() {
-        return occasion;
+        return options;
     }
     let mut note = |error: anyhow::Error, hint| {
         audit.problems.add(Problem::about(&audit.project.root, format!("{error:#}"), hint));
     };
     match chosen_transcript(arguments, &audit.project.root) {
-        Ok(file) => occasion.transcript = file,
+        Ok(file) => options.transcript = file,
         Err(error) => note(
             error,
             "agents delete old transcripts, Claude Code after 30 days; `--transcript` names a copy",
         ),
     }
     match changes(arguments, &audit.tree, hook) {
-        Ok(changes) => occasion.changes = changes,
+        Ok(changes) => options.changes = changes,
         Err(error) => note(error, "without `--changed`, every check runs on all files"),
     }
-    occasion
+    options
 }
 
 /// `None` for a run on all files.
@@ -61,8 +61,8 @@ pub(super) fn changes(
 }
 
 /// What a hook with `--changed` tells the user of the audit's own files.
-pub(super) fn audit_changes_notice(audit: &LoadedAudit, occasion: &RunOptions) -> Option<String> {
-    let files = audit.changed_audit_files(occasion.changes.as_ref()?);
+pub(super) fn audit_changes_notice(audit: &LoadedAudit, options: &RunOptions) -> Option<String> {
+    let files = audit.changed_audit_files(options.changes.as_ref()?);
     audit_changes::sentence(&files).map(|sentence| format!("ccaudit: {sentence}"))
 }
 

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use ccaudit_agent::wiring::{HookEntry, HookFile, Jobs, Wiring};
 
-use super::report::{Firing, Report};
-use crate::last_fired;
+use super::report::{LastRun, Report};
+use crate::hook_support::last_fired;
 
 /// `files` are those that a session in `here` loads.
 pub(super) fn check(wiring: &'static dyn Wiring, files: &[HookFile], here: &Path, report: &mut Report) {
@@ -27,19 +27,19 @@ pub(super) fn check(wiring: &'static dyn Wiring, files: &[HookFile], here: &Path
     for (event, audit) in hooks {
         let (name, time) = match &audit {
             Some(audit) => {
-                (format!("audit `{audit}` on {event}"), last_fired::of_audit(agent, &event, audit, here))
+                (format!("audit `{audit}` on {event}"), last_fired::audit_time(agent, &event, audit, here))
             }
-            None => (event.clone(), last_fired::of_hook(agent, &event)),
+            None => (event.clone(), last_fired::hook_time(agent, &event)),
         };
         let time =
             time.and_then(|time| jiff::Timestamp::try_from(time).ok()).map(|time| format!("{time:.0}"));
         match &time {
-            Some(time) => report.fine(&format!("{name} last fired at {time}")),
+            Some(time) => report.add_ok(&format!("{name} last fired at {time}")),
             None => unseen.push(name),
         }
-        report.last_fired.push(Firing { agent: agent.name(), event, audit, time });
+        report.last_fired.push(LastRun { agent: agent.name(), event, audit, time });
     }
     if !unseen.is_empty() {
-        report.note(&format!("not yet seen to fire: {}", unseen.join(", ")));
+        report.add_note(&format!("not yet seen to fire: {}", unseen.join(", ")));
     }
 }

@@ -8,7 +8,7 @@ use ccaudit_sys::files::real_path;
 use crate::environment::{self, Process};
 
 /// Folders that package and version managers empty or rename.
-const PASSING_FOLDERS: [&str; 12] = [
+const VOLATILE_FOLDERS: [&str; 12] = [
     "_npx",
     "node_modules",
     ".nvm",
@@ -38,11 +38,11 @@ pub(crate) fn is_needed(program: &Path) -> bool {
         .iter()
         .any(|it| program.starts_with(real_path(it)));
     below_home.is_none() && is_temporary
-        || below_home.unwrap_or(program).iter().any(|part| PASSING_FOLDERS.iter().any(|it| part == *it))
+        || below_home.unwrap_or(program).iter().any(|part| VOLATILE_FOLDERS.iter().any(|it| part == *it))
 }
 
 /// The words for the user, if there is a copy and it is not this build.
-pub(crate) fn staleness() -> Option<String> {
+pub(crate) fn outdated_warning() -> Option<String> {
     let copy = path().filter(|copy| copy.exists())?;
     (!is_same(&std::env::current_exe().ok()?, &copy)).then(|| {
         format!(

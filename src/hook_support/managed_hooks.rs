@@ -11,11 +11,12 @@ use ccaudit_agent::wiring::{HookEntry, HookFile, Wiring};
 use ccaudit_sys::files;
 
 use crate::environment::{self, Process};
-use crate::{company_file, state};
+use crate::settings::company_file;
+use crate::state;
 
 /// An agent starts all hooks of an event together, so the mark of a session's first event may be on its way.
-const PATIENCE: Duration = Duration::from_secs(3);
-const PAUSE: Duration = Duration::from_millis(2);
+const TIMEOUT: Duration = Duration::from_secs(3);
+const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 /// Our entries in the agent's managed settings.
 pub(crate) fn entries(wiring: &'static dyn Wiring) -> Vec<HookEntry> {
@@ -36,7 +37,7 @@ pub(crate) fn mark_session(event: &Event) {
 }
 
 /// Whether the managed hook answers and records this event.
-pub(crate) fn take_care_of(event: &Event) -> bool {
+pub(crate) fn will_handle(event: &Event) -> bool {
     // `status` starts one hook alone, and a judge's own hook is all that it can count on.
     if !company_file::has_folder() || environment::is_probe(event) || environment::is_inside_judge() {
         return false;
@@ -50,11 +51,11 @@ pub(crate) fn take_care_of(event: &Event) -> bool {
     };
     let start = Instant::now();
     while !mark.exists() {
-        if waited.exists() || start.elapsed() > PATIENCE {
+        if waited.exists() || start.elapsed() > TIMEOUT {
             let _ = files::replace_private(&waited, b"");
             return false;
         }
-        std::thread::sleep(PAUSE);
+        std::thread::sleep(POLL_INTERVAL);
     }
     true
 }

@@ -23,7 +23,7 @@ pub(crate) fn notice(event: &Event) -> Option<String> {
     }
     let session_dir = event.session_dir.clone().or_else(|| event.cwd.clone())?;
     let gates = find(event.agent.wiring()?, &session_dir, FOLDERS_AT_SESSION_START, &environment::Process);
-    if gates.is_empty() || !is_first_to_tell(event, &session_dir) {
+    if gates.is_empty() || !is_first_to_notify(event, &session_dir) {
         return None;
     }
     let mut lines = Vec::new();
@@ -37,7 +37,7 @@ pub(crate) fn notice(event: &Event) -> Option<String> {
 }
 
 /// Hooks run in parallel, so the one that creates the mark wins. If no mark can be kept, each one tells.
-fn is_first_to_tell(event: &Event, session_dir: &Path) -> bool {
+fn is_first_to_notify(event: &Event, session_dir: &Path) -> bool {
     let Some(session) = event.session_id.as_deref() else { return true };
     let key = format!("unloaded gates {session} {}", session_dir.display());
     let Ok(mark) = state::file("told", &key, "mark") else { return true };

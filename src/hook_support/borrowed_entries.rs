@@ -18,8 +18,9 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use crate::cli::RunArguments;
+use crate::hook_support::hook_input;
 use crate::output::Stdout;
-use crate::{environment, hook_input, state};
+use crate::{environment, state};
 
 /// An event that an agent has sent to a hook which was written for another.
 pub(crate) struct BorrowedHook {
@@ -28,19 +29,24 @@ pub(crate) struct BorrowedHook {
     event_key: String,
     is_before_call: bool,
     /// The event's call has no id, so another call may have the very same payload.
-    may_have_twin: bool,
+    may_have_duplicate: bool,
 }
 
 impl BorrowedHook {
     /// `None` if the event comes from the agent that the hook was written for, or from one that borrows no hooks.
-    pub(crate) fn of(event: &Event, payload: &[u8], written_for: &dyn Agent, source: Source) -> Option<Self> {
+    pub(crate) fn detect(
+        event: &Event,
+        payload: &[u8],
+        written_for: &dyn Agent,
+        source: Source,
+    ) -> Option<Self> {
         let borrowing = event.agent.borrowing().filter(|_| event.agent.name() != written_for.name())?;
         Some(Self {
             borrowing,
             entries: borrowing.started_entries(event, source, &environment::Process),
             event_key: event_key(payload, borrowing),
             is_before_call: matches!(event.kind, EventKind::BeforeCall(_)),
-            may_have_twin: event.call().is_some_and(|call| call.id.is_none()),
+            may_have_duplicate: event.call().is_some_and(|call| call.id.is_none()),
         })
     }
 
@@ -51,7 +57,7 @@ impl BorrowedHook {
             return jobs;
         }
         let left = without(borrowed.iter().copied().fold(jobs, Jobs::union), &self.entries.own);
-        if left != Jobs::NONE && self.place_among(borrowed.len(), "jobs") == 0 { left } else { Jobs::NONE }
+        if left != Jobs::NONE && self.claim_position(borrowed.len(), "jobs") == 0 { left } else { Jobs::NONE }
     }
 
     /// The plugin gives way to every entry in the settings.
@@ -70,7 +76,7 @@ impl BorrowedHook {
         let borrowed = count(&self.entries.borrowed);
         borrowed > 0
             && (count(&self.entries.own) > 0
-                || self.place_among(borrowed, &format!("audit {audit} {checks:?} {before:?}")) > 0)
+                || self.claim_position(borrowed, &format!("audit {audit} {checks:?} {before:?}")) > 0)
     }
 
     /// Settles this process's reply with the other hooks of the event.
@@ -78,8 +84,8 @@ impl BorrowedHook {
         if !self.is_before_call || self.entries.borrowed.len() < 2 {
             return;
         }
-        if self.may_have_twin {
-            self.share_objection(reply);
+        if self.may_have_duplicate {
+            self.share_refusal(reply);
         }
         // The hook that would remove the marks is never started.
         if reply.block.is_some() && self.borrowing.denial_skips_later_hooks() {
@@ -90,7 +96,7 @@ impl BorrowedHook {
     /// Gives equal calls that the model makes together the same refusal or question. The agent starts one entry for
     /// all the calls before it starts the next, and the processes cannot be told apart, so all that do the work may
     /// belong to one call. They run one after another, so each call's last hook finds what the others have answered.
-    fn share_objection(&self, reply: &mut Reply) {
+    fn share_refusal(&self, reply: &mut Reply) {
         let Ok(file) = state::file("objections", &self.event_key, "json") else { return };
         let stored = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let (block, ask): (Option<String>, Option<String>) = stored.unwrap_or_default();
@@ -117,14 +123,14 @@ impl BorrowedHook {
     }
 
     /// The `args` of the entry that has started this process without them.
-    fn lost_arguments(&self) -> Option<Vec<String>> {
+    fn dropped_arguments(&self) -> Option<Vec<String>> {
         let entries: Vec<_> = self.entries.borrowed.iter().filter(|it| it.has_argument_list()).collect();
-        Some(entries.get(self.place_among(entries.len(), "arguments"))?.words().split_off(1))
+        Some(entries.get(self.claim_position(entries.len(), "arguments"))?.words().split_off(1))
     }
 
     /// Numbers the `count` processes that ask this of one event, from 0. Each claims a mark, and the last one
     /// removes all marks. A process that can claim none counts as the first, so the work is never left undone.
-    fn place_among(&self, count: usize, purpose: &str) -> usize {
+    fn claim_position(&self, count: usize, purpose: &str) -> usize {
         if count < 2 {
             return 0;
         }
@@ -168,9 +174,10 @@ fn without(jobs: Jobs, entries: &[HookEntry]) -> Jobs {
 
 /// For `ccaudit` with no arguments: if an agent that drops an entry's `args` has started it, runs the command that
 /// the entry names. `None` if it was started in any other way.
-pub(crate) fn run_with_lost_arguments() -> Option<anyhow::Result<ExitCode>> {
+pub(crate) fn run_with_dropped_arguments() -> Option<anyhow::Result<ExitCode>> {
     let (event, payload) = hook_input::read(environment::is_in_hook(), DEFAULT_AGENT).ok()??;
-    let arguments = BorrowedHook::of(&event, &payload, DEFAULT_AGENT, Source::Settings)?.lost_arguments();
+    let arguments =
+        BorrowedHook::detect(&event, &payload, DEFAULT_AGENT, Source::Settings)?.dropped_arguments();
     // An entry in a file that we do not know is most likely the guard's, and gives way as the plugin's does.
     let arguments = arguments.unwrap_or_else(|| vec!["hook".to_owned(), "--plugin".to_owned()]);
     let Err(error) = run_again(&arguments, &payload) else { return Some(Ok(ExitCode::SUCCESS)) };

@@ -16,22 +16,20 @@ const MAX_LISTED_FILES: usize = 20;
 
 pub(crate) const WAITS_FOR_SUBAGENT: &str =
     "the agent is waiting for a subagent, and its next stop is audited";
-const START_WORKED_OUT: &str = "There is no record of how the files stood when this session began, so \
+const START_INFERRED: &str = "There is no record of how the files stood when this session began, so \
     ccaudit worked out the agent's changes from the times of its calls. `ccaudit status` shows whether the audit is \
     also hooked to SessionStart.";
 const START_UNKNOWN: &str = "There is no record of how the files stood when this session began, so only \
     uncommitted changes were audited, and the agent's commits were not. Run the audit yourself with `ccaudit run`; \
     `ccaudit status` shows whether it is also hooked to SessionStart.";
-pub(crate) const DOUBT_FOR_AGENT: &str = " ccaudit cannot tell who changed some of these files. If a fault is not \
+pub(crate) const UNCERTAIN_FILES_FOR_AGENT: &str = " ccaudit cannot tell who changed some of these files. If a fault is not \
     from your work, leave it and tell the user.";
 
 /// Follows the audit's name, in a reply that blocks.
 pub(crate) fn request(kind: &EventKind, facts: &Facts, decision: &Decision) -> String {
     let sent_back = |status| {
         let checks = facts.checks.iter().zip(&decision.actions);
-        checks
-            .filter(|(check, handling)| check.status == status && **handling == CheckAction::SendBack)
-            .count()
+        checks.filter(|(check, action)| check.status == status && **action == CheckAction::SendBack).count()
     };
     let loop_hint = if sent_back(Status::TimedOut) > 0 {
         " A check timed out: look for an endless loop or a wait in what you changed. If there is none, tell the user."
@@ -60,8 +58,8 @@ pub(crate) fn request(kind: &EventKind, facts: &Facts, decision: &Decision) -> S
 pub(crate) fn headline_for_user(facts: &Facts, decision: &Decision) -> String {
     let has_error = facts.checks.iter().any(|check| matches!(check.status, Status::Error | Status::TimedOut));
     match decision.no_block_reason() {
-        Some(excuse @ (NoBlockReason::OutOfBlocks | NoBlockReason::CannotCountBlocks)) => {
-            format!("still fails, and {}.", let_go_reason(excuse, facts))
+        Some(reason @ (NoBlockReason::OutOfBlocks | NoBlockReason::CannotCountBlocks)) => {
+            format!("still fails, and {}.", let_go_reason(reason, facts))
         }
         Some(NoBlockReason::AlreadyLetGo) => "still fails. The agent was already let go for these, so it was not sent back again.".to_owned(),
         Some(NoBlockReason::NoChange) => {
@@ -85,13 +83,13 @@ pub(crate) fn headline_for_user(facts: &Facts, decision: &Decision) -> String {
 pub(crate) fn ending_reason(result: &StopResult) -> String {
     let StopResult { decision, facts, gaps, .. } = result;
     let own = match decision.ending {
-        Ending::LetGo(excuse) => Some(let_go_reason(excuse, facts)),
+        Ending::LetGo(reason) => Some(let_go_reason(reason, facts)),
         Ending::CouldNotRun if gaps.is_empty() && facts.policy.on_error == OnError::Block => {
             Some("a check had an error, and the agent was let go".to_owned())
         }
         Ending::CouldNotRun if gaps.is_empty() => Some("a check had an error".to_owned()),
         Ending::Skipped if facts.checks.is_empty() => Some("the audit has no checks".to_owned()),
-        Ending::Skipped if is_only_talk(result) => {
+        Ending::Skipped if made_no_tool_call(result) => {
             Some("the agent called no tool, so there was nothing to judge".to_owned())
         }
         Ending::Skipped => Some("no check applied to what changed".to_owned()),
@@ -100,13 +98,13 @@ pub(crate) fn ending_reason(result: &StopResult) -> String {
     own.into_iter().chain(gaps.iter().map(|it| gap(it, result))).collect::<Vec<_>>().join("\n")
 }
 
-fn is_only_talk(result: &StopResult) -> bool {
+fn made_no_tool_call(result: &StopResult) -> bool {
     let mut checks = result.runs.iter().flat_map(|run| &run.checks);
     checks.any(|check| matches!(check.for_agent, Outcome::Skip(Skip::NoToolCall | Skip::NoToolCallInTurn)))
 }
 
-fn let_go_reason(excuse: NoBlockReason, facts: &Facts) -> String {
-    match excuse {
+fn let_go_reason(reason: NoBlockReason, facts: &Facts) -> String {
+    match reason {
         NoBlockReason::OutOfBlocks if facts.policy.max_blocks == 0 => {
             "`maxBlocks` is 0, so the agent was not sent back"
         }
@@ -134,7 +132,7 @@ pub(crate) fn remarks(result: &StopResult) -> Vec<String> {
 
 fn note(note: &Note) -> String {
     match note {
-        Note::StartInferred => START_WORKED_OUT.to_owned(),
+        Note::StartInferred => START_INFERRED.to_owned(),
         Note::ChangesByChecksUnknown(error) => {
             format!("ccaudit cannot tell whether the checks changed any file. The cause: {error}")
         }
@@ -170,7 +168,7 @@ fn left_branch(branch: &LeftBranch) -> String {
     )
 }
 
-pub(crate) fn doubt(files: &BTreeSet<String>) -> Option<String> {
+pub(crate) fn uncertain_files(files: &BTreeSet<String>) -> Option<String> {
     (!files.is_empty()).then(|| {
         format!(
             "ccaudit cannot tell whose these changes are, and judged them as the agent's:{}",

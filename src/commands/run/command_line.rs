@@ -25,22 +25,22 @@ pub(super) fn execute(
     let (here, name) = (folders::current()?, &arguments.audit);
     let mut audit = match (audits_reference(arguments, &here), hook) {
         (Some(reference), _) => audit_setup::load_from_commit(&reference, &here, name),
-        (None, Some(_)) => audit_setup::load(super::hook_place::project(name, hook), name),
+        (None, Some(_)) => audit_setup::load(super::hook_project::project(name, hook), name),
         (None, None) => audit_setup::load(Project::find(&here), name),
     };
     let is_broken = audit.problems.has_errors() && !audit.plan.folders.is_empty();
-    let occasion = super::occasion::prepare(arguments, &mut audit, hook);
+    let options = super::options::prepare(arguments, &mut audit, hook);
     audit.problems = audit.problems_to_show();
     problems::print(audit.problems.iter(), &here);
-    let changed_audit_files = changed_audit_files(arguments, &audit, &occasion);
+    let changed_audit_files = changed_audit_files(arguments, &audit, &options);
     if let Some(sentence) = audit_changes::sentence(&changed_audit_files)
         && matches!(format, Format::Interactive | Format::Plain | Format::Github)
     {
         Stdout::print_all(&format!("{sentence}\n"))?;
     }
     let record = |report| {
-        let fault = trail_entry::record(name, &audit, report, hook.map(|hook| &hook.event), false);
-        fault.inspect(|fault| print_warning(fault));
+        let error = trail_entry::record(name, &audit, report, hook.map(|hook| &hook.event), false);
+        error.inspect(|error| print_warning(error));
     };
     let publish = |plan, report| {
         let results = Results {
@@ -63,10 +63,10 @@ pub(super) fn execute(
         }
         return publish(&no_plan, &no_report).map(|()| ExitCode::FAILURE);
     } else if arguments.dry_run {
-        return Stdout::print_all(&dry_run(name, &audit, &occasion)).map(|()| ExitCode::SUCCESS);
+        return Stdout::print_all(&dry_run(name, &audit, &options)).map(|()| ExitCode::SUCCESS);
     }
     let mut reporter = reporter(format, name, &audit.plan);
-    let report = audit_setup::run(&audit, &occasion, &mut |event| {
+    let report = audit_setup::run(&audit, &options, &mut |event| {
         reporter.iter_mut().for_each(|it| it.observe(event));
     })?;
     record(Ok(&report));
@@ -92,21 +92,21 @@ fn audits_reference(arguments: &RunArguments, here: &Path) -> Option<String> {
     arguments.audits_from.clone().or_else(|| environment::inherited_audits_commit().filter(is_known_here))
 }
 
-fn changed_audit_files(arguments: &RunArguments, audit: &LoadedAudit, occasion: &RunOptions) -> Vec<String> {
-    match &occasion.changes {
+fn changed_audit_files(arguments: &RunArguments, audit: &LoadedAudit, options: &RunOptions) -> Vec<String> {
+    match &options.changes {
         Some(changes) => audit.changed_audit_files(changes),
         // The change may be what broke the audit.
         None if audit.problems.has_errors() && !audit.plan.folders.is_empty() => {
-            let changes = super::occasion::changes(arguments, &audit.tree, occasion.hook).ok().flatten();
+            let changes = super::options::changes(arguments, &audit.tree, options.hook).ok().flatten();
             changes.map(|changes| audit.changed_audit_files(&changes)).unwrap_or_default()
         }
         None => Vec::new(),
     }
 }
 
-fn dry_run(name: &str, audit: &LoadedAudit, occasion: &RunOptions) -> String {
+fn dry_run(name: &str, audit: &LoadedAudit, options: &RunOptions) -> String {
     let (plan, mut text, mut to_run) = (&audit.plan, String::new(), 0);
-    let forecasts = audit_setup::with_context(audit, occasion, |context| {
+    let forecasts = audit_setup::with_context(audit, options, |context| {
         ccaudit_audit::forecast(plan, &audit.baseline, context)
     });
     for (check, forecast) in plan.checks.iter().zip(forecasts) {
@@ -117,7 +117,7 @@ fn dry_run(name: &str, audit: &LoadedAudit, occasion: &RunOptions) -> String {
             }
             Forecast::Run => {
                 to_run += 1;
-                let why = if check.paths.is_some() && occasion.changes.is_some() {
+                let why = if check.paths.is_some() && options.changes.is_some() {
                     ", since its `paths` changed"
                 } else {
                     ""

@@ -10,9 +10,9 @@ use ccaudit_sys::stdin;
 use crate::environment;
 
 /// How long to wait for a first byte when nothing suggests that we are a hook.
-const GLANCE: Duration = Duration::from_millis(200);
-const PATIENCE: Duration = Duration::from_secs(3);
-const LULL: Duration = Duration::from_millis(20);
+const FIRST_BYTE_TIMEOUT: Duration = Duration::from_millis(200);
+const TIMEOUT: Duration = Duration::from_secs(3);
+const RETRY_DELAY: Duration = Duration::from_millis(20);
 const MAX_EVENT_MIB: usize = 64;
 const MAX_LEADING_BLANKS: usize = 64 << 10;
 
@@ -26,12 +26,12 @@ pub(crate) fn read(expected: bool, agent: &'static dyn Agent) -> anyhow::Result<
     let mut buffer = vec![0; 4 << 10];
     loop {
         let is_try_put_off = (1..payload.len()).contains(&tried_length);
-        let patience = match payload[..] {
-            [] if !expected => GLANCE,
-            _ if is_try_put_off => LULL,
-            _ => PATIENCE,
+        let timeout = match payload[..] {
+            [] if !expected => FIRST_BYTE_TIMEOUT,
+            _ if is_try_put_off => RETRY_DELAY,
+            _ => TIMEOUT,
         };
-        let count = stdin::read_within(patience, &mut buffer).context("cannot read standard input")?;
+        let count = stdin::read_within(timeout, &mut buffer).context("cannot read standard input")?;
         payload.extend_from_slice(&buffer[..count]);
         if count == buffer.len() {
             buffer.resize(64 << 10, 0);
