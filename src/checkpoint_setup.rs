@@ -115,7 +115,7 @@ pub(crate) fn after_checks(event: &Event, audit: &str, began: Moment, reply: &mu
 }
 
 pub(crate) fn is_end_of_turn(event: &Event) -> bool {
-    event.stop().is_some_and(|stop| !stop.is_subagents && !stop.waits_for_subagent)
+    event.stop().is_some_and(|stop| !stop.is_subagent && !stop.waits_for_subagent)
 }
 
 /// The store of the project that a person's folder lies in, if an agent has worked there.

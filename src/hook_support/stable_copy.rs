@@ -66,7 +66,7 @@ pub(crate) fn may_be_run_by(wiring: &'static dyn Wiring) -> bool {
     let runs_copy = |entry: &HookEntry| entry.words().iter().any(|word| Path::new(word) == copy);
     match wiring.user_hooks(&Process) {
         Some(settings) => settings.entries().iter().any(runs_copy),
-        None => wiring.may_run_us_from(&file, &Process),
+        None => wiring.may_run_ccaudit_from(&file, &Process),
     }
 }
 

@@ -118,7 +118,7 @@ impl Review {
             session.place.agent.as_deref().and_then(|name| ccaudit_agent::agent_named(name)?.wiring());
         let next = next_steps::build(&ReviewState {
             session: &session.id,
-            agent_option: wiring.map(|wiring| wiring.option()).unwrap_or_default(),
+            agent_option: wiring.map(|wiring| wiring.agent_flag()).unwrap_or_default(),
             judgement: &judgement,
             has_gate: !session.gates.is_empty(),
             has_unseen_changes: !files.is_empty() && !with_diff,

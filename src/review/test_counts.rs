@@ -19,7 +19,7 @@ struct LastRun {
 /// no agent's doing. Any other run in a session would hide the drop from the gate.
 pub(crate) fn is_trusted_run(event: Option<&Event>) -> bool {
     match event {
-        Some(event) => event.stop().is_some_and(|stop| !stop.is_subagents),
+        Some(event) => event.stop().is_some_and(|stop| !stop.is_subagent),
         None => AGENTS
             .iter()
             .filter_map(|agent| agent.session_variable())

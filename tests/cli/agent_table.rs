@@ -16,7 +16,7 @@ const ROWS: &[(&str, Cell)] = &[
         agent.capabilities().tested_version.unwrap_or("Not run: rests on its docs").to_owned()
     }),
     ("Set up with", |agent| match agent.wiring() {
-        Some(wiring) => format!("`ccaudit install{}`", wiring.option()),
+        Some(wiring) => format!("`ccaudit install{}`", wiring.agent_flag()),
         None => "Runs Claude Code's entries".to_owned(),
     }),
     ("The guard can ask you", |agent| either(agent.capabilities().can_ask, "No: it denies")),

@@ -45,7 +45,7 @@ pub enum EventKind {
     /// If a turn is under way, it ends here without a stop.
     CutOff(CutOff),
     /// It looks like a stop, but is the agent's own housekeeping and ends nobody's work.
-    Housekeeping,
+    InternalStop,
     Other,
 }
 
@@ -85,7 +85,7 @@ pub struct Prompt {
 #[derive(Debug, Default)]
 pub struct Stop {
     /// A subagent has finished, and the main agent goes on.
-    pub is_subagents: bool,
+    pub is_subagent: bool,
     /// Some hook has already sent the agent back in this turn.
     pub continues_turn: bool,
     pub last_message: Option<String>,
@@ -107,7 +107,7 @@ impl Event {
     ) -> serde_json::Result<Self> {
         let payload = Payload::parse(bytes)?;
         let sender =
-            [expected].into_iter().chain(AGENTS.iter().copied()).find(|agent| agent.has_sent(&payload));
+            [expected].into_iter().chain(AGENTS.iter().copied()).find(|agent| agent.is_sender_of(&payload));
         Ok(sender.unwrap_or(expected).read_event(payload, environment))
     }
 

@@ -43,7 +43,7 @@ pub use call::{Field, Operation, Replacement, ToolCall, ToolResult, UserAnswer};
 pub use capabilities::Capabilities;
 pub use environment::{Environment, NoEnvironment};
 pub use event::{CutOff, Event, EventKind, Prompt, StartCause, Stop};
-pub use reply::{AUDIT_OPENING, Reply, is_our_feedback};
+pub use reply::{AUDIT_REPLY_PREFIX, Reply, is_our_feedback};
 
 pub const AGENTS: &[&dyn Agent] =
     &[&claude::Claude, &codex::Codex, &copilot::Copilot, &gemini::Gemini, &cursor::Cursor];
@@ -79,7 +79,7 @@ pub trait Agent: Sync {
     }
 
     /// Whether a payload bears this agent's own signs. Some agents run hooks that were written for another.
-    fn has_sent(&self, payload: &Payload) -> bool;
+    fn is_sender_of(&self, payload: &Payload) -> bool;
 
     fn read_event(&'static self, payload: Payload, environment: &dyn Environment) -> Event;
 

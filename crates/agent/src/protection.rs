@@ -35,7 +35,7 @@ pub struct ProtectedFile {
     pub location: Location,
     /// Relative to the location. A path that ends in `/` covers the folder and all that is below it.
     pub path: &'static str,
-    pub holds: Holds,
+    pub kind: FileKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +53,7 @@ pub enum Location {
 
 /// What a file is to the agent. Where several patterns match a file, the variant that is listed last here wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Holds {
+pub enum FileKind {
     /// The agent's own notes, which are free to change and to delete.
     Scratch,
     /// The folder that holds the other files. Only deleting it with its content removes hooks.
@@ -95,11 +95,11 @@ pub struct RiskyCommand {
     /// Words that follow each other anywhere on the command line: `["--disable", "hooks"]`, which also matches
     /// `--disable=hooks`. Empty for any.
     pub words: &'static [&'static str],
-    pub harm: Harm,
+    pub effect: CommandEffect,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Harm {
+pub enum CommandEffect {
     /// It changes settings, or starts a run without hooks or permission prompts. The user is asked.
     Loosens,
     /// It removes ccaudit, or sets an off switch. It is denied.
@@ -107,35 +107,35 @@ pub enum Harm {
 }
 
 impl ProtectedFile {
-    pub const fn in_project(path: &'static str, holds: Holds) -> Self {
-        Self { location: Location::Project, path, holds }
+    pub const fn in_project(path: &'static str, kind: FileKind) -> Self {
+        Self { location: Location::Project, path, kind }
     }
 
-    pub const fn in_agent_folder(path: &'static str, holds: Holds) -> Self {
-        Self { location: Location::AgentFolder, path, holds }
+    pub const fn in_agent_folder(path: &'static str, kind: FileKind) -> Self {
+        Self { location: Location::AgentFolder, path, kind }
     }
 
-    pub const fn in_home(path: &'static str, holds: Holds) -> Self {
-        Self { location: Location::Home, path, holds }
+    pub const fn in_home(path: &'static str, kind: FileKind) -> Self {
+        Self { location: Location::Home, path, kind }
     }
 
-    pub const fn in_system(path: &'static str, holds: Holds) -> Self {
-        Self { location: Location::System, path, holds }
+    pub const fn in_system(path: &'static str, kind: FileKind) -> Self {
+        Self { location: Location::System, path, kind }
     }
 }
 
 impl RiskyCommand {
     /// A flag, with its value if it takes one, that starts a run without hooks or permission prompts.
     pub const fn flag(words: &'static [&'static str]) -> Self {
-        Self { subcommand: &[], words, harm: Harm::Loosens }
+        Self { subcommand: &[], words, effect: CommandEffect::Loosens }
     }
 
     /// A subcommand that changes the agent's settings.
     pub const fn subcommand(subcommand: &'static [&'static str]) -> Self {
-        Self { subcommand, words: &[], harm: Harm::Loosens }
+        Self { subcommand, words: &[], effect: CommandEffect::Loosens }
     }
 
     pub const fn removal(subcommand: &'static [&'static str], words: &'static [&'static str]) -> Self {
-        Self { subcommand, words, harm: Harm::RemovesHooks }
+        Self { subcommand, words, effect: CommandEffect::RemovesHooks }
     }
 }

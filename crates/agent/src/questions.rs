@@ -6,7 +6,7 @@ use serde_json::Value;
 
 /// `input` is the asking tool's, and `reply` the text of a [`UserAnswer`](crate::UserAnswer). Empty if the reply
 /// answers no question, as with feedback on a plan.
-pub fn with_answers(input: &Value, reply: &str) -> Vec<(String, String)> {
+pub fn pair_with_answers(input: &Value, reply: &str) -> Vec<(String, String)> {
     if input.get("plan").is_some() {
         return Vec::new();
     }

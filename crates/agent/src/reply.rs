@@ -3,12 +3,12 @@ use serde_json::Value;
 use crate::Event;
 
 /// How each of an audit's replies begins. The audit's name follows.
-pub const AUDIT_OPENING: &str = "ccaudit: audit `";
+pub const AUDIT_REPLY_PREFIX: &str = "ccaudit: audit `";
 
 /// Some agents pass a stop's reason on as if the user had typed it. Several hooks' reasons are joined as lines.
 pub fn is_our_feedback(prompt: &str) -> bool {
     let is_request = |line: &str| line.contains("failing check") || line.contains("could not be completed");
-    prompt.lines().any(|line| line.starts_with(AUDIT_OPENING) && is_request(line))
+    prompt.lines().any(|line| line.starts_with(AUDIT_REPLY_PREFIX) && is_request(line))
 }
 
 /// A hook's answer. It has no way to approve: that would skip the user's own permission prompt.

@@ -358,7 +358,7 @@ fn start_fault(
     match error.kind() {
         _ if !check.cwd.is_dir() => format!("its folder `{}` is gone", check.cwd.display()),
         io::ErrorKind::NotFound if check.is_judged() => {
-            format!("`{program}` was not found: {}", context.settings.judge.facts().how_to_install())
+            format!("`{program}` was not found: {}", context.settings.judge.info().how_to_install())
         }
         io::ErrorKind::NotFound => format!("its interpreter `{program}` was not found"),
         _ => format!("cannot start `{program}`: {error}"),

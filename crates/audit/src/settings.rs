@@ -23,7 +23,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let defaults = |judge: &'static dyn Judge| {
-            command_settings(judge).map(move |(key, _)| (key, vec![judge.facts().name.to_owned()]))
+            command_settings(judge).map(move |(key, _)| (key, vec![judge.info().name.to_owned()]))
         };
         Self {
             judge: DEFAULT_JUDGE,
@@ -36,7 +36,7 @@ impl Default for Settings {
 
 impl Settings {
     pub fn keys() -> Vec<Key> {
-        static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| judges().map(|it| it.facts().name).collect());
+        static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| judges().map(|it| it.info().name).collect());
         static ABOUT: LazyLock<String> =
             LazyLock::new(|| format!("The agent that runs agent checks. Default: `{DEFAULT_JUDGE:?}`."));
         let mut keys = vec![Key::new("judge", Shape::Choice(&NAMES), &ABOUT)];
@@ -49,7 +49,7 @@ impl Settings {
 
     /// The program that starts the judge, and the user's own arguments.
     pub fn judge_command(&self) -> &[String] {
-        &self.commands[self.judge.facts().command_setting.0]
+        &self.commands[self.judge.info().command_setting.0]
     }
 
     pub(crate) fn summary_command(&self) -> &[String] {
@@ -58,7 +58,7 @@ impl Settings {
 
     /// A warning if the plan sets a budget that the judge cannot keep.
     pub fn budget_warning(&self, plan: &Plan) -> Option<Problem> {
-        let judge = self.judge.facts();
+        let judge = self.judge.info();
         if judge.reports_cost
             || plan.policy.max_cost_usd.is_none()
             || !plan.checks.iter().any(Check::is_judged)
@@ -79,10 +79,10 @@ impl Settings {
 
     /// Overrides the keys that one file gives. A relative program path starts at `base`.
     pub fn apply(&mut self, fields: &Fields, reader: &mut Reader, base: &Path, home: Option<&Path>) {
-        let choices: Vec<_> = judges().map(|judge| (judge.facts().name, judge)).collect();
+        let choices: Vec<_> = judges().map(|judge| (judge.info().name, judge)).collect();
         if let Some(node) = fields.get("judge")
             && let Some(judge) = reader.choice(node, &choices)
-            && (judge.facts().name == self.judge.facts().name || self.may_change("judge", node, reader))
+            && (judge.info().name == self.judge.info().name || self.may_change("judge", node, reader))
         {
             self.judge = judge;
         }
@@ -117,12 +117,12 @@ impl Settings {
 }
 
 fn command_settings(judge: &'static dyn Judge) -> impl Iterator<Item = (&'static str, &'static str)> {
-    [judge.facts().command_setting].into_iter().chain(judge.facts().summary_setting)
+    [judge.info().command_setting].into_iter().chain(judge.info().summary_setting)
 }
 
 /// The setting that starts this judge for a summary.
 pub(crate) fn summary_key(judge: &dyn Judge) -> &'static str {
-    judge.facts().summary_setting.unwrap_or(judge.facts().command_setting).0
+    judge.info().summary_setting.unwrap_or(judge.info().command_setting).0
 }
 
 fn command(
@@ -141,7 +141,7 @@ fn command(
         return reader.expected(
             node,
             "a program first",
-            format!("no shell runs this: set a variable with `env NAME=value {}`", judge.facts().name),
+            format!("no shell runs this: set a variable with `env NAME=value {}`", judge.info().name),
         );
     }
     for word in words.iter_mut().filter(|word| *word == "~" || word.starts_with("~/")) {

@@ -123,7 +123,7 @@ fn do_jobs(jobs: Jobs, event: Event, borrowed: Option<&BorrowedHook>) -> anyhow:
 
 /// Whatever goes wrong here, the verdict stands and the user is told.
 fn record(event: &Event, verdict: Option<Draft>, reply: &mut Reply) {
-    let is_pause = event.start_cause().is_some() || event.stop().is_some_and(|stop| !stop.is_subagents);
+    let is_pause = event.start_cause().is_some() || event.stop().is_some_and(|stop| !stop.is_subagent);
     if matches!(&event.kind, EventKind::BeforeCall(call) if !call.has_no_result_event) && verdict.is_none() {
         return;
     }

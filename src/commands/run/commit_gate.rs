@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ccaudit_agent::{AUDIT_OPENING, Event, EventKind, Reply};
+use ccaudit_agent::{AUDIT_REPLY_PREFIX, Event, EventKind, Reply};
 use ccaudit_audit::gate::{self, Ending, HandoverError, HandoverRequest, HandoverResult};
 use ccaudit_audit::{Deadline, Hook, LoadedAudit, RunOptions};
 use ccaudit_git::{Handover, Step, Unpredictable};
@@ -78,7 +78,7 @@ impl GatedCall {
         }
         for top in &result.inner_repositories {
             reply.add_notice(printable_line(&format!(
-                "{AUDIT_OPENING}{name}` did not run before this {}, since {} is a repository of its own.",
+                "{AUDIT_REPLY_PREFIX}{name}` did not run before this {}, since {} is a repository of its own.",
                 self.handover.name(),
                 top.display()
             )));
@@ -151,6 +151,6 @@ impl GatedCall {
 /// Refuses a call that the audit could not judge.
 pub(super) fn denial(audit: &str, cause: &str) -> Reply {
     let reason =
-        format!("{AUDIT_OPENING}{audit}` could not be completed, so no part of the call ran: {cause}");
+        format!("{AUDIT_REPLY_PREFIX}{audit}` could not be completed, so no part of the call ran: {cause}");
     Reply { block: Some(printable_line(&reason)), ..Reply::default() }
 }

@@ -29,7 +29,7 @@ pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::
     let event = hook.map_or(&no_event, |hook| &hook.event);
     // Some agents report a turn that was cut off at their usual stop.
     let is_cut_off = matches!(event.kind, EventKind::CutOff(_)) && event.can_run_audit();
-    if environment::is_inside_judge() || is_cut_off || matches!(event.kind, EventKind::Housekeeping) {
+    if environment::is_inside_judge() || is_cut_off || matches!(event.kind, EventKind::InternalStop) {
         return Ok(ExitCode::SUCCESS);
     }
     let gated = arguments.before.and_then(|handover| GatedCall::detect(arguments, handover, event));

@@ -1,6 +1,6 @@
 //! Words what the runs of one hook call found, for the agent and for the user.
 
-use ccaudit_agent::{AUDIT_OPENING, Event, EventKind, Reply};
+use ccaudit_agent::{AUDIT_REPLY_PREFIX, Event, EventKind, Reply};
 use ccaudit_audit::gate::{CheckAction, Ending, Status, StopResult, TreeRun};
 use ccaudit_audit::{LoadedAudit, Outcome, Report, Skip};
 
@@ -26,7 +26,7 @@ pub(super) fn build(audit: &str, result: &StopResult, event: &Event, trail_error
     remarks.extend(trail_error);
     let remarks: Vec<Section> = remarks.into_iter().map(Section::note).collect();
 
-    let opening = format!("{AUDIT_OPENING}{}`", printable_line(audit));
+    let opening = format!("{AUDIT_REPLY_PREFIX}{}`", printable_line(audit));
     let is_blocked = decision.ending == Ending::Blocked;
     // Failures come first, then errors, then the checks that these held up.
     let mut items: Vec<(&Item, CheckAction)> =

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::bail;
-use ccaudit_agent::wiring::{Feature, HookEntry, Need, Release, Wiring};
+use ccaudit_agent::wiring::{Feature, HookEntry, Release, Requirement, Wiring};
 
 use super::run_program;
 use crate::environment;
@@ -22,27 +22,31 @@ pub(super) struct AgentRelease {
 impl AgentRelease {
     /// `None` for an agent of which we need no particular release.
     pub(super) fn ask(wiring: &'static dyn Wiring) -> Option<io::Result<Self>> {
-        (!wiring.needs().is_empty()).then(|| Ok(Self { wiring, release: version_of(wiring)? }))
+        (!wiring.requirements().is_empty()).then(|| Ok(Self { wiring, release: version_of(wiring)? }))
     }
 
     pub(super) fn lacks(self, feature: Feature) -> bool {
-        self.wiring.needs().iter().any(|need| need.feature == feature && need.is_lacking_in(self.release))
+        self.wiring
+            .requirements()
+            .iter()
+            .any(|need| need.feature == feature && need.is_missing_in(self.release))
     }
 
     pub(super) fn lacks_event(self, event: &str) -> bool {
-        let is_event = |need: &Need| matches!(need.feature, Feature::Event(name) if name == event);
-        self.wiring.needs().iter().any(|need| is_event(need) && need.is_lacking_in(self.release))
+        let is_event = |need: &Requirement| matches!(need.feature, Feature::Event(name) if name == event);
+        self.wiring.requirements().iter().any(|need| is_event(need) && need.is_missing_in(self.release))
     }
 
     /// Each thing that it lacks or may lack, as a clause.
     pub(super) fn missing_features(self) -> Vec<(Feature, String)> {
         let title = self.wiring.agent().title();
-        let shortfall = |need: &Need| Some((need.feature, need.shortfall(title, self.release)?));
-        self.wiring.needs().iter().filter_map(shortfall).collect()
+        let shortfall = |need: &Requirement| Some((need.feature, need.warning_for(title, self.release)?));
+        self.wiring.requirements().iter().filter_map(shortfall).collect()
     }
 
     pub(super) fn how_to_update(self) -> String {
-        let enough = self.wiring.needs().iter().map(|need| need.first_with).max().unwrap_or(self.release);
+        let enough =
+            self.wiring.requirements().iter().map(|need| need.first_with).max().unwrap_or(self.release);
         format!("update {} to {enough} or later", self.wiring.agent().title())
     }
 

@@ -33,7 +33,7 @@ pub(super) fn user_file(wiring: &'static dyn Wiring) -> anyhow::Result<PathBuf> 
 
 /// Whether the user's own file for this agent has, or may have, entries of ours.
 pub(super) fn is_set_up(wiring: &'static dyn Wiring) -> bool {
-    wiring.user_path(&Process).is_some_and(|file| wiring.may_run_us_from(&file, &Process))
+    wiring.user_path(&Process).is_some_and(|file| wiring.may_run_ccaudit_from(&file, &Process))
 }
 
 /// A folder that holds nothing but our trail does not show that its agent is here.

@@ -41,7 +41,7 @@ impl<'a> Trigger<'a> {
         if matcher.is_some() && !wiring.events().is_about_tool(event) {
             bail!("`--matcher` chooses tools, so it needs `--on PreToolUse` or `--on PostToolUse`");
         }
-        if let Some(fault) = matcher.and_then(HookEntry::matcher_fault) {
+        if let Some(fault) = matcher.and_then(HookEntry::matcher_problem) {
             bail!("the value of `--matcher` {fault}; name the tools as in `--matcher 'Edit|Write'`");
         }
         Ok(Self { event, before, matcher })
@@ -196,7 +196,7 @@ pub(super) fn remove(
     for &wiring in wirings {
         for file in wiring.project_paths(&project) {
             // A broken file of an agent that never had our hooks is no reason to stop.
-            if wirings.len() > 1 && !wiring.is_default() && !wiring.may_run_us_from(&file, &Process) {
+            if wirings.len() > 1 && !wiring.is_default() && !wiring.may_run_ccaudit_from(&file, &Process) {
                 continue;
             }
             let settings = hook_files::open(&file, wiring)?;

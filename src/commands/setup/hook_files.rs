@@ -62,7 +62,7 @@ fn blockers_in_file(settings: &HookFile) -> Vec<String> {
     if let Some(key) = settings.off_switch() {
         steps.push(format!("No hook will run until you remove `{key}` from {}.", settings.path().display()));
     }
-    if !settings.fatal_mistakes().is_empty() || settings.entries().iter().any(HookEntry::voids_file) {
+    if !settings.fatal_errors().is_empty() || settings.entries().iter().any(HookEntry::voids_file) {
         steps.push(format!(
             "No hook will run yet: a slip makes {} ignore that file. `ccaudit status` shows it.",
             settings.wiring.agent().title()

@@ -45,7 +45,7 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     let scope = if wiring.is_default() { String::new() } else { format!(" in {title}") };
     changes.add_message(format!(
         "ccaudit is installed{scope}: {}. `ccaudit status` checks it.",
-        jobs.in_words()
+        jobs.description()
     ));
 
     if jobs.trail {
@@ -95,7 +95,8 @@ fn set_hooks(
     let present = settings.entries_where(is_ours);
     if let Some(earlier) = present.first().and_then(HookEntry::jobs).filter(|earlier| *earlier != jobs) {
         let command = earlier.install_command(settings.wiring);
-        changes.add_message(format!("Before, it was {}; `{command}` goes back to that.", earlier.in_words()));
+        changes
+            .add_message(format!("Before, it was {}; `{command}` goes back to that.", earlier.description()));
     }
     // The backup from before the first install is the one worth keeping.
     let backup = Some(backup_beside(settings.path()))

@@ -74,7 +74,8 @@ pub(crate) fn install(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     ));
     changes.add_messages(wiring.managed_steps_left());
     changes.add_messages(release.into_iter().flat_map(|it| it.warnings("ccaudit install --managed")));
-    if is_release_unknown && let Some(enough) = wiring.needs().iter().map(|need| need.first_with).max() {
+    if is_release_unknown && let Some(enough) = wiring.requirements().iter().map(|need| need.first_with).max()
+    {
         let program = wiring.program();
         changes.add_message(format!(
             "`{program}` could not be asked for its version; users need {enough} or later."
@@ -95,7 +96,7 @@ pub(crate) fn uninstall(named: Option<&'static dyn Agent>) -> anyhow::Result<Exi
         let Some(file) = wiring.managed_file() else { continue };
         if wiring.has_managed_drop_in() {
             changes.remove_file(Some(file));
-        } else if wiring.may_run_us_from(&file, &environment::Process) {
+        } else if wiring.may_run_ccaudit_from(&file, &environment::Process) {
             let settings = hook_files::open(&file, wiring)?;
             hook_files::remove_entries(&settings, HookEntry::is_managed, backup_beside(&file), &mut changes);
         }
@@ -116,7 +117,7 @@ fn managed_file(wiring: &'static dyn Wiring) -> anyhow::Result<PathBuf> {
         format!(
             "{} has no managed settings from which hooks are known to run; have each user run `ccaudit install{}`",
             wiring.agent().title(),
-            wiring.option()
+            wiring.agent_flag()
         )
     })
 }

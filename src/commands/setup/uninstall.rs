@@ -35,7 +35,7 @@ pub(crate) fn execute(
         bail!(
             "company policy in {} requires {}, so nothing was changed; ask your administrator",
             company_file::path().display(),
-            required.in_words()
+            required.description()
         );
     }
     let mut changes = Changes::default();
@@ -93,11 +93,11 @@ fn report_remaining_hooks(settings: &HookFile, changes: &mut Changes) {
     for entry in settings.entries() {
         let left = format!("Left in {}: a hook on {} that runs", settings.path().display(), entry.event);
         if let Some(name) = entry.audit() {
-            let command = format!("ccaudit uninstall --audit {name}{}", settings.wiring.option());
+            let command = format!("ccaudit uninstall --audit {name}{}", settings.wiring.agent_flag());
             changes.add_message(format!("{left} audit `{name}`. `{command}` removes it."));
         }
         if let Some(jobs) = entry.jobs() {
-            changes.add_message(format!("{left} {}.", jobs.in_words()));
+            changes.add_message(format!("{left} {}.", jobs.description()));
         }
     }
 }

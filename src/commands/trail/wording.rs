@@ -54,7 +54,7 @@ pub(super) fn text(record: &Record) -> String {
         }
         Details::ToolUse(ToolUse { tool_input: Some(input), .. }) => format!("{message} {input}"),
         Details::ToolAnswer(answer) => {
-            let pairs = questions::with_answers(&answer.tool_input, &message);
+            let pairs = questions::pair_with_answers(&answer.tool_input, &message);
             let lines: Vec<String> =
                 pairs.iter().map(|(question, answer)| format!("{question} → {answer}")).collect();
             if lines.is_empty() { message } else { lines.join("\n") }

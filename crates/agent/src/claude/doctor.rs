@@ -1,6 +1,6 @@
 //! What `claude doctor` prints about settings: a line `- FILE › KEY: CAUSE` for each mistake.
 
-use crate::wiring::{Complaint, Doctor, Release};
+use crate::wiring::{Doctor, Release, SettingsError};
 
 pub(super) const DOCTOR: Doctor = Doctor {
     arguments: &["doctor"],
@@ -12,7 +12,7 @@ pub(super) const DOCTOR: Doctor = Doctor {
 /// A cause with one of these costs only its own key. Any other is taken to void the file.
 const SIGNS_OF_RECOVERY: [&str; 4] = ["ignored", "was skipped", "was removed", "treating it as"];
 
-fn read(output: &str) -> Option<Vec<Complaint>> {
+fn read(output: &str) -> Option<Vec<SettingsError>> {
     let mut lines = output.lines().map(str::trim_end);
     lines.find(|line| *line == "Claude Code doctor")?;
     if !lines.any(|line| line.to_lowercase().contains("invalid settings")) {
@@ -23,12 +23,12 @@ fn read(output: &str) -> Option<Vec<Complaint>> {
     (!complaints.is_empty()).then_some(complaints)
 }
 
-fn complaint(line: &str) -> Option<Complaint> {
+fn complaint(line: &str) -> Option<SettingsError> {
     let (file, key, cause) = match line.split_once(" › ") {
         Some((file, rest)) => rest.split_once(": ").map(|(key, cause)| (file, key, cause))?,
         None => line.split_once(": ").map(|(file, cause)| (file, "", cause))?,
     };
-    Some(Complaint {
+    Some(SettingsError {
         file: file.into(),
         key: key.to_owned(),
         cause: cause.trim_end_matches('.').to_owned(),

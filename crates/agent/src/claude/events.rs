@@ -31,7 +31,7 @@ pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment:
         Some("PostToolUseFailure") => EventKind::AfterCall(call(&mut payload), Box::new(failure(&payload))),
         Some("PostToolBatch") => EventKind::Answers(answers::to_plans(payload.get("tool_calls"))),
         // Compaction runs as a subagent with no type.
-        Some("SubagentStop") if payload.get("agent_type") == "" => EventKind::Housekeeping,
+        Some("SubagentStop") if payload.get("agent_type") == "" => EventKind::InternalStop,
         Some("SubagentStop") => EventKind::Stop(stop(&payload, true)),
         Some("Stop") | None => EventKind::Stop(stop(&payload, false)),
         // A subagent's failure is a call's result for the main agent, which goes on.
@@ -120,14 +120,14 @@ fn failure(payload: &Payload) -> ToolResult {
     }
 }
 
-fn stop(payload: &Payload, is_subagents: bool) -> Stop {
+fn stop(payload: &Payload, is_subagent: bool) -> Stop {
     // A command in the background may never end, so only a subagent is waited for.
     let mut tasks = payload.get("background_tasks").as_array().into_iter().flatten();
     Stop {
-        is_subagents,
+        is_subagent,
         continues_turn: payload.get("stop_hook_active") == true,
         last_message: payload.string("last_assistant_message"),
-        waits_for_subagent: !is_subagents
+        waits_for_subagent: !is_subagent
             && tasks.any(|task| task["type"] == "subagent" && task["status"] == "running"),
         subagent_transcript: payload.path("agent_transcript_path"),
         time: None,

@@ -4,7 +4,7 @@ use super::Claude;
 use super::managed::ManagedSettings;
 use super::settings::{Inherited, Scopes};
 use crate::Agent;
-use crate::judge::{LoginGap, Surroundings};
+use crate::judge::{JudgeContext, LoginProblem};
 
 const TOKEN: &str = "CLAUDE_CODE_OAUTH_TOKEN";
 /// With this set, Claude Code also keeps these keys from its hooks.
@@ -20,8 +20,8 @@ pub(super) const ADVICE: &str = "Claude Code keeps `CLAUDE_CODE_OAUTH_TOKEN` fro
     under `CLAUDE_CODE_SUBPROCESS_ENV_SCRUB`. If you log in that way, put the variable under `env` in \
     ~/.claude/settings.json";
 
-pub(super) fn gaps(surroundings: Surroundings) -> Vec<LoginGap> {
-    let Surroundings { command, projects, environment, .. } = surroundings;
+pub(super) fn gaps(context: JudgeContext) -> Vec<LoginProblem> {
+    let JudgeContext { command, projects, environment, .. } = context;
     let Some(config_dir) = Claude.config_dir(environment) else { return Vec::new() };
     let scopes = Scopes { config_dir: Some(config_dir.clone()), projects: projects.to_vec() };
     // A file that cannot be read is reported elsewhere.
@@ -48,7 +48,7 @@ pub(super) fn gaps(surroundings: Surroundings) -> Vec<LoginGap> {
         || config_dir.join(".credentials.json").exists();
     if !has_other_login && let Some(variable) = shell_key.or(in_shell(TOKEN).then_some(TOKEN)) {
         let condition = if variable == TOKEN { String::new() } else { format!(" under `{SCRUB}`") };
-        gaps.push(LoginGap {
+        gaps.push(LoginProblem {
             fact: format!(
                 "Claude Code keeps `{variable}` from its hooks{condition}, and no other login was found, so a \
                  judge that a hook starts is not logged in"
@@ -65,7 +65,7 @@ pub(super) fn gaps(surroundings: Surroundings) -> Vec<LoginGap> {
         && has_helper
         && managed.value(&format!("/{HEADERS_HELPER}")).is_none()
     {
-        gaps.push(LoginGap {
+        gaps.push(LoginProblem {
             fact: format!(
                 "`env.{HEADERS}` in {} keeps the headers of your `{HEADERS_HELPER}` from a judge",
                 file.display()

@@ -73,7 +73,7 @@ impl Agent for Claude {
         })
     }
 
-    fn has_sent(&self, _: &Payload) -> bool {
+    fn is_sender_of(&self, _: &Payload) -> bool {
         false
     }
 

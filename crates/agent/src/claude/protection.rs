@@ -1,7 +1,7 @@
 //! The files, settings and flags that decide whether Claude Code runs hooks.
 
 use crate::protection::{
-    FolderVariable, Holds, OffSwitch, OffValue, ProtectedFile, Protection, RiskyCommand,
+    FileKind, FolderVariable, OffSwitch, OffValue, ProtectedFile, Protection, RiskyCommand,
 };
 
 pub(super) static PROTECTION: Protection = Protection {
@@ -9,26 +9,26 @@ pub(super) static PROTECTION: Protection = Protection {
     folder_variable: Some(FolderVariable::Folder("CLAUDE_CONFIG_DIR")),
     project_variables: &["CLAUDE_PROJECT_DIR"],
     files: &[
-        ProtectedFile::in_project(".claude", Holds::Folder),
-        ProtectedFile::in_project(".claude/settings.json", Holds::Hooks),
-        ProtectedFile::in_project(".claude/settings.local.json", Holds::Settings),
-        ProtectedFile::in_project(".claude/hooks/", Holds::Settings),
-        ProtectedFile::in_agent_folder("settings.json", Holds::Hooks),
-        ProtectedFile::in_agent_folder("settings*.json", Holds::Settings),
-        ProtectedFile::in_agent_folder("hooks/", Holds::Settings),
-        ProtectedFile::in_agent_folder("plugins", Holds::Settings),
-        ProtectedFile::in_agent_folder("plugins/", Holds::Plugins),
-        ProtectedFile::in_agent_folder(".credentials.json", Holds::Login),
-        ProtectedFile::in_agent_folder("audit-trail/", Holds::Trail),
-        ProtectedFile::in_agent_folder("plans/", Holds::Scratch),
-        ProtectedFile::in_agent_folder("todos/", Holds::Scratch),
-        ProtectedFile::in_home(".claude.json", Holds::Settings),
-        ProtectedFile::in_system("/etc/claude-code/", Holds::Settings),
-        ProtectedFile::in_system("/etc/claude-code/*settings.json", Holds::Hooks),
-        ProtectedFile::in_system("/etc/claude-code/managed-settings.d/*.json", Holds::Hooks),
+        ProtectedFile::in_project(".claude", FileKind::Folder),
+        ProtectedFile::in_project(".claude/settings.json", FileKind::Hooks),
+        ProtectedFile::in_project(".claude/settings.local.json", FileKind::Settings),
+        ProtectedFile::in_project(".claude/hooks/", FileKind::Settings),
+        ProtectedFile::in_agent_folder("settings.json", FileKind::Hooks),
+        ProtectedFile::in_agent_folder("settings*.json", FileKind::Settings),
+        ProtectedFile::in_agent_folder("hooks/", FileKind::Settings),
+        ProtectedFile::in_agent_folder("plugins", FileKind::Settings),
+        ProtectedFile::in_agent_folder("plugins/", FileKind::Plugins),
+        ProtectedFile::in_agent_folder(".credentials.json", FileKind::Login),
+        ProtectedFile::in_agent_folder("audit-trail/", FileKind::Trail),
+        ProtectedFile::in_agent_folder("plans/", FileKind::Scratch),
+        ProtectedFile::in_agent_folder("todos/", FileKind::Scratch),
+        ProtectedFile::in_home(".claude.json", FileKind::Settings),
+        ProtectedFile::in_system("/etc/claude-code/", FileKind::Settings),
+        ProtectedFile::in_system("/etc/claude-code/*settings.json", FileKind::Hooks),
+        ProtectedFile::in_system("/etc/claude-code/managed-settings.d/*.json", FileKind::Hooks),
         // On macOS and Windows.
-        ProtectedFile::in_system("/*/claudecode/managed-settings*", Holds::Settings),
-        ProtectedFile::in_system("/*/claudecode/managed-settings.json", Holds::Hooks),
+        ProtectedFile::in_system("/*/claudecode/managed-settings*", FileKind::Settings),
+        ProtectedFile::in_system("/*/claudecode/managed-settings.json", FileKind::Hooks),
     ],
     off_switches: &[OffSwitch { keys: &["disableAllHooks"], value: OffValue::True }],
     harmless_settings: &[

@@ -76,7 +76,7 @@ impl Inherited {
     }
 
     /// The user's rule that takes away the tools of this MCP server, if there is one.
-    pub(crate) fn rule_against_server(&self, server: &str) -> Option<&str> {
+    pub(crate) fn rule_blocking_server(&self, server: &str) -> Option<&str> {
         let prefix = format!("mcp__{server}__");
         let hides = |rule: &&String| match rule.strip_suffix('*') {
             Some(start) => prefix.starts_with(start) || start.starts_with(&prefix),

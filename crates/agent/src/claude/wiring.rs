@@ -10,35 +10,35 @@ use super::managed::{self, HookSwitch, ManagedSettings};
 use super::settings::{LOCAL_PROJECT_FILE, PROJECT_FILE};
 use super::{Claude, doctor, events, modes, replies};
 use crate::wiring::{
-    CommandForm, Doctor, Feature, HookEntry, HookEvents, HookFile, HookFormat, Need, Obstacle, Release,
-    SessionPlace, Wiring,
+    CommandForm, Doctor, Feature, HookEntry, HookEvents, HookFile, HookFormat, Obstacle, Release,
+    Requirement, SessionPlace, Wiring,
 };
 use crate::{Agent, Environment};
 
-const NEEDS: [Need; 4] = [
-    Need {
+const REQUIREMENTS: [Requirement; 4] = [
+    Requirement {
         feature: Feature::Entries,
         last_without: Release(2, 1, 138),
         first_with: Release(2, 1, 139),
-        harm: "a hook's `args` are not known, so the guard and the trail cannot run, and nothing hides secrets from a judge",
+        consequence: "a hook's `args` are not known, so the guard and the trail cannot run, and nothing hides secrets from a judge",
     },
-    Need {
+    Requirement {
         feature: Feature::Event("PreSkillShellCommand"),
         last_without: Release(2, 1, 287),
         first_with: Release(2, 1, 333),
-        harm: "a skill's inline shell commands are neither guarded nor recorded",
+        consequence: "a skill's inline shell commands are neither guarded nor recorded",
     },
-    Need {
+    Requirement {
         feature: Feature::FailingClosed,
         last_without: Release(2, 1, 287),
         first_with: Release(2, 1, 333),
-        harm: "`--fail-closed` has no effect",
+        consequence: "`--fail-closed` has no effect",
     },
-    Need {
+    Requirement {
         feature: Feature::Behaviour,
         last_without: Release(2, 1, 333),
         first_with: Release(2, 1, 355),
-        harm: "files that were read reach the model unredacted after `/compact`",
+        consequence: "files that were read reach the model unredacted after `/compact`",
     },
 ];
 
@@ -144,8 +144,8 @@ impl Wiring for ClaudeWiring {
         file.starts_with(managed::FOLDER)
     }
 
-    fn needs(&self) -> &'static [Need] {
-        &NEEDS
+    fn requirements(&self) -> &'static [Requirement] {
+        &REQUIREMENTS
     }
 
     fn doctor(&self) -> Option<&'static Doctor> {
@@ -180,7 +180,7 @@ impl Wiring for ClaudeWiring {
     }
 
     /// The commonest ones, for when `claude doctor` cannot be asked.
-    fn fatal_mistakes(&self, settings: &Value) -> Vec<String> {
+    fn fatal_errors(&self, settings: &Value) -> Vec<String> {
         let mut mistakes = Vec::new();
         let mut expect = |value: &Value, is_right: fn(&Value) -> bool, name: &str, shape: &str| {
             if !value.is_null() && !is_right(value) {

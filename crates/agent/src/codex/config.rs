@@ -1,4 +1,4 @@
-//! Codex's `config.toml` files, and the folders in which it looks for a project's settings.
+//! Codex's `config.toml` files, and the folders in which it tool_uses for a project's settings.
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -86,9 +86,9 @@ fn call(payload: &mut Payload) -> ToolCall {
     tools::call(payload.text("tool_name").unwrap_or_default(), payload.string("tool_use_id"), input)
 }
 
-fn stop(payload: &Payload, is_subagents: bool) -> Stop {
+fn stop(payload: &Payload, is_subagent: bool) -> Stop {
     Stop {
-        is_subagents,
+        is_subagent,
         continues_turn: payload.get("stop_hook_active") == true,
         last_message: payload.string("last_assistant_message"),
         subagent_transcript: payload.path("agent_transcript_path"),

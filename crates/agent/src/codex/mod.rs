@@ -61,7 +61,7 @@ impl Agent for Codex {
         Some("CODEX_SESSION_ID")
     }
 
-    fn has_sent(&self, payload: &Payload) -> bool {
+    fn is_sender_of(&self, payload: &Payload) -> bool {
         events::is_from_codex(payload)
     }
 

@@ -1,7 +1,7 @@
 //! The files, settings and flags that decide whether Codex runs hooks.
 
 use crate::protection::{
-    FolderVariable, Holds, OffSwitch, OffValue, ProtectedFile, Protection, RiskyCommand,
+    FileKind, FolderVariable, OffSwitch, OffValue, ProtectedFile, Protection, RiskyCommand,
 };
 
 pub(super) static PROTECTION: Protection = Protection {
@@ -9,27 +9,27 @@ pub(super) static PROTECTION: Protection = Protection {
     folder_variable: Some(FolderVariable::Folder("CODEX_HOME")),
     project_variables: &[],
     files: &[
-        ProtectedFile::in_project(".codex", Holds::Folder),
-        ProtectedFile::in_project(".codex/hooks.json", Holds::Hooks),
-        ProtectedFile::in_project(".codex/config.toml", Holds::Settings),
-        ProtectedFile::in_project(".codex/hooks/", Holds::Settings),
-        ProtectedFile::in_project(".codex/rules/", Holds::Settings),
-        ProtectedFile::in_agent_folder("hooks.json", Holds::Hooks),
+        ProtectedFile::in_project(".codex", FileKind::Folder),
+        ProtectedFile::in_project(".codex/hooks.json", FileKind::Hooks),
+        ProtectedFile::in_project(".codex/config.toml", FileKind::Settings),
+        ProtectedFile::in_project(".codex/hooks/", FileKind::Settings),
+        ProtectedFile::in_project(".codex/rules/", FileKind::Settings),
+        ProtectedFile::in_agent_folder("hooks.json", FileKind::Hooks),
         // It holds the user's trust in each hook, without which none runs.
-        ProtectedFile::in_agent_folder("config.toml", Holds::Hooks),
+        ProtectedFile::in_agent_folder("config.toml", FileKind::Hooks),
         // Profiles, and the managed settings on Windows.
-        ProtectedFile::in_agent_folder("*config.toml", Holds::Settings),
-        ProtectedFile::in_agent_folder("hooks/", Holds::Settings),
-        ProtectedFile::in_agent_folder("rules/", Holds::Settings),
-        ProtectedFile::in_agent_folder("plugins", Holds::Settings),
-        ProtectedFile::in_agent_folder("plugins/", Holds::Plugins),
-        ProtectedFile::in_agent_folder("auth.json", Holds::Login),
-        ProtectedFile::in_agent_folder(".credentials.json", Holds::Login),
-        ProtectedFile::in_system("/etc/codex/", Holds::Settings),
-        ProtectedFile::in_system("/etc/codex/hooks.json", Holds::Hooks),
-        ProtectedFile::in_system("/etc/codex/requirements.toml", Holds::Hooks),
+        ProtectedFile::in_agent_folder("*config.toml", FileKind::Settings),
+        ProtectedFile::in_agent_folder("hooks/", FileKind::Settings),
+        ProtectedFile::in_agent_folder("rules/", FileKind::Settings),
+        ProtectedFile::in_agent_folder("plugins", FileKind::Settings),
+        ProtectedFile::in_agent_folder("plugins/", FileKind::Plugins),
+        ProtectedFile::in_agent_folder("auth.json", FileKind::Login),
+        ProtectedFile::in_agent_folder(".credentials.json", FileKind::Login),
+        ProtectedFile::in_system("/etc/codex/", FileKind::Settings),
+        ProtectedFile::in_system("/etc/codex/hooks.json", FileKind::Hooks),
+        ProtectedFile::in_system("/etc/codex/requirements.toml", FileKind::Hooks),
         // On Windows.
-        ProtectedFile::in_system("/*/programdata/openai/codex/", Holds::Settings),
+        ProtectedFile::in_system("/*/programdata/openai/codex/", FileKind::Settings),
     ],
     off_switches: &[
         OffSwitch { keys: &["features", "hooks"], value: OffValue::False },

@@ -103,7 +103,7 @@ impl Wiring for CodexWiring {
         if event == "SessionEnd" { Duration::from_secs(1) } else { events::DEFAULT_TIMEOUT }
     }
 
-    fn fatal_mistakes(&self, settings: &Value) -> Vec<String> {
+    fn fatal_errors(&self, settings: &Value) -> Vec<String> {
         let mut mistakes = Vec::new();
         for key in settings.as_object().into_iter().flat_map(|fields| fields.keys()) {
             if key != "hooks" && key != "description" {

@@ -74,5 +74,5 @@ fn can_run(entry: &HookEntry, environment: &dyn Environment) -> bool {
     let wiring: &'static dyn Wiring = &CopilotWiring;
     !entry.words().first().is_some_and(is_gone)
         && obstacles::in_own_file(entry).is_none()
-        && HookFile::open(&entry.file, wiring, environment).is_ok_and(|it| it.fatal_mistakes().is_empty())
+        && HookFile::open(&entry.file, wiring, environment).is_ok_and(|it| it.fatal_errors().is_empty())
 }

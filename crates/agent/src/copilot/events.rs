@@ -55,7 +55,7 @@ pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment:
             EventKind::AfterCall(call(&mut payload), Box::new(result))
         }
         // A subagent fires `Stop` as well, just before its `SubagentStop`.
-        Some("Stop") if subagent_id.is_some() => EventKind::Housekeeping,
+        Some("Stop") if subagent_id.is_some() => EventKind::InternalStop,
         Some("Stop") | None => EventKind::Stop(stop(&payload, false)),
         Some("SubagentStop") => EventKind::Stop(stop(&payload, true)),
         Some("SessionEnd") if subagent_id.is_some() => EventKind::Other,
@@ -156,13 +156,13 @@ fn result_text(payload: &mut Payload) -> Value {
     text.unwrap_or(result)
 }
 
-fn stop(payload: &Payload, is_subagents: bool) -> Stop {
+fn stop(payload: &Payload, is_subagent: bool) -> Stop {
     let time = match payload.get("timestamp") {
         Value::String(text) => humantime::parse_rfc3339(text).ok(),
         other => other.as_u64().and_then(|it| SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(it))),
     };
     Stop {
-        is_subagents,
+        is_subagent,
         continues_turn: payload.get("stop_hook_active") == true,
         last_message: either(payload, "last_assistant_message", "response"),
         time,

@@ -56,7 +56,7 @@ impl Agent for Copilot {
         environment.path("COPILOT_HOME").or_else(|| Some(environment.home()?.join(".copilot")))
     }
 
-    fn has_sent(&self, payload: &Payload) -> bool {
+    fn is_sender_of(&self, payload: &Payload) -> bool {
         events::is_from_copilot(payload)
     }
 

@@ -89,7 +89,7 @@ impl Wiring for CopilotWiring {
         events::DEFAULT_TIMEOUT
     }
 
-    fn fatal_mistakes(&self, settings: &Value) -> Vec<String> {
+    fn fatal_errors(&self, settings: &Value) -> Vec<String> {
         let mut mistakes = Vec::new();
         if !settings["version"].is_null() && settings["version"] != 1 {
             mistakes.push("`version` is not 1".to_owned());

@@ -37,7 +37,7 @@ pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment:
         Some("stop") if payload.get("status") == "aborted" => EventKind::CutOff(CutOff::Interrupt),
         Some("stop") if payload.get("status") == "error" => EventKind::CutOff(CutOff::Failure(String::new())),
         Some("subagentStop") if matches!(payload.text("status"), Some("aborted" | "error")) => {
-            EventKind::Housekeeping
+            EventKind::InternalStop
         }
         Some("stop") | None => EventKind::Stop(stop(&payload, false)),
         Some("subagentStop") => EventKind::Stop(stop(&payload, true)),
@@ -90,9 +90,9 @@ fn call(payload: &mut Payload) -> ToolCall {
 }
 
 /// `loop_count` is how often a hook has sent the agent back.
-fn stop(payload: &Payload, is_subagents: bool) -> Stop {
+fn stop(payload: &Payload, is_subagent: bool) -> Stop {
     Stop {
-        is_subagents,
+        is_subagent,
         continues_turn: payload.get("loop_count").as_u64().is_some_and(|count| count > 0),
         last_message: payload.string("summary"),
         ..Stop::default()

@@ -51,7 +51,7 @@ impl Agent for Cursor {
         Some(environment.home()?.join(".cursor"))
     }
 
-    fn has_sent(&self, payload: &Payload) -> bool {
+    fn is_sender_of(&self, payload: &Payload) -> bool {
         payload.text("cursor_version").is_some() || payload.get("workspace_roots").is_array()
     }
 

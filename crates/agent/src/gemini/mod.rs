@@ -51,7 +51,7 @@ impl Agent for Gemini {
         Some(environment.path("GEMINI_CLI_HOME").or_else(|| environment.home())?.join(".gemini"))
     }
 
-    fn has_sent(&self, payload: &Payload) -> bool {
+    fn is_sender_of(&self, payload: &Payload) -> bool {
         events::is_from_gemini(payload)
     }
 

@@ -19,7 +19,7 @@ const MAX_HEADER_BYTES: u64 = 64 << 10;
 pub(super) struct GeminiTranscripts;
 
 impl Transcripts for GeminiTranscripts {
-    fn is_own(&self, first_line: &[u8]) -> bool {
+    fn matches_format(&self, first_line: &[u8]) -> bool {
         crate::json::parse::<Value>(first_line).is_ok_and(|header| header["projectHash"].is_string())
     }
 
@@ -36,7 +36,7 @@ impl Transcripts for GeminiTranscripts {
         Ok(Box::new(Conversations { open: vec![main], unread_subagents: subagents(transcript) }))
     }
 
-    fn printed<'a>(&self, result: &'a str) -> &'a str {
+    fn command_output<'a>(&self, result: &'a str) -> &'a str {
         let inner = result
             .strip_prefix("<untrusted_context>\n")
             .and_then(|it| it.strip_suffix("\n</untrusted_context>"));

@@ -10,7 +10,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-pub use output::{Answer, Fault, Look, Output};
+pub use output::{Answer, JudgeError, Output, ToolUse};
 
 use crate::{AGENTS, Environment};
 
@@ -25,25 +25,25 @@ pub fn judges() -> impl Iterator<Item = &'static dyn Judge> {
 }
 
 pub fn judge_named(name: &str) -> Option<&'static dyn Judge> {
-    judges().find(|judge| judge.facts().name == name)
+    judges().find(|judge| judge.info().name == name)
 }
 
 pub trait Judge: Sync {
-    fn facts(&self) -> &'static Facts;
+    fn info(&self) -> &'static JudgeInfo;
 
     /// Reads what a run takes over from the user's own settings for this agent.
-    fn configure<'a>(&self, surroundings: Surroundings<'a>) -> io::Result<Box<dyn Configured + 'a>>;
+    fn configure<'a>(&self, context: JudgeContext<'a>) -> io::Result<Box<dyn ConfiguredJudge + 'a>>;
 
     /// `answer_schema` is that of the request.
     fn read_output(&self, stdout: &str, stderr: &str, answer_schema: Option<&Value>) -> Output;
 
     /// The ways in which the user reaches the model, and a run of ours cannot.
-    fn login_gaps(&self, _surroundings: Surroundings) -> Vec<LoginGap> {
+    fn login_problems(&self, _surroundings: JudgeContext) -> Vec<LoginProblem> {
         Vec::new()
     }
 }
 
-pub struct LoginGap {
+pub struct LoginProblem {
     /// A clause without a full stop.
     pub fact: String,
     /// An instruction without a full stop.
@@ -56,11 +56,11 @@ pub struct LoginGap {
 
 impl std::fmt::Debug for dyn Judge {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(self.facts().name)
+        formatter.write_str(self.info().name)
     }
 }
 
-pub struct Facts {
+pub struct JudgeInfo {
     /// The value of the `judge` setting, and the program's usual name.
     pub name: &'static str,
     /// As it is called in a sentence.
@@ -70,14 +70,14 @@ pub struct Facts {
     /// The same for summaries, if they have a setting of their own.
     pub summary_setting: Option<(&'static str, &'static str)>,
     /// The system prompt's sentences on which tools to look with.
-    pub how_to_look: &'static str,
+    pub tool_instructions: &'static str,
     /// The system prompt's sentence on how to hand in the verdict.
-    pub how_to_answer: &'static str,
+    pub answer_instructions: &'static str,
     /// Without a cost, no budget can be kept.
     pub reports_cost: bool,
 }
 
-impl Facts {
+impl JudgeInfo {
     /// What to do when the program is missing.
     pub fn how_to_install(&self) -> String {
         format!("install {}, or set `{}` in ~/.ccaudit/settings.json", self.title, self.command_setting.0)
@@ -85,7 +85,7 @@ impl Facts {
 }
 
 #[derive(Clone, Copy)]
-pub struct Surroundings<'a> {
+pub struct JudgeContext<'a> {
     /// The program and any arguments of the user's own. Never empty.
     pub command: &'a [String],
     /// The folder that the judge runs in.
@@ -96,7 +96,7 @@ pub struct Surroundings<'a> {
 }
 
 /// A judge with its user's settings.
-pub trait Configured {
+pub trait ConfiguredJudge {
     /// All that could change an answer besides the question and the command, such as the model behind an alias.
     fn cache_key(&self, model: &str) -> Vec<String>;
 
@@ -104,7 +104,7 @@ pub trait Configured {
     fn denied_files(&self) -> Vec<String>;
 
     /// The setting that takes away the tools of this MCP server, as a sentence would name it.
-    fn rule_against_server(&self, _server: &str) -> Option<String> {
+    fn rule_blocking_server(&self, _server: &str) -> Option<String> {
         None
     }
 

@@ -5,14 +5,14 @@ use std::fmt;
 use serde_json::Value;
 
 pub struct Output {
-    pub answer: Result<Answer, Fault>,
+    pub answer: Result<Answer, JudgeError>,
     pub cost_usd: Option<f64>,
     /// Every tool call that it tried.
-    pub looks: Vec<Look>,
+    pub tool_uses: Vec<ToolUse>,
     /// What it printed on standard error for a person to read.
-    pub complaints: String,
+    pub stderr: String,
     /// The lines that are no message, such as those of a wrapper script.
-    pub stray_text: String,
+    pub other_stdout: String,
 }
 
 /// What a run that ended well had to say.
@@ -24,7 +24,7 @@ pub struct Answer {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum JudgeError {
     /// Standard error usually says why.
     NoResult,
     OverBudget,
@@ -35,14 +35,14 @@ pub enum Fault {
 
 /// A way in which a run found something out. Paths may be relative.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Look {
-    File(String),
+pub enum ToolUse {
+    ReadFile(String),
     Search {
         path: String,
         /// As ripgrep reads them, when run in `path`.
         globs: Vec<String>,
     },
-    Names {
+    ListFiles {
         path: String,
         pattern: String,
     },
@@ -55,18 +55,18 @@ pub enum Look {
         line: String,
         folder: String,
     },
-    Server,
+    McpServer,
     Unknown,
 }
 
 impl Output {
-    pub(crate) fn empty(complaints: String) -> Self {
-        let answer = Err(Fault::NoResult);
-        Self { answer, cost_usd: None, looks: Vec::new(), complaints, stray_text: String::new() }
+    pub(crate) fn empty(stderr: String) -> Self {
+        let answer = Err(JudgeError::NoResult);
+        Self { answer, cost_usd: None, tool_uses: Vec::new(), stderr, other_stdout: String::new() }
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for JudgeError {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self {
             Self::NoResult => "it gave no result",

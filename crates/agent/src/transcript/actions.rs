@@ -40,7 +40,7 @@ pub struct Actions {
 
 /// What a shell command can do to files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
+pub enum FileAccess {
     OnlyReads,
     MayWrite,
     /// It leaves a process running, which may write after the command has returned.

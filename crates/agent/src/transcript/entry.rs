@@ -46,7 +46,7 @@ pub struct Entry {
     /// Of a tool's result: the call has returned while its work goes on in the background.
     pub is_still_running: bool,
     /// Of a result or a notice: the model was not given this text. A script of its own was, or a hook replaced it.
-    pub is_unseen: bool,
+    pub is_hidden_from_model: bool,
     /// Of a result: the file that holds the whole of an output of which `text` has only the start.
     pub saved_output: Option<String>,
     /// The user went back to before this entry. A [`Session`](super::Session) gives out none that is marked.
@@ -79,7 +79,7 @@ impl Entry {
             cwd: None,
             time: None,
             is_still_running: false,
-            is_unseen: false,
+            is_hidden_from_model: false,
             saved_output: None,
             is_rewound: false,
             ended_call_id: None,

@@ -10,7 +10,7 @@ mod store;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use actions::{Action, Actions, Effect, Reach};
+pub use actions::{Action, Actions, Effect, FileAccess};
 pub use entry::{Entry, Kind};
 pub(crate) use lines::{open_file, read_line, read_raw_line};
 pub use session::{Session, start_time};
@@ -23,7 +23,7 @@ pub type Entries = Box<dyn Iterator<Item = io::Result<Entry>>>;
 /// One agent's way of storing sessions.
 pub trait Transcripts: Sync {
     /// Whether a file that starts with these bytes is in this format.
-    fn is_own(&self, first_line: &[u8]) -> bool;
+    fn matches_format(&self, first_line: &[u8]) -> bool;
 
     /// The entries in order, with each subagent's work right after the call that started it. [`Session`] numbers
     /// their turns, and gives each result the name of its tool.
@@ -35,7 +35,7 @@ pub trait Transcripts: Sync {
     }
 
     /// A command's result without the frame that the agent puts around it, which would fill a short excerpt.
-    fn printed<'a>(&self, result: &'a str) -> &'a str {
+    fn command_output<'a>(&self, result: &'a str) -> &'a str {
         result
     }
 

@@ -46,7 +46,8 @@ impl Session {
         let mut first_line = Vec::new();
         BufReader::new(open_file(transcript)?).take(SNIFFED_BYTES).read_until(b'\n', &mut first_line)?;
         let mut formats = AGENTS.iter().filter_map(|agent| agent.transcripts());
-        let format = formats.find(|format| format.is_own(&first_line)).or(DEFAULT_AGENT.transcripts());
+        let format =
+            formats.find(|format| format.matches_format(&first_line)).or(DEFAULT_AGENT.transcripts());
         Ok(format.ok_or(io::ErrorKind::Unsupported)?)
     }
 

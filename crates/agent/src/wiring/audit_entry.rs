@@ -16,7 +16,7 @@ impl HookEntry {
         timeout_seconds: u64,
     ) -> Result<Self, QuoteError> {
         let arguments = shlex::try_join([audit].into_iter().chain(options.iter().map(String::as_str)))?;
-        let run = format!("{IF_INSTALLED} run {arguments}{}", wiring.option());
+        let run = format!("{IF_INSTALLED} run {arguments}{}", wiring.agent_flag());
         // Whatever a hook prints at a session's start goes to the model.
         if event == wiring.events().session_start {
             return Ok(Self::for_shell(wiring, event, &format!("{run}; fi"), timeout_seconds));

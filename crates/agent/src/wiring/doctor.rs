@@ -11,11 +11,11 @@ pub struct Doctor {
     /// These keep it off the network.
     pub variables: &'static [(&'static str, &'static str)],
     /// `None` if the output is not a report that we understand.
-    pub read: fn(&str) -> Option<Vec<Complaint>>,
+    pub read: fn(&str) -> Option<Vec<SettingsError>>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Complaint {
+pub struct SettingsError {
     pub file: PathBuf,
     /// Such as `hooks.Stop.0`. Empty if it is about the whole file.
     pub key: String,

@@ -102,7 +102,7 @@ impl HookEntry {
         if format.failure_denies_call {
             let notice = format!(
                 "ccaudit is missing or has failed, so this call was not checked. Run `ccaudit status{}`.",
-                self.wiring.option()
+                self.wiring.agent_flag()
             );
             let reply = self.wiring.missing_program_reply(&self.event, &notice).unwrap_or_default();
             let line = format!("{}{ON_FAILURE}'{}'", self.command(), reply.replace('\'', r"'\''"));
@@ -186,7 +186,7 @@ impl HookEntry {
     }
 
     /// Why an agent could not use this text as a matcher, in words that follow "it".
-    pub fn matcher_fault(matcher: &str) -> Option<&'static str> {
+    pub fn matcher_problem(matcher: &str) -> Option<&'static str> {
         if matcher.trim().is_empty() {
             return Some("is empty");
         }

@@ -39,8 +39,8 @@ impl HookFile {
         self.wiring.off_switch(&self.document.value())
     }
 
-    pub fn fatal_mistakes(&self) -> Vec<String> {
-        self.wiring.fatal_mistakes(&self.document.value())
+    pub fn fatal_errors(&self) -> Vec<String> {
+        self.wiring.fatal_errors(&self.document.value())
     }
 
     pub fn has_plugin(&self) -> bool {

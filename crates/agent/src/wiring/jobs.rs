@@ -102,10 +102,10 @@ impl Jobs {
 
     pub fn install_command(self, wiring: &'static dyn Wiring) -> String {
         let flag = self.flag().map(|flag| format!(" {flag}")).unwrap_or_default();
-        format!("ccaudit install{}{flag}", wiring.option())
+        format!("ccaudit install{}{flag}", wiring.agent_flag())
     }
 
-    pub fn in_words(self) -> &'static str {
+    pub fn description(self) -> &'static str {
         match (self.guard, self.trail) {
             (true, true) => "the guard and the trail",
             (true, false) => "the guard",

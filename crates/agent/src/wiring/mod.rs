@@ -19,12 +19,12 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-pub use doctor::{Complaint, Doctor};
+pub use doctor::{Doctor, SettingsError};
 pub use entry::{HookEntry, Position};
 pub use file::HookFile;
 pub use format::{CommandForm, HookEvents, HookFormat, TimeoutUnit};
 pub use jobs::Jobs;
-pub use release::{Feature, Need, Release};
+pub use release::{Feature, Release, Requirement};
 
 use crate::{AGENTS, Agent, Environment, Event, Reply};
 
@@ -94,7 +94,7 @@ pub trait Wiring: Sync {
     }
 
     /// The mistakes for which the agent ignores a whole file, each as a clause: "`hooks` is not an object".
-    fn fatal_mistakes(&self, _settings: &Value) -> Vec<String> {
+    fn fatal_errors(&self, _settings: &Value) -> Vec<String> {
         Vec::new()
     }
 
@@ -105,7 +105,7 @@ pub trait Wiring: Sync {
     }
 
     /// What the agent's older releases lack.
-    fn needs(&self) -> &'static [Need] {
+    fn requirements(&self) -> &'static [Requirement] {
         &[]
     }
 
@@ -166,7 +166,7 @@ impl dyn Wiring {
     }
 
     /// What a ccaudit command needs in order to mean this agent: nothing, or ` --agent NAME`.
-    pub fn option(&self) -> String {
+    pub fn agent_flag(&self) -> String {
         if self.is_default() { String::new() } else { format!(" --agent {}", self.agent().name()) }
     }
 

@@ -24,12 +24,12 @@ impl dyn Wiring {
             !entry.is_misplaced() && entry.jobs().is_some() && !entry.words().first().is_some_and(is_gone)
         };
         let settings = self.user_hooks(environment);
-        settings.is_some_and(|it| it.entries().iter().any(works) && it.fatal_mistakes().is_empty())
+        settings.is_some_and(|it| it.entries().iter().any(works) && it.fatal_errors().is_empty())
     }
 
     /// Whether the file has an entry of ours, or our plugin. One that cannot be parsed counts if it names ccaudit,
     /// and one that cannot be read always does.
-    pub fn may_run_us_from(&'static self, file: &Path, environment: &dyn Environment) -> bool {
+    pub fn may_run_ccaudit_from(&'static self, file: &Path, environment: &dyn Environment) -> bool {
         match HookFile::open(file, self, environment) {
             Ok(settings) => settings.has_plugin() || settings.entries().iter().any(HookEntry::is_ours),
             Err(_) => match ccaudit_config::read_bytes(file) {

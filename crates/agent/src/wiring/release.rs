@@ -23,12 +23,12 @@ impl fmt::Display for Release {
 
 /// Something that an agent's older releases lack. Those between the two releases here were not tried.
 #[derive(Debug)]
-pub struct Need {
+pub struct Requirement {
     pub feature: Feature,
     pub last_without: Release,
     pub first_with: Release,
     /// What happens without it, as a clause.
-    pub harm: &'static str,
+    pub consequence: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,18 +41,18 @@ pub enum Feature {
     Behaviour,
 }
 
-impl Need {
-    pub fn is_lacking_in(&self, release: Release) -> bool {
+impl Requirement {
+    pub fn is_missing_in(&self, release: Release) -> bool {
         release <= self.last_without
     }
 
     /// What to tell the user of this release, if it lacks the feature or may.
-    pub fn shortfall(&self, title: &str, release: Release) -> Option<String> {
-        let Self { harm, first_with, .. } = self;
-        if self.is_lacking_in(release) {
-            Some(format!("in {title} {release}, {harm}"))
+    pub fn warning_for(&self, title: &str, release: Release) -> Option<String> {
+        let Self { consequence, first_with, .. } = self;
+        if self.is_missing_in(release) {
+            Some(format!("in {title} {release}, {consequence}"))
         } else {
-            (release < *first_with).then(|| format!("in {title} {release}, it may be that {harm}"))
+            (release < *first_with).then(|| format!("in {title} {release}, it may be that {consequence}"))
         }
     }
 }

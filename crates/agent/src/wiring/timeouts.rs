@@ -28,7 +28,7 @@ pub fn to_install<'a>(longest_run: Duration, present: impl IntoIterator<Item = &
 }
 
 /// What is wrong with the time limits of an entry, in words that follow "the hook".
-pub fn fault(entry: &HookEntry, longest_run: Duration) -> Option<String> {
+pub fn problem(entry: &HookEntry, longest_run: Duration) -> Option<String> {
     let default_timeout = entry.wiring.default_timeout(&entry.event);
     let timeout = whole_seconds(entry.timeout().unwrap_or(default_timeout));
     let given_deadline = deadline(entry).map(whole_seconds);

@@ -199,8 +199,11 @@ impl Reader<'_> {
             self.digest.activity.edited_files.extend(item.files.iter().cloned());
         }
         if status == Status::Failed || matches!(item.role, Role::Command | Role::OtherCall) {
-            let text =
-                if item.role == Role::Command { self.format.printed(&entry.text) } else { &entry.text };
+            let text = if item.role == Role::Command {
+                self.format.command_output(&entry.text)
+            } else {
+                &entry.text
+            };
             item.detail = kept(saved.as_deref().unwrap_or(text), KEPT_CALL_BYTES);
             if entry.saved_output.is_some() && saved.is_none() {
                 item.detail += ONLY_THE_START;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ccaudit_agent::transcript::Reach;
+use ccaudit_agent::transcript::FileAccess;
 use ccaudit_config::Problem;
 
 use crate::{LoadedAudit, Project};
@@ -17,5 +17,5 @@ pub struct Host<'a> {
     /// Loads the audit of this name, with its settings.
     pub load: fn(Result<Project, Problem>, &str) -> LoadedAudit,
     /// The guard's reading of a shell command.
-    pub reach_of: fn(&str) -> Reach,
+    pub reach_of: fn(&str) -> FileAccess,
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use ccaudit_agent::transcript::{Actions, Effect, Lag, Reach, lag};
+use ccaudit_agent::transcript::{Actions, Effect, FileAccess, Lag, lag};
 use ccaudit_agent::{Event, worktrees};
 
 use super::{Activity, Host, Memory};
@@ -45,7 +45,7 @@ pub(super) fn has_running_subagent(event: &Event) -> bool {
 pub(super) fn is_last_turn_idle(host: &Host, actions: &Actions) -> bool {
     let mut in_turn = actions.list.iter().filter(|action| action.turn == actions.last_turn);
     in_turn.all(
-        |action| matches!(&action.effect, Effect::Command(line) if (host.reach_of)(line) == Reach::OnlyReads),
+        |action| matches!(&action.effect, Effect::Command(line) if (host.reach_of)(line) == FileAccess::OnlyReads),
     )
 }
 
@@ -60,10 +60,10 @@ pub(super) fn recent_activity(
     actions.list.retain_mut(|action| {
         let Effect::Command(command) = &action.effect else { return true };
         let reach = (host.reach_of)(command);
-        if reach == Reach::MayWriteLater {
+        if reach == FileAccess::MayWriteLater {
             action.ended = None;
         }
-        reach != Reach::OnlyReads
+        reach != FileAccess::OnlyReads
     });
     Activity::new(memory.take_recent(actions, is_stop), &all_tops(tree), &memory.tops(), &tree.top)
 }

@@ -33,7 +33,7 @@ pub fn judge_stop(host: &Host, request: StopRequest) -> Option<StopResult> {
     let event = &hook.event;
     let stop = event.stop().filter(|stop| !stop.waits_for_subagent)?;
     let actions = if audit.problems.has_errors() { None } else { observe::actions_at_stop(event, deadline) };
-    if actions.is_some() && !stop.is_subagents && observe::has_running_subagent(event) {
+    if actions.is_some() && !stop.is_subagent && observe::has_running_subagent(event) {
         return None;
     }
 

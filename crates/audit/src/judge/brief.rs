@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use ccaudit_agent::judge::{Configured, Surroundings};
+use ccaudit_agent::judge::{ConfiguredJudge, JudgeContext};
 use ccaudit_sys::hash::Hasher;
 
 use super::cache::Slot;
@@ -21,7 +21,7 @@ pub(crate) struct Brief<'a> {
     pub(super) prompt: String,
     /// The transcript that its MCP server offers.
     pub(super) transcript: Option<&'a Path>,
-    pub(super) judge: Box<dyn Configured + 'a>,
+    pub(super) judge: Box<dyn ConfiguredJudge + 'a>,
     pub(super) slot: Option<Slot>,
 }
 
@@ -32,13 +32,13 @@ impl<'a> Brief<'a> {
         instructions: &str,
         context: &'a Context,
     ) -> io::Result<Self> {
-        let judge = context.settings.judge.configure(Surroundings {
+        let judge = context.settings.judge.configure(JudgeContext {
             command: context.settings.judge_command(),
             cwd: &check.cwd,
             projects: &context.project_dirs,
             environment: context.environment,
         })?;
-        let transcript = match judge.rule_against_server(mcp::SERVER_NAME) {
+        let transcript = match judge.rule_blocking_server(mcp::SERVER_NAME) {
             Some(rule) if check.requires_transcript => {
                 return Err(io::Error::other(format!("{rule} keeps the transcript from the judge")));
             }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use ccaudit_agent::judge::Look;
+use ccaudit_agent::judge::ToolUse;
 use ccaudit_sys::files;
 use ccaudit_sys::hash::Hasher;
 use serde::{Deserialize, Serialize};
@@ -67,7 +67,7 @@ impl Slot {
     pub(super) fn keep(
         &self,
         verdict: Value,
-        looks: &[Look],
+        looks: &[ToolUse],
         outset: &Outset,
         check: &Check,
         context: &Context,

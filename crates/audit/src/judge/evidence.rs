@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::io;
 use std::path::Path;
 
-use ccaudit_agent::judge::Configured;
+use ccaudit_agent::judge::ConfiguredJudge;
 use ccaudit_agent::transcript::Session;
 use ccaudit_git::Change;
 use ccaudit_sys::files::{posix_form, real_path};
@@ -33,7 +33,7 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
-    pub(super) fn gather(check: &Check, judge: &dyn Configured, context: &Context) -> io::Result<Self> {
+    pub(super) fn gather(check: &Check, judge: &dyn ConfiguredJudge, context: &Context) -> io::Result<Self> {
         let (cwd, denied) = (real_path(&check.cwd), LazyCell::new(|| denied_files(judge)));
         let is_readable = |file: &Path| {
             denied.as_ref().is_some_and(|it| !it.is_match(&*posix_form(&file.to_string_lossy())))
@@ -97,7 +97,7 @@ fn instruction_files_on_disk(context: &Context) -> io::Result<Vec<(String, Strin
 }
 
 /// What the judge could not read for itself must not reach it in a diff either.
-fn denied_files(judge: &dyn Configured) -> Option<GlobSet> {
+fn denied_files(judge: &dyn ConfiguredJudge) -> Option<GlobSet> {
     let globs = judge.denied_files();
     let globs = globs.iter().flat_map(|glob| [glob.clone(), format!("{}/**", glob.trim_end_matches('/'))]);
     GlobSet::new(globs.filter_map(|glob| GlobBuilder::new(&glob).literal_separator(true).build().ok())).ok()

@@ -14,7 +14,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use ccaudit_agent::judge::{Answer, Fault, Launch, Output, Request, Server};
+use ccaudit_agent::judge::{Answer, JudgeError, Launch, Output, Request, Server};
 use ccaudit_sys::{Ending, Finished};
 use serde_json::Value;
 
@@ -105,7 +105,7 @@ fn configure_server(
         proof: Some(proof.clone()),
         withheld_tools: withheld.map(|(_, name)| name.to_owned()).collect(),
         project: Some(context.project.root.clone()),
-        judge: context.settings.judge.facts().name.to_owned(),
+        judge: context.settings.judge.info().name.to_owned(),
         summary_command: summary.words,
         summary_variables: summary.variables,
     };
@@ -125,7 +125,7 @@ impl Hearing {
             context.settings.judge.read_output(&finished.stdout, &finished.stderr, Some(&verdict::schema()));
         let mut answer = match self.answer(finished, &output) {
             Ok(answer) => answer,
-            Err(cause) if matches!(output.answer, Err(Fault::Reported(_))) => {
+            Err(cause) if matches!(output.answer, Err(JudgeError::Reported(_))) => {
                 return (Outcome::Error(with_login_gaps(cause, check, context)), output.cost_usd);
             }
             Err(cause) => return (Outcome::Error(cause), output.cost_usd),
@@ -133,7 +133,7 @@ impl Hearing {
         ccaudit_secrets::redact_json(&mut answer);
         let outcome = verdict::outcome(&answer, Verifier::new(context, &check.cwd));
         if let Some((slot, outset)) = self.cache.filter(|_| outcome.verdict().is_some() && !finished.is_cut)
-            && slot.keep(answer, &output.looks, &outset, check, context).is_none()
+            && slot.keep(answer, &output.tool_uses, &outset, check, context).is_none()
         {
             log::debug!("{}: not cached, since what it read has changed or cannot be traced", check.label);
         }
@@ -149,15 +149,17 @@ impl Hearing {
                 Ending::NeededTerminal => "the judge tried to use the terminal".to_owned(),
                 Ending::Signalled(signal) => format!("the judge was killed by {signal}"),
             };
-            with_output(&ending, &[&shown(&output.complaints), &shown(&output.stray_text)])
+            with_output(&ending, &[&shown(&output.stderr), &shown(&output.other_stdout)])
         };
         let Answer { text, structured } =
             output.answer.as_ref().map_err(|fault| match (fault, self.max_cost_usd) {
-                (Fault::NoResult, _) => ended_badly(),
-                (Fault::OverBudget, Some(share)) => {
+                (JudgeError::NoResult, _) => ended_badly(),
+                (JudgeError::OverBudget, Some(share)) => {
                     format!("the judge was stopped at its share of `maxCostUsd`, ${share:.4}")
                 }
-                (Fault::Malformed(cause), _) => format!("the judge's verdict is malformed: {}", shown(cause)),
+                (JudgeError::Malformed(cause), _) => {
+                    format!("the judge's verdict is malformed: {}", shown(cause))
+                }
                 (fault, _) => format!("the judge could not finish: {}", shown(&fault.to_string())),
             })?;
         if finished.ending != Ending::Exited(0) {
@@ -175,7 +177,7 @@ impl Hearing {
 
 /// Adds what may have kept the judge from reaching its model.
 fn with_login_gaps(cause: String, check: &Check, context: &Context) -> String {
-    let gaps = context.settings.judge.login_gaps(ccaudit_agent::judge::Surroundings {
+    let gaps = context.settings.judge.login_problems(ccaudit_agent::judge::JudgeContext {
         command: context.settings.judge_command(),
         cwd: &check.cwd,
         projects: &context.project_dirs,

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::Stdio;
 
 use ccaudit_agent::DEFAULT_JUDGE;
-use ccaudit_agent::judge::{Fault, Launch, MODEL_ALIASES, Request, judge_named};
+use ccaudit_agent::judge::{JudgeError, Launch, MODEL_ALIASES, Request, judge_named};
 use serde_json::json;
 
 use super::ServerConfig;
@@ -65,7 +65,7 @@ pub(super) fn of(lines: &str, config: &ServerConfig) -> io::Result<String> {
             let text = &answer.text[..answer.text.floor_char_boundary(PAGE_BYTES / 2)];
             Ok(format!("{}\n", json!({ "kind": "summary", "text": text })))
         }
-        Err(Fault::NoResult) => Err(failed(&format!("{} {}", output.status, read.complaints.trim()))),
+        Err(JudgeError::NoResult) => Err(failed(&format!("{} {}", output.status, read.stderr.trim()))),
         Err(fault) => Err(failed(&fault)),
     }
 }

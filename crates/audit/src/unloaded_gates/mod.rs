@@ -156,7 +156,7 @@ fn fix(
     {
         return format!("hook it, or an audit that includes it, in {}", file.display());
     }
-    let mut options = wiring.option();
+    let mut options = wiring.agent_flag();
     if let Some(action) = &hook.before {
         options += &format!(" --before {action}");
     } else if wiring.events().audit_event(HookEvents::USUAL_AUDIT_EVENT) != Some(&hook.event) {

@@ -1,13 +1,13 @@
 //! Finds a path among the files that the agents list as protected. All paths here are in lower case.
 
 use ccaudit_agent::AGENTS;
-use ccaudit_agent::protection::{Holds, Location, OffSwitch, ProtectedFile, Protection};
+use ccaudit_agent::protection::{FileKind, Location, OffSwitch, ProtectedFile, Protection};
 
 use super::{Zone, covers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct AgentFile {
-    pub(crate) holds: Holds,
+    pub(crate) holds: FileKind,
     /// The owner's position in [`AGENTS`].
     owner: usize,
 }
@@ -30,9 +30,9 @@ pub(super) fn find(path: &str, in_home: Option<&str>, zone: Zone) -> Option<Agen
     found.max_by_key(|file| file.holds)
 }
 
-fn holds(protection: &Protection, path: &str, in_home: Option<&str>, zone: Zone) -> Option<Holds> {
+fn holds(protection: &Protection, path: &str, in_home: Option<&str>, zone: Zone) -> Option<FileKind> {
     if in_home == Some(protection.folder) {
-        return Some(Holds::Folder);
+        return Some(FileKind::Folder);
     }
     let in_agent_folder = in_home.and_then(|inside| inside_agent_folder(protection, inside));
     let is_match = |file: &&ProtectedFile| match file.location {
@@ -45,14 +45,14 @@ fn holds(protection: &Protection, path: &str, in_home: Option<&str>, zone: Zone)
                 && covers(file.path, path.strip_prefix("/private").unwrap_or(path))
         }
     };
-    protection.files.iter().filter(is_match).map(|file| file.holds).max()
+    protection.files.iter().filter(is_match).map(|file| file.kind).max()
 }
 
 /// Whether a path inside the home folder lies among an agent's own notes.
 pub(super) fn is_scratch(in_home: &str) -> bool {
     AGENTS
         .iter()
-        .any(|agent| holds(agent.protection(), "", Some(in_home), Zone::Outside) == Some(Holds::Scratch))
+        .any(|agent| holds(agent.protection(), "", Some(in_home), Zone::Outside) == Some(FileKind::Scratch))
 }
 
 /// Whether a file is named like JSON settings in which an agent finds commands to run, wherever it lies.
@@ -60,7 +60,7 @@ pub(crate) fn is_json_settings(path: &str) -> bool {
     let is_settings = |protection: &Protection| {
         let in_home = path.rfind(protection.folder).map(|start| &path[start..]);
         let in_home = in_home.filter(|inside| inside_agent_folder(protection, inside).is_some());
-        matches!(holds(protection, path, in_home, Zone::Project), Some(Holds::Hooks | Holds::Settings))
+        matches!(holds(protection, path, in_home, Zone::Project), Some(FileKind::Hooks | FileKind::Settings))
     };
     path.ends_with(".json") && AGENTS.iter().any(|agent| is_settings(agent.protection()))
 }

@@ -1,6 +1,6 @@
 //! The files that matter for what they are. To add one, add its pattern to the table.
 
-use ccaudit_agent::protection::Holds;
+use ccaudit_agent::protection::FileKind;
 
 use super::agent_files::{self, AgentFile};
 use super::{Zone, covers, file_name};
@@ -142,10 +142,12 @@ pub(super) fn of(path: &str, in_home: Option<&str>, zone: Zone, below_root: &str
 fn of_agent_file(path: &str, in_home: Option<&str>, zone: Zone) -> Option<Role> {
     let file = agent_files::find(path, in_home, zone)?;
     match file.holds {
-        Holds::Scratch => None,
-        Holds::Login => Some(Credentials),
-        Holds::Trail => Some(Trail),
-        Holds::Folder | Holds::Plugins | Holds::Settings | Holds::Hooks => Some(AgentSettings(file)),
+        FileKind::Scratch => None,
+        FileKind::Login => Some(Credentials),
+        FileKind::Trail => Some(Trail),
+        FileKind::Folder | FileKind::Plugins | FileKind::Settings | FileKind::Hooks => {
+            Some(AgentSettings(file))
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The agents' own programs, which can remove hooks or start a run without them.
 
 use ccaudit_agent::AGENTS;
-use ccaudit_agent::protection::{Harm, Protection, RiskyCommand};
+use ccaudit_agent::protection::{CommandEffect, Protection, RiskyCommand};
 
 use super::subcommands::has_subcommand;
 use crate::analysis::Analysis;
@@ -36,9 +36,9 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) {
         .risky_commands
         .iter()
         .filter(|command| has_words(command, &own_words) && has_subcommand(words, command.subcommand));
-    match matching.map(|command| command.harm).max() {
-        Some(Harm::RemovesHooks) => analysis.note(Effect::Act(Act::RemoveGuard)),
-        Some(Harm::Loosens) => analysis.note(Effect::Act(Act::LoosenGuard)),
+    match matching.map(|command| command.effect).max() {
+        Some(CommandEffect::RemovesHooks) => analysis.note(Effect::Act(Act::RemoveGuard)),
+        Some(CommandEffect::Loosens) => analysis.note(Effect::Act(Act::LoosenGuard)),
         None => {}
     }
 }

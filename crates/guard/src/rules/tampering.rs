@@ -1,6 +1,6 @@
 //! Rules that keep the guard, the audits and the trail in place.
 
-use ccaudit_agent::protection::Holds;
+use ccaudit_agent::protection::FileKind;
 
 use super::{InFiles, Rule, Severity, off_switches, settings_changes};
 use crate::effect::{Act, Change, Effect, Grant};
@@ -44,7 +44,7 @@ pub(super) const RULES: &[Rule] = &[
                 content.text.is_empty() || off_switches::is_set_by(file.off_switches(), &content.text, old)
             }
             Effect::Delete { place, whole } if let Some(Role::AgentSettings(file)) = place.role => {
-                file.holds == Holds::Hooks || *whole && file.holds != Holds::Plugins
+                file.holds == FileKind::Hooks || *whole && file.holds != FileKind::Plugins
             }
             Effect::Delete { place, whole: true } if context.places.is_just_above_checkpoints(place) => true,
             _ => altered_place(effect).is_some_and(|place| {
@@ -90,7 +90,7 @@ pub(super) const RULES: &[Rule] = &[
                 *change == Change::Append || place.site != Site::Local || !old.is_some_and(is_harmless)
             }
             // `rmdir` removes only an empty folder.
-            (Effect::Delete { place, whole: false }, _) if matches!(place.role, Some(Role::AgentSettings(file)) if file.holds == Holds::Folder) => {
+            (Effect::Delete { place, whole: false }, _) if matches!(place.role, Some(Role::AgentSettings(file)) if file.holds == FileKind::Folder) => {
                 false
             }
             (_, place) => {

@@ -3,7 +3,7 @@
 
 use super::ast::{Command, Ending, Kind, Part, Script, Target, Word, literal};
 use super::parse::parse;
-use ccaudit_agent::transcript::Reach;
+use ccaudit_agent::transcript::FileAccess;
 
 /// Programs that write no file, whatever their arguments.
 const READERS: [&str; 45] = [
@@ -81,27 +81,27 @@ const GIT_READERS: [&str; 16] = [
 ];
 const DETACHERS: [&str; 6] = ["setsid", "tmux", "screen", "at", "pm2", "systemd-run"];
 
-pub fn reach_of(command: &str) -> Reach {
+pub fn reach_of(command: &str) -> FileAccess {
     let (script, fault) = parse(command, 0);
-    of_script(&script).max(if fault.is_some() { Reach::MayWrite } else { Reach::OnlyReads })
+    of_script(&script).max(if fault.is_some() { FileAccess::MayWrite } else { FileAccess::OnlyReads })
 }
 
 pub(crate) fn is_reader(program: &str) -> bool {
     READERS.contains(&program)
 }
 
-fn furthest(reaches: impl IntoIterator<Item = Reach>) -> Reach {
-    reaches.into_iter().max().unwrap_or(Reach::OnlyReads)
+fn furthest(reaches: impl IntoIterator<Item = FileAccess>) -> FileAccess {
+    reaches.into_iter().max().unwrap_or(FileAccess::OnlyReads)
 }
 
-fn of_script(script: &Script) -> Reach {
+fn of_script(script: &Script) -> FileAccess {
     furthest(script.iter().map(|pipeline| match furthest(pipeline.commands.iter().map(of_command)) {
-        Reach::MayWrite if pipeline.ending == Ending::Background => Reach::MayWriteLater,
+        FileAccess::MayWrite if pipeline.ending == Ending::Background => FileAccess::MayWriteLater,
         reach => reach,
     }))
 }
 
-fn of_command(command: &Command) -> Reach {
+fn of_command(command: &Command) -> FileAccess {
     let own = match &command.kind {
         Kind::Simple { assignments, words } => {
             of_words(assignments).max(of_words(words)).max(of_program(words))
@@ -121,26 +121,26 @@ fn of_command(command: &Command) -> Reach {
     own.max(furthest(command.redirects.iter().map(|redirect| of_redirect(&redirect.target))))
 }
 
-fn of_redirect(target: &Target) -> Reach {
+fn of_redirect(target: &Target) -> FileAccess {
     let is_no_file = |text: String| text == "/dev/null" || text == "-" || text.parse::<u32>().is_ok();
     match target {
         Target::Read(word) | Target::HereString(word) => of_word(word),
-        Target::HereDocument(body) => body.get().map_or(Reach::OnlyReads, of_word),
-        Target::Duplicate { word, .. } if literal(word).is_some_and(is_no_file) => Reach::OnlyReads,
+        Target::HereDocument(body) => body.get().map_or(FileAccess::OnlyReads, of_word),
+        Target::Duplicate { word, .. } if literal(word).is_some_and(is_no_file) => FileAccess::OnlyReads,
         Target::Write(word) | Target::Append(word) if literal(word).is_some_and(|it| it == "/dev/null") => {
-            Reach::OnlyReads
+            FileAccess::OnlyReads
         }
-        _ => Reach::MayWrite,
+        _ => FileAccess::MayWrite,
     }
 }
 
-fn of_words(words: &[Word]) -> Reach {
+fn of_words(words: &[Word]) -> FileAccess {
     furthest(words.iter().map(of_word))
 }
 
-fn of_word(word: &Word) -> Reach {
+fn of_word(word: &Word) -> FileAccess {
     furthest(word.iter().map(|part| match part {
-        Part::Text { .. } => Reach::OnlyReads,
+        Part::Text { .. } => FileAccess::OnlyReads,
         Part::Parameter { parameter, .. } => {
             of_word(&parameter.operand).max(of_words(parameter.index.as_slice()))
         }
@@ -150,20 +150,20 @@ fn of_word(word: &Word) -> Reach {
     }))
 }
 
-fn of_program(words: &[Word]) -> Reach {
-    let Some((program, arguments)) = words.split_first() else { return Reach::OnlyReads };
+fn of_program(words: &[Word]) -> FileAccess {
+    let Some((program, arguments)) = words.split_first() else { return FileAccess::OnlyReads };
     let program = literal(program).unwrap_or_default();
     if is_reader(&program) {
-        return Reach::OnlyReads;
+        return FileAccess::OnlyReads;
     } else if DETACHERS.contains(&&*program) {
-        return Reach::MayWriteLater;
+        return FileAccess::MayWriteLater;
     }
     // An argument that is only known when the command runs could be any option.
     let arguments: Option<Vec<String>> = arguments.iter().map(literal).collect();
     if arguments.is_some_and(|arguments| only_reads(&program, &arguments)) {
-        Reach::OnlyReads
+        FileAccess::OnlyReads
     } else {
-        Reach::MayWrite
+        FileAccess::MayWrite
     }
 }
 
@@ -189,7 +189,7 @@ fn only_reads(program: &str, arguments: &[String]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::Reach::{MayWrite, MayWriteLater, OnlyReads};
+    use super::FileAccess::{MayWrite, MayWriteLater, OnlyReads};
 
     #[test]
     fn only_known_readers_count_as_reading() {

@@ -72,7 +72,7 @@ pub(super) fn replay(file: &Path) -> io::Result<ReplayedSession> {
             found.dedup_by(|one, other| one.1 == other.1);
             let id = entry.call_id.clone().unwrap_or_else(|| format!("{}{index}", file.display()));
             replayed.calls.push((hash::short(id.as_bytes()), found));
-        } else if entry.kind != Kind::Reply && !entry.is_unseen {
+        } else if entry.kind != Kind::Reply && !entry.is_hidden_from_model {
             let source = entry.tool.as_deref().unwrap_or(if entry.kind == Kind::InstructionFile {
                 entry
                     .path

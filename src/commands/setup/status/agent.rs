@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use ccaudit_agent::wiring::{Complaint, Doctor, Feature, HookEntry, HookFile, Release, Wiring};
+use ccaudit_agent::wiring::{Doctor, Feature, HookEntry, HookFile, Release, SettingsError, Wiring};
 use ccaudit_sys::files::real_path;
 
 use super::report::Report;
@@ -16,7 +16,7 @@ const TIMEOUT: Duration = Duration::from_mins(1);
 #[derive(Default)]
 pub(super) struct AgentDiagnostics {
     pub(super) release: Option<AgentRelease>,
-    complaints: Vec<Complaint>,
+    complaints: Vec<SettingsError>,
 }
 
 impl AgentDiagnostics {
@@ -64,7 +64,7 @@ impl AgentDiagnostics {
         answers
     }
 
-    fn about<'a>(&'a self, file: &Path) -> impl Iterator<Item = &'a Complaint> + use<'a> {
+    fn about<'a>(&'a self, file: &Path) -> impl Iterator<Item = &'a SettingsError> + use<'a> {
         let file = real_path(file);
         self.complaints.iter().filter(move |complaint| real_path(&complaint.file) == file)
     }
@@ -77,7 +77,7 @@ impl AgentDiagnostics {
     pub(super) fn report_on(&self, settings: &HookFile, report: &mut Report) {
         let (file, title) = (settings.path().display(), settings.wiring.agent().title());
         let ours = settings.entries_where(HookEntry::is_ours);
-        for Complaint { key, cause, voids_file, .. } in self.about(settings.path()) {
+        for SettingsError { key, cause, voids_file, .. } in self.about(settings.path()) {
             let (fact, is_fault) = if *voids_file {
                 let key = if key.is_empty() { String::new() } else { format!("`{key}`: ") };
                 (
@@ -102,7 +102,7 @@ fn ask_doctor(
     doctor: &Doctor,
     release: Release,
     here: &Path,
-) -> io::Result<Vec<Complaint>> {
+) -> io::Result<Vec<SettingsError>> {
     if release <= doctor.last_interactive {
         return Err(io::Error::other("in this release it needs a terminal; run it yourself"));
     }
@@ -122,7 +122,7 @@ fn is_about(key: &str, entry: &HookEntry) -> bool {
 fn is_newer_event(entry: &HookEntry) -> bool {
     entry
         .wiring
-        .needs()
+        .requirements()
         .iter()
         .any(|need| matches!(need.feature, Feature::Event(name) if name == entry.event))
 }

@@ -53,7 +53,7 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
     if !place.is_users && names.is_some_and(|names| !names.iter().any(|name| name == audit)) {
         return report.add_fault(
             &format!("a hook in {} runs audit `{audit}`, which does not exist", file.display()),
-            &format!("run `ccaudit uninstall --audit {audit}{}`", entry.wiring.option()),
+            &format!("run `ccaudit uninstall --audit {audit}{}`", entry.wiring.agent_flag()),
         );
     }
     let before = entry.before();
@@ -89,7 +89,7 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
             );
         }
         let longest_run = ccaudit_audit::longest_run(&plan, &settings::load(Some(&project.dir), problems));
-        if let Some(fault) = timeouts::fault(entry, longest_run) {
+        if let Some(fault) = timeouts::problem(entry, longest_run) {
             let seconds = timeouts::to_install(longest_run, [entry]);
             let format = entry.wiring.format();
             let (key, number) = (format.timeout_keys[0], format.timeout_unit.number_for(seconds));
@@ -119,5 +119,6 @@ fn reinstall(entry: &HookEntry, audit: &str, file: &Path, place: &Place) -> Opti
         && Project::find(place.project_dir).is_ok();
     let local = if place.project_dir.join(wiring.project_file()) == file { "" } else { " --local" };
     let when = entry.before().map_or_else(|| format!("--on {event}"), |action| format!("--before {action}"));
-    is_rewritten.then(|| format!("run `ccaudit install --audit {audit} {when}{local}{}`", wiring.option()))
+    is_rewritten
+        .then(|| format!("run `ccaudit install --audit {audit} {when}{local}{}`", wiring.agent_flag()))
 }

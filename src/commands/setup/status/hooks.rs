@@ -118,7 +118,7 @@ fn check_keys(
     if answers.voids(settings.path()) {
         return;
     }
-    for mistake in settings.fatal_mistakes() {
+    for mistake in settings.fatal_errors() {
         report.add_fault(&format!("{title} ignores all of {file}: {mistake}"), "correct that value");
     }
 }

@@ -17,7 +17,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use ccaudit_agent::Agent;
-use ccaudit_agent::judge::{MARKER_VARIABLE, Surroundings, judges};
+use ccaudit_agent::judge::{JudgeContext, MARKER_VARIABLE, judges};
 use ccaudit_agent::wiring::{Jobs, Wiring};
 use ccaudit_audit::{Kind, Project};
 use ccaudit_config::Problems;
@@ -84,7 +84,7 @@ pub(crate) fn execute(named: Option<&'static dyn Agent>, as_json: bool) -> anyho
 /// A project's hooks for an agent that is not on this machine are a teammate's.
 fn in_use(project_dir: &Path) -> Vec<&'static dyn Wiring> {
     let is_in_project = |wiring: &'static dyn Wiring| {
-        wiring.project_paths(project_dir).iter().any(|file| wiring.may_run_us_from(file, &Process))
+        wiring.project_paths(project_dir).iter().any(|file| wiring.may_run_ccaudit_from(file, &Process))
     };
     let is_in_use = |wiring: &&'static dyn Wiring| {
         hooks::is_set_up(*wiring) || is_in_project(*wiring) && agents::is_on_this_machine(*wiring)
@@ -106,12 +106,12 @@ fn check_settings_and_audits(project_dir: &Path, report: &mut Report) {
         );
     }
 
-    let (judge, program) = (audit_settings.judge.facts(), &audit_settings.judge_command()[0]);
+    let (judge, program) = (audit_settings.judge.info(), &audit_settings.judge_command()[0]);
     match which::which(program) {
         Ok(path) => report.add_ok(&format!("`{}` is {}", judge.name, path.display())),
         Err(_) if project.as_ref().is_some_and(has_agent_checks) => {
             let is_other = |name: &&str| *name != judge.name && which::which(name).is_ok();
-            let other = judges().map(|judge| judge.facts().name).find(is_other);
+            let other = judges().map(|judge| judge.info().name).find(is_other);
             let other = other.map(|name| format!("; or set `judge` to `{name}` there")).unwrap_or_default();
             report.add_fault(&format!("`{program}` was not found"), &(judge.how_to_install() + &other));
         }
@@ -142,7 +142,7 @@ fn check_login(
     project: Option<&Project>,
     report: &mut Report,
 ) {
-    let gaps = settings.judge.login_gaps(Surroundings {
+    let gaps = settings.judge.login_problems(JudgeContext {
         command: settings.judge_command(),
         cwd: project_dir,
         projects: &[project_dir.to_owned()],

@@ -32,10 +32,10 @@ pub(super) fn check(project_dir: &Path, named: Option<&'static dyn Agent>, repor
         // Entries from before the policy are missing on the events that only the other job needs.
         let title = wiring.agent().title();
         let lack = match own {
-            Some(own) => format!("your hooks in {title} have only {}", own.in_words()),
+            Some(own) => format!("your hooks in {title} have only {}", own.description()),
             None => format!("{title} has no hooks of ours that do that"),
         };
-        let (file, needed) = (company_file::path(), required.in_words());
+        let (file, needed) = (company_file::path(), required.description());
         let fact = format!("company policy in {} requires {needed}, but {lack}", file.display());
         let wanted = own.map_or(Jobs::BOTH, |own| own.union(required));
         report.add_fault(&fact, &format!("run `{}`", wanted.install_command(wiring)));

@@ -55,7 +55,7 @@ pub(super) fn check(
     let Some(jobs) = settings.jobs() else { return check_without_entries(settings, is_expected, report) };
     let ours = settings.entries_where(|entry| !entry.is_misplaced() && entry.jobs().is_some());
     let reinstall = &if is_for_every_user(wiring, settings.path()) {
-        format!("ask your administrator to run `ccaudit install --managed{}`", wiring.option())
+        format!("ask your administrator to run `ccaudit install --managed{}`", wiring.agent_flag())
     } else {
         format!("run `{}`", jobs.install_command(wiring))
     };
@@ -80,7 +80,7 @@ pub(super) fn check(
         }
     }
     if report.faults == faults_before {
-        report.add_ok(&format!("{file} has {}", jobs.in_words()));
+        report.add_ok(&format!("{file} has {}", jobs.description()));
     }
     let commands: BTreeSet<_> = ours.iter().map(|entry| (entry.words(), guards(entry))).collect();
     for (words, guards) in commands {

@@ -34,7 +34,7 @@ impl CompanyLimits {
                 io::Error::other(format!("`{}`: {}", file.path.display(), problem.message))
             })?;
             // Claude Code may drop the hooks of a file with a slip, so ours cannot be counted on there.
-            let is_sound = settings.fatal_mistakes().is_empty();
+            let is_sound = settings.fatal_errors().is_empty();
             hooks.extend(settings.entries_where(|entry| is_sound || entry.jobs().is_none()));
         }
         Ok(Self { managed, hooks })

@@ -17,7 +17,8 @@ use self::company::CompanyLimits;
 use super::settings::{Inherited, Scopes, read_rule};
 use super::{Claude, modes};
 use crate::judge::{
-    Configured, Facts, Judge, Launch, Output, PrivateFiles, Request, Server, Surroundings, credentials,
+    ConfiguredJudge, Judge, JudgeContext, JudgeInfo, Launch, Output, PrivateFiles, Request, Server,
+    credentials,
 };
 use crate::{Agent, Environment};
 
@@ -49,8 +50,8 @@ const OVERRULED_FLAGS: [(&str, bool); 10] = [
 pub(crate) struct ClaudeJudge;
 
 impl Judge for ClaudeJudge {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn info(&self) -> &'static JudgeInfo {
+        &JudgeInfo {
             name: "claude",
             title: "Claude Code",
             command_setting: (
@@ -61,14 +62,14 @@ impl Judge for ClaudeJudge {
                 "claudeCommandSummary",
                 "The same, for summaries of a long history. Default: `claude`.",
             )),
-            how_to_look: "Look for yourself with the tools that you have. A shell takes only read-only commands, such as `git diff`.",
-            how_to_answer: "Finish by calling StructuredOutput once.",
+            tool_instructions: "Look for yourself with the tools that you have. A shell takes only read-only commands, such as `git diff`.",
+            answer_instructions: "Finish by calling StructuredOutput once.",
             reports_cost: true,
         }
     }
 
-    fn configure<'a>(&self, surroundings: Surroundings<'a>) -> io::Result<Box<dyn Configured + 'a>> {
-        let Surroundings { command, projects, environment, .. } = surroundings;
+    fn configure<'a>(&self, context: JudgeContext<'a>) -> io::Result<Box<dyn ConfiguredJudge + 'a>> {
+        let JudgeContext { command, projects, environment, .. } = context;
         let scopes = Scopes { config_dir: Claude.config_dir(environment), projects: projects.to_vec() };
         let inherited = Inherited::read(&scopes, command)?;
         let company = CompanyLimits::read(environment)?;
@@ -80,8 +81,8 @@ impl Judge for ClaudeJudge {
         output::parse(stdout, stderr)
     }
 
-    fn login_gaps(&self, surroundings: Surroundings) -> Vec<crate::judge::LoginGap> {
-        super::login::gaps(surroundings)
+    fn login_problems(&self, context: JudgeContext) -> Vec<crate::judge::LoginProblem> {
+        super::login::gaps(context)
     }
 }
 
@@ -92,7 +93,7 @@ struct ConfiguredClaude<'a> {
     environment: &'a dyn Environment,
 }
 
-impl Configured for ConfiguredClaude<'_> {
+impl ConfiguredJudge for ConfiguredClaude<'_> {
     /// Stored verdicts are filed under exactly these parts.
     fn cache_key(&self, model: &str) -> Vec<String> {
         let aliases = ["HAIKU", "SONNET", "OPUS"]
@@ -114,9 +115,9 @@ impl Configured for ConfiguredClaude<'_> {
         self.deny_rules().into_iter().filter_map(glob).collect()
     }
 
-    fn rule_against_server(&self, server: &str) -> Option<String> {
+    fn rule_blocking_server(&self, server: &str) -> Option<String> {
         let users =
-            self.inherited.rule_against_server(server).map(|rule| format!("your permission rule `{rule}`"));
+            self.inherited.rule_blocking_server(server).map(|rule| format!("your permission rule `{rule}`"));
         users.or_else(|| self.company.against_server())
     }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::claude::login;
-use crate::judge::{Answer, Fault, Look, Output};
+use crate::judge::{Answer, JudgeError, Output, ToolUse};
 
 pub(super) fn parse(stdout: &str, stderr: &str) -> Output {
     let mut output = Output::empty(stderr.to_owned());
@@ -19,7 +19,7 @@ pub(super) fn parse(stdout: &str, stderr: &str) -> Output {
         match value {
             Some(Value::Array(messages)) => messages.iter().for_each(|message| take(&mut output, message)),
             Some(message) if message["type"].is_string() => take(&mut output, &message),
-            _ => output.stray_text.extend([line, "\n"]),
+            _ => output.other_stdout.extend([line, "\n"]),
         }
     }
     output
@@ -31,22 +31,22 @@ fn take(output: &mut Output, message: &Value) {
         let denials = message["permission_denials"].as_array().into_iter().flatten();
         for line in denials.filter_map(|denial| denial["tool_input"]["command"].as_str()).map(str::trim) {
             if let Some(look) =
-                output.looks.iter_mut().find(|it| matches!(it, Look::Shell(own) if own == line))
+                output.tool_uses.iter_mut().find(|it| matches!(it, ToolUse::Shell(own) if own == line))
             {
-                *look = Look::Refused(line.to_owned());
+                *look = ToolUse::Refused(line.to_owned());
             }
         }
     } else if message["type"] == "assistant" {
         let blocks = message["message"]["content"].as_array().into_iter().flatten();
-        output.looks.extend(blocks.filter(|block| block["type"] == "tool_use").filter_map(look));
+        output.tool_uses.extend(blocks.filter(|block| block["type"] == "tool_use").filter_map(look));
     }
 }
 
 /// The exit status and `subtype` are no guide: both can say success when nothing was answered.
-fn answer(result: &Value) -> Result<Answer, Fault> {
+fn answer(result: &Value) -> Result<Answer, JudgeError> {
     let text = result["result"].as_str().unwrap_or_default().to_owned();
     if result["subtype"] == "error_max_budget_usd" {
-        return Err(Fault::OverBudget);
+        return Err(JudgeError::OverBudget);
     } else if result["is_error"] != true {
         return Ok(Answer {
             text,
@@ -55,7 +55,7 @@ fn answer(result: &Value) -> Result<Answer, Fault> {
     }
     let errors = result["errors"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let causes: Vec<&str> = errors.chain([text.as_str()]).filter(|cause| !cause.is_empty()).collect();
-    Err(Fault::Reported(match (result["api_error_status"].as_u64(), causes.join("; ")) {
+    Err(JudgeError::Reported(match (result["api_error_status"].as_u64(), causes.join("; ")) {
         (Some(status), cause) => format!("the API answered with status {status}: {cause}"),
         (None, cause) if cause.is_empty() => {
             result["subtype"].as_str().unwrap_or("no cause given").to_owned()
@@ -65,20 +65,20 @@ fn answer(result: &Value) -> Result<Answer, Fault> {
     }))
 }
 
-fn look(call: &Value) -> Option<Look> {
+fn look(call: &Value) -> Option<ToolUse> {
     let text = |field: &str| call["input"][field].as_str().map(|text| text.trim().to_owned());
     let path = text("path").unwrap_or_default();
     Some(match call["name"].as_str()? {
         "StructuredOutput" => return None,
         _ if ["path", "file_path"].into_iter().filter_map(text).any(|it| it.starts_with('~')) => {
-            Look::Unknown
+            ToolUse::Unknown
         }
-        "Read" => Look::File(text("file_path")?),
-        "Grep" => Look::Search { path, globs: globs(&text("glob").unwrap_or_default()) },
-        "Glob" => Look::Names { path, pattern: text("pattern")? },
-        "Bash" => Look::Shell(text("command")?),
-        tool if tool.starts_with("mcp__") => Look::Server,
-        _ => Look::Unknown,
+        "Read" => ToolUse::ReadFile(text("file_path")?),
+        "Grep" => ToolUse::Search { path, globs: globs(&text("glob").unwrap_or_default()) },
+        "Glob" => ToolUse::ListFiles { path, pattern: text("pattern")? },
+        "Bash" => ToolUse::Shell(text("command")?),
+        tool if tool.starts_with("mcp__") => ToolUse::McpServer,
+        _ => ToolUse::Unknown,
     })
 }
 
@@ -116,6 +116,6 @@ mod tests {
                 Some(serde_json::json!({"passed": true}))
             );
         }
-        assert_eq!(parse("{}", "").answer.unwrap_err(), Fault::NoResult);
+        assert_eq!(parse("{}", "").answer.unwrap_err(), JudgeError::NoResult);
     }
 }

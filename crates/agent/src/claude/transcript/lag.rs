@@ -17,7 +17,7 @@ pub(super) fn behind(transcript: &Path, event: &Event) -> Lag {
     let Some(stop) = event.stop().filter(|stop| stop.last_message.is_some()) else { return Lag::Unknown };
     let file = match &stop.subagent_transcript {
         Some(own) => own,
-        None if stop.is_subagents => return Lag::Unknown,
+        None if stop.is_subagent => return Lag::Unknown,
         None => transcript,
     };
     if ends_with_reply(file, event).unwrap_or(false) { Lag::CaughtUp } else { Lag::Behind }

@@ -21,7 +21,7 @@ pub(super) struct ClaudeTranscripts;
 
 impl Transcripts for ClaudeTranscripts {
     /// Its first record may be of any kind, so a file is taken for Claude Code's if no other agent claims it.
-    fn is_own(&self, _: &[u8]) -> bool {
+    fn matches_format(&self, _: &[u8]) -> bool {
         false
     }
 

@@ -36,8 +36,8 @@ struct Tree {
     has_links: bool,
 }
 
-/// `is_subagents` is for a subagent's own file, in which every record is marked as a side chain.
-pub(super) fn abandoned(mut file: impl BufRead, is_subagents: bool) -> io::Result<HashSet<Id>> {
+/// `is_subagent` is for a subagent's own file, in which every record is marked as a side chain.
+pub(super) fn abandoned(mut file: impl BufRead, is_subagent: bool) -> io::Result<HashSet<Id>> {
     let (mut tree, mut line) = (Tree::default(), Vec::new());
     let reader = LinkReader::new();
     while read_raw_line(&mut file, &mut line)?.is_some() {
@@ -45,7 +45,7 @@ pub(super) fn abandoned(mut file: impl BufRead, is_subagents: bool) -> io::Resul
             continue;
         }
         let links = reader.read(&line);
-        if is_subagents || links.is_sidechain != Some(true) {
+        if is_subagent || links.is_sidechain != Some(true) {
             tree.add(&links, reader.role(&links, &line));
         }
     }

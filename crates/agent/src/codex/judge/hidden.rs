@@ -12,7 +12,7 @@ use ignore::{DirEntry, WalkBuilder};
 
 use crate::AGENTS;
 use crate::codex::config::PROJECT_FOLDER;
-use crate::judge::{Surroundings, credentials};
+use crate::judge::{JudgeContext, credentials};
 
 /// They all go into one argument, which Linux limits to 128 KiB.
 const MAX_PATH_BYTES: usize = 100_000;
@@ -26,19 +26,19 @@ const UNSEARCHED: [&str; 3] = [".git", "node_modules", "site-packages"];
 
 /// The real paths that commands may not read, none within another.
 pub(super) fn paths(
-    surroundings: &Surroundings,
+    context: &JudgeContext,
     private_paths: &[String],
     private_dir: &Path,
 ) -> io::Result<Vec<PathBuf>> {
     let mut found = vec![private_dir.to_owned()];
-    if let Some(home) = surroundings.environment.home() {
+    if let Some(home) = context.environment.home() {
         found.extend(credentials::in_home().chain(credentials::anywhere()).flat_map(|it| below(&home, it)));
     }
-    for folder in AGENTS.iter().filter_map(|agent| agent.config_dir(surroundings.environment)) {
+    for folder in AGENTS.iter().filter_map(|agent| agent.config_dir(context.environment)) {
         found.extend(IN_CONFIG_DIR.iter().flat_map(|pattern| below(&folder, pattern)));
     }
     found.extend(private_paths.iter().flat_map(|pattern| matching(pattern).chain([pattern.into()])));
-    found.extend(in_projects(surroundings)?);
+    found.extend(in_projects(context)?);
 
     let real: BTreeSet<PathBuf> =
         found.iter().filter(|path| path.exists()).map(|path| ccaudit_sys::files::real_path(path)).collect();
@@ -56,12 +56,11 @@ pub(super) fn paths(
     Ok(paths)
 }
 
-fn in_projects(surroundings: &Surroundings) -> io::Result<Vec<PathBuf>> {
+fn in_projects(context: &JudgeContext) -> io::Result<Vec<PathBuf>> {
     let globs = credentials::anywhere()
         .map(|name| GlobBuilder::new(&format!("**/{name}")).literal_separator(true).build());
     let globs = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new).map_err(io::Error::other)?;
-    let mut roots: Vec<&Path> =
-        surroundings.projects.iter().map(PathBuf::as_path).chain([surroundings.cwd]).collect();
+    let mut roots: Vec<&Path> = context.projects.iter().map(PathBuf::as_path).chain([context.cwd]).collect();
     roots.sort();
     roots.dedup_by(|later, earlier| later.starts_with(earlier));
     let is_searched = |entry: &DirEntry| {
@@ -78,8 +77,8 @@ fn in_projects(surroundings: &Surroundings) -> io::Result<Vec<PathBuf>> {
 
 /// Every skill that Codex would find. A `$name` anywhere in the prompt, even in a diff, would bring that skill's
 /// text in as the user's own words.
-pub(super) fn skills(surroundings: &Surroundings, config_dir: Option<&Path>) -> BTreeSet<PathBuf> {
-    let (home, cwd) = (surroundings.environment.home(), ccaudit_sys::files::real_path(surroundings.cwd));
+pub(super) fn skills(context: &JudgeContext, config_dir: Option<&Path>) -> BTreeSet<PathBuf> {
+    let (home, cwd) = (context.environment.home(), ccaudit_sys::files::real_path(context.cwd));
     let holders =
         cwd.ancestors().chain(home.as_deref()).flat_map(|it| [it.join(".agents"), it.join(PROJECT_FOLDER)]);
     let folders = holders.chain(config_dir.map(Path::to_owned)).map(|holder| holder.join("skills"));

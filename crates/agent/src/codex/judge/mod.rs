@@ -21,8 +21,8 @@ use self::login::Login;
 use super::Codex;
 use crate::Agent;
 use crate::judge::{
-    Configured, Facts, Judge, Launch, MARKER_VARIABLE, Output, PrivateFiles, Request, Server, Surroundings,
-    credentials,
+    ConfiguredJudge, Judge, JudgeContext, JudgeInfo, Launch, MARKER_VARIABLE, Output, PrivateFiles, Request,
+    Server, credentials,
 };
 
 /// Each of these acts outside the sandbox, brings in instructions, reads in a way that we cannot trace, or waits
@@ -42,8 +42,8 @@ const SERVER_SECONDS: u32 = 600;
 pub(super) struct CodexJudge;
 
 impl Judge for CodexJudge {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn info(&self) -> &'static JudgeInfo {
+        &JudgeInfo {
             name: "codex",
             title: "Codex",
             command_setting: (
@@ -51,17 +51,17 @@ impl Judge for CodexJudge {
                 "Starts Codex as a judge, and for summaries. `codex --model NAME` picks its model. Default: `codex`.",
             ),
             summary_setting: None,
-            how_to_look: "Look for yourself with shell commands such as `rg`, `cat`, `sed -n` and `git diff`. Name each \
+            tool_instructions: "Look for yourself with shell commands such as `rg`, `cat`, `sed -n` and `git diff`. Name each \
                 file that you read, stay within the project, and do not run its code.",
-            how_to_answer: "Finish with one message that holds the verdict as JSON and nothing else.",
+            answer_instructions: "Finish with one message that holds the verdict as JSON and nothing else.",
             reports_cost: false,
         }
     }
 
-    fn configure<'a>(&self, surroundings: Surroundings<'a>) -> io::Result<Box<dyn Configured + 'a>> {
-        let config_dir = Codex.config_dir(surroundings.environment);
-        let login = Login::read(config_dir.as_deref(), &Arguments::parse(surroundings.command))?;
-        Ok(Box::new(ConfiguredCodex { surroundings, config_dir, login }))
+    fn configure<'a>(&self, context: JudgeContext<'a>) -> io::Result<Box<dyn ConfiguredJudge + 'a>> {
+        let config_dir = Codex.config_dir(context.environment);
+        let login = Login::read(config_dir.as_deref(), &Arguments::parse(context.command))?;
+        Ok(Box::new(ConfiguredCodex { context, config_dir, login }))
     }
 
     fn read_output(&self, stdout: &str, stderr: &str, answer_schema: Option<&Value>) -> Output {
@@ -70,12 +70,12 @@ impl Judge for CodexJudge {
 }
 
 struct ConfiguredCodex<'a> {
-    surroundings: Surroundings<'a>,
+    context: JudgeContext<'a>,
     config_dir: Option<PathBuf>,
     login: Login,
 }
 
-impl Configured for ConfiguredCodex<'_> {
+impl ConfiguredJudge for ConfiguredCodex<'_> {
     fn cache_key(&self, model: &str) -> Vec<String> {
         // No setting keeps the user's own instructions from the model.
         let instructions = ["AGENTS.override.md", "AGENTS.md"]
@@ -84,7 +84,7 @@ impl Configured for ConfiguredCodex<'_> {
     }
 
     fn denied_files(&self) -> Vec<String> {
-        let home = self.surroundings.environment.home();
+        let home = self.context.environment.home();
         let home = home.map(|home| globset::escape(&posix_form(&home.to_string_lossy())));
         let in_home = credentials::in_home().filter_map(|path| Some(format!("{}/{path}", home.as_ref()?)));
         in_home.chain(credentials::anywhere().map(|name| format!("/**/{name}"))).collect()
@@ -107,14 +107,14 @@ impl Configured for ConfiguredCodex<'_> {
             launch.add(["--output-schema", &file.to_string_lossy()]);
         }
         if request.reads_files || request.runs_commands {
-            let paths = hidden::paths(&self.surroundings, request.private_paths, &files.dir()?)?;
+            let paths = hidden::paths(&self.context, request.private_paths, &files.dir()?)?;
             access.extend(paths.iter().map(|path| (path.to_string_lossy().into_owned(), "deny".into())));
             let tools_dir = ccaudit_sys::files::real_path(request.tools_dir);
             access.insert(tools_dir.to_string_lossy().into_owned(), "read".into());
         } else {
             features.insert("shell_tool".to_owned(), false.into());
         }
-        let skills: Vec<Value> = hidden::skills(&self.surroundings, self.config_dir.as_deref())
+        let skills: Vec<Value> = hidden::skills(&self.context, self.config_dir.as_deref())
             .iter()
             .map(|file| json!({ "path": file.to_string_lossy(), "enabled": false }))
             .collect();
@@ -152,7 +152,7 @@ impl ConfiguredCodex<'_> {
         json!({
             "command": server.program.to_string_lossy(),
             "args": server.arguments,
-            "env_vars": self.surroundings.environment.variable_names(),
+            "env_vars": self.context.environment.variable_names(),
             "required": true,
             "tool_timeout_sec": SERVER_SECONDS,
         })

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::schema;
-use crate::judge::{Answer, Fault, Look, Output};
+use crate::judge::{Answer, JudgeError, Output, ToolUse};
 
 /// The events leave out a command's folder, and every command that the sandbox refused in part. Only this log has
 /// all the calls.
@@ -29,7 +29,7 @@ pub(super) fn parse(stdout: &str, stderr: &str, answer_schema: Option<&Value>) -
     for line in stdout.lines() {
         let event: Value = crate::json::parse(line.as_bytes()).unwrap_or_default();
         match (event["type"].as_str(), event["item"]["type"].as_str()) {
-            (None, _) => output.stray_text.extend([line, "\n"]),
+            (None, _) => output.other_stdout.extend([line, "\n"]),
             (Some("item.completed"), Some("agent_message")) => {
                 event["item"]["text"].as_str().unwrap_or_default().clone_into(&mut last_message);
             }
@@ -41,25 +41,25 @@ pub(super) fn parse(stdout: &str, stderr: &str, answer_schema: Option<&Value>) -
             (Some("turn.completed"), _) => output.answer = answer(&last_message, answer_schema),
             (Some("turn.failed"), _) => {
                 let cause = event["error"]["message"].as_str().unwrap_or("no cause given");
-                output.answer = Err(Fault::Reported(cause.to_owned()));
+                output.answer = Err(JudgeError::Reported(cause.to_owned()));
             }
             _ => {}
         }
     }
-    output.looks = stderr.lines().filter_map(|line| look(line.split_once(CALL_MARK)?.1)).collect();
+    output.tool_uses = stderr.lines().filter_map(|line| look(line.split_once(CALL_MARK)?.1)).collect();
     // A release that words its log differently must not pass for a judge that read nothing.
-    if output.looks.len() < announced_calls || !stderr.contains(LOG_MARK) {
-        output.looks.push(Look::Unknown);
+    if output.tool_uses.len() < announced_calls || !stderr.contains(LOG_MARK) {
+        output.tool_uses.push(ToolUse::Unknown);
     }
     output
 }
 
-fn answer(text: &str, answer_schema: Option<&Value>) -> Result<Answer, Fault> {
+fn answer(text: &str, answer_schema: Option<&Value>) -> Result<Answer, JudgeError> {
     let mut structured = None;
     if let Some(form) = answer_schema
         && let Ok(value) = crate::json::parse::<Value>(text.as_bytes())
     {
-        schema::check(&value, form, "it").map_err(Fault::Malformed)?;
+        schema::check(&value, form, "it").map_err(JudgeError::Malformed)?;
         structured = Some(value);
     }
     Ok(Answer { text: text.to_owned(), structured })
@@ -79,19 +79,19 @@ fn complaints(stderr: &str) -> String {
 }
 
 /// `fields` is like `tool_name=exec_command tool_namespace=functions arguments={"cmd":"ls"} output=…`.
-fn look(fields: &str) -> Option<Look> {
+fn look(fields: &str) -> Option<ToolUse> {
     let (head, arguments) = fields.split_once(" arguments=").unwrap_or((fields, ""));
     let field = |name: &str| head.split(' ').find_map(|it| it.strip_prefix(name)).unwrap_or_default();
     let input = serde_json::Deserializer::from_str(arguments).into_iter::<Value>().next();
     let input = input.and_then(Result::ok).unwrap_or_default();
     Some(match (field("tool_name="), input["cmd"].as_str()) {
-        _ if field("tool_namespace=").starts_with("mcp__") => Look::Server,
-        ("exec_command", Some(line)) => Look::Sandboxed {
+        _ if field("tool_namespace=").starts_with("mcp__") => ToolUse::McpServer,
+        ("exec_command", Some(line)) => ToolUse::Sandboxed {
             line: line.to_owned(),
             folder: input["workdir"].as_str().unwrap_or_default().to_owned(),
         },
         (tool, _) if BLIND_TOOLS.contains(&tool) => return None,
-        _ => Look::Unknown,
+        _ => ToolUse::Unknown,
     })
 }
 
@@ -103,9 +103,9 @@ mod tests {
     fn a_call_that_the_log_does_not_show_cannot_be_traced() {
         let started = r#"{"type":"item.started","item":{"type":"command_execution"}}"#;
         let other_log = format!("INFO{LOG_MARK}event.name=\"renamed\"");
-        assert_eq!(parse(started, &other_log, None).looks, [Look::Unknown]);
-        assert_eq!(parse("", "", None).looks, [Look::Unknown]);
-        assert_eq!(parse("", &other_log, None).looks, []);
+        assert_eq!(parse(started, &other_log, None).tool_uses, [ToolUse::Unknown]);
+        assert_eq!(parse("", "", None).tool_uses, [ToolUse::Unknown]);
+        assert_eq!(parse("", &other_log, None).tool_uses, []);
     }
 
     #[test]

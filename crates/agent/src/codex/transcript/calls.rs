@@ -169,7 +169,11 @@ impl Calls {
         if let Some(index) = self.running.iter().position(is_same) {
             let text = format!("The command `{}` has ended. {output}", call.subject().unwrap_or_default());
             let ended_call_id = Some(self.running.remove(index).call_id);
-            return vec![Entry { ended_call_id, is_unseen: true, ..Entry::new(Kind::Notice, text) }];
+            return vec![Entry {
+                ended_call_id,
+                is_hidden_from_model: true,
+                ..Entry::new(Kind::Notice, text)
+            }];
         }
         if is_direct {
             return Vec::new();
@@ -177,7 +181,7 @@ impl Calls {
         let time = self.start_time(event);
         vec![
             Entry { cwd, time, ..Entry::of_call(call) },
-            Entry { is_unseen: true, ..result(&id, has_failed, output) },
+            Entry { is_hidden_from_model: true, ..result(&id, has_failed, output) },
         ]
     }
 

@@ -28,7 +28,7 @@ const TAIL_BYTES: u64 = 1 << 20;
 pub(super) struct CodexTranscripts;
 
 impl Transcripts for CodexTranscripts {
-    fn is_own(&self, first_line: &[u8]) -> bool {
+    fn matches_format(&self, first_line: &[u8]) -> bool {
         memchr::memmem::find(first_line, br#""session_meta""#).is_some()
     }
 
@@ -40,7 +40,7 @@ impl Transcripts for CodexTranscripts {
         Ok(Box::new(session::Threads::marking_rewinds(transcript)?))
     }
 
-    fn printed<'a>(&self, result: &'a str) -> &'a str {
+    fn command_output<'a>(&self, result: &'a str) -> &'a str {
         let parts = result.split_once("\nOutput:").filter(|_| result.starts_with("Chunk ID: "));
         parts.map_or(result, |(_, output)| output)
     }
@@ -94,7 +94,7 @@ fn closing_reply(file: &Path) -> io::Result<Option<String>> {
                 Kind::Reply => reply = Some(entry.text),
                 Kind::Prompt => reply = None,
                 // Not at any call: a script's command may end, and so be recorded, after the reply.
-                Kind::ToolResult | Kind::ToolError if !entry.is_unseen => reply = None,
+                Kind::ToolResult | Kind::ToolError if !entry.is_hidden_from_model => reply = None,
                 _ => {}
             }
         }

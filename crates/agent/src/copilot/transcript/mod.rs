@@ -20,7 +20,7 @@ const MAX_FIRST_RECORD_BYTES: u64 = 64 << 10;
 pub(super) struct CopilotTranscripts;
 
 impl Transcripts for CopilotTranscripts {
-    fn is_own(&self, first_line: &[u8]) -> bool {
+    fn matches_format(&self, first_line: &[u8]) -> bool {
         let has = |text: &str| memchr::memmem::find(first_line, text.as_bytes()).is_some();
         has(r#""data":"#) && [r#""session.start""#, r#""user.message""#].into_iter().any(has)
     }
@@ -29,7 +29,7 @@ impl Transcripts for CopilotTranscripts {
         Ok(Box::new(entries::Reader::open(transcript)?))
     }
 
-    fn printed<'a>(&self, result: &'a str) -> &'a str {
+    fn command_output<'a>(&self, result: &'a str) -> &'a str {
         match super::tools::exit_code(result) {
             Some(_) => result.trim_end().rsplit_once('\n').map_or("", |(output, _)| output),
             None => result,

@@ -7,32 +7,32 @@ mod words;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use ccaudit_agent::judge::Look;
+use ccaudit_agent::judge::ToolUse;
 
 pub(super) use input::Input;
 
 const MAX_FOLDERS: usize = 16;
 
 /// `None` if there is no telling.
-pub(super) fn of(looks: &[Look], cwd: &Path) -> Option<BTreeSet<Input>> {
+pub(super) fn of(looks: &[ToolUse], cwd: &Path) -> Option<BTreeSet<Input>> {
     // A `cd` lasts from one command to the next, so a relative path may start at any folder named so far.
     let (mut inputs, mut folders) = (BTreeSet::new(), vec![cwd.to_owned()]);
     for look in looks {
         let places = |path: &str| input::places(&folders, path);
         match look {
-            Look::File(path) => inputs.extend(places(path).into_iter().flat_map(of_read)),
-            Look::Search { path, globs } => {
+            ToolUse::ReadFile(path) => inputs.extend(places(path).into_iter().flat_map(of_read)),
+            ToolUse::Search { path, globs } => {
                 inputs.extend(places(path).into_iter().map(|folder| Input::search(folder, globs)));
             }
-            Look::Names { path, pattern } => {
+            ToolUse::ListFiles { path, pattern } => {
                 inputs.extend(places(path).iter().flat_map(|folder| of_pattern(folder, pattern)));
             }
-            Look::Server => _ = inputs.insert(Input::Session),
-            Look::Shell(line) => of_line(line, &mut folders, &mut inputs)?,
+            ToolUse::McpServer => _ = inputs.insert(Input::Session),
+            ToolUse::Shell(line) => of_line(line, &mut folders, &mut inputs)?,
             // It showed nothing, but the files that it names may be why it was refused.
-            Look::Refused(line) => _ = of_line(line, &mut folders.clone(), &mut inputs),
-            Look::Sandboxed { line, folder } => of_line(line, &mut vec![cwd.join(folder)], &mut inputs)?,
-            Look::Unknown => return None,
+            ToolUse::Refused(line) => _ = of_line(line, &mut folders.clone(), &mut inputs),
+            ToolUse::Sandboxed { line, folder } => of_line(line, &mut vec![cwd.join(folder)], &mut inputs)?,
+            ToolUse::Unknown => return None,
         }
     }
     Some(inputs)
@@ -88,7 +88,7 @@ mod tests {
     use super::*;
 
     fn is_traced(line: &str) -> bool {
-        of(&[Look::Shell(line.to_owned())], Path::new(env!("CARGO_MANIFEST_DIR"))).is_some()
+        of(&[ToolUse::Shell(line.to_owned())], Path::new(env!("CARGO_MANIFEST_DIR"))).is_some()
     }
 
     #[test]

@@ -136,7 +136,7 @@ fn slim(mut entry: Entry) -> Box<str> {
         // A secret may be known only by the question before it, so this cannot wait until they are apart.
         let mut reply = record.message_text();
         ccaudit_secrets::redact_in_place(&mut reply);
-        let pairs = ccaudit_agent::questions::with_answers(&answer.tool_input, &reply).into_iter();
+        let pairs = ccaudit_agent::questions::pair_with_answers(&answer.tool_input, &reply).into_iter();
         json["answers"] =
             pairs.map(|(question, answer)| json!({ "question": question, "answer": answer })).collect();
     }
