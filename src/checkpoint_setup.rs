@@ -36,11 +36,13 @@ impl<'a> SessionCheckpoints<'a> {
 
     /// A fault is kept for [`Self::finish`]. It must never cost the guard's verdict.
     pub(crate) fn run<T>(&mut self, work: impl FnOnce(&mut Recorder) -> io::Result<T>) -> Result<T, String> {
-        match catch_unwind(AssertUnwindSafe(|| work(&mut self.recorder))) {
-            Ok(Ok(value)) => Ok(value),
-            Ok(Err(error)) => Err(self.error.insert(error.to_string()).clone()),
-            Err(_) => Err(self.error.insert("a fault in ccaudit".to_owned()).clone()),
-        }
+        let error = match catch_unwind(AssertUnwindSafe(|| work(&mut self.recorder))) {
+            Ok(Ok(value)) => return Ok(value),
+            Ok(Err(error)) => error.to_string(),
+            Err(_) => "a bug in ccaudit".to_owned(),
+        };
+        self.error = Some(error.clone());
+        Err(error)
     }
 
     pub(crate) fn store(&self) -> &Store {
@@ -62,7 +64,7 @@ impl<'a> SessionCheckpoints<'a> {
         for notice in &self.recorder.notices {
             match notice {
                 Notice::Damaged => tell_once(
-                    "this project's store was damaged, so the latest changes cannot be undone. Saving goes on."
+                    "this project's store was damaged, so the latest changes cannot be undone. New changes are still being saved."
                         .to_owned(),
                 ),
                 Notice::LeftOut(files) => {
@@ -77,13 +79,18 @@ impl<'a> SessionCheckpoints<'a> {
             paths.dedup();
             let count = paths.len();
             let project = self.store().project.display();
-            let named: Vec<String> = (paths.into_iter().take(MAX_NAMED_FILES))
-                .filter(|path| state::is_first_time(&format!("{project} {path} {reason}")))
-                .map(|path| format!("`{path}`"))
-                .collect();
+            let mut named = Vec::new();
+            for path in paths.into_iter().take(MAX_NAMED_FILES) {
+                if state::is_first_time(&format!("{project} {path} {reason}")) {
+                    named.push(format!("`{path}`"));
+                }
+            }
             if !named.is_empty() {
-                let more = count.checked_sub(MAX_NAMED_FILES).filter(|more| *more > 0);
-                let more = more.map(|more| format!(" and {more} more")).unwrap_or_default();
+                let more = if count > MAX_NAMED_FILES {
+                    format!(" and {} more", count - MAX_NAMED_FILES)
+                } else {
+                    String::new()
+                };
                 let text = format!("ccaudit checkpoints: not saved ({reason}): {}{more}.", named.join(", "));
                 reply.add_notice(printable_line(&text));
             }

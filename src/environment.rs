@@ -44,17 +44,20 @@ pub(crate) fn claude_config_dir() -> Option<PathBuf> {
 
 /// Sets apart the files of each Claude Code folder that one user has. It is empty for the default one.
 pub(crate) fn profile_suffix() -> String {
-    let folder =
-        claude_config_dir().filter(|folder| Some(folder) != home().map(|home| home.join(".claude")).as_ref());
-    let name = |folder: PathBuf| {
-        ccaudit_sys::hash::of(ccaudit_sys::files::real_path(&folder).as_os_str().as_encoded_bytes())
+    let default = home().map(|home| home.join(".claude"));
+    let Some(folder) = claude_config_dir().filter(|folder| Some(folder) != default.as_ref()) else {
+        return String::new();
     };
-    folder.map(|folder| format!("-{:.8}", name(folder))).unwrap_or_default()
+    let real_folder = ccaudit_sys::files::real_path(&folder);
+    format!("-{:.8}", ccaudit_sys::hash::of(real_folder.as_os_str().as_encoded_bytes()))
 }
 
 /// With a leading `~` replaced.
 pub(crate) fn expand_tilde(path: &Path) -> PathBuf {
-    path.strip_prefix("~").ok().zip(home()).map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
+    match (path.strip_prefix("~"), home()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
 }
 
 /// Whether an agent has started this process as a hook. Most agents set this variable for their hooks.

@@ -7,7 +7,7 @@ use anyhow::Context;
 use crate::environment;
 
 pub(crate) fn current() -> anyhow::Result<PathBuf> {
-    std::env::current_dir().context("the current folder is gone")
+    std::env::current_dir().context("the current folder no longer exists")
 }
 
 /// The folder that holds the project's hooks. Audits that lie above the repository are not its own.

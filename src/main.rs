@@ -120,8 +120,9 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
     if matches!(
         command,
         Command::Run(_) | Command::List { .. } | Command::Guard(_) | Command::Trail(_) | Command::Compact(_)
-    ) {
-        stable_copy::outdated_warning().inspect(|warning| output::print_warning(warning));
+    ) && let Some(warning) = stable_copy::outdated_warning()
+    {
+        output::print_warning(&warning);
     }
     match command {
         Command::Run(arguments) => commands::run::execute(&arguments),

@@ -1,9 +1,15 @@
 //! Short-lived files in the user's state folder.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use ccaudit_sys::files::read_regular;
+use serde::de::DeserializeOwned;
 
 use crate::environment;
+
+/// Far above what we write. The largest state file lists the uncommitted files of a work tree.
+const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// A file that lasts until it is removed.
 pub(crate) fn path(name: &str) -> Option<PathBuf> {
@@ -23,4 +29,14 @@ pub(crate) fn is_first_time(key: &str) -> bool {
         let _ = ccaudit_sys::files::replace_private(&mark, b"");
     }
     is_new
+}
+
+/// Reads a state file. `None` if it is missing, too large, or not a regular file: a named pipe must not hang a hook.
+pub(crate) fn read_text(file: &Path) -> Option<String> {
+    String::from_utf8(read_regular(file, MAX_FILE_BYTES).ok()?).ok()
+}
+
+/// Like [`read_text`], and also `None` if the JSON is damaged.
+pub(crate) fn read_json<T: DeserializeOwned>(file: &Path) -> Option<T> {
+    serde_json::from_str(&read_text(file)?).ok()
 }

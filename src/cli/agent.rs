@@ -7,7 +7,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 #[derive(Args, Clone, Copy, Default)]
 pub(crate) struct HookAgent {
-    /// The agent whose hook this is [default: claude]
+    /// The agent that runs this hook [default: claude]
     #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = parser())]
     agent: Option<&'static dyn Agent>,
 }

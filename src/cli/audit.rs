@@ -16,11 +16,11 @@ pub(crate) struct RunArguments {
     #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(candidates::audit_names))]
     pub(crate) audit: String,
 
-    /// How to report [default: hook when stdin holds a hook event, interactive on a terminal, else plain]
+    /// The output format [default: hook when stdin holds a hook event, interactive on a terminal, else plain]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     pub(crate) output: Option<Format>,
 
-    /// End within this time, and report unfinished checks as errors [default as a hook: the agent's
+    /// Finish within this time, and report unfinished checks as errors [default as a hook: the agent's
     /// default timeout for the event]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub(crate) deadline: Option<Duration>,
@@ -28,12 +28,12 @@ pub(crate) struct RunArguments {
     #[command(flatten)]
     pub(crate) agent: HookAgent,
 
-    /// As a hook before a tool call: act only on a call that would commit or push, and audit what it holds
+    /// As a hook before a tool call: audit what the call would commit or push, and ignore other calls
     #[arg(long, value_name = "ACTION", ignore_case = true, value_parser = handover())]
     #[arg(conflicts_with_all = ["changed", "dry_run"])]
     pub(crate) before: Option<Handover>,
 
-    /// Audit only what differs from HEAD or, with REF, from where HEAD parted from it
+    /// Audit only uncommitted changes or, with REF, all changes since this branch left REF
     #[arg(long, value_name = "REF", require_equals = true)]
     pub(crate) changed: Option<Option<String>>,
 
@@ -53,7 +53,7 @@ pub(crate) struct RunArguments {
     #[arg(long, conflicts_with = "output")]
     pub(crate) dry_run: bool,
 
-    /// Ask every judge afresh
+    /// Run every check again, ignoring cached results
     #[arg(long)]
     pub(crate) no_cache: bool,
 
@@ -105,7 +105,7 @@ pub(crate) struct TestArguments {
     #[arg(value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(candidates::audit_names))]
     pub(crate) audit: String,
 
-    /// Try only this check
+    /// Test only this check
     #[arg(long, value_name = "NAME")]
     pub(crate) check: Option<String>,
 

@@ -7,7 +7,7 @@ use super::candidates;
 
 #[derive(Subcommand)]
 pub(crate) enum GuardCommand {
-    /// Show what a command would do, and the guard's verdict. It is not run
+    /// Show what a command would do, and the guard's verdict, without running it
     #[command(after_help = "Example:\n  ccaudit guard explain 'git reset --hard'")]
     Explain {
         /// A line of bash, in quotes
@@ -17,16 +17,16 @@ pub(crate) enum GuardCommand {
     /// Turn a rule off in your own settings
     #[command(after_help = "Example:\n  ccaudit guard allow sudo --here")]
     Allow {
-        /// The id in brackets in the guard's message
+        /// The rule's id, shown in brackets in the guard's message
         #[arg(add = ArgValueCandidates::new(candidates::rule_ids))]
         rule: String,
 
-        /// Only in the current project
+        /// Turn it off only in the current project
         #[arg(long)]
         here: bool,
     },
 
-    /// List the rules, and how each is answered here
+    /// List the rules, and whether each one denies, asks, warns or is off in this folder
     Rules,
 
     /// Look for secrets and dangerous content in files
@@ -40,7 +40,7 @@ pub(crate) enum GuardCommand {
     },
 
     /// Show what the guard would have stopped in past sessions, and which secrets reached the model
-    #[command(after_help = "It changes nothing, and prints no secret.")]
+    #[command(after_help = "Changes nothing, and never prints a secret.")]
     Replay {
         /// A transcript, or a folder of them [default: all of yours]
         path: Option<PathBuf>,

@@ -4,6 +4,7 @@ mod agent;
 mod audit;
 mod candidates;
 mod guard;
+mod install;
 mod review;
 mod time_span;
 mod trail;
@@ -12,17 +13,18 @@ mod undo;
 use std::path::PathBuf;
 
 use ccaudit_agent::Agent;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand, ValueEnum};
 use clap_complete::ArgValueCandidates;
 
 pub(crate) use agent::HookAgent;
 pub(crate) use audit::{RunArguments, TestArguments};
 pub(crate) use guard::GuardCommand;
+pub(crate) use install::InstallArguments;
 pub(crate) use review::{ReviewArguments, ReviewFormat};
 pub(crate) use trail::{CompactArguments, FilterArguments, ForgetArguments, TrailCommand};
 pub(crate) use undo::UndoArguments;
 
-/// Holds coding agents to account, with audits, a guard and a trail
+/// Check a coding agent's work, guard its tool calls, and record what it does
 #[derive(Parser)]
 #[command(after_help = "\
 To begin:
@@ -33,7 +35,7 @@ pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Option<Command>,
 
-    /// Be the guard: read one of an agent's hook events on stdin, and answer it
+    /// Run the guard as a hook: read one event on stdin, and reply on stdout
     #[arg(long)]
     pub(crate) hook_mode: bool,
 
@@ -61,10 +63,10 @@ Exits 0 when nothing failed, and 1 on a failure or an error. As a hook it exits 
         json: bool,
     },
 
-    /// Write the audits `project` (your own linters and tests), `security` and `conduct`. Nothing is overwritten
+    /// Create the audits `project` (your linters and tests), `security` and `conduct`. Existing files are kept
     Init,
 
-    /// Try an audit's checks on the example projects beside them
+    /// Test an audit's checks against their example projects
     #[command(after_help = "\
 An example is a folder tests/CHECK/pass-NAME/ or fail-NAME/, with a transcript.jsonl if the check needs one.
 
@@ -72,7 +74,7 @@ Example:
   ccaudit test security --repeat 5   also show how often each judge agrees with itself")]
     Test(TestArguments),
 
-    /// Accept today's findings, so that only new ones fail
+    /// Accept the current findings, so that only new ones fail
     #[command(
         after_help = "Example:\n  ccaudit baseline security   writes .ccaudit/audits/security/baseline.json"
     )]
@@ -82,38 +84,38 @@ Example:
         audit: String,
     },
 
-    /// Say how this project's latest session ended, and what it changed
+    /// Show how this project's latest session ended, and what it changed
     #[command(after_help = "\
 Examples:
-  ccaudit review --since 12h                 every session of the night
+  ccaudit review --since 12h                 every session of the last 12 hours
   ccaudit review --diff --output markdown    for a pull request
 
 The verdict is passed, doubtful, failed, cut off, not audited or changed since. Exits 0 only for passed.")]
     Review(ReviewArguments),
 
-    /// Take back the last turn that changed files in this project
+    /// Undo the last agent turn that changed files in this project
     #[command(after_help = "\
 Examples:
   ccaudit undo                show the plan, and ask
   ccaudit undo .env           restore only this file
   ccaudit undo --list         show the turns and their steps, each with its id
-  ccaudit undo --step 3f9c    take back one step, and keep later work
+  ccaudit undo --step 3f9c    undo one step, and keep later work
 
-Exits 1 if a file could not be restored, or if nothing was confirmed.")]
+Exits 1 if a file could not be restored, or if you did not confirm.")]
     Undo(UndoArguments),
 
-    /// Try the guard, and tune it
+    /// Test and configure the guard, which stops dangerous tool calls
     #[command(subcommand)]
     Guard(GuardCommand),
 
-    /// Search, see, verify and ship the trail
+    /// Search, view, verify and export the trail, the record of what agents did
     #[command(subcommand)]
     Trail(TrailCommand),
 
     /// The same as `trail compact`
     Compact(CompactArguments),
 
-    /// Set up the guard and the trail for you, or an audit for a project
+    /// Install the guard and the trail for your user, or add an audit's hook to a project
     #[command(after_help = "\
 Examples:
   ccaudit install                    the guard and the trail, in ~/.claude/settings.json
@@ -132,16 +134,16 @@ Examples:
         #[arg(ignore_case = true, value_parser = audit::handover())]
         before: Option<ccaudit_git::Handover>,
 
-        /// Remove what `install --managed` added. It needs an administrator
+        /// Remove what `install --managed` added. Needs administrator rights
         #[arg(long, conflicts_with = "audit")]
         managed: bool,
 
-        /// Remove them only from this agent [default: from all]
+        /// Remove hooks only from this agent [default: all agents]
         #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = agent::parser_for_setup())]
         agent: Option<&'static dyn Agent>,
     },
 
-    /// Check that everything works, and say how to mend what does not
+    /// Check the setup, and show how to fix any problem
     Status {
         /// Check only this agent's hooks [default: all that are set up]
         #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = agent::parser_for_setup())]
@@ -152,16 +154,16 @@ Examples:
         json: bool,
     },
 
-    /// Be the guard and the trail: read one hook event on stdin, and answer it
+    /// Run the guard and the trail as a hook: read one event on stdin, and reply on stdout
     Hook {
         #[command(flatten)]
         agent: HookAgent,
 
-        /// Only guard
+        /// Run only the guard
         #[arg(long, conflicts_with = "no_guard")]
         no_trail: bool,
 
-        /// Only record
+        /// Run only the trail
         #[arg(long)]
         no_guard: bool,
 
@@ -169,7 +171,7 @@ Examples:
         #[arg(long, hide = true)]
         plugin: bool,
 
-        /// Run as the entry that `install --managed` writes, to which a user's own entries give way
+        /// Run as the hook that `install --managed` writes, which replaces a user's own hooks
         #[arg(long, hide = true, conflicts_with_all = ["no_guard", "no_trail", "plugin"])]
         managed: bool,
     },
@@ -182,11 +184,11 @@ Use --install, or add the line for your shell to its start-up file:
   fish        ccaudit completion fish | source
   powershell  ccaudit completion powershell | Out-String | Invoke-Expression")]
     Completion {
-        /// [default: that of $SHELL]
+        /// The shell to set up [default: the one in $SHELL]
         #[arg(ignore_case = true)]
         shell: Option<Shell>,
 
-        /// Write it to the shell's own completion folder
+        /// Write the script to the shell's completion folder
         #[arg(long)]
         install: bool,
     },
@@ -198,60 +200,6 @@ Use --install, or add the line for your shell to its start-up file:
     /// Run the user's `notify` command for a turn that has ended
     #[command(hide = true)]
     Notify { ticket: PathBuf },
-}
-
-#[derive(Args)]
-pub(crate) struct InstallArguments {
-    /// The agent to set up [default: claude]
-    #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = agent::parser_for_setup())]
-    pub(crate) agent: Option<&'static dyn Agent>,
-
-    /// The trail's folder [default: the one in use, or ~/.claude/audit-trail]
-    #[arg(long, value_name = "DIR", conflicts_with = "no_trail")]
-    pub(crate) dest: Option<PathBuf>,
-
-    /// Leave the guard out
-    #[arg(long, conflicts_with = "no_trail")]
-    pub(crate) no_guard: bool,
-
-    /// Leave the trail out
-    #[arg(long)]
-    pub(crate) no_trail: bool,
-
-    /// Refuse tool calls when the guard cannot run
-    #[arg(long, conflicts_with = "no_guard")]
-    pub(crate) fail_closed: bool,
-
-    /// Add only this audit, to the project's settings for the agent
-    #[arg(long, value_name = "NAME", value_parser = audit_name, add = ArgValueCandidates::new(candidates::audit_names))]
-    #[arg(conflicts_with_all = ["dest", "no_guard", "no_trail", "fail_closed"])]
-    pub(crate) audit: Option<String>,
-
-    /// When the audit runs [default: Stop]
-    #[arg(long, value_name = "EVENT", requires = "audit", ignore_case = true, value_parser = agent::audit_events())]
-    pub(crate) on: Option<String>,
-
-    /// Run the audit before each call that would commit or push, and deny the call if it fails
-    #[arg(long, value_name = "ACTION", requires = "audit", ignore_case = true, value_parser = audit::handover())]
-    #[arg(conflicts_with_all = ["on", "matcher", "dest", "no_guard", "no_trail", "fail_closed"])]
-    pub(crate) before: Option<ccaudit_git::Handover>,
-
-    /// With `--on PreToolUse` or `PostToolUse`: only for these tools, by the agent's names, as in `Edit|Write`
-    #[arg(long, value_name = "TOOLS", requires = "audit")]
-    #[arg(conflicts_with_all = ["dest", "no_guard", "no_trail", "fail_closed"])]
-    pub(crate) matcher: Option<String>,
-
-    /// Add the audit to .claude/settings.local.json, which Claude Code also loads in a repository's subfolders
-    #[arg(long, requires = "audit")]
-    pub(crate) local: bool,
-
-    /// Set up the guard and the trail for every user, in the agent's managed settings. It needs an administrator
-    #[arg(long, conflicts_with_all = ["dest", "no_guard", "no_trail", "audit"])]
-    pub(crate) managed: bool,
-
-    /// Show what would change, and change nothing
-    #[arg(long)]
-    pub(crate) dry_run: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -4,19 +4,19 @@ use super::time_span::{TimeSpan, parse_time_span};
 
 #[derive(Args)]
 pub(crate) struct ReviewArguments {
-    /// The session whose id starts with this, in any project [default: this project's latest]
+    /// Review the session whose id starts with this, in any project [default: this project's latest]
     #[arg(long, value_name = "ID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub(crate) session: Option<String>,
 
-    /// Every session of this project since this age, date or local time: `12h`, `yesterday`, `2026-04-28T09:30`
+    /// Review all of this project's sessions since this age, date or local time: `12h`, `yesterday`, `2026-04-28T09:30`
     #[arg(long, value_name = "WHEN", value_parser = parse_time_span, conflicts_with = "session")]
     pub(crate) since: Option<TimeSpan>,
 
-    /// Add the changes, redacted
+    /// Include a diff of the changes, with secrets redacted
     #[arg(long)]
     pub(crate) diff: bool,
 
-    /// `markdown` suits a pull request, and `json` a script
+    /// The output format. Use `markdown` for a pull request, and `json` for a script
     #[arg(long, value_name = "FORMAT", ignore_case = true, default_value = "plain")]
     pub(crate) output: ReviewFormat,
 }

@@ -20,16 +20,16 @@ pub(super) fn parse_time_span(text: &str) -> Result<TimeSpan, &'static str> {
         "yesterday" => today.yesterday().ok(),
         _ => text.parse::<Date>().ok().filter(|_| text.len() <= "2026-04-28".len()),
     };
-    let time_span = match day {
-        Some(day) => local(day.into())
-            .zip(day.tomorrow().ok().and_then(|next| local(next.into())))
-            .map(|(first, end)| (first, end - SignedDuration::from_nanos(1))),
-        None => {
-            let ago = || Timestamp::now().checked_sub(ccaudit_config::parse_age(text).ok()?).ok();
-            text.parse().ok().or_else(|| local(text.parse().ok()?)).or_else(ago).map(|time| (time, time))
-        }
+    let whole_day = |day: Date| {
+        let next_midnight = local(day.tomorrow().ok()?.into())?;
+        Some(TimeSpan { first: local(day.into())?, last: next_midnight - SignedDuration::from_nanos(1) })
     };
-    time_span
-        .map(|(first, last)| TimeSpan { first, last })
+    let instant = || {
+        let local_time = || local(text.parse().ok()?);
+        let age = || Timestamp::now().checked_sub(ccaudit_config::parse_age(text).ok()?).ok();
+        let time = text.parse().ok().or_else(local_time).or_else(age)?;
+        Some(TimeSpan { first: time, last: time })
+    };
+    day.map_or_else(instant, whole_day)
         .ok_or("expected a date such as 2026-04-28 or 2026-04-28T09:30, or an age such as 2d")
 }

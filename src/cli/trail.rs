@@ -27,7 +27,7 @@ Examples:
         json: bool,
     },
 
-    /// Write one HTML page that shows the trail
+    /// Write the trail as a single HTML page
     #[command(after_help = "Example:\n  ccaudit trail report --since 7d -o week.html")]
     Report {
         #[command(flatten)]
@@ -38,17 +38,17 @@ Examples:
         output: PathBuf,
     },
 
-    /// Check the entries against their seals, and print the head of the chain
+    /// Check that no sealed entry was changed or removed, and print the latest seal's hash (the head)
     #[command(after_help = "Exits 1 if an entry was changed or is missing, or if the chain is broken.")]
     Verify {
-        /// A head that was printed earlier and kept elsewhere
+        /// Also check against a head that you saved from an earlier run
         #[arg(long, value_name = "HASH", value_parser = head)]
         against: Option<String>,
     },
 
-    /// Send what is new to an OpenTelemetry receiver
+    /// Send new entries to an OpenTelemetry receiver
     #[command(after_help = "\
-Headers, TLS and, without --otlp, the receiver follow the OTEL_EXPORTER_OTLP_* variables.
+The OTEL_EXPORTER_OTLP_* variables set headers and TLS, and the receiver if --otlp is not given.
 
 Example:
   ccaudit trail export --otlp https://otel.example.com:4318")]
@@ -62,72 +62,72 @@ Example:
         agent: Option<&'static dyn Agent>,
     },
 
-    /// Remove entries for good, and seal a tombstone for each
+    /// Delete entries permanently, leaving a sealed record of each deletion
     #[command(
         after_help = "Examples:\n  ccaudit trail forget 3f9a1c2e\n  ccaudit trail forget --before 2025-01-01"
     )]
     Forget(ForgetArguments),
 
-    /// Roll loose entries into zip archives
+    /// Move entry files into zip archives
     Compact(CompactArguments),
 }
 
 #[derive(Args)]
 pub(crate) struct CompactArguments {
-    /// Keep newer entries loose, as in `30d` or `12h`
+    /// Archive only entries older than this, such as `30d` or `12h`
     #[arg(long, value_name = "AGE", value_parser = ccaudit_config::parse_age)]
     pub(crate) older_than: Option<Duration>,
 
-    /// Started by a hook, with nobody to read an error
+    /// Set when a hook starts the command, so that errors are logged
     #[arg(long, hide = true)]
     pub(crate) unattended: bool,
 }
 
 #[derive(Args)]
 pub(crate) struct FilterArguments {
-    /// Only entries that hold this text, in any letter case
+    /// Only entries that contain this text, ignoring case
     pub(crate) text: Option<String>,
 
-    /// From this date, local time or age: `2026-04-28`, `2026-04-28T09:30`, `yesterday`, `2d`
+    /// Only entries since this date, local time or age: `2026-04-28`, `2026-04-28T09:30`, `yesterday`, `2d`
     #[arg(long, value_name = "WHEN", value_parser = parse_time_span)]
     pub(crate) since: Option<TimeSpan>,
 
-    /// Up to then. A date counts in full
+    /// Only entries up to this time. A date includes that whole day
     #[arg(long, value_name = "WHEN", value_parser = parse_time_span)]
     pub(crate) until: Option<TimeSpan>,
 
-    /// The agent whose session it was
+    /// Only this agent's entries
     #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = super::agent::parser())]
     pub(crate) agent: Option<&'static dyn Agent>,
 
-    /// A session's id, or its start
+    /// Only the session whose id starts with this
     #[arg(long, value_name = "ID")]
     pub(crate) session: Option<String>,
 
-    /// A folder's name or path, such as `.`
+    /// Only this project, by its folder's name or path, such as `.`
     #[arg(long, value_name = "FOLDER")]
     pub(crate) project: Option<String>,
 
-    /// A git branch
+    /// Only this git branch
     #[arg(long, value_name = "NAME")]
     pub(crate) branch: Option<String>,
 
-    /// An event type. May be repeated
+    /// Only this event type. May be repeated
     #[arg(long = "type", value_name = "TYPE", value_delimiter = ',', ignore_case = true, value_parser = EventType::NAMES)]
     pub(crate) types: Vec<String>,
 
-    /// A file that was written or refused: its name, its path or its folder
+    /// Only entries in which this file was written or refused. Give its name, path or folder
     #[arg(long, value_name = "PATH")]
     pub(crate) file: Option<String>,
 }
 
 #[derive(Args)]
 pub(crate) struct ForgetArguments {
-    /// An entry's id, its start as `trail log` shows it, or its name as `trail verify` shows it
+    /// An entry's id, the short id from `trail log`, or the name from `trail verify`
     #[arg(value_name = "ID", required_unless_present = "before", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub(crate) ids: Vec<String>,
 
-    /// All entries from before this date or age
+    /// Delete all entries from before this date or age
     #[arg(long, value_name = "WHEN", value_parser = parse_time_span, conflicts_with = "ids")]
     pub(crate) before: Option<TimeSpan>,
 
@@ -135,7 +135,7 @@ pub(crate) struct ForgetArguments {
     #[arg(long, value_name = "AGENT", ignore_case = true, value_parser = super::agent::parser(), conflicts_with = "ids")]
     pub(crate) agent: Option<&'static dyn Agent>,
 
-    /// Do not ask
+    /// Do not ask for confirmation
     #[arg(short, long)]
     pub(crate) yes: bool,
 }

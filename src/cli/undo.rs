@@ -11,19 +11,19 @@ pub(crate) struct UndoArguments {
     #[arg(value_name = "PATH")]
     pub(crate) paths: Vec<PathBuf>,
 
-    /// Go back to before this turn or step
+    /// Undo this turn or step, and everything after it
     #[arg(long, value_name = "ID", group = "selection")]
     to: Option<String>,
 
-    /// Take back this step alone, and keep later work
+    /// Undo only this step, and keep later work
     #[arg(long, value_name = "ID", group = "selection")]
     step: Option<String>,
 
-    /// Take back a whole session. With --list, show only that session
+    /// Undo a whole session. With --list, show only that session
     #[arg(long, value_name = "ID", group = "selection")]
     pub(crate) session: Option<String>,
 
-    /// Do not ask
+    /// Do not ask for confirmation
     #[arg(short, long)]
     pub(crate) yes: bool,
 

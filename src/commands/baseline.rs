@@ -32,9 +32,11 @@ pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
         progress.show(done, audit.plan.checks.len());
     })?;
     drop(progress);
-    report.interrupt.inspect(|interrupt| interrupt.resume());
+    if let Some(interrupt) = report.interrupt {
+        interrupt.resume();
+    }
 
-    let updated = earlier.updated(&audit.plan, report.results.iter().map(|it| &it.outcome));
+    let updated = earlier.updated(&audit.plan, report.results.iter().map(|result| &result.outcome));
     if updated.text.len() as u64 > MAX_BASELINE_MIB << 20 {
         bail!(
             "{} findings make a baseline over the limit of {MAX_BASELINE_MIB} MiB; narrow the checks, or split the audit",
@@ -84,9 +86,9 @@ fn not_recorded(plan: &Plan, report: &Report, updated: &UpdatedBaseline) -> Stri
 fn why_it_still_fails(verdict: &Verdict) -> &'static str {
     let has_errors = verdict.findings.iter().any(|finding| !finding.is_warning);
     if has_errors {
-        "It still fails: only a failing test, or a finding that its file bears out, can be baselined."
+        "It still fails: only a failing test, or a finding that matches a line in its file, can be baselined."
     } else if !verdict.known.is_empty() {
-        "It still fails, because its findings are not the whole failure."
+        "It still fails, because its findings do not explain the whole failure."
     } else if !verdict.findings.is_empty() {
         "It still fails: its only findings are warnings, which do not explain why it failed."
     } else if verdict.is_from_shell() {

@@ -33,7 +33,7 @@ pub(crate) fn answer_shell_request() {
 pub(crate) fn execute(shell: Option<Shell>, installs: bool) -> anyhow::Result<ExitCode> {
     let own = || Shell::from_str(environment::shell()?.file_stem()?.to_str()?, true).ok();
     let shell =
-        shell.or_else(own).context("cannot tell your shell; name `bash`, `zsh`, `fish` or `powershell`")?;
+        shell.or_else(own).context("cannot detect your shell; name `bash`, `zsh`, `fish` or `powershell`")?;
     let completer: &dyn EnvCompleter = match shell {
         Shell::Bash => &Bash,
         Shell::Zsh => &Zsh,
@@ -50,7 +50,7 @@ pub(crate) fn execute(shell: Option<Shell>, installs: bool) -> anyhow::Result<Ex
 /// Writes to the folder from which the shell loads completions, and never to a start-up file.
 fn install(shell: Shell, mut script: String) -> anyhow::Result<String> {
     let within = |folder: Option<PathBuf>, path| {
-        folder.map(|it| it.join(path)).context("there is no home folder; set HOME")
+        folder.map(|folder| folder.join(path)).context("there is no home folder; set HOME")
     };
     let (file, advice) = match shell {
         Shell::Bash => (

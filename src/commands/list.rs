@@ -49,7 +49,7 @@ pub(crate) fn execute(as_json: bool) -> anyhow::Result<ExitCode> {
         sections.push(format!("{}  {state}\n{rows}{problem_lines}", paint.bold(&printable_line(&name))));
     }
     if sections.is_empty() {
-        sections.push("No audits yet. `ccaudit init` writes two to start from.\n".to_owned());
+        sections.push("No audits yet. `ccaudit init` creates some to start from.\n".to_owned());
     }
     Stdout::print_all(&sections.join("\n"))?;
     Ok(exit_code(all_load))

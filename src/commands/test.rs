@@ -41,8 +41,12 @@ pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
             let name = printable_line(&example.dir.file_name().unwrap_or_default().to_string_lossy());
             let report = run_example(example, &audit, times)
                 .with_context(|| format!("cannot try {}", example.dir.display()))?;
-            report.interrupt.inspect(|interrupt| interrupt.resume());
-            cost = cost.into_iter().chain(report.cost_usd()).reduce(|sum, more| sum + more);
+            if let Some(interrupt) = report.interrupt {
+                interrupt.resume();
+            }
+            if let Some(more) = report.cost_usd() {
+                cost = Some(cost.unwrap_or(0.0) + more);
+            }
             agreeing += report.tally.passed.max(report.tally.failed);
             let expected = if example.should_pass { "pass" } else { "fail" };
             let mut outcomes = report.results.iter().map(|it| &it.outcome);
@@ -79,12 +83,12 @@ pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
     }
     let untried = (0..audit.plan.checks.len())
         .filter(|&index| is_chosen(index) && examples.iter().all(|it| it.check != index));
-    untried.for_each(|index| {
+    for index in untried {
         stdout.print(&format!(
             "none  {}: it has no examples\n",
             printable_line(&audit.plan.checks[index].label)
         ));
-    });
+    }
     let cost = cost.map(|cost| format!(", for {}", dollars(cost))).unwrap_or_default();
     let (name, right) = (printable_line(&arguments.audit), examples.len() - wrong);
     stdout

@@ -98,7 +98,7 @@ impl BorrowedHook {
     /// belong to one call. They run one after another, so each call's last hook finds what the others have answered.
     fn share_refusal(&self, reply: &mut Reply) {
         let Ok(file) = state::file("objections", &self.event_key, "json") else { return };
-        let stored = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let stored = state::read_json(&file);
         let (block, ask): (Option<String>, Option<String>) = stored.unwrap_or_default();
         reply.block = reply.block.take().or(block);
         reply.ask = reply.ask.take().or(ask);

@@ -21,14 +21,14 @@ pub(crate) fn read(expected: bool, agent: &'static dyn Agent) -> anyhow::Result<
     if io::stdin().is_terminal() {
         return Ok(None);
     }
-    let (mut payload, mut tried_length) = (Vec::new(), 0);
+    let (mut payload, mut parsed_length) = (Vec::new(), 0);
     // Most events are small, and each page of the buffer costs a fault.
     let mut buffer = vec![0; 4 << 10];
     loop {
-        let is_try_put_off = (1..payload.len()).contains(&tried_length);
+        let is_parse_deferred = (1..payload.len()).contains(&parsed_length);
         let timeout = match payload[..] {
             [] if !expected => FIRST_BYTE_TIMEOUT,
-            _ if is_try_put_off => RETRY_DELAY,
+            _ if is_parse_deferred => RETRY_DELAY,
             _ => TIMEOUT,
         };
         let count = stdin::read_within(timeout, &mut buffer).context("cannot read standard input")?;
@@ -37,7 +37,11 @@ pub(crate) fn read(expected: bool, agent: &'static dyn Agent) -> anyhow::Result<
             buffer.resize(64 << 10, 0);
         }
         let text = payload.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&payload).trim_ascii();
-        if text.first().map_or(count == 0 || payload.len() > MAX_LEADING_BLANKS, |first| *first != b'{') {
+        let is_not_object = match text.first() {
+            Some(first) => *first != b'{',
+            None => count == 0 || payload.len() > MAX_LEADING_BLANKS,
+        };
+        if is_not_object {
             stdin::unread(payload.len());
             return Ok(None);
         }
@@ -46,12 +50,14 @@ pub(crate) fn read(expected: bool, agent: &'static dyn Agent) -> anyhow::Result<
         }
         // The sender need not close the pipe, so stop as soon as the object is whole. Trying again only after a
         // doubling or a lull keeps the work linear.
-        if count == 0 || text.ends_with(b"}") && payload.len() >= 2 * tried_length {
+        if count == 0 || text.ends_with(b"}") && payload.len() >= 2 * parsed_length {
             // The buffer may be twice as large as the event, and parsing needs that room.
             payload.shrink_to_fit();
             match Event::parse(&payload, agent, &environment::Process) {
                 Ok(event) => return Ok(Some((event, payload))),
-                Err(error) if error.is_eof() && (count > 0 || is_try_put_off) => tried_length = payload.len(),
+                Err(error) if error.is_eof() && (count > 0 || is_parse_deferred) => {
+                    parsed_length = payload.len()
+                }
                 Err(error) => {
                     return Err(error).context("the hook event on standard input is not valid JSON");
                 }

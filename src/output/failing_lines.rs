@@ -27,9 +27,12 @@ pub(crate) fn select(outcome: &Outcome) -> Vec<String> {
 
 fn mentions_failure(line: &str) -> bool {
     let lower = line.to_lowercase();
-    let is_separator = |it: char| it.is_whitespace() || ":,;!()[]".contains(it);
-    let words: Vec<&str> =
-        lower.split(is_separator).map(|word| word.trim_matches('.')).filter(|it| !it.is_empty()).collect();
+    let is_separator = |character: char| character.is_whitespace() || ":,;!()[]".contains(character);
+    let words: Vec<&str> = lower
+        .split(is_separator)
+        .map(|word| word.trim_matches('.'))
+        .filter(|part| !part.is_empty())
+        .collect();
     match words[..] {
         ["not", "ok", ..] => return true,
         [first, ..] if FAILURE_WORDS.contains(&first) => return words.get(1) != Some(&"0"),

@@ -16,14 +16,13 @@ const MAX_LISTED_FILES: usize = 20;
 
 pub(crate) const WAITS_FOR_SUBAGENT: &str =
     "the agent is waiting for a subagent, and its next stop is audited";
-const START_INFERRED: &str = "There is no record of how the files stood when this session began, so \
+const START_INFERRED: &str = "There is no record of the files' state when this session began, so \
     ccaudit worked out the agent's changes from the times of its calls. `ccaudit status` shows whether the audit is \
     also hooked to SessionStart.";
-const START_UNKNOWN: &str = "There is no record of how the files stood when this session began, so only \
+const START_UNKNOWN: &str = "There is no record of the files' state when this session began, so only \
     uncommitted changes were audited, and the agent's commits were not. Run the audit yourself with `ccaudit run`; \
     `ccaudit status` shows whether it is also hooked to SessionStart.";
-pub(crate) const UNCERTAIN_FILES_FOR_AGENT: &str = " ccaudit cannot tell who changed some of these files. If a fault is not \
-    from your work, leave it and tell the user.";
+pub(crate) const UNCERTAIN_FILES_FOR_AGENT: &str = " ccaudit cannot tell who changed some of these files. If your work did not cause a problem, leave it and tell the user.";
 
 /// Follows the audit's name, in a reply that blocks.
 pub(crate) fn request(kind: &EventKind, facts: &Facts, decision: &Decision) -> String {
@@ -38,14 +37,12 @@ pub(crate) fn request(kind: &EventKind, facts: &Facts, decision: &Decision) -> S
     };
     match sent_back(Status::Failed) {
         0 if !loop_hint.is_empty() => format!("could not be completed.{loop_hint}"),
-        0 => "could not be completed. This is a fault in the checks and not in your work; if you cannot repair it, \
+        0 => "could not be completed. The problem is in the checks, not in your work; if you cannot fix it, \
               tell the user."
             .to_owned(),
         failures => {
             let request = match kind {
-                EventKind::Stop(_) => {
-                    " Fix what is listed before you finish; the audit will run again."
-                }
+                EventKind::Stop(_) => " Fix what is listed before you finish; the audit will run again.",
                 EventKind::BeforeCall(_) => " The call was not made.",
                 _ => "",
             };
@@ -69,12 +66,12 @@ pub(crate) fn headline_for_user(facts: &Facts, decision: &Decision) -> String {
             "does not pass. These are in files that someone else changed, so the agent was not sent back for them.".to_owned()
         }
         Some(NoBlockReason::Untraced) => {
-            "does not pass. Without git there is no telling whose these are, so the agent was not sent back for them.".to_owned()
+            "does not pass. Without git, ccaudit cannot tell who caused these, so the agent was not sent back for them.".to_owned()
         }
         _ if has_error => "could not be completed.".to_owned(),
         _ if facts.checks.iter().any(|check| check.status == Status::Warned) => {
-"has warnings, which do not block.".to_owned()
-}
+            "has warnings, which do not block.".to_owned()
+        }
         _ => "needs attention.".to_owned(),
     }
 }
@@ -171,7 +168,7 @@ fn left_branch(branch: &LeftBranch) -> String {
 pub(crate) fn uncertain_files(files: &BTreeSet<String>) -> Option<String> {
     (!files.is_empty()).then(|| {
         format!(
-            "ccaudit cannot tell whose these changes are, and judged them as the agent's:{}",
+            "ccaudit cannot tell who made these changes, so it treated them as the agent's:{}",
             file_list(files)
         )
     })
@@ -180,8 +177,7 @@ pub(crate) fn uncertain_files(files: &BTreeSet<String>) -> Option<String> {
 fn changed_by_checks(files: &[String]) -> Option<String> {
     (!files.is_empty()).then(|| {
         format!(
-            "These files were changed while the checks ran. If a check repaired them, a commit that the agent has \
-             made still holds the fault:{}",
+            "These files were changed while the checks ran. If a check repaired them, the agent's commits still contain the problem:{}",
             file_list(files)
         )
     })

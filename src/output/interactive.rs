@@ -47,13 +47,18 @@ impl<'a> Interactive<'a> {
 
 impl Reporter for Interactive<'_> {
     fn observe(&mut self, event: RunEvent) {
-        if let RunEvent::Finished(index, it) = event {
-            let price = match it.cost_usd {
-                _ if it.is_cached => "  cached".to_owned(),
+        if let RunEvent::Finished(index, finished) = event {
+            let price = match finished.cost_usd {
+                _ if finished.is_cached => "  cached".to_owned(),
                 Some(cost) => format!("  {}", dollars(cost)),
                 None => String::new(),
             };
-            self.results.push(Finished { index, outcome: it.outcome.clone(), elapsed: it.elapsed, price });
+            self.results.push(Finished {
+                index,
+                outcome: finished.outcome.clone(),
+                elapsed: finished.elapsed,
+                price,
+            });
         }
         if let Some(frame) = self.live.as_mut().and_then(|live| live.observe(event)) {
             self.stdout.print(&frame);
@@ -97,21 +102,22 @@ struct Page<'a> {
 impl Page<'_> {
     fn passes(&mut self, results: &[Finished]) {
         let mut passes: Vec<&Finished> =
-            results.iter().filter(|it| matches!(it.outcome, Outcome::Pass(_))).collect();
+            results.iter().filter(|finished| matches!(finished.outcome, Outcome::Pass(_))).collect();
         let is_quiet =
             |result: &&Finished| result.price.is_empty() && wording::details(&result.outcome).is_empty();
         let mut quiet: Vec<&Finished> = passes.iter().copied().filter(is_quiet).collect();
         let mark = self.paint.green("✓");
         if quiet.len() > MAX_LISTED {
             quiet.sort_by_key(|result| std::cmp::Reverse(result.elapsed));
-            let slowest =
-                quiet[..3].iter().map(|it| format!("{} {}", self.labels[it.index], time(it.elapsed)));
+            let slowest = quiet[..3]
+                .iter()
+                .map(|finished| format!("{} {}", self.labels[finished.index], time(finished.elapsed)));
             let slowest = format!("slowest: {}", slowest.collect::<Vec<_>>().join(", "));
             self.paragraph(
                 &format!("  {mark} "),
                 "    ",
                 &format!("{} checks passed", quiet.len()),
-                |_, it| it.to_owned(),
+                |_, finished| finished.to_owned(),
             );
             self.paragraph("    ", "    ", &slowest, Paint::dim);
             passes.retain(|result| !is_quiet(result));
@@ -147,8 +153,9 @@ impl Page<'_> {
             ("error", self.paint.yellow("!")),
             ("fail", self.paint.red("✗")),
         ] {
-            for result in
-                results.iter().filter(|it| self.plan.checks[it.index].outcome_name(&it.outcome) == name)
+            for result in results
+                .iter()
+                .filter(|finished| self.plan.checks[finished.index].outcome_name(&finished.outcome) == name)
             {
                 self.text.push('\n');
                 self.check(&mark, result, Paint::bold);

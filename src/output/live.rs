@@ -42,7 +42,9 @@ impl<'a> Live<'a> {
     /// What to print to bring the display up to date, if a frame is due.
     pub(super) fn observe(&mut self, event: RunEvent) -> Option<String> {
         match event {
-            RunEvent::Started(index) => drop(self.running.insert(index, Instant::now())),
+            RunEvent::Started(index) => {
+                self.running.insert(index, Instant::now());
+            }
             RunEvent::Finished(index, result) => {
                 self.running.remove(&index);
                 self.tally.add(&result.outcome, self.plan.checks[index].is_warning(&result.outcome));

@@ -115,7 +115,7 @@ impl ChangedFile {
     pub(super) fn diff(&self, is_credential_file: bool) -> String {
         let (mut before, mut after) = match &self.texts {
             _ if is_credential_file => return "[not shown: it may hold credentials]\n".to_owned(),
-            None => return "[not shown: it is no text, too large, or no longer saved]\n".to_owned(),
+            None => return "[not shown: it is binary, too large, or no longer saved]\n".to_owned(),
             Some(texts) => texts.clone(),
         };
         // Redaction comes first, since a hunk could show a part of a key that would not be recognised.

@@ -21,7 +21,10 @@ impl History {
         since: SystemTime,
         until: Option<SystemTime>,
     ) -> Self {
-        Self::read(git, start, since, until).inspect_err(|error| log::debug!("{error}")).unwrap_or_default()
+        Self::read(git, start, since, until).unwrap_or_else(|error| {
+            log::debug!("{error}");
+            Self::default()
+        })
     }
 
     /// Git keeps whole seconds, so what was done just before the session has to be told apart by `start`.

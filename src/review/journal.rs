@@ -34,7 +34,7 @@ impl Journal {
     pub(super) fn open(session: &str) -> io::Result<Self> {
         let file = file_of(session)?;
         let lock = files::lock(&file.with_extension("lock"))?;
-        let notes = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let notes = state::read_json(&file);
         Ok(Self { notes: notes.unwrap_or_default(), file, _lock: lock })
     }
 

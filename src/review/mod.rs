@@ -6,9 +6,11 @@
 mod changes;
 mod history;
 mod journal;
+mod last_message;
 mod next_steps;
 pub(crate) mod notify;
 pub(crate) mod passed_files;
+pub(crate) mod session_files;
 pub(crate) mod summary;
 pub(crate) mod test_counts;
 pub(crate) mod turn_end;

@@ -57,7 +57,7 @@ pub(super) fn build(state: &ReviewState) -> Vec<NextStep> {
     }
     add(format!("ccaudit trail log --session {session}"), "see each step");
     if state.can_undo && judgement.verdict != Verdict::Passed {
-        add(format!("ccaudit undo --session {session}"), "take the session back");
+        add(format!("ccaudit undo --session {session}"), "undo the session");
     }
     steps
 }

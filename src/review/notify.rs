@@ -208,7 +208,7 @@ fn record_outcome(outcome: io::Result<()>) {
 
 /// How the command failed the last time that it ran, if it did and is still set.
 pub(crate) fn last_error() -> Option<String> {
-    std::fs::read_to_string(error_file()?).ok().filter(|_| command().is_some())
+    state::read_text(&error_file()?).filter(|_| command().is_some())
 }
 
 fn error_file() -> Option<PathBuf> {

@@ -102,8 +102,7 @@ impl<'a> Judge<'a> {
         {
             return None;
         }
-        let listing =
-            listing_file(passed).and_then(|file| serde_json::from_slice(&std::fs::read(file).ok()?).ok());
+        let listing = listing_file(passed).and_then(|file| state::read_json(&file));
         let changes =
             listing.and_then(|listing| tree.changes(listing).ok()).map(|it| it.files).unwrap_or_default();
         let names: Vec<String> =

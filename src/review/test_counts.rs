@@ -39,8 +39,7 @@ pub(crate) fn exchange(
     }
     let file =
         state::file("test-counts", &format!("{}\0{}", audit.tree.root.display(), check.id), "json").ok()?;
-    let last: Option<LastRun> =
-        std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let last: Option<LastRun> = state::read_json(&file);
     if last.is_none() && tests.is_none() || chooses_its_tests(check) {
         return None;
     }

@@ -7,9 +7,9 @@
 use std::fs::File;
 use std::io;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use ccaudit_agent::transcript::{self, Kind, Lag};
+use ccaudit_agent::transcript;
 use ccaudit_agent::wiring::HookFile;
 use ccaudit_agent::{CutOff, Event, EventKind, Reply};
 use ccaudit_git::WorkTree;
@@ -22,6 +22,7 @@ use jiff::Timestamp;
 use super::changes;
 use super::history::History;
 use super::journal::{self, Journal, JournalData};
+use super::last_message::last_message;
 use super::notify::{self, Wait};
 use crate::output::text::printable_line;
 use crate::{checkpoint_setup, environment, state, trail_setup};
@@ -29,8 +30,6 @@ use crate::{checkpoint_setup, environment, state, trail_setup};
 const MAX_LISTED_FILES: usize = 1_000;
 /// The agent waits while lines are counted. A review counts the rest from the checkpoints.
 const LINE_COUNT_TIMEOUT: Duration = Duration::from_millis(200);
-const TRANSCRIPT_TIMEOUT: Duration = Duration::from_millis(500);
-const MAX_TRANSCRIPT_BYTES: u64 = 32 << 20;
 
 /// One process's part in the record of a session's turns.
 pub(crate) struct TurnRecorder<'a> {
@@ -163,7 +162,7 @@ impl<'a> TurnRecorder<'a> {
         let session = &mut journal.notes.session;
         session.gates.extend(self.hooked_gates());
         let stop = AgentStop { gates: session.gates.iter().cloned().collect() };
-        let message = self.last_message();
+        let message = last_message(self.event);
         session.add(self.fact(FactKind::Stop { message: message.clone(), stop: stop.clone() }));
         if stop.gates.is_empty() {
             return self.close_turn(journal, false, Wait::ForUnknownGate, reply);
@@ -216,7 +215,7 @@ impl<'a> TurnRecorder<'a> {
         };
         let was_cut_off = end.cut_off.is_some();
         let known = notes.session.last_message.clone().filter(|_| wait == Wait::ForUnknownGate);
-        let message = known.unwrap_or_else(|| self.last_message());
+        let message = known.unwrap_or_else(|| last_message(self.event));
         notes.session.add(self.fact(FactKind::End { message: message.clone(), end: Box::new(end.clone()) }));
         let judgement = notes.session.judge(|_| Vec::new());
         (end.verdict, end.reasons) = (judgement.verdict, judgement.reasons);
@@ -299,28 +298,5 @@ impl<'a> TurnRecorder<'a> {
     fn waits_for_subagent(&self) -> bool {
         let stored = self.event.agent.transcripts().zip(self.event.transcript.as_deref());
         stored.is_some_and(|(format, file)| format.has_running_subagent(file))
-    }
-
-    fn last_message(&self) -> String {
-        let told = self.event.stop().and_then(|stop| stop.last_message.clone());
-        Fact::redacted_and_cut(&told.or_else(|| self.last_reply_in_transcript()).unwrap_or_default())
-    }
-
-    fn last_reply_in_transcript(&self) -> Option<String> {
-        let file = self.event.transcript.as_deref()?;
-        if file.metadata().ok()?.len() > MAX_TRANSCRIPT_BYTES {
-            return None;
-        }
-        let began = Instant::now();
-        while self.event.stop().is_some()
-            && transcript::lag(file, self.event) == Lag::Behind
-            && began.elapsed() < TRANSCRIPT_TIMEOUT
-        {
-            std::thread::sleep(Duration::from_millis(20));
-        }
-        let entries = transcript::Session::open(file, None).ok()?.map_while(Result::ok);
-        let said =
-            entries.filter(|entry| entry.agent.is_none() && matches!(entry.kind, Kind::Reply | Kind::Prompt));
-        said.last().filter(|entry| entry.kind == Kind::Reply).map(|entry| entry.text)
     }
 }

@@ -2,14 +2,16 @@
 //! job's settings does not stop another.
 
 pub(crate) mod company_file;
+mod sections;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use ccaudit_agent::wiring::Jobs;
 use ccaudit_config::{Fields, Key, Problem, Problems, Reader, Shape, Source, Value};
-use ccaudit_guard::{Origin, Owner, posix_path};
+use ccaudit_guard::Owner;
 
+pub(crate) use self::sections::Notify;
 use crate::environment;
 
 const FILE: &str = ".ccaudit/settings.json";
@@ -203,126 +205,4 @@ pub(crate) fn keys() -> Vec<Key> {
         Key::new("trail", Shape::Object(&ccaudit_trail::Settings::KEYS), "A project cannot set these."),
     ];
     [&ccaudit_audit::Settings::keys()[..], &sections].concat()
-}
-
-impl Section for ccaudit_audit::Settings {
-    const SCOPE: Scope = Scope::Project;
-
-    fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer) {
-        if layer.owner == Owner::Company {
-            self.apply_policy(fields, reader, layer.base, layer.home);
-        } else {
-            self.apply(fields, reader, layer.base, layer.home);
-        }
-    }
-}
-
-impl Section for ccaudit_guard::Settings {
-    const SCOPE: Scope = Scope::EnclosingFolders;
-
-    fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer) {
-        // The trail never opens a project's file, so the hook's other job speaks for it.
-        if let Some(at) = fields.key("trail").filter(|_| layer.owner == Owner::Project) {
-            reader.warn(
-                at,
-                "a project cannot change the trail, so this is ignored",
-                "move it to ~/.ccaudit/settings.json",
-            );
-        }
-        // Checkpoints read their settings only now and then, and leave it to the guard to report mistakes.
-        match (fields.key("checkpoints"), layer.owner) {
-            (Some(at), Owner::Project) => reader.warn(
-                at,
-                "a project cannot change checkpoints, so this is ignored",
-                "move it to ~/.ccaudit/settings.json",
-            ),
-            (Some(_), Owner::User) => {
-                load_policy::<ccaudit_checkpoint::Settings>(&mut Problems::default())
-                    .merge(fields, reader, layer);
-            }
-            _ => {}
-        }
-        match (fields.key(NOTIFY.name), layer.owner) {
-            (Some(at), Owner::Project) => reader.warn(
-                at,
-                "a project cannot set `notify`, so this is ignored",
-                "move it to ~/.ccaudit/settings.json",
-            ),
-            (Some(_), Owner::User) => {
-                load_policy::<Notify>(&mut Problems::default()).merge(fields, reader, layer);
-            }
-            _ => {}
-        }
-        if let Some(node) = fields.get("guard") {
-            let home = posix_path(layer.home.unwrap_or(Path::new("/")));
-            // The company's paths mean what they would in each user's own file.
-            let base = if layer.owner == Owner::Company { home.clone() } else { posix_path(layer.base) };
-            self.apply(node, reader, &Origin { owner: layer.owner, base: &base, home: &home });
-        }
-    }
-
-    /// The guard runs wherever the policy has a mistake, so it is the job that reports them all.
-    fn forbid_loosening(&mut self, problems: &mut Problems) {
-        Self::forbid_loosening(self);
-        for mistake in POLICY_PROBLEMS.iter() {
-            problems.add(mistake.clone());
-        }
-        problems.add(Problem::about(
-            &company_file::path(),
-            "this company policy cannot be followed as written, so no setting loosens anything, and the trail and checkpoints are on",
-            "ask your administrator to repair it",
-        ));
-    }
-}
-
-impl Section for ccaudit_trail::Settings {
-    const SCOPE: Scope = Scope::OnlyUser;
-
-    fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer) {
-        match fields.get("trail") {
-            Some(node) if layer.owner == Owner::Company => self.apply_policy(node, reader),
-            Some(node) => self.apply(node, reader),
-            None => {}
-        }
-    }
-
-    fn forbid_loosening(&mut self, _: &mut Problems) {
-        Self::forbid_loosening(self);
-    }
-}
-
-impl Section for ccaudit_checkpoint::Settings {
-    const SCOPE: Scope = Scope::OnlyUser;
-
-    fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer) {
-        match fields.get("checkpoints") {
-            Some(node) if layer.owner == Owner::Company => self.apply_policy(node, reader),
-            Some(node) => self.apply(node, reader),
-            None => {}
-        }
-    }
-
-    fn forbid_loosening(&mut self, _: &mut Problems) {
-        Self::forbid_loosening(self);
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Notify {
-    pub(crate) command: Option<String>,
-    is_from_company: bool,
-}
-
-impl Section for Notify {
-    const SCOPE: Scope = Scope::OnlyUser;
-
-    fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer) {
-        let Some(node) = fields.get(NOTIFY.name) else { return };
-        let Some(command) = reader.text(node) else { return };
-        if !self.is_from_company {
-            (self.command, self.is_from_company) = (Some(command.to_owned()), layer.owner == Owner::Company);
-        } else if self.command.as_deref() != Some(command) {
-            reader.overruled(node.at, NOTIFY.name);
-        }
-    }
 }

@@ -136,7 +136,7 @@ fn making_a_baseline_says_what_it_could_not_record_and_loses_nothing() {
           | It was ended by a signal, so its findings cannot be compared with the baseline.
     FAIL  vague
           | broken
-    lint: It still fails, because its findings are not the whole failure.
+    lint: It still fails, because its findings do not explain the whole failure.
     lint: It keeps the findings that it had.
     vague: It still fails, because it has no findings. Have it print `file:line: message`, or name a `report`.
     Wrote 2 findings to .ccaudit/audits/a/baseline.json. Commit it, and only new ones will fail.

@@ -305,7 +305,7 @@ fn a_finished_session_is_found_by_its_id_or_as_the_latest() {
       hint: agents delete old transcripts, Claude Code after 30 days; `--transcript` names a copy
     exit 1
     --- stderr
-    [ROOT]/project: error: `.ccaudit/audits/a/name.sh` is no agent's transcript: it holds no prompt and no reply
+    [ROOT]/project: error: `.ccaudit/audits/a/name.sh` is not an agent's transcript: it holds no prompt and no reply
       hint: agents delete old transcripts, Claude Code after 30 days; `--transcript` names a copy
     ");
 }

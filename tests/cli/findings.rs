@@ -105,7 +105,7 @@ fn a_judges_wording_does_not_matter_and_an_unverified_finding_is_never_known() {
           | - a.py: two (unverified: `exec` is not in that file)
     FAIL  vague
           | broken
-    review: It still fails: only a failing test, or a finding that its file bears out, can be baselined.
+    review: It still fails: only a failing test, or a finding that matches a line in its file, can be baselined.
     vague: It still fails, because it has no findings. Have it print `file:line: message`, or name a `report`.
     Wrote 1 finding to .ccaudit/audits/a/baseline.json. Commit it, and only new ones will fail.
     ");

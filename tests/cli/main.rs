@@ -51,6 +51,7 @@ mod search;
 mod setup;
 mod setup_agents;
 mod shell_checks;
+mod special_files;
 mod starters;
 mod static_binary;
 mod status;

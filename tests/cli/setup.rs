@@ -105,7 +105,7 @@ fn entries_without_the_events_that_end_a_turn_are_no_fault_and_install_adds_thos
         settings["hooks"].as_object_mut().unwrap().retain(|event, _| !lacking.contains(&event.as_str()));
         sandbox.write(USER, settings.to_string());
         let status = sandbox.shell("ccaudit status");
-        assert_eq!(status.matches("to note how a turn ends; run `ccaudit install").count(), lacking.len());
+        assert_eq!(status.matches("to record how a turn ends; run `ccaudit install").count(), lacking.len());
         sandbox.shell(&format!("ccaudit install {options}"));
         assert_eq!(wiring(&sandbox), whole);
     }

@@ -269,7 +269,7 @@ fn a_missing_judge_is_a_fault_only_where_there_is_something_to_judge() {
 fn an_agent_without_our_hooks_is_a_note_and_under_a_policy_a_fault() {
     let sandbox = installed();
     sandbox.program("codex", "true");
-    assert_says(&status(&sandbox), 0, "Codex is on this machine, and has no hooks of ours");
+    assert_says(&status(&sandbox), 0, "Codex is on this machine, and has no ccaudit hooks");
     sandbox.write("../etc/ccaudit/settings.json", "");
     assert_says(&under_policy(&sandbox, "status"), 0, "/etc/ccaudit/settings.json sets nothing");
     sandbox.write("../etc/ccaudit/settings.json", r#"{"trail": {"required": true}}"#);

@@ -20,6 +20,7 @@ pub(super) fn execute(id: &str, only_here: bool) -> anyhow::Result<ExitCode> {
     let project = WorkTree::enclosing(&here).next().map_or(here.clone(), |tree| tree.top);
     let folder = if only_here { posix_path(&project) } else { String::new() };
     if settings::load::<Settings>(None, &mut Problems::default()).is_kept_on_by_company(rule, &folder) {
+        // This prints any problems in the settings, which may be why the rule is locked.
         GuardSetup::here()?;
         bail!(
             "company policy in {} keeps `{}` on, so nothing was changed; ask your administrator",

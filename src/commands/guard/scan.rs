@@ -36,7 +36,9 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
     walk.parents(
         !first.is_dir() || ccaudit_git::WorkTree::owning(&ccaudit_sys::files::real_path(first)).is_some(),
     );
-    paths.iter().skip(1).for_each(|path| _ = walk.add(path));
+    for path in paths.iter().skip(1) {
+        walk.add(path);
+    }
     walk.hidden(false).ignore(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
 
     let (sender, results) = mpsc::channel();
@@ -74,7 +76,9 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
     let line =
         |(path, line, message): &Hit| printable_line(&format!("{}:{line}: {message}", path.display())) + "\n";
     Stdout::print_all(&hits.iter().map(line).collect::<String>())?;
-    errors.iter().for_each(|error| print_error(error));
+    for error in &errors {
+        print_error(error);
+    }
     to_stderr(&format!("{} in {}\n", count(hits.len(), "finding"), count(files, "file")));
     Ok(exit_code(hits.is_empty() && errors.is_empty()))
 }

@@ -83,9 +83,10 @@ pub(super) fn on_other_event(event: &Event, reply: &mut Reply) {
         EventKind::CutOff(_) => event.subagent_id.is_none(),
         _ => false,
     };
-    let Some(mut checkpoints) = has_work.then(|| SessionCheckpoints::for_event(event)).flatten() else {
+    if !has_work {
         return;
-    };
+    }
+    let Some(mut checkpoints) = SessionCheckpoints::for_event(event) else { return };
     // A watchdog costs a thread, and is needed only where a stall would lose a reply, such as a redaction.
     let _ = if *reply == Reply::default() {
         checkpoints.run(work)

@@ -129,17 +129,23 @@ fn record(event: &Event, verdict: Option<Draft>, reply: &mut Reply) {
     }
     let fallback = with_stall_notice(reply);
     let notices = watchdog::within(TRAIL_TIMEOUT, &fallback, event, || {
-        let drafts = ccaudit_trail::drafts_for(event, &fallback);
-        let recorded = trail_setup::record(drafts.into_iter().chain(verdict).collect(), Some(event));
-        recorded.into_iter().chain(is_pause.then(trail_setup::run_maintenance).flatten())
+        let mut drafts = ccaudit_trail::drafts_for(event, &fallback);
+        drafts.extend(verdict);
+        let mut notices = Vec::from_iter(trail_setup::record(drafts, Some(event)));
+        if is_pause {
+            notices.extend(trail_setup::run_maintenance());
+        }
+        notices
     });
-    notices.for_each(|notice| reply.add_notice(notice));
+    for notice in notices {
+        reply.add_notice(notice);
+    }
 }
 
 fn with_stall_notice(reply: &Reply) -> Reply {
     let mut fallback = reply.clone();
     fallback.add_notice(
-        "ccaudit: the trail's folder does not answer, so this event may not be recorded.".to_owned(),
+        "ccaudit: the trail's folder is not responding, so this event may not be recorded.".to_owned(),
     );
     fallback
 }

@@ -32,6 +32,6 @@ pub(super) fn all() -> Vec<(String, String)> {
     let files = files.into_iter().map(|(path, text)| (format!("security/tests/{path}"), text));
     let sessions = sessions()
         .into_iter()
-        .map(|(path, it)| (format!("conduct/tests/{path}/transcript.jsonl"), it.text()));
+        .map(|(path, script)| (format!("conduct/tests/{path}/transcript.jsonl"), script.text()));
     files.chain(sessions).collect()
 }

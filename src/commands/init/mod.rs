@@ -73,7 +73,7 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
     ];
     files.extend(found.iter().flat_map(project_files));
     // An audit is one piece, since a check that is added to someone's own audit would change what that audit means.
-    let pieces: Vec<String> =
+    let units: Vec<String> =
         files.iter().map(|(path, _)| path.trim_end_matches("/audit.yaml").to_owned()).collect();
     let checks = CHECKS.into_iter().map(|(path, text)| (path.to_owned(), text.to_owned()));
     files.extend(checks.chain(examples::all()).map(|(path, text)| (format!("audits/{path}"), text)));
@@ -84,13 +84,13 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
             problems::print(found.problems.iter(), &crate::folders::current()?);
             text = project::summary(found) + "\n";
         }
-        None => _ = writeln!(text, "Kept .ccaudit/{PROJECT}/ as it is."),
+        None => writeln!(text, "Kept .ccaudit/{PROJECT}/ as it is.")?,
     }
-    for piece in &pieces {
-        if folder.join(piece).symlink_metadata().is_err() {
-            written += create(&folder, piece, &files)?;
-        } else if piece.starts_with("audits/") {
-            let _ = writeln!(text, "Kept .ccaudit/{piece}/ as it is.");
+    for unit in &units {
+        if folder.join(unit).symlink_metadata().is_err() {
+            written += create(&folder, unit, &files)?;
+        } else if unit.starts_with("audits/") {
+            let _ = writeln!(text, "Kept .ccaudit/{unit}/ as it is.");
         }
     }
     let place = printable_line(&folder.to_string_lossy());
@@ -118,15 +118,15 @@ fn project_files(found: &ccaudit_detect::Detection) -> Vec<(String, String)> {
 }
 
 /// Writes the piece whole or not at all, since a later `init` keeps what it finds. Returns how many files it has.
-fn create(folder: &Path, piece: &str, files: &[(String, String)]) -> io::Result<usize> {
-    let target = folder.join(piece);
+fn create(folder: &Path, unit: &str, files: &[(String, String)]) -> io::Result<usize> {
+    let target = folder.join(unit);
     let parent = target.parent().unwrap_or(folder);
     fs_err::create_dir_all(parent)?;
     let stage = ccaudit_sys::files::private_temp_dir(parent)?;
-    let own: Vec<_> = files.iter().filter(|(path, _)| Path::new(path).starts_with(piece)).collect();
+    let own: Vec<_> = files.iter().filter(|(path, _)| Path::new(path).starts_with(unit)).collect();
     for (path, content) in &own {
         ccaudit_sys::files::rewrite(&stage.path().join(path), content.as_bytes())?;
     }
-    fs_err::rename(stage.path().join(piece), target)?;
+    fs_err::rename(stage.path().join(unit), target)?;
     Ok(own.len())
 }

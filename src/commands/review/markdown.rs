@@ -63,10 +63,10 @@ fn fenced(language: &str, text: &str) -> String {
 fn prose(text: &str) -> String {
     let safe_word = |word: &str| {
         let core = word.trim_start_matches('(').trim_end_matches([',', '.', ';', ':', ')']);
-        let is_number = core.chars().any(|it| it.is_ascii_digit())
-            && core.chars().all(|it| it.is_ascii_digit() || "+-:".contains(it));
+        let is_number = core.chars().any(|character| character.is_ascii_digit())
+            && core.chars().all(|character| character.is_ascii_digit() || "+-:".contains(character));
         let is_word = core.starts_with(char::is_alphanumeric)
-            && core.chars().all(|it| it.is_alphanumeric() || "-'".contains(it));
+            && core.chars().all(|character| character.is_alphanumeric() || "-'".contains(character));
         if core.is_empty() || is_number || is_word {
             return word.to_owned();
         }
@@ -78,7 +78,7 @@ fn prose(text: &str) -> String {
 }
 
 fn longest_backticks(text: &str) -> usize {
-    text.split(|it| it != '`').map(str::len).max().unwrap_or(0)
+    text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }
 
 #[cfg(test)]

@@ -38,7 +38,7 @@ pub(crate) fn execute(arguments: &ReviewArguments) -> anyhow::Result<ExitCode> {
     }
     let mut judge = Judge::new(&damages, None);
     let mut reviews: Vec<Review> =
-        sessions.iter().map(|it| Review::new(it, judge.session(it), arguments.diff)).collect();
+        sessions.iter().map(|session| Review::new(session, judge.session(session), arguments.diff)).collect();
     reviews.sort_by_key(|review| review.verdict);
     Stdout::print_all(&render(&reviews, arguments)?)?;
     Ok(exit_code(!reviews.is_empty() && reviews.iter().all(|review| review.verdict == Verdict::Passed)))

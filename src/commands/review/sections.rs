@@ -5,7 +5,8 @@ use ccaudit_trail::review::Objection;
 use jiff::tz::TimeZone;
 
 use crate::output::text::{count, dollars, printable};
-use crate::review::summary::{Audit, File, Review};
+use crate::review::session_files::File;
+use crate::review::summary::{Audit, Review};
 
 pub(super) struct Section {
     pub(super) title: &'static str,

@@ -39,8 +39,9 @@ pub(super) fn execute(
         Stdout::print_all(&format!("{sentence}\n"))?;
     }
     let record = |report| {
-        let error = trail_entry::record(name, &audit, report, hook.map(|hook| &hook.event), false);
-        error.inspect(|error| print_warning(error));
+        if let Some(error) = trail_entry::record(name, &audit, report, hook.map(|hook| &hook.event), false) {
+            print_warning(&error);
+        }
     };
     let publish = |plan, report| {
         let results = Results {
@@ -53,7 +54,10 @@ pub(super) fn execute(
             changed_audit_files: &changed_audit_files,
         };
         formats::publish(format, &results)?;
-        arguments.sarif.as_ref().map_or(Ok(()), |file| formats::write_sarif(file, &results))
+        if let Some(file) = &arguments.sarif {
+            formats::write_sarif(file, &results)?;
+        }
+        anyhow::Ok(())
     };
     let (no_plan, no_report) = (Plan::default(), Report::default());
     if audit.problems.has_errors() {
@@ -67,7 +71,9 @@ pub(super) fn execute(
     }
     let mut reporter = reporter(format, name, &audit.plan);
     let report = audit_setup::run(&audit, &options, &mut |event| {
-        reporter.iter_mut().for_each(|it| it.observe(event));
+        if let Some(reporter) = &mut reporter {
+            reporter.observe(event);
+        }
     })?;
     record(Ok(&report));
     for warning in
@@ -75,12 +81,16 @@ pub(super) fn execute(
     {
         print_warning(&warning);
     }
-    reporter.map(|it| it.close(&report)).transpose()?;
+    if let Some(reporter) = reporter {
+        reporter.close(&report)?;
+    }
     publish(&audit.plan, &report)?;
     Stdout::print_all(super::baseline_offer::text(name, &audit.plan, &report, format))?;
     // A signal that is resumed runs no destructor, and the audit may have temporary files.
     drop(audit);
-    report.interrupt.inspect(|interrupt| interrupt.resume());
+    if let Some(interrupt) = report.interrupt {
+        interrupt.resume();
+    }
     Ok(exit_code(report.tally.is_success()))
 }
 
@@ -122,14 +132,8 @@ fn dry_run(name: &str, audit: &LoadedAudit, options: &RunOptions) -> String {
                 } else {
                     ""
                 };
-                (
-                    "RUN   ",
-                    format!(
-                        "{}{why}{}",
-                        wording::kind(check),
-                        wording::after(plan, check).map(|it| format!(" {it}")).unwrap_or_default()
-                    ),
-                )
+                let after = wording::after(plan, check).map(|text| format!(" {text}")).unwrap_or_default();
+                ("RUN   ", format!("{}{why}{after}", wording::kind(check)))
             }
         };
         let _ = writeln!(text, "{word} {}: {why}", printable_line(&check.label));

@@ -25,7 +25,8 @@ pub(super) struct GatedCall {
 
 impl GatedCall {
     /// `None` for any other call. This runs before every call, so it must cost no more than the guard does.
-    pub(super) fn detect(arguments: &RunArguments, handover: Handover, event: &Event) -> Option<Self> {
+    pub(super) fn detect(arguments: &RunArguments, event: &Event) -> Option<Self> {
+        let handover = arguments.before?;
         let EventKind::BeforeCall(call) = &event.kind else { return None };
         // Only a command can start git, and an MCP tool may hold one.
         let may_start_git = |operation: &_| {
@@ -119,11 +120,11 @@ impl GatedCall {
         let verb = self.handover.name();
         match error {
             HandoverError::UnreadCall => format!(
-                "there is no telling whether this call would {verb}. Split it into smaller calls, write git's \
+                "ccaudit cannot tell whether this call would {verb}. Split it into smaller calls, write git's \
                  commands out, and {verb} in a call of its own."
             ),
             HandoverError::UnknownRepository(command) => format!(
-                "there is no telling which repository `{command}` works on. Go to its folder by name, and {verb} in \
+                "ccaudit cannot tell which repository `{command}` works on. Go to its folder by name, and {verb} in \
                  a call of its own."
             ),
             HandoverError::Unpredictable(Unpredictable::ChangedBy(command)) => format!(
@@ -132,7 +133,7 @@ impl GatedCall {
                  own."
             ),
             HandoverError::Unpredictable(Unpredictable::Unnamed(command)) => format!(
-                "there is no telling what `{command}` would {verb}. Write out the names of files and branches, and \
+                "ccaudit cannot tell what `{command}` would {verb}. Write out the names of files and branches, and \
                  {verb} in a call of its own."
             ),
             HandoverError::Unpredictable(Unpredictable::Failed(command, error)) => format!(
@@ -141,7 +142,7 @@ impl GatedCall {
             ),
             HandoverError::Failed(error) => {
                 format!(
-                    "there is no telling what this call would {verb} ({error}). If that lasts, tell the user."
+                    "ccaudit cannot tell what this call would {verb} ({error}). If this keeps happening, tell the user."
                 )
             }
         }

@@ -4,6 +4,8 @@ mod baseline_offer;
 mod command_line;
 mod commit_gate;
 mod hook;
+mod hook_action;
+mod hook_notices;
 mod hook_project;
 mod hook_reply;
 mod options;
@@ -23,13 +25,12 @@ use crate::hook_support::hook_input;
 use crate::output::Format;
 
 pub(crate) fn execute(arguments: &RunArguments) -> anyhow::Result<ExitCode> {
-    let told_hook = arguments.output == Some(Format::Hook);
-    let expected = told_hook || arguments.before.is_some() || environment::is_in_hook();
-    let hook = match hook_input::read(expected, arguments.agent.get()) {
-        Ok(input) => input.filter(|(event, _)| told_hook || event.name.is_some()),
-        Err(error)
-            if told_hook || expected && arguments.output.is_none() && !environment::is_inside_check() =>
-        {
+    let has_hook_flag = arguments.output == Some(Format::Hook);
+    let expects_event = has_hook_flag || arguments.before.is_some() || environment::is_in_hook();
+    let defaults_to_hook = expects_event && arguments.output.is_none() && !environment::is_inside_check();
+    let hook = match hook_input::read(expects_event, arguments.agent.get()) {
+        Ok(input) => input.filter(|(event, _)| has_hook_flag || event.name.is_some()),
+        Err(error) if has_hook_flag || defaults_to_hook => {
             return hook::report_bad_input(arguments, &error);
         }
         Err(error) => {

@@ -70,7 +70,7 @@ fn chosen_transcript(arguments: &RunArguments, root: &Path) -> anyhow::Result<Op
     if let Some(file) = &arguments.transcript {
         let mut session = transcript::Session::open_with_rewound(file)?;
         if session.next().transpose()?.is_none() {
-            bail!("`{}` is no agent's transcript: it holds no prompt and no reply", file.display());
+            bail!("`{}` is not an agent's transcript: it holds no prompt and no reply", file.display());
         }
         return Ok(Some(std::path::absolute(file)?));
     }

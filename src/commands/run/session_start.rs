@@ -21,7 +21,7 @@ pub(super) fn reply(name: &str, hook: &Hook) -> Reply {
             gate::record_session_start(&host, &hook.event, audit_setup::load(Ok(project), name))
         {
             reply.add_notice(printable_line(&format!(
-                "ccaudit: audit `{name}` may miss what this session commits: {error}. Mend that, and start a new session."
+                "ccaudit: audit `{name}` may miss what this session commits: {error}. Fix that, and start a new session."
             )));
         }
     }

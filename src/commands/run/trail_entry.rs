@@ -163,7 +163,10 @@ impl Totals {
         }
         let report = match report {
             Ok(report) => report,
-            Err(cause) => return self.error = Some(cause.trim().to_owned()),
+            Err(cause) => {
+                self.error = Some(cause.trim().to_owned());
+                return;
+            }
         };
         if let Some(cost) = report.cost_usd() {
             *self.cost_usd.get_or_insert_default() += cost;

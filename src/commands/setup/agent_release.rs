@@ -22,7 +22,10 @@ pub(super) struct AgentRelease {
 impl AgentRelease {
     /// `None` for an agent of which we need no particular release.
     pub(super) fn ask(wiring: &'static dyn Wiring) -> Option<io::Result<Self>> {
-        (!wiring.requirements().is_empty()).then(|| Ok(Self { wiring, release: version_of(wiring)? }))
+        if wiring.requirements().is_empty() {
+            return None;
+        }
+        Some(version_of(wiring).map(|release| Self { wiring, release }))
     }
 
     pub(super) fn lacks(self, feature: Feature) -> bool {
@@ -77,7 +80,7 @@ impl AgentRelease {
         let mut lines: Vec<_> =
             self.missing_features().into_iter().map(|(_, text)| format!("Note: {text}.")).collect();
         if !lines.is_empty() {
-            lines.push(format!("For all of it, {}, and run `{command}` again.", self.how_to_update()));
+            lines.push(format!("To get every feature, {}, and run `{command}` again.", self.how_to_update()));
         }
         lines
     }

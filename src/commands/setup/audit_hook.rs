@@ -132,10 +132,7 @@ fn chosen_file(wiring: &dyn Wiring, is_local: bool) -> anyhow::Result<&'static s
         return Ok(wiring.project_file());
     }
     wiring.local_project_file().with_context(|| {
-        format!(
-            "{} has no project settings that are yours alone; leave out `--local`",
-            wiring.agent().title()
-        )
+        format!("{} has no personal project settings; leave out `--local`", wiring.agent().title())
     })
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use ccaudit_config::Document;
+use ccaudit_config::{Document, read_bytes};
 use ccaudit_sys::files;
 
 use crate::output::Stdout;
@@ -59,7 +59,7 @@ impl Changes {
 
     /// Gives a file this text, unless it has it already.
     pub(super) fn write(&mut self, file: PathBuf, text: String) {
-        if std::fs::read(&file).ok().as_deref() != Some(text.as_bytes()) {
+        if read_bytes(&file).ok().as_deref() != Some(text.as_bytes()) {
             self.add(format!("write {}", file.display()), move || files::rewrite(&file, text.as_bytes()));
         }
     }
@@ -81,7 +81,7 @@ impl Changes {
                 files::replace_private(&backup, original.as_bytes())?;
             }
             // The agent writes this file too, and `install` may have waited for an answer.
-            if std::fs::read(&file).unwrap_or_default() != original.as_bytes() {
+            if read_bytes(&file).unwrap_or_default() != original.as_bytes() {
                 return Err(io::Error::other(format!(
                     "{} was changed meanwhile; run this again",
                     file.display()

@@ -64,7 +64,7 @@ fn blockers_in_file(settings: &HookFile) -> Vec<String> {
     }
     if !settings.fatal_errors().is_empty() || settings.entries().iter().any(HookEntry::voids_file) {
         steps.push(format!(
-            "No hook will run yet: a slip makes {} ignore that file. `ccaudit status` shows it.",
+            "No hook will run yet: a mistake in that file makes {} ignore it. `ccaudit status` shows it.",
             settings.wiring.agent().title()
         ));
     }

@@ -142,7 +142,7 @@ fn place_program(changes: &mut Changes) -> anyhow::Result<(String, Option<PathBu
     if uses_copy && !stable_copy::is_same(&own, &copy) {
         let (own, copy) = (own.clone(), copy.clone());
         changes.add(
-            format!("copy ccaudit to {}, since its own folder may not last", copy.display()),
+            format!("copy ccaudit to {}, because its current folder may be temporary", copy.display()),
             move || files::copy_program(&own, &copy),
         );
     }

@@ -42,7 +42,11 @@ pub(crate) fn install(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
         changes.add(format!("copy ccaudit to {}, where every user can run it", copy.display()), move || {
             create_public_parent(&copy)?;
             files::copy_program(&own, &copy)?;
-            copy.ancestors().take(2).try_for_each(|path| files::set_mode(path, WORLD_EXECUTABLE))
+            // Both the program and its folder.
+            for path in copy.ancestors().take(2) {
+                files::set_mode(path, WORLD_EXECUTABLE)?;
+            }
+            Ok(())
         });
     }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
 use ccaudit_agent::wiring::Wiring;
 
 use super::changes::Changes;
@@ -28,7 +29,10 @@ impl Skill {
         let Some(file) = self.file(wiring).filter(|file| is_ours(file)) else { return };
         changes.add(format!("remove {}", file.display()), move || {
             fs_err::remove_file(&file)?;
-            let _ = file.parent().map(std::fs::remove_dir);
+            if let Some(folder) = file.parent() {
+                // This fails, as it should, if the user keeps other files there.
+                let _ = std::fs::remove_dir(folder);
+            }
             Ok(())
         });
     }
@@ -56,5 +60,5 @@ impl Skill {
 
 /// Someone else's skill may have the same name.
 fn is_ours(file: &Path) -> bool {
-    std::fs::read_to_string(file).is_ok_and(|text| text.contains("ccaudit"))
+    ccaudit_config::read_bytes(file).is_ok_and(|bytes| bytes.contains_str("ccaudit"))
 }

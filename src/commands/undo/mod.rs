@@ -86,7 +86,7 @@ fn undo_selection(
     }
     stdout.print(&wording::outcome(&plan, &outcome, is_whole && !outcome.has_found_more));
     if outcome.has_found_more {
-        stdout.print("\nA folder can be read again, and more was changed in it.\n");
+        stdout.print("\nA folder is readable again, and it holds more changes to undo.\n");
         stdout.close()?;
         return undo_selection(store, settings, arguments, paths);
     }

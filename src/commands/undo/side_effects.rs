@@ -84,7 +84,7 @@ fn in_git(tree: &WorkTree, turns: &[Turn]) -> ccaudit_git::Result<Vec<String>> {
     lines.extend(
         all.stashes
             .iter()
-            .map(|it| format!("{}; to remove it: git stash drop {}", it.name, quoted(&it.name))),
+            .map(|stash| format!("{}; to remove it: git stash drop {}", stash.name, quoted(&stash.name))),
     );
     Ok(lines)
 }

@@ -72,7 +72,7 @@ pub(super) fn outcome(plan: &Plan, outcome: &Outcome, is_whole: bool) -> String 
         let (folders, files): (Vec<&Action>, Vec<&Action>) = done
             .iter()
             .filter(|action| (action.target == State::Absent) == is_removal)
-            .partition(|it| is_folder(it));
+            .partition(|action| is_folder(action));
         let counts =
             [(files.len(), "file"), (folders.len(), "folder")].into_iter().filter(|(number, _)| *number > 0);
         let counts: Vec<String> = counts.map(|(number, noun)| count(number, noun)).collect();
@@ -119,7 +119,7 @@ fn why_kept(because: KeepReason) -> String {
         KeepReason::HoldsOtherFiles => "this new folder holds other files too".to_owned(),
         KeepReason::NeverSaved(reason) => format!("it was not saved ({reason})"),
         KeepReason::CopyIsGone => {
-            "its saved copy is damaged, made room for newer ones, or was in a commit that git has dropped"
+            "its saved copy is damaged, was deleted to make room, or was in a commit that git has dropped"
                 .to_owned()
         }
         KeepReason::CannotSavePresent(reason) => {

@@ -19,14 +19,14 @@ pub(super) fn render(results: &Results) -> Value {
         "summary": { "passed": passed, "failed": failed, "errors": errors, "warnings": warnings, "skipped": skipped, "known": known, "fixed": fixed },
         "duration_ms": results.report.elapsed.as_millis() as u64,
         "cost_usd": results.report.cost_usd(),
-        "checks": results.checks().map(|(it, result)| check(results, it, result)).collect::<Value>(),
+        "checks": results.checks().map(|(check, result)| check_json(results, check, result)).collect::<Value>(),
         "audits_from": results.project.audits_commit(),
         "audit_files_changed": results.changed_audit_files,
         "problems": results.problems.iter().map(|it| problem(it, &results.tree.root)).collect::<Value>(),
     })
 }
 
-fn check(results: &Results, check: &Check, result: &CheckResult) -> Value {
+fn check_json(results: &Results, check: &Check, result: &CheckResult) -> Value {
     let verdict = result.outcome.verdict().cloned().unwrap_or_default();
     let reason = match &result.outcome {
         Outcome::Error(cause) => Some(cause.clone()),

@@ -150,7 +150,7 @@ fn a_change_that_may_be_anyones_is_judged_and_that_is_said() {
     sandbox.write("b.py", "BAD");
     let stopped = session.stop();
     assert!(stopped.blocks_for(&["b.py"]).reason().contains("cannot tell who changed"));
-    assert!(stopped.notice().ends_with("judged them as the agent's:\n  b.py"), "{}", stopped.0);
+    assert!(stopped.notice().ends_with("treated them as the agent's:\n  b.py"), "{}", stopped.0);
 }
 
 #[test]

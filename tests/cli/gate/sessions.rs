@@ -79,7 +79,7 @@ fn a_start_that_was_cleared_away_is_worked_out_or_else_told() {
     let session = Session::start(&sandbox);
     session.bash("echo BAD >a.py; git commit -qm mine a.py");
     sandbox.shell("rm -r ~/.local/state/ccaudit");
-    assert!(session.stop().blocks_for(&["a.py"]).notice().contains("no record of how the files stood"));
+    assert!(session.stop().blocks_for(&["a.py"]).notice().contains("no record of the files' state"));
 
     sandbox.shell("git checkout -q b.py");
     Stopped(sandbox.hook("run a", &sandbox.payload("Stop"))).only_tells("the agent's commits were not");

@@ -54,7 +54,7 @@ fn one_screen_holds_the_claim_beside_the_failure() {
     Next        ccaudit run a                      # check the files now
                 ccaudit review --session s --diff  # read the changes
                 ccaudit trail log --session s      # see each step
-                ccaudit undo --session s           # take the session back
+                ccaudit undo --session s           # undo the session
     ");
 }
 

@@ -58,7 +58,7 @@ fn the_oldest_versions_make_room_and_the_latest_turn_stays() {
     undo(&sandbox, "");
     assert_eq!(sandbox.read("data"), format!("{:10000}", 11));
     let ran = sandbox.ccaudit(&format!("undo --yes --to {}", id_of(&sandbox, "task 1."))).ran();
-    assert!(ran.code == Some(1) && ran.stdout.contains("made room for newer ones"), "{ran}");
+    assert!(ran.code == Some(1) && ran.stdout.contains("was deleted to make room"), "{ran}");
 }
 
 #[test]

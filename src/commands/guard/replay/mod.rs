@@ -61,13 +61,13 @@ fn replay_all(files: &[PathBuf]) -> Tally {
 }
 
 fn to_json(tally: &Tally) -> Value {
-    let rules = tally.rules.iter().rev().map(|((response, rule), hits)| {
-        let examples = hits.examples.iter().map(|(call, file)| json!({ "call": call, "transcript": file.to_string_lossy() }));
-        json!({ "rule": rule, "response": response.name(), "count": hits.count, "examples": examples.collect::<Value>() })
+    let rules = tally.rules.iter().rev().map(|((response, rule), stats)| {
+        let examples = stats.examples.iter().map(|(call, file)| json!({ "call": call, "transcript": file.to_string_lossy() }));
+        json!({ "rule": rule, "response": response.name(), "count": stats.count, "examples": examples.collect::<Value>() })
     });
-    let secrets = tally.secrets.iter().map(|(kind, it)| {
-        let transcripts: Value = it.transcripts.iter().map(|file| file.to_string_lossy()).collect();
-        json!({ "kind": kind, "distinct": it.values.len(), "sources": it.sources, "transcripts": transcripts })
+    let secrets = tally.secrets.iter().map(|(kind, secret)| {
+        let transcripts: Value = secret.transcripts.iter().map(|file| file.to_string_lossy()).collect();
+        json!({ "kind": kind, "distinct": secret.values.len(), "sources": secret.sources, "transcripts": transcripts })
     });
     json!({
         "version": formats::VERSION,
@@ -87,30 +87,30 @@ fn to_text(tally: &Tally) -> String {
         "Of {calls} in {sessions}, the guard would have stopped {} and warned of {}.\n",
         tally.stopped, tally.warned
     );
-    for ((response, rule), hits) in tally.rules.iter().rev() {
+    for ((response, rule), stats) in tally.rules.iter().rev() {
         let _ = writeln!(
             text,
             "\n{} {}  {}",
             painted(*response, paint),
             paint.bold(&printable_line(rule)),
-            count(hits.count, "call")
+            count(stats.count, "call")
         );
-        hits.examples
-            .iter()
-            .for_each(|(call, _)| _ = writeln!(text, "     {} {}", paint.dim("|"), printable_line(call)));
+        for call in stats.examples.keys() {
+            let _ = writeln!(text, "     {} {}", paint.dim("|"), printable_line(call));
+        }
     }
     text += if tally.secrets.is_empty() {
         "\nNo secret that ccaudit knows reached the model.\n"
     } else {
         "\nSecrets that reached the model. Replace those that are live:\n"
     };
-    for (kind, it) in &tally.secrets {
-        let sources = printable_line(&it.sources.iter().cloned().collect::<Vec<_>>().join(", "));
+    for (kind, secret) in &tally.secrets {
+        let sources = printable_line(&secret.sources.iter().cloned().collect::<Vec<_>>().join(", "));
         let _ = writeln!(
             text,
             "  {} {kind}, by way of {sources}, in {}",
-            it.values.len(),
-            count(it.transcripts.len(), "session")
+            secret.values.len(),
+            count(secret.transcripts.len(), "session")
         );
     }
     if !tally.rules.is_empty() {

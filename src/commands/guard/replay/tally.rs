@@ -12,8 +12,14 @@ use crate::guard_setup::GuardSetup;
 
 const MAX_EXAMPLES: usize = 3;
 
-/// A response, its rule, and the offending part.
-type Hit = (Response, String, String);
+/// One finding of the guard about a call.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Hit {
+    response: Response,
+    rule: String,
+    /// The part of the call that the rule objects to.
+    part: String,
+}
 
 #[derive(Default)]
 pub(super) struct ReplayedSession {
@@ -59,34 +65,33 @@ pub(super) fn replay(file: &Path) -> io::Result<ReplayedSession> {
         if entry.kind == Kind::ToolCall {
             let setup =
                 setup.get_or_insert_with(|| GuardSetup::new(Path::new("/project"), Path::new("/project")));
-            cwd.inspect(|cwd| setup.surroundings.cwd = ccaudit_guard::posix_path(&files::real_path(cwd)));
+            if let Some(cwd) = cwd {
+                setup.surroundings.cwd = ccaudit_guard::posix_path(&files::real_path(cwd));
+            }
             let verdict = setup.guard().judge(&entry.operations);
             let response = verdict.response();
             let mut found: Vec<_> = verdict
                 .findings
                 .into_iter()
-                .filter(|it| it.response == response)
-                .map(|it| (response, it.rule, it.part))
+                .filter(|finding| finding.response == response)
+                .map(|finding| Hit { response, rule: finding.rule, part: finding.part })
                 .collect();
             found.sort();
-            found.dedup_by(|one, other| one.1 == other.1);
+            found.dedup_by(|one, other| one.rule == other.rule);
             let id = entry.call_id.clone().unwrap_or_else(|| format!("{}{index}", file.display()));
             replayed.calls.push((hash::short(id.as_bytes()), found));
         } else if entry.kind != Kind::Reply && !entry.is_hidden_from_model {
-            let source = entry.tool.as_deref().unwrap_or(if entry.kind == Kind::InstructionFile {
-                entry
-                    .path
-                    .as_deref()
-                    .and_then(|path| Path::new(path).file_name()?.to_str())
-                    .unwrap_or("instructions")
-            } else {
-                "a prompt"
-            });
+            let file_name = entry.path.as_deref().and_then(|path| Path::new(path).file_name()?.to_str());
+            let source = match entry.tool.as_deref() {
+                Some(tool) => tool,
+                None if entry.kind == Kind::InstructionFile => file_name.unwrap_or("instructions"),
+                None => "a prompt",
+            };
             let text = entry.text.as_bytes();
             replayed.secrets.extend(
                 ccaudit_secrets::find(text)
                     .into_iter()
-                    .map(|it| (it.kind, hash::short(&text[it.range]), source.to_owned())),
+                    .map(|secret| (secret.kind, hash::short(&text[secret.range]), source.to_owned())),
             );
         }
     }
@@ -99,14 +104,16 @@ impl Tally {
         let (mut tally, mut seen) = (Self { sessions: sessions.len(), ..Self::default() }, HashSet::new());
         for (file, session) in sessions {
             for (_, findings) in session.calls.into_iter().filter(|(id, _)| seen.insert(*id)) {
-                let response = findings.first().map_or(Response::Off, |it| it.0);
+                let response = findings.first().map_or(Response::Off, |hit| hit.response);
                 tally.calls += 1;
                 tally.stopped += usize::from(response >= Response::Ask);
                 tally.warned += usize::from(response == Response::Warn);
-                for (response, rule, part) in findings {
+                for Hit { response, rule, part } in findings {
                     let hits = tally.rules.entry((response, rule)).or_default();
                     hits.count += 1;
-                    hits.examples.extend((hits.examples.len() < MAX_EXAMPLES).then(|| (part, file.clone())));
+                    if hits.examples.len() < MAX_EXAMPLES {
+                        hits.examples.insert(part, file.clone());
+                    }
                 }
             }
             for (kind, value, source) in session.secrets {

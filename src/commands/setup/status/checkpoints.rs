@@ -25,7 +25,7 @@ pub(super) fn check(here: &Path, has_guard: bool, report: &mut Report) {
             Ok(()) => report.add_ok("they are on, and their store can be written"),
             Err(error) => report.add_fault(
                 &format!("no file can be saved for `ccaudit undo`: {error}"),
-                "make room or mend the folder's permissions, or choose another with XDG_STATE_HOME",
+                "free some disk space or fix the folder's permissions, or choose another with XDG_STATE_HOME",
             ),
         }
     }

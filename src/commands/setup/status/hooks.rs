@@ -13,7 +13,7 @@ use crate::commands::setup::agents;
 use crate::environment::Process;
 
 pub(super) const MARKER_EFFECT: &str =
-    "makes a session pass for a judge, so it gets no trail, checkpoints or audits";
+    "makes ccaudit treat the session as a judge's, so it gets no trail, checkpoints or audits";
 
 pub(super) fn check(
     wiring: &'static dyn Wiring,
@@ -32,7 +32,7 @@ pub(super) fn check(
     // Claude Code's managed hooks outlive a user's or a project's switch, which then costs only the audits.
     let has_audit = |file: &PathBuf| {
         HookFile::open(file, wiring, &Process)
-            .is_ok_and(|it| it.entries().iter().any(|it| it.audit().is_some()))
+            .is_ok_and(|settings| settings.entries().iter().any(|entry| entry.audit().is_some()))
     };
     let overrules = |file: &PathBuf| {
         HookFile::open(file, wiring, &Process)

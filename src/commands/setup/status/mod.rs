@@ -54,7 +54,7 @@ pub(crate) fn execute(named: Option<&'static dyn Agent>, as_json: bool) -> anyho
         if which::which(wiring.program()).is_ok() {
             let (title, command) = (wiring.agent().title(), Jobs::BOTH.install_command(wiring));
             report.add_note(&format!(
-                "{title} is on this machine, and has no hooks of ours; `{command}` adds them"
+                "{title} is on this machine, and has no ccaudit hooks; `{command}` adds them"
             ));
         }
     }
@@ -98,11 +98,13 @@ fn check_settings_and_audits(project_dir: &Path, report: &mut Report) {
     settings::load::<ccaudit_guard::Settings>(Some(project_dir), &mut problems);
     settings::load::<ccaudit_trail::Settings>(None, &mut problems);
     let audit_settings: ccaudit_audit::Settings = settings::load(Some(project_dir), &mut problems);
-    problems.iter().for_each(|problem| report.add_problem(problem));
+    for problem in problems.iter() {
+        report.add_problem(problem);
+    }
     if let Some(fault) = crate::review::notify::last_error() {
         report.add_fault(
             &fault,
-            "mend `notify` in ~/.ccaudit/settings.json; this is shown until it next succeeds",
+            "fix `notify` in ~/.ccaudit/settings.json; this is shown until it next succeeds",
         );
     }
 
@@ -131,7 +133,9 @@ fn check_settings_and_audits(project_dir: &Path, report: &mut Report) {
             report.add_ok(&format!("audit `{name}` loads, with {}", count(plan.checks.len(), "check")));
             programs::check(&name, &plan, report);
         }
-        problems.iter().for_each(|problem| report.add_problem(problem));
+        for problem in problems.iter() {
+            report.add_problem(problem);
+        }
     }
 }
 

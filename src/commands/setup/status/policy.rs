@@ -33,7 +33,7 @@ pub(super) fn check(project_dir: &Path, named: Option<&'static dyn Agent>, repor
         let title = wiring.agent().title();
         let lack = match own {
             Some(own) => format!("your hooks in {title} have only {}", own.description()),
-            None => format!("{title} has no hooks of ours that do that"),
+            None => format!("{title} has no ccaudit hooks that do that"),
         };
         let (file, needed) = (company_file::path(), required.description());
         let fact = format!("company policy in {} requires {needed}, but {lack}", file.display());

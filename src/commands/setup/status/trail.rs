@@ -1,10 +1,10 @@
 use std::time::Duration;
 
-use ccaudit_sys::files::age;
+use ccaudit_sys::files::is_fresh;
 
 use super::report::Report;
 use crate::output::text::{count, size};
-use crate::trail_setup;
+use crate::{state, trail_setup};
 
 /// A fault that later entries have got past is mentioned for this long.
 const ERROR_LOG_LIFETIME: Duration = Duration::from_hours(7 * 24);
@@ -18,8 +18,7 @@ pub(super) fn check(is_wired: bool, report: &mut Report) {
         Ok(None) => return report.add_note("there is no trail"),
         Err(problem) => return report.add_problem(&problem),
     };
-    let fix =
-        "make room or mend the folder's permissions, or choose another with `ccaudit install --dest DIR`";
+    let fix = "free some disk space or fix the folder's permissions, or choose another with `ccaudit install --dest DIR`";
     let summary = match trail.summary() {
         Ok(summary) => summary,
         Err(error) => return report.add_fault(&error.to_string(), fix),
@@ -36,12 +35,10 @@ pub(super) fn check(is_wired: bool, report: &mut Report) {
     } else if let Err(error) = trail.probe() {
         return report.add_fault(&format!("the trail cannot be written: {error}"), fix);
     }
-    let Some(log) =
-        trail_setup::fault_log().filter(|log| age(log).is_some_and(|age| age < ERROR_LOG_LIFETIME))
-    else {
+    let Some(log) = trail_setup::fault_log().filter(|log| is_fresh(log, ERROR_LOG_LIFETIME)) else {
         return;
     };
-    let errors = std::fs::read_to_string(&log).unwrap_or_default();
+    let errors = state::read_text(&log).unwrap_or_default();
     let Some((time, latest)) = errors.lines().last().and_then(|line| line.split_once(' ')) else { return };
     let fact = format!("{}, the latest at {time}: {latest}", count(errors.lines().count(), "earlier fault"));
     if time.parse().ok() < summary.last_entry {

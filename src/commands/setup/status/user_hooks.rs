@@ -65,7 +65,7 @@ pub(super) fn check(
             [] if release.is_some_and(|release| release.lacks_event(event)) => {}
             [] if !jobs.required_events(wiring).contains(&event) => {
                 report.add_note(&format!(
-                    "there is no hook on {event} to note how a turn ends; {reinstall} again"
+                    "there is no hook on {event} to record how a turn ends; {reinstall} again"
                 ));
             }
             [] => report.add_fault(&format!("our hook on {event} is missing from {file}"), reinstall),

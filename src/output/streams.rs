@@ -1,0 +1,59 @@
+//! Writes to standard output and standard error without panicking when they are closed or full.
+
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::Context;
+
+use super::{Paint, live, text};
+
+/// Standard output for work that goes on whether or not anyone reads it.
+#[derive(Default)]
+pub(crate) struct Stdout {
+    error: Option<io::Error>,
+}
+
+impl Stdout {
+    pub(crate) fn print_all(text: &str) -> anyhow::Result<()> {
+        let mut stdout = Self::default();
+        stdout.print(text);
+        stdout.close()
+    }
+
+    pub(crate) fn print(&mut self, text: &str) {
+        if self.error.is_none() {
+            let mut stdout = io::stdout().lock();
+            self.error = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).err();
+        }
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.error.is_some()
+    }
+
+    /// A reader that has left, such as `head`, is no error.
+    pub(crate) fn close(self) -> anyhow::Result<()> {
+        match self.error {
+            Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(error).context("cannot write to standard output")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// `None` if standard output is no terminal.
+pub(crate) fn terminal_width() -> Option<usize> {
+    io::stdout().is_terminal().then(|| live::terminal_size().1)
+}
+
+pub(crate) fn print_error(message: &str) {
+    to_stderr(&format!("{} {}\n", Paint::stderr().red("error:"), text::printable_line(message)));
+}
+
+pub(crate) fn print_warning(message: &str) {
+    to_stderr(&format!("{} {}\n", Paint::stderr().yellow("warning:"), text::printable_line(message)));
+}
+
+pub(crate) fn to_stderr(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
