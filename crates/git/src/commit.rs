@@ -31,8 +31,10 @@ impl WorkTree {
     /// git says of it is kept in `memo_dir`, which spares most events the start of git.
     pub fn last_commit(&self, memo_dir: Option<&Path>) -> Result<Option<Commit>> {
         let memo = |hash: &str| Some(memo_dir?.join(hash));
-        let remembered =
-            self.loose_head().and_then(|hash| parse(&std::fs::read_to_string(memo(&hash)?).ok()?));
+        let read_memo = |hash: &str| {
+            String::from_utf8(ccaudit_sys::files::read_regular(&memo(hash)?, 16 << 20).ok()?).ok()
+        };
+        let remembered = self.loose_head().and_then(|hash| parse(&read_memo(&hash)?));
         if remembered.is_some() {
             return Ok(remembered);
         }

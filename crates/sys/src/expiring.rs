@@ -28,6 +28,10 @@ pub fn file(state_dir: Option<&Path>, kind: &str, key: &str, extension: &str) ->
 
 /// Gives a file that is still in use a new lifetime.
 pub fn keep_alive(file: &Path) {
-    let _ =
-        std::fs::File::options().append(true).open(file).and_then(|it| it.set_modified(SystemTime::now()));
+    // Opening a named pipe would wait for ever.
+    if file.is_file()
+        && let Ok(opened) = std::fs::File::options().append(true).open(file)
+    {
+        let _ = opened.set_modified(SystemTime::now());
+    }
 }

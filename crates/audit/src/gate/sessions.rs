@@ -95,7 +95,10 @@ impl Sessions<'_> {
     }
 }
 
+/// Far above what a session with hundreds of thousands of uncommitted files needs.
+const MAX_STATE_FILE_BYTES: u64 = 128 << 20;
+
 fn read<T: DeserializeOwned>(file: &Path) -> Option<T> {
     expiring::keep_alive(file);
-    serde_json::from_slice(&std::fs::read(file).ok()?).ok()
+    serde_json::from_slice(&ccaudit_sys::files::read_regular(file, MAX_STATE_FILE_BYTES).ok()?).ok()
 }

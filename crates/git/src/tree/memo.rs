@@ -13,9 +13,15 @@ pub(super) struct Memo<const KEY_BYTES: usize> {
     known: HashMap<[u8; KEY_BYTES], ObjectId>,
 }
 
+/// Enough for about a million files. A larger memo is ignored, which costs only time.
+const MAX_FILE_BYTES: u64 = 128 << 20;
+
 impl<const KEY_BYTES: usize> Memo<KEY_BYTES> {
     pub(super) fn open(file: Option<PathBuf>) -> Self {
-        let bytes = file.as_ref().and_then(|file| std::fs::read(file).ok()).unwrap_or_default();
+        let bytes = file
+            .as_ref()
+            .and_then(|file| ccaudit_sys::files::read_regular(file, MAX_FILE_BYTES).ok())
+            .unwrap_or_default();
         let records = bytes.chunks_exact(KEY_BYTES + size_of::<ObjectId>());
         let mut known = HashMap::with_capacity(records.len());
         known.extend(records.filter_map(|it| Some((*it.first_chunk()?, *it.last_chunk()?))));
