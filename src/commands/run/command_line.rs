@@ -81,9 +81,7 @@ pub(super) fn execute(
     {
         print_warning(&warning);
     }
-    if let Some(reporter) = reporter {
-        reporter.close(&report)?;
-    }
+    reporter.map_or(Ok(()), |reporter| reporter.close(&report))?;
     publish(&audit.plan, &report)?;
     Stdout::print_all(super::baseline_offer::text(name, &audit.plan, &report, format))?;
     // A signal that is resumed runs no destructor, and the audit may have temporary files.
