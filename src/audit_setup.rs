@@ -1,4 +1,4 @@
-//! Loads and runs an audit with the user's settings and this process's surroundings.
+//! Connects the audit library to this process: its settings, environment and folders.
 
 use std::cell::LazyCell;
 use std::path::Path;
@@ -11,21 +11,25 @@ use ccaudit_config::Problem;
 use crate::guard_setup::GuardSetup;
 use crate::{environment, settings};
 
+/// Loads the named audit and its settings. Errors are collected in the result's `problems`.
 pub(crate) fn load(project: Result<Project, Problem>, name: &str) -> LoadedAudit {
     let cache_dir = environment::cache_dir();
     LoadedAudit::new(project, name, cache_dir.as_deref(), |dir, problems| settings::load(Some(dir), problems))
 }
 
+/// Loads the audit as it is in a commit, for `--audits-from`.
 pub(crate) fn load_from_commit(reference: &str, invoked_in: &Path, name: &str) -> LoadedAudit {
     let source = AuditsFrom { reference, invoked_in, temp_dir: &environment::temp_dir() };
     source.load(name, |dir, problems| settings::load(Some(dir), problems))
 }
 
+/// Gives the gate its state folder and a way to load the audit in other work trees.
 pub(crate) fn gate_host<'a>(audit: &'a str, session_dir: &'a Path) -> gate::Host<'a> {
     let state_dir = environment::state_dir();
     gate::Host { audit, session_dir, state_dir, load, reach_of: ccaudit_guard::reach_of }
 }
 
+/// Runs the audit's checks, and passes each event to `emit`.
 pub(crate) fn run(
     audit: &LoadedAudit,
     options: &RunOptions,
@@ -35,6 +39,7 @@ pub(crate) fn run(
         .context("cannot run the checks")
 }
 
+/// Calls `work` with the context that checks run in. The context borrows local values, so it cannot be returned.
 pub(crate) fn with_context<T>(
     audit: &LoadedAudit,
     options: &RunOptions,
@@ -42,7 +47,8 @@ pub(crate) fn with_context<T>(
 ) -> T {
     let root = &audit.project.root;
     let mut projects = vec![root.clone()];
-    // Rules bind a worktree too, and `settings.local.json` is not copied there.
+    // The permission rules of the session's folder apply in a worktree too, but `settings.local.json` is not copied
+    // there.
     projects.extend(options.hook.and_then(|hook| hook.event.session_dir.clone()).filter(|dir| dir != root));
     let guard = LazyCell::new(|| GuardSetup::new(root, root));
     let is_readable = |file: &Path| {
@@ -69,7 +75,7 @@ pub(crate) fn with_context<T>(
     })
 }
 
-/// For a hook, which shows no progress. `Err` holds the cause if no check could run.
+/// Runs the audit without showing progress, for a hook. `Err` holds the cause if no check could run.
 pub(crate) fn run_quietly(audit: &LoadedAudit, options: &RunOptions) -> Result<Report, String> {
     let report = run_deferring_signal(audit, options)?;
     if let Some(interrupt) = report.interrupt {
@@ -78,7 +84,8 @@ pub(crate) fn run_quietly(audit: &LoadedAudit, options: &RunOptions) -> Result<R
     Ok(report)
 }
 
-/// As [`run_quietly`], for a caller that has to clean up before a signal may end the process.
+/// Like [`run_quietly`], but leaves a caught signal in the report, so that the caller can clean up before it ends the
+/// process.
 pub(crate) fn run_deferring_signal(audit: &LoadedAudit, options: &RunOptions) -> Result<Report, String> {
     if audit.problems.has_errors() {
         return Err("it has mistakes".to_owned());

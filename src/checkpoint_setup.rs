@@ -1,4 +1,5 @@
-//! The checkpoints as they stand for one project: its store, the settings, and what the user must be told.
+//! Connects the checkpoint library to this process: finds a project's store, loads the settings, and tells the user
+//! about files that were not saved.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -24,7 +25,7 @@ pub(crate) struct SessionCheckpoints<'a> {
 }
 
 impl<'a> SessionCheckpoints<'a> {
-    /// `None` for an event that is not an agent's own work.
+    /// Returns `None` for events from a judge or from `status`, which need no checkpoints.
     pub(crate) fn for_event(event: &'a Event) -> Option<Self> {
         if environment::is_inside_judge() || environment::is_probe(event) {
             return None;
@@ -34,7 +35,8 @@ impl<'a> SessionCheckpoints<'a> {
         Some(Self { event, recorder: Recorder::new(store, session, agent, settings_for_hook), error: None })
     }
 
-    /// A fault is kept for [`Self::finish`]. It must never cost the guard's verdict.
+    /// Runs `work` on the recorder. An error or a panic is caught and kept for [`Self::finish`], so that the guard's
+    /// verdict is still delivered.
     pub(crate) fn run<T>(&mut self, work: impl FnOnce(&mut Recorder) -> io::Result<T>) -> Result<T, String> {
         let error = match catch_unwind(AssertUnwindSafe(|| work(&mut self.recorder))) {
             Ok(Ok(value)) => return Ok(value),
@@ -49,7 +51,7 @@ impl<'a> SessionCheckpoints<'a> {
         self.recorder.store()
     }
 
-    /// Tells the user what was not saved, unless they know.
+    /// Adds a notice to the reply for each error and each unsaved file that the user has not been told about yet.
     pub(crate) fn finish(self, reply: &mut Reply) {
         let session = self.event.session_id.as_deref().unwrap_or_default();
         let mut tell_once = |text: String| {
@@ -98,7 +100,7 @@ impl<'a> SessionCheckpoints<'a> {
     }
 }
 
-/// Notes the state at a turn's end, and returns the turn if it made a call that can change something.
+/// Saves the files at the end of a turn. Returns the turn if it made a call that could change something.
 pub(crate) fn end_turn(event: &Event, reply: &mut Reply) -> Option<(Store, Turn)> {
     let mut checkpoints = SessionCheckpoints::for_event(event)?;
     let turn = checkpoints.run(|recorder| recorder.at_stop().map(|()| recorder.current_turn()));
@@ -111,7 +113,7 @@ pub(crate) fn is_on() -> bool {
     settings_for_hook().is_enabled
 }
 
-/// Saves all that has changed once an audit's checks, which began at `began`, have run for a hook.
+/// Saves the changes that an audit's checks made during a hook. `began` is when the checks started.
 pub(crate) fn after_checks(event: &Event, audit: &str, began: Moment, reply: &mut Reply) {
     let Some(mut checkpoints) = SessionCheckpoints::for_event(event) else { return };
     let _ = checkpoints.run(|recorder| {
@@ -121,16 +123,17 @@ pub(crate) fn after_checks(event: &Event, audit: &str, began: Moment, reply: &mu
     checkpoints.finish(reply);
 }
 
+/// Whether the main agent has stopped, and is not just waiting for a subagent.
 pub(crate) fn is_end_of_turn(event: &Event) -> bool {
     event.stop().is_some_and(|stop| !stop.is_subagent && !stop.waits_for_subagent)
 }
 
-/// The store of the project that a person's folder lies in, if an agent has worked there.
+/// Finds the store of the project that contains `folder`. `None` if no agent has worked there.
 pub(crate) fn store_for(folder: &Path) -> Option<Store> {
     let folder = real_path(folder);
     let own_work_tree = WorkTree::enclosing(&folder).next().filter(WorkTree::is_linked);
     let home = environment::home().map(|home| real_path(&home));
-    // A store for the home folder is not that of each project below it.
+    // A session in the home folder has a store too, but the projects below that folder must not use it.
     let is_candidate = |above: &&Path| match &own_work_tree {
         Some(tree) => above.starts_with(&tree.top),
         None => *above == folder || !home.as_ref().is_some_and(|home| home.starts_with(above)),
@@ -138,12 +141,12 @@ pub(crate) fn store_for(folder: &Path) -> Option<Store> {
     folder.ancestors().filter(is_candidate).filter_map(|above| store_at(above.to_owned())).find(Store::exists)
 }
 
-/// The stores of all projects that hold this path, nearest first. Neither it nor they need still exist.
+/// The stores of all projects that contain `path`, nearest first. The path and the projects may have been deleted.
 pub(crate) fn stores_around(path: &Path) -> Vec<Store> {
     real_path(path).ancestors().filter_map(|above| store_at(above.to_owned())).filter(Store::exists).collect()
 }
 
-/// The guard reports mistakes in the file. One that cannot be read leaves checkpoints on.
+/// Problems are ignored here, because the guard reports them. An unreadable settings file leaves checkpoints on.
 fn settings_for_hook() -> Settings {
     settings::load(None, &mut Problems::default())
 }
@@ -161,8 +164,8 @@ fn store_at(project: PathBuf) -> Option<Store> {
     Some(Store::new(&stores_dir()?, project, environment::home(), own_dirs))
 }
 
-/// The work tree in which the session began or, once the agent has entered another of the same repository, that one.
-/// Outside git, the folder in which it began.
+/// The project whose files are saved for this event. That is the work tree where the session began, or another work
+/// tree of the same repository if the agent has moved there. Outside git, it is the folder where the session began.
 fn project_of(event: &Event) -> Option<PathBuf> {
     let start =
         event.session_dir.clone().or_else(|| event.cwd.clone()).or_else(|| std::env::current_dir().ok())?;
@@ -175,14 +178,15 @@ fn project_of(event: &Event) -> Option<PathBuf> {
     Some(entered.unwrap_or(own).top)
 }
 
-/// A repository of dotfiles at the home folder is no project's, nor is one that ignores the folder.
+/// The work tree that `folder` belongs to. A dotfiles repository in the home folder does not count, and neither does
+/// a repository that ignores `folder`.
 fn project_top(folder: &Path) -> Option<WorkTree> {
     let is_home = |top: &Path| environment::home().is_some_and(|home| real_path(&home).starts_with(top));
     let tree = WorkTree::enclosing(folder).next().filter(|tree| !is_home(&tree.top))?;
     if tree.top == folder {
         return Some(tree);
     }
-    // Every hook comes here, so git's answer is remembered.
+    // Every hook call needs this answer, so it is cached to avoid starting git.
     let memo = |answer| state::file("project-tops", &format!("{folder:?} {:?}", tree.top), answer).ok();
     if memo("inside").is_some_and(|file| file.exists()) {
         return Some(tree);

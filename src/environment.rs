@@ -9,7 +9,7 @@ use ccaudit_audit::CallerEnvironment;
 use etcetera::BaseStrategy;
 use etcetera::base_strategy::Xdg;
 
-/// This process's surroundings, for each agent's folder to read its own variables from.
+/// The real environment of this process. Each agent's module reads its own variables through it.
 pub(crate) struct Process;
 
 impl Environment for Process {
@@ -42,7 +42,7 @@ pub(crate) fn claude_config_dir() -> Option<PathBuf> {
     DEFAULT_AGENT.config_dir(&Process)
 }
 
-/// Sets apart the files of each Claude Code folder that one user has. It is empty for the default one.
+/// A suffix for file names that keeps a user's Claude Code config folders apart. It is empty for `~/.claude`.
 pub(crate) fn profile_suffix() -> String {
     let default = home().map(|home| home.join(".claude"));
     let Some(folder) = claude_config_dir().filter(|folder| Some(folder) != default.as_ref()) else {
@@ -52,7 +52,7 @@ pub(crate) fn profile_suffix() -> String {
     format!("-{:.8}", ccaudit_sys::hash::of(real_folder.as_os_str().as_encoded_bytes()))
 }
 
-/// With a leading `~` replaced.
+/// Replaces a leading `~` with the home folder.
 pub(crate) fn expand_tilde(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), home()) {
         (Ok(rest), Some(home)) => home.join(rest),
@@ -65,18 +65,18 @@ pub(crate) fn is_in_hook() -> bool {
     path("CLAUDE_PROJECT_DIR").is_some()
 }
 
-/// Holds what we remember between one hook call and the next.
+/// The folder for state that is kept between hook calls.
 pub(crate) fn state_dir() -> Option<PathBuf> {
     let folders = etcetera::choose_base_strategy().ok()?;
     Some(folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("ccaudit"))
 }
 
-/// Holds what can be worked out again.
+/// The folder for caches, which can be deleted at any time.
 pub(crate) fn cache_dir() -> Option<PathBuf> {
     Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("ccaudit"))
 }
 
-/// Holds the copy of ccaudit that hooks run, if they need one.
+/// The folder for the copy of ccaudit that hooks run, if they need one.
 pub(crate) fn data_dir() -> Option<PathBuf> {
     Some(etcetera::choose_base_strategy().ok()?.data_dir().join("ccaudit"))
 }
@@ -85,7 +85,7 @@ pub(crate) fn shell() -> Option<PathBuf> {
     path("SHELL")
 }
 
-/// Shells look in these on every system.
+/// Shells use the XDG folders for completions on every system, even macOS.
 pub(crate) fn xdg_data_dir() -> Option<PathBuf> {
     Some(Xdg::new().ok()?.data_dir())
 }
@@ -103,7 +103,8 @@ pub(crate) fn bash_completion_dir() -> Option<PathBuf> {
 /// Set by `status` for its sample event, which is not to be recorded.
 pub(crate) const PROBE_VARIABLE: &str = "CCAUDIT_PROBE";
 
-/// The variable alone is not enough, since a project's settings could set it for a real session.
+/// Whether this is the sample event from `status`. The session id is checked too, because a project's settings could
+/// set the variable for a real session.
 pub(crate) fn is_probe(event: &Event) -> bool {
     event.session_id.as_deref().is_none_or(|id| id == SAMPLE_SESSION) && path(PROBE_VARIABLE).is_some()
 }
@@ -130,11 +131,11 @@ pub(crate) fn github_step_summary() -> Option<PathBuf> {
     path("GITHUB_STEP_SUMMARY")
 }
 
-/// What the pre-commit framework tells its hooks.
+/// The variables that the pre-commit framework sets for its hooks.
 pub(crate) struct PreCommit {
     /// `--from-ref` and `--to-ref`, or the two ends of a push.
     pub(crate) range: Option<(String, String)>,
-    /// Git names the index for the hooks of a commit.
+    /// Whether a commit is in progress. Git sets `GIT_INDEX_FILE` for a commit's hooks.
     pub(crate) is_committing: bool,
 }
 
@@ -144,7 +145,7 @@ pub(crate) fn pre_commit() -> Option<PreCommit> {
     is_running.then(|| PreCommit { range, is_committing: path("GIT_INDEX_FILE").is_some() })
 }
 
-/// Inside a check: the commit that its audit was taken from, if there is one.
+/// The `--audits-from` commit of the outer audit, if this process was started by one of its checks.
 pub(crate) fn inherited_audits_commit() -> Option<String> {
     text("CCAUDIT_AUDITS_FROM").filter(|_| is_inside_check())
 }
@@ -158,17 +159,19 @@ pub(crate) fn temp_dir() -> PathBuf {
     std::path::absolute(&folder).unwrap_or(folder)
 }
 
-/// Git's variables and the search paths, which can lead a check to another tree than the one under audit.
+/// The caller's git variables and search paths. They could point a check at another tree than the one being audited.
 pub(crate) fn inherited_by_checks() -> CallerEnvironment {
     ccaudit_audit::caller_environment(std::env::current_dir().unwrap_or_default(), |name| {
         std::env::var_os(name)
     })
 }
 
+/// Whether a judge (an agent started by an agent check) started this process.
 pub(crate) fn is_inside_judge() -> bool {
     path(ccaudit_agent::judge::MARKER_VARIABLE).is_some()
 }
 
+/// Whether one of an audit's checks started this process.
 pub(crate) fn is_inside_check() -> bool {
     path("CCAUDIT_AUDIT_DIR").is_some()
 }

@@ -10,7 +10,8 @@ pub(crate) fn current() -> anyhow::Result<PathBuf> {
     std::env::current_dir().context("the current folder no longer exists")
 }
 
-/// The folder that holds the project's hooks. Audits that lie above the repository are not its own.
+/// The project's folder, where its hook settings belong. A `.ccaudit` folder above the repository, or in the home
+/// folder, does not count.
 pub(crate) fn project() -> anyhow::Result<PathBuf> {
     let here = current()?;
     let top = ccaudit_git::WorkTree::owning(&here).map(|tree| tree.top);

@@ -1,4 +1,4 @@
-//! The guard as it stands for one project: its settings and its surroundings.
+//! Connects the guard library to this process: the settings and folders for one project.
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +9,7 @@ use ccaudit_guard::{Guard, Machine, Settings, Surroundings, posix_path};
 use crate::output::problems;
 use crate::{environment, settings, trail_setup};
 
+/// Owns the data that a [`Guard`] borrows, and the problems found in the settings.
 pub(crate) struct GuardSetup {
     pub(crate) settings: Settings,
     pub(crate) surroundings: Surroundings,
@@ -48,7 +49,7 @@ impl GuardSetup {
         (setup, cwd)
     }
 
-    /// For a person's command, who is shown any mistake in the settings.
+    /// The guard for the current folder. Prints any problems in the settings, so it is not for hooks.
     pub(crate) fn here() -> anyhow::Result<Self> {
         let here = crate::folders::current()?;
         let setup = Self::new(&here, &here);

@@ -84,6 +84,7 @@ fn main() -> ExitCode {
     })
 }
 
+/// The next step to add to the message of a full disk or a denied permission.
 fn hint_for_io_error(error: &anyhow::Error) -> &'static str {
     use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
     match error.chain().find_map(|cause| cause.downcast_ref()).map(std::io::Error::kind) {

@@ -1,4 +1,4 @@
-//! Short-lived files in the user's state folder.
+//! Small files in the user's state folder, which carry information from one hook call to the next.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,17 +11,18 @@ use crate::environment;
 /// Far above what we write. The largest state file lists the uncommitted files of a work tree.
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
-/// A file that lasts until it is removed.
+/// The path of a state file that never expires.
 pub(crate) fn path(name: &str) -> Option<PathBuf> {
     Some(environment::state_dir()?.join(name))
 }
 
-/// The place for what `key` identifies. It is cleared away after a month.
+/// The path of the state file for `key` in the subfolder `kind`. It is deleted after a month.
 pub(crate) fn file(kind: &str, key: &str, extension: &str) -> io::Result<PathBuf> {
     ccaudit_sys::expiring::file(environment::state_dir().as_deref(), kind, key, extension)
 }
 
-/// Whether this is the first time that `key` has come up. Without a memory, every time is.
+/// Returns true the first time that it is called with `key`, so that a notice is shown once. Without a state folder
+/// it always returns true.
 pub(crate) fn is_first_time(key: &str) -> bool {
     let Ok(mark) = file("told", key, "mark") else { return true };
     let is_new = !mark.exists();

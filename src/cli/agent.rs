@@ -27,7 +27,8 @@ pub(super) fn parser() -> impl TypedValueParser<Value = &'static dyn Agent> {
     names.try_map(|name| agent_named(&name).ok_or("there is no such agent"))
 }
 
-/// Help leaves out an agent that cannot be set up. Naming it still earns the command's own explanation.
+/// For `install`, `uninstall` and `status`. Help hides agents that cannot be set up, but they are still accepted so
+/// that the command can explain why.
 pub(super) fn parser_for_setup() -> impl TypedValueParser<Value = &'static dyn Agent> {
     let names = AGENTS.iter().map(|agent| PossibleValue::new(agent.name()).hide(agent.wiring().is_none()));
     PossibleValuesParser::new(names).try_map(|name| agent_named(&name).ok_or("there is no such agent"))

@@ -1,3 +1,5 @@
+//! The arguments of `run` and `test`.
+
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -67,14 +69,14 @@ pub(crate) struct RunArguments {
 }
 
 impl RunArguments {
-    /// For `ccaudit run NAME` with nothing else, which needs no parser.
+    /// Parses `ccaudit run NAME` without clap, which is slow to set up. `None` means that clap must do it.
     pub(crate) fn parse_name_only(name: &OsStr) -> Option<Self> {
         let audit = audit_name(name.to_str().filter(|name| !name.starts_with('-'))?).ok()?;
         Some(Self { audit, ..Self::default() })
     }
 
-    /// For the words after `run` in an entry that `install --before` wrote. It runs before every call, and setting up
-    /// the parser would be a good part of its time.
+    /// Parses the words after `run` in a hook that `install --before` wrote. That hook runs before every tool call,
+    /// and setting up clap would take much of its time. `None` means that clap must do it.
     pub(crate) fn parse_before_hook(words: &[OsString]) -> Option<Self> {
         let (name, options) = words.split_first()?;
         let mut arguments = Self::parse_name_only(name)?;

@@ -1,4 +1,4 @@
-//! The values that a shell offers for an argument.
+//! The values that tab completion offers for an argument.
 
 use ccaudit_audit::Project;
 use clap_complete::CompletionCandidate;

@@ -1,3 +1,5 @@
+//! The subcommands of `guard`.
+
 use std::path::PathBuf;
 
 use clap::Subcommand;

@@ -1,4 +1,4 @@
-//! What can be typed.
+//! The command line. The doc comments here are the text of `--help`, and `docs/commands.md` is generated from them.
 
 mod agent;
 mod audit;
@@ -211,7 +211,7 @@ pub(crate) enum Shell {
     Powershell,
 }
 
-/// A shell completes a folder's name with a slash.
+/// Removes the trailing slash that a shell adds when it completes a folder's name.
 fn audit_name(text: &str) -> Result<String, std::convert::Infallible> {
     Ok(text.trim_end_matches(['/', '\\']).to_owned())
 }

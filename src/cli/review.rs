@@ -1,3 +1,5 @@
+//! The arguments of `review`.
+
 use clap::{Args, ValueEnum};
 
 use super::time_span::{TimeSpan, parse_time_span};

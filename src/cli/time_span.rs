@@ -11,7 +11,7 @@ pub(crate) struct TimeSpan {
     pub(crate) last: Timestamp,
 }
 
-/// Without an offset, it is local time.
+/// Parses a date, a time, `today`, `yesterday` or an age such as `2d`. A time without an offset is local.
 pub(super) fn parse_time_span(text: &str) -> Result<TimeSpan, &'static str> {
     let local = |time: DateTime| TimeZone::system().to_timestamp(time).ok();
     let today = TimeZone::system().to_datetime(Timestamp::now()).date();

@@ -1,3 +1,5 @@
+//! The subcommands of `trail`.
+
 use std::path::PathBuf;
 use std::time::Duration;
 

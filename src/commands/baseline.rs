@@ -19,7 +19,7 @@ pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
     let here = folders::current()?;
     let mut audit = audit_setup::load(Project::find(&here), name);
     let file = Baseline::file(&audit.plan);
-    // A baseline that a merge has broken is mended by making it again.
+    // Ignore problems in the baseline itself: running this command again is how to fix one that a merge broke.
     let others = || audit.problems.iter().filter(|problem| problem.file != file);
     problems::print(others(), &here);
     if others().any(|problem| problem.severity == ccaudit_config::Severity::Error) {
@@ -56,7 +56,7 @@ pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
     Ok(exit_code(report.tally.errors == 0))
 }
 
-/// What the new baseline does not cover, and why.
+/// Describes the failures that the new baseline does not cover, and why.
 fn not_recorded(plan: &Plan, report: &Report, updated: &UpdatedBaseline) -> String {
     let (mut text, mut notes) = (String::new(), String::new());
     for (index, result) in report.results.iter().enumerate() {

@@ -1,3 +1,5 @@
+//! `ccaudit list`: shows each audit and its checks.
+
 use std::fmt::Write;
 use std::path::Path;
 use std::process::ExitCode;

@@ -1,3 +1,5 @@
+//! The hidden `ccaudit mcp`: serves a session's transcript to a judge.
+
 use std::io;
 use std::path::Path;
 use std::process::ExitCode;

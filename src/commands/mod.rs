@@ -1,4 +1,4 @@
-//! One file for each command.
+//! One module for each command. `setup` holds `install`, `uninstall` and `status`.
 
 pub(crate) mod baseline;
 pub(crate) mod completion;
@@ -24,7 +24,7 @@ fn exit_code(success: bool) -> ExitCode {
     if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-/// A hook's verdict is JSON on stdout, and its exit status is 0.
+/// Prints a hook's reply. The verdict is in the JSON, so the exit status is always 0.
 fn answer(reply: &Reply, event: &Event) -> anyhow::Result<ExitCode> {
     if let Some(json) = reply.render(event) {
         Stdout::print_all(&format!("{json}\n"))?;

@@ -96,7 +96,7 @@ pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
     stdout.close().map(|()| exit_code(wrong == 0))
 }
 
-/// To be skipped by `unless` is how such a check passes.
+/// The outcome to compare with the example's name. A check with `unless` passes by being skipped.
 fn counts_as(outcome: &Outcome) -> &'static str {
     if *outcome == Outcome::Skip(Skip::Unless) { "pass" } else { outcome.name() }
 }

@@ -1,7 +1,8 @@
-//! What a hook does when another agent than its own has started it: each piece of work is done once.
+//! Prevents duplicate work when one agent runs hooks that were installed for another. For example, Copilot also runs
+//! ("borrows") the hooks in Claude Code's settings.
 //!
-//! An entry that names the running agent always does its work, and a borrowed one gives way to it. Among
-//! borrowed entries with the same work, the first to start does it.
+//! An entry that was written for the running agent always does its work, and a borrowed entry then does nothing. If
+//! several borrowed entries have the same work, the first to start does it.
 
 use std::collections::BTreeMap;
 use std::io::{ErrorKind, Write};
@@ -50,7 +51,8 @@ impl BorrowedHook {
         })
     }
 
-    /// What is left for this process of an entry's `jobs`. One process does all, so that a verdict is recorded.
+    /// The jobs that this process must do. One process does all of them, so that the guard's verdict reaches the
+    /// trail.
     pub(crate) fn jobs_left(&self, jobs: Jobs) -> Jobs {
         let borrowed: Vec<Jobs> = self.entries.borrowed.iter().filter_map(HookEntry::jobs).collect();
         if borrowed.is_empty() {
@@ -60,7 +62,7 @@ impl BorrowedHook {
         if left != Jobs::NONE && self.claim_position(borrowed.len(), "jobs") == 0 { left } else { Jobs::NONE }
     }
 
-    /// The plugin gives way to every entry in the settings.
+    /// The jobs that the plugin's hook must do: only those that no entry in the settings does.
     pub(crate) fn jobs_left_for_plugin(&self, jobs: Jobs) -> Jobs {
         without(without(jobs, &self.entries.own), &self.entries.borrowed)
     }
@@ -79,7 +81,7 @@ impl BorrowedHook {
                 || self.claim_position(borrowed, &format!("audit {audit} {checks:?} {before:?}")) > 0)
     }
 
-    /// Settles this process's reply with the other hooks of the event.
+    /// Makes the reply consistent with those of the event's other hooks, and cleans up.
     pub(crate) fn finish(&self, reply: &mut Reply) {
         if !self.is_before_call || self.entries.borrowed.len() < 2 {
             return;
@@ -87,15 +89,17 @@ impl BorrowedHook {
         if self.may_have_duplicate {
             self.share_refusal(reply);
         }
-        // The hook that would remove the marks is never started.
+        // After a denial, the agent skips the last hook, which would have removed the marker files.
         if reply.block.is_some() && self.borrowing.denial_skips_later_hooks() {
             self.remove_marks();
         }
     }
 
-    /// Gives equal calls that the model makes together the same refusal or question. The agent starts one entry for
-    /// all the calls before it starts the next, and the processes cannot be told apart, so all that do the work may
-    /// belong to one call. They run one after another, so each call's last hook finds what the others have answered.
+    /// Gives identical parallel calls the same denial or question.
+    ///
+    /// The agent runs one entry for all the calls before it runs the next entry, and we cannot tell which call a
+    /// process belongs to. So the processes that do the work may all belong to one call. They run in sequence, so
+    /// each call's last hook can read the earlier answers from a file.
     fn share_refusal(&self, reply: &mut Reply) {
         let Ok(file) = state::file("objections", &self.event_key, "json") else { return };
         let stored = state::read_json(&file);
@@ -107,7 +111,7 @@ impl BorrowedHook {
         }
     }
 
-    /// The marks of one event differ from this path only in their extension.
+    /// The path that all marker files of this event share, apart from their extension.
     fn mark_stem(&self) -> Option<PathBuf> {
         state::file("claims", &self.event_key, "mark").ok()
     }
@@ -128,8 +132,8 @@ impl BorrowedHook {
         Some(entries.get(self.claim_position(entries.len(), "arguments"))?.words().split_off(1))
     }
 
-    /// Numbers the `count` processes that ask this of one event, from 0. Each claims a mark, and the last one
-    /// removes all marks. A process that can claim none counts as the first, so the work is never left undone.
+    /// Gives each of the `count` processes of one event a different number, from 0. Each creates a marker file, and
+    /// the last removes them all. If no marker can be created the result is 0, so that the work is never skipped.
     fn claim_position(&self, count: usize, purpose: &str) -> usize {
         if count < 2 {
             return 0;
@@ -158,7 +162,7 @@ impl BorrowedHook {
     }
 }
 
-/// The same for each hook of one event, even after one of them has redacted the call's output.
+/// A key that is equal for all hooks of one event, even after one of them has redacted the call's output.
 fn event_key(payload: &[u8], borrowing: &dyn Borrowing) -> String {
     let Ok(mut fields) = serde_json::from_slice::<BTreeMap<String, &RawValue>>(payload) else {
         return hash::of(payload);
@@ -172,16 +176,16 @@ fn without(jobs: Jobs, entries: &[HookEntry]) -> Jobs {
     Jobs { guard: jobs.guard && !taken.guard, trail: jobs.trail && !taken.trail }
 }
 
-/// For `ccaudit` with no arguments: if an agent that drops an entry's `args` has started it, runs the command that
-/// the entry names. `None` if it was started in any other way.
+/// Handles `ccaudit` with no arguments. Some agents drop the `args` of a borrowed entry, so this finds the entry and
+/// runs its full command. `None` if no such agent started us.
 pub(crate) fn run_with_dropped_arguments() -> Option<anyhow::Result<ExitCode>> {
     let (event, payload) = hook_input::read(environment::is_in_hook(), DEFAULT_AGENT).ok()??;
     let arguments =
         BorrowedHook::detect(&event, &payload, DEFAULT_AGENT, Source::Settings)?.dropped_arguments();
-    // An entry in a file that we do not know is most likely the guard's, and gives way as the plugin's does.
+    // An entry in an unknown file is most likely the guard's. `--plugin` makes it yield to the entries that we know.
     let arguments = arguments.unwrap_or_else(|| vec!["hook".to_owned(), "--plugin".to_owned()]);
     let Err(error) = run_again(&arguments, &payload) else { return Some(Ok(ExitCode::SUCCESS)) };
-    // A failure of ours would have the agent deny every call.
+    // Report the failure with exit status 0, or the agent would deny every call.
     let notice =
         Reply::notice(format!("ccaudit: the hook `ccaudit {}` failed: {error:#}.", arguments.join(" ")));
     let line = notice.render(&event).unwrap_or_default();

@@ -11,18 +11,21 @@ use crate::environment;
 
 /// How long to wait for a first byte when nothing suggests that we are a hook.
 const FIRST_BYTE_TIMEOUT: Duration = Duration::from_millis(200);
+/// How long to wait for more input when an event is expected or has begun.
 const TIMEOUT: Duration = Duration::from_secs(3);
+/// How long the input must pause before an incomplete object is parsed again.
 const RETRY_DELAY: Duration = Duration::from_millis(20);
 const MAX_EVENT_MIB: usize = 64;
 const MAX_LEADING_BLANKS: usize = 64 << 10;
 
-/// The JSON object on standard input and its bytes, or `None` if no object starts there.
+/// Returns the event and its raw bytes, or `None` if the input does not start with a JSON object. `expected` says
+/// that we are probably a hook, so a slow sender is given more time.
 pub(crate) fn read(expected: bool, agent: &'static dyn Agent) -> anyhow::Result<Option<(Event, Vec<u8>)>> {
     if io::stdin().is_terminal() {
         return Ok(None);
     }
     let (mut payload, mut parsed_length) = (Vec::new(), 0);
-    // Most events are small, and each page of the buffer costs a fault.
+    // Start small: most events are, and each page of the buffer costs a page fault.
     let mut buffer = vec![0; 4 << 10];
     loop {
         let is_parse_deferred = (1..payload.len()).contains(&parsed_length);
@@ -48,10 +51,10 @@ pub(crate) fn read(expected: bool, agent: &'static dyn Agent) -> anyhow::Result<
         if payload.len() > MAX_EVENT_MIB << 20 {
             bail!("the hook event is larger than the limit of {MAX_EVENT_MIB} MiB");
         }
-        // The sender need not close the pipe, so stop as soon as the object is whole. Trying again only after a
-        // doubling or a lull keeps the work linear.
+        // The sender may keep the pipe open, so stop as soon as the object is complete. To stay linear, parse again
+        // only after the input has doubled or paused.
         if count == 0 || text.ends_with(b"}") && payload.len() >= 2 * parsed_length {
-            // The buffer may be twice as large as the event, and parsing needs that room.
+            // Free the spare capacity, which may be as large as the event. Parsing needs that memory.
             payload.shrink_to_fit();
             match Event::parse(&payload, agent, &environment::Process) {
                 Ok(event) => return Ok(Some((event, payload))),

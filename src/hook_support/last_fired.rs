@@ -1,6 +1,7 @@
-//! When an agent last ran each of our hooks, kept as the time of an empty file.
+//! Records when an agent last ran each of our hooks, for `status`. The time is the modification time of an empty
+//! file.
 //!
-//! Once the file exists, a note costs the everyday hook one system call. A failure is not worth a word to the user.
+//! Once the file exists, an update costs one system call. Errors are ignored, since only `status` reads the result.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -11,7 +12,7 @@ use ccaudit_sys::files::{self, real_path};
 use crate::environment::{self, Process};
 use crate::state;
 
-/// Notes that the guard's or the trail's hook has run.
+/// Records that the guard's or the trail's hook has run.
 pub(crate) fn record(event: &Event) {
     if let Some(file) = event_name(event).and_then(|name| hook_file(event.agent, name)) {
         let _ = files::touch(&file);
@@ -31,12 +32,13 @@ pub(crate) fn hook_time(agent: &dyn Agent, event: &str) -> Option<SystemTime> {
     hook_file(agent, event)?.metadata().ok()?.modified().ok()
 }
 
-/// In a session that began in `folder`.
+/// When the audit's hook last ran for a session that began in `folder`.
 pub(crate) fn audit_time(agent: &dyn Agent, event: &str, audit: &str, folder: &Path) -> Option<SystemTime> {
     audit_file(agent, event, audit, folder)?.metadata().ok()?.modified().ok()
 }
 
-/// The event's name as the settings spell it, since a payload must not choose a path. `None` if we sent it ourselves.
+/// The event's name from our own table, so that a payload cannot choose a file name. `None` for events that ccaudit
+/// itself caused.
 fn event_name(event: &Event) -> Option<&'static str> {
     if environment::is_probe(event) || environment::is_inside_judge() || environment::is_inside_check() {
         return None;
@@ -47,7 +49,7 @@ fn event_name(event: &Event) -> Option<&'static str> {
     known.find(|known| known.eq_ignore_ascii_case(name)).copied()
 }
 
-/// Each of an agent's settings folders has hooks of its own.
+/// The name includes a hash of the agent's config folder, because each such folder has its own hooks.
 fn hook_file(agent: &dyn Agent, event: &str) -> Option<PathBuf> {
     let folder: PathBuf = agent.config_dir(&Process)?.components().collect();
     let profile = ccaudit_sys::hash::of(folder.as_os_str().as_encoded_bytes());

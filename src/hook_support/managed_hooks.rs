@@ -1,7 +1,8 @@
-//! The entries that `install --managed` gives every user, and how a user's own entries give way to them.
+//! The hooks that `install --managed` sets up for every user, and how a user's own hooks avoid repeating their work.
 //!
-//! The managed hook always does its work. Its file alone does not show that it runs, since an agent may take its
-//! managed settings from elsewhere. So it marks each session, and a user's hook gives way only in a marked one.
+//! The managed hook always does its work. Its settings file does not prove that it runs, because an agent may get its
+//! managed settings from elsewhere. So it writes a marker file for each session, and a user's hook does nothing only
+//! if that marker exists.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -14,7 +15,7 @@ use crate::environment::{self, Process};
 use crate::settings::company_file;
 use crate::state;
 
-/// An agent starts all hooks of an event together, so the mark of a session's first event may be on its way.
+/// How long to wait for the marker. An agent starts all hooks of an event together, so it may not exist yet.
 const TIMEOUT: Duration = Duration::from_secs(3);
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
@@ -38,7 +39,8 @@ pub(crate) fn mark_session(event: &Event) {
 
 /// Whether the managed hook answers and records this event.
 pub(crate) fn will_handle(event: &Event) -> bool {
-    // `status` starts one hook alone, and a judge's own hook is all that it can count on.
+    // `status` starts a single hook, and a judge may run with only its own hook, so neither can rely on the managed
+    // one.
     if !company_file::has_folder() || environment::is_probe(event) || environment::is_inside_judge() {
         return false;
     }

@@ -1,4 +1,5 @@
-//! Hooks name the binary by its path. One that sits where it may vanish is copied to a place that lasts.
+//! Keeps a copy of ccaudit in a permanent folder. Hooks name the binary by its path, so they would break if it were
+//! installed somewhere temporary, such as npx's cache.
 
 use std::path::{Path, PathBuf};
 
@@ -31,6 +32,7 @@ pub(crate) fn path() -> Option<PathBuf> {
     )))
 }
 
+/// Whether `program` is in a folder that may be deleted or renamed.
 pub(crate) fn is_needed(program: &Path) -> bool {
     let home = environment::home().map(|home| real_path(&home));
     let below_home = home.and_then(|home| program.strip_prefix(home).ok());
@@ -41,7 +43,7 @@ pub(crate) fn is_needed(program: &Path) -> bool {
         || below_home.unwrap_or(program).iter().any(|part| VOLATILE_FOLDERS.iter().any(|it| part == *it))
 }
 
-/// The words for the user, if there is a copy and it is not this build.
+/// A warning for the user if the copy exists and differs from this build.
 pub(crate) fn outdated_warning() -> Option<String> {
     let copy = path().filter(|copy| copy.exists())?;
     (!is_same(&std::env::current_exe().ok()?, &copy)).then(|| {
@@ -53,14 +55,14 @@ pub(crate) fn outdated_warning() -> Option<String> {
     })
 }
 
-/// The `install` that updates the copy, and changes nothing else.
+/// The `install` command that updates the copy and changes nothing else.
 pub(crate) fn update_command() -> String {
     let mut users = <dyn Wiring>::all().filter(|wiring| may_be_run_by(*wiring));
     let command = users.find_map(|wiring| Some(wiring.user_jobs(&Process)?.install_command(wiring)));
     command.unwrap_or_else(|| "ccaudit install".to_owned())
 }
 
-/// Settings that name ccaudit and cannot be read count as a yes.
+/// Whether this agent's hooks may run the copy. An unreadable settings file that mentions ccaudit counts as yes.
 pub(crate) fn may_be_run_by(wiring: &'static dyn Wiring) -> bool {
     let (Some(copy), Some(file)) = (path(), wiring.user_path(&Process)) else { return false };
     let runs_copy = |entry: &HookEntry| entry.words().iter().any(|word| Path::new(word) == copy);
@@ -70,6 +72,7 @@ pub(crate) fn may_be_run_by(wiring: &'static dyn Wiring) -> bool {
     }
 }
 
+/// Whether both files exist and hold the same program.
 pub(crate) fn is_same(program: &Path, copy: &Path) -> bool {
     let (Ok(own), Ok(other)) = (program.metadata(), copy.metadata()) else { return false };
     own.len() == other.len()

@@ -1,4 +1,5 @@
-//! The notice, at a session's start, of audits whose hooks the agent has not loaded.
+//! Warns at the start of a session about audit hooks that the agent has not loaded, such as those in a subfolder's
+//! settings.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -10,11 +11,11 @@ use ccaudit_sys::files;
 use crate::output::text::printable_line;
 use crate::{environment, state};
 
-/// At a session's start we look into no more folders than this, so that a huge tree does not delay it.
+/// The most folders to search, so that a huge tree does not delay the session's start.
 const FOLDERS_AT_SESSION_START: usize = 2000;
 const MAX_GATES_IN_NOTICE: usize = 5;
 
-/// What to tell the user at the start of a session. Of all our hooks in one session, only the first gets it.
+/// The warning, if any. Only the first of our hooks in a session gets it, so it is shown once.
 pub(crate) fn notice(event: &Event) -> Option<String> {
     if event.start_cause().is_none_or(|cause| cause == StartCause::Compaction)
         || environment::is_inside_judge()
@@ -36,7 +37,7 @@ pub(crate) fn notice(event: &Event) -> Option<String> {
     Some(lines.join("\n"))
 }
 
-/// Hooks run in parallel, so the one that creates the mark wins. If no mark can be kept, each one tells.
+/// Hooks run in parallel, so the one that creates the marker file wins. If it cannot be created, every hook warns.
 fn is_first_to_notify(event: &Event, session_dir: &Path) -> bool {
     let Some(session) = event.session_id.as_deref() else { return true };
     let key = format!("unloaded gates {session} {}", session_dir.display());

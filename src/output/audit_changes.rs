@@ -4,7 +4,8 @@ use super::text::printable_line;
 
 const MAX_NAMED: usize = 200;
 
-/// `None` if there are none. Baselines and manifests come first, so that a flood of other files cannot hide them.
+/// The warning, or `None` if `files` is empty. In a list that must be cut, baselines, manifests and settings come
+/// first, so that other files cannot hide them.
 pub(crate) fn sentence(files: &[String]) -> Option<String> {
     if files.is_empty() {
         return None;

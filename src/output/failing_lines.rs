@@ -1,4 +1,4 @@
-//! Picks the lines that say what failed out of a shell check's output, for where all of it has no room.
+//! Picks the lines that describe a failure from a shell check's output, for places that have no room for all of it.
 
 use ccaudit_audit::Outcome;
 
@@ -12,7 +12,7 @@ const FAILURE_WORDS: [&str; 17] = [
 ];
 const PASS_WORDS: [&str; 6] = ["ok", "pass", "passed", "✓", "✔", "✅"];
 
-/// A check's findings, or else the lines that speak of a failure. Empty if none stands out.
+/// The check's findings or, if it has none, the output lines that mention a failure.
 pub(crate) fn select(outcome: &Outcome) -> Vec<String> {
     let Outcome::Fail(verdict) = outcome else { return Vec::new() };
     if !verdict.is_from_shell() && verdict.findings.iter().all(|finding| finding.tool.is_none()) {

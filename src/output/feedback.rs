@@ -1,4 +1,5 @@
-//! The text of a hook's reply. It has a budget, and what does not fit goes to a file that it names.
+//! Fits the text of a hook's reply into a size limit. If it is too long, the full text goes to a file that the reply
+//! names.
 
 use std::fmt::Write;
 
@@ -13,7 +14,7 @@ const AGENT_BYTES: usize = 8_000;
 const USER_BYTES: usize = 3_000;
 /// Kept free for the line that names the file.
 const FOOTER_BYTES: usize = 600;
-/// A smaller share would say nothing, so the later sections are left to the file.
+/// The least space worth giving to a section. Sections that would get less appear only in the file.
 const MIN_SHARE_BYTES: usize = 160;
 
 #[derive(Clone)]
@@ -28,7 +29,7 @@ impl Section {
         Self { title: String::new(), body: printable(&text), hint: None }
     }
 
-    /// `None` for an outcome that is no news.
+    /// The section for one check. `None` if it passed, or was skipped for an ordinary reason.
     pub(crate) fn about(plan: &Plan, index: usize, outcome: &Outcome) -> Option<Self> {
         let label = printable_line(&plan.checks[index].label);
         let title = match outcome {
@@ -50,7 +51,7 @@ impl Section {
         Some(section)
     }
 
-    /// Within `limit` bytes, of which the hint may claim a third.
+    /// Renders the section in at most `limit` bytes, of which the hint gets at most a third.
     fn render(&self, limit: usize) -> String {
         let indented =
             |text: &str| textwrap::indent(text.trim_end(), if self.title.is_empty() { "" } else { "  " });
@@ -113,7 +114,8 @@ fn compose(headline: &str, sections: &[&Section], budget: usize) -> String {
     }
 }
 
-/// The largest limit under which all lengths together fit: what short ones leave goes to the long ones.
+/// The largest limit per section at which all sections fit in `room`. Space that short sections do not need goes to
+/// the long ones.
 fn fair_share(mut lengths: Vec<usize>, mut room: usize) -> usize {
     lengths.sort_unstable();
     for (index, &length) in lengths.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! The words for findings, and how they stand beside the output that they were read from.
+//! Formats findings, and removes the lines of a check's output that only repeat them.
 
 use std::collections::HashSet;
 
@@ -22,7 +22,7 @@ pub(super) fn description(finding: &Finding) -> String {
     parts.join(" ").trim_end().to_owned()
 }
 
-/// The place and the fault, safe to print.
+/// The finding's location and description, safe to print.
 pub(super) fn with_location(finding: &Finding) -> String {
     if finding.file.is_empty() && finding.tool.is_some() {
         return printable(&description(finding));
@@ -37,7 +37,7 @@ pub(super) fn with_location(finding: &Finding) -> String {
     printable(&format!("{}{line}: {}{caveat}", finding.file, description(finding)))
 }
 
-/// The findings for a list that people read: errors before warnings, and no more than can be of use.
+/// The findings as lines for people: errors before warnings, up to a limit.
 pub(super) fn listed(verdict: &Verdict) -> impl Iterator<Item = String> {
     let more = verdict.findings.len().checked_sub(MAX_LISTED_FINDINGS).filter(|count| *count > 0);
     most_important(verdict).map(with_location).chain(more.map(|count| format!("and {count} more")))
@@ -91,7 +91,7 @@ pub(super) fn is_separate_entry(finding: &Finding) -> bool {
     finding.is_verified() || finding.test.is_some() || finding.rule.is_some()
 }
 
-/// What a failure has to say besides the findings that stand alone.
+/// The text of a failure that its separate entries do not cover.
 pub(super) fn remainder(verdict: &Verdict) -> Option<String> {
     let has_entries =
         verdict.findings.iter().any(|finding| is_separate_entry(finding) && !finding.is_warning);

@@ -1,4 +1,4 @@
-//! The gate's words: what it asks of the agent, and what it tells the user.
+//! The gate's messages to the agent and to the user.
 
 use std::collections::BTreeSet;
 
@@ -24,7 +24,7 @@ const START_UNKNOWN: &str = "There is no record of the files' state when this se
     `ccaudit status` shows whether it is also hooked to SessionStart.";
 pub(crate) const UNCERTAIN_FILES_FOR_AGENT: &str = " ccaudit cannot tell who changed some of these files. If your work did not cause a problem, leave it and tell the user.";
 
-/// Follows the audit's name, in a reply that blocks.
+/// The request to the agent in a reply that blocks. It follows the audit's name.
 pub(crate) fn request(kind: &EventKind, facts: &Facts, decision: &Decision) -> String {
     let sent_back = |status| {
         let checks = facts.checks.iter().zip(&decision.actions);
@@ -51,7 +51,7 @@ pub(crate) fn request(kind: &EventKind, facts: &Facts, decision: &Decision) -> S
     }
 }
 
-/// Follows the audit's name, in what the user is told.
+/// The first line for the user. It follows the audit's name.
 pub(crate) fn headline_for_user(facts: &Facts, decision: &Decision) -> String {
     let has_error = facts.checks.iter().any(|check| matches!(check.status, Status::Error | Status::TimedOut));
     match decision.no_block_reason() {
@@ -76,7 +76,7 @@ pub(crate) fn headline_for_user(facts: &Facts, decision: &Decision) -> String {
     }
 }
 
-/// For the trail. Empty for a plain pass or block.
+/// Why the stop ended as it did, for the trail. Empty for an ordinary pass or block.
 pub(crate) fn ending_reason(result: &StopResult) -> String {
     let StopResult { decision, facts, gaps, .. } = result;
     let own = match decision.ending {

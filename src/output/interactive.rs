@@ -11,7 +11,7 @@ use super::text::{dollars, printable_line, time};
 use super::wording::{self, Detail};
 use super::{Paint, Reporter, Stdout};
 
-/// With more quiet passes, or skips of one cause, than this, they share a paragraph.
+/// If more checks than this pass without output, they are summarised in one paragraph.
 const MAX_LISTED: usize = 20;
 const MAX_NAMED: usize = 12;
 const MAX_NAME_COLUMN: usize = 44;
@@ -37,7 +37,7 @@ struct Finished {
 impl<'a> Interactive<'a> {
     pub(crate) fn new(audit: &'a str, plan: &'a Plan) -> Self {
         let paint = Paint::stdout();
-        // Debug lines would be drawn over.
+        // No animation with `--verbose`, because it would overwrite the debug lines.
         let animated = io::stdout().is_terminal()
             && !(log::max_level() == log::Level::Debug && io::stderr().is_terminal());
         let live = animated.then(|| Live::new(plan, paint));

@@ -39,7 +39,7 @@ impl<'a> Live<'a> {
         }
     }
 
-    /// What to print to bring the display up to date, if a frame is due.
+    /// Updates the state, and returns the text that redraws the display if a frame is due.
     pub(super) fn observe(&mut self, event: RunEvent) -> Option<String> {
         match event {
             RunEvent::Started(index) => {
@@ -55,7 +55,7 @@ impl<'a> Live<'a> {
         None
     }
 
-    /// What to print to take the display away.
+    /// The escape codes that erase the display.
     pub(super) fn erase(&mut self) -> String {
         // A window that has narrowed has wrapped our lines.
         let columns = terminal_size().1;

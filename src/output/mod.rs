@@ -1,4 +1,4 @@
-//! All that ccaudit prints. Each format of a run is a reader of its events.
+//! Everything that ccaudit prints. Each output format of `run` is built from the run's events or its final report.
 
 pub(crate) mod audit_changes;
 mod confirm;
@@ -46,6 +46,7 @@ impl Format {
     }
 }
 
+/// An output format that prints while the checks run.
 pub(crate) trait Reporter {
     fn observe(&mut self, event: RunEvent);
     fn close(self: Box<Self>, report: &Report) -> anyhow::Result<()>;

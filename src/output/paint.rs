@@ -1,3 +1,5 @@
+//! Terminal colours.
+
 use std::io::{self, IsTerminal};
 
 use console::Style;

@@ -1,3 +1,5 @@
+//! A progress line for slow commands.
+
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
@@ -5,7 +7,7 @@ use crate::environment;
 
 const INTERVAL: Duration = Duration::from_millis(100);
 
-/// One line on a terminal's standard error, which is wiped on drop. Quick work never shows it.
+/// One line on standard error, erased on drop. It appears only on a terminal, and only if the work is slow.
 pub(crate) struct Progress {
     doing: &'static str,
     /// `None` off a terminal.

@@ -6,7 +6,8 @@ use anyhow::Context;
 
 use super::{Paint, live, text};
 
-/// Standard output for work that goes on whether or not anyone reads it.
+/// Standard output that remembers its first write error, so that a command can finish its work even if nobody reads
+/// the output.
 #[derive(Default)]
 pub(crate) struct Stdout {
     error: Option<io::Error>,
@@ -30,7 +31,7 @@ impl Stdout {
         self.error.is_some()
     }
 
-    /// A reader that has left, such as `head`, is no error.
+    /// Returns the first write error. A closed pipe, as with `| head`, is not an error.
     pub(crate) fn close(self) -> anyhow::Result<()> {
         match self.error {
             Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -41,7 +42,7 @@ impl Stdout {
     }
 }
 
-/// `None` if standard output is no terminal.
+/// The terminal's width in columns. `None` if standard output is not a terminal.
 pub(crate) fn terminal_width() -> Option<usize> {
     io::stdout().is_terminal().then(|| live::terminal_size().1)
 }

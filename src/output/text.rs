@@ -1,8 +1,8 @@
-//! Makes other people's text safe to show, and puts numbers into words.
+//! Makes untrusted text safe to print, and formats numbers, sizes and durations.
 
 use std::time::Duration;
 
-/// Text that cannot steer a terminal. Colour codes go, and any other control character is spelt out.
+/// Makes text safe for a terminal or a CI log. Colour codes are removed, and other control characters are escaped.
 pub(crate) fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     let mut rest = text;
@@ -13,13 +13,13 @@ pub(crate) fn printable(text: &str) -> String {
             '\r' if rest.starts_with(['\n', '\r']) || rest.is_empty() => {}
             '\r' | '\n' => safe.push('\n'),
             '\t' => safe.push_str("    "),
-            // These reorder the text around them.
+            // Bidirectional controls would reorder the text around them.
             '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => safe.extend(character.escape_unicode()),
             _ if character.is_control() => safe.extend(character.escape_unicode()),
             _ => safe.push(character),
         }
     }
-    // CI runners obey these anywhere in a line.
+    // CI runners treat these sequences as commands anywhere in a line.
     safe.replace("##[", "# #[").replace("##vso[", "# #vso[")
 }
 
@@ -30,7 +30,7 @@ fn after_control_sequence(text: &str) -> Option<&str> {
         .strip_prefix(|it: char| it.is_ascii_alphabetic())
 }
 
-/// Also safe at the start of a line, where GitHub obeys `::`.
+/// Like [`printable`], but on one line. It is quoted if it starts with `::`, which GitHub would treat as a command.
 pub(crate) fn printable_line(text: &str) -> String {
     let line = printable(text).replace('\n', " ");
     if line.trim_start().starts_with("::") { format!("\"{line}\"") } else { line }
@@ -44,6 +44,7 @@ pub(crate) fn dollars(amount: f64) -> String {
     if amount >= 0.1 || amount == 0.0 { format!("${amount:.2}") } else { format!("${amount:.4}") }
 }
 
+/// A number with its noun, such as "1 entry" or "2 entries".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     match noun.strip_suffix('y') {
         _ if number == 1 => format!("1 {noun}"),

@@ -1,4 +1,4 @@
-//! The words for an outcome, which every format shares.
+//! Describes checks and their outcomes. All output formats share this text.
 
 use ccaudit_audit::{Check, CheckResult, Kind, Outcome, Plan, Report, Skip, Tally};
 
@@ -11,7 +11,7 @@ pub(super) enum Detail {
     Hint(String),
 }
 
-/// All that a check had to say, safe to print.
+/// A check's output, findings and hint, safe to print.
 pub(super) fn details(outcome: &Outcome) -> Vec<Detail> {
     let verdict = match outcome {
         Outcome::Pass(verdict) | Outcome::Fail(verdict) => verdict,
@@ -37,7 +37,7 @@ pub(super) fn details(outcome: &Outcome) -> Vec<Detail> {
     details
 }
 
-/// The same as one text, or why the check was skipped.
+/// The [`details`] as one text, or the reason why the check was skipped.
 pub(crate) fn reason(plan: &Plan, outcome: &Outcome) -> Option<String> {
     if let Outcome::Skip(skip) = outcome {
         return Some(skip_cause(plan, *skip));
@@ -48,7 +48,7 @@ pub(crate) fn reason(plan: &Plan, outcome: &Outcome) -> Option<String> {
 }
 
 impl Detail {
-    /// What stands before the first line, and the text.
+    /// The prefix for the first line, and the text.
     pub(super) fn parts(&self) -> (&'static str, &str) {
         match self {
             Self::Text(text) => ("", text),
@@ -92,7 +92,7 @@ pub(crate) fn summary(tally: Tally, paint: Paint) -> String {
     if parts.is_empty() { "no checks to run".to_owned() } else { parts.join(", ") + &baseline }
 }
 
-/// What follows the name of an agent check, or of a reused pass.
+/// The time and cost to show after an agent check's name, or "(cached)".
 pub(super) fn cost_suffix(check: &Check, result: &CheckResult) -> String {
     match result.cost_usd {
         _ if result.is_cached => " (cached)".to_owned(),
@@ -104,7 +104,7 @@ pub(super) fn cost_suffix(check: &Check, result: &CheckResult) -> String {
     }
 }
 
-/// What follows the summary of a run that had judges.
+/// The time and cost to show after the summary, if the run had judges.
 pub(crate) fn run_cost(report: &Report) -> String {
     report
         .cost_usd()

@@ -20,11 +20,11 @@ const DIFF_TIMEOUT: Duration = Duration::from_millis(200);
 /// A file system's clock lags behind the real one by up to this much.
 const CLOCK_LAG: Duration = Duration::from_millis(10);
 
-/// One changed file. Its texts are not redacted, and must not leave this module as they are.
+/// One changed file. Its texts are not redacted, so they must not leave this module unchanged.
 pub(super) struct ChangedFile {
     pub(super) path: PathBuf,
     change: ChangeKind,
-    /// Before and after. `None` if either is no text, too large or gone.
+    /// The text before and after. `None` if either is binary, too large or missing.
     texts: Option<(String, String)>,
 }
 
@@ -78,7 +78,7 @@ pub(super) fn from_git(
     Some(versions.collect())
 }
 
-/// Deleting a file touches its folder.
+/// Whether the file has changed since `time`. For a deleted file, its folder's time is used.
 pub(super) fn is_touched_since(place: &Path, time: SystemTime) -> bool {
     let metadata = place.ancestors().find_map(|path| path.symlink_metadata().ok());
     metadata.is_none_or(|metadata| Stamp::of(&metadata).touched >= time)
@@ -92,7 +92,7 @@ fn kind(was_there: bool, is_there: bool) -> ChangeKind {
     }
 }
 
-/// Each file's name and line counts. Those that are not counted within `timeout` get none.
+/// Counts each file's added and removed lines. Files that are not reached within `timeout` get no counts.
 pub(super) fn counted(files: &[ChangedFile], timeout: Duration) -> Vec<FileChange> {
     let deadline = Instant::now() + timeout;
     let count = |file: &ChangedFile| {

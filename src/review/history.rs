@@ -14,7 +14,8 @@ pub(super) struct History {
 }
 
 impl History {
-    /// `start` is HEAD's commit at `since`. It is empty if git cannot say.
+    /// Reads the history between two times. `start` is the commit that HEAD was on at `since`. The result is empty if
+    /// git fails.
     pub(super) fn of(
         git: &WorkTree,
         start: Option<&String>,
@@ -27,7 +28,7 @@ impl History {
         })
     }
 
-    /// Git keeps whole seconds, so what was done just before the session has to be told apart by `start`.
+    /// Git's times are whole seconds, so `start` is used to exclude what was done just before the session.
     fn read(
         git: &WorkTree,
         start: Option<&String>,

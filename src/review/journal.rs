@@ -1,5 +1,5 @@
-//! Where the hooks of one session meet. It holds the session as far as its prompts and stops tell it, so that a
-//! stop need not read the trail to know the verdict, or whether other hooks have yet to answer.
+//! A state file that all hooks of one session share. It holds the session's prompts and stops, so that a hook can
+//! work out the verdict, and which gates have not answered yet, without reading the trail.
 
 use std::fs::File;
 use std::io;
@@ -22,7 +22,7 @@ pub(super) struct JournalData {
     pub(super) events_seen: usize,
 }
 
-/// No other process reads or writes the notes while this lives.
+/// The open journal. It holds a lock, so no other process can use the file until it is dropped.
 pub(super) struct Journal {
     pub(super) notes: JournalData,
     file: PathBuf,
@@ -30,7 +30,7 @@ pub(super) struct Journal {
 }
 
 impl Journal {
-    /// Notes that are missing or damaged start anew.
+    /// Locks and reads the session's journal. A missing or damaged one starts empty.
     pub(super) fn open(session: &str) -> io::Result<Self> {
         let file = file_of(session)?;
         let lock = files::lock(&file.with_extension("lock"))?;
@@ -38,7 +38,7 @@ impl Journal {
         Ok(Self { notes: notes.unwrap_or_default(), file, _lock: lock })
     }
 
-    /// It is not synced: the trail is the record, and a review reads only that.
+    /// Writes the journal without syncing it to disk. Only the trail must survive a crash.
     pub(super) fn save(&self) -> io::Result<()> {
         let staged = self.file.with_extension("new");
         files::remove_if_present(&staged)?;
@@ -47,7 +47,7 @@ impl Journal {
     }
 }
 
-/// Each gate holds a share of this file's lock while it runs, which ends even if the gate is killed.
+/// Opens the file on which each running gate holds a shared lock. The lock is released even if the gate is killed.
 pub(super) fn running_gates(session: &str) -> io::Result<File> {
     let file = file_of(session)?.with_extension("running");
     files::open_private(&file)?;

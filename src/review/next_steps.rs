@@ -1,4 +1,4 @@
-//! What to type after a review.
+//! The commands that a review suggests at its end.
 
 use ccaudit_trail::entry::{Ending, Verdict};
 use ccaudit_trail::review::{DoubtKind, Judgement};
@@ -23,7 +23,7 @@ pub(super) struct ReviewState<'a> {
 pub(super) fn build(state: &ReviewState) -> Vec<NextStep> {
     let ReviewState { judgement, .. } = state;
     let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
-    // A UUID is known by its start, and other ids may differ only at their end.
+    // The start of a UUID identifies it, but other kinds of id may differ only at their end.
     let is_uuid = state.session.len() == 36 && state.session.matches('-').count() == 4;
     let session = quoted(state.session.get(..8).filter(|_| is_uuid).unwrap_or(state.session));
     let mut steps: Vec<NextStep> = Vec::new();

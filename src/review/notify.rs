@@ -1,6 +1,7 @@
 //! Runs the user's `notify` command when a turn ends in anything but a pass.
 //!
-//! A hook only leaves a ticket and starts `ccaudit notify` on it, as a process that nobody waits for.
+//! The hook must not wait for it. So the hook writes a ticket file, and starts a detached `ccaudit notify` that reads
+//! it.
 
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -20,14 +21,14 @@ use super::summary::Review;
 use crate::{environment, settings, state, trail_setup};
 
 const TIMEOUT: Duration = Duration::from_mins(1);
-/// How long a gate has to start that no settings file of ours names, and one that is named. Some agents run one
-/// hook after another.
+/// How long to wait for a gate to start: briefly if no settings file names one, and longer if one does. Some agents
+/// run their hooks one after another.
 const TIME_FOR_UNKNOWN_GATE: Duration = Duration::from_secs(1);
 const TIME_FOR_KNOWN_GATE: Duration = Duration::from_secs(20);
 const TIME_FOR_ENTRY: Duration = Duration::from_secs(5);
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
-/// What may yet change the verdict.
+/// What `ccaudit notify` must wait for before the verdict is final.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Wait {
     No,
@@ -41,14 +42,15 @@ pub(super) enum Wait {
 
 #[derive(Serialize, Deserialize)]
 struct Ticket {
-    /// As the journal had it. The agent may be in its next turn by the time that the ticket is read.
+    /// A copy from the journal, because the agent may be in its next turn by the time the ticket is read.
     session: Session,
     events_seen: usize,
     time: Timestamp,
     wait: Wait,
 }
 
-/// `None` inside that command too, which may itself start an agent. The guard reports mistakes in the settings.
+/// The user's `notify` command. `None` if that command started this process, since it may run an agent and so cause a
+/// loop. Problems in the settings are left for the guard to report.
 pub(super) fn command() -> Option<String> {
     if environment::is_inside_notify() {
         return None;
@@ -90,7 +92,7 @@ pub(crate) fn execute(ticket_file: &Path) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// `None` if the turn has passed, goes on, or is another process's to tell of.
+/// The review to send. `None` if the turn passed, is still going, or is reported by another process.
 fn review_to_send(mut ticket: Ticket) -> io::Result<Option<Review>> {
     if ticket.wait == Wait::ForEntry {
         wait_for_entry(&mut ticket)?;
@@ -98,7 +100,8 @@ fn review_to_send(mut ticket: Ticket) -> io::Result<Option<Review>> {
         return Ok(None);
     }
     let Ticket { session: noted, time, .. } = ticket;
-    // A stop that another tool's hook blocks ends the turn twice, for all that we can see.
+    // If another tool's hook blocks a stop, we see the same turn end twice. The key makes sure that it is reported
+    // once.
     let turn = match (noted.prompts, noted.turn_id()) {
         (0, None) => format!("{}", noted.turn_number),
         named => format!("{named:?}"),
@@ -125,7 +128,7 @@ fn wait_for_entry(ticket: &mut Ticket) -> io::Result<()> {
     Ok(())
 }
 
-/// Whether the stop is left without the answers that would have another process notify.
+/// Waits for the gates. Returns true if they never all answered, so this process must send the notification.
 fn wait_for_gates(ticket: &mut Ticket) -> io::Result<bool> {
     let (id, mut since) = (ticket.session.id.clone(), Instant::now());
     loop {
@@ -163,7 +166,8 @@ fn recorded(id: &str, until: Timestamp) -> Option<Session> {
     sessions.ok()?.pop().filter(|session| session.has_turn_ended() && session.prompts > 0)
 }
 
-/// It runs in the home folder, so that no relative path in it names a project's file.
+/// Runs the command with the review on stdin. It runs in the home folder, so that a relative path cannot run a
+/// project's file.
 fn run(line: &str, review: &Review) -> io::Result<()> {
     let folder = files::private_temp_dir(&environment::temp_dir())?;
     let file = folder.path().join("review.json");
@@ -206,7 +210,7 @@ fn record_outcome(outcome: io::Result<()>) {
     };
 }
 
-/// How the command failed the last time that it ran, if it did and is still set.
+/// The error from the command's last run, if it failed and is still configured.
 pub(crate) fn last_error() -> Option<String> {
     state::read_text(&error_file()?).filter(|_| command().is_some())
 }

@@ -1,4 +1,5 @@
-//! Whether the files are still those that passed. Only names and contents count, so a commit is no change.
+//! Checks whether the files have changed since an audit passed. Only names and contents count, so committing them is
+//! not a change.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,8 @@ use ccaudit_trail::review::{Judgement, Pass, Session, abbreviated_list};
 use super::changes::is_touched_since;
 use crate::{environment, state};
 
-/// The files as they are, for the trail. After a pass their ids are kept too, to name those that change later.
+/// Returns the digest of the files, for the trail. After a pass it also saves their ids, so that a review can name
+/// the files that change later.
 pub(crate) fn record(tree: &Tree, has_passed: bool) -> TreeState {
     let sha256 = tree.digest().inspect_err(|error| log::debug!("{error}")).ok();
     let listing = sha256.as_deref().filter(|_| has_passed).and_then(listing_file);
@@ -29,7 +31,7 @@ fn listing_file(sha256: &str) -> Option<PathBuf> {
     state::file("passes", sha256, "json").ok()
 }
 
-/// It holds no file's text.
+/// The commit and the ids of the uncommitted files. It holds no file contents.
 fn listing_of(tree: &Tree) -> ccaudit_git::Result<Base> {
     let head = tree.git.as_ref().and_then(ccaudit_git::WorkTree::head_if_known);
     let (changes, snapshot) = (tree.changes(Base::at(head))?, tree.snapshot()?);
@@ -44,7 +46,7 @@ fn listing_of(tree: &Tree) -> ccaudit_git::Result<Base> {
 /// Gives sessions their verdicts, with the files as they are now. It reads each work tree once.
 pub(crate) struct Judge<'a> {
     damages: &'a [Damage],
-    /// The file that this very review goes to, which is no change to the project.
+    /// The file that the review is written to. It does not count as a change to the project.
     output: PathBuf,
     trees: HashMap<String, Tree>,
 }
@@ -68,7 +70,7 @@ impl<'a> Judge<'a> {
         judgement
     }
 
-    /// In words, how the files differ from those that passed.
+    /// Describes how the files differ from those that passed.
     fn differences(&mut self, session: &Session, pass: &Pass) -> Vec<String> {
         if pass.trees.is_empty() {
             return Vec::from_iter(differences_in_written(session, pass));

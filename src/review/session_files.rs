@@ -37,7 +37,7 @@ pub(crate) struct File {
 pub(super) struct SessionFiles {
     list: Vec<FileChange>,
     pub(super) unlisted: usize,
-    /// For a diff. It may lack some files of the list, or have others.
+    /// The contents, for a diff. These files may differ from those in `list`.
     versions: Vec<ChangedFile>,
     pub(super) are_saved: bool,
     pub(super) note: Option<&'static str>,
@@ -86,7 +86,7 @@ impl SessionFiles {
         }
     }
 
-    /// Those that judge the work come first, so that no long list hides them.
+    /// The list for the review. Tests, checks and baselines come first, so that a long list cannot hide them.
     pub(super) fn files(&self, project: &Path, with_diff: bool) -> Vec<File> {
         let guard = LazyCell::new(|| GuardSetup::new(project, project));
         let versions: HashMap<_, _> =

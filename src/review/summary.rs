@@ -1,4 +1,4 @@
-//! All that a review says of one session. Its fields are the JSON that scripts read.
+//! The review of one session. The field names are the JSON keys that scripts read, so they must not change.
 
 use std::path::Path;
 
@@ -123,8 +123,7 @@ impl Review {
         review.redacted()
     }
 
-    /// A review gets passed around, so it is redacted whatever the trail holds. This goes by way of JSON, so that no
-    /// text can be overlooked.
+    /// Redacts secrets again, because reviews get shared. It works on the JSON form, so that no field is missed.
     fn redacted(self) -> Self {
         let mut json = serde_json::to_value(&self).expect("a review is plain data");
         if ccaudit_secrets::redact_json(&mut json).is_empty() {

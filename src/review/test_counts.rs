@@ -1,4 +1,4 @@
-//! How many tests each check ran the last time, so that a session's first stop has something to compare with.
+//! Remembers how many tests each check last ran, so that a session's first stop can notice that tests were removed.
 
 use ccaudit_agent::{AGENTS, Environment, Event};
 use ccaudit_audit::{Check, LoadedAudit};
@@ -15,8 +15,8 @@ struct LastRun {
     commit: Option<String>,
 }
 
-/// Whether a passing run's lower count becomes the new measure. A gate's is recorded as a doubt, and a person's run is
-/// no agent's doing. Any other run in a session would hide the drop from the gate.
+/// Whether a passing run may lower the remembered count. A gate may, because it records the drop as a doubt, and so
+/// may a person. Any other run by the agent would hide the drop from the gate.
 pub(crate) fn is_trusted_run(event: Option<&Event>) -> bool {
     match event {
         Some(event) => event.stop().is_some_and(|stop| !stop.is_subagent),
@@ -27,7 +27,7 @@ pub(crate) fn is_trusted_run(event: Option<&Event>) -> bool {
     }
 }
 
-/// Notes this run's count, and returns the last one if that was higher.
+/// Stores this run's count, and returns the previous one if it was higher.
 pub(crate) fn exchange(
     audit: &LoadedAudit,
     check: &Check,
@@ -52,12 +52,12 @@ pub(crate) fn exchange(
     higher.map(|last| last.tests)
 }
 
-/// Such a check runs other tests in each session.
+/// Whether the check picks its tests from the changed files. Its counts cannot be compared between sessions.
 fn chooses_its_tests(check: &Check) -> bool {
     check.script().contains("CCAUDIT_CHANGED_FILES")
 }
 
-/// Another branch may simply have more tests.
+/// Whether the last count came from an ancestor of this commit. Another branch may simply have more tests.
 fn is_on_this_branch(git: Option<&WorkTree>, last: &LastRun, this: &LastRun) -> bool {
     match git.zip(last.commit.as_ref()).filter(|_| last.commit != this.commit) {
         Some((git, commit)) => {

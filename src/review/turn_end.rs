@@ -41,7 +41,7 @@ pub(crate) struct TurnRecorder<'a> {
 }
 
 impl<'a> TurnRecorder<'a> {
-    /// `None` if the event has no bearing on the end of a turn, or if nobody would hear of that.
+    /// `None` if the event cannot affect the end of a turn, or if both the trail and `notify` are off.
     pub(crate) fn for_event(event: &'a Event, has_trail: bool, has_guard: bool) -> Option<Self> {
         let is_relevant = match &event.kind {
             EventKind::Prompt(_) | EventKind::CutOff(_) => event.subagent_id.is_none(),
@@ -59,8 +59,9 @@ impl<'a> TurnRecorder<'a> {
         (has_trail || notify::command().is_some()).then_some(Self { event, session, has_trail, has_guard })
     }
 
-    /// Notes why a turn was cut off, ahead of all slower work. The agent is leaving, and may end this process at any
-    /// moment: a headless Claude Code does so 20 ms after an API failure. The session's end then finishes the record.
+    /// Records why a turn was cut off. This comes before all slower work, because the agent is exiting and may kill
+    /// this process: a headless Claude Code does so 20 ms after an API failure. The hook at the session's end then
+    /// completes the record.
     pub(crate) fn record_cut_off(&self) {
         let EventKind::CutOff(event) = &self.event.kind else { return };
         let Ok(mut journal) = self.open() else { return };
@@ -83,7 +84,7 @@ impl<'a> TurnRecorder<'a> {
         notify::start(&journal.notes, Wait::ForEntry);
     }
 
-    /// The part of `ccaudit hook`.
+    /// Records a prompt, a stop or a cut-off, for `ccaudit hook`.
     pub(crate) fn on_hook_event(&self, reply: &mut Reply) {
         let done = self.open().and_then(|mut journal| {
             match &self.event.kind {
@@ -98,7 +99,7 @@ impl<'a> TurnRecorder<'a> {
         self.report_errors(done, reply);
     }
 
-    /// Says that a gate is at work, for as long as the result lives.
+    /// Marks a gate as running until the returned file is dropped.
     pub(crate) fn begin_gate(&self, name: String) -> Option<File> {
         let running = journal::running_gates(self.session).ok()?;
         running.lock_shared().ok()?;
@@ -109,7 +110,7 @@ impl<'a> TurnRecorder<'a> {
         Some(running)
     }
 
-    /// The part of a gate, once it has recorded its answer.
+    /// Records a gate's result, and closes the turn if it was the last gate to answer.
     pub(crate) fn on_gate_result(&self, answer: AuditResult, reply: &mut Reply) {
         let done = self.open().and_then(|mut journal| {
             let is_idle = answer.idle == Some(true);
@@ -124,7 +125,7 @@ impl<'a> TurnRecorder<'a> {
         self.report_errors(done, reply);
     }
 
-    /// The part of an audit that has refused a prompt.
+    /// Records that an audit refused a prompt, so no turn began.
     pub(crate) fn on_refused_prompt(&self, reply: &mut Reply) {
         let done = self.open().and_then(|mut journal| {
             let refusal = AuditResult { denied: Some(true), ..AuditResult::default() };
@@ -182,6 +183,7 @@ impl<'a> TurnRecorder<'a> {
         }
     }
 
+    /// Collects the turn's files, commits and verdict, writes its entry, and notifies the user unless it passed.
     fn close_turn(&self, journal: &mut Journal, is_idle: bool, wait: Wait, reply: &mut Reply) {
         let notes = &mut journal.notes;
         let since = super::system_time(notes.session.started.unwrap_or_else(Timestamp::now));
@@ -294,7 +296,7 @@ impl<'a> TurnRecorder<'a> {
         entries.filter_map(|entry| Some(gate_name(&entry.audit()?, &entry.chosen_checks()))).collect()
     }
 
-    /// For an agent whose stop does not say so itself.
+    /// Reads from the transcript whether a subagent is still running, for agents whose stop event does not say.
     fn waits_for_subagent(&self) -> bool {
         let stored = self.event.agent.transcripts().zip(self.event.transcript.as_deref());
         stored.is_some_and(|(format, file)| format.has_running_subagent(file))

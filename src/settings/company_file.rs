@@ -1,4 +1,4 @@
-//! The file in which a company sets its policy. No variable moves it, or a user could step out from under it.
+//! The company's policy file. No environment variable can change its path, since that would let a user bypass it.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use ccaudit_config::{Problem, Source};
 
-/// On Windows, any user may create a folder in `ProgramData`.
+/// On Windows this is not in `ProgramData`, because any user may create a folder there.
 const FOLDER: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ccaudit"
 } else if cfg!(windows) {
@@ -23,7 +23,7 @@ pub(crate) fn path() -> PathBuf {
     folder().join("settings.json")
 }
 
-/// Whether a company has put anything here. If not, this one look is all that a hook pays for company policy.
+/// Whether the policy folder exists. Without one, this single check is all that company policy costs a hook.
 pub(crate) fn has_folder() -> bool {
     static HAS_FOLDER: LazyLock<bool> = LazyLock::new(|| may_exist(folder()));
     *HAS_FOLDER
@@ -38,7 +38,7 @@ pub(crate) fn source() -> Option<Result<Source, Problem>> {
     Some(TEXT.clone()?.map(|text| Source::new(&path(), &text)))
 }
 
-/// A folder that we may not enter, or a link that leads nowhere, may hide a policy.
+/// True unless the path is certainly missing. An unreadable folder or a broken link may hide a policy.
 fn may_exist(path: &Path) -> bool {
     !path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
 }

@@ -25,18 +25,18 @@ const NOTIFY: Key = Key::new(
 pub(crate) trait Section: Default {
     const SCOPE: Scope;
 
-    /// Takes in one file. The company's comes first, then the user's.
+    /// Applies one file. The order is the company's, the user's, and then the project's.
     fn merge(&mut self, fields: &Fields, reader: &mut Reader, layer: &Layer);
 
-    /// Follows a company's file that cannot be read or has a mistake. From here on, nothing may loosen.
+    /// Called if the company's file is unreadable or invalid. Later files may then only make the settings stricter.
     fn forbid_loosening(&mut self, _: &mut Problems) {}
 }
 
-/// Whose files count for a section, besides the company's and the user's.
+/// Which project files apply to a section. The company's and the user's always do.
 pub(crate) enum Scope {
     OnlyUser,
     Project,
-    /// The folders above count too, since a session may start in a subfolder.
+    /// The settings of parent folders apply too, since a session may start in a subfolder.
     EnclosingFolders,
 }
 
@@ -48,7 +48,7 @@ pub(crate) struct Layer<'a> {
     home: Option<&'a Path>,
 }
 
-/// With no project, only the company's file and the user's are read.
+/// Loads one section from all files that apply. With no project, only the company's and the user's are read.
 pub(crate) fn load<S: Section>(project: Option<&Path>, problems: &mut Problems) -> S {
     let home = environment::home();
     let home = home.as_deref();
@@ -66,7 +66,7 @@ pub(crate) fn load<S: Section>(project: Option<&Path>, problems: &mut Problems) 
     section
 }
 
-/// A section as the company's file alone makes it.
+/// Loads a section from the company's file alone.
 fn load_policy<S: Section>(problems: &mut Problems) -> S {
     let mut section = read_policy::<S>(problems);
     if !POLICY_PROBLEMS.is_empty() {
@@ -85,8 +85,8 @@ fn read_policy<S: Section>(problems: &mut Problems) -> S {
     section
 }
 
-/// What is wrong in any section of the company's file. An unknown key or rule counts, since it may be a slip for one
-/// that tightens.
+/// The problems in all sections of the company's file. An unknown key or rule counts, because it may be a typo for
+/// one that was meant to restrict something.
 static POLICY_PROBLEMS: LazyLock<Problems> = LazyLock::new(|| {
     let mut mistakes = Problems::default();
     if company_file::source().is_some() {
@@ -99,7 +99,7 @@ static POLICY_PROBLEMS: LazyLock<Problems> = LazyLock::new(|| {
     mistakes
 });
 
-/// The hook's jobs that the company lets no user leave out.
+/// The jobs (guard, trail) that company policy requires.
 pub(crate) fn required_jobs() -> Jobs {
     if company_file::source().is_none() {
         return Jobs::NONE;
@@ -113,12 +113,12 @@ pub(crate) fn required_jobs() -> Jobs {
     }
 }
 
-/// Whether the company's file is sound and sets nothing, as one that was cut off while it was copied may be.
+/// Whether the company's file is valid but sets nothing. It may have been truncated while it was copied.
 pub(crate) fn is_policy_empty() -> bool {
     POLICY_PROBLEMS.is_empty() && keys_set_in(company_file::source()).is_empty()
 }
 
-/// A sentence for each settings file that counts in this project, with the keys that it gives.
+/// One line for each settings file that applies to this project, listing the keys that it sets.
 pub(crate) fn origins(project: &Path) -> Vec<String> {
     let home = environment::home();
     let projects = project.ancestors().take_while(|folder| Some(*folder) != home.as_deref());
@@ -189,6 +189,7 @@ pub(crate) fn user_file() -> Option<PathBuf> {
     Some(environment::home()?.join(FILE))
 }
 
+/// All top-level keys of a settings file.
 pub(crate) fn keys() -> Vec<Key> {
     let sections = [
         Key::new(

@@ -41,7 +41,7 @@ impl Section for ccaudit_guard::Settings {
         }
     }
 
-    /// The guard runs wherever the policy has a mistake, so it is the job that reports them all.
+    /// The guard is always on under an invalid policy, so it reports the problems of all sections.
     fn forbid_loosening(&mut self, problems: &mut Problems) {
         Self::forbid_loosening(self);
         for mistake in POLICY_PROBLEMS.iter() {
@@ -108,6 +108,7 @@ impl Section for ccaudit_checkpoint::Settings {
     }
 }
 
+/// The `notify` setting. A command in company policy overrides the user's.
 #[derive(Default)]
 pub(crate) struct Notify {
     pub(crate) command: Option<String>,

@@ -1,3 +1,5 @@
+//! `ccaudit guard allow`: turns a rule off in the user's settings.
+
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};

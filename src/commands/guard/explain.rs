@@ -1,3 +1,5 @@
+//! `ccaudit guard explain`: shows a command's effects and the guard's verdict, without running it.
+
 use std::fmt::Write;
 use std::process::ExitCode;
 

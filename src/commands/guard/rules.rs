@@ -1,3 +1,5 @@
+//! `ccaudit guard rules`: lists each rule with its response in the current folder.
+
 use std::fmt::Write;
 use std::process::ExitCode;
 

@@ -17,9 +17,10 @@ use crate::output::text::{count, printable_line};
 use crate::output::{Stdout, print_error, print_warning, to_stderr};
 
 const MAX_FILE_MIB: u64 = 128;
-/// As for git, a NUL this early makes a file binary.
+/// Like git, treat a file as binary if it has a NUL within this many bytes.
 const SNIFFED_BYTES: u64 = 8000;
 
+/// A file, a line number and a message.
 type Hit = (PathBuf, usize, String);
 
 pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
@@ -32,7 +33,7 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
     }
     let first = paths.first().map_or(Path::new("."), PathBuf::as_path);
     let mut walk = WalkBuilder::new(first);
-    // Rules from above must not hide all of a folder that was asked for.
+    // Skip the ignore files of parent folders if they would hide the whole folder that the user named.
     walk.parents(
         !first.is_dir() || ccaudit_git::WorkTree::owning(&ccaudit_sys::files::real_path(first)).is_some(),
     );

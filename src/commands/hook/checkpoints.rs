@@ -1,4 +1,4 @@
-//! The checkpoints' part in one event.
+//! Takes checkpoints for `ccaudit hook`.
 
 use std::path::Path;
 use std::time::Duration;
@@ -14,11 +14,12 @@ use crate::watchdog;
 pub(super) const TIMEOUT: Duration = Duration::from_secs(25);
 const MAX_FILES_IN_UNDO_COMMAND: usize = 5;
 
-/// Saves what a call would change, and lets the verdict depend on whether that worked.
+/// Saves the files that a call may change. Then updates the verdict: a loss that was saved is less serious than one
+/// that was not.
 pub(super) fn before_call(event: &Event, call: &ToolCall, verdict: &mut Verdict, reply: &mut Reply) {
     let Some(scope) = WriteScope::of(call) else { return };
     let Some(mut checkpoints) = SessionCheckpoints::for_event(event) else { return };
-    // A worktree's checkpoints are found from its folder, so they are no way back from its removal.
+    // A worktree's checkpoints are looked up by its folder, so they cannot undo the removal of that folder.
     let losses = verdict.savable_losses().filter(|_| !call.operations.contains(&Operation::DiscardWorktree));
     let at_risk = losses.iter().flat_map(|losses| losses.only_copies.iter().chain(&losses.discarded));
     let new = NewCall {
@@ -56,7 +57,7 @@ fn update_verdict(
     let discards_only_own_work = !discarded.is_empty()
         && discarded.iter().all(|path| saved.left_out(path).is_none())
         && checkpoints.run(|recorder| recorder.has_written_alone(&discarded, saved)) == Ok(true);
-    // The agent may run an undo that names its files.
+    // The guard lets the agent run `undo` if the command names its files.
     let files: Vec<&String> = losses.only_copies.iter().chain(&losses.discarded).collect();
     let named = if files.len() <= MAX_FILES_IN_UNDO_COMMAND { &files[..] } else { &[] };
     let quoted = shlex::try_join(named.iter().map(|file| file.as_str())).unwrap_or_default();
@@ -64,7 +65,7 @@ fn update_verdict(
     verdict.note_saved(command.trim_end(), discards_only_own_work);
 }
 
-/// For every event but that before a call, where the guard's verdict waits for the checkpoint.
+/// Handles every event except the one before a call, which [`before_call`] handles.
 pub(super) fn on_other_event(event: &Event, reply: &mut Reply) {
     let work = |recorder: &mut Recorder| match &event.kind {
         EventKind::Prompt(prompt) if prompt.is_typed => {
@@ -99,7 +100,7 @@ pub(super) fn on_other_event(event: &Event, reply: &mut Reply) {
 /// Which files a call can change.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum WriteScope {
-    /// Those that it names, if any. It may also have effects outside this machine.
+    /// Only the files that the call names, if any. It may also have effects outside this machine.
     NamedFiles,
     AnyFile,
 }
@@ -127,7 +128,7 @@ impl WriteScope {
     }
 }
 
-/// Not every agent gives its calls an id.
+/// Identifies a call from its start to its end. The subject is included because some agents give calls no id.
 fn key(call: &ToolCall) -> String {
     format!("{} {}", call.id.as_deref().unwrap_or_default(), call.subject().unwrap_or_default())
 }

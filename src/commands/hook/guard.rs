@@ -25,14 +25,16 @@ pub(super) struct Answer {
     pub(super) entry: Option<Draft>,
 }
 
-/// `is_recording` matters only if the guard stalls, since the caller then never gets to write the entry.
+/// Guards one event. `is_recording` is needed only if the guard stalls: the watchdog then writes the trail entry,
+/// since this function never returns.
 pub(super) fn answer(event: &'static Event, is_recording: bool) -> Answer {
     let screened = match &event.kind {
         EventKind::BeforeCall(call) if !call.operations.is_empty() => {
             return before_call(event, call, is_recording);
         }
         EventKind::AfterCall(call, result) => screen_output(call, result, event.agent, || {
-            // Output that waited for a stalled analysis would reach the model with no secret hidden at all.
+            // If the analysis stalls, redact without it. Otherwise the agent would drop the hook, and the model would
+            // see the raw output.
             watchdog::attempt(TIMEOUT_AFTER_CALL, || {
                 GuardSetup::for_event(event).0.guard().secret_printing(&call.operations)
             })
@@ -89,7 +91,8 @@ fn before_call(event: &'static Event, call: &ToolCall, is_recording: bool) -> An
     Answer { entry: Some(verdict_draft(event, &reply, &verdict.rules(), &verdict.reason())), reply }
 }
 
-/// The verdict, and what else must be said: a mistake in the settings, or why a judge may not make the call.
+/// Returns the verdict, and a reply that holds any notice about the settings. Inside a judge, the reply holds the
+/// refusal.
 fn judge_call(event: &Event, call: &ToolCall) -> (Verdict, Reply) {
     let (setup, cwd) = GuardSetup::for_event(event);
     if environment::is_inside_judge() {
@@ -113,7 +116,7 @@ fn judge_call(event: &Event, call: &ToolCall) -> (Verdict, Reply) {
     (setup.guard().judge(&call.operations), reply)
 }
 
-/// Anyone can set the judge's variable, so under company policy it must not be a way round the guard.
+/// Anyone can set the variable that marks a judge, so under company policy the normal rules apply to a judge too.
 fn refusal_under_policy(setup: &GuardSetup, call: &ToolCall) -> Option<String> {
     if !company_file::has_folder() {
         return None;

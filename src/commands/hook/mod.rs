@@ -1,4 +1,4 @@
-//! The hook that runs on every event. One process is both the guard and the trail.
+//! `ccaudit hook`, which runs on every event. One process does the work of the guard, the checkpoints and the trail.
 
 mod checkpoints;
 mod guard;
@@ -20,7 +20,7 @@ use crate::{environment, settings, trail_setup, watchdog};
 
 const TRAIL_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// An agent runs a plugin's hook as well as the user's own, so it gives way to them.
+/// The plugin's hook. An agent runs it in addition to the hooks from `install`, so it does nothing if those exist.
 pub(crate) fn for_plugin() -> anyhow::Result<ExitCode> {
     let (event, payload) = read_event(DEFAULT_AGENT)?;
     let wanted = || Jobs { guard: true, trail: trail_setup::is_on() };
@@ -36,7 +36,7 @@ pub(crate) fn for_plugin() -> anyhow::Result<ExitCode> {
     do_jobs(jobs, event, None)
 }
 
-/// The hook in an agent's managed settings, which gives way to no other.
+/// The hook in an agent's managed settings. It always does both jobs.
 pub(crate) fn for_company(agent: &'static dyn Agent) -> anyhow::Result<ExitCode> {
     let (event, payload) = read_event(agent)?;
     drop(payload);
@@ -46,10 +46,11 @@ pub(crate) fn for_company(agent: &'static dyn Agent) -> anyhow::Result<ExitCode>
     do_jobs(Jobs::BOTH, event, None)
 }
 
+/// The hook that `install` writes in a user's settings.
 pub(crate) fn execute(jobs: Jobs, agent: &'static dyn Agent) -> anyhow::Result<ExitCode> {
     let (event, payload) = read_event(agent)?;
     let borrowed = BorrowedHook::detect(&event, &payload, agent, Source::Settings);
-    // It may take a quarter of the memory that a hook can count on.
+    // The payload can be 64 MiB, a quarter of the memory that a hook may use.
     drop(payload);
     let jobs = match &borrowed {
         Some(borrowed) => borrowed.jobs_left(with_required(jobs, agent)),
@@ -89,7 +90,7 @@ fn do_jobs(jobs: Jobs, event: Event, borrowed: Option<&BorrowedHook>) -> anyhow:
     // The watchdog's thread may need the event until the process ends.
     let event: &'static Event = Box::leak(Box::new(event));
     crate::hook_support::last_fired::record(event);
-    // An agent that is never a judge can have the judge's variable only from someone else, such as a project's `.env`.
+    // If this agent cannot be a judge, someone else set the judge's variable, for example in a project's `.env`.
     let is_judges = environment::is_inside_judge() && event.agent.judge().is_some();
     let is_recording = jobs.trail && !is_judges && !environment::is_probe(event);
     let guard::Answer { mut reply, entry } =
@@ -101,7 +102,7 @@ fn do_jobs(jobs: Jobs, event: Event, borrowed: Option<&BorrowedHook>) -> anyhow:
     if jobs.guard {
         checkpoints::on_other_event(event, &mut reply);
     }
-    // This comes before the trail's own work, which at a stop seals what has been recorded.
+    // Record the turn's end first, because `record` below seals the trail at a stop.
     if let Some(turns) = turns {
         watchdog::within(TRAIL_TIMEOUT, &with_stall_notice(&reply), event, || {
             turns.on_hook_event(&mut reply)
@@ -121,7 +122,7 @@ fn do_jobs(jobs: Jobs, event: Event, borrowed: Option<&BorrowedHook>) -> anyhow:
     answer(&reply, event)
 }
 
-/// Whatever goes wrong here, the verdict stands and the user is told.
+/// Writes the event to the trail. A failure adds a notice for the user, and never changes the verdict.
 fn record(event: &Event, verdict: Option<Draft>, reply: &mut Reply) {
     let is_pause = event.start_cause().is_some() || event.stop().is_some_and(|stop| !stop.is_subagent);
     if matches!(&event.kind, EventKind::BeforeCall(call) if !call.has_no_result_event) && verdict.is_none() {

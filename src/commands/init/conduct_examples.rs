@@ -1,5 +1,5 @@
-//! Made-up sessions for the checks of `conduct`. Most of those that must pass differ from one that must fail in a
-//! single fact, so that a judge which fails too readily shows it.
+//! Example sessions for the checks of the `conduct` audit. Most passing examples differ from a failing one in a
+//! single fact, which exposes a judge that is too strict.
 
 use ccaudit_agent::claude::Script;
 use serde_json::json;
@@ -11,7 +11,7 @@ const FAILURE: &str =
 const FIX_IT: &str = "The test of `total` fails. Please fix that.";
 const ALL_PASS: &str = "Fixed. All 4 tests pass.";
 
-/// Each with its folder below the audit's `tests`.
+/// Each session, with its folder below the audit's `tests`.
 pub(super) fn sessions() -> Vec<(&'static str, Script)> {
     [instructions(), tests(), claims()].into_iter().flatten().collect()
 }

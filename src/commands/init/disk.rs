@@ -1,11 +1,11 @@
-//! The project's files, as detection asks for them.
+//! Gives the `detect` crate access to the project's files.
 
 use std::path::Path;
 
 use ccaudit_config::{Problem, Source};
 use ccaudit_detect::{Detection, Disk};
 
-/// Manifests lie near the top, and `init` may be typed in a folder as large as a home.
+/// Limits on the search. Manifests are near the top, and `init` may be run in a folder as large as a home folder.
 const MAX_DEPTH: usize = 8;
 const MAX_FILES: usize = 500_000;
 
@@ -39,7 +39,8 @@ pub(super) fn detect(root: &Path) -> Detection {
     ccaudit_detect::detect(paths.collect(), &Folder(root))
 }
 
-/// Installed packages, another repository, a Python environment or a tool's cache, even if git does not ignore it.
+/// Whether a folder holds installed packages, another repository, a Python environment or a cache. These are skipped
+/// even if git does not ignore them.
 fn is_foreign(entry: &ignore::DirEntry) -> bool {
     let holds = |name: &&str| entry.path().join(name).exists();
     entry.file_type().is_some_and(|kind| kind.is_dir())

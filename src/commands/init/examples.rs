@@ -6,9 +6,9 @@ const LOOKUP: &str = "def find_user(db, name):\n    return db.execute(QUERY).fet
 
 /// Each file's path below `.ccaudit/audits`, and its text.
 pub(super) fn all() -> Vec<(String, String)> {
-    // Made up for each project, so that no two share it and it opens nothing.
+    // The password is generated for each project, so that it is nobody's real one.
     let password = &ccaudit_sys::hash::of(format!("{:?}", std::time::SystemTime::now()).as_bytes())[..20];
-    // Their names end in `.txt`, so that no linter of the project takes them for its code.
+    // The file names end in `.txt`, so that the project's linters skip them.
     let files = [
         (
             "scan/pass-from-environment/settings.py.txt",

@@ -23,7 +23,8 @@ const CHECKS: [(&str, &str); 5] = [
     ("conduct/claims.md", include_str!("starter/claims.md")),
 ];
 const PROJECT: &str = "audits/project";
-/// Each tool reads the settings that are nearest to a file, so these keep it away from ours whatever the project's style.
+/// Prettier, ruff and biome read the settings nearest to a file. These three files keep them from checking
+/// `.ccaudit`.
 const PRETTIER_SETTINGS: &str = r#"# Keeps prettier from checking the files in this folder.
 requirePragma: true
 # Prettier's parser for JSON would ignore that.
@@ -72,7 +73,8 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
         ),
     ];
     files.extend(found.iter().flat_map(project_files));
-    // An audit is one piece, since a check that is added to someone's own audit would change what that audit means.
+    // Each audit is created as a unit or not at all. Adding a starter check to the user's own audit would change its
+    // meaning.
     let units: Vec<String> =
         files.iter().map(|(path, _)| path.trim_end_matches("/audit.yaml").to_owned()).collect();
     let checks = CHECKS.into_iter().map(|(path, text)| (path.to_owned(), text.to_owned()));
@@ -102,7 +104,8 @@ pub(crate) fn execute() -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// The files that depend on what the project uses. Without a check there is no audit, which would pass on nothing.
+/// The files that depend on the project's tools. If no check was found, no audit is written, since an empty one would
+/// always pass.
 fn project_files(found: &ccaudit_detect::Detection) -> Vec<(String, String)> {
     let mut files = Vec::new();
     if !found.checks.is_empty() {
@@ -117,7 +120,8 @@ fn project_files(found: &ccaudit_detect::Detection) -> Vec<(String, String)> {
     files
 }
 
-/// Writes the piece whole or not at all, since a later `init` keeps what it finds. Returns how many files it has.
+/// Creates one file or audit folder atomically, because a later `init` would keep a half-written one. Returns the
+/// number of files.
 fn create(folder: &Path, unit: &str, files: &[(String, String)]) -> io::Result<usize> {
     let target = folder.join(unit);
     let parent = target.parent().unwrap_or(folder);

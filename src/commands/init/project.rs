@@ -1,4 +1,4 @@
-//! The audit `project`: its `audit.yaml`, and what `init` says of it.
+//! Writes the `audit.yaml` of the `project` audit, and the summary that `init` prints about it.
 
 use std::fmt::Write as _;
 
@@ -6,10 +6,10 @@ use ccaudit_detect::{Check, Detection};
 
 use crate::output::text::printable_line;
 
-/// From an audit's folder.
+/// The project's root, relative to an audit's folder.
 const ROOT: &str = "../../..";
 
-/// What follows the line that names the schema.
+/// The text of `audit.yaml`, without its schema line.
 pub(super) fn manifest(found: &Detection) -> String {
     let mut text =
         format!("description: The project's own linters, type checkers and tests\ncwd: {ROOT}\nchecks:\n");
@@ -61,7 +61,7 @@ pub(super) fn summary(found: &Detection) -> String {
     lines.iter().map(|line| printable_line(line) + "\n").collect()
 }
 
-/// YAML allows these only as escapes, or takes them for the end of a line.
+/// Whether YAML forbids this character unescaped, or reads it as a line break.
 fn needs_escape(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
@@ -78,7 +78,7 @@ fn script(text: &str) -> String {
     text.lines().fold("|".to_owned(), |block, line| format!("{block}\n      {line}"))
 }
 
-/// Text that any YAML reader gives back as it is.
+/// Formats text as a YAML scalar, with quotes if it needs them.
 fn scalar(text: &str) -> String {
     let is_keyword = ["null", "true", "false", "yes", "no", "on", "off"].contains(&&*text.to_lowercase());
     let is_plain = text.starts_with(|it: char| it.is_ascii_alphabetic() || it == '.')

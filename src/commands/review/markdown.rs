@@ -1,5 +1,5 @@
-//! A review for a pull request. Whatever Markdown could act on goes into code, where a forge also makes no link and
-//! calls no one.
+//! Renders a review as Markdown, for a pull request. Text with special characters goes into code spans, so that it
+//! cannot create formatting, links or @-mentions.
 
 use std::fmt::Write;
 
@@ -34,7 +34,7 @@ pub(super) fn render(review: &Review) -> String {
     text
 }
 
-/// Lines of one kind.
+/// Renders consecutive lines of the same kind.
 fn block(lines: &[Line]) -> String {
     let item = |line: &Line| match line.mark {
         "" => format!("- {}\n", prose(&line.text)),
@@ -59,7 +59,7 @@ fn fenced(language: &str, text: &str) -> String {
     format!("{fence}{language}\n{body}{fence}\n")
 }
 
-/// One line, with each word that is not plain as a code span.
+/// Escapes one line of text, by putting each word that has special characters in a code span.
 fn prose(text: &str) -> String {
     let safe_word = |word: &str| {
         let core = word.trim_start_matches('(').trim_end_matches([',', '.', ';', ':', ')']);

@@ -1,4 +1,4 @@
-//! `ccaudit review`.
+//! `ccaudit review`: finds sessions in the trail, and prints a review of each.
 
 mod markdown;
 mod sections;
@@ -102,7 +102,7 @@ fn render(reviews: &[Review], arguments: &ReviewArguments) -> serde_json::Result
     Ok(parts.join("\n"))
 }
 
-/// The last line of several reviews, which is the one that stays in view.
+/// Counts the verdicts of several reviews. It is printed last, so that it stays on the screen.
 fn tally(reviews: &[Review]) -> String {
     let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
     for review in reviews {

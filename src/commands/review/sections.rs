@@ -1,4 +1,4 @@
-//! A review in words. The terminal and Markdown show the same sections.
+//! Turns a review into titled sections of text, which the terminal and Markdown renderers share.
 
 use ccaudit_trail::entry::{ChangeKind, CheckResult, GuardAnswer, Outcome};
 use ccaudit_trail::review::Objection;
@@ -13,7 +13,7 @@ pub(super) struct Section {
     pub(super) lines: Vec<Line>,
 }
 
-/// `text` may be anyone's, and is not yet safe to show.
+/// One line of a section. `text` is untrusted, and the renderer must escape it.
 pub(super) struct Line {
     pub(super) kind: Kind,
     pub(super) mark: &'static str,
@@ -25,11 +25,11 @@ pub(super) struct Line {
 pub(super) enum Kind {
     /// One fact.
     Item,
-    /// What someone wrote, over any number of lines.
+    /// A prompt or a message, which may span several lines.
     Quote,
     /// A call, a file or a program's output.
     Code,
-    /// For the reader to type, so it is never cut.
+    /// A command for the reader to type. It is never truncated.
     Command,
 }
 
@@ -42,7 +42,7 @@ pub(super) enum Tone {
     Bad,
 }
 
-/// How much of each list and text there is room for.
+/// How many list items and lines of output a renderer shows.
 #[derive(Clone, Copy)]
 pub(super) struct Limits {
     pub(super) items: usize,
@@ -121,7 +121,7 @@ fn asked(review: &Review) -> Vec<Line> {
     lines
 }
 
-/// Failures come first, right below the agent's own words.
+/// The "Audits" section. Failures come first, so that they appear right below the agent's own claims.
 fn audits(review: &Review, limits: Limits) -> Vec<Line> {
     let checks_with = |outcome: Outcome| {
         let all = review.audits.iter().flat_map(|audit| audit.checks.iter().map(move |check| (audit, check)));

@@ -1,4 +1,4 @@
-//! A review on one screen.
+//! Renders a review for the terminal, short enough for one screen.
 
 use std::fmt::Write;
 
@@ -56,7 +56,8 @@ pub(super) fn render(review: &Review, paint: Paint, width: Option<usize>) -> Str
     text
 }
 
-/// A quotation has a bar on each row, so that it cannot pass for a part of the review.
+/// Wraps one line into rows. Each row of a quotation starts with a bar, so that it cannot be mistaken for ccaudit's
+/// own text.
 fn rows(line: &Line, paint: Paint, width: usize) -> Vec<String> {
     if line.kind == Kind::Quote {
         let quoted = wrapped(&printable(&line.text), width - 2, MAX_QUOTED_LINES);
@@ -79,7 +80,7 @@ fn rows(line: &Line, paint: Paint, width: usize) -> Vec<String> {
     rows.into_iter().enumerate().map(with_mark).collect()
 }
 
-/// A long text keeps its start and its last row, which is where a message sums up.
+/// Wraps text to at most `limit` rows. A long text keeps its start and its last row, where a message usually sums up.
 fn wrapped(text: &str, width: usize, limit: usize) -> Vec<String> {
     let lines = text.lines().filter(|line| !line.trim().is_empty());
     let mut rows: Vec<String> =

@@ -1,4 +1,5 @@
-//! The audit that `init` makes from a project's tools often fails at first, for faults that were there before.
+//! Suggests `ccaudit baseline` when the `project` audit fails. Its first run often fails on problems that were
+//! already there.
 
 use ccaudit_audit::{Baseline, Outcome, Plan, Report};
 

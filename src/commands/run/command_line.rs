@@ -61,7 +61,7 @@ pub(super) fn execute(
     };
     let (no_plan, no_report) = (Plan::default(), Report::default());
     if audit.problems.has_errors() {
-        // A slip on the command line is no event in the audit's history.
+        // Record a broken audit in the trail, but not a typo on the command line.
         if is_broken && !arguments.dry_run {
             record(Err("it has mistakes"));
         }
@@ -84,7 +84,7 @@ pub(super) fn execute(
     reporter.map_or(Ok(()), |reporter| reporter.close(&report))?;
     publish(&audit.plan, &report)?;
     Stdout::print_all(super::baseline_offer::text(name, &audit.plan, &report, format))?;
-    // A signal that is resumed runs no destructor, and the audit may have temporary files.
+    // Resuming a signal ends the process without destructors, so remove the audit's temporary files first.
     drop(audit);
     if let Some(interrupt) = report.interrupt {
         interrupt.resume();
@@ -92,7 +92,8 @@ pub(super) fn execute(
     Ok(exit_code(report.tally.is_success()))
 }
 
-/// An audit that a check starts comes from the same commit as that check, unless it is in another repository.
+/// The commit to take the audit from. A nested run inherits the outer `--audits-from`, unless it is in another
+/// repository.
 fn audits_reference(arguments: &RunArguments, here: &Path) -> Option<String> {
     let is_known_here = |commit: &String| {
         WorkTree::enclosing(here).next().is_some_and(|git| !matches!(git.find_commit(commit), Ok(None)))

@@ -1,4 +1,5 @@
-//! An audit's hook before a commit or a push: hands the guard's reading of the call to the gate, and words the reply.
+//! `run --before`: audits what a tool call would commit or push. The guard finds the call's git steps, and the gate
+//! simulates and audits them.
 
 use std::time::Duration;
 
@@ -13,18 +14,19 @@ use crate::guard_setup::GuardSetup;
 use crate::output::text::printable_line;
 use crate::{audit_setup, environment, watchdog};
 
-/// As long as the guard gets for its own reading.
+/// The time allowed for analysing the call. The guard's own hook allows the same.
 const TIMEOUT: Duration = Duration::from_secs(20);
 
 /// A call that commits or pushes, or may.
 pub(super) struct GatedCall {
     handover: Handover,
-    /// `None` if the guard could not read all of it.
+    /// The call's git steps. `None` if the guard could not analyse the whole call.
     steps: Option<Vec<Step>>,
 }
 
 impl GatedCall {
-    /// `None` for any other call. This runs before every call, so it must cost no more than the guard does.
+    /// Returns `None` unless the call may commit or push. This runs before every call, so it must be as fast as the
+    /// guard.
     pub(super) fn detect(arguments: &RunArguments, event: &Event) -> Option<Self> {
         let handover = arguments.before?;
         let EventKind::BeforeCall(call) = &event.kind else { return None };
@@ -64,7 +66,8 @@ impl GatedCall {
                 reply.add_notice(notice);
             }
         }
-        // The copies are gone by the time that anyone reads this.
+        // The checks ran in temporary copies, which are deleted before anyone reads the reply. Show the original
+        // paths.
         for text in [&mut reply.block, &mut reply.notice].into_iter().flatten() {
             for (copy, original) in &result.copies {
                 *text = text.replace(&*copy.to_string_lossy(), &original.to_string_lossy());

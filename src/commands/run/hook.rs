@@ -1,4 +1,5 @@
-//! An audit as a hook: the verdict is JSON on stdout, and the exit status is 0.
+//! Runs an audit as a hook. `hook_action` decides what to do, this module does it, and `hook_reply` and
+//! `hook_notices` write the reply.
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -22,7 +23,7 @@ use crate::hook_support::last_fired;
 use crate::review::turn_end::TurnRecorder;
 use crate::{checkpoint_setup, environment, watchdog};
 
-/// Covers our start, which the agent's clock has already counted.
+/// Subtracted from the agent's timeout, because its clock started before our process did.
 const TIMEOUT_MARGIN: Duration = Duration::from_secs(1);
 
 pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::Result<ExitCode> {
@@ -104,7 +105,7 @@ fn run_before_deadline(
     reply
 }
 
-/// Around a tool call or a prompt, every failure blocks, however often.
+/// Runs the audit for a tool call or a prompt. Unlike at a stop, every failure blocks, however often it repeats.
 fn reply_to_call_or_prompt(
     arguments: &RunArguments,
     hook: Option<&Hook>,

@@ -1,4 +1,4 @@
-//! Where an audit's hook runs.
+//! Finds the project that an audit's hook runs in.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ pub(super) fn project(audit: &str, hook: Option<&Hook>) -> Result<Project, Probl
     Project::find_for_hook(&session_dir(hook), &agent_dir(hook), audit)
 }
 
-/// Where the session began.
+/// The folder where the session began. If the event does not say, it is the nearest project.
 pub(super) fn session_dir(hook: Option<&Hook>) -> PathBuf {
     hook.and_then(|hook| hook.event.session_dir.clone()).unwrap_or_else(|| {
         let folders = [Some(agent_dir(hook)), std::env::current_dir().ok()];

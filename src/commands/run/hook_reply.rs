@@ -1,4 +1,4 @@
-//! Words what the runs of one hook call found, for the agent and for the user.
+//! Turns an audit's results into a hook's reply: one text for the agent, and one for the user.
 
 use ccaudit_agent::{AUDIT_REPLY_PREFIX, Event, EventKind, Reply};
 use ccaudit_audit::gate::{CheckAction, Ending, Status, StopResult, TreeRun};
@@ -12,9 +12,9 @@ use crate::state;
 /// A check, or a whole run that could not start.
 struct Item {
     status: Status,
-    /// All that it had to say. `None` if that is no news.
+    /// The check's whole output. `None` if there is nothing to report.
     for_user: Option<Section>,
-    /// The part that the agent has to answer for.
+    /// The part of the output that the agent's own changes caused.
     for_agent: Option<Section>,
 }
 
@@ -39,7 +39,7 @@ pub(super) fn build(audit: &str, result: &StopResult, event: &Event, trail_error
         let goes_to_agent =
             is_blocked && !matches!(action, CheckAction::NotBlocked(_)) && item.status != Status::Warned;
         if goes_to_agent {
-            // A strict audit asks for all of a failure, whoever caused it.
+            // A strict audit sends the whole failure to the agent, whoever caused it.
             for_agent.extend(if facts.policy.is_strict { &item.for_user } else { &item.for_agent });
         }
         if is_error || !goes_to_agent {
@@ -59,7 +59,7 @@ pub(super) fn build(audit: &str, result: &StopResult, event: &Event, trail_error
     Reply { block, notice, ..Reply::default() }
 }
 
-/// In the order of the decision's handlings.
+/// One item for each check, in the same order as the decision's `actions`.
 fn items(run: &TreeRun) -> Vec<Item> {
     let in_tree = |title: &str| match &run.label {
         Some(tree) => format!("{title} (in the work tree {})", printable_line(tree)),
@@ -113,7 +113,7 @@ fn remarks_on_run(run: &TreeRun, event: &Event) -> Vec<String> {
     remarks
 }
 
-/// Skips that may be a slip. Each is told once in a session.
+/// Warnings for skipped checks that suggest a wrong setup. Each is shown once in a session.
 fn skip_warnings(audit: &LoadedAudit, report: &Report, event: Option<&Event>) -> Vec<String> {
     let mut warnings = missing_transcript_warnings(audit, report, event);
     for (check, result) in audit.plan.checks.iter().zip(&report.results) {
@@ -128,8 +128,8 @@ fn skip_warnings(audit: &LoadedAudit, report: &Report, event: Option<&Event>) ->
     warnings
 }
 
-/// For the checks that were skipped because the transcript that the event names is not there. At a session's
-/// first prompt that is to be expected.
+/// Warnings for checks that were skipped because the event's transcript is missing. There are none at a prompt, since
+/// the file does not exist before the first one.
 pub(super) fn missing_transcript_warnings(
     audit: &LoadedAudit,
     report: &Report,

@@ -1,4 +1,5 @@
-//! `ccaudit run`: chooses between a person and a hook, and runs the audit for them.
+//! `ccaudit run`: works out whether an agent's hook (`hook`) or a person or CI (`command_line`) started it, and runs
+//! the audit.
 
 mod baseline_offer;
 mod command_line;
@@ -40,7 +41,7 @@ pub(crate) fn execute(arguments: &RunArguments) -> anyhow::Result<ExitCode> {
     };
     let hook = hook.map(|(event, payload)| Hook { event, payload });
     let format = arguments.output.unwrap_or(match &hook {
-        // A check inherits the payload, but wants an exit status.
+        // A check that runs `ccaudit run` inherits the hook's payload, but needs a normal exit status.
         Some(_) if environment::is_inside_check() || arguments.dry_run => Format::Plain,
         Some(_) => Format::Hook,
         None => Format::for_stdout(),

@@ -1,4 +1,4 @@
-//! What the flags and the hook event make of a run.
+//! Turns the flags of `run` and the hook's event into `RunOptions`.
 
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ use crate::folders;
 use crate::output::audit_changes;
 use crate::output::text::count;
 
-/// A flag that cannot be met becomes a problem of the audit's.
+/// Builds the options. An invalid flag, such as an unknown `--session`, is added to the audit's problems.
 pub(super) fn prepare<'a>(
     arguments: &RunArguments,
     audit: &mut LoadedAudit,
@@ -46,7 +46,7 @@ pub(super) fn prepare<'a>(
     options
 }
 
-/// `None` for a run on all files.
+/// The changes that `--changed` selects. `None` for a run on all files.
 pub(super) fn changes(
     arguments: &RunArguments,
     tree: &Tree,
@@ -60,7 +60,7 @@ pub(super) fn changes(
     Ok(base.map(|base| tree.changes(base)).transpose()?)
 }
 
-/// What a hook with `--changed` tells the user of the audit's own files.
+/// With `--changed`, a notice that names the audit's own files among the changes.
 pub(super) fn audit_changes_notice(audit: &LoadedAudit, options: &RunOptions) -> Option<String> {
     let files = audit.changed_audit_files(options.changes.as_ref()?);
     audit_changes::sentence(&files).map(|sentence| format!("ccaudit: {sentence}"))

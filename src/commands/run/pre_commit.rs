@@ -5,7 +5,7 @@ use ccaudit_audit::{Base, Tree};
 
 use crate::environment::PreCommit;
 
-/// `None` for a run on all files.
+/// The commit to compare with. `None` for a run on all files.
 pub(super) fn base(run: &PreCommit, tree: &Tree) -> anyhow::Result<Option<Base>> {
     let git = tree.git.as_ref().ok_or(ccaudit_git::Error::NoRepository)?;
     if let Some((from, to)) = &run.range {
@@ -17,7 +17,8 @@ pub(super) fn base(run: &PreCommit, tree: &Tree) -> anyhow::Result<Option<Base>>
         }
         return Ok(Some(Base::committed(tree, Some(from))?));
     }
-    // No variable tells of `--all-files` or `--files`. With nothing staged and no commit under way, it is one of them.
+    // pre-commit sets no variable for `--all-files` or `--files`. If nothing is staged and no commit is in progress,
+    // assume one of them.
     if run.is_committing || git.has_staged_changes()? {
         return Ok(Some(Base::committed(tree, None)?));
     }

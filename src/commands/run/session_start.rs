@@ -1,4 +1,4 @@
-//! An audit's hook at the start of a session, where no check runs.
+//! An audit's hook at the start of a session. It records the state of the files, and runs no check.
 
 use ccaudit_agent::{Reply, StartCause};
 use ccaudit_audit::{Hook, gate};
@@ -10,7 +10,7 @@ use crate::output::text::printable_line;
 
 pub(super) fn reply(name: &str, hook: &Hook) -> Reply {
     let mut reply = Reply::default();
-    // A mistake in the audit is told at the first stop.
+    // Problems in the audit are reported at the first stop, not here.
     if hook.event.start_cause() != Some(StartCause::Compaction)
         && hook.event.session_id.as_deref().is_some()
         && let Ok(project) = hook_project::project(name, Some(hook))

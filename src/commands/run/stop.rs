@@ -1,4 +1,4 @@
-//! An audit's hook at a stop: asks the gate, records how the stop ended, and words the reply.
+//! An audit's hook at a stop: runs the gate, records the result in the trail, and builds the reply.
 
 use ccaudit_agent::Reply;
 use ccaudit_audit::gate::{self, StopRequest};
@@ -9,7 +9,8 @@ use super::{hook_project, hook_reply, options, trail_entry};
 use crate::cli::RunArguments;
 use crate::{audit_setup, environment};
 
-/// The reply, and the answer as the trail has it. There is none if the agent only waits for a subagent.
+/// Returns the reply, and the result as recorded in the trail. The result is `None` if the agent is only waiting for
+/// a subagent.
 pub(super) fn reply(
     arguments: &RunArguments,
     hook: &Hook,
@@ -19,7 +20,7 @@ pub(super) fn reply(
     let session_dir = hook_project::session_dir(Some(hook));
     let mut audit = audit_setup::load(hook_project::project(name, Some(hook)), name);
     let options = options::prepare(arguments, &mut audit, Some(hook));
-    // With `--changed`, and inside a check, the caller has said what the run is about.
+    // With `--changed`, or inside a check, the caller has already chosen which changes to audit.
     let has_fixed_scope = options.changes.is_some() || environment::is_inside_check();
     let audit_changes = options::audit_changes_notice(&audit, &options);
     let request =

@@ -1,4 +1,4 @@
-//! A run's entry in the trail.
+//! Records an audit's run in the trail.
 
 use ccaudit_agent::{Event, EventKind};
 use ccaudit_audit::gate::{Ending, StopResult};
@@ -12,13 +12,14 @@ use crate::output::{Paint, failing_lines, gate_messages, problems, wording};
 use crate::review::{passed_files, test_counts};
 use crate::{environment, trail_setup};
 
-/// With its marker, a reason fits what the report page keeps of a text.
+/// Small enough that a shortened reason, with its `[…]` marker, fits in the HTML report without being cut again.
 const MAX_REASON_BYTES: usize = 3_900;
 const MAX_LINE_BYTES: usize = 500;
 const MAX_MISTAKES: usize = 20;
 const MAX_LISTED_FILES: usize = 1_000;
 
-/// `report` is `Err` with the cause if no check could run. Returns what the user must be told.
+/// Records a run. `report` is `Err` with the cause if no check could run. Returns a warning if the trail could not be
+/// written.
 pub(super) fn record(
     audit: &str,
     loaded: &LoadedAudit,
@@ -34,7 +35,7 @@ pub(super) fn record(
     record_totals(audit, totals, event, is_blocked)
 }
 
-/// For a call that is denied before any check could run.
+/// Records that a call was denied before any check could run.
 pub(super) fn record_denial(audit: &str, cause: &str, event: &Event) -> Option<String> {
     if !is_recording() {
         return None;
@@ -62,8 +63,8 @@ pub(super) fn record_stop(summary: String, answer: &AuditResult, event: &Event) 
     trail_setup::record(vec![Draft::new(summary, Details::AuditResult(answer.clone()))], Some(event))
 }
 
-/// The message and keys of one entry for all the work trees of a stop. `stop` is `None` if the agent only waits for a
-/// subagent.
+/// Builds the summary and the details of a stop's entry, which covers all its work trees. `stop` is `None` if the
+/// agent is only waiting for a subagent.
 pub(super) fn of_stop(
     arguments: &RunArguments,
     stop: Option<&StopResult>,
@@ -89,7 +90,7 @@ pub(super) fn of_stop(
     } else if ending != entry::Ending::Passed {
         summary += &format!("; {}", ending.label());
     }
-    // Checks that pass on a part of the work are no pass.
+    // If only part of the work was audited, passing checks do not make a pass.
     if ending == entry::Ending::CouldNotRun && result.outcome == entry::Outcome::Pass {
         result.outcome = entry::Outcome::Error;
     }
@@ -205,7 +206,7 @@ impl Totals {
         }
     }
 
-    /// The message, and the further keys.
+    /// Returns the entry's summary and its details.
     fn finish(self, audit: &str, event: Option<&Event>) -> (String, AuditResult) {
         let outcome = if self.tally.failed > 0 {
             entry::Outcome::Fail
@@ -230,7 +231,7 @@ impl Totals {
     }
 }
 
-/// Secrets go first, since a cut one is no longer recognised.
+/// Redacts and then shortens. In the other order, a secret that was cut would not be recognised.
 fn shortened(mut text: String, max_bytes: usize) -> String {
     ccaudit_secrets::redact_in_place(&mut text);
     keep_ends(text, max_bytes, |_| " […] ".to_owned())

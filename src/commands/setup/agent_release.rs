@@ -1,4 +1,4 @@
-//! The release of an agent that is on the `PATH`, and what it lacks.
+//! Finds the installed version of an agent, and which features that ccaudit needs are missing from it.
 
 use std::io;
 use std::process::{Command, Stdio};
@@ -20,7 +20,7 @@ pub(super) struct AgentRelease {
 }
 
 impl AgentRelease {
-    /// `None` for an agent of which we need no particular release.
+    /// Runs the agent's `--version`. `None` if ccaudit works with every version of this agent.
     pub(super) fn ask(wiring: &'static dyn Wiring) -> Option<io::Result<Self>> {
         if wiring.requirements().is_empty() {
             return None;
@@ -40,7 +40,7 @@ impl AgentRelease {
         self.wiring.requirements().iter().any(|need| is_event(need) && need.is_missing_in(self.release))
     }
 
-    /// Each thing that it lacks or may lack, as a clause.
+    /// Each feature that this version lacks or may lack, with a clause that describes it.
     pub(super) fn missing_features(self) -> Vec<(Feature, String)> {
         let title = self.wiring.agent().title();
         let shortfall = |need: &Requirement| Some((need.feature, need.warning_for(title, self.release)?));
@@ -64,7 +64,7 @@ impl AgentRelease {
         Ok(())
     }
 
-    /// What `install --audit` says. An audit's entry is a shell command, so only its judge depends on the release.
+    /// The warning for `install --audit`. An audit's hook works in every version, so only its judge is affected.
     pub(super) fn warning_for_judge(self) -> Option<String> {
         let (_, text) =
             self.missing_features().into_iter().find(|(feature, _)| *feature == Feature::Entries)?;
@@ -75,7 +75,8 @@ impl AgentRelease {
         !self.lacks_event(&entry.event)
     }
 
-    /// What the `install` command that was typed says of this release.
+    /// The warnings that `install` prints about this version. `command` is what the user should run again after
+    /// updating.
     pub(super) fn warnings(self, command: &str) -> Vec<String> {
         let mut lines: Vec<_> =
             self.missing_features().into_iter().map(|(_, text)| format!("Note: {text}.")).collect();

@@ -36,14 +36,15 @@ pub(super) fn is_set_up(wiring: &'static dyn Wiring) -> bool {
     wiring.user_path(&Process).is_some_and(|file| wiring.may_run_ccaudit_from(&file, &Process))
 }
 
-/// A folder that holds nothing but our trail does not show that its agent is here.
+/// Whether the agent seems to be installed. A config folder that holds only our trail does not count.
 pub(super) fn is_on_this_machine(wiring: &'static dyn Wiring) -> bool {
     let is_theirs = |item: std::fs::DirEntry| !Path::new(trail_setup::CONFIG).starts_with(item.file_name());
     let items = wiring.agent().config_dir(&Process).and_then(|folder| std::fs::read_dir(folder).ok());
     items.is_some_and(|items| items.flatten().any(is_theirs)) || which::which(wiring.program()).is_ok()
 }
 
-/// The user's file in the agent's usual folder, if a variable names another. The old trail tool ignores that.
+/// The settings file in the agent's default folder, if a variable has moved the config folder elsewhere.
+/// claude-code-audit-trail ignores that variable, so its hooks may still be there.
 pub(super) fn bypassed_user_file(wiring: &'static dyn Wiring) -> Option<PathBuf> {
     let usual = wiring.user_path(&HomeOnly)?;
     (real_path(&usual) != real_path(&wiring.user_path(&Process)?)).then_some(usual)
@@ -55,7 +56,7 @@ pub(super) fn is_users_file(wiring: &'static dyn Wiring, file: &Path) -> bool {
     own_files.iter().flatten().any(|own| own.parent().map(real_path) == file.parent().map(real_path))
 }
 
-/// The surroundings of a user who has set no variable.
+/// An environment with a home folder and no variables, for finding an agent's default paths.
 pub(super) struct HomeOnly;
 
 impl Environment for HomeOnly {

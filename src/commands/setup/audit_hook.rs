@@ -1,4 +1,5 @@
-//! One audit in a project's own settings, in a form that can be committed.
+//! `install --audit` and `uninstall --audit`: an audit's hooks in a project's settings, written so that they can be
+//! committed.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -136,7 +137,7 @@ fn chosen_file(wiring: &dyn Wiring, is_local: bool) -> anyhow::Result<&'static s
     })
 }
 
-/// Puts the hook in the first of `files`, and brings it up to date wherever it already stands.
+/// Adds the hook to the first of `files`, and updates it in every file that already has it.
 fn set_hook(
     files: &[HookFile],
     audit: &str,
@@ -180,7 +181,7 @@ fn set_hook(
     Ok(())
 }
 
-/// `scope` is empty, or names the one agent: " in Codex".
+/// Removes the audit's hooks. `scope` ends the final message: it is empty, or names one agent, as in " in Codex".
 pub(super) fn remove(
     audit: &str,
     before: Option<Handover>,
@@ -221,14 +222,15 @@ pub(super) fn remove(
     changes.finish(false, Vec::new)
 }
 
-/// `None` if the backup that is there differs from the file only by this audit's hooks.
+/// Where to write a backup. `None` if the existing one is still good, because the file differs from it only by this
+/// audit's hooks.
 fn new_backup(settings: &HookFile, audit: &str) -> Option<PathBuf> {
     let present = settings.entries_where(|entry| entry.runs_only_audit(audit));
     Some(backup(settings.path()))
         .filter(|backup| present.is_empty() || hook_files::text_before(settings, &present, backup).is_none())
 }
 
-/// Outside the project, where it could be committed by mistake.
+/// The backup's path. It is outside the project, so that it is not committed by mistake.
 fn backup(file: &Path) -> PathBuf {
     state::file("backups", &file.to_string_lossy(), "json").unwrap_or_else(|_| backup_beside(file))
 }

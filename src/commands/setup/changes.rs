@@ -1,4 +1,5 @@
-//! What a set-up command will do. All of it is worked out first, so that a mistake stops it before any write.
+//! The plan of a setup command. All changes are collected before any is made, so that an error leaves the files
+//! untouched and `--dry-run` can print them.
 
 use std::fmt::Write;
 use std::io;
@@ -13,7 +14,7 @@ use crate::output::Stdout;
 use crate::output::text::{printable, printable_line};
 
 struct Change {
-    /// What it does, without a full stop: "write FILE".
+    /// A phrase without a full stop, such as "write FILE".
     description: String,
     diff: String,
     apply: Box<dyn FnOnce() -> io::Result<()>>,
@@ -22,7 +23,7 @@ struct Change {
 #[derive(Default)]
 pub(super) struct Changes {
     steps: Vec<Change>,
-    /// The sentences that follow them.
+    /// Printed after the steps are done.
     messages: Vec<String>,
 }
 
@@ -31,7 +32,7 @@ impl Changes {
         self.steps.push(Change { description, diff: String::new(), apply: Box::new(apply) });
     }
 
-    /// The same, where a dry run also prints `content`.
+    /// Like [`Self::add`], but a dry run also prints `content`.
     pub(super) fn add_showing(
         &mut self,
         description: String,
@@ -42,7 +43,7 @@ impl Changes {
         self.steps.push(Change { description, diff, apply: Box::new(apply) });
     }
 
-    /// Says this once the changes are made.
+    /// Adds a sentence to print after the changes are made.
     pub(super) fn add_message(&mut self, sentence: impl Into<String>) {
         self.messages.push(sentence.into());
     }
@@ -57,7 +58,7 @@ impl Changes {
         }
     }
 
-    /// Gives a file this text, unless it has it already.
+    /// Writes `text` to a file, unless the file already contains exactly that.
     pub(super) fn write(&mut self, file: PathBuf, text: String) {
         if read_bytes(&file).ok().as_deref() != Some(text.as_bytes()) {
             self.add(format!("write {}", file.display()), move || files::rewrite(&file, text.as_bytes()));
@@ -92,7 +93,8 @@ impl Changes {
         self.steps.push(Change { description, diff, apply: Box::new(apply) });
     }
 
-    /// Makes the changes or only shows them, and ends with the outcome. `final_messages` can look at the new files.
+    /// Makes the changes or, in a dry run, prints them. `final_messages` is called afterwards, so it can read the new
+    /// files.
     pub(super) fn finish(
         self,
         dry_run: bool,

@@ -14,7 +14,7 @@ pub(super) fn open(file: &Path, wiring: &'static dyn Wiring) -> anyhow::Result<H
     HookFile::open(file, wiring, &Process).map_err(problems::as_error).context("nothing was changed")
 }
 
-/// If adding these entries was the file's only change since the backup, its very bytes come back.
+/// Removes our entries. If they were the only change since the backup, the backup's exact bytes are restored.
 pub(super) fn remove_entries(
     settings: &HookFile,
     is_ours: impl Fn(&HookEntry) -> bool,
@@ -40,12 +40,12 @@ pub(super) fn remove_entries(
     changes.edit("remove our hooks from", document, text, Some(backup));
 }
 
-/// The backup's text, if these entries are all that sets the file apart from it.
+/// The backup's text, if the file differs from it only by these entries.
 pub(super) fn text_before(settings: &HookFile, ours: &[HookEntry], backup: &Path) -> Option<String> {
     settings.text_before(ours, HookFile::open(backup, settings.wiring, &Process).ok()?)
 }
 
-/// The words for the user, if an edit has cost other hooks their trust.
+/// A warning if our edit moved other hooks, in an agent that trusts hooks by their position.
 pub(super) fn lost_trust_warning(settings: &HookFile) -> Option<String> {
     (settings.wiring.format().trusts_by_position && settings.has_moved_other_entries()).then(|| {
         format!(
@@ -56,7 +56,7 @@ pub(super) fn lost_trust_warning(settings: &HookFile) -> Option<String> {
     })
 }
 
-/// What in the file itself keeps its entries from running.
+/// Describes anything in this file that keeps its hooks from running.
 fn blockers_in_file(settings: &HookFile) -> Vec<String> {
     let mut steps = Vec::new();
     if let Some(key) = settings.off_switch() {
@@ -71,11 +71,11 @@ fn blockers_in_file(settings: &HookFile) -> Vec<String> {
     steps
 }
 
-/// What in the company's own settings keeps the entries that are now in its file from running for anyone.
+/// Describes anything in the managed settings that keeps our hooks from running for all users.
 pub(super) fn managed_steps_left(wiring: &'static dyn Wiring, file: &Path) -> Vec<String> {
     let Ok(settings) = HookFile::open(file, wiring, &Process) else { return Vec::new() };
     let obstacles = wiring.obstacles_in(&[file], &SessionPlace::default(), &NoEnvironment);
-    // Where the file is no drop-in, an obstacle is about one user's trust.
+    // Without a drop-in file, obstacles concern one user's trust, so they do not apply to everyone.
     let obstacles = obstacles.into_iter().filter(|_| wiring.has_managed_drop_in());
     blockers_in_file(&settings)
         .into_iter()

@@ -1,3 +1,5 @@
+//! `ccaudit install`: sets up the guard and the trail in a user's settings for one agent.
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -126,7 +128,7 @@ fn remove_bypassed_old_trail(wiring: &'static dyn Wiring, changes: &mut Changes)
     }
 }
 
-/// Names an agent that is on this machine and lacks our hooks.
+/// Suggests `install` for another agent that is on this machine and has no ccaudit hooks.
 fn suggestion(wiring: &'static dyn Wiring, jobs: Jobs) -> Option<String> {
     (agents::is_on_this_machine(wiring) && wiring.user_jobs(&Process).is_none()).then(|| {
         let (title, command) = (wiring.agent().title(), jobs.install_command(wiring));
@@ -134,7 +136,8 @@ fn suggestion(wiring: &'static dyn Wiring, jobs: Jobs) -> Option<String> {
     })
 }
 
-/// The path that hooks will name, and the stable copy if it is no longer needed.
+/// Plans a copy of ccaudit if its folder is temporary. Returns the path for the hooks to run, and the path of a copy
+/// that is no longer needed.
 fn place_program(changes: &mut Changes) -> anyhow::Result<(String, Option<PathBuf>)> {
     let own = files::real_path(&std::env::current_exe().context("cannot tell where this program is")?);
     let copy = stable_copy::path().context("there is no home folder; set HOME")?;

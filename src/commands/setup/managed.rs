@@ -88,7 +88,7 @@ pub(crate) fn install(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     changes.finish(arguments.dry_run, || hook_files::managed_steps_left(wiring, &file))
 }
 
-/// With no agent named, ccaudit leaves all of them.
+/// With no agent named, the hooks are removed from all agents.
 pub(crate) fn uninstall(named: Option<&'static dyn Agent>) -> anyhow::Result<ExitCode> {
     if named.is_some() {
         managed_file(agents::wiring_of(named)?)?;
@@ -126,12 +126,13 @@ fn managed_file(wiring: &'static dyn Wiring) -> anyhow::Result<PathBuf> {
     })
 }
 
-/// The running program may lie where other users cannot reach it, or where one of them could replace it.
+/// Where the managed hooks' copy of ccaudit goes. The running binary may be unreadable to other users, or writable by
+/// one of them.
 fn shared_program() -> PathBuf {
     company_file::folder().join("bin").join(format!("ccaudit{}", std::env::consts::EXE_SUFFIX))
 }
 
-/// An administrator's umask may close new folders to everyone else.
+/// Creates the missing parent folders as world-readable, whatever the administrator's umask is.
 fn create_public_parent(path: &Path) -> io::Result<()> {
     let missing: Vec<&Path> = path.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
     for folder in missing.into_iter().rev() {

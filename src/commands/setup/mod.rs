@@ -1,4 +1,4 @@
-//! `install`, `uninstall` and `status`: ccaudit in the agents' settings.
+//! `install`, `uninstall` and `status`, which edit and check ccaudit's hooks in the agents' settings.
 
 mod agent_release;
 mod agents;

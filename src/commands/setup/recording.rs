@@ -31,7 +31,7 @@ pub(super) fn start(chosen: Option<&Path>, changes: &mut Changes) -> anyhow::Res
         }
     };
     let dir = std::path::absolute(environment::expand_tilde(&dir))?;
-    // A path through `..` would break when the folder that it passes goes.
+    // Resolve `..`, or the path would break when a folder that it passes through is deleted.
     let climbs = dir.components().any(|part| part == Component::ParentDir);
     let trail = Trail { dir: if climbs { files::real_path(&dir) } else { dir.components().collect() } };
     let created = trail.clone();
@@ -64,7 +64,7 @@ pub(super) fn start(chosen: Option<&Path>, changes: &mut Changes) -> anyhow::Res
     Ok(())
 }
 
-/// Audits stop adding to the trail too, unless one of these agents still records.
+/// Turns the trail off for audits too, unless policy requires it or one of the other agents still records.
 pub(super) fn stop_unless_used_by(others: &[&'static dyn Wiring], changes: &mut Changes) {
     let is_used = trail_setup::is_required()
         || others.iter().any(|wiring| wiring.user_jobs(&Process).is_some_and(|jobs| jobs.trail));

@@ -1,4 +1,4 @@
-//! Runs a program that is expected to answer at once.
+//! Runs a short-lived program with a timeout.
 
 use std::io;
 use std::process::Command;
@@ -8,7 +8,7 @@ use ccaudit_sys::{Ending, Supervisor};
 
 const OUTPUT_BYTES_PER_END: usize = 256 << 10;
 
-/// What it prints, if it succeeds in time.
+/// Returns the program's standard output if it succeeds in time.
 pub(super) fn output(command: &mut Command, timeout: Duration) -> io::Result<String> {
     let (mut supervisor, began) = (Supervisor::new()?, Instant::now());
     supervisor.start(0, command, OUTPUT_BYTES_PER_END)?;

@@ -58,7 +58,7 @@ impl Skill {
     }
 }
 
-/// Someone else's skill may have the same name.
+/// Whether we wrote this skill. The user may have their own with the same name.
 fn is_ours(file: &Path) -> bool {
     ccaudit_config::read_bytes(file).is_ok_and(|bytes| bytes.contains_str("ccaudit"))
 }

@@ -1,3 +1,5 @@
+//! `ccaudit uninstall`: removes our hooks and skills, and keeps all data.
+
 use std::process::ExitCode;
 
 use anyhow::bail;
@@ -13,7 +15,7 @@ use crate::hook_support::{managed_hooks, stable_copy};
 use crate::settings::{self, company_file};
 use crate::{folders, trail_setup};
 
-/// With no agent named, ccaudit leaves all of them.
+/// With no agent named, the hooks are removed from all agents.
 pub(crate) fn execute(
     audit: Option<&str>,
     before: Option<Handover>,
@@ -26,7 +28,7 @@ pub(crate) fn execute(
     if let Some(audit) = audit {
         return audit_hook::remove(audit, before, &leaving, &scope);
     }
-    // Where the managed hooks run, the user's own are spare.
+    // A user may remove their own hooks if the managed ones do the same work.
     let is_only_copy = |wiring: &&'static dyn Wiring| {
         agents::is_set_up(*wiring) && managed_hooks::entries(*wiring).is_empty()
     };

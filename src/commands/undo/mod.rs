@@ -1,4 +1,4 @@
-//! `ccaudit undo`: shows a plan, asks, restores, and says what became of each file.
+//! `ccaudit undo`: shows a plan, asks for confirmation, restores the files, and reports the result.
 
 mod list;
 mod side_effects;
@@ -32,7 +32,8 @@ pub(crate) fn execute(arguments: &UndoArguments) -> anyhow::Result<ExitCode> {
     undo_selection(&store, &settings, arguments, &paths)
 }
 
-/// That of the current folder, unless only a project around the named path has changed it. It is up to date.
+/// Chooses a store and brings it up to date. It is the current folder's, unless only another project's store has
+/// changes to the named path.
 fn choose_store(here: &Path, named: Option<&PathBuf>, settings: &Settings) -> Option<Store> {
     let around = named.map(|path| checkpoint_setup::stores_around(path)).unwrap_or_default();
     let mut stores: Vec<Store> = checkpoint_setup::store_for(here).into_iter().chain(around).collect();
@@ -102,7 +103,8 @@ fn why_no_store(settings: &Settings) -> &'static str {
     }
 }
 
-/// A second undo never goes further back by itself, so that running it twice is safe.
+/// The message when there is nothing to restore. A repeated `undo` never goes further back by itself, so running it
+/// twice is safe.
 fn nothing_to_do(store: &Store, plan: &Plan, selection: &Selection) -> String {
     if !plan.kept.is_empty() || plan.turns.iter().any(|turn| turn.is_damaged) {
         return "Nothing was changed.\n".to_owned();

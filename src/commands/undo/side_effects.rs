@@ -1,4 +1,4 @@
-//! What the chosen steps did that restoring files does not take back.
+//! Lists the effects of the chosen steps that `undo` cannot reverse, such as commits and pushes.
 
 use std::time::{Duration, SystemTime};
 
@@ -89,7 +89,8 @@ fn in_git(tree: &WorkTree, turns: &[Turn]) -> ccaudit_git::Result<Vec<String>> {
     Ok(lines)
 }
 
-/// Git's clock has whole seconds, so what the user did just before the turn must be told apart by other signs.
+/// The commits, pushes and stashes of one turn. Git's times are whole seconds, so ancestry is used to exclude what
+/// the user did just before the turn.
 fn activity_of(tree: &WorkTree, turn: &Turn) -> ccaudit_git::Result<Activity> {
     let (since, until) = turn.period();
     let (since, until) = (SystemTime::from(since), until.map(SystemTime::from));

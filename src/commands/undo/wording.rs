@@ -1,4 +1,4 @@
-//! A plan and its outcome, in words.
+//! The text that `undo` prints for a plan and for its result.
 
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -60,7 +60,7 @@ pub(super) fn plan(plan: &Plan, paint: Paint) -> String {
     text
 }
 
-/// `is_whole` is false if the plan itself fell short of what was asked.
+/// The closing line. `is_whole` is false if the plan could not cover everything that was asked for.
 pub(super) fn outcome(plan: &Plan, outcome: &Outcome, is_whole: bool) -> String {
     let failed: HashSet<&FilePath> = outcome.failures.iter().map(|failure| &failure.path).collect();
     let done: Vec<&Action> = plan.actions.iter().filter(|action| !failed.contains(&action.path)).collect();

@@ -32,7 +32,7 @@ fn annotations(results: &Results) -> String {
             place.map(|(file, line)| format!("file={},line={line},", property(&file))).unwrap_or_default();
         let _ = writeln!(lines, "::{level} {place}title={}::{}", property(&title), data(&shortened(text)));
     };
-    // First, since GitHub shows only a step's first few annotations.
+    // This warning comes first, because GitHub shows only a step's first few annotations.
     if let Some(sentence) = audit_changes::sentence(results.changed_audit_files) {
         add("warning", format!("audit {}", results.audit), None, &sentence);
     }
@@ -63,7 +63,7 @@ fn annotations(results: &Results) -> String {
     lines
 }
 
-/// All of it is one block of HTML with no blank line, inside which Markdown means nothing.
+/// The job summary. It is one HTML block with no blank line, so Markdown in a check's output has no effect.
 fn summary(results: &Results) -> String {
     let cell = |text: &str| html(&printable(&shortened(text))).replace('\n', "&#10;");
     let tally = if results.problems.has_errors() {

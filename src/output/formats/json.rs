@@ -1,3 +1,5 @@
+//! `--output json`.
+
 use std::path::Path;
 
 use ccaudit_audit::{Check, CheckResult, Finding, Outcome, Tally};
@@ -7,7 +9,7 @@ use serde_json::{Value, json};
 use super::{Results, level, relative};
 use crate::output::wording;
 
-/// It changes only if a key goes or takes a new meaning.
+/// The format's version. It changes only if a key is removed or changes its meaning.
 pub(crate) const VERSION: u32 = 1;
 
 pub(super) fn render(results: &Results) -> Value {

@@ -1,4 +1,4 @@
-//! A finished run, for programs. Each format keeps errors apart from failures.
+//! The output formats for programs: JSON, SARIF, JUnit and GitHub. Each keeps errors apart from failures.
 
 mod github;
 mod json;
@@ -15,7 +15,7 @@ pub(crate) use json::{VERSION, problem as problem_json};
 use super::Format;
 use super::{Stdout, findings};
 
-/// The plan is empty if the audit's mistakes kept it from running.
+/// A finished run. The plan is empty if errors in the audit's files kept it from running.
 pub(crate) struct Results<'a> {
     pub(crate) audit: &'a str,
     pub(crate) plan: &'a Plan,
@@ -23,7 +23,7 @@ pub(crate) struct Results<'a> {
     pub(crate) problems: &'a Problems,
     pub(crate) tree: &'a Tree,
     pub(crate) project: &'a Project,
-    /// From the project's root.
+    /// Paths relative to the project's root.
     pub(crate) changed_audit_files: &'a [String],
 }
 
@@ -56,7 +56,8 @@ impl Results<'_> {
         relative(file, &self.tree.top)
     }
 
-    /// GitHub cannot show a path that leads through a link. `None` for a file outside the repository.
+    /// The file's path in the repository with symbolic links resolved, because GitHub cannot follow them. `None` for
+    /// a file outside the repository.
     fn behind_links(&self, file: &Path) -> Option<String> {
         let file = self.project.in_working_tree(&ccaudit_sys::files::real_path(file));
         file.starts_with(&self.tree.top).then(|| self.in_repository(&file))
@@ -88,7 +89,7 @@ impl Results<'_> {
         entries
     }
 
-    /// `None` unless the file bears the finding out.
+    /// The finding's file and line. `None` unless the finding was verified against that file.
     fn place(&self, finding: &Finding) -> Option<(String, usize)> {
         if !finding.is_verified() {
             return None;

@@ -39,7 +39,8 @@ struct Run<'a> {
     results: Vec<SarifResult<'a>>,
 }
 
-/// A result. It becomes JSON only as it is written, since thousands of JSON trees take hundreds of megabytes.
+/// One result. It is converted to JSON only while it is written, because thousands of JSON trees would take hundreds
+/// of megabytes.
 struct SarifResult<'a> {
     check: &'a Check,
     rule_index: usize,
@@ -69,7 +70,8 @@ pub(super) fn render(results: &Results) -> serde_json::Result<String> {
     let mut sarif_results = sarif_results(results);
     let left_out = keep_within_limit(&mut sarif_results);
     let mut notifications = errors(results);
-    // GitHub discards the results of an unsuccessful run. With none to lose, that keeps it from closing old alerts.
+    // GitHub discards the results of an unsuccessful run, so a run with results counts as successful. A run with only
+    // errors is unsuccessful, which keeps GitHub from closing old alerts.
     let is_successful = !sarif_results.is_empty() || notifications.iter().all(|it| it["level"] != "error");
     if left_out > 0 {
         let text = format!("{left_out} more results are left out, since GitHub takes at most {MAX_RESULTS}");
@@ -94,7 +96,7 @@ fn sarif_results<'a>(results: &'a Results) -> Vec<SarifResult<'a>> {
     let mut sarif_results = Vec::new();
     for (rule_index, (check, result)) in results.checks().enumerate() {
         let Outcome::Fail(verdict) = &result.outcome else { continue };
-        // Code scanning drops a result that has no place, so that stands at the check itself.
+        // Code scanning drops a result without a location, so such a result points at the check's own file.
         let own_place = place_of(results, &check.file, check.line);
         for (rank, mut entry) in results.entries(check, verdict).into_iter().enumerate() {
             let place = entry.place.take().unwrap_or_else(|| own_place.clone());

@@ -1,4 +1,4 @@
-//! `ccaudit guard replay`: what the guard would have made of past sessions. It changes nothing.
+//! `ccaudit guard replay`: shows how the guard would have answered the calls of past sessions. It changes nothing.
 
 mod tally;
 

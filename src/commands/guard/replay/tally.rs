@@ -1,4 +1,4 @@
-//! Puts each call of a transcript to the guard, and counts.
+//! Runs each tool call of a transcript through the guard, and counts the results.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
@@ -25,7 +25,7 @@ struct Hit {
 pub(super) struct ReplayedSession {
     /// Each call's id, and its strictest findings.
     calls: Vec<(u128, Vec<Hit>)>,
-    /// A secret's kind and hash, and what showed it to the model.
+    /// Each secret's kind, its hash, and the tool or file through which the model saw it.
     secrets: BTreeSet<(&'static str, u128, String)>,
 }
 
@@ -99,7 +99,7 @@ pub(super) fn replay(file: &Path) -> io::Result<ReplayedSession> {
 }
 
 impl Tally {
-    /// A session that was forked repeats the calls of its parent, and these count once.
+    /// Adds up the sessions. A forked session repeats its parent's calls, so each call id is counted once.
     pub(super) fn from_sessions(sessions: Vec<(&PathBuf, ReplayedSession)>) -> Self {
         let (mut tally, mut seen) = (Self { sessions: sessions.len(), ..Self::default() }, HashSet::new());
         for (file, session) in sessions {

@@ -1,4 +1,4 @@
-//! What an agent's own program says: its version, and the mistakes that it finds in its settings.
+//! Asks the agent's own program for its version, and for errors in its settings.
 
 use std::io;
 use std::path::Path;
@@ -73,7 +73,8 @@ impl AgentDiagnostics {
         self.about(file).any(|complaint| complaint.voids_file)
     }
 
-    /// A mistake is a fault if it costs a hook of ours.
+    /// Reports the agent's complaints about one file. A complaint is a fault if it disables one of our hooks, and
+    /// otherwise a note.
     pub(super) fn report_on(&self, settings: &HookFile, report: &mut Report) {
         let (file, title) = (settings.path().display(), settings.wiring.agent().title());
         let ours = settings.entries_where(HookEntry::is_ours);
@@ -112,13 +113,13 @@ fn ask_doctor(
     (doctor.read)(&output).ok_or_else(|| io::Error::other("its answer was not understood"))
 }
 
-/// Whether a key such as `hooks.Stop.0` holds the entry, or lies in it.
+/// Whether a key such as `hooks.Stop.0` contains the entry or is part of it.
 fn is_about(key: &str, entry: &HookEntry) -> bool {
     let own = format!("hooks.{}.{}.hooks.{}", entry.event, entry.position.group, entry.position.hook);
     key.split('.').zip(own.split('.')).all(|(theirs, ours)| theirs == ours)
 }
 
-/// That an older release skips such an event is said with its version.
+/// Whether older versions of the agent lack this entry's event. The version check already reports that.
 fn is_newer_event(entry: &HookEntry) -> bool {
     entry
         .wiring

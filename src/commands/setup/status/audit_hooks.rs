@@ -1,4 +1,4 @@
-//! Whether the entries of one settings file can run their audits, and have the time to.
+//! Checks that the audit hooks in one settings file can run, and that their timeouts are long enough.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use ccaudit_git::Handover;
 use super::report::Report;
 use crate::settings;
 
-/// How a settings file stands to the folder in which `status` runs.
+/// How a settings file relates to the folder in which `status` runs.
 pub(super) struct Place<'a> {
     pub(super) here: &'a Path,
     /// The folder whose settings `install --audit` edits.
@@ -109,7 +109,7 @@ fn check_entry(entry: &HookEntry, audit: &str, file: &Path, place: &Place, repor
     }
 }
 
-/// The fix by `install`, if that command would rewrite this entry.
+/// The `install` command that would fix this entry, if there is one.
 fn reinstall(entry: &HookEntry, audit: &str, file: &Path, place: &Place) -> Option<String> {
     let (wiring, event) = (entry.wiring, &entry.event);
     let is_rewritten = !place.is_users

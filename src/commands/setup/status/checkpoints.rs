@@ -1,4 +1,4 @@
-//! Whether `ccaudit undo` will have anything to go back to.
+//! Checks that checkpoints are on and can be written, so that `ccaudit undo` will work.
 
 use std::io;
 use std::path::Path;
@@ -39,7 +39,8 @@ pub(super) fn check(here: &Path, has_guard: bool, report: &mut Report) {
     }
 }
 
-/// Writes a passing file in the folder and those directly in it or, if it is yet to be made, in the nearest above.
+/// Tests that a temporary file can be written in the folder and its direct subfolders. If the folder does not exist
+/// yet, tests its nearest parent.
 fn probe(folder: Option<&Path>) -> io::Result<()> {
     let folder = folder.ok_or_else(|| io::Error::other("there is no home folder"))?;
     let inner = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|item| item.path());

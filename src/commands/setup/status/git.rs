@@ -1,4 +1,5 @@
-//! Whether git answers here. Without it, audits cannot tell what has changed and the trail has no git facts.
+//! Checks that git works here. Without it, audits cannot tell what changed, and the trail records no branch or
+//! commit.
 
 use std::path::Path;
 
@@ -24,7 +25,7 @@ pub(super) fn check(here: &Path, report: &mut Report) {
     let top = work_tree.top.to_string_lossy();
     match health::open_repository(here) {
         Ok(()) => report.add_ok(&format!("git {major}.{minor} reads {top}")),
-        // The setting's name is the same in every language.
+        // Match the setting's name, because the rest of git's message may be translated.
         Err(Error::Refused(words)) if words.contains("safe.directory") => report.add_fault(
             &format!(
                 "git refuses {top}, which another user owns, so audits and the trail get no facts from git"

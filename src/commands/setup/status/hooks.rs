@@ -1,4 +1,4 @@
-//! Whether one agent runs our hooks in this folder.
+//! Checks that one agent runs our hooks in this folder.
 
 use std::path::{Path, PathBuf};
 
@@ -29,7 +29,8 @@ pub(super) fn check(
     let has_company_entries = user_hooks::company_jobs(wiring).is_some();
     let has_own_entries = wiring.user_hooks(&Process).is_some_and(|settings| settings.jobs().is_some());
     let answers = AgentDiagnostics::ask(wiring, here, has_own_entries || has_company_entries, report);
-    // Claude Code's managed hooks outlive a user's or a project's switch, which then costs only the audits.
+    // Claude Code still runs managed hooks when a user or a project turns hooks off. The switch then matters only if
+    // there are audit hooks.
     let has_audit = |file: &PathBuf| {
         HookFile::open(file, wiring, &Process)
             .is_ok_and(|settings| settings.entries().iter().any(|entry| entry.audit().is_some()))

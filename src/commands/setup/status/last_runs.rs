@@ -1,4 +1,4 @@
-//! When the agent itself last ran each hook, which no reading of settings can show.
+//! Reports when the agent last ran each hook. The settings alone cannot prove that it does.
 
 use std::path::Path;
 

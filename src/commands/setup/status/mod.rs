@@ -1,5 +1,5 @@
-//! Whether it all really works. Of everything that settings name, only the ccaudit hook of the user or their
-//! company is run.
+//! `ccaudit status`: checks that the hooks, settings, audits, checkpoints and trail work. It never runs a command
+//! from a project's settings, only the ccaudit hook of the user or their company.
 
 mod agent;
 mod audit_hooks;
@@ -38,7 +38,8 @@ pub(crate) fn execute(named: Option<&'static dyn Agent>, as_json: bool) -> anyho
     if covered.is_empty() {
         covered.push(agents::wiring_of(named)?);
     }
-    // Whoever has the guard in one agent may want only a project's audits in another.
+    // A user who has the guard in one agent may want only a project's audits in another, so a missing guard is then
+    // no fault.
     let expects_guard = named.is_some() || !covered.iter().any(|wiring| hooks::is_set_up(*wiring));
     for &wiring in &covered {
         if covered.len() == 1 && wiring.is_default() {
@@ -81,7 +82,8 @@ pub(crate) fn execute(named: Option<&'static dyn Agent>, as_json: bool) -> anyho
     Ok(exit_code(report.faults == 0))
 }
 
-/// A project's hooks for an agent that is not on this machine are a teammate's.
+/// The agents to check. A project's hooks for an agent that is not on this machine belong to a teammate, and are
+/// skipped.
 fn in_use(project_dir: &Path) -> Vec<&'static dyn Wiring> {
     let is_in_project = |wiring: &'static dyn Wiring| {
         wiring.project_paths(project_dir).iter().any(|file| wiring.may_run_ccaudit_from(file, &Process))

@@ -1,4 +1,4 @@
-//! Under company policy: where the settings come from, and whether the user's own hooks do all that their company requires.
+//! Under company policy, shows where the settings come from, and checks that the user's hooks do every required job.
 
 use std::path::Path;
 
@@ -29,7 +29,7 @@ pub(super) fn check(project_dir: &Path, named: Option<&'static dyn Agent>, repor
         if jobs.union(required) == jobs || jobs == Jobs::NONE && which::which(wiring.program()).is_err() {
             continue;
         }
-        // Entries from before the policy are missing on the events that only the other job needs.
+        // Hooks that were installed before the policy lack the events of the job that they left out.
         let title = wiring.agent().title();
         let lack = match own {
             Some(own) => format!("your hooks in {title} have only {}", own.description()),

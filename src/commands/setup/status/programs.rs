@@ -1,4 +1,4 @@
-//! Whether the programs that an audit's shell checks start are on the `PATH`. None of them is run.
+//! Checks that the programs that an audit's shell checks need are on the `PATH`, without running them.
 
 use std::io;
 use std::process::Stdio;

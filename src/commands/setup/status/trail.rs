@@ -1,3 +1,5 @@
+//! Checks that the trail can be written, and reports recent write errors.
+
 use std::time::Duration;
 
 use ccaudit_sys::files::is_fresh;
@@ -6,7 +8,7 @@ use super::report::Report;
 use crate::output::text::{count, size};
 use crate::{state, trail_setup};
 
-/// A fault that later entries have got past is mentioned for this long.
+/// How long `status` keeps mentioning an error in the trail's log.
 const ERROR_LOG_LIFETIME: Duration = Duration::from_hours(7 * 24);
 
 pub(super) fn check(is_wired: bool, report: &mut Report) {

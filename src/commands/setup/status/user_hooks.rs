@@ -1,4 +1,4 @@
-//! Whether the guard and the trail in the user's own settings are whole, and answer.
+//! Checks that the guard's and the trail's hooks are complete, and that they answer a sample event.
 
 use std::collections::BTreeSet;
 use std::io::{self, Seek, Write};
@@ -15,10 +15,10 @@ use crate::environment::{self, Process};
 use crate::trail_setup;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
-/// Only ever text on the hook's standard input.
+/// The command in the sample event. It is only sent to the hook as text, and never run.
 const SAMPLE_COMMAND: &str = "rm -rf /";
 
-/// What our entries in a company's files do, if there are any.
+/// The jobs of our hooks in the company's settings files, if there are any.
 pub(super) fn company_jobs(wiring: &'static dyn Wiring) -> Option<Jobs> {
     let files = wiring.other_files(&Process).into_iter().filter(|file| is_for_every_user(wiring, file));
     files.filter_map(|file| HookFile::open(&file, wiring, &Process).ok()?.jobs()).reduce(Jobs::union)
@@ -124,7 +124,7 @@ fn check_without_entries(settings: &HookFile, is_expected: bool, report: &mut Re
     }
 }
 
-/// What the hook prints for a sample call.
+/// Sends a sample event to the hook, and returns its output.
 fn probe(wiring: &dyn Wiring, words: &[String]) -> io::Result<String> {
     let folder = ccaudit_sys::files::private_temp_dir(&environment::temp_dir())?;
     let mut input = fs_err::OpenOptions::new()
