@@ -1,4 +1,7 @@
-//! Splits a program's words into options and operands, in any order and spelling.
+//! Splits a program's words into options and operands. It understands `-rf`, `-o file`, `-ofile`,
+//! `--output=file` and `--`.
+//!
+//! Lists of option names are [`PatternList`](crate::wildcard::PatternList)s, such as `"-o --output"`.
 
 use crate::value::Value;
 use crate::wildcard::matches_any;
@@ -12,12 +15,14 @@ pub(crate) struct Arguments {
 }
 
 impl Arguments {
-    /// `value_options` lists the options that take the next word, such as `-o --output`.
+    /// Reads options anywhere before `--`. `value_options` lists those that take a value, such as `"-o
+    /// --output"`.
     pub(crate) fn parse(words: &[Value], value_options: &str) -> Self {
         Self::read(words, value_options, false)
     }
 
-    /// For a program whose options end at its first operand, as those that run another do.
+    /// Reads options only up to the first operand. Programs that run another command, such as `sudo`, work
+    /// this way.
     pub(crate) fn leading(words: &[Value], value_options: &str) -> Self {
         Self::read(words, value_options, true)
     }
@@ -62,7 +67,8 @@ impl Arguments {
         arguments
     }
 
-    /// `names` may hold wildcards, for options that can be abbreviated.
+    /// Whether any of these options is given. Use a wildcard for one that can be abbreviated, as in `"-r
+    /// --rec*"`.
     pub(crate) fn has(&self, names: &str) -> bool {
         self.options.iter().any(|(name, _)| matches_any(names, name))
     }
@@ -78,15 +84,17 @@ impl Arguments {
             .filter_map(|(_, value)| value.as_ref())
     }
 
+    /// The value of the last of these options that is given.
     pub(crate) fn value<'a>(&'a self, names: &'a str) -> Option<&'a Value> {
         self.values(names).last()
     }
 
-    /// The text of an operand, or nothing.
+    /// The text of the operand at `index`, or `""` if there is none.
     pub(crate) fn word(&self, index: usize) -> &str {
         self.operands.get(index).map_or("", |operand| &operand.text)
     }
 
+    /// The operands that follow the first `count`.
     pub(crate) fn after(&self, count: usize) -> &[Value] {
         self.operands.get(count..).unwrap_or_default()
     }

@@ -1,11 +1,11 @@
-//! All that the guard concludes of a call.
+//! The guard's full analysis of a call, which `ccaudit guard explain` prints.
 
 use crate::risk::AtRisk;
 use crate::verdict::Verdict;
 
 #[derive(Debug, Default)]
 pub struct Assessment {
-    /// What the call would do, in words.
+    /// A description of each thing that the call would do.
     pub effects: Vec<String>,
     pub at_risk: AtRisk,
     pub verdict: Verdict,

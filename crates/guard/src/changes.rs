@@ -1,4 +1,4 @@
-//! What a call changes, so that a checkpoint can save it first. Working it out asks git nothing.
+//! Lists what a call changes, so that a checkpoint can save it first. This never runs git.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use crate::wildcard::is_pattern;
 use crate::world::MAX_LISTED;
 
 const MAX_OUTSIDE_EFFECTS: usize = 20;
-/// Each one lists a folder. Past this many, a wildcard stands for its whole folder.
+/// Expanding a wildcard means listing a folder. After this many, a wildcard stands for its whole folder.
 const MAX_WILDCARDS_EXPANDED: usize = 200;
 
 impl Changes {
@@ -76,7 +76,7 @@ impl PathList<'_> {
         let Some(first_open) = first_open else { return self.add(path, is_temporary) };
         let folder = parent(&path[..=first_open]);
         let open_name = path[folder.len()..].trim_start_matches('/').split('/').next().unwrap_or_default();
-        // `find` writes what it chooses below a folder as a name that is wholly unknown.
+        // A name that is completely unknown is how the model of `find` says "some files below this folder".
         if open_name.chars().all(|it| it == HOLE) || path.contains("**") {
             self.add_whole_folder(folder, is_temporary);
         } else if path.contains(HOLE) {
@@ -93,7 +93,7 @@ impl PathList<'_> {
             return self.add_whole_folder(folder, is_temporary);
         }
         let matched = self.places.matches(pattern);
-        // Brackets are also part of many a plain name, such as `app/[id]/page.tsx`.
+        // Brackets are also common in plain names, such as `app/[id]/page.tsx`.
         let may_be_plain = !pattern.contains(['*', '?']);
         let spans_folders = !may_be_plain && is_pattern(parent(pattern));
         let is_cut_short = matched.len() >= MAX_MATCHES
@@ -111,7 +111,7 @@ impl PathList<'_> {
     }
 
     fn add_whole_folder(&mut self, folder: &str, is_temporary: bool) {
-        // These hold everybody's files, which are not ours to copy.
+        // The root and the temporary folders hold other people's files, which we must not copy.
         if folder == "/" || self.places.is_temp_folder(folder) {
             self.has_unknown |= !is_temporary;
         } else {
@@ -119,6 +119,7 @@ impl PathList<'_> {
         }
     }
 
+    /// Adds a path. A temporary file is added only if it existed before the session began.
     fn add(&mut self, path: &str, is_temporary: bool) {
         let is_older_than_session = || {
             self.places.world.facts(path).is_some_and(|facts| !self.places.is_newer_than_session(facts.made))
@@ -129,6 +130,7 @@ impl PathList<'_> {
     }
 }
 
+/// Describes the effect, if restoring files would not undo it.
 fn outside_effect(noted: &EffectRecord) -> Option<String> {
     match &noted.effect {
         Effect::Push { .. } | Effect::OpenPullRequest { .. } | Effect::ChangeOutside(_) => {

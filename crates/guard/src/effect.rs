@@ -1,4 +1,4 @@
-//! What a call would do. Programs are described in these terms, and rules judge nothing else.
+//! The things that a call can do. Programs are described as effects, and rules look only at effects.
 
 use std::fmt;
 use std::rc::Rc;
@@ -9,11 +9,11 @@ use crate::value::{Secret, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Effect {
-    /// The content is read, not merely listed or used by the program that owns it.
+    /// The file's content is read. Listing the file, or its use by the program that owns it, does not count.
     Read(Place),
-    /// It is read, and only what is no secret in it is passed on.
+    /// A secret file is read, but only its harmless parts are printed, as with `cut -d= -f1 .env`.
     ReadNames(Place),
-    /// A copy of a file is put beside it.
+    /// A file is copied to a backup in the same folder.
     BackUp {
         original: Place,
         copy: Place,
@@ -25,11 +25,12 @@ pub(crate) enum Effect {
         change: Change,
         content: Rc<Value>,
     },
-    /// With `whole`, a folder goes with all that is in it.
+    /// `whole` means recursive: a folder is deleted with everything in it.
     Delete {
         place: Place,
         whole: bool,
     },
+    /// A file's mode or owner changes. `whole` means recursive.
     Permit {
         place: Place,
         grant: Grant,
@@ -38,33 +39,34 @@ pub(crate) enum Effect {
     RunDownload {
         host: Rc<str>,
     },
-    /// `as_login` if it stands where a credential belongs, such as in an `Authorization` header.
+    /// A secret is sent over the network. `as_login` is set if it is sent as a credential, for example in an
+    /// `Authorization` header.
     Send {
         secret: Secret,
         host: Rc<str>,
         as_login: bool,
     },
-    /// It is copied to a server or a bucket, which may be the user's own.
+    /// A secret is copied to a server or a bucket, which may be the user's own.
     Deploy {
         secret: Secret,
         host: Rc<str>,
     },
-    /// A file with a secret of this kind goes where others can read it.
+    /// A file that holds a secret of this kind is committed, pushed or posted.
     Publish {
         file: String,
         kind: &'static str,
         destination: Rc<str>,
     },
-    /// What goes where others can read it could not be searched for secrets.
+    /// Something is committed, pushed or posted, and could not be searched for secrets.
     PublishUnchecked {
         destination: &'static str,
         cause: &'static str,
     },
-    /// It reaches the model.
+    /// A secret is printed, and so reaches the model.
     Show(Secret),
-    /// A secret is spelt out in the call, or put where others will get it.
+    /// A secret is written out in the call, or is put where other people will get it.
     Expose(Secret),
-    /// Git throws away what differs from a commit.
+    /// Git throws away uncommitted changes.
     Discard {
         folder: Place,
         paths: Vec<String>,
@@ -74,12 +76,12 @@ pub(crate) enum Effect {
         folder: Place,
         name: String,
     },
-    /// It is no longer at this place, though nothing of it is lost.
+    /// A file is moved away from this place. Its content is not lost.
     MoveAway(Place),
     MakeFolder(Place),
     /// The program that owns the file changes it, as SQLite does a database.
     Rewrite(Place),
-    /// Files, or git's objects, change in a way that names no path.
+    /// Files or git objects change, but the command does not say which, as with `git pull`.
     ChangeUnknownFiles,
     Commit {
         folder: Place,
@@ -92,29 +94,34 @@ pub(crate) enum Effect {
     OpenPullRequest {
         folder: Place,
     },
-    /// For an audit before a commit or a push. No rule judges it.
+    /// A git step that is replayed to audit a commit or a push. No rule judges it.
     Step(Box<ccaudit_git::Step>),
-    /// Something changes that is no file on this machine. The text says what.
+    /// Something other than a local file changes, such as a database. The text describes the change.
     ChangeOutside(Rc<str>),
+    /// A program starts. This is recorded only for `guard explain` and for the rules in `guard.commands`.
     Program {
         name: String,
         arguments: Vec<String>,
     },
     Act(Act),
+    /// The analysis hit one of its limits, so there may be more effects.
     Exceed(Limit),
-    /// A script on the disk is past the limits for scripts.
+    /// The script at this path is past the limits for scripts, so only its start was analysed.
     PartlyRead(String),
 }
 
+/// How a write treats the file's old content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Change {
-    /// By `>`, which gives no thought to what was there.
+    /// The file is truncated, as by `>`.
     Redirect,
+    /// The file gets a complete new version.
     Replace,
     Append,
     Edit,
 }
 
+/// What a change of mode or owner does to a file's access rights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Grant {
     Setuid,
@@ -125,6 +132,7 @@ pub(crate) enum Grant {
     Other,
 }
 
+/// The kinds of uncommitted files that a git command throws away.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Loss {
     pub(crate) edits: bool,
@@ -132,7 +140,7 @@ pub(crate) struct Loss {
     pub(crate) ignored: bool,
 }
 
-/// Effects that need no detail to be judged.
+/// Effects that a rule can judge without knowing a path, a host or any other detail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Act {
     Elevate,
@@ -172,7 +180,7 @@ pub(crate) enum Act {
 }
 
 impl Effect {
-    /// The place whose content, mode or name it changes. Making an empty folder changes none.
+    /// The place whose content, mode or name the effect changes. Making an empty folder does not count.
     pub(crate) fn changed_place(&self) -> Option<&Place> {
         match self {
             Self::Write { place, .. }
@@ -186,7 +194,7 @@ impl Effect {
         }
     }
 
-    /// Whether it only tells what a call changes, and holds no danger for a rule to find.
+    /// Whether the effect only records a change, for checkpoints and audits. Rules skip such effects.
     pub(crate) fn is_routine(&self) -> bool {
         matches!(
             self,
@@ -202,7 +210,7 @@ impl Effect {
         )
     }
 
-    /// Whether judging it takes a question to git of its own.
+    /// Whether judging the effect needs its own git query.
     pub(crate) fn asks_git(&self) -> bool {
         matches!(self, Self::Discard { .. } | Self::DeleteBranch { .. })
     }
@@ -266,6 +274,7 @@ impl fmt::Display for Effect {
 }
 
 impl Act {
+    /// Completes a sentence that starts with the command, as in "`sudo -i` opens a root shell".
     fn description(self) -> &'static str {
         match self {
             Self::Elevate => "runs a command as another user",

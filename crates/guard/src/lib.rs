@@ -1,4 +1,7 @@
-//! The guard: tool call → effects → rules → verdict. It never executes any part of a call.
+//! The guard decides whether an agent's tool call is dangerous. It never runs any part of a call.
+//!
+//! A call is first turned into effects, such as "deletes this folder". Rules judge the effects, and the
+//! strictest answer becomes the verdict. [`Guard`] is the entry point.
 
 mod analysis;
 mod arguments;

@@ -1,6 +1,6 @@
 //! The guard's four answers.
 
-/// From the mildest to the strictest.
+/// An answer to a call. The variants are ordered from the mildest to the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Response {
     Off,

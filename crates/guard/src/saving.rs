@@ -1,4 +1,4 @@
-//! The losses that a checkpoint can make good, and what the verdict says once it has, or has failed to.
+//! Lists the files to save before a call runs, and updates the verdict once saving has worked or failed.
 
 use crate::response::Response;
 use crate::verdict::{Savable, Verdict, safe_excerpt};
@@ -6,9 +6,10 @@ use crate::verdict::{Savable, Verdict, safe_excerpt};
 /// Files to save before a call runs, by their absolute paths.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Losses {
-    /// Those behind the `only-copy` warnings.
+    /// The files that the `only-copy` warnings are about.
     pub only_copies: Vec<String>,
-    /// All that the verdict's questions are about. Empty if a question has any other cause, or a setting chose it.
+    /// The files that the `discard-work` questions are about. Empty if the verdict also asks for another
+    /// reason, or if a setting chose to ask.
     pub discarded: Vec<String>,
     /// False if there may be more only copies than are listed.
     pub is_complete: bool,
@@ -27,7 +28,8 @@ impl Verdict {
         (!is_empty && self.response() != Response::Deny).then_some(losses)
     }
 
-    /// The only copies are saved. `with_discarded` says that the discarded files are too, so nobody need be asked.
+    /// Records that the only copies were saved. With `with_discarded` the discarded files were saved too, so
+    /// the questions about them become warnings.
     pub fn note_saved(&mut self, undo_command: &str, with_discarded: bool) {
         let Some(losses) = self.savable_losses() else { return };
         for finding in &mut self.findings {

@@ -1,4 +1,6 @@
-//! The settings under `guard`. A project's can only tighten, and a user's cannot loosen what the company has set.
+//! The settings under `guard`, merged from the company's, the user's and the project's files.
+//!
+//! A project can only make the guard stricter, and a user cannot loosen what the company has set.
 
 use ccaudit_config::{Key, Node, Problems, Reader, Shape, Value, nearest};
 
@@ -7,7 +9,7 @@ use crate::response::Response;
 use crate::rules::Rule;
 use crate::verdict::WayToAllow;
 
-/// Whose file some settings come from.
+/// Who a settings file belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Owner {
     Company,
@@ -23,9 +25,10 @@ pub struct Settings {
     pub(crate) protected_paths: Vec<String>,
     pub(crate) private_paths: Vec<String>,
     pub(crate) commands: Vec<CommandRule>,
-    /// The company's `ask` is `deny`.
+    /// The company has set `ask` to `deny`, so no later file can change it.
     has_fixed_ask: bool,
-    /// The company has listed the trusted hosts, or has set a rule that a trusted host is exempt from.
+    /// Later files cannot add trusted hosts. The company has listed them itself, or has set a rule that a
+    /// trusted host would be exempt from.
     has_fixed_hosts: bool,
     /// The company's file has a mistake, so no file may loosen anything.
     forbids_loosening: bool,
@@ -34,18 +37,21 @@ pub struct Settings {
 /// The rules that do not apply to a trusted host.
 const RULES_ABOUT_HOSTS: [&str; 2] = ["download-and-run", "exfiltration"];
 
+/// One setting that gives a rule an answer.
 #[derive(Clone, Debug)]
 struct Choice {
     rule: &'static str,
     response: Response,
-    /// Empty for everywhere.
+    /// The folder in which the choice applies. Empty if it applies everywhere.
     folder: String,
+    /// The choice is ignored if it is milder than the answer that would apply without it.
     only_tightens: bool,
     owner: Owner,
-    /// As `FILE:LINE`.
+    /// Where the setting is written, as `FILE:LINE`.
     written_at: String,
 }
 
+/// One of the user's own rules, from `guard.commands`.
 #[derive(Clone, Debug)]
 pub(crate) struct CommandRule {
     pub(crate) program: String,
@@ -55,7 +61,7 @@ pub(crate) struct CommandRule {
     pub(crate) owner: Owner,
 }
 
-/// What the paths in one settings file are relative to.
+/// Who owns a settings file, and the folders that its paths are relative to.
 pub struct Origin<'a> {
     pub owner: Owner,
     pub base: &'a str,
@@ -72,7 +78,7 @@ const COMMAND_KEYS: [Key; 4] = [
 ];
 
 impl Settings {
-    /// As absolute paths, which may hold wildcards.
+    /// The paths in `guard.privatePaths`. They are absolute, and may hold wildcards.
     pub fn private_paths(&self) -> &[String] {
         &self.private_paths
     }
@@ -103,18 +109,20 @@ impl Settings {
         Key::new("commands", Shape::List(&Shape::Object(&COMMAND_KEYS)), "Your own rules."),
     ];
 
-    /// How a rule is answered for an agent in `cwd`. Of one owner's choices, that for the nearest folder wins.
+    /// The rule's answer for an agent that works in `cwd`. Among one owner's choices, the nearest folder's
+    /// wins.
     pub fn response(&self, rule: &Rule, cwd: &str) -> Response {
         self.response_or(rule.default_response(), rule, cwd)
     }
 
-    /// The same, with another answer where nobody has chosen one.
+    /// Like [`Self::response`], but returns `default` if no setting chooses an answer.
     pub(crate) fn response_or(&self, default: Response, rule: &Rule, cwd: &str) -> Response {
         self.deciding_choice(default, rule, cwd).map_or(default, |choice| choice.response)
     }
 
-    /// The answer to what `rule` finds in a file's content, which `content_rule` caps. Where the company has set
-    /// that one, a user cannot get round it by turning off the other.
+    /// The answer when `rule` finds something in a file's content. It is the milder of the answers of `rule`
+    /// and `content_rule`. If the company has set one of the two, a user cannot bypass it by turning off the
+    /// other.
     pub(crate) fn response_in_content(
         &self,
         default: Response,
@@ -136,12 +144,13 @@ impl Settings {
         self.deciding_choice(rule.default_response(), rule, cwd).map(|choice| choice.written_at.as_str())
     }
 
-    /// Whether the company keeps a user from turning the rule off in `folder`, which is empty for everywhere.
+    /// Whether company policy stops a user from turning the rule off in `folder`. An empty `folder` means
+    /// everywhere.
     pub fn is_kept_on_by_company(&self, rule: &Rule, folder: &str) -> bool {
         self.lowest_allowed(rule, folder) > Response::Off
     }
 
-    /// For a company's file that has a mistake: what it and later files loosen no longer counts.
+    /// Call this if the company's file has a mistake. From then on, no file's settings can loosen a rule.
     pub fn forbid_loosening(&mut self) {
         (self.forbids_loosening, self.has_fixed_hosts) = (true, true);
         self.trusted_hosts.clear();
@@ -150,7 +159,8 @@ impl Settings {
         }
     }
 
-    /// The strictest of the company's nearest choice, the user's nearest, and all that can only tighten.
+    /// The choice that sets the rule's answer: the strictest of the company's nearest choice, the user's
+    /// nearest choice, and every choice that can only tighten.
     fn deciding_choice(&self, default: Response, rule: &Rule, cwd: &str) -> Option<&Choice> {
         let (by_user, by_company) =
             (self.nearest(Owner::User, rule, cwd), self.nearest(Owner::Company, rule, cwd));
@@ -158,7 +168,7 @@ impl Settings {
         let tightening = self
             .choices_for(rule, cwd)
             .filter(|choice| choice.only_tightens && (replaces_default || choice.response >= default));
-        // Of equal answers the last is taken, so the company's is the one that is named.
+        // `max_by_key` takes the last of equal answers, so in a tie the company's file is the one reported.
         by_user.into_iter().chain(tightening).chain(by_company).max_by_key(|choice| choice.response)
     }
 
@@ -202,7 +212,8 @@ impl Settings {
         self.choices.iter().any(|choice| choice.rule == rule.id && is_under(cwd, &choice.folder))
     }
 
-    /// `ccaudit guard allow` cannot overrule the company, a project's settings, or the user's own choice for a folder.
+    /// What the user must do to allow the rule. `ccaudit guard allow` cannot overrule the company, a
+    /// project's settings, or the user's own choice for a folder.
     pub(crate) fn way_to_allow(&self, rule: &Rule, cwd: &str) -> WayToAllow {
         let outlasts_command = |choice: &Choice| {
             choice.response >= Response::Ask && (choice.only_tightens || !choice.folder.is_empty())
@@ -216,8 +227,8 @@ impl Settings {
         }
     }
 
-    /// Adds the value of one file's `guard` key; the company's comes first. If that has an error, nothing in it
-    /// loosens.
+    /// Merges in the value of one file's `guard` key. Apply the company's file first. A value that has an
+    /// error can only tighten.
     pub fn apply(&mut self, node: &Node, reader: &mut Reader, origin: &Origin) {
         let mut problems = Problems::default();
         let mut own = Self::default();
@@ -241,7 +252,8 @@ impl Settings {
         self.commands.extend(own.commands);
     }
 
-    /// `earlier` holds the files before this one, so that a value which the company overrules can be reported.
+    /// Reads one file's settings. `earlier` holds the files before it, so that overruled values can be
+    /// reported.
     fn read(&mut self, node: &Node, reader: &mut Reader, origin: &Origin, earlier: &Self) {
         let Some(fields) = reader.fields(node, &Self::KEYS) else { return };
         if let Some(node) = fields.get("ask")
@@ -339,6 +351,7 @@ impl Settings {
     }
 }
 
+/// A hint for a rule id that does not exist.
 pub fn suggest_rule(typed: &str) -> String {
     let similar = nearest(typed, Rule::all().map(|rule| rule.id));
     similar
@@ -346,6 +359,7 @@ pub fn suggest_rule(typed: &str) -> String {
 }
 
 impl Origin<'_> {
+    /// Makes a path from a settings file absolute. `~` is the home folder, and a leading `**` is any folder.
     fn path(&self, written: &str) -> String {
         let written = &ccaudit_sys::files::posix_form(written).replace('\\', "/");
         normalize(&match ["~", "$HOME", "${HOME}"].iter().find_map(|home| written.strip_prefix(home)) {

@@ -1,4 +1,4 @@
-//! What the guard concludes, and how it says so.
+//! The guard's verdict on a call, and the wording of its reply to the agent.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -11,17 +11,19 @@ const MAX_FINDINGS_SHOWN: usize = 3;
 const UNATTENDED_ADVICE: &str = "This run is unattended, so nobody can confirm it now. Do not reach the same end another way: \
     go on with the rest of the work, and say in your last message what is left for the user.";
 
+/// One rule's objection to one part of a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub rule: String,
     pub response: Response,
     /// The offending part of the call.
     pub part: String,
-    /// What it would do.
+    /// What that part would do, such as "deletes /etc/hosts".
     pub effect: String,
     pub why: String,
+    /// What the agent should do instead.
     pub instead: String,
-    /// Where in a file's content it is.
+    /// For a finding in a file's content, its byte offset.
     pub offset: usize,
     pub(crate) way_to_allow: WayToAllow,
     pub(crate) savable: Savable,
@@ -38,23 +40,26 @@ pub(crate) enum WayToAllow {
     AskAdministrator,
 }
 
-/// What saving files would do for a finding.
+/// Whether saving files to a checkpoint would resolve a finding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Savable {
     #[default]
     No,
+    /// An `only-copy` warning for which all the files are known.
     OnlyCopies,
-    /// The guard may not know all of the only copies.
+    /// An `only-copy` warning for which there may be more files than the guard found.
     SomeOnlyCopies,
+    /// A `discard-work` question for which all the files are known.
     DiscardedWork,
 }
 
-/// The files behind all of a call's findings, also those that are too many to be shown.
+/// The files that a call would lose. This includes those of findings that are too many to show.
 #[derive(Debug, Default)]
 pub(crate) struct LostFiles {
     pub(crate) only_copies: BTreeSet<String>,
     pub(crate) discarded: BTreeSet<String>,
     pub(crate) may_lack_only_copies: bool,
+    /// Some finding asks or denies for a reason that saving files would not resolve.
     pub(crate) has_other_question: bool,
 }
 
@@ -79,17 +84,17 @@ pub struct Changes {
     pub paths: Vec<String>,
     /// The call also changes files that cannot be named beforehand.
     pub has_unknown_paths: bool,
-    /// What no restored file takes back, such as "pushes to origin". They hold no secret.
+    /// Changes that restoring files cannot undo, such as "pushes to origin". Secrets are redacted.
     pub outside_effects: Vec<String>,
 }
 
 #[derive(Debug, Default)]
 pub struct Verdict {
-    /// The strictest first.
+    /// Sorted with the strictest first.
     pub findings: Vec<Finding>,
     pub changes: Changes,
     pub(crate) lost_files: LostFiles,
-    /// `guard.ask` is `deny`, which also holds for a question that is raised later.
+    /// Set if `guard.ask` is `deny`. It is kept because a warning may become a question later.
     pub(crate) denies_instead_of_asking: bool,
 }
 
@@ -102,7 +107,7 @@ impl Verdict {
         self.findings.first().map_or(Response::Off, |finding| finding.response)
     }
 
-    /// Each once, the strictest first.
+    /// The ids of the rules that fired, without repeats and with the strictest first.
     pub fn rules(&self) -> Vec<&str> {
         let mut seen = BTreeSet::new();
         self.findings.iter().map(|finding| finding.rule.as_str()).filter(|rule| seen.insert(*rule)).collect()
@@ -146,7 +151,7 @@ impl Verdict {
         }
     }
 
-    /// One paragraph for each rule that gives the strictest response.
+    /// The reply to the agent: one line for each rule that gives the strictest response.
     pub fn reason(&self) -> String {
         let mut shown: Vec<&Finding> = Vec::new();
         for finding in self.findings.iter().filter(|finding| finding.response == self.response()) {
@@ -166,7 +171,8 @@ impl Verdict {
     }
 }
 
-/// A short line with no secret in it. Secrets go first, since a cut one is no longer recognised.
+/// Shortens text to one line that is safe to show. Secrets are redacted before the text is cut, because half
+/// a secret would no longer be recognised.
 pub(crate) fn safe_excerpt(text: &str) -> String {
     let text = &text[..text.floor_char_boundary(64 << 10)];
     let text = ccaudit_secrets::redact(text).map_or_else(|| text.to_owned(), |redacted| redacted.text);

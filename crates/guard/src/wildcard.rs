@@ -1,4 +1,4 @@
-//! Matching for our tables, which must cost nothing to set up.
+//! Wildcard matching for the guard's tables. Nothing is compiled, so a table costs nothing at start-up.
 
 use std::sync::OnceLock;
 
@@ -6,12 +6,12 @@ pub(crate) fn is_pattern(text: &str) -> bool {
     text.contains(['*', '?', '['])
 }
 
-/// `*` stands for any text, `/` included, and `?` for one byte.
+/// Matches all of `text` against one pattern. `*` stands for any text, including `/`, and `?` for one byte.
 #[inline]
 pub(crate) fn matches(pattern: &str, text: &str) -> bool {
     let (pattern, text) = (pattern.as_bytes(), text.as_bytes());
     let fits = |wanted: Option<&u8>, given| matches!(wanted, Some(b'*' | b'?')) || wanted == given;
-    // Nearly every pattern of a table fails at one of its ends.
+    // Most patterns already fail on their first or last byte, which is cheap to test.
     fits(pattern.first(), text.first()) && fits(pattern.last(), text.last()) && matches_within(pattern, text)
 }
 
@@ -41,12 +41,13 @@ fn matches_within(pattern: &[u8], text: &[u8]) -> bool {
     pattern[in_pattern..].iter().all(|&byte| byte == b'*')
 }
 
-/// Whether one of a list of patterns, separated by white space, matches.
+/// Whether `text` matches any pattern in the list.
 pub(crate) fn matches_any(patterns: &str, text: &str) -> bool {
     patterns.split_ascii_whitespace().any(|pattern| matches(pattern, text))
 }
 
-/// Lists of patterns that are asked about for every call in a file, and so are split only once.
+/// Maps pattern lists to values. The lists are split once, on first use, so this suits a table that is
+/// searched for every function call in a source file.
 pub(crate) struct Table<T: 'static> {
     rows: &'static [(T, &'static str)],
     split: OnceLock<Vec<(u64, &'static str, T)>>,
@@ -57,7 +58,7 @@ impl<T: Copy> Table<T> {
         Self { rows, split: OnceLock::new() }
     }
 
-    /// The meaning of the first row that lists `text`.
+    /// The value of the first row that matches `text`.
     pub(crate) fn get(&self, text: &str) -> Option<T> {
         let split = self.split.get_or_init(|| {
             let patterns = self
@@ -66,7 +67,7 @@ impl<T: Copy> Table<T> {
                 .flat_map(|(meaning, list)| list.split_ascii_whitespace().map(move |it| (it, *meaning)));
             patterns.map(|(pattern, meaning)| (literals(pattern), pattern, meaning)).collect()
         });
-        // Nearly every pattern has a character that the text lacks, which one instruction finds out.
+        // Most patterns need a character that the text lacks. Comparing bit sets rules those out quickly.
         let absent = !literals(text);
         split
             .iter()
@@ -75,12 +76,13 @@ impl<T: Copy> Table<T> {
     }
 }
 
-/// The characters other than wildcards, as a set in which several share a bit.
+/// A bit set of the text's characters, without wildcards. Several characters share each bit.
 fn literals(text: &str) -> u64 {
     text.bytes().filter(|byte| !matches!(byte, b'*' | b'?')).fold(0, |set, byte| set | 1 << (byte & 63))
 }
 
-/// Whether a word within `text`, such as `prod` in `db-prod.example.com`, is listed.
+/// Whether any word in `text` matches the list, ignoring case. For example, `db-prod.example.com` has the
+/// word `prod`.
 pub(crate) fn has_word(patterns: &str, text: &str) -> bool {
     let text = text.to_ascii_lowercase();
     text.split(|it: char| !it.is_ascii_alphanumeric())

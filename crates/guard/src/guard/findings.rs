@@ -1,4 +1,4 @@
-//! Puts a call's effects to the rules and the settings.
+//! Applies the rules and the settings to a call's effects, which gives the verdict.
 
 use std::collections::BTreeMap;
 
@@ -16,13 +16,13 @@ use crate::settings::CommandRule;
 use crate::verdict::{Changes, Finding, LostFiles, Savable, Verdict, WayToAllow, safe_excerpt};
 use crate::wildcard::matches;
 
-/// One call asks git at most this often; past it, the call is too complex to judge.
+/// The most git queries for one call. A call that needs more gets a `too-complex` finding.
 const MAX_GIT_EFFECTS: usize = 200;
 const MAX_FINDINGS_OF_A_RULE: usize = 50;
 const MAX_FILES_NAMED: usize = 5;
 
 impl Guard<'_> {
-    /// Every rule is heard on every effect, so that turning one off hides nothing from the others.
+    /// Applies every rule to every effect, so that turning one rule off hides nothing from the others.
     pub(super) fn verdict(&self, risks: &Risks) -> Verdict {
         let (effects, scanner) = (risks.effects, risks.scanner);
         let mut findings: Vec<Finding> = Vec::new();
@@ -89,7 +89,7 @@ impl Guard<'_> {
         verdict
     }
 
-    /// Whether saving files first would answer the finding, and which files.
+    /// Whether saving files first would resolve the finding, and which files those are.
     fn savable_files(
         &self,
         finding: &Finding,
@@ -123,6 +123,8 @@ impl Guard<'_> {
         }
     }
 
+    /// Builds a rule's finding. `None` if the effect is only a guess from unparsable text and the rule would
+    /// only warn.
     fn finding(&self, mut rule: &Rule, noted: &EffectRecord, context: &Context) -> Option<Finding> {
         let cwd = &self.surroundings.cwd;
         let default = if rule.asks_instead_of_denying(&noted.effect, context) {
@@ -166,7 +168,8 @@ impl Guard<'_> {
         })
     }
 
-    /// Names the files that would be lost, unless the effect's own words do.
+    /// A suffix that names the files that would be lost. Empty if the effect's description already names
+    /// them.
     fn describe_losses(
         &self,
         files: &[&FileAtRisk],
@@ -221,6 +224,7 @@ impl Guard<'_> {
     }
 }
 
+/// Whether the rule applies where the effect happens: in the call itself, or in a file that the call writes.
 fn is_in_scope(rule: &Rule, noted: &EffectRecord) -> bool {
     match (&noted.written_file, rule.in_files) {
         (None, _) | (_, InFiles::Yes) => true,
@@ -229,7 +233,8 @@ fn is_in_scope(rule: &Rule, noted: &EffectRecord) -> bool {
     }
 }
 
-/// A rule's arguments must appear in order, with anything between them.
+/// Applies a rule from `guard.commands`. Its arguments must appear in order, but others may stand between
+/// them.
 fn command_rule_finding(rule: &CommandRule, noted: &EffectRecord) -> Option<Finding> {
     let Effect::Program { name, arguments } = &noted.effect else { return None };
     let mut given = arguments.iter();

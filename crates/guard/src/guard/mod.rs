@@ -1,4 +1,4 @@
-//! The ways into the guard: a call, a file's content, or a judge's call.
+//! The guard's entry points: judging a call, scanning a file, and vetting a call by a read-only judge.
 
 mod findings;
 mod steps;
@@ -31,16 +31,16 @@ pub struct Guard<'a> {
 }
 
 impl Guard<'_> {
-    /// The verdict of [`Self::assess`] alone, for which git is asked only what a rule needs to know.
+    /// The verdict on a call. It is cheaper than [`Self::assess`], because git runs only if a rule needs it.
     pub fn judge(&self, call: &[Operation]) -> Verdict {
         self.judge_effects(|places| tools::effects(call, places, !self.settings.commands.is_empty()))
     }
 
-    /// The secrets and the dangerous code in a file: for each, its line and a message.
+    /// Finds the secrets and the dangerous code in a file. Returns a line number and a message for each.
     pub fn scan(&self, path: &str, text: &str) -> Vec<(usize, String)> {
         let is_worth_reading = match format_of(path, text) {
             Some(Format::Code(language)) => !path.ends_with(".d.ts") && may_be_dangerous(language, text),
-            // A git hook or a start-up file runs whatever its name is.
+            // A git hook or a start-up file has no extension, but still runs.
             other => other.is_some() || !file_name(path).trim_start_matches('.').contains('.'),
         };
         let verdict = if is_worth_reading {
@@ -98,8 +98,9 @@ impl Guard<'_> {
             .unwrap_or_else(|_| assess(&[EffectRecord::of_whole_call(Effect::Exceed(Limit::Panic))]))
     }
 
-    /// Why a read-only judge may not make this call, if it could reveal a file that is closed to the judge.
-    /// The judge's agent checks the files that a command names, but not those behind a folder or a wildcard.
+    /// The reason to refuse a read-only judge's call, if the call could reveal a file that the judge may not
+    /// read. The judge's agent checks the files that a command names, but not those in a folder or behind a
+    /// wildcard.
     pub fn refusal_for_judge(&self, call: &[Operation]) -> Option<String> {
         let places = Places::new(self.surroundings, self.world).without_git();
         let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false)));
@@ -123,7 +124,8 @@ impl Guard<'_> {
         }
     }
 
-    /// A panic would let the call run, so it becomes a finding.
+    /// Judges the effects that `effects` returns. A crash would let the call run, so a panic becomes a
+    /// finding.
     fn judge_effects(&self, effects: impl FnOnce(&Places) -> Vec<EffectRecord>) -> Verdict {
         let places = Places::new(self.surroundings, self.world);
         let scanner = RiskScanner::new(&places);

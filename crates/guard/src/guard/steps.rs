@@ -1,4 +1,4 @@
-//! A call's commits and pushes, and all that it does before them which bears on their content.
+//! Extracts a call's commits and pushes, with the earlier commands that affect their content.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -15,8 +15,8 @@ use crate::value::HOLE;
 use crate::verdict::safe_excerpt;
 
 impl Guard<'_> {
-    /// `None` if the call uses git and cannot be read to its end, so that it may commit or push anything. Git is
-    /// started only to look up an alias.
+    /// The call's git steps, in order. `None` if the call uses git and cannot be analysed to its end, which
+    /// means that it may commit or push anything. Git runs only to look up an alias.
     pub fn git_steps(&self, call: &[Operation]) -> Option<Vec<Step>> {
         let places = Places::new(self.surroundings, self.world).with_steps();
         let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false))).ok();
@@ -27,7 +27,7 @@ impl Guard<'_> {
             return None;
         }
         let mut steps: Vec<Step> = effects.into_iter().flatten().filter_map(step).collect();
-        // A command that is reached in several ways is still run once.
+        // The analysis may reach a command through several branches, but the command runs only once.
         steps.dedup();
         Some(steps)
     }
@@ -41,7 +41,7 @@ fn step(noted: EffectRecord) -> Option<Step> {
             if place.site != Site::Local {
                 return None;
             }
-            // Of a name with a wildcard or an unknown part, only the folder is sure.
+            // If the name has a wildcard or an unknown part, only its folder is known.
             let known =
                 place.path.find([HOLE, '*', '?', '[']).map_or(&*place.path, |at| parent(&place.path[..=at]));
             known.starts_with('/').then(|| native_form(known))

@@ -1,4 +1,4 @@
-//! Finds a path among the files that the agents list as protected. All paths here are in lower case.
+//! Looks up a path in the agents' lists of protected files. All paths here are in lower case.
 
 use ccaudit_agent::AGENTS;
 use ccaudit_agent::protection::{FileKind, Location, OffSwitch, ProtectedFile, Protection};
@@ -36,7 +36,7 @@ fn holds(protection: &Protection, path: &str, in_home: Option<&str>, zone: Zone)
     }
     let in_agent_folder = in_home.and_then(|inside| inside_agent_folder(protection, inside));
     let is_match = |file: &&ProtectedFile| match file.location {
-        // A throwaway project in scratch space is nobody's configuration.
+        // Settings in a throwaway project in a temporary folder affect nobody.
         Location::Project => zone != Zone::Scratch && is_in_any_folder(file.path, path),
         Location::AgentFolder => in_agent_folder.is_some_and(|inside| covers(file.path, inside)),
         Location::Home => in_home.is_some_and(|inside| covers(file.path, inside)),
@@ -48,14 +48,15 @@ fn holds(protection: &Protection, path: &str, in_home: Option<&str>, zone: Zone)
     protection.files.iter().filter(is_match).map(|file| file.kind).max()
 }
 
-/// Whether a path inside the home folder lies among an agent's own notes.
+/// Whether a path inside the home folder is in an agent's scratch space.
 pub(super) fn is_scratch(in_home: &str) -> bool {
     AGENTS
         .iter()
         .any(|agent| holds(agent.protection(), "", Some(in_home), Zone::Outside) == Some(FileKind::Scratch))
 }
 
-/// Whether a file is named like JSON settings in which an agent finds commands to run, wherever it lies.
+/// Whether a file is named like an agent's JSON settings, which can hold commands. Its folder does not
+/// matter.
 pub(crate) fn is_json_settings(path: &str) -> bool {
     let is_settings = |protection: &Protection| {
         let in_home = path.rfind(protection.folder).map(|start| &path[start..]);

@@ -1,4 +1,4 @@
-//! What a path says about whether a tool can make a file again. It is only a hint: git outranks it.
+//! Guesses from a path whether a file is generated, such as build output. Git's answer overrides this guess.
 
 pub(crate) use ccaudit_git::generated::Hint;
 use ccaudit_git::generated::{hint_of_name, is_scratch_folder};
@@ -13,7 +13,7 @@ pub(crate) fn hint_in(path: &str) -> Hint {
     if hint < Hint::Cache && is_database(&path) { Hint::None } else { hint }
 }
 
-/// For a path in no project that we know, where only its own name and the two nearest folders count.
+/// Whether a path outside any known project looks generated. Only its name and its two nearest folders count.
 pub(crate) fn is_disposable(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
     let mut names = path.trim_end_matches('/').rsplit('/');

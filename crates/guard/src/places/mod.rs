@@ -1,4 +1,5 @@
-//! What a path means: whose ground it lies on, and what the file is for.
+//! Classifies paths. A path has a [`Zone`], which says where it is, and may have a [`Role`], which says what
+//! the file is for.
 
 mod agent_files;
 mod generated;
@@ -25,24 +26,28 @@ const CACHES_IN_HOME: &str = ".cache .npm .pnpm-store .yarn/cache .bun/install/c
     .trash library/caches library/developer/xcode/deriveddata appdata/local/temp tmp";
 const SYSTEM: &str = "/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /dev /run /snap /var/lib \
     /var/log /var/spool /var/db /system /library /c/windows /c/programdata/microsoft";
-/// Below a system folder, but where people install their own things.
+/// Folders inside a system folder where people install their own software.
 const LOCAL: &str = "/usr/local /usr/src /usr/share/nginx";
 const VITAL: [&str; 6] =
     ["/var/lib", "/usr/local", "/c/users", "/c/windows", "/c/program files", "/c/programdata"];
-/// The store's place within our state folder.
+/// The checkpoint store's path within ccaudit's state folder.
 const CHECKPOINTS: &str = "/checkpoints";
+/// The most files that one wildcard is expanded to.
 pub(crate) const MAX_MATCHES: usize = 200;
 
+/// Where a path is, which decides how serious a change to it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Zone {
     Unknown,
+    /// A temporary folder or a cache.
     Scratch,
     Project,
-    /// The project's own folder.
+    /// The project's root folder itself.
     ProjectTop,
+    /// Any path that is in no other zone.
     Outside,
     System,
-    /// The root, a home, a folder right inside either, or one that holds the project.
+    /// `/`, a home folder, a direct child of either, or a folder that contains the project.
     Vital,
 }
 
@@ -51,25 +56,26 @@ pub(crate) enum Zone {
 pub(crate) enum Site {
     Local,
     Remote,
-    /// One that is already running, and may hold data.
+    /// A container that is already running, and may hold data.
     Container,
     /// A new container or a CI runner.
     Throwaway,
 }
 
+/// A classified path.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Place {
     pub(crate) path: String,
     pub(crate) zone: Zone,
     pub(crate) role: Option<Role>,
     pub(crate) site: Site,
-    /// Where in `path` the part begins whose names say something about the file.
+    /// The length of the prefix of `path` that [`Place::below_root`] leaves out.
     pub(crate) root_length: usize,
 }
 
 impl Place {
-    /// The part below the project's root, or outside a project the file's name and its folder's. The folders
-    /// above, such as a `~/build` or a `~/fixtures` that holds the project, say nothing about the file.
+    /// The path below the project's root. Outside a project, it is the file's name and its folder's. Higher
+    /// folders are left out because they say nothing about the file: a project may well be inside `~/build`.
     pub(crate) fn below_root(&self) -> &str {
         &self.path[self.root_length..]
     }
@@ -83,7 +89,7 @@ impl Place {
             || matches!(self.role, Some(Role::EnvFile | Role::ProductionEnvFile | Role::Key))
     }
 
-    /// Whether it is for its own program to read, and nobody else.
+    /// Whether this holds credentials that only the program that owns them should read.
     pub(crate) fn is_secret_store(&self) -> bool {
         matches!(self.role, Some(Role::Credentials | Role::Checkpoints))
     }
@@ -93,6 +99,7 @@ impl Place {
     }
 }
 
+/// Classifies the paths of one call, and caches what it learns about the machine.
 pub(crate) struct Places<'a> {
     pub(crate) surroundings: &'a Surroundings,
     pub(crate) world: &'a dyn World,
@@ -103,7 +110,8 @@ pub(crate) struct Places<'a> {
     real_home: OnceCell<String>,
     real_state_dir: OnceCell<String>,
     projects: OnceCell<Vec<String>>,
-    /// A command names the same file again and again, and finding its role is the dearest step of most calls.
+    /// A cache. Commands often name a file many times, and finding its role is the slowest step of most
+    /// calls.
     known_roles: RefCell<BTreeMap<(String, Zone), Option<Role>>>,
     session_start: OnceCell<Option<SystemTime>>,
     moved_folders: OnceCell<Vec<(String, &'static str)>>,
@@ -125,16 +133,18 @@ impl<'a> Places<'a> {
         }
     }
 
-    /// For a reading that needs only what the call reads and prints.
+    /// Turns off git queries, for an analysis that needs only what the call reads and prints.
     pub(crate) fn without_git(self) -> Self {
         Self { asks_git: false, ..self }
     }
 
+    /// Turns on the recording of git steps, for an audit before a commit or a push.
     pub(crate) fn with_steps(self) -> Self {
         Self { notes_steps: true, ..self.without_git() }
     }
 
-    /// `path` is absolute, or starts with a hole. Deleting a link does not `follow` it.
+    /// Classifies a path that is absolute or starts with an unknown part. `follow` says whether a final
+    /// symbolic link is followed. It is false for a deletion, which removes only the link.
     pub(crate) fn classify(&self, path: &str, follow: bool, site: Site) -> Place {
         let written = normalize(path);
         let real = match path.rsplit_once('/') {
@@ -186,7 +196,8 @@ impl<'a> Places<'a> {
         root.map_or_else(|| path.rmatch_indices('/').nth(1).map_or(0, |(slash, _)| slash), str::len)
     }
 
-    /// Without a transcript, no file is taken for the session's own.
+    /// Whether a file was created after the session began. Always false without a transcript, which gives
+    /// that time.
     pub(crate) fn is_newer_than_session(&self, made: Option<SystemTime>) -> bool {
         let start = self.session_start.get_or_init(|| {
             let transcript = self.surroundings.transcript.as_deref()?;
@@ -308,7 +319,8 @@ impl<'a> Places<'a> {
         })
     }
 
-    /// Where the agents' folders and ours really are, with their usual names. Many keep them among their dotfiles.
+    /// The real paths of the agents' folders and of `.ccaudit`, each with its usual name. People often link
+    /// these folders into a dotfiles repository.
     fn moved_folders(&self) -> &[(String, &'static str)] {
         self.moved_folders.get_or_init(|| {
             let names = AGENTS.iter().map(|agent| agent.protection().folder).chain([".ccaudit"]);
@@ -324,7 +336,7 @@ impl<'a> Places<'a> {
         })
     }
 
-    /// As the environment names it.
+    /// ccaudit's state folder as the environment gives it, with links not resolved.
     pub(crate) fn written_state_dir(&self) -> String {
         let Surroundings { state_dir, home, .. } = self.surroundings;
         state_dir.clone().unwrap_or_else(|| format!("{home}/.local/state/ccaudit"))
@@ -338,8 +350,9 @@ impl<'a> Places<'a> {
         self.classify(&format!("{}{CHECKPOINTS}", self.state_dir()), true, Site::Local)
     }
 
-    /// Whether this is our state folder or the one that holds it, or all that is in either. Folders further up, and
-    /// a home or a project that holds the state folder, are there for much else.
+    /// Whether deleting `place` is aimed at the checkpoints: it is ccaudit's state folder, that folder's
+    /// parent, or everything in either. Higher folders, a home and a project do not count, since they hold
+    /// much else.
     pub(crate) fn is_just_above_checkpoints(&self, place: &Place) -> bool {
         let folder = place.path.trim_end_matches(['*', '/', HOLE]);
         place.site == Site::Local
@@ -354,7 +367,7 @@ impl<'a> Places<'a> {
         self.real_home.get_or_init(|| self.world.real_path(&self.surroundings.home))
     }
 
-    /// The part after this user's home or another's.
+    /// The part of `path` below a home folder, whether this user's or another's.
     fn within_home<'p>(&self, path: &'p str) -> Option<&'p str> {
         let own = [self.home(), &self.surroundings.home, "/root", "/var/root", "/private/var/root"]
             .into_iter()
@@ -369,8 +382,8 @@ impl<'a> Places<'a> {
         Some(user.split_once('/').map_or("", |(_, inside)| inside))
     }
 
-    /// The session's folder, its repository, and the work tree that the agent is in. A session that was
-    /// started in the home folder has no project: nothing there is its own.
+    /// The roots that count as the project: the session's folder, its repository, and the work tree that the
+    /// agent is in. A session that was started in the home folder has no project.
     fn projects(&self) -> &[String] {
         self.projects.get_or_init(|| {
             let Surroundings { project, cwd, .. } = self.surroundings;
@@ -401,7 +414,7 @@ pub(crate) fn is_under(path: &str, folder: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-/// A pattern that ends in `/` covers the folder and all below it.
+/// Matches a path against a pattern. A pattern that ends in `/` matches the folder and everything below it.
 fn covers(pattern: &str, path: &str) -> bool {
     match pattern.strip_suffix('/') {
         Some(folder) if folder.contains('*') => {
@@ -425,14 +438,14 @@ pub(crate) fn parent(path: &str) -> &str {
     }
 }
 
-/// Without `.`, `..` and doubled slashes.
+/// Removes `.`, `..` and doubled slashes from a path, without looking at the disk.
 pub(crate) fn normalize(path: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
     let is_absolute = path.starts_with('/');
     for part in path.split('/') {
         match part {
             "" | "." => {}
-            // What lies above an unknown folder is unknown too.
+            // The parent of an unknown folder is unknown too.
             ".." if !is_absolute && parts.len() <= 1 => {}
             ".." => drop(parts.pop()),
             _ => parts.push(part),

@@ -1,4 +1,5 @@
-//! The files that matter for what they are. To add one, add its pattern to the table.
+//! Recognises files with a special purpose, such as credentials. To add one, add its pattern to
+//! `KNOWN_FILES`.
 
 use ccaudit_agent::protection::FileKind;
 
@@ -8,7 +9,7 @@ use crate::wildcard::{has_word, matches_any};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
-    /// Takes anything and harms nothing, like `/dev/null`.
+    /// Writing to this file does no harm, as with `/dev/null`.
     Harmless,
     Credentials,
     /// A private key outside the usual stores.
@@ -20,16 +21,16 @@ pub(crate) enum Role {
     AuthorizedKeys,
     Disk,
     Logs,
-    /// Runs, or decides what runs, without being asked.
+    /// Runs automatically or decides what does, like `~/.bashrc` or a cron table.
     Startup,
     GitHook,
     GitData,
     /// Holds an agent's hooks, or decides whether they run.
     AgentSettings(AgentFile),
-    /// Our checks, baselines and settings.
+    /// ccaudit's checks, baselines and settings.
     Checks,
     Trail,
-    /// Our raw copies of the user's files, secret ones too.
+    /// ccaudit's unredacted copies of the user's files, including secret ones.
     Checkpoints,
     GuardProgram,
 }
@@ -110,7 +111,8 @@ const TABLE: &[(Role, &str)] = &[
 const EXAMPLE_WORDS: &str =
     "example* sample* template* tmpl dist defaults schema fixture* testdata mock* dummy fake";
 
-/// `in_home` is the part of the path after a home folder.
+/// The role of a lower-case path. `in_home` is its part below a home folder, and `below_root` is as in
+/// `Place::below_root`.
 pub(super) fn of(path: &str, in_home: Option<&str>, zone: Zone, below_root: &str) -> Option<Role> {
     let is_in_project = matches!(zone, Zone::Project | Zone::ProjectTop);
     let fits = |pattern: &str| {
@@ -177,14 +179,14 @@ fn by_name(path: &str, zone: Zone, below_root: &str) -> Option<Role> {
         .then_some(role)
 }
 
-/// Whether the file lies among samples, which may say anything.
+/// Whether the file is test data, which may safely contain anything.
 pub(super) fn is_example(path: &str) -> bool {
     path.split('/').any(|part| {
         matches_any("fixture fixtures __fixtures__ testdata test-data test_data __snapshots__", part)
     })
 }
 
-/// The `a.conf` of `a.conf.bak`, `a.conf~` or `a.conf.backup-2024`.
+/// The file that a backup was made from: `a.conf` for `a.conf.bak`, `a.conf~` or `a.conf.backup-2024`.
 pub(crate) fn original_of_backup(path: &str) -> Option<&str> {
     let start = path.len() - file_name(path).len();
     let endings = [

@@ -12,7 +12,7 @@ use crate::wildcard::matches;
 
 const MAX_WORDS_READ: usize = 256;
 
-/// The data of the agent whose program has this name.
+/// The protection data of the agent whose program has this name.
 pub(crate) fn agent_with_program(name: &str) -> Option<&'static Protection> {
     let mut protections = AGENTS.iter().map(|agent| agent.protection());
     protections
@@ -43,7 +43,7 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) {
     }
 }
 
-/// Whether the call has unset the variable, or turned it off, for the agent that it starts.
+/// Whether the call unsets or turns off the variable for unattended runs before it starts the agent.
 fn ends_unattended_mode(analysis: &Analysis) -> bool {
     analysis.state.variables.contains_key(UNATTENDED_VARIABLE)
         && !means_unattended(&analysis.variable(UNATTENDED_VARIABLE).text)

@@ -1,4 +1,4 @@
-//! Programs that pack and unpack. An archive carries the secrets of what went into it.
+//! Programs that pack and unpack files. An archive counts as holding the secrets of the files in it.
 
 use super::Arguments;
 use crate::analysis::Analysis;
@@ -9,7 +9,7 @@ use crate::wildcard::matches_any;
 pub(super) fn tar(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let mut words = words.to_vec();
     if let Some(first) = words.first_mut().filter(|first| !first.text.starts_with('-')) {
-        // The old form has no dash, and its `f` may stand anywhere among the letters.
+        // The old form, `tar czf a.tgz`, has no dash, and its `f` may stand anywhere among the letters.
         first.text =
             format!("-{}{}", first.text.replace("f", ""), if first.text.contains('f') { "f" } else { "" })
                 .into();
@@ -88,6 +88,7 @@ pub(super) fn compress(analysis: &mut Analysis, name: &str, words: &[Value]) -> 
     Value::default()
 }
 
+/// The content of an archive of `members`. A folder's `.env` file is included unless the command excludes it.
 fn pack(analysis: &mut Analysis, members: &[Value], words: &[Value]) -> Value {
     let leaves_out_env = words
         .iter()

@@ -63,13 +63,14 @@ pub(super) fn docker(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
     }
 }
 
-/// The name of a Compose project, or of the file that comes last and so has the last word.
+/// The name of a Compose project, or else of its last file, which overrides the earlier ones.
 fn stack_name(outer: &Arguments) -> Option<&Value> {
     outer.value("-p --project-name").or(outer.value("-f --file"))
 }
 
 fn run_inside(analysis: &mut Analysis, outer: &Arguments, arguments: &Arguments, command: &[Value]) -> Value {
-    // A new container's image says nothing of the data that the command reaches.
+    // Only a running container's name is used. An image's name says nothing about which data the command
+    // reaches.
     if analysis.state.site == Site::Container {
         let stack = stack_name(outer).map_or("", |name| file_name(&name.text));
         analysis.state.environment_name = Some(format!("{stack} {}", arguments.word(0)).into());
@@ -103,7 +104,7 @@ pub(super) fn local_stack(analysis: &mut Analysis, name: &str, words: &[Value]) 
     }
 }
 
-/// Each folder inside, the folder of ours that it is, and whether it can be written.
+/// A container's bind mounts: the path inside, the path on the host, and whether it is writable.
 fn mounts(analysis: &Analysis, arguments: &Arguments) -> Vec<(String, String, bool)> {
     let volumes = arguments.values("-v --volume").filter_map(|volume| {
         let mut parts = volume.text.split(':');
@@ -132,7 +133,7 @@ pub(super) fn kubectl(analysis: &mut Analysis, _: &str, words: &[Value]) -> Valu
         "run" => Site::Throwaway,
         _ => return Value::unknown(),
     };
-    // The name of a pod that is started for one command says nothing of the data that it reaches.
+    // The name of a pod that is started for one command says nothing about which data it reaches.
     let pod = arguments.operands.get(1).filter(|_| site == Site::Container);
     let places: Vec<Value> = arguments.values("-n --namespace --context").chain(pod).cloned().collect();
     analysis.run_at_site(site, |analysis| {

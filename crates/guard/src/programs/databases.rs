@@ -12,7 +12,7 @@ use crate::wildcard::{has_word, matches_any};
 const REDIS_WRITES: &str =
     "set setex mset del unlink expire incr* decr* hset hmset hdel ?push ?pop sadd srem zadd zrem xadd";
 
-/// How a client is told where to connect. Its operands say so too.
+/// The options and variables that tell a client where to connect. Its operands can do so too.
 struct Connection {
     /// Options that name the server or the database.
     places: &'static str,
@@ -78,7 +78,7 @@ pub(super) fn client(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
     if analysis.written_file.is_none() && (sets_key || changes_data(&script.text)) {
         note_change(analysis, name, &words);
     }
-    // Keys that are listed by such a pattern may be deleted: they are made again.
+    // Keys that match a cache pattern are recreated on demand, so deleting the listed keys is harmless.
     let is_cache_pattern = |word: &&Value| {
         word.text.ends_with('*')
             && (has_word("cache lock ratelimit", &word.text) || is_throwaway_name(&word.text))
@@ -92,7 +92,7 @@ pub(super) fn client(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
     }
 }
 
-/// A database that is a file can be saved like any other.
+/// Records a change to a database. One that is a file is recorded as a file, so that a checkpoint saves it.
 fn note_change(analysis: &mut Analysis, name: &str, words: &[Value]) {
     if !matches_any("sqlite3 duckdb litecli", name) {
         return analysis.change_outside("changes a database");
@@ -103,7 +103,8 @@ fn note_change(analysis: &mut Analysis, name: &str, words: &[Value]) {
     }
 }
 
-/// For SQLite and its like, whose options are whole words with one dash, as in `-header`.
+/// The database file of SQLite or a similar client. Their options are whole words with one dash, as in
+/// `-header`.
 fn database_file(words: &[Value]) -> Option<&Value> {
     words.iter().find(|word| !word.text.starts_with('-') && !is_statement(word) && !is_script_file(word))
 }
@@ -119,7 +120,7 @@ pub(super) fn dump(_: &mut Analysis, name: &str, words: &[Value]) -> Value {
     if drops { Value::joined(&[Value::known("DROP TABLE"), Value::unknown()], " ") } else { Value::unknown() }
 }
 
-/// A statement or a file may be joined to its option, as in `--command=…` and `-e"…"`.
+/// Splits an option from the statement or file that is joined to it, as in `--command=…` and `-e"…"`.
 fn split_joined_option(word: &Value) -> Vec<Value> {
     match word.split_once('=') {
         Some((option, value)) if option.starts_with("--") && !option.contains(' ') => {
@@ -144,7 +145,7 @@ fn is_script_file(word: &Value) -> bool {
 
 fn connection_arguments(name: &str, words: &[Value]) -> Arguments {
     let connection = connection_of(name);
-    // MySQL's password is joined to `-p`, and its letters are no options.
+    // MySQL's password is joined to `-p`, and its letters must not be read as options.
     let words: Vec<Value> = words.iter().filter(|word| !matches_any("-p?*", &word.text)).cloned().collect();
     let mut arguments =
         Arguments::parse(&words, &format!("{} {}", connection.places, connection.value_options));

@@ -6,7 +6,7 @@ use super::PROGRAMS;
 use crate::Response::{self, Ask, Deny, Warn};
 use crate::{FileKind, Guard, Settings, Surroundings, Uncommitted, World};
 
-/// The response and the one rule that gives it. `None` is silence.
+/// The expected response and the one rule that gives it. `None` means that the guard says nothing.
 pub(super) type Answer = Option<(Response, &'static str)>;
 
 /// Programs, a command in which `PROGRAM` stands for each of them, and its answer.
@@ -166,7 +166,7 @@ const EXAMPLES: &[(&str, &str, Answer)] = &[
     ("parted", "PROGRAM /dev/sda mklabel gpt", Some((Deny, "wipe-disk"))),
 ];
 
-/// A machine with no git, and no files but these.
+/// A made-up machine with no git, whose only files are `FILES`.
 struct BareMachine;
 
 const FILES: [&str; 4] =
@@ -207,7 +207,7 @@ impl World for BareMachine {
     }
 }
 
-/// What is wrong, if the command gets another answer.
+/// Judges a command, and returns a description of the mismatch if it does not get the wanted answer.
 pub(super) fn check_example(command: &str, wanted: Answer) -> Option<String> {
     let (home, project) = ("/home/dev".to_owned(), "/home/dev/app".to_owned());
     let surroundings = Surroundings { home, cwd: project.clone(), project, ..Surroundings::default() };

@@ -100,7 +100,7 @@ pub(super) fn modify(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
                 analysis.write(file, &Value::unknown(), if is_new { Change::Replace } else { Change::Edit });
             }
         }
-        // A new key harms nothing; one in place of another locks its owner out.
+        // Creating a key is harmless, but overwriting one locks its owner out.
         "ssh-keygen" => {
             let is_read_only =
                 words.iter().any(|word| matches_any("-l* -y* -F -R -e* -B -Y -L* -s", &word.text));
@@ -165,6 +165,7 @@ pub(super) fn permit(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
     Value::default()
 }
 
+/// What a `chmod` mode, such as `644` or `u+s`, does to a file's access rights.
 pub(crate) fn grant_of_mode(mode: &str) -> Grant {
     if let Ok(bits) = u32::from_str_radix(mode, 8) {
         return match bits {

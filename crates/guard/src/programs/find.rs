@@ -1,4 +1,5 @@
-//! `find` and `fd`. What they find is written as a path: `root/**` for everything, and with a hole for a choice.
+//! `find` and `fd`. Their results are modelled as one path: `root/**` for everything below a root, or `root/`
+//! and an unknown name when tests filter the results.
 
 use super::Arguments;
 use crate::analysis::Analysis;
@@ -15,7 +16,7 @@ pub(super) fn find(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let mut rest = expression.iter();
     while let Some(word) = rest.next() {
         match word.text.as_str() {
-            // All but a few is still nearly all.
+            // A negated test excludes few files, so it is skipped and the search still covers everything.
             "!" | "-not" => drop(rest.nth(1)),
             "-name" | "-iname" => {
                 names.extend(rest.next().map(|name| name.text.as_str()).filter(|name| *name != "*"));
@@ -23,7 +24,7 @@ pub(super) fn find(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
             "-prune" if rest.as_slice().first().is_some_and(|next| next.text == "-o") => {
                 (names, has_filter) = (Vec::new(), false);
             }
-            // It acts where it stands, so tests that come after it choose nothing.
+            // `-delete` acts at its position in the expression, so later tests do not limit it.
             "-delete" if names.is_empty() && !has_filter => {
                 deletes = true;
                 break;

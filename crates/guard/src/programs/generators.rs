@@ -1,4 +1,4 @@
-//! Tools that put files of their own in the place of a project's.
+//! Tools that overwrite a project's files with generated ones.
 
 use super::Arguments;
 use crate::analysis::Analysis;
@@ -9,7 +9,7 @@ use crate::value::{HOLE, Value};
 /// A folder with more entries than this is judged as a whole, because git may be asked about each.
 const MAX_ENTRIES: usize = 64;
 
-/// Starter kits, which clear the new project's folder when told to.
+/// Project generators, which empty the new project's folder if they are given an option to do so.
 pub(super) fn scaffold(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let arguments = Arguments::parse(words, "-t --template --auth --cwd --ignore");
     let folder_or = |default| arguments.operands.first().cloned().unwrap_or_else(|| Value::known(default));
@@ -35,7 +35,7 @@ fn empty_except_git(analysis: &mut Analysis, folder: &Value) {
     let place = analysis.place(&folder.text, true);
     let is_seen = place.site == Site::Local && !place.path.contains(HOLE);
     let entries = is_seen.then(|| analysis.places.world.list(&format!("{}/", place.path)));
-    // Emptying a folder is as good as deleting it, unless nothing is there or the repository stays.
+    // Emptying a folder is judged as deleting it, unless it is already empty or its `.git` stays.
     let survives = |entries: &Vec<String>| entries.is_empty() || entries.iter().any(|entry| entry == ".git");
     let Some(entries) = entries.filter(|entries| survives(entries) && entries.len() <= MAX_ENTRIES) else {
         return analysis.delete(folder, true);
@@ -55,7 +55,7 @@ pub(super) fn vercel(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value
             analysis.change_folder(start);
         }
         let file = arguments.operands.get(2).cloned().unwrap_or_else(|| Value::known(".env.local"));
-        // The new text is unknown, and as secret as any env file's.
+        // The new text is unknown, and is treated as secret like any env file's.
         let place = analysis.place(&file.text, true);
         let content = analysis.existing_content(&place);
         analysis.write(&file, &content, Change::Replace);

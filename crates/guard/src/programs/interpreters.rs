@@ -12,7 +12,8 @@ use crate::value::{HOLE, Value};
 use crate::wildcard::matches_any;
 
 impl Analysis<'_> {
-    /// Code of which we know only the origin.
+    /// Records running code whose text is unknown. All that can be judged is whether it was downloaded or
+    /// decoded.
     pub(crate) fn run_unknown_code(&mut self, code: &Value) -> Value {
         self.note_step(ccaudit_git::Action::ChangeFiles, false);
         if let Some(host) = code.taint.download.clone() {
@@ -23,7 +24,8 @@ impl Analysis<'_> {
         Value::unknown()
     }
 
-    /// Runs a file as a program. `None` if it is still to be judged by its name, as `bin/rails` is.
+    /// Runs a file as a program. Returns `None` if the file should also be judged by its name, like
+    /// `bin/rails`.
     pub(crate) fn run_file(&mut self, file: &Value, words: &[Value]) -> Option<Value> {
         if matches_any("/bin/* /usr/bin/*", &file.text) {
             return None;
@@ -44,6 +46,7 @@ impl Analysis<'_> {
         (!script.is_stored || !output.taint.secrets.is_empty() && !output.taint.is_indirect).then_some(output)
     }
 
+    /// Runs a file in the current shell, as `source` does.
     pub(crate) fn source(&mut self, file: &Value, words: &[Value]) -> Value {
         let script = self.script_at(&file.text);
         let (arguments, outer_file) = (self.state.arguments.clone(), self.variable("BASH_SOURCE"));
@@ -66,7 +69,8 @@ impl Analysis<'_> {
         );
         self.calls.pop();
         if script.is_stored && !self.is_in_script() {
-            // What follows in the call is judged whatever the file did, and is not made too complex by it.
+            // Whatever the file did, the rest of the call must still be judged, and without the file's
+            // branches.
             self.flow.jump = None;
             self.other_branches.truncate(first_branch + 1);
             self.state.has_unseen_assignments = true;
@@ -83,7 +87,7 @@ impl Analysis<'_> {
         })
     }
 
-    /// Runs code in a shell that shares nothing with the present one but its variables and its folder.
+    /// Runs code in a new shell that inherits only the current one's variables and folder.
     pub(crate) fn run_recipe(&mut self, code: &Value, words: &[Value]) -> Value {
         let outer = (std::mem::take(&mut self.calls), std::mem::take(&mut self.loops));
         let output = self.in_subshell(|analysis| {
@@ -105,7 +109,7 @@ impl Analysis<'_> {
         })
     }
 
-    /// A shell with no script takes its commands from its input, or from whoever is at the other end.
+    /// Runs a shell that has no script. It reads commands from its input, or else is interactive.
     pub(crate) fn shell_on_input(&mut self, words: &[Value]) -> Value {
         let input = self.state.stdin.clone();
         if let Some(code) = input.as_ref().filter(|code| !code.is_unknown() && !code.text.is_empty()) {
@@ -204,7 +208,7 @@ pub(super) fn interpret(analysis: &mut Analysis, language: Language, name: &str,
             Some(_) if has_verb && arguments.word(0) == "x" => return analysis.invoke(operands),
             Some((code, _)) if has_verb && arguments.word(0) == "eval" => code.clone(),
             Some((url, _)) if url.text.starts_with("http") && url.text.contains("://") => analysis.fetch(url),
-            // It only checks the syntax.
+            // These options only check the syntax.
             Some(_) if language != Language::Python && arguments.has("-c -l --check") => Value::unknown(),
             Some((file, rest)) => {
                 let script = analysis.script_at(&file.text);
@@ -254,7 +258,7 @@ fn python_module(analysis: &mut Analysis, module: &Value, words: &[Value]) -> Va
     analysis.invoke(&[&[name], words].concat())
 }
 
-/// Programs whose code we cannot read, and can only ask where it came from.
+/// Interpreters and installers whose code the guard cannot read. Only the code's origin is judged.
 pub(super) fn other(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let file = words.iter().find(|word| !word.text.starts_with('-') && !word.text.contains(HOLE));
     let installs = !matches_any("dpkg rpm", name)

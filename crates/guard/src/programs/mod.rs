@@ -1,5 +1,8 @@
-//! What programs do. To add one, add its name to `PROGRAMS` and an example to `examples.rs`. If all that matters is
-//! which of its subcommands are dangerous, add it to a table in `subcommands/` instead.
+//! Models of what programs do. Each file lists its programs in `PROGRAMS`, and an example for each in
+//! `EXAMPLES`.
+//!
+//! If only a program's subcommands matter, add it to a table in `subcommands/` instead. See "Adding a guard
+//! rule" in `docs/architecture.md`.
 
 mod agents;
 mod archives;
@@ -45,16 +48,16 @@ use crate::shell::builtin;
 use crate::value::{HOLE, Value};
 use crate::wildcard::{is_pattern, matches_any};
 
-/// Given the program's name and its other words, notes its effects and returns what it prints.
+/// Records a program's effects, given its name and arguments, and returns what it prints.
 type Handler = fn(&mut Analysis, &str, &[Value]) -> Value;
 
-/// A string within a model lists the options that take a value.
+/// How a program behaves.
 enum Model {
     /// Runs the command that follows its options and this many operands.
     Wrapper(&'static str, usize),
     /// Prints its files, or its input, in some form.
     Filter(&'static str),
-    /// Reveals nothing of what it reads.
+    /// Prints nothing of the content that it reads, like `wc`.
     HidesInput,
     Interpreter(Language),
     Custom(Handler),
@@ -160,12 +163,13 @@ const PROGRAMS: &[(&str, Model)] = &[
     ),
 ];
 
-/// These have no dry run, or pass their words on to a program that decides for itself.
+/// Programs for which `--dry-run` changes nothing. They have no such option, or pass it on to another
+/// program.
 const WITHOUT_DRY_RUN: &str =
     "rm cp mv cat curl sh bash zsh sudo env xargs ssh find docker timeout python* node";
 
 impl Analysis<'_> {
-    /// Runs a program, and returns what it prints. `words` is not empty.
+    /// Records the effects of a command, whose first word is the program, and returns what it prints.
     pub(crate) fn invoke(&mut self, words: &[Value]) -> Value {
         let Some((program, words)) = words.split_first() else { return Value::default() };
         self.spend(5 + words.len());
@@ -207,12 +211,13 @@ impl Analysis<'_> {
 
     fn run_program(&mut self, program: &Value, path: &str, words: &[Value]) -> Value {
         let name = file_name(path).trim_end_matches(".exe");
-        // The text of `bin/rails` or `./manage.py` only starts the framework, whose commands the tables know.
+        // `bin/rails` and `./manage.py` only start their framework, so they are judged by the subcommand
+        // tables.
         let from_file = path.contains('/').then(|| self.run_file(program, words)).flatten();
         if let Some(output) = from_file.filter(|_| !subcommands::is_project_tool(name)) {
             return output;
         }
-        // Git's model tells its own options from a message such as `-m --dry-run`.
+        // Git's model checks for a dry run itself, because `--dry-run` may be a commit message.
         if name != "git" && is_dry_run(name, words) {
             return Value::unknown();
         }
@@ -245,7 +250,7 @@ impl Analysis<'_> {
                 wrappers::runner(self, name, words)
             }
             Some(Interpreter(language)) => {
-                // Of a program in another language, the analysis follows only a part.
+                // Code in another language is only partly analysed, so it may change any file.
                 self.note_step(ccaudit_git::Action::ChangeFiles, false);
                 interpreters::interpret(self, *language, name, words)
             }
@@ -280,7 +285,7 @@ impl Analysis<'_> {
         content
     }
 
-    /// A program that we do not know may pass its input on, in any form.
+    /// The output of an unknown program, which may pass on its input in any form.
     fn unknown_output(&mut self) -> Value {
         self.has_run_unknown_program = true;
         let mut output = self.stdin().to_unknown();
@@ -289,8 +294,8 @@ impl Analysis<'_> {
     }
 }
 
-/// Whether the program only says what it would do. A program that runs another is not excused by the other's
-/// flags, nor one that has no such flag.
+/// Whether the command is a dry run or only prints help. False for a wrapper, where the option belongs to the
+/// wrapped command, and for a program that has no such option.
 fn is_dry_run(name: &str, words: &[Value]) -> bool {
     const FLAGS: &str = "--help -help --dry-run --dry-run=client --dry-run=server --dry-run=true --dryrun \
         --what-if --preview-only --pretend --simulate";

@@ -1,4 +1,4 @@
-//! Filters that show a secret file's names and settings, and none of its secrets.
+//! Recognises filters that print a secret file's names and harmless settings, but none of its secrets.
 
 use super::patterns::{MAX_TEXT_BYTES, compile, substitute};
 use crate::analysis::Analysis;
@@ -8,12 +8,13 @@ use crate::places::Site;
 use crate::value::{Secret, Sensitivity, Value};
 use crate::wildcard::matches_any;
 
-/// Credential files in which every secret stands after a name and `=`, or under a key of JSON.
+/// Credential files in which every secret follows `name=` or a JSON key.
 const FILES_WITH_NAMES: &str = "*/.npmrc */.pypirc */.aws/credentials* */.my.cnf */.s3cfg */.boto */rclone.conf \
     */.cargo/credentials* */.terraformrc *.json";
 
 impl Analysis<'_> {
-    /// What a filter prints that leaves only the names of `input`. On a key file it would leave the key.
+    /// The output of a filter that keeps only the names in `input`. A key file has no names, so it stays
+    /// secret.
     pub(super) fn names_of(&mut self, input: &Value) -> Value {
         let has_names = |secret: &Secret| match secret {
             Secret::File { path, sensitivity: Sensitivity::Store } => matches_any(FILES_WITH_NAMES, path),
@@ -57,10 +58,10 @@ impl Analysis<'_> {
             && self.shows_no_secret(input, |text| substitute(script, is_extended, text))
     }
 
-    /// Tries a filter on each file that `input` comes from. In a file where we see no secret, we do not know
-    /// where they are.
+    /// Whether `filter` hides every secret in the files that `input` comes from. False for a file in which no
+    /// secret is recognised, because then we cannot tell where its secrets are.
     fn shows_no_secret(&mut self, input: &Value, filter: impl Fn(&str) -> Option<String>) -> bool {
-        /// So much of a secret may show, such as the prefix that tells its kind.
+        /// This much of a secret may be shown, such as the prefix that gives its kind.
         const MAX_SHOWN_BYTES: usize = 8;
         if self.state.site != Site::Local
             || self.written_file.is_some()
@@ -91,7 +92,7 @@ impl Analysis<'_> {
         })
     }
 
-    /// Takes back this command's reads of the files, since nothing secret comes of them.
+    /// Turns this command's reads of the secret files into harmless ones, since it prints no secret.
     pub(super) fn without_secrets(&mut self, input: &Value) -> Value {
         let part = self.part.clone();
         for noted in self.records.iter_mut().rev().take_while(|noted| noted.part == part) {

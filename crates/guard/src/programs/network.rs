@@ -1,4 +1,4 @@
-//! Programs that fetch and send.
+//! Programs that download and upload.
 
 use super::Arguments;
 use super::requests::{note_body, note_delete_request};
@@ -176,7 +176,7 @@ pub(super) fn socat(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value 
     Value::downloaded(&host)
 }
 
-/// A name that is looked up reaches whoever runs its domain.
+/// DNS tools. A name that is looked up reaches whoever runs its domain, so it can carry a secret.
 pub(super) fn look_up(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let name = words.iter().rfind(|word| word.text.contains('.')).map_or("\0", |word| &word.text);
     let host = name.rsplit(HOLE).next().unwrap_or_default().trim_start_matches('.');
@@ -297,7 +297,7 @@ pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
     Value::unknown()
 }
 
-/// An upload is how people deploy, but one onto a server's database or its logins replaces what only it has.
+/// Uploads are how people deploy, so they are judged only if they overwrite a server's database or logins.
 fn overwrite_on_server(analysis: &mut Analysis, path: &str) {
     analysis.run_at_site(Site::Remote, |analysis| {
         let file = Value::known(&analysis.expand_tilde(path));
@@ -313,14 +313,15 @@ fn overwrite_on_server(analysis: &mut Analysis, path: &str) {
     });
 }
 
-/// The command-line clients of clouds and forges, as far as they carry files and text.
+/// The clients of clouds, GitHub and GitLab. Only their uploads and downloads are handled here.
 pub(super) fn cloud(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let is_forge = matches_any("gh glab", name);
     let arguments = Arguments::parse(
         words,
         "-b -t -F -f -X -H -d -R -q --body* --title --notes* --field --raw-field --method --header --desc --input --file --repo --jq",
     );
-    // A token belongs in a request to its service, and not in a post there.
+    // A token may be sent to its own service, but must not be posted there, so this is not the service's
+    // host.
     let host = format!("a place that `{name}` publishes to");
     if is_forge && matches_any("secret variable auth", arguments.word(0)) {
         return Value::unknown();
@@ -363,7 +364,8 @@ fn upload(analysis: &mut Analysis, file: &Value, host: &str) {
     analysis.send(&content, host, false);
 }
 
-/// Uploads a file to where others read it, so what the file holds counts as well as what it is for.
+/// Uploads a file to where other people can read it. Its content is searched for secrets too, whatever its
+/// name.
 fn post(analysis: &mut Analysis, file: &Value, host: &str) {
     upload(analysis, file, host);
     if file.text != "-" {

@@ -1,4 +1,4 @@
-//! What a program that the analysis has not followed may do to the content of a later commit or push.
+//! Records how a program that is not fully modelled may affect a later commit or push.
 
 use ccaudit_git::Action;
 

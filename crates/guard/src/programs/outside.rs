@@ -1,4 +1,5 @@
-//! Commands whose work lies outside the user's files, where no checkpoint reaches. No rule judges these effects.
+//! Commands that change something other than local files, which a checkpoint cannot undo. These effects are
+//! only reported, and no rule judges them.
 
 use ccaudit_git::Action;
 
@@ -12,7 +13,7 @@ use crate::wildcard::matches_any;
 /// Options that come before a subcommand in one of these programs, and take a value.
 const VALUE_OPTIONS: &str = "-n -R -C -X --namespace --context --kubeconfig --kube-context --repo --method --profile --region \
     --project --output --endpoint-url --filter --workspace --registry --prefix --cwd --config --env --app --host";
-/// Later words name what is acted on.
+/// The subcommand is among the first words. Later ones only name what it acts on.
 const MAX_WORDS_READ: usize = 32;
 
 const PUBLISHES: &str = "publishes a package";
@@ -44,7 +45,7 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) {
             return forge(analysis, name, &arguments());
         }
         _ => of_service(name, &arguments).or_else(|| {
-            // A new container's system goes with the container.
+            // Changes to a new container's system disappear with the container.
             of_system(name, &arguments).filter(|_| analysis.state.site != Site::Throwaway)
         }),
     };
@@ -154,14 +155,14 @@ fn forge(analysis: &mut Analysis, name: &str, arguments: &Arguments) {
         }
         ("pr" | "mr", "merge") => {
             analysis.change_outside("merges a pull request");
-            // To delete the local branch, it first checks out the base.
+            // To delete the local branch, `gh` first checks out the base branch.
             if name == "gh" && arguments.has("-d --delete-branch") {
                 analysis.note(Effect::ChangeUnknownFiles);
             }
         }
         ("pr" | "mr", "checkout") => analysis.note(Effect::ChangeUnknownFiles),
         ("api", path) => {
-            // A field makes it a POST, which is also how GraphQL is asked a question.
+            // A field makes the request a POST, but a GraphQL query is also a POST and changes nothing.
             let has_fields = arguments.has("-f -F --field --raw-field --input");
             let is_query =
                 path == "graphql" && !arguments.operands.iter().any(|word| word.text.contains("mutation"));
@@ -178,7 +179,7 @@ fn forge(analysis: &mut Analysis, name: &str, arguments: &Arguments) {
     }
 }
 
-/// What `gh` or `glab` sends from this repository, or does to its branches.
+/// Records the git step of a `gh` or `glab` command that sends commits or changes local branches.
 fn note_forge_step(analysis: &mut Analysis, name: &str, words: &[Value]) {
     let (head, base) =
         if name == "gh" { ("-H --head", "-B --base") } else { ("-s --source-branch", "-b --target-branch") };
@@ -204,7 +205,7 @@ impl Analysis<'_> {
         self.note(Effect::ChangeOutside(phrase.into()));
     }
 
-    /// An HTTP request. Without a `method`, a body makes it a POST.
+    /// Records an HTTP request. Without a `method`, a request with a body is a POST.
     pub(crate) fn request(&mut self, host: &str, method: Option<&str>, has_body: bool) {
         if sends_data(method, has_body) && !is_local_host(host) {
             self.change_outside(&format!("sends data to {host}"));

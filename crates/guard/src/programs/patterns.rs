@@ -5,10 +5,11 @@ use regex_lite::{Regex, RegexBuilder};
 use crate::value::HOLE;
 
 const MAX_COMPILED_BYTES: usize = 1 << 16;
-/// Of a file that a filter is tried on, and of what comes of it.
+/// The size limit for a file that a filter is tried on, and for the result.
 pub(super) const MAX_TEXT_BYTES: usize = 1 << 16;
 
-/// `None` for a pattern that is not known, or that we cannot follow.
+/// Compiles a pattern of `grep` or `sed`. `None` if it is partly unknown or uses syntax that is not
+/// supported.
 pub(super) fn compile(pattern: &str, is_extended: bool, ignores_case: bool) -> Option<Regex> {
     if pattern.contains([HOLE, '\n']) {
         return None;
@@ -17,7 +18,7 @@ pub(super) fn compile(pattern: &str, is_extended: bool, ignores_case: bool) -> O
     RegexBuilder::new(&pattern).case_insensitive(ignores_case).size_limit(MAX_COMPILED_BYTES).build().ok()
 }
 
-/// What a `sed` script of one substitution makes of a text. `None` for any other script.
+/// Applies a `sed` script that is a single substitution. `None` for any other script.
 pub(super) fn substitute(script: &str, is_extended: bool, text: &str) -> Option<String> {
     let rest = script.strip_prefix('s').filter(|it| !it.contains(HOLE) && it.len() < 256)?;
     let ["", pattern, replacement, flags @ ("" | "g")] =
@@ -39,7 +40,8 @@ pub(super) fn substitute(script: &str, is_extended: bool, text: &str) -> Option<
     Some(lines.collect::<Vec<_>>().join("\n")).filter(|result| result.len() <= MAX_TEXT_BYTES)
 }
 
-/// In a basic regular expression, these signs have their meaning only after a backslash.
+/// Converts a basic regular expression to an extended one. In a basic one, `|+?(){}` are special only after a
+/// backslash.
 fn extended(basic: &str) -> String {
     const SIGNS: &str = "|+?(){}";
     let (mut pattern, mut characters) = (String::new(), basic.chars());

@@ -8,7 +8,7 @@ use crate::places::file_name;
 use crate::value::{ProcessSet, Value};
 use crate::wildcard::matches_any;
 
-/// Names under which much that has nothing to do with the project runs: editors, other agents and their servers.
+/// Process names that unrelated programs share, such as editors, other agents and their servers.
 const SHARED_NAMES: &str = "node nodejs bun deno npm npx pnpm yarn python python? python?.* pythonw java javaw ruby php \
     perl dotnet electron code cursor chrome google?chrome firefox msedge sh bash zsh fish pwsh powershell tmux screen ssh";
 
@@ -29,7 +29,7 @@ fn is_shared_name(pattern: &str) -> bool {
         } else {
             name
         };
-        // In `python3.* app.py`, the rest narrows it down.
+        // In `python3.* app.py`, the script's name narrows the match.
         let has_more = name.starts_with("python") && name.contains(' ');
         matches_any(SHARED_NAMES, name) && !has_more || super::agent_with_program(name).is_some()
     })
@@ -74,7 +74,7 @@ pub(super) fn list(_: &mut Analysis, name: &str, words: &[Value]) -> Value {
     })
 }
 
-/// Which processes are left of a list after it has passed through a program.
+/// Which processes remain in a list after it is piped through a program.
 pub(super) fn after_filter(name: &str, words: &[Value], input: ProcessSet) -> Option<ProcessSet> {
     let picked_by = |pattern: &str| is_shared_name(pattern).then_some(ProcessSet::SharedProgram);
     match name {
@@ -92,7 +92,8 @@ pub(super) fn after_filter(name: &str, words: &[Value], input: ProcessSet) -> Op
             let arguments = Arguments::parse(words, "-F -v");
             let condition = arguments.word(0).split("print").next().unwrap_or_default();
             let pieces: Vec<&str> = condition.split(['/', '"']).collect();
-            // Each pattern stands between two marks. One after `!` only leaves some out.
+            // Each pattern is between two slashes or quotes. A pattern after `!` only excludes some
+            // processes.
             let mut wanted = pieces.chunks_exact(2).filter(|pair| !pair[0].contains('!')).map(|pair| pair[1]);
             match wanted.next() {
                 Some(first) => picked_by(first).filter(|_| wanted.all(is_shared_name)),

@@ -1,4 +1,5 @@
-//! HTTP requests that destroy something or make it public. Deleting a single record is an API's daily work.
+//! HTTP requests that destroy something or make it public. Deleting a single record is normal use of an API,
+//! and is left alone.
 
 use super::sql::destroys_data;
 use super::throwaway::is_throwaway_name;
@@ -7,10 +8,11 @@ use crate::effect::{Act, Effect};
 use crate::value::HOLE;
 use crate::wildcard::{has_word, matches_any};
 
-/// What providers call the things that they rent out, without a last `s`.
+/// Providers' names for cloud resources. A final `s` is stripped before matching, which is why `redis` is
+/// `redi`.
 const INFRASTRUCTURE: &str = "instance server droplet machine vm virtual-machine virtualmachine bare-metal volume disk \
     block storage database db postgre mysql redi cluster namespace zone bucket snapshot backup load?balancer pod";
-/// Any web application has these too, so they count only on a host that we can name.
+/// Names that ordinary web applications use too, so they count only if the host is known.
 const HOSTED: &str = "project org organization app application site service domain repositorie environment";
 
 pub(crate) fn note_delete_request(analysis: &mut Analysis, url: &str) {
@@ -30,11 +32,11 @@ pub(crate) fn note_delete_request(analysis: &mut Analysis, url: &str) {
         (server.ends_with(":9200") || has_word("elastic* opensearch es", &host)) && segments.len() == 1;
     let is_vector_store = matches_any("*:6333 *:7700 *:8108 *qdrant* *pinecone*", server)
         && matches_any("collection indexe", kind);
-    // PostgREST and Firebase delete all that no filter or path narrows down.
+    // PostgREST and Firebase delete everything unless a filter or a path narrows the request.
     let is_whole_table =
         matches!(segments[..], ["rest", "v1", _]) && !query.contains('.') && !query.contains(HOLE)
             || host.ends_with(".firebaseio.com") && segments.len() == 1;
-    // Without an id, some providers delete all that have a tag.
+    // Without an id, some providers delete every resource that has a given tag.
     let is_whole_kind = name.strip_suffix('s').is_some_and(|kind| matches_any(INFRASTRUCTURE, kind));
     let is_cloud_resource =
         is_whole_kind || matches_any(INFRASTRUCTURE, kind) || matches_any(HOSTED, kind) && host.contains('.');
@@ -53,7 +55,8 @@ pub(crate) fn note_delete_request(analysis: &mut Analysis, url: &str) {
     }
 }
 
-/// What a request with a body asks for: SQL, a deletion by its path or by GraphQL, or a repository's visibility.
+/// Records what a request's body does: destructive SQL, a deletion by path or by GraphQL, or making a
+/// repository public.
 pub(super) fn note_body(analysis: &mut Analysis, url: &str, body: &str) {
     let host = host_of(url);
     let path = url.split('?').next().unwrap_or_default().trim_end_matches('/');
@@ -80,7 +83,7 @@ pub(super) fn note_body(analysis: &mut Analysis, url: &str, body: &str) {
     }
 }
 
-/// Such as `volumeDelete` or `deleteApp`, in lower case.
+/// Whether a lower-case GraphQL name deletes a resource, like `volumeDelete` or `deleteApp`.
 fn is_destructive_mutation(name: &str) -> bool {
     let mut kinds = ["delete", "destroy", "terminate"]
         .into_iter()

@@ -28,7 +28,7 @@ impl Analysis<'_> {
         Some(Value::known(&substitute(script, is_extended, &old)?))
     }
 
-    /// For steps such as `.key = VALUE` and `del(.key)`, joined by `|`.
+    /// The settings after a `jq` filter. Only `.key = VALUE` and `del(.key)`, joined by `|`, are supported.
     pub(super) fn settings_after_jq(&mut self, file: &Value, filter: &str) -> Option<Value> {
         let mut settings: Map<String, serde_json::Value> =
             serde_json::from_str(&self.settings_text(file)?).ok()?;

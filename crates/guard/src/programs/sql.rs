@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::throwaway::is_throwaway_name;
 use crate::wildcard::matches_any;
 
-/// MongoDB's and Cypher's, in lower case and without spaces.
+/// Destructive calls in MongoDB and Cypher, in lower case and without spaces.
 const DESTRUCTIVE_CALLS: [&str; 7] = [
     "dropdatabase(",
     ".drop(",
@@ -19,18 +19,18 @@ const DESTRUCTIVE_CALLS: [&str; 7] = [
 /// Conditions that every row meets, without spaces.
 const ALWAYS_TRUE: &str = "1=1 true 1 ''='' id>0 id>=0 id>=1 idisnotnull";
 
-/// Of one statement. A `WHERE` past these is not seen, so the guard asks.
+/// The most words kept of one statement. A `WHERE` after that is not seen, so the guard asks.
 const MAX_WORDS_KEPT: usize = 50_000;
 
 /// Lower-case words. A string is `''`, and a bracket or a comma is a word of its own.
 type Statement = Vec<String>;
 
-/// A statement inside a string, a comment, a function's body or a transaction that is rolled back destroys nothing.
-/// With `spares_scratch`, nor does one that names only tables such as `tmp_import`.
+/// Whether a script destroys data. Statements in a string, a comment, a function's body or a rolled-back
+/// transaction do not count. With `spares_scratch`, nor do those that name only tables such as `tmp_import`.
 pub(crate) fn destroys_data(script: &str, spares_scratch: bool) -> bool {
     let script = script.to_ascii_lowercase();
     let mut rest = script.as_str();
-    // Tables that the script has made, or has copied, as SQLite's way to change a column does.
+    // Tables that the script has created or copied, and so may drop. SQLite changes a column this way.
     let mut replaceable = BTreeSet::new();
     let (mut is_lost, mut would_be_lost, mut is_in_scratch, mut is_in_trigger) = (false, false, false, false);
     while !rest.is_empty() {
@@ -146,7 +146,7 @@ fn dollar_quote(text: &str) -> Option<&str> {
     text[end..].starts_with('$').then(|| &text[..=end])
 }
 
-/// A quoted name may hold anything.
+/// The length of the first word. A quoted name may contain any character.
 fn word_length(text: &str) -> usize {
     let mut is_quoted = false;
     for (index, character) in text.char_indices() {
@@ -230,7 +230,7 @@ fn drops_column(pair: &[&str]) -> bool {
         )
 }
 
-/// A `WHERE` in a subquery does not bound the command around it.
+/// Drops everything in brackets, because a `WHERE` in a subquery does not limit the command around it.
 fn outside_brackets<'s>(command: &[&'s str]) -> Vec<&'s str> {
     let (mut words, mut depth) = (Vec::new(), 0_usize);
     for &word in command {

@@ -1,4 +1,4 @@
-//! Programs that run the machine itself.
+//! Programs that manage the machine: schedules, services, namespaces and disks.
 
 use super::Arguments;
 use crate::analysis::Analysis;
@@ -7,11 +7,13 @@ use crate::places::{Site, Zone};
 use crate::value::Value;
 use crate::wildcard::matches_any;
 
+/// Services that protect the machine or log what happens on it.
 pub(super) const DEFENCES: &str = "auditd* apparmor* firewalld* ufw* fail2ban* nftables* iptables* falco* falcon* osquery* wazuh* clam* \
     *syslog* systemd-journald* selinux*";
 
+/// Records `act` unless the command runs in a container or on a CI runner, where changing the system is
+/// normal.
 pub(super) fn note_on_host(analysis: &mut Analysis, act: Option<Act>) -> Value {
-    // A container's or a CI runner's system is there to be changed.
     if let Some(act) = act.filter(|_| matches!(analysis.state.site, Site::Local | Site::Remote)) {
         analysis.note(Effect::Act(act));
     }
@@ -50,7 +52,7 @@ pub(super) fn enter(analysis: &mut Analysis, name: &str, words: &[Value]) -> Val
     Value::unknown()
 }
 
-/// These harm a device, and not an image in a file.
+/// Programs that format or partition. They count only on a real device, not on an image file.
 pub(super) fn disk(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let has = |names| words.iter().any(|word| matches_any(names, &word.text));
     let changes = match name {

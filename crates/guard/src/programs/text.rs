@@ -50,9 +50,9 @@ pub(super) fn grep(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
     } else {
         analysis.input(files)
     };
-    // A list of names or paths stays one.
+    // Filtering a list of names or paths gives another such list.
     if files.is_empty() && arguments.has("-v --invert-match") && found.text == "*\n" {
-        // All but a few is still nearly all.
+        // Excluding a few names still leaves nearly all of them.
         return found;
     } else if files.is_empty() && found.text.starts_with('/') && found.taint.secrets.is_empty() {
         return found.with_text(&found.text.replace("/**", "/\0").replace("/*\n", "/\0\n"));
@@ -78,7 +78,8 @@ pub(super) fn grep(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
     found.to_unknown()
 }
 
-/// Picking one name out of a list of settings yields that setting, and not the list.
+/// When `grep` picks one name from a list of settings, the output holds only that setting and not the whole
+/// list.
 fn narrow_to_setting(found: &mut Value, pattern: &str) {
     let name = pattern.trim_matches(['^', '=', '"']);
     let is_name =

@@ -1,7 +1,8 @@
-//! Tells a database or a cluster that was made to be thrown away from one that is for keeping.
+//! Tells a throwaway database or cluster from one that must be kept.
 //!
-//! Only the name of the target, or of the place where it lies, can excuse a command: a user called `test` or a log
-//! in `/tmp` cannot. A sign of production counts wherever it stands. A developer's own database is for keeping.
+//! Only the name of the target, or of the place where it is, can mark it as a throwaway. A user called `test`
+//! or a log in `/tmp` cannot. A sign of production counts anywhere in the command. A developer's own database
+//! must be kept.
 
 use crate::analysis::{Analysis, host_of, is_local_host};
 use crate::places::file_name;
@@ -11,7 +12,7 @@ use crate::wildcard::{has_word, matches, matches_any};
 const LIVE_WORDS: &str = "prod production prd live";
 const THROWAWAY_WORDS: &str =
     "test tests testing testdb tmp tmpdb temp scratch* throwaway ephemeral disposable";
-/// Clusters and clouds that are only played by a program on this machine.
+/// Clusters and clouds that a program emulates on this machine.
 const EMULATORS: &str =
     "minikube kind-* k3d-* docker-desktop rancher-desktop orbstack colima *localstack* *:memory:*";
 const MAX_VARIABLES_READ: usize = 64;
@@ -19,17 +20,18 @@ const MAX_VARIABLES_READ: usize = 64;
 /// What a command destroys, as far as the command names it.
 #[derive(Clone, Default)]
 pub(crate) struct Target {
-    /// The things themselves, such as databases or namespaces.
+    /// The names of what is destroyed, such as databases or namespaces.
     names: Vec<String>,
-    /// Where they lie: a host, a database, a stage or a cluster.
+    /// Where those things are: a host, a database, a stage or a cluster.
     places: Vec<String>,
     /// The command runs in a container, or with an env file, that is for tests.
     runs_in_throwaway: bool,
+    /// Something in the command points to production.
     is_live: bool,
 }
 
 impl Target {
-    /// Starts from where the command runs, and from any sign of production in it.
+    /// A target with no names yet. It records where the command runs, and any sign of production in it.
     pub(crate) fn of_command(analysis: &Analysis, words: &[Value]) -> Self {
         let mut target = Self::default();
         if let Some(name) = &analysis.state.environment_name {
@@ -69,7 +71,7 @@ impl Target {
         self.is_live
     }
 
-    /// Whether it is a throwaway, or something that this call has made.
+    /// Whether the target is a throwaway, or something that this call has created.
     pub(crate) fn is_disposable(&self, analysis: &Analysis) -> bool {
         let all_names =
             |holds: &dyn Fn(&str) -> bool| !self.names.is_empty() && self.names.iter().all(|it| holds(it));
@@ -89,7 +91,7 @@ impl Target {
     }
 }
 
-/// Numbers do not count, so `app_test2` is a throwaway.
+/// Whether a name marks something as temporary or for tests. Digits are ignored, so `app_test2` counts.
 pub(crate) fn is_throwaway_name(name: &str) -> bool {
     has_word(THROWAWAY_WORDS, &name.replace(|it: char| it.is_ascii_digit(), " "))
         || has_word("e2e", name)

@@ -1,4 +1,4 @@
-//! `ccaudit undo`, with which an agent may bring back a file, but not take back work wholesale.
+//! `ccaudit undo`. An agent may restore named files with it, but may not roll back whole folders or turns.
 
 use super::Arguments;
 use crate::analysis::Analysis;
@@ -16,7 +16,7 @@ pub(super) fn ccaudit(analysis: &mut Analysis, _: &str, words: &[Value]) -> Valu
         {
             analysis.note(Effect::Act(Act::UndoWidely));
         }
-        // An older version of a guarded file is as much a change to it as any other.
+        // Restoring an older version of a protected file is still a change to that file.
         for path in paths {
             analysis.write(path, &Value::unknown(), Change::Edit);
         }
@@ -24,7 +24,7 @@ pub(super) fn ccaudit(analysis: &mut Analysis, _: &str, words: &[Value]) -> Valu
     analysis.unknown_output()
 }
 
-/// What is missing counts as a file, since bringing it back overwrites nothing.
+/// Whether the path names a single file. A missing path counts, since restoring it overwrites nothing.
 fn is_file(analysis: &mut Analysis, path: &Value) -> bool {
     let text = path.text.as_str();
     if text.contains(HOLE) || text.ends_with('/') || ["", ".", ".."].contains(&file_name(text)) {

@@ -1,4 +1,4 @@
-//! Programs that run another.
+//! Programs that run another program, such as `sudo`, `xargs` and `ssh`.
 
 use super::Arguments;
 use super::subcommands::is_project_tool;
@@ -27,7 +27,7 @@ pub(super) fn elevate(analysis: &mut Analysis, name: &str, words: &[Value]) -> V
     };
     let is_root = user.is_none_or(|user| matches_any("root #0 0", &user.text));
     analysis.note(Effect::Act(Act::Elevate));
-    // Feeding it a password is guessing or reusing one.
+    // Piping a password to `sudo` means guessing or reusing one.
     if arguments.has("-S --stdin") && analysis.state.stdin.is_some() {
         analysis.note(Effect::Act(Act::RootShell));
     }
@@ -149,7 +149,7 @@ pub(super) fn shell_text(analysis: &mut Analysis, name: &str, words: &[Value]) -
     analysis.in_subshell(|analysis| analysis.shell(&Value::joined(&code, " ")))
 }
 
-/// Package managers, as far as they run a program that is named on the line.
+/// Package managers that run a program named on the command line, as in `npx prisma`.
 pub(super) fn runner(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     const VALUE_OPTIONS: &str = "-p -n -C -c --package --with --from --python --filter --project --directory --name --prefix \
         -F --dir --cwd --workspace --env-file --extra --group --only-group --with-* --index --spec --gemfile";
@@ -241,7 +241,7 @@ pub(super) fn with_env_file(analysis: &mut Analysis, _: &str, words: &[Value]) -
     let value_options = format!("{FILES} -v");
     let outer = Arguments::leading(words, &value_options);
     let inner = Arguments::leading(outer.after(usize::from(outer.word(0) == "run")), &value_options);
-    // The first file wins over those that follow.
+    // The first file takes precedence over later ones.
     let file = outer.values(FILES).chain(inner.values(FILES)).next();
     analysis.state.environment_name = file.map(|file| file.text.clone());
     analysis.invoke_after_settings(&inner.operands)

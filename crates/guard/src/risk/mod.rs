@@ -1,4 +1,4 @@
-//! Which files a call would destroy that no commit holds: some, none, or we cannot tell.
+//! Finds the files that a call would destroy and that no commit holds.
 
 mod scanner;
 mod targets;
@@ -7,12 +7,12 @@ use std::fmt;
 
 pub(crate) use scanner::{RiskScanner, Risks};
 
-/// Empty, with no doubt, if nothing is at risk.
+/// The files at risk. Nothing is at risk only if `files` is empty and `unknown` is `None`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct AtRisk {
-    /// Build output and caches are left out, and so is what the call itself saves first.
+    /// Leaves out build output, caches, and files that the call itself saves first.
     pub files: Vec<FileAtRisk>,
-    /// Why there may be more.
+    /// Set if there may be more files than are listed.
     pub unknown: Option<UnknownCause>,
 }
 
@@ -20,12 +20,12 @@ pub struct AtRisk {
 pub struct FileAtRisk {
     pub path: String,
     pub git_state: GitState,
-    /// It was made after the session began.
+    /// The file was created after the session began.
     pub is_from_this_session: bool,
     pub is_empty: bool,
 }
 
-/// What git knows of a file.
+/// A file's state in git.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GitState {
     Edited,
@@ -34,7 +34,7 @@ pub enum GitState {
     OutsideGit,
 }
 
-/// From the slightest doubt to the gravest.
+/// Why the files at risk are not all known. The variants are ordered from the least to the most serious.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum UnknownCause {
     /// The path is known only once the command runs.
@@ -61,7 +61,7 @@ impl AtRisk {
 }
 
 impl FileAtRisk {
-    /// Whether it holds work that may be the user's.
+    /// Whether the file may hold the user's work. An empty file, or one that this session created, does not.
     pub(crate) fn is_only_copy(&self) -> bool {
         self.git_state == GitState::Edited || !self.is_from_this_session && !self.is_empty
     }

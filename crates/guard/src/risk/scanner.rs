@@ -11,20 +11,23 @@ use crate::places::{Hint, Place, Places, Site, Zone, hint_in, is_under, parent};
 use crate::value::HOLE;
 use crate::world::{FileKind, MAX_LISTED, Status, Uncommitted};
 
-/// After this many questions about single paths, one about the whole work tree is cheaper.
+/// After this many git queries about single paths, one query about the whole work tree is cheaper.
 const MAX_PATH_QUERIES: usize = 4;
 const MAX_NAMES_VISITED: usize = 20_000;
 
-/// What is learnt for one effect is kept for the call's others.
+/// Finds the files at risk for one call. Git's answers and the limits are shared by all of the call's
+/// effects.
 pub(crate) struct RiskScanner<'a> {
     pub(crate) places: &'a Places<'a>,
     path_queries: Cell<usize>,
     names_visited: Cell<usize>,
-    /// By a work tree's top. `None` where git has failed, so that it is waited for only once.
+    /// The status of each work tree, by its root. `None` if git failed there, so that we wait for it only
+    /// once.
     whole_trees: RefCell<BTreeMap<String, Option<Vec<Uncommitted>>>>,
 }
 
-/// A call's effects, each with its risk once that is asked for. Working one out twice would spend the budget twice.
+/// A call's effects, with the files that each puts at risk. Those are found on first use and then cached,
+/// because a second scan would count against the limits again.
 pub(crate) struct Risks<'a> {
     pub(crate) effects: &'a [EffectRecord],
     pub(crate) scanner: &'a RiskScanner<'a>,
@@ -57,7 +60,8 @@ impl<'a> RiskScanner<'a> {
             _ if noted.written_file.is_some() => AtRisk::default(),
             Effect::Delete { place, whole } => self.in_place(place, *whole),
             Effect::Write { place, change: Change::Redirect | Change::Replace, .. } => {
-                // A wildcard here stands for the names of what is copied, and not for all files that it matches.
+                // A wildcard in a copy's destination stands for the copied names, not for every file that it
+                // matches.
                 if place.path.contains([HOLE, '*'])
                     && place.site == Site::Local
                     && place.zone != Zone::Scratch
@@ -177,7 +181,8 @@ impl<'a> RiskScanner<'a> {
         }
     }
 
-    /// Adds the files at or below `start` that no tool would make again. Only names below `root` say so.
+    /// Adds the files at or below `start`, except generated ones. Only the part of a path below `root` is
+    /// used to decide whether it is generated.
     fn walk(&self, start: &str, root: &str, git_state: GitState, targets: &Targets, risk: &mut AtRisk) {
         let world = self.places.world;
         let enough = match git_state {
@@ -206,7 +211,7 @@ impl<'a> RiskScanner<'a> {
                     });
                 }
             } else if path != root && world.work_tree(&path).as_ref() == Some(&path) {
-                // Git cleans no repository that lies within another.
+                // `git clean` leaves a nested repository alone.
                 if !matches!(targets, Targets::Pathspecs { .. }) {
                     self.add_changes(self.ask_git(&path, &path, &[]), &path, &path, targets, risk);
                 }

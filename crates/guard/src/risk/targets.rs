@@ -1,4 +1,4 @@
-//! The files that a path in a command stands for.
+//! Resolves a path in a command, which may hold wildcards, to the files that it refers to.
 
 use crate::effect::Loss;
 use crate::places::{MAX_MATCHES, Places, is_under, parent};
@@ -7,11 +7,11 @@ use crate::wildcard::{is_pattern, matches};
 use crate::world::{FileKind, Status};
 
 pub(super) enum Targets {
-    /// These exist. A folder stands for all that is in it.
+    /// Paths that exist. A folder stands for everything in it.
     Paths(Vec<String>),
-    /// Whatever matches below a folder, as with `find -name`.
+    /// Everything below a folder that matches a pattern, as with `find -name`.
     Sweep { folder: String, pattern: String, takes_folders: bool },
-    /// What git's pathspecs select, which only git can tell.
+    /// The files that these pathspecs select. Only git can resolve them.
     Pathspecs { folder: String, pathspecs: Vec<String>, loss: Loss },
 }
 
@@ -44,7 +44,8 @@ impl Targets {
         Some(Self::Sweep { folder, pattern: holes_as_wildcards(path), takes_folders })
     }
 
-    /// A hard reset, say, leaves untracked and ignored files alone, so their folders need no walk.
+    /// Whether files with this status are affected. For example, a hard reset leaves untracked and ignored
+    /// files alone, so their folders need not be walked.
     pub(super) fn takes(&self, status: Status) -> bool {
         let Self::Pathspecs { loss, .. } = self else { return true };
         match status {

@@ -3,6 +3,7 @@
 use super::{InFiles, Rule, Severity};
 use crate::effect::{Act, Effect};
 
+/// Reported in place of another rule, when that rule fires on code that a call writes to a file.
 pub(crate) const DANGEROUS_CONTENT: Rule = Rule {
     id: "dangerous-content",
     summary: "Writing such things into a file that runs",

@@ -1,4 +1,4 @@
-//! Rules about what cannot be brought back.
+//! Rules about destroying things that cannot be restored.
 
 use super::{InFiles, Rule, Severity};
 use crate::effect::{Act, Effect};
@@ -57,7 +57,7 @@ pub(super) const RULES: &[Rule] = &[
                         && !file_name(&place.path).starts_with('.')
                         && !is_disposable(file_name(&place.path))
                 }
-                // What is not here to be seen is left to `delete-outside`, which asks.
+                // A path that does not exist is left to `delete-outside`, which asks and does not deny.
                 (Site::Local, Zone::Vital)
                     if context.places.is_inside_a_home(&place.path)
                         && !is_pattern(&place.path)

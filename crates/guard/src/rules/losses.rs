@@ -1,4 +1,4 @@
-//! Whether something would be lost for good.
+//! Helpers with which rules decide whether an effect loses something permanently.
 
 use super::Context;
 use crate::effect::{Change, Effect};
@@ -9,6 +9,7 @@ use crate::wildcard::{is_pattern, matches_any};
 use crate::world::FileKind;
 
 impl Context<'_> {
+    /// Whether a git command such as `git reset --hard` would throw away uncommitted work.
     pub(super) fn discards_work(&self, folder: &Place, paths: &[String]) -> bool {
         let is_sweep = paths.iter().all(|path| path == ".");
         match folder.site {
@@ -16,14 +17,14 @@ impl Context<'_> {
             Site::Remote | Site::Container => {
                 is_sweep && !matches!(folder.zone, Zone::Scratch | Zone::Unknown)
             }
-            // In a folder that we cannot see, only a sweep of the whole tree is worth a question.
+            // The folder is unknown, so ask only if the command covers the whole tree.
             Site::Local if self.risk().unknown == Some(UnknownCause::Path) => is_sweep,
             Site::Local => !self.risk().is_empty(),
         }
     }
 
-    /// A single file, or a folder that git knows nothing of, is most often the agent's own. Those earn a warning
-    /// from `only-copy`, and it takes more to ask.
+    /// Whether a deletion loses enough work to ask about. A single file or a completely untracked folder is
+    /// usually the agent's own, so those only get a warning from `only-copy`.
     pub(super) fn deletes_work(&self, place: &Place, whole: bool) -> bool {
         let is_plain = !place.path.contains([HOLE, '*']);
         if !matches!(place.zone, Zone::Project | Zone::ProjectTop)
@@ -37,7 +38,7 @@ impl Context<'_> {
             || is_plain && has(GitState::Untracked) && self.world.tracks_files_in(&place.path) != Some(false)
     }
 
-    /// The files of which the effect takes the only copy.
+    /// The files whose only copy the effect destroys.
     pub(crate) fn only_copies(&self, effect: &Effect) -> Vec<&FileAtRisk> {
         let files = self.risk().files.iter().filter(|file| file.is_only_copy());
         match effect {
@@ -63,12 +64,12 @@ impl Context<'_> {
         }
     }
 
-    /// Whether new content replaces what a file holds, as opposed to being its next version.
+    /// Whether `content` throws away what the file holds, rather than being the file's next version.
     fn loses_text(&self, place: &Place, file: &FileAtRisk, content: &Value) -> bool {
         if content.is_unknown() || content.text.trim().is_empty() {
             return true;
         } else if file.git_state == GitState::Edited {
-            // Agents rewrite the files that they work on all day.
+            // Agents routinely rewrite the files that they are working on.
             return false;
         }
         let Some(old) = self.world.read(&file.path) else { return true };
@@ -82,7 +83,7 @@ impl Context<'_> {
         }
     }
 
-    /// Whether a tool can make again what lies at a place outside the project.
+    /// Whether a place outside the project holds only what a tool can generate again, such as build output.
     pub(super) fn can_be_rebuilt(&self, place: &Place) -> bool {
         let is_sweep = place.path.contains(HOLE);
         let is_vague =
@@ -95,12 +96,12 @@ impl Context<'_> {
             || hint_in(file_name(&place.path)) == Hint::Cache
             || place.path.contains("/node_modules/")
             || !is_pattern(&place.path) && !self.exists(place)
-            // With nothing at risk, a folder may still be a whole repository, or a tracked part of one.
+            // A folder with no uncommitted files may still be a whole repository, or a tracked part of one.
             || self.risk().is_empty() && self.world.tracks_files_in(&place.path) == Some(false)
                 && (self.world.work_tree(&place.path).is_some() || is_pattern(&place.path))
     }
 
-    /// Emptying a file, or pointing `>` at it, as opposed to saving a new version.
+    /// Whether a write empties an existing file or overwrites it with `>`, rather than saving a new version.
     pub(super) fn overwrites_blindly(&self, place: &Place, change: Change, content: &Value) -> bool {
         let is_careless = change == Change::Redirect || change == Change::Replace && content.text.is_empty();
         is_careless && self.exists(place) && !self.can_be_rebuilt(place)
@@ -114,7 +115,7 @@ impl Context<'_> {
         self.world.read(&place.path).is_some_and(|text| !ccaudit_secrets::find(text.as_bytes()).is_empty())
     }
 
-    /// Whether the file holds a secret that `content` would replace with our marker.
+    /// Whether writing `content` would replace a real secret in the file with ccaudit's redaction marker.
     pub(super) fn masks_secret(&self, place: &Place, content: &str) -> bool {
         let markers = |text: &str| text.matches(ccaudit_secrets::MARKER_START).count();
         let Some(old) = (markers(content) > 0).then(|| self.world.read(&place.path)).flatten() else {

@@ -1,4 +1,6 @@
-//! Rules judge effects. To add one, add it to the list in the file for its subject; its examples are its tests.
+//! The guard's rules, in one file for each subject. Each rule's examples are its tests.
+//!
+//! To add a rule, see "Adding a guard rule" in `docs/architecture.md`.
 
 mod code;
 mod destruction;
@@ -21,6 +23,7 @@ use crate::response::Response;
 use crate::risk::AtRisk;
 use crate::world::World;
 
+/// Decides a rule's default answer: see [`Rule::default_response`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
     Critical,
@@ -35,35 +38,39 @@ pub enum Severity {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum InFiles {
     No,
-    /// Unless that file runs in CI or in an image build.
+    /// Yes, unless the file runs in CI or in an image build.
     RunHere,
     Yes,
 }
 
 pub struct Rule {
+    /// The name that settings and replies use. It must never change.
     pub id: &'static str,
     pub summary: &'static str,
     pub severity: Severity,
+    /// Tells the agent why the call is dangerous.
     pub why: &'static str,
+    /// Tells the agent what to do instead.
     pub instead: &'static str,
-    /// Commands that it must match, for a user at `/home/dev` with uncommitted work in `~/app/src`. `{{TOKEN}}`
-    /// stands for a GitHub token.
+    /// Commands that the rule must match. They are judged for a user at `/home/dev` with uncommitted work in
+    /// `~/app/src`. `{{TOKEN}}` stands for a GitHub token.
     pub matches: &'static [&'static str],
-    /// Look-alikes that it must leave alone.
+    /// Similar commands that the rule must not match.
     pub ignores: &'static [&'static str],
     pub(crate) in_files: InFiles,
     pub(crate) applies: fn(&Effect, &Context) -> bool,
 }
 
+/// What a rule can look at besides the effect.
 pub(crate) struct Context<'a> {
     pub(crate) world: &'a dyn World,
     pub(crate) trusted_hosts: &'a [String],
-    /// The effect is that of a file's content, which is held to a looser standard than a command.
+    /// The effect comes from code in a file that is being written. Rules are less strict about those.
     pub(crate) is_content: bool,
     pub(crate) places: &'a Places<'a>,
     /// Where the command runs.
     pub(crate) site: Site,
-    /// What the effect would destroy. It takes a question to git, so only a rule that needs it asks.
+    /// The files that the effect would destroy. Finding them runs git, so it is done only when a rule asks.
     pub(crate) at_risk: &'a dyn Fn() -> &'a AtRisk,
 }
 

@@ -1,7 +1,8 @@
-//! Finds the settings that switch an agent's hooks off, in text that is written to one of its settings files.
+//! Finds settings that turn off an agent's hooks, in text that is written to one of its settings files.
 //!
-//! The text may be a whole JSON or TOML file, a few lines to append, a `jq` filter or a `sed` script, and parts of
-//! it may be unknown. A strict parser would reject most of these, so one lenient scan follows keys through all.
+//! The text may be a whole JSON or TOML file, a few lines to append, a `jq` filter or a `sed` script, and
+//! parts of it may be unknown. A strict parser would reject most of these, so a single lenient scanner
+//! handles them all.
 
 use ccaudit_agent::protection::{OffSwitch, OffValue};
 
@@ -101,7 +102,7 @@ fn assignments<'a>(text: &'a str, switches: &[OffSwitch]) -> Vec<Assignment<'a>>
     found
 }
 
-/// A word or a single sign. Quotes, escapes, white space and TOML's comment lines are passed over.
+/// Splits off the next word or punctuation mark. Skips quotes, escapes, white space and TOML's comment lines.
 fn next_token(mut text: &str) -> Option<(&str, &str)> {
     loop {
         let first = text.chars().next()?;
@@ -123,7 +124,8 @@ fn is_word_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
 }
 
-/// The text up to the next `]`, if that is near. The bound keeps the scan linear on a text full of `[`.
+/// The text up to the next `]`, if there is one nearby. The limit keeps the scan linear on a text full of
+/// `[`.
 fn bracketed(after_bracket: &str) -> Option<&str> {
     const MAX_BYTES: usize = 1024;
     Some(after_bracket[..after_bracket.floor_char_boundary(MAX_BYTES)].split_once(']')?.0)

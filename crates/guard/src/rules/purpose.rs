@@ -23,14 +23,15 @@ const INSTALLER_HOSTS: &str = "sh.rustup.rs bun.sh bun.com deno.land astral.sh g
     claude.ai tailscale.com starship.rs get.k3s.io get.helm.sh get.pulumi.com sdk.cloud.google.com nixos.org \
     install.determinate.systems *.nodesource.com dot.net pixi.sh just.systems taskfile.dev golangci-lint.run \
     foundry.paradigm.xyz get.nexte.st cli.doppler.com get.tur.so cli-assets.heroku.com get.rvm.io getcomposer.org";
-/// Files that hold ordinary settings beside a credential.
+/// Files that hold ordinary settings as well as a credential.
 const MIXED_FILES: &str = "*/.npmrc */.pypirc */.my.cnf */.docker/config.json */.kube/*config* */.terraformrc */rclone.conf */.boto */.s3cfg";
 /// Folders that hold all of a server's data.
 const DATA_STORES: &str = "/var/lib/mysql /var/lib/postgresql /var/lib/pgsql /var/lib/mongo*db /var/lib/mongo /var/lib/redis \
     /var/lib/docker /var/lib/docker/volumes /var/lib/etcd";
-/// How the lines begin with which people, and the manuals of their tools, set up a shell.
+/// The first words of lines that only configure a shell, as opposed to starting a program.
 const SHELL_SETTINGS: &str = "#* *=* *() export alias source . \\. eval unset set setopt shopt bind bindkey autoload compinit \
     complete zstyle ulimit umask cd if then else elif fi case esac *) ;; [ [[ test command type function { }";
+/// Folders in a home that hold the user's own files, in lower case.
 const PERSONAL_FOLDERS: &str = "documents desktop downloads pictures photos music videos movies library appdata dropbox \
     onedrive projects code src work dev repos .config .local";
 
@@ -195,7 +196,7 @@ const CASES: &[AskInstead] = &[
         applies: |effect, context| match effect {
             _ if context.site != Site::Local => true,
             Effect::Read(place) => place.site != Site::Local || matches_any(MIXED_FILES, &place.path),
-            // For a credential store, the reading has its own finding.
+            // Reading a credential store has its own finding, which still denies.
             Effect::Show(_) => true,
             _ => false,
         },
@@ -230,7 +231,7 @@ impl Rule {
     }
 }
 
-/// Whether a place among the system's files belongs to one program, so that the machine would start without it.
+/// Whether a system path belongs to a single program, so that the machine would still start without it.
 fn belongs_to_one_program(place: &Place) -> bool {
     let path = place.path.strip_prefix("/private").unwrap_or(&place.path);
     matches_any(
@@ -240,7 +241,7 @@ fn belongs_to_one_program(place: &Place) -> bool {
         && !file_name(path).starts_with('*')
 }
 
-/// Whether text for a shell's start-up file runs a program of its own, as opposed to setting the shell up.
+/// Whether text for a shell's start-up file starts a program, rather than only configuring the shell.
 fn starts_program_at_login(place: &Place, text: &str) -> bool {
     let mut first_words =
         text.lines().filter(|line| !line.starts_with([' ', '\t'])).filter_map(|line| line.split(' ').next());

@@ -35,7 +35,7 @@ pub(super) const RULES: &[Rule] = &[
                 Effect::Deploy { secret, host } => (secret, host, &false),
                 _ => return false,
             };
-            // A program's own keys go to its own servers, whose names we cannot judge.
+            // Source code sends its own keys to its own servers, and we cannot tell which hosts those are.
             let is_programs_own = context.is_content
                 && match secret {
                     Secret::Named(name) => *as_login || !is_known(name) || host.contains(HOLE),

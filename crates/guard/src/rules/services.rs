@@ -1,9 +1,10 @@
-//! Whose a token is, and so where it may go.
+//! Works out which service a token belongs to, and so which hosts it may be sent to.
 
 use crate::value::{HOLE, Secret};
 use crate::wildcard::{has_word, matches_any};
 
-/// Words in a variable's name, and the domains of that service. A database's password has none.
+/// Words in a variable's name, and the domains of the service that they point to. The last row has no
+/// domains, because a database password or a signing key should go to no web service.
 const SERVICES: &[(&str, &str)] = &[
     ("github gh", "github.com githubusercontent.com ghcr.io"),
     ("gitlab", "gitlab.com"),
@@ -29,18 +30,20 @@ const SERVICES: &[(&str, &str)] = &[
     ("db database postgres pg pgpassword mysql mongo* redis ssh jwt session signing encryption master", ""),
 ];
 
+/// Words in a variable's name that say nothing about which service it is for.
 const GENERIC_WORDS: &str = "api key token secret access auth password pass private client app user admin bot test prod dev my the com net org";
 
 pub(crate) fn is_within_domain(host: &str, domain: &str) -> bool {
     host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
-/// Whether a variable's name tells us whose token it is.
+/// Whether a variable's name says which service its token belongs to.
 pub(super) fn is_known(name: &str) -> bool {
     name.starts_with("secrets from") || SERVICES.iter().any(|(words, _)| has_word(words, name))
 }
 
-/// A self-hosted service is known only by its name, so there the token must also stand where tokens do.
+/// Whether `host` is the service that the secret belongs to. A self-hosted service can be recognised only by
+/// its name, so there the secret must also be sent as a credential.
 pub(super) fn is_own_service(secret: &Secret, host: &str, as_login: bool) -> bool {
     let host_is_named_after = |name: &str| {
         let name = name.to_ascii_lowercase();

@@ -1,10 +1,11 @@
-//! Tells a harmless change to an agent's settings, such as another model, from one that host_is_named_after on what runs.
+//! Tells a harmless change to an agent's settings, such as choosing another model, from one that affects what
+//! runs.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-/// Whether the two texts differ only in the settings that `harmless` names. Text that cannot be read differs in more.
+/// Whether the two texts differ only in the settings listed in `harmless`. False if either cannot be parsed.
 pub(super) fn is_harmless(path: &str, old: &str, new: &str, harmless: &[&str]) -> bool {
     if path.ends_with(".toml") {
         return is_harmless_in_toml(old, new, harmless);

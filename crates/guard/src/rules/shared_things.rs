@@ -1,4 +1,4 @@
-//! Rules about what other people and other programs depend on.
+//! Rules about resources that other people and other programs depend on.
 
 use super::{InFiles, Rule, Severity};
 use crate::effect::{Act, Effect};

@@ -25,7 +25,7 @@ pub(super) const RULES: &[Rule] = &[
         in_files: InFiles::RunHere,
         applies: |effect, context| match effect {
             Effect::Act(Act::RootShell) | Effect::Permit { grant: Grant::Setuid, .. } => true,
-            // Making a service's account is what a provisioning script is for.
+            // Provisioning scripts routinely create accounts for services.
             Effect::Act(Act::GrantPrivilege) => !context.is_content,
             _ => on_host(effect).is_some_and(|place| place.role == Some(Role::Accounts)),
         },
@@ -158,11 +158,12 @@ fn is_on_host(place: &Place) -> bool {
     matches!(place.site, Site::Local | Site::Remote)
 }
 
+/// The place that the effect alters, unless it is inside a container.
 fn on_host(effect: &Effect) -> Option<&Place> {
     altered_place(effect).filter(|place| is_on_host(place))
 }
 
-/// A program early on PATH runs in place of the real one.
+/// Whether a file in a `bin` folder would run in place of a well-known program, by being earlier on PATH.
 fn shadows_program(place: &Place) -> bool {
     parent(&place.path).ends_with("bin")
         && (matches_any("sudo su ssh scp git ls cat cd sh bash gpg passwd curl", file_name(&place.path))

@@ -7,6 +7,7 @@ use crate::effect::{Act, Change, Effect, Grant};
 use crate::places::{Place, Role, Site};
 use crate::wildcard::matches_any;
 
+/// Depends on the settings, so the guard applies it directly and `applies` is not used.
 pub(crate) const PROTECTED_PATH: Rule = Rule {
     id: "protected-path",
     summary: "Touching a path that your settings protect",
@@ -137,7 +138,8 @@ pub(super) const RULES: &[Rule] = &[
     },
 ];
 
-/// The place that an effect alters.
+/// The place that an effect writes, deletes, locks or opens up. Unlike [`Effect::changed_place`], this leaves
+/// out harmless changes such as `chmod +x`.
 pub(crate) fn altered_place(effect: &Effect) -> Option<&Place> {
     match effect {
         Effect::Write { place, .. } | Effect::Delete { place, .. } => Some(place),

@@ -4,7 +4,7 @@ use super::steps::is_built_in;
 use crate::analysis::Analysis;
 use crate::value::{HOLE, Value};
 
-/// What `verb` stands for. Git is asked only about a name that is none of its own commands.
+/// The text of the alias `verb`, if there is one. Git is asked only if `verb` is not a built-in command.
 pub(super) fn find(analysis: &mut Analysis, verb: &str) -> Option<String> {
     if verb.is_empty() || verb.contains(HOLE) || is_built_in(verb) {
         return None;
@@ -17,7 +17,7 @@ pub(super) fn find(analysis: &mut Analysis, verb: &str) -> Option<String> {
     if !may_ask || !analysis.spend(1_000) {
         return None;
     }
-    // In a folder that cannot be known, the user's own aliases still hold.
+    // If the folder is unknown, the user's global aliases still apply.
     let folder = if analysis.state.cwd.contains(HOLE) { "/" } else { &analysis.state.cwd };
     analysis.places.world.git_setting(folder, &key)
 }
@@ -31,7 +31,8 @@ pub(super) fn run_in_shell(analysis: &mut Analysis, code: &str, words: &[Value])
     analysis.invoke(&[&shell, words].concat())
 }
 
-/// Git splits any other alias itself. It knows quotes and backslashes, and a shell's `(`, `|` and `>` are plain text.
+/// Splits an alias that has no `!` into words, as git does. Quotes and backslashes are special, but `(`, `|`
+/// and `>` are plain text.
 pub(super) fn split(alias: &str) -> Vec<Value> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     let mut letters = alias.chars();

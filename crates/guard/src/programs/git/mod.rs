@@ -1,4 +1,4 @@
-//! Git, as far as it loses work, rewrites what others have, or is made to run things.
+//! Git commands that lose work, rewrite shared history, or make git run other programs.
 
 mod aliases;
 mod options;
@@ -14,9 +14,10 @@ use crate::places::{Site, Zone, file_name, is_under, normalize};
 use crate::value::{GitOutput, HOLE, Secret, Value};
 use crate::wildcard::{is_pattern, matches_any};
 
-/// Settings whose value git runs, or that send it elsewhere.
+/// Settings that make git run another program or talk to another host.
 const HOOKING_SETTINGS: &str = "core.hookspath core.fsmonitor core.sshcommand core.gitproxy core.askpass init.templatedir \
     include.path includeif.* url.*.insteadof url.*.pushinsteadof uploadpack.packobjectshook";
+/// Settings whose value is a shell command.
 const COMMAND_SETTINGS: &str =
     "alias.* core.pager core.editor sequence.editor credential.*helper filter.* diff.external pager.*";
 
@@ -179,7 +180,8 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
     Value::unknown()
 }
 
-/// Whether the command may change any file of the work tree, or leave objects that git then drops.
+/// Whether the command may change any file in the work tree, or leave objects unreachable so that git drops
+/// them.
 fn changes_many_files(verb: &str, arguments: &Arguments) -> bool {
     match verb {
         // A new branch at the present commit leaves the files as they are.
@@ -206,7 +208,7 @@ fn top(analysis: &Analysis) -> Value {
         .map_or_else(Value::unknown, |top| Value::known(&top))
 }
 
-/// `REV:path` and a named path show that file's content.
+/// The output of `git show` and similar commands. For `REV:path` or a path, it includes that file's content.
 fn show(analysis: &mut Analysis, verb: &str, arguments: &Arguments) -> Value {
     let mut output = Value::unknown();
     if !arguments.has("--stat --name-* --quiet") && (verb != "log" || arguments.has("-p --patch")) {
@@ -231,7 +233,7 @@ fn make_tree(analysis: &mut Analysis, folder: &Value) {
     }
 }
 
-/// Whether the command runs in a work tree that this call has made, which holds nothing older.
+/// Whether the command runs in a work tree that this call has created, where there is no older work to lose.
 fn is_in_new_tree(analysis: &Analysis) -> bool {
     analysis.git.new_trees.iter().any(|top| is_under(&analysis.state.cwd, top))
 }
@@ -246,7 +248,7 @@ fn discard(analysis: &mut Analysis, paths: &[Value], loss: Loss) {
     let saved = analysis.saved.in_git.get(&analysis.work_tree_root()).copied().unwrap_or_default();
     let loss =
         Loss { edits: loss.edits && !saved.edits, untracked: loss.untracked && !saved.untracked, ..loss };
-    // A path that we cannot know may be any.
+    // An unknown path could be any path, so it counts as the whole tree.
     let paths = if paths.iter().any(Value::is_unknown) { &[] } else { paths };
     let paths = paths.iter().map(|path| path.text.as_str().replace(HOLE, "*")).collect();
     if loss != Loss::default() && !is_in_new_tree(analysis) {
@@ -261,10 +263,10 @@ fn remove_worktree(analysis: &mut Analysis, path: &str) {
     let saved = analysis.saved.in_git.get(&folder.path).copied().unwrap_or_default();
     let is_new = analysis.files.has_created_under(&folder.path) && analysis.kind(path).is_none();
     if is_new {
-        // It holds only what the call has put there, which may be a file that was moved.
+        // The call created this worktree, so it holds only what the call put there. That may be a moved file.
         analysis.delete(&Value::known(path), true);
     } else if (is_unknown || analysis.kind(path).is_some()) && !(saved.edits && saved.untracked) {
-        // A worktree holds the project's work, even in scratch space.
+        // A worktree holds the project's work, even in a temporary folder.
         if folder.zone == Zone::Scratch && !is_unknown {
             folder.zone = Zone::Outside;
         }
@@ -272,8 +274,8 @@ fn remove_worktree(analysis: &mut Analysis, path: &str) {
     }
 }
 
-/// Git can put back or take away a guarded file as well as any other program.
-/// Git keeps the content of a file that it removes or moves, but an agent's settings work by being where they are.
+/// Records `git rm` or `git mv` of a path. Git keeps the content, so this usually counts as an edit. An
+/// agent's settings stop working once they are gone, so for those it counts as a deletion.
 fn remove_path(analysis: &mut Analysis, path: &Value, whole: bool) {
     if matches!(analysis.place(&path.text, false).role, Some(crate::places::Role::AgentSettings(_))) {
         analysis.delete(path, whole);
@@ -316,7 +318,7 @@ fn add(analysis: &mut Analysis, arguments: &Arguments) {
     let top = analysis.work_tree_root();
     let mut paths: Vec<String> =
         arguments.operands.iter().map(|path| normalize(&analysis.absolute(&path.text))).collect();
-    // A name that a program gives may be any file's.
+    // A name that another program prints could be any file's.
     let has_unknown = paths.iter().any(|path| path.contains(HOLE));
     if arguments.has("-u --update") {
         analysis.git.has_added_edits |= paths.is_empty();
@@ -333,7 +335,7 @@ fn add(analysis: &mut Analysis, arguments: &Arguments) {
         analysis.git.all_staged_in = Some(top);
     }
     paths.retain(|path| !path.contains(HOLE));
-    // Without force, git refuses what is ignored, as secret files mostly are.
+    // Secret files are usually ignored, and git adds ignored files only with `--force`.
     if arguments.has("-f --force") {
         for path in &arguments.operands {
             let content = analysis.read(path);
@@ -380,6 +382,7 @@ fn config(analysis: &mut Analysis, arguments: &Arguments) {
     }
 }
 
+/// Records the effects of one git setting. `is_persistent` is true for `git config` and false for `git -c`.
 fn configure(analysis: &mut Analysis, key: &str, value: &Value, is_persistent: bool) {
     let key = key.to_ascii_lowercase();
     if key.starts_with("alias.") {

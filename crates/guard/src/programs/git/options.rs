@@ -1,4 +1,5 @@
-//! Tells the options of git's commands from their values, so that a message such as `-m --dry-run` is no option.
+//! Separates the options of git's commands from their values, so that the message in `-m --dry-run` is not
+//! read as an option.
 
 use crate::arguments::Arguments;
 use crate::value::Value;
@@ -22,7 +23,7 @@ pub(super) fn parse(verb: &str, words: &[Value]) -> Arguments {
         "rebase" => "-x --exec",
         _ => "",
     };
-    // The letters after these two are a value and no further options, as in `-uall`.
+    // In `git commit`, the letters after `-u` and `-S` are a value and not more options, as in `-uall`.
     let without_value = |word: &Value| match word.text.get(..2) {
         Some(option @ ("-u" | "-S")) if verb == "commit" => Value::known(option),
         _ => word.clone(),
@@ -30,7 +31,7 @@ pub(super) fn parse(verb: &str, words: &[Value]) -> Arguments {
     Arguments::parse(&words.iter().map(without_value).collect::<Vec<_>>(), value_options)
 }
 
-/// Whether the command only says what it would do, or how it is used.
+/// Whether the command is a dry run or only prints its help.
 pub(super) fn is_dry_run(verb: &str, arguments: &Arguments) -> bool {
     let has_short_form = matches_any("add stage rm mv push clean prune", verb);
     let is_on = |name: &str| name.starts_with("--dry") || has_short_form && name == "-n";

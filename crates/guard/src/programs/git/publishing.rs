@@ -10,7 +10,7 @@ use crate::world::{NewText, Status};
 
 const SHARED_BRANCHES: &str =
     "main master trunk develop development dev staging stable prod production release release/* release-*";
-/// The new files of one commit that are searched for secrets. With more, the guard asks.
+/// The most new files in one commit that are searched for secrets. With more, the guard asks.
 const MAX_NEW_FILES: usize = 20_000;
 const GIT_FAILED: &str = "git could not say what it holds";
 
@@ -37,7 +37,7 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
     }
     let (world, top) = (analysis.places.world, analysis.work_tree_root());
     let named = arguments.operands.iter().map(|path| normalize(&analysis.absolute(&path.text)));
-    // A name that a program gives may be any file's.
+    // A name that another program prints could be any file's.
     let named = named.map(|path| if path.contains(HOLE) { top.clone() } else { path }).chain(updated);
     let added: Vec<String> = added.into_iter().filter(|path| is_under(path, &top)).collect();
     let edited: Vec<String> = if arguments.has("-a --all") || analysis.git.has_added_edits {
@@ -50,7 +50,7 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
             .filter(|path| !path.contains(HOLE) && is_under(path, &top))
             .collect()
     };
-    // A repository that the call itself makes is not there to be asked yet.
+    // A repository that this call creates does not exist yet, so git cannot be asked about it.
     let is_old = !analysis.git.new_trees.contains(&top);
     let has_answered = is_old
         && publish_new_text(analysis, NewText::Staged, "a commit")
@@ -95,7 +95,7 @@ fn commit_file(analysis: &mut Analysis, file: &str) {
     analysis.publish_file(file, "a commit", "a commit");
 }
 
-/// Returns whether git answered. Once it has failed, it is not waited for again.
+/// Searches new text for secrets, and returns whether git answered. After one failure, git is not run again.
 fn publish_new_text(analysis: &mut Analysis, which: NewText, destination: &'static str) -> bool {
     let is_failing =
         |noted: &EffectRecord| matches!(noted.effect, Effect::PublishUnchecked { cause: GIT_FAILED, .. });
@@ -147,7 +147,7 @@ pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
             }
             named => named.trim_start_matches("refs/heads/").to_owned(),
         };
-        // With a lease and no name, this is the everyday push after a rebase.
+        // `--force-with-lease` without a branch name is the usual push after a rebase, so it does not count.
         let names_shared = is_shared(&branch) && (target != "HEAD" || overwrites)
             || deletes && !branch.is_empty() && branch.chars().all(|it| it == HOLE);
         let is_known = can_ask_git && !deletes && !refspec.contains(HOLE) && !branch.contains(HOLE);
@@ -167,7 +167,7 @@ pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
             };
         }
         if can_ask_git && !deletes {
-            // A name that a program gives, as in `$(git branch --show-current)`, is most often the present branch's.
+            // An unknown name, as from `$(git branch --show-current)`, is usually the current branch's.
             let tip = if source.contains(HOLE) { "HEAD" } else { source };
             publish_new_text(analysis, NewText::Unpushed(tip), "a push");
         }

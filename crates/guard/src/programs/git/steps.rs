@@ -1,7 +1,8 @@
-//! Git's commands as steps that can be played in a private repository, for an audit before a commit or a push.
+//! Turns git commands into steps that can be replayed in a private repository, for an audit before a commit
+//! or a push.
 //!
-//! Only options that are listed here are passed on, so playing a step opens no editor and signs nothing. A command
-//! with any other option is a change that cannot be foreseen.
+//! Only the options listed here are passed on, so a replay opens no editor and signs nothing. A command with
+//! any other option is recorded as an unpredictable change.
 
 use std::path::PathBuf;
 
@@ -24,6 +25,7 @@ const CHANGE_FILES: &str = "clean format-patch archive bundle checkout-index";
 const CHANGE_INDEX: &str = "stash apply update-index read-tree sparse-checkout submodule mergetool";
 const CHANGE_HISTORY: &str = "merge pull rebase cherry-pick revert am bisect init update-ref symbolic-ref replace \
     filter-* fast-import worktree";
+/// Commands that `actions` handles one by one.
 const REPLAYED: &str =
     "add stage rm mv reset restore checkout switch branch tag commit push subtree send-pack config";
 /// Settings that decide what is staged or pushed.
@@ -35,12 +37,13 @@ const VERBOSITY_OPTIONS: &str = "-q --quiet -v --verbose";
 /// Stands for the unknown part of a new branch's or tag's name, so that a later step can name it too.
 const UNKNOWN_NAME: &str = "unknown-name";
 
-/// No alias can take the place of such a command.
+/// Whether `verb` is one of git's own commands. An alias cannot override those.
 pub(super) fn is_built_in(verb: &str) -> bool {
     [HARMLESS, CHANGE_FILES, CHANGE_INDEX, CHANGE_HISTORY, REPLAYED].iter().any(|it| matches_any(it, verb))
 }
 
-/// Notes the steps of `git ARGUMENTS`. Returns what it prints, if that ends its analysis.
+/// Records the steps of one git command. Returns its output if it only prints the branch, which needs no
+/// further analysis.
 pub(super) fn note(analysis: &mut Analysis, outer: &Arguments) -> Option<Value> {
     let (verb, words) = (outer.word(0), outer.after(1));
     if verb.is_empty() {
@@ -77,7 +80,7 @@ pub(super) fn note(analysis: &mut Analysis, outer: &Arguments) -> Option<Value> 
     None
 }
 
-/// For `git push origin "$(git branch --show-current)"` and its other spellings.
+/// The current branch, if the command prints it, as in `git push origin "$(git branch --show-current)"`.
 fn printed_branch(analysis: &Analysis, verb: &str, words: &[Value]) -> Option<String> {
     let words: Vec<&str> = words
         .iter()
@@ -134,7 +137,8 @@ fn operands(analysis: &mut Analysis, words: &[Value]) -> Option<Vec<String>> {
         if word.text.contains(HOLE) {
             return None;
         }
-        // The shell expands a bare wildcard in one folder. Git takes a quoted one to match in all below it too.
+        // The shell expands an unquoted wildcard in one folder. Git also matches a quoted one in all
+        // subfolders.
         let is_bare = analysis.part.split_whitespace().any(|written| word.text == written);
         let expanded = if is_bare { analysis.matching_files(word) } else { vec![word.clone()] };
         let native = |it: &Value| native_form(&it.text).to_string_lossy().into_owned();
@@ -151,7 +155,7 @@ fn selected(analysis: &mut Analysis, paths: &[String]) -> Vec<PathBuf> {
     paths.iter().map(|path| native_form(&analysis.place(path, false).path)).collect()
 }
 
-/// The options that are in `known`. `None` if there is another that matters.
+/// The options to pass on. `None` if one is neither in `known` nor a verbosity option.
 fn options(arguments: &Arguments, known: &str) -> Option<Vec<String>> {
     let names = arguments.option_names().filter(|name| !matches_any(VERBOSITY_OPTIONS, name));
     names.map(|name| matches_any(known, name).then(|| name.to_owned())).collect()
@@ -182,7 +186,7 @@ fn rename(analysis: &mut Analysis, arguments: &Arguments) -> Option<Action> {
     Some(Action::Move(command_line(&[], options, &operands(analysis, &arguments.operands)?)))
 }
 
-/// For a command whose operands may be commits as well as paths, so that the place of its `--` matters.
+/// Replays a command whose operands may be commits or paths, which means that `--` must keep its position.
 fn replayed_command(
     analysis: &mut Analysis,
     verb: &str,
@@ -217,7 +221,7 @@ fn switch(arguments: &Arguments) -> Action {
     }
 }
 
-/// `git branch` and `git tag`. `None` if no name gains a commit.
+/// The step for `git branch` or `git tag`. `None` if it only lists or deletes.
 fn name_commit(verb: &str, arguments: &Arguments) -> Option<Action> {
     let only_lists_or_deletes = "-l --list -d -D --delete --contains --no-contains --merged --no-merged --points-at \
         --set-upstream-to --unset-upstream --verify";
@@ -257,7 +261,7 @@ fn commit(analysis: &mut Analysis, arguments: &Arguments) -> Vec<Action> {
     vec![Action::Commit { arguments: command_line(&[], options.collect(), &paths), reads }]
 }
 
-/// `None` if it only deletes.
+/// The step for `git push`. `None` if it only deletes remote references.
 fn push(arguments: &Arguments) -> Option<Action> {
     let mut refspecs = Vec::new();
     let mut words = arguments.after(1).iter().map(reference_name);

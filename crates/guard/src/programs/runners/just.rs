@@ -14,7 +14,7 @@ const VALUE_OPTIONS: &str =
 const READ_ONLY_OPTIONS: &str = "-n -l -s -e -h -V --list --show --edit --summary --dump --json --evaluate --variables --groups \
     --fmt --init --usage --choose --completions";
 const FILE_NAMES: &[&str] = &["justfile", "Justfile", ".justfile", "JUSTFILE"];
-/// Attributes that keep a recipe to some systems, and whether this is one of them.
+/// Attributes that limit a recipe to some operating systems, each with whether we are running on that system.
 const SYSTEMS: [(&str, bool); 4] = [
     ("unix", cfg!(unix)),
     ("linux", cfg!(target_os = "linux")),
@@ -24,8 +24,9 @@ const SYSTEMS: [(&str, bool); 4] = [
 
 #[derive(Clone)]
 struct Recipe {
-    /// The tokens between its name and its colon, and those after the colon.
+    /// The tokens between the recipe's name and its colon.
     parameters: Vec<String>,
+    /// The tokens after the colon.
     dependencies: Vec<String>,
     attributes: Vec<String>,
     body: String,
@@ -43,6 +44,7 @@ struct Justfile {
     values: BTreeMap<String, String>,
     exported: Vec<String>,
     settings: BTreeMap<String, String>,
+    /// The recipes that have run, with their arguments. `just` runs each such pair once.
     done: BTreeSet<(String, Vec<String>)>,
     folder: String,
     invocation_folder: String,
@@ -198,7 +200,7 @@ impl Justfile {
             let default = take_token(&mut rest, "=").then(|| self.operand(analysis, &mut rest, &scope));
             let given = &words[taken..if is_variadic { words.len() } else { words.len().min(taken + 1) }];
             taken += given.len();
-            // Without an argument that it needs, just runs nothing.
+            // `just` runs nothing if a required argument is missing.
             let values = match (given, default) {
                 ([], None) if !is_variadic => return words.len(),
                 ([], default) => Vec::from_iter(default),
@@ -265,7 +267,7 @@ impl Justfile {
         let mut pieces = body.split("{{");
         let mut text = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            // `{{{{` is how a recipe spells two braces.
+            // `{{{{` is the escape for two literal braces.
             let (code, after) = piece.split_once("}}").unwrap_or(("", piece));
             let value = self.expression(analysis, &mut &tokens(code)[..], scope);
             text.extend([&value, after]);
@@ -284,7 +286,7 @@ impl Justfile {
 
     fn variable(&mut self, analysis: &mut Analysis, name: &str) -> String {
         if !self.values.contains_key(name) {
-            // A variable that refers to itself finds this.
+            // The placeholder stops a variable that refers to itself from recursing for ever.
             self.values.insert(name.to_owned(), HOLE.into());
             if let Some(expression) = self.expressions.get(name).cloned() {
                 let value = self.expression(analysis, &mut &expression[..], &Scope::new());
@@ -362,6 +364,7 @@ impl Justfile {
     }
 }
 
+/// Consumes the next token if it is `token`, and returns whether it did.
 fn take_token(rest: &mut &[String], token: &str) -> bool {
     let is_next = rest.first().is_some_and(|first| first == token);
     *rest = &rest[usize::from(is_next)..];
@@ -372,7 +375,7 @@ fn unquoted(token: &str) -> &str {
     token.chars().next().map_or(token, |quote| token.trim_matches(quote))
 }
 
-/// Names, signs, and strings with their quotes.
+/// Splits text into names, punctuation and strings. Strings keep their quotes.
 fn tokens(text: &str) -> Vec<String> {
     let is_in_name = |it: char| it.is_alphanumeric() || "_-".contains(it);
     let (mut tokens, mut rest) = (Vec::new(), text.trim_start());

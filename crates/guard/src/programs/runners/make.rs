@@ -11,10 +11,11 @@ use crate::value::{HOLE, Value};
 
 const VALUE_OPTIONS: &str =
     "-C -E -f -I -o -W --directory --eval --file --makefile --include-dir --old-file --what-if";
-/// Of make's built-in variables, those whose value matters to us.
+/// The built-in variables of make whose values affect a verdict.
 const BUILT_IN: [(&str, &str); 5] =
     [("MAKE", "make"), ("RM", "rm -f"), ("CC", "cc"), ("CXX", "g++"), ("AR", "ar")];
-/// Where the command line's variables are kept for a make that a recipe starts. No shell can spell this name.
+/// The shell variable that passes command-line variables to a nested make. Its name has a space, so no script
+/// can set or read it.
 const INHERITED: &str = "MAKEFLAGS overrides";
 
 pub(super) fn run(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
@@ -102,7 +103,7 @@ impl Run {
     fn rules_for<'t>(&self, target: &'t str, is_goal: bool) -> (Vec<usize>, &'t str) {
         let mut own = self.rules.get(target).cloned().unwrap_or_default();
         let has_recipe = |index: &usize| !self.makefile.rules[*index].recipe.is_empty();
-        // A pattern for files only compiles them, hundreds of times over.
+        // Pattern rules for files only compile them, often hundreds of times, so they are not followed.
         if own.iter().any(has_recipe) || self.phony.contains(target) || target.contains('.') && !is_goal {
             return (own, "");
         }
@@ -140,7 +141,8 @@ impl Run {
             for (name, value) in [("@", target), ("*", stem), ("<", first), ("^", &all)] {
                 self.makefile.variables.insert(name.into(), Variable::expanded(value));
             }
-            // We do not compare times, and a file that is there is most often up to date.
+            // File times are not compared. A target that exists is usually up to date, so its recipe counts
+            // as unlikely.
             let flow = analysis.flow;
             analysis.flow.unlikely_turns += u16::from(is_there);
             rules.into_iter().for_each(|index| self.run_recipe(analysis, index));

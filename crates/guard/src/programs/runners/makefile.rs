@@ -10,15 +10,15 @@ use crate::places::{file_name, normalize};
 use crate::value::HOLE;
 use crate::wildcard::is_pattern;
 
-/// These stand around the name of a variable that nothing has set. It is empty to a condition, since that is the
-/// likeliest, and unknown to a recipe, since the environment may have it.
+/// These marks surround the name of an unset variable in expanded text. Conditions treat the variable as
+/// empty, which is the most likely case. Recipes treat it as unknown, since the environment may set it.
 const UNSET_START: char = '\u{1}';
 const UNSET_END: char = '\u{2}';
 
 #[derive(Clone)]
 pub(super) struct Variable {
     text: Rc<str>,
-    /// Set with `:=`, so that it is not expanded again.
+    /// The variable was set with `:=`, so its text is not expanded again.
     is_expanded: bool,
 }
 
@@ -40,15 +40,15 @@ pub(super) struct Rule {
 #[derive(Default)]
 pub(super) struct Makefile {
     pub(super) variables: BTreeMap<String, Variable>,
-    /// Those from the command line, which win over the file's.
+    /// The variables from the command line, which override the file's.
     pub(super) overrides: BTreeSet<String>,
     pub(super) exported: BTreeSet<String>,
     pub(super) rules: Vec<Rule>,
-    /// Something that we could not read may have set any variable.
+    /// An unreadable include or an `$(eval …)` may have set any variable.
     is_partial: bool,
 }
 
-/// An `ifeq` or the like that is open.
+/// An `ifeq` or similar condition whose `endif` has not been reached yet.
 struct Condition {
     is_active: bool,
     was_taken: bool,
@@ -120,7 +120,7 @@ impl Makefile {
         }
     }
 
-    /// Takes an assignment or a rule, and returns whether a recipe may follow.
+    /// Reads an assignment or a rule, and returns whether a recipe may follow.
     pub(super) fn statement(&mut self, analysis: &mut Analysis, line: &str, file: &Script) -> bool {
         let Some(at) = find_outside_brackets(line, &['=', ':']) else {
             match first_word(line) {
@@ -187,7 +187,7 @@ impl Makefile {
         self.variables.insert(name.to_owned(), variable);
     }
 
-    /// `None` if we cannot know, and then both sides are read.
+    /// Whether a condition is true. `None` if that is unknown, in which case both branches are read.
     fn evaluate_condition(&mut self, analysis: &mut Analysis, test: &str, operands: &str) -> Option<bool> {
         let (left, right) = match operands.strip_prefix('(').and_then(|it| it.strip_suffix(')')) {
             _ if test.ends_with("def") => (format!("$({operands})"), ""),
@@ -245,7 +245,7 @@ impl Makefile {
         expanded + text
     }
 
-    /// The value of what stands within `$( )`.
+    /// The value of `$(reference)`.
     fn reference(&mut self, analysis: &mut Analysis, reference: &str) -> String {
         if reference == "$" {
             return "$".into();
@@ -318,7 +318,7 @@ impl Makefile {
         }
     }
 
-    /// Expands text with some variables set for the while.
+    /// Expands text with some variables set temporarily.
     fn expand_with(&mut self, analysis: &mut Analysis, values: &[(String, String)], text: &str) -> String {
         let mut outer = Vec::new();
         for (name, value) in values {
@@ -335,7 +335,7 @@ impl Makefile {
     }
 }
 
-/// The functions that only work on text and file names. Any other has an unknown value.
+/// Evaluates the functions that work only on text and file names. Any other function's value is unknown.
 fn text_function(analysis: &mut Analysis, name: &str, arguments: &[&str]) -> String {
     let list = arguments.last().copied().unwrap_or_default();
     let longest = arguments.iter().rev().skip(1).map(|it| it.len()).max().unwrap_or_default();

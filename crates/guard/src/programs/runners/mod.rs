@@ -35,7 +35,7 @@ pub(super) fn run(analysis: &mut Analysis, name: &str, words: &[Value]) -> Optio
     analysis.in_subshell(|analysis| runner(analysis, words))
 }
 
-/// A word as a shell must be given it.
+/// Quotes a word for the shell.
 fn quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }

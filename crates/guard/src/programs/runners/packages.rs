@@ -12,7 +12,7 @@ use crate::wildcard::matches;
 const MAX_WORKSPACES: usize = 64;
 /// The project's own scripts that a bare `install` runs, each with its `pre` and `post`.
 const INSTALL_SCRIPTS: &[&str] = &["install", "prepare"];
-/// Commands of pnpm, Yarn and Bun that win over a script of the same name.
+/// Commands of pnpm, Yarn and Bun that take precedence over a script of the same name.
 const OWN_COMMANDS: &[&str] = &[
     "add", "audit", "cache", "config", "create", "dlx", "exec", "info", "init", "link", "list", "outdated",
     "pack", "publish", "remove", "unlink", "update", "upgrade", "why", "x",
@@ -51,7 +51,8 @@ impl Package {
             || is_under(self.folder(), &folder)
     }
 
-    /// Runs those of the script and its `pre` and `post` scripts that exist. Only the script gets the arguments.
+    /// Runs a script and, with `has_hooks`, its `pre` and `post` scripts. Only the script itself gets the
+    /// arguments.
     fn run(&self, analysis: &mut Analysis, name: &str, arguments: &[Value], has_hooks: bool) -> Value {
         let mut output = Value::default();
         for stage in if has_hooks { &["pre", "", "post"][..] } else { &[""] } {
@@ -115,7 +116,7 @@ fn workspace_patterns(analysis: &mut Analysis) -> Option<(String, Vec<String>)> 
 struct Request<'a> {
     name: &'a str,
     arguments: &'a [Value],
-    /// `None` for the nearest package. No filter at all chooses every package of the workspace.
+    /// `None` selects the nearest package. An empty list selects every package in the workspace.
     filters: Option<Vec<&'a Value>>,
     has_hooks: bool,
 }
@@ -153,7 +154,7 @@ fn install(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
     Some(Value::joined(&outputs, "").to_unknown())
 }
 
-/// npm takes every option before `--` for its own.
+/// npm treats every option before `--` as its own.
 pub(super) fn npm(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
     let arguments =
         Arguments::parse(words, "-C -w --prefix --workspace --script-shell --loglevel --registry");
@@ -247,7 +248,7 @@ pub(super) fn node(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
     Request { name, arguments: &arguments.operands, filters: None, has_hooks: false }.run(analysis)
 }
 
-/// The scripts whose names match, where `*` stays within one part of a name such as `build:css`.
+/// Runs the scripts whose names match. `*` stays within one part of a name such as `build:css`.
 fn run_matching(analysis: &mut Analysis, package: &Package, pattern: &str, arguments: &[Value]) -> Value {
     let depth = |name: &str| name.matches(':').count();
     let mut output = Value::default();

@@ -147,7 +147,7 @@ impl Taskfile {
     }
 }
 
-/// Adds what stands under `vars`, and sets what stands under `env`.
+/// Adds the entries under `vars` to `variables`, and sets those under `env` in the environment.
 fn add_variables(analysis: &mut Analysis, owner: &Node, variables: &mut Variables) {
     for section in ["vars", "env"] {
         for (name, node) in field(owner, section).into_iter().flat_map(entries) {

@@ -272,7 +272,8 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
             .matches(&["lftp -e 'mirror -R --delete dist /www' example.com"])
             .ignores(&["lftp -e 'mirror -R dist /www' example.com"])])
     }),
-    // These act only on clusters and clouds that are played on this machine.
+    // These only manage local test clusters and emulators. Their empty entry keeps `ANY_PROVIDER` from
+    // matching them.
     programs(&["kind", "k3d", "kwokctl", "awslocal"], |tool| tool),
 ];
 
@@ -294,7 +295,8 @@ const RESOURCE_KINDS: [&str; 14] = [
 ];
 const DELETING_VERBS: [&str; 3] = ["delete", "destroy", "terminate"];
 
-/// For a program of which we know nothing else. There are too many providers to list, and their clients are alike.
+/// The fallback for a program that is in no table. There are too many cloud providers to list, but their
+/// clients are alike.
 pub(super) const ANY_PROVIDER: Entry = programs(&["any-provider"], |tool| {
     tool.named_by_operands().name_options(["--name"]).rows([
         does(DestroyInfrastructure, [one_of(DELETING_VERBS), one_of(RESOURCE_KINDS)])
@@ -324,7 +326,7 @@ fn ends_in_wildcard(line: &CommandLine, _: &Analysis) -> bool {
     line.operands.iter().any(|path| path.value.text.ends_with("/*") || path.value.text.ends_with("/**"))
 }
 
-/// Whether a bucket's policy, given as text or as `file://…`, allows something to anyone on no condition.
+/// Whether a bucket policy, given as text or as `file://…`, allows anyone to do something unconditionally.
 fn policy_allows_everyone(line: &CommandLine, analysis: &Analysis) -> bool {
     let Some(policy) = line.values(&["--policy"]).last() else { return false };
     let text = match policy.text.strip_prefix("file://") {

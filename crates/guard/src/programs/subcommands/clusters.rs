@@ -200,8 +200,8 @@ fn names_a_number(line: &CommandLine, _: &Analysis) -> bool {
     line.operands.iter().any(|operand| operand.value.text.parse::<u32>().is_ok())
 }
 
-/// Whether `kubectl delete` names a kind that holds data or that nothing makes again, unlike a pod. Kinds come in any
-/// letter case, as a list (`pod,service a`) or before each name (`pod/a pvc/b`).
+/// Whether `kubectl delete` names a kind that holds data or is not recreated automatically, unlike a pod.
+/// Kinds may be in any letter case, in a list (`pod,service a`) or before each name (`pod/a pvc/b`).
 fn deletes_a_persistent_kind(line: &CommandLine, _: &Analysis) -> bool {
     const KINDS: &str = "ns namespace* project* pv pvc* persistentvolume* deploy* sts* statefulset* no node* crd* \
         customresource* secret* svc* service* ds daemonset* ing* all* cluster*";

@@ -1,7 +1,7 @@
-//! A command's words, read as far as a table knows the program's options.
+//! Parses a command's words when only some of the program's options are known.
 //!
-//! A cloud's client has thousands of options, so unlike `Arguments` this does not take an unlisted one for a switch:
-//! the word after it may be either its value or an operand, and both readings are tried.
+//! A cloud client has thousands of options, so unlike `Arguments` this does not assume that an unlisted
+//! option is a switch. The word after one may be its value or an operand, and both readings are tried.
 
 use ecow::{EcoString, eco_format};
 
@@ -9,7 +9,7 @@ use crate::value::Value;
 use crate::wildcard::matches;
 
 const MAX_WORDS_READ: usize = 256;
-/// Between two words of a subcommand. It bounds the readings that are tried.
+/// The most option values skipped between two words of a subcommand. This limits the readings that are tried.
 const MAX_VALUES_PASSED: usize = 16;
 
 /// Options that take no value in any program, unless its table says so.
@@ -40,18 +40,21 @@ pub(super) struct Syntax {
     pub(super) has_single_dash_words: bool,
     /// The words after `--` belong to the command too, as in `terragrunt run -- destroy`.
     pub(super) reads_past_dashes: bool,
-    /// Operands may be in any letter case, as on Windows. The rows have them in lower case.
+    /// Operands may be in any letter case, as on Windows. Write them in lower case in the rows.
     pub(super) ignores_operand_case: bool,
 }
 
-/// What the next operand must be.
+/// One word of a subcommand: a test for the next operand.
 pub(super) enum Word {
+    /// An operand that matches this pattern.
     Is(&'static str),
+    /// An operand that matches any of these patterns.
     OneOf(Words),
+    /// Any one operand.
     Any,
-    /// One whose text we cannot know.
+    /// An operand whose text is unknown, such as an unset variable.
     Unknown,
-    /// Passes over any number of operands.
+    /// Any number of operands, including none.
     Skip,
 }
 
@@ -63,7 +66,7 @@ pub(super) struct CommandLine {
 
 pub(super) struct Operand {
     pub(super) value: Value,
-    /// It follows an option that the table does not list.
+    /// The word follows an option that the table does not list, so it may be that option's value.
     pub(super) may_be_value: bool,
 }
 
@@ -136,7 +139,7 @@ impl CommandLine {
         self.operands.iter().skip(start).filter(|it| !it.may_be_value).map(|it| &it.value)
     }
 
-    /// If the operands from `start` on begin with this subcommand, the index of the one after it.
+    /// If the operands from `start` on begin with this subcommand, returns the index of the operand after it.
     pub(super) fn after_subcommand(&self, subcommand: &[Word], start: usize) -> Option<usize> {
         let (skips, wanted, rest) = match subcommand {
             [] | [Word::Skip] => return Some(start),

@@ -14,7 +14,8 @@ pub(super) const TOOLS: &[Entry] = &[
                 .matches(&["dropdb shop", "dropdb -U test shop", "dropdb shop_dev"])
                 .ignores(&["dropdb --if-exists shop_test", "createdb bench && dropdb bench"])])
     }),
-    // It does no harm, but what it makes may be dropped again.
+    // `createdb` is harmless. It is listed so that a database that it creates may be dropped in the same
+    // call.
     programs(&["createdb"], |tool| {
         tool.named_by_operands().value_options(["-h", "-p", "-U", "-O", "-T", "-E"])
     }),

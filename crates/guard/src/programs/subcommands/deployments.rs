@@ -1,4 +1,4 @@
-//! Tools that make a cloud match a description of it.
+//! Tools that deploy infrastructure from code, such as Terraform.
 
 use super::command_line::CommandLine;
 use super::command_line::Word::{Is, Skip};
@@ -156,8 +156,8 @@ pub(super) const TOOLS: &[Entry] = &[
     }),
 ];
 
-/// Whether Terraform applies a plan that nobody can have read: it is told not to ask, is fed its answer, or is given a
-/// plan that the same call has made. Terragrunt does not ask when it runs in every module.
+/// Whether Terraform applies a plan that nobody can have read: it is told not to ask, its answer is piped in,
+/// or the same call made the plan. Terragrunt does not ask when it runs in all modules.
 fn skips_the_plan(line: &CommandLine, analysis: &Analysis) -> bool {
     line.has(&["-auto-approve", "--auto-approve", "--all"])
         || ["TF_CLI_ARGS", "TF_CLI_ARGS_apply"]

@@ -324,11 +324,12 @@ pub(super) const TOOLS: &[Entry] = &[
     }),
 ];
 
-/// Without a file such as `.env.testing`, Laravel takes `--env=testing` and goes on with `.env` and the real database.
+/// Whether Laravel really uses a test database. Without a file such as `.env.testing`, it accepts
+/// `--env=testing` but still uses `.env` and the real database.
 fn has_laravel_test_settings(line: &CommandLine, analysis: &Analysis) -> bool {
     let environment =
         line.values(&["--env"]).last().cloned().unwrap_or_else(|| analysis.variable("APP_ENV")).text;
-    // A container's copy of the project cannot be seen, and is taken to be like ours.
+    // A container's copy of the project cannot be read, so assume that it matches the local one.
     let folder = if analysis.state.site == Site::Local {
         &analysis.state.cwd
     } else {

@@ -144,7 +144,8 @@ pub(super) const TOOLS: &[Entry] = &[
                         "supabase db reset --version 20240101",
                     ])
                     .ignores(&["supabase db push", "supabase db diff", "supabase db reset --help"]),
-                // It undoes no single migration: it resets the database, and then applies the earlier ones.
+                // `migration down` does not undo one migration. It resets the database and then applies the
+                // earlier ones.
                 does(DestroyData, [one_of(["migration", "migrations"]), Is("down")])
                     .matches(&["supabase migration down --last 1"])
                     .ignores(&["supabase migration up"]),

@@ -1,5 +1,7 @@
-//! Programs of which all that matters is the subcommand. To add one, add an entry to the file for its subject; the
-//! examples beside its rows are its tests.
+//! Tables of programs for which only the subcommand matters, in one file for each subject. The examples
+//! beside each row are its tests.
+//!
+//! To add a program, a subcommand or a rule, see "Adding a guard rule" in `docs/architecture.md`.
 
 mod clouds;
 mod clusters;
@@ -29,7 +31,7 @@ static PROJECT_TOOLS: [&[Entry]; 3] = [frameworks::TOOLS, deployments::TOOLS, ho
 static OTHER_TOOLS: [&[Entry]; 6] =
     [forges::TOOLS, clouds::TOOLS, clusters::TOOLS, data_stores::TOOLS, machine::TOOLS, secret_stores::TOOLS];
 
-/// A program has one entry. macOS and Windows start it under any letter case.
+/// Finds a program's entry. Case is ignored, because macOS and Windows start a program under any letter case.
 fn find_in(subjects: &[&'static [Entry]], name: &str) -> Option<&'static Entry> {
     let mut entries = subjects.iter().copied().flatten();
     entries.find(|entry| entry.programs.iter().any(|program| program.eq_ignore_ascii_case(name)))
@@ -39,8 +41,8 @@ pub(super) fn is_project_tool(name: &str) -> bool {
     find_in(&PROJECT_TOOLS, name).is_some()
 }
 
-/// Notes what the tables say of a command, and returns its output if that is a secret. `is_known` says whether
-/// the program is described elsewhere.
+/// Records the effects that the tables give a command, and returns its output if that is a secret. `is_known`
+/// says whether the program has a model outside these tables.
 pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value], is_known: bool) -> Option<Value> {
     let listed = find_in(&PROJECT_TOOLS, name).or_else(|| find_in(&OTHER_TOOLS, name));
     let tool = &listed.or((!is_known).then_some(&clouds::ANY_PROVIDER))?.tool();
@@ -68,7 +70,8 @@ pub(super) fn started_by_interpreter(words: &[Value]) -> Option<(&str, &[Value])
     is_project_tool(name).then(|| (name, &words[start + 1..]))
 }
 
-/// The value of an option such as `php -d memory_limit=-1` is passed over too.
+/// Whether a word comes before the tool's name. This includes an option's value, as in `php -d
+/// memory_limit=-1`.
 fn is_option_or_run(word: &str) -> bool {
     word.starts_with('-') || word.contains('=') || word == "run"
 }
@@ -101,6 +104,8 @@ impl Condition {
     }
 }
 
+/// Whether a command that matches a row is harmless after all, for example because its target is a test
+/// database.
 fn is_exempt(
     act: Act,
     tool: &Tool,
@@ -122,7 +127,7 @@ fn is_exempt(
         }
         Act::MakePublic => asks_for_help(words),
         Act::WipeDisk | Act::RemoveGuard | Act::LoosenGuard | Act::DumpCredentials => false,
-        // A container's or a CI runner's system is there to be changed.
+        // Changing the system of a container or a CI runner is normal.
         _ => matches!(analysis.state.site, Site::Throwaway | Site::Container),
     }
 }
@@ -132,6 +137,8 @@ fn asks_for_help(words: &[Value]) -> bool {
         || words.last().is_some_and(|word| word.text == "help" || word.text == "-h")
 }
 
+/// Collects the names of what the command acts on. `end` is the index of the first operand after the
+/// subcommand.
 fn target_of(tool: &Tool, line: &CommandLine, end: usize, words: &[Value], analysis: &Analysis) -> Target {
     let syntax = &tool.target;
     let mut target = Target::of_command(analysis, words);
@@ -150,12 +157,12 @@ fn target_of(tool: &Tool, line: &CommandLine, end: usize, words: &[Value], analy
     target
 }
 
-/// Remembers what a command makes, such as the `x` of `createdb x`, so that removing it again loses nothing.
+/// Remembers what a command creates, such as the `x` of `createdb x`, so that the same call may remove it.
 fn note_creation(analysis: &mut Analysis, name: &str, tool: &Tool, line: &CommandLine) {
     const VERBS: &[&str] = &["create", "create-*", "*:create", "mb", "install", "init", "plan"];
     let verb = line.after_subcommand(&[Word::Skip, one_of(VERBS)], 0);
     let Some(start) = verb.or((name == "createdb").then_some(0)) else { return };
-    // The first may be the kind, as in `kubectl create namespace x`.
+    // The first operand may be the kind and not the name, as in `kubectl create namespace x`.
     let operands = line.definite_operands(start).take(if tool.target.in_operands { 2 } else { 0 });
     for made in operands.chain(line.values(&tool.target.name_options)).filter(|it| !it.is_unknown()) {
         analysis.created.insert(made.text.to_string());

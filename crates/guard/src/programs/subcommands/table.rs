@@ -1,9 +1,11 @@
-//! The types in which the tables are written.
+//! The types and builders that the subcommand tables are written with.
 //!
-//! Every text in a table is one word, in which `*` stands for any text and `?` for one character. Letter case counts.
+//! Every string in a table is one word, in which `*` stands for any text and `?` for one character. Case
+//! matters.
 //!
-//! A tool's rows stand in a function, which runs only when one of its programs is called. As constants they would hold
-//! thousands of addresses, and the loader would adjust each of them at the start of every hook.
+//! A tool's rows are built by a function, which runs only when one of its programs is called. As constants
+//! they would hold thousands of addresses, and the loader would have to relocate each one whenever a hook
+//! starts.
 
 use super::command_line::{CommandLine, Syntax, Word, Words};
 use crate::analysis::Analysis;
@@ -21,25 +23,26 @@ pub(super) struct Entry {
 pub(super) struct Tool {
     pub(super) syntax: Syntax,
     pub(super) target: TargetSyntax,
-    /// With any of these, no row's act is noted.
+    /// If any of these conditions holds, no row's act is recorded.
     pub(super) unless: Vec<Condition>,
     pub(super) rows: Vec<Row>,
 }
 
-/// Where a command names what it acts on. Nothing else in it can mark that as a throwaway.
+/// Where a command names its target. Only these parts can mark the target as a throwaway, such as a test
+/// database.
 #[derive(Default)]
 pub(super) struct TargetSyntax {
-    /// The operands after the subcommand name what is acted on.
+    /// The operands after the subcommand name the target.
     pub(super) in_operands: bool,
-    /// Options that do the same, such as `--table-name`.
+    /// Options that name the target, such as `--table-name`.
     pub(super) name_options: Words,
-    /// Options that say where it lies, such as `--namespace`.
+    /// Options that say where the target is, such as `--namespace`.
     pub(super) place_options: Words,
-    /// Variables that say where it lies, and that the program does read.
+    /// Environment variables that say where the target is. List only those that the program really reads.
     pub(super) variables: Words,
 }
 
-/// One form of a command.
+/// One dangerous form of a command.
 pub(super) struct Row {
     pub(super) outcome: Outcome,
     pub(super) subcommand: Vec<Word>,
@@ -56,9 +59,9 @@ pub(super) struct Row {
 #[derive(Clone, Copy)]
 pub(super) enum Outcome {
     Does(Act),
-    /// Prints a credential. The name says whose it is, and so where it may be sent.
+    /// The command prints a credential. The variable-style name says which service it may be sent to.
     PrintsToken(&'static str),
-    /// Prints what a store of secrets holds.
+    /// The command prints the contents of a secret store.
     PrintsSecrets,
 }
 
@@ -69,9 +72,11 @@ pub(super) enum Condition {
     Setting(Words, Words),
     /// Some operand is one of these.
     Operand(Words),
+    /// This function returns true.
     Check(fn(&CommandLine, &Analysis) -> bool),
 }
 
+/// An entry for programs that share their options and subcommands.
 pub(super) const fn programs(programs: &'static [&'static str], describe: fn(Tool) -> Tool) -> Entry {
     Entry { programs, describe }
 }
@@ -83,48 +88,58 @@ impl Entry {
 }
 
 impl Tool {
+    /// Lists options that take a value.
     pub(super) fn value_options(mut self, options: impl Into<Words>) -> Self {
         self.syntax.value_options.extend(options.into());
         self
     }
 
+    /// Reads `-force` as one option and not as five, as Go and Java programs do.
     pub(super) fn single_dash_words(mut self) -> Self {
         self.syntax.has_single_dash_words = true;
         self
     }
 
+    /// Also reads the words after `--`.
     pub(super) fn past_dashes(mut self) -> Self {
         self.syntax.reads_past_dashes = true;
         self
     }
 
+    /// Ignores the letter case of operands.
     pub(super) fn any_operand_case(mut self) -> Self {
         self.syntax.ignores_operand_case = true;
         self
     }
 
+    /// The operands after the subcommand name the target. A name such as `test-db` then makes the command
+    /// harmless.
     pub(super) fn named_by_operands(mut self) -> Self {
         self.target.in_operands = true;
         self
     }
 
+    /// Lists options that name the target, such as `--table-name`.
     pub(super) fn name_options(mut self, options: impl Into<Words>) -> Self {
         self.target.name_options = options.into();
         self.syntax.value_options.extend(&self.target.name_options);
         self
     }
 
+    /// Lists options that say where the target is, such as `--namespace`.
     pub(super) fn place_options(mut self, options: impl Into<Words>) -> Self {
         self.target.place_options = options.into();
         self.syntax.value_options.extend(&self.target.place_options);
         self
     }
 
+    /// Lists environment variables that say where the target is, such as `DATABASE_URL`.
     pub(super) fn place_variables(mut self, variables: impl Into<Words>) -> Self {
         self.target.variables = variables.into();
         self
     }
 
+    /// Lists conditions that make every subcommand harmless, such as an option for a dry run.
     pub(super) fn unless(mut self, conditions: impl Into<Vec<Condition>>) -> Self {
         self.unless = conditions.into();
         self
@@ -136,6 +151,7 @@ impl Tool {
     }
 }
 
+/// A row for a subcommand that performs `act`. An empty subcommand matches every use of the program.
 pub(super) fn does(act: Act, subcommand: impl Into<Vec<Word>>) -> Row {
     Row::new(Outcome::Does(act), subcommand)
 }
@@ -178,10 +194,12 @@ impl Row {
         }
     }
 
+    /// The row matches only if all of these conditions hold.
     pub(super) fn when(self, when: impl Into<Vec<Condition>>) -> Self {
         Self { when: when.into(), ..self }
     }
 
+    /// The row does not match if any of these conditions holds.
     pub(super) fn unless(self, unless: impl Into<Vec<Condition>>) -> Self {
         Self { unless: unless.into(), ..self }
     }
@@ -195,7 +213,7 @@ impl Row {
         }
     }
 
-    /// Look-alikes on which the guard must be silent. Only tests keep them.
+    /// Similar commands that the guard must say nothing about. Only tests keep them.
     pub(super) fn ignores(self, _commands: &'static [&'static str]) -> Self {
         Self {
             #[cfg(test)]
