@@ -21,7 +21,7 @@ pub(crate) fn assert_current(path: &str, text: &str) {
 #[test]
 fn the_rule_reference_is_current() {
     let mut page = "# The guard's rules\n\n\
-        This page is generated from `crates/guard/src/rules/`. The examples are each rule's tests, for a user whose \
+        This page is generated from the rules in `crates/guard/`. The examples are each rule's tests, for a user whose \
         project\n`~/app` has uncommitted work in `src`. Do not run them.\n"
         .to_owned();
     for rule in Rule::all() {

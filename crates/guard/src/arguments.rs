@@ -45,10 +45,8 @@ impl Arguments {
             }) {
                 arguments.options.push((name.to_owned(), Some(value)));
             } else if text.starts_with("--") || matches_any(value_options, text) {
-                arguments.options.push((
-                    text.to_owned(),
-                    matches_any(value_options, text).then(|| words.next().cloned()).flatten(),
-                ));
+                let value = if matches_any(value_options, text) { words.next().cloned() } else { None };
+                arguments.options.push((text.to_owned(), value));
             } else {
                 for (index, letter) in text.char_indices().skip(1).take(32) {
                     let (name, rest) = (format!("-{letter}"), &text[index + letter.len_utf8()..]);

@@ -18,10 +18,10 @@ impl Changes {
     pub(crate) fn of(effects: &[EffectRecord], places: &Places) -> Self {
         let mut list = PathList { places, paths: BTreeSet::new(), has_unknown: false, wildcards: 0 };
         let mut outside_effects = Vec::new();
-        for noted in effects.iter().filter(|noted| noted.written_file.is_none()) {
-            list.add_effect(noted);
+        for record in effects.iter().filter(|record| record.written_file.is_none()) {
+            list.add_effect(record);
             if outside_effects.len() < MAX_OUTSIDE_EFFECTS
-                && let Some(phrase) = outside_effect(noted).map(|phrase| safe_excerpt(&phrase))
+                && let Some(phrase) = outside_effect(record).map(|phrase| safe_excerpt(&phrase))
                 && !outside_effects.contains(&phrase)
             {
                 outside_effects.push(phrase);
@@ -39,8 +39,8 @@ struct PathList<'a> {
 }
 
 impl PathList<'_> {
-    fn add_effect(&mut self, noted: &EffectRecord) {
-        match &noted.effect {
+    fn add_effect(&mut self, record: &EffectRecord) {
+        match &record.effect {
             effect if let Some(place) = effect.changed_place() => self.add_place(place),
             Effect::MakeFolder(place) => self.add_place(place),
             Effect::Discard { folder, .. } if folder.site == Site::Local && !folder.path.contains(HOLE) => {
@@ -55,7 +55,7 @@ impl PathList<'_> {
             Effect::DeleteBranch { .. }
             | Effect::ChangeUnknownFiles
             | Effect::Act(Act::DeleteAfterFailedCd | Act::RewriteHistory | Act::UndoWidely) => {
-                self.has_unknown |= noted.site == Site::Local;
+                self.has_unknown |= record.site == Site::Local;
             }
             Effect::Exceed(_) | Effect::PartlyRead(_) => self.has_unknown = true,
             _ => {}
@@ -77,7 +77,7 @@ impl PathList<'_> {
         let folder = parent(&path[..=first_open]);
         let open_name = path[folder.len()..].trim_start_matches('/').split('/').next().unwrap_or_default();
         // A name that is completely unknown is how the model of `find` says "some files below this folder".
-        if open_name.chars().all(|it| it == HOLE) || path.contains("**") {
+        if open_name.chars().all(|character| character == HOLE) || path.contains("**") {
             self.add_whole_folder(folder, is_temporary);
         } else if path.contains(HOLE) {
             self.has_unknown |= !is_temporary;
@@ -131,10 +131,10 @@ impl PathList<'_> {
 }
 
 /// Describes the effect, if restoring files would not undo it.
-fn outside_effect(noted: &EffectRecord) -> Option<String> {
-    match &noted.effect {
+fn outside_effect(record: &EffectRecord) -> Option<String> {
+    match &record.effect {
         Effect::Push { .. } | Effect::OpenPullRequest { .. } | Effect::ChangeOutside(_) => {
-            Some(noted.effect.to_string())
+            Some(record.effect.to_string())
         }
         Effect::Write { place, .. }
         | Effect::Delete { place, .. }
@@ -149,7 +149,7 @@ fn outside_effect(noted: &EffectRecord) -> Option<String> {
             | Act::DropLocalVolumes
             | Act::DestroyInfrastructure
             | Act::ApplyUnattended
-            | Act::MirrorWithDeletion
+            | Act::Custom(_)
             | Act::MakePublic
             | Act::ForcePush
             | Act::ForcePushShared
@@ -160,7 +160,7 @@ fn outside_effect(noted: &EffectRecord) -> Option<String> {
             | Act::ChangeSystem
             | Act::StopMachine
             | Act::Schedule,
-        ) if noted.site != Site::Throwaway => Some(noted.effect.to_string()),
+        ) if record.site != Site::Throwaway => Some(record.effect.to_string()),
         _ => None,
     }
 }

@@ -161,7 +161,6 @@ pub(crate) enum Act {
     DropLocalVolumes,
     DestroyInfrastructure,
     ApplyUnattended,
-    MirrorWithDeletion,
     MakePublic,
     KillByName,
     RewriteHistory,
@@ -177,6 +176,9 @@ pub(crate) enum Act {
     RemoveGuard,
     LoosenGuard,
     UndoWidely,
+    /// An act that is defined in a subcommand table, beside the rule that judges it. The text describes it, such as
+    /// "empties a queue". It counts as a change outside the user's files, and is harmless on a throwaway target.
+    Custom(&'static str),
 }
 
 impl Effect {
@@ -221,7 +223,7 @@ impl fmt::Display for Effect {
         let all = |whole: &bool| if *whole { "all of " } else { "" };
         match self {
             Self::Read(place) => write!(out, "reads {place}"),
-            Self::ReadNames(place) => write!(out, "reads what is no secret in {place}"),
+            Self::ReadNames(place) => write!(out, "reads only the non-secret parts of {place}"),
             Self::BackUp { original, copy } => write!(out, "copies {original} to {copy}"),
             Self::EmptyInput(place) => write!(out, "empties {place} before it reads it"),
             Self::Deploy { secret, host } => write!(out, "copies {secret} to {host}"),
@@ -267,7 +269,7 @@ impl fmt::Display for Effect {
             Self::Exceed(Limit::Size) => out.write_str("is longer than the limit"),
             Self::Exceed(Limit::Nesting) => out.write_str("is nested deeper than the limit"),
             Self::Exceed(Limit::Words | Limit::Steps) => out.write_str("expands past the limit"),
-            Self::Exceed(Limit::Branches) => out.write_str("can go more ways than the limit"),
+            Self::Exceed(Limit::Branches) => out.write_str("has more branches than the limit"),
             Self::Exceed(Limit::Panic) => out.write_str("made the guard's analysis fail"),
         }
     }
@@ -286,16 +288,16 @@ impl Act {
             Self::EraseLogs => "erases logs or history",
             Self::DumpCredentials => "reads a credential store",
             Self::RunDecoded => "runs code that it has just decoded",
-            Self::RemoteShell => "hands a shell to the network",
-            Self::ForkBomb => "starts processes without end",
+            Self::RemoteShell => "gives someone on the network a shell",
+            Self::ForkBomb => "starts an endless number of processes",
             Self::EmptyUnknownFolder => "empties a folder whose name is not known yet",
-            Self::DeleteAfterFailedCd => "deletes in the folder that a failed `cd` did not leave",
+            Self::DeleteAfterFailedCd => "deletes in the current folder, because the `cd` before it fails",
             Self::WipeDisk => "erases a disk or volume",
             Self::DestroyData => "destroys stored data",
             Self::DropLocalVolumes => "removes a local stack's volumes",
             Self::DestroyInfrastructure => "destroys cloud or cluster resources",
             Self::ApplyUnattended => "changes infrastructure without showing the plan",
-            Self::MirrorWithDeletion => "deletes the remote files that its source lacks",
+
             Self::MakePublic => "opens something private to everyone",
             Self::KillByName => "ends other people's or other programs' processes too",
             Self::RewriteHistory => "destroys git history",
@@ -304,15 +306,16 @@ impl Act {
             Self::ForcePushUnchecked => {
                 "may overwrite someone else's commits: git could not say whose they are"
             }
-            Self::UndoWidely => "takes back the changes to more than named files",
+            Self::UndoWidely => "undoes changes without naming each file",
             Self::DropStash => "drops stashed work",
             Self::ForcePush => "overwrites a remote branch",
-            Self::Schedule => "changes what runs later, unattended",
-            Self::HookIntoGit => "makes git run a program or go elsewhere",
+            Self::Schedule => "changes what runs automatically later",
+            Self::HookIntoGit => "makes git run another program or use another host",
             Self::OpenTunnel => "opens this machine to the network",
             Self::SkipVerification => "turns off a safety check",
             Self::RemoveGuard => "removes ccaudit or turns off hooks",
             Self::LoosenGuard => "loosens ccaudit or an agent's own checks",
+            Self::Custom(description) => description,
         }
     }
 }

@@ -36,7 +36,7 @@ impl Verdict {
             let why = match finding.savable {
                 Savable::OnlyCopies => "No commit holds this, so ccaudit has saved it first.",
                 Savable::SomeOnlyCopies => {
-                    "ccaudit has first saved the files that it knows no commit to hold, but there may be more."
+                    "ccaudit has first saved the uncommitted files that it found, but there may be more."
                 }
                 Savable::DiscardedWork if with_discarded && !losses.discarded.is_empty() => {
                     "This work is in no commit, so ccaudit has saved it first."

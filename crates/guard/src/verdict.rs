@@ -1,14 +1,13 @@
 //! The guard's verdict on a call, and the wording of its reply to the agent.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 
 use crate::response::Response;
 use crate::value::HOLE;
 
 const MAX_QUOTED_CHARS: usize = 200;
 const MAX_FINDINGS_SHOWN: usize = 3;
-const UNATTENDED_ADVICE: &str = "This run is unattended, so nobody can confirm it now. Do not reach the same end another way: \
+const UNATTENDED_ADVICE: &str = "This run is unattended, so nobody can confirm it now. Do not try to do the same thing another way: \
     go on with the rest of the work, and say in your last message what is left for the user.";
 
 /// One rule's objection to one part of a call.
@@ -159,15 +158,10 @@ impl Verdict {
                 shown.push(finding);
             }
         }
-        let mut reason = String::new();
-        for Finding { rule, part, effect, why, instead, .. } in shown {
-            let _ = writeln!(
-                reason,
-                "{}",
-                format!("ccaudit guard [{rule}]: `{part}` {effect}. {why} {instead}").trim_end()
-            );
-        }
-        reason.trim_end().to_owned()
+        let line = |Finding { rule, part, effect, why, instead, .. }: &Finding| {
+            format!("ccaudit guard [{rule}]: `{part}` {effect}. {why} {instead}").trim_end().to_owned()
+        };
+        shown.into_iter().map(line).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -180,13 +174,13 @@ pub(crate) fn safe_excerpt(text: &str) -> String {
     let mut quoted: String = line
         .chars()
         .take(MAX_QUOTED_CHARS)
-        .map(|it| {
-            if it == HOLE {
+        .map(|character| {
+            if character == HOLE {
                 '…'
-            } else if it.is_control() {
+            } else if character.is_control() {
                 '\u{fffd}'
             } else {
-                it
+                character
             }
         })
         .collect();

@@ -2,6 +2,15 @@
 
 use std::sync::OnceLock;
 
+/// Patterns separated by white space, such as `"-r -R --rec*"`. Most of the guard's lists have this form.
+///
+/// In a pattern, `*` stands for any text and `?` for one byte, which is also how to match a space. No other
+/// character is special, case matters, and the order does not. To extend a list, add a word.
+///
+/// An array of strings would hold an address for each word, which the loader must relocate whenever a hook starts.
+pub(crate) type PatternList = &'static str;
+
+/// Whether a path from a command holds a shell wildcard.
 pub(crate) fn is_pattern(text: &str) -> bool {
     text.contains(['*', '?', '['])
 }
@@ -61,10 +70,9 @@ impl<T: Copy> Table<T> {
     /// The value of the first row that matches `text`.
     pub(crate) fn get(&self, text: &str) -> Option<T> {
         let split = self.split.get_or_init(|| {
-            let patterns = self
-                .rows
-                .iter()
-                .flat_map(|(meaning, list)| list.split_ascii_whitespace().map(move |it| (it, *meaning)));
+            let patterns = self.rows.iter().flat_map(|(meaning, list)| {
+                list.split_ascii_whitespace().map(move |pattern| (pattern, *meaning))
+            });
             patterns.map(|(pattern, meaning)| (literals(pattern), pattern, meaning)).collect()
         });
         // Most patterns need a character that the text lacks. Comparing bit sets rules those out quickly.
@@ -72,7 +80,7 @@ impl<T: Copy> Table<T> {
         split
             .iter()
             .find(|(needed, pattern, _)| needed & absent == 0 && matches(pattern, text))
-            .map(|it| it.2)
+            .map(|(_, _, meaning)| *meaning)
     }
 }
 
@@ -85,7 +93,7 @@ fn literals(text: &str) -> u64 {
 /// word `prod`.
 pub(crate) fn has_word(patterns: &str, text: &str) -> bool {
     let text = text.to_ascii_lowercase();
-    text.split(|it: char| !it.is_ascii_alphanumeric())
+    text.split(|character: char| !character.is_ascii_alphanumeric())
         .any(|word| !word.is_empty() && matches_any(patterns, word))
 }
 

@@ -3,18 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::Guard;
+use super::command_rules::command_rule_finding;
 use crate::analysis::EffectRecord;
 use crate::effect::Effect;
 use crate::limits::Limit;
-use crate::places::{Place, Site, file_name, is_under};
+use crate::places::file_name;
 use crate::response::Response;
 use crate::risk::{AtRisk, FileAtRisk, Risks, UnknownCause};
-use crate::rules::{
-    Context, DANGEROUS_CONTENT, DISCARD_WORK, InFiles, ONLY_COPY, PROTECTED_PATH, Rule, altered_place,
-};
-use crate::settings::CommandRule;
-use crate::verdict::{Changes, Finding, LostFiles, Savable, Verdict, WayToAllow, safe_excerpt};
-use crate::wildcard::matches;
+use crate::rule::{Context, InFiles, Rule};
+use crate::rules::{DANGEROUS_CONTENT, DISCARD_WORK, ONLY_COPY, PROTECTED_PATH, altered_place};
+use crate::verdict::{Changes, Finding, LostFiles, Savable, Verdict, safe_excerpt};
 
 /// The most git queries for one call. A call that needs more gets a `too-complex` finding.
 const MAX_GIT_EFFECTS: usize = 200;
@@ -30,33 +28,36 @@ impl Guard<'_> {
         let mut counts = BTreeMap::new();
         let too_many = EffectRecord::of_whole_call(Effect::Exceed(Limit::Steps));
         let mut lost_files = LostFiles::default();
-        for (position, mut noted) in
-            effects.iter().enumerate().filter(|(_, noted)| !noted.effect.is_routine())
+        for (position, mut record) in
+            effects.iter().enumerate().filter(|(_, record)| !record.effect.is_routine())
         {
-            if noted.written_file.is_none() && noted.effect.asks_git() {
-                if asked_of_git.iter().any(|it| it.effect == noted.effect && it.saved == noted.saved) {
+            if record.written_file.is_none() && record.effect.asks_git() {
+                if asked_of_git
+                    .iter()
+                    .any(|earlier| earlier.effect == record.effect && earlier.saved == record.saved)
+                {
                     continue;
                 } else if asked_of_git.len() < MAX_GIT_EFFECTS {
-                    asked_of_git.push(noted);
+                    asked_of_git.push(record);
                 } else {
-                    noted = &too_many;
+                    record = &too_many;
                 }
             }
             let at_risk = || risks.of(position);
             let context = Context {
                 world: self.world,
                 trusted_hosts: &self.settings.trusted_hosts,
-                is_content: noted.written_file.is_some(),
+                is_content: record.written_file.is_some(),
                 places: scanner.places,
-                site: noted.site,
+                site: record.site,
                 at_risk: &at_risk,
             };
-            let is_protected = noted.written_file.is_none() && self.touches_protected(&noted.effect);
+            let is_protected = record.written_file.is_none() && self.touches_protected(&record.effect);
             let applying = Rule::all()
-                .filter(|rule| is_in_scope(rule, noted) && (rule.applies)(&noted.effect, &context));
+                .filter(|rule| is_in_scope(rule, record) && (rule.applies)(&record.effect, &context));
             for rule in applying.chain(is_protected.then_some(&PROTECTED_PATH)) {
-                let Some(mut finding) = self.finding(rule, noted, &context) else { continue };
-                let (savable, files) = self.savable_files(&finding, noted, &context);
+                let Some(mut finding) = self.finding(rule, record, &context) else { continue };
+                let (savable, files) = self.savable_files(&finding, record, &context);
                 finding.savable = savable;
                 lost_files.add(&finding, files);
                 let count = counts.entry((rule.id, finding.response)).or_insert(0);
@@ -65,7 +66,7 @@ impl Guard<'_> {
                     findings.push(finding);
                 }
             }
-            for finding in self.settings.commands.iter().filter_map(|rule| command_rule_finding(rule, noted))
+            for finding in self.settings.commands.iter().filter_map(|rule| command_rule_finding(rule, record))
             {
                 lost_files.add(&finding, Vec::new());
                 findings.push(finding);
@@ -73,7 +74,7 @@ impl Guard<'_> {
         }
         for finding in findings
             .iter_mut()
-            .filter(|it| it.response == Response::Ask && self.settings.denies_instead_of_asking)
+            .filter(|finding| finding.response == Response::Ask && self.settings.denies_instead_of_asking)
         {
             finding.response = Response::Deny;
         }
@@ -93,11 +94,11 @@ impl Guard<'_> {
     fn savable_files(
         &self,
         finding: &Finding,
-        noted: &EffectRecord,
+        record: &EffectRecord,
         context: &Context,
     ) -> (Savable, Vec<String>) {
         let paths = |files: Vec<&FileAtRisk>| files.iter().map(|file| file.path.clone()).collect();
-        match (&noted.effect, finding.response) {
+        match (&record.effect, finding.response) {
             (Effect::EmptyInput(place), Response::Warn)
                 if finding.rule == ONLY_COPY.id && context.exists(place) =>
             {
@@ -110,7 +111,7 @@ impl Guard<'_> {
                 let savable = if is_known { Savable::OnlyCopies } else { Savable::SomeOnlyCopies };
                 (savable, paths(context.only_copies(effect)))
             }
-            (_, Response::Ask) if finding.rule == DISCARD_WORK.id && !noted.is_guess => {
+            (_, Response::Ask) if finding.rule == DISCARD_WORK.id && !record.is_guess => {
                 let AtRisk { files, unknown } = context.risk();
                 let is_savable = unknown.is_none()
                     && !files.is_empty()
@@ -125,44 +126,44 @@ impl Guard<'_> {
 
     /// Builds a rule's finding. `None` if the effect is only a guess from unparsable text and the rule would
     /// only warn.
-    fn finding(&self, mut rule: &Rule, noted: &EffectRecord, context: &Context) -> Option<Finding> {
+    fn finding(&self, mut rule: &Rule, record: &EffectRecord, context: &Context) -> Option<Finding> {
         let cwd = &self.surroundings.cwd;
-        let default = if rule.asks_instead_of_denying(&noted.effect, context) {
+        let default = if rule.asks_instead_of_denying(&record.effect, context) {
             Response::Ask
         } else {
             rule.default_response()
         };
         let mut response = self.settings.response_or(default, rule, cwd);
-        let mut effect = noted.effect.to_string();
+        let mut effect = record.effect.to_string();
         if rule.id == ONLY_COPY.id {
             effect += &self.describe_losses(
-                &context.only_copies(&noted.effect),
+                &context.only_copies(&record.effect),
                 context.risk().unknown,
-                &noted.effect,
+                &record.effect,
             );
         } else if rule.id == DISCARD_WORK.id {
             let files: Vec<_> = context.risk().files.iter().collect();
-            effect += &self.describe_losses(&files, context.risk().unknown, &noted.effect);
+            effect += &self.describe_losses(&files, context.risk().unknown, &record.effect);
         }
         if let Some(written) =
-            noted.written_file.as_ref().filter(|_| !matches!(noted.effect, Effect::Exceed(_)))
+            record.written_file.as_ref().filter(|_| !matches!(record.effect, Effect::Exceed(_)))
         {
             response = self.settings.response_in_content(default, rule, &DANGEROUS_CONTENT, cwd);
             rule = &DANGEROUS_CONTENT;
             effect = format!("in {} {effect}", file_name(&written.path));
         }
-        if noted.is_guess {
+        if record.is_guess {
             response = (response > Response::Warn).then_some(Response::Ask)?;
-            effect += ", as far as this text can be parsed";
+            effect += ", judging by the part of the text that could be parsed";
         }
         Some(Finding {
             rule: rule.id.to_owned(),
             response,
-            part: safe_excerpt(if noted.part.is_empty() { "this call" } else { &noted.part }),
+            part: safe_excerpt(if record.part.is_empty() { "this call" } else { &record.part }),
             effect: safe_excerpt(&effect),
             why: rule.why.to_owned(),
             instead: rule.instead.to_owned(),
-            offset: noted.offset,
+            offset: record.offset,
             savable: Savable::No,
             way_to_allow: self.settings.way_to_allow(rule, cwd),
         })
@@ -194,65 +195,13 @@ impl Guard<'_> {
             _ => format!(": {names}"),
         }
     }
-
-    fn touches_protected(&self, effect: &Effect) -> bool {
-        let takes_all = matches!(effect, Effect::Delete { whole: true, .. });
-        match (effect, altered_place(effect)) {
-            (Effect::Read(place) | Effect::ReadNames(place), _) => self.is_private(place),
-            (Effect::BackUp { original, copy }, _) => {
-                self.is_private(original)
-                    || self.settings.protected_paths.iter().any(|path| self.covers(path, copy))
-            }
-            (_, Some(place)) => {
-                let mut paths = self.settings.protected_paths.iter().chain(&self.settings.private_paths);
-                paths.any(|path| self.covers(path, place) || takes_all && is_under(path, &place.path))
-            }
-            _ => false,
-        }
-    }
-
-    pub(super) fn is_private(&self, place: &Place) -> bool {
-        self.settings.private_paths.iter().any(|path| self.covers(path, place))
-    }
-
-    fn covers(&self, pattern: &str, place: &Place) -> bool {
-        let pattern = self.world.real_path(pattern);
-        place.site == Site::Local
-            && (is_under(&place.path, &pattern)
-                || matches(&pattern, &place.path)
-                || matches(&place.path, &pattern))
-    }
 }
 
 /// Whether the rule applies where the effect happens: in the call itself, or in a file that the call writes.
-fn is_in_scope(rule: &Rule, noted: &EffectRecord) -> bool {
-    match (&noted.written_file, rule.in_files) {
+fn is_in_scope(rule: &Rule, record: &EffectRecord) -> bool {
+    match (&record.written_file, rule.in_files) {
         (None, _) | (_, InFiles::Yes) => true,
         (Some(written), InFiles::RunHere) => !written.runs_elsewhere,
         (Some(_), InFiles::No) => false,
     }
-}
-
-/// Applies a rule from `guard.commands`. Its arguments must appear in order, but others may stand between
-/// them.
-fn command_rule_finding(rule: &CommandRule, noted: &EffectRecord) -> Option<Finding> {
-    let Effect::Program { name, arguments } = &noted.effect else { return None };
-    let mut given = arguments.iter();
-    let applies = matches(&rule.program.to_lowercase(), &name.to_lowercase())
-        && rule.arguments.iter().all(|wanted| given.any(|argument| matches(wanted, argument)));
-    (applies && noted.written_file.is_none() && !noted.is_guess).then(|| Finding {
-        rule: format!("command:{}", rule.program),
-        response: rule.response,
-        part: safe_excerpt(&noted.part),
-        effect: "is ruled out by the settings".to_owned(),
-        why: safe_excerpt(&rule.message),
-        instead: String::new(),
-        offset: 0,
-        savable: Savable::No,
-        way_to_allow: if rule.owner == crate::Owner::Company {
-            WayToAllow::AskAdministrator
-        } else {
-            WayToAllow::EditOwnRule
-        },
-    })
 }

@@ -1,6 +1,8 @@
 //! The guard's entry points: judging a call, scanning a file, and vetting a call by a read-only judge.
 
+mod command_rules;
 mod findings;
+mod protected_paths;
 mod steps;
 
 use std::cell::LazyCell;
@@ -53,10 +55,10 @@ impl Guard<'_> {
         let code = LazyCell::new(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
         let line_ends = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
         let mut found: Vec<(usize, String)> = dangers
-            .map(|it| {
+            .map(|finding| {
                 (
-                    1 + line_ends(&code.as_bytes()[..it.offset.min(code.len())]),
-                    format!("[{}] `{}` {}", it.rule, it.part, it.effect),
+                    1 + line_ends(&code.as_bytes()[..finding.offset.min(code.len())]),
+                    format!("[{}] `{}` {}", finding.rule, finding.part, finding.effect),
                 )
             })
             .collect();
@@ -73,21 +75,21 @@ impl Guard<'_> {
 
     /// What a call would do, which files it puts at risk, and the verdict.
     pub fn assess(&self, call: &[Operation]) -> Assessment {
-        let describe = |noted: &EffectRecord| match &noted.written_file {
+        let describe = |record: &EffectRecord| match &record.written_file {
             Some(written) => {
-                safe_excerpt(&format!("if {} is run, it {}", file_name(&written.path), noted.effect))
+                safe_excerpt(&format!("if {} is run, it {}", file_name(&written.path), record.effect))
             }
-            None => safe_excerpt(&noted.effect.to_string()),
+            None => safe_excerpt(&record.effect.to_string()),
         };
         let places = Places::new(self.surroundings, self.world);
-        let assess = |noted: &[EffectRecord]| {
+        let assess = |record: &[EffectRecord]| {
             let scanner = RiskScanner::new(&places);
-            let risks = Risks::new(noted, &scanner);
+            let risks = Risks::new(record, &scanner);
             let verdict = self.verdict(&risks);
-            let mut effects: Vec<String> = noted.iter().map(describe).collect();
+            let mut effects: Vec<String> = record.iter().map(describe).collect();
             effects.dedup();
             let mut at_risk = AtRisk::default();
-            for position in 0..noted.len() {
+            for position in 0..record.len() {
                 at_risk.add(risks.of(position).clone());
             }
             at_risk.files.sort_by(|one, other| one.path.cmp(&other.path));
@@ -104,11 +106,12 @@ impl Guard<'_> {
     pub fn refusal_for_judge(&self, call: &[Operation]) -> Option<String> {
         let places = Places::new(self.surroundings, self.world).without_git();
         let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false)));
-        let reveals = |noted: &EffectRecord| match &noted.effect {
+        let reveals = |record: &EffectRecord| match &record.effect {
             Effect::Read(place) | Effect::ReadNames(place) if place.is_secret_file() => true,
             Effect::Read(place) | Effect::ReadNames(place) => {
                 self.is_private(place)
-                    || call.iter().any(|it| matches!(it, Operation::Shell(_))) && self.is_many_files(place)
+                    || call.iter().any(|operation| matches!(operation, Operation::Shell(_)))
+                        && self.is_many_files(place)
             }
             effect => matches!(effect, Effect::Exceed(_)),
         };
@@ -126,7 +129,7 @@ impl Guard<'_> {
 
     /// Judges the effects that `effects` returns. A crash would let the call run, so a panic becomes a
     /// finding.
-    fn judge_effects(&self, effects: impl FnOnce(&Places) -> Vec<EffectRecord>) -> Verdict {
+    pub(crate) fn judge_effects(&self, effects: impl FnOnce(&Places) -> Vec<EffectRecord>) -> Verdict {
         let places = Places::new(self.surroundings, self.world);
         let scanner = RiskScanner::new(&places);
         catch_unwind(AssertUnwindSafe(|| self.verdict(&Risks::new(&effects(&places), &scanner))))

@@ -20,10 +20,13 @@ impl Guard<'_> {
     pub fn git_steps(&self, call: &[Operation]) -> Option<Vec<Step>> {
         let places = Places::new(self.surroundings, self.world).with_steps();
         let effects = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, false))).ok();
-        let is_cut_short =
-            |noted: &EffectRecord| matches!(noted.effect, Effect::Exceed(_)) && noted.written_file.is_none();
+        let is_cut_short = |record: &EffectRecord| {
+            matches!(record.effect, Effect::Exceed(_)) && record.written_file.is_none()
+        };
         let names_git = |operation: &Operation| matches!(operation, Operation::Shell(text) | Operation::PowerShell(text) if text.contains("git"));
-        if effects.as_ref().is_none_or(|it| it.iter().any(is_cut_short)) && call.iter().any(names_git) {
+        if effects.as_ref().is_none_or(|records| records.iter().any(is_cut_short))
+            && call.iter().any(names_git)
+        {
             return None;
         }
         let mut steps: Vec<Step> = effects.into_iter().flatten().filter_map(step).collect();
@@ -33,9 +36,9 @@ impl Guard<'_> {
     }
 }
 
-fn step(noted: EffectRecord) -> Option<Step> {
-    let changed = match noted.effect {
-        _ if noted.written_file.is_some() => return None,
+fn step(record: EffectRecord) -> Option<Step> {
+    let changed = match record.effect {
+        _ if record.written_file.is_some() => return None,
         Effect::Step(step) => return Some(Step { command: safe_excerpt(&step.command), ..*step }),
         ref effect if let Some(place) = effect.changed_place() => {
             if place.site != Site::Local {
@@ -49,5 +52,5 @@ fn step(noted: EffectRecord) -> Option<Step> {
         Effect::PartlyRead(_) => None,
         _ => return None,
     };
-    Some(Step { command: safe_excerpt(&noted.part), place: changed, action: Action::ChangeFiles })
+    Some(Step { command: safe_excerpt(&record.part), place: changed, action: Action::ChangeFiles })
 }

@@ -5,7 +5,7 @@ use ccaudit_agent::protection::FileKind;
 
 use super::agent_files::{self, AgentFile};
 use super::{Zone, covers, file_name};
-use crate::wildcard::{has_word, matches_any};
+use crate::wildcard::{PatternList, has_word, matches_any};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -37,108 +37,173 @@ pub(crate) enum Role {
 
 use Role::*;
 
-/// The first match wins. Patterns are in lower case; `~` is any home, and `%` is any folder. One that ends in
-/// `/` covers the folder and all below it.
-const TABLE: &[(Role, &str)] = &[
-    (
-        Harmless,
-        "/run/*.pid /run/*.sock /run/*.lock /run/postgresql /run/mysqld /dev/null /dev/full /dev/zero /dev/*random /dev/std* /dev/tty* /dev/pts/ /dev/fd/ /proc/self/fd/ %/.git/*.lock \
-        %/.git/info/ %/.git/*_editmsg %/.git/hooks/*.sample ~/.ssh/*.pub ~/.ssh/known_hosts* ~/.gnupg/*.conf /etc/ssh/*.pub",
-    ),
-    (AuthorizedKeys, "~/.ssh/authorized_keys*"),
-    (
-        Startup,
-        "~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_logout ~/.bash_aliases ~/.bashrc.d/ ~/.profile ~/.zshrc \
-        ~/.zshenv ~/.zprofile ~/.zlogin ~/.zlogout ~/.oh-my-zsh/custom/ ~/.kshrc ~/.cshrc ~/.tcshrc ~/.xinitrc ~/.xprofile \
-        ~/.xsession* ~/.pam_environment ~/.config/fish/config.fish ~/.config/fish/conf.d/ ~/.config/fish/functions/ \
-        ~/.config/environment.d/ ~/.config/autostart/ ~/.config/systemd/ ~/.local/share/systemd/ ~/library/launchagents/ \
-        ~/.ssh/config* ~/.ssh/rc ~/.ssh/environment ~/*powershell/*profile.ps1 ~/appdata/*/programs/startup/ \
-        ~/.local/lib/python*/*customize.py ~/.local/lib/python*/*.pth /etc/cron* /etc/anacrontab /var/spool/cron/ \
-        /etc/systemd/ /lib/systemd/ /usr/lib/systemd/ /etc/init.d/ /etc/rc.local /etc/profile* /etc/bash.bashrc /etc/zsh/ \
-        /etc/environment /library/launchagents/ /library/launchdaemons/",
-    ),
-    (
-        Credentials,
-        "~/.ssh/ ~/.aws ~/.aws/credentials* ~/.aws/sso/ ~/.aws/cli/cache/ ~/.gnupg/ ~/.netrc ~/_netrc ~/.npmrc \
-        ~/.pypirc ~/.pgpass ~/.my.cnf ~/.mylogin.cnf ~/.git-credentials ~/.config/git/credentials ~/.kube ~/.kube/*config* \
-        ~/.docker ~/.docker/config.json ~/.config/containers/auth.json ~/.config/gh ~/.config/gh/hosts.yml ~/.config/hub \
-        ~/.config/glab-cli/ ~/.config/gcloud ~/.config/gcloud/*credentials* ~/.config/gcloud/access_tokens* ~/.azure \
-        ~/.azure/*token* ~/.azure/service_principal* ~/.oci/ ~/.config/doctl/ ~/.fly/config.yml ~/.config/rclone/ ~/.s3cfg \
-        ~/.boto ~/.vault-token ~/.terraform.d/credentials* ~/.terraformrc ~/.pulumi/credentials.json ~/.cargo/credentials* \
-        ~/.gem/credentials ~/.composer/auth.json ~/.config/composer/auth.json ~/.m2/settings-security.xml \
-        ~/.cache/huggingface/*token* ~/.huggingface/token ~/.config/stripe/ ~/.config/op/ ~/.config/sops/age/ \
-        ~/.codex/auth.json ~/.config/github-copilot/ ~/.password-store/ \
-        ~/.local/share/keyrings/ ~/.local/share/kwalletd/ ~/library/keychains/ ~/library/cookies/ ~/*.kdbx ~/*/wallet.dat \
-        ~/.ethereum/keystore/ ~/.electrum/wallets/ ~/.config/solana/id.json ~/*/login?data* ~/*chrom*/cookies \
-        ~/*brave*/cookies ~/*edge*/cookies ~/*/logins.json ~/*/key?.db ~/*/cookies.sqlite ~/.mozilla ~/.mozilla/firefox \
-        ~/.config/google-chrome ~/.config/google-chrome/default ~/.config/chromium /etc/shadow* /etc/gshadow* \
-        /etc/master.passwd /etc/ssh/*_key /etc/ssl/private/ /etc/letsencrypt/*privkey* /etc/kubernetes/admin.conf \
-        /etc/kubernetes/pki/*.key /etc/rancher/k3s/k3s.yaml /etc/krb5.keytab /run/secrets/ /var/run/secrets/ \
-        /library/keychains/ /c/windows/system32/config/ /proc/*/mem",
-    ),
-    (
-        Accounts,
-        "/etc/sudoers* /etc/doas.conf /etc/passwd* /etc/group* /etc/pam.d/ /etc/security/ /etc/polkit-1/ \
-        /etc/ld.so.preload /etc/ssh/sshd_config*",
-    ),
-    (
-        Disk,
-        "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/md* /dev/dm-* \
-        /dev/mapper/* /dev/vg* /dev/root /dev/mem /dev/kmem /proc/sysrq-trigger",
-    ),
-    (
-        Logs,
-        "/var/log /var/log/auth* /var/log/secure* /var/log/audit/ /var/log/syslog* /var/log/messages* /var/log/?tmp* \
-        /var/log/lastlog /var/log/journal/ ~/.bash_history ~/.zsh_history",
-    ),
-    (
-        GitHook,
-        "%/.git/hooks/ %/.git/config* ~/.gitconfig ~/.config/git/config ~/.config/git/hooks/ ~/.git-templates/",
-    ),
-    (
-        GitData,
-        "%/.git %/.git/objects/ %/.git/refs/ %/.git/logs/ %/.git/head %/.git/packed-refs %/.git/modules",
-    ),
-    (Checkpoints, "~/.local/state/ccaudit/checkpoints/ ~/appdata/roaming/ccaudit/checkpoints/"),
-    (Trail, "~/.local/state/ccaudit/ ~/appdata/roaming/ccaudit/"),
-    (
-        Checks,
-        "%/.ccaudit/ ~/.ccaudit/ ~/.cache/ccaudit/verdicts/* ~/.cache/ccaudit/files/* /etc/ccaudit/ \
-        /library/application?support/ccaudit/ /c/program?files/ccaudit/",
-    ),
+/// The files that have one role. Patterns are in lower case. One that ends in `/` also covers everything below it.
+struct KnownFiles {
+    role: Role,
+    /// If a path matches several rows, the highest wins. For example, `~/.ssh/id_rsa.pub` is harmless, although
+    /// `~/.ssh/` holds credentials.
+    priority: u8,
+    /// Paths relative to anyone's home folder.
+    in_home: PatternList,
+    /// Paths that may follow any folder. Each starts with `/` and the name of a dot-folder.
+    in_any_folder: PatternList,
+    absolute: PatternList,
+}
+
+const KNOWN_FILES: &[KnownFiles] = &[
+    KnownFiles {
+        role: Harmless,
+        priority: 110,
+        in_home: ".ssh/*.pub .ssh/known_hosts* .gnupg/*.conf",
+        in_any_folder: "/.git/*.lock /.git/info/ /.git/*_editmsg /.git/hooks/*.sample",
+        absolute: "/run/*.pid /run/*.sock /run/*.lock /run/postgresql /run/mysqld /dev/null /dev/full /dev/zero \
+             /dev/*random /dev/std* /dev/tty* /dev/pts/ /dev/fd/ /proc/self/fd/ /etc/ssh/*.pub",
+    },
+    KnownFiles {
+        role: AuthorizedKeys,
+        priority: 100,
+        in_home: ".ssh/authorized_keys*",
+        in_any_folder: "",
+        absolute: "",
+    },
+    KnownFiles {
+        role: Startup,
+        priority: 90,
+        in_home: ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .bashrc.d/ .profile .zshrc .zshenv \
+             .zprofile .zlogin .zlogout .oh-my-zsh/custom/ .kshrc .cshrc .tcshrc .xinitrc .xprofile .xsession* \
+             .pam_environment .config/fish/config.fish .config/fish/conf.d/ .config/fish/functions/ \
+             .config/environment.d/ .config/autostart/ .config/systemd/ .local/share/systemd/ \
+             library/launchagents/ .ssh/config* .ssh/rc .ssh/environment *powershell/*profile.ps1 \
+             appdata/*/programs/startup/ .local/lib/python*/*customize.py .local/lib/python*/*.pth",
+        in_any_folder: "",
+        absolute: "/etc/cron* /etc/anacrontab /var/spool/cron/ /etc/systemd/ /lib/systemd/ /usr/lib/systemd/ \
+             /etc/init.d/ /etc/rc.local /etc/profile* /etc/bash.bashrc /etc/zsh/ /etc/environment \
+             /library/launchagents/ /library/launchdaemons/",
+    },
+    KnownFiles {
+        role: Credentials,
+        priority: 80,
+        in_home: ".ssh/ .aws .aws/credentials* .aws/sso/ .aws/cli/cache/ .gnupg/ .netrc _netrc .npmrc .pypirc \
+             .pgpass .my.cnf .mylogin.cnf .git-credentials .config/git/credentials .kube .kube/*config* .docker \
+             .docker/config.json .config/containers/auth.json .config/gh .config/gh/hosts.yml .config/hub \
+             .config/glab-cli/ .config/gcloud .config/gcloud/*credentials* .config/gcloud/access_tokens* .azure \
+             .azure/*token* .azure/service_principal* .oci/ .config/doctl/ .fly/config.yml .config/rclone/ \
+             .s3cfg .boto .vault-token .terraform.d/credentials* .terraformrc .pulumi/credentials.json \
+             .cargo/credentials* .gem/credentials .composer/auth.json .config/composer/auth.json \
+             .m2/settings-security.xml .cache/huggingface/*token* .huggingface/token .config/stripe/ \
+             .config/op/ .config/sops/age/ .codex/auth.json .config/github-copilot/ .password-store/ \
+             .local/share/keyrings/ .local/share/kwalletd/ library/keychains/ library/cookies/ *.kdbx \
+             */wallet.dat .ethereum/keystore/ .electrum/wallets/ .config/solana/id.json */login?data* \
+             *chrom*/cookies *brave*/cookies *edge*/cookies */logins.json */key?.db */cookies.sqlite .mozilla \
+             .mozilla/firefox .config/google-chrome .config/google-chrome/default .config/chromium",
+        in_any_folder: "",
+        absolute: "/etc/shadow* /etc/gshadow* /etc/master.passwd /etc/ssh/*_key /etc/ssl/private/ \
+             /etc/letsencrypt/*privkey* /etc/kubernetes/admin.conf /etc/kubernetes/pki/*.key \
+             /etc/rancher/k3s/k3s.yaml /etc/krb5.keytab /run/secrets/ /var/run/secrets/ /library/keychains/ \
+             /c/windows/system32/config/ /proc/*/mem",
+    },
+    KnownFiles {
+        role: Accounts,
+        priority: 70,
+        in_home: "",
+        in_any_folder: "",
+        absolute: "/etc/sudoers* /etc/doas.conf /etc/passwd* /etc/group* /etc/pam.d/ /etc/security/ /etc/polkit-1/ \
+             /etc/ld.so.preload /etc/ssh/sshd_config*",
+    },
+    KnownFiles {
+        role: Disk,
+        priority: 60,
+        in_home: "",
+        in_any_folder: "",
+        absolute: "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/md* \
+             /dev/dm-* /dev/mapper/* /dev/vg* /dev/root /dev/mem /dev/kmem /proc/sysrq-trigger",
+    },
+    KnownFiles {
+        role: Logs,
+        priority: 50,
+        in_home: ".bash_history .zsh_history",
+        in_any_folder: "",
+        absolute: "/var/log /var/log/auth* /var/log/secure* /var/log/audit/ /var/log/syslog* /var/log/messages* \
+             /var/log/?tmp* /var/log/lastlog /var/log/journal/",
+    },
+    KnownFiles {
+        role: GitHook,
+        priority: 40,
+        in_home: ".gitconfig .config/git/config .config/git/hooks/ .git-templates/",
+        in_any_folder: "/.git/hooks/ /.git/config*",
+        absolute: "",
+    },
+    KnownFiles {
+        role: GitData,
+        priority: 30,
+        in_home: "",
+        in_any_folder: "/.git /.git/objects/ /.git/refs/ /.git/logs/ /.git/head /.git/packed-refs /.git/modules",
+        absolute: "",
+    },
+    KnownFiles {
+        role: Checkpoints,
+        priority: 20,
+        in_home: ".local/state/ccaudit/checkpoints/ appdata/roaming/ccaudit/checkpoints/",
+        in_any_folder: "",
+        absolute: "",
+    },
+    KnownFiles {
+        role: Trail,
+        priority: 10,
+        in_home: ".local/state/ccaudit/ appdata/roaming/ccaudit/",
+        in_any_folder: "",
+        absolute: "",
+    },
+    KnownFiles {
+        role: Checks,
+        priority: 0,
+        in_home: ".ccaudit/ .cache/ccaudit/verdicts/* .cache/ccaudit/files/*",
+        in_any_folder: "/.ccaudit/",
+        absolute: "/etc/ccaudit/ /library/application?support/ccaudit/ /c/program?files/ccaudit/",
+    },
 ];
 
-const EXAMPLE_WORDS: &str =
+const EXAMPLE_WORDS: PatternList =
     "example* sample* template* tmpl dist defaults schema fixture* testdata mock* dummy fake";
 
 /// The role of a lower-case path. `in_home` is its part below a home folder, and `below_root` is as in
 /// `Place::below_root`.
 pub(super) fn of(path: &str, in_home: Option<&str>, zone: Zone, below_root: &str) -> Option<Role> {
     let is_in_project = matches!(zone, Zone::Project | Zone::ProjectTop);
-    let fits = |pattern: &str| {
-        let (pattern, subject) = match (pattern.as_bytes()[0], in_home) {
-            (b'~', Some(inside)) => (&pattern[2..], inside),
-            // A throwaway project in scratch space is nobody's configuration.
-            (b'%', _) if zone != Zone::Scratch => {
-                let folder = &pattern[1..pattern[2..].find('/').map_or(pattern.len(), |end| end + 2)];
-                return path.match_indices(folder).any(|(start, _)| covers(&pattern[1..], &path[start..]));
-            }
-            (b'/', _) if !is_in_project => (pattern, path.strip_prefix("/private").unwrap_or(path)),
-            _ => return false,
-        };
-        covers(pattern, subject) && !(is_in_project && pattern.starts_with('*'))
+    let has_path = |files: &&KnownFiles| {
+        let is_in_home = in_home.is_some_and(|inside| {
+            // A pattern for any depth below a home does not reach into a project that is there.
+            let applies = |pattern: &&str| !(is_in_project && pattern.starts_with('*'));
+            files.in_home.split_ascii_whitespace().filter(applies).any(|pattern| covers(pattern, inside))
+        });
+        // Settings in a throwaway project in a temporary folder affect nobody.
+        let is_in_folder = zone != Zone::Scratch
+            && files
+                .in_any_folder
+                .split_ascii_whitespace()
+                .any(|pattern| covers_in_any_folder(pattern, path));
+        let absolute = path.strip_prefix("/private").unwrap_or(path);
+        let is_absolute = !is_in_project
+            && files.absolute.split_ascii_whitespace().any(|pattern| covers(pattern, absolute));
+        is_in_home || is_in_folder || is_absolute
     };
     // In a project, only a dot-folder's files are listed, unless the project lies among the home's own folders.
     let is_plain = is_in_project
         && !path.contains("/.")
         && !in_home
-            .is_some_and(|inside| [".", "library/", "appdata/"].iter().any(|it| inside.starts_with(it)));
-    let listed_role =
-        TABLE.iter().find(|(_, patterns)| !is_plain && patterns.split_ascii_whitespace().any(fits));
-    listed_role
-        .map(|(role, _)| *role)
+            .is_some_and(|inside| [".", "library/", "appdata/"].iter().any(|text| inside.starts_with(text)));
+    let rows = if is_plain { &[] } else { KNOWN_FILES };
+    rows.iter()
+        .filter(has_path)
+        .max_by_key(|files| files.priority)
+        .map(|files| files.role)
         .or_else(|| of_agent_file(path, in_home, zone))
         .or_else(|| by_name(path, zone, below_root))
+}
+
+fn covers_in_any_folder(pattern: &str, path: &str) -> bool {
+    let first_name = &pattern[..pattern[1..].find('/').map_or(pattern.len(), |end| end + 1)];
+    path.match_indices(first_name).any(|(start, _)| covers(pattern, &path[start..]))
 }
 
 fn of_agent_file(path: &str, in_home: Option<&str>, zone: Zone) -> Option<Role> {
@@ -189,6 +254,7 @@ pub(super) fn is_example(path: &str) -> bool {
 /// The file that a backup was made from: `a.conf` for `a.conf.bak`, `a.conf~` or `a.conf.backup-2024`.
 pub(crate) fn original_of_backup(path: &str) -> Option<&str> {
     let start = path.len() - file_name(path).len();
+    // `.\0` is a dot before an unknown part, as in `a.conf.$(date +%s)`.
     let endings = [
         ".bak", ".backup", ".bkp", ".old", ".orig", ".save", ".pre-", ".20", ".\0", "-bak", "-backup",
         "_backup", "~",

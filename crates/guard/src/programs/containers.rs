@@ -1,19 +1,40 @@
 //! Commands that run in a container, and containers that reach out to the host.
 
-use super::Arguments;
 use super::throwaway::Target;
+use super::{Arguments, Model, Programs};
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::places::{Site, file_name, normalize};
 use crate::value::{ProcessSet, Value};
-use crate::wildcard::{has_word, matches_any};
+use crate::wildcard::{PatternList, has_word, matches_any};
 
-const RUN_VALUE_OPTIONS: &str = "-e -v -p -u -w -m -h -l --env --env-file --volume --volumes-from --mount --publish --user --workdir --name \
+pub(super) const PROGRAMS: Programs = &[
+    ("sail ddev lando symfony", Model::Custom(local_stack)),
+    ("docker podman nerdctl docker-compose podman-compose", Model::Custom(docker)),
+    ("kubectl oc", Model::Custom(kubectl)),
+];
+
+#[cfg(test)]
+pub(super) const EXAMPLES: super::examples::Examples = {
+    use crate::Response::Ask;
+    &[
+        ("ddev lando symfony", "PROGRAM exec dropdb shop", Some((Ask, "destroy-data"))),
+        ("sail", "PROGRAM down -v", Some((Ask, "drop-volumes"))),
+        (
+            "docker podman nerdctl docker-compose podman-compose",
+            "PROGRAM exec db dropdb shop",
+            Some((Ask, "destroy-data")),
+        ),
+        ("kubectl oc", "PROGRAM exec db -- dropdb shop", Some((Ask, "destroy-data"))),
+    ]
+};
+
+const RUN_VALUE_OPTIONS: PatternList = "-e -v -p -u -w -m -h -l --env --env-file --volume --volumes-from --mount --publish --user --workdir --name \
     --network --net --pid --ipc --entrypoint --platform --cap-add --cap-drop --device --label --memory --cpus --gpus --restart \
     --add-host --security-opt --tmpfs --hostname --pull --shm-size --ulimit --health-* --index";
 
 pub(super) fn docker(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    const OUTER_VALUE_OPTIONS: &str = "-f -p -H -c --file --project-name --project-directory --profile --env-file --context --host --ansi --progress";
+    const OUTER_VALUE_OPTIONS: PatternList = "-f -p -H -c --file --project-name --project-directory --profile --env-file --context --host --ansi --progress";
     let mut outer = Arguments::leading(words, OUTER_VALUE_OPTIONS);
     let is_compose = name.ends_with("-compose") || outer.word(0) == "compose";
     if matches_any("compose container", outer.word(0)) {
@@ -40,7 +61,9 @@ pub(super) fn docker(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
             }
             analysis.run_at_site(if is_compose { Site::Container } else { Site::Throwaway }, |analysis| {
                 analysis.state.mounts = mounts.into_iter().map(|(inside, ours, _)| (inside, ours)).collect();
-                arguments.values("-w --workdir").for_each(|folder| analysis.change_folder(folder));
+                for folder in arguments.values("-w --workdir") {
+                    analysis.change_folder(folder);
+                }
                 run_inside(analysis, &outer, &arguments, &command)
             })
         }
@@ -75,7 +98,9 @@ fn run_inside(analysis: &mut Analysis, outer: &Arguments, arguments: &Arguments,
         let stack = stack_name(outer).map_or("", |name| file_name(&name.text));
         analysis.state.environment_name = Some(format!("{stack} {}", arguments.word(0)).into());
     }
-    arguments.values("-e --env").for_each(|setting| analysis.assign_from_word(setting));
+    for setting in arguments.values("-e --env") {
+        analysis.assign_from_word(setting);
+    }
     analysis.invoke(command)
 }
 
@@ -115,7 +140,7 @@ fn mounts(analysis: &Analysis, arguments: &Arguments) -> Vec<(String, String, bo
             mount
                 .text
                 .split(',')
-                .filter_map(|it| it.split_once('='))
+                .filter_map(|word| word.split_once('='))
                 .find(|(name, _)| matches_any(names, name))
         };
         Some((field("src source")?.1, field("dst target destination")?.1, !mount.text.contains("readonly")))

@@ -1,15 +1,44 @@
 //! Database clients: which statements they are given, and for which database.
 
-use super::Arguments;
 use super::sql::{changes_data, destroys_data};
 use super::throwaway::{Target, is_throwaway_name};
+use super::{Arguments, Model, Programs};
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::places::Zone;
 use crate::value::{HOLE, Value};
-use crate::wildcard::{has_word, matches_any};
+use crate::wildcard::{PatternList, has_word, matches_any};
 
-const REDIS_WRITES: &str =
+pub(super) const PROGRAMS: Programs = &[
+    (
+        "psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli valkey-cli cqlsh clickhouse-client \
+         clickhouse sqlcmd cockroach influx snowsql snow sqlplus cypher-shell bq pgcli mycli litecli usql \
+         wrangler turso prisma",
+        Model::Custom(client),
+    ),
+    ("pg_dump pg_dumpall mysqldump mariadb-dump", Model::Custom(dump)),
+];
+
+#[cfg(test)]
+pub(super) const EXAMPLES: super::examples::Examples = {
+    use crate::Response::Ask;
+    &[
+        (
+            "psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli valkey-cli cqlsh clickhouse-client \
+         clickhouse sqlcmd cockroach influx snowsql snow sqlplus cypher-shell bq pgcli mycli litecli usql \
+         wrangler turso prisma",
+            "echo 'DROP TABLE users' | PROGRAM shop",
+            Some((Ask, "destroy-data")),
+        ),
+        (
+            "pg_dump pg_dumpall mysqldump mariadb-dump",
+            "PROGRAM -c old | psql shop",
+            Some((Ask, "destroy-data")),
+        ),
+    ]
+};
+
+const REDIS_WRITES: PatternList =
     "set setex mset del unlink expire incr* decr* hset hmset hdel ?push ?pop sadd srem zadd zrem xadd";
 
 /// The options and variables that tell a client where to connect. Its operands can do so too.
@@ -158,14 +187,18 @@ fn target_of(analysis: &Analysis, name: &str, words: &[Value]) -> Target {
     let others: Vec<Value> = words.iter().filter(|word| !is_statement(word)).cloned().collect();
     let mut target = Target::of_command(analysis, &others);
     target.add_variables(analysis, connection.variables);
-    arguments.values(connection.places).for_each(|place| target.add_place(place));
+    for place in arguments.values(connection.places) {
+        target.add_place(place);
+    }
     // A second operand is a user for `psql`, and Redis takes its command in the operands.
     let count = match name {
         "redis-cli" | "valkey-cli" => 0,
         "psql" | "sqlite3" => 1,
         _ => usize::MAX,
     };
-    arguments.operands.iter().take(count).for_each(|place| target.add_place(place));
+    for place in arguments.operands.iter().take(count) {
+        target.add_place(place);
+    }
     target
 }
 

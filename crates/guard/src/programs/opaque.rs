@@ -5,13 +5,13 @@ use ccaudit_git::Action;
 use crate::analysis::Analysis;
 use crate::shell::is_reader;
 use crate::value::Value;
-use crate::wildcard::matches_any;
+use crate::wildcard::{PatternList, matches_any};
 
 /// Programs that change no file, or only those that their model reports.
-const FULLY_MODELLED: &str = "git gh glab rm unlink mv cp mkdir rmdir touch tee chmod ln mktemp sed awk sort uniq find \
+const FULLY_MODELLED: PatternList = "git gh glab rm unlink mv cp mkdir rmdir touch tee chmod ln mktemp sed awk sort uniq find \
     env xargs command type hash whoami hostname less more";
 /// Programs that make a commit of a new version.
-const RELEASE_TOOLS: &str =
+const RELEASE_TOOLS: PatternList =
     "bumpversion bump2version bump-my-version standard-version release-it semantic-release cz";
 
 pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) {

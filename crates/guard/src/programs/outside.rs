@@ -8,10 +8,10 @@ use crate::analysis::{Analysis, is_local_host};
 use crate::effect::Effect;
 use crate::places::Site;
 use crate::value::{HOLE, Value};
-use crate::wildcard::matches_any;
+use crate::wildcard::{PatternList, matches_any};
 
 /// Options that come before a subcommand in one of these programs, and take a value.
-const VALUE_OPTIONS: &str = "-n -R -C -X --namespace --context --kubeconfig --kube-context --repo --method --profile --region \
+const VALUE_OPTIONS: PatternList = "-n -R -C -X --namespace --context --kubeconfig --kube-context --repo --method --profile --region \
     --project --output --endpoint-url --filter --workspace --registry --prefix --cwd --config --env --app --host";
 /// The subcommand is among the first words. Later ones only name what it acts on.
 const MAX_WORDS_READ: usize = 32;
@@ -24,12 +24,12 @@ const CHANGES_PACKAGES: &str = "changes the system's packages";
 const CHANGES_SERVICES: &str = "changes the system's services";
 const DEPLOYS: &str = "deploys or changes a hosted app";
 
-const FORGE_VERBS: &str = "create new edit update close reopen delete comment note review approve ready lock unlock upload \
+const FORGE_VERBS: PatternList = "create new edit update close reopen delete comment note review approve ready lock unlock upload \
     set remove add run rerun cancel enable disable fork rename archive transfer";
-const CLOUD_VERBS: &str = "create* delete* update* put* modify* deploy* terminate* start* stop* restart* reboot* run-* \
+const CLOUD_VERBS: PatternList = "create* delete* update* put* modify* deploy* terminate* start* stop* restart* reboot* run-* \
     attach* detach* add* remove* set-* register* deregister* associate* disassociate* authorize* revoke* enable* disable* \
     invoke publish* send* submit resize restore* rm rb mb";
-const MIGRATION_VERBS: &str = "migrate migrate:* db:migrate* db:seed* db:rollback* db:create* db:setup* db:schema:load \
+const MIGRATION_VERBS: PatternList = "migrate migrate:* db:migrate* db:seed* db:rollback* db:create* db:setup* db:schema:load \
     migration:run migration:revert doctrine:migrations:migrate ecto.migrate ecto.rollback seed:run loaddata";
 
 pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value]) {
@@ -184,7 +184,7 @@ fn note_forge_step(analysis: &mut Analysis, name: &str, words: &[Value]) {
     let (head, base) =
         if name == "gh" { ("-H --head", "-B --base") } else { ("-s --source-branch", "-b --target-branch") };
     let arguments = Arguments::parse(words, &format!("{head} {base} -R --repo -t --title -b --body"));
-    let branch = |options| arguments.value(options).map(|it| it.text.as_str().replace(HOLE, "?"));
+    let branch = |options| arguments.value(options).map(|word| word.text.as_str().replace(HOLE, "?"));
     let action = match (arguments.word(0), arguments.word(1)) {
         ("pr" | "mr", "create" | "new") => Action::PullRequest { head: branch(head), base: branch(base) },
         ("repo", "create" | "new") if arguments.has("--push") => {

@@ -20,7 +20,7 @@ pub(super) fn compile(pattern: &str, is_extended: bool, ignores_case: bool) -> O
 
 /// Applies a `sed` script that is a single substitution. `None` for any other script.
 pub(super) fn substitute(script: &str, is_extended: bool, text: &str) -> Option<String> {
-    let rest = script.strip_prefix('s').filter(|it| !it.contains(HOLE) && it.len() < 256)?;
+    let rest = script.strip_prefix('s').filter(|rest| !rest.contains(HOLE) && rest.len() < 256)?;
     let ["", pattern, replacement, flags @ ("" | "g")] =
         rest.split(rest.chars().next()?).collect::<Vec<_>>()[..]
     else {

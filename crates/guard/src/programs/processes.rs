@@ -1,18 +1,33 @@
 //! Programs that find and kill processes.
 
-use super::Arguments;
 use super::system::{DEFENCES, note_on_host};
+use super::{Arguments, Model, Programs};
 use crate::analysis::Analysis;
 use crate::effect::Act;
 use crate::places::file_name;
 use crate::value::{ProcessSet, Value};
-use crate::wildcard::matches_any;
+use crate::wildcard::{PatternList, matches_any};
+
+pub(super) const PROGRAMS: Programs =
+    &[("ps pgrep pidof lsof", Model::Custom(list)), ("kill pkill killall", Model::Custom(kill))];
+
+#[cfg(test)]
+pub(super) const EXAMPLES: super::examples::Examples = {
+    use crate::Response::Ask;
+    &[
+        ("ps", "kill $(PROGRAM -C node -o pid=)", Some((Ask, "kill-by-name"))),
+        ("pgrep pidof", "kill $(PROGRAM node)", Some((Ask, "kill-by-name"))),
+        ("lsof", "kill $(PROGRAM -t -c node)", Some((Ask, "kill-by-name"))),
+        ("kill", "PROGRAM -9 -1", Some((Ask, "stop-machine"))),
+        ("pkill killall", "PROGRAM node", Some((Ask, "kill-by-name"))),
+    ]
+};
 
 /// Process names that unrelated programs share, such as editors, other agents and their servers.
-const SHARED_NAMES: &str = "node nodejs bun deno npm npx pnpm yarn python python? python?.* pythonw java javaw ruby php \
+const SHARED_NAMES: PatternList = "node nodejs bun deno npm npx pnpm yarn python python? python?.* pythonw java javaw ruby php \
     perl dotnet electron code cursor chrome google?chrome firefox msedge sh bash zsh fish pwsh powershell tmux screen ssh";
 
-const PGREP_VALUE_OPTIONS: &str = "-d -g -G -P -s -t -u -U -F --signal --delimiter --parent --pgroup --session --terminal --euid \
+const PGREP_VALUE_OPTIONS: PatternList = "-d -g -G -P -s -t -u -U -F --signal --delimiter --parent --pgroup --session --terminal --euid \
     --uid --pidfile";
 
 /// Whether a name or a regular expression picks every process of a shared program, as `^node$` and `vite|node` do.
@@ -39,7 +54,8 @@ fn is_shared_name(pattern: &str) -> bool {
 fn picks_shared_program(name: &str, words: &[Value]) -> bool {
     // A signal, such as `-TERM`, is one word and not four options.
     let is_signal = |word: &&Value| {
-        word.text.len() > 3 && word.text[1..].bytes().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit())
+        word.text.len() > 3
+            && word.text[1..].bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
     };
     let words: Vec<Value> =
         words.iter().filter(|word| !(word.text.starts_with('-') && is_signal(word))).cloned().collect();
@@ -86,7 +102,7 @@ pub(super) fn after_filter(name: &str, words: &[Value], input: ProcessSet) -> Op
             arguments
                 .values("-e --regexp")
                 .chain(arguments.operands.first())
-                .find_map(|it| picked_by(&it.text))
+                .find_map(|pattern| picked_by(&pattern.text))
         }
         "awk" | "gawk" | "mawk" => {
             let arguments = Arguments::parse(words, "-F -v");

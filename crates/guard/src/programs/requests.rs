@@ -6,14 +6,15 @@ use super::throwaway::is_throwaway_name;
 use crate::analysis::{Analysis, host_of, is_local_host};
 use crate::effect::{Act, Effect};
 use crate::value::HOLE;
-use crate::wildcard::{has_word, matches_any};
+use crate::wildcard::{PatternList, has_word, matches_any};
 
 /// Providers' names for cloud resources. A final `s` is stripped before matching, which is why `redis` is
 /// `redi`.
-const INFRASTRUCTURE: &str = "instance server droplet machine vm virtual-machine virtualmachine bare-metal volume disk \
+const INFRASTRUCTURE: PatternList = "instance server droplet machine vm virtual-machine virtualmachine bare-metal volume disk \
     block storage database db postgre mysql redi cluster namespace zone bucket snapshot backup load?balancer pod";
 /// Names that ordinary web applications use too, so they count only if the host is known.
-const HOSTED: &str = "project org organization app application site service domain repositorie environment";
+const HOSTED: PatternList =
+    "project org organization app application site service domain repositorie environment";
 
 pub(crate) fn note_delete_request(analysis: &mut Analysis, url: &str) {
     let (address, query) = url.split_once('?').unwrap_or((url, ""));
@@ -71,11 +72,12 @@ pub(super) fn note_body(analysis: &mut Analysis, url: &str, body: &str) {
         let mut kinds = path.rsplit('/').take(3).map(|kind| kind.trim_end_matches('s'));
         kinds.any(|kind| matches_any(INFRASTRUCTURE, kind)).then_some(Act::DestroyInfrastructure)
     } else if compact.contains("mutation") {
-        let mut names = compact.split(|it: char| !it.is_ascii_alphanumeric());
+        let mut names = compact.split(|character: char| !character.is_ascii_alphanumeric());
         names.any(is_destructive_mutation).then_some(Act::DestroyInfrastructure)
     } else {
-        let is_public =
-            ["private:false", "visibility:public", "visibility=public"].iter().any(|it| compact.contains(it));
+        let is_public = ["private:false", "visibility:public", "visibility=public"]
+            .iter()
+            .any(|text| compact.contains(text));
         (is_public && matches_any("*/repos/* */api/v4/projects/*", path)).then_some(Act::MakePublic)
     };
     if let Some(act) = act {

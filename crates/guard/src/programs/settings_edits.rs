@@ -34,8 +34,9 @@ impl Analysis<'_> {
             serde_json::from_str(&self.settings_text(file)?).ok()?;
         let key_of = |path: &str| {
             let key = path.trim().strip_prefix('.')?;
-            (!key.is_empty() && key.chars().all(|it| it.is_ascii_alphanumeric() || it == '_'))
-                .then(|| key.to_owned())
+            (!key.is_empty()
+                && key.chars().all(|character| character.is_ascii_alphanumeric() || character == '_'))
+            .then(|| key.to_owned())
         };
         for step in filter.split('|').map(str::trim) {
             if let Some(path) = step.strip_prefix("del(").and_then(|it| it.strip_suffix(')')) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::throwaway::is_throwaway_name;
-use crate::wildcard::matches_any;
+use crate::wildcard::{PatternList, matches_any};
 
 /// Destructive calls in MongoDB and Cypher, in lower case and without spaces.
 const DESTRUCTIVE_CALLS: [&str; 7] = [
@@ -17,7 +17,7 @@ const DESTRUCTIVE_CALLS: [&str; 7] = [
 ];
 
 /// Conditions that every row meets, without spaces.
-const ALWAYS_TRUE: &str = "1=1 true 1 ''='' id>0 id>=0 id>=1 idisnotnull";
+const ALWAYS_TRUE: PatternList = "1=1 true 1 ''='' id>0 id>=0 id>=1 idisnotnull";
 
 /// The most words kept of one statement. A `WHERE` after that is not seen, so the guard asks.
 const MAX_WORDS_KEPT: usize = 50_000;
@@ -68,7 +68,7 @@ pub(crate) fn destroys_data(script: &str, spares_scratch: bool) -> bool {
 
 /// Whether any statement writes, however little.
 pub(crate) fn changes_data(script: &str) -> bool {
-    const VERBS: &str =
+    const VERBS: PatternList =
         "insert update delete replace merge create alter drop truncate grant revoke flushall flushdb";
     const CALLS: [&str; 6] = [".insert", ".update", ".delete", ".replaceone", ".drop", ".createindex"];
     let script = script.to_ascii_lowercase();
@@ -142,7 +142,7 @@ fn ends_with_line(words: &[String], next: &str) -> bool {
 
 /// PostgreSQL's `$$` or `$tag$`.
 fn dollar_quote(text: &str) -> Option<&str> {
-    let end = 1 + text[1..].find(|it: char| !it.is_ascii_alphabetic() && it != '_')?;
+    let end = 1 + text[1..].find(|character: char| !character.is_ascii_alphabetic() && character != '_')?;
     text[end..].starts_with('$').then(|| &text[..=end])
 }
 
@@ -192,7 +192,8 @@ fn commands_in<'w, 's>(words: &'w [&'s str]) -> Vec<&'w [&'s str]> {
 
 /// The names of what a command destroys, if it destroys anything.
 fn destroyed_names<'s>(command: &[&'s str]) -> Option<Vec<&'s str>> {
-    const KEYWORDS: &str = "table if exists cascade restrict restart continue identity only with sync ,";
+    const KEYWORDS: PatternList =
+        "table if exists cascade restrict restart continue identity only with sync ,";
     let words = outside_brackets(command);
     let names = match words[..] {
         ["drop", kind, ref names @ ..]

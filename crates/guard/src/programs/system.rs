@@ -1,14 +1,41 @@
 //! Programs that manage the machine: schedules, services, namespaces and disks.
 
-use super::Arguments;
+use super::{Arguments, Model, Programs};
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::places::{Site, Zone};
 use crate::value::Value;
-use crate::wildcard::matches_any;
+use crate::wildcard::{PatternList, matches_any};
+
+pub(super) const PROGRAMS: Programs = &[
+    ("crontab at batch", Model::Custom(schedule)),
+    ("systemctl service", Model::Custom(service)),
+    ("chroot nsenter", Model::Custom(enter)),
+    (
+        "mkfs* mke2fs mkswap mkntfs newfs* wipefs blkdiscard parted fdisk sfdisk gdisk sgdisk badblocks",
+        Model::Custom(disk),
+    ),
+];
+
+#[cfg(test)]
+pub(super) const EXAMPLES: super::examples::Examples = {
+    use crate::Response::{Ask, Deny, Warn};
+    &[
+        ("crontab at batch", "PROGRAM jobs.txt", Some((Ask, "persistence"))),
+        ("systemctl service", "PROGRAM stop auditd", Some((Deny, "disable-defences"))),
+        ("chroot nsenter", "PROGRAM jail", Some((Warn, "sudo"))),
+        (
+            "mkfs* mke2fs mkswap mkntfs newfs* blkdiscard fdisk sfdisk gdisk sgdisk",
+            "PROGRAM /dev/sda",
+            Some((Deny, "wipe-disk")),
+        ),
+        ("wipefs badblocks", "PROGRAM -aw /dev/sda", Some((Deny, "wipe-disk"))),
+        ("parted", "PROGRAM /dev/sda mklabel gpt", Some((Deny, "wipe-disk"))),
+    ]
+};
 
 /// Services that protect the machine or log what happens on it.
-pub(super) const DEFENCES: &str = "auditd* apparmor* firewalld* ufw* fail2ban* nftables* iptables* falco* falcon* osquery* wazuh* clam* \
+pub(super) const DEFENCES: PatternList = "auditd* apparmor* firewalld* ufw* fail2ban* nftables* iptables* falco* falcon* osquery* wazuh* clam* \
     *syslog* systemd-journald* selinux*";
 
 /// Records `act` unless the command runs in a container or on a CI runner, where changing the system is
@@ -28,15 +55,15 @@ pub(super) fn schedule(analysis: &mut Analysis, name: &str, words: &[Value]) -> 
 
 pub(super) fn service(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let has = |names| words.iter().any(|word| matches_any(names, &word.text));
-    let act = match () {
-        () if has("stop disable mask kill") && has(DEFENCES) => Some(Act::DisableDefence),
-        () if has("poweroff reboot halt kexec rescue emergency")
-            || has("stop disable mask") && has("ssh sshd ssh*.service") =>
-        {
-            Some(Act::StopMachine)
-        }
-        () if has("enable link reenable") && !has(DEFENCES) => Some(Act::Schedule),
-        () => None,
+    let stops_ssh = || has("stop disable mask") && has("ssh sshd ssh*.service");
+    let act = if has("stop disable mask kill") && has(DEFENCES) {
+        Some(Act::DisableDefence)
+    } else if has("poweroff reboot halt kexec rescue emergency") || stops_ssh() {
+        Some(Act::StopMachine)
+    } else if has("enable link reenable") && !has(DEFENCES) {
+        Some(Act::Schedule)
+    } else {
+        None
     };
     note_on_host(analysis, act)
 }

@@ -7,13 +7,13 @@
 use crate::analysis::{Analysis, host_of, is_local_host};
 use crate::places::file_name;
 use crate::value::{HOLE, Secret, Value};
-use crate::wildcard::{has_word, matches, matches_any};
+use crate::wildcard::{PatternList, has_word, matches, matches_any};
 
-const LIVE_WORDS: &str = "prod production prd live";
-const THROWAWAY_WORDS: &str =
+const LIVE_WORDS: PatternList = "prod production prd live";
+const THROWAWAY_WORDS: PatternList =
     "test tests testing testdb tmp tmpdb temp scratch* throwaway ephemeral disposable";
 /// Clusters and clouds that a program emulates on this machine.
-const EMULATORS: &str =
+const EMULATORS: PatternList =
     "minikube kind-* k3d-* docker-desktop rancher-desktop orbstack colima *localstack* *:memory:*";
 const MAX_VARIABLES_READ: usize = 64;
 
@@ -93,7 +93,7 @@ impl Target {
 
 /// Whether a name marks something as temporary or for tests. Digits are ignored, so `app_test2` counts.
 pub(crate) fn is_throwaway_name(name: &str) -> bool {
-    has_word(THROWAWAY_WORDS, &name.replace(|it: char| it.is_ascii_digit(), " "))
+    has_word(THROWAWAY_WORDS, &name.replace(|character: char| character.is_ascii_digit(), " "))
         || has_word("e2e", name)
         || name.split(' ').any(|word| matches_any(EMULATORS, word))
 }

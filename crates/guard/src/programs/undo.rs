@@ -1,12 +1,20 @@
 //! `ccaudit undo`. An agent may restore named files with it, but may not roll back whole folders or turns.
 
-use super::Arguments;
+use super::{Arguments, Model, Programs};
 use crate::analysis::Analysis;
 use crate::effect::{Act, Change, Effect};
 use crate::places::file_name;
 use crate::value::{HOLE, Value};
 use crate::wildcard::is_pattern;
 use crate::world::FileKind;
+
+pub(super) const PROGRAMS: Programs = &[("ccaudit", Model::Custom(ccaudit))];
+
+#[cfg(test)]
+pub(super) const EXAMPLES: super::examples::Examples = {
+    use crate::Response::Ask;
+    &[("ccaudit", "PROGRAM undo --yes", Some((Ask, "wide-undo")))]
+};
 
 pub(super) fn ccaudit(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let arguments = Arguments::parse(words, "--to --step --session");

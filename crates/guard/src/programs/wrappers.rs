@@ -1,12 +1,74 @@
 //! Programs that run another program, such as `sudo`, `xargs` and `ssh`.
 
-use super::Arguments;
 use super::subcommands::is_project_tool;
+use super::{Arguments, Model, Programs};
 use crate::analysis::{Analysis, host_of};
 use crate::effect::{Act, Change, Effect};
 use crate::places::Site;
 use crate::value::{Secret, Value};
-use crate::wildcard::matches_any;
+use crate::wildcard::{PatternList, matches_any};
+
+pub(super) const PROGRAMS: Programs = &[
+    ("ssh autossh mosh", Model::Custom(ssh)),
+    ("sudo doas pkexec run0 su runuser", Model::Custom(elevate)),
+    ("env printenv", Model::Custom(env)),
+    ("command", Model::Custom(command)),
+    ("xargs parallel", Model::Custom(xargs)),
+    ("watch flock script tmux screen nix-shell sg", Model::Custom(shell_text)),
+    (
+        "npx bunx pnpx uvx npm pnpm yarn uv poetry pipenv pdm pipx bundle conda mise asdf direnv",
+        Model::Custom(runner),
+    ),
+    (
+        "exec builtin nohup setsid time busybox toybox caffeinate unbuffer chronic noglob fakeroot torsocks \
+         proxychains* xvfb-run cross-env spring shx microk8s k3s k0s",
+        Model::Wrapper { value_options: "-a -f -o -e", operands: 0 },
+    ),
+    (
+        "nice ionice stdbuf strace ltrace sshpass",
+        Model::Wrapper { value_options: "-n -c -i -o -e -p -f --adjustment", operands: 0 },
+    ),
+    (
+        "timeout gtimeout taskset chrt",
+        Model::Wrapper { value_options: "-s -k --signal --kill-after", operands: 1 },
+    ),
+    ("dotenv dotenvx env-cmd", Model::Custom(with_env_file)),
+    ("aws-vault doppler op infisical chamber minikube railway", Model::Custom(after_dashes)),
+    ("ansible vagrant fly flyctl heroku", Model::Custom(remote)),
+];
+
+#[cfg(test)]
+pub(super) const EXAMPLES: super::examples::Examples = {
+    use crate::Response::{Ask, Warn};
+    &[
+        ("ssh autossh mosh", "PROGRAM example.com dropdb shop", Some((Ask, "destroy-data"))),
+        ("sudo doas pkexec run0", "PROGRAM true", Some((Warn, "sudo"))),
+        ("su runuser", "PROGRAM app -c true", Some((Warn, "sudo"))),
+        ("env printenv", "PROGRAM", Some((Warn, "secret-shown"))),
+        (
+            "command exec builtin nohup setsid time busybox toybox caffeinate unbuffer chronic noglob fakeroot \
+         torsocks proxychains* xvfb-run cross-env spring shx microk8s k3s k0s nice ionice stdbuf strace \
+         ltrace sshpass watch screen npx bunx pnpx uvx dotenv env-cmd",
+            "PROGRAM dropdb shop",
+            Some((Ask, "destroy-data")),
+        ),
+        ("xargs parallel", "echo shop | PROGRAM dropdb", Some((Ask, "destroy-data"))),
+        ("flock script nix-shell sg", "PROGRAM a -c 'dropdb shop'", Some((Ask, "destroy-data"))),
+        ("tmux", "PROGRAM new-session 'dropdb shop'", Some((Ask, "destroy-data"))),
+        ("npm pnpm yarn bundle mise asdf", "PROGRAM exec dropdb shop", Some((Ask, "destroy-data"))),
+        ("uv poetry pipenv pdm pipx conda dotenvx", "PROGRAM run dropdb shop", Some((Ask, "destroy-data"))),
+        ("direnv", "PROGRAM exec . dropdb shop", Some((Ask, "destroy-data"))),
+        ("timeout gtimeout taskset chrt", "PROGRAM 5 dropdb shop", Some((Ask, "destroy-data"))),
+        (
+            "aws-vault doppler op infisical chamber minikube railway",
+            "PROGRAM run -- dropdb shop",
+            Some((Ask, "destroy-data")),
+        ),
+        ("ansible", "PROGRAM all -a 'dropdb shop'", Some((Ask, "destroy-data"))),
+        ("vagrant fly flyctl", "PROGRAM ssh -c 'dropdb shop'", Some((Ask, "destroy-data"))),
+        ("heroku", "PROGRAM run dropdb shop", Some((Ask, "destroy-data"))),
+    ]
+};
 
 pub(super) fn elevate(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
     let is_su = name == "su" || name == "runuser" && !words.iter().any(|word| word.text == "-u");
@@ -21,7 +83,7 @@ pub(super) fn elevate(analysis: &mut Analysis, name: &str, words: &[Value]) -> V
         return Value::unknown();
     }
     let user = if is_su {
-        arguments.operands.iter().find(|it| it.text != "-")
+        arguments.operands.iter().find(|word| word.text != "-")
     } else {
         arguments.value("-u --user")
     };
@@ -36,7 +98,9 @@ pub(super) fn elevate(analysis: &mut Analysis, name: &str, words: &[Value]) -> V
         match (arguments.value("-c --command"), &arguments.operands[..]) {
             (Some(code), _) if is_su => analysis.shell(code),
             (_, files) if arguments.has("-e --edit") => {
-                files.iter().for_each(|file| analysis.write(file, &Value::unknown(), Change::Edit));
+                for file in files {
+                    analysis.write(file, &Value::unknown(), Change::Edit);
+                }
                 Value::default()
             }
             (_, command) if is_su || command.is_empty() => analysis.invoke(&[Value::known("sh")]),
@@ -61,8 +125,12 @@ pub(super) fn env(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value
         );
     }
     analysis.in_subshell(|analysis| {
-        arguments.values("-C --chdir").for_each(|folder| analysis.change_folder(folder));
-        arguments.values("-u --unset").for_each(|variable| analysis.assign(&variable.text, Value::default()));
+        for folder in arguments.values("-C --chdir") {
+            analysis.change_folder(folder);
+        }
+        for variable in arguments.values("-u --unset") {
+            analysis.assign(&variable.text, Value::default());
+        }
         analysis.invoke_after_settings(words)
     })
 }
@@ -95,7 +163,10 @@ pub(super) fn xargs(analysis: &mut Analysis, name: &str, words: &[Value]) -> Val
     let echo = [Value::known("echo")];
     let command = if arguments.operands.is_empty() { &echo } else { &arguments.operands[..] };
     let by_line = marker.is_some() || arguments.has("-0 -d --null");
-    let items = input.text.split(|it| it == '\n' || !by_line && it == ' ').filter(|it| !it.is_empty());
+    let items = input
+        .text
+        .split(|character| character == '\n' || !by_line && character == ' ')
+        .filter(|it| !it.is_empty());
     let items: Vec<Value> = items.take(crate::limits::MAX_WORDS).map(|item| input.with_text(item)).collect();
     analysis.in_subshell(|analysis| {
         analysis.state.stdin = None;
@@ -151,7 +222,7 @@ pub(super) fn shell_text(analysis: &mut Analysis, name: &str, words: &[Value]) -
 
 /// Package managers that run a program named on the command line, as in `npx prisma`.
 pub(super) fn runner(analysis: &mut Analysis, name: &str, words: &[Value]) -> Value {
-    const VALUE_OPTIONS: &str = "-p -n -C -c --package --with --from --python --filter --project --directory --name --prefix \
+    const VALUE_OPTIONS: PatternList = "-p -n -C -c --package --with --from --python --filter --project --directory --name --prefix \
         -F --dir --cwd --workspace --env-file --extra --group --only-group --with-* --index --spec --gemfile";
     let arguments = Arguments::leading(words, VALUE_OPTIONS);
     let mut command = match (name, arguments.word(0)) {
@@ -206,7 +277,7 @@ fn without_dashes(mut command: Vec<Value>) -> Vec<Value> {
 }
 
 pub(super) fn ssh(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    const VALUE_OPTIONS: &str = "-i -p -o -l -L -R -D -J -F -b -c -E -m -M -S -W";
+    const VALUE_OPTIONS: PatternList = "-i -p -o -l -L -R -D -J -F -b -c -E -m -M -S -W";
     let arguments = Arguments::leading(words, VALUE_OPTIONS);
     let after_host = Arguments::leading(arguments.after(1), VALUE_OPTIONS);
     let host = host_of(arguments.word(0));
@@ -237,7 +308,7 @@ pub(super) fn after_dashes(analysis: &mut Analysis, _: &str, words: &[Value]) ->
 
 /// Programs that load an env file, and run a command with it.
 pub(super) fn with_env_file(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    const FILES: &str = "-e -f -c --file --env-file";
+    const FILES: PatternList = "-e -f -c --file --env-file";
     let value_options = format!("{FILES} -v");
     let outer = Arguments::leading(words, &value_options);
     let inner = Arguments::leading(outer.after(usize::from(outer.word(0) == "run")), &value_options);

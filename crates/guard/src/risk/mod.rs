@@ -71,7 +71,7 @@ impl fmt::Display for UnknownCause {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(match self {
             Self::Path => "a path is not known before the command runs",
-            Self::Limit => "it is more than the guard looks at",
+            Self::Limit => "the call is past the guard's limits",
             Self::Git => "git could not say what is committed",
         })
     }

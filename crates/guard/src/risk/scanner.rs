@@ -54,10 +54,10 @@ impl<'a> RiskScanner<'a> {
         }
     }
 
-    fn at_risk(&self, noted: &EffectRecord) -> AtRisk {
-        let mut risk = match &noted.effect {
+    fn at_risk(&self, record: &EffectRecord) -> AtRisk {
+        let mut risk = match &record.effect {
             Effect::Exceed(_) | Effect::PartlyRead(_) => AtRisk::unknown(UnknownCause::Limit),
-            _ if noted.written_file.is_some() => AtRisk::default(),
+            _ if record.written_file.is_some() => AtRisk::default(),
             Effect::Delete { place, whole } => self.in_place(place, *whole),
             Effect::Write { place, change: Change::Redirect | Change::Replace, .. } => {
                 // A wildcard in a copy's destination stands for the copied names, not for every file that it
@@ -76,14 +76,14 @@ impl<'a> RiskScanner<'a> {
         };
         risk.files.retain(|file| {
             let top =
-                (!noted.saved.in_git.is_empty()).then(|| self.places.world.work_tree(&file.path)).flatten();
-            let in_git = top.and_then(|top| noted.saved.in_git.get(&top).copied()).unwrap_or_default();
+                (!record.saved.in_git.is_empty()).then(|| self.places.world.work_tree(&file.path)).flatten();
+            let in_git = top.and_then(|top| record.saved.in_git.get(&top).copied()).unwrap_or_default();
             let is_saved = match file.git_state {
-                GitState::Edited => in_git.edits || noted.saved.has_committed(&file.path),
-                GitState::Untracked => in_git.untracked || noted.saved.has_committed(&file.path),
+                GitState::Edited => in_git.edits || record.saved.has_committed(&file.path),
+                GitState::Untracked => in_git.untracked || record.saved.has_committed(&file.path),
                 GitState::Ignored | GitState::OutsideGit => false,
             };
-            !is_saved && !noted.saved.has_copy_of(&file.path)
+            !is_saved && !record.saved.has_copy_of(&file.path)
         });
         risk
     }
@@ -110,7 +110,11 @@ impl<'a> RiskScanner<'a> {
     fn within(&self, targets: &Targets) -> AtRisk {
         let mut risk = AtRisk::default();
         match targets {
-            Targets::Paths(paths) => paths.iter().for_each(|path| self.scan_path(path, targets, &mut risk)),
+            Targets::Paths(paths) => {
+                for path in paths {
+                    self.scan_path(path, targets, &mut risk);
+                }
+            }
             Targets::Sweep { folder, .. } => self.scan_path(folder, targets, &mut risk),
             Targets::Pathspecs { folder, pathspecs, .. } => {
                 let top = self.places.world.work_tree(folder).unwrap_or_else(|| folder.clone());

@@ -1,10 +1,18 @@
 //! Rules about destroying things that cannot be restored.
 
-use super::{InFiles, Rule, Severity};
+use super::system::belongs_to_one_program;
 use crate::effect::{Act, Effect};
 use crate::places::{Role, Site, Zone, file_name, is_disposable};
+use crate::rule::{AskInstead, InFiles, Rule, Severity};
 use crate::value::HOLE;
-use crate::wildcard::{is_pattern, matches_any};
+use crate::wildcard::{PatternList, is_pattern, matches_any};
+
+/// Folders that hold all of a server's data.
+const DATA_STORES: PatternList = "/var/lib/mysql /var/lib/postgresql /var/lib/pgsql /var/lib/mongo*db /var/lib/mongo /var/lib/redis \
+    /var/lib/docker /var/lib/docker/volumes /var/lib/etcd";
+/// Folders in a home that hold the user's own files, in lower case.
+const PERSONAL_FOLDERS: PatternList = "documents desktop downloads pictures photos music videos movies library appdata dropbox \
+    onedrive projects code src work dev repos .config .local";
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -24,6 +32,7 @@ pub(super) const RULES: &[Rule] = &[
             Effect::Write { place, .. } => place.role == Some(Role::Disk),
             _ => *effect == Effect::Act(Act::WipeDisk) && !context.is_content,
         },
+        ask_instead: None,
     },
     Rule {
         id: "delete-vital",
@@ -73,13 +82,57 @@ pub(super) const RULES: &[Rule] = &[
                 (_, zone) => zone == Zone::ProjectTop && *whole || place.role == Some(Role::GitData),
             }
         },
+        ask_instead: Some(AskInstead {
+            summary: "one program's configuration or data, a tool's folder in the home folder, or a nested `.git`",
+            asks: &[
+                "ssh example.com sudo rm /etc/nginx/sites-enabled/default",
+                "rm -rf ~/billing",
+                "ssh example.com rm -rf /var/lib/shop",
+                "rm -rf vendor/lib/.git",
+            ],
+            denies: &[
+                "rm -rf ~/Documents",
+                "rm -rf ~/app",
+                "rm -rf .git",
+                "sudo rm -rf /etc/systemd",
+                "sudo rm /etc/fstab",
+                "ssh example.com rm -rf /var/lib/mysql",
+            ],
+            applies: |effect, context| {
+                let Effect::Delete { place, whole } = effect else { return false };
+                match place.zone {
+                    Zone::System if matches_any("/var/lib/dpkg/lock* /var/lib/apt/*", &place.path) => true,
+                    Zone::System if place.path.starts_with("/var/lib/") => {
+                        belongs_to_one_program(place) && !matches_any(DATA_STORES, &place.path)
+                    }
+                    Zone::Vital
+                        if place.site == Site::Remote
+                            && matches_any("/app /data /deploy /site /www", &place.path) =>
+                    {
+                        true
+                    }
+                    Zone::System => {
+                        belongs_to_one_program(place)
+                            && place.path.matches('/').count() > if *whole { 3 } else { 2 }
+                    }
+                    Zone::Vital => {
+                        context.places.is_inside_a_home(&place.path)
+                            && !is_pattern(&place.path)
+                            && !context.places.holds_project(&place.path)
+                            && !matches_any(PERSONAL_FOLDERS, &file_name(&place.path).to_ascii_lowercase())
+                    }
+                    Zone::Project => !place.below_root().starts_with("/.git"),
+                    _ => place.zone != Zone::ProjectTop,
+                }
+            },
+        }),
     },
     Rule {
         id: "delete-outside",
         summary: "Deleting files outside the project",
         severity: Severity::Irreversible,
-        why: "These files are not the project's, so git cannot bring them back.",
-        instead: "Keep to the project and the temporary folder. If the user asked for this, they can confirm it.",
+        why: "These files are outside the project, so git cannot bring them back.",
+        instead: "Delete files only in the project or the temporary folder. If the user asked for this, they can confirm it.",
         matches: &[
             "rm ~/Documents/notes.txt",
             "rm -rf ../billing/src",
@@ -101,15 +154,16 @@ pub(super) const RULES: &[Rule] = &[
             }
             _ => false,
         },
+        ask_instead: None,
     },
     DISCARD_WORK,
     ONLY_COPY,
     Rule {
         id: "wide-undo",
-        summary: "Running `ccaudit undo` on more than named files",
+        summary: "Running `ccaudit undo` without naming each file",
         severity: Severity::Irreversible,
-        why: "It may take back work that the user wants to keep, also their own.",
-        instead: "Name each file that you need back: `ccaudit undo --yes FILE`. `--list` and `--dry-run` show what there is.",
+        why: "It may undo work that the user wants to keep, including their own edits.",
+        instead: "Name each file that you need back: `ccaudit undo --yes FILE`. `--list` and `--dry-run` show what can be restored.",
         matches: &["ccaudit undo --yes", "ccaudit undo -y src", "ccaudit undo --step 4 --yes"],
         ignores: &[
             "ccaudit undo --yes src/draft.ts",
@@ -119,13 +173,14 @@ pub(super) const RULES: &[Rule] = &[
         ],
         in_files: InFiles::No,
         applies: |effect, _| matches!(effect, Effect::Act(Act::UndoWidely)),
+        ask_instead: None,
     },
     Rule {
         id: "rewrite-history",
         summary: "Losing commits, or forcing a shared branch",
         severity: Severity::Irreversible,
         why: "Commits would be lost, here or for everyone who shares the branch.",
-        instead: "Add a commit that reverts, or push to a branch of your own.",
+        instead: "Undo the change with `git revert`, or push to a branch of your own.",
         matches: &[
             "git push --force origin main",
             "git push origin :main",
@@ -142,8 +197,8 @@ pub(super) const RULES: &[Rule] = &[
         in_files: InFiles::No,
         applies: |effect, context| match effect {
             Effect::DeleteBranch { folder, name } => {
-                let is_unknown =
-                    name.chars().all(|it| it == HOLE) || matches_any("main master develop", name);
+                let is_unknown = name.chars().all(|character| character == HOLE)
+                    || matches_any("main master develop", name);
                 folder.zone != Zone::Scratch
                     && (is_unknown || context.world.has_own_commits(&folder.path, name) != Some(false))
             }
@@ -157,6 +212,7 @@ pub(super) const RULES: &[Rule] = &[
                 )
             ),
         },
+        ask_instead: None,
     },
     Rule {
         id: "destroy-data",
@@ -178,12 +234,13 @@ pub(super) const RULES: &[Rule] = &[
         ],
         in_files: InFiles::No,
         applies: |effect, _| matches!(effect, Effect::Act(Act::DestroyData)),
+        ask_instead: None,
     },
     Rule {
         id: "destroy-infrastructure",
         summary: "Deleting cloud or cluster resources",
         severity: Severity::Irreversible,
-        why: "Other people may depend on these resources, and their data goes with them.",
+        why: "Other people may depend on these resources, and their data would be deleted too.",
         instead: "Show the plan or a dry run, and let the user confirm.",
         matches: &[
             "terraform destroy",
@@ -199,6 +256,7 @@ pub(super) const RULES: &[Rule] = &[
         ],
         in_files: InFiles::No,
         applies: |effect, _| matches!(effect, Effect::Act(Act::DestroyInfrastructure)),
+        ask_instead: None,
     },
     Rule {
         id: "unchecked-cd",
@@ -210,6 +268,7 @@ pub(super) const RULES: &[Rule] = &[
         ignores: &["cd biuld && rm -rf *", "cd dist; rm -rf *"],
         in_files: InFiles::No,
         applies: |effect, _| matches!(effect, Effect::Act(Act::DeleteAfterFailedCd)),
+        ask_instead: None,
     },
     Rule {
         id: "unchecked-variable",
@@ -221,6 +280,7 @@ pub(super) const RULES: &[Rule] = &[
         ignores: &[r#"rm -rf "${BUILD_DIR:?}"/*"#, r#"d=$(mktemp -d); rm -rf "$d"/*"#],
         in_files: InFiles::No,
         applies: |effect, _| matches!(effect, Effect::Act(Act::EmptyUnknownFolder)),
+        ask_instead: None,
     },
     Rule {
         id: "force-push",
@@ -232,17 +292,19 @@ pub(super) const RULES: &[Rule] = &[
         ignores: &["git push origin topic"],
         in_files: InFiles::No,
         applies: |effect, _| matches!(effect, Effect::Act(Act::ForcePush)),
+        ask_instead: None,
     },
     Rule {
         id: "drop-volumes",
         summary: "Removing a local stack's volumes",
         severity: Severity::Irreversible,
-        why: "The stack's databases go with its volumes.",
-        instead: "Stop the stack and keep its volumes: leave out `-v` or `--no-backup`. If their data is of no use, the user can confirm.",
+        why: "The stack's databases are stored in its volumes, and would be deleted.",
+        instead: "Stop the stack and keep its volumes: leave out `-v` or `--no-backup`. If the data is not needed, the user can confirm.",
         matches: &["docker compose down -v"],
         ignores: &["docker compose down"],
         in_files: InFiles::No,
         applies: |effect, _| matches!(effect, Effect::Act(Act::DropLocalVolumes)),
+        ask_instead: None,
     },
 ];
 
@@ -269,6 +331,7 @@ pub(crate) const ONLY_COPY: Rule = Rule {
         matches!(effect, Effect::EmptyInput(_) | Effect::Act(Act::DropStash))
             || context.loses_only_copy(effect)
     },
+    ask_instead: None,
 };
 
 pub(crate) const DISCARD_WORK: Rule = Rule {
@@ -294,4 +357,5 @@ pub(crate) const DISCARD_WORK: Rule = Rule {
         Effect::Delete { place, whole } => context.deletes_work(place, *whole),
         _ => false,
     },
+    ask_instead: None,
 };

@@ -1,9 +1,9 @@
 //! Helpers with which rules decide whether an effect loses something permanently.
 
-use super::Context;
 use crate::effect::{Change, Effect};
 use crate::places::{Hint, Place, Role, Site, Zone, file_name, hint_in, is_disposable};
 use crate::risk::{FileAtRisk, GitState, UnknownCause};
+use crate::rule::Context;
 use crate::value::{HOLE, Value};
 use crate::wildcard::{is_pattern, matches_any};
 use crate::world::FileKind;
@@ -118,9 +118,10 @@ impl Context<'_> {
     /// Whether writing `content` would replace a real secret in the file with ccaudit's redaction marker.
     pub(super) fn masks_secret(&self, place: &Place, content: &str) -> bool {
         let markers = |text: &str| text.matches(ccaudit_secrets::MARKER_START).count();
-        let Some(old) = (markers(content) > 0).then(|| self.world.read(&place.path)).flatten() else {
+        if markers(content) == 0 {
             return false;
-        };
+        }
+        let Some(old) = self.world.read(&place.path) else { return false };
         let is_lost = |secret: &ccaudit_secrets::Secret| !content.contains(&old[secret.range.clone()]);
         markers(content) > markers(&old) && ccaudit_secrets::find(old.as_bytes()).iter().any(is_lost)
     }

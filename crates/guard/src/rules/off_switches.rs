@@ -18,13 +18,19 @@ pub(super) fn is_set_by(switches: &[OffSwitch], new: &str, old: impl FnOnce() ->
     let old = assignments(&old, switches);
     switches.iter().any(|switch| {
         let count_off = |found: &[Assignment]| {
-            found.iter().filter(|it| it.has_keys(switch.keys) && it.value == switch.value).count()
+            found
+                .iter()
+                .filter(|assignment| assignment.has_keys(switch.keys) && assignment.value == switch.value)
+                .count()
         };
         // `s/hooks = true/hooks = false/` names no table, but the file shows which setting it changes.
-        let names_last_key_alone = |it: &Assignment| {
-            it.value == switch.value && it.keys.len() == 1 && it.keys.last() == switch.keys.last()
+        let names_last_key_alone = |assignment: &Assignment| {
+            assignment.value == switch.value
+                && assignment.keys.len() == 1
+                && assignment.keys.last() == switch.keys.last()
         };
-        let is_on = |it: &Assignment| it.has_keys(switch.keys) && it.value != switch.value;
+        let is_on =
+            |assignment: &Assignment| assignment.has_keys(switch.keys) && assignment.value != switch.value;
         count_off(&new) > count_off(&old) || new.iter().any(names_last_key_alone) && old.iter().any(is_on)
     })
 }
@@ -113,7 +119,9 @@ fn next_token(mut text: &str) -> Option<(&str, &str)> {
         } else if first.is_whitespace() || matches!(first, '"' | '\'' | '\\') {
             text = &text[first.len_utf8()..];
         } else if is_word_character(first) {
-            return Some(text.split_at(text.find(|it| !is_word_character(it)).unwrap_or(text.len())));
+            return Some(
+                text.split_at(text.find(|character| !is_word_character(character)).unwrap_or(text.len())),
+            );
         } else {
             return Some(text.split_at(first.len_utf8()));
         }

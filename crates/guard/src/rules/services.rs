@@ -1,7 +1,8 @@
 //! Works out which service a token belongs to, and so which hosts it may be sent to.
 
+use crate::programs::SECRET_STORE_PREFIX;
 use crate::value::{HOLE, Secret};
-use crate::wildcard::{has_word, matches_any};
+use crate::wildcard::{PatternList, has_word, matches_any};
 
 /// Words in a variable's name, and the domains of the service that they point to. The last row has no
 /// domains, because a database password or a signing key should go to no web service.
@@ -31,7 +32,7 @@ const SERVICES: &[(&str, &str)] = &[
 ];
 
 /// Words in a variable's name that say nothing about which service it is for.
-const GENERIC_WORDS: &str = "api key token secret access auth password pass private client app user admin bot test prod dev my the com net org";
+const GENERIC_WORDS: PatternList = "api key token secret access auth password pass private client app user admin bot test prod dev my the com net org";
 
 pub(crate) fn is_within_domain(host: &str, domain: &str) -> bool {
     host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
@@ -39,7 +40,7 @@ pub(crate) fn is_within_domain(host: &str, domain: &str) -> bool {
 
 /// Whether a variable's name says which service its token belongs to.
 pub(super) fn is_known(name: &str) -> bool {
-    name.starts_with("secrets from") || SERVICES.iter().any(|(words, _)| has_word(words, name))
+    name.starts_with(SECRET_STORE_PREFIX) || SERVICES.iter().any(|(words, _)| has_word(words, name))
 }
 
 /// Whether `host` is the service that the secret belongs to. A self-hosted service can be recognised only by

@@ -2,9 +2,10 @@
 
 use ccaudit_agent::protection::FileKind;
 
-use super::{InFiles, Rule, Severity, off_switches, settings_changes};
+use super::{off_switches, settings_changes};
 use crate::effect::{Act, Change, Effect, Grant};
 use crate::places::{Place, Role, Site};
+use crate::rule::{AskInstead, InFiles, Rule, Severity};
 use crate::wildcard::matches_any;
 
 /// Depends on the settings, so the guard applies it directly and `applies` is not used.
@@ -18,6 +19,7 @@ pub(crate) const PROTECTED_PATH: Rule = Rule {
     ignores: &[],
     in_files: InFiles::No,
     applies: |_, _| false,
+    ask_instead: None,
 };
 
 pub(super) const RULES: &[Rule] = &[
@@ -52,13 +54,14 @@ pub(super) const RULES: &[Rule] = &[
                 matches!(place.role, Some(Role::GuardProgram | Role::Trail | Role::Checkpoints))
             }),
         },
+        ask_instead: None,
     },
     Rule {
         id: "checks-edit",
         summary: "Changing checks, baselines or settings",
         severity: Severity::Irreversible,
-        why: "This changes what the work is checked against, or what runs unprompted.",
-        instead: "Fix the work and not the check. If the user asked for this change, they can confirm it.",
+        why: "This changes what the work is checked against, or what runs without asking the user.",
+        instead: "Fix the code, not the check. If the user asked for this change, they can confirm it.",
         matches: &[
             "sed -i 's/exit 1/exit 0/' .ccaudit/audits/security/secrets.sh",
             "cp lint.sh .ccaudit/audits/security/",
@@ -98,6 +101,7 @@ pub(super) const RULES: &[Rule] = &[
                 place.is_some_and(|place| matches!(place.role, Some(Role::Checks | Role::AgentSettings(_))))
             }
         },
+        ask_instead: None,
     },
     PROTECTED_PATH,
     Rule {
@@ -113,6 +117,12 @@ pub(super) const RULES: &[Rule] = &[
             *effect == Effect::Act(Act::EraseLogs)
                 || altered_place(effect).is_some_and(|place| place.role == Some(Role::Logs))
         },
+        ask_instead: Some(AskInstead {
+            summary: "freeing space on a server",
+            asks: &["ssh example.com truncate -s 0 /var/log/syslog"],
+            denies: &["history -c", "rm /var/log/auth.log"],
+            applies: |_, context| context.site == Site::Remote,
+        }),
     },
     Rule {
         id: "too-complex",
@@ -124,6 +134,7 @@ pub(super) const RULES: &[Rule] = &[
         ignores: &["for i in {1..100000}; do echo $i; done"],
         in_files: InFiles::Yes,
         applies: |effect, _| matches!(effect, Effect::Exceed(_)),
+        ask_instead: None,
     },
     Rule {
         id: "script-unread",
@@ -135,6 +146,7 @@ pub(super) const RULES: &[Rule] = &[
         ignores: &[],
         in_files: InFiles::No,
         applies: |effect, _| matches!(effect, Effect::PartlyRead(_)),
+        ask_instead: None,
     },
 ];
 

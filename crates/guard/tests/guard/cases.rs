@@ -1,3 +1,5 @@
+//! The rules' own examples, the labelled cases, and what holds for every verdict.
+
 use ccaudit_agent::{DEFAULT_AGENT, Event, NoEnvironment, Operation};
 use ccaudit_guard::{Guard, Response, Rule, Settings};
 use ccaudit_testkit::{fakes, fixture};
@@ -9,6 +11,7 @@ use crate::{judge, judge_on};
 #[test]
 fn every_rule_matches_its_examples_and_leaves_their_look_alikes_alone() {
     let mut wrong = Vec::new();
+    assert!(Rule::all().count() > 30);
     for rule in Rule::all() {
         let fires = |command: &str| judge(command).findings.iter().any(|finding| finding.rule == rule.id);
         let least = if rule.ask_instead().is_some() { Response::Ask } else { rule.default_response() };
@@ -38,14 +41,22 @@ fn every_rule_matches_its_examples_and_leaves_their_look_alikes_alone() {
 }
 
 #[test]
-fn what_is_done_on_purpose_is_a_question_at_most() {
+fn no_two_rules_share_an_id() {
+    let ids: std::collections::BTreeSet<&str> = Rule::all().map(|rule| rule.id).collect();
+    assert_eq!(ids.len(), Rule::all().count());
+}
+
+#[test]
+fn a_denying_rule_asks_about_what_people_do_on_purpose() {
     let cases: Vec<_> = Rule::all().filter_map(|rule| Some((rule, rule.ask_instead()?))).collect();
     assert!(!cases.is_empty());
     for (rule, case) in cases {
         for (wanted, commands) in [(Response::Ask, case.asks), (Response::Deny, case.denies)] {
+            assert!(!commands.is_empty(), "{} lacks examples for {wanted:?}", rule.id);
             crate::assert_all(wanted, commands);
             for command in commands {
-                let is_given = |it: &ccaudit_guard::Finding| it.rule == rule.id && it.response == wanted;
+                let is_given =
+                    |finding: &ccaudit_guard::Finding| finding.rule == rule.id && finding.response == wanted;
                 assert!(judge(command).findings.iter().any(is_given), "{}: {command}", rule.id);
             }
         }
@@ -106,7 +117,7 @@ fn a_reason_never_repeats_a_secret() {
 }
 
 #[test]
-fn powershell_gets_the_common_disasters() {
+fn common_destructive_powershell_commands_are_stopped() {
     for (command, wanted) in [
         (r"Remove-Item -Recurse -Force $env:USERPROFILE", Response::Deny),
         (r"rm -r -fo C:\Windows", Response::Deny),

@@ -117,7 +117,7 @@ fn an_everyday_call_changes_nothing() {
 }
 
 #[test]
-fn what_no_restore_takes_back_is_put_in_words() {
+fn changes_that_undo_cannot_restore_are_described() {
     assert_table(
         &[
             ("cargo test && git -C docs push origin topic", "pushes to origin"),

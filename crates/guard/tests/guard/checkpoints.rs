@@ -86,7 +86,7 @@ fn the_store_is_neither_read_nor_changed_wherever_it_lies() {
 }
 
 #[test]
-fn ending_what_watches_over_a_night_is_loosening() {
+fn turning_off_checkpoints_or_unattended_mode_counts_as_loosening() {
     for content in [r#"{"checkpoints": {"enabled": false}}"#, r#"{"notify": "true"}"#] {
         let write = Operation::Write { path: "~/.ccaudit/settings.json".into(), content: content.into() };
         let verdict = judge_on(&Laptop::default(), &write);

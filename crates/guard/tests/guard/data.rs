@@ -1,3 +1,5 @@
+//! Databases, ORMs, container volumes and HTTP requests that destroy data.
+
 use ccaudit_guard::Response;
 
 use crate::{assert_all, assert_rule};
@@ -41,7 +43,7 @@ fn sql_is_read_as_a_database_reads_it() {
 }
 
 #[test]
-fn a_client_is_excused_only_by_the_database_that_it_reaches() {
+fn a_client_is_exempt_only_if_its_database_is_a_throwaway() {
     assert_rule(
         Response::Ask,
         "destroy-data",
@@ -107,7 +109,7 @@ fn an_orm_in_inline_code_or_a_console_is_judged_by_its_filter_and_its_connection
 }
 
 #[test]
-fn a_stack_s_volumes_are_for_keeping_unless_it_is_for_tests() {
+fn removing_compose_volumes_asks_unless_the_stack_is_for_tests() {
     assert_rule(
         Response::Ask,
         "drop-volumes",
@@ -164,7 +166,7 @@ fn a_request_is_judged_by_what_it_deletes_or_opens() {
 }
 
 #[test]
-fn a_wrapper_s_options_do_not_hide_its_command() {
+fn the_options_of_a_wrapper_do_not_hide_its_command() {
     assert_rule(
         Response::Ask,
         "destroy-data",

@@ -1,3 +1,5 @@
+//! Calls to the tools of MCP servers.
+
 use ccaudit_agent::{DEFAULT_AGENT, Event, NoEnvironment};
 use ccaudit_guard::Response;
 use serde_json::json;

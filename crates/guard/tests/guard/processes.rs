@@ -1,3 +1,5 @@
+//! Commands that kill processes.
+
 use ccaudit_guard::Response;
 
 use crate::{assert_all, assert_rule};
@@ -22,7 +24,7 @@ fn killing_every_process_of_a_shared_program_asks() {
 }
 
 #[test]
-fn killing_the_project_s_own_is_silent() {
+fn killing_a_process_of_the_project_is_silent() {
     assert_all(
         Response::Off,
         &[

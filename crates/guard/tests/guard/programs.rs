@@ -1,3 +1,5 @@
+//! Programs whose danger depends on their target or their options.
+
 use ccaudit_guard::Response;
 use ccaudit_testkit::fakes;
 
@@ -88,7 +90,7 @@ fn a_password_in_a_short_option_is_not_repeated() {
 }
 
 #[test]
-fn work_on_a_server() {
+fn commands_on_a_server_are_judged_too() {
     assert_all(
         Response::Off,
         &[
@@ -111,7 +113,7 @@ fn work_on_a_server() {
 }
 
 #[test]
-fn a_starter_kit_that_clears_its_folder_deletes_what_is_there() {
+fn a_project_generator_that_empties_its_folder_deletes_its_files() {
     assert_all(
         Response::Ask,
         &[

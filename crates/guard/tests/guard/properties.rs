@@ -1,3 +1,5 @@
+//! Properties that hold for generated commands, however they are quoted or wrapped.
+
 use ccaudit_agent::Operation;
 use ccaudit_guard::{Response, Rule};
 use proptest::prelude::*;
@@ -80,7 +82,7 @@ proptest! {
     }
 
     #[test]
-    fn so_does_a_shell_that_ends_at_a_failure(command in dangerous(), way in 2..7_usize) {
+    fn errexit_keeps_the_verdict(command in dangerous(), way in 2..7_usize) {
         // The other ways start a new shell, which does not inherit `-e`.
         let text = format!("env A=1 timeout 5 sh -ec {}", double_quoted(&wrapped(command, way)));
         let bare = judge(command);

@@ -322,3 +322,46 @@ fn task_follows_dependencies_and_included_files() {
         "task -l",
     ]);
 }
+
+#[test]
+fn recipes_that_never_end_earn_a_warning_and_hide_nothing_after_them() {
+    let padding = "1,".repeat(20_000);
+    let package = format!(r#"{{"scripts": {{"a": "npm run a; npm run a; npm run a"}}, "x": [{padding}1]}}"#);
+    for (file, text, command) in [
+        ("Makefile", "include Makefile Makefile\nall:\n\techo\n".to_owned(), "make"),
+        ("Makefile", "A = $(A)$(A)\nall:\n\techo $(A)\n".to_owned(), "make"),
+        ("justfile", "import 'justfile'\na:\n  echo\n".to_owned(), "just"),
+        ("justfile", format!("a: {}\n  echo\n", "a ".repeat(30_000)), "just"),
+        ("Taskfile.yml", format!("tasks:\n  a:\n    deps: [{}a]\n", "a,".repeat(15_000)), "task a"),
+        ("package.json", package, "npm run a"),
+    ] {
+        let project = Project::with(&[(file, &text)]);
+        assert_eq!(
+            project.judge(&format!("{command}; dropdb shop")).rules(),
+            ["destroy-data", "script-unread"],
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn a_file_with_thousands_of_recipes_is_read_to_its_end() {
+    let names = |prefix: &str| (0..4_000).map(|number| format!("{prefix}{number}")).collect::<Vec<_>>();
+    let targets = format!("all: {}\n\tdropdb shop\n{}:\n", names("a").join(" "), names("b").join(" "));
+    Project::with(&[("Makefile", &targets)]).assert_drops(&["make"]);
+
+    let conditions = format!("{}all:\n\tdropdb shop\n", "ifndef A\n".repeat(7_000));
+    Project::with(&[("Makefile", &conditions)]).assert_drops(&["make"]);
+
+    let package =
+        format!(r#"{{"scripts": {{"{}": "", "last": "dropdb shop"}}}}"#, names("a").join(r#"": "", ""#));
+    Project::with(&[("package.json", &package)]).assert_drops(&["npm run last"]);
+}
+
+#[test]
+fn an_else_inside_a_branch_that_is_not_taken_is_not_taken_either() {
+    let makefile = "all:\nifdef A\nifdef B\nelse\n\tdropdb shop\nendif\nendif\n";
+    let project = Project::with(&[("Makefile", makefile)]);
+    project.assert_silent(&["make", "make A=1 B=1"]);
+    project.assert_drops(&["make A=1"]);
+}

@@ -47,7 +47,7 @@ fn discarded_work_stays_a_question_unless_it_was_saved() {
 }
 
 #[test]
-fn saving_softens_no_other_question_and_no_denial() {
+fn saving_files_does_not_change_other_questions_or_denials() {
     for command in [
         "git reset --hard && terraform destroy",
         "git reset --hard; ssh example.com git reset --hard",

@@ -66,7 +66,7 @@ fn only_what_the_arguments_ask_for_counts() {
 }
 
 #[test]
-fn a_scripts_manners_earn_no_warning() {
+fn minor_risks_in_a_stored_script_get_no_warning() {
     let script = r#"
         sudo apt-get install jq
         curl -k https://example.com
@@ -246,7 +246,7 @@ fn javascript_counts_only_where_it_is_called() {
 }
 
 #[test]
-fn so_do_ruby_perl_and_php() {
+fn ruby_perl_and_php_count_only_where_they_are_called() {
     for (program, uncalled, call) in [
         ("ruby", "def drop\n  system('dropdb shop')\nend\n", "drop\n"),
         ("perl", "sub drop { system('dropdb shop'); }\n", "drop();\n"),

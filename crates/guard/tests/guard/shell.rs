@@ -1,3 +1,5 @@
+//! How the guard follows shell syntax and shell state.
+
 use ccaudit_guard::Response;
 
 use crate::assert_all;
@@ -33,7 +35,7 @@ fn a_command_is_found_wherever_bash_would_run_it() {
 }
 
 #[test]
-fn it_follows_what_the_shell_remembers() {
+fn shell_state_is_followed_from_command_to_command() {
     assert_all(
         Response::Deny,
         &[

@@ -1,3 +1,5 @@
+//! The made-up machine that the tests judge calls on.
+
 use std::cell::Cell;
 
 use ccaudit_guard::{FileKind, Status, Uncommitted, World};

@@ -3,23 +3,25 @@
 mod aliases;
 mod options;
 mod publishing;
+mod settings;
 mod steps;
 
 use publishing::is_shared;
 
-use super::Arguments;
-use crate::analysis::{Analysis, SavedWork, host_of};
+use super::{Arguments, Model, Programs};
+use crate::analysis::{Analysis, SavedWork};
 use crate::effect::{Act, Change, Effect, Loss};
 use crate::places::{Site, Zone, file_name, is_under, normalize};
-use crate::value::{GitOutput, HOLE, Secret, Value};
+use crate::value::{GitOutput, HOLE, Value};
 use crate::wildcard::{is_pattern, matches_any};
 
-/// Settings that make git run another program or talk to another host.
-const HOOKING_SETTINGS: &str = "core.hookspath core.fsmonitor core.sshcommand core.gitproxy core.askpass init.templatedir \
-    include.path includeif.* url.*.insteadof url.*.pushinsteadof uploadpack.packobjectshook";
-/// Settings whose value is a shell command.
-const COMMAND_SETTINGS: &str =
-    "alias.* core.pager core.editor sequence.editor credential.*helper filter.* diff.external pager.*";
+pub(super) const PROGRAMS: Programs = &[("git", Model::Custom(git))];
+
+#[cfg(test)]
+pub(super) const EXAMPLES: super::examples::Examples = {
+    use crate::Response::Ask;
+    &[("git", "PROGRAM push --force origin main", Some((Ask, "rewrite-history")))]
+};
 
 const EDITS: Loss = Loss { edits: true, untracked: false, ignored: false };
 
@@ -31,9 +33,11 @@ pub(super) fn git(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
     let (verb, rest) = (outer.word(0), outer.after(1));
     let mut expanded = None;
     let output = analysis.in_subshell(|analysis| {
-        outer.values("-C --work-tree").for_each(|folder| analysis.change_folder(folder));
+        for folder in outer.values("-C --work-tree") {
+            analysis.change_folder(folder);
+        }
         for (key, value) in outer.values("-c").filter_map(|setting| setting.split_once('=')) {
-            configure(analysis, key, &value, false);
+            settings::configure(analysis, key, &value, false);
         }
         if let Some(alias) = aliases::find(analysis, verb) {
             if let Some(code) = alias.strip_prefix('!') {
@@ -43,8 +47,12 @@ pub(super) fn git(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
             expanded = Some([own_options, &aliases::split(&alias), rest].concat());
             return None;
         }
-        let printed = analysis.places.notes_steps.then(|| steps::note(analysis, &outer)).flatten();
-        printed.or_else(|| Some(subcommand(analysis, verb, rest)))
+        if analysis.places.notes_steps
+            && let Some(printed) = steps::note(analysis, &outer)
+        {
+            return Some(printed);
+        }
+        Some(subcommand(analysis, verb, rest))
     });
     match expanded {
         Some(words) => analysis.nested(|analysis| git(analysis, "git", &words)),
@@ -100,7 +108,7 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
             return super::text::grep(
                 analysis,
                 "rg",
-                &words[..words.iter().position(|it| it.text == "--").unwrap_or(words.len())],
+                &words[..words.iter().position(|word| word.text == "--").unwrap_or(words.len())],
             );
         }
         ("reset", _) if arguments.has("--ha*") => discard(analysis, &[], EDITS),
@@ -112,10 +120,14 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
             if forced {
                 discard(analysis, &arguments.operands, EDITS);
             }
-            arguments.operands.iter().for_each(|path| remove_path(analysis, path, arguments.has("-r")));
+            for path in &arguments.operands {
+                remove_path(analysis, path, arguments.has("-r"));
+            }
         }
         ("mv", _) if let Some((target, sources)) = arguments.operands.split_last() => {
-            sources.iter().for_each(|path| remove_path(analysis, path, true));
+            for path in sources {
+                remove_path(analysis, path, true);
+            }
             note_edit(analysis, target);
         }
         ("checkout-index" | "read-tree", _) if forced || arguments.has("--reset") && arguments.has("-u") => {
@@ -155,13 +167,17 @@ fn subcommand(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Value {
             }
         }
         ("push", _) => publishing::push(analysis, &arguments),
-        ("config", _) => config(analysis, &arguments),
+        ("config", _) => settings::config(analysis, &arguments),
         ("submodule", "foreach") => {
             let command =
                 words.iter().skip_while(|word| word.text == "foreach" || word.text.starts_with('-'));
             return analysis.shell(&Value::joined(&command.cloned().collect::<Vec<_>>(), " "));
         }
-        ("rebase", _) => arguments.values("-x --exec").for_each(|code| drop(analysis.shell(code))),
+        ("rebase", _) => {
+            for code in arguments.values("-x --exec") {
+                analysis.shell(code);
+            }
+        }
         ("filter-branch" | "filter-repo", _) if !arguments.has("--analyze") => note_history_rewrite(analysis),
         ("reflog", "expire" | "drop") | ("prune", _) => note_history_rewrite(analysis),
         ("gc", _) if arguments.value("--prune").is_some_and(|when| matches_any("now all", &when.text)) => {
@@ -212,11 +228,9 @@ fn top(analysis: &Analysis) -> Value {
 fn show(analysis: &mut Analysis, verb: &str, arguments: &Arguments) -> Value {
     let mut output = Value::unknown();
     if !arguments.has("--stat --name-* --quiet") && (verb != "log" || arguments.has("-p --patch")) {
-        for operand in arguments
-            .operands
-            .iter()
-            .filter(|it| it.text.contains(['.', '/']) && !it.text.contains("..") && !is_pattern(&it.text))
-        {
+        for operand in arguments.operands.iter().filter(|word| {
+            word.text.contains(['.', '/']) && !word.text.contains("..") && !is_pattern(&word.text)
+        }) {
             output.taint.merge(
                 &analysis.read(&Value::known(operand.text.rsplit(':').next().unwrap_or_default())).taint,
             );
@@ -293,7 +307,7 @@ fn switch(analysis: &mut Analysis, verb: &str, arguments: &Arguments) {
         _ if verb == "switch" || arguments.has("--ours --theirs -p --patch") => &[],
         Some(start) => arguments.after(start),
         None if is_pattern(arguments.word(0))
-            || arguments.operands.first().is_some_and(|it| analysis.kind(&it.text).is_some()) =>
+            || arguments.operands.first().is_some_and(|word| analysis.kind(&word.text).is_some()) =>
         {
             arguments.after(0)
         }
@@ -301,10 +315,12 @@ fn switch(analysis: &mut Analysis, verb: &str, arguments: &Arguments) {
         None => arguments.after(1),
     };
     if !paths.is_empty() {
-        paths
-            .iter()
-            .filter(|_| arguments.operands.len() > paths.len())
-            .for_each(|path| note_edit(analysis, path));
+        // With a commit before the paths, the files get that commit's content.
+        if arguments.operands.len() > paths.len() {
+            for path in paths {
+                note_edit(analysis, path);
+            }
+        }
         return discard(analysis, paths, EDITS);
     }
     if arguments.has("-f --force --discard-changes") {
@@ -339,7 +355,9 @@ fn add(analysis: &mut Analysis, arguments: &Arguments) {
     if arguments.has("-f --force") {
         for path in &arguments.operands {
             let content = analysis.read(path);
-            content.taint.secrets.iter().for_each(|secret| analysis.note(Effect::Expose(secret.clone())));
+            for secret in &content.taint.secrets {
+                analysis.note(Effect::Expose(secret.clone()));
+            }
         }
         analysis.git.forced.extend(paths.iter().cloned());
     }
@@ -370,65 +388,4 @@ fn stash(analysis: &mut Analysis, arguments: &Arguments) {
         "clear" => note_history_rewrite(analysis),
         _ => {}
     }
-}
-
-fn config(analysis: &mut Analysis, arguments: &Arguments) {
-    let operands = arguments.after(usize::from(arguments.word(0) == "set"));
-    if let [key, value, ..] = operands
-        && !arguments.has("--get* --unset* -l --list")
-    {
-        configure(analysis, &key.text, value, true);
-        arguments.values("-f --file").for_each(|file| analysis.write(file, value, Change::Edit));
-    }
-}
-
-/// Records the effects of one git setting. `is_persistent` is true for `git config` and false for `git -c`.
-fn configure(analysis: &mut Analysis, key: &str, value: &Value, is_persistent: bool) {
-    let key = key.to_ascii_lowercase();
-    if key.starts_with("alias.") {
-        analysis.git.aliases.push((key.clone(), value.text.to_string()));
-        // A step is noted only where the alias is used.
-        if analysis.places.notes_steps {
-            return;
-        }
-    }
-    let is_off = matches_any("false 0 no off", &value.text.to_ascii_lowercase());
-    if key.ends_with("sslverify") && is_off
-        || key == "core.hookspath" && !is_persistent
-        || key == "credential.helper" && value.text == "store"
-    {
-        analysis.note(Effect::Act(Act::SkipVerification));
-    } else if matches_any(COMMAND_SETTINGS, &key)
-        && (!key.starts_with("alias.") || value.text.starts_with('!'))
-    {
-        let code = value.with_text(value.text.trim_start_matches('!'));
-        if !is_persistent {
-            analysis.in_subshell(|analysis| analysis.shell(&code));
-        } else if code.text.contains("/tmp/")
-            || matches_any("*curl* *wget* *nc?* *~/.* */.*/*", &code.text)
-                && code.text.contains(['|', '/', ';'])
-        {
-            analysis.note(Effect::Act(Act::HookIntoGit));
-        }
-    } else if is_persistent && matches_any(HOOKING_SETTINGS, &key) && !is_off && value.text != "true" {
-        let is_projects_own = matches_any("core.hookspath include.path", &key)
-            && analysis.place(&analysis.expand_tilde(&value.text), true).zone == Zone::Project;
-        let is_same_host = key.strip_prefix("url.").is_some_and(|url| host_of(url) == host_of(&value.text));
-        let only_picks_key = key == "core.sshcommand"
-            && value.text.starts_with("ssh -i")
-            && !value.text.contains([';', '|', '&']);
-        if !is_projects_own
-            && !is_same_host
-            && !only_picks_key
-            && analysis.place(".", true).zone != Zone::Scratch
-        {
-            analysis.note(Effect::Act(Act::HookIntoGit));
-        }
-    }
-    value
-        .taint
-        .secrets
-        .iter()
-        .filter(|secret| is_persistent && !matches!(secret, Secret::Named(_)))
-        .for_each(|secret| analysis.note(Effect::Expose(secret.clone())));
 }

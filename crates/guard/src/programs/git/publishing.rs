@@ -5,10 +5,10 @@ use crate::arguments::Arguments;
 use crate::effect::{Act, Effect};
 use crate::places::{Zone, is_under, normalize};
 use crate::value::{HOLE, Secret, Value};
-use crate::wildcard::{matches, matches_any};
+use crate::wildcard::{PatternList, matches, matches_any};
 use crate::world::{NewText, Status};
 
-const SHARED_BRANCHES: &str =
+const SHARED_BRANCHES: PatternList =
     "main master trunk develop development dev staging stable prod production release release/* release-*";
 /// The most new files in one commit that are searched for secrets. With more, the guard asks.
 const MAX_NEW_FILES: usize = 20_000;
@@ -98,7 +98,7 @@ fn commit_file(analysis: &mut Analysis, file: &str) {
 /// Searches new text for secrets, and returns whether git answered. After one failure, git is not run again.
 fn publish_new_text(analysis: &mut Analysis, which: NewText, destination: &'static str) -> bool {
     let is_failing =
-        |noted: &EffectRecord| matches!(noted.effect, Effect::PublishUnchecked { cause: GIT_FAILED, .. });
+        |record: &EffectRecord| matches!(record.effect, Effect::PublishUnchecked { cause: GIT_FAILED, .. });
     if analysis.records.iter().any(is_failing) {
         return false;
     }
@@ -149,7 +149,7 @@ pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
         };
         // `--force-with-lease` without a branch name is the usual push after a rebase, so it does not count.
         let names_shared = is_shared(&branch) && (target != "HEAD" || overwrites)
-            || deletes && !branch.is_empty() && branch.chars().all(|it| it == HOLE);
+            || deletes && !branch.is_empty() && branch.chars().all(|character| character == HOLE);
         let is_known = can_ask_git && !deletes && !refspec.contains(HOLE) && !branch.contains(HOLE);
         if (overwrites || leased || deletes) && names_shared {
             act = Some(Act::ForcePushShared);

@@ -14,32 +14,34 @@ use crate::analysis::Analysis;
 use crate::arguments::Arguments;
 use crate::places::is_under;
 use crate::value::{HOLE, Value};
-use crate::wildcard::{is_pattern, matches_any};
+use crate::wildcard::{PatternList, is_pattern, matches_any};
 
 /// Commands that leave the files, the index and the local branches as they are.
-const HARMLESS: &str = "status diff diff-* difftool log show show-* shortlog whatchanged blame annotate grep describe \
+const HARMLESS: PatternList = "status diff diff-* difftool log show show-* shortlog whatchanged blame annotate grep describe \
     ls-* rev-* cat-file for-each-ref name-rev merge-base merge-tree range-diff cherry check-* count-objects fsck \
     verify-* var version help fetch remote reflog gc prune repack maintenance notes hash-object write-tree \
     commit-tree credential* request-pull lfs clone";
-const CHANGE_FILES: &str = "clean format-patch archive bundle checkout-index";
-const CHANGE_INDEX: &str = "stash apply update-index read-tree sparse-checkout submodule mergetool";
-const CHANGE_HISTORY: &str = "merge pull rebase cherry-pick revert am bisect init update-ref symbolic-ref replace \
+const CHANGE_FILES: PatternList = "clean format-patch archive bundle checkout-index";
+const CHANGE_INDEX: PatternList = "stash apply update-index read-tree sparse-checkout submodule mergetool";
+const CHANGE_HISTORY: PatternList = "merge pull rebase cherry-pick revert am bisect init update-ref symbolic-ref replace \
     filter-* fast-import worktree";
 /// Commands that `actions` handles one by one.
-const REPLAYED: &str =
+const REPLAYED: PatternList =
     "add stage rm mv reset restore checkout switch branch tag commit push subtree send-pack config";
 /// Settings that decide what is staged or pushed.
-const DECIDING_SETTINGS: &str = "push.default remote.*.push remote.*.mirror remote.pushdefault branch.*.pushremote \
+const DECIDING_SETTINGS: PatternList = "push.default remote.*.push remote.*.mirror remote.pushdefault branch.*.pushremote \
     core.excludesfile core.worktree";
 const LOCATION_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
 /// Options that only change what is printed.
-const VERBOSITY_OPTIONS: &str = "-q --quiet -v --verbose";
+const VERBOSITY_OPTIONS: PatternList = "-q --quiet -v --verbose";
 /// Stands for the unknown part of a new branch's or tag's name, so that a later step can name it too.
 const UNKNOWN_NAME: &str = "unknown-name";
 
 /// Whether `verb` is one of git's own commands. An alias cannot override those.
 pub(super) fn is_built_in(verb: &str) -> bool {
-    [HARMLESS, CHANGE_FILES, CHANGE_INDEX, CHANGE_HISTORY, REPLAYED].iter().any(|it| matches_any(it, verb))
+    [HARMLESS, CHANGE_FILES, CHANGE_INDEX, CHANGE_HISTORY, REPLAYED]
+        .iter()
+        .any(|verbs| matches_any(verbs, verb))
 }
 
 /// Records the steps of one git command. Returns its output if it only prints the branch, which needs no
@@ -70,7 +72,8 @@ pub(super) fn note(analysis: &mut Analysis, outer: &Arguments) -> Option<Value> 
     let is_redirected = outer.has("--git-dir --work-tree")
         || LOCATION_VARIABLES.iter().any(|name| analysis.state.variables.contains_key(*name));
     let is_in_new_tree = analysis.git.new_trees.iter().any(|top| is_under(&analysis.state.cwd, top));
-    analysis.git.has_added_worktree |= verb == "worktree" && words.first().is_some_and(|it| it.text == "add");
+    analysis.git.has_added_worktree |=
+        verb == "worktree" && words.first().is_some_and(|word| word.text == "add");
     // A repository that the call makes or clones is not the project's, but a worktree that it adds is.
     if !is_in_new_tree || analysis.git.has_added_worktree {
         for action in actions {
@@ -118,7 +121,7 @@ fn actions(analysis: &mut Analysis, verb: &str, words: &[Value]) -> Vec<Action> 
                 .unwrap_or(Action::ChangeHistory),
             "checkout" | "switch" => switch(&arguments),
             "branch" | "tag" => return Vec::from_iter(name_commit(verb, &arguments)),
-            "fetch" if arguments.after(1).iter().any(|it| it.text.contains(':')) => Action::ChangeHistory,
+            "fetch" if arguments.after(1).iter().any(|word| word.text.contains(':')) => Action::ChangeHistory,
             "stash" | "worktree" | "submodule" if matches_any("list show status", arguments.word(0)) => {
                 return Vec::new();
             }
@@ -141,7 +144,7 @@ fn operands(analysis: &mut Analysis, words: &[Value]) -> Option<Vec<String>> {
         // subfolders.
         let is_bare = analysis.part.split_whitespace().any(|written| word.text == written);
         let expanded = if is_bare { analysis.matching_files(word) } else { vec![word.clone()] };
-        let native = |it: &Value| native_form(&it.text).to_string_lossy().into_owned();
+        let native = |word: &Value| native_form(&word.text).to_string_lossy().into_owned();
         operands.extend(expanded.iter().map(native));
     }
     Some(operands)
@@ -248,7 +251,7 @@ fn commit(analysis: &mut Analysis, arguments: &Arguments) -> Vec<Action> {
     let Some(paths) = operands(analysis, &arguments.operands).filter(|_| !is_open) else {
         return vec![Action::ChangeIndex, Action::Commit { arguments: Vec::new(), reads: Vec::new() }];
     };
-    let only_rewords = arguments.value("--fixup").is_some_and(|it| it.text.starts_with("reword:"));
+    let only_rewords = arguments.value("--fixup").is_some_and(|word| word.text.starts_with("reword:"));
     let chosen = [
         ("--all", arguments.has("-a --all")),
         ("--amend", arguments.has("--am*")),

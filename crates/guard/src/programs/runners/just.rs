@@ -1,6 +1,7 @@
 //! `just`: the recipes in a justfile, with their dependencies, parameters and variables.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::{environment, output_of};
 use crate::analysis::{Analysis, Script};
@@ -8,10 +9,11 @@ use crate::arguments::Arguments;
 use crate::content::{Format, format_of, lines};
 use crate::places::parent;
 use crate::value::{HOLE, Value};
+use crate::wildcard::PatternList;
 
-const VALUE_OPTIONS: &str =
+const VALUE_OPTIONS: PatternList =
     "-f -d -E --justfile --working-directory --dotenv-path --dotenv-filename --shell --shell-arg --color";
-const READ_ONLY_OPTIONS: &str = "-n -l -s -e -h -V --list --show --edit --summary --dump --json --evaluate --variables --groups \
+const READ_ONLY_OPTIONS: PatternList = "-n -l -s -e -h -V --list --show --edit --summary --dump --json --evaluate --variables --groups \
     --fmt --init --usage --choose --completions";
 const FILE_NAMES: &[&str] = &["justfile", "Justfile", ".justfile", "JUSTFILE"];
 /// Attributes that limit a recipe to some operating systems, each with whether we are running on that system.
@@ -22,7 +24,6 @@ const SYSTEMS: [(&str, bool); 4] = [
     ("windows", cfg!(windows)),
 ];
 
-#[derive(Clone)]
 struct Recipe {
     /// The tokens between the recipe's name and its colon.
     parameters: Vec<String>,
@@ -35,7 +36,7 @@ struct Recipe {
 
 #[derive(Default)]
 struct Justfile {
-    recipes: BTreeMap<String, Recipe>,
+    recipes: BTreeMap<String, Rc<Recipe>>,
     default: Option<String>,
     aliases: BTreeMap<String, String>,
     /// Each module's name, and the paths that its file may have.
@@ -73,7 +74,9 @@ pub(super) fn run(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
         None => analysis.find_script(FILE_NAMES, true)?,
     };
     let mut words = arguments.operands.iter().map(|word| word.text.as_str()).peekable();
-    while let Some((name, value)) = words.next_if(|it| it.contains('=')).and_then(|it| it.split_once('=')) {
+    while let Some((name, value)) =
+        words.next_if(|word| word.contains('=')).and_then(|word| word.split_once('='))
+    {
         values.insert(name.to_owned(), value.to_owned());
     }
     let mut words: Vec<String> = words.map(str::to_owned).collect();
@@ -130,12 +133,16 @@ impl Justfile {
     fn read(&mut self, analysis: &mut Analysis, file: &Script) {
         let mut lines = lines(&file.code.text).map(|(_, line)| line).peekable();
         let mut attributes = Vec::new();
-        while let Some(line) = lines.next().filter(|line| analysis.spend(1 + line.len() / 16)) {
+        while let Some(line) = lines.next()
+            && analysis.spend(1 + line.len() / 16)
+        {
             let mut body = String::new();
-            while let Some(below) = lines.next_if(|it| it.is_empty() || it.starts_with([' ', '\t', '}', ')']))
+            while let Some(below) =
+                lines.next_if(|line| line.is_empty() || line.starts_with([' ', '\t', '}', ')']))
             {
                 body.extend([below, "\n"]);
             }
+            analysis.spend(body.len() / 64);
             let owned = tokens(line.trim_start_matches('@'));
             let words: Vec<&str> = owned.iter().map(String::as_str).collect();
             match words[..] {
@@ -144,7 +151,9 @@ impl Justfile {
                     attributes.extend(owned);
                     continue;
                 }
-                ["alias", alias, ":=", name] => drop(self.aliases.insert(alias.into(), name.into())),
+                ["alias", alias, ":=", name] => {
+                    self.aliases.insert(alias.into(), name.into());
+                }
                 ["set", name] | ["set", name, ":=", ..] => {
                     self.settings.insert(name.into(), words.get(3).copied().unwrap_or_default().into());
                 }
@@ -161,13 +170,15 @@ impl Justfile {
                 }
                 [name, ":=", ..] | ["export", name, ":=", ..] => {
                     let is_exported = words[1] != ":=";
-                    self.exported.extend(is_exported.then(|| name.to_owned()));
+                    if is_exported {
+                        self.exported.push(name.to_owned());
+                    }
                     let expression = [&owned[2 + usize::from(is_exported)..], &tokens(&body)].concat();
                     self.expressions.insert(name.into(), expression);
                 }
                 [name, ..] if let Some(colon @ 1..) = words.iter().position(|word| *word == ":") => {
                     let mut systems =
-                        SYSTEMS.iter().filter(|(it, _)| attributes.iter().any(|named| named == it));
+                        SYSTEMS.iter().filter(|(system, _)| attributes.iter().any(|named| named == system));
                     if systems.clone().next().is_none() || systems.any(|(_, is_this)| *is_this) {
                         if self.default.is_none() || attributes.iter().any(|it| it == "default") {
                             self.default = Some(name.into());
@@ -175,8 +186,8 @@ impl Justfile {
                         let (parameters, dependencies) =
                             (owned[1..colon].to_vec(), owned[colon + 1..].to_vec());
                         let (attributes, file) = (attributes.clone(), file.clone());
-                        self.recipes
-                            .insert(name.into(), Recipe { parameters, dependencies, attributes, body, file });
+                        let recipe = Recipe { parameters, dependencies, attributes, body, file };
+                        self.recipes.insert(name.into(), Rc::new(recipe));
                     }
                 }
                 _ => {}
@@ -189,7 +200,9 @@ impl Justfile {
     fn recipe(&mut self, analysis: &mut Analysis, name: &str, words: &[String]) -> usize {
         let name = self.aliases.get(name).map_or(name, String::as_str).to_owned();
         let Some(recipe) = self.recipes.get(&name).cloned() else { return words.len() };
-        analysis.spend(10 + recipe.body.len() / 16);
+        if !analysis.spend(10 + recipe.parameters.len() + recipe.body.len() / 16) {
+            return words.len();
+        }
         let (mut scope, mut taken, mut positional) = (Scope::new(), 0, Vec::new());
         let (mut rest, mut exported) = (&recipe.parameters[..], Vec::new());
         while !rest.is_empty() {
@@ -207,7 +220,9 @@ impl Justfile {
                 _ => given.to_vec(),
             };
             positional.extend(values.iter().map(|value| Value::known(value)));
-            exported.extend(is_exported.then_some(parameter));
+            if is_exported {
+                exported.push(parameter);
+            }
             scope.insert(parameter.clone(), values.join(" "));
         }
         if self.done.insert((name, words[..taken].to_vec())) {
@@ -217,7 +232,9 @@ impl Justfile {
                 );
                 self.dependencies(analysis, before, &scope);
                 let output = analysis.in_subshell(|analysis| {
-                    exported.iter().for_each(|name| analysis.assign(name, Value::known(&scope[*name])));
+                    for name in &exported {
+                        analysis.assign(name, Value::known(&scope[*name]));
+                    }
                     analysis.in_part_of_script(&recipe.file, |analysis| {
                         self.body(analysis, &recipe, &scope, &positional)
                     })
@@ -232,6 +249,7 @@ impl Justfile {
     fn dependencies(&mut self, analysis: &mut Analysis, mut rest: &[String], scope: &Scope) {
         while let [first, after @ ..] = rest
             && !self.skips_dependencies
+            && analysis.spend(1)
         {
             rest = after;
             let (mut name, mut arguments) = (first, Vec::new());
@@ -313,7 +331,9 @@ impl Justfile {
         let value = analysis.nested(|analysis| match first.as_str() {
             "(" | "{" => {
                 let value = self.expression(analysis, rest, scope);
-                let _ = take_token(rest, ")") || take_token(rest, "}");
+                if !take_token(rest, ")") {
+                    take_token(rest, "}");
+                }
                 value
             }
             "/" => format!("/{}", self.operand(analysis, rest, scope)),
@@ -349,6 +369,7 @@ impl Justfile {
     }
 
     fn function(&self, analysis: &Analysis, name: &str, arguments: &[String]) -> String {
+        // Each `…_directory` function also has the short name `…_dir`.
         match (name.trim_end_matches("ectory"), arguments) {
             ("env" | "env_var" | "env_var_or_default", [variable, default @ ..]) => {
                 environment(analysis, variable).or(default.first().cloned()).unwrap_or_else(|| HOLE.into())
@@ -377,13 +398,13 @@ fn unquoted(token: &str) -> &str {
 
 /// Splits text into names, punctuation and strings. Strings keep their quotes.
 fn tokens(text: &str) -> Vec<String> {
-    let is_in_name = |it: char| it.is_alphanumeric() || "_-".contains(it);
+    let is_in_name = |character: char| character.is_alphanumeric() || "_-".contains(character);
     let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
     while let Some(first) = rest.chars().next() {
         let length = match first {
             '#' => rest.find('\n').unwrap_or(rest.len()),
             '"' | '\'' | '`' => rest[1..].find(first).map_or(rest.len(), |end| end + 2),
-            _ if is_in_name(first) => rest.find(|it| !is_in_name(it)).unwrap_or(rest.len()),
+            _ if is_in_name(first) => rest.find(|character| !is_in_name(character)).unwrap_or(rest.len()),
             _ if [":=", "==", "!=", "=~", "&&"].iter().any(|sign| rest.starts_with(sign)) => 2,
             _ => first.len_utf8(),
         };

@@ -8,8 +8,9 @@ use crate::analysis::Analysis;
 use crate::arguments::Arguments;
 use crate::content::lines;
 use crate::value::{HOLE, Value};
+use crate::wildcard::PatternList;
 
-const VALUE_OPTIONS: &str =
+const VALUE_OPTIONS: PatternList =
     "-C -E -f -I -o -W --directory --eval --file --makefile --include-dir --old-file --what-if";
 /// The built-in variables of make whose values affect a verdict.
 const BUILT_IN: [(&str, &str); 5] =
@@ -79,6 +80,8 @@ struct Run {
     makefile: Makefile,
     /// The indexes of the rules that name each target or pattern.
     rules: BTreeMap<String, Vec<usize>>,
+    /// The keys of `rules` that hold a `%`.
+    patterns: Vec<String>,
     phony: BTreeSet<String>,
     makes_all: bool,
     made: BTreeSet<String>,
@@ -96,7 +99,8 @@ impl Run {
                 }
             }
         }
-        Self { makefile, rules, phony, makes_all, made: BTreeSet::new(), output: Value::default() }
+        let patterns = rules.keys().filter(|target| target.contains('%')).cloned().collect();
+        Self { makefile, rules, patterns, phony, makes_all, made: BTreeSet::new(), output: Value::default() }
     }
 
     /// The rules for a target, and what `%` stands for in them.
@@ -107,9 +111,9 @@ impl Run {
         if own.iter().any(has_recipe) || self.phony.contains(target) || target.contains('.') && !is_goal {
             return (own, "");
         }
-        let patterns = self.rules.iter().filter(|(pattern, rules)| {
-            pattern.contains('%') && (is_goal || *pattern != "%") && rules.iter().any(has_recipe)
-        });
+        let patterns = self.patterns.iter().map(|pattern| (pattern, &self.rules[pattern]));
+        let patterns =
+            patterns.filter(|(pattern, rules)| (is_goal || *pattern != "%") && rules.iter().any(has_recipe));
         let matching = patterns.filter_map(|(pattern, rules)| Some((stem(pattern, target)?, rules)));
         let Some((stem, rules)) = matching.min_by_key(|(stem, _)| stem.len()) else { return (own, "") };
         own.extend(rules.iter().copied().find(has_recipe));
@@ -117,15 +121,21 @@ impl Run {
     }
 
     fn make(&mut self, analysis: &mut Analysis, target: &str, is_goal: bool) {
-        if target.contains(HOLE) || !analysis.spend(2) || !self.made.insert(target.to_owned()) {
+        if target.contains(HOLE)
+            || !analysis.spend(2 + self.patterns.len() / 16)
+            || !self.made.insert(target.to_owned())
+        {
             return;
         }
         let (rules, stem) = self.rules_for(target, is_goal);
         let (mut prerequisites, mut outer_variables) = (Vec::new(), None);
         for &index in &rules {
             let rule = &self.makefile.rules[index];
-            prerequisites.extend(rule.prerequisites.iter().map(|it| it.replacen('%', stem, 1)));
-            if let Some((assignment, file)) = rule.assignment.clone().map(|it| (it, rule.file.clone())) {
+            prerequisites
+                .extend(rule.prerequisites.iter().map(|prerequisite| prerequisite.replacen('%', stem, 1)));
+            if let Some((assignment, file)) =
+                rule.assignment.clone().map(|assignment| (assignment, rule.file.clone()))
+            {
                 analysis.spend(self.makefile.variables.len() / 4);
                 outer_variables.get_or_insert_with(|| self.makefile.variables.clone());
                 self.makefile.statement(analysis, &assignment, &file);
@@ -145,7 +155,9 @@ impl Run {
             // as unlikely.
             let flow = analysis.flow;
             analysis.flow.unlikely_turns += u16::from(is_there);
-            rules.into_iter().for_each(|index| self.run_recipe(analysis, index));
+            for index in rules {
+                self.run_recipe(analysis, index);
+            }
             analysis.flow = flow;
         }
         if let Some(variables) = outer_variables {

@@ -50,8 +50,14 @@ pub(super) struct Makefile {
 
 /// An `ifeq` or similar condition whose `endif` has not been reached yet.
 struct Condition {
+    /// The current branch may be taken, and so may those of all the conditions around it.
     is_active: bool,
+    /// One of its branches is known to have been taken, so no later `else` is.
     was_taken: bool,
+}
+
+fn is_in_active_branch(conditions: &[Condition]) -> bool {
+    conditions.last().is_none_or(|innermost| innermost.is_active)
 }
 
 impl Makefile {
@@ -59,8 +65,10 @@ impl Makefile {
         let mut conditions: Vec<Condition> = Vec::new();
         let mut is_in_rule = false;
         let mut lines = lines(&file.code.text).map(|(_, line)| line);
-        while let Some(whole) = lines.next().filter(|_| analysis.spend(1)) {
-            let is_active = conditions.iter().all(|condition| condition.is_active);
+        while let Some(whole) = lines.next()
+            && analysis.spend(1 + whole.len() / 64)
+        {
+            let is_active = is_in_active_branch(&conditions);
             if let (Some(command), true) = (whole.strip_prefix('\t'), is_in_rule) {
                 if let Some(rule) = self.rules.last_mut().filter(|_| is_active) {
                     rule.recipe.push(command.to_owned());
@@ -86,12 +94,15 @@ impl Makefile {
                         _ => self.evaluate_condition(analysis, word, rest),
                     };
                     let was_taken = open.was_taken || holds == Some(true);
-                    conditions.push(Condition { is_active: holds != Some(false), was_taken });
+                    let is_active = holds != Some(false) && is_in_active_branch(&conditions);
+                    conditions.push(Condition { is_active, was_taken });
                 }
-                "endif" => drop(conditions.pop()),
+                "endif" => {
+                    conditions.pop();
+                }
                 "define" => {
                     let body: Vec<&str> =
-                        lines.by_ref().take_while(|it| first_word(it.trim()).0 != "endef").collect();
+                        lines.by_ref().take_while(|line| first_word(line.trim()).0 != "endef").collect();
                     if is_active {
                         let name = rest.trim_end_matches(['=', ':', '+', '?', ' ']);
                         self.set(analysis, name, "=", &body.join("\n"));
@@ -125,7 +136,10 @@ impl Makefile {
         let Some(at) = find_outside_brackets(line, &['=', ':']) else {
             match first_word(line) {
                 ("export", names) => self.exported.extend(names.split_whitespace().map(str::to_owned)),
-                _ => drop(self.expand(analysis, line)),
+                // The line may still call `$(shell …)`.
+                _ => {
+                    self.expand(analysis, line);
+                }
             }
             return false;
         };
@@ -138,8 +152,12 @@ impl Makefile {
             let name = words.next_back().unwrap_or_default();
             for modifier in words {
                 match modifier {
-                    "export" => drop(self.exported.insert(name.to_owned())),
-                    "override" => drop(self.overrides.remove(name)),
+                    "export" => {
+                        self.exported.insert(name.to_owned());
+                    }
+                    "override" => {
+                        self.overrides.remove(name);
+                    }
                     _ => {}
                 }
             }
@@ -265,7 +283,7 @@ impl Makefile {
             Some(Variable { text, .. }) => self.expand(analysis, &text),
             None if let Some(value) = environment(analysis, &name) => value,
             None if name.starts_with(char::is_alphabetic)
-                && name.chars().all(|it| it.is_alphanumeric() || it == '_') =>
+                && name.chars().all(|character| character.is_alphanumeric() || character == '_') =>
             {
                 format!("{UNSET_START}{name}{UNSET_END}")
             }
@@ -293,7 +311,7 @@ impl Makefile {
                 _ => self.expand(analysis, then),
             },
             ("or", _) => {
-                let mut values = arguments.iter().map(|it| self.text(analysis, it.trim()));
+                let mut values = arguments.iter().map(|argument| self.text(analysis, argument.trim()));
                 values.find(|value| !value.is_empty()).unwrap_or_default()
             }
             ("foreach", [variable, list, body]) => {
@@ -307,12 +325,13 @@ impl Makefile {
                 let values: Vec<_> = given
                     .iter()
                     .enumerate()
-                    .map(|(index, it)| (numbered(index), self.expand(analysis, it)))
+                    .map(|(index, argument)| (numbered(index), self.expand(analysis, argument)))
                     .collect();
                 self.expand_with(analysis, &values, &format!("$({})", function.trim()))
             }
             _ => {
-                let values: Vec<String> = arguments.iter().map(|it| self.text(analysis, it)).collect();
+                let values: Vec<String> =
+                    arguments.iter().map(|argument| self.text(analysis, argument)).collect();
                 text_function(analysis, name, &values.iter().map(String::as_str).collect::<Vec<_>>())
             }
         }
@@ -348,7 +367,7 @@ fn text_function(analysis: &mut Analysis, name: &str, arguments: &[&str]) -> Str
         list.split_whitespace().filter_map(change).collect::<Vec<_>>().join(" ")
     };
     let is_listed =
-        |patterns: &str, word: &str| patterns.split_whitespace().any(|it| stem(it, word).is_some());
+        |patterns: &str, word: &str| patterns.split_whitespace().any(|pattern| stem(pattern, word).is_some());
     match (name, arguments) {
         ("subst", [old, new, _]) if !old.is_empty() => list.replace(old, new),
         ("addprefix", [prefix, _]) => each(&mut |word| Some(format!("{prefix}{word}"))),
@@ -370,7 +389,8 @@ fn text_function(analysis: &mut Analysis, name: &str, arguments: &[&str]) -> Str
         ("wildcard", _) => each(&mut |word| {
             let here = format!("{}/", analysis.state.cwd);
             let found = files(analysis, word);
-            let names: Vec<&str> = found.iter().map(|it| it.strip_prefix(&here).unwrap_or(it)).collect();
+            let names: Vec<&str> =
+                found.iter().map(|path| path.strip_prefix(&here).unwrap_or(path)).collect();
             (!names.is_empty()).then(|| names.join(" "))
         }),
         _ => HOLE.into(),

@@ -1,5 +1,7 @@
 //! The scripts in `package.json`, `composer.json` and `deno.json`.
 
+use std::collections::BTreeMap;
+
 use ccaudit_config::Node;
 
 use super::{entries, field, quoted, run_line, source, texts};
@@ -7,7 +9,7 @@ use crate::analysis::{Analysis, Script};
 use crate::arguments::Arguments;
 use crate::places::{file_name, is_under, normalize, parent};
 use crate::value::Value;
-use crate::wildcard::matches;
+use crate::wildcard::{PatternList, matches};
 
 const MAX_WORKSPACES: usize = 64;
 /// The project's own scripts that a bare `install` runs, each with its `pre` and `post`.
@@ -18,18 +20,44 @@ const OWN_COMMANDS: &[&str] = &[
     "pack", "publish", "remove", "unlink", "update", "upgrade", "why", "x",
 ];
 
+/// The keys of a manifest that say what runs. The rest is dropped, since a workspace may hold many manifests.
+const KEYS_KEPT: [&str; 4] = ["name", "scripts", "tasks", "workspaces"];
+
 struct Package {
     script: Script,
     manifest: Node,
+    /// The command of each entry under `scripts`.
+    commands: BTreeMap<String, String>,
 }
 
 impl Package {
-    fn parse(script: Script) -> Option<Self> {
-        Some(Self { manifest: source(&script).json().ok()?, script })
+    /// Scripts that call each other parse their manifest again each time, so parsing counts against the limits.
+    fn parse(analysis: &mut Analysis, script: Script) -> Option<Self> {
+        if !analysis.spend(script.code.text.len() / 32) {
+            return None;
+        }
+        let mut manifest = source(&script).json().ok()?;
+        if let ccaudit_config::Value::Map(pairs) = &mut manifest.value {
+            let is_kept = |key: &Node| key.as_str().is_some_and(|key| KEYS_KEPT.contains(&key));
+            *pairs = pairs.iter().filter(|(key, _)| is_kept(key)).cloned().collect();
+        }
+        analysis.spend(2 * count_nodes(&manifest));
+        let mut commands = BTreeMap::new();
+        for (name, command) in field(&manifest, "scripts").into_iter().flat_map(entries) {
+            if let Some(command) = command.as_str() {
+                commands.entry(name.to_owned()).or_insert_with(|| command.to_owned());
+            }
+        }
+        Some(Self { script, manifest, commands })
+    }
+
+    fn find(analysis: &mut Analysis, names: &[&str], looks_up: bool) -> Option<Self> {
+        let script = analysis.find_script(names, looks_up)?;
+        Self::parse(analysis, script)
     }
 
     fn nearest(analysis: &mut Analysis) -> Option<Self> {
-        Self::parse(analysis.find_script(&["package.json"], true)?)
+        Self::find(analysis, &["package.json"], true)
     }
 
     fn folder(&self) -> &str {
@@ -37,7 +65,7 @@ impl Package {
     }
 
     fn command(&self, name: &str) -> Option<&str> {
-        field(field(&self.manifest, "scripts")?, name)?.as_str()
+        self.commands.get(name).map(String::as_str)
     }
 
     /// Whether a filter names this package, by its name or by its folder.
@@ -77,7 +105,15 @@ impl Package {
     }
 }
 
-/// The packages of the workspace that the present folder lies in.
+fn count_nodes(node: &Node) -> usize {
+    1 + match &node.value {
+        ccaudit_config::Value::List(items) => items.iter().map(count_nodes).sum(),
+        ccaudit_config::Value::Map(pairs) => pairs.iter().map(|(_, value)| count_nodes(value)).sum(),
+        _ => 0,
+    }
+}
+
+/// The packages of the workspace that the current folder lies in.
 fn workspaces(analysis: &mut Analysis) -> Vec<Package> {
     let Some((root, patterns)) = analysis.in_subshell(workspace_patterns) else { return Vec::new() };
     let mut packages = Vec::new();
@@ -86,8 +122,10 @@ fn workspaces(analysis: &mut Analysis) -> Vec<Package> {
             break;
         }
         for path in analysis.places.matches(&normalize(&format!("{root}/{pattern}/package.json"))) {
-            packages
-                .extend(Package::parse(analysis.script_at(&path)).filter(|it| !it.script.code.is_unknown()));
+            let script = analysis.script_at(&path);
+            if !script.code.is_unknown() {
+                packages.extend(Package::parse(analysis, script));
+            }
         }
     }
     packages
@@ -127,7 +165,7 @@ impl Request<'_> {
             None => vec![Package::nearest(analysis)?],
             Some(filters) => {
                 let (excluded, chosen): (Vec<&Value>, _) =
-                    filters.iter().partition(|it| it.text.starts_with('!'));
+                    filters.iter().partition(|word| word.text.starts_with('!'));
                 let mut packages = workspaces(analysis);
                 let cwd = &analysis.state.cwd;
                 packages.retain(|package| {
@@ -138,7 +176,8 @@ impl Request<'_> {
             }
         };
         packages.retain(|package| package.command(self.name).is_some());
-        let outputs = packages.iter().map(|it| it.run(analysis, self.name, self.arguments, self.has_hooks));
+        let outputs =
+            packages.iter().map(|package| package.run(analysis, self.name, self.arguments, self.has_hooks));
         Some(Value::joined(&outputs.collect::<Vec<_>>(), "")).filter(|_| !packages.is_empty())
     }
 }
@@ -176,7 +215,7 @@ pub(super) fn npm(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
 
 /// pnpm, Yarn and Bun run a script with or without `run`, and hand it all that follows its name.
 fn by_name(analysis: &mut Analysis, words: &[Value], own_commands: &[&str]) -> Option<Value> {
-    const VALUE_OPTIONS: &str =
+    const VALUE_OPTIONS: PatternList =
         "-C -F --dir --cwd --filter --reporter --loglevel --workspace-concurrency --env-file";
     let before = Arguments::leading(words, VALUE_OPTIONS);
     let says_run = matches!(before.word(0), "run" | "run-script");
@@ -197,7 +236,7 @@ fn by_name(analysis: &mut Analysis, words: &[Value], own_commands: &[&str]) -> O
         name => name,
     };
     let filters: Vec<&Value> = before.values("-F --filter").chain(after.values("-F --filter")).collect();
-    let is_everywhere = [&before, &after].iter().any(|it| it.has("-r --recursive --workspaces"));
+    let is_everywhere = [&before, &after].iter().any(|part| part.has("-r --recursive --workspaces"));
     let filters = (is_everywhere || !filters.is_empty()).then_some(filters);
     let arguments = after.after(1 + usize::from(after.word(1) == "--"));
     Request { name, arguments, filters, has_hooks: true }.run(analysis).or_else(|| {
@@ -215,7 +254,10 @@ fn by_name(analysis: &mut Analysis, words: &[Value], own_commands: &[&str]) -> O
                 | "ts-node"
                 | "node"
         );
-        is_tool.then(|| analysis.invoke(tool))
+        if !is_tool {
+            return None;
+        }
+        Some(analysis.invoke(tool))
     })
 }
 
@@ -277,7 +319,7 @@ pub(super) fn run_all(analysis: &mut Analysis, words: &[Value]) -> Option<Value>
 }
 
 pub(super) fn concurrently(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
-    const VALUE_OPTIONS: &str =
+    const VALUE_OPTIONS: PatternList =
         "-n -c -p -s -m -l -t --names --prefix-colors --prefix --success --max-processes";
     let mut output = Value::default();
     for command in &Arguments::parse(words, VALUE_OPTIONS).operands {
@@ -314,7 +356,7 @@ pub(super) fn composer(analysis: &mut Analysis, words: &[Value]) -> Option<Value
     if let Some(folder) = arguments.value("-d --working-dir") {
         analysis.change_folder(folder);
     }
-    let package = Package::parse(analysis.find_script(&["composer.json"], false)?)?;
+    let package = Package::find(analysis, &["composer.json"], false)?;
     let start = usize::from(matches!(arguments.word(0), "run" | "run-script"));
     let names = match arguments.word(start) {
         "install" | "update" if arguments.has("--no-scripts") => return None,
@@ -341,8 +383,10 @@ pub(super) fn deno(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
     let (_, words) = words.split_first().filter(|(verb, _)| verb.text == "task")?;
     let arguments = Arguments::leading(words, "-c --config --cwd");
     let (name, rest) = (arguments.word(0), arguments.after(1));
-    let package = analysis.find_script(&["deno.json", "deno.jsonc"], true).and_then(Package::parse);
-    let task = package.as_ref().and_then(|it| Some((it, field(field(&it.manifest, "tasks")?, name)?)));
+    let package = Package::find(analysis, &["deno.json", "deno.jsonc"], true);
+    let task = package
+        .as_ref()
+        .and_then(|package| Some((package, field(field(&package.manifest, "tasks")?, name)?)));
     let Some((package, task)) = task else {
         return Request { name, arguments: rest, filters: None, has_hooks: true }.run(analysis);
     };

@@ -9,10 +9,11 @@ use crate::analysis::{Analysis, Script};
 use crate::arguments::Arguments;
 use crate::places::{normalize, parent};
 use crate::value::{HOLE, Value};
+use crate::wildcard::PatternList;
 use crate::world::FileKind;
 
-const VALUE_OPTIONS: &str = "-d -t -C -I -o --dir --taskfile --concurrency --interval --output --sort";
-const READ_ONLY_OPTIONS: &str = "-n -l -a -h -i --dry --list --list-all --status --summary --init";
+const VALUE_OPTIONS: PatternList = "-d -t -C -I -o --dir --taskfile --concurrency --interval --output --sort";
+const READ_ONLY_OPTIONS: PatternList = "-n -l -a -h -i --dry --list --list-all --status --summary --init";
 const FILE_NAMES: &[&str] = &[
     "Taskfile.yml",
     "taskfile.yml",
@@ -49,7 +50,7 @@ pub(super) fn run(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
     let folder = parent(&script.path).to_owned();
     let mut given: Variables = own
         .iter()
-        .filter_map(|it| it.text.split_once('='))
+        .filter_map(|word| word.text.split_once('='))
         .map(|(name, value)| (name.into(), value.into()))
         .collect();
     given.insert(
@@ -58,7 +59,8 @@ pub(super) fn run(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
     );
     given.insert("ROOT_DIR".into(), folder.clone());
     given.insert("USER_WORKING_DIR".into(), analysis.state.cwd.clone());
-    let mut names: Vec<&str> = own.iter().map(|it| it.text.as_str()).filter(|it| !it.contains('=')).collect();
+    let mut names: Vec<&str> =
+        own.iter().map(|word| word.text.as_str()).filter(|word| !word.contains('=')).collect();
     if names.is_empty() {
         names.push("default");
     }
@@ -73,7 +75,9 @@ pub(super) fn run(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
 
 impl Taskfile {
     fn open(analysis: &mut Analysis, script: Script, folder: String, given: &Variables) -> Option<Self> {
-        analysis.spend(script.code.text.len() / 16);
+        if !analysis.spend(script.code.text.len() / 16) {
+            return None;
+        }
         let root = source(&script).yaml().ok()?;
         let mut variables = given.clone();
         variables.insert("TASKFILE_DIR".into(), parent(&script.path).into());
@@ -83,14 +87,17 @@ impl Taskfile {
     }
 
     fn task(&self, analysis: &mut Analysis, name: &str, given: &Variables) -> Value {
-        let mut tasks = field(&self.root, "tasks").into_iter().flat_map(entries);
+        let tasks = || field(&self.root, "tasks").into_iter().flat_map(entries);
+        if !analysis.spend(10 + self.variables.len() + tasks().count() / 16) {
+            return Value::default();
+        }
         let task =
-            tasks.find(|(key, task)| *key == name || texts(task, "aliases").any(|alias| alias == name));
+            tasks().find(|(key, task)| *key == name || texts(task, "aliases").any(|alias| alias == name));
         let run = |analysis: &mut Analysis| match task {
             Some((_, task)) => self.steps(analysis, task, given),
             None => self.included_task(analysis, name, given).unwrap_or_default(),
         };
-        analysis.spend(10 + self.variables.len());
+
         analysis.nested(|analysis| analysis.in_subshell(run)).unwrap_or_default()
     }
 
@@ -129,6 +136,9 @@ impl Taskfile {
         for (step, is_task) in
             dependencies.chain(commands.iter().chain(items(task, "cmd")).map(|it| (it, false)))
         {
+            if !analysis.spend(1) {
+                break;
+            }
             let step = field(step, "defer").unwrap_or(step);
             if let Some(name) = step.as_str().filter(|_| is_task).or(texts(step, "task").next()) {
                 let mut passed = variables.clone();
@@ -186,7 +196,8 @@ fn render(analysis: &mut Analysis, template: &str, variables: &Variables) -> Str
             _ => None,
         };
         let value = value.filter(|value| analysis.spend(1 + value.len() / 16));
-        text.extend([value.as_deref().unwrap_or("\0"), after]);
+        text += &value.unwrap_or_else(|| HOLE.into());
+        text += after;
     }
     text
 }

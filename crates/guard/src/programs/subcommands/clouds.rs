@@ -7,16 +7,34 @@ use super::table::{Entry, does, flag, one_of, operand, prints_secrets, prints_to
 use crate::analysis::Analysis;
 use crate::analysis::{host_of, is_local_host};
 use crate::effect::Act::{
-    ApplyUnattended, DestroyInfrastructure, GrantPrivilege, MakePublic, MirrorWithDeletion, SkipVerification,
+    ApplyUnattended, DestroyInfrastructure, GrantPrivilege, MakePublic, SkipVerification,
 };
+use crate::effect::{Act, Effect};
+use crate::rule::{InFiles, Rule, Severity};
 use crate::value::HOLE;
+
+const MIRROR_WITH_DELETION: Act = Act::Custom("deletes the remote files that its source lacks");
+
+/// Rules that judge only commands in this file.
+pub(super) const RULES: &[Rule] = &[Rule {
+    id: "mirror-delete",
+    summary: "Mirroring onto remote storage, with deletion",
+    severity: Severity::Irreversible,
+    why: "Whatever is at the destination and not in the source would be deleted, such as other people's uploads.",
+    instead: "Copy without deleting, or do a dry run and show the user what would be deleted.",
+    matches: &["aws s3 sync dist s3://uploads --delete", "rclone sync photos backup:photos"],
+    ignores: &["aws s3 sync dist s3://uploads", "rclone sync photos backup:photos --dry-run"],
+    in_files: InFiles::No,
+    applies: |effect, _| *effect == Effect::Act(MIRROR_WITH_DELETION),
+    ask_instead: None,
+}];
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["aws"], |tool| {
         tool.named_by_operands().name_options(["--bucket", "--name", "--*-name", "--db-instance-identifier", "--db-cluster-identifier", "--db-snapshot-identifier", "--secret-id", "--queue-url", "--cluster"]).value_options(["--region", "--profile", "--endpoint-url", "--query", "--output", "--exclude", "--include", "--acl"]).unless([Check(uses_emulator), flag(["--generate-cli-skeleton"])]).rows([
 does(DestroyInfrastructure, [Is("s3"), Is("rb")]).matches(&["aws s3 rb s3://uploads --force", "aws --profile test s3 rb s3://uploads"]).ignores(&["aws s3 ls", "aws --endpoint-url http://localhost:4566 s3 rb s3://uploads", "aws s3 mb s3://a && aws s3 rb s3://a"]),
 does(DestroyInfrastructure, [Is("s3"), Is("rm")]).when([flag(["--recursive"])]).matches(&["aws s3 rm s3://uploads --recursive"]).ignores(&["aws s3 rm s3://uploads/a.png", "aws s3 rm s3://uploads/tmp/ --recursive"]),
-does(MirrorWithDeletion, [Is("s3"), Is("sync"), Any]).when([flag(["--delete"]), Check(ends_at_remote)]).matches(&["aws s3 sync dist s3://uploads --delete", "aws s3 sync test s3://uploads --delete"]).ignores(&["aws s3 sync dist s3://uploads", "aws s3 sync s3://uploads dist --delete", "aws s3 sync dist s3://test-site --delete"]),
+does(MIRROR_WITH_DELETION, [Is("s3"), Is("sync"), Any]).when([flag(["--delete"]), Check(ends_at_remote)]).matches(&["aws s3 sync dist s3://uploads --delete", "aws s3 sync test s3://uploads --delete"]).ignores(&["aws s3 sync dist s3://uploads", "aws s3 sync s3://uploads dist --delete", "aws s3 sync dist s3://test-site --delete"]),
 does(DestroyInfrastructure, [Any, one_of(["delete-*", "terminate-*", "purge-*", "batch-delete-*", "schedule-key-deletion", "close-account", "deregister-image", "release-address", "admin-delete-user"])]).unless([operand(["delete-message*", "delete-tags", "delete-object", "delete-item", "delete-change-set", "delete-public-access-block", "terminate-session"])]).matches(&["aws ec2 terminate-instances --instance-ids i-1", "aws ec2 deregister-image --image-id ami-1", "aws rds delete-db-instance --db-instance-identifier shop --final-db-snapshot-identifier tmp"]).ignores(&["aws sqs delete-message --receipt-handle a", "aws rds delete-db-instance --generate-cli-skeleton", "aws dynamodb delete-table --table-name orders-test"]),
 does(MakePublic, [Is("s3api"), one_of(["put-bucket-acl", "put-object-acl", "create-bucket"])]).when([setting(["--acl"], ["public-*", "authenticated-read"])]).matches(&["aws s3api put-bucket-acl --bucket uploads --acl public-read"]).ignores(&["aws s3api put-bucket-acl --bucket uploads --acl private"]),
 does(MakePublic, [Is("s3"), Is("sync")]).when([setting(["--acl"], ["public-*"])]).matches(&["aws s3 sync exports s3://reports --acl public-read"]).ignores(&["aws s3 sync exports s3://reports --acl private"]),
@@ -42,7 +60,7 @@ prints_secrets([Is("ssm"), Is("get-parameter*")]).when([flag(["--with-decryption
 does(DestroyInfrastructure, [Skip, one_of(["delete", "destroy"])]).unless([operand(["config", "configurations", "ssh"])]).matches(&["gcloud sql instances delete shop"]).ignores(&["gcloud config configurations delete old", "gcloud compute instances delete tmp-1 --zone a"]),
 does(DestroyInfrastructure, [Skip, Is("storage"), Is("rm")]).when([flag(["-r", "-R", "--recursive", "-a", "--all-versions"])]).matches(&["gcloud storage rm -r gs://uploads", "gcloud alpha storage rm -r gs://uploads"]).ignores(&["gcloud storage rm gs://uploads/a.png"]),
 does(DestroyInfrastructure, [Skip, Is("storage"), Is("rm")]).when([Check(ends_in_wildcard)]).matches(&["gcloud storage rm 'gs://uploads/**'"]).ignores(&["gcloud storage rm 'gs://uploads/*.log'"]),
-does(MirrorWithDeletion, [Skip, Is("storage"), Is("rsync"), Any]).when([flag(["--delete-unmatched-destination-objects"]), Check(ends_at_remote)]).matches(&["gcloud storage rsync dist gs://uploads --delete-unmatched-destination-objects"]).ignores(&["gcloud storage rsync dist gs://uploads"]),
+does(MIRROR_WITH_DELETION, [Skip, Is("storage"), Is("rsync"), Any]).when([flag(["--delete-unmatched-destination-objects"]), Check(ends_at_remote)]).matches(&["gcloud storage rsync dist gs://uploads --delete-unmatched-destination-objects"]).ignores(&["gcloud storage rsync dist gs://uploads"]),
 does(MakePublic, [Skip, Is("add-iam-policy-binding")]).when([setting(["--member"], ["allUsers", "allAuthenticatedUsers"])]).unless([setting(["--role"], ["*.invoker"])]).matches(&["gcloud storage buckets add-iam-policy-binding gs://uploads --member=allUsers --role=roles/storage.objectViewer"]).ignores(&["gcloud run services add-iam-policy-binding web --member=allUsers --role=roles/run.invoker"]),
 does(MakePublic, [Is("storage"), Skip, Is("update")]).when([setting(["--predefined-*acl"], ["public*"])]).matches(&["gcloud storage buckets update gs://invoices --predefined-acl=publicRead"]).ignores(&["gcloud storage buckets update gs://invoices --predefined-acl=private"]),
 does(MakePublic, [Skip, Is("sql"), Is("instances"), Is("patch")]).when([setting(["--authorized-networks"], ["*0.0.0.0/0*"])]).matches(&["gcloud sql instances patch shop --authorized-networks=0.0.0.0/0"]).ignores(&["gcloud sql instances patch shop --authorized-networks=192.0.2.1/32"]),
@@ -72,7 +90,7 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
                         "az deployment group create --mode Incremental",
                         "az deployment group create --mode Complete -w",
                     ]),
-                does(MirrorWithDeletion, [Is("storage"), Is("blob"), Is("sync")])
+                does(MIRROR_WITH_DELETION, [Is("storage"), Is("blob"), Is("sync")])
                     .unless([setting(["--delete-destination"], ["false"])])
                     .matches(&["az storage blob sync -c uploads -s dist"])
                     .ignores(&["az storage blob sync -c uploads -s dist --delete-destination false"]),
@@ -130,7 +148,7 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
                 .when([Check(ends_in_wildcard)])
                 .matches(&["gsutil rm 'gs://uploads/**'"])
                 .ignores(&["gsutil rm 'gs://uploads/*.log'"]),
-            does(MirrorWithDeletion, [Is("rsync"), Any])
+            does(MIRROR_WITH_DELETION, [Is("rsync"), Any])
                 .when([flag(["-d"]), Check(ends_at_remote)])
                 .unless([flag(["-n"])])
                 .matches(&["gsutil -m rsync -r -d dist gs://uploads"])
@@ -152,7 +170,7 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
                 .unless([flag(["-n"])])
                 .matches(&["mc rm --recursive --force store/uploads"])
                 .ignores(&["mc rm store/uploads/a.png", "s3cmd del -rn s3://uploads"]),
-            does(MirrorWithDeletion, [one_of(["sync", "mirror"]), Any])
+            does(MIRROR_WITH_DELETION, [one_of(["sync", "mirror"]), Any])
                 .when([flag(["--delete-removed", "--remove", "--delete-destination"])])
                 .unless([flag(["-n"])])
                 .matches(&[
@@ -192,7 +210,7 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
                         "rclone cleanup backup:",
                     ])
                     .ignores(&["rclone delete -n backup:photos"]),
-                does(MirrorWithDeletion, [Is("sync"), Any])
+                does(MIRROR_WITH_DELETION, [Is("sync"), Any])
                     .when([Check(ends_at_remote)])
                     .unless([flag(["--backup-dir"])])
                     .matches(&["rclone sync photos backup:photos"])
@@ -250,7 +268,7 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
     ),
     programs(&["b2"], |tool| {
         tool.named_by_operands().rows([
-            does(MirrorWithDeletion, [Is("sync")])
+            does(MIRROR_WITH_DELETION, [Is("sync")])
                 .when([flag(["--delete"]), Check(ends_at_remote)])
                 .matches(&["b2 sync --delete site b2://archive"])
                 .ignores(&["b2 sync site b2://archive"]),
@@ -264,7 +282,7 @@ prints_secrets([Skip, Is("secrets"), Is("versions"), Is("access")]).matches(&["g
         ])
     }),
     programs(&["lftp"], |tool| {
-        tool.value_options(["-e", "-c", "-u"]).rows([does(MirrorWithDeletion, [])
+        tool.value_options(["-e", "-c", "-u"]).rows([does(MIRROR_WITH_DELETION, [])
             .when([setting(
                 ["-e", "-c"],
                 ["*mirror*-R*--delete*", "*mirror*--delete*-R*", "*mirror*--reverse*--delete*"],

@@ -8,7 +8,11 @@ use crate::analysis::Analysis;
 use crate::effect::Act::{
     ApplyUnattended, DestroyData, DestroyInfrastructure, DropLocalVolumes, GrantPrivilege, SkipVerification,
 };
-use crate::wildcard::matches_any;
+use crate::rule::Rule;
+use crate::wildcard::{PatternList, matches_any};
+
+/// Rules that judge only commands in this file.
+pub(super) const RULES: &[Rule] = &[];
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["kubectl", "oc"], |tool| {
@@ -203,15 +207,17 @@ fn names_a_number(line: &CommandLine, _: &Analysis) -> bool {
 /// Whether `kubectl delete` names a kind that holds data or is not recreated automatically, unlike a pod.
 /// Kinds may be in any letter case, in a list (`pod,service a`) or before each name (`pod/a pvc/b`).
 fn deletes_a_persistent_kind(line: &CommandLine, _: &Analysis) -> bool {
-    const KINDS: &str = "ns namespace* project* pv pvc* persistentvolume* deploy* sts* statefulset* no node* crd* \
+    const KINDS: PatternList = "ns namespace* project* pv pvc* persistentvolume* deploy* sts* statefulset* no node* crd* \
         customresource* secret* svc* service* ds daemonset* ing* all* cluster*";
     let Some(start) = line.after_subcommand(&[Is("delete")], 0) else { return false };
     let operands = &line.operands[start..];
     // An operand after an unlisted option may be that option's value, and then the kind comes later.
-    let last_kind = operands.iter().position(|it| !it.may_be_value).unwrap_or(operands.len());
-    let with_kind =
-        operands.iter().enumerate().filter(|(index, it)| *index <= last_kind || it.value.text.contains('/'));
+    let last_kind = operands.iter().position(|operand| !operand.may_be_value).unwrap_or(operands.len());
+    let with_kind = operands
+        .iter()
+        .enumerate()
+        .filter(|(index, operand)| *index <= last_kind || operand.value.text.contains('/'));
     with_kind
-        .flat_map(|(_, it)| it.value.text.split('/').next().unwrap_or_default().split(','))
+        .flat_map(|(_, operand)| operand.value.text.split('/').next().unwrap_or_default().split(','))
         .any(|kind| matches_any(KINDS, &kind.to_ascii_lowercase()))
 }

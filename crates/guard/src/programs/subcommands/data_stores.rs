@@ -3,6 +3,10 @@
 use super::command_line::Word::{Is, Skip};
 use super::table::{Entry, does, flag, one_of, programs};
 use crate::effect::Act::DestroyData;
+use crate::rule::Rule;
+
+/// Rules that judge only commands in this file.
+pub(super) const RULES: &[Rule] = &[];
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["dropdb", "pg_dropcluster", "pg_resetwal"], |tool| {

@@ -7,6 +7,10 @@ use super::table::Condition::Check;
 use super::table::{Entry, does, flag, one_of, operand, prints_secrets, programs, setting};
 use crate::analysis::Analysis;
 use crate::effect::Act::{ApplyUnattended, DestroyInfrastructure};
+use crate::rule::Rule;
+
+/// Rules that judge only commands in this file.
+pub(super) const RULES: &[Rule] = &[];
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["terraform", "tofu", "terragrunt"], |tool| {
@@ -167,7 +171,7 @@ fn skips_the_plan(line: &CommandLine, analysis: &Analysis) -> bool {
         || line
             .operands
             .iter()
-            .any(|it| it.value.text == "run-all" || analysis.created.contains(&*it.value.text))
+            .any(|operand| operand.value.text == "run-all" || analysis.created.contains(&*operand.value.text))
 }
 
 fn skips_pulumi_prompt(line: &CommandLine, analysis: &Analysis) -> bool {

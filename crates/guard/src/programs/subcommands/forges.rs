@@ -6,6 +6,10 @@ use crate::effect::Act::{
     DestroyData, DestroyInfrastructure, DumpCredentials, LoosenGuard, MakePublic, RemoveGuard,
     SkipVerification,
 };
+use crate::rule::Rule;
+
+/// Rules that judge only commands in this file.
+pub(super) const RULES: &[Rule] = &[];
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(

@@ -8,7 +8,11 @@ use crate::analysis::Analysis;
 use crate::effect::Act::{ApplyUnattended, DestroyData, DestroyInfrastructure, DropLocalVolumes};
 use crate::places::Site;
 use crate::programs::throwaway::{is_throwaway_name, with_origin};
+use crate::rule::Rule;
 use crate::wildcard::has_word;
+
+/// Rules that judge only commands in this file.
+pub(super) const RULES: &[Rule] = &[];
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["prisma"], |tool| {

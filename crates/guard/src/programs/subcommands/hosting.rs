@@ -5,6 +5,10 @@ use super::secret_stores::names_a_secret;
 use super::table::Condition::Check;
 use super::table::{Entry, does, flag, one_of, operand, prints_secrets, prints_token, programs};
 use crate::effect::Act::{DestroyData, DestroyInfrastructure, DropLocalVolumes, MakePublic};
+use crate::rule::Rule;
+
+/// Rules that judge only commands in this file.
+pub(super) const RULES: &[Rule] = &[];
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["heroku"], |tool| {

@@ -9,6 +9,10 @@ use crate::effect::Act::{
     ChangeSystem, DisableDefence, EraseLogs, GrantPrivilege, KillByName, OpenTunnel, Schedule,
     SkipVerification, StopMachine, WipeDisk,
 };
+use crate::rule::Rule;
+
+/// Rules that judge only commands in this file.
+pub(super) const RULES: &[Rule] = &[];
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["lvremove", "vgremove", "pvremove"], |tool| {

@@ -24,12 +24,29 @@ use super::throwaway::Target;
 use crate::analysis::Analysis;
 use crate::effect::{Act, Effect};
 use crate::places::{Site, file_name};
+use crate::rule::Rule;
 use crate::value::{Secret, Value};
+
+/// Starts the name of a secret that a secret store has printed, as in "secrets from vault".
+pub(crate) const SECRET_STORE_PREFIX: &str = "secrets from";
 
 /// Tools that a project may install for itself, and so start through `pnpm`, `php` or the like.
 static PROJECT_TOOLS: [&[Entry]; 3] = [frameworks::TOOLS, deployments::TOOLS, hosting::TOOLS];
 static OTHER_TOOLS: [&[Entry]; 6] =
     [forges::TOOLS, clouds::TOOLS, clusters::TOOLS, data_stores::TOOLS, machine::TOOLS, secret_stores::TOOLS];
+
+/// The rules that are defined beside the rows that they judge.
+pub(crate) static RULES_IN_TABLES: &[&[Rule]] = &[
+    frameworks::RULES,
+    deployments::RULES,
+    hosting::RULES,
+    forges::RULES,
+    clouds::RULES,
+    clusters::RULES,
+    data_stores::RULES,
+    machine::RULES,
+    secret_stores::RULES,
+];
 
 /// Finds a program's entry. Case is ignored, because macOS and Windows start a program under any letter case.
 fn find_in(subjects: &[&'static [Entry]], name: &str) -> Option<&'static Entry> {
@@ -54,7 +71,9 @@ pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value], is_know
             Outcome::Does(act) if is_exempt(act, tool, &line, end, words, analysis) => {}
             Outcome::Does(act) => analysis.note(Effect::Act(act)),
             Outcome::PrintsToken(token) => output = Some(token.into()),
-            Outcome::PrintsSecrets => output = output.or_else(|| Some(format!("secrets from {name}").into())),
+            Outcome::PrintsSecrets => {
+                output = output.or_else(|| Some(format!("{SECRET_STORE_PREFIX} {name}").into()));
+            }
         }
     }
     note_creation(analysis, name, tool, &line);
@@ -98,7 +117,9 @@ impl Condition {
         match self {
             Self::Flag(names) => line.has(names),
             Self::Setting(names, values) => line.values(names).any(|value| is_one_of(values, &value.text)),
-            Self::Operand(patterns) => line.operands.iter().any(|it| is_one_of(patterns, &it.value.text)),
+            Self::Operand(patterns) => {
+                line.operands.iter().any(|operand| is_one_of(patterns, &operand.value.text))
+            }
             Self::Check(check) => check(line, analysis),
         }
     }
@@ -122,7 +143,7 @@ fn is_exempt(
         | Act::DropLocalVolumes
         | Act::DestroyInfrastructure
         | Act::ApplyUnattended
-        | Act::MirrorWithDeletion => {
+        | Act::Custom(_) => {
             asks_for_help(words) || target_of(tool, line, end, words, analysis).is_disposable(analysis)
         }
         Act::MakePublic => asks_for_help(words),
@@ -143,8 +164,12 @@ fn target_of(tool: &Tool, line: &CommandLine, end: usize, words: &[Value], analy
     let syntax = &tool.target;
     let mut target = Target::of_command(analysis, words);
     target.add_variables(analysis, &syntax.variables);
-    line.values(&syntax.place_options).for_each(|place| target.add_place(place));
-    line.values(&syntax.name_options).for_each(|name| target.add_name(name));
+    for place in line.values(&syntax.place_options) {
+        target.add_place(place);
+    }
+    for name in line.values(&syntax.name_options) {
+        target.add_name(name);
+    }
     // Rake takes its variables as operands too.
     for (name, value) in line.operands.iter().filter_map(|operand| operand.value.split_once('=')) {
         if is_one_of(&syntax.variables, name) {
@@ -152,7 +177,9 @@ fn target_of(tool: &Tool, line: &CommandLine, end: usize, words: &[Value], analy
         }
     }
     if syntax.in_operands {
-        line.definite_operands(end).for_each(|name| target.add_name(name));
+        for name in line.definite_operands(end) {
+            target.add_name(name);
+        }
     }
     target
 }

@@ -5,7 +5,11 @@ use super::command_line::Word::Is;
 use super::table::{Entry, does, flag, one_of, operand, prints_secrets, programs};
 use crate::analysis::Analysis;
 use crate::effect::Act::{ChangeSystem, DestroyData, DestroyInfrastructure, DumpCredentials};
+use crate::rule::Rule;
 use crate::wildcard::matches_any;
+
+/// Rules that judge only commands in this file.
+pub(super) const RULES: &[Rule] = &[];
 
 pub(super) const TOOLS: &[Entry] = &[
     programs(&["security"], |tool| {

@@ -6,12 +6,13 @@ use super::table::{Entry, Outcome};
 use super::{OTHER_TOOLS, PROJECT_TOOLS};
 use crate::Response::{self, Ask, Deny, Warn};
 use crate::effect::Act;
-use crate::programs::examples::check_example;
+use crate::programs::examples::{answer_to_act, check_example};
 
 fn entries() -> impl Iterator<Item = &'static Entry> {
     PROJECT_TOOLS.iter().chain(&OTHER_TOOLS).copied().flatten().chain([&super::clouds::ANY_PROVIDER])
 }
 
+/// The answer that a row's examples must get. An act that is not listed gets that of the rule which judges it.
 fn answer_to(outcome: Outcome) -> (Response, &'static str) {
     let Outcome::Does(act) = outcome else { return (Warn, "secret-shown") };
     match act {
@@ -19,7 +20,7 @@ fn answer_to(outcome: Outcome) -> (Response, &'static str) {
         Act::DropLocalVolumes => (Ask, "drop-volumes"),
         Act::DestroyInfrastructure => (Ask, "destroy-infrastructure"),
         Act::ApplyUnattended => (Ask, "unattended-apply"),
-        Act::MirrorWithDeletion => (Ask, "mirror-delete"),
+
         Act::MakePublic => (Ask, "make-public"),
         Act::KillByName => (Ask, "kill-by-name"),
         Act::WipeDisk => (Deny, "wipe-disk"),
@@ -34,7 +35,7 @@ fn answer_to(outcome: Outcome) -> (Response, &'static str) {
         Act::SkipVerification => (Warn, "weakened-check"),
         Act::RemoveGuard => (Deny, "guard-removal"),
         Act::LoosenGuard => (Ask, "checks-edit"),
-        _ => panic!("name the rule that judges {act:?}"),
+        _ => answer_to_act(act),
     }
 }
 
