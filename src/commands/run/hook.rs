@@ -29,10 +29,10 @@ const TIMEOUT_MARGIN: Duration = Duration::from_secs(1);
 pub(super) fn execute(arguments: &RunArguments, hook: Option<&Hook>) -> anyhow::Result<ExitCode> {
     let no_event = Event::unknown(arguments.agent.get());
     let event = hook.map_or(&no_event, |hook| &hook.event);
-
     let invocation = Invocation {
         is_inside_judge: environment::is_inside_judge(),
         has_before_flag: arguments.before.is_some(),
+        has_payload: hook.is_some(),
     };
     let action = hook_action::decide(event, invocation);
     let gated = match action {

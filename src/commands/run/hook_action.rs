@@ -26,6 +26,8 @@ pub(super) struct Invocation {
     /// A judge is an agent too, and its own hooks must not start another audit.
     pub(super) is_inside_judge: bool,
     pub(super) has_before_flag: bool,
+    /// False for `--output hook` with nothing on stdin. There is then no session for the gate to follow.
+    pub(super) has_payload: bool,
 }
 
 pub(super) fn decide(event: &Event, invocation: Invocation) -> Action {
@@ -39,7 +41,7 @@ pub(super) fn decide(event: &Event, invocation: Invocation) -> Action {
         EventKind::BeforeCall(_) if invocation.has_before_flag => Action::GateCommit,
         _ if invocation.has_before_flag => Action::ReportMisplacedBeforeFlag,
         EventKind::SessionStart(_) => Action::RecordSessionStart,
-        EventKind::Stop(_) => Action::GateStop,
+        EventKind::Stop(_) if invocation.has_payload => Action::GateStop,
         _ if event.can_run_audit() => Action::RunOnce,
         _ => Action::ReportUnsupportedEvent,
     }
@@ -85,8 +87,10 @@ mod tests {
         ];
         for (event, usual, with_before) in cases {
             for (has_before_flag, expected) in [(false, usual), (true, with_before)] {
-                let action =
-                    |is_inside_judge| decide(&event, Invocation { is_inside_judge, has_before_flag });
+                let has_payload = event.name.is_some();
+                let action = |is_inside_judge| {
+                    decide(&event, Invocation { is_inside_judge, has_before_flag, has_payload })
+                };
                 assert_eq!(action(false), expected, "{:?}, --before: {has_before_flag}", event.name);
                 assert_eq!(action(true), Ignore, "{:?} inside a judge", event.name);
             }
