@@ -1,6 +1,6 @@
-//! Why a command cannot be a check.
+//! The reasons why a command cannot be a check.
 
-/// Of several, the greatest is the one to report.
+/// Ordered by importance: if a command has several hazards, the last in this list is reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Hazard {
     CannotFail,
@@ -14,7 +14,7 @@ pub(crate) enum Hazard {
 }
 
 impl Hazard {
-    pub(crate) fn in_words(self) -> &'static str {
+    pub(crate) fn description(self) -> &'static str {
         match self {
             Self::CannotFail => "cannot fail",
             Self::Unreadable => "runs something that could not be followed",
@@ -27,12 +27,12 @@ impl Hazard {
         }
     }
 
-    /// Whether the commands after it may rely on it, as tests do on the server that was started for them.
-    pub(crate) fn is_relied_on(self) -> bool {
+    /// Whether the commands after this one may depend on it, as tests depend on a server that was started for them.
+    pub(crate) fn blocks_later_steps(self) -> bool {
         !matches!(self, Self::CannotFail | Self::Installs | Self::Rewrites)
     }
 
-    /// What a word in the name of a script, a file or a subcommand says, for when its content is unknown.
+    /// Guesses a hazard from the name of a script, a file or a subcommand whose content is unknown.
     pub(crate) fn of_name(name: &str) -> Option<Self> {
         let of_word = |word: &str| match word.to_lowercase().as_str() {
             "watch" | "watchall" | "debug" | "interactive" => Some(Self::Watches),
@@ -44,6 +44,6 @@ impl Hazard {
             "install" | "bootstrap" => Some(Self::Installs),
             _ => None,
         };
-        name.split(|it: char| !it.is_alphanumeric()).filter_map(of_word).max()
+        name.split(|character: char| !character.is_alphanumeric()).filter_map(of_word).max()
     }
 }

@@ -1,25 +1,26 @@
-//! The statements of a script whose failure bash ignores even with `-e`.
+//! Finds the statements of a script whose failure bash ignores even with `-e`.
 
 use crate::shell::{self, Statement};
 
-/// Before `&&` these ask a question, and it is no failure if the answer is no.
+/// Commands that test a condition. Before `&&`, their failure is an answer and not an error.
 const CONDITIONS: [&str; 10] = ["[", "[[", "test", "grep", "rg", "command", "type", "which", "hash", "true"];
-/// After `&&` these react to an answer.
-const REACTIONS: [&str; 7] = ["exit", "return", "continue", "break", "false", "echo", "printf"];
+/// Commands that respond to a condition. A chain that ends in one is an `if` in short form.
+const RESPONSES: [&str; 7] = ["exit", "return", "continue", "break", "false", "echo", "printf"];
 
 /// A statement that can fail without failing its script.
 #[derive(Debug, PartialEq, Eq)]
 pub enum IgnoredFailure {
-    /// It starts with `!`.
+    /// The statement starts with `!`.
     Negated(String),
-    /// It stands before `&&`.
+    /// The statement stands before `&&`.
     Chained(String),
 }
 
-/// Looks at the top level only, and finds nothing in a script that it cannot read.
+/// The ignored failures among a script's top-level statements. A script that cannot be parsed has none.
 pub fn ignored_failures(script: &str) -> Vec<IgnoredFailure> {
     let statements = shell::parse(script).unwrap_or_default();
-    let chains: Vec<&[Statement]> = statements.split_inclusive(|it| it.is_unchecked).collect();
+    let chains: Vec<&[Statement]> =
+        statements.split_inclusive(|statement| statement.ignores_status).collect();
     // The last chain gives the script its status, and `$?` reads that of the one before.
     let followed = chains.windows(2).filter(|pair| !pair[1][0].text.contains("$?"));
     followed.filter_map(|pair| ignored_failure_in(pair[0])).collect()
@@ -32,12 +33,15 @@ fn ignored_failure_in(chain: &[Statement]) -> Option<IgnoredFailure> {
     };
     if last.commands.iter().any(|command| command.operator == "||") {
         return None;
-    } else if last.text.starts_with("! ") {
+    }
+    if last.text.starts_with("! ") {
         return Some(IgnoredFailure::Negated(last.text.clone()));
-    } else if runs_one_of(last, &REACTIONS) {
+    }
+    if runs_one_of(last, &RESPONSES) {
         return None;
     }
-    let hidden = earlier.iter().find(|it| !it.has_block && !runs_one_of(it, &CONDITIONS))?;
+    let hidden =
+        earlier.iter().find(|statement| !statement.has_block && !runs_one_of(statement, &CONDITIONS))?;
     Some(IgnoredFailure::Chained(hidden.text.clone()))
 }
 
@@ -47,14 +51,14 @@ mod tests {
     use super::ignored_failures;
 
     #[test]
-    fn a_failure_before_the_last_line_is_lost_after_a_negation_and_in_a_chain() {
+    fn a_negation_or_a_chain_before_the_last_line_is_reported() {
         assert_eq!(ignored_failures("! grep a x\n! grep b x\n"), [Negated("! grep a x".to_owned())]);
         assert_eq!(ignored_failures("! a | b; c"), [Negated("! a | b".to_owned())]);
         assert_eq!(ignored_failures("ruff check && mypy\npytest"), [Chained("ruff check".to_owned())]);
     }
 
     #[test]
-    fn a_status_that_the_script_uses_is_not_lost() {
+    fn a_status_that_the_script_uses_is_not_reported() {
         for script in [
             "a\n! grep a x\n# done\n",
             "a\nb &&\n  c",

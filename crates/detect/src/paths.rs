@@ -1,6 +1,6 @@
-//! Paths from the project's root, with `/` between folders. The root itself is the empty path.
+//! Paths relative to the project's root, with `/` between folders. The root itself is the empty path.
 
-/// A result outside the project starts with `..` or `/`.
+/// Joins and normalises a path. A result outside the project starts with `..` or `/`.
 pub(crate) fn join(folder: &str, path: &str) -> String {
     if path.starts_with('/') {
         return path.to_owned();
@@ -9,7 +9,9 @@ pub(crate) fn join(folder: &str, path: &str) -> String {
     for part in folder.split('/').chain(path.split('/')) {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
+            ".." if parts.last().is_some_and(|last| *last != "..") => {
+                parts.pop();
+            }
             _ => parts.push(part),
         }
     }
@@ -29,21 +31,30 @@ pub(crate) fn file_name(path: &str) -> &str {
 }
 
 /// The folder itself, and then each one above it up to the root.
-pub(crate) fn upward(folder: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent(folder)))
 }
 
 pub(crate) fn is_within(path: &str, folder: &str) -> bool {
-    upward(path).any(|above| above == folder)
+    ancestors(path).any(|above| above == folder)
 }
 
-/// The way from `folder` up to `above`, such as `../../`.
-pub(crate) fn way_up(folder: &str, above: &str) -> String {
-    "../".repeat(upward(folder).take_while(|it| *it != above).count())
+/// The relative path from `folder` up to `above`, such as `../../`.
+pub(crate) fn relative_path_up(folder: &str, above: &str) -> String {
+    "../".repeat(ancestors(folder).take_while(|ancestor| *ancestor != above).count())
 }
 
-/// As in the lists of workspace members: `*` stays within a folder.
-pub(crate) fn matches(pattern: &str, path: &str) -> bool {
-    let glob = globset::GlobBuilder::new(pattern).literal_separator(true).build();
-    glob.is_ok_and(|glob| glob.compile_matcher().is_match(path))
+/// A pattern like those in a list of workspace members, where `*` stays within a folder.
+pub(crate) struct Glob(Option<globset::GlobMatcher>);
+
+impl Glob {
+    /// An invalid pattern matches nothing.
+    pub(crate) fn new(pattern: &str) -> Self {
+        let glob = globset::GlobBuilder::new(pattern).literal_separator(true).build();
+        Self(glob.ok().map(|glob| glob.compile_matcher()))
+    }
+
+    pub(crate) fn matches(&self, path: &str) -> bool {
+        self.0.as_ref().is_some_and(|matcher| matcher.is_match(path))
+    }
 }

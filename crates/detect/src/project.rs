@@ -1,16 +1,16 @@
-//! The project's files, read once each, with the mistakes that were found in them.
+//! Gives access to the project's files, parses each manifest once, and collects the problems in them.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::rc::Rc;
 
-use ccaudit_config::{Node, Position, Problem, Problems, Source, Value};
+use ccaudit_config::{Problem, Problems, Source, Value};
 
-use crate::paths;
+use crate::paths::{self, Glob};
+use crate::tree::{Tree, parse_toml};
 
-/// A manifest below one of these belongs to a sample or to someone else.
-const FOREIGN_FOLDERS: &[&str] = &[
+/// A manifest below one of these folders belongs to a sample or a dependency.
+const EXCLUDED_FOLDERS: &[&str] = &[
     "__fixtures__",
     "benches",
     "demo",
@@ -36,14 +36,14 @@ const FOREIGN_FOLDERS: &[&str] = &[
     "vendor",
     "venv",
 ];
-/// How far down a project that no workspace lists is looked for, as in `services/api`.
+/// How deep to look for a project that no workspace lists, such as `services/api`.
 const MAX_PROJECT_DEPTH: usize = 2;
 
-/// All that detection asks of the machine. Paths start at the project's root.
+/// Everything that detection needs from the machine. Paths are relative to the project's root.
 pub trait Disk {
     /// `None` if there is no such file.
     fn read(&self, path: &str) -> Option<Result<Source, Problem>>;
-    /// Also true of what git ignores, such as `.venv`.
+    /// Whether a file or folder exists, even one that git ignores, such as `.venv`.
     fn exists(&self, path: &str) -> bool;
     fn is_on_path(&self, program: &str) -> bool;
 }
@@ -77,7 +77,7 @@ impl<'a> Project<'a> {
         names.iter().copied().find(|name| self.has(folder, name))
     }
 
-    /// The files below a folder, from that folder.
+    /// The files below a folder, relative to that folder.
     pub(crate) fn files_in(&self, folder: &str) -> impl Iterator<Item = &str> + use<'_> {
         let start = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         self.files.range(start.clone()..).map_while(move |file| file.strip_prefix(&start))
@@ -88,23 +88,36 @@ impl<'a> Project<'a> {
         self.files.iter().filter(|file| paths::file_name(file) == name).map(|it| paths::parent(it)).collect()
     }
 
-    /// Those of them that are the project's own even if no workspace lists them.
+    /// Like [`Self::folders_with`], without the folders of samples and dependencies, and those that lie too deep.
     pub(crate) fn own_folders_with(&self, name: &str) -> BTreeSet<&str> {
         let is_own = |folder: &&str| {
             folder.split('/').count() <= MAX_PROJECT_DEPTH
-                && !folder.split('/').any(|it| it.starts_with(['.', '_']) || FOREIGN_FOLDERS.contains(&it))
+                && !folder
+                    .split('/')
+                    .any(|part| part.starts_with(['.', '_']) || EXCLUDED_FOLDERS.contains(&part))
         };
         self.folders_with(name).into_iter().filter(is_own).collect()
     }
 
-    /// The folders with this manifest that a workspace's patterns select. A pattern with `!` takes some away.
+    /// The folders with this manifest that a workspace's patterns select. A pattern that starts with `!` excludes
+    /// folders.
     pub(crate) fn members(&self, root: &str, patterns: &[String], manifest: &str) -> Vec<&str> {
-        let selects = |pattern: &str, folder: &str| paths::matches(&paths::join(root, pattern), folder);
+        let glob = |pattern: &str| Glob::new(&paths::join(root, pattern));
+        let included: Vec<_> = patterns
+            .iter()
+            .filter(|pattern| !pattern.starts_with('!'))
+            .map(|pattern| glob(pattern))
+            .collect();
+        let excluded: Vec<_> =
+            patterns.iter().filter_map(|pattern| pattern.strip_prefix('!')).map(glob).collect();
+        if included.is_empty() {
+            return Vec::new();
+        }
         let is_member = |folder: &&str| {
             *folder != root
                 && !folder.split('/').any(|part| part == "node_modules")
-                && patterns.iter().any(|it| !it.starts_with('!') && selects(it, folder))
-                && !patterns.iter().filter_map(|it| it.strip_prefix('!')).any(|it| selects(it, folder))
+                && included.iter().any(|glob| glob.matches(folder))
+                && !excluded.iter().any(|glob| glob.matches(folder))
         };
         self.folders_with(manifest).into_iter().filter(|folder| is_member(folder)).collect()
     }
@@ -114,7 +127,7 @@ impl<'a> Project<'a> {
         if paths::is_outside(&path) {
             return None;
         }
-        self.noting(self.disk.read(&path)?)
+        self.ok_or_report(self.disk.read(&path)?)
     }
 
     pub(crate) fn text(&self, folder: &str, name: &str) -> String {
@@ -126,11 +139,12 @@ impl<'a> Project<'a> {
         let path = paths::join(folder, name);
         let parse = || {
             let source = self.source(folder, name)?;
-            let root = self.noting(match Path::new(name).extension().and_then(|it| it.to_str()) {
-                Some("toml") => toml_tree(&source),
+            let parsed = match Path::new(name).extension().and_then(|extension| extension.to_str()) {
+                Some("toml") => parse_toml(&source),
                 Some("yaml" | "yml") => source.yaml(),
                 _ => source.json(),
-            })?;
+            };
+            let root = self.ok_or_report(parsed)?;
             if !matches!(root.value, Value::Map(_) | Value::Null) {
                 self.report(source.error(root.at, "expected keys with values", "repair this file"));
             }
@@ -143,78 +157,20 @@ impl<'a> Project<'a> {
         self.problems.borrow_mut().add(problem.as_warning());
     }
 
-    fn noting<T>(&self, result: Result<T, Problem>) -> Option<T> {
-        result.map_err(|problem| self.report(problem)).ok()
-    }
-}
-
-/// A part of a manifest, which may be missing.
-#[derive(Clone, Default)]
-pub(crate) struct Tree(Option<Node>);
-
-impl Tree {
-    pub(crate) fn exists(&self) -> bool {
-        self.0.is_some()
-    }
-
-    pub(crate) fn position(&self) -> Option<Position> {
-        self.0.as_ref().map(|node| node.at)
-    }
-
-    pub(crate) fn entries(&self) -> Vec<(String, Self)> {
-        let Some(Node { value: Value::Map(pairs), .. }) = &self.0 else { return Vec::new() };
-        let entry = |(key, value): &(Node, Node)| Some((key.as_str()?.to_owned(), Self(Some(value.clone()))));
-        pairs.iter().filter_map(entry).collect()
-    }
-
-    pub(crate) fn get(&self, key: &str) -> Self {
-        let Some(Node { value: Value::Map(pairs), .. }) = &self.0 else { return Self(None) };
-        Self(pairs.iter().rfind(|(name, _)| name.as_str() == Some(key)).map(|(_, value)| value.clone()))
-    }
-
-    pub(crate) fn at(&self, keys: &[&str]) -> Self {
-        keys.iter().fold(self.clone(), |tree, key| tree.get(key))
-    }
-
-    pub(crate) fn text(&self) -> Option<&str> {
-        self.0.as_ref()?.as_str()
-    }
-
-    pub(crate) fn is_true(&self) -> bool {
-        self.text() == Some("true")
-    }
-
-    pub(crate) fn items(&self) -> Vec<Self> {
-        self.0.iter().flat_map(Node::items).map(|item| Self(Some(item.clone()))).collect()
-    }
-
-    pub(crate) fn texts(&self) -> Vec<String> {
-        self.items().iter().filter_map(|item| item.text().map(str::to_owned)).collect()
-    }
-}
-
-fn toml_tree(source: &Source) -> Result<Node, Problem> {
-    match source.text.parse::<toml::Table>() {
-        Ok(table) => Ok(toml_node(&toml::Value::Table(table))),
-        Err(error) => {
-            let before = source.text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
-            let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-            let at = Position { line: before.matches('\n').count() + 1, column };
-            let message = format!("this is not valid TOML: {}", error.message());
-            Err(source.error(at, message, "look for a missing quote or bracket here or on the line before"))
+    /// Reports a problem with a file as a whole.
+    pub(crate) fn report_file(&self, folder: &str, name: &str, message: String) {
+        if let Some(source) = self.source(folder, name) {
+            self.report(Problem::about(&source.path, message, "write its checks by hand"));
         }
     }
-}
 
-fn toml_node(toml: &toml::Value) -> Node {
-    let node = |value| Node { at: Position::line(1), value };
-    let scalar = |text: &str| node(Value::Scalar(Rc::from(text)));
-    match toml {
-        toml::Value::String(text) => scalar(text),
-        toml::Value::Array(items) => node(Value::List(items.iter().map(toml_node).collect())),
-        toml::Value::Table(table) => {
-            node(Value::Map(table.iter().map(|(key, value)| (scalar(key), toml_node(value))).collect()))
+    fn ok_or_report<T>(&self, result: Result<T, Problem>) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
+            Err(problem) => {
+                self.report(problem);
+                None
+            }
         }
-        other => scalar(&other.to_string()),
     }
 }

@@ -1,18 +1,24 @@
-//! Cuts a script into the statements that could run alone, and finds the commands in each. The text of each part
-//! is kept, so that a statement can be copied into a check with its quotes.
+//! Splits a script into the statements that could run alone, and finds the commands in each. The original text of
+//! each part is kept, so that a statement can be copied into a check with its quotes.
 
 use std::iter::Peekable;
 use std::str::CharIndices;
 
+use crate::limits::MAX_SCRIPT_BYTES;
+
 const OPENERS: [&str; 6] = ["if", "for", "while", "until", "case", "{"];
 const CLOSERS: [&str; 4] = ["fi", "done", "esac", "}"];
 const JOINERS: [&str; 5] = ["then", "else", "elif", "do", "!"];
+/// In these two lists, a token comes before any token that it starts with.
+const REDIRECTIONS: [&str; 7] = ["&>", "2>&", "1>&", ">&", "2>", ">", "<"];
+const OPERATORS: [&str; 8] = ["&&", "||", "|", ";", "\n", "&", "(", ")"];
 const MAX_NESTING: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Word {
-    /// Without quotes.
+    /// The word without its quotes.
     pub(crate) text: String,
+    /// The word as the script has it.
     pub(crate) written: String,
 }
 
@@ -25,13 +31,13 @@ impl Word {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Command {
     pub(crate) words: Vec<Word>,
-    /// The files that its output is sent to.
+    /// The files that the command's output is redirected to.
     pub(crate) outputs: Vec<String>,
-    /// The operator after it, such as `|`. It is empty at the end of a statement.
+    /// The operator after the command, such as `|`. It is empty at the end of a statement.
     pub(crate) operator: &'static str,
 }
 
-/// What stands between `&&`, `;` and line ends, outside any brackets or block.
+/// The text between `&&`, `;` and line ends, outside any brackets or block.
 #[derive(Debug, Default)]
 pub(crate) struct Statement {
     pub(crate) text: String,
@@ -40,12 +46,12 @@ pub(crate) struct Statement {
     pub(crate) substituted: Vec<Command>,
     pub(crate) has_block: bool,
     /// The next statement runs even if this one fails, unless the shell has `-e`.
-    pub(crate) is_unchecked: bool,
+    pub(crate) ignores_status: bool,
 }
 
-/// One word for bash. A NUL cannot be an argument, and is dropped.
+/// Quotes `text` as one word for bash. A NUL cannot be in an argument, and is dropped.
 pub(crate) fn quote(text: &str) -> String {
-    let is_plain = |it: char| it.is_ascii_alphanumeric() || "_-./:@+,=".contains(it);
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || "_-./:@+,=".contains(character);
     if !text.is_empty() && text.chars().all(is_plain) {
         return text.to_owned();
     }
@@ -56,8 +62,11 @@ pub(crate) fn join(words: &[Word]) -> String {
     words.iter().map(|word| word.written.as_str()).collect::<Vec<_>>().join(" ")
 }
 
-/// `None` if a quote or block is left open, or there is a here-document.
+/// `None` if the script is too long, leaves a quote or a block open, or has a here-document.
 pub(crate) fn parse(text: &str) -> Option<Vec<Statement>> {
+    if text.len() > MAX_SCRIPT_BYTES {
+        return None;
+    }
     Parser::new(text, 0).statements()
 }
 
@@ -77,7 +86,7 @@ impl<'a> Parser<'a> {
         self.rest.peek().map_or(self.text.len(), |(offset, _)| *offset)
     }
 
-    fn take(&mut self, token: &str) -> bool {
+    fn eat(&mut self, token: &str) -> bool {
         let is_next = self.text[self.offset()..].starts_with(token);
         if is_next {
             self.rest.nth(token.len() - 1);
@@ -85,68 +94,84 @@ impl<'a> Parser<'a> {
         is_next
     }
 
+    /// Skips the first of `tokens` that comes next, and returns it.
+    fn eat_any(&mut self, tokens: &[&'static str]) -> Option<&'static str> {
+        tokens.iter().copied().find(|token| self.eat(token))
+    }
+
+    fn skip_spaces_and_comment(&mut self) {
+        while self.eat(" ") || self.eat("\t") || self.eat("\\\n") {}
+        if self.eat("#") {
+            while self.rest.next_if(|(_, character)| *character != '\n').is_some() {}
+        }
+    }
+
+    /// Reads a word into `command`, or a keyword that changes the number of open `blocks`.
+    fn word_or_keyword(&mut self, command: &mut Command, blocks: &mut usize) -> Option<()> {
+        let word = self.word()?;
+        let keyword = if command.words.is_empty() { word.written.as_str() } else { "" };
+        if OPENERS.contains(&keyword) {
+            *blocks += 1;
+        } else if CLOSERS.contains(&keyword) {
+            *blocks = blocks.checked_sub(1)?;
+        } else if !JOINERS.contains(&keyword) {
+            command.words.push(word);
+            return Some(());
+        }
+        self.statement.has_block = true;
+        if matches!(keyword, "for" | "case") {
+            // The words that follow are not a command, so make them the arguments of one that does nothing.
+            command.words.push(Word::new(":"));
+        }
+        Some(())
+    }
+
     fn statements(mut self) -> Option<Vec<Statement>> {
         let (mut statements, mut start, mut end) = (Vec::new(), None, 0);
         let (mut blocks, mut brackets) = (0usize, 0usize);
         let mut command = Command::default();
         loop {
-            while self.take(" ") || self.take("\t") || self.take("\\\n") {}
-            if self.take("#") {
-                while self.rest.next_if(|(_, it)| *it != '\n').is_some() {}
-            }
+            self.skip_spaces_and_comment();
             let here = self.offset();
-            let is_over = here == self.text.len();
-            if self.take("<<") && !self.take("<") {
+            let is_at_end = here == self.text.len();
+            if self.eat("<<") && !self.eat("<") {
                 return None;
-            } else if let Some(arrow) =
-                ["&>", "2>&", "1>&", ">&", "2>", ">", "<"].into_iter().find(|it| self.take(it))
-            {
-                while self.take(">") || self.take(" ") {}
+            } else if let Some(arrow) = self.eat_any(&REDIRECTIONS) {
+                while self.eat(">") || self.eat(" ") {}
                 let target = self.word()?.text;
-                command.outputs.extend(arrow.ends_with('>').then_some(target));
-            } else if let Some(operator) = ["&&", "||", "|", ";", "\n", "&", "(", ")"]
-                .into_iter()
-                .find(|it| self.take(it))
-                .or(is_over.then_some("\n"))
-            {
+                if arrow.ends_with('>') {
+                    command.outputs.push(target);
+                }
+            } else if let Some(operator) = self.eat_any(&OPERATORS).or(is_at_end.then_some("\n")) {
                 let is_continued = command.words.is_empty()
                     && self.statement.commands.last().is_some_and(|last| last.operator.starts_with('|'));
-                let ends = matches!(operator, "&&" | ";" | "\n") && blocks + brackets == 0;
+                let ends_statement = matches!(operator, "&&" | ";" | "\n") && blocks + brackets == 0;
                 if !command.words.is_empty() {
-                    command.operator = if ends { "" } else { operator };
+                    command.operator = if ends_statement { "" } else { operator };
                     self.statement.commands.push(std::mem::take(&mut command));
                 }
-                if ends && (is_over || !is_continued) {
+                if ends_statement && (is_at_end || !is_continued) {
                     if let Some(start) = start.take() {
                         self.statement.text = self.text[start..end].to_owned();
-                        self.statement.is_unchecked = operator != "&&";
+                        self.statement.ignores_status = operator != "&&";
                         statements.push(std::mem::take(&mut self.statement));
                     }
-                    if is_over {
+                    if is_at_end {
                         return Some(statements);
                     }
                     continue;
-                } else if is_over {
+                } else if is_at_end {
                     return None;
                 }
-                // A pattern of a `case` ends in a bracket that nothing opened.
-                brackets =
-                    (brackets + usize::from(operator == "(")).saturating_sub(usize::from(operator == ")"));
-                self.statement.has_block |= operator == "(";
-            } else {
-                let word = self.word()?;
-                let is_one_of =
-                    |keywords: &[&str]| command.words.is_empty() && keywords.contains(&&*word.written);
-                if is_one_of(&OPENERS) || is_one_of(&CLOSERS) || is_one_of(&JOINERS) {
-                    blocks = (blocks + usize::from(is_one_of(&OPENERS)))
-                        .checked_sub(usize::from(is_one_of(&CLOSERS)))?;
+                if operator == "(" {
+                    brackets += 1;
                     self.statement.has_block = true;
-                    if is_one_of(&["for", "case"]) {
-                        command.words.push(Word::new(":"));
-                    }
-                } else {
-                    command.words.push(word);
+                } else if operator == ")" {
+                    // A pattern of a `case` ends in a bracket that nothing opened.
+                    brackets = brackets.saturating_sub(1);
                 }
+            } else {
+                self.word_or_keyword(&mut command, &mut blocks)?;
             }
             start.get_or_insert(here);
             end = self.offset();
@@ -156,22 +181,24 @@ impl<'a> Parser<'a> {
     fn word(&mut self) -> Option<Word> {
         let (start, mut text, mut quote) = (self.offset(), String::new(), None);
         while let Some((_, next)) =
-            self.rest.next_if(|(_, it)| quote.is_some() || !" \t\n;&|()<>".contains(*it))
+            self.rest.next_if(|(_, character)| quote.is_some() || !" \t\n;&|()<>".contains(*character))
         {
             match (next, quote) {
                 (_, Some(open)) if next == open => quote = None,
                 (_, Some('\'')) => text.push(next),
                 ('\'' | '"', None) => quote = Some(next),
-                ('\\', _) => text.extend(self.rest.next().map(|(_, it)| it).filter(|it| *it != '\n')),
+                ('\\', _) => {
+                    text.extend(self.rest.next().map(|(_, character)| character).filter(|it| *it != '\n'))
+                }
                 ('`', _) => text += self.substitution('`')?,
-                ('$', _) if self.take("(") => text += self.substitution(')')?,
+                ('$', _) if self.eat("(") => text += self.substitution(')')?,
                 _ => text.push(next),
             }
         }
         quote.is_none().then_some(Word { text, written: self.text[start..self.offset()].to_owned() })
     }
 
-    /// Returns what stands in the word for the unknown output.
+    /// Parses a command substitution, and returns a placeholder for its unknown output.
     fn substitution(&mut self, closer: char) -> Option<&'static str> {
         let (start, mut brackets, mut quote) = (self.offset(), 0, None);
         let end = loop {

@@ -1,4 +1,4 @@
-//! A piece of a script, and how a script's pieces become checks that each run one tool.
+//! A step is one piece of a script. This module turns a script's steps into checks that each run one tool.
 
 use std::collections::BTreeSet;
 
@@ -6,17 +6,17 @@ use crate::hazard::Hazard;
 use crate::paths;
 use crate::tools::{Role, Tool};
 
-/// Ordered by which decides what a statement of several commands is.
+/// What a step does. A statement of several commands has the greatest of their effects.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Effect {
-    /// Such as `echo`.
+    /// Has no effect that matters, like `echo`.
     #[default]
     Nothing,
     /// Builds or sets up what later steps may need.
     Prepares,
     Unknown,
     Checks,
-    Refused(Hazard),
+    Hazardous(Hazard),
 }
 
 /// One run of a known tool.
@@ -24,7 +24,7 @@ pub(crate) enum Effect {
 pub(crate) struct ToolUse {
     pub(crate) tool: &'static Tool,
     pub(crate) folder: String,
-    /// The paths that it is given. None means all of its folder.
+    /// The paths that the tool is given. If there are none, it runs over its whole folder.
     pub(crate) operands: Vec<String>,
 }
 
@@ -36,45 +36,45 @@ impl ToolUse {
     /// Whether `other` would run the same tool over the same files.
     pub(crate) fn covers(&self, other: &Self) -> bool {
         let reaches = || {
-            let leads_there = |operand: &String| {
+            let contains_other = |operand: &String| {
                 let before_wildcard = operand.split(['*', '{']).next().unwrap_or_default();
                 paths::is_within(&other.folder, &paths::join(&self.folder, before_wildcard))
             };
-            self.tool.enters_packages
+            self.tool.covers_subpackages
                 && paths::is_within(&other.folder, &self.folder)
-                && (self.operands.is_empty() || self.operands.iter().any(leads_there))
+                && (self.operands.is_empty() || self.operands.iter().any(contains_other))
         };
         self.tool.name == other.tool.name && (self.folder == other.folder || reaches())
     }
 
-    /// As in `jest test/unit` and `jest test/api`.
-    pub(crate) fn is_apart_from(&self, other: &Self) -> bool {
+    /// Whether the two runs name different paths, as `jest test/unit` and `jest test/api` do.
+    pub(crate) fn has_other_operands_than(&self, other: &Self) -> bool {
         !self.operands.is_empty() && !other.operands.is_empty() && self.operands != other.operands
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Step {
-    /// For bash, in `folder`.
+    /// The command, for bash to run in `folder`.
     pub(crate) command: String,
     pub(crate) folder: String,
     pub(crate) effect: Effect,
     pub(crate) tools: Vec<ToolUse>,
-    /// The folder and text of each checking command that it stands for. These tell unknown tools apart.
+    /// The folder and text of each checking command that the step runs. Unknown tools are told apart by these.
     pub(crate) inner: Vec<(String, String)>,
     /// The script that `command` calls.
     pub(crate) script: Option<String>,
-    /// What the project's own command does, if this is its read-only form.
+    /// The hazard of the project's own command, if this step is a read-only form of it.
     pub(crate) avoids: Option<Hazard>,
     /// For a build that checks as it goes, as `tsc` does: the command that only checks.
     pub(crate) check_only: Option<String>,
-    /// It relies on its script's variables or state, so it cannot be taken out of it.
-    pub(crate) is_bound: bool,
-    /// It holds a build or an unknown command besides its check.
-    pub(crate) does_more: bool,
-    /// Assignments that it needs, however it is started.
+    /// The step uses its script's variables or state, so it cannot run outside that script.
+    pub(crate) needs_its_script: bool,
+    /// The step runs a build or an unknown command besides its check.
+    pub(crate) has_other_commands: bool,
+    /// Assignments that the step needs, however it is started.
     pub(crate) exports: BTreeSet<String>,
-    /// The assignment that stands in for what the package manager adds to PATH.
+    /// An assignment to PATH that adds what the package manager would add.
     pub(crate) search_path: Option<String>,
 }
 
@@ -83,17 +83,22 @@ impl Step {
         Self { command: command.into(), folder: folder.to_owned(), effect, ..Self::default() }
     }
 
-    /// A tool over all of a folder.
+    /// This step with a hazard, which keeps it from being a check.
+    pub(crate) fn with_hazard(self, hazard: Hazard) -> Self {
+        Self { effect: Effect::Hazardous(hazard), ..self }
+    }
+
+    /// A step that runs a tool over a whole folder.
     pub(crate) fn running(tool: &'static Tool, command: impl Into<String>, folder: &str) -> Self {
         Self { tools: vec![ToolUse::whole(tool, folder)], ..Self::new(command, folder, Effect::Checks) }
     }
 
     pub(crate) fn hazard(&self) -> Option<Hazard> {
-        if let Effect::Refused(hazard) = self.effect { Some(hazard) } else { self.avoids }
+        if let Effect::Hazardous(hazard) = self.effect { Some(hazard) } else { self.avoids }
     }
 
-    /// What it checks with in the end, however many scripts lie between.
-    pub(crate) fn innermost(&self) -> Vec<(String, String)> {
+    /// The folder and text of the commands that do the checking, however many scripts lie in between.
+    pub(crate) fn leaf_commands(&self) -> Vec<(String, String)> {
         if self.inner.is_empty() {
             vec![(self.folder.clone(), self.command.clone())]
         } else {
@@ -103,57 +108,60 @@ impl Step {
 
     fn only_reads_source(&self) -> bool {
         !self.tools.is_empty()
-            && self.tools.iter().all(|it| matches!(it.tool.role, Role::Lint | Role::Format))
+            && self.tools.iter().all(|tool_use| matches!(tool_use.tool.role, Role::Lint | Role::Format))
     }
 
-    /// This step as the one command that runs all of `steps`.
-    pub(crate) fn standing_for(mut self, steps: &[Self]) -> Self {
+    /// Makes this step the one command that runs all of `steps`, with their tools and their strongest effect.
+    pub(crate) fn wrapping(mut self, steps: &[Self]) -> Self {
         self.effect = steps.iter().map(|step| step.effect).max().unwrap_or_default();
         for step in steps {
             self.tools.extend(step.tools.iter().cloned());
-            if step.effect == Effect::Checks || step.is_bound {
-                self.inner.extend(step.innermost());
+            if step.effect == Effect::Checks || step.needs_its_script {
+                self.inner.extend(step.leaf_commands());
             }
             self.exports.extend(step.exports.iter().cloned());
-            self.does_more |= step.does_more || matches!(step.effect, Effect::Prepares | Effect::Unknown);
+            self.has_other_commands |=
+                step.has_other_commands || matches!(step.effect, Effect::Prepares | Effect::Unknown);
             if let Some(hazard) = step.hazard() {
-                self.effect = self.effect.max(Effect::Refused(hazard));
+                self.effect = self.effect.max(Effect::Hazardous(hazard));
             }
         }
         self
     }
 
-    /// This call of a script if it is one check, or else the script's steps, since in `lint && test` a known
-    /// lint finding would keep the tests from running.
-    pub(crate) fn or_its_parts(self, mut steps: Vec<Self>) -> Vec<Self> {
-        steps.retain(|step| step.effect != Effect::Nothing || step.is_bound);
-        if !steps.iter().any(|it| it.effect == Effect::Checks) || steps.iter().any(|it| it.is_bound) {
-            return vec![self.standing_for(&steps)];
+    /// Returns this call of a script if the script is a single check, and otherwise the script's steps. In `lint &&
+    /// test`, a known lint finding would keep the tests from running, so each needs its own check.
+    pub(crate) fn keep_or_split(self, mut steps: Vec<Self>) -> Vec<Self> {
+        steps.retain(|step| step.effect != Effect::Nothing || step.needs_its_script);
+        if !steps.iter().any(|step| step.effect == Effect::Checks)
+            || steps.iter().any(|step| step.needs_its_script)
+        {
+            return vec![self.wrapping(&steps)];
         }
         let parts = split(&steps);
         let is_one_check = parts.iter().filter(|part| part.effect != Effect::Prepares).count() == 1;
         if is_one_check && steps.iter().all(|step| step.hazard().is_none()) {
-            vec![self.standing_for(&steps)]
+            vec![self.wrapping(&steps)]
         } else {
             parts
         }
     }
 }
 
-/// Each check stands alone, except that a build stays with the tests and type checks after it.
+/// Makes each check a step of its own, except that a build stays with the tests and type checks after it.
 fn split(steps: &[Step]) -> Vec<Step> {
     let (mut parts, mut chain, mut blocker) = (Vec::new(), Vec::new(), None);
     for step in steps {
         match (step.effect, blocker) {
-            (Effect::Refused(hazard), _) => {
-                let also_builds = hazard == Hazard::Rewrites && step.does_more;
-                if hazard.is_relied_on() || also_builds {
+            (Effect::Hazardous(hazard), _) => {
+                let also_builds = hazard == Hazard::Rewrites && step.has_other_commands;
+                if hazard.blocks_later_steps() || also_builds {
                     blocker = blocker.or(Some(hazard));
                 }
                 parts.push(step.clone());
             }
             (Effect::Checks, _) if step.only_reads_source() => parts.push(step.clone()),
-            (_, Some(hazard)) => parts.push(Step { effect: Effect::Refused(hazard), ..step.clone() }),
+            (_, Some(hazard)) => parts.push(step.clone().with_hazard(hazard)),
             (Effect::Checks, None) if chain.is_empty() => parts.push(step.clone()),
             _ => chain.push(step.clone()),
         }
@@ -166,6 +174,7 @@ fn split(steps: &[Step]) -> Vec<Step> {
     parts
 }
 
+/// Joins steps with `&&`, as one step that runs in the folder of the last.
 fn chained(steps: &[Step]) -> Option<Step> {
     let last = steps.last()?;
     let in_its_folder = |step: &Step| {
@@ -174,7 +183,7 @@ fn chained(steps: &[Step]) -> Option<Step> {
         if step.folder == last.folder {
             return command;
         }
-        let way = format!("./{}{}", paths::way_up(&last.folder, ""), step.folder);
+        let way = format!("./{}{}", paths::relative_path_up(&last.folder, ""), step.folder);
         format!("(cd {} && {command})", crate::shell::quote(&way))
     };
     let command = steps.iter().map(in_its_folder).collect::<Vec<_>>().join(" && ");
@@ -182,6 +191,6 @@ fn chained(steps: &[Step]) -> Option<Step> {
         effect: Effect::Checks,
         avoids: steps.iter().filter_map(|step| step.avoids).max(),
         search_path: steps.iter().rev().find_map(|step| step.search_path.clone()),
-        ..Step::new(command, &last.folder, Effect::Checks).standing_for(steps)
+        ..Step::new(command, &last.folder, Effect::Checks).wrapping(steps)
     })
 }

@@ -1,6 +1,6 @@
 //! Checks for a Cargo package or workspace.
 
-use crate::found::Detection;
+use crate::detection::Detection;
 use crate::paths;
 use crate::project::Project;
 use crate::step::{Step, ToolUse};
@@ -8,7 +8,7 @@ use crate::tools::catalog::{CARGO_FMT, CARGO_TEST, CLIPPY, NEXTEST};
 
 const MANIFEST: &str = "Cargo.toml";
 
-pub(super) fn propose(project: &Project, found: &mut Detection) {
+pub(super) fn propose(project: &Project, detection: &mut Detection) {
     let mut workspaces: Vec<&str> = Vec::new();
     for folder in project.own_folders_with(MANIFEST) {
         let manifest = project.tree(folder, MANIFEST);
@@ -17,7 +17,9 @@ pub(super) fn propose(project: &Project, found: &mut Detection) {
         if is_member || !(is_workspace || manifest.get("package").exists()) {
             continue;
         }
-        workspaces.extend(is_workspace.then_some(folder));
+        if is_workspace {
+            workspaces.push(folder);
+        }
         let lock = paths::join(folder, "Cargo.lock");
         let scope = if is_workspace { " --workspace" } else { "" };
         let locked = if project.files.contains(&lock) { " --locked" } else { "" };
@@ -25,19 +27,19 @@ pub(super) fn propose(project: &Project, found: &mut Detection) {
             (&CARGO_FMT, "cargo fmt --all --check".to_owned()),
             (&CLIPPY, format!("cargo clippy{scope}{locked} --all-targets -- -D warnings")),
         ];
-        if !found.covers(&ToolUse::whole(&NEXTEST, folder)) {
+        if !detection.covers(&ToolUse::whole(&NEXTEST, folder)) {
             // A baseline can excuse a failing test only if the tests after it still run.
             checks.push((&CARGO_TEST, format!("cargo test{scope}{locked} --no-fail-fast")));
         }
         for (tool, command) in checks {
-            found.add_unless_repeated(
+            detection.add_unless_repeated(
                 tool.name,
                 Step::running(tool, command, folder),
                 &paths::join(folder, MANIFEST),
             );
         }
         if !project.disk.exists(&lock) {
-            found.note(format!(
+            detection.note(format!(
                 "There is no {lock}. Cargo cannot build without one, so the first run writes it."
             ));
         }
@@ -46,7 +48,7 @@ pub(super) fn propose(project: &Project, found: &mut Detection) {
 
 #[cfg(test)]
 mod tests {
-    use crate::ecosystems::example::{commands, detect};
+    use crate::ecosystems::test_project::{commands, detect};
 
     const PACKAGE: &str = "[package]\nname = 'a'";
 
@@ -69,7 +71,7 @@ mod tests {
     }
 
     #[test]
-    fn a_package_without_a_lock_file_earns_a_note() {
+    fn a_package_without_a_lock_file_gets_a_note() {
         let files = [("engine/Cargo.toml", PACKAGE)];
         assert_eq!(commands(&files)[2], "engine: cargo test --no-fail-fast");
         assert!(detect(&files).notes[0].contains("engine/Cargo.lock"));
@@ -77,14 +79,14 @@ mod tests {
 
     #[test]
     fn a_broken_manifest_is_reported_with_its_place_and_the_rest_goes_on() {
-        let found = detect(&[("Cargo.toml", "[package]\nname = a"), ("go.mod", ""), ("a.go", "")]);
-        let problem = found.problems.iter().next().unwrap();
+        let detection = detect(&[("Cargo.toml", "[package]\nname = a"), ("go.mod", ""), ("a.go", "")]);
+        let problem = detection.problems.iter().next().unwrap();
         assert_eq!(
             (problem.file.to_str(), problem.at.map(|at| (at.line, at.column))),
             (Some("Cargo.toml"), Some((2, 8)))
         );
         assert_eq!(
-            found.checks.iter().map(|it| &*it.name).collect::<Vec<_>>(),
+            detection.checks.iter().map(|check| &*check.name).collect::<Vec<_>>(),
             ["gofmt", "go vet", "go test"]
         );
     }

@@ -1,6 +1,6 @@
 //! Checks for each Go module. `./...` does not reach into another module, even in a workspace.
 
-use crate::found::Detection;
+use crate::detection::Detection;
 use crate::paths;
 use crate::project::Project;
 use crate::scripts::command::FAIL_ON_OUTPUT;
@@ -9,11 +9,11 @@ use crate::tools::catalog::{GO_TEST, GO_VET, GOFMT, GOFUMPT, GOIMPORTS, GOLANGCI
 
 const MANIFEST: &str = "go.mod";
 const GOLANGCI_FILES: [&str; 4] = [".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"];
-/// Unlike `go`, gofmt enters these folders and hidden ones.
+/// Runs gofmt on the project's own files. Unlike `go`, gofmt would enter `vendor`, `testdata` and hidden folders.
 const GOFMT_OWN_FILES: &str =
     "find . -name '*.go' ! -path '*/vendor/*' ! -path '*/testdata/*' ! -path '*/.*' -exec gofmt -l {} +";
 
-pub(super) fn propose(project: &Project, found: &mut Detection) {
+pub(super) fn propose(project: &Project, detection: &mut Detection) {
     let workspace = project.text("", "go.work");
     let used = workspace
         .lines()
@@ -27,20 +27,20 @@ pub(super) fn propose(project: &Project, found: &mut Detection) {
     }
     for folder in modules {
         let sources: Vec<&str> = project.files_in(folder).filter(|file| file.ends_with(".go")).collect();
-        let is_foreign = |file: &&str| {
-            file.split('/').any(|it| it.starts_with('.') || ["vendor", "testdata"].contains(&it))
+        let is_not_own_code = |file: &&str| {
+            file.split('/').any(|part| part.starts_with('.') || ["vendor", "testdata"].contains(&part))
         };
-        let has_foreign = project.has(folder, "vendor") || sources.iter().any(is_foreign);
+        let has_other_code = project.has(folder, "vendor") || sources.iter().any(is_not_own_code);
         let mut checks = Vec::new();
-        if ![&GOFUMPT, &GOIMPORTS].into_iter().any(|tool| found.covers(&ToolUse::whole(tool, folder))) {
+        if ![&GOFUMPT, &GOIMPORTS].into_iter().any(|tool| detection.covers(&ToolUse::whole(tool, folder))) {
             checks.push((
                 &GOFMT,
-                format!("{}{FAIL_ON_OUTPUT}", if has_foreign { GOFMT_OWN_FILES } else { "gofmt -l ." }),
+                format!("{}{FAIL_ON_OUTPUT}", if has_other_code { GOFMT_OWN_FILES } else { "gofmt -l ." }),
             ));
         }
         checks.push((&GO_VET, "go vet ./...".to_owned()));
-        if paths::upward(folder).any(|above| project.first_of(above, &GOLANGCI_FILES).is_some()) {
-            // Its settings can turn fixing on.
+        if paths::ancestors(folder).any(|above| project.first_of(above, &GOLANGCI_FILES).is_some()) {
+            // golangci-lint's settings can turn fixing on.
             checks.push((&GOLANGCI, "golangci-lint run --fix=false".to_owned()));
         }
         if project.has(folder, "staticcheck.conf") {
@@ -49,13 +49,13 @@ pub(super) fn propose(project: &Project, found: &mut Detection) {
         checks.push((&GO_TEST, "go test ./...".to_owned()));
         for (tool, command) in checks {
             let program = tool.name.split(' ').next().unwrap_or_default();
-            let is_new = found.add_unless_repeated(
+            let is_new = detection.add_unless_repeated(
                 tool.name,
                 Step::running(tool, command, folder),
                 &paths::join(folder, MANIFEST),
             );
             if is_new && !project.disk.is_on_path(program) {
-                found.note(format!("`{program}` is not on PATH. Install it first."));
+                detection.note(format!("`{program}` is not on PATH. Install it first."));
             }
         }
     }
@@ -63,7 +63,7 @@ pub(super) fn propose(project: &Project, found: &mut Detection) {
 
 #[cfg(test)]
 mod tests {
-    use crate::ecosystems::example::commands;
+    use crate::ecosystems::test_project::commands;
 
     #[test]
     fn gofmt_can_fail_and_leaves_vendored_code_alone() {

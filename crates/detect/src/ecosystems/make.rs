@@ -1,19 +1,20 @@
 //! Checks from a Makefile's targets.
 
-use super::choose::{Script, choose};
-use crate::found::Detection;
+use super::select_scripts::{Script, select_scripts};
+use crate::detection::Detection;
+use crate::limits::MAX_ENTRIES;
 use crate::manifests::makefile::{self, UNKNOWN};
 use crate::paths;
-use crate::scripts::Reader;
+use crate::scripts::{ScriptReader, names};
 use crate::step::Effect;
 
-pub(super) fn propose(reader: &Reader, found: &mut Detection) {
+pub(super) fn propose(reader: &ScriptReader, detection: &mut Detection) {
     let project = reader.project;
     let mut folders: Vec<&str> =
         makefile::NAMES.iter().flat_map(|name| project.own_folders_with(name)).collect();
     folders.sort_unstable();
     folders.dedup();
-    // A Makefile above leads to those below it, or else they are not meant to be run alone.
+    // Use only the topmost Makefiles. Those below are run from there, or are not meant to be run alone.
     let is_top =
         |folder: &&str| !folders.iter().any(|other| other != folder && paths::is_within(folder, other));
     for folder in folders.iter().copied().filter(is_top) {
@@ -23,7 +24,16 @@ pub(super) fn propose(reader: &Reader, found: &mut Detection) {
         let phony = makefile.rules.get(".PHONY").map(|rule| &rule.prerequisites[..]).unwrap_or_default();
         let is_command =
             |target: &&String| !target.contains(['%', '/', '.', '=']) && !target.contains(UNKNOWN);
-        let scripts = makefile.targets.iter().filter(is_command).map(|target| {
+        let file = paths::join(folder, name);
+        let mut targets: Vec<&String> = makefile.targets.iter().filter(is_command).collect();
+        // Read the likely checks first, in case a limit is reached.
+        targets.sort_by_cached_key(|target| names::rank(target));
+        if targets.len() > MAX_ENTRIES {
+            detection
+                .note(format!("{file} has {} targets. Only {MAX_ENTRIES} of them were read.", targets.len()));
+            targets.truncate(MAX_ENTRIES);
+        }
+        let scripts = targets.into_iter().map(|target| {
             let mut steps = reader.make_target(&makefile, folder, target);
             for step in steps.iter_mut().filter(|step| step.effect == Effect::Checks) {
                 // With a folder `test` and no `.PHONY`, make says that `test` is up to date, and passes.
@@ -36,7 +46,7 @@ pub(super) fn propose(reader: &Reader, found: &mut Detection) {
             }
             Script { name: target.clone(), steps }
         });
-        choose(scripts.collect(), &paths::join(folder, name), found);
+        select_scripts(scripts.collect(), &file, detection);
     }
 }
 

@@ -1,26 +1,29 @@
 //! Checks from `package.json`: its scripts, and then the tools that are set up and that no script runs.
 
-use super::choose::{Script, choose};
-use crate::found::Detection;
+use std::collections::HashSet;
+
+use super::select_scripts::{Script, select_scripts};
+use crate::detection::Detection;
+use crate::limits::MAX_ENTRIES;
 use crate::manifests::package::{MANIFEST, Manager, Package};
 use crate::manifests::tsconfig;
 use crate::paths;
 use crate::project::Project;
-use crate::scripts::Reader;
+use crate::scripts::{ScriptReader, names};
 use crate::shell::quote;
 use crate::step::{Step, ToolUse};
 use crate::tools::{Tool, catalog};
 
-/// Scripts that a package manager runs at moments of its own.
+/// Scripts that a package manager runs by itself.
 const LIFECYCLE: [&str; 6] = ["install", "prepack", "prepare", "prepublish", "prepublishOnly", "version"];
 
 /// A tool that counts as set up when it is a dependency and has settings.
 struct Configured {
     tool: &'static Tool,
     dependency: &'static str,
-    /// The starts of its files' names.
+    /// The prefixes of the names of the tool's settings files.
     files: &'static [&'static str],
-    /// Its key in `package.json`.
+    /// The key of the tool's settings in `package.json`.
     key: &'static str,
     command: &'static str,
 }
@@ -42,14 +45,15 @@ const FRONT_ENDS: [(&str, &[&str]); 4] = [
     ("tsc", &["vue-tsc", "svelte-check", "astro check"]),
 ];
 
-/// Each package before the members of its workspace.
+/// The project's packages. A workspace's root comes before its members.
 pub(super) fn packages(project: &Project) -> Vec<Package> {
-    let mut packages: Vec<Package> = Vec::new();
+    let mut packages = Vec::new();
+    let mut folders = HashSet::new();
     let own = project.own_folders_with(MANIFEST).into_iter().filter_map(|it| Package::around(project, it));
     for root in own.filter(|package| package.root == package.folder) {
         let members = root.members(project);
         for package in std::iter::once(root).chain(members) {
-            if !packages.iter().any(|it| it.folder == package.folder) {
+            if folders.insert(package.folder.clone()) {
                 packages.push(package);
             }
         }
@@ -57,74 +61,88 @@ pub(super) fn packages(project: &Project) -> Vec<Package> {
     packages
 }
 
-pub(super) fn propose_scripts(reader: &Reader, packages: &[Package], found: &mut Detection) {
+pub(super) fn propose_scripts(reader: &ScriptReader, packages: &[Package], detection: &mut Detection) {
     for package in packages {
-        report_odd_scripts(reader.project, package);
-        let is_automatic = |name: &str| {
+        report_invalid_scripts(reader.project, package);
+        let is_lifecycle_script = |name: &str| {
             let hooked = name.strip_prefix("pre").or(name.strip_prefix("post"));
             LIFECYCLE.contains(&name)
                 || hooked.is_some_and(|it| LIFECYCLE.contains(&it) || package.script(it).is_some())
         };
-        let names = package.script_names().into_iter().filter(|name| !is_automatic(name));
-        let scripts = names.map(|name| Script { steps: reader.package_script(package, &name, &[]), name });
-        let before = found.checks.len();
-        choose(scripts.collect(), &paths::join(&package.folder, MANIFEST), found);
-        if found.checks.len() > before {
-            note_missing_packages(reader.project, package, found);
+        let mut script_names = package.script_names();
+        script_names.retain(|name| !is_lifecycle_script(name));
+        // Read the likely checks first, in case a limit is reached.
+        script_names.sort_by_cached_key(|name| names::rank(name));
+        let scripts = script_names
+            .into_iter()
+            .map(|name| Script { steps: reader.package_script(package, &name, &[]), name });
+        let before = detection.checks.len();
+        select_scripts(scripts.collect(), &paths::join(&package.folder, MANIFEST), detection);
+        if detection.checks.len() > before {
+            note_missing_packages(reader.project, package, detection);
         }
     }
 }
 
-fn report_odd_scripts(project: &Project, package: &Package) {
-    let scripts = package.manifest.get("scripts");
-    let mut odd: Vec<_> =
-        scripts.entries().into_iter().map(|(_, body)| body).filter(|it| it.text().is_none()).collect();
-    if scripts.entries().is_empty() && !scripts.texts().is_empty() {
-        odd.push(scripts);
+fn report_invalid_scripts(project: &Project, package: &Package) {
+    if package.has_too_many_scripts() {
+        project.report_file(
+            &package.folder,
+            MANIFEST,
+            format!("it has more than the limit of {MAX_ENTRIES} scripts"),
+        );
     }
-    for at in odd.iter().filter_map(|tree| tree.position()) {
-        if let Some(source) = project.source(&package.folder, MANIFEST) {
-            project.report(source.error(at, "this is no script", "write it as `\"name\": \"command\"`"));
+    let scripts = package.scripts();
+    let mut invalid: Vec<_> =
+        scripts.entries().into_iter().map(|(_, body)| body).filter(|body| body.text().is_none()).collect();
+    if scripts.key_count() == 0 && !scripts.texts().is_empty() {
+        invalid.push(scripts);
+    }
+    if !invalid.is_empty()
+        && let Some(source) = project.source(&package.folder, MANIFEST)
+    {
+        for at in invalid.iter().filter_map(|tree| tree.position()) {
+            project.report(source.error(at, "this is not a script", "write it as `\"name\": \"command\"`"));
         }
     }
 }
 
-fn note_missing_packages(project: &Project, package: &Package, found: &mut Detection) {
+fn note_missing_packages(project: &Project, package: &Package, detection: &mut Detection) {
     let has_dependencies =
         ["dependencies", "devDependencies"].iter().any(|key| package.manifest.get(key).exists());
     if has_dependencies && project.first_of(&package.root, &["node_modules", ".pnp.cjs"]).is_none() {
-        let place = if package.root.is_empty() { String::new() } else { format!(" in {}", package.root) };
-        found.note(format!(
-            "The packages are not installed. Run `{} install`{place} first.",
+        let in_folder = if package.root.is_empty() { String::new() } else { format!(" in {}", package.root) };
+        detection.note(format!(
+            "The packages are not installed. Run `{} install`{in_folder} first.",
             package.manager.program()
         ));
     }
 }
 
-pub(super) fn propose_configured_tools(project: &Project, packages: &[Package], found: &mut Detection) {
+pub(super) fn propose_configured_tools(project: &Project, packages: &[Package], detection: &mut Detection) {
     for package in packages {
         let folder = package.folder.as_str();
         let own_files: Vec<&str> = project.files_in(folder).filter(|file| !file.contains('/')).collect();
-        for it in CONFIGURED.iter().filter(|it| package.depends_on(project, it.dependency)) {
+        for it in CONFIGURED.iter().filter(|configured| package.depends_on(project, configured.dependency)) {
             let file =
                 own_files.iter().copied().find(|file| it.files.iter().any(|start| file.starts_with(start)));
             if let Some(file) = file.or(package.manifest.get(it.key).exists().then_some(MANIFEST))
-                && !is_covered(it.tool, folder, found)
+                && !is_covered(it.tool, folder, detection)
             {
-                add(project, package, Step::running(it.tool, it.command, folder), file, found);
+                add(project, package, Step::running(it.tool, it.command, folder), file, detection);
             }
         }
-        propose_typescript(project, package, found);
+        propose_typescript(project, package, detection);
         let has_tests =
             || project.files_in(folder).any(|file| file.contains(".test.") || file.contains(".spec."));
         let has_test_script =
-            packages.iter().any(|it| it.root == package.root && it.script("test").is_some());
+            || packages.iter().any(|other| other.root == package.root && other.script("test").is_some());
         if package.manager == Manager::Bun
-            && !has_test_script
+            && !has_test_script()
             && has_tests()
-            && !is_covered(&catalog::BUN_TEST, folder, found)
+            && !is_covered(&catalog::BUN_TEST, folder, detection)
         {
-            found.add(
+            detection.add(
                 "bun test",
                 Step::running(&catalog::BUN_TEST, "bun test --no-install", folder),
                 "bun's lock file",
@@ -133,7 +151,7 @@ pub(super) fn propose_configured_tools(project: &Project, packages: &[Package], 
     }
 }
 
-fn propose_typescript(project: &Project, package: &Package, found: &mut Detection) {
+fn propose_typescript(project: &Project, package: &Package, detection: &mut Detection) {
     let (folder, file) = (package.folder.as_str(), tsconfig::file(&package.folder, "."));
     let config = project.tree("", &file);
     // At the root of a workspace, a file that names no sources is only there for the members to extend.
@@ -142,7 +160,7 @@ fn propose_typescript(project: &Project, package: &Package, found: &mut Detectio
     if !config.exists()
         || is_base
         || !package.depends_on(project, "typescript")
-        || is_covered(&catalog::TSC, folder, found)
+        || is_covered(&catalog::TSC, folder, detection)
     {
         return;
     }
@@ -160,22 +178,22 @@ fn propose_typescript(project: &Project, package: &Package, found: &mut Detectio
             package,
             Step::running(tool, format!("{} --noEmit{option}", tool.name), folder),
             "tsconfig.json",
-            found,
+            detection,
         );
     }
 }
 
-fn is_covered(tool: &'static Tool, folder: &str, found: &Detection) -> bool {
+fn is_covered(tool: &'static Tool, folder: &str, detection: &Detection) -> bool {
     let names = FRONT_ENDS.iter().filter(|(name, _)| *name == tool.name).flat_map(|(_, others)| *others);
     let others =
         names.filter_map(|name| Tool::of(&name.split(' ').collect::<Vec<_>>())).map(|(tool, _)| tool);
-    others.chain([tool]).any(|tool| found.covers(&ToolUse::whole(tool, folder)))
+    others.chain([tool]).any(|tool| detection.covers(&ToolUse::whole(tool, folder)))
 }
 
-fn add(project: &Project, package: &Package, mut step: Step, file: &str, found: &mut Detection) {
-    package.give_programs_to(&mut step);
-    found.add(step.tools[0].tool.name, step, &paths::join(&package.folder, file));
-    note_missing_packages(project, package, found);
+fn add(project: &Project, package: &Package, mut step: Step, file: &str, detection: &mut Detection) {
+    package.add_package_programs(&mut step);
+    detection.add(step.tools[0].tool.name, step, &paths::join(&package.folder, file));
+    note_missing_packages(project, package, detection);
 }
 
 #[cfg(test)]

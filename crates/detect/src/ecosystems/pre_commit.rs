@@ -1,27 +1,30 @@
-//! Checks from pre-commit's hooks. Many hooks fix files, so each that only looks gets a check of its own.
+//! Checks from pre-commit's hooks. Many hooks fix files, so each read-only hook gets a check of its own.
 
-use crate::found::Detection;
+use std::collections::HashSet;
+
+use crate::detection::Detection;
 use crate::hazard::Hazard;
+use crate::limits::MAX_ENTRIES;
 use crate::manifests::python::Environment;
-use crate::project::Tree;
-use crate::scripts::{Place, Reader, names};
+use crate::scripts::{ScriptContext, ScriptReader, names};
 use crate::shell::quote;
 use crate::step::{Effect, Step};
 use crate::tools::Role;
+use crate::tree::Tree;
 
 const FILE: &str = ".pre-commit-config.yaml";
 /// `--all-files` would miss the files that are not in git yet, which are the agent's newest.
 const ON_ALL_FILES: &str = "git ls-files -z --cached --others --exclude-standard | xargs -0 pre-commit run";
 
 #[rustfmt::skip]
-const ONLY_LOOK: &[&str] = &[
+const READ_ONLY_HOOKS: &[&str] = &[
     "check-added-large-files", "check-ast", "check-builtin-literals", "check-case-conflict", "check-docstring-first",
     "check-executables-have-shebangs", "check-github-workflows", "check-json", "check-jsonschema",
     "check-merge-conflict", "check-symlinks", "check-toml", "check-xml", "check-yaml", "debug-statements",
     "detect-private-key", "name-tests-test", "python-check-blanket-noqa", "python-no-eval", "validate-pyproject",
 ];
 #[rustfmt::skip]
-const FIX: &[&str] = &[
+const FIXING_HOOKS: &[&str] = &[
     "blacken-docs", "double-quote-string-fixer", "end-of-file-fixer", "mixed-line-ending", "pretty-format-json",
     "reorder-python-imports", "requirements-txt-fixer", "trailing-whitespace", "uv-lock",
 ];
@@ -41,60 +44,72 @@ const ENTRIES: [(&str, &str); 10] = [
 
 struct Hook {
     id: String,
-    /// The stage to name, if it does not run at a commit.
+    /// The stage to pass to pre-commit, for a hook that does not run at a commit.
     stage: Option<&'static str>,
     is_local: bool,
     steps: Vec<Step>,
 }
 
-pub(super) fn propose(reader: &Reader, found: &mut Detection) {
+pub(super) fn propose(reader: &ScriptReader, detection: &mut Detection) {
     let config = reader.project.tree("", FILE);
+    let repositories = config.get("repos").items();
+    if repositories.iter().map(|repository| repository.get("hooks").items().len()).sum::<usize>()
+        > MAX_ENTRIES
+    {
+        reader.project.report_file("", FILE, format!("it has more than the limit of {MAX_ENTRIES} hooks"));
+        return;
+    }
     let mut hooks = Vec::new();
-    for repository in config.get("repos").items() {
+    for repository in repositories {
         let is_local = repository.get("repo").text() == Some("local");
         hooks.extend(
             repository.get("hooks").items().iter().filter_map(|it| read_hook(reader, &config, it, is_local)),
         );
     }
-    let mut seen = Vec::new();
+    let mut seen = HashSet::new();
     for hook in &hooks {
-        if seen.contains(&&hook.id) {
+        if !seen.insert(&hook.id) {
             continue;
         }
-        seen.push(&hook.id);
         let stage = hook.stage.map(|stage| format!(" --hook-stage {stage}")).unwrap_or_default();
         let call =
             Step::new(format!("{ON_ALL_FILES} {}{stage} --files", quote(&hook.id)), "", Effect::Unknown);
         // pre-commit runs all the hooks that have the id.
-        let steps: Vec<Step> =
-            hooks.iter().filter(|it| it.id == hook.id).flat_map(|it| it.steps.clone()).collect();
-        let step = call.standing_for(&steps);
+        let steps: Vec<Step> = hooks
+            .iter()
+            .filter(|other_hook| other_hook.id == hook.id)
+            .flat_map(|other_hook| other_hook.steps.clone())
+            .collect();
+        let step = call.wrapping(&steps);
         let source = format!("`{}` in {FILE}", hook.id);
-        if found.repeats(&step) || steps.iter().any(|step| found.runs(step)) {
+        if detection.repeats(&step) || steps.iter().any(|step| detection.runs(step)) {
             continue;
         }
         match (step.effect, installed_formatter(reader, &steps)) {
             (Effect::Checks, _) => {
-                found.add(&hook.id, step, &source);
+                detection.add(&hook.id, step, &source);
                 if !reader.project.disk.is_on_path("pre-commit") {
-                    found.note("`pre-commit` is not on PATH. Install it first.".to_owned());
+                    detection.note("`pre-commit` is not on PATH. Install it first.".to_owned());
                 }
-                if hooks.iter().any(|it| !it.is_local) {
-                    found.note("pre-commit fetches the hooks that its cache lacks when it runs.".to_owned());
+                if hooks.iter().any(|other_hook| !other_hook.is_local) {
+                    detection
+                        .note("pre-commit fetches the hooks that its cache lacks when it runs.".to_owned());
                 }
             }
-            (_, Some(direct)) => found.add(&hook.id, direct, &source),
-            (Effect::Refused(hazard), _) => found.leave_out(&source, format!("it {}", hazard.in_words())),
-            _ => found.leave_out(&source, "it is not known to leave files alone".to_owned()),
+            (_, Some(direct)) => detection.add(&hook.id, direct, &source),
+            (Effect::Hazardous(hazard), _) => {
+                detection.leave_out(&source, format!("it {}", hazard.description()))
+            }
+            _ => detection.leave_out(&source, "it may change files".to_owned()),
         }
     }
 }
 
 /// `None` for a hook that is not about the files, such as one for a commit's message.
-fn read_hook(reader: &Reader, config: &Tree, hook: &Tree, is_local: bool) -> Option<Hook> {
+fn read_hook(reader: &ScriptReader, config: &Tree, hook: &Tree, is_local: bool) -> Option<Hook> {
     let id = hook.get("id").text().filter(|id| !id.starts_with('-'))?.to_owned();
     let stages =
-        [hook.get("stages"), config.get("default_stages")].iter().find(|it| it.exists()).map(Tree::texts);
+        [hook.get("stages"), config.get("default_stages")].iter().find(|tree| tree.exists()).map(Tree::texts);
     let runs_at = |stage: &str| {
         stages.as_ref().is_none_or(|all| all.iter().any(|it| it.trim_start_matches("pre-") == stage))
     };
@@ -106,16 +121,16 @@ fn read_hook(reader: &Reader, config: &Tree, hook: &Tree, is_local: bool) -> Opt
     let arguments: String = hook.get("args").texts().iter().map(|it| format!(" {}", quote(it))).collect();
     let is_published = |ids: &[&str]| !own_entry.exists() && ids.contains(&&*id);
     let mut steps =
-        if is_published(ONLY_LOOK) || matches!(hook.get("language").text(), Some("pygrep" | "fail")) {
+        if is_published(READ_ONLY_HOOKS) || matches!(hook.get("language").text(), Some("pygrep" | "fail")) {
             vec![Step::new(&id, "", Effect::Checks)]
-        } else if is_published(FIX) {
-            vec![Step::new(&id, "", Effect::Refused(Hazard::Rewrites))]
+        } else if is_published(FIXING_HOOKS) {
+            vec![Step::new(&id, "", Effect::Hazardous(Hazard::Rewrites))]
         } else {
             let line = format!("{}{arguments}", own_entry.text().unwrap_or(published));
-            reader.shell(&line, Place { folder: "", package: None })
+            reader.shell(&line, ScriptContext { folder: "", package: None })
         };
     if is_local
-        && names::vouches(&id)
+        && names::implies_check(&id)
         && let [step] = &mut steps[..]
         && step.effect == Effect::Unknown
     {
@@ -125,7 +140,7 @@ fn read_hook(reader: &Reader, config: &Tree, hook: &Tree, is_local: bool) -> Opt
 }
 
 /// The read-only form of a hook that fixes files, if its tool is installed outside pre-commit too.
-fn installed_formatter(reader: &Reader, steps: &[Step]) -> Option<Step> {
+fn installed_formatter(reader: &ScriptReader, steps: &[Step]) -> Option<Step> {
     let [step] = steps else { return None };
     let tool = step.tools.first().filter(|_| step.effect == Effect::Checks)?.tool;
     let environment = Environment::of(reader.project, "");
@@ -140,7 +155,7 @@ fn installed_formatter(reader: &Reader, steps: &[Step]) -> Option<Step> {
 #[cfg(test)]
 mod tests {
     use super::{FILE, ON_ALL_FILES};
-    use crate::ecosystems::example::{commands, left_out};
+    use crate::ecosystems::test_project::{commands, left_out};
 
     const CONFIG: &str = "
 repos:
@@ -175,7 +190,7 @@ repos:
         let expected = [
             "`trailing-whitespace`: it rewrites files",
             "`ruff`: it rewrites files",
-            "`mystery`: it is not known to leave files alone",
+            "`mystery`: it may change files",
             "`lint`: it rewrites files",
         ];
         assert_eq!(reasons, expected);

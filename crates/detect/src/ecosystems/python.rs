@@ -2,26 +2,27 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::found::Detection;
+use crate::detection::Detection;
 use crate::manifests::python::{self, Environment, MANIFEST, ini_section, ini_words};
 use crate::paths;
-use crate::project::{Project, Tree};
+use crate::project::Project;
 use crate::shell::quote;
 use crate::step::{Step, ToolUse};
 use crate::tools::Tool;
 use crate::tools::catalog::{
     BASEDPYRIGHT, BLACK, FLAKE8, ISORT, MYPY, PYLINT, PYRIGHT, PYTEST, RUFF, RUFF_FORMAT, TY, UNITTEST,
 };
+use crate::tree::Tree;
 
 const SHARED_FILES: [&str; 2] = ["setup.cfg", "tox.ini"];
-/// Where else a project may say that it formats with ruff.
+/// Other files that may show that a project formats with ruff.
 const COMMAND_FILES: [&str; 3] = [".pre-commit-config.yaml", "tox.ini", "noxfile.py"];
 
 /// Where a tool's settings may be, besides `[tool.NAME]` in `pyproject.toml`.
 struct Settings {
     tool: &'static Tool,
     files: &'static [&'static str],
-    /// In `setup.cfg` or `tox.ini`.
+    /// The tool's sections in `setup.cfg` or `tox.ini`.
     sections: &'static [&'static str],
 }
 
@@ -42,7 +43,7 @@ const SETTINGS: [Settings; 10] = [
     },
 ];
 
-pub(super) fn propose(project: &Project, found: &mut Detection) {
+pub(super) fn propose(project: &Project, detection: &mut Detection) {
     let mut folders = BTreeSet::from([""]);
     for name in [MANIFEST, "setup.py", "setup.cfg", "requirements.txt"] {
         folders.extend(project.own_folders_with(name));
@@ -54,7 +55,7 @@ pub(super) fn propose(project: &Project, found: &mut Detection) {
         folders.extend(project.members(root, &patterns, MANIFEST));
     }
     for folder in folders {
-        Folder { project, path: folder, manifest: project.tree(folder, MANIFEST) }.propose(found);
+        PythonFolder { project, path: folder, manifest: project.tree(folder, MANIFEST) }.propose(detection);
     }
 }
 
@@ -62,42 +63,43 @@ fn program(tool: &Tool) -> &'static str {
     if tool.name == UNITTEST.name { "python3" } else { tool.name.split(' ').next().unwrap_or_default() }
 }
 
-struct Folder<'a> {
+struct PythonFolder<'a> {
     project: &'a Project<'a>,
     path: &'a str,
     manifest: Tree,
 }
 
-impl Folder<'_> {
-    fn propose(&self, found: &mut Detection) {
+impl PythonFolder<'_> {
+    fn propose(&self, detection: &mut Detection) {
         let (project, environment) = (self.project, Environment::of(self.project, self.path));
         let tools = self.declared_tools();
         let is_set_up = tools
             .iter()
-            .any(|(tool, _)| tool.name != UNITTEST.name && environment.holds(project, program(tool)));
+            .any(|(tool, _)| tool.name != UNITTEST.name && environment.has_program(project, program(tool)));
         for (tool, file) in &tools {
             let (mut step, file) = (self.step(tool, &environment), paths::join(self.path, file));
-            let is_tested = tool.name == UNITTEST.name && found.covers(&ToolUse::whole(&PYTEST, self.path));
-            if found.repeats(&step) || is_tested {
+            let is_tested =
+                tool.name == UNITTEST.name && detection.covers(&ToolUse::whole(&PYTEST, self.path));
+            if detection.repeats(&step) || is_tested {
                 continue;
             }
             let source = format!("{} in {file}", tool.name);
             if environment.can_run(project, program(tool)) == Some(false) {
-                let has_stand_in = |(other, _): &(&Tool, String)| {
+                let has_alternative = |(other, _): &(&Tool, String)| {
                     other.role == tool.role && environment.can_run(project, program(other)) == Some(true)
                 };
                 // In a project that is not set up yet, all its tools are missing, and all are wanted.
-                if is_set_up || tools.iter().any(has_stand_in) {
-                    found.leave_out(&source, "it is not installed".to_owned());
+                if is_set_up || tools.iter().any(has_alternative) {
+                    detection.leave_out(&source, "it is not installed".to_owned());
                     continue;
                 }
-                found.note(format!(
+                detection.note(format!(
                     "`{}` is not installed. Install it, or activate its environment.",
                     program(tool)
                 ));
             }
-            if environment.awaits_sync() {
-                found.note("There is no `.venv`. Run `uv sync` first.".to_owned());
+            if environment.needs_sync() {
+                detection.note("There is no `.venv`. Run `uv sync` first.".to_owned());
             }
             // An application that is not installed is found only through the current folder.
             if tool.name == PYTEST.name
@@ -106,18 +108,22 @@ impl Folder<'_> {
             {
                 step.exports.insert("PYTHONPATH=\"$PWD${PYTHONPATH:+:$PYTHONPATH}\"".to_owned());
             }
-            found.add(tool.name, step, &file);
+            detection.add(tool.name, step, &file);
         }
     }
 
     /// Each tool, with the file that declares it.
     fn declared_tools(&self) -> Vec<(&'static Tool, String)> {
         let dependencies = self.dependencies();
-        let declared = |it: &Settings| {
-            Some((it.tool, self.settings_file(it).or(dependencies.get(program(it.tool)).cloned())?))
+        let declared = |tool_use: &Settings| {
+            Some((
+                tool_use.tool,
+                self.settings_file(tool_use).or(dependencies.get(program(tool_use.tool)).cloned())?,
+            ))
         };
         let mut tools: Vec<_> = SETTINGS.iter().filter_map(declared).collect();
-        let has = |tools: &[(&Tool, String)], tool: &Tool| tools.iter().any(|(it, _)| it.name == tool.name);
+        let has =
+            |tools: &[(&Tool, String)], tool: &Tool| tools.iter().any(|(other, _)| other.name == tool.name);
         if has(&tools, &RUFF)
             && !has(&tools, &BLACK)
             && let Some(file) = self.ruff_format_file(&tools[0].1)
@@ -159,7 +165,7 @@ impl Folder<'_> {
         own.or(in_manifest).or(SHARED_FILES.into_iter().find(has_section)).map(str::to_owned)
     }
 
-    /// Many projects lint with ruff and do not format with it.
+    /// The file that shows that the project formats with ruff. Many projects only lint with it.
     fn ruff_format_file(&self, ruff_file: &str) -> Option<String> {
         if python::ruff_settings(self.project, self.path).get("format").exists() {
             return Some(ruff_file.to_owned());
@@ -169,10 +175,10 @@ impl Folder<'_> {
         let formats = |file: &&str| {
             ["ruff format", "ruff-format"].iter().any(|it| self.project.text("", file).contains(it))
         };
-        files.find(formats).map(|file| format!("{}{file}", paths::way_up(self.path, "")))
+        files.find(formats).map(|file| format!("{}{file}", paths::relative_path_up(self.path, "")))
     }
 
-    /// The packages that it needs for development, each with the file that says so.
+    /// The project's dependencies, each with the file that lists it.
     fn dependencies(&self) -> BTreeMap<String, String> {
         let values = |tree: Tree| tree.entries().into_iter().map(|(_, value)| value).collect::<Vec<_>>();
         let poetry = self.manifest.at(&["tool", "poetry"]);
@@ -183,8 +189,10 @@ impl Folder<'_> {
         lists.extend(values(self.manifest.at(&["project", "optional-dependencies"])));
         lists.extend(values(self.manifest.get("dependency-groups")));
         let tables = values(poetry.get("group")).into_iter().map(|group| group.get("dependencies"));
-        let keys =
-            tables.chain([poetry.get("dev-dependencies")]).flat_map(|it| it.entries()).map(|(name, _)| name);
+        let keys = tables
+            .chain([poetry.get("dev-dependencies")])
+            .flat_map(|tree| tree.entries())
+            .map(|(name, _)| name);
         let mut lines: Vec<(String, &str)> =
             lists.iter().flat_map(Tree::texts).chain(keys).map(|it| (it, MANIFEST)).collect();
 
@@ -204,7 +212,9 @@ impl Folder<'_> {
             }
         }
         let name = |line: &str| {
-            line.split(|it: char| !it.is_alphanumeric() && !"-_.".contains(it)).next().map(str::to_lowercase)
+            line.split(|character: char| !character.is_alphanumeric() && !"-_.".contains(character))
+                .next()
+                .map(str::to_lowercase)
         };
         lines.into_iter().rev().filter_map(|(line, file)| Some((name(&line)?, file.to_owned()))).collect()
     }
@@ -224,7 +234,7 @@ impl Folder<'_> {
         words
     }
 
-    /// The folders of its own code, for a tool that would stumble over the rest.
+    /// The folders of the project's own code, for tools that would fail on the other files.
     fn sources(&self) -> Vec<String> {
         if self.project.files_in(self.path).any(|file| file.starts_with("src/") && file.ends_with(".py")) {
             return vec!["src".to_owned()];
@@ -237,7 +247,7 @@ impl Folder<'_> {
     }
 
     fn step(&self, tool: &'static Tool, environment: &Environment) -> Step {
-        let in_words = |paths: &[String]| match paths {
+        let as_arguments = |paths: &[String]| match paths {
             [] => ".".to_owned(),
             paths => paths.iter().map(|it| quote(it)).collect::<Vec<_>>().join(" "),
         };
@@ -245,7 +255,7 @@ impl Folder<'_> {
         let line = match tool.name {
             "ruff check" => {
                 let only_fixes =
-                    python::options_against_ruff_fixes(self.project, self.path).contains(&"--no-fix-only");
+                    python::ruff_no_fix_options(self.project, self.path).contains(&"--no-fix-only");
                 format!("ruff check --no-fix{}", if only_fixes { " --no-fix-only" } else { "" })
             }
             "ruff format" => "ruff format --check".to_owned(),
@@ -259,14 +269,14 @@ impl Folder<'_> {
                     [own.concat(), [".ccaudit", ".venv", "venv"].map(str::to_owned).to_vec()].concat();
                 format!("flake8 --extend-exclude {}", quote(&excluded.join(",")))
             }
-            "pylint" => format!("pylint --recursive=y {}", in_words(&self.sources())),
+            "pylint" => format!("pylint --recursive=y {}", as_arguments(&self.sources())),
             "mypy" => {
                 operands = ["files", "packages", "modules"]
                     .map(|key| self.setting(&["tool", "mypy"], &["mypy"], key))
                     .concat();
                 if operands.is_empty() {
                     operands = self.sources();
-                    format!("mypy {}", in_words(&operands))
+                    format!("mypy {}", as_arguments(&operands))
                 } else {
                     "mypy".to_owned()
                 }

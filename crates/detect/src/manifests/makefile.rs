@@ -1,43 +1,50 @@
-//! A Makefile's rules and variables. `make -n` is no way to learn them, since it runs `$(shell …)`.
+//! Parses a Makefile's rules and variables. We cannot ask `make -n`, because it runs `$(shell …)`.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use ccaudit_config::Position;
 
+use crate::limits::{MAX_MAKEFILE_MIB, MAX_SCRIPT_BYTES};
 use crate::project::Project;
 
-/// In the order in which make looks for them.
+/// The names of a Makefile, in the order in which make looks for them.
 pub(crate) const NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
-/// Stands for text that only running make would tell.
+/// A placeholder for text that only running make would reveal.
 pub(crate) const UNKNOWN: &str = "${_}";
 const MAX_INCLUDES: usize = 32;
+/// How many references are expanded in one line.
 const MAX_EXPANSIONS: usize = 500;
+/// Roughly how much memory a line or a word takes besides its text.
+const BYTES_PER_STRING: usize = 48;
 
 #[derive(Default)]
 pub(crate) struct Rule {
     pub(crate) prerequisites: Vec<String>,
     pub(crate) recipe: Vec<String>,
-    /// It has variables of its own, or a part of it stands in a conditional.
-    pub(crate) is_special: bool,
+    /// The rule has variables of its own or is partly inside a conditional, so its commands cannot run outside
+    /// make.
+    pub(crate) needs_make_state: bool,
 }
 
 #[derive(Clone, Default)]
 struct Variable {
     value: String,
-    /// It is set in a conditional, and `value` holds what all the branches give it.
+    /// The variable is set in a conditional, so `value` may not be the one that make uses.
     is_uncertain: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Makefile {
     pub(crate) rules: BTreeMap<String, Rule>,
-    /// In the order of the file, so the first is the default.
+    /// The targets in the order of the file. The first is the default.
     pub(crate) targets: Vec<String>,
-    /// It exports variables, which a command would lack outside make.
+    /// The Makefile exports variables, which a command would lack outside make.
     pub(crate) exports: bool,
     variables: BTreeMap<String, Variable>,
     includes: usize,
+    /// Roughly how much memory has been used. Reading stops once this is over the limit.
+    bytes: usize,
 }
 
 /// A line of a recipe as the shell gets it.
@@ -50,6 +57,8 @@ struct Expansion<'a> {
     target: &'a str,
     overrides: &'a [(&'a str, &'a str)],
     count: Cell<usize>,
+    /// The total size of the variables that have been expanded.
+    bytes: Cell<usize>,
     is_certain: Cell<bool>,
 }
 
@@ -57,23 +66,62 @@ impl Makefile {
     pub(crate) fn read(project: &Project, folder: &str, name: &str) -> Self {
         let mut makefile = Self::default();
         makefile.include(project, folder, name);
+        if makefile.is_too_large() {
+            let message =
+                format!("its rules and variables expand to more than the limit of {MAX_MAKEFILE_MIB} MiB");
+            project.report_file(folder, name, message);
+            return Self::default();
+        }
         makefile
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.bytes > MAX_MAKEFILE_MIB << 20
+    }
+
+    /// Counts memory that is about to be used, and returns whether it is within the limit.
+    fn reserve(&mut self, copies: usize, bytes: usize) -> bool {
+        self.bytes = self.bytes.saturating_add(copies.saturating_mul(bytes));
+        !self.is_too_large()
+    }
+
+    fn add_recipe_line(&mut self, targets: &[String], command: &str, is_conditional: bool) {
+        if !self.reserve(targets.len(), command.len() + BYTES_PER_STRING) {
+            return;
+        }
+        for target in targets {
+            let rule = self.rules.entry(target.clone()).or_default();
+            rule.recipe.push(command.to_owned());
+            rule.needs_make_state |= is_conditional;
+        }
+    }
+
+    /// The words of a list of targets or files, with its variables expanded.
+    fn expand_words(&mut self, text: &str) -> Vec<String> {
+        let text = self.expand(text, "", &[]).text;
+        if !self.reserve(1, text.len() + text.split_whitespace().count() * BYTES_PER_STRING) {
+            return Vec::new();
+        }
+        text.split_whitespace().map(str::to_owned).collect()
     }
 
     fn include(&mut self, project: &Project, folder: &str, name: &str) {
         self.includes += 1;
-        let Some(source) = project.source(folder, name).filter(|_| self.includes <= MAX_INCLUDES) else {
+        if self.includes > MAX_INCLUDES {
             return;
-        };
+        }
+        let Some(source) = project.source(folder, name) else { return };
+        if !self.reserve(1, source.text.len() + source.text.lines().count() * BYTES_PER_STRING) {
+            return;
+        }
+        // The targets that a line of a recipe belongs to, and the number of open `ifeq` blocks.
         let (mut current, mut conditionals) = (Vec::<String>::new(), 0usize);
         let mut lines = joined_lines(&source.text).into_iter();
-        while let Some((number, line)) = lines.next() {
+        while let Some((number, line)) = lines.next()
+            && !self.is_too_large()
+        {
             if let Some(command) = line.strip_prefix('\t').filter(|_| !current.is_empty()) {
-                for target in &current {
-                    let rule = self.rules.entry(target.clone()).or_default();
-                    rule.recipe.push(command.to_owned());
-                    rule.is_special |= conditionals > 0;
-                }
+                self.add_recipe_line(&current, command, conditionals > 0);
                 continue;
             }
             let code = line.split('#').next().unwrap_or_default().trim();
@@ -89,8 +137,8 @@ impl Makefile {
                     self.assign(rest.trim_end_matches(['=', ' ']), &value, conditionals > 0);
                 }
                 "include" | "-include" | "sinclude" => {
-                    for file in self.expand(rest, "", &[]).text.split_whitespace() {
-                        self.include(project, folder, file);
+                    for file in self.expand_words(rest) {
+                        self.include(project, folder, &file);
                     }
                 }
                 "export" | "override" => {
@@ -109,8 +157,10 @@ impl Makefile {
                     }
                     None if code.starts_with('$') || self.variables.contains_key(".RECIPEPREFIX") => {}
                     None => {
-                        let (message, hint) =
-                            ("this is no rule and no variable", "start a recipe's lines with a tab");
+                        let (message, hint) = (
+                            "this line is neither a rule nor a variable",
+                            "start a recipe's lines with a tab",
+                        );
                         project.report(source.error(Position::line(number), message, hint));
                         // Make refuses the whole file.
                         *self = Self { includes: MAX_INCLUDES, ..Self::default() };
@@ -121,26 +171,36 @@ impl Makefile {
         }
     }
 
-    /// `name` ends in the first half of an operator such as `+=`.
+    /// Sets a variable. `name` includes the first character of an operator such as `+=`.
     fn assign(&mut self, name: &str, value: &str, is_conditional: bool) {
         let value = if name.ends_with('!') { UNKNOWN } else { value.trim() };
         let plain_name = name.trim_end_matches(['+', '?', '!', ':']).trim();
         if name.ends_with('?') && self.variables.contains_key(plain_name) {
             return;
         }
+        let own_reference = format!("$({plain_name})");
+        let earlier_length = self.variables.get(plain_name).map_or(0, |variable| variable.value.len());
+        if !self.reserve(value.matches(&own_reference).count(), earlier_length) {
+            return;
+        }
         let variable = self.variables.entry(plain_name.to_owned()).or_default();
-        let earlier = std::mem::take(&mut variable.value);
-        let value = value.replace(&format!("$({plain_name})"), &earlier);
+        let value = value.replace(&own_reference, &variable.value);
         // A second branch may give another program, but most often it gives more options.
-        let adds = name.ends_with('+') || (is_conditional && value.starts_with('-'));
-        variable.value = if adds { format!("{earlier} {value}") } else { value };
+        if name.ends_with('+') || (is_conditional && value.starts_with('-')) {
+            variable.value.extend([" ", &value]);
+        } else {
+            variable.value = value;
+        }
         variable.is_uncertain |= is_conditional;
     }
 
     fn add_rule(&mut self, targets: &str, rest: &str) -> Vec<String> {
-        let words = |text| self.expand(text, "", &[]).text.split_whitespace().map(str::to_owned).collect();
         let (needs, command) = rest.split_once(';').unwrap_or((rest, ""));
-        let (targets, prerequisites): (Vec<String>, Vec<String>) = (words(targets), words(needs));
+        let (targets, prerequisites) = (self.expand_words(targets), self.expand_words(needs));
+        let rule_bytes = prerequisites.iter().map(|name| name.len() + BYTES_PER_STRING).sum::<usize>();
+        if !self.reserve(targets.len(), rule_bytes + size_of::<Rule>()) {
+            return Vec::new();
+        }
         let own_variable = needs.split_once('=');
         if let Some((name, value)) = own_variable {
             self.assign(name.trim_start().trim_start_matches("export "), value, true);
@@ -151,11 +211,13 @@ impl Makefile {
                 self.targets.push(target.clone());
             }
             let rule = self.rules.entry(target.clone()).or_default();
-            rule.is_special |= own_variable.is_some();
+            rule.needs_make_state |= own_variable.is_some();
             if own_variable.is_none() {
                 rule.prerequisites.extend(prerequisites.iter().filter(|it| *it != "|").cloned());
             }
-            rule.recipe.extend((!command.trim().is_empty()).then(|| command.to_owned()));
+        }
+        if !command.trim().is_empty() {
+            self.add_recipe_line(&targets, command, false);
         }
         targets
     }
@@ -166,9 +228,15 @@ impl Makefile {
         listed.is_some_and(|targets| targets.is_empty() || targets.iter().any(|it| it == target))
     }
 
-    /// `overrides` are the variables on make's command line.
+    /// Expands the variables in `text`. `overrides` are the variables on make's command line.
     pub(crate) fn expand(&self, text: &str, target: &str, overrides: &[(&str, &str)]) -> Expanded {
-        let expansion = Expansion { target, overrides, count: Cell::new(0), is_certain: Cell::new(true) };
+        let expansion = Expansion {
+            target,
+            overrides,
+            count: Cell::new(0),
+            bytes: Cell::new(0),
+            is_certain: Cell::new(true),
+        };
         let text = self.substitute(text, &expansion);
         Expanded { is_certain: expansion.is_certain.get() && !text.contains(UNKNOWN), text }
     }
@@ -193,7 +261,13 @@ impl Makefile {
             return (*value).to_owned();
         }
         if let Some(variable) = self.variables.get(name) {
-            expansion.is_certain.set(expansion.is_certain.get() && !variable.is_uncertain);
+            expansion.bytes.set(expansion.bytes.get() + variable.value.len());
+            if expansion.bytes.get() > MAX_SCRIPT_BYTES {
+                return UNKNOWN.to_owned();
+            }
+            if variable.is_uncertain {
+                expansion.is_certain.set(false);
+            }
             return self.substitute(&variable.value, expansion);
         }
         let built_in = match name {
@@ -209,7 +283,7 @@ impl Makefile {
             }
             "HOME" | "PATH" => UNKNOWN,
             // A variable that nothing sets is there for the user, as in `make test ARGS=-x`.
-            _ if name.chars().all(|it| it.is_alphanumeric() || it == '_') => "",
+            _ if name.chars().all(|character| character.is_alphanumeric() || character == '_') => "",
             _ => UNKNOWN,
         };
         built_in.to_owned()

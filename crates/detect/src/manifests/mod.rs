@@ -1,4 +1,4 @@
-//! What the project's files declare, before any of it is judged.
+//! Parses what the project's files declare. Nothing here decides what becomes a check.
 
 pub(crate) mod makefile;
 pub(crate) mod package;

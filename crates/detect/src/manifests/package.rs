@@ -1,9 +1,11 @@
 //! A `package.json`, with its workspace and package manager.
 
+use crate::limits::MAX_ENTRIES;
 use crate::paths;
-use crate::project::{Project, Tree};
+use crate::project::Project;
 use crate::shell::quote;
 use crate::step::{Effect, Step};
+use crate::tree::Tree;
 
 pub(crate) const MANIFEST: &str = "package.json";
 
@@ -53,7 +55,7 @@ impl Manager {
 #[derive(Clone)]
 pub(crate) struct Package {
     pub(crate) folder: String,
-    /// The root of its workspace, or else its own folder.
+    /// The root of the package's workspace, or else its own folder.
     pub(crate) root: String,
     pub(crate) manager: Manager,
     pub(crate) manifest: Tree,
@@ -62,10 +64,11 @@ pub(crate) struct Package {
 impl Package {
     /// The package that a command in this folder belongs to.
     pub(crate) fn around(project: &Project, folder: &str) -> Option<Self> {
-        let folder = paths::upward(folder).find(|it| project.has(it, MANIFEST))?;
-        let root =
-            paths::upward(folder).find(|it| !member_patterns(project, it).is_empty()).unwrap_or(folder);
-        let manager = [folder, root].into_iter().find_map(|it| Manager::declared_in(project, it));
+        let folder = paths::ancestors(folder).find(|ancestor| project.has(ancestor, MANIFEST))?;
+        let root = paths::ancestors(folder)
+            .find(|ancestor| !member_patterns(project, ancestor).is_empty())
+            .unwrap_or(folder);
+        let manager = [folder, root].into_iter().find_map(|ancestor| Manager::declared_in(project, ancestor));
         Some(Self {
             folder: folder.to_owned(),
             root: root.to_owned(),
@@ -74,25 +77,34 @@ impl Package {
         })
     }
 
-    /// The packages of its workspace, without the root.
+    /// The packages of this package's workspace, without the root.
     pub(crate) fn members(&self, project: &Project) -> Vec<Self> {
         let folders = project.members(&self.root, &member_patterns(project, &self.root), MANIFEST);
         folders.into_iter().filter_map(|folder| Self::around(project, folder)).collect()
     }
 
+    /// The `scripts` field. It counts as missing if it is over the limit.
+    pub(crate) fn scripts(&self) -> Tree {
+        if self.has_too_many_scripts() { Tree::default() } else { self.manifest.get("scripts") }
+    }
+
+    pub(crate) fn has_too_many_scripts(&self) -> bool {
+        self.manifest.get("scripts").key_count() > MAX_ENTRIES
+    }
+
     pub(crate) fn script(&self, name: &str) -> Option<String> {
-        self.manifest.at(&["scripts", name]).text().map(str::to_owned)
+        self.scripts().get(name).text().map(str::to_owned)
     }
 
     pub(crate) fn script_names(&self) -> Vec<String> {
-        self.manifest.get("scripts").entries().into_iter().map(|(name, _)| name).collect()
+        self.scripts().entries().into_iter().map(|(name, _)| name).collect()
     }
 
     pub(crate) fn depends_on(&self, project: &Project, name: &str) -> bool {
         let manifests = [self.manifest.clone(), project.tree(&self.root, MANIFEST)];
         manifests
             .iter()
-            .any(|it| ["dependencies", "devDependencies"].iter().any(|key| it.at(&[key, name]).exists()))
+            .any(|tree| ["dependencies", "devDependencies"].iter().any(|key| tree.at(&[key, name]).exists()))
     }
 
     /// The command that runs a script.
@@ -110,16 +122,18 @@ impl Package {
         step
     }
 
-    /// Lets a command from outside a script find the package's programs. `npx` would fetch a missing one.
-    pub(crate) fn give_programs_to(&self, step: &mut Step) {
+    /// Makes the package's programs available to a command outside a script. We avoid `npx`, which downloads a
+    /// missing program.
+    pub(crate) fn add_package_programs(&self, step: &mut Step) {
         if self.manager == Manager::Yarn {
             step.command = format!("yarn exec {}", quote(&step.command));
             return;
         }
         let mut holders = vec![self.folder.as_str(), self.root.as_str()];
         holders.dedup();
-        let folders =
-            holders.iter().map(|it| format!("$PWD/{}node_modules/.bin:", paths::way_up(&step.folder, it)));
+        let folders = holders.iter().map(|ancestor| {
+            format!("$PWD/{}node_modules/.bin:", paths::relative_path_up(&step.folder, ancestor))
+        });
         step.search_path = Some(format!("PATH=\"{}$PATH\"", folders.collect::<String>()));
     }
 }

@@ -1,4 +1,4 @@
-//! `tsconfig.json`.
+//! Reads `tsconfig.json`.
 
 use crate::paths;
 use crate::project::Project;
@@ -30,5 +30,6 @@ pub(crate) fn only_references(project: &Project, file: &str) -> Option<Vec<Strin
     let (files, include) = (config.get("files"), config.get("include"));
     let is_empty =
         (files.exists() || include.exists()) && files.items().is_empty() && include.items().is_empty();
-    is_empty.then(|| config.get("references").items().iter().flat_map(|it| it.get("path").texts()).collect())
+    is_empty
+        .then(|| config.get("references").items().iter().flat_map(|tree| tree.get("path").texts()).collect())
 }

@@ -1,54 +1,66 @@
-//! One command of a script.
+//! Works out what one command of a script does.
 
-use super::{Place, Reader, other_programs};
+use super::{MAX_COMMAND_DEPTH, NAMES_PER_COMMAND, ScriptContext, ScriptReader, other_programs};
 use crate::hazard::Hazard;
+use crate::limits::MAX_SCRIPT_BYTES;
 use crate::manifests::package::Package;
 use crate::manifests::{python, tsconfig};
 use crate::paths;
 use crate::shell::{self, Word};
 use crate::step::{Effect, Step, ToolUse};
 use crate::tools::wrappers::{self, Unwrapped, program_name};
-use crate::tools::{Objection, Tool, catalog, is_option, option_value};
+use crate::tools::{HazardousArguments, Tool, catalog, is_option, option_value};
 
-/// These list the files that differ, and exit 0 all the same.
+/// Formatters that list the files that differ, and still exit with 0.
 const LISTING_FORMATTERS: [&Tool; 3] = [&catalog::GOFMT, &catalog::GOFUMPT, &catalog::GOIMPORTS];
 /// Turns any output into a failure.
 pub(crate) const FAIL_ON_OUTPUT: &str = " | (! grep .)";
 
-impl Reader<'_> {
-    pub(crate) fn command(&self, words: &[Word], place: Place) -> Vec<Step> {
+impl ScriptReader<'_> {
+    pub(crate) fn command(&self, words: &[Word], context: ScriptContext) -> Vec<Step> {
+        let depth = self.command_depth.get();
+        if depth == MAX_COMMAND_DEPTH || !self.spend(1 + words.len() / NAMES_PER_COMMAND) {
+            return vec![context.step(&shell::join(words), Effect::Hazardous(Hazard::Unreadable))];
+        }
+        self.command_depth.set(depth + 1);
+        let steps = self.follow_command(words, context);
+        self.command_depth.set(depth);
+        steps
+    }
+
+    fn follow_command(&self, words: &[Word], context: ScriptContext) -> Vec<Step> {
         let texts: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
         let unwrapped = wrappers::unwrap(&texts);
-        let call = place.step(&shell::join(words), Effect::Unknown);
+        let call = context.step(&shell::join(words), Effect::Unknown);
         let mut inner = texts[unwrapped.start..].to_vec();
         let Some(path) = inner.first().copied() else { return Vec::new() };
         inner[0] = program_name(path);
-        let variable_hazard = unwrapped.assignments.iter().filter_map(|it| hazard_of_variable(it)).max();
-        let installs = unwrapped.installs || self.fetches(&unwrapped, path, place);
+        let variable_hazard =
+            unwrapped.assignments.iter().filter_map(|assignment| hazard_of_variable(assignment)).max();
+        let installs = unwrapped.installs || self.downloads(&unwrapped, path, context);
         if let Some(hazard) = variable_hazard.or(installs.then_some(Hazard::Installs)) {
-            return vec![Step { effect: Effect::Refused(hazard), ..call }];
+            return vec![call.with_hazard(hazard)];
         }
 
         let mut steps = if let Some((tool, length)) = known_tool(&inner) {
-            vec![self.tool(tool, words, unwrapped.start + length, &unwrapped, place)]
-        } else if let Some(mut steps) = self.other_script(&call, path, &inner, place) {
+            vec![self.tool(tool, words, unwrapped.start + length, &unwrapped, context)]
+        } else if let Some(mut steps) = self.other_script(&call, path, &inner, context) {
             // The called script relies on the wrappers and variables around this call.
             if unwrapped.start > 0 {
-                steps = vec![call.standing_for(&steps)];
+                steps = vec![call.wrapping(&steps)];
             }
             steps
         } else {
-            vec![Step { effect: other_programs::effect(&inner, place.folder, self.project), ..call }]
+            vec![Step { effect: other_programs::effect(&inner, context.folder, self.project), ..call }]
         };
-        let environment = python::Environment::of(self.project, place.folder);
+        let environment = python::Environment::of(self.project, context.folder);
+        let uses_environment = texts[..=unwrapped.start]
+            .iter()
+            .any(|word| !word.contains('/') && environment.has_program(self.project, word));
         for step in &mut steps {
             if unwrapped.wrappers.contains(&"uv run") {
                 step.exports.insert("UV_NO_SYNC=1".to_owned());
-            } else if texts
-                .iter()
-                .take(unwrapped.start + 1)
-                .any(|it| !it.contains('/') && environment.holds(self.project, it))
-            {
+            } else if uses_environment {
                 step.exports.extend(environment.search_path());
             }
         }
@@ -56,39 +68,45 @@ impl Reader<'_> {
     }
 
     /// Whether `npx` or the like would have to download the program.
-    fn fetches(&self, unwrapped: &Unwrapped, program: &str, place: Place) -> bool {
-        let is_there = |package: Package| {
+    fn downloads(&self, unwrapped: &Unwrapped, program: &str, context: ScriptContext) -> bool {
+        let is_installed = |package: Package| {
             let name = if program == "tsc" { "typescript" } else { program };
             package.depends_on(self.project, name)
-                || paths::upward(place.folder)
-                    .any(|it| self.project.has(it, &format!("node_modules/.bin/{program}")))
+                || paths::ancestors(context.folder)
+                    .any(|ancestor| self.project.has(ancestor, &format!("node_modules/.bin/{program}")))
         };
         unwrapped.wrappers.iter().any(|it| ["npx", "npm exec", "bunx", "bun x"].contains(it))
-            && !Package::around(self.project, place.folder).is_some_and(is_there)
+            && !Package::around(self.project, context.folder).is_some_and(is_installed)
     }
 
     /// The steps of a command that runs another script of the project.
-    fn other_script(&self, call: &Step, path: &str, words: &[&str], place: Place) -> Option<Vec<Step>> {
+    fn other_script(
+        &self,
+        call: &Step,
+        path: &str,
+        words: &[&str],
+        context: ScriptContext,
+    ) -> Option<Vec<Step>> {
         match words {
-            ["make" | "gmake", arguments @ ..] => Some(self.make_command(call, arguments, place)),
+            ["make" | "gmake", arguments @ ..] => Some(self.make_command(call, arguments, context)),
             ["sh" | "bash" | "zsh", option, text, ..] if option.starts_with('-') && option.ends_with('c') => {
-                Some(call.clone().or_its_parts(self.shell(text, place)))
+                Some(call.clone().keep_or_split(self.shell(text, context)))
             }
             ["sh" | "bash" | "zsh", arguments @ ..] => {
                 let (options, rest) = arguments.split_at(wrappers::after_options(arguments, 0, &["-o"]));
-                self.shell_file(call, rest.first()?, options, &rest[1..], place)
+                self.shell_file(call, rest.first()?, options, &rest[1..], context)
             }
-            [_, arguments @ ..] if path.contains('/') && self.is_shell_file(path, place) => {
-                self.shell_file(call, path, &[], arguments, place)
+            [_, arguments @ ..] if path.contains('/') && self.is_shell_file(path, context) => {
+                self.shell_file(call, path, &[], arguments, context)
             }
-            _ => self.node_command(call, words, place),
+            _ => self.node_command(call, words, context),
         }
     }
 
-    fn is_shell_file(&self, path: &str, place: Place) -> bool {
-        let file = paths::join(place.folder, path);
-        let source = self.project.files.contains(&file).then(|| self.project.disk.read(&file));
-        let text = source.flatten().and_then(Result::ok).map(|it| it.text).unwrap_or_default();
+    fn is_shell_file(&self, path: &str, context: ScriptContext) -> bool {
+        let file = paths::join(context.folder, path);
+        let source = if self.project.files.contains(&file) { self.project.disk.read(&file) } else { None };
+        let text = source.and_then(Result::ok).map(|source| source.text).unwrap_or_default();
         let shebang = text.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
         path.ends_with(".sh") || shebang.split(' ').any(|word| word.ends_with("sh"))
     }
@@ -99,26 +117,61 @@ impl Reader<'_> {
         path: &str,
         options: &[&str],
         arguments: &[&str],
-        place: Place,
+        context: ScriptContext,
     ) -> Option<Vec<Step>> {
-        let text = self.project.source(place.folder, path)?.text;
+        let text = self.project.source(context.folder, path)?.text;
         let shebang_options = text
             .lines()
             .next()
             .filter(|it| it.starts_with("#!"))
             .and_then(|it| it.find(" -").map(|at| &it[at..]));
         let arguments = shell::join(&arguments.iter().map(|it| Word::new(it)).collect::<Vec<_>>());
-        let body = ["\"$@\"", "\"${@}\"", "${@}", "$@", "$*"]
-            .iter()
-            .fold(text.clone(), |text, all| text.replace(all, &arguments));
+        if text.len() + text.matches('$').count().saturating_mul(arguments.len()) > 16 * MAX_SCRIPT_BYTES {
+            return Some(vec![call.clone().with_hazard(Hazard::Unreadable)]);
+        }
+        let mut body = text.clone();
+        for all_arguments in ["\"$@\"", "\"${@}\"", "${@}", "$@", "$*"] {
+            body = body.replace(all_arguments, &arguments);
+        }
         let body = format!("set {}{}\n{body}", options.join(" "), shebang_options.unwrap_or_default());
-        Some(self.enter(call.clone(), paths::join(place.folder, path), || {
-            let mut steps = self.shell(&body, place);
+        Some(self.enter(call.clone(), paths::join(context.folder, path), || {
+            let mut steps = self.shell(&body, context);
             for step in &mut steps {
-                step.is_bound |= step.command.contains('$');
+                step.needs_its_script |= step.command.contains('$');
             }
             steps
         }))
+    }
+
+    /// The hazard in a tool's arguments, taking into account its variables and its settings in the project.
+    fn hazard_in_context(
+        &self,
+        tool: &Tool,
+        arguments: &[Word],
+        unwrapped: &Unwrapped,
+        folder: &str,
+    ) -> Option<HazardousArguments> {
+        let has = |option: &str| arguments.iter().any(|word| word.text == option);
+        let mut hazardous = tool.find_hazard(arguments);
+        // With `CI` set, most test runners do not watch unless they are asked to.
+        let is_ci = unwrapped.assignments.iter().any(|assignment| ["CI=true", "CI=1"].contains(assignment));
+        let asks_to_watch = ["--watch", "--watchAll", "watch", "-w", "--ui"].into_iter().any(has);
+        if is_ci && !asks_to_watch && tool.name != "ng test" {
+            hazardous = hazardous.filter(|found| found.hazard != Hazard::Watches || has("-u"));
+        }
+        if tool.name == catalog::RUFF.name && !has("--diff") {
+            for option in python::ruff_no_fix_options(self.project, folder) {
+                if has(option) {
+                    continue;
+                }
+                let unchanged =
+                    HazardousArguments { hazard: Hazard::Rewrites, read_only: Some(arguments.to_vec()) };
+                if let Some(read_only) = &mut hazardous.get_or_insert(unchanged).read_only {
+                    read_only.insert(0, Word::new(option));
+                }
+            }
+        }
+        hazardous
     }
 
     /// `words[..start]` start the tool, and the rest are its arguments.
@@ -128,76 +181,59 @@ impl Reader<'_> {
         words: &[Word],
         start: usize,
         unwrapped: &Unwrapped,
-        place: Place,
+        context: ScriptContext,
     ) -> Step {
         let (head, arguments) = words.split_at(start);
         let texts: Vec<&str> = arguments.iter().map(|word| word.text.as_str()).collect();
-        let mut objection = tool.objection(arguments);
-        let is_ci = unwrapped.assignments.iter().any(|it| ["CI=true", "CI=1"].contains(it));
-        let asks_to_watch =
-            texts.iter().any(|it| ["--watch", "--watchAll", "watch", "-w", "--ui"].contains(it));
-        if is_ci && !asks_to_watch && tool.name != "ng test" {
-            objection = objection.filter(|it| it.hazard != Hazard::Watches || texts.contains(&"-u"));
-        }
-        if tool.name == catalog::RUFF.name {
-            let missing = python::options_against_ruff_fixes(self.project, place.folder);
-            for option in missing.into_iter().filter(|it| !texts.contains(it) && !texts.contains(&"--diff")) {
-                let unchanged = Objection { hazard: Hazard::Rewrites, read_only: Some(arguments.to_vec()) };
-                objection
-                    .get_or_insert(unchanged)
-                    .read_only
-                    .iter_mut()
-                    .for_each(|it| it.insert(0, Word::new(option)));
-            }
-        }
-        let mut avoids = objection.as_ref().map(|it| it.hazard);
-        let Some(arguments) = objection.map_or(Some(arguments.to_vec()), |it| it.read_only) else {
-            return place.step(&shell::join(words), Effect::Refused(avoids.unwrap_or(Hazard::Unreadable)));
+        let hazardous = self.hazard_in_context(tool, arguments, unwrapped, context.folder);
+        let mut avoids = hazardous.as_ref().map(|found| found.hazard);
+        let Some(arguments) = hazardous.map_or(Some(arguments.to_vec()), |found| found.read_only) else {
+            return context
+                .step(&shell::join(words), Effect::Hazardous(avoids.unwrap_or(Hazard::Unreadable)));
         };
         let mut line = shell::join(&[head, &arguments].concat());
-        if LISTING_FORMATTERS.iter().any(|it| it.name == tool.name) {
+        if LISTING_FORMATTERS.iter().any(|other| other.name == tool.name) {
             line += FAIL_ON_OUTPUT;
             avoids = avoids.or(Some(Hazard::CannotFail));
         }
         let is_path = |word: &&str| {
             word.contains('*')
-                || (!word.starts_with('-') && self.project.has(place.folder, word.trim_end_matches("...")))
+                || (!word.starts_with('-') && self.project.has(context.folder, word.trim_end_matches("...")))
         };
         let operands =
             texts.iter().copied().filter(is_path).filter(|it| !matches!(*it, "." | "./" | "./..."));
         let operands = operands.map(str::to_owned).collect();
-        let tools = vec![ToolUse { operands, ..ToolUse::whole(tool, place.folder) }];
-        let step = Step { tools, avoids, ..place.step(&line, Effect::Checks) };
-        let only_informs =
+        let tools = vec![ToolUse { operands, ..ToolUse::whole(tool, context.folder) }];
+        let step = Step { tools, avoids, ..context.step(&line, Effect::Checks) };
+        let non_checking_options =
             ["--version", "--help", "--init", "--no-run", "--collect-only", "--listTests", "bench"];
-        if texts
-            .iter()
-            .any(|it| only_informs.contains(it) || it.starts_with("-bench") || it.starts_with("-fuzz"))
-        {
-            place.step(&shell::join(words), avoids.map_or(Effect::Prepares, Effect::Refused))
+        if texts.iter().any(|word| {
+            non_checking_options.contains(word) || word.starts_with("-bench") || word.starts_with("-fuzz")
+        }) {
+            context.step(&shell::join(words), avoids.map_or(Effect::Prepares, Effect::Hazardous))
         } else if [catalog::TSC.name, catalog::VUE_TSC.name].contains(&tool.name) {
-            self.typescript(step, &line, &texts, place)
+            self.typescript(step, &line, &texts, context)
         } else {
             step
         }
     }
 
-    /// `tsc` is a build unless it writes nothing.
-    fn typescript(&self, step: Step, line: &str, arguments: &[&str], place: Place) -> Step {
+    /// Adjusts a step that runs `tsc`, which counts as a build unless it writes no files.
+    fn typescript(&self, step: Step, line: &str, arguments: &[&str], context: ScriptContext) -> Step {
         let config =
-            tsconfig::file(place.folder, option_value(arguments, &["-p", "--project"]).unwrap_or("."));
-        let builds_references = arguments.iter().any(|it| ["-b", "--build"].contains(it));
+            tsconfig::file(context.folder, option_value(arguments, &["-p", "--project"]).unwrap_or("."));
+        let builds_references = arguments.iter().any(|word| ["-b", "--build"].contains(word));
         if !builds_references && tsconfig::only_references(self.project, &config).is_some() {
-            return Step { effect: Effect::Refused(Hazard::CannotFail), tools: Vec::new(), ..step };
+            return Step { effect: Effect::Hazardous(Hazard::CannotFail), tools: Vec::new(), ..step };
         }
-        if arguments.iter().any(|it| is_option(it, "--noEmit"))
+        if arguments.iter().any(|word| is_option(word, "--noEmit"))
             || tsconfig::is_on(self.project, &config, "noEmit")
         {
             return step;
         }
         let check_only = if builds_references { line.to_owned() } else { format!("{line} --noEmit") };
-        let effect = step.avoids.map_or(Effect::Prepares, Effect::Refused);
-        Step { effect, check_only: Some(place.step(&check_only, Effect::Checks).command), ..step }
+        let effect = step.avoids.map_or(Effect::Prepares, Effect::Hazardous);
+        Step { effect, check_only: Some(context.step(&check_only, Effect::Checks).command), ..step }
     }
 }
 
@@ -212,7 +248,7 @@ fn known_tool(words: &[&str]) -> Option<(&'static Tool, usize)> {
     }
 }
 
-/// Such as `UPDATE_SNAPSHOTS=1`.
+/// The hazard of an assignment such as `UPDATE_SNAPSHOTS=1`.
 fn hazard_of_variable(assignment: &str) -> Option<Hazard> {
     let (name, value) = assignment.split_once('=')?;
     let hazard = Hazard::of_name(name).filter(|_| !name.contains("DEBUG"))?;

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{Place, Reader, ignore_failures, trust_name};
+use super::{NAMES_PER_COMMAND, ScriptContext, ScriptReader, apply_script_name, ignore_failures};
 use crate::hazard::Hazard;
-use crate::manifests::makefile::{self, Makefile};
+use crate::manifests::makefile::{self, Makefile, Rule};
 use crate::paths;
 use crate::shell::quote;
 use crate::step::{Effect, Step};
@@ -18,7 +18,7 @@ struct Run<'a> {
     overrides: &'a [(&'a str, &'a str)],
 }
 
-impl Reader<'_> {
+impl ScriptReader<'_> {
     pub(crate) fn makefile(&self, folder: &str, name: &str) -> Rc<Makefile> {
         let read = || Rc::new(Makefile::read(self.project, folder, name));
         self.makefiles.borrow_mut().entry(paths::join(folder, name)).or_insert_with(read).clone()
@@ -28,10 +28,10 @@ impl Reader<'_> {
         self.target(&Run { makefile, folder, overrides: &[] }, target)
     }
 
-    pub(super) fn make_command(&self, call: &Step, arguments: &[&str], place: Place) -> Vec<Step> {
-        let unreadable = || vec![Step { effect: Effect::Refused(Hazard::Unreadable), ..call.clone() }];
+    pub(super) fn make_command(&self, call: &Step, arguments: &[&str], context: ScriptContext) -> Vec<Step> {
+        let unreadable = || vec![call.clone().with_hazard(Hazard::Unreadable)];
         let folder =
-            paths::join(place.folder, option_value(arguments, &["-C", "--directory"]).unwrap_or("."));
+            paths::join(context.folder, option_value(arguments, &["-C", "--directory"]).unwrap_or("."));
         let own_file = option_value(arguments, &["-f", "--file"]);
         let Some(file) = own_file.or(self.project.first_of(&folder, &makefile::NAMES)) else {
             return unreadable();
@@ -49,11 +49,7 @@ impl Reader<'_> {
         }
         let run = Run { makefile: &makefile, folder: &folder, overrides: &overrides };
         let steps: Vec<Step> = targets.iter().flat_map(|target| self.target(&run, target)).collect();
-        if own_file.is_some() || !overrides.is_empty() {
-            vec![call.clone().standing_for(&steps)]
-        } else {
-            steps
-        }
+        if own_file.is_some() || !overrides.is_empty() { vec![call.clone().wrapping(&steps)] } else { steps }
     }
 
     fn target(&self, run: &Run, target: &str) -> Vec<Step> {
@@ -61,31 +57,44 @@ impl Reader<'_> {
         let command = format!("make {}", quote(target));
         let call =
             Step { script: Some(target.to_owned()), ..Step::new(command, run.folder, Effect::Unknown) };
-        let place = Place { folder: run.folder, package: None };
-        self.enter(call, format!("make {}:{target}", run.folder), || {
-            let mut recipe = Vec::new();
-            for line in &rule.recipe {
-                let expanded = run.makefile.expand(line, target, run.overrides);
-                for line in expanded.text.lines() {
-                    let command = line.trim_start_matches(['@', '-', '+', ' ', '\t']);
-                    let mut steps = self.shell(command, place);
-                    if line[..line.len() - command.len()].contains('-')
-                        || run.makefile.ignores_failures(target)
-                    {
-                        ignore_failures(&mut steps);
-                    }
-                    let shares_shell = run.makefile.rules.contains_key(".ONESHELL") && rule.recipe.len() > 1;
-                    for step in steps.iter_mut().filter(|step| step.effect != Effect::Nothing) {
-                        let needs_make = !expanded.is_certain || run.makefile.exports || shares_shell;
-                        step.is_bound |=
-                            rule.is_special || (needs_make && !step.command.starts_with("make "));
-                    }
-                    recipe.extend(steps);
-                }
+        self.enter(call.clone(), format!("make {}:{target}", run.folder), || {
+            let mut recipe = self.recipe(run, target, rule);
+            apply_script_name(target, &mut recipe);
+            let mut steps = Vec::new();
+            self.spend(rule.prerequisites.len() / NAMES_PER_COMMAND);
+            for name in rule.prerequisites.iter().take_while(|_| !self.is_over_limit()) {
+                steps.extend(self.target(run, name));
             }
-            trust_name(target, &mut recipe);
-            let prerequisites = rule.prerequisites.iter().flat_map(|name| self.target(run, name));
-            prerequisites.chain(recipe).collect()
+            if self.is_over_limit() {
+                return vec![call.with_hazard(Hazard::Unreadable)];
+            }
+            steps.extend(recipe);
+            steps
         })
+    }
+
+    fn recipe(&self, run: &Run, target: &str, rule: &Rule) -> Vec<Step> {
+        let context = ScriptContext { folder: run.folder, package: None };
+        let shares_shell = run.makefile.rules.contains_key(".ONESHELL") && rule.recipe.len() > 1;
+        let ignores_all_failures = run.makefile.ignores_failures(target);
+        let mut recipe = Vec::new();
+        for line in rule.recipe.iter().take_while(|_| self.spend(1)) {
+            let expanded = run.makefile.expand(line, target, run.overrides);
+            let needs_make = !expanded.is_certain || run.makefile.exports || shares_shell;
+            for line in expanded.text.lines() {
+                let command = line.trim_start_matches(['@', '-', '+', ' ', '\t']);
+                let prefix = &line[..line.len() - command.len()];
+                let mut steps = self.shell(command, context);
+                if prefix.contains('-') || ignores_all_failures {
+                    ignore_failures(&mut steps);
+                }
+                for step in steps.iter_mut().filter(|step| step.effect != Effect::Nothing) {
+                    step.needs_its_script |=
+                        rule.needs_make_state || (needs_make && !step.command.starts_with("make "));
+                }
+                recipe.extend(steps);
+            }
+        }
+        recipe
     }
 }

@@ -1,4 +1,5 @@
-//! What a script's name says. A name only ranks scripts and vouches for programs that we do not know.
+//! Draws conclusions from a script's name. A name only ranks scripts, and suggests that an unknown program is a
+//! check.
 
 use crate::hazard::Hazard;
 
@@ -20,7 +21,7 @@ const CHECKING: &[&str] = &[
     "vet",
 ];
 const FORMATTING: &[&str] = &["fix", "fmt", "format", "prettier", "style"];
-/// As in `test:ci`, which is `test` as it should run here.
+/// Endings that still name the main form of a script, as in `test:ci`.
 const PLAIN_ENDINGS: &[&str] = &["check", "ci", "once", "run", "types"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +36,7 @@ pub(crate) enum Rank {
 }
 
 fn words(name: &str) -> Vec<String> {
-    name.split(|it: char| !it.is_alphanumeric()).map(str::to_lowercase).collect()
+    name.split(|character: char| !character.is_alphanumeric()).map(str::to_lowercase).collect()
 }
 
 pub(crate) fn rank(name: &str) -> Rank {
@@ -55,7 +56,7 @@ pub(crate) fn rank(name: &str) -> Rank {
 }
 
 /// Whether an unknown program at the end of this script can be taken for a check, as in `"test": "node test.js"`.
-pub(crate) fn vouches(name: &str) -> bool {
+pub(crate) fn implies_check(name: &str) -> bool {
     let words = words(name);
     let is_slow_or_other = |word: &String| {
         ["bench", "browser", "build", "clean", "e2e", "generate", "live", "prod", "setup", "staging"]

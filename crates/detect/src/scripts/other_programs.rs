@@ -1,11 +1,11 @@
-//! The effect of a command that is no check.
+//! Works out the effect of a command that is not a known checking tool.
 
 use crate::hazard::Hazard::{
     self, Installs, NeedsServices, Publishes, Rewrites, Serves, Unreadable, Watches,
 };
 use crate::paths;
 use crate::project::Project;
-use crate::step::Effect::{self, Nothing, Prepares, Refused, Unknown};
+use crate::step::Effect::{self, Hazardous, Nothing, Prepares, Unknown};
 
 /// Programs, some with their subcommand. The longest match counts.
 #[rustfmt::skip]
@@ -20,80 +20,80 @@ const EFFECTS: &[(Effect, &[&str])] = &[
         "go build", "go tool cover", "mkdir", "next build", "ng build", "rollup", "svelte-kit sync", "swc", "touch",
         "tsdown", "tsup", "unbuild", "vite build", "webpack",
     ]),
-    (Refused(Watches), &[
+    (Hazardous(Watches), &[
         "air", "bacon", "cargo watch", "chokidar", "cypress open", "entr", "less", "nodemon", "onchange", "open",
         "ptw", "pytest-watch", "tsc-watch", "watch", "watchexec", "watchmedo", "xdg-open",
     ]),
-    (Refused(Serves), &[
+    (Hazardous(Serves), &[
         "flask run", "gunicorn", "http-server", "http.server", "live-server", "next", "serve", "server-test",
         "start-server-and-test", "start-test", "storybook", "uvicorn", "vite", "webpack serve", "webpack-dev-server",
     ]),
-    (Refused(Publishes), &[
+    (Hazardous(Publishes), &[
         "ansible-playbook", "aws", "az", "cdk", "changeset", "codecov", "coveralls", "docker push", "firebase", "fly",
         "flyctl", "gcloud", "gh", "gh-pages", "git push", "goreleaser", "helm", "heroku", "kubectl", "netlify", "np",
         "pulumi", "release-it", "rsync", "scp", "semantic-release", "serverless", "sls", "ssh", "terraform", "twine",
         "vercel", "wrangler",
     ]),
-    (Refused(Rewrites), &[
+    (Hazardous(Rewrites), &[
         "add-trailing-comma", "autoflake", "autopep8", "cargo fix", "cargo insta", "clang-format", "docformatter",
         "doctoc", "dprint fmt", "git add", "git apply", "git checkout", "git clean", "git commit", "git reset",
         "git restore", "git stash", "git tag", "go fix", "go fmt", "go generate", "go mod", "golangci-lint fmt",
         "lint-staged", "patch", "pip-compile", "poetry lock", "pre-commit", "prek", "pretty-quick", "pyupgrade",
         "rustfmt", "sort-package-json", "uv lock", "yapf",
     ]),
-    (Refused(Installs), &[
+    (Hazardous(Installs), &[
         "apt", "apt-get", "brew", "bundle install", "go get", "go mod download", "hatch", "husky", "nox", "pip", "pip3",
         "pipx", "poetry sync", "rustup", "tox", "uv pip", "uv sync", "uv tool", "uv venv", "uvx", "venv", "virtualenv",
     ]),
-    (Refused(NeedsServices), &[
+    (Hazardous(NeedsServices), &[
         "curl", "cypress", "docker", "docker-compose", "karma", "playwright", "podman", "wdio", "wget",
     ]),
-    (Refused(Unreadable), &["eval", "grunt", "gulp", "invoke", "just", "poe", "sudo", "task", "wireit"]),
+    (Hazardous(Unreadable), &["eval", "grunt", "gulp", "invoke", "just", "poe", "sudo", "task", "wireit"]),
 ];
 
-/// Folders that hold only what a build made, even where they are committed.
+/// Folders that hold only build output, even if they are committed.
 const OUTPUT_FOLDERS: [&str; 6] = ["build", "coverage", "dist", "out", "target", "tmp"];
 
 pub(crate) fn effect(words: &[&str], folder: &str, project: &Project) -> Effect {
     let Some((program, arguments)) = words.split_first() else { return Nothing };
     let has = |options: &[&str]| arguments.iter().any(|word| options.contains(word));
     let operands = || arguments.iter().copied().filter(|word| !word.starts_with('-'));
-    let changing = |changes_source: bool| if changes_source { Refused(Rewrites) } else { Prepares };
+    let changing = |changes_source: bool| if changes_source { Hazardous(Rewrites) } else { Prepares };
     match *program {
         "rm" | "rimraf" | "del" | "del-cli" | "premove" | "mv" => {
             return changing(operands().any(|path| is_source(path, folder, project)));
         }
         "cp" => return changing(operands().next_back().is_some_and(|path| is_source(path, folder, project))),
-        "tee" if operands().any(|path| is_source(path, folder, project)) => return Refused(Rewrites),
+        "tee" if operands().any(|path| is_source(path, folder, project)) => return Hazardous(Rewrites),
         "sed" | "perl"
             if arguments
                 .iter()
-                .any(|it| ["-i", "-pi", "--in-place"].iter().any(|start| it.starts_with(start))) =>
+                .any(|word| ["-i", "-pi", "--in-place"].iter().any(|start| word.starts_with(start))) =>
         {
-            return Refused(Rewrites);
+            return Hazardous(Rewrites);
         }
-        // Such a script writes files again, and then asks whether they came out the same.
-        "git" if has(&["diff"]) && has(&["--exit-code", "--quiet"]) => return Refused(Rewrites),
-        "find" if has(&["-delete"]) && !has(&["-name"]) => return Refused(Rewrites),
+        // A script with this command regenerates files, and then checks that they did not change.
+        "git" if has(&["diff"]) && has(&["--exit-code", "--quiet"]) => return Hazardous(Rewrites),
+        "find" if has(&["-delete"]) && !has(&["-name"]) => return Hazardous(Rewrites),
         "find" if has(&["-delete"]) => return Prepares,
-        _ if program.contains('$') => return Refused(Unreadable),
+        _ if program.contains('$') => return Hazardous(Unreadable),
         _ => {}
     }
     let known = EFFECTS.iter().flat_map(|(effect, names)| names.iter().map(move |name| (*name, *effect)));
     let matching = known.filter(|(name, _)| words.starts_with(&name.split(' ').collect::<Vec<_>>()));
     match matching.max_by_key(|(name, _)| name.len()).map_or(Unknown, |(_, effect)| effect) {
-        Prepares if has(&["--watch", "-w", "--serve"]) => Refused(Watches),
-        Unknown if has(&["-w"]) => Refused(Watches),
-        Unknown if has(&["-u", "-i"]) => Refused(Rewrites),
+        Prepares if has(&["--watch", "-w", "--serve"]) => Hazardous(Watches),
+        Unknown if has(&["-w"]) => Hazardous(Watches),
+        Unknown if has(&["-u", "-i"]) => Hazardous(Rewrites),
         Unknown => {
             let options =
-                arguments.iter().copied().filter(|it| it.starts_with("--") && !it.starts_with("--no-"));
+                arguments.iter().copied().filter(|word| word.starts_with("--") && !word.starts_with("--no-"));
             let options =
                 options.filter(|it| !it.ends_with("=false") && !["--release", "--debug"].contains(it));
             let names = [*program].into_iter().chain(operands().take(1)).map(paths::file_name);
-            // A test of the server is no server.
+            // A file such as `server_test.py` does not start a server.
             let names = names.filter(|name| !name.contains("test") && !name.contains("spec"));
-            names.chain(options).filter_map(Hazard::of_name).max().map_or(Unknown, Refused)
+            names.chain(options).filter_map(Hazard::of_name).max().map_or(Unknown, Hazardous)
         }
         effect => effect,
     }
@@ -117,5 +117,5 @@ pub(crate) fn is_source(path: &str, folder: &str, project: &Project) -> bool {
     }
     let Ok(glob) = globset::GlobBuilder::new(&full).literal_separator(true).build() else { return true };
     let glob = glob.compile_matcher();
-    project.files.iter().any(|file| paths::upward(file).any(|part| glob.is_match(part)))
+    project.files.iter().any(|file| paths::ancestors(file).any(|part| glob.is_match(part)))
 }

@@ -182,12 +182,12 @@ pub(super) const ALL: &[&Tool] = &[
 ];
 
 const fn tool(name: &'static str, role: Role) -> Tool {
-    Tool { name, role, enters_packages: true, options: &[], by_default: None }
+    Tool { name, role, covers_subpackages: true, options: &[], default_hazard: None }
 }
 
 impl Tool {
     const fn one_package(self) -> Self {
-        Self { enters_packages: false, ..self }
+        Self { covers_subpackages: false, ..self }
     }
 
     const fn options(self, options: &'static [(Hazard, &'static [&'static str])]) -> Self {
@@ -195,6 +195,6 @@ impl Tool {
     }
 
     const fn unless(self, hazard: Hazard, options: &'static [&'static str]) -> Self {
-        Self { by_default: Some((hazard, options)), ..self }
+        Self { default_hazard: Some((hazard, options)), ..self }
     }
 }

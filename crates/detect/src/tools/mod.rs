@@ -1,4 +1,4 @@
-//! The tools that check, and what their options make them do.
+//! Describes the tools that check code, and finds the options that make them do more than check.
 
 pub(crate) mod catalog;
 pub(crate) mod wrappers;
@@ -23,15 +23,16 @@ pub(crate) struct Tool {
     pub(crate) name: &'static str,
     pub(crate) role: Role,
     /// A run in a folder also covers the packages below it.
-    pub(crate) enters_packages: bool,
-    /// Options that give it a hazard, and that can be dropped.
+    pub(crate) covers_subpackages: bool,
+    /// Options that give the tool a hazard, and that can be dropped.
     options: &'static [(Hazard, &'static [&'static str])],
-    /// The hazard that it has unless it is given one of these options. The first is the one to add.
-    by_default: Option<(Hazard, &'static [&'static str])>,
+    /// The hazard that the tool has unless it is given one of these options. The first option is the one that we
+    /// add.
+    default_hazard: Option<(Hazard, &'static [&'static str])>,
 }
 
-/// What is wrong with a tool's arguments, and the arguments with which it only checks, if those are certain.
-pub(crate) struct Objection {
+/// The hazard in a tool's arguments, and the arguments that make it read-only, if those are known.
+pub(crate) struct HazardousArguments {
     pub(crate) hazard: Hazard,
     pub(crate) read_only: Option<Vec<Word>>,
 }
@@ -46,34 +47,36 @@ impl Tool {
         named.max_by_key(|(_, length)| *length)
     }
 
-    pub(crate) fn objection(&self, arguments: &[Word]) -> Option<Objection> {
+    pub(crate) fn find_hazard(&self, arguments: &[Word]) -> Option<HazardousArguments> {
         let hazard_of = |word: &Word| {
             let has = |options: &[&str]| options.iter().any(|option| is_option(&word.text, option));
             self.options.iter().find(|(_, options)| has(options)).map(|(hazard, _)| *hazard)
         };
         if let Some(hazard) = arguments.iter().find_map(|word| self.hazard_in_cluster(&word.text)) {
-            return Some(Objection { hazard, read_only: None });
+            return Some(HazardousArguments { hazard, read_only: None });
         }
         let mut kept: Vec<Word> =
             arguments.iter().filter(|word| hazard_of(word).is_none()).cloned().collect();
         let mut hazard = arguments.iter().filter_map(hazard_of).max();
-        if let Some((default, cures)) = self.by_default
-            && !kept.iter().any(|word| cures.iter().any(|cure| is_option(&word.text, cure)))
+        if let Some((default, safe_options)) = self.default_hazard
+            && !kept.iter().any(|word| safe_options.iter().any(|option| is_option(&word.text, option)))
         {
             hazard = hazard.max(Some(default));
-            kept.insert(0, Word::new(cures[0]));
+            kept.insert(0, Word::new(safe_options[0]));
         }
         // In `--watch true` the value would be left behind as a file's name.
         let has_value = arguments.windows(2).any(|pair| {
             hazard_of(&pair[0]).is_some() && ["true", "false", "all", "new"].contains(&&*pair[1].text)
         });
-        Some(Objection { hazard: hazard?, read_only: (!has_value).then_some(kept) })
+        Some(HazardousArguments { hazard: hazard?, read_only: (!has_value).then_some(kept) })
     }
 
-    /// As in `prettier -lw`.
+    /// The hazard of one of several short options that are written together, as in `prettier -lw`.
     fn hazard_in_cluster(&self, word: &str) -> Option<Hazard> {
         let letters = word.strip_prefix('-')?;
-        if !(2..=3).contains(&letters.len()) || !letters.chars().all(|it| it.is_ascii_alphabetic()) {
+        if !(2..=3).contains(&letters.len())
+            || !letters.chars().all(|character| character.is_ascii_alphabetic())
+        {
             return None;
         }
         let has = |option: &&str| {

@@ -3,7 +3,7 @@
 use super::{Tool, is_option};
 use crate::paths;
 
-/// Each with those of its options that take a value.
+/// The known wrappers, each with its options that take a value.
 const WRAPPERS: &[(&str, &[&str])] = &[
     ("bun x", &["-p", "--package"]),
     ("bunx", &["-p", "--package"]),
@@ -46,10 +46,10 @@ const COVERAGE_OPTIONS: &[&str] = &[
 const PYTHON_OPTIONS: &[&str] = &["-W", "-X"];
 const NODE_OPTIONS: &[&str] = &["--import", "--loader", "--require", "-r"];
 
-/// The command within its wrappers.
+/// A command with its wrappers and leading assignments taken apart.
 #[derive(Default)]
 pub(crate) struct Unwrapped<'a> {
-    /// The index of its program among the words.
+    /// The index of the real program among the words.
     pub(crate) start: usize,
     pub(crate) assignments: Vec<&'a str>,
     pub(crate) wrappers: Vec<&'static str>,
@@ -58,30 +58,33 @@ pub(crate) struct Unwrapped<'a> {
 }
 
 pub(crate) fn unwrap<'a>(words: &[&'a str]) -> Unwrapped<'a> {
-    let mut found = Unwrapped::default();
-    while let Some(&word) = words.get(found.start) {
-        let rest = &words[found.start..];
+    let mut unwrapped = Unwrapped::default();
+    while let Some(&word) = words.get(unwrapped.start) {
+        let rest = &words[unwrapped.start..];
         let program = program_name(word);
         let wrapper = WRAPPERS.iter().find(|(name, _)| match name.split_once(' ') {
             Some((first, second)) => program == first && rest.get(1) == Some(&second),
             None => program == *name,
         });
         if is_assignment(word) {
-            found.assignments.push(word);
-            found.start += 1;
+            unwrapped.assignments.push(word);
+            unwrapped.start += 1;
         } else if let Some((name, with_value)) = wrapper {
             let length = after_options(rest, name.split(' ').count(), with_value);
-            let fetches = |word: &&str| ["--with", "--isolated"].iter().any(|it| is_option(word, it));
-            found.installs |= rest[..length].iter().any(fetches);
-            found.wrappers.push(name);
-            found.start += length;
+            let downloads = |word: &&str| ["--with", "--isolated"].iter().any(|it| is_option(word, it));
+            unwrapped.installs |= rest[..length].iter().any(downloads);
+            unwrapped.wrappers.push(name);
+            unwrapped.start += length;
         } else if program == "timeout" {
-            found.start += (after_options(rest, 1, &["-k", "-s"]) + 1).min(rest.len());
-        } else if let Some(exec) = rest.iter().position(|it| program == "find" && it.starts_with("-exec")) {
-            found.wrappers.push("find");
-            found.start += exec + 1;
+            unwrapped.start += (after_options(rest, 1, &["-k", "-s"]) + 1).min(rest.len());
+        } else if let Some(exec) = rest.iter().position(|word| program == "find" && word.starts_with("-exec"))
+        {
+            unwrapped.wrappers.push("find");
+            unwrapped.start += exec + 1;
         } else {
-            let is_python = program.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.') == "python";
+            let is_python = program
+                .trim_end_matches(|character: char| character.is_ascii_digit() || character == '.')
+                == "python";
             let script = after_options(rest, 1, if is_python { PYTHON_OPTIONS } else { NODE_OPTIONS });
             let inner: Vec<&str> = rest[script..].iter().take(2).map(|it| program_name(it)).collect();
             let runs_module = is_python && (rest[..script].contains(&"-m") || Tool::of(&inner).is_some());
@@ -90,10 +93,10 @@ pub(crate) fn unwrap<'a>(words: &[&'a str]) -> Unwrapped<'a> {
             if !runs_module && !runs_package {
                 break;
             }
-            found.start += script;
+            unwrapped.start += script;
         }
     }
-    found
+    unwrapped
 }
 
 /// `jest` for `./node_modules/jest/bin/jest.js`.
@@ -107,8 +110,9 @@ pub(crate) fn program_name(word: &str) -> &str {
 }
 
 pub(crate) fn is_assignment(word: &str) -> bool {
-    word.split_once('=')
-        .is_some_and(|(name, _)| !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || it == '_'))
+    word.split_once('=').is_some_and(|(name, _)| {
+        !name.is_empty() && name.chars().all(|character| character.is_alphanumeric() || character == '_')
+    })
 }
 
 /// The index of the first word from `start` on that is neither an option nor an option's value.

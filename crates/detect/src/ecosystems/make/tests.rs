@@ -1,4 +1,4 @@
-use crate::ecosystems::example::{assert_rows, commands, detect};
+use crate::ecosystems::test_project::{assert_rows, commands, detect};
 
 #[test]
 fn a_target_is_judged_by_its_recipe_and_its_prerequisites() {
@@ -36,7 +36,7 @@ fn a_target_is_judged_by_its_recipe_and_its_prerequisites() {
 }
 
 #[test]
-fn a_target_stands_in_for_the_tool_that_it_runs() {
+fn a_target_replaces_the_tool_that_it_runs() {
     let files = [("Makefile", "test:\n\tgo test -race ./..."), ("go.mod", "")];
     assert_eq!(commands(&files), ["make test", "gofmt -l . | (! grep .)", "go vet ./..."]);
     let files =
@@ -55,6 +55,6 @@ fn a_recipe_finds_the_environment_and_does_not_sync_it() {
 
 #[test]
 fn a_recipe_with_spaces_for_its_tab_is_reported() {
-    let found = detect(&[("Makefile", "lint:\n\tflake8\ntest:\n    pytest")]);
-    assert_eq!((found.checks.len(), found.problems.iter().next().unwrap().at.unwrap().line), (0, 4));
+    let detection = detect(&[("Makefile", "lint:\n\tflake8\ntest:\n    pytest")]);
+    assert_eq!((detection.checks.len(), detection.problems.iter().next().unwrap().at.unwrap().line), (0, 4));
 }

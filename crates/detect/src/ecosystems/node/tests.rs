@@ -1,4 +1,4 @@
-use crate::ecosystems::example::{assert_rows, commands, detect, left_out};
+use crate::ecosystems::test_project::{assert_rows, commands, detect, left_out};
 
 fn of_scripts(scripts: &str) -> Vec<String> {
     let manifest = format!(r#"{{"scripts": {{{scripts}}}}}"#);
@@ -186,9 +186,9 @@ fn a_tool_that_is_set_up_needs_no_script() {
 #[test]
 fn a_broken_manifest_is_reported_with_its_line() {
     for manifest in ["{\n\"scripts\": {\"a\" \"b\"}}", "{\"scripts\":\n {\"test\": []}}", "\n[]"] {
-        let found = detect(&[("package.json", manifest)]);
+        let detection = detect(&[("package.json", manifest)]);
         assert_eq!(
-            found.problems.iter().map(|it| it.at.unwrap().line).collect::<Vec<_>>(),
+            detection.problems.iter().map(|it| it.at.unwrap().line).collect::<Vec<_>>(),
             [2],
             "{manifest}"
         );

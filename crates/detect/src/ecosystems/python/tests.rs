@@ -1,4 +1,4 @@
-use crate::ecosystems::example::{assert_rows, commands, detect, left_out};
+use crate::ecosystems::test_project::{assert_rows, commands, detect, left_out};
 
 #[test]
 fn settings_and_dependencies_declare_tools() {
@@ -81,7 +81,7 @@ fn a_member_gets_the_tools_that_the_root_does_not_run_over_it() {
 }
 
 #[test]
-fn a_launcher_that_is_not_on_path_earns_a_note() {
+fn a_launcher_that_is_not_on_path_gets_a_note() {
     let files = [("PATH/poetry", ""), ("poetry.lock", ""), ("pytest.ini", "")];
     assert!(detect(&files).notes.is_empty());
     assert_eq!(detect(&files[1..]).notes, ["`poetry` is not on PATH. Install it first."]);

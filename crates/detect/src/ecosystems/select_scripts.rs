@@ -1,6 +1,6 @@
 //! Chooses among the scripts of a `package.json`, or the targets of a Makefile.
 
-use crate::found::Detection;
+use crate::detection::Detection;
 use crate::scripts::names::{self, Rank};
 use crate::step::{Effect, Step, ToolUse};
 use crate::tools::Role;
@@ -10,12 +10,14 @@ pub(super) struct Script {
     pub(super) steps: Vec<Step>,
 }
 
-pub(super) fn choose(mut scripts: Vec<Script>, file: &str, found: &mut Detection) {
-    // A script that is named like nothing we know counts only if all that it does is known to check.
+pub(super) fn select_scripts(mut scripts: Vec<Script>, file: &str, detection: &mut Detection) {
+    // A script with an unrelated name counts only if everything that it runs is a known check.
     let only_checks =
-        |step: &Step| step.effect == Effect::Checks && !step.does_more && !step.tools.is_empty();
-    scripts.retain(|it| names::rank(&it.name) != Rank::Unrelated || it.steps.iter().all(only_checks));
-    scripts.retain(|it| !it.name.starts_with('-'));
+        |step: &Step| step.effect == Effect::Checks && !step.has_other_commands && !step.tools.is_empty();
+    scripts.retain(|script| {
+        names::rank(&script.name) != Rank::Unrelated || script.steps.iter().all(only_checks)
+    });
+    scripts.retain(|script| !script.name.starts_with('-'));
     scripts.sort_by_cached_key(|script| {
         let tools: usize = script.steps.iter().map(|step| step.tools.len()).sum();
         (names::rank(&script.name), script.steps.iter().any(|step| step.hazard().is_some()), tools > 1)
@@ -26,38 +28,39 @@ pub(super) fn choose(mut scripts: Vec<Script>, file: &str, found: &mut Detection
         let is_alone = script.steps.len() == 1;
         // One script may run a tool twice, on different files, so its steps are not compared with each other.
         let repeats: Vec<bool> =
-            script.steps.iter().map(|step| is_repeat(step, rank, &chosen, found)).collect();
+            script.steps.iter().map(|step| is_repeat(step, rank, &chosen, detection)).collect();
         for (step, is_repeat) in script.steps.into_iter().zip(repeats) {
-            if step.effect == Effect::Checks && !is_repeat && !found.runs(&step) {
+            if step.effect == Effect::Checks && !is_repeat && !detection.runs(&step) {
                 chosen.extend(step.tools.iter().map(|tool| (rank, tool.clone())));
-                let tool = step.tools.last().filter(|_| !is_alone).map(|it| it.tool.name);
+                let tool = step.tools.last().filter(|_| !is_alone).map(|tool_use| tool_use.tool.name);
                 let name = step.script.as_deref().or(tool).unwrap_or(&script.name).to_owned();
-                found.add(&name, step, &source);
+                detection.add(&name, step, &source);
             } else if rank != Rank::Unrelated
-                && let Some(reason) = why_left_out(&step, is_alone, found)
+                && let Some(reason) = reason_left_out(&step, is_alone, detection)
             {
-                found.leave_out(&source, reason);
+                detection.leave_out(&source, reason);
             }
         }
     }
 }
 
-fn is_repeat(step: &Step, rank: Rank, chosen: &[(Rank, ToolUse)], found: &Detection) -> bool {
+fn is_repeat(step: &Step, rank: Rank, chosen: &[(Rank, ToolUse)], detection: &Detection) -> bool {
     let is_another_suite = |tool: &ToolUse| {
         let mut same = chosen.iter().filter(|(_, earlier)| earlier.covers(tool)).peekable();
         rank == Rank::Part
             && same.peek().is_some()
-            && same.all(|(_, earlier)| earlier.is_apart_from(tool) && tool.tool.role != Role::Format)
+            && same
+                .all(|(_, earlier)| earlier.has_other_operands_than(tool) && tool.tool.role != Role::Format)
     };
-    found.repeats(step) && !step.tools.iter().any(is_another_suite)
+    detection.repeats(step) && !step.tools.iter().any(is_another_suite)
 }
 
-fn why_left_out(step: &Step, is_alone: bool, found: &Detection) -> Option<String> {
+fn reason_left_out(step: &Step, is_alone: bool, detection: &Detection) -> Option<String> {
     let subject = if is_alone { "it" } else { "a part of it" };
     match (step.effect, step.hazard()) {
         (Effect::Checks, _) if !is_alone => None,
-        (_, Some(hazard)) => Some(format!("{subject} {}", hazard.in_words())),
-        (Effect::Checks, _) if !found.runs(step) => {
+        (_, Some(hazard)) => Some(format!("{subject} {}", hazard.description())),
+        (Effect::Checks, _) if !detection.runs(step) => {
             Some(format!("{} has a check already", step.tools.last()?.tool.name))
         }
         (Effect::Unknown, _) => Some(format!("{subject} runs a program that may not be a check")),

@@ -9,9 +9,9 @@ use crate::{Detection, Disk, paths};
 /// Paths and their texts. `PATH/ruff` is a program on PATH.
 pub(super) type Files<'a> = &'a [(&'a str, &'a str)];
 
-struct Example<'a>(Files<'a>);
+struct TestDisk<'a>(Files<'a>);
 
-impl Disk for Example<'_> {
+impl Disk for TestDisk<'_> {
     fn read(&self, path: &str) -> Option<Result<Source, Problem>> {
         self.0.iter().find(|(it, _)| *it == path).map(|(_, text)| Ok(Source::new(Path::new(path), text)))
     }
@@ -29,7 +29,7 @@ pub(super) fn detect(files: Files) -> Detection {
     let listed = files.iter().map(|(path, _)| (*path).to_owned());
     crate::detect(
         listed.filter(|it| !it.starts_with("PATH/") && !it.starts_with(".venv/")).collect(),
-        &Example(files),
+        &TestDisk(files),
     )
 }
 
@@ -43,12 +43,13 @@ pub(super) fn commands(files: Files) -> Vec<String> {
 }
 
 pub(super) fn left_out(files: Files) -> Vec<String> {
-    detect(files).left_out.iter().map(|it| format!("{}: {}", it.source, it.reason)).collect()
+    detect(files).left_out.iter().map(|entry| format!("{}: {}", entry.source, entry.reason)).collect()
 }
 
-/// Reports all the rows that are wrong, and not only the first.
+/// Checks a table of inputs and expected results, and reports every row that is wrong.
 #[track_caller]
 pub(super) fn assert_rows(rows: &[(&str, &[&str])], run: impl Fn(&str) -> Vec<String>) {
+    assert!(!rows.is_empty());
     let results = rows.iter().map(|(input, expected)| (input, expected, run(input)));
     let wrong = results.filter(|(_, expected, actual)| actual != *expected);
     let wrong: Vec<_> =
