@@ -9,7 +9,7 @@ pub(crate) fn lines_after<'a, 'b>(
     mut belongs: impl FnMut(&str) -> bool,
 ) -> &'b [Line<'a>] {
     let below = &lines[line.index + 1..];
-    &below[..below.iter().take_while(|it| it.stream == line.stream && belongs(it.text)).count()]
+    &below[..below.iter().take_while(|other| other.stream == line.stream && belongs(other.text)).count()]
 }
 
 /// The text of the line after `line` in the same stream, or nothing.
@@ -22,12 +22,12 @@ pub(crate) fn first_text<'a>(lines: &[Line<'a>]) -> Option<&'a str> {
     lines.iter().map(|line| line.text.trim_start()).find(|text| !text.is_empty())
 }
 
-/// How many blanks a line starts with.
+/// How many spaces a line starts with.
 pub(crate) fn indentation(text: &str) -> usize {
     text.len() - text.trim_start_matches(' ').len()
 }
 
-/// Whether a line is blank or starts with at least `width` blanks.
+/// Whether a line is blank or starts with at least `width` spaces.
 pub(crate) fn is_blank_or_indented(text: &str, width: usize) -> bool {
     text.is_empty() || indentation(text) >= width
 }

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::text::split_place;
+use crate::text::parse_located_message;
 
 /// How many lines of each stream are read.
 pub(crate) const MAX_LINES: usize = 1_000_000;
-/// How much is kept of each end of a longer line. A place is at the start, and a rule often at the end.
+/// How much is kept of each end of a very long line. The location is at the start, and the rule is often at the
+/// end.
 const LINE_END_BYTES: usize = 4_096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,12 +28,12 @@ pub(crate) struct Line<'a> {
 pub(crate) struct Output<'a> {
     texts: Vec<Cow<'a, str>>,
     stdout_lines: usize,
-    pub is_cut_short: bool,
+    pub is_truncated: bool,
 }
 
 impl<'a> Output<'a> {
     pub(crate) fn split(stdout: &'a str, stderr: &'a str) -> Self {
-        let mut output = Self { texts: Vec::new(), stdout_lines: 0, is_cut_short: false };
+        let mut output = Self { texts: Vec::new(), stdout_lines: 0, is_truncated: false };
         output.append(stdout);
         output.stdout_lines = output.texts.len();
         output.append(stderr);
@@ -42,7 +43,11 @@ impl<'a> Output<'a> {
     fn append(&mut self, stream: &'a str) {
         let mut lines = stream.trim_start_matches('\u{feff}').lines().flat_map(visible_parts);
         self.texts.extend(lines.by_ref().take(MAX_LINES).map(shorten));
-        self.is_cut_short |= lines.next().is_some();
+        self.is_truncated |= lines.next().is_some();
+    }
+
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.texts.iter().map(AsRef::as_ref)
     }
 
     pub(crate) fn lines(&self) -> Vec<Line<'_>> {
@@ -60,7 +65,7 @@ impl<'a> Output<'a> {
 fn visible_parts(line: &str) -> impl Iterator<Item = &str> {
     let line = line.trim_end();
     let (overwritten, last) = line.rsplit_once('\r').unwrap_or(("", line));
-    let is_finding = |part: &&str| split_place(part).is_some_and(|place| !place.file.contains(' '));
+    let is_finding = |part: &&str| parse_located_message(part).is_some_and(|place| !place.file.contains(' '));
     overwritten.split('\r').filter(is_finding).chain([last])
 }
 

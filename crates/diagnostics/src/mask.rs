@@ -39,8 +39,8 @@ const CALENDAR_WORDS: &[&str] = &[
     "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug",
     "Sep", "Oct", "Nov", "Dec",
 ];
-/// The number after one of these says which fault it is, as in mypy's `Argument 2 to "f"`.
-const NUMBERED_THINGS: &[&str] = &["argument ", "parameter ", "item ", "entry ", "operand "];
+/// A number after one of these words identifies the problem and is kept, as in mypy's `Argument 2 to "f"`.
+const POSITION_WORDS: &[&str] = &["argument ", "parameter ", "item ", "entry ", "operand "];
 const UUID_LENGTH: usize = 36;
 
 /// Replaces numbers, durations, dates, addresses, hashes and temporary paths with `#`, drops the plural
@@ -51,22 +51,27 @@ pub fn mask_variable_parts(line: &str) -> String {
     let mut masked = String::with_capacity(line.len());
     let mut rest = line.trim();
     while let Some(first) = rest.chars().next() {
-        let word = &rest[..rest.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(rest.len())];
+        let word = &rest[..rest
+            .find(|character: char| !character.is_alphanumeric() && character != '_')
+            .unwrap_or(rest.len())];
         let follows_number = masked.strip_suffix(' ').is_some_and(|start| start.ends_with(MASK));
         let is_inside_path = masked.ends_with(char::is_alphanumeric);
         let mut length = word.len().max(first.len_utf8());
         if !is_inside_path && TEMPORARY_FOLDERS.iter().any(|folder| rest.starts_with(folder)) {
-            length = rest.find(|it: char| it.is_whitespace() || "'\":,)".contains(it)).unwrap_or(rest.len());
+            length = rest
+                .find(|character: char| character.is_whitespace() || "'\":,)".contains(character))
+                .unwrap_or(rest.len());
             push_mask(&mut masked);
         } else if starts_with_uuid(rest) {
             length = UUID_LENGTH;
             push_mask(&mut masked);
-        } else if is_variable(word) && !names_position(&masked, word)
+        } else if is_variable(word) && !is_position_number(&masked, word)
             || follows_number && UNITS.contains(&word)
         {
             push_mask(&mut masked);
         } else if !word.is_empty() {
-            masked.push_str(word.strip_suffix('s').filter(|_| follows_number).unwrap_or(word));
+            let singular = word.strip_suffix('s').unwrap_or(word);
+            masked.push_str(if follows_number { singular } else { word });
         } else {
             let character = if first.is_whitespace() { ' ' } else { first };
             if !(" =-.*".contains(character) && masked.ends_with(character)) {
@@ -91,15 +96,18 @@ fn push_mask(masked: &mut String) {
 fn is_variable(word: &str) -> bool {
     let is_hash = word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_worker = word.strip_prefix("gw").is_some_and(|number| number.parse::<u32>().is_ok());
-    word.starts_with(|it: char| it.is_ascii_digit()) || is_hash || is_worker || CALENDAR_WORDS.contains(&word)
+    word.starts_with(|character: char| character.is_ascii_digit())
+        || is_hash
+        || is_worker
+        || CALENDAR_WORDS.contains(&word)
 }
 
-fn names_position(before: &str, word: &str) -> bool {
+fn is_position_number(before: &str, word: &str) -> bool {
     let ends_with = |thing: &&str| {
         let start = before.len().checked_sub(thing.len());
         start.and_then(|start| before.get(start..)).is_some_and(|end| end.eq_ignore_ascii_case(thing))
     };
-    word.len() <= 2 && NUMBERED_THINGS.iter().any(ends_with)
+    word.len() <= 2 && POSITION_WORDS.iter().any(ends_with)
 }
 
 fn starts_with_uuid(text: &str) -> bool {

@@ -1,4 +1,4 @@
-//! Small pieces of parsing that many formats share.
+//! Small parsers that many formats share.
 
 use crate::Diagnostic;
 
@@ -16,14 +16,15 @@ pub(crate) use regex;
 
 /// The parts of `file:line: message` or `file:line:column: message`.
 #[derive(Clone, Copy)]
-pub(crate) struct Place<'a> {
+pub(crate) struct LocatedMessage<'a> {
     pub file: &'a str,
     pub line: usize,
     pub has_column: bool,
     pub message: &'a str,
 }
 
-impl Place<'_> {
+impl LocatedMessage<'_> {
+    /// A diagnostic at this file and line.
     pub(crate) fn diagnostic(&self, rule: Option<&str>, message: &str) -> Diagnostic {
         Diagnostic {
             file: Some(self.file.to_owned()),
@@ -36,7 +37,7 @@ impl Place<'_> {
 }
 
 /// Splits `file:line[:column]: message`. The file's name may hold two colons, as `C:\a:b` does.
-pub(crate) fn split_place(text: &str) -> Option<Place<'_>> {
+pub(crate) fn parse_located_message(text: &str) -> Option<LocatedMessage<'_>> {
     fn leading_number(text: &str) -> Option<(usize, &str)> {
         let (digits, rest) = text.split_once(':')?;
         Some((number(digits)?, rest))
@@ -48,7 +49,7 @@ pub(crate) fn split_place(text: &str) -> Option<Place<'_>> {
         .find_map(|(at, _)| Some((&text[..at], leading_number(&text[at + 1..])?)))?;
     let after_column = leading_number(rest).map(|(_, message)| message);
     let message = after_column.unwrap_or(rest).trim();
-    (!file.is_empty()).then_some(Place { file, line, has_column: after_column.is_some(), message })
+    (!file.is_empty()).then_some(LocatedMessage { file, line, has_column: after_column.is_some(), message })
 }
 
 /// Parses digits and nothing else: `parse` alone would take a sign.
@@ -60,16 +61,19 @@ pub(crate) fn number(digits: &str) -> Option<usize> {
 pub(crate) fn count_before(summary: &str, word: &str) -> Option<usize> {
     summary.match_indices(word).find_map(|(at, _)| {
         let before = summary[..at].strip_suffix(' ')?;
-        number(&before[before.trim_end_matches(|it: char| it.is_ascii_digit()).len()..])
+        number(&before[before.trim_end_matches(|character: char| character.is_ascii_digit()).len()..])
     })
 }
 
 /// Whether a line belongs to a code frame with a gutter: `12 | code`, or `   | ^^^`.
 pub(crate) fn is_code_frame(text: &str) -> bool {
-    text.trim_start().trim_start_matches(|it: char| it.is_ascii_digit()).trim_start().starts_with('|')
+    text.trim_start()
+        .trim_start_matches(|character: char| character.is_ascii_digit())
+        .trim_start()
+        .starts_with('|')
 }
 
-/// How much of what a failing test compared goes into its message.
+/// How many bytes of the values that a failing test compared go into its message.
 pub(crate) const MAX_VALUE_BYTES: usize = 300;
 
 pub(crate) fn shortened_value(text: &str) -> String {

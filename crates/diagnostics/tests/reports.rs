@@ -3,8 +3,8 @@
 use ccaudit_diagnostics::read_report;
 
 #[test]
-fn sarif_resolves_places_and_leaves_out_what_is_no_fault() {
-    let reading = read_report(concat!(
+fn sarif_resolves_locations_and_skips_passed_and_suppressed_results() {
+    let parsed = read_report(concat!(
         "\u{feff}",
         r#"{"runs": [{
             "tool": {"driver": {"rules": [{"id": "R1", "defaultConfiguration": {"level": "note"},
@@ -19,7 +19,7 @@ fn sarif_resolves_places_and_leaves_out_what_is_no_fault() {
             ]}]}"#
     ))
     .unwrap();
-    let [placed, rejected] = &reading.diagnostics[..] else { panic!("{reading:?}") };
+    let [placed, rejected] = &parsed.diagnostics[..] else { panic!("{parsed:?}") };
     assert_eq!(placed.printed, "a b.c:3: x is bad");
     assert_eq!((placed.folder.as_deref(), placed.rule.as_deref()), (Some("C:/p/src/"), Some("R1")));
     assert!(placed.is_warning && !rejected.is_warning);
@@ -28,7 +28,7 @@ fn sarif_resolves_places_and_leaves_out_what_is_no_fault() {
 
 #[test]
 fn junit_names_a_test_by_its_nested_suites() {
-    let reading = read_report(
+    let parsed = read_report(
         r#"<testsuites><testsuite name="a"><testsuite name="b">
             <testcase name="c" file="t.js" line="4"><failure>1 &lt; 2
             stack</failure></testcase>
@@ -36,13 +36,13 @@ fn junit_names_a_test_by_its_nested_suites() {
         </testsuite></testsuite></testsuites>"#,
     )
     .unwrap();
-    let [failure] = &reading.diagnostics[..] else { panic!("{reading:?}") };
+    let [failure] = &parsed.diagnostics[..] else { panic!("{parsed:?}") };
     assert_eq!((failure.printed.as_str(), failure.line), ("a > b > c: 1 < 2", Some(4)));
-    assert_eq!(reading.tests_run, Some(2));
+    assert_eq!(parsed.tests_run, Some(2));
 }
 
 #[test]
-fn a_report_that_admits_more_than_it_lists_has_a_gap() {
+fn an_incomplete_report_has_a_gap() {
     for report in [
         r#"{"runs": [{"results": [], "invocations": [{"executionSuccessful": false}]}]}"#,
         r#"{"runs": [{"results": null}]}"#,
@@ -61,6 +61,7 @@ fn a_broken_report_is_an_error_with_its_line() {
         ("{\n\"runs\": [", 2, "EOF"),
         ("{}", 1, "runs"),
         (r#"{"runs": [{},]}"#, 1, "column 14: trailing comma"),
+        ("{\"runs\": [\n{\"results\": [{\"level\": 7}]}]}", 2, "column 24: invalid type"),
         ("<html/>", 1, "<html>"),
         ("<testsuite>\n<testcase>", 2, "ends inside <testcase>"),
     ] {

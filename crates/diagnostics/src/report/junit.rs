@@ -6,13 +6,16 @@ use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
-use super::ReportError;
+use super::{ReportBuilder, ReportError};
 use crate::text::number;
 use crate::{Diagnostic, ParsedOutput};
 
 const TOOL: &str = "junit";
 /// Every test's name repeats the names of its suites, so depth must be bounded.
 const MAX_DEPTH: usize = 64;
+/// How much of an element's text is kept. Only its first line is used, and `<system-out>` can be huge.
+const MAX_TEXT_BYTES: usize = 64 << 10;
+const USED_ATTRIBUTES: [&str; 7] = ["name", "classname", "file", "line", "message", "failures", "errors"];
 
 /// An element that is still open.
 struct Element {
@@ -28,7 +31,7 @@ struct Element {
 #[derive(Default)]
 struct Report {
     open: Vec<Element>,
-    reading: ParsedOutput,
+    builder: ReportBuilder,
     tests_run: usize,
 }
 
@@ -40,7 +43,7 @@ pub(super) fn read(text: &str) -> Result<ParsedOutput, ReportError> {
         let line = 1 + text.trim_end().bytes().take(position).filter(|byte| *byte == b'\n').count();
         ReportError { line, cause: format!("it is not valid JUnit XML: {cause}") }
     })?;
-    Ok(ParsedOutput { tests_run: Some(report.tests_run), tools: vec![TOOL], ..report.reading })
+    Ok(ParsedOutput { tests_run: Some(report.tests_run), ..report.builder.finish(TOOL) })
 }
 
 impl Report {
@@ -55,10 +58,10 @@ impl Report {
                     has_root = true;
                     text.clear();
                 }
-                Event::Text(part) => text.push_str(&String::from_utf8_lossy(&part)),
-                Event::CData(part) => text.push_str(&String::from_utf8_lossy(&part)),
+                Event::Text(part) => append_text(&mut text, &String::from_utf8_lossy(&part)),
+                Event::CData(part) => append_text(&mut text, &String::from_utf8_lossy(&part)),
                 Event::GeneralRef(name) => {
-                    text.push_str(&unescaped(&format!("&{};", String::from_utf8_lossy(&name))));
+                    append_text(&mut text, &unescaped(&format!("&{};", String::from_utf8_lossy(&name))));
                 }
                 Event::End(_) => {
                     if let Some(mut element) = self.open.pop() {
@@ -90,7 +93,9 @@ impl Report {
         for attribute in start.attributes().with_checks(false) {
             let attribute = attribute.map_err(|error| error.to_string())?;
             let key = String::from_utf8_lossy(attribute.key.as_ref()).into_owned();
-            attributes.insert(key, unescaped(&String::from_utf8_lossy(&attribute.value)));
+            if USED_ATTRIBUTES.contains(&key.as_str()) {
+                attributes.insert(key, unescaped(&String::from_utf8_lossy(&attribute.value)));
+            }
         }
         self.open.push(Element {
             name,
@@ -122,18 +127,24 @@ impl Report {
     }
 
     fn add_failure(&mut self, failure: &Element) {
+        if self.builder.is_full() {
+            return;
+        }
         let message = failure.get("message").map_or(failure.first_line.as_str(), first_line);
         let Some((case, suites)) = self.open.split_last().filter(|(case, _)| case.name == "testcase") else {
-            self.reading.gaps.push(format!("The report holds an error outside any test: {message}"));
+            self.builder.add_gap(format_args!("The report holds an error outside any test: {message}"));
             return;
         };
         // Runners that nest suites give every test the same class, so only the suites tell tests apart.
-        let suite_names = suites.iter().filter(|it| it.name == "testsuite").filter_map(|it| it.get("name"));
+        let suite_names = suites
+            .iter()
+            .filter(|element| element.name == "testsuite")
+            .filter_map(|element| element.get("name"));
         let mut parts: Vec<&str> = suite_names.chain(case.get("classname")).chain(case.get("name")).collect();
         parts.dedup();
         let test = parts.join(" > ");
         let file = self.open.iter().rev().find_map(|element| element.get("file"));
-        self.reading.diagnostics.push(Diagnostic {
+        self.builder.add(Diagnostic {
             tool: TOOL,
             file: file.map(str::to_owned),
             line: file.and(case.get("line")).and_then(number),
@@ -145,16 +156,16 @@ impl Report {
         });
     }
 
-    /// Only a total that is too high hides something. Runners differ in whether a suite's totals include
-    /// nested suites, and a test that fails twice.
+    /// Adds a gap if a suite counts more failures than it lists. A lower count is normal: runners differ in whether
+    /// they count nested suites, and a test that fails twice.
     fn compare_totals(&mut self, suite: &Element) {
         let total = |key| suite.get(key).and_then(number).unwrap_or(0);
         let (counted, read) = (total("failures").saturating_add(total("errors")), suite.failures);
         if counted > read {
             let name = suite.get("name").unwrap_or("the report");
-            self.reading
-                .gaps
-                .push(format!("The count of failures in {name} is {counted}, but {read} could be read."));
+            self.builder.add_gap(format_args!(
+                "The count of failures in {name} is {counted}, but {read} could be read."
+            ));
         }
     }
 }
@@ -165,7 +176,13 @@ impl Element {
     }
 }
 
-/// Keeps an entity that XML does not know as it is, since runners copy tests' output carelessly.
+/// Adds a part of an element's text, without leading white space and only up to `MAX_TEXT_BYTES`.
+fn append_text(text: &mut String, part: &str) {
+    let part = if text.is_empty() { part.trim_start() } else { part };
+    text.push_str(&part[..part.floor_char_boundary(MAX_TEXT_BYTES - text.len())]);
+}
+
+/// Unescapes XML. Text with an unknown entity is kept as it is, since runners copy tests' output carelessly.
 fn unescaped(text: &str) -> String {
     unescape(text).map_or_else(|_| text.to_owned(), Into::into)
 }

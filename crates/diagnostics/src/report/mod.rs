@@ -1,11 +1,14 @@
 //! Reads the report files that tools write on request.
 
+mod bounded_list;
 mod junit;
 mod sarif;
 
 use std::fmt;
 
-use crate::ParsedOutput;
+use crate::collector::MAX_GAPS;
+use crate::limits::{Budget, over_limit_gap};
+use crate::{Diagnostic, ParsedOutput};
 
 /// Why a report could not be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +25,39 @@ impl fmt::Display for ReportError {
 }
 
 impl std::error::Error for ReportError {}
+
+/// Collects a report's diagnostics and gaps, within the same limits as a command's output.
+#[derive(Default)]
+struct ReportBuilder {
+    parsed: ParsedOutput,
+    budget: Budget,
+}
+
+impl ReportBuilder {
+    /// Whether the limits have been reached, so that there is no point in building more diagnostics.
+    fn is_full(&self) -> bool {
+        self.budget.is_exceeded()
+    }
+
+    fn add(&mut self, diagnostic: Diagnostic) {
+        if self.budget.admit(&diagnostic) {
+            self.parsed.diagnostics.push(diagnostic);
+        }
+    }
+
+    fn add_gap(&mut self, sentence: impl fmt::Display) {
+        if self.parsed.gaps.len() < MAX_GAPS {
+            self.parsed.gaps.push(sentence.to_string());
+        }
+    }
+
+    fn finish(mut self, tool: &'static str) -> ParsedOutput {
+        if self.is_full() {
+            self.add_gap(over_limit_gap());
+        }
+        ParsedOutput { tools: vec![tool], ..self.parsed }
+    }
+}
 
 /// Reads a SARIF or a JUnit file, told apart by its content.
 pub fn read_report(text: &str) -> Result<ParsedOutput, ReportError> {

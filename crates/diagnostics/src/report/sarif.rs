@@ -4,27 +4,31 @@ use std::collections::HashMap;
 
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
-use super::ReportError;
+use super::bounded_list::BoundedList;
+use super::{ReportBuilder, ReportError};
 use crate::{Diagnostic, ParsedOutput};
 
 const TOOL: &str = "sarif";
-/// Bases may refer to each other in a circle.
+/// How many `uriBaseId` references are followed. They may form a cycle.
 const MAX_BASE_DEPTH: usize = 8;
 
 #[derive(Deserialize)]
-struct Log {
-    runs: Vec<Run>,
+struct Log<'a> {
+    #[serde(borrow)]
+    runs: BoundedList<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Run {
+struct Run<'a> {
     tool: Tool,
-    /// Missing or null if the tool could not analyse anything.
-    results: Option<Vec<SarifResult>>,
-    invocations: Vec<Invocation>,
-    artifacts: Vec<Artifact>,
+    /// Missing or null if the tool could not analyse anything. Results are parsed one at a time, to save memory.
+    #[serde(borrow)]
+    results: Option<BoundedList<&'a RawValue>>,
+    invocations: BoundedList<Invocation>,
+    artifacts: BoundedList<Artifact>,
     original_uri_base_ids: HashMap<String, ArtifactLocation>,
 }
 
@@ -38,7 +42,7 @@ struct Tool {
 #[serde(default)]
 struct Driver {
     name: Option<String>,
-    rules: Vec<Rule>,
+    rules: BoundedList<Rule>,
 }
 
 #[derive(Default, Deserialize)]
@@ -59,8 +63,8 @@ struct Configuration {
 #[serde(default, rename_all = "camelCase")]
 struct Invocation {
     execution_successful: Option<bool>,
-    tool_execution_notifications: Vec<Notification>,
-    tool_configuration_notifications: Vec<Notification>,
+    tool_execution_notifications: BoundedList<Notification>,
+    tool_configuration_notifications: BoundedList<Notification>,
 }
 
 #[derive(Default, Deserialize)]
@@ -80,8 +84,8 @@ struct SarifResult {
     level: Option<String>,
     baseline_state: Option<String>,
     message: Message,
-    locations: Option<Vec<Location>>,
-    suppressions: Option<Vec<Suppression>>,
+    locations: Option<BoundedList<Location>>,
+    suppressions: Option<BoundedList<Suppression>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -89,7 +93,7 @@ struct SarifResult {
 struct Message {
     text: Option<String>,
     id: Option<String>,
-    arguments: Vec<String>,
+    arguments: BoundedList<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -132,53 +136,69 @@ struct ArtifactLocation {
 }
 
 pub(super) fn read(text: &str) -> Result<ParsedOutput, ReportError> {
-    let log: Log = serde_json::from_str(text).map_err(|error| {
-        let cause = error.to_string();
-        let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
-        // Many tools write the whole report on one line.
-        let cause = format!("it is not valid SARIF at column {}: {cause}", error.column().max(1));
-        ReportError { line: error.line().max(1), cause }
-    })?;
-    let mut reading = ParsedOutput { tools: vec![TOOL], ..ParsedOutput::default() };
-    for run in &log.runs {
-        reading.gaps.extend(run.gaps());
+    let log: Log = parse_part(text, text)?;
+    let mut builder = ReportBuilder::default();
+    for run in log.runs.iter() {
+        let run: Run = parse_part(text, run.get())?;
+        run.add_gaps(&mut builder);
         let rules = &run.tool.driver.rules;
         let rules_by_id: HashMap<_, _> = rules.iter().map(|rule| (rule.id.as_deref(), rule)).collect();
-        for result in run.results.iter().flatten().filter(|result| result.is_fault()) {
-            let rule = match result.named_rule() {
-                Some(id) => rules_by_id.get(&Some(id)).copied(),
-                None => item(rules, result.rule_index),
-            };
-            reading.diagnostics.push(run.diagnostic(result, rule));
+        for result in run.results.iter().flat_map(|results| results.iter()) {
+            if builder.is_full() {
+                break;
+            }
+            let result: SarifResult = parse_part(text, result.get())?;
+            if result.is_problem() {
+                let rule = match result.named_rule() {
+                    Some(id) => rules_by_id.get(&Some(id)).copied(),
+                    None => item(rules, result.rule_index),
+                };
+                builder.add(run.diagnostic(&result, rule));
+            }
         }
     }
-    Ok(reading)
+    Ok(builder.finish(TOOL))
 }
 
-impl Run {
-    fn gaps(&self) -> Vec<String> {
-        let name = self.tool.driver.name.as_deref().unwrap_or("the tool");
-        let mut gaps = Vec::new();
-        if self.results.is_none() {
-            gaps.push(format!("The report has no list of results for {name}."));
+/// Parses `part`, which is a slice of `report`. An error gives its position in the whole report.
+fn parse_part<'a, T: Deserialize<'a>>(report: &str, part: &'a str) -> Result<T, ReportError> {
+    serde_json::from_str(part).map_err(|error| {
+        let before = &report[..part.as_ptr().addr() - report.as_ptr().addr()];
+        let line = before.matches('\n').count() + error.line().max(1);
+        // Many tools write the whole report on one line, so the column matters.
+        let mut column = error.column().max(1);
+        if error.line() <= 1 {
+            column += before.rsplit('\n').next().unwrap_or_default().len();
         }
-        for invocation in &self.invocations {
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+        ReportError { line, cause: format!("it is not valid SARIF at column {column}: {cause}") }
+    })
+}
+
+impl Run<'_> {
+    fn add_gaps(&self, builder: &mut ReportBuilder) {
+        let name = self.tool.driver.name.as_deref().unwrap_or("the tool");
+        if self.results.is_none() {
+            builder.add_gap(format_args!("The report has no list of results for {name}."));
+        }
+        for invocation in self.invocations.iter() {
             if invocation.execution_successful == Some(false) {
-                gaps.push(format!("The report says that {name} did not run successfully."));
+                builder.add_gap(format_args!("The report says that {name} did not run successfully."));
             }
             let notifications = invocation.tool_execution_notifications.iter();
-            for notification in notifications.chain(&invocation.tool_configuration_notifications) {
+            for notification in notifications.chain(invocation.tool_configuration_notifications.iter()) {
                 if notification.level.as_deref() == Some("error") {
                     let text = notification.message.text.as_deref().unwrap_or_default();
-                    gaps.push(format!("The report holds an error of {name} itself: {text}"));
+                    builder.add_gap(format_args!("The report holds an error of {name} itself: {text}"));
                 }
             }
         }
-        gaps
     }
 
     fn diagnostic(&self, result: &SarifResult, rule: Option<&Rule>) -> Diagnostic {
-        let place = result.locations.iter().flatten().next().map(|location| &location.physical_location);
+        let place =
+            result.locations.as_ref().and_then(|all| all.first()).map(|location| &location.physical_location);
         let artifact = place.map(|place| &place.artifact_location).map(|named| {
             let listed = item(&self.artifacts, named.index).filter(|_| named.uri.is_none());
             listed.map_or(named, |artifact| &artifact.location)
@@ -223,10 +243,11 @@ impl SarifResult {
         self.rule_id.as_deref().or_else(|| self.rule.as_ref()?.id.as_deref())
     }
 
-    fn is_fault(&self) -> bool {
-        let mut suppressions = self.suppressions.iter().flatten().peekable();
-        let is_suppressed = suppressions.peek().is_some()
+    fn is_problem(&self) -> bool {
+        let suppressions = self.suppressions.as_deref().unwrap_or_default();
+        let is_suppressed = !suppressions.is_empty()
             && suppressions
+                .iter()
                 .all(|suppression| matches!(suppression.status.as_deref(), None | Some("accepted")));
         !is_suppressed
             && !matches!(self.kind.as_deref(), Some("pass" | "notApplicable" | "informational"))

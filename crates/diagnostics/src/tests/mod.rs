@@ -1,19 +1,22 @@
-//! Reads every example under `tests/examples/TOOL/`, and compares the reading with `CASE.expected`.
+//! Reads every example under `tests/examples/TOOL/`, and compares the result with `CASE.expected`.
 //!
-//! An example is a tool's real output in `CASE.stdout`, `CASE.stderr` or both, or a report file in
-//! `CASE.report`. `UPDATE=1 cargo test` writes the expected readings, and `UPDATE=TOOL` those of one tool.
-//! Read what it wrote before you commit it.
+//! An example is a tool's real output in `CASE.stdout`, `CASE.stderr` or both, or a report file in `CASE.report`.
+//! `scripts/update-formats TOOL` writes one tool's `.expected` files, and `UPDATE=1 cargo test` writes them all.
+//! Read what was written before you commit it.
+
+mod limits;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::{ParsedOutput, formats, read, read_report};
+use crate::format::{self, Format};
+use crate::{ParsedOutput, formats, read, read_report, read_with};
 
 struct Example {
     tool: String,
-    /// Without an extension.
+    /// The path of the example's files, without an extension.
     path: PathBuf,
 }
 
@@ -27,6 +30,7 @@ impl Example {
             let tool = folder.file_name().unwrap().to_string_lossy();
             examples.extend(list(&folder).into_iter().map(|path| Self { tool: tool.to_string(), path }));
         }
+        assert!(!examples.is_empty());
         examples
     }
 
@@ -39,18 +43,18 @@ impl Example {
         (self.file("stdout").unwrap_or_default(), self.file("stderr").unwrap_or_default())
     }
 
-    fn reading(&self) -> ParsedOutput {
+    fn parsed(&self) -> ParsedOutput {
         let (stdout, stderr) = self.streams();
         self.file("report").map_or_else(|| read(&stdout, &stderr), |report| read_report(&report).unwrap())
     }
 }
 
-fn render(reading: &ParsedOutput) -> String {
-    let mut text = format!("tools: {}\n", reading.tools.join(", "));
-    if let Some(count) = reading.tests_run {
+fn render(parsed: &ParsedOutput) -> String {
+    let mut text = format!("tools: {}\n", parsed.tools.join(", "));
+    if let Some(count) = parsed.tests_run {
         writeln!(text, "tests run: {count}").unwrap();
     }
-    for diagnostic in &reading.diagnostics {
+    for diagnostic in &parsed.diagnostics {
         let level = if diagnostic.is_warning { "warning" } else { "error" };
         write!(text, "{level} from {}", diagnostic.tool).unwrap();
         let line = diagnostic.line.map(|line| line.to_string());
@@ -68,13 +72,13 @@ fn render(reading: &ParsedOutput) -> String {
         }
         writeln!(text, "\n    {}", diagnostic.message.replace('\n', "\n    ")).unwrap();
     }
-    for gap in &reading.gaps {
+    for gap in &parsed.gaps {
         writeln!(text, "gap: {gap}").unwrap();
     }
-    for caution in &reading.cautions {
+    for caution in &parsed.cautions {
         writeln!(text, "caution: {caution}").unwrap();
     }
-    for line in &reading.other_lines {
+    for line in &parsed.other_lines {
         let kind = if line.may_be_test_output { "test output" } else { "other" };
         writeln!(text, "{kind}: {}", line.text).unwrap();
     }
@@ -86,7 +90,7 @@ fn every_example_is_read_as_expected() {
     let update = std::env::var("UPDATE").unwrap_or_default();
     let mut differences = String::new();
     for example in Example::all() {
-        let actual = render(&example.reading());
+        let actual = render(&example.parsed());
         if update == "1" || update == example.tool {
             fs::write(example.path.with_extension("expected"), &actual).unwrap();
         }
@@ -102,9 +106,50 @@ fn every_example_is_read_as_expected() {
 #[test]
 fn every_format_has_an_example_that_it_recognises() {
     let examples = Example::all();
-    for format in formats::in_stages() {
-        let mut own = examples.iter().filter(|example| example.tool == format.name.replace(' ', "-"));
-        assert!(own.any(|example| example.reading().tools.contains(&format.name)), "{}", format.name);
+    for format in formats::ALL {
+        let folder = format.name.replace(' ', "-");
+        let mut own = examples.iter().filter(|example| example.tool == folder);
+        let is_recognised = own.any(|example| example.parsed().tools.contains(&format.name));
+        assert!(
+            is_recognised,
+            "tests/examples/{folder}/ has no example that the format `{}` reads",
+            format.name
+        );
+    }
+}
+
+#[test]
+fn every_file_in_the_formats_folder_is_listed() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/formats");
+    let names = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name());
+    let modules = names.filter(|name| name != "mod.rs" && !name.to_string_lossy().starts_with('.')).count();
+    assert_eq!(modules, formats::ALL.len(), "run scripts/update-formats");
+}
+
+#[test]
+fn runs_after_names_formats_of_the_same_stage() {
+    for format in formats::ALL {
+        for name in format.runs_after {
+            let is_valid = Format::named(name).is_some_and(|earlier| earlier.stage == format.stage);
+            assert!(is_valid, "`{}` runs after `{name}`, which is no format of its stage", format.name);
+        }
+    }
+}
+
+/// If this fails, one of two formats misreads the other's lines, and needs to name it in `runs_after`.
+#[test]
+fn the_order_of_formats_of_equal_rank_changes_nothing() {
+    let mut reversed: Vec<_> = format::in_run_order().iter().copied().rev().collect();
+    reversed.sort_by_key(|format| format.rank());
+    let sorted = |mut parsed: ParsedOutput| {
+        parsed.tools.sort_unstable();
+        parsed.gaps.sort();
+        render(&parsed)
+    };
+    for example in Example::all() {
+        let (stdout, stderr) = example.streams();
+        let expected = sorted(read(&stdout, &stderr));
+        assert_eq!(sorted(read_with(&reversed, &stdout, &stderr)), expected, "{}", example.path.display());
     }
 }
 
@@ -112,8 +157,8 @@ fn every_format_has_an_example_that_it_recognises() {
 fn windows_line_endings_change_nothing() {
     for example in Example::all() {
         let (stdout, stderr) = example.streams();
-        let reading = read(&stdout.replace('\n', "\r\n"), &stderr.replace('\n', "\r\n"));
-        assert_eq!(reading, read(&stdout, &stderr), "{}", example.path.display());
+        let parsed = read(&stdout.replace('\n', "\r\n"), &stderr.replace('\n', "\r\n"));
+        assert_eq!(parsed, read(&stdout, &stderr), "{}", example.path.display());
     }
 }
 
