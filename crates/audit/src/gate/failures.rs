@@ -83,7 +83,7 @@ impl Work {
         let is_only_attempt = status == Status::TimedOut && policy.on_error == OnError::Unset;
         match handling {
             CheckAction::NotBlocked(NoBlockReason::OutOfBlocks) => {
-                _ = self.let_go.insert(check.id.clone(), parts)
+                _ = self.let_go.insert(check.id.clone(), parts);
             }
             CheckAction::SendBack if is_only_attempt => {
                 self.let_go.entry(check.id.clone()).or_default().extend(parts);
