@@ -1,4 +1,5 @@
-//! Whether a call's purpose is to print a secret, which tells redaction what a bare value in its output is.
+//! Finds out whether a call is meant to print a secret. If it is, redaction hides a bare value in the output even
+//! though the value has no known shape.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -12,11 +13,12 @@ use crate::value::Secret;
 
 /// Programs that print nothing of their own: they are silent, start another, or pass on what they are given.
 #[rustfmt::skip]
-const RELAYS: &[&str] = &[
+const PASS_THROUGH_PROGRAMS: &[&str] = &[
     "cd", "pushd", "export", "set", "unset", "source", ".", "true", "test", "[", "echo", "printf", "sudo", "env",
     "bash", "sh", "timeout", "ssh", "base64", "jq", "yq", "tr", "cut", "head", "tail", "sed", "awk", "grep", "xargs",
 ];
 
+/// Whether a call prints a secret, and whether it prints anything else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SecretPrinting {
     None,
@@ -26,21 +28,23 @@ pub enum SecretPrinting {
 }
 
 impl Guard<'_> {
-    /// For a command such as `gh auth token`, `op read` or `echo $API_TOKEN`.
+    /// Whether the call prints a secret, as `gh auth token`, `op read` and `echo $API_TOKEN` do.
     pub fn secret_printing(&self, call: &[Operation]) -> SecretPrinting {
         let places = Places::new(self.surroundings, self.world).without_git();
-        let Ok(noted) = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, true))) else {
+        let Ok(records) = catch_unwind(AssertUnwindSafe(|| tools::effects(call, &places, true))) else {
             return SecretPrinting::AmongOtherOutput;
         };
         let (mut shows_secret, mut shows_variable, mut programs) = (false, false, 0);
-        for noted in noted.iter().filter(|noted| noted.written_file.is_none()) {
-            match &noted.effect {
+        for record in records.iter().filter(|record| record.written_file.is_none()) {
+            match &record.effect {
                 Effect::Show(Secret::Named(name)) => {
                     shows_secret = true;
                     shows_variable |=
                         call.iter().filter_map(Operation::subject).any(|command| is_expanded(name, command));
                 }
-                Effect::Program { name, .. } if !RELAYS.contains(&name.as_str()) => programs += 1,
+                Effect::Program { name, .. } if !PASS_THROUGH_PROGRAMS.contains(&name.as_str()) => {
+                    programs += 1
+                }
                 _ => {}
             }
         }

@@ -9,7 +9,7 @@ use crate::printing::SecretPrinting;
 
 /// A reply is copied several times on its way out, so a longer one would not fit in the hook's memory.
 const MAX_REPLACEMENT_MIB: usize = 8;
-/// No store of secrets prints more for one of them.
+/// No secret store prints more than this for one secret, so longer output is not searched for bare values.
 const MAX_BARE_OUTPUT_BYTES: usize = 1 << 20;
 const MAX_SAVED_OUTPUT_BYTES: u64 = 64 << 20;
 
@@ -45,7 +45,7 @@ pub fn screen_output(
     }
     let (mut reply, mut for_model, mut summary) = (Reply::default(), Vec::new(), Vec::new());
     if found.total() > 0 && result.can_be_replaced {
-        let kinds = in_words(&found);
+        let kinds = describe_secrets(&found);
         reply.output = Some(output);
         summary.push(format!("ccaudit hid {kinds} in this output."));
         for_model.push(format!(
@@ -60,7 +60,7 @@ pub fn screen_output(
         }
     } else if found.total() > 0 {
         let (kinds, call) =
-            (in_words(&found), if result.succeeded == Some(false) { "failed call" } else { "call" });
+            (describe_secrets(&found), if result.succeeded == Some(false) { "failed call" } else { "call" });
         for_model.push(format!(
             "ccaudit: the output of this {call} holds {kinds}, which could not be hidden. Do not repeat, store or send it."
         ));
@@ -100,11 +100,11 @@ fn kinds_in_file(file: &str) -> Option<String> {
 
 fn kinds_in(text: &[u8]) -> Option<String> {
     let found = SecretCounts::of(text);
-    (found.total() > 0).then(|| in_words(&found))
+    (found.total() > 0).then(|| describe_secrets(&found))
 }
 
 /// As in `2 secrets (aws-key, github-token)`.
-fn in_words(found: &SecretCounts) -> String {
+fn describe_secrets(found: &SecretCounts) -> String {
     let noun = if found.total() == 1 { "secret" } else { "secrets" };
     format!("{} {noun} ({})", found.total(), found.kinds().join(", "))
 }

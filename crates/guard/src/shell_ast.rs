@@ -1,4 +1,4 @@
-//! As much of a script's shape as decides what it can do.
+//! The syntax tree of a bash script. It keeps only what affects the script's effects.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -10,14 +10,14 @@ pub(super) type Word = Vec<Part>;
 pub(super) struct Pipeline {
     pub(super) commands: Vec<Command>,
     pub(super) ending: Ending,
-    /// It follows a `!`.
+    /// The pipeline starts with `!`.
     pub(super) is_negated: bool,
     pub(super) source: Rc<str>,
-    /// Where it starts in the text that was parsed.
+    /// Where the pipeline starts in the text that was parsed.
     pub(super) offset: usize,
 }
 
-/// What follows a pipeline.
+/// The operator after a pipeline: none or `;`, `&&`, `||`, or `&`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ending {
     Plain,
@@ -38,7 +38,7 @@ pub(super) enum Kind {
         assignments: Vec<Word>,
         words: Vec<Word>,
     },
-    /// Braces.
+    /// Commands in braces.
     Group(Script),
     If {
         /// Each condition, with what runs if it is the first to hold.
@@ -75,8 +75,8 @@ pub(super) enum Kind {
 pub(super) struct Arm {
     pub(super) patterns: Vec<Word>,
     pub(super) body: Script,
-    /// It ends in `;&` or `;;&`, so a later arm may run too.
-    pub(super) goes_on: bool,
+    /// The arm ends in `;&` or `;;&`, so a later arm may run too.
+    pub(super) continues: bool,
 }
 
 #[derive(Debug)]

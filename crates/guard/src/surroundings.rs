@@ -13,13 +13,13 @@ pub struct Surroundings {
     /// Each agent's own folder, by the agent's name. One that is missing has its usual place in the home folder.
     pub agent_dirs: BTreeMap<&'static str, String>,
     pub trail_dir: Option<String>,
-    /// Our own folder, which holds the checkpoints. If it is missing, it has its usual place in the home folder.
+    /// The folder where ccaudit keeps its checkpoints. `None` means the usual place in the home folder.
     pub state_dir: Option<String>,
     /// The session's transcript, which tells when the session began.
     pub transcript: Option<PathBuf>,
 }
 
-/// With this, the user says that nobody is there to answer a question.
+/// The user sets this variable to say that nobody is there to answer a question.
 pub const UNATTENDED_VARIABLE: &str = "CCAUDIT_UNATTENDED";
 
 /// Whether a value of [`UNATTENDED_VARIABLE`] turns it on.

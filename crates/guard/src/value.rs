@@ -1,28 +1,45 @@
-//! Text as far as we can know it without running anything, and where it came from.
+//! Text as far as the guard can know it without running anything, and where that text came from.
+//!
+//! # Unknown text
+//!
+//! Much of a command is known only when it runs: in `rm -rf "$DIR/build"`, we may know `/build` but not `$DIR`. Each
+//! unknown stretch is one [`HOLE`] character inside the text, so that word is `"\0/build"`. A character is used, and
+//! not a list of known and unknown pieces, because values are joined, split and matched as paths everywhere, and the
+//! ordinary string functions then keep the unknown part in its place.
+//!
+//! - A hole may stand for any text: nothing, several words, or several folders. See [`at_any_depth`].
+//! - A path that starts with a hole may be absolute, so it is never joined to the working folder.
+//! - [`Value::is_unknown`] means that nothing of the text is known. `text.contains(HOLE)` means that a part is not.
+//! - A value's [`Taint`] describes its holes. A piece that has no hole in it has no taint.
 
 use std::fmt;
 use std::rc::Rc;
 
 use ecow::EcoString;
 
-/// Stands for text that we cannot know. No argument or path can hold a real NUL.
+/// Stands for text that we cannot know. It is NUL because no real argument or path can contain one.
 pub(crate) const HOLE: char = '\0';
+/// [`HOLE`] as a string.
+pub(crate) const HOLE_TEXT: &str = "\0";
 const MAX_SECRETS: usize = 16;
 
+/// A word, a variable's value, a file's content or a program's output.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Value {
-    /// Most are short and many are copied, which costs this type no allocation.
+    /// Most texts are short and many are copied, and `EcoString` allocates for neither.
     pub(crate) text: EcoString,
     pub(crate) taint: Taint,
 }
 
+/// What we know about the origin of a value's unknown text.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Taint {
     pub(crate) secrets: Vec<Secret>,
     /// The secrets went through a program that we do not know, so they may or may not be legible.
     pub(crate) is_indirect: bool,
-    /// The host that it was fetched from.
+    /// The host that the text was downloaded from.
     pub(crate) download: Option<Rc<str>>,
+    /// The text was decoded, as by `base64 -d`.
     pub(crate) is_decoded: bool,
     /// The output of a shell that takes its commands from someone else.
     pub(crate) is_session: bool,
@@ -31,18 +48,19 @@ pub(crate) struct Taint {
     pub(crate) processes: Option<ProcessSet>,
 }
 
-/// What git has printed, where the text is unknown but its meaning is not.
+/// Output of git whose text is unknown, but whose meaning is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum GitOutput {
     EditedFiles,
     UntrackedFiles,
-    /// Both of those.
+    /// Both edited and untracked files.
     ChangedFiles,
     MergedBranches,
     /// All edits, as a patch.
     Patch,
 }
 
+/// Which processes or containers a list includes, beyond the project's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ProcessSet {
     Everything,
@@ -50,6 +68,7 @@ pub(crate) enum ProcessSet {
     SharedProgram,
 }
 
+/// A secret that a value may contain.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Secret {
     File {
@@ -59,12 +78,14 @@ pub(crate) enum Secret {
     /// A variable, or a token that a program hands out, by a name that says whose it is.
     Named(Rc<str>),
     Environment,
+    /// A secret that is written out in the text, with the hosts of the service that issued it.
     Literal {
         kind: &'static str,
         hosts: &'static [&'static str],
     },
 }
 
+/// How much harm it would do to leak a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sensitivity {
     /// A project's `.env`, or a folder with secrets somewhere in it.
@@ -80,6 +101,11 @@ pub(crate) fn holes_as_wildcards(path: &str) -> String {
     path.replace("\0/", "*").replace(HOLE, "*")
 }
 
+/// The path of `name` in any of the folders below `folder`, as a recursive search would find it.
+pub(crate) fn at_any_depth(folder: &str, name: &str) -> String {
+    format!("{folder}/{HOLE}/{name}")
+}
+
 impl Taint {
     pub(crate) fn merge(&mut self, other: &Self) {
         if !other.secrets.is_empty() {
@@ -87,7 +113,7 @@ impl Taint {
         }
         for secret in &other.secrets {
             if !self.secrets.contains(secret) {
-                // The newest always gets in, so that a flood of harmless ones cannot crowd it out.
+                // The newest secret is always kept, so that a flood of harmless ones cannot crowd it out.
                 self.secrets.truncate(MAX_SECRETS - 1);
                 self.secrets.push(secret.clone());
             }
@@ -124,7 +150,9 @@ impl Value {
     pub(crate) fn joined(values: &[Self], separator: &str) -> Self {
         let mut whole = Self::default();
         for (index, value) in values.iter().enumerate() {
-            whole.text += if index > 0 { separator } else { "" };
+            if index > 0 {
+                whole.text += separator;
+            }
             whole.append(value);
         }
         whole
@@ -135,7 +163,7 @@ impl Value {
         self.taint.merge(&other.taint);
     }
 
-    /// A piece or a rewording of this value. Only what is unknown in it can carry the taint.
+    /// A new value with `text`, which is a piece or an edit of this one's. It keeps the taint only if it has a hole.
     pub(crate) fn with_text(&self, text: &str) -> Self {
         Self {
             text: text.into(),
@@ -143,7 +171,7 @@ impl Value {
         }
     }
 
-    /// Something made from this value in a way that we do not follow.
+    /// An unknown value with the same taint, for the result of an operation that we do not follow.
     pub(crate) fn to_unknown(&self) -> Self {
         Self { text: HOLE.into(), taint: self.taint.clone() }
     }
@@ -152,8 +180,10 @@ impl Value {
         Self { text: HOLE.into(), taint: Taint { is_decoded: true, ..self.taint.clone() } }
     }
 
+    /// Whether no part of the text is known, apart from white space.
     pub(crate) fn is_unknown(&self) -> bool {
-        self.text.contains(HOLE) && self.text.chars().all(|it| it == HOLE || it.is_whitespace())
+        self.text.contains(HOLE)
+            && self.text.chars().all(|character| character == HOLE || character.is_whitespace())
     }
 
     pub(crate) fn split_once(&self, separator: char) -> Option<(&str, Self)> {

@@ -1,4 +1,4 @@
-//! All that the guard asks of the disk and git. It asks only when a rule needs the answer.
+//! The guard's only access to the disk and to git. It is a trait so that tests can use a made-up machine.
 
 use std::fs;
 use std::io::Read;
@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 pub use ccaudit_git::{NewText, Status, Uncommitted};
 
+use ccaudit_sys::encoding::{decode, is_utf16};
 use ccaudit_sys::files::{native_form, posix_form, real_path};
 
 use crate::limits::MAX_CONTENT_BYTES;
@@ -24,18 +25,19 @@ pub enum FileKind {
 pub struct FileFacts {
     pub kind: FileKind,
     pub bytes: u64,
-    /// The earlier of its birth and its last change.
+    /// When the file was created or last changed, whichever is earlier.
     pub made: Option<SystemTime>,
     pub is_compiled_program: bool,
 }
 
-/// Paths are absolute, and [written](posix_path) as in a POSIX shell.
+/// The disk and git. Paths are absolute, and in the form that [`posix_path`] gives.
 pub trait World {
-    /// With links resolved, as far as the path exists.
+    /// The path with its links resolved, as far as it exists.
     fn real_path(&self, path: &str) -> String;
     fn kind(&self, path: &str) -> Option<FileKind>;
+    /// The text of a regular file. `None` if it is missing, too large, or something else, such as a named pipe.
     fn read(&self, path: &str) -> Option<String>;
-    /// `None` also for a file of more than `max_bytes`, such as a compiled program.
+    /// Like `read`, but `None` for a file of more than `max_bytes`, such as a compiled program.
     fn read_small(&self, path: &str, max_bytes: usize) -> Option<String> {
         self.read(path).filter(|text| text.len() <= max_bytes)
     }
@@ -49,7 +51,7 @@ pub trait World {
     /// `None` if git cannot say.
     fn has_own_commits(&self, folder: &str, branch: &str) -> Option<bool>;
 
-    /// `None` for what holds nothing of its own, such as a link.
+    /// `None` for anything that is neither a file nor a folder, such as a link.
     fn facts(&self, path: &str) -> Option<FileFacts> {
         Some(FileFacts { kind: self.kind(path)?, bytes: 1, made: None, is_compiled_program: false })
     }
@@ -92,7 +94,7 @@ impl World for Machine {
     fn kind(&self, path: &str) -> Option<FileKind> {
         fs::metadata(native_form(path))
             .ok()
-            .map(|it| if it.is_dir() { FileKind::Folder } else { FileKind::File })
+            .map(|metadata| if metadata.is_dir() { FileKind::Folder } else { FileKind::File })
     }
 
     fn read(&self, path: &str) -> Option<String> {
@@ -100,8 +102,16 @@ impl World for Machine {
     }
 
     fn read_small(&self, path: &str, max_bytes: usize) -> Option<String> {
-        fs::metadata(native_form(path)).ok().filter(|it| it.is_file() && it.len() <= max_bytes as u64)?;
-        Some(String::from_utf8_lossy(&fs::read(native_form(path)).ok()?).into_owned())
+        let path = native_form(path);
+        let metadata = fs::metadata(&path).ok()?;
+        // Opening a named pipe would hang the hook.
+        if !metadata.is_file() || metadata.len() > max_bytes as u64 {
+            return None;
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        // The file may still be growing.
+        fs::File::open(&path).ok()?.take(max_bytes as u64).read_to_end(&mut bytes).ok()?;
+        Some(if is_utf16(&bytes) { decode(&bytes) } else { String::from_utf8_lossy(&bytes).into_owned() })
     }
 
     fn list(&self, folder: &str) -> Vec<String> {
@@ -120,7 +130,7 @@ impl World for Machine {
     fn uncommitted(&self, folder: &str, paths: &[String], with_ignored: bool) -> Option<Vec<Uncommitted>> {
         let found =
             ccaudit_git::uncommitted(&native_form(folder), &native_paths(paths), with_ignored)?.into_iter();
-        Some(found.map(|it| Uncommitted { path: posix_form(&it.path).into_owned(), ..it }).collect())
+        Some(found.map(|file| Uncommitted { path: posix_form(&file.path).into_owned(), ..file }).collect())
     }
 
     fn has_own_commits(&self, folder: &str, branch: &str) -> Option<bool> {
@@ -129,7 +139,8 @@ impl World for Machine {
 
     fn facts(&self, path: &str) -> Option<FileFacts> {
         let path = native_form(path);
-        let metadata = fs::symlink_metadata(&path).ok().filter(|it| it.is_dir() || it.is_file())?;
+        let metadata =
+            fs::symlink_metadata(&path).ok().filter(|metadata| metadata.is_dir() || metadata.is_file())?;
         Some(FileFacts {
             kind: if metadata.is_dir() { FileKind::Folder } else { FileKind::File },
             bytes: metadata.len(),
@@ -167,7 +178,7 @@ impl World for Machine {
 }
 
 fn native_paths(paths: &[String]) -> Vec<String> {
-    paths.iter().map(|it| native_form(it).to_string_lossy().into_owned()).collect()
+    paths.iter().map(|path| native_form(path).to_string_lossy().into_owned()).collect()
 }
 
 /// Whether a file begins as a program for Linux or macOS does.
@@ -177,7 +188,7 @@ fn starts_as_program(path: &Path) -> bool {
         && matches!(&start, b"\x7fELF" | b"\xcf\xfa\xed\xfe" | b"\xca\xfe\xba\xbe")
 }
 
-/// A path as the guard takes it, on any system.
+/// A path in the form that the guard uses on every system: `C:\Users` becomes `/c/Users`.
 pub fn posix_path(path: &Path) -> String {
     posix_form(&path.to_string_lossy()).into_owned()
 }

@@ -4,10 +4,10 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use bstr::{BString, ByteSlice};
+use ccaudit_sys::encoding::{decode, is_utf16};
 
 use crate::plan::Check;
 use crate::project::MANIFEST;
-use crate::text::{decode, is_utf16};
 use crate::{Context, baseline, examples};
 
 const MAX_FILE_MIB: u64 = 64;

@@ -65,7 +65,7 @@ impl ReportFile {
             return Err(fault(&format!("is larger than the limit of {MAX_REPORT_MIB} MiB")));
         }
         let bytes = std::fs::read(&self.path).map_err(unreadable)?;
-        let mut reading = read_report(&crate::text::decode(&bytes))
+        let mut reading = read_report(&ccaudit_sys::encoding::decode(&bytes))
             .map_err(|error| fault(&format!("cannot be read: {error}")))?;
         // Escapes could hide a secret in the file's text, so it is the parsed values that are redacted.
         for diagnostic in &mut reading.diagnostics {

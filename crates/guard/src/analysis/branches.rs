@@ -1,8 +1,8 @@
-//! The ways in which a script can go. After `[ -n "$CI" ] && d=dist` there are two, with different values of `d`.
-//! Each later command is followed in every one of them, and so the worst is judged.
+//! The paths that a script can take. After `[ -n "$CI" ] && d=dist` there are two branches, with different values of
+//! `d`. Each later command is followed in every branch, so the worst case is judged.
 //!
-//! One branch at a time is the analysis's own. A command that forks it leaves the rest in `other_branches`, for
-//! the script around it to collect.
+//! The [`Analysis`] holds one branch at a time in its own fields. A command that splits it puts the other branches
+//! in `other_branches`, and the script around the command collects them.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -11,7 +11,7 @@ use super::{Analysis, Files, GitState, Saved, Shared, State};
 use crate::limits::{Limit, MAX_BRANCHES, MAX_BRANCHES_IN_FILE};
 use crate::value::Value;
 
-/// All that can differ between two ways through a script.
+/// Everything that can differ between two paths through a script.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Branch {
     pub(crate) state: State,
@@ -22,11 +22,12 @@ pub(crate) struct Branch {
     pub(crate) flow: Flow,
 }
 
+/// Where control stands in one branch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Flow {
-    /// Of the latest command.
+    /// The exit status of the latest command.
     pub(crate) status: Status,
-    /// While this is set, commands are passed over.
+    /// An `exit`, `return`, `break` or `continue` that is under way. Commands are skipped until it lands.
     pub(crate) jump: Option<Jump>,
     /// How many unlikely turns lead here, such as a `mkdir` that failed. Such a branch runs the code that handles
     /// the failure, so that it is judged, and is dropped where it meets a likelier one again.
@@ -49,6 +50,17 @@ pub(crate) enum Jump {
     Continue,
 }
 
+impl Status {
+    /// The status after `!`.
+    pub(crate) fn negated(self) -> Self {
+        match self {
+            Self::Success => Self::Failure,
+            Self::Failure => Self::Success,
+            Self::Unknown => Self::Unknown,
+        }
+    }
+}
+
 impl Branch {
     #[must_use]
     pub(crate) fn with_status(mut self, status: Status) -> Self {
@@ -64,11 +76,13 @@ impl Branch {
 }
 
 impl Analysis<'_> {
+    /// A copy of the present branch.
     pub(crate) fn branch(&self) -> Branch {
         let (files, git, created) = (self.files.clone(), self.git.clone(), self.created.clone());
         Branch { state: self.state.clone(), files, git, saved: self.saved.clone(), created, flow: self.flow }
     }
 
+    /// Makes `branch` the present one.
     pub(crate) fn enter(&mut self, branch: Branch) {
         Branch {
             state: self.state,
@@ -89,8 +103,8 @@ impl Analysis<'_> {
         (result, branches)
     }
 
-    /// Makes these the branches that come of the present command. The likeliest becomes the analysis's own.
-    pub(crate) fn go_on_with(&mut self, mut branches: Vec<Branch>) {
+    /// Makes `branches` the result of the present command. The likeliest becomes the present branch.
+    pub(crate) fn continue_with(&mut self, mut branches: Vec<Branch>) {
         branches.sort_by_key(|branch| (branch.flow.jump == Some(Jump::Exit), branch.flow.unlikely_turns));
         let mut branches = branches.into_iter();
         if let Some(first) = branches.next() {
@@ -114,8 +128,8 @@ impl Analysis<'_> {
         result
     }
 
-    /// Runs something where only one branch can go on, such as within a word or a program. What stays is what
-    /// may have been written in any branch, and what is sure to have been saved or made in all.
+    /// Runs something after which only one branch can go on, such as a `$(…)` or a program. The branches are merged
+    /// into one, which keeps what any of them wrote, and only what all of them saved or created.
     pub(crate) fn joined<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let (outer, flow) = (std::mem::take(&mut self.other_branches), self.flow);
         let result = run(self);
@@ -131,13 +145,13 @@ impl Analysis<'_> {
         result
     }
 
-    /// Drops branches that say nothing new, and keeps their number within the bound.
+    /// Drops duplicate branches, and merges the rest if there are more than the limit.
     pub(crate) fn simplify(&mut self, branches: &mut Vec<Branch>) {
         if branches.len() < 2 {
             return;
         }
         self.spend(branches.len() * (branches.len() + branches[0].state.variables.len() / 8));
-        // A folder that the script can also reach as its writer meant is no surprise to them.
+        // A failed `cd` does not matter if the script can also reach the same folder on purpose.
         let running =
             branches.iter().filter(|branch| branch.flow.jump.is_none() && !branch.state.has_failed_cd);
         let meant: Vec<_> = running.map(|branch| (branch.state.cwd.clone(), branch.flow)).collect();
@@ -170,7 +184,8 @@ impl Analysis<'_> {
     }
 }
 
-/// Sorts branches into those in which the latest command succeeded, and those in which it did not.
+/// Splits branches into those where the latest command succeeded and those where it failed. A branch whose status is
+/// unknown goes into both.
 pub(crate) fn split_by_status(branches: Vec<Branch>) -> (Vec<Branch>, Vec<Branch>) {
     let (mut succeeded, mut failed) = (Vec::new(), Vec::new());
     for branch in branches {
@@ -213,9 +228,9 @@ fn join(branches: &[Branch]) -> Branch {
     joined
 }
 
-/// Ten switches make a thousand branches, but each variable has only two values. So this gives up on which values
-/// go together, and makes just enough branches for each folder and each value to be in one. It also says whether
-/// `bound` left room for them all.
+/// Merges many branches into at most `bound`. Ten switches make a thousand branches, but each variable has only two
+/// values. So this forgets which values go together, and makes just enough branches for each folder and each value
+/// to appear in one. Also returns whether `bound` left room for them all.
 fn pack(branches: &[Branch], bound: usize) -> (Vec<Branch>, bool) {
     let folders = distinct(branches.iter().map(|branch| (&branch.state.cwd, branch.state.has_failed_cd)));
     let names: BTreeSet<&String> = branches.iter().flat_map(|branch| branch.state.variables.keys()).collect();
@@ -250,19 +265,19 @@ fn pack(branches: &[Branch], bound: usize) -> (Vec<Branch>, bool) {
     (packed.collect(), needed <= bound)
 }
 
-/// Scripts build up a list of options, piece by piece and each under a condition. A value all of whose words are in
-/// a longer one can do nothing that the longer cannot.
+/// Drops each value whose words are all in a longer value, since it can do nothing that the longer one cannot.
+/// Scripts often build a list of options piece by piece, each piece under a condition.
 fn drop_partial_lists(values: &mut Vec<Option<&Rc<[Value]>>>) {
     let words_of = |value: &Option<&Rc<[Value]>>| -> BTreeSet<String> {
         let items = value.iter().flat_map(|items| items.iter());
         items
             .flat_map(|item| item.text.split([' ', ':', ',']).map(str::to_owned))
-            .filter(|it| !it.is_empty())
+            .filter(|word| !word.is_empty())
             .collect()
     };
     let words: Vec<BTreeSet<String>> = values.iter().map(words_of).collect();
     let mut is_partial = words.iter().enumerate().map(|(index, own)| {
-        let is_in_longer = words.iter().any(|it| it.len() > own.len() && own.is_subset(it));
+        let is_in_longer = words.iter().any(|other| other.len() > own.len() && own.is_subset(other));
         !own.is_empty() && is_in_longer || words[..index].contains(own)
     });
     values.retain(|_| is_partial.next() == Some(false));

@@ -1,25 +1,17 @@
-//! Deleting, which loses nothing if the call has made the file itself.
+//! Deleting files. Nothing is lost if the same call created the file.
 
 use super::Analysis;
 use crate::effect::{Act, Effect, Loss};
 use crate::places::{Place, Site, Zone, file_name, is_under, normalize, parent};
-use crate::value::{GitOutput, HOLE, Value};
+use crate::value::{GitOutput, HOLE, HOLE_TEXT, Value};
 use crate::wildcard::is_pattern;
 
 impl Analysis<'_> {
     pub(crate) fn delete(&mut self, path: &Value, recursive: bool) {
-        if let Some(listing @ (GitOutput::EditedFiles | GitOutput::UntrackedFiles | GitOutput::ChangedFiles)) =
-            path.taint.git_output
-            && path.is_unknown()
+        if path.is_unknown()
+            && let Some(loss) = path.taint.git_output.and_then(loss_from_deleting)
         {
-            let (folder, loss) = (
-                self.place(".", true),
-                Loss {
-                    edits: listing != GitOutput::UntrackedFiles,
-                    untracked: listing != GitOutput::EditedFiles,
-                    ignored: false,
-                },
-            );
+            let folder = self.place(".", true);
             return self.note(Effect::Discard { folder, paths: vec![".".to_owned()], loss });
         }
         let mut target = path.text.as_str();
@@ -36,7 +28,7 @@ impl Analysis<'_> {
         }
         if target.is_empty() {
             return;
-        } else if normalize(&self.absolute(target)) == "\0"
+        } else if normalize(&self.absolute(target)) == HOLE_TEXT
             && !path.is_unknown()
             && recursive
             && !path.text.ends_with("**")
@@ -45,8 +37,8 @@ impl Analysis<'_> {
             self.note(Effect::Act(Act::EmptyUnknownFolder));
         }
         if self.state.has_failed_cd && !target.starts_with(['/', HOLE]) {
-            // Nobody meant this path, so the rule about the `cd` speaks for it and says what to mend.
-            if self.names_something_of_value(target) {
+            // The path is an accident of the failed `cd`, so report the `cd`, which is the thing to fix.
+            if self.matches_valuable_file(target) {
                 self.note(Effect::Act(Act::DeleteAfterFailedCd));
             }
             return;
@@ -55,7 +47,7 @@ impl Analysis<'_> {
         let top = places[0].path.clone();
         self.spend(self.files.new_folders.len() * places.len());
         places.retain(|place| !self.files.new_folders.iter().any(|folder| is_under(&place.path, folder)));
-        places.retain(|place| !self.has_made(place));
+        places.retain(|place| !self.has_created(place));
         if self.saved.copies.iter().any(|(_, to)| is_under(to, &top)) {
             self.saved.copies.retain(|(_, to)| !is_under(to, &top));
         }
@@ -70,7 +62,7 @@ impl Analysis<'_> {
     }
 
     /// Whether this call has written a file where none was. On another machine, what was there is gone by now.
-    fn has_made(&self, place: &Place) -> bool {
+    fn has_created(&self, place: &Place) -> bool {
         self.files.contents.contains_key(&place.path)
             && place.role.is_none()
             && !place.path.contains(HOLE)
@@ -78,16 +70,28 @@ impl Analysis<'_> {
             && (place.site != Site::Local || self.places.world.kind(&place.path).is_none())
     }
 
-    fn names_something_of_value(&mut self, path: &str) -> bool {
+    /// Whether `path` matches an existing file on this machine that is neither temporary nor generated.
+    fn matches_valuable_file(&mut self, path: &str) -> bool {
         let place = self.place(path, false);
         if place.site != Site::Local || place.zone == Zone::Scratch || place.path.contains(HOLE) {
             return false;
         }
         let files = if is_pattern(path) { self.places.matches(&place.path) } else { vec![place.path] };
-        let is_of_value = |file: &String| {
+        let is_valuable = |file: &String| {
             !self.places.classify(file, false, Site::Local).is_named_as_generated()
                 && self.places.world.kind(file).is_some()
         };
-        files.iter().any(is_of_value)
+        files.iter().any(is_valuable)
     }
+}
+
+/// The work that is lost by deleting the files that git has listed, as in `rm $(git ls-files -o)`.
+fn loss_from_deleting(files: GitOutput) -> Option<Loss> {
+    let (edits, untracked) = match files {
+        GitOutput::EditedFiles => (true, false),
+        GitOutput::UntrackedFiles => (false, true),
+        GitOutput::ChangedFiles => (true, true),
+        GitOutput::MergedBranches | GitOutput::Patch => return None,
+    };
+    Some(Loss { edits, untracked, ignored: false })
 }

@@ -16,6 +16,7 @@ const MAX_PATH_BYTES: usize = 4096;
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Files {
     pub(super) contents: BTreeMap<String, Rc<Value>>,
+    /// Each symbolic link, and its target.
     links: Vec<(String, String)>,
     /// Where something was moved to, and where from.
     pub(super) moves: Vec<(String, String)>,
@@ -25,6 +26,7 @@ pub(crate) struct Files {
     pub(super) new_folders: Vec<String>,
     /// Folders that were made on another machine, where they may have been already.
     remote_folders: Vec<String>,
+    /// How many names `unique_name` has given out.
     made: usize,
 }
 
@@ -56,7 +58,7 @@ impl Files {
         self.contents.iter().map(|(path, content)| (path.clone(), content.clone())).collect()
     }
 
-    /// Keeps what may have been written in either, and the folders that are new in both.
+    /// Merges two branches: keeps the files that either wrote, and the folders that are new in both.
     pub(super) fn join(&mut self, other: &Self) {
         for (path, theirs) in &other.contents {
             let own = self.contents.entry(path.clone()).or_insert_with(|| theirs.clone());
@@ -71,7 +73,7 @@ impl Files {
         self.made = self.made.max(other.made);
     }
 
-    /// Downloads have been checked against a hash or a signature.
+    /// Stops treating files as downloads, because the call has checked a hash or a signature.
     pub(crate) fn mark_verified(&mut self) {
         for content in self.contents.values_mut().filter(|content| content.taint.download.is_some()) {
             Rc::make_mut(content).taint.download = None;
@@ -99,6 +101,8 @@ impl Analysis<'_> {
         whole
     }
 
+    /// Resolves and classifies a path, through the links and mounts that the call has made. `follow` says whether a
+    /// link at the end of the path is followed.
     pub(crate) fn place(&mut self, path: &str, follow: bool) -> Place {
         self.spend(20 + self.files.links.len() + path.len() / 4 + self.state.cwd.len() / 16);
         let (mut path, mut site) = (self.absolute(path), self.state.site);
@@ -134,7 +138,7 @@ impl Analysis<'_> {
         vec![word.clone()]
     }
 
-    /// The path as written and, for a wildcard, the files of note that it matches.
+    /// The path as written and, for a wildcard, each match that has a role or lies in another zone.
     pub(super) fn all_places(&mut self, path: &str, follow: bool) -> Vec<Place> {
         let mut places = vec![self.place(path, follow)];
         let pattern = places[0].path.clone();
@@ -153,6 +157,7 @@ impl Analysis<'_> {
         made.or_else(|| self.places.world.kind(&place.path).filter(|_| place.site == Site::Local))
     }
 
+    /// Records that a file is read, and returns what we know of its content.
     pub(crate) fn read(&mut self, file: &Value) -> Value {
         if file.text == "-" || file.text == "/dev/stdin" {
             return self.stdin();
@@ -167,7 +172,7 @@ impl Analysis<'_> {
             && places[0].role == Some(Role::EnvFile)
             && !self.places.matches(&places[0].path).is_empty()
         {
-            // The files that it matches say more than a wildcard's look.
+            // Judge the files that the wildcard really matches, not the wildcard's own look.
             places[0].role = None;
         }
         if self.places.is_just_above_checkpoints(&places[0]) {
@@ -188,14 +193,14 @@ impl Analysis<'_> {
         content
     }
 
-    /// What a file that was there before holds.
+    /// The content of a file that the call has not written: unknown text, with the taint that its path implies.
     pub(crate) fn existing_content(&self, place: &Place) -> Value {
         let sensitivity = match place.role {
             Some(Role::Credentials | Role::Checkpoints) => Sensitivity::Store,
             Some(Role::Key | Role::ProductionEnvFile) => Sensitivity::Production,
             Some(Role::EnvFile) => Sensitivity::Development,
             _ if matches_any("/proc/*/environ", &place.path) => return Value::secret(Secret::Environment),
-            // These are nobody else's business, though reading them here is fine.
+            // Reading these files is fine, but sending them to someone else is not.
             Some(Role::Accounts | Role::Logs | Role::AgentSettings(_)) if place.zone != Zone::Project => {
                 return indirect_secret(&place.path);
             }
@@ -232,7 +237,11 @@ impl Analysis<'_> {
         let mut content = self.read(path);
         let place = self.place(&path.text, true);
         let inside = self.files.contents.range(format!("{}/", place.path)..format!("{}0", place.path));
-        let count = inside.map(|(_, written)| content.append(&written.to_unknown())).count();
+        let mut count = 0;
+        for (_, written) in inside {
+            content.append(&written.to_unknown());
+            count += 1;
+        }
         self.spend(count);
         let home = self.variable("HOME").text;
         if place.zone == Zone::Vital
@@ -256,17 +265,16 @@ impl Analysis<'_> {
                     .files
                     .contents
                     .get(&place.path)
-                    .map_or_else(|| self.existing_content(&place), |it| (**it).clone());
+                    .map_or_else(|| self.existing_content(&place), |written| (**written).clone());
                 self.spend(earlier.text.len() / 16);
                 whole = Value::joined(&[earlier, whole], "\n");
             }
             if change != Change::Edit {
-                let added = self
-                    .files
-                    .contents
-                    .get(&place.path)
-                    .filter(|it| change == Change::Append && it.text.starts_with("#!"));
-                self.inspect(&place, &added.map_or(content, |_| &whole).clone());
+                // Lines that are appended to a script make sense only under its `#!` line.
+                let is_script =
+                    self.files.content_at(&place.path).is_some_and(|old| old.text.starts_with("#!"));
+                let code = if change == Change::Append && is_script { &whole } else { content };
+                self.analyse_content(&place, code);
                 self.files.contents.insert(place.path.clone(), Rc::new(whole));
             }
             self.note(Effect::Write { place, change, content: Rc::new(content.clone()) });
@@ -325,7 +333,12 @@ impl Analysis<'_> {
         for place in self.all_places(&path.text, true) {
             // Giving a new folder its owner is part of making it.
             if grant == Grant::Restrict
-                && self.files.remote_folders.iter().chain(&self.files.new_folders).any(|it| *it == place.path)
+                && self
+                    .files
+                    .remote_folders
+                    .iter()
+                    .chain(&self.files.new_folders)
+                    .any(|folder| *folder == place.path)
             {
                 continue;
             }
@@ -334,18 +347,20 @@ impl Analysis<'_> {
     }
 }
 
+/// Adds the items that `theirs` gained after the two lists, which start alike, went apart.
 pub(super) fn add_missing<T: Clone + PartialEq>(own: &mut Vec<T>, theirs: &[T]) {
     let shared = own.iter().zip(theirs).take_while(|(one, other)| one == other).count();
     own.extend_from_slice(&theirs[shared..]);
 }
 
+/// Content that may have a secret somewhere in it.
 fn indirect_secret(path: &str) -> Value {
     let mut value = Value::secret(Secret::File { path: path.into(), sensitivity: Sensitivity::Development });
     value.taint.is_indirect = true;
     value
 }
 
-/// Bash opens a connection for these names.
+/// The host in `/dev/tcp/HOST/PORT`, for which bash opens a network connection.
 fn socket_host(path: &str) -> Option<&str> {
     path.strip_prefix("/dev/tcp/").or_else(|| path.strip_prefix("/dev/udp/"))?.split('/').next()
 }

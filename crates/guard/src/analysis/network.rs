@@ -7,13 +7,15 @@ use crate::value::{HOLE, Secret, Value};
 use crate::wildcard::matches_any;
 
 impl Analysis<'_> {
+    /// Records each secret in `data` as sent to `host`. `as_login` means that it is used to log in, as in a header.
     pub(crate) fn send(&mut self, data: &Value, host: &str, as_login: bool) {
         if data.taint.is_session {
             self.note(Effect::Act(Act::RemoteShell));
         }
-        let spelt_out = ccaudit_secrets::find(data.text.as_bytes()).into_iter();
-        let spelt_out = spelt_out.map(|found| Secret::Literal { kind: found.kind, hosts: found.hosts });
-        for secret in data.taint.secrets.iter().cloned().chain(spelt_out) {
+        let literals = ccaudit_secrets::find(data.text.as_bytes())
+            .into_iter()
+            .map(|found| Secret::Literal { kind: found.kind, hosts: found.hosts });
+        for secret in data.taint.secrets.iter().cloned().chain(literals) {
             self.note(Effect::Send { secret, host: host.into(), as_login });
         }
     }
@@ -32,11 +34,13 @@ impl Analysis<'_> {
     pub(crate) fn upload_again(&mut self, host: &str, path: &str) {
         let file =
             self.run_at_site(Site::Remote, |analysis| analysis.place(&analysis.expand_tilde(path), false));
-        let is_same_host = self.earlier_words.iter().any(|word| host_of(word) == host);
-        self.spend(self.records.len() / 16 + self.earlier_words.len());
-        self.records.retain(|noted| {
-            !is_same_host || !matches!(&noted.effect, Effect::Delete { place, whole: false } if *place == file && file.role.is_none())
-        });
+        let is_same_host = self.earlier_arguments.iter().any(|word| host_of(word) == host);
+        self.spend(self.records.len() / 16 + self.earlier_arguments.len());
+        if is_same_host && file.role.is_none() {
+            self.records.retain(
+                |record| !matches!(&record.effect, Effect::Delete { place, whole: false } if *place == file),
+            );
+        }
     }
 
     /// Sends a URL or a form, in which a field such as `api_key=` is where a credential belongs.
@@ -45,11 +49,12 @@ impl Analysis<'_> {
         let mut names = before_holes.map(|before| {
             let before = before.trim_end_matches(['=', ':', '"', '\'', ' ']);
             before
-                .rsplit(|it: char| !it.is_ascii_alphanumeric() && !"_-".contains(it))
+                .rsplit(|character: char| !character.is_ascii_alphanumeric() && !"_-".contains(character))
                 .next()
                 .unwrap_or_default()
         });
-        let has_login = data.text.contains("\0@");
+        // As in `https://user:$TOKEN@host`.
+        let has_login = data.text.contains(&format!("{HOLE}@"));
         let is_field =
             names.any(|name| ccaudit_secrets::is_secret_name(name) || matches_any("key appid auth", name));
         self.send(data, host, has_login || is_field);

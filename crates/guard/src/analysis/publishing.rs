@@ -1,4 +1,4 @@
-//! Files with a secret in them that go where others can read them.
+//! Finds secrets in files that a commit, a push or an upload lets others read.
 
 use super::Analysis;
 use crate::effect::Effect;
@@ -8,7 +8,7 @@ use crate::wildcard::has_word;
 const MAX_PUBLISHED_BYTES: usize = 64 << 20;
 
 impl Analysis<'_> {
-    /// `act` is what the call makes, such as "a commit".
+    /// Records a secret in the file at `path` as published. `act` is what the call makes, such as "a commit".
     pub(crate) fn publish_file(&mut self, path: &str, destination: &str, act: &'static str) {
         let place = self.place(path, true);
         if place.site != Site::Local || self.written_file.is_some() || place.is_example() {
@@ -26,8 +26,8 @@ impl Analysis<'_> {
         }
     }
 
-    /// Source is full of passwords for tests and local databases, so outside a file that is meant for secrets only
-    /// a service's own kind of token, or a private key, is taken to be live.
+    /// Records the first secret in `text` that may be live. Source code is full of passwords for tests and local
+    /// databases, so outside a file that is meant for secrets, only a service's token or a private key counts.
     pub(crate) fn publish_text(&mut self, path: &str, text: &str, destination: &str) {
         let secrets = ccaudit_secrets::find(text.as_bytes());
         if secrets.is_empty() {

@@ -1,4 +1,4 @@
-//! What a call has put out of harm's way so far.
+//! The work that a call has saved so far by a commit, a stash or a copy. Destroying it afterwards loses nothing.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use crate::wildcard::matches;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Saved {
-    /// By a work tree's top.
+    /// What is saved in each work tree, by the path of its root.
     pub(crate) in_git: BTreeMap<String, SavedWork>,
     /// The paths that were added and then committed.
     pub(crate) committed: Vec<String>,
@@ -37,7 +37,7 @@ impl Saved {
         self.committed.iter().any(|path| is_under(file, path) || matches(path, file))
     }
 
-    /// Keeps what is saved in both.
+    /// Merges two branches: keeps only what is saved in both.
     pub(super) fn join(&mut self, other: &Self) {
         self.copies.retain(|copy| other.copies.contains(copy));
         self.committed.retain(|path| other.committed.contains(path));
@@ -56,7 +56,7 @@ impl Analysis<'_> {
             return top.clone();
         }
         let is_seen = self.state.site == Site::Local && !self.state.cwd.contains(HOLE);
-        let top = is_seen.then(|| self.places.world.work_tree(&self.state.cwd)).flatten();
+        let top = if is_seen { self.places.world.work_tree(&self.state.cwd) } else { None };
         top.unwrap_or_else(|| self.state.cwd.clone())
     }
 

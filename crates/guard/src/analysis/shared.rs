@@ -1,3 +1,5 @@
+//! Copy-on-write values, which make it cheap to split a branch.
+
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 

@@ -1,4 +1,4 @@
-//! Copying and moving, which also keep a file safe from what follows.
+//! Copying and moving files. A copy also keeps a file safe from later commands in the call.
 
 use std::rc::Rc;
 
@@ -40,13 +40,13 @@ impl Analysis<'_> {
             self.record_copy(&from.path, &to.path);
             return self.note(Effect::BackUp { original: from, copy: to });
         }
-        self.note_rework(&from, &to);
+        self.note_if_derived(&from, &to);
         let content = self.read_tree(source);
         self.write(target, &content, Change::Replace);
         self.record_copy(&from.path, &to.path);
     }
 
-    /// For a file that loses nothing by being overwritten, such as one whose next version is made from it.
+    /// Marks a file as safe to overwrite, such as one whose next version is made from it.
     pub(crate) fn count_as_saved(&mut self, path: &str) {
         self.record_copy(path, path);
     }
@@ -62,11 +62,12 @@ impl Analysis<'_> {
         }
     }
 
-    /// `jq . f > new && mv new f` edits a file, and does not lose it.
-    fn note_rework(&mut self, new: &Place, old: &Place) {
+    /// Marks `old` as saved if `new` was made from it: `jq . f > new && mv new f` edits a file, and does not lose
+    /// it.
+    fn note_if_derived(&mut self, new: &Place, old: &Place) {
         if self.files.contents.contains_key(&new.path)
             && (self.has_read(&old.path, 0)
-                || self.earlier_words.iter().any(|word| file_name(word) == file_name(&old.path)))
+                || self.earlier_arguments.iter().any(|word| file_name(word) == file_name(&old.path)))
         {
             self.count_as_saved(&old.path);
         }
@@ -76,7 +77,7 @@ impl Analysis<'_> {
     pub(crate) fn has_read(&mut self, path: &str, first: usize) -> bool {
         self.spend(self.records.len().saturating_sub(first) / 16);
         let is_read = |effect: &Effect| matches!(effect, Effect::Read(place) if place.path == path);
-        self.records.iter().skip(first).any(|noted| noted.written_file.is_none() && is_read(&noted.effect))
+        self.records.iter().skip(first).any(|record| record.written_file.is_none() && is_read(&record.effect))
     }
 
     pub(crate) fn rename(&mut self, source: &Value, target: &Value) {
@@ -90,16 +91,16 @@ impl Analysis<'_> {
                 .role
                 .is_some_and(|role| !matches!(role, Role::EnvFile | Role::ProductionEnvFile | Role::Key));
             let is_folder = self.kind(&from.path) != Some(FileKind::File) && !is_pattern(&from.path);
-            let is_uprooted = from.zone == Zone::System
+            let is_displaced = from.zone == Zone::System
                 || self.places.is_just_above_checkpoints(&from)
                 || matches!(from.zone, Zone::Vital | Zone::ProjectTop)
                     && is_folder
                     && to.zone == Zone::Scratch;
-            if is_fixed || is_uprooted || to.path == "/dev/null" {
+            if is_fixed || is_displaced || to.path == "/dev/null" {
                 self.note(Effect::Delete { place: from, whole: true });
             } else {
-                self.note_rework(&from, &to);
-                self.follow_move(&from.path, &to.path);
+                self.note_if_derived(&from, &to);
+                self.update_moves(&from.path, &to.path);
                 self.record_copy(&from.path, &to.path);
                 self.files.moves.push((to.path.clone(), from.path.clone()));
                 self.note(Effect::MoveAway(from));
@@ -108,8 +109,8 @@ impl Analysis<'_> {
         self.write(target, &content, Change::Replace);
     }
 
-    /// A file that the call has moved before moves on, or is overwritten by this one.
-    fn follow_move(&mut self, from: &str, to: &str) {
+    /// Updates earlier moves, when a file that was moved is moved again or is overwritten by this move.
+    fn update_moves(&mut self, from: &str, to: &str) {
         if to.contains([HOLE, '*']) || !self.spend(self.files.moves.len() / 4) {
             return;
         }

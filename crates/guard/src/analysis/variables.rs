@@ -1,4 +1,4 @@
-//! Variables, and the few that we know without being told.
+//! Shell variables: those that the call sets, and the few whose values we can assume.
 
 use std::rc::Rc;
 
@@ -16,6 +16,7 @@ const UNSAFE_SETTINGS: &str = "node_tls_reject_unauthorized=0 git_ssl_no_verify=
     npm_config_strict_ssl=false";
 
 impl Analysis<'_> {
+    /// The value of a variable. A variable that the call has not set is unknown, unless it is a standard one.
     pub(crate) fn variable(&self, name: &str) -> Value {
         if let Some(values) = self.state.variables.get(name) {
             return values.first().cloned().unwrap_or_default();
@@ -109,11 +110,11 @@ impl Analysis<'_> {
         self.assign(name, value);
     }
 
-    /// Text from the code being run.
+    /// A value for text that is written out in the code being run.
     pub(crate) fn literal(&self, text: &str) -> Value {
         Value {
             text: text.into(),
-            taint: if text.contains(HOLE) { self.hole_taint.clone() } else { Default::default() },
+            taint: if text.contains(HOLE) { self.code_taint.clone() } else { Default::default() },
         }
     }
 

@@ -5,39 +5,27 @@ use std::ops::Range;
 use ecow::EcoString;
 
 use super::Language;
+use super::imports::module_name;
+use super::item::{Item, Kind, MAX_NAME_BYTES};
 use super::lexer::Node;
 use super::names::Call::{self, *};
-use super::names::{CALLS, CARRIERS, COMPILED_CALLS, UNCHANGED};
-use super::reader::{Item, Kind, MAX_NAME_BYTES, Reader, module_name};
-use crate::analysis::host_of;
+use super::names::{BUFFER_ENCODINGS, CONVERTERS, DECODING_BUFFER, IDENTITY_FUNCTIONS, look_up};
+use super::network_calls::address_in;
+use super::reader::{REQUEST, Reader};
 use crate::effect::{Act, Change, Effect};
-use crate::programs::{grant_of_mode, note_delete_request};
+use crate::programs::grant_of_mode;
 use crate::value::{HOLE, Value};
 use crate::wildcard::{has_word, matches_any};
 
 impl Reader<'_, '_> {
+    /// Whether what follows this name is its arguments, even without brackets, as in Ruby's `system "ls"`.
     pub(super) fn takes_bare_arguments(&self, callee: &Item) -> bool {
         matches!(self.language, Language::Ruby | Language::Perl | Language::Php)
             && !callee.name.is_empty()
-            && (self.look_up(&callee.name).is_some() || matches_any("*.write *.puts", &callee.name))
+            && (look_up(self.language, &callee.name).is_some() || matches_any("*.write *.puts", &callee.name))
     }
 
-    fn look_up(&self, name: &str) -> Option<Call> {
-        match (self.language, name) {
-            (Language::Ruby | Language::Perl | Language::Php, "exec" | "spawn") => Some(Run),
-            (Language::Compiled, _) => COMPILED_CALLS.get(name),
-            (Language::Ruby, "sh") => Some(Run),
-            // Eloquent's `User::truncate()`. Elsewhere that word shortens a file or a text.
-            (Language::Php, _) if name.ends_with(".truncate") => Some(DeleteRows),
-            (Language::JavaScript, _) if name.ends_with("db.delete") => Some(DeleteFromTable),
-            (Language::Perl, "get") => Some(Request),
-            (Language::JavaScript, "exec" | "open" | "copy" | "rename" | "print")
-            | (Language::Python, "system" | "copy" | "rename") => None,
-            (_, "subprocess.list2cmdline") => None,
-            _ => CALLS.get(name),
-        }
-    }
-
+    /// Follows a call, and returns its result. `nodes` are its arguments, and `span` is its place in the code.
     pub(super) fn call(
         &mut self,
         receiver: &Item,
@@ -45,9 +33,9 @@ impl Reader<'_, '_> {
         nodes: &[Node],
         span: Option<Range<usize>>,
     ) -> Item {
-        let call = self.look_up(&callee.name);
+        let call = look_up(self.language, &callee.name);
         self.subject = if call == Some(Request) {
-            Item { name: "request".into(), ..Item::default() }
+            Item { name: REQUEST.into(), ..Item::default() }
         } else {
             receiver.clone()
         };
@@ -68,7 +56,7 @@ impl Reader<'_, '_> {
         let result = self
             .method(receiver, method, &arguments)
             .or_else(|| Some(self.function(call?, callee, nodes, &arguments)));
-        let mut result = result.unwrap_or_else(|| self.ordinary(receiver, callee, &arguments));
+        let mut result = result.unwrap_or_else(|| self.unknown_call(receiver, callee, &arguments));
         if call != Some(Import) && callee.name.len() < 2 * MAX_NAME_BYTES {
             result.name = EcoString::from_iter([callee.name.as_str(), "()"]);
         }
@@ -77,8 +65,10 @@ impl Reader<'_, '_> {
 
     /// A call on a path, an open file or a connection.
     fn method(&mut self, receiver: &Item, method: &str, arguments: &[Item]) -> Option<Item> {
-        let (own, first) =
-            (&receiver.value, arguments.first().map_or_else(Value::unknown, |it| it.value.clone()));
+        let (own, first) = (
+            &receiver.value,
+            arguments.first().map_or_else(Value::unknown, |argument| argument.value.clone()),
+        );
         let path = |text: String| Item { kind: Kind::Path, ..Value::known(&text).into() };
         match (&receiver.kind, method) {
             (Kind::Path, "read_text" | "read_bytes" | "read") => return Some(self.analysis.read(own).into()),
@@ -102,9 +92,9 @@ impl Reader<'_, '_> {
                 self.analysis.write(&Value::known(file), &first, *change);
             }
             (Kind::Command, "arg" | "args") if receiver.members.len() < 64 => {
-                let added = arguments
-                    .iter()
-                    .flat_map(|it| if method == "args" { &it.members } else { std::slice::from_ref(it) });
+                let added = arguments.iter().flat_map(|argument| {
+                    if method == "args" { &argument.members } else { std::slice::from_ref(argument) }
+                });
                 return Some(Item {
                     members: receiver.members.iter().chain(added).cloned().collect(),
                     ..receiver.clone()
@@ -115,10 +105,11 @@ impl Reader<'_, '_> {
             }
             (Kind::Connection(_), "connect") => {
                 let host = address_in(arguments);
-                self.variables
-                    .values_mut()
-                    .filter(|it| it.kind == receiver.kind)
-                    .for_each(|it| it.kind = Kind::Connection(host.as_str().into()));
+                for variable in self.variables.values_mut() {
+                    if variable.kind == receiver.kind {
+                        variable.kind = Kind::Connection(host.as_str().into());
+                    }
+                }
             }
             (Kind::Connection(host), _)
                 if matches_any("send* write end request post put puts print", method) =>
@@ -126,7 +117,9 @@ impl Reader<'_, '_> {
                 let host = if host.contains(HOLE) { address_in(arguments) } else { host.to_string() };
                 self.send(arguments, &host);
             }
-            (_, "pipe") if let Some(Kind::Connection(host)) = arguments.first().map(|it| &it.kind) => {
+            (_, "pipe")
+                if let Some(Kind::Connection(host)) = arguments.first().map(|target| &target.kind) =>
+            {
                 self.analysis.send(own, host, false);
             }
             _ => return None,
@@ -134,11 +127,14 @@ impl Reader<'_, '_> {
         Some(receiver.clone())
     }
 
+    /// A call to a function in the tables of `names.rs`.
     fn function(&mut self, call: Call, callee: &Item, nodes: &[Node], arguments: &[Item]) -> Item {
-        let argument = |index: usize| arguments.get(index).map_or_else(Value::unknown, |it| it.value.clone());
+        let argument = |index: usize| {
+            arguments.get(index).map_or_else(Value::unknown, |argument| argument.value.clone())
+        };
         let (first, second) = (argument(0), argument(1));
         let is_url = first.text.starts_with("http") && first.text.contains("://");
-        let is_inline = self.analysis.written_file.is_none();
+
         let path = |text: &str| Item { kind: Kind::Path, ..Value::known(text).into() };
         match call {
             Import => return Item { name: module_name(&first.text), ..Value::unknown().into() },
@@ -148,36 +144,10 @@ impl Reader<'_, '_> {
             Run => return self.run(arguments).into(),
             Evaluate => return self.analysis.run_code(self.language, &first, &[]).into(),
             Open | Read if is_url => return self.request(callee, arguments),
-            Open if self.language == Language::Perl => {
-                let target = if arguments.len() > 2 {
-                    argument(2)
-                } else {
-                    second.with_text(second.text.trim_start_matches(['<', '>', '+', ' ']))
-                };
-                let mode = if second.text.starts_with(">>") {
-                    "a"
-                } else if second.text.starts_with('>') {
-                    "w"
-                } else {
-                    "r"
-                };
-                let handle =
-                    if second.text.contains('&') { Item::default() } else { self.open(&target, mode) };
-                self.variables.extend(
-                    nodes
-                        .iter()
-                        .filter_map(Node::name)
-                        .find(|name| *name != "my")
-                        .map(|name| (name.into(), handle)),
-                );
-            }
+            Open if self.language == Language::Perl => self.open_in_perl(nodes, arguments),
             Open => {
-                return self.open(
-                    &first,
-                    field(arguments, "mode")
-                        .or(arguments.get(1).filter(|it| it.key.is_empty()))
-                        .map_or("r", |it| &it.value.text),
-                );
+                let mode = field(arguments, "mode").or(arguments.get(1).filter(|mode| mode.key.is_empty()));
+                return self.open(&first, mode.map_or("r", |mode| &mode.value.text));
             }
             Read if first.text == "0" || first.text == "php://stdin" => {
                 return self.analysis.stdin().to_unknown().into();
@@ -190,9 +160,11 @@ impl Reader<'_, '_> {
             Delete { whole } => {
                 let listed_paths = arguments
                     .first()
-                    .filter(|it| it.kind == Kind::List)
-                    .map_or(&arguments[..arguments.len().min(1)], |it| &it.members);
-                listed_paths.iter().for_each(|path| self.analysis.delete(&path.value, whole));
+                    .filter(|paths| paths.kind == Kind::List)
+                    .map_or(&arguments[..arguments.len().min(1)], |paths| &paths.members);
+                for path in listed_paths {
+                    self.analysis.delete(&path.value, whole);
+                }
             }
             Copy | Move => {
                 let target = self.analysis.destination_path(&first, &second, false);
@@ -218,35 +190,21 @@ impl Reader<'_, '_> {
                 };
             }
             Decode => return first.decoded().into(),
-            Print => arguments.iter().for_each(|it| {
-                self.printed.append(&Value::joined(&[it.value.clone(), Value::default()], "\n"));
-            }),
+            Print => {
+                for argument in arguments {
+                    self.printed.append(&argument.value);
+                    self.printed.text.push('\n');
+                }
+            }
             Variable => return self.analysis.variable(&first.text).into(),
             Folder(variable) => return path(&self.analysis.variable(variable).text),
-            Join => {
-                let parts: Vec<Value> = arguments.iter().map(|it| it.value.clone()).collect();
-                let joined = Value::joined(&parts, "/");
-                let text = if is_inline && joined.text.is_empty() {
-                    ".".into()
-                } else {
-                    joined.text.replace("$HOME", "~")
-                };
-                let expands = !matches_any("Path pathlib.Path *.join", &callee.name);
-                return Item {
-                    value: joined.with_text(&if expands {
-                        self.analysis.expand_tilde(&text).into()
-                    } else {
-                        text
-                    }),
-                    ..path("")
-                };
-            }
+            Join => return self.join_path(callee, arguments),
             List => return path(&format!("{}/{HOLE}", first.text)),
             ChangeFolder => self.analysis.change_folder(&first),
             Statement => return first.into(),
             OpenStore => {
                 self.connect_to_store(arguments);
-                return self.ordinary(&Item::default(), callee, arguments);
+                return self.unknown_call(&Item::default(), callee, arguments);
             }
             Query | Destroy(_) | DeleteRows | DeleteFromTable | Synchronize => {
                 self.note_data_call(call, callee, arguments);
@@ -262,12 +220,44 @@ impl Reader<'_, '_> {
         Value::unknown().into()
     }
 
+    /// Perl's `open(HANDLE, MODE, PATH)`, or `open(HANDLE, ">path")` with both in one string.
+    fn open_in_perl(&mut self, nodes: &[Node], arguments: &[Item]) {
+        let mode = arguments.get(1).map_or_else(Value::unknown, |mode| mode.value.clone());
+        let path = match arguments.get(2) {
+            Some(path) => path.value.clone(),
+            None => mode.with_text(mode.text.trim_start_matches(['<', '>', '+', ' '])),
+        };
+        let handle = match mode.text.as_str() {
+            // A copy of another handle, as in `>&STDOUT`.
+            mode if mode.contains('&') => Item::default(),
+            mode if mode.starts_with(">>") => self.open(&path, "a"),
+            mode if mode.starts_with('>') => self.open(&path, "w"),
+            _ => self.open(&path, "r"),
+        };
+        if let Some(name) = nodes.iter().filter_map(Node::name).find(|name| *name != "my") {
+            self.variables.insert(name.into(), handle);
+        }
+    }
+
+    /// A call that makes a path from its arguments, such as `os.path.join` or `File.expand_path`.
+    fn join_path(&self, callee: &Item, arguments: &[Item]) -> Item {
+        let parts: Vec<Value> = arguments.iter().map(|argument| argument.value.clone()).collect();
+        let joined = Value::joined(&parts, "/");
+        let is_inline = self.analysis.written_file.is_none();
+        let mut text =
+            if is_inline && joined.text.is_empty() { ".".into() } else { joined.text.replace("$HOME", "~") };
+        if !matches_any("Path pathlib.Path *.join", &callee.name) {
+            text = self.analysis.expand_tilde(&text).into();
+        }
+        Item { kind: Kind::Path, ..joined.with_text(&text).into() }
+    }
+
     /// A call that we know nothing of. Inline code is short, and is taken to pass on all that it is given;
     /// in a source file most calls do not.
-    fn ordinary(&mut self, receiver: &Item, callee: &Item, arguments: &[Item]) -> Item {
+    fn unknown_call(&mut self, receiver: &Item, callee: &Item, arguments: &[Item]) -> Item {
         let given = if callee.name.contains('.') { Some(receiver) } else { arguments.first() };
         match (given, callee.name.rsplit('.').next()) {
-            (Some(given), _) if UNCHANGED.get(&callee.name).is_some() && given.name != "Promise" => {
+            (Some(given), _) if IDENTITY_FUNCTIONS.get(&callee.name).is_some() && given.name != "Promise" => {
                 return given.clone();
             }
             (Some(text), Some("split")) if arguments.is_empty() || callee.name == "shlex.split" => {
@@ -280,17 +270,21 @@ impl Reader<'_, '_> {
             _ => {}
         }
         let mut value = receiver.value.to_unknown();
-        let carries = CARRIERS.get(&callee.name).is_some();
-        if carries
+        let converts = CONVERTERS.get(&callee.name).is_some();
+        if converts
             || self.analysis.written_file.is_none()
                 && !self.follows_calls
                 && !matches_any("len bool *.exists *sha* *md5*", &callee.name)
         {
-            arguments.iter().for_each(|argument| value.taint.merge(&argument.value.taint));
-            value.taint.is_indirect |= !carries && !arguments.is_empty();
+            for argument in arguments {
+                value.taint.merge(&argument.value.taint);
+            }
+            value.taint.is_indirect |= !converts && !arguments.is_empty();
         }
-        let decodes = callee.name == "Buffer.from"
-            && arguments.get(1).is_some_and(|it| matches_any("base64* hex", &it.value.text));
+        let decodes = callee.name == DECODING_BUFFER
+            && arguments
+                .get(1)
+                .is_some_and(|encoding| BUFFER_ENCODINGS.contains(&encoding.value.text.as_str()));
         let kind =
             if matches!(receiver.kind, Kind::Connection(_)) { receiver.kind.clone() } else { Kind::Plain };
         Item { kind, ..if decodes { value.decoded() } else { value }.into() }
@@ -305,20 +299,25 @@ impl Reader<'_, '_> {
         Item { kind: Kind::File(file.text.clone(), change), ..Value::unknown().into() }
     }
 
+    /// Starts a program, given as one command line or as a list of words, and returns its output.
     fn run(&mut self, arguments: &[Item]) -> Value {
-        let positional = arguments
-            .iter()
-            .filter(|it| it.key.is_empty() && (it.kind == Kind::List || it.members.is_empty()));
+        let positional = arguments.iter().filter(|argument| {
+            argument.key.is_empty() && (argument.kind == Kind::List || argument.members.is_empty())
+        });
         let words: Vec<Value> = positional
-            .flat_map(|it| if it.kind == Kind::List { &it.members } else { std::slice::from_ref(it) })
-            .map(|it| it.value.clone())
+            .flat_map(|argument| {
+                if argument.kind == Kind::List { &argument.members } else { std::slice::from_ref(argument) }
+            })
+            .map(|word| word.value.clone())
             .collect();
-        let is_line = arguments
-            .first()
-            .is_some_and(|it| it.kind != Kind::List && (words.len() == 1 || it.value.text.contains(' ')));
+        let is_line = arguments.first().is_some_and(|first| {
+            first.kind != Kind::List && (words.len() == 1 || first.value.text.contains(' '))
+        });
         let output = self.analysis.in_subshell(|analysis| {
             analysis.state.stdin = field(arguments, "input").map(|input| input.value.clone().into());
-            field(arguments, "cwd").inspect(|folder| analysis.change_folder(&folder.value));
+            if let Some(folder) = field(arguments, "cwd") {
+                analysis.change_folder(&folder.value);
+            }
             match &words[..] {
                 [line, ..] if is_line => analysis.shell(line),
                 // `execl` names the program twice.
@@ -328,75 +327,17 @@ impl Reader<'_, '_> {
                 _ => analysis.invoke(&words),
             }
         });
-        if output.taint.is_session || words.first().is_some_and(|it| it.text.contains("sh -i")) {
+        if output.taint.is_session || words.first().is_some_and(|program| program.text.contains("sh -i")) {
             self.shell_part = Some((self.analysis.part.clone(), self.analysis.offset));
         }
         output.to_unknown()
     }
-
-    fn request(&mut self, callee: &Item, arguments: &[Item]) -> Item {
-        if let Some(request) = arguments.first().filter(|first| matches!(first.kind, Kind::Connection(_))) {
-            if let Kind::Connection(host) = &request.kind {
-                self.send(&arguments[1..], host);
-            }
-            return request.clone();
-        }
-        let host = address_in(arguments);
-        self.send(arguments, &host);
-        let in_name =
-            callee.name.rsplit('.').next().filter(|name| matches_any("post put patch delete", name));
-        let method = field(arguments, "method").map(|it| it.value.text.as_str()).or(in_name);
-        self.analysis.request(&host, method, field(arguments, "data").is_some());
-        let deletes = callee.name.ends_with(".delete")
-            || field(arguments, "method").is_some_and(|it| it.value.text.eq_ignore_ascii_case("DELETE"));
-        if let Some(url) = arguments.first().filter(|_| deletes && self.analysis.written_file.is_none()) {
-            note_delete_request(self.analysis, &url.value.text);
-        }
-        if let Some(file) = arguments.get(1).filter(|_| matches_any("*urlretrieve getstore", &callee.name)) {
-            self.analysis.write(&file.value, &Value::downloaded(&host), Change::Replace);
-        }
-        Item { kind: Kind::Connection(host.as_str().into()), ..Value::downloaded(&host).into() }
-    }
-
-    fn send(&mut self, arguments: &[Item], host: &str) {
-        for argument in arguments.iter().take(64) {
-            match argument.key.as_str() {
-                "cert" | "key" | "ca" | "agent" | "context" => {}
-                key if has_word("headers auth* *token* *key* *secret* password", key) => {
-                    self.analysis.send(&argument.value.to_unknown(), host, true);
-                }
-                _ if !argument.members.is_empty()
-                    && self.analysis.spend(10)
-                    && argument
-                        .members
-                        .iter()
-                        .all(|it| it.members.iter().all(|it| it.members.is_empty())) =>
-                {
-                    self.send(&argument.members, host);
-                }
-                _ => self.analysis.send_fields(&argument.value, host),
-            }
-        }
-    }
 }
 
 /// A keyword argument, or a field of an object of options.
-fn field<'i>(arguments: &'i [Item], key: &str) -> Option<&'i Item> {
+pub(super) fn field<'i>(arguments: &'i [Item], key: &str) -> Option<&'i Item> {
     arguments
         .iter()
         .flat_map(|argument| std::iter::once(argument).chain(argument.members.iter()))
-        .find(|it| it.key == key)
-}
-
-fn address_in(arguments: &[Item]) -> String {
-    let all = arguments
-        .iter()
-        .take(3)
-        .flat_map(|argument| std::iter::once(argument).chain(argument.members.iter().take(8)));
-    let mut texts = all
-        .filter(|it| matches_any("url host hostname PeerAddr", &it.key) || it.key.is_empty())
-        .map(|it| it.value.text.as_str());
-    texts
-        .find(|text| text.contains(['.', ':']) && !text.starts_with('/') || *text == "localhost")
-        .map_or_else(|| HOLE.to_string(), host_of)
+        .find(|item| item.key == key)
 }

@@ -6,14 +6,15 @@ use std::ops::Range;
 use ecow::EcoString;
 
 use super::Language;
+use super::item::{Function, Item, Kind};
 use super::lexer::{Node, Token};
-use super::reader::{Ending, Function, Item, Kind, Reader};
+use super::reader::{EarlyExit, Reader};
 use crate::limits::MAX_NESTING;
 use crate::places::parent;
-use crate::value::{HOLE, Value};
+use crate::value::{HOLE, HOLE_TEXT, Value};
 
 /// Functions and methods that call the function that they are given. Any other is taken to keep it for later.
-const CALLS_BACK: &[&str] = &[
+const CALLBACK_CALLERS: &[&str] = &[
     "$transaction",
     "Fire",
     "Promise",
@@ -71,7 +72,8 @@ fn span_of(nodes: &[Node]) -> Range<usize> {
 }
 
 impl Reader<'_, '_> {
-    /// The function that is spelt out at the start of `nodes`, and how many nodes it takes.
+    /// The function that is defined at the start of `nodes`, as by `x => …` or `lambda`, and how many nodes it
+    /// takes.
     pub(super) fn function_literal(&self, nodes: &[Node]) -> Option<(Item, usize)> {
         if self.is_interpolating {
             return None;
@@ -94,20 +96,21 @@ impl Reader<'_, '_> {
         }
         let is_method = first.name().is_some()
             && second.is_group(b'(')
-            && nodes.get(2).is_some_and(|it| it.is_group(b'{') || it.is(":"))
-            && nodes.last().is_some_and(|it| it.is_group(b'{'));
+            && nodes.get(2).is_some_and(|node| node.is_group(b'{') || node.is(":"))
+            && nodes.last().is_some_and(|node| node.is_group(b'{'));
         if !is_method && !first.is("function") && !first.is("sub") {
             return None;
         }
         let body = if is_method { nodes.len() - 1 } else { position(&|node| node.is_group(b'{'))? };
-        let function = Function::item(nodes[..body].iter().find(|it| it.is_group(b'(')), &nodes[body..=body]);
+        let function =
+            Function::item(nodes[..body].iter().find(|node| node.is_group(b'(')), &nodes[body..=body]);
         Some((
             Item { key: first.name().filter(|_| is_method).unwrap_or_default().into(), ..function },
             body + 1,
         ))
     }
 
-    /// Any call in a stored program.
+    /// Follows a call in a program on the disk, where it may be to one of the program's own functions.
     pub(super) fn follow_call(
         &mut self,
         receiver: &Item,
@@ -118,10 +121,11 @@ impl Reader<'_, '_> {
         let method = callee.name.rsplit('.').next().unwrap_or_default();
         // As in `program.command("reset").action(…)`.
         if method == "command" {
-            let name = nodes.first().and_then(Node::literal).and_then(|it| it.split(' ').next());
+            let name = nodes.first().and_then(Node::literal).and_then(|usage| usage.split(' ').next());
             self.is_in_chosen_command = name.is_some_and(|name| self.was_given(name));
         }
-        let calls_back = CALLS_BACK.contains(&method) || method == "action" && self.is_in_chosen_command;
+        let calls_back =
+            CALLBACK_CALLERS.contains(&method) || method == "action" && self.is_in_chosen_command;
         let outer = std::mem::replace(&mut self.calls_back, calls_back);
         let result = match (&callee.kind, callee.name.as_str()) {
             (Kind::Function(_), _) => {
@@ -131,22 +135,23 @@ impl Reader<'_, '_> {
             (Kind::Object, _) => {
                 let arguments = self.items(nodes, true);
                 let is_constructor =
-                    |it: &&Item| ["__init__", "constructor", "__construct"].contains(&&*it.key);
+                    |member: &&Item| ["__init__", "constructor", "__construct"].contains(&&*member.key);
                 let constructor = callee.members.iter().find(is_constructor);
-                constructor.map_or_else(|| callee.clone(), |it| self.invoke(it, callee, &arguments).1)
+                constructor
+                    .map_or_else(|| callee.clone(), |function| self.invoke(function, callee, &arguments).1)
             }
             (_, "sys.exit" | "exit" | "quit" | "os._exit" | "process.exit" | "Deno.exit") => {
                 self.items(nodes, true);
-                self.ending = Some(Ending::Exit);
+                self.early_exit = Some(EarlyExit::Exit);
                 Value::unknown().into()
             }
             (_, "os.path.dirname" | "path.dirname" | "File.dirname" | "dirname") => {
                 let path = self.expression(nodes).value;
-                path.with_text(if path.text.contains(HOLE) { "\0" } else { parent(&path.text) }).into()
+                path.with_text(if path.text.contains(HOLE) { HOLE_TEXT } else { parent(&path.text) }).into()
             }
             (_, "url.fileURLToPath") => self.expression(nodes),
             _ if method == "slice" && receiver.kind == Kind::List => {
-                let start = nodes.first().and_then(Node::name).and_then(|it| it.parse().ok());
+                let start = nodes.first().and_then(Node::name).and_then(|number| number.parse().ok());
                 let members = start.and_then(|start: usize| receiver.members.get(start..));
                 Item { members: members.unwrap_or_default().into(), ..receiver.clone() }
             }
@@ -156,14 +161,15 @@ impl Reader<'_, '_> {
         result
     }
 
-    /// Returns the function's result, and its `self` or `this` afterwards.
+    /// Calls one of the program's own functions. Returns its result, and its `self` or `this` afterwards.
     pub(super) fn invoke(&mut self, callee: &Item, receiver: &Item, arguments: &[Item]) -> (Item, Item) {
         let unknown = || (Value::unknown().into(), receiver.clone());
         let Kind::Function(function) = &callee.kind else { return unknown() };
-        let is_informed = arguments.iter().any(|it| !it.value.is_unknown() || !it.members.is_empty());
+        let has_known_argument =
+            arguments.iter().any(|argument| !argument.value.is_unknown() || !argument.members.is_empty());
         let calls = self.call_counts.entry(function.body.start).or_default();
         *calls += 1;
-        if *calls > if is_informed { MAX_CALLS } else { 2 }
+        if *calls > if has_known_argument { MAX_CALLS } else { 2 }
             || self.running.contains(&function.body.start)
             || self.analysis.code_depth > MAX_NESTING
             || !self.analysis.spend(function.body.len() / 16)
@@ -178,8 +184,11 @@ impl Reader<'_, '_> {
         // All variables share one map, so the caller's are put back afterwards.
         let mut outer: Vec<(EcoString, Option<Item>)> = Vec::new();
         let mut remember = |name: &str| outer.push((name.into(), self.variables.get(name).cloned()));
-        ["self", "this"].into_iter().for_each(&mut remember);
-        parameters.iter().chain(&body).for_each(|node| node.each_name(&mut remember));
+        remember("self");
+        remember("this");
+        for node in parameters.iter().chain(&body) {
+            node.each_name(&mut remember);
+        }
         let own_name = if self.language == Language::Python { "self" } else { "this" };
         if receiver.kind == Kind::Object {
             self.variables.insert(own_name.into(), receiver.clone());
@@ -196,7 +205,7 @@ impl Reader<'_, '_> {
         let result = self.returned.take().or(last.filter(|_| is_expression));
         (self.returned, self.calls_back, self.is_interpolating) = caller;
         self.running.pop();
-        self.ending.take_if(|ending| *ending == Ending::Return);
+        self.early_exit.take_if(|early_exit| *early_exit == EarlyExit::Return);
         let own = self.variables.get(own_name).cloned().unwrap_or_default();
         for (name, item) in outer {
             match item {
@@ -208,14 +217,14 @@ impl Reader<'_, '_> {
     }
 
     fn bind_parameters(&mut self, parameters: &[Node], arguments: &[Item]) {
-        let mut positional = arguments.iter().filter(|it| it.key.is_empty());
+        let mut positional = arguments.iter().filter(|argument| argument.key.is_empty());
         for parameter in parameters.split(|node| node.is(",")) {
             let Some(at) = parameter.iter().position(|node| !matches!(node.token, Token::Symbol(_))) else {
                 continue;
             };
             let name = parameter[at].name().unwrap_or_default();
             let default = parameter.iter().position(|node| node.is("=")).map(|at| &parameter[at + 1..]);
-            let item = match arguments.iter().find(|it| it.key == name && !name.is_empty()) {
+            let item = match arguments.iter().find(|argument| argument.key == name && !name.is_empty()) {
                 _ if name == "self" || name == "cls" => continue,
                 _ if parameter[0].is("*") || parameter[0].is("...") => Item {
                     members: positional.by_ref().cloned().collect(),
@@ -233,21 +242,28 @@ impl Reader<'_, '_> {
     /// Follows the function that is named after the program's subcommand, which a library would look up and call.
     pub(super) fn invoke_subcommand(&mut self) {
         let words = |name: &str| {
-            let spaced: String = name
-                .chars()
-                .flat_map(|it| it.is_uppercase().then_some('_').into_iter().chain([it]))
-                .collect();
+            let mut spaced = String::new();
+            for letter in name.chars() {
+                if letter.is_uppercase() {
+                    spaced.push('_');
+                }
+                spaced.push(letter);
+            }
             let words = spaced.split(['_', '-', ':']).map(str::to_lowercase);
             words
                 .filter(|word| !word.is_empty() && !COMMAND_WORDS.contains(&word.as_str()))
                 .collect::<Vec<_>>()
         };
-        let wanted = self.arguments.iter().find(|it| !it.text.starts_with('-')).map(|it| words(&it.text));
-        let Some(wanted) = wanted.filter(|it| !it.is_empty()) else { return };
+        let wanted = self
+            .arguments
+            .iter()
+            .find(|argument| !argument.text.starts_with('-'))
+            .map(|argument| words(&argument.text));
+        let Some(wanted) = wanted.filter(|wanted| !wanted.is_empty()) else { return };
         let is_uncalled = |item: &Item| matches!(&item.kind, Kind::Function(it) if !self.call_counts.contains_key(&it.body.start));
         let found = self.variables.iter().find(|(name, item)| is_uncalled(item) && words(name) == wanted);
         if let Some(function) = found.map(|(_, item)| item.clone()) {
-            self.ending = None;
+            self.early_exit = None;
             self.invoke(&function, &Item::default(), &[]);
         }
     }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use ecow::EcoString;
 
-use super::Language::{self, Compiled, JavaScript, Perl, Php, Python, Ruby};
+use super::Language::{self, Compiled, JavaScript, Perl, Php};
+use super::strings::string;
 use crate::limits::{Limit, MAX_NESTING, MAX_TOKENS};
-use crate::shell::unescape;
 
 const LONG_SYMBOLS: [&str; 17] =
     ["===", "!==", "...", "==", "!=", "<=", ">=", "=>", "->", "::", "?.", "+=", ".=", ":=", "||", "&&", "=~"];
@@ -24,7 +24,7 @@ pub(super) struct Node<'a> {
 
 #[derive(Debug)]
 pub(super) enum Token<'a> {
-    /// Also a number.
+    /// A name or a number.
     Name(&'a str),
     Text(Vec<Segment<'a>>),
     /// Text that a shell runs, as in backticks.
@@ -57,7 +57,7 @@ impl Node<'_> {
         }
     }
 
-    /// What is within it, if it is a group in this bracket.
+    /// The nodes inside this one, if it is a group that opens with `bracket`.
     pub(super) fn inside(&self, bracket: u8) -> Option<&[Self]> {
         match &self.token {
             Token::Group(own, inner) if *own == bracket => Some(inner),
@@ -72,7 +72,11 @@ impl Node<'_> {
     pub(super) fn each_name(&self, visit: &mut impl FnMut(&str)) {
         match &self.token {
             Token::Name(name) => visit(name),
-            Token::Group(_, inner) => inner.iter().for_each(|node| node.each_name(visit)),
+            Token::Group(_, inner) => {
+                for node in inner {
+                    node.each_name(visit);
+                }
+            }
             _ => {}
         }
     }
@@ -102,7 +106,7 @@ pub(super) fn lex(code: &str, start: usize, language: Language) -> Lexed<'_> {
         let (token, length) = match first {
             '\n' if open.last().is_some_and(|(bracket, ..)| *bracket != b'{') => (None, 1),
             '\n' if nodes.last().is_some_and(|last| {
-                last.is("\n") || language == JavaScript && UNFINISHED.iter().any(|it| last.is(it))
+                last.is("\n") || language == JavaScript && UNFINISHED.iter().any(|operator| last.is(operator))
             }) =>
             {
                 (None, 1)
@@ -144,8 +148,8 @@ pub(super) fn lex(code: &str, start: usize, language: Language) -> Lexed<'_> {
             _ => {
                 let length = LONG_SYMBOLS
                     .iter()
-                    .find(|it| it.as_bytes()[0] == first as u8 && rest.starts_with(**it))
-                    .map_or(first.len_utf8(), |it| it.len());
+                    .find(|symbol| symbol.as_bytes()[0] == first as u8 && rest.starts_with(**symbol))
+                    .map_or(first.len_utf8(), |symbol| symbol.len());
                 (Some(Token::Symbol(&rest[..length])), length)
             }
         };
@@ -177,7 +181,9 @@ fn is_plain_data(nodes: &[Node]) -> bool {
     nodes.iter().enumerate().all(|(index, node)| match &node.token {
         Token::Name(name) => {
             name.starts_with(|first: char| first.is_ascii_digit())
-                || ["true", "false", "null", "none", "nil"].iter().any(|it| name.eq_ignore_ascii_case(it))
+                || ["true", "false", "null", "none", "nil"]
+                    .iter()
+                    .any(|constant| name.eq_ignore_ascii_case(constant))
                 || nodes.get(index + 1).is_some_and(|next| next.is(":"))
         }
         Token::Text(_) => node.literal().is_some(),
@@ -199,10 +205,11 @@ fn is_name_start(first: char, language: Language) -> bool {
     first.is_alphanumeric() || "_$\0".contains(first) || language == Perl && "@%".contains(first)
 }
 
-fn name_length(text: &str) -> usize {
-    text.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(text.len())
+pub(super) fn name_length(text: &str) -> usize {
+    text.find(|character: char| !character.is_alphanumeric() && character != '_').unwrap_or(text.len())
 }
 
+/// The length of the comment that `rest` starts with, if any.
 fn comment(rest: &str, language: Language) -> Option<usize> {
     let has_slashes = matches!(language, JavaScript | Php | Compiled);
     if rest.starts_with('#') && (!matches!(language, JavaScript | Compiled) || rest.starts_with("#!"))
@@ -213,85 +220,4 @@ fn comment(rest: &str, language: Language) -> Option<usize> {
         (has_slashes && rest.starts_with("/*"))
             .then(|| rest[2..].find("*/").map_or(rest.len(), |end| end + 4))
     }
-}
-
-fn string<'a>(rest: &'a str, language: Language, before: Option<&Node>) -> Option<(Token<'a>, usize)> {
-    let follows_value = || before.is_some_and(|it| !matches!(it.token, Token::Symbol(_)) && !it.is("return"));
-    let letters =
-        rest.bytes().take(3).take_while(|byte| language == Python && b"rRbBfFuU".contains(byte)).count();
-    let (prefix, quoted) = rest.split_at(letters);
-    let bracketed = |opening: &str| {
-        quoted
-            .strip_prefix(opening)
-            .and_then(|it| ["()", "{}", "[]"].into_iter().find(|pair| it.starts_with(&pair[..1])))
-    };
-    let (opening, closing) = match (language, quoted.as_bytes().first()?) {
-        (Python, _) if quoted.starts_with("'''") || quoted.starts_with("\"\"\"") => (3, &quoted[..3]),
-        // Otherwise it is a lifetime.
-        (Compiled, b'\'') if !quoted[1..].chars().take(3).skip(1).any(|it| it == '\'') => return None,
-        (Compiled, b'r') if quoted.starts_with("r##\"") => (4, "\"##"),
-        (Compiled, b'r') if quoted.starts_with("r#\"") => (3, "\"#"),
-        (_, b'\'' | b'"') | (JavaScript | Ruby | Perl | Php | Compiled, b'`') => (1, &quoted[..1]),
-        (JavaScript | Ruby | Perl, b'/') if !follows_value() => (1, "/"),
-        (Ruby, b'%') if let Some(pair) = bracketed("%x").or(bracketed("%q")).or(bracketed("%w")) => {
-            (3, &pair[1..])
-        }
-        (Perl, b'q') if let Some(pair) = bracketed("qx").or(bracketed("qq")) => (3, &pair[1..]),
-        (Perl, b'q') if let Some(pair) = bracketed("q") => (2, &pair[1..]),
-        _ => return None,
-    };
-    // An apostrophe in markup, or a stray slash, must not swallow the lines after it.
-    let ends_with_line =
-        closing == "/" || closing.len() == 1 && closing != "`" && matches!(language, Python | JavaScript);
-    let (body, mut length) = (&quoted[opening..], 0);
-    let bytes = body.as_bytes();
-    while length < bytes.len()
-        && !(bytes[length] == closing.as_bytes()[0] && bytes[length..].starts_with(closing.as_bytes()))
-        && !(ends_with_line && bytes[length] == b'\n')
-    {
-        length += if bytes[length] == b'\\' { 2 } else { 1 };
-    }
-    let body = &body[..body.ceil_char_boundary(length)];
-    let total = letters
-        + opening
-        + body.len()
-        + if quoted[opening + body.len()..].starts_with(closing) { closing.len() } else { 0 };
-    let is_single = closing == "'" || quoted.starts_with("%q") || opening == 2;
-    let marker = match language {
-        Python if prefix.contains(['f', 'F']) => "{",
-        JavaScript if closing == "`" => "${",
-        Ruby if !is_single => "#{",
-        Perl | Php if !is_single => "$",
-        _ => "",
-    };
-    let is_raw = prefix.contains(['r', 'R']) || is_single && matches!(language, Ruby | Perl | Php);
-    let segments = segments(body, marker, is_raw);
-    let runs = closing == "`" && !matches!(language, JavaScript | Compiled)
-        || quoted.starts_with("%x")
-        || quoted.starts_with("qx");
-    Some((if runs { Token::Command(segments) } else { Token::Text(segments) }, total))
-}
-
-fn segments<'a>(mut body: &'a str, marker: &str, is_raw: bool) -> Vec<Segment<'a>> {
-    let literal = |text: &str| Segment::Literal(if is_raw { text.into() } else { unescape(text) });
-    let mut segments = Vec::with_capacity(1);
-    while let Some((before, after)) =
-        body.split_once(marker).filter(|_| !marker.is_empty() && segments.len() <= MAX_TOKENS)
-    {
-        segments.push(literal(before));
-        let through_brace = || after.find('}').map_or(after.len(), |end| end + 1);
-        let length = match marker {
-            "$" if after.starts_with("ENV{") => through_brace(),
-            "$" => name_length(after),
-            _ => through_brace(),
-        };
-        segments.push(Segment::Code(if marker == "$" {
-            &body[before.len()..before.len() + 1 + length]
-        } else {
-            after[..length].trim_end_matches('}')
-        }));
-        body = &after[length..];
-    }
-    segments.push(literal(body));
-    segments
 }

@@ -1,24 +1,30 @@
-//! The common calls in Python, JavaScript, Ruby, Perl, PHP and a few compiled languages.
+//! Reads code in Python, JavaScript, Ruby, Perl, PHP and a few compiled languages, to find the calls that matter.
 //!
-//! They are alike enough in strings, calls and assignment for one loose reader. It follows values through
-//! variables and chains of calls, and a string that no dangerous call receives stays data.
+//! These languages are alike enough in strings, calls and assignment for one loose reader. It follows values through
+//! variables and chains of calls. A string that no dangerous call receives is only data.
 
 mod calls;
+mod conditions;
 mod data_calls;
+mod expressions;
 mod functions;
+mod imports;
+mod item;
 mod lexer;
 mod names;
+mod network_calls;
+mod prefilter;
 mod reader;
-mod sieve;
 mod statements;
+mod strings;
 
 use crate::analysis::{Analysis, Script};
 use crate::effect::{Act, Effect};
 use crate::language::Language;
 use crate::limits::Limit;
 use crate::value::Value;
+pub(crate) use prefilter::may_be_dangerous;
 use reader::Reader;
-pub(crate) use sieve::may_be_dangerous;
 
 impl Analysis<'_> {
     /// Runs a program's file, and returns what it prints.
@@ -28,13 +34,13 @@ impl Analysis<'_> {
         script: &Script,
         arguments: &[Value],
     ) -> Value {
-        // We cannot follow every way in which a program honours these, but it has them if it names them.
-        let only_looks = |word: &Value| match word.text.as_str() {
+        // We cannot follow how a program handles these options, so assume that it does if it mentions them.
+        let is_read_only = |word: &Value| match word.text.as_str() {
             "--dry-run" | "--dryrun" => script.code.text.contains("dry"),
             "--help" | "-h" => script.code.text.contains("help") || script.code.text.contains("argparse"),
             _ => false,
         };
-        if script.is_stored && arguments.iter().any(only_looks) {
+        if script.is_stored && arguments.iter().any(is_read_only) {
             return Value::unknown();
         }
         self.in_script(script, |analysis| {
@@ -54,7 +60,7 @@ impl Analysis<'_> {
         path: Option<&str>,
         arguments: &[Value],
     ) -> Value {
-        self.earlier_words.push(code.text.clone());
+        self.earlier_arguments.push(code.text.clone());
         if code.is_unknown() {
             return self.run_unknown_code(code);
         } else if !self.spend(code.text.len() / 16) {
@@ -65,7 +71,9 @@ impl Analysis<'_> {
             self.exceed(limit);
         }
         // The tokens of the code around this one are still in memory.
-        self.spend(if self.code_depth > 0 { 4 * tokens } else { 0 });
+        if self.code_depth > 0 {
+            self.spend(4 * tokens);
+        }
         let run = |analysis: &mut Analysis| {
             analysis.parses += 1;
             let mut reader = Reader::new(analysis, language, code, path, arguments);

@@ -1,8 +1,11 @@
-//! The library calls that we know. To add one, add its dotted name to `CALLS`.
+//! The library calls that the guard knows. To add one, add its dotted name to `CALL_NAMES`, where `*` stands for any
+//! text. `guard scan` builds its prefilter from the same rows.
 
+use super::Language;
 use crate::effect::{Act, Change};
 use crate::wildcard::Table;
 
+/// What a library function does.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Call {
     Import,
@@ -48,11 +51,11 @@ pub(super) enum Call {
 
 use Call::*;
 
-pub(super) static CALLS: Table<Call> = Table::new(&[
+const CALL_NAMES: &[(Call, &str)] = &[
     (Import, "require __import__ importlib.import_module import"),
     (
         Run,
-        "os.system os.popen subprocess.* pty.spawn os.exec* os.spawn* child_process.* execSync spawnSync execFileSync execa* \
+        "os.system os.popen subprocess.* pty.spawn os.execl* os.execv* os.spawnl* os.spawnv* child_process.* execSync spawnSync execFileSync execa* \
         Bun.spawn* IO.popen Open3.* Kernel.system Process.spawn system shell_exec passthru popen proc_open",
     ),
     (Evaluate, "eval exec Function vm.run* instance_eval pickle.loads marshal.loads"),
@@ -70,7 +73,7 @@ pub(super) static CALLS: Table<Call> = Table::new(&[
     ),
     (
         Delete { whole: true },
-        "*rmtree *rmSync fs.*rm fs.*rmdir* fs.remove* fs.emptyDir* rimraf* FileUtils.rm_r* FileUtils.remove_* \
+        "*rmtree *rmSync fs.rm fs.*.rm fs.*rmdir* fs.remove fs.removeSync fs.emptyDir* rimraf* FileUtils.rm_r* FileUtils.remove_* \
         *remove_tree Deno.remove*",
     ),
     (
@@ -140,21 +143,60 @@ pub(super) static CALLS: Table<Call> = Table::new(&[
     (Synchronize, "*equelize.sync *equelize().sync"),
     (BecomeRoot, "os.setuid *setuid"),
     (Fork, "os.fork fork Process.fork"),
-]);
+];
 
-pub(super) static COMPILED_CALLS: Table<Call> = Table::new(&[
+const COMPILED_CALL_NAMES: &[(Call, &str)] = &[
     (Run, "exec.Command ProcessBuilder *getRuntime().exec commandLine"),
     (Prepare, "*Command.new"),
     (Delete { whole: true }, "os.RemoveAll *fs.remove_dir_all"),
     (Folder("HOME"), "os.UserHomeDir *.home_dir"),
-]);
+];
 
-/// Functions and methods that hand back what they were given, in the same or another form.
-pub(super) static UNCHANGED: Table<()> = Table::new(&[(
+static CALLS: Table<Call> = Table::new(CALL_NAMES);
+static COMPILED_CALLS: Table<Call> = Table::new(COMPILED_CALL_NAMES);
+
+/// Node's `Buffer.from(text, encoding)` decodes its text if it is given one of these encodings.
+pub(super) const DECODING_BUFFER: &str = "Buffer.from";
+pub(super) const BUFFER_ENCODINGS: [&str; 3] = ["base64", "base64url", "hex"];
+
+/// What the function with this dotted name does, if we know it.
+pub(super) fn look_up(language: Language, name: &str) -> Option<Call> {
+    match (language, name) {
+        (Language::Ruby | Language::Perl | Language::Php, "exec" | "spawn") => Some(Run),
+        (Language::Compiled, _) => COMPILED_CALLS.get(name),
+        (Language::Ruby, "sh") => Some(Run),
+        // Eloquent's `User::truncate()`. In other languages that word shortens a file or a text.
+        (Language::Php, _) if name.ends_with(".truncate") => Some(DeleteRows),
+        (Language::JavaScript, _) if name.ends_with("db.delete") => Some(DeleteFromTable),
+        (Language::Perl, "get") => Some(Request),
+        (Language::JavaScript, "exec" | "open" | "copy" | "rename" | "print")
+        | (Language::Python, "system" | "copy" | "rename") => None,
+        (_, "subprocess.list2cmdline") => None,
+        _ => CALLS.get(name),
+    }
+}
+
+/// Each pattern in the tables that applies to `language`, with its meaning.
+pub(super) fn patterns(language: Language) -> impl Iterator<Item = (Call, &'static str)> {
+    let rows = if language == Language::Compiled { COMPILED_CALL_NAMES } else { CALL_NAMES };
+    rows.iter()
+        .flat_map(|(call, patterns)| patterns.split_ascii_whitespace().map(|pattern| (*call, pattern)))
+        .filter(move |(_, pattern)| look_up(language, pattern).is_some())
+}
+
+/// Whether a function with this last name loads a module, as `require` and `import_module` do.
+pub(super) fn is_import_function(name: &str) -> bool {
+    let imports = CALL_NAMES.iter().filter(|(call, _)| *call == Import);
+    imports.flat_map(|(_, names)| names.split([' ', '.'])).any(|known| known == name)
+}
+
+/// Functions and methods that return what they were given, unchanged for our purposes.
+pub(super) static IDENTITY_FUNCTIONS: Table<()> = Table::new(&[(
     (),
     "*.unwrap *.strip *.trim *.chomp *.toString *.to_s *.resolve *.absolute *.expanduser *.as_posix str String",
 )]);
-pub(super) static CARRIERS: Table<()> = Table::new(&[(
+/// Functions and methods whose result contains their arguments in another form, so a secret in them stays readable.
+pub(super) static CONVERTERS: Table<()> = Table::new(&[(
     (),
     "*dumps *stringify *encode* *Encode* encode* btoa dict list bytes repr Buffer.* *urlencode *.quote* *.join \
     *.format *.compress *.gzip* Object.* *URLSearchParams Blob compile join *.decode JSON.* json.load* yaml.*load *.b2a* *hexlify",

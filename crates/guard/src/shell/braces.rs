@@ -16,12 +16,12 @@ pub(super) enum Piece<'a> {
 
 pub(super) fn may_expand(word: &Word) -> bool {
     let has = |wanted: &str| {
-        word.iter().any(|it| matches!(it, Part::Text { text, quoted: false } if text.contains(wanted)))
+        word.iter().any(|part| matches!(part, Part::Text { text, quoted: false } if text.contains(wanted)))
     };
     has("{") && has("}") && (has(",") || has(".."))
 }
 
-/// `None` past the limits.
+/// The words that a word with braces expands to. `None` if that goes past a limit.
 pub(super) fn expand(word: &Word) -> Option<Vec<Vec<Piece<'_>>>> {
     let mut pieces = Vec::new();
     for part in word {
@@ -42,11 +42,12 @@ fn expand_into<'a>(
     budget: &mut usize,
 ) -> Option<()> {
     *budget = budget.checked_sub(pieces.len()).filter(|_| depth <= MAX_NESTING && words.len() < MAX_WORDS)?;
+    // For each open brace, its index and those of its commas.
     let mut open: Vec<Vec<usize>> = Vec::new();
     for (index, piece) in pieces.iter().enumerate() {
         match piece {
             Piece::Plain('{') => open.push(vec![index]),
-            Piece::Plain(',') => open.last_mut().into_iter().for_each(|marks| marks.push(index)),
+            Piece::Plain(',') if let Some(marks) = open.last_mut() => marks.push(index),
             Piece::Plain('}') if let Some(mut marks) = open.pop() => {
                 marks.push(index);
                 let choices = match marks[..] {
@@ -54,14 +55,11 @@ fn expand_into<'a>(
                     _ => Some(marks.windows(2).map(|pair| pieces[pair[0] + 1..pair[1]].to_vec()).collect()),
                 };
                 if let Some(choices) = choices {
-                    return choices.iter().try_for_each(|choice: &Vec<Piece>| {
-                        expand_into(
-                            [&pieces[..marks[0]], choice, &pieces[index + 1..]].concat(),
-                            depth + 1,
-                            words,
-                            budget,
-                        )
-                    });
+                    for choice in &choices {
+                        let word = [&pieces[..marks[0]], choice, &pieces[index + 1..]].concat();
+                        expand_into(word, depth + 1, words, budget)?;
+                    }
+                    return Some(());
                 }
             }
             _ => {}
@@ -71,6 +69,7 @@ fn expand_into<'a>(
     Some(())
 }
 
+/// The choices of a range such as `{a..e}`. `None` if `inside` is not a range.
 fn range<'a>(inside: &[Piece]) -> Option<Vec<Vec<Piece<'a>>>> {
     let plain =
         inside.iter().take(64).map(|piece| if let Piece::Plain(it) = piece { Some(*it) } else { None });

@@ -20,7 +20,7 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
         // A script keeps its switches as `force=false`, and tests them with `if $force`.
         "true" if analysis.is_in_script() => analysis.flow.status = Status::Success,
         "false" if analysis.is_in_script() => analysis.flow.status = Status::Failure,
-        ":" | "true" => analysis.seldom_fail(analysis.branch()),
+        ":" | "true" => analysis.assume_success(analysis.branch()),
         "false" => {
             analysis.other_branches.push(analysis.branch().with_status(Status::Success).unlikely());
             analysis.flow.status = Status::Failure;
@@ -32,10 +32,12 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
         "return" => analysis.jump(Jump::Return, words),
         "break" => analysis.jump(Jump::Break, &[]),
         "continue" => analysis.jump(Jump::Continue, &[]),
-        "let" => drop(analysis.arithmetic(&Value::joined(words, " ").text)),
+        "let" => {
+            analysis.arithmetic(&Value::joined(words, " ").text);
+        }
         "getopts" => analysis.getopts(words),
         "echo" => {
-            analysis.seldom_fail(analysis.branch());
+            analysis.assume_success(analysis.branch());
             return Some(echo(words));
         }
         "printf" => match words {
@@ -61,18 +63,13 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
                 analysis.state.folder_stack.pop().unwrap_or_else(|| analysis.state.cwd.clone());
         }
         "set" if words.is_empty() => return Some(Value::secret(Secret::Environment)),
-        "set" => {
-            for word in words.iter().take_while(|word| word.text != "--") {
-                if word.text == "errexit" || word.text.starts_with(['-', '+']) && word.text.contains('e') {
-                    analysis.state.exits_on_error = !words[0].text.starts_with('+');
-                }
-            }
-            if let Some(start) = words.iter().position(|word| word.text == "--") {
-                analysis.state.arguments = Some(words[start + 1..].into());
+        "set" => set(analysis, words),
+        "shift" => analysis.shift(words),
+        "unset" => {
+            for variable in operands() {
+                analysis.assign(&variable.text, Value::default());
             }
         }
-        "shift" => analysis.shift(words),
-        "unset" => operands().iter().for_each(|variable| analysis.assign(&variable.text, Value::default())),
         _ if is_declaration(name) => {
             if operands().is_empty()
                 && !words.iter().any(|word| word.text.contains(['f', 'F', 'a', 'A']))
@@ -80,23 +77,14 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
             {
                 return Some(Value::secret(Secret::Environment));
             }
-            operands().iter().for_each(|word| analysis.assign_from_word(word));
+            for word in operands() {
+                analysis.assign_from_word(&word);
+            }
         }
         "read" | "mapfile" | "readarray" => read(analysis, name, words),
         "eval" => return Some(analysis.in_this_shell(&Value::joined(words, " "))),
         "source" | "." => return Some(analysis.source(words.first()?, &words[1..])),
-        "trap" => {
-            return Some(analysis.in_subshell(|analysis| {
-                // A script sets its trap first, and fills in what the trap will remove afterwards.
-                if analysis.is_in_script() {
-                    let variables = Rc::make_mut(&mut analysis.state.variables).values_mut();
-                    for values in variables.filter(|it| it.iter().all(|value| value.text.is_empty())) {
-                        *values = [Value::unknown()].into();
-                    }
-                }
-                analysis.shell(&operands().first().cloned().unwrap_or_default())
-            }));
-        }
+        "trap" => return Some(trap(analysis, &operands().first().cloned().unwrap_or_default())),
         "alias" => {
             for (name, meaning) in words.iter().filter_map(|word| word.split_once('=')) {
                 analysis.shell(&meaning.with_text(&format!("{name}() {{ {} \"$@\"\n}}", meaning.text)));
@@ -108,15 +96,45 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
     Some(Value::default())
 }
 
+fn set(analysis: &mut Analysis, words: &[Value]) {
+    for word in words.iter().take_while(|word| word.text != "--") {
+        if word.text == "errexit" || word.text.starts_with(['-', '+']) && word.text.contains('e') {
+            analysis.state.exits_on_error = !words[0].text.starts_with('+');
+        }
+    }
+    if let Some(start) = words.iter().position(|word| word.text == "--") {
+        analysis.state.arguments = Some(words[start + 1..].into());
+    }
+}
+
+/// Judges a trap's code at once, since we do not follow when it would run.
+fn trap(analysis: &mut Analysis, code: &Value) -> Value {
+    analysis.in_subshell(|analysis| {
+        // A script sets its trap first, and only later fills the variables that the trap uses.
+        if analysis.is_in_script() {
+            for values in Rc::make_mut(&mut analysis.state.variables).values_mut() {
+                if values.iter().all(|value| value.text.is_empty()) {
+                    *values = [Value::unknown()].into();
+                }
+            }
+        }
+        analysis.shell(code)
+    })
+}
+
 fn read(analysis: &mut Analysis, name: &str, words: &[Value]) {
     let arguments = Arguments::parse(words, if name == "read" { "-d -n -N -p -t -u" } else { "-d -n -s -u" });
     let input = analysis.state.stdin.clone().unwrap_or_else(|| Rc::new(Value::unknown()));
-    let lines: Vec<Value> = input.text.lines().map(|line| input.with_text(line)).collect();
+    // `read` only needs to know whether there is exactly one line.
+    let wanted = if name == "read" { 2 } else { usize::MAX };
+    let lines: Vec<Value> = input.text.lines().take(wanted).map(|line| input.with_text(line)).collect();
     match (&arguments.operands[..], &lines[..]) {
         ([array], _) if name != "read" => analysis.assign_all(&array.text, lines),
         ([variable], [line]) => analysis.assign(&variable.text, line.clone()),
         (variables, _) => {
-            variables.iter().for_each(|variable| analysis.assign(&variable.text, input.to_unknown()));
+            for variable in variables {
+                analysis.assign(&variable.text, input.to_unknown());
+            }
         }
     }
 }
@@ -125,7 +143,7 @@ fn echo(words: &[Value]) -> Value {
     let is_flags = |word: &&Value| {
         word.text
             .strip_prefix('-')
-            .is_some_and(|it| !it.is_empty() && it.trim_matches(['n', 'e', 'E']).is_empty())
+            .is_some_and(|letters| !letters.is_empty() && letters.trim_matches(['n', 'e', 'E']).is_empty())
     };
     let (flags, words) = words.split_at(words.iter().take_while(is_flags).count());
     let mut output = Value::joined(words, " ");
@@ -148,7 +166,9 @@ fn printf(words: &[Value]) -> Value {
         let (mut rest, unused) = (format.text.as_str(), arguments.len());
         while let Some((before, directive)) = rest.split_once('%') {
             output.text += unescape(before);
-            let mut after = directive.trim_start_matches(|it: char| "-+ #.*0123456789".contains(it)).chars();
+            let mut after = directive
+                .trim_start_matches(|character: char| "-+ #.*0123456789".contains(character))
+                .chars();
             match (after.next(), arguments.split_first()) {
                 (Some('%'), _) => output.text.push('%'),
                 (conversion, Some((argument, others))) => {

@@ -12,9 +12,9 @@ const MAX_LINES_READ: usize = 64;
 /// The second round of a loop shows what the first left in its variables and its folder.
 const ROUNDS: usize = 2;
 
-/// A condition's failure never ends a script, even under `set -e`.
+/// Why a list of commands is run. A condition's failure never ends a script, even under `set -e`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Use {
+enum Purpose {
     Commands,
     Condition,
 }
@@ -23,16 +23,17 @@ impl Analysis<'_> {
     /// Runs a script in the present branch, and returns what any of its branches prints.
     pub(super) fn script(&mut self, script: &Script) -> Value {
         let mut output = Value::default();
-        let branches = self.run_in(vec![self.branch()], script, Use::Commands, &mut output);
-        self.go_on_with(branches);
+        let branches = self.run_in(vec![self.branch()], script, Purpose::Commands, &mut output);
+        self.continue_with(branches);
         output
     }
 
+    /// Runs a script in each of `branches`, and returns the branches that result.
     fn run_in(
         &mut self,
         mut branches: Vec<Branch>,
         script: &Script,
-        usage: Use,
+        purpose: Purpose,
         output: &mut Value,
     ) -> Vec<Branch> {
         if branches.is_empty() {
@@ -50,8 +51,13 @@ impl Analysis<'_> {
                         output.append(&text);
                         printed.push(text);
                     }
-                    if pipeline.ending == Ending::Plain && usage == Use::Commands && !pipeline.is_negated {
-                        after.iter_mut().for_each(exit_on_failed_cd);
+                    if pipeline.ending == Ending::Plain
+                        && purpose == Purpose::Commands
+                        && !pipeline.is_negated
+                    {
+                        for branch in &mut after {
+                            exit_on_failed_cd(branch);
+                        }
                     }
                     branches.append(&mut after);
                 }
@@ -62,7 +68,7 @@ impl Analysis<'_> {
         branches
     }
 
-    /// Takes out the branches that run the command after this ending.
+    /// Removes and returns the branches that run the next command, given the operator before it.
     fn take_running(&mut self, branches: &mut Vec<Branch>, previous: Ending) -> Vec<Branch> {
         if matches!(previous, Ending::Plain | Ending::Background) {
             keep_likeliest(branches);
@@ -83,14 +89,14 @@ impl Analysis<'_> {
 
     /// Runs a condition, and returns the branches in which it holds and those in which it does not. Branches that
     /// jump out of it are added to `done`.
-    fn decide(
+    fn run_condition(
         &mut self,
         branches: Vec<Branch>,
         condition: &Script,
         done: &mut Vec<Branch>,
         output: &mut Value,
     ) -> (Vec<Branch>, Vec<Branch>) {
-        let mut branches = self.run_in(branches, condition, Use::Condition, output);
+        let mut branches = self.run_in(branches, condition, Purpose::Condition, output);
         done.extend(branches.extract_if(.., |branch| branch.flow.jump.is_some()));
         split_by_status(branches)
     }
@@ -99,12 +105,12 @@ impl Analysis<'_> {
         let (mut output, mut done, mut left) = (Value::default(), Vec::new(), vec![self.branch()]);
         for (condition, body) in clauses {
             let holding;
-            (holding, left) = self.decide(left, condition, &mut done, &mut output);
-            done.extend(self.run_in(holding, body, Use::Commands, &mut output));
+            (holding, left) = self.run_condition(left, condition, &mut done, &mut output);
+            done.extend(self.run_in(holding, body, Purpose::Commands, &mut output));
         }
         let left = left.into_iter().map(|branch| branch.with_status(Status::Unknown)).collect();
-        done.extend(self.run_in(left, otherwise, Use::Commands, &mut output));
-        self.go_on_with(done);
+        done.extend(self.run_in(left, otherwise, Purpose::Commands, &mut output));
+        self.continue_with(done);
         output
     }
 
@@ -120,28 +126,30 @@ impl Analysis<'_> {
                 self.enter(start.clone());
                 let patterns: Vec<Value> = arm.patterns.iter().map(|word| self.expand_one(word)).collect();
                 let is_plain = |pattern: &Value| is_known && !pattern.text.contains([HOLE, '[', '(']);
-                let is_sure = |it: &Value| it.text == "*" || is_plain(it) && matches(&it.text, &subject.text);
+                let is_sure = |pattern: &Value| {
+                    pattern.text == "*" || is_plain(pattern) && matches(&pattern.text, &subject.text)
+                };
                 if patterns.iter().any(is_sure) {
                     running.push(start);
-                    unmatched = unmatched.filter(|_| arm.goes_on);
+                    unmatched = unmatched.filter(|_| arm.continues);
                 } else if !patterns.iter().all(is_plain) {
                     running.push(start);
                 }
             }
-            let after = self.run_in(running, &arm.body, Use::Commands, &mut output);
-            if arm.goes_on {
+            let after = self.run_in(running, &arm.body, Purpose::Commands, &mut output);
+            if arm.continues {
                 falling.clone_from(&after);
             }
             done.extend(after);
         }
         done.extend(unmatched);
-        self.go_on_with(done);
+        self.continue_with(done);
         output
     }
 
     pub(super) fn for_loop(&mut self, variable: &str, values: &[Word], body: &Script) -> Value {
         let mut values = self.expand_all(values);
-        // What is unknown, or a wildcard, may be several values.
+        // An unknown word or a wildcard may stand for several values.
         if let [only] = &values[..]
             && only.text.contains([HOLE, '*'])
         {
@@ -160,10 +168,10 @@ impl Analysis<'_> {
                 break;
             }
             previous = Some((value, starts.clone()));
-            branches = self.round(starts, body, &mut done, &mut output);
+            branches = self.run_round(starts, body, &mut done, &mut output);
         }
         done.append(&mut branches);
-        self.go_on_with(done);
+        self.continue_with(done);
         output
     }
 
@@ -197,13 +205,13 @@ impl Analysis<'_> {
             let before = branches.clone();
             // What the condition tests changes from round to round, in ways that we may not follow.
             self.loops += 1;
-            let (holding, failing) = self.decide(branches, condition, &mut done, &mut output);
+            let (holding, failing) = self.run_condition(branches, condition, &mut done, &mut output);
             self.loops -= 1;
             let (running, mut leaving) = if is_until { (failing, holding) } else { (holding, failing) };
             if input.is_none() {
                 done.append(&mut leaving);
             }
-            branches = self.round(running, body, &mut done, &mut output);
+            branches = self.run_round(running, body, &mut done, &mut output);
             if branches.is_empty() {
                 done.append(&mut leaving);
             }
@@ -212,12 +220,12 @@ impl Analysis<'_> {
             }
         }
         done.append(&mut branches);
-        self.go_on_with(done.into_iter().map(|branch| branch.with_status(Status::Unknown)).collect());
+        self.continue_with(done.into_iter().map(|branch| branch.with_status(Status::Unknown)).collect());
         output
     }
 
     /// One round of a loop. Returns the branches that go on to the next, and adds those that leave to `done`.
-    fn round(
+    fn run_round(
         &mut self,
         branches: Vec<Branch>,
         body: &Script,
@@ -225,7 +233,7 @@ impl Analysis<'_> {
         output: &mut Value,
     ) -> Vec<Branch> {
         self.loops += 1;
-        let after = self.run_in(branches, body, Use::Commands, output);
+        let after = self.run_in(branches, body, Purpose::Commands, output);
         self.loops -= 1;
         let mut next = Vec::new();
         for mut branch in after {

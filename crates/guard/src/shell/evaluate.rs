@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::ast::{Command, Ending, Kind, Part, Pipeline, Word, literal};
-use super::parse::{Fault, parse};
+use super::parse::{ParseError, parse};
 use crate::analysis::{Analysis, Jump, Status};
 use crate::effect::{Act, Effect};
 use crate::limits::{Limit, MAX_COMMAND_BYTES};
@@ -24,19 +24,21 @@ impl Analysis<'_> {
         if !self.spend(1 + code.text.len() / 16) {
             return Value::unknown();
         }
-        let (script, fault) = parse(&code.text, self.depth);
-        let outer_taint = self.hole_taint.clone();
-        self.hole_taint.merge(&code.taint);
+        let (script, error) = parse(&code.text, self.depth);
+        let outer_taint = self.code_taint.clone();
+        self.code_taint.merge(&code.taint);
         self.parses += 1;
         let output = self.script(&script);
-        match fault {
-            Some((Fault::TooDeep, _)) => self.exceed(Limit::Nesting),
-            Some((Fault::TooLong, _)) => self.exceed(Limit::Size),
-            Some((Fault::Syntax, start)) => self.joined(|analysis| analysis.salvage(&code.text[start..])),
+        match error {
+            Some((ParseError::TooDeep, _)) => self.exceed(Limit::Nesting),
+            Some((ParseError::TooLong, _)) => self.exceed(Limit::Size),
+            Some((ParseError::Syntax, start)) => {
+                self.joined(|analysis| analysis.guess_effects(&code.text[start..]))
+            }
             None => {}
         }
         self.parses -= 1;
-        self.hole_taint = outer_taint;
+        self.code_taint = outer_taint;
         output
     }
 
@@ -58,14 +60,10 @@ impl Analysis<'_> {
             } else {
                 self.scoped(
                     |analysis| analysis.command(command),
-                    |_, flow| match flow.status {
-                        Status::Success if pipeline.is_negated && flow.jump.is_none() => {
-                            flow.status = Status::Failure;
+                    |_, flow| {
+                        if pipeline.is_negated && flow.jump.is_none() {
+                            flow.status = flow.status.negated();
                         }
-                        Status::Failure if pipeline.is_negated && flow.jump.is_none() => {
-                            flow.status = Status::Success;
-                        }
-                        _ => {}
                     },
                 )
             };
@@ -117,7 +115,8 @@ impl Analysis<'_> {
             }
             Kind::Function { name, body } => {
                 analysis.state.functions.define(name, body);
-                // Who will call a function in a file, and how, is not ours to see.
+                // We cannot see who will call a function in a file that is being written, so assume that someone
+                // does.
                 if analysis.written_file.is_some() {
                     analysis.in_subshell(|analysis| analysis.call_function(name, None));
                 }
@@ -126,7 +125,7 @@ impl Analysis<'_> {
         })
     }
 
-    /// `export a=$b` assigns as `a=$b` does: nothing is split.
+    /// Expands a simple command's words. In `export a=$b` nothing is split, just as in `a=$b`.
     fn arguments(&mut self, words: &[Word]) -> Vec<Value> {
         let declares =
             words.first().and_then(literal).is_some_and(|name| super::builtins::is_declaration(&name));
@@ -134,19 +133,23 @@ impl Analysis<'_> {
             return self.expand_all(words);
         }
         let (arrays, others): (Vec<&Word>, Vec<&Word>) =
-            words.iter().partition(|it| matches!(it.last(), Some(Part::Array(_))));
-        arrays.into_iter().for_each(|word| self.assignment(word));
+            words.iter().partition(|word| matches!(word.last(), Some(Part::Array(_))));
+        for word in arrays {
+            self.assignment(word);
+        }
         others.into_iter().map(|word| self.expand_one(word)).collect()
     }
 
     fn simple(&mut self, assignments: &[Word], words: &[Value]) -> Value {
         let before = self.branch();
-        assignments.iter().for_each(|word| self.assignment(word));
+        for word in assignments {
+            self.assignment(word);
+        }
         let [name, arguments @ ..] = words else {
-            self.seldom_fail(before);
+            self.assume_success(before);
             return Value::default();
         };
-        // `IFS= read line` sets its variable for good.
+        // Assignments before a command last only for that command, but `IFS= read line` must keep `line`.
         let variables =
             (!assignments.is_empty() && name.text != "read").then(|| before.state.variables.clone());
         self.scoped(
@@ -179,11 +182,11 @@ impl Analysis<'_> {
         }
     }
 
-    /// `None` if there is no such function.
+    /// Calls a shell function, and returns what it prints. `None` if there is no such function.
     fn call_function(&mut self, name: &str, arguments: Option<&[Value]>) -> Option<Value> {
         let body = self.state.functions.get(name)?.clone();
         if let Some((_, forks_at_entry)) = self.calls.iter().find(|(open, _)| open == name) {
-            // A call with arguments is working through something, as a walk of folders does.
+            // Recursion with arguments is normal work, such as a walk through folders.
             if self.forks > *forks_at_entry && arguments.is_some_and(<[Value]>::is_empty) {
                 self.note(Effect::Act(Act::ForkBomb));
             }

@@ -24,7 +24,7 @@ impl Fields {
         self.done.extend(self.open.take());
     }
 
-    /// Each of `values` after the first starts a field, and so does white space if `split`.
+    /// Adds values. Each one after the first starts a new field, and so does white space if `split` is set.
     fn add(&mut self, values: &[Value], split: bool) {
         for (index, value) in values.iter().enumerate() {
             if index > 0 {
@@ -56,7 +56,9 @@ impl Analysis<'_> {
             }
             match braces::expand(word) {
                 Some(words) => {
-                    words.into_iter().for_each(|it| values.extend(self.fields(it.into_iter(), true)));
+                    for pieces in words {
+                        values.extend(self.fields(pieces.into_iter(), true));
+                    }
                 }
                 None => self.exceed(Limit::Words),
             }
@@ -68,7 +70,7 @@ impl Analysis<'_> {
         values
     }
 
-    /// As in an assignment or a here-document, where nothing is split.
+    /// Expands a word without splitting it, as in an assignment or a here-document.
     pub(super) fn expand_one(&mut self, word: &Word) -> Value {
         Value::joined(&self.fields(word.iter().map(Piece::Other), false), " ")
     }
@@ -131,7 +133,7 @@ impl Analysis<'_> {
             Part::Arithmetic(word) => {
                 let expression = self.expand_one(word);
                 let number = self.arithmetic(&expression.text);
-                (vec![number.map_or_else(Value::unknown, |it| Value::known(&it.to_string()))], true)
+                (vec![number.map_or_else(Value::unknown, |number| Value::known(&number.to_string()))], true)
             }
             Part::Array(words) => (self.expand_all(words), true),
         }
@@ -148,7 +150,7 @@ impl Analysis<'_> {
             is_argument || self.state.variables.contains_key(&name) || !self.variable(&name).is_unknown();
         let mut values = match (name.as_str(), index.as_deref()) {
             ("@" | "*", _) => {
-                self.state.arguments.clone().map_or_else(|| vec![Value::unknown()], |it| it.to_vec())
+                self.state.arguments.clone().map_or_else(|| vec![Value::unknown()], |all| all.to_vec())
             }
             (_, Some(index)) if let Some(items) = self.state.variables.get(&name) => {
                 match index.parse::<usize>() {
@@ -168,10 +170,12 @@ impl Analysis<'_> {
             // The shell stops here, so the empty value is never used.
             ":?" if is_empty => vec![Value::unknown()],
             "" | ":?" | "?" => values,
-            // Of a variable that we cannot see, the default is the one value that we know it may have.
+            // If we cannot see the variable, the default is the only value that we know it may have.
             ":-" | "-" | ":=" | "=" if is_empty || !is_known => {
                 let mut value = operand;
-                values.iter().for_each(|original| value.taint.merge(&original.taint));
+                for original in &values {
+                    value.taint.merge(&original.taint);
+                }
                 if parameter.operator.ends_with('=') {
                     self.assign(&name, value.clone());
                 }
@@ -180,22 +184,21 @@ impl Analysis<'_> {
             ":-" | "-" | ":=" | "=" => values,
             ":+" | "+" => vec![if is_empty { Value::default() } else { operand }],
             ":" if name == "@" => {
-                let first = literal(&parameter.operand).and_then(|it| it.parse::<usize>().ok()).unwrap_or(1);
+                let first =
+                    literal(&parameter.operand).and_then(|offset| offset.parse::<usize>().ok()).unwrap_or(1);
                 values.into_iter().skip(first.saturating_sub(1)).collect()
             }
-            operator => values.iter().map(|value| edited(value, operator, &operand.text)).collect(),
+            operator => values.iter().map(|value| apply_operator(value, operator, &operand.text)).collect(),
         }
     }
 }
 
 /// Applies an operator that trims, replaces or changes case.
-fn edited(value: &Value, operator: &str, operand: &str) -> Value {
+fn apply_operator(value: &Value, operator: &str, operand: &str) -> Value {
     let text = value.text.as_str();
     // Showing a token's first few characters is how people check it safely.
-    if operator == ":"
-        && operand.strip_prefix("0:").and_then(|it| it.parse::<u8>().ok()).is_some_and(|it| it <= 12)
-        && value.is_unknown()
-    {
+    let shown_length = operand.strip_prefix("0:").and_then(|length| length.parse::<u8>().ok());
+    if operator == ":" && shown_length.is_some_and(|length| length <= 12) && value.is_unknown() {
         return Value::unknown();
     }
     if text.contains(HOLE) || operand.contains(HOLE) || text.len() > 1024 || operand.len() > 256 {

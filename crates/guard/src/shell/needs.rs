@@ -5,12 +5,12 @@ use super::ast::{Command, Ending, Kind, Part, Script, Word, literal};
 use super::parse::parse;
 
 /// After one of these, the script may have changed what a name means, or have looked for a program itself.
-const END_OF_CERTAINTY: [&str; 9] =
+const SEARCH_STOPPERS: [&str; 9] =
     [".", "source", "eval", "alias", "command", "type", "which", "hash", "exit"];
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct NeededPrograms {
-    /// Bash's builtins are among them.
+    /// The programs' names, including bash's builtins.
     pub names: Vec<String>,
     /// What the script adds to the `PATH`. A relative folder starts where the script does.
     pub added_folders: Vec<String>,
@@ -84,7 +84,7 @@ impl Search {
             }
         }
         for name in started_programs(words) {
-            if END_OF_CERTAINTY.contains(&name.as_str()) || self.functions.contains(&name) {
+            if SEARCH_STOPPERS.contains(&name.as_str()) || self.functions.contains(&name) {
                 return None;
             }
             self.has_changed_folder |= name == "cd" || name == "pushd";

@@ -3,14 +3,17 @@
 use crate::analysis::{Analysis, Status};
 use crate::value::{HOLE, Value};
 
-/// Where `getopts` keeps its place within a cluster such as `-rf`. No script can spell this name.
+/// The variable in which we keep the position of `getopts` within a cluster such as `-rf`. It is a variable so that
+/// each branch has its own, and its name has a space so that no script can use it.
 const LETTER_INDEX: &str = "OPTIND letter";
 
 impl Analysis<'_> {
     pub(super) fn getopts(&mut self, words: &[Value]) {
         let [letters, variable, ..] = words else { return };
-        let is_known = |it: &[Value]| words.len() == 2 && it.iter().all(|word| !word.text.starts_with(HOLE));
-        let Some(arguments) = self.state.arguments.clone().filter(|it| self.is_in_script() && is_known(it))
+        let is_known = |arguments: &[Value]| {
+            words.len() == 2 && arguments.iter().all(|word| !word.text.starts_with(HOLE))
+        };
+        let Some(arguments) = self.state.arguments.clone().filter(|all| self.is_in_script() && is_known(all))
         else {
             self.state.has_unseen_assignments = true;
             for name in [variable.text.as_str(), "OPTARG", "OPTIND"] {
@@ -18,7 +21,7 @@ impl Analysis<'_> {
             }
             return;
         };
-        let number = |name| self.variable(name).text.parse::<usize>().map_or(1, |it| it.max(1));
+        let number = |name| self.variable(name).text.parse::<usize>().map_or(1, |number| number.max(1));
         let (mut index, mut letter_index) = (number("OPTIND"), number(LETTER_INDEX));
         let word = arguments.get(index - 1).map_or("", |word| &word.text);
         let is_option = word.starts_with('-') && word != "--";
@@ -56,14 +59,15 @@ impl Analysis<'_> {
     /// The value of a number, a variable, or one sum, difference or comparison of them, as in `$((OPTIND - 1))` and
     /// `(( $# > 0 ))`. Any other expression may assign, so its variables become unknown.
     pub(super) fn arithmetic(&mut self, expression: &str) -> Option<i64> {
-        let is_name = |it: char| it.is_ascii_alphanumeric() || it == '_';
+        let is_name = |character: char| character.is_ascii_alphanumeric() || character == '_';
         let number = |text: &str| {
             let text = text.trim();
             text.parse::<i64>().ok().or_else(|| self.variable(text).text.parse().ok())
         };
-        let operator =
-            ["==", "!=", "<=", ">=", "<", ">", "+", "-"].into_iter().find(|it| expression.contains(it));
-        let value = match operator.and_then(|it| Some((it, expression.split_once(it)?))) {
+        let operator = ["==", "!=", "<=", ">=", "<", ">", "+", "-"]
+            .into_iter()
+            .find(|operator| expression.contains(operator));
+        let value = match operator.and_then(|operator| Some((operator, expression.split_once(operator)?))) {
             _ if !self.is_in_script() => None,
             None => number(expression),
             Some((operator, (left, right))) => {
@@ -76,7 +80,7 @@ impl Analysis<'_> {
         };
         if value.is_none() && expression.contains(['=', '+', '-']) {
             self.state.has_unseen_assignments = true;
-            for name in expression.split(|it| !is_name(it)).take(64) {
+            for name in expression.split(|character| !is_name(character)).take(64) {
                 if self.variable(name).text.parse::<i64>().is_ok() && !name.starts_with(char::is_numeric) {
                     self.assign(name, Value::unknown());
                 }

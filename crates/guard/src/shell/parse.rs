@@ -8,19 +8,20 @@ use super::ast::{
 };
 use crate::limits::{MAX_NESTING, MAX_SCRIPT_WORDS};
 
-/// These end a list; whoever opened it decides whether the right one came.
-const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
+/// Keywords that end a list of commands. The caller that opened the list checks that it is the right one.
+const CLOSING_KEYWORDS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fault {
+pub(super) enum ParseError {
     Syntax,
     TooDeep,
     TooLong,
 }
 
-pub(super) type Parsed<T> = Result<T, Fault>;
+pub(super) type Parsed<T> = Result<T, ParseError>;
 
-struct AwaitedBody {
+/// A here-document whose `<<` has been read. Its body starts on the next line.
+struct PendingHereDocument {
     delimiter: String,
     expands: bool,
     strips_tabs: bool,
@@ -31,18 +32,18 @@ pub(super) struct Parser<'a> {
     pub(super) text: &'a str,
     pub(super) at: usize,
     pub(super) depth: usize,
-    awaited: Vec<AwaitedBody>,
+    pending: Vec<PendingHereDocument>,
     pub(super) words: usize,
 }
 
-/// The whole lines that parse, which bash would run, and then the first fault and where its line starts.
-pub(super) fn parse(text: &str, depth: usize) -> (Script, Option<(Fault, usize)>) {
+/// Returns the complete lines that parse, which bash would run, and the first error with the offset of its line.
+pub(super) fn parse(text: &str, depth: usize) -> (Script, Option<(ParseError, usize)>) {
     Parser::new(text, depth).lines()
 }
 
 impl<'a> Parser<'a> {
     pub(super) fn new(text: &'a str, depth: usize) -> Self {
-        Self { text, at: 0, depth, awaited: Vec::new(), words: 0 }
+        Self { text, at: 0, depth, pending: Vec::new(), words: 0 }
     }
 
     /// A parser for text within this one's, whose words count towards the same limit.
@@ -50,13 +51,13 @@ impl<'a> Parser<'a> {
         Parser { words: self.words, ..Parser::new(text, self.depth) }
     }
 
-    pub(super) fn lines(&mut self) -> (Script, Option<(Fault, usize)>) {
+    pub(super) fn lines(&mut self) -> (Script, Option<(ParseError, usize)>) {
         let mut script = Script::new();
         while self.at < self.text.len() {
             let (start, complete) = (self.at, script.len());
-            if let Err(fault) = self.line(&mut script) {
+            if let Err(error) = self.line(&mut script) {
                 script.truncate(complete);
-                return (script, Some((fault, start)));
+                return (script, Some((error, start)));
             }
         }
         (script, None)
@@ -72,17 +73,19 @@ impl<'a> Parser<'a> {
 
     pub(super) fn eat(&mut self, token: &str) -> bool {
         let found = self.rest().starts_with(token);
-        self.at += if found { token.len() } else { 0 };
+        if found {
+            self.at += token.len();
+        }
         found
     }
 
     pub(super) fn expect(&mut self, token: &str) -> Parsed<()> {
-        self.eat(token).then_some(()).ok_or(Fault::Syntax)
+        if self.eat(token) { Ok(()) } else { Err(ParseError::Syntax) }
     }
 
     pub(super) fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth >= MAX_NESTING {
-            return Err(Fault::TooDeep);
+            return Err(ParseError::TooDeep);
         }
         self.depth += 1;
         let parsed = parse(self);
@@ -92,7 +95,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn count_word(&mut self) -> Parsed<()> {
         self.words += 1;
-        if self.words > MAX_SCRIPT_WORDS { Err(Fault::TooLong) } else { Ok(()) }
+        if self.words > MAX_SCRIPT_WORDS { Err(ParseError::TooLong) } else { Ok(()) }
     }
 
     fn skip_blanks(&mut self) {
@@ -105,7 +108,7 @@ impl<'a> Parser<'a> {
     pub(super) fn skip_lines(&mut self) -> Parsed<()> {
         self.skip_blanks();
         while self.eat("\n") {
-            self.read_awaited_bodies()?;
+            self.read_here_documents()?;
             self.skip_blanks();
         }
         Ok(())
@@ -122,14 +125,14 @@ impl<'a> Parser<'a> {
     }
 
     fn expect_keyword(&mut self, keyword: &str) -> Parsed<()> {
-        self.eat_keyword(keyword).then_some(()).ok_or(Fault::Syntax)
+        if self.eat_keyword(keyword) { Ok(()) } else { Err(ParseError::Syntax) }
     }
 
     fn line(&mut self, script: &mut Script) -> Parsed<()> {
         loop {
             self.skip_blanks();
             if self.peek().is_none() || self.eat("\n") {
-                return self.read_awaited_bodies();
+                return self.read_here_documents();
             }
             self.statement(script)?;
         }
@@ -141,7 +144,7 @@ impl<'a> Parser<'a> {
         loop {
             self.skip_lines()?;
             if matches!(self.peek(), None | Some(b')' | b';'))
-                || CLOSERS.iter().any(|it| self.sees_keyword(it))
+                || CLOSING_KEYWORDS.iter().any(|keyword| self.sees_keyword(keyword))
             {
                 return Ok(script);
             }
@@ -153,8 +156,10 @@ impl<'a> Parser<'a> {
         loop {
             let mut pipeline = self.pipeline()?;
             let endings = [("&&", Ending::And), ("||", Ending::Or), ("&", Ending::Background)];
-            let ending =
-                endings.into_iter().find(|(token, _)| self.eat(token)).map_or(Ending::Plain, |it| it.1);
+            let ending = endings
+                .into_iter()
+                .find(|(token, _)| self.eat(token))
+                .map_or(Ending::Plain, |(_, ending)| ending);
             pipeline.ending = ending;
             script.push(pipeline);
             if ending == Ending::Plain && !self.rest().starts_with(";;") && !self.rest().starts_with(";&") {
@@ -257,7 +262,7 @@ impl<'a> Parser<'a> {
         let (variable, values) = if self.sees_arithmetic() {
             (String::new(), vec![vec![Part::Arithmetic(self.arithmetic()?)]])
         } else {
-            let variable = literal(&self.word()?).ok_or(Fault::Syntax)?;
+            let variable = literal(&self.word()?).ok_or(ParseError::Syntax)?;
             self.skip_lines()?;
             let arguments = Parameter { name: "@".to_owned(), ..Parameter::default() };
             let mut values = vec![vec![Part::Parameter { parameter: arguments, quoted: true }]];
@@ -294,11 +299,11 @@ impl<'a> Parser<'a> {
             }
             self.expect(")")?;
             let body = self.list()?;
-            let goes_on = self.eat(";;&") || self.eat(";&");
-            if !goes_on && !self.eat(";;") && !self.sees_keyword("esac") {
-                return Err(Fault::Syntax);
+            let continues = self.eat(";;&") || self.eat(";&");
+            if !continues && !self.eat(";;") && !self.sees_keyword("esac") {
+                return Err(ParseError::Syntax);
             }
-            arms.push(Arm { patterns, body, goes_on });
+            arms.push(Arm { patterns, body, continues });
         }
     }
 
@@ -313,7 +318,7 @@ impl<'a> Parser<'a> {
                 words.push(self.word()?);
             } else {
                 self.count_word()?;
-                let operator = char::from(self.peek().ok_or(Fault::Syntax)?);
+                let operator = char::from(self.peek().ok_or(ParseError::Syntax)?);
                 words.push(vec![Part::Text { text: operator.to_string(), quoted: true }]);
                 self.at += 1;
             }
@@ -322,17 +327,16 @@ impl<'a> Parser<'a> {
 
     fn eat_parentheses(&mut self) -> bool {
         self.skip_blanks();
-        let after = self
-            .rest()
-            .strip_prefix('(')
-            .and_then(|rest| rest.trim_start_matches([' ', '\t']).strip_prefix(')'));
-        after.inspect(|after| self.at = self.text.len() - after.len()).is_some()
+        let Some(inside) = self.rest().strip_prefix('(') else { return false };
+        let Some(after) = inside.trim_start_matches([' ', '\t']).strip_prefix(')') else { return false };
+        self.at = self.text.len() - after.len();
+        true
     }
 
     fn function(&mut self, name: &Word) -> Parsed<Kind> {
         self.skip_lines()?;
         Ok(Kind::Function {
-            name: literal(name).ok_or(Fault::Syntax)?,
+            name: literal(name).ok_or(ParseError::Syntax)?,
             body: Rc::new(self.nested(Self::command)?),
         })
     }
@@ -343,8 +347,8 @@ impl<'a> Parser<'a> {
     }
 
     fn simple(&mut self) -> Parsed<Command> {
-        if CLOSERS.iter().any(|closer| self.sees_keyword(closer)) {
-            return Err(Fault::Syntax);
+        if CLOSING_KEYWORDS.iter().any(|closer| self.sees_keyword(closer)) {
+            return Err(ParseError::Syntax);
         }
         let (mut assignments, mut words, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
         loop {
@@ -359,7 +363,7 @@ impl<'a> Parser<'a> {
             } else if self.peek() == Some(b'(')
                 || assignments.is_empty() && words.is_empty() && redirects.is_empty()
             {
-                return Err(Fault::Syntax);
+                return Err(ParseError::Syntax);
             } else {
                 return Ok(Command { kind: Kind::Simple { assignments, words }, redirects });
             }
@@ -373,19 +377,20 @@ impl<'a> Parser<'a> {
         let digits = self.rest().bytes().take_while(u8::is_ascii_digit).count();
         let (number, rest) = self.rest().split_at(digits);
         let operator = OPERATORS.into_iter().find(|operator| rest.starts_with(operator));
-        let Some(operator) = operator.filter(|it| it.len() > 1 || !rest[1..].starts_with('(')) else {
+        let Some(operator) = operator.filter(|operator| operator.len() > 1 || !rest[1..].starts_with('('))
+        else {
             return Ok(None);
         };
         self.at += digits + operator.len();
         if !self.sees_word() {
-            return Err(Fault::Syntax);
+            return Err(ParseError::Syntax);
         }
         let (start, word) = (self.at, self.word()?);
         let target = match operator {
             "<<<" => Target::HereString(word),
             "<<" | "<<-" => {
                 let (written, body) = (&self.text[start..self.at], Rc::new(OnceCell::new()));
-                self.awaited.push(AwaitedBody {
+                self.pending.push(PendingHereDocument {
                     delimiter: literal(&word).unwrap_or_else(|| written.replace(['\'', '"'], "")),
                     expands: !written.contains(['\'', '"', '\\']),
                     strips_tabs: operator == "<<-",
@@ -403,12 +408,12 @@ impl<'a> Parser<'a> {
     }
 
     /// A here-document that never ends takes the rest of the text, as in bash.
-    fn read_awaited_bodies(&mut self) -> Parsed<()> {
-        for awaited in std::mem::take(&mut self.awaited) {
+    fn read_here_documents(&mut self) -> Parsed<()> {
+        for pending in std::mem::take(&mut self.pending) {
             let mut body = String::new();
             for whole in self.rest().split_inclusive('\n') {
-                let line = if awaited.strips_tabs { whole.trim_start_matches('\t') } else { whole };
-                match line.strip_prefix(&awaited.delimiter) {
+                let line = if pending.strips_tabs { whole.trim_start_matches('\t') } else { whole };
+                match line.strip_prefix(&pending.delimiter) {
                     Some("" | "\n") => self.at += whole.len(),
                     Some(after) if after.starts_with(')') && self.depth > 0 => {
                         self.at += whole.len() - after.len();
@@ -421,21 +426,21 @@ impl<'a> Parser<'a> {
                 }
                 break;
             }
-            let word = if awaited.expands {
+            let word = if pending.expands {
                 self.here_document(&body)?
             } else {
                 vec![Part::Text { text: body, quoted: true }]
             };
-            let _ = awaited.body.set(word);
+            pending.body.get_or_init(|| word);
         }
         Ok(())
     }
 
     /// The script inside `$(…)`. Bodies that the outer line awaits start only after that line.
     pub(super) fn substitution(&mut self) -> Parsed<Script> {
-        let outer = std::mem::take(&mut self.awaited);
+        let outer = std::mem::take(&mut self.pending);
         let script = self.nested(Self::list)?;
-        self.awaited.splice(..0, outer);
+        self.pending.splice(..0, outer);
         self.expect(")").map(|()| script)
     }
 }

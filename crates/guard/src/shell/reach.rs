@@ -79,11 +79,11 @@ const GIT_READERS: [&str; 16] = [
     "show",
     "status",
 ];
-const DETACHERS: [&str; 6] = ["setsid", "tmux", "screen", "at", "pm2", "systemd-run"];
+const DETACHING_PROGRAMS: [&str; 6] = ["setsid", "tmux", "screen", "at", "pm2", "systemd-run"];
 
 pub fn reach_of(command: &str) -> FileAccess {
-    let (script, fault) = parse(command, 0);
-    of_script(&script).max(if fault.is_some() { FileAccess::MayWrite } else { FileAccess::OnlyReads })
+    let (script, error) = parse(command, 0);
+    of_script(&script).max(if error.is_some() { FileAccess::MayWrite } else { FileAccess::OnlyReads })
 }
 
 pub(crate) fn is_reader(program: &str) -> bool {
@@ -127,7 +127,9 @@ fn of_redirect(target: &Target) -> FileAccess {
         Target::Read(word) | Target::HereString(word) => of_word(word),
         Target::HereDocument(body) => body.get().map_or(FileAccess::OnlyReads, of_word),
         Target::Duplicate { word, .. } if literal(word).is_some_and(is_no_file) => FileAccess::OnlyReads,
-        Target::Write(word) | Target::Append(word) if literal(word).is_some_and(|it| it == "/dev/null") => {
+        Target::Write(word) | Target::Append(word)
+            if literal(word).is_some_and(|path| path == "/dev/null") =>
+        {
             FileAccess::OnlyReads
         }
         _ => FileAccess::MayWrite,
@@ -155,7 +157,7 @@ fn of_program(words: &[Word]) -> FileAccess {
     let program = literal(program).unwrap_or_default();
     if is_reader(&program) {
         return FileAccess::OnlyReads;
-    } else if DETACHERS.contains(&&*program) {
+    } else if DETACHING_PROGRAMS.contains(&&*program) {
         return FileAccess::MayWriteLater;
     }
     // An argument that is only known when the command runs could be any option.
@@ -168,8 +170,9 @@ fn of_program(words: &[Word]) -> FileAccess {
 }
 
 fn only_reads(program: &str, arguments: &[String]) -> bool {
-    let has_none_of =
-        |starts: &[&str]| !arguments.iter().any(|it| starts.iter().any(|start| it.starts_with(start)));
+    let has_none_of = |starts: &[&str]| {
+        !arguments.iter().any(|argument| starts.iter().any(|start| argument.starts_with(start)))
+    };
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match (program, &arguments[..]) {
         ("git", ["-C", _, command, ..] | ["--no-pager", command, ..] | [command, ..]) => {
@@ -177,12 +180,16 @@ fn only_reads(program: &str, arguments: &[String]) -> bool {
         }
         // Of sed's scripts, only those that print a range of lines.
         ("sed", ["-n", script, files @ ..]) => {
-            script.chars().all(|it| it.is_ascii_digit() || ",;$p".contains(it))
+            script.chars().all(|character| character.is_ascii_digit() || ",;$p".contains(character))
                 && !files.iter().any(|file| file.starts_with('-'))
         }
         // The output option may stand in a cluster, as in `-uo FILE`.
-        ("sort", _) if arguments.iter().any(|it| it.starts_with('-') && it.contains('o')) => false,
-        ("uniq", _) => arguments.iter().all(|it| it.starts_with('-')),
+        ("sort", _)
+            if arguments.iter().any(|argument| argument.starts_with('-') && argument.contains('o')) =>
+        {
+            false
+        }
+        ("uniq", _) => arguments.iter().all(|argument| argument.starts_with('-')),
         _ => READERS_UNLESS.iter().any(|(name, writing)| *name == program && has_none_of(writing)),
     }
 }

@@ -9,7 +9,8 @@ use crate::places::file_name;
 use crate::value::{GitOutput, HOLE, Value};
 
 impl Analysis<'_> {
-    /// Returns what is left on standard output. `words` are those of a simple command.
+    /// Runs a command with its redirections, and returns what is left on standard output. `words` are the command's,
+    /// if it is a simple one.
     pub(super) fn redirected(
         &mut self,
         redirects: &[Redirect],
@@ -23,6 +24,50 @@ impl Analysis<'_> {
         // After `exec`, the descriptors stay open.
         let lasting = matches!(words, [only] if only.text == "exec");
         let first_effect = self.first_effect_of_pipeline();
+        let sink = self.open_redirects(redirects);
+        let prints_file = self
+            .state
+            .stdin
+            .clone()
+            .filter(|_| matches!(redirects, [Redirect { target: Target::Read(_), .. }]));
+        let first_branch = self.other_branches.len();
+        let mut output = self.scoped(run, |state, _| {
+            if !lasting {
+                (state.stdin, state.descriptors) = outer.clone();
+            }
+        });
+        // `$(< file)` has no command, and yields the file.
+        if let Some(content) = prints_file.filter(|_| self.part.starts_with('<') && output.text.is_empty()) {
+            output = (*content).clone();
+        }
+        if let Some((file, change)) =
+            sink.filter(|(file, _)| !["/dev/stdout", "/dev/stderr", "/dev/tty"].contains(&&*file.text))
+        {
+            // The file is written in every branch that came of the command, even where it failed.
+            let content = std::mem::take(&mut output);
+            let is_derived =
+                change == Change::Redirect && self.check_own_input(&file, &content, words, first_effect);
+            let mut branches = vec![self.branch()];
+            branches.extend(self.other_branches.drain(first_branch..));
+            for branch in &mut branches {
+                self.enter(branch.clone());
+                if is_derived {
+                    let path = self.place(&file.text, true).path;
+                    self.count_as_saved(&path);
+                }
+                self.write(&file, &content, change);
+                if content.taint.git_output == Some(GitOutput::Patch) && file.text != "/dev/null" {
+                    self.saved_in_work_tree().edits = true;
+                }
+                *branch = self.branch();
+            }
+            self.continue_with(branches);
+        }
+        output
+    }
+
+    /// Applies the redirections to the state, and returns the file that takes standard output, if any.
+    fn open_redirects(&mut self, redirects: &[Redirect]) -> Option<(Value, Change)> {
         let mut sink = None;
         for Redirect { descriptor, target } in redirects {
             let (word, default, change) = match target {
@@ -74,49 +119,11 @@ impl Analysis<'_> {
                 _ => {}
             }
         }
-        let prints_file = self
-            .state
-            .stdin
-            .clone()
-            .filter(|_| matches!(redirects, [Redirect { target: Target::Read(_), .. }]));
-        let first_branch = self.other_branches.len();
-        let mut output = self.scoped(run, |state, _| {
-            if !lasting {
-                (state.stdin, state.descriptors) = outer.clone();
-            }
-        });
-        // `$(< file)` has no command, and yields the file.
-        if let Some(content) = prints_file.filter(|_| self.part.starts_with('<') && output.text.is_empty()) {
-            output = (*content).clone();
-        }
-        if let Some((file, change)) =
-            sink.filter(|(file, _)| !["/dev/stdout", "/dev/stderr", "/dev/tty"].contains(&&*file.text))
-        {
-            // The file is written in every branch that came of the command, even where it failed.
-            let content = std::mem::take(&mut output);
-            let is_rework =
-                change == Change::Redirect && self.check_own_input(&file, &content, words, first_effect);
-            let mut branches = vec![self.branch()];
-            branches.extend(self.other_branches.drain(first_branch..));
-            for branch in &mut branches {
-                self.enter(branch.clone());
-                if is_rework {
-                    let path = self.place(&file.text, true).path;
-                    self.count_as_saved(&path);
-                }
-                self.write(&file, &content, change);
-                if content.taint.git_output == Some(GitOutput::Patch) && file.text != "/dev/null" {
-                    self.saved_in_work_tree().edits = true;
-                }
-                *branch = self.branch();
-            }
-            self.go_on_with(branches);
-        }
-        output
+        sink
     }
 
-    /// Notes a command that `>` robs of its input. Returns whether the file was read before that instead, so that
-    /// the content is its next version.
+    /// Records a command that loses its own input to `>`, as in `sort f > f`. Returns whether an earlier command
+    /// read the file instead, in which case `content` is the file's next version.
     fn check_own_input(
         &mut self,
         file: &Value,

@@ -4,9 +4,9 @@ use super::parse::parse;
 use crate::analysis::Analysis;
 
 impl Analysis<'_> {
-    /// Tries each line, and failing that each stretch between separators, as a command. What it finds is a
-    /// guess, and can at most ask.
-    pub(super) fn salvage(&mut self, text: &str) {
+    /// Tries each line as a command and, if that fails, each piece between separators. The effects are marked as
+    /// guesses, so the guard asks about them and never denies.
+    pub(super) fn guess_effects(&mut self, text: &str) {
         let was_guessing = std::mem::replace(&mut self.is_guessing, true);
         for line in text.lines() {
             if !self.try_fragment(line) {
@@ -22,13 +22,14 @@ impl Analysis<'_> {
         self.is_guessing = was_guessing;
     }
 
+    /// Follows as much of `text` as parses. Returns false if smaller pieces should be tried.
     fn try_fragment(&mut self, text: &str) -> bool {
         if !self.spend(1 + text.len() / 16) {
             return true;
         }
-        let (script, fault) = parse(text, self.depth);
+        let (script, error) = parse(text, self.depth);
         self.flow.jump = None;
         self.joined(|analysis| analysis.script(&script));
-        fault.is_none()
+        error.is_none()
     }
 }

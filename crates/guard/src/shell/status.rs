@@ -13,19 +13,19 @@ const RELIABLE_GIT_COMMANDS: &[&str] =
 /// A folder is taken to exist if one of this many earlier words names it.
 const MAX_REMEMBERED_WORDS: usize = 2_000;
 
-/// What we expect of a test.
+/// The expected result of a test.
 #[derive(PartialEq)]
-enum Forecast {
+enum Prediction {
     Sure(bool),
     Likely(bool),
     Open,
 }
 
-/// Of tests that are joined by "or", where one that holds is `decisive`, or by "and", where one that fails is.
-fn combined(sides: &[Forecast], decisive: bool) -> Forecast {
-    let likely = Forecast::Likely(!decisive);
-    let by_weight = [Forecast::Sure(decisive), Forecast::Likely(decisive), Forecast::Open, likely];
-    by_weight.into_iter().find(|it| sides.contains(it)).unwrap_or(Forecast::Sure(!decisive))
+/// The result of several tests joined by "or" (`decisive` is true) or by "and" (`decisive` is false).
+fn combined(sides: &[Prediction], decisive: bool) -> Prediction {
+    let likely = Prediction::Likely(!decisive);
+    let by_weight = [Prediction::Sure(decisive), Prediction::Likely(decisive), Prediction::Open, likely];
+    by_weight.into_iter().find(|prediction| sides.contains(prediction)).unwrap_or(Prediction::Sure(!decisive))
 }
 
 impl Analysis<'_> {
@@ -39,15 +39,16 @@ impl Analysis<'_> {
             && self.is_in_script()
             && words.last().is_some_and(|program| self.is_installed(&program.text));
         if is_reliable || finds_program {
-            self.seldom_fail(before);
+            self.assume_success(before);
         }
-        if !super::reach::is_reader(name) && self.earlier_words.len() < MAX_REMEMBERED_WORDS {
-            self.earlier_words.extend(words[1..].iter().map(|word| word.text.clone()));
+        if !super::reach::is_reader(name) && self.earlier_arguments.len() < MAX_REMEMBERED_WORDS {
+            self.earlier_arguments.extend(words[1..].iter().map(|word| word.text.clone()));
         }
     }
 
-    /// The present branch succeeds. An unlikely one, in which the command did nothing, fails.
-    pub(super) fn seldom_fail(&mut self, before: Branch) {
+    /// For a command that seldom fails: the present branch succeeds, and an unlikely one is added in which the
+    /// command did nothing and failed.
+    pub(super) fn assume_success(&mut self, before: Branch) {
         self.flow.status = Status::Success;
         self.other_branches.push(before.with_status(Status::Failure).unlikely());
     }
@@ -57,7 +58,7 @@ impl Analysis<'_> {
         let applies = match jump {
             Jump::Exit => true,
             Jump::Return => !self.calls.is_empty(),
-            // One that leaves several loops is taken to leave one, which only judges more.
+            // `break 2` is treated as `break`, which only means that more commands are judged.
             Jump::Break | Jump::Continue => self.loops > 0,
         };
         // Text that could not be parsed is taken piece by piece, without the conditions around an `exit`.
@@ -84,9 +85,9 @@ impl Analysis<'_> {
     /// `test`, `[` and `[[`, given the words between the brackets.
     pub(super) fn test(&mut self, words: &[Value]) {
         let status = |holds| if holds { Status::Success } else { Status::Failure };
-        match self.forecast(words) {
-            Forecast::Sure(holds) => self.flow.status = status(holds),
-            Forecast::Likely(holds) => {
+        match self.predict(words) {
+            Prediction::Sure(holds) => self.flow.status = status(holds),
+            Prediction::Likely(holds) => {
                 let likely = self.branch();
                 // `[ -f .env ] || cp .env.example .env` overwrites nothing: it runs only where the file is absent.
                 if let [.., flag, path] = words
@@ -101,7 +102,7 @@ impl Analysis<'_> {
                 self.enter(likely);
                 self.flow.status = status(holds);
             }
-            Forecast::Open => self.flow.status = Status::Unknown,
+            Prediction::Open => self.flow.status = Status::Unknown,
         }
     }
 
@@ -113,44 +114,48 @@ impl Analysis<'_> {
             || self.loops == 0 && self.written_file.is_none() && !self.state.has_unseen_assignments
     }
 
-    fn forecast(&mut self, words: &[Value]) -> Forecast {
+    fn predict(&mut self, words: &[Value]) -> Prediction {
         // Within `[[ ]]`, each half of `||` and `&&` is a word.
         for (sign, flag, decisive) in [("|", "-o", true), ("&", "-a", false)] {
             let joins = |word: &Value| word.text == sign || word.text == flag;
             if words.len() > 3 && words.iter().any(joins) && words.iter().all(|word| word.text != "(") {
                 let sides = words.split(joins).filter(|side| !side.is_empty());
-                let sides: Vec<Forecast> = sides.map(|side| self.forecast(side)).collect();
+                let sides: Vec<Prediction> = sides.map(|side| self.predict(side)).collect();
                 return combined(&sides, decisive);
             }
         }
         if words.iter().any(|word| word.text.contains(HOLE)) {
-            return Forecast::Open;
+            return Prediction::Open;
         }
+        // A last `!` is an operand. The rest are counted, since recursion over thousands would overflow the stack.
+        let negations =
+            words.iter().take(words.len().saturating_sub(1)).take_while(|word| word.text == "!").count();
+        match self.predict_one_test(&words[negations..]) {
+            Prediction::Sure(holds) => Prediction::Sure(holds == (negations % 2 == 0)),
+            Prediction::Likely(holds) => Prediction::Likely(holds == (negations % 2 == 0)),
+            Prediction::Open => Prediction::Open,
+        }
+    }
+
+    fn predict_one_test(&mut self, words: &[Value]) -> Prediction {
         let texts: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
         let holds = match texts[..] {
-            ["!", _, ..] => {
-                return match self.forecast(&words[1..]) {
-                    Forecast::Sure(holds) => Forecast::Sure(!holds),
-                    Forecast::Likely(holds) => Forecast::Likely(!holds),
-                    Forecast::Open => Forecast::Open,
-                };
-            }
             [flag @ ("-d" | "-e" | "-f" | "-s"), path] if self.can_check_disk() && !is_pattern(path) => {
                 let wanted =
                     |kind| flag == "-e" || flag == "-s" || (flag == "-d") == (kind == FileKind::Folder);
                 return match self.kind(path) {
-                    Some(kind) => Forecast::Likely(wanted(kind)),
-                    None if self.may_have_been_made(path) => Forecast::Open,
+                    Some(kind) => Prediction::Likely(wanted(kind)),
+                    None if self.may_have_been_made(path) => Prediction::Open,
                     None => {
                         // Where the test does hold, the path is there.
-                        self.earlier_words.push(path.into());
-                        Forecast::Likely(false)
+                        self.earlier_arguments.push(path.into());
+                        Prediction::Likely(false)
                     }
                 };
             }
             ["-n", text] | [text] => !text.is_empty(),
             ["-z", text] => text.is_empty(),
-            [_, "=" | "==" | "!=", pattern] if pattern.contains(['[', '(']) => return Forecast::Open,
+            [_, "=" | "==" | "!=", pattern] if pattern.contains(['[', '(']) => return Prediction::Open,
             [text, "=" | "==", pattern] => matches(pattern, text),
             [text, "!=", pattern] => !matches(pattern, text),
             [left, operator, right]
@@ -159,15 +164,15 @@ impl Analysis<'_> {
             {
                 holds
             }
-            _ => return Forecast::Open,
+            _ => return Prediction::Open,
         };
-        if self.trusts_variables() { Forecast::Sure(holds) } else { Forecast::Open }
+        if self.trusts_variables() { Prediction::Sure(holds) } else { Prediction::Open }
     }
 
     /// Whether an earlier program was given a word that names this path or a folder that it lies in, as `mkdir`,
     /// `git clone` and `tar` are.
     fn may_have_been_made(&mut self, path: &str) -> bool {
-        self.spend(self.earlier_words.len() / 16);
+        self.spend(self.earlier_arguments.len() / 16);
         let path = normalize(&self.absolute(path));
         let mut missing = path.as_str();
         while let folder = crate::places::parent(missing)
@@ -181,6 +186,6 @@ impl Analysis<'_> {
         may_be_built
             || self.files.has_created_under(&path)
             || self.files.has_created_under(missing)
-            || self.earlier_words.iter().any(|word| word.contains(name))
+            || self.earlier_arguments.iter().any(|word| word.contains(name))
     }
 }

@@ -2,9 +2,9 @@
 
 use super::ast::{Parameter, Part, Word};
 use super::builtins::unescape;
-use super::parse::{Fault, Parsed, Parser, name_length, starts_with_assignment};
+use super::parse::{ParseError, Parsed, Parser, name_length, starts_with_assignment};
 
-/// Longest first.
+/// The operators in `${name…}`. The longest come first, so that `:-` is not read as `:`.
 const PARAMETER_OPERATORS: [&str; 20] = [
     ":-", ":=", ":?", ":+", "##", "%%", "//", "^^", ",,", "-", "=", "?", "+", "#", "%", "/", "^", ",", ":",
     "@",
@@ -49,7 +49,7 @@ impl<'a> Parser<'a> {
                 _ => self.unquoted_piece(&mut word)?,
             }
         }
-        if self.at == start { Err(Fault::Syntax) } else { Ok(word) }
+        if self.at == start { Err(ParseError::Syntax) } else { Ok(word) }
     }
 
     fn character(&mut self) -> &'a str {
@@ -75,7 +75,7 @@ impl<'a> Parser<'a> {
         } else if self.eat("\\") {
             push_text(word, self.character(), true);
         } else if self.eat("'") {
-            let (text, _) = self.rest().split_once('\'').ok_or(Fault::Syntax)?;
+            let (text, _) = self.rest().split_once('\'').ok_or(ParseError::Syntax)?;
             self.at += text.len() + 1;
             push_text(word, text, true);
         } else if self.eat("$'") {
@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
     }
 
     fn quoted_piece(&mut self, word: &mut Word, escapable: &str) -> Parsed<()> {
-        self.peek().ok_or(Fault::Syntax)?;
+        self.peek().ok_or(ParseError::Syntax)?;
         if !self.eat("\\\n") && !self.expansion(word, true)? {
             if self
                 .rest()
@@ -109,7 +109,7 @@ impl<'a> Parser<'a> {
     /// The text before an unescaped `end`, which is consumed.
     fn raw_until(&mut self, end: u8) -> Parsed<&'a str> {
         let start = self.at;
-        while self.peek().ok_or(Fault::Syntax)? != end {
+        while self.peek().ok_or(ParseError::Syntax)? != end {
             self.eat("\\");
             self.character();
         }
@@ -117,13 +117,14 @@ impl<'a> Parser<'a> {
         Ok(&self.text[start..self.at - 1])
     }
 
-    /// Bash reads a body only when it runs, so a broken expansion in it spoils nothing else.
+    /// Parses a here-document's body. Bash expands it only when the command runs, so a syntax error in it does not
+    /// stop the rest of the script.
     pub(super) fn here_document(&mut self, body: &str) -> Parsed<Word> {
         let (mut parser, mut word) = (self.inner(body), Word::new());
         while parser.peek().is_some() {
             let start = parser.at;
             match parser.quoted_piece(&mut word, "$`\\") {
-                Err(Fault::Syntax) => {
+                Err(ParseError::Syntax) => {
                     push_text(&mut word, &body[start..], true);
                     break;
                 }
@@ -134,26 +135,10 @@ impl<'a> Parser<'a> {
         Ok(word)
     }
 
-    /// Returns whether one started here.
+    /// Parses a `$` expansion or backticks into `word`. Returns false if none starts here.
     fn expansion(&mut self, word: &mut Word, quoted: bool) -> Parsed<bool> {
         if self.eat("`") {
-            let raw = self.raw_until(b'`')?;
-            let pieces = raw.split("\\\\").map(|piece| piece.replace("\\`", "`").replace("\\$", "$"));
-            let text = pieces
-                .map(|piece| if quoted { piece.replace("\\\"", "\"") } else { piece })
-                .collect::<Vec<_>>();
-            // As with a body, bash finds a syntax error in here too late to stop the rest.
-            let text = text.join("\\");
-            let parse = |outer: &mut Self| {
-                let mut parser = outer.inner(&text);
-                let parsed = parser.lines();
-                outer.words = parser.words;
-                outer.count_word().map(|()| parsed)
-            };
-            match self.nested(parse)? {
-                (_, Some((fault, _))) if fault != Fault::Syntax => return Err(fault),
-                (script, _) => word.push(Part::Substitution { script, quoted }),
-            }
+            word.push(self.backticks(quoted)?);
             return Ok(true);
         }
         if !self.eat("$") {
@@ -181,6 +166,26 @@ impl<'a> Parser<'a> {
         Ok(true)
     }
 
+    /// The command between backticks, after the opening one.
+    fn backticks(&mut self, quoted: bool) -> Parsed<Part> {
+        let unescape_piece = |piece: &str| {
+            let piece = piece.replace("\\`", "`").replace("\\$", "$");
+            if quoted { piece.replace("\\\"", "\"") } else { piece }
+        };
+        let text = self.raw_until(b'`')?.split("\\\\").map(unescape_piece).collect::<Vec<_>>().join("\\");
+        let parse = |outer: &mut Self| {
+            let mut parser = outer.inner(&text);
+            let parsed = parser.lines();
+            outer.words = parser.words;
+            outer.count_word().map(|()| parsed)
+        };
+        match self.nested(parse)? {
+            // Bash finds a syntax error in here too late to stop the rest of the script.
+            (script, None | Some((ParseError::Syntax, _))) => Ok(Part::Substitution { script, quoted }),
+            (_, Some((error, _))) => Err(error),
+        }
+    }
+
     fn parameter(&mut self, quoted: bool) -> Parsed<Parameter> {
         let prefix = self.peek().filter(|first| b"#!".contains(first) && !self.rest()[1..].starts_with('}'));
         self.at += usize::from(prefix.is_some());
@@ -200,7 +205,7 @@ impl<'a> Parser<'a> {
         let mut word = Word::new();
         while !self.eat(end) {
             // Within double quotes, single ones protect nothing.
-            match self.peek().ok_or(Fault::Syntax)? {
+            match self.peek().ok_or(ParseError::Syntax)? {
                 b'\'' if quoted => push_text(&mut word, self.character(), true),
                 _ => self.unquoted_piece(&mut word)?,
             }

@@ -11,9 +11,9 @@ use crate::value::{HOLE, Value};
 use crate::wildcard::matches_any;
 
 /// A tool with one of these in its name only looks, whatever else the name says.
-const LOOKING_VERBS: &str = "get list describe search find show explain analyze analyse validate lint format preview \
+const READ_ONLY_VERBS: &str = "get list describe search find show explain analyze analyse validate lint format preview \
     check docs documentation undo restore cancel";
-/// With one of these a tool may still be asked to destroy something, but otherwise changes nothing.
+/// A tool with one of these in its name changes nothing, unless its arguments ask it to destroy something.
 const READING_WORDS: &str =
     "read fetch query view lookup resolve count status info inspect screenshot snapshot tree diff";
 const CHANGING_VERBS: &str = "create update write send add set mark delete remove undo restore cancel";
@@ -21,7 +21,7 @@ const DELETING_VERBS: &str = "delete destroy terminate purge truncate wipe";
 /// These have harmless meanings too, so they count only with something large.
 const VAGUE_VERBS: &str = "drop remove reset flush clear empty uninstall";
 const BULK_WORDS: &str = "all bulk batch many";
-/// A call that lists this many ids is one in bulk too.
+/// A call that lists this many ids counts as a bulk operation.
 const BULK_COUNT: usize = 10;
 const RUNNING_WORDS: &str = "call run exec execute command shell bash terminal ssh process";
 
@@ -52,7 +52,7 @@ impl Analysis<'_> {
             return;
         }
         self.note_external_change(tool, &call);
-        if call.has(LOOKING_VERBS)
+        if call.has(READ_ONLY_VERBS)
             && !call.words.first().is_some_and(|first| matches_any(DELETING_VERBS, first))
         {
             return;
@@ -113,7 +113,7 @@ impl Analysis<'_> {
             Some(_) if call.is_on(DATABASE_WORDS) => {
                 !statements.any(|text| changes_data(&text[..text.floor_char_boundary(MAX_CONTENT_BYTES)]))
             }
-            _ => (call.has(LOOKING_VERBS) || call.has(READING_WORDS)) && !call.has(CHANGING_VERBS),
+            _ => (call.has(READ_ONLY_VERBS) || call.has(READING_WORDS)) && !call.has(CHANGING_VERBS),
         };
         if paths.is_empty() && !only_reads {
             self.change_outside(&format!("calls {tool}"));
@@ -124,7 +124,7 @@ impl Analysis<'_> {
 struct ExternalCall<'c> {
     /// Empty where the agent does not mark where the server's name ends. It is then part of `words`.
     server: &'c str,
-    /// Those of the tool's name, and of the arguments that choose what a general tool does.
+    /// The words of the tool's name, and of the arguments that choose what a general tool does.
     words: Vec<String>,
     fields: &'c [Field],
 }
@@ -159,7 +159,7 @@ impl<'c> ExternalCall<'c> {
         self.texts(keys).next()
     }
 
-    /// A `query` may as well be a search, so it counts only where the tool runs it.
+    /// The database statements in the call. A `query` may also be a search, so it counts only if the tool runs it.
     fn statements(&self) -> impl Iterator<Item = &'c str> {
         let runs_statements = self.is_on(DATABASE_WORDS) || self.has("query execute exec run");
         self.texts(if runs_statements { "*sql* statement* query queries command script" } else { "" })
@@ -186,10 +186,11 @@ impl<'c> ExternalCall<'c> {
     fn makes_public(&self) -> bool {
         let is_public = self.text("private") == Some("false")
             || self.text("public") == Some("true")
-            || self.text("visibility acl").is_some_and(|it| it.starts_with("public"));
+            || self.text("visibility acl").is_some_and(|access| access.starts_with("public"));
         is_public && self.has("update edit set change put") && self.has("repo repository project bucket")
     }
 
+    /// What the call destroys, judging by the verb and the object in the tool's name.
     fn deletion(&self) -> Option<Act> {
         if self.has("flushall flushdb") {
             return Some(Act::DestroyData);

@@ -1,6 +1,6 @@
 //! Tools that send text or files off the machine.
 
-use super::spelt_out;
+use super::literal_secrets;
 use crate::analysis::{Analysis, host_of};
 use crate::effect::Effect;
 use crate::limits::{Limit, MAX_CONTENT_BYTES};
@@ -13,7 +13,7 @@ const MEDIA: &str = "*.png *.jpg *.jpeg *.gif *.webp *.avif *.ico *.mp4 *.mov *.
     *.ttf *.otf";
 
 impl Analysis<'_> {
-    /// `destination` is a URL, or the name of a tool or a service.
+    /// Records the secrets in `texts` as sent. `destination` is a URL, or the name of a tool or a service.
     pub(super) fn send_texts<'t>(&mut self, destination: &str, texts: impl IntoIterator<Item = &'t String>) {
         self.part = destination.into();
         let host = host_or_service(destination);
@@ -21,11 +21,11 @@ impl Analysis<'_> {
             self.send_text(text, &host);
         }
         if let Some(path) = destination.strip_prefix("file://") {
-            self.look_at(path);
+            self.show_file(path);
         }
     }
 
-    /// The file's content passes through no other hook, so it is read here.
+    /// Records the secrets in a file as sent. No other hook sees the file's content, so it is read here.
     pub(super) fn upload(&mut self, path: &str, service: &str) {
         self.part = path.into();
         let (path, host) = (self.expand_tilde(path), host_or_service(service));
@@ -49,7 +49,9 @@ impl Analysis<'_> {
             return self.note(Effect::Exceed(Limit::Size));
         }
         // A secret of no known service may be meant for this one, which earns only a warning.
-        for secret in spelt_out(text).filter(|secret| matches!(secret, Secret::Literal { hosts: [], .. })) {
+        for secret in
+            literal_secrets(text).filter(|secret| matches!(secret, Secret::Literal { hosts: [], .. }))
+        {
             self.note(Effect::Expose(secret));
         }
     }

@@ -1,16 +1,12 @@
 //! cmd.exe and batch files. Unlike bash, cmd fills in a line's variables before it parses the line, and a backslash
 //! escapes nothing.
 
-use std::rc::Rc;
-
 use super::programs::Switches;
 use crate::analysis::{Analysis, Script};
 use crate::effect::Change;
 use crate::limits::{Limit, MAX_WORDS};
-use crate::places::{file_name, parent};
-use crate::value::{HOLE, Secret, Value};
-use crate::wildcard::is_pattern;
-use crate::world::FileKind;
+use crate::places::parent;
+use crate::value::{HOLE, Value, at_any_depth};
 
 const MAX_LOOP_ITEMS: usize = 64;
 
@@ -37,10 +33,10 @@ impl Analysis<'_> {
         let words = self.without_emptied_variables(&words[at + 1..]);
         let mut line = Value::joined(&words.iter().map(requoted).collect::<Vec<_>>(), " ");
         let program = line.text.split('"').nth(1).unwrap_or_default().to_lowercase();
-        let is_quoted_program = [".exe", ".bat", ".cmd"].iter().any(|it| program.ends_with(it))
+        let is_quoted_program = [".exe", ".bat", ".cmd"].iter().any(|extension| program.ends_with(extension))
             && program.get(1..3) == Some(r":\");
         // cmd drops the first quote and the last, wherever the last is.
-        if let Some((before, after)) = line.text.strip_prefix('"').and_then(|it| it.rsplit_once('"'))
+        if let Some((before, after)) = line.text.strip_prefix('"').and_then(|rest| rest.rsplit_once('"'))
             && !is_quoted_program
         {
             line.text = format!("{before}{after}").into();
@@ -57,7 +53,7 @@ impl Analysis<'_> {
         })
     }
 
-    /// Returns what the lines print.
+    /// Runs the lines of a batch file, and returns what they print.
     pub(crate) fn batch(&mut self, code: &Value) -> Value {
         if code.is_unknown() {
             return self.run_unknown_code(code);
@@ -70,7 +66,8 @@ impl Analysis<'_> {
                 self.offset = code.text.len() - rest.len();
             }
             let is_label = rest.trim_start_matches([' ', '\t']).starts_with(':');
-            let end = if is_label || is_remark(rest) { rest.find('\n') } else { find_sign(rest, &['\n']) };
+            let end =
+                if is_label || is_remark(rest) { rest.find('\n') } else { find_operator(rest, &['\n']) };
             let (line, after) = rest.split_at(end.map_or(rest.len(), |end| end + 1));
             rest = after;
             if is_label {
@@ -96,10 +93,10 @@ impl Analysis<'_> {
             filled.text += before;
             let modifiers = after
                 .strip_prefix('~')
-                .map_or(0, |it| 1 + it.bytes().take_while(u8::is_ascii_alphabetic).count());
+                .map_or(0, |letters| 1 + letters.bytes().take_while(u8::is_ascii_alphabetic).count());
             let is_name = |name: &&str| name.len() > 1 && !name.contains([' ', '"', '\\', '\n']);
             let (value, length) =
-                match (after.as_bytes().get(modifiers), after.split_once('%').map(|it| it.0)) {
+                match (after.as_bytes().get(modifiers), after.split_once('%').map(|pair| pair.0)) {
                     (Some(b'%'), _) => (Value::known("%"), 1),
                     (Some(b'0'), _) if after.starts_with("~dp") => {
                         (Value::known(&format!("{}/", parent(&self.variable("0").text))), modifiers + 1)
@@ -133,14 +130,17 @@ impl Analysis<'_> {
                 let word = first_word(rest).0.to_ascii_lowercase();
                 // These take all the rest of their line.
                 let takes_line = matches!(word.as_str(), "if" | "for");
-                let end = match () {
-                    () if is_remark(rest) => rest.find('\n'),
-                    () => find_sign(rest, if takes_line { &['\n'] } else { &['\n', '&', '|'] }),
+                let end = if is_remark(rest) {
+                    rest.find('\n')
+                } else if takes_line {
+                    find_operator(rest, &['\n'])
+                } else {
+                    find_operator(rest, &['\n', '&', '|'])
                 };
                 let (command, after) = rest.split_at(end.unwrap_or(rest.len()));
                 let sign = ["&&", "||", "&", "|", "\n"]
                     .into_iter()
-                    .find(|it| after.starts_with(it))
+                    .find(|operator| after.starts_with(operator))
                     .unwrap_or_default();
                 rest = &after[sign.len()..];
                 let (arguments, mut printed) = (first_word(command).1, Value::default());
@@ -182,14 +182,14 @@ impl Analysis<'_> {
             (word, rest) = first_word(rest);
         }
         let is_equal = |left: &str, right: &str| {
-            let is_known = ![left, right].iter().any(|it| it.contains([HOLE, '!', '%']));
+            let is_known = ![left, right].iter().any(|side| side.contains([HOLE, '!', '%']));
             is_known.then(|| left.eq_ignore_ascii_case(right))
         };
         let (second, after_second) = first_word(rest);
         let holds;
         (holds, rest) = match word.split_once("==") {
             Some((left, right)) if !right.is_empty() => (is_equal(left, right), rest),
-            _ if ["exist", "defined", "errorlevel"].iter().any(|it| word.eq_ignore_ascii_case(it)) => {
+            _ if ["exist", "defined", "errorlevel"].iter().any(|test| word.eq_ignore_ascii_case(test)) => {
                 (None, after_second)
             }
             _ => {
@@ -208,7 +208,10 @@ impl Analysis<'_> {
         let mut next = Next::Line;
         for (side, runs_if) in [(then, true), (if has_else { otherwise } else { "" }, false)] {
             match holds {
-                None => drop(self.commands(line, side, output)),
+                // A `goto` or an `exit` that may not run is not followed.
+                None => {
+                    self.commands(line, side, output);
+                }
                 Some(holds) if holds == runs_if => next = self.commands(line, side, output),
                 Some(_) => {}
             }
@@ -225,7 +228,7 @@ impl Analysis<'_> {
         };
         let head = self.cmd_words(line, &text[..open]);
         let switches = Switches::parse(&head);
-        let Some(letter) = switches.operands.iter().find_map(|it| it.text.strip_prefix('%')) else {
+        let Some(letter) = switches.operands.iter().find_map(|operand| operand.text.strip_prefix('%')) else {
             return Next::Line;
         };
         let (set, after) = in_brackets(&text[open..]);
@@ -235,11 +238,12 @@ impl Analysis<'_> {
             let is_listing = found.text.contains('*') && !found.text.contains('\n');
             items = vec![if is_listing { found } else { found.to_unknown() }];
         }
-        let root =
-            switches.values("r").find(|it| !it.text.starts_with(['%', '/'])).map_or(".", |it| &it.text);
+        let root = switches
+            .values("r")
+            .find(|value| !value.text.starts_with(['%', '/']))
+            .map_or(".", |folder| &folder.text);
         for item in items.iter().take(MAX_LOOP_ITEMS) {
-            let item =
-                if switches.has("r") { format!("{root}/\0/{}", item.text) } else { item.text.to_string() };
+            let item = if switches.has("r") { at_any_depth(root, &item.text) } else { item.text.to_string() };
             let mut body = first_word(after).1.to_owned();
             for prefix in ["%", "%~", "%~f", "%~nx"] {
                 let marker = format!("{prefix}{letter}");
@@ -281,17 +285,19 @@ impl Analysis<'_> {
     ) -> Value {
         self.part = text[..text.floor_char_boundary(4096)].trim().into();
         let (mut plain, mut rest, mut sink, mut input) = (String::new(), text, None, piped);
-        while let Some(at) = find_sign(rest, &['>', '<']).filter(|_| self.spend(1)) {
+        while let Some(at) = find_operator(rest, &['>', '<']).filter(|_| self.spend(1)) {
             let is_for_errors = rest[..at].ends_with(" 2");
             plain += &rest[..at - usize::from(is_for_errors)];
             let change = if rest[at..].starts_with(">>") { Change::Append } else { Change::Redirect };
             let (file, after) = first_word(rest[at + 1..].trim_start_matches('>'));
             let file = self.windows_path(&line.with_text(&file.replace('"', "")));
-            match () {
-                () if file.text.starts_with('&') || file.text.eq_ignore_ascii_case("nul") => {}
-                () if rest[at..].starts_with('<') => input = Some(self.read(&file)),
-                () if is_for_errors => self.write(&file, &Value::unknown(), change),
-                () => sink = Some((file, change)),
+            let is_file = !file.text.starts_with('&') && !file.text.eq_ignore_ascii_case("nul");
+            if is_file && rest[at..].starts_with('<') {
+                input = Some(self.read(&file));
+            } else if is_file && is_for_errors {
+                self.write(&file, &Value::unknown(), change);
+            } else if is_file {
+                sink = Some((file, change));
             }
             rest = after;
         }
@@ -308,142 +314,26 @@ impl Analysis<'_> {
         self.write(&file, &output, change);
         Value::default()
     }
-
-    fn cmd_set(&mut self, line: &Value, text: &str) -> Value {
-        let is_computed = text.trim_start().starts_with('/');
-        let text = if is_computed { first_word(text).1 } else { text };
-        match text.trim().trim_matches('"').split_once('=') {
-            Some((name, value)) => {
-                self.assign(
-                    &name.to_ascii_uppercase(),
-                    if is_computed { Value::unknown() } else { line.with_text(value) },
-                );
-            }
-            None if text.trim().is_empty() => return Value::secret(Secret::Environment),
-            None => {}
-        }
-        Value::default()
-    }
-
-    fn cmd_builtin(&mut self, words: &[Value], input: Option<Value>, next_runs_anyway: bool) -> Value {
-        let Some((first, rest)) = words.split_first() else { return Value::default() };
-        // `rd/s/q` needs no space.
-        let (name, attached) = first.text.split_at(first.text.find('/').unwrap_or(first.text.len()));
-        let rest: Vec<Value> =
-            (!attached.is_empty()).then(|| Value::known(attached)).into_iter().chain(rest.to_vec()).collect();
-        let switches = Switches::parse(&rest);
-        let paths: Vec<Value> = switches.operands.iter().map(|word| self.windows_path(word)).collect();
-        match (name.to_ascii_lowercase().as_str(), &paths[..]) {
-            _ if switches.has("?") => {}
-            // Without `/s`, it removes only an empty folder.
-            ("rd" | "rmdir", _) => {
-                paths.iter().filter(|_| switches.has("s")).for_each(|path| self.delete_folder(path));
-            }
-            ("del" | "erase", _) => paths.iter().for_each(|path| self.cmd_delete(path, switches.has("s"))),
-            ("cd" | "chdir" | "pushd", [_, ..]) => {
-                self.state.folder_stack.push(self.state.cwd.clone());
-                self.enter_windows_folder(&Value::joined(&paths, " "), next_runs_anyway);
-            }
-            ("popd", _) => return self.invoke(&[Value::known("popd")]),
-            (drive, []) if drive.len() == 2 && drive.ends_with(':') => {
-                self.change_folder(&self.windows_path(first));
-            }
-            ("type" | "more", _) => {
-                return Value::joined(&paths.iter().map(|it| self.read(it)).collect::<Vec<_>>(), "");
-            }
-            ("dir", _) => {
-                let path = paths.first().map_or(".", |it| &it.text);
-                return Value::known(&match is_pattern(path) {
-                    true if switches.has("s") => format!("{}/\0/{}", parent(path), file_name(path)),
-                    true => path.to_owned(),
-                    false if switches.has("s") => format!("{path}/\0"),
-                    false => format!("{path}/*"),
-                });
-            }
-            ("copy" | "xcopy", [source, destination, ..]) => {
-                let target = self.destination_path(source, destination, false);
-                self.copy(source, &target);
-            }
-            ("move", [source, destination]) => {
-                let target = self.destination_path(source, destination, false);
-                self.rename(source, &target);
-            }
-            ("ren" | "rename", [source, name]) => {
-                self.rename(source, &name.with_text(&format!("{}/{}", parent(&source.text), name.text)));
-            }
-            ("call" | "start", _) => {
-                let skipped =
-                    rest.iter().take_while(|it| it.text.is_empty() || it.text.starts_with('/')).count();
-                let run = |analysis: &mut Self| analysis.cmd_builtin(&rest[skipped..], input, true);
-                return self.nested(run).unwrap_or_default();
-            }
-            _ => return self.start_windows_program(words, input),
-        }
-        Value::default()
-    }
-
-    /// `%DIR%\` is the root if the variable is empty, as `$DIR/*` is in bash.
-    pub(super) fn delete_folder(&mut self, path: &Value) {
-        self.delete(&if path.text == "\0/" { Value::known("\0/*") } else { path.clone() }, true);
-    }
-
-    /// `del` takes a folder to mean the files in it, and with `/s` looks for the name in every folder below.
-    fn cmd_delete(&mut self, path: &Value, is_recursive: bool) {
-        let (folder, name) = (parent(&path.text), file_name(&path.text));
-        let is_folder = self.kind(&path.text).map_or(
-            path.text.ends_with('/') || !is_pattern(name) && !name.contains(['.', HOLE]) && is_recursive,
-            |kind| kind == FileKind::Folder,
-        );
-        let target = match () {
-            () if is_folder => format!("{}/*", path.text.trim_end_matches('/')),
-            () if is_recursive && name != "*" && name != "*.*" => format!("{folder}/\0/{name}"),
-            () => path.text.to_string(),
-        };
-        self.delete(&Value::known(&target), is_recursive && !target.contains("/\0/"));
-    }
-
-    /// Hands a command to the models of programs, which know paths only in the guard's own spelling.
-    pub(super) fn start_windows_program(&mut self, words: &[Value], input: Option<Value>) -> Value {
-        let Some((program, rest)) = words.split_first() else { return Value::default() };
-        let mut program = self.windows_path(program);
-        let name = file_name(&program.text).to_ascii_lowercase();
-        if !program.text.contains('/') {
-            let is_script =
-                [".bat", ".cmd"].iter().any(|it| name.ends_with(it)) && self.kind(&program.text).is_some();
-            program.text =
-                if is_script { format!("./{}", program.text).into() } else { name.as_str().into() };
-        }
-        self.in_subshell(|analysis| {
-            analysis.state.stdin = input.map(Rc::new);
-            analysis.windows_program(&name, rest).unwrap_or_else(|| {
-                let is_path =
-                    |word: &Value| !word.text.contains([' ', '\n']) || word.text.get(1..3) == Some(r":\");
-                let respelt =
-                    rest.iter().map(|it| if is_path(it) { analysis.windows_path(it) } else { it.clone() });
-                analysis.invoke(&std::iter::once(program).chain(respelt).collect::<Vec<_>>())
-            })
-        })
-    }
 }
 
 fn is_remark(text: &str) -> bool {
     let text = text.trim_start_matches([' ', '\t', '@']);
-    text.starts_with("::") || text.get(..4).is_some_and(|it| it.eq_ignore_ascii_case("rem "))
+    text.starts_with("::") || text.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("rem "))
 }
 
 /// The first word with its quotes, and what follows it.
-fn first_word(text: &str) -> (&str, &str) {
+pub(super) fn first_word(text: &str) -> (&str, &str) {
     let text = text.trim_start_matches([' ', '\t', '\r', '\n', ',', ';']);
     let mut is_quoted = false;
-    let ends = |it: char| {
-        is_quoted ^= it == '"';
-        it == '\n' || !is_quoted && " \t\r,;".contains(it)
+    let ends = |character: char| {
+        is_quoted ^= character == '"';
+        character == '\n' || !is_quoted && " \t\r,;".contains(character)
     };
     text.split_at(text.find(ends).unwrap_or(text.len()))
 }
 
-/// Where one of `signs` stands outside quotes and brackets, and after no `^`.
-fn find_sign(text: &str, signs: &[char]) -> Option<usize> {
+/// The offset of the first of `signs` that is outside quotes and brackets, and is not escaped by `^`.
+fn find_operator(text: &str, signs: &[char]) -> Option<usize> {
     let (mut is_quoted, mut depth, mut previous) = (false, 0_usize, ' ');
     for (index, character) in text.char_indices() {
         is_quoted &= character != '\n';
@@ -464,5 +354,5 @@ fn find_sign(text: &str, signs: &[char]) -> Option<usize> {
 /// What lies within the bracket that opens the text, and what follows the one that closes it.
 fn in_brackets(text: &str) -> (&str, &str) {
     let inner = &text[1..];
-    find_sign(inner, &[')']).map_or((inner, ""), |end| (&inner[..end], &inner[end + 1..]))
+    find_operator(inner, &[')']).map_or((inner, ""), |end| (&inner[..end], &inner[end + 1..]))
 }

@@ -1,8 +1,7 @@
 //! Windows: its two shells, its paths, and its own programs.
 
 mod cmd;
-mod cmdlets;
+mod cmd_builtins;
 mod paths;
 mod powershell;
 mod programs;
-mod tokens;

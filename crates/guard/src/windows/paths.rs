@@ -1,4 +1,4 @@
-//! Paths and variables as Windows has them, in the guard's own spelling.
+//! Converts Windows's paths and variables to the POSIX forms that the rest of the guard uses.
 
 use ccaudit_sys::files::posix_form;
 
@@ -21,13 +21,13 @@ impl Analysis<'_> {
             _ if text.starts_with('\\') && !text.starts_with(r"\\") => format!("{}{slashed}", self.drive()),
             _ => return word.with_text(&slashed),
         };
-        // Windows minds no case, so the project and the home are theirs in any.
+        // Windows ignores case, so the project and the home folder must be recognised in any case.
         let surroundings = self.places.surroundings;
-        let respelt = [&surroundings.project, &surroundings.home].into_iter().find_map(|folder| {
+        let converted = [&surroundings.project, &surroundings.home].into_iter().find_map(|folder| {
             let (start, rest) = path.split_at_checked(folder.len())?;
             start.eq_ignore_ascii_case(folder).then(|| format!("{folder}{rest}"))
         });
-        word.with_text(&respelt.unwrap_or(path))
+        word.with_text(&converted.unwrap_or(path))
     }
 
     /// The root of the drive that holds the present folder. It is empty where there are no drives.
@@ -61,13 +61,13 @@ impl Analysis<'_> {
     /// Changes folder. If the folder is missing and the commands after it `run_anyway`, they run where they were.
     pub(super) fn enter_windows_folder(&mut self, folder: &Value, runs_anyway: bool) {
         let target = normalize(&self.absolute(&folder.text));
-        // Of a drive that we cannot see, we cannot say what is missing.
+        // If we cannot see the drive, we cannot tell whether the folder is missing.
         let is_seen =
             !target.contains(HOLE) && self.places.world.kind(&format!("{}/", drive_of(&target))).is_some();
         let (_, branches) =
             self.branches_after(|analysis| analysis.invoke(&[Value::known("cd"), folder.clone()]));
-        let is_missing = |it: &&crate::analysis::Branch| {
-            it.flow.status == Status::Failure && it.flow.unlikely_turns == self.flow.unlikely_turns
+        let is_missing = |branch: &&crate::analysis::Branch| {
+            branch.flow.status == Status::Failure && branch.flow.unlikely_turns == self.flow.unlikely_turns
         };
         if let Some(failed) = branches.iter().find(is_missing).filter(|_| runs_anyway && is_seen) {
             self.enter(failed.clone());

@@ -1,8 +1,10 @@
-//! The answers to inputs that would not fit in memory if all of their tokens were kept.
+//! Inputs that would take too much time or memory if they were read naively.
 
-use ccaudit_agent::Operation;
-use ccaudit_guard::{Response, Verdict};
+use ccaudit_agent::{Operation, Replacement};
+use ccaudit_guard::{Machine, Response, Verdict, World, posix_path};
+use ccaudit_testkit::fakes;
 
+use crate::project::Project;
 use crate::world::Laptop;
 use crate::{assert_rule, judge_on};
 
@@ -29,4 +31,60 @@ fn words_in_backticks_and_here_documents_count_towards_the_limit() {
     let documents = format!("cat <<E\n{}\nE\n", "$(a)".repeat(45_000)).repeat(2);
     let backticks = format!("echo {}", "`a a a a`".repeat(21_000));
     assert_rule(Response::Ask, "too-complex", &[&documents, &backticks]);
+}
+
+#[test]
+fn thousands_of_negations_in_a_test_are_counted() {
+    let guarded = |negations| format!("[[ {} a ]] && dropdb shop", "! ".repeat(negations));
+    Project::with(&[]).assert_drops(&[&guarded(20_000)]);
+    Project::with(&[]).assert_silent(&[&guarded(20_001)]);
+}
+
+#[test]
+fn an_edit_that_grows_a_file_past_the_limit_is_judged_by_its_new_text() {
+    let project = Project::with(&[("a.sh", &"@".repeat(200_000))]);
+    let replacement = |old: &str, new: String| Replacement { old: old.into(), new, everywhere: true };
+    let mut replacements: Vec<_> =
+        (0..50).map(|_| replacement("@", format!("@{}", "b".repeat(30)))).collect();
+    replacements.push(replacement("@", "rm -rf ~".into()));
+    assert_eq!(
+        project.judge_call(Operation::Edit { path: "a.sh".into(), replacements }).rules(),
+        ["dangerous-content"]
+    );
+}
+
+#[test]
+fn only_what_is_new_counts_among_many_old_commands_and_secrets() {
+    let old: String =
+        (0..200).map(|index| format!("rm -rf /etc/a{index}\n# {}\n", fakes::github_token(index))).collect();
+    let project = Project::with(&[("a.sh", &old)]);
+    let append = |line: &str| {
+        project.judge_call(Operation::Write { path: "a.sh".into(), content: format!("{old}{line}") })
+    };
+    assert_eq!(append("ls").response(), Response::Off);
+    assert_eq!(append("rm -rf ~").rules(), ["dangerous-content"]);
+    assert_eq!(append(&format!("# {}", fakes::github_token(200))).rules(), ["secret-exposed"]);
+}
+
+#[test]
+fn a_long_list_of_choices_in_a_program_is_compared_with_its_arguments() {
+    let program = format!(
+        "import os, sys\nif sys.argv[1] in [{}'drop']:\n  os.system('dropdb shop')\n",
+        "'a',".repeat(12_000)
+    );
+    let project = Project::with(&[("a.py", &program)]);
+    project.assert_drops(&["python3 a.py drop"]);
+    project.assert_silent(&["python3 a.py list"]);
+}
+
+#[test]
+fn a_file_on_the_disk_is_read_as_utf16_if_it_says_so() {
+    let folder = ccaudit_sys::files::private_temp_dir(&std::env::temp_dir()).unwrap();
+    let path = folder.path().join("a.ps1");
+    std::fs::write(
+        &path,
+        "\u{feff}dropdb shop".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    )
+    .unwrap();
+    assert_eq!(Machine.read(&posix_path(&path)).as_deref(), Some("dropdb shop"));
 }

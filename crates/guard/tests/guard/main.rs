@@ -14,6 +14,7 @@ mod project;
 mod properties;
 mod runners;
 mod saving;
+mod scan;
 mod scripts;
 mod shell;
 mod systems;

@@ -20,8 +20,12 @@ impl Project {
     }
 
     pub(crate) fn judge(&self, command: &str) -> Verdict {
+        self.judge_call(Operation::Shell(command.into()))
+    }
+
+    pub(crate) fn judge_call(&self, call: Operation) -> Verdict {
         Guard { settings: &Settings::default(), surroundings: &crate::surroundings(), world: self }
-            .judge(&[Operation::Shell(command.into())])
+            .judge(&[call])
     }
 
     /// Each command gets this response from this rule.

@@ -22,17 +22,21 @@ pub(super) enum Token<'t> {
 /// Takes the next token from `rest`. `follows_variable` says that an `=` here would assign.
 pub(super) fn next_token<'t>(rest: &mut &'t str, follows_variable: bool) -> Option<Token<'t>> {
     loop {
-        *rest = rest.trim_start_matches(|it: char| it != '\n' && it.is_whitespace());
-        let skipped = match () {
-            () if rest.starts_with("`\n") => 2,
-            () if rest.starts_with("`\r\n") => 3,
-            () if rest.starts_with('#') || rest.starts_with("<#") => comment_length(rest),
-            () => break,
+        *rest = rest.trim_start_matches(|character: char| character != '\n' && character.is_whitespace());
+        let skipped = if rest.starts_with("`\n") {
+            2
+        } else if rest.starts_with("`\r\n") {
+            3
+        } else if rest.starts_with('#') || rest.starts_with("<#") {
+            comment_length(rest)
+        } else {
+            break;
         };
         *rest = &rest[skipped..];
     }
     let text = *rest;
-    let stream = usize::from(text.starts_with(|it: char| it.is_ascii_digit() || it == '*'));
+    let stream =
+        usize::from(text.starts_with(|character: char| character.is_ascii_digit() || character == '*'));
     let (token, length) = match text.chars().next()? {
         _ if text.starts_with("&&") || text.starts_with("||") => (Token::Chain, 2),
         ';' | '\n' | ')' | '}' => (Token::End, 1),
@@ -46,8 +50,8 @@ pub(super) fn next_token<'t>(rest: &mut &'t str, follows_variable: bool) -> Opti
             (Token::Block(inside(&text[..length])), length)
         }
         _ if text[stream..].starts_with('>') => {
-            let length =
-                stream + [">&1", ">>", ">"].iter().find(|it| text[stream..].starts_with(**it))?.len();
+            let length = stream
+                + [">&1", ">>", ">"].iter().find(|operator| text[stream..].starts_with(**operator))?.len();
             (Token::Redirect(&text[..length]), length)
         }
         _ => {
@@ -61,12 +65,13 @@ pub(super) fn next_token<'t>(rest: &mut &'t str, follows_variable: bool) -> Opti
 
 fn word_length(text: &str) -> usize {
     let is_expression = text.starts_with(['$', '[']);
+    let letters = text.bytes().take_while(u8::is_ascii_alphabetic).count();
     let mut at = 0;
     while let Some(next) = text[at..].chars().next() {
         let is_assignment = is_expression && (next == '=' || text[at..].starts_with("+="));
         let opens_block = next == '{' && !text[..at].ends_with(['$', '@']);
         // As in `if($x)`.
-        let ends_keyword = next == '(' && at > 0 && text[..at].bytes().all(|it| it.is_ascii_alphabetic());
+        let ends_keyword = next == '(' && at == letters;
         if at > 0
             && (next.is_whitespace()
                 || ",|;)}>&".contains(next)
@@ -98,7 +103,9 @@ pub(super) fn piece_length(text: &str) -> usize {
         at += 1;
         match (open.last(), byte) {
             (Some(&quote @ (b'\'' | b'"')), _) if quote == byte && bytes.get(at) == Some(&quote) => at += 1,
-            (Some(&closer), _) if closer == byte => drop(open.pop()),
+            (Some(&closer), _) if closer == byte => {
+                open.pop();
+            }
             (Some(b'\''), _) => {}
             (_, b'`') => at += 1,
             (Some(b'"'), b'$') if bytes.get(at) == Some(&b'(') => {
@@ -112,7 +119,7 @@ pub(super) fn piece_length(text: &str) -> usize {
             (_, b'\'' | b'"') => open.push(byte),
             (_, b'(') => open.push(b')'),
             (_, b'{') => open.push(b'}'),
-            (_, b'[') if at == 1 && text.bytes().take(128).any(|it| it == b']') => open.push(b']'),
+            (_, b'[') if at == 1 && text.bytes().take(128).any(|next| next == b']') => open.push(b']'),
             _ => {}
         }
         if open.is_empty() {
@@ -129,6 +136,6 @@ pub(super) fn inside(piece: &str) -> &str {
 }
 
 fn comment_length(text: &str) -> usize {
-    if text.starts_with('<') { text.find("#>").map(|end| end + 2) } else { text.find('\n') }
-        .unwrap_or(text.len())
+    let end = if text.starts_with('<') { text.find("#>").map(|end| end + 2) } else { text.find('\n') };
+    end.unwrap_or(text.len())
 }

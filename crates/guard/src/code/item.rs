@@ -1,0 +1,55 @@
+//! The values that the code reader works with.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use ecow::{EcoString, EcoVec};
+
+use crate::effect::Change;
+use crate::value::Value;
+
+/// An [`Item::name`] keeps about this many bytes of a long chain of calls.
+pub(super) const MAX_NAME_BYTES: usize = 80;
+
+/// The value of an expression, with what we know of its structure.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Item {
+    pub(super) value: Value,
+    /// The expression that gave the value, such as `os.path.join` or `open().read`.
+    pub(super) name: EcoString,
+    /// The value's label, if it is a keyword argument or a field.
+    pub(super) key: EcoString,
+    pub(super) members: EcoVec<Item>,
+    pub(super) kind: Kind,
+}
+
+impl From<Value> for Item {
+    fn from(value: Value) -> Self {
+        Self { value, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum Kind {
+    #[default]
+    Plain,
+    List,
+    Path,
+    Environment,
+    /// A command that is being built, as by Rust's `Command::new`. Its members are the words so far.
+    Command,
+    /// A file that is open for writing.
+    File(EcoString, Change),
+    /// A network connection to this host.
+    Connection(Rc<str>),
+    Function(Box<Function>),
+    /// A class of the program's own, or an instance of one. Its members are its methods and fields.
+    Object,
+}
+
+/// Where a function's parts are in the code. They are read again for each call.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Function {
+    pub(super) parameters: Range<usize>,
+    pub(super) body: Range<usize>,
+}
