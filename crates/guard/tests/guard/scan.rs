@@ -29,7 +29,7 @@ fn assert_scan_agrees_with_guard(files: &[(&str, String)]) {
             }
         }
     }
-    assert!(refused > 0, "none of the files is dangerous");
+    assert!(refused > 0, "none of the files is dangerous: {:?}", files.first());
     assert!(
         missed.is_empty(),
         "`code/prefilter.rs` skips {} of {refused}:\n{}",
