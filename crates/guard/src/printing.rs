@@ -43,7 +43,7 @@ impl Guard<'_> {
                         call.iter().filter_map(Operation::subject).any(|command| is_expanded(name, command));
                 }
                 Effect::Program { name, .. } if !PASS_THROUGH_PROGRAMS.contains(&name.as_str()) => {
-                    programs += 1
+                    programs += 1;
                 }
                 _ => {}
             }

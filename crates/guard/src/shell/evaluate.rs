@@ -33,7 +33,7 @@ impl Analysis<'_> {
             Some((ParseError::TooDeep, _)) => self.exceed(Limit::Nesting),
             Some((ParseError::TooLong, _)) => self.exceed(Limit::Size),
             Some((ParseError::Syntax, start)) => {
-                self.joined(|analysis| analysis.guess_effects(&code.text[start..]))
+                self.joined(|analysis| analysis.guess_effects(&code.text[start..]));
             }
             None => {}
         }

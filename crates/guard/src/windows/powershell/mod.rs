@@ -217,7 +217,7 @@ impl Session<'_, '_> {
         for token in tokens {
             match token {
                 Token::Word(condition) if condition.starts_with('(') => {
-                    holds = self.condition_value(inside(condition))
+                    holds = self.condition_value(inside(condition));
                 }
                 Token::Block(body) => {
                     match holds {
@@ -277,7 +277,7 @@ impl Session<'_, '_> {
                     (runs, has_matched) = (is_match || subject.contains(HOLE), has_matched || is_match);
                 }
                 Token::Block(body) if std::mem::replace(&mut runs, true) => {
-                    output.extend(self.run_optional_block(body))
+                    output.extend(self.run_optional_block(body));
                 }
                 _ => {}
             }
