@@ -58,7 +58,7 @@ impl Source {
 
     /// The repair for what pasting from a page or a chat leaves behind, which a parser's own words never
     /// name. A parser may notice it only on the next line.
-    pub(crate) fn pasting_hint(&self, at: Position) -> Option<String> {
+    pub fn pasting_hint(&self, at: Position) -> Option<String> {
         if self.line(at.line).starts_with("```") {
             return Some("remove the lines of Markdown that start with three backticks".to_owned());
         }

@@ -67,7 +67,8 @@ pub(crate) fn parse_toml(source: &Source) -> Result<Node, Problem> {
             let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
             let at = Position { line: before.matches('\n').count() + 1, column };
             let message = format!("this is not valid TOML: {}", error.message());
-            Err(source.error(at, message, "look for a missing quote or bracket here or on the line before"))
+            let usual_hint = "look for a missing quote or bracket here or on the line before";
+            Err(source.error(at, message, source.pasting_hint(at).as_deref().unwrap_or(usual_hint)))
         }
     }
 }

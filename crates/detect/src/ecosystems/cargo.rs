@@ -78,6 +78,13 @@ mod tests {
     }
 
     #[test]
+    fn a_no_break_space_in_toml_is_named_as_the_cause() {
+        let detection = detect(&[("Cargo.toml", "[package]\nname =\u{a0}'a'")]);
+        let problem = detection.problems.iter().next().unwrap();
+        assert!(problem.hint.contains("line 2 has a no-break space"), "{problem:?}");
+    }
+
+    #[test]
     fn a_broken_manifest_is_reported_with_its_place_and_the_rest_goes_on() {
         let detection = detect(&[("Cargo.toml", "[package]\nname = a"), ("go.mod", ""), ("a.go", "")]);
         let problem = detection.problems.iter().next().unwrap();

@@ -138,6 +138,7 @@ impl<'a> ScriptReader<'a> {
                     if ["cd", "pushd", "export", "unset", "trap", "source", "."].contains(&first)
                         || words.iter().all(|word| is_assignment(word)) =>
                 {
+                    self.spend(1);
                     let inner = self.inspected_commands(&statement.substituted, context);
                     steps.push(Step {
                         needs_its_script: true,
