@@ -7,7 +7,7 @@ use std::path::Path;
 use ccaudit_config::{Problem, Problems, Source, Value};
 
 use crate::paths::{self, Glob};
-use crate::tree::{Tree, parse_toml};
+use crate::tree::{Tree, parse_json, parse_toml};
 
 /// A manifest below one of these folders belongs to a sample or a dependency.
 const EXCLUDED_FOLDERS: &[&str] = &[
@@ -142,7 +142,7 @@ impl<'a> Project<'a> {
             let parsed = match Path::new(name).extension().and_then(|extension| extension.to_str()) {
                 Some("toml") => parse_toml(&source),
                 Some("yaml" | "yml") => source.yaml(),
-                _ => source.json(),
+                _ => parse_json(&source),
             };
             let root = self.ok_or_report(parsed)?;
             if !matches!(root.value, Value::Map(_) | Value::Null) {

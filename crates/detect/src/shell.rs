@@ -188,7 +188,9 @@ impl<'a> Parser<'a> {
                 (_, Some('\'')) => text.push(next),
                 ('\'' | '"', None) => quote = Some(next),
                 ('\\', _) => {
-                    text.extend(self.rest.next().map(|(_, character)| character).filter(|it| *it != '\n'))
+                    text.extend(
+                        self.rest.next().map(|(_, character)| character).filter(|escaped| *escaped != '\n'),
+                    );
                 }
                 ('`', _) => text += self.substitution('`')?,
                 ('$', _) if self.eat("(") => text += self.substitution(')')?,

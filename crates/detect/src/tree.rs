@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ccaudit_config::{Node, Position, Problem, Source, Value};
 
-use crate::limits::MAX_TOML_KIB;
+use crate::limits::{MAX_JSON_VALUES, MAX_TOML_KIB};
 
 /// A part of a manifest, which may be missing.
 #[derive(Clone, Default)]
@@ -53,6 +53,15 @@ impl Tree {
     pub(crate) fn texts(&self) -> Vec<String> {
         self.items().iter().filter_map(|item| item.text().map(str::to_owned)).collect()
     }
+}
+
+pub(crate) fn parse_json(source: &Source) -> Result<Node, Problem> {
+    // Every key and value follows one of these, so counting them gives an upper bound without parsing.
+    if source.text.bytes().filter(|byte| b",:[{".contains(byte)).count() > MAX_JSON_VALUES {
+        let message = format!("this file has more than the limit of {MAX_JSON_VALUES} values");
+        return Err(Problem::about(&source.path, message, "write its checks by hand"));
+    }
+    source.json()
 }
 
 pub(crate) fn parse_toml(source: &Source) -> Result<Node, Problem> {

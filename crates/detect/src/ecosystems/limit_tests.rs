@@ -1,7 +1,7 @@
 //! Manifests that are huge, or that expand without end. Each is refused or cut short, and the user is told.
 
 use super::test_project::{commands, detect, left_out};
-use crate::limits::{MAX_ENTRIES, MAX_SCRIPT_BYTES, MAX_TOML_KIB};
+use crate::limits::{MAX_ENTRIES, MAX_JSON_VALUES, MAX_SCRIPT_BYTES, MAX_TOML_KIB};
 
 fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
     (0..count).map(line).collect()
@@ -16,6 +16,7 @@ fn a_manifest_over_a_limit_is_reported_and_the_others_still_count() {
     let words = |prefix: &str| lines(2000, |number| format!("{prefix}{number} "));
     for (file, text) in [
         ("package.json", package(&lines(MAX_ENTRIES, |number| format!(r#""s{number}": "a","#)))),
+        ("package.json", format!(r#"{{"a": [{}1]}}"#, "1,".repeat(MAX_JSON_VALUES))),
         ("pyproject.toml", format!("a = [{}]", "1,".repeat(MAX_TOML_KIB << 9))),
         (".pre-commit-config.yaml", format!("repos: [{{hooks: [{}]}}]", "{id: a},".repeat(MAX_ENTRIES + 1))),
         ("Makefile", format!("A := x\n{}test:\n\tpytest\n", "A := $(A)$(A)\n".repeat(60))),

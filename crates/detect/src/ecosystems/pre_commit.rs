@@ -98,7 +98,7 @@ pub(super) fn propose(reader: &ScriptReader, detection: &mut Detection) {
             }
             (_, Some(direct)) => detection.add(&hook.id, direct, &source),
             (Effect::Hazardous(hazard), _) => {
-                detection.leave_out(&source, format!("it {}", hazard.description()))
+                detection.leave_out(&source, format!("it {}", hazard.description()));
             }
             _ => detection.leave_out(&source, "it may change files".to_owned()),
         }

@@ -72,7 +72,8 @@ fn read(lines: &[Line], collector: &mut Collector) {
                 }
                 None if is_warning => {}
                 None => {
-                    collector.add_gap(format!("biome printed an error that belongs to no finding: {message}"))
+                    collector
+                        .add_gap(format!("biome printed an error that belongs to no finding: {message}"));
                 }
             }
         } else if is_summary(line.text) {
