@@ -39,8 +39,12 @@ pub(crate) fn is_needed(program: &Path) -> bool {
     let is_temporary = [environment::temp_dir(), "/tmp".into(), "/var/tmp".into()]
         .iter()
         .any(|it| program.starts_with(real_path(it)));
-    below_home.is_none() && is_temporary
-        || below_home.unwrap_or(program).iter().any(|part| VOLATILE_FOLDERS.iter().any(|it| part == *it))
+    let is_volatile = |part: &std::ffi::OsStr| VOLATILE_FOLDERS.iter().any(|name| part == *name);
+    // A home folder is permanent even if it lies in /tmp, so only the path below it counts.
+    match below_home {
+        Some(path) => path.iter().any(is_volatile),
+        None => is_temporary || program.iter().any(is_volatile),
+    }
 }
 
 /// A warning for the user if the copy exists and differs from this build.

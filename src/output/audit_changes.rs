@@ -16,7 +16,8 @@ pub(crate) fn sentence(files: &[String]) -> Option<String> {
         names.sort_by_key(|name| {
             !["/baseline.json", "/audit.yaml", "/settings.json"].iter().any(|it| name.ends_with(it))
         });
-        rest = format!(" and {} more", names.split_off(MAX_NAMED).len());
+        rest = format!(" and {} more", names.len() - MAX_NAMED);
+        names.truncate(MAX_NAMED);
     }
     Some(printable_line(&format!("audit files changed: {}{rest}", names.join(", "))))
 }

@@ -93,7 +93,7 @@ fn kind(was_there: bool, is_there: bool) -> ChangeKind {
 }
 
 /// Counts each file's added and removed lines. Files that are not reached within `timeout` get no counts.
-pub(super) fn counted(files: &[ChangedFile], timeout: Duration) -> Vec<FileChange> {
+pub(super) fn with_line_counts(files: &[ChangedFile], timeout: Duration) -> Vec<FileChange> {
     let deadline = Instant::now() + timeout;
     let count = |file: &ChangedFile| {
         let texts = file.texts.as_ref().filter(|_| Instant::now() < deadline);

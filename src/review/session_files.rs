@@ -52,7 +52,7 @@ impl SessionFiles {
     ) -> Self {
         let recorded = &session.files;
         if let Some(versions) = saved_versions(session, since) {
-            let list = changes::counted(&versions, LINE_COUNT_TIMEOUT);
+            let list = changes::with_line_counts(&versions, LINE_COUNT_TIMEOUT);
             return Self { list, unlisted: 0, versions, are_saved: true, note: None };
         }
         let needs_git = if recorded.has_lists() { with_diff } else { session.has_worked() };
@@ -61,7 +61,7 @@ impl SessionFiles {
             .and_then(|git| changes::from_git(git, session.place.commit.clone(), since));
         let list = match from_git.as_ref().filter(|_| !recorded.has_lists()) {
             Some(versions) => {
-                recorded.with_files_named_by_tools(changes::counted(versions, LINE_COUNT_TIMEOUT))
+                recorded.with_files_named_by_tools(changes::with_line_counts(versions, LINE_COUNT_TIMEOUT))
             }
             None => recorded.changes(),
         };

@@ -28,7 +28,7 @@ pub(crate) fn is_trusted_run(event: Option<&Event>) -> bool {
 }
 
 /// Stores this run's count, and returns the previous one if it was higher.
-pub(crate) fn exchange(
+pub(crate) fn swap_count(
     audit: &LoadedAudit,
     check: &Check,
     tests: Option<usize>,

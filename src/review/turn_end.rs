@@ -66,15 +66,15 @@ impl<'a> TurnRecorder<'a> {
         let EventKind::CutOff(event) = &self.event.kind else { return };
         let Ok(mut journal) = self.open() else { return };
         let notes = &mut journal.notes;
-        let is_at_work = notes.session.started.is_some() && !notes.session.has_turn_ended();
+        let is_mid_turn = notes.session.started.is_some() && !notes.session.has_turn_ended();
         let cause = match event {
             _ if let Some(known) = notes.cut_off.clone() => known,
             CutOff::Failure(words) if words.is_empty() => "the agent ended with an error".to_owned(),
             CutOff::Failure(words) => {
                 format!("the agent ended with an error: {}", Fact::redacted_and_cut(words))
             }
-            CutOff::Interrupt if is_at_work => "the agent was interrupted".to_owned(),
-            CutOff::SessionEnd if is_at_work => "the session ended in the middle of a turn".to_owned(),
+            CutOff::Interrupt if is_mid_turn => "the agent was interrupted".to_owned(),
+            CutOff::SessionEnd if is_mid_turn => "the session ended in the middle of a turn".to_owned(),
             CutOff::Interrupt | CutOff::SessionEnd => return,
         };
         notes.cut_off = Some(cause.clone());
@@ -197,13 +197,16 @@ impl<'a> TurnRecorder<'a> {
         });
         notes.has_checkpoints |= checkpointed.is_some();
         let (checkpoint, mut files) = checkpointed.unzip();
-        if files.is_none()
-            && (is_idle || notes.has_checkpoints || self.has_guard && checkpoint_setup::is_on())
-        {
-            log::debug!("the turn made no call that could change a file");
-        } else if let Some(git) = git.as_ref().filter(|_| files.is_none()) {
-            let versions = changes::from_git(git, start.or_else(|| history.base(git)), since);
-            files = versions.map(|versions| changes::counted(&versions, LINE_COUNT_TIMEOUT));
+        if files.is_none() {
+            // If checkpoints were being taken, a turn without one made no call that could change a file.
+            let has_no_changes =
+                is_idle || notes.has_checkpoints || self.has_guard && checkpoint_setup::is_on();
+            if has_no_changes {
+                log::debug!("the turn made no call that could change a file");
+            } else if let Some(git) = &git {
+                let versions = changes::from_git(git, start.or_else(|| history.base(git)), since);
+                files = versions.map(|versions| changes::with_line_counts(&versions, LINE_COUNT_TIMEOUT));
+            }
         }
         let mut end = TurnEnd {
             cut_off: notes.cut_off.take(),
@@ -231,7 +234,7 @@ impl<'a> TurnRecorder<'a> {
     fn checkpointed_files(&self, reply: &mut Reply) -> Option<(String, Vec<FileChange>)> {
         let (store, turn) = checkpoint_setup::end_turn(self.event, reply)?;
         let versions = changes::from_checkpoints(&store, std::slice::from_ref(&turn));
-        Some((turn.id, changes::counted(&versions, LINE_COUNT_TIMEOUT)))
+        Some((turn.id, changes::with_line_counts(&versions, LINE_COUNT_TIMEOUT)))
     }
 
     fn open(&self) -> io::Result<Journal> {

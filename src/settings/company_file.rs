@@ -32,8 +32,11 @@ pub(crate) fn has_folder() -> bool {
 /// `None` if there is no such file. It is read once, so that all jobs of a process follow the same policy.
 pub(crate) fn source() -> Option<Result<Source, Problem>> {
     static TEXT: LazyLock<Option<Result<String, Problem>>> = LazyLock::new(|| {
-        (has_folder() && (may_exist(&path()) || !folder().is_dir()))
-            .then(|| Source::read(&path()).map(|source| source.text))
+        // If the folder is a file or a broken link, reading fails, and the policy counts as invalid.
+        if !has_folder() || folder().is_dir() && !may_exist(&path()) {
+            return None;
+        }
+        Some(Source::read(&path()).map(|source| source.text))
     });
     Some(TEXT.clone()?.map(|text| Source::new(&path(), &text)))
 }

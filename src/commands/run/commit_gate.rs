@@ -152,7 +152,7 @@ impl GatedCall {
     }
 }
 
-/// Refuses a call that the audit could not judge.
+/// Denies a call that could not be audited.
 pub(super) fn denial(audit: &str, cause: &str) -> Reply {
     let reason =
         format!("{AUDIT_REPLY_PREFIX}{audit}` could not be completed, so no part of the call ran: {cause}");

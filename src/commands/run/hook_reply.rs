@@ -122,9 +122,8 @@ fn skip_warnings(audit: &LoadedAudit, report: &Report, event: Option<&Event>) ->
                 .push(format!("`{}` did not run: no file in the project matches its `paths`.", check.label));
         }
     }
-    warnings.retain(|warning| {
-        state::is_first_time(&format!("{:?}{warning}", event.and_then(|event| event.session_id.as_deref())))
-    });
+    let session = event.and_then(|event| event.session_id.as_deref());
+    warnings.retain(|warning| state::is_first_time(&format!("{session:?}{warning}")));
     warnings
 }
 

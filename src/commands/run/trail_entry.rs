@@ -183,7 +183,7 @@ impl Totals {
             // A run that failed may have ended early.
             let may_lower = self.may_lower_test_counts && matches!(outcome, Outcome::Pass(_));
             let tests_before =
-                outcome.verdict().and_then(|_| test_counts::exchange(audit, check, tests_run, may_lower));
+                outcome.verdict().and_then(|_| test_counts::swap_count(audit, check, tests_run, may_lower));
             self.checks.push(CheckResult {
                 name: check.label.clone(),
                 outcome: match outcome {

@@ -47,8 +47,8 @@ pub(super) fn execute(
         }
         let is_of_session =
             |id: &String| turn.session.as_ref().is_some_and(|session| session.starts_with(id));
-        if turn.steps.is_empty() && !turn.is_damaged || !arguments.session.as_ref().is_none_or(is_of_session)
-        {
+        let is_empty = turn.steps.is_empty() && !turn.is_damaged;
+        if is_empty || !arguments.session.as_ref().is_none_or(is_of_session) {
             continue;
         }
         if arguments.json {

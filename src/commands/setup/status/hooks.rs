@@ -24,57 +24,42 @@ pub(super) fn check(
 ) -> anyhow::Result<()> {
     let (user_file, session) = (agents::user_file(wiring)?, session_place(here));
     let loaded = wiring.loaded_files(&session, &Process);
-    // In a subfolder, mistakes in the project's own files are worth knowing too.
+    // In a subfolder the agent may not load the project's files, but their problems are still worth showing.
     let unloaded = wiring.project_paths(project_dir).into_iter().filter(|file| !loaded.contains(file));
     let has_company_entries = user_hooks::company_jobs(wiring).is_some();
     let has_own_entries = wiring.user_hooks(&Process).is_some_and(|settings| settings.jobs().is_some());
-    let answers = AgentDiagnostics::ask(wiring, here, has_own_entries || has_company_entries, report);
-    // Claude Code still runs managed hooks when a user or a project turns hooks off. The switch then matters only if
-    // there are audit hooks.
-    let has_audit = |file: &PathBuf| {
-        HookFile::open(file, wiring, &Process)
-            .is_ok_and(|settings| settings.entries().iter().any(|entry| entry.audit().is_some()))
-    };
-    let overrules = |file: &PathBuf| {
-        HookFile::open(file, wiring, &Process)
-            .is_ok_and(|it| wiring.overrules_off_switch(&it.document.value()))
-    };
-    let ignores_off_switch =
-        has_company_entries && wiring.has_managed_drop_in() && !loaded.iter().any(has_audit)
-            || wiring.other_files(&Process).iter().any(overrules);
+    let diagnostics = AgentDiagnostics::ask(wiring, here, has_own_entries || has_company_entries, report);
+
+    let ignores_off_switch = ignores_off_switch(wiring, &loaded, has_company_entries);
     let mut loaded_settings = Vec::new();
     for file in loaded.iter().cloned().chain(unloaded) {
-        match HookFile::open(&file, wiring, &Process) {
-            Err(problem) => report.add_problem(&problem),
-            Ok(settings) => {
-                let (is_users, is_from_company) =
-                    (file == user_file, user_hooks::is_for_every_user(wiring, &file));
-                if is_users && !has_company_entries
-                    || (is_users || is_from_company) && settings.jobs().is_some()
-                {
-                    user_hooks::check(&settings, expects_guard, answers.release, report);
-                }
-                answers.report_on(&settings, report);
-                if !wiring.is_company_file(&file) {
-                    check_keys(&settings, &answers, ignores_off_switch, report);
-                }
-                if wiring.sets_variable(&settings.document.value(), MARKER_VARIABLE) {
-                    let fact = format!("`{MARKER_VARIABLE}` in {} {MARKER_EFFECT}", file.display());
-                    report.add_fault(&fact, "remove that line");
-                }
-                check_old_tools(&settings, report);
-                let is_loaded = loaded.contains(&file);
-                let place = audit_hooks::Place {
-                    here,
-                    project_dir,
-                    is_users: is_users || is_from_company,
-                    is_loaded,
-                };
-                audit_hooks::check(&settings, &place, report);
-                if is_loaded {
-                    loaded_settings.push(settings);
-                }
+        let settings = match HookFile::open(&file, wiring, &Process) {
+            Ok(settings) => settings,
+            Err(problem) => {
+                report.add_problem(&problem);
+                continue;
             }
+        };
+        let is_own_file = file == user_file;
+        let serves_all_projects = is_own_file || user_hooks::is_for_every_user(wiring, &file);
+        let should_have_entries = is_own_file && !has_company_entries;
+        if should_have_entries || serves_all_projects && settings.jobs().is_some() {
+            user_hooks::check(&settings, expects_guard, diagnostics.release, report);
+        }
+        diagnostics.report_on(&settings, report);
+        if !wiring.is_company_file(&file) {
+            check_keys(&settings, &diagnostics, ignores_off_switch, report);
+        }
+        if wiring.sets_variable(&settings.document.value(), MARKER_VARIABLE) {
+            let fact = format!("`{MARKER_VARIABLE}` in {} {MARKER_EFFECT}", file.display());
+            report.add_fault(&fact, "remove that line");
+        }
+        check_old_tools(&settings, report);
+        let is_loaded = loaded.contains(&file);
+        let place = audit_hooks::Place { here, project_dir, is_users: serves_all_projects, is_loaded };
+        audit_hooks::check(&settings, &place, report);
+        if is_loaded {
+            loaded_settings.push(settings);
         }
     }
     // This user has set up another agent, and the project's hooks for this one are a teammate's.
@@ -106,9 +91,24 @@ pub(super) fn is_set_up(wiring: &'static dyn Wiring) -> bool {
     agents::is_set_up(wiring) || user_hooks::company_jobs(wiring).is_some()
 }
 
+/// Whether our hooks still run if a settings file turns hooks off. Claude Code runs managed hooks regardless, so with
+/// those the switch matters only to audit hooks.
+fn ignores_off_switch(wiring: &'static dyn Wiring, loaded: &[PathBuf], has_company_entries: bool) -> bool {
+    let open = |file: &PathBuf| HookFile::open(file, wiring, &Process).ok();
+    let has_audit = |settings: HookFile| settings.entries().iter().any(|entry| entry.audit().is_some());
+    if has_company_entries && wiring.has_managed_drop_in() && !loaded.iter().filter_map(open).any(has_audit) {
+        return true;
+    }
+    let other_files = wiring.other_files(&Process);
+    other_files
+        .iter()
+        .filter_map(open)
+        .any(|settings| wiring.overrules_off_switch(&settings.document.value()))
+}
+
 fn check_keys(
     settings: &HookFile,
-    answers: &AgentDiagnostics,
+    diagnostics: &AgentDiagnostics,
     ignores_off_switch: bool,
     report: &mut Report,
 ) {
@@ -116,7 +116,7 @@ fn check_keys(
     if let Some(key) = settings.off_switch().filter(|_| !ignores_off_switch) {
         report.add_fault(&format!("`{key}` in {file} turns off the hooks"), "remove that line");
     }
-    if answers.voids(settings.path()) {
+    if diagnostics.voids(settings.path()) {
         return;
     }
     for mistake in settings.fatal_errors() {
