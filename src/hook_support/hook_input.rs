@@ -59,7 +59,7 @@ pub(crate) fn read(expected: bool, agent: &'static dyn Agent) -> anyhow::Result<
             match Event::parse(&payload, agent, &environment::Process) {
                 Ok(event) => return Ok(Some((event, payload))),
                 Err(error) if error.is_eof() && (count > 0 || is_parse_deferred) => {
-                    parsed_length = payload.len()
+                    parsed_length = payload.len();
                 }
                 Err(error) => {
                     return Err(error).context("the hook event on standard input is not valid JSON");

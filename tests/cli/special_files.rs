@@ -58,7 +58,8 @@ fn a_stop_is_still_audited_when_state_files_cannot_be_read() {
         sandbox.shell(
             "ccaudit run a <~/start; ccaudit hook <~/prompt; echo 'eval(y)' >b.py; ccaudit run a <~/stop",
         );
-        let files = "$(find ~/.local/state/ccaudit ~/.cache/ccaudit -type f ! -name '*.lock')";
+        // The checkpoint store has tests of its own.
+        let files = "$(find ~/.local/state/ccaudit ~/.cache/ccaudit -type f ! -name '*.lock' ! -path '*/checkpoints/*')";
         let replaced = sandbox.shell(&format!("for f in {files}; do {replacement}; echo $f; done"));
         assert!(replaced.contains("/turns/") && replaced.contains("/sessions/"), "{replaced}");
         sandbox.shell(&format!("f=~/.local/state/ccaudit/notify-fault; {replacement}; echo 'eval(z)' >c.py"));

@@ -105,7 +105,7 @@ fn do_jobs(jobs: Jobs, event: Event, borrowed: Option<&BorrowedHook>) -> anyhow:
     // Record the turn's end first, because `record` below seals the trail at a stop.
     if let Some(turns) = turns {
         watchdog::within(TRAIL_TIMEOUT, &with_stall_notice(&reply), event, || {
-            turns.on_hook_event(&mut reply)
+            turns.on_hook_event(&mut reply);
         });
     }
     if is_recording {

@@ -36,7 +36,7 @@ pub(super) fn check(here: &Path, report: &mut Report) {
             ),
         ),
         Err(error) => {
-            report.add_fault(&format!("{top} cannot be read: {error}"), "make `git status` work there")
+            report.add_fault(&format!("{top} cannot be read: {error}"), "make `git status` work there");
         }
     }
 }
