@@ -136,7 +136,7 @@ enum Position {
     /// A module's name after its opening quote, as in `require('fs')` and `from 'fs'`.
     QuotedModule,
     /// A function of an imported module, as in `files.rm(…)`, `{ rm }` and `import system`.
-    Member { ends_word: bool },
+    Member { starts_word: bool, ends_word: bool },
 }
 
 impl Position {
@@ -158,7 +158,8 @@ impl Position {
                 is_word_start && !before.ends_with('.') && (is_called || may_be_passed && is_passed)
             }
             Self::QuotedModule => is_quoted_import(before, after),
-            Self::Member { ends_word } => {
+            Self::Member { starts_word, ends_word } => {
+                let before = if starts_word { before } else { before.trim_end_matches(is_name_character) };
                 let before_spaces = before.trim_end();
                 let rest = after.trim_start_matches(is_name_character).trim_start_matches(' ');
                 let ends_item = rest.starts_with([',', '}', ':', ')', '\n', '\r']) || rest.starts_with("as ");
@@ -224,7 +225,8 @@ fn spellings(language: Language, call: Call, pattern: &str) -> Vec<Vec<Term>> {
     // After `from os import system`, the module and the function stand apart.
     let module = pattern.split('.').next().unwrap_or_default().trim_matches('*');
     let function = pattern.rsplit_once('.').map_or("", |(_, function)| function);
-    let position = Position::Member { ends_word: !function.ends_with('*') };
+    let position =
+        Position::Member { starts_word: !function.starts_with('*'), ends_word: !function.ends_with('*') };
     let function = Term { text: function.trim_matches('*').to_owned(), position };
     if !module.is_empty() && !module.contains('*') {
         for import in imports_of(language, module) {
