@@ -1,4 +1,4 @@
-//! The trail as it stands for this user: its folder, its settings, and what has gone wrong with it.
+//! Finds this user's trail, writes to it from hooks, and logs its errors for `status`.
 
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -18,9 +18,11 @@ use crate::output::problems;
 use crate::output::text::printable_line;
 use crate::{environment, settings, state};
 
-/// Below Claude Code's folder, where the old tool has it.
+/// The file that names the trail's folder. It lies below Claude Code's folder, as it did for claude-code-audit-trail.
 pub(crate) const CONFIG: &str = "audit-trail/config.json";
-const UPKEEP_INTERVAL: Duration = Duration::from_hours(24);
+/// The state file in which a background process leaves a message for the next hook.
+const PENDING_NOTICE: &str = "untold";
+const COMPACTION_INTERVAL: Duration = Duration::from_hours(24);
 
 /// `None` before `install` has named a folder. Where the company wants a trail, that is the usual folder instead.
 pub(crate) fn configured() -> Result<Option<Trail>, Problem> {
@@ -74,12 +76,12 @@ pub(crate) fn configured_in(claude_dir: &Path) -> Result<Option<Trail>, Problem>
     }
 }
 
-/// For a command that has no use without a trail.
+/// The trail, for a command that cannot work without one.
 pub(crate) fn required() -> anyhow::Result<Trail> {
     configured().map_err(problems::as_error)?.context("there is no trail yet; `ccaudit install` sets one up")
 }
 
-/// Returns what the user must be told.
+/// Writes the entries, and never fails. Returns what the user must be told.
 pub(crate) fn record(drafts: Vec<Draft>, event: Option<&Event>) -> Option<String> {
     if drafts.is_empty() {
         return None;
@@ -95,7 +97,7 @@ pub(crate) fn record(drafts: Vec<Draft>, event: Option<&Event>) -> Option<String
             environment::cache_dir().as_deref(),
         )?)
     };
-    match catch_unwind(AssertUnwindSafe(write)).unwrap_or_else(|_| Err(anyhow!("a fault in ccaudit"))) {
+    match catch_unwind(AssertUnwindSafe(write)).unwrap_or_else(|_| Err(anyhow!("a bug in ccaudit"))) {
         Err(error) => Some(note_fault(&format!("an entry was not recorded: {error:#}"))),
         Ok(refused_tree) => {
             let session = event.and_then(|event| event.session_id.as_deref());
@@ -121,27 +123,38 @@ fn refusal_notice(top: &Path) -> String {
     )
 }
 
-/// The upkeep that falls between turns. Returns what the user must be told.
+/// Seals new entries, and starts the daily compaction if it is due. Returns what the user must be told.
 pub(crate) fn run_maintenance() -> Option<String> {
-    let unsealed = writable().ok()??.seal_recent().err();
-    let untold = own_file("untold").and_then(|file| {
-        let notice = std::fs::read_to_string(&file).ok()?;
-        std::fs::remove_file(file).ok().map(|()| notice)
-    });
-    let unsealed = unsealed.map(|error| format!("entries could not be sealed: {error}"));
-    let fault = start_upkeep().err().map(|error| format!("old entries are not being compacted: {error}"));
-    untold.or(unsealed.or(fault).map(|fault| note_fault(&fault)))
+    let sealed = writable().ok()??.seal_recent();
+    let pending_notice = take_pending_notice();
+    let started = start_compaction_if_due();
+    match (pending_notice, sealed, started) {
+        (Some(notice), ..) => Some(notice),
+        (_, Err(error), _) => Some(note_fault(&format!("entries could not be sealed: {error}"))),
+        (.., Err(error)) => Some(note_fault(&format!("old entries are not being compacted: {error}"))),
+        _ => None,
+    }
 }
 
-/// For a process that has nobody to tell: the next hook does.
+/// Of several hooks that run at once, only the one that removes the file shows the notice.
+fn take_pending_notice() -> Option<String> {
+    let file = own_file(PENDING_NOTICE)?;
+    let notice = files::read_regular(&file, 1 << 20).ok()?;
+    std::fs::remove_file(file).ok()?;
+    String::from_utf8(notice).ok()
+}
+
+/// Logs an error from a background process, and leaves a notice for the next hook to show.
 pub(crate) fn note_fault_for_later(fault: &str) {
     let notice = note_fault(fault);
-    let _ = own_file("untold").map(|file| files::replace_private(&file, notice.as_bytes()));
+    if let Some(file) = own_file(PENDING_NOTICE) {
+        let _ = files::replace_private(&file, notice.as_bytes());
+    }
 }
 
 /// Seals everything and compacts what is old: at most once a day, and in a process that nobody waits for.
-fn start_upkeep() -> std::io::Result<()> {
-    let is_due = |stamp: &PathBuf| !files::is_fresh(stamp, UPKEEP_INTERVAL);
+fn start_compaction_if_due() -> std::io::Result<()> {
+    let is_due = |stamp: &PathBuf| !files::is_fresh(stamp, COMPACTION_INTERVAL);
     let Some(stamp) = own_file("upkeep").filter(is_due) else { return Ok(()) };
     files::replace_private(&stamp, b"")?;
     ccaudit_sys::process::start_detached(
@@ -149,23 +162,26 @@ fn start_upkeep() -> std::io::Result<()> {
     )
 }
 
-/// Keeps a fault for `status`, as far as the disk allows, and returns the words for the user.
+/// Logs an error for `status`, if the disk allows, and returns the message for the user.
 pub(crate) fn note_fault(fault: &str) -> String {
     let fault = printable_line(fault);
     if let Some(log) = fault_log() {
-        let _ = log.parent().map(files::create_private_dir);
-        let _ = files::open_private(&log).and_then(|mut file| {
-            file.write_all(format!("{:.0} {fault}\n", jiff::Timestamp::now()).as_bytes())
-        });
+        let _ = append_line(&log, &format!("{:.0} {fault}\n", jiff::Timestamp::now()));
     }
     format!("ccaudit trail: {fault}. Run `ccaudit status`.")
+}
+
+fn append_line(file: &Path, line: &str) -> std::io::Result<()> {
+    files::create_private_dir(file.parent().unwrap_or(file))?;
+    files::open_private(file)?.write_all(line.as_bytes())
 }
 
 pub(crate) fn fault_log() -> Option<PathBuf> {
     own_file("trail-faults")
 }
 
-/// Present after `uninstall` or `install --no-trail`, which keep the configuration. Audits then record nothing.
+/// A file that is present after `uninstall` or `install --no-trail`, which keep the configuration. Audits then record
+/// nothing.
 pub(crate) fn off_switch() -> Option<PathBuf> {
     own_file("trail-off")
 }

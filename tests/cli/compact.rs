@@ -85,7 +85,7 @@ fn only_old_entries_are_touched() {
     exit 0
     Archived 2 entries to [ROOT]/trail/archives/2020-01-01T00-00-00.000Z_2020-01-01T00-00-00.001Z.zip.
     --- stderr
-    warning: [ROOT]/trail/2020-02-01T00-00-00-000Z__cut.json was left as it is: it is no entry: EOF while parsing an object at line 1 column 1
+    warning: [ROOT]/trail/2020-02-01T00-00-00-000Z__cut.json was left as it is: it is not a valid entry: EOF while parsing an object at line 1 column 1
     ");
     for name in others {
         sandbox.shell(&format!("rm ../trail/{name}"));

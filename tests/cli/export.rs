@@ -125,7 +125,7 @@ fn an_export_that_stops_goes_on_from_its_last_whole_batch() {
     exit 1
     Sent 0 entries and 0 seals.
     --- stderr
-    error: the export stopped, and the next one will go on from there: the answer is a web page, so this is no OTLP receiver
+    error: the export stopped, and the next one will go on from there: the answer is a web page, so this is not an OTLP receiver
     exit 0
     Sent 588 entries and 1 seal.
     ");

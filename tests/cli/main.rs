@@ -55,6 +55,7 @@ mod special_files;
 mod starters;
 mod static_binary;
 mod status;
+mod stores;
 mod tool_baselines;
 mod trail;
 mod transcripts;

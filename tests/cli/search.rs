@@ -112,9 +112,9 @@ fn old_entries_count_once_with_steady_ids_and_damage_is_reported() {
     assert_snapshot!(sandbox.ccaudit("trail log absent").ran(), @r"
     exit 0
     --- stderr
-    warning: [ROOT]/trail/archives/cut.zip cannot be read: it is no whole zip archive (Missing end of central directory)
-    warning: [ROOT]/trail/archives/empty.zip cannot be read: it is no whole zip archive (Missing end of central directory)
-    warning: [ROOT]/trail/2026-04-29T00-00-00.000Z__s.json cannot be read: it is no entry: control character (\u0000-\u001F) found while parsing a string at line 2 column 0
+    warning: [ROOT]/trail/archives/cut.zip cannot be read: it is not a complete zip archive (Missing end of central directory)
+    warning: [ROOT]/trail/archives/empty.zip cannot be read: it is not a complete zip archive (Missing end of central directory)
+    warning: [ROOT]/trail/2026-04-29T00-00-00.000Z__s.json cannot be read: it is not a valid entry: control character (\u0000-\u001F) found while parsing a string at line 2 column 0
     No entry matches.
     ");
 }

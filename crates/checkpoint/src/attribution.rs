@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
-use crate::call_log::{Call, Note};
+use crate::call_log::{Call, LogRecord};
 use crate::history::{StepRecord, redacted_and_cut};
 use crate::index::Index;
 use crate::listing::{DATABASE_INDEX_SUFFIX, Listing, Skip, database_files};
@@ -14,12 +14,12 @@ use crate::{Change, FilePath, Moment, State};
 const CLOCK_TICK: Duration = Duration::from_millis(10);
 /// How long a call is taken to run if its end never comes, as in a session that was killed. It is the longest that
 /// Claude Code lets a command run.
-const LONGEST_CALL: Duration = Duration::from_mins(10);
+const MAX_CALL_DURATION: Duration = Duration::from_mins(10);
 /// A call may wait this long for the user's permission.
-const LONGEST_WAIT: Duration = Duration::from_hours(24);
-/// Stands for the command of a step that is no call.
+const MAX_PERMISSION_WAIT: Duration = Duration::from_hours(24);
+/// Shown in place of a command for the changes that no call made.
 const BETWEEN_CALLS: &str = "(changed while no call was running)";
-/// Without hooks after calls, every call seems to run on.
+/// Bounds the log for an agent that runs no hook after calls, where every call seems to be still running.
 const MAX_RUNNING_CALLS: usize = 100;
 const MAX_UNSAVED_NAMED: usize = 5;
 
@@ -32,6 +32,7 @@ pub(crate) struct Attribution<'a> {
     calls: Vec<LoggedCall>,
     /// The latest state of each path that a call has seen.
     seen: HashMap<FilePath, State>,
+    /// The changes that no call made, each with its number among all the changes found.
     between_calls: Vec<(usize, Change)>,
     changes_found: usize,
 }
@@ -40,21 +41,21 @@ struct LoggedCall {
     call: Call,
     ended: Option<Moment>,
     turn_ended: Option<Moment>,
-    /// It was given a change that may have come just before it.
+    /// The call was given a change that may have been made just before it began.
     is_uncertain: bool,
     changes: Vec<(usize, Change)>,
 }
 
 /// When a change was made.
 #[derive(Clone, Copy)]
-enum When {
+enum ChangeTime {
     At(Moment),
     /// A file that is gone has no time, and one that was moved with its folder keeps its old one.
     NoLaterThan(Moment),
 }
 
 pub(crate) struct Attributed {
-    /// Each with the name of its turn's file.
+    /// Each step with the name of its turn's file.
     pub(crate) steps: Vec<(String, StepRecord)>,
     pub(crate) running: Vec<Call>,
 }
@@ -66,19 +67,19 @@ impl<'a> Attribution<'a> {
     }
 
     /// `rescan` gives the present state of the paths that a running call names.
-    pub(crate) fn run(mut self, notes: Vec<Note>, rescan: impl Fn(&Call) -> Listing) -> Attributed {
-        for note in notes {
-            self.take_note(note);
+    pub(crate) fn run(mut self, records: Vec<LogRecord>, rescan: impl Fn(&Call) -> Listing) -> Attributed {
+        for record in records {
+            self.apply_record(record);
         }
         for index in 0..self.calls.len() {
             let LoggedCall { call, ended, .. } = &self.calls[index];
-            // For a call whose end no hook told of, nobody has looked at its paths again.
+            // If no hook reported the call's end, its paths have not been scanned since it began.
             if ended.is_none() && !call.files.0.is_empty() {
                 let now = rescan(call);
                 for change in self.calls[index].call.files.changes_to(&now) {
-                    let when = self.when_in(&now, &change.path);
+                    let when = self.time_of_change(&now, &change.path);
                     self.seen.entry(change.path.clone()).or_insert(change.before);
-                    self.notice(&change.path, &change.after, when);
+                    self.observe(&change.path, &change.after, when);
                 }
                 self.calls[index].call.files = now;
             }
@@ -87,21 +88,23 @@ impl<'a> Attribution<'a> {
         let paths: BTreeSet<FilePath> = differing.into_iter().chain(self.seen.keys()).cloned().collect();
         for path in paths.iter().filter(|path| !path.is_outside_project()) {
             if let Some(state) = self.new.files.state_of(path) {
-                self.notice(path, state, self.when_in(&self.new.files, path));
+                self.observe(path, state, self.time_of_change(&self.new.files, path));
             }
         }
-        self.name_unsaved_losses(&paths);
+        self.report_deleted_build_output(&paths);
         self.finish()
     }
 
-    /// Undo cannot bring back what was taken for build output, and must not pass over that in silence.
-    fn name_unsaved_losses(&mut self, differing: &BTreeSet<FilePath>) {
+    /// Build output is never saved, so undo cannot restore it. The step says so, instead of staying silent.
+    fn report_deleted_build_output(&mut self, differing: &BTreeSet<FilePath>) {
         let mut lost: BTreeMap<usize, Vec<&FilePath>> = BTreeMap::new();
         for path in differing.iter().filter(|path| path.without_suffix(DATABASE_INDEX_SUFFIX).is_none()) {
             let Some(entry) = self.old.and_then(|old| old.files.get(path.as_bytes())) else { continue };
             if entry.skip == Some(Skip::Generated) && self.new.files.state_of(path) == Some(&State::Absent) {
                 let change = Change { path: path.clone(), before: entry.state.clone(), after: State::Absent };
-                if let Some(index) = self.call_behind(&change, self.when_in(&self.new.files, path)) {
+                if let Some(index) =
+                    self.responsible_call(&change, self.time_of_change(&self.new.files, path))
+                {
                     lost.entry(index).or_default().push(path);
                 }
             }
@@ -117,15 +120,15 @@ impl<'a> Attribution<'a> {
         }
     }
 
-    fn take_note(&mut self, note: Note) {
-        match note {
-            Note::CallBegan(call) => {
+    fn apply_record(&mut self, record: LogRecord) {
+        match record {
+            LogRecord::CallBegan(call) => {
                 for entry in call.files.0.iter().filter(|entry| entry.is_watched()) {
                     let when = match entry.state {
-                        State::Absent => When::NoLaterThan(call.time),
-                        _ => When::At(entry.touched),
+                        State::Absent => ChangeTime::NoLaterThan(call.time),
+                        _ => ChangeTime::At(entry.touched),
                     };
-                    self.notice(&entry.path, &entry.state, when);
+                    self.observe(&entry.path, &entry.state, when);
                 }
                 self.calls.push(LoggedCall {
                     call,
@@ -135,7 +138,7 @@ impl<'a> Attribution<'a> {
                     changes: Vec::new(),
                 });
             }
-            Note::CallEnded { key, time, changes } => {
+            LogRecord::CallEnded { key, time, changes } => {
                 let Some(index) = self.calls.iter().rposition(|logged| logged.call.key == key) else {
                     return;
                 };
@@ -145,7 +148,7 @@ impl<'a> Attribution<'a> {
                     self.record(Change { before, ..change }, Some(index));
                 }
             }
-            Note::TurnEnded { turn, time } => {
+            LogRecord::TurnEnded { turn, time } => {
                 for logged in self.calls.iter_mut().filter(|logged| logged.call.turn == turn) {
                     logged.turn_ended.get_or_insert(time);
                 }
@@ -158,18 +161,20 @@ impl<'a> Attribution<'a> {
         self.seen.get(path).or_else(indexed)
     }
 
-    /// Takes in a path's state, and looks for the call behind it if it is news.
-    fn notice(&mut self, path: &FilePath, state: &State, when: When) {
+    /// Notes a path's state and, if that is a change, gives it to the call that made it.
+    fn observe(&mut self, path: &FilePath, state: &State, when: ChangeTime) {
         match self.last_state(path) {
             Some(before) if !before.is_same_as(state) => {
                 let change = Change { path: path.clone(), before: before.clone(), after: state.clone() };
-                let owner = self.call_behind(&change, when);
-                if let (Some(index), When::At(time)) = (owner, when) {
+                let owner = self.responsible_call(&change, when);
+                if let (Some(index), ChangeTime::At(time)) = (owner, when) {
                     self.calls[index].is_uncertain |= time < self.calls[index].call.time;
                 }
                 self.record(change, owner);
             }
-            _ => _ = self.seen.insert(path.clone(), state.clone()),
+            _ => {
+                self.seen.insert(path.clone(), state.clone());
+            }
         }
     }
 
@@ -178,7 +183,7 @@ impl<'a> Attribution<'a> {
             return;
         }
         self.seen.insert(change.path.clone(), change.after.clone());
-        let mut changes = self.rest_of_database(&change.path);
+        let mut changes = self.other_database_files(&change.path);
         changes.push(change);
         let list = owner.map_or(&mut self.between_calls, |index| &mut self.calls[index].changes);
         for change in changes {
@@ -187,8 +192,9 @@ impl<'a> Attribution<'a> {
         }
     }
 
-    /// A database's other files as they stand, so that undo never joins a database with a log of another time.
-    fn rest_of_database(&self, path: &FilePath) -> Vec<Change> {
+    /// A database's other files in their present state, so that undo never pairs a database with a log from another
+    /// time.
+    fn other_database_files(&self, path: &FilePath) -> Vec<Change> {
         let unchanged = |other: FilePath| {
             let state = self.last_state(&other).filter(|state| matches!(state, State::File(_)))?;
             Some(Change { path: other, before: state.clone(), after: state.clone() })
@@ -196,44 +202,46 @@ impl<'a> Attribution<'a> {
         database_files(path).into_iter().filter(|other| other != path).filter_map(unchanged).collect()
     }
 
-    fn when_in(&self, listing: &Listing, path: &FilePath) -> When {
+    fn time_of_change(&self, listing: &Listing, path: &FilePath) -> ChangeTime {
         let since = self.old.map(|old| old.time).unwrap_or_default();
         let recent = |path| listing.get(path).filter(|entry| entry.touched.plus(CLOCK_TICK) >= since);
         match recent(path.as_bytes()) {
             // A folder's time also moves with each file that comes or goes.
-            Some(entry) if entry.state.is_folder() => When::NoLaterThan(entry.touched),
-            Some(entry) => When::At(entry.touched),
-            None => {
-                When::NoLaterThan(path.ancestors().find_map(recent).map_or(self.new.time, |it| it.touched))
-            }
+            Some(entry) if entry.state.is_folder() => ChangeTime::NoLaterThan(entry.touched),
+            Some(entry) => ChangeTime::At(entry.touched),
+            None => ChangeTime::NoLaterThan(
+                path.ancestors().find_map(recent).map_or(self.new.time, |entry| entry.touched),
+            ),
         }
     }
 
-    fn call_behind(&self, change: &Change, when: When) -> Option<usize> {
-        let (When::At(time) | When::NoLaterThan(time)) = when;
+    /// The index of the call that most likely made a change. A call that names the path wins over one that may change
+    /// any file.
+    fn responsible_call(&self, change: &Change, when: ChangeTime) -> Option<usize> {
+        let (ChangeTime::At(time) | ChangeTime::NoLaterThan(time)) = when;
         let has_begun = |logged: &LoggedCall| logged.call.time <= time.plus(CLOCK_TICK);
         let was_running = |logged: &LoggedCall| {
             let unfinished = logged.turn_ended.unwrap_or(Moment(u64::MAX));
-            let end = logged.ended.unwrap_or(unfinished.min(logged.call.time.plus(LONGEST_CALL)));
-            has_begun(logged) && (time <= end || matches!(when, When::NoLaterThan(_)))
+            let end = logged.ended.unwrap_or(unfinished.min(logged.call.time.plus(MAX_CALL_DURATION)));
+            has_begun(logged) && (time <= end || matches!(when, ChangeTime::NoLaterThan(_)))
         };
-        let names_it = |logged: &LoggedCall| {
+        let names_the_path = |logged: &LoggedCall| {
             let Call { files, folders, .. } = &logged.call;
             logged.ended.is_none()
                 && (files.get(change.path.as_bytes()).is_some()
                     || folders.iter().any(|folder| change.path.is_under(folder)))
         };
         // A tool that writes a file makes the folders on the way to it.
-        let needs_it = |logged: &LoggedCall| {
+        let needs_the_folder = |logged: &LoggedCall| {
             change.before == State::Absent
                 && change.after.is_folder()
                 && logged.call.files.0.iter().any(|entry| entry.path.is_under(&change.path))
         };
-        let latest = |is_suspect: &dyn Fn(&LoggedCall) -> bool| {
-            self.calls.iter().rposition(|logged| was_running(logged) && is_suspect(logged))
+        let latest = |is_candidate: &dyn Fn(&LoggedCall) -> bool| {
+            self.calls.iter().rposition(|logged| was_running(logged) && is_candidate(logged))
         };
-        latest(&names_it)
-            .or_else(|| self.calls.iter().position(needs_it))
+        latest(&names_the_path)
+            .or_else(|| self.calls.iter().position(needs_the_folder))
             .or_else(|| latest(&|logged| logged.call.may_change_any_file))
     }
 
@@ -255,7 +263,7 @@ impl<'a> Attribution<'a> {
                 };
                 result.steps.push((call.turn.clone(), step));
             }
-            if ended.is_none() && turn_ended.is_none() && call.time.age() < LONGEST_WAIT {
+            if ended.is_none() && turn_ended.is_none() && call.time.age() < MAX_PERMISSION_WAIT {
                 result.running.push(call);
             }
         }

@@ -11,17 +11,23 @@ use crate::listing::Listing;
 use crate::store::Locked;
 use crate::{Change, FilePath, Moment};
 
+/// Every checkpoint empties the log, so only a damaged one grows this large.
+const MAX_SEARCHED_BYTES: u64 = 64 << 20;
+/// Calls that begin within this time of each other are one batch of parallel calls.
+const PARALLEL_CALLS_WINDOW: Duration = Duration::from_millis(100);
+
+/// One line of the log.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Note {
+pub(crate) enum LogRecord {
     CallBegan(Call),
-    /// With what became of the paths that it named.
+    /// `changes` are those to the paths that the call named.
     CallEnded {
         key: String,
         time: Moment,
         changes: Vec<Change>,
     },
-    /// Also ends the turn's calls that were refused or interrupted, of which no hook tells.
+    /// Also ends the turn's calls that were refused or interrupted, for which no hook runs.
     TurnEnded {
         turn: String,
         time: Moment,
@@ -30,23 +36,23 @@ pub(crate) enum Note {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Call {
-    /// The id of its step.
+    /// The id of the call's step.
     pub(crate) id: String,
     /// Joins the hook before the call with the one after it.
     pub(crate) key: String,
-    /// The name of its turn's file.
+    /// The name of the turn's file.
     pub(crate) turn: String,
     pub(crate) time: Moment,
-    /// Not redacted yet, which would slow every call.
+    /// Not redacted until the next checkpoint, because redacting would slow every call.
     pub(crate) command: String,
     /// A command may change any file. An edit changes only those that it names.
     pub(crate) may_change_any_file: bool,
-    /// It is known to change files that it does not name, so a checkpoint follows it.
+    /// The call is known to change files that it does not name, as `git reset --hard` does, so a checkpoint follows it.
     #[serde(rename = "is_sweeping")]
     pub(crate) changes_unnamed_files: bool,
     /// The named paths, before the call.
     pub(crate) files: Listing,
-    /// Those of them that stand for all that is, or will be, in them.
+    /// The named paths that are or may become folders. Everything in them counts as named.
     pub(crate) folders: Vec<FilePath>,
     pub(crate) outside_effects: Vec<String>,
 }
@@ -60,8 +66,8 @@ impl Locked<'_> {
 }
 
 impl CallLog {
-    pub(crate) fn add(&self, notes: &[Note]) -> io::Result<()> {
-        json_lines::append(&self.0, notes)
+    pub(crate) fn add(&self, records: &[LogRecord]) -> io::Result<()> {
+        json_lines::append(&self.0, records)
     }
 
     pub(crate) fn sync(&self) -> io::Result<()> {
@@ -72,34 +78,34 @@ impl CallLog {
         Ok(self.0.metadata()?.len() == 0)
     }
 
-    pub(crate) fn notes(&self) -> io::Result<Lines<Note>> {
+    pub(crate) fn records(&self) -> io::Result<Lines<LogRecord>> {
         json_lines::read(&self.0)
     }
 
     /// The latest call with this key, unless it has ended.
     pub(crate) fn running_call(&self, key: &str) -> io::Result<Option<Call>> {
-        let text = json_lines::read_bytes(&self.0)?;
+        let text = json_lines::read_end(&self.0, MAX_SEARCHED_BYTES)?;
         let line = text.lines().rfind(|line| line.contains_str(key));
         Ok(match line.and_then(|line| serde_json::from_slice(line).ok()) {
-            Some(Note::CallBegan(call)) => Some(call),
+            Some(LogRecord::CallBegan(call)) => Some(call),
             _ => None,
         })
     }
 
-    /// Whether the last note is the start of a command, as it always is if no hook runs after calls. One that began
+    /// Whether the last record is the start of a command, as it always is if no hook runs after calls. One that began
     /// a moment ago does not count: it is of the same batch of parallel calls, and has not run yet.
     pub(crate) fn ends_with_unfinished_command(&self) -> io::Result<bool> {
-        if Moment::from(self.0.metadata()?.modified()?).age() < Duration::from_millis(100) {
+        if Moment::from(self.0.metadata()?.modified()?).age() < PARALLEL_CALLS_WINDOW {
             return Ok(false);
         }
-        let text = json_lines::read_bytes(&self.0)?;
+        let text = json_lines::read_end(&self.0, MAX_SEARCHED_BYTES)?;
         let last = text.lines().next_back().and_then(|line| serde_json::from_slice(line).ok());
-        Ok(matches!(last, Some(Note::CallBegan(call)) if call.may_change_any_file))
+        Ok(matches!(last, Some(LogRecord::CallBegan(call)) if call.may_change_any_file))
     }
 
-    /// Empties it of all but the calls that are still running.
+    /// Empties the log, except for the calls that are still running.
     pub(crate) fn restart(&self, running: Vec<Call>) -> io::Result<()> {
         json_lines::truncate(&self.0, 0)?;
-        self.add(&running.into_iter().map(Note::CallBegan).collect::<Vec<_>>())
+        self.add(&running.into_iter().map(LogRecord::CallBegan).collect::<Vec<_>>())
     }
 }

@@ -12,38 +12,38 @@ use crate::scan::Scanner;
 use crate::store::Locked;
 use crate::{FilePath, LeftOut, Settings};
 
-/// What the user must be told.
+/// Something that the user must be told about a checkpoint.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Notice {
-    /// These were not saved, and have not been named before.
+    /// Paths that were not saved, and that no earlier notice has named.
     LeftOut(Vec<(FilePath, LeftOut)>),
     /// The index or the call log could not be read, so the changes since the checkpoint before are unknown.
     Damaged,
 }
 
-pub(crate) struct Taken {
+pub(crate) struct CheckpointResult {
     pub(crate) paths_in_project: usize,
     pub(crate) notices: Vec<Notice>,
 }
 
 impl Locked<'_> {
-    /// A kill between its writes makes the next checkpoint record some changes again, which undo does not mind.
+    /// If this is killed between two writes, the next checkpoint records some changes again, which does no harm.
     pub(crate) fn take_checkpoint(
         &self,
         settings: &Settings,
         working_turn: Option<&str>,
-    ) -> io::Result<Taken> {
+    ) -> io::Result<CheckpointResult> {
         let (log, stored, mut objects) = (self.call_log()?, self.read_index()?, self.objects(settings)?);
-        let notes = log.notes()?;
-        let is_damaged = notes.is_damaged || matches!(stored, StoredIndex::Damaged);
+        let records = log.records()?;
+        let is_damaged = records.is_damaged || matches!(stored, StoredIndex::Damaged);
         let old = if let StoredIndex::Found(index) = &stored { Some(index) } else { None };
         let nothing = Index::default();
 
         let scanner = Scanner::new(self.store, settings, &objects);
         let new = scanner.project(old.unwrap_or(&nothing));
-        let has_notes = !notes.values.is_empty() || notes.is_damaged;
+        let has_records = !records.values.is_empty() || records.is_damaged;
         let Attributed { steps, running } =
-            Attribution::new(old, &new, working_turn).run(notes.values, |call| scanner.again(call));
+            Attribution::new(old, &new, working_turn).run(records.values, |call| scanner.rescan(call));
 
         let changes = || steps.iter().flat_map(|(_, step)| &step.changes).map(|(_, change)| change);
         if let Some(tree) = self.store.work_tree() {
@@ -59,15 +59,15 @@ impl Locked<'_> {
         }
         objects.sync()?;
         objects.record_usage()?;
-        let mut records: BTreeMap<String, Vec<Record>> = BTreeMap::new();
+        let mut steps_by_turn: BTreeMap<String, Vec<Record>> = BTreeMap::new();
         for (turn, step) in steps {
-            records.entry(turn).or_default().push(Record::Step(step));
+            steps_by_turn.entry(turn).or_default().push(Record::Step(step));
         }
-        for (turn, records) in &records {
+        for (turn, records) in &steps_by_turn {
             self.add_to_turn(turn, records)?;
             files::sync(&self.store.turn_file(turn))?;
         }
-        if has_notes {
+        if has_records {
             log.restart(running.clone())?;
         }
         if old.is_none_or(|old| old.is_outdated_by(&new)) {
@@ -76,8 +76,13 @@ impl Locked<'_> {
         self.prune_if_due(settings, &mut objects, &new, &running)?;
 
         let left_out = new.files.newly_left_out(&old.unwrap_or(&nothing).files);
-        let left_out = (!left_out.is_empty()).then_some(Notice::LeftOut(left_out));
-        let notices = is_damaged.then_some(Notice::Damaged).into_iter().chain(left_out).collect();
-        Ok(Taken { paths_in_project: new.files.0.len(), notices })
+        let mut notices = Vec::new();
+        if is_damaged {
+            notices.push(Notice::Damaged);
+        }
+        if !left_out.is_empty() {
+            notices.push(Notice::LeftOut(left_out));
+        }
+        Ok(CheckpointResult { paths_in_project: new.files.0.len(), notices })
     }
 }

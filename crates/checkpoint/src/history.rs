@@ -12,29 +12,30 @@ use crate::{Change, FilePath, Moment, Store, json_lines};
 
 const MAX_TEXT_BYTES: usize = 2_000;
 
+/// What an agent did between a prompt and its stop, or one run of undo.
 #[derive(Clone, Debug, Default)]
 pub struct Turn {
     pub id: String,
     /// `None` for a run of undo.
     pub session: Option<String>,
     pub agent: Option<String>,
-    /// Redacted.
+    /// The start of the prompt, redacted.
     pub prompt: Option<String>,
     pub started: Moment,
-    /// `None` if no hook told of its end.
+    /// `None` if no hook reported the turn's end.
     pub ended: Option<Moment>,
-    /// HEAD's commit and branch when it started.
+    /// HEAD's commit and branch when the turn started.
     pub head: Option<String>,
     pub branch: Option<String>,
-    /// HEAD's commit when it ended.
+    /// HEAD's commit when the turn ended.
     pub head_at_end: Option<String>,
     /// Oldest first.
     pub steps: Vec<Step>,
-    /// False if it was cut down to some of its steps.
+    /// False if a selection has kept only some of the turn's steps.
     pub is_whole: bool,
-    /// When the first step that was cut from its end began.
+    /// If later steps were dropped: when the first of them began.
     pub(crate) cut_at: Option<Moment>,
-    /// Some of its records cannot be read, so it may have changed more.
+    /// Some records cannot be read, so the turn may have changed more than `steps` shows.
     pub is_damaged: bool,
 }
 
@@ -43,13 +44,14 @@ pub struct Turn {
 pub struct Step {
     pub id: String,
     pub time: Moment,
-    /// Redacted.
+    /// The start of the call's command, redacted.
     pub command: String,
-    /// What it did that no restore of files takes back, in words.
+    /// Effects that restoring files cannot undo, such as a push, described for the user.
     pub outside_effects: Vec<String>,
-    /// Some of its changes may be someone else's: they came between calls, or the call may never have run.
+    /// Some of the step's changes may be someone else's: they came between calls, or the call may never have run.
     pub(crate) is_uncertain: bool,
-    /// Each with its place among all of the store's changes. Calls overlap, so the order of steps is not enough.
+    /// Each change with its position among all of the store's changes. Calls overlap, so the order of steps is not
+    /// enough.
     changes: Vec<(Order, Change)>,
 }
 
@@ -73,7 +75,7 @@ pub(crate) struct Start {
     pub(crate) branch: Option<String>,
 }
 
-/// A long call has one for each checkpoint that was taken while it ran.
+/// A step as it is stored. A long call has one record for each checkpoint that was taken while it ran.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct StepRecord {
     pub(crate) id: String,
@@ -94,7 +96,7 @@ impl Turn {
         format!("{:020}-{}", self.started.0, self.id)
     }
 
-    /// The time that its steps took. The end is `None` if it is not known.
+    /// When the turn's steps began and ended. The end is `None` if it is not known.
     pub fn period(&self) -> (Moment, Option<Moment>) {
         let first_step = self.steps.first().filter(|_| !self.is_whole);
         (first_step.map_or(self.started, |step| step.time), self.cut_at.or(self.ended))
@@ -161,7 +163,8 @@ pub(crate) fn changes_by_path<'a>(
     by_path
 }
 
-/// For each path that these steps left other than they found it: its first state and its last. Sorted by path.
+/// The overall change to each path, from before the first of these steps to after the last. Paths that ended as they
+/// began are left out. Sorted by path.
 pub fn net_changes<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<Change> {
     let net = |(path, changes): (&FilePath, Vec<&Change>)| {
         let (before, after) = (changes.first()?.before.clone(), changes.last()?.after.clone());
@@ -170,7 +173,8 @@ pub fn net_changes<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<Change>
     changes_by_path(steps).into_iter().filter_map(net).filter(Change::is_real).collect()
 }
 
-/// A prompt or a command as the history keeps it. Secrets go first, since a cut one is no longer recognised.
+/// A prompt or a command as the history keeps it. It is redacted before the final cut, because half a secret would
+/// not be recognised.
 pub(crate) fn redacted_and_cut(text: &str) -> String {
     let mut text = text[..text.floor_char_boundary(16 * MAX_TEXT_BYTES)].to_owned();
     ccaudit_secrets::redact_in_place(&mut text);
@@ -182,7 +186,7 @@ pub(crate) fn redacted_and_cut(text: &str) -> String {
 }
 
 impl Store {
-    /// Oldest first. Each is read only when it is reached, so going backwards is cheap.
+    /// All turns, oldest first. Each is read only when it is reached, so going backwards is cheap.
     pub fn turns(&self) -> io::Result<impl DoubleEndedIterator<Item = Turn> + '_> {
         Ok(self.turn_names()?.into_iter().map(|name| self.turn(&name)))
     }
@@ -192,19 +196,23 @@ impl Store {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             other => other?.collect::<io::Result<Vec<_>>>()?,
         };
-        let files = items.iter().filter(|item| item.file_type().is_ok_and(|kind| kind.is_file()));
-        let mut names: Vec<String> = files.filter_map(|item| item.file_name().into_string().ok()).collect();
+        let mut names: Vec<String> =
+            items.iter().filter_map(|item| item.file_name().into_string().ok()).collect();
         names.retain(|name| name.split_once('-').is_some_and(|(time, _)| time.parse::<u64>().is_ok()));
         names.sort();
         Ok(names)
     }
 
+    /// Never fails: a turn that cannot be read is marked as damaged, so that undo does not take an older one for it.
     pub(crate) fn turn(&self, name: &str) -> Turn {
         let (time, id) = name.split_once('-').unwrap_or_default();
         let started = Moment(time.parse().unwrap_or_default());
         let mut turn =
             Turn { id: id.to_owned(), started, is_whole: true, is_damaged: true, ..Turn::default() };
-        if let Ok(lines) = fs_err::File::open(self.turn_file(name)).and_then(|file| json_lines::read(&file)) {
+        let path = self.turn_file(name);
+        if let Ok(file) = files::open_regular(&path)
+            && let Ok(lines) = json_lines::read(&fs_err::File::from_parts(file, path))
+        {
             turn.is_damaged = lines.is_damaged || !matches!(lines.values.first(), Some(Record::Start(_)));
             turn.add(lines.values);
         }

@@ -1,5 +1,5 @@
-//! The project as the last checkpoint saw it. The history does not rest on it: without it, only the changes since
-//! that checkpoint are lost.
+//! The project as the last checkpoint saw it. The history does not depend on this index: if it is lost, only the
+//! changes since that checkpoint are lost.
 
 use std::io;
 
@@ -9,6 +9,9 @@ use crate::Moment;
 use crate::listing::{Entry, Listing};
 use crate::objects::SMALL_BYTES;
 use crate::store::Locked;
+
+/// An index of the most paths that a scan lists takes about 50 MB.
+const MAX_INDEX_BYTES: u64 = 128 << 20;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Index {
@@ -20,7 +23,8 @@ pub(crate) struct Index {
 }
 
 impl Index {
-    /// A few small files with new times are quicker to read again than the whole index is to write.
+    /// Whether `new` must be written. If only a few small files have new times, reading them again next time is
+    /// quicker than writing the whole index.
     pub(crate) fn is_outdated_by(&self, new: &Self) -> bool {
         const FEW_FILES: usize = 32;
         let has_only_new_time = |(old, new): (&Entry, &Entry)| {
@@ -43,9 +47,18 @@ pub(crate) enum StoredIndex {
 
 impl Locked<'_> {
     pub(crate) fn read_index(&self) -> io::Result<StoredIndex> {
-        let bytes = match fs_err::read(self.store.dir.join("index")) {
+        let file = self.store.dir.join("index");
+        let bytes = match ccaudit_sys::files::read_regular(&file, MAX_INDEX_BYTES) {
+            Ok(bytes) => bytes,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(StoredIndex::Missing),
-            other => other?,
+            // The system's own errors may pass, and the index may be sound.
+            Err(error) if error.raw_os_error().is_some() => {
+                return Err(io::Error::new(
+                    error.kind(),
+                    format!("cannot read `{}`: {error}", file.display()),
+                ));
+            }
+            Err(_) => return Ok(StoredIndex::Damaged),
         };
         let index = bytes
             .split_last_chunk()

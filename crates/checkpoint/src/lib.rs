@@ -13,7 +13,6 @@ mod index;
 mod json_lines;
 mod listing;
 mod moment;
-mod notes;
 mod objects;
 mod path;
 mod prune;
@@ -23,6 +22,7 @@ mod session;
 mod settings;
 mod spelling;
 mod state;
+mod state_files;
 mod store;
 mod undo;
 

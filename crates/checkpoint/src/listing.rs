@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Change, Content, FilePath, FileState, LeftOut, Moment, State};
 
-/// SQLite keeps recent writes in a file with this suffix, or the way back from an unfinished one.
+/// SQLite keeps recent writes in a file with this suffix, or what it needs to roll back an unfinished one.
 pub(crate) const DATABASE_LOG_SUFFIXES: [&str; 2] = ["-wal", "-journal"];
 /// SQLite's index of its log. It is made again from the log, and even a reader writes to it.
 pub(crate) const DATABASE_INDEX_SUFFIX: &str = "-shm";
 
+/// One path, as a scan found it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub(crate) path: FilePath,
@@ -31,14 +32,14 @@ pub(crate) struct Entry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Skip {
-    /// A tool can make it again.
+    /// Build output or a cache, which a tool can make again.
     Generated,
-    /// By the user's settings, or since it is not this project's.
+    /// Excluded by the user's settings, or not part of this project.
     Excluded,
     NotListed(LeftOut),
 }
 
-/// Sorted by path.
+/// The entries of one scan, sorted by path.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Listing(pub(crate) Vec<Entry>);
 
@@ -48,7 +49,7 @@ impl Entry {
         Self { path, state, touched, is_settled: false, is_in_git: false, skip: None }
     }
 
-    /// With the content not read yet.
+    /// An entry from a path's metadata. A file's content is read later.
     pub(crate) fn new(path: FilePath, metadata: &Metadata, project: &Path, now: SystemTime) -> Self {
         let (stamp, mode) = (Stamp::of(metadata), files::mode_of(metadata));
         let state = if metadata.is_dir() {
@@ -71,7 +72,7 @@ impl Entry {
         }
     }
 
-    /// Whether its own state counts. That of a folder does even if it could not be listed.
+    /// Whether changes to this path are recorded. A folder's own state is, even if its content could not be listed.
     pub(crate) fn is_watched(&self) -> bool {
         matches!(self.skip, None | Some(Skip::NotListed(_)))
     }
@@ -96,7 +97,7 @@ impl Listing {
         self.0.binary_search_by(|entry| entry.path.as_bytes().cmp(path)).ok().map(|index| &self.0[index])
     }
 
-    /// `None` if the path was skipped, or a folder above it was. It must not be taken for absent: undo would then
+    /// `None` if the path was skipped, or a folder above it was. Such a path must not count as absent: undo would then
     /// remove a file that has always been there.
     pub(crate) fn state_of(&self, path: &FilePath) -> Option<&State> {
         if let Some(entry) = self.get(path.as_bytes()) {
@@ -130,7 +131,7 @@ impl Listing {
         self.differing_paths(later).into_iter().filter_map(change).filter(Change::is_real).collect()
     }
 
-    /// What is left out here, and was not in an earlier listing.
+    /// The paths that this listing leaves out, unless `earlier` left them out for the same reason.
     pub(crate) fn newly_left_out(&self, earlier: &Self) -> Vec<(FilePath, LeftOut)> {
         let left_out = self.0.iter().filter_map(|entry| Some((&entry.path, entry.left_out()?)));
         left_out

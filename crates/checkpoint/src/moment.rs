@@ -17,12 +17,13 @@ impl Moment {
         Self(self.0.saturating_add(time.as_nanos().try_into().unwrap_or(u64::MAX)))
     }
 
-    /// The time between then and now. A moment in the future counts too, so that a wrong clock stops no upkeep.
+    /// The time between then and now. A moment in the future counts too, so that a wrong clock cannot stop pruning
+    /// or checkpoints.
     pub(crate) fn age(self) -> Duration {
         Duration::from_nanos(Self::now().0.abs_diff(self.0))
     }
 
-    /// An id for what begins at this moment, short enough to type.
+    /// An id for a turn or a step that begins at this moment, short enough to type.
     pub(crate) fn new_id(self) -> String {
         let mut id = ccaudit_sys::hash::of(format!("{} {}", self.0, std::process::id()).as_bytes());
         id.truncate(10);

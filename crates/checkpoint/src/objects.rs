@@ -11,7 +11,7 @@ use ccaudit_sys::files;
 use serde::{Deserialize, Serialize};
 
 use crate::store::Locked;
-use crate::{ContentId, LeftOut, Moment, Settings, State, Store, notes};
+use crate::{ContentId, LeftOut, Moment, Settings, State, Store, state_files};
 
 /// Source files and notes are smaller than this.
 pub(crate) const SMALL_BYTES: u64 = 1 << 20;
@@ -28,7 +28,7 @@ pub(crate) struct Objects {
     unsynced: Mutex<BTreeSet<ContentId>>,
 }
 
-/// Spares each hook the adding up of all objects. Pruning corrects it.
+/// The size of all objects, kept so that a hook need not add them up. Pruning corrects it.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Usage {
     pub(crate) bytes: u64,
@@ -37,8 +37,8 @@ pub(crate) struct Usage {
 }
 
 /// The hash of a regular file.
-pub(crate) fn identify(file: &Path, format: ObjectFormat) -> io::Result<ContentId> {
-    let file = std::fs::File::open(file)?;
+pub(crate) fn hash_file(file: &Path, format: ObjectFormat) -> io::Result<ContentId> {
+    let file = files::open_regular(file)?;
     let length = file.metadata()?.len();
     format.blob_id(file.take(length), length).map(ContentId)
 }
@@ -48,13 +48,13 @@ impl Objects {
         store_dir.join(format!("objects/{id}"))
     }
 
-    /// A crash can leave an object empty, so its size counts too.
+    /// Whether the store has this content. The size is checked too, because a crash can leave an object empty.
     pub(crate) fn has(&self, id: ContentId, bytes: u64) -> bool {
-        Self::file(&self.store_dir, id).metadata().is_ok_and(|found| found.len() == bytes)
+        Self::file(&self.store_dir, id).metadata().is_ok_and(|found| found.is_file() && found.len() == bytes)
     }
 
     pub(crate) fn is_intact(&self, id: ContentId) -> bool {
-        identify(&Self::file(&self.store_dir, id), self.format).is_ok_and(|found| found == id)
+        hash_file(&Self::file(&self.store_dir, id), self.format).is_ok_and(|found| found == id)
     }
 
     /// Keeps a file whose hash was just found to be `id`. Returns the hash of what was kept, which differs if the
@@ -68,8 +68,8 @@ impl Objects {
         self.add(bytes, |staged| std::fs::copy(file, staged))
     }
 
-    /// Copies the contents that only git holds, so that no later rebase or `git gc` can take them. Those that git
-    /// has lost already stay missing, and undo says so.
+    /// Copies the contents that only git holds, so that no later rebase or `git gc` can take them. Contents that
+    /// git has already lost stay missing, and undo says so.
     pub(crate) fn keep_from_git(&self, tree: &WorkTree, wanted: impl Iterator<Item = (ContentId, u64)>) {
         let missing: BTreeMap<_, _> =
             wanted.filter(|(id, bytes)| !self.has(*id, *bytes)).map(|(id, bytes)| (id.0, bytes)).collect();
@@ -85,15 +85,16 @@ impl Objects {
     fn add(&self, bytes: u64, write: impl FnOnce(&Path) -> io::Result<u64>) -> Result<ContentId, LeftOut> {
         // The last tenth is for small files, so that one large database cannot keep source files from being saved.
         let limit = if bytes > SMALL_BYTES { self.max_total_bytes / 10 * 9 } else { self.max_total_bytes };
-        let used = self.usage.bytes + self.added_bytes.fetch_add(bytes, Ordering::Relaxed);
-        let kept = if used + bytes > limit {
+        let used = self.usage.bytes.saturating_add(self.added_bytes.fetch_add(bytes, Ordering::Relaxed));
+        let kept = if used.saturating_add(bytes) > limit {
             Err(LeftOut::StoreFull)
         } else {
             self.publish(write).map_err(|_| LeftOut::CannotWrite)
         };
-        match kept {
-            Ok(id) => self.sync_later(id),
-            Err(_) => _ = self.added_bytes.fetch_sub(bytes, Ordering::Relaxed),
+        if let Ok(id) = kept {
+            self.sync_later(id);
+        } else {
+            self.added_bytes.fetch_sub(bytes, Ordering::Relaxed);
         }
         kept
     }
@@ -104,7 +105,7 @@ impl Objects {
         let staged = self.store_dir.join(format!("objects/{}-{number}.tmp", std::process::id()));
         let published = write(&staged).and_then(|_| {
             files::set_mode(&staged, 0o600)?;
-            let id = identify(&staged, self.format)?;
+            let id = hash_file(&staged, self.format)?;
             std::fs::rename(&staged, Self::file(&self.store_dir, id)).map(|()| id)
         });
         if published.is_err() {
@@ -117,7 +118,7 @@ impl Objects {
         self.unsynced.lock().unwrap_or_else(PoisonError::into_inner).insert(id);
     }
 
-    /// Makes what was kept survive a crash.
+    /// Syncs the new objects to the disk, so that they survive a crash.
     pub(crate) fn sync(&self) -> io::Result<()> {
         let unsynced = std::mem::take(&mut *self.unsynced.lock().unwrap_or_else(PoisonError::into_inner));
         let unsynced: Vec<PathBuf> = unsynced.into_iter().map(|id| Self::file(&self.store_dir, id)).collect();
@@ -129,12 +130,12 @@ impl Objects {
             0 => Ok(()),
             added => {
                 self.usage.bytes += added;
-                notes::rewrite(&self.store_dir.join("usage"), &self.usage)
+                state_files::rewrite(&self.store_dir.join("usage"), &self.usage)
             }
         }
     }
 
-    /// Removes every other object, and what killed writers have left.
+    /// Removes every object that is not `wanted`, and the temporary files of killed writers.
     pub(crate) fn keep_only(&mut self, wanted: &HashSet<ContentId>) -> io::Result<()> {
         let mut bytes = 0;
         for item in fs_err::read_dir(self.store_dir.join("objects"))? {
@@ -147,7 +148,7 @@ impl Objects {
             }
         }
         self.usage = Usage { bytes, bytes_after_pruning: bytes, pruned: Moment::now() };
-        notes::rewrite(&self.store_dir.join("usage"), &self.usage)
+        state_files::rewrite(&self.store_dir.join("usage"), &self.usage)
     }
 }
 
@@ -157,16 +158,16 @@ impl Store {
         if self.dir.join(SHA256_MARK).exists() { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 }
     }
 
-    /// A file's bytes or a link's target, at one time. It is empty for anything else.
+    /// A file's bytes or a link's target, at one time. Empty for a folder or an absent path.
     pub fn read(&self, state: &State) -> io::Result<Vec<u8>> {
-        let Some((id, _)) = state.saved() else {
+        let Some((id, size)) = state.saved() else {
             return match (state, state.left_out()) {
                 (_, Some(reason)) => Err(io::Error::other(format!("it was not saved ({reason})"))),
                 (State::Link(target), _) => Ok(target.as_bytes().to_vec()),
                 _ => Ok(Vec::new()),
             };
         };
-        let mut bytes = std::fs::read(Objects::file(&self.dir, id)).ok();
+        let mut bytes = files::read_regular(&Objects::file(&self.dir, id), size).ok();
         if let Some(tree) = self.work_tree().filter(|_| bytes.is_none()) {
             let take = |_, content: &mut dyn Read| content.read_to_end(bytes.insert(Vec::new())).map(drop);
             tree.read_blobs(&[id.0], take).map_err(io::Error::other)?;
@@ -186,7 +187,9 @@ impl Store {
         if let Some(tree) = self.work_tree().filter(|_| !ids.is_empty()) {
             let _ = tree.read_blobs(&ids, |id, content| {
                 let mut bytes = Vec::new();
-                content.read_to_end(&mut bytes).map(|_| _ = from_git.insert(id, bytes))
+                content.read_to_end(&mut bytes)?;
+                from_git.insert(id, bytes);
+                Ok(())
             });
         }
         let read = |state: &&State| match left_to_git(state) {
@@ -209,7 +212,7 @@ impl Locked<'_> {
         Ok(Objects {
             format: self.store.object_format(),
             max_total_bytes: settings.max_total_bytes,
-            usage: notes::read(&store_dir.join("usage")).unwrap_or_default(),
+            usage: state_files::read(&store_dir.join("usage")).unwrap_or_default(),
             added_bytes: AtomicU64::new(0),
             copies_made: AtomicU64::new(0),
             unsynced: Mutex::default(),

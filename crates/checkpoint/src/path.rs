@@ -8,12 +8,13 @@ use bstr::ByteSlice;
 use percent_encoding::{percent_decode_str, percent_encode_byte};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// From the project's folder and with `/`, or absolute for a file outside it. The empty one is the project's folder.
+/// A path relative to the project and with `/`, or an absolute one for a file outside it. The empty path is the
+/// project's own folder.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FilePath(Box<[u8]>);
 
 impl FilePath {
-    /// `path` is absolute, and the folders on the way to it are no links.
+    /// `path` is absolute, and the folders on the way to it are not links.
     pub(crate) fn new(project: &Path, path: &Path) -> Self {
         match path.strip_prefix(project) {
             Ok(inside) => Self(Vec::from(ccaudit_git::slashed(inside)).into()),
@@ -22,7 +23,7 @@ impl FilePath {
         }
     }
 
-    /// For a link's target, which is kept as it is spelt.
+    /// For a link's target, which is kept exactly as written.
     pub(crate) fn verbatim(path: &Path) -> Self {
         Self(path.as_os_str().as_encoded_bytes().into())
     }
@@ -61,12 +62,12 @@ impl FilePath {
         self.0.strip_suffix(suffix.as_bytes()).map(|rest| Self(rest.into()))
     }
 
-    /// The folders that hold it, nearest first, and without the project's own.
+    /// The folders above this path, nearest first, without the project's own.
     pub(crate) fn ancestors(&self) -> impl Iterator<Item = &[u8]> {
         self.0.rfind_iter("/").filter(|end| *end > 0).map(|end| &self.0[..end])
     }
 
-    /// Whether it is `folder`, or lies anywhere below it.
+    /// Whether this path is `folder`, or lies anywhere below it.
     pub fn is_under(&self, folder: &Self) -> bool {
         if folder.0.is_empty() {
             return !self.is_outside_project();
@@ -87,7 +88,7 @@ impl fmt::Display for FilePath {
     }
 }
 
-/// JSON holds only text, so there `%` and the bytes that are no text are percent-encoded.
+/// JSON holds only text, so there `%` and bytes that are not UTF-8 are percent-encoded.
 impl Serialize for FilePath {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if !serializer.is_human_readable() {

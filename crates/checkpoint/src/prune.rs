@@ -17,6 +17,7 @@ use crate::{ContentId, Settings, Turn};
 const INTERVAL: Duration = Duration::from_hours(24);
 
 impl Locked<'_> {
+    /// Prunes once a day, and whenever the store is over 80% full. It then aims for 70%.
     pub(crate) fn prune_if_due(
         &self,
         settings: &Settings,
@@ -39,7 +40,7 @@ impl Locked<'_> {
         }
         files::remove_staged(dir, ".ccaudit-", Duration::ZERO);
         files::remove_staged(&dir.join("turns"), ".ccaudit-", Duration::ZERO);
-        // No hook runs in a project that was left, so another project's must clear its store away.
+        // No hook runs in an abandoned project, so another project's must clear its store away.
         for other in items_in(dir.parent().unwrap_or(dir)) {
             if other != *dir && is_old(&other) && is_old(&other.join("calls")) {
                 let _ = std::fs::remove_dir_all(other);
@@ -59,6 +60,7 @@ impl Locked<'_> {
     }
 }
 
+/// The contents that survive a pruning.
 #[derive(Default)]
 struct KeptContents {
     ids: HashSet<ContentId>,
@@ -72,8 +74,8 @@ impl KeptContents {
         }
     }
 
-    /// Adds what fits: first the way back to the turn's start, then the versions of its steps, smallest first. The
-    /// latest turn may still be running, and keeps its start and its small files whatever they take.
+    /// Adds what fits within `limit`: first the versions from before the turn, then the versions of its steps, smallest
+    /// first. The latest turn may still be running, and keeps its start and its small files whatever they take.
     fn add_turn(&mut self, turn: &Turn, limit: u64, is_latest: bool) {
         let mut versions = Vec::new();
         for changes in changes_by_path(&turn.steps).into_values() {

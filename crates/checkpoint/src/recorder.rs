@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::io;
 use std::path::PathBuf;
 
-use crate::call_log::{Call, Note};
+use crate::call_log::{Call, LogRecord};
 use crate::history::{Start, changes_by_path, redacted_and_cut};
 use crate::listing::{Listing, Skip, database_files};
 use crate::scan::Scanner;
@@ -15,11 +15,12 @@ use crate::{FilePath, LeftOut, Moment, Notice, Settings, State, Store, Turn};
 /// A here-document can be long, and the history keeps only its start.
 const MAX_COMMAND_BYTES: usize = 8 << 10;
 
+/// Records one session's calls in one project's store.
 pub struct Recorder {
     store: Store,
     session_id: String,
     agent: &'static str,
-    /// Most calls need none of them, so the file is not read for those.
+    /// Loaded on first use, because most calls need no setting.
     settings: LazyCell<Settings>,
     pub notices: Vec<Notice>,
 }
@@ -27,19 +28,20 @@ pub struct Recorder {
 /// A call that is about to run.
 #[derive(Default)]
 pub struct NewCall<'a> {
-    /// The agent's id for it, or anything else that the event after the call repeats.
+    /// The agent's id for the call, or anything else that the event after the call repeats.
     pub key: &'a str,
     /// `None` if the agent does not say, and for a subagent, which may outlast its turn.
     pub turn_id: Option<&'a str>,
     pub command: &'a str,
-    /// The files and folders that it would change, as absolute paths.
+    /// The files and folders that the call would change, as absolute paths.
     pub paths: Vec<PathBuf>,
     pub may_change_any_file: bool,
-    /// It is known to change files beyond `paths`.
+    /// The call is known to change files beyond `paths`.
     pub changes_unnamed_files: bool,
     pub outside_effects: Vec<String>,
 }
 
+/// What was saved before a call.
 pub struct SavedCall {
     pub step_id: String,
     files: Listing,
@@ -74,7 +76,7 @@ impl Recorder {
         }
         let locked = self.store.lock()?;
         if let Some(turn) = self.store.session(&self.session_id).working_turn() {
-            locked.call_log()?.add(&[Note::TurnEnded { turn: turn.to_owned(), time: Moment::now() }])?;
+            locked.call_log()?.add(&[LogRecord::TurnEnded { turn: turn.to_owned(), time: Moment::now() }])?;
         }
         let (agents_turn_id, prompt) = (turn_id.map(str::to_owned), Some(redacted_and_cut(prompt)));
         locked.write_session(&self.session_id, &Session { agents_turn_id, prompt, ..Session::default() })
@@ -92,14 +94,14 @@ impl Recorder {
 
     /// Saves what the call names, and the whole project if that is due. `None` if checkpoints are off.
     pub fn before_call(&mut self, new: NewCall) -> io::Result<Option<SavedCall>> {
-        let is_everyday =
+        let is_plain_call =
             new.paths.is_empty() && self.store.session(&self.session_id).is_in_turn(new.turn_id);
-        if !is_everyday && !self.settings.is_enabled {
+        if !is_plain_call && !self.settings.is_enabled {
             return Ok(None);
         }
         let store = self.store.clone();
         let locked = store.lock()?;
-        let (paths, folders, names_folder_in_project) = self.sort_paths(&new.paths);
+        let (paths, folders, names_folder_in_project) = self.classify_paths(&new.paths);
         let changes_unnamed_files = new.changes_unnamed_files || names_folder_in_project;
         let turn = self.enter_turn(&locked, new.turn_id, changes_unnamed_files)?;
 
@@ -114,7 +116,9 @@ impl Recorder {
             }
             objects.record_usage()?;
             let left_out = files.newly_left_out(&Listing::default());
-            self.notices.extend((!left_out.is_empty()).then_some(Notice::LeftOut(left_out)));
+            if !left_out.is_empty() {
+                self.notices.push(Notice::LeftOut(left_out));
+            }
         }
         let time = Moment::now();
         let saved = SavedCall { step_id: time.new_id(), files: files.clone() };
@@ -131,13 +135,14 @@ impl Recorder {
             outside_effects: new.outside_effects,
         };
         let log = locked.call_log()?;
-        log.add(&[Note::CallBegan(call)])?;
+        log.add(&[LogRecord::CallBegan(call)])?;
         if must_sync && saved.files.0.iter().any(|entry| entry.state != State::Absent) {
             log.sync()?;
         }
         Ok(Some(saved))
     }
 
+    /// Records what the call did to the paths that it named, and takes a checkpoint if one is due.
     pub fn after_call(&mut self, key: &str) -> io::Result<()> {
         if self.store.session(&self.session_id).turn.is_none() {
             return Ok(());
@@ -150,10 +155,10 @@ impl Recorder {
         if !call.files.0.is_empty() {
             // Nothing is synced: the files themselves hold this content until the next call saves them.
             let mut objects = locked.objects(&self.settings)?;
-            changes = call.files.changes_to(&Scanner::new(&store, &self.settings, &objects).again(&call));
+            changes = call.files.changes_to(&Scanner::new(&store, &self.settings, &objects).rescan(&call));
             objects.record_usage()?;
         }
-        log.add(&[Note::CallEnded { key: call.key, time: Moment::now(), changes }])?;
+        log.add(&[LogRecord::CallEnded { key: call.key, time: Moment::now(), changes }])?;
         let mut session = store.session(&self.session_id);
         if call.changes_unnamed_files
             || call.may_change_any_file && session.can_afford_checkpoint()
@@ -168,9 +173,9 @@ impl Recorder {
     pub fn note_checks(&mut self, command: String, began: Moment) -> io::Result<()> {
         let Some(turn) = self.store.session(&self.session_id).turn else { return Ok(()) };
         let (id, key) = (began.new_id(), began.new_id());
-        let ended = Note::CallEnded { key: key.clone(), time: Moment::now(), changes: Vec::new() };
+        let ended = LogRecord::CallEnded { key: key.clone(), time: Moment::now(), changes: Vec::new() };
         let call = Call { id, key, turn, time: began, command, may_change_any_file: true, ..Call::default() };
-        self.store.lock()?.call_log()?.add(&[Note::CallBegan(call), ended])
+        self.store.lock()?.call_log()?.add(&[LogRecord::CallBegan(call), ended])
     }
 
     /// Takes a checkpoint in the middle of a turn that has changed something.
@@ -193,7 +198,7 @@ impl Recorder {
         if session.is_stopped && log.is_empty()? {
             return Ok(());
         }
-        log.add(&[Note::TurnEnded { turn: turn.clone(), time: Moment::now() }])?;
+        log.add(&[LogRecord::TurnEnded { turn: turn.clone(), time: Moment::now() }])?;
         self.take_checkpoint(&locked, &mut session)?;
         locked.end_turn(&turn)?;
         session.is_stopped = true;
@@ -205,7 +210,8 @@ impl Recorder {
         self.store.session(&self.session_id).turn.map(|name| self.store.turn(&name))
     }
 
-    /// Whether all that these files hold beyond HEAD's commit was written by this session, and by nobody else since.
+    /// Whether this session made every uncommitted change in these files, so that discarding them loses nobody else's
+    /// work.
     pub fn has_written_alone(&mut self, files: &[FilePath], saved: &SavedCall) -> io::Result<bool> {
         self.save_progress()?;
         let is_own = |turn: &Turn| turn.session.as_deref() == Some(&self.session_id);
@@ -216,7 +222,7 @@ impl Recorder {
             let tree = self.store.work_tree()?;
             tree.blobs_in(&tree.head_if_known()?).ok()
         });
-        let holds_no_work = |state: &State| match state.saved() {
+        let is_committed_or_absent = |state: &State| match state.saved() {
             Some((id, _)) => committed.as_ref().is_some_and(|blobs| blobs.contains(&id.0)),
             None => *state == State::Absent,
         };
@@ -225,7 +231,7 @@ impl Recorder {
             for change in changes.get(path).into_iter().flatten().rev() {
                 if !state.is_some_and(|state| state.is_same_as(&change.after)) {
                     return false;
-                } else if holds_no_work(&change.before) {
+                } else if is_committed_or_absent(&change.before) {
                     return true;
                 }
                 state = Some(&change.before);
@@ -252,13 +258,15 @@ impl Recorder {
             }
             return Ok(session.turn.unwrap_or_default());
         }
-        // Where neither prompts nor turn ids are seen, only a stop parts one turn from the next.
+        // Where neither prompts nor turn ids are seen, only a stop separates one turn from the next.
         let has_no_prompt = |name: &String| self.store.turn(name).prompt.is_none();
         let has_only_stops =
             session.agents_turn_id.is_none() && session.turn.as_ref().is_some_and(has_no_prompt);
         if has_only_stops || session.has_other_turn_id(turn_id) {
             if let Some(turn) = session.working_turn() {
-                locked.call_log()?.add(&[Note::TurnEnded { turn: turn.to_owned(), time: Moment::now() }])?;
+                locked
+                    .call_log()?
+                    .add(&[LogRecord::TurnEnded { turn: turn.to_owned(), time: Moment::now() }])?;
             }
             session = Session::default();
         }
@@ -291,19 +299,21 @@ impl Recorder {
         locked.write_session(&self.session_id, session)
     }
 
-    /// The paths to save, those of them that stand for all within, and whether the call names a folder that a
-    /// checkpoint of the project covers.
-    fn sort_paths(&self, named: &[PathBuf]) -> (Vec<FilePath>, Vec<FilePath>, bool) {
+    /// Returns the paths to save, those of them whose content must be listed too, and whether the call names a folder
+    /// in the project. A full checkpoint saves such a folder.
+    fn classify_paths(&self, named: &[PathBuf]) -> (Vec<FilePath>, Vec<FilePath>, bool) {
         let (mut paths, mut folders, mut names_folder_in_project) = (Vec::new(), Vec::new(), false);
         // A write goes through a link, and a deletion takes the link itself.
         let through_links =
-            named.iter().filter(|it| it.is_symlink()).map(|it| ccaudit_sys::files::real_path(it));
+            named.iter().filter(|path| path.is_symlink()).map(|link| ccaudit_sys::files::real_path(link));
         for place in named.iter().cloned().chain(through_links) {
             let path = self.store.path_of(&place);
             let is_folder = place.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
             let holds_project = is_folder && self.store.project.starts_with(&place);
             if holds_project
-                || is_folder && !path.is_outside_project() && !self.store.holds_home(&self.store.project)
+                || is_folder
+                    && !path.is_outside_project()
+                    && !self.store.is_home_or_shared(&self.store.project)
             {
                 names_folder_in_project = true;
             } else if place.is_file() {

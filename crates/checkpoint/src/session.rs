@@ -1,4 +1,4 @@
-//! What one hook of a session leaves for the next.
+//! The state that the hooks of one session share: its current turn, and when it last took a checkpoint.
 
 use std::io;
 use std::path::PathBuf;
@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::store::Locked;
-use crate::{Moment, Store, notes};
+use crate::{Moment, Store, state_files};
 
 const MAX_TIME_BETWEEN_CHECKPOINTS: Duration = Duration::from_mins(3);
 /// Scanning this many paths takes about as long as starting a hook.
@@ -26,7 +26,7 @@ pub(crate) struct Session {
     /// The agent has stopped. It may yet be sent back, but until then changes are not its own.
     pub(crate) is_stopped: bool,
     pub(crate) last_checkpoint: Moment,
-    /// How long to wait after it before a command is followed by another.
+    /// The time that must pass after the last checkpoint before an ordinary command gets a new one.
     pub(crate) wait: Duration,
 }
 
@@ -36,7 +36,7 @@ impl Session {
         self.turn.as_deref().filter(|_| !self.is_stopped)
     }
 
-    /// Whether a call with this id of the agent's belongs to a turn whose start is saved.
+    /// Whether a call with this turn id from the agent belongs to a turn whose start is saved.
     pub(crate) fn is_in_turn(&self, turn_id: Option<&str>) -> bool {
         self.working_turn().is_some() && !self.has_other_turn_id(turn_id)
     }
@@ -67,14 +67,14 @@ impl Session {
 
 impl Store {
     pub(crate) fn session(&self, id: &str) -> Session {
-        notes::read(&self.session_file(id)).unwrap_or_default()
+        state_files::read(&self.session_file(id)).unwrap_or_default()
     }
 
     pub(crate) fn forget_session(&self, id: &str) -> io::Result<()> {
         ccaudit_sys::files::remove_if_present(&self.session_file(id))
     }
 
-    /// Ids come from outside, and must not choose the path.
+    /// The name is a hash, because ids come from outside and must not choose the path.
     fn session_file(&self, id: &str) -> PathBuf {
         self.dir.join("sessions").join(&ccaudit_sys::hash::of(id.as_bytes())[..16])
     }
@@ -82,6 +82,6 @@ impl Store {
 
 impl Locked<'_> {
     pub(crate) fn write_session(&self, id: &str, session: &Session) -> io::Result<()> {
-        notes::replace(&self.store.session_file(id), session)
+        state_files::replace(&self.store.session_file(id), session)
     }
 }

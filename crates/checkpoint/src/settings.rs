@@ -10,10 +10,10 @@ use ignore::gitignore::GitignoreBuilder;
 pub struct Settings {
     pub is_enabled: bool,
     pub max_file_bytes: u64,
-    /// For one project.
+    /// The size limit for one project's store.
     pub max_total_bytes: u64,
     pub max_age: Duration,
-    /// Lines as in a `.gitignore`.
+    /// Paths that are never saved, as lines of a `.gitignore`.
     pub exclude: Vec<String>,
     /// The keys whose present values the company has set, and a user cannot loosen.
     fixed: Vec<&'static str>,
@@ -53,7 +53,7 @@ impl Settings {
         ),
     ];
 
-    /// Takes in the company's settings, which come before the user's.
+    /// Applies the company's settings, which come before the user's.
     pub fn apply_policy(&mut self, node: &Node, reader: &mut Reader) {
         let Some(fields) = reader.fields(node, &Self::KEYS) else { return };
         self.read(&fields, reader);
@@ -79,15 +79,16 @@ impl Settings {
         self.is_enabled && self.fixed.contains(&"enabled")
     }
 
-    /// Takes in the user's settings.
+    /// Applies the user's settings.
     pub fn apply(&mut self, node: &Node, reader: &mut Reader) {
         if let Some(fields) = reader.fields(node, &Self::KEYS) {
             self.read(&fields, reader);
         }
     }
 
-    /// The value for a key of which more saves more. A mistake changes nothing, so that nothing goes unsaved for a slip.
-    fn chosen<T: PartialOrd>(
+    /// Reads a setting for which a higher value saves more. The present value stays if the new one has a mistake, or
+    /// is lower than the company's.
+    fn read_limit<T: PartialOrd>(
         &self,
         (name, present): (&str, T),
         fields: &Fields,
@@ -106,10 +107,10 @@ impl Settings {
 
     fn read(&mut self, fields: &Fields, reader: &mut Reader) {
         self.is_enabled =
-            self.chosen(("enabled", self.is_enabled), fields, reader, |node, reader| reader.flag(node));
-        self.max_file_bytes = self.chosen(("maxFileSize", self.max_file_bytes), fields, reader, size);
-        self.max_total_bytes = self.chosen(("maxTotalSize", self.max_total_bytes), fields, reader, size);
-        self.max_age = self.chosen(("maxAge", self.max_age), fields, reader, age);
+            self.read_limit(("enabled", self.is_enabled), fields, reader, |node, reader| reader.flag(node));
+        self.max_file_bytes = self.read_limit(("maxFileSize", self.max_file_bytes), fields, reader, size);
+        self.max_total_bytes = self.read_limit(("maxTotalSize", self.max_total_bytes), fields, reader, size);
+        self.max_age = self.read_limit(("maxAge", self.max_age), fields, reader, age);
         for item in fields.get("exclude").map(Node::items).unwrap_or_default() {
             let Some(line) = reader.text(item) else { continue };
             // Git would match nothing with `./name`.
@@ -117,7 +118,7 @@ impl Settings {
             match GitignoreBuilder::new("").add_line(None, line) {
                 // A line with `!` takes files back in.
                 Ok(_) if self.fixed.contains(&"exclude") && !line.starts_with('!') => {
-                    if !self.exclude.iter().any(|companys| companys == line) {
+                    if !self.exclude.iter().any(|existing| existing == line) {
                         reader.overruled(item.at, "checkpoints.exclude");
                     }
                 }

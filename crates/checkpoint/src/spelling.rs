@@ -1,4 +1,4 @@
-//! How a path is spelt on a disk that ignores case, as those of Windows and macOS do.
+//! How a path is spelled on a disk that ignores case, as the disks of Windows and macOS do.
 //!
 //! There `.ENV` also opens `.env`. If both counted as present, undoing a rename from one to the other would remove
 //! the file and restore nothing.
@@ -7,12 +7,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-/// It remembers each folder's names, so it must not outlive a change to the files.
+/// Finds the true letter case of paths. It caches each folder's names, so it must not outlive a change to the files.
 #[derive(Default)]
 pub(crate) struct Spellings(HashMap<PathBuf, BTreeSet<OsString>>);
 
 impl Spellings {
-    /// The true path of what lies at `place`, if that is spelt in another case. What `project` spells is taken as true.
+    /// The true path of what lies at `place`, if its letter case differs. The case of `project` is trusted.
     pub(crate) fn other_than(&mut self, place: &Path, project: &Path) -> Option<PathBuf> {
         if !opens_in_other_case(place) {
             return None;
@@ -33,7 +33,7 @@ fn opens_in_other_case(place: &Path) -> bool {
     let flipped = place.ancestors().find_map(|path| {
         let name = path.file_name()?;
         let other =
-            [name.to_ascii_uppercase(), name.to_ascii_lowercase()].into_iter().find(|it| it != name)?;
+            [name.to_ascii_uppercase(), name.to_ascii_lowercase()].into_iter().find(|other| other != name)?;
         Some(path.with_file_name(other))
     });
     flipped.is_some_and(|path| path.symlink_metadata().is_ok()) && place.symlink_metadata().is_ok()

@@ -19,7 +19,7 @@ pub enum State {
 pub struct FileState {
     pub mode: u32,
     pub bytes: u64,
-    /// Mixes the inode and the time of modification. It tells versions apart whose content was not read.
+    /// A mix of the inode and the modification time, to tell versions apart whose content was not read.
     pub(crate) stamp: u64,
     pub content: Content,
 }
@@ -93,12 +93,13 @@ impl FileState {
 }
 
 impl Change {
-    /// A database and its log are listed together, even if only one of them changed.
+    /// Whether the two states differ. They need not: a database and its log are listed together even if only one
+    /// changed.
     pub fn is_real(&self) -> bool {
         !self.before.is_same_as(&self.after)
     }
 
-    /// Whether it is more than a folder that came or went with its files.
+    /// Whether a file or a link is involved, and not only a folder.
     pub fn involves_file(&self) -> bool {
         [&self.before, &self.after].iter().any(|state| matches!(state, State::File(_) | State::Link(_)))
     }

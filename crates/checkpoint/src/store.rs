@@ -22,17 +22,18 @@ use crate::FilePath;
 /// The format's version. Each has its own folder, so that two releases never write to the same files.
 const FORMAT: &str = "1";
 /// Longer than a scan may take, and shorter than an agent waits for a hook.
-const LOCK_PATIENCE: Duration = Duration::from_secs(18);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(18);
 
+/// One project's checkpoints.
 #[derive(Clone, Debug)]
 pub struct Store {
     pub(crate) dir: PathBuf,
-    /// With no link in it.
+    /// The project's folder, with all links resolved.
     pub project: PathBuf,
     home: Option<PathBuf>,
     /// Finds ccaudit's own folders, which may lie in the project. Only a scan needs them.
     own_dirs: fn() -> Vec<PathBuf>,
-    /// From when the agent has been waiting for this process.
+    /// When this process opened the store. A scan's timeout counts from here.
     pub(crate) opened: Instant,
 }
 
@@ -76,7 +77,7 @@ impl Store {
     }
 
     /// Whether copying a folder would copy a home folder, or one that all users share, such as `/tmp`.
-    pub(crate) fn holds_home(&self, folder: &Path) -> bool {
+    pub(crate) fn is_home_or_shared(&self, folder: &Path) -> bool {
         const STICKY: u32 = 0o1000;
         folder.parent().is_none()
             || folder.metadata().is_ok_and(|metadata| files::mode_of(&metadata) & STICKY != 0)
@@ -91,10 +92,10 @@ impl Store {
     /// Waits for other writers, and makes the store if need be.
     pub(crate) fn lock(&self) -> io::Result<Locked<'_>> {
         let file = self.dir.join("lock");
-        let lock = match files::lock_within(&file, LOCK_PATIENCE) {
+        let lock = match files::lock_within(&file, LOCK_TIMEOUT) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 files::create_private_dir(&self.dir)?;
-                files::lock_within(&file, LOCK_PATIENCE)?
+                files::lock_within(&file, LOCK_TIMEOUT)?
             }
             other => other?,
         };

@@ -77,7 +77,8 @@ fn undo(store: &Store, selection: &Selection) -> String {
     let settings = Settings::default();
     let plan = store.plan_undo(&settings, selection, &[]).unwrap();
     let outcome = store.undo(&settings, &plan, "undo").unwrap();
-    let failures: Vec<_> = outcome.failures.iter().map(|it| format!("{}: {}", it.path, it.cause)).collect();
+    let failures: Vec<_> =
+        outcome.failures.iter().map(|failure| format!("{}: {}", failure.path, failure.cause)).collect();
     assert!(plan.kept.is_empty() && failures.is_empty(), "{failures:?} {plan:#?}");
     outcome.id
 }
@@ -98,7 +99,9 @@ proptest! {
         let folder = tempfile::tempdir().unwrap();
         let project = folder.path().canonicalize().unwrap().join("project");
         fs::create_dir(&project).unwrap();
-        setup.iter().for_each(|change| change.apply(&project));
+        for change in &setup {
+            change.apply(&project);
+        }
         let first = tree_of(&project);
 
         let store = Store::new(&folder.path().join("stores"), project.clone(), None, Vec::new);

@@ -11,12 +11,12 @@ use crate::{Origin, Result, WorkTree};
 const STASH: &str = "refs/stash";
 const REMOTES: &str = "refs/remotes/";
 
-/// Each list is oldest first.
+/// What happened in a repository during a period. Each list is oldest first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Activity {
     pub commits: Vec<MadeCommit>,
     pub pushes: Vec<Push>,
-    /// Those that are still there. Git forgets a stash once it is popped or dropped.
+    /// Only the stashes that still exist. Git forgets a stash once it is popped or dropped.
     pub stashes: Vec<Stash>,
 }
 

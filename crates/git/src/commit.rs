@@ -1,21 +1,24 @@
+//! Reads the details of the commit at HEAD.
+
 use std::path::Path;
 use std::time::Duration;
 
 use ccaudit_sys::files;
 
-use crate::ask::run;
+use crate::process::run;
+use crate::work_tree::read_small_file;
 use crate::{Error, Result, WorkTree};
 
-/// A prompt waits for this answer.
-const PATIENCE: Duration = Duration::from_millis(500);
-const MAX_REMEMBERED: usize = 100;
+/// Short, because the user's prompt waits for it.
+const TIMEOUT: Duration = Duration::from_millis(500);
+const MAX_CACHED_COMMITS: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct Commit {
     pub hash: String,
     pub subject: String,
     pub author: String,
-    /// The author's, in ISO 8601.
+    /// The author's date, in ISO 8601.
     pub date: String,
 }
 
@@ -23,20 +26,17 @@ impl WorkTree {
     /// Whether git refuses this repository because another user owns it. We never overrule that, since the
     /// repository's settings can name programs for git to run.
     pub fn is_refused_for_its_owner(&self) -> bool {
-        // The name of the setting is in git's complaint in every language.
+        // The name of the setting is in git's message in every language.
         matches!(self.run(["rev-parse", "--git-dir"]), Err(Error::Refused(text)) if text.contains("safe.directory"))
     }
 
-    /// It fails if git cannot say at once, and is `None` before the first commit. A commit never changes, so what
-    /// git says of it is kept in `memo_dir`, which spares most events the start of git.
-    pub fn last_commit(&self, memo_dir: Option<&Path>) -> Result<Option<Commit>> {
-        let memo = |hash: &str| Some(memo_dir?.join(hash));
-        let read_memo = |hash: &str| {
-            String::from_utf8(ccaudit_sys::files::read_regular(&memo(hash)?, 16 << 20).ok()?).ok()
-        };
-        let remembered = self.loose_head().and_then(|hash| parse(&read_memo(&hash)?));
-        if remembered.is_some() {
-            return Ok(remembered);
+    /// The commit at HEAD, or `None` before the first commit. It fails if git does not answer quickly. A commit never
+    /// changes, so the answer is kept in `cache_dir`, and most hook calls need not start git.
+    pub fn last_commit(&self, cache_dir: Option<&Path>) -> Result<Option<Commit>> {
+        let cached =
+            cache_dir.zip(self.loose_head()).and_then(|(dir, hash)| read_small_file(&dir.join(hash)));
+        if let Some(commit) = cached.as_deref().and_then(parse) {
+            return Ok(Some(commit));
         }
         let format = "--format=%H%x00%s%x00%an%x00%aI";
         let arguments = [
@@ -50,14 +50,14 @@ impl WorkTree {
             "HEAD",
             "--",
         ];
-        let output = run(PATIENCE, &self.top, arguments, Vec::new())?;
+        let output = run(TIMEOUT, &self.top, arguments, Vec::new())?;
         let output = String::from_utf8_lossy(&output);
         let commit = parse(&output);
-        if let Some((file, folder)) =
-            commit.as_ref().and_then(|it| memo(&it.hash)).filter(|it| !it.exists()).zip(memo_dir)
+        if let Some((commit, dir)) = commit.as_ref().zip(cache_dir)
+            && !dir.join(&commit.hash).exists()
         {
-            let _ = files::replace_private(&file, output.as_bytes());
-            files::keep_newest(folder, MAX_REMEMBERED);
+            let _ = files::replace_private(&dir.join(&commit.hash), output.as_bytes());
+            files::keep_newest(dir, MAX_CACHED_COMMITS);
         }
         Ok(commit)
     }

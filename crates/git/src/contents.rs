@@ -6,25 +6,24 @@ use std::time::Duration;
 
 use bstr::{BStr, BString, ByteSlice};
 
-use crate::ask::{command, output_and_warnings, run};
-use crate::{Error, Result, WorkTree};
+use crate::process::{command, output_and_warnings, run};
+use crate::{Error, Result, WorkTree, check_ignore_file};
 
-/// These answers grow with the repository.
-pub(crate) const PATIENCE: Duration = Duration::from_mins(1);
+/// For commands whose time grows with the repository.
+pub(crate) const TIMEOUT: Duration = Duration::from_mins(1);
 
 /// Git's name for some content. A SHA-256 name is cut to this length, which git accepts too.
 pub type ObjectId = [u8; 20];
 
-pub(crate) struct Listed {
-    /// From the top of the work tree. That of a nested repository, or of a folder that cannot be opened, stands for
-    /// all of it.
+pub(crate) struct ListedFile {
+    /// From the top of the work tree. A nested repository, or a folder that cannot be opened, is listed as one path.
     pub(crate) path: BString,
-    /// A sparse checkout may leave it out.
-    pub(crate) is_optional: bool,
+    /// A sparse checkout may leave the file out.
+    pub(crate) may_be_absent: bool,
 }
 
 #[derive(Clone)]
-pub(crate) struct Committed {
+pub(crate) struct CommittedFile {
     pub(crate) path: BString,
     pub(crate) id: ObjectId,
     pub(crate) is_executable: bool,
@@ -34,54 +33,58 @@ impl WorkTree {
     /// The work tree around a folder, unless it ignores that folder, as a repository of dotfiles would.
     pub fn owning(folder: &Path) -> Option<Self> {
         let is_ignored = |tree: &Self| {
-            tree.run(["check-ignore", "--quiet", "--no-index", &folder.to_string_lossy()]).is_ok()
+            // If git cannot read the rules, listing the files fails later with a clear error.
+            folder.ancestors().all(|above| check_ignore_file(above).is_ok())
+                && tree.run(["check-ignore", "--quiet", "--no-index", &folder.to_string_lossy()]).is_ok()
         };
         Self::enclosing(folder).next().filter(|tree| tree.top == folder || !is_ignored(tree))
     }
 
     /// Every file that git does not ignore, and those that it tracks though they are gone.
-    pub(crate) fn files(&self) -> Result<Vec<Listed>> {
+    pub(crate) fn files(&self) -> Result<Vec<ListedFile>> {
+        check_ignore_file(&self.top)?;
         let mut git = command(&self.top);
         git.args(["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]).env("LC_ALL", "C");
-        let (listing, warnings) = output_and_warnings(&mut git, PATIENCE, Vec::new())?;
+        let (listing, warnings) = output_and_warnings(&mut git, TIMEOUT, Vec::new())?;
         let lines = listing.split_str("\0").filter_map(|line| line.split_at_checked(2));
-        let listed = lines.map(|(tag, path)| Listed {
-            path: path.trim_end_with(|it| it == '/').into(),
-            is_optional: tag == b"S ",
+        let listed = lines.map(|(tag, path)| ListedFile {
+            path: path.trim_end_with(|letter| letter == '/').into(),
+            may_be_absent: tag == b"S ",
         });
         // Git names a folder that it cannot open only in a warning, and succeeds.
         let closed = warnings.split_str("warning: could not open directory '").skip(1).filter_map(|rest| {
-            Some(Listed { path: rest.split_once_str("/': ")?.0.into(), is_optional: false })
+            Some(ListedFile { path: rest.split_once_str("/': ")?.0.into(), may_be_absent: false })
         });
         Ok(listed.chain(closed).collect())
     }
 
-    /// With the files of each submodule that is checked out.
-    pub(crate) fn files_in(&self, commit: &str) -> Result<Vec<Committed>> {
+    /// A commit's files, including those of each submodule that is checked out.
+    pub(crate) fn files_in(&self, commit: &str) -> Result<Vec<CommittedFile>> {
         let mut files = Vec::new();
         for line in self.run(["ls-tree", "-r", "-z", "--full-tree", commit])?.split_str("\0") {
             let Some((facts, path)) = line.split_once_str("\t") else { continue };
             let name = facts.rsplit_str(" ").next().unwrap_or_default();
             if !facts.starts_with(b"160000") {
                 let is_executable = facts.starts_with(b"100755");
-                files.extend(parse_id(name).map(|id| Committed { path: path.into(), id, is_executable }));
+                files.extend(parse_id(name).map(|id| CommittedFile { path: path.into(), id, is_executable }));
             } else if let Some(nested) = Self::at(&self.top.join(path.to_path_lossy())) {
                 // If that commit was never fetched, all of the submodule counts as new.
                 let inside = nested.files_in(&name.to_str_lossy()).unwrap_or_default().into_iter();
                 files.extend(
-                    inside.map(|it| Committed { path: [path, b"/", &it.path].concat().into(), ..it }),
+                    inside
+                        .map(|file| CommittedFile { path: [path, b"/", &file.path].concat().into(), ..file }),
                 );
             }
         }
         Ok(files)
     }
 
-    /// `None` before the first commit.
+    /// HEAD's commit. `None` before the first commit.
     pub fn head(&self) -> Result<Option<String>> {
         // An old `git rev-list --ignore-missing HEAD` would fail before the first commit.
         match self.run(["rev-parse", "--quiet", "--verify", "HEAD^{commit}"]) {
             Ok(output) => Ok(Some(output.trim_ascii().to_str_lossy().into_owned())),
-            Err(Error::Refused(complaint)) if complaint.is_empty() => Ok(None),
+            Err(Error::Refused(stderr)) if stderr.is_empty() => Ok(None),
             Err(error) => Err(error),
         }
     }
@@ -93,18 +96,14 @@ impl WorkTree {
 
     /// Where HEAD parted from `reference`.
     pub fn merge_base(&self, reference: &str) -> Result<String> {
-        Ok(self
-            .run(["merge-base", "--end-of-options", reference, "HEAD"])?
-            .trim_ascii()
-            .to_str_lossy()
-            .into_owned())
+        self.line(["merge-base", "--end-of-options", reference, "HEAD"])
     }
 
     /// The ids that these files would get in a commit, after filters and the conversion of line ends.
     pub(crate) fn ids_if_committed(&self, paths: &[&BStr]) -> Result<Vec<Option<ObjectId>>> {
         let escaped = |path: &&BStr| path.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
         let input = paths.iter().flat_map(|path| [b"\"", &escaped(path)[..], b"\"\n"].concat()).collect();
-        Ok(run(PATIENCE, &self.top, ["hash-object", "--stdin-paths"], input)?.lines().map(parse_id).collect())
+        Ok(run(TIMEOUT, &self.top, ["hash-object", "--stdin-paths"], input)?.lines().map(parse_id).collect())
     }
 
     /// The ids in the index, for those of these files that git's own stamps show as untouched. No file is read.
@@ -126,18 +125,18 @@ impl WorkTree {
         Ok(ids)
     }
 
-    /// `None` for content that is missing or larger than `max_bytes`.
+    /// The content for each id. `None` for content that is missing or larger than `max_bytes`.
     pub(crate) fn read_objects(&self, ids: &[ObjectId], max_bytes: usize) -> Result<Vec<Option<Vec<u8>>>> {
-        let ask = |mode, ids: &mut dyn Iterator<Item = &ObjectId>| {
+        let cat_file = |mode, ids: &mut dyn Iterator<Item = &ObjectId>| {
             let lines =
                 ids.flat_map(|id| id.iter().map(|byte| format!("{byte:02x}")).chain(["\n".to_owned()]));
-            run(PATIENCE, &self.top, ["cat-file", mode], lines.collect::<String>().into_bytes())
+            run(TIMEOUT, &self.top, ["cat-file", mode], lines.collect::<String>().into_bytes())
         };
-        let sizes = ask("--batch-check=%(objectsize)", &mut ids.iter())?;
+        let sizes = cat_file("--batch-check=%(objectsize)", &mut ids.iter())?;
         let size = |line: &[u8]| line.to_str().ok()?.parse().ok().filter(|size| *size <= max_bytes);
         let sizes: Vec<Option<usize>> = sizes.lines().map(size).collect();
         let output =
-            ask("--batch=", &mut ids.iter().zip(&sizes).filter_map(|(id, size)| size.and(Some(id))))?;
+            cat_file("--batch=", &mut ids.iter().zip(&sizes).filter_map(|(id, size)| size.and(Some(id))))?;
         // Each content stands between an empty header line and a line end.
         let mut rest = &output[..];
         let take = |size: Option<usize>| {
@@ -149,12 +148,12 @@ impl WorkTree {
     }
 
     /// Whether git records the execute bit here.
-    pub(crate) fn minds_modes(&self) -> bool {
+    pub(crate) fn tracks_file_modes(&self) -> bool {
         self.run(["config", "--bool", "--default=true", "core.filemode"])
-            .is_ok_and(|it| it.starts_with(b"true"))
+            .is_ok_and(|value| value.starts_with(b"true"))
     }
 
-    /// Changes whenever HEAD, a reference, the staged content or the configuration does.
+    /// Bytes for a cache key, which change whenever HEAD, a reference, the staged content or the configuration does.
     pub fn history_state(&self) -> Result<Vec<u8>> {
         let head = format!("{:?} {:?}", self.head()?, self.branch()).into_bytes();
         Ok([
@@ -168,13 +167,23 @@ impl WorkTree {
 
     /// Makes `folder` a repository in which all of its files are uncommitted changes.
     pub fn init(folder: &Path) -> Result<()> {
-        run(PATIENCE, folder, ["init", "--quiet", "--template="], Vec::new())?;
+        run(TIMEOUT, folder, ["init", "--quiet", "--template="], Vec::new())?;
         let commit = "-c user.name=ccaudit -c user.email=ccaudit@example.com -c core.hooksPath=none commit --quiet --allow-empty --no-gpg-sign -m start";
-        run(PATIENCE, folder, commit.split(' '), Vec::new()).map(drop)
+        run(TIMEOUT, folder, commit.split(' '), Vec::new()).map(drop)
     }
 
     pub(crate) fn run<const N: usize>(&self, arguments: [&str; N]) -> Result<Vec<u8>> {
         self.run_with_input(arguments, Vec::new())
+    }
+
+    /// The output of a command that prints one line.
+    pub(crate) fn line<const N: usize>(&self, arguments: [&str; N]) -> Result<String> {
+        Ok(self.run(arguments)?.trim_ascii().to_str_lossy().into_owned())
+    }
+
+    pub(crate) fn lines<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Result<Vec<String>> {
+        let output = self.run_with_input(arguments, Vec::new())?;
+        Ok(output.lines().map(|line| line.to_str_lossy().into_owned()).collect())
     }
 
     pub(crate) fn run_with_input<'a>(
@@ -182,7 +191,7 @@ impl WorkTree {
         arguments: impl IntoIterator<Item = &'a str>,
         input: Vec<u8>,
     ) -> Result<Vec<u8>> {
-        run(PATIENCE, &self.top, arguments, input)
+        run(TIMEOUT, &self.top, arguments, input)
     }
 }
 

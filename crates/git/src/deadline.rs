@@ -1,5 +1,5 @@
 //! The time by which this process must have answered. A hook has one such time for all that it does, so it is
-//! set once and not handed to each question.
+//! set once and not passed to each git command.
 
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};

@@ -1,19 +1,21 @@
+//! The errors of this crate.
+
 use std::io;
 use std::path::PathBuf;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Why a question about the files has no answer.
+/// Why git could not be asked, or the files could not be read.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot start git: {0}")]
     CannotStart(io::Error),
     #[error("git did not answer in time")]
     TimedOut,
-    /// Git ended with a failure. It holds what git printed, which may be nothing.
+    /// Git ended with a failure. The text is what git printed, which may be nothing.
     #[error("git: {0}")]
     Refused(String),
-    #[error("this is in no git repository; `git init` makes one")]
+    #[error("this folder is not in a git repository; `git init` makes one")]
     NoRepository,
     #[error(
         "cannot tell where HEAD parted from `{reference}` ({cause}); check the name, and in CI fetch the whole history"
@@ -21,6 +23,8 @@ pub enum Error {
     NoMergeBase { reference: String, cause: String },
     #[error("`{}` is outside git and has over {limit} files", folder.display())]
     TooManyFiles { folder: PathBuf, limit: usize },
+    #[error("`{}` is not a regular file; replace or remove it", .0.display())]
+    SpecialIgnoreFile(PathBuf),
     #[error("the files could not all be read in time")]
     ReadingTimedOut,
     #[error(transparent)]

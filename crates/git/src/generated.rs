@@ -1,5 +1,6 @@
-//! What a name says about whether a tool can make a file again. It is only a hint: git outranks it.
+//! Guesses from a name whether a file is build output or a cache. It is only a hint: a tracked file is never one.
 
+/// How sure a name makes it that a tool can make the file again, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Hint {
     None,
@@ -11,7 +12,7 @@ pub enum Hint {
     Cache,
 }
 
-/// For one file's or folder's name, in lower case.
+/// The strongest hint that applies to one file's or folder's name, which is in lower case.
 pub fn hint_of_name(name: &str) -> Hint {
     hint_of_whole_name(name).max(hint_of_extension(name)).max(hint_of_part(name))
 }

@@ -87,11 +87,11 @@ impl WorkTree {
                 .find(|origin| made_as(*origin).next().is_some());
             let otherwise = if fetched.contains(&commit.id) { Origin::Fetched } else { Origin::Written };
             commit.origin = made_here.unwrap_or(otherwise);
-            let made_it = |tree: &&WorkTree| {
+            let was_made_in = |tree: &&WorkTree| {
                 let head = tree.head_as_seen_from(&main);
                 made_as(commit.origin).any(|update| update.reference == head)
             };
-            commit.made_in = work_trees.iter().find(made_it).map(|tree| tree.top.clone());
+            commit.made_in = work_trees.iter().find(was_made_in).map(|tree| tree.top.clone());
         }
         Ok(commits)
     }
@@ -239,7 +239,8 @@ fn parse_commit(line: &str) -> Option<NewCommit> {
 
 /// `tips` and all their ancestors within `commits`.
 fn ancestors_among(commits: &[NewCommit], mut tips: Vec<String>) -> HashSet<String> {
-    let parents: HashMap<&String, &Vec<String>> = commits.iter().map(|it| (&it.id, &it.parents)).collect();
+    let parents: HashMap<&String, &Vec<String>> =
+        commits.iter().map(|commit| (&commit.id, &commit.parents)).collect();
     let mut found = HashSet::new();
     while let Some(id) = tips.pop() {
         if let Some(parents) = parents.get(&id)

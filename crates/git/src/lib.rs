@@ -3,7 +3,6 @@
 //! Every command here must work with git 2.25, which is the oldest that the manual promises.
 
 mod activity;
-mod ask;
 mod blobs;
 mod commit;
 mod contents;
@@ -12,9 +11,11 @@ mod error;
 pub mod generated;
 pub mod health;
 mod history;
+mod ignore_file;
 mod layout;
 mod object_format;
 mod outgoing;
+mod process;
 mod renames;
 mod simulation;
 mod status;
@@ -24,15 +25,16 @@ mod untracked;
 mod work_tree;
 
 pub use activity::{Activity, MadeCommit, Push, Stash};
-pub use ask::setting;
 pub use commit::Commit;
 pub use contents::ObjectId;
 pub use deadline::set_deadline;
 pub use error::{Error, Result};
 pub use history::{NewCommit, Origin};
+pub use ignore_file::{check_ignore_file, check_walk_entry};
 pub use layout::{git_dir_of, other_checkouts};
 pub use object_format::ObjectFormat;
 pub use outgoing::{NewText, lacks_commits_of_others, new_files, new_text};
+pub use process::setting;
 pub use renames::shared_percent;
 pub use simulation::{Action, Content, Handover, PushRequest, Simulation, Step, Unpredictable};
 pub use status::{Status, Uncommitted, has_own_commits, tracks_files_in, uncommitted};

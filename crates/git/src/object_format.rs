@@ -27,7 +27,7 @@ impl ObjectFormat {
 }
 
 impl WorkTree {
-    /// Git is not started. It too takes the format from this one file, and follows no `include` for it.
+    /// Reads the format from `.git/config` without starting git. Git too follows no `include` for this setting.
     pub fn object_format(&self) -> ObjectFormat {
         format_in(&std::fs::read(self.shared_file("config")).unwrap_or_default().to_str_lossy())
     }
@@ -37,7 +37,7 @@ fn format_in(config: &str) -> ObjectFormat {
     let (mut section, mut format) = ("", ObjectFormat::Sha1);
     for line in config.lines() {
         let mut setting = line.split(['#', ';']).next().unwrap_or_default().trim();
-        if let Some((name, rest)) = setting.strip_prefix('[').and_then(|it| it.split_once(']')) {
+        if let Some((name, rest)) = setting.strip_prefix('[').and_then(|header| header.split_once(']')) {
             (section, setting) = (name, rest);
         }
         if let Some((key, value)) = setting.split_once('=')

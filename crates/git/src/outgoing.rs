@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::WorkTree;
-use crate::ask::ask;
+use crate::process::query;
 
 /// A branch that has no commit yet, or was never pushed, holds nothing. Without this, git would fail on it.
 const IGNORE_MISSING: &str = "--ignore-missing";
@@ -18,12 +18,14 @@ const PLAIN_PATCH: [&str; 7] = [
     "--dst-prefix=b/",
 ];
 
+/// Which added lines [`new_text`] returns.
 #[derive(Clone, Copy, Debug)]
 pub enum NewText<'a> {
     Staged,
-    /// Within these paths.
+    /// The unstaged changes within these paths.
     Unstaged(&'a [String]),
-    /// In the commits up to this one that no remote is known to have. A wildcard selects several references.
+    /// The changes in the commits up to this one that no remote is known to have. A wildcard selects several
+    /// references.
     Unpushed(&'a str),
 }
 
@@ -56,7 +58,7 @@ pub fn new_text(folder: &Path, which: NewText) -> Option<Vec<(String, String)>> 
         .into_iter()
         .chain(PLAIN_PATCH)
         .chain(rest);
-    let patch = ask(folder, arguments)?;
+    let patch = query(folder, arguments)?;
     let mut files: Vec<(String, String)> = Vec::new();
     let mut is_in_header = false;
     for line in patch.lines() {
@@ -77,9 +79,10 @@ pub fn new_text(folder: &Path, which: NewText) -> Option<Vec<(String, String)>> 
 
 /// The files within `paths` that `git add` would start to track, by their absolute paths. `None` if git cannot say.
 pub fn new_files(top: &Path, paths: &[String], with_ignored: bool) -> Option<Vec<String>> {
+    crate::check_ignore_file(top).ok()?;
     let exclusion = (!with_ignored).then_some("--exclude-standard");
     let options = ["ls-files", "-z", "--others"].into_iter().chain(exclusion).chain(["--"]);
-    let listing = ask(top, options.chain(paths.iter().map(String::as_str)))?;
+    let listing = query(top, options.chain(paths.iter().map(String::as_str)))?;
     Some(listing.split_terminator('\0').map(|name| format!("{}/{name}", top.display())).collect())
 }
 
@@ -97,10 +100,10 @@ pub fn lacks_commits_of_others(folder: &Path, local: &str, remote: &str) -> Opti
         "--format=%ae",
         "--end-of-options",
     ];
-    let authors = ask(folder, options.into_iter().chain([range.as_str(), "--"]))?;
+    let authors = query(folder, options.into_iter().chain([range.as_str(), "--"]))?;
     if authors.is_empty() {
         return Some(false);
     }
-    let own = ask(folder, ["config", "--default", "", "user.email"])?;
+    let own = query(folder, ["config", "--default", "", "user.email"])?;
     Some(authors.lines().any(|author| !author.eq_ignore_ascii_case(own.trim())))
 }

@@ -6,9 +6,9 @@ use std::time::Duration;
 use bstr::ByteSlice;
 
 use crate::WorkTree;
-use crate::ask::run;
+use crate::process::run;
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 /// A file that was renamed more often than this is not followed further.
 const MAX_STEPS: usize = 20;
 const MAX_COMPARED_BYTES: usize = 1 << 20;
@@ -26,21 +26,21 @@ impl WorkTree {
     /// committed, staged, or only made on the disk. Where git fails, fewer names are found.
     pub fn earlier_names(&self, paths: &BTreeSet<String>) -> BTreeMap<String, Vec<String>> {
         let mut names: BTreeMap<String, Vec<String>> =
-            paths.iter().map(|it| (it.clone(), Vec::new())).collect();
+            paths.iter().map(|path| (path.clone(), Vec::new())).collect();
         let oldest_names = |names: &BTreeMap<String, Vec<String>>| -> BTreeSet<String> {
             names.iter().map(|(path, earlier)| earlier.last().unwrap_or(path).clone()).collect()
         };
-        let staged = self.answer(&[&["diff", "--cached"][..], &LIST_RENAMES].concat(), Vec::new());
-        step_back(&mut names, &parse_renames(&staged));
+        let staged = self.output_or_empty(&[&["diff", "--cached"][..], &LIST_RENAMES].concat(), Vec::new());
+        add_earlier_names(&mut names, &parse_renames(&staged));
         let unstaged = self.renames_on_disk(&oldest_names(&names)).unwrap_or_default();
-        step_back(&mut names, &unstaged);
+        add_earlier_names(&mut names, &unstaged);
         let mut asked = BTreeSet::new();
         for _ in 0..MAX_STEPS {
             let wanted = &oldest_names(&names) - &asked;
             if wanted.is_empty() {
                 break;
             }
-            step_back(&mut names, &self.committed_renames(&wanted));
+            add_earlier_names(&mut names, &self.committed_renames(&wanted));
             asked.extend(wanted);
         }
         names.retain(|_, earlier| !earlier.is_empty());
@@ -52,12 +52,12 @@ impl WorkTree {
         let lines = paths.iter().filter(|path| !path.contains('\n')).map(|path| format!("{path}\n"));
         let request = format!("HEAD\n--\n{}", lines.collect::<String>());
         let log = "--literal-pathspecs log --stdin --no-follow --no-renames --no-show-signature --diff-filter=A --format=%H";
-        let commits = self.answer(&log.split(' ').collect::<Vec<_>>(), request.into_bytes());
+        let commits = self.output_or_empty(&log.split(' ').collect::<Vec<_>>(), request.into_bytes());
         if commits.is_empty() {
             return Vec::new();
         }
         let diff = ["diff-tree", "--stdin", "-r", "--no-commit-id"];
-        parse_renames(&self.answer(&[diff, LIST_RENAMES].concat(), commits))
+        parse_renames(&self.output_or_empty(&[diff, LIST_RENAMES].concat(), commits))
     }
 
     /// Pairs files that HEAD lacks with files of HEAD that are gone, as git will once both are staged.
@@ -89,15 +89,16 @@ impl WorkTree {
         Some(renames)
     }
 
-    fn answer(&self, arguments: &[&str], input: Vec<u8>) -> Vec<u8> {
-        run(PATIENCE, &self.top, arguments.iter().copied(), input).unwrap_or_default()
+    fn output_or_empty(&self, arguments: &[&str], input: Vec<u8>) -> Vec<u8> {
+        run(TIMEOUT, &self.top, arguments.iter().copied(), input).unwrap_or_default()
     }
 }
 
 /// Adds one earlier name to each file whose oldest known name was given to it by one of `renames`.
-fn step_back(names: &mut BTreeMap<String, Vec<String>>, renames: &[Rename]) {
+fn add_earlier_names(names: &mut BTreeMap<String, Vec<String>>, renames: &[Rename]) {
     // The latest rename is listed first, and must win.
-    let old_names: HashMap<&String, &String> = renames.iter().rev().map(|it| (&it.new, &it.old)).collect();
+    let old_names: HashMap<&String, &String> =
+        renames.iter().rev().map(|rename| (&rename.new, &rename.old)).collect();
     for (path, earlier) in names {
         if let Some(&old) = old_names.get(earlier.last().unwrap_or(path)) {
             earlier.push(old.clone());

@@ -1,4 +1,4 @@
-//! A commit's files exactly as git stores them. No filter or attribute of the work tree bears on them.
+//! A commit's files exactly as git stores them. No filter or attribute of the work tree affects them.
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -35,7 +35,7 @@ impl WorkTree {
         let commit = format!("{name}^{{commit}}");
         match self.run(["rev-parse", "--verify", "--quiet", "--end-of-options", &commit]) {
             Ok(id) => Ok(Some(id.trim_ascii().to_str_lossy().into_owned()).filter(|id| !id.starts_with('^'))),
-            Err(Error::Refused(complaint)) if complaint.is_empty() => Ok(None),
+            Err(Error::Refused(stderr)) if stderr.is_empty() => Ok(None),
             Err(error) => Err(error),
         }
     }
@@ -44,14 +44,17 @@ impl WorkTree {
         Ok(!self.run(["diff", "--cached", "--name-only", "--no-ext-diff"])?.is_empty())
     }
 
-    /// With the files of submodules, at the commits that this one names.
+    /// A commit's files, with those of submodules at the commits that this one names.
     pub fn stored_files(&self, commit: &str) -> Result<Vec<StoredFile>> {
         let mut stored = Vec::new();
         for line in self.run(["ls-tree", "-r", "-z", "--full-tree", commit])?.split_str("\0") {
             let Some((facts, path)) = line.split_once_str("\t") else { continue };
             let path = path.to_path_lossy().into_owned();
             if !path.components().all(|part| matches!(part, Component::Normal(_))) {
-                return Err(Error::Refused(format!("`{}` is no path inside a repository", path.display())));
+                return Err(Error::Refused(format!(
+                    "`{}` is not a path inside a repository",
+                    path.display()
+                )));
             }
             let id = facts.rsplit_str(" ").next().unwrap_or_default().to_str_lossy().into_owned();
             let kind = match facts.get(..6) {
@@ -61,9 +64,12 @@ impl WorkTree {
                 _ => StoredKind::File,
             };
             if kind == StoredKind::MissingSubmodule
-                && let Some(Ok(inside)) = Self::at(&self.top.join(&path)).map(|it| it.stored_files(&id))
+                && let Some(Ok(inside)) =
+                    Self::at(&self.top.join(&path)).map(|nested| nested.stored_files(&id))
             {
-                stored.extend(inside.into_iter().map(|it| StoredFile { path: path.join(&it.path), ..it }));
+                stored.extend(
+                    inside.into_iter().map(|file| StoredFile { path: path.join(&file.path), ..file }),
+                );
             } else {
                 stored.push(StoredFile { path, kind, id, repository: self.clone() });
             }
@@ -72,7 +78,7 @@ impl WorkTree {
     }
 }
 
-/// Writes these files below `top`, which is a real path. One that is there already is left as it is.
+/// Writes these files below `top`, which is a real path. A file that exists already is left as it is.
 pub fn write_stored_files<'a>(stored: impl Iterator<Item = &'a StoredFile>, top: &Path) -> Result<()> {
     let is_due = |file: &&StoredFile| {
         file.kind != StoredKind::MissingSubmodule && top.join(&file.path).symlink_metadata().is_err()

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+/// A checkout of a repository: the main one, a linked worktree or a submodule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WorkTree {
     pub top: PathBuf,
@@ -21,11 +22,11 @@ impl WorkTree {
         self.common_dir == other.common_dir
     }
 
-    /// `None` when no branch is checked out.
+    /// The current branch. `None` when HEAD is detached.
     pub fn branch(&self) -> Option<String> {
-        match fs::read_to_string(&self.head_file).ok()?.trim().strip_prefix("ref: refs/heads/")? {
+        match read_small_file(&self.head_file)?.trim().strip_prefix("ref: refs/heads/")? {
             // The repository keeps its references in tables.
-            ".invalid" => crate::ask::ask(&self.top, ["symbolic-ref", "--short", "HEAD"])
+            ".invalid" => crate::process::query(&self.top, ["symbolic-ref", "--short", "HEAD"])
                 .map(|name| name.trim().to_owned()),
             name => Some(name.to_owned()),
         }
@@ -33,9 +34,9 @@ impl WorkTree {
 
     /// HEAD's commit, if a plain file names it.
     pub(crate) fn loose_head(&self) -> Option<String> {
-        let mut text = fs::read_to_string(&self.head_file).ok()?;
+        let mut text = read_small_file(&self.head_file)?;
         if let Some(branch) = text.trim().strip_prefix("ref: refs/heads/") {
-            text = fs::read_to_string(self.common_dir.join("refs/heads").join(branch)).ok()?;
+            text = read_small_file(&self.common_dir.join("refs/heads").join(branch))?;
         }
         as_commit_id(&text)
     }
@@ -43,7 +44,7 @@ impl WorkTree {
     /// HEAD's commit, read without git. `None` if there is none, or the references are kept in tables.
     pub fn head_from_files(&self) -> Option<String> {
         self.loose_head().or_else(|| {
-            let head = fs::read_to_string(&self.head_file).ok()?;
+            let head = read_small_file(&self.head_file)?;
             let reference = head.trim().strip_prefix("ref: ")?;
             let packed = fs::read_to_string(self.shared_file("packed-refs")).ok()?;
             let mut references = packed.lines().filter_map(|line| line.split_once(' '));
@@ -51,6 +52,7 @@ impl WorkTree {
         })
     }
 
+    /// Whether `git worktree add` made this work tree.
     pub fn is_linked(&self) -> bool {
         self.head_file.with_file_name("commondir").exists()
     }
@@ -65,7 +67,7 @@ impl WorkTree {
         let mut trees = vec![self.clone()];
         trees.extend(self.main());
         for item in fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten() {
-            let link = fs::read_to_string(item.path().join("gitdir")).unwrap_or_default();
+            let link = read_small_file(&item.path().join("gitdir")).unwrap_or_default();
             let dot_git =
                 ccaudit_sys::files::real_path(&item.path().join(link.trim_end_matches(['\r', '\n'])));
             trees.extend(dot_git.parent().and_then(Self::at).filter(|tree| tree.same_repository(self)));
@@ -94,19 +96,20 @@ impl WorkTree {
         format!("worktrees/{}/HEAD", name.display())
     }
 
-    /// The counterpart here of a path in any work tree of this repository.
+    /// Maps a path in any work tree of this repository to the same path in this work tree.
     pub fn counterpart(&self, path: &Path) -> Option<PathBuf> {
         let own = Self::enclosing(path).find(|tree| tree.same_repository(self))?;
         Some(self.top.components().chain(path.strip_prefix(own.top).ok()?.components()).collect())
     }
 
+    /// The work tree whose top is exactly this folder.
     pub fn at(top: &Path) -> Option<Self> {
         let mut git_dir = top.join(".git");
         if fs::metadata(&git_dir).ok()?.is_file() {
-            git_dir = top.join(fs::read_to_string(&git_dir).ok()?.strip_prefix("gitdir:")?.trim());
+            git_dir = top.join(read_small_file(&git_dir)?.strip_prefix("gitdir:")?.trim());
         }
         let head_file = git_dir.join("HEAD");
-        if let Ok(shared) = fs::read_to_string(git_dir.join("commondir")) {
+        if let Some(shared) = read_small_file(&git_dir.join("commondir")) {
             git_dir.push(shared.trim());
         }
         Some(Self {
@@ -115,6 +118,11 @@ impl WorkTree {
             head_file,
         })
     }
+}
+
+/// Reads one of git's short files, such as `HEAD`. `None` if it is missing, huge, or a pipe that would hang us.
+pub(crate) fn read_small_file(path: &Path) -> Option<String> {
+    String::from_utf8(ccaudit_sys::files::read_regular(path, 1 << 20).ok()?).ok()
 }
 
 fn as_commit_id(text: &str) -> Option<String> {

@@ -27,7 +27,12 @@ pub fn of(bytes: &[u8]) -> String {
 
 /// The first half, for tables.
 pub fn short(bytes: &[u8]) -> u128 {
-    let digest = Sha256::digest(bytes);
+    short_of_parts(&[bytes])
+}
+
+/// As [`short`] of the parts joined together, without copying them.
+pub fn short_of_parts(parts: &[&[u8]]) -> u128 {
+    let digest = parts.iter().fold(Sha256::new(), Sha256::chain_update).finalize();
     u128::from_be_bytes(std::array::from_fn(|index| digest[index]))
 }
 

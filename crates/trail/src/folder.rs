@@ -1,8 +1,7 @@
-//! The trail's folder, and what lies in it.
+//! Lists the trail's folder: the loose entries, which are single files, and the archives.
 
 use std::collections::BinaryHeap;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -11,14 +10,16 @@ use crate::name;
 
 /// Twice the largest hook event, which leaves room for escapes.
 pub(crate) const MAX_ENTRY_BYTES: u64 = 128 << 20;
-/// A larger folder is listed more than once.
+/// Bounds the memory for names. A folder with more entries is listed more than once.
 const NAMES_AT_ONCE: usize = 300_000;
 
+/// A trail on the disk. Making this value reads and creates nothing.
 #[derive(Clone, Debug)]
 pub struct Trail {
     pub dir: PathBuf,
 }
 
+/// The size of a trail, for `status`.
 #[derive(Debug, Default)]
 pub struct Summary {
     pub loose: usize,
@@ -27,6 +28,7 @@ pub struct Summary {
     pub last_entry: Option<Timestamp>,
 }
 
+/// An archive, with the times of its first and last entries as its name gives them.
 pub(crate) struct ArchiveFile {
     pub(crate) path: PathBuf,
     pub(crate) first: Timestamp,
@@ -41,11 +43,13 @@ impl Trail {
     pub fn summary(&self) -> io::Result<Summary> {
         let mut summary = Summary::default();
         let mut add = |path: &Path, time: Timestamp| {
-            summary.bytes += path.metadata().map_or(0, |it| it.len());
+            summary.bytes += path.metadata().map_or(0, |metadata| metadata.len());
             summary.last_entry = summary.last_entry.max(Some(time).filter(|time| *time < Timestamp::MAX));
         };
         let archives = self.archives()?;
-        archives.iter().for_each(|archive| add(&archive.path, archive.last));
+        for archive in &archives {
+            add(&archive.path, archive.last);
+        }
         let mut loose = 0;
         self.each_loose(|name, time| {
             loose += 1;
@@ -58,7 +62,7 @@ impl Trail {
         self.dir.join("archives")
     }
 
-    /// Each file that is named like an entry, in no order.
+    /// Visits each regular file that is named like an entry, in no particular order.
     pub(crate) fn each_loose(&self, mut visit: impl FnMut(&str, Timestamp)) -> io::Result<()> {
         for item in fs_err::read_dir(&self.dir)? {
             let item = item?;
@@ -105,38 +109,27 @@ impl Trail {
         }
     }
 
-    /// Keeps others from reading or changing archives until it is dropped. Writers of entries need no lock.
-    pub(crate) fn lock_archives(&self) -> io::Result<File> {
-        self.create()?;
-        ccaudit_sys::files::lock(&self.lock_file())
-    }
-
-    /// Keeps entries from moving while they are read. A folder that we may not write to is read without it.
-    pub(crate) fn hold_archives(&self) -> Option<File> {
-        let file = File::open(self.lock_file())
-            .or_else(|_| ccaudit_sys::files::open_private(&self.lock_file()))
-            .ok()?;
-        file.lock_shared().ok().map(|()| file)
-    }
-
-    fn lock_file(&self) -> PathBuf {
-        self.dir.join(".ccaudit-lock")
-    }
-
+    /// The archives, sorted by name.
     pub(crate) fn archives(&self) -> io::Result<Vec<ArchiveFile>> {
-        let zips =
-            items(&self.archives_dir())?.filter(|name| name.to_lowercase().ends_with(".zip")).map(|name| {
-                let (first, last) = name::archive_span(&name);
-                ArchiveFile { path: self.archives_dir().join(name), first, last }
-            });
-        let mut archives: Vec<_> = zips.collect();
+        let mut archives = Vec::new();
+        for name in names_in(&self.archives_dir())?.filter(|name| name.to_lowercase().ends_with(".zip")) {
+            let (first, last) = name::archive_span(&name);
+            archives.push(ArchiveFile { path: self.archives_dir().join(name), first, last });
+        }
         archives.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(archives)
     }
 }
 
+impl ArchiveFile {
+    /// Whether the dates in the archive's name leave room for an entry from `first` to `last`.
+    pub(crate) fn overlaps(&self, first: Timestamp, last: Timestamp) -> bool {
+        self.first <= last && first <= self.last
+    }
+}
+
 /// The names in a folder, which need not exist.
-pub(crate) fn items(folder: &Path) -> io::Result<impl Iterator<Item = String> + use<>> {
+pub(crate) fn names_in(folder: &Path) -> io::Result<impl Iterator<Item = String> + use<>> {
     let listing = match fs_err::read_dir(folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         other => Some(other?),
@@ -144,16 +137,7 @@ pub(crate) fn items(folder: &Path) -> io::Result<impl Iterator<Item = String> + 
     Ok(listing.into_iter().flatten().flatten().map(|item| item.file_name().to_string_lossy().into_owned()))
 }
 
+/// Reads an entry that is in no archive.
 pub(crate) fn read_loose(path: &Path) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
-    let size = file.metadata()?.len();
-    if size > MAX_ENTRY_BYTES {
-        return Err(too_large(MAX_ENTRY_BYTES));
-    }
-    let mut bytes = Vec::with_capacity(size as usize);
-    file.take(size).read_to_end(&mut bytes).map(|_| bytes)
-}
-
-pub(crate) fn too_large(limit_bytes: u64) -> io::Error {
-    io::Error::other(format!("it is larger than the limit of {} MiB", limit_bytes >> 20))
+    ccaudit_sys::files::read_regular(path, MAX_ENTRY_BYTES)
 }

@@ -3,6 +3,7 @@
 mod archive;
 pub mod entry;
 mod folder;
+mod lock;
 mod name;
 mod read;
 pub mod review;
@@ -12,6 +13,7 @@ mod write;
 
 pub use entry::EventType;
 pub use folder::{Summary, Trail};
-pub use read::{Damage, Entry, Filter, Observer, Report, SessionIds, Verification, export};
+pub use lock::WriteLock;
+pub use read::{Damage, Entry, Filter, LargeEntry, Observer, Report, SessionIds, Verification, export};
 pub use settings::Settings;
 pub use write::{Compaction, Draft, Origin, drafts_for, verdict_draft};

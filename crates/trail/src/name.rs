@@ -5,19 +5,20 @@ use jiff::Timestamp;
 const MAX_SESSION_CHARS: usize = 80;
 const TIME_CHARS: usize = "2026-04-27T12-34-56-789Z".len();
 
-/// As it stands in an entry.
+/// A time in the form of an entry's `timestamp`.
 pub(crate) fn timestamp(time: Timestamp) -> String {
     format!("{time:.3}")
 }
 
-/// A session's id as it stands in its entries' names.
+/// A session's id in the form that file names hold: cut short, and with `_` for each unsafe character.
 pub(crate) fn session_part(session: &str) -> String {
     let is_safe = |unit: &u8| unit.is_ascii_alphanumeric() || b"._-".contains(unit);
     let units = session.encode_utf16().take(MAX_SESSION_CHARS);
     units.map(|unit| u8::try_from(unit).ok().filter(is_safe).map_or('_', char::from)).collect()
 }
 
-/// What may be the session's part of an entry's name. An id may itself hold the `__` that comes before a suffix.
+/// The one or two ways to read the session out of an entry's name. An id may itself hold the `__` that comes before
+/// a suffix.
 pub(crate) fn possible_sessions(name: &str) -> impl Iterator<Item = &str> {
     let rest = name.get(TIME_CHARS + "__".len()..).and_then(|rest| rest.strip_suffix(".json"));
     rest.into_iter().chain(rest.and_then(|rest| Some(rest.rsplit_once("__")?.0)))
@@ -31,7 +32,7 @@ pub(crate) fn of_entry(time: Timestamp, session: &str, suffix: Option<&str>) -> 
 
 pub(crate) fn of_archive(first: Timestamp, last: Timestamp, suffix: Option<Timestamp>) -> String {
     let suffix = suffix.map_or_else(String::new, |now| {
-        format!("__{}", timestamp(now).replace(|it: char| !it.is_ascii_digit(), ""))
+        format!("__{}", timestamp(now).replace(|letter: char| !letter.is_ascii_digit(), ""))
     });
     format!("{}_{}{suffix}.zip", timestamp(first), timestamp(last)).replace(':', "-")
 }
@@ -42,20 +43,21 @@ pub(crate) fn entry_time(name: &str) -> Option<Timestamp> {
     (rest.starts_with("__") && rest.ends_with(".json")).then_some(time)
 }
 
-/// For the names of entries, in either form.
+/// Orders entries' names by time, whether a dot or a dash comes before the milliseconds.
 pub(crate) fn by_age(one: &str, other: &str) -> std::cmp::Ordering {
     let parts = |name| (str::get(name, ..19), str::get(name, 20..));
     parts(one).cmp(&parts(other))
 }
 
-/// The times of an archive's first and last entries. One that was renamed may hold any.
+/// The times of an archive's first and last entries. A renamed archive may hold entries of any time.
 pub(crate) fn archive_span(name: &str) -> (Timestamp, Timestamp) {
     let span =
         leading_time(name).and_then(|(first, rest)| Some((first, leading_time(rest.strip_prefix('_')?)?.0)));
     span.unwrap_or((Timestamp::MIN, Timestamp::MAX))
 }
 
-/// The old tool has a dot before the milliseconds, and we have a dash.
+/// Splits the time from the start of a name. claude-code-audit-trail wrote a dot before the milliseconds, and we
+/// write a dash.
 fn leading_time(name: &str) -> Option<(Timestamp, &str)> {
     let (time, rest) = name.split_at_checked(TIME_CHARS)?;
     let mut time: [u8; TIME_CHARS] = time.as_bytes().try_into().ok()?;

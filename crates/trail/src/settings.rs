@@ -10,14 +10,14 @@ use crate::EventType;
 pub struct Settings {
     pub(crate) record: Vec<EventType>,
     pub(crate) redact: bool,
-    /// `None` for never.
+    /// The age at which entries are compacted automatically. `None` for never.
     pub compact_after: Option<Duration>,
     /// Whether the company wants a trail of every user.
     pub is_required: bool,
     fixed: Fixed,
 }
 
-/// The present values that the company has set, and that a user cannot loosen.
+/// Which settings the company has set, so that a user cannot loosen them.
 #[derive(Clone, Copy, Debug, Default)]
 struct Fixed {
     record: bool,
@@ -57,13 +57,13 @@ impl Settings {
         ),
     ];
 
-    /// Takes in the company's settings, which come before the user's.
+    /// Applies the company's settings, which come before the user's.
     pub fn apply_policy(&mut self, node: &Node, reader: &mut Reader) {
         let Some(fields) = reader.fields(node, &Self::KEYS) else { return };
         self.read(&fields, reader);
         self.is_required = fields.get("required").and_then(|node| reader.flag(node)).unwrap_or_default();
         self.fixed = Fixed {
-            // A trail that records nothing would be none.
+            // Otherwise a user could turn a required trail off with an empty list.
             record: self.is_required || fields.get("record").is_some(),
             redact: fields.get("redact").is_some(),
             compact_after: fields.get("compactAfter").is_some(),
@@ -76,7 +76,7 @@ impl Settings {
         (self.fixed.record, self.fixed.redact) = (true, true);
     }
 
-    /// Takes in the user's settings.
+    /// Applies the user's settings.
     pub fn apply(&mut self, node: &Node, reader: &mut Reader) {
         let Some(fields) = reader.fields(node, &Self::KEYS) else { return };
         if let Some(node) = fields.get("required") {
@@ -95,7 +95,7 @@ impl Settings {
         self.read(&fields, reader);
     }
 
-    /// A value with a mistake changes nothing, so that nothing goes unrecorded for a slip.
+    /// A value with a mistake changes nothing, so that a typo cannot stop the recording.
     fn read(&mut self, fields: &Fields, reader: &mut Reader) {
         if let Some(node) = fields.get("record")
             && let Some(mut chosen) = event_types(node, reader)
@@ -123,11 +123,9 @@ impl Settings {
                     reader.overruled(node.at, "trail.compactAfter");
                 }
                 Ok(age) => self.compact_after = age,
-                Err(_) => drop(reader.expected::<()>(
-                    node,
-                    "an age",
-                    "write one such as `30d` or `12h`, or `never`",
-                )),
+                Err(_) => {
+                    reader.expected::<()>(node, "an age", "write one such as `30d` or `12h`, or `never`");
+                }
             }
         }
     }

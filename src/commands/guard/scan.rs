@@ -40,9 +40,20 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
     for path in paths.iter().skip(1) {
         walk.add(path);
     }
-    walk.hidden(false).ignore(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
+    walk.hidden(false).ignore(false).require_git(false);
+    for root in paths.iter().map(PathBuf::as_path).chain([first]) {
+        ccaudit_git::check_ignore_file(root)?;
+    }
 
     let (sender, results) = mpsc::channel();
+    let error_sender = sender.clone();
+    walk.filter_entry(move |entry| {
+        if let Err(error) = ccaudit_git::check_walk_entry(entry) {
+            let _ = error_sender.send(Err(format!("cannot scan `{}`: {error}", entry.path().display())));
+            return false;
+        }
+        entry.file_name() != ".git"
+    });
     walk.build_parallel().run(|| {
         let (sender, setup, here, mut buffer) = (sender.clone(), &setup, &here, Vec::new());
         Box::new(move |entry| {
@@ -59,7 +70,8 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
             WalkState::Continue
         })
     });
-    drop(sender);
+    // The results end once every sender is gone, and the filter holds one.
+    drop((sender, walk));
 
     let (mut files, mut hits, mut errors) = (0, Vec::new(), Vec::new());
     for result in results {

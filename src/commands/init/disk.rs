@@ -30,8 +30,9 @@ pub(super) fn detect(root: &Path) -> Detection {
     walk.hidden(false)
         .require_git(false)
         .ignore(false)
+        .git_ignore(ccaudit_git::check_ignore_file(root).is_ok())
         .max_depth(Some(MAX_DEPTH))
-        .filter_entry(|entry| !is_foreign(entry));
+        .filter_entry(|entry| !is_foreign(entry) && ccaudit_git::check_walk_entry(entry).is_ok());
     let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
     let paths = files
         .take(MAX_FILES)

@@ -1,3 +1,5 @@
+//! `ccaudit compact`, and the daily maintenance that hooks start in the background.
+
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -12,12 +14,14 @@ use crate::{settings, trail_setup};
 
 pub(super) fn execute(trail: &Trail, arguments: &CompactArguments) -> anyhow::Result<ExitCode> {
     if arguments.unattended {
-        return Ok(upkeep(trail));
+        return Ok(run_unattended(trail));
     }
+    let lock = super::lock_for_writing(trail)?;
     let (mut done, mut progress) = (Compaction::default(), Progress::new("Sealing and compacting entry"));
-    let result = trail.compact(arguments.older_than.unwrap_or_default(), &mut done, &mut |seen, total| {
-        progress.show(seen, total);
-    });
+    let result =
+        trail.compact(&lock, arguments.older_than.unwrap_or_default(), &mut done, &mut |seen, total| {
+            progress.show(seen, total);
+        });
     drop(progress);
     for (file, cause) in &done.left {
         print_warning(&format!("{} was left as it is: {cause}", file.display()));
@@ -42,16 +46,18 @@ pub(super) fn execute(trail: &Trail, arguments: &CompactArguments) -> anyhow::Re
         .context("compaction stopped with no entry lost, and a later run can finish it")
 }
 
-fn upkeep(trail: &Trail) -> ExitCode {
+fn run_unattended(trail: &Trail) -> ExitCode {
     let mut mistakes = Problems::default();
-    // Settings with a mistake may have meant `never`. The user hears of it with their next prompt.
+    // Settings with a mistake may have meant `never`. The user is told about the mistake at their next prompt.
     let settings: ccaudit_trail::Settings = settings::load(None, &mut mistakes);
     let result = match settings.compact_after.filter(|_| !mistakes.has_errors()) {
-        Some(age) => trail.compact(age, &mut Compaction::default(), &mut |_, _| {}),
+        Some(age) => trail
+            .lock_for_writing(|| {})
+            .and_then(|lock| trail.compact(&lock, age, &mut Compaction::default(), &mut |_, _| {})),
         None => trail.seal_all(&mut |_, _| {}),
     };
-    let fault = result.inspect_err(|error| {
+    if let Err(error) = &result {
         trail_setup::note_fault_for_later(&format!("entries could not be sealed and compacted: {error}"));
-    });
-    exit_code(fault.is_ok())
+    }
+    exit_code(result.is_ok())
 }

@@ -1,3 +1,5 @@
+//! `ccaudit trail export`.
+
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow, bail};
@@ -21,10 +23,12 @@ pub(super) fn execute(
     ];
     let resource = resource.map(|(key, value)| (key.to_owned(), value)).into();
     let endpoint = Endpoint::new(url, resource, &environment::otel).map_err(|cause| anyhow!(cause))?;
-    let (mut done, mut watch) = (Export::default(), ReadProgress::new("Sending seal"));
-    let result = trail.export(&endpoint, agent.map(Agent::name), &mut done, &mut watch);
-    watch.finish();
-    done.remarks.iter().for_each(|remark| print_warning(remark));
+    let (mut done, mut reading) = (Export::default(), ReadProgress::new("Sending seal"));
+    let result = trail.export(&endpoint, agent.map(Agent::name), &mut done, &mut reading);
+    reading.finish();
+    for remark in &done.remarks {
+        print_warning(remark);
+    }
     for Refusal { id, is_seal, cause } in &done.refusals {
         let kind = if *is_seal { "seal" } else { "entry" };
         print_warning(&printable_line(&format!("{kind} {id} was skipped: {cause}")));

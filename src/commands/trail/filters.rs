@@ -1,4 +1,4 @@
-//! What the filters on the command line mean.
+//! Turns the filter options of `log` and `report` into a [`Filter`].
 
 use std::path::Path;
 
@@ -11,20 +11,20 @@ use crate::environment;
 pub(super) fn resolve(arguments: &FilterArguments) -> Filter {
     Filter {
         text: arguments.text.clone(),
-        since: arguments.since.as_ref().map(|it| it.first),
-        until: arguments.until.as_ref().map(|it| it.last),
+        since: arguments.since.as_ref().map(|time| time.first),
+        until: arguments.until.as_ref().map(|time| time.last),
         agent: arguments.agent.map(Agent::name),
         session: arguments.session.clone(),
-        project: arguments.project.as_deref().map(place),
-        file: arguments.file.as_deref().map(place),
+        project: arguments.project.as_deref().map(resolve_path),
+        file: arguments.file.as_deref().map(resolve_path),
         branch: arguments.branch.clone(),
-        types: arguments.types.iter().map(|it| it.to_lowercase()).collect(),
+        types: arguments.types.iter().map(|name| name.to_lowercase()).collect(),
         ids: Vec::new(),
     }
 }
 
 /// `.` and `~/x` are paths from here, and any other relative path is matched wherever it stands.
-fn place(typed: &str) -> String {
+fn resolve_path(typed: &str) -> String {
     let path = environment::expand_tilde(Path::new(typed));
     let is_from_here = path.starts_with(".") || path.starts_with("..");
     let path = if is_from_here {
@@ -35,10 +35,11 @@ fn place(typed: &str) -> String {
     path.to_string_lossy().into_owned()
 }
 
-pub(super) fn in_words(filter: &Filter) -> String {
+/// The filter as text for the report's heading, such as `branch main; type tool_use`.
+pub(super) fn describe(filter: &Filter) -> String {
     let times = [("since", filter.since), ("until", filter.until)]
-        .map(|(name, time)| (name, time.map(|it| format!("{it:.0}"))));
-    let types = Some(filter.types.join(", ")).filter(|it| !it.is_empty());
+        .map(|(name, time)| (name, time.map(|time| format!("{time:.0}"))));
+    let types = Some(filter.types.join(", ")).filter(|types| !types.is_empty());
     let texts = [
         ("text", &filter.text),
         ("agent", &filter.agent.map(str::to_owned)),

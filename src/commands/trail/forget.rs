@@ -1,10 +1,12 @@
+//! `ccaudit trail forget`.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::ops::ControlFlow;
 use std::process::ExitCode;
 
 use anyhow::bail;
-use ccaudit_trail::{Entry, Filter, Trail};
+use ccaudit_trail::{Damage, Entry, Filter, Trail};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{ReadProgress, wording};
@@ -23,13 +25,13 @@ pub(super) fn execute(trail: &Trail, arguments: &ForgetArguments) -> anyhow::Res
                 Some(agent) => {
                     let filter =
                         Filter { agent: Some(agent.name()), until: Some(until), ..Filter::default() };
-                    let previews = BTreeMap::from_iter(matches(trail, &filter, preview)?);
+                    let previews = BTreeMap::from_iter(find_matches(trail, &filter, preview)?);
                     (previews.keys().cloned().collect(), previews)
                 }
                 None => (trail.names_until(until)?, BTreeMap::new()),
             }
         }
-        None => chosen(trail, &arguments.ids)?,
+        None => resolve_ids_and_names(trail, &arguments.ids)?,
     };
     if names.is_empty() {
         return Stdout::print_all("No entry is that old.\n").map(|()| ExitCode::SUCCESS);
@@ -46,34 +48,33 @@ pub(super) fn execute(trail: &Trail, arguments: &ForgetArguments) -> anyhow::Res
             None => bail!("this would remove {entries} for good; confirm on a terminal, or add `--yes`"),
         }
     }
-    let left = trail.forget(&names)?;
-    left.iter().for_each(|it| {
-        print_error(&format!("{} may still hold a copy, and could not be rewritten: {}", it.place, it.cause));
-    });
+    let not_rewritten = trail.forget(&super::lock_for_writing(trail)?, &names)?;
+    for Damage { place, cause } in &not_rewritten {
+        print_error(&format!("{place} may still hold a copy, and could not be rewritten: {cause}"));
+    }
     Stdout::print_all(&format!(
         "Forgot {entries}. Exports, reports and the agents' own transcripts keep their copies.\n"
     ))?;
-    Ok(exit_code(left.is_empty()))
+    Ok(exit_code(not_rewritten.is_empty()))
 }
 
 /// The names that these ids or names stand for, and a line about each entry that could be read.
-fn chosen(trail: &Trail, typed: &[String]) -> anyhow::Result<(BTreeSet<String>, BTreeMap<String, String>)> {
+fn resolve_ids_and_names(
+    trail: &Trail,
+    typed: &[String],
+) -> anyhow::Result<(BTreeSet<String>, BTreeMap<String, String>)> {
     let (named, ids): (Vec<String>, Vec<String>) =
-        typed.iter().cloned().partition(|it| it.ends_with(".json"));
+        typed.iter().cloned().partition(|name| name.ends_with(".json"));
     let known = if named.is_empty() { BTreeSet::new() } else { trail.names_until(Timestamp::MAX)? };
     if let Some(name) = named.iter().find(|name| !known.contains(*name)) {
         bail!("no entry has the name `{name}`, so nothing was removed; `ccaudit trail verify` shows names");
     }
     let filter = Filter { ids, ..Filter::default() };
-    let found = if filter.ids.is_empty() { Vec::new() } else { matches(trail, &filter, |entry| entry)? };
+    let with_id = |entry: Entry| (entry.record.id.clone(), preview(entry));
+    let found = if filter.ids.is_empty() { Vec::new() } else { find_matches(trail, &filter, with_id)? };
     for start in &filter.ids {
-        match found
-            .iter()
-            .map(|it| it.record.id.as_str())
-            .filter(|id| id.starts_with(start))
-            .collect::<BTreeSet<_>>()
-            .len()
-        {
+        let ids = found.iter().map(|(id, _)| id).filter(|id| id.starts_with(start));
+        match ids.collect::<BTreeSet<_>>().len() {
             0 => {
                 bail!("no entry has the id `{start}`, so nothing was removed; `ccaudit trail log` shows ids")
             }
@@ -83,17 +84,17 @@ fn chosen(trail: &Trail, typed: &[String]) -> anyhow::Result<(BTreeSet<String>, 
             ),
         }
     }
-    let previews: BTreeMap<String, String> = found.into_iter().map(preview).collect();
+    let previews: BTreeMap<String, String> = found.into_iter().map(|(_, preview)| preview).collect();
     Ok((previews.keys().cloned().chain(named).collect(), previews))
 }
 
-fn matches<T: Send>(trail: &Trail, filter: &Filter, keep: fn(Entry) -> T) -> io::Result<Vec<T>> {
-    let (mut watch, mut found) = (ReadProgress::new("Searching part"), Vec::new());
-    trail.search(filter, usize::MAX, &mut watch, keep, |kept| {
+fn find_matches<T: Send>(trail: &Trail, filter: &Filter, keep: fn(Entry) -> T) -> io::Result<Vec<T>> {
+    let (mut reading, mut found) = (ReadProgress::new("Searching part"), Vec::new());
+    trail.search(filter, usize::MAX, &mut reading, keep, |kept| {
         found.push(kept);
         ControlFlow::Continue(())
     })?;
-    watch.finish();
+    reading.finish();
     Ok(found)
 }
 

@@ -1,10 +1,12 @@
+//! `ccaudit trail log`.
+
 use std::cell::RefCell;
 use std::fmt::Write;
 use std::ops::ControlFlow;
 use std::process::ExitCode;
 
 use ccaudit_agent::DEFAULT_AGENT;
-use ccaudit_trail::{Damage, Entry, Observer, Trail};
+use ccaudit_trail::{Damage, Entry, LargeEntry, Observer, Trail};
 use jiff::tz::TimeZone;
 
 use super::{ReadProgress, filters, wording};
@@ -33,14 +35,16 @@ pub(super) fn execute(
         text: filter.text.as_deref(),
     };
     let render = |entry: Entry| {
-        if as_json {
-            Row { heading: None, text: format!("{}\n", entry.json) }
+        if !as_json {
+            Found::Row(Row { heading: Some(style.heading(&entry)), text: style.row(&entry) })
+        } else if let Some(large) = entry.large {
+            Found::LargeJson(entry.name, large)
         } else {
-            Row { heading: Some(style.heading(&entry)), text: style.row(&entry) }
+            Found::Row(Row { heading: None, text: format!("{}\n", entry.json) })
         }
     };
     let screen = RefCell::new(Screen {
-        watch: ReadProgress::new("Searching part"),
+        reading: ReadProgress::new("Searching part"),
         stdout: Stdout::default(),
         paint: style.paint,
         unprinted: Vec::new(),
@@ -48,25 +52,34 @@ pub(super) fn execute(
         names_agents: false,
     });
     let (mut shown, mut has_more) = (0, false);
-    trail.search(&filter, limit.saturating_add(1), &mut Shared(&screen), render, |row| {
+    trail.search(&filter, limit.saturating_add(1), &mut ScreenObserver(&screen), render, |found| {
         has_more = shown == limit;
         let mut screen = screen.borrow_mut();
         if has_more || screen.stdout.is_closed() {
             return ControlFlow::Break(());
         }
-        screen.add(row);
+        match found {
+            Found::Row(row) => screen.add(row),
+            Found::LargeJson(name, entry) => screen.print_large(name, &entry),
+        }
         shown += 1;
         ControlFlow::Continue(())
     })?;
     let mut screen = screen.into_inner();
     screen.flush();
-    screen.watch.finish();
+    screen.reading.finish();
     match (as_json, shown, has_more) {
         (false, 0, _) => to_stderr("No entry matches.\n"),
         (false, _, true) => to_stderr(&format!("\nThese are the newest {shown}. `--limit 0` shows all.\n")),
         _ => {}
     }
     screen.stdout.close().map(|()| ExitCode::SUCCESS)
+}
+
+enum Found {
+    Row(Row),
+    /// A large entry and its name. It is read in full only when its turn to be printed comes.
+    LargeJson(String, LargeEntry),
 }
 
 struct Row {
@@ -82,13 +95,13 @@ struct Heading {
     session: String,
 }
 
-/// Matches and progress take turns on one terminal.
+/// Prints the rows, and wipes the progress line first, since both share one terminal.
 struct Screen {
-    watch: ReadProgress,
+    reading: ReadProgress,
     stdout: Stdout,
     paint: Paint,
     unprinted: Vec<Row>,
-    /// The last one that was printed.
+    /// The last heading that was printed.
     heading: Option<Heading>,
     /// Set once any agent but the default has appeared. Someone who uses only that one needs no name.
     names_agents: bool,
@@ -101,6 +114,21 @@ impl Screen {
         self.unprinted.push(row);
         if self.unprinted.len() > MAX_UNPRINTED_ROWS {
             self.flush();
+        }
+    }
+
+    fn print_large(&mut self, name: String, entry: &LargeEntry) {
+        self.flush();
+        match entry.read_json_line() {
+            Ok(line) => {
+                for chunk in line.utf8_chunks() {
+                    self.stdout.print(chunk.valid());
+                    if !chunk.invalid().is_empty() {
+                        self.stdout.print("\u{fffd}");
+                    }
+                }
+            }
+            Err(error) => self.reading.damage(Damage { place: name, cause: error.to_string() }),
         }
     }
 
@@ -118,22 +146,23 @@ impl Screen {
             text += &row.text;
         }
         if !text.is_empty() {
-            self.watch.progress.wipe();
+            self.reading.progress.wipe();
             self.stdout.print(&text);
         }
     }
 }
 
-struct Shared<'a>(&'a RefCell<Screen>);
+/// Lets the search report progress to the screen that also prints its matches.
+struct ScreenObserver<'a>(&'a RefCell<Screen>);
 
-impl Observer for Shared<'_> {
+impl Observer for ScreenObserver<'_> {
     fn progress(&mut self, done: usize, total: usize) {
         self.0.borrow_mut().flush();
-        self.0.borrow_mut().watch.progress(done, total);
+        self.0.borrow_mut().reading.progress(done, total);
     }
 
     fn damage(&mut self, damage: Damage) {
-        self.0.borrow_mut().watch.damage(damage);
+        self.0.borrow_mut().reading.damage(damage);
     }
 }
 
@@ -173,8 +202,8 @@ impl Style<'_> {
         let width = self.width.map_or(MAX_LINE_CHARS, |width| width.saturating_sub(INDENT + 2).max(20));
         let lines: Vec<_> = message
             .lines()
-            .filter(|it| !it.trim().is_empty())
-            .flat_map(|it| textwrap::wrap(it, width))
+            .filter(|line| !line.trim().is_empty())
+            .flat_map(|line| textwrap::wrap(line, width))
             .collect();
         // A long message is shown from the line that matched.
         let wanted = self.text.and_then(|text| text.split_whitespace().next()).map(str::to_lowercase);

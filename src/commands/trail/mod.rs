@@ -9,12 +9,14 @@ mod report;
 mod verify;
 mod wording;
 
+use std::collections::HashSet;
+use std::io;
 use std::process::ExitCode;
 
-use ccaudit_trail::{Damage, Observer};
+use ccaudit_trail::{Damage, Observer, Trail, WriteLock};
 
 use crate::cli::TrailCommand;
-use crate::output::{Progress, print_warning};
+use crate::output::{Progress, print_warning, to_stderr};
 use crate::trail_setup;
 
 pub(crate) fn execute(command: TrailCommand) -> anyhow::Result<ExitCode> {
@@ -29,15 +31,23 @@ pub(crate) fn execute(command: TrailCommand) -> anyhow::Result<ExitCode> {
     }
 }
 
-/// Shows progress, and warns of damage as it is met.
+/// Takes the lock for changing archives, and tells the user if that means waiting.
+fn lock_for_writing(trail: &Trail) -> io::Result<WriteLock> {
+    trail.lock_for_writing(|| {
+        to_stderr("Waiting for another command that is using the trail. If a pager shows `ccaudit trail log`, close it.\n");
+    })
+}
+
+/// Shows the progress of a read, and warns once about each damaged file.
 pub(super) struct ReadProgress {
     progress: Progress,
     damages: Vec<Damage>,
+    damaged_places: HashSet<String>,
 }
 
 impl ReadProgress {
     pub(super) fn new(doing: &'static str) -> Self {
-        Self { progress: Progress::new(doing), damages: Vec::new() }
+        Self { progress: Progress::new(doing), damages: Vec::new(), damaged_places: HashSet::new() }
     }
 
     pub(super) fn finish(self) -> Vec<Damage> {
@@ -52,7 +62,7 @@ impl Observer for ReadProgress {
 
     fn damage(&mut self, damage: Damage) {
         // A command may read the same entries twice.
-        if self.damages.iter().any(|known| known.place == damage.place) {
+        if !self.damaged_places.insert(damage.place.clone()) {
             return;
         }
         self.progress.wipe();

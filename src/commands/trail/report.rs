@@ -1,3 +1,5 @@
+//! `ccaudit trail report`.
+
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -12,15 +14,15 @@ use crate::review::passed_files::Judge;
 
 pub(super) fn execute(trail: &Trail, arguments: &FilterArguments, file: &Path) -> anyhow::Result<ExitCode> {
     let file = &ccaudit_sys::files::real_path(&std::path::absolute(file)?);
-    if file.metadata().is_ok_and(|it| !it.is_file()) {
+    if file.metadata().is_ok_and(|metadata| !metadata.is_file()) {
         bail!("`{}` is not a file; name one, such as trail.html", file.display());
     }
-    let (filter, mut watch) = (filters::resolve(arguments), ReadProgress::new("Reading part"));
-    let report = trail.report(&filter, &mut watch)?;
+    let (filter, mut reading) = (filters::resolve(arguments), ReadProgress::new("Reading part"));
+    let report = trail.report(&filter, &mut reading)?;
     let (shown, omitted) = (report.shown(), report.omitted);
-    let damages = watch.finish();
+    let damages = reading.finish();
     let mut judge = Judge::new(&damages, Some(file));
-    let page = report.into_html(&filters::in_words(&filter), &damages, |session| judge.session(session));
+    let page = report.into_html(&filters::describe(&filter), &damages, |session| judge.session(session));
     ccaudit_sys::files::replace_private(file, page.as_bytes())?;
     if omitted > 0 {
         print_warning(&format!(

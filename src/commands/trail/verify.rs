@@ -1,3 +1,5 @@
+//! `ccaudit trail verify`.
+
 use std::fmt::Write;
 use std::process::ExitCode;
 
@@ -9,19 +11,23 @@ use crate::output::text::{count, printable_line};
 use crate::output::{Paint, Stdout};
 
 pub(super) fn execute(trail: &Trail, against: Option<&str>) -> anyhow::Result<ExitCode> {
-    let (mut watch, paint) = (ReadProgress::new("Verifying part"), Paint::stdout());
-    let found = trail.verify(against, &mut watch)?;
-    watch.finish();
+    let (mut reading, paint) = (ReadProgress::new("Verifying part"), Paint::stdout());
+    let found = trail.verify(against, &mut reading)?;
+    reading.finish();
     let mut text = String::new();
-    let mut line = |mark: String, fact: &str| _ = writeln!(text, "{mark} {}", printable_line(fact));
-    found.breaks.iter().for_each(|fault| line(paint.red("BROKEN "), fault));
+    let mut line = |mark: String, fact: &str| text.extend([&mark, " ", &printable_line(fact), "\n"]);
+    for problem in &found.breaks {
+        line(paint.red("BROKEN "), problem);
+    }
     for (names, mark) in [(&found.changed, "CHANGED"), (&found.missing, "MISSING")] {
-        names.first.iter().for_each(|name| line(paint.red(mark), name));
+        for name in &names.first {
+            line(paint.red(mark), name);
+        }
         if names.count > names.first.len() {
             line(paint.red(mark), &format!("and {} more", names.count - names.first.len()));
         }
     }
-    for name in &found.lingering.first {
+    for name in &found.forgotten_but_present.first {
         line(paint.yellow("note   "), &format!("{name} has a tombstone and is still there; forget it again"));
     }
     match against.map(|_| found.anchor) {

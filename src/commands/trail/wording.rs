@@ -1,4 +1,4 @@
-//! An entry in a few words, for a terminal.
+//! Describes an entry briefly, for a terminal.
 
 use ccaudit_agent::questions;
 use ccaudit_trail::entry::{

@@ -145,7 +145,7 @@ fn masked(sandbox: &Sandbox, ran: &Ran) -> String {
     sandbox.command("sed").args(["-E", script]).feed(ran.to_string()).stdout
 }
 
-fn store_dir(sandbox: &Sandbox) -> PathBuf {
+pub(crate) fn store_dir(sandbox: &Sandbox) -> PathBuf {
     let stores = sandbox.home.join(".local/state/ccaudit/checkpoints/1");
     stores.read_dir().unwrap().next().unwrap().unwrap().path()
 }

@@ -7,7 +7,7 @@ use ccaudit_git::ObjectId;
 
 use super::{Scanner, map_in_parallel};
 use crate::listing::{Entry, Listing, database_files, database_of};
-use crate::objects::{SMALL_BYTES, identify};
+use crate::objects::{SMALL_BYTES, hash_file};
 use crate::{Content, FilePath, FileState, LeftOut, State};
 
 const FILES_PER_THREAD: usize = 50;
@@ -64,11 +64,11 @@ impl Scanner<'_> {
             }
         }
         for database in databases {
-            self.save_database_at_rest(&database, new, old);
+            self.save_consistent_database(&database, new, old);
         }
     }
 
-    /// The content, and whether it is left to git.
+    /// Saves one file. Also returns whether HEAD's commit holds the content, so that no copy was made.
     fn save(
         &self,
         path: &FilePath,
@@ -81,7 +81,7 @@ impl Scanner<'_> {
         } else if self.is_out_of_time() {
             Err(LeftOut::OutOfTime)
         } else {
-            identify(&place, self.objects.format).map_err(|_| LeftOut::CannotRead)
+            hash_file(&place, self.objects.format).map_err(|_| LeftOut::CannotRead)
         };
         match id {
             Ok(id) if is_committed(&id.0) => (Content::Saved(id), true),
@@ -93,7 +93,7 @@ impl Scanner<'_> {
     }
 
     /// A database and its log fit together only if neither was written while they were copied.
-    fn save_database_at_rest(&self, database: &FilePath, new: &mut Listing, old: &Listing) {
+    fn save_consistent_database(&self, database: &FilePath, new: &mut Listing, old: &Listing) {
         let indices: Vec<usize> = (database_files(database).iter())
             .filter_map(|path| new.0.binary_search_by(|entry| entry.path.cmp(path)).ok())
             .filter(|index| new.0[*index].skip.is_none())

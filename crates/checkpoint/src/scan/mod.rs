@@ -19,10 +19,10 @@ use crate::{FilePath, Settings, Store};
 use scope::Scope;
 
 /// Agents wait 30 seconds or more for a hook. What is not saved by then is saved by the next checkpoint.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 /// A hook that has spent its time waiting for another still gets this much.
-const LEAST_PATIENCE: Duration = Duration::from_secs(3);
-/// This many keep a hook within 256 MB of memory.
+const MIN_TIMEOUT: Duration = Duration::from_secs(3);
+/// This limit keeps a hook within 256 MB of memory.
 const MAX_PATHS_IN_PROJECT: usize = 300_000;
 const MAX_PATHS_IN_NAMED_FOLDERS: usize = 20_000;
 
@@ -39,15 +39,16 @@ pub(crate) struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub(crate) fn new(store: &'a Store, settings: &'a Settings, objects: &'a Objects) -> Self {
-        let deadline = Some((store.opened + PATIENCE).max(Instant::now() + LEAST_PATIENCE));
+        let deadline = Some((store.opened + TIMEOUT).max(Instant::now() + MIN_TIMEOUT));
         Self { store, settings, objects, began: SystemTime::now(), deadline }
     }
 
-    /// For a person's command, which no agent waits for.
+    /// Removes the timeout, for a command that the user runs.
     pub(crate) fn without_deadline(self) -> Self {
         Self { deadline: None, ..self }
     }
 
+    /// Scans the whole project. Files that are untouched since `old` are not read again.
     pub(crate) fn project(&self, old: &Index) -> Index {
         let tree = self.store.work_tree();
         let head = tree.as_ref().and_then(ccaudit_git::WorkTree::head_if_known);
@@ -55,7 +56,7 @@ impl<'a> Scanner<'a> {
         let mut scope = Scope::new(self.store, self.settings, &old.files, has_new_head);
         let top = self.entry(FilePath::default());
         let mut files = Listing::new(self.walk(vec![top], &mut scope, MAX_PATHS_IN_PROJECT));
-        keep_what_was_not_listed(&mut files, &old.files);
+        keep_entries_of_unlisted_folders(&mut files, &old.files);
 
         let committed = || -> HashSet<ObjectId> {
             tree.as_ref()
@@ -67,7 +68,8 @@ impl<'a> Scanner<'a> {
         Index { time: self.began.into(), head, files }
     }
 
-    /// A named file is saved whatever its name is, and also if git holds it: the call may be about to remove that too.
+    /// Scans the paths that a call names. A named file is saved whatever its name is, and also if git holds it: the
+    /// call may be about to remove that too.
     pub(crate) fn named(&self, paths: Vec<FilePath>, folders: &[FilePath], old: &Listing) -> Listing {
         let mut scope = Scope::new(self.store, self.settings, old, false);
         let (mut entries, mut spellings) = (Vec::new(), Spellings::default());
@@ -89,7 +91,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The present state of the paths that a call names.
-    pub(crate) fn again(&self, call: &Call) -> Listing {
+    pub(crate) fn rescan(&self, call: &Call) -> Listing {
         let watched = call.files.0.iter().filter(|entry| entry.skip.is_none());
         self.named(watched.map(|entry| entry.path.clone()).collect(), &call.folders, &call.files)
     }
@@ -125,7 +127,7 @@ pub(crate) fn is_behind_link(place: &Path) -> bool {
 }
 
 /// What was known of a folder stays known while it cannot be listed, so that a later scan can tell what became of it.
-fn keep_what_was_not_listed(new: &mut Listing, old: &Listing) {
+fn keep_entries_of_unlisted_folders(new: &mut Listing, old: &Listing) {
     let not_listed: HashSet<&[u8]> = (new.0.iter())
         .filter(|entry| matches!(entry.skip, Some(Skip::NotListed(_))))
         .map(|entry| entry.path.as_bytes())

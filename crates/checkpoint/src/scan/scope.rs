@@ -1,4 +1,4 @@
-//! Which paths a scan passes over. A choice is kept from one scan to the next, so git is asked only about new names.
+//! Decides which paths a scan skips. A choice is kept from one scan to the next, so git is asked only about new names.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -21,13 +21,13 @@ pub(super) struct Scope<'a> {
     has_new_head: bool,
     excluded: Option<Gitignore>,
     own_paths: OnceCell<Vec<FilePath>>,
-    /// By a work tree's top. `None` where git gives no answer.
+    /// The uncommitted paths of each work tree, by its top. `None` where git gives no answer.
     untracked: HashMap<PathBuf, Option<HashMap<PathBuf, Status>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Standing {
-    /// For a folder: some file in it is.
+enum GitStatus {
+    /// A folder counts as tracked if any file in it is.
     Tracked,
     Untracked,
     Ignored,
@@ -47,7 +47,7 @@ impl<'a> Scope<'a> {
         Self { store, old, has_new_head, excluded, own_paths: OnceCell::new(), untracked: HashMap::new() }
     }
 
-    /// For an entry whose folders are not skipped.
+    /// Why an entry is skipped, if it is. The folders above it have been checked already.
     pub(super) fn skip(&mut self, entry: &Entry) -> Option<Skip> {
         let is_folder = entry.state.is_folder();
         let is_excluded = |rules: &Gitignore| rules.matched(entry.path.to_path(), is_folder).is_ignore();
@@ -65,7 +65,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// For a path that a call names, and so was not reached through its folders.
+    /// As [`Self::skip`], for a path that a call names. The folders above it have not been checked.
     pub(super) fn skip_named(&self, entry: &Entry) -> Option<Skip> {
         let path = entry.path.to_path();
         let is_excluded = |rules: &Gitignore| {
@@ -103,18 +103,19 @@ impl<'a> Scope<'a> {
         };
         let is_generated = match hint {
             Hint::None => false,
-            Hint::OutputIfIgnored => self.standing(&place) == Standing::Ignored,
-            Hint::Output => matches!(self.standing(&place), Standing::Ignored | Standing::OutsideGit),
-            Hint::Cache => self.standing(&place) != Standing::Tracked,
+            Hint::OutputIfIgnored => self.git_status(&place) == GitStatus::Ignored,
+            Hint::Output => matches!(self.git_status(&place), GitStatus::Ignored | GitStatus::OutsideGit),
+            Hint::Cache => self.git_status(&place) != GitStatus::Tracked,
         };
         is_generated.then_some(Skip::Generated)
     }
 
-    /// An ignored `config.js` may well be the only copy, so it takes the surest kind of name to pass over a file.
+    /// An ignored `config.js` may well be the only copy, so a file is skipped only if its name is a sure sign of a
+    /// cache.
     fn is_generated_file(&mut self, path: &FilePath) -> bool {
         self.is_database_index(path)
             || hint_of_name(&lower_case_name(path)) == Hint::Cache
-                && self.standing(&path.within(&self.store.project)) == Standing::Ignored
+                && self.git_status(&path.within(&self.store.project)) == GitStatus::Ignored
     }
 
     fn is_database_index(&self, path: &FilePath) -> bool {
@@ -122,28 +123,28 @@ impl<'a> Scope<'a> {
         log.is_some_and(|log| log.within(&self.store.project).exists())
     }
 
-    fn standing(&mut self, place: &Path) -> Standing {
+    fn git_status(&mut self, place: &Path) -> GitStatus {
         let Some(WorkTree { top, .. }) = place.parent().and_then(|folder| WorkTree::enclosing(folder).next())
         else {
-            return Standing::OutsideGit;
+            return GitStatus::OutsideGit;
         };
         // A repository above the project, such as one of dotfiles, says nothing about it.
         if place.starts_with(&self.store.project) && !top.starts_with(&self.store.project) {
-            return Standing::OutsideGit;
+            return GitStatus::OutsideGit;
         }
         let untracked = self.untracked.entry(top).or_insert_with_key(|top| {
             let changes = ccaudit_git::uncommitted(top, &[], true)?;
             Some(changes.into_iter().map(|change| (change.path.into(), change.status)).collect())
         });
-        let Some(untracked) = untracked else { return Standing::OutsideGit };
+        let Some(untracked) = untracked else { return GitStatus::OutsideGit };
         match place.ancestors().find_map(|path| untracked.get(path)) {
-            Some(Status::Ignored) => Standing::Ignored,
-            Some(Status::Untracked) => Standing::Untracked,
+            Some(Status::Ignored) => GitStatus::Ignored,
+            Some(Status::Untracked) => GitStatus::Untracked,
             // Git lists only the content of a folder whose own `.gitignore` ignores all of it.
             None if place.is_dir() && untracked.get(&place.join(".gitignore")) == Some(&Status::Ignored) => {
-                Standing::Ignored
+                GitStatus::Ignored
             }
-            Some(Status::Edited) | None => Standing::Tracked,
+            Some(Status::Edited) | None => GitStatus::Tracked,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Lists folders, level by level, so that a limit costs the deepest ones first.
 
 use std::io;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::scope::Scope;
 use super::{STAGED_NAME, Scanner, map_in_parallel};
@@ -8,15 +9,17 @@ use crate::listing::{Entry, Skip};
 use crate::{FilePath, LeftOut};
 
 const FOLDERS_PER_THREAD: usize = 8;
-/// The limits are checked after this many.
+/// The limits are checked after each batch of this many folders.
 const FOLDERS_AT_ONCE: usize = 1_000;
+/// Within this many paths past the limit, which folders are left out does not depend on the timing of threads.
+const MAX_SURPLUS_PATHS: usize = 150_000;
 
 impl Scanner<'_> {
-    /// `tops` and all that is below them, with no content read.
+    /// Lists `tops` and everything below them, without reading any file.
     pub(super) fn walk(&self, tops: Vec<Entry>, scope: &mut Scope, max_paths: usize) -> Vec<Entry> {
         let mut entries = tops;
         for top in entries.iter_mut().filter(|top| top.state.is_folder()) {
-            if self.store.holds_home(&top.path.within(&self.store.project)) {
+            if self.store.is_home_or_shared(&top.path.within(&self.store.project)) {
                 top.skip = Some(Skip::NotListed(LeftOut::HomeFolder));
             }
         }
@@ -29,7 +32,7 @@ impl Scanner<'_> {
             next = folders.last().map_or(entries.len(), |last| last + 1);
             let room = max_paths.saturating_sub(entries.len());
             let listed =
-                map_in_parallel(&folders, FOLDERS_PER_THREAD, |index| self.list(&entries[*index].path, room));
+                self.list_all(&Vec::from_iter(folders.iter().map(|index| &entries[*index].path)), room);
             for (index, children) in folders.into_iter().zip(listed) {
                 match children {
                     Ok(children) if entries.len() + children.len() > max_paths => {
@@ -46,6 +49,20 @@ impl Scanner<'_> {
             }
         }
         entries
+    }
+
+    /// Lists these folders in parallel. Each may fit in `room` while all of them together would fill the memory, so
+    /// listing stops once they are far past it.
+    fn list_all(&self, folders: &[&FilePath], room: usize) -> Vec<Result<Vec<Entry>, LeftOut>> {
+        let paths_listed = AtomicUsize::new(0);
+        map_in_parallel(folders, FOLDERS_PER_THREAD, |folder| {
+            if paths_listed.load(Ordering::Relaxed) > room + MAX_SURPLUS_PATHS {
+                return Err(LeftOut::TooManyFiles);
+            }
+            let children = self.list(folder, room)?;
+            paths_listed.fetch_add(children.len(), Ordering::Relaxed);
+            Ok(children)
+        })
     }
 
     fn list(&self, folder: &FilePath, room: usize) -> Result<Vec<Entry>, LeftOut> {

@@ -1,14 +1,14 @@
 //! Takes steps back: chooses them, plans what that means for each file, and restores.
 
-mod hidden;
 mod plan;
 mod restore;
 mod selection;
+mod unreadable_folders;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::call_log::{Call, Note};
+use crate::call_log::{Call, LogRecord};
 use crate::history::Start;
 use crate::listing::Listing;
 use crate::scan::Scanner;
@@ -17,10 +17,11 @@ use crate::{FilePath, Moment, Settings, Step, Store, net_changes};
 pub use plan::{Action, KeepReason, Kept, Plan};
 pub use selection::Selection;
 
+/// The result of an undo.
 pub struct Outcome {
     /// The id by which this undo can be undone.
     pub id: String,
-    /// Every other action was done, and read back.
+    /// The actions that failed. All others were carried out and read back.
     pub failures: Vec<Failure>,
     /// A folder can be read again and the steps changed more in it, so a new plan has more to do.
     pub has_found_more: bool,
@@ -49,7 +50,7 @@ impl Store {
     }
 
     /// A link that no step has changed stands for the file that was written through it.
-    fn path_meant_by(&self, path: &Path) -> FilePath {
+    fn resolve_named_path(&self, path: &Path) -> FilePath {
         if path.is_symlink() && !self.has_changed(path) {
             self.path_of(&ccaudit_sys::files::real_path(path))
         } else {
@@ -57,14 +58,15 @@ impl Store {
         }
     }
 
-    /// `paths` are absolute, and limit it to those files and folders. Nothing in the project changes.
+    /// Works out what an undo would do. `paths` are absolute, and limit it to those files and folders.
+    /// Nothing in the project changes.
     pub fn plan_undo(
         &self,
         settings: &Settings,
         selection: &Selection,
         paths: &[PathBuf],
     ) -> io::Result<Plan> {
-        let named: Vec<FilePath> = paths.iter().map(|path| self.path_meant_by(path)).collect();
+        let named: Vec<FilePath> = paths.iter().map(|path| self.resolve_named_path(path)).collect();
         let (turns, wanted) = selection.resolve(self, &named)?;
         let locked = self.lock()?;
         let mut objects = locked.objects(settings)?;
@@ -72,7 +74,7 @@ impl Store {
             objects.keep_from_git(&tree, wanted.values().filter_map(|wanted| wanted.target.saved()));
         }
         let scanner = Scanner::new(self, settings, &objects).without_deadline();
-        let present = scanner.named(plan::paths_to_look_at(&wanted), &[], &Listing::default());
+        let present = scanner.named(plan::paths_to_scan(&wanted), &[], &Listing::default());
         let plan = Plan::new(turns, &wanted, &present, &self.project, |id| objects.is_intact(id));
         objects.record_usage()?;
         Ok(plan)
@@ -92,10 +94,10 @@ impl Store {
         let (id, command) = (time.new_id(), command.to_owned());
         let call =
             Call { id: id.clone(), key: id.clone(), turn, time, command, files: before, ..Call::default() };
-        log.add(&[Note::CallBegan(call.clone())])?;
+        log.add(&[LogRecord::CallBegan(call.clone())])?;
         log.sync()?;
 
-        let mut failures = restore::carry_out(self, &plan.actions, &call.files);
+        let mut failures = restore::apply(self, &plan.actions, &call.files);
         let after = scanner.named(paths(), &[], &Listing::default());
         for action in &plan.actions {
             if !after.state_of(&action.path).is_some_and(|state| state.is_same_as(&action.target)) {
@@ -103,15 +105,16 @@ impl Store {
                 failures.entry(action.path.clone()).or_insert_with(|| cause.to_owned());
             }
         }
-        let has_found_more = hidden::add_to_history(&locked, &scanner, plan).unwrap_or_else(|error| {
-            failures.insert(FilePath::default(), format!("its folders could not be checked: {error}"));
-            false
-        });
-        // The files are restored, so a fault from here on is no failure. The next checkpoint finds the same changes.
+        let has_found_more =
+            unreadable_folders::add_to_history(&locked, &scanner, plan).unwrap_or_else(|error| {
+                failures.insert(FilePath::default(), format!("its folders could not be checked: {error}"));
+                false
+            });
+        // The files are restored, so an error from here on is ignored. The next checkpoint finds the same changes.
         let changes = call.files.changes_to(&after);
         let _ = objects
             .record_usage()
-            .and_then(|()| log.add(&[Note::CallEnded { key: call.key, time: Moment::now(), changes }]))
+            .and_then(|()| log.add(&[LogRecord::CallEnded { key: call.key, time: Moment::now(), changes }]))
             .and_then(|()| locked.take_checkpoint(settings, None))
             .and_then(|_| locked.end_turn(&call.turn));
         Ok(Outcome {

@@ -1,15 +1,15 @@
-//! What undo will do with each path, given how the files stand now.
+//! Decides what undo will do with each path, given the present state of the files.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::selection::Wanted;
+use super::selection::UndoTarget;
 use crate::listing::{Listing, database_files, database_of};
 use crate::scan::STAGED_NAME;
 use crate::{Content, ContentId, FilePath, LeftOut, State, Turn};
 
 /// What undo adds to a folder's mode while it works there.
-pub(super) const OWNERS_RIGHTS: u32 = 0o700;
+pub(super) const OWNER_PERMISSIONS: u32 = 0o700;
 
 #[derive(Debug)]
 pub struct Plan {
@@ -20,6 +20,7 @@ pub struct Plan {
     pub kept: Vec<Kept>,
 }
 
+/// One path to restore.
 #[derive(Debug)]
 pub struct Action {
     pub path: FilePath,
@@ -54,8 +55,8 @@ impl KeepReason {
     }
 }
 
-/// With the logs that each file would have as a database.
-pub(super) fn paths_to_look_at(wanted: &BTreeMap<FilePath, Wanted>) -> Vec<FilePath> {
+/// The paths to restore, and the logs that each file would have if it were a database.
+pub(super) fn paths_to_scan(wanted: &BTreeMap<FilePath, UndoTarget>) -> Vec<FilePath> {
     let files = wanted.iter().filter(|(_, wanted)| matches!(wanted.target, State::File(_)));
     wanted.keys().cloned().chain(files.flat_map(|(path, _)| database_files(path))).collect()
 }
@@ -63,7 +64,7 @@ pub(super) fn paths_to_look_at(wanted: &BTreeMap<FilePath, Wanted>) -> Vec<FileP
 impl Plan {
     pub(super) fn new(
         turns: Vec<Turn>,
-        wanted: &BTreeMap<FilePath, Wanted>,
+        wanted: &BTreeMap<FilePath, UndoTarget>,
         present: &Listing,
         project: &Path,
         is_intact: impl Fn(ContentId) -> bool,
@@ -94,7 +95,7 @@ impl Plan {
 /// `None` if the path is as wanted already.
 fn choose(
     path: &FilePath,
-    wanted: &Wanted,
+    wanted: &UndoTarget,
     present: Option<&State>,
     is_intact: &impl Fn(ContentId) -> bool,
 ) -> Option<Result<Action, KeepReason>> {
@@ -105,11 +106,11 @@ fn choose(
     }
     // An undo that was killed may have removed a file to make way for a folder, or not yet set a folder's mode.
     let changes_kind =
-        wanted.known.iter().any(|it| *it != State::Absent && it.is_folder() != target.is_folder());
+        wanted.known.iter().any(|state| *state != State::Absent && state.is_folder() != target.is_folder());
     let is_half_done = match present {
         State::Absent => changes_kind,
         State::Folder { mode } => wanted.known.iter().any(|state| match state {
-            State::Folder { mode: known } => *mode == known | OWNERS_RIGHTS,
+            State::Folder { mode: known } => *mode == known | OWNER_PERMISSIONS,
             _ => target.is_folder(),
         }),
         _ => false,
@@ -125,13 +126,13 @@ fn choose(
         _ if target.saved().is_some_and(|(id, _)| !is_intact(id)) => Some(KeepReason::CopyIsGone),
         _ => present.left_out().map(KeepReason::CannotSavePresent),
     };
-    Some(obstacle.map_or_else(
-        || Ok(Action { path: path.clone(), present: present.clone(), target: target.clone() }),
-        Err,
-    ))
+    Some(match obstacle {
+        Some(reason) => Err(reason),
+        None => Ok(Action { path: path.clone(), present: present.clone(), target: target.clone() }),
+    })
 }
 
-/// Why a path has no place to go back to: a file or a link stands where one of its folders was, and stays.
+/// Why a path cannot be restored, if a file or a link has replaced one of its folders and will stay.
 fn obstacle_above(
     path: &FilePath,
     choices: &BTreeMap<FilePath, Result<Action, KeepReason>>,
@@ -149,7 +150,7 @@ fn obstacle_above(
 /// SQLite would apply a log to a database of another time, and so spoil it. Either all of its files go back or none.
 fn keep_databases_whole(
     choices: &mut BTreeMap<FilePath, Result<Action, KeepReason>>,
-    wanted: &BTreeMap<FilePath, Wanted>,
+    wanted: &BTreeMap<FilePath, UndoTarget>,
     present: &Listing,
     is_intact: &impl Fn(ContentId) -> bool,
 ) {
@@ -162,7 +163,7 @@ fn keep_databases_whole(
             let has_content = |state: &&State| matches!(state, State::File(file) if file.bytes > 0);
             if let Some(state) = present.state_of(log).filter(has_content) {
                 let is_named = wanted.get(&database).is_some_and(|wanted| wanted.is_named);
-                let gone = Wanted {
+                let gone = UndoTarget {
                     target: State::Absent,
                     known: Vec::new(),
                     expected: Vec::new(),
@@ -183,7 +184,7 @@ fn keep_databases_whole(
     }
 }
 
-/// A folder goes only if all that is in it does.
+/// A folder is removed only if everything in it is.
 fn keep_folders_in_use(choices: &mut BTreeMap<FilePath, Result<Action, KeepReason>>, project: &Path) {
     let removes_folder = |action: &&Action| action.present.is_folder() && !action.target.is_folder();
     let folders: Vec<(FilePath, bool)> = (choices.values().flatten().filter(removes_folder))

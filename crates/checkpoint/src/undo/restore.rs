@@ -6,18 +6,19 @@ use std::path::{Path, PathBuf};
 
 use ccaudit_sys::files;
 
-use super::plan::{Action, OWNERS_RIGHTS};
+use super::plan::{Action, OWNER_PERMISSIONS};
 use crate::listing::{DATABASE_INDEX_SUFFIX, Listing};
-use crate::objects::{Objects, identify};
+use crate::objects::{Objects, hash_file};
 use crate::scan::{STAGED_NAME, is_behind_link};
 use crate::spelling::Spellings;
 use crate::{FilePath, FileState, State, Store};
 
 /// `present` is how the paths stood a moment ago, with their contents saved. Returns the cause of each failure.
-pub(super) fn carry_out(store: &Store, actions: &[Action], present: &Listing) -> BTreeMap<FilePath, String> {
+pub(super) fn apply(store: &Store, actions: &[Action], present: &Listing) -> BTreeMap<FilePath, String> {
     // Another undo may have got there first.
-    let is_done =
-        |action: &&Action| present.state_of(&action.path).is_some_and(|it| it.is_same_as(&action.target));
+    let is_done = |action: &&Action| {
+        present.state_of(&action.path).is_some_and(|state| state.is_same_as(&action.target))
+    };
     let actions: Vec<&Action> = actions.iter().filter(|action| !is_done(action)).collect();
     let mut failures = BTreeMap::new();
     for action in &actions {
@@ -32,8 +33,8 @@ pub(super) fn carry_out(store: &Store, actions: &[Action], present: &Listing) ->
             );
         }
     }
-    let mut each = |actions: &mut dyn Iterator<Item = &Action>,
-                    work: &dyn Fn(&Action, &Path) -> io::Result<()>| {
+    let mut run_phase = |actions: &mut dyn Iterator<Item = &Action>,
+                         work: &dyn Fn(&Action, &Path) -> io::Result<()>| {
         for action in actions {
             if !failures.contains_key(&action.path)
                 && let Err(error) = work(action, &action.path.within(&store.project))
@@ -42,14 +43,14 @@ pub(super) fn carry_out(store: &Store, actions: &[Action], present: &Listing) ->
             }
         }
     };
-    each(&mut actions.iter().copied(), &open_folder);
-    each(&mut actions.iter().copied().rev(), &|action, place| {
-        with_writable_folder(place, || clear_the_way(action, place))
+    run_phase(&mut actions.iter().copied(), &make_folder_writable);
+    run_phase(&mut actions.iter().copied().rev(), &|action, place| {
+        with_writable_folder(place, || remove_obstacle(action, place))
     });
-    each(&mut actions.iter().copied(), &|action, place| {
-        with_writable_folder(place, || put_back(store, action, place))
+    run_phase(&mut actions.iter().copied(), &|action, place| {
+        with_writable_folder(place, || restore(store, action, place))
     });
-    each(&mut actions.iter().copied().rev(), &|action, place| match action.target {
+    run_phase(&mut actions.iter().copied().rev(), &|action, place| match action.target {
         State::Folder { mode } => files::set_mode(place, mode),
         _ => Ok(()),
     });
@@ -63,11 +64,11 @@ pub(super) fn carry_out(store: &Store, actions: &[Action], present: &Listing) ->
     failures
 }
 
-/// Makes a folder writable, for the sake of what is in it.
-fn open_folder(action: &Action, place: &Path) -> io::Result<()> {
+/// Undo needs to write inside a folder whatever its mode is. The last phase sets the final mode.
+fn make_folder_writable(action: &Action, place: &Path) -> io::Result<()> {
     match action.present {
-        State::Folder { mode } if mode & OWNERS_RIGHTS != OWNERS_RIGHTS => {
-            files::set_mode(place, mode | OWNERS_RIGHTS)
+        State::Folder { mode } if mode & OWNER_PERMISSIONS != OWNER_PERMISSIONS => {
+            files::set_mode(place, mode | OWNER_PERMISSIONS)
         }
         _ => Ok(()),
     }
@@ -82,15 +83,17 @@ fn with_writable_folder(place: &Path, work: impl Fn() -> io::Result<()>) -> io::
     };
     let folder = place.with_file_name("");
     let mode = folder.metadata().ok().map(|metadata| files::mode_of(&metadata));
-    let Some(mode) = mode.filter(|mode| mode & OWNERS_RIGHTS != OWNERS_RIGHTS) else { return Err(refusal) };
-    if files::set_mode(&folder, mode | OWNERS_RIGHTS).is_err() {
+    let Some(mode) = mode.filter(|mode| mode & OWNER_PERMISSIONS != OWNER_PERMISSIONS) else {
+        return Err(refusal);
+    };
+    if files::set_mode(&folder, mode | OWNER_PERMISSIONS).is_err() {
         return Err(refusal);
     }
     let result = work();
     files::set_mode(&folder, mode).and(result)
 }
 
-fn clear_the_way(action: &Action, place: &Path) -> io::Result<()> {
+fn remove_obstacle(action: &Action, place: &Path) -> io::Result<()> {
     match (&action.present, &action.target) {
         (State::Folder { .. }, State::Folder { .. }) | (State::Absent, _) => Ok(()),
         (State::Folder { .. }, _) => {
@@ -107,7 +110,7 @@ fn clear_the_way(action: &Action, place: &Path) -> io::Result<()> {
     }
 }
 
-fn put_back(store: &Store, action: &Action, place: &Path) -> io::Result<()> {
+fn restore(store: &Store, action: &Action, place: &Path) -> io::Result<()> {
     if action.target == State::Absent {
         return Ok(());
     }
@@ -121,9 +124,12 @@ fn put_back(store: &Store, action: &Action, place: &Path) -> io::Result<()> {
     let replace = |write: &dyn Fn() -> io::Result<()>| {
         fs_err::create_dir_all(place.with_file_name(""))?;
         files::remove_if_present(&staged)?;
-        write()
-            .and_then(|()| files::despite_read_only(place, || fs_err::rename(&staged, place)))
-            .inspect_err(|_| _ = std::fs::remove_file(&staged))
+        let result =
+            write().and_then(|()| files::despite_read_only(place, || fs_err::rename(&staged, place)));
+        if result.is_err() {
+            let _ = std::fs::remove_file(&staged);
+        }
+        result
     };
     match (&action.present, &action.target) {
         (State::File(present), State::File(target)) if present.has_content_of(target) => {
@@ -141,7 +147,7 @@ fn put_back(store: &Store, action: &Action, place: &Path) -> io::Result<()> {
 fn copy_out(store: &Store, file: &FileState, staged: &Path) -> io::Result<()> {
     let (id, _) = State::File(*file).saved().ok_or_else(|| io::Error::other("it was never saved"))?;
     std::fs::copy(Objects::file(&store.dir, id), staged)?;
-    if identify(staged, store.object_format())? != id {
+    if hash_file(staged, store.object_format())? != id {
         return Err(io::Error::other("its saved copy is damaged"));
     }
     files::sync(staged)?;

@@ -1,4 +1,4 @@
-//! From what the user asked for to the state that each path should go back to.
+//! Turns what the user asked to undo into the state that each path should go back to.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -7,7 +7,7 @@ use crate::history::changes_by_path;
 use crate::listing::database_of;
 use crate::{Change, FilePath, Moment, State, Store, Turn, net_changes};
 
-/// An id may be given by its start.
+/// What to undo. An id may be shortened to its first characters.
 #[derive(Clone, Debug)]
 pub enum Selection {
     /// The last turn that changed something or, for each named path, the last that changed that.
@@ -19,14 +19,15 @@ pub enum Selection {
     Session(String),
 }
 
+/// The state that one path should go back to, and what is known of its history.
 #[derive(Debug)]
-pub(super) struct Wanted {
+pub(super) struct UndoTarget {
     pub(super) target: State,
     /// Every state that the chosen steps found or left.
     pub(super) known: Vec<State>,
-    /// The last of them, and any that an undo went back to. A file in another state holds someone else's work.
+    /// The last known state, and any that an undo went back to. A file in another state holds someone else's work.
     pub(super) expected: Vec<State>,
-    /// Someone else changed it between two of the steps, and the later step built on that.
+    /// Someone else changed the file between two of the steps, and the later step built on that.
     pub(super) has_foreign_change: bool,
     /// The user named this very file, and so wants it back even so.
     pub(super) is_named: bool,
@@ -38,14 +39,14 @@ impl Selection {
         &self,
         store: &Store,
         named: &[FilePath],
-    ) -> io::Result<(Vec<Turn>, BTreeMap<FilePath, Wanted>)> {
+    ) -> io::Result<(Vec<Turn>, BTreeMap<FilePath, UndoTarget>)> {
         let everything = [None];
         let named: Vec<Option<&FilePath>> = named.iter().map(Some).collect();
         let common = match self {
             Self::LastTurn => None,
-            Self::To(id) => Some(from_id_on(store, id)?),
-            Self::Step(id) => Some(alone(store, id)?),
-            Self::Session(id) => Some(of_session(store, id)?),
+            Self::To(id) => Some(turns_from_id(store, id)?),
+            Self::Step(id) => Some(single_turn_or_step(store, id)?),
+            Self::Session(id) => Some(turns_of_session(store, id)?),
         };
         let (mut last_turns, mut wanted) = (Vec::<Turn>::new(), BTreeMap::new());
         for path in if named.is_empty() { &everything[..] } else { &named } {
@@ -56,7 +57,7 @@ impl Selection {
                     &last_turns[last_turns.len() - 1..]
                 }
             };
-            let found = wanted_in(turns, *path);
+            let found = targets_in(turns, *path);
             if let Some(path) = path.filter(|_| found.is_empty()) {
                 return Err(io::Error::other(format!("the chosen steps did not change `{path}`")));
             }
@@ -66,22 +67,24 @@ impl Selection {
         last_turns.dedup_by(|one, other| one.id == other.id);
         let turns = common.unwrap_or(last_turns);
         if let Some(first) = turns.first() {
-            expect_what_undo_left(store, first.started, &mut wanted)?;
+            accept_states_left_by_undo(store, first.started, &mut wanted)?;
         }
         Ok((turns, wanted))
     }
 }
 
-/// Taking back one step must not keep the rest of its turn from going back.
-fn expect_what_undo_left(
+/// A state that an earlier undo restored is not someone else's work. Otherwise, undoing one step would block undoing
+/// the rest of its turn.
+fn accept_states_left_by_undo(
     store: &Store,
     since: Moment,
-    wanted: &mut BTreeMap<FilePath, Wanted>,
+    wanted: &mut BTreeMap<FilePath, UndoTarget>,
 ) -> io::Result<()> {
     for turn in store.turns()?.rev().take_while(|turn| turn.started > since).filter(Turn::is_undo) {
         for Change { path, after, .. } in net_changes(&turn.steps) {
-            if let Some(wanted) =
-                wanted.get_mut(&path).filter(|it| it.known.iter().any(|it| it.is_same_as(&after)))
+            if let Some(wanted) = wanted
+                .get_mut(&path)
+                .filter(|target| target.known.iter().any(|state| state.is_same_as(&after)))
             {
                 wanted.expected.push(after);
             }
@@ -90,7 +93,7 @@ fn expect_what_undo_left(
     Ok(())
 }
 
-fn wanted_in(turns: &[Turn], named: Option<&FilePath>) -> BTreeMap<FilePath, Wanted> {
+fn targets_in(turns: &[Turn], named: Option<&FilePath>) -> BTreeMap<FilePath, UndoTarget> {
     let mut wanted = BTreeMap::new();
     let by_path = changes_by_path(turns.iter().flat_map(|turn| &turn.steps));
     let is_chosen = |path: &FilePath| named.is_none_or(|named| is_part_of(path, named));
@@ -110,7 +113,7 @@ fn wanted_in(turns: &[Turn], named: Option<&FilePath>) -> BTreeMap<FilePath, Wan
         }
         let is_named = named.is_some_and(|named| database_of(path) == database_of(named));
         let expected = known[known.len() - 1..].to_vec();
-        wanted.insert(path.clone(), Wanted { target, known, expected, has_foreign_change, is_named });
+        wanted.insert(path.clone(), UndoTarget { target, known, expected, has_foreign_change, is_named });
     }
     wanted
 }
@@ -159,10 +162,10 @@ fn find(store: &Store, id: &str) -> io::Result<(Turn, Option<usize>)> {
             }
         }
     }
-    the_only(found, "turn or step", id)
+    only_match(found, "turn or step", id)
 }
 
-fn the_only<T>(mut found: Vec<T>, kind: &str, id: &str) -> io::Result<T> {
+fn only_match<T>(mut found: Vec<T>, kind: &str, id: &str) -> io::Result<T> {
     let problem = match found.pop() {
         _ if id.is_empty() => "the id is empty".to_owned(),
         Some(one) if found.is_empty() => return Ok(one),
@@ -172,7 +175,7 @@ fn the_only<T>(mut found: Vec<T>, kind: &str, id: &str) -> io::Result<T> {
     Err(io::Error::other(format!("{problem}; `ccaudit undo --list` shows the ids")))
 }
 
-fn alone(store: &Store, id: &str) -> io::Result<Vec<Turn>> {
+fn single_turn_or_step(store: &Store, id: &str) -> io::Result<Vec<Turn>> {
     let (mut turn, position) = find(store, id)?;
     if let Some(position) = position {
         turn.keep_only_step(position);
@@ -180,7 +183,7 @@ fn alone(store: &Store, id: &str) -> io::Result<Vec<Turn>> {
     Ok(vec![turn])
 }
 
-fn from_id_on(store: &Store, id: &str) -> io::Result<Vec<Turn>> {
+fn turns_from_id(store: &Store, id: &str) -> io::Result<Vec<Turn>> {
     let (first, position) = find(store, id)?;
     let since = position.map_or(first.started, |position| first.steps[position].time);
     let later_part = |mut turn: Turn| {
@@ -190,12 +193,12 @@ fn from_id_on(store: &Store, id: &str) -> io::Result<Vec<Turn>> {
     Ok(store.turns()?.filter_map(later_part).collect())
 }
 
-fn of_session(store: &Store, id: &str) -> io::Result<Vec<Turn>> {
+fn turns_of_session(store: &Store, id: &str) -> io::Result<Vec<Turn>> {
     let mut sessions: BTreeMap<String, Vec<Turn>> = BTreeMap::new();
     for turn in store.turns()? {
         if let Some(session) = turn.session.clone().filter(|session| session.starts_with(id)) {
             sessions.entry(session).or_default().push(turn);
         }
     }
-    sessions.remove(id).map_or_else(|| the_only(sessions.into_values().collect(), "session", id), Ok)
+    sessions.remove(id).map_or_else(|| only_match(sessions.into_values().collect(), "session", id), Ok)
 }

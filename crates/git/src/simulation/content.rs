@@ -1,4 +1,4 @@
-//! What one commit, push or pull request hands on.
+//! Finds the files and commits that one commit, push or pull request would carry.
 
 use std::collections::BTreeSet;
 
@@ -14,7 +14,7 @@ const USUAL_BASES: [&str; 3] = ["HEAD", "main", "master"];
 pub struct Content {
     /// The commit that holds the files. It may exist only in the simulation.
     pub commit: String,
-    /// What it builds on. `None` if all of it is new.
+    /// The commit that the new work builds on. `None` if the whole history is new.
     pub base: Option<String>,
     /// The files that the new commits change, from the top of the work tree. A merge brings others' files too.
     pub changed: BTreeSet<BString>,
@@ -28,7 +28,8 @@ pub(super) fn of_last_commit(git: &WorkTree) -> Result<Option<Content>> {
     Ok((!changed.is_empty()).then_some(Content { commit, base, changed }))
 }
 
-/// One for each reference that would gain commits. The remote is not asked: it is taken to be as last fetched.
+/// The content of a push, for each reference that would gain commits. The remote is not asked: it is taken to be as
+/// last fetched.
 pub(super) fn of_push(git: &WorkTree, request: &PushRequest) -> Result<Vec<Content>> {
     let remote = match &request.remote {
         Some(remote) => remote.clone(),
@@ -38,17 +39,17 @@ pub(super) fn of_push(git: &WorkTree, request: &PushRequest) -> Result<Vec<Conte
         if request.refspecs.is_empty() { default_refspecs(git, &remote)? } else { request.refspecs.clone() };
     let mut contents = Vec::new();
     for refspec in &refspecs {
-        for (source, target) in expand(git, refspec.trim_start_matches('+'), &remote)? {
+        for (source, target) in expand_refspec(git, refspec.trim_start_matches('+'), &remote)? {
             let commit = existing_commit(git, &source)?;
             let present = git.commit_named(&format!("refs/remotes/{remote}/{target}"))?;
             // A topic branch merges in what others have pushed. The main branch answers for all that it gains.
             let mut content = None;
             if present.is_none() || !is_main_branch(git, &remote, &target) {
-                content = beyond(git, &commit, &format!("--remotes={remote}"))?;
+                content = content_beyond(git, &commit, &format!("--remotes={remote}"))?;
             }
             // Commits that the remote has on one branch are still new to another.
             if let (None, Some(present)) = (&content, &present) {
-                content = beyond(git, &commit, present)?;
+                content = content_beyond(git, &commit, present)?;
             }
             contents.extend(content);
         }
@@ -78,7 +79,7 @@ pub(super) fn of_pull_request(
     let bases = base.map_or(USUAL_BASES.to_vec(), |base| vec![base]);
     for base in bases {
         if let Some(base) = git.commit_named(&format!("refs/remotes/{remote}/{base}"))? {
-            return beyond(git, &commit, &base);
+            return content_beyond(git, &commit, &base);
         }
     }
     let changed = changed_files(git, &[&commit])?;
@@ -86,11 +87,11 @@ pub(super) fn of_pull_request(
 }
 
 fn existing_commit(git: &WorkTree, name: &str) -> Result<String> {
-    git.commit_named(name)?.ok_or_else(|| Error::Refused(format!("`{name}` names no commit")))
+    git.commit_named(name)?.ok_or_else(|| Error::Refused(format!("`{name}` is not a commit")))
 }
 
-/// What `commit` has and `known` lacks. That is a commit, or an option of `git rev-list` that selects some.
-fn beyond(git: &WorkTree, commit: &str, known: &str) -> Result<Option<Content>> {
+/// What `commit` has and `known` lacks. `known` is a commit, or an option of `git rev-list` that selects some.
+fn content_beyond(git: &WorkTree, commit: &str, known: &str) -> Result<Option<Content>> {
     let listed = git.lines(["rev-list", "--boundary", "--topo-order", commit, "--not", known, "--"])?;
     if listed.is_empty() {
         return Ok(None);
@@ -139,7 +140,8 @@ fn default_refspecs(git: &WorkTree, remote: &str) -> Result<Vec<String>> {
     if !configured.is_empty() {
         return Ok(configured);
     }
-    let is_mirror = setting(git, &format!("remote.{remote}.mirror"))?.pop().is_some_and(|it| it == "true");
+    let is_mirror =
+        setting(git, &format!("remote.{remote}.mirror"))?.pop().is_some_and(|value| value == "true");
     let refspec = match setting(git, "push.default")?.pop().as_deref() {
         _ if is_mirror => "refs/*".to_owned(),
         Some("matching") => ":".to_owned(),
@@ -153,7 +155,7 @@ fn default_refspecs(git: &WorkTree, remote: &str) -> Result<Vec<String>> {
 }
 
 /// Each source of a refspec, with the name of the branch that it goes to. A deletion has none.
-fn expand(git: &WorkTree, refspec: &str, remote: &str) -> Result<Vec<(String, String)>> {
+fn expand_refspec(git: &WorkTree, refspec: &str, remote: &str) -> Result<Vec<(String, String)>> {
     let branch_of = |name: &str| match name {
         "HEAD" | "@" => git.branch().unwrap_or_default(),
         _ => name.trim_start_matches("refs/heads/").to_owned(),
@@ -171,7 +173,7 @@ fn expand(git: &WorkTree, refspec: &str, remote: &str) -> Result<Vec<(String, St
             .strip_prefix("refs/heads/")
             .is_some_and(|branch| references.contains(&format!("refs/remotes/{remote}/{branch}"))),
     };
-    // Of many tags, most are on the remote already. One question spares a round of them for each.
+    // Of many tags, most are on the remote already. One git command here saves several for each tag.
     let unpushed = git.lines(["rev-list", "--all", "--not", &format!("--remotes={remote}"), "--"])?;
     let unpushed: BTreeSet<String> = unpushed.into_iter().collect();
     let tags =

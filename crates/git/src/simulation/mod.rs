@@ -1,4 +1,4 @@
-//! Works out what a call would commit or push, by playing its git commands in a private repository.
+//! Works out what a call would commit or push, by running its git commands in a private repository.
 //!
 //! Git itself then decides what `git add '*.py'` or `git commit --amend FILE` takes. The user's files are only read,
 //! and their repository gains no object, no reference and no lock.
@@ -17,13 +17,13 @@ pub use content::Content;
 use private_repository::{git_with_files, run};
 pub use step::{Action, Handover, PushRequest, Step};
 
-/// What in `.git` bears on a commit or a push. A stale lock or a message does not.
+/// The files in `.git` that affect a commit or a push. A stale lock or a message does not.
 const GIT_STATE: [&str; 7] = ["HEAD", "MERGE_HEAD", "index", "config", "refs", "packed-refs", "info"];
 
-/// Why there is no telling what a call would hand on.
+/// Why the content of a commit or a push cannot be predicted.
 #[derive(Debug)]
 pub enum Unpredictable {
-    /// This is the last command that changes it first.
+    /// This earlier command of the call changes the content in a way that cannot be simulated.
     ChangedBy(String),
     /// This commit or push does not name its own content.
     Unnamed(String),
@@ -31,25 +31,26 @@ pub enum Unpredictable {
     Failed(String, Error),
 }
 
+/// A scratch copy of a repository, in which a call's git commands can run without effect on the user's.
 pub struct Simulation {
     original: WorkTree,
-    twin: WorkTree,
+    scratch: WorkTree,
     folder: PathBuf,
 }
 
-/// The commands so far whose result is not in the twin.
+/// The commands so far whose effects could not be reproduced in the scratch repository.
 #[derive(Default)]
-struct Unplayed<'a> {
+struct Unsimulated<'a> {
     files: Vec<(&'a Path, &'a Step)>,
     index: Option<&'a Step>,
     history: Option<&'a Step>,
 }
 
-impl<'a> Unplayed<'a> {
+impl<'a> Unsimulated<'a> {
     /// The last command that has changed the index, or one of these files and folders.
     fn affecting(&self, reads: &[PathBuf]) -> Option<&'a Step> {
         let overlaps = |changed: &Path| {
-            // These two decide what git takes from the whole folder.
+            // These two files decide what git takes from the whole folder.
             let is_rule = changed.ends_with(".gitignore") || changed.ends_with(".gitattributes");
             let changed = changed.parent().filter(|_| is_rule).unwrap_or(changed);
             reads.iter().any(|read| read.starts_with(changed) || changed.starts_with(read))
@@ -66,12 +67,12 @@ impl<'a> Unplayed<'a> {
 impl Simulation {
     /// `folder` is private and empty, and must outlast the simulation and its copies.
     pub fn new(original: &WorkTree, folder: &Path) -> Result<Self> {
-        let twin = private_repository::create(original, &folder.join("simulation"))?;
-        private_repository::copy_index(original, &twin)?;
-        Ok(Self { original: original.clone(), twin, folder: folder.to_owned() })
+        let scratch = private_repository::create(original, &folder.join("simulation"))?;
+        private_repository::copy_index(original, &scratch)?;
+        Ok(Self { original: original.clone(), scratch, folder: folder.to_owned() })
     }
 
-    /// What the steps would hand on from this work tree, in this way.
+    /// Runs the steps, and returns what they would commit or push from this work tree.
     pub fn play(
         &self,
         steps: &[Step],
@@ -79,28 +80,28 @@ impl Simulation {
     ) -> std::result::Result<Vec<Content>, Unpredictable> {
         let count =
             steps.iter().rposition(|step| step.handover() == Some(handover)).map_or(0, |last| last + 1);
-        let (mut unplayed, mut contents) = (Unplayed::default(), Vec::new());
+        let (mut unsimulated, mut contents) = (Unsimulated::default(), Vec::new());
         for step in &steps[..count] {
-            let Some(folder) = self.folder_if_here(step, &mut unplayed) else { continue };
+            let Some(folder) = self.folder_if_here(step, &mut unsimulated) else { continue };
             let obstacle = match &step.action {
-                Action::Update { reads, .. } | Action::Commit { reads, .. } => unplayed.affecting(reads),
-                Action::Move(_) | Action::Switch { .. } => unplayed.affecting(&[]),
-                _ => unplayed.history,
+                Action::Update { reads, .. } | Action::Commit { reads, .. } => unsimulated.affecting(reads),
+                Action::Move(_) | Action::Switch { .. } => unsimulated.affecting(&[]),
+                _ => unsimulated.history,
             };
-            let is_judged = step.handover() == Some(handover);
+            let is_audited = step.handover() == Some(handover);
             match obstacle {
                 Some(cause)
-                    if is_judged && cause.command == step.command && cause.action != Action::ChangeFiles =>
+                    if is_audited && cause.command == step.command && cause.action != Action::ChangeFiles =>
                 {
                     return Err(Unpredictable::Unnamed(step.command.clone()));
                 }
-                Some(cause) if is_judged => return Err(Unpredictable::ChangedBy(cause.command.clone())),
-                Some(cause) if only_stages(step) => unplayed.index = Some(cause),
-                Some(cause) => unplayed.history = Some(cause),
+                Some(cause) if is_audited => return Err(Unpredictable::ChangedBy(cause.command.clone())),
+                Some(cause) if only_stages(step) => unsimulated.index = Some(cause),
+                Some(cause) => unsimulated.history = Some(cause),
                 None => {
                     let failed = |error| Unpredictable::Failed(step.command.clone(), error);
-                    self.perform(step, folder, &mut unplayed).map_err(failed)?;
-                    if is_judged {
+                    self.perform(step, folder, &mut unsimulated).map_err(failed)?;
+                    if is_audited {
                         for content in self.contents_of(&step.action).map_err(failed)? {
                             if !contents.contains(&content) {
                                 contents.push(content);
@@ -113,64 +114,75 @@ impl Simulation {
         Ok(contents)
     }
 
-    /// The folder of a step that can be played in this work tree. Any other is noted, if it bears on this one.
-    fn folder_if_here<'a>(&'a self, step: &'a Step, unplayed: &mut Unplayed<'a>) -> Option<&'a Path> {
+    /// The folder of a step that can be played in this work tree. Any other step is noted in
+    /// `unsimulated`, if it affects this work tree.
+    fn folder_if_here<'a>(&'a self, step: &'a Step, unsimulated: &mut Unsimulated<'a>) -> Option<&'a Path> {
         let (top, place) = (self.original.top.as_path(), step.place.as_deref());
         let tree = place.and_then(|place| WorkTree::enclosing(place).next());
         let is_here = tree.as_ref().is_some_and(|tree| tree.top == top);
         let shares_history = place.is_none() || tree.is_some_and(|tree| tree.same_repository(&self.original));
         match step.action {
-            Action::ChangeFiles if let Some(Ok(file)) = place.map(|it| it.strip_prefix(top.join(".git"))) => {
+            Action::ChangeFiles
+                if let Some(Ok(file)) = place.map(|place| place.strip_prefix(top.join(".git"))) =>
+            {
                 let is_state = file == Path::new("") || GIT_STATE.iter().any(|name| file.starts_with(name));
                 if is_state {
-                    unplayed.history = Some(step);
+                    unsimulated.history = Some(step);
                 }
             }
-            Action::ChangeFiles => unplayed.files.push((place.unwrap_or(top), step)),
-            Action::ChangeIndex if is_here || place.is_none() => unplayed.index = Some(step),
-            Action::ChangeHistory if shares_history => unplayed.history = Some(step),
+            Action::ChangeFiles => unsimulated.files.push((place.unwrap_or(top), step)),
+            Action::ChangeIndex if is_here || place.is_none() => unsimulated.index = Some(step),
+            Action::ChangeHistory if shares_history => unsimulated.history = Some(step),
             _ if is_here => return place,
             Action::ChangeIndex | Action::Push(_) | Action::PullRequest { .. } => {}
-            _ if shares_history && (place.is_none() || !only_stages(step)) => unplayed.history = Some(step),
+            _ if shares_history && (place.is_none() || !only_stages(step)) => {
+                unsimulated.history = Some(step);
+            }
             _ => {}
         }
         None
     }
 
-    fn perform<'a>(&'a self, step: &'a Step, folder: &Path, unplayed: &mut Unplayed<'a>) -> Result<()> {
+    fn perform<'a>(&'a self, step: &'a Step, folder: &Path, unsimulated: &mut Unsimulated<'a>) -> Result<()> {
         let top = &self.original.top;
-        let git = || git_with_files(&self.twin, top, folder);
+        let git = || git_with_files(&self.scratch, top, folder);
         match &step.action {
-            Action::Update { arguments, .. } => _ = run(git().args(arguments))?,
+            Action::Update { arguments, .. } => {
+                run(git().args(arguments))?;
+            }
             Action::Commit { arguments, .. } => {
                 let fixed = ["commit", "--quiet", "--no-verify", "--allow-empty", "--message=simulation"];
                 run(git().args(fixed).args(arguments))?;
             }
-            // It moves files too, so it gets files of its own.
+            // `git mv` moves files too, so it runs on a copy of them.
             Action::Move(arguments) => {
                 let files = self.folder.join("moves");
                 let inside = files.join(folder.strip_prefix(top).unwrap_or(Path::new("")));
                 fs::create_dir_all(&inside)?;
-                run(git_with_files(&self.twin, &files, &files).args(["checkout-index", "--all", "--force"]))?;
-                run(git_with_files(&self.twin, &files, &inside).arg("mv").args(arguments))?;
+                run(git_with_files(&self.scratch, &files, &files).args([
+                    "checkout-index",
+                    "--all",
+                    "--force",
+                ]))?;
+                run(git_with_files(&self.scratch, &files, &inside).arg("mv").args(arguments))?;
                 fs::remove_dir_all(&files)?;
             }
             Action::Switch { branch, start } => {
                 let reference = format!("refs/heads/{branch}");
-                let old = self.twin.head()?;
-                let new = self.twin.commit_named(start.as_ref().unwrap_or(&reference))?;
+                let old = self.scratch.head()?;
+                let new = self.scratch.commit_named(start.as_ref().unwrap_or(&reference))?;
                 if new.is_none() && (old.is_some() || start.is_none()) {
-                    unplayed.history = Some(step);
+                    unsimulated.history = Some(step);
                     return Ok(());
                 }
                 if let Some(new) = &new {
-                    self.twin.run(["update-ref", &reference, new])?;
+                    self.scratch.run(["update-ref", &reference, new])?;
                 }
-                self.twin.run(["symbolic-ref", "HEAD", &reference])?;
+                self.scratch.run(["symbolic-ref", "HEAD", &reference])?;
                 if old != new {
-                    unplayed.files.push((top, step));
+                    unsimulated.files.push((top, step));
                     if run(git().args(["read-tree", "-m", "-i"]).args(old).args(new)).is_err() {
-                        unplayed.history = Some(step);
+                        unsimulated.history = Some(step);
                     }
                 }
             }
@@ -181,11 +193,11 @@ impl Simulation {
 
     fn contents_of(&self, action: &Action) -> Result<Vec<Content>> {
         match action {
-            Action::Push(request) => content::of_push(&self.twin, request),
+            Action::Push(request) => content::of_push(&self.scratch, request),
             Action::PullRequest { head, base } => {
-                content::of_pull_request(&self.twin, head.as_deref(), base.as_deref()).map(Vec::from_iter)
+                content::of_pull_request(&self.scratch, head.as_deref(), base.as_deref()).map(Vec::from_iter)
             }
-            _ => content::of_last_commit(&self.twin).map(Vec::from_iter),
+            _ => content::of_last_commit(&self.scratch).map(Vec::from_iter),
         }
     }
 
@@ -203,7 +215,7 @@ impl Simulation {
         if self.original.lines(options)?.iter().any(|line| line.as_bytes().get(1) != Some(&b' ')) {
             return Ok(false);
         }
-        let mut git = git_with_files(&self.twin, &self.original.top, &self.original.top);
+        let mut git = git_with_files(&self.scratch, &self.original.top, &self.original.top);
         git.env("GIT_INDEX_FILE", self.original.git_file("index"));
         Ok(run(git.args(["diff-index", "--cached", "--name-only", &content.commit, "--"]))?.is_empty())
     }
@@ -211,7 +223,7 @@ impl Simulation {
     /// Makes `top` a repository with the content's files. Before a commit they are staged, as git's own hook would
     /// find them. Before a push they are committed.
     pub fn check_out(&self, content: &Content, handover: Handover, top: &Path) -> Result<WorkTree> {
-        let copy = private_repository::create(&self.twin, top)?;
+        let copy = private_repository::create(&self.scratch, top)?;
         let head = head_for(content, handover);
         match head {
             Some(_) if handover == Handover::Push && copy.head()?.as_ref() != head => {
@@ -230,7 +242,7 @@ impl Simulation {
         let own = self.original.line(["config", "user.email"]).unwrap_or_default();
         let path = format!(":(literal){path}");
         let options = ["log", "-1", "--no-show-signature", "--format=%ae", &content.commit, "--", &path];
-        let author = self.twin.line(options).unwrap_or_default();
+        let author = self.scratch.line(options).unwrap_or_default();
         !own.is_empty() && !author.is_empty() && !author.eq_ignore_ascii_case(&own)
     }
 }
@@ -242,7 +254,7 @@ fn head_for(content: &Content, handover: Handover) -> Option<&String> {
     }
 }
 
-/// Whether it leaves every reference as it is.
+/// Whether a step leaves every reference as it is.
 fn only_stages(step: &Step) -> bool {
     match &step.action {
         Action::Update { arguments, .. } => matches!(arguments[0].as_str(), "add" | "rm" | "restore"),

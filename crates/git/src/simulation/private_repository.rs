@@ -1,17 +1,15 @@
-//! A throwaway repository that starts as the twin of another. It borrows that one's objects and settings, and keeps
+//! A throwaway repository that starts as a copy of another. It borrows that one's objects and settings, and keeps
 //! all that git writes to itself.
 
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use bstr::ByteSlice;
-
-use crate::ask::{command, output_of};
-use crate::contents::PATIENCE;
+use crate::contents::TIMEOUT;
+use crate::process::{command, output_of};
 use crate::{Error, Result, WorkTree};
 
-/// These follow the borrowed settings, and so overrule them.
+/// Settings that come after the borrowed ones, and so override them.
 const OWN_SETTINGS: &str = "[core]\nbare = false\nhooksPath = no-hooks\nsplitIndex = false\nfsmonitor =\n\
     [gc]\nauto = 0\n[maintenance]\nauto = false\n[commit]\ngpgSign = false\n[tag]\ngpgSign = false\n\
     [rerere]\nenabled = false\n[submodule]\nrecurse = false\n";
@@ -24,36 +22,39 @@ pub(super) fn create(original: &WorkTree, top: &Path) -> Result<WorkTree> {
     let mut init = command(top);
     init.args(["init", "--quiet", "--template="]).env("GIT_DEFAULT_HASH", format);
     run(init.env("GIT_DEFAULT_REF_FORMAT", "files"))?;
-    let twin = WorkTree::at(top).ok_or(Error::NoRepository)?;
+    let scratch = WorkTree::at(top).ok_or(Error::NoRepository)?;
 
     let objects = original.shared_file("objects").into_os_string().into_encoded_bytes();
-    fs::write(twin.git_file("objects/info/alternates"), objects)?;
+    fs::write(scratch.git_file("objects/info/alternates"), objects)?;
     let borrowed = original.shared_file("config").to_string_lossy().replace('\\', r"\\").replace('"', "\\\"");
-    let initial = fs::read_to_string(twin.git_file("config"))?;
-    fs::write(twin.git_file("config"), format!("{initial}[include]\npath = \"{borrowed}\"\n{OWN_SETTINGS}"))?;
-    fs::create_dir_all(twin.git_file("info"))?;
+    let initial = fs::read_to_string(scratch.git_file("config"))?;
+    fs::write(
+        scratch.git_file("config"),
+        format!("{initial}[include]\npath = \"{borrowed}\"\n{OWN_SETTINGS}"),
+    )?;
+    fs::create_dir_all(scratch.git_file("info"))?;
     for name in ["shallow", "info/exclude", "info/attributes"] {
-        copy_if_present(&original.shared_file(name), &twin.git_file(name))?;
+        copy_if_present(&original.shared_file(name), &scratch.git_file(name))?;
     }
 
     let references = original.run(["for-each-ref", "--format=%(objectname) %(refname)"])?;
-    fs::write(twin.git_file("packed-refs"), references)?;
+    fs::write(scratch.git_file("packed-refs"), references)?;
     let head = match original.branch() {
         Some(branch) => format!("ref: refs/heads/{branch}"),
         None => original.line(["rev-parse", "HEAD"])?,
     };
-    fs::write(twin.git_file("HEAD"), head + "\n")?;
-    Ok(twin)
+    fs::write(scratch.git_file("HEAD"), head + "\n")?;
+    Ok(scratch)
 }
 
-/// Gives the twin what is staged in the original, and any merge that is under way there.
-pub(super) fn copy_index(original: &WorkTree, twin: &WorkTree) -> Result<()> {
+/// Gives the scratch repository what is staged in the original, and any merge that is under way there.
+pub(super) fn copy_index(original: &WorkTree, scratch: &WorkTree) -> Result<()> {
     for name in ["index", "MERGE_HEAD", "info/sparse-checkout"] {
-        copy_if_present(&original.git_file(name), &twin.git_file(name))?;
+        copy_if_present(&original.git_file(name), &scratch.git_file(name))?;
     }
     for item in fs::read_dir(original.git_file(""))?.flatten() {
         if let Some(name) = item.file_name().to_str().filter(|name| name.starts_with("sharedindex.")) {
-            copy_if_present(&item.path(), &twin.git_file(name))?;
+            copy_if_present(&item.path(), &scratch.git_file(name))?;
         }
     }
     Ok(())
@@ -68,10 +69,10 @@ fn copy_if_present(original: &Path, copy: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Git for the twin, started in `folder`, with the files in `work_tree`.
-pub(super) fn git_with_files(twin: &WorkTree, work_tree: &Path, folder: &Path) -> Command {
+/// A git command for the scratch repository, started in `folder`, with the files in `work_tree`.
+pub(super) fn git_with_files(scratch: &WorkTree, work_tree: &Path, folder: &Path) -> Command {
     let mut git = command(folder);
-    git.arg("--git-dir").arg(twin.top.join(".git")).arg("--work-tree").arg(work_tree);
+    git.arg("--git-dir").arg(scratch.top.join(".git")).arg("--work-tree").arg(work_tree);
     for role in ["AUTHOR", "COMMITTER"] {
         git.env(format!("GIT_{role}_NAME"), "ccaudit")
             .env(format!("GIT_{role}_EMAIL"), "ccaudit@example.com");
@@ -80,20 +81,10 @@ pub(super) fn git_with_files(twin: &WorkTree, work_tree: &Path, folder: &Path) -
 }
 
 pub(super) fn run(git: &mut Command) -> Result<Vec<u8>> {
-    output_of(git, PATIENCE, Vec::new())
+    output_of(git, TIMEOUT, Vec::new())
 }
 
 impl WorkTree {
-    /// Git's answer of one line.
-    pub(super) fn line<const N: usize>(&self, arguments: [&str; N]) -> Result<String> {
-        Ok(self.run(arguments)?.trim_ascii().to_str_lossy().into_owned())
-    }
-
-    pub(super) fn lines<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Result<Vec<String>> {
-        let output = self.run_with_input(arguments, Vec::new())?;
-        Ok(output.lines().map(|line| line.to_str_lossy().into_owned()).collect())
-    }
-
     /// The commit that a name stands for, if there is one.
     pub(super) fn commit_named(&self, name: &str) -> Result<Option<String>> {
         // `git rev-parse` has `--end-of-options` only from 2.30.

@@ -26,7 +26,7 @@ pub enum Action {
         branch: String,
         start: Option<String>,
     },
-    /// Those arguments of `git commit` that choose its content, and what it takes from the work tree.
+    /// The arguments of `git commit` that choose its content, and the paths that it reads from the work tree.
     Commit {
         arguments: Vec<String>,
         reads: Vec<PathBuf>,
@@ -36,27 +36,27 @@ pub enum Action {
         head: Option<String>,
         base: Option<String>,
     },
-    /// Files change in a way that cannot be foreseen.
+    /// Files change in a way that cannot be predicted.
     ChangeFiles,
-    /// So do the files and the index.
+    /// Files and the index change in a way that cannot be predicted.
     ChangeIndex,
-    /// So may anything in the repository.
+    /// Anything in the repository may change.
     ChangeHistory,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PushRequest {
-    /// `None` if git chooses it.
+    /// `None` if git chooses the remote.
     pub remote: Option<String>,
-    /// Empty if git's settings choose them.
+    /// Empty if git's settings choose what to push.
     pub refspecs: Vec<String>,
 }
 
-/// A way in which work is handed on.
+/// The two ways in which an agent hands over its work, and before which an audit can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Handover {
     Commit,
-    /// Opening a pull request counts as one.
+    /// Opening a pull request counts as a push.
     Push,
 }
 

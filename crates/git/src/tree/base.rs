@@ -12,6 +12,7 @@ use crate::{Error, ObjectId, Result};
 /// The text of uncommitted files is kept for diffs, up to this much in all.
 const MAX_KEPT_BYTES: usize = 8 << 20;
 
+/// The state that changes are measured from.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Base {
     pub commit: Option<String>,
@@ -24,12 +25,12 @@ pub struct Base {
 pub struct Version {
     pub id: ObjectId,
     pub is_executable: bool,
-    /// For content that git does not have, unless it is binary or too large to keep.
+    /// The text of content that git does not have, unless it is binary or too large to keep.
     pub text: Option<String>,
 }
 
 impl Version {
-    /// Without its text.
+    /// A file's present version, without its text.
     pub fn of(file: &File) -> Self {
         Self { id: file.id, is_executable: file.is_executable, text: None }
     }
@@ -46,7 +47,7 @@ impl Base {
         let Some(reference) = reference else { return Ok(Self::at(git.head()?)) };
         let cause = match git.merge_base(reference) {
             Ok(commit) => return Ok(Self::at(Some(commit))),
-            Err(Error::Refused(complaint)) if complaint.is_empty() => "they share no commit".to_owned(),
+            Err(Error::Refused(stderr)) if stderr.is_empty() => "they share no commit".to_owned(),
             Err(error) => error.to_string(),
         };
         Err(Error::NoMergeBase { reference: reference.to_owned(), cause })
@@ -72,7 +73,9 @@ impl Base {
                 text.clone_from(&known.text);
             } else if room > 0 {
                 text = read_text(&tree.top.join(file.path.to_path_lossy()));
-                text.iter_mut().for_each(&redact);
+                if let Some(text) = &mut text {
+                    redact(text);
+                }
             }
             room = room.saturating_sub(text.as_ref().map_or(0, String::len));
             base.uncommitted

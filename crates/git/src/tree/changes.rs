@@ -1,14 +1,14 @@
-//! Which files differ from a base.
+//! Finds the files that differ from a base.
 
 use std::cell::LazyCell;
 use std::rc::Rc;
 
 use bstr::{BStr, BString, ByteSlice};
 
-use super::memo::Memo;
+use super::id_cache::IdCache;
 use super::snapshot::File;
-use super::{Base, Tree, Version, joined};
-use crate::contents::Committed;
+use super::{Base, Tree, Version, join_thread};
+use crate::contents::CommittedFile;
 use crate::{ObjectId, Result, WorkTree};
 
 pub struct Changes {
@@ -76,14 +76,16 @@ impl Tree {
         }
         old_files.sort_by_key(|file| file.path);
 
-        let minds_modes = LazyCell::new(|| self.git.as_ref().is_none_or(WorkTree::minds_modes));
+        let tracks_file_modes = LazyCell::new(|| self.git.as_ref().is_none_or(WorkTree::tracks_file_modes));
         let mut old_files = old_files.into_iter().peekable();
         let (mut files, mut differing, mut missing) = (Vec::new(), Vec::new(), Vec::new());
         for file in &snapshot.files {
-            missing.extend(std::iter::from_fn(|| old_files.next_if(|old| *old.path < file.path)));
+            while let Some(old) = old_files.next_if(|old| *old.path < file.path) {
+                missing.push(old);
+            }
             match old_files.next_if(|old| *old.path == file.path) {
                 None => files.push(Change { path: file.path.clone(), before: None, is_deleted: false }),
-                Some(old) if old.is_executable != file.is_executable && *minds_modes => {
+                Some(old) if old.is_executable != file.is_executable && *tracks_file_modes => {
                     files.push(old.change(false));
                 }
                 Some(old) if old.id != file.id => differing.push((file, old)),
@@ -106,25 +108,26 @@ impl Tree {
     }
 
     /// The files of a commit. While git lists them, the snapshot is taken too.
-    fn files_in(&self, commit: Option<&str>) -> Result<Rc<[Committed]>> {
+    fn files_in(&self, commit: Option<&str>) -> Result<Rc<[CommittedFile]>> {
         let Some((git, commit)) = self.git.as_ref().zip(commit) else { return Ok(Rc::default()) };
         if let Some(files) = self.listings.borrow().get(commit) {
             return Ok(files.clone());
         }
         let mut files = std::thread::scope(|scope| {
             let listing = scope.spawn(|| git.files_in(commit));
-            self.snapshot().and(joined(listing))
+            self.snapshot().and(join_thread(listing))
         })?;
         files.sort_by(|one, other| one.path.cmp(&other.path));
-        let files: Rc<[Committed]> = files.into();
+        let files: Rc<[CommittedFile]> = files.into();
         self.listings.borrow_mut().insert(commit.to_owned(), files.clone());
         Ok(files)
     }
 
-    /// A commit may hold other bytes than the disk does, for CRLF or LFS. If git cannot say, the file has changed.
+    /// The id that each file would get in a commit, which may hold other bytes than the disk does because of CRLF or
+    /// LFS. `None` if git cannot say, and the file then counts as changed.
     fn ids_if_committed(&self, files: &[&File]) -> Vec<Option<ObjectId>> {
-        let memo = Memo::open(self.memo_file("filtered").filter(|_| !files.is_empty()));
-        let mut ids: Vec<Option<ObjectId>> = files.iter().map(|file| memo.get(&file.id)).collect();
+        let id_cache = IdCache::open(self.cache_file("filtered").filter(|_| !files.is_empty()));
+        let mut ids: Vec<Option<ObjectId>> = files.iter().map(|file| id_cache.get(&file.id)).collect();
         let large: Vec<&BStr> =
             files.iter().filter(|file| file.is_large).map(|file| file.path.as_bstr()).collect();
         if let Some(git) = self.git.as_ref().filter(|_| !large.is_empty()) {
@@ -134,7 +137,10 @@ impl Tree {
             }
         }
         let is_regular = |index: &usize| {
-            self.top.join(files[*index].path.to_path_lossy()).symlink_metadata().is_ok_and(|it| it.is_file())
+            self.top
+                .join(files[*index].path.to_path_lossy())
+                .symlink_metadata()
+                .is_ok_and(|metadata| metadata.is_file())
         };
         let unknown: Vec<usize> = (0..files.len())
             .filter(|&index| ids[index].is_none() && !files[index].is_large)
@@ -142,11 +148,10 @@ impl Tree {
             .collect();
         if let Some(git) = self.git.as_ref().filter(|_| !unknown.is_empty()) {
             let paths: Vec<&BStr> = unknown.iter().map(|&index| files[index].path.as_bstr()).collect();
-            unknown
-                .iter()
-                .zip(git.ids_if_committed(&paths).unwrap_or_default())
-                .for_each(|(&index, id)| ids[index] = id);
-            memo.replace(files.iter().zip(&ids).filter_map(|(file, id)| Some((file.id, (*id)?))));
+            for (&index, id) in unknown.iter().zip(git.ids_if_committed(&paths).unwrap_or_default()) {
+                ids[index] = id;
+            }
+            id_cache.replace(files.iter().zip(&ids).filter_map(|(file, id)| Some((file.id, (*id)?))));
         }
         ids
     }

@@ -3,7 +3,7 @@
 mod base;
 mod changes;
 mod earlier_text;
-mod memo;
+mod id_cache;
 mod path;
 mod snapshot;
 mod text;
@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::contents::Committed;
+use crate::contents::CommittedFile;
 use crate::{Result, WorkTree};
 use ccaudit_sys::files::real_path;
 
@@ -33,7 +33,7 @@ pub struct Tree {
     cache_dir: Option<PathBuf>,
     latest: RefCell<Option<Rc<Snapshot>>>,
     /// The files of each commit that has been listed, sorted by path.
-    listings: RefCell<HashMap<String, Rc<[Committed]>>>,
+    listings: RefCell<HashMap<String, Rc<[CommittedFile]>>>,
 }
 
 impl Tree {
@@ -52,23 +52,24 @@ impl Tree {
         }
     }
 
-    /// Changes whenever a file does.
+    /// A hash that changes whenever a file does.
     pub fn digest(&self) -> Result<String> {
         Ok(self.snapshot()?.digest(|_| true))
     }
 
-    /// The files may have changed since they were last looked at.
+    /// Drops the cached snapshot. Call this when the files may have changed.
     pub fn forget(&self) {
         self.latest.take();
     }
 
+    /// The files as they were at the first call, or at the first since [`Self::forget`].
     pub fn snapshot(&self) -> Result<Rc<Snapshot>> {
         let mut latest = self.latest.borrow_mut();
         let snapshot = latest.take().map_or_else(|| Snapshot::take(self).map(Rc::new), Ok)?;
         Ok(latest.insert(snapshot).clone())
     }
 
-    /// The way from the top to the project's root: empty, or ending in `/`.
+    /// The path from the top to the project's root: empty, or ending in `/`.
     pub fn root_prefix(&self) -> String {
         let below = self.root.strip_prefix(&self.top).unwrap_or(Path::new(""));
         below.iter().map(|part| format!("{}/", part.display())).collect()
@@ -78,13 +79,13 @@ impl Tree {
         self.cache_dir.as_deref()
     }
 
-    fn memo_file(&self, kind: &str) -> Option<PathBuf> {
+    fn cache_file(&self, kind: &str) -> Option<PathBuf> {
         let name = ccaudit_sys::hash::of(self.top.as_os_str().as_encoded_bytes());
         Some(self.cache_dir.as_ref()?.join(format!("files/{name:.32}.{kind}")))
     }
 }
 
 /// The result of a scoped thread, or its panic again.
-fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
+fn join_thread<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -1,3 +1,5 @@
+//! A path within a tree, in a form that can be stored.
+
 use std::borrow::Borrow;
 use std::fmt;
 

@@ -6,11 +6,13 @@ use bstr::ByteSlice;
 
 pub(super) const MAX_FILE_BYTES: usize = 1 << 20;
 
-/// Of a link, where it leads.
+/// A file's text with LF line ends, or a link's target. `None` for a file that is binary, too large or unreadable.
 pub fn read_text(place: &Path) -> Option<String> {
     match place.symlink_metadata().ok()? {
-        it if it.is_symlink() => Some(place.read_link().ok()?.to_string_lossy().into_owned()),
-        it if it.is_file() && it.len() <= MAX_FILE_BYTES as u64 => as_text(&std::fs::read(place).ok()?),
+        metadata if metadata.is_symlink() => Some(place.read_link().ok()?.to_string_lossy().into_owned()),
+        metadata if metadata.is_file() && metadata.len() <= MAX_FILE_BYTES as u64 => {
+            as_text(&std::fs::read(place).ok()?)
+        }
         _ => None,
     }
 }

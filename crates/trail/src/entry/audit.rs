@@ -64,7 +64,7 @@ impl AuditResult {
     }
 }
 
-/// Tells a session's gates apart. One audit may be hooked twice, with other checks.
+/// A name that tells a session's gates apart. One audit may be hooked twice, with different checks.
 pub fn gate_name(audit: &str, chosen_checks: &[String]) -> String {
     chosen_checks.iter().fold(audit.to_owned(), |name, check| format!("{name} --check {check}"))
 }
@@ -81,7 +81,7 @@ pub struct NeededFile {
 #[serde(default)]
 pub struct TreeState {
     pub path: String,
-    /// Of the names and contents of all files that git does not ignore. `None` if they could not be read.
+    /// A hash of the names and contents of all files that git does not ignore. `None` if they could not be read.
     pub sha256: Option<String>,
 }
 
@@ -115,7 +115,7 @@ pub enum Outcome {
     Pass,
     Fail,
     Skip,
-    /// Only of a check: it has `severity: warn`, and failed or had an error.
+    /// A check with `severity: warn` failed or had an error. A whole audit never has this outcome.
     Warn,
     /// An outcome that cannot be read counts as this one, so that it never looks like a pass.
     #[default]

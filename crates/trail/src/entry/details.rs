@@ -120,7 +120,7 @@ pub struct ToolUse {
     /// The rest of the files of a call that changed too many for an entry each.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<String>,
-    /// Shortened. Only for a call that is neither a command nor a change to a file.
+    /// The shortened input. Only for a call that is neither a command nor a change to a file.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub tool_input: Option<Value>,
 }
@@ -130,7 +130,7 @@ pub struct ToolUse {
 pub struct ChangedFile {
     #[serde(deserialize_with = "or_default")]
     pub path: String,
-    /// Of the file after the call. `None` if it is gone or unreadable.
+    /// The hash of the file after the call. `None` if it is gone or unreadable.
     #[serde(deserialize_with = "or_default")]
     pub sha256: Option<String>,
     #[serde(deserialize_with = "or_default", skip_serializing_if = "std::ops::Not::not")]

@@ -18,6 +18,7 @@ pub use turn::{AgentStop, ChangeKind, FileChange, MadeCommit, Push, TurnEnd, Ver
 pub(crate) const NO_SESSION: &str = "unknown";
 pub(crate) const FORMAT_VERSION: u32 = 1;
 
+/// The content of one entry.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
@@ -126,7 +127,8 @@ impl Record {
     }
 }
 
-/// Only for reading from a [`Value`], where an error in one field leaves the others readable.
+/// Gives a field its default if it has an unexpected type. This works only when reading from a [`Value`], where an
+/// error in one field leaves the others readable.
 #[expect(clippy::unnecessary_wraps, reason = "serde asks for this signature")]
 fn or_default<'de, T, D>(field: D) -> Result<T, D::Error>
 where

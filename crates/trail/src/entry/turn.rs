@@ -1,4 +1,4 @@
-//! The keys of the entries at a stop and at the end of a turn. The message of both is the agent's last.
+//! The keys of the entries at a stop and at the end of a turn. In both, `message` is the agent's last message.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ pub struct AgentStop {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TurnEnd {
-    /// The session's, as it stood then.
+    /// The session's verdict when the turn ended.
     #[serde(deserialize_with = "or_default")]
     pub verdict: Verdict,
     #[serde(deserialize_with = "or_default")]
@@ -30,7 +30,7 @@ pub struct TurnEnd {
     /// git, and are the whole session's.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub checkpoint: Option<String>,
-    /// `None` if they could not be found out.
+    /// `None` if the changed files could not be found out.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub changed_files: Option<Vec<FileChange>>,
     /// How many changed files the list has no room for.
@@ -42,7 +42,7 @@ pub struct TurnEnd {
     pub pushes: Vec<Push>,
 }
 
-/// In the order in which they need attention.
+/// How a session went. The variants sort from the one that needs most attention to the one that needs least.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {

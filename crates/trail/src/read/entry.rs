@@ -1,39 +1,25 @@
+//! Parses an entry's file.
+
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
+use super::large::{self, LARGE_ENTRY_BYTES, LargeEntry, Location};
 use crate::entry::Record;
 
-/// An entry of any version, or of the old tool.
+/// An entry that was written by any version of ccaudit, or by claude-code-audit-trail.
 pub struct Entry {
-    /// Of its file.
+    /// The name of the entry's file.
     pub name: String,
-    /// From that name.
+    /// The time in that name.
     pub time: Timestamp,
     pub record: Record,
-    /// As it is stored, with the keys and values that `record` has no place for. This is what is printed and exported.
+    /// The stored JSON, with the keys that `record` has no field for. This is what is printed and exported.
     pub json: Value,
+    /// Set if the entry is so large that the long texts in `record` and `json` were cut.
+    pub large: Option<LargeEntry>,
 }
 
 impl Entry {
-    /// One of the old tool's is given an `id` that its bytes decide, so that it is the same wherever it lies.
-    pub(crate) fn parse(name: &str, time: Timestamp, bytes: &[u8]) -> Result<Self, String> {
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let mut fields: Map<String, Value> =
-            ccaudit_agent::json::parse_object(text).map_err(|error| format!("it is no entry: {error}"))?;
-        if !fields.contains_key("timestamp") {
-            return Err("it is no entry: it has no `timestamp`".to_owned());
-        }
-        if !fields.get("id").is_some_and(Value::is_string) {
-            let digest = ccaudit_sys::hash::short(&[name.as_bytes(), bytes].concat());
-            fields.insert(
-                "id".to_owned(),
-                uuid::Builder::from_custom_bytes(digest.to_be_bytes()).into_uuid().to_string().into(),
-            );
-        }
-        let json = Value::Object(fields);
-        Ok(Self { name: name.to_owned(), time, record: Record::read(&json), json })
-    }
-
     /// Replaces the secrets in it, for an entry that is passed on to others.
     pub(super) fn redact(&mut self) {
         if !ccaudit_secrets::redact_json(&mut self.json).is_empty() {
@@ -51,34 +37,75 @@ impl Entry {
     }
 }
 
-/// An entry's file, wherever it was found.
+/// An entry's file before it is parsed.
 #[derive(Clone, Copy)]
 pub(crate) struct Stored<'a> {
     pub(crate) name: &'a str,
     pub(crate) time: Timestamp,
     pub(crate) bytes: &'a [u8],
+    pub(crate) location: &'a Location,
 }
 
 impl Stored<'_> {
+    /// An entry without an `id` gets one from its name and bytes, so that every copy of it has the same.
     pub(crate) fn parse(self) -> Result<Entry, String> {
-        Entry::parse(self.name, self.time, self.bytes)
+        let mut text = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(self.bytes);
+        let shortened;
+        if self.is_large() {
+            shortened = large::with_short_strings(text).map_err(|error| error.to_string())?;
+            text = &shortened;
+        }
+        let mut fields: Map<String, Value> = ccaudit_agent::json::parse_object(text)
+            .map_err(|error| format!("it is not a valid entry: {error}"))?;
+        if !fields.contains_key("timestamp") {
+            return Err("it is not a valid entry: it has no `timestamp`".to_owned());
+        }
+        let mut added_id = None;
+        if !fields.get("id").is_some_and(Value::is_string) {
+            let digest = ccaudit_sys::hash::short_of_parts(&[self.name.as_bytes(), self.bytes]);
+            let id = uuid::Builder::from_custom_bytes(digest.to_be_bytes()).into_uuid().to_string();
+            fields.insert("id".to_owned(), id.as_str().into());
+            added_id = Some(id);
+        }
+        let (name, json) = (self.name.to_owned(), Value::Object(fields));
+        let large = self.is_large().then(|| LargeEntry {
+            location: self.location.clone(),
+            name: name.clone(),
+            added_id,
+        });
+        Ok(Entry { name, time: self.time, record: Record::read(&json), json, large })
     }
 
-    /// A quick test, which every file that was cut off fails.
-    pub(crate) fn looks_whole(self) -> bool {
-        let text = self.bytes.trim_ascii();
+    pub(crate) fn is_large(self) -> bool {
+        self.bytes.len() > LARGE_ENTRY_BYTES
+    }
+
+    /// A quick test for a file that was cut off, without parsing it.
+    pub(crate) fn looks_complete(self) -> bool {
+        let text = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(self.bytes).trim_ascii();
         text.starts_with(b"{") && text.ends_with(b"}")
     }
 }
 
+/// Cuts each text in `value` to `max_bytes`, and says whether any was longer.
 pub(super) fn shorten(value: &mut Value, max_bytes: usize) -> bool {
+    let mut was_longer = false;
     match value {
         Value::String(text) if text.len() > max_bytes => {
             *text = format!("{} […]", &text[..text.floor_char_boundary(max_bytes)]);
-            true
+            was_longer = true;
         }
-        Value::Array(items) => items.iter_mut().fold(false, |any, it| shorten(it, max_bytes) | any),
-        Value::Object(fields) => fields.values_mut().fold(false, |any, it| shorten(it, max_bytes) | any),
-        _ => false,
+        Value::Array(items) => {
+            for item in items {
+                was_longer |= shorten(item, max_bytes);
+            }
+        }
+        Value::Object(fields) => {
+            for field in fields.values_mut() {
+                was_longer |= shorten(field, max_bytes);
+            }
+        }
+        _ => {}
     }
+    was_longer
 }

@@ -1,4 +1,4 @@
-//! Which entries a command is about.
+//! Chooses the entries that a command is about.
 
 use std::ops::RangeInclusive;
 
@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::entry::{Entry, Stored};
 
-/// These say where an entry belongs, and have filters of their own. A commit's subject would match all that
-/// followed it.
+/// The keys that a text search skips. Most have filters of their own, and a commit's subject under `git` would match
+/// every entry after that commit.
 const NOT_SEARCHED: [&str; 11] = [
     "timestamp",
     "session_name",
@@ -24,30 +24,30 @@ const NOT_SEARCHED: [&str; 11] = [
     "version",
 ];
 
-/// An entry must meet all that is given.
+/// An entry must meet every condition that is set.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Filter {
     pub text: Option<String>,
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
     pub agent: Option<&'static str>,
-    /// The start of its id.
+    /// The start of a session's id.
     pub session: Option<String>,
     /// An absolute path at or above the entry's folder, or some whole names within it. The same goes for `file`.
     pub project: Option<String>,
     pub file: Option<String>,
     pub branch: Option<String>,
-    /// Any of these.
+    /// Event types, of which one must match.
     pub types: Vec<String>,
-    /// The start of any of these.
+    /// Starts of ids, of which one must match.
     pub ids: Vec<String>,
 }
 
 pub(super) struct Matcher<'a> {
     filter: &'a Filter,
     text: Option<Finder<'static>>,
-    /// What the file of every match must hold, once folded. Looking for it is far cheaper than parsing.
-    clues: Vec<Finder<'static>>,
+    /// Texts that every matching file contains, ignoring case. Looking for them is far cheaper than parsing.
+    required_texts: Vec<Finder<'static>>,
 }
 
 impl Filter {
@@ -56,41 +56,55 @@ impl Filter {
     }
 
     pub(super) fn matcher(&self) -> Matcher<'_> {
-        let finder = |text: &str| Finder::new(&folded(text.as_bytes())).into_owned();
+        let finder = |text: &str| Finder::new(&fold_case(text.as_bytes())).into_owned();
         let sole_type = self.types.first().filter(|_| self.types.len() == 1);
         let wanted = [&self.text, &self.session, &self.project, &self.file, &self.branch].map(Option::as_ref);
-        // JSON may spell these characters in another way.
+        // JSON may escape quotes, slashes and control characters, so only the longest part without them counts.
         let plain_part = |text: &'_ String| {
-            text.split(|it: char| it.is_control() || "\"\\/".contains(it))
-                .max_by_key(|it| it.len())
+            text.split(|letter: char| letter.is_control() || "\"\\/".contains(letter))
+                .max_by_key(|part| part.len())
                 .map(finder)
         };
         Matcher {
             filter: self,
             text: self.text.as_deref().map(finder),
-            clues: wanted.into_iter().chain([sole_type]).flatten().filter_map(plain_part).collect(),
+            required_texts: wanted.into_iter().chain([sole_type]).flatten().filter_map(plain_part).collect(),
         }
     }
 }
 
 impl Matcher<'_> {
+    /// The parsed entry, if it matches. An error says why it cannot be parsed.
     pub(super) fn pick(&self, stored: Stored) -> Result<Option<Entry>, String> {
-        if !self.clues.is_empty() && stored.looks_whole() {
-            let text = folded(stored.bytes);
-            if self.clues.iter().any(|clue| clue.find(&text).is_none())
-                && memchr::memmem::find(&text, br"\u").is_none()
-            {
-                return Ok(None);
-            }
+        if self.can_rule_out(stored) {
+            return Ok(None);
         }
-        Ok(Some(stored.parse()?).filter(|entry| self.matches(entry)))
+        let entry = stored.parse()?;
+        let is_match = self.matches_fields(&entry) && self.matches_text(&entry, stored);
+        Ok(is_match.then_some(entry))
     }
 
-    fn matches(&self, entry: &Entry) -> bool {
-        let Filter { agent, session, project, file, branch, types, ids, .. } = self.filter;
-        let record = &entry.record;
+    /// Whether the file's bytes show, without parsing, that it is no match. A `\u` escape could hide any character.
+    fn can_rule_out(&self, stored: Stored) -> bool {
+        if self.required_texts.is_empty() || stored.is_large() || !stored.looks_complete() {
+            return false;
+        }
+        let text = fold_case(stored.bytes);
+        self.required_texts.iter().any(|required| required.find(&text).is_none())
+            && memchr::memmem::find(&text, br"\u").is_none()
+    }
+
+    fn matches_text(&self, entry: &Entry, stored: Stored) -> bool {
+        let Some((finder, text)) = self.text.as_ref().zip(self.filter.text.as_ref()) else { return true };
         let fields = entry.json.as_object().into_iter().flatten();
         let mut searched = fields.filter(|(key, _)| !NOT_SEARCHED.contains(&key.as_str()));
+        searched.any(|(_, value)| contains_text(value, finder))
+            || stored.is_large() && json_contains_text(stored.bytes, text)
+    }
+
+    fn matches_fields(&self, entry: &Entry) -> bool {
+        let Filter { agent, session, project, file, branch, types, ids, .. } = self.filter;
+        let record = &entry.record;
         agent.is_none_or(|wanted| record.agent_name() == Some(wanted))
             && session.as_ref().is_none_or(|start| record.session_name.starts_with(start))
             && project.as_ref().is_none_or(|wanted| is_within(&record.directory, wanted))
@@ -98,13 +112,13 @@ impl Matcher<'_> {
             && branch.as_ref().is_none_or(|wanted| record.branch() == Some(wanted))
             && (types.is_empty() || types.contains(&record.event_type))
             && (ids.is_empty() || ids.iter().any(|start| record.id.starts_with(start)))
-            && self.text.as_ref().is_none_or(|text| searched.any(|(_, value)| holds(value, text)))
     }
 }
 
+/// Whether `path` is at or below an absolute `wanted`, or has a relative one among its folders and name.
 fn is_within(path: &str, wanted: &str) -> bool {
-    let [path, wanted] = [path, wanted].map(|it| {
-        format!("{}/", ccaudit_sys::files::posix_form(it).replace('\\', "/").trim_end_matches('/'))
+    let [path, wanted] = [path, wanted].map(|path| {
+        format!("{}/", ccaudit_sys::files::posix_form(path).replace('\\', "/").trim_end_matches('/'))
     });
     if wanted.starts_with('/') {
         path.starts_with(&wanted)
@@ -113,19 +127,35 @@ fn is_within(path: &str, wanted: &str) -> bool {
     }
 }
 
-fn holds(value: &Value, text: &Finder) -> bool {
+fn contains_text(value: &Value, text: &Finder) -> bool {
     match value {
-        Value::String(string) => text.find(&folded(string.as_bytes())).is_some(),
-        Value::Array(items) => items.iter().any(|item| holds(item, text)),
-        Value::Object(fields) => fields.iter().any(|(key, it)| key != "sha256" && holds(it, text)),
+        Value::String(string) => text.find(&fold_case(string.as_bytes())).is_some(),
+        Value::Array(items) => items.iter().any(|item| contains_text(item, text)),
+        Value::Object(fields) => {
+            fields.iter().any(|(key, field)| key != "sha256" && contains_text(field, text))
+        }
         _ => false,
     }
 }
 
-/// Going by way of upper case makes `ß` equal `ss`, and `ς` equal `σ`.
-fn folded(bytes: &[u8]) -> Vec<u8> {
+/// Searches the whole of a large entry, whose parsed texts were cut. It goes piece by piece to save memory.
+fn json_contains_text(json: &[u8], text: &str) -> bool {
+    const PIECE_BYTES: usize = 1 << 20;
+    let quoted = Value::from(text).to_string();
+    let escaped = fold_case(&quoted.as_bytes()[1..quoted.len() - 1]);
+    let finder = Finder::new(&escaped);
+    // Pieces overlap by more than a match can take up, in any letter case.
+    let overlap = 4 * quoted.len();
+    (0..json.len()).step_by(PIECE_BYTES).any(|start| {
+        let piece = &json[start..json.len().min(start + PIECE_BYTES + overlap)];
+        finder.find(&fold_case(piece)).is_some()
+    })
+}
+
+/// Lower case for comparing. Going by way of upper case makes `ß` equal `ss`, and `ς` equal `σ`.
+fn fold_case(bytes: &[u8]) -> Vec<u8> {
     let (mut text, mut rest) = (Vec::with_capacity(bytes.len()), bytes);
-    while let Some(start) = rest.chunks(32).position(|it| !it.is_ascii()).map(|chunk| chunk * 32) {
+    while let Some(start) = rest.chunks(32).position(|chunk| !chunk.is_ascii()).map(|chunk| chunk * 32) {
         let start = start + rest[start..].iter().take_while(|byte| byte.is_ascii()).count();
         let end = start + rest[start..].iter().take_while(|byte| !byte.is_ascii()).count();
         text.extend_from_slice(&rest[..start]);
@@ -136,9 +166,9 @@ fn folded(bytes: &[u8]) -> Vec<u8> {
             .flat_map(char::to_uppercase)
             .flat_map(char::to_lowercase);
         // The dot is what is left of a Turkish `İ`.
-        letters
-            .filter(|it| *it != '\u{307}')
-            .for_each(|it| text.extend_from_slice(it.encode_utf8(&mut [0; 4]).as_bytes()));
+        for letter in letters.filter(|letter| *letter != '\u{307}') {
+            text.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
+        }
         rest = &rest[end..];
     }
     text.extend_from_slice(rest);

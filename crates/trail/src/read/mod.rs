@@ -1,8 +1,9 @@
-//! All that reads the trail. Loose and archived entries count alike, and each once.
+//! Reads the trail. Loose and archived entries are treated alike, and an entry with several copies counts once.
 
 mod entry;
 pub mod export;
 mod filter;
+mod large;
 mod report;
 mod scan;
 mod sessions;
@@ -10,6 +11,7 @@ mod verify;
 
 pub use entry::Entry;
 pub use filter::Filter;
+pub use large::LargeEntry;
 pub use report::Report;
 pub use scan::{Damage, Observer};
 pub use sessions::SessionIds;

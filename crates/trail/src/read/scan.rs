@@ -1,21 +1,26 @@
-//! Goes through the trail newest first, in parallel, and skips what the dates in the names rule out.
+//! Reads the trail newest first, on several threads and in bounded memory. The dates in the names of entries and
+//! archives decide what can be skipped.
 
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::{ControlFlow, RangeInclusive};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use ccaudit_sys::hash;
+use ccaudit_sys::{files, hash};
 use jiff::Timestamp;
 
 use super::entry::{Entry, Stored};
 use super::filter::Filter;
+use super::large::{LARGE_ENTRY_BYTES, Location};
 use crate::archive::{Unpacker, Zip};
 use crate::folder::{ArchiveFile, read_loose};
 use crate::{Trail, name};
 
 /// Each thread holds an archive and its matches.
 const MAX_THREADS: usize = 4;
-const LOOSE_PER_PART: usize = 1_000;
+const LOOSE_PER_SOURCE: usize = 1_000;
+/// A thread pauses once its matches come to this size, so that they can be handed on and freed.
+const MAX_BYTES_PER_BATCH: usize = 12 << 20;
 
 /// A file that could not be read.
 #[derive(Clone, Debug)]
@@ -24,39 +29,60 @@ pub struct Damage {
     pub cause: String,
 }
 
-/// Hears how a long read goes.
+/// Is told about the progress of a long read, and about damaged files.
 pub trait Observer {
     fn progress(&mut self, done: usize, total: usize);
     fn damage(&mut self, damage: Damage);
 }
 
+/// A share of the trail that one thread reads.
 enum Source<'a> {
-    Archive(ArchiveFile),
-    /// Oldest first.
+    /// Names, oldest first.
     Loose(&'a [Box<str>]),
+    Archive(ArchiveFile),
+    OpenArchive(Box<OpenArchive>),
 }
 
-/// Sorts by age. Copies of one entry have the same.
-type Rank = (Timestamp, Box<str>, u128);
+struct OpenArchive {
+    file: ArchiveFile,
+    zip: Zip,
+    /// The wanted members that are still to be read, oldest first, each with its index in `zip.members`.
+    unread: Vec<(Timestamp, usize)>,
+}
 
-/// What one source gave.
-type Yield<T> = (Vec<(Rank, T)>, Vec<Damage>);
+/// Sorts entries by age. It ends in a hash of the bytes, so that only true copies of an entry are equal.
+type SortKey = (Timestamp, Box<str>, u128);
+
+struct Match<T> {
+    value: T,
+    /// The size of the entry's file.
+    bytes: usize,
+}
+
+/// What one thread read from a source before it ended or paused.
+struct Batch<'a, T> {
+    matches: Vec<(SortKey, Match<T>)>,
+    bytes: usize,
+    damages: Vec<Damage>,
+    rest: Option<Source<'a>>,
+}
 
 pub(super) struct Scan<'a, P> {
     pub(super) trail: &'a Trail,
     pub(super) span: RangeInclusive<Timestamp>,
-    /// No more than this many will be taken.
+    /// The most matches that will be taken.
     pub(super) limit: usize,
-    /// Passes over an entry that a search by date would miss, since its archive's name rules it out.
+    /// Reports an entry as damaged if it lies outside the dates in its archive's name, where a search would miss it.
     pub(super) is_strict: bool,
-    /// Whether an entry of this name may be wanted.
+    /// Whether an entry with this name may be wanted.
     pub(super) is_worth_reading: &'a (dyn Fn(&str) -> bool + Sync),
-    /// What to make of an entry, if anything. An error is the cause of its damage.
+    /// Turns an entry into a match, or into `None`. An error says why the entry is damaged.
     pub(super) pick: P,
 }
 
 impl Trail {
-    /// Gives `take` what `render` makes of each match, newest first, up to `limit` or until it breaks.
+    /// Calls `render` on each match, on several threads. Hands the results to `take`, newest first, until there have
+    /// been `limit` or `take` breaks.
     pub fn search<T: Send>(
         &self,
         filter: &Filter,
@@ -78,41 +104,39 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
         observer: &mut dyn Observer,
         mut take: impl FnMut(T) -> ControlFlow<()>,
     ) -> io::Result<()> {
-        let _lock = self.trail.hold_archives();
-        let mut loose: Vec<Box<str>> = Vec::new();
-        self.trail.each_loose(|name, time| {
-            loose.extend((self.span.contains(&time) && (self.is_worth_reading)(name)).then(|| name.into()));
-        })?;
-        loose.sort_unstable_by(|one, other| name::by_age(one, other));
-        let newest =
-            |names: &[Box<str>]| names.last().and_then(|it| name::entry_time(it)).unwrap_or(Timestamp::MAX);
-        let archives = self
-            .trail
-            .archives()?
-            .into_iter()
-            .filter(|it| it.first <= *self.span.end() && *self.span.start() <= it.last);
-        let mut sources: Vec<(Timestamp, Source)> =
-            archives.map(|it| (it.last, Source::Archive(it))).collect();
-        sources.extend(loose.rchunks(LOOSE_PER_PART).map(|names| (newest(names), Source::Loose(names))));
-        sources.sort_by_key(|(last, _)| std::cmp::Reverse(*last));
-
+        let _lock = self.trail.lock_for_reading();
+        let loose = self.loose_names()?;
+        let mut sources = self.sources(&loose)?;
+        let total = sources.len();
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-        let (mut held, mut wanted, mut done) = (BTreeMap::new(), self.limit, 0);
-        while done < sources.len() && wanted > 0 {
-            observer.progress(done, sources.len());
-            // The newest source often has all that is wanted.
-            let width = if done == 0 && self.limit < usize::MAX { 1 } else { threads };
-            let round = &sources[done..sources.len().min(done + width)];
-            for (found, damages) in self.read_all(round, wanted) {
-                held.extend(found);
-                damages.into_iter().for_each(|damage| observer.damage(damage));
+        // Matches wait here until no unread source can hold a newer one.
+        let mut waiting: BTreeMap<SortKey, Match<T>> = BTreeMap::new();
+        let (mut wanted, mut is_first_round) = (self.limit, true);
+        while !sources.is_empty() && wanted > 0 {
+            observer.progress(total - sources.len(), total);
+            // The newest source often has all that a limited search wants. And while many matches are waiting, only
+            // the newest source can release them.
+            let is_backed_up = waiting.values().map(|found| found.bytes).sum::<usize>() > MAX_BYTES_PER_BATCH;
+            let width = if is_backed_up || is_first_round && self.limit < usize::MAX { 1 } else { threads };
+            is_first_round = false;
+            let round = sources.split_off(sources.len().saturating_sub(width));
+            for batch in self.read_in_parallel(round, wanted) {
+                waiting.extend(batch.matches);
+                for damage in batch.damages {
+                    observer.damage(damage);
+                }
+                if let Some(rest) = batch.rest {
+                    let time = rest.newest_time();
+                    sources.insert(sources.partition_point(|(other, _)| *other <= time), (time, rest));
+                }
             }
-            done += round.len();
-            // No source that is still to be read holds anything newer than this.
-            let horizon = sources.get(done).map(|(last, _)| *last);
-            while let Some(newest) = held.last_entry().filter(|it| wanted > 0 && Some(it.key().0) > horizon) {
+            let newest_unread = sources.last().map(|(time, _)| *time);
+            while wanted > 0
+                && let Some(newest) = waiting.last_entry()
+                && Some(newest.key().0) > newest_unread
+            {
                 wanted -= 1;
-                if take(newest.remove()).is_break() {
+                if take(newest.remove().value).is_break() {
                     return Ok(());
                 }
             }
@@ -120,69 +144,167 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
         Ok(())
     }
 
-    fn read_all(&self, round: &[(Timestamp, Source)], wanted: usize) -> Vec<Yield<T>> {
+    /// The names of the loose entries that may be wanted, oldest first.
+    fn loose_names(&self) -> io::Result<Vec<Box<str>>> {
+        let mut names: Vec<Box<str>> = Vec::new();
+        self.trail.each_loose(|name, time| {
+            if self.span.contains(&time) && (self.is_worth_reading)(name) {
+                names.push(name.into());
+            }
+        })?;
+        names.sort_unstable_by(|one, other| name::by_age(one, other));
+        Ok(names)
+    }
+
+    /// Each source with the time of its newest entry. The next one to read comes last.
+    fn sources<'a>(&self, loose: &'a [Box<str>]) -> io::Result<Vec<(Timestamp, Source<'a>)>> {
+        let mut archives = self.trail.archives()?;
+        archives.retain(|archive| archive.overlaps(*self.span.start(), *self.span.end()));
+        let all = archives
+            .into_iter()
+            .map(Source::Archive)
+            .chain(loose.rchunks(LOOSE_PER_SOURCE).map(Source::Loose));
+        let mut sources: Vec<_> = all.rev().map(|source| (source.newest_time(), source)).collect();
+        sources.sort_by_key(|(time, _)| *time);
+        Ok(sources)
+    }
+
+    /// The batches come newest source first.
+    fn read_in_parallel<'a>(
+        &self,
+        mut round: Vec<(Timestamp, Source<'a>)>,
+        wanted: usize,
+    ) -> Vec<Batch<'a, T>> {
+        let Some((_, newest)) = round.pop() else { return Vec::new() };
         std::thread::scope(|scope| {
-            let others: Vec<_> =
-                round[1..].iter().map(|(_, source)| scope.spawn(move || self.read(source, wanted))).collect();
-            let first = self.read(&round[0].1, wanted);
-            let others = others
+            let threads: Vec<_> = round
                 .into_iter()
-                .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            [first].into_iter().chain(others).collect()
+                .rev()
+                .map(|(_, source)| scope.spawn(move || self.read(source, wanted)))
+                .collect();
+            let mut batches = vec![self.read(newest, wanted)];
+            for thread in threads {
+                batches.push(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            }
+            batches
         })
     }
 
-    fn read(&self, source: &Source, wanted: usize) -> Yield<T> {
-        let (mut found, mut damages) = (Vec::new(), Vec::new());
-        let mut visit = |name: &str, time, bytes: io::Result<&[u8]>, place: &dyn Fn() -> String| {
-            let picked = bytes.map_err(|error| error.to_string()).and_then(|bytes| {
-                Ok((self.pick)(Stored { name, time, bytes })?
-                    .map(|it| ((time, name.into(), hash::short(bytes)), it)))
-            });
-            match picked {
-                Ok(item) => found.extend(item),
-                Err(cause) => damages.push(Damage { place: place(), cause }),
-            }
-            found.len() >= wanted
-        };
-        let in_span = |name: &str| {
-            let time = if (self.is_worth_reading)(name) { name::entry_time(name) } else { None };
-            time.filter(|time| self.span.contains(time))
-        };
+    fn read<'a>(&self, source: Source<'a>, wanted: usize) -> Batch<'a, T> {
+        let mut batch = Batch { matches: Vec::new(), bytes: 0, damages: Vec::new(), rest: None };
         match source {
-            Source::Loose(names) => {
-                for (name, time) in names.iter().rev().filter_map(|name| Some((name, in_span(name)?))) {
-                    let (file, mut bytes) = (self.trail.dir.join(&**name), Vec::new());
-                    let read = read_loose(&file).map(|it| bytes = it).map(|()| &bytes[..]);
-                    if visit(name, time, read, &|| file.display().to_string()) {
-                        break;
-                    }
-                }
-            }
-            Source::Archive(ArchiveFile { path, first, last }) => match Zip::open(path) {
-                Err(error) => {
-                    damages.push(Damage { place: path.display().to_string(), cause: error.to_string() });
-                }
+            Source::Loose(names) => self.read_loose_entries(names, wanted, &mut batch),
+            Source::OpenArchive(archive) => self.read_archive(archive, wanted, &mut batch),
+            Source::Archive(file) => match Zip::open(&file.path) {
                 Ok(zip) => {
-                    let mut members: Vec<_> =
-                        zip.members.iter().filter_map(|it| Some((in_span(&it.name)?, it))).collect();
-                    members.sort_by_key(|(time, _)| *time);
-                    let mut unpacker = Unpacker::default();
-                    for (time, member) in members.into_iter().rev() {
-                        let place = || format!("{} in {}", member.name, path.display());
-                        let bytes = match zip.unpack(member, &mut unpacker) {
-                            _ if self.is_strict && !(first..=last).contains(&&time) => {
-                                Err(io::Error::other("it lies outside the dates in its archive's name"))
-                            }
-                            unpacked => unpacked,
-                        };
-                        if visit(&member.name, time, bytes, &place) {
-                            break;
-                        }
-                    }
+                    let unread = self.wanted_members(&zip);
+                    self.read_archive(Box::new(OpenArchive { file, zip, unread }), wanted, &mut batch);
+                }
+                Err(error) => {
+                    batch
+                        .damages
+                        .push(Damage { place: file.path.display().to_string(), cause: error.to_string() });
                 }
             },
         }
-        (found, damages)
+        batch
     }
+
+    fn wanted_members(&self, zip: &Zip) -> Vec<(Timestamp, usize)> {
+        let mut members = Vec::new();
+        for (index, member) in zip.members.iter().enumerate() {
+            if (self.is_worth_reading)(&member.name)
+                && let Some(time) = name::entry_time(&member.name)
+                && self.span.contains(&time)
+            {
+                members.push((time, index));
+            }
+        }
+        members.sort_unstable();
+        members
+    }
+
+    fn read_loose_entries<'a>(&self, mut names: &'a [Box<str>], wanted: usize, batch: &mut Batch<'a, T>) {
+        while batch.matches.len() < wanted
+            && let Some((name, older)) = names.split_last()
+        {
+            if batch.bytes > MAX_BYTES_PER_BATCH {
+                batch.rest = Some(Source::Loose(names));
+                return;
+            }
+            names = older;
+            let Some(time) = name::entry_time(name) else { continue };
+            let file = self.trail.dir.join(&**name);
+            let (_large_entry_lock, bytes) = match files::read_regular(&file, LARGE_ENTRY_BYTES as u64) {
+                Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                    (Some(lock_for_large_entry()), read_loose(&file))
+                }
+                other => (None, other),
+            };
+            if let Err(cause) = self.add_if_picked(name, time, bytes, &Location::Loose(file.clone()), batch) {
+                batch.damages.push(Damage { place: file.display().to_string(), cause });
+            }
+        }
+    }
+
+    fn read_archive(&self, mut archive: Box<OpenArchive>, wanted: usize, batch: &mut Batch<T>) {
+        let (location, mut unpacker) = (Location::Archive(archive.file.path.clone()), Unpacker::default());
+        while batch.matches.len() < wanted
+            && let Some(&(time, index)) = archive.unread.last()
+        {
+            if batch.bytes > MAX_BYTES_PER_BATCH {
+                batch.rest = Some(Source::OpenArchive(archive));
+                return;
+            }
+            archive.unread.pop();
+            let member = &archive.zip.members[index];
+            let _large_entry_lock = (member.size() > LARGE_ENTRY_BYTES as u64).then(lock_for_large_entry);
+            let bytes = if self.is_strict && !archive.file.overlaps(time, time) {
+                Err(io::Error::other("it lies outside the dates in its archive's name"))
+            } else {
+                archive.zip.unpack(member, &mut unpacker)
+            };
+            if let Err(cause) = self.add_if_picked(&member.name, time, bytes, &location, batch) {
+                let place = format!("{} in {}", member.name, archive.file.path.display());
+                batch.damages.push(Damage { place, cause });
+            }
+        }
+    }
+
+    /// An error says why the entry is damaged.
+    fn add_if_picked(
+        &self,
+        name: &str,
+        time: Timestamp,
+        bytes: io::Result<Vec<u8>>,
+        location: &Location,
+        batch: &mut Batch<T>,
+    ) -> Result<(), String> {
+        let bytes = bytes.map_err(|error| error.to_string())?;
+        if let Some(value) = (self.pick)(Stored { name, time, bytes: &bytes, location })? {
+            batch.bytes += bytes.len();
+            batch
+                .matches
+                .push(((time, name.into(), hash::short(&bytes)), Match { value, bytes: bytes.len() }));
+        }
+        Ok(())
+    }
+}
+
+impl Source<'_> {
+    /// No entry in the source is newer than this.
+    fn newest_time(&self) -> Timestamp {
+        let time = match self {
+            Self::Loose(names) => names.last().and_then(|name| name::entry_time(name)),
+            Self::Archive(file) => Some(file.last),
+            Self::OpenArchive(archive) => archive.unread.last().map(|(time, _)| *time),
+        };
+        time.unwrap_or(Timestamp::MAX)
+    }
+}
+
+/// Lets only one thread at a time hold a large entry in memory.
+fn lock_for_large_entry() -> MutexGuard<'static, ()> {
+    static LOCK: Mutex<()> = Mutex::new(());
+    LOCK.lock().unwrap_or_else(PoisonError::into_inner)
 }

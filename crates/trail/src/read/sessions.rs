@@ -10,7 +10,7 @@ use super::{Filter, Observer};
 use crate::review::{Fact, FactKind, Place, Session};
 use crate::{Trail, name};
 
-/// One entry's part in its session.
+/// A fact, with the session that it belongs to.
 pub(super) struct SessionFact {
     pub(super) session: String,
     place: Place,
@@ -23,23 +23,23 @@ impl SessionFact {
         Some(Self { session: record.session_name.clone(), place: Place::of(record), fact })
     }
 
-    pub(super) fn is_of_stop(&self) -> bool {
+    pub(super) fn is_stop(&self) -> bool {
         matches!(self.fact.kind, FactKind::Stop { .. } | FactKind::End { .. })
     }
 }
 
-/// Takes facts newest first, as the trail is read.
+/// Groups facts by session. It takes them newest first, as the trail is read.
 #[derive(Default)]
-pub(super) struct Gatherer(HashMap<String, (Place, Vec<Fact>)>);
+pub(super) struct SessionCollector(HashMap<String, (Place, Vec<Fact>)>);
 
-impl Gatherer {
+impl SessionCollector {
     pub(super) fn add(&mut self, SessionFact { session, place, fact }: SessionFact) {
         let (oldest_place, facts) = self.0.entry(session).or_default();
         *oldest_place = place;
         facts.push(fact);
     }
 
-    /// The one that was active last comes first.
+    /// The most recently active session comes first.
     pub(super) fn into_sessions(self) -> Vec<Session> {
         let mut sessions = Vec::new();
         for (id, (place, facts)) in self.0 {
@@ -54,7 +54,7 @@ impl Gatherer {
     }
 }
 
-/// The sessions that a search has met.
+/// The ids of the sessions that a search has found.
 #[derive(Default)]
 pub struct SessionIds {
     ids: BTreeSet<String>,
@@ -84,7 +84,7 @@ impl SessionIds {
 
     pub(super) fn add(&mut self, id: String, file_name: &str) {
         let part = name::session_part(&id);
-        self.has_misnamed_entry |= !name::possible_sessions(file_name).any(|it| it == part);
+        self.has_misnamed_entry |= !name::possible_sessions(file_name).any(|session| session == part);
         self.ids.insert(id);
     }
 }
@@ -113,8 +113,8 @@ impl Trail {
         Ok(found)
     }
 
-    /// Each of these sessions from its first entry up to `until`, the one that was active last first. Other
-    /// sessions' entries are passed over by their names, unread.
+    /// Reads these sessions from their first entries up to `until`. The most recently active one comes first. Other
+    /// sessions' entries are skipped by their names.
     pub fn sessions(
         &self,
         wanted: &SessionIds,
@@ -133,7 +133,7 @@ impl Trail {
             Ok(SessionFact::of(&entry).filter(|fact| wanted.ids.contains(&fact.session)))
         };
         let span = Filter { until, ..Filter::default() }.span();
-        let mut gatherer = Gatherer::default();
+        let mut collector = SessionCollector::default();
         let scan = Scan {
             trail: self,
             span,
@@ -143,9 +143,9 @@ impl Trail {
             pick,
         };
         scan.run(observer, |fact| {
-            gatherer.add(fact);
+            collector.add(fact);
             ControlFlow::Continue(())
         })?;
-        Ok(gatherer.into_sessions())
+        Ok(collector.into_sessions())
     }
 }

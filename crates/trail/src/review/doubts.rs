@@ -1,4 +1,4 @@
-//! The ways in which a pass may have been bought.
+//! Reasons to doubt a pass: signs that the agent weakened the checks or hid work from them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,14 +24,14 @@ pub enum DoubtKind {
     FileNotCommitted,
 }
 
-/// What a session's stops have shown. A doubt lasts until its cause is seen to be gone.
+/// The doubts from all of a session's stops. A doubt lasts until a later run shows that its cause is gone.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Doubts {
-    /// By gate, what its latest run found. A gate compares with the session's start, so each run replaces the last.
+    /// What each gate's latest run found. A gate compares with the session's start, so each run replaces the last.
     by_gate: BTreeMap<String, Vec<Doubt>>,
-    /// A check that has rewritten a file leaves it alone the next time, so no later run shows this.
+    /// The files that checks have rewritten. They add up, because a formatter changes a file only once.
     rewritten: BTreeSet<String>,
-    /// By the name of the check.
+    /// How many tests each check has run.
     tests: BTreeMap<String, TestCount>,
 }
 

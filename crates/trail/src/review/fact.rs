@@ -26,6 +26,7 @@ pub struct Place {
     pub commit: Option<String>,
 }
 
+/// What happened.
 #[derive(Clone, Debug)]
 pub enum FactKind {
     /// `is_end_recorded` says that the version which recorded it would record the turn's end too.
@@ -33,9 +34,9 @@ pub enum FactKind {
         text: String,
         is_end_recorded: bool,
     },
-    /// The agent goes on, for a cause that the user did not type.
+    /// The agent continues after a prompt that the user did not type, such as a gate's feedback.
     Resumption,
-    /// With the file that it changed, if a tool named one.
+    /// A tool call, with the file that it changed if it named one.
     Call(Option<Box<ChangedFile>>),
     Guard(Box<Objection>),
     Audit(Box<AuditResult>),
@@ -50,7 +51,7 @@ pub enum FactKind {
     Other,
 }
 
-/// A call, a prompt or an output that the guard or an audit had something to say about.
+/// A call, a prompt or an output that the guard or an audit refused, questioned or redacted.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Objection {
     pub answer: GuardAnswer,
@@ -88,7 +89,7 @@ impl Fact {
         Some(Self { time, turn_id: record.prompt_id.clone(), is_subagents: record.agent_id.is_some(), kind })
     }
 
-    /// The start of a long text. Secrets go before the last cut, since a cut one is no longer recognised.
+    /// The start of a text. It is redacted before the final cut, because half a secret would not be recognised.
     pub fn redacted_and_cut(text: &str) -> String {
         let mut kept = text[..text.floor_char_boundary(MAX_TEXT_BYTES + MAX_SECRET_BYTES)].to_owned();
         ccaudit_secrets::redact_in_place(&mut kept);

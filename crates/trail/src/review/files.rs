@@ -56,7 +56,7 @@ impl FileLog {
         if self.checkpoints().next().is_some() { merged } else { self.with_files_named_by_tools(merged) }
     }
 
-    /// Git shows no file that it ignores, and none outside the project.
+    /// Adds the files that git does not show: ignored ones, and those outside the project.
     pub fn with_files_named_by_tools(&self, mut from_git: Vec<FileChange>) -> Vec<FileChange> {
         let listed: BTreeSet<String> = from_git.iter().map(|file| file.path.clone()).collect();
         from_git.extend(self.written.values().filter(|file| !listed.contains(&file.path)).map(without_lines));
@@ -70,7 +70,7 @@ fn without_lines(file: &ChangedFile) -> FileChange {
     FileChange { path: file.path.clone(), change, added: None, removed: None }
 }
 
-/// `None` for a file that came and went.
+/// Two changes to one file as one. `None` if it was created and then deleted.
 fn combined(earlier: &FileChange, later: &FileChange) -> Option<FileChange> {
     let change = match (earlier.change, later.change) {
         (ChangeKind::Created, ChangeKind::Deleted) => return None,

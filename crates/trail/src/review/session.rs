@@ -1,4 +1,4 @@
-//! All that is known of one session, built up fact by fact.
+//! Builds up the state of one session, fact by fact.
 
 use std::collections::BTreeSet;
 
@@ -19,10 +19,10 @@ pub struct Session {
     pub prompts: usize,
     pub first_prompt: Option<String>,
     pub last_prompt: Option<String>,
-    /// Of the latest turn.
+    /// The agent's last message in the latest turn.
     pub last_message: Option<String>,
     pub files: FileLog,
-    /// As of the latest end of a turn.
+    /// The session's commits, as recorded at the latest end of a turn.
     pub commits: Vec<MadeCommit>,
     pub pushes: Vec<Push>,
     pub objections: Vec<Objection>,
@@ -30,7 +30,7 @@ pub struct Session {
     pub blocks: usize,
     /// What the audits' judges cost.
     pub cost_usd: f64,
-    /// Every gate that has been heard of. Each must answer at every later stop.
+    /// Every gate that the session has seen. Each must answer at every later stop.
     pub gates: BTreeSet<String>,
     /// Counts from 1. A turn that no prompt began counts too.
     pub turn_number: usize,
@@ -67,11 +67,11 @@ impl Session {
                 self.add_prompt(text, turn_id.as_deref());
                 self.turn.is_end_recorded = is_end_recorded;
             }
-            FactKind::Resumption => self.go_on(),
+            FactKind::Resumption => self.resume_work(),
             FactKind::Call(file) => {
                 // A subagent in the background may outlast the turn.
                 if !is_subagents {
-                    self.go_on();
+                    self.resume_work();
                 }
                 self.turn.has_calls = true;
                 self.files.written.extend(file.map(|file| (file.path.clone(), *file)));
@@ -88,7 +88,7 @@ impl Session {
             }
             FactKind::Stop { message, stop } => {
                 if self.turn.has_stopped || self.turn.cut_off.is_some() {
-                    self.go_on();
+                    self.resume_work();
                 }
                 self.turn.has_stopped = true;
                 self.gates.extend(stop.gates);
@@ -113,7 +113,8 @@ impl Session {
         verdict::judge(conclusion, self.doubts.list(), differences)
     }
 
-    /// As far as is known: a gate that has yet to answer may still send the agent back.
+    /// Whether the latest turn has ended, as far as is known: a gate that has yet to answer may still send the agent
+    /// back.
     pub fn has_turn_ended(&self) -> bool {
         self.turn.has_ended()
     }
@@ -124,7 +125,7 @@ impl Session {
     }
 
     pub fn has_all_answers(&self) -> bool {
-        self.gates.iter().all(|gate| self.turn.has_answer_of(gate))
+        self.gates.iter().all(|gate| self.turn.has_answer_from(gate))
     }
 
     /// Whether any turn did more than chat.
@@ -172,8 +173,8 @@ impl Session {
 
     fn add_answer(&mut self, answer: AuditResult, time: Timestamp) {
         let gate = answer.gate_name();
-        if self.turn.has_answer_of(&gate) || self.turn.cut_off.is_some() {
-            self.go_on();
+        if self.turn.has_answer_from(&gate) || self.turn.cut_off.is_some() {
+            self.resume_work();
         }
         self.gates.insert(gate);
         self.doubts.add(&answer);
@@ -192,7 +193,7 @@ impl Session {
         }
         self.files.add_end(&end);
         self.turn.has_changed_files |=
-            end.checkpoint.is_some() && end.changed_files.is_some_and(|it| !it.is_empty());
+            end.checkpoint.is_some() && end.changed_files.is_some_and(|files| !files.is_empty());
         (self.turn.is_closed, self.turn.cut_off) = (true, end.cut_off);
         self.gates.extend(end.gates);
         (self.commits, self.pushes) = (end.commits, end.pushes);
@@ -204,8 +205,8 @@ impl Session {
         }
     }
 
-    /// The agent is at work: in a new turn if the last one has ended.
-    fn go_on(&mut self) {
+    /// Notes that the agent is working. That begins a new turn if the last one has ended.
+    fn resume_work(&mut self) {
         if self.turn.has_ended() {
             self.begin_turn();
             self.turn.is_end_recorded = true;
@@ -227,6 +228,7 @@ impl Session {
     }
 }
 
+/// An audit that refused a call or a prompt, in the same form as a denial by the guard.
 fn denial(result: AuditResult) -> Objection {
     let failed = result.checks.iter().filter(|check| !matches!(check.outcome, Outcome::Pass | Outcome::Warn));
     Objection {

@@ -1,7 +1,7 @@
-//! One turn, and what it comes to by itself.
+//! Works out the result of one turn, without regard to earlier turns.
 //!
 //! An agent starts all the hooks of a stop at once, or one after another in any order, and tells none of them what
-//! the others said. It does wait for all of them, so whoever is heard from a second time is at a later stop.
+//! the others said. It does wait for all of them, so a hook that answers a second time belongs to a later stop.
 
 use std::collections::BTreeSet;
 
@@ -27,7 +27,7 @@ pub(super) struct Turn {
     /// What the gates said at the latest stop, in order.
     pub(super) answers: Vec<AuditResult>,
     pub(super) answered_at: Option<Timestamp>,
-    /// What they said at the stop before, if they sent the agent back.
+    /// What the gates said at the previous stop, if they sent the agent back.
     pub(super) earlier_answers: Vec<AuditResult>,
     pub(super) cut_off: Option<String>,
 }
@@ -39,7 +39,7 @@ pub(super) struct Conclusion {
     pub(super) reasons: Vec<String>,
     pub(super) audits: Vec<AuditResult>,
     pub(super) audited_at: Option<Timestamp>,
-    /// No check applied, so it says nothing for or against the work.
+    /// No check applied, so the turn says nothing for or against the work.
     pub(super) is_silent: bool,
     pub(super) only_chats: bool,
 }
@@ -49,17 +49,17 @@ impl Turn {
         self.answers.iter().any(|answer| answer.ending == Some(Ending::Blocked))
     }
 
-    /// As far as is known. A gate that has yet to answer may still send the agent back.
+    /// Whether the turn has ended, as far as is known. A gate that has yet to answer may still send the agent back.
     pub(super) fn has_ended(&self) -> bool {
         self.cut_off.is_some()
             || (self.has_stopped || self.is_closed || !self.answers.is_empty()) && !self.is_blocked()
     }
 
-    pub(super) fn has_answer_of(&self, gate: &str) -> bool {
+    pub(super) fn has_answer_from(&self, gate: &str) -> bool {
         self.answers.iter().any(|answer| answer.gate_name() == gate)
     }
 
-    /// The agent has gone back to work.
+    /// Clears the latest stop, because the agent has gone back to work.
     pub(super) fn leave_stop(&mut self) {
         if !self.answers.is_empty() {
             self.earlier_answers = std::mem::take(&mut self.answers);
@@ -67,10 +67,10 @@ impl Turn {
         (self.has_stopped, self.is_closed) = (false, false);
     }
 
-    /// `gates` names all that should answer at a stop.
+    /// `gates` names every gate that should answer at a stop.
     pub(super) fn conclusion(&self, gates: &BTreeSet<String>) -> Conclusion {
         let with_ending = |ending| self.answers.iter().filter(move |answer| answer.ending == Some(ending));
-        let unanswered = gates.iter().filter(|gate| !self.has_answer_of(gate));
+        let unanswered = gates.iter().filter(|gate| !self.has_answer_from(gate));
         let failures: Vec<String> = with_ending(Ending::LetGo).map(describe).collect();
         let gaps: Vec<String> = with_ending(Ending::CouldNotRun)
             .map(describe)
@@ -132,7 +132,7 @@ impl Conclusion {
     }
 }
 
-/// Why a gate's answer is no pass.
+/// Says why a gate's answer is not a pass.
 fn describe(answer: &AuditResult) -> String {
     let names_with = |outcome| {
         let checks = answer.checks.iter().filter(|check| check.outcome == outcome);

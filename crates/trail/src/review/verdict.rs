@@ -1,4 +1,4 @@
-//! A session's verdict, as a function of plain data.
+//! Decides a session's verdict from its turns, its doubts and later changes. It reads no files.
 
 use jiff::Timestamp;
 
@@ -8,10 +8,11 @@ use crate::entry::{AuditResult, TreeState, Verdict};
 
 const ONLY_CHAT_SINCE: &str = "a later turn changed nothing, so this still stands";
 
+/// A session's verdict, with its reasons.
 #[derive(Clone, Debug)]
 pub struct Judgement {
     pub verdict: Verdict,
-    /// The doubts' reasons are among them.
+    /// Includes the reason of each doubt.
     pub reasons: Vec<String>,
     pub doubts: Vec<Doubt>,
     /// The gates' answers on which the verdict rests.
@@ -25,16 +26,16 @@ pub struct Pass {
     pub trees: Vec<TreeState>,
 }
 
-/// How a session stands after a turn that came to `latest`. `has_worked` says whether any turn before did more than
-/// chat.
+/// The session's result after a turn whose own result is `latest`. `has_worked` says whether any turn before did more
+/// than chat.
 pub(super) fn after_turn(earlier: Option<&Conclusion>, has_worked: bool, latest: Conclusion) -> Conclusion {
     let Some(earlier) = earlier else { return latest };
     let (old_trees, new_trees) = (earlier.trees(), latest.trees());
     let are_files_same = !new_trees.is_empty() && new_trees.iter().all(|tree| old_trees.contains(tree));
     let are_files_other = !old_trees.is_empty() && !new_trees.is_empty() && !are_files_same;
-    let adds_nothing = latest.is_silent && (latest.only_chats || are_files_same);
+    let has_no_new_result = latest.is_silent && (latest.only_chats || are_files_same);
     let keeps_earlier = match (earlier.verdict, latest.verdict) {
-        _ if adds_nothing => has_worked || earlier.verdict != Verdict::CutOff,
+        _ if has_no_new_result => has_worked || earlier.verdict != Verdict::CutOff,
         (Verdict::Passed, _) | (_, Verdict::Failed) => false,
         _ if !latest.only_chats || are_files_other => false,
         (Verdict::Failed, _) => true,

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::entry::Details;
 
-/// What an entry has to say, before it is given a time and a place.
+/// An entry's content, before it is given a time and an [`Origin`].
 #[derive(Clone, Debug)]
 pub struct Draft {
     pub(crate) message: Value,
@@ -20,7 +20,7 @@ impl Draft {
     }
 }
 
-/// Where in which session something happened.
+/// The session, folder and agent that an entry belongs to.
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
     pub(crate) session: Option<String>,
@@ -31,7 +31,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// The environment stands in for what the event does not give. A command that an agent runs has no event.
+    /// Takes from the environment whatever the event lacks. There is no event when an agent runs ccaudit as a command.
     pub fn new(event: Option<&Event>, environment: &dyn Environment) -> Self {
         let session_of =
             |agent: &dyn Agent| environment.variable(agent.session_variable()?)?.into_string().ok();
@@ -39,11 +39,11 @@ impl Origin {
         let Some(event) = event else {
             let agent = AGENTS.iter().copied().rfind(|agent| session_of(*agent).is_some());
             let (session, agent) = (agent.and_then(session_of), agent.map(Agent::name));
-            return Self { session, cwd: without_dots(&here), agent, ..Self::default() };
+            return Self { session, cwd: without_parent_dirs(&here), agent, ..Self::default() };
         };
         Self {
             session: event.session_id.clone().or_else(|| session_of(event.agent)),
-            cwd: without_dots(&event.cwd.as_ref().map_or(here.clone(), |cwd| here.join(cwd))),
+            cwd: without_parent_dirs(&event.cwd.as_ref().map_or(here.clone(), |cwd| here.join(cwd))),
             agent: Some(event.agent.name()),
             prompt_id: event.turn_id.clone(),
             agent_id: event.subagent_id.clone(),
@@ -51,11 +51,15 @@ impl Origin {
     }
 }
 
-/// Links and a last `/` are kept, as the old tool kept them.
-pub(super) fn without_dots(path: &Path) -> PathBuf {
+/// Resolves `..` in the text of a path. Links and a trailing `/` are kept, as claude-code-audit-trail kept them.
+pub(super) fn without_parent_dirs(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in path.components() {
-        if part == Component::ParentDir { _ = plain.pop() } else { plain.push(part) }
+        if part == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(part);
+        }
     }
     if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
         plain.push("");

@@ -1,4 +1,4 @@
-//! What a hook event adds to the trail.
+//! Turns hook events into drafts of entries.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -7,14 +7,14 @@ use ccaudit_agent::{Event, EventKind, Operation, Reply, ToolCall, ToolResult, Us
 use serde_json::{Map, Value};
 
 use super::Draft;
-use super::draft::without_dots;
+use super::draft::without_parent_dirs;
 use crate::entry::{ChangedFile, Details, GuardAnswer, GuardVerdict, ToolAnswer, ToolUse};
 
 /// Each entry is synced to disk while the agent waits, so further files of one call share an entry.
 const MAX_FILE_ENTRIES: usize = 200;
 const MAX_LISTED_FILES: usize = 10_000;
 
-/// `reply` is the hook's answer to the event.
+/// The entries that an event adds to the trail. `reply` is the hook's answer to the event.
 pub fn drafts_for(event: &Event, reply: &Reply) -> Vec<Draft> {
     let is_stopped = reply.block.is_some() || reply.ask.is_some();
     match &event.kind {
@@ -105,7 +105,7 @@ fn tool_uses(event: &Event, call: &ToolCall, result: &ToolResult) -> Vec<Draft> 
     drafts
 }
 
-/// Each file once, with what became of it in the end.
+/// Each file that the operations change, once, in its final state.
 fn changed_files(event: &Event, operations: &[Operation]) -> Vec<ChangedFile> {
     let mut files: Vec<ChangedFile> = Vec::new();
     let mut positions: HashMap<String, usize> = HashMap::new();
@@ -130,7 +130,7 @@ fn changed_files(event: &Event, operations: &[Operation]) -> Vec<ChangedFile> {
 
 fn full_path(event: &Event, path: &str) -> String {
     let path = match &event.cwd {
-        Some(cwd) if Path::new(path).is_relative() => without_dots(&cwd.join(path)),
+        Some(cwd) if Path::new(path).is_relative() => without_parent_dirs(&cwd.join(path)),
         _ => PathBuf::from(path),
     };
     path.to_string_lossy().into_owned()
@@ -170,7 +170,9 @@ mod tests {
         let event = after_patch(operations.clone(), Some(true));
         let hash = ccaudit_sys::hash::of(include_bytes!("../lib.rs"));
         assert_eq!(
-            Vec::from_iter(drafts_for(&event, &Reply::default()).iter().map(|it| stored(it)["file"].take())),
+            Vec::from_iter(
+                drafts_for(&event, &Reply::default()).iter().map(|draft| stored(draft)["file"].take())
+            ),
             [
                 json!({ "path": "/src/old.rs", "sha256": null, "moved_to": "/src/lib.rs" }),
                 json!({ "path": "/src/lib.rs", "sha256": hash, "moved_from": "/src/old.rs" }),

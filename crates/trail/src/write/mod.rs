@@ -1,13 +1,13 @@
-//! All that changes the trail.
+//! Changes the trail: records, seals, compacts and forgets entries.
 
 mod compact;
 mod draft;
 mod events;
 mod forget;
-mod git_facts;
-mod input_view;
+mod git_info;
 mod record;
 mod sealing;
+mod short_input;
 
 pub use compact::Compaction;
 pub use draft::{Draft, Origin};

@@ -1,4 +1,4 @@
-//! Turns drafts into files.
+//! Redacts drafts and writes them as entries.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use ccaudit_sys::files::{self, Staged};
 use jiff::Timestamp;
 
-use super::git_facts::GitFacts;
-use super::{Draft, Origin, input_view};
+use super::git_info::GitInfo;
+use super::{Draft, Origin, short_input};
 use crate::entry::{Details, FORMAT_VERSION, NO_SESSION, Record, ToolUse};
-use crate::seal::Listed;
+use crate::seal::ListedEntry;
 use crate::{EventType, Settings, Trail, name};
 
 pub(super) const STAGING_PREFIX: &str = ".ccaudit-entry-";
 
 impl Trail {
-    /// Returns the top of the work tree if git refused it for its owner, so that the entries lack some facts.
+    /// Writes an entry for each draft. Returns the top of the work tree if git refused it because another user owns
+    /// it, in which case the entries lack some details of the last commit.
     pub fn record(
         &self,
         drafts: Vec<Draft>,
@@ -27,14 +28,14 @@ impl Trail {
         let mut facts = None;
         let session = origin.session.as_deref().unwrap_or(NO_SESSION);
         for Draft { message, details } in drafts {
-            let Some(event_type) = details.event_type().filter(|it| settings.record.contains(it)) else {
+            let Some(event_type) = details.event_type().filter(|kind| settings.record.contains(kind)) else {
                 continue;
             };
             let mut record = Record {
                 timestamp: name::timestamp(now),
                 session_name: session.to_owned(),
                 directory: ccaudit_agent::worktrees::project_part(&origin.cwd.to_string_lossy()).to_owned(),
-                git: facts.get_or_insert_with(|| GitFacts::of(&origin.cwd, cache_dir)).git.clone(),
+                git: facts.get_or_insert_with(|| GitInfo::of(&origin.cwd, cache_dir)).git.clone(),
                 event_type: event_type.name().to_owned(),
                 message,
                 details,
@@ -55,28 +56,29 @@ impl Trail {
         Ok(facts.and_then(|facts| facts.refused_tree))
     }
 
-    /// Whether entries and archives could be written now.
+    /// Tests whether entries and archives can be written.
     pub fn probe(&self) -> io::Result<()> {
-        let mut folders = [self.dir.clone(), self.archives_dir()].into_iter().filter(|it| it.exists());
+        let mut folders =
+            [self.dir.clone(), self.archives_dir()].into_iter().filter(|folder| folder.exists());
         folders.try_for_each(|folder| Staged::with_content(&folder, STAGING_PREFIX, b"{}").map(drop))
     }
 
+    /// Writes an entry under the first of `names` that is free, and marks it for sealing.
     fn add(&self, names: &[String], bytes: &[u8]) -> io::Result<()> {
-        let staged =
-            Staged::with_content(&self.dir, STAGING_PREFIX, bytes).or_else(|error| match error.kind() {
-                io::ErrorKind::NotFound => {
-                    self.create().and_then(|()| Staged::with_content(&self.dir, STAGING_PREFIX, bytes))
-                }
-                _ => Err(error),
-            })?;
+        let staged = match Staged::with_content(&self.dir, STAGING_PREFIX, bytes) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                self.create()?;
+                Staged::with_content(&self.dir, STAGING_PREFIX, bytes)?
+            }
+            other => other?,
+        };
         let file = staged.publish_new(names.iter().map(|name| self.dir.join(name)))?;
-        // Without its marker the entry is still sealed, only later.
-        let marker = self
-            .markers_dir()
-            .join(Listed::of(&file.file_name().unwrap_or_default().to_string_lossy(), bytes).marker());
-        let _ = files::open_private(&marker).or_else(|_| {
-            files::create_private_dir(&self.markers_dir()).and_then(|()| files::open_private(&marker))
-        });
+        let listed = ListedEntry::of(&file.file_name().unwrap_or_default().to_string_lossy(), bytes);
+        let marker = self.markers_dir().join(listed.marker());
+        // An error here is ignored: without its marker the entry is still sealed, only later.
+        if files::open_private(&marker).is_err() && files::create_private_dir(&self.markers_dir()).is_ok() {
+            let _ = files::open_private(&marker);
+        }
         Ok(())
     }
 }
@@ -96,7 +98,7 @@ fn redact_and_shorten(record: &mut Record, settings: &Settings) -> serde_json::R
     }
     if let Details::ToolUse(ToolUse { tool_input: Some(input), .. }) = &mut record.details {
         // `redact_json` passes over an object that calls itself an image, which any tool's input may do.
-        *input = input_view::of(input.take(), &mut |text| {
+        *input = short_input::shorten(input.take(), &mut |text| {
             if settings.redact {
                 kinds.extend(ccaudit_secrets::redact_in_place(text));
             }

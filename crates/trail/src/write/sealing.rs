@@ -1,4 +1,4 @@
-//! Adds seals. Hooks run in parallel, so a seal is created exclusively, and one who loses the race tries again.
+//! Adds seals. Hooks run in parallel, so a seal is created exclusively, and a hook that loses the race tries again.
 
 use std::collections::{BTreeSet, HashSet};
 use std::io;
@@ -7,8 +7,8 @@ use ccaudit_sys::files::{self, Staged};
 use jiff::Timestamp;
 
 use crate::archive::{Unpacker, Zip};
-use crate::folder::{items, read_loose};
-use crate::seal::{Listed, Seal, VERSION, key};
+use crate::folder::{names_in, read_loose};
+use crate::seal::{ListedEntry, Seal, SealFile, VERSION, key};
 use crate::{Trail, name};
 
 pub(super) const STAGING_PREFIX: &str = ".ccaudit-seal-";
@@ -22,14 +22,20 @@ impl Trail {
     /// Seals what writers have marked, at a cost that does not grow with the trail.
     pub fn seal_recent(&self) -> io::Result<()> {
         self.append(self.marked()?.take(MAX_LISTED).collect(), Vec::new())?;
-        let is_small = self.last_seal_number()? < SMALL_CHAIN
-            && items(&self.dir)?.nth(SMALL_FOLDER).is_none()
-            && self.archives()?.iter().flat_map(|it| it.path.metadata()).map(|it| it.len()).sum::<u64>()
-                < SMALL_ARCHIVES_BYTES;
-        if is_small { self.seal_all(&mut |_, _| {}) } else { Ok(()) }
+        if self.is_small()? { self.seal_all(&mut |_, _| {}) } else { Ok(()) }
     }
 
-    /// Also seals what has no marker: the old tool's entries, and those of a writer that was killed.
+    fn is_small(&self) -> io::Result<bool> {
+        if self.last_seal_number()? >= SMALL_CHAIN || names_in(&self.dir)?.nth(SMALL_FOLDER).is_some() {
+            return Ok(false);
+        }
+        let archives = self.archives()?;
+        let sizes =
+            archives.iter().flat_map(|archive| archive.path.metadata()).map(|metadata| metadata.len());
+        Ok(sizes.sum::<u64>() < SMALL_ARCHIVES_BYTES)
+    }
+
+    /// Also seals entries without a marker: those of claude-code-audit-trail, and of a hook that was killed.
     pub fn seal_all(&self, progress: &mut dyn FnMut(usize, usize)) -> io::Result<()> {
         let mut marked = self.marked()?.peekable();
         while marked.peek().is_some() {
@@ -38,23 +44,26 @@ impl Trail {
         // By name alone: an entry that has been changed must not be sealed anew.
         let mut sealed = HashSet::new();
         for seal in self.seals()? {
-            sealed.extend(seal.entries.iter().chain(&seal.forgotten).map(|it| key(&it.name)));
+            sealed.extend(seal.entries.iter().chain(&seal.forgotten).map(|listed| key(&listed.name)));
         }
         let (archives, mut unpacker) = (self.archives()?, Unpacker::default());
         for (done, archive) in archives.iter().enumerate() {
             progress(done, archives.len());
-            // What cannot be read cannot be vouched for. `verify` reports it.
+            // An archive that cannot be read is left unsealed. `verify` reports it.
             let Ok(zip) = Zip::open(&archive.path) else { continue };
-            let new = zip
-                .members
-                .iter()
-                .filter(|it| name::entry_time(&it.name).is_some() && !sealed.contains(&key(&it.name)));
-            let new: Vec<Listed> = new
-                .filter_map(|it| Some(Listed::of(&it.name, zip.unpack(it, &mut unpacker).ok()?)))
-                .collect();
-            sealed.extend(new.iter().map(|it| key(&it.name)));
-            new.chunks(MAX_LISTED)
-                .try_for_each(|batch| self.append(batch.iter().cloned().collect(), Vec::new()))?;
+            let mut unsealed = Vec::new();
+            for member in &zip.members {
+                if name::entry_time(&member.name).is_some()
+                    && !sealed.contains(&key(&member.name))
+                    && let Ok(bytes) = zip.unpack(member, &mut unpacker)
+                {
+                    unsealed.push(ListedEntry::of(&member.name, &bytes));
+                }
+            }
+            sealed.extend(unsealed.iter().map(|listed| key(&listed.name)));
+            for batch in unsealed.chunks(MAX_LISTED) {
+                self.append(batch.iter().cloned().collect(), Vec::new())?;
+            }
         }
         self.in_batches(
             MAX_LISTED,
@@ -63,13 +72,13 @@ impl Trail {
             |names| {
                 let listed = names
                     .iter()
-                    .filter_map(|name| Some(Listed::of(name, &read_loose(&self.dir.join(name)).ok()?)));
+                    .filter_map(|name| Some(ListedEntry::of(name, &read_loose(&self.dir.join(name)).ok()?)));
                 self.append(listed.collect(), Vec::new())
             },
         )
     }
 
-    pub(super) fn seal_tombstones(&self, forgotten: impl Iterator<Item = Listed>) -> io::Result<()> {
+    pub(super) fn seal_tombstones(&self, forgotten: impl Iterator<Item = ListedEntry>) -> io::Result<()> {
         let mut forgotten = forgotten.peekable();
         while forgotten.peek().is_some() {
             self.append(BTreeSet::new(), forgotten.by_ref().take(MAX_LISTED).collect())?;
@@ -77,7 +86,8 @@ impl Trail {
         Ok(())
     }
 
-    fn append(&self, batch: BTreeSet<Listed>, forgotten: Vec<Listed>) -> io::Result<()> {
+    /// Adds one seal for these entries and tombstones, and removes the entries' markers.
+    fn append(&self, batch: BTreeSet<ListedEntry>, forgotten: Vec<ListedEntry>) -> io::Result<()> {
         if batch.is_empty() && forgotten.is_empty() {
             return Ok(());
         }
@@ -87,8 +97,15 @@ impl Trail {
         let mut last = self.last_seal_number()?;
         loop {
             if last > 0 {
-                let (earlier, hash) = self.read_seal(last)?;
-                let taken: BTreeSet<Listed> = earlier.unwrap_or_default().entries.into_iter().collect();
+                let SealFile { seal: earlier, hash } = self.read_seal_file(last).map_err(|error| {
+                    let file = self.seal_file(last);
+                    io::Error::new(
+                        error.kind(),
+                        format!("cannot read the last seal, `{}`: {error}", file.display()),
+                    )
+                })?;
+                // Another hook may have just sealed some of the same entries.
+                let taken: BTreeSet<ListedEntry> = earlier.unwrap_or_default().entries.into_iter().collect();
                 seal.entries.retain(|listed| !taken.contains(listed));
                 seal.previous = Some(hash);
             }
@@ -97,15 +114,19 @@ impl Trail {
             }
             (seal.number, seal.timestamp) = (last + 1, name::timestamp(Timestamp::now()));
             let text = serde_json::to_string(&seal)?.replace("{\"name\"", "\n{\"name\"") + "\n";
-            match Staged::with_content(&self.seals_dir(), STAGING_PREFIX, text.as_bytes())?
-                .publish_new([self.seal_file(last + 1)])
-            {
+            let staged = Staged::with_content(&self.seals_dir(), STAGING_PREFIX, text.as_bytes())?;
+            match staged.publish_new([self.seal_file(seal.number)]) {
+                Ok(_) => {
+                    self.remember_last_seal(seal.number);
+                    break;
+                }
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => last += 1,
-                other => break other.map(|_| self.note_last_seal(last + 1))?,
+                Err(error) => return Err(error),
             }
         }
-        batch
-            .iter()
-            .try_for_each(|listed| files::remove_if_present(&self.markers_dir().join(listed.marker())))
+        for listed in &batch {
+            files::remove_if_present(&self.markers_dir().join(listed.marker()))?;
+        }
+        Ok(())
     }
 }

@@ -25,29 +25,29 @@ pub(super) struct Client<'a> {
 }
 
 pub(super) enum Answer {
-    /// With what the receiver had to say of records that it will never take.
-    Taken(Option<ExportLogsPartialSuccess>),
+    /// The receiver took the batch. It may report that it dropped some of the records.
+    Accepted(Option<ExportLogsPartialSuccess>),
     /// The request was bad or too large, for which one record may be to blame.
     Refused(String),
 }
 
 enum Failure {
-    /// With the pause that the receiver asked for.
-    Passing(String, Option<Duration>),
+    /// Worth another attempt, after the pause that the receiver asked for, if any.
+    Temporary(String, Option<Duration>),
     Refused(String),
-    Lasting(String),
+    Permanent(String),
 }
 
 impl<'a> Client<'a> {
     pub(super) fn new(endpoint: &'a Endpoint) -> io::Result<Self> {
         ccaudit_sys::name_service::use_built_in_sources();
-        let roots = match &endpoint.authority {
+        let roots = match &endpoint.ca_file {
             Some(file) => certificates(file)?,
             None if endpoint.url.starts_with("http:") => Vec::new(),
             None => rustls_native_certs::load_native_certs()
                 .certs
                 .iter()
-                .map(|it| Certificate::from_der(it).to_owned())
+                .map(|certificate| Certificate::from_der(certificate).to_owned())
                 .collect(),
         };
         let identity = endpoint.client.as_ref().map(|(certificate, key)| {
@@ -69,7 +69,7 @@ impl<'a> Client<'a> {
             .http_status_as_error(false)
             .max_redirects(0);
         let config = config
-            .timeout_global(Some(endpoint.timeout).filter(|it| !it.is_zero()))
+            .timeout_global(Some(endpoint.timeout).filter(|timeout| !timeout.is_zero()))
             .user_agent(concat!("ccaudit/", env!("CARGO_PKG_VERSION")));
         Ok(Self { endpoint, agent: config.build().into() })
     }
@@ -84,16 +84,16 @@ impl<'a> Client<'a> {
         let mut attempt = 1;
         loop {
             match self.post(&body) {
-                Ok(remark) => return Ok(Answer::Taken(remark)),
+                Ok(remark) => return Ok(Answer::Accepted(remark)),
                 Err(Failure::Refused(cause)) => return Ok(Answer::Refused(cause)),
-                Err(Failure::Passing(_, pause))
-                    if attempt < ATTEMPTS && pause.is_none_or(|it| it <= MAX_PAUSE) =>
+                Err(Failure::Temporary(_, pause))
+                    if attempt < ATTEMPTS && pause.is_none_or(|pause| pause <= MAX_PAUSE) =>
                 {
                     let jitter = 0.5 + f64::from(uuid::Uuid::new_v4().as_bytes()[0]) / 256.0;
                     std::thread::sleep(pause.unwrap_or((FIRST_PAUSE * (1 << (attempt - 1))).mul_f64(jitter)));
                     attempt += 1;
                 }
-                Err(Failure::Passing(cause, _) | Failure::Lasting(cause)) => {
+                Err(Failure::Temporary(cause, _) | Failure::Permanent(cause)) => {
                     return Err(io::Error::other(cause));
                 }
             }
@@ -111,13 +111,13 @@ impl<'a> Client<'a> {
         let failure = |error| failure(&error, self.endpoint);
         let mut response = request.send(body).map_err(failure)?;
         let header = |name| {
-            response.headers().get(name).and_then(|it| it.to_str().ok()).unwrap_or_default().to_owned()
+            response.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default().to_owned()
         };
         let (status, kind, retry_after) = (response.status(), header("content-type"), header("retry-after"));
         let answer = response.body_mut().with_config().limit(4 << 20).read_to_vec().map_err(failure)?;
-        let said = Status::decode(&answer[..])
-            .map_or_else(|_| String::from_utf8_lossy(&answer).into_owned(), |it| it.message);
-        let cause = format!("the receiver answered {status} {:.300}", said.trim()).trim_end().to_owned();
+        let message = Status::decode(&answer[..])
+            .map_or_else(|_| String::from_utf8_lossy(&answer).into_owned(), |status| status.message);
+        let cause = format!("the receiver answered {status} {:.300}", message.trim()).trim_end().to_owned();
         match status.as_u16() {
             200..300 if kind.contains("json") => {
                 let partial = &serde_json::from_slice::<serde_json::Value>(&answer).unwrap_or_default()["partialSuccess"];
@@ -128,16 +128,18 @@ impl<'a> Client<'a> {
                     error_message: partial["errorMessage"].as_str().unwrap_or_default().to_owned(),
                 }))
             }
-            200..300 if kind.contains("html") && !answer.is_empty() => {
-                Err(Failure::Lasting("the answer is a web page, so this is no OTLP receiver".to_owned()))
-            }
-            200..300 => {
-                Ok(ExportLogsServiceResponse::decode(&answer[..]).ok().and_then(|it| it.partial_success))
-            }
+            200..300 if kind.contains("html") && !answer.is_empty() => Err(Failure::Permanent(
+                "the answer is a web page, so this is not an OTLP receiver".to_owned(),
+            )),
+            200..300 => Ok(ExportLogsServiceResponse::decode(&answer[..])
+                .ok()
+                .and_then(|response| response.partial_success)),
             400 | 413 => Err(Failure::Refused(cause)),
-            429 | 502..=504 => Err(Failure::Passing(cause, pause(&retry_after))),
-            401 | 403 => Err(Failure::Lasting(format!("{cause}; check {}", self.endpoint.headers_variable))),
-            _ => Err(Failure::Lasting(cause)),
+            429 | 502..=504 => Err(Failure::Temporary(cause, parse_retry_after(&retry_after))),
+            401 | 403 => {
+                Err(Failure::Permanent(format!("{cause}; check {}", self.endpoint.headers_variable)))
+            }
+            _ => Err(Failure::Permanent(cause)),
         }
     }
 }
@@ -146,21 +148,20 @@ fn failure(error: &ureq::Error, endpoint: &Endpoint) -> Failure {
     let is_tls = |error: &io::Error| error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>());
     match error {
         ureq::Error::Io(cause) if !is_tls(cause) => {
-            Failure::Passing(format!("the receiver cannot be reached: {cause}"), None)
+            Failure::Temporary(format!("the receiver cannot be reached: {cause}"), None)
         }
-        ureq::Error::Io(_) | ureq::Error::Rustls(_) | ureq::Error::Tls(_) => Failure::Lasting(format!(
-            "TLS failed ({error}); {} names a private CA",
-            endpoint.authority_variable
-        )),
+        ureq::Error::Io(_) | ureq::Error::Rustls(_) | ureq::Error::Tls(_) => {
+            Failure::Permanent(format!("TLS failed ({error}); {} names a private CA", endpoint.ca_variable))
+        }
         ureq::Error::Http(_) => {
-            Failure::Lasting(format!("{} cannot be sent: {error}", endpoint.headers_variable))
+            Failure::Permanent(format!("{} cannot be sent: {error}", endpoint.headers_variable))
         }
-        _ => Failure::Passing(format!("the receiver cannot be reached: {error}"), None),
+        _ => Failure::Temporary(format!("the receiver cannot be reached: {error}"), None),
     }
 }
 
 /// `Retry-After` is a number of seconds, or a date.
-fn pause(text: &str) -> Option<Duration> {
+fn parse_retry_after(text: &str) -> Option<Duration> {
     let until = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok();
     text.trim()
         .parse()
@@ -174,6 +175,6 @@ fn certificates(file: &str) -> io::Result<Vec<Certificate<'static>>> {
     let found = ureq::tls::parse_pem(&pem)
         .filter_map(|item| if let Ok(PemItem::Certificate(it)) = item { Some(it) } else { None });
     Some(found.collect::<Vec<_>>())
-        .filter(|it| !it.is_empty())
+        .filter(|certificates| !certificates.is_empty())
         .ok_or_else(|| io::Error::other(format!("`{file}` holds no PEM certificate")))
 }

@@ -54,10 +54,10 @@ pub(super) fn any(value: &Value, depth: usize) -> AnyValue {
         Value::String(text) => Some(Content::StringValue(text.clone())),
         _ if depth == MAX_DEPTH => Some(Content::StringValue(value.to_string())),
         Value::Array(items) => Some(Content::ArrayValue(ArrayValue {
-            values: items.iter().map(|it| any(it, depth + 1)).collect(),
+            values: items.iter().map(|item| any(item, depth + 1)).collect(),
         })),
         Value::Object(fields) => {
-            let values = fields.iter().map(|(key, it)| key_value(key, it, depth + 1)).collect();
+            let values = fields.iter().map(|(key, field)| key_value(key, field, depth + 1)).collect();
             Some(Content::KvlistValue(KeyValueList { values }))
         }
     };

@@ -1,4 +1,4 @@
-//! What an entry and a seal look like as log records.
+//! Turns entries and seals into OpenTelemetry log records.
 
 use jiff::Timestamp;
 use opentelemetry_proto::tonic::common::v1::any_value;
@@ -6,9 +6,9 @@ use opentelemetry_proto::tonic::logs::v1::{LogRecord, SeverityNumber};
 use prost::Message;
 use serde_json::{Value, json};
 
+use super::finder::FoundEntry;
 use super::otlp::{any, attribute};
-use crate::read::entry::Entry;
-use crate::seal::{Listed, Seal};
+use crate::seal::{ListedEntry, Seal};
 
 const MAX_RECORD_BYTES: usize = 1 << 20;
 const MAX_TEXT_BYTES: usize = 200_000;
@@ -17,7 +17,11 @@ const MAX_TEXT_BYTES: usize = 200_000;
 const STANDARD_NAMES: [(&str, &str); 3] =
     [("session_name", "session.id"), ("prompt_id", "prompt.id"), ("id", "log.record.uid")];
 
-pub(super) fn of_entry(mut entry: Entry, listed: &Listed, seal: u64, is_altered: bool) -> LogRecord {
+pub(super) fn of_entry(
+    FoundEntry { mut entry, is_altered }: FoundEntry,
+    listed: &ListedEntry,
+    seal: u64,
+) -> LogRecord {
     entry.redact();
     let is_truncated = entry.shorten(MAX_TEXT_BYTES);
     let needs_attention = is_altered || entry.record.details.needs_attention();
@@ -33,9 +37,10 @@ pub(super) fn of_entry(mut entry: Entry, listed: &Listed, seal: u64, is_altered:
             (standard.map_or_else(|| format!("ccaudit.{key}"), |(_, name)| (*name).to_owned()), value.clone())
         })
         .collect();
-    (attributes["ccaudit.sha256"], attributes["ccaudit.seal"]) = (listed.sha256.as_str().into(), seal.into());
-    (attributes["ccaudit.altered"], attributes["ccaudit.truncated"]) =
-        (json!(is_altered.then_some(true)), json!(is_truncated.then_some(true)));
+    attributes["ccaudit.sha256"] = listed.sha256.as_str().into();
+    attributes["ccaudit.seal"] = seal.into();
+    attributes["ccaudit.altered"] = is_altered.then_some(true).into();
+    attributes["ccaudit.truncated"] = is_truncated.then_some(true).into();
     let build = |attributes: &Value| {
         record(
             &entry.record.event_type,
@@ -49,10 +54,9 @@ pub(super) fn of_entry(mut entry: Entry, listed: &Listed, seal: u64, is_altered:
     if whole.encoded_len() <= MAX_RECORD_BYTES {
         return whole;
     }
-    attributes
-        .as_object_mut()
-        .into_iter()
-        .for_each(|it| it.retain(|_, value| !value.is_array() && !value.is_object()));
+    if let Some(fields) = attributes.as_object_mut() {
+        fields.retain(|_, value| !value.is_array() && !value.is_object());
+    }
     attributes["ccaudit.truncated"] = true.into();
     build(&attributes)
 }
@@ -77,8 +81,8 @@ pub(super) fn of_seal(seal: &Seal, hash: &str) -> LogRecord {
 
 /// The entry's id or the seal's hash.
 pub(super) fn id(record: &LogRecord) -> &str {
-    let attribute = record.attributes.iter().find(|it| it.key == "log.record.uid");
-    match attribute.and_then(|it| it.value.as_ref()?.value.as_ref()) {
+    let attribute = record.attributes.iter().find(|attribute| attribute.key == "log.record.uid");
+    match attribute.and_then(|attribute| attribute.value.as_ref()?.value.as_ref()) {
         Some(any_value::Value::StringValue(id)) => id,
         _ => "",
     }

@@ -41,14 +41,14 @@ pub(super) fn deliver(
     let mut parts = vec![records];
     while let Some(part) = parts.pop() {
         match (client.send(part)?, part) {
-            (Answer::Taken(partial_success), _) => {
+            (Answer::Accepted(partial_success), _) => {
                 delivery.partial_successes.extend(partial_success);
                 in_a_row = 0;
             }
             (Answer::Refused(cause), [record]) => {
                 in_a_row += 1;
                 if in_a_row == MAX_IN_A_ROW || parts.is_empty() {
-                    if !takes(client, test_record)? {
+                    if !accepts(client, test_record)? {
                         return Err(io::Error::other(format!(
                             "{cause}; it refuses other records too, so none was skipped; check the URL and the headers"
                         )));
@@ -70,10 +70,10 @@ pub(super) fn deliver(
     Ok(delivery)
 }
 
-fn takes(client: &Client, record: Option<&LogRecord>) -> io::Result<bool> {
+fn accepts(client: &Client, record: Option<&LogRecord>) -> io::Result<bool> {
     let Some(record) = record else { return Ok(false) };
     let answer = client.send(std::slice::from_ref(record))?;
     Ok(
-        matches!(answer, Answer::Taken(partial) if partial.as_ref().is_none_or(|it| it.rejected_log_records == 0)),
+        matches!(answer, Answer::Accepted(partial) if partial.as_ref().is_none_or(|partial| partial.rejected_log_records == 0)),
     )
 }

@@ -1,4 +1,4 @@
-//! The standard `OTEL_*` variables.
+//! Reads the receiver's address and options from the standard `OTEL_*` variables.
 
 use std::time::Duration;
 
@@ -7,22 +7,25 @@ use percent_encoding::percent_decode_str;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const LOGS_ENDPOINT: &str = "OTEL_EXPORTER_OTLP_LOGS_ENDPOINT";
 
+/// An OTLP receiver, and how to talk to it.
 pub struct Endpoint {
     pub(super) url: String,
     pub(super) headers: Vec<(String, String)>,
     pub(super) resource: Vec<(String, String)>,
     pub(super) timeout: Duration,
     pub(super) compresses: bool,
-    /// The paths of PEM files.
-    pub(super) authority: Option<String>,
+    /// The PEM file of a private certificate authority.
+    pub(super) ca_file: Option<String>,
+    /// The PEM files of the client's certificate and key.
     pub(super) client: Option<(String, String)>,
-    /// The variables that are in force for these two, for an error to name.
+    /// The names of the variables that set the headers and the CA, for error messages.
     pub(super) headers_variable: String,
-    pub(super) authority_variable: String,
+    pub(super) ca_variable: String,
 }
 
 impl Endpoint {
-    /// `url` outranks the variables. `variable` gives the value of one that is set. `resource` has defaults for what they do not name.
+    /// `url` comes from `--otlp`, and wins over the variables. `resource` holds the default resource attributes.
+    /// `variable` looks up an environment variable.
     pub fn new(
         url: Option<&str>,
         mut resource: Vec<(String, String)>,
@@ -32,7 +35,7 @@ impl Endpoint {
             let names = [format!("OTEL_EXPORTER_OTLP_LOGS_{name}"), format!("OTEL_EXPORTER_OTLP_{name}")];
             names.into_iter().find_map(|name| Some((variable(&name)?, name)))
         };
-        let name_in_force =
+        let variable_in_use =
             |name: &str| option(name).map_or_else(|| format!("OTEL_EXPORTER_OTLP_{name}"), |(_, name)| name);
         let url = match (url, option("ENDPOINT")) {
             (Some(url), _) => match split_query(check_url(url, "--otlp")?) {
@@ -63,18 +66,18 @@ impl Endpoint {
         for (key, value) in listed
             .into_iter()
             .flatten()
-            .chain(variable("OTEL_SERVICE_NAME").map(|it| ("service.name".to_owned(), it)))
+            .chain(variable("OTEL_SERVICE_NAME").map(|name| ("service.name".to_owned(), name)))
         {
             resource.retain(|(earlier, _)| *earlier != key);
             resource.push((key, value));
         }
         let timeout = option("TIMEOUT").map(|(text, name)| {
-            text.trim().parse().map_err(|_| format!("{name} is no number of milliseconds"))
+            text.trim().parse().map_err(|_| format!("{name} is not a number of milliseconds"))
         });
         Ok(Self {
             url,
-            headers_variable: name_in_force("HEADERS"),
-            authority_variable: name_in_force("CERTIFICATE"),
+            headers_variable: variable_in_use("HEADERS"),
+            ca_variable: variable_in_use("CERTIFICATE"),
             headers: option("HEADERS").map_or(Ok(Vec::new()), |(text, name)| pairs(&text, &name))?,
             resource,
             timeout: timeout.transpose()?.map_or(DEFAULT_TIMEOUT, Duration::from_millis),
@@ -84,7 +87,7 @@ impl Endpoint {
                 }
                 other => other.is_some_and(|(text, _)| text.eq_ignore_ascii_case("gzip")),
             },
-            authority: option("CERTIFICATE").map(|it| it.0),
+            ca_file: option("CERTIFICATE").map(|(file, _)| file),
             client: match (option("CLIENT_CERTIFICATE"), option("CLIENT_KEY")) {
                 (Some((_, name)), None) | (None, Some((_, name))) => {
                     return Err(format!("{name} needs both a certificate and a key to be named"));
@@ -101,7 +104,7 @@ fn logs_url(base: &str) -> String {
     format!("{address}/v1/logs{query}")
 }
 
-/// The first part ends in no slash.
+/// Splits a URL before its `?`, and drops a trailing slash from the address.
 fn split_query(url: &str) -> (&str, &str) {
     let (address, query) = url.split_at(url.find('?').unwrap_or(url.len()));
     (address.trim_end_matches('/'), query)
@@ -117,7 +120,7 @@ fn check_url<'a>(url: &'a str, source: &str) -> Result<&'a str, String> {
     }
 }
 
-/// An error does not repeat the text, which may hold a key.
+/// Parses `name=value,name=value`. An error does not repeat the text, which may hold a secret.
 fn pairs(text: &str, variable: &str) -> Result<Vec<(String, String)>, String> {
     let decoded = |part: &str| percent_decode_str(part.trim()).decode_utf8_lossy().into_owned();
     let items = text.split(',').enumerate().filter(|(_, item)| !item.trim().is_empty());

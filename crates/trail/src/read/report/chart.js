@@ -1,4 +1,4 @@
-// Activity over time, as bars that narrow the period when chosen.
+// Draws activity over time as bars. Choosing a bar filters the overview to its period.
 /* global element, counted, formatTime, formatPeriod */
 /* exported HOUR, activityChart, periodOf */
 "use strict";
@@ -8,7 +8,7 @@
  * @property {string} name
  * @property {number} hours Roughly, to choose a unit
  * @property {keyof typeof TIME_FORMATS} tick
- * @property {(from: Date, steps: number) => Date} start Of the unit that lies `steps` after the one holding `from`
+ * @property {(from: Date, steps: number) => Date} start The start of the unit that lies `steps` after the one holding `from`
  *
  * @typedef {{ start: number, end: number, prompts: number, actions: number, attention: number }} Bar
  */

@@ -1,4 +1,4 @@
-// Elements and wording. Strings only ever enter the page as text nodes or attribute values.
+// Builds elements, and formats numbers and times. Strings only ever enter the page as text nodes or attribute values.
 /* exported byId, counted, formatTime, formatPeriod, formatTimes, formatDuration, folderName, relativePath, paged */
 "use strict";
 

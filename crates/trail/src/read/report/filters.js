@@ -1,5 +1,5 @@
-// Which entries the overview is about.
-/* global asList, searchTest, isFailedAudit, HOUR */
+// Chooses the entries that the overview shows.
+/* global asList, searchPredicate, isFailedAudit, HOUR */
 /* exported FILTER_NAMES, FIGURES, matching */
 "use strict";
 
@@ -25,7 +25,7 @@ const FIGURES = new Map([
 function matching(entries, { text, agent, project, branch, type, from, to, hour, only, session }) {
   const hourStart = Date.parse(hour);
   const figure = FIGURES.get(only);
-  const holdsText = searchTest(text);
+  const matchesText = searchPredicate(text);
   const earliest = Date.parse(`${from}T00:00:00`);
   const latest = Date.parse(`${to}T23:59:59.999`);
   return entries.filter(
@@ -39,6 +39,6 @@ function matching(entries, { text, agent, project, branch, type, from, to, hour,
       (!hour || (entry.time >= hourStart && entry.time < hourStart + HOUR)) &&
       (!figure || figure.test(entry)) &&
       (!session || entry.session.entries[0].id === session) &&
-      holdsText(entry),
+      matchesText(entry),
   );
 }

@@ -25,7 +25,7 @@ const filterForm = /** @type {HTMLFormElement} */ (byId("filters"));
 /** The pages at which each view was left, for a link that names none. @type {Map<string, Map<string, number>>} */
 const pagesByView = new Map();
 /** The link that was last followed from the overview, to take the focus again on return. */
-let departure = "";
+let lastFollowedLink = "";
 let typingTimer = 0;
 /** The control that is being typed in. All its changes make one step in the history. @type {EventTarget | null} */
 let editedControl = null;
@@ -141,7 +141,7 @@ function followAddress() {
   const { filters, entry } = currentPlace();
   editedControl = null;
   const wasInChart = Boolean(document.activeElement?.closest(".plot"));
-  if (entry && !document.querySelector(".timeline")) departure = addressOf(filters, entry);
+  if (entry && !document.querySelector(".timeline")) lastFollowedLink = addressOf(filters, entry);
   for (const name of FILTER_NAMES) control(name).value = filters[name];
   render();
 
@@ -149,9 +149,9 @@ function followAddress() {
     ? "[aria-current=true]"
     : wasInChart
       ? ".bar[tabindex='0']"
-      : `a.row[href="${CSS.escape(departure)}"]`;
+      : `a.row[href="${CSS.escape(lastFollowedLink)}"]`;
   const target = /** @type {HTMLElement | null} */ (document.querySelector(selector));
-  if (!entry) departure = "";
+  if (!entry) lastFollowedLink = "";
   if (!target) return;
   scrollTo(0, 0);
   target.focus({ preventScroll: true });

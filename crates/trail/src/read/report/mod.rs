@@ -1,4 +1,4 @@
-//! One HTML page that holds its own data, style and code.
+//! Builds the report: one HTML page that holds its own data, style and code.
 
 use std::collections::HashSet;
 use std::io;
@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::entry::{Entry, shorten};
-use super::sessions::{Gatherer, SessionFact, SessionIds};
+use super::sessions::{SessionCollector, SessionFact, SessionIds};
 use super::{Damage, Filter, Observer};
 use crate::entry::Details;
 use crate::review::{Judgement, Session};
@@ -34,24 +34,24 @@ const SCRIPTS: [&str; 9] = [
 ];
 
 pub struct Report {
-    /// As JSON, newest first.
+    /// Each entry as JSON, newest first.
     entries: Vec<Box<str>>,
     /// Older matches that the page has no room for.
     pub omitted: usize,
-    /// Each of those that have an entry on the page, whole.
+    /// The sessions that have an entry on the page, each built from all of its entries.
     sessions: Vec<Session>,
     /// The sessions with a stop on the page, or all if no filter was given. The others get only their verdicts, so
     /// that the page holds nothing that its filters leave out.
-    told_in_full: Option<HashSet<String>>,
+    detailed_sessions: Option<HashSet<String>>,
 }
 
 impl Trail {
     pub fn report(&self, filter: &Filter, observer: &mut dyn Observer) -> io::Result<Report> {
         let (mut entries, mut omitted, mut bytes) = (Vec::new(), 0, 0);
-        let (mut ids, mut with_stop, mut gatherer) =
-            (SessionIds::default(), HashSet::new(), Gatherer::default());
+        let (mut ids, mut with_stop, mut collector) =
+            (SessionIds::default(), HashSet::new(), SessionCollector::default());
         let is_whole_trail = *filter == Filter::default();
-        let render = |entry: Entry| (SessionFact::of(&entry), entry.name.clone(), slim(entry));
+        let render = |entry: Entry| (SessionFact::of(&entry), entry.name.clone(), entry_for_page(entry));
         self.search(filter, usize::MAX, observer, render, |(fact, name, entry)| {
             bytes += entry.len();
             let has_room = entries.len() < MAX_ENTRIES && bytes < MAX_DATA_BYTES;
@@ -63,17 +63,19 @@ impl Trail {
             let Some(fact) = fact else { return ControlFlow::Continue(()) };
             if has_room {
                 ids.add(fact.session.clone(), &name);
-                with_stop.extend(fact.is_of_stop().then(|| fact.session.clone()));
+                if fact.is_stop() {
+                    with_stop.insert(fact.session.clone());
+                }
             }
             if is_whole_trail && ids.contains(&fact.session) {
-                gatherer.add(fact);
+                collector.add(fact);
             }
             ControlFlow::Continue(())
         })?;
         // A verdict from only the matching entries would be wrong.
         let sessions =
-            if is_whole_trail { gatherer.into_sessions() } else { self.sessions(&ids, None, observer)? };
-        Ok(Report { entries, omitted, sessions, told_in_full: (!is_whole_trail).then_some(with_stop) })
+            if is_whole_trail { collector.into_sessions() } else { self.sessions(&ids, None, observer)? };
+        Ok(Report { entries, omitted, sessions, detailed_sessions: (!is_whole_trail).then_some(with_stop) })
     }
 }
 
@@ -89,15 +91,20 @@ impl Report {
         damages: &[Damage],
         mut judge: impl FnMut(&Session) -> Judgement,
     ) -> String {
-        let is_in_full =
-            |session: &Session| self.told_in_full.as_ref().is_none_or(|ids| ids.contains(&session.id));
-        let reviews: Value = self.sessions.iter().map(|it| review(it, &judge(it), is_in_full(it))).collect();
-        let damaged: Value = damages.iter().map(|it| format!("{}: {}", it.place, it.cause)).collect();
+        let is_detailed =
+            |session: &Session| self.detailed_sessions.as_ref().is_none_or(|ids| ids.contains(&session.id));
+        let reviews: Value = self
+            .sessions
+            .iter()
+            .map(|session| review(session, &judge(session), is_detailed(session)))
+            .collect();
+        let damaged: Value =
+            damages.iter().map(|damage| format!("{}: {}", damage.place, damage.cause)).collect();
         let facts = json!({ "generated": name::timestamp(Timestamp::now()), "filters": filters, "omitted": self.omitted, "damaged": damaged, "reviews": reviews });
         // The data goes in last, so that nothing in it is taken for a placeholder.
         let page = PAGE.replace("/*STYLE*/", STYLE).replace("/*SCRIPT*/", &SCRIPTS.join("\n"));
         let (before, after) = page.split_once("/*DATA*/").unwrap_or_default();
-        let mut html = format!("{before}{},\"entries\":[", embedded(&facts).trim_end_matches('}'));
+        let mut html = format!("{before}{},\"entries\":[", json_for_script(&facts).trim_end_matches('}'));
         for (index, entry) in self.entries.into_iter().rev().enumerate() {
             html.extend([if index == 0 { "" } else { ",\n" }, &entry]);
         }
@@ -105,14 +112,14 @@ impl Report {
     }
 }
 
-fn review(session: &Session, judgement: &Judgement, is_in_full: bool) -> Value {
+fn review(session: &Session, judgement: &Judgement, is_detailed: bool) -> Value {
     let mut review = json!({
         "session": session.id,
         "verdict": judgement.verdict,
         "rank": judgement.verdict as usize,
         "reasons": judgement.reasons,
     });
-    if is_in_full {
+    if is_detailed {
         let mut files = session.files.changes();
         review["file_count"] = files.len().saturating_add(session.files.unlisted()).into();
         files.truncate(MAX_FILES_IN_REVIEW);
@@ -123,8 +130,8 @@ fn review(session: &Session, judgement: &Judgement, is_in_full: bool) -> Value {
     review
 }
 
-/// A page gets passed around, so it is redacted whatever the trail holds.
-fn slim(mut entry: Entry) -> Box<str> {
+/// Only the keys that the page shows. A page gets passed around, so it is redacted even if the trail is not.
+fn entry_for_page(mut entry: Entry) -> Box<str> {
     let Entry { record, json, time, .. } = &mut entry;
     json["message"] = record.message_text().into();
     json["branch"] = record.branch().into();
@@ -150,10 +157,10 @@ fn slim(mut entry: Entry) -> Box<str> {
     }
     entry.redact();
     entry.shorten(MAX_TEXT_BYTES);
-    embedded(&entry.json).into()
+    json_for_script(&entry.json).into()
 }
 
-/// With no `<`, it cannot end its `script` element.
-fn embedded(value: &Value) -> String {
+/// JSON with every `<` escaped, so that no text can end the `script` element around it.
+fn json_for_script(value: &Value) -> String {
     value.to_string().replace('<', "\\u003c")
 }

@@ -1,4 +1,4 @@
-// From the report's data to entries, turns and sessions.
+// Reads the report's data into entries, turns and sessions.
 /* exported readTrail, isFailedAudit, tally, groupBySession, asText, asFields, asList */
 "use strict";
 
@@ -16,7 +16,7 @@
  * @property {string} agent Empty for a run outside any session
  * @property {string} project
  * @property {string} branch
- * @property {string} path The file that it changed
+ * @property {string} path The file that the call changed
  * @property {string} result The guard's verdict, the audit's outcome or `deny`, or what became of the file
  * @property {string} subject The call that the guard or an audit judged
  * @property {Check[]} checks
@@ -33,11 +33,11 @@
  *
  * @typedef {object} Review
  * @property {string} verdict
- * @property {number} rank The lower, the more it needs attention
+ * @property {number} rank A session with a lower rank needs more attention
  * @property {string[]} reasons
  * @property {string} lastMessage
  * @property {ChangedFile[]} files
- * @property {number} fileCount With those that are not listed
+ * @property {number} fileCount Includes the files that are not listed
  *
  * @typedef {object} Session
  * @property {Review} [review]
@@ -89,7 +89,7 @@ function readTrail(json) {
   /** @type {Map<string, Session>} */
   const sessions = new Map();
   const entries = asList(data.entries).map((fields) => readEntry(asFields(fields), sessions));
-  for (const session of sessions.values()) if (session.name) settleAudits(session);
+  for (const session of sessions.values()) if (session.name) markFixedAudits(session);
   for (const fields of asList(data.reviews).map(asFields)) {
     const session = sessions.get(`session ${asText(fields.session)}`);
     if (session) session.review = readReview(fields);
@@ -234,7 +234,7 @@ function isAuditOfWork({ kind, result, checks, fields }) {
 }
 
 /** A failure needs no attention once each of its failed checks has passed in a later run. @param {Session} session */
-function settleAudits({ entries }) {
+function markFixedAudits({ entries }) {
   const passed = new Set();
   for (const entry of entries.filter(isAuditOfWork).reverse()) {
     const keyOf = (checkName = "") => JSON.stringify([entry.project, entry.fields.audit, checkName]);

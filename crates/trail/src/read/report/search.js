@@ -1,6 +1,6 @@
 // The search: which texts of an entry it covers, and how a match is brought into view.
 /* global element, folderName, asText, asList, badgeOf, headlineOf, reasonsOf, tagsOf */
-/* exported searchTest, highlighted, excerpt, unshownMatches */
+/* exported searchPredicate, highlighted, excerpt, unshownMatches */
 "use strict";
 
 const MAX_MARKS = 20;
@@ -13,7 +13,7 @@ function foldCase(text) {
   return text.toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ").replaceAll("i\u0307", "i").normalize();
 }
 
-/** Its words, and its phrases in double quotes. @param {string} search */
+/** Splits a search into words, and phrases in double quotes. @param {string} search */
 function termsOf(search) {
   return [...search.matchAll(/"([^"]+)"(?!\S)|\S+/g)].map(([word, phrase]) => phrase ?? word);
 }
@@ -24,7 +24,7 @@ function patternOf(terms) {
   return new RegExp(longestFirst.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|"), "giu");
 }
 
-/** What its row shows, and then the rest. @param {Entry} entry */
+/** The texts that a search covers: first those that the entry's row shows, and then the rest. @param {Entry} entry */
 function searchedTexts(entry) {
   const { audit, tool_name: tool, files, mistakes } = entry.fields;
   const labels = [badgeOf(entry), headlineOf(entry), ...tagsOf(entry)].map(({ text }) => text);
@@ -35,7 +35,7 @@ function searchedTexts(entry) {
 }
 
 /** An entry must hold every term, in any order. @param {string} search @returns {(entry: Entry) => boolean} */
-function searchTest(search) {
+function searchPredicate(search) {
   const terms = termsOf(search).map(foldCase);
   return (entry) => terms.every((term) => (entry.searchText ??= foldCase(searchedTexts(entry).join("\n"))).includes(term));
 }
@@ -45,13 +45,13 @@ function unshownMatches(entry, search, shown) {
   /** @type {string[]} */
   const found = [];
   for (const term of termsOf(search).map(foldCase)) {
-    const holdsTerm = (/** @type {string} */ text) => foldCase(text).includes(term);
-    const text = [...shown, ...found].some(holdsTerm) ? undefined : searchedTexts(entry).find(holdsTerm);
+    const containsTerm = (/** @type {string} */ text) => foldCase(text).includes(term);
+    const text = [...shown, ...found].some(containsTerm) ? undefined : searchedTexts(entry).find(containsTerm);
     if (text) found.push(text);
   }
   return found.map((text, index) => {
     const part = excerpt(text, search);
-    return index < found.length - 1 ? endedAfterMatches(part, search) : part;
+    return index < found.length - 1 ? cutAfterMatches(part, search) : part;
   });
 }
 
@@ -63,7 +63,7 @@ function firstMatches(text, search) {
 }
 
 /** @param {string} text @param {string} search */
-function endedAfterMatches(text, search) {
+function cutAfterMatches(text, search) {
   const end = (firstMatches(text, search).at(-1)?.end ?? 0) + EXCERPT_MARGIN;
   return end < text.length ? `${text.slice(0, end)}…` : text;
 }

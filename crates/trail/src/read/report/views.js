@@ -32,19 +32,19 @@ function headline(entry, search, isOneLine) {
 }
 
 /** @param {Entry} entry @param {boolean} namesAgents */
-function whereabouts({ agent, project, branch }, namesAgents) {
-  return dotted(namesAgents && agent, folderName(project), branch);
+function describeLocation({ agent, project, branch }, namesAgents) {
+  return joinWithDots(namesAgents && agent, folderName(project), branch);
 }
 
 /** @param {(string | false)[]} parts */
-function dotted(...parts) {
+function joinWithDots(...parts) {
   return parts.filter(Boolean).join(" · ");
 }
 
 /** @param {ReturnType<typeof tally>} counts */
 function describeWork({ prompts, commands, files, audits }) {
   const counts = Object.entries({ prompt: prompts, command: commands, file: files, audit: audits });
-  return dotted(...counts.map(([noun, count]) => count > 0 && counted(count, noun)));
+  return joinWithDots(...counts.map(([noun, count]) => count > 0 && counted(count, noun)));
 }
 
 /** @param {Session} session */
@@ -91,9 +91,9 @@ function figures(entries, { addressWith }, sessions = 0) {
 /** @param {Entry} entry @param {ViewContext} context */
 function entryLink(entry, { addressOf, filters, namesAgents }) {
   const reason = reasonsOf(entry)[0] ?? (entry.kind === "prompt" ? "" : entry.turn.prompt?.message);
-  const place = whereabouts(entry, namesAgents);
+  const place = describeLocation(entry, namesAgents);
   const matches = unshownMatches(entry, filters.text, [badgeOf(entry).text, headlineOf(entry).text, place]);
-  const note = dotted(place, ...(matches.length ? matches : [reason ?? ""]));
+  const note = joinWithDots(place, ...(matches.length ? matches : [reason ?? ""]));
   return element(
     "a.row",
     { href: addressOf(entry), "data-row": "" },
@@ -102,7 +102,7 @@ function entryLink(entry, { addressOf, filters, namesAgents }) {
   );
 }
 
-/** @param {Entry[]} entries Those of one session that match @param {ViewContext} context */
+/** @param {Entry[]} entries The matching entries of one session @param {ViewContext} context */
 function sessionLink(entries, { addressOf, namesAgents }) {
   const latest = entries[entries.length - 1];
   const counts = tally(entries);
@@ -119,7 +119,7 @@ function sessionLink(entries, { addressOf, namesAgents }) {
       flagged > 0 && element(flagged > counts.asked ? "span.badge.bad" : "span.badge.caution", {}, `${flagged} to review`),
       element("time.quiet", {}, formatTimes(periodOf(latest.session.entries))),
     ),
-    element("span.note.quiet", {}, dotted(whereabouts(latest, namesAgents), describeWork(counts), fixed > 0 && `${counted(fixed, "failure")} fixed`)),
+    element("span.note.quiet", {}, joinWithDots(describeLocation(latest, namesAgents), describeWork(counts), fixed > 0 && `${counted(fixed, "failure")} fixed`)),
     ...reviewLines(latest.session),
   );
 }
@@ -149,7 +149,7 @@ function attentionCard(entries, context) {
   return listCard("Needs attention", flagged, entryLink, context, "No denials, questions from the guard or audits that still fail.");
 }
 
-/** @param {Entry[]} entries Those that match @param {ViewContext} context */
+/** @param {Entry[]} entries The entries that match the filters @param {ViewContext} context */
 function overview(entries, context) {
   const sessions = groupBySession(entries);
   const newestFirst = entries.toReversed();
@@ -174,13 +174,13 @@ function overview(entries, context) {
   );
 }
 
-/** All that the entry holds beyond its message, under the trail's own key names. @param {Entry} entry */
+/** Lists the entry's other fields, under the trail's own key names. @param {Entry} entry */
 function entryFacts({ fields, checks }) {
   const facts = element("dl.facts");
   /** @type {(term: string, value: string) => void} */
   const add = (term, value) => facts.append(element("dt.quiet", {}, term), element("dd", {}, value));
   for (const { name, outcome, reason, cached } of checks) {
-    add(dotted("check", outcome, cached && "cached"), reason ? `${name}: ${reason}` : name);
+    add(joinWithDots("check", outcome, cached && "cached"), reason ? `${name}: ${reason}` : name);
   }
   for (const [key, value] of Object.entries(fields)) {
     if (["message", "checks", "answers"].includes(key) || value === null) continue;
@@ -196,7 +196,7 @@ function timelineEntry(entry, chosen, search) {
   const reasons = reasonsOf(entry);
   if (entry === chosen) {
     const labels = [badgeOf(entry), headlineOf(entry), ...tagsOf(entry)].map(({ text }) => text);
-    reasons.push(...unshownMatches(entry, search, [...labels, ...reasons, whereabouts(entry, true)]));
+    reasons.push(...unshownMatches(entry, search, [...labels, ...reasons, describeLocation(entry, true)]));
   }
   const summary = element(
     "summary",
@@ -249,14 +249,14 @@ function sessionView(chosen, context) {
   const period = periodOf(session.entries);
   const duration = period ? formatDuration(period.last - period.first) : "";
   const agent = context.namesAgents && chosen.agent;
-  const about = dotted(agent, chosen.project, chosen.branch, formatTimes(period), duration, session.name);
+  const about = joinWithDots(agent, chosen.project, chosen.branch, formatTimes(period), duration, session.name);
   /** @type {(entry: Entry) => HTMLElement} */
   const promptLink = (entry) =>
     element(
       "a.row",
       { href: context.addressOf(entry) },
       element("span.line", {}, headline(entry, context.filters.text, true)),
-      element("span.note.quiet", {}, dotted(formatTime(entry.time, "hour"), describeWork({ ...tally(entry.turn.entries), prompts: 0 }))),
+      element("span.note.quiet", {}, joinWithDots(formatTime(entry.time, "hour"), describeWork({ ...tally(entry.turn.entries), prompts: 0 }))),
     );
   const paging = { size: TIMELINE_PAGE, showing: inTurnOrder.indexOf(chosen), ...context.pagingOf(TIMELINE) };
   const timeline = paged(inTurnOrder, paging, (page) => timelinePage(page, chosen, context.filters.text));

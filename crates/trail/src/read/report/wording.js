@@ -64,9 +64,9 @@ function reasonsOf({ kind, message, checks, fields, project, result, subject }) 
   if (kind === "end") return asList(fields.reasons).map(asText);
   if (kind === "verdict") return subject ? [message] : [];
   const failed = checks.filter(({ outcome }) => outcome === "fail" || outcome === "error");
-  const faults = [...asList(fields.mistakes).map(asText), ...failed.map(describeFailure)];
-  const reasons = faults.slice(0, MAX_CHECKS_INLINE);
-  if (faults.length > reasons.length) reasons.push(`and ${faults.length - reasons.length} more`);
+  const problems = [...asList(fields.mistakes).map(asText), ...failed.map(describeFailure)];
+  const reasons = problems.slice(0, MAX_CHECKS_INLINE);
+  if (problems.length > reasons.length) reasons.push(`and ${problems.length - reasons.length} more`);
   return subject ? [...reasons, message] : reasons;
 }
 

@@ -1,25 +1,25 @@
-//! A short view of a tool's input. An MCP call may carry a whole document, which the trail has no need of.
+//! Shortens a tool's input for an entry. An MCP call may carry a whole document, which the trail does not need.
 
 use serde_json::{Map, Value};
 
 const MAX_TEXT_BYTES: usize = 500;
-const MAX_VIEW_BYTES: usize = 4_000;
+const MAX_TOTAL_BYTES: usize = 4_000;
 const MAX_DEPTH: usize = 8;
 /// What a value costs besides its text, so that a long list of numbers ends too.
 const BYTES_PER_VALUE: usize = 16;
 const CUT: &str = "[…]";
 
 /// `prepare` sees each text before it is cut, since a secret that was cut is no longer recognised.
-pub(super) fn of(input: Value, prepare: &mut dyn FnMut(&mut String)) -> Value {
-    View { bytes_left: MAX_VIEW_BYTES, prepare }.value(input, 0)
+pub(super) fn shorten(input: Value, prepare: &mut dyn FnMut(&mut String)) -> Value {
+    Shortener { bytes_left: MAX_TOTAL_BYTES, prepare }.value(input, 0)
 }
 
-struct View<'a> {
+struct Shortener<'a> {
     bytes_left: usize,
     prepare: &'a mut dyn FnMut(&mut String),
 }
 
-impl View<'_> {
+impl Shortener<'_> {
     fn value(&mut self, value: Value, depth: usize) -> Value {
         self.bytes_left = self.bytes_left.saturating_sub(BYTES_PER_VALUE);
         match value {

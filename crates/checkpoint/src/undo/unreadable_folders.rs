@@ -1,4 +1,4 @@
-//! Changes that no scan could see, because a step left their folder unreadable, as `chmod -R 000` does.
+//! Finds the changes that no scan could see, because a step left their folder unreadable, as `chmod -R 000` does.
 
 use std::io;
 
@@ -21,16 +21,17 @@ pub(super) fn add_to_history(locked: &Locked, scanner: &Scanner, plan: &Plan) ->
         return Ok(false);
     }
     let StoredIndex::Found(mut old) = locked.read_index()? else { return Ok(false) };
-    // Without a sign that it was ever listed, all that is in a folder would pass for new.
-    let was_listed =
-        |folder: &FilePath| old.files.0.iter().any(|it| it.path != *folder && it.path.is_under(folder));
+    // Without a sign that it was ever listed, everything in a folder would look new.
+    let was_listed = |folder: &FilePath| {
+        old.files.0.iter().any(|entry| entry.path != *folder && entry.path.is_under(folder))
+    };
     let is_unreadable = |folder: &FilePath| {
         old.files
             .get(folder.as_bytes())
-            .is_some_and(|it| it.skip == Some(Skip::NotListed(LeftOut::CannotRead)))
+            .is_some_and(|entry| entry.skip == Some(Skip::NotListed(LeftOut::CannotRead)))
     };
     let folders: Vec<&FilePath> =
-        opened.into_iter().filter(|it| is_unreadable(it) && was_listed(it)).collect();
+        opened.into_iter().filter(|folder| is_unreadable(folder) && was_listed(folder)).collect();
     if folders.is_empty() {
         return Ok(false);
     }
@@ -44,10 +45,12 @@ pub(super) fn add_to_history(locked: &Locked, scanner: &Scanner, plan: &Plan) ->
     let mut has_found_some = false;
     for folder in folders {
         let is_hidden = |change: &&Change| change.path.is_under(folder) && !is_planned(&change.path);
-        let changes: Vec<_> = all_changes.iter().filter(is_hidden).map(|it| ((now, 0), it.clone())).collect();
+        let changes: Vec<_> =
+            all_changes.iter().filter(is_hidden).map(|change| ((now, 0), change.clone())).collect();
         let steps = plan.turns.iter().flat_map(|turn| turn.steps.iter().map(move |step| (turn, step)));
-        let locker = steps.rev().find(|(_, step)| net_changes([*step]).iter().any(|it| it.path == *folder));
-        if let Some((turn, step)) = locker.filter(|_| !changes.is_empty()) {
+        let locking_step =
+            steps.rev().find(|(_, step)| net_changes([*step]).iter().any(|change| change.path == *folder));
+        if let Some((turn, step)) = locking_step.filter(|_| !changes.is_empty()) {
             let record = StepRecord {
                 id: step.id.clone(),
                 time: step.time,

@@ -7,21 +7,23 @@ use ccaudit_sys::files;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
 /// `None` if the file is missing or damaged.
 pub(crate) fn read<T: DeserializeOwned>(file: &Path) -> Option<T> {
-    serde_json::from_slice(&std::fs::read(file).ok()?).ok()
+    serde_json::from_slice(&files::read_regular(file, MAX_FILE_BYTES).ok()?).ok()
 }
 
-/// For a note that is also read without the lock.
-pub(crate) fn replace(file: &Path, note: &impl Serialize) -> io::Result<()> {
+/// Replaces a file in one step, for one that is also read without the lock.
+pub(crate) fn replace(file: &Path, value: &impl Serialize) -> io::Result<()> {
     let staged = file.with_file_name("note.tmp");
     files::create_private_dir(file.parent().unwrap_or(file))?;
-    rewrite(&staged, note)?;
+    rewrite(&staged, value)?;
     fs_err::rename(staged, file)
 }
 
 /// Quicker than [`replace`], since ext4 flushes a file that is renamed over another.
-pub(crate) fn rewrite(file: &Path, note: &impl Serialize) -> io::Result<()> {
+pub(crate) fn rewrite(file: &Path, value: &impl Serialize) -> io::Result<()> {
     files::remove_if_present(file)?;
-    files::write_private(file, &serde_json::to_vec(note)?)
+    files::write_private(file, &serde_json::to_vec(value)?)
 }
