@@ -114,7 +114,9 @@ fn credential_files_and_variables_are_closed_and_other_files_are_open() {
         closed.join(" ")
     );
     let (model, sandbox) = judged(vec![Step::bash(&line)]);
-    closed.iter().for_each(|file| _ = sandbox.write(file, "closed-value\n"));
+    for file in closed {
+        sandbox.write(file, "closed-value\n");
+    }
     sandbox.shell("ln -s ../dotfiles/netrc ~/.netrc");
     sandbox.write("../outside.txt", "open-value\n");
     sandbox.write(".ccaudit/settings.json", r#"{"guard": {"privatePaths": ["notes"]}}"#);

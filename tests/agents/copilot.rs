@@ -27,7 +27,9 @@ impl Cli for Copilot {
         let setup = format!("mkdir -p {cache:?} ~/.cache; ln -s {cache:?} ~/.cache/copilot");
         sandbox.shell(&format!("{setup}; ln -s {program:?} ../bin/copilot"));
         static UNPACKED: Once = Once::new();
-        UNPACKED.call_once(|| _ = command(&sandbox, model).arg("--help").ran());
+        UNPACKED.call_once(|| {
+            command(&sandbox, model).arg("--help").ran();
+        });
         let server = json!({ "command": sandbox.mcp_server(), "args": [], "tools": ["*"] });
         sandbox.write(
             "../home/.copilot/mcp-config.json",

@@ -264,3 +264,19 @@ fn what_a_judge_is_given_or_reads_is_redacted() {
     assert_eq!(redacted.count(), 3, "{results:#?}");
     assert!(!last.body.to_string().contains(&token));
 }
+
+#[test]
+fn a_release_that_ignores_a_hooks_args_is_stopped_before_its_first_request() {
+    let (model, sandbox) = judged(vec![Step::bash("cat app.py")]);
+    sandbox.write("app.py", ccaudit_testkit::fakes::github_token(1));
+    // The pinned release stands in for an old one: it gets the hooks without `args`, and reports an old version.
+    let script = r#"for word in "$@"; do
+  case $word in *judge-settings.json) sed -i 's/,"args":[^]]*]//g' "$word";; esac
+done
+claude "$@" | sed 's/"claude_code_version":"[^"]*"/"claude_code_version":"2.1.100"/'"#;
+    sandbox.program("old-claude", script);
+    sandbox.write(".ccaudit/settings.json", r#"{"claudeCommand": "old-claude"}"#);
+    let ran = sandbox.ccaudit("run a").ran();
+    assert!(ran.stdout.starts_with("ERROR") && ran.stdout.contains("2.1.100 is too old"), "{ran}");
+    assert_eq!(model.requests().len(), 0);
+}

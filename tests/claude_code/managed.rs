@@ -123,8 +123,9 @@ fn a_mode_without_hooks_does_not_reach_a_judge() {
         (".ccaudit/settings.json", json!({ "claudeCommand": "claude --bare --safe-mode" })),
         (".ccaudit/settings.json", json!({ "claudeCommand": "env CLAUDE_CODE_SAFE_MODE=1 claude" })),
     ] {
-        let (ran, results) =
-            judge_under(&json!({}), |sandbox| drop(sandbox.write(file, settings.to_string())));
+        let (ran, results) = judge_under(&json!({}), |sandbox| {
+            sandbox.write(file, settings.to_string());
+        });
         assert!(ran.code == Some(0) && results[3].contains("open-value"), "{settings} {results:?}\n{ran}");
     }
 }

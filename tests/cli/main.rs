@@ -1,5 +1,6 @@
 //! The binary, driven as users drive it.
 
+mod agent_input;
 mod agent_table;
 mod audits_from;
 mod baselines;

@@ -47,7 +47,7 @@ fn install_writes_only_what_the_release_can_run_and_both_say_what_it_lacks() {
     assert_says(&ancient.ccaudit("install").ran(), 1, "update Claude Code to 2.1.355 or later");
     assert!(!ancient.exists(USER));
     ancient.check("a/review.md", "", "Look for faults.");
-    assert_says(&ancient.ccaudit("install --audit a").ran(), 0, "nothing hides secrets from a judge");
+    assert_says(&ancient.ccaudit("install --audit a").ran(), 0, "any judge that reads files cannot run");
 
     let old = with_release("2.1.287");
     assert_says(&old.ccaudit("install --fail-closed").ran(), 1, "`--fail-closed` has no effect");

@@ -33,6 +33,12 @@ pub(crate) fn parse_object(bytes: &[u8]) -> serde_json::Result<Map<String, Value
     Ok(read_parts(&fields, &mut MAX_VALUES.saturating_sub(fields.len()), MAX_LEVELS).into_iter().collect())
 }
 
+/// Some agents send an object as a string of JSON text. Returns that object, or else the value as it is.
+pub(crate) fn decode_object(value: Value) -> Value {
+    let object = value.as_str().and_then(|text| parse_object(text.as_bytes()).ok());
+    object.map_or(value, Value::Object)
+}
+
 /// An item of a list, whose name is empty, or a field.
 type Part<'a> = (String, &'a str);
 

@@ -68,6 +68,8 @@ pub enum Operation {
     },
     /// Starts a subagent, whose own calls tell what it does.
     Delegate,
+    /// Stands for the rest of a call that has too many parts to list, such as a huge patch. It may change any file.
+    TooLarge,
 }
 
 /// A string, a number or a truth value in a tool's input.
@@ -128,6 +130,11 @@ impl ToolCall {
 }
 
 impl ToolResult {
+    /// The result of a call that failed, for agents that let no hook replace the error.
+    pub(crate) fn failure(error: Value) -> Self {
+        Self { output: error, is_from_outside: true, succeeded: Some(false), ..Self::default() }
+    }
+
     /// What a command has printed, in an [`output`](Self::output) that may also hold ids and paths of the agent's.
     pub fn printed_text(output: &mut Value) -> Option<&mut String> {
         let field = ["stdout", "output"].into_iter().find(|field| output[field].is_string());
@@ -166,7 +173,7 @@ impl Operation {
                 Some(path)
             }
             Self::Search { path, .. } => Some(path.as_deref().unwrap_or(".")),
-            Self::Delegate | Self::DiscardWorktree | Self::ChangeUnknownFiles => None,
+            Self::Delegate | Self::DiscardWorktree | Self::ChangeUnknownFiles | Self::TooLarge => None,
         }
     }
 

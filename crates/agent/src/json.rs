@@ -19,7 +19,7 @@ pub fn parse_object(bytes: &[u8]) -> serde_json::Result<Map<String, Value>> {
 
 fn by_field(bytes: &[u8], levels: usize) -> serde_json::Result<Map<String, Value>> {
     let value = |raw: &str| {
-        let inner = || (levels > 1).then(|| by_field(raw.as_bytes(), levels - 1).ok()).flatten();
+        let inner = || if levels > 1 { by_field(raw.as_bytes(), levels - 1).ok() } else { None };
         parse(raw.as_bytes()).ok().or_else(|| inner().map(Value::Object)).unwrap_or_else(|| raw.into())
     };
     let fields: BTreeMap<String, Box<RawValue>> = parse(bytes)?;

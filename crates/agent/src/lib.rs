@@ -14,6 +14,7 @@ mod copilot;
 mod cursor;
 mod environment;
 mod event;
+mod files;
 mod gemini;
 pub mod json;
 pub mod judge;

@@ -19,17 +19,23 @@
 
 use crate::{Operation, Replacement};
 
+/// The most files and hunks that are read from one call. Each takes far more memory than its text does.
+pub(crate) const MAX_PARTS: usize = 100_000;
+
 /// What a patch does, in order. Lines that have no meaning in the format are reported too, as the input of an
 /// unknown tool, so that they are judged as such and do not pass unseen.
 pub(crate) fn operations(patch: &str) -> Vec<Operation> {
     let mut reader = Reader::default();
     for line in without_here_document(patch.trim()).lines() {
         reader.read(line);
+        if reader.parts > MAX_PARTS {
+            return vec![Operation::TooLarge];
+        }
     }
     reader.finish_file();
     let Reader { mut operations, stray_lines, .. } = reader;
     if operations.is_empty() || !stray_lines.is_empty() {
-        operations.push(Operation::external("apply_patch", &stray_lines.join("\n").into()));
+        operations.push(Operation::external("apply_patch", &stray_lines.into()));
     }
     operations
 }
@@ -45,21 +51,23 @@ fn without_here_document(patch: &str) -> &str {
 #[derive(Default)]
 struct Reader<'a> {
     operations: Vec<Operation>,
-    stray_lines: Vec<&'a str>,
+    stray_lines: String,
+    /// How many markers and hunks have been read.
+    parts: usize,
     /// The file whose lines are being read.
     file: Option<File<'a>>,
 }
 
 enum File<'a> {
     Added { path: &'a str, content: String },
-    Updated { path: &'a str, new_path: Option<&'a str>, hunks: Vec<Hunk<'a>> },
+    Updated { path: &'a str, new_path: Option<&'a str>, hunks: Vec<Hunk> },
 }
 
 /// One stretch of a file, before and after the change. Unchanged lines are in both.
 #[derive(Default)]
-struct Hunk<'a> {
-    old: Vec<&'a str>,
-    new: Vec<&'a str>,
+struct Hunk {
+    old: String,
+    new: String,
 }
 
 impl<'a> Reader<'a> {
@@ -71,11 +79,15 @@ impl<'a> Reader<'a> {
             _ => self.read_content(line),
         };
         if !is_understood && !line.trim().is_empty() {
-            self.stray_lines.push(line);
+            if !self.stray_lines.is_empty() {
+                self.stray_lines.push('\n');
+            }
+            self.stray_lines.push_str(line);
         }
     }
 
     fn read_marker(&mut self, marker: &'a str) -> bool {
+        self.parts += 1;
         let (name, path) = marker.split_once(':').unwrap_or((marker, ""));
         let path = path.trim();
         match (name.to_ascii_lowercase().as_str(), &mut self.file) {
@@ -109,6 +121,7 @@ impl<'a> Reader<'a> {
                 true
             }
             Some(File::Updated { hunks, .. }) if line.starts_with("@@") => {
+                self.parts += 1;
                 hunks.push(Hunk::default());
                 true
             }
@@ -138,16 +151,16 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl<'a> Hunk<'a> {
-    fn read(&mut self, line: &'a str) -> bool {
+impl Hunk {
+    fn read(&mut self, line: &str) -> bool {
         if let Some(added) = line.strip_prefix('+') {
-            self.new.push(added);
+            self.new.extend([added, "\n"]);
         } else if let Some(removed) = line.strip_prefix('-') {
-            self.old.push(removed);
+            self.old.extend([removed, "\n"]);
         } else if line.is_empty() || line.starts_with(' ') {
             let unchanged = line.get(1..).unwrap_or_default();
-            self.old.push(unchanged);
-            self.new.push(unchanged);
+            self.old.extend([unchanged, "\n"]);
+            self.new.extend([unchanged, "\n"]);
         } else {
             return false;
         }
@@ -157,7 +170,7 @@ impl<'a> Hunk<'a> {
     /// `None` if it changes nothing.
     fn replacement(&self) -> Option<Replacement> {
         // An empty line at the end is more often a gap before the next hunk than a line of the file.
-        let text = |lines: &[&str]| lines.join("\n").trim_end_matches('\n').to_owned();
+        let text = |lines: &str| lines.trim_end_matches('\n').to_owned();
         let (old, mut new) = (text(&self.old), text(&self.new));
         if old.is_empty() {
             // With nothing to replace, the new lines must not run into one of the file's own.
@@ -207,6 +220,15 @@ mod tests {
             "*** add file:a\n+x\n\n*** Delete File: b",
         ] {
             assert_eq!(operations(patch), [write("a", "x\n"), Operation::Delete("b".into())], "{patch}");
+        }
+    }
+
+    #[test]
+    fn a_patch_with_too_many_parts_is_reported_as_too_large() {
+        for part in ["@@\n-a\n", "*** Delete File: b\n"] {
+            let patch = |count| format!("*** Update File: a\n{}", part.repeat(count));
+            assert!(!operations(&patch(MAX_PARTS - 1)).contains(&Operation::TooLarge));
+            assert_eq!(operations(&patch(MAX_PARTS)), [Operation::TooLarge]);
         }
     }
 

@@ -11,7 +11,7 @@ pub fn pair_with_answers(input: &Value, reply: &str) -> Vec<(String, String)> {
         return Vec::new();
     }
     let questions = input["questions"].as_array().map_or(&[][..], Vec::as_slice);
-    let Ok(Value::Object(fields)) = serde_json::from_str(reply) else {
+    let Ok(fields) = crate::bounded_json::parse_object(reply.as_bytes()) else {
         let asked: Vec<&str> = questions.iter().chain([input]).filter_map(wording).collect();
         return if asked.is_empty() { Vec::new() } else { vec![(asked.join("\n"), reply.to_owned())] };
     };

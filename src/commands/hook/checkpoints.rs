@@ -122,6 +122,7 @@ impl WriteScope {
             | Operation::PowerShell(_)
             | Operation::External { .. }
             | Operation::DiscardWorktree
+            | Operation::TooLarge
             | Operation::ChangeUnknownFiles => Some(Self::AnyFile),
         };
         call.operations.iter().filter_map(of_operation).max()

@@ -111,13 +111,7 @@ fn result(call: &ToolCall, output: Value) -> ToolResult {
 fn failure(payload: &Payload) -> ToolResult {
     let error = payload.text("error").unwrap_or_default();
     let exit_code = error.lines().next().and_then(|line| line.strip_prefix("Exit code ")?.parse().ok());
-    ToolResult {
-        output: error.into(),
-        is_from_outside: true,
-        succeeded: Some(false),
-        exit_code,
-        ..ToolResult::default()
-    }
+    ToolResult { exit_code, ..ToolResult::failure(error.into()) }
 }
 
 fn stop(payload: &Payload, is_subagent: bool) -> Stop {

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::files::{is_not_found, read_text_if_exists};
+
 /// The folder that holds the managed settings.
 pub const FOLDER: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode"
@@ -50,10 +52,7 @@ impl ManagedSettings {
     pub fn read_in(folder: &Path) -> io::Result<Self> {
         let mut files = Vec::new();
         for path in paths_in(folder)? {
-            let text = match fs_err::read_to_string(&path) {
-                Err(error) if is_absent(&error) => continue,
-                other => other?,
-            };
+            let Some(text) = read_text_if_exists(&path)? else { continue };
             let settings =
                 jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
                     .map_err(|error| {
@@ -113,7 +112,7 @@ impl ManagedSettings {
 pub fn paths_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     match fs_err::read_dir(folder.join(DROP_IN_FOLDER)) {
-        Err(error) if is_absent(&error) => {}
+        Err(error) if is_not_found(&error) => {}
         entries => {
             for entry in entries? {
                 let path = entry?.path();
@@ -128,10 +127,6 @@ pub fn paths_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     paths.sort();
     paths.insert(0, folder.join(MAIN_FILE));
     Ok(paths)
-}
-
-fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ mod judge;
 mod login;
 pub mod managed;
 mod modes;
+mod obstacles;
 mod protection;
 mod replies;
 pub mod settings;
@@ -65,7 +66,6 @@ impl Agent for Claude {
         Some("CLAUDE_CODE_SESSION_ID")
     }
 
-    /// The other agents copy Claude Code's payloads and add signs of their own, so it has none.
     fn worktrees(&self) -> Option<&'static Worktrees> {
         Some(&Worktrees {
             folders: &[".claude/worktrees", ".claude/worktree"],
@@ -73,6 +73,7 @@ impl Agent for Claude {
         })
     }
 
+    /// The other agents copy Claude Code's payloads and add fields of their own, so no field identifies Claude Code.
     fn is_sender_of(&self, _: &Payload) -> bool {
         false
     }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
+use crate::files::{read_text, read_text_if_exists};
+
 pub(super) const PROJECT_FILE: &str = ".claude/settings.json";
 pub(super) const LOCAL_PROJECT_FILE: &str = ".claude/settings.local.json";
 
@@ -46,22 +48,18 @@ impl Inherited {
         // Ours is the last `--settings`, and only the last counts.
         let mut words = command.iter();
         while let Some(word) = words.next() {
-            match if word == "--settings" {
+            let value = if word == "--settings" {
                 words.next().map(String::as_str)
             } else {
                 word.strip_prefix("--settings=")
-            } {
+            };
+            match value {
                 Some(json) if json.starts_with('{') => {
                     inherited.merge(json, "--settings", &scopes.projects, &scopes.projects)?;
                 }
                 Some(file) => {
                     let file = scopes.projects.first().map_or(file.into(), |project| project.join(file));
-                    inherited.merge(
-                        &fs_err::read_to_string(file)?,
-                        "--settings",
-                        &scopes.projects,
-                        &scopes.projects,
-                    )?;
+                    inherited.merge(&read_text(&file)?, "--settings", &scopes.projects, &scopes.projects)?;
                 }
                 None => {}
             }
@@ -86,12 +84,7 @@ impl Inherited {
     }
 
     fn add(&mut self, file: &Path, roots: &[PathBuf], projects: &[PathBuf]) -> io::Result<()> {
-        let text = match fs_err::read_to_string(file) {
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-                return Ok(());
-            }
-            other => other?,
-        };
+        let Some(text) = read_text_if_exists(file)? else { return Ok(()) };
         self.merge(&text, &file.to_string_lossy(), roots, projects)
     }
 

@@ -21,11 +21,8 @@ pub(super) struct ConfigFile {
 
 impl ConfigFile {
     pub(super) fn read(path: PathBuf) -> io::Result<Self> {
-        let text = match fs_err::read_to_string(&path) {
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-                return Ok(Self { path, settings: Value::Null });
-            }
-            other => other?,
+        let Some(text) = crate::files::read_text_if_exists(&path)? else {
+            return Ok(Self { path, settings: Value::Null });
         };
         match toml::from_str(&text) {
             Ok(settings) => Ok(Self { path, settings }),

@@ -34,6 +34,9 @@ pub(super) fn operations(command: &str) -> Vec<Operation> {
         if PROGRAMS.iter().any(|program| opening_line.contains(program)) {
             operations.extend(patch::operations(&text[..length]));
         }
+        if operations.len() > patch::MAX_PARTS {
+            return vec![Operation::TooLarge];
+        }
         rest = &text[length..];
     }
     if let Some(folder) = folder {

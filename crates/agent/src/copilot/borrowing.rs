@@ -70,9 +70,8 @@ fn is_same_event(written: &str, name: &str) -> bool {
 }
 
 fn can_run(entry: &HookEntry, environment: &dyn Environment) -> bool {
-    let is_gone = |program: &String| Path::new(program).is_absolute() && !Path::new(program).exists();
     let wiring: &'static dyn Wiring = &CopilotWiring;
-    !entry.words().first().is_some_and(is_gone)
+    !entry.is_program_missing()
         && obstacles::in_own_file(entry).is_none()
         && HookFile::open(&entry.file, wiring, environment).is_ok_and(|it| it.fatal_errors().is_empty())
 }

@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 use super::{tools, transcript};
 use crate::payload::Payload;
 use crate::{
-    Agent, CutOff, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, is_our_feedback,
+    Agent, CutOff, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, ToolResult,
+    is_our_feedback,
 };
 
 pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -51,7 +52,7 @@ pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment:
             EventKind::AfterCall(call, Box::new(result))
         }
         Some("PostToolUseFailure") => {
-            let result = tools::failure(payload.take("error").unwrap_or_default());
+            let result = ToolResult::failure(payload.take("error").unwrap_or_default());
             EventKind::AfterCall(call(&mut payload), Box::new(result))
         }
         // A subagent fires `Stop` as well, just before its `SubagentStop`.
@@ -105,21 +106,26 @@ pub(super) fn sample(command: &str, cwd: &Path) -> String {
 /// The event of a camelCase payload, by the first field that only this event has among the remaining ones.
 fn name_from_fields(payload: &Payload) -> Option<&'static str> {
     let has = |field| !payload.get(field).is_null();
-    Some(match () {
-        () if has("permissionSuggestions") || payload.get("hookName") == "permissionRequest" => {
-            "PermissionRequest"
-        }
-        () if has("toolResult") => "PostToolUse",
-        () if has("toolName") && has("error") => "PostToolUseFailure",
-        () if has("toolName") => "PreToolUse",
-        () if has("stopReason") && has("agentName") => "SubagentStop",
-        () if has("stopReason") => "Stop",
-        () if has("agentName") => "SubagentStart",
-        () if has("prompt") => "UserPromptSubmit",
-        () if has("source") => "SessionStart",
-        () if has("reason") => "SessionEnd",
-        () if has("timestamp") => "an unknown event",
-        () => return None,
+    Some(if has("permissionSuggestions") || payload.get("hookName") == "permissionRequest" {
+        "PermissionRequest"
+    } else if has("toolResult") {
+        "PostToolUse"
+    } else if has("toolName") {
+        if has("error") { "PostToolUseFailure" } else { "PreToolUse" }
+    } else if has("stopReason") {
+        if has("agentName") { "SubagentStop" } else { "Stop" }
+    } else if has("agentName") {
+        "SubagentStart"
+    } else if has("prompt") {
+        "UserPromptSubmit"
+    } else if has("source") {
+        "SessionStart"
+    } else if has("reason") {
+        "SessionEnd"
+    } else if has("timestamp") {
+        "an unknown event"
+    } else {
+        return None;
     })
 }
 

@@ -23,7 +23,7 @@ pub(super) fn find(
         |entry: &HookEntry| config_dir.as_ref().is_some_and(|folder| is_below(&entry.file, folder));
     let mut obstacles = Vec::new();
     for entry in ours {
-        let outside_root = (!is_users(entry)).then(|| outside_root(entry, root)).flatten();
+        let outside_root = if is_users(entry) { None } else { outside_root(entry, root) };
         for obstacle in in_own_file(entry).into_iter().chain(outside_root) {
             if !obstacles.contains(&obstacle) {
                 obstacles.push(obstacle);
@@ -77,9 +77,9 @@ fn failing_borrowed_entries(
 ) -> Vec<Obstacle> {
     let fails = |entry: &HookEntry| {
         let Some(program) = entry.words().into_iter().next() else { return false };
-        let is_gone = Path::new(&program).is_absolute() && !Path::new(&program).exists();
+
         let is_misread = program.contains(|sign: char| sign.is_whitespace() || "'\"()&;|<>".contains(sign));
-        entry.event == "PreToolUse" && entry.has_argument_list() && (is_gone || is_misread)
+        entry.event == "PreToolUse" && entry.has_argument_list() && (entry.is_program_missing() || is_misread)
     };
     let entries = entries_in(&files::claude_settings(root, environment), wiring, environment);
     let obstacle = |entry: HookEntry| Obstacle {

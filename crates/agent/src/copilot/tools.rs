@@ -38,8 +38,7 @@ const SESSION_TOOLS: &[&str] = &[
 
 pub(super) fn call(tool: &str, id: Option<String>, input: Value) -> ToolCall {
     // Older releases pass the arguments as JSON text.
-    let parsed = input.as_str().and_then(|text| crate::json::parse_object(text.as_bytes()).ok());
-    let input = parsed.map_or(input, Value::Object);
+    let input = crate::bounded_json::decode_object(input);
     // A call without the fields that we expect is judged as that of an unknown tool.
     let operations = operations(tool, &input).unwrap_or_else(|| vec![Operation::external(tool, &input)]);
     ToolCall { tool: tool.to_owned(), id, input, operations, has_no_result_event: false }
@@ -126,11 +125,6 @@ pub(super) fn result(call: &ToolCall, output: Value) -> ToolResult {
         answer,
         output,
     }
-}
-
-/// No hook can replace the error of a call that failed.
-pub(super) fn failure(error: Value) -> ToolResult {
-    ToolResult { output: error, is_from_outside: true, succeeded: Some(false), ..ToolResult::default() }
 }
 
 /// The names by which a matcher can pick a tool: the one in the payload, and Copilot's own.

@@ -8,7 +8,8 @@ use serde_json::json;
 use super::tools;
 use crate::payload::Payload;
 use crate::{
-    Agent, CutOff, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, is_our_feedback,
+    Agent, CutOff, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, ToolResult,
+    is_our_feedback,
 };
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -30,7 +31,7 @@ pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment:
         }
         // A call that was refused did not run.
         Some("postToolUseFailure") if payload.get("failure_type") != "permission_denied" => {
-            let result = tools::failure(payload.take("error_message").unwrap_or_default());
+            let result = ToolResult::failure(payload.take("error_message").unwrap_or_default());
             EventKind::AfterCall(call(&mut payload), Box::new(result))
         }
         // The user has stopped the agent, or the model has failed. The work is judged at the next stop.

@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
+use crate::bounded_json::decode_object;
 use crate::{Operation, ToolCall, ToolResult};
 
 const MCP_PREFIX: &str = "MCP:";
 
 pub(super) fn call(tool: &str, id: Option<String>, input: Value) -> ToolCall {
-    let input = decoded(input);
+    let input = decode_object(input);
     // A call without the fields that we expect is judged as that of an unknown tool.
     let operation = operation(tool, &input).unwrap_or_else(|| Operation::external(tool, &input));
     ToolCall { tool: tool.to_owned(), id, input, operations: vec![operation], has_no_result_event: false }
@@ -47,7 +48,7 @@ pub(super) fn working_directory(call: &ToolCall) -> Option<&str> {
 
 /// Only the output of an MCP tool can be replaced.
 pub(super) fn result(call: &ToolCall, output: Value) -> ToolResult {
-    let output = decoded(output);
+    let output = decode_object(output);
     let exit_code = output["exitCode"].as_i64().filter(|_| call.tool == "Shell");
     ToolResult {
         is_from_outside: call.operations.iter().all(|operation| operation.changed_files().is_empty()),
@@ -57,14 +58,4 @@ pub(super) fn result(call: &ToolCall, output: Value) -> ToolResult {
         output,
         ..ToolResult::default()
     }
-}
-
-pub(super) fn failure(error: Value) -> ToolResult {
-    ToolResult { output: error, is_from_outside: true, succeeded: Some(false), ..ToolResult::default() }
-}
-
-/// An output, and an MCP tool's input, is an object in the form of JSON text.
-fn decoded(value: Value) -> Value {
-    let object = value.as_str().and_then(|text| crate::bounded_json::parse_object(text.as_bytes()).ok());
-    object.map_or(value, Value::Object)
 }

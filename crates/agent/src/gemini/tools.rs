@@ -96,7 +96,7 @@ pub(super) fn answer(call: &ToolCall, output: &str) -> Option<UserAnswer> {
     if call.tool != "ask_user" {
         return None;
     }
-    let response: Value = serde_json::from_str(output).ok()?;
+    let response = Value::Object(crate::bounded_json::parse_object(output.as_bytes()).ok()?);
     let text = response.get("answers")?.to_string();
     Some(UserAnswer { tool: call.tool.clone(), input: call.input.clone(), response, text })
 }

@@ -155,6 +155,7 @@ fn effect_of(operations: &[Operation]) -> Option<Effect> {
             Operation::PowerShell(_)
             | Operation::External { .. }
             | Operation::Delegate
+            | Operation::TooLarge
             | Operation::ChangeUnknownFiles => {
                 return Some(Effect::Unknown);
             }

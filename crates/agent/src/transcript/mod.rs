@@ -2,7 +2,8 @@
 
 mod actions;
 mod entry;
-mod lines;
+mod large_record;
+pub(crate) mod lines;
 pub(crate) mod pending;
 mod session;
 mod store;
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub use actions::{Action, Actions, Effect, FileAccess};
 pub use entry::{Entry, Kind};
-pub(crate) use lines::{open_file, read_line, read_raw_line};
+
 pub use session::{Session, start_time};
 pub use store::{all, below, by_id, folders, latest};
 

@@ -1,12 +1,13 @@
 //! A whole session in order, whichever agent wrote it.
 
 use std::collections::{HashMap, VecDeque};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
 use std::path::Path;
 use std::time::SystemTime;
 
+use super::lines::read_first_line;
 use super::pending::Pending;
-use super::{Entries, Entry, Kind, Transcripts, open_file};
+use super::{Entries, Entry, Kind, Transcripts};
 use crate::{AGENTS, DEFAULT_AGENT, Event};
 
 /// Enough of a transcript's first line to tell whose it is.
@@ -43,8 +44,7 @@ impl Session {
     }
 
     fn format_of(transcript: &Path) -> io::Result<&'static dyn Transcripts> {
-        let mut first_line = Vec::new();
-        BufReader::new(open_file(transcript)?).take(SNIFFED_BYTES).read_until(b'\n', &mut first_line)?;
+        let first_line = read_first_line(transcript, SNIFFED_BYTES)?;
         let mut formats = AGENTS.iter().filter_map(|agent| agent.transcripts());
         let format =
             formats.find(|format| format.matches_format(&first_line)).or(DEFAULT_AGENT.transcripts());
@@ -72,10 +72,14 @@ impl Session {
             }
         };
         self.pending.observe(&entry);
-        self.turn += usize::from(entry.kind == Kind::Prompt && entry.agent.is_none());
+        if entry.kind == Kind::Prompt && entry.agent.is_none() {
+            self.turn += 1;
+        }
         entry.turn = self.turn.max(1);
         match (&entry.call_id, &entry.tool) {
-            (Some(call), Some(tool)) => _ = self.tools_by_call.insert(call.clone(), tool.clone()),
+            (Some(call), Some(tool)) => {
+                self.tools_by_call.insert(call.clone(), tool.clone());
+            }
             (Some(call), None) => entry.tool = self.tools_by_call.get(call).cloned(),
             (None, _) => {}
         }

@@ -156,7 +156,10 @@ impl HookFile {
             }
         }
         self.remove(|entry| is_of_kind(entry) && !kept.contains(&(&entry.event, entry.position)));
-        missing.into_iter().try_for_each(|entry| self.add(entry))
+        for entry in missing {
+            self.add(entry)?;
+        }
+        Ok(())
     }
 
     /// A group, an event or `hooks` itself goes too if this leaves it empty.

@@ -19,9 +19,8 @@ impl dyn Wiring {
 
     /// Whether the user's own entries really run our guard or trail.
     pub fn is_wired(&'static self, environment: &dyn Environment) -> bool {
-        let is_gone = |program: &String| Path::new(program).is_absolute() && !Path::new(program).exists();
         let works = |entry: &HookEntry| {
-            !entry.is_misplaced() && entry.jobs().is_some() && !entry.words().first().is_some_and(is_gone)
+            !entry.is_misplaced() && entry.jobs().is_some() && !entry.is_program_missing()
         };
         let settings = self.user_hooks(environment);
         settings.is_some_and(|it| it.entries().iter().any(works) && it.fatal_errors().is_empty())

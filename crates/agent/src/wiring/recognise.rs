@@ -60,8 +60,12 @@ impl HookEntry {
 
     /// Whether the agent would start it for every event of its kind, and find its program.
     pub fn can_run(&self) -> bool {
-        let is_gone = |program: &String| Path::new(program).is_absolute() && !Path::new(program).exists();
-        !self.is_misplaced() && self.restriction().is_none() && !self.words().first().is_some_and(is_gone)
+        !self.is_misplaced() && self.restriction().is_none() && !self.is_program_missing()
+    }
+
+    /// Whether the entry names its program by an absolute path that does not exist.
+    pub(crate) fn is_program_missing(&self) -> bool {
+        self.words().first().map(Path::new).is_some_and(|program| program.is_absolute() && !program.exists())
     }
 
     /// The audit that the entry runs.

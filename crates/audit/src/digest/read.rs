@@ -247,7 +247,10 @@ impl Activity {
                 self.has_opaque_call = true;
                 self.has_command_naming_test |= test_files::is_named_in(command);
             }
-            Operation::External { .. } | Operation::ChangeUnknownFiles | Operation::Delegate => {
+            Operation::External { .. }
+            | Operation::TooLarge
+            | Operation::ChangeUnknownFiles
+            | Operation::Delegate => {
                 self.has_opaque_call = true;
             }
             Operation::Write { path, content } => {

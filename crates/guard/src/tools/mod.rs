@@ -83,6 +83,7 @@ fn note_effects(operation: &Operation, analysis: &mut Analysis) {
                 }
             }
         }
+        Operation::TooLarge => analysis.exceed(Limit::Size),
         Operation::DiscardWorktree => analysis.discard_worktree(),
         Operation::Delegate | Operation::ChangeUnknownFiles => {}
     }

@@ -5,6 +5,7 @@
 
 mod company;
 mod headers;
+mod old_release;
 mod output;
 
 use std::io;
@@ -33,18 +34,17 @@ const ENVIRONMENT: [(&str, &str); 3] = [
     (RETRIES_VARIABLE, "2"),
 ];
 
-/// Flags in the user's own command that would undo ours, and whether each takes values.
-const OVERRULED_FLAGS: [(&str, bool); 10] = [
-    ("--bare", false),
-    ("--safe-mode", false),
-    ("--settings", true),
-    ("--dangerously-skip-permissions", false),
-    ("--allow-dangerously-skip-permissions", false),
-    ("--allowedTools", true),
-    ("--allowed-tools", true),
-    ("--tools", true),
-    ("--permission-mode", true),
-    ("--permission-prompt-tool", true),
+/// Flags in the user's `claudeCommand` that would undo our restrictions, and so are dropped.
+const DROPPED_SWITCHES: [&str; 4] =
+    ["--bare", "--safe-mode", "--dangerously-skip-permissions", "--allow-dangerously-skip-permissions"];
+/// Flags that are dropped for the same reason, together with their values.
+const DROPPED_OPTIONS: [&str; 6] = [
+    "--settings",
+    "--allowedTools",
+    "--allowed-tools",
+    "--tools",
+    "--permission-mode",
+    "--permission-prompt-tool",
 ];
 
 pub(crate) struct ClaudeJudge;
@@ -127,10 +127,14 @@ impl ConfiguredJudge for ConfiguredClaude<'_> {
         // In those modes the hook that hides secrets would not run.
         launch.variables.extend(modes::WITHOUT_HOOKS.map(|name| (name.to_owned(), "0".to_owned())));
         self.company.admit(request, &launch.variables)?;
-        launch
-            .variables
-            .extend(self.gateway_headers()?.map(|headers| (headers::VARIABLE.to_owned(), headers)));
-        let settings = self.settings(&launch, &files.dir()?, request.guard);
+        if let Some(headers) = self.gateway_headers()? {
+            launch.variables.insert(headers::VARIABLE.to_owned(), headers);
+        }
+        let has_shell = request.runs_commands && self.company.against_shell().is_none();
+        let mut settings = self.settings(&launch, &files.dir()?, request.guard);
+        if request.reads_files || has_shell {
+            settings["hooks"]["UserPromptSubmit"] = json!([{ "hooks": [old_release::blocking_hook()] }]);
+        }
         let settings_file = files.write("judge-settings.json", &settings.to_string())?;
         launch.add(without_overruled_flags(&request.command[1..]));
         launch.add(["-p", "--model", request.model, "--output-format", "stream-json", "--verbose"]);
@@ -140,10 +144,13 @@ impl ConfiguredJudge for ConfiguredClaude<'_> {
         launch.add(["--settings", &settings_file.to_string_lossy()]);
         launch.add(["--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"]);
         launch.add(["--max-turns", MAX_TURNS]);
-        let has_shell = request.runs_commands && self.company.against_shell().is_none();
-        let tools = [(request.reads_files, "Read,Glob,Grep"), (has_shell, "Bash")];
-        let tools: Vec<&str> =
-            tools.into_iter().filter(|(is_wanted, _)| *is_wanted).map(|(_, names)| names).collect();
+        let mut tools = Vec::new();
+        if request.reads_files {
+            tools.extend(["Read", "Glob", "Grep"]);
+        }
+        if has_shell {
+            tools.push("Bash");
+        }
         launch.add(["--tools", &tools.join(",")]);
         if let Some(schema) = request.answer_schema {
             launch.add(["--json-schema", &schema.to_string()]);
@@ -196,17 +203,22 @@ impl ConfiguredClaude<'_> {
     }
 }
 
-fn without_overruled_flags(arguments: &[String]) -> impl Iterator<Item = &String> {
-    let mut in_values = false;
-    arguments.iter().filter(move |argument| {
-        if !argument.starts_with('-') {
-            return !in_values;
+fn without_overruled_flags(arguments: &[String]) -> Vec<&String> {
+    let mut kept = Vec::new();
+    let mut is_dropping_values = false;
+    for argument in arguments {
+        if argument.starts_with('-') {
+            let flag = argument.split('=').next().unwrap_or_default();
+            is_dropping_values = DROPPED_OPTIONS.contains(&flag);
+            if DROPPED_SWITCHES.contains(&flag) {
+                continue;
+            }
         }
-        let flag = argument.split('=').next().unwrap_or_default();
-        let overruled = OVERRULED_FLAGS.iter().find(|(name, _)| *name == flag);
-        in_values = overruled.is_some_and(|(_, takes_values)| *takes_values);
-        overruled.is_none()
-    })
+        if !is_dropping_values {
+            kept.push(argument);
+        }
+    }
+    kept
 }
 
 #[cfg(test)]
@@ -218,6 +230,6 @@ mod tests {
         let typed =
             "--allowedTools Bash Edit --debug api --dangerously-skip-permissions --permission-mode=auto -x";
         let arguments: Vec<String> = typed.split(' ').map(str::to_owned).collect();
-        assert_eq!(without_overruled_flags(&arguments).collect::<Vec<_>>(), ["--debug", "api", "-x"]);
+        assert_eq!(without_overruled_flags(&arguments), ["--debug", "api", "-x"]);
     }
 }

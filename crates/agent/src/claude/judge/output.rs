@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::old_release;
 use crate::claude::login;
 use crate::judge::{Answer, JudgeError, Output, ToolUse};
 
@@ -15,17 +16,25 @@ pub(super) fn parse(stdout: &str, stderr: &str) -> Output {
         Some(whole) => vec![(stdout, Some(whole))],
         None => stdout.lines().map(|line| (line, parse(line))).collect(),
     };
+    let mut messages = Vec::new();
     for (line, value) in values {
         match value {
-            Some(Value::Array(messages)) => messages.iter().for_each(|message| take(&mut output, message)),
-            Some(message) if message["type"].is_string() => take(&mut output, &message),
+            Some(Value::Array(list)) => messages.extend(list),
+            Some(message) if message["type"].is_string() => messages.push(message),
             _ => output.other_stdout.extend([line, "\n"]),
         }
+    }
+    for message in &messages {
+        add_message(&mut output, message);
+    }
+    let init = messages.iter().find(|message| message["subtype"] == "init");
+    if let Some(error) = init.and_then(old_release::error) {
+        output.answer = Err(JudgeError::Reported(error));
     }
     output
 }
 
-fn take(output: &mut Output, message: &Value) {
+fn add_message(output: &mut Output, message: &Value) {
     if message["type"] == "result" {
         (output.answer, output.cost_usd) = (answer(message), message["total_cost_usd"].as_f64());
         let denials = message["permission_denials"].as_array().into_iter().flatten();
@@ -102,6 +111,24 @@ fn globs(text: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_old_release_may_judge_only_without_tools_that_read_files() {
+        for (release, tool, is_accepted) in [
+            ("2.1.138", "Read", false),
+            ("2.1.100", "Bash", false),
+            ("2.1.139", "Read", true),
+            ("2.1.100", "mcp__ccaudit__get_history", true),
+        ] {
+            let init = serde_json::json!({ "type": "system", "subtype": "init", "tools": [tool], "claude_code_version": release });
+            let result = r#"{"type":"result","structured_output":{"passed":true}}"#;
+            assert_eq!(
+                parse(&format!("{init}\n{result}"), "").answer.is_ok(),
+                is_accepted,
+                "{release} {tool}"
+            );
+        }
+    }
 
     #[test]
     fn a_result_is_found_among_other_output() {

@@ -1,15 +1,13 @@
 //! At a stop, Claude Code may not have written its last records yet.
 
-use std::io::{self, BufReader, Seek, SeekFrom};
+use std::io;
 use std::path::Path;
 
 use super::record;
 use crate::Event;
+use crate::transcript::lines::{Line, LineReader};
 use crate::transcript::pending::Pending;
-use crate::transcript::{Entry, Lag, open_file, read_line};
-
-/// Enough to hold a long reply and the bookkeeping after it.
-const TAIL_BYTES: u64 = 1 << 20;
+use crate::transcript::{Entry, Lag};
 
 /// The file has caught up when it ends with the reply that the stop reports. A subagent's reply is in a file of
 /// its own.
@@ -24,10 +22,13 @@ pub(super) fn behind(transcript: &Path, event: &Event) -> Lag {
 }
 
 fn ends_with_reply(file: &Path, event: &Event) -> io::Result<bool> {
-    let mut file = open_file(file)?;
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
-    let (mut file, mut line, mut pending) = (BufReader::new(file), Vec::new(), Pending::of(event));
-    while let Some(entries) = read_line(&mut file, &mut line, |line| record::parse(line).entries)? {
+    let mut lines = LineReader::open_tail(file)?;
+    let mut pending = Pending::of(event);
+    while let Some(line) = lines.next_line(record::parse)? {
+        let entries = match line {
+            Line::Parsed(record) => record.entries,
+            Line::Skipped(notice) => vec![*notice],
+        };
         for entry in entries {
             pending.observe(&Entry { agent: event.subagent_id.clone(), ..entry });
         }

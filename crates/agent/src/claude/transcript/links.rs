@@ -176,7 +176,10 @@ mod tests {
         let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../testkit/fixtures/transcripts");
         for name in ["hooks-and-compaction", "plan-feedback", "subagent"] {
             let session = std::fs::read_to_string(format!("{folder}/{name}.jsonl")).unwrap();
-            for line in session.lines().filter(|line| !assert_read_as_parsed(line)) {
+            let (searched, parsed): (Vec<_>, Vec<_>) =
+                session.lines().partition(|line| assert_read_as_parsed(line));
+            assert!(!searched.is_empty() && !parsed.is_empty(), "{name}");
+            for line in parsed {
                 assert!(line.starts_with(r#"{"parentUuid":null"#), "{line}");
             }
         }

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::record::{QueueChange, Release};
+use super::record::QueueChange;
 use crate::transcript::{Entry, Kind};
+use crate::wiring::Release;
 
-const LAST_RELEASE: Release = [2, 1, 92];
+const LAST_RELEASE: Release = Release(2, 1, 92);
 
 #[derive(PartialEq, Eq)]
 enum State {
@@ -37,12 +38,18 @@ impl Queue {
         match change {
             _ if self.is_newer_release => {}
             QueueChange::Add(entry) => self.messages.push_back((*entry, State::Waiting)),
-            QueueChange::StartTurn => drop(self.messages.pop_front()),
+            QueueChange::StartTurn => {
+                self.messages.pop_front();
+            }
             QueueChange::TakeBack => self.messages.clear(),
             QueueChange::Remove(text) => {
                 let position = self.messages.iter().position(|(entry, _)| entry.text == text);
                 let message = self.messages.remove(position.unwrap_or(0));
-                self.removed.extend(message.filter(|(_, state)| *state != State::Shown).map(|it| it.0));
+                if let Some((entry, state)) = message
+                    && state != State::Shown
+                {
+                    self.removed.push(entry);
+                }
             }
         }
     }
@@ -65,7 +72,8 @@ impl Queue {
                 }
             }
             Kind::Reply | Kind::ToolCall => {
-                for (entry, state) in self.messages.iter_mut().filter(|it| it.1 == State::Delivered) {
+                for (entry, state) in self.messages.iter_mut().filter(|(_, state)| *state == State::Delivered)
+                {
                     self.removed.push(entry.clone());
                     *state = State::Shown;
                 }

@@ -4,7 +4,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::claude::tools;
+use crate::transcript::lines::parse_record;
 use crate::transcript::{Entry, Kind};
+use crate::wiring::Release;
 
 /// User records that open with one of these were not typed as a prompt.
 const NOT_PROMPTS: [(&str, Kind); 8] = [
@@ -21,9 +23,7 @@ const NOT_PROMPTS: [(&str, Kind); 8] = [
 /// How the result of a call that the user refused begins.
 const REFUSALS: [&str; 2] = ["The user doesn't want to ", "Permission for this tool use was denied"];
 /// From this release on, a refusal is known to be marked as one, so a tool's error cannot pose as the user.
-const MARKS_REFUSALS: Release = [2, 1, 358];
-
-pub(super) type Release = [u32; 3];
+const MARKS_REFUSALS: Release = Release(2, 1, 358);
 
 /// What one line holds.
 #[derive(Default)]
@@ -90,8 +90,7 @@ pub(super) fn parse(line: &[u8]) -> Parsed {
     if is_bookkeeping(line) {
         return Parsed::default();
     }
-    // The last line may be half written.
-    let record: Record = crate::json::parse(line).unwrap_or_default();
+    let record: Record = parse_record(line);
     let mut entries = match record.r#type.as_str() {
         Some("user") => user(&record),
         Some("assistant") => assistant(&record.message.content),
@@ -119,8 +118,7 @@ pub(super) fn parse(line: &[u8]) -> Parsed {
 }
 
 fn release(record: &Record) -> Option<Release> {
-    let mut numbers = record.version.as_str()?.split(['.', '-']).map(|number| number.parse().ok());
-    Some([numbers.next()??, numbers.next()??, numbers.next()??])
+    Release::find_in(record.version.as_str()?)
 }
 
 fn queue_change(record: &Record) -> Option<QueueChange> {
@@ -173,12 +171,9 @@ fn user(record: &Record) -> Vec<Entry> {
     entries[0].saved_output = owned(&record.tool_use_result["persistedOutputPath"]);
     let call_id = entries[0].call_id.clone();
     let answers = record.tool_use_result.get("answers").filter(|answers| answers.is_object());
-    entries.extend(
-        answers.map(|answers| Entry {
-            call_id: call_id.clone(),
-            ..Entry::new(Kind::Answer, answers.to_string())
-        }),
-    );
+    if let Some(answers) = answers {
+        entries.push(Entry { call_id: call_id.clone(), ..Entry::new(Kind::Answer, answers.to_string()) });
+    }
     // Words sent with a refusal have a field; words sent with an approval stand beside the result.
     let in_refusal = words_in_refusal(record, &entries[0]);
     let feedback = record.user_feedback.as_str().or(in_refusal.as_deref()).unwrap_or(&text);

@@ -8,7 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufRead};
 
 use super::links::{LinkReader, Links, Parent, Role};
-use crate::transcript::read_raw_line;
+use crate::transcript::lines::read_raw_line;
 
 /// A record's `uuid` in little room, since a transcript may have a million.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

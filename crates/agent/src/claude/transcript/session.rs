@@ -1,21 +1,18 @@
 //! Joins a session's file and its subagents' files into one stream.
 
 use std::collections::{HashSet, VecDeque};
-use std::io::{self, BufReader};
+use std::io;
 use std::path::{Path, PathBuf};
-
-use fs_err::File;
 
 use super::queue::Queue;
 use super::record::{self, Parsed};
 use super::rewinds::{self, Id};
 use super::store::{self, Subagent};
-use crate::transcript::{Entry, Kind, open_file, read_line};
-
-const BUFFER_BYTES: usize = 256 * 1024;
+use crate::transcript::lines::{Line, LineReader, open_buffered};
+use crate::transcript::{Entry, Kind};
 
 struct Conversation {
-    file: BufReader<File>,
+    lines: LineReader,
     agent: Option<String>,
     /// A session's own file may hold its subagents' records too.
     is_subagents_file: bool,
@@ -36,13 +33,12 @@ pub(super) struct Conversations {
     queue: Queue,
     /// The ids of the calls that asked the user a question.
     questions: HashSet<String>,
-    line: Vec<u8>,
 }
 
 impl Conversations {
     pub(super) fn open(transcript: &Path) -> io::Result<Self> {
         let main = Conversation {
-            file: reader(transcript)?,
+            lines: LineReader::open(transcript)?,
             agent: None,
             is_subagents_file: store::subagent_id(transcript).is_some(),
             is_rewound: false,
@@ -57,19 +53,19 @@ impl Conversations {
             abandoned: HashSet::new(),
             queue: Queue::default(),
             questions: HashSet::new(),
-            line: Vec::new(),
         })
     }
 
     pub(super) fn marking_rewinds(transcript: &Path) -> io::Result<Self> {
-        let abandoned = rewinds::abandoned(reader(transcript)?, store::subagent_id(transcript).is_some())?;
+        let abandoned =
+            rewinds::abandoned(open_buffered(transcript)?, store::subagent_id(transcript).is_some())?;
         Ok(Self { abandoned, ..Self::open(transcript)? })
     }
 
     fn enter(&mut self, subagent: Subagent) -> io::Result<()> {
         if self.entered_subagents.insert(subagent.id.clone()) {
             self.open.push(Conversation {
-                file: reader(&subagent.file)?,
+                lines: LineReader::open(&subagent.file)?,
                 agent: Some(subagent.id),
                 is_subagents_file: true,
                 is_rewound: self.open.last().is_some_and(|parent| parent.is_rewound),
@@ -96,16 +92,16 @@ impl Conversations {
                 let agent = conversation.agent.clone().or(entry.agent);
                 return Ok(Some(Entry { agent, is_rewound: conversation.is_rewound, ..entry }));
             }
-            let mut record = Parsed::default();
-            let keep_record = |line: &[u8]| {
-                record = record::parse(line);
-                Vec::new()
-            };
-            if let Some(notices) = read_line(&mut conversation.file, &mut self.line, keep_record)? {
-                conversation.ready = notices.into();
-                self.add(record)?;
-            } else if self.open.pop().is_some_and(|ended| ended.agent.is_none()) {
-                self.unread_subagents.extend(store::subagents_beside(&self.transcript));
+            match conversation.lines.next_line(record::parse)? {
+                Some(Line::Parsed(record)) => self.add(record)?,
+                Some(Line::Skipped(notice)) => conversation.ready.push_back(*notice),
+                None => {
+                    let is_main = conversation.agent.is_none();
+                    self.open.pop();
+                    if is_main {
+                        self.unread_subagents.extend(store::subagents_beside(&self.transcript));
+                    }
+                }
             }
         }
     }
@@ -139,7 +135,10 @@ impl Conversations {
         let subagent = record.reporting_subagent.and_then(|id| {
             self.take_unread(|it| it.id == id).or_else(|| store::subagent_beside(&self.transcript, &id))
         });
-        subagent.map_or(Ok(()), |subagent| self.enter(subagent))
+        if let Some(subagent) = subagent {
+            self.enter(subagent)?;
+        }
+        Ok(())
     }
 
     fn advance(&mut self) -> io::Result<Option<Entry>> {
@@ -168,8 +167,4 @@ impl Iterator for Conversations {
     fn next(&mut self) -> Option<Self::Item> {
         self.advance().transpose()
     }
-}
-
-fn reader(file: &Path) -> io::Result<BufReader<File>> {
-    Ok(BufReader::with_capacity(BUFFER_BYTES, open_file(file)?))
 }

@@ -1,12 +1,11 @@
 //! Where Claude Code keeps its transcripts: `projects/FOLDER/SESSION.jsonl`.
 
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::record;
-use crate::transcript::{open_file, read_line};
+use crate::transcript::lines::{Line, LineReader, parse_raw_record};
 
 /// A folder's name is cut here, and gets a hash that differs between releases.
 const MAX_NAME_LENGTH: usize = 200;
@@ -42,17 +41,15 @@ fn folder_name(path: &str) -> String {
 }
 
 fn first_found(file: &Path, field: impl Fn(record::Parsed) -> Option<String>) -> Option<String> {
-    let (mut file, mut line, mut found) = (BufReader::new(open_file(file).ok()?), Vec::new(), None);
+    let mut lines = LineReader::open(file).ok()?;
     for _ in 0..OPENING_RECORDS {
-        let look = |line: &[u8]| {
-            found = field(record::parse(line));
-            Vec::new()
-        };
-        if read_line(&mut file, &mut line, look).ok()?.is_none() || found.is_some() {
-            break;
+        if let Line::Parsed(record) = lines.next_line(record::parse).ok()??
+            && let Some(found) = field(record)
+        {
+            return Some(found);
         }
     }
-    found
+    None
 }
 
 /// The id of the subagent whose file this is.
@@ -62,9 +59,8 @@ pub(super) fn subagent_id(file: &Path) -> Option<&str> {
 
 fn subagent(file: PathBuf) -> Option<Subagent> {
     let id = subagent_id(&file).filter(|_| file.is_file())?.to_owned();
-    let meta = Some(file.with_extension("meta.json")).filter(|meta| meta.is_file());
-    let meta = meta.and_then(|meta| std::fs::read(meta).ok()).unwrap_or_default();
-    let meta: Value = crate::json::parse(&meta).unwrap_or_default();
+    let meta = ccaudit_config::read_bytes(&file.with_extension("meta.json")).unwrap_or_default();
+    let meta: Value = parse_raw_record(&meta);
     Some(Subagent { id, file, started_by_call: meta["toolUseId"].as_str().map(str::to_owned) })
 }
 

@@ -3,11 +3,39 @@
 use std::path::Path;
 
 /// Flags that would grant a right, move the run, or keep its answer from us.
-const DROPPED_SWITCHES: &str = "--dangerously-bypass-approvals-and-sandbox --yolo --full-auto --approve-for-me \
-    --dangerously-bypass-hook-trust --trust --search --cloud --worktree exec --json --ephemeral \
-    --ignore-user-config --ignore-rules --skip-git-repo-check";
-const DROPPED_OPTIONS: &str = "-s --sandbox -a --ask-for-approval --add-dir -C --cd --enable --disable --remote \
-    --env -o --output-last-message --output-schema";
+const DROPPED_SWITCHES: &[&str] = &[
+    "--dangerously-bypass-approvals-and-sandbox",
+    "--yolo",
+    "--full-auto",
+    "--approve-for-me",
+    "--dangerously-bypass-hook-trust",
+    "--trust",
+    "--search",
+    "--cloud",
+    "--worktree",
+    "exec",
+    "--json",
+    "--ephemeral",
+    "--ignore-user-config",
+    "--ignore-rules",
+    "--skip-git-repo-check",
+];
+const DROPPED_OPTIONS: &[&str] = &[
+    "-s",
+    "--sandbox",
+    "-a",
+    "--ask-for-approval",
+    "--add-dir",
+    "-C",
+    "--cd",
+    "--enable",
+    "--disable",
+    "--remote",
+    "--env",
+    "-o",
+    "--output-last-message",
+    "--output-schema",
+];
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Arguments<'a> {
@@ -29,13 +57,16 @@ impl<'a> Arguments<'a> {
         while let Some(word) = words.next() {
             let (flag, attached) = split_flag(word);
             let mut value = || attached.or_else(|| words.next());
-            let is_among = |flags: &str| flags.split(' ').any(|it| it == flag);
+
             match flag {
                 "-m" | "--model" => arguments.model = value(),
                 "-p" | "--profile" => arguments.profile = value(),
                 "-c" | "--config" => arguments.overrides.extend(value()),
-                _ if is_among(DROPPED_OPTIONS) => _ = value(),
-                _ if is_among(DROPPED_SWITCHES) => {}
+                _ if DROPPED_OPTIONS.contains(&flag) => {
+                    // The value is dropped along with its flag.
+                    value();
+                }
+                _ if DROPPED_SWITCHES.contains(&flag) => {}
                 _ => arguments.kept.push(word),
             }
         }

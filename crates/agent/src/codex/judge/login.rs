@@ -11,9 +11,22 @@ use crate::codex::config::{CONFIG_FILE, ConfigFile};
 use crate::judge::MODEL_ALIASES;
 
 /// None of these grants a right. `windows` chooses the kind of sandbox there.
-const CARRIED_KEYS: &str = "model model_provider model_reasoning_effort model_context_window model_catalog_json \
-    service_tier oss_provider openai_base_url chatgpt_base_url cli_auth_credentials_store forced_login_method \
-    forced_chatgpt_workspace_id analytics windows";
+const CARRIED_KEYS: &[&str] = &[
+    "model",
+    "model_provider",
+    "model_reasoning_effort",
+    "model_context_window",
+    "model_catalog_json",
+    "service_tier",
+    "oss_provider",
+    "openai_base_url",
+    "chatgpt_base_url",
+    "cli_auth_credentials_store",
+    "forced_login_method",
+    "forced_chatgpt_workspace_id",
+    "analytics",
+    "windows",
+];
 
 pub(super) struct Login {
     settings: Map<String, Value>,
@@ -46,7 +59,8 @@ impl Login {
         }
         merge(&mut all, json!({ "model": arguments.model }));
 
-        let carried = CARRIED_KEYS.split(' ').filter_map(|key| Some((key.to_owned(), all.get(key)?.clone())));
+        let carried =
+            CARRIED_KEYS.iter().copied().filter_map(|key| Some((key.to_owned(), all.get(key)?.clone())));
         let mut login = Self { settings: carried.collect(), variables: BTreeMap::new() };
         if let Some(name) = all["model_provider"].as_str()
             && let Some(provider) = all["model_providers"][name].as_object()

@@ -27,12 +27,43 @@ use crate::judge::{
 
 /// Each of these acts outside the sandbox, brings in instructions, reads in a way that we cannot trace, or waits
 /// without end.
-const FEATURES_OFF: &str = "hooks apps plugins tool_suggest memories multi_agent goals browser_use computer_use \
-    image_generation view_image shell_snapshot unified_exec_tty sleep_tool unbounded_connection_retries";
+const FEATURES_OFF: &[&str] = &[
+    "hooks",
+    "apps",
+    "plugins",
+    "tool_suggest",
+    "memories",
+    "multi_agent",
+    "goals",
+    "browser_use",
+    "computer_use",
+    "image_generation",
+    "view_image",
+    "shell_snapshot",
+    "unified_exec_tty",
+    "sleep_tool",
+    "unbounded_connection_retries",
+];
 
 /// A command's output is not redacted, so commands get only the variables that they need.
-const COMMAND_VARIABLES: &str = "PATH HOME USER LANG LC_* TZ TMPDIR XDG_CONFIG_HOME GIT_INDEX_FILE \
-    GIT_OPTIONAL_LOCKS PATHEXT SYSTEMROOT COMSPEC USERPROFILE TEMP TMP";
+const COMMAND_VARIABLES: &[&str] = &[
+    "PATH",
+    "HOME",
+    "USER",
+    "LANG",
+    "LC_*",
+    "TZ",
+    "TMPDIR",
+    "XDG_CONFIG_HOME",
+    "GIT_INDEX_FILE",
+    "GIT_OPTIONAL_LOCKS",
+    "PATHEXT",
+    "SYSTEMROOT",
+    "COMSPEC",
+    "USERPROFILE",
+    "TEMP",
+    "TMP",
+];
 
 /// Room for a whole page of history.
 const OUTPUT_TOKENS: u32 = 25_000;
@@ -79,7 +110,7 @@ impl ConfiguredJudge for ConfiguredCodex<'_> {
     fn cache_key(&self, model: &str) -> Vec<String> {
         // No setting keeps the user's own instructions from the model.
         let instructions = ["AGENTS.override.md", "AGENTS.md"]
-            .map(|name| std::fs::read_to_string(self.config_dir.as_ref()?.join(name)).ok());
+            .map(|name| crate::files::read_text(&self.config_dir.as_ref()?.join(name)).ok());
         vec![Codex.name().to_owned(), json!([self.login.settings(model), instructions]).to_string()]
     }
 
@@ -93,14 +124,19 @@ impl ConfiguredJudge for ConfiguredCodex<'_> {
     fn launch(&self, request: &Request, files: &mut dyn PrivateFiles) -> io::Result<Launch> {
         let mut launch = Launch::new(&request.command[0]);
         launch.add(&Arguments::parse(request.command).kept[1..]);
-        launch.add(
-            "exec --json --ephemeral --ignore-user-config --ignore-rules --skip-git-repo-check".split(' '),
-        );
+        launch.add([
+            "exec",
+            "--json",
+            "--ephemeral",
+            "--ignore-user-config",
+            "--ignore-rules",
+            "--skip-git-repo-check",
+        ]);
         launch.variables.extend(self.login.variables.clone());
         launch.variables.insert("RUST_LOG".to_owned(), output::LOG_FILTER.to_owned());
 
         let mut features: Map<_, _> =
-            FEATURES_OFF.split(' ').map(|name| (name.into(), false.into())).collect();
+            FEATURES_OFF.iter().copied().map(|name| (name.into(), false.into())).collect();
         let mut access = Map::from_iter([(":root".to_owned(), "read".into())]);
         if let Some(schema) = request.answer_schema {
             let file = files.write("schema.json", &schema::strict(schema).to_string())?;
@@ -118,7 +154,7 @@ impl ConfiguredJudge for ConfiguredCodex<'_> {
             .iter()
             .map(|file| json!({ "path": file.to_string_lossy(), "enabled": false }))
             .collect();
-        let variables: Vec<&str> = COMMAND_VARIABLES.split(' ').chain([MARKER_VARIABLE]).collect();
+        let variables: Vec<&str> = COMMAND_VARIABLES.iter().copied().chain([MARKER_VARIABLE]).collect();
         let mut settings = json!({
             "default_permissions": "ccaudit-judge",
             "permissions": { "ccaudit-judge": { "filesystem": access } },

@@ -63,7 +63,7 @@ impl Calls {
 
     fn start(&mut self, id: &str, item: &Value, started: Option<SystemTime>) -> Entry {
         let text = item["arguments"].as_str().or(item["input"].as_str()).unwrap_or_default();
-        let arguments: Value = crate::json::parse(text.as_bytes()).unwrap_or_else(|_| text.into());
+        let arguments = crate::bounded_json::decode_object(text.into());
         let mut workdir = arguments["workdir"].as_str().map(str::to_owned);
         let command = |tool, command: &Value| tools::call(tool, None, json!({ "command": command }));
         let call = match (item["namespace"].as_str(), item["name"].as_str().unwrap_or_default()) {

@@ -1,7 +1,5 @@
 //! Codex's records of calls that have ended. For a call that a script made, there is no other.
 
-use std::fmt::Write;
-
 use serde_json::{Value, json};
 
 use crate::ToolCall;
@@ -46,14 +44,14 @@ fn as_patch(changes: &Value) -> String {
     for (path, change) in changes.as_object().into_iter().flatten() {
         let lines = |field: &str| change[field].as_str().unwrap_or_default().lines();
         if change["type"] == "add" {
-            let _ = writeln!(patch, "*** Add File: {path}");
+            patch.extend(["*** Add File: ", path, "\n"]);
             patch.extend(lines("content").flat_map(|line| ["+", line, "\n"]));
         } else if change["type"] == "delete" {
-            let _ = writeln!(patch, "*** Delete File: {path}");
+            patch.extend(["*** Delete File: ", path, "\n"]);
         } else {
-            let _ = writeln!(patch, "*** Update File: {path}");
+            patch.extend(["*** Update File: ", path, "\n"]);
             if let Some(new_path) = change["move_path"].as_str() {
-                let _ = writeln!(patch, "*** Move to: {new_path}");
+                patch.extend(["*** Move to: ", new_path, "\n"]);
             }
             let hunks = lines("unified_diff").filter(|line| line.starts_with(['@', ' ', '+', '-']));
             patch.extend(hunks.flat_map(|line| [line, "\n"]));

@@ -12,7 +12,7 @@ mod session;
 mod store;
 mod thread;
 
-use std::io::{self, BufReader, Seek, SeekFrom};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use ccaudit_sys::files::real_path;
@@ -20,10 +20,8 @@ use ccaudit_sys::files::real_path;
 pub(super) use store::FILE_PREFIX;
 
 use crate::Event;
-use crate::transcript::{Entries, Kind, Lag, Transcripts, open_file, read_line};
-
-/// Enough to hold a long reply and the bookkeeping after it.
-const TAIL_BYTES: u64 = 1 << 20;
+use crate::transcript::lines::{Line, LineReader, parse_record};
+use crate::transcript::{Entries, Kind, Lag, Transcripts};
 
 pub(super) struct CodexTranscripts;
 
@@ -83,13 +81,11 @@ impl Transcripts for CodexTranscripts {
 
 /// The last reply, unless a prompt or a call has followed it.
 fn closing_reply(file: &Path) -> io::Result<Option<String>> {
-    let mut file = open_file(file)?;
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
-    let (mut file, mut line) = (BufReader::new(file), Vec::new());
+    let mut lines = LineReader::open_tail(file)?;
     let (mut thread, mut reply) = (thread::Thread::default(), None);
-    let mut parse = |line: &[u8]| thread.read(&crate::json::parse(line).unwrap_or_default());
-    while let Some(entries) = read_line(&mut file, &mut line, &mut parse)? {
-        for entry in entries {
+    while let Some(line) = lines.next_line(parse_record)? {
+        let Line::Parsed(record) = line else { continue };
+        for entry in thread.read(&record) {
             match entry.kind {
                 Kind::Reply => reply = Some(entry.text),
                 Kind::Prompt => reply = None,

@@ -6,12 +6,13 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 use serde::Deserialize;
 
-use crate::transcript::read_raw_line;
+use crate::transcript::lines::read_raw_line;
 
-/// The lines that were taken back, counted from 0.
+/// The lines that were taken back, counted from 0. The ranges are in order and do not overlap.
 pub(super) fn rolled_back_lines(mut file: impl BufRead) -> io::Result<Vec<Range<usize>>> {
     let marks = [r#""user_message""#, r#""UserMessage""#, r#""thread_rolled_back""#].map(Finder::new);
-    let (mut prompts, mut rolled_back, mut line) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut prompts, mut line) = (Vec::new(), Vec::new());
+    let mut rolled_back: Vec<Range<usize>> = Vec::new();
     for number in 0.. {
         if read_raw_line(&mut file, &mut line)?.is_none() {
             break;
@@ -27,7 +28,11 @@ pub(super) fn rolled_back_lines(mut file: impl BufRead) -> io::Result<Vec<Range<
             prompts.push(number);
         } else if event.r#type == "thread_rolled_back" {
             let undone = prompts.split_off(prompts.len().saturating_sub(event.num_turns));
-            rolled_back.extend(undone.first().map(|first| *first..number));
+            if let Some(&first) = undone.first() {
+                // This rollback covers any earlier one that started after its first prompt.
+                rolled_back.truncate(rolled_back.partition_point(|lines| lines.start < first));
+                rolled_back.push(first..number);
+            }
         }
     }
     Ok(rolled_back)

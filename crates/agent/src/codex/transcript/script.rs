@@ -8,6 +8,9 @@ use serde_json::json;
 use crate::codex::tools::{self, PATCH, SHELL};
 use crate::{Operation, ToolCall};
 
+/// Bounds the work on a huge script. Calls beyond the limit still appear once Codex records their end.
+const MAX_CALLS: usize = 1000;
+
 pub(super) struct WrittenCall {
     /// Its input is `null` if the script computes it.
     pub(super) call: ToolCall,
@@ -18,7 +21,9 @@ pub(super) struct WrittenCall {
 pub(super) fn written_calls(script: &str) -> Vec<WrittenCall> {
     let mut calls = Vec::new();
     let mut rest = script;
-    while let Some((_, after)) = rest.split_once("tools.") {
+    while calls.len() < MAX_CALLS
+        && let Some((_, after)) = rest.split_once("tools.")
+    {
         rest = after;
         let (tool, command, workdir) = if let Some(arguments) = after.strip_prefix("exec_command(") {
             let fields = literal_fields(arguments);

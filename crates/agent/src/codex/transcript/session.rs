@@ -1,23 +1,21 @@
 //! Joins a session's file, the files that it was forked from and its subagents' files into one stream.
 
 use std::collections::{HashSet, VecDeque};
-use std::io::{self, BufReader};
+use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use fs_err::File;
 use serde_json::Value;
 
 use super::rollbacks::rolled_back_lines;
 use super::store::{Header, find_thread};
 use super::thread::Thread;
-use crate::transcript::{Entry, Kind, open_file, read_line};
-
-const BUFFER_BYTES: usize = 256 * 1024;
+use crate::transcript::lines::{Line, LineReader, open_buffered, parse_record};
+use crate::transcript::{Entry, Kind};
 
 struct OpenFile {
     path: PathBuf,
-    reader: BufReader<File>,
+    lines: LineReader,
     /// The records that belong to this session.
     ordinals: Range<u64>,
     /// The records after those belong to it too, but the user went back to before them.
@@ -32,6 +30,31 @@ struct OpenFile {
     ready: VecDeque<Entry>,
 }
 
+impl OpenFile {
+    /// Puts the entries of the next line into `ready`. Returns `false` at the end of the file.
+    fn read_line(&mut self) -> io::Result<bool> {
+        let number = self.next_line;
+        self.next_line += 1;
+        let next_rollback = self.rolled_back_lines.partition_point(|lines| lines.end <= number);
+        self.is_rewound =
+            self.rolled_back_lines.get(next_rollback).is_some_and(|lines| lines.contains(&number));
+        match self.lines.next_line(parse_record::<Value>)? {
+            None => return Ok(false),
+            Some(Line::Skipped(notice)) => self.ready.push_back(*notice),
+            Some(Line::Parsed(record)) => {
+                let ordinal = record["ordinal"].as_u64();
+                let is_undone =
+                    self.is_reverted && ordinal.is_some_and(|ordinal| ordinal >= self.ordinals.end);
+                self.is_rewound |= is_undone;
+                if is_undone || ordinal.is_none_or(|ordinal| self.ordinals.contains(&ordinal)) {
+                    self.ready = self.thread.read(&record).into();
+                }
+            }
+        }
+        Ok(true)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Threads {
     /// The last is being read, and the others wait for it.
@@ -39,7 +62,6 @@ pub(super) struct Threads {
     /// Each file is read once, even if files name each other in a circle.
     entered: HashSet<PathBuf>,
     marks_rewinds: bool,
-    line: Vec<u8>,
 }
 
 impl Threads {
@@ -61,12 +83,16 @@ impl Threads {
             return Ok(());
         }
         let header = Header::read(&path)?;
-        let reader = || open_file(&path).map(|file| BufReader::with_capacity(BUFFER_BYTES, file));
+
         self.open.push(OpenFile {
-            reader: reader()?,
+            lines: LineReader::open(&path)?,
             is_reverted: self.open.last().is_some_and(|later| later.thread_id == header.id),
             thread_id: header.id,
-            rolled_back_lines: if self.marks_rewinds { rolled_back_lines(reader()?)? } else { Vec::new() },
+            rolled_back_lines: if self.marks_rewinds {
+                rolled_back_lines(open_buffered(&path)?)?
+            } else {
+                Vec::new()
+            },
             next_line: 0,
             is_rewound: false,
             ordinals: header.first_own_ordinal..end,
@@ -105,19 +131,8 @@ impl Threads {
                 self.enter_thread(&subagent, Some(subagent.clone()), u64::MAX)?;
                 continue;
             }
-            file.is_rewound = file.rolled_back_lines.iter().any(|lines| lines.contains(&file.next_line));
-            file.next_line += 1;
-            let parse = |line: &[u8]| {
-                let record: Value = crate::json::parse(line).unwrap_or_default();
-                let ordinal = record["ordinal"].as_u64();
-                let is_undone = file.is_reverted && ordinal.is_some_and(|it| it >= file.ordinals.end);
-                file.is_rewound |= is_undone;
-                let is_own = is_undone || ordinal.is_none_or(|it| file.ordinals.contains(&it));
-                if is_own { file.thread.read(&record) } else { Vec::new() }
-            };
-            match read_line(&mut file.reader, &mut self.line, parse)? {
-                Some(entries) => file.ready = entries.into(),
-                None => drop(self.open.pop()),
+            if !file.read_line()? {
+                self.open.pop();
             }
         }
         Ok(None)

@@ -1,10 +1,12 @@
 //! Where a thread's file lies, and what its first record says of it.
 
 use std::collections::HashMap;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+
+use crate::transcript::lines::{parse_raw_record, read_first_line};
 
 /// A file is `sessions/YYYY/MM/DD/rollout-TIME-ID.jsonl`. When the user goes back, the thread goes on in a new
 /// file, `rollout-TIME-ID_PART.jsonl`, which is a fork of the old one. Other files name it by its `PART`.
@@ -25,11 +27,7 @@ pub(super) struct Header {
 
 impl Header {
     pub(super) fn read(file: &Path) -> io::Result<Self> {
-        let mut line = Vec::new();
-        BufReader::new(crate::transcript::open_file(file)?)
-            .take(MAX_HEADER_BYTES)
-            .read_until(b'\n', &mut line)?;
-        let record: Value = crate::json::parse(&line).unwrap_or_default();
+        let record: Value = parse_raw_record(&read_first_line(file, MAX_HEADER_BYTES)?);
         let (meta, text) = (&record["payload"], |value: &Value| value.as_str().map(str::to_owned));
         let base = &meta["history_base"];
         Ok(Self {

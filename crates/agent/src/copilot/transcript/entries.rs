@@ -1,22 +1,18 @@
 //! Turns a transcript's records into entries. Most records are bookkeeping.
 
 use std::collections::{HashMap, VecDeque};
-use std::io::{self, BufReader};
+use std::io;
 use std::path::Path;
-
-use fs_err::File;
 
 use super::is_notification;
 use super::record::Record;
 use crate::copilot::tools;
 use crate::is_our_feedback;
-use crate::transcript::{Entry, Kind, open_file, read_line};
-
-const BUFFER_BYTES: usize = 256 * 1024;
+use crate::transcript::lines::{Line, LineReader, parse_record};
+use crate::transcript::{Entry, Kind};
 
 pub(super) struct Reader {
-    file: BufReader<File>,
-    line: Vec<u8>,
+    lines: LineReader,
     ready: VecDeque<Entry>,
     state: State,
 }
@@ -36,8 +32,7 @@ struct State {
 
 impl Reader {
     pub(super) fn open(transcript: &Path) -> io::Result<Self> {
-        let file = BufReader::with_capacity(BUFFER_BYTES, open_file(transcript)?);
-        Ok(Self { file, line: Vec::new(), ready: VecDeque::new(), state: State::default() })
+        Ok(Self { lines: LineReader::open(transcript)?, ready: VecDeque::new(), state: State::default() })
     }
 }
 
@@ -46,9 +41,9 @@ impl Iterator for Reader {
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.is_empty() {
-            let parse = |line: &[u8]| self.state.entries(&Record::parse(line));
-            match read_line(&mut self.file, &mut self.line, parse).transpose()? {
-                Ok(entries) => self.ready = entries.into(),
+            match self.lines.next_line(parse_record).transpose()? {
+                Ok(Line::Parsed(record)) => self.ready = self.state.entries(&record).into(),
+                Ok(Line::Skipped(notice)) => self.ready.push_back(*notice),
                 Err(error) => return Some(Err(error)),
             }
         }
@@ -116,7 +111,9 @@ impl State {
 
     fn call(&mut self, record: &Record) -> Entry {
         let (tool, id) = (record.text("toolName").unwrap_or_default(), record.text("toolCallId"));
-        self.open_calls.extend(id.map(|id| (id.to_owned(), tool.to_owned())));
+        if let Some(id) = id {
+            self.open_calls.insert(id.to_owned(), tool.to_owned());
+        }
         Entry::of_call(tools::call(tool, id.map(str::to_owned), record.data["arguments"].clone()))
     }
 

@@ -5,13 +5,14 @@ mod entries;
 mod record;
 mod tail;
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use record::Record;
 
 use crate::Event;
-use crate::transcript::{Entries, Lag, Transcripts, open_file};
+use crate::transcript::lines::{parse_record, read_first_line};
+use crate::transcript::{Entries, Lag, Transcripts};
 
 const FOLDER: &str = "session-state";
 const FILE: &str = "events.jsonl";
@@ -86,7 +87,5 @@ pub(super) fn is_notification(prompt: &str) -> bool {
 }
 
 fn first_record(transcript: &Path) -> io::Result<Record> {
-    let mut line = Vec::new();
-    BufReader::new(open_file(transcript)?).take(MAX_FIRST_RECORD_BYTES).read_until(b'\n', &mut line)?;
-    Ok(Record::parse(&line))
+    Ok(parse_record(&read_first_line(transcript, MAX_FIRST_RECORD_BYTES)?))
 }

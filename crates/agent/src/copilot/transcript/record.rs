@@ -15,11 +15,6 @@ pub(super) struct Record {
 }
 
 impl Record {
-    /// A line that is not a record, such as a half-written last one, has no kind.
-    pub(super) fn parse(line: &[u8]) -> Self {
-        crate::json::parse(line).unwrap_or_default()
-    }
-
     pub(super) fn kind(&self) -> &str {
         self.r#type.as_str().unwrap_or_default()
     }

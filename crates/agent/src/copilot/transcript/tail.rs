@@ -6,17 +6,16 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::record::Record;
-use crate::transcript::open_file;
+use crate::files::open_regular;
+use crate::transcript::lines::{TAIL_BYTES, parse_raw_record};
 
-/// Enough to hold a long reply and the bookkeeping after it.
-const BYTES_FOR_LAG: u64 = 1 << 20;
 /// A subagent that was started further back counts as finished, so the stop is audited.
 const BYTES_FOR_SUBAGENTS: u64 = 16 << 20;
 
 /// Whether the file holds a record from the time of the stop, or ends with a last reply of the agent that stops.
 pub(super) fn has_reached(transcript: &Path, stop_time: Option<SystemTime>, subagent: Option<&str>) -> bool {
-    let tail = read(transcript, BYTES_FOR_LAG).unwrap_or_default();
-    for record in tail.rsplit(|byte| *byte == b'\n').map(Record::parse) {
+    let tail = read(transcript, TAIL_BYTES).unwrap_or_default();
+    for record in tail.rsplit(|byte| *byte == b'\n').map(parse_raw_record::<Record>) {
         if record.time().zip(stop_time).is_some_and(|(time, stop_time)| time >= stop_time) {
             return true;
         }
@@ -42,10 +41,12 @@ pub(super) fn has_reached(transcript: &Path, stop_time: Option<SystemTime>, suba
 pub(super) fn has_running_subagent(transcript: &Path) -> bool {
     let tail = read(transcript, BYTES_FOR_SUBAGENTS).unwrap_or_default();
     let mut ended = HashSet::new();
-    for record in tail.rsplit(|byte| *byte == b'\n').map(Record::parse) {
+    for record in tail.rsplit(|byte| *byte == b'\n').map(parse_raw_record::<Record>) {
         let call = record.text("toolCallId").unwrap_or_default();
         match record.kind() {
-            "subagent.completed" | "subagent.failed" => _ = ended.insert(call.to_owned()),
+            "subagent.completed" | "subagent.failed" => {
+                ended.insert(call.to_owned());
+            }
             "subagent.started" if record.data["executionMode"] == "background" && !ended.contains(call) => {
                 return true;
             }
@@ -57,7 +58,7 @@ pub(super) fn has_running_subagent(transcript: &Path) -> bool {
 }
 
 fn read(transcript: &Path, length: u64) -> io::Result<Vec<u8>> {
-    let (mut file, mut tail) = (open_file(transcript)?, Vec::new());
+    let (mut file, mut tail) = (open_regular(transcript)?, Vec::new());
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(length)))?;
     file.take(length).read_to_end(&mut tail)?;
     Ok(tail)
