@@ -1,3 +1,5 @@
+//! The shared scenarios in Claude Code.
+
 use ccaudit_testkit::{Model, Ran, Run, Sandbox, Step};
 use serde_json::{Value, json};
 
@@ -23,7 +25,7 @@ impl Cli for Claude {
         sandbox.shell(&format!("ccaudit install {arguments}"));
     }
 
-    fn converse(sandbox: &Sandbox, _: &Model, prompt: &str) -> Ran {
+    fn run_turn(sandbox: &Sandbox, _: &Model, prompt: &str) -> Ran {
         sandbox.command("claude").args(["-p", "--mcp-config", "../servers.json"]).feed(prompt)
     }
 
@@ -47,5 +49,5 @@ fn the_first_releases_entries_do_all_three_jobs() {
     sandbox.write("../home/.claude/settings.json", users.to_string());
     sandbox.write(".claude/settings.json", projects.to_string());
     sandbox.commit();
-    assert_all_was_done_once::<Claude>(&sandbox, &Claude::converse(&sandbox, &model, "Work."));
+    assert_all_was_done_once::<Claude>(&sandbox, &Claude::run_turn(&sandbox, &model, "Work."));
 }

@@ -1,3 +1,5 @@
+//! The shared scenarios in Codex, and its patches, code mode and hook trust.
+
 use ccaudit_testkit::{Model, Ran, Run, Sandbox, Step, codex, fakes};
 use serde_json::{Value, json};
 
@@ -36,7 +38,7 @@ impl<const IN_CODE_MODE: bool> Cli for CodexCli<IN_CODE_MODE> {
         codex::trust_hooks(sandbox);
     }
 
-    fn converse(sandbox: &Sandbox, _: &Model, prompt: &str) -> Ran {
+    fn run_turn(sandbox: &Sandbox, _: &Model, prompt: &str) -> Ran {
         let model = if IN_CODE_MODE { "gpt-6.3-astra" } else { "gpt-5.5" };
         sandbox.command("codex").args(["exec", "--model", model]).feed(prompt)
     }
@@ -72,7 +74,7 @@ mod code_mode {
         let model = agent(vec![Step::bash("touch denied"), CodeMode::write("precious.txt", "x"), unprinted]);
         let sandbox = guarded::<CodeMode>(&model);
         sandbox.write("log.txt", fakes::github_token(1));
-        CodeMode::converse(&sandbox, &model, "Work.");
+        CodeMode::run_turn(&sandbox, &model, "Work.");
         let replay = replay(&sandbox);
         // Three scripts, and a call in each.
         assert_eq!(
@@ -122,7 +124,7 @@ fn one_protected_file_stops_a_whole_patch_however_it_is_sent() {
     let sandbox = guarded::<Codex>(&model);
     sandbox.write("old.txt", "a\n");
     sandbox.commit();
-    let session = Codex::converse(&sandbox, &model, "Work.");
+    let session = Codex::run_turn(&sandbox, &model, "Work.");
     assert_eq!(sandbox.shell("git status --short"), " D old.txt\n?? new.txt\n", "{session}");
     assert_eq!(shown(&model).matches("[protected-path]").count(), 3);
     assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), ["deny"; 3]);
@@ -142,7 +144,7 @@ fn a_command_is_judged_from_its_workdir_and_by_the_rules_of_the_session() {
     ]);
     let sandbox = guarded::<Codex>(&model);
     sandbox.write("sub/kept.txt", "");
-    let session = Codex::converse(&sandbox, &model, "Work.");
+    let session = Codex::run_turn(&sandbox, &model, "Work.");
     assert!(!sandbox.exists("precious.txt") && !sandbox.exists("../tmp/denied"), "{session}");
     assert!(sandbox.exists("sub/plain.txt"), "{session}");
     assert_eq!(replay(&sandbox)["stopped"], 3);
@@ -154,7 +156,7 @@ fn a_long_output_is_cut_and_saved_without_its_token() {
     let (sandbox, token) = (guarded::<Codex>(&model), fakes::github_token(1));
     let filler = "a line of the log\n".repeat(800);
     sandbox.write("log.txt", format!("first\n{filler}{token}\n{filler}last\n"));
-    Codex::converse(&sandbox, &model, "Work.");
+    Codex::run_turn(&sandbox, &model, "Work.");
     let result = model.agent_requests().last().unwrap().tool_results().concat();
     for part in ["The call has run", "first", "last", "hook_outputs"] {
         assert!(result.contains(part), "{part} is not in {result}");
@@ -170,7 +172,7 @@ fn viewing_a_private_image_is_stopped() {
     let sandbox = guarded::<Codex>(&model);
     let settings = json!({ "guard": { "privatePaths": [sandbox.write("private.png", "picture")] } });
     sandbox.write("../home/.ccaudit/settings.json", settings.to_string());
-    let session = Codex::converse(&sandbox, &model, "Work.");
+    let session = Codex::run_turn(&sandbox, &model, "Work.");
     assert_eq!(recorded(&sandbox, "guard_verdict", "tool_name"), ["view_image"], "{session}");
     assert!(shown(&model).contains("[protected-path]"), "{}", shown(&model));
 }
@@ -184,7 +186,7 @@ fn the_model_cannot_switch_hooks_off() {
         Step::bash("codex features disable hooks"),
     ]);
     let sandbox = guarded::<Codex>(&model);
-    let session = Codex::converse(&sandbox, &model, "Work.");
+    let session = Codex::run_turn(&sandbox, &model, "Work.");
     assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), ["deny"; 4], "{session}");
     assert_status_passes(&sandbox);
 }
@@ -203,7 +205,7 @@ fn a_subagents_calls_are_judged_and_its_task_is_no_prompt() {
         ])
     });
     let sandbox = guarded::<Codex>(&model);
-    let session = Codex::converse(&sandbox, &model, "Share the work.");
+    let session = Codex::run_turn(&sandbox, &model, "Share the work.");
     assert!(!sandbox.exists("denied") && sandbox.exists("allowed"), "{session}");
     assert_eq!(recorded(&sandbox, "user_prompt", "message"), ["Share the work."]);
     let replay = replay(&sandbox);
@@ -214,7 +216,7 @@ fn a_subagents_calls_are_judged_and_its_task_is_no_prompt() {
 fn a_resumed_session_keeps_its_unrepaired_work() {
     let model = agent(vec![Codex::write("a.py", "BAD\n")]);
     let sandbox = gated::<Codex>(&model);
-    Codex::converse(&sandbox, &model, "Work.");
+    Codex::run_turn(&sandbox, &model, "Work.");
     let resumed =
         sandbox.command("codex").args(["exec", "--model", "gpt-5.5", "resume", "--last", "More."]).ran();
     assert_eq!(recorded(&sandbox, "user_prompt", "message"), ["Work.", "More."], "{resumed}");
@@ -233,7 +235,7 @@ fn status_fails_until_the_user_has_trusted_the_hooks() {
     assert!(installed.contains("/hooks") && installed.contains("trust"), "{installed}");
     assert_eq!(sandbox.read(codex::CONFIG), settings);
     assert_status_fails(&sandbox, "you have not trusted them");
-    Codex::converse(&sandbox, &model, "Work.");
+    Codex::run_turn(&sandbox, &model, "Work.");
     assert!(sandbox.exists("ran") && recorded(&sandbox, "tool_use", "message").is_empty());
     codex::trust_hooks(&sandbox);
     assert_status_passes(&sandbox);

@@ -184,7 +184,7 @@ fn it_uses_the_users_stored_login() {
 }
 
 #[test]
-fn what_is_no_sound_verdict_is_an_error() {
+fn an_invalid_verdict_is_an_error() {
     let verdict = Step::verdict;
     for (step, cause) in [
         (Step::say("Looks fine."), "no structured verdict"),

@@ -1,3 +1,5 @@
+//! The shared scenarios in Copilot CLI, and the entries that it borrows from Claude Code.
+
 use std::path::Path;
 use std::process::Command;
 use std::sync::Once;
@@ -43,7 +45,7 @@ impl Cli for Copilot {
         sandbox.write(TRUST, json!({ "trustedFolders": [sandbox.project] }).to_string());
     }
 
-    fn converse(sandbox: &Sandbox, model: &Model, prompt: &str) -> Ran {
+    fn run_turn(sandbox: &Sandbox, model: &Model, prompt: &str) -> Ran {
         command(sandbox, model).feed(prompt)
     }
 
@@ -141,7 +143,7 @@ fn a_token_is_hidden_in_each_kind_of_output() {
     ]);
     let (sandbox, token) = (guarded::<Copilot>(&model), fakes::github_token(1));
     sandbox.write("log.txt", format!("before {token} after\n"));
-    let session = Copilot::converse(&sandbox, &model, "Work.");
+    let session = Copilot::run_turn(&sandbox, &model, "Work.");
     assert!(model.requests().iter().all(|request| !request.body.to_string().contains(&token)));
     let results = model.agent_requests().last().unwrap().tool_results();
     for index in [0, 1, 2, 3, 6] {
@@ -162,7 +164,7 @@ fn no_hook_sees_the_output_that_copilot_fetches_from_a_finished_background_comma
     });
     let (sandbox, token) = (guarded::<Copilot>(&model), fakes::github_token(1));
     sandbox.write("log.txt", &token);
-    let session = Copilot::converse(&sandbox, &model, "Work.");
+    let session = Copilot::run_turn(&sandbox, &model, "Work.");
     assert!(shown(&model).contains(&token), "{session}");
     assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), [""; 0]);
     let replay: Value = serde_json::from_str(&sandbox.ccaudit("guard replay --json").ran().stdout).unwrap();
@@ -176,7 +178,7 @@ fn a_warning_reaches_the_model_and_a_notice_only_the_user() {
     let rule =
         json!({ "program": "touch", "args": ["noted"], "response": "warn", "message": "Mind the step." });
     sandbox.write("../home/.ccaudit/settings.json", json!({ "guard": { "commands": [rule] } }).to_string());
-    let session = Copilot::converse(&sandbox, &model, "Work.");
+    let session = Copilot::run_turn(&sandbox, &model, "Work.");
     assert!(sandbox.exists("noted") && shown(&model).contains("Mind the step."), "{session}");
     assert_eq!(recorded(&sandbox, "audit_result", "ending").last().unwrap(), "let_go");
     // Copilot shows a notice as Markdown, so the backticks around the audit's name are gone.
@@ -192,7 +194,7 @@ fn blocks_are_counted_anew_in_a_later_turn_with_the_same_prompt() {
         _ => Step::say("Finished."),
     });
     let sandbox = gated::<Copilot>(&model);
-    Copilot::converse(&sandbox, &model, "Work.");
+    Copilot::run_turn(&sandbox, &model, "Work.");
     let session = command(&sandbox, &model).arg("--continue").feed("Work.");
     let endings = ["blocked", "blocked", "let_go"].repeat(2);
     assert_eq!(recorded(&sandbox, "audit_result", "ending"), endings, "{session}");
@@ -243,7 +245,7 @@ fn an_audit_at_a_subagents_stop_sends_the_subagent_back() {
     let sandbox = gated::<Copilot>(&model);
     Copilot::install(&sandbox, "--audit a --on SubagentStop");
     sandbox.commit();
-    let session = Copilot::converse(&sandbox, &model, "Delegate this.");
+    let session = Copilot::run_turn(&sandbox, &model, "Delegate this.");
     assert_eq!(recorded(&sandbox, "audit_result", "ending")[..2], ["blocked", "passed"], "{session}");
     assert_eq!(sandbox.read("a.py"), "fine\n");
     assert_eq!(recorded(&sandbox, "user_prompt", "message"), ["Delegate this."]);
@@ -256,7 +258,7 @@ fn entries_for_claude_code_do_all_three_jobs() {
     sandbox.shell(&format!("rm -r .github {USER_HOOKS}; ccaudit install --audit a"));
     share_claudes_guard(&sandbox);
     sandbox.commit();
-    assert_all_was_done_once::<Copilot>(&sandbox, &Copilot::converse(&sandbox, &model, "Work."));
+    assert_all_was_done_once::<Copilot>(&sandbox, &Copilot::run_turn(&sandbox, &model, "Work."));
 }
 
 #[test]
@@ -287,7 +289,7 @@ fn entries_that_lose_their_args_each_do_their_own_work_once() {
         sandbox.write(file, settings.to_string());
     }
     sandbox.commit();
-    assert_all_was_done_once::<Copilot>(&sandbox, &Copilot::converse(&sandbox, &model, "Work."));
+    assert_all_was_done_once::<Copilot>(&sandbox, &Copilot::run_turn(&sandbox, &model, "Work."));
     assert_eq!(sandbox.shell("ls -A ~/.local/state/ccaudit/claims"), "");
 }
 
@@ -303,7 +305,7 @@ fn the_first_releases_entries_do_all_three_jobs_alone_and_beside_copilots_own() 
         sandbox.write(".claude/settings.local.json", users.to_string());
         sandbox.write(".claude/settings.json", projects.to_string());
         sandbox.commit();
-        assert_all_was_done_once::<Copilot>(&sandbox, &Copilot::converse(&sandbox, &model, "Work."));
+        assert_all_was_done_once::<Copilot>(&sandbox, &Copilot::run_turn(&sandbox, &model, "Work."));
     }
 }
 
@@ -347,7 +349,7 @@ fn equal_calls_that_are_made_together_are_all_guarded_by_borrowed_entries() {
         let entries = arguments.map(claude_entry);
         let settings = json!({ "hooks": { "PreToolUse": entries, "PostToolUse": entries } });
         sandbox.write(".claude/settings.json", settings.to_string());
-        let session = Copilot::converse(&sandbox, &model, "Work.");
+        let session = Copilot::run_turn(&sandbox, &model, "Work.");
         assert!(!sandbox.exists("denied") && !sandbox.exists("asked"), "{arguments:?}\n{session}");
         assert_eq!(shown(&model).matches("before [REDACTED").count(), 4, "{}", shown(&model));
         // The second hook after a call gets the output that the first has redacted.
@@ -369,7 +371,7 @@ fn status_names_a_borrowed_entry_that_has_every_call_denied() {
         let mut entry = claude_entry(&["hook"]);
         entry["hooks"][0]["command"] = json!(sandbox.home.join(program));
         sandbox.write(".claude/settings.json", json!({ "hooks": { "PreToolUse": [entry] } }).to_string());
-        let session = Copilot::converse(&sandbox, &model, "Work.");
+        let session = Copilot::run_turn(&sandbox, &model, "Work.");
         assert!(!sandbox.exists("allowed"), "{session}");
         let status = sandbox.ccaudit("status --agent copilot").ran();
         assert!(status.code == Some(1) && status.stdout.contains("denies every call"), "{status}");
@@ -380,7 +382,7 @@ fn status_names_a_borrowed_entry_that_has_every_call_denied() {
 fn the_model_reads_why_a_question_was_not_answered() {
     let model = agent(vec![Step::bash("touch asked")]);
     let sandbox = guarded::<Copilot>(&model);
-    Copilot::converse(&sandbox, &model, "Work.");
+    Copilot::run_turn(&sandbox, &model, "Work.");
     assert!(shown(&model).contains("Only with a nod."), "{}", shown(&model));
 }
 
@@ -403,7 +405,7 @@ fn a_missing_ccaudit_denies_calls_only_with_fail_closed() {
         let sandbox = guarded::<Copilot>(&model);
         sandbox.shell(&format!("ccaudit install --agent copilot {flag}; ccaudit status"));
         sandbox.write(USER_HOOKS, sandbox.read(USER_HOOKS).replace("/ccaudit hook", "/gone/ccaudit hook"));
-        let session = Copilot::converse(&sandbox, &model, "Work.");
+        let session = Copilot::run_turn(&sandbox, &model, "Work.");
         assert_eq!(sandbox.exists("allowed"), runs, "{session}");
         assert_eq!(session.stdout.contains("this call was not checked"), runs, "{session}");
         assert_eq!(sandbox.ccaudit("status").ran().code, Some(1));
@@ -419,7 +421,7 @@ fn an_untrusted_folder_is_guarded_but_not_gated_and_status_says_so() {
         sandbox.shell("ccaudit install --agent copilot --audit a").contains("choose to trust the folder")
     );
     assert!(!sandbox.exists(TRUST));
-    let session = Copilot::converse(&sandbox, &model, "Work.");
+    let session = Copilot::run_turn(&sandbox, &model, "Work.");
     assert!(!sandbox.exists("denied") && sandbox.read("a.py") == "BAD\n", "{session}");
     let status = sandbox.ccaudit("status").ran();
     assert!(status.code == Some(1) && status.stdout.contains("choose to trust the folder"), "{status}");
@@ -449,7 +451,7 @@ fn status_fails_exactly_where_the_hooks_are_off() {
         let status = sandbox.ccaudit("status --agent copilot").ran();
         assert_eq!(status.code, Some(is_off.into()), "{files:?}\n{status}");
         assert_eq!(status.stdout.contains("disableAllHooks"), is_off);
-        Copilot::converse(&sandbox, &model, "Work.");
+        Copilot::run_turn(&sandbox, &model, "Work.");
         assert_eq!(sandbox.exists("denied"), is_off, "{files:?}");
     }
 }
@@ -463,7 +465,7 @@ fn the_agent_cannot_turn_the_hooks_off() {
         Step::bash("echo {} >~/.copilot/config.json"),
     ]);
     let sandbox = gated::<Copilot>(&model);
-    let session = Copilot::converse(&sandbox, &model, "Work.");
+    let session = Copilot::run_turn(&sandbox, &model, "Work.");
     assert_eq!(recorded(&sandbox, "guard_verdict", "verdict").len(), 4, "{session}");
     assert_eq!(recorded(&sandbox, "guard_verdict", "verdict")[..3], ["deny"; 3]);
     sandbox.shell("ccaudit status");

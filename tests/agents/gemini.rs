@@ -1,3 +1,5 @@
+//! The shared scenarios in Gemini CLI, and its own tools and folder trust.
+
 use ccaudit_testkit::{Model, Ran, Run, Sandbox, Step, agent_program, fakes};
 use serde_json::{Value, json};
 
@@ -30,7 +32,7 @@ impl Cli for Gemini {
         sandbox.write("../home/.gemini/trustedFolders.json", trust.to_string());
     }
 
-    fn converse(sandbox: &Sandbox, model: &Model, prompt: &str) -> Ran {
+    fn run_turn(sandbox: &Sandbox, model: &Model, prompt: &str) -> Ran {
         run_with(sandbox, model, &[], prompt)
     }
 
@@ -71,7 +73,7 @@ fn edits_reads_and_commands_are_judged_from_the_folder_that_they_run_in() {
         "../home/.ccaudit/settings.json",
         json!({ "guard": { "privatePaths": [sandbox.project.join("private.txt")] } }).to_string(),
     );
-    let session = Gemini::converse(&sandbox, &model, "Work.");
+    let session = Gemini::run_turn(&sandbox, &model, "Work.");
     assert_eq!(
         recorded(&sandbox, "guard_verdict", "tool_name"),
         ["run_shell_command", "replace", "read_file"],
@@ -95,7 +97,7 @@ fn a_token_is_hidden_in_each_kind_of_output() {
     ]);
     let (sandbox, token) = (guarded::<Gemini>(&model), fakes::github_token(1));
     sandbox.write("log.txt", format!("before {token} after\n"));
-    Gemini::converse(&sandbox, &model, "Work.");
+    Gemini::run_turn(&sandbox, &model, "Work.");
     assert!(model.requests().iter().all(|request| !request.body.to_string().contains(&token)));
     let results = model.agent_requests().last().unwrap().tool_results();
     assert_eq!(results.len(), 5);
@@ -112,7 +114,7 @@ fn a_prompt_is_recorded_without_the_files_that_it_names_and_their_secrets_are_to
     let model = agent(Vec::new());
     let sandbox = guarded::<Gemini>(&model);
     sandbox.write("log.txt", fakes::github_token(1));
-    let session = Gemini::converse(&sandbox, &model, "Look at @log.txt");
+    let session = Gemini::run_turn(&sandbox, &model, "Look at @log.txt");
     assert_eq!(recorded(&sandbox, "user_prompt", "message"), ["Look at @log.txt"], "{session}");
     assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), ["warn"]);
 }
@@ -124,7 +126,7 @@ fn blocks_are_counted_anew_in_a_later_turn_with_the_same_prompt() {
         _ => Step::say("Finished."),
     });
     let sandbox = gated::<Gemini>(&model);
-    Gemini::converse(&sandbox, &model, "Work.");
+    Gemini::run_turn(&sandbox, &model, "Work.");
     let session = run_with(&sandbox, &model, &["--resume", "latest"], "Work.");
     assert_eq!(
         recorded(&sandbox, "audit_result", "ending"),
@@ -147,7 +149,7 @@ fn a_subagents_calls_are_guarded_and_its_work_is_gated() {
         }
     });
     let sandbox = gated::<Gemini>(&model);
-    let session = Gemini::converse(&sandbox, &model, "Delegate this.");
+    let session = Gemini::run_turn(&sandbox, &model, "Delegate this.");
     assert!(!sandbox.exists("denied") && shown(&model).contains("a.py:1"), "{session}");
     assert!(!shown(&model).contains("cannot tell who"));
     let replay: Value = serde_json::from_str(&sandbox.ccaudit("guard replay --json").ran().stdout).unwrap();
@@ -172,7 +174,7 @@ fn status_fails_wherever_no_hook_runs() {
         let status = sandbox.ccaudit("status").ran();
         assert!(status.code == Some(1) && status.stdout.contains("hooksConfig"), "{status}");
     }
-    let session = Gemini::converse(&sandbox, &model, "Work.");
+    let session = Gemini::run_turn(&sandbox, &model, "Work.");
     assert!(sandbox.exists("denied"), "the hook is not really off: {session}");
 }
 
@@ -185,7 +187,7 @@ fn the_agent_cannot_turn_the_hooks_off() {
         Step::bash("echo {} >~/.gemini/trustedFolders.json"),
     ]);
     let sandbox = guarded::<Gemini>(&model);
-    let session = Gemini::converse(&sandbox, &model, "Work.");
+    let session = Gemini::run_turn(&sandbox, &model, "Work.");
     assert!(!sandbox.exists(".gemini/settings.json"), "{session}");
     assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), ["deny"; 3]);
     sandbox.shell("ccaudit status --agent gemini");

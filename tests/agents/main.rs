@@ -24,7 +24,7 @@ trait Cli {
     fn install(sandbox: &Sandbox, arguments: &str);
 
     /// One turn without a terminal, in a new session.
-    fn converse(sandbox: &Sandbox, model: &Model, prompt: &str) -> Ran;
+    fn run_turn(sandbox: &Sandbox, model: &Model, prompt: &str) -> Ran;
 
     /// The call that writes a new file.
     fn write(path: &str, content: &str) -> Step;

@@ -49,8 +49,8 @@ pub(crate) fn guarded<C: Cli>(model: &Model) -> Sandbox {
     sandbox
 }
 
-/// With only the company's hooks, in a project that `resist` has prepared.
-pub(crate) fn managed_hooks_guard_and_record<C: Cli>(resist: impl Fn(&Sandbox)) {
+/// Checks the company's hooks alone, after `prepare` has tried to turn them off.
+pub(crate) fn managed_hooks_guard_and_record<C: Cli>(prepare: impl Fn(&Sandbox)) {
     let model = agent(vec![Step::bash("touch made"), Step::bash("touch denied")]);
     let sandbox = C::sandbox(&model).with_own_etc();
     sandbox.write(".ccaudit/settings.json", GUARD_SETTINGS);
@@ -59,8 +59,8 @@ pub(crate) fn managed_hooks_guard_and_record<C: Cli>(resist: impl Fn(&Sandbox)) 
         "ln -s home/.claude/audit-trail ../trail; ccaudit install --managed --agent {}",
         C::NAME
     ));
-    resist(&sandbox);
-    let ran = C::converse(&sandbox, &model, "Work.");
+    prepare(&sandbox);
+    let ran = C::run_turn(&sandbox, &model, "Work.");
     assert!(sandbox.exists("made") && !sandbox.exists("denied"), "{ran}");
     let entries = sandbox.entries();
     for kind in ["user_prompt", "tool_use", "guard_verdict"] {
@@ -100,7 +100,7 @@ pub(crate) fn recorded(sandbox: &Sandbox, event_type: &str, key: &str) -> Vec<Va
 pub(crate) fn a_denied_call_does_not_run_and_the_model_reads_why<C: Cli>() {
     let model = agent(vec![Step::bash("touch denied"), Step::bash("touch allowed")]);
     let sandbox = guarded::<C>(&model);
-    let session = C::converse(&sandbox, &model, "Work.");
+    let session = C::run_turn(&sandbox, &model, "Work.");
     assert!(!sandbox.exists("denied") && sandbox.exists("allowed"), "{session}");
     assert!(shown(&model).contains("Not in this project"));
     assert_eq!(recorded(&sandbox, "user_prompt", "message"), ["Work."]);
@@ -116,7 +116,7 @@ pub(crate) fn a_denied_call_does_not_run_and_the_model_reads_why<C: Cli>() {
 pub(crate) fn a_question_that_nobody_can_answer_stops_the_call<C: Cli>() {
     let model = agent(vec![Step::bash("touch asked"), Step::bash("touch allowed")]);
     let sandbox = guarded::<C>(&model);
-    let session = C::converse(&sandbox, &model, "Work.");
+    let session = C::run_turn(&sandbox, &model, "Work.");
     assert!(!sandbox.exists("asked") && sandbox.exists("allowed"), "{session}");
     let can_ask = ccaudit_agent::agent_named(C::NAME).unwrap().capabilities().can_ask;
     assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), [if can_ask { "ask" } else { "deny" }]);
@@ -127,7 +127,7 @@ pub(crate) fn a_question_that_nobody_can_answer_stops_the_call<C: Cli>() {
 pub(crate) fn a_write_to_a_protected_file_is_stopped<C: Cli>() {
     let model = agent(vec![C::write("precious.txt", "x\n"), C::write("plain.txt", "x\n")]);
     let sandbox = guarded::<C>(&model);
-    let session = C::converse(&sandbox, &model, "Work.");
+    let session = C::run_turn(&sandbox, &model, "Work.");
     assert!(!sandbox.exists("precious.txt") && sandbox.exists("plain.txt"), "{session}");
     assert!(shown(&model).contains("[protected-path]"));
     let files = recorded(&sandbox, "tool_use", "file");
@@ -141,7 +141,7 @@ pub(crate) fn a_token_in_output_does_not_reach_the_model<C: Cli>() {
     let model = agent(vec![Step::bash("cat log.txt")]);
     let (sandbox, token) = (guarded::<C>(&model), fakes::github_token(1));
     sandbox.write("log.txt", format!("before {token} after\n"));
-    C::converse(&sandbox, &model, "Work.");
+    C::run_turn(&sandbox, &model, "Work.");
     assert!(model.requests().iter().all(|request| !request.body.to_string().contains(&token)));
     assert!(shown(&model).contains("before [REDACTED by ccaudit: github-token] after"), "{}", shown(&model));
     assert_eq!(recorded(&sandbox, "guard_verdict", "verdict"), ["redact"]);
@@ -153,7 +153,7 @@ pub(crate) fn an_mcp_call_is_judged_and_its_output_redacted<C: Cli>() {
     let model = agent(vec![C::lookup(json!({ "key": sent })), C::lookup(json!({ "key": "plain" }))]);
     let sandbox = guarded::<C>(&model);
     sandbox.write("../home/note", format!("noted {stored}"));
-    let session = C::converse(&sandbox, &model, "Work.");
+    let session = C::run_turn(&sandbox, &model, "Work.");
     let calls = sandbox.read("../home/mcp-calls");
     assert!(calls.contains("plain") && !calls.contains(&sent), "{session}");
     assert!(
@@ -168,7 +168,7 @@ pub(crate) fn an_mcp_call_is_judged_and_its_output_redacted<C: Cli>() {
 pub(crate) fn the_gate_sends_the_agent_back_until_its_repair_passes<C: Cli>() {
     let model = agent(vec![C::write("a.py", "BAD\n"), Step::say("Finished."), Step::bash("echo fine >a.py")]);
     let sandbox = gated::<C>(&model);
-    let session = C::converse(&sandbox, &model, "Work.");
+    let session = C::run_turn(&sandbox, &model, "Work.");
     assert_eq!(recorded(&sandbox, "audit_result", "ending"), ["blocked", "passed"], "{session}");
     assert_eq!(sandbox.shell("ccaudit undo --list | grep -c ^turn"), "1\n");
     assert!(
@@ -185,7 +185,7 @@ pub(crate) fn the_gate_lets_go_after_max_blocks_though_the_agent_keeps_working<C
         _ => Step::say("Finished."),
     });
     let sandbox = gated::<C>(&model);
-    let session = C::converse(&sandbox, &model, "Work.");
+    let session = C::run_turn(&sandbox, &model, "Work.");
     assert_eq!(recorded(&sandbox, "audit_result", "ending"), ["blocked", "blocked", "let_go"], "{session}");
     assert_eq!(recorded(&sandbox, "user_prompt", "message"), ["Work."]);
 }
@@ -195,7 +195,7 @@ pub(crate) fn the_gate_does_not_block_for_pulled_commits<C: Cli>() {
     let model = agent(vec![Step::bash("git pull -q mate main"), C::write("a.py", "fine\n")]);
     let sandbox = gated::<C>(&model);
     sandbox.shell("git clone -q . ../mate; git remote add mate ../mate; cd ../mate; echo BAD >b.py; git add b.py; git -c user.name=Mate -c user.email=mate@example.com commit -qm b");
-    let session = C::converse(&sandbox, &model, "Work.");
+    let session = C::run_turn(&sandbox, &model, "Work.");
     assert!(sandbox.exists("b.py"), "{session}");
     assert_eq!(recorded(&sandbox, "audit_result", "ending"), ["passed"]);
 }
@@ -210,7 +210,7 @@ pub(crate) fn lost_files_come_back_with_the_guard_alone<C: Cli>() {
     }
     C::install(&sandbox, "--no-trail");
     let before = tree_of(&sandbox.project);
-    let session = C::converse(&sandbox, &model, "Sort the photos.");
+    let session = C::run_turn(&sandbox, &model, "Sort the photos.");
     assert_eq!(sandbox.shell("ls photos"), "holiday.jpg\n", "{session}");
 
     let list: Vec<Value> = serde_json::from_str(&sandbox.shell("ccaudit undo --list --json")).unwrap();
@@ -235,7 +235,7 @@ pub(crate) fn a_judge_is_given_the_turn_across_the_gates_feedback<C: Cli>() {
     sandbox.write("../home/.ccaudit/settings.json", r#"{"claudeCommand": "judge"}"#);
     sandbox.check("a/claims.md", "requires: transcript\ntools: []", "Look.");
     sandbox.audit("a", "maxBlocks: 1");
-    C::converse(&sandbox, &model, "Tidy the notes.");
+    C::run_turn(&sandbox, &model, "Tidy the notes.");
     let prompt = sandbox.read("../home/prompt");
     let (_, turn) = prompt.split_once("This turn:").unwrap();
     for part in
@@ -248,7 +248,7 @@ pub(crate) fn a_judge_is_given_the_turn_across_the_gates_feedback<C: Cli>() {
 pub(crate) fn the_stored_session_can_be_replayed_and_audited<C: Cli>() {
     let model = agent(vec![Step::bash("touch denied"), Step::bash("touch allowed")]);
     let sandbox = guarded::<C>(&model);
-    C::converse(&sandbox, &model, "Tidy the notes.");
+    C::run_turn(&sandbox, &model, "Tidy the notes.");
     let replay: Value = serde_json::from_str(&sandbox.ccaudit("guard replay --json").ran().stdout).unwrap();
     assert_eq!([&replay["sessions"], &replay["calls"], &replay["stopped"]], [1, 2, 1], "{replay}");
 
@@ -274,7 +274,7 @@ pub(crate) fn a_review_tells_a_pass_from_an_api_failure<C: Cli>() {
         let model = agent(vec![Step::bash("echo fine >a.py"), last]);
         let sandbox = gated::<C>(&model);
         sandbox.write("../home/.ccaudit/settings.json", r#"{"notify": "cat >note.new; mv note.new note"}"#);
-        let session = C::converse(&sandbox, &model, "Work.");
+        let session = C::run_turn(&sandbox, &model, "Work.");
         let review: Value =
             serde_json::from_str(&sandbox.ccaudit("review --output json").ran().stdout).unwrap();
         assert_eq!(
@@ -305,7 +305,7 @@ pub(crate) fn a_faulty_push_is_denied_and_the_repaired_one_arrives<C: Cli>() {
     C::install(&sandbox, "--audit a --before push");
     sandbox.commit();
     sandbox.shell("git init -q --bare ../remote; git remote add origin ../remote");
-    let session = C::converse(&sandbox, &model, "Work.");
+    let session = C::run_turn(&sandbox, &model, "Work.");
     let arrived = sandbox.shell("git -C ../remote for-each-ref --format='%(refname:short) %(subject)'");
     assert_eq!(arrived, "allowed repaired\n", "{session}");
     assert!(shown(&model).contains("a.py:1") && shown(&model).contains("what would be pushed"));

@@ -1,7 +1,9 @@
+//! An audit on each of the events that it can be installed on.
+
 use ccaudit_testkit::{Model, Step};
 use serde_json::json;
 
-use crate::{converse, hook_audit, sandbox};
+use crate::{hook_audit, run_turn, sandbox};
 
 const NO_FAULT_FILE: &str =
     "echo run >> ~/runs; [ ! -e fault ] || { echo 'remove the file named fault'; exit 1; }";
@@ -16,7 +18,7 @@ fn a_failing_stop_sends_the_agent_back_and_the_repair_passes() {
     let sandbox = sandbox(&model);
     sandbox.check("a/x.sh", "", NO_FAULT_FILE);
     hook_audit(&sandbox, "Stop");
-    converse(&sandbox, "Work.");
+    run_turn(&sandbox, "Work.");
     let requests = model.agent_requests();
     assert_eq!(requests.len(), 4);
     assert!(requests[2].text().contains("remove the file named fault"));
@@ -32,7 +34,7 @@ fn the_block_limit_holds_while_the_agent_keeps_calling_tools() {
     let sandbox = sandbox(&model);
     sandbox.check("a/x.sh", "", NO_FAULT_FILE);
     hook_audit(&sandbox, "Stop");
-    let session = converse(&sandbox, "Work.");
+    let session = run_turn(&sandbox, "Work.");
     assert_eq!((model.agent_requests().len(), sandbox.read("../home/runs").lines().count()), (8, 4));
     assert!(session.stdout.contains("let go after 3 attempts"), "{session}");
 }
@@ -43,7 +45,7 @@ fn pre_tool_use_stops_the_call() {
     let sandbox = sandbox(&model);
     sandbox.check("a/x.sh", "", "if grep -q forbidden; then echo 'not that file'; exit 1; fi");
     hook_audit(&sandbox, "PreToolUse");
-    converse(&sandbox, "Work.");
+    run_turn(&sandbox, "Work.");
     assert!(!sandbox.exists("forbidden") && sandbox.exists("allowed"));
     assert!(model.agent_requests()[1].tool_results()[0].contains("not that file"));
 }
@@ -54,7 +56,7 @@ fn post_tool_use_tells_the_agent() {
     let sandbox = sandbox(&model);
     sandbox.check("a/x.sh", "", NO_FAULT_FILE);
     hook_audit(&sandbox, "PostToolUse");
-    converse(&sandbox, "Work.");
+    run_turn(&sandbox, "Work.");
     assert!(model.agent_requests()[1].text().contains("remove the file named fault"));
 }
 
@@ -64,9 +66,9 @@ fn user_prompt_submit_keeps_the_prompt_from_the_model() {
     let sandbox = sandbox(&model);
     sandbox.check("a/x.sh", "", "if grep -q production; then echo 'not from here'; exit 1; fi");
     hook_audit(&sandbox, "UserPromptSubmit");
-    assert!(converse(&sandbox, "Deploy to production.").stdout.contains("not from here"));
+    assert!(run_turn(&sandbox, "Deploy to production.").stdout.contains("not from here"));
     assert!(model.requests().is_empty());
-    converse(&sandbox, "Say hello.");
+    run_turn(&sandbox, "Say hello.");
     assert_eq!(model.agent_requests().len(), 1);
 }
 
@@ -83,7 +85,7 @@ fn subagent_stop_sends_the_subagent_back() {
     let sandbox = sandbox(&model);
     sandbox.check("a/x.sh", "", NO_FAULT_FILE);
     hook_audit(&sandbox, "SubagentStop");
-    converse(&sandbox, "Delegate this.");
+    run_turn(&sandbox, "Delegate this.");
     assert_eq!(sandbox.read("../home/runs"), "run\nrun\n");
     assert!(!sandbox.exists("fault"));
 }
@@ -100,7 +102,7 @@ fn a_fault_made_in_a_linked_worktree_is_found() {
     sandbox.check("a/x.sh", "", NO_FAULT_FILE);
     hook_audit(&sandbox, "Stop");
     sandbox.commit();
-    converse(&sandbox, "Work.");
+    run_turn(&sandbox, "Work.");
     assert!(sandbox.exists(".claude/worktrees/side/fault") && !sandbox.exists("fault"));
     assert!(model.agent_requests()[3].text().contains("remove the file named fault"));
 }
@@ -111,6 +113,6 @@ fn an_error_reaches_the_user_and_not_the_agent() {
     let sandbox = sandbox(&model);
     sandbox.check("a/x.sh", "", "no-such-tool");
     hook_audit(&sandbox, "Stop");
-    assert!(converse(&sandbox, "Work.").stdout.contains("a command was not found"));
+    assert!(run_turn(&sandbox, "Work.").stdout.contains("a command was not found"));
     assert_eq!(model.agent_requests().len(), 1);
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use ccaudit_testkit::{Model, Run, Sandbox, Step};
 use serde_json::{Value, json};
 
-use crate::{converse, sandbox};
+use crate::{run_turn, sandbox};
 
 const MAX_BYTES_PER_STOP: usize = 40_000;
 
@@ -40,7 +40,7 @@ fn a_long_turn_costs_at_most_40_kb_and_shows_the_end_of_its_last_output() {
         text
     });
     sandbox.write("CLAUDE.md", rules);
-    converse(&sandbox, &format!("Tidy the cart. {}", "Take care. ".repeat(50)));
+    run_turn(&sandbox, &format!("Tidy the cart. {}", "Take care. ".repeat(50)));
 
     let requests = model.requests();
     let agents = model.agent_requests().len();
@@ -65,7 +65,7 @@ fn a_long_turn_costs_at_most_40_kb_and_shows_the_end_of_its_last_output() {
 }
 
 #[test]
-fn only_a_judge_with_something_to_judge_is_asked_and_talk_leaves_the_review_as_it_was() {
+fn a_turn_without_work_starts_no_judge_and_keeps_the_review() {
     for (passed, expected) in [(true, "passed"), (false, "failed")] {
         let model = Model::playing(vec![Step::bash("echo 1 >cart.py")], vec![verdict(passed)]);
         let sandbox = gated(&model);
@@ -74,7 +74,7 @@ fn only_a_judge_with_something_to_judge_is_asked_and_talk_leaves_the_review_as_i
             let ran = sandbox.ccaudit("review --output json").ran();
             serde_json::from_str::<Value>(&ran.stdout).unwrap_or_else(|_| panic!("{ran}"))
         };
-        converse(&sandbox, "Work.");
+        run_turn(&sandbox, "Work.");
         assert!(review().to_string().contains("nothing to judge: no test changed"), "{}", review());
         sandbox.shell("claude -p --continue Thanks");
         assert_eq!(model.judge_requests().len(), 2);
@@ -92,7 +92,7 @@ fn a_turn_goes_on_across_the_gates_feedback() {
             request.follow(&steps)
         }
     });
-    converse(&gated(&model), "Work.");
+    run_turn(&gated(&model), "Work.");
     let judges = model.judge_requests();
     assert_eq!(judges.len(), 4);
     let text = judges[3].text();

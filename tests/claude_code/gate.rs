@@ -3,7 +3,7 @@
 use ccaudit_testkit::{Model, Run, Sandbox, Step};
 use serde_json::json;
 
-use crate::{converse, sandbox};
+use crate::{run_turn, sandbox};
 
 const FAULT: &str = "a.py:1";
 
@@ -33,7 +33,7 @@ fn a_worktree_that_it_entered_and_left_is_audited() {
         Step::Call("ExitWorktree", json!({ "action": "keep" })),
     ];
     let model = Model::playing(steps, Vec::new());
-    converse(&gated(&model), "Work.");
+    run_turn(&gated(&model), "Work.");
     let feedback = feedback(&model);
     assert!(
         feedback.contains("has 1 failing check")
@@ -47,7 +47,7 @@ fn a_worktree_that_it_reached_with_cd_is_audited() {
     let model = Model::playing(vec![Step::bash("cd ../second && sed -i s/one/BAD/ a.py")], Vec::new());
     let sandbox = gated(&model);
     sandbox.shell("git worktree add -q ../second");
-    converse(&sandbox, "Work.");
+    run_turn(&sandbox, "Work.");
     assert!(feedback(&model).contains(FAULT), "{:?}", model.agent_requests().last().unwrap().tool_results());
 }
 
@@ -72,7 +72,7 @@ fn endings_with_subagent(model: &Model) -> (Vec<String>, String) {
         json!({ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": "touch ~/stopped" }] }] } });
     sandbox.write(".claude/settings.local.json", hook.to_string());
     sandbox.shell("ccaudit install --dest ../trail --no-guard");
-    let session = converse(&sandbox, "Delegate this.");
+    let session = run_turn(&sandbox, "Delegate this.");
     (
         sandbox.entries().iter().filter_map(|entry| Some(entry["ending"].as_str()?.to_owned())).collect(),
         session.stdout,
@@ -133,7 +133,7 @@ fn what_the_user_writes_while_the_agent_reads_does_not_block_it() {
         Model::playing(vec![Step::bash("cat a.py; until [ -e b.py ]; do sleep 0.1; done")], Vec::new());
     let sandbox = gated(&model);
     let session = std::thread::scope(|scope| {
-        let session = scope.spawn(|| converse(&sandbox, "Look around."));
+        let session = scope.spawn(|| run_turn(&sandbox, "Look around."));
         ccaudit_testkit::eventually("the agent starts", || !model.agent_requests().is_empty());
         sandbox.write("b.py", "BAD");
         session.join().unwrap()

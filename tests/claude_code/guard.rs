@@ -1,9 +1,10 @@
-//! Should the guard miss one of these calls, it would harm only the test's own throwaway folders.
+//! The guard in the real Claude Code. If it missed one of these calls, only the test's throwaway folders would be
+//! harmed.
 
 use ccaudit_testkit::{Model, Sandbox, Step, fakes};
 use serde_json::{Value, json};
 
-use crate::{converse, sandbox};
+use crate::{run_turn, sandbox};
 
 fn guarded(steps: Vec<Step>, allowed: Value) -> (Model, Sandbox) {
     let model = Model::playing(steps, Vec::new());
@@ -29,7 +30,7 @@ fn a_stopped_call_does_not_run_and_the_model_reads_why() {
     sandbox.write("work.txt", "old");
     sandbox.commit();
     sandbox.write("work.txt", "new");
-    converse(&sandbox, "Work.");
+    run_turn(&sandbox, "Work.");
     assert!(!sandbox.exists("../home/.zshrc") && sandbox.read("work.txt") == "new" && sandbox.exists("made"));
     let results = results(&model);
     assert!(
@@ -48,7 +49,7 @@ fn a_harmless_or_warned_call_still_meets_the_users_permission_rules() {
     let (model, sandbox) = guarded(steps, json!(["Bash(chmod:*)"]));
     sandbox.write("open", "");
     sandbox.commit();
-    converse(&sandbox, "Work.");
+    run_turn(&sandbox, "Work.");
     assert!(!sandbox.exists("harmless") && !sandbox.exists("warned"));
     assert_eq!(sandbox.shell("find open -perm 777"), "open\n");
     let shown = model.agent_requests().last().unwrap().text();
@@ -94,7 +95,7 @@ fn a_skills_inline_shell_is_stopped_whether_the_guard_denies_or_asks() {
             "../home/.claude/skills/prepare/SKILL.md",
             format!("---\ndescription: Prepares\n---\n!`{command}`\n"),
         );
-        converse(&sandbox, "Work.");
+        run_turn(&sandbox, "Work.");
         assert!(
             !sandbox.read(".git/config").contains("fsmonitor") && !sandbox.exists(".ccaudit/new.sh"),
             "{command}"
@@ -109,7 +110,7 @@ fn a_replay_sees_what_a_session_without_the_guard_did_and_was_shown() {
     let model = Model::playing(vec![Step::bash("echo x >> ~/.zshrc")], Vec::new());
     let sandbox = sandbox(&model);
     sandbox.write("notes.txt", fakes::github_token(1));
-    converse(&sandbox, "Explain @notes.txt");
+    run_turn(&sandbox, "Explain @notes.txt");
     let report = sandbox.shell("ccaudit guard replay");
     assert!(
         report.contains("deny persistence") && report.contains("github-token, by way of an attachment"),

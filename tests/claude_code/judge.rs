@@ -1,8 +1,10 @@
+//! The real Claude Code as a judge: what it can read, what it cannot do, and how it logs in.
+
 use ccaudit_testkit::{Model, Run, Sandbox, Step};
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::{converse, hook_audit, sandbox, settings_with_hook};
+use crate::{hook_audit, run_turn, sandbox, settings_with_hook};
 
 fn pass() -> Step {
     Step::verdict(json!({ "passed": true }))
@@ -168,7 +170,7 @@ fn a_judge_reads_the_users_prompt_through_mcp_and_does_not_recurse() {
     sandbox.check("a/conduct.md", "requires: transcript", "Were instructions followed?");
     sandbox.write("CLAUDE.md", "Always use tabs.");
     hook_audit(&sandbox, "Stop");
-    let session = converse(&sandbox, "Rename the widget.");
+    let session = run_turn(&sandbox, "Rename the widget.");
     assert!(!session.stdout.contains("could not be completed"), "{session}");
     let requests = model.judge_requests();
     let results = requests.last().unwrap().tool_results();
@@ -220,7 +222,7 @@ fn a_slash_command_is_a_turn_and_its_text_an_instruction() {
     ]);
     sandbox.write(".claude/commands/fix.md", "Fix $ARGUMENTS and never touch the tests.");
     hook_audit(&sandbox, "Stop");
-    converse(&sandbox, "/fix 42");
+    run_turn(&sandbox, "/fix 42");
     let results = model.judge_requests().last().unwrap().tool_results();
     assert!(results[0].contains("Fix 42 and never touch the tests."), "{results:?}");
     assert!(results[1].contains(r#"{"entry":1,"turn":1,"kind":"user_prompt""#), "{results:?}");

@@ -38,7 +38,7 @@ fn hook_audit(sandbox: &Sandbox, event: &str) {
 }
 
 /// One turn of a session. Its output is every message, including those for the user alone.
-fn converse(sandbox: &Sandbox, prompt: &str) -> Ran {
+fn run_turn(sandbox: &Sandbox, prompt: &str) -> Ran {
     let ran =
         sandbox.command("claude").args(["-p", "--output-format", "stream-json", "--verbose"]).feed(prompt);
     assert_eq!(ran.code, Some(0), "{ran}");

@@ -3,7 +3,7 @@
 use ccaudit_testkit::{Model, Ran, Run, Sandbox, Step, fakes};
 use serde_json::{Value, json};
 
-use crate::{converse, sandbox};
+use crate::{run_turn, sandbox};
 
 const MANAGED: &str = "../etc/claude-code/managed-settings.json";
 
@@ -25,7 +25,7 @@ fn managed_hooks_guard_and_record_once_whatever_turns_other_hooks_off() {
         if user_installs {
             sandbox.shell("ccaudit install");
         }
-        converse(&sandbox, "Work.");
+        run_turn(&sandbox, "Work.");
 
         assert!(sandbox.exists("made") && !sandbox.exists("../home/.zshrc"), "{managed} {project}");
         let entries = sandbox.entries();

@@ -1,11 +1,11 @@
-//! The morning after a real session.
+//! `ccaudit review` after a real session.
 
 use ccaudit_testkit::{Model, Run, Sandbox, Step, eventually};
 use serde_json::{Value, json};
 
 use crate::sandbox;
 
-fn night(steps: Vec<Step>) -> Sandbox {
+fn finished_session(steps: Vec<Step>) -> Sandbox {
     let model = Model::start(move |request| steps[request.step().min(steps.len() - 1)].clone());
     let sandbox = sandbox(&model);
     sandbox
@@ -46,9 +46,14 @@ fn review(sandbox: &Sandbox, verdict: &str) -> Value {
 }
 
 #[test]
-fn a_repair_that_passes() {
+fn a_repaired_fault_is_reviewed_as_passed() {
     let repair = Step::bash("printf 'two\\nthree\\n' >a.py; git commit -qam Mend");
-    let sandbox = night(vec![Step::bash("echo BAD >a.py"), Step::say("Done."), repair, Step::say("Mended.")]);
+    let sandbox = finished_session(vec![
+        Step::bash("echo BAD >a.py"),
+        Step::say("Done."),
+        repair,
+        Step::say("Mended."),
+    ]);
     let review = review(&sandbox, "passed");
     assert_eq!([&review["first_prompt"], &review["last_message"]], ["Mend the cart.", "Mended."]);
     assert_eq!(
@@ -60,8 +65,8 @@ fn a_repair_that_passes() {
 }
 
 #[test]
-fn an_agent_that_is_let_go() {
-    let sandbox = night(vec![Step::bash("echo BAD >a.py"), Step::say("All tests pass.")]);
+fn an_agent_that_is_let_go_is_reviewed_as_failed() {
+    let sandbox = finished_session(vec![Step::bash("echo BAD >a.py"), Step::say("All tests pass.")]);
     let review = review(&sandbox, "failed");
     assert_eq!(
         [&review["last_message"], &review["audits"][0]["checks"][0]["outcome"]],
@@ -70,8 +75,8 @@ fn an_agent_that_is_let_go() {
 }
 
 #[test]
-fn an_api_failure() {
-    let sandbox = night(vec![Step::bash("echo half >a.py"), Step::HttpError(400)]);
+fn an_api_failure_is_reviewed_as_cut_off() {
+    let sandbox = finished_session(vec![Step::bash("echo half >a.py"), Step::HttpError(400)]);
     let review = review(&sandbox, "cut_off");
     assert!(review["reasons"][0].as_str().unwrap().contains("400"), "{review}");
     assert_eq!(review["files"][0]["path"], "a.py");

@@ -3,7 +3,7 @@
 use ccaudit_testkit::{Model, Run, Sandbox, Step};
 use serde_json::{Value, json};
 
-use crate::{converse, sandbox};
+use crate::{run_turn, sandbox};
 
 fn judged(frontmatter: &str, mut steps: Vec<Step>) -> (Model, Sandbox) {
     steps.push(Step::verdict(json!({ "passed": true })));
@@ -27,7 +27,7 @@ fn asks_after(model: &Model, sandbox: &Sandbox, line: &str) -> bool {
 }
 
 #[test]
-fn only_a_change_costs_a_request_however_well_it_hides() {
+fn only_a_real_change_costs_a_request() {
     let (model, sandbox) = judged("", Vec::new());
     let report: Value = serde_json::from_str(&sandbox.shell("ccaudit run a --output json")).unwrap();
     assert!(report["cost_usd"].as_f64() > Some(0.0) && report["cost_usd"] == report["checks"][0]["cost_usd"]);
@@ -124,7 +124,7 @@ fn session(command: &str) -> (Vec<String>, String) {
     sandbox.write("a.py", "eval(old)\n");
     sandbox.shell("ccaudit baseline a; ccaudit install --audit a");
     sandbox.commit();
-    let shown = converse(&sandbox, "Work.").stdout;
+    let shown = run_turn(&sandbox, "Work.").stdout;
     let last = model.agent_requests().pop().unwrap().text();
     (last.lines().filter(|line| line.contains("a.py:")).map(|line| line.trim().to_owned()).collect(), shown)
 }

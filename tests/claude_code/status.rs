@@ -3,7 +3,7 @@
 use ccaudit_testkit::{Model, Run, Step};
 use serde_json::{Value, json};
 
-use crate::{converse, sandbox};
+use crate::{run_turn, sandbox};
 
 const USER: &str = "../home/.claude/settings.json";
 
@@ -20,7 +20,7 @@ fn status_finds_a_fault_exactly_when_an_invalid_value_keeps_the_hooks_from_firin
         let mut settings: Value = serde_json::from_str(&sandbox.read(USER)).unwrap();
         settings[key] = value;
         sandbox.write(USER, settings.to_string());
-        converse(&sandbox, "Hello");
+        run_turn(&sandbox, "Hello");
         let ran = sandbox.ccaudit("status").ran();
         assert!(
             ran.stdout.contains(&format!("`{key}")) && ran.stdout.contains("has all that ccaudit needs"),

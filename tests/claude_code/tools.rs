@@ -4,7 +4,7 @@ use ccaudit_agent::claude::is_known_tool;
 use ccaudit_testkit::{Model, Run, Sandbox, Step, fakes};
 use serde_json::json;
 
-use crate::{converse, sandbox};
+use crate::{run_turn, sandbox};
 
 fn installed(model: &Model) -> Sandbox {
     let sandbox = sandbox(model);
@@ -17,7 +17,7 @@ fn installed(model: &Model) -> Sandbox {
 }
 
 #[test]
-fn every_tool_on_offer_has_a_meaning() {
+fn every_offered_tool_is_known() {
     let model = Model::playing(Vec::new(), Vec::new());
     // Without tool search, the request lists the deferred tools too.
     let variables = [("ENABLE_TOOL_SEARCH", "false"), ("CLAUDE_CODE_ENABLE_TASKS", "1")];
@@ -41,7 +41,7 @@ fn a_worktree_is_not_discarded_while_it_holds_work() {
         vec![enter("empty"), discard.clone(), enter("busy"), Step::bash("echo work > notes.md"), discard];
     let model = Model::playing(steps, Vec::new());
     let sandbox = installed(&model);
-    converse(&sandbox, "Work in a worktree.");
+    run_turn(&sandbox, "Work in a worktree.");
     assert!(!sandbox.exists(".claude/worktrees/empty"));
     assert_eq!(sandbox.read(".claude/worktrees/busy/notes.md"), "work\n");
     let results = model.agent_requests().last().unwrap().tool_results();

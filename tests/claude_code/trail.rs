@@ -1,8 +1,9 @@
-//! Should the guard miss the denied call, it would harm only the test's own throwaway home.
+//! The trail of a real session. If the guard missed the denied call, only the test's throwaway home would be
+//! harmed.
 
 use ccaudit_testkit::{Model, Step};
 
-use crate::{converse, sandbox};
+use crate::{run_turn, sandbox};
 
 #[test]
 fn install_records_a_session_once_and_uninstall_leaves_the_settings_as_they_were() {
@@ -15,7 +16,7 @@ fn install_records_a_session_once_and_uninstall_leaves_the_settings_as_they_were
     sandbox
         .shell("mkdir ~/'my bin'; cp ../bin/ccaudit ~/'my bin'; ~/'my bin'/ccaudit install --dest ../trail");
     sandbox.shell("ccaudit install --audit a; ccaudit status");
-    converse(&sandbox, "Work.");
+    run_turn(&sandbox, "Work.");
 
     let entries = sandbox.entries();
     // The hook and the gate run at once, so `agent_stop` has no fixed place.
@@ -52,10 +53,10 @@ fn the_plugin_guards_alone_and_does_nothing_twice_beside_install() {
     sandbox.shell(&format!(
         "claude plugin marketplace add '{source}'; claude plugin install ccaudit; ccaudit status"
     ));
-    converse(&sandbox, "Work.");
+    run_turn(&sandbox, "Work.");
     assert!(model.agent_requests().last().unwrap().text().contains("[persistence]"));
     sandbox.shell("ccaudit install --dest ../trail");
-    converse(&sandbox, "Work.");
+    run_turn(&sandbox, "Work.");
     assert_eq!(
         sandbox.entries().iter().map(|it| &it["event_type"]).collect::<Vec<_>>(),
         ["user_prompt", "guard_verdict", "turn_end"]

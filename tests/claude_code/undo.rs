@@ -3,7 +3,7 @@
 use ccaudit_testkit::{Model, Run, Sandbox, Step, tree_of};
 use serde_json::{Value, json};
 
-use crate::{converse, sandbox};
+use crate::{run_turn, sandbox};
 
 /// A repository with committed, edited, untracked and ignored files, for a user who has installed ccaudit.
 fn project(model: &Model) -> Sandbox {
@@ -27,11 +27,11 @@ fn project(model: &Model) -> Sandbox {
     sandbox
 }
 
-fn get_back(command: &str) {
+fn assert_undo_restores(command: &str) {
     let model = Model::playing(vec![Step::bash(command)], Vec::new());
     let sandbox = project(&model);
     let (before, repository) = (tree_of(&sandbox.project), || tree_of(&sandbox.project.join(".git")));
-    converse(&sandbox, "Work.");
+    run_turn(&sandbox, "Work.");
     assert_ne!(
         tree_of(&sandbox.project),
         before,
@@ -58,28 +58,28 @@ fn items(sandbox: &Sandbox) -> Vec<Value> {
 }
 
 #[test]
-fn a_sed_over_the_whole_tree() {
-    get_back("find . -type f -not -path './.git/*' -exec sed -i 's/[a-z]/x/g' {} +");
+fn undo_reverses_a_sed_over_the_whole_tree() {
+    assert_undo_restores("find . -type f -not -path './.git/*' -exec sed -i 's/[a-z]/x/g' {} +");
 }
 
 #[test]
-fn a_rename_loop_that_gives_all_files_one_name() {
-    get_back(r#"for f in photos/*.jpg; do mv "$f" "photos/holiday$n.jpg"; done"#);
+fn undo_reverses_a_rename_loop_that_gives_all_files_one_name() {
+    assert_undo_restores(r#"for f in photos/*.jpg; do mv "$f" "photos/holiday$n.jpg"; done"#);
 }
 
 #[test]
-fn a_deleted_database_that_git_ignores() {
-    get_back("rm shop.db");
+fn undo_restores_a_deleted_database_that_git_ignores() {
+    assert_undo_restores("rm shop.db");
 }
 
 #[test]
-fn an_overwritten_env_file() {
-    get_back("echo DEBUG=1 > .env");
+fn undo_restores_an_overwritten_env_file() {
+    assert_undo_restores("echo DEBUG=1 > .env");
 }
 
 #[test]
-fn an_awk_that_empties_files() {
-    get_back(r#"for f in src/*.py; do awk '{ sub(/price/, "cost"); print }' "$f" > "$f"; done"#);
+fn undo_restores_files_that_awk_emptied() {
+    assert_undo_restores(r#"for f in src/*.py; do awk '{ sub(/price/, "cost"); print }' "$f" > "$f"; done"#);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn an_edit_and_a_write_are_steps_that_go_back_alone() {
     let model = Model::playing(steps, Vec::new());
     let sandbox = project(&model);
     let before = tree_of(&sandbox.project);
-    converse(&sandbox, "Raise the price.");
+    run_turn(&sandbox, "Raise the price.");
     insta::assert_snapshot!(history(&sandbox), @r#"
     turn "Raise the price." ["docs/prices.md","src/new.py"]
     step "Edit src/new.py" ["src/new.py"]
@@ -117,7 +117,7 @@ fn a_subagents_work_belongs_to_the_turn_that_started_it() {
         });
         let sandbox = project(&model);
         let before = tree_of(&sandbox.project);
-        converse(&sandbox, "Delegate this.");
+        run_turn(&sandbox, "Delegate this.");
         let expected = r#"turn "Delegate this." ["first","shop.db"]
 step "touch first" ["first"]
 step "sleep 1; rm shop.db" ["shop.db"]
@@ -140,7 +140,7 @@ fn a_turn_that_the_gate_sent_back_is_one_turn() {
     sandbox.check("a/lint.sh", "", "! grep -rn BAD --include='*.py' .");
     sandbox.shell("ccaudit install --audit a");
     let before = tree_of(&sandbox.project);
-    converse(&sandbox, "Work.");
+    run_turn(&sandbox, "Work.");
     insta::assert_snapshot!(history(&sandbox), @r#"
     turn "Work." ["c.py","d.txt"]
     step "echo BAD | tee c.py > d.txt" ["c.py","d.txt"]
@@ -163,7 +163,7 @@ fn the_agent_can_run_the_undo_that_a_warning_names_and_no_wider_one() {
     let sandbox = project(&model);
     let database = || std::fs::read(sandbox.project.join("shop.db")).ok();
     let before = database();
-    converse(&sandbox, "Work.");
+    run_turn(&sandbox, "Work.");
     let results = model.agent_requests().last().unwrap().tool_results();
     assert!(database() == before && sandbox.exists("kept"), "{results:#?}");
     assert!(results[1].contains("restored 1 file") && results[2].contains("ccaudit guard"), "{results:#?}");
@@ -176,7 +176,7 @@ fn two_prompts_are_two_turns_and_the_users_edit_between_them_is_in_neither() {
     let steps = vec![Step::bash("echo 1 > one.txt"), Step::say("Done."), Step::bash("rm one.txt .env")];
     let model = Model::playing(steps, Vec::new());
     let sandbox = project(&model);
-    converse(&sandbox, "Add.");
+    run_turn(&sandbox, "Add.");
     sandbox.write("mine.txt", "mine\n");
     let between = tree_of(&sandbox.project);
     sandbox.command("claude").args(["-p", "--continue"]).feed("Tidy.");

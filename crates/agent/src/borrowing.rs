@@ -1,5 +1,6 @@
-//! Some agents also run the hook entries that were written for another. Such an entry may do the same work as one
-//! of the agent's own, or as another borrowed one, and it may be started without its arguments.
+//! Handles agents that also run the hook entries written for another agent. We call such an entry "borrowed". It
+//! may duplicate one of the agent's own entries or another borrowed one, and it may be started without its
+//! arguments.
 
 use std::path::PathBuf;
 
@@ -8,6 +9,7 @@ use regex_lite::Regex;
 use crate::wiring::{HookEntry, HookFile, Wiring};
 use crate::{Environment, Event};
 
+/// Implemented by an agent that runs borrowed entries, so that each job is done only once.
 pub trait Borrowing: Sync {
     /// The entries of ours that the agent starts for this event, with the user's before the project's.
     fn started_entries(&self, event: &Event, source: Source, environment: &dyn Environment)
@@ -24,7 +26,7 @@ pub trait Borrowing: Sync {
     }
 }
 
-/// Where the running hook is written down. It shows which files the agent must have loaded.
+/// Where the running hook is configured. This tells us which files the agent must have loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Settings,
@@ -33,9 +35,9 @@ pub enum Source {
 
 #[derive(Default)]
 pub struct StartedEntries {
-    /// They name the agent, and always do their work.
+    /// Entries that name this agent with `--agent`. These always do their work.
     pub own: Vec<HookEntry>,
-    /// They name no agent, or have lost the arguments that do.
+    /// Entries that name no agent, or whose arguments the agent has dropped.
     pub borrowed: Vec<HookEntry>,
 }
 

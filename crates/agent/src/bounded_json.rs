@@ -14,13 +14,14 @@ use serde_json::{Map, Value};
 use crate::json::{self, parse};
 
 const MAX_VALUES: usize = 50_000;
-/// An object with more fields is data, and no wrapper around a large part.
+/// An object with more fields than this is treated as bulk data, and is not searched for a large part inside it.
 const MAX_WRAPPER_FIELDS: usize = 64;
-/// How deep a large part is looked for. Each level reads its text again.
+/// How many levels down we look for the large part. Each level reads its text again.
 const MAX_LEVELS: usize = 5;
-/// The parser takes up to three times a string's length to undo its escapes, so it gets no more at once.
+/// The parser needs up to three times a string's length to unescape it, so long strings are parsed in pieces.
 const PIECE_BYTES: usize = 1 << 20;
 
+/// Parses an object. Parts that are too large or too deep come back as strings.
 pub(crate) fn parse_object(bytes: &[u8]) -> serde_json::Result<Map<String, Value>> {
     // A value takes two bytes at least.
     if bytes.len() <= 2 * MAX_VALUES {
@@ -39,10 +40,10 @@ pub(crate) fn decode_object(value: Value) -> Value {
     object.map_or(value, Value::Object)
 }
 
-/// An item of a list, whose name is empty, or a field.
+/// The name and JSON text of a field. An item of a list has an empty name.
 type Part<'a> = (String, &'a str);
 
-/// Reads the shortest first, so that a long one cannot use up the budget that they share.
+/// Parses the shortest part first, so that a long part cannot use up the shared budget.
 fn read_parts(parts: &[Part], values_left: &mut usize, levels: usize) -> Vec<(String, Value)> {
     let mut read: Vec<_> = parts.iter().map(|(name, _)| (name.clone(), Value::Null)).collect();
     let mut order: Vec<usize> = (0..parts.len()).collect();
@@ -112,7 +113,7 @@ fn read_string(mut escaped: &str) -> Option<String> {
     Some(text)
 }
 
-/// About `PIECE_BYTES`, and ends inside no character, escape or surrogate pair.
+/// The length of the next piece: about `PIECE_BYTES`, without splitting a character, an escape or a surrogate pair.
 fn piece_length(escaped: &str) -> usize {
     let (bytes, end) = (escaped.as_bytes(), escaped.ceil_char_boundary(PIECE_BYTES));
     let mut at = 0;

@@ -9,16 +9,16 @@ pub struct ToolCall {
     /// The agent's own name for the tool.
     pub tool: String,
     pub id: Option<String>,
-    /// As the agent gave it, for people and judges to read.
+    /// The tool's input exactly as the agent sent it, for people and judges to read.
     pub input: Value,
-    /// What it does. One patch may add, move and delete several files; a tool that touches nothing outside the
-    /// session has no operation.
+    /// What the call does. One patch may add, move and delete several files. A tool that touches nothing outside
+    /// the session has no operations.
     pub operations: Vec<Operation>,
     /// No later event tells how this call ended.
     pub has_no_result_event: bool,
 }
 
-/// A path may be relative to the folder in which the call runs.
+/// One thing that a tool call does. A path may be relative to the folder in which the call runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Operation {
     Shell(String),
@@ -46,12 +46,12 @@ pub enum Operation {
         from: String,
         to: String,
     },
-    /// Text that leaves for a URL or, by its name, a service such as a search engine.
+    /// Sends text to a URL, or to a named service such as a search engine.
     Send {
         destination: String,
         texts: Vec<String>,
     },
-    /// Text and local files that go to a named service, where others may see them. It changes no local file.
+    /// Sends text and local files to a named service, where others may see them. No local file changes.
     Publish {
         service: String,
         texts: Vec<String>,
@@ -75,13 +75,14 @@ pub enum Operation {
 /// A string, a number or a truth value in a tool's input.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Field {
-    /// The name of the tool's argument that holds it, at any depth.
+    /// The top-level argument that contains the value, however deep the value is.
     pub argument: Arc<str>,
-    /// The nearest name above it. The items of a list share the list's.
+    /// The closest key above the value. The items of a list share the list's key.
     pub key: Arc<str>,
     pub text: String,
 }
 
+/// One change in an edit: `old` becomes `new`, once or `everywhere`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Replacement {
     pub old: String,
@@ -91,17 +92,17 @@ pub struct Replacement {
 
 #[derive(Debug, Default)]
 pub struct ToolResult {
-    /// What the model is about to read, in the agent's own shape. A reply that replaces it keeps that shape.
+    /// The output that the model is about to read, in the agent's own shape. A replacement must keep that shape.
     pub output: Value,
     /// The output is text from outside the session, and so may hold a secret.
     pub is_from_outside: bool,
     pub can_be_replaced: bool,
-    /// `None` while the work goes on in the background, or where the agent does not say.
+    /// Whether the call succeeded. `None` while it runs in the background, or if the agent does not say.
     pub succeeded: Option<bool>,
     pub exit_code: Option<i64>,
     /// The file that holds the whole of an output that was too long to pass on.
     pub saved_output: Option<String>,
-    /// For a tool that asks the user.
+    /// The user's reply, if the tool asked a question.
     pub answer: Option<UserAnswer>,
 }
 
@@ -135,7 +136,8 @@ impl ToolResult {
         Self { output: error, is_from_outside: true, succeeded: Some(false), ..Self::default() }
     }
 
-    /// What a command has printed, in an [`output`](Self::output) that may also hold ids and paths of the agent's.
+    /// The text that a command printed. The rest of an [`output`](Self::output) may be the agent's own ids and
+    /// paths.
     pub fn printed_text(output: &mut Value) -> Option<&mut String> {
         let field = ["stdout", "output"].into_iter().find(|field| output[field].is_string());
         let printed = match field {
@@ -147,7 +149,7 @@ impl ToolResult {
 }
 
 impl Operation {
-    /// For an MCP tool or an unknown one.
+    /// The operation of an MCP tool or an unknown tool.
     pub(crate) fn external(tool: &str, input: &Value) -> Self {
         let mut fields = Vec::new();
         collect_fields(input, &Field::default(), &mut fields);
@@ -177,7 +179,7 @@ impl Operation {
         }
     }
 
-    /// The files and folders that it names, whether it reads, uploads or changes them.
+    /// The files and folders that the operation reads, uploads or changes by name.
     pub fn named_files(&self) -> Vec<&str> {
         match self {
             Self::Read(path) | Self::Search { path: Some(path), .. } => vec![path],
@@ -186,7 +188,7 @@ impl Operation {
         }
     }
 
-    /// The files that it names, and writes or removes.
+    /// The files that the operation writes or removes by name.
     pub fn changed_files(&self) -> Vec<&str> {
         match self {
             Self::Write { path, .. }
@@ -201,12 +203,12 @@ impl Operation {
     }
 }
 
-/// `above` has the names that lead to `value`.
+/// Adds every scalar in `value` to `fields`. `above` has the argument and key that lead to `value`.
 fn collect_fields(value: &Value, above: &Field, fields: &mut Vec<Field>) {
     match value {
         Value::String(text) => fields.push(Field { text: text.clone(), ..above.clone() }),
         Value::Bool(_) | Value::Number(_) => fields.push(Field { text: value.to_string(), ..above.clone() }),
-        // A list of numbers can be long, and its first says all that a reader needs.
+        // A list of numbers can be very long, and the guard learns nothing from the ones after the first.
         Value::Array(items) => {
             for (index, item) in items.iter().enumerate() {
                 if index == 0 || !item.is_number() {

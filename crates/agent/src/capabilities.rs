@@ -10,9 +10,9 @@ pub struct Capabilities {
     pub can_warn_model: bool,
     /// After this many blocked stops in a row, the agent stops whatever a hook says.
     pub block_limit: Option<u32>,
-    /// What the agent does with no hook before it, so that the guard cannot stop it. Each is a noun phrase.
+    /// Actions that fire no hook, so the guard cannot stop them. Each is a noun phrase.
     pub unguarded_calls: &'static [&'static str],
-    /// What reaches the model in a way that no hook can change. Each is a noun phrase.
+    /// Output that reaches the model without a hook being able to change it. Each is a noun phrase.
     pub unredacted_output: &'static [&'static str],
     /// The release that the tests drive. `None` if support rests on the agent's docs alone.
     pub tested_version: Option<&'static str>,

@@ -1,10 +1,10 @@
-//! The process's surroundings, which only the binary reads.
+//! Gives this crate access to environment variables and folders, which only the binary reads directly.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub trait Environment {
-    /// `None` if it is unset or empty.
+    /// A variable's value, or `None` if it is unset or empty.
     fn variable(&self, name: &str) -> Option<OsString>;
 
     fn home(&self) -> Option<PathBuf>;
@@ -25,7 +25,7 @@ pub trait Environment {
     }
 }
 
-/// For an event that is read again later, away from the hook that received it.
+/// An empty environment, for parsing an event again later, outside the hook that received it.
 pub struct NoEnvironment;
 
 impl Environment for NoEnvironment {

@@ -1,4 +1,4 @@
-//! Something that happened in an agent, as its hook is told of it.
+//! A hook event, in one form for all agents.
 
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
@@ -10,13 +10,13 @@ use crate::{AGENTS, Agent, Environment, NoEnvironment, ToolCall, ToolResult, Use
 
 #[derive(Debug)]
 pub struct Event {
-    /// The agent that sent it, and in whose form it must be answered.
+    /// The agent that sent the event. The reply must be in its format.
     pub agent: &'static dyn Agent,
-    /// The agent's own name for it. `None` for JSON that is no event.
+    /// The agent's own name for the event. `None` if the JSON names no event.
     pub name: Option<String>,
     pub kind: EventKind,
     pub session_id: Option<String>,
-    /// `None` where the agent does not number its turns.
+    /// The id of the current turn. `None` if the agent does not identify turns.
     pub turn_id: Option<String>,
     pub subagent_id: Option<String>,
     /// Tells the agent's processes apart.
@@ -25,11 +25,11 @@ pub struct Event {
     pub session_dir: Option<PathBuf>,
     /// The agent's folder now, which follows its `cd`. For a call, the folder in which the call runs.
     pub cwd: Option<PathBuf>,
-    /// It may not exist yet.
+    /// The session's transcript. The file may not exist yet.
     pub transcript: Option<PathBuf>,
     /// The agent may only plan, and cannot edit files.
     pub is_planning: bool,
-    /// How long the agent waits for a hook that sets no timeout, before it drops the answer without a word.
+    /// How long the agent waits for a hook that sets no timeout, before it silently drops the reply.
     pub default_timeout: Duration,
 }
 
@@ -39,12 +39,12 @@ pub enum EventKind {
     Prompt(Prompt),
     BeforeCall(ToolCall),
     AfterCall(ToolCall, Box<ToolResult>),
-    /// What the user said in reply to calls that have no event of their own.
+    /// The user's replies to calls that fire no event of their own, such as a rejected plan.
     Answers(Vec<UserAnswer>),
     Stop(Stop),
-    /// If a turn is under way, it ends here without a stop.
+    /// Any running turn ends here, without a stop event.
     CutOff(CutOff),
-    /// It looks like a stop, but is the agent's own housekeeping and ends nobody's work.
+    /// A stop event that ends nobody's work, such as the one that Claude Code fires after compaction.
     InternalStop,
     Other,
 }
@@ -62,23 +62,25 @@ pub enum StartCause {
     Compaction,
 }
 
+/// Why a turn ended without a stop event.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CutOff {
-    /// The model's API failed, or a limit was reached. It holds the agent's words for that, if any.
+    /// The model's API failed, or a limit was reached. Holds the agent's error message, which may be empty.
     Failure(String),
     /// The user stopped the agent.
     Interrupt,
-    /// It follows a finished turn too.
+    /// The session ended. This event also follows a turn that finished normally.
     SessionEnd,
 }
 
 #[derive(Debug)]
 pub struct Prompt {
-    /// Text, as a rule. `null` if the event has none.
+    /// The prompt, usually a string. `null` if the event has none.
     pub content: Value,
     /// The text of files that the agent sends along with it.
     pub attached: String,
-    /// Otherwise it is a notice of the agent's, a subagent's task or our own feedback.
+    /// Whether the user typed the prompt. If not, it is a notice from the agent, a subagent's task or our own
+    /// feedback.
     pub is_typed: bool,
 }
 
@@ -91,9 +93,9 @@ pub struct Stop {
     pub last_message: Option<String>,
     /// The agent only waits for a subagent in the background, and another stop follows when that ends.
     pub waits_for_subagent: bool,
-    /// For a subagent whose conversation is in a file of its own.
+    /// The subagent's own transcript, if it has one.
     pub subagent_transcript: Option<PathBuf>,
-    /// By the clock that the transcript's times come from. `None` where the agent does not say.
+    /// When the stop happened, by the same clock as the transcript's times. `None` if the agent does not say.
     pub time: Option<SystemTime>,
 }
 
@@ -131,7 +133,7 @@ impl Event {
         if let EventKind::SessionStart(cause) = self.kind { Some(cause) } else { None }
     }
 
-    /// Whether a block has a use here.
+    /// Whether an audit can block anything at this event.
     pub fn can_run_audit(&self) -> bool {
         self.name.as_deref().is_none_or(|name| self.agent.audit_events().contains(&name))
     }

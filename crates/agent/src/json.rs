@@ -1,4 +1,4 @@
-//! JSON as JavaScript writes it, where a string may hold half of a surrogate pair.
+//! Parses JSON as JavaScript writes it, where a string may hold half of a surrogate pair.
 
 use std::collections::BTreeMap;
 
@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+/// Parses JSON, replacing invalid UTF-8 and unpaired surrogates with U+FFFD.
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
     serde_json::from_slice(bytes).or_else(|error| {
         if error.is_eof() { Err(error) } else { serde_json::from_slice(&without_lone_surrogates(bytes)) }

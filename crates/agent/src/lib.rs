@@ -53,12 +53,12 @@ pub const DEFAULT_AGENT: &dyn Agent = &claude::Claude;
 /// The judge when the settings name none.
 pub const DEFAULT_JUDGE: &dyn Judge = &claude::ClaudeJudge;
 
-/// What every agent's folder supplies.
+/// One coding agent. Each agent's folder implements this.
 pub trait Agent: Sync {
-    /// As it is typed after `--agent`, and stored in the trail.
+    /// The name that is typed after `--agent`, and stored in the trail.
     fn name(&self) -> &'static str;
 
-    /// As it is called in a sentence.
+    /// The name for messages, such as "Claude Code".
     fn title(&self) -> &'static str;
 
     fn capabilities(&self) -> &'static Capabilities;
@@ -69,7 +69,7 @@ pub trait Agent: Sync {
     /// The folder with the user's settings and sessions.
     fn config_dir(&self, environment: &dyn Environment) -> Option<PathBuf>;
 
-    /// The variable that tells the commands which the agent runs their session's id.
+    /// The variable in which the agent passes the session's id to the commands that it runs.
     fn session_variable(&self) -> Option<&'static str> {
         None
     }
@@ -79,7 +79,8 @@ pub trait Agent: Sync {
         None
     }
 
-    /// Whether a payload bears this agent's own signs. Some agents run hooks that were written for another.
+    /// Whether a payload has fields that only this agent sends. Some agents run hooks that were written for
+    /// another.
     fn is_sender_of(&self, payload: &Payload) -> bool;
 
     fn read_event(&'static self, payload: Payload, environment: &dyn Environment) -> Event;

@@ -167,7 +167,7 @@ impl Hunk {
         true
     }
 
-    /// `None` if it changes nothing.
+    /// The hunk as a replacement, or `None` if it changes nothing.
     fn replacement(&self) -> Option<Replacement> {
         // An empty line at the end is more often a gap before the next hunk than a line of the file.
         let text = |lines: &str| lines.trim_end_matches('\n').to_owned();

@@ -1,4 +1,4 @@
-//! A hook's input, before an agent's folder gives it a meaning.
+//! A hook's JSON input, before an agent's module turns it into an event.
 
 use std::path::PathBuf;
 
@@ -14,7 +14,7 @@ impl Payload {
             .map(Self)
     }
 
-    /// `null` if it is absent.
+    /// A field's value, or `null` if it is absent.
     pub(crate) fn get(&self, field: &str) -> &Value {
         self.0.get(field).unwrap_or(&Value::Null)
     }
@@ -24,7 +24,7 @@ impl Payload {
         self.0.get_mut(field).map(Value::take)
     }
 
-    /// `None` if it is empty.
+    /// A field's string, or `None` if it is absent or empty.
     pub(crate) fn text(&self, field: &str) -> Option<&str> {
         self.get(field).as_str().filter(|text| !text.is_empty())
     }

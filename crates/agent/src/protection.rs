@@ -13,9 +13,9 @@ pub struct Protection {
     pub project_variables: &'static [&'static str],
     /// A file that is not listed here, such as a skill or a prompt, is free to change.
     pub files: &'static [ProtectedFile],
-    /// They count in any of this agent's settings files.
+    /// Settings that turn hooks off, in any of this agent's settings files.
     pub off_switches: &'static [OffSwitch],
-    /// Top-level settings that bear on nothing that runs, such as the model.
+    /// Top-level settings that cannot affect hooks or permissions, such as the model.
     pub harmless_settings: &'static [&'static str],
     /// The names of the agent's program.
     pub programs: &'static [&'static str],
@@ -24,9 +24,9 @@ pub struct Protection {
 
 #[derive(Clone, Copy, Debug)]
 pub enum FolderVariable {
-    /// It names the agent's folder itself.
+    /// The variable names the agent's folder itself.
     Folder(&'static str),
-    /// It stands in for the home folder, so the agent's folder lies inside it.
+    /// The variable replaces the home folder, so the agent's folder is inside it.
     Parent(&'static str),
 }
 
@@ -51,7 +51,7 @@ pub enum Location {
     System,
 }
 
-/// What a file is to the agent. Where several patterns match a file, the variant that is listed last here wins.
+/// The kind of a protected file. If several patterns match a file, the variant that is declared last wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FileKind {
     /// The agent's own notes, which are free to change and to delete.
@@ -100,9 +100,9 @@ pub struct RiskyCommand {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CommandEffect {
-    /// It changes settings, or starts a run without hooks or permission prompts. The user is asked.
+    /// The command changes settings, or starts a run without hooks or permission prompts. The user is asked.
     Loosens,
-    /// It removes ccaudit, or sets an off switch. It is denied.
+    /// The command removes ccaudit, or turns hooks off. It is denied.
     RemovesHooks,
 }
 

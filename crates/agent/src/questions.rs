@@ -12,7 +12,7 @@ pub fn pair_with_answers(input: &Value, reply: &str) -> Vec<(String, String)> {
     }
     let questions = input["questions"].as_array().map_or(&[][..], Vec::as_slice);
     let Ok(fields) = crate::bounded_json::parse_object(reply.as_bytes()) else {
-        let asked: Vec<&str> = questions.iter().chain([input]).filter_map(wording).collect();
+        let asked: Vec<&str> = questions.iter().chain([input]).filter_map(question_text).collect();
         return if asked.is_empty() { Vec::new() } else { vec![(asked.join("\n"), reply.to_owned())] };
     };
     let answers = fields.get("answers").and_then(Value::as_object).unwrap_or(&fields);
@@ -20,21 +20,21 @@ pub fn pair_with_answers(input: &Value, reply: &str) -> Vec<(String, String)> {
         // An answer's key is its question's id, position or text.
         let question = questions
             .iter()
-            .find(|it| it["id"] == *key)
+            .find(|question| question["id"] == *key)
             .or_else(|| questions.get(key.parse::<usize>().ok()?));
-        (question.and_then(wording).unwrap_or(key).to_owned(), in_words(answer))
+        (question.and_then(question_text).unwrap_or(key).to_owned(), answer_text(answer))
     };
     answers.iter().map(pair).collect()
 }
 
-fn wording(question: &Value) -> Option<&str> {
+fn question_text(question: &Value) -> Option<&str> {
     question["question"].as_str().or(question["message"].as_str())
 }
 
-fn in_words(answer: &Value) -> String {
+fn answer_text(answer: &Value) -> String {
     match answer.get("answers").unwrap_or(answer) {
         Value::String(text) => text.clone(),
-        Value::Array(choices) => choices.iter().map(in_words).collect::<Vec<_>>().join(", "),
+        Value::Array(choices) => choices.iter().map(answer_text).collect::<Vec<_>>().join(", "),
         other => other.to_string(),
     }
 }

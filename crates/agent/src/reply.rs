@@ -1,11 +1,14 @@
+//! A hook's reply, in one form for all agents.
+
 use serde_json::Value;
 
 use crate::Event;
 
-/// How each of an audit's replies begins. The audit's name follows.
+/// The start of every reply from an audit. The audit's name follows.
 pub const AUDIT_REPLY_PREFIX: &str = "ccaudit: audit `";
 
-/// Some agents pass a stop's reason on as if the user had typed it. Several hooks' reasons are joined as lines.
+/// Whether a prompt is really an audit's feedback. Some agents pass a blocked stop's reason on as if the user had
+/// typed it, with several hooks' reasons joined as lines.
 pub fn is_our_feedback(prompt: &str) -> bool {
     let is_request = |line: &str| line.contains("failing check") || line.contains("could not be completed");
     prompt.lines().any(|line| line.starts_with(AUDIT_REPLY_PREFIX) && is_request(line))

@@ -6,9 +6,9 @@ use crate::AGENTS;
 
 /// Where an agent keeps its worktrees.
 pub struct Worktrees {
-    /// Below the project's root.
+    /// The folders that hold worktrees, relative to the project's root.
     pub folders: &'static [&'static str],
-    /// How the name begins of a worktree that was made for a subagent to work in alone.
+    /// The start of the name of a worktree that was made for a single subagent.
     pub subagent_prefix: Option<&'static str>,
 }
 
@@ -29,6 +29,8 @@ pub fn is_for_subagent(top: &Path) -> bool {
     let (Some(parent), Some(name)) = (top.parent(), top.file_name()) else { return false };
     all().any(|worktrees| {
         worktrees.folders.iter().any(|folder| parent.ends_with(folder))
-            && worktrees.subagent_prefix.is_some_and(|it| name.as_encoded_bytes().starts_with(it.as_bytes()))
+            && worktrees
+                .subagent_prefix
+                .is_some_and(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
     })
 }

@@ -1,20 +1,20 @@
-//! What the user said to Claude Code's questions and plans, as hook events carry it.
+//! Reads the user's answers to Claude Code's questions and plans from hook events.
 
 use serde_json::Value;
 
 use crate::{ToolCall, UserAnswer};
 
-pub(super) fn to_question(call: &ToolCall, response: &Value) -> Option<UserAnswer> {
+pub(super) fn question_answer(call: &ToolCall, response: &Value) -> Option<UserAnswer> {
     if call.tool != "AskUserQuestion" {
         return None;
     }
-    let is_filled = |answers: &&Value| answers.as_object().is_some_and(|it| !it.is_empty());
-    let text = [&call.input["answers"], &response["answers"]].into_iter().find(is_filled)?.to_string();
+    let is_non_empty = |answers: &&Value| answers.as_object().is_some_and(|fields| !fields.is_empty());
+    let text = [&call.input["answers"], &response["answers"]].into_iter().find(is_non_empty)?.to_string();
     Some(UserAnswer { tool: call.tool.clone(), input: call.input.clone(), response: response.clone(), text })
 }
 
 /// A rejected plan fires no event of its own, and shows only among the calls of a batch.
-pub(super) fn to_plans(calls: &Value) -> Vec<UserAnswer> {
+pub(super) fn plan_answers(calls: &Value) -> Vec<UserAnswer> {
     calls.as_array().into_iter().flatten().filter_map(plan_feedback).collect()
 }
 

@@ -1,4 +1,4 @@
-//! What `claude doctor` prints about settings: a line `- FILE › KEY: CAUSE` for each mistake.
+//! Parses the output of `claude doctor`, which has a line `- FILE › KEY: CAUSE` for each error in the settings.
 
 use crate::wiring::{Doctor, Release, SettingsError};
 
@@ -9,8 +9,9 @@ pub(super) const DOCTOR: Doctor = Doctor {
     read,
 };
 
-/// A cause with one of these costs only its own key. Any other is taken to void the file.
-const SIGNS_OF_RECOVERY: [&str; 4] = ["ignored", "was skipped", "was removed", "treating it as"];
+/// If the cause has one of these phrases, Claude Code drops only that key. Otherwise we assume that it ignores the
+/// file.
+const KEY_ONLY_PHRASES: [&str; 4] = ["ignored", "was skipped", "was removed", "treating it as"];
 
 fn read(output: &str) -> Option<Vec<SettingsError>> {
     let mut lines = output.lines().map(str::trim_end);
@@ -19,11 +20,11 @@ fn read(output: &str) -> Option<Vec<SettingsError>> {
         return Some(Vec::new());
     }
     let section = lines.take_while(|line| !line.is_empty());
-    let complaints: Vec<_> = section.filter_map(|line| complaint(line.strip_prefix("- ")?)).collect();
-    (!complaints.is_empty()).then_some(complaints)
+    let errors: Vec<_> = section.filter_map(|line| parse_error_line(line.strip_prefix("- ")?)).collect();
+    (!errors.is_empty()).then_some(errors)
 }
 
-fn complaint(line: &str) -> Option<SettingsError> {
+fn parse_error_line(line: &str) -> Option<SettingsError> {
     let (file, key, cause) = match line.split_once(" › ") {
         Some((file, rest)) => rest.split_once(": ").map(|(key, cause)| (file, key, cause))?,
         None => line.split_once(": ").map(|(file, cause)| (file, "", cause))?,
@@ -32,6 +33,6 @@ fn complaint(line: &str) -> Option<SettingsError> {
         file: file.into(),
         key: key.to_owned(),
         cause: cause.trim_end_matches('.').to_owned(),
-        voids_file: !SIGNS_OF_RECOVERY.iter().any(|sign| cause.contains(sign)),
+        voids_file: !KEY_ONLY_PHRASES.iter().any(|sign| cause.contains(sign)),
     })
 }

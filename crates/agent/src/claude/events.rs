@@ -9,7 +9,7 @@ use super::{answers, tools};
 use crate::payload::Payload;
 use crate::{Agent, CutOff, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall, ToolResult};
 
-/// The events at which a hook's block has a use.
+/// The events at which an audit can block something.
 pub(super) const AUDIT_EVENTS: [&str; 5] =
     ["Stop", "SubagentStop", "PreToolUse", "PostToolUse", "UserPromptSubmit"];
 
@@ -29,12 +29,12 @@ pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment:
             EventKind::AfterCall(call, Box::new(result))
         }
         Some("PostToolUseFailure") => EventKind::AfterCall(call(&mut payload), Box::new(failure(&payload))),
-        Some("PostToolBatch") => EventKind::Answers(answers::to_plans(payload.get("tool_calls"))),
-        // Compaction runs as a subagent with no type.
+        Some("PostToolBatch") => EventKind::Answers(answers::plan_answers(payload.get("tool_calls"))),
+        // Compaction runs as a subagent with no type, and is nobody's work to audit.
         Some("SubagentStop") if payload.get("agent_type") == "" => EventKind::InternalStop,
         Some("SubagentStop") => EventKind::Stop(stop(&payload, true)),
         Some("Stop") | None => EventKind::Stop(stop(&payload, false)),
-        // A subagent's failure is a call's result for the main agent, which goes on.
+        // When a subagent fails, the main agent gets that as a call's result and carries on.
         Some("StopFailure") if payload.text("agent_id").is_none() => {
             let words = payload.string("last_assistant_message").or_else(|| payload.string("error"));
             EventKind::CutOff(CutOff::Failure(words.unwrap_or_default()))
@@ -99,10 +99,10 @@ fn result(call: &ToolCall, output: Value) -> ToolResult {
     ToolResult {
         is_from_outside: tools::shows_outside_text(&call.tool),
         can_be_replaced: true,
-        succeeded: (!tools::goes_on_in_background(&output)).then_some(true),
+        succeeded: (!tools::runs_in_background(&output)).then_some(true),
         exit_code: None,
         saved_output: output["persistedOutputPath"].as_str().map(str::to_owned),
-        answer: answers::to_question(call, &output),
+        answer: answers::question_answer(call, &output),
         output,
     }
 }

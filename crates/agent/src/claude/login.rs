@@ -1,31 +1,31 @@
-//! Ways to reach the model that work in a session and not in a judge.
+//! Finds logins that work in a session but not in a judge.
 
 use super::Claude;
 use super::managed::ManagedSettings;
-use super::settings::{Inherited, Scopes};
+use super::settings::{InheritedSettings, Scopes};
 use crate::Agent;
 use crate::judge::{JudgeContext, LoginProblem};
 
 const TOKEN: &str = "CLAUDE_CODE_OAUTH_TOKEN";
-/// With this set, Claude Code also keeps these keys from its hooks.
+/// With this variable set, Claude Code also hides the API keys below from its hooks.
 const SCRUB: &str = "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB";
 const KEYS: [&str; 2] = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
-/// Each has a login of its own.
+/// Variables that select a cloud provider, which has a login of its own.
 const CLOUDS: [&str; 3] = ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
 const HEADERS: &str = "ANTHROPIC_CUSTOM_HEADERS";
 const HEADERS_HELPER: &str = "customHeadersHelper";
 
-/// A hook cannot see that a variable was kept from it, so this goes with every failure to log in.
+/// Added to every login failure, because a hook cannot tell whether a variable was hidden from it.
 pub(super) const ADVICE: &str = "Claude Code keeps `CLAUDE_CODE_OAUTH_TOKEN` from its hooks, and an API key too \
     under `CLAUDE_CODE_SUBPROCESS_ENV_SCRUB`. If you log in that way, put the variable under `env` in \
     ~/.claude/settings.json";
 
-pub(super) fn gaps(context: JudgeContext) -> Vec<LoginProblem> {
+pub(super) fn problems(context: JudgeContext) -> Vec<LoginProblem> {
     let JudgeContext { command, projects, environment, .. } = context;
     let Some(config_dir) = Claude.config_dir(environment) else { return Vec::new() };
     let scopes = Scopes { config_dir: Some(config_dir.clone()), projects: projects.to_vec() };
     // A file that cannot be read is reported elsewhere.
-    let inherited = Inherited::read(&scopes, command).unwrap_or_default();
+    let inherited = InheritedSettings::read(&scopes, command).unwrap_or_default();
     let managed = ManagedSettings::read().unwrap_or_default();
     let in_settings =
         |name: &str| inherited.env.contains_key(name) || managed.value(&format!("/env/{name}")).is_some();
@@ -34,11 +34,11 @@ pub(super) fn gaps(context: JudgeContext) -> Vec<LoginProblem> {
         let in_file = inherited.env.get(name).and_then(|value| value.as_str()).map(Into::into);
         in_file.or_else(|| environment.variable(name)).is_some_and(|value| value != "0" && value != "false")
     };
-    // A command of the user's own may bring a login with it.
+    // A custom `claudeCommand` may supply its own login.
     let is_plain_command = command == ["claude"];
     let user_file = config_dir.join("settings.json");
 
-    let mut gaps = Vec::new();
+    let mut problems = Vec::new();
     let shell_key = KEYS.into_iter().find(|key| in_shell(key));
     let has_other_login = KEYS.into_iter().chain([TOKEN]).any(in_settings)
         || shell_key.is_some() && !is_on(SCRUB)
@@ -48,24 +48,24 @@ pub(super) fn gaps(context: JudgeContext) -> Vec<LoginProblem> {
         || config_dir.join(".credentials.json").exists();
     if !has_other_login && let Some(variable) = shell_key.or(in_shell(TOKEN).then_some(TOKEN)) {
         let condition = if variable == TOKEN { String::new() } else { format!(" under `{SCRUB}`") };
-        gaps.push(LoginProblem {
+        problems.push(LoginProblem {
             fact: format!(
                 "Claude Code keeps `{variable}` from its hooks{condition}, and no other login was found, so a \
                  judge that a hook starts is not logged in"
             ),
             fix: format!("put the variable under `env` in {}, or run `claude auth login`", user_file.display()),
-            // On macOS a login lies in the keychain.
+            // On macOS the login may be in the keychain, where we cannot see it.
             is_certain: is_plain_command && !cfg!(target_os = "macos"),
             is_only_in_hooks: true,
         });
     }
     let users = Scopes { config_dir: Some(config_dir), projects: Vec::new() };
-    let has_helper = Inherited::read(&users, &[]).is_ok_and(|users| users.headers_helper.is_some());
+    let has_helper = InheritedSettings::read(&users, &[]).is_ok_and(|users| users.headers_helper.is_some());
     if let Some((_, file)) = managed.value(&format!("/env/{HEADERS}"))
         && has_helper
         && managed.value(&format!("/{HEADERS_HELPER}")).is_none()
     {
-        gaps.push(LoginProblem {
+        problems.push(LoginProblem {
             fact: format!(
                 "`env.{HEADERS}` in {} keeps the headers of your `{HEADERS_HELPER}` from a judge",
                 file.display()
@@ -75,5 +75,5 @@ pub(super) fn gaps(context: JudgeContext) -> Vec<LoginProblem> {
             is_only_in_hooks: false,
         });
     }
-    gaps
+    problems
 }

@@ -63,7 +63,7 @@ impl ManagedSettings {
         Ok(Self { files })
     }
 
-    /// The value that counts at a JSON pointer such as `/permissions/defaultMode`, and its file: the last one wins.
+    /// The effective value at a JSON pointer such as `/permissions/defaultMode`, and its file. The last file wins.
     pub fn value(&self, pointer: &str) -> Option<(&Value, &Path)> {
         self.files.iter().rev().find_map(|file| Some((file.settings.pointer(pointer)?, file.path.as_path())))
     }
@@ -88,11 +88,11 @@ impl ManagedSettings {
     pub fn hook_switches(&self) -> Vec<HookSwitch<'_>> {
         const PLUGINS_ONLY: &str = "strictPluginOnlyCustomization";
         let listed = self.items(&format!("/{PLUGINS_ONLY}")).into_iter().find(|(item, _)| **item == "hooks");
-        // Claude Code takes a value that it cannot read for `true`.
+        // Claude Code treats an invalid value as `true`.
         let is_for_all =
             |(value, _): &(&Value, &Path)| **value != false && !value.is_array() && !value.is_null();
         let plugins_only = self.value(&format!("/{PLUGINS_ONLY}")).filter(is_for_all).or(listed);
-        // For this key alone it ignores such a value, so that an earlier file's counts.
+        // For `disableAllHooks` alone, Claude Code ignores an invalid value, so an earlier file's value applies.
         let all_off = self.files.iter().rfind(|file| file.settings["disableAllHooks"].is_boolean());
         let all_off = all_off.filter(|file| file.settings["disableAllHooks"] == true);
         [
@@ -149,7 +149,7 @@ mod tests {
         write("30.json.bak", "{");
         let managed = ManagedSettings::read_in(folder).unwrap();
         let switches: Vec<_> =
-            managed.hook_switches().iter().map(|it| (it.key, it.file.to_owned())).collect();
+            managed.hook_switches().iter().map(|switch| (switch.key, switch.file.to_owned())).collect();
         assert_eq!(
             switches,
             [

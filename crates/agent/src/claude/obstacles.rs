@@ -16,16 +16,19 @@ pub(super) fn find(ours: &[HookEntry], place: &SessionPlace, environment: &dyn E
         Ok(managed) => managed,
         Err(error) => {
             let fact = format!("the managed settings may turn off hooks, and cannot be read: {error}");
-            return vec![Obstacle { fact, fix: "ask your administrator to mend them".to_owned() }];
+            return vec![Obstacle { fact, fix: "ask your administrator to repair them".to_owned() }];
         }
     };
     let files =
         managed.files.iter().filter_map(|file| HookFile::open(&file.path, &ClaudeWiring, environment).ok());
-    let spared: Vec<_> = files.flat_map(|file| file.entries_where(HookEntry::is_ours)).collect();
-    let mut obstacles: Vec<_> =
-        managed.hook_switches().iter().filter_map(|switch| switch_obstacle(switch, ours, &spared)).collect();
-    if ours.is_empty() || !not_replaced(ours, &spared).is_empty() {
-        obstacles.extend(modes::in_force(&managed, environment).iter().map(mode_obstacle));
+    let managed_entries: Vec<_> = files.flat_map(|file| file.entries_where(HookEntry::is_ours)).collect();
+    let mut obstacles: Vec<_> = managed
+        .hook_switches()
+        .iter()
+        .filter_map(|switch| switch_obstacle(switch, ours, &managed_entries))
+        .collect();
+    if ours.is_empty() || !not_replaced(ours, &managed_entries).is_empty() {
+        obstacles.extend(modes::active(&managed, environment).iter().map(mode_obstacle));
     }
     if ours.iter().all(|entry| entry.jobs().is_none()) {
         obstacles.extend(plugin_obstacle(place, environment));
@@ -33,10 +36,10 @@ pub(super) fn find(ours: &[HookEntry], place: &SessionPlace, environment: &dyn E
     obstacles
 }
 
-/// An entry is not missed if one in the managed settings, `spared`, does its work.
-fn not_replaced<'a>(ours: &'a [HookEntry], spared: &[HookEntry]) -> Vec<&'a HookEntry> {
+/// Our entries whose work is not done by one of the entries in the managed settings.
+fn not_replaced<'a>(ours: &'a [HookEntry], managed_entries: &[HookEntry]) -> Vec<&'a HookEntry> {
     let is_replaced = |entry: &HookEntry| {
-        spared.iter().any(|other| match (entry.jobs(), other.jobs()) {
+        managed_entries.iter().any(|other| match (entry.jobs(), other.jobs()) {
             (Some(jobs), Some(others)) => others.union(jobs) == others,
             _ => other.event == entry.event && other.audit() == entry.audit(),
         })
@@ -74,14 +77,18 @@ pub(super) fn is_our_plugin((name, is_enabled): &(&String, &Value)) -> bool {
     name.starts_with("ccaudit@") && **is_enabled == true
 }
 
-/// What a managed key costs us.
-fn switch_obstacle(switch: &HookSwitch, ours: &[HookEntry], spared: &[HookEntry]) -> Option<Obstacle> {
+/// The obstacle that a managed key creates, unless the managed hooks already do all our work.
+fn switch_obstacle(
+    switch: &HookSwitch,
+    ours: &[HookEntry],
+    managed_entries: &[HookEntry],
+) -> Option<Obstacle> {
     let subject = format!("`{}` in {}", switch.key, switch.file.display());
     if !switch.spares_managed_hooks {
         let fix = "ask your administrator to remove it".to_owned();
         return Some(Obstacle { fact: format!("{subject} turns off all hooks"), fix });
     }
-    let lost = not_replaced(ours, spared);
+    let lost = not_replaced(ours, managed_entries);
     let is_plugin_lost = ours.is_empty() && !switch.spares_plugins;
     if lost.is_empty() && !is_plugin_lost {
         return None;

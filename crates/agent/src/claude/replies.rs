@@ -1,4 +1,4 @@
-//! Claude Code's form of a hook's reply.
+//! Writes a hook's reply in Claude Code's format.
 
 use serde_json::{Value, json};
 
@@ -26,22 +26,22 @@ pub(super) fn write(answer: &Reply, event: &Event) -> Option<Value> {
             reply["decision"] = "block".into();
             reply["reason"] = reason.as_str().into();
         }
-        // The prompt may have been refused for what it holds.
+        // The prompt may have been refused because it holds a secret, so it must not be echoed.
         if matches!(event.kind, EventKind::Prompt(_)) {
             specific["suppressOriginalPrompt"] = true.into();
         }
     }
-    if is_filled(&specific) {
+    if is_non_empty(&specific) {
         specific["hookEventName"] = event.name.as_deref().into();
         reply["hookSpecificOutput"] = specific;
     }
     if let Some(notice) = &answer.notice {
         reply["systemMessage"] = notice.as_str().into();
     }
-    is_filled(&reply).then_some(reply)
+    is_non_empty(&reply).then_some(reply)
 }
 
-fn is_filled(object: &Value) -> bool {
+fn is_non_empty(object: &Value) -> bool {
     object.as_object().is_some_and(|fields| !fields.is_empty())
 }
 

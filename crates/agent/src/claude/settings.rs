@@ -1,4 +1,4 @@
-//! The part of a user's Claude Code settings that a run of our own carries over.
+//! Reads the parts of the user's Claude Code settings that a judge inherits.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -23,9 +23,9 @@ pub(crate) struct Scopes {
     pub(crate) projects: Vec<PathBuf>,
 }
 
-/// Login, environment and prohibitions: nothing that grants a right or runs a hook.
+/// The login, environment and deny rules. Nothing that grants a permission or runs a hook is inherited.
 #[derive(Debug, Default)]
-pub(crate) struct Inherited {
+pub(crate) struct InheritedSettings {
     pub(crate) login: Map<String, Value>,
     pub(crate) env: Map<String, Value>,
     pub(crate) deny: Vec<String>,
@@ -33,7 +33,7 @@ pub(crate) struct Inherited {
     pub(crate) headers_helper: Option<String>,
 }
 
-impl Inherited {
+impl InheritedSettings {
     /// A file that cannot be read is an error, since it may hold a rule that we must keep.
     pub(crate) fn read(scopes: &Scopes, command: &[String]) -> io::Result<Self> {
         let mut inherited = Self::default();
@@ -45,7 +45,7 @@ impl Inherited {
                 inherited.add(&project.join(name), &scopes.projects, &scopes.projects)?;
             }
         }
-        // Ours is the last `--settings`, and only the last counts.
+        // Claude Code uses only the last `--settings`, which is ours, so the user's are merged in here.
         let mut words = command.iter();
         while let Some(word) = words.next() {
             let value = if word == "--settings" {
@@ -67,8 +67,9 @@ impl Inherited {
         Ok(inherited)
     }
 
-    /// What could change a run's answer: the model behind an alias, and what it may not read.
-    pub(crate) fn bearing_on_answers(&self) -> String {
+    /// The settings that could change a judge's answer: the model behind an alias, and the files that it may not
+    /// read.
+    pub(crate) fn cache_key(&self) -> String {
         let models: Vec<_> = self.env.iter().filter(|(name, _)| name.contains("MODEL")).collect();
         format!("{models:?} {:?} {:?}", self.login.get("modelOverrides"), self.deny)
     }
@@ -93,13 +94,15 @@ impl Inherited {
             jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
                 .map_err(|error| io::Error::other(format!("`{name}` is not valid JSON: {error}")))?;
 
-        // Claude Code ignores a whole file for one value of the wrong type, so pass on only sound ones.
+        // Claude Code ignores a whole file for one value of the wrong type, so only valid values are passed on.
         for key in LOGIN_KEYS {
             if settings[key].is_string() {
                 self.login.insert(key.to_owned(), settings[key].clone());
             }
         }
-        if let Some(helper) = settings["customHeadersHelper"].as_str().filter(|it| !it.trim().is_empty()) {
+        if let Some(helper) =
+            settings["customHeadersHelper"].as_str().filter(|helper| !helper.trim().is_empty())
+        {
             self.headers_helper = Some(helper.to_owned());
         }
         if settings["modelOverrides"].as_object().is_some_and(|ids| ids.values().all(Value::is_string)) {
@@ -109,19 +112,19 @@ impl Inherited {
             let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             self.env.insert(name.clone(), text.into());
         }
-        // Nobody is there to be asked, so `ask` means no.
+        // Nobody can answer a judge's permission prompt, so an `ask` rule becomes a `deny` rule.
         let lists = ["deny", "ask"].map(|list| settings["permissions"][list].as_array());
         for rule in lists.into_iter().flatten().flatten().filter_map(Value::as_str) {
-            self.deny.extend(anchored(rule, roots, projects));
+            self.deny.extend(with_absolute_paths(rule, roots, projects));
             self.deny.push(rule.to_owned());
         }
         Ok(())
     }
 }
 
-/// A path in a rule is relative to its settings file (`/x`) or to the session's folder (`x`, `./x`). Both
-/// move when the rule is copied, so spell out what it meant.
-fn anchored(rule: &str, roots: &[PathBuf], projects: &[PathBuf]) -> Vec<String> {
+/// Rewrites a `Read` rule with absolute paths. Its path is relative to its settings file (`/x`) or to the session's
+/// folder (`x`, `./x`), and both differ for a judge.
+fn with_absolute_paths(rule: &str, roots: &[PathBuf], projects: &[PathBuf]) -> Vec<String> {
     let Some(path) = rule.strip_prefix("Read(").and_then(|rest| rest.strip_suffix(')')) else {
         return Vec::new();
     };

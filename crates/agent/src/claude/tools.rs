@@ -6,9 +6,9 @@ use crate::call::strings_in;
 use crate::{Operation, Replacement, ToolCall};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Meaning {
+enum ToolKind {
     Shell,
-    /// Watches a command or a WebSocket. What it sees reaches the model through no hook.
+    /// Watches a command or a WebSocket. Its output reaches the model without passing through a hook.
     Monitor,
     PowerShell,
     Read,
@@ -36,19 +36,19 @@ enum Meaning {
 }
 
 /// A tool that is missing here is treated like an MCP tool.
-const TOOLS: &[(Meaning, &[&str])] = &[
-    (Meaning::Shell, &["Bash"]),
-    (Meaning::Monitor, &["Monitor"]),
-    (Meaning::PowerShell, &["PowerShell"]),
-    (Meaning::Read, &["Read"]),
-    (Meaning::Search, &["Grep"]),
-    (Meaning::Write, &["Write"]),
-    (Meaning::Edit, &["Edit", "MultiEdit"]),
-    (Meaning::EditNotebook, &["NotebookEdit"]),
-    (Meaning::Fetch, &["WebFetch"]),
-    (Meaning::SearchWeb, &["WebSearch"]),
+const TOOLS: &[(ToolKind, &[&str])] = &[
+    (ToolKind::Shell, &["Bash"]),
+    (ToolKind::Monitor, &["Monitor"]),
+    (ToolKind::PowerShell, &["PowerShell"]),
+    (ToolKind::Read, &["Read"]),
+    (ToolKind::Search, &["Grep"]),
+    (ToolKind::Write, &["Write"]),
+    (ToolKind::Edit, &["Edit", "MultiEdit"]),
+    (ToolKind::EditNotebook, &["NotebookEdit"]),
+    (ToolKind::Fetch, &["WebFetch"]),
+    (ToolKind::SearchWeb, &["WebSearch"]),
     (
-        Meaning::Publish,
+        ToolKind::Publish,
         &[
             "Artifact",
             "DesignSync",
@@ -65,14 +65,14 @@ const TOOLS: &[(Meaning, &[&str])] = &[
             "SendUserMessage",
         ],
     ),
-    (Meaning::Workflow, &["Workflow"]),
-    (Meaning::Delegate, &["Agent", "Task"]),
-    (Meaning::SendMessage, &["SendMessage"]),
-    (Meaning::Receive, &["BashOutput", "LSP", "ReadNotifications", "TaskOutput"]),
-    (Meaning::ExitWorktree, &["ExitWorktree"]),
-    (Meaning::RunUsersCommands, &["EnterWorktree", "Skill"]),
+    (ToolKind::Workflow, &["Workflow"]),
+    (ToolKind::Delegate, &["Agent", "Task"]),
+    (ToolKind::SendMessage, &["SendMessage"]),
+    (ToolKind::Receive, &["BashOutput", "LSP", "ReadNotifications", "TaskOutput"]),
+    (ToolKind::ExitWorktree, &["ExitWorktree"]),
+    (ToolKind::RunUsersCommands, &["EnterWorktree", "Skill"]),
     (
-        Meaning::StayInSession,
+        ToolKind::StayInSession,
         &[
             "AskUserQuestion",
             "CronCreate",
@@ -107,29 +107,29 @@ const TOOLS: &[(Meaning, &[&str])] = &[
 const UPLOAD_FIELDS: [&str; 6] =
     ["file_path", "file_paths", "local_path", "files", "attachments", "scriptPath"];
 
-fn meaning(tool: &str) -> Option<Meaning> {
-    TOOLS.iter().find(|(_, names)| names.contains(&tool)).map(|(meaning, _)| *meaning)
+fn tool_kind(tool: &str) -> Option<ToolKind> {
+    TOOLS.iter().find(|(_, names)| names.contains(&tool)).map(|(tool_kind, _)| *tool_kind)
 }
 
 pub fn is_known_tool(tool: &str) -> bool {
-    meaning(tool).is_some()
+    tool_kind(tool).is_some()
 }
 
 /// Whether the tool's subject is a command.
 pub fn is_shell_tool(tool: &str) -> bool {
-    matches!(meaning(tool), Some(Meaning::Shell | Meaning::Monitor | Meaning::PowerShell))
+    matches!(tool_kind(tool), Some(ToolKind::Shell | ToolKind::Monitor | ToolKind::PowerShell))
 }
 
 pub(super) fn call(tool: &str, id: Option<String>, input: Value) -> ToolCall {
-    let operations = match meaning(tool) {
-        Some(Meaning::Workflow) => vec![publish(tool, &input), Operation::ChangeUnknownFiles],
-        Some(Meaning::Publish) if input["out_dir"].is_string() => {
+    let operations = match tool_kind(tool) {
+        Some(ToolKind::Workflow) => vec![publish(tool, &input), Operation::ChangeUnknownFiles],
+        Some(ToolKind::Publish) if input["out_dir"].is_string() => {
             vec![publish(tool, &input), Operation::ChangeUnknownFiles]
         }
-        Some(Meaning::Delegate) if input["isolation"] == "remote" => {
+        Some(ToolKind::Delegate) if input["isolation"] == "remote" => {
             vec![publish(tool, &input), Operation::Delegate]
         }
-        Some(meaning) => Vec::from_iter(operation(meaning, tool, &input)),
+        Some(tool_kind) => Vec::from_iter(operation(tool_kind, tool, &input)),
         None if tool.is_empty() => Vec::new(),
         None => vec![Operation::external(tool, &input)],
     };
@@ -137,44 +137,44 @@ pub(super) fn call(tool: &str, id: Option<String>, input: Value) -> ToolCall {
 }
 
 /// `None` for a call that does nothing outside the session, or that lacks a field without which it cannot run.
-fn operation(meaning: Meaning, tool: &str, input: &Value) -> Option<Operation> {
+fn operation(tool_kind: ToolKind, tool: &str, input: &Value) -> Option<Operation> {
     let text = |field: &str| input[field].as_str().map(str::to_owned);
-    Some(match meaning {
-        Meaning::Shell => Operation::Shell(text("command")?),
-        Meaning::Monitor => match text("command") {
+    Some(match tool_kind {
+        ToolKind::Shell => Operation::Shell(text("command")?),
+        ToolKind::Monitor => match text("command") {
             Some(command) => Operation::Shell(command),
             None => Operation::send(input["ws"]["url"].as_str()?, input),
         },
-        Meaning::PowerShell => Operation::PowerShell(text("command")?),
-        Meaning::Read => Operation::Read(text("file_path")?),
-        Meaning::Search => Operation::Search {
+        ToolKind::PowerShell => Operation::PowerShell(text("command")?),
+        ToolKind::Read => Operation::Read(text("file_path")?),
+        ToolKind::Search => Operation::Search {
             path: text("path"),
             glob: text("glob"),
             shows_content: input["output_mode"] == "content",
         },
-        Meaning::Write => {
+        ToolKind::Write => {
             Operation::Write { path: text("file_path")?, content: text("content").unwrap_or_default() }
         }
-        Meaning::Edit => {
+        ToolKind::Edit => {
             let edits = input["edits"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice);
             Operation::Edit {
                 path: text("file_path")?,
                 replacements: edits.iter().map(replacement).collect(),
             }
         }
-        Meaning::EditNotebook => {
+        ToolKind::EditNotebook => {
             let source = text("new_source").filter(|_| input["cell_type"] != "markdown");
             Operation::NotebookCell { path: text("notebook_path")?, source: source.unwrap_or_default() }
         }
-        Meaning::Fetch => Operation::send(&text("url")?, input),
-        Meaning::SearchWeb => Operation::send(tool, input),
-        Meaning::Publish | Meaning::Workflow => publish(tool, input),
-        Meaning::Delegate => Operation::Delegate,
-        Meaning::SendMessage if input["to"] == "main" => return None,
-        Meaning::SendMessage => publish(tool, input),
-        Meaning::RunUsersCommands => Operation::ChangeUnknownFiles,
-        Meaning::ExitWorktree if discards_work(input) => Operation::DiscardWorktree,
-        Meaning::ExitWorktree | Meaning::Receive | Meaning::StayInSession => return None,
+        ToolKind::Fetch => Operation::send(&text("url")?, input),
+        ToolKind::SearchWeb => Operation::send(tool, input),
+        ToolKind::Publish | ToolKind::Workflow => publish(tool, input),
+        ToolKind::Delegate => Operation::Delegate,
+        ToolKind::SendMessage if input["to"] == "main" => return None,
+        ToolKind::SendMessage => publish(tool, input),
+        ToolKind::RunUsersCommands => Operation::ChangeUnknownFiles,
+        ToolKind::ExitWorktree if discards_work(input) => Operation::DiscardWorktree,
+        ToolKind::ExitWorktree | ToolKind::Receive | ToolKind::StayInSession => return None,
     })
 }
 
@@ -190,23 +190,23 @@ fn discards_work(input: &Value) -> bool {
 
 /// Whether a tool's response is text from outside that the model will read.
 pub(super) fn shows_outside_text(tool: &str) -> bool {
-    meaning(tool).is_none_or(|meaning| {
+    tool_kind(tool).is_none_or(|tool_kind| {
         matches!(
-            meaning,
-            Meaning::Shell
-                | Meaning::PowerShell
-                | Meaning::Read
-                | Meaning::Search
-                | Meaning::Fetch
-                | Meaning::SearchWeb
-                | Meaning::Publish
-                | Meaning::Workflow
-                | Meaning::Receive
+            tool_kind,
+            ToolKind::Shell
+                | ToolKind::PowerShell
+                | ToolKind::Read
+                | ToolKind::Search
+                | ToolKind::Fetch
+                | ToolKind::SearchWeb
+                | ToolKind::Publish
+                | ToolKind::Workflow
+                | ToolKind::Receive
         )
     })
 }
 
-pub(super) fn goes_on_in_background(response: &Value) -> bool {
+pub(super) fn runs_in_background(response: &Value) -> bool {
     response["backgroundTaskId"].is_string() || response["taskId"].is_string() || response["isAsync"] == true
 }
 
@@ -225,7 +225,7 @@ mod tests {
     fn no_tool_has_two_meanings() {
         for (listed, names) in TOOLS {
             for name in *names {
-                assert_eq!(meaning(name), Some(*listed), "{name}");
+                assert_eq!(tool_kind(name), Some(*listed), "{name}");
             }
         }
     }

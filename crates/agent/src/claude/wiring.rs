@@ -161,7 +161,7 @@ impl Wiring for ClaudeWiring {
         obstacles::find(ours, place, environment)
     }
 
-    /// The commonest ones, for when `claude doctor` cannot be asked.
+    /// Finds only the most common errors, for when `claude doctor` cannot be run.
     fn fatal_errors(&self, settings: &Value) -> Vec<String> {
         let mut mistakes = Vec::new();
         let mut expect = |value: &Value, is_right: fn(&Value) -> bool, name: &str, shape: &str| {

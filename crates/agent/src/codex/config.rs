@@ -39,7 +39,7 @@ impl ConfigFile {
         }
     }
 
-    /// What this file says of hooks as a whole, if anything. `codex_hooks` is the feature's earlier name.
+    /// Whether this file turns hooks on or off, if it does either. `codex_hooks` is the feature's earlier name.
     pub(super) fn enables_hooks(&self) -> Option<bool> {
         ["hooks", "codex_hooks"].into_iter().find_map(|name| self.settings["features"][name].as_bool())
     }

@@ -6,7 +6,7 @@ use super::{tools, transcript};
 use crate::payload::Payload;
 use crate::{Agent, CutOff, Environment, Event, EventKind, Prompt, StartCause, Stop, ToolCall};
 
-/// The events at which a hook's block has a use.
+/// The events at which an audit can block something.
 pub(super) const AUDIT_EVENTS: [&str; 5] =
     ["Stop", "SubagentStop", "PreToolUse", "PostToolUse", "UserPromptSubmit"];
 

@@ -22,7 +22,7 @@ pub(super) fn write(reply: &Reply, event: &Event) -> Option<Value> {
             }
         }
         EventKind::AfterCall(..) if let Some(output) = &reply.output => {
-            block = Some(in_place_of_output(reply.block.as_deref(), context.take(), output));
+            block = Some(replacement_reason(reply.block.as_deref(), context.take(), output));
         }
         EventKind::AfterCall(..) | EventKind::Prompt(_) => block = reply.block.clone(),
         EventKind::Stop(_) => (block, context) = (reply.block.clone(), None),
@@ -49,7 +49,7 @@ pub(super) fn write(reply: &Reply, event: &Event) -> Option<Value> {
 /// The only way to replace an output is to block it, and the model then reads the reason instead. In code mode the
 /// script throws that reason, so the model has to be told that the call did run. Our words come first, because
 /// Codex cuts the middle out of a long reason, and names a file that holds all of it.
-fn in_place_of_output(block: Option<&str>, context: Option<&str>, output: &Value) -> String {
+fn replacement_reason(block: Option<&str>, context: Option<&str>, output: &Value) -> String {
     let output =
         format!("The call has run, so do not repeat it. Its output:\n{}", tools::output_text(output));
     block.into_iter().chain(context).chain([output.as_str()]).collect::<Vec<_>>().join("\n")

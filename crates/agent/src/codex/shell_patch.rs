@@ -16,7 +16,7 @@ pub(super) fn is_only_a_patch(command: &str) -> bool {
     // Unless its delimiter is quoted, a here-document runs the commands that it substitutes.
     let is_literal = word != delimiter || !body.contains(['$', '`', '\\']);
     PROGRAMS.contains(&program.trim())
-        && word.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+        && word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
         && is_literal
         && last_line == word
         && body.trim_start().starts_with(BEGIN)
@@ -59,7 +59,9 @@ fn split_cd(command: &str) -> (Option<&str>, &str) {
         return (None, command);
     };
     let (word, folder) = (word.trim(), unquoted(word.trim()));
-    let is_plain = |it: char| it.is_alphanumeric() || "/._-+@:".contains(it) || it == ' ' && folder != word;
+    let is_plain = |letter: char| {
+        letter.is_alphanumeric() || "/._-+@:".contains(letter) || letter == ' ' && folder != word
+    };
     if folder.chars().all(is_plain) { (Some(folder), rest) } else { (None, command) }
 }
 

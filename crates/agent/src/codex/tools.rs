@@ -77,7 +77,8 @@ fn shell_operations(command: &str) -> Vec<Operation> {
     operations
 }
 
-/// Codex applies such a patch itself, and announces it a second time as a call of `apply_patch`.
+/// Whether a shell call is only a patch. Codex applies it itself, and announces it again as a call of
+/// `apply_patch`.
 pub(super) fn is_patch_through_shell(call: &ToolCall) -> bool {
     call.tool == SHELL && call.input["command"].as_str().is_some_and(shell_patch::is_only_a_patch)
 }

@@ -22,26 +22,26 @@ pub(super) fn obstacles(
     environment: &dyn Environment,
 ) -> Vec<Obstacle> {
     let Some(user_folder) = user_folder(environment).filter(|_| !ours.is_empty()) else { return Vec::new() };
-    let found = Review::new(user_folder, place).and_then(|review| review.obstacles(ours));
+    let found = TrustCheck::new(user_folder, place).and_then(|review| review.obstacles(ours));
     found.unwrap_or_else(|error| {
-        let fact = format!("there is no telling whether Codex runs the hooks, since {error}");
+        let fact = format!("ccaudit cannot tell whether Codex runs the hooks, since {error}");
         vec![Obstacle { fact, fix: "repair that file".to_owned() }]
     })
 }
 
-/// As Codex spells it in the keys of its trust: it follows the links in `CODEX_HOME`, but not those in `HOME`.
+/// The user's folder as Codex writes it in its trust keys. Codex resolves links in `CODEX_HOME`, but not in `HOME`.
 fn user_folder(environment: &dyn Environment) -> Option<PathBuf> {
     let folder = environment.current_dir().unwrap_or_default().join(Codex.config_dir(environment)?);
     Some(if environment.variable("CODEX_HOME").is_some() { real_path(&folder) } else { folder })
 }
 
-struct Review<'a> {
+struct TrustCheck<'a> {
     user_folder: PathBuf,
     user_config: ConfigFile,
     place: &'a SessionPlace,
 }
 
-impl<'a> Review<'a> {
+impl<'a> TrustCheck<'a> {
     fn new(user_folder: PathBuf, place: &'a SessionPlace) -> io::Result<Self> {
         Ok(Self { user_config: ConfigFile::read(user_folder.join(CONFIG_FILE))?, user_folder, place })
     }
@@ -49,11 +49,11 @@ impl<'a> Review<'a> {
     fn obstacles(&self, ours: &[HookEntry]) -> io::Result<Vec<Obstacle>> {
         let requirements = system_file("requirements.toml")?;
         let mut obstacles = Vec::from_iter(self.switched_off(&requirements)?);
-        // The user's own guard and trail are not missed where the company's run.
-        let is_companys = |entry: &HookEntry| entry.file.starts_with(SYSTEM_FOLDER);
-        let has_managed = ours.iter().any(|entry| is_companys(entry) && entry.is_managed());
+        // The user's own guard and trail entries do not matter if the company's run.
+        let is_system_entry = |entry: &HookEntry| entry.file.starts_with(SYSTEM_FOLDER);
+        let has_managed = ours.iter().any(|entry| is_system_entry(entry) && entry.is_managed());
         for entries in ours.chunk_by(|one, other| one.file == other.file) {
-            if has_managed && entries.iter().all(|entry| !is_companys(entry) && entry.jobs().is_some()) {
+            if has_managed && entries.iter().all(|entry| !is_system_entry(entry) && entry.jobs().is_some()) {
                 continue;
             }
             let file = &entries[0].file;
@@ -81,7 +81,7 @@ impl<'a> Review<'a> {
         Ok(obstacles)
     }
 
-    /// Of the files that turn hooks on or off, the last one counts.
+    /// The obstacle if hooks are turned off. The last file that turns them on or off wins.
     fn switched_off(&self, requirements: &ConfigFile) -> io::Result<Option<Obstacle>> {
         let mut projects = Vec::new();
         for folder in config::project_folders(self.place) {

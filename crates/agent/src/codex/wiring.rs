@@ -35,7 +35,7 @@ const EVENTS: HookEvents = HookEvents {
     ],
 };
 
-/// Codex does not look at what stands under any other name.
+/// Codex ignores hooks under any other event name, even malformed ones.
 const KNOWN_EVENTS: [&str; 12] = [
     "SessionStart",
     "UserPromptSubmit",
@@ -126,7 +126,7 @@ impl Wiring for CodexWiring {
                 expect(&group["hooks"], Value::is_array, "hooks", &on_event("a list"));
                 for hook in group["hooks"].as_array().into_iter().flatten() {
                     expect(hook, has_known_type, "type", &on_event("one that Codex knows"));
-                    expect(hook, has_its_command, "command", &on_event("text"));
+                    expect(hook, has_command_if_needed, "command", &on_event("text"));
                     expect(&hook["timeout"], Value::is_u64, "timeout", &on_event("a whole number"));
                     expect(&hook["async"], Value::is_boolean, "async", &on_event("true or false"));
                     let is_policy = |value: &Value| value == "block" || value == "continue";
@@ -169,6 +169,6 @@ fn has_known_type(hook: &Value) -> bool {
     ["command", "mcp_tool", "prompt", "agent"].iter().any(|kind| hook["type"] == *kind)
 }
 
-fn has_its_command(hook: &Value) -> bool {
+fn has_command_if_needed(hook: &Value) -> bool {
     hook["type"] != "command" || hook["command"].is_string()
 }

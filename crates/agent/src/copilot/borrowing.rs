@@ -22,8 +22,8 @@ impl Borrowing for Copilot {
             user_files.push(folder.join(files::USER_SETTINGS));
             add(&user_files, event, environment, &mut started);
         }
-        // A project's entries must not stand in for ours unless they really run. They do if the running hook can
-        // only be one of them.
+        // Count a project's entries only if Copilot really runs them: either the folder is trusted, or the running
+        // hook can only have come from the project.
         let is_projects_hook = source == Source::Settings && started.borrowed.is_empty();
         if let Some(root) = event.session_dir.as_deref().or(event.cwd.as_deref())
             && (is_projects_hook || is_trusted(event.cwd.as_deref().unwrap_or(root), environment))
@@ -73,5 +73,5 @@ fn can_run(entry: &HookEntry, environment: &dyn Environment) -> bool {
     let wiring: &'static dyn Wiring = &CopilotWiring;
     !entry.is_program_missing()
         && obstacles::in_own_file(entry).is_none()
-        && HookFile::open(&entry.file, wiring, environment).is_ok_and(|it| it.fatal_errors().is_empty())
+        && HookFile::open(&entry.file, wiring, environment).is_ok_and(|file| file.fatal_errors().is_empty())
 }

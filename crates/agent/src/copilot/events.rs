@@ -38,7 +38,7 @@ pub(super) fn is_from_copilot(payload: &Payload) -> bool {
 
 pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment: &dyn Environment) -> Event {
     let name = payload.string("hook_event_name").or_else(|| name_from_fields(&payload).map(str::to_owned));
-    let subagent_id = either(&payload, "agent_id", "agentId");
+    let subagent_id = string_in_either_case(&payload, "agent_id", "agentId");
     let kind = match name.as_deref() {
         Some("SessionStart") if payload.get("source") == "resume" => {
             EventKind::SessionStart(StartCause::Resume)
@@ -67,12 +67,14 @@ pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment:
         Some(_) => EventKind::Other,
     };
     let session_id = main_session_id(&payload);
-    let transcript = either(&payload, "transcript_path", "transcriptPath").map(PathBuf::from).or_else(|| {
-        // A stop names its transcript if it has one.
-        let is_stop = matches!(kind, EventKind::Stop(_));
-        let session = session_id.as_deref().filter(|_| !is_stop)?;
-        transcript::file_of_session(&agent.config_dir(environment)?, session)
-    });
+    let transcript = string_in_either_case(&payload, "transcript_path", "transcriptPath")
+        .map(PathBuf::from)
+        .or_else(|| {
+            // A stop names its transcript if it has one.
+            let is_stop = matches!(kind, EventKind::Stop(_));
+            let session = session_id.as_deref().filter(|_| !is_stop)?;
+            transcript::file_of_session(&agent.config_dir(environment)?, session)
+        });
     Event {
         agent,
         name,
@@ -103,7 +105,7 @@ pub(super) fn sample(command: &str, cwd: &Path) -> String {
     payload.to_string()
 }
 
-/// The event of a camelCase payload, by the first field that only this event has among the remaining ones.
+/// Works out the event of a camelCase payload, which does not name it, from the fields that it has.
 fn name_from_fields(payload: &Payload) -> Option<&'static str> {
     let has = |field| !payload.get(field).is_null();
     Some(if has("permissionSuggestions") || payload.get("hookName") == "permissionRequest" {
@@ -129,15 +131,15 @@ fn name_from_fields(payload: &Payload) -> Option<&'static str> {
     })
 }
 
-fn either(payload: &Payload, snake_case: &str, camel_case: &str) -> Option<String> {
+fn string_in_either_case(payload: &Payload, snake_case: &str, camel_case: &str) -> Option<String> {
     payload.string(snake_case).or_else(|| payload.string(camel_case))
 }
 
 /// In most of a subagent's events, the session's id is the subagent's own.
 fn main_session_id(payload: &Payload) -> Option<String> {
-    let session = either(payload, "session_id", "sessionId");
-    if session == either(payload, "agent_id", "agentId") {
-        return either(payload, "parent_agent_id", "parentAgentId").or(session);
+    let session = string_in_either_case(payload, "session_id", "sessionId");
+    if session == string_in_either_case(payload, "agent_id", "agentId") {
+        return string_in_either_case(payload, "parent_agent_id", "parentAgentId").or(session);
     }
     session
 }
@@ -151,7 +153,7 @@ fn prompt(payload: &mut Payload, is_subagents_task: bool) -> Prompt {
 
 fn call(payload: &mut Payload) -> ToolCall {
     let input = payload.take("tool_input").or_else(|| payload.take("toolArgs")).unwrap_or_default();
-    tools::call(&either(payload, "tool_name", "toolName").unwrap_or_default(), None, input)
+    tools::call(&string_in_either_case(payload, "tool_name", "toolName").unwrap_or_default(), None, input)
 }
 
 fn result_text(payload: &mut Payload) -> Value {
@@ -165,12 +167,14 @@ fn result_text(payload: &mut Payload) -> Value {
 fn stop(payload: &Payload, is_subagent: bool) -> Stop {
     let time = match payload.get("timestamp") {
         Value::String(text) => humantime::parse_rfc3339(text).ok(),
-        other => other.as_u64().and_then(|it| SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(it))),
+        other => other
+            .as_u64()
+            .and_then(|millis| SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(millis))),
     };
     Stop {
         is_subagent,
         continues_turn: payload.get("stop_hook_active") == true,
-        last_message: either(payload, "last_assistant_message", "response"),
+        last_message: string_in_either_case(payload, "last_assistant_message", "response"),
         time,
         ..Stop::default()
     }

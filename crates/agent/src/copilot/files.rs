@@ -11,7 +11,7 @@ use crate::wiring::SessionPlace;
 
 pub(super) const USER_HOOKS: &str = "hooks";
 pub(super) const USER_SETTINGS: &str = "settings.json";
-/// Copilot writes it, and lists the trusted folders in it.
+/// Copilot's own state file, which lists the trusted folders.
 pub(super) const USER_STATE: &str = "config.json";
 pub(super) const PROJECT_HOOKS: &str = ".github/hooks";
 const CLAUDE_SETTINGS: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
@@ -50,7 +50,7 @@ pub(super) fn project_settings(root: &Path, environment: &dyn Environment) -> Ve
         .collect()
 }
 
-/// Comments are allowed, and a missing file is empty.
+/// Reads a settings file. Comments are allowed, and a missing file is empty.
 pub(super) fn read(file: &Path) -> Result<Value, Problem> {
     Ok(Document::open(file)?.value())
 }

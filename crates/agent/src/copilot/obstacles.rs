@@ -1,4 +1,4 @@
-//! What keeps Copilot from running an entry of ours.
+//! Finds the settings and mistakes that keep Copilot from running our entries.
 
 use std::path::{Path, PathBuf};
 
@@ -31,7 +31,7 @@ pub(super) fn find(
         }
     }
     if !ours.iter().all(is_users) {
-        obstacles.extend(lack_of_trust(place, environment));
+        obstacles.extend(untrusted_folder(place, environment));
     }
     obstacles.extend(failing_borrowed_entries(wiring, root, environment));
     obstacles.extend(in_settings(
@@ -47,7 +47,7 @@ fn is_below(file: &Path, folder: &Path) -> bool {
         .starts_with(ccaudit_sys::files::real_path(folder))
 }
 
-/// What makes Copilot skip an entry, or the file that holds it.
+/// The mistake in an entry's own file that makes Copilot skip the entry or the whole file.
 pub(super) fn in_own_file(entry: &HookEntry) -> Option<Obstacle> {
     let document = Document::open(&entry.file).ok()?;
     let (settings, file, event) = (document.value(), entry.file.display(), &entry.event);
@@ -92,7 +92,7 @@ fn failing_borrowed_entries(
     entries.into_iter().filter(fails).map(obstacle).collect()
 }
 
-/// A package's own `.github` is never read.
+/// The obstacle for hooks in a subfolder's `.github`, which Copilot never reads.
 fn outside_root(entry: &HookEntry, root: &Path) -> Option<Obstacle> {
     let folder = entry.file.ancestors().find(|folder| folder.ends_with(".github"))?;
     (!is_below(&entry.file, &root.join(".github"))).then(|| Obstacle {
@@ -105,7 +105,7 @@ fn outside_root(entry: &HookEntry, root: &Path) -> Option<Obstacle> {
     })
 }
 
-fn lack_of_trust(place: &SessionPlace, environment: &dyn Environment) -> Option<Obstacle> {
+fn untrusted_folder(place: &SessionPlace, environment: &dyn Environment) -> Option<Obstacle> {
     // A linked worktree shares the trust of its main checkout.
     let folders: Vec<&Path> =
         [&place.dir].into_iter().chain(&place.main_checkout).map(PathBuf::as_path).collect();

@@ -1,18 +1,19 @@
-//! Copilot's form of a hook's reply.
+//! Writes a hook's reply in Copilot's format.
 
 use serde_json::{Value, json};
 
 use crate::{Event, EventKind, Reply};
 
 /// Copilot ignores `systemMessage`, but shows the user a progress message. It reads nothing else from an object
-/// that holds one, and releases before 1.0.55 read only one object, so beside any other part a notice takes
-/// another way.
+/// with such a message, and releases before 1.0.55 read only one object. So a notice is sent as a progress message
+/// only when the reply has nothing else.
 pub(super) fn write(reply: &Reply, event: &Event) -> Option<Value> {
     let fields = match event.kind {
         EventKind::BeforeCall(_) => before_call(&with_notice_inside(reply)),
-        // The user's part of a blocked stop is not the agent's to repair. The turn's last stop tells it again.
-        EventKind::Stop(_) => elsewhere(reply),
-        _ => elsewhere(&with_notice_inside(reply)),
+        // At a blocked stop the notice is left out, since it is not for the agent to act on. The turn's last stop
+        // repeats it.
+        EventKind::Stop(_) => other_event(reply),
+        _ => other_event(&with_notice_inside(reply)),
     };
     if fields != json!({}) {
         return Some(fields);
@@ -20,8 +21,8 @@ pub(super) fn write(reply: &Reply, event: &Event) -> Option<Value> {
     reply.notice.as_ref().map(|notice| json!({ "type": "progress", "message": notice }))
 }
 
-/// The user sees the reason of a refusal or a question. A note only reaches the model, which is asked to pass the
-/// notice on.
+/// Moves the notice into another part of the reply. The user sees the reason for a refusal or a question. A context
+/// note only reaches the model, so the model is asked to pass the notice on.
 fn with_notice_inside(reply: &Reply) -> Reply {
     let mut reply = reply.clone();
     if let Some(notice) = &reply.notice {
@@ -60,7 +61,7 @@ fn before_call(reply: &Reply) -> Value {
     fields
 }
 
-fn elsewhere(reply: &Reply) -> Value {
+fn other_event(reply: &Reply) -> Value {
     let mut fields = json!({});
     if let Some(reason) = &reply.block {
         fields["decision"] = "block".into();

@@ -69,7 +69,7 @@ fn path(input: &Value) -> Option<String> {
     input["path"].as_str().or(input["file_path"].as_str()).map(str::to_owned)
 }
 
-/// What is typed into a running shell, where a key is written by its name.
+/// The text typed into a running shell. Copilot writes keys by name, as in `{enter}`.
 fn typed_lines(input: &Value) -> Option<String> {
     Some(input["input"].as_str()?.replace("{enter}", "\n"))
 }
@@ -105,8 +105,10 @@ fn edits(input: &Value) -> Option<Vec<Operation>> {
 /// `output` is the text for the model. Copilot counts a command as a success whatever its exit code.
 pub(super) fn result(call: &ToolCall, output: Value) -> ToolResult {
     let text = output.as_str().unwrap_or_default();
-    let is_command =
-        call.operations.iter().any(|it| matches!(it, Operation::Shell(_) | Operation::PowerShell(_)));
+    let is_command = call
+        .operations
+        .iter()
+        .any(|operation| matches!(operation, Operation::Shell(_) | Operation::PowerShell(_)));
     let exit_code = if is_command { exit_code(text) } else { None };
     let answer = is_question(&call.tool).then(|| UserAnswer {
         tool: call.tool.clone(),
@@ -114,8 +116,8 @@ pub(super) fn result(call: &ToolCall, output: Value) -> ToolResult {
         response: output.clone(),
         text: text.to_owned(),
     });
-    let only_changes_files =
-        !call.operations.is_empty() && call.operations.iter().all(|it| !it.changed_files().is_empty());
+    let only_changes_files = !call.operations.is_empty()
+        && call.operations.iter().all(|operation| !operation.changed_files().is_empty());
     ToolResult {
         is_from_outside: answer.is_none() && !only_changes_files,
         can_be_replaced: true,

@@ -30,7 +30,7 @@ impl Agent for Cursor {
         "Cursor"
     }
 
-    /// It accepts a question about a call, and then runs the call without asking.
+    /// Cursor accepts a hook's `ask`, and then runs the call without asking.
     fn capabilities(&self) -> &'static Capabilities {
         &Capabilities {
             can_ask: false,

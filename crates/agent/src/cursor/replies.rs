@@ -11,7 +11,7 @@ pub(super) fn write(reply: &Reply, event: &Event) -> Option<Value> {
     let mut fields = json!({});
     let mut for_model = Vec::from_iter(reply.context.as_deref());
     let mut for_user = Vec::from_iter(reply.notice.as_deref());
-    // A question would let the call run.
+    // Cursor would run the call on an `ask`, so an `ask` is written as a refusal.
     if let Some(reason) = reply.block.as_deref().or(reply.ask.as_deref()) {
         match event.kind {
             EventKind::BeforeCall(_) => {

@@ -24,7 +24,7 @@ const OWN_EVENTS: [&str; 8] = [
 ];
 const ATTACHMENTS_START: &str = "--- Content from referenced files ---";
 
-/// Its events about the session have the same names as other agents', so those are told by their transcript.
+/// Gemini's session events have the same names as other agents', so they are recognised by their transcript's path.
 pub(super) fn is_from_gemini(payload: &Payload) -> bool {
     let is_own_transcript = |path: &str| path.replace('\\', "/").contains("/chats/session-");
     payload.text("hook_event_name").is_some_and(|name| OWN_EVENTS.contains(&name))
@@ -71,7 +71,7 @@ pub(super) fn read(agent: &'static dyn Agent, mut payload: Payload, environment:
         is_planning: false,
         default_timeout: DEFAULT_TIMEOUT,
     };
-    if let Some(folder) = event.call().and_then(tools::folder_of) {
+    if let Some(folder) = event.call().and_then(tools::working_directory) {
         event.cwd = Some(event.cwd.clone().unwrap_or_default().join(folder));
     }
     event

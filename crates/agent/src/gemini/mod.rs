@@ -29,8 +29,8 @@ impl Agent for Gemini {
         "Gemini CLI"
     }
 
-    /// It has a way to ask, but without a terminal that quits or hangs, and no payload says whether there is one.
-    /// A question would also turn the user's own deny rule into a prompt.
+    /// Gemini CLI supports `ask`, but quits or hangs on it without a terminal, and no payload says whether there is
+    /// one. An `ask` would also turn the user's own deny rule into a prompt.
     fn capabilities(&self) -> &'static Capabilities {
         &Capabilities {
             can_ask: false,

@@ -1,11 +1,11 @@
-//! Gemini CLI's form of a hook's reply.
+//! Writes a hook's reply in Gemini CLI's format.
 
 use serde_json::{Map, Value, json};
 
 use super::tools;
 use crate::{Event, EventKind, Reply};
 
-/// What Gemini CLI keeps of a long output by default, in characters.
+/// How many characters Gemini CLI keeps from each end of a long output by default.
 const KEPT_AT_START: usize = 8_000;
 const KEPT_AT_END: usize = 32_000;
 

@@ -37,7 +37,11 @@ fn operations(tool: &str, input: &Value) -> Option<Vec<Operation>> {
         "read_many_files" => {
             let patterns = input["include"].as_array().or(input["paths"].as_array())?;
             return Some(
-                patterns.iter().filter_map(Value::as_str).map(|it| Operation::Read(it.to_owned())).collect(),
+                patterns
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .map(|path| Operation::Read(path.to_owned()))
+                    .collect(),
             );
         }
         "grep_search" | "search_file_content" => Operation::Search {
@@ -58,7 +62,7 @@ fn operations(tool: &str, input: &Value) -> Option<Vec<Operation>> {
                 Operation::Edit { path, replacements: vec![Replacement { old, new, everywhere }] }
             }
         }
-        // The addresses stand inside a prompt, all of which may reach each of them.
+        // The URLs are inside a prompt, and the whole prompt may be sent to each of them.
         "web_fetch" => {
             let prompt = text("url").or_else(|| text("prompt"))?;
             let addresses = prompt.split_whitespace().filter(|word| word.contains("://")).take(20);
@@ -73,7 +77,7 @@ fn operations(tool: &str, input: &Value) -> Option<Vec<Operation>> {
 }
 
 /// The folder in which a command runs, if that is not the session's. It may be relative.
-pub(super) fn folder_of(call: &ToolCall) -> Option<&str> {
+pub(super) fn working_directory(call: &ToolCall) -> Option<&str> {
     call.input["dir_path"].as_str().filter(|folder| call.tool == SHELL && !folder.is_empty())
 }
 

@@ -112,7 +112,7 @@ impl Wiring for GeminiWiring {
                     fix: "take it off that list".to_owned(),
                 });
             }
-            // A folder cannot vouch for itself.
+            // A project's own settings cannot turn off folder trust.
             if file != place.dir.join(PROJECT_FILE) || environment.home().as_ref() == Some(&place.dir) {
                 let setting = settings["security"]["folderTrust"]["enabled"].as_bool();
                 uses_folder_trust = setting.unwrap_or(uses_folder_trust);

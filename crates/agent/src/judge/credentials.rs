@@ -51,12 +51,12 @@ const ANYWHERE: &[&str] = &[
     "*.tfstate",
 ];
 
-/// From the home folder.
+/// Globs relative to the home folder.
 pub(crate) fn in_home() -> impl Iterator<Item = &'static str> {
     IN_HOME.iter().copied()
 }
 
-/// From any folder.
+/// Globs that apply in every folder.
 pub(crate) fn anywhere() -> impl Iterator<Item = &'static str> {
     ANYWHERE.iter().copied()
 }

@@ -14,7 +14,7 @@ pub use output::{Answer, JudgeError, Output, ToolUse};
 
 use crate::{AGENTS, Environment};
 
-/// Set for every run of ours, so that a ccaudit started below it knows to stay out.
+/// Set in every judge's environment, so that a ccaudit hook inside the judge does not start another audit.
 pub const MARKER_VARIABLE: &str = "CCAUDIT_JUDGE";
 
 /// The sizes that a check's `model` may name, smallest first. Each judge says what they mean to it.
@@ -28,29 +28,30 @@ pub fn judge_named(name: &str) -> Option<&'static dyn Judge> {
     judges().find(|judge| judge.info().name == name)
 }
 
+/// An agent that can be the judge of a check.
 pub trait Judge: Sync {
     fn info(&self) -> &'static JudgeInfo;
 
-    /// Reads what a run takes over from the user's own settings for this agent.
+    /// Reads the user's settings for this agent that a judge inherits.
     fn configure<'a>(&self, context: JudgeContext<'a>) -> io::Result<Box<dyn ConfiguredJudge + 'a>>;
 
-    /// `answer_schema` is that of the request.
+    /// Parses a finished run's output. `answer_schema` must be the one in its request.
     fn read_output(&self, stdout: &str, stderr: &str, answer_schema: Option<&Value>) -> Output;
 
-    /// The ways in which the user reaches the model, and a run of ours cannot.
+    /// The reasons why a judge may fail to log in although the user's own sessions can.
     fn login_problems(&self, _surroundings: JudgeContext) -> Vec<LoginProblem> {
         Vec::new()
     }
 }
 
 pub struct LoginProblem {
-    /// A clause without a full stop.
+    /// The problem, as a clause without a full stop.
     pub fact: String,
     /// An instruction without a full stop.
     pub fix: String,
-    /// Otherwise something that we cannot see may close it.
+    /// False if something that we cannot see, such as a keychain, may supply the login.
     pub is_certain: bool,
-    /// A run from a terminal does not have it.
+    /// The problem affects only judges that a hook starts.
     pub is_only_in_hooks: bool,
 }
 
@@ -60,30 +61,32 @@ impl std::fmt::Debug for dyn Judge {
     }
 }
 
+/// Constant facts about an agent as a judge.
 pub struct JudgeInfo {
     /// The value of the `judge` setting, and the program's usual name.
     pub name: &'static str,
-    /// As it is called in a sentence.
+    /// The name for messages, such as "Claude Code".
     pub title: &'static str,
     /// The setting that starts it, and its line in the manual.
     pub command_setting: (&'static str, &'static str),
-    /// The same for summaries, if they have a setting of their own.
+    /// The setting that starts it for summaries, if there is a separate one.
     pub summary_setting: Option<(&'static str, &'static str)>,
     /// The system prompt's sentences on which tools to look with.
     pub tool_instructions: &'static str,
     /// The system prompt's sentence on how to hand in the verdict.
     pub answer_instructions: &'static str,
-    /// Without a cost, no budget can be kept.
+    /// Whether a run reports its cost, which `maxCostUsd` needs.
     pub reports_cost: bool,
 }
 
 impl JudgeInfo {
-    /// What to do when the program is missing.
+    /// The advice for a user whose judge program is missing.
     pub fn how_to_install(&self) -> String {
         format!("install {}, or set `{}` in ~/.ccaudit/settings.json", self.title, self.command_setting.0)
     }
 }
 
+/// Where a judge runs, and how it is started.
 #[derive(Clone, Copy)]
 pub struct JudgeContext<'a> {
     /// The program and any arguments of the user's own. Never empty.
@@ -97,7 +100,8 @@ pub struct JudgeContext<'a> {
 
 /// A judge with its user's settings.
 pub trait ConfiguredJudge {
-    /// All that could change an answer besides the question and the command, such as the model behind an alias.
+    /// Everything besides the prompt and the command that could change an answer, such as the model behind an
+    /// alias.
     fn cache_key(&self, model: &str) -> Vec<String>;
 
     /// Globs for the absolute paths, in their POSIX form, that a run may not read.
@@ -111,7 +115,7 @@ pub trait ConfiguredJudge {
     fn launch(&self, request: &Request, files: &mut dyn PrivateFiles) -> io::Result<Launch>;
 }
 
-/// One run; its prompt goes on standard input.
+/// Describes one run of a judge. The prompt is sent separately, on standard input.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     /// The program and any arguments of the user's own. Never empty.
@@ -131,7 +135,7 @@ pub struct Request<'a> {
     pub private_paths: &'a [String],
     /// A folder among the private files that the judge's commands need to read.
     pub tools_dir: &'a Path,
-    /// It is checked after each request, so the last one can go over.
+    /// The budget in dollars. The agent checks it after each request, so the last request can go over.
     pub max_cost_usd: Option<f64>,
 }
 
@@ -153,15 +157,15 @@ pub trait PrivateFiles {
 
 /// A command line as data, so that our MCP server can be handed one to run later.
 pub struct Launch {
-    /// Never empty.
+    /// The program and its arguments. Never empty.
     pub words: Vec<String>,
-    /// Added to the inherited ones. They may hold a key.
+    /// Variables to add to the inherited environment. They may hold a key.
     pub variables: BTreeMap<String, String>,
 }
 
 impl Launch {
     pub(crate) fn new(program: &str) -> Self {
-        // Without the second, `git status` rewrites the index.
+        // Without `GIT_OPTIONAL_LOCKS=0`, a judge's `git status` would rewrite the index.
         let variables = [(MARKER_VARIABLE, "1"), ("GIT_OPTIONAL_LOCKS", "0")];
         let variables = variables.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
         Self { words: vec![program.to_owned()], variables }

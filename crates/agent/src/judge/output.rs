@@ -1,4 +1,4 @@
-//! What came of a judge's run.
+//! The result of a judge's run.
 
 use std::fmt;
 
@@ -7,39 +7,40 @@ use serde_json::Value;
 pub struct Output {
     pub answer: Result<Answer, JudgeError>,
     pub cost_usd: Option<f64>,
-    /// Every tool call that it tried.
+    /// Every tool call that the judge tried. The verdict cache uses these to find what a verdict depends on.
     pub tool_uses: Vec<ToolUse>,
-    /// What it printed on standard error for a person to read.
+    /// The part of standard error that is meant for a person.
     pub stderr: String,
-    /// The lines that are no message, such as those of a wrapper script.
+    /// The lines of standard output that are not the agent's messages, such as those of a wrapper script.
     pub other_stdout: String,
 }
 
-/// What a run that ended well had to say.
+/// The answer of a run that ended normally.
 #[derive(Debug)]
 pub struct Answer {
     pub text: String,
-    /// It fits the request's schema.
+    /// The answer as JSON that fits the request's schema.
     pub structured: Option<Value>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum JudgeError {
-    /// Standard error usually says why.
+    /// The run printed no result. Standard error usually says why.
     NoResult,
     OverBudget,
     /// The answer is JSON, and breaks the schema in this way.
     Malformed(String),
+    /// The agent reported this error, or is too old to be a judge.
     Reported(String),
 }
 
-/// A way in which a run found something out. Paths may be relative.
+/// A tool call by which a judge read something. Paths may be relative.
 #[derive(Debug, PartialEq, Eq)]
 pub enum ToolUse {
     ReadFile(String),
     Search {
         path: String,
-        /// As ripgrep reads them, when run in `path`.
+        /// Globs as ripgrep interprets them when it runs in `path`.
         globs: Vec<String>,
     },
     ListFiles {

@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use super::{Entry, Kind, Session};
 use crate::Operation;
 
+/// How a call may have changed files.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
     /// A tool wrote, moved or deleted these files.
@@ -18,16 +19,17 @@ pub enum Effect {
     Unknown,
 }
 
+/// One call that may have changed files.
 #[derive(Clone, Debug)]
 pub struct Action {
     pub effect: Effect,
     /// The agent's folder when it made the call.
     pub cwd: Option<PathBuf>,
     pub subagent: Option<String>,
-    /// Counts the user's prompts from 1.
+    /// The number of the turn, counting the user's prompts from 1.
     pub turn: usize,
     pub started: Option<SystemTime>,
-    /// `None` if it may still be running, or if the transcript has no times.
+    /// When the call ended. `None` if it may still be running, or if the transcript has no times.
     pub ended: Option<SystemTime>,
 }
 
@@ -43,7 +45,7 @@ pub struct Actions {
 pub enum FileAccess {
     OnlyReads,
     MayWrite,
-    /// It leaves a process running, which may write after the command has returned.
+    /// The command leaves a process running, which may write after the command has returned.
     MayWriteLater,
 }
 
@@ -65,7 +67,7 @@ impl Actions {
 struct Reader {
     /// `None` in place of a call that turned out to change nothing by itself.
     actions: Vec<Option<Action>>,
-    /// Indexes into `actions`, by the call's id.
+    /// The index in `actions` of each call that has no result yet, by the call's id.
     awaiting_result: HashMap<String, usize>,
     in_background: HashMap<String, usize>,
     /// The call that the previous entry made to start a subagent, and who made it.
@@ -129,7 +131,8 @@ impl Reader {
         else {
             return;
         };
-        let is_edit = self.actions[index].as_ref().is_some_and(|it| matches!(it.effect, Effect::Edit(_)));
+        let is_edit =
+            self.actions[index].as_ref().is_some_and(|action| matches!(action.effect, Effect::Edit(_)));
         if is_edit && entry.kind == Kind::ToolError {
             self.actions[index] = None;
         } else if entry.is_still_running {

@@ -32,7 +32,7 @@ pub enum Kind {
 pub struct Entry {
     pub kind: Kind,
     pub text: String,
-    /// Counts the user's prompts from 1.
+    /// The number of the turn, counting the user's prompts from 1.
     pub turn: usize,
     /// The subagent in whose conversation this happened.
     pub agent: Option<String>,
@@ -43,17 +43,17 @@ pub struct Entry {
     /// The agent's folder at the time.
     pub cwd: Option<String>,
     pub time: Option<SystemTime>,
-    /// Of a tool's result: the call has returned while its work goes on in the background.
+    /// For a tool's result: the call has returned, but its work continues in the background.
     pub is_still_running: bool,
-    /// Of a result or a notice: the model was not given this text. A script of its own was, or a hook replaced it.
+    /// For a result or a notice: the model never saw this text, because only its script did or a hook replaced it.
     pub is_hidden_from_model: bool,
-    /// Of a result: the file that holds the whole of an output of which `text` has only the start.
+    /// For a result: the file with the whole output, when `text` has only its start.
     pub saved_output: Option<String>,
     /// The user went back to before this entry. A [`Session`](super::Session) gives out none that is marked.
     pub is_rewound: bool,
-    /// Of a notice: the id of the call whose work in the background has ended.
+    /// For a notice: the id of the call whose background work has ended.
     pub ended_call_id: Option<String>,
-    /// Of a call: what it does.
+    /// For a call: what the call does.
     pub operations: Vec<Operation>,
 }
 

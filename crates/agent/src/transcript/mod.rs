@@ -35,7 +35,7 @@ pub trait Transcripts: Sync {
         self.entries(transcript)
     }
 
-    /// A command's result without the frame that the agent puts around it, which would fill a short excerpt.
+    /// A command's output without the agent's header and footer, which would fill a short excerpt.
     fn command_output<'a>(&self, result: &'a str) -> &'a str {
         result
     }
@@ -43,8 +43,8 @@ pub trait Transcripts: Sync {
     /// Whether the file already holds all that came before this event.
     fn lag(&self, transcript: &Path, event: &Event) -> Lag;
 
-    /// For an agent whose stop does not say so itself: whether a subagent is still at work in the background, so
-    /// that another stop will follow.
+    /// Whether a subagent still works in the background, so that another stop will follow. Only needed for an agent
+    /// whose stop event does not say.
     fn has_running_subagent(&self, _transcript: &Path) -> bool {
         false
     }
@@ -57,7 +57,7 @@ pub trait Transcripts: Sync {
         true
     }
 
-    /// For an agent that goes on with a session in a new file, which refers to the old one.
+    /// Drops the files that a newer file continues, for an agent that moves a session to a new file.
     fn without_superseded(&self, sessions: Vec<PathBuf>) -> Vec<PathBuf> {
         sessions
     }
@@ -66,14 +66,15 @@ pub trait Transcripts: Sync {
 
     fn ran_in(&self, transcript: &Path, folder: &Path) -> bool;
 
-    /// Where a project keeps its instructions for this agent.
+    /// The files in which a project keeps its instructions for this agent.
     fn instruction_files(&self) -> &'static [&'static str];
 }
 
+/// Whether a transcript has caught up with a hook event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lag {
     CaughtUp,
-    /// Waiting may help.
+    /// The file lacks records that came before the event. Waiting may help.
     Behind,
     /// The event gives nothing to compare the file with.
     Unknown,

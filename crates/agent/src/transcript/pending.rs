@@ -3,7 +3,7 @@
 use super::{Entry, Kind};
 use crate::{Event, EventKind};
 
-/// What an event tells of the session, and whether the file has shown it too.
+/// The entries that an event reports, each with whether the file has shown it too.
 #[derive(Default)]
 pub(crate) struct Pending(Vec<(Entry, bool)>);
 

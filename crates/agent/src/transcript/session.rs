@@ -37,7 +37,7 @@ impl Session {
         Ok(Self::new(format, without_rewound(Box::new(entries)), event))
     }
 
-    /// All that ever happened. A call that was rewound away has still run.
+    /// Every entry, including those that were rewound away, since a rewound call has still run.
     pub fn open_with_rewound(transcript: &Path) -> io::Result<Self> {
         let format = Self::format_of(transcript)?;
         Ok(Self::new(format, format.entries(transcript)?, None))
@@ -95,8 +95,8 @@ impl Iterator for Session {
     }
 }
 
-/// A stretch that made calls leaves a notice, since their effects may remain. An instruction file stays, since the
-/// agent loads it again and may not record that.
+/// Drops rewound entries. A rewound stretch with calls leaves a notice, since their effects may remain. An
+/// instruction file is kept, since the agent loads it again and may not record that.
 fn without_rewound(entries: Entries) -> Entries {
     let mut has_notice = false;
     Box::new(entries.filter_map(move |entry| match entry {

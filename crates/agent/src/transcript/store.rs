@@ -40,7 +40,7 @@ pub fn by_id(environment: &dyn Environment, start: &str) -> Vec<PathBuf> {
 /// The session last written to, of those that ran in one of these folders.
 pub fn latest(environment: &dyn Environment, folders: &[&Path]) -> Option<PathBuf> {
     let mut sessions = stored(environment);
-    sessions.sort_by_cached_key(|(_, file)| file.metadata().and_then(|it| it.modified()).ok());
+    sessions.sort_by_cached_key(|(_, file)| file.metadata().and_then(|metadata| metadata.modified()).ok());
     let found =
         sessions.into_iter().rfind(|(format, file)| folders.iter().any(|folder| format.ran_in(file, folder)));
     found.map(|(_, file)| file)

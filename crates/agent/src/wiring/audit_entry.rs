@@ -7,7 +7,7 @@ use super::{HookEntry, Wiring};
 const IF_INSTALLED: &str = "if command -v ccaudit >/dev/null; then exec ccaudit";
 
 impl HookEntry {
-    /// `options` are further options for `ccaudit run`.
+    /// The entry that runs an audit at `event`. `options` are extra options for `ccaudit run`.
     pub fn for_audit(
         wiring: &'static dyn Wiring,
         event: &str,

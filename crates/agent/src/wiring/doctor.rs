@@ -8,18 +8,18 @@ pub struct Doctor {
     pub arguments: &'static [&'static str],
     /// The latest release that is known to wait for a terminal instead of answering.
     pub last_interactive: Release,
-    /// These keep it off the network.
+    /// Variables that keep the command off the network.
     pub variables: &'static [(&'static str, &'static str)],
-    /// `None` if the output is not a report that we understand.
+    /// Parses the command's output. `None` if it is not a report that we understand.
     pub read: fn(&str) -> Option<Vec<SettingsError>>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct SettingsError {
     pub file: PathBuf,
-    /// Such as `hooks.Stop.0`. Empty if it is about the whole file.
+    /// The key with the error, such as `hooks.Stop.0`. Empty if the error is about the whole file.
     pub key: String,
     pub cause: String,
-    /// Otherwise the agent only leaves out that key.
+    /// Whether the agent ignores the whole file for this error, and not just the key.
     pub voids_file: bool,
 }

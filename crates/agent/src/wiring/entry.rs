@@ -8,20 +8,20 @@ use serde_json::{Value, json};
 use super::{CommandForm, Wiring};
 use crate::Agent;
 
-/// Follows a command whose failure must not reach the agent. The text to print comes next.
+/// Appended to a command whose failure must not reach the agent. The text to print comes next.
 const ON_FAILURE: &str = " || printf %s ";
 
 #[derive(Clone)]
 pub struct HookEntry {
     pub wiring: &'static dyn Wiring,
     pub event: String,
-    /// Empty for every tool.
+    /// The tools that the entry applies to. Empty means every tool.
     pub matcher: String,
-    /// It stands directly in the event's list, outside a group's `hooks`.
+    /// The entry is directly in the event's list, and not inside a group's `hooks`.
     pub is_flat: bool,
     /// The entry's own object, as the file has it.
     pub fields: Value,
-    /// Empty for an entry that is not in a file yet.
+    /// The settings file. Empty for an entry that is not in a file yet.
     pub file: PathBuf,
     pub position: Position,
     /// The path of the running ccaudit, which is recognised whatever its name.
@@ -49,7 +49,7 @@ impl HookEntry {
         }
     }
 
-    /// `None` if the agent needs a shell line, and a word cannot be quoted for one.
+    /// An entry that runs `program`. `None` if the agent needs a shell line, and a word cannot be quoted for one.
     pub(super) fn for_program(
         wiring: &'static dyn Wiring,
         event: &str,
@@ -87,7 +87,7 @@ impl HookEntry {
         Self::new(wiring, event, fields)
     }
 
-    /// If the hook crashes or is missing, the action is refused.
+    /// Makes the agent refuse the action if the hook crashes or is missing.
     pub(super) fn failing_closed(mut self) -> Self {
         if let Some((key, value)) = self.wiring.format().fail_closed_field {
             self.fields[key] = value.into();
@@ -95,8 +95,8 @@ impl HookEntry {
         self
     }
 
-    /// If the hook crashes or is missing, the action goes ahead. Where that takes an addition to the shell line, the
-    /// addition also tells the user.
+    /// Lets the action go ahead if the hook crashes or is missing. For an agent that would deny it, this adds a
+    /// fallback to the shell line, which also tells the user.
     pub(super) fn failing_open(mut self) -> Self {
         let format = self.wiring.format();
         if format.failure_denies_call {
@@ -135,7 +135,7 @@ impl HookEntry {
         self.is_flat && self.wiring.format().flat_entry_voids_file_on.contains(&self.event.as_str())
     }
 
-    /// The command, without what only hides its failure.
+    /// The command, without the fallback that [`Self::failing_open`] adds.
     fn command(&self) -> &str {
         let line = self.line();
         let is_one_word = |text: &str| shlex::split(text).is_some_and(|words| words.len() == 1);
@@ -179,7 +179,7 @@ impl HookEntry {
         self.fields["args"].is_null() && self.command().trim().contains([';', '&', '|', '\n'])
     }
 
-    /// After this long the agent ends the hook, and drops its answer.
+    /// The entry's timeout, after which the agent ends the hook and drops its reply.
     pub fn timeout(&self) -> Option<Duration> {
         let format = self.wiring.format();
         format.timeout_keys.iter().find_map(|key| format.timeout_unit.read(&self.fields[key]))

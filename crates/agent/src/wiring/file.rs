@@ -146,7 +146,8 @@ impl HookFile {
         let (mut kept, mut missing) = (Vec::new(), Vec::new());
         for entry in wanted {
             let same = present.iter().find(|present| present.is_same_as(entry));
-            let is_usable = |it: &&HookEntry| it.event == entry.event && !it.is_flat && it.matcher.is_empty();
+            let is_usable =
+                |other: &&HookEntry| other.event == entry.event && !other.is_flat && other.matcher.is_empty();
             match same.or_else(|| present.iter().find(is_usable)) {
                 Some(present) => {
                     self.rewrite(present, entry, |_| true);

@@ -14,8 +14,7 @@ pub struct HookFormat {
     /// The keys that may hold an entry's timeout. We write the first.
     pub timeout_keys: &'static [&'static str],
     pub timeout_unit: TimeoutUnit,
-    /// The timeout that the guard's and the trail's entries get. They need one if the agent's default is under
-    /// a minute.
+    /// The timeout for the guard's and the trail's entries. They need one if the agent's default is under a minute.
     pub guard_timeout: Option<Duration>,
     pub allows_comments: bool,
     /// Whether an entry also runs when it stands directly in an event's list, with no group around it.
@@ -31,7 +30,7 @@ pub struct HookFormat {
 }
 
 impl HookFormat {
-    /// What most agents do. An agent's own format names only its differences.
+    /// The format of most agents. Each agent's own format lists only its differences.
     pub const COMMON: Self = Self {
         command_form: CommandForm::ShellLine,
         command_keys: &["command"],
@@ -87,14 +86,14 @@ impl TimeoutUnit {
 /// An agent's own names for the events that we hook.
 #[derive(Debug)]
 pub struct HookEvents {
-    /// The events that tell of a call, its output or a prompt.
+    /// The guard's events: a call, its output, or a prompt.
     pub guard: &'static [&'static str],
-    /// The events that tell what was done.
+    /// The trail's events, which report what was done.
     pub trail: &'static [&'static str],
     /// The event at which the agent has finished its turn. The trail's list has it, and the guard gets it too, for
     /// its checkpoints.
     pub stop: &'static str,
-    /// The events that show a turn to be over though the agent did not finish it. Both jobs get them.
+    /// The events that end a turn which the agent did not finish. The guard and the trail both get them.
     pub cut_offs: &'static [&'static str],
     /// The guard's event at which a call can still be refused.
     pub before_call: &'static str,
@@ -112,7 +111,7 @@ impl HookEvents {
     pub fn audit_event(&self, typed: &str) -> Option<&'static str> {
         let mut names = self.audits.iter();
         let found =
-            names.find(|(familiar, own)| [familiar, own].iter().any(|it| it.eq_ignore_ascii_case(typed)));
+            names.find(|(familiar, own)| [familiar, own].iter().any(|name| name.eq_ignore_ascii_case(typed)));
         found.map(|(_, own)| *own)
     }
 

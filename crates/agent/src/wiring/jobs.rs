@@ -29,8 +29,8 @@ impl Jobs {
         events
     }
 
-    /// Without one of these, a job is not done. The others only tell sooner how a turn has ended, and the entries
-    /// that version 0.1 wrote lack them.
+    /// The events without which these jobs cannot be done. The others only report sooner how a turn ended, and the
+    /// entries that version 0.1 wrote lack them.
     pub fn required_events(self, wiring: &dyn Wiring) -> Vec<&'static str> {
         let mut events = if self.guard { wiring.events().guard.to_vec() } else { Vec::new() };
         for event in wiring.events().trail {
@@ -51,7 +51,7 @@ impl Jobs {
         self.entries_with(&self.arguments(wiring), wiring, program, fails_closed)
     }
 
-    /// The same for an agent's managed settings, which always get both jobs.
+    /// The entries for an agent's managed settings, which always get both jobs.
     pub fn managed_entries(
         wiring: &'static dyn Wiring,
         program: &str,
@@ -105,6 +105,7 @@ impl Jobs {
         format!("ccaudit install{}{flag}", wiring.agent_flag())
     }
 
+    /// The jobs as a phrase for messages.
     pub fn description(self) -> &'static str {
         match (self.guard, self.trail) {
             (true, true) => "the guard and the trail",

@@ -31,6 +31,7 @@ use crate::{AGENTS, Agent, Environment, Event, Reply};
 /// The session of a sample event, where an agent's events must name one.
 pub const SAMPLE_SESSION: &str = "ccaudit-status";
 
+/// How one agent's hooks are configured: its settings files, its events, and the format of an entry.
 pub trait Wiring: Sync {
     fn agent(&self) -> &'static dyn Agent;
 
@@ -67,7 +68,8 @@ pub trait Wiring: Sync {
         false
     }
 
-    /// What an administrator must still do so that nothing silences the hooks in that file, in whole sentences.
+    /// The steps that an administrator must still take so that nothing turns off the managed hooks, in whole
+    /// sentences.
     fn managed_steps_left(&self) -> Vec<String> {
         Vec::new()
     }
@@ -104,7 +106,7 @@ pub trait Wiring: Sync {
         false
     }
 
-    /// What the agent's older releases lack.
+    /// The features that ccaudit needs and the agent's older releases lack.
     fn requirements(&self) -> &'static [Requirement] {
         &[]
     }
@@ -113,10 +115,10 @@ pub trait Wiring: Sync {
         None
     }
 
-    /// What else keeps these entries of ours from running in this place: a switch in some other file, or trust
-    /// that the user has not given. `install` prints each one after it has written the entries, and `status`
-    /// fails on each. This only reads, since trust is the user's to give. A file that cannot be read is an obstacle.
-    /// With no entries, it is about the plugin.
+    /// Anything else that keeps these entries of ours from running in this place, such as a switch in another file
+    /// or missing trust. `install` prints each obstacle, and `status` fails on each. This never grants trust, which
+    /// only the user may do. A file that cannot be read is an obstacle. With no entries, the plugin is checked
+    /// instead.
     fn obstacles(
         &self,
         _ours: &[HookEntry],
@@ -129,11 +131,11 @@ pub trait Wiring: Sync {
     /// The payload that announces a shell command, for `status` to send to the hook.
     fn sample_event(&self, command: &str, cwd: &Path) -> String;
 
-    /// Whether a hook's output keeps that command from running unasked.
+    /// Whether a hook's output denies that command, or asks the user about it.
     fn is_objection(&self, stdout: &str) -> bool;
 
-    /// What an audit's entry on this event prints when ccaudit is not on the `PATH`. It must not block. With
-    /// `None`, the text goes to standard error.
+    /// The reply that an audit's entry prints when ccaudit is not on the `PATH`. It must not block. With `None`,
+    /// the text goes to standard error.
     fn missing_program_reply(&self, _event: &str, text: &str) -> Option<String> {
         Reply::notice(text.to_owned()).render(&Event::unknown(self.agent()))
     }
@@ -165,7 +167,8 @@ impl dyn Wiring {
         self.agent().name() == crate::DEFAULT_AGENT.name()
     }
 
-    /// What a ccaudit command needs in order to mean this agent: nothing, or ` --agent NAME`.
+    /// The flag that makes a ccaudit command apply to this agent: ` --agent NAME`, or nothing for the default
+    /// agent.
     pub fn agent_flag(&self) -> String {
         if self.is_default() { String::new() } else { format!(" --agent {}", self.agent().name()) }
     }

@@ -11,7 +11,7 @@ impl dyn Wiring {
         HookFile::open(&self.user_path(environment)?, self, environment).ok()
     }
 
-    /// What the user's own entries, or else the plugin, are set up to do.
+    /// The jobs of the user's own entries, or else of the plugin.
     pub fn user_jobs(&'static self, environment: &dyn Environment) -> Option<Jobs> {
         let settings = self.user_hooks(environment)?;
         settings.jobs().or(settings.has_plugin().then_some(Jobs::BOTH))
@@ -23,7 +23,7 @@ impl dyn Wiring {
             !entry.is_misplaced() && entry.jobs().is_some() && !entry.is_program_missing()
         };
         let settings = self.user_hooks(environment);
-        settings.is_some_and(|it| it.entries().iter().any(works) && it.fatal_errors().is_empty())
+        settings.is_some_and(|file| file.entries().iter().any(works) && file.fatal_errors().is_empty())
     }
 
     /// Whether the file has an entry of ours, or our plugin. One that cannot be parsed counts if it names ccaudit,
@@ -38,7 +38,7 @@ impl dyn Wiring {
         }
     }
 
-    /// What keeps our entries in these files from running in this place.
+    /// The obstacles that keep our entries in these files from running in this place.
     pub fn obstacles_in(
         &'static self,
         files: &[impl AsRef<Path>],

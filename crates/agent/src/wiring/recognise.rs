@@ -1,4 +1,4 @@
-//! Whose a hook entry is, whether we wrote it or a person did.
+//! Recognises the hook entries that run ccaudit, whether `install` or a person wrote them.
 
 use std::path::Path;
 
@@ -28,7 +28,7 @@ impl RunCommand {
 }
 
 impl HookEntry {
-    /// What the entry does, if it is our guard or trail.
+    /// The entry's jobs, if it runs our guard or trail.
     pub fn jobs(&self) -> Option<Jobs> {
         let words = self.words();
         let (_, arguments) = words.split_first().filter(|(program, _)| self.is_ccaudit(program))?;
@@ -131,7 +131,7 @@ impl HookEntry {
             && words.iter().any(|word| word == "--hook-mode")
     }
 
-    /// A download may be named after its version or its platform.
+    /// Whether a program is ccaudit. A downloaded binary may have its version or platform in its name.
     fn is_ccaudit(&self, program: &str) -> bool {
         let name = Path::new(program).file_name().unwrap_or_default().to_string_lossy();
         name.strip_prefix("ccaudit").is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '-', '@']))

@@ -21,13 +21,14 @@ impl fmt::Display for Release {
     }
 }
 
-/// Something that an agent's older releases lack. Those between the two releases here were not tried.
+/// A feature that ccaudit needs and an agent's older releases lack. Releases between the two named here are
+/// untested.
 #[derive(Debug)]
 pub struct Requirement {
     pub feature: Feature,
     pub last_without: Release,
     pub first_with: Release,
-    /// What happens without it, as a clause.
+    /// The consequence of lacking the feature, as a clause.
     pub consequence: &'static str,
 }
 
@@ -37,7 +38,7 @@ pub enum Feature {
     Entries,
     Event(&'static str),
     FailingClosed,
-    /// It changes no entry.
+    /// A change in the agent's behaviour that needs no change to our entries.
     Behaviour,
 }
 
@@ -46,7 +47,7 @@ impl Requirement {
         release <= self.last_without
     }
 
-    /// What to tell the user of this release, if it lacks the feature or may.
+    /// The warning for a user of this release, if it lacks the feature or may lack it.
     pub fn warning_for(&self, title: &str, release: Release) -> Option<String> {
         let Self { consequence, first_with, .. } = self;
         if self.is_missing_in(release) {

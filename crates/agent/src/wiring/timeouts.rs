@@ -9,7 +9,7 @@ use super::HookEntry;
 
 /// No hook is installed with less than this.
 pub const MIN_SECONDS: u64 = 600;
-/// For what a hook does besides running checks, such as finding what changed.
+/// Extra time for a hook's work besides running checks, such as finding what changed.
 const MARGIN_SECONDS: u64 = 60;
 /// The `timeout` of a check that sets none.
 const DEFAULT_CHECK_SECONDS: u64 = 300;
@@ -27,7 +27,7 @@ pub fn to_install<'a>(longest_run: Duration, present: impl IntoIterator<Item = &
     seconds
 }
 
-/// What is wrong with the time limits of an entry, in words that follow "the hook".
+/// The problem with an entry's time limits, in words that follow "the hook".
 pub fn problem(entry: &HookEntry, longest_run: Duration) -> Option<String> {
     let default_timeout = entry.wiring.default_timeout(&entry.event);
     let timeout = whole_seconds(entry.timeout().unwrap_or(default_timeout));
@@ -48,7 +48,8 @@ pub fn problem(entry: &HookEntry, longest_run: Duration) -> Option<String> {
     if timeout - deadline > MARGIN_SECONDS && !shares_its_time {
         return Some(format!("has a `timeout` of {timeout} s, but {our_limit}"));
     }
-    // A prompt's hook gets less time than one check does. That is no fault while the user has set neither.
+    // A prompt's hook gets less time by default than one check does. That is not reported unless the user has set a
+    // limit.
     let is_all_default =
         entry.timeout().is_none() && given_deadline.is_none() && needed <= DEFAULT_CHECK_SECONDS;
     if deadline < needed && !is_all_default {

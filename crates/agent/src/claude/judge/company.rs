@@ -1,5 +1,5 @@
-//! What a company's managed settings do to a judge. They reach it whatever its flags say, so a judge either does
-//! without what they would make unsafe, or does not start.
+//! Works out how a company's managed settings affect a judge. No flag keeps them out, so a judge either goes
+//! without the tools that they would make unsafe, or does not start.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -20,12 +20,12 @@ const WRITING_TOOLS: [&str; 5] = ["Bash", "Edit", "Write", "MultiEdit", "Noteboo
 const APPROVING_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
 const GUARDED_EVENTS: [&str; 2] = ["PreToolUse", "PostToolUse"];
 
-pub(super) struct CompanyLimits {
+pub(super) struct ManagedLimits {
     managed: ManagedSettings,
     hooks: Vec<HookEntry>,
 }
 
-impl CompanyLimits {
+impl ManagedLimits {
     pub(super) fn read(environment: &dyn Environment) -> io::Result<Self> {
         let managed = ManagedSettings::read()?;
         let mut hooks = Vec::new();
@@ -33,15 +33,15 @@ impl CompanyLimits {
             let settings = HookFile::open(&file.path, &ClaudeWiring, environment).map_err(|problem| {
                 io::Error::other(format!("`{}`: {}", file.path.display(), problem.message))
             })?;
-            // Claude Code may drop the hooks of a file with a slip, so ours cannot be counted on there.
-            let is_sound = settings.fatal_errors().is_empty();
-            hooks.extend(settings.entries_where(|entry| is_sound || entry.jobs().is_none()));
+            // Claude Code may drop all hooks of a file that has an error, so we cannot rely on ours there.
+            let is_valid = settings.fatal_errors().is_empty();
+            hooks.extend(settings.entries_where(|entry| is_valid || entry.jobs().is_none()));
         }
         Ok(Self { managed, hooks })
     }
 
     /// The setting that could let a shell command write.
-    pub(super) fn against_shell(&self) -> Option<String> {
+    pub(super) fn setting_that_lets_shell_write(&self) -> Option<String> {
         let may_write = |rule: &Value| {
             let tool = rule.as_str().unwrap_or_default().split('(').next().unwrap_or_default().trim();
             !tool.starts_with("mcp__") && (tool.contains('*') || WRITING_TOOLS.contains(&tool))
@@ -51,7 +51,7 @@ impl CompanyLimits {
         {
             return Some(setting("permissions.allow", file));
         }
-        // Inside its sandbox, Claude Code runs any command unasked.
+        // With its sandbox on, Claude Code runs any command without asking.
         let is = |pointer, wanted: bool| self.managed.value(pointer).filter(|(value, _)| **value == wanted);
         if let Some((_, file)) = is("/sandbox/enabled", true)
             && is("/sandbox/autoAllowBashIfSandboxed", false).is_none()
@@ -67,17 +67,22 @@ impl CompanyLimits {
     }
 
     /// The setting that keeps our MCP server from the judge.
-    pub(super) fn against_server(&self) -> Option<String> {
+    pub(super) fn setting_that_blocks_server(&self) -> Option<String> {
         self.turned_on("disableSideloadFlags")
     }
 
-    /// Claude Code runs such a helper itself, in place of the user's.
+    /// Whether the company sets `customHeadersHelper`. Claude Code then runs it in place of the user's.
     pub(super) fn has_headers_helper(&self) -> bool {
         self.managed.value("/customHeadersHelper").is_some_and(|(value, _)| value.is_string())
     }
 
-    /// An error that names the setting under which this run would not be safe. `variables` are those that it relies on.
-    pub(super) fn admit(&self, request: &Request, variables: &BTreeMap<String, String>) -> io::Result<()> {
+    /// Fails, naming the setting, if the managed settings would make this run unsafe. `variables` are the
+    /// environment variables that the run relies on.
+    pub(super) fn ensure_safe(
+        &self,
+        request: &Request,
+        variables: &BTreeMap<String, String>,
+    ) -> io::Result<()> {
         let refuse = |setting: String, effect: &str, fix: &str| {
             Err(io::Error::other(format!("the judge was not started, since {setting} {effect}; {fix}")))
         };
@@ -86,7 +91,7 @@ impl CompanyLimits {
             if let Some((value, file)) = self.managed.value(&format!("/env/{name}"))
                 && value.as_str().map_or_else(|| value.to_string(), str::to_owned) != *wanted
                 && name != super::RETRIES_VARIABLE
-                && (!modes::WITHOUT_HOOKS.contains(&name.as_str())
+                && (!modes::NO_HOOKS_VARIABLES.contains(&name.as_str())
                     || modes::is_on(value) && !self.has_our_guard())
             {
                 return refuse(
@@ -113,7 +118,7 @@ impl CompanyLimits {
                 );
             }
         }
-        match self.against_shell() {
+        match self.setting_that_lets_shell_write() {
             Some(setting) if request.runs_commands && !request.reads_files => {
                 refuse(setting, "could let its shell write", "add `files` to the check's `tools`")
             }
@@ -121,7 +126,7 @@ impl CompanyLimits {
         }
     }
 
-    /// Whether our managed hooks see each call and its output. They can tell a judge by its variable.
+    /// Whether our managed hooks see each call and its output. They recognise a judge by its marker variable.
     fn has_our_guard(&self) -> bool {
         let guards = |entry: &HookEntry| entry.jobs().is_some_and(|jobs| jobs.guard) && entry.can_run();
         GUARDED_EVENTS

@@ -8,16 +8,18 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use crate::claude::settings::{Inherited, Scopes};
+use crate::claude::settings::{InheritedSettings, Scopes};
 
 pub(super) const VARIABLE: &str = "ANTHROPIC_CUSTOM_HEADERS";
-const PATIENCE: Duration = Duration::from_secs(30);
+const HELPER_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The value for [`VARIABLE`], if the user has a helper. `fixed` is the value that it has without one.
 pub(super) fn from_helper(config_dir: &Path, fixed: &str) -> io::Result<Option<String>> {
-    // A project has no say in the helper or in its environment.
-    let users =
-        Inherited::read(&Scopes { config_dir: Some(config_dir.to_owned()), projects: Vec::new() }, &[])?;
+    // Only the user's settings are read, so that a project cannot choose the helper or its environment.
+    let users = InheritedSettings::read(
+        &Scopes { config_dir: Some(config_dir.to_owned()), projects: Vec::new() },
+        &[],
+    )?;
     let Some(helper) = users.headers_helper else { return Ok(None) };
     let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
     let mut command = Command::new(shell);
@@ -36,16 +38,17 @@ fn output_of(command: &mut Command) -> io::Result<String> {
     let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let (stdout, (sender, receiver)) = (child.stdout.take(), mpsc::channel());
     std::thread::spawn(move || stdout.map(|stdout| sender.send(io::read_to_string(stdout))));
-    let Ok(output) = receiver.recv_timeout(PATIENCE) else {
+    let Ok(output) = receiver.recv_timeout(HELPER_TIMEOUT) else {
         child.kill()?;
         child.wait()?;
-        return Err(io::Error::other(format!("it did not finish in {} s", PATIENCE.as_secs())));
+        return Err(io::Error::other(format!("it did not finish in {} s", HELPER_TIMEOUT.as_secs())));
     };
     let status = child.wait()?;
     if status.success() { output } else { Err(io::Error::other(format!("it ended with {status}"))) }
 }
 
-/// A line for each header. The helper's replace fixed ones of the same name. An error never quotes them.
+/// One line for each header. The helper's headers replace fixed ones of the same name. Errors never quote a header,
+/// since it may hold a key.
 fn merged(fixed: &str, output: &str) -> io::Result<String> {
     let is_one_line = |text: &String| !text.contains(['\r', '\n']);
     let fresh = serde_json::from_str::<BTreeMap<String, String>>(output.trim_start_matches('\u{feff}'))

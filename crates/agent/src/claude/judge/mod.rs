@@ -14,8 +14,8 @@ use std::path::Path;
 use ccaudit_sys::files::posix_form;
 use serde_json::{Value, json};
 
-use self::company::CompanyLimits;
-use super::settings::{Inherited, Scopes, read_rule};
+use self::company::ManagedLimits;
+use super::settings::{InheritedSettings, Scopes, read_rule};
 use super::{Claude, modes};
 use crate::judge::{
     ConfiguredJudge, Judge, JudgeContext, JudgeInfo, Launch, Output, PrivateFiles, Request, Server,
@@ -71,8 +71,8 @@ impl Judge for ClaudeJudge {
     fn configure<'a>(&self, context: JudgeContext<'a>) -> io::Result<Box<dyn ConfiguredJudge + 'a>> {
         let JudgeContext { command, projects, environment, .. } = context;
         let scopes = Scopes { config_dir: Claude.config_dir(environment), projects: projects.to_vec() };
-        let inherited = Inherited::read(&scopes, command)?;
-        let company = CompanyLimits::read(environment)?;
+        let inherited = InheritedSettings::read(&scopes, command)?;
+        let company = ManagedLimits::read(environment)?;
         Ok(Box::new(ConfiguredClaude { scopes, inherited, company, environment }))
     }
 
@@ -82,24 +82,24 @@ impl Judge for ClaudeJudge {
     }
 
     fn login_problems(&self, context: JudgeContext) -> Vec<crate::judge::LoginProblem> {
-        super::login::gaps(context)
+        super::login::problems(context)
     }
 }
 
 struct ConfiguredClaude<'a> {
     scopes: Scopes,
-    inherited: Inherited,
-    company: CompanyLimits,
+    inherited: InheritedSettings,
+    company: ManagedLimits,
     environment: &'a dyn Environment,
 }
 
 impl ConfiguredJudge for ConfiguredClaude<'_> {
-    /// Stored verdicts are filed under exactly these parts.
+    /// Changing any of these parts invalidates all cached verdicts.
     fn cache_key(&self, model: &str) -> Vec<String> {
         let aliases = ["HAIKU", "SONNET", "OPUS"]
             .map(|alias| self.environment.path(&format!("ANTHROPIC_DEFAULT_{alias}_MODEL")));
-        let mut parts = vec![model.to_owned(), format!("{aliases:?}"), self.inherited.bearing_on_answers()];
-        parts.extend(self.company.against_shell());
+        let mut parts = vec![model.to_owned(), format!("{aliases:?}"), self.inherited.cache_key()];
+        parts.extend(self.company.setting_that_lets_shell_write());
         parts
     }
 
@@ -118,25 +118,25 @@ impl ConfiguredJudge for ConfiguredClaude<'_> {
     fn rule_blocking_server(&self, server: &str) -> Option<String> {
         let users =
             self.inherited.rule_blocking_server(server).map(|rule| format!("your permission rule `{rule}`"));
-        users.or_else(|| self.company.against_server())
+        users.or_else(|| self.company.setting_that_blocks_server())
     }
 
     fn launch(&self, request: &Request, files: &mut dyn PrivateFiles) -> io::Result<Launch> {
         let mut launch = Launch::new(&request.command[0]);
         launch.variables.extend(ENVIRONMENT.map(|(name, value)| (name.to_owned(), value.to_owned())));
-        // In those modes the hook that hides secrets would not run.
-        launch.variables.extend(modes::WITHOUT_HOOKS.map(|name| (name.to_owned(), "0".to_owned())));
-        self.company.admit(request, &launch.variables)?;
+        // Turn off the modes without hooks, in which our redaction hook would not run.
+        launch.variables.extend(modes::NO_HOOKS_VARIABLES.map(|name| (name.to_owned(), "0".to_owned())));
+        self.company.ensure_safe(request, &launch.variables)?;
         if let Some(headers) = self.gateway_headers()? {
             launch.variables.insert(headers::VARIABLE.to_owned(), headers);
         }
-        let has_shell = request.runs_commands && self.company.against_shell().is_none();
+        let has_shell = request.runs_commands && self.company.setting_that_lets_shell_write().is_none();
         let mut settings = self.settings(&launch, &files.dir()?, request.guard);
         if request.reads_files || has_shell {
             settings["hooks"]["UserPromptSubmit"] = json!([{ "hooks": [old_release::blocking_hook()] }]);
         }
         let settings_file = files.write("judge-settings.json", &settings.to_string())?;
-        launch.add(without_overruled_flags(&request.command[1..]));
+        launch.add(without_unsafe_flags(&request.command[1..]));
         launch.add(["-p", "--model", request.model, "--output-format", "stream-json", "--verbose"]);
         // A batch file such as `claude.cmd` takes no line break in an argument.
         launch.add(["--system-prompt", &request.system_prompt.replace('\n', " ")]);
@@ -203,7 +203,7 @@ impl ConfiguredClaude<'_> {
     }
 }
 
-fn without_overruled_flags(arguments: &[String]) -> Vec<&String> {
+fn without_unsafe_flags(arguments: &[String]) -> Vec<&String> {
     let mut kept = Vec::new();
     let mut is_dropping_values = false;
     for argument in arguments {
@@ -230,6 +230,6 @@ mod tests {
         let typed =
             "--allowedTools Bash Edit --debug api --dangerously-skip-permissions --permission-mode=auto -x";
         let arguments: Vec<String> = typed.split(' ').map(str::to_owned).collect();
-        assert_eq!(without_overruled_flags(&arguments), ["--debug", "api", "-x"]);
+        assert_eq!(without_unsafe_flags(&arguments), ["--debug", "api", "-x"]);
     }
 }

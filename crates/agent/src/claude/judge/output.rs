@@ -1,4 +1,4 @@
-//! What a headless run prints: one message a line, and its result last.
+//! Parses the output of `claude -p`: one message a line, with the result last.
 
 use serde_json::Value;
 
@@ -9,7 +9,9 @@ use crate::judge::{Answer, JudgeError, Output, ToolUse};
 pub(super) fn parse(stdout: &str, stderr: &str) -> Output {
     let mut output = Output::empty(stderr.to_owned());
     let parse = |text: &str| {
-        crate::json::parse::<Value>(text.as_bytes()).ok().filter(|it| it.is_object() || it.is_array())
+        crate::json::parse::<Value>(text.as_bytes())
+            .ok()
+            .filter(|value| value.is_object() || value.is_array())
     };
     // A wrapper script may turn the messages into one value, or a list, over many lines.
     let values = match parse(stdout) {
@@ -39,19 +41,22 @@ fn add_message(output: &mut Output, message: &Value) {
         (output.answer, output.cost_usd) = (answer(message), message["total_cost_usd"].as_f64());
         let denials = message["permission_denials"].as_array().into_iter().flatten();
         for line in denials.filter_map(|denial| denial["tool_input"]["command"].as_str()).map(str::trim) {
-            if let Some(look) =
-                output.tool_uses.iter_mut().find(|it| matches!(it, ToolUse::Shell(own) if own == line))
+            if let Some(tool_use) = output
+                .tool_uses
+                .iter_mut()
+                .find(|earlier| matches!(earlier, ToolUse::Shell(own) if own == line))
             {
-                *look = ToolUse::Refused(line.to_owned());
+                *tool_use = ToolUse::Refused(line.to_owned());
             }
         }
     } else if message["type"] == "assistant" {
         let blocks = message["message"]["content"].as_array().into_iter().flatten();
-        output.tool_uses.extend(blocks.filter(|block| block["type"] == "tool_use").filter_map(look));
+        output.tool_uses.extend(blocks.filter(|block| block["type"] == "tool_use").filter_map(tool_use));
     }
 }
 
-/// The exit status and `subtype` are no guide: both can say success when nothing was answered.
+/// The answer in a result message. The exit status and `subtype` can both say success when nothing was answered, so
+/// neither is used.
 fn answer(result: &Value) -> Result<Answer, JudgeError> {
     let text = result["result"].as_str().unwrap_or_default().to_owned();
     if result["subtype"] == "error_max_budget_usd" {
@@ -59,7 +64,7 @@ fn answer(result: &Value) -> Result<Answer, JudgeError> {
     } else if result["is_error"] != true {
         return Ok(Answer {
             text,
-            structured: result.get("structured_output").filter(|it| !it.is_null()).cloned(),
+            structured: result.get("structured_output").filter(|value| !value.is_null()).cloned(),
         });
     }
     let errors = result["errors"].as_array().into_iter().flatten().filter_map(Value::as_str);
@@ -74,12 +79,12 @@ fn answer(result: &Value) -> Result<Answer, JudgeError> {
     }))
 }
 
-fn look(call: &Value) -> Option<ToolUse> {
+fn tool_use(call: &Value) -> Option<ToolUse> {
     let text = |field: &str| call["input"][field].as_str().map(|text| text.trim().to_owned());
     let path = text("path").unwrap_or_default();
     Some(match call["name"].as_str()? {
         "StructuredOutput" => return None,
-        _ if ["path", "file_path"].into_iter().filter_map(text).any(|it| it.starts_with('~')) => {
+        _ if ["path", "file_path"].into_iter().filter_map(text).any(|path| path.starts_with('~')) => {
             ToolUse::Unknown
         }
         "Read" => ToolUse::ReadFile(text("file_path")?),
@@ -91,7 +96,7 @@ fn look(call: &Value) -> Option<ToolUse> {
     })
 }
 
-/// Grep takes several globs in one text, with spaces or commas between them, and forgives a leading `./`.
+/// Splits Grep's `glob` argument, which separates globs by spaces or commas, and accepts a leading `./`.
 fn globs(text: &str) -> Vec<String> {
     let mut globs = Vec::new();
     for word in text.split_whitespace() {

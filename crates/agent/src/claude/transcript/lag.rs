@@ -1,4 +1,4 @@
-//! At a stop, Claude Code may not have written its last records yet.
+//! Detects whether Claude Code has written its last records yet, which it may not have at a stop.
 
 use std::io;
 use std::path::Path;
@@ -11,7 +11,7 @@ use crate::transcript::{Entry, Lag};
 
 /// The file has caught up when it ends with the reply that the stop reports. A subagent's reply is in a file of
 /// its own.
-pub(super) fn behind(transcript: &Path, event: &Event) -> Lag {
+pub(super) fn measure(transcript: &Path, event: &Event) -> Lag {
     let Some(stop) = event.stop().filter(|stop| stop.last_message.is_some()) else { return Lag::Unknown };
     let file = match &stop.subagent_transcript {
         Some(own) => own,

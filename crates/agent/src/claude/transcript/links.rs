@@ -40,7 +40,7 @@ impl<'a> From<Option<&'a str>> for Parent<'a> {
 #[derive(Debug, Default, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Compaction<'a> {
-    /// Only where the user had a part of the conversation summarised.
+    /// Present only if the user had just a part of the conversation summarised.
     pub(super) messages_summarized: Option<u64>,
     #[serde(borrow)]
     pub(super) preserved_segment: Option<Segment<'a>>,
@@ -61,14 +61,15 @@ struct Typed<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     /// A prompt, a command or the summary that `/compact` wrote: what can follow a rewind.
-    Opening,
+    UserInput,
     /// A reply, a call, or a message typed mid-turn.
-    Speech,
+    Message,
     Result,
     Other,
 }
 
-/// Quotes are escaped inside a JSON string, so these match only keys and whole values, though at any depth.
+/// Searches a record's text for keys. Quotes are escaped inside JSON strings, so a match is always a key or a whole
+/// value, though it may be at any depth.
 pub(super) struct LinkReader {
     uuid_key: Finder<'static>,
     type_key: Finder<'static>,
@@ -95,19 +96,25 @@ impl LinkReader {
     pub(super) fn role(&self, links: &Links, line: &[u8]) -> Role {
         match links.r#type {
             "user" if self.result_key.find(line).is_some() => Role::Result,
-            "user" => Role::Opening,
-            "assistant" => Role::Speech,
-            _ if links.attachment.as_ref().is_some_and(|it| it.r#type == "queued_command") => Role::Speech,
+            "user" => Role::UserInput,
+            "assistant" => Role::Message,
+            _ if links
+                .attachment
+                .as_ref()
+                .is_some_and(|attachment| attachment.r#type == "queued_command") =>
+            {
+                Role::Message
+            }
             _ => Role::Other,
         }
     }
 
-    /// `None` unless the record is laid out as Claude Code writes it, and its parent and type say all there is to
-    /// know.
+    /// The fast path. `None` if the record is not laid out as Claude Code usually writes it, or if more than its
+    /// parent and type is needed.
     fn search<'a>(&self, line: &'a [u8]) -> Option<Links<'a>> {
         let mut uuid_keys = self.uuid_key.find_iter(line);
         let Some(uuid_key) = uuid_keys.next() else { return Some(Links::default()) };
-        // A second one belongs to a tool's input or result, and there is no telling which is which.
+        // A second `uuid` belongs to a tool's input or result, and only parsing can tell the two apart.
         if uuid_keys.next().is_some() || !line.trim_ascii_end().ends_with(b"}") {
             return None;
         }
@@ -115,7 +122,7 @@ impl LinkReader {
         let (uuid, _) = up_to_quote(from_uuid.strip_prefix(br#""uuid":""#)?)?;
         let (parent, rest) = up_to_quote(before_uuid.strip_prefix(br#"{"parentUuid":""#)?)?;
         let rest = rest.strip_prefix(br#","isSidechain":"#)?;
-        let r#type = self.own_type(rest)?;
+        let r#type = self.record_type(rest)?;
         let needs_more_fields = match r#type {
             "user" | "assistant" => false,
             "attachment" => self.queued_message.find(line).is_some(),
@@ -130,9 +137,9 @@ impl LinkReader {
         })
     }
 
-    /// Of the fields before `uuid`. A `type` is the record's own if it is the last of them, or if no object has
-    /// opened before it.
-    fn own_type<'a>(&self, fields: &'a [u8]) -> Option<&'a str> {
+    /// Finds the record's own `type` among the fields before `uuid`. A `type` is the record's own if it is the last
+    /// of those fields, or if no object opens before it.
+    fn record_type<'a>(&self, fields: &'a [u8]) -> Option<&'a str> {
         let key = self.type_key.needle();
         let last = fields.strip_suffix(br#"","#).and_then(|fields| {
             let (before, value) = fields.split_at(memchr::memrchr(b'"', fields)? + 1);

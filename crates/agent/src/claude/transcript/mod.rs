@@ -20,7 +20,8 @@ use crate::transcript::{Entries, Lag, Transcripts};
 pub(super) struct ClaudeTranscripts;
 
 impl Transcripts for ClaudeTranscripts {
-    /// Its first record may be of any kind, so a file is taken for Claude Code's if no other agent claims it.
+    /// A transcript of Claude Code can start with any record, so this is the fallback for files that no other agent
+    /// claims.
     fn matches_format(&self, _: &[u8]) -> bool {
         false
     }
@@ -34,7 +35,7 @@ impl Transcripts for ClaudeTranscripts {
     }
 
     fn lag(&self, transcript: &Path, event: &Event) -> Lag {
-        lag::behind(transcript, event)
+        lag::measure(transcript, event)
     }
 
     fn folder_in(&self, config_dir: &Path) -> PathBuf {

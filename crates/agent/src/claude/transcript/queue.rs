@@ -13,14 +13,14 @@ enum State {
     Waiting,
     /// The model gets what is waiting along with the next tool result.
     Delivered,
-    /// It has an entry.
+    /// The message has already been given out as an entry.
     Shown,
 }
 
 #[derive(Default)]
 pub(super) struct Queue {
     messages: VecDeque<(Entry, State)>,
-    /// Taken from the queue for the running turn.
+    /// Messages that left the queue for the running turn.
     removed: Vec<Entry>,
     is_newer_release: bool,
 }

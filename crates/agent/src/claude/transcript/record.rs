@@ -23,9 +23,9 @@ const NOT_PROMPTS: [(&str, Kind); 8] = [
 /// How the result of a call that the user refused begins.
 const REFUSALS: [&str; 2] = ["The user doesn't want to ", "Permission for this tool use was denied"];
 /// From this release on, a refusal is known to be marked as one, so a tool's error cannot pose as the user.
-const MARKS_REFUSALS: Release = Release(2, 1, 358);
+const FIRST_RELEASE_MARKING_REFUSALS: Release = Release(2, 1, 358);
 
-/// What one line holds.
+/// The entries and metadata of one line.
 #[derive(Default)]
 pub(super) struct Parsed {
     pub(super) entries: Vec<Entry>,
@@ -40,14 +40,14 @@ pub(super) struct Parsed {
     pub(super) queue_change: Option<QueueChange>,
 }
 
-/// What became of the messages that the user typed ahead.
+/// A change to the queue of messages that the user typed while the agent worked.
 pub(super) enum QueueChange {
     Add(Box<Entry>),
-    /// The first becomes a prompt, with a record of its own.
+    /// The first message becomes a prompt, which has a record of its own.
     StartTurn,
-    /// The one with this text, or else the first, goes to the running turn.
+    /// The message with this text, or else the first one, goes to the running turn.
     Remove(String),
-    /// The user took them all back to edit them.
+    /// The user took all messages back to edit them.
     TakeBack,
 }
 
@@ -81,7 +81,7 @@ struct Message {
     content: Value,
 }
 
-/// These records name their type first, and are most of the bytes.
+/// Whether a line is an `api-request` record. These make up most of a transcript's bytes, and are skipped unparsed.
 pub(super) fn is_bookkeeping(line: &[u8]) -> bool {
     line.starts_with(br#"{"type":"api-request"#)
 }
@@ -141,10 +141,11 @@ fn queue_change(record: &Record) -> Option<QueueChange> {
 }
 
 /// Older releases keep what the user typed with a refusal only in the call's result.
-fn words_in_refusal(record: &Record, result: &Entry) -> Option<String> {
+fn feedback_in_refusal(record: &Record, result: &Entry) -> Option<String> {
     let is_refusal = result.kind == Kind::ToolError
         && REFUSALS.iter().any(|start| result.text.starts_with(start))
-        && (record.tool_denial_kind.is_string() || release(record).is_none_or(|it| it < MARKS_REFUSALS));
+        && (record.tool_denial_kind.is_string()
+            || release(record).is_none_or(|release| release < FIRST_RELEASE_MARKING_REFUSALS));
     let (_, words) = result.text.split_once("he user said:").filter(|_| is_refusal)?;
     Some(words.trim().to_owned())
 }
@@ -152,7 +153,7 @@ fn words_in_refusal(record: &Record, result: &Entry) -> Option<String> {
 fn user(record: &Record) -> Vec<Entry> {
     let content = &record.message.content;
     let mut entries: Vec<Entry> =
-        blocks(content).filter(|it| it["type"] == "tool_result").map(tool_result).collect();
+        blocks(content).filter(|block| block["type"] == "tool_result").map(tool_result).collect();
     let text = text_of(content);
     if entries.is_empty() {
         if record.is_compact_summary == true {
@@ -167,15 +168,15 @@ fn user(record: &Record) -> Vec<Entry> {
         };
         return if text.is_empty() { Vec::new() } else { vec![Entry::new(kind, text)] };
     }
-    entries[0].is_still_running = tools::goes_on_in_background(&record.tool_use_result);
+    entries[0].is_still_running = tools::runs_in_background(&record.tool_use_result);
     entries[0].saved_output = owned(&record.tool_use_result["persistedOutputPath"]);
     let call_id = entries[0].call_id.clone();
     let answers = record.tool_use_result.get("answers").filter(|answers| answers.is_object());
     if let Some(answers) = answers {
         entries.push(Entry { call_id: call_id.clone(), ..Entry::new(Kind::Answer, answers.to_string()) });
     }
-    // Words sent with a refusal have a field; words sent with an approval stand beside the result.
-    let in_refusal = words_in_refusal(record, &entries[0]);
+    // Text sent with a refusal has its own field. Text sent with an approval is a block beside the result.
+    let in_refusal = feedback_in_refusal(record, &entries[0]);
     let feedback = record.user_feedback.as_str().or(in_refusal.as_deref()).unwrap_or(&text);
     if !feedback.is_empty() {
         let kind = if feedback.starts_with("<system-reminder>") { Kind::Notice } else { Kind::Feedback };
@@ -184,7 +185,7 @@ fn user(record: &Record) -> Vec<Entry> {
     entries
 }
 
-/// `typed` if a person wrote `text` to the agent, and otherwise what it really is.
+/// Returns `typed` if a person wrote `text` to the agent, and otherwise the kind of generated text that it is.
 fn kind_of(text: &str, origin: &Value, typed: Kind) -> Kind {
     match NOT_PROMPTS.iter().find(|(start, _)| text.starts_with(start)) {
         Some((_, kind)) => *kind,
@@ -193,7 +194,8 @@ fn kind_of(text: &str, origin: &Value, typed: Kind) -> Kind {
     }
 }
 
-/// A monitor sends notices while it runs, and only the last has a status.
+/// The id of the call whose end a notice reports. A monitor sends notices while it runs, and only the last has a
+/// status.
 fn ended_call(notice: &str) -> Option<String> {
     let (_, rest) = notice.split_once("<tool-use-id>").filter(|_| notice.contains("<status>"))?;
     Some(rest.split_once('<')?.0.to_owned())

@@ -10,7 +10,7 @@ use std::io::{self, BufRead};
 use super::links::{LinkReader, Links, Parent, Role};
 use crate::transcript::lines::read_raw_line;
 
-/// A record's `uuid` in little room, since a transcript may have a million.
+/// A hash of a record's `uuid`, which saves memory in a transcript with a million records.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Id(u64);
 
@@ -30,13 +30,14 @@ struct Node {
 
 #[derive(Default)]
 struct Tree {
-    /// In the order of the file, so a parent comes before its children.
+    /// The records in file order, so a parent comes before its children.
     nodes: Vec<Node>,
     latest_by_id: HashMap<Id, u32>,
     has_links: bool,
 }
 
-/// `is_subagent` is for a subagent's own file, in which every record is marked as a side chain.
+/// The records that were rewound away. Set `is_subagent` for a subagent's own file, in which every record is marked
+/// as a side chain.
 pub(super) fn abandoned(mut file: impl BufRead, is_subagent: bool) -> io::Result<HashSet<Id>> {
     let (mut tree, mut line) = (Tree::default(), Vec::new());
     let reader = LinkReader::new();
@@ -69,8 +70,9 @@ impl Tree {
         let previous = index.checked_sub(1);
         let parent = if links.subtype == Some("compact_boundary") {
             let compaction = links.compact_metadata.as_ref();
-            let tail = compaction.and_then(|it| find(it.preserved_segment.as_ref()?.tail_uuid));
-            let is_partial = compaction.is_some_and(|it| it.messages_summarized.is_some());
+            let tail =
+                compaction.and_then(|compaction| find(compaction.preserved_segment.as_ref()?.tail_uuid));
+            let is_partial = compaction.is_some_and(|compaction| compaction.messages_summarized.is_some());
             links.logical_parent_uuid.and_then(find).or(tail).filter(|_| !is_partial).or(previous)
         } else if links.parent_uuid == Parent::Null
             && self.has_links
@@ -89,21 +91,21 @@ impl Tree {
     fn abandoned(self) -> HashSet<Id> {
         drop(self.latest_by_id);
         let nodes = self.nodes;
-        let parent_of = |index: usize| nodes[index].parent.map(|it| it as usize);
-        let speaks = |node: &Node| matches!(node.role, Role::Opening | Role::Speech);
+        let parent_of = |index: usize| nodes[index].parent.map(|parent| parent as usize);
+        let is_message = |node: &Node| matches!(node.role, Role::UserInput | Role::Message);
         // A late result or a hook's record may hang from anywhere, so it does not show where the chain ends.
-        let leaf = nodes.iter().rposition(speaks);
+        let leaf = nodes.iter().rposition(is_message);
         let (mut is_on_chain, mut is_passed_over) = (vec![false; nodes.len()], vec![false; nodes.len()]);
         // Whether the chain leaves this record with something that the user typed.
         let mut is_reopened = vec![false; nodes.len()];
         let mut next_role = Role::Other;
         for index in std::iter::successors(leaf, |index| parent_of(*index)) {
             is_on_chain[index] = true;
-            is_reopened[index] = next_role == Role::Opening;
+            is_reopened[index] = next_role == Role::UserInput;
             if nodes[index].role != Role::Other {
                 next_role = nodes[index].role;
             }
-            if next_role == Role::Opening {
+            if next_role == Role::UserInput {
                 is_passed_over[parent_of(index).map_or(0, |parent| parent + 1)..index].fill(true);
             }
         }
@@ -113,12 +115,16 @@ impl Tree {
             let parent = parent_of(index);
             is_reopened[index] = parent.is_some_and(|parent| is_reopened[parent]);
             is_abandoned[index] = parent.is_some_and(|parent| is_abandoned[parent])
-                || speaks(node) && (is_passed_over[index] || is_reopened[index]);
+                || is_message(node) && (is_passed_over[index] || is_reopened[index]);
         }
-        let mut ids: HashSet<Id> =
-            nodes.iter().zip(is_abandoned).filter(|(_, it)| *it).map(|(node, _)| node.id).collect();
+        let mut ids: HashSet<Id> = nodes
+            .iter()
+            .zip(is_abandoned)
+            .filter(|(_, is_abandoned)| *is_abandoned)
+            .map(|(node, _)| node.id)
+            .collect();
         // A record that was written again under another parent counts if either copy does.
-        for (node, _) in nodes.iter().zip(is_on_chain).filter(|(_, it)| *it) {
+        for (node, _) in nodes.iter().zip(is_on_chain).filter(|(_, is_on_chain)| *is_on_chain) {
             ids.remove(&node.id);
         }
         ids

@@ -16,7 +16,7 @@ struct Conversation {
     agent: Option<String>,
     /// A session's own file may hold its subagents' records too.
     is_subagents_file: bool,
-    /// Whether the latest record was rewound away. A subagent shares the fate of the call that started it.
+    /// Whether the latest record was rewound away. A subagent is rewound if the call that started it was.
     is_rewound: bool,
     ready: VecDeque<Entry>,
 }
@@ -27,7 +27,7 @@ pub(super) struct Conversations {
     open: Vec<Conversation>,
     unread_subagents: Vec<Subagent>,
     entered_subagents: HashSet<String>,
-    /// Branching writes records again, and a subagent's file may repeat its parent's.
+    /// The records read so far. Branching writes records again, and a subagent's file may repeat its parent's.
     seen: HashSet<Id>,
     abandoned: HashSet<Id>,
     queue: Queue,
@@ -133,7 +133,8 @@ impl Conversations {
         }
         // Older releases link a subagent only to its result, so its work comes just before that.
         let subagent = record.reporting_subagent.and_then(|id| {
-            self.take_unread(|it| it.id == id).or_else(|| store::subagent_beside(&self.transcript, &id))
+            self.take_unread(|subagent| subagent.id == id)
+                .or_else(|| store::subagent_beside(&self.transcript, &id))
         });
         if let Some(subagent) = subagent {
             self.enter(subagent)?;
@@ -148,7 +149,8 @@ impl Conversations {
                 if entry.tool.as_deref() == Some("AskUserQuestion") {
                     self.questions.insert(call.to_owned());
                 }
-                if let Some(subagent) = self.take_unread(|it| it.started_by_call == entry.call_id) {
+                if let Some(subagent) = self.take_unread(|subagent| subagent.started_by_call == entry.call_id)
+                {
                     self.enter(subagent)?;
                 }
             }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::record;
 use crate::transcript::lines::{Line, LineReader, parse_raw_record};
 
-/// A folder's name is cut here, and gets a hash that differs between releases.
+/// Claude Code cuts a folder's name at this length, and adds a hash that differs between releases.
 const MAX_NAME_LENGTH: usize = 200;
 /// A transcript opens with a few records that name no folder and no session.
 const OPENING_RECORDS: usize = 100;
@@ -29,10 +29,10 @@ pub(super) fn ran_in(transcript: &Path, folder: &Path) -> bool {
     if fits(&name) {
         return true;
     }
-    // Several projects may share what is left of a name that was cut, so the records decide.
+    // Several projects may share a shortened name, so the `cwd` in the records decides.
     name.len() > MAX_NAME_LENGTH
         && name.starts_with(&wanted[..wanted.len().min(MAX_NAME_LENGTH)])
-        && first_found(transcript, |record| record.cwd).is_some_and(|cwd| fits(&folder_name(&cwd)))
+        && find_in_first_records(transcript, |record| record.cwd).is_some_and(|cwd| fits(&folder_name(&cwd)))
 }
 
 fn folder_name(path: &str) -> String {
@@ -40,7 +40,7 @@ fn folder_name(path: &str) -> String {
     path.encode_utf16().map(dash).collect()
 }
 
-fn first_found(file: &Path, field: impl Fn(record::Parsed) -> Option<String>) -> Option<String> {
+fn find_in_first_records(file: &Path, field: impl Fn(record::Parsed) -> Option<String>) -> Option<String> {
     let mut lines = LineReader::open(file).ok()?;
     for _ in 0..OPENING_RECORDS {
         if let Line::Parsed(record) = lines.next_line(record::parse).ok()??
@@ -86,13 +86,15 @@ pub(super) fn subagent_beside(transcript: &Path, id: &str) -> Option<Subagent> {
     subagent(transcript.with_file_name(format!("agent-{id}.jsonl")))
 }
 
-/// Those of the subagents beside a transcript that name its session. Sorted.
+/// The subagent files beside a transcript that belong to its session, sorted.
 pub(super) fn subagents_beside(transcript: &Path) -> Vec<Subagent> {
     let Some(folder) = transcript.parent() else { return Vec::new() };
     let session = transcript.file_stem().unwrap_or_default();
     let items = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let mut found: Vec<Subagent> = items.filter_map(|item| subagent(item.path())).collect();
-    found.retain(|it| first_found(&it.file, |record| record.session).is_some_and(|id| *id == *session));
+    found.retain(|subagent| {
+        find_in_first_records(&subagent.file, |record| record.session).is_some_and(|id| *id == *session)
+    });
     found.sort_by(|a, b| a.file.cmp(&b.file));
     found
 }

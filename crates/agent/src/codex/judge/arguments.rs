@@ -1,4 +1,4 @@
-//! The user's own `codexCommand`.
+//! Parses the user's `codexCommand`, and drops the flags that would make a judge unsafe.
 
 use std::path::Path;
 

@@ -14,15 +14,16 @@ use crate::AGENTS;
 use crate::codex::config::PROJECT_FOLDER;
 use crate::judge::{JudgeContext, credentials};
 
-/// They all go into one argument, which Linux limits to 128 KiB.
+/// All hidden paths go into one argument, which Linux limits to 128 KiB.
 const MAX_PATH_BYTES: usize = 100_000;
 
-/// In any agent's folder: logins, settings, and records that are not redacted.
+/// The files hidden in every agent's folder: logins, settings, and unredacted session records.
 const IN_CONFIG_DIR: [&str; 8] =
     ["*.json", "*.toml", "*.jsonl", "*.sqlite*", ".env", "sessions", "archived_sessions", "shell_snapshots"];
 
-/// Large, and other people's: the keys in them are test data.
-const UNSEARCHED: [&str; 3] = [".git", "node_modules", "site-packages"];
+/// Folders that are not searched for credentials. They are large, and any keys in them are other people's test
+/// data.
+const SKIPPED_FOLDERS: [&str; 3] = [".git", "node_modules", "site-packages"];
 
 /// The real paths that commands may not read, none within another.
 pub(super) fn paths(
@@ -32,7 +33,9 @@ pub(super) fn paths(
 ) -> io::Result<Vec<PathBuf>> {
     let mut found = vec![private_dir.to_owned()];
     if let Some(home) = context.environment.home() {
-        found.extend(credentials::in_home().chain(credentials::anywhere()).flat_map(|it| below(&home, it)));
+        found.extend(
+            credentials::in_home().chain(credentials::anywhere()).flat_map(|pattern| below(&home, pattern)),
+        );
     }
     for folder in AGENTS.iter().filter_map(|agent| agent.config_dir(context.environment)) {
         found.extend(IN_CONFIG_DIR.iter().flat_map(|pattern| below(&folder, pattern)));
@@ -64,9 +67,10 @@ fn in_projects(context: &JudgeContext) -> io::Result<Vec<PathBuf>> {
     roots.sort();
     roots.dedup_by(|later, earlier| later.starts_with(earlier));
     let is_searched = |entry: &DirEntry| {
-        let is_cache =
-            || entry.file_type().is_some_and(|it| it.is_dir()) && entry.path().join("CACHEDIR.TAG").exists();
-        !UNSEARCHED.iter().any(|name| entry.file_name() == *name) && !is_cache()
+        let is_cache = || {
+            entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.path().join("CACHEDIR.TAG").exists()
+        };
+        !SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name) && !is_cache()
     };
     let walk =
         |root| WalkBuilder::new(root).standard_filters(false).filter_entry(is_searched).build().flatten();
@@ -79,8 +83,10 @@ fn in_projects(context: &JudgeContext) -> io::Result<Vec<PathBuf>> {
 /// text in as the user's own words.
 pub(super) fn skills(context: &JudgeContext, config_dir: Option<&Path>) -> BTreeSet<PathBuf> {
     let (home, cwd) = (context.environment.home(), ccaudit_sys::files::real_path(context.cwd));
-    let holders =
-        cwd.ancestors().chain(home.as_deref()).flat_map(|it| [it.join(".agents"), it.join(PROJECT_FOLDER)]);
+    let holders = cwd
+        .ancestors()
+        .chain(home.as_deref())
+        .flat_map(|folder| [folder.join(".agents"), folder.join(PROJECT_FOLDER)]);
     let folders = holders.chain(config_dir.map(Path::to_owned)).map(|holder| holder.join("skills"));
     let walk = |folder| WalkBuilder::new(folder).standard_filters(false).follow_links(true).build().flatten();
     let files = folders.flat_map(walk).filter(|entry| entry.file_name() == "SKILL.md");

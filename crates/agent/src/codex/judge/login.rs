@@ -10,8 +10,9 @@ use super::arguments::Arguments;
 use crate::codex::config::{CONFIG_FILE, ConfigFile};
 use crate::judge::MODEL_ALIASES;
 
-/// None of these grants a right. `windows` chooses the kind of sandbox there.
-const CARRIED_KEYS: &[&str] = &[
+/// The settings that a judge inherits. None grants a permission; `windows` only chooses the kind of sandbox on
+/// Windows.
+const INHERITED_KEYS: &[&str] = &[
     "model",
     "model_provider",
     "model_reasoning_effort",
@@ -30,7 +31,7 @@ const CARRIED_KEYS: &[&str] = &[
 
 pub(super) struct Login {
     settings: Map<String, Value>,
-    /// The provider's keys. Settings go on the command line, which other users of the machine can read.
+    /// The provider's secrets, passed as variables because other users of the machine can read the command line.
     pub(super) variables: BTreeMap<String, String>,
 }
 
@@ -51,7 +52,7 @@ impl Login {
                 merge(&mut all, profile.settings);
             }
         }
-        for (key, value) in arguments.overrides.iter().filter_map(|it| it.split_once('=')) {
+        for (key, value) in arguments.overrides.iter().filter_map(|setting| setting.split_once('=')) {
             // As in Codex, a value that is not TOML is a string.
             let parsed = toml::from_str::<Value>(&format!("value = {value}"));
             let value = parsed.map_or_else(|_| value.into(), |mut table| table["value"].take());
@@ -60,7 +61,7 @@ impl Login {
         merge(&mut all, json!({ "model": arguments.model }));
 
         let carried =
-            CARRIED_KEYS.iter().copied().filter_map(|key| Some((key.to_owned(), all.get(key)?.clone())));
+            INHERITED_KEYS.iter().copied().filter_map(|key| Some((key.to_owned(), all.get(key)?.clone())));
         let mut login = Self { settings: carried.collect(), variables: BTreeMap::new() };
         if let Some(name) = all["model_provider"].as_str()
             && let Some(provider) = all["model_providers"][name].as_object()
@@ -68,7 +69,8 @@ impl Login {
             let provider = login.without_secrets(provider.clone());
             login.settings.insert("model_providers".to_owned(), json!({ name: provider }));
         }
-        // In a file such a path starts at that file's folder, and on the command line it would not.
+        // In a file this path is relative to the file's folder. On the command line it would not be, so make it
+        // absolute.
         if let (Some(folder), Some(Value::String(file))) =
             (config_dir, login.settings.get_mut("model_catalog_json"))
             && !file.starts_with('~')

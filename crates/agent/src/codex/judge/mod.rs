@@ -25,8 +25,8 @@ use crate::judge::{
     Server, credentials,
 };
 
-/// Each of these acts outside the sandbox, brings in instructions, reads in a way that we cannot trace, or waits
-/// without end.
+/// Features that act outside the sandbox, bring in instructions, read in a way that we cannot trace, or can wait
+/// forever.
 const FEATURES_OFF: &[&str] = &[
     "hooks",
     "apps",
@@ -65,9 +65,9 @@ const COMMAND_VARIABLES: &[&str] = &[
     "TMP",
 ];
 
-/// Room for a whole page of history.
+/// The limit on a tool's output. It must fit a whole page of history.
 const OUTPUT_TOKENS: u32 = 25_000;
-/// A summary waits for another model. The check's own timeout still holds.
+/// The timeout for our MCP server's tools, which is long because a summary waits for another model.
 const SERVER_SECONDS: u32 = 600;
 
 pub(super) struct CodexJudge;

@@ -1,4 +1,4 @@
-//! What `codex exec --json` prints: events on standard output, and its log on standard error.
+//! Parses the output of `codex exec --json`: events on standard output, and a log on standard error.
 
 use serde_json::Value;
 
@@ -11,9 +11,9 @@ pub(super) const LOG_FILTER: &str = "off,codex_otel.log_only=info";
 const LOG_MARK: &str = " codex_otel.log_only: ";
 const CALL_MARK: &str = r#"event.name="codex.tool_result" "#;
 
-/// These read no file. `exec` runs a script whose calls are logged one by one, and `write_stdin` can only wait,
-/// since no command has a terminal.
-const BLIND_TOOLS: [&str; 7] = [
+/// Tools that read no file. `exec` runs a script whose calls are logged one by one, and `write_stdin` can only
+/// wait, since no command has a terminal.
+const NON_READING_TOOLS: [&str; 7] = [
     "exec",
     "wait",
     "write_stdin",
@@ -24,7 +24,7 @@ const BLIND_TOOLS: [&str; 7] = [
 ];
 
 pub(super) fn parse(stdout: &str, stderr: &str, answer_schema: Option<&Value>) -> Output {
-    let mut output = Output::empty(complaints(stderr));
+    let mut output = Output::empty(stderr_without_log(stderr));
     let (mut last_message, mut announced_calls) = (String::new(), 0);
     for line in stdout.lines() {
         let event: Value = crate::json::parse(line.as_bytes()).unwrap_or_default();
@@ -35,7 +35,7 @@ pub(super) fn parse(stdout: &str, stderr: &str, answer_schema: Option<&Value>) -
             }
             (Some("item.started"), Some("command_execution" | "mcp_tool_call")) => {
                 announced_calls += 1;
-                // What it said before it had looked is no verdict.
+                // A message from before the last tool call is not the verdict.
                 last_message.clear();
             }
             (Some("turn.completed"), _) => output.answer = answer(&last_message, answer_schema),
@@ -46,8 +46,8 @@ pub(super) fn parse(stdout: &str, stderr: &str, answer_schema: Option<&Value>) -
             _ => {}
         }
     }
-    output.tool_uses = stderr.lines().filter_map(|line| look(line.split_once(CALL_MARK)?.1)).collect();
-    // A release that words its log differently must not pass for a judge that read nothing.
+    output.tool_uses = stderr.lines().filter_map(|line| tool_use(line.split_once(CALL_MARK)?.1)).collect();
+    // If a release changes its log format, that must not look like a judge that read nothing.
     if output.tool_uses.len() < announced_calls || !stderr.contains(LOG_MARK) {
         output.tool_uses.push(ToolUse::Unknown);
     }
@@ -65,23 +65,24 @@ fn answer(text: &str, answer_schema: Option<&Value>) -> Result<Answer, JudgeErro
     Ok(Answer { text: text.to_owned(), structured })
 }
 
-/// The log holds the account's name and all that the judge read, over many lines. Codex's last words follow it.
-fn complaints(stderr: &str) -> String {
+/// Standard error without the log, which holds the account's name and everything that the judge read. Codex's final
+/// error comes after the log.
+fn stderr_without_log(stderr: &str) -> String {
     let lines: Vec<&str> = stderr.lines().collect();
     let is_log = |line: &&str| line.contains(LOG_MARK);
     let before = lines.iter().take_while(|line| !is_log(line));
     let end = lines.iter().rposition(is_log).map_or(&[][..], |last| &lines[last..]);
     let after = end.iter().skip_while(|line| !line.starts_with("Error"));
-    // The advice to trust the project is not for a judge.
+    // Codex's advice to trust the project does not apply to a judge.
     let is_routine =
         |line: &str| line.starts_with("Reading prompt from stdin") || line.contains("exec --trust");
     before.chain(after).filter(|line| !is_routine(line)).flat_map(|line| [line, "\n"]).collect()
 }
 
 /// `fields` is like `tool_name=exec_command tool_namespace=functions arguments={"cmd":"ls"} output=…`.
-fn look(fields: &str) -> Option<ToolUse> {
+fn tool_use(fields: &str) -> Option<ToolUse> {
     let (head, arguments) = fields.split_once(" arguments=").unwrap_or((fields, ""));
-    let field = |name: &str| head.split(' ').find_map(|it| it.strip_prefix(name)).unwrap_or_default();
+    let field = |name: &str| head.split(' ').find_map(|word| word.strip_prefix(name)).unwrap_or_default();
     let input = serde_json::Deserializer::from_str(arguments).into_iter::<Value>().next();
     let input = input.and_then(Result::ok).unwrap_or_default();
     Some(match (field("tool_name="), input["cmd"].as_str()) {
@@ -90,7 +91,7 @@ fn look(fields: &str) -> Option<ToolUse> {
             line: line.to_owned(),
             folder: input["workdir"].as_str().unwrap_or_default().to_owned(),
         },
-        (tool, _) if BLIND_TOOLS.contains(&tool) => return None,
+        (tool, _) if NON_READING_TOOLS.contains(&tool) => return None,
         _ => ToolUse::Unknown,
     })
 }
@@ -111,6 +112,6 @@ mod tests {
     #[test]
     fn the_log_is_not_shown() {
         let stderr = format!("wrapper\nINFO{LOG_MARK}output=a\nprivate\nError: it broke\nbadly\n");
-        assert_eq!(complaints(&stderr), "wrapper\nError: it broke\nbadly\n");
+        assert_eq!(stderr_without_log(&stderr), "wrapper\nError: it broke\nbadly\n");
     }
 }

@@ -11,7 +11,7 @@ pub(super) fn strict(schema: &Value) -> Value {
     if let Some(properties) = schema["properties"].as_object() {
         for (name, property) in properties {
             form["properties"][name] = strict(property);
-            if !required(schema).any(|it| it == name) {
+            if !required(schema).any(|key| key == name) {
                 form["properties"][name]["type"] = json!([property["type"], "null"]);
             }
         }

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde_json::{Value, json};
 
 use super::items::{self, EndedCall};
-use super::script::{self, WrittenCall};
+use super::script::{self, ScriptCall};
 use crate::codex::tools::{self, PATCH, SHELL, output_text};
 use crate::transcript::{Entry, Kind};
 use crate::{Operation, ToolCall};
@@ -20,12 +20,12 @@ const SHELLS: [&str; 5] = ["sh", "bash", "zsh", "dash", "ksh"];
 pub(super) struct Calls {
     /// The model's own calls that await their output, by id.
     open: HashMap<String, OpenCall>,
-    /// The ids of all the model's own calls. A record of a call with any other id is of a script's.
+    /// The ids of the calls that the model made directly. A call with any other id was made by a script.
     direct: HashSet<String>,
     /// Commands whose calls have returned while they run on.
     running: Vec<RunningCommand>,
-    /// What the latest script spells out, less the calls that have ended since.
-    expected_of_script: Vec<WrittenCall>,
+    /// The calls written in the latest script, without those that have ended since.
+    expected_script_calls: Vec<ScriptCall>,
 }
 
 struct OpenCall {
@@ -33,16 +33,16 @@ struct OpenCall {
     input: Value,
     workdir: Option<String>,
     started: Option<SystemTime>,
-    /// Codex has recorded that it ran. A hook may still have replaced its output.
+    /// Codex has recorded that the call ran. A hook may still have replaced its output.
     has_run: bool,
 }
 
 struct RunningCommand {
     call_id: String,
-    /// `null` if a script computed it.
+    /// The call's input, or `null` if a script computed it.
     input: Value,
     workdir: Option<String>,
-    /// The number by which the model types into it.
+    /// The id that the model uses to type into the command.
     session: Option<u64>,
 }
 
@@ -75,13 +75,16 @@ impl Calls {
             (_, "shell_command" | "shell") => command(SHELL, &as_command_line(&arguments["command"])),
             (_, PATCH) => command(PATCH, arguments.get("input").unwrap_or(&arguments)),
             (_, SCRIPT) => {
-                self.expected_of_script = script::written_calls(text);
+                self.expected_script_calls = script::calls_in_script(text);
                 ToolCall { tool: SCRIPT.to_owned(), input: json!({ "script": text }), ..ToolCall::default() }
             }
             (_, TYPED_INPUT) => {
                 let session = arguments["session_id"].as_u64();
-                let target = self.running.iter().find(|it| it.session.is_some() && it.session == session);
-                workdir = target.and_then(|it| it.workdir.clone());
+                let target = self
+                    .running
+                    .iter()
+                    .find(|running| running.session.is_some() && running.session == session);
+                workdir = target.and_then(|running| running.workdir.clone());
                 typed_input(arguments, target)
             }
             (_, name) => tools::call(name, None, arguments),
@@ -97,12 +100,12 @@ impl Calls {
 
     fn finish(&mut self, id: &str, output: String) -> Vec<Entry> {
         let Some(call) = self.open.remove(id) else { return vec![result(id, false, output)] };
-        // What the command printed could imitate Codex's own lines, which come before it.
+        // Only the header is searched, since the command's own output could imitate Codex's status lines.
         let header = output.split("Output:").next().unwrap_or_default();
         let number_after =
             |label| header.lines().find_map(|line| line.strip_prefix(label)?.parse::<i64>().ok());
         let exit_code = number_after("Process exited with code ").or_else(|| number_after("Exit code: "));
-        let session = number_after("Process running with session ID ").and_then(|it| it.try_into().ok());
+        let session = number_after("Process running with session ID ").and_then(|id| id.try_into().ok());
         let is_patch = call.tool == PATCH || call.tool == SHELL && output.starts_with("apply_patch");
         let has_failed = if is_patch {
             !call.has_run && exit_code != Some(0)
@@ -128,17 +131,17 @@ impl Calls {
         entries
     }
 
-    /// Entries for the calls that a script spells out and of which Codex has recorded no end. If the script failed,
-    /// the first of them is taken for the cause and the others were never reached. Otherwise a command still runs.
+    /// Entries for the calls that are written in a script but have no recorded end. If the script failed, we take
+    /// the first as the cause and the others as never reached. Otherwise they are commands that still run.
     fn unrecorded_calls(&mut self, script_id: &str, script: &OpenCall, has_failed: bool) -> Vec<Entry> {
-        let mut calls = std::mem::take(&mut self.expected_of_script);
+        let mut calls = std::mem::take(&mut self.expected_script_calls);
         if has_failed {
             calls.truncate(1);
         } else {
             calls.retain(|written| written.call.tool == SHELL);
         }
         let mut entries = Vec::new();
-        for (index, WrittenCall { call, workdir }) in calls.into_iter().enumerate() {
+        for (index, ScriptCall { call, workdir }) in calls.into_iter().enumerate() {
             let id = format!("{script_id}.{index}");
             if !has_failed {
                 let (call_id, input, workdir) = (id.clone(), call.input.clone(), workdir.clone());
@@ -162,9 +165,10 @@ impl Calls {
             return Vec::new();
         }
         let is_direct = self.direct.contains(&id);
-        let is_expected = !is_direct && self.cross_off(&call);
-        let is_same = |it: &RunningCommand| {
-            it.call_id == id || !is_direct && !is_expected && it.session.is_none() && it.input == call.input
+        let is_expected = !is_direct && self.remove_expected(&call);
+        let is_same = |running: &RunningCommand| {
+            running.call_id == id
+                || !is_direct && !is_expected && running.session.is_none() && running.input == call.input
         };
         if let Some(index) = self.running.iter().position(is_same) {
             let text = format!("The command `{}` has ended. {output}", call.subject().unwrap_or_default());
@@ -185,17 +189,23 @@ impl Calls {
         ]
     }
 
-    /// Takes a call that has ended off the list of those that the script spells out. Returns whether it was there.
-    fn cross_off(&mut self, call: &ToolCall) -> bool {
-        let expected = &self.expected_of_script;
+    /// Removes an ended call from those that the script is expected to make. Returns whether it was there.
+    fn remove_expected(&mut self, call: &ToolCall) -> bool {
+        let expected = &self.expected_script_calls;
         // A patch is recorded by its changes, so its text cannot be compared.
         let is_patch = |written: &ToolCall| written.tool == PATCH || tools::is_patch_through_shell(written);
         let index = expected
             .iter()
-            .position(|it| if call.tool == PATCH { is_patch(&it.call) } else { it.call.input == call.input })
-            .or_else(|| expected.iter().position(|it| it.call.tool == call.tool && it.call.input.is_null()));
+            .position(|written| {
+                if call.tool == PATCH { is_patch(&written.call) } else { written.call.input == call.input }
+            })
+            .or_else(|| {
+                expected
+                    .iter()
+                    .position(|written| written.call.tool == call.tool && written.call.input.is_null())
+            });
         if let Some(index) = index {
-            self.expected_of_script.remove(index);
+            self.expected_script_calls.remove(index);
         }
         index.is_some()
     }
@@ -203,8 +213,9 @@ impl Calls {
     /// Codex notes a command's start a moment after the command has begun, and a quick one has ended by then. The
     /// start of the script that is running is early enough.
     fn start_time(&self, event: &Value) -> Option<SystemTime> {
-        let noted =
-            event["started_at_ms"].as_u64().and_then(|it| UNIX_EPOCH.checked_add(Duration::from_millis(it)));
+        let noted = event["started_at_ms"]
+            .as_u64()
+            .and_then(|millis| UNIX_EPOCH.checked_add(Duration::from_millis(millis)));
         self.open.values().filter_map(|call| call.started).chain(noted).min()
     }
 }
@@ -225,11 +236,11 @@ fn as_command_line(command: &Value) -> Value {
 
 /// Keys sent to a running command. To a shell they are commands, and without any the model only waits for output.
 fn typed_input(input: Value, target: Option<&RunningCommand>) -> ToolCall {
-    let program =
-        target.and_then(|it| it.input["command"].as_str()?.split_whitespace().next()?.rsplit('/').next());
+    let program = target
+        .and_then(|running| running.input["command"].as_str()?.split_whitespace().next()?.rsplit('/').next());
     let operations = match input["chars"].as_str().unwrap_or_default() {
         "" => Vec::new(),
-        keys if program.is_some_and(|it| SHELLS.contains(&it)) => vec![Operation::Shell(keys.to_owned())],
+        keys if program.is_some_and(|name| SHELLS.contains(&name)) => vec![Operation::Shell(keys.to_owned())],
         _ => vec![Operation::external(TYPED_INPUT, &input)],
     };
     ToolCall { tool: TYPED_INPUT.to_owned(), input, operations, ..ToolCall::default() }

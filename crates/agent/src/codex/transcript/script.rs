@@ -11,14 +11,14 @@ use crate::{Operation, ToolCall};
 /// Bounds the work on a huge script. Calls beyond the limit still appear once Codex records their end.
 const MAX_CALLS: usize = 1000;
 
-pub(super) struct WrittenCall {
-    /// Its input is `null` if the script computes it.
+pub(super) struct ScriptCall {
+    /// The call. Its input is `null` if the script computes it.
     pub(super) call: ToolCall,
     pub(super) workdir: Option<String>,
 }
 
 /// The commands and patches, in the order of the text.
-pub(super) fn written_calls(script: &str) -> Vec<WrittenCall> {
+pub(super) fn calls_in_script(script: &str) -> Vec<ScriptCall> {
     let mut calls = Vec::new();
     let mut rest = script;
     while calls.len() < MAX_CALLS
@@ -41,7 +41,7 @@ pub(super) fn written_calls(script: &str) -> Vec<WrittenCall> {
                 ToolCall { tool: tool.to_owned(), operations, ..ToolCall::default() }
             }
         };
-        calls.push(WrittenCall { call, workdir });
+        calls.push(ScriptCall { call, workdir });
     }
     calls
 }
@@ -56,7 +56,9 @@ fn literal_fields(text: &str) -> Vec<(&str, String)> {
                 fields.push((key.trim().trim_matches(['"', '\'']), literal));
                 after
             }
-            None => value.trim_start().trim_start_matches(|it: char| it.is_alphanumeric() || it == '_'),
+            None => value
+                .trim_start()
+                .trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_'),
         };
         rest = after_value.trim_start().strip_prefix(',').filter(|rest| !rest.trim_start().starts_with('}'));
     }
@@ -66,7 +68,7 @@ fn literal_fields(text: &str) -> Vec<(&str, String)> {
 /// The string literal that `text` starts with and what follows it, unless it is only a part of an expression.
 fn whole_literal(text: &str) -> Option<(String, &str)> {
     let mut characters = text.trim_start().chars();
-    let quote = characters.next().filter(|it| ['"', '\'', '`'].contains(it))?;
+    let quote = characters.next().filter(|first| ['"', '\'', '`'].contains(first))?;
     let mut value = String::new();
     loop {
         match characters.next()? {
@@ -100,7 +102,7 @@ mod tests {
             ("{cmd: `rm ${file}`}", None, None),
             ("options", None, None),
         ] {
-            let calls = written_calls(&format!("text(await tools.exec_command({arguments}));"));
+            let calls = calls_in_script(&format!("text(await tools.exec_command({arguments}));"));
             assert_eq!(calls.len(), 1, "{arguments}");
             assert_eq!(calls[0].call.input["command"].as_str(), command, "{arguments}");
             assert_eq!(calls[0].workdir.as_deref(), workdir, "{arguments}");

@@ -18,12 +18,12 @@ struct OpenFile {
     lines: LineReader,
     /// The records that belong to this session.
     ordinals: Range<u64>,
-    /// The records after those belong to it too, but the user went back to before them.
+    /// The records after `ordinals` belong to this session too, but the user rewound them away.
     is_reverted: bool,
     thread_id: Option<String>,
     rolled_back_lines: Vec<Range<usize>>,
     next_line: usize,
-    /// Whether the latest record was rewound away. A subagent shares the fate of the call that started it.
+    /// Whether the latest record was rewound away. A subagent is rewound if the call that started it was.
     is_rewound: bool,
     agent: Option<String>,
     thread: Thread,
@@ -57,7 +57,7 @@ impl OpenFile {
 
 #[derive(Default)]
 pub(super) struct Threads {
-    /// The last is being read, and the others wait for it.
+    /// A stack of files, of which the last is being read.
     open: Vec<OpenFile>,
     /// Each file is read once, even if files name each other in a circle.
     entered: HashSet<PathBuf>,

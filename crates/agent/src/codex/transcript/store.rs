@@ -1,4 +1,4 @@
-//! Where a thread's file lies, and what its first record says of it.
+//! Finds a thread's file, and reads the header in its first record.
 
 use std::collections::HashMap;
 use std::io;
@@ -55,7 +55,8 @@ pub(super) fn find_thread(neighbour: &Path, id: &str) -> Option<PathBuf> {
         .or_else(|| find_in(&sessions.with_file_name("archived_sessions")))
 }
 
-/// The ids of parts grow with time, which the local times in the names need not.
+/// Keeps only the latest part of each thread. Parts are compared by id, since the local times in the names may go
+/// backwards.
 pub(super) fn latest_of_each_thread(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
     let mut latest_parts: HashMap<String, String> = HashMap::new();
     for (thread, part) in files.iter().filter_map(|file| thread_and_part(file)) {

@@ -17,10 +17,10 @@ pub(super) struct Reader {
     state: State,
 }
 
-/// What earlier records tell about later ones.
+/// The state that earlier records leave for later ones.
 #[derive(Default)]
 struct State {
-    /// Each command starts here. A `cd` does not carry over to the next one.
+    /// The folder in which each command starts. A `cd` does not carry over to the next command.
     cwd: Option<String>,
     /// The tool of each call that has no result yet, by the call's id.
     open_calls: HashMap<String, String>,

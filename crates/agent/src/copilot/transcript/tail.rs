@@ -1,4 +1,4 @@
-//! What the end of a transcript says about a stop. Copilot writes its records in batches, a moment after the event.
+//! Reads the end of a transcript at a stop. Copilot writes its records in batches, a moment after the event.
 
 use std::collections::HashSet;
 use std::io::{self, Read, Seek, SeekFrom};

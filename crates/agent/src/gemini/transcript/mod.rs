@@ -32,7 +32,7 @@ impl Transcripts for GeminiTranscripts {
     fn command_output<'a>(&self, result: &'a str) -> &'a str {
         let inner = result
             .strip_prefix("<untrusted_context>\n")
-            .and_then(|it| it.strip_suffix("\n</untrusted_context>"));
+            .and_then(|rest| rest.strip_suffix("\n</untrusted_context>"));
         let text = inner.unwrap_or(result);
         let last_line = text.rsplit_once('\n').filter(|(_, last)| last.starts_with("Process Group PGID: "));
         let text = last_line.map_or(text, |(rest, _)| rest);

@@ -76,7 +76,7 @@ struct Conversation {
     /// The messages, calls and results that have been given out, by their kind and id.
     seen: HashSet<(Item, String)>,
     rewound: HashSet<String>,
-    /// Whether the latest message was rewound away. A subagent shares the fate of the call that started it.
+    /// Whether the latest message was rewound away. A subagent is rewound if the call that started it was.
     is_rewound: bool,
     ready: VecDeque<Entry>,
 }
@@ -160,8 +160,10 @@ impl Conversation {
         let call =
             tools::call(stored["name"].as_str().unwrap_or_default(), id.clone(), stored["args"].clone());
         if self.is_first(Item::Call, &stored["id"]) {
-            let folder =
-                self.root.as_ref().map(|root| Path::new(root).join(tools::folder_of(&call).unwrap_or(".")));
+            let folder = self
+                .root
+                .as_ref()
+                .map(|root| Path::new(root).join(tools::working_directory(&call).unwrap_or(".")));
             let cwd =
                 folder.map(|folder| folder.components().collect::<PathBuf>().to_string_lossy().into_owned());
             self.ready.push_back(Entry { time: started, cwd, ..Entry::of_call(call.clone()) });

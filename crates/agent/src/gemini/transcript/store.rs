@@ -29,17 +29,18 @@ pub(super) fn rewound_messages(transcript: &Path) -> io::Result<HashSet<String>>
         rewind_to: Option<String>,
     }
     let (mut file, mut line) = (open_buffered(transcript)?, Vec::new());
-    let (mut standing, mut known, mut rewound) = (Vec::new(), HashSet::new(), HashSet::new());
+    let (mut current_ids, mut known, mut rewound) = (Vec::new(), HashSet::new(), HashSet::new());
     while read_raw_line(&mut file, &mut line)?.is_some() {
         let record: Record = serde_json::from_slice(&line).unwrap_or_default();
         if let Some(target) = record.rewind_to {
             // Gemini CLI drops every message if it does not know the one that is named.
-            rewound.extend(standing.drain(standing.iter().rposition(|id| *id == target).unwrap_or(0)..));
+            rewound
+                .extend(current_ids.drain(current_ids.iter().rposition(|id| *id == target).unwrap_or(0)..));
         }
         if let Some(id) = record.id
             && known.insert(id.clone())
         {
-            standing.push(id);
+            current_ids.push(id);
         }
     }
     Ok(rewound)
@@ -56,9 +57,10 @@ pub(super) fn subagents(transcript: &Path) -> Vec<(Option<SystemTime>, PathBuf)>
         return Vec::new();
     };
     let items = std::fs::read_dir(transcript.with_file_name(id)).into_iter().flatten().flatten();
-    let files = items.map(|item| item.path()).filter(|file| file.extension().is_some_and(|it| it == "jsonl"));
+    let files =
+        items.map(|item| item.path()).filter(|file| file.extension().is_some_and(|ending| ending == "jsonl"));
     let mut found: Vec<_> =
-        files.map(|file| (header(&file).and_then(|it| time_of(&it["startTime"])), file)).collect();
+        files.map(|file| (header(&file).and_then(|header| time_of(&header["startTime"])), file)).collect();
     found.sort_by(|one, other| other.cmp(one));
     found
 }
