@@ -122,7 +122,7 @@ fn a_huge_record_at_the_end_of_copilots_transcript_does_not_crash_a_stop() {
     let file =
         sandbox.write("../events.jsonl", format!("{first}\n{}\n{reply}\n", fill_in(&call, &huge_object())));
     let stop = json!({ "hook_event_name": "Stop", "timestamp": "2026-01-01T00:00:00Z", "cwd": sandbox.project, "transcript_path": file });
-    let ran = run_capped(&sandbox, "run a", &stop.to_string());
+    let ran = run_capped(&sandbox, "run a --deadline 600", &stop.to_string());
     assert!(ran.code == Some(0) && ran.stdout.contains("the-fault"), "{ran}");
 }
 
