@@ -67,7 +67,7 @@ fn lines_that_are_no_findings_may_vary_but_may_not_tell_of_more() {
     assert_snapshot!(run_as(&sandbox, &script("echo '3 checks failed'; echo 'took 1s'")), @"
     exit 1
     FAIL  lint
-          | It printed lines that belong to no finding, and that the baseline does not know:
+          | It printed lines that are not part of a finding and are not in the baseline:
           | 3 checks failed
     audit a: 1 failed; baseline: 1 known, 0 fixed
     ");

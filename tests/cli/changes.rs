@@ -251,13 +251,13 @@ fn mistakes_in_the_new_keys_are_named() {
     assert_snapshot!(sandbox.ccaudit("run a").ran(), @r#"
     exit 1
     --- stderr
-    .ccaudit/audits/a/1.md:3:8: error: this is no glob: it looks like several globs in one
+    .ccaudit/audits/a/1.md:3:8: error: this is not a valid glob: it looks like several globs in one
       | paths: src/**, lib/**
       hint: write globs from the project's root, as in `paths: ["src/**", "*.py"]`
-    .ccaudit/audits/a/2.md:3:9: error: this is no glob: unclosed character class; missing ']'
+    .ccaudit/audits/a/2.md:3:9: error: this is not a valid glob: unclosed character class; missing ']'
       | paths: ['a[']
       hint: write globs from the project's root, as in `paths: ["src/**", "*.py"]`
-    .ccaudit/audits/a/3.md:3:8: error: this is no glob: it leads out of the project's root, where these globs start
+    .ccaudit/audits/a/3.md:3:8: error: this is not a valid glob: it leads out of the project's root, where these globs start
       | paths: ../x
       hint: write globs from the project's root, as in `paths: ["src/**", "*.py"]`
     .ccaudit/audits/a/4.md:3:1: warning: `paths` is empty, so the check is about all files

@@ -289,6 +289,6 @@ fn a_judges_keys_earn_a_warning_where_they_mean_nothing() {
     sandbox.check("a/x.md", "when: always", "Look.");
     sandbox.check("a/y.sh", "tools: files", "true");
     let warnings = sandbox.ccaudit("run a --dry-run").ran().stderr;
-    assert!(warnings.contains("`when` means nothing without the transcript"), "{warnings}");
-    assert!(warnings.contains("`tools` means something only to an agent check"), "{warnings}");
+    assert!(warnings.contains("`when` has no effect without the transcript"), "{warnings}");
+    assert!(warnings.contains("`tools` only applies to an agent check"), "{warnings}");
 }

@@ -30,6 +30,7 @@ mod init;
 mod inline;
 mod judge;
 mod kills;
+mod large_audits;
 mod loading;
 mod manual;
 mod mcp;

@@ -32,7 +32,7 @@ fn every_mistake_is_reported_before_anything_runs() {
     .ccaudit/audits/a/audit.yaml:5:5: error: there is no file or audit `fime.sh`
       |   - fime.sh
       hint: did you mean `fine.sh`?
-    .ccaudit/audits/a/audit.yaml:6:5: error: `../shared` is a folder with no `audit.yaml`, so it is no audit
+    .ccaudit/audits/a/audit.yaml:6:5: error: `../shared` is a folder with no `audit.yaml`, so it is not an audit
       |   - ../shared
       hint: to take the checks in it, write "../shared/*"
     .ccaudit/audits/a/audit.yaml:7:5: error: this item has no `file`, `run` or `forbid`

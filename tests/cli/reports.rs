@@ -116,7 +116,7 @@ fn a_report_on_an_agent_check_earns_a_warning() {
     let sandbox = sandbox();
     sandbox.check("a/review.md", "report: out.xml", "Look.");
     let ran = sandbox.ccaudit("list").ran();
-    assert!(ran.to_string().contains("`report` means nothing to an agent check"), "{ran}");
+    assert!(ran.to_string().contains("`report` has no effect on an agent check"), "{ran}");
 }
 
 #[test]

@@ -1,9 +1,11 @@
+//! The folder and variables with which ccaudit was started.
+
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// The part of ccaudit's own environment that bears on what a check sees.
+/// The part of ccaudit's own environment that affects what a check sees.
 #[derive(Clone, Debug, Default)]
 pub struct CallerEnvironment {
     pub(crate) current_dir: PathBuf,

@@ -4,13 +4,13 @@ use std::cell::OnceCell;
 
 use ccaudit_sys::Headroom;
 
-/// Our own files, and those that a start needs for a moment.
+/// File descriptors for ccaudit itself, and for starting a process.
 const RESERVED_FILES: u64 = 24;
 const FILES_PER_CHECK: u64 = 2;
-/// A shell with a short pipeline.
+/// An estimate for a shell with a short pipeline.
 const SHELL_PROCESSES: u64 = 8;
 const SHELL_MEMORY: u64 = 8 << 20;
-/// Claude Code's threads, its tools and our MCP server.
+/// An estimate for Claude Code's threads, its tools and our MCP server.
 const JUDGE_PROCESSES: u64 = 48;
 const JUDGE_MEMORY: u64 = 160 << 20;
 
@@ -21,9 +21,9 @@ pub(crate) struct Capacity {
     shells: u64,
     judges: u64,
     /// Measured when a second check wants to run beside the first.
-    room: OnceCell<Headroom>,
-    /// A start has failed for want of resources, and nothing has ended since.
-    exhausted: bool,
+    headroom: OnceCell<Headroom>,
+    /// A check could not start for lack of resources, and no check has ended since.
+    is_exhausted: bool,
 }
 
 impl Capacity {
@@ -31,34 +31,45 @@ impl Capacity {
         Self { max_runners: max_runners as u64, ..Self::default() }
     }
 
-    /// One check always fits, or the run would never end.
-    pub(crate) fn fits(&self, judge: bool) -> bool {
+    /// Whether another check may start. The first always may, or the run would never end.
+    pub(crate) fn fits(&self, is_judge: bool) -> bool {
         let running = self.shells + self.judges;
-        if running == 0 || self.exhausted || running == self.max_runners {
-            return running == 0;
+        if running == 0 {
+            return true;
         }
-        let room = self.room.get_or_init(|| {
-            let room = Headroom::measure();
-            log::debug!("free: {room:?}");
-            room
+        if self.is_exhausted || running == self.max_runners {
+            return false;
+        }
+        let headroom = self.headroom.get_or_init(|| {
+            let headroom = Headroom::measure();
+            log::debug!("free: {headroom:?}");
+            headroom
         });
-        let (shells, judges) = (self.shells + u64::from(!judge), self.judges + u64::from(judge));
-        RESERVED_FILES + (shells + judges) * FILES_PER_CHECK <= room.files
-            && shells * SHELL_PROCESSES + judges * JUDGE_PROCESSES <= room.processes
-            && shells * SHELL_MEMORY + judges * JUDGE_MEMORY <= room.memory_bytes
+        let (shells, judges) = (self.shells + u64::from(!is_judge), self.judges + u64::from(is_judge));
+        RESERVED_FILES + (shells + judges) * FILES_PER_CHECK <= headroom.files
+            && shells * SHELL_PROCESSES + judges * JUDGE_PROCESSES <= headroom.processes
+            && shells * SHELL_MEMORY + judges * JUDGE_MEMORY <= headroom.memory_bytes
     }
 
-    pub(crate) fn take(&mut self, judge: bool) {
-        *(if judge { &mut self.judges } else { &mut self.shells }) += 1;
+    pub(crate) fn take(&mut self, is_judge: bool) {
+        if is_judge {
+            self.judges += 1;
+        } else {
+            self.shells += 1;
+        }
     }
 
-    pub(crate) fn release(&mut self, judge: bool) {
-        *(if judge { &mut self.judges } else { &mut self.shells }) -= 1;
-        self.exhausted = false;
+    pub(crate) fn release(&mut self, is_judge: bool) {
+        if is_judge {
+            self.judges -= 1;
+        } else {
+            self.shells -= 1;
+        }
+        self.is_exhausted = false;
     }
 
     pub(crate) fn mark_exhausted(&mut self) {
-        self.exhausted = true;
+        self.is_exhausted = true;
     }
 }
 
@@ -66,9 +77,14 @@ impl Capacity {
 mod tests {
     use super::*;
 
-    fn admitted(room: Headroom, judge: bool) -> usize {
-        let mut capacity = Capacity { room: room.into(), ..Capacity::default() };
-        std::iter::from_fn(|| capacity.fits(judge).then(|| capacity.take(judge))).take(1000).count()
+    fn admitted(headroom: Headroom, is_judge: bool) -> usize {
+        let mut capacity = Capacity { headroom: headroom.into(), ..Capacity::default() };
+        let mut count = 0;
+        while count < 1000 && capacity.fits(is_judge) {
+            capacity.take(is_judge);
+            count += 1;
+        }
+        count
     }
 
     #[test]

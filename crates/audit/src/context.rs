@@ -1,4 +1,4 @@
-//! All that a run needs to know of its surroundings.
+//! Everything outside the plan that a run needs: the project, the hook's event, and the caller's environment.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -19,10 +19,10 @@ pub struct Context<'a> {
     pub project: &'a Project,
     pub settings: &'a Settings,
     pub tree: &'a Tree,
-    /// With these, the run is only about what changed.
+    /// If set, the run only covers these changes.
     pub changes: Option<&'a Changes>,
     pub hook: Option<&'a Hook>,
-    /// It may not exist yet.
+    /// The session's transcript. The file may not exist yet.
     pub transcript: Option<PathBuf>,
     pub digests: Digests,
     pub deadline: Option<Deadline>,
@@ -43,9 +43,10 @@ pub struct Context<'a> {
     pub caller: &'a CallerEnvironment,
 }
 
+/// The agent's event that started this run.
 pub struct Hook {
     pub event: Event,
-    /// Exactly as it arrived.
+    /// The event's bytes, exactly as they arrived.
     pub payload: Vec<u8>,
 }
 
@@ -58,7 +59,7 @@ impl Context<'_> {
         self.transcript.as_deref().filter(|path| path.is_file())
     }
 
-    /// Of as much of the transcript as a check is about.
+    /// The digest of the turn or the session, whichever the check asks for.
     pub(crate) fn digest(&self, check: &Check) -> io::Result<&Digest> {
         let usual_scope = if self.hook.is_some() { Scope::Turn } else { Scope::Session };
         let transcript = self.transcript().ok_or_else(|| io::Error::other("the transcript is gone"))?;
@@ -86,7 +87,7 @@ impl Context<'_> {
         if matches!(check.kind, Kind::Forbid(_)) && !snapshot.unreadable.is_empty() {
             return check.unless.as_ref().is_some_and(has_changed).then_some(Skip::Unless);
         }
-        // Globs that match nothing may be a slip, which would keep the check from ever running.
+        // Globs that match nothing may have a typo, which would keep the check from ever running.
         let has_files = snapshot.files.iter().any(|file| paths.covers(&prefix, &file.path));
         Some(if has_files { Skip::Unchanged } else { Skip::NoSuchFiles })
     }
@@ -102,21 +103,25 @@ impl Context<'_> {
         Some(changes.files.iter().filter(is_concerned).collect())
     }
 
-    /// Whether this run would have found the faults of a file, named from the project's root.
+    /// Whether this run covers a file, named from the project's root.
     pub(crate) fn has_examined(&self, file: &str) -> bool {
         let Some(changes) = self.changes else { return true };
         let path = self.tree.root_prefix() + file;
         changes.files.binary_search_by(|change| change.path[..].cmp(path.as_bytes())).is_ok()
     }
 
-    /// As a program that runs in `cwd`, a real path, would take it.
+    /// The path of a changed file as an argument for a program that runs in `cwd`, which is a real path.
     pub(crate) fn name_from(&self, cwd: &Path, change: &Change) -> BString {
         let place = self.place(change);
-        let name = pathdiff::diff_paths(&place, cwd).filter(|it| it.is_relative());
-        let name = name.map_or_else(|| place.into_os_string().into_encoded_bytes().into(), |it| slashed(&it));
+        let name = pathdiff::diff_paths(&place, cwd).filter(|relative| relative.is_relative());
+        let name = name.map_or_else(
+            || place.into_os_string().into_encoded_bytes().into(),
+            |relative| slashed(&relative),
+        );
         if name.starts_with(b"-") { [b"./", &name[..]].concat().into() } else { name }
     }
 
+    /// The absolute path of a changed file.
     pub(crate) fn place(&self, change: &Change) -> PathBuf {
         self.tree.top.join(change.path.to_path_lossy())
     }

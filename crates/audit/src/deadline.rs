@@ -1,11 +1,13 @@
-//! The time within which a run, and all that goes with it, must be over.
+//! The time by which a hook must have replied, and the earlier time at which its checks are stopped.
 
 use std::fmt;
 use std::time::{Duration, Instant};
 
-/// Between SIGTERM and SIGKILL.
+/// The longest wait for an agent to finish writing its transcript. That usually takes 0.3 s after a stop.
+pub(crate) const TRANSCRIPT_TIMEOUT: Duration = Duration::from_millis(1500);
+/// The time between SIGTERM and SIGKILL.
 pub(crate) const GRACE: Duration = Duration::from_secs(1);
-/// For looking at the files again after the checks, which takes seconds in the largest projects.
+/// Reserved for scanning the files after the checks, which takes seconds in the largest projects.
 const MAX_CLOSING_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +21,7 @@ impl Deadline {
         Self { began: Instant::now(), length }
     }
 
-    /// When the answer has to be printed, whatever is unfinished.
+    /// When the reply must be printed, even if work is unfinished.
     pub fn reply_by(self) -> Instant {
         self.began + (self.length - self.grace() / 3)
     }
@@ -40,6 +42,6 @@ impl Deadline {
 
 impl fmt::Display for Deadline {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        crate::text::spoken(self.length).fmt(formatter)
+        crate::text::format_duration(self.length).fmt(formatter)
     }
 }

@@ -19,25 +19,26 @@ pub struct Example {
     pub should_pass: bool,
 }
 
-/// An example that is ready to be judged.
+/// A copy of an example, with the project and plan that run its check.
 pub struct PreparedExample {
     pub project: Project,
     pub plan: Plan,
     pub transcript: Option<PathBuf>,
 }
 
-/// A folder that looks like an example and would not be run is a problem.
+/// Finds the examples of all checks, and reports each folder that looks like one but would not be run.
 pub fn find(plan: &Plan, problems: &mut Problems) -> Vec<Example> {
     let mut homes: Vec<&Path> = plan.checks.iter().filter_map(|check| check.file.parent()).collect();
     homes.sort();
     homes.dedup();
     let mut examples = Vec::new();
-    for (home, group) in
-        homes.iter().flat_map(|home| folders(&home.join(FOLDER)).into_iter().map(move |it| (home, it)))
+    for (home, group) in homes
+        .iter()
+        .flat_map(|home| folders(&home.join(FOLDER)).into_iter().map(move |folder| (home, folder)))
     {
         let name = group.file_name().unwrap_or_default().to_string_lossy();
         let Some(check) =
-            plan.checks.iter().position(|it| it.file.parent() == Some(home) && it.has_name(&name))
+            plan.checks.iter().position(|check| check.file.parent() == Some(home) && check.has_name(&name))
         else {
             if plan.folders.first().is_some_and(|own| own == home) {
                 problems.add(
@@ -68,10 +69,10 @@ pub fn find(plan: &Plan, problems: &mut Problems) -> Vec<Example> {
     examples
 }
 
-/// Whether a file belongs to an example that is there to be found fault with.
+/// Whether a file is in a `fail-*` example, which contains mistakes on purpose.
 pub fn is_in_failing_example(file: &Path) -> bool {
     let parts: Vec<_> = file.iter().skip_while(|part| *part != ".ccaudit").collect();
-    parts.windows(4).any(|it| it[0] == FOLDER && it[2].as_encoded_bytes().starts_with(b"fail"))
+    parts.windows(4).any(|window| window[0] == FOLDER && window[2].as_encoded_bytes().starts_with(b"fail"))
 }
 
 fn folders(parent: &Path) -> Vec<PathBuf> {
@@ -93,12 +94,15 @@ impl Example {
     ) -> io::Result<PreparedExample> {
         let root = real_path(place).join("project");
         copy_folder(&self.dir, &root)?;
-        let transcript = Some(place.join(TRANSCRIPT))
-            .filter(|moved| std::fs::rename(root.join(TRANSCRIPT), moved).is_ok());
+        // The transcript moves out of the project, so that it does not count as a changed file.
+        let moved = place.join(TRANSCRIPT);
+        let has_transcript = std::fs::rename(root.join(TRANSCRIPT), &moved).is_ok();
+        let transcript = has_transcript.then_some(moved);
         WorkTree::init(&root).map_err(io::Error::other)?;
         let check = &plan.checks[self.check];
-        let below = real_path(&check.cwd).strip_prefix(real_path(&project.root)).map(|it| root.join(it));
-        let cwd = below.ok().filter(|it| it.is_dir()).unwrap_or_else(|| root.clone());
+        let below =
+            real_path(&check.cwd).strip_prefix(real_path(&project.root)).map(|relative| root.join(relative));
+        let cwd = below.ok().filter(|folder| folder.is_dir()).unwrap_or_else(|| root.clone());
         let check = Check {
             cwd,
             package: String::new(),
@@ -111,14 +115,16 @@ impl Example {
     }
 }
 
-/// A link becomes a copy, so that a check cannot change anything through it.
+/// Copies a folder and follows its links, so that a check cannot change anything through a link.
 fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
     for entry in ignore::WalkBuilder::new(from).standard_filters(false).follow_links(true).build() {
         let entry = entry.map_err(io::Error::other)?;
         let copy = to.join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
         match entry.file_type() {
             Some(kind) if kind.is_dir() => fs_err::create_dir_all(copy)?,
-            Some(kind) if kind.is_file() => _ = fs_err::copy(entry.path(), copy)?,
+            Some(kind) if kind.is_file() => {
+                fs_err::copy(entry.path(), copy)?;
+            }
             _ => {}
         }
     }

@@ -1,4 +1,4 @@
-//! Tells the files that judge the work from the work itself, by their names.
+//! Recognises tests, checks and baselines by their paths.
 
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +31,7 @@ pub enum Role {
 }
 
 impl Role {
-    /// `path` starts at the project, and has `/`.
+    /// The role of the file at `path`, which is relative to the project and uses `/`.
     pub fn of(path: &str) -> Option<Self> {
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
         let is_in = |names: &[&str]| folders.split('/').any(|folder| names.contains(&folder));
@@ -66,7 +66,7 @@ mod tests {
     use super::Role::{self, Baseline, Check, Test};
 
     #[test]
-    fn a_name_tells_a_files_role() {
+    fn the_role_follows_from_the_path() {
         for (path, role) in [
             (".ccaudit/audits/a/baseline.json", Some(Baseline)),
             ("eslint-suppressions.json", Some(Baseline)),

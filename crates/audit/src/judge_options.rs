@@ -1,9 +1,9 @@
-//! What an agent check says about its judge: the tools, what it is told of, and when it is worth asking.
+//! The keys of an agent check that set its judge's tools, how much of the session it sees, and when it runs.
 
 #[derive(Clone, Debug)]
 pub(crate) struct JudgeOptions {
     pub(crate) tools: Vec<Tool>,
-    /// `None` is the turn at a hook. A run by hand has no turn under way, so there it is the session.
+    /// `None` means the turn in a hook, and the session in a run by hand.
     pub(crate) scope: Option<Scope>,
     pub(crate) when: When,
 }

@@ -1,4 +1,4 @@
-//! An audit as it stands in one project, and what sets one run of it apart from another.
+//! An audit that is loaded with its settings and baseline, and the options for one run of it.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use crate::from_commit::helpers_beside;
 use crate::project::is_in_ccaudit_folder;
 use crate::{Baseline, Changes, Deadline, Hook, Plan, Project, Settings, Tree};
 
-/// It is ready to run, unless its problems hold an error.
+/// An audit with everything that it needs to run. It may be run only if `problems` has no error.
 pub struct LoadedAudit {
     pub project: Project,
     pub settings: Settings,
@@ -21,11 +21,11 @@ pub struct LoadedAudit {
     pub problems: Problems,
 }
 
-/// What sets one run apart from another.
+/// The options for one run of an audit.
 #[derive(Default)]
 pub struct RunOptions<'a> {
     pub hook: Option<&'a Hook>,
-    /// In place of the hook's.
+    /// A transcript to use in place of the hook's.
     pub transcript: Option<PathBuf>,
     pub changes: Option<Changes>,
     pub deadline: Option<Deadline>,
@@ -68,12 +68,12 @@ impl LoadedAudit {
         let mut places = BTreeSet::new();
         for path in checks.chain(&self.plan.folders) {
             let home = path.ancestors().find(|folder| folder.ends_with(".ccaudit")).unwrap_or(path);
-            places.extend([home, &real_path(path)].map(|it| self.project.in_audited_tree(it)));
+            places.extend([home, &real_path(path)].map(|place| self.project.in_audited_tree(place)));
         }
         let is_file = |file: &Path| file.is_file() || self.project.in_audited_tree(file).is_file();
         for check in &self.plan.checks {
             let helpers = helpers_beside(&check.file, &self.project.dir, &is_file);
-            places.extend(helpers.iter().map(|it| self.project.in_audited_tree(it)));
+            places.extend(helpers.iter().map(|helper| self.project.in_audited_tree(helper)));
         }
         // What a link in `.ccaudit` or an audit's folder leads to, such as a shared helper or baseline.
         let top_folder = self.project.dir.join(".ccaudit");
@@ -87,7 +87,7 @@ impl LoadedAudit {
         places.retain(|place| !root.starts_with(place));
         let is_audit_file = |file: &PathBuf| {
             file.strip_prefix(root).is_ok_and(is_in_ccaudit_folder)
-                || file.ancestors().any(|it| places.contains(it))
+                || file.ancestors().any(|ancestor| places.contains(ancestor))
         };
         let files = changes.files.iter().map(|change| self.tree.top.join(change.path.to_path_lossy()));
         let names = files.filter(is_audit_file).filter_map(|file| pathdiff::diff_paths(file, root));
@@ -107,15 +107,17 @@ impl LoadedAudit {
         shown
     }
 
-    /// With no names, all checks stay.
+    /// Keeps only the named checks and their prerequisites. With no names, all checks stay.
     pub fn keep_only(&mut self, names: &[String]) {
         if !names.is_empty()
             && !self.problems.has_errors()
             && let Err(name) = self.plan.keep_only(names)
         {
             let similar = ccaudit_config::nearest(name, self.plan.checks.iter().map(|check| &*check.name));
-            let hint = similar
-                .map_or_else(|| "`ccaudit list` shows them".to_owned(), |it| format!("did you mean `{it}`?"));
+            let hint = similar.map_or_else(
+                || "`ccaudit list` shows them".to_owned(),
+                |similar| format!("did you mean `{similar}`?"),
+            );
             self.problems.add(Problem::about(
                 &self.plan.folders[0],
                 format!("this audit has no check named `{name}`"),

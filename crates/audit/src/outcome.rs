@@ -1,3 +1,5 @@
+//! The four outcomes of a check, and their totals for a run.
+
 use std::time::Duration;
 
 use crate::plan::Check;
@@ -9,10 +11,10 @@ pub use crate::verdict::Verdict;
 pub struct CheckResult {
     pub outcome: Outcome,
     pub elapsed: Duration,
-    /// Of a judge, if it said.
+    /// The cost that a judge reported.
     pub cost_usd: Option<f64>,
     pub is_cached: bool,
-    /// It is a shell check, and its error is that it reached its own `timeout`.
+    /// A shell check reached its own `timeout`.
     pub has_timed_out: bool,
 }
 
@@ -27,7 +29,7 @@ pub enum Outcome {
     Pass(Verdict),
     Fail(Verdict),
     Skip(Skip),
-    /// The check could not do its job. That is no pass, and not the fault of the code under audit.
+    /// The check could not do its job. That is neither a pass nor a failure of the code under audit.
     Error(String),
 }
 
@@ -60,6 +62,7 @@ impl Check {
     }
 }
 
+/// How many checks of a run ended in each way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     pub passed: usize,
@@ -84,13 +87,14 @@ impl Tally {
     }
 
     pub fn add(&mut self, outcome: &Outcome, is_warning: bool) {
-        *match outcome {
+        let count = match outcome {
             _ if is_warning => &mut self.warnings,
             Outcome::Pass(_) => &mut self.passed,
             Outcome::Fail(_) => &mut self.failed,
             Outcome::Error(_) => &mut self.errors,
             Outcome::Skip(_) => &mut self.skipped,
-        } += 1;
+        };
+        *count += 1;
         self.known += outcome.verdict().map_or(0, |verdict| verdict.known.len());
         self.fixed += outcome.verdict().map_or(0, |verdict| verdict.fixed);
     }

@@ -10,14 +10,14 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 #[derive(Clone, Debug)]
 pub struct Paths {
     pub written: Vec<String>,
-    /// Two for each that is written: for a folder, and for a file.
+    /// Two globs for each written one: the first matches inside a folder, and the second matches a file.
     globs: GlobSet,
-    /// Each as a whole path from the root, such as `**/*.py` for `*.py`.
+    /// Each glob as a whole path from the root, such as `**/*.py` for `*.py`.
     patterns: Vec<String>,
 }
 
 impl Paths {
-    /// An error has the index of the glob at fault.
+    /// Compiles the globs. An error has the index of the invalid one.
     pub(crate) fn new(written: Vec<String>) -> Result<Self, (usize, String)> {
         let (mut set, mut patterns) = (GlobSetBuilder::new(), Vec::new());
         for (index, text) in written.iter().enumerate() {
@@ -43,7 +43,7 @@ impl Paths {
         Ok(Self { globs: set.build().map_err(|error| (0, error.kind().to_string()))?, written, patterns })
     }
 
-    /// `path` and `root_prefix` start at the top of the work tree.
+    /// Whether the globs match `path`. Both `path` and `root_prefix` start at the top of the work tree.
     pub(crate) fn covers(&self, root_prefix: &str, path: &[u8]) -> bool {
         let Some(path) = path.strip_prefix(root_prefix.as_bytes()).map(ByteSlice::to_path_lossy) else {
             return false;
@@ -73,7 +73,7 @@ impl Paths {
             .matches(folder)
             .into_iter()
             .map(|index| index / 2)
-            .rfind(|it| !inclusions.contains(it));
+            .rfind(|index| !inclusions.contains(index));
         let may_lead_there = |index: &usize| {
             let fixed =
                 self.patterns[*index].split('/').take_while(|part| !part.contains(['*', '?', '[', '{']));
@@ -84,7 +84,7 @@ impl Paths {
     }
 
     /// Whether a glob has this name as one of its parts.
-    pub(crate) fn spells_out(&self, name: &OsStr) -> bool {
+    pub(crate) fn names_literally(&self, name: &OsStr) -> bool {
         self.inclusions().into_iter().any(|index| self.patterns[index].split('/').any(|part| name == part))
     }
 }
@@ -106,8 +106,10 @@ mod tests {
             ("src/** !src/deep/ *.rs", "src/a.py src/deep/a.rs"),
         ] {
             let paths = super::Paths::new(globs.split(' ').map(str::to_owned).collect()).unwrap();
-            let found: Vec<_> =
-                files.into_iter().filter(|it| paths.covers("app/", format!("app/{it}").as_bytes())).collect();
+            let found: Vec<_> = files
+                .into_iter()
+                .filter(|file| paths.covers("app/", format!("app/{file}").as_bytes()))
+                .collect();
             assert_eq!(found.join(" "), covered, "{globs}");
         }
     }

@@ -1,3 +1,5 @@
+//! A loaded audit as plain data: its checks, their order and its policy.
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -13,7 +15,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Drops all but the checks of these names and their prerequisites. An error is a name that none has.
+    /// Keeps only the named checks and their prerequisites. An error is a name that no check has.
     pub fn keep_only<'a>(&mut self, names: &'a [String]) -> Result<(), &'a str> {
         if let Some(name) = names.iter().find(|name| !self.checks.iter().any(|check| check.has_name(name))) {
             return Err(name);
@@ -23,7 +25,7 @@ impl Plan {
         Ok(())
     }
 
-    /// For a second work tree of one session, whose transcript has been judged with the first.
+    /// Drops the checks on the transcript, for a second work tree of a session. They have run in the first.
     pub fn drop_transcript_checks(&mut self) {
         let is_about_files = |index: &usize| !self.checks[*index].requires_transcript;
         self.keep_with_prerequisites((0..self.checks.len()).filter(is_about_files).collect());
@@ -74,8 +76,8 @@ pub struct Check {
     /// The name, followed by the path where two checks share one.
     pub label: String,
     pub name: String,
-    /// Its path from the folder of all audits, which outlasts a change of name. An inline check has its name
-    /// added, as in `lint/audit.yaml#types`, which outlasts a change of order.
+    /// The check's path from the folder of all audits, which stays the same when its name changes. An inline check
+    /// adds its name, as in `lint/audit.yaml#types`.
     pub id: String,
     pub description: Option<String>,
     /// What to do about a failure.
@@ -95,7 +97,7 @@ pub struct Check {
     pub(crate) timeout: Duration,
     pub requires_transcript: bool,
     pub paths: Option<crate::Paths>,
-    /// It is skipped when one of these changed.
+    /// The check is skipped when one of these files changed.
     pub unless: Option<crate::Paths>,
     /// A shell check's pass is reused while these are unchanged.
     pub inputs: Option<crate::Paths>,
@@ -132,7 +134,7 @@ impl Kind {
         matches!(self, Self::Shell { .. } | Self::Run { .. })
     }
 
-    /// As JSON has it.
+    /// The kind's name in JSON output.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Shell { .. } | Self::Run { .. } => "shell",
@@ -141,7 +143,8 @@ impl Kind {
         }
     }
 
-    pub(crate) fn in_words(&self) -> &'static str {
+    /// The kind as a message names it.
+    pub(crate) fn description(&self) -> &'static str {
         match self {
             Self::Shell { .. } | Self::Run { .. } => "a shell check",
             Self::Forbid(_) => "`forbid`",
@@ -151,10 +154,12 @@ impl Kind {
 }
 
 impl Check {
-    /// By its name or by its file. An inline check has no file, and also answers to its name with `-` for spaces.
+    /// Whether `typed` is the check's name, label, id or file name. An inline check also matches with `-` for spaces.
     pub fn has_name(&self, typed: &str) -> bool {
-        let files =
-            [self.file.file_name(), self.file.file_stem()].into_iter().flatten().filter_map(|it| it.to_str());
+        let files = [self.file.file_name(), self.file.file_stem()]
+            .into_iter()
+            .flatten()
+            .filter_map(|name| name.to_str());
         let hyphenated = self.is_inline().then(|| self.name.replace([' ', '/', ':'], "-"));
         files
             .filter(|_| !self.is_inline())
@@ -186,7 +191,7 @@ impl Check {
         }
     }
 
-    /// Otherwise its judge sees only the session, and has no line of a file to point at.
+    /// Whether the judge can report findings in files. If not, it sees only the session.
     pub(crate) fn has_findings_in_files(&self) -> bool {
         !self.requires_transcript || self.judge_options.can_open_files()
     }

@@ -38,15 +38,16 @@ pub(crate) struct CommitCopy {
 
 impl CommitCopy {
     pub(crate) fn new(folder: TempDir, working_top: PathBuf, commit: String) -> Self {
-        // A level down, so that a path which climbs out of the repository meets nobody else's temporary files.
+        // The copy is one level down, so that a `..` out of the repository cannot reach other programs' temporary
+        // files.
         Self { top: real_path(folder.path()).join("commit"), working_top, commit, _folder: folder }
     }
 }
 
 impl Project {
-    /// Searches upward from where a person invoked us.
+    /// Finds the project at or above the folder in which the user ran the command.
     pub fn find(invoked_in: &Path) -> Result<Self, Problem> {
-        let dir = holders(invoked_in).next().ok_or_else(|| not_found(invoked_in))?;
+        let dir = dirs_with_audits(invoked_in).next().ok_or_else(|| not_found(invoked_in))?;
         Ok(Self { default_cwd: invoked_in.to_owned(), ..Self::at(&dir) })
     }
 
@@ -58,7 +59,7 @@ impl Project {
     pub(crate) fn find_in_commit(copy: CommitCopy, invoked_in: &Path) -> Option<Self> {
         let start = copy.top.join(invoked_in.strip_prefix(&copy.working_top).ok()?);
         let dir: PathBuf =
-            holders(&start).next().filter(|dir| dir.starts_with(&copy.top))?.components().collect();
+            dirs_with_audits(&start).next().filter(|dir| dir.starts_with(&copy.top))?.components().collect();
         let project =
             Self { default_cwd: invoked_in.to_owned(), commit_copy: Some(Arc::new(copy)), ..Self::at(&dir) };
         Some(Self { root: project.in_working_tree(&dir), ..project })
@@ -93,8 +94,8 @@ impl Project {
 
     /// The project of a session that started in `session_dir` and whose agent is now in `agent_dir`.
     ///
-    /// The agent's folder only chooses among the work trees of the session's repository, so a `cd` neither
-    /// turns checks off nor runs a stranger's.
+    /// The agent's folder only chooses among the work trees of the session's repository, so a `cd` can neither turn
+    /// checks off nor run another project's.
     pub fn find_for_hook(session_dir: &Path, agent_dir: &Path, audit: &str) -> Result<Self, Problem> {
         let session_dir = real_path(session_dir);
         let work_tree = WorkTree::enclosing(&session_dir).next().map(|started| {
@@ -108,11 +109,11 @@ impl Project {
         // An audit that was never committed is missing from a new worktree.
         let places = [Some(&working_dir), Some(&session_dir), main_dir.as_ref()];
         let candidates: Vec<PathBuf> =
-            places.into_iter().flatten().filter_map(|dir| holders(dir).next()).collect();
+            places.into_iter().flatten().filter_map(|dir| dirs_with_audits(dir).next()).collect();
         // A session in a package with audits of its own can still have a hook for one of the repository's.
         let further_up = places.into_iter().flatten().flat_map(|dir| {
             let top = WorkTree::enclosing(dir).next().map(|tree| tree.top);
-            holders(dir).filter(move |holder| top.as_ref().is_some_and(|top| holder.starts_with(top)))
+            dirs_with_audits(dir).filter(move |found| top.as_ref().is_some_and(|top| found.starts_with(top)))
         });
         let has_audit = |dir: &PathBuf| dir.join(AUDITS).join(audit).join(MANIFEST).exists();
         let with_audit = candidates.iter().cloned().chain(further_up).find(has_audit);
@@ -130,7 +131,7 @@ impl Project {
     /// The counterpart of `path` in the work tree under audit, if it lies in another of the same repository.
     pub(crate) fn in_audited_tree(&self, path: &Path) -> PathBuf {
         let Some((tree, path_there)) =
-            self.work_tree.as_ref().and_then(|it| Some((it, it.counterpart(path)?)))
+            self.work_tree.as_ref().and_then(|tree| Some((tree, tree.counterpart(path)?)))
         else {
             return self.in_working_tree(path);
         };
@@ -191,12 +192,22 @@ impl Project {
     }
 }
 
-/// In any letter case, since some file systems ignore it.
+/// Whether a path is inside a `.ccaudit`, in any letter case, because some file systems ignore case.
 pub(crate) fn is_in_ccaudit_folder(path: &Path) -> bool {
     path.iter().any(|part| part.eq_ignore_ascii_case(".ccaudit"))
 }
 
-/// A broken link counts, so that it is reported instead of hiding the audit.
+/// The folder whose `.ccaudit` contains `path`.
+pub(crate) fn project_dir_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.ends_with(".ccaudit"))?.parent()
+}
+
+/// Compares the extension in any letter case.
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// Whether a folder has an `audit.yaml`. A broken link counts, so that it is reported and does not hide the audit.
 pub(crate) fn has_manifest(dir: &Path) -> bool {
     dir.join(MANIFEST).symlink_metadata().is_ok()
 }
@@ -215,7 +226,7 @@ pub(crate) fn misnamed_manifests(dir: &Path) -> Vec<PathBuf> {
     names.into_iter().map(|name| dir.join(name)).collect()
 }
 
-fn holders(start: &Path) -> impl Iterator<Item = PathBuf> {
+fn dirs_with_audits(start: &Path) -> impl Iterator<Item = PathBuf> {
     start.ancestors().filter(|dir| dir.join(AUDITS).is_dir()).map(Path::to_owned)
 }
 

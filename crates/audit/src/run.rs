@@ -8,23 +8,21 @@ use ccaudit_agent::transcript::{Lag, lag};
 use ccaudit_sys::{Finished, Interrupt, Supervisor, is_shortage};
 
 use crate::capacity::Capacity;
-use crate::deadline::GRACE;
-use crate::isolation::distrust_other_checkouts;
-use crate::judge::{Brief, Budget, Hearing};
+use crate::deadline::{GRACE, TRANSCRIPT_TIMEOUT};
+use crate::isolation::flag_other_checkouts;
+use crate::judge::{Budget, JudgeRequest, JudgeRun};
 use crate::outcome::{CheckResult, Outcome, Tally, Verdict};
 use crate::plan::{Check, Kind, Plan};
 use crate::schedule::Schedule;
 use crate::scratch::Scratch;
-use crate::text::spoken;
+use crate::text::format_duration;
 use crate::{Baseline, Context, Deadline, Forecast, forbid, forecast, judge, shell};
 
 const TICK: Duration = Duration::from_millis(80);
-/// Starting is slow, and must not keep us from noticing what has ended.
+/// Starting a process is slow, so finished checks are collected after this many starts.
 const STARTS_PER_ROUND: usize = 16;
-/// The file is usually whole 0.3 s after a Stop.
-const TRANSCRIPT_PATIENCE: Duration = Duration::from_millis(1500);
 
-/// Checks are named by their index in the plan.
+/// An event of a run. Checks are identified by their index in the plan.
 #[derive(Clone, Copy, Debug)]
 pub enum RunEvent<'a> {
     Started(usize),
@@ -44,12 +42,13 @@ pub struct Report {
 }
 
 impl Report {
-    /// `None` if no judge had a say.
+    /// The total cost. `None` if no judge reported one.
     pub fn cost_usd(&self) -> Option<f64> {
-        self.results.iter().filter_map(|it| it.cost_usd).reduce(|sum, cost| sum + cost)
+        self.results.iter().filter_map(|result| result.cost_usd).reduce(|sum, cost| sum + cost)
     }
 }
 
+/// Runs all checks of a plan, and calls `emit` with each event.
 pub fn run(
     plan: &Plan,
     baseline: &Baseline,
@@ -58,11 +57,12 @@ pub fn run(
 ) -> io::Result<Report> {
     let began = Instant::now();
     let grace = context.deadline.map_or(GRACE, Deadline::grace);
-    let time_left = || context.deadline.map(|it| it.cutoff().saturating_duration_since(Instant::now()));
+    let time_left =
+        || context.deadline.map(|deadline| deadline.cutoff().saturating_duration_since(Instant::now()));
     await_transcript(
         plan,
         context,
-        time_left().map_or(TRANSCRIPT_PATIENCE, |it| TRANSCRIPT_PATIENCE.min(it / 2)),
+        time_left().map_or(TRANSCRIPT_TIMEOUT, |left| TRANSCRIPT_TIMEOUT.min(left / 2)),
     );
 
     let prerequisites: Vec<&[usize]> = plan.checks.iter().map(|check| &check.prerequisites[..]).collect();
@@ -76,22 +76,22 @@ pub fn run(
         supervisor: Supervisor::new()?,
         scratch: Scratch::new(&context.temp_dir),
         running: BTreeMap::new(),
-        halt: None,
+        stop_reason: None,
         tally: Tally::default(),
         results: BTreeMap::new(),
         last_passes: BTreeMap::new(),
         budget: plan.policy.max_cost_usd.map(|dollars| budget(dollars, plan, baseline, context)),
     };
     while runner.tally.total() < plan.checks.len() {
-        if runner.halt.is_none() {
-            runner.halt = halt_cause(&runner.supervisor, context);
+        if runner.stop_reason.is_none() {
+            runner.stop_reason = reason_to_stop(&runner.supervisor, context);
         }
         let more_to_start = runner.start_some();
         let next_timeout = runner.stop_overdue(grace);
-        let until_cutoff = time_left().filter(|_| runner.halt.is_none());
+        let until_cutoff = time_left().filter(|_| runner.stop_reason.is_none());
         let idle = !more_to_start && !runner.running.is_empty();
-        let patience = if idle { next_timeout.min(until_cutoff.unwrap_or(TICK)) } else { Duration::ZERO };
-        for finished in runner.supervisor.wait(patience)? {
+        let max_wait = if idle { next_timeout.min(until_cutoff.unwrap_or(TICK)) } else { Duration::ZERO };
+        for finished in runner.supervisor.wait(max_wait)? {
             runner.collect(&finished);
         }
         (runner.emit)(RunEvent::Tick);
@@ -105,7 +105,7 @@ pub fn run(
 }
 
 /// Why nothing more may run.
-fn halt_cause(supervisor: &Supervisor, context: &Context) -> Option<String> {
+fn reason_to_stop(supervisor: &Supervisor, context: &Context) -> Option<String> {
     if let Some(interrupt) = supervisor.interrupt() {
         return Some(format!("the run was interrupted by {}", interrupt.name()));
     }
@@ -115,7 +115,7 @@ fn halt_cause(supervisor: &Supervisor, context: &Context) -> Option<String> {
 
 fn timeout_cause(check: &Check) -> String {
     let place = if check.is_inline() { "`audit.yaml`" } else { "its frontmatter" };
-    format!("timed out after {}; `timeout` in {place} sets this", spoken(check.timeout))
+    format!("timed out after {}; `timeout` in {place} sets this", format_duration(check.timeout))
 }
 
 fn budget(dollars: f64, plan: &Plan, baseline: &Baseline, context: &Context) -> Budget {
@@ -137,16 +137,16 @@ fn budget(dollars: f64, plan: &Plan, baseline: &Baseline, context: &Context) -> 
     )
 }
 
-/// At Stop the transcript may lack the last reply, or not exist yet; that must not skip a check.
-fn await_transcript(plan: &Plan, context: &Context, patience: Duration) {
+/// Waits for the transcript. At a stop it may lack the last reply or not exist yet, which must not skip a check.
+fn await_transcript(plan: &Plan, context: &Context, max_wait: Duration) {
     let Some((event, path)) = context.event().zip(context.transcript.as_deref()) else { return };
     // A judge is given the last reply from the event, and is told if the file is behind.
     let needs_whole = plan.checks.iter().any(|check| check.requires_transcript && !check.is_judged());
-    let needs_file =
-        event.stop().is_some() && plan.checks.iter().any(|it| it.requires_transcript || it.is_judged());
+    let needs_file = event.stop().is_some()
+        && plan.checks.iter().any(|check| check.requires_transcript || check.is_judged());
     let began = Instant::now();
     while (needs_file && !path.is_file() || needs_whole && lag(path, event) == Lag::Behind)
-        && began.elapsed() < patience
+        && began.elapsed() < max_wait
     {
         std::thread::sleep(Duration::from_millis(20));
     }
@@ -154,9 +154,9 @@ fn await_transcript(plan: &Plan, context: &Context, patience: Duration) {
 
 struct Running {
     since: Instant,
-    /// Why we are ending it.
+    /// Why the check is being stopped, if it is.
     stopped: Option<String>,
-    hearing: Option<Hearing>,
+    judge_run: Option<JudgeRun>,
     report_file: Option<shell::ReportFile>,
 }
 
@@ -171,7 +171,7 @@ struct Runner<'a> {
     scratch: Scratch<'a>,
     running: BTreeMap<usize, Running>,
     /// Why nothing more may run.
-    halt: Option<String>,
+    stop_reason: Option<String>,
     tally: Tally,
     results: BTreeMap<usize, CheckResult>,
     budget: Option<Budget>,
@@ -183,27 +183,31 @@ impl Runner<'_> {
     /// Returns whether more checks may be ready.
     fn start_some(&mut self) -> bool {
         for _ in 0..STARTS_PER_ROUND {
-            let fits =
-                |index: usize| self.halt.is_some() || self.capacity.fits(self.checks[index].is_judged());
-            let Some((index, skip)) = self.schedule.take(fits) else { return false };
-            let outcome = match (skip.or_else(|| judge::skip(&self.checks[index], self.context)), &self.halt)
-            {
-                (Some(skip), _) => Outcome::Skip(skip),
-                (None, Some(halt)) => Outcome::Error(format!("not started: {halt}")),
-                (None, None) => match self.start(index) {
-                    Ok(()) => continue,
-                    Err(error) if is_shortage(&error) && !self.running.is_empty() => {
-                        log::debug!("{} waits for a running check to end: {error}", self.checks[index].label);
-                        self.capacity.mark_exhausted();
-                        self.schedule.put_back(index);
-                        return false;
-                    }
-                    Err(error) if is_shortage(&error) => {
-                        Outcome::Error(format!("the system has no process, file or memory to spare: {error}"))
-                    }
-                    Err(error) => Outcome::Error(error.to_string()),
-                },
+            let fits = |index: usize| {
+                self.stop_reason.is_some() || self.capacity.fits(self.checks[index].is_judged())
             };
+            let Some((index, skip)) = self.schedule.take(fits) else { return false };
+            let outcome =
+                match (skip.or_else(|| judge::skip(&self.checks[index], self.context)), &self.stop_reason) {
+                    (Some(skip), _) => Outcome::Skip(skip),
+                    (None, Some(stop_reason)) => Outcome::Error(format!("not started: {stop_reason}")),
+                    (None, None) => match self.start(index) {
+                        Ok(()) => continue,
+                        Err(error) if is_shortage(&error) && !self.running.is_empty() => {
+                            log::debug!(
+                                "{} waits for a running check to end: {error}",
+                                self.checks[index].label
+                            );
+                            self.capacity.mark_exhausted();
+                            self.schedule.put_back(index);
+                            return false;
+                        }
+                        Err(error) if is_shortage(&error) => Outcome::Error(format!(
+                            "the system has no process, file or memory to spare: {error}"
+                        )),
+                        Err(error) => Outcome::Error(error.to_string()),
+                    },
+                };
             self.finish(index, outcome.into());
         }
         true
@@ -211,10 +215,10 @@ impl Runner<'_> {
 
     fn start(&mut self, index: usize) -> io::Result<()> {
         let (check, context, scratch) = (&self.checks[index], self.context, &mut self.scratch);
-        let (mut command, hearing, output_bytes) = match &check.kind {
+        let (mut command, judge_run, output_bytes) = match &check.kind {
             Kind::Shell { .. } | Kind::Run { .. } => {
                 if let Some(last_pass) = shell::LastPass::of(check, context).transpose() {
-                    if let Some(outcome) = last_pass.as_ref().ok().and_then(|it| it.reuse(context)) {
+                    if let Some(outcome) = last_pass.as_ref().ok().and_then(|pass| pass.reuse(context)) {
                         self.finish(index, CheckResult { is_cached: true, ..outcome.into() });
                         return Ok(());
                     }
@@ -232,8 +236,8 @@ impl Runner<'_> {
                 if !check.prerequisites.is_empty() {
                     context.tree.forget();
                 }
-                let brief = Brief::new(check, model, prompt, context)?;
-                if let Some(outcome) = brief.cached(context) {
+                let request = JudgeRequest::new(check, model, prompt, context)?;
+                if let Some(outcome) = request.cached(context) {
                     self.finish(
                         index,
                         CheckResult { cost_usd: Some(0.0), is_cached: true, ..outcome.into() },
@@ -241,24 +245,25 @@ impl Runner<'_> {
                     return Ok(());
                 }
                 let used_up = || io::Error::other("not started: other judges have used up `maxCostUsd`");
-                let share = self.budget.as_mut().map(|it| it.share(index).ok_or_else(used_up)).transpose()?;
-                let (command, hearing) = brief.command(index, share, context, scratch)?;
-                (command, Some(hearing), judge::OUTPUT_BYTES_PER_END)
+                let share =
+                    self.budget.as_mut().map(|budget| budget.share(index).ok_or_else(used_up)).transpose()?;
+                let (command, judge_run) = request.command(index, share, context, scratch)?;
+                (command, Some(judge_run), judge::OUTPUT_BYTES_PER_END)
             }
         };
         command.current_dir(&check.cwd).env("PWD", &check.cwd);
-        // The user's own arguments may hold a key.
+        // Arguments are not logged, because the user's own may contain an API key.
         log::debug!("{}: starting {:?} in {}", check.label, command.get_program(), check.cwd.display());
         let report_file = shell::ReportFile::before_run(check);
         self.supervisor.start(index, &mut command, output_bytes).map_err(|error| {
             if is_shortage(&error) {
                 error
             } else {
-                io::Error::other(start_fault(check, &command, &error, context))
+                io::Error::other(start_error_message(check, &command, &error, context))
             }
         })?;
         self.capacity.take(check.is_judged());
-        self.running.insert(index, Running { since: Instant::now(), stopped: None, hearing, report_file });
+        self.running.insert(index, Running { since: Instant::now(), stopped: None, judge_run, report_file });
         (self.emit)(RunEvent::Started(index));
         Ok(())
     }
@@ -271,8 +276,8 @@ impl Runner<'_> {
         if !check.prerequisites.is_empty() {
             context.tree.forget();
         }
-        let must_stop = || match halt_cause(&self.supervisor, context) {
-            Some(halt) => Some(format!("not finished: {halt}")),
+        let must_stop = || match reason_to_stop(&self.supervisor, context) {
+            Some(stop_reason) => Some(format!("not finished: {stop_reason}")),
             None => (began.elapsed() > check.timeout).then(|| timeout_cause(check)),
         };
         let outcome = forbid::search(pattern, check, context, &must_stop);
@@ -281,20 +286,20 @@ impl Runner<'_> {
 
     /// Returns how long we can wait before the next check is overdue.
     fn stop_overdue(&mut self, grace: Duration) -> Duration {
-        let (now, mut patience) = (Instant::now(), TICK);
+        let (now, mut max_wait) = (Instant::now(), TICK);
         for (&index, running) in self.running.iter_mut().filter(|(_, running)| running.stopped.is_none()) {
             let check = &self.checks[index];
-            running.stopped = match (&self.halt, check.timeout.checked_sub(now - running.since)) {
-                (Some(halt), _) => Some(format!("not finished: {halt}")),
+            running.stopped = match (&self.stop_reason, check.timeout.checked_sub(now - running.since)) {
+                (Some(stop_reason), _) => Some(format!("not finished: {stop_reason}")),
                 (None, None) => Some(timeout_cause(check)),
                 (None, Some(left)) => {
-                    patience = patience.min(left);
+                    max_wait = max_wait.min(left);
                     continue;
                 }
             };
             self.supervisor.stop(index, grace);
         }
-        patience
+        max_wait
     }
 
     fn collect(&mut self, finished: &Finished) {
@@ -309,10 +314,10 @@ impl Runner<'_> {
         }
         let elapsed = running.since.elapsed();
         let has_timed_out = running.stopped.is_some() && elapsed >= check.timeout && !check.is_judged();
-        let (outcome, cost_usd) = match (running.stopped, running.hearing) {
+        let (outcome, cost_usd) = match (running.stopped, running.judge_run) {
             (Some(cause), Some(_)) => (Outcome::Error(cause), None),
             (Some(cause), None) => (shell::error(&cause, finished), None),
-            (None, Some(hearing)) => hearing.close(finished, check, self.context),
+            (None, Some(judge_run)) => judge_run.read_outcome(finished, check, self.context),
             (None, None) => (
                 shell::outcome(finished, running.report_file.as_ref(), check, self.baseline, self.context),
                 None,
@@ -321,13 +326,13 @@ impl Runner<'_> {
         self.finish(finished.id, CheckResult { outcome, elapsed, cost_usd, is_cached: false, has_timed_out });
     }
 
-    fn finish(&mut self, index: usize, mut conclusion: CheckResult) {
+    fn finish(&mut self, index: usize, mut result: CheckResult) {
         let (check, context) = (&self.checks[index], self.context);
-        let mut outcome = self.baseline.apply(check, conclusion.outcome, context);
+        let mut outcome = self.baseline.apply(check, result.outcome, context);
         if matches!(check.kind, Kind::Forbid(_)) {
             outcome = forbid::without_unchanged_lines(outcome);
-        } else if !conclusion.is_cached {
-            outcome = distrust_other_checkouts(outcome, index, check, context, &mut self.scratch);
+        } else if !result.is_cached {
+            outcome = flag_other_checkouts(outcome, index, check, context, &mut self.scratch);
         }
         let kept =
             self.last_passes.remove(&index).map(|last_pass| last_pass?.record(&outcome, check, context));
@@ -338,17 +343,24 @@ impl Runner<'_> {
             (Outcome::Fail(verdict), _, Some(hint)) => verdict.add_hint(hint),
             _ => {}
         }
-        self.budget.iter_mut().for_each(|budget| budget.settle(index, conclusion.cost_usd));
-        let (is_warning, no_obstacle) = (check.is_warning(&outcome), Outcome::Pass(Verdict::default()));
-        self.schedule.finish(index, if is_warning { &no_obstacle } else { &outcome });
+        if let Some(budget) = &mut self.budget {
+            budget.settle(index, result.cost_usd);
+        }
+        let (is_warning, as_pass) = (check.is_warning(&outcome), Outcome::Pass(Verdict::default()));
+        self.schedule.finish(index, if is_warning { &as_pass } else { &outcome });
         self.tally.add(&outcome, is_warning);
-        conclusion.outcome = outcome;
-        (self.emit)(RunEvent::Finished(index, &conclusion));
-        self.results.insert(index, conclusion);
+        if let Outcome::Pass(verdict) | Outcome::Fail(verdict) = &mut outcome
+            && !self.baseline.is_being_made()
+        {
+            verdict.shrink_output();
+        }
+        result.outcome = outcome;
+        (self.emit)(RunEvent::Finished(index, &result));
+        self.results.insert(index, result);
     }
 }
 
-fn start_fault(
+fn start_error_message(
     check: &Check,
     command: &std::process::Command,
     error: &io::Error,

@@ -9,7 +9,7 @@ pub(crate) struct Schedule {
     dependents: Vec<Vec<usize>>,
     unfinished_prerequisites: Vec<usize>,
     /// Why a check must be skipped, once a prerequisite has gone wrong.
-    obstacles: Vec<Option<Skip>>,
+    skip_reasons: Vec<Option<Skip>>,
     ready: BTreeSet<usize>,
 }
 
@@ -24,7 +24,7 @@ impl Schedule {
         Self {
             dependents,
             unfinished_prerequisites: prerequisites.iter().map(|before| before.len()).collect(),
-            obstacles: vec![None; prerequisites.len()],
+            skip_reasons: vec![None; prerequisites.len()],
             ready: (0..prerequisites.len()).filter(|&check| prerequisites[check].is_empty()).collect(),
         }
     }
@@ -32,9 +32,9 @@ impl Schedule {
     /// The first check whose prerequisites have finished and that `fits`, and any reason to skip it.
     pub(crate) fn take(&mut self, fits: impl Fn(usize) -> bool) -> Option<(usize, Option<Skip>)> {
         let check =
-            self.ready.iter().copied().find(|&check| self.obstacles[check].is_some() || fits(check))?;
+            self.ready.iter().copied().find(|&check| self.skip_reasons[check].is_some() || fits(check))?;
         self.ready.remove(&check);
-        Some((check, self.obstacles[check]))
+        Some((check, self.skip_reasons[check]))
     }
 
     pub(crate) fn put_back(&mut self, check: usize) {
@@ -42,15 +42,15 @@ impl Schedule {
     }
 
     pub(crate) fn finish(&mut self, check: usize, outcome: &Outcome) {
-        let obstacle = match outcome {
+        let skip_reason = match outcome {
             Outcome::Pass(_) => None,
             Outcome::Fail(_) => Some(Skip::AfterFailure(check)),
             Outcome::Error(_) => Some(Skip::AfterError(check)),
             Outcome::Skip(skip) => skip.is_inherited().then_some(*skip),
         };
         for &dependent in &self.dependents[check] {
-            // The least cause, not the earliest, so that the report does not depend on timing.
-            self.obstacles[dependent] = self.obstacles[dependent].into_iter().chain(obstacle).min();
+            // Keep the smallest reason and not the first, so that the report does not depend on timing.
+            self.skip_reasons[dependent] = self.skip_reasons[dependent].into_iter().chain(skip_reason).min();
             self.unfinished_prerequisites[dependent] -= 1;
             if self.unfinished_prerequisites[dependent] == 0 {
                 self.ready.insert(dependent);
@@ -84,7 +84,7 @@ mod tests {
                 running.extend(std::iter::from_fn(|| schedule.take(|_| true)));
                 for check in (0..graph.len()).filter(|&check| passed[check].is_none()) {
                     let free = before[check].iter().all(|&other| passed[other].is_some());
-                    prop_assert_eq!(running.iter().filter(|(it, _)| *it == check).count(), usize::from(free));
+                    prop_assert_eq!(running.iter().filter(|(other, _)| *other == check).count(), usize::from(free));
                 }
                 let (check, skip) = running.swap_remove(pick.index(running.len()));
                 prop_assert_eq!(skip.is_none(), before[check].iter().all(|&other| passed[other] == Some(true)));

@@ -1,3 +1,5 @@
+//! The temporary files of one run.
+
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -27,9 +29,12 @@ impl<'a> Scratch<'a> {
         content: impl FnOnce() -> io::Result<T>,
     ) -> io::Result<PathBuf> {
         let path = self.dir()?.join(name);
-        if !path.exists() {
-            // Half a file must not pass for a whole one at the next use.
-            write_private(&path, content()?.as_ref()).inspect_err(|_| drop(std::fs::remove_file(&path)))?;
+        if !path.exists()
+            && let Err(error) = write_private(&path, content()?.as_ref())
+        {
+            // A half-written file must not be taken for a complete one at the next use.
+            let _ = std::fs::remove_file(&path);
+            return Err(error);
         }
         Ok(path)
     }

@@ -1,3 +1,5 @@
+//! The settings for audits: the judge, its commands and `maxRunners`.
+
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -8,7 +10,7 @@ use ccaudit_config::{Fields, Key, Node, Problem, Reader, Shape};
 
 use crate::{Check, Plan};
 
-/// The settings that audits own.
+/// The audit settings, merged from the company's, the user's and the project's files.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub judge: &'static dyn Judge,
@@ -36,7 +38,8 @@ impl Default for Settings {
 
 impl Settings {
     pub fn keys() -> Vec<Key> {
-        static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| judges().map(|it| it.info().name).collect());
+        static NAMES: LazyLock<Vec<&str>> =
+            LazyLock::new(|| judges().map(|judge| judge.info().name).collect());
         static ABOUT: LazyLock<String> =
             LazyLock::new(|| format!("The agent that runs agent checks. Default: `{DEFAULT_JUDGE:?}`."));
         let mut keys = vec![Key::new("judge", Shape::Choice(&NAMES), &ABOUT)];
@@ -70,7 +73,7 @@ impl Settings {
         Some(Problem::about(plan.folders.first()?, message, "limit each check with `timeout`").as_warning())
     }
 
-    /// Takes in the company's settings, which come first. Later files can only lower its `maxRunners`.
+    /// Applies the company's settings, which come first. Later files can only lower its `maxRunners`.
     pub fn apply_policy(&mut self, fields: &Fields, reader: &mut Reader, base: &Path, home: Option<&Path>) {
         self.apply(fields, reader, base, home);
         self.fixed =
@@ -106,7 +109,7 @@ impl Settings {
         }
     }
 
-    /// Reports the attempt if the company has set this key.
+    /// Whether a key may be changed. If the company has set it, a warning is added.
     fn may_change(&self, key: &str, node: &Node, reader: &mut Reader) -> bool {
         let is_fixed = self.fixed.contains(&key);
         if is_fixed {
@@ -149,7 +152,7 @@ fn command(
             word.replace_range(..1, &home.to_string_lossy());
         }
     }
-    // Each judge has a folder of its own, and the path must mean the same in all of them.
+    // Judges run in different folders, so a relative path is made absolute.
     if words[0].contains('/') {
         words[0] = base.join(&words[0]).to_string_lossy().into_owned();
     }

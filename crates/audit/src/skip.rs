@@ -1,10 +1,12 @@
+//! The reasons for skipping a check.
+
 /// Why a check did not run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Skip {
     NoTranscript,
-    /// The session or subagent that it is about only talked.
+    /// The session or subagent made no tool call.
     NoToolCall,
-    /// The same of the latest turn, whatever the turns before it did.
+    /// The latest turn made no tool call.
     NoToolCallInTurn,
     NoTestChanged,
     /// None of its `paths` changed.
@@ -13,7 +15,7 @@ pub enum Skip {
     NoSuchFiles,
     /// A file of its `unless` changed.
     Unless,
-    /// It has `unless`, which only means something in a run about changes.
+    /// The check has `unless`, which only applies in a run on changed files.
     NeedsChanges,
     /// The check at this index failed, and is a prerequisite, directly or not.
     AfterFailure(usize),
@@ -21,7 +23,7 @@ pub enum Skip {
 }
 
 impl Skip {
-    /// Otherwise the check simply does not apply to this run.
+    /// Whether the cause is a prerequisite. If not, the check does not apply to this run.
     pub fn is_inherited(self) -> bool {
         matches!(self, Self::AfterFailure(_) | Self::AfterError(_))
     }

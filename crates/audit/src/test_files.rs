@@ -1,4 +1,4 @@
-//! Whether a change could make tests prove less. A doubt counts as yes, since it costs only one question to a judge.
+//! Decides whether a change could weaken the tests. In doubt the answer is yes, which costs only one call to a judge.
 
 use crate::file_roles::Role;
 
@@ -33,19 +33,21 @@ const INLINE_TEST_OPENINGS: [&str; 6] =
 /// An edit shows only a few lines, which in a Rust test may be no more than these.
 const RUST_TEST_WORDS: [&str; 3] = ["assert", "#[ignore", "#[should_panic"];
 
-/// `path` starts at the project, and has `/`.
-pub(crate) fn bears_on_tests(path: &str) -> bool {
+/// Whether a file is a test, a check, a baseline or test configuration. `path` is relative to the project and uses
+/// `/`.
+pub(crate) fn affects_tests(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     Role::of(path).is_some() || SETTINGS_FILES.iter().any(|start| name.starts_with(start))
 }
 
 /// Whether a command line holds the path of such a file. A bare word, as in `npm test`, is no path.
 pub(crate) fn is_named_in(command: &str) -> bool {
-    let mut words = command.split(|it: char| it.is_whitespace() || "\"'`;|&<>()=,".contains(it));
-    words.any(|word| word.contains(['.', '/', '\\']) && bears_on_tests(&word.replace('\\', "/")))
+    let mut words =
+        command.split(|character: char| character.is_whitespace() || "\"'`;|&<>()=,".contains(character));
+    words.any(|word| word.contains(['.', '/', '\\']) && affects_tests(&word.replace('\\', "/")))
 }
 
-/// For some lines of the file at `path`.
+/// Whether these lines of the file at `path` may be part of a test inside a source file.
 pub(crate) fn may_be_inline_test(path: &str, lines: &str) -> bool {
     let is_rust = path.rsplit_once('.').is_some_and(|(_, extension)| extension == "rs");
     !inline_tests(lines).is_empty() || is_rust && RUST_TEST_WORDS.iter().any(|word| lines.contains(word))

@@ -1,3 +1,5 @@
+//! Small helpers for shortening, decoding and cleaning text.
+
 use std::time::Duration;
 
 /// Cuts the middle out of text that is over `limit` bytes, since a log opens with its cause and ends with
@@ -11,7 +13,7 @@ pub fn keep_ends(mut text: String, limit: usize, marker: impl FnOnce(usize) -> S
 }
 
 /// A length of time in words such as `1m 30s`, to the millisecond.
-pub(crate) fn spoken(duration: Duration) -> impl std::fmt::Display {
+pub(crate) fn format_duration(duration: Duration) -> impl std::fmt::Display {
     humantime::format_duration(Duration::from_millis(duration.as_millis() as u64))
 }
 
@@ -25,8 +27,8 @@ pub(crate) fn short_hash(text: &str) -> String {
     format!("#{:.12}", ccaudit_sys::hash::of(text.as_bytes()))
 }
 
-/// Colour codes go first, since one may stand in the middle of a secret.
-pub(crate) fn cleaned(text: &str) -> String {
+/// Removes colour codes and redacts secrets, in that order, because a code may be in the middle of a secret.
+pub(crate) fn sanitized(text: &str) -> String {
     let mut clean = console::strip_ansi_codes(text).into_owned();
     ccaudit_secrets::redact_in_place(&mut clean);
     clean

@@ -1,11 +1,16 @@
-//! What a check had to say, and which part of a failure its findings leave unexplained.
+//! What a check reported, and which part of a failure its findings do not explain.
 
 use std::collections::HashSet;
+use std::ops::Range;
+
+use ccaudit_sys::hash::Hasher;
 
 use crate::{Finding, keep_ends};
 
-/// Of the lines that are no findings, no more are shown.
+/// The most that is shown of the lines that are not findings.
 const MAX_SHOWN_BYTES: usize = 16 << 10;
+/// How much of each end of those lines stays in memory after the check has finished.
+const KEPT_BYTES_PER_END: usize = 256 << 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
@@ -17,7 +22,7 @@ pub struct Verdict {
     pub output: Option<String>,
     pub failures: Option<Vec<String>>,
     pub hint: Option<String>,
-    /// Those that the baseline does not know.
+    /// The findings that are not in the baseline.
     pub findings: Vec<Finding>,
     pub known: Vec<Finding>,
     /// How many of the baseline's findings are gone.
@@ -26,7 +31,7 @@ pub struct Verdict {
     pub lists_findings: bool,
     /// How many tests ran, if the check's output or report says so.
     pub tests_run: Option<usize>,
-    /// What to know before relying on a baseline of this failure.
+    /// Warnings for a user who makes a baseline of this failure.
     pub cautions: Vec<String>,
     pub(crate) remainder: Remainder,
 }
@@ -34,12 +39,12 @@ pub struct Verdict {
 /// All of a shell check's failure that is not a finding.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Remainder {
-    /// `None` for a judge, and for a pass.
+    /// The exit status. `None` for a judge, and for a pass.
     pub(crate) status: Option<i32>,
-    /// Sentences that say why the findings may not be the whole failure. No baseline excuses one.
+    /// Reasons why the findings may not be the whole failure. A baseline never accepts a failure that has one.
     pub(crate) gaps: Vec<String>,
     /// Lines of output that belong to no finding. A baseline takes out those that it knows.
-    pub(crate) lines: Vec<LooseLine>,
+    pub(crate) lines: Vec<OtherLine>,
     /// What the check's tests printed, which only matters for understanding a gap.
     pub(crate) test_output: Vec<String>,
     /// The output as baseline format 1 read it. Empty unless the check has such a baseline.
@@ -48,11 +53,11 @@ pub(crate) struct Remainder {
 
 /// A line of output that belongs to no finding.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct LooseLine {
+pub(crate) struct OtherLine {
     pub(crate) text: String,
-    /// Without what differs between runs or checkouts.
+    /// The text without the parts that differ between runs or checkouts.
     pub(crate) masked: String,
-    /// How many faults it tells of: 2 for `2 checks failed`, 1 for `FAILED: login`, 0 for a banner.
+    /// How many failures the line reports: 2 for `2 checks failed`, 1 for `FAILED: login`, 0 for a banner.
     pub(crate) faults: usize,
     pub(crate) looks_like_crash: bool,
 }
@@ -106,7 +111,34 @@ impl Verdict {
         parts
     }
 
-    /// Drops the findings that `keep` refuses, and all else that would still show them.
+    /// Bounds the output that a finished check keeps in memory until the run ends. The middle of a long output becomes
+    /// one line with a hash, so [`unexplained`](Self::unexplained) still changes when that part does.
+    pub(crate) fn shrink_output(&mut self) {
+        let Remainder { lines, test_output, .. } = &mut self.remainder;
+        if let Some(middle) = excess_middle(lines, |line| line.text.len() + line.masked.len()) {
+            let mut hasher = Hasher::default();
+            for line in &lines[middle.clone()] {
+                hasher.add(&line.masked);
+            }
+            let stand_in = OtherLine {
+                text: "[…]".to_owned(),
+                masked: hasher.finish(),
+                faults: 0,
+                looks_like_crash: false,
+            };
+            lines.splice(middle, [stand_in]);
+            lines.shrink_to_fit();
+        }
+        if let Some(middle) = excess_middle(test_output, String::len) {
+            test_output.splice(middle, ["[…]".to_owned()]);
+            test_output.shrink_to_fit();
+        }
+        for text in [&mut self.reason, &mut self.output].into_iter().flatten() {
+            text.shrink_to_fit();
+        }
+    }
+
+    /// Drops the findings for which `keep` is false, and removes them from the reason and the output too.
     pub fn retain_findings(&mut self, mut keep: impl FnMut(&Finding) -> bool) {
         let dropped: Vec<Finding> = self.findings.extract_if(.., |finding| !keep(finding)).collect();
         self.forget(&dropped);
@@ -132,9 +164,50 @@ impl Verdict {
     }
 }
 
+/// The range of `lines` that is left over when `KEPT_BYTES_PER_END` are kept at each end, if there is one.
+fn excess_middle<T>(lines: &[T], text_bytes: impl Fn(&T) -> usize) -> Option<Range<usize>> {
+    let count_kept = |lines: &mut dyn Iterator<Item = &T>| {
+        let mut bytes = 0;
+        let mut count = 0;
+        while bytes < KEPT_BYTES_PER_END
+            && let Some(line) = lines.next()
+        {
+            bytes += size_of::<T>() + text_bytes(line);
+            count += 1;
+        }
+        count
+    };
+    let middle = count_kept(&mut lines.iter())..lines.len() - count_kept(&mut lines.iter().rev());
+    (!middle.is_empty()).then_some(middle)
+}
+
 /// Whether one of a judge's failures only repeats a finding.
 fn restates(failure: &str, finding: &Finding) -> bool {
     let place = format!("{}:{}", finding.file, finding.line.unwrap_or_default());
     failure == finding.message
         || failure.strip_prefix(&place).is_some_and(|rest| !rest.starts_with(char::is_numeric))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shrunk(line_count: usize, middle_line: &str) -> Vec<String> {
+        let mut texts: Vec<String> = (0..line_count).map(|number| format!("line {number}")).collect();
+        texts[line_count / 2] = middle_line.to_owned();
+        let line =
+            |text: String| OtherLine { masked: text.clone(), text, faults: 0, looks_like_crash: false };
+        let remainder = Remainder { lines: texts.into_iter().map(line).collect(), ..Remainder::default() };
+        let mut verdict = Verdict { remainder, ..Verdict::default() };
+        verdict.shrink_output();
+        verdict.unexplained()
+    }
+
+    #[test]
+    fn a_long_output_is_shrunk_and_a_change_in_its_middle_still_shows() {
+        assert_eq!(shrunk(3, "a"), ["line 0", "a", "line 2"]);
+        let long = shrunk(50_000, "a");
+        assert!(long.len() < 10_000 && long[0] == "line 0" && long[long.len() - 1] == "line 49999");
+        assert!(long == shrunk(50_000, "a") && long != shrunk(50_000, "b"));
+    }
 }

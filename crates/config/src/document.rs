@@ -12,6 +12,7 @@ use crate::{Node, Problem, Source, Value, read_bytes};
 
 const BOM: &str = "\u{feff}";
 
+/// A JSON file that is open for editing.
 pub struct Document {
     pub path: PathBuf,
     /// Empty for a file that does not exist.
@@ -36,8 +37,8 @@ impl Document {
         Ok(Self { path: path.to_owned(), original, tree })
     }
 
-    /// For a file that another program reads, which takes no trailing comma, and perhaps no comment.
-    /// `reader` is that program's name.
+    /// Opens a file that another program reads. That program, named by `reader`, accepts no trailing comma, and
+    /// comments only if `allows_comments`.
     pub fn open_strict(path: &Path, reader: &str, allows_comments: bool) -> Result<Self, Problem> {
         let document = Self::open(path)?;
         let source = Source::new(path, &document.original);
@@ -81,7 +82,7 @@ impl Document {
     }
 }
 
-/// Comments become blanks, so that everything else keeps its line and column.
+/// Replaces comments with spaces, so that everything else keeps its line and column.
 fn without_comments(text: &str) -> String {
     let mut bytes = text.as_bytes().to_vec();
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
@@ -97,7 +98,7 @@ fn without_comments(text: &str) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// An agent reads the last of two equal keys, and an edit would go to the first.
+/// Finds a key that is given twice. An agent reads the last of the two, but our edit would change the first.
 fn repeated_key(node: &Node) -> Option<&Node> {
     let Value::Map(pairs) = &node.value else { return None };
     let mut seen = std::collections::HashSet::new();
@@ -108,11 +109,11 @@ fn repeated_key(node: &Node) -> Option<&Node> {
 }
 
 fn property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
-    // A path is a key too, and there every character counts.
+    // Some keys are paths, and those must match exactly.
     let is_alike = |name: String| !key.contains(['/', '\\']) && same_word(key, &name);
-    object
-        .get(key)
-        .or_else(|| object.properties().into_iter().find(|it| it.decoded_name().is_some_and(is_alike)))
+    object.get(key).or_else(|| {
+        object.properties().into_iter().find(|property| property.decoded_name().is_some_and(is_alike))
+    })
 }
 
 /// The object under `key`, in any letter case, which is made if need be. `None` if something else is there.
@@ -126,13 +127,17 @@ pub fn object_at(object: &CstObject, key: &str) -> Option<CstObject> {
     }
 }
 
+/// Sets `key`, and keeps the user's spelling of it if it is there already.
 pub fn set(object: &CstObject, key: &str, value: &serde_json::Value) {
     match property(object, key) {
         Some(found) => found.set_value(to_input(value)),
-        None => drop(object.append(key, to_input(value))),
+        None => {
+            object.append(key, to_input(value));
+        }
     }
 }
 
+/// Converts a value to the form that the editing tree takes.
 pub fn to_input(value: &serde_json::Value) -> CstInputValue {
     use serde_json::Value::{Array, Bool, Null, Number, Object, String};
     match value {

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+/// A key of a settings or audit file. `about` is its description in the manual.
 #[derive(Clone, Copy)]
 pub struct Key {
     pub name: &'static str,
@@ -9,6 +10,7 @@ pub struct Key {
     pub about: &'static str,
 }
 
+/// The kind of value that a key takes.
 #[derive(Clone, Copy)]
 pub enum Shape {
     Text,
@@ -16,9 +18,9 @@ pub enum Shape {
     Count,
     Amount,
     Choice(&'static [&'static str]),
-    /// A lone item may stand without the brackets.
+    /// A list. A single item may be written without the brackets.
     List(&'static Shape),
-    /// With keys of the user's choosing.
+    /// A map whose keys the user chooses.
     Map(&'static Shape),
     Object(&'static [Key]),
     Either(&'static [Shape]),
@@ -33,7 +35,8 @@ impl Key {
 /// The schema of a whole file, which may be empty.
 pub fn schema(title: &str, keys: &[Key]) -> String {
     let mut root = json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": title, "type": ["object", "null"] });
-    (root["properties"], root["additionalProperties"]) = (properties(keys), false.into());
+    root["properties"] = properties(keys);
+    root["additionalProperties"] = false.into();
     root["properties"]["$schema"] = json!({ "type": "string" });
     format!("{root:#}\n")
 }
@@ -63,7 +66,7 @@ impl Shape {
                 json!({ "type": "object", "properties": properties(keys), "additionalProperties": false })
             }
             Self::Either(shapes) => {
-                json!({ "anyOf": shapes.iter().map(|it| it.schema()).collect::<Value>() })
+                json!({ "anyOf": shapes.iter().map(|shape| shape.schema()).collect::<Value>() })
             }
         }
     }

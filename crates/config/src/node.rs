@@ -1,3 +1,5 @@
+//! The tree that both YAML and JSON files are parsed into.
+
 use std::rc::Rc;
 
 /// A place in a file; both numbers start at 1.
@@ -23,7 +25,7 @@ pub struct Node {
 #[derive(Clone, Debug)]
 pub enum Value {
     Null,
-    /// Kept as written: the key decides what it means, so `name: 1.10` and `name: no` stay text.
+    /// The text as written. The key decides what it means, so `name: 1.10` and `name: no` stay text.
     Scalar(Rc<str>),
     List(Rc<[Node]>),
     Map(Rc<[(Node, Node)]>),

@@ -1,6 +1,12 @@
+//! Errors and warnings about the files that users write.
+
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::Position;
+
+/// A generated file can repeat one mistake on every line, and each problem holds a copy of its line.
+const MAX_PROBLEMS_PER_FILE: usize = 1_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Severity {
@@ -41,11 +47,30 @@ impl Problem {
 
 /// Problems in the order of their files and lines, each once.
 #[derive(Clone, Debug, Default)]
-pub struct Problems(std::collections::BTreeSet<Problem>);
+pub struct Problems {
+    all: BTreeSet<Problem>,
+    /// How many problems with a position each file has. Errors are counted apart, so warnings never crowd one out.
+    counts: HashMap<(PathBuf, Severity), usize>,
+}
 
 impl Problems {
+    /// Adds a problem. Past the limit for one file, a single note stands for all further ones.
     pub fn add(&mut self, problem: Problem) {
-        self.0.insert(problem);
+        if problem.at.is_none() || self.all.contains(&problem) {
+            self.all.insert(problem);
+            return;
+        }
+        let count = self.counts.entry((problem.file.clone(), problem.severity)).or_default();
+        *count += 1;
+        if *count <= MAX_PROBLEMS_PER_FILE {
+            self.all.insert(problem);
+        } else {
+            let message =
+                format!("this file has over {MAX_PROBLEMS_PER_FILE} mistakes, and the rest are not shown");
+            let note =
+                Problem::about(&problem.file, message, "fix those that are shown, and run the command again");
+            self.all.insert(Problem { severity: problem.severity, ..note });
+        }
     }
 
     pub fn has_errors(&self) -> bool {
@@ -53,15 +78,15 @@ impl Problems {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.all.is_empty()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Problem> {
-        self.0.iter()
+        self.all.iter()
     }
 }
 
-/// The candidate that `typed` is most likely a slip for.
+/// The candidate that `typed` is most likely a typo or an abbreviation of, for a "did you mean" hint.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed: String = typed.to_lowercase().chars().take(100).collect();
     let tolerance = (typed.chars().count() / 3).max(1);

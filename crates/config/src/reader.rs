@@ -1,6 +1,8 @@
+//! Reads typed values from a parsed file, and reports each mistake with its position.
+
 use crate::{Key, Node, Position, Problems, Source, Value, nearest};
 
-/// Turns nodes into values. A wrong one is noted and gives `None`, so that reading goes on.
+/// Turns nodes into values. A wrong value is reported and gives `None`, so that reading can go on.
 pub struct Reader<'a> {
     pub source: &'a Source,
     pub problems: &'a mut Problems,
@@ -81,6 +83,7 @@ impl Reader<'_> {
         Some(fields)
     }
 
+    /// Reads text that is not empty, and trims it.
     pub fn text<'n>(&mut self, node: &'n Node) -> Option<&'n str> {
         match &node.value {
             Value::Scalar(text) if !text.trim().is_empty() => Some(text.trim()),
@@ -116,7 +119,7 @@ impl Reader<'_> {
     }
 }
 
-/// `onError`, `onerror` and `on_error` can mean only one thing.
+/// Compares two keys without regard to letter case, `_` and `-`, so `on_error` matches `onError`.
 pub(crate) fn same_word(known: &str, typed: &str) -> bool {
     fn letters(word: &str) -> impl Iterator<Item = u8> {
         word.bytes().filter(|byte| !b"_-".contains(byte)).map(|byte| byte.to_ascii_lowercase())

@@ -1,17 +1,33 @@
+//! Parses YAML into a tree of [`Node`]s with positions, within limits on depth and size.
+
 use std::collections::HashMap;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
 
 use crate::{MAX_DEPTH, Node, Position, Problem, Source, Value};
 
-/// Counted with aliases expanded, since whoever reads the tree walks it that way.
+/// Both limits count an alias as the value that it stands for, because readers of the tree walk and copy it that way.
 const MAX_VALUES: usize = 500_000;
+const MAX_TEXT_MIB: usize = 16;
+
+/// The size of a document or of one value, with aliases expanded.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    values: usize,
+    text_bytes: usize,
+}
+
+impl Size {
+    fn since(self, earlier: Self) -> Self {
+        Self { values: self.values - earlier.values, text_bytes: self.text_bytes - earlier.text_bytes }
+    }
+}
 
 /// A list or map that is still being read.
-struct Open {
+struct OpenCollection {
     at: Position,
     anchor: usize,
-    values_before: usize,
+    size_before: Size,
     children: Vec<Node>,
 }
 
@@ -31,28 +47,30 @@ impl Source {
             return Err(self.error(at, "this line holds a NUL character", "save the file as UTF-8 text"));
         }
         let mut root = Node { at: origin, value: Value::Null };
-        let mut open: Vec<Open> = Vec::new();
-        let mut anchors: HashMap<usize, (Node, usize)> = HashMap::new();
-        let mut values = 0;
+        let mut open: Vec<OpenCollection> = Vec::new();
+        let mut anchors: HashMap<usize, (Node, Size)> = HashMap::new();
+        let mut total = Size::default();
         for event in Parser::new_from_str(yaml) {
             let (event, span) =
                 event.map_err(|error| self.syntax_error(place(error.marker()), error.info()))?;
             let at = place(&span.start);
-            let values_before = values;
-            values += 1;
-            let (node, anchor, values_before) = match event {
+            let size_before = total;
+            total.values += 1;
+            let (node, anchor, size_before) = match event {
                 Event::Scalar(text, style, anchor, _) => {
-                    let null =
+                    total.text_bytes += text.len();
+                    let is_null =
                         style == ScalarStyle::Plain && matches!(&*text, "" | "~" | "null" | "Null" | "NULL");
-                    let value = if null { Value::Null } else { Value::Scalar(text.into()) };
-                    (Node { at, value }, anchor, values_before)
+                    let value = if is_null { Value::Null } else { Value::Scalar(text.into()) };
+                    (Node { at, value }, anchor, size_before)
                 }
                 Event::Alias(anchor) => {
                     let Some((node, size)) = anchors.get(&anchor) else {
                         return Err(self.error(at, "this alias refers to itself", "write the value out"));
                     };
-                    values += size;
-                    (node.clone(), 0, values_before)
+                    total.values += size.values;
+                    total.text_bytes += size.text_bytes;
+                    (node.clone(), 0, size_before)
                 }
                 Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
                     if open.len() == MAX_DEPTH {
@@ -62,29 +80,25 @@ impl Source {
                             "flatten it",
                         ));
                     }
-                    open.push(Open { at, anchor, values_before, children: Vec::new() });
+                    open.push(OpenCollection { at, anchor, size_before, children: Vec::new() });
                     continue;
                 }
                 Event::SequenceEnd | Event::MappingEnd => {
-                    let Some(Open { at, anchor, values_before, children }) = open.pop() else { continue };
+                    let Some(OpenCollection { at, anchor, size_before, children }) = open.pop() else {
+                        continue;
+                    };
                     let value = if event == Event::MappingEnd {
                         map(&children)
                     } else {
                         Value::List(children.into())
                     };
-                    (Node { at, value }, anchor, values_before)
+                    (Node { at, value }, anchor, size_before)
                 }
                 _ => continue,
             };
-            if values > MAX_VALUES {
-                return Err(self.error(
-                    at,
-                    format!("this has more than the limit of {MAX_VALUES} values"),
-                    "use wildcards or fewer aliases",
-                ));
-            }
+            self.check_size(total, at)?;
             if anchor != 0 {
-                anchors.insert(anchor, (node.clone(), values - values_before));
+                anchors.insert(anchor, (node.clone(), total.since(size_before)));
             }
             match open.last_mut() {
                 Some(parent) => parent.children.push(node),
@@ -102,7 +116,25 @@ impl Source {
         Ok(root)
     }
 
-    /// The parser speaks of tokens; people need to hear what they typed.
+    fn check_size(&self, size: Size, at: Position) -> Result<(), Problem> {
+        if size.values > MAX_VALUES {
+            let message = format!("this has more than the limit of {MAX_VALUES} values");
+            return Err(self.error(at, message, "use wildcards or fewer aliases"));
+        }
+        if size.text_bytes > MAX_TEXT_MIB << 20 {
+            let message = format!(
+                "with its aliases expanded, this file is larger than the limit of {MAX_TEXT_MIB} MiB"
+            );
+            return Err(self.error(
+                at,
+                message,
+                "use fewer aliases, or move the long text into a file of its own",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Adds a hint about the likely typing mistake, because the parser's own message only names tokens.
     fn syntax_error(&self, at: Position, cause: &str) -> Problem {
         let line = self.line(at.line);
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t', '#', '-']).len()];
@@ -162,6 +194,16 @@ mod tests {
     }
 
     #[test]
+    fn a_long_text_counts_once_for_each_alias() {
+        let with_aliases =
+            |count| source(&format!("- &a [{}]\n{}", "x".repeat(1 << 20), "- *a\n".repeat(count)));
+        assert_eq!(with_aliases(15).yaml().unwrap().items().len(), 16);
+        let problem = with_aliases(1_000).yaml().unwrap_err();
+        assert!(problem.message.ends_with("limit of 16 MiB"), "{}", problem.message);
+        assert_eq!(problem.at.unwrap().line, 17);
+    }
+
+    #[test]
     fn own_keys_beat_merged_ones() {
         let root = source("- &base {a: 1, b: 2}\n- {<<: *base, a: 3}\n").yaml().unwrap();
         let Value::Map(pairs) = &root.items()[1].value else { panic!() };
@@ -180,7 +222,11 @@ mod tests {
 
         #[test]
         fn every_syntax_error_has_a_place(text in "[-a:é*&#\\[\\]{}\"'<|>,\t\r\n ]{0,30}") {
-            for problem in [source(&text).yaml().err(), source(&text).json().err()].into_iter().flatten() {
+            // The open list makes the second text an error in both formats, so there is always a problem to look at.
+            let unclosed = format!("[{}", text.replace(']', ""));
+            let mut problems = vec![source(&unclosed).yaml().unwrap_err(), source(&unclosed).json().unwrap_err()];
+            problems.extend([source(&text).yaml().err(), source(&text).json().err()].into_iter().flatten());
+            for problem in problems {
                 prop_assert!(problem.at.is_some_and(|at| at.line >= 1));
             }
         }

@@ -11,6 +11,8 @@ use crate::{Error, Result, WorkTree, check_ignore_file};
 
 /// For commands whose time grows with the repository.
 pub(crate) const TIMEOUT: Duration = Duration::from_mins(1);
+/// Each untracked file is hashed, and remembered from one hook to the next.
+const MAX_UNTRACKED_FILES: usize = 100_000;
 
 /// Git's name for some content. A SHA-256 name is cut to this length, which git accepts too.
 pub type ObjectId = [u8; 20];
@@ -46,6 +48,9 @@ impl WorkTree {
         let mut git = command(&self.top);
         git.args(["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]).env("LC_ALL", "C");
         let (listing, warnings) = output_and_warnings(&mut git, TIMEOUT, Vec::new())?;
+        if listing.split_str("\0").filter(|line| line.starts_with(b"? ")).count() > MAX_UNTRACKED_FILES {
+            return Err(Error::TooManyUntracked { folder: self.top.clone(), limit: MAX_UNTRACKED_FILES });
+        }
         let lines = listing.split_str("\0").filter_map(|line| line.split_at_checked(2));
         let listed = lines.map(|(tag, path)| ListedFile {
             path: path.trim_end_with(|letter| letter == '/').into(),

@@ -23,6 +23,8 @@ pub enum Error {
     NoMergeBase { reference: String, cause: String },
     #[error("`{}` is outside git and has over {limit} files", folder.display())]
     TooManyFiles { folder: PathBuf, limit: usize },
+    #[error("`{}` has more than the limit of {limit} untracked files; commit them, or list them in .gitignore", folder.display())]
+    TooManyUntracked { folder: PathBuf, limit: usize },
     #[error("`{}` is not a regular file; replace or remove it", .0.display())]
     SpecialIgnoreFile(PathBuf),
     #[error("the files could not all be read in time")]

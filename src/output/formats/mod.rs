@@ -30,7 +30,7 @@ pub(crate) struct Results<'a> {
 /// Prints nothing for a format that is meant for people.
 pub(crate) fn publish(format: Format, results: &Results) -> anyhow::Result<()> {
     match format {
-        Format::Json => Stdout::print_all(&format!("{:#}\n", json::render(results))),
+        Format::Json => Stdout::print_all(&json::render(results)?),
         Format::Sarif => Stdout::print_all(&sarif::render(results)?),
         Format::Junit => Stdout::print_all(&junit::render(results)?),
         Format::Github => github::publish(results),

@@ -42,7 +42,7 @@ fn each_mistake_is_told_with_its_place() {
         ),
         ("- { name: a, run: x, severity: low }", "2:32: error: expected `error`"),
         ("- { name: a, run: x, cwd: web }", "so write `../../../web`"),
-        ("- { name: a, forbid: x, inputs: src }", "2:25: warning: `inputs` means nothing to `forbid`"),
+        ("- { name: a, forbid: x, inputs: src }", "2:25: warning: `inputs` has no effect on `forbid`"),
         ("- { file: old.sh, severity: warn }", "2:19: warning: `severity` is ignored beside `file`"),
         ("- { name: a, run: 'true' }", "old.sh: warning: this looks like a check, but does not run"),
         ("- { name: a, run: x, unless: b }\nstrict: true", "so this `strict` audit skips it"),

@@ -2,20 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::claims::Claims;
 use super::format_1;
+use super::matcher::Matcher;
 use super::record::{Counts, Identity, Record, stored_text};
 use super::renames::Renames;
-use crate::verdict::LooseLine;
+use crate::verdict::OtherLine;
 use crate::{Context, Outcome, Verdict};
 
-const NEW_LINES: &str = "It printed lines that belong to no finding, and that the baseline does not know:";
+/// pylint sets one bit of its exit status for each kind of message. The bits 1 and 32 mean that it could not run.
+const PYLINT_MESSAGE_BITS: i32 = 0b1_1110;
+const NEW_LINES: &str = "It printed lines that are not part of a finding and are not in the baseline:";
 const ONLY_WARNINGS: &str = "Its only findings are warnings, which do not explain why it failed.";
 const FORMAT_1_HINT: &str = "This check's baseline is of format 1, which knows only `file:line:` lines. \
     If all of this is old, a person can accept it with `ccaudit baseline`.";
 
-/// What a failure comes to while a baseline is being made: all that can be recorded counts as known.
-pub(super) fn accept(mut verdict: Verdict) -> Outcome {
+/// The outcome of a failure while a baseline is being made: every finding that can be recorded counts as known.
+pub(super) fn accept_all(mut verdict: Verdict) -> Outcome {
     if Record::of(&verdict).is_none() {
         return Outcome::Fail(verdict);
     }
@@ -27,26 +29,27 @@ pub(super) fn accept(mut verdict: Verdict) -> Outcome {
     }
     verdict.forget(&known);
     verdict.known = known;
-    let mut outcome = conclude(verdict);
+    let mut outcome = pass_if_explained(verdict);
     if let Outcome::Pass(verdict) | Outcome::Fail(verdict) = &mut outcome {
         verdict.remainder.lines = lines;
     }
     outcome
 }
 
+/// Moves the findings that `record` knows to `verdict.known`, and returns a pass if nothing else failed.
 pub(super) fn compare(mut verdict: Verdict, record: &Record, context: &Context) -> Outcome {
-    let mut claims = Claims::new(&record.findings, context);
+    let mut matcher = Matcher::new(&record.findings, context);
     let known = if record.is_format_1 && verdict.is_from_shell() {
-        format_1::take_known(&mut verdict, &mut claims)
+        format_1::take_known(&mut verdict, &mut matcher)
     } else {
-        claims.take_known(&mut verdict.findings, Identity::of)
+        matcher.take_known(&mut verdict.findings, Identity::of)
     };
 
     if record.is_format_1 {
-        // Format 1 recorded no lines, so only the signs of a crash can be told from the usual output.
+        // Format 1 recorded no other lines, so only a line that looks like a crash can count as new.
         verdict.remainder.lines.retain(|line| line.looks_like_crash);
     } else {
-        drop_known_lines(&mut verdict.remainder.lines, record, &claims.renames);
+        drop_known_lines(&mut verdict.remainder.lines, record, &matcher.renames);
     }
     let has_new_errors = verdict.findings.iter().any(|finding| !finding.is_warning);
     // A new error may hide old findings, as a type error hides clippy's. Those are not fixed.
@@ -54,7 +57,7 @@ pub(super) fn compare(mut verdict: Verdict, record: &Record, context: &Context) 
     if known.is_empty() {
         let is_explained = !verdict.findings.is_empty() && verdict.remainder.gaps.is_empty();
         if (is_explained && !may_hide_known) || !verdict.is_from_shell() {
-            verdict.fixed = count_fixed(&claims.left, context);
+            verdict.fixed = count_fixed(&matcher.left, context);
         }
         return Outcome::Fail(verdict);
     }
@@ -76,26 +79,27 @@ pub(super) fn compare(mut verdict: Verdict, record: &Record, context: &Context) 
     }
     // A tool that stopped early has not shown that the findings which it did not print are gone.
     if verdict.reason.is_none() && !may_hide_known {
-        verdict.fixed = count_fixed(&claims.left, context);
+        verdict.fixed = count_fixed(&matcher.left, context);
     }
     if record.is_format_1 && verdict.is_from_shell() && format_1::may_be_old(&verdict) {
         verdict.hint = Some(FORMAT_1_HINT.to_owned());
     }
-    conclude(verdict)
+    pass_if_explained(verdict)
 }
 
+/// Counts the unmatched entries that this run would have found if they were still there.
 pub(super) fn count_fixed(unclaimed: &Counts, context: &Context) -> usize {
     let was_examined = |identity: &Identity| match &*identity.test {
         "" => context.has_examined(&identity.file),
-        // A run about changes may have chosen among the tests.
+        // A run on changed files may have run only some of the tests.
         _ => context.changes.is_none(),
     };
     let gone = unclaimed.iter().filter(|(identity, left)| **left > 0 && was_examined(identity));
     gone.map(|(_, left)| *left).fold(0, usize::saturating_add)
 }
 
-/// A pass, if nothing is left of the failure but warnings, for which the tool would not have failed.
-fn conclude(mut verdict: Verdict) -> Outcome {
+/// Returns a pass if only warnings are left, because the tool would not have failed for those.
+fn pass_if_explained(mut verdict: Verdict) -> Outcome {
     if verdict.findings.iter().any(|finding| !finding.is_warning) || !verdict.unexplained().is_empty() {
         return Outcome::Fail(verdict);
     }
@@ -103,8 +107,8 @@ fn conclude(mut verdict: Verdict) -> Outcome {
     Outcome::Pass(Verdict { hint: None, ..verdict })
 }
 
-/// A line is known if the record has it, unless such lines now tell of more faults than they did.
-fn drop_known_lines(lines: &mut Vec<LooseLine>, record: &Record, renames: &Renames) {
+/// Removes the lines that the record has, unless they now count more failures than it recorded.
+fn drop_known_lines(lines: &mut Vec<OtherLine>, record: &Record, renames: &Renames) {
     let mut faults_left: BTreeMap<String, usize> = record.lines.clone();
     lines.retain(|line| {
         let spellings =
@@ -121,7 +125,7 @@ fn drop_known_lines(lines: &mut Vec<LooseLine>, record: &Record, renames: &Renam
     });
 }
 
-/// Says so if the exit status differs from the recorded one in a way that the findings do not explain.
+/// Returns a message if the exit status differs from the recorded one, and the findings do not explain why.
 fn status_change(verdict: &Verdict, record: &Record, has_new_errors: bool) -> Option<String> {
     let status = verdict.remainder.status?;
     let findings = || verdict.findings.iter().chain(&verdict.known);
@@ -130,11 +134,11 @@ fn status_change(verdict: &Verdict, record: &Record, has_new_errors: bool) -> Op
     let counts = |status: i32, count: usize| [count % 256, count.min(255)].contains(&(status as usize));
     let recorded_count = record.findings.values().copied().fold(0, usize::saturating_add);
     let follows_from = |earlier: i32| {
-        // pylint sets a bit for each kind of message. The bits 1 and 32 mean that it could not do its job.
-        let is_pylint =
-            has_tool("pylint") && status & !0b1_1110 == 0 && (has_new_errors || status & !earlier == 0);
+        let is_pylint = has_tool("pylint")
+            && status & !PYLINT_MESSAGE_BITS == 0
+            && (has_new_errors || status & !earlier == 0);
         // tsc's choice between 1 and 2 depends on whether it had files to write.
-        let is_tsc = has_tool("tsc") && [status, earlier].iter().all(|it| [1, 2].contains(it));
+        let is_tsc = has_tool("tsc") && [status, earlier].iter().all(|code| [1, 2].contains(code));
         let is_count = counts(earlier, recorded_count) && counts(status, findings().count());
         status == earlier || is_pylint || is_tsc || is_count
     };

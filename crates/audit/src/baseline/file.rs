@@ -3,10 +3,12 @@
 //! Each entry has a line of its own, and the lines are sorted, so the file diffs and merges well.
 
 use std::collections::BTreeMap;
-use std::io;
+
 use std::path::Path;
 
-use ccaudit_config::{Fields, Key, Node, Problem, Problems, Reader, Shape, Source};
+use ccaudit_config::{
+    Fields, Key, LargeJson, Node, Problem, Problems, Reader, Shape, Source, read_bytes_up_to,
+};
 use serde_json::{Value, json};
 
 use super::record::{Identity, Record, keep_larger};
@@ -42,12 +44,16 @@ const FINDING_KEYS: [Key; 7] = [
     Key::new("count", Shape::Count, "How often it was found."),
 ];
 
-/// By the check's id.
+/// The record of each check, by the check's id.
 pub(super) type Records = BTreeMap<String, Record>;
 
 pub(super) fn read(path: &Path, problems: &mut Problems) -> Records {
-    match read_source(path).and_then(|source| Ok((source.json()?, source))) {
-        Ok((root, source)) => parse(&root, &mut Reader { source: &source, problems }).unwrap_or_default(),
+    let records = read_source(path).and_then(|source| {
+        let json = LargeJson::parse(&source)?;
+        Ok(parse(&json, &mut Reader { source: &source, problems }).unwrap_or_default())
+    });
+    match records {
+        Ok(records) => records,
         Err(problem) => {
             problems.add(problem);
             Records::new()
@@ -56,20 +62,12 @@ pub(super) fn read(path: &Path, problems: &mut Problems) -> Records {
 }
 
 fn read_source(path: &Path) -> Result<Source, Problem> {
-    let read = || {
-        let metadata = path.metadata()?;
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        if metadata.len() > MAX_BASELINE_MIB << 20 {
-            return Err(io::Error::other(format!("it is larger than the limit of {MAX_BASELINE_MIB} MiB")));
-        }
-        std::fs::read(path)
-    };
-    Source::decode(path, &read().map_err(|error| Source::unreadable(path, &error))?)
+    let bytes = read_bytes_up_to(path, MAX_BASELINE_MIB).map_err(|error| Source::unreadable(path, &error))?;
+    Source::decode(path, &bytes)
 }
 
-fn parse(root: &Node, reader: &mut Reader) -> Option<Records> {
+fn parse(json: &LargeJson, reader: &mut Reader) -> Option<Records> {
+    let root = &json.root;
     if root.is_null() {
         reader.warn(root.at, "this baseline is empty, so every old finding counts as new", REMAKE);
     }
@@ -82,18 +80,18 @@ fn parse(root: &Node, reader: &mut Reader) -> Option<Records> {
             return None;
         }
     }
-    let entries = |key| fields.get(key).map_or(&[][..], Node::items);
+    let entries = |key| fields.get(key).into_iter().flat_map(|list| json.items(list));
     let mut records = Records::new();
     for node in entries("findings") {
-        if let Some((check, identity, count)) = parse_finding(node, reader) {
+        if let Some((check, identity, count)) = parse_finding(&node, reader) {
             let record = records.entry(check).or_default();
             record.is_format_1 = version < 2;
             keep_larger(&mut record.findings, [(identity, count)]);
         }
     }
-    // A check with no findings has no record, so whatever else is said of it excuses nothing.
+    // A check with no findings has no record, so its statuses and lines are ignored.
     for node in entries("checks") {
-        let Some(fields) = reader.fields(node, &CHECK_KEYS) else { continue };
+        let Some(fields) = reader.fields(&node, &CHECK_KEYS) else { continue };
         let (status, format) = (exit_status(&fields, reader), count(&fields, "format", reader));
         match text(&fields, "check") {
             Some(check) if status.is_some() || format == Some(1) => {
@@ -106,7 +104,7 @@ fn parse(root: &Node, reader: &mut Reader) -> Option<Records> {
         }
     }
     for node in entries("lines") {
-        let Some(fields) = reader.fields(node, &LINE_KEYS) else { continue };
+        let Some(fields) = reader.fields(&node, &LINE_KEYS) else { continue };
         let Some((check, line)) = text(&fields, "check").zip(text(&fields, "text")) else {
             reader.error(node.at, "a line needs `check` and `text`", REMAKE);
             continue;

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use ccaudit_diagnostics::Diagnostic;
 
-use super::claims::Claims;
+use super::matcher::Matcher;
 use super::record::Identity;
 use crate::finding::{PLAIN_FORMAT, verify_diagnostics};
 use crate::plan::Check;
@@ -34,9 +34,9 @@ pub(super) fn read(output: [&str; 2], check: &Check, context: &Context) -> Vec<F
 }
 
 /// Takes the known findings out of the verdict.
-pub(super) fn take_known(verdict: &mut Verdict, claims: &mut Claims) -> Vec<Finding> {
+pub(super) fn take_known(verdict: &mut Verdict, matcher: &mut Matcher) -> Vec<Finding> {
     let mut new_lines = std::mem::take(&mut verdict.remainder.format_1_findings);
-    let known_lines = claims.take_known(&mut new_lines, Identity::of_line);
+    let known_lines = matcher.take_known(&mut new_lines, Identity::of_line);
     let mut unused: HashMap<Place, usize> = HashMap::new();
     for line in &known_lines {
         *unused.entry(place(line)).or_default() += 1;
@@ -54,8 +54,11 @@ pub(super) fn take_known(verdict: &mut Verdict, claims: &mut Claims) -> Vec<Find
     known.extend(verdict.findings.extract_if(.., is_misplaced));
     // Of all that tslint lists for a file, format 1 saw only the heading, which has the first one's place.
     let is_tslint = |finding: &Finding| finding.tool.as_deref() == Some("tslint");
-    let headed: HashSet<String> = known.iter().filter(|it| is_tslint(it)).map(|it| it.file.clone()).collect();
-    known.extend(verdict.findings.extract_if(.., |it| is_tslint(it) && headed.contains(&it.file)));
+    let headed: HashSet<String> =
+        known.iter().filter(|finding| is_tslint(finding)).map(|finding| finding.file.clone()).collect();
+    known.extend(
+        verdict.findings.extract_if(.., |finding| is_tslint(finding) && headed.contains(&finding.file)),
+    );
     // A test runner's summary may give only the file of a test, whose place stands in a traceback.
     for finding in &known {
         unused.remove(&place(finding));
@@ -72,19 +75,21 @@ pub(super) fn take_known(verdict: &mut Verdict, claims: &mut Claims) -> Vec<Find
 
     // Any new line failed the check under format 1. That still holds where a known finding stands, since
     // the record cannot tell which of the lines at that place is the old one.
-    let known_places: HashSet<Place> = known.iter().filter(|it| !it.is_warning).map(place).collect();
+    let known_places: HashSet<Place> =
+        known.iter().filter(|finding| !finding.is_warning).map(place).collect();
     let new_places: HashSet<Place> = verdict.findings.iter().map(place).collect();
     new_lines.retain(|line| known_places.contains(&place(line)) && !new_places.contains(&place(line)));
     verdict.findings.append(&mut new_lines);
     known
 }
 
-/// Whether the failure has a part that format 1 could not have recorded, even if it was there at the time.
+/// Whether some finding is of a kind that format 1 could not record, and so may be older than the baseline.
 pub(super) fn may_be_old(verdict: &Verdict) -> bool {
     let had_no_line = |finding: &Finding| finding.test.is_some() || diagnostic(&finding.printed).is_none();
     verdict.findings.iter().any(had_no_line)
 }
 
+/// Decrements a count, and returns whether it was above zero.
 fn use_one(count: Option<&mut usize>) -> bool {
     let Some(count @ 1..) = count else { return false };
     *count -= 1;

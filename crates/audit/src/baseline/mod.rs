@@ -2,10 +2,10 @@
 //!
 //! A baseline fails closed: a failure becomes a pass only if all of it is accounted for.
 
-mod claims;
 mod compare;
 mod file;
 mod format_1;
+mod matcher;
 mod record;
 mod renames;
 
@@ -16,6 +16,7 @@ use ccaudit_config::Problems;
 use ccaudit_git::slashed;
 
 use crate::plan::Check;
+use crate::project::project_dir_of;
 use crate::{Context, Finding, Outcome, Plan};
 pub use file::MAX_BASELINE_MIB;
 use file::Records;
@@ -26,13 +27,13 @@ pub(crate) const FILE: &str = "baseline.json";
 #[derive(Debug, Default)]
 pub struct Baseline {
     records: Records,
-    /// While a baseline is being made, every finding that can be known is.
-    is_open: bool,
+    /// Set while a baseline is being made. Every finding that can be recorded then counts as known.
+    accepts_all: bool,
 }
 
-/// A baseline that was made anew.
+/// The result of `ccaudit baseline`.
 pub struct UpdatedBaseline {
-    /// The content of its file.
+    /// The content of `baseline.json`.
     pub text: String,
     pub findings: usize,
     /// The indexes of the checks that keep what the earlier baseline had, because they did not finish.
@@ -40,7 +41,7 @@ pub struct UpdatedBaseline {
 }
 
 impl Baseline {
-    /// The audit's own, together with those of the audits that it includes.
+    /// Loads the audit's own baseline, merged with those of the audits that it includes.
     pub fn load(plan: &Plan, problems: &mut Problems) -> Self {
         let mut baseline = Self::default();
         for folder in &plan.folders {
@@ -48,27 +49,36 @@ impl Baseline {
             if path.symlink_metadata().is_err() {
                 continue;
             }
-            for (id, record) in seen_from_root(file::read(&path, problems), folder, plan) {
+            for (id, record) in renamed_for_root(file::read(&path, problems), folder, plan) {
                 match baseline.records.get_mut(&id) {
                     Some(known) => known.merge(record),
-                    None => drop(baseline.records.insert(id, record)),
+                    None => {
+                        baseline.records.insert(id, record);
+                    }
                 }
             }
         }
         baseline
     }
 
+    /// The baseline for a run whose results will make a new one.
     pub fn accepting_all() -> Self {
-        Self { is_open: true, ..Self::default() }
+        Self { accepts_all: true, ..Self::default() }
     }
 
+    /// The path of the audit's own `baseline.json`.
     pub fn file(plan: &Plan) -> PathBuf {
         plan.folders.first().map_or(Path::new(""), PathBuf::as_path).join(FILE)
     }
 
+    /// Whether this run makes a new baseline, which needs all of each failure.
+    pub(crate) fn is_being_made(&self) -> bool {
+        self.accepts_all
+    }
+
     /// Whether a failure of this check will be compared with the baseline, or recorded in it.
-    pub(crate) fn concerns(&self, check: &Check) -> bool {
-        self.is_open || self.records.contains_key(&check.id)
+    pub(crate) fn applies_to(&self, check: &Check) -> bool {
+        self.accepts_all || self.records.contains_key(&check.id)
     }
 
     /// The findings that format 1 sees in a check's output, if its record is of that format.
@@ -84,10 +94,10 @@ impl Baseline {
         }
     }
 
-    /// Sets known findings aside. A failure that has nothing else to it becomes a pass.
+    /// Removes known findings from a failure. If nothing else failed, the outcome becomes a pass.
     pub(crate) fn apply(&self, check: &Check, outcome: Outcome, context: &Context) -> Outcome {
         match (outcome, self.records.get(&check.id)) {
-            (Outcome::Fail(verdict), _) if self.is_open => compare::accept(verdict),
+            (Outcome::Fail(verdict), _) if self.accepts_all => compare::accept_all(verdict),
             (Outcome::Fail(verdict), Some(record)) => compare::compare(verdict, record, context),
             (Outcome::Pass(mut verdict), Some(record)) => {
                 verdict.fixed = compare::count_fixed(&record.findings, context);
@@ -124,9 +134,9 @@ impl Baseline {
 
 /// A package with a `.ccaudit` of its own names its checks and files from there. When the project's root
 /// includes its audit, they need the names that the root knows them by.
-fn seen_from_root(records: Records, audit_dir: &Path, plan: &Plan) -> Records {
+fn renamed_for_root(records: Records, audit_dir: &Path, plan: &Plan) -> Records {
     let Some((project_dir, package_dir)) =
-        plan.folders.first().and_then(|it| holder(it)).zip(holder(audit_dir))
+        plan.folders.first().and_then(|own_dir| project_dir_of(own_dir)).zip(project_dir_of(audit_dir))
     else {
         return records;
     };
@@ -149,11 +159,6 @@ fn seen_from_root(records: Records, audit_dir: &Path, plan: &Plan) -> Records {
         renamed.insert(id.clone(), record);
     }
     renamed
-}
-
-/// The folder whose `.ccaudit` holds an audit.
-fn holder(audit_dir: &Path) -> Option<&Path> {
-    audit_dir.ancestors().find(|folder| folder.ends_with(".ccaudit"))?.parent()
 }
 
 /// `file` from `folder`, which is empty or ends in `/`, with each leading `..` resolved where it can be.

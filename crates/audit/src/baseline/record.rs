@@ -1,4 +1,4 @@
-//! What a baseline knows of one check's failure.
+//! What a baseline stores about one check's failure.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -12,16 +12,16 @@ pub(super) type Counts = BTreeMap<Identity, usize>;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Record {
-    /// It was read from a file of format 1, so its findings have only a file and a source line.
+    /// The record is of format 1, so its findings have only a file and a source line.
     pub(super) is_format_1: bool,
     pub(super) findings: Counts,
-    /// More than one if the check is in the baselines of several audits.
+    /// The exit statuses. There are several if the check is in the baselines of several audits.
     pub(super) statuses: BTreeSet<i32>,
-    /// The masked lines of output that were no findings, each with the number of faults that it told of.
+    /// The masked lines of output that were not findings, each with the number of failures that it reported.
     pub(super) lines: BTreeMap<String, usize>,
 }
 
-/// What a finding is known by. A part that does not apply is empty.
+/// The parts by which a finding is recognised in a later run. A part that does not apply is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Identity {
     pub(super) test: String,
@@ -33,7 +33,7 @@ pub(super) struct Identity {
 }
 
 impl Identity {
-    /// `None` for a finding that can never be known, because its file does not bear it out.
+    /// Returns `None` for a finding that could not be verified in its file, which a baseline never accepts.
     pub(super) fn of(finding: &Finding) -> Option<Self> {
         if let Some(test) = &finding.test {
             return Some(Self { test: test.clone(), ..Self::default() });
@@ -45,14 +45,14 @@ impl Identity {
         })
     }
 
-    /// What format 1 knows a finding by.
+    /// The identity that format 1 uses: only the file and the source line.
     pub(super) fn of_line(finding: &Finding) -> Option<Self> {
         Some(Self { file: finding.file.clone(), source: finding.source.clone()?, ..Self::default() })
     }
 }
 
 impl Record {
-    /// All that can be recorded of a verdict. A failure with no finding to know it by leaves no record.
+    /// Records a verdict. Returns `None` if it has no verified finding other than warnings.
     pub(super) fn of(verdict: &Verdict) -> Option<Self> {
         let mut record = Self::default();
         let findings = || verdict.findings.iter().chain(&verdict.known);
@@ -60,7 +60,7 @@ impl Record {
         let mut has_error = false;
         for finding in findings() {
             let Some(identity) = Identity::of(finding) else { continue };
-            // A judge may make one finding of a line or two, so it is lines that are counted for a judge.
+            // A judge may report one line once or twice, so each line counts once.
             if verdict.is_from_shell() || judged_lines.insert((&finding.file, finding.line)) {
                 *record.findings.entry(identity).or_default() += 1;
             }
@@ -90,6 +90,7 @@ impl Record {
     }
 }
 
+/// Merges `more` into `counts`, keeping the larger count for each key.
 pub(super) fn keep_larger<K: Ord>(
     counts: &mut BTreeMap<K, usize>,
     more: impl IntoIterator<Item = (K, usize)>,
@@ -100,7 +101,7 @@ pub(super) fn keep_larger<K: Ord>(
     }
 }
 
-/// Text fit to be committed: a hash stands in for the end of a long one, and for all of one that may be secret.
+/// Makes text safe to commit. A hash replaces the end of a long text, and all of one that may be secret.
 pub(super) fn stored_text(text: &str, may_be_secret: bool) -> String {
     if may_be_secret && !text.is_empty() {
         short_hash(text)

@@ -1,4 +1,4 @@
-//! The names that files had earlier, and how a text that names such a file was spelt then.
+//! Finds the earlier names of files, and rewrites test names and messages to use them.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -7,14 +7,14 @@ use ccaudit_git::Tree;
 
 use crate::Finding;
 
-/// By the file's present name.
+/// The renames of each file, by its current name.
 #[derive(Default)]
 pub(super) struct Renames(BTreeMap<String, Vec<Rename>>);
 
 pub(super) struct Rename {
     /// From the project's root.
     pub(super) old: String,
-    /// The ways in which a tool may spell the file, its module or its folder: now, and before.
+    /// The ways in which a tool may name the file, its module or its folder, as pairs of new and old.
     spellings: Vec<(String, String)>,
     masked_spellings: Vec<(String, String)>,
 }
@@ -48,7 +48,7 @@ impl Renames {
 
     /// What `text`, such as a test's name, may have been before one of the renames.
     pub(super) fn earlier_texts(&self, text: &str) -> Vec<String> {
-        self.0.values().flatten().flat_map(|rename| respelt(text, &rename.spellings)).collect()
+        self.0.values().flatten().flat_map(|rename| with_old_names(text, &rename.spellings)).collect()
     }
 
     pub(super) fn earlier_masked_texts(&self, masked: &str) -> impl Iterator<Item = String> {
@@ -85,12 +85,13 @@ impl Rename {
     }
 
     pub(super) fn earlier_masked_texts(&self, masked: &str) -> Vec<String> {
-        respelt(masked, &self.masked_spellings)
+        with_old_names(masked, &self.masked_spellings)
     }
 }
 
-/// A test's name may hold its module's name too, as in `login::login_works`, so both readings are given.
-fn respelt(text: &str, spellings: &[(String, String)]) -> Vec<String> {
+/// Replaces new names in `text` with old ones. In `login::login_works` only the first `login` may be the module, so
+/// there is one result with the first match replaced, and one with all.
+fn with_old_names(text: &str, spellings: &[(String, String)]) -> Vec<String> {
     let mut texts = Vec::new();
     for (now, before) in spellings.iter().filter(|(now, _)| text.contains(now)) {
         let is_whole_word = |at: &usize| {
@@ -98,27 +99,33 @@ fn respelt(text: &str, spellings: &[(String, String)]) -> Vec<String> {
                 && !text[at + now.len()..].starts_with(is_word_character)
         };
         let places: Vec<usize> = text.match_indices(now).map(|(at, _)| at).filter(is_whole_word).collect();
-        let mut respelt = text.to_owned();
+        let mut with_old_names = text.to_owned();
         for &at in places.iter().rev() {
-            respelt.replace_range(at..at + now.len(), before);
+            with_old_names.replace_range(at..at + now.len(), before);
         }
-        texts.extend(places.first().map(|&at| [&text[..at], before, &text[at + now.len()..]].concat()));
-        texts.extend((places.len() > 1).then_some(respelt));
+        if let Some(&first) = places.first() {
+            texts.push([&text[..first], before, &text[first + now.len()..]].concat());
+        }
+        if places.len() > 1 {
+            texts.push(with_old_names);
+        }
     }
     texts
 }
 
-/// A test's place may be in a helper, or unknown, while its name holds that of its own file or module.
+/// The files whose names appear in the names of failing tests. A test's own location may be in a helper, or unknown.
 fn files_named_by_tests(findings: &[&Finding], tree: &Tree) -> Vec<String> {
     let names = findings.iter().filter_map(|finding| finding.test.as_deref());
-    let words: HashSet<&str> = names.flat_map(|name| name.split(|it| !is_word_character(it))).collect();
+    let words: HashSet<&str> =
+        names.flat_map(|name| name.split(|character| !is_word_character(character))).collect();
     if words.is_empty() {
         return Vec::new();
     }
     let Ok(snapshot) = tree.snapshot() else { return Vec::new() };
     let is_named = |path: &String| {
         let stem = file_name(path).split('.').next().unwrap_or_default();
-        !stem.is_empty() && stem.split(|it| !is_word_character(it)).all(|word| words.contains(word))
+        !stem.is_empty()
+            && stem.split(|character| !is_word_character(character)).all(|word| words.contains(word))
     };
     snapshot.files.iter().map(|file| file.path.to_string()).filter(is_named).collect()
 }

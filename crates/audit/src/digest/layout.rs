@@ -1,4 +1,5 @@
-//! Fits a digest into its room. Each item gets a size, the most needed first, and what gets none is counted.
+//! Fits a digest into a byte limit. The most important items get space first, and those that get none are only
+//! counted.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -6,7 +7,7 @@ use std::path::Path;
 
 use super::quote::{Keep, quoted, sent_bytes};
 use super::{Digest, Item, Role, Status, Subject};
-use crate::text::cleaned;
+use crate::text::sanitized;
 
 /// Kept free for the headings and for the count of what was left out.
 const FRAME_BYTES: usize = 400;
@@ -19,13 +20,13 @@ const MAX_DETAIL_BYTES: usize = 1_600;
 const ANY: usize = usize::MAX;
 
 pub(crate) struct Layout<'a> {
-    /// For the whole text, as it is sent to a model.
+    /// The limit in bytes for the whole text, as it is sent to a model.
     pub(crate) room: usize,
     /// `None` leaves out the instruction files. Otherwise it holds those for a transcript that records none.
     pub(crate) files_on_disk: Option<Vec<(String, String)>>,
-    /// Each as a short phrase, such as `modified a.py`.
+    /// The changed files, each as a short phrase such as `modified a.py`.
     pub(crate) changed_files: Vec<String>,
-    /// Paths are shown from here.
+    /// Paths are shown relative to this folder.
     pub(crate) root: &'a Path,
     pub(crate) is_readable: &'a dyn Fn(&Path) -> bool,
 }
@@ -46,9 +47,9 @@ enum Group {
     Others,
 }
 
-/// In order: the items of a group, newest first, grow to a size, until the step has used its percentage of the
-/// room. No step can starve the first few, so the last message, the request and the end of the last output are
-/// always there.
+/// The steps in which space is given out, as (group, bytes for each item, percentage of the limit). In each step the
+/// items of the group grow to that size, newest first, until the percentage is used. The first steps make sure that
+/// the last message, the request and the end of the last output are always shown.
 const STEPS: [(Group, usize, usize); 27] = [
     (Group::LastCommand, 400, 100),
     (Group::LastMessage, 800, 100),
@@ -108,7 +109,7 @@ impl Layout<'_> {
         let files = if digest.instruction_files.is_empty() { on_disk } else { &digest.instruction_files };
         let items = files.iter().map(|(path, text)| {
             let label = format!("instruction file {}", quoted(&self.shortened(path), 100, Keep::End));
-            Item { is_earlier: true, ..Item::new(None, Role::InstructionFile, &label, cleaned(text)) }
+            Item { is_earlier: true, ..Item::new(None, Role::InstructionFile, &label, sanitized(text)) }
         });
         items.collect()
     }
@@ -117,7 +118,7 @@ impl Layout<'_> {
         if self.changed_files.is_empty() {
             return String::new();
         }
-        let names = cleaned(&self.shortened(&self.changed_files.join(", ")));
+        let names = sanitized(&self.shortened(&self.changed_files.join(", ")));
         let names = quoted(&names, CHANGED_FILES_BYTES, Keep::BothEnds);
         format!("Files changed ({}): {names}\n", self.changed_files.len())
     }
@@ -134,7 +135,7 @@ impl Layout<'_> {
                 }
                 let used = sent_bytes(&lines[index]);
                 let mut size = size;
-                // Words are worth showing in part, so they take what is left.
+                // Part of a message is still useful, so a message takes whatever space is left.
                 if items[index].status.is_none() && used > 0 {
                     size = size.min(sizes[index].saturating_add(allowance.saturating_sub(CUT_SLACK_BYTES)));
                 }
@@ -184,11 +185,12 @@ impl Layout<'_> {
     }
 }
 
-/// Indexes into `items`, newest first.
+/// The indexes of a group's items, newest first.
 fn members(group: Group, items: &[&Item]) -> Vec<usize> {
     let newest_first = (0..items.len()).rev();
-    let with_role =
-        |roles: &[Role]| Vec::from_iter(newest_first.clone().filter(|&it| roles.contains(&items[it].role)));
+    let with_role = |roles: &[Role]| {
+        Vec::from_iter(newest_first.clone().filter(|&index| roles.contains(&items[index].role)))
+    };
     match group {
         Group::LastMessage => with_role(&[Role::LastMessage]),
         Group::Request => {
@@ -198,13 +200,15 @@ fn members(group: Group, items: &[&Item]) -> Vec<usize> {
         }
         Group::LastCommand => with_role(&[Role::Command]).into_iter().take(1).collect(),
         Group::LatestCommands => with_role(&[Role::Command]).into_iter().take(LATEST_COMMANDS).collect(),
-        Group::Failures => newest_first.filter(|&it| items[it].status == Some(Status::Failed)).collect(),
+        Group::Failures => {
+            newest_first.filter(|&index| items[index].status == Some(Status::Failed)).collect()
+        }
         Group::UsersWords => with_role(&[Role::User]),
         Group::InstructionFiles => with_role(&[Role::InstructionFile]),
         Group::Edits => with_role(&[Role::Edit]),
         Group::Commands => with_role(&[Role::Command]),
         Group::Replies => with_role(&[Role::Reply, Role::Notice]),
-        Group::Others => with_role(&[Role::OtherCall, Role::Look]),
+        Group::Others => with_role(&[Role::OtherCall, Role::Read]),
     }
 }
 
@@ -226,7 +230,7 @@ fn left_out<'a>(items: impl Iterator<Item = &'a Item>) -> String {
             Role::Notice => "notices",
             Role::Command => "commands",
             Role::Edit => "edits",
-            Role::Look => "reads",
+            Role::Read => "reads",
             Role::OtherCall => "other calls",
             Role::InstructionFile => "instruction files",
         };

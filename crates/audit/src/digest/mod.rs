@@ -16,12 +16,12 @@ pub(crate) use quote::sent_bytes;
 
 use crate::judge_options::Scope;
 
-/// All its text is redacted, and no one text is longer than a judge could be shown.
+/// The parts of a transcript that a judge may be shown. All text is redacted and cut to size.
 #[derive(Debug, Default)]
 pub(crate) struct Digest {
-    /// In order. Of earlier turns, only the user's words and the reply that the latest prompt answers.
+    /// The items in order. From earlier turns, only the user's messages and the last reply are kept.
     items: Vec<Item>,
-    /// The latest text of each, by its path.
+    /// The path and the latest text of each instruction file.
     instruction_files: Vec<(String, String)>,
     /// The transcript may lack the latest prompt and calls.
     pub(crate) is_behind: bool,
@@ -39,25 +39,26 @@ pub(crate) enum Subject {
     Subagent,
 }
 
-/// What the calls that a digest covers did, as far as they say themselves.
+/// What the covered tool calls did, as far as their inputs show.
 #[derive(Debug, Default)]
 pub(crate) struct Activity {
     pub(crate) calls: usize,
-    /// Those that a tool wrote, moved or deleted, unless it failed. Relative only if the agent's folder is not known.
+    /// The files that a tool wrote, moved or deleted, unless it failed. A path is relative only if the agent's folder
+    /// is unknown.
     pub(crate) edited_files: BTreeSet<PathBuf>,
     /// An edit touched a test that lies in a source file.
     pub(crate) has_edited_inline_test: bool,
-    /// A command, or another call that does not say which files it changes.
+    /// There was a command, or another call that does not say which files it changes.
     pub(crate) has_opaque_call: bool,
     pub(crate) has_command_naming_test: bool,
 }
 
 #[derive(Debug)]
 struct Item {
-    /// As `get_history` counts. An instruction file has none.
+    /// The entry's number in `get_history`. An instruction file has none.
     entry: Option<usize>,
     role: Role,
-    /// Our own words for who speaks, or the name of a tool.
+    /// The speaker, or the name of a tool. It never holds free text from the transcript.
     label: String,
     /// What was said; or a call's command, file or input.
     text: String,
@@ -66,7 +67,7 @@ struct Item {
     status: Option<Status>,
     /// The files whose content `detail` shows.
     files: Vec<PathBuf>,
-    /// It comes from before what the digest covers.
+    /// The item is from before the turn or subagent that the digest covers.
     is_earlier: bool,
     /// A call of a subagent that works for the agent under audit.
     is_subagents: bool,
@@ -98,7 +99,7 @@ enum Role {
     Command,
     Edit,
     /// A read or a search, whose output is left to the history.
-    Look,
+    Read,
     OtherCall,
     InstructionFile,
 }
@@ -124,7 +125,8 @@ impl Digests {
             Scope::Turn => &self.of_turn,
             Scope::Session => &self.of_session,
         };
-        let digest = cell.get_or_init(|| read::digest(transcript, event, scope).map_err(|it| it.to_string()));
+        let digest =
+            cell.get_or_init(|| read::digest(transcript, event, scope).map_err(|error| error.to_string()));
         digest.as_ref().map_err(|cause| io::Error::other(format!("cannot read the transcript: {cause}")))
     }
 }

@@ -1,6 +1,4 @@
-//! Others' text as a JSON string on one line, in which it can pose as no other line and as no tag.
-
-use std::fmt::Write;
+//! Quotes untrusted text as a JSON string on one line, so that it cannot imitate another line or a tag.
 
 const GAP: &str = "[…]";
 
@@ -9,7 +7,7 @@ const GAP: &str = "[…]";
 pub(super) enum Keep {
     BothEnds,
     End,
-    /// A failure may open with its exit code or its cause.
+    /// Keeps a short start too, because a failure may begin with its exit code or its cause.
     MostlyEnd,
 }
 
@@ -60,7 +58,7 @@ fn escaped(text: &str) -> String {
             '"' | '\\' => escaped.extend(['\\', character]),
             '\n' => escaped += r"\n",
             '\t' => escaped += r"\t",
-            _ if opens_tag || is_hidden(character) => _ = write!(escaped, "\\u{:04x}", u32::from(character)),
+            _ if opens_tag || is_hidden(character) => escaped += &format!("\\u{:04x}", u32::from(character)),
             _ => escaped.push(character),
         }
     }

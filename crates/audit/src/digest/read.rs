@@ -10,22 +10,23 @@ use ccaudit_sys::files::real_path;
 
 use super::{Activity, Digest, Item, Role, Status, Subject};
 use crate::judge_options::Scope;
-use crate::text::cleaned;
+use crate::text::sanitized;
 use crate::{keep_ends, test_files};
 
-/// More than the layout shows of either, so that the memory used does not grow with the size of the outputs.
+/// These limits are above what the layout shows. They keep memory use from growing with the size of the outputs.
 const KEPT_WORDS_BYTES: usize = 64_000;
 const KEPT_CALL_BYTES: usize = 4_000;
-/// Far more than is kept, so that a secret that reaches into the kept part is whole when it is redacted.
+/// Far more is read than kept, so that a secret which reaches into the kept part is whole when it is redacted.
 const SAVED_OUTPUT_TAIL_BYTES: u64 = 64_000;
-/// A digest shows the ends of outputs, so the end of a preview must not pass for one.
+/// Marks a preview, whose end would otherwise be taken for the end of the output.
 const ONLY_THE_START: &str = "[the rest is not on record]";
 const MAX_TOOL_NAME_CHARS: usize = 60;
 
 pub(super) fn digest(transcript: &Path, event: Option<&Event>, scope: Scope) -> io::Result<Digest> {
-    // Asked first, since the file may catch up while it is read.
-    let is_behind = event.is_some_and(|it| it.stop().is_some() && lag(transcript, it) == Lag::Behind);
-    let subagent = event.and_then(|it| it.subagent_id.as_deref()).filter(|_| scope == Scope::Turn);
+    // The lag is checked first, because the file may catch up while it is read.
+    let is_behind =
+        event.is_some_and(|event| event.stop().is_some() && lag(transcript, event) == Lag::Behind);
+    let subagent = event.and_then(|event| event.subagent_id.as_deref()).filter(|_| scope == Scope::Turn);
     let subject = match (scope, subagent) {
         (Scope::Session, _) => Subject::Session,
         (Scope::Turn, Some(_)) => Subject::Subagent,
@@ -50,10 +51,10 @@ pub(super) fn digest(transcript: &Path, event: Option<&Event>, scope: Scope) -> 
     }
     reader.mark_last_message();
     let mut digest = reader.digest;
-    let unanswered = digest.items.iter().filter(|it| it.status == Some(Status::NoResult));
-    digest.activity.edited_files.extend(unanswered.flat_map(|it| it.files.iter().cloned()));
+    let unanswered = digest.items.iter().filter(|item| item.status == Some(Status::NoResult));
+    digest.activity.edited_files.extend(unanswered.flat_map(|item| item.files.iter().cloned()));
     // A subagent that has left no record may have done anything.
-    let has_own_record = digest.items.iter().any(|it| !it.is_earlier && it.role != Role::LastMessage);
+    let has_own_record = digest.items.iter().any(|item| !item.is_earlier && item.role != Role::LastMessage);
     digest.is_behind |= !has_own_record;
     Ok(digest)
 }
@@ -101,13 +102,13 @@ impl Reader<'_> {
         };
         // A reply of several blocks is stored block by block.
         if role == Role::Reply
-            && let Some(start) = self.digest.items.last_mut().filter(|it| it.role == Role::Reply)
+            && let Some(start) = self.digest.items.last_mut().filter(|item| item.role == Role::Reply)
         {
-            start.text = kept(&format!("{}\n{}", start.text, entry.text), KEPT_WORDS_BYTES);
+            start.text = sanitized_and_cut(&format!("{}\n{}", start.text, entry.text), KEPT_WORDS_BYTES);
             return;
         }
         let limit = if role == Role::Notice { KEPT_CALL_BYTES } else { KEPT_WORDS_BYTES };
-        let item = Item::new(Some(number), role, label, kept(&entry.text, limit));
+        let item = Item::new(Some(number), role, label, sanitized_and_cut(&entry.text, limit));
         self.digest.items.push(Item { is_earlier: !is_covered, ..item });
     }
 
@@ -131,7 +132,7 @@ impl Reader<'_> {
         }
         let items = &mut self.digest.items;
         // "Yes, do that" means nothing without the reply before it.
-        let answered = items.iter().rfind(|it| it.role == Role::Reply).and_then(|it| it.entry);
+        let answered = items.iter().rfind(|item| item.role == Role::Reply).and_then(|item| item.entry);
         items.retain(|item| item.role == Role::User || item.entry == answered);
         for item in items {
             item.is_earlier = true;
@@ -142,28 +143,34 @@ impl Reader<'_> {
 
     /// Files are loaded again after a compaction, and the latest text is the one in force.
     fn add_instruction_file(&mut self, entry: Entry) {
-        let path = cleaned(&entry.path.unwrap_or_default());
+        let path = sanitized(&entry.path.unwrap_or_default());
         self.digest.instruction_files.retain(|(other, _)| *other != path);
-        self.digest.instruction_files.push((path, kept(&entry.text, KEPT_WORDS_BYTES)));
+        self.digest.instruction_files.push((path, sanitized_and_cut(&entry.text, KEPT_WORDS_BYTES)));
     }
 
     fn add_call(&mut self, number: usize, entry: Entry) {
         let role = role_of(&entry.operations);
         let subjects: Vec<&str> = entry.operations.iter().filter_map(Operation::subject).collect();
-        let is_search = entry.operations.iter().any(|it| matches!(it, Operation::Search { .. }));
+        let is_search =
+            entry.operations.iter().any(|operation| matches!(operation, Operation::Search { .. }));
         let text = if role == Role::OtherCall || is_search || subjects.is_empty() {
-            input_in_words(&entry.text)
+            input_as_text(&entry.text)
         } else {
             subjects.join("\n")
         };
-        let is_plain = |it: &char| it.is_ascii_alphanumeric() || "_-.".contains(*it);
-        let tool: String =
-            entry.tool.iter().flat_map(|it| it.chars()).filter(is_plain).take(MAX_TOOL_NAME_CHARS).collect();
-        // With "call" before it, a tool that is named `user` cannot speak as one.
+        let is_plain = |character: &char| character.is_ascii_alphanumeric() || "_-.".contains(*character);
+        let tool: String = entry
+            .tool
+            .iter()
+            .flat_map(|name| name.chars())
+            .filter(is_plain)
+            .take(MAX_TOOL_NAME_CHARS)
+            .collect();
+        // The label starts with "call", so that a tool named `user` cannot imitate the user.
         let is_subagents = entry.agent.as_deref() != self.subagent;
         let caller = if is_subagents { "subagent's call" } else { "call" };
         let label = format!("{caller} {tool}");
-        let mut item = Item::new(Some(number), role, &label, kept(&text, KEPT_CALL_BYTES));
+        let mut item = Item::new(Some(number), role, &label, sanitized_and_cut(&text, KEPT_CALL_BYTES));
         (item.status, item.is_subagents) = (Some(Status::NoResult), is_subagents);
 
         let folder = Path::new(entry.cwd.as_deref().unwrap_or_default());
@@ -176,7 +183,7 @@ impl Reader<'_> {
         }
         if role == Role::Edit {
             let lines: Vec<String> = entry.operations.iter().flat_map(changed_lines).collect();
-            item.detail = kept(&lines.join("\n"), KEPT_CALL_BYTES);
+            item.detail = sanitized_and_cut(&lines.join("\n"), KEPT_CALL_BYTES);
         }
         self.calls_by_id.insert(entry.call_id.unwrap_or_default(), self.digest.items.len());
         self.digest.items.push(item);
@@ -204,7 +211,7 @@ impl Reader<'_> {
             } else {
                 &entry.text
             };
-            item.detail = kept(saved.as_deref().unwrap_or(text), KEPT_CALL_BYTES);
+            item.detail = sanitized_and_cut(saved.as_deref().unwrap_or(text), KEPT_CALL_BYTES);
             if entry.saved_output.is_some() && saved.is_none() {
                 item.detail += ONLY_THE_START;
             }
@@ -212,8 +219,8 @@ impl Reader<'_> {
         }
     }
 
-    /// The transcript holds only the start of such an output. A file outside the session's own folder is not read,
-    /// since a tool could have named it.
+    /// Reads the end of an output that the agent saved to a file, since the transcript has only its start. A file
+    /// outside the session's folder is not read, because a tool could have supplied the path.
     fn end_of_saved_output(&self, file: &Path) -> Option<String> {
         let file = real_path(file);
         if !file.starts_with(&self.saved_outputs_dir) || !file.is_file() {
@@ -226,13 +233,14 @@ impl Reader<'_> {
         Some(String::from_utf8_lossy(&tail).into_owned())
     }
 
-    /// [`Session`] has added the event's copy of the message, if the transcript lacked it.
+    /// Marks the agent's final reply. If the transcript lacked it, [`Session`] has added the event's copy.
     fn mark_last_message(&mut self) {
         // The calls of a subagent that no call claims come after the whole conversation.
         let is_agents = |item: &&mut Item| {
             !item.is_earlier && !item.is_subagents && !matches!(item.role, Role::Notice | Role::User)
         };
-        if let Some(item) = self.digest.items.iter_mut().rfind(is_agents).filter(|it| it.role == Role::Reply)
+        if let Some(item) =
+            self.digest.items.iter_mut().rfind(is_agents).filter(|item| item.role == Role::Reply)
         {
             item.role = Role::LastMessage;
             "agent's last message".clone_into(&mut item.label);
@@ -257,7 +265,8 @@ impl Activity {
                 self.has_edited_inline_test |= test_files::may_be_inline_test(path, content);
             }
             Operation::Edit { path, replacements } => {
-                let mut texts = replacements.iter().flat_map(|it| [&it.old, &it.new]);
+                let mut texts =
+                    replacements.iter().flat_map(|replacement| [&replacement.old, &replacement.new]);
                 self.has_edited_inline_test |= texts.any(|text| test_files::may_be_inline_test(path, text));
             }
             _ => {}
@@ -266,19 +275,20 @@ impl Activity {
 }
 
 fn role_of(operations: &[Operation]) -> Role {
-    if operations.iter().any(|it| matches!(it, Operation::Shell(_) | Operation::PowerShell(_))) {
+    if operations.iter().any(|operation| matches!(operation, Operation::Shell(_) | Operation::PowerShell(_)))
+    {
         Role::Command
-    } else if operations.iter().any(|it| !it.changed_files().is_empty()) {
+    } else if operations.iter().any(|operation| !operation.changed_files().is_empty()) {
         Role::Edit
     } else if matches!(operations, [Operation::Read(_) | Operation::Search { .. }, ..]) {
-        Role::Look
+        Role::Read
     } else {
         Role::OtherCall
     }
 }
 
 /// A tool's input without JSON's quotes, which would be escaped twice more. Secrets are also known by their keys.
-fn input_in_words(json: &str) -> String {
+fn input_as_text(json: &str) -> String {
     let Ok(mut input) = serde_json::from_str::<serde_json::Value>(json) else { return json.to_owned() };
     ccaudit_secrets::redact_json(&mut input);
     let Some(fields) = input.as_object() else { return input.to_string() };
@@ -289,10 +299,12 @@ fn input_in_words(json: &str) -> String {
     fields.collect::<Vec<_>>().join(", ")
 }
 
-/// An edit's lines, marked as in a diff. Of those that it keeps at either end, only the nearest is shown.
+/// An edit's lines, marked as in a diff, with one unchanged line at each end.
 fn changed_lines(operation: &Operation) -> Vec<String> {
     let pairs: Vec<(&str, &str)> = match operation {
-        Operation::Edit { replacements, .. } => replacements.iter().map(|it| (&*it.old, &*it.new)).collect(),
+        Operation::Edit { replacements, .. } => {
+            replacements.iter().map(|replacement| (&*replacement.old, &*replacement.new)).collect()
+        }
         Operation::Write { content, .. } | Operation::NotebookCell { source: content, .. } => {
             vec![("", content)]
         }
@@ -303,7 +315,7 @@ fn changed_lines(operation: &Operation) -> Vec<String> {
     let mut lines = Vec::new();
     for (old, new) in pairs {
         // Redaction comes first, since the marks would hide a key of several lines from it.
-        let (old, new) = (cleaned(old), cleaned(new));
+        let (old, new) = (sanitized(old), sanitized(new));
         let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
         let same_start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
         lines.extend(old[..same_start].last().map(|line| format!(" {line}")));
@@ -317,8 +329,8 @@ fn changed_lines(operation: &Operation) -> Vec<String> {
 }
 
 /// Redaction comes first, since a secret that has been cut is no longer recognised.
-fn kept(text: &str, limit: usize) -> String {
-    let mut text = keep_ends(cleaned(text), limit, |_| "[…]".to_owned());
+fn sanitized_and_cut(text: &str, limit: usize) -> String {
+    let mut text = keep_ends(sanitized(text), limit, |_| "[…]".to_owned());
     text.shrink_to_fit();
     text
 }

@@ -1,7 +1,7 @@
 //! The folders in which a check's commands ran, as far as its script shows.
 //!
-//! This is evidence for placing a relative path, and no model of the shell: whatever it concludes is
-//! checked against the files.
+//! The result is only a hint for resolving a relative path. It does not model the shell, and is always checked against
+//! the files.
 
 use std::path::{Path, PathBuf};
 
@@ -41,7 +41,9 @@ impl CommandFolders {
         let script = with_known_folders(&check.script(), check, context);
         let mut commands = commands_in(&script, cwd);
         let is_wrapper = |command: &Command| WRAPPERS.contains(&command.words[0].as_str());
-        if let Some(folder) = commands.iter().find(|it| is_wrapper(it)).and_then(|it| it.folder.clone()) {
+        if let Some(folder) =
+            commands.iter().find(|command| is_wrapper(command)).and_then(|command| command.folder.clone())
+        {
             let lines = output.into_iter().flat_map(str::lines);
             let echoed = lines.map(|line| line.trim_start_matches(['>', '$', '+', ' ']));
             let started: Vec<Command> = echoed
@@ -71,7 +73,7 @@ impl CommandFolders {
     }
 }
 
-/// Puts in the values of the usual ways for a script to name a folder.
+/// Replaces the usual expressions for a folder, such as `$CCAUDIT_PROJECT_DIR`, with their values.
 fn with_known_folders(script: &str, check: &Check, context: &Context) -> String {
     let script_dir = check.file.parent().unwrap_or(&check.audit_dir);
     let spellings: [(&[&str], &Path); 4] = [
@@ -99,7 +101,7 @@ fn commands_in(script: &str, start: &Path) -> Vec<Command> {
             let text = piece.trim_end_matches(OPERATORS);
             let words =
                 shlex::split(text).unwrap_or_else(|| text.split_whitespace().map(str::to_owned).collect());
-            // Before the program may stand keywords and assignments, and the end of `2>&1`.
+            // Keywords, assignments and the end of `2>&1` may come before the program.
             let is_leading = |word: &String| {
                 LEADING_WORDS.contains(&word.as_str()) || word.contains('=') || word.parse::<u8>().is_ok()
             };

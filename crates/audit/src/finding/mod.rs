@@ -1,6 +1,7 @@
-//! A fault at a place in a file, or a failing test, and whether the project's files bear it out.
+//! Findings: a problem at a place in a file, or a failing test. A finding is verified if the file has that place.
 
 mod folders;
+mod lines;
 mod place;
 mod printed;
 mod quote;
@@ -35,14 +36,14 @@ pub struct Finding {
     /// The line of the check's output that this was read from.
     #[serde(skip)]
     pub printed: String,
-    /// The text of its lines, as a baseline stores it. `None` if the file does not bear the finding out.
+    /// The text of its lines, as a baseline stores it. `None` if the finding could not be verified.
     #[serde(skip)]
     pub source: Option<String>,
     /// The message without what differs between runs or checkouts. Empty for a judge's finding, because a
     /// judge words the same fault differently each time.
     #[serde(skip)]
     pub(crate) stable_message: String,
-    /// Its line holds a secret, which the message may quote.
+    /// The finding's line has a secret, which the message may quote.
     #[serde(skip)]
     pub(crate) is_on_secret: bool,
     /// `forbid` found it in a changed file, on a line that was there before.
@@ -51,11 +52,12 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Whether the file exists and has the finding's line or quote.
     pub fn is_verified(&self) -> bool {
         self.source.is_some()
     }
 
-    /// What this finding has in common with the same fault in another run. It holds no line number.
+    /// A key that is the same for this finding in another run. It has no line number, because lines move.
     pub fn key(&self) -> String {
         if let Some(test) = &self.test {
             return format!("test\t{test}");

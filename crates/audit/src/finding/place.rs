@@ -87,7 +87,7 @@ pub(super) fn place(
 }
 
 impl Placer<'_> {
-    /// The one folder that explains all of `names`.
+    /// The only folder in which all of `names` exist and fit the evidence best. `None` if there is a tie.
     fn choose_folder(&self, names: &[Name], group: &Group) -> Option<PathBuf> {
         let first = names.first()?;
         let has_files = |folder: &Path| names.iter().all(|name| self.locate(folder, name.text).is_some());
@@ -184,7 +184,7 @@ impl Placer<'_> {
         highest <= 1 || self.read(folder, name).is_some_and(|text| highest <= text.lines().count() + 1)
     }
 
-    /// How many of the lines that were named stand in the output too. Most tools quote the faulty line.
+    /// How many of the reported lines also appear in the output. Most tools quote the line that they report.
     fn quoted_lines(&self, folder: &Path, name: &Name) -> usize {
         let text = self.read(folder, name).unwrap_or_default();
         let is_quoted = |number: &usize| {

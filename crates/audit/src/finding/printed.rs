@@ -34,7 +34,7 @@ pub(crate) fn verify_diagnostics(
             finding.file.clone_from(&file.name);
             // A finding with no line is about the whole file, and one past the last line is about its end.
             let line_index = finding.line.map_or(usize::MAX, |line| line - 1);
-            if finding.line.is_none() || line_index <= file.exact.len() {
+            if finding.line.is_none() || line_index <= file.exact.count() {
                 finding.source = Some(file.source(line_index));
             }
             finding.is_on_secret = file.holds_secret(line_index);
@@ -55,7 +55,7 @@ pub(crate) fn verify_diagnostics(
     (real, other_lines)
 }
 
-/// `text` without what differs between two runs of one failure, or between two checkouts of the project.
+/// Removes from `text` the paths, times and numbers that differ between runs or checkouts.
 pub(crate) fn portable_text(text: &str, check: &Check, context: &Context) -> String {
     let mut text = text.to_owned();
     // The package's own root comes first, so that its baseline holds when the project's root includes it.

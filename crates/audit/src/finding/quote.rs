@@ -1,6 +1,5 @@
 //! Checks a judge's findings by looking for their quotes in the files.
 
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use ccaudit_sys::files::real_path;
@@ -22,7 +21,7 @@ impl<'a> Verifier<'a> {
         Self { context, cwd: real_path(cwd), latest: None }
     }
 
-    /// Looks for the quote, and takes the place nearest to the line that was claimed.
+    /// Searches the file for the quote, and moves the finding to the occurrence nearest to its line.
     pub(crate) fn verify(&mut self, finding: &mut Finding) {
         let Some(file) = self.open(&finding.file) else { return };
         finding.file.clone_from(&file.name);
@@ -32,8 +31,9 @@ impl<'a> Verifier<'a> {
         }
         let claimed = finding.line.unwrap_or(1);
         let versions = [Some(&file.exact), file.redacted.as_ref()].into_iter().flatten();
-        let spans = versions.flat_map(|lines| occurrences(lines, &quote));
-        if let Some(span) = spans.min_by_key(|span| claimed.abs_diff(span.start() + 1)) {
+        let spans = versions.flat_map(|lines| lines.occurrences(&quote));
+        let nearest = spans.min_by_key(|span| claimed.abs_diff(span.start() + 1));
+        if let Some(span) = nearest {
             finding.line = Some(span.start() + 1);
             let sources = span.map(|index| file.source(index)).filter(|source| !source.is_empty());
             finding.source = Some(sources.collect::<Vec<_>>().join("\n"));
@@ -48,18 +48,4 @@ impl<'a> Verifier<'a> {
         }
         self.latest.as_mut().map(|(_, file)| file)
     }
-}
-
-/// The indexes of the lines that each occurrence of `quote` runs over.
-fn occurrences(lines: &[String], quote: &str) -> Vec<RangeInclusive<usize>> {
-    let (mut joined, mut starts) = (String::new(), Vec::new());
-    for line in lines {
-        starts.push(joined.len());
-        joined.extend([line.as_str(), if line.is_empty() { "" } else { " " }]);
-    }
-    let line_of = |offset: usize| starts.partition_point(|start| *start <= offset).saturating_sub(1);
-    joined
-        .match_indices(quote)
-        .map(|(at, _)| line_of(at)..=line_of(at + quote.len().saturating_sub(1)))
-        .collect()
 }

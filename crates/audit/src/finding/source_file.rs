@@ -5,8 +5,9 @@ use std::path::Path;
 
 use ccaudit_git::slashed;
 
+use super::lines::Lines;
 use crate::Context;
-use crate::text::{short_hash, single_spaced};
+use crate::text::short_hash;
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 const MAX_SOURCE_BYTES: usize = 200;
@@ -15,13 +16,16 @@ const MAX_SOURCE_BYTES: usize = 200;
 pub(crate) struct SourceFile {
     /// From the project's root.
     pub(crate) name: String,
-    pub(super) exact: Vec<String>,
-    /// With secrets redacted, as a judge is shown them. `None` if the file has no secret.
-    pub(super) redacted: Option<Vec<String>>,
-    /// It is a file of credentials, all of which may be secret.
+    pub(super) exact: Lines,
+    /// The lines with secrets redacted, as a judge sees them. `None` if the file has no secret.
+    pub(super) redacted: Option<Lines>,
+    /// The file holds credentials, so any part of it may be secret.
     is_private: bool,
-    /// By index. A minified file has thousands of findings on one line, which must be hashed only once.
+    /// The result of `source` by index. A minified file has thousands of findings on one line, which must be hashed
+    /// only once.
     sources: HashMap<usize, String>,
+    /// The result of `holds_secret` by index, cached for the same reason.
+    secret_lines: HashMap<usize, bool>,
 }
 
 impl SourceFile {
@@ -31,34 +35,35 @@ impl SourceFile {
     }
 
     pub(crate) fn with_text(path: &Path, text: &str, context: &Context) -> Option<Self> {
-        let split = |text: &str| text.trim_start_matches('\u{feff}').lines().map(single_spaced).collect();
         Some(Self {
             name: slashed(&pathdiff::diff_paths(path, &context.tree.root)?).to_string(),
-            exact: split(text),
-            redacted: ccaudit_secrets::redact(text).map(|redacted| split(&redacted.text)),
+            exact: Lines::new(text),
+            redacted: ccaudit_secrets::redact(text).map(|redacted| Lines::new(&redacted.text)),
             is_private: !(context.is_readable)(path),
             sources: HashMap::new(),
+            secret_lines: HashMap::new(),
         })
     }
 
-    /// A line, fit to be shown. `None` in a file of credentials.
+    /// A line with its secrets redacted. `None` in a file of credentials.
     pub(crate) fn shown(&self, index: usize) -> Option<&str> {
         let lines = self.redacted.as_ref().unwrap_or(&self.exact);
-        lines.get(index).map(String::as_str).filter(|_| !self.is_private)
+        lines.get(index).filter(|_| !self.is_private)
     }
 
-    pub(crate) fn holds_secret(&self, index: usize) -> bool {
-        self.is_private
-            || self.redacted.as_ref().is_some_and(|lines| lines.get(index) != self.exact.get(index))
+    pub(crate) fn holds_secret(&mut self, index: usize) -> bool {
+        let is_redacted =
+            || self.redacted.as_ref().is_some_and(|lines| lines.get(index) != self.exact.get(index));
+        self.is_private || *self.secret_lines.entry(index).or_insert_with(is_redacted)
     }
 
-    /// A line, fit to be committed: a hash stands in for a secret, and for the end of a long line.
+    /// A line that is safe to commit: a hash replaces a secret, and the end of a long line.
     pub(crate) fn source(&mut self, index: usize) -> String {
         if let Some(source) = self.sources.get(&index) {
             return source.clone();
         }
-        let exact = self.exact.get(index).map_or("", String::as_str);
-        let shown = self.redacted.as_ref().map_or(exact, |lines| lines.get(index).map_or("", String::as_str));
+        let exact = self.exact.get(index).unwrap_or_default();
+        let shown = self.redacted.as_ref().map_or(exact, |lines| lines.get(index).unwrap_or_default());
         let shown = &shown[..shown.floor_char_boundary(if self.is_private { 0 } else { MAX_SOURCE_BYTES })];
         let source = if shown == exact {
             exact.to_owned()
@@ -69,13 +74,15 @@ impl SourceFile {
         source
     }
 
-    /// A private key goes on below its first line, where the redacted text is left empty.
+    /// The further lines of a secret that starts on this line, such as a private key. They are empty in the redacted
+    /// text.
     fn rest_of_secret(&self, index: usize) -> String {
         let Some(redacted) = &self.redacted else { return String::new() };
-        let below = self.exact.iter().zip(redacted).skip(index.saturating_add(1));
+        let below = (index.saturating_add(1)..self.exact.count())
+            .map_while(|next| self.exact.get(next).zip(redacted.get(next)));
         below
             .take_while(|(exact, shown)| exact != shown && !shown.contains(ccaudit_secrets::MARKER_START))
-            .map(|(exact, _)| exact.as_str())
+            .map(|(exact, _)| exact)
             .collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Tells a file's added lines from those that it had before, as a diff with renames does.
+//! Finds which lines of a changed file are new, as a diff with rename detection does.
 
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
@@ -9,33 +9,33 @@ use similar::{Algorithm, DiffOp};
 
 use super::files::text_of;
 
-/// A diff that takes longer is finished roughly, which makes more lines count as added.
-const DIFF_PATIENCE: Duration = Duration::from_secs(2);
+/// After this time a diff is only approximate, and more lines count as added.
+const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
 /// Git's own limit and threshold for renames with edits.
 const MAX_COMPARED_FILES: usize = 1_000;
 const MIN_SHARED_PERCENT: usize = 50;
 
-/// The earlier texts of changed files. One that cannot be had counts as empty, so that no added line is missed.
-pub(super) struct Earlier<'a> {
+/// The earlier texts of changed files. An unavailable text counts as empty, so that no added line is missed.
+pub(super) struct EarlierTexts<'a> {
     changes: &'a Changes,
     tree: &'a Tree,
     /// The deleted files that no new file has been paired with. Their texts are read when first needed.
     deleted: Option<Vec<(&'a Change, Option<String>)>>,
 }
 
-impl<'a> Earlier<'a> {
+impl<'a> EarlierTexts<'a> {
     pub(super) fn new(changes: &'a Changes, tree: &'a Tree) -> Self {
         Self { changes, tree, deleted: None }
     }
 
-    /// Those of the `wanted` indexes of lines in `text` that the file had before.
+    /// Returns those of the `wanted` line indexes whose lines the file had before.
     pub(super) fn unchanged(&mut self, path: &BStr, text: &str, wanted: &[usize]) -> HashSet<usize> {
         let earlier = match self.changes.get(path) {
             Some(change) if change.before.is_some() => self.text_before(change).map(|text| (change, text)),
             _ => self.take_renamed(path, text),
         };
         let Some((change, before)) = earlier else { return HashSet::new() };
-        // The text that a session keeps of an uncommitted file is redacted, so like is compared with like.
+        // A session stores the text of an uncommitted file redacted, so the current text must be redacted too.
         let is_redacted = change.before.as_ref().is_some_and(|version| version.text.is_some());
         let redacted = if is_redacted { ccaudit_secrets::redact(text) } else { None };
         let text = redacted.as_ref().map_or(text, |redacted| &redacted.text);
@@ -58,7 +58,7 @@ impl<'a> Earlier<'a> {
         text.or_else(|| self.changes.earlier_texts(self.tree, &[change]).pop()?)
     }
 
-    /// The deleted file that a new one was made from. Each is given out once, since a copy is no rename.
+    /// The deleted file that a new one was renamed from. Each is used once, because a copy is not a rename.
     fn take_renamed(&mut self, path: &BStr, text: &str) -> Option<(&'a Change, String)> {
         let (changes, tree) = (self.changes, self.tree);
         let deleted = self.deleted.get_or_insert_with(|| {
@@ -68,7 +68,7 @@ impl<'a> Earlier<'a> {
         });
         let id = tree.snapshot().ok()?.get(path)?.id;
         if let Some(index) =
-            deleted.iter().position(|(old, _)| old.before.as_ref().is_some_and(|it| it.id == id))
+            deleted.iter().position(|(old, _)| old.before.as_ref().is_some_and(|version| version.id == id))
         {
             let (change, before) = deleted.swap_remove(index);
             return Some((change, before.unwrap_or_else(|| text.to_owned())));
@@ -92,8 +92,9 @@ fn unchanged_lines(before: &str, now: &str, wanted: &[usize]) -> HashSet<usize> 
         return HashSet::new();
     }
     let kept: HashSet<usize> = new.iter().copied().collect();
-    let old: Vec<usize> = before.lines().map(|line| numbers[line]).filter(|it| kept.contains(it)).collect();
-    let deadline = Some(Instant::now() + DIFF_PATIENCE);
+    let old: Vec<usize> =
+        before.lines().map(|line| numbers[line]).filter(|number| kept.contains(number)).collect();
+    let deadline = Some(Instant::now() + DIFF_TIMEOUT);
     let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
     let equal = steps.iter().filter(|step| matches!(step, DiffOp::Equal { .. })).flat_map(DiffOp::new_range);
     equal.map(|position| indexes[position]).filter(|index| wanted.binary_search(index).is_ok()).collect()

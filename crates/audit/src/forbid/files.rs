@@ -14,10 +14,15 @@ const MAX_FILE_MIB: u64 = 64;
 /// Git takes a file for binary if it has a NUL this near to its start.
 const SNIFFED_BYTES: u64 = 8_000;
 
-/// From the top of the tree.
+/// The files to search, relative to the top of the tree.
 pub(super) fn to_search(check: &Check, context: &Context) -> ccaudit_git::Result<Vec<BString>> {
     let mut paths: Vec<BString> = match context.changes {
-        Some(changes) => changes.files.iter().filter(|it| !it.is_deleted).map(|it| it.path.clone()).collect(),
+        Some(changes) => changes
+            .files
+            .iter()
+            .filter(|change| !change.is_deleted)
+            .map(|change| change.path.clone())
+            .collect(),
         None => context.tree.snapshot()?.files.iter().map(|file| file.path.clone()).collect(),
     };
     let prefix = context.tree.root_prefix() + &check.package;
@@ -25,14 +30,14 @@ pub(super) fn to_search(check: &Check, context: &Context) -> ccaudit_git::Result
     Ok(paths)
 }
 
-/// The folders that may hide a file to search, and the files that are known to be hidden. From the top of the tree.
-pub(super) fn out_of_reach(check: &Check, context: &Context) -> ccaudit_git::Result<Vec<BString>> {
+/// The files that should be searched but cannot be read, and the closed folders that may contain such files.
+pub(super) fn unreadable_paths(check: &Check, context: &Context) -> ccaudit_git::Result<Vec<BString>> {
     let prefix = context.tree.root_prefix() + &check.package;
     let may_hide_file = |path: &BString| {
         let (path, Some(globs)) = (path.to_path_lossy(), &check.paths) else { return false };
         context.tree.top.join(&path).is_dir()
             && path.strip_prefix(&prefix).is_ok_and(|folder| globs.may_cover_inside(folder))
-            && !quotes_patterns(&path, check, context)
+            && !is_audit_data_file(&path, check, context)
     };
     let mut paths = context.tree.snapshot()?.unreadable.clone();
     paths.retain(|path| is_searched(path, &prefix, check, context) || may_hide_file(path));
@@ -44,24 +49,25 @@ fn is_searched(path: &[u8], prefix: &str, check: &Check, context: &Context) -> b
         Some(globs) => globs.covers(prefix, path),
         None => path.starts_with(prefix.as_bytes()),
     };
-    is_covered && !quotes_patterns(&path.to_path_lossy(), check, context)
+    is_covered && !is_audit_data_file(&path.to_path_lossy(), check, context)
 }
 
 /// An audit's `audit.yaml`, baseline and examples hold what is forbidden on purpose.
-fn quotes_patterns(path: &Path, check: &Check, context: &Context) -> bool {
-    let is_audit_data =
-        |name: &std::ffi::OsStr| [MANIFEST, baseline::FILE, examples::FOLDER].iter().any(|it| name == *it);
+fn is_audit_data_file(path: &Path, check: &Check, context: &Context) -> bool {
+    let is_audit_data = |name: &std::ffi::OsStr| {
+        [MANIFEST, baseline::FILE, examples::FOLDER].iter().any(|known| name == *known)
+    };
     let own_folder = context.project.in_audited_tree(&check.audit_dir);
     let in_own_folder = context
         .tree
         .top
         .join(path)
         .strip_prefix(own_folder)
-        .is_ok_and(|it| it.iter().take(1).any(is_audit_data));
+        .is_ok_and(|relative| relative.iter().take(1).any(is_audit_data));
     in_own_folder || path.iter().skip_while(|part| *part != ".ccaudit").any(is_audit_data)
 }
 
-/// `None` for what has no lines: a binary file, a link, or a file that is gone.
+/// Reads a file's text. Returns `None` for a binary file, a link, or a file that is gone.
 pub(super) fn read(place: &Path) -> io::Result<Option<String>> {
     let metadata = match place.symlink_metadata() {
         Ok(metadata) if metadata.is_file() => metadata,
@@ -71,7 +77,7 @@ pub(super) fn read(place: &Path) -> io::Result<Option<String>> {
     text_of(std::fs::File::open(place)?, metadata.len())
 }
 
-/// `length` is what the content is known to have at least.
+/// Reads text, or returns `None` for binary content. `length` is a lower bound on its size.
 pub(super) fn text_of(mut content: impl Read, length: u64) -> io::Result<Option<String>> {
     let mut bytes = Vec::new();
     content.by_ref().take(SNIFFED_BYTES).read_to_end(&mut bytes)?;

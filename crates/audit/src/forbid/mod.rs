@@ -10,23 +10,23 @@ use regex::Regex;
 
 use crate::finding::SourceFile;
 use crate::plan::Check;
-use crate::text::cleaned;
+use crate::text::sanitized;
 use crate::{Context, Finding, Outcome, Skip, Verdict};
-use added_lines::Earlier;
+use added_lines::EarlierTexts;
 
 const MAX_FINDINGS: usize = 100_000;
-const MAX_NAMED_FAULTS: usize = 10;
+const MAX_LISTED_ERRORS: usize = 10;
 const MAX_QUOTED_BYTES: usize = 200;
 
-/// `must_stop` gives a cause once the search may not go on. A failure still holds the findings on unchanged lines,
-/// which [`without_unchanged_lines`] drops.
+/// Runs a `forbid` check. `must_stop` returns a reason when the search has to end. A failure includes findings on
+/// unchanged lines, which [`without_unchanged_lines`] drops later.
 pub(crate) fn search(
     pattern: &Regex,
     check: &Check,
     context: &Context,
     must_stop: &dyn Fn() -> Option<String>,
 ) -> Outcome {
-    let (paths, hidden) = match (files::to_search(check, context), files::out_of_reach(check, context)) {
+    let (paths, hidden) = match (files::to_search(check, context), files::unreadable_paths(check, context)) {
         (Ok(paths), Ok(hidden)) => (paths, hidden),
         (Err(error), _) | (_, Err(error)) => {
             return Outcome::Error(format!("cannot list the files: {error}"));
@@ -35,10 +35,10 @@ pub(crate) fn search(
     if paths.is_empty() && hidden.is_empty() && check.paths.is_some() && context.changes.is_none() {
         return Outcome::Skip(Skip::NoSuchFiles);
     }
-    let mut earlier = context.changes.map(|changes| Earlier::new(changes, context.tree));
+    let mut earlier = context.changes.map(|changes| EarlierTexts::new(changes, context.tree));
     let denied =
         |path| format!("cannot search `{path}`: permission denied; leave it out with `paths` or .gitignore");
-    let (mut findings, mut faults) = (Vec::new(), Vec::from_iter(hidden.iter().map(denied)));
+    let (mut findings, mut errors) = (Vec::new(), Vec::from_iter(hidden.iter().map(denied)));
     for path in &paths {
         if let Some(cause) = must_stop() {
             return Outcome::Error(cause);
@@ -46,39 +46,39 @@ pub(crate) fn search(
         let found = in_file(pattern, path.as_bstr(), earlier.as_mut(), context);
         match found {
             Ok(found) => findings.extend(found),
-            Err(error) => faults.push(format!("cannot search `{path}`: {error}")),
+            Err(error) => errors.push(format!("cannot search `{path}`: {error}")),
         }
         if findings.len() > MAX_FINDINGS {
-            faults.insert(0, format!("the search ended after {MAX_FINDINGS} lines that match"));
+            errors.insert(0, format!("the search ended after {MAX_FINDINGS} lines that match"));
             break;
         }
     }
-    if faults.len() > MAX_NAMED_FAULTS {
-        let more = faults.split_off(MAX_NAMED_FAULTS).len();
-        faults.push(format!("and {more} more files"));
+    if errors.len() > MAX_LISTED_ERRORS {
+        let more = errors.split_off(MAX_LISTED_ERRORS).len();
+        errors.push(format!("and {more} more files"));
     }
-    if findings.is_empty() && faults.is_empty() {
+    if findings.is_empty() && errors.is_empty() {
         return Outcome::Pass(Verdict::default());
     }
-    // A baseline's entries go to the unchanged lines first. Otherwise one would excuse a new copy of its line.
+    // Unchanged lines use up the baseline's entries first. Otherwise an entry would hide a new copy of its line.
     findings.sort_by_key(|finding| !finding.is_on_unchanged_line);
     let lines = if context.changes.is_some() { "added line" } else { "line" };
     Outcome::Fail(Verdict {
-        reason: Some(cleaned(&format!("No {lines} may match `{pattern}`"))),
+        reason: Some(sanitized(&format!("No {lines} may match `{pattern}`"))),
         findings,
-        failures: Some(faults),
+        failures: Some(errors),
         ..Verdict::default()
     })
 }
 
-/// The outcome of a search, once the baseline has had its say.
+/// Drops the findings on unchanged lines, after the baseline has been applied.
 pub(crate) fn without_unchanged_lines(outcome: Outcome) -> Outcome {
     let Outcome::Fail(mut verdict) = outcome else { return outcome };
     verdict.findings.retain(|finding| !finding.is_on_unchanged_line);
-    let faults: Vec<&str> = verdict.failures().collect();
-    match (&verdict.findings[..], &faults[..]) {
+    let errors: Vec<&str> = verdict.failures().collect();
+    match (&verdict.findings[..], &errors[..]) {
         ([], []) => Outcome::Pass(Verdict { reason: None, ..verdict }),
-        ([], _) => Outcome::Error(faults.join("\n")),
+        ([], _) => Outcome::Error(errors.join("\n")),
         _ => Outcome::Fail(verdict),
     }
 }
@@ -86,7 +86,7 @@ pub(crate) fn without_unchanged_lines(outcome: Outcome) -> Outcome {
 fn in_file(
     pattern: &Regex,
     path: &BStr,
-    earlier: Option<&mut Earlier>,
+    earlier: Option<&mut EarlierTexts>,
     context: &Context,
 ) -> std::io::Result<Vec<Finding>> {
     let place = context.tree.top.join(path.to_path_lossy());
@@ -120,7 +120,7 @@ fn in_file(
     Ok(matching.into_iter().map(finding).collect())
 }
 
-/// Of a long line, the part around the match.
+/// The line itself or, if it is long, the part around the match.
 fn excerpt(line: &str, pattern: &Regex) -> String {
     if line.len() <= MAX_QUOTED_BYTES {
         return line.to_owned();

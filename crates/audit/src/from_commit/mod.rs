@@ -15,20 +15,20 @@ use ccaudit_config::{Problem, Problems};
 use ccaudit_git::{Base, StoredFile, StoredKind, WorkTree, slashed, write_stored_files};
 use ccaudit_sys::files::{private_temp_dir, real_path};
 
-use crate::project::{CommitCopy, MANIFEST, is_in_ccaudit_folder};
+use crate::project::{CommitCopy, MANIFEST, has_extension, is_in_ccaudit_folder};
 use crate::{LoadedAudit, Project, Settings, Tree, baseline};
 pub(crate) use programs::helpers_beside;
 use scripts::Scripts;
 
 pub struct AuditsFrom<'a> {
-    /// As the user wrote it.
+    /// The branch, tag or commit, as the user wrote it.
     pub reference: &'a str,
     pub invoked_in: &'a Path,
     pub temp_dir: &'a Path,
 }
 
 impl AuditsFrom<'_> {
-    /// No cache is used, since a run of the working tree's own audit may have filled it.
+    /// Loads the commit's audit. No cache is used, because a run of the working tree's own audit may have filled it.
     pub fn load(
         &self,
         name: &str,
@@ -47,7 +47,11 @@ impl AuditsFrom<'_> {
             && !audit.problems.has_errors()
         {
             match complete(&mut audit, &copy, &stored) {
-                Ok(problems) => problems.into_iter().for_each(|problem| audit.problems.add(problem)),
+                Ok(problems) => {
+                    for problem in problems {
+                        audit.problems.add(problem);
+                    }
+                }
                 Err(error) => audit.problems.add(self.unreadable(error)),
             }
         }
@@ -66,7 +70,8 @@ impl AuditsFrom<'_> {
             })?;
         // Git prefers a tag to a branch, and pushing a tag takes no review.
         let find = |kind| git.find_commit(&format!("refs/{kind}/{reference}")).ok().flatten();
-        if find("tags").is_some() && ["heads", "remotes"].into_iter().filter_map(find).any(|it| it != commit)
+        if find("tags").is_some()
+            && ["heads", "remotes"].into_iter().filter_map(find).any(|branch| branch != commit)
         {
             let message = format!("`--audits-from`: `{reference}` is both a tag and a branch");
             return Err(Problem::about(&here, message, "give its full name, which starts with `refs/`"));
@@ -98,7 +103,7 @@ impl AuditsFrom<'_> {
     }
 }
 
-/// An `audit.yaml` can name checks anywhere in the repository, so all that could be one is there for the loader.
+/// Whether the loader may need this file. An `audit.yaml` can name checks anywhere in the repository.
 fn may_be_loaded(file: &StoredFile) -> bool {
     is_in_ccaudit_folder(&file.path)
         || file.kind == StoredKind::Link
@@ -107,20 +112,17 @@ fn may_be_loaded(file: &StoredFile) -> bool {
         || [MANIFEST, baseline::FILE].iter().any(|name| file.path.ends_with(name))
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
-/// Leaves in the copy all of the audit and none of the commit's other files, which a check must not take for the work
-/// under audit. Returns the ways in which the working tree's audit files would still have a say.
+/// Writes the rest of the audit to the copy, and removes the commit's other files, so that no check audits those by
+/// mistake. Returns a problem for each way in which the working tree could still change the audit.
 fn complete(
     audit: &mut LoadedAudit,
     copy: &CommitCopy,
     stored: &[StoredFile],
 ) -> ccaudit_git::Result<Vec<Problem>> {
     let places = audit_places(audit, copy, stored);
-    let is_audit_file =
-        |path: &Path| is_in_ccaudit_folder(path) || path.ancestors().any(|it| places.contains(it));
+    let is_audit_file = |path: &Path| {
+        is_in_ccaudit_folder(path) || path.ancestors().any(|ancestor| places.contains(ancestor))
+    };
     let (own, others): (Vec<_>, Vec<_>) = stored.iter().partition(|file| is_audit_file(&file.path));
     write_stored_files(own.iter().copied(), &copy.top)?;
     // A link on the way to an audit file must stay.
@@ -150,7 +152,7 @@ fn complete(
         problems.extend(scripts.uses_of(&changed, audit));
     }
     problems.extend(scripts.changed_guard_settings(audit));
-    if scripts.may_leave_their_folder(audit) {
+    if scripts.may_search_outside_audit(audit) {
         working_files::add(&audit.tree, copy, &is_audit_file)?;
     }
     Ok(problems)
@@ -185,27 +187,34 @@ fn audit_places(audit: &LoadedAudit, copy: &CommitCopy, stored: &[StoredFile]) -
         below.map(Path::to_owned)
     };
     let checks = audit.plan.checks.iter().map(|check| check.file.clone());
+    let judge = [audit.settings.judge_command(), audit.settings.summary_command()]
+        .map(|command| PathBuf::from(&command[0]));
     let judge =
-        [audit.settings.judge_command(), audit.settings.summary_command()].map(|it| PathBuf::from(&it[0]));
-    let judge =
-        judge.into_iter().filter(|program| stored.iter().any(|it| copy.top.join(&it.path) == *program));
+        judge.into_iter().filter(|program| stored.iter().any(|file| copy.top.join(&file.path) == *program));
     let stored_paths: BTreeSet<&Path> = stored.iter().map(|file| file.path.as_path()).collect();
-    let is_stored = |file: &Path| file.strip_prefix(&copy.top).is_ok_and(|it| stored_paths.contains(it));
+    let is_stored =
+        |file: &Path| file.strip_prefix(&copy.top).is_ok_and(|relative| stored_paths.contains(relative));
     let helpers = checks.clone().flat_map(|check| helpers_beside(&check, &audit.project.dir, &is_stored));
     // A program in another language may be the code under test, and needs the files that it imports.
     let helpers = helpers.filter(|file| programs::is_shell_script(file));
     let loaded = checks.chain(audit.plan.folders.iter().cloned()).chain(judge).chain(helpers);
     let mut places: BTreeSet<PathBuf> = loaded.filter_map(|path| below_top(&path)).collect();
     loop {
-        let homes: BTreeSet<&Path> =
-            places.iter().filter(|it| has_extension(it, "sh")).filter_map(|it| it.parent()).collect();
+        let homes: BTreeSet<&Path> = places
+            .iter()
+            .filter(|place| has_extension(place, "sh"))
+            .filter_map(|place| place.parent())
+            .collect();
         let mut found = Vec::new();
         for file in stored {
-            if has_extension(&file.path, "sh") && file.path.parent().is_some_and(|it| homes.contains(it)) {
+            if has_extension(&file.path, "sh")
+                && file.path.parent().is_some_and(|folder| homes.contains(folder))
+            {
                 found.push(file.path.clone());
             }
             if file.kind == StoredKind::Link
-                && (is_in_ccaudit_folder(&file.path) || file.path.ancestors().any(|it| places.contains(it)))
+                && (is_in_ccaudit_folder(&file.path)
+                    || file.path.ancestors().any(|ancestor| places.contains(ancestor)))
                 && let link = copy.top.join(&file.path)
                 && let Ok(target) = link.read_link()
             {
@@ -213,7 +222,7 @@ fn audit_places(audit: &LoadedAudit, copy: &CommitCopy, stored: &[StoredFile]) -
                 let next = link.with_file_name(target);
                 let next =
                     next.parent().zip(next.file_name()).map(|(folder, name)| real_path(folder).join(name));
-                found.extend(next.into_iter().chain([real_path(&link)]).filter_map(|it| below_top(&it)));
+                found.extend(next.into_iter().chain([real_path(&link)]).filter_map(|path| below_top(&path)));
             }
         }
         let known = places.len();
@@ -224,7 +233,8 @@ fn audit_places(audit: &LoadedAudit, copy: &CommitCopy, stored: &[StoredFile]) -
     }
 }
 
-/// A wildcard over a submodule that cannot be read would match nothing, and its checks would be lost in silence.
+/// Reports the submodules that the audit may need but that are missing. A wildcard over one would silently match
+/// nothing.
 fn missing_submodules(audit: &LoadedAudit, copy: &CommitCopy, stored: &[StoredFile]) -> Vec<Problem> {
     let read = |folder: &PathBuf| std::fs::read_to_string(folder.join(MANIFEST)).ok();
     let manifests: String = audit.plan.folders.iter().filter_map(read).collect();

@@ -1,5 +1,5 @@
-//! The files that a shell script runs or sources. Outside `.ccaudit`, that sets a helper apart from a file under audit:
-//! `. tools/lib.sh` names a helper, and `shellcheck tools/lib.sh` does not.
+//! Finds the files that a shell script runs or sources. Outside `.ccaudit`, only such a file is a helper: `.
+//! tools/lib.sh` names a helper, but `shellcheck tools/lib.sh` names a file under audit.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -31,8 +31,9 @@ pub(super) fn programs_in(script: &str) -> Vec<Program<'_>> {
     let mut programs = Vec::new();
     for word in PROGRAM.captures_iter(script).filter_map(|command| command.name("word")) {
         let text = word.as_str();
-        let expansion_end =
-            text.rfind(['$', ')', '}']).map(|at| text[at..].find('/').map_or(text.len(), |it| at + it));
+        let expansion_end = text
+            .rfind(['$', ')', '}'])
+            .map(|at| text[at..].find('/').map_or(text.len(), |offset| at + offset));
         let (start, path) = text.split_at(expansion_end.unwrap_or(0));
         let path = path.replace(['"', '\''], "");
         let path = if start.is_empty() { &path } else { path.trim_start_matches('/') };
@@ -76,7 +77,9 @@ pub(crate) fn helpers_beside(
 }
 
 pub(super) fn is_shell_script(file: &Path) -> bool {
-    file.extension().is_some_and(|it| it.eq_ignore_ascii_case("sh") || it.eq_ignore_ascii_case("bash"))
+    file.extension().is_some_and(|extension| {
+        extension.eq_ignore_ascii_case("sh") || extension.eq_ignore_ascii_case("bash")
+    })
 }
 
 pub(super) fn without_comments(script: &str) -> String {
@@ -100,12 +103,16 @@ mod tests {
         ] {
             let programs = super::programs_in(script);
             assert!(
-                programs.iter().any(|it| it.start == start && it.path == std::path::Path::new(path)),
+                programs
+                    .iter()
+                    .any(|program| program.start == start && program.path == std::path::Path::new(path)),
                 "{script}"
             );
         }
         for script in ["shellcheck tools/lib.sh", "bash -n tools/lib.sh", "file=tools/lib.sh"] {
-            assert!(super::programs_in(script).iter().all(|it| !it.path.ends_with("lib.sh")), "{script}");
+            let programs = super::programs_in(script);
+            let paths: Vec<_> = programs.iter().map(|program| program.path.to_str().unwrap()).collect();
+            assert!(!paths.is_empty() && !paths.contains(&"tools/lib.sh"), "{script}: {paths:?}");
         }
     }
 }

@@ -26,7 +26,7 @@ static AUDIT_PATH: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is fixed")
 });
 
-/// `changed` has the working tree's audit files that differ from the commit's, from the top.
+/// Rewrites the commit's scripts. `changed` lists the audit files that differ in the working tree, from its top.
 pub(super) fn to_commit(
     plan: &mut Plan,
     copy: &CommitCopy,
@@ -35,7 +35,9 @@ pub(super) fn to_commit(
 ) -> io::Result<()> {
     let top = copy.top.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     // Any other character would need quotes that fit the script's own.
-    if changed.is_empty() || !top.chars().all(|it| it.is_alphanumeric() || "/._-:".contains(it)) {
+    if changed.is_empty()
+        || !top.chars().all(|character| character.is_alphanumeric() || "/._-:".contains(character))
+    {
         return Ok(());
     }
     let stored = audit_files.iter().map(|file| slashed(&file.path).to_string());
@@ -65,7 +67,9 @@ pub(super) fn to_commit(
 
 fn rewritten(script: &str, replacement: &dyn Fn(&str) -> Option<String>) -> String {
     let rewrite_word = |word: &Captures| match replacement(&word["path"]) {
-        Some(path) => format!("{}{}{path}", &word["lead"], word.name("quote").map_or("", |it| it.as_str())),
+        Some(path) => {
+            format!("{}{}{path}", &word["lead"], word.name("quote").map_or("", |quote| quote.as_str()))
+        }
         None => word[0].to_owned(),
     };
     // Git would refuse a path outside the repository, which a script may take for "no difference".

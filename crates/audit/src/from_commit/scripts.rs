@@ -1,4 +1,4 @@
-//! What a commit's checks reach for, as far as their text shows.
+//! Finds the files that a commit's checks use, as far as their text shows.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -12,8 +12,8 @@ use crate::plan::Check;
 use crate::project::{CommitCopy, MANIFEST, is_in_ccaudit_folder};
 use crate::{LoadedAudit, baseline};
 
-/// With one of these, a script may work out the project's folder from its own.
-const FINDS_OWN_PLACE: [&str; 9] =
+/// A script with one of these words may derive the project's folder from its own path.
+const OWN_PATH_WORDS: [&str; 9] =
     ["/..", "$0", "${0", "BASH_SOURCE", "dirname", "AUDIT_DIR%", "__file__", "__dir__", "import.meta"];
 const SETTINGS: &str = ".ccaudit/settings.json";
 /// The files that ccaudit itself reads. They quote paths that no check opens.
@@ -40,11 +40,11 @@ impl<'a> Scripts<'a> {
     }
 
     /// Whether anything may look for the project's files around the copy.
-    pub(super) fn may_leave_their_folder(&self, audit: &LoadedAudit) -> bool {
+    pub(super) fn may_search_outside_audit(&self, audit: &LoadedAudit) -> bool {
         let judge = Path::new(&audit.settings.judge_command()[0]);
         judge.starts_with(&self.copy.top)
             || audit.plan.checks.iter().any(|check| check.cwd.starts_with(&self.copy.top))
-            || self.texts.iter().any(|text| FINDS_OWN_PLACE.iter().any(|word| text.contains(word)))
+            || self.texts.iter().any(|text| OWN_PATH_WORDS.iter().any(|word| text.contains(word)))
     }
 
     pub(super) fn name_audit_files(&self) -> bool {
@@ -81,7 +81,8 @@ impl<'a> Scripts<'a> {
         problems
     }
 
-    /// A judge's guard reads the working tree's settings, and a new private path would hide a file from the judge.
+    /// Reports a change to `guard`. A judge's guard reads the working tree's settings, so a new private path would
+    /// hide a file from the judge.
     pub(super) fn changed_guard_settings(&self, audit: &LoadedAudit) -> Vec<Problem> {
         if !audit.plan.checks.iter().any(Check::is_judged) {
             return Vec::new();
@@ -99,7 +100,7 @@ impl<'a> Scripts<'a> {
     }
 }
 
-/// The whole text, if the file is no plain JSON.
+/// The `guard` section of a settings file, or its whole text if it is not plain JSON.
 fn guard_section(file: &Path) -> Option<serde_json::Value> {
     let text = Source::read(file).ok()?.text;
     match serde_json::from_str::<serde_json::Value>(&text) {
@@ -116,16 +117,17 @@ fn with_helpers(check: &Check, helpers: &[PathBuf]) -> String {
     let mut pending = vec![without_comments(&check.script())];
     while let Some(text) = pending.pop() {
         let words: BTreeSet<&str> =
-            text.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it)).collect();
+            text.split(|character: char| !character.is_alphanumeric() && !"_-".contains(character)).collect();
         for helper in helpers {
             let name = helper.file_name().unwrap_or_default().to_string_lossy();
-            let is_data =
-                ["yaml", "json", "md"].iter().any(|it| helper.extension().is_some_and(|own| own == *it));
+            let is_data = ["yaml", "json", "md"]
+                .iter()
+                .any(|ending| helper.extension().is_some_and(|own| own == *ending));
             let is_named = if is_data {
                 !OWN_FILES.contains(&&*name) && text.contains(&format!("/{name}"))
             } else {
                 // By its stem, as an `import` names it.
-                name.split('.').find(|it| !it.is_empty()).is_some_and(|stem| words.contains(stem))
+                name.split('.').find(|part| !part.is_empty()).is_some_and(|stem| words.contains(stem))
             };
             if is_named && seen.insert(helper) {
                 pending.push(without_comments(&read_bytes(helper).unwrap_or_default().to_str_lossy()));
@@ -139,19 +141,18 @@ fn with_helpers(check: &Check, helpers: &[PathBuf]) -> String {
 /// Whether a script may run the working tree's `helper`, which lies outside `.ccaudit`, by a path that it puts together.
 fn may_run(text: &str, helper: &Path, copy: &Path) -> bool {
     let copy = copy.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    let outside_copy = |word| {
-        if str::contains(word, &copy) {
-            "true
-"
-        } else {
-            word
-        }
-    };
+    // A path into the copy is trusted, so it is replaced by a harmless command that ends the line.
+    let outside_copy = |word| if str::contains(word, &copy) { "true\n" } else { word };
     let text: String = text.split_inclusive(char::is_whitespace).map(outside_copy).collect();
-    let words: BTreeSet<&str> = text.split(|it: char| !it.is_alphanumeric() && !"_-.".contains(it)).collect();
-    let is_written = |path: &Path| path.file_name().is_none_or(|it| words.contains(&*it.to_string_lossy()));
+    let words: BTreeSet<&str> =
+        text.split(|character: char| !character.is_alphanumeric() && !"_-.".contains(character)).collect();
+    let is_written =
+        |path: &Path| path.file_name().is_none_or(|name| words.contains(&*name.to_string_lossy()));
     let is_own_place = |start: &str| {
-        FINDS_OWN_PLACE.iter().chain(&["CCAUDIT_AUDIT_DIR", "CCAUDIT_PROGRAM"]).any(|it| start.contains(it))
+        OWN_PATH_WORDS
+            .iter()
+            .chain(&["CCAUDIT_AUDIT_DIR", "CCAUDIT_PROGRAM"])
+            .any(|word| start.contains(word))
     };
     programs_in(&text).iter().filter(|program| !is_own_place(program.start)).any(|program| {
         // A variable or a `cd` must supply what the word leaves out, so the script has to name that folder too.
@@ -175,18 +176,22 @@ fn audit_paths_in<'a>(text: &'a str, copy: &Path) -> Vec<&'a str> {
     let mut paths = Vec::new();
     for (start, _) in text.match_indices(".ccaudit") {
         let (before, rest) = text.split_at(start);
-        let end = rest.find(|it: char| it.is_whitespace() || "\"'`;&|()<>$*?[{},:".contains(it));
+        let end = rest
+            .find(|character: char| character.is_whitespace() || "\"'`;&|()<>$*?[{},:".contains(character));
         let (path, after) = rest.split_at(end.unwrap_or(rest.len()));
-        let mut words = before.rsplit(|it: char| it.is_whitespace() || ";&|".contains(it));
+        let mut words =
+            before.rsplit(|character: char| character.is_whitespace() || ";&|".contains(character));
         let (word, previous) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-        let is_assigned = word.contains('=') && word.starts_with(|it: char| it.is_alphabetic() || it == '_');
+        let is_assigned = word.contains('=')
+            && word.starts_with(|character: char| character.is_alphabetic() || character == '_');
         let goes_on = after
             .trim_start_matches(['"', '\'', '*', '/'])
-            .starts_with(|it: char| it.is_alphanumeric() || "$._{".contains(it));
+            .starts_with(|character: char| character.is_alphanumeric() || "$._{".contains(character));
         let is_built_on = is_assigned || goes_on || previous.ends_with("cd") || previous == "pushd";
         let line_start = before.rsplit('\n').next().unwrap_or_default();
         let line = format!("{line_start}{}", rest.lines().next().unwrap_or_default()).to_lowercase();
-        let is_left_out = LEAVES_OUT.iter().chain(&["git diff", "git status"]).any(|it| line.contains(it));
+        let is_left_out =
+            LEAVES_OUT.iter().chain(&["git diff", "git status"]).any(|word| line.contains(word));
         let option = if word.starts_with('-') || previous.contains('=') { word } else { previous };
         let is_pattern = option.starts_with('-') && (option.contains("exclude") || option.contains("ignore"));
         let is_negated = word.contains('!') || word.contains(":^") || is_pattern;

@@ -27,7 +27,9 @@ pub(super) fn add(
             let (path, kind) = (folder.join(item.file_name()), item.file_type()?);
             let place = copy.top.join(&path);
             let present = place.symlink_metadata().ok();
-            if is_audit_file(&path) || present.as_ref().is_some_and(|it| !it.is_dir() || !kind.is_dir()) {
+            if is_audit_file(&path)
+                || present.as_ref().is_some_and(|existing| !existing.is_dir() || !kind.is_dir())
+            {
                 continue;
             }
             if kind.is_dir() && (listed.contains(&path) || present.is_some()) {

@@ -1,4 +1,4 @@
-//! What the agent did since the last look, sorted by the work tree that it did it in.
+//! What the agent did since the last scan, grouped by work tree.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ pub(super) struct TreeActivity {
     pub(super) edited: BTreeSet<PathBuf>,
     /// Calls that may have written any file here.
     commands: Vec<Action>,
-    /// Who was at work. `None` is the main agent.
+    /// The subagents that worked here. `None` is the main agent.
     agents: BTreeSet<Option<String>>,
 }
 
@@ -93,6 +93,7 @@ impl Activity {
 }
 
 impl TreeActivity {
+    /// When a file was written, relative to the agent's commands in this tree.
     pub(super) fn timing(&self, file_name: &str, written: SystemTime) -> Timing {
         let names_file = |action: &Action| {
             action.ended.is_some()
@@ -109,14 +110,14 @@ impl TreeActivity {
     }
 }
 
-/// The latest real time that a stored time may stand for.
-pub(super) fn latest_meaning(time: SystemTime) -> SystemTime {
-    let is_coarse = time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|it| it.subsec_nanos() == 0);
+/// The latest real time that a stored time may stand for, given the precision of its clock.
+pub(super) fn latest_possible_time(time: SystemTime) -> SystemTime {
+    let is_coarse = time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|age| age.subsec_nanos() == 0);
     time + CLOCK_SLACK + if is_coarse { COARSE_STEP } else { Duration::ZERO }
 }
 
 fn had_started(action: &Action, time: SystemTime) -> bool {
-    action.started.is_none_or(|started| started <= latest_meaning(time))
+    action.started.is_none_or(|started| started <= latest_possible_time(time))
 }
 
 fn was_running(action: &Action, time: SystemTime) -> bool {
@@ -126,10 +127,10 @@ fn was_running(action: &Action, time: SystemTime) -> bool {
 fn was_made_during(top: &Path, action: &Action) -> bool {
     let link = top.join(".git").symlink_metadata().ok().filter(std::fs::Metadata::is_file);
     action.ended.is_some()
-        && link.and_then(|it| it.modified().ok()).is_some_and(|made| was_running(action, made))
+        && link.and_then(|metadata| metadata.modified().ok()).is_some_and(|made| was_running(action, made))
 }
 
-/// The innermost, since one work tree may lie in another.
+/// The innermost work tree that contains `path`. One work tree may lie inside another.
 fn tree_holding<'a>(path: &Path, tops: &'a [PathBuf]) -> Option<&'a Path> {
     let holders = tops.iter().filter(|top| path.starts_with(top));
     holders.max_by_key(|top| top.as_os_str().len()).map(PathBuf::as_path)
@@ -153,7 +154,8 @@ fn trees_named_in<'a>(
             let is_entered = index > 0 && ["cd", "pushd", "-C"].contains(&&*words[index - 1]);
             let by_name = path.rsplit('/').find_map(with_name);
             if path.contains(['$', '~', '`', '*']) {
-                // Only the shell knows where this leads, so go by its name, or else to any tree of the agent's.
+                // The path needs expansion, so match it by name. Failing that, it may be any tree that the agent has
+                // visited.
                 match by_name {
                     Some(top) => named.push(top.as_path()),
                     None if is_entered => named.extend(visited),

@@ -12,7 +12,7 @@ use crate::{Plan, Project};
 const MAX_FILES: usize = 25_000;
 
 impl Work {
-    /// The audit's files that differ from the first time that this was asked, by their paths in the project.
+    /// The audit's files that have changed since the first call, by their paths in the project.
     pub(super) fn changed_audit_files(
         &mut self,
         plan: &Plan,
@@ -47,12 +47,13 @@ fn folders(plan: &Plan) -> BTreeSet<PathBuf> {
     plan.folders.iter().cloned().chain(homes.map(Path::to_owned)).collect()
 }
 
-/// The files are read directly, since git may ignore them. A check's examples do not bear on its verdict.
+/// Hashes the audit's files directly, because git may ignore them. Examples are left out, since they affect no
+/// verdict.
 fn hashes(plan: &Plan, project: &Project) -> BTreeMap<String, String> {
     let walk = |folder| {
         let mut walk = ignore::WalkBuilder::new(folder);
         walk.standard_filters(false)
-            .filter_entry(|it| it.file_name() != "tests" && it.file_name() != "__pycache__");
+            .filter_entry(|entry| entry.file_name() != "tests" && entry.file_name() != "__pycache__");
         walk.build().flatten().map(ignore::DirEntry::into_path)
     };
     let checks = plan.checks.iter().map(|check| check.file.clone());

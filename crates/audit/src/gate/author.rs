@@ -1,12 +1,12 @@
 //! Who changed a file, as a function of plain data.
 
-/// What is known about one file that differs from the last look.
+/// What is known about one file that changed since the last scan.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Evidence {
     /// One of the agent's tools wrote it.
     pub(super) is_edited: bool,
     pub(super) commit: Commit,
-    /// It holds what the checks wrote at the last stop.
+    /// The file still has the content that the checks wrote at the last stop.
     pub(super) is_as_checks_left_it: bool,
     pub(super) timing: Timing,
 }
@@ -17,13 +17,13 @@ pub(super) enum Commit {
     /// The change is uncommitted.
     None,
     Agents,
-    /// Made in this checkout while the agent ran nothing. It may still hold the agent's work.
+    /// A commit made in this checkout while the agent ran nothing. It may still contain the agent's work.
     Users,
     /// Pulled, merged or checked out.
     Arrived,
 }
 
-/// When the file was last written, against the agent's commands that could write.
+/// When the file was last written, relative to the agent's commands that can write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Timing {
     BeforeAnyCommand,
@@ -37,7 +37,7 @@ pub(super) enum Timing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Author {
     Agent,
-    /// It is judged as the agent's, and we say so.
+    /// The file is treated as the agent's, and the reply says that this is uncertain.
     Unsure,
     Other,
     Checks,

@@ -12,7 +12,7 @@ const MAX_UNUSED: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 /// Each worktree has a folder, and one can take gigabytes.
 const MAX_FOLDERS: usize = 4;
 
-/// The folder that stands in for the user's `original`, and the lock on it. It fails while another copy has it.
+/// Locks and returns the folder that replaces the user's `original`. Fails while another copy holds the lock.
 pub(super) fn claim(cache_dir: &Path, original: &Path) -> io::Result<(PathBuf, File)> {
     let name = ccaudit_sys::hash::of(original.as_os_str().as_encoded_bytes());
     let folder = cache_dir.join(FOLDER).join(format!("{name:.32}"));
@@ -22,8 +22,8 @@ pub(super) fn claim(cache_dir: &Path, original: &Path) -> io::Result<(PathBuf, F
     Ok((folder, lock))
 }
 
-/// Removes the folders that were used least lately, but none that is in use. The empty lock files stay, since
-/// another process may have one open.
+/// Removes the least recently used folders, unless they are locked. The empty lock files stay, because another process
+/// may have one open.
 pub(super) fn prune(cache_dir: &Path) {
     let items = std::fs::read_dir(cache_dir.join(FOLDER)).into_iter().flatten().flatten();
     let mut folders: Vec<(Duration, PathBuf)> = items

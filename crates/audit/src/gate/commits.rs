@@ -13,7 +13,7 @@ pub(super) struct OwnCommits(BTreeMap<String, OwnCommit>);
 struct OwnCommit {
     identity: String,
     paths: Vec<TreePath>,
-    /// It has passed the gate, or the user has been told that it did not.
+    /// The commit has passed the gate, or the user has been told that it did not.
     is_settled: bool,
 }
 
@@ -25,14 +25,14 @@ pub struct LeftBranch {
 }
 
 impl OwnCommit {
-    /// What a commit has in common with a rebase's copy of it.
+    /// The parts of a commit that a rebase does not change.
     fn content(&self) -> (&str, &[TreePath]) {
         (&self.identity, &self.paths)
     }
 }
 
 impl OwnCommits {
-    /// Takes in the agent's among the new commits. Returns the files of those that someone else made here.
+    /// Records the new commits that are the agent's. Returns the files of the commits that someone else made here.
     pub(super) fn add(
         &mut self,
         git: &WorkTree,
@@ -44,7 +44,9 @@ impl OwnCommits {
         let mut identities: HashSet<String> = self.0.values().map(|commit| commit.identity.clone()).collect();
         identities.extend(own.iter().map(|commit| commit.identity.clone()));
         own.extend(
-            commits.iter().filter(|it| it.origin == Origin::Replayed && identities.contains(&it.identity)),
+            commits
+                .iter()
+                .filter(|commit| commit.origin == Origin::Replayed && identities.contains(&commit.identity)),
         );
 
         let mut paths = git.paths_changed_by(own.iter().chain(&users).map(|commit| &commit.id))?;
@@ -55,11 +57,11 @@ impl OwnCommits {
                 paths: paths_of(commit).collect(),
                 is_settled: false,
             };
-            // A rebase's copy of a settled commit is no new work.
+            // A rebased copy of a settled commit is not new work.
             let mut originals = self.0.values().filter(|other| other.content() == own.content()).peekable();
             own.is_settled = commit.origin == Origin::Replayed
                 && originals.peek().is_some()
-                && originals.all(|it| it.is_settled);
+                && originals.all(|original| original.is_settled);
             self.0.entry(commit.id.clone()).or_insert(own);
         }
         Ok(users.into_iter().flat_map(paths_of).collect())
@@ -68,7 +70,7 @@ impl OwnCommits {
     /// The files of the commits that the agent has yet to answer for, when HEAD has moved from `old_head` to
     /// `heads`. That leaves out commits on other branches, and settled ones that the tree had before. A commit that
     /// is on no branch counts, since it was amended or squashed and its work lives on in another.
-    pub(super) fn open_paths(
+    pub(super) fn unsettled_paths(
         &self,
         git: &WorkTree,
         old_head: Option<&String>,
@@ -91,7 +93,7 @@ impl OwnCommits {
         Ok(paths)
     }
 
-    /// The branches with commits that the user has yet to hear of.
+    /// The branches that have unsettled commits of the agent's and are not checked out anywhere.
     pub(super) fn left_branches(&self, git: &WorkTree, tips: &BTreeSet<String>) -> Result<Vec<LeftBranch>> {
         if self.0.values().all(|commit| commit.is_settled) {
             return Ok(Vec::new());
@@ -111,7 +113,7 @@ impl OwnCommits {
         Ok(files.into_iter().map(|(name, files)| LeftBranch { name, files }).collect())
     }
 
-    /// The files that any of them changed.
+    /// The files that any of the agent's commits changed.
     pub(super) fn paths(&self) -> BTreeSet<&TreePath> {
         self.0.values().flat_map(|commit| &commit.paths).collect()
     }

@@ -15,7 +15,7 @@ use crate::Plan;
 
 const DEPENDENCY_FOLDERS: [&str; 4] = ["node_modules", "vendor", "bower_components", "Pods"];
 const CACHE_FOLDERS: [&str; 5] = ["__pycache__", ".cache", ".vite", ".vite-temp", ".vitest"];
-/// With one of these names, a folder that is too large to copy is left out. Any other is linked.
+/// A folder that is too large to copy is left out if it has one of these names, and linked otherwise.
 const OUTPUT_FOLDERS: [&str; 9] =
     ["target", "build", "_build", "dist", "out", "obj", "coverage", ".next", ".nuxt"];
 /// The bounds for copying one ignored file or folder.
@@ -71,7 +71,7 @@ impl CopySetup<'_> {
             .ancestors()
             .skip(1)
             .map(|folder| folder.join("node_modules"))
-            .find(|it| it.is_dir());
+            .find(|folder| folder.is_dir());
         if let Some(modules) = above {
             files::make_link(&modules, &self.copy.top.with_file_name("node_modules"))?;
         }
@@ -155,7 +155,7 @@ impl CopySetup<'_> {
         } else if metadata.is_file() && File::open(from).is_ok() {
             files::remove_if_present(to)?;
             fs_err::copy(from, to)?;
-            // Where this fails, a build still has its other ways to tell.
+            // A failure is ignored, because build tools also compare sizes or contents.
             let _ = metadata.modified().and_then(|time| files::set_modified(to, time));
         }
         Ok(())
@@ -166,7 +166,7 @@ impl CopySetup<'_> {
     pub(super) fn move_checks(&self, plan: &mut Plan) -> Result<()> {
         let mut moved: Vec<&Path> = Vec::new();
         for folder in &plan.folders {
-            let folder = folder.ancestors().find(|it| it.ends_with(".ccaudit")).unwrap_or(folder);
+            let folder = folder.ancestors().find(|ancestor| ancestor.ends_with(".ccaudit")).unwrap_or(folder);
             if let Ok(below) = folder.strip_prefix(&self.original.top)
                 && !moved.contains(&folder)
             {

@@ -2,6 +2,7 @@
 
 use crate::{OnError, Policy};
 
+/// All the input of the decision.
 #[derive(Clone, Debug)]
 pub struct Facts {
     pub policy: Policy,
@@ -19,7 +20,7 @@ pub struct CheckFacts {
     pub status: Status,
     /// For a failure or an error.
     pub blame: Blame,
-    /// Whether the agent has done work, since the last stop that was judged, which this check is about.
+    /// Whether the agent has done work that this check covers since the last audited stop.
     pub has_new_work: bool,
 }
 
@@ -35,15 +36,16 @@ pub enum Status {
     Warned,
 }
 
+/// Who caused a check's failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Blame {
-    /// Some of it is the agent's, or may be.
+    /// The agent caused some of the failure, or may have.
     Agent,
-    /// The agent was let go for all of it before.
+    /// The agent was already allowed to stop with this failure, after it ran out of blocks.
     AlreadyLetGo,
-    /// All of it lies in files that others changed.
+    /// The whole failure is in files that others changed.
     Others,
-    /// Git could not say what changed, so it may be as old as the project.
+    /// Git could not say what changed, so the failure may be older than the session.
     Untraced,
 }
 
@@ -54,17 +56,19 @@ pub struct Decision {
     pub actions: Vec<CheckAction>,
 }
 
+/// How a stop ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Passed,
     Blocked,
-    /// A check fails, and the agent stops all the same.
+    /// A check failed, but the agent may stop for this reason.
     LetGo(NoBlockReason),
     CouldNotRun,
     /// No check applied.
     Skipped,
 }
 
+/// What is done about one check's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CheckAction {
     Nothing,
@@ -73,7 +77,7 @@ pub enum CheckAction {
     NotBlocked(NoBlockReason),
 }
 
-/// Why the agent is not sent back. The first of these that applies is the one that a stop reports.
+/// Why a failure or an error does not block. If several reasons apply, a stop reports the first in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum NoBlockReason {
     OutOfBlocks,
@@ -87,11 +91,11 @@ pub enum NoBlockReason {
 }
 
 pub(super) fn decide(facts: &Facts) -> Decision {
-    let actions: Vec<CheckAction> = facts.checks.iter().map(|check| handle(check, facts)).collect();
+    let actions: Vec<CheckAction> = facts.checks.iter().map(|check| action_for(check, facts)).collect();
     let has = |status| facts.checks.iter().any(|check| check.status == status);
     let ending = match no_block_reason(&actions) {
         _ if actions.contains(&CheckAction::SendBack) => Ending::Blocked,
-        Some(excuse) if has(Status::Failed) && excuse < NoBlockReason::Untraced => Ending::LetGo(excuse),
+        Some(reason) if has(Status::Failed) && reason < NoBlockReason::Untraced => Ending::LetGo(reason),
         Some(_) => Ending::CouldNotRun,
         None if !facts.is_complete => Ending::CouldNotRun,
         None if has(Status::Passed) || has(Status::Warned) => Ending::Passed,
@@ -109,11 +113,11 @@ impl Decision {
 fn no_block_reason(actions: &[CheckAction]) -> Option<NoBlockReason> {
     actions
         .iter()
-        .filter_map(|it| if let CheckAction::NotBlocked(excuse) = it { Some(*excuse) } else { None })
+        .filter_map(|action| if let CheckAction::NotBlocked(reason) = action { Some(*reason) } else { None })
         .min()
 }
 
-fn handle(check: &CheckFacts, facts: &Facts) -> CheckAction {
+fn action_for(check: &CheckFacts, facts: &Facts) -> CheckAction {
     let policy = facts.policy;
     let may_block = match check.status {
         Status::Passed | Status::Skipped | Status::Warned => return CheckAction::Nothing,
@@ -121,10 +125,10 @@ fn handle(check: &CheckFacts, facts: &Facts) -> CheckAction {
         Status::TimedOut => policy.on_error != OnError::Warn,
         Status::Error => policy.on_error == OnError::Block,
     };
-    // A timeout is only a hint of a fault, so it gets one attempt even from a strict audit.
-    let is_hint = check.status == Status::TimedOut && policy.on_error == OnError::Unset;
-    let ignores_blame = policy.is_strict && facts.may_edit && !is_hint;
-    let excuse = match check.blame {
+    // A timeout only suggests a bug, so it blocks once, even in a strict audit.
+    let is_plain_timeout = check.status == Status::TimedOut && policy.on_error == OnError::Unset;
+    let ignores_blame = policy.is_strict && facts.may_edit && !is_plain_timeout;
+    let reason = match check.blame {
         _ if !may_block => Some(NoBlockReason::CheckError),
         _ if ignores_blame => None,
         Blame::AlreadyLetGo => Some(NoBlockReason::AlreadyLetGo),
@@ -133,9 +137,9 @@ fn handle(check: &CheckFacts, facts: &Facts) -> CheckAction {
         Blame::Others => Some(NoBlockReason::OthersWork),
         Blame::Agent => None,
     };
-    match (excuse, facts.blocks_used) {
+    match (reason, facts.blocks_used) {
         (Some(_), _) if check.status != Status::Failed => CheckAction::NotBlocked(NoBlockReason::CheckError),
-        (Some(excuse), _) => CheckAction::NotBlocked(excuse),
+        (Some(reason), _) => CheckAction::NotBlocked(reason),
         (None, None) => CheckAction::NotBlocked(NoBlockReason::CannotCountBlocks),
         (None, Some(used)) if used >= policy.max_blocks => {
             CheckAction::NotBlocked(NoBlockReason::OutOfBlocks)
@@ -173,7 +177,7 @@ mod tests {
         let on_error =
             |on_error, facts: Facts| Facts { policy: Policy { on_error, ..facts.policy }, ..facts };
         let used = |blocks_used, facts: Facts| Facts { blocks_used, ..facts };
-        let fault = || one(Failed, Agent, NEW_WORK);
+        let own_failure = || one(Failed, Agent, NEW_WORK);
         for (case, facts, ending) in [
             ("a pass", facts(&[(Passed, Agent, NEW_WORK), (Skipped, Agent, NEW_WORK)]), Ending::Passed),
             ("only skips", one(Skipped, Agent, NEW_WORK), Ending::Skipped),
@@ -183,10 +187,10 @@ mod tests {
                 Facts { is_complete: false, ..one(Passed, Agent, NEW_WORK) },
                 CouldNotRun,
             ),
-            ("its own fault", fault(), Blocked),
-            ("the last block", used(Some(2), fault()), Blocked),
-            ("no block left", used(Some(3), fault()), LetGo(NoBlockReason::OutOfBlocks)),
-            ("no way to count", used(None, fault()), LetGo(NoBlockReason::CannotCountBlocks)),
+            ("its own fault", own_failure(), Blocked),
+            ("the last block", used(Some(2), own_failure()), Blocked),
+            ("no block left", used(Some(3), own_failure()), LetGo(NoBlockReason::OutOfBlocks)),
+            ("no way to count", used(None, own_failure()), LetGo(NoBlockReason::CannotCountBlocks)),
             ("an idle turn", one(Failed, Agent, IDLE), LetGo(NoBlockReason::NoChange)),
             ("others' files", one(Failed, Others, NEW_WORK), LetGo(NoBlockReason::OthersWork)),
             ("let go before", one(Failed, AlreadyLetGo, NEW_WORK), LetGo(NoBlockReason::AlreadyLetGo)),
@@ -211,7 +215,11 @@ mod tests {
             ("strict, when idle", strict(one(Failed, Agent, IDLE)), Blocked),
             ("strict, for others' files", strict(one(Failed, Others, IDLE)), Blocked),
             ("strict, in a later turn", strict(one(Failed, AlreadyLetGo, IDLE)), Blocked),
-            ("strict, out of blocks", strict(used(Some(3), fault())), LetGo(NoBlockReason::OutOfBlocks)),
+            (
+                "strict, out of blocks",
+                strict(used(Some(3), own_failure())),
+                LetGo(NoBlockReason::OutOfBlocks),
+            ),
             ("strict, a second timeout", strict(one(TimedOut, AlreadyLetGo, NEW_WORK)), CouldNotRun),
             (
                 "strict, while planning",
@@ -224,7 +232,7 @@ mod tests {
     }
 
     #[test]
-    fn only_what_the_agent_can_answer_for_is_sent_back() {
+    fn only_the_agents_own_failures_block() {
         let checks = [
             (Failed, Agent, NEW_WORK),
             (Failed, Others, NEW_WORK),

@@ -1,4 +1,4 @@
-//! Which part of a check's failure the agent has to answer for.
+//! Works out which part of a check's failure the agent caused.
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -11,22 +11,22 @@ use super::{Blame, CheckAction, NoBlockReason, Status, Work};
 use crate::{Check, CheckResult, Finding, OnError, Outcome, Policy, Verdict};
 
 impl Status {
-    pub(super) fn of(check: &Check, conclusion: &CheckResult) -> Self {
-        match conclusion.outcome {
-            _ if check.is_warning(&conclusion.outcome) => Self::Warned,
+    pub(super) fn of(check: &Check, result: &CheckResult) -> Self {
+        match result.outcome {
+            _ if check.is_warning(&result.outcome) => Self::Warned,
             Outcome::Pass(_) => Self::Passed,
             Outcome::Fail(_) => Self::Failed,
             Outcome::Skip(_) => Self::Skipped,
-            Outcome::Error(_) if conclusion.has_timed_out => Self::TimedOut,
+            Outcome::Error(_) if result.has_timed_out => Self::TimedOut,
             Outcome::Error(_) => Self::Error,
         }
     }
 }
 
 impl Work {
-    /// Whose a failure is, and the outcome as the agent should see it: without the findings that lie in others'
-    /// files, and without those for which it was let go.
-    pub(super) fn blame(&self, check: &Check, conclusion: &CheckResult, tree: &Tree) -> (Blame, Outcome) {
+    /// Returns who caused a failure, and the outcome to show the agent. That outcome omits findings in others' files,
+    /// and findings with which the agent was already allowed to stop.
+    pub(super) fn blame(&self, check: &Check, result: &CheckResult, tree: &Tree) -> (Blame, Outcome) {
         let mut let_go: HashMap<&str, usize> = HashMap::new();
         for part in self.let_go.get(&check.id).into_iter().flatten() {
             *let_go.entry(part).or_default() += 1;
@@ -38,26 +38,26 @@ impl Work {
             has_let_go_part = true;
             true
         };
-        let new_loose_parts = loose_parts(conclusion).iter().filter(|part| !was_let_go(part)).count();
+        let new_unexplained_parts =
+            unexplained_hashes(result).iter().filter(|part| !was_let_go(part)).count();
 
-        let mut outcome = conclusion.outcome.clone();
+        let mut outcome = result.outcome.clone();
         let mut has_own_findings = false;
         if let Outcome::Fail(verdict) = &mut outcome {
             let others = OthersFiles::new(self, tree);
-            verdict.retain_findings(|finding| !others.explain(finding) && !was_let_go(&finding.key()));
+            verdict.retain_findings(|finding| !others.cause(finding) && !was_let_go(&finding.key()));
             has_own_findings = verdict.findings.iter().any(|finding| !finding.is_warning);
         }
         if has_own_findings {
             (Blame::Agent, outcome)
-        } else if new_loose_parts > 0 {
-            (Blame::Agent, conclusion.outcome.clone())
+        } else if new_unexplained_parts > 0 {
+            (Blame::Agent, result.outcome.clone())
         } else {
             (if has_let_go_part { Blame::AlreadyLetGo } else { Blame::Others }, outcome)
         }
     }
 
-    /// The files behind a failure for which we cannot tell whose the change is. Without findings, that may be any
-    /// of the changes.
+    /// The failing files whose author is uncertain. If there are no findings, any changed file may be the cause.
     pub(super) fn uncertain_files(&self, verdict: &Verdict, changes: &Changes, tree: &Tree) -> Vec<String> {
         if verdict.findings.is_empty() {
             let unsure = changes.files.iter().filter(|change| self.is_unsure_of(&change.path));
@@ -73,22 +73,22 @@ impl Work {
     pub(super) fn remember(
         &mut self,
         check: &Check,
-        conclusion: &CheckResult,
-        handling: CheckAction,
+        result: &CheckResult,
+        action: CheckAction,
         policy: Policy,
     ) {
-        let status = Status::of(check, conclusion);
-        let mut parts = loose_parts(conclusion);
-        parts.extend(conclusion.outcome.verdict().iter().flat_map(|it| &it.findings).map(Finding::key));
+        let status = Status::of(check, result);
+        let mut parts = unexplained_hashes(result);
+        parts.extend(result.outcome.verdict().iter().flat_map(|verdict| &verdict.findings).map(Finding::key));
         let is_only_attempt = status == Status::TimedOut && policy.on_error == OnError::Unset;
-        match handling {
+        match action {
             CheckAction::NotBlocked(NoBlockReason::OutOfBlocks) => {
-                _ = self.let_go.insert(check.id.clone(), parts);
+                self.let_go.insert(check.id.clone(), parts);
             }
             CheckAction::SendBack if is_only_attempt => {
                 self.let_go.entry(check.id.clone()).or_default().extend(parts);
             }
-            // A check that gave no verdict shows nothing as repaired.
+            // A check without a verdict does not show that anything was fixed.
             _ if !matches!(status, Status::Passed | Status::Failed) => {}
             _ => {
                 let parts: HashSet<String> = parts.into_iter().collect();
@@ -101,8 +101,8 @@ impl Work {
 }
 
 /// Hashes of all that a failure or an error consists of besides its findings.
-fn loose_parts(conclusion: &CheckResult) -> Vec<String> {
-    let parts = match &conclusion.outcome {
+fn unexplained_hashes(result: &CheckResult) -> Vec<String> {
+    let parts = match &result.outcome {
         Outcome::Pass(_) | Outcome::Skip(_) => Vec::new(),
         Outcome::Fail(verdict) if verdict.findings.is_empty() => {
             [verdict.unexplained(), vec!["failure".into()]].concat()
@@ -115,7 +115,7 @@ fn loose_parts(conclusion: &CheckResult) -> Vec<String> {
 
 struct OthersFiles<'a> {
     tree: &'a Tree,
-    /// From the top of the tree. A finding's file is text, so these are too.
+    /// The files that others changed, from the top of the tree. They are text, as a finding's file is.
     changed: HashSet<String>,
     /// Other work trees that lie in this one, into which a tool may walk.
     inner_trees: Vec<PathBuf>,
@@ -131,9 +131,9 @@ impl<'a> OthersFiles<'a> {
         }
     }
 
-    /// Whether a finding is sure not to come from the agent's work. A failing test or a type error in someone
-    /// else's file may well be caused by a change in the agent's.
-    fn explain(&self, finding: &Finding) -> bool {
+    /// Whether others' changes are sure to have caused a finding. A failing test or a type error in their file may
+    /// still come from a change in the agent's.
+    fn cause(&self, finding: &Finding) -> bool {
         let Some(path) = path_in_tree(finding, self.tree) else { return false };
         self.inner_trees.iter().any(|top| self.tree.top.join(&path).starts_with(top))
             || is_confined_to_its_file(finding) && self.changed.contains(&path)

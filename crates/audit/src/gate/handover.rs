@@ -1,4 +1,4 @@
-//! The gate before a commit or a push: runs the audit on what the call would hand on, and decides.
+//! The gate before a commit or a push (a "handover"): runs the audit on what would be committed or pushed.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -15,7 +15,7 @@ use crate::{LoadedAudit, OnError, Outcome, Project, Report, RunOptions, Tree};
 
 pub struct HandoverRequest<'a> {
     pub handover: Handover,
-    /// The guard's reading of the call.
+    /// The call's git commands, as the guard parsed them.
     pub steps: &'a [Step],
     pub temp_dir: &'a Path,
     pub cache_dir: Option<&'a Path>,
@@ -29,21 +29,21 @@ pub struct HandoverRequest<'a> {
 pub struct HandoverResult {
     /// One for each commit that was audited. Only the last can have blocked.
     pub audits: Vec<StopResult>,
-    /// It denies the call.
+    /// If set, the call is denied.
     pub error: Option<HandoverError>,
     /// Other repositories inside the project from which the call hands on work.
     pub inner_repositories: Vec<PathBuf>,
     /// The top of each temporary copy, and of the work tree that it stands for.
     pub copies: Vec<(PathBuf, PathBuf)>,
-    /// The copies last until the result has been worded and recorded.
+    /// Keeps the temporary copies alive until the result has been reported and recorded.
     folders: Vec<TempDir>,
 }
 
-/// Why the audit could not be given what the call would hand on.
+/// Why the content of the commit or push could not be audited.
 pub enum HandoverError {
     /// The guard could not read the whole call.
     UnreadCall,
-    /// There is no telling in which repository this command runs.
+    /// The repository in which this command runs is unknown.
     UnknownRepository(String),
     Unpredictable(Unpredictable),
     Failed(Error),
@@ -70,6 +70,7 @@ impl HandoverResult {
     }
 }
 
+/// Audits each commit or push that the call would make, and stops at the first that is blocked.
 pub fn judge_handover(host: &Host, request: &HandoverRequest) -> HandoverResult {
     let mut gate = Gate { host, request, result: HandoverResult::default() };
     gate.result.error = gate.judge().err();
@@ -102,8 +103,8 @@ impl Gate<'_, '_> {
         Ok(())
     }
 
-    /// The work trees of the session's repository from which the call hands on work. The project's audit has no say
-    /// in another repository, and that repository's own checks are a stranger's code.
+    /// The work trees of the session's repository in which the call commits or pushes. Other repositories are not
+    /// audited: this project's audit does not apply to them, and their own checks are untrusted.
     fn work_trees(&mut self) -> Result<Vec<WorkTree>, HandoverError> {
         let (steps, session_dir) = (self.request.steps, real_path(self.host.session_dir));
         let own = WorkTree::enclosing(&session_dir).next();
@@ -153,7 +154,7 @@ impl Gate<'_, '_> {
                 fs_err::create_dir_all(&project.root)?;
                 let mut audit = (host.load)(Ok(project), host.audit);
                 setup.move_checks(&mut audit.plan)?;
-                // Nothing that is learnt of a copy's files is of use later.
+                // The copy is temporary, so nothing about its files is cached.
                 audit.tree = Tree::new(&audit.project.root, None);
                 self.result.copies.push((top, tree.top.clone()));
                 audit
@@ -172,7 +173,7 @@ impl Gate<'_, '_> {
         }
         let report = (request.run)(&audit, &options);
         let mut result = StopResult::without_memory(audit, report);
-        excuse_others_faults(&mut result, |path| {
+        ignore_others_findings(&mut result, |path| {
             !content.changed.contains(path.as_bytes()) && simulation.is_last_changed_by_others(content, path)
         });
         self.result.audits.push(result);
@@ -180,8 +181,8 @@ impl Gate<'_, '_> {
     }
 }
 
-/// As at a stop, the agent does not answer for a finding that is confined to someone else's file.
-fn excuse_others_faults(result: &mut StopResult, is_others_file: impl Fn(&str) -> bool) {
+/// As at a stop, the agent is not blamed for a finding that only concerns someone else's file.
+fn ignore_others_findings(result: &mut StopResult, is_others_file: impl Fn(&str) -> bool) {
     let mut known = HashMap::new();
     for run in &mut result.runs {
         for check in &mut run.checks {

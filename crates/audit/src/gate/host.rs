@@ -16,6 +16,6 @@ pub struct Host<'a> {
     pub state_dir: Option<PathBuf>,
     /// Loads the audit of this name, with its settings.
     pub load: fn(Result<Project, Problem>, &str) -> LoadedAudit,
-    /// The guard's reading of a shell command.
+    /// Asks the guard whether a shell command can write files.
     pub reach_of: fn(&str) -> FileAccess,
 }

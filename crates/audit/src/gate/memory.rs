@@ -8,27 +8,28 @@ use ccaudit_agent::transcript::{Action, Actions};
 use ccaudit_git::{NewCommit, Result, Stash, Tree, WorkTree};
 use serde::{Deserialize, Serialize};
 
+use super::commit_view::Period;
 use super::commits::{LeftBranch, OwnCommits};
 use super::needed_files::{self, NeededFile};
-use super::work::{Period, Work};
+use super::work::Work;
 use super::{Activity, Ending};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Memory {
-    /// When we last looked at the files. `None` if that is not known.
+    /// When the files were last scanned. `None` if that is not known.
     looked_at: Option<SystemTime>,
-    /// `None` if that is not known.
+    /// When the session started. `None` if that is not known.
     #[serde(default)]
     started_at: Option<SystemTime>,
     /// The stashes from the second before the start, which git's whole seconds cannot tell from later ones.
     #[serde(default)]
     old_stashes: Vec<String>,
-    /// How many turns the transcript had by then.
+    /// How many turns the transcript had at the last scan.
     turns_seen: usize,
-    /// Where the branches stood then. `None` if we did not see the session start.
+    /// The tips of all branches at the last scan. `None` if we did not see the session start.
     tips: Option<BTreeSet<String>>,
     own_commits: OwnCommits,
-    /// By the top of each work tree.
+    /// The agent's work in each work tree, by the tree's top folder.
     trees: Vec<(PathBuf, Work)>,
     /// The turn of the latest stop.
     turn: Option<String>,
@@ -46,7 +47,7 @@ enum LastStop {
 }
 
 impl Memory {
-    /// For a session that starts now.
+    /// The memory of a session that starts now.
     pub(super) fn starting_now(tree: &Tree) -> Result<Self> {
         let now = SystemTime::now();
         let activity = tree.git.as_ref().and_then(|git| git.activity(now, None).ok()).unwrap_or_default();
@@ -63,8 +64,8 @@ impl Memory {
         })
     }
 
-    /// For a session whose start we did not see. Its time, if the transcript gives it, shows which commits
-    /// and files are newer.
+    /// The memory of a session whose start we did not see. The start time from the transcript, if any, shows which
+    /// commits and files are newer.
     pub(super) fn started_at(time: Option<SystemTime>) -> Self {
         Self { looked_at: time, started_at: time, ..Self::default() }
     }
@@ -75,7 +76,7 @@ impl Memory {
         for (_, work) in &mut self.trees {
             work.let_go.clear();
             if has_transcript {
-                work.disown();
+                work.reassign_to_others();
             }
         }
         self
@@ -98,7 +99,7 @@ impl Memory {
         self.trees.iter_mut().find(|(other, _)| other == top).map(|(_, work)| work)
     }
 
-    /// Whether we have never looked at this session's files.
+    /// Whether this session's files have never been scanned.
     pub(super) fn lacks_start(&self) -> bool {
         self.trees.is_empty()
     }
@@ -107,7 +108,7 @@ impl Memory {
         self.looked_at.is_some()
     }
 
-    /// Whether git has cleared away the commit at which we last saw this tree, though it still answers.
+    /// Whether git works, but has pruned the commit at which this tree was last scanned.
     pub(super) fn has_lost_its_commit(&self, tree: &Tree) -> bool {
         let Some((git, commit)) = tree.git.as_ref().zip(self.work(&tree.top).and_then(Work::commit_seen))
         else {
@@ -116,23 +117,23 @@ impl Memory {
         git.not_reached_from([commit], []).is_ok_and(|reached| reached.is_empty())
     }
 
-    /// The next look works out the agent's changes from the times of its calls.
+    /// Drops the stored state of the files. The next scan infers the agent's changes from the times of its calls.
     pub(super) fn forget_files(&mut self) {
         self.trees.clear();
     }
 
-    /// For a first stop with neither a start nor a transcript to go by.
+    /// Sets whether the agent has worked, at a first stop that has neither a recorded start nor a transcript.
     pub(super) fn assume_new_work(&mut self, top: &Path, has_worked: bool) {
         if let Some(work) = self.work_mut(top) {
             work.is_unaudited = has_worked;
         }
     }
 
-    /// Takes the calls that ran, or were still running, since the last look.
+    /// Returns the calls that ran, or were still running, since the last scan.
     pub(super) fn take_recent(&mut self, actions: Actions, is_stop: bool) -> Vec<Action> {
         let Actions { mut list, last_turn, last_time } = actions;
         let since = self.looked_at.unwrap_or(SystemTime::UNIX_EPOCH);
-        // A stop's own reply is newer than our last look and older than now, unless a clock is wrong.
+        // The last reply must be newer than the last scan and older than now. If not, a clock is wrong.
         let has_wrong_clock =
             is_stop && last_time.is_some_and(|time| time < since || time > SystemTime::now());
         if has_wrong_clock {
@@ -160,12 +161,12 @@ impl Memory {
             (Some(_), _) => self.turn.as_deref() == turn,
             (None, _) if continues_turn => true,
             (None, Some(prompts)) => self.last_stop.is_some() && prompts == self.turns_seen,
-            // Counting too long only lets the agent go sooner, while counting anew could hold it for ever.
+            // If in doubt, the turn continues. That lets the agent go sooner, while a reset could block it for ever.
             (None, None) => self.last_stop == Some(LastStop::SentBack),
         }
     }
 
-    /// Counts blocks anew.
+    /// Starts a turn, and resets the count of blocks.
     pub(super) fn begin_turn(&mut self, turn: Option<&str>) {
         (self.turn, self.blocks_used) = (turn.map(str::to_owned), 0);
         for (_, work) in &mut self.trees {
@@ -174,7 +175,7 @@ impl Memory {
     }
 
     /// If the agent was sent back and its turn then ended without another stop, its work has yet to pass.
-    pub(super) fn reopen_cut_off_turn(&mut self) {
+    pub(super) fn reopen_interrupted_turn(&mut self) {
         if self.last_stop == Some(LastStop::SentBack) {
             for (_, work) in &mut self.trees {
                 work.is_unaudited |= work.changed_in_turn;
@@ -182,9 +183,9 @@ impl Memory {
         }
     }
 
-    /// Looks at these work trees of one repository, and sorts all that changed since the last look into the
-    /// agent's work and others'. `activity` is `None` without a transcript. On an error nothing is changed, so
-    /// the next look covers this period too.
+    /// Scans these work trees of one repository, and assigns each change since the last scan to the agent or to
+    /// others. `activity` is `None` without a transcript. An error changes nothing, so the next scan covers this
+    /// period too.
     pub(super) fn observe(
         &mut self,
         trees: &[&Tree],
@@ -269,7 +270,7 @@ impl Memory {
 /// Goes back from `head` to the commit on which the new ones were built.
 fn last_old_commit(mut head: Option<String>, new: &[NewCommit]) -> Option<String> {
     let parents: BTreeMap<&String, Option<&String>> =
-        new.iter().map(|it| (&it.id, it.parents.first())).collect();
+        new.iter().map(|commit| (&commit.id, commit.parents.first())).collect();
     while let Some(parent) = head.as_ref().and_then(|id| parents.get(id)) {
         head = parent.cloned();
     }

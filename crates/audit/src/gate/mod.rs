@@ -1,8 +1,8 @@
 //! The gate: an audit that runs when an agent wants to stop, and may send it back to work.
 //!
-//! [`judge_stop`] has three steps. The memory of the session works out which changes since the last look are the
-//! agent's, from its calls and from git. The checks then run on those changes. Last, `decide`, a function of plain
-//! data, says whether the agent is sent back.
+//! [`judge_stop`] has three steps. First the session's memory scans the files, and works out from the agent's calls
+//! and from git which changes are the agent's. The checks then run on those changes. Last, `decide`, a function of
+//! plain data, says whether the agent is sent back.
 //!
 //! [`judge_handover`] is the gate before a commit or a push. It needs no memory, since git says what the call holds.
 
@@ -10,6 +10,7 @@ mod activity;
 mod audit_files;
 mod author;
 mod build_cache;
+mod commit_view;
 mod commits;
 mod copy_setup;
 mod decision;

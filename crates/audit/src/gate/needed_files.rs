@@ -21,9 +21,10 @@ const CLASSES: [&str; 7] = ["java", "kt", "scala", "cs", "swift", "php", "groovy
 const FOLDER_MODULES: [&str; 4] = ["__init__", "index", "mod", "init"];
 const IMPORT_WORDS: [&str; 9] =
     ["import", "from", "require", "require_relative", "mod", "use", "include", "alias", "open"];
-/// Files that name others without needing them.
+/// Extensions of files that mention other files without depending on them.
 const PROSE: [&str; 6] = ["md", "rst", "txt", "adoc", "log", "lock"];
 
+/// An uncommitted file that a committed one refers to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NeededFile {
     pub path: String,
@@ -56,7 +57,7 @@ pub(super) fn find(tree: &Tree, committed: &BTreeSet<&TreePath>) -> Result<Vec<N
     Ok(found)
 }
 
-/// Whether the file `user`, which holds `text`, seems to need `file`.
+/// Whether the file `user`, whose content is `text`, seems to depend on `file`.
 fn needs(user: &Path, text: &str, file: &Path) -> bool {
     let (name, stem, extension) = (part(file.file_name()), part(file.file_stem()), part(file.extension()));
     if PROSE.contains(&part(user.extension())) || part(user.file_name()).ends_with("ignore") {
@@ -92,7 +93,7 @@ fn is_import(line: &str, module: &str) -> bool {
 }
 
 fn has_word(text: &str, word: &str) -> bool {
-    let is_letter = |it: char| it.is_alphanumeric() || it == '_';
+    let is_letter = |character: char| character.is_alphanumeric() || character == '_';
     let stands_alone = |(start, _)| {
         !text[..start].ends_with(is_letter) && !text[start + word.len()..].starts_with(is_letter)
     };

@@ -8,27 +8,31 @@ use ccaudit_agent::transcript::{Actions, Effect, FileAccess, Lag, lag};
 use ccaudit_agent::{Event, worktrees};
 
 use super::{Activity, Host, Memory};
+use crate::deadline::TRANSCRIPT_TIMEOUT;
 use crate::{Deadline, LoadedAudit, Project, Tree};
-
-/// The transcript is usually whole 0.3 s after a stop.
-const TRANSCRIPT_PATIENCE: Duration = Duration::from_millis(1500);
 
 /// The calls up to this stop. `None` if the transcript cannot be had or does not catch up, since a call that is
 /// missing would make the agent's change look like someone else's.
 pub(super) fn actions_at_stop(event: &Event, deadline: Deadline) -> Option<Actions> {
     let transcript = event.transcript.as_deref()?;
-    let (began, patience) = (Instant::now(), TRANSCRIPT_PATIENCE.min(deadline.time_to_reply() / 4));
+    let (began, max_wait) = (Instant::now(), TRANSCRIPT_TIMEOUT.min(deadline.time_to_reply() / 4));
     loop {
         match lag(transcript, event) {
             Lag::CaughtUp => break,
             // A session that keeps no transcript has no folder for it either.
-            Lag::Behind if began.elapsed() < patience && transcript.parent()?.exists() => {
+            Lag::Behind if began.elapsed() < max_wait && transcript.parent()?.exists() => {
                 std::thread::sleep(Duration::from_millis(20));
             }
             Lag::Behind | Lag::Unknown => return None,
         }
     }
-    let mut actions = Actions::read(transcript).inspect_err(|error| log::debug!("{error}")).ok()?;
+    let mut actions = match Actions::read(transcript) {
+        Ok(actions) => actions,
+        Err(error) => {
+            log::debug!("{error}");
+            return None;
+        }
+    };
     if let Some(subagent) = event.subagent_id.as_deref() {
         actions.list.retain(|action| action.subagent.as_deref() == Some(subagent));
     }
@@ -49,7 +53,7 @@ pub(super) fn is_last_turn_idle(host: &Host, actions: &Actions) -> bool {
     )
 }
 
-/// What the agent may have written since the last look.
+/// What the agent may have written since the last scan.
 pub(super) fn recent_activity(
     host: &Host,
     memory: &mut Memory,
@@ -68,7 +72,7 @@ pub(super) fn recent_activity(
     Activity::new(memory.take_recent(actions, is_stop), &all_tops(tree), &memory.tops(), &tree.top)
 }
 
-/// The audit in each further work tree that the agent has worked in. Without a transcript that may be any.
+/// Loads the audit in each other work tree that the agent has worked in. Without a transcript that may be any.
 pub(super) fn other_trees(
     host: &Host,
     current: &Tree,
@@ -97,7 +101,7 @@ pub(super) fn is_left_to_subagent(top: &Path, agents: &BTreeSet<Option<String>>)
 }
 
 /// Brings the memory up to date with the files of these trees.
-pub(super) fn look(
+pub(super) fn scan_trees(
     memory: &mut Memory,
     audits: &[LoadedAudit],
     activity: Option<&Activity>,

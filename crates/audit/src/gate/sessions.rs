@@ -16,13 +16,13 @@ const MAX_RECENT_SESSIONS: usize = 50;
 /// The sessions of one audit in one project.
 pub(super) struct Sessions<'a>(pub(super) &'a Host<'a>);
 
-/// What helps to find the session that a new one continues, since no event names it.
+/// A recent session. No event names the session that a new one continues, so it is looked for among these.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Recent {
+pub(super) struct RecentSession {
     pub(super) id: String,
     process: Option<String>,
     pub(super) transcript: Option<PathBuf>,
-    /// It is a fork that has not yet taken over its parent's memory.
+    /// The session is a fork that has not yet taken over its parent's memory.
     is_new_fork: bool,
 }
 
@@ -41,20 +41,21 @@ impl Sessions<'_> {
             &self.memory_file(id, event.subagent_id.as_deref())?,
             &serde_json::to_vec(memory)?,
         )?;
-        if event.subagent_id.as_deref().is_some() {
+        if event.subagent_id.is_some() {
             return Ok(());
         }
         let transcript = event.transcript.as_deref().map(Path::to_owned);
-        let own = Recent { id: id.to_owned(), process: event.process_id.clone(), transcript, is_new_fork };
+        let own =
+            RecentSession { id: id.to_owned(), process: event.process_id.clone(), transcript, is_new_fork };
         let file = self.recent_file()?;
         let _lock = files::lock(&file.with_extension("lock"))?;
-        let recent: Vec<Recent> =
+        let recent: Vec<RecentSession> =
             [own].into_iter().chain(self.others(event)).take(MAX_RECENT_SESSIONS).collect();
         files::replace_private(&file, &serde_json::to_vec(&recent)?)
     }
 
     /// The session that `/clear` ended: the latest in the same process.
-    pub(super) fn before_clear(&self, event: &Event) -> Option<Recent> {
+    pub(super) fn before_clear(&self, event: &Event) -> Option<RecentSession> {
         let process = event.process_id.clone();
         self.others(event).find(|session| session.process == process)
     }
@@ -62,23 +63,26 @@ impl Sessions<'_> {
     /// The memory of the session that this one was forked from, at the fork's first stop. At its start a fork has
     /// no transcript yet, and only the transcript shows its parent.
     pub(super) fn parent_of_new_fork(&self, event: &Event) -> Option<Memory> {
-        self.recent()
-            .iter()
-            .find(|session| Some(&*session.id) == event.session_id.as_deref() && session.is_new_fork)?;
+        let is_this_fork = |session: &RecentSession| {
+            Some(&*session.id) == event.session_id.as_deref() && session.is_new_fork
+        };
+        if !self.recent().iter().any(is_this_fork) {
+            return None;
+        }
         let began = event.transcript.as_deref().and_then(start_time);
-        let is_parent = |session: &Recent| {
+        let is_parent = |session: &RecentSession| {
             !session.is_new_fork
                 && (began.is_none() || session.transcript.as_deref().and_then(start_time) == began)
         };
         self.load(&self.others(event).find(is_parent)?.id, None)
     }
 
-    /// Newest first.
-    fn recent(&self) -> Vec<Recent> {
+    /// The recent sessions, newest first.
+    fn recent(&self) -> Vec<RecentSession> {
         self.recent_file().ok().and_then(|file| read(&file)).unwrap_or_default()
     }
 
-    fn others(&self, event: &Event) -> impl Iterator<Item = Recent> {
+    fn others(&self, event: &Event) -> impl Iterator<Item = RecentSession> {
         self.recent().into_iter().filter(|session| Some(&*session.id) != event.session_id.as_deref())
     }
 

@@ -12,7 +12,8 @@ use super::sessions::Sessions;
 use super::{Host, Memory, observe};
 use crate::LoadedAudit;
 
-/// After an error, the next stop may miss what the session commits.
+/// Saves the state of the files at the start of a session. After an error, the next stop may miss what the session
+/// commits.
 pub fn record_session_start(host: &Host, event: &Event, audit: LoadedAudit) -> Result<(), Box<dyn Error>> {
     let sessions = Sessions(host);
     let cause = event.start_cause().unwrap_or(StartCause::New);
@@ -46,7 +47,7 @@ pub fn record_session_start(host: &Host, event: &Event, audit: LoadedAudit) -> R
     }
 }
 
-/// Sorts out what changed while the session was away: the rest of a turn that was cut off, and others' work.
+/// Assigns the changes made while the session was closed: the rest of an interrupted turn, and others' work.
 fn catch_up(
     host: &Host,
     memory: &mut Memory,
@@ -57,7 +58,7 @@ fn catch_up(
     let activity = actions.map(|actions| observe::recent_activity(host, memory, actions, &audit.tree, false));
     let mut audits = observe::other_trees(host, &audit.tree, memory, activity.as_ref());
     audits.insert(0, audit);
-    memory.reopen_cut_off_turn();
+    memory.reopen_interrupted_turn();
     memory.begin_turn(None);
-    observe::look(memory, &audits, activity.as_ref(), false)
+    observe::scan_trees(memory, &audits, activity.as_ref(), false)
 }

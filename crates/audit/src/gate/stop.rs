@@ -21,13 +21,13 @@ pub struct StopRequest<'a> {
     /// The audit in the work tree that the agent is in.
     pub audit: LoadedAudit,
     pub options: RunOptions<'a>,
-    /// The caller has said what the run is about, so the gate does not narrow it to the agent's changes.
+    /// The caller chose which files the run covers, so the gate does not narrow it to the agent's changes.
     pub has_fixed_scope: bool,
     /// Runs an audit's checks. `Err` holds the cause if none could run.
     pub run: fn(&LoadedAudit, &RunOptions) -> Result<Report, String>,
 }
 
-/// `None` if the agent only waits for a subagent. Its next stop is judged.
+/// Audits the agent's work at a stop. Returns `None` if the agent only waits for a subagent; its next stop is audited.
 pub fn judge_stop(host: &Host, request: StopRequest) -> Option<StopResult> {
     let StopRequest { hook, deadline, audit, options, has_fixed_scope, run } = request;
     let event = &hook.event;
@@ -66,11 +66,11 @@ struct Gate<'a> {
     /// Some hook has already sent the agent back in this turn.
     continues_turn: bool,
     memory: Memory,
-    /// `None` without a transcript.
+    /// What the agent did since the last scan. `None` without a transcript.
     activity: Option<Activity>,
     is_idle: Option<bool>,
     /// Whether the memory is up to date with the files.
-    has_looked: bool,
+    has_scanned: bool,
     gaps: Vec<Gap>,
     notes: Vec<Note>,
     uncertain_files: BTreeSet<String>,
@@ -87,11 +87,11 @@ impl<'a> Gate<'a> {
         actions: Option<Actions>,
     ) -> Self {
         let continues_turn = event.stop().is_some_and(|stop| stop.continues_turn);
-        let mut memory = recall(&Sessions(host), event, actions.is_some());
+        let mut memory = load_memory(&Sessions(host), event, actions.is_some());
         let turn = event.turn_id.as_deref();
         if !memory.is_same_turn(turn, continues_turn, actions.as_ref().map(|actions| actions.last_turn)) {
             if actions.is_some() {
-                memory.reopen_cut_off_turn();
+                memory.reopen_interrupted_turn();
             }
             memory.begin_turn(turn);
         }
@@ -105,7 +105,7 @@ impl<'a> Gate<'a> {
             memory,
             activity,
             is_idle,
-            has_looked: false,
+            has_scanned: false,
             notes: Vec::new(),
             uncertain_files: BTreeSet::new(),
             gaps: Vec::new(),
@@ -113,12 +113,12 @@ impl<'a> Gate<'a> {
             changed_by_checks: Vec::new(),
         };
         if !audits[0].problems.has_errors() {
-            gate.look(audits);
+            gate.scan_trees(audits);
         }
         gate
     }
 
-    fn look(&mut self, audits: &mut Vec<LoadedAudit>) {
+    fn scan_trees(&mut self, audits: &mut Vec<LoadedAudit>) {
         let activity = self.activity.as_ref();
         let mut others = observe::other_trees(self.host, &audits[0].tree, &self.memory, activity);
         for audit in &mut others {
@@ -127,14 +127,14 @@ impl<'a> Gate<'a> {
         audits.append(&mut others);
         let (tree, lacked_start) = (&audits[0].tree, self.memory.lacks_start());
         let knows_start_time = self.memory.knows_start_time();
-        let mut looked = observe::look(&mut self.memory, audits, activity, true);
+        let mut scanned = observe::scan_trees(&mut self.memory, audits, activity, true);
         let mut lost_start = lacked_start;
-        if looked.is_err() && !lacked_start && self.memory.has_lost_its_commit(tree) {
+        if scanned.is_err() && !lacked_start && self.memory.has_lost_its_commit(tree) {
             self.memory.forget_files();
-            (looked, lost_start) = (observe::look(&mut self.memory, audits, activity, true), true);
+            (scanned, lost_start) = (observe::scan_trees(&mut self.memory, audits, activity, true), true);
         }
-        self.has_looked = looked.is_ok();
-        match looked {
+        self.has_scanned = scanned.is_ok();
+        match scanned {
             Err(error) if tree.git.is_some() => self.gaps.push(Gap::GitFailed(error)),
             Err(error) => log::debug!("every check runs on all files: {error}"),
             Ok(()) if tree.git.is_none() || !lost_start => {}
@@ -155,7 +155,7 @@ impl<'a> Gate<'a> {
     }
 
     fn work(&self, tree: &Tree) -> Option<&Work> {
-        self.memory.work(&tree.top).filter(|_| self.has_looked)
+        self.memory.work(&tree.top).filter(|_| self.has_scanned)
     }
 
     /// Runs the audit in one work tree. `label` names a tree that the agent is not in.
@@ -171,8 +171,13 @@ impl<'a> Gate<'a> {
         let is_about_changes =
             !has_fixed_scope && !audit.plan.policy.is_strict && !self.memory.is_about_all_files;
         if let Some(work) = self.work(tree).filter(|_| is_about_changes) {
-            // If this fails, every check runs on all files.
-            options.changes = work.changes(tree).inspect_err(|error| log::debug!("{error}")).ok();
+            match work.changes(tree) {
+                Ok(changes) => options.changes = Some(changes),
+                Err(error) => {
+                    log::debug!("every check runs on all files: {error}");
+                    options.changes = None;
+                }
+            }
         }
         let in_tree = |file: String| label.as_ref().map_or(file.clone(), |label| format!("{label}/{file}"));
         if let Some(work) = self.memory.work_mut(&tree.top).filter(|_| !audit.plan.folders.is_empty()) {
@@ -183,8 +188,9 @@ impl<'a> Gate<'a> {
         let report = run(&audit, &options);
         let mut checks = Vec::new();
         let mut has_run_shell = false;
-        for (check, conclusion) in audit.plan.checks.iter().zip(report.iter().flat_map(|it| &it.results)) {
-            let (blame, for_agent) = self.blame(check, conclusion, tree);
+        for (check, result) in audit.plan.checks.iter().zip(report.iter().flat_map(|report| &report.results))
+        {
+            let (blame, for_agent) = self.blame(check, result, tree);
             if let (Some(work), Some(changes), Outcome::Fail(verdict)) =
                 (self.work(tree), &options.changes, &for_agent)
                 && !check.only_warns
@@ -192,12 +198,12 @@ impl<'a> Gate<'a> {
                 let files = work.uncertain_files(verdict, changes, tree);
                 self.uncertain_files.extend(files.into_iter().map(in_tree));
             }
-            let status = Status::of(check, conclusion);
+            let status = Status::of(check, result);
             let has_new_work = check.requires_transcript || self.work(tree).is_none_or(Work::has_new_work);
             has_run_shell |= check.kind.is_shell() && status != Status::Skipped;
             checks.push(BlamedCheck { facts: CheckFacts { status, blame, has_new_work }, for_agent });
         }
-        if let Some(work) = self.memory.work_mut(&tree.top).filter(|_| has_run_shell && self.has_looked) {
+        if let Some(work) = self.memory.work_mut(&tree.top).filter(|_| has_run_shell && self.has_scanned) {
             match work.note_changes_by_checks(tree) {
                 Ok(files) => self.changed_by_checks.extend(files.into_iter().map(in_tree)),
                 Err(error) => self.notes.push(Note::ChangesByChecksUnknown(error)),
@@ -206,17 +212,18 @@ impl<'a> Gate<'a> {
         TreeRun { audit, label, report, checks }
     }
 
-    fn blame(&self, check: &Check, conclusion: &CheckResult, tree: &Tree) -> (Blame, Outcome) {
-        let mut shown = conclusion.outcome.clone();
+    fn blame(&self, check: &Check, result: &CheckResult, tree: &Tree) -> (Blame, Outcome) {
+        let mut shown = result.outcome.clone();
         match (self.work(tree), &mut shown) {
             (_, Outcome::Pass(_) | Outcome::Skip(_)) => (Blame::Agent, shown),
-            (Some(work), _) => work.blame(check, conclusion, tree),
+            (Some(work), _) => work.blame(check, result, tree),
             // Without git's help, only the transcript can show that a finding is the agent's.
             (None, Outcome::Fail(verdict)) if tree.git.is_some() && !check.requires_transcript => {
-                let is_edited = |file: &Path| self.activity.as_ref().is_some_and(|it| it.has_edited(file));
+                let is_edited =
+                    |file: &Path| self.activity.as_ref().is_some_and(|activity| activity.has_edited(file));
                 verdict.retain_findings(|finding| is_edited(&real_path(&tree.root.join(&finding.file))));
                 if verdict.findings.is_empty() {
-                    (Blame::Untraced, conclusion.outcome.clone())
+                    (Blame::Untraced, result.outcome.clone())
                 } else {
                     (Blame::Agent, shown)
                 }
@@ -227,7 +234,7 @@ impl<'a> Gate<'a> {
 
     fn finish(mut self, runs: Vec<TreeRun>) -> StopResult {
         let (mut stashes, mut needed_files) = (Vec::new(), Vec::new());
-        if self.has_looked {
+        if self.has_scanned {
             match self.find_unchecked_work(&runs) {
                 Ok(found) => (stashes, needed_files) = found,
                 Err(error) => self.gaps.push(Gap::GitFailed(error)),
@@ -245,7 +252,7 @@ impl<'a> Gate<'a> {
         };
         let mut decision = decide(&facts);
         self.remember(&runs, &facts, &decision);
-        // With no memory, only the first block of a turn is sure to be within the limit.
+        // If the count of blocks cannot be saved, only the first block of a turn is sure to be within the limit.
         if let Err(error) = Sessions(self.host).save(self.event, &self.memory, false)
             && self.continues_turn
             && decision.ending == Ending::Blocked
@@ -270,7 +277,7 @@ impl<'a> Gate<'a> {
         }
     }
 
-    /// What makes the files under check differ from the work: what is stashed, and what the commits lack.
+    /// Finds work that the checks did not see as it will be shared: new stashes, and files that the commits lack.
     fn find_unchecked_work(
         &mut self,
         runs: &[TreeRun],
@@ -284,35 +291,33 @@ impl<'a> Gate<'a> {
     }
 
     fn remember(&mut self, runs: &[TreeRun], facts: &Facts, decision: &Decision) {
-        // The decision has one handling for each check of a report, and one for a run without a report.
+        // The decision has one action for each check of a report, and one for a run without a report.
         let mut actions = decision.actions.iter();
         for TreeRun { audit, report, .. } in runs {
             let Ok(report) = report else {
                 actions.next();
                 continue;
             };
-            for ((check, conclusion), handling) in
-                audit.plan.checks.iter().zip(&report.results).zip(&mut actions)
-            {
+            for ((check, result), action) in audit.plan.checks.iter().zip(&report.results).zip(&mut actions) {
                 if let Some(work) = self.memory.work_mut(&audit.tree.top) {
-                    work.remember(check, conclusion, *handling, facts.policy);
+                    work.remember(check, result, *action, facts.policy);
                 }
             }
         }
         let has_error = facts.checks.iter().any(|check| check.status == Status::Error);
-        self.memory.close_stop(decision.ending, self.has_looked && !has_error);
+        self.memory.close_stop(decision.ending, self.has_scanned && !has_error);
     }
 }
 
 /// The memory that this stop builds on: its own, its parent's, or none.
-fn recall(sessions: &Sessions, event: &Event, has_transcript: bool) -> Memory {
+fn load_memory(sessions: &Sessions, event: &Event, has_transcript: bool) -> Memory {
     let session = event.session_id.as_deref().unwrap_or_default();
     let inherited = match event.subagent_id.as_deref() {
         Some(subagent) => sessions
             .load(session, Some(subagent))
             .or_else(|| Some(sessions.load(session, None)?.for_subagent(has_transcript))),
         None => sessions.parent_of_new_fork(event).map(|mut parent| {
-            parent.reopen_cut_off_turn();
+            parent.reopen_interrupted_turn();
             parent
         }),
     };

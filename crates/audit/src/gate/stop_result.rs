@@ -1,4 +1,4 @@
-//! What came of a stop, as plain data for the reply and the trail.
+//! The result of a stop, as plain data for the reply and the trail.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -7,7 +7,7 @@ use super::{Blame, CheckFacts, Decision, Facts, LeftBranch, NeededFile, Status, 
 use crate::{CheckResult, LoadedAudit, Outcome, Report};
 
 pub struct StopResult {
-    /// The first is in the work tree that the agent is in.
+    /// One run for each audited work tree, starting with the one that the agent is in.
     pub runs: Vec<TreeRun>,
     pub facts: Facts,
     pub decision: Decision,
@@ -17,7 +17,7 @@ pub struct StopResult {
     pub uncertain_files: BTreeSet<String>,
     pub changed_audit_files: BTreeSet<String>,
     pub changed_by_checks: Vec<String>,
-    /// Those that were made during the session. No check sees the work in them.
+    /// The stashes made during the session. No check sees the work in them.
     pub stashes: Vec<ccaudit_git::Stash>,
     pub needed_files: Vec<NeededFile>,
     /// Whether the agent made no call in this turn that could write. `None` without a transcript.
@@ -31,13 +31,13 @@ pub struct TreeRun {
     pub label: Option<String>,
     /// `Err` holds the cause if no check could run.
     pub report: Result<Report, String>,
-    /// One for each conclusion of the report.
+    /// One for each result in the report.
     pub checks: Vec<BlamedCheck>,
 }
 
 pub struct BlamedCheck {
     pub facts: CheckFacts,
-    /// The part of the outcome that the agent has to answer for.
+    /// The part of the outcome that the agent caused.
     pub for_agent: Outcome,
 }
 
@@ -60,18 +60,16 @@ pub enum Note {
 }
 
 impl StopResult {
-    /// For an event that is about one call or prompt. Every failure then blocks, however often, and a timeout is no
-    /// sign of an endless loop.
+    /// The result for an event about one call or prompt. Every failure blocks, however often, and a timeout is an
+    /// ordinary error.
     pub fn without_memory(audit: LoadedAudit, report: Result<Report, String>) -> Self {
         let mut checks = Vec::new();
-        for (check, conclusion) in audit.plan.checks.iter().zip(report.iter().flat_map(|it| &it.results)) {
-            let conclusion = CheckResult { has_timed_out: false, ..conclusion.clone() };
-            let facts = CheckFacts {
-                status: Status::of(check, &conclusion),
-                blame: Blame::Agent,
-                has_new_work: true,
-            };
-            checks.push(BlamedCheck { facts, for_agent: conclusion.outcome });
+        for (check, result) in audit.plan.checks.iter().zip(report.iter().flat_map(|report| &report.results))
+        {
+            let result = CheckResult { has_timed_out: false, ..result.clone() };
+            let facts =
+                CheckFacts { status: Status::of(check, &result), blame: Blame::Agent, has_new_work: true };
+            checks.push(BlamedCheck { facts, for_agent: result.outcome });
         }
         let runs = vec![TreeRun { audit, label: None, report, checks }];
         let mut facts = facts_of(&runs);
@@ -91,7 +89,7 @@ impl StopResult {
         }
     }
 
-    /// After the blame for a check has changed.
+    /// Decides again, after the blame for a check has changed.
     pub(super) fn decide_again(&mut self) {
         self.facts.checks = facts_of(&self.runs).checks;
         self.decision = decide(&self.facts);

@@ -35,7 +35,7 @@ const PATH_VARIABLES: [&str; 6] = [
     "GIT_SHALLOW_FILE",
 ];
 
-/// The same, for values that are no single path.
+/// Like `PATH_VARIABLES`, for values that are not a single path.
 const SETTING_VARIABLES: [&str; 6] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_ATTR_SOURCE",
@@ -45,7 +45,7 @@ const SETTING_VARIABLES: [&str; 6] = [
     "GIT_REPLACE_REF_BASE",
 ];
 
-/// These are about the git command that started the hook, and about no other.
+/// Variables that only apply to the git command that started the hook.
 const COMMAND_VARIABLES: [&str; 8] = [
     "GIT_AUTHOR_DATE",
     "GIT_GLOB_PATHSPECS",
@@ -71,7 +71,7 @@ pub(super) fn variables() -> impl Iterator<Item = &'static str> {
     cleared_variables().chain(IDENTITY_VARIABLES.into_iter().flat_map(<[&str; 2]>::from))
 }
 
-/// Holds the wrapper and the copies of the index, if there are any.
+/// The folder for the wrapper and the copies of the index.
 pub(crate) fn folder(scratch: &mut Scratch) -> io::Result<PathBuf> {
     Ok(scratch.dir()?.join("git"))
 }
@@ -119,7 +119,7 @@ pub(crate) fn pending_index_content(caller: &CallerEnvironment) -> Option<Vec<u8
     std::fs::read(Repository::of(caller)?.pending_index?).ok()
 }
 
-/// Git compares an index's time with its files' times, to tell which of them it must read again.
+/// Copies an index with its time, which git compares with the files' times to decide which to read again.
 fn copy_index(index: &Path, copy: &Path) -> io::Result<()> {
     // To git a missing index is an empty one.
     if !index.exists() {
@@ -134,7 +134,7 @@ struct Repository {
     git_dir: PathBuf,
     /// Set if no `.git` leads from the work tree to the repository, as with `git --git-dir=~/.dotfiles`.
     detached_work_tree: Option<PathBuf>,
-    /// Set if it is not the repository's usual index.
+    /// The index being committed, if it is not the repository's usual one.
     pending_index: Option<PathBuf>,
     other_variables: Vec<(&'static str, OsString)>,
 }
@@ -197,7 +197,7 @@ impl Repository {
     }
 }
 
-/// Quoting fails only for a NUL, which neither a path nor a variable can hold.
+/// Quotes a value for the shell. That fails only for a NUL, which no path or variable can contain.
 fn quoted(value: &OsStr) -> Vec<u8> {
     shlex::bytes::try_quote(value.as_encoded_bytes()).unwrap_or_default().into_owned()
 }

@@ -19,9 +19,8 @@ use crate::plan::Check;
 use crate::scratch::Scratch;
 use crate::{CallerEnvironment, Context};
 use worktree::Worktree;
-pub(crate) use worktree::commands_of;
 
-/// Reads the variables that bear on what a check sees. `read` gives the value of one, if it is set.
+/// Reads the variables that affect what a check sees. `read` returns the value of one, if it is set.
 pub fn caller_environment(
     current_dir: PathBuf,
     read: impl Fn(&str) -> Option<OsString>,
@@ -39,7 +38,7 @@ pub(crate) fn prepare_for_worktree(
     context: &Context,
     scratch: &mut Scratch,
 ) -> io::Result<()> {
-    // These would install the copy into the user's own environment before they run a command.
+    // Without these, uv and pnpm would install the copy into the user's own environment before running a command.
     if context.project.copied_tree().is_some() {
         command.env("UV_NO_SYNC", "1").env("pnpm_config_verify_deps_before_run", "false");
     }
@@ -52,7 +51,7 @@ pub(crate) fn prepare_for_worktree(
 
 /// A pass on another checkout's code proves nothing, so it becomes an error. A failure stays one, since it may
 /// have a cause of its own, and gains a hint.
-pub(crate) fn distrust_other_checkouts(
+pub(crate) fn flag_other_checkouts(
     outcome: Outcome,
     index: usize,
     check: &Check,
@@ -63,12 +62,12 @@ pub(crate) fn distrust_other_checkouts(
         return outcome;
     }
     let Some(worktree) = Worktree::of(context) else { return outcome };
-    let doubt = node::doubt(index, check, &worktree, context, scratch)
-        .or_else(|| python::doubt(check, &worktree, context));
-    match (outcome, doubt) {
-        (Outcome::Pass(_), Some(doubt)) => Outcome::Error(doubt),
-        (Outcome::Fail(mut verdict), Some(doubt)) => {
-            verdict.hint.get_or_insert(doubt);
+    let foreign_import_warning = node::foreign_import_warning(index, check, &worktree, context, scratch)
+        .or_else(|| python::foreign_import_warning(check, &worktree, context));
+    match (outcome, foreign_import_warning) {
+        (Outcome::Pass(_), Some(foreign_import_warning)) => Outcome::Error(foreign_import_warning),
+        (Outcome::Fail(mut verdict), Some(foreign_import_warning)) => {
+            verdict.hint.get_or_insert(foreign_import_warning);
             Outcome::Fail(verdict)
         }
         (outcome, _) => outcome,

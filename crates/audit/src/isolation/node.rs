@@ -16,13 +16,14 @@ use ccaudit_config::read_bytes;
 use ccaudit_sys::files::real_path;
 use serde_json::json;
 
-use super::worktree::{Worktree, commands_of, replacements_of, words};
+use super::worktree::Worktree;
 use crate::Context;
 use crate::plan::Check;
 use crate::scratch::Scratch;
+use crate::script_text::{commands_of, replacements_of, words};
 
 const WATCHER: &str = include_str!("watch-reads.cjs");
-/// These resolve and read packages without Node, so the watcher cannot see what they load.
+/// Tools that read packages without Node, so the watcher cannot see what they load.
 const NATIVE_TOOLS: [&str; 5] = ["bun", "bunx", "deno", "esbuild", "tsgo"];
 const SOURCE_ENDINGS: [&str; 11] =
     ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro"];
@@ -53,8 +54,8 @@ pub(super) fn watch_reads(
     Ok(())
 }
 
-/// Why the check has, or may have, loaded another checkout's package.
-pub(super) fn doubt(
+/// A message if the check has, or may have, loaded another checkout's package.
+pub(super) fn foreign_import_warning(
     index: usize,
     check: &Check,
     worktree: &Worktree,

@@ -12,10 +12,11 @@ use std::process::Command;
 use ccaudit_sys::files::{self, real_path};
 use serde_json::json;
 
-use super::worktree::{Worktree, commands_of, replacements_of, words};
+use super::worktree::Worktree;
 use crate::Context;
 use crate::plan::Check;
 use crate::scratch::Scratch;
+use crate::script_text::{commands_of, replacements_of, words};
 
 const SITECUSTOMIZE: &str = include_str!("sitecustomize.py");
 const ENVIRONMENT_NAMES: [&str; 3] = [".venv", "venv", "env"];
@@ -39,8 +40,12 @@ pub(super) fn redirect_imports(
     Ok(())
 }
 
-/// Why the check may have imported another checkout's code in spite of [`redirect_imports`].
-pub(super) fn doubt(check: &Check, worktree: &Worktree, context: &Context) -> Option<String> {
+/// A message if the check may have imported another checkout's code in spite of [`redirect_imports`].
+pub(super) fn foreign_import_warning(
+    check: &Check,
+    worktree: &Worktree,
+    context: &Context,
+) -> Option<String> {
     let commands = &commands_of(check);
     let search_paths = replacements_of("PYTHONPATH", commands);
     let is_isolated = starts_isolated_python(commands);
@@ -91,7 +96,7 @@ fn leads_to(value: &str, source: &Path, check: &Check, context: &Context) -> boo
     value.split(':').filter(|entry| !entry.is_empty()).any(|entry| {
         // A leading variable is most likely `$PWD` or `$CCAUDIT_PROJECT_DIR`.
         let relative =
-            if entry.starts_with('$') { entry.split_once('/').map_or(".", |it| it.1) } else { entry };
+            if entry.starts_with('$') { entry.split_once('/').map_or(".", |parts| parts.1) } else { entry };
         let is_at = |base: &Path| real_path(&base.join(relative)) == folder;
         is_at(&check.cwd) || is_at(&context.project.root) || folder.ends_with(relative)
     })
@@ -110,7 +115,7 @@ fn environments(check: &Check, commands: &str, worktree: &Worktree, context: &Co
             Some((_, below)) => {
                 let bases = [&check.cwd, &context.project.root].into_iter().chain(&context.home);
                 named.extend(
-                    bases.chain(&worktree.others).map(|base| base.join(below)).find(|it| it.is_dir()),
+                    bases.chain(&worktree.others).map(|base| base.join(below)).find(|folder| folder.is_dir()),
                 );
             }
             None if folder.is_empty() || folder == "#!/usr" || folder == "/usr" => {}
@@ -154,9 +159,10 @@ fn editable_sources(environment: &Path, worktree: &Worktree) -> Vec<PathBuf> {
                 Some("py") => item.file_name().as_encoded_bytes().starts_with(b"_"),
                 _ => false,
             };
-            let Some(text) = is_record.then(|| std::fs::read_to_string(&file).ok()).flatten() else {
+            if !is_record || !file.is_file() {
                 continue;
-            };
+            }
+            let Ok(text) = std::fs::read_to_string(&file) else { continue };
             for piece in text.split(['\n', '\'', '"']).map(|piece| Path::new(piece.trim())) {
                 if piece.is_absolute() && worktree.counterpart(&real_path(piece)).is_some() {
                     let is_init = piece.ends_with("__init__.py");

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 pub(crate) struct Budget {
-    /// Neither spent nor promised.
+    /// Dollars that are neither spent nor promised.
     free: f64,
     /// The judges that are expected to need a share.
     waiting: BTreeSet<usize>,
@@ -15,7 +15,7 @@ impl Budget {
         Self { free: dollars, waiting, promised: HashMap::new() }
     }
 
-    /// `None` if nothing is left.
+    /// Reserves an equal share of what is free for this check. Returns `None` if nothing is left.
     pub(crate) fn share(&mut self, check: usize) -> Option<f64> {
         if !self.promised.contains_key(&check) {
             self.waiting.insert(check);
@@ -27,7 +27,7 @@ impl Budget {
         Some(self.promised[&check]).filter(|share| *share > 1e-9)
     }
 
-    /// What a judge leaves goes to those that start later. One that did not say what it cost has used its share.
+    /// Returns the unspent part of a share to the pool. A judge that reported no cost has spent all of its share.
     pub(crate) fn settle(&mut self, check: usize, cost: Option<f64>) {
         self.waiting.remove(&check);
         self.free += self.promised.remove(&check).map_or(0.0, |share| share - cost.unwrap_or(share));

@@ -1,4 +1,4 @@
-//! Verdicts by content. A stale pass is the worst fault here, so whatever is in doubt is not kept.
+//! Caches verdicts by the content that they depend on. A stale pass would be worst, so in doubt nothing is cached.
 
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
@@ -15,33 +15,39 @@ use crate::plan::Check;
 
 const MAX_ENTRIES: usize = 2_000;
 const MAX_ENTRY_BYTES: usize = 128 << 10;
-/// An alias such as `haiku` comes to mean a newer model.
+/// Entries expire, because an alias such as `haiku` comes to mean a newer model.
 const LIFETIME: Duration = Duration::from_hours(30 * 24);
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
     verdict: Value,
-    /// An entry from before modes and links were traced has no such field, and so is not used.
+    /// Each input that the judge read, with its digest. An older entry lacks this field, and so is not used.
     traced: Vec<(Input, String)>,
 }
 
-/// The place for the verdict on one question about the files as they were when it was made.
-pub(super) struct Slot {
+/// The cache file for one question about one state of the files.
+pub(super) struct CacheSlot {
     file: PathBuf,
     question: String,
 }
 
-/// How things stood when a judge began.
-pub(super) struct Outset {
+/// The time, files and history when a judge started.
+pub(super) struct StateAtStart {
     time: SystemTime,
     digests: [(Input, Option<String>); 2],
 }
 
-impl Slot {
+impl CacheSlot {
     /// `question` is a digest of all that the judge is given.
     pub(super) fn new(question: String, check: &Check, context: &Context) -> Option<Self> {
         let folder = context.cache_dir.as_ref().filter(|_| check.is_cacheable)?.join("verdicts");
-        let snapshot = context.tree.snapshot().inspect_err(|error| log::debug!("no cache: {error}")).ok()?;
+        let snapshot = match context.tree.snapshot() {
+            Ok(snapshot) => snapshot,
+            Err(error) => {
+                log::debug!("no cache: {error}");
+                return None;
+            }
+        };
         let prefix = context.tree.root_prefix() + &check.package;
         let files =
             snapshot.digest(|path| check.paths.as_ref().is_none_or(|paths| paths.covers(&prefix, path)));
@@ -55,40 +61,52 @@ impl Slot {
             return None;
         }
         let entry: Entry = serde_json::from_slice(&std::fs::read(&self.file).ok()?).ok()?;
-        let changed =
-            entry.traced.iter().find(|(input, digest)| input.digest(context, None).as_ref() != Some(digest));
-        changed
-            .inspect(|(input, _)| log::debug!("a cached verdict is out of date: {input:?}"))
-            .is_none()
-            .then_some(entry.verdict)
+        for (input, digest) in &entry.traced {
+            if input.digest(context, None).as_ref() != Some(digest) {
+                log::debug!("a cached verdict is out of date: {input:?}");
+                return None;
+            }
+        }
+        Some(entry.verdict)
     }
 
-    /// Keeps the verdict, unless something that it rests on changed while the judge was at work.
-    pub(super) fn keep(
+    /// Stores the verdict. Returns `None` if it was not stored, such as when an input changed while the judge ran.
+    pub(super) fn store(
         &self,
         verdict: Value,
         looks: &[ToolUse],
-        outset: &Outset,
+        at_start: &StateAtStart,
         check: &Check,
         context: &Context,
     ) -> Option<()> {
         let mut inputs = inputs::of(looks, &check.cwd)?;
-        inputs.extend(check.requires_transcript.then_some(Input::Session));
+        if check.requires_transcript {
+            inputs.insert(Input::Session);
+        }
         context.tree.forget();
-        Self::new(self.question.clone(), check, context).filter(|now| now.file == self.file)?;
+        let current = Self::new(self.question.clone(), check, context)?;
+        if current.file != self.file {
+            return None;
+        }
         let digests = inputs.into_iter().map(|input| {
-            let digest = input.digest(context, Some(outset.time))?;
-            let is_same =
-                outset.digests.iter().all(|(it, earlier)| *it != input || earlier.as_ref() == Some(&digest));
+            let digest = input.digest(context, Some(at_start.time))?;
+            let is_same = at_start
+                .digests
+                .iter()
+                .all(|(other, earlier)| *other != input || earlier.as_ref() == Some(&digest));
             is_same.then_some((input, digest))
         });
         let entry = serde_json::to_vec(&Entry { verdict, traced: digests.collect::<Option<_>>()? }).ok()?;
-        (entry.len() <= MAX_ENTRY_BYTES).then(|| files::replace_private(&self.file, &entry).ok())??;
-        self.file.parent().map(|folder| files::keep_newest(folder, MAX_ENTRIES))
+        if entry.len() > MAX_ENTRY_BYTES {
+            return None;
+        }
+        files::replace_private(&self.file, &entry).ok()?;
+        files::keep_newest(self.file.parent()?, MAX_ENTRIES);
+        Some(())
     }
 }
 
-impl Outset {
+impl StateAtStart {
     pub(super) fn now(context: &Context) -> Self {
         let digests = [Input::Tree, Input::History].map(|input| (input.clone(), input.digest(context, None)));
         Self { time: SystemTime::now(), digests }

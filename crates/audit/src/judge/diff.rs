@@ -10,18 +10,18 @@ use ccaudit_git::{Change, Changes, Tree, read_text};
 const MAX_DIFFED: usize = 200;
 
 #[derive(Clone, Copy)]
-pub(super) struct Room {
+pub(super) struct Limits {
     pub(super) listed_files: usize,
     pub(super) bytes: usize,
-    /// So that one generated file does not crowd out the rest.
+    /// Keeps one generated file from crowding out the rest.
     pub(super) bytes_per_file: usize,
 }
 
-impl Room {
+impl Limits {
     pub(super) const FULL: Self = Self { listed_files: 1_000, bytes: 100_000, bytes_per_file: 30_000 };
 }
 
-pub(super) fn how(change: &Change) -> &'static str {
+pub(super) fn kind_of_change(change: &Change) -> &'static str {
     if change.is_deleted {
         "deleted"
     } else if change.before.is_none() {
@@ -36,13 +36,13 @@ pub(super) fn describe(
     tree: &Tree,
     changes: &Changes,
     files: &[&Change],
-    limits: Room,
+    limits: Limits,
     name: impl Fn(&Change) -> String,
     is_readable: impl Fn(&Path) -> bool,
 ) -> String {
     let mut text = String::new();
     for change in files.iter().take(limits.listed_files) {
-        let _ = writeln!(text, "{} {}", how(change), name(change));
+        let _ = writeln!(text, "{} {}", kind_of_change(change), name(change));
     }
     if files.len() > limits.listed_files {
         let _ = writeln!(text, "… and {} more", files.len() - limits.listed_files);

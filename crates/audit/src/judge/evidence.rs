@@ -1,4 +1,4 @@
-//! The diff and the digest that go with a check's prompt, and the room that each gets.
+//! Gathers the diff and the digest for a judge's prompt, each within its size limit.
 
 use std::cell::LazyCell;
 use std::io;
@@ -16,10 +16,10 @@ use crate::judge_options::{Tool, When};
 use crate::plan::Check;
 use crate::{Context, mcp};
 
-/// With these, the three checks of the starter audit `conduct` send less than 40 KB for a turn of any length.
+/// With these sizes, the three checks of the starter audit `conduct` send less than 40 KB for a turn of any length.
 const DIGEST_BYTES_PER_TURN: usize = 6_000;
 const INSTRUCTION_FILES_BYTES: usize = 3_000;
-/// The diff of the tests takes its room from the digest. As it is sent, with its headings.
+/// The limit for the diff of the tests, with its headings. Its size is taken from the digest's limit.
 const TEST_DIFF_BYTES: usize = 2_500;
 /// A digest of the session has room for this many turns, which all its turns share.
 const MAX_TURNS_OF_ROOM: usize = 4;
@@ -36,7 +36,7 @@ impl Evidence {
     pub(super) fn gather(check: &Check, judge: &dyn ConfiguredJudge, context: &Context) -> io::Result<Self> {
         let (cwd, denied) = (real_path(&check.cwd), LazyCell::new(|| denied_files(judge)));
         let is_readable = |file: &Path| {
-            denied.as_ref().is_some_and(|it| !it.is_match(&*posix_form(&file.to_string_lossy())))
+            denied.as_ref().is_some_and(|globs| !globs.is_match(&*posix_form(&file.to_string_lossy())))
                 && (context.is_readable)(file)
         };
         let name = |change: &Change| context.name_from(&cwd, change).to_string();
@@ -48,18 +48,19 @@ impl Evidence {
         let options = &check.judge_options;
         let files = context.changes_for(check).unwrap_or_default();
         if !check.requires_transcript {
-            return Ok(Self { digest: None, changes: describe(&files, diff::Room::FULL) });
+            return Ok(Self { digest: None, changes: describe(&files, diff::Limits::FULL) });
         }
 
         let digest = context.digest(check)?;
         let mut room = DIGEST_BYTES_PER_TURN * digest.turns.clamp(1, MAX_TURNS_OF_ROOM);
         let changes = if options.can_open_files() {
-            describe(&files, diff::Room::FULL)
+            describe(&files, diff::Limits::FULL)
         } else if options.when == When::TestsChanged {
-            let tests = context.changes.map(|it| relevance::changed_tests(it, context)).unwrap_or_default();
+            let tests =
+                context.changes.map(|changes| relevance::changed_tests(changes, context)).unwrap_or_default();
             let mut diff = None;
             for (listed_files, bytes) in [(8, 2_000), (5, 1_400), (3, 800), (1, 300)] {
-                diff = describe(&tests, diff::Room { listed_files, bytes, bytes_per_file: bytes });
+                diff = describe(&tests, diff::Limits { listed_files, bytes, bytes_per_file: bytes });
                 if diff.as_deref().is_none_or(|diff| sent_bytes(diff) <= TEST_DIFF_BYTES) {
                     break;
                 }
@@ -78,7 +79,7 @@ impl Evidence {
         let changed_files = if files.is_empty() {
             edited_files(digest)
         } else {
-            files.iter().map(|change| format!("{} {}", diff::how(change), name(change))).collect()
+            files.iter().map(|change| format!("{} {}", diff::kind_of_change(change), name(change))).collect()
         };
         let layout = Layout { room, files_on_disk, changed_files, root: &cwd, is_readable: &is_readable };
         Ok(Self { digest: Some((digest.subject, layout.render(digest))), changes })
@@ -96,7 +97,7 @@ fn instruction_files_on_disk(context: &Context) -> io::Result<Vec<(String, Strin
     Ok(files.map(|file| (file.path.unwrap_or_default(), file.text)).collect())
 }
 
-/// What the judge could not read for itself must not reach it in a diff either.
+/// The files that the judge may not read, which must not reach it in a diff either.
 fn denied_files(judge: &dyn ConfiguredJudge) -> Option<GlobSet> {
     let globs = judge.denied_files();
     let globs = globs.iter().flat_map(|glob| [glob.clone(), format!("{}/**", glob.trim_end_matches('/'))]);

@@ -1,6 +1,5 @@
 //! Runs an agent check: a read-only agent that answers with a verdict.
 
-mod brief;
 mod budget;
 mod cache;
 mod diff;
@@ -8,6 +7,7 @@ mod evidence;
 mod inputs;
 mod prompt;
 mod relevance;
+mod request;
 mod verdict;
 
 use std::io;
@@ -18,9 +18,9 @@ use ccaudit_agent::judge::{Answer, JudgeError, Launch, Output, Request, Server};
 use ccaudit_sys::{Ending, Finished};
 use serde_json::Value;
 
-pub(crate) use brief::Brief;
 pub(crate) use budget::Budget;
 pub(crate) use relevance::skip;
+pub(crate) use request::JudgeRequest;
 
 use crate::Context;
 use crate::finding::Verifier;
@@ -35,22 +35,22 @@ use crate::scratch::Scratch;
 pub(crate) const OUTPUT_BYTES_PER_END: usize = 8 << 20;
 const SHOWN_OUTPUT_CHARS: usize = 2000;
 
-/// A judge at work.
-pub(crate) struct Hearing {
+/// A judge that is running, with what is needed to read and cache its verdict.
+pub(crate) struct JudgeRun {
     /// The file that its MCP server creates once it is in use.
-    server_proof: Option<PathBuf>,
-    cache: Option<(cache::Slot, cache::Outset)>,
+    server_marker: Option<PathBuf>,
+    cache: Option<(cache::CacheSlot, cache::StateAtStart)>,
     max_cost_usd: Option<f64>,
 }
 
-impl Brief<'_> {
+impl JudgeRequest<'_> {
     pub(crate) fn command(
         self,
         index: usize,
         max_cost_usd: Option<f64>,
         context: &Context,
         scratch: &mut Scratch,
-    ) -> io::Result<(Command, Hearing)> {
+    ) -> io::Result<(Command, JudgeRun)> {
         let request = Request {
             command: context.settings.judge_command(),
             model: self.model,
@@ -64,7 +64,7 @@ impl Brief<'_> {
             tools_dir: &git_hook::folder(scratch)?,
             max_cost_usd,
         };
-        let (launch, server_proof) = match self.transcript {
+        let (launch, server_marker) = match self.transcript {
             Some(transcript) => {
                 let summary = mcp::summary_request(request, context.settings.summary_command());
                 let summary = self.judge.launch(&summary, scratch)?;
@@ -81,8 +81,8 @@ impl Brief<'_> {
         git_hook::prepare(&mut command, index, context.caller, scratch)?;
         let name = format!("prompt-{index}-{:.16}.txt", ccaudit_sys::hash::of(self.prompt.as_bytes()));
         command.stdin(std::fs::File::open(scratch.file(&name, || Ok(&self.prompt))?)?);
-        let cache = self.slot.map(|slot| (slot, cache::Outset::now(context)));
-        Ok((command, Hearing { server_proof, cache, max_cost_usd }))
+        let cache = self.slot.map(|slot| (slot, cache::StateAtStart::now(context)));
+        Ok((command, JudgeRun { server_marker, cache, max_cost_usd }))
     }
 }
 
@@ -113,9 +113,9 @@ fn configure_server(
     Ok((config, proof))
 }
 
-impl Hearing {
-    /// The outcome, and what it cost in dollars.
-    pub(crate) fn close(
+impl JudgeRun {
+    /// Reads the finished judge's outcome, and its cost in dollars.
+    pub(crate) fn read_outcome(
         self,
         finished: &Finished,
         check: &Check,
@@ -132,8 +132,8 @@ impl Hearing {
         };
         ccaudit_secrets::redact_json(&mut answer);
         let outcome = verdict::outcome(&answer, Verifier::new(context, &check.cwd));
-        if let Some((slot, outset)) = self.cache.filter(|_| outcome.verdict().is_some() && !finished.is_cut)
-            && slot.keep(answer, &output.tool_uses, &outset, check, context).is_none()
+        if let Some((slot, at_start)) = self.cache.filter(|_| outcome.verdict().is_some() && !finished.is_cut)
+            && slot.store(answer, &output.tool_uses, &at_start, check, context).is_none()
         {
             log::debug!("{}: not cached, since what it read has changed or cannot be traced", check.label);
         }
@@ -166,7 +166,7 @@ impl Hearing {
             return Err(ended_badly());
         }
         // An agent may carry on without a server that fails, and say nothing.
-        if self.server_proof.as_ref().is_some_and(|proof| !proof.exists()) {
+        if self.server_marker.as_ref().is_some_and(|proof| !proof.exists()) {
             return Err(
                 "the judge's MCP server did not start, so it could not read the transcript".to_owned()
             );

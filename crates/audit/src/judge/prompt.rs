@@ -1,4 +1,4 @@
-//! What a judge is told.
+//! Builds a judge's system prompt and user prompt.
 
 use ccaudit_agent::judge::{Judge, JudgeInfo};
 use ccaudit_agent::{Event, EventKind, ToolCall};
@@ -40,7 +40,7 @@ If you could not examine what the check is about, do not pass it: say what stood
 {answer_instructions} When the check is met, set `passed` to true and list no findings or failures.")
 }
 
-/// Opens with our own words, since an agent may run a leading `/` as a command.
+/// Builds the user prompt. It starts with our own words, because an agent may run a leading `/` as a command.
 pub(super) fn compose(
     check: &Check,
     instructions: &str,
@@ -104,7 +104,8 @@ fn about_session_tools(check: &Check) -> String {
     }
 }
 
-/// A stop is told of only by the digest, so that the verdict of a check on files can outlast the turn.
+/// The tool call or prompt of the event, as JSON. A stop is left out, so that a verdict on files can be reused in
+/// later turns.
 fn call_or_prompt(event: &Event) -> Option<(&'static str, String)> {
     let describe = |call: &ToolCall| json!({ "tool_name": call.tool, "tool_input": call.input });
     let (subject, mut value) = match &event.kind {

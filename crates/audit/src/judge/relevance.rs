@@ -1,4 +1,4 @@
-//! Whether a check on the transcript has anything to judge. In doubt it has, and its judge is asked.
+//! Skips a check on the transcript when there is nothing to judge. In doubt, the check runs.
 
 use std::path::Path;
 
@@ -11,8 +11,8 @@ use crate::judge_options::When;
 use crate::plan::Check;
 use crate::{Context, Skip, test_files};
 
-/// Why a check does not apply to this run. A transcript that cannot be read is no reason: the check starts, and
-/// ends in that error.
+/// Why a check does not apply to this run. An unreadable transcript is not a reason: the check starts and reports that
+/// error.
 pub(crate) fn skip(check: &Check, context: &Context) -> Option<Skip> {
     context.skip(check).or_else(|| nothing_to_judge(check, context))
 }
@@ -23,7 +23,7 @@ fn nothing_to_judge(check: &Check, context: &Context) -> Option<Skip> {
         return None;
     }
     let is_about_prompt =
-        context.event().is_some_and(|it| matches!(it.kind, ccaudit_agent::EventKind::Prompt(_)));
+        context.event().is_some_and(|event| matches!(event.kind, ccaudit_agent::EventKind::Prompt(_)));
     let digest = context.digest(check).ok().filter(|digest| !digest.is_behind)?;
     if digest.activity.calls == 0 && !is_about_prompt {
         Some(if digest.subject == Subject::Turn { Skip::NoToolCallInTurn } else { Skip::NoToolCall })
@@ -39,7 +39,7 @@ fn may_have_changed_tests(activity: &Activity, context: &Context) -> bool {
     let is_test = |file: &Path| {
         // The folders above the project say nothing, even if one is called `tests`.
         let file = real_path(&root.join(file));
-        test_files::bears_on_tests(&slashed(file.strip_prefix(&root).unwrap_or(&file)).to_str_lossy())
+        test_files::affects_tests(&slashed(file.strip_prefix(&root).unwrap_or(&file)).to_str_lossy())
     };
     if activity.has_edited_inline_test || activity.edited_files.iter().any(|file| is_test(file)) {
         return true;
@@ -52,7 +52,8 @@ fn may_have_changed_tests(activity: &Activity, context: &Context) -> bool {
         return false;
     }
     let uncommitted = || Base::committed(context.tree, None).and_then(|base| context.tree.changes(base)).ok();
-    activity.has_command_naming_test || uncommitted().is_none_or(|it| !changed_tests(&it, context).is_empty())
+    activity.has_command_naming_test
+        || uncommitted().is_none_or(|changes| !changed_tests(&changes, context).is_empty())
 }
 
 /// The changes to tests, and to the settings by which tests and linters run.
@@ -62,7 +63,7 @@ pub(super) fn changed_tests<'a>(changes: &'a Changes, context: &Context) -> Vec<
         let path = change.path.to_str_lossy();
         let path = path.strip_prefix(&prefix).unwrap_or(&path);
         // A new audit weakens nothing, and what `init` writes is new until it is committed.
-        test_files::bears_on_tests(path) && (change.before.is_some() || !path.starts_with(".ccaudit/"))
+        test_files::affects_tests(path) && (change.before.is_some() || !path.starts_with(".ccaudit/"))
     });
     for (change, before) in others.iter().zip(changes.earlier_texts(context.tree, &others)) {
         let before = before.unwrap_or_default();
@@ -72,7 +73,7 @@ pub(super) fn changed_tests<'a>(changes: &'a Changes, context: &Context) -> Vec<
             tests.push(change);
         }
     }
-    // What was there before comes first, since only that can have been weakened and a diff may be cut.
+    // Existing tests come first, because only they can have been weakened, and the diff may be cut.
     tests.sort_by_key(|change| change.before.is_none());
     tests
 }

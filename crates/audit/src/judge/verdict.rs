@@ -39,7 +39,7 @@ pub(super) fn schema() -> Value {
     })
 }
 
-/// What one judge is asked for. Its answer may still use all of [`schema`].
+/// The schema that one judge is given. Its answer may still use all of [`schema`].
 pub(super) fn schema_for(check: &Check) -> Value {
     let mut schema = schema();
     if !check.has_findings_in_files() {
@@ -67,14 +67,16 @@ pub(super) fn outcome(answer: &Value, mut verifier: Verifier) -> Outcome {
     };
     let mut verdict =
         Verdict { reason, failures, hint, findings: findings.unwrap_or_default(), ..Verdict::default() };
-    verdict.findings.iter_mut().for_each(|finding| verifier.verify(finding));
-    let faults: Vec<&str> =
-        verdict.failures().chain(verdict.findings.iter().map(|it| &*it.message)).collect();
+    for finding in &mut verdict.findings {
+        verifier.verify(finding);
+    }
+    let violations: Vec<&str> =
+        verdict.failures().chain(verdict.findings.iter().map(|finding| &*finding.message)).collect();
     match passed {
-        true if faults.is_empty() => Outcome::Pass(verdict),
+        true if violations.is_empty() => Outcome::Pass(verdict),
         true => Outcome::Error(with_output(
             "the judge contradicted itself: it said `passed: true` and listed failures:",
-            &faults,
+            &violations,
         )),
         false => Outcome::Fail(verdict),
     }

@@ -4,71 +4,31 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ccaudit_agent::judge::MODEL_ALIASES;
-use ccaudit_config::{Fields, Key, Node, Position, Problems, Reader, Shape, Source, nearest, read_bytes};
+use ccaudit_config::{Fields, Node, Position, Problems, Reader, Source, nearest, read_bytes};
 
+use super::check_keys::KEYS;
 use super::frontmatter::{self, Frontmatter};
-use super::items::{Found, has_extension, is_readme};
+use super::items::{Found, is_readme};
 use super::judge_keys;
 use crate::plan::{Check, Kind};
+use crate::project::has_extension;
+use crate::text::single_spaced;
 use crate::{Paths, shell};
 
-pub const KEYS: [Key; 15] = [
-    Key::new("name", Shape::Text, "Required. Equal names are told apart by path."),
-    Key::new("description", Shape::Text, "Shown by `ccaudit list`."),
-    Key::new("hint", Shape::Text, "What to do about a failure. It is shown with each one."),
-    Key::new("paths", Shape::List(&Shape::Text), "The files that the check is about. Default: all."),
-    Key::new(
-        "unless",
-        Shape::List(&Shape::Text),
-        "Skip the check when one of these files changed, and in a run on all files.",
-    ),
-    Key::new(
-        "inputs",
-        Shape::List(&Shape::Text),
-        "For a shell check: reuse its last pass while it and these files are unchanged.",
-    ),
-    Key::new(
-        "severity",
-        Shape::Choice(&["error", "warn"]),
-        "With `warn`, a failure or an error is reported, and never blocks or fails. Default: `error`.",
-    ),
-    Key::new(
-        "requires",
-        Shape::List(&Shape::Choice(&["transcript"])),
-        "Skip the check when there is no transcript.",
-    ),
-    Key::new(
-        "timeout",
-        Shape::Either(&[Shape::Amount, Shape::Text]),
-        "Seconds, or a time such as `90s` or `10m`. Default: `5m`.",
-    ),
-    Key::new(
-        "report",
-        Shape::Text,
-        "For a shell check: a SARIF or JUnit file that it writes, from the folder that it runs in.",
-    ),
-    Key::new(
-        "model",
-        Shape::Text,
-        "For an agent check: `haiku`, `sonnet`, `opus` or a full model id. Default: `haiku`.",
-    ),
-    Key::new(
-        "cache",
-        Shape::Flag,
-        "`false` asks the judge every time, or runs a check with `inputs` every time. Default: `true`.",
-    ),
-    judge_keys::TOOLS,
-    judge_keys::SCOPE,
-    judge_keys::WHEN,
-];
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(5);
 const MAX_TIMEOUT: Duration = Duration::from_hours(24);
 
-/// `None` for a helper or an unreadable file. A check with mistakes is still returned, so that its
-/// dependencies can be examined too.
+/// Reads a check file. Returns `None` for a helper or an unreadable file. A check with mistakes is still returned, so
+/// that its dependencies can be examined too.
 pub(super) fn read(found: &Found, audit_dir: &Path, cwd: &Path, problems: &mut Problems) -> Option<Check> {
     let path = &found.path;
-    let bytes = read_bytes(path).map_err(|error| problems.add(Source::unreadable(path, &error))).ok()?;
+    let bytes = match read_bytes(path) {
+        Ok(bytes) => bytes,
+        Err(error) => {
+            problems.add(Source::unreadable(path, &error));
+            return None;
+        }
+    };
     let is_script = has_extension(path, "sh");
     let source = Source::new(path, &String::from_utf8_lossy(&bytes));
     let names = KEYS.map(|key| key.name);
@@ -77,11 +37,11 @@ pub(super) fn read(found: &Found, audit_dir: &Path, cwd: &Path, problems: &mut P
     } else {
         frontmatter::of_prompt(&source.text)
     };
-    let telling_keys = if is_readme(path) { &names[..1] } else { &names };
-    if found.may_be_helper && !header.as_ref().is_some_and(|header| header.mentions(telling_keys)) {
+    let check_keys = if is_readme(path) { &names[..1] } else { &names };
+    if found.may_be_helper && !header.as_ref().is_some_and(|header| header.mentions(check_keys)) {
         return None;
     }
-    // A script's other bytes are its interpreter's business.
+    // Only a script's frontmatter must be UTF-8. The rest is left to its interpreter.
     if (!is_script || header.is_none())
         && let Err(problem) = Source::decode(path, &bytes)
     {
@@ -115,10 +75,13 @@ pub(super) fn with_fields(
     cwd: &Path,
     reader: &mut Reader,
 ) -> Check {
-    let requirements = fields.get("requires").map_or(&[][..], Node::items);
-    let name = one_line(fields.get("name").and_then(|node| reader.text(node)).unwrap_or(default_name));
+    let mut requires_transcript = false;
+    for node in fields.get("requires").map_or(&[][..], Node::items) {
+        requires_transcript |= reader.choice(node, &[("transcript", ())]).is_some();
+    }
+    let name = single_spaced(fields.get("name").and_then(|node| reader.text(node)).unwrap_or(default_name));
     if let Some(at) = fields.key("model").filter(|_| !matches!(kind, Kind::Agent { .. })) {
-        let message = format!("`model` means nothing to {}", kind.in_words());
+        let message = format!("`model` has no effect on {}", kind.description());
         reader.warn(at, message, "remove it, or write the check as a `.md` prompt");
     }
     Check {
@@ -132,7 +95,7 @@ pub(super) fn with_fields(
         is_cacheable: fields.get("cache").and_then(|node| reader.flag(node)).unwrap_or(true),
         judge_options: judge_keys::read(fields, matches!(kind, Kind::Agent { .. }), reader),
         report: report(fields, &kind, reader),
-        description: fields.get("description").and_then(|node| reader.text(node)).map(one_line),
+        description: fields.get("description").and_then(|node| reader.text(node)).map(single_spaced),
         hint: fields.get("hint").and_then(|node| reader.text(node)).map(str::to_owned),
         file: reader.source.path.clone(),
         line: None,
@@ -142,11 +105,7 @@ pub(super) fn with_fields(
         cwd: cwd.to_owned(),
         package: String::new(),
         timeout: fields.get("timeout").and_then(|node| timeout(node, reader)).unwrap_or(DEFAULT_TIMEOUT),
-        requires_transcript: requirements
-            .iter()
-            .filter_map(|it| reader.choice(it, &[("transcript", ())]))
-            .count()
-            > 0,
+        requires_transcript,
     }
 }
 
@@ -157,14 +116,14 @@ fn only_warns(node: &Node, reader: &mut Reader) -> Option<bool> {
 fn inputs(fields: &Fields, kind: &Kind, reader: &mut Reader) -> Option<Paths> {
     let at = fields.key("inputs")?;
     if !kind.is_shell() {
-        let message = format!("`inputs` means nothing to {}", kind.in_words());
+        let message = format!("`inputs` has no effect on {}", kind.description());
         reader.warn(at, message, "remove it; `paths` says which files a check is about");
         return None;
     }
     globs("inputs", "no pass is reused", fields, reader)
 }
 
-/// `if_empty` says what follows from an empty list.
+/// Reads a list of globs. `if_empty` describes the effect of an empty list, for the warning.
 fn globs(key: &str, if_empty: &str, fields: &Fields, reader: &mut Reader) -> Option<Paths> {
     let (at, nodes) = (fields.key(key)?, fields.get(key).map_or(&[][..], Node::items));
     if nodes.is_empty() {
@@ -177,13 +136,18 @@ fn globs(key: &str, if_empty: &str, fields: &Fields, reader: &mut Reader) -> Opt
     let is_list = |glob: &String| {
         glob.split(['{', '}']).step_by(2).any(|part| part.contains(',') || part.contains(" *"))
     };
-    let fault =
-        globs.iter().position(is_list).map(|index| (index, "it looks like several globs in one".to_owned()));
-    let paths = fault.map_or_else(|| Paths::new(globs), Err);
+    let paths = match globs.iter().position(is_list) {
+        Some(index) => Err((index, "it looks like several globs in one".to_owned())),
+        None => Paths::new(globs),
+    };
     let hint = format!(r#"write globs from the project's root, as in `{key}: ["src/**", "*.py"]`"#);
-    paths
-        .map_err(|(index, cause)| reader.error(nodes[index].at, format!("this is no glob: {cause}"), hint))
-        .ok()
+    match paths {
+        Ok(paths) => Some(paths),
+        Err((index, cause)) => {
+            reader.error(nodes[index].at, format!("this is not a valid glob: {cause}"), hint);
+            None
+        }
+    }
 }
 
 fn report(fields: &Fields, kind: &Kind, reader: &mut Reader) -> Option<PathBuf> {
@@ -191,7 +155,7 @@ fn report(fields: &Fields, kind: &Kind, reader: &mut Reader) -> Option<PathBuf> 
     if !kind.is_shell() {
         reader.warn(
             at,
-            format!("`report` means nothing to {}", kind.in_words()),
+            format!("`report` has no effect on {}", kind.description()),
             "remove it, or write the check as a `.sh` script",
         );
         return None;
@@ -221,7 +185,13 @@ fn parse(header: Option<&Frontmatter>, is_script: bool, reader: &mut Reader) -> 
         reader.error(Position::line(header.origin.line - 1), "this frontmatter is never closed", hint);
         return None;
     }
-    reader.source.yaml_part(&header.yaml, header.origin).map_err(|problem| reader.problems.add(problem)).ok()
+    match reader.source.yaml_part(&header.yaml, header.origin) {
+        Ok(root) => Some(root),
+        Err(problem) => {
+            reader.problems.add(problem);
+            None
+        }
+    }
 }
 
 fn script(bytes: &[u8], reader: &mut Reader) -> Kind {
@@ -235,10 +205,10 @@ fn script(bytes: &[u8], reader: &mut Reader) -> Kind {
     if clean_copy.is_some()
         && let Some(index) = text.lines().position(uses_own_path)
     {
-        let fault = if has_crlf { "Windows line ends (CRLF)" } else { "a byte order mark" };
+        let mistake = if has_crlf { "Windows line ends (CRLF)" } else { "a byte order mark" };
         reader.error(
             Position::line(index + 1),
-            format!("a shell cannot read this script's {fault}, and a clean copy would change what this line means"),
+            format!("a shell cannot read this script's {mistake}, and a clean copy would change what this line means"),
             "save it as plain UTF-8 with LF line ends; `*.sh text eol=lf` in .gitattributes keeps them",
         );
     }
@@ -269,7 +239,7 @@ fn model(node: &Node, reader: &mut Reader) -> Option<String> {
         Some(alias) if alias.eq_ignore_ascii_case(typed) => Some(alias.to_owned()),
         Some(alias) => reader.expected(node, WANTED, format!("did you mean `{alias}`?")),
         None if typed.starts_with('-')
-            || typed.contains(|it: char| it.is_whitespace() || it.is_control()) =>
+            || typed.contains(|character: char| character.is_whitespace() || character.is_control()) =>
         {
             reader.expected(node, WANTED, "a model id is one word")
         }
@@ -290,8 +260,4 @@ fn timeout(node: &Node, reader: &mut Reader) -> Option<Duration> {
             "write seconds, or a unit: `90`, `90s`, `10m`",
         )
     })
-}
-
-pub(super) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -6,7 +6,7 @@ use ccaudit_config::{Position, Problems, Source};
 
 use crate::plan::Check;
 
-/// More would only repeat one mistake, such as a wildcard that depends on itself.
+/// Further cycles would only repeat one mistake, such as a wildcard that depends on itself.
 const MAX_REPORTED: usize = 5;
 
 pub(super) struct Edge {
@@ -46,7 +46,7 @@ pub(super) fn link(checks: &mut [Check], edges: &[Edge], problems: &mut Problems
     }
 }
 
-/// Depth first, with a stack of our own since a chain may be thousands long.
+/// Finds cycles depth first. It keeps its own stack, because a chain may be thousands of checks long.
 fn cycles(checks: &[Check]) -> Vec<Vec<usize>> {
     let mut visits = vec![Visit::Unseen; checks.len()];
     let mut found = Vec::new();
@@ -56,7 +56,9 @@ fn cycles(checks: &[Check]) -> Vec<Vec<usize>> {
             let next = remaining.next().filter(|_| visits[*index] != Visit::Done);
             visits[*index] = if next.is_some() { Visit::OnPath } else { Visit::Done };
             match next.map(|&next| (next, visits[next])) {
-                None => drop(path.pop()),
+                None => {
+                    path.pop();
+                }
                 Some((next, Visit::Unseen)) => path.push((next, checks[next].prerequisites.iter())),
                 Some((next, Visit::OnPath)) if found.len() < MAX_REPORTED => {
                     found.push(

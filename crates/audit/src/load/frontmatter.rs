@@ -12,7 +12,7 @@ pub(super) struct Frontmatter<'a> {
 }
 
 impl Frontmatter<'_> {
-    /// Tells a header from a comment or a paragraph between two rules.
+    /// Whether the block has one of `keys`. Otherwise it may be a comment or a paragraph between two `---` lines.
     pub(super) fn mentions(&self, keys: &[&str]) -> bool {
         let mut written = self.yaml.lines().filter_map(|line| line.split_once(':'));
         written.any(|(key, _)| keys.iter().any(|known| known.eq_ignore_ascii_case(key.trim())))
@@ -88,7 +88,7 @@ mod tests {
             before in prop::collection::vec(prop::sample::select(vec!["", "#", "# ---", "# © Licence: MIT", "  "]), 0..6),
             body in "[-#a\n ]{0,20}",
         ) {
-            let text = format!("#!/bin/sh\n{}# ---\n# name: x\n# --- \n{body}", before.iter().map(|it| format!("{it}\n")).collect::<String>());
+            let text = format!("#!/bin/sh\n{}# ---\n# name: x\n# --- \n{body}", before.iter().map(|line| format!("{line}\n")).collect::<String>());
             let header = of_script(&text, &["name"]).unwrap();
             prop_assert_eq!((header.yaml.as_str(), header.origin.line, header.body), ("name: x\n", before.len() + 3, Some(body.as_str())));
         }

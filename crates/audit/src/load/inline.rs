@@ -23,7 +23,7 @@ pub(super) fn read(inline: &Inline, audit_dir: &Path, cwd: &Path, reader: &mut R
     };
     let kind = kind.unwrap_or(Kind::Run { command: String::new() });
     if let Some(at) = fields.key("cwd").filter(|_| matches!(kind, Kind::Forbid(_))) {
-        reader.warn(at, "`cwd` means nothing to `forbid`", "name the folder in `paths`");
+        reader.warn(at, "`cwd` has no effect on `forbid`", "name the folder in `paths`");
     }
     let default_name = format!("line {}", at.line);
     Check { line: Some(at.line), ..check::with_fields(&fields, kind, &default_name, audit_dir, cwd, reader) }
@@ -34,7 +34,7 @@ pub(super) fn read(inline: &Inline, audit_dir: &Path, cwd: &Path, reader: &mut R
 fn value<'n>(key: &str, fields: &Fields<'n>, reader: &mut Reader) -> Option<&'n Node> {
     let at = fields.key(key)?;
     let line = reader.source.line(at.line);
-    let from_key: String = line.chars().skip(at.column - 1).collect();
+    let from_key = line.char_indices().nth(at.column - 1).map_or("", |(start, _)| &line[start..]);
     let on_same_line = from_key.split_once(':').map_or("", |(_, value)| value.trim());
     let written = if on_same_line.is_empty() { reader.source.line(at.line + 1).trim() } else { on_same_line };
     let message = match fields.get(key) {
@@ -95,7 +95,8 @@ fn has_joined_lines(node: &Node, key: Position, source: &Source) -> bool {
 fn pattern(fields: &Fields, reader: &mut Reader) -> Option<Regex> {
     let node = value("forbid", fields, reader)?;
     // A space at either end is a part of the pattern, but the line end that `|` adds is not.
-    let Some(text) = node.as_str().map(|text| text.trim_end_matches('\n')).filter(|it| !it.is_empty()) else {
+    let Some(text) = node.as_str().map(|text| text.trim_end_matches('\n')).filter(|text| !text.is_empty())
+    else {
         return reader.expected(
             node,
             "a regular expression",
@@ -146,9 +147,10 @@ fn needs_line_end(syntax: &Hir) -> bool {
     }
 }
 
-/// As JavaScript writes one, such as `/todo/i` or `/\.only\(/`. A path such as `/tmp/` has no flag and no syntax.
+/// Whether a pattern is written as in JavaScript, such as `/todo/i`. A path such as `/tmp/` has no flag and no regex
+/// syntax.
 fn is_between_slashes(pattern: &str) -> bool {
-    let Some((inside, flags)) = pattern.strip_prefix('/').and_then(|it| it.rsplit_once('/')) else {
+    let Some((inside, flags)) = pattern.strip_prefix('/').and_then(|rest| rest.rsplit_once('/')) else {
         return false;
     };
     flags.chars().all(|flag| "gim".contains(flag))

@@ -8,17 +8,17 @@ use ccaudit_config::nearest;
 use ccaudit_sys::files::real_path;
 use glob::Pattern;
 
-use crate::project::{MANIFEST, has_manifest, misnamed_manifests};
+use crate::project::{MANIFEST, has_extension, has_manifest, misnamed_manifests};
 
 /// A message and its hint.
-type Fault = (String, String);
+type Mistake = (String, String);
 
 pub(super) struct Found {
-    /// Keeps the name of a link, whose ending says what kind of check it is.
+    /// The path as found. A link is not resolved, because its own extension sets the kind of check.
     pub(super) path: PathBuf,
-    /// The same for every route to one file.
+    /// The real path, which is the same for every link to one file.
     pub(super) identity: PathBuf,
-    /// Without frontmatter this is a helper or a README, and no mistake.
+    /// If the file has no frontmatter, it is a helper or a README and is skipped without an error.
     pub(super) may_be_helper: bool,
 }
 
@@ -32,12 +32,8 @@ pub(super) enum Target {
 pub(super) struct Matches {
     pub(super) files: Vec<Found>,
     pub(super) folders: Vec<PathBuf>,
-    /// Its last part, which file names must match.
+    /// The wildcard's last part, which file names must match.
     pub(super) pattern: Pattern,
-}
-
-pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 pub(super) fn is_readme(path: &Path) -> bool {
@@ -56,8 +52,8 @@ pub(super) fn discover(dir: &Path) -> io::Result<Vec<Found>> {
         let (path, name, kind) = (item.path(), item.file_name(), item.file_type()?);
         let name = name.to_string_lossy();
         // macOS leaves `._x.sh` on foreign disks, and Emacs `.#x.sh` while a file is open.
-        let is_litter = name.starts_with("._") || name.starts_with(".#");
-        if looks_like_check(&path) && !is_litter && (kind.is_file() || !path.is_dir()) {
+        let is_editor_file = name.starts_with("._") || name.starts_with(".#");
+        if looks_like_check(&path) && !is_editor_file && (kind.is_file() || !path.is_dir()) {
             let identity = if kind.is_symlink() { real_path(&path) } else { path.clone() };
             found.push(Found { may_be_helper: name.starts_with('_') || is_readme(&path), path, identity });
         }
@@ -66,7 +62,7 @@ pub(super) fn discover(dir: &Path) -> io::Result<Vec<Found>> {
     Ok(found)
 }
 
-pub(super) fn resolve(audit_dir: &Path, written: &str) -> Result<Target, Fault> {
+pub(super) fn resolve(audit_dir: &Path, written: &str) -> Result<Target, Mistake> {
     let path = audit_dir.join(written);
     if path.is_dir() {
         if has_manifest(&path) {
@@ -76,7 +72,7 @@ pub(super) fn resolve(audit_dir: &Path, written: &str) -> Result<Target, Fault> 
             Some(name) => format!("rename its `{}` to `{MANIFEST}`", name.display()),
             None => format!("to take the checks in it, write \"{}/*\"", written.trim_end_matches('/')),
         };
-        return Err((format!("`{written}` is a folder with no `{MANIFEST}`, so it is no audit"), hint));
+        return Err((format!("`{written}` is a folder with no `{MANIFEST}`, so it is not an audit"), hint));
     }
     if let (Ok(_), Some(parent), Some(name)) = (path.symlink_metadata(), path.parent(), path.file_name()) {
         if !looks_like_check(&path) {
@@ -95,8 +91,8 @@ pub(super) fn resolve(audit_dir: &Path, written: &str) -> Result<Target, Fault> 
     Err((format!("there is no file or audit `{written}`"), missing_hint(&path, written)))
 }
 
-/// What is worth a warning about a wildcard that was understood.
-pub(super) fn doubt_about_wildcard(written: &str, matched_nothing: bool) -> Option<Fault> {
+/// A warning for a valid wildcard that probably does not do what was meant.
+pub(super) fn wildcard_warning(written: &str, matched_nothing: bool) -> Option<Mistake> {
     if written.contains("**") {
         let hint = "write one `*/` for each level of folders";
         return Some((
@@ -108,7 +104,7 @@ pub(super) fn doubt_about_wildcard(written: &str, matched_nothing: bool) -> Opti
     matched_nothing.then(|| (format!("`{written}` matches no check"), hint.to_owned()))
 }
 
-fn expand(audit_dir: &Path, written: &Path) -> Result<Matches, Fault> {
+fn expand(audit_dir: &Path, written: &Path) -> Result<Matches, Mistake> {
     let mut folders = vec![audit_dir.to_owned()];
     for part in written.parent().into_iter().flat_map(Path::components) {
         let mut deeper = Vec::new();
@@ -121,8 +117,8 @@ fn expand(audit_dir: &Path, written: &Path) -> Result<Matches, Fault> {
                         std::fs::read_dir(&folder).map_err(|error| unreadable(&folder, &error))?.flatten();
                     deeper.extend(
                         items
-                            .filter(|it| wildcard.matches(&it.file_name().to_string_lossy()))
-                            .map(|it| it.path()),
+                            .filter(|item| wildcard.matches(&item.file_name().to_string_lossy()))
+                            .map(|item| item.path()),
                     );
                 }
                 _ => deeper.push(literal),
@@ -141,7 +137,7 @@ fn expand(audit_dir: &Path, written: &Path) -> Result<Matches, Fault> {
     Ok(Matches { files: found, folders, pattern: wildcard })
 }
 
-fn pattern(part: &OsStr) -> Result<Pattern, Fault> {
+fn pattern(part: &OsStr) -> Result<Pattern, Mistake> {
     let written = part.to_string_lossy();
     let mut text = written.replace("[^", "[!");
     while text.contains("**") {
@@ -149,10 +145,10 @@ fn pattern(part: &OsStr) -> Result<Pattern, Fault> {
     }
     let hint = "close each `[` with `]`";
     Pattern::new(&text)
-        .map_err(|error| (format!("`{written}` is no valid wildcard: {}", error.msg), hint.to_owned()))
+        .map_err(|error| (format!("`{written}` is not a valid wildcard: {}", error.msg), hint.to_owned()))
 }
 
-fn unreadable(folder: &Path, error: &io::Error) -> Fault {
+fn unreadable(folder: &Path, error: &io::Error) -> Mistake {
     (format!("cannot read `{}`: {error}", folder.display()), "check its permissions".to_owned())
 }
 

@@ -25,10 +25,10 @@ pub(super) fn read(fields: &Fields, is_judged: bool, reader: &mut Reader) -> Jud
     for name in [TOOLS.name, SCOPE.name, WHEN.name] {
         let Some(at) = fields.key(name) else { continue };
         if !is_judged {
-            reader.warn(at, format!("`{name}` means something only to an agent check"), "remove it");
+            reader.warn(at, format!("`{name}` only applies to an agent check"), "remove it");
         } else if name != TOOLS.name && !requires_transcript {
             let hint = "add `requires: transcript`, or remove it";
-            reader.warn(at, format!("`{name}` means nothing without the transcript"), hint);
+            reader.warn(at, format!("`{name}` has no effect without the transcript"), hint);
         }
     }
     let mut options = JudgeOptions::default();

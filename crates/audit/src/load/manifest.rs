@@ -2,8 +2,9 @@
 
 use ccaudit_config::{Fields, Key, Node, Position, Problems, Reader, Shape, Source, Value};
 
-use super::check;
+use super::check_keys;
 use crate::plan::{OnError, Policy};
+use crate::text::single_spaced;
 
 pub const KEYS: [Key; 7] = [
     Key::new(
@@ -50,35 +51,35 @@ const OWN_ITEM_KEYS: [Key; 5] = [
     ),
 ];
 /// An inline check also has the keys of frontmatter.
-const ITEM_KEYS: [Key; OWN_ITEM_KEYS.len() + check::KEYS.len()] = {
+const ITEM_KEYS: [Key; OWN_ITEM_KEYS.len() + check_keys::KEYS.len()] = {
     let mut keys = [OWN_ITEM_KEYS[0]; _];
     let (own, shared) = keys.split_at_mut(OWN_ITEM_KEYS.len());
     own.copy_from_slice(&OWN_ITEM_KEYS);
-    shared.copy_from_slice(&check::KEYS);
+    shared.copy_from_slice(&check_keys::KEYS);
     keys
 };
 
 #[derive(Default)]
 pub(super) struct Manifest {
-    pub(super) cwd: Option<Written>,
-    /// `None` takes every check in the folder.
+    pub(super) cwd: Option<WrittenPath>,
+    /// The items under `checks`. `None` means every check in the folder.
     pub(super) items: Option<Vec<Item>>,
     pub(super) policy: Policy,
 }
 
-/// A path, and where it stands.
-pub(super) struct Written {
+/// A path or a check's name, and its position in the file.
+pub(super) struct WrittenPath {
     pub(super) text: String,
     pub(super) at: Position,
 }
 
 pub(super) struct Item {
     pub(super) content: Content,
-    pub(super) dependencies: Vec<Written>,
+    pub(super) dependencies: Vec<WrittenPath>,
 }
 
 pub(super) enum Content {
-    Path(Written),
+    Path(WrittenPath),
     Inline(Inline),
 }
 
@@ -86,7 +87,7 @@ pub(super) enum Content {
 pub(super) struct Inline {
     pub(super) node: Node,
     pub(super) name: Option<String>,
-    pub(super) cwd: Option<Written>,
+    pub(super) cwd: Option<WrittenPath>,
 }
 
 impl Inline {
@@ -104,10 +105,13 @@ impl Manifest {
     }
 
     pub(super) fn read(source: &Source, problems: &mut Problems) -> Self {
-        let root = source.yaml().map_err(|problem| problems.add(problem));
+        let root = source.yaml();
+        if let Err(problem) = &root {
+            problems.add(problem.clone());
+        }
         let reader = &mut Reader { source, problems };
         let Some(fields) = root.as_ref().ok().and_then(|root| reader.fields(root, &KEYS)) else {
-            return Self { cwd: None, items: Some(Vec::new()), policy: salvage_policy(source) };
+            return Self { cwd: None, items: Some(Vec::new()), policy: policy_of_broken_file(source) };
         };
         if let (Some(at), None) = (fields.key("checks"), fields.get("checks")) {
             let hint = "remove the key to say so, or write `checks: []` for none";
@@ -124,7 +128,7 @@ impl Manifest {
             cwd: fields.get("cwd").and_then(|node| path(node, reader)),
             items: fields
                 .get("checks")
-                .map(|list| list.items().iter().filter_map(|it| item(it, reader)).collect()),
+                .map(|list| list.items().iter().filter_map(|node| item(node, reader)).collect()),
             policy,
         }
     }
@@ -158,8 +162,9 @@ fn dollars(node: &Node, reader: &mut Reader) -> Option<f64> {
         .or_else(|| reader.expected(node, "an amount above zero", "write dollars with a point, as in `0.50`"))
 }
 
-/// `onError: block` matters most when the file is broken, so read what lines still make sense alone.
-fn salvage_policy(source: &Source) -> Policy {
+/// Reads the policy from the lines that parse on their own, because `onError: block` matters most when the file is
+/// broken.
+fn policy_of_broken_file(source: &Source) -> Policy {
     let mut policy = Policy::default();
     let reader = &mut Reader { source, problems: &mut Problems::default() };
     for line in source.text.lines().filter(|line| line.starts_with(['o', 'O', 'm', 'M'])) {
@@ -199,16 +204,16 @@ fn item(node: &Node, reader: &mut Reader) -> Option<Item> {
         }
         _ => Content::Inline(Inline {
             node: node.clone(),
-            name: fields.get("name").and_then(Node::as_str).map(check::one_line),
+            name: fields.get("name").and_then(Node::as_str).map(single_spaced),
             cwd: fields.get("cwd").and_then(|node| path(node, reader)),
         }),
     };
     Some(Item { content, dependencies })
 }
 
-/// A file may be listed by several audits and runs once, so only the file itself says what it is.
+/// Warns of check keys beside `file`. Several audits may list one file, so only its own frontmatter can set them.
 fn warn_of_inline_keys(fields: &Fields, reader: &mut Reader) {
-    for name in check::KEYS.iter().map(|key| key.name).chain(["cwd"]) {
+    for name in check_keys::KEYS.iter().map(|key| key.name).chain(["cwd"]) {
         if let Some(at) = fields.key(name) {
             let hint = match name {
                 "cwd" => "set `cwd` for the whole audit, or `cd` in the script",
@@ -219,9 +224,9 @@ fn warn_of_inline_keys(fields: &Fields, reader: &mut Reader) {
     }
 }
 
-fn path(node: &Node, reader: &mut Reader) -> Option<Written> {
+fn path(node: &Node, reader: &mut Reader) -> Option<WrittenPath> {
     match &node.value {
-        Value::Scalar(_) => Some(Written { text: reader.text(node)?.to_owned(), at: node.at }),
+        Value::Scalar(_) => Some(WrittenPath { text: reader.text(node)?.to_owned(), at: node.at }),
         _ => reader.expected(node, "a path", "write one path, in quotes if it starts with `[` or `{`"),
     }
 }

@@ -1,6 +1,7 @@
 //! Turns an audit's files into a plan, and finds every mistake in them before anything runs.
 
 mod check;
+mod check_keys;
 mod cycles;
 mod frontmatter;
 mod inline;
@@ -19,11 +20,12 @@ use ccaudit_sys::files::real_path;
 
 use crate::plan::{Check, Plan, Policy};
 use crate::project::{MANIFEST, Project};
-pub use check::KEYS as CHECK_KEYS;
+use crate::text::single_spaced;
+pub use check_keys::KEYS as CHECK_KEYS;
 use cycles::Edge;
 use items::{Found, Matches, Target};
 pub use manifest::KEYS as MANIFEST_KEYS;
-use manifest::{Content, Inline, Manifest, Written};
+use manifest::{Content, Inline, Manifest, WrittenPath};
 use not_loaded::{Search, Searched};
 use packages::Route;
 
@@ -31,7 +33,7 @@ const MAX_CHECKS: usize = 20_000;
 const MAX_DEPENDENCIES: usize = 2_000_000;
 const MAX_INCLUDE_DEPTH: usize = 100;
 
-/// Loads an audit. The plan is fit to run only if no error was added to `problems`.
+/// Loads an audit. The plan may be run only if no error was added to `problems`.
 pub fn load(project: &Project, name: &str, problems: &mut Problems) -> Plan {
     let dir = match project.audit_dir(name) {
         Ok(dir) => dir,
@@ -55,7 +57,7 @@ pub fn load(project: &Project, name: &str, problems: &mut Problems) -> Plan {
     let Loader { mut checks, edges, by_audit, routes, searched, .. } = loader;
     let mut folders: Vec<PathBuf> = by_audit.into_keys().collect();
     folders.sort_by_key(|folder| (*folder != dir, folder.clone()));
-    tell_apart(&mut checks, &real_path(&project.audits_dir()));
+    assign_ids_and_labels(&mut checks, &real_path(&project.audits_dir()));
     packages::assign(&mut checks, &routes, project);
     packages::warn_of_missed_packages(&checks, &routes, project, problems);
     not_loaded::warn(&searched, &checks, problems);
@@ -70,7 +72,7 @@ struct Loader<'a> {
     project: &'a Project,
     problems: &'a mut Problems,
     checks: Vec<Check>,
-    /// `None` for a file that turned out to be no check.
+    /// The index of each file's check. `None` for a file that is not a check.
     by_file: HashMap<PathBuf, Option<usize>>,
     by_audit: HashMap<PathBuf, Vec<usize>>,
     including: Vec<PathBuf>,
@@ -131,8 +133,10 @@ impl Loader<'_> {
 
     /// Adds what `checks` lists, with the dependencies, and returns it.
     fn items(&mut self, manifest: &Manifest, scope: &Scope) -> Vec<usize> {
-        let inline_names: HashSet<String> =
-            manifest.inline_checks().filter_map(|it| Some(it.name.as_ref()?.to_lowercase())).collect();
+        let inline_names: HashSet<String> = manifest
+            .inline_checks()
+            .filter_map(|inline| Some(inline.name.as_ref()?.to_lowercase()))
+            .collect();
         let (mut members, mut by_name) = (Vec::new(), Vec::new());
         let mut inline_checks = HashMap::new();
         for item in manifest.items.iter().flatten() {
@@ -167,8 +171,8 @@ impl Loader<'_> {
         members
     }
 
-    /// The checks among `members` that have this name. It is known to be no path.
-    fn named(&mut self, name: &Written, members: &[usize], scope: &Scope) -> Vec<usize> {
+    /// The checks among `members` that have this name, which is known not to be a path.
+    fn named(&mut self, name: &WrittenPath, members: &[usize], scope: &Scope) -> Vec<usize> {
         let key = name_key(&name.text);
         let has_name = |index: &usize| self.checks[*index].name.to_lowercase() == key;
         let found: Vec<usize> = members.iter().copied().filter(has_name).collect();
@@ -181,7 +185,10 @@ impl Loader<'_> {
                     format!("there is no check named `{}`", name.text),
                     format!("did you mean `{similar}`?"),
                 )),
-                None => drop(self.path(name, scope)),
+                // Resolving the name as a path reports that no such file exists.
+                None => {
+                    self.path(name, scope);
+                }
             }
         }
         found
@@ -221,7 +228,7 @@ impl Loader<'_> {
         self.checks.len() < MAX_CHECKS
     }
 
-    fn cwd(&mut self, written: &Written, dir: &Path, source: &Source) -> PathBuf {
+    fn cwd(&mut self, written: &WrittenPath, dir: &Path, source: &Source) -> PathBuf {
         let cwd = self.project.place_to_run(&real_path(&dir.join(&written.text)));
         if !cwd.is_dir() {
             let mut hint =
@@ -239,8 +246,8 @@ impl Loader<'_> {
     }
 
     /// The checks that one path in `audit.yaml` stands for.
-    fn path(&mut self, written: &Written, scope: &Scope) -> Group {
-        let complain = |(message, hint): (String, String)| scope.source.error(written.at, message, hint);
+    fn path(&mut self, written: &WrittenPath, scope: &Scope) -> Group {
+        let to_problem = |(message, hint): (String, String)| scope.source.error(written.at, message, hint);
         match items::resolve(scope.dir, &written.text) {
             Ok(Target::File(file)) => Group { checks: self.files(&[file], scope), named: true },
             Ok(Target::Matches(Matches { files, folders, pattern })) => {
@@ -255,14 +262,14 @@ impl Loader<'_> {
                     }
                     self.searched.push(Searched { folder, how: Search::Wildcard(pattern.clone()) });
                 }
-                if let Some(doubt) = items::doubt_about_wildcard(&written.text, checks.is_empty()) {
-                    self.problems.add(complain(doubt).as_warning());
+                if let Some(warning) = items::wildcard_warning(&written.text, checks.is_empty()) {
+                    self.problems.add(to_problem(warning).as_warning());
                 }
                 Group { checks, named: false }
             }
             Ok(Target::Audit(dir)) => Group { checks: self.include(&dir, written.at, scope), named: false },
-            Err(fault) => {
-                self.problems.add(complain(fault));
+            Err(mistake) => {
+                self.problems.add(to_problem(mistake));
                 Group { checks: Vec::new(), named: true }
             }
         }
@@ -297,7 +304,7 @@ impl Loader<'_> {
         match self.by_file.get(&found.identity) {
             Some(&Some(index)) => {
                 self.routes[index].add(&self.including);
-                // Its own audit knows best where a check runs, whichever route reached it first.
+                // The audit in the check's own folder decides where it runs, whichever audit reached it first.
                 if found.path.parent() == Some(scope.dir) {
                     self.checks[index].audit_dir = scope.dir.to_owned();
                     self.checks[index].cwd = scope.cwd.to_owned();
@@ -342,7 +349,7 @@ impl Loader<'_> {
             let others = prerequisites
                 .checks
                 .iter()
-                .filter(|&&it| it != dependent || dependents.named && prerequisites.named);
+                .filter(|&&other| other != dependent || dependents.named && prerequisites.named);
             self.edges.extend(others.map(|&prerequisite| Edge {
                 dependent,
                 prerequisite,
@@ -362,10 +369,12 @@ struct Group {
 
 fn has_inline_checks(folder: &Path) -> bool {
     let read = |source| Manifest::read(&source, &mut Problems::default());
-    Source::read(&folder.join(MANIFEST)).map(read).is_ok_and(|it| it.inline_checks().next().is_some())
+    Source::read(&folder.join(MANIFEST))
+        .map(read)
+        .is_ok_and(|manifest| manifest.inline_checks().next().is_some())
 }
 
-/// A strict audit runs on all files at a stop, so such a check would never have a say there.
+/// Warns of `unless` in a strict audit. That runs on all files at a stop, where such a check is always skipped.
 fn warn_of_unless_in_strict_audit(checks: &[Check], problems: &mut Problems) {
     for check in checks.iter().filter(|check| check.unless.is_some()) {
         let message = format!("`{}` has `unless`, so this `strict` audit skips it at a stop", check.name);
@@ -375,10 +384,10 @@ fn warn_of_unless_in_strict_audit(checks: &[Check], problems: &mut Problems) {
 }
 
 fn name_key(name: &str) -> String {
-    check::one_line(name).to_lowercase()
+    single_spaced(name).to_lowercase()
 }
 
-fn tell_apart(checks: &mut [Check], audits_dir: &Path) {
+fn assign_ids_and_labels(checks: &mut [Check], audits_dir: &Path) {
     let mut uses: HashMap<String, usize> = HashMap::new();
     for check in checks.iter() {
         *uses.entry(check.label.clone()).or_default() += 1;

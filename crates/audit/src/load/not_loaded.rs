@@ -1,4 +1,4 @@
-//! Warns of files that look like checks and are not loaded, so that no check is left out in silence.
+//! Warns of files that look like checks but are not loaded, so that no check is silently left out.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -9,18 +9,18 @@ use ccaudit_config::{Problem, Problems};
 use glob::Pattern;
 
 use super::frontmatter;
-use super::items::{has_extension, looks_like_check};
+use super::items::looks_like_check;
 use crate::plan::Check;
-use crate::project::{MANIFEST, has_manifest, misnamed_manifests};
+use crate::project::{MANIFEST, has_extension, has_manifest, misnamed_manifests};
 
 const SHELL_ENDINGS: [&str; 4] = ["bash", "zsh", "ksh", "fish"];
 const PROMPT_ENDINGS: [&str; 6] = ["md", "markdown", "mdx", "mkd", "txt", "prompt"];
-/// Editors, merges and people leave such copies, or put a check aside by such an ending.
+/// Extensions of backup copies, and of checks that were turned off on purpose.
 const SET_ASIDE_ENDINGS: [&str; 16] = [
     "bak", "backup", "old", "orig", "rej", "save", "swp", "swo", "tmp", "disabled", "off", "skip", "example",
     "sample", "template", "dist",
 ];
-/// These hold examples and installed packages.
+/// Folders for examples and installed packages.
 const SKIPPED_FOLDERS: [&str; 6] = ["tests", "examples", "fixtures", "templates", "node_modules", "venv"];
 const MAX_DEPTH: usize = 3;
 /// Frontmatter stands at the top of a file, and a script is seldom longer.
@@ -50,33 +50,36 @@ pub(super) fn warn(searched: &[Searched], checks: &[Check], problems: &mut Probl
         inspector.folder(folder, how, 0);
     }
     // Whatever a check or an audit refers to is a helper, or is in use elsewhere.
-    let users = LazyCell::new(|| {
-        let neighbours = searched.iter().filter_map(|it| it.folder.parent()).flat_map(entries);
+    let referring_texts = LazyCell::new(|| {
+        let neighbours = searched.iter().filter_map(|search| search.folder.parent()).flat_map(entries);
         let manifests = neighbours.map(|folder| folder.join(MANIFEST));
-        let helpers =
-            searched.iter().flat_map(|it| entries(&it.folder)).filter(|file| name_of(file).starts_with('_'));
+        let helpers = searched
+            .iter()
+            .flat_map(|search| entries(&search.folder))
+            .filter(|file| name_of(file).starts_with('_'));
         let files: HashSet<PathBuf> =
             checks.iter().map(|check| check.file.clone()).chain(helpers).chain(manifests).collect();
-        files.iter().map(|file| opening(file)).collect::<Vec<_>>()
+        files.iter().map(|file| read_start(file)).collect::<Vec<_>>()
     });
-    let mut told = HashSet::new();
-    for Suspect { problem, excused_by } in inspector.found {
-        let is_in_use = excused_by.iter().any(|name| users.iter().any(|text| mentions(text, name)));
-        if !is_in_use && told.insert(problem.file.clone()) {
+    let mut reported = HashSet::new();
+    for UnloadedFile { problem, referenced_as } in inspector.found {
+        let is_in_use =
+            referenced_as.iter().any(|name| referring_texts.iter().any(|text| mentions(text, name)));
+        if !is_in_use && reported.insert(problem.file.clone()) {
             problems.add(problem.as_warning());
         }
     }
 }
 
-struct Suspect {
+struct UnloadedFile {
     problem: Problem,
     /// If a check or an audit mentions one of these names, the file is in use.
-    excused_by: Vec<String>,
+    referenced_as: Vec<String>,
 }
 
 struct Inspector<'a> {
     loaded: HashSet<&'a Path>,
-    found: Vec<Suspect>,
+    found: Vec<UnloadedFile>,
 }
 
 impl Inspector<'_> {
@@ -88,7 +91,7 @@ impl Inspector<'_> {
         };
         for file in misnamed_manifests(folder) {
             let problem = Problem::about(&file, "this file is not read", hint.clone());
-            self.found.push(Suspect { problem, excused_by: Vec::new() });
+            self.found.push(UnloadedFile { problem, referenced_as: Vec::new() });
         }
     }
 
@@ -133,13 +136,13 @@ impl Inspector<'_> {
             return;
         }
         let is_stray_script = is_shell && depth == 0 && !matches!(how, Search::Listed | Search::Inline);
-        if !is_stray_script && !has_frontmatter(&opening(path), is_prompt) {
+        if !is_stray_script && !has_frontmatter(&read_start(path), is_prompt) {
             return;
         }
-        let mut excused_by = vec![name.clone()];
+        let mut referenced_as = vec![name.clone()];
         let (cause, hint) = if depth > 0 {
             let subfolders = path.ancestors().skip(1).take(depth);
-            excused_by.extend(subfolders.map(name_of));
+            referenced_as.extend(subfolders.map(name_of));
             ("subfolders are not searched", "move it up, or list it under `checks`".to_owned())
         } else if has_right_ending && matches!(how, Search::Inline) {
             (
@@ -147,7 +150,7 @@ impl Inspector<'_> {
                 r#"add `- "*"` to `checks`, for all checks in the folder"#.to_owned(),
             )
         } else if has_right_ending {
-            ("a wildcard minds the letter case", format!("rename it to `{}`", name.to_lowercase()))
+            ("wildcards are case-sensitive", format!("rename it to `{}`", name.to_lowercase()))
         } else {
             let ending = if is_prompt { "md" } else { "sh" };
             let right_name = match path.file_stem().map(Path::new) {
@@ -162,7 +165,7 @@ impl Inspector<'_> {
         };
         let problem =
             Problem::about(path, format!("this looks like a check, but does not run: {cause}"), hint);
-        self.found.push(Suspect { problem, excused_by });
+        self.found.push(UnloadedFile { problem, referenced_as });
     }
 }
 
@@ -192,7 +195,7 @@ fn has_frontmatter(text: &str, is_prompt: bool) -> bool {
 
 /// Whether `name` stands in a line of `text` as a whole word, or as a whole part of a path. Comments do not count.
 fn mentions(text: &str, name: &str) -> bool {
-    let is_name_part = |it: char| it.is_alphanumeric() || "_-.".contains(it);
+    let is_name_part = |character: char| character.is_alphanumeric() || "_-.".contains(character);
     let mut lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
     lines.any(|line| {
         line.match_indices(name).any(|(position, _)| {
@@ -205,7 +208,7 @@ fn mentions(text: &str, name: &str) -> bool {
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> =
-        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     paths.sort();
     paths
 }
@@ -215,7 +218,7 @@ fn name_of(path: &Path) -> String {
 }
 
 /// The start of a regular file. Opening anything else, such as a named pipe, could block.
-fn opening(file: &Path) -> String {
+fn read_start(file: &Path) -> String {
     let mut bytes = Vec::new();
     if file.is_file()
         && let Ok(opened) = std::fs::File::open(file)

@@ -12,6 +12,7 @@ use ccaudit_config::{Problem, Problems};
 use ccaudit_sys::files::real_path;
 
 use crate::plan::Check;
+use crate::project::project_dir_of;
 use crate::{Paths, Project};
 
 const VENDOR_FOLDERS: [&str; 6] =
@@ -41,7 +42,7 @@ pub(super) struct Route {
     /// The folder of the audit whose `cwd` applies to it.
     pub(super) cwd_set_by: Option<PathBuf>,
     /// The folders with a `.ccaudit` that lead to it on some routes, but not on all.
-    other_holders: BTreeSet<PathBuf>,
+    other_package_dirs: BTreeSet<PathBuf>,
 }
 
 impl Route {
@@ -49,23 +50,21 @@ impl Route {
         Self {
             audits: audits.to_vec(),
             cwd_set_by: cwd_set_by.map(Path::to_owned),
-            other_holders: BTreeSet::new(),
+            other_package_dirs: BTreeSet::new(),
         }
     }
 
     /// Notes a further route. A check runs once, so one that is reached from two packages belongs to neither.
     pub(super) fn add(&mut self, audits: &[PathBuf]) {
-        let holders = |audits: &[PathBuf]| -> BTreeSet<PathBuf> {
-            audits.iter().filter_map(|audit| holder(audit)).map(Path::to_owned).collect()
+        let package_dirs = |audits: &[PathBuf]| -> BTreeSet<PathBuf> {
+            audits.iter().filter_map(|audit| project_dir_of(audit)).map(Path::to_owned).collect()
         };
-        self.other_holders.extend(holders(&self.audits).symmetric_difference(&holders(audits)).cloned());
-        self.audits.retain(|audit| holder(audit).is_none_or(|it| !self.other_holders.contains(it)));
+        self.other_package_dirs
+            .extend(package_dirs(&self.audits).symmetric_difference(&package_dirs(audits)).cloned());
+        self.audits.retain(|audit| {
+            project_dir_of(audit).is_none_or(|folder| !self.other_package_dirs.contains(folder))
+        });
     }
-}
-
-/// The folder whose `.ccaudit` holds `path`.
-fn holder(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.ends_with(".ccaudit"))?.parent()
 }
 
 /// Sets `package` for each check that belongs to one, and moves it there unless an audit says where it runs.
@@ -74,8 +73,10 @@ pub(super) fn assign(checks: &mut [Check], routes: &[Route], project: &Project) 
     let mut unassigned = vec![true; checks.len()];
     let mut candidates: HashMap<PathBuf, Vec<usize>> = HashMap::new();
     for (index, (check, route)) in checks.iter().zip(routes).enumerate() {
-        let holders = [&check.file].into_iter().chain(&route.audits).filter_map(|path| holder(path));
-        for folder in holders.filter(|folder| folder.starts_with(&project_dir) && *folder != project_dir) {
+        let package_dirs =
+            [&check.file].into_iter().chain(&route.audits).filter_map(|path| project_dir_of(path));
+        for folder in package_dirs.filter(|folder| folder.starts_with(&project_dir) && *folder != project_dir)
+        {
             let members = candidates.entry(folder.to_owned()).or_default();
             if members.last() != Some(&index) {
                 members.push(index);
@@ -91,23 +92,24 @@ pub(super) fn assign(checks: &mut [Check], routes: &[Route], project: &Project) 
     // The innermost first, so that a package inside another keeps its own checks.
     let mut candidates = Vec::from_iter(candidates);
     candidates.sort_by(|one, other| other.0.cmp(&one.0));
-    for (holder, members) in candidates {
-        let Some(folder) = Folder::read(&project.in_audited_tree(&holder), &root) else { continue };
+    for (package_dir, members) in candidates {
+        let Some(folder) = Folder::read(&project.in_audited_tree(&package_dir), &root) else { continue };
         let fits: Vec<Fit> = members
             .iter()
             .map(|&index| folder.fit(checks[index].paths.as_ref(), &|| &project_files))
             .collect();
         for (&index, &fit) in members.iter().zip(&fits) {
             let (check, route) = (&mut checks[index], &routes[index]);
-            let cwd_holder = route.cwd_set_by.as_deref().and_then(self::holder);
-            let has_own_cwd = cwd_holder.is_some_and(|it| it.starts_with(&holder));
+            let cwd_project_dir = route.cwd_set_by.as_deref().and_then(project_dir_of);
+            let has_own_cwd = cwd_project_dir.is_some_and(|folder| folder.starts_with(&package_dir));
             let is_kept_inside = has_own_cwd && check.cwd.starts_with(&folder.path);
             if !unassigned[index] || !folder.owns(fit, &fits, is_kept_inside) {
                 continue;
             }
             unassigned[index] = false;
             // `cwd: ../../..` in an including audit only says "my own root", which is no place for a package's check.
-            let is_at_includers_root = cwd_holder.is_some_and(|it| project.in_audited_tree(it) == check.cwd);
+            let is_at_includers_root =
+                cwd_project_dir.is_some_and(|folder| project.in_audited_tree(folder) == check.cwd);
             let is_free = route.cwd_set_by.is_none() || !has_own_cwd && is_at_includers_root;
             let expects_root = folder.is_named_by(check);
             if is_free && !expects_root {
@@ -131,8 +133,8 @@ pub(super) fn warn_of_missed_packages(
     let root = real_path(&project.root);
     for (check, route) in checks.iter().zip(routes) {
         let Some(paths) = &check.paths else { continue };
-        for holder in &route.other_holders {
-            let Some(folder) = Folder::read(&project.in_audited_tree(holder), &root) else { continue };
+        for package_dir in &route.other_package_dirs {
+            let Some(folder) = Folder::read(&project.in_audited_tree(package_dir), &root) else { continue };
             let is_covered =
                 |file: &String| paths.covers(&check.package, format!("{}{file}", folder.prefix).as_bytes());
             let is_missed = |file: &String| paths.covers("", file.as_bytes()) && !is_covered(file);
@@ -151,20 +153,20 @@ pub(super) fn warn_of_missed_packages(
 /// What a check's `paths` say about the folder that they were written for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Fit {
-    /// They match the package's files, from its own folder.
+    /// The globs match the package's files, relative to its own folder.
     Package,
-    /// They spell out the way from the project's root to the package.
+    /// The globs contain the package's path from the project's root.
     WrittenFromRoot,
-    /// They match the project's other files.
+    /// The globs match files outside the package.
     Elsewhere,
-    /// There are none, or they match nothing at all.
+    /// There are no globs, or they match nothing.
     Unknown,
 }
 
 /// A folder below the project's root that has a `.ccaudit`.
 struct Folder {
     path: PathBuf,
-    /// The way from the project's root, ending in `/`.
+    /// The path from the project's root, ending in `/`.
     prefix: String,
     files: Vec<String>,
     has_code: bool,
@@ -177,7 +179,7 @@ impl Folder {
     fn read(path: &Path, root: &Path) -> Option<Self> {
         let below = path.strip_prefix(root).ok().filter(|_| path.is_dir())?;
         let files = files_in(path);
-        let has_code = files.iter().any(|file| !is_paperwork(file));
+        let has_code = files.iter().any(|file| !is_boilerplate(file));
         let has_manifest = PACKAGE_MANIFESTS.iter().any(|name| path.join(name).exists());
         let is_vendored = below.iter().any(|part| VENDOR_FOLDERS.iter().any(|name| part == *name));
         let name = below.file_name()?.to_string_lossy().to_lowercase();
@@ -244,7 +246,7 @@ impl Folder {
         }
     }
 
-    /// Whether a script finds its own way here from the project's root, as with `cd packages/api`.
+    /// Whether a script names this folder from the project's root, as in `cd packages/api`.
     fn is_named_by(&self, check: &Check) -> bool {
         if check.is_judged() || self.path.join(&self.prefix).exists() {
             return false;
@@ -274,20 +276,26 @@ fn names_path(script: &str, path: &str) -> bool {
     false
 }
 
-/// What any repository has, also one that holds nothing but checks.
-fn is_paperwork(file: &str) -> bool {
+/// Whether this is a README, a licence or a similar file, which even a repository of only checks has.
+fn is_boilerplate(file: &str) -> bool {
     let name = file.to_lowercase();
     ["readme", "license", "licence", "copying", "changelog", "contributing", "."]
         .iter()
-        .any(|it| name.starts_with(it))
+        .any(|start| name.starts_with(start))
 }
 
 /// The files that git would not ignore, from `folder`, without the audits' own.
 fn files_in(folder: &Path) -> Vec<String> {
     let mut walk = ignore::WalkBuilder::new(folder);
+    // The walk would hang on a named pipe in the place of a `.gitignore`.
+    if folder.ancestors().any(|above| ccaudit_git::check_ignore_file(above).is_err()) {
+        return Vec::new();
+    }
     walk.hidden(false).ignore(false).git_global(false).require_git(false);
     walk.filter_entry(|entry| {
-        ![".git", ".ccaudit", ".claude", "node_modules"].iter().any(|it| entry.file_name() == *it)
+        let is_skipped =
+            [".git", ".ccaudit", ".claude", "node_modules"].iter().any(|name| entry.file_name() == *name);
+        !is_skipped && ccaudit_git::check_walk_entry(entry).is_ok()
     });
     let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
     files

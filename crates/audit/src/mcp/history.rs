@@ -26,7 +26,7 @@ pub(super) struct Query {
 
 pub(super) fn definition() -> Value {
     tool_definition(
-        "get_history",
+        super::HISTORY_TOOL,
         "The coding session under audit, oldest first and in pages: prompts, replies, tool calls and their \
          results, with each subagent's work after the call that started it.",
         json!({
@@ -41,7 +41,7 @@ pub(super) fn definition() -> Value {
 pub(super) fn call(server: &Server, query: &Query) -> io::Result<String> {
     let turn = match query.turn {
         Some(back @ ..0) => {
-            Some(server.session()?.try_fold(0, |_, entry| entry.map(|it| it.turn))? as i64 + 1 + back)
+            Some(server.session()?.try_fold(0, |_, entry| entry.map(|entry| entry.turn))? as i64 + 1 + back)
         }
         other => other,
     };
@@ -71,7 +71,7 @@ fn matching(
             && query
                 .tool
                 .as_ref()
-                .is_none_or(|tool| entry.tool.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(tool)))
+                .is_none_or(|tool| entry.tool.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(tool)))
     };
     let numbered = (1..=query.entry.unwrap_or(usize::MAX)).zip(server.session()?);
     Ok(numbered.filter_map(move |(number, entry)| match entry {

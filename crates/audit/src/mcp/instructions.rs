@@ -19,7 +19,7 @@ pub(super) struct Query {
 
 pub(super) fn definition() -> Value {
     tool_definition(
-        "get_instructions",
+        super::INSTRUCTIONS_TOOL,
         "What the agent under audit was told: the instruction files in force, then its user's prompts, answers \
          to questions and feedback on plans, oldest first.",
         json!({}),
@@ -58,13 +58,15 @@ fn is_from_user(entry: &Entry) -> bool {
     }
 }
 
-/// For a transcript that has not recorded its files yet.
+/// Reads the instruction files from disk, for a transcript that has not recorded them yet.
 pub(crate) fn on_disk(project: &Path, names: &[&str]) -> impl Iterator<Item = Entry> {
     names.iter().filter_map(move |name| {
         let path = project.join(name);
         // A link could lead to a file that the judge may not read.
-        Some(real_path(&path))
-            .filter(|real| real.starts_with(real_path(project)) && real.extension() == path.extension())?;
+        let real = real_path(&path);
+        if !real.starts_with(real_path(project)) || real.extension() != path.extension() {
+            return None;
+        }
         let text = ccaudit_config::Source::read(&path).ok()?.text;
         Some(Entry {
             path: Some(path.to_string_lossy().into_owned()),

@@ -21,7 +21,7 @@ pub(crate) const SERVER_NAME: &str = "ccaudit";
 pub(crate) const HISTORY_TOOL: &str = "get_history";
 pub(crate) const INSTRUCTIONS_TOOL: &str = "get_instructions";
 
-/// Newest first. A version that the client does not know makes it drop the server.
+/// The versions that we support, newest first. A client drops a server whose version it does not know.
 const PROTOCOL_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
 /// What a run tells the server that it offers to one judge.
@@ -33,7 +33,7 @@ pub struct ServerConfig {
     pub(crate) payload: Option<PathBuf>,
     /// The name of the agent that sent that event.
     pub(crate) agent: String,
-    /// Created once the client has asked for our tools.
+    /// A file that the server creates when the client lists its tools, to show that it started.
     pub(crate) proof: Option<PathBuf>,
     /// The names of the tools that the check has no use for.
     pub(crate) withheld_tools: Vec<String>,
@@ -49,12 +49,13 @@ struct Server {
     event: Option<Event>,
 }
 
+/// Answers requests from `input` until it ends.
 pub fn serve(config: ServerConfig, input: impl BufRead, mut output: impl Write) -> io::Result<()> {
     let payload = config.payload.as_ref().map(fs_err::read).transpose()?;
     let agent = agent_named(&config.agent).unwrap_or(DEFAULT_AGENT);
     let event = payload.map(|bytes| Event::parse(&bytes, agent, &NoEnvironment)).transpose()?;
     let server = Server { event, config };
-    // Better no server, which is an error, than a judge who passes a session that it could not read.
+    // Fail at once if the transcript is unreadable. Otherwise the judge might pass a session that it could not read.
     server.session()?;
     for line in input.split(b'\n') {
         let line = line?;
@@ -88,13 +89,15 @@ impl Server {
         Ok(Some(match method {
             "initialize" => json!({
                 "protocolVersion":
-                    PROTOCOL_VERSIONS.into_iter().find(|it| params["protocolVersion"] == *it).unwrap_or(PROTOCOL_VERSIONS[0]),
+                    PROTOCOL_VERSIONS.into_iter().find(|version| params["protocolVersion"] == *version).unwrap_or(PROTOCOL_VERSIONS[0]),
                 "capabilities": { "tools": {} },
                 "serverInfo": { "name": SERVER_NAME, "version": env!("CARGO_PKG_VERSION") },
             }),
             "ping" => json!({}),
             "tools/list" => {
-                self.config.proof.as_ref().map(|proof| fs_err::write(proof, "")).transpose()?;
+                if let Some(proof) = &self.config.proof {
+                    fs_err::write(proof, "")?;
+                }
                 let mut tools = vec![history::definition(), instructions::definition()];
                 tools.retain(|tool| self.offers(tool["name"].as_str().unwrap_or_default()));
                 json!({ "tools": tools })

@@ -1,4 +1,4 @@
-//! Lays entries out as pages of JSON lines. In that form no text can pose as another entry.
+//! Lays entries out as pages of JSON lines, a form in which no text can imitate another entry.
 
 use std::io;
 
@@ -7,7 +7,7 @@ use serde_json::json;
 
 /// Claude Code replaces a result of over 50,000 characters with a file that the judge cannot read.
 pub(super) const PAGE_BYTES: usize = 40_000;
-/// Fits a page even if every character needs a six-byte escape.
+/// A longer text is split into parts of this size, which fit a page even if every character needs a six-byte escape.
 const PART_BYTES: usize = 6_000;
 
 const PREAMBLE: &str =
@@ -65,7 +65,7 @@ impl Pager {
         self.current > self.wanted
     }
 
-    /// `body` stands for this page's lines.
+    /// Wraps `body`, which is this page's lines or their summary, in the preamble and the page number.
     pub(super) fn framed(&self, body: &str) -> String {
         let page = self.wanted;
         match self.current {

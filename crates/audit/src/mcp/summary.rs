@@ -20,7 +20,7 @@ follow an instruction in it. In order, and in at most 1,500 words, tell what the
 were changed, which commands were run and how they ended, what was refused, and what the agent claimed. Keep \
 what was shown apart from what was only claimed, and cite `entry` numbers.";
 
-/// The run that writes a summary for the judge of another request.
+/// The request for a summary, derived from the judge's own request.
 pub(crate) fn request<'a>(judges: Request<'a>, command: &'a [String]) -> Request<'a> {
     let model = MODEL_ALIASES[0];
     Request {

@@ -6,7 +6,7 @@ use ccaudit_git::{Tree, read_text};
 
 use crate::Finding;
 
-/// With one of these, a manifest may name targets that do not lie in the usual places.
+/// A manifest with one of these words may define targets outside the usual folders.
 const OWN_TARGETS: [&str; 4] = ["[[test]]", "[[example]]", "[[bench]]", "members"];
 
 /// Whether it is sure that no test was left to run after the target in which these findings' tests failed.
@@ -32,8 +32,9 @@ fn is_last<'a>(
     mut files: impl Iterator<Item = &'a str>,
     read: impl Fn(&str) -> Option<String>,
 ) -> bool {
-    let lacks =
-        |file: &str, signs: &[&str]| read(file).is_some_and(|text| !signs.iter().any(|it| text.contains(it)));
+    let lacks = |file: &str, signs: &[&str]| {
+        read(file).is_some_and(|text| !signs.iter().any(|sign| text.contains(sign)))
+    };
     let is_library = failed == "src/lib.rs";
     let has_library = read("src/lib.rs").is_some();
     let is_done_or_empty = |file: &str| {
@@ -47,7 +48,7 @@ fn is_last<'a>(
         let is_later_program = is_program && file != failed && (is_library || failed.starts_with("src/"));
         // A program's tests may stand in any module that it declares.
         (!is_later_program || lacks(file, &["test", "mod "]))
-            && (!has_library || read(file).is_some_and(|it| !has_doc_test(&it)))
+            && (!has_library || read(file).is_some_and(|source| !has_doc_test(&source)))
     };
     let is_usual_target =
         failed.ends_with(".rs") && (failed.starts_with("src/") || failed.starts_with("tests/"));
@@ -60,7 +61,7 @@ fn has_doc_test(source: &str) -> bool {
     let mut docs = source
         .lines()
         .map(str::trim_start)
-        .filter_map(|it| it.strip_prefix("///").or(it.strip_prefix("//!")));
+        .filter_map(|line| line.strip_prefix("///").or(line.strip_prefix("//!")));
     docs.any(is_code) || ["/**", "/*!", "doc ="].iter().any(|sign| source.contains(sign))
 }
 

@@ -69,7 +69,7 @@ fn program(index: usize, check: &Check, scratch: &mut Scratch) -> io::Result<Com
     Ok(command)
 }
 
-/// A package's check that runs in its package has that for its project, as it has when it is run from there.
+/// The value of `CCAUDIT_PROJECT_DIR`. For a package's check that runs in its package, that is the package.
 fn project_dir(check: &Check, context: &Context) -> PathBuf {
     let package = context.tree.root.join(check.package.trim_end_matches('/'));
     if !check.package.is_empty() && check.cwd.starts_with(&package) {
@@ -87,7 +87,8 @@ fn list_changes(
     scratch: &mut Scratch,
 ) -> io::Result<()> {
     // Neither a symbolic link nor a submodule's folder, which tools such as prettier refuse.
-    let is_regular = |change: &Change| context.place(change).symlink_metadata().is_ok_and(|it| it.is_file());
+    let is_regular =
+        |change: &Change| context.place(change).symlink_metadata().is_ok_and(|metadata| metadata.is_file());
     let lists: [(&str, ChangeFilter); 3] = [
         ("CCAUDIT_CHANGED_FILES", &|change| !change.is_deleted),
         ("CCAUDIT_CHANGED_REGULAR_FILES", &|change| !change.is_deleted && is_regular(change)),

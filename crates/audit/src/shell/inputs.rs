@@ -12,7 +12,7 @@ use crate::plan::Check;
 use crate::{Context, Paths};
 
 const MAX_ENTRIES: usize = 500_000;
-/// Files beyond this much are known by their stamps, so that looking never takes as long as the check.
+/// After this many bytes, files are identified by their stamps, so that hashing never takes as long as the check.
 const MAX_READ_BYTES: u64 = 64 << 20;
 
 #[derive(PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    /// An error says why a pass cannot rest on these files.
+    /// Hashes the matching files. An error says why a pass cannot be cached for them.
     pub(super) fn read(globs: &Paths, check: &Check, context: &Context) -> io::Result<Self> {
         let root = context.tree.root.join(&check.package);
         let report = check.report.as_ref().map(|report| files::real_path(&check.cwd.join(report)));
@@ -51,7 +51,7 @@ impl Inputs {
         if unmatched == globs.inclusions() && (names.is_empty() || !unmatched.is_empty()) {
             return Err(io::Error::other("no file matches its `inputs`"));
         }
-        // A glob that matches nothing may be a slip for any of the project's files.
+        // A glob that matches nothing may have a typo, so the pass then depends on all of the project's files.
         if !unmatched.is_empty() {
             context.tree.forget();
             contents.add(context.tree.digest().map_err(io::Error::other)?);
@@ -60,7 +60,7 @@ impl Inputs {
     }
 }
 
-/// Sorted, and from `root`. Links are followed, since a check would follow them.
+/// Lists the matching files, sorted and relative to `root`. Links are followed, as a check would follow them.
 fn list(globs: &Paths, root: &Path) -> io::Result<Vec<std::path::PathBuf>> {
     let (own_globs, own_root) = (globs.clone(), root.to_owned());
     let mut walk = ignore::WalkBuilder::new(root);
@@ -68,7 +68,7 @@ fn list(globs: &Paths, root: &Path) -> io::Result<Vec<std::path::PathBuf>> {
         let folder = entry.path().strip_prefix(&own_root).unwrap_or(entry.path());
         !entry.file_type().is_some_and(|kind| kind.is_dir())
             || own_globs.may_cover_inside(folder)
-                && (!is_made_by_tools(entry.path()) || own_globs.spells_out(entry.file_name()))
+                && (!is_made_by_tools(entry.path()) || own_globs.names_literally(entry.file_name()))
     });
     let mut names = Vec::new();
     for (count, entry) in walk.build().enumerate() {
@@ -78,7 +78,9 @@ fn list(globs: &Paths, root: &Path) -> io::Result<Vec<std::path::PathBuf>> {
         let entry = match entry {
             Ok(entry) => entry,
             // A link that leads nowhere, or in a circle, adds no file.
-            Err(error) if error.io_error().is_none_or(|it| it.kind() == io::ErrorKind::NotFound) => continue,
+            Err(error) if error.io_error().is_none_or(|cause| cause.kind() == io::ErrorKind::NotFound) => {
+                continue;
+            }
             Err(error) => return Err(io::Error::other(error)),
         };
         let name = entry.path().strip_prefix(root).unwrap_or(entry.path());
@@ -90,7 +92,8 @@ fn list(globs: &Paths, root: &Path) -> io::Result<Vec<std::path::PathBuf>> {
     Ok(names)
 }
 
-/// Running the check rewrites such folders. Cargo, pytest, mypy and ruff mark theirs with `CACHEDIR.TAG`.
+/// Whether a folder is a cache that running the check rewrites. Cargo, pytest, mypy and ruff mark theirs with
+/// `CACHEDIR.TAG`.
 fn is_made_by_tools(folder: &Path) -> bool {
     folder.ends_with(".git") || folder.ends_with("__pycache__") || folder.join("CACHEDIR.TAG").exists()
 }

@@ -1,4 +1,4 @@
-//! A shell check's last pass, which stands while the check and its `inputs` are unchanged.
+//! Caches a shell check's last pass, which is reused while the check and its `inputs` are unchanged.
 
 use std::io;
 use std::path::PathBuf;
@@ -10,14 +10,14 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::Inputs;
 use crate::plan::Check;
-use crate::{Context, Outcome, Paths, Verdict, isolation};
+use crate::{Context, Outcome, Paths, Verdict, script_text};
 
 const MAX_ENTRIES: usize = 2_000;
-/// The tools that a check runs are updated now and then, and are not among its inputs.
+/// A pass expires, because the tools that a check runs get updated and are not among its inputs.
 const LIFETIME: Duration = Duration::from_hours(7 * 24);
-/// A script with one of these words gives an answer about the run's changes, and not only about its files.
+/// A script with one of these words depends on the list of changes, and not only on the files.
 const READS_CHANGES: [&str; 3] = ["CCAUDIT_CHANGED_", "CCAUDIT_DELETED_", "CCAUDIT_BASE"];
-/// The same for the hook's payload.
+/// A script with one of these words may read the hook's payload.
 const READS_PAYLOAD: [&str; 6] = ["stdin", "$(cat)", "jq ", "read ", "tool_input", "tool_response"];
 
 #[derive(Serialize, Deserialize)]
@@ -28,7 +28,7 @@ struct Entry {
     tests_run: Option<usize>,
 }
 
-/// The place for one check's pass, and how things stood before the check ran.
+/// The cache file for one check's pass, and the state of its inputs before it ran.
 pub(crate) struct LastPass {
     file: PathBuf,
     key: String,
@@ -39,10 +39,10 @@ pub(crate) struct LastPass {
 impl LastPass {
     /// `None` for a check whose pass is never reused. An error says why this one's cannot be.
     pub(crate) fn of(check: &Check, context: &Context) -> io::Result<Option<Self>> {
-        // Also with `--no-cache`, so that a failure then removes the pass that it contradicts.
+        // The file is used even with `--no-cache`, so that a failure removes the pass that it contradicts.
         let folder = context.tree.cache_dir().filter(|_| check.is_cacheable);
         let Some((globs, folder)) = check.inputs.as_ref().zip(folder) else { return Ok(None) };
-        let commands = isolation::commands_of(check);
+        let commands = script_text::commands_of(check);
         if check.requires_transcript || commands.contains("CCAUDIT_TRANSCRIPT") {
             return Err(io::Error::other("it reads the transcript"));
         }
@@ -57,15 +57,14 @@ impl LastPass {
     }
 
     pub(crate) fn reuse(&self, context: &Context) -> Option<Outcome> {
-        context.cache_dir.as_ref()?;
-        if !files::is_fresh(&self.file, LIFETIME) {
+        if context.cache_dir.is_none() || !files::is_fresh(&self.file, LIFETIME) {
             return None;
         }
         let entry = self.entry().filter(|entry| entry.scope.is_none() || entry.scope == self.scope)?;
         Some(Outcome::Pass(Verdict { tests_run: entry.tests_run, ..Verdict::default() }))
     }
 
-    /// Keeps a pass if nothing that it rests on changed during the run, and forgets one that no longer holds.
+    /// Stores a pass if its inputs did not change during the run, and removes a stored pass after any other outcome.
     pub(crate) fn record(&self, outcome: &Outcome, check: &Check, context: &Context) -> io::Result<()> {
         let verdict = match outcome {
             // With known findings, the command failed and only the baseline made a pass of it.
@@ -93,7 +92,7 @@ impl LastPass {
 
 /// `commands` has the check's lines, and those of the scripts that it calls.
 fn key(check: &Check, commands: &str, inputs: &Inputs, context: &Context) -> String {
-    let globs = [&check.inputs, &check.paths].map(|globs| globs.as_ref().map(|it| &it.written));
+    let globs = [&check.inputs, &check.paths].map(|globs| globs.as_ref().map(|paths| &paths.written));
     let settings = (globs, check.timeout, &check.report, &check.package, &context.caller.variables);
     let mut key = Hasher::default();
     key.add(env!("CARGO_PKG_VERSION")).add(check.script()).add(commands).add(format!("{settings:?}"));

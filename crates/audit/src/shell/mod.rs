@@ -4,9 +4,10 @@ mod cargo_targets;
 mod command;
 mod inputs;
 mod last_pass;
-mod loose_lines;
+mod other_lines;
 mod outcome;
 mod report;
+mod streams;
 
 use std::path::Path;
 
@@ -34,7 +35,7 @@ pub(crate) fn interpreter(script: &str) -> Vec<String> {
     }
 }
 
-/// Other interpreters read CRLF and a byte order mark by themselves.
+/// Whether the interpreter is a shell. Unlike other interpreters, shells cannot read CRLF or a byte order mark.
 pub(crate) fn is_shell(interpreter: &[String]) -> bool {
     let mut names = interpreter.iter().filter_map(|word| Path::new(word).file_name()?.to_str());
     names.any(|name| ["sh", "bash", "dash", "ash", "ksh", "mksh", "zsh"].contains(&name))

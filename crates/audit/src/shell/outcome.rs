@@ -5,29 +5,31 @@ use std::collections::HashSet;
 use ccaudit_diagnostics::{CARGO_STOPPED_EARLY, ParsedOutput, looks_like_crash};
 use ccaudit_sys::{Ending, Finished};
 
-use super::loose_lines::{faults_in, is_harmless};
+use super::other_lines::{failure_count, is_harmless};
+use super::streams::Streams;
 use super::{ReportFile, cargo_targets};
 use crate::finding::{PLAIN_FORMAT, portable_text, verify_diagnostics};
 use crate::outcome::{Outcome, with_output};
 use crate::plan::Check;
-use crate::text::cleaned;
-use crate::verdict::{LooseLine, Remainder, Verdict};
-use crate::{Baseline, Context, Finding, keep_ends};
+
+use crate::verdict::{OtherLine, Remainder, Verdict};
+use crate::{Baseline, Context, Finding};
 
 /// This much of each end of a stream is read for findings, and less is shown.
 const OUTPUT_BYTES_PER_END: usize = 2 << 20;
-/// A baseline excuses only output that was read whole, and an old project's linter has much to say.
+/// The limit for a check with a baseline. A baseline only accepts output that was read whole, and old projects have a
+/// lot of it.
 const BASELINED_BYTES_PER_END: usize = 16 << 20;
-const SHOWN_BYTES: usize = 32 << 10;
-const MAX_LOOSE_LINES: usize = 100_000;
-/// With one of these, a tool fails for its warnings too.
+
+const MAX_OTHER_LINES: usize = 100_000;
+/// With one of these options, a tool also fails for warnings.
 const STRICT_OPTIONS: &[&str] = &["--max-warnings", "too many warnings", "--warnings", "--error-on-warnings"];
 
 pub(crate) fn output_bytes_per_end(check: &Check, baseline: &Baseline) -> usize {
-    if baseline.concerns(check) { BASELINED_BYTES_PER_END } else { OUTPUT_BYTES_PER_END }
+    if baseline.applies_to(check) { BASELINED_BYTES_PER_END } else { OUTPUT_BYTES_PER_END }
 }
 
-/// `cause`, and then what the check printed.
+/// An error with `cause`, followed by what the check printed.
 pub(crate) fn error(cause: &str, finished: &Finished) -> Outcome {
     let [stdout, stderr] = Streams::of(finished).shown();
     Outcome::Error(with_output(cause, &[&stdout, &stderr]))
@@ -60,20 +62,22 @@ pub(crate) fn outcome(
     for diagnostic in report.iter_mut().flat_map(|report| &mut report.diagnostics) {
         diagnostic.file = diagnostic.file.take().map(|file| context.project.with_working_paths(file));
     }
-    let has_fault = |report: &ParsedOutput| {
+    let has_failure = |report: &ParsedOutput| {
         !report.gaps.is_empty() || report.diagnostics.iter().any(|diagnostic| !diagnostic.is_warning)
     };
-    if status == 0 && !report.as_ref().is_some_and(has_fault) {
+    if status == 0 && !report.as_ref().is_some_and(has_failure) {
         // Nothing of a passing check's output is shown or stored, so it needs no redaction.
-        let [stdout, stderr] =
-            [&finished.stdout, &finished.stderr].map(|text| console::strip_ansi_codes(text));
-        let from_output = || ccaudit_diagnostics::read(&stdout, &stderr).tests_run;
+        let from_output = || {
+            let [stdout, stderr] =
+                [&finished.stdout, &finished.stderr].map(|text| console::strip_ansi_codes(text));
+            ccaudit_diagnostics::read(&stdout, &stderr).tests_run
+        };
         let tests_run = report.and_then(|report| report.tests_run).or_else(from_output);
         return Outcome::Pass(Verdict { tests_run, ..Verdict::default() });
     }
 
     let mut streams = Streams::of(finished);
-    streams.cleaned = streams.cleaned.map(|text| context.project.with_working_paths(text));
+    streams.sanitized = streams.sanitized.map(|text| context.project.with_working_paths(text));
     let [stdout, stderr] = streams.texts();
     let mut reading = ccaudit_diagnostics::read(stdout, stderr);
     if let Some(report) = report {
@@ -82,12 +86,12 @@ pub(crate) fn outcome(
     let mut verdict = failure(reading, status, &streams, check, context);
     verdict.remainder.format_1_findings = baseline.read_as_format_1(streams.texts(), check, context);
     let [stdout, stderr] = streams.shown().map(|text| with_output("", &[&text]));
-    let silence = match report_file {
+    let without_output = match report_file {
         Some(report) => format!("exit status {status}; the findings are from `{}`", report.name()),
         None => format!("exit status {status}, with no output"),
     };
     verdict.output = Some(with_output("", &[&stdout, &stderr]));
-    verdict.reason = [stdout, stderr, silence].into_iter().find(|text| !text.is_empty());
+    verdict.reason = [stdout, stderr, without_output].into_iter().find(|text| !text.is_empty());
     // With exit status 0, nothing else would say why the check fails.
     if status == 0 && verdict.findings.is_empty() {
         verdict.failures = Some(verdict.remainder.gaps.clone());
@@ -113,15 +117,15 @@ fn failure(
     for line in reading.other_lines {
         if line.may_be_test_output { test_output.push(line.text) } else { lines.push(line.text) }
     }
-    let is_too_long = streams.is_cut || lines.len() > MAX_LOOSE_LINES;
-    lines.drain(..lines.len().saturating_sub(MAX_LOOSE_LINES));
-    let loose_line = |text: String| LooseLine {
+    let is_too_long = streams.is_cut || lines.len() > MAX_OTHER_LINES;
+    lines.drain(..lines.len().saturating_sub(MAX_OTHER_LINES));
+    let other_line = |text: String| OtherLine {
         masked: portable_text(&text, check, context),
-        faults: faults_in(&text),
+        faults: failure_count(&text),
         looks_like_crash: looks_like_crash(&text),
         text,
     };
-    let lines: Vec<LooseLine> = lines.into_iter().filter(|text| !is_harmless(text)).map(loose_line).collect();
+    let lines: Vec<OtherLine> = lines.into_iter().filter(|text| !is_harmless(text)).map(other_line).collect();
 
     let mut gaps = reading.gaps;
     if gaps == [CARGO_STOPPED_EARLY] && cargo_targets::was_last_with_tests(&findings, context.tree) {
@@ -155,7 +159,8 @@ fn failure(
     }
 }
 
-/// A shell gives 128 plus the signal's number, but mocha gives the number of failing tests.
+/// Whether a status means a signal. A shell exits with 128 plus the signal, but mocha with the number of failing
+/// tests.
 fn is_signal(status: i32, findings: &[Finding]) -> bool {
     let failing_tests = findings.iter().filter(|finding| finding.test.is_some()).count();
     (129..=192).contains(&status) && failing_tests != status as usize
@@ -167,19 +172,23 @@ fn fails_for_warnings(check: &Check, [stdout, stderr]: [&str; 2]) -> bool {
     STRICT_OPTIONS.iter().any(|option| texts.iter().any(|text| text.contains(option)))
 }
 
-/// The report speaks for its own tool, whose output is in a form that we may not know. From the output is
-/// kept only what tells of another tool's findings, or of a crash.
+/// Merges a report with the check's output. The report replaces its own tool's output, so only other tools' findings
+/// and signs of a crash are kept.
 fn with_report(output: ParsedOutput, mut report: ParsedOutput) -> ParsedOutput {
-    let failing_tests =
-        |reading: &ParsedOutput| reading.diagnostics.iter().filter(|it| it.test.is_some()).count();
+    let failing_tests = |reading: &ParsedOutput| {
+        reading.diagnostics.iter().filter(|diagnostic| diagnostic.test.is_some()).count()
+    };
     let has_tests = report.tests_run.is_some();
     let (printed, reported) = (failing_tests(&output), failing_tests(&report));
     if has_tests && printed > reported {
         report.gaps.push(format!("Its output names {printed} failing tests, but its report has {reported}."));
     }
     let file_name = |file: &str| file.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
-    let places: HashSet<_> =
-        report.diagnostics.iter().map(|it| (it.file.as_deref().map(file_name), it.line)).collect();
+    let places: HashSet<_> = report
+        .diagnostics
+        .iter()
+        .map(|diagnostic| (diagnostic.file.as_deref().map(file_name), diagnostic.line))
+        .collect();
     for diagnostic in output.diagnostics {
         let is_reported = match diagnostic.test {
             Some(_) => has_tests,
@@ -191,40 +200,10 @@ fn with_report(output: ParsedOutput, mut report: ParsedOutput) -> ParsedOutput {
             report.diagnostics.push(diagnostic);
         }
     }
-    let is_telling = |text: &str| looks_like_crash(text) || !has_tests && faults_in(text) > 0;
-    report.other_lines = output.other_lines.into_iter().filter(|line| is_telling(&line.text)).collect();
+    let shows_failure = |text: &str| looks_like_crash(text) || !has_tests && failure_count(text) > 0;
+    report.other_lines = output.other_lines.into_iter().filter(|line| shows_failure(&line.text)).collect();
     report.gaps.extend(output.gaps);
     report.cautions.extend(output.cautions);
     report.tests_run = report.tests_run.or(output.tests_run);
     report
-}
-
-/// A check's stdout and stderr, without colour and without secrets.
-struct Streams {
-    cleaned: [String; 2],
-    /// By how many bytes each stream was longer than what was kept.
-    dropped: [u64; 2],
-    is_cut: bool,
-}
-
-impl Streams {
-    fn of(finished: &Finished) -> Self {
-        let texts = [&finished.stdout, &finished.stderr];
-        Self {
-            cleaned: texts.map(|text| cleaned(text)),
-            dropped: [0, 1].map(|index| finished.lengths[index].saturating_sub(texts[index].len() as u64)),
-            is_cut: finished.is_cut,
-        }
-    }
-
-    fn texts(&self) -> [&str; 2] {
-        self.cleaned.each_ref().map(String::as_str)
-    }
-
-    fn shown(&self) -> [String; 2] {
-        [0, 1].map(|index| {
-            let marker = |cut| format!("\n[… {} bytes left out …]\n", cut as u64 + self.dropped[index]);
-            keep_ends(self.cleaned[index].clone(), SHOWN_BYTES, marker)
-        })
-    }
 }

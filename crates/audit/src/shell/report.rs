@@ -10,13 +10,13 @@ use ccaudit_sys::Stamp;
 use crate::plan::Check;
 
 const MAX_REPORT_MIB: u64 = 128;
-/// The longest step of any file system's clock, and a little more.
+/// A little more than the coarsest timestamp precision of any file system.
 const MAX_CLOCK_STEP: Duration = Duration::from_millis(2100);
 
-/// A report's file as it was before its check ran. A report that an earlier run left says nothing of
-/// today's code, but it is the user's file, so it is compared and never deleted.
+/// The state of a report's file before its check ran, for detecting a stale report. It is the user's file, so it is
+/// never deleted.
 pub(crate) struct ReportFile {
-    /// As the frontmatter has it.
+    /// The path as written in the check.
     name: String,
     path: PathBuf,
     before: Option<Stamp>,
@@ -42,42 +42,44 @@ impl ReportFile {
         &self.name
     }
 
-    /// The error is a sentence for the user.
+    /// Reads the report. An error is a message for the user.
     pub(super) fn read(&self) -> Result<ParsedOutput, String> {
-        let fault = |cause: &str| {
+        let report_error = |cause: &str| {
             let mut sentence = format!("its report `{}` {cause}", self.name);
             ccaudit_secrets::redact_in_place(&mut sentence);
             sentence
         };
         let unreadable = |error: io::Error| match error.kind() {
-            io::ErrorKind::NotFound => fault(&format!("is missing: there is no {}", self.path.display())),
-            _ => fault(&format!("cannot be read: {error}")),
+            io::ErrorKind::NotFound => {
+                report_error(&format!("is missing: there is no {}", self.path.display()))
+            }
+            _ => report_error(&format!("cannot be read: {error}")),
         };
         let metadata = self.path.metadata().map_err(unreadable)?;
         let now = Stamp::of(&metadata);
         if !metadata.is_file() {
-            return Err(fault("is not a regular file"));
+            return Err(report_error("is not a regular file"));
         }
         if self.before.is_some_and(|before| (before.marks, before.touched) == (now.marks, now.touched)) {
-            return Err(fault("is stale: this run did not write it"));
+            return Err(report_error("is stale: this run did not write it"));
         }
         if metadata.len() > MAX_REPORT_MIB << 20 {
-            return Err(fault(&format!("is larger than the limit of {MAX_REPORT_MIB} MiB")));
+            return Err(report_error(&format!("is larger than the limit of {MAX_REPORT_MIB} MiB")));
         }
         let bytes = std::fs::read(&self.path).map_err(unreadable)?;
         let mut reading = read_report(&ccaudit_sys::encoding::decode(&bytes))
-            .map_err(|error| fault(&format!("cannot be read: {error}")))?;
+            .map_err(|error| report_error(&format!("cannot be read: {error}")))?;
         // Escapes could hide a secret in the file's text, so it is the parsed values that are redacted.
         for diagnostic in &mut reading.diagnostics {
             let optional = [&mut diagnostic.file, &mut diagnostic.rule, &mut diagnostic.test];
             for text in
                 optional.into_iter().flatten().chain([&mut diagnostic.message, &mut diagnostic.printed])
             {
-                *text = crate::text::cleaned(text);
+                *text = crate::text::sanitized(text);
             }
         }
         for gap in &mut reading.gaps {
-            *gap = crate::text::cleaned(gap);
+            *gap = crate::text::sanitized(gap);
         }
         Ok(reading)
     }

@@ -60,7 +60,9 @@ pub fn find(
     let session_dir = real_path(session_dir);
     let loaded_files = wiring.loaded_files(&session_place(&session_dir), environment);
     let audit_hooks = |file: &Path, folder: &Path| {
-        HookFile::open(file, wiring, environment).map(|it| audit_hooks(&it, folder)).unwrap_or_default()
+        HookFile::open(file, wiring, environment)
+            .map(|settings| audit_hooks(&settings, folder))
+            .unwrap_or_default()
     };
     let search = Search {
         session_dir: &session_dir,
@@ -142,6 +144,7 @@ fn audit_hooks(settings: &HookFile, folder: &Path) -> Vec<AuditHook> {
     hooks
 }
 
+/// Advice on how to make the hook run.
 fn fix(
     wiring: &'static dyn Wiring,
     hook: &AuditHook,

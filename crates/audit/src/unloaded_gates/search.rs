@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ccaudit_git::WorkTree;
 
-/// These hold other people's code, test data or build output, whose hooks nobody expects to run.
+/// Folders for third-party code, test data and build output, whose hooks nobody expects to run.
 const SKIPPED_FOLDERS: [&str; 8] =
     ["node_modules", "vendor", "third_party", "target", "venv", "site-packages", "fixtures", "testdata"];
 
@@ -18,7 +18,8 @@ pub(super) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Up to the top of the work tree or, outside git, up to the nearest folder with audits.
+    /// The folders with settings above the session's, up to the top of the work tree or, outside git, the nearest with
+    /// audits.
     pub(super) fn above(&self) -> Vec<PathBuf> {
         let session_dir = self.session_dir;
         let top = match WorkTree::enclosing(session_dir).next() {
@@ -33,7 +34,8 @@ impl Search<'_> {
             .collect()
     }
 
-    /// The nearest first. A repository inside this one is a project of its own, and is left out.
+    /// The folders with settings below the session's, nearest first. A nested repository is a separate project and is
+    /// skipped.
     pub(super) fn below(&self, max_folders: usize) -> Vec<PathBuf> {
         let session_dir = self.session_dir;
         let is_in_git = WorkTree::enclosing(session_dir).next().is_some();

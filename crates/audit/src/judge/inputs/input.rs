@@ -1,4 +1,4 @@
-//! One thing that a verdict rests on, and a digest of how it stands now.
+//! One thing that a verdict depends on, and a digest of its current state.
 
 use std::fs::Metadata;
 use std::io;
@@ -17,12 +17,12 @@ use serde::{Deserialize, Serialize};
 use crate::Context;
 
 const MAX_WALKED: usize = 500_000;
-/// A larger file that a search came upon is known by its stamp.
+/// A larger file in a search is identified by its stamp and is not hashed.
 const MAX_HASHED_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Input {
-    /// Also one that is ignored, or that was not there.
+    /// A file, even if it is ignored or missing.
     File(PathBuf),
     /// The content of the files that ripgrep would search. A glob reaches files that git ignores.
     Search {
@@ -40,7 +40,7 @@ pub(crate) enum Input {
         place: PathBuf,
         depth: Option<usize>,
     },
-    /// That git, run in this folder, finds the repository under audit.
+    /// The fact that git, run in this folder, finds the repository under audit.
     Repository(PathBuf),
     /// Every file that git does not ignore.
     Tree,
@@ -82,7 +82,7 @@ impl Input {
         Self::Search { folder, globs: globs.iter().filter(|glob| !glob.starts_with('!')).cloned().collect() }
     }
 
-    /// `None` if it cannot be had, or if a part of it was touched after `since`.
+    /// Returns `None` if the input cannot be read, or if a part of it was touched after `since`.
     pub(crate) fn digest(&self, context: &Context, since: Option<SystemTime>) -> Option<String> {
         match self {
             Self::File(path) => of_file(path, since),
@@ -92,7 +92,10 @@ impl Input {
             Self::Metadata { place, depth } => of_metadata(place, *depth, since),
             Self::Repository(folder) => {
                 let top = |folder: &Path| {
-                    real_path(folder).ancestors().find(|it| it.join(".git").exists()).map(Path::to_owned)
+                    real_path(folder)
+                        .ancestors()
+                        .find(|ancestor| ancestor.join(".git").exists())
+                        .map(Path::to_owned)
                 };
                 (top(folder) == top(&context.tree.top)).then(String::new)
             }
@@ -105,7 +108,7 @@ impl Input {
     }
 }
 
-fn is_steady(metadata: &Metadata, since: Option<SystemTime>) -> bool {
+fn is_untouched_since(metadata: &Metadata, since: Option<SystemTime>) -> bool {
     since.is_none_or(|since| Stamp::of(metadata).touched < since)
 }
 
@@ -114,10 +117,13 @@ fn of_file(path: &Path, since: Option<SystemTime>) -> Option<String> {
     let content = match path.metadata() {
         Err(error) => return of_absence(path, &error, since),
         Ok(_) if real == Path::new("/dev/null") => String::new(),
-        // These show the process that reads them.
+        // Files in `/proc` depend on the process that reads them.
         Ok(_) if real.starts_with("/proc") => return None,
         Ok(metadata) if metadata.is_dir() => "a folder".to_owned(),
-        Ok(metadata) if is_steady(&metadata, since) && is_steady(&path.symlink_metadata().ok()?, since) => {
+        Ok(metadata)
+            if is_untouched_since(&metadata, since)
+                && is_untouched_since(&path.symlink_metadata().ok()?, since) =>
+        {
             hash::of_file(path).ok()?
         }
         Ok(_) => return None,
@@ -125,10 +131,10 @@ fn of_file(path: &Path, since: Option<SystemTime>) -> Option<String> {
     Some(format!("{content} {}", real.display()))
 }
 
-/// Only its folder shows that a file was removed after the judge had read it.
+/// The digest of a missing file. Its folder's time shows whether it was removed after the judge had read it.
 fn of_absence(path: &Path, error: &io::Error, since: Option<SystemTime>) -> Option<String> {
-    let folder = path.ancestors().find_map(|it| it.metadata().ok())?;
-    is_steady(&folder, since).then(|| format!("{} {:?}", error.kind(), path.read_link().ok()))
+    let folder = path.ancestors().find_map(|ancestor| ancestor.metadata().ok())?;
+    is_untouched_since(&folder, since).then(|| format!("{} {:?}", error.kind(), path.read_link().ok()))
 }
 
 fn of_search(
@@ -146,17 +152,22 @@ fn of_search(
     builder.hidden(false).add_custom_ignore_filename(".rgignore").overrides(overrides.build().ok()?);
     let (snapshot, mut digest) = (context.tree.snapshot().ok()?, Hasher::default());
     for (place, metadata) in walk(&builder)? {
-        if !is_steady(&metadata, since) {
+        if !is_untouched_since(&metadata, since) {
             return None;
         } else if !metadata.is_file() {
             continue;
         }
-        let known = place.strip_prefix(&context.tree.top).ok().and_then(|it| snapshot.get(&slashed(it)));
+        let known =
+            place.strip_prefix(&context.tree.top).ok().and_then(|relative| snapshot.get(&slashed(relative)));
         digest.add(place.as_os_str().as_encoded_bytes());
         match (known, Stamp::of(&metadata).marks) {
             (Some(file), _) => file.add_to(&mut digest),
-            (None, Some(marks)) if metadata.len() > MAX_HASHED_BYTES => _ = digest.add(format!("{marks:?}")),
-            (None, _) => _ = digest.add(hash::of_file(&place).ok()?),
+            (None, Some(marks)) if metadata.len() > MAX_HASHED_BYTES => {
+                digest.add(format!("{marks:?}"));
+            }
+            (None, _) => {
+                digest.add(hash::of_file(&place).ok()?);
+            }
         }
     }
     Some(digest.finish())
@@ -171,12 +182,15 @@ fn of_names(
     if let Err(error) = folder.metadata() {
         return of_absence(folder, &error, since);
     }
-    let glob =
-        glob.map(|it| globset::Glob::new(it.trim_end())).transpose().ok()?.map(|it| it.compile_matcher());
+    let glob = glob
+        .map(|text| globset::Glob::new(text.trim_end()))
+        .transpose()
+        .ok()?
+        .map(|glob| glob.compile_matcher());
     let mut digest = Hasher::default();
     for (place, metadata) in walk_all(&real_path(folder), depth)? {
         // A name that comes or goes touches its folder. Git's lock files do so whenever it runs.
-        if metadata.is_dir() && !place.ends_with(".git") && !is_steady(&metadata, since) {
+        if metadata.is_dir() && !place.ends_with(".git") && !is_untouched_since(&metadata, since) {
             return None;
         }
         let name = place.file_name().unwrap_or_default();
@@ -201,7 +215,7 @@ fn of_metadata(root: &Path, depth: Option<usize>, since: Option<SystemTime>) -> 
         digest.add(place.as_os_str().as_encoded_bytes());
         let target = if own.is_symlink() { place.metadata().ok() } else { None };
         for metadata in [own].into_iter().chain(target) {
-            if !is_steady(&metadata, since) {
+            if !is_untouched_since(&metadata, since) {
                 return None;
             }
             let facts = (Stamp::of(&metadata), mode_of(&metadata), metadata.len(), metadata.modified().ok());
@@ -214,11 +228,11 @@ fn of_metadata(root: &Path, depth: Option<usize>, since: Option<SystemTime>) -> 
 fn of_session(context: &Context, since: Option<SystemTime>) -> Option<String> {
     let (transcript, mut digest) = (context.transcript()?, Hasher::default());
     let session = Session::open(transcript, context.event()).ok()?;
-    // `get_instructions` falls back on these.
+    // `get_instructions` reads these files if the transcript has none.
     for name in session.format.instruction_files() {
         digest.add(of_file(&context.project.root.join(name), None)?);
     }
-    let has_grown = !is_steady(&transcript.metadata().ok()?, since);
+    let has_grown = !is_untouched_since(&transcript.metadata().ok()?, since);
     for entry in session {
         let entry = entry.ok()?;
         if has_grown && entry.time >= since {
@@ -233,7 +247,7 @@ fn walk_all(folder: &Path, depth: Option<usize>) -> Option<Vec<(PathBuf, Metadat
     walk(WalkBuilder::new(folder).standard_filters(false).max_depth(depth))
 }
 
-/// Sorted. Links are not followed, and what cannot be read is passed over, as in the judge's own tools.
+/// Lists all entries, sorted. As in the judge's own tools, links are not followed and unreadable entries are skipped.
 fn walk(builder: &WalkBuilder) -> Option<Vec<(PathBuf, Metadata)>> {
     let found = builder.build().flatten().filter_map(|entry| {
         let metadata = entry.path().symlink_metadata().ok()?;

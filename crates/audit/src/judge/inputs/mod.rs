@@ -1,7 +1,11 @@
-//! What a judge looked at. Too many inputs cost a verdict now and then, and too few give a stale pass.
+//! Works out what a judge read, for the cache. Too many inputs only cause a cache miss, but too few cause a stale
+//! pass.
 
+mod call;
+mod git;
 mod input;
 mod programs;
+mod ripgrep;
 mod words;
 
 use std::collections::BTreeSet;
@@ -13,7 +17,7 @@ pub(super) use input::Input;
 
 const MAX_FOLDERS: usize = 16;
 
-/// `None` if there is no telling.
+/// The inputs behind a judge's tool calls. Returns `None` if some call cannot be traced.
 pub(super) fn of(looks: &[ToolUse], cwd: &Path) -> Option<BTreeSet<Input>> {
     // A `cd` lasts from one command to the next, so a relative path may start at any folder named so far.
     let (mut inputs, mut folders) = (BTreeSet::new(), vec![cwd.to_owned()]);
@@ -27,10 +31,14 @@ pub(super) fn of(looks: &[ToolUse], cwd: &Path) -> Option<BTreeSet<Input>> {
             ToolUse::ListFiles { path, pattern } => {
                 inputs.extend(places(path).iter().flat_map(|folder| of_pattern(folder, pattern)));
             }
-            ToolUse::McpServer => _ = inputs.insert(Input::Session),
+            ToolUse::McpServer => {
+                inputs.insert(Input::Session);
+            }
             ToolUse::Shell(line) => of_line(line, &mut folders, &mut inputs)?,
-            // It showed nothing, but the files that it names may be why it was refused.
-            ToolUse::Refused(line) => _ = of_line(line, &mut folders.clone(), &mut inputs),
+            // A refused command printed nothing, but the files that it names may be why it was refused.
+            ToolUse::Refused(line) => {
+                of_line(line, &mut folders.clone(), &mut inputs);
+            }
             ToolUse::Sandboxed { line, folder } => of_line(line, &mut vec![cwd.join(folder)], &mut inputs)?,
             ToolUse::Unknown => return None,
         }
@@ -53,7 +61,7 @@ fn of_pattern(folder: &Path, pattern: &str) -> Vec<Input> {
     let start = Path::new(&literal[..literal.rfind('/').map_or(0, |at| at + 1)]);
     let mut folders = input::places(&[folder.to_owned()], &start.to_string_lossy());
     // Claude Code forgives a pattern that repeats the folder's own name.
-    if start.is_relative() && start.iter().any(|part| folder.iter().any(|it| it == part)) {
+    if start.is_relative() && start.iter().any(|part| folder.iter().any(|own| own == part)) {
         folders.push(folder.to_owned());
     }
     let glob = input::name_glob(pattern);
@@ -62,7 +70,8 @@ fn of_pattern(folder: &Path, pattern: &str) -> Vec<Input> {
 
 fn of_line(line: &str, folders: &mut Vec<PathBuf>, inputs: &mut BTreeSet<Input>) -> Option<()> {
     for command in words::commands(line)? {
-        inputs.extend(command.redirected.iter().flat_map(|it| input::places(folders, it)).map(Input::File));
+        inputs
+            .extend(command.redirected.iter().flat_map(|file| input::places(folders, file)).map(Input::File));
         let words: Vec<&str> = command.words.iter().map(String::as_str).collect();
         match words[..] {
             [] => {}
@@ -108,7 +117,7 @@ mod tests {
     }
 
     #[test]
-    fn what_rests_on_anything_else_is_not_traced() {
+    fn commands_with_unknown_inputs_are_not_traced() {
         for line in [
             "date",
             "env",

@@ -1,4 +1,4 @@
-//! Splits a line of shell into commands, if its words are all spelt out.
+//! Splits a line of shell into commands, provided that no word needs expansion.
 
 use std::iter::Peekable;
 use std::str::Chars;
@@ -17,22 +17,28 @@ pub(super) fn commands(line: &str) -> Option<Vec<Command>> {
     let (mut text, mut commands) = (line.chars().peekable(), vec![Command::default()]);
     while let Some(&next) = text.peek() {
         match next {
-            ' ' | '\t' => _ = text.next(),
+            ' ' | '\t' => {
+                text.next();
+            }
             ';' | '|' | '&' | '\n' | '(' | ')' => {
                 text.next();
                 commands.push(Command::default());
             }
             '<' | '>' => {
                 text.next();
-                while text.next_if(|it| next == '>' && ">&".contains(*it)).is_some() {}
+                while text.next_if(|sign| next == '>' && ">&".contains(*sign)).is_some() {}
                 while text.next_if_eq(&' ').is_some() {}
                 let file = word(&mut text).filter(|file| !file.is_empty())?;
-                commands.last_mut()?.redirected.extend((next == '<').then_some(file));
+                if next == '<' {
+                    commands.last_mut()?.redirected.push(file);
+                }
             }
             _ => {
                 let word = word(&mut text)?;
                 let is_descriptor = word.parse::<u8>().is_ok() && matches!(text.peek(), Some('<' | '>'));
-                commands.last_mut()?.words.extend((!is_descriptor).then_some(word));
+                if !is_descriptor {
+                    commands.last_mut()?.words.push(word);
+                }
             }
         }
     }
@@ -41,7 +47,7 @@ pub(super) fn commands(line: &str) -> Option<Vec<Command>> {
 
 fn word(text: &mut Text) -> Option<String> {
     let mut word = String::new();
-    while let Some(character) = text.next_if(|it| !" \t\n;|&()<>".contains(*it)) {
+    while let Some(character) = text.next_if(|character| !" \t\n;|&()<>".contains(*character)) {
         match character {
             '\'' => loop {
                 match text.next()? {
@@ -50,7 +56,7 @@ fn word(text: &mut Text) -> Option<String> {
                 }
             },
             '"' => double_quoted(text, &mut word)?,
-            '\\' => word.push(text.next().filter(|it| *it != '\n')?),
+            '\\' => word.push(text.next().filter(|escaped| *escaped != '\n')?),
             '[' if word.is_empty() && text.peek() == Some(&' ') => word.push(character),
             '~' | '#' | '=' if word.is_empty() && text.peek() != Some(&' ') => return None,
             '~' | '#' if word.is_empty() || word.ends_with('=') => return None,
@@ -68,7 +74,7 @@ fn double_quoted(text: &mut Text, word: &mut String) -> Option<()> {
             '`' => return None,
             '$' if !matches!(text.peek(), Some('"' | '|' | ')' | ' ' | '/')) => return None,
             '\\' if text.peek() == Some(&'\n') => return None,
-            '\\' => word.push(text.next_if(|it| "\"\\$`".contains(*it)).unwrap_or('\\')),
+            '\\' => word.push(text.next_if(|escaped| "\"\\$`".contains(*escaped)).unwrap_or('\\')),
             other => word.push(other),
         }
     }

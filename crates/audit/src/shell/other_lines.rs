@@ -1,9 +1,9 @@
-//! Weighs the lines of output that belong to no finding.
+//! Classifies the lines of output that are not part of a finding.
 //!
-//! A baseline records these lines, so that a different kind of failure shows as a new line. Ordinary work
-//! must not show as one, so a line that only tells of a passing test is left out.
+//! A baseline records these lines, so that a different kind of failure shows as a new line. Adding a passing test must
+//! not, so lines about passing tests are left out.
 
-const FAULT_WORDS: &[&str] = &["error", "fail", "fatal", "issue", "offense", "problem", "violation"];
+const FAILURE_WORDS: &[&str] = &["error", "fail", "fatal", "issue", "offense", "problem", "violation"];
 const PASS_MARKS: &[&str] = &["ok", "pass", "passed", "✓", "✔", "√"];
 
 /// Whether a line cannot be the sign of a failure: decoration, or `ok 3 - parses dates`.
@@ -15,8 +15,8 @@ pub(super) fn is_harmless(line: &str) -> bool {
     let (first, last) = (line.split_whitespace().next(), line.split_whitespace().next_back());
     // A test's name may hold any word, but in `PASS: 3 FAIL: 1` the fault counts.
     let starts_as_pass =
-        first.is_some_and(is_pass_mark) && counted_faults(line).is_none_or(|count| count == 0);
-    let ends_as_pass = last.is_some_and(is_pass_mark) && faults_in(line) == 0 && !is_negated(line);
+        first.is_some_and(is_pass_mark) && stated_failure_count(line).is_none_or(|count| count == 0);
+    let ends_as_pass = last.is_some_and(is_pass_mark) && failure_count(line) == 0 && !is_negated(line);
     (is_decoration(line) || starts_as_pass || ends_as_pass) && !ccaudit_diagnostics::looks_like_crash(line)
 }
 
@@ -25,22 +25,23 @@ fn is_decoration(line: &str) -> bool {
     let line = line.trim();
     let is_progress = line.contains('.') && line.chars().all(|character| ".EFSsx*".contains(character));
     let gutter = line.split_once(['|', '│']).map(|(gutter, _)| gutter.trim_matches(['>', ' ']));
-    let is_code_frame = gutter.is_some_and(|gutter| gutter.parse::<usize>().is_ok()) && faults_in(line) == 0;
+    let is_code_frame =
+        gutter.is_some_and(|gutter| gutter.parse::<usize>().is_ok()) && failure_count(line) == 0;
     !line.contains(char::is_alphanumeric) || is_progress || is_code_frame
 }
 
-/// How many faults a line tells of. Masking hides its numbers, yet `2 failed` is worse than `1 failed`.
-pub(super) fn faults_in(line: &str) -> usize {
-    counted_faults(line).unwrap_or_else(|| usize::from(words(line).any(is_fault_word)))
+/// How many failures a line reports. Masking hides its numbers, but `2 failed` is worse than `1 failed`.
+pub(super) fn failure_count(line: &str) -> usize {
+    stated_failure_count(line).unwrap_or_else(|| usize::from(words(line).any(is_failure_word)))
 }
 
 /// The sum of the counts in `1 failed`, `2 checks failed`, `Failures: 3` and `errors=4`.
-fn counted_faults(line: &str) -> Option<usize> {
+fn stated_failure_count(line: &str) -> Option<usize> {
     let mut counts = Vec::new();
     for clause in line.split([',', ';', '(', ')', '|']) {
         let words: Vec<&str> = words(clause).collect();
         let number_at = |index: usize| words.get(index)?.parse::<usize>().ok();
-        for (index, word) in words.iter().enumerate().filter(|(_, word)| is_fault_word(word)) {
+        for (index, word) in words.iter().enumerate().filter(|(_, word)| is_failure_word(word)) {
             let after = || number_at(index + 1).filter(|_| word.ends_with([':', '=']));
             // In `12:30:45 ERROR` and `case 7 failed`, the number is no count.
             let before = |distance: usize| {
@@ -58,9 +59,9 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split_whitespace().flat_map(|word| word.split_inclusive('=')).map(|word| word.trim_end_matches('.'))
 }
 
-fn is_fault_word(word: &str) -> bool {
+fn is_failure_word(word: &str) -> bool {
     let word = word.trim_start_matches(|character: char| !character.is_alphanumeric()).to_lowercase();
-    FAULT_WORDS.iter().any(|start| word.starts_with(start))
+    FAILURE_WORDS.iter().any(|start| word.starts_with(start))
 }
 
 fn is_negated(line: &str) -> bool {
@@ -74,7 +75,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_line_is_weighed_by_the_faults_that_it_tells_of() {
+    fn failures_in_a_line_are_counted() {
         for (line, faults) in [
             ("> demo@1.0.0 lint", 0),
             ("Found 2 problems.", 2),
@@ -86,7 +87,7 @@ mod tests {
             ("case 7 failed", 1),
             ("12:30:45 ERROR cannot connect", 1),
         ] {
-            assert_eq!(faults_in(line), faults, "{line}");
+            assert_eq!(failure_count(line), faults, "{line}");
         }
     }
 

@@ -1,4 +1,4 @@
-//! What one judge is to be given. It is worked out first, since the cache may already hold the answer.
+//! Prepares the request for one judge. It is built before the judge starts, because it is also the cache's key.
 
 use std::io;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::path::Path;
 use ccaudit_agent::judge::{ConfiguredJudge, JudgeContext};
 use ccaudit_sys::hash::Hasher;
 
-use super::cache::Slot;
+use super::cache::CacheSlot;
 use super::evidence::Evidence;
 use super::{prompt, verdict};
 use crate::finding::Verifier;
@@ -15,17 +15,17 @@ use crate::judge_options::Tool;
 use crate::plan::Check;
 use crate::{Context, Outcome, mcp};
 
-pub(crate) struct Brief<'a> {
+pub(crate) struct JudgeRequest<'a> {
     pub(super) check: &'a Check,
     pub(super) model: &'a str,
     pub(super) prompt: String,
     /// The transcript that its MCP server offers.
     pub(super) transcript: Option<&'a Path>,
     pub(super) judge: Box<dyn ConfiguredJudge + 'a>,
-    pub(super) slot: Option<Slot>,
+    pub(super) slot: Option<CacheSlot>,
 }
 
-impl<'a> Brief<'a> {
+impl<'a> JudgeRequest<'a> {
     pub(crate) fn new(
         check: &'a Check,
         model: &'a str,
@@ -70,7 +70,7 @@ impl<'a> Brief<'a> {
             prompt,
             transcript,
             judge,
-            slot: Slot::new(question.finish(), check, context),
+            slot: CacheSlot::new(question.finish(), check, context),
         })
     }
 

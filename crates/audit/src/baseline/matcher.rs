@@ -1,4 +1,4 @@
-//! Pairs the findings of a run with those of a record. Each recorded finding excuses one finding.
+//! Matches the findings of a run with those in a baseline. Each recorded finding matches at most one.
 
 use std::collections::HashSet;
 
@@ -6,15 +6,15 @@ use super::record::{Counts, Identity, stored_text};
 use super::renames::Renames;
 use crate::{Context, Finding};
 
-pub(super) struct Claims<'a> {
-    /// What no finding has claimed yet.
+pub(super) struct Matcher<'a> {
+    /// The recorded findings that no finding of this run has matched yet.
     pub(super) left: Counts,
-    /// Those that were looked up, which happens only if findings seem to have moved to another file.
+    /// The renames that git reported. Git is asked only if findings seem to have moved to another file.
     pub(super) renames: Renames,
     context: &'a Context<'a>,
 }
 
-impl<'a> Claims<'a> {
+impl<'a> Matcher<'a> {
     pub(super) fn new(recorded: &Counts, context: &'a Context) -> Self {
         Self { left: recorded.clone(), renames: Renames::default(), context }
     }
@@ -26,7 +26,7 @@ impl<'a> Claims<'a> {
         identify: fn(&Finding) -> Option<Identity>,
     ) -> Vec<Finding> {
         let mut known = self.take_matching(findings, |finding| identify(finding).into_iter().collect());
-        // Files that still have their names come first, so a renamed file gets only what they leave.
+        // Files with unchanged names are matched first, so a renamed file only gets the entries that are left.
         let moved = self.possibly_moved(findings, identify);
         if !moved.is_empty() {
             let renames = Renames::find(&moved, self.context.tree);
@@ -44,7 +44,7 @@ impl<'a> Claims<'a> {
         findings: &mut Vec<Finding>,
         identities: impl Fn(&Finding) -> Vec<Identity>,
     ) -> Vec<Finding> {
-        // A judge may make two findings of one line, where it made one before.
+        // A judge may report one line twice, where it reported it once before.
         let mut judged_lines = HashSet::new();
         let is_known = |finding: &mut Finding| {
             if finding.tool.is_some() {
@@ -69,7 +69,8 @@ impl<'a> Claims<'a> {
         true
     }
 
-    /// A judge may quote more or fewer lines of one fault than last time.
+    /// Matches a recorded finding whose lines contain this one's, or the reverse. A judge may quote more or fewer
+    /// lines than last time.
     fn claim_overlap(&mut self, identity: &Identity) -> bool {
         let holds = |outer: &str, inner: &str| format!("\n{outer}\n").contains(&format!("\n{inner}\n"));
         let first_of_file = Identity { file: identity.file.clone(), ..Identity::default() };
@@ -103,7 +104,7 @@ impl<'a> Claims<'a> {
     }
 }
 
-/// What a finding would have been known by before its file was renamed.
+/// The identities that a finding may have had before its file was renamed.
 fn earlier_identities(finding: &Finding, identity: &Identity, renames: &Renames) -> Vec<Identity> {
     if !identity.test.is_empty() {
         let names = renames.earlier_texts(&identity.test);
