@@ -66,7 +66,7 @@ fn a_stop_is_still_audited_when_state_files_cannot_be_read() {
 
         let mut output = String::new();
         for command in
-            ["run a <~/start", "hook <~/prompt", "hook <~/stop", "run a <~/stop", "review", "status"]
+            ["hook <~/prompt", "hook <~/stop", "run a <~/stop", "review", "status", "run a <~/start"]
         {
             output += &output_of(&sandbox, command);
         }
