@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from . import audits, growth, guard, reading, scan, trail, turn
-from .timing import Comparison, Sandbox, spoken
+from .timing import PEERS, Comparison, Sandbox, format_duration
 
 SUITES: dict[str, Callable[[Sandbox], Iterator[Comparison]]] = {
     "hooks": guard.comparisons,
     "turn": lambda sandbox: turn.comparisons(sandbox, 5_000, target=4),
     "large-turn": lambda sandbox: turn.comparisons(sandbox, 50_000, target=None),
+    "idle-stop": turn.idle_stop,
     "audits": audits.comparisons,
     "cache": audits.cached_run,
     "scan": scan.comparisons,
@@ -35,16 +36,19 @@ def measure(sandbox: Sandbox, row: Comparison) -> bool:
     ours, reference = sandbox.medians([row.ours, row.reference], row.rounds)
     ratio = ours / reference
     target, is_met = (f"{row.target}×", ratio <= row.target) if row.target else ("", True)
-    own = spoken(ours)
+    own = format_duration(ours)
     if row.max_megabytes:
         megabytes = sandbox.usage(row.ours)[1]
         own, target = f"{own}, {megabytes:.0f} MB", f"{target}, {row.max_megabytes} MB"
         is_met &= megabytes <= row.max_megabytes
     peers = []
     for name, command in row.peers.items():
+        if not all(Path(word).exists() for word in command.arguments if word.startswith(str(PEERS))):
+            peers.append(f"{name} is not installed")
+            continue
         theirs, beside = sandbox.medians([command, row.reference], min(row.rounds, MAX_PEER_ROUNDS))
         peers.append(f"{name} {theirs / beside:.1f}×")
-    cells = [row.work, own, f"{row.reference_name}: {spoken(reference)}", f"{ratio:.{2 if ratio >= 0.01 else 3}f}×"]
+    cells = [row.work, own, f"{row.reference_name}: {format_duration(reference)}", f"{ratio:.{2 if ratio >= 0.01 else 3}f}×"]
     print("|", " | ".join([*cells, target + ("" if is_met else " **missed**"), ", ".join(peers)]), "|", flush=True)
     return is_met
 
@@ -66,7 +70,7 @@ def main(binary: Path, chosen: list[str]) -> int:
                 with fresh(binary) as sandbox:
                     command = build(sandbox, size * factor)
                     seconds, megabytes = sandbox.medians([command], 3)[0], sandbox.usage(command)[1]
-                    costs.append(f"{spoken(seconds)}, {megabytes:.0f} MB")
+                    costs.append(f"{format_duration(seconds)}, {megabytes:.0f} MB")
             print(f"| {label} | {size:,} | {' | '.join(costs)} |", flush=True)
     return int(not all(results))
 

@@ -23,7 +23,7 @@ def peers(sandbox: Sandbox, scripts: list[Path]) -> dict[str, Command]:
     jobs = {it.stem: {"run": f"bash {it}"} for it in scripts}
     sandbox.write("lefthook.yml", json.dumps({"checks": {"parallel": True, "commands": jobs}}))
     sandbox.commit()
-    lefthook = next(PEERS.glob("node_modules/lefthook-*/bin/lefthook"))
+    lefthook = next(PEERS.glob("node_modules/lefthook-*/bin/lefthook"), PEERS / "lefthook")
     return {
         "prek": Command([str(PEERS / "python/bin/prek"), "run", "--all-files"]),
         "lefthook": Command([str(lefthook), "run", "checks", "--no-auto-install"]),

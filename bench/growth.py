@@ -8,7 +8,7 @@ from .guard import call, output
 from .reading import archived_trail, history_page, long_transcript
 from .timing import Command, Sandbox
 from .trail import fill
-from .turn import first_checkpoint, undo
+from .turn import first_checkpoint, review, undo
 
 Build = Callable[[Sandbox, int], Command]
 
@@ -23,6 +23,24 @@ def dependencies(sandbox: Sandbox, count: int) -> Command:
     items = [{"file": name, "dependencies": names[: count // 100]} for name in names[200:]]
     sandbox.write(".ccaudit/audits/of-300/audit.yaml", json.dumps({"checks": [*names, *items]}))
     return sandbox.ccaudit("run of-300 --dry-run")
+
+
+def findings(sandbox: Sandbox, count: int) -> Command:
+    """A linter, played by grep, whose findings are each checked against their file and written as SARIF."""
+    for number in range(count // 10):
+        sandbox.write(f"src/file_{number}.py", "".join(f"value_{line} = {number}  # TODO\n" for line in range(10)))
+    check = {"name": "lint", "run": "grep -rn TODO src; exit 1"}
+    sandbox.write(".ccaudit/audits/lint/audit.yaml", json.dumps({"checks": [check]}))
+    sandbox.commit()
+    if sandbox.shell("ccaudit run lint --output sarif || true").count('"startLine"') < min(count, 25_000):
+        raise SystemExit("the findings were not all read")
+    return sandbox.ccaudit("run lint --output sarif", status=1)
+
+
+def excused_findings(sandbox: Sandbox, count: int) -> Command:
+    findings(sandbox, count)
+    sandbox.shell("ccaudit baseline lint")
+    return sandbox.ccaudit("run lint")
 
 
 def judged(text: Callable[[int], str]) -> Build:
@@ -45,6 +63,8 @@ def compaction(sandbox: Sandbox, count: int) -> Command:
 INPUTS: list[tuple[str, int, Build]] = [
     ("Checks", 200, checks),
     ("Dependencies among 300 checks", 2_000, dependencies),
+    ("Findings, ten in each file", 5_000, findings),
+    ("Findings that a baseline excuses", 5_000, excused_findings),
     ("Commands in one call", 1_000, judged(lambda size: "cat src/a.txt | grep -c x >out\n" * (size // 2))),
     ("Levels of `$(…)`", 5, judged(lambda size: "echo $(" * size + "true" + ")" * size)),
     ("Brace pairs, each doubling the words", 5, judged(lambda size: "echo " + "{a,b}" * size)),
@@ -59,6 +79,7 @@ INPUTS: list[tuple[str, int, Build]] = [
     ("Files under a cached run", 5_000, judged_repository),
     ("Files in a first checkpoint", 5_000, first_checkpoint),
     ("Files to restore", 2_000, undo),
+    ("Changed files to review", 2_000, review),
     ("Entries to compact", 5_000, compaction),
     ("Entries to verify", 100_000, on_trail("trail verify")),
     ("Entries to report", 20_000, on_trail("trail report -o page.html")),

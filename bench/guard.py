@@ -61,7 +61,9 @@ def slow_call(sandbox: Sandbox) -> tuple[Path, int]:
 
 def comparisons(sandbox: Sandbox) -> Iterator[Comparison]:
     sandbox.write("src/main.rs", "fn main() {}\n")
-    sandbox.shell(f"ccaudit install; {PEERS}/bin/cc-audit init")
+    sandbox.shell("ccaudit install")
+    if (PEERS / "bin/cc-audit").exists():
+        sandbox.shell(f"{PEERS}/bin/cc-audit init")
     sandbox.commit()
     payload, node = call(sandbox, EVERYDAY), shutil.which("node") or "node"
     peers = {

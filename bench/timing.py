@@ -112,7 +112,7 @@ class Sandbox:
         return seconds, int(note.read_text()) * 1024 / 1e6
 
 
-def spoken(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     if seconds >= 1:
         return f"{seconds:.2f} s"
     return f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f} ms"

@@ -103,22 +103,50 @@ def beside_doover(sandbox: Sandbox, files: int) -> Iterator[Comparison]:
     yield Comparison(work, in_order(for_doover(steps)), name, in_order(steps), None, rounds=0)
 
 
-def spoilt_project(sandbox: Sandbox, files: int) -> None:
+def changed_project(sandbox: Sandbox, files: int) -> None:
     """A finished turn in which one command has changed every file."""
     repository(sandbox, files)
     fields = {"tool_name": "Bash", "tool_input": {"command": "make tidy"}, "tool_use_id": "toolu_1"}
     sandbox.time(sandbox.ccaudit("hook", event(sandbox, "PreToolUse", **fields)))
-    sandbox.shell("find src -type f | xargs sed -i s/value/spoilt/")
+    sandbox.shell("find src -type f | xargs sed -i s/value/changed/")
     sandbox.time(sandbox.ccaudit("hook", event(sandbox, "Stop", stop_hook_active=False)))
 
 
 def undo(sandbox: Sandbox, files: int) -> Command:
-    spoilt_project(sandbox, files)
-    spoil = "find src -type f | xargs sed -i s/value/spoilt/"
-    return replace(sandbox.ccaudit("undo --yes"), prepare=lambda: sandbox.shell(spoil))
+    changed_project(sandbox, files)
+    change = "find src -type f | xargs sed -i s/value/changed/"
+    return replace(sandbox.ccaudit("undo --yes"), prepare=lambda: sandbox.shell(change))
 
 
 def first_checkpoint(sandbox: Sandbox, files: int) -> Command:
     repository(sandbox, files)
     payload = event(sandbox, "PreToolUse", tool_name="Bash", tool_input={"command": "make"})
     return replace(sandbox.ccaudit("hook", payload), prepare=lambda: sandbox.shell("rm -rf ~/.local/state"))
+
+
+def review(sandbox: Sandbox, files: int) -> Command:
+    changed_project(sandbox, files)
+    if f"{files:,} files" not in sandbox.shell("ccaudit review || true").replace(str(files), f"{files:,}"):
+        raise SystemExit("the review does not count the changed files")
+    return replace(sandbox.ccaudit("review"), statuses=(0, 1))
+
+
+def idle_stop(sandbox: Sandbox) -> Iterator[Comparison]:
+    """Both hooks of a stop, the gate's and the checkpoint's, after a turn that ran a command and changed nothing."""
+    sandbox.write(".ccaudit/audits/project/audit.yaml", "checks:\n  - {name: lint, run: 'true', paths: ['*.py']}\n")
+    repository(sandbox, 50_000)
+    sandbox.shell("ccaudit install --audit project")
+    sandbox.commit()
+    call = {"tool_name": "Bash", "tool_input": {"command": "make lint"}, "tool_use_id": "toolu_1"}
+    turn = [
+        sandbox.ccaudit("hook", event(sandbox, "UserPromptSubmit", prompt="Is the lint clean?")),
+        sandbox.ccaudit("hook", event(sandbox, "PreToolUse", **call)),
+        sandbox.ccaudit("hook", event(sandbox, "PostToolUse", tool_response={"stdout": "ok"}, **call)),
+    ]
+    start = event(sandbox, "SessionStart", source="startup")
+    sandbox.time(in_order([sandbox.ccaudit("hook", start), sandbox.ccaudit("run project", start)]))
+    stop = event(sandbox, "Stop", stop_hook_active=False, last_assistant_message="Yes.")
+    for work, arguments in [("the gate", "run project --deadline 600"), ("the checkpoint and the trail", "hook")]:
+        ours = replace(sandbox.ccaudit(arguments, stop), prepare=lambda: sandbox.time(in_order(turn)))
+        work = f"A Stop with nothing changed in 50,000 files: {work}"
+        yield Comparison(work, ours, "`git status`", Command(["git", "status"]), 2, 20)
