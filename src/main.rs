@@ -1,7 +1,5 @@
 //! The ccaudit command. It resolves arguments, settings and the environment, and joins the crates.
 
-#![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
-
 mod audit_setup;
 mod checkpoint_setup;
 mod cli;
@@ -28,21 +26,13 @@ use clap::error::ErrorKind;
 use cli::{Cli, Command, RunArguments, TrailCommand};
 use hook_support::{borrowed_entries, stable_copy};
 
-/// Rust's own start-up reads the memory map and gives each thread a signal stack, which shows in a hook's time.
-/// With glibc, the arguments can be had without it.
-#[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
-#[expect(unsafe_code, reason = "`no_main` leaves the name free")]
-#[unsafe(export_name = "main")]
-extern "C" fn enter_from_c() -> std::ffi::c_int {
-    ccaudit_sys::start::run(
-        main,
-        ccaudit_agent::Environment::variable(&environment::Process, "HOME").is_some(),
-    )
-}
-
 /// Never exits with 2, which Claude Code reads as "block".
 fn main() -> ExitCode {
     ccaudit_sys::process::survive_file_size_limit();
+    // Without HOME, Rust looks the user up to find the home folder, for us and for our libraries.
+    if ccaudit_agent::Environment::variable(&environment::Process, "HOME").is_none() {
+        ccaudit_sys::name_service::use_built_in_sources();
+    }
     // A hook runs on every tool call, and setting up the argument parser would be a good part of its time.
     let result = match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
         [] if let Some(result) = borrowed_entries::run_with_dropped_arguments() => result,

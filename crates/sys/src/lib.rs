@@ -13,8 +13,6 @@ mod platform;
 mod stamp;
 
 pub use job::{Ending, Finished, Headroom};
-#[cfg(unix)]
-pub use platform::start;
 pub use platform::supervisor::{Interrupt, Supervisor, is_shortage};
 pub use platform::{process, stdin};
 pub use stamp::Stamp;

@@ -76,7 +76,6 @@ fn with_required(jobs: Jobs, agent: &'static dyn Agent) -> Jobs {
 }
 
 fn read_event(agent: &'static dyn Agent) -> anyhow::Result<(Event, Vec<u8>)> {
-    ccaudit_sys::process::share_one_heap();
     hook_input::read(true, agent)?.filter(|(event, _)| event.name.is_some()).with_context(|| {
         format!(
             "expected a {} hook event on standard input: a JSON object with `hook_event_name`. \

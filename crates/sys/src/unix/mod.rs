@@ -4,6 +4,5 @@ mod descendants;
 pub(crate) mod disk;
 mod headroom;
 pub mod process;
-pub mod start;
 pub mod stdin;
 pub(crate) mod supervisor;

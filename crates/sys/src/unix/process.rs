@@ -38,12 +38,3 @@ pub fn add_shell_text(shell: &mut Command, text: &str) {
 pub fn add_shell_file(shell: &mut Command, file: &std::path::Path) {
     shell.arg(file);
 }
-
-/// glibc maps a heap for each new thread, which is a good part of a short process's time.
-pub fn share_one_heap() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code, reason = "it sets one number in the allocator")]
-    unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1);
-    }
-}

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitOptions, WaitStatus, kill_process_group, test_kill_process_group};
@@ -67,6 +68,7 @@ pub struct Supervisor {
     leftovers: Vec<Pid>,
     wakeups: UnixStream,
     interrupt: Arc<AtomicUsize>,
+    /// Room for one read. It is not filled with zeros first, so a run that prints little touches few of its pages.
     buffer: Vec<u8>,
 }
 
@@ -88,7 +90,7 @@ impl Supervisor {
             leftovers: Vec::new(),
             wakeups,
             interrupt,
-            buffer: vec![0; READ_BYTES],
+            buffer: Vec::with_capacity(READ_BYTES),
         })
     }
 
@@ -145,7 +147,7 @@ impl Supervisor {
         if ready.last() != Some(&true) {
             return Ok(Vec::new());
         }
-        let _signals = self.wakeups.read(&mut self.buffer)?;
+        let _signals = self.wakeups.read(&mut [0; 256])?;
         Ok(self.reap())
     }
 
@@ -205,11 +207,12 @@ fn signal_all(groups: &[Pid], signal: Signal) {
 }
 
 impl Stream {
-    fn read_once(&mut self, buffer: &mut [u8]) -> usize {
+    fn read_once(&mut self, buffer: &mut Vec<u8>) -> usize {
         let Some(pipe) = &self.pipe else { return 0 };
-        match rustix::io::retry_on_intr(|| rustix::io::read(pipe, &mut *buffer)) {
+        buffer.clear();
+        match rustix::io::retry_on_intr(|| rustix::io::read(pipe, spare_capacity(buffer))) {
             Ok(count @ 1..) => {
-                self.capture.push(&buffer[..count]);
+                self.capture.push(buffer);
                 count
             }
             _ => {
@@ -220,7 +223,7 @@ impl Stream {
     }
 
     /// Takes what is in the pipe now and no more, since a background child may go on writing.
-    fn finish(mut self, buffer: &mut [u8]) -> Capture {
+    fn finish(mut self, buffer: &mut Vec<u8>) -> Capture {
         let mut waiting =
             self.pipe.as_ref().and_then(|pipe| rustix::io::ioctl_fionread(pipe).ok()).unwrap_or(0);
         while waiting > 0 && self.pipe.is_some() {

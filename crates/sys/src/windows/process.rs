@@ -57,6 +57,3 @@ fn from_git(name: &str) -> Option<PathBuf> {
     let within = |home: &Path| ["bin", "usr/bin"].map(|folder| home.join(folder).join(format!("{name}.exe")));
     git.ancestors().skip(2).take(2).flat_map(within).find(|program| program.is_file())
 }
-
-/// Threads do so here anyway.
-pub fn share_one_heap() {}
