@@ -19,10 +19,17 @@ pub(crate) fn select(outcome: &Outcome) -> Vec<String> {
         return Vec::new();
     }
     if !verdict.findings.is_empty() {
-        return findings::listed(verdict).take(MAX_LINES).collect();
+        return findings::listed(verdict).take(MAX_LINES).map(without_repeated_path).collect();
     }
     let lines = verdict.output().or(verdict.reason()).unwrap_or_default().lines();
     lines.filter(|line| mentions_failure(line)).take(MAX_LINES).map(|line| printable(line.trim())).collect()
+}
+
+/// pytest's name for a test starts with its file, as in `a.py:3: a.py::test_b`. On a narrow screen the second copy
+/// would push the test's own name out of sight.
+fn without_repeated_path(line: String) -> String {
+    let Some((file, _)) = line.split_once(':') else { return line };
+    line.replacen(&format!(": {file}::"), ": ", 1)
 }
 
 fn mentions_failure(line: &str) -> bool {
@@ -49,6 +56,13 @@ fn mentions_failure(line: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_tests_file_is_named_once() {
+        let shortened = |line: &str| without_repeated_path(line.to_owned());
+        assert_eq!(shortened("t/a.py:3: t/a.py::test_b failed"), "t/a.py:3: test_b failed");
+        assert_eq!(shortened("lib.py:3: t/a.py::test_b failed"), "lib.py:3: t/a.py::test_b failed");
+    }
 
     #[test]
     fn a_line_tells_of_failure_by_its_words() {
