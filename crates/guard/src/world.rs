@@ -31,7 +31,7 @@ pub struct FileFacts {
 }
 
 /// The disk and git. Paths are absolute, and in the form that [`posix_path`] gives.
-pub trait World {
+pub trait World: Sync {
     /// The path with its links resolved, as far as it exists.
     fn real_path(&self, path: &str) -> String;
     fn kind(&self, path: &str) -> Option<FileKind>;

@@ -8,6 +8,7 @@ use std::sync::mpsc;
 use anyhow::bail;
 use bstr::ByteSlice;
 use ccaudit_audit::examples::is_in_failing_example;
+use ccaudit_guard::FileScanner;
 use ignore::{WalkBuilder, WalkState};
 
 use crate::commands::exit_code;
@@ -55,12 +56,13 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
         entry.file_name() != ".git"
     });
     walk.build_parallel().run(|| {
-        let (sender, setup, here, mut buffer) = (sender.clone(), &setup, &here, Vec::new());
+        let (sender, here, mut buffer) = (sender.clone(), &here, Vec::new());
+        let scanner = FileScanner::new(setup.guard());
         Box::new(move |entry| {
             let result = match entry {
                 Ok(entry) if is_in_failing_example(&here.join(entry.path())) => return WalkState::Skip,
                 Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
-                    scan(entry.path(), here, setup, &mut buffer)
+                    scan(entry.path(), here, &scanner, &mut buffer)
                         .map_err(|error| format!("cannot scan `{}`: {error}", entry.path().display()))
                 }
                 Ok(_) => return WalkState::Continue,
@@ -96,7 +98,7 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
     Ok(exit_code(hits.is_empty() && errors.is_empty()))
 }
 
-fn scan(path: &Path, here: &Path, setup: &GuardSetup, bytes: &mut Vec<u8>) -> io::Result<Vec<Hit>> {
+fn scan(path: &Path, here: &Path, scanner: &FileScanner, bytes: &mut Vec<u8>) -> io::Result<Vec<Hit>> {
     let absolute = here.join(path);
     let mut file = std::fs::File::open(path)?;
     bytes.clear();
@@ -112,7 +114,7 @@ fn scan(path: &Path, here: &Path, setup: &GuardSetup, bytes: &mut Vec<u8>) -> io
         }
         file.read_to_end(bytes)?;
     }
-    let findings = setup.guard().scan(&ccaudit_guard::posix_path(&absolute), &bytes.to_str_lossy());
+    let findings = scanner.scan(&ccaudit_guard::posix_path(&absolute), &bytes.to_str_lossy());
     let shown = path.strip_prefix(".").unwrap_or(path);
     Ok(findings.into_iter().map(|(line, message)| (shown.to_owned(), line, message)).collect())
 }

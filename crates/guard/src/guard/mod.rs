@@ -1,30 +1,28 @@
-//! The guard's entry points: judging a call, scanning a file, and vetting a call by a read-only judge.
+//! The guard's entry points: judging a call, and vetting a call by a read-only judge.
 
 mod command_rules;
+mod file_scanner;
 mod findings;
 mod protected_paths;
 mod steps;
 
-use std::cell::LazyCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ccaudit_agent::Operation;
 
 use crate::analysis::EffectRecord;
 use crate::assessment::Assessment;
-use crate::code::may_be_dangerous;
-use crate::content::{Format, format_of};
 use crate::effect::Effect;
 use crate::limits::Limit;
 use crate::places::{Place, Places, file_name};
-use crate::response::Response;
 use crate::risk::{AtRisk, RiskScanner, Risks};
-use crate::rules::{DANGEROUS_CONTENT, SECRET_EXPOSED};
 use crate::settings::Settings;
 use crate::surroundings::Surroundings;
 use crate::verdict::{Verdict, safe_excerpt};
 use crate::wildcard::is_pattern;
 use crate::{World, tools};
+
+pub use file_scanner::FileScanner;
 
 pub struct Guard<'a> {
     pub settings: &'a Settings,
@@ -36,41 +34,6 @@ impl Guard<'_> {
     /// The verdict on a call. It is cheaper than [`Self::assess`], because git runs only if a rule needs it.
     pub fn judge(&self, call: &[Operation]) -> Verdict {
         self.judge_effects(|places| tools::effects(call, places, !self.settings.commands.is_empty()))
-    }
-
-    /// Finds the secrets and the dangerous code in a file. Returns a line number and a message for each.
-    pub fn scan(&self, path: &str, text: &str) -> Vec<(usize, String)> {
-        let is_worth_reading = match format_of(path, text) {
-            Some(Format::Code(language)) => !path.ends_with(".d.ts") && may_be_dangerous(language, text),
-            // A git hook or a start-up file has no extension, but still runs.
-            other => other.is_some() || !file_name(path).trim_start_matches('.').contains('.'),
-        };
-        let verdict = if is_worth_reading {
-            self.judge_effects(|places| tools::content_effects(path, text, places))
-        } else {
-            Verdict::default()
-        };
-        let dangers = verdict.findings.into_iter().filter(|finding| finding.rule == DANGEROUS_CONTENT.id);
-        // Code is analysed without a byte order mark and with LF line ends.
-        let code = LazyCell::new(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
-        let line_ends = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
-        let mut found: Vec<(usize, String)> = dangers
-            .map(|finding| {
-                (
-                    1 + line_ends(&code.as_bytes()[..finding.offset.min(code.len())]),
-                    format!("[{}] `{}` {}", finding.rule, finding.part, finding.effect),
-                )
-            })
-            .collect();
-        if self.settings.response(&SECRET_EXPOSED, &self.surroundings.cwd) != Response::Off {
-            let (mut line, mut counted) = (1, 0);
-            for secret in ccaudit_secrets::find(text.as_bytes()) {
-                line += line_ends(&text.as_bytes()[counted..secret.range.start]);
-                counted = secret.range.start;
-                found.push((line, format!("[{}] holds a secret ({})", SECRET_EXPOSED.id, secret.kind)));
-            }
-        }
-        found
     }
 
     /// What a call would do, which files it puts at risk, and the verdict.
@@ -130,9 +93,16 @@ impl Guard<'_> {
     /// Judges the effects that `effects` returns. A crash would let the call run, so a panic becomes a
     /// finding.
     pub(crate) fn judge_effects(&self, effects: impl FnOnce(&Places) -> Vec<EffectRecord>) -> Verdict {
-        let places = Places::new(self.surroundings, self.world);
-        let scanner = RiskScanner::new(&places);
-        catch_unwind(AssertUnwindSafe(|| self.verdict(&Risks::new(&effects(&places), &scanner))))
+        self.judge_effects_in(&Places::new(self.surroundings, self.world), effects)
+    }
+
+    fn judge_effects_in(
+        &self,
+        places: &Places,
+        effects: impl FnOnce(&Places) -> Vec<EffectRecord>,
+    ) -> Verdict {
+        let scanner = RiskScanner::new(places);
+        catch_unwind(AssertUnwindSafe(|| self.verdict(&Risks::new(&effects(places), &scanner))))
             .unwrap_or_else(|_| {
                 self.verdict(&Risks::new(
                     &[EffectRecord::of_whole_call(Effect::Exceed(Limit::Panic))],

@@ -1,5 +1,7 @@
 //! The rules' own examples, the labelled cases, and what holds for every verdict.
 
+use std::sync::atomic::Ordering;
+
 use ccaudit_agent::{DEFAULT_AGENT, Event, NoEnvironment, Operation};
 use ccaudit_guard::{Response, Rule};
 use ccaudit_testkit::{fakes, fixture};
@@ -95,9 +97,9 @@ fn git_is_asked_only_when_its_answer_matters() {
     {
         judge_on(&world, &Operation::Shell(command.into()));
     }
-    assert_eq!(world.git_questions.get(), 0);
+    assert_eq!(world.git_questions.load(Ordering::Relaxed), 0);
     assert_eq!(judge_on(&world, &Operation::Shell("git reset --hard".into())).response(), Response::Off);
-    assert_eq!(world.git_questions.get(), 1);
+    assert_eq!(world.git_questions.load(Ordering::Relaxed), 1);
 }
 
 #[test]

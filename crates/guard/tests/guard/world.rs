@@ -1,6 +1,6 @@
 //! The made-up machine that the tests judge calls on.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ccaudit_guard::{FileKind, Status, Uncommitted, World};
 use ccaudit_testkit::fakes;
@@ -24,7 +24,7 @@ const CHANGES: [(&str, Status); 4] = [
 pub(crate) struct Laptop {
     pub(crate) is_clean: bool,
     pub(crate) panics: bool,
-    pub(crate) git_questions: Cell<usize>,
+    pub(crate) git_questions: AtomicUsize,
 }
 
 fn files() -> impl Iterator<Item = String> {
@@ -61,7 +61,7 @@ impl World for Laptop {
     }
 
     fn uncommitted(&self, folder: &str, paths: &[String], with_ignored: bool) -> Option<Vec<Uncommitted>> {
-        self.git_questions.set(self.git_questions.get() + 1);
+        self.git_questions.fetch_add(1, Ordering::Relaxed);
         self.work_tree(folder)?;
         let covers = |spec: &String, file: &str| {
             let spec = if spec.starts_with('/') {
