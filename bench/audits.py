@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from .timing import PEERS, Command, Comparison, Sandbox
@@ -32,18 +33,24 @@ def peers(sandbox: Sandbox, scripts: list[Path]) -> dict[str, Command]:
 
 
 def comparisons(sandbox: Sandbox) -> Iterator[Comparison]:
+    yield replace(beside_xargs(sandbox, 1, None, 1000), work="`run`, 1 trivial check, with the trail off", peers={})
+    sandbox.shell("ccaudit install")
     for count, target, rounds in [(1, 1.3, 1000), (20, 1.15, 300), (200, 1.05, 60)]:
-        scripts = trivial_checks(sandbox, count)
-        listing = sandbox.write(f"../scripts-{count}", "".join(f"{script}\n" for script in scripts))
-        yield Comparison(
-            work=f"`run`, {count} trivial check{'s' if count > 1 else ''}",
-            ours=sandbox.ccaudit(f"run of-{count}"),
-            reference_name="`xargs -P0 -n1 bash`",
-            reference=Command(["xargs", "-P0", "-n1", "bash"], stdin=listing),
-            target=target,
-            rounds=rounds,
-            peers=peers(sandbox, scripts),
-        )
+        yield beside_xargs(sandbox, count, target, rounds)
+
+
+def beside_xargs(sandbox: Sandbox, count: int, target: float | None, rounds: int) -> Comparison:
+    scripts = trivial_checks(sandbox, count)
+    listing = sandbox.write(f"../scripts-{count}", "".join(f"{script}\n" for script in scripts))
+    return Comparison(
+        work=f"`run`, {count} trivial check{'s' if count > 1 else ''}",
+        ours=sandbox.ccaudit(f"run of-{count}"),
+        reference_name="`xargs -P0 -n1 bash`",
+        reference=Command(["xargs", "-P0", "-n1", "bash"], stdin=listing),
+        target=target,
+        rounds=rounds,
+        peers=peers(sandbox, scripts),
+    )
 
 
 def source_files(sandbox: Sandbox, files: int) -> None:
@@ -62,7 +69,7 @@ def judged_repository(sandbox: Sandbox, files: int) -> Command:
         sandbox.write(f".ccaudit/audits/judged/{name}.md", f"---\nname: {name}\n{paths}---\nLook.\n")
     sandbox.commit()
     sandbox.shell(
-        "sleep 1; git status; echo edit >>src/1/0/file_1000.py; ccaudit run judged --changed;"
+        "ccaudit install; sleep 1; git status; echo edit >>src/1/0/file_1000.py; ccaudit run judged --changed;"
         "test $(ccaudit run judged --changed | grep -c cached) = 3"
     )
     return sandbox.ccaudit("run judged --changed")
