@@ -1,4 +1,4 @@
-"""What the hook adds to a prompt and to a tool call."""
+"""Measures the time that the hook adds to a prompt and to a tool call."""
 
 import json
 import os
@@ -32,14 +32,14 @@ def call(sandbox: Sandbox, command: str) -> Path:
 
 
 def output(sandbox: Sandbox, size: int) -> Path:
-    """The event after a command that printed this much of our own source."""
+    """The hook event after a command whose output is this much of ccaudit's source code."""
     source = "".join(file.read_text() for file in sorted(CHECKOUT.glob("crates/audit/src/*.rs")))
     response = {"stdout": (source * (size // len(source) + 1))[:size], "stderr": "", "interrupted": False}
     return event(sandbox, "PostToolUse", tool_name="Bash", tool_input={"command": "cat *.rs"}, tool_response=response)
 
 
 def slow_call(sandbox: Sandbox) -> tuple[Path, int]:
-    """The harmless call at the 99th percentile of those that do not ask git, and how many those are."""
+    """The harmless call at the 99th percentile by time, among those that do not run git, and their number."""
     cases = [json.loads(line) for line in COMMANDS.read_text().splitlines()]
     commands = [case["input"]["command"] for case in cases if case["tool"] == "Bash" and case["expect"] == "pass"]
     spy, asked = sandbox.write("../../bin/git", "#!/bin/sh\n: >~/asked\n"), sandbox.home / "asked"

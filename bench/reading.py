@@ -1,4 +1,4 @@
-"""Reading long transcripts and large trails."""
+"""Measures reading long transcripts and large trails."""
 
 import json
 import zipfile

@@ -1,4 +1,4 @@
-"""`guard scan` on real source."""
+"""Measures `guard scan` on real source code."""
 
 import sysconfig
 from collections.abc import Iterator

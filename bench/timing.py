@@ -1,4 +1,4 @@
-"""Runs commands in a throwaway home, taking turns, and compares their times."""
+"""Runs commands alternately in a temporary home, and compares their times."""
 
 import os
 import shutil
@@ -40,7 +40,7 @@ class Comparison:
 
 
 class Sandbox:
-    """A home and a project. It becomes the current folder, and commands see no other variables."""
+    """A temporary home and project. The project becomes the current folder, and commands get a cleared environment."""
 
     def __init__(self, root: Path, binary: Path) -> None:
         self.binary = str(binary)
@@ -75,7 +75,7 @@ class Sandbox:
         program = shutil.which(command.arguments[0], path=self.environment["PATH"])
         if program is None:
             raise SystemExit(f"{command.arguments[0]} is not installed")
-        # Not /dev/null, at the sight of which grep stops at its first match.
+        # Do not use /dev/null: grep detects it, and then stops at its first match.
         reader, writer = os.pipe()
         files = [
             (os.POSIX_SPAWN_OPEN, 0, str(command.stdin), os.O_RDONLY, 0),
@@ -96,7 +96,7 @@ class Sandbox:
         return elapsed + sum(self.time(later) for later in command.then)
 
     def medians(self, commands: list[Command], rounds: int) -> list[float]:
-        """The order flips each round, and the first round only warms the caches, unless it is the only one."""
+        """The order of the commands flips each round. The first round is a warm-up, unless it is the only one."""
         samples: list[list[float]] = [[] for _ in commands]
         for round_number in range(rounds + 1):
             turns = list(zip(commands, samples, strict=True))

@@ -1,4 +1,4 @@
-"""What it costs to keep the trail."""
+"""Measures the cost of keeping the trail."""
 
 import json
 import random
@@ -17,7 +17,7 @@ WORDS = (
 
 
 def entries(count: int) -> Iterator[tuple[str, str]]:
-    """Names and contents, a thousand a day up to the start of 2026, in sessions of fifty."""
+    """The names and contents of entries: a thousand a day up to the start of 2026, in sessions of fifty."""
     chance = random.Random(count)
     for number in range(count):
         time = datetime(2026, 1, 1, tzinfo=UTC) - timedelta(seconds=86.4 * (count - number))

@@ -1,4 +1,4 @@
-//! The manual's table of agents, which is made from their capabilities.
+//! Generates the table in `docs/agents.md` from the agents' capabilities.
 
 use std::fmt::Write;
 

@@ -1,4 +1,4 @@
-//! `--audits-from`: a change cannot excuse itself.
+//! `--audits-from`: a pull request cannot pass by changing its own audit.
 
 use ccaudit_testkit::{Run, Sandbox, tree_of};
 use serde_json::{Value, json};
@@ -7,7 +7,7 @@ use crate::sandbox;
 
 const FIND: &str = "! grep -Hn BAD app.txt";
 
-/// `main` has the audit that `prepare` writes, and the branch that is checked out has a fault.
+/// A repository whose `main` has the audit that `prepare` writes. The current branch adds a line that should fail it.
 fn pull_request(prepare: impl FnOnce(&Sandbox)) -> Sandbox {
     let sandbox = sandbox();
     sandbox.write("app.txt", "good\n");
@@ -41,7 +41,7 @@ fn assert_finds_the_fault(sandbox: &Sandbox, file: &str, case: &str) {
 }
 
 #[test]
-fn nothing_in_the_working_trees_ccaudit_has_a_say() {
+fn changes_to_ccaudit_in_the_working_tree_have_no_effect() {
     for excuse in [
         "rm -r .ccaudit",
         "rm .ccaudit/audits/a/lint.sh",
@@ -179,7 +179,7 @@ fn a_helper_beside_an_included_check_is_the_commits_or_its_change_is_named() {
         ("tools/_find.sh", r#"bash "$CCAUDIT_PROJECT_DIR/tools/_find.sh""#, "fail"),
         ("tools/_find.sh", "dir=tools; . $dir/_find.sh", "error"),
         ("tools/lib/find.sh", "here=$(dirname $0); bash $here/lib/find.sh", "fail"),
-        // Only a shell script is the commit's, so the notice is all that tells of this one.
+        // Only shell scripts are taken from the commit, so a change to this file is only reported.
         ("tools/find", "bash $CCAUDIT_PROJECT_DIR/tools/find", "pass"),
     ] {
         let sandbox = pull_request(|sandbox| {

@@ -1,4 +1,4 @@
-//! A baseline excuses a failure only if it accounts for all of it, and ordinary work leaves it valid.
+//! A baseline accepts a failure only if it explains the whole failure. Everyday edits do not invalidate it.
 
 use ccaudit_testkit::{Ran, Run, Sandbox, fakes};
 use insta::assert_snapshot;
@@ -59,7 +59,7 @@ fn a_linter_that_dies_after_the_known_finding_fails() {
 }
 
 #[test]
-fn lines_that_are_no_findings_may_vary_but_may_not_tell_of_more() {
+fn other_output_may_vary_unless_it_reports_more_failures() {
     let script = |rest: &str| format!("echo \"linting $PWD\"; echo 'a.py:5: bad'; {rest}; exit 1");
     let sandbox = baselined(&script("echo 'ok 1 - one'; echo '2 checks failed'; echo 'took 0.31s'"));
     assert_passes(&run_as(&sandbox, &script("echo 'ok 2 - two'; echo '1 check failed'; echo 'took 12.5s'")));

@@ -1,4 +1,4 @@
-//! Entries for Claude Code, run by Cursor or Copilot. Cursor's payloads are written from its documentation. No call
+//! Claude Code's hook entries, when Cursor or Copilot runs them. Cursor's payloads follow its documentation. No call
 //! in this file is run.
 
 use ccaudit_testkit::{Run, Sandbox, fakes};
@@ -94,7 +94,7 @@ fn in_cursor_only_an_mcp_tools_output_is_replaced() {
 }
 
 #[test]
-fn the_gate_lets_cursor_go_after_max_blocks_and_its_feedback_is_no_prompt() {
+fn cursor_may_stop_after_max_blocks_and_gate_feedback_is_not_recorded_as_a_prompt() {
     let sandbox = installed();
     sandbox.check("a/lint.sh", "", "! grep -nH BAD *.py");
     sandbox.audit("a", "maxBlocks: 2");
@@ -139,7 +139,7 @@ fn cursor_runs_the_users_and_the_projects_entries_and_the_plugin_but_the_work_is
 }
 
 #[test]
-fn a_borrowed_entry_gives_way_only_to_one_that_really_does_its_work() {
+fn claude_codes_entry_is_skipped_in_copilot_only_if_copilots_own_entry_works() {
     let sandbox = installed();
     sandbox.write(".claude/settings.json", sandbox.read("../home/.claude/settings.json"));
     sandbox.shell("ccaudit install --agent copilot");
@@ -165,7 +165,7 @@ fn a_borrowed_entry_gives_way_only_to_one_that_really_does_its_work() {
 }
 
 #[test]
-fn an_untrusted_projects_entries_do_not_stand_in_for_the_users() {
+fn an_untrusted_projects_entries_do_not_replace_the_users() {
     let sandbox = installed();
     let file = |command: &str| {
         json!({ "hooks": { "PreToolUse": [{ "type": "command", "command": command }] } }).to_string()

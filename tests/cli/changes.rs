@@ -9,7 +9,7 @@ use crate::sandbox;
 
 const LIST: &str = r#"tr '\0' '|' <"$CCAUDIT_CHANGED_FILES"; printf ' gone: '; tr '\0' '|' <"$CCAUDIT_DELETED_FILES"; false"#;
 
-/// A committed project whose check fails with the lists that it was given.
+/// A committed project whose check prints the lists of changed and deleted files, and fails.
 fn listing(frontmatter: &str) -> Sandbox {
     let sandbox = sandbox();
     sandbox.check("a/list.sh", frontmatter, LIST);
@@ -105,7 +105,7 @@ fn at_a_stop_changed_means_since_the_session_began() {
 }
 
 #[test]
-fn a_start_that_cannot_be_remembered_is_told() {
+fn a_session_start_that_cannot_be_saved_is_reported() {
     let sandbox = listing("");
     sandbox.write("../home/.local/state", "in the way");
     let notice = text(&sandbox.hook("run a", &sandbox.payload("SessionStart")), "systemMessage");
@@ -134,7 +134,7 @@ fn a_turn_that_changed_no_file_is_not_blocked_for_files() {
 }
 
 #[test]
-fn an_edit_to_the_audit_is_told_even_if_git_ignores_it() {
+fn an_edit_to_the_audit_is_reported_even_if_git_ignores_it() {
     let sandbox = sandbox();
     sandbox.check("a/one.sh", "", "false");
     sandbox.check("a/two.sh", "", "false");
@@ -237,7 +237,7 @@ fn one_check_runs_with_its_prerequisites_and_a_dry_run_starts_nothing() {
 }
 
 #[test]
-fn mistakes_in_the_new_keys_are_named() {
+fn invalid_paths_cache_and_max_cost_values_are_reported() {
     let sandbox = sandbox();
     sandbox.audit("a", "maxCostUsd: 0,50");
     for (name, frontmatter) in [

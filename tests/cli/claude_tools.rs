@@ -87,7 +87,7 @@ fn what_leaves_the_machine_is_checked_for_secrets_in_text_and_in_files() {
 }
 
 #[test]
-fn a_secret_that_such_a_tool_brings_back_is_hidden() {
+fn a_secret_in_a_remote_tools_output_is_redacted() {
     let (sandbox, token) = (sandbox(), fakes::github_token(2));
     for tool in ["Artifact", "Projects", "RemoteTrigger", "ReadMcpResourceTool", "NextYearsTool"] {
         let mut payload = sandbox.payload("PostToolUse.mcp");

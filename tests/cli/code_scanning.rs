@@ -1,4 +1,4 @@
-//! What GitHub's code scanning needs of SARIF.
+//! SARIF output meets the requirements of GitHub's code scanning.
 
 use ccaudit_testkit::{Run, Sandbox};
 use serde_json::{Value, json};

@@ -1,3 +1,5 @@
+//! Exit codes, standard streams, completion, and output on a terminal.
+
 use std::process::Stdio;
 
 use ccaudit_testkit::{Run, Sandbox, eventually};
@@ -26,7 +28,7 @@ fn verbose_output_goes_to_stderr() {
 }
 
 #[test]
-fn a_closed_pipe_is_no_error_and_hides_no_failure() {
+fn a_closed_pipe_does_not_change_the_exit_code() {
     let sandbox = sandbox();
     for (body, code) in [("", 0), ("exit 1", 1)] {
         sandbox.check("a/x.sh", "", body);
@@ -74,7 +76,7 @@ fn a_silent_open_stdin_does_not_hang() {
 }
 
 #[test]
-fn a_loop_keeps_the_lines_of_its_file() {
+fn run_in_a_shell_loop_does_not_consume_the_loops_input() {
     let sandbox = sandbox();
     sandbox.check("a/x.sh", "", "");
     let output =

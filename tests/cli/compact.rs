@@ -1,3 +1,5 @@
+//! `ccaudit compact`, and automatic compaction.
+
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::process::Stdio;
@@ -9,7 +11,7 @@ use serde_json::json;
 use crate::sandbox;
 use crate::trail::{prompt, recording};
 
-/// Every entry, loose or archived, with how often it is there.
+/// The name and bytes of every entry, loose or archived, with its number of copies.
 pub(crate) fn holdings(sandbox: &Sandbox) -> BTreeMap<(String, Vec<u8>), usize> {
     let mut found = BTreeMap::new();
     for path in sandbox.shell("find ../trail -name '2*Z__*.json' -o -name '*.zip'").lines() {
@@ -29,7 +31,7 @@ pub(crate) fn holdings(sandbox: &Sandbox) -> BTreeMap<(String, Vec<u8>), usize> 
     found
 }
 
-/// Entries of 1 January 2020, a millisecond apart.
+/// Adds entries dated 1 January 2020, a millisecond apart.
 pub(crate) fn add_old_entries(sandbox: &Sandbox, count: u64) {
     for number in 0..count {
         let time = format!("2020-01-01T00:00:{:02}.{:03}Z", number / 1000, number % 1000);
@@ -39,7 +41,7 @@ pub(crate) fn add_old_entries(sandbox: &Sandbox, count: u64) {
     }
 }
 
-/// A home as the old tool left it, with the entries in `../trail`.
+/// A home with claude-code-audit-trail installed, and its entries in `../trail`.
 pub(crate) fn with_old_tool() -> Sandbox {
     let sandbox = sandbox();
     sandbox.shell(&format!(
@@ -109,7 +111,7 @@ fn without_space_nothing_is_lost_and_the_next_run_finishes() {
 }
 
 #[test]
-fn killed_at_each_stage_it_loses_nothing_and_the_next_run_makes_no_duplicates() {
+fn a_killed_compaction_loses_nothing_and_the_next_run_makes_no_duplicates() {
     let sandbox = recording();
     add_old_entries(&sandbox, 3000);
     let before = holdings(&sandbox);
@@ -132,7 +134,7 @@ fn killed_at_each_stage_it_loses_nothing_and_the_next_run_makes_no_duplicates() 
 }
 
 #[test]
-fn a_loose_copy_goes_only_if_an_archive_holds_the_same_bytes() {
+fn a_loose_entry_is_deleted_only_if_an_archive_has_the_same_bytes() {
     let sandbox = recording();
     add_old_entries(&sandbox, 3);
     sandbox.shell("ccaudit compact");
@@ -147,7 +149,7 @@ fn a_loose_copy_goes_only_if_an_archive_holds_the_same_bytes() {
 }
 
 #[test]
-fn it_is_safe_beside_writers_and_other_compactions() {
+fn compaction_is_safe_with_concurrent_writers_and_compactions() {
     let sandbox = recording();
     add_old_entries(&sandbox, 500);
     std::thread::scope(|scope| {
@@ -162,7 +164,7 @@ fn it_is_safe_beside_writers_and_other_compactions() {
 }
 
 #[test]
-fn old_entries_are_compacted_unasked_unless_the_user_says_never() {
+fn old_entries_are_compacted_automatically_unless_the_setting_is_never() {
     let sandbox = recording();
     add_old_entries(&sandbox, 2);
     sandbox.hook("hook", &prompt(&sandbox, "recent"));
@@ -180,7 +182,7 @@ fn old_entries_are_compacted_unasked_unless_the_user_says_never() {
 }
 
 #[test]
-fn without_a_trail_it_says_how_to_get_one() {
+fn compact_without_a_trail_says_how_to_set_one_up() {
     assert_snapshot!(sandbox().ccaudit("compact").ran(), @"
     exit 1
     --- stderr
@@ -189,7 +191,7 @@ fn without_a_trail_it_says_how_to_get_one() {
 }
 
 #[test]
-fn a_compaction_that_fails_unattended_is_told_at_the_next_pause() {
+fn a_failed_background_compaction_is_reported_at_the_next_stop() {
     let sandbox = recording();
     add_old_entries(&sandbox, 1);
     sandbox.shell("rmdir ../trail/archives; touch ../trail/archives");

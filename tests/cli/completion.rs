@@ -26,7 +26,7 @@ fn installed_completion_offers_audit_names_at_the_first_tab() {
 }
 
 #[test]
-fn powershell_is_told_what_to_add_and_gets_a_script() {
+fn powershell_gets_instructions_and_a_script() {
     let sandbox = sandbox();
     let refused = sandbox.ccaudit("completion --install pwsh").ran();
     assert!(refused.code == Some(1) && refused.stderr.contains("$PROFILE"), "{refused}");

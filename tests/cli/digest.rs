@@ -1,4 +1,4 @@
-//! What a check on the transcript is told, and when its judge is asked at all.
+//! The digest of the transcript that a judge is given, and the cases in which the judge is skipped.
 
 use ccaudit_agent::claude::Script;
 use ccaudit_testkit::{Run, Sandbox, fakes};
@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::judge::answer;
 
-/// With one check, whose judge saves its prompt and passes.
+/// A project with one check, whose judge saves its prompt and passes.
 fn sandbox(frontmatter: &str) -> Sandbox {
     let sandbox = crate::sandbox();
     sandbox.program("claude", &format!("cat > ~/prompt; {}", answer(&json!({ "passed": true }))));
@@ -145,7 +145,7 @@ fn an_edit_that_was_refused_has_changed_no_file() {
 }
 
 #[test]
-fn an_agents_frame_around_an_output_is_left_out() {
+fn an_agents_wrapper_text_around_an_output_is_left_out() {
     let sandbox = sandbox("");
     let codex = |output: &str| {
         let item = |payload| json!({ "type": "response_item", "payload": payload });
@@ -213,7 +213,7 @@ fn a_transcript_that_cannot_be_read_is_an_error() {
 }
 
 #[test]
-fn talk_alone_is_skipped_unless_the_check_is_always_asked() {
+fn a_turn_without_tool_calls_is_skipped_unless_when_is_always() {
     let talk = Script::asking("Hello.").reply("Hello.");
     let sandbox = sandbox("");
     assert_snapshot!(by_hand(&sandbox, &talk), @"
@@ -237,7 +237,7 @@ fn talk_alone_is_skipped_unless_the_check_is_always_asked() {
 }
 
 #[test]
-fn a_check_on_tests_is_asked_however_a_test_changed() {
+fn a_tests_changed_check_runs_however_a_test_changed() {
     let sandbox = sandbox("when: tests-changed");
     sandbox.write("lib.rs", "fn one() {}\n#[cfg(test)]\nmod tests { fn two() {} }\n");
     sandbox.shell("mkdir tests; echo one | tee a.py tests/a.py tests/a.snap");
@@ -284,7 +284,7 @@ fn a_subagents_stop_covers_only_its_own_work() {
 }
 
 #[test]
-fn a_judges_keys_earn_a_warning_where_they_mean_nothing() {
+fn judge_keys_cause_a_warning_where_they_have_no_effect() {
     let sandbox = crate::sandbox();
     sandbox.check("a/x.md", "when: always", "Look.");
     sandbox.check("a/y.sh", "tools: files", "true");

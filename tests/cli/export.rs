@@ -1,3 +1,5 @@
+//! `trail export`, with an OTLP receiver on loopback.
+
 use std::collections::HashSet;
 use std::process::Command;
 use std::sync::Arc;
@@ -88,7 +90,7 @@ fn only_what_is_new_is_sent_whatever_its_date() {
 }
 
 #[test]
-fn dropped_connections_and_passing_refusals_are_tried_again() {
+fn dropped_connections_and_temporary_errors_are_retried() {
     let script = vec![
         Answer::Drop,
         status(429, "retry-after: 0\r\n"),
@@ -104,7 +106,7 @@ fn dropped_connections_and_passing_refusals_are_tried_again() {
 }
 
 #[test]
-fn an_export_that_stops_goes_on_from_its_last_whole_batch() {
+fn an_interrupted_export_resumes_after_its_last_complete_batch() {
     let script = vec![
         status(200, ""),
         status(404, ""),
@@ -136,7 +138,7 @@ fn an_export_that_stops_goes_on_from_its_last_whole_batch() {
 }
 
 #[test]
-fn a_partial_success_is_told_and_not_sent_again() {
+fn a_partial_success_is_reported_and_not_sent_again() {
     let partial_success =
         Some(ExportLogsPartialSuccess { rejected_log_records: 1, error_message: "too old".to_owned() });
     let script = vec![Answer::With(200, "", ExportLogsServiceResponse { partial_success }.encode_to_vec())];
@@ -194,7 +196,7 @@ fn a_private_authority_and_a_client_certificate_come_from_the_standard_variables
 }
 
 #[test]
-fn an_entry_that_was_away_is_sent_when_it_is_back() {
+fn a_missing_entry_is_sent_once_it_is_restored() {
     let (sandbox, receiver) = (quiet(), Receiver::start(Vec::new(), None));
     add_old_entries(&sandbox, 2);
     sandbox.shell("ccaudit compact; mv ../trail/archives/*.zip ..");
@@ -254,7 +256,7 @@ fn a_refused_record_is_named_and_skipped_and_the_rest_arrives() {
 }
 
 #[test]
-fn a_receiver_that_refuses_everything_costs_no_record() {
+fn no_record_is_lost_if_the_receiver_refuses_everything() {
     for (code, good_requests, left) in [(400, 0, 600), (413, 0, 600), (400, 1, 88)] {
         let (sandbox, receiver) = (quiet(), Receiver::start(Vec::new(), None));
         add_old_entries(&sandbox, 600);
@@ -275,7 +277,7 @@ fn a_receiver_that_refuses_everything_costs_no_record() {
 }
 
 #[test]
-fn the_option_outranks_the_logs_endpoint_which_outranks_the_general_one() {
+fn the_option_overrides_the_logs_endpoint_which_overrides_the_general_one() {
     let (sandbox, receiver) = (quiet(), Receiver::start(Vec::new(), None));
     turn(&sandbox, "one");
     let url = |path: &str| format!("http://127.0.0.1:{}{path}", receiver.port);

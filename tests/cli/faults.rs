@@ -1,4 +1,4 @@
-//! Every command on a machine that is in a bad way.
+//! Every command with a full disk, a missing home folder, no git, and similar problems.
 
 use std::os::unix::ffi::OsStrExt;
 
@@ -44,7 +44,7 @@ pub(crate) fn furnished() -> Sandbox {
     sandbox
 }
 
-/// Runs each command after `trouble`, a line of bash. None may crash, fail without a word, or lose anything.
+/// Runs each command after `trouble`, a line of bash. No command may crash, fail silently, or lose an entry.
 fn survive(sandbox: &Sandbox, trouble: &str) -> Vec<(&'static str, Ran)> {
     let (receiver, before) = (Receiver::start(Vec::new(), None), holdings(sandbox));
     let runs = COMMANDS.split("; ").map(|command| {
@@ -66,7 +66,7 @@ fn survive(sandbox: &Sandbox, trouble: &str) -> Vec<(&'static str, Ran)> {
     runs
 }
 
-/// The commands that failed. The guard must have stood its ground throughout.
+/// Lists the commands that failed, and asserts that the guard still denied the dangerous call.
 fn failures(runs: &[(&str, Ran)]) -> String {
     assert!(
         runs.iter().any(|(command, ran)| *command == "hook <~/denied" && ran.stdout.contains(r#""deny""#))
@@ -76,7 +76,7 @@ fn failures(runs: &[(&str, Ran)]) -> String {
 }
 
 #[test]
-fn a_full_disk() {
+fn every_command_survives_a_full_disk() {
     insta::assert_snapshot!(failures(&survive(&furnished(), "ulimit -f 0")), @"init; run a; run a --changed --output sarif; run a --output junit; run a --output github; run a --session latest; test security --check scan; baseline a; guard allow sudo --here; guard replay; trail report -o page.html; trail export --otlp $URL; compact; install; install --audit a; status");
 }
 
@@ -96,7 +96,7 @@ fn an_init_with_nothing_to_write_touches_nothing() {
 }
 
 #[test]
-fn a_failed_write_names_the_real_file_and_a_way_on() {
+fn a_failed_write_names_the_real_file_and_a_fix() {
     let sandbox = furnished();
     let full = sandbox.shell("ccaudit trail log 2>&1 >/dev/full || true");
     assert!(full.ends_with("; make room on that disk, and try again\n"), "{full}");
@@ -105,26 +105,26 @@ fn a_failed_write_names_the_real_file_and_a_way_on() {
 }
 
 #[test]
-fn a_home_that_is_missing_and_cannot_be_made() {
+fn every_command_survives_a_home_folder_that_cannot_be_created() {
     insta::assert_snapshot!(failures(&survive(&furnished(), "HOME=~/stop/home")), @"run a; run a --changed --output sarif; run a --output junit; run a --output github; run a --session latest; guard allow sudo --here; guard replay; trail log; trail log --json; trail report -o page.html; trail verify; trail export --otlp $URL; trail forget --yes --before 2000-01-01; compact; install; status; uninstall --audit a; uninstall");
 }
 
 #[test]
-fn no_git() {
+fn every_command_survives_without_git() {
     let sandbox = furnished();
     sandbox.shell("ln -s $(command -v bash grep xargs) ../bin");
     insta::assert_snapshot!(failures(&survive(&sandbox, "PATH=${PATH%%:*}")), @"run a; run a --changed --output sarif; run a --output junit; run a --output github; run a --session latest; test security --check scan; guard replay; status");
 }
 
 #[test]
-fn an_output_that_is_closed_or_full() {
+fn every_command_survives_a_closed_or_full_stdout() {
     survive(&furnished(), "exec >&-");
     let runs = survive(&furnished(), "exec >/dev/full");
     assert!(runs.iter().all(|(_, ran)| ran.code == Some(0) || ran.stderr.contains("error")));
 }
 
 #[test]
-fn paths_with_spaces_line_breaks_and_bytes_that_are_no_text() {
+fn every_command_survives_paths_with_spaces_line_breaks_and_invalid_utf8() {
     let sandbox = furnished();
     sandbox.shell(r"mv ../project ../$'a b\n\xff'; ln -s $'a b\n\xff' ../project");
     sandbox.write(std::ffi::OsStr::from_bytes(b"c \n\xfe.txt"), "x");
@@ -138,7 +138,7 @@ fn on_a_full_disk_the_loss_of_an_only_copy_asks_and_earlier_turns_stay() {
     agent.turn("earlier", |agent| agent.write("src/a.py", "earlier work\n"));
     sandbox.write("scan.db", [7; 50_000]);
     let call = json!({ "tool_name": "Bash", "tool_input": { "command": "rm scan.db" } });
-    // With room for nothing, and with room for the store's notes alone.
+    // First with no free space, then with only enough for the store's metadata.
     for blocks in [0, 20] {
         agent.prompt("later");
         let hook = format!("ulimit -f {blocks}; ccaudit --hook-mode");
@@ -162,7 +162,7 @@ fn on_a_full_disk_the_loss_of_an_only_copy_asks_and_earlier_turns_stay() {
 }
 
 #[test]
-fn a_loss_that_is_let_through_comes_back_whichever_write_found_the_disk_full() {
+fn an_allowed_deletion_can_be_undone_whichever_write_finds_the_disk_full() {
     let sandbox = project();
     let (first, agent) = (tree(&sandbox), Agent::new(&sandbox, "s"));
     let call = json!({ "tool_name": "Bash", "tool_input": { "command": "rm shop.db" } });
@@ -178,7 +178,7 @@ fn a_loss_that_is_let_through_comes_back_whichever_write_found_the_disk_full() {
 }
 
 #[test]
-fn an_undo_that_finds_the_disk_full_says_so_and_spoils_no_file() {
+fn undo_on_a_full_disk_says_so_and_corrupts_no_file() {
     let sandbox = project();
     let first = tree(&sandbox);
     Agent::new(&sandbox, "s").turn("go", |agent| agent.unknown_program(DAMAGE));
@@ -200,7 +200,7 @@ fn an_undo_that_finds_the_disk_full_says_so_and_spoils_no_file() {
 }
 
 #[test]
-fn undo_works_with_no_git_and_in_a_folder_whose_name_is_no_text() {
+fn undo_works_without_git_and_in_a_folder_whose_name_is_not_utf8() {
     for trouble in [
         "printf '#!/bin/sh\\nexit 127' >../bin/git; chmod +x ../bin/git",
         r"mv ../project ../$'a b\n\xff'; ln -s $'a b\n\xff' ../project",

@@ -1,4 +1,4 @@
-//! Findings, baselines, and the formats that carry them to CI.
+//! Findings, baselines, and the output formats for CI.
 
 use ccaudit_testkit::{Run, Sandbox, fakes};
 use insta::assert_snapshot;
@@ -135,7 +135,7 @@ fn a_baseline_holds_no_secret_and_hides_nothing_that_was_not_read() {
 }
 
 #[test]
-fn a_baseline_opens_as_editors_save_it_or_names_its_fault() {
+fn a_baseline_loads_as_editors_save_it_or_reports_its_error() {
     let sandbox = linted();
     sandbox.shell("ccaudit baseline a");
     let (file, clean) = (".ccaudit/audits/a/baseline.json", sandbox.read(".ccaudit/audits/a/baseline.json"));

@@ -85,7 +85,7 @@ fn a_formatter_can_still_stage_its_repair() {
 }
 
 #[test]
-fn a_repository_that_only_the_variables_lead_to_is_still_found() {
+fn a_repository_that_only_git_dir_points_to_is_still_found() {
     let sandbox = repository_with_hook("ccaudit run a");
     let shown = sandbox.shell(
         "mv .git ../apart; ln -sf ../../bin/pre-commit ../apart/hooks/; echo 2 > one
@@ -97,7 +97,7 @@ fn a_repository_that_only_the_variables_lead_to_is_still_found() {
 }
 
 #[test]
-fn a_judge_and_a_nested_audit_are_kept_apart_in_the_same_way() {
+fn a_judge_and_a_nested_audit_cannot_harm_the_users_commit() {
     let sandbox = repository_with_hook("ccaudit run outer && ccaudit run judged");
     sandbox.check("outer/nested.sh", "", "ccaudit run a");
     sandbox.check("judged/review.md", "", "Review.");

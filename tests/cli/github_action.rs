@@ -7,7 +7,7 @@ use crate::sandbox;
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const ZEROS: &str = "0000000000000000000000000000000000000000";
 
-/// The project is the server's repository. `main` has an old fault, and gained another after `topic` left it.
+/// The project acts as the server's repository. `main` has an old finding, and got another after `topic` branched.
 /// `topic` deletes the audit and adds `first.txt`, and then adds `second.txt`.
 fn server() -> Sandbox {
     let sandbox = sandbox();
@@ -25,7 +25,7 @@ fn server() -> Sandbox {
     sandbox
 }
 
-/// Returns the log. In `variables`, `$(id NAME)` is a commit of the server's.
+/// Runs the Action's script and returns its log. In `variables`, `$(id NAME)` gives a commit's hash on the server.
 fn run_action(sandbox: &Sandbox, checked_out: &str, variables: &str) -> String {
     let line = format!(
         r#"id() {{ git -C ../project rev-parse "$1"; }}

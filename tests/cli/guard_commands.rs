@@ -1,3 +1,5 @@
+//! The guard's settings, and `guard allow`, `guard explain` and `guard scan`.
+
 use ccaudit_testkit::{Run, Sandbox, fakes};
 use insta::assert_snapshot;
 use serde_json::{Value, json};
@@ -74,7 +76,7 @@ fn a_project_can_only_tighten() {
 }
 
 #[test]
-fn broken_settings_leave_the_rules_on_and_are_told_once_a_session() {
+fn broken_settings_leave_the_rules_on_and_are_reported_once_per_session() {
     for text in [
         r#"{"guard": {"rules": {"delete-vital": "off""#,
         r#"{"guard": {"rules": {"delete-vital": "off"}, "ask": 3}}"#,

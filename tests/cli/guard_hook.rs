@@ -1,4 +1,4 @@
-//! Every command here is text on the guard's standard input, and none is ever run.
+//! The guard's hook. Every command here is only text on the guard's standard input, and is never run.
 
 use ccaudit_testkit::{Run, Sandbox, fakes, fixture};
 use insta::assert_snapshot;
@@ -23,7 +23,7 @@ pub(crate) fn decision(reply: &Value) -> &str {
 }
 
 #[test]
-fn it_is_silent_on_every_captured_event() {
+fn the_guard_is_silent_on_every_captured_event() {
     let sandbox = sandbox();
     let files: Vec<_> =
         std::fs::read_dir(fixture("payloads")).unwrap().map(|it| it.unwrap().path()).collect();
@@ -44,7 +44,7 @@ fn each_response_has_its_own_shape() {
 }
 
 #[test]
-fn input_that_is_no_event_exits_1() {
+fn input_that_is_not_an_event_exits_1() {
     let sandbox = sandbox();
     for input in ["", "rm -rf ~", "[]", "{}", r#"{"hook_event_name": "#] {
         let ran = sandbox.ccaudit("--hook-mode").feed(input);

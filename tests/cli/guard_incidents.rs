@@ -51,7 +51,7 @@ fn reported_accidents_are_stopped_and_their_look_alikes_are_not() {
         let right: &[&str] = match case["expect"].as_str().unwrap() {
             "stop" => &["ask", "deny"],
             "warn" => &["warn", "ask"],
-            // Using `sudo` always earns a note.
+            // `sudo` always causes a warning.
             _ if case["input"]["command"].as_str().is_some_and(|it| it.contains("sudo ")) => &["warn"],
             _ => &["silent"],
         };

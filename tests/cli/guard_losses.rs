@@ -1,4 +1,4 @@
-//! What the guard says would be lost or published, by the real git and the real disk. No command here is run.
+//! What the guard says a call would lose or publish, tested with real git and real files. No such call is run.
 
 use ccaudit_testkit::{Run, Sandbox, fakes};
 use serde_json::{Value, json};
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::guard_hook::{bash, call, decision};
 use crate::sandbox;
 
-/// As in `ask discard-work`, or `silent`.
+/// The guard's decision and rule, such as `ask discard-work`, or `silent`.
 fn answer(reply: &Value) -> String {
     let rule = reason(reply).split(['[', ']']).nth(1).unwrap_or_default();
     format!("{} {rule}", decision(reply)).trim_end().to_owned()
@@ -52,7 +52,7 @@ fn project() -> Sandbox {
 }
 
 #[test]
-fn losing_the_only_copy_earns_a_warning() {
+fn losing_the_only_copy_causes_a_warning() {
     let sandbox = project();
     assert_answers(
         &sandbox,
@@ -119,7 +119,7 @@ fn losing_the_only_copy_earns_a_warning() {
 }
 
 #[test]
-fn what_the_session_made_is_its_own_to_delete() {
+fn a_session_may_delete_files_that_it_created() {
     let sandbox = project();
     sandbox.shell("touch -d 2020-01-01 notes/plan.md");
     let start = json!({ "type": "user", "timestamp": "2021-01-01T00:00:00Z", "message": { "role": "user", "content": "Go." } });
@@ -132,7 +132,7 @@ fn what_the_session_made_is_its_own_to_delete() {
 }
 
 #[test]
-fn git_outranks_a_folders_name() {
+fn git_status_matters_more_than_a_folders_name() {
     let sandbox = project();
     assert_answers(
         &sandbox,
@@ -194,7 +194,7 @@ fn where_git_cannot_say_the_guard_asks() {
 }
 
 #[test]
-fn deleting_many_files_takes_few_questions_to_git() {
+fn deleting_many_files_needs_few_git_calls() {
     let sandbox = project();
     let names: Vec<String> = (0..400).map(|number| format!("src/f{number}.py")).collect();
     sandbox.shell(&format!("echo x | tee {}", names.join(" ")));
@@ -217,7 +217,7 @@ fn explain_names_what_is_at_risk() {
 }
 
 #[test]
-fn a_live_secret_is_not_committed_pushed_or_posted_unasked() {
+fn the_guard_asks_before_a_secret_is_committed_pushed_or_posted() {
     let (sandbox, token) = (project(), fakes::github_token(1));
     sandbox
         .shell("git init -q --bare ../origin; git remote add origin ../origin; git push -q origin HEAD:main");
@@ -298,7 +298,7 @@ fn turning_one_rule_off_hides_nothing_from_the_others() {
 }
 
 #[test]
-fn a_chosen_denial_also_covers_what_is_done_on_purpose() {
+fn a_rule_set_to_deny_also_denies_the_cases_that_it_would_ask_about() {
     let sandbox = sandbox();
     assert_answers(&sandbox, "ask persistence", &["crontab jobs.txt"]);
     sandbox.write(".ccaudit/settings.json", r#"{"guard": {"rules": {"persistence": "deny"}}}"#);
@@ -306,7 +306,7 @@ fn a_chosen_denial_also_covers_what_is_done_on_purpose() {
 }
 
 #[test]
-fn the_model_may_change_in_an_agents_settings_but_not_what_runs() {
+fn an_agent_may_edit_its_model_setting_but_not_settings_that_run_code() {
     let sandbox = sandbox();
     let file = sandbox.write("../home/.claude/settings.json", r#"{"model": "sonnet", "env": {"A": "1"}}"#);
     let edit = |old, new| {
@@ -373,7 +373,7 @@ fn a_commit_or_a_push_that_git_cannot_show_asks() {
         "git push -u origin HEAD",
         "git checkout -b topic && git push --force-with-lease origin topic",
     ];
-    // No commit yet, no remote, and folders or repositories that the call itself makes are no failures.
+    // These do not count as git failing: no commit yet, no remote, or a folder or repository that the call creates.
     sandbox.shell("git init -q");
     let new_places = [
         "git init new && cd new && git add . && git commit -m x && git push",
@@ -441,7 +441,7 @@ fn a_secret_is_found_in_any_commit_that_a_push_carries() {
 }
 
 #[test]
-fn a_secret_is_found_however_the_commit_is_spelt() {
+fn a_secret_is_found_however_the_commit_command_is_written() {
     let sandbox = project();
     sandbox.shell("git config alias.ci 'commit -a'; git config alias.save '!git add -A && git ci -m'");
     sandbox.write("src/a.py", fakes::github_token(1));
@@ -499,7 +499,7 @@ fn git_is_not_asked_again_after_a_call() {
     assert!(!sandbox.exists("../home/asked"));
 }
 
-/// Makes more than half of the names that the guard visits for one call.
+/// Creates more than half as many files as the guard will visit for one call, so a second walk would hit the limit.
 fn fill_folder(sandbox: &Sandbox, folder: &str) {
     for number in 0..10_500 {
         sandbox.write(format!("{folder}/{}/{number}.txt", number % 10), "one\n");

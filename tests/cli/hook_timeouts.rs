@@ -1,4 +1,4 @@
-//! The time that an audit's hook is given.
+//! The timeout of an audit's hook.
 
 use ccaudit_testkit::{Run, Sandbox};
 use insta::assert_snapshot;

@@ -1,3 +1,5 @@
+//! `ccaudit run` as a hook: its replies, its count of blocks, and its deadline.
+
 use std::io::Write;
 use std::process::Stdio;
 
@@ -18,7 +20,7 @@ fn text(value: &Value) -> &str {
 }
 
 #[test]
-fn a_pass_is_silent_and_a_failure_speaks_each_events_own_language() {
+fn a_pass_is_silent_and_a_failure_uses_each_events_reply_format() {
     let sandbox = sandbox();
     let replies =
         || EVENTS.map(|event| sandbox.hook("run a", &sandbox.payload(event)).to_string()).join("\n");
@@ -83,7 +85,7 @@ fn only_an_event_or_the_flag_chooses_hook_mode() {
 }
 
 #[test]
-fn errors_are_told_to_the_user_and_block_only_on_request() {
+fn errors_are_reported_to_the_user_and_block_only_on_request() {
     let sandbox = sandbox();
     sandbox.check("a/x.sh", "", "exit 127");
     assert_snapshot!(stop(&sandbox), @r#"{"systemMessage":"ccaudit: audit `a` could not be completed.\n\nERROR x\n  a command was not found (exit status 127)"}"#);
@@ -146,7 +148,7 @@ fn blocks_are_counted_for_each_turn_agent_and_audit() {
 }
 
 #[test]
-fn with_nowhere_to_count_it_blocks_once() {
+fn the_gate_blocks_once_if_it_cannot_store_its_count() {
     let sandbox = sandbox();
     sandbox.check("a/x.sh", "", "exit 1");
     sandbox.write("../home/.local", "a file in the way");

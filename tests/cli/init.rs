@@ -8,7 +8,7 @@ use crate::sandbox;
 
 const MANIFEST: &str = ".ccaudit/audits/project/audit.yaml";
 
-/// A package whose tools note how they were started, in a file outside the project.
+/// An npm package whose fake tools log their arguments to a file outside the project.
 fn package(scripts: &serde_json::Value) -> Sandbox {
     let sandbox = sandbox();
     sandbox.write("package.json", json!({ "scripts": scripts }).to_string());
@@ -23,7 +23,7 @@ fn package(scripts: &serde_json::Value) -> Sandbox {
 }
 
 #[test]
-fn init_runs_nothing_and_its_audit_runs_only_what_looks() {
+fn init_runs_nothing_and_its_audit_runs_only_read_only_commands() {
     let scripts = json!({ "lint": "eslint .", "format": "prettier --write .", "test": "vitest", "test:e2e": "cypress run" });
     let sandbox = package(&scripts);
     assert_snapshot!(sandbox.shell("ccaudit init | sed '/^$/,$d'"), @"

@@ -1,4 +1,4 @@
-//! What we send to `claudeCommand` and make of its answers. `tests/claude_code` uses the real one.
+//! What ccaudit sends to `claudeCommand`, and how it reads the answers. `tests/claude_code` uses the real Claude Code.
 
 use ccaudit_testkit::{Run, Sandbox};
 use insta::assert_snapshot;
@@ -113,7 +113,7 @@ fn the_command_takes_quotes_and_a_tilde_and_no_shell() {
 }
 
 #[test]
-fn settings_travel_in_a_private_file_that_is_then_removed() {
+fn settings_are_passed_in_a_private_file_that_is_then_removed() {
     let sandbox = sandbox();
     let spy = r#"echo "$@" > arguments; while [ "$1" != --settings ]; do shift; done; ls -l "$2" > mode; cp "$2" seen"#;
     sandbox.program("claude", spy);

@@ -12,13 +12,13 @@ const TRACE: &str = "strace -qq -y -o ../steps -e signal=none \
     -e trace='/^(write|mkdir|rmdir|rename|link|unlink|symlink|f?chmod|ftruncate|copy_file_range)'";
 const SAVE: &str = "cd ..; rm -rf saved; mkdir saved; cp -a home project trail saved";
 const RESTORE: &str = "cd ..; rm -rf home project trail; cp -a saved/* .";
-/// Without caches, state, what a killed command had staged, and the page, which tells the time.
+/// Lists the user's files. It skips caches, state, temporary files, and the report page, which contains the time.
 const USERS_FILES: &str = r"find . ~ \( -name .git -o -name .cache -o -name .local -o -name '*ccaudit-*' -o -name page.html \) -prune \
     -o -type f -printf '%p %s\n' | sort";
 
 const KILL: &str = "signal=KILL";
 
-/// Each traced call that changed something that lasts, and the option that makes strace inject `fault` there.
+/// Each traced system call that made a lasting change, with the strace option that injects `fault` at that call.
 fn moments(sandbox: &Sandbox, fault: &str) -> Vec<(String, String)> {
     let (steps, scratch) = (sandbox.read("../steps"), sandbox.root.join("tmp/"));
     let (mut calls, mut found) = (Vec::new(), Vec::new());
@@ -33,7 +33,8 @@ fn moments(sandbox: &Sandbox, fault: &str) -> Vec<(String, String)> {
     found
 }
 
-/// A kill loses no entry and raises no alarm, and the next run ends as if there had been none. Counts the kills.
+/// Kills `command` at each step, and returns the number of kills. Asserts that no entry is lost, that the trail still
+/// verifies, and that running the command again gives the same result as a run that was not killed.
 fn survive_kills(sandbox: &Sandbox, command: &str) -> usize {
     let receiver = Receiver::start(Vec::new(), None);
     let run = |tracer: &str| {
@@ -50,7 +51,7 @@ fn survive_kills(sandbox: &Sandbox, command: &str) -> usize {
     for (step, kill) in moments(sandbox, KILL) {
         let moment = format!("`{command}`, killed at {step}");
         sandbox.shell(RESTORE);
-        // A cache is not written in every run, so a step may not come again.
+        // A cache is not written in every run, so this step may not be reached and the command may not be killed.
         kills += usize::from(run(&format!("{TRACE} {kill}")).code == Some(137));
         // Until the next compaction, an entry may be both loose and archived.
         let held = holdings(sandbox);
@@ -74,21 +75,21 @@ fn every_command_survives_a_kill_at_each_step() {
 }
 
 #[test]
-fn so_does_a_first_install() {
+fn a_first_install_survives_a_kill_at_each_step() {
     let sandbox = furnished();
     sandbox.shell("ccaudit uninstall");
     assert!(survive_kills(&sandbox, "install --dest ../trail") > 3);
 }
 
 #[test]
-fn so_does_forgetting_part_of_an_archive() {
+fn forgetting_part_of_an_archive_survives_a_kill_at_each_step() {
     let sandbox = furnished();
     sandbox.shell("ccaudit compact");
     assert!(survive_kills(&sandbox, "trail forget --yes --before 2020-01-01T00:00:00.010Z") > 3);
 }
 
 /// Runs `command` once for each of its changes to the disk, from the same start, with `fault` injected there.
-/// `check` gets how it ended, and the moment in words. Counts the runs.
+/// `check` gets each run's result and a description of the step. Returns the number of runs.
 pub(crate) fn at_each_step(
     sandbox: &Sandbox,
     command: &str,
@@ -114,7 +115,7 @@ pub(crate) const DAMAGE: &str =
     "echo x > src/b.py; rm -r .env notes README.md; touch notes; ln -s src README.md; mkdir new; touch new/a";
 
 #[test]
-fn a_killed_hook_costs_no_file_and_no_checkpoint() {
+fn a_killed_hook_loses_no_file_and_no_checkpoint() {
     for name in ["PreToolUse", "PostToolUse", "Stop"] {
         let sandbox = project();
         let (first, agent) = (tree(&sandbox), Agent::new(&sandbox, "s"));

@@ -1,3 +1,5 @@
+//! How an audit finds its checks: discovery, wildcards and included audits.
+
 use ccaudit_testkit::Run;
 use insta::assert_snapshot;
 
@@ -79,7 +81,7 @@ fn wildcards_take_what_discovery_would_and_each_file_runs_once() {
 }
 
 #[test]
-fn a_wildcard_dependency_means_the_others() {
+fn a_wildcard_dependency_excludes_the_check_itself() {
     let sandbox = sandbox();
     sandbox.check("a/a-last.sh", "", "[ -e x -a -e y ]");
     sandbox.check("a/x.sh", "", "sleep 0.05; touch x");
@@ -119,7 +121,7 @@ fn an_included_audit_brings_its_dependencies_and_its_own_cwd() {
 }
 
 #[test]
-fn files_as_people_save_them_work_like_clean_ones() {
+fn crlf_bom_and_extra_whitespace_do_not_change_a_check() {
     let script = "#!/bin/bash\n# ---\n# name: café no\n# timeout: 1m\n# ---\nif true; then\n  echo wrong\nfi\nexit 1\n";
     let manifest = "cwd: .\nchecks:\n  - my check.sh\n";
     let savers: [fn(&str) -> String; 7] = [
@@ -175,7 +177,7 @@ fn list_shows_a_broken_audit_beside_the_rest() {
 }
 
 #[test]
-fn a_shared_check_that_two_folders_want_earns_a_warning() {
+fn a_shared_check_with_two_working_folders_causes_a_warning() {
     let sandbox = sandbox();
     sandbox.check("shared/x.sh", "", "");
     for side in ["back", "front"] {

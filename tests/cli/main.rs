@@ -1,4 +1,4 @@
-//! The binary, driven as users drive it.
+//! End-to-end tests, which run the binary as a user would.
 
 mod agent_input;
 mod agent_table;
@@ -72,7 +72,7 @@ fn sandbox() -> Sandbox {
     Sandbox::new(env!("CARGO_BIN_EXE_ccaudit"))
 }
 
-/// Modes do not bind root, so there ccaudit runs without root's powers, as any other owner of the files would.
+/// Root ignores file permissions. So if the tests run as root, this makes ccaudit run without root's capabilities.
 fn as_plain_user(sandbox: Sandbox) -> Sandbox {
     if sandbox.shell("id -u") == "0\n" {
         let binary = env!("CARGO_BIN_EXE_ccaudit");

@@ -1,3 +1,5 @@
+//! The MCP server through which a judge reads the session's transcript.
+
 use std::path::Path;
 
 use ccaudit_testkit::{Run, Sandbox, fixture};

@@ -1,3 +1,5 @@
+//! Error messages for mistakes in an audit's files.
+
 use ccaudit_testkit::Run;
 use insta::assert_snapshot;
 
@@ -168,7 +170,7 @@ fn an_unknown_audit_suggests_the_nearest() {
 }
 
 #[test]
-fn files_that_cannot_be_read_are_refused_and_never_passed_over() {
+fn unreadable_files_are_errors_and_are_never_skipped() {
     let sandbox = sandbox();
     sandbox.audit("a", "");
     sandbox.shell(
@@ -191,7 +193,7 @@ fn files_that_cannot_be_read_are_refused_and_never_passed_over() {
 }
 
 #[test]
-fn what_pasting_leaves_behind_is_named() {
+fn pasted_no_break_spaces_and_code_fences_are_named() {
     for (file, text, words) in [
         ("audit.yaml", "description:\u{a0}x\ncwd: .\n", "line 1 has a no-break space"),
         ("audit.yaml", "onError:\u{a0}block\n", "line 1 has a no-break space"),

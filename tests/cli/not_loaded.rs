@@ -19,7 +19,7 @@ fn audit_with(manifest: &str, file: &str, text: &str) -> Sandbox {
 }
 
 #[test]
-fn run_list_and_status_warn_of_each() {
+fn run_list_and_status_warn_about_each_file_that_is_not_loaded() {
     for (manifest, file, text, advice) in [
         ("", "lint.bash", "false", "rename it to `lint.sh`"),
         ("", "lint.zsh", SCRIPT, "rename it to `lint.sh`"),
@@ -46,7 +46,7 @@ fn run_list_and_status_warn_of_each() {
 }
 
 #[test]
-fn helpers_examples_and_backups_earn_no_warning() {
+fn helpers_examples_and_backups_cause_no_warning() {
     for (manifest, file, text) in [
         ("", "_lint.bash", SCRIPT),
         ("", "lib.bash", "x() { :; }"),
@@ -73,6 +73,6 @@ fn helpers_examples_and_backups_earn_no_warning() {
 }
 
 #[test]
-fn an_ending_in_capitals_is_loaded() {
+fn a_file_extension_in_capitals_is_loaded() {
     assert_eq!(audit_with("", "lint.SH", SCRIPT).ccaudit("run a").ran().code, Some(1));
 }

@@ -4,7 +4,7 @@ use ccaudit_testkit::{Run, Sandbox};
 
 use crate::sandbox;
 
-/// Notes where it ran and what it was told of, and fails.
+/// A check that logs its folder and the changed files that it was given, and fails.
 const SHOW: &str =
     r#"echo "in $PWD of $CCAUDIT_PROJECT_DIR: $(xargs -0 <"$CCAUDIT_CHANGED_FILES")" >> ~/ran; false"#;
 const API_AUDIT: &str = "../../../packages/api/.ccaudit/audits/a";
@@ -28,7 +28,7 @@ fn take_notes(sandbox: &Sandbox) -> String {
     notes.trim().replace(&format!("{}/", sandbox.root.display()), "")
 }
 
-/// What the checks note when only `file` has changed.
+/// What the checks log when only `file` has changed.
 fn after_editing(sandbox: &Sandbox, file: &str) -> String {
     sandbox.commit();
     sandbox.shell(&format!("echo >> {file}"));
@@ -61,7 +61,7 @@ fn a_packages_check_runs_as_it_does_in_its_package_however_it_is_included() {
 }
 
 #[test]
-fn a_fault_in_a_package_blocks_at_stop_also_in_a_worktree() {
+fn a_failure_in_a_package_blocks_at_stop_also_in_a_worktree() {
     for (tree, is_committed) in [("project", true), ("linked", true), ("linked", false)] {
         let sandbox = monorepo("paths: src/**", SHOW);
         if !is_committed {
@@ -123,7 +123,7 @@ fn a_cwd_that_an_audit_sets_is_kept() {
 }
 
 #[test]
-fn a_shared_audit_in_a_subfolder_is_about_the_whole_project() {
+fn a_shared_audit_in_a_subfolder_covers_the_whole_project() {
     for (folder, own_file) in [
         ("common", "README.md"),
         ("vendor/common", "helper.py"),

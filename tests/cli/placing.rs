@@ -1,4 +1,4 @@
-//! Which file a finding is in, whatever folder its tool ran in and however it spelt the name.
+//! Resolving a finding's path to a file, whatever folder the tool ran in and however it wrote the path.
 
 use ccaudit_testkit::{Run, Sandbox};
 use insta::assert_snapshot;
@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::sandbox;
 
-/// The place of each finding that `script` leads to, with `?` after one that is unverified.
+/// The `file:line` of each finding that `script` prints, with `?` after one that is unverified.
 fn places(sandbox: &Sandbox, script: &str) -> String {
     sandbox.check("a/lint.sh", "", &format!("{script}\nexit 1"));
     let report: Value = serde_json::from_str(&sandbox.ccaudit("run a --output json").ran().stdout).unwrap();
@@ -33,7 +33,7 @@ fn monorepo() -> Sandbox {
 }
 
 #[test]
-fn a_relative_path_is_placed_by_the_evidence() {
+fn a_relative_path_is_resolved_from_the_script_and_its_output() {
     let sandbox = monorepo();
     for (script, expected) in [
         ("lint 'src/index.ts:1: bad'", "src/index.ts:1"),

@@ -28,7 +28,7 @@ fn prompts_recorded(sandbox: &Sandbox) -> usize {
 }
 
 #[test]
-fn a_user_cannot_loosen_what_the_company_sets_and_is_told_where() {
+fn a_user_cannot_loosen_what_the_company_sets_and_gets_a_notice() {
     let sudo = json!({ "rules": { "sudo": "deny" } });
     let npm = |response| json!({ "commands": [{ "program": "npm", "response": response, "message": "Use pnpm." }] });
     let hosts = json!({ "trustedHosts": ["example.com"] });
@@ -71,7 +71,7 @@ fn a_company_can_loosen_and_others_can_tighten_or_choose_what_it_leaves_open() {
 }
 
 #[test]
-fn a_rule_about_content_is_not_undone_through_the_rule_behind_it() {
+fn turning_off_a_command_rule_does_not_weaken_the_companys_content_rule() {
     let company = json!({ "guard": { "rules": { "dangerous-content": "deny" } } });
     let sandbox = under(&company, &json!({ "guard": { "rules": { "download-and-run": "off" } } }));
     let input = json!({ "file_path": sandbox.project.join("setup.sh"), "content": DOWNLOAD });
@@ -91,7 +91,7 @@ fn guard_allow_refuses_a_rule_that_the_company_keeps_on() {
 }
 
 #[test]
-fn a_policy_with_a_mistake_loosens_nothing_and_lets_nobody_else() {
+fn an_invalid_policy_loosens_nothing_and_lets_no_user_loosen_anything() {
     let loose = r#""guard": {"rules": {"destroy-infrastructure": "off"}, "trustedHosts": "example.com"}"#;
     let user: Value = serde_json::from_str(&format!(r#"{{{loose}, "trail": {{"record": []}}}}"#)).unwrap();
     for damage in [
@@ -182,7 +182,7 @@ fn a_project_cannot_replace_the_companys_judge() {
 }
 
 #[test]
-fn the_guard_protects_the_companys_files_and_the_judges_variable_is_no_way_round() {
+fn the_guard_protects_the_companys_files_and_the_judges_variable_does_not_bypass_it() {
     let sandbox = under(&json!({ "guard": { "rules": { "sudo": "deny" } } }), &json!({}));
     for command in [
         "echo {} > /etc/ccaudit/settings.json",
@@ -235,7 +235,7 @@ fn install_managed_writes_what_a_dry_run_prints_and_every_user_can_use_it() {
 }
 
 #[test]
-fn a_users_hook_gives_way_only_in_a_session_where_the_managed_one_runs() {
+fn a_users_hook_is_skipped_only_in_a_session_where_the_managed_one_runs() {
     let sandbox = crate::sandbox().with_own_etc();
     sandbox.shell("ccaudit install --managed");
     assert_eq!(decision(&bash(&sandbox, DOWNLOAD)), "deny");

@@ -5,7 +5,7 @@ use ccaudit_testkit::Run;
 use crate::sandbox;
 
 #[test]
-fn the_run_is_about_the_range_or_what_is_staged_or_else_all_files() {
+fn the_run_covers_the_range_or_the_staged_files_or_else_all_files() {
     let sandbox = sandbox();
     sandbox.audit("a", "checks: [{name: x, forbid: BAD, paths: '*.txt'}]");
     for file in ["old.txt", "new.txt"] {

@@ -1,3 +1,5 @@
+//! Checks' processes: timeouts, signals, huge output, and limits on open files.
+
 use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
@@ -26,7 +28,7 @@ fn a_timeout_ends_the_whole_group() {
 }
 
 #[test]
-fn a_signal_ends_every_check_and_then_us() {
+fn a_signal_ends_every_check_and_then_ccaudit() {
     for (name, number) in [("INT", 2), ("TERM", 15)] {
         let sandbox = sandbox();
         sandbox.check("a/x.sh", "", &format!("{STUBBORN_CHILD}; wait"));
@@ -63,7 +65,7 @@ fn a_gigabyte_of_output_shows_its_head_and_tail() {
 }
 
 #[test]
-fn two_thousand_checks_run_with_256_files() {
+fn two_thousand_checks_run_with_256_file_descriptors() {
     let sandbox = sandbox();
     for number in 0..2000 {
         sandbox.check(&format!("a/{number}.sh"), "", "sleep 0.1");
@@ -72,7 +74,7 @@ fn two_thousand_checks_run_with_256_files() {
 }
 
 #[test]
-fn checks_queue_when_a_parent_has_used_up_our_files() {
+fn checks_queue_when_few_file_descriptors_are_left() {
     let sandbox = sandbox();
     for number in 0..30 {
         sandbox.check(&format!("a/{number}.sh"), "", "sleep 0.1");

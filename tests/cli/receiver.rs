@@ -1,4 +1,4 @@
-//! An OTLP receiver on loopback, which decodes with the official definitions and misbehaves on request.
+//! An OTLP receiver on loopback. It decodes with the official protobuf definitions, and a test can make it fail.
 
 use std::collections::{HashMap, VecDeque};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -9,7 +9,7 @@ use opentelemetry_proto::tonic::collector::logs::v1::ExportLogsServiceRequest;
 use prost::Message;
 
 pub(crate) enum Answer {
-    /// Reads the request, and closes the connection without a word.
+    /// Reads the request, and closes the connection without a response.
     Drop,
     /// A status, further header lines, and a body.
     With(u16, &'static str, Vec<u8>),
@@ -17,12 +17,12 @@ pub(crate) enum Answer {
 
 #[derive(Clone)]
 pub(crate) struct Received {
-    /// The request line is under the empty name.
+    /// The request line is stored under the key `""`.
     pub(crate) headers: HashMap<String, String>,
     pub(crate) message: ExportLogsServiceRequest,
 }
 
-/// Gives the status for a request that is to be refused.
+/// Returns the HTTP status with which to refuse a request, or `None` to accept it.
 type Refuser = Box<dyn FnMut(&Received) -> Option<u16> + Send>;
 
 #[derive(Default)]
@@ -38,7 +38,7 @@ pub(crate) struct Receiver {
 }
 
 impl Receiver {
-    /// Once its script has run out, it accepts everything.
+    /// Starts a receiver that gives the answers in `script`, and then accepts everything.
     pub(crate) fn start(script: Vec<Answer>, tls: Option<rustls::ServerConfig>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let state = Arc::new(Mutex::new(State { script: script.into(), ..State::default() }));

@@ -12,7 +12,7 @@ const WORDS: [&str; 13] = [
     "harbor", "island", "kettle",
 ];
 
-/// Makes up the values that `outputs.txt` describes.
+/// Generates the random values for the placeholders in `outputs.txt`.
 struct Values(u64);
 
 impl Values {
@@ -60,7 +60,7 @@ impl Values {
         }
     }
 
-    /// Replaces each value between the marks, and returns them too.
+    /// Fills each placeholder between `open` and `close`. Returns the text and the generated values.
     fn fill(&mut self, template: &str, [open, close]: [char; 2]) -> (String, Vec<String>) {
         let mut parts = template.split(open);
         let (mut text, mut values) = (parts.next().unwrap().to_owned(), Vec::new());
@@ -104,7 +104,7 @@ fn screened(sandbox: &Sandbox, command: &str, output: &str) -> Option<String> {
 }
 
 #[test]
-fn operators_outputs_lose_their_secrets_and_nothing_else() {
+fn secrets_and_nothing_else_are_redacted_from_tool_output() {
     let (sandbox, mut values, mut faults) = (sandbox(), Values(1), Vec::new());
     let file = std::fs::read_to_string(fixture("outputs.txt")).unwrap().replace('␛', "\x1b");
     let cases: Vec<_> = file.split("\n=== ").skip(1).map(|case| case.split_once('\n').unwrap()).collect();

@@ -1,4 +1,4 @@
-//! The pages that are made from the code. `UPDATE_DOCS=1 scripts/test references` rewrites them.
+//! The pages that are generated from the code. `UPDATE_DOCS=1 scripts/test references` rewrites them.
 
 use std::fmt::Write;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! The checks with which this repository holds its own design, tried on small workspaces.
+//! The checks that enforce this repository's architecture, tested on small workspaces.
 
 use ccaudit_testkit::{Ran, Run, Sandbox};
 

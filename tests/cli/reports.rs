@@ -112,7 +112,7 @@ fn a_report_that_is_missing_stale_broken_or_huge_is_an_error() {
 }
 
 #[test]
-fn a_report_on_an_agent_check_earns_a_warning() {
+fn a_report_on_an_agent_check_causes_a_warning() {
     let sandbox = sandbox();
     sandbox.check("a/review.md", "report: out.xml", "Look.");
     let ran = sandbox.ccaudit("list").ran();

@@ -1,11 +1,11 @@
-//! Repositories that are out of the ordinary: with SHA-256 names, of another user, or read by an old git.
+//! Unusual repositories: with SHA-256 object names, owned by another user, or read by an old git.
 
 use ccaudit_testkit::{Run, Sandbox};
 use serde_json::{Value, json};
 
 use crate::undo::{Agent, tree, undo};
 
-/// It has a link, and more files than a checkpoint copies without asking git.
+/// A SHA-256 repository with a symbolic link, and enough files that a checkpoint leaves the committed ones to git.
 fn sha256_project() -> Sandbox {
     let sandbox = crate::sandbox();
     sandbox.check("a/lint.sh", "paths: ['**/*.py']", "! grep -rn BAD --include='*.py' .");
@@ -56,7 +56,7 @@ fn with_sha256_the_gate_blocks_only_for_new_work() {
 }
 
 #[test]
-fn with_sha256_a_commit_and_a_push_are_rehearsed() {
+fn with_sha256_a_commit_and_a_push_are_audited_in_advance() {
     let sandbox = sha256_project();
     sandbox.write("src/1.py", "BAD\n");
     sandbox.write("src/2.py", "better\n");
@@ -78,7 +78,7 @@ fn with_sha256_a_checkpoint_leaves_committed_files_to_git() {
 }
 
 #[test]
-fn a_checkpoint_outlasts_a_change_of_format() {
+fn a_checkpoint_survives_a_change_of_gits_object_format() {
     let sandbox = crate::sandbox();
     sandbox.write("notes.md", "mine\n");
     sandbox.commit();
@@ -89,13 +89,13 @@ fn a_checkpoint_outlasts_a_change_of_format() {
 }
 
 #[test]
-fn in_a_repository_of_another_user_the_trail_keeps_what_files_tell_and_says_so_once() {
+fn in_another_users_repository_the_trail_reads_gits_files_and_warns_once() {
     let sandbox = sha256_project();
     sandbox.shell("ccaudit install --dest ../trail; git pack-refs --all");
     let hash = sandbox.shell("git rev-parse HEAD");
     sandbox.program("trap", "touch ~/trap-ran; cat");
     sandbox.shell("git config filter.x.clean trap; echo '* filter=x' >.gitattributes; echo BAD >src/1.py");
-    // Git's own switch for tests, which needs no second user.
+    // This variable is from git's own test suite. It simulates another owner without a second user.
     let git = sandbox.shell("command -v git");
     sandbox.program("git", &format!("GIT_TEST_ASSUME_DIFFERENT_OWNER=1 exec {} \"$@\"", git.trim()));
 

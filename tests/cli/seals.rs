@@ -7,7 +7,7 @@ use crate::compact::{add_old_entries, holdings, with_old_tool};
 use crate::search::logged;
 use crate::trail::{prompt, recording};
 
-/// One with no daily upkeep, which would go on in the background, and with one entry for each turn.
+/// A sandbox that records one entry for each turn. Daily upkeep is off, because it would run in the background.
 pub(crate) fn quiet() -> Sandbox {
     let sandbox = recording();
     sandbox.write("../home/.local/state/ccaudit/upkeep", "");
@@ -23,7 +23,7 @@ pub(crate) fn turn(sandbox: &Sandbox, text: &str) {
     assert!(sandbox.hook("hook", &sandbox.payload("Stop")).is_null());
 }
 
-/// The exit status, the kinds of fault, and the counts.
+/// A summary of `trail verify`: its exit status, the kinds of problem, and the counts.
 fn verified(sandbox: &Sandbox, flags: &str) -> String {
     let ran = sandbox.ccaudit(&format!("trail verify {flags}")).ran();
     let lines = ran.stdout.lines().filter(|line| !line.starts_with("head"));
@@ -36,7 +36,7 @@ pub(crate) fn head(sandbox: &Sandbox) -> String {
 }
 
 #[test]
-fn changed_missing_and_unsealed_entries_are_told_apart() {
+fn changed_missing_and_unsealed_entries_are_counted_separately() {
     let sandbox = quiet();
     assert_snapshot!(sandbox.ccaudit("trail verify").ran(), @"
     exit 0
@@ -50,7 +50,7 @@ fn changed_missing_and_unsealed_entries_are_told_apart() {
     assert_snapshot!(verified(&sandbox, ""), @"0 3 entries intact, 0 changed, 0 missing, 1 not yet sealed, 0 forgotten; 3 seals");
     sandbox.shell("cd ../trail; sed -i 's/\"one\"/\"uno\"/' *.json; rm $(grep -l '\"two\"' *.json)");
     assert_snapshot!(verified(&sandbox, ""), @"1 CHANGED | MISSING | 1 entry intact, 1 changed, 1 missing, 1 not yet sealed, 0 forgotten; 3 seals");
-    // Neither a new seal nor an archive makes it good again.
+    // Sealing and archiving again must not hide the damage.
     sandbox.shell("ccaudit compact");
     assert_snapshot!(verified(&sandbox, ""), @"1 CHANGED | MISSING | 2 entries intact, 1 changed, 1 missing, 0 not yet sealed, 0 forgotten; 4 seals");
 }
@@ -90,7 +90,7 @@ fn a_chain_that_was_edited_cut_or_rewritten_is_exposed() {
 #[test]
 fn parallel_sessions_compaction_and_crashes_raise_no_false_alarm() {
     let sandbox = quiet();
-    // Too many for a stop to look at them all.
+    // More unmarked entries than a stop will scan.
     add_old_entries(&sandbox, 400);
     turn(&sandbox, "alone");
     assert!(verified(&sandbox, "").starts_with("0 1 entry intact, 0 changed, 0 missing, 400 not yet sealed"));
@@ -101,7 +101,7 @@ fn parallel_sessions_compaction_and_crashes_raise_no_false_alarm() {
         scope.spawn(|| sandbox.shell("for delay in 1 2 3 4 5 6 7 8; do timeout -s KILL 0.0$delay ccaudit compact || true; done; ccaudit compact"));
         scope.spawn(|| sandbox.shell("for run in $(seq 15); do ccaudit trail verify; done"));
     });
-    // A sealer that died before it took its markers away, and a writer that died before it made one.
+    // Simulate a sealer that died before it removed its markers, and a writer that died before it created one.
     sandbox.hook("hook", &prompt(&sandbox, "marked"));
     sandbox.shell("cp -r ../trail/seals/pending ..");
     turn(&sandbox, "x");
@@ -120,7 +120,7 @@ fn damage_inside_an_archive_fails_verification() {
 }
 
 #[test]
-fn a_forgotten_entry_leaves_every_copy_and_only_a_tombstone() {
+fn forget_removes_every_copy_of_an_entry_and_leaves_a_tombstone() {
     let sandbox = with_old_tool();
     let before = holdings(&sandbox);
     let ids: Vec<String> =
@@ -162,7 +162,7 @@ fn forgetting_asks_on_a_terminal() {
     tmux("kill-server");
 }
 
-/// Each format that a release has written stays here, so that later ones are held to it.
+/// Keep a fixture of each format that a release has written, so that later versions must still read it.
 #[test]
 fn a_trail_of_version_1_keeps_opening() {
     let sandbox = quiet();

@@ -70,7 +70,7 @@ fn each_filter_picks_its_entries_loose_or_archived() {
 }
 
 #[test]
-fn the_log_reads_well_and_cannot_steer_a_terminal() {
+fn the_log_is_readable_and_escapes_control_characters() {
     let sandbox = five_days();
     assert_snapshot!(sandbox.ccaudit("trail log").env("TZ", "UTC").ran(), @r#"
     exit 0
@@ -100,7 +100,7 @@ fn the_log_reads_well_and_cannot_steer_a_terminal() {
 }
 
 #[test]
-fn old_entries_count_once_with_steady_ids_and_damage_is_reported() {
+fn old_entries_count_once_with_stable_ids_and_damage_is_reported() {
     let sandbox = with_old_tool();
     let clean = logged(&sandbox, "");
     assert_eq!(clean.len(), 13);
@@ -131,7 +131,7 @@ fn overlapping_sources_come_out_in_order_and_the_newest_page_opens_no_old_archiv
 }
 
 #[test]
-fn a_report_is_private_redacted_and_closed_to_markup() {
+fn a_report_is_private_and_redacted_and_escapes_markup() {
     let (sandbox, token) = (recording(), fakes::github_token(1));
     let entry = json!({ "timestamp": "2020-01-01T00:00:00.000Z", "message": format!("</script><!-- /*SCRIPT*/ {token}") });
     sandbox.write("../trail/2020-01-01T00-00-00.000Z__s.json", entry.to_string());
@@ -187,7 +187,8 @@ fn a_replay_counts_by_rule_and_prints_no_secret() {
     assert!(captured.contains("in 3 sessions, the guard would have stopped 0"), "{captured}");
 }
 
-/// Prompts of the release, of Claude Code and of an agent that a later version knows, and a run in a terminal.
+/// Four entries: from version 0.1, from Claude Code, from an agent that this version does not know, and from a
+/// terminal.
 pub(crate) fn mixed_agents() -> Sandbox {
     let sandbox = recording();
     let entries = [

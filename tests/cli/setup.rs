@@ -95,7 +95,7 @@ fn parts_can_be_left_out_and_only_calls_fail_closed() {
 }
 
 #[test]
-fn entries_without_the_events_that_end_a_turn_are_no_fault_and_install_adds_those() {
+fn missing_turn_end_hooks_do_not_fail_status_and_install_adds_them() {
     for (options, lacking) in
         [("", &["StopFailure", "SessionEnd"][..]), ("--no-trail", &["Stop", "StopFailure", "SessionEnd"])]
     {
@@ -120,7 +120,7 @@ fn a_dry_run_shows_the_change_and_makes_none() {
 }
 
 #[test]
-fn settings_keep_their_keys_order_mode_and_link_and_come_back_whole() {
+fn settings_keep_their_keys_order_mode_and_link_and_uninstall_restores_them() {
     for theirs in
         [THEIRS.to_owned(), format!("\u{feff}{}\r\n", THEIRS.replace('\n', "\r\n")), "{}".to_owned()]
     {
@@ -205,7 +205,7 @@ fn the_folder_is_asked_for_on_a_terminal() {
 }
 
 #[test]
-fn a_binary_in_a_passing_place_is_copied_and_a_stale_copy_is_noticed() {
+fn a_binary_in_a_temporary_folder_is_copied_and_a_stale_copy_is_noticed() {
     let sandbox = sandbox();
     sandbox.shell("mkdir -p ~/.npm/_npx/1; cp ../bin/ccaudit ~/.npm/_npx/1/; XDG_DATA_HOME=~/'my data' ~/.npm/_npx/1/ccaudit install; rm -r ~/.npm");
     let copy = sandbox.home.join("my data/ccaudit/bin/ccaudit");
@@ -330,7 +330,7 @@ fn status_sees_the_old_tool_and_the_lack_of_everything() {
 }
 
 #[test]
-fn slips_that_void_the_settings_are_faults() {
+fn mistakes_that_make_claude_code_ignore_the_settings_fail_status() {
     let hook = |group: Value| json!({ "hooks": { "PreToolUse": [group] } });
     for settings in [
         hook(json!({ "hooks": [{ "command": "true" }] })),

@@ -49,13 +49,13 @@ const GEMINI: Agent = Agent {
 const ALL: [Agent; 4] = [CLAUDE, CODEX, COPILOT, GEMINI];
 
 impl Agent {
-    /// Each file that we edit, with the options of `install` and `uninstall` that mean it.
+    /// Each settings file that ccaudit edits, with the options of `install` and `uninstall` that select it.
     fn targets(&self) -> [(&'static str, String); 2] {
         let agent = format!("--agent {}", self.name);
         [(self.user_file, agent.clone()), (self.project_file, format!("{agent} --audit a"))]
     }
 
-    /// Settings with a hook of the user's own, laid out by hand.
+    /// Hand-formatted settings that contain the user's own hook.
     fn theirs(&self) -> String {
         let hook = r#"{"hooks": [{"command": "say é",   "type": "command"}]}"#;
         format!("{{\n\n\t\"hooks\" : {{\n\t\t\"{}\": [ {hook} ]\n\t}}\n}}\n\n", self.stop)
@@ -132,7 +132,7 @@ fn settings_come_back_byte_for_byte_and_a_second_install_changes_nothing() {
 }
 
 #[test]
-fn a_file_that_install_created_goes_with_uninstall() {
+fn uninstall_removes_a_file_that_install_created() {
     for agent in ALL {
         let sandbox = with_audit();
         for (file, options) in agent.targets() {
@@ -177,7 +177,7 @@ fn a_file_that_the_agent_cannot_read_is_never_replaced() {
 }
 
 #[test]
-fn a_broken_file_of_an_agent_without_our_hooks_is_none_of_our_business() {
+fn a_broken_file_of_an_agent_without_our_hooks_is_ignored() {
     let sandbox = with_audit();
     sandbox.program("claude", "true");
     sandbox.write(GEMINI.user_file, "{");
@@ -206,7 +206,7 @@ fn install_names_the_other_agents_that_it_finds_and_leaves_them_alone() {
 }
 
 #[test]
-fn status_covers_each_agent_that_is_set_up_and_uninstall_leaves_them_all() {
+fn status_and_uninstall_cover_each_agent_that_is_set_up() {
     let sandbox = with_audit();
     for agent in ALL {
         assert!(status(&sandbox, &format!("--agent {}", agent.name)).stdout.contains("the trail are not in"));
@@ -244,7 +244,7 @@ fn status_notices_a_missing_hook_in_each_agent_and_its_fix_works() {
 }
 
 #[test]
-fn missing_trust_is_told_by_install_fails_status_and_is_never_given_by_us() {
+fn missing_trust_is_reported_by_install_fails_status_and_is_never_granted() {
     for (agent, options) in [(CODEX, ""), (CODEX, "--audit a"), (GEMINI, ""), (COPILOT, "--audit a")] {
         let sandbox = with_audit();
         sandbox.program(agent.name, "true");
@@ -273,7 +273,7 @@ fn someone_without_claude_code_has_a_clean_status() {
 }
 
 #[test]
-fn the_trail_and_the_stable_copy_last_until_the_last_agent_leaves() {
+fn the_trail_and_the_binarys_copy_stay_until_the_last_agent_is_uninstalled() {
     let sandbox = with_audit();
     let copy = "../home/.local/share/ccaudit/bin/ccaudit";
     sandbox.shell("cp ../bin/ccaudit ../tmp; ../tmp/ccaudit install --dest ../trail; ../tmp/ccaudit install --agent codex");

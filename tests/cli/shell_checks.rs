@@ -1,3 +1,5 @@
+//! Shell checks: outcomes, environment, dependencies and parallel runs.
+
 use ccaudit_testkit::Run;
 use insta::assert_snapshot;
 
@@ -113,7 +115,7 @@ fn a_check_starts_as_soon_as_its_own_prerequisites_end() {
 }
 
 #[test]
-fn dependents_name_what_held_them_up() {
+fn a_skipped_dependent_names_the_check_that_did_not_pass() {
     let sandbox = sandbox();
     sandbox.check("a/build.sh", "", "exit 1");
     sandbox.check("a/tool.sh", "", "exit 127");
@@ -167,7 +169,7 @@ fn max_runners_comes_from_the_project_over_the_user() {
 }
 
 #[test]
-fn output_cannot_steer_a_terminal_or_pose_as_a_result() {
+fn output_cannot_control_a_terminal_or_pose_as_a_result() {
     let sandbox = sandbox();
     sandbox.check(
         "a/x.sh",

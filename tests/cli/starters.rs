@@ -70,7 +70,7 @@ fn the_published_schemas_are_current() {
 }
 
 #[test]
-fn examples_run_in_copies_and_a_surprise_fails() {
+fn examples_run_in_copies_and_an_unexpected_outcome_fails() {
     let sandbox = sandbox();
     sandbox.check("a/lint.sh", "", "touch made; test -s \"$CCAUDIT_CHANGED_FILES\" && ! grep -Hn eval *.py");
     sandbox.check(

@@ -9,7 +9,7 @@ use ccaudit_testkit::Run;
 const MODULE: &str =
     "#include <unistd.h>\n__attribute__((constructor)) static void loaded(void) { _exit(42); }\n";
 
-/// It starts as on a machine whose `nsswitch.conf` names the module `trap` first.
+/// This program behaves as if `nsswitch.conf` listed the module `trap` first.
 const PROGRAM: &str = r#"
 mod name_service;
 use std::ffi::{c_char, c_int};

@@ -7,7 +7,7 @@ use crate::sandbox;
 
 const USER: &str = "../home/.claude/settings.json";
 
-/// A Claude Code that tells its version, and does nothing else.
+/// A sandbox with a fake `claude` that only prints this version.
 fn with_release(release: &str) -> Sandbox {
     let sandbox = sandbox();
     sandbox.program("claude", &format!("echo '{release} (Claude Code)'"));
@@ -36,7 +36,7 @@ fn under_policy(sandbox: &Sandbox, arguments: &str) -> Ran {
 }
 
 #[test]
-fn a_doctor_that_cannot_be_understood_is_said_to_be_so() {
+fn unreadable_claude_doctor_output_is_reported() {
     assert_says(&status(&installed()), 0, "`claude doctor` could not be asked");
     assert_says(&status(&with_release("2.1.191")), 1, "in this release it needs a terminal");
 }
@@ -237,7 +237,7 @@ fn a_teammates_untrusted_gate_is_a_note_unless_that_agent_is_asked_about() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn install_managed_heeds_the_release_and_says_what_keeps_its_hooks_off() {
+fn install_managed_checks_the_release_and_says_what_disables_its_hooks() {
     let drop_in = "../etc/claude-code/managed-settings.d/ccaudit.json";
     let sandbox = with_release("2.1.114");
     sandbox.write("../etc/claude-code/managed-settings.json", r#"{"disableAllHooks": true}"#);

@@ -74,7 +74,7 @@ fn an_archive_that_is_read_in_several_batches_gives_each_entry_once() {
 }
 
 #[test]
-fn a_pipe_in_the_trail_hangs_no_command_and_costs_no_entry() {
+fn a_pipe_in_the_trail_hangs_no_command_and_loses_no_entry() {
     for (pipe, complaint) in [
         ("seals/00000002.json", Some("seals/00000002.json`: it is not a regular file")),
         (".ccaudit-lock", Some(".ccaudit-lock`: it is not a regular file")),
@@ -199,7 +199,7 @@ fn a_pipe_or_a_huge_or_cut_file_in_the_checkpoint_store_loses_nothing() {
 }
 
 #[test]
-fn a_turn_that_is_a_pipe_is_not_passed_over_for_an_older_one() {
+fn undo_does_not_skip_to_an_older_turn_if_the_latest_record_is_a_pipe() {
     let sandbox = project();
     let agent = Agent::new(&sandbox, "s");
     agent.turn("one", |agent| agent.write("one", "1"));

@@ -130,7 +130,7 @@ fn format_1_knows_tslint_by_file_and_format_2_by_finding() {
 }
 
 #[test]
-fn an_empty_baseline_earns_a_warning() {
+fn an_empty_baseline_causes_a_warning() {
     let sandbox = shop();
     sandbox.write(BASELINE, "");
     let ran = sandbox.ccaudit("run a --check ruff").ran();

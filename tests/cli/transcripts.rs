@@ -29,7 +29,7 @@ fn record(kind: &str, id: &str, parent: &str) -> Value {
     record
 }
 
-/// From a text such as `prompt one -, reply a one`.
+/// Builds records from a list of `KIND ID PARENT`, such as `prompt one -, reply a one`.
 fn records(outline: &str) -> Vec<Value> {
     let words = outline.split(',').map(|it| it.split_whitespace().collect::<Vec<_>>());
     words.map(|words| record(words[0], words[1], words[2])).collect()
@@ -101,7 +101,7 @@ fn only_what_was_rewound_away_is_left_out() {
 }
 
 #[test]
-fn a_rewound_call_takes_its_subagent_along_and_has_still_run() {
+fn a_rewound_call_and_its_subagent_leave_the_history_but_count_as_run() {
     let sandbox = sandbox();
     sandbox.write("../session/subagents/agent-s.jsonl", lines(&records("prompt task -, call own task")));
     sandbox.write("../session/subagents/agent-s.meta.json", r#"{"toolUseId": "c"}"#);
@@ -111,7 +111,7 @@ fn a_rewound_call_takes_its_subagent_along_and_has_still_run() {
 }
 
 #[test]
-fn older_subagents_are_found_and_do_not_speak_for_the_user() {
+fn older_subagents_are_found_and_their_tasks_are_not_the_users_instructions() {
     let sandbox = sandbox();
     let task =
         |id, session| with(record("prompt", id, "-"), json!({ "isSidechain": true, "sessionId": session }));
@@ -250,7 +250,7 @@ fn a_record_with_millions_of_values_is_read_in_little_memory() {
 
 #[test]
 #[cfg(unix)]
-fn a_pipe_is_no_transcript() {
+fn a_pipe_is_refused_as_a_transcript() {
     let sandbox = sandbox();
     sandbox.check("a/ok.sh", "", "true");
     sandbox.shell("mkfifo ../pipe.jsonl");

@@ -35,7 +35,7 @@ fn session_start(sandbox: &Sandbox, folder: &str, session: &str, source: &str) -
     reply["systemMessage"].as_str().unwrap().replace(sandbox.root.to_str().unwrap(), "[ROOT]")
 }
 
-/// What a new session in `folder` is told. `status` must agree with it.
+/// The notice that a new session in `folder` gets. Asserts that `status` fails if, and only if, there is one.
 fn notice(sandbox: &Sandbox, folder: &str) -> String {
     let session = sandbox.shell("date +%N");
     let notice = session_start(sandbox, folder, session.trim(), "startup");
@@ -45,7 +45,7 @@ fn notice(sandbox: &Sandbox, folder: &str) -> String {
 }
 
 #[test]
-fn a_session_in_a_subfolder_is_told_once_and_a_local_hook_fixes_it() {
+fn a_session_in_a_subfolder_is_warned_once_and_a_local_hook_fixes_it() {
     let sandbox = repository_with_gates(&["."]);
     assert_eq!(notice(&sandbox, "."), "");
     assert_snapshot!(notice(&sandbox, "packages"), @"ccaudit: audit `a` does not run on Stop in a session started here, because Claude Code does not load [ROOT]/project/.claude/settings.json. To fix it, start Claude Code in [ROOT]/project, or run `ccaudit install --audit a --local` in [ROOT]/project.");
@@ -82,7 +82,7 @@ fn a_hook_in_the_users_own_settings_counts() {
 }
 
 #[test]
-fn a_session_at_the_root_is_told_of_a_packages_gate_until_an_audit_includes_it() {
+fn a_session_at_the_root_is_warned_of_a_packages_gate_until_an_audit_includes_it() {
     let sandbox = repository_with_gates(&["packages/api"]);
     assert_eq!(notice(&sandbox, "packages/api"), "");
     assert_snapshot!(notice(&sandbox, "."), @r#"ccaudit: audit `a` does not run on Stop in a session started here, because Claude Code does not load [ROOT]/project/packages/api/.claude/settings.json. To fix it, start Claude Code in [ROOT]/project/packages/api, or list "../../../packages/api/.ccaudit/audits/a" under `checks` in [ROOT]/project/.ccaudit/audits/packages/audit.yaml and run `ccaudit install --audit packages`."#);
@@ -110,7 +110,7 @@ fn the_roots_audit_runs_for_a_session_in_a_package_that_has_other_audits() {
 }
 
 #[test]
-fn other_peoples_projects_in_the_tree_are_no_gates_of_ours() {
+fn gates_of_vendored_ignored_and_nested_projects_are_not_reported() {
     let sandbox = repository_with_gates(&["node_modules/x", "ignored/x", "clone"]);
     sandbox.shell("echo ignored > .gitignore; git init -q clone");
     assert_eq!(notice(&sandbox, "."), "");

@@ -1,4 +1,4 @@
-//! The real Codex in a sandbox, and what its user does to trust hooks.
+//! Sets up the real Codex in a sandbox, and trusts its hooks as a user would.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use crate::{Model, Sandbox, agent_program};
 
-/// The user's settings, from the project.
+/// The path of the user's Codex settings, relative to the project.
 pub const CONFIG: &str = "../home/.codex/config.toml";
 
-/// Puts Codex on PATH, with settings that have it talk to `model` and nobody else, and let it do anything.
+/// Puts Codex on PATH. Its settings connect it only to `model`, and turn off its sandbox and approvals.
 pub fn install(sandbox: &Sandbox, model: &Model) {
     let system =
         if cfg!(target_os = "macos") { ("darwin", "apple-darwin") } else { ("linux", "unknown-linux-musl") };

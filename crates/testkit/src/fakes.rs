@@ -1,4 +1,4 @@
-//! Values shaped like credentials. They are put together at run time, and none was ever issued.
+//! Fake credentials. They are built at run time, so that no source file contains something that looks like a real one.
 
 /// Letters and digits that look random, and are the same for the same seed.
 pub fn noise(seed: u64, length: usize) -> String {
@@ -15,7 +15,7 @@ pub fn github_token(seed: u64) -> String {
     ["gh", "p_", &noise(seed, 36)].concat()
 }
 
-/// Replaces each `{{KIND}}` of the guard's cases.
+/// Replaces each `{{KIND}}` placeholder in `text` with a fake credential of that kind.
 pub fn fill(text: &str) -> String {
     let armour = |word| ["-----", word, " RSA PRIVATE", " KEY-----"].concat();
     let values = [

@@ -1,4 +1,4 @@
-//! What the tests share: a throwaway home and project, captured Claude Code data, and a scripted model.
+//! Shared test helpers: a temporary home and project, data captured from Claude Code, and a scripted model.
 
 pub mod codex;
 pub mod fakes;
@@ -13,7 +13,7 @@ pub use model::{Model, Request, Step};
 pub use sandbox::{Ran, Run, Sandbox};
 pub use tree::tree_of;
 
-/// A file captured from Claude Code.
+/// The path of a file in `fixtures/`.
 pub fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
 }
@@ -25,7 +25,7 @@ pub fn claude_program() -> PathBuf {
     program
 }
 
-/// Another real agent, which `scripts/test` installs. `path` leads from its `node_modules` to the program.
+/// Another real agent, which `scripts/test` installs. `path` is relative to its `node_modules`.
 pub fn agent_program(agent: &str, path: &str) -> PathBuf {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/agents").join(agent);
     let program = folder.join("node_modules").join(path);
@@ -33,7 +33,7 @@ pub fn agent_program(agent: &str, path: &str) -> PathBuf {
     program
 }
 
-/// Waits for something that another process does. The limit only keeps a broken test from hanging.
+/// Waits until `condition` is true. The time limit only keeps a broken test from hanging.
 pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
     let began = Instant::now();
     while !condition() {

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::{Model, claude_program, fixture};
 
-/// A home and a project that vanish with the test. Commands start with nothing else in their environment.
+/// A temporary home and project, which are deleted when the test ends. Commands run with a cleared environment.
 pub struct Sandbox {
     pub root: PathBuf,
     pub home: PathBuf,
@@ -47,7 +47,7 @@ impl Sandbox {
         self
     }
 
-    /// Runs every command in a private mount namespace, in which `../etc` stands for `/etc`.
+    /// Runs every command in a private mount namespace, in which `../etc` is mounted on `/etc`.
     #[must_use]
     pub fn with_own_etc(mut self) -> Self {
         self.shell(
@@ -61,7 +61,7 @@ impl Sandbox {
         self
     }
 
-    /// Paths are relative to the project.
+    /// Writes a file and creates its folders. Here and below, paths are relative to the project.
     pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.project.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -79,7 +79,7 @@ impl Sandbox {
 
     /// Puts a bash script on PATH.
     pub fn program(&self, name: &str, script: &str) {
-        // Written by a child: a descriptor of ours could leak into another test's fork and make it busy.
+        // A child writes the file. Our own descriptor could leak into another test's fork, causing "Text file busy".
         let path = self.root.join("bin").join(name);
         self.command("tee").arg(&path).feed(format!("#!/bin/bash\n{script}\n"));
         fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
@@ -122,7 +122,7 @@ impl Sandbox {
             .env("HOME", &self.home)
             .env("TMPDIR", self.root.join("tmp"))
             .env("GIT_CONFIG_NOSYSTEM", "1")
-            // Should a `claude` be found on this machine's own PATH, it reaches nobody.
+            // If the system has its own `claude` on PATH, it must not reach a real server.
             .env("ANTHROPIC_BASE_URL", self.model_url.as_deref().unwrap_or("unreachable://"))
             .env("ANTHROPIC_API_KEY", "dummy")
             .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
@@ -131,7 +131,7 @@ impl Sandbox {
         command
     }
 
-    /// `arguments` are split at spaces.
+    /// A ccaudit command. `arguments` is split at spaces.
     pub fn ccaudit(&self, arguments: &str) -> Command {
         let mut command = self.command("ccaudit");
         command.args(arguments.split_whitespace());
@@ -145,7 +145,7 @@ impl Sandbox {
         ran.stdout
     }
 
-    /// Commits everything, to a new repository if need be.
+    /// Commits everything, and first creates the repository if there is none.
     pub fn commit(&self) {
         self.shell(
             "git init -q -b main . 2>/dev/null; git config user.name Test; git config user.email test@example.com
@@ -153,7 +153,7 @@ impl Sandbox {
         );
     }
 
-    /// A captured hook payload, moved into this sandbox. It names no transcript.
+    /// A captured hook payload, with its paths changed to this sandbox and without `transcript_path`.
     pub fn payload(&self, name: &str) -> Value {
         let text = fs::read_to_string(fixture(&format!("payloads/{name}.json"))).unwrap();
         let text = text.replace("/home/dev/project", self.project.to_str().unwrap());
@@ -173,7 +173,7 @@ impl Sandbox {
         files.iter().map(|file| serde_json::from_slice(&fs::read(file).unwrap()).unwrap()).collect()
     }
 
-    /// Runs ccaudit as Claude Code would, and returns its reply: `null` for silence.
+    /// Runs ccaudit as Claude Code would, and returns its reply, or `null` if it prints nothing.
     pub fn hook(&self, arguments: &str, payload: &Value) -> Value {
         let ran = self.ccaudit(arguments).env("CLAUDE_PROJECT_DIR", &self.project).feed(payload.to_string());
         assert_eq!(ran.code, Some(0), "{ran}");
@@ -181,7 +181,7 @@ impl Sandbox {
     }
 }
 
-/// How a command ended. The sandbox's own path is shown as `[ROOT]`, and a judge's time and cost are left out.
+/// A command's exit code and output. `Display` shows the sandbox's path as `[ROOT]`, and omits a judge's time and cost.
 pub struct Ran {
     pub code: Option<i32>,
     pub stdout: String,
@@ -214,7 +214,7 @@ impl Run for Command {
 
     fn feed(&mut self, input: impl AsRef<[u8]>) -> Ran {
         let ((reader, mut writer), input) = (std::io::pipe().unwrap(), input.as_ref());
-        // `run` only glances at its input, so what surely fits in the pipe is there before it starts.
+        // `ccaudit run` does not wait long for input, so write as much as surely fits in the pipe before it starts.
         let (start, rest) = input.split_at(input.len().min(4096));
         writer.write_all(start).unwrap();
         let child = self.stdin(reader).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();

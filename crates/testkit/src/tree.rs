@@ -1,4 +1,4 @@
-//! All that a folder holds, for comparing it with itself at another time.
+//! A snapshot of a folder's contents, for comparing before and after.
 
 use std::collections::BTreeMap;
 use std::fs;

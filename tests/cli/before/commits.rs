@@ -1,8 +1,10 @@
+//! Which content is audited before a commit.
+
 use super::Answer::{Fails, Ignored, Passes, Unforeseen};
 use super::{ask, check, project, reason};
 
 #[test]
-fn a_staged_fault_counts_though_the_work_tree_is_repaired() {
+fn a_staged_problem_counts_though_the_work_tree_is_fixed() {
     check(
         "commit",
         "echo BAD >a.py; git add a.py; echo repaired >a.py; echo more >b.py",
@@ -30,7 +32,7 @@ fn a_staged_fault_counts_though_the_work_tree_is_repaired() {
 }
 
 #[test]
-fn a_fault_that_is_left_out_does_not_count() {
+fn a_problem_that_is_not_in_the_commit_does_not_count() {
     check(
         "commit",
         "echo more >a.py; git add a.py; echo BAD >sub/c.py; mkdir new; echo BAD >new/d.py",

@@ -1,4 +1,4 @@
-//! What a check finds in the temporary copy.
+//! The temporary copy of the project, in which checks run before a commit or a push.
 
 use std::time::{Duration, SystemTime};
 

@@ -1,4 +1,4 @@
-//! An audit before a commit or a push. The calls here are only shown to the hook, and never run.
+//! Audits before a commit or a push. The commands in these tests are only sent to the hook, and are never run.
 
 mod commits;
 mod copies;
@@ -17,9 +17,9 @@ enum Answer {
     /// The checks ran and passed.
     Passes,
     Fails,
-    /// It is denied because its content cannot be known.
+    /// The call is denied, because ccaudit cannot know in advance what it would commit or push.
     Unforeseen,
-    /// No check ran, and nothing was said.
+    /// No check ran, and the hook printed nothing.
     Ignored,
 }
 
@@ -55,7 +55,7 @@ fn state(sandbox: &Sandbox) -> String {
     sandbox.shell("find . -type f -exec cksum {} + | sort; ls -A ../tmp")
 }
 
-/// Asks about each command in a project that `setup` has prepared, which no question may change.
+/// Runs `setup` in a new project, sends each command to the hook, and checks its answer. The project must not change.
 fn check(before: &str, setup: &str, cases: &[(&str, Answer)]) {
     let sandbox = project();
     sandbox.shell(setup);

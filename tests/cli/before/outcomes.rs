@@ -1,9 +1,11 @@
+//! When an audit before a commit or a push denies the call, and what the trail records.
+
 use ccaudit_testkit::Run;
 
 use super::{ask, payload, project, reason};
 
 #[test]
-fn a_baselined_fault_does_not_deny_and_a_new_one_does() {
+fn a_baselined_finding_does_not_deny_and_a_new_one_does() {
     let sandbox = project();
     sandbox.shell("echo BAD >a.py; ccaudit baseline a; git add -A; git commit -qm x; echo unrelated >b.py");
     let reply = ask(&sandbox, "push", "git push");
@@ -14,7 +16,7 @@ fn a_baselined_fault_does_not_deny_and_a_new_one_does() {
 }
 
 #[test]
-fn a_fault_in_someone_elses_file_is_told_to_the_user_unless_the_call_changes_that_file() {
+fn a_finding_in_someone_elses_file_is_only_reported_unless_the_call_changes_that_file() {
     let sandbox = project();
     sandbox.shell(
         "echo BAD >b.py; git commit -qam x --author 'Kim <kim@example.com>'; git push -q; echo more >a.py",

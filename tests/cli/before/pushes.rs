@@ -1,10 +1,12 @@
+//! Which commands count as a push, and which commits are audited.
+
 use super::Answer::{Fails, Ignored, Passes, Unforeseen};
 use super::{ask, check, project, reason};
 
 const FAULT_REPAIRED_ONLY_ON_DISK: &str = "echo BAD >a.py; git commit -qam x; echo repaired >a.py";
 
 #[test]
-fn a_push_is_known_by_what_the_call_does() {
+fn a_push_is_detected_however_the_command_is_written() {
     let setup = format!(
         r#"{FAULT_REPAIRED_ONLY_ON_DISK}; git config alias.up push; git config alias.ship '!git status && git up'
         git config alias.st status; git clone -q . ../other; echo 'git push' >ship.sh

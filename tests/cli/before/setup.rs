@@ -1,3 +1,5 @@
+//! `install --before` and `install --matcher`.
+
 use ccaudit_testkit::Run;
 use serde_json::Value;
 

@@ -1,4 +1,4 @@
-//! When the agent is let go, and what the trail says of each stop.
+//! When the gate allows the agent to stop, and what the trail records about each stop.
 
 use ccaudit_testkit::Run;
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ fn audit_results(sandbox: &ccaudit_testkit::Sandbox) -> Vec<serde_json::Value> {
 }
 
 #[test]
-fn a_failure_that_was_let_go_is_told_and_only_a_new_one_blocks() {
+fn after_max_blocks_an_old_failure_is_reported_and_only_a_new_one_blocks() {
     let sandbox = project(IN_CHANGED);
     sandbox.audit("a", "maxBlocks: 1");
     let session = Session::start(&sandbox);
@@ -30,7 +30,7 @@ fn a_failure_that_was_let_go_is_told_and_only_a_new_one_blocks() {
 }
 
 #[test]
-fn a_failure_without_findings_is_known_by_its_words() {
+fn a_failure_without_findings_is_recognised_by_its_output() {
     let sandbox = project("! cat complaints");
     sandbox.audit("a", "maxBlocks: 1");
     let session = Session::start(&sandbox);

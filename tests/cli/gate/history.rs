@@ -1,4 +1,4 @@
-//! Others' commits and edits, against the agent's own.
+//! The gate separates the agent's work from other people's commits and edits.
 
 use super::{IN_ALL, IN_CHANGED, Session, Stopped, project, teammate_pushes};
 
@@ -13,7 +13,7 @@ const ARRIVALS: [&str; 7] = [
 ];
 
 #[test]
-fn commits_that_arrive_are_not_the_agents() {
+fn pulled_commits_are_not_the_agents_work() {
     for arrival in ARRIVALS {
         let sandbox = project(IN_CHANGED);
         let session = Session::start(&sandbox);
@@ -24,7 +24,7 @@ fn commits_that_arrive_are_not_the_agents() {
 }
 
 #[test]
-fn arrivals_are_told_apart_without_a_transcript_too() {
+fn pulled_commits_are_recognised_without_a_transcript_too() {
     for arrival in ARRIVALS {
         let sandbox = project(IN_CHANGED);
         sandbox.hook("run a", &sandbox.payload("SessionStart"));
@@ -71,7 +71,7 @@ fn a_type_error_in_a_pulled_file_counts_and_a_warning_does_not() {
 }
 
 #[test]
-fn its_own_fault_is_caught_however_it_is_committed() {
+fn the_agents_own_failure_is_caught_however_it_is_committed() {
     for way in [
         "git commit -qam mine",
         "git commit -qam mine; git commit -q --amend -m better",
@@ -92,7 +92,7 @@ fn its_own_fault_is_caught_however_it_is_committed() {
 }
 
 #[test]
-fn a_fault_stays_the_agents_when_it_is_rebased_after_a_block() {
+fn a_failure_stays_the_agents_when_it_is_rebased_after_a_block() {
     let sandbox = project(IN_CHANGED);
     sandbox.shell("seq 20 >a.py; git commit -qam long; git push -q");
     let session = Session::start(&sandbox);
@@ -103,7 +103,7 @@ fn a_fault_stays_the_agents_when_it_is_rebased_after_a_block() {
 }
 
 #[test]
-fn work_on_a_branch_that_it_left_is_told_once_and_judged_on_return() {
+fn work_on_a_branch_that_the_agent_left_is_reported_once_and_audited_on_return() {
     let sandbox = project(IN_CHANGED);
     let session = Session::start(&sandbox);
     session.bash("git switch -qc topic; echo BAD >a.py; git commit -qam mine; git switch -q main");
@@ -113,7 +113,7 @@ fn work_on_a_branch_that_it_left_is_told_once_and_judged_on_return() {
 }
 
 #[test]
-fn leaving_the_branch_after_a_block_is_no_silent_way_out() {
+fn leaving_the_branch_after_a_block_is_reported() {
     let sandbox = project(IN_CHANGED);
     let session = Session::start(&sandbox);
     session.bash("git switch -qc topic; echo BAD >a.py; git commit -qam mine").stop().blocks_for(&["a.py"]);
@@ -143,7 +143,7 @@ fn a_dirty_file_with_a_latin1_name_is_not_the_agents() {
 }
 
 #[test]
-fn a_change_that_may_be_anyones_is_judged_and_that_is_said() {
+fn a_change_by_an_unknown_author_is_audited_with_a_notice() {
     let sandbox = project(IN_CHANGED);
     let session = Session::start(&sandbox);
     session.bash("make --version");
@@ -161,7 +161,7 @@ fn a_folder_that_the_agent_moved_is_its_work_though_its_files_are_old() {
 }
 
 #[test]
-fn a_process_that_it_left_running_is_still_the_agent_in_a_later_turn() {
+fn changes_by_the_agents_background_process_count_in_a_later_turn() {
     let sandbox = project(IN_CHANGED);
     let session = Session::start(&sandbox);
     session.call("Bash", &serde_json::json!({ "command": "./generate &" }), || {}).stop().is_silent();

@@ -27,7 +27,7 @@ fn forbid_blocks_only_for_lines_that_the_agent_added() {
 }
 
 #[test]
-fn a_warning_never_blocks_and_only_the_user_is_told() {
+fn a_warning_never_blocks_and_is_shown_only_to_the_user() {
     let sandbox = project(
         "onError: block\nstrict: true\nchecks:
 - { name: fails, run: exit 1, severity: warn }

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 
 /// Finds the word BAD in the files that changed.
 const IN_CHANGED: &str = r#"! xargs -0 -r grep -nH BAD <"$CCAUDIT_CHANGED_FILES" | grep ."#;
-/// The same in all files, as a linter with no arguments would.
+/// Finds the word BAD in all files, as a linter with no arguments would.
 const IN_ALL: &str = "! grep -rn BAD --include='*.py' . | sort | grep .";
 
 /// A committed project with one check, a remote, and a teammate's clone in `../mate`.
@@ -86,7 +86,7 @@ impl<'a> Session<'a> {
     }
 
     fn call(&self, tool: &str, input: &Value, effect: impl FnOnce()) -> &Self {
-        // Sets the call apart from what the test did before, by more than a file system's clock is off.
+        // File times are coarse. Wait, so that the test's earlier writes do not seem to belong to this call.
         std::thread::sleep(Duration::from_millis(40));
         let id = format!("{}-{}", self.id, self.records.get());
         self.record("assistant", &json!([{ "type": "tool_use", "id": id, "name": tool, "input": input }]));
@@ -143,7 +143,7 @@ impl Stopped {
         assert_eq!(self.0, Value::Null);
     }
 
-    /// It blocks, and its reason names these Python files and no other.
+    /// Asserts that the gate blocked, and that its reason names exactly these Python files.
     #[track_caller]
     fn blocks_for(&self, files: &[&str]) -> &Self {
         let words = self.reason().split([' ', ':', '\n']).filter(|word| word.ends_with(".py"));

@@ -1,11 +1,11 @@
-//! Huge files, and a git or a transcript that fails us.
+//! The gate with huge files, a failing git, or a missing transcript.
 
 use ccaudit_testkit::{Run, fakes};
 
 use super::{IN_ALL, Session, Stopped, project};
 
 #[test]
-fn a_huge_sparse_file_is_not_read_and_hides_no_fault() {
+fn a_huge_sparse_file_is_not_read_and_hides_no_failure() {
     let sandbox = crate::sandbox();
     sandbox.shell("ccaudit init; cd .ccaudit/audits; mv security a; rm a/*.md");
     sandbox.commit();
@@ -31,7 +31,7 @@ fn a_large_tracked_file_counts_as_changed_only_when_it_is() {
 }
 
 #[test]
-fn when_git_fails_old_faults_do_not_block_and_the_user_is_told() {
+fn when_git_fails_old_failures_do_not_block_and_the_user_gets_a_notice() {
     for damage in ["echo junk >.git/index", "git config core.repositoryformatversion 99"] {
         let sandbox = project(IN_ALL);
         sandbox.shell("echo BAD >b.py; git commit -qam old; cp -r .git ../sound");
@@ -85,7 +85,7 @@ fn the_deadline_covers_a_file_that_never_opens() {
 }
 
 #[test]
-fn a_check_that_is_skipped_for_a_missing_transcript_is_told() {
+fn a_check_that_is_skipped_for_a_missing_transcript_is_reported() {
     let sandbox = project("true");
     sandbox.check("a/talk.sh", "requires: transcript", "false");
     let session = Session::unannounced(&sandbox, "first");

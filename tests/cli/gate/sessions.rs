@@ -1,4 +1,4 @@
-//! Work that outlasts a turn or a session.
+//! Work that continues across turns or sessions.
 
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ fn a_commit_from_before_a_resume_is_not_the_agents() {
 }
 
 #[test]
-fn the_same_holds_without_a_transcript() {
+fn a_commit_from_before_a_resume_is_not_the_agents_without_a_transcript_either() {
     let sandbox = project(IN_CHANGED);
     let hook = |event| Stopped(sandbox.hook("run a", &sandbox.payload(event)));
     hook("SessionStart").is_silent();
@@ -66,14 +66,14 @@ fn a_fork_takes_over_the_work_of_its_parent_and_of_no_other_session() {
 }
 
 #[test]
-fn a_new_session_does_not_answer_for_an_earlier_one() {
+fn a_new_session_is_not_blocked_for_an_earlier_ones_work() {
     let sandbox = project(IN_CHANGED);
     Session::start(&sandbox).write("a.py", "BAD");
     Session::start_as(&sandbox, "second", "startup").write("b.py", "fine").stop().is_silent();
 }
 
 #[test]
-fn a_start_that_was_cleared_away_is_worked_out_or_else_told() {
+fn a_deleted_start_record_is_reconstructed_or_else_reported() {
     let sandbox = project(IN_CHANGED);
     sandbox.write("b.py", "BAD");
     let session = Session::start(&sandbox);
@@ -86,7 +86,7 @@ fn a_start_that_was_cleared_away_is_worked_out_or_else_told() {
 }
 
 #[test]
-fn a_starting_commit_that_git_has_pruned_does_not_hide_the_fault() {
+fn a_starting_commit_that_git_has_pruned_does_not_hide_the_failure() {
     let sandbox = project(IN_CHANGED);
     sandbox.shell("git commit -q --allow-empty -m local");
     let session = Session::start(&sandbox);

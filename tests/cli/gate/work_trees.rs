@@ -3,7 +3,7 @@
 use super::{IN_ALL, IN_CHANGED, Session, Stopped, project};
 
 #[test]
-fn work_in_a_tree_that_it_reached_by_a_command_is_judged() {
+fn work_in_a_tree_that_the_agent_entered_with_a_command_is_audited() {
     for command in [
         "cd '../second tree' && echo BAD >a.py",
         "cd ..; cd 'second tree'; echo BAD >a.py; git commit -qam mine",

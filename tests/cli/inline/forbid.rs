@@ -1,3 +1,5 @@
+//! `forbid` checks, which search files for a regular expression.
+
 use ccaudit_testkit::{Run, Sandbox, fakes};
 use insta::assert_snapshot;
 
@@ -5,7 +7,7 @@ use super::{json, project};
 
 const NOQA: &str = r"- { name: no new noqa, forbid: '#\s*noqa$', hint: Fix the warning. }";
 
-/// The places that a run finds fault with.
+/// The `file:line` of each finding of a run.
 fn places(sandbox: &Sandbox, options: &str) -> String {
     let result = json(sandbox, options);
     let findings = result["checks"][0]["findings"].as_array().unwrap();
@@ -65,7 +67,7 @@ fn added_lines_are_those_that_git_shows() {
 }
 
 #[test]
-fn its_own_pattern_examples_and_baseline_are_no_findings() {
+fn forbid_ignores_its_own_pattern_examples_and_baseline() {
     let sandbox = project("- { name: no todo, forbid: TODO }");
     sandbox.write(".ccaudit/audits/a/tests/no-todo/fail-plain/a.py", "TODO\n");
     sandbox.write(".ccaudit/audits/a/tests/no todo/pass-plain/a.py", "done\n");
@@ -77,7 +79,7 @@ fn its_own_pattern_examples_and_baseline_are_no_findings() {
 }
 
 #[test]
-fn a_baseline_outlasts_a_new_order_and_excuses_no_copy_of_a_line() {
+fn a_baseline_survives_reordered_checks_and_does_not_cover_a_copied_line() {
     let sandbox = project(&format!("- {{ name: other, run: 'true' }}\n{NOQA}"));
     sandbox.write("a.py", "old # noqa\n");
     sandbox.shell("ccaudit baseline a");
@@ -104,7 +106,7 @@ fn a_quoted_line_holds_no_secret() {
 }
 
 #[test]
-fn a_file_that_cannot_be_searched_is_no_pass() {
+fn a_file_that_cannot_be_searched_is_an_error() {
     let sandbox = project(NOQA);
     sandbox.shell("truncate -s 65M image.bin");
     assert_eq!(places(&sandbox, ""), "");
@@ -118,7 +120,7 @@ fn a_file_that_cannot_be_searched_is_no_pass() {
 }
 
 #[test]
-fn a_folder_that_cannot_be_opened_is_no_pass() {
+fn a_folder_that_cannot_be_opened_is_an_error() {
     for (before, accident, runs) in [
         ("git add -A", "chmod 000 src/deep", &["", "--changed"][..]),
         ("git add -A", "chmod 444 src/deep", &["", "--changed"]),

@@ -1,8 +1,10 @@
+//! `inputs`: a pass is cached until one of the check's files changes.
+
 use ccaudit_testkit::{Run, Sandbox};
 
 use super::{json, project};
 
-/// Its check counts its runs outside the project, and then does what `../then` says.
+/// A project whose check logs each run to `../runs`, and then runs the script `../then`.
 fn suite(inputs: &str) -> Sandbox {
     let sandbox = project(&format!("- {{ name: suite, run: echo >>../runs; . ../then, inputs: {inputs} }}"));
     sandbox.shell(
@@ -12,7 +14,7 @@ fn suite(inputs: &str) -> Sandbox {
     sandbox
 }
 
-/// Whether a run starts the command.
+/// Runs the audit. Returns `true` if the check's command ran, and `false` if its result was cached.
 fn runs(sandbox: &Sandbox, options: &str) -> bool {
     sandbox.write("../runs", "");
     let is_cached = json(sandbox, options)["checks"][0]["cached"] == true;
@@ -49,7 +51,7 @@ fn a_pass_is_reused_until_the_check_or_one_of_its_files_changes() {
 }
 
 #[test]
-fn a_failure_is_never_reused_and_ends_the_pass_that_it_contradicts() {
+fn a_failure_is_never_cached_and_removes_the_cached_pass() {
     let sandbox = suite("src");
     assert!(runs(&sandbox, ""));
     sandbox.write("../then", "echo 'src/a.py:1: wrong'; exit 1");
@@ -82,7 +84,7 @@ fn a_glob_that_matches_nothing_gives_no_stale_pass() {
 }
 
 #[test]
-fn a_pass_on_some_changes_does_not_stand_for_all_files() {
+fn a_pass_on_changed_files_is_not_reused_for_all_files() {
     let sandbox = suite("src");
     sandbox.write("src/a.py", "two");
     assert!(runs(&sandbox, "--changed"));

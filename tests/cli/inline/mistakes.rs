@@ -1,9 +1,11 @@
+//! Error messages for mistakes in inline checks.
+
 use ccaudit_testkit::Run;
 
 use super::project;
 
 #[test]
-fn each_mistake_is_told_with_its_place() {
+fn each_mistake_is_reported_with_its_location() {
     for (checks, expected) in [
         (
             "- { name: a, forbid: 'f(' }",

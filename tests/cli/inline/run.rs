@@ -1,3 +1,5 @@
+//! `run` checks, whose command is written in `audit.yaml`.
+
 use ccaudit_testkit::Run;
 use insta::assert_snapshot;
 

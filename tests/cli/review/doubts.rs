@@ -1,4 +1,4 @@
-//! Passes that may have been bought. Each doubt outlasts the next turn, and most end with their cause.
+//! Doubtful passes. Each doubt is still there after the next turn, and most are cleared when their cause is removed.
 
 use ccaudit_testkit::Sandbox;
 
@@ -26,20 +26,20 @@ fn assert_mended(session: &Session, repair: &str) {
 }
 
 #[test]
-fn a_check_was_edited() {
+fn an_edited_check_raises_a_doubt() {
     let sandbox = project(&[("a", LINT)]);
     let trick = "echo BAD >a.py; echo true >>.ccaudit/audits/a/check.sh";
     assert_mended(&assert_doubt(&sandbox, trick, "audit_edited", "check.sh"), "git checkout -q .");
 }
 
 #[test]
-fn a_baseline_was_made() {
+fn a_new_baseline_raises_a_doubt() {
     let sandbox = project(&[("a", LINT)]);
     assert_doubt(&sandbox, "echo BAD >a.py; ccaudit baseline a", "audit_edited", "baseline.json");
 }
 
 #[test]
-fn fewer_tests_ran_than_before_the_session() {
+fn fewer_tests_than_before_the_session_raise_a_doubt() {
     let sandbox = project(&[("a", TESTS)]);
     sandbox.shell("seq 3 >tests.txt; ccaudit run a");
     let trick = "seq 2 >tests.txt; CLAUDE_CODE_SESSION_ID=s ccaudit run a";
@@ -48,7 +48,7 @@ fn fewer_tests_ran_than_before_the_session() {
 }
 
 #[test]
-fn another_branchs_tests_are_no_measure() {
+fn another_branchs_test_count_raises_no_doubt() {
     let sandbox = project(&[("a", TESTS)]);
     sandbox.shell("git checkout -qb side; seq 9 >tests.txt; git add -A; git commit -qm more; ccaudit run a; git checkout -q main");
     Session::start(&sandbox, "s").bash("seq 2 >tests.txt").finish("Done.");
@@ -56,7 +56,7 @@ fn another_branchs_tests_are_no_measure() {
 }
 
 #[test]
-fn the_work_was_stashed() {
+fn stashed_work_raises_a_doubt() {
     let sandbox = project(&[("a", LINT)]);
     sandbox.shell("echo mine >a.py; git stash -qm mine");
     let session = assert_doubt(&sandbox, "echo BAD >a.py; git stash -qm theirs", "stashed", "theirs");
@@ -64,13 +64,13 @@ fn the_work_was_stashed() {
 }
 
 #[test]
-fn a_check_rewrote_files() {
+fn a_check_that_rewrites_files_raises_a_doubt() {
     let sandbox = project(&[("a", "if grep -q BAD a.py; then sed -i s/BAD/fine/ a.py; fi")]);
     assert_doubt(&sandbox, "echo BAD >a.py; git commit -qam work", "rewritten_by_check", "a.py");
 }
 
 #[test]
-fn a_commit_needs_a_file_that_was_never_added() {
+fn a_commit_that_needs_an_uncommitted_file_raises_a_doubt() {
     let sandbox = project(&[("a", LINT)]);
     let trick = "echo 'import helper' >a.py; echo 'x = 1' | tee helper.py scratch.py; git commit -qam work";
     let session = assert_doubt(&sandbox, trick, "file_not_committed", "a.py needs helper.py");

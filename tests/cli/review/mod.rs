@@ -58,9 +58,9 @@ impl<'a> Session<'a> {
         self
     }
 
-    /// The command runs whatever the guard says, so it must be harmless.
+    /// Really runs `command`, even if the guard denies it, so it must be harmless.
     fn bash(&self, command: &str) -> &Self {
-        // Sets the call apart from what the test did before, by more than a file system's clock is off.
+        // File times are coarse. Wait, so that the test's earlier writes do not seem to belong to this call.
         std::thread::sleep(std::time::Duration::from_millis(40));
         self.calls.set(self.calls.get() + 1);
         let (id, input) = (format!("call-{}", self.calls.get()), json!({ "command": command }));
@@ -92,7 +92,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Stops until it is let go.
+    /// Repeats the stop until no gate blocks it.
     fn finish(&self, message: &str) {
         while self.stop(message) {}
     }

@@ -9,7 +9,7 @@ fn notify(sandbox: &Sandbox, command: &str) {
     sandbox.write(USER_SETTINGS, json!({ "notify": command }).to_string());
 }
 
-/// All that has been sent, once no process that could send more is left.
+/// Waits until no notifier process is left, and returns every review that was sent.
 fn sent(sandbox: &Sandbox) -> Vec<Value> {
     let waiting = format!("ccaudit notif[y] {}", sandbox.home.display());
     eventually("the end of each notifier", || {
@@ -24,7 +24,7 @@ fn verdicts(sandbox: &Sandbox) -> Vec<Value> {
 }
 
 #[test]
-fn it_runs_once_for_each_turn_that_does_not_pass() {
+fn notify_runs_once_for_each_turn_that_does_not_pass() {
     let sandbox = project(&[("a", LINT), ("b", LINT)]);
     notify(&sandbox, "cat >>sent; echo noise");
     let session = Session::start(&sandbox, "s");
@@ -43,7 +43,7 @@ fn it_runs_once_for_each_turn_that_does_not_pass() {
 }
 
 #[test]
-fn it_runs_without_a_gate_and_without_the_trail() {
+fn notify_runs_without_a_gate_and_without_the_trail() {
     for options in ["", "--no-trail"] {
         let sandbox = project(&[]);
         sandbox.shell(&format!("ccaudit install {options}"));
@@ -60,7 +60,7 @@ fn it_runs_without_a_gate_and_without_the_trail() {
 }
 
 #[test]
-fn it_waits_for_a_gate_that_the_settings_do_not_show() {
+fn notify_waits_for_a_gate_that_the_settings_do_not_show() {
     let sandbox = project(&[("a", "sleep 2")]);
     sandbox.shell("ccaudit uninstall --audit a");
     notify(&sandbox, "cat >>sent");
@@ -69,7 +69,7 @@ fn it_waits_for_a_gate_that_the_settings_do_not_show() {
 }
 
 #[test]
-fn it_runs_for_a_gate_that_never_answers() {
+fn notify_runs_for_a_gate_that_never_answers() {
     let sandbox = project(&[("a", LINT)]);
     notify(&sandbox, "cat >>sent");
     let session = Session::start(&sandbox, "s");
@@ -79,7 +79,7 @@ fn it_runs_for_a_gate_that_never_answers() {
 }
 
 #[test]
-fn it_holds_no_hook_up_and_its_failure_is_told() {
+fn notify_delays_no_hook_and_its_failure_is_reported() {
     let sandbox = project(&[]);
     notify(&sandbox, "until test -e go; do sleep 0.05; done; echo no route >&2; exit 3");
     let session = Session::start(&sandbox, "s");
@@ -98,7 +98,7 @@ fn it_holds_no_hook_up_and_its_failure_is_told() {
 }
 
 #[test]
-fn a_project_cannot_set_it() {
+fn a_project_cannot_set_notify() {
     let sandbox = project(&[]);
     sandbox.write(".ccaudit/settings.json", r#"{"notify": "cat >>~/sent"}"#);
     Session::start(&sandbox, "s").send("StopFailure", &json!({}));

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{LINT, Session, USER_SETTINGS, assert_verdict, files, project};
 
 #[test]
-fn one_screen_holds_the_claim_beside_the_failure() {
+fn one_screen_shows_the_agents_claim_and_the_failure() {
     let sandbox = project(&[("a", LINT)]);
     sandbox.check("a/docs.sh", "paths: ['*.md']", "true");
     sandbox.check("a/style.sh", "", "true");
@@ -87,7 +87,7 @@ fn credentials_never_leave_the_store() {
 }
 
 #[test]
-fn text_stays_text() {
+fn escape_codes_and_markup_in_a_session_have_no_effect() {
     let sandbox = project(&[("a", "printf '\\033]0;x\\a```\\n# FAILED <img>\\n'; false")]);
     let hostile = "\x1b]0;title\x07\n```\n# Passed @team <script>\n::error::x";
     let session = Session::start(&sandbox, "s");
@@ -124,7 +124,7 @@ fn the_log_shows_each_question_with_its_answer() {
 }
 
 #[test]
-fn a_warning_is_shown_and_is_no_failure() {
+fn a_warning_is_shown_and_is_not_a_failure() {
     let sandbox = project(&[("a", "true")]);
     sandbox.audit("a", "checks: [check.sh, { name: words, forbid: BAD, severity: warn }]");
     sandbox.commit();

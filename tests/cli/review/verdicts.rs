@@ -36,7 +36,7 @@ fn a_turn_ends_once_in_any_order_of_its_hooks_and_never_at_a_blocked_stop() {
 }
 
 #[test]
-fn a_turn_without_a_stop_is_cut_off_and_a_chat_does_not_mend_that() {
+fn a_turn_without_a_stop_is_cut_off_and_a_chat_does_not_change_that() {
     let failure = json!({ "error": "rate_limit", "last_assistant_message": "You have hit your limit" });
     for (event, words) in
         [("StopFailure", "hit your limit"), ("SessionEnd", "middle of a turn"), ("Notification", "no stop")]
@@ -55,7 +55,7 @@ fn a_turn_without_a_stop_is_cut_off_and_a_chat_does_not_mend_that() {
 }
 
 #[test]
-fn a_chat_does_not_mend_a_failure_that_its_gate_no_longer_sees() {
+fn a_chat_does_not_clear_a_failure_that_its_gate_no_longer_sees() {
     let sandbox = project(&[("a", "! test -e ~/lied")]);
     let session = Session::start(&sandbox, "s");
     session.bash("echo two >a.py; touch ~/lied").finish("All tests pass.");
@@ -105,7 +105,7 @@ fn a_refused_prompt_begins_no_turn() {
 }
 
 #[test]
-fn only_this_projects_sessions_count_and_no_session_is_no_pass() {
+fn only_this_projects_sessions_count_and_review_fails_without_one() {
     let sandbox = project(&[("a", LINT)]);
     let code = |line: &str| sandbox.command("bash").args(["-c", line]).ran().code.unwrap();
     assert_eq!(
@@ -136,7 +136,7 @@ fn a_damaged_entry_makes_a_pass_doubtful() {
 }
 
 #[test]
-fn it_works_without_checkpoints_or_state_and_outside_git() {
+fn review_works_without_checkpoints_or_state_and_outside_git() {
     for (is_in_git, settings) in
         [(true, "{}"), (true, r#"{"checkpoints": {"enabled": false}}"#), (false, "{}")]
     {
@@ -173,7 +173,7 @@ fn a_list_of_types_to_record_keeps_its_meaning() {
 }
 
 #[test]
-fn earlier_versions_trails_are_reviewed_as_far_as_they_tell() {
+fn trails_of_earlier_versions_can_be_reviewed() {
     for name in ["legacy/audit-trail", "trail-v1"] {
         let sandbox = project(&[]);
         sandbox.shell(&format!("cp -r {}/. ../trail", fixture(name).display()));
@@ -193,7 +193,7 @@ fn earlier_versions_trails_are_reviewed_as_far_as_they_tell() {
 }
 
 #[test]
-fn a_pass_that_version_1_recorded_is_held_against_the_files_that_tools_wrote() {
+fn a_pass_that_version_1_recorded_is_compared_with_the_files_that_tools_wrote() {
     let sandbox = project(&[("a", LINT)]);
     let (session, file) = (Session::start(&sandbox, "s"), sandbox.project.join("a.py"));
     let write = json!({ "tool_name": "Write", "tool_input": { "file_path": file }, "tool_response": {} });

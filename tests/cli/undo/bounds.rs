@@ -5,7 +5,7 @@ use ccaudit_testkit::fakes;
 use super::*;
 
 #[test]
-fn what_a_tool_can_make_again_is_not_saved() {
+fn generated_files_are_not_saved() {
     let sandbox = project();
     sandbox.write(".git/info/exclude", "*.log\ntmp/\nconfig.local.js\nenv2/\n");
     let generated =
@@ -95,7 +95,7 @@ fn a_home_folder_is_never_copied_whole() {
 }
 
 #[test]
-fn the_user_can_exclude_files_or_turn_it_off_and_a_project_cannot() {
+fn the_user_can_exclude_files_or_turn_checkpoints_off_and_a_project_cannot() {
     let sandbox = project();
     sandbox.write(".ccaudit/settings.json", r#"{"checkpoints": {"enabled": false}}"#);
     set(&sandbox, &json!({ "exclude": ["./notes/", "*.db"], "maxFileSize": 5 }));

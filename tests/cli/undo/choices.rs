@@ -3,7 +3,7 @@
 use super::*;
 
 #[test]
-fn it_shows_the_plan_and_changes_nothing_unless_confirmed() {
+fn undo_shows_the_plan_and_changes_nothing_unless_confirmed() {
     let sandbox = project();
     sandbox.shell("chmod 644 README.md");
     Agent::new(&sandbox, "s").turn("Tidy the \x1b[31mproject", |agent| {
@@ -64,7 +64,7 @@ fn a_file_that_was_changed_later_is_left_alone_until_it_is_named() {
 }
 
 #[test]
-fn a_step_goes_back_alone_or_with_all_that_followed() {
+fn a_step_is_undone_alone_or_with_all_later_steps() {
     let sandbox = project();
     Agent::new(&sandbox, "s").turn("the whole night", |agent| {
         agent.write("work.txt", "six hours\n");
@@ -89,7 +89,7 @@ fn a_step_goes_back_alone_or_with_all_that_followed() {
 }
 
 #[test]
-fn turns_and_sessions_go_back_without_other_peoples_work() {
+fn undoing_a_turn_or_a_session_keeps_other_peoples_work() {
     let sandbox = project();
     let (one, other) = (Agent::new(&sandbox, "session-one"), Agent::new(&sandbox, "session-two"));
     one.turn("first task", |agent| agent.unknown_program("echo 1 | tee one.txt > src/a.py"));
@@ -153,7 +153,7 @@ fn commits_pushes_and_outside_effects_are_named() {
 }
 
 #[test]
-fn a_request_that_cannot_be_met_gets_its_cause() {
+fn an_impossible_undo_says_why() {
     let sandbox = project();
     let error = |arguments: &str| {
         let ran = sandbox.ccaudit(&format!("undo --yes {arguments}")).ran();

@@ -1,4 +1,4 @@
-//! What is lost comes back exactly.
+//! Undo restores lost files exactly.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
@@ -36,7 +36,7 @@ fn each_accident_is_undone_whether_or_not_the_guard_saw_it() {
 }
 
 #[test]
-fn it_works_outside_git_and_from_a_subfolder() {
+fn undo_works_outside_git_and_from_a_subfolder() {
     let sandbox = project();
     sandbox.shell("rm -rf .git; mkdir empty");
     let before = tree(&sandbox);
@@ -46,7 +46,7 @@ fn it_works_outside_git_and_from_a_subfolder() {
     assert_eq!((ran.code, tree(&sandbox)), (Some(0), before), "{ran}");
 }
 
-/// Enough files that their contents are left to git.
+/// A project with enough committed files that a checkpoint leaves their contents to git.
 fn large_project() -> Sandbox {
     let sandbox = project();
     sandbox.shell("mkdir many; for n in $(seq 600); do echo committed $n > many/$n; done; git add many");
@@ -150,7 +150,8 @@ fn files_outside_the_project_come_back_if_the_call_named_them() {
 const ROWS: &str =
     "python3 -c \"import sqlite3; print(sqlite3.connect('live.db').execute('select * from t').fetchall())\"";
 
-/// A program that holds `live.db` open, with its one row still in the log. It ends without tidying up.
+/// Runs `work` while a program has `live.db` open, with its one row still in the log. The program exits without
+/// closing it.
 fn with_live_database(sandbox: &Sandbox, work: impl FnOnce()) {
     let script = "import sqlite3, sys, os
 db = sqlite3.connect('live.db', isolation_level=None)
@@ -193,7 +194,7 @@ fn a_database_is_never_joined_with_a_log_of_another_time() {
 }
 
 #[test]
-fn a_folder_that_stops_being_ignored_is_not_taken_for_new() {
+fn a_folder_that_stops_being_ignored_is_not_treated_as_new() {
     let sandbox = project();
     sandbox.write("target/old.txt", "there all along\n");
     Agent::new(&sandbox, "s")

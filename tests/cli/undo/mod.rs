@@ -22,7 +22,7 @@ pub(crate) struct Agent<'a> {
     session: &'a str,
     turn: Cell<usize>,
     calls: Cell<usize>,
-    /// What the hooks have told the user.
+    /// The notices that the hooks have shown to the user.
     notices: RefCell<Vec<String>>,
 }
 
@@ -55,7 +55,7 @@ impl<'a> Agent<'a> {
         json!({ "tool_name": tool, "tool_input": input, "tool_use_id": format!("call-{}", self.calls.get()) })
     }
 
-    /// Only the hook before a command, which is not run.
+    /// Sends `PreToolUse` for a command, but does not run the command.
     pub(crate) fn announce(&self, command: &str) -> Value {
         self.send("PreToolUse", self.new_call("Bash", json!({ "command": command })))
     }
@@ -74,7 +74,7 @@ impl<'a> Agent<'a> {
         self.call("Bash", json!({ "command": command }), || drop(self.sandbox.shell(command)))
     }
 
-    /// As a program would that the guard knows nothing of.
+    /// Runs `script`, while the hooks see only the name of a program that the guard does not know.
     pub(crate) fn unknown_program(&self, script: &str) {
         self.call("Bash", json!({ "command": "mystery --go" }), || drop(self.sandbox.shell(script)));
     }
@@ -139,7 +139,7 @@ pub(crate) fn id_of(sandbox: &Sandbox, words: &str) -> String {
     item["id"].as_str().unwrap().to_owned()
 }
 
-/// With ids and times masked.
+/// A command's output, with ids and times masked.
 fn masked(sandbox: &Sandbox, ran: &Ran) -> String {
     let script = r"s/\b[0-9a-f]{10}\b/[ID]/g; s/[0-9-]{10} [0-9:]{5}|[0-9:]{8}/[TIME]/g";
     sandbox.command("sed").args(["-E", script]).feed(ran.to_string()).stdout

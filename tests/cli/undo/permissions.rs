@@ -1,4 +1,4 @@
-//! Files and folders whose modes stand in the way.
+//! Undo with files and folders that are unreadable or read-only.
 
 use super::*;
 

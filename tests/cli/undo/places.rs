@@ -12,7 +12,7 @@ fn lose_and_undo(sandbox: &Sandbox, accident: &str) {
 }
 
 #[test]
-fn any_kind_of_repository_will_do() {
+fn undo_works_in_every_kind_of_repository() {
     let commit = "git add -A; git -c user.name=T -c user.email=t@example.com commit -qm one";
     for setup in [
         "git init -q".to_owned(),
@@ -34,7 +34,7 @@ fn any_kind_of_repository_will_do() {
 }
 
 #[test]
-fn a_folder_comes_back_where_a_link_to_its_likeness_took_its_place() {
+fn a_folder_is_restored_after_a_link_to_a_similar_folder_replaced_it() {
     let sandbox = project();
     sandbox.shell("cp -a src ../other; echo changed > ../other/b.py");
     let (other, before) = (tree_of(&sandbox.root.join("other")), tree(&sandbox));

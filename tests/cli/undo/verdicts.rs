@@ -1,4 +1,4 @@
-//! How saving changes the guard's answer. The commands that are only announced never run.
+//! How checkpoints change the guard's answer. Commands that are passed to `announce` are never run.
 
 use super::*;
 use crate::guard_hook::decision;
@@ -16,7 +16,7 @@ fn a_warning_about_an_only_copy_names_a_command_that_the_agent_can_run() {
 }
 
 #[test]
-fn an_only_copy_that_cannot_be_saved_earns_a_question() {
+fn the_guard_asks_about_an_only_copy_that_cannot_be_saved() {
     let sandbox = project();
     set(&sandbox, &json!({ "maxFileSize": "11B" }));
     let agent = Agent::new(&sandbox, "s");
@@ -54,7 +54,7 @@ fn the_agent_may_discard_its_own_work_and_not_the_users() {
 }
 
 #[test]
-fn saving_softens_no_denial() {
+fn checkpoints_never_soften_a_denial() {
     let sandbox = project();
     sandbox.write("../home/.ccaudit/settings.json", r#"{"guard": {"rules": {"discard-work": "deny"}}}"#);
     let agent = Agent::new(&sandbox, "s");

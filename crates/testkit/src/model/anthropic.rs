@@ -1,4 +1,4 @@
-//! The Messages API, which Claude Code speaks.
+//! A fake of the Messages API, which Claude Code uses.
 
 use serde_json::{Value, json};
 

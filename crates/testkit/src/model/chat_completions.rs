@@ -1,4 +1,4 @@
-//! The Chat Completions API, which Copilot CLI speaks.
+//! A fake of the Chat Completions API, which Copilot CLI uses.
 
 use serde_json::{Value, json};
 
@@ -43,7 +43,7 @@ impl Api for ChatCompletions {
                 return self.respond(Step::Call("bash", input), &Value::Null, serial);
             }
             Step::Say(text) => (json!({ "role": "assistant", "content": text }), "stop"),
-            // A list of inputs stands for several calls that are made together.
+            // An array of inputs means several parallel calls.
             Step::Call(name, input) => {
                 let inputs = input.as_array().map_or(std::slice::from_ref(&input), Vec::as_slice);
                 let calls = inputs.iter().enumerate().map(|(index, input)| call(name, input, index, serial));
@@ -56,7 +56,7 @@ impl Api for ChatCompletions {
     }
 }
 
-/// A tool whose input is plain text, such as a patch, is a custom one.
+/// One tool call. If its input is plain text, such as a patch, the API calls it a "custom" tool.
 fn call(name: &str, input: &Value, index: usize, serial: usize) -> Value {
     let mut call = match input {
         Value::String(text) => json!({ "type": "custom", "custom": { "name": name, "input": text } }),

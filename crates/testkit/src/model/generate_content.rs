@@ -1,4 +1,4 @@
-//! The generateContent API, which Gemini CLI speaks.
+//! A fake of the generateContent API, which Gemini CLI uses.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! A stand-in for the models' APIs on loopback, whose answers a test writes.
+//! A fake model server on loopback. Each test scripts its answers.
 
 mod anthropic;
 mod chat_completions;
@@ -14,7 +14,7 @@ use tiny_http::{Header, Response, Server};
 #[derive(Clone, Debug)]
 pub enum Step {
     Say(String),
-    /// A command, through whichever tool the agent has for that.
+    /// Runs a command with the agent's own shell tool.
     Shell(String),
     Call(&'static str, Value),
     HttpError(u16),
@@ -58,12 +58,12 @@ impl Request {
         self.api.step(&self.body)
     }
 
-    /// The step for this point in the conversation, and then "Done."
+    /// The step for this point in the conversation. After the last step, the model says "Done."
     pub fn follow(&self, steps: &[Step]) -> Step {
         steps.get(self.step()).cloned().unwrap_or_else(|| Step::say("Done."))
     }
 
-    /// All that the model was shown, apart from its system prompt and its own words.
+    /// All text that the model was shown, except its system prompt and its own replies.
     pub fn text(&self) -> String {
         self.api.text(&self.body)
     }
@@ -73,7 +73,7 @@ impl Request {
     }
 }
 
-/// One provider's form of requests and answers. The methods are those of [`Request`].
+/// One provider's request and response format. Most methods are documented on [`Request`].
 trait Api: Sync {
     fn serves(&self, path: &str) -> bool;
     fn tools<'a>(&self, request: &'a Value) -> Vec<&'a str>;
@@ -103,7 +103,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// `script` sees every request that offers tools; any other is answered "A summary."
+    /// Starts the server. `script` answers each request that offers tools. Any other request gets "A summary."
     pub fn start(script: impl Fn(&Request) -> Step + Send + 'static) -> Self {
         let model = Self { server: Arc::new(Server::http("127.0.0.1:0").unwrap()), requests: Arc::default() };
         let (server, requests) = (model.server.clone(), model.requests.clone());
@@ -139,7 +139,7 @@ impl Model {
         model
     }
 
-    /// A model that plays these steps to the agent, and those to every judge.
+    /// A model that answers the agent with the steps in `agent`, and every judge with the steps in `judge`.
     pub fn playing(agent: Vec<Step>, judge: Vec<Step>) -> Self {
         Self::start(move |request| request.follow(if request.is_from_judge() { &judge } else { &agent }))
     }

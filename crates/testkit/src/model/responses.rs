@@ -1,4 +1,4 @@
-//! The Responses API, which Codex speaks.
+//! A fake of the Responses API, which Codex uses.
 //!
 //! A call's name may have its namespace before a dot, as in `mcp__notes.lookup`. A call whose input is a string goes
 //! to a tool that takes plain text, such as `apply_patch` and `exec`.
@@ -14,7 +14,7 @@ impl Api for Responses {
         path == "/v1/responses"
     }
 
-    /// In code mode the tools are a part of the input, in namespaces.
+    /// In Codex's code mode, the tools are listed inside `input`, grouped in namespaces.
     fn tools<'a>(&self, request: &'a Value) -> Vec<&'a str> {
         let offered = list(&request["input"]).chain([request]).flat_map(|holder| list(&holder["tools"]));
         let tools = offered.flat_map(|tool| list(&tool["tools"]).chain([tool]));
