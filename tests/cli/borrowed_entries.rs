@@ -52,6 +52,7 @@ fn cursors_calls_are_denied_in_its_form_with_or_without_the_entrys_arguments() {
     }
     let with_mark = format!("\u{feff}{}", cursor_call(&sandbox, "Shell", json!({ "command": DISASTER })));
     assert!(sandbox.ccaudit("hook").feed(with_mark).stdout.contains(r#""permission":"deny""#));
+    assert!(!recorded(&sandbox, "guard_verdict", "agent").is_empty());
     assert!(recorded(&sandbox, "guard_verdict", "agent").iter().all(|agent| agent == "cursor"));
     assert!(!Value::from(sandbox.entries()).to_string().contains("someone@example.com"));
 }
@@ -73,6 +74,7 @@ fn each_of_cursors_tools_is_judged_and_a_question_becomes_a_denial() {
         let reply = sandbox.hook("hook", &cursor_call(&sandbox, tool, input.clone()));
         assert_eq!(reply["permission"], "deny", "{tool} {input}: {reply}");
     }
+    assert!(!recorded(&sandbox, "guard_verdict", "verdict").is_empty());
     assert!(recorded(&sandbox, "guard_verdict", "verdict").iter().all(|verdict| verdict == "deny"));
 }
 

@@ -63,6 +63,7 @@ fn old_entries_and_heads_arrive_redacted_and_joined_to_their_sessions() {
     assert_eq!([text(resource, "service.name"), text(resource, "host.name")], ["ccaudit", "laptop"]);
 
     let records = records(&received);
+    assert_eq!(logged(&sandbox, "").len(), 14);
     for entry in logged(&sandbox, "") {
         let record = records.iter().find(|it| text(&it.attributes, "log.record.uid") == entry["id"]).unwrap();
         assert_eq!(text(&record.attributes, "session.id"), entry["session_name"]);

@@ -114,6 +114,7 @@ fn the_script_gets_each_variable_that_the_action_sets_and_no_expression() {
     let (action, script) = (read("action.yml"), read("scripts/github-action"));
     let (steps, variables) = action.split_once("      env:\n").unwrap();
     assert!(steps.ends_with("run: bash \"$GITHUB_ACTION_PATH/scripts/github-action\"\n"));
+    assert!(variables.contains("INPUT_AUDIT:"), "{variables}");
     for line in variables.lines() {
         assert!(script.contains(&format!("${{{}", line.trim().split_once(':').unwrap().0)), "{line}");
     }

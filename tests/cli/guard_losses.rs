@@ -512,6 +512,7 @@ fn no_folder_is_walked_twice_or_without_need() {
     fill_folder(&sandbox, "uploads");
     let explain = |command| sandbox.ccaudit("guard explain").arg(command).ran().stdout;
     for command in ["rm -rf uploads", "git reset --hard; rm -rf uploads"] {
-        assert!(!explain(command).contains("more than the guard looks at"), "{command}");
+        let text = explain(command);
+        assert!(text.contains("At risk\n") && !text.contains("  unknown: "), "{command}\n{text}");
     }
 }

@@ -94,6 +94,7 @@ fn escape_codes_and_markup_in_a_session_have_no_effect() {
     session.ask(hostile).bash("printf '```\\r# x\\033c' >$'a\\n# [b](c)\\e.py'").finish(hostile);
     for format in ["plain", "markdown"] {
         let text = sandbox.ccaudit(&format!("review --diff --output {format}")).ran().stdout;
+        assert!(text.contains("Mend the cart"), "{text}");
         assert!(!text.contains(['\x1b', '\x07', '\r']) && !text.contains("\n::"), "{text}");
     }
     let markdown = sandbox.ccaudit("review --diff --output markdown").ran().stdout;
