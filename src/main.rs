@@ -29,6 +29,7 @@ use hook_support::{borrowed_entries, stable_copy};
 /// Never exits with 2, which Claude Code reads as "block".
 fn main() -> ExitCode {
     ccaudit_sys::process::survive_file_size_limit();
+    ccaudit_sys::process::fit_address_space_limit();
     // Without HOME, Rust looks the user up to find the home folder, for us and for our libraries.
     if ccaudit_agent::Environment::variable(&environment::Process, "HOME").is_none() {
         ccaudit_sys::name_service::use_built_in_sources();

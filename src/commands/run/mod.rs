@@ -26,8 +26,6 @@ use crate::hook_support::hook_input;
 use crate::output::Format;
 
 pub(crate) fn execute(arguments: &RunArguments) -> anyhow::Result<ExitCode> {
-    // A scan of the files starts threads, whose own heaps would use up a small `ulimit -v`.
-    ccaudit_sys::process::share_one_heap();
     let has_hook_flag = arguments.output == Some(Format::Hook);
     let expects_event = has_hook_flag || arguments.before.is_some() || environment::is_in_hook();
     let defaults_to_hook = expects_event && arguments.output.is_none() && !environment::is_inside_check();

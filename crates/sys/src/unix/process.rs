@@ -10,6 +10,18 @@ pub fn survive_file_size_limit() {
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }
 
+/// Under `ulimit -v`, makes all threads share one heap. glibc reserves 64 MB of addresses for each thread's own heap,
+/// so a few threads would use up a small limit while they hold almost no memory.
+pub fn fit_address_space_limit() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if rustix::process::getrlimit(rustix::process::Resource::As).current.is_some() {
+        #[expect(unsafe_code, reason = "it sets one number in the allocator")]
+        unsafe {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
+    }
+}
+
 /// Starts a command that holds none of our streams, so that nobody who waits for us waits for it. It is no child of
 /// ours either, since an agent that ends a hook may end the hook's descendants too.
 pub fn start_detached(command: &mut Command) -> io::Result<()> {

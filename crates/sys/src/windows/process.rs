@@ -57,3 +57,6 @@ fn from_git(name: &str) -> Option<PathBuf> {
     let within = |home: &Path| ["bin", "usr/bin"].map(|folder| home.join(folder).join(format!("{name}.exe")));
     git.ancestors().skip(2).take(2).flat_map(within).find(|program| program.is_file())
 }
+
+/// Windows has no such limit.
+pub fn fit_address_space_limit() {}
