@@ -27,6 +27,7 @@ mod project;
 mod run;
 mod schedule;
 mod scratch;
+mod script_helpers;
 mod script_text;
 mod settings;
 mod shell;

@@ -7,8 +7,8 @@ use bstr::ByteSlice;
 use ccaudit_config::{Problem, Problems};
 use ccaudit_sys::files::real_path;
 
-use crate::from_commit::helpers_beside;
 use crate::project::is_in_ccaudit_folder;
+use crate::script_helpers::helpers_beside;
 use crate::{Baseline, Changes, Deadline, Hook, Plan, Project, Settings, Tree};
 
 /// An audit with everything that it needs to run. It may be run only if `problems` has no error.

@@ -7,11 +7,15 @@ use serde_json::Value;
 
 use super::managed::{HookSwitch, ManagedSettings};
 use super::modes;
-use super::wiring::ClaudeWiring;
 use crate::Environment;
 use crate::wiring::{HookEntry, HookFile, Obstacle, SessionPlace, Wiring};
 
-pub(super) fn find(ours: &[HookEntry], place: &SessionPlace, environment: &dyn Environment) -> Vec<Obstacle> {
+pub(super) fn find(
+    wiring: &'static dyn Wiring,
+    ours: &[HookEntry],
+    place: &SessionPlace,
+    environment: &dyn Environment,
+) -> Vec<Obstacle> {
     let managed = match ManagedSettings::read() {
         Ok(managed) => managed,
         Err(error) => {
@@ -19,8 +23,7 @@ pub(super) fn find(ours: &[HookEntry], place: &SessionPlace, environment: &dyn E
             return vec![Obstacle { fact, fix: "ask your administrator to repair them".to_owned() }];
         }
     };
-    let files =
-        managed.files.iter().filter_map(|file| HookFile::open(&file.path, &ClaudeWiring, environment).ok());
+    let files = managed.files.iter().filter_map(|file| HookFile::open(&file.path, wiring, environment).ok());
     let managed_entries: Vec<_> = files.flat_map(|file| file.entries_where(HookEntry::is_ours)).collect();
     let mut obstacles: Vec<_> = managed
         .hook_switches()
@@ -28,10 +31,10 @@ pub(super) fn find(ours: &[HookEntry], place: &SessionPlace, environment: &dyn E
         .filter_map(|switch| switch_obstacle(switch, ours, &managed_entries))
         .collect();
     if ours.is_empty() || !not_replaced(ours, &managed_entries).is_empty() {
-        obstacles.extend(modes::active(&managed, environment).iter().map(mode_obstacle));
+        obstacles.extend(modes::active(&managed, environment).iter().map(|mode| mode_obstacle(wiring, mode)));
     }
     if ours.iter().all(|entry| entry.jobs().is_none()) {
-        obstacles.extend(plugin_obstacle(place, environment));
+        obstacles.extend(plugin_obstacle(wiring, place, environment));
     }
     obstacles
 }
@@ -47,10 +50,10 @@ fn not_replaced<'a>(ours: &'a [HookEntry], managed_entries: &[HookEntry]) -> Vec
     ours.iter().filter(|entry| !is_replaced(entry)).collect()
 }
 
-fn mode_obstacle(mode: &modes::Mode) -> Obstacle {
+fn mode_obstacle(wiring: &dyn Wiring, mode: &modes::Mode) -> Obstacle {
     let (place, fix) = match &mode.file {
         None => ("your environment".to_owned(), "unset it"),
-        Some(file) if ClaudeWiring.is_company_file(file) => {
+        Some(file) if wiring.is_company_file(file) => {
             (file.display().to_string(), "ask your administrator to remove it")
         }
         Some(file) => (file.display().to_string(), "remove it from `env`"),
@@ -60,8 +63,11 @@ fn mode_obstacle(mode: &modes::Mode) -> Obstacle {
 }
 
 /// A project's or a company's settings can turn off the plugin that the user has turned on.
-fn plugin_obstacle(place: &SessionPlace, environment: &dyn Environment) -> Option<Obstacle> {
-    let wiring: &dyn Wiring = &ClaudeWiring;
+fn plugin_obstacle(
+    wiring: &'static dyn Wiring,
+    place: &SessionPlace,
+    environment: &dyn Environment,
+) -> Option<Obstacle> {
     let read = |file: &Path| Document::open(file).map(|document| document.value()).unwrap_or_default();
     let users = read(&wiring.user_path(environment)?);
     let (name, _) = users["enabledPlugins"].as_object()?.iter().find(is_our_plugin)?;

@@ -158,7 +158,7 @@ impl Wiring for ClaudeWiring {
         place: &SessionPlace,
         environment: &dyn Environment,
     ) -> Vec<Obstacle> {
-        obstacles::find(ours, place, environment)
+        obstacles::find(&Self, ours, place, environment)
     }
 
     /// Finds only the most common errors, for when `claude doctor` cannot be run.

@@ -11,7 +11,7 @@ use crate::project::MANIFEST;
 use crate::{Context, baseline, examples};
 
 const MAX_FILE_MIB: u64 = 64;
-/// Git takes a file for binary if it has a NUL this near to its start.
+/// How much of a file's start decides whether it is binary. Git looks at as much.
 const SNIFFED_BYTES: u64 = 8_000;
 
 /// The files to search, relative to the top of the tree.
@@ -77,11 +77,20 @@ pub(super) fn read(place: &Path) -> io::Result<Option<String>> {
     text_of(std::fs::File::open(place)?, metadata.len())
 }
 
+/// Whether a file that starts with these bytes is binary. Git says so for a single NUL, but source code with a stray
+/// NUL still runs, so it must still be searched.
+fn is_binary(start: &[u8]) -> bool {
+    let is_not_text = |character: &char| {
+        *character == char::REPLACEMENT_CHARACTER || character.is_control() && !character.is_whitespace()
+    };
+    start.contains(&0) && !is_utf16(start) && start.chars().filter(is_not_text).count() * 10 > start.len()
+}
+
 /// Reads text, or returns `None` for binary content. `length` is a lower bound on its size.
 pub(super) fn text_of(mut content: impl Read, length: u64) -> io::Result<Option<String>> {
     let mut bytes = Vec::new();
     content.by_ref().take(SNIFFED_BYTES).read_to_end(&mut bytes)?;
-    if bytes.contains(&0) && !is_utf16(&bytes) {
+    if is_binary(&bytes) {
         return Ok(None);
     }
     if length <= MAX_FILE_MIB << 20 {

@@ -3,7 +3,6 @@
 //! The commit's audit files are written to a temporary folder with the layout of the repository, and are loaded and
 //! started from there. A check's `cwd` is still in the working tree.
 
-mod programs;
 mod redirect;
 mod scripts;
 mod working_files;
@@ -16,8 +15,8 @@ use ccaudit_git::{Base, StoredFile, StoredKind, WorkTree, slashed, write_stored_
 use ccaudit_sys::files::{private_temp_dir, real_path};
 
 use crate::project::{CommitCopy, MANIFEST, has_extension, is_in_ccaudit_folder};
+use crate::script_helpers::{helpers_beside, is_shell_script};
 use crate::{LoadedAudit, Project, Settings, Tree, baseline};
-pub(crate) use programs::helpers_beside;
 use scripts::Scripts;
 
 pub struct AuditsFrom<'a> {
@@ -196,7 +195,7 @@ fn audit_places(audit: &LoadedAudit, copy: &CommitCopy, stored: &[StoredFile]) -
         |file: &Path| file.strip_prefix(&copy.top).is_ok_and(|relative| stored_paths.contains(relative));
     let helpers = checks.clone().flat_map(|check| helpers_beside(&check, &audit.project.dir, &is_stored));
     // A program in another language may be the code under test, and needs the files that it imports.
-    let helpers = helpers.filter(|file| programs::is_shell_script(file));
+    let helpers = helpers.filter(|file| is_shell_script(file));
     let loaded = checks.chain(audit.plan.folders.iter().cloned()).chain(judge).chain(helpers);
     let mut places: BTreeSet<PathBuf> = loaded.filter_map(|path| below_top(&path)).collect();
     loop {

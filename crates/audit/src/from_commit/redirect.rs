@@ -9,10 +9,10 @@ use std::sync::LazyLock;
 use ccaudit_git::{StoredFile, StoredKind, slashed};
 use regex::{Captures, Regex};
 
-use super::programs::{is_shell_script, programs_in};
 use crate::Plan;
 use crate::plan::Kind;
 use crate::project::{CommitCopy, is_in_ccaudit_folder};
+use crate::script_helpers::{is_shell_script, programs_in};
 
 /// The usual ways to say the project's root.
 const ROOTS: [&str; 5] =

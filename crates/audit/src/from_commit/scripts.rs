@@ -7,9 +7,9 @@ use bstr::ByteSlice;
 use ccaudit_config::{Problem, Source, read_bytes};
 use ccaudit_git::StoredFile;
 
-use super::programs::{programs_in, without_comments};
 use crate::plan::Check;
 use crate::project::{CommitCopy, MANIFEST, is_in_ccaudit_folder};
+use crate::script_helpers::{programs_in, without_comments};
 use crate::{LoadedAudit, baseline};
 
 /// A script with one of these words may derive the project's folder from its own path.

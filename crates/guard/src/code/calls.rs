@@ -6,7 +6,7 @@ use ecow::EcoString;
 
 use super::Language;
 use super::imports::module_name;
-use super::item::{Item, Kind, MAX_NAME_BYTES};
+use super::item::{Item, Kind, MAX_NAME_BYTES, field};
 use super::lexer::Node;
 use super::names::Call::{self, *};
 use super::names::{BUFFER_ENCODINGS, CONVERTERS, DECODING_BUFFER, IDENTITY_FUNCTIONS, look_up};
@@ -332,12 +332,4 @@ impl Reader<'_, '_> {
         }
         output.to_unknown()
     }
-}
-
-/// A keyword argument, or a field of an object of options.
-pub(super) fn field<'i>(arguments: &'i [Item], key: &str) -> Option<&'i Item> {
-    arguments
-        .iter()
-        .flat_map(|argument| std::iter::once(argument).chain(argument.members.iter()))
-        .find(|item| item.key == key)
 }

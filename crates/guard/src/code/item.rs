@@ -53,3 +53,11 @@ pub(super) struct Function {
     pub(super) parameters: Range<usize>,
     pub(super) body: Range<usize>,
 }
+
+/// A keyword argument, or a field of an object of options.
+pub(super) fn field<'i>(arguments: &'i [Item], key: &str) -> Option<&'i Item> {
+    arguments
+        .iter()
+        .flat_map(|argument| std::iter::once(argument).chain(argument.members.iter()))
+        .find(|item| item.key == key)
+}

@@ -16,7 +16,6 @@ mod network_calls;
 mod prefilter;
 mod reader;
 mod statements;
-mod strings;
 
 use crate::analysis::{Analysis, Script};
 use crate::effect::{Act, Effect};

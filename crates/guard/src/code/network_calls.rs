@@ -1,7 +1,6 @@
 //! Library calls that send data over the network.
 
-use super::calls::field;
-use super::item::{Item, Kind};
+use super::item::{Item, Kind, field};
 use super::reader::Reader;
 use crate::analysis::host_of;
 use crate::effect::Change;

@@ -1,11 +1,13 @@
 //! Splits code into names, strings and bracketed groups. It accepts anything.
 
+mod strings;
+
 use std::ops::Range;
 
 use ecow::EcoString;
 
+use self::strings::string;
 use super::Language::{self, Compiled, JavaScript, Perl, Php};
-use super::strings::string;
 use crate::limits::{Limit, MAX_NESTING, MAX_TOKENS};
 
 const LONG_SYMBOLS: [&str; 17] =

@@ -18,16 +18,16 @@ static PROGRAM: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("{start}(?:{interpreter})?(?<word>{word})")).expect("the pattern is fixed")
 });
 
-pub(super) struct Program<'a> {
+pub(crate) struct Program<'a> {
     /// Where the word stands in the script.
-    pub(super) range: Range<usize>,
+    pub(crate) range: Range<usize>,
     /// The word up to the end of its last variable or substitution. Empty for a plain path.
-    pub(super) start: &'a str,
+    pub(crate) start: &'a str,
     /// The rest, without quotes.
-    pub(super) path: PathBuf,
+    pub(crate) path: PathBuf,
 }
 
-pub(super) fn programs_in(script: &str) -> Vec<Program<'_>> {
+pub(crate) fn programs_in(script: &str) -> Vec<Program<'_>> {
     let mut programs = Vec::new();
     for word in PROGRAM.captures_iter(script).filter_map(|command| command.name("word")) {
         let text = word.as_str();
@@ -76,13 +76,13 @@ pub(crate) fn helpers_beside(
     helpers
 }
 
-pub(super) fn is_shell_script(file: &Path) -> bool {
+pub(crate) fn is_shell_script(file: &Path) -> bool {
     file.extension().is_some_and(|extension| {
         extension.eq_ignore_ascii_case("sh") || extension.eq_ignore_ascii_case("bash")
     })
 }
 
-pub(super) fn without_comments(script: &str) -> String {
+pub(crate) fn without_comments(script: &str) -> String {
     script.lines().filter(|line| !line.trim_start().starts_with('#')).flat_map(|line| [line, "\n"]).collect()
 }
 

@@ -1,8 +1,8 @@
 //! Reads the string literals of each language, with the code that is interpolated in them.
 
-use super::Language::{self, Compiled, JavaScript, Perl, Php};
-use super::Language::{Python, Ruby};
-use super::lexer::{Node, Segment, Token, name_length};
+use super::{Node, Segment, Token, name_length};
+use crate::code::Language::{self, Compiled, JavaScript, Perl, Php};
+use crate::code::Language::{Python, Ruby};
 use crate::limits::MAX_TOKENS;
 use crate::shell::unescape;
 
