@@ -16,6 +16,7 @@ mod network_calls;
 mod prefilter;
 mod reader;
 mod statements;
+mod word_search;
 
 use crate::analysis::{Analysis, Script};
 use crate::effect::{Act, Effect};

@@ -8,12 +8,13 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::{AhoCorasick, MatchKind};
 use ccaudit_agent::AGENTS;
 use memchr::memmem;
 
 use super::Language;
 use super::names::{self, BUFFER_ENCODINGS, Call, DECODING_BUFFER};
+use super::word_search::WordSearch;
 use Feature::*;
 
 /// Something that a file does or mentions.
@@ -297,7 +298,7 @@ fn evidence(language: Language) -> Vec<(Feature, Vec<Term>)> {
 /// Finds the features of one language. One pass looks for the first term of every list, and the other terms of a list
 /// are looked for only if its first is found, since they are often common words such as `get`.
 struct Prefilter {
-    first_terms: AhoCorasick,
+    first_terms: WordSearch,
     /// In the order of the patterns in `first_terms`.
     evidence: Vec<(Feature, Vec<Term>)>,
 }
@@ -305,25 +306,23 @@ struct Prefilter {
 impl Prefilter {
     fn new(language: Language) -> Option<Self> {
         let evidence = evidence(language);
-        let texts = evidence.iter().map(|(_, terms)| &terms[0].text);
-        let first_terms = AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(texts).ok()?;
+        let first_terms = WordSearch::new(evidence.iter().map(|(_, terms)| terms[0].text.as_str()))?;
         Some(Self { first_terms, evidence })
     }
 
     fn features_in(&self, code: &str) -> Vec<Feature> {
         let mut features = Vec::new();
         let mut is_checked = vec![false; self.evidence.len()];
-        for found in self.first_terms.find_overlapping_iter(code) {
-            let index = found.pattern().as_usize();
+        self.first_terms.search(code, |index, start| {
             let (feature, terms) = &self.evidence[index];
-            if is_checked[index] || features.contains(feature) || !terms[0].fits_at(code, found.start()) {
-                continue;
+            if is_checked[index] || features.contains(feature) || !terms[0].fits_at(code, start) {
+                return;
             }
             is_checked[index] = true;
             if terms[1..].iter().all(|term| term.is_in(code)) {
                 features.push(*feature);
             }
-        }
+        });
         features
     }
 }
