@@ -50,13 +50,26 @@ pub(crate) fn is_needed(program: &Path) -> bool {
 /// A warning for the user if the copy exists and differs from this build.
 pub(crate) fn outdated_warning() -> Option<String> {
     let copy = path().filter(|copy| copy.exists())?;
-    (!is_same(&std::env::current_exe().ok()?, &copy)).then(|| {
-        format!(
-            "your hooks run {}, which is out of date or another build; `{}` updates it",
-            copy.display(),
-            update_command()
-        )
-    })
+    let program = std::env::current_exe().ok()?;
+    if is_same(&program, &copy) {
+        let _ = copy_modification_time(&program, &copy);
+        return None;
+    }
+    Some(format!(
+        "your hooks run {}, which is out of date or another build; `{}` updates it",
+        copy.display(),
+        update_command()
+    ))
+}
+
+/// After the same version is installed again, the files differ only in their times. With equal times, [`is_same`] need
+/// not read both files at every start.
+fn copy_modification_time(program: &Path, copy: &Path) -> std::io::Result<()> {
+    let time = program.metadata()?.modified()?;
+    if copy.metadata()?.modified()? != time {
+        std::fs::File::open(copy)?.set_modified(time)?;
+    }
+    Ok(())
 }
 
 /// The `install` command that updates the copy and changes nothing else.
