@@ -48,7 +48,8 @@ def measure(sandbox: Sandbox, row: Comparison) -> bool:
             continue
         theirs, beside = sandbox.medians([command, row.reference], min(row.rounds, MAX_PEER_ROUNDS))
         peers.append(f"{name} {theirs / beside:.1f}×")
-    cells = [row.work, own, f"{row.reference_name}: {format_duration(reference)}", f"{ratio:.{2 if ratio >= 0.01 else 3}f}×"]
+    decimals = 2 if ratio >= 0.01 else 3
+    cells = [row.work, own, f"{row.reference_name}: {format_duration(reference)}", f"{ratio:.{decimals}f}×"]
     print("|", " | ".join([*cells, target + ("" if is_met else " **missed**"), ", ".join(peers)]), "|", flush=True)
     return is_met
 
