@@ -8,6 +8,7 @@ mod clusters;
 mod command_line;
 mod data_stores;
 mod deployments;
+mod firmware;
 mod forges;
 mod frameworks;
 mod hosting;
@@ -31,7 +32,8 @@ use crate::value::{Secret, Value};
 pub(crate) const SECRET_STORE_PREFIX: &str = "secrets from";
 
 /// Tools that a project may install for itself, and so start through `pnpm`, `php` or the like.
-static PROJECT_TOOLS: [&[Entry]; 3] = [frameworks::TOOLS, deployments::TOOLS, hosting::TOOLS];
+static PROJECT_TOOLS: [&[Entry]; 4] =
+    [frameworks::TOOLS, deployments::TOOLS, hosting::TOOLS, firmware::TOOLS];
 static OTHER_TOOLS: [&[Entry]; 6] =
     [forges::TOOLS, clouds::TOOLS, clusters::TOOLS, data_stores::TOOLS, machine::TOOLS, secret_stores::TOOLS];
 
@@ -46,6 +48,7 @@ pub(crate) static RULES_IN_TABLES: &[&[Rule]] = &[
     data_stores::RULES,
     machine::RULES,
     secret_stores::RULES,
+    firmware::RULES,
 ];
 
 /// Finds a program's entry. Case is ignored, because macOS and Windows start a program under any letter case.
