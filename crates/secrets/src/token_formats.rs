@@ -69,6 +69,7 @@ pub(crate) const PREFIXED_TOKENS: &[PrefixedFormat] = &[
     prefixed("buildkite-token", &["bkua_"], ALNUM, 40..=NO_LIMIT, &["buildkite.com"]),
     prefixed("circleci-token", &["CCIPAT_", "CCIPRJ_"], WORD, 40..=NO_LIMIT, &["circleci.com"]),
     prefixed("clojars-token", &["CLOJARS_"], ALNUM, 60..=60, &["clojars.org"]),
+    prefixed("cloudflare-token", &["cfut_", "cfat_", "cfk_"], ALNUM, 40..=NO_LIMIT, &["cloudflare.com"]),
     prefixed("contentful-token", &["CFPAT-"], URL_SAFE, 40..=NO_LIMIT, &["contentful.com"]),
     prefixed("crates-io-token", &["cio"], ALNUM, 32..=32, &["crates.io"]),
     prefixed("databricks-token", &["dapi"], HEX, 32..=32, &["databricks.com", "azuredatabricks.net"]),
