@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use crate::crash::looks_like_crash;
-use crate::format::Format;
 use crate::limits::{Budget, MAX_ITEMS, over_limit_gap};
 use crate::lines::Line;
 use crate::{Diagnostic, OtherLine, ParsedOutput};
@@ -169,19 +168,19 @@ impl Collector {
         }
     }
 
-    /// Runs a format, and blanks the lines that later formats must not see.
-    pub(crate) fn run(&mut self, format: &Format, lines: &mut [Line]) {
-        self.tool = format.name;
+    /// Runs a format's `read` function, and blanks the lines that later formats must not see.
+    pub(crate) fn run(&mut self, tool: &'static str, read: fn(&[Line], &mut Self), lines: &mut [Line]) {
+        self.tool = tool;
         self.is_recognised = false;
         self.pending = Budget::default();
-        (format.read)(lines, self);
+        read(lines, self);
         if self.pending.is_exceeded() {
             self.add_gap(over_limit_gap());
         }
         if !self.is_recognised {
             return;
         }
-        self.tools.push(format.name);
+        self.tools.push(tool);
         for line in lines {
             if self.states[line.index] >= LineState::TestOutput {
                 line.text = "";

@@ -5,10 +5,7 @@
 //! It also consumes the tool's harmless lines, compares the tool's totals with what it read, and adds a gap if the
 //! tool stopped early or printed an error with no location.
 
-use std::sync::LazyLock;
-
 use crate::collector::Collector;
-use crate::formats;
 use crate::lines::Line;
 
 pub(crate) struct Format {
@@ -54,27 +51,7 @@ impl Format {
         reads_across_files: false,
     };
 
-    pub(crate) fn named(name: &str) -> Option<&'static Self> {
-        formats::ALL.iter().find(|format| format.name == name)
-    }
-
-    /// Formats run in the order of this key. The number is the length of the longest chain of `runs_after`.
-    pub(crate) fn rank(&self) -> (Stage, usize) {
-        let earlier = self.runs_after.iter().filter_map(|name| Self::named(name));
-        (self.stage, earlier.map(|format| format.rank().1 + 1).max().unwrap_or(0))
-    }
-
     pub(crate) fn has_marker_in(&self, stream: &str) -> bool {
         self.markers.iter().any(|marker| memchr::memmem::find(stream.as_bytes(), marker.as_bytes()).is_some())
     }
-}
-
-/// Every format, in the order in which they run.
-pub(crate) fn in_run_order() -> &'static [&'static Format] {
-    static ORDERED: LazyLock<Vec<&Format>> = LazyLock::new(|| {
-        let mut ordered: Vec<_> = formats::ALL.iter().collect();
-        ordered.sort_by_cached_key(|format| format.rank());
-        ordered
-    });
-    &ORDERED
 }

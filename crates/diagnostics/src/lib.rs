@@ -14,6 +14,7 @@ mod formats;
 mod limits;
 mod lines;
 mod mask;
+mod registry;
 mod report;
 mod shared;
 #[cfg(test)]
@@ -80,13 +81,13 @@ pub struct OtherLine {
 
 /// Whether the cause of a tool's diagnostic may lie in another file than the one that it names.
 pub fn may_come_from_other_file(tool: &str, rule: Option<&str>) -> bool {
-    Format::named(tool).is_some_and(|format| format.reads_across_files)
+    registry::find(tool).is_some_and(|format| format.reads_across_files)
         && !rule.is_some_and(|rule| rule.starts_with("clippy::"))
 }
 
 /// Reads the output of a command, which may have run several tools. Colour must be stripped already.
 pub fn read(stdout: &str, stderr: &str) -> ParsedOutput {
-    read_with(format::in_run_order(), stdout, stderr)
+    read_with(registry::in_run_order(), stdout, stderr)
 }
 
 fn read_with(formats: &[&Format], stdout: &str, stderr: &str) -> ParsedOutput {
@@ -98,7 +99,7 @@ fn read_with(formats: &[&Format], stdout: &str, stderr: &str) -> ParsedOutput {
     let mut collector = Collector::new(lines.len());
     for format in formats {
         if format.has_marker_in(stdout) || format.has_marker_in(stderr) {
-            collector.run(format, &mut lines);
+            collector.run(format.name, format.read, &mut lines);
         }
     }
     drop(lines);

@@ -11,8 +11,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::format::{self, Format};
-use crate::{ParsedOutput, formats, read, read_report, read_with};
+use crate::{ParsedOutput, formats, read, read_report, read_with, registry};
 
 struct Example {
     tool: String,
@@ -130,7 +129,7 @@ fn every_file_in_the_formats_folder_is_listed() {
 fn runs_after_names_formats_of_the_same_stage() {
     for format in formats::ALL {
         for name in format.runs_after {
-            let is_valid = Format::named(name).is_some_and(|earlier| earlier.stage == format.stage);
+            let is_valid = registry::find(name).is_some_and(|earlier| earlier.stage == format.stage);
             assert!(is_valid, "`{}` runs after `{name}`, which is no format of its stage", format.name);
         }
     }
@@ -139,8 +138,8 @@ fn runs_after_names_formats_of_the_same_stage() {
 /// If this fails, one of two formats misreads the other's lines, and needs to name it in `runs_after`.
 #[test]
 fn the_order_of_formats_of_equal_rank_changes_nothing() {
-    let mut reversed: Vec<_> = format::in_run_order().iter().copied().rev().collect();
-    reversed.sort_by_key(|format| format.rank());
+    let mut reversed: Vec<_> = registry::in_run_order().iter().copied().rev().collect();
+    reversed.sort_by_key(|format| registry::rank(format));
     let sorted = |mut parsed: ParsedOutput| {
         parsed.tools.sort_unstable();
         parsed.gaps.sort();
