@@ -109,6 +109,23 @@ fn a_stored_file_of_format_2_still_opens() {
 }
 
 #[test]
+fn a_new_yamllint_warning_fails_only_a_strict_run() {
+    const KNOWN: &str = "a.yml\n  1:5       error    trailing spaces  (trailing-spaces)\n";
+    const WARNING: &str = "  2:1       warning  truthy value should be one of [false, true]  (truthy)\n";
+    let script = |options: &str, more: &str| {
+        format!("yamllint() {{ printf '{KNOWN}{more}'; return 1; }}\nyamllint {options} .")
+    };
+    let sandbox = sandbox();
+    sandbox.write("a.yml", "a: 1 \non: 2\n");
+    sandbox.check("a/lint.sh", "", &script("", ""));
+    sandbox.shell("ccaudit baseline a");
+    assert_passes(&run_as(&sandbox, &script("", WARNING)));
+    for options in ["-s", "-c lint.yml --strict"] {
+        assert_fails_with(&run_as(&sandbox, &script(options, WARNING)), "a.yml:2: truthy");
+    }
+}
+
+#[test]
 fn format_1_knows_tslint_by_file_and_format_2_by_finding() {
     const OLD: &str =
         "a.ts:1:1\nERROR: 1:1  no-var-keyword  Forbidden\nERROR: 2:9  semicolon       Missing\n";

@@ -170,6 +170,13 @@ fn is_signal(status: i32, findings: &[Finding]) -> bool {
 fn fails_for_warnings(check: &Check, [stdout, stderr]: [&str; 2]) -> bool {
     let texts = [&check.script(), stdout, stderr];
     STRICT_OPTIONS.iter().any(|option| texts.iter().any(|text| text.contains(option)))
+        || texts.iter().flat_map(|text| text.lines()).any(runs_strict_yamllint)
+}
+
+/// `-s` and `--strict` mean other things to other tools, so they count only after yamllint's name.
+fn runs_strict_yamllint(line: &str) -> bool {
+    let Some((_, arguments)) = line.split_once("yamllint ") else { return false };
+    arguments.split([' ', ';', '"', '\'']).any(|word| matches!(word, "-s" | "--strict"))
 }
 
 /// Merges a report with the check's output. The report replaces its own tool's output, so only other tools' findings

@@ -19,6 +19,7 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Tool,
     markers: &["  error  ", "  warning  ", " problem", "Oops! Something went wrong"],
     read,
+    runs_after: &["yamllint"],
     ..Format::DEFAULT
 };
 

@@ -41,6 +41,7 @@ mod tslint;
 mod unittest;
 mod uv;
 mod vitest;
+mod yamllint;
 mod yarn;
 
 pub(crate) const ALL: &[crate::format::Format] = &[
@@ -85,5 +86,6 @@ pub(crate) const ALL: &[crate::format::Format] = &[
     unittest::FORMAT,
     uv::FORMAT,
     vitest::FORMAT,
+    yamllint::FORMAT,
     yarn::FORMAT,
 ];
