@@ -6,11 +6,16 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-/// Parses JSON, replacing invalid UTF-8 and unpaired surrogates with U+FFFD.
+/// Parses JSON after any byte order mark, replacing invalid UTF-8 and unpaired surrogates with U+FFFD.
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
+    let bytes = without_bom(bytes);
     serde_json::from_slice(bytes).or_else(|error| {
         if error.is_eof() { Err(error) } else { serde_json::from_slice(&without_lone_surrogates(bytes)) }
     })
+}
+
+pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
 /// A field that is nested too deeply for the parser becomes its own JSON text, so that the others still count.

@@ -10,8 +10,7 @@ pub struct Payload(Map<String, Value>);
 
 impl Payload {
     pub(crate) fn parse(bytes: &[u8]) -> serde_json::Result<Self> {
-        crate::bounded_json::parse_object(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
-            .map(Self)
+        crate::bounded_json::parse_object(crate::json::without_bom(bytes)).map(Self)
     }
 
     /// A field's value, or `null` if it is absent.

@@ -90,7 +90,8 @@ impl LinkReader {
     }
 
     pub(super) fn read<'a>(&self, line: &'a [u8]) -> Links<'a> {
-        self.search(line).unwrap_or_else(|| serde_json::from_slice(line).unwrap_or_default())
+        self.search(line)
+            .unwrap_or_else(|| serde_json::from_slice(crate::json::without_bom(line)).unwrap_or_default())
     }
 
     pub(super) fn role(&self, links: &Links, line: &[u8]) -> Role {

@@ -31,7 +31,7 @@ pub(super) fn rewound_messages(transcript: &Path) -> io::Result<HashSet<String>>
     let (mut file, mut line) = (open_buffered(transcript)?, Vec::new());
     let (mut current_ids, mut known, mut rewound) = (Vec::new(), HashSet::new(), HashSet::new());
     while read_raw_line(&mut file, &mut line)?.is_some() {
-        let record: Record = serde_json::from_slice(&line).unwrap_or_default();
+        let record: Record = crate::json::parse(&line).unwrap_or_default();
         if let Some(target) = record.rewind_to {
             // Gemini CLI drops every message if it does not know the one that is named.
             rewound
