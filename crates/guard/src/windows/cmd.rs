@@ -125,9 +125,10 @@ impl Analysis<'_> {
     fn commands(&mut self, line: &Value, mut rest: &str, output: &mut Value) -> Next {
         let run = |analysis: &mut Self| {
             let (mut piped, mut is_sure) = (None, true);
-            while !rest.trim().is_empty() && analysis.spend(1 + rest.len().min(4096) / 256) {
+            while !rest.trim_start().is_empty() && analysis.spend(1 + rest.len().min(4096) / 256) {
                 rest = rest.trim_start_matches([' ', '\t', '\n', '\r', '@']);
-                let word = first_word(rest).0.to_ascii_lowercase();
+                let (word, after_word) = first_word(rest);
+                let word = word.to_ascii_lowercase();
                 // These take all the rest of their line.
                 let takes_line = matches!(word.as_str(), "if" | "for");
                 let end = if is_remark(rest) {
@@ -138,6 +139,10 @@ impl Analysis<'_> {
                     find_operator(rest, &['\n', '&', '|'])
                 };
                 let (command, after) = rest.split_at(end.unwrap_or(rest.len()));
+                // The first word may reach past the command, and each nested block reads its text again.
+                if !analysis.spend(command.len().max(rest.len() - after_word.len()) / 64) {
+                    break;
+                }
                 let sign = ["&&", "||", "&", "|", "\n"]
                     .into_iter()
                     .find(|operator| after.starts_with(operator))

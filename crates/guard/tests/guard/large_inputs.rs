@@ -78,6 +78,41 @@ fn a_long_list_of_choices_in_a_program_is_compared_with_its_arguments() {
 }
 
 #[test]
+fn a_recipe_that_multiplies_its_text_runs_out_of_steps() {
+    let (long, many) = ("b".repeat(100_000), "a ".repeat(30_000));
+    let targets: String = (0..9_000).map(|index| format!("t{index} ")).collect();
+    let calls: String = (0..2_000).map(|index| format!("(b '{index}') ")).collect();
+    let (calls_of_b, aliases) = ("b,".repeat(2_000), "x,".repeat(40_000));
+    let tasks = format!("tasks:\n  a:\n    deps: [{calls_of_b}b]\n");
+    for (file, text, command) in [
+        ("Makefile", format!("a:\n\techo $(foreach a,{many},{long})\n"), "make a"),
+        ("Makefile", format!("{many}: {}\n", "p ".repeat(30_000)), "make a"),
+        ("Makefile", format!("{many}: V={long}\n"), "make a"),
+        ("Makefile", format!("a: x{long}\nx%: {}\n\ttrue\n", "% ".repeat(30_000)), "make a"),
+        ("Makefile", format!("a: {targets}\n{targets}:\n\t{}\n", "@".repeat(100_000)), "make a"),
+        ("justfile", format!("[{aliases}]\nb p:\na: {calls}\n"), "just a"),
+        ("Taskfile.yml", format!("{tasks}  c:\n    aliases: [{aliases}x]\n  b: {{}}\n"), "task a"),
+        ("Taskfile.yml", format!("{tasks}  b: {{}}\nvars:\n  A: {long}\n"), "task a"),
+    ] {
+        let verdict = Project::with(&[(file, &text)]).judge(&format!("{command}; dropdb shop"));
+        assert_eq!(verdict.rules(), ["destroy-data", "script-unread"], "{}", &text[..40]);
+    }
+}
+
+#[test]
+fn a_parameter_that_a_justfile_repeats_is_exported_once() {
+    let justfile = format!("a {}$p='{}':\n  dropdb shop\n", "$p='' ".repeat(2_000), "b".repeat(100_000));
+    Project::with(&[("justfile", &justfile)]).assert_drops(&["just a"]);
+}
+
+#[test]
+fn a_batch_line_that_is_read_again_for_each_command_runs_out_of_steps() {
+    // The commands are few enough for the budget, but with no space, each one's first word is the whole line.
+    let line = format!("{}{}", "a&".repeat(500), "b".repeat(100_000));
+    Project::with(&[("a.bat", &line)]).assert_rule(Response::Warn, "script-unread", &["cmd /c a.bat"]);
+}
+
+#[test]
 fn a_file_on_the_disk_is_read_as_utf16_if_it_says_so() {
     let folder = ccaudit_sys::files::private_temp_dir(&std::env::temp_dir()).unwrap();
     let path = folder.path().join("a.ps1");

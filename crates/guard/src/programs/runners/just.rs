@@ -200,11 +200,12 @@ impl Justfile {
     fn recipe(&mut self, analysis: &mut Analysis, name: &str, words: &[String]) -> usize {
         let name = self.aliases.get(name).map_or(name, String::as_str).to_owned();
         let Some(recipe) = self.recipes.get(&name).cloned() else { return words.len() };
-        if !analysis.spend(10 + recipe.parameters.len() + recipe.body.len() / 16) {
+        let tokens = recipe.parameters.len() + recipe.attributes.len();
+        if !analysis.spend(10 + tokens + recipe.body.len() / 16) {
             return words.len();
         }
         let (mut scope, mut taken, mut positional) = (Scope::new(), 0, Vec::new());
-        let (mut rest, mut exported) = (&recipe.parameters[..], Vec::new());
+        let (mut rest, mut exported) = (&recipe.parameters[..], BTreeSet::new());
         while !rest.is_empty() {
             let is_variadic = take_token(&mut rest, "+") || take_token(&mut rest, "*");
             let is_exported = take_token(&mut rest, "$") || self.is_set("export");
@@ -221,7 +222,7 @@ impl Justfile {
             };
             positional.extend(values.iter().map(|value| Value::known(value)));
             if is_exported {
-                exported.push(parameter);
+                exported.insert(parameter);
             }
             scope.insert(parameter.clone(), values.join(" "));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::makefile::{Makefile, Variable, stem};
+use super::makefile::{Makefile, Rule, Variable, stem};
 use super::run_line;
 use crate::analysis::Analysis;
 use crate::arguments::Arguments;
@@ -76,6 +76,12 @@ fn default_goal(analysis: &mut Analysis, makefile: &mut Makefile) -> Option<Stri
     rules.flat_map(|rule| &rule.targets).find(is_ordinary).cloned()
 }
 
+/// The steps that it takes to copy a rule's prerequisites and assignment for one target.
+fn cost_of_applying(rule: &Rule, stem: &str) -> usize {
+    let names = rule.prerequisites.iter().map(|name| 1 + (name.len() + stem.len()) / 64);
+    names.sum::<usize>() + rule.assignment.as_ref().map_or(0, String::len) / 64
+}
+
 struct Run {
     makefile: Makefile,
     /// The indexes of the rules that name each target or pattern.
@@ -131,6 +137,9 @@ impl Run {
         let (mut prerequisites, mut outer_variables) = (Vec::new(), None);
         for &index in &rules {
             let rule = &self.makefile.rules[index];
+            if !analysis.spend(cost_of_applying(rule, stem)) {
+                return;
+            }
             prerequisites
                 .extend(rule.prerequisites.iter().map(|prerequisite| prerequisite.replacen('%', stem, 1)));
             if let Some((assignment, file)) =
@@ -156,6 +165,9 @@ impl Run {
             let flow = analysis.flow;
             analysis.flow.unlikely_turns += u16::from(is_there);
             for index in rules {
+                if !analysis.spend(1 + self.makefile.rules[index].recipe.len() / 16) {
+                    break;
+                }
                 self.run_recipe(analysis, index);
             }
             analysis.flow = flow;

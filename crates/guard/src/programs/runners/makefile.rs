@@ -241,6 +241,10 @@ impl Makefile {
     }
 
     fn expand(&mut self, analysis: &mut Analysis, mut text: &str) -> String {
+        // Plain text costs steps too, since `$(foreach …)` or a rule with many targets repeats it.
+        if !analysis.spend(text.len() / 64) {
+            return HOLE.into();
+        }
         let mut expanded = String::new();
         while let Some((before, after)) = text.split_once('$') {
             expanded += before;

@@ -88,7 +88,10 @@ impl Taskfile {
 
     fn task(&self, analysis: &mut Analysis, name: &str, given: &Variables) -> Value {
         let tasks = || field(&self.root, "tasks").into_iter().flat_map(entries);
-        if !analysis.spend(10 + self.variables.len() + tasks().count() / 16) {
+        // Finding a task may search the whole file, and running it copies the variables.
+        let copies =
+            self.variables.iter().chain(given).map(|(name, value)| 1 + (name.len() + value.len()) / 64);
+        if !analysis.spend(10 + self.script.code.text.len() / 512 + copies.sum::<usize>()) {
             return Value::default();
         }
         let task =
@@ -180,6 +183,9 @@ fn add_variables(analysis: &mut Analysis, owner: &Node, variables: &mut Variable
 
 /// Fills in `{{.NAME}}` and `{{.NAME | default "x"}}`. Any other template has an unknown value.
 fn render(analysis: &mut Analysis, template: &str, variables: &Variables) -> String {
+    if !analysis.spend(template.len() / 64) {
+        return HOLE.into();
+    }
     let mut pieces = template.split("{{");
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
