@@ -41,6 +41,7 @@ pub(crate) struct Call {
     /// Joins the hook before the call with the one after it.
     pub(crate) key: String,
     /// The name of the turn's file.
+    #[serde(deserialize_with = "crate::turn_name::read")]
     pub(crate) turn: String,
     pub(crate) time: Moment,
     /// Not redacted until the next checkpoint, because redacting would slow every call.

@@ -24,6 +24,7 @@ mod spelling;
 mod state;
 mod state_files;
 mod store;
+mod turn_name;
 mod undo;
 
 pub use checkpoint::Notice;

@@ -22,6 +22,7 @@ pub(crate) struct Session {
     pub(crate) agents_turn_id: Option<String>,
     pub(crate) prompt: Option<String>,
     /// The name of the turn's file. `None` until the turn's first call that can change something.
+    #[serde(default, deserialize_with = "crate::turn_name::read_optional")]
     pub(crate) turn: Option<String>,
     /// The agent has stopped. It may yet be sent back, but until then changes are not its own.
     pub(crate) is_stopped: bool,
