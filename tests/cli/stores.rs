@@ -108,9 +108,12 @@ fn an_export_with_a_pipe_for_its_cursor_says_so_and_starts_again() {
 
 #[test]
 fn a_pipe_as_gitignore_is_named_at_once() {
-    for setup in
-        ["mkfifo .gitignore", "rm -rf .git; mkfifo .gitignore", "rm -rf .git; mkdir a; mkfifo a/.gitignore"]
-    {
+    for setup in [
+        "mkfifo .gitignore",
+        "mkdir a; mkfifo a/.gitignore",
+        "rm -rf .git; mkfifo .gitignore",
+        "rm -rf .git; mkdir a; mkfifo a/.gitignore",
+    ] {
         let sandbox = quiet();
         sandbox.check("a/lint.sh", "paths: '*.py'", "true");
         sandbox.write("a.py", "");
@@ -123,7 +126,7 @@ fn a_pipe_as_gitignore_is_named_at_once() {
         );
         let ran = capped(&sandbox, "ccaudit run a --changed; ccaudit run a; ccaudit init");
         assert_eq!(ran.code, Some(0), "{setup}\n{ran}");
-        if setup == "mkfifo .gitignore" {
+        if !setup.contains("rm -rf .git") {
             assert!(ran.to_string().contains(".gitignore` is not a regular file"), "{ran}");
         }
     }

@@ -1,6 +1,8 @@
 //! Guards against a `.gitignore` that is a named pipe. Both git and the `ignore` crate would wait for ever to open it.
 
 use std::path::Path;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
 
 use crate::{Error, Result};
 
@@ -16,4 +18,24 @@ pub fn check_ignore_file(folder: &Path) -> Result<()> {
 /// As [`check_ignore_file`] for an entry of a walk. A filter must skip an entry that fails.
 pub fn check_walk_entry(entry: &ignore::DirEntry) -> Result<()> {
     if entry.file_type().is_some_and(|kind| kind.is_dir()) { check_ignore_file(entry.path()) } else { Ok(()) }
+}
+
+/// Searches `top` for the `.gitignore` that a stalled git may be waiting for. Gives up after `timeout`.
+pub(crate) fn find_special_ignore_file(top: &Path, timeout: Duration) -> Option<Error> {
+    if let Some(error) = top.ancestors().find_map(|above| check_ignore_file(above).err()) {
+        return Some(error);
+    }
+    let (sender, errors) = mpsc::channel();
+    let mut walk = ignore::WalkBuilder::new(top);
+    walk.hidden(false).ignore(false).filter_entry(move |entry| match check_walk_entry(entry) {
+        Ok(()) => entry.file_name() != ".git",
+        Err(error) => {
+            let _ = sender.send(error);
+            false
+        }
+    });
+    let began = Instant::now();
+    let mut entries = walk.build();
+    while entries.next().is_some() && began.elapsed() < timeout {}
+    errors.try_recv().ok()
 }

@@ -5,12 +5,14 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use crate::ignore_file::find_special_ignore_file;
 use crate::{Error, Result, deadline};
 
 /// The timeout for a quick query. A hook must answer even when git does not.
 const QUERY_TIMEOUT: Duration = Duration::from_secs(5);
+const SLOW_AFTER: Duration = Duration::from_secs(2);
 /// Inside one of git's own hooks, these variables would point every command at that hook's repository.
 const LOCAL_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
 
@@ -74,16 +76,36 @@ pub(crate) fn output_and_warnings(
         let _ = sender.send((output, warnings));
     })?;
     let timeout = deadline::time_for_one_step().map_or(timeout, |time| time.min(timeout));
-    let Ok((output, warnings)) = receiver.recv_timeout(timeout) else {
-        let _ = child.kill();
-        child.wait()?;
-        return Err(Error::TimedOut);
+    let (output, warnings) = match wait_for_output(git, &receiver, timeout) {
+        Ok(streams) => streams,
+        Err(error) => {
+            let _ = child.kill();
+            child.wait()?;
+            return Err(error);
+        }
     };
     if child.wait()?.success() {
         Ok((output, warnings))
     } else {
         Err(Error::Refused(String::from_utf8_lossy(&warnings).trim().to_owned()))
     }
+}
+
+/// Git waits for ever on a `.gitignore` that is a named pipe. So when it is slow, we look for one instead of waiting
+/// out a long timeout.
+fn wait_for_output<T>(git: &Command, receiver: &mpsc::Receiver<T>, timeout: Duration) -> Result<T> {
+    let began = Instant::now();
+    if timeout > QUERY_TIMEOUT {
+        if let Ok(streams) = receiver.recv_timeout(SLOW_AFTER) {
+            return Ok(streams);
+        }
+        let folder = git.get_args().skip_while(|argument| *argument != "-C").nth(1);
+        if let Some(error) = folder.and_then(|folder| find_special_ignore_file(Path::new(folder), SLOW_AFTER))
+        {
+            return Err(error);
+        }
+    }
+    receiver.recv_timeout(timeout.saturating_sub(began.elapsed())).map_err(|_| Error::TimedOut)
 }
 
 fn read_all(mut pipe: impl Read) -> Option<Vec<u8>> {
