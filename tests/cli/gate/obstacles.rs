@@ -78,10 +78,11 @@ fn the_deadline_covers_a_file_that_never_opens() {
     let sandbox = project("true");
     let session = Session::unannounced(&sandbox, "first");
     session.announce("startup");
-    sandbox
-        .shell("for file in $(find ~/.local/state -type f -name '*.json'); do rm $file; mkfifo $file; done");
-    Stopped(sandbox.hook("run a --deadline 1", &session.payload("Stop")))
-        .only_tells("reached its deadline of 1s");
+    // strace plays a dead mount: it holds up the call that opens the audit's file.
+    let stalled = "strace -f -qq -o /dev/null -P \"$PWD/.ccaudit/audits/a/audit.yaml\" -e trace=openat \
+        -e inject=openat:delay_enter=5s ccaudit run a --deadline 1";
+    let ran = sandbox.command("bash").args(["-c", stalled]).feed(session.payload("Stop").to_string());
+    Stopped(serde_json::from_str(&ran.stdout).unwrap()).only_tells("reached its deadline of 1s");
 }
 
 #[test]
