@@ -53,7 +53,12 @@ fn trial(sandbox: &Sandbox, language: &str, text: &str) -> Option<String> {
             save(".ccaudit/audits/example/new.sh", &format!("# ---\n# name: new\n# ---\n{text}"), run)
         }
         "markdown" => save(".ccaudit/audits/example/new.md", text, run),
-        "yaml" if text.contains("checks:") => save(".ccaudit/audits/example/audit.yaml", text, run),
+        "yaml" if text.contains("checks:") && (text.contains(".sh") || text.contains("\"*\"")) => {
+            save(".ccaudit/audits/example/audit.yaml", text, run)
+        }
+        "yaml" if text.contains("checks:") => {
+            save(".ccaudit/audits/inline/audit.yaml", text, "ccaudit run inline")
+        }
         "json" if ["\"guard\"", "\"checkpoints\"", "\"notify\""].iter().any(|key| text.contains(key)) => {
             save("../home/.ccaudit/settings.json", text, "ccaudit guard rules")
         }
@@ -90,7 +95,7 @@ fn each_example_works() {
         let text = std::fs::read_to_string(&page).unwrap();
         // Plain text is never run: the rule reference is full of commands that must not be.
         let blocks = text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
-        for (language, example) in blocks.filter(|(language, _)| *language != "text") {
+        for (language, example) in blocks.filter(|(language, _)| !["text", "rust"].contains(language)) {
             let sandbox = project();
             let Some(line) = trial(&sandbox, language, example) else {
                 untried.push(format!(
@@ -111,7 +116,8 @@ fn each_example_works() {
     untried.sort();
     // These need a build or another system. `tests/npm/` covers the packages and the plugin.
     insta::assert_snapshot!(untried.concat(), @"
-    README.md: cargo run --release -- run repo    # bui
+    README.md: cargo run -- run repo   # build ccaudit,
+    architecture.md: cargo test -p ccaudit-guard
     ci.md: audit:
     ci.md: on: [pull_request, push, merge_group]
     ci.md: repos:
