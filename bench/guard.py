@@ -83,3 +83,7 @@ def comparisons(sandbox: Sandbox) -> Iterator[Comparison]:
     yield Comparison("`hook`, 30 KB of clean output, guard and trail", ours, "`git log -1`", GIT_LOG, 3, 500)
     ours = sandbox.ccaudit("hook", event(sandbox, "UserPromptSubmit", prompt="Rename the parser, and update its docs."))
     yield Comparison("Record a prompt in a repository", ours, "`git log -1`", GIT_LOG, 2.5, 500)
+
+    sandbox.drop_binary_from_cache()
+    work = "The everyday call, once the binary has been read back from the disk"
+    yield Comparison(work, sandbox.ccaudit("hook", call(sandbox, EVERYDAY)), "`cat`", cat, 1.6, 3000)

@@ -43,15 +43,23 @@ class Sandbox:
     """A temporary home and project. The project becomes the current folder, and commands get a cleared environment."""
 
     def __init__(self, root: Path, binary: Path) -> None:
-        self.binary = str(binary)
         self.root = root
         self.home = root / "home"
         self.project = self.home / "project"
         self.project.mkdir(parents=True)
         (root / "bin").mkdir()
-        (root / "bin/ccaudit").symlink_to(binary)
+        # A binary's start-up time depends on how it came into the page cache, so each sandbox installs a new copy.
+        (self.home / "bin").mkdir()
+        self.binary = str(shutil.copy(binary, self.home / "bin/ccaudit"))
+        (root / "bin/ccaudit").symlink_to(self.binary)
         self.environment = {"PATH": f"{root}/bin:/usr/local/bin:/usr/bin:/bin", "HOME": str(self.home)}
         os.chdir(self.project)
+
+    def drop_binary_from_cache(self) -> None:
+        """The next start reads it from the disk, as after a restart. Linux then maps it in smaller pieces."""
+        with open(self.binary, "rb") as file:
+            os.fsync(file.fileno())
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
     def ccaudit(self, arguments: str, stdin: Path = Path(os.devnull), status: int = 0) -> Command:
         return Command([self.binary, *arguments.split()], stdin, statuses=(status,))
