@@ -5,6 +5,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -146,7 +147,12 @@ def idle_stop(sandbox: Sandbox) -> Iterator[Comparison]:
     start = event(sandbox, "SessionStart", source="startup")
     sandbox.time(in_order([sandbox.ccaudit("hook", start), sandbox.ccaudit("run project", start)]))
     stop = event(sandbox, "Stop", stop_hook_active=False, last_assistant_message="Yes.")
-    for work, arguments in [("the gate", "run project --deadline 600"), ("the checkpoint and the trail", "hook")]:
-        ours = replace(sandbox.ccaudit(arguments, stop), prepare=lambda: sandbox.time(in_order(turn)))
-        work = f"A Stop with nothing changed in 50,000 files: {work}"
-        yield Comparison(work, ours, "`git status`", Command(["git", "status"]), 2, 20)
+    hook, gate = sandbox.ccaudit("hook", stop), sandbox.ccaudit("run project --deadline 600", stop)
+    rows = [
+        ("A Stop with nothing changed in 50,000 files: `hook`, with its checkpoint", hook, turn, 2),
+        ("The gate at the same Stop", gate, [*turn, hook], 2),
+        ("Both, one after the other", in_order([hook, gate]), turn, None),
+    ]
+    for work, command, before, target in rows:
+        ours = replace(command, prepare=partial(sandbox.time, in_order(before)))
+        yield Comparison(work, ours, "`git status`", Command(["git", "status"]), target, 20)

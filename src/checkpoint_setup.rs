@@ -113,11 +113,14 @@ pub(crate) fn is_on() -> bool {
     settings_for_hook().is_enabled
 }
 
-/// Saves the changes that an audit's checks made during a hook. `began` is when the checks started.
-pub(crate) fn after_checks(event: &Event, audit: &str, began: Moment, reply: &mut Reply) {
+/// Saves the changes that an audit's checks made during a hook. `began` is when the checks started. It is `None` if
+/// no check ran, and then the checkpoint that the guard's hook takes at the same stop is enough.
+pub(crate) fn after_checks(event: &Event, audit: &str, began: Option<Moment>, reply: &mut Reply) {
     let Some(mut checkpoints) = SessionCheckpoints::for_event(event) else { return };
     let _ = checkpoints.run(|recorder| {
-        recorder.note_checks(format!("ccaudit run {audit}"), began)?;
+        if let Some(began) = began {
+            recorder.note_checks(format!("ccaudit run {audit}"), began)?;
+        }
         if is_end_of_turn(event) { recorder.at_stop() } else { recorder.save_progress() }
     });
     checkpoints.finish(reply);

@@ -9,7 +9,7 @@ use ccaudit_agent::{Event, Reply};
 use ccaudit_audit::gate::{Ending, StopResult};
 use ccaudit_audit::{Deadline, Hook};
 use ccaudit_checkpoint::Moment;
-use ccaudit_trail::entry::gate_name;
+use ccaudit_trail::entry::{Outcome, gate_name};
 
 use super::commit_gate::GatedCall;
 use super::hook_action::{self, Action, Invocation};
@@ -92,8 +92,12 @@ fn run_before_deadline(
         });
     if hook.is_some() && event.can_run_audit() && !environment::is_inside_check() {
         let verdict = reply.clone();
+        let is_all_skipped = gate_result
+            .as_ref()
+            .is_some_and(|result| result.checks.iter().all(|check| check.outcome == Outcome::Skip));
+        let checks_began = (!is_all_skipped).then_some(began);
         watchdog::within(deadline.time_to_reply(), &verdict, event, || {
-            checkpoint_setup::after_checks(event, &arguments.audit, began, &mut reply);
+            checkpoint_setup::after_checks(event, &arguments.audit, checks_began, &mut reply);
             match (turns, gate_result) {
                 (Some(turns), Some(gate_result)) => turns.on_gate_result(gate_result, &mut reply),
                 (Some(turns), None) if reply.block.is_some() => turns.on_refused_prompt(&mut reply),
