@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use ccaudit_agent::wiring::{HookEntry, Wiring};
-use ccaudit_sys::files::real_path;
+use ccaudit_sys::files::{real_path, set_modified};
 
 use crate::environment::{self, Process};
 
@@ -67,7 +67,7 @@ pub(crate) fn outdated_warning() -> Option<String> {
 fn copy_modification_time(program: &Path, copy: &Path) -> std::io::Result<()> {
     let time = program.metadata()?.modified()?;
     if copy.metadata()?.modified()? != time {
-        std::fs::File::open(copy)?.set_modified(time)?;
+        set_modified(copy, time)?;
     }
     Ok(())
 }
