@@ -20,20 +20,26 @@ pub fn check_walk_entry(entry: &ignore::DirEntry) -> Result<()> {
     if entry.file_type().is_some_and(|kind| kind.is_dir()) { check_ignore_file(entry.path()) } else { Ok(()) }
 }
 
-/// Searches `top` for the `.gitignore` that a stalled git may be waiting for. Gives up after `timeout`.
-pub(crate) fn find_special_ignore_file(top: &Path, timeout: Duration) -> Option<Error> {
-    if let Some(error) = top.ancestors().find_map(|above| check_ignore_file(above).err()) {
-        return Some(error);
-    }
+/// Keeps a walk out of `.git`, and out of each folder that fails [`check_ignore_file`]. The receiver gets those errors.
+pub(crate) fn skip_git_and_special_ignore_files(walk: &mut ignore::WalkBuilder) -> mpsc::Receiver<Error> {
     let (sender, errors) = mpsc::channel();
-    let mut walk = ignore::WalkBuilder::new(top);
-    walk.hidden(false).ignore(false).filter_entry(move |entry| match check_walk_entry(entry) {
+    walk.filter_entry(move |entry| match check_walk_entry(entry) {
         Ok(()) => entry.file_name() != ".git",
         Err(error) => {
             let _ = sender.send(error);
             false
         }
     });
+    errors
+}
+
+/// Searches `top` for the `.gitignore` that a stalled git may be waiting for. Gives up after `timeout`.
+pub(crate) fn find_special_ignore_file(top: &Path, timeout: Duration) -> Option<Error> {
+    if let Some(error) = top.ancestors().find_map(|above| check_ignore_file(above).err()) {
+        return Some(error);
+    }
+    let mut walk = ignore::WalkBuilder::new(top);
+    let errors = skip_git_and_special_ignore_files(walk.hidden(false).ignore(false));
     let began = Instant::now();
     let mut entries = walk.build();
     while entries.next().is_some() && began.elapsed() < timeout {}

@@ -12,7 +12,8 @@ use crate::{Error, Result, deadline};
 
 /// The timeout for a quick query. A hook must answer even when git does not.
 const QUERY_TIMEOUT: Duration = Duration::from_secs(5);
-const SLOW_AFTER: Duration = Duration::from_secs(2);
+/// How long git may run before we search for a `.gitignore` that blocks it, and how long that search may take.
+const STALL_TIMEOUT: Duration = Duration::from_secs(2);
 /// Inside one of git's own hooks, these variables would point every command at that hook's repository.
 const LOCAL_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
 
@@ -96,11 +97,12 @@ pub(crate) fn output_and_warnings(
 fn wait_for_output<T>(git: &Command, receiver: &mpsc::Receiver<T>, timeout: Duration) -> Result<T> {
     let began = Instant::now();
     if timeout > QUERY_TIMEOUT {
-        if let Ok(streams) = receiver.recv_timeout(SLOW_AFTER) {
+        if let Ok(streams) = receiver.recv_timeout(STALL_TIMEOUT) {
             return Ok(streams);
         }
         let folder = git.get_args().skip_while(|argument| *argument != "-C").nth(1);
-        if let Some(error) = folder.and_then(|folder| find_special_ignore_file(Path::new(folder), SLOW_AFTER))
+        if let Some(error) =
+            folder.and_then(|folder| find_special_ignore_file(Path::new(folder), STALL_TIMEOUT))
         {
             return Err(error);
         }

@@ -14,7 +14,8 @@ use sha1::{Digest, Sha1};
 use super::id_cache::IdCache;
 use super::{Tree, join_thread};
 use crate::contents::ListedFile;
-use crate::{Error, ObjectFormat, ObjectId, Result, WorkTree, check_ignore_file, check_walk_entry, deadline};
+use crate::ignore_file::skip_git_and_special_ignore_files;
+use crate::{Error, ObjectFormat, ObjectId, Result, WorkTree, check_ignore_file, deadline};
 
 /// Outside git, a folder with more files than this is unlikely to be a project.
 const MAX_FILES_OUTSIDE_GIT: usize = 100_000;
@@ -190,16 +191,9 @@ fn content_id(place: &Path, metadata: &Metadata, format: ObjectFormat) -> io::Re
 /// Lists the files of a folder outside git, following its `.gitignore` files.
 fn walk(top: &Path) -> Result<Vec<ListedFile>> {
     check_ignore_file(top)?;
-    let (error_sender, errors) = std::sync::mpsc::channel();
-    let is_walked = move |entry: &ignore::DirEntry| {
-        if let Err(error) = check_walk_entry(entry) {
-            let _ = error_sender.send(error);
-            return false;
-        }
-        entry.file_name() != ".git"
-    };
     let mut builder = ignore::WalkBuilder::new(top);
-    builder.parents(false).hidden(false).ignore(false).require_git(false).filter_entry(is_walked);
+    builder.parents(false).hidden(false).ignore(false).require_git(false);
+    let errors = skip_git_and_special_ignore_files(&mut builder);
     // A folder is listed only if it cannot be opened.
     let is_listed = |entry: &ignore::DirEntry| {
         entry.file_type().is_some_and(|kind| !kind.is_dir() || entry.path().read_dir().is_err())
