@@ -13,13 +13,10 @@ const DROPPED_SWITCHES: &[&str] = &[
     "--search",
     "--cloud",
     "--worktree",
-    "exec",
-    "--json",
-    "--ephemeral",
-    "--ignore-user-config",
-    "--ignore-rules",
-    "--skip-git-repo-check",
 ];
+/// What every judge is started with. The user's own copies of these are dropped, so that none is given twice.
+pub(super) const EXEC_ARGUMENTS: &[&str] =
+    &["exec", "--json", "--ephemeral", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-check"];
 const DROPPED_OPTIONS: &[&str] = &[
     "-s",
     "--sandbox",
@@ -66,7 +63,7 @@ impl<'a> Arguments<'a> {
                     // The value is dropped along with its flag.
                     value();
                 }
-                _ if DROPPED_SWITCHES.contains(&flag) => {}
+                _ if DROPPED_SWITCHES.contains(&flag) || EXEC_ARGUMENTS.contains(&flag) => {}
                 _ => arguments.kept.push(word),
             }
         }

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use ccaudit_sys::files::posix_form;
 use serde_json::{Map, Value, json};
 
-use self::arguments::Arguments;
+use self::arguments::{Arguments, EXEC_ARGUMENTS};
 use self::login::Login;
 use super::Codex;
 use crate::Agent;
@@ -124,14 +124,7 @@ impl ConfiguredJudge for ConfiguredCodex<'_> {
     fn launch(&self, request: &Request, files: &mut dyn PrivateFiles) -> io::Result<Launch> {
         let mut launch = Launch::new(&request.command[0]);
         launch.add(&Arguments::parse(request.command).kept[1..]);
-        launch.add([
-            "exec",
-            "--json",
-            "--ephemeral",
-            "--ignore-user-config",
-            "--ignore-rules",
-            "--skip-git-repo-check",
-        ]);
+        launch.add(EXEC_ARGUMENTS);
         launch.variables.extend(self.login.variables.clone());
         launch.variables.insert("RUST_LOG".to_owned(), output::LOG_FILTER.to_owned());
 
