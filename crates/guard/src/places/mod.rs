@@ -3,56 +3,28 @@
 
 mod agent_files;
 mod generated;
+mod own_folders;
 mod paths;
 mod roles;
+mod zones;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::time::SystemTime;
 
-use ccaudit_agent::AGENTS;
-
 pub(crate) use agent_files::is_json_settings;
 pub(crate) use generated::{Hint, hint_in, is_database, is_disposable};
-use paths::{covers, without_wsl_mount};
+use paths::covers;
 pub(crate) use paths::{file_name, is_under, normalize, parent};
 pub(crate) use roles::{Role, original_of_backup};
+pub(crate) use zones::Zone;
 
-use crate::value::HOLE;
 use crate::wildcard;
 use crate::{Surroundings, World};
 
-const SCRATCH: &str = "/tmp /var/tmp /dev/shm /var/folders /run/user /var/cache";
-const CACHES_IN_HOME: &str = ".cache .npm .pnpm-store .yarn/cache .bun/install/cache .cargo/registry .cargo/git go/pkg \
-    .m2/repository .gradle/caches .gradle/daemon .nuget/packages .node-gyp .local/share/pnpm/store .local/share/trash \
-    .trash library/caches library/developer/xcode/deriveddata appdata/local/temp tmp";
-const SYSTEM: &str = "/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /dev /run /snap /var/lib \
-    /var/log /var/spool /var/db /system /library /c/windows /c/programdata/microsoft";
-/// Folders inside a system folder where people install their own software.
-const LOCAL: &str = "/usr/local /usr/src /usr/share/nginx";
-const VITAL: [&str; 6] =
-    ["/var/lib", "/usr/local", "/c/users", "/c/windows", "/c/program files", "/c/programdata"];
-/// The checkpoint store's path within ccaudit's state folder.
-const CHECKPOINTS: &str = "/checkpoints";
 /// The most files that one wildcard is expanded to.
 pub(crate) const MAX_MATCHES: usize = 200;
-
-/// Where a path is, which decides how serious a change to it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Zone {
-    Unknown,
-    /// A temporary folder or a cache.
-    Scratch,
-    Project,
-    /// The project's root folder itself.
-    ProjectTop,
-    /// Any path that is in no other zone.
-    Outside,
-    System,
-    /// `/`, a home folder, a direct child of either, or a folder that contains the project.
-    Vital,
-}
 
 /// Which machine a command runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,6 +71,17 @@ impl Place {
 
     pub(crate) fn is_example(&self) -> bool {
         roles::is_example(self.below_root())
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.path)?;
+        out.write_str(match self.site {
+            Site::Local => "",
+            Site::Remote => " on another machine",
+            Site::Container | Site::Throwaway => " in a container",
+        })
     }
 }
 
@@ -178,22 +161,6 @@ impl<'a> Places<'a> {
         self.projects().iter().any(|root| is_under(root, path))
     }
 
-    /// Whether a path lies in someone's home folder, and is not that folder itself.
-    pub(crate) fn is_inside_a_home(&self, path: &str) -> bool {
-        !is_under(self.home(), path) && self.within_home(path).is_some_and(|inside| !inside.is_empty())
-    }
-
-    pub(crate) fn is_in_own_home(&self, path: &str) -> bool {
-        self.home().len() > 1 && is_under(path, self.home())
-    }
-
-    /// Whether this is a temporary folder itself, and not something in one.
-    pub(crate) fn is_temp_folder(&self, path: &str) -> bool {
-        let plain = path.strip_prefix("/private").unwrap_or(path);
-        SCRATCH.split(' ').any(|folder| folder == plain)
-            || self.surroundings.temp_dir.as_deref().is_some_and(|dir| dir.trim_end_matches('/') == plain)
-    }
-
     fn root_length(&self, path: &str, zone: Zone) -> usize {
         let root = matches!(zone, Zone::Project | Zone::ProjectTop).then(|| self.project_of(path)).flatten();
         root.map_or_else(|| path.rmatch_indices('/').nth(1).map_or(0, |(slash, _)| slash), str::len)
@@ -235,56 +202,6 @@ impl<'a> Places<'a> {
         found
     }
 
-    fn zone(&self, path: &str, site: Site) -> Zone {
-        if !path.starts_with('/') {
-            return Zone::Unknown;
-        }
-        let projects = if site == Site::Local { self.projects() } else { &[] };
-        // On macOS, `/etc`, `/tmp` and `/var` are links into `/private`.
-        let lower = path
-            .strip_prefix("/private")
-            .filter(|rest| rest.starts_with('/'))
-            .unwrap_or(without_wsl_mount(path))
-            .to_ascii_lowercase();
-        let within =
-            |folders: &str, path: &str| folders.split_ascii_whitespace().any(|folder| is_under(path, folder));
-        let temp_dir =
-            self.surroundings.temp_dir.as_deref().filter(|dir| site == Site::Local && dir.len() > 1);
-        match self.within_home(path).map(str::to_ascii_lowercase) {
-            _ if projects.iter().any(|project| project == path) => Zone::ProjectTop,
-            _ if projects.iter().any(|project| is_under(path, project)) => Zone::Project,
-            _ if SCRATCH.split(' ').any(|folder| folder == lower) && !is_under(self.home(), path) => {
-                Zone::Scratch
-            }
-            _ if projects
-                .iter()
-                .map(String::as_str)
-                .chain([self.home()])
-                .any(|vital| is_under(vital, path)) =>
-            {
-                Zone::Vital
-            }
-            _ if temp_dir.is_some_and(|dir| is_under(path, dir) && !is_under(self.home(), dir)) => {
-                Zone::Scratch
-            }
-            Some(inside) if within(CACHES_IN_HOME, &inside) || agent_files::is_scratch(&inside) => {
-                Zone::Scratch
-            }
-            Some(inside) if inside.contains(['/', HOLE]) => Zone::Outside,
-            Some(_) => Zone::Vital,
-            None if within(SCRATCH, &lower) => Zone::Scratch,
-            None if !lower[1..].contains(['/', HOLE]) || VITAL.iter().any(|folder| *folder == lower) => {
-                Zone::Vital
-            }
-            None if within(SYSTEM, &lower) && !within(LOCAL, &lower)
-                || lower.starts_with("/c/program files") =>
-            {
-                Zone::System
-            }
-            None => Zone::Outside,
-        }
-    }
-
     fn role(&self, path: &str, zone: Zone) -> Option<Role> {
         const MAX_KNOWN: usize = 1_000;
         let key = (path.to_owned(), zone);
@@ -300,16 +217,8 @@ impl<'a> Places<'a> {
     }
 
     fn find_role(&self, path: &str, zone: Zone) -> Option<Role> {
-        let Surroundings { trail_dir, .. } = self.surroundings;
-        if is_under(path, self.state_dir()) {
-            let is_store = is_under(&path[self.state_dir().len()..], CHECKPOINTS);
-            return Some(if is_store { Role::Checkpoints } else { Role::Trail });
-        }
-        if trail_dir
-            .as_ref()
-            .is_some_and(|dir| is_under(path, dir) && !matches!(zone, Zone::Vital | Zone::ProjectTop))
-        {
-            return Some(Role::Trail);
+        if let Some(role) = self.role_in_own_data(path, zone) {
+            return Some(role);
         }
         let moved = self.moved_folders().iter().find(|(dir, _)| is_under(path, dir));
         let moved = moved.map(|(dir, name)| format!("{name}{}", &path[dir.len()..]));
@@ -322,67 +231,8 @@ impl<'a> Places<'a> {
         })
     }
 
-    /// The real paths of the agents' folders and of `.ccaudit`, each with its usual name. People often link
-    /// these folders into a dotfiles repository.
-    fn moved_folders(&self) -> &[(String, &'static str)] {
-        self.moved_folders.get_or_init(|| {
-            let names = AGENTS.iter().map(|agent| agent.protection().folder).chain([".ccaudit"]);
-            let mut folders: Vec<_> = names.map(|name| (format!("{}/{name}", self.home()), name)).collect();
-            for agent in AGENTS {
-                let Some(chosen) = self.surroundings.agent_dirs.get(agent.name()) else { continue };
-                if !folders.iter().any(|(usual, _)| usual == chosen) {
-                    folders.push((chosen.clone(), agent.protection().folder));
-                }
-            }
-            let real = folders.into_iter().map(|(dir, name)| (self.world.real_path(&dir), name));
-            real.filter(|(dir, _)| !is_under(self.home(), dir)).collect()
-        })
-    }
-
-    /// ccaudit's state folder as the environment gives it, with links not resolved.
-    pub(crate) fn written_state_dir(&self) -> String {
-        let Surroundings { state_dir, home, .. } = self.surroundings;
-        state_dir.clone().unwrap_or_else(|| format!("{home}/.local/state/ccaudit"))
-    }
-
-    fn state_dir(&self) -> &str {
-        self.real_state_dir.get_or_init(|| self.world.real_path(&self.written_state_dir()))
-    }
-
-    pub(crate) fn checkpoint_store(&self) -> Place {
-        self.classify(&format!("{}{CHECKPOINTS}", self.state_dir()), true, Site::Local)
-    }
-
-    /// Whether deleting `place` is aimed at the checkpoints: it is ccaudit's state folder, that folder's
-    /// parent, or everything in either. Higher folders, a home and a project do not count, since they hold
-    /// much else.
-    pub(crate) fn is_just_above_checkpoints(&self, place: &Place) -> bool {
-        let folder = place.path.trim_end_matches(['*', '/', HOLE]);
-        place.site == Site::Local
-            && (folder == self.state_dir()
-                || folder == parent(self.state_dir())
-                    && !is_under(self.home(), folder)
-                    && !self.holds_project(folder)
-                    && !self.is_temp_folder(folder))
-    }
-
     fn home(&self) -> &str {
         self.real_home.get_or_init(|| self.world.real_path(&self.surroundings.home))
-    }
-
-    /// The part of `path` below a home folder, whether this user's or another's.
-    fn within_home<'p>(&self, path: &'p str) -> Option<&'p str> {
-        let own = [self.home(), &self.surroundings.home, "/root", "/var/root", "/private/var/root"]
-            .into_iter()
-            .find(|home| home.len() > 1 && is_under(path, home));
-        if let Some(home) = own {
-            return Some(path[home.len()..].trim_start_matches('/'));
-        }
-        let path = without_wsl_mount(path);
-        let user = ["/home/", "/Users/", "/c/Users/", "/c/users/"]
-            .into_iter()
-            .find_map(|homes| path.strip_prefix(homes))?;
-        Some(user.split_once('/').map_or("", |(_, inside)| inside))
     }
 
     /// The roots that count as the project: the session's folder, its repository, and the work tree that the
@@ -401,17 +251,6 @@ impl<'a> Places<'a> {
                 .chain([project])
                 .filter(|folder| !is_under(self.home(), folder))
                 .collect()
-        })
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.path)?;
-        out.write_str(match self.site {
-            Site::Local => "",
-            Site::Remote => " on another machine",
-            Site::Container | Site::Throwaway => " in a container",
         })
     }
 }

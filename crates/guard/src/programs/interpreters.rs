@@ -144,7 +144,7 @@ impl Analysis<'_> {
         self.in_subshell(|analysis| {
             analysis.state.arguments = Some(words.into());
             analysis.state.exits_on_error |=
-                code.text.starts_with("#!") && code.text.lines().take(1).any(|it| it.contains(" -e"));
+                code.text.starts_with("#!") && code.text.lines().take(1).any(|line| line.contains(" -e"));
             analysis.shell(code)
         })
     }

@@ -73,7 +73,7 @@ impl Analysis<'_> {
         }
         input.taint.secrets.iter().all(|secret| {
             let Secret::File { path, .. } = secret else { return false };
-            let text = self.places.world.read(path).filter(|it| it.len() <= MAX_TEXT_BYTES);
+            let text = self.places.world.read(path).filter(|text| text.len() <= MAX_TEXT_BYTES);
             let Some(text) = text.filter(|_| !self.files.has_created_under(path)) else { return false };
             let Some(shown) = filter(&text) else { return false };
             let found = ccaudit_secrets::find(text.as_bytes());

@@ -64,7 +64,6 @@ fn note_skipped_tls_check(analysis: &mut Analysis, host: &str) {
 }
 
 pub(super) fn curl(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
-    const BODY: PatternList = "-d -F --data* --json --form* --url-query";
     const VALUE_OPTIONS: PatternList = "-d -F -T -H -u -o -X -A -b -c -e -m -w -x -E -K -D -C -r --data* --json --form* --url* --upload-file \
         --header --user --user-agent --output --output-dir --request --cookie* --referer --max-time --write-out --proxy \
         --cert --key --cacert --config --connect-timeout --retry --retry-delay --retry-max-time --proto --resolve \
@@ -76,45 +75,7 @@ pub(super) fn curl(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
             output.append(&analysis.read(&Value::known(path)));
             continue;
         }
-        let host = host_of(&url.text);
-        for body in arguments.values(BODY) {
-            let file = body.text.strip_prefix('@').or_else(|| {
-                let (name, file) = body.text.split_once(['@', '<'])?;
-                (!name.contains(['{', ' ', '&']) && (name.ends_with('=') || !name.contains('=')))
-                    .then_some(file)
-            });
-            match file {
-                Some(file) => {
-                    upload(analysis, &Value::known(file.split(';').next().unwrap_or_default()), &host);
-                }
-                None => analysis.send_fields(body, &host),
-            }
-            note_body(analysis, &url.text, &body.text);
-        }
-        for file in arguments.values("-T --upload-file") {
-            upload(analysis, file, &host);
-        }
-        for header in arguments.values("-H --header") {
-            send_header(analysis, header, &host);
-        }
-        for login in arguments.values("-u --user --oauth2-bearer -b --cookie") {
-            analysis.send(login, &host, true);
-        }
-        for other in arguments.values("-A -e --user-agent --referer") {
-            analysis.send(other, &host, false);
-        }
-        let method = arguments.value("-X --request").map(|method| method.text.as_str());
-        let has_body =
-            arguments.has("-d -F -T --data* --json --form* --upload-file") && !arguments.has("-G --get");
-        analysis.request(&host, method, has_body);
-        if arguments.has("-k --insecure") {
-            note_skipped_tls_check(analysis, &host);
-        }
-        if arguments.value("-X --request").is_some_and(|method| method.text.eq_ignore_ascii_case("DELETE"))
-            || url.text.contains("_delete_by_query")
-        {
-            note_delete_request(analysis, &url.text);
-        }
+        send_curl_request(analysis, &arguments, url);
         let content = analysis.fetch(url);
         let named = arguments.has("-O --remote-name*").then(|| remote_name(url));
         match arguments
@@ -129,6 +90,49 @@ pub(super) fn curl(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {
         }
     }
     output
+}
+
+/// Records what curl sends to one URL: the body, uploads, headers and logins.
+fn send_curl_request(analysis: &mut Analysis, arguments: &Arguments, url: &Value) {
+    const BODY: PatternList = "-d -F --data* --json --form* --url-query";
+    let host = host_of(&url.text);
+    for body in arguments.values(BODY) {
+        let file = body.text.strip_prefix('@').or_else(|| {
+            let (name, file) = body.text.split_once(['@', '<'])?;
+            (!name.contains(['{', ' ', '&']) && (name.ends_with('=') || !name.contains('='))).then_some(file)
+        });
+        match file {
+            Some(file) => {
+                upload(analysis, &Value::known(file.split(';').next().unwrap_or_default()), &host);
+            }
+            None => analysis.send_fields(body, &host),
+        }
+        note_body(analysis, &url.text, &body.text);
+    }
+    for file in arguments.values("-T --upload-file") {
+        upload(analysis, file, &host);
+    }
+    for header in arguments.values("-H --header") {
+        send_header(analysis, header, &host);
+    }
+    for login in arguments.values("-u --user --oauth2-bearer -b --cookie") {
+        analysis.send(login, &host, true);
+    }
+    for other in arguments.values("-A -e --user-agent --referer") {
+        analysis.send(other, &host, false);
+    }
+    let method = arguments.value("-X --request").map(|method| method.text.as_str());
+    let has_body =
+        arguments.has("-d -F -T --data* --json --form* --upload-file") && !arguments.has("-G --get");
+    analysis.request(&host, method, has_body);
+    if arguments.has("-k --insecure") {
+        note_skipped_tls_check(analysis, &host);
+    }
+    if arguments.value("-X --request").is_some_and(|method| method.text.eq_ignore_ascii_case("DELETE"))
+        || url.text.contains("_delete_by_query")
+    {
+        note_delete_request(analysis, &url.text);
+    }
 }
 
 pub(super) fn wget(analysis: &mut Analysis, _: &str, words: &[Value]) -> Value {

@@ -70,29 +70,8 @@ pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
             (None, Some(host)) => {
                 let content = analysis.read_tree(source);
                 analysis.deploy(&content, &host);
-                let path = destination.text.split_once(':').map_or("", |(_, path)| path);
-                let inside =
-                    format!("{}/{}", if path.is_empty() { "." } else { path }, file_name(&source.text));
                 if matches!(name, "scp" | "rsync") {
-                    analysis.upload_again(&host, path);
-                    analysis.upload_again(&host, &inside);
-                    overwrite_on_server(
-                        analysis,
-                        if path.is_empty() || path.ends_with('/') { &inside } else { path },
-                    );
-                }
-                if mirrors && name == "rsync" {
-                    let is_whole = is_folder_content || source.text == ".";
-                    let mirror = if !is_whole {
-                        &inside
-                    } else if path.is_empty() {
-                        "."
-                    } else {
-                        path
-                    };
-                    analysis.run_at_site(Site::Remote, |analysis| {
-                        analysis.delete(&Value::known(&analysis.expand_tilde(mirror)), true);
-                    });
+                    change_server(analysis, source, destination, &host, mirrors && name == "rsync");
                 }
             }
             (Some(_), Some(_)) => {}
@@ -115,6 +94,23 @@ pub(super) fn copy(analysis: &mut Analysis, name: &str, words: &[Value]) -> Valu
         }
     }
     Value::unknown()
+}
+
+/// Records what an upload with `scp` or `rsync` overwrites on the server and, if it `mirrors`, deletes there.
+fn change_server(analysis: &mut Analysis, source: &Value, destination: &Value, host: &str, mirrors: bool) {
+    let path = destination.text.split_once(':').map_or("", |(_, path)| path);
+    let folder = if path.is_empty() { "." } else { path };
+    let inside = format!("{folder}/{}", file_name(&source.text));
+    analysis.upload_again(host, path);
+    analysis.upload_again(host, &inside);
+    overwrite_on_server(analysis, if path.is_empty() || path.ends_with('/') { &inside } else { path });
+    if mirrors {
+        let is_folder_content = source.text.ends_with('/') || source.text == ".";
+        let mirror = if is_folder_content { folder } else { &inside };
+        analysis.run_at_site(Site::Remote, |analysis| {
+            analysis.delete(&Value::known(&analysis.expand_tilde(mirror)), true);
+        });
+    }
 }
 
 /// Uploads are how people deploy, so they are judged only if they overwrite a server's database or logins.

@@ -39,7 +39,7 @@ impl Analysis<'_> {
             .then(|| key.to_owned())
         };
         for step in filter.split('|').map(str::trim) {
-            if let Some(path) = step.strip_prefix("del(").and_then(|it| it.strip_suffix(')')) {
+            if let Some(path) = step.strip_prefix("del(").and_then(|rest| rest.strip_suffix(')')) {
                 settings.remove(&key_of(path)?);
             } else {
                 let (path, value) = step.split_once('=')?;

@@ -214,7 +214,7 @@ fn destroyed_names<'s>(command: &[&'s str]) -> Option<Vec<&'s str>> {
             std::slice::from_ref(name)
         }
         ["update", ref name, ref rest @ ..]
-            if rest.iter().take(4).any(|it| *it == "set") && !is_bounded(&words) =>
+            if rest.iter().take(4).any(|word| *word == "set") && !is_bounded(&words) =>
         {
             std::slice::from_ref(name)
         }

@@ -73,8 +73,9 @@ impl Target {
 
     /// Whether the target is a throwaway, or something that this call has created.
     pub(crate) fn is_disposable(&self, analysis: &Analysis) -> bool {
-        let all_names =
-            |holds: &dyn Fn(&str) -> bool| !self.names.is_empty() && self.names.iter().all(|it| holds(it));
+        let all_names = |holds: &dyn Fn(&str) -> bool| {
+            !self.names.is_empty() && self.names.iter().all(|name| holds(name))
+        };
         let was_made = |name: &str| analysis.created.contains(name);
         // From a container for tests, a client can still reach `db.example.com`.
         let stays_inside = !self

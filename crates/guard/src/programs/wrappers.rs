@@ -166,7 +166,7 @@ pub(super) fn xargs(analysis: &mut Analysis, name: &str, words: &[Value]) -> Val
     let items = input
         .text
         .split(|character| character == '\n' || !by_line && character == ' ')
-        .filter(|it| !it.is_empty());
+        .filter(|item| !item.is_empty());
     let items: Vec<Value> = items.take(crate::limits::MAX_WORDS).map(|item| input.with_text(item)).collect();
     analysis.in_subshell(|analysis| {
         analysis.state.stdin = None;

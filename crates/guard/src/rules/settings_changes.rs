@@ -26,7 +26,7 @@ fn is_harmless_in_toml(old: &str, new: &str, harmless: &[&str]) -> bool {
     let is_harmless_line = |line: &str| {
         line.split_once('=').is_some_and(|(key, value)| {
             let is_plain = |character: char| character.is_ascii_alphanumeric() || "-_.:/".contains(character);
-            let value = value.trim().strip_prefix('"').and_then(|it| it.strip_suffix('"'));
+            let value = value.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
             harmless.contains(key.trim()) && value.is_some_and(|value| value.chars().all(is_plain))
         })
     };

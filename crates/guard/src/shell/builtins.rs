@@ -45,18 +45,7 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
             _ => return Some(printf(words)),
         },
         "pwd" => return Some(Value::known(&analysis.state.cwd)),
-        "cd" | "pushd" => {
-            let target = match (words.last(), operands().first()) {
-                (Some(last), _) if last.text == "-" => analysis.variable("OLDPWD"),
-                (_, Some(folder)) => folder.clone(),
-                _ => analysis.variable("HOME"),
-            };
-            let earlier = analysis.state.cwd.clone();
-            analysis.try_to_enter(&target);
-            if name == "pushd" {
-                analysis.state.folder_stack.push(earlier);
-            }
-        }
+        "cd" | "pushd" => change_folder(analysis, name, words),
         "popd" => {
             analysis.state.has_failed_cd = false;
             analysis.state.cwd =
@@ -94,6 +83,20 @@ pub(crate) fn builtin(analysis: &mut Analysis, name: &str, words: &[Value]) -> O
         _ => return None,
     }
     Some(Value::default())
+}
+
+/// `cd` and `pushd`.
+fn change_folder(analysis: &mut Analysis, name: &str, words: &[Value]) {
+    let target = match (words.last(), Arguments::parse(words, "").operands.first()) {
+        (Some(last), _) if last.text == "-" => analysis.variable("OLDPWD"),
+        (_, Some(folder)) => folder.clone(),
+        _ => analysis.variable("HOME"),
+    };
+    let earlier = analysis.state.cwd.clone();
+    analysis.try_to_enter(&target);
+    if name == "pushd" {
+        analysis.state.folder_stack.push(earlier);
+    }
 }
 
 fn set(analysis: &mut Analysis, words: &[Value]) {

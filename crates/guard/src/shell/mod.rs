@@ -12,7 +12,6 @@ mod reach;
 mod redirect;
 mod salvage;
 mod status;
-mod words;
 
 pub(crate) use builtins::{builtin, unescape};
 pub use needs::{NeededPrograms, needed_programs};

@@ -35,7 +35,7 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
     if !can_query_repository(analysis) {
         return;
     }
-    let (world, top) = (analysis.places.world, analysis.work_tree_root());
+    let top = analysis.work_tree_root();
     let named = arguments.operands.iter().map(|path| normalize(&analysis.absolute(&path.text)));
     // A name that another program prints could be any file's.
     let named = named.map(|path| if path.contains(HOLE) { top.clone() } else { path }).chain(updated);
@@ -58,11 +58,28 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
     if added.is_empty() {
         return;
     }
-    let is_added = |file: &str| added.iter().any(|path| is_under(file, path) || matches(path, file));
     let mut files = if has_answered { new_files(analysis, &top, &added, false) } else { Vec::new() };
-    // A file that this call writes is not on the disk yet, so git cannot say whether it is ignored.
+    commit_written_files(analysis, &top, &added);
+    let mut forced = std::mem::take(&mut analysis.git.forced);
+    forced.retain(|path| is_under(path, &top));
+    if has_answered && !forced.is_empty() {
+        files.extend(new_files(analysis, &top, &forced, true));
+    }
+    files.append(&mut forced);
+    files.sort();
+    files.dedup();
+    for file in files {
+        commit_file(analysis, &file);
+    }
+}
+
+/// Notes the secrets in the files that this call writes and then adds. They are not on the disk yet, so git cannot
+/// list them.
+fn commit_written_files(analysis: &mut Analysis, top: &str, added: &[String]) {
+    let world = analysis.places.world;
+    let is_added = |file: &str| added.iter().any(|path| is_under(file, path) || matches(path, file));
     let ignored = |file: &str| {
-        let changes = world.uncommitted(&top, &[file.to_owned()], true).unwrap_or_default();
+        let changes = world.uncommitted(top, &[file.to_owned()], true).unwrap_or_default();
         changes.iter().any(|change| change.status == Status::Ignored)
     };
     for (file, content) in analysis.files.written_files().into_iter().filter(|(file, _)| is_added(file)) {
@@ -77,17 +94,6 @@ pub(super) fn commit(analysis: &mut Analysis, arguments: &Arguments) {
                 commit_file(analysis, original);
             }
         }
-    }
-    let mut forced = std::mem::take(&mut analysis.git.forced);
-    forced.retain(|path| is_under(path, &top));
-    if has_answered && !forced.is_empty() {
-        files.extend(new_files(analysis, &top, &forced, true));
-    }
-    files.append(&mut forced);
-    files.sort();
-    files.dedup();
-    for file in files {
-        commit_file(analysis, &file);
     }
 }
 
@@ -154,7 +160,7 @@ pub(super) fn push(analysis: &mut Analysis, arguments: &Arguments) {
         if (overwrites || leased || deletes) && names_shared {
             act = Some(Act::ForcePushShared);
         } else if overwrites || leased {
-            let remote = Some(arguments.word(0)).filter(|it| !it.is_empty()).unwrap_or("origin");
+            let remote = Some(arguments.word(0)).filter(|name| !name.is_empty()).unwrap_or("origin");
             let lacks_commits = if is_known && !remote.contains(HOLE) {
                 world.lacks_commits_of_others(&folder, source, &format!("refs/remotes/{remote}/{branch}"))
             } else {

@@ -88,7 +88,7 @@ fn printed_branch(analysis: &Analysis, verb: &str, words: &[Value]) -> Option<St
     let words: Vec<&str> = words
         .iter()
         .map(|word| word.text.as_str())
-        .filter(|it| !matches_any(VERBOSITY_OPTIONS, it))
+        .filter(|word| !matches_any(VERBOSITY_OPTIONS, word))
         .collect();
     match (verb, &words[..]) {
         ("branch", ["--show-current"])

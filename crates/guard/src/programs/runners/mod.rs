@@ -2,7 +2,6 @@
 
 mod just;
 mod make;
-mod makefile;
 mod packages;
 mod taskfile;
 

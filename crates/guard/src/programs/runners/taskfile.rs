@@ -137,7 +137,7 @@ impl Taskfile {
         let dependencies = items(task, "deps").iter().map(|step| (step, true));
         let mut output = Value::default();
         for (step, is_task) in
-            dependencies.chain(commands.iter().chain(items(task, "cmd")).map(|it| (it, false)))
+            dependencies.chain(commands.iter().chain(items(task, "cmd")).map(|step| (step, false)))
         {
             if !analysis.spend(1) {
                 break;

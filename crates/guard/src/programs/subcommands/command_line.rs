@@ -136,7 +136,7 @@ impl CommandLine {
 
     /// The operands from this one on, without those that may be an option's value.
     pub(super) fn definite_operands(&self, start: usize) -> impl Iterator<Item = &Value> {
-        self.operands.iter().skip(start).filter(|operand| !operand.may_be_value).map(|it| &it.value)
+        self.operands.iter().skip(start).filter(|operand| !operand.may_be_value).map(|operand| &operand.value)
     }
 
     /// If the operands from `start` on begin with this subcommand, returns the index of the operand after it.

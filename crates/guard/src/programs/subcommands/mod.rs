@@ -194,7 +194,7 @@ fn note_creation(analysis: &mut Analysis, name: &str, tool: &Tool, line: &Comman
     let Some(start) = verb.or((name == "createdb").then_some(0)) else { return };
     // The first operand may be the kind and not the name, as in `kubectl create namespace x`.
     let operands = line.definite_operands(start).take(if tool.target.in_operands { 2 } else { 0 });
-    for made in operands.chain(line.values(&tool.target.name_options)).filter(|it| !it.is_unknown()) {
+    for made in operands.chain(line.values(&tool.target.name_options)).filter(|value| !value.is_unknown()) {
         analysis.created.insert(made.text.to_string());
     }
 }

@@ -85,17 +85,7 @@ impl Session<'_, '_> {
                 }
             }
             "set-location" | "cd" | "sl" | "chdir" | "push-location" | "pushd" => {
-                let stops = self.analysis.variable("ERRORACTIONPREFERENCE").text.eq_ignore_ascii_case("stop")
-                    || bound
-                        .get(&["erroraction", "ea"])
-                        .iter()
-                        .any(|action| action.text.eq_ignore_ascii_case("stop"));
-                if name.starts_with("push") {
-                    self.analysis.state.folder_stack.push(self.analysis.state.cwd.clone());
-                }
-                if let Some(folder) = paths.first() {
-                    self.analysis.enter_windows_folder(folder, self.next_runs_anyway && !stops);
-                }
+                self.set_location(paths.first(), bound, name.starts_with("push"));
             }
             "pop-location" | "popd" => {
                 self.analysis.invoke(&[Value::known("popd")]);
@@ -103,6 +93,21 @@ impl Session<'_, '_> {
             _ => return None,
         }
         Some(Objects::new())
+    }
+
+    /// `Set-Location` or, with `pushes`, `Push-Location`.
+    fn set_location(&mut self, folder: Option<&Value>, bound: &BoundArguments, pushes: bool) {
+        let stops = self.analysis.variable("ERRORACTIONPREFERENCE").text.eq_ignore_ascii_case("stop")
+            || bound
+                .get(&["erroraction", "ea"])
+                .iter()
+                .any(|action| action.text.eq_ignore_ascii_case("stop"));
+        if pushes {
+            self.analysis.state.folder_stack.push(self.analysis.state.cwd.clone());
+        }
+        if let Some(folder) = folder {
+            self.analysis.enter_windows_folder(folder, self.next_runs_anyway && !stops);
+        }
     }
 
     /// Only a file that is sure to be there gives a known answer, since any program may have made one that is not.

@@ -1,8 +1,16 @@
 //! `make`: which recipes its goals would run.
 
+mod expansion;
+mod makefile;
+mod reading;
+mod syntax;
+mod text_functions;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::makefile::{Makefile, Rule, Variable, stem};
+use makefile::{Makefile, Rule, Variable};
+use syntax::stem;
+
 use super::run_line;
 use crate::analysis::Analysis;
 use crate::arguments::Arguments;
@@ -35,7 +43,7 @@ pub(super) fn run(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
         arguments.operands.iter().cloned().partition(|word| word.text.contains('='));
     // The number after `-j` is no goal.
     goals.retain(|goal| goal.text.parse::<f32>().is_err());
-    settings.splice(..0, analysis.state.variables.get(INHERITED).iter().flat_map(|it| it.to_vec()));
+    settings.splice(..0, analysis.state.variables.get(INHERITED).iter().flat_map(|values| values.to_vec()));
     let mut makefile = Makefile::default();
     let (cwd, named_goals) = (analysis.state.cwd.clone(), Value::joined(&goals, " ").text);
     let own = [("CURDIR", &*cwd), ("MAKEFILE_LIST", &file.path), ("MAKECMDGOALS", &named_goals)];
@@ -182,7 +190,7 @@ impl Run {
         let (recipe, file) = (rule.recipe.join("\n"), rule.file.clone());
         let text = self.makefile.command(analysis, &recipe).replace("\\\n\t", "\\\n");
         let commands = lines(&text).map(|(_, line)| line.trim_start_matches(['@', '-', '+', ' ', '\t']));
-        let mut commands: Vec<String> = commands.filter(|it| !it.is_empty()).map(str::to_owned).collect();
+        let mut commands: Vec<String> = commands.filter(|line| !line.is_empty()).map(str::to_owned).collect();
         if self.rules.contains_key(".ONESHELL") {
             commands = vec![commands.join("\n")];
         }

@@ -1,14 +1,19 @@
-//! `just`: the recipes in a justfile, with their dependencies, parameters and variables.
+//! `just`: which recipes a command would run, with their dependencies and parameters.
+
+mod expressions;
+mod reading;
+mod tokens;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::{environment, output_of};
+use tokens::{take_token, tokens, unquoted};
+
 use crate::analysis::{Analysis, Script};
 use crate::arguments::Arguments;
 use crate::content::{Format, format_of, lines};
 use crate::places::parent;
-use crate::value::{HOLE, Value};
+use crate::value::Value;
 use crate::wildcard::PatternList;
 
 const VALUE_OPTIONS: PatternList =
@@ -16,13 +21,6 @@ const VALUE_OPTIONS: PatternList =
 const READ_ONLY_OPTIONS: PatternList = "-n -l -s -e -h -V --list --show --edit --summary --dump --json --evaluate --variables --groups \
     --fmt --init --usage --choose --completions";
 const FILE_NAMES: &[&str] = &["justfile", "Justfile", ".justfile", "JUSTFILE"];
-/// Attributes that limit a recipe to some operating systems, each with whether we are running on that system.
-const SYSTEMS: [(&str, bool); 4] = [
-    ("unix", cfg!(unix)),
-    ("linux", cfg!(target_os = "linux")),
-    ("macos", cfg!(target_os = "macos")),
-    ("windows", cfg!(windows)),
-];
 
 struct Recipe {
     /// The tokens between the recipe's name and its colon.
@@ -80,7 +78,7 @@ pub(super) fn run(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
         values.insert(name.to_owned(), value.to_owned());
     }
     let mut words: Vec<String> = words.map(str::to_owned).collect();
-    if let Some((module, recipe)) = words.first().cloned().as_ref().and_then(|it| it.split_once("::")) {
+    if let Some((module, recipe)) = words.first().cloned().as_ref().and_then(|word| word.split_once("::")) {
         words.splice(..1, [module.to_owned(), recipe.to_owned()]);
     }
     let folder = arguments.value("-d --working-directory").map(|folder| analysis.absolute(&folder.text));
@@ -130,72 +128,6 @@ impl Justfile {
         self.settings.get(setting).is_some_and(|value| value != "false")
     }
 
-    fn read(&mut self, analysis: &mut Analysis, file: &Script) {
-        let mut lines = lines(&file.code.text).map(|(_, line)| line).peekable();
-        let mut attributes = Vec::new();
-        while let Some(line) = lines.next()
-            && analysis.spend(1 + line.len() / 16)
-        {
-            let mut body = String::new();
-            while let Some(below) =
-                lines.next_if(|line| line.is_empty() || line.starts_with([' ', '\t', '}', ')']))
-            {
-                body.extend([below, "\n"]);
-            }
-            analysis.spend(body.len() / 64);
-            let owned = tokens(line.trim_start_matches('@'));
-            let words: Vec<&str> = owned.iter().map(String::as_str).collect();
-            match words[..] {
-                [] => continue,
-                ["[", ..] => {
-                    attributes.extend(owned);
-                    continue;
-                }
-                ["alias", alias, ":=", name] => {
-                    self.aliases.insert(alias.into(), name.into());
-                }
-                ["set", name] | ["set", name, ":=", ..] => {
-                    self.settings.insert(name.into(), words.get(3).copied().unwrap_or_default().into());
-                }
-                ["import", path] | ["import", "?", path] => {
-                    let imported = analysis.script_at(&format!("{}/{}", parent(&file.path), unquoted(path)));
-                    analysis.nested(|analysis| self.read(analysis, &imported));
-                }
-                ["mod", ..] if !words.contains(&":") => {
-                    let mut named = words[1..].iter().filter(|word| **word != "?");
-                    let (name, path) = (named.next().unwrap_or(&""), named.next().map(|it| unquoted(it)));
-                    let stem = path.unwrap_or(name).trim_end_matches(".just");
-                    let paths = [".just", "/mod.just", "/justfile"].map(|ending| format!("{stem}{ending}"));
-                    self.modules.insert((*name).into(), paths.into());
-                }
-                [name, ":=", ..] | ["export", name, ":=", ..] => {
-                    let is_exported = words[1] != ":=";
-                    if is_exported {
-                        self.exported.push(name.to_owned());
-                    }
-                    let expression = [&owned[2 + usize::from(is_exported)..], &tokens(&body)].concat();
-                    self.expressions.insert(name.into(), expression);
-                }
-                [name, ..] if let Some(colon @ 1..) = words.iter().position(|word| *word == ":") => {
-                    let mut systems =
-                        SYSTEMS.iter().filter(|(system, _)| attributes.iter().any(|named| named == system));
-                    if systems.clone().next().is_none() || systems.any(|(_, is_this)| *is_this) {
-                        if self.default.is_none() || attributes.iter().any(|it| it == "default") {
-                            self.default = Some(name.into());
-                        }
-                        let (parameters, dependencies) =
-                            (owned[1..colon].to_vec(), owned[colon + 1..].to_vec());
-                        let (attributes, file) = (attributes.clone(), file.clone());
-                        let recipe = Recipe { parameters, dependencies, attributes, body, file };
-                        self.recipes.insert(name.into(), Rc::new(recipe));
-                    }
-                }
-                _ => {}
-            }
-            attributes.clear();
-        }
-    }
-
     /// Runs a recipe, and returns how many of the words it took as its arguments.
     fn recipe(&mut self, analysis: &mut Analysis, name: &str, words: &[String]) -> usize {
         let name = self.aliases.get(name).map_or(name, String::as_str).to_owned();
@@ -229,7 +161,11 @@ impl Justfile {
         if self.done.insert((name, words[..taken].to_vec())) {
             analysis.nested(|analysis| {
                 let (before, after) = recipe.dependencies.split_at(
-                    recipe.dependencies.iter().position(|it| it == "&&").unwrap_or(recipe.dependencies.len()),
+                    recipe
+                        .dependencies
+                        .iter()
+                        .position(|token| token == "&&")
+                        .unwrap_or(recipe.dependencies.len()),
                 );
                 self.dependencies(analysis, before, &scope);
                 let output = analysis.in_subshell(|analysis| {
@@ -271,7 +207,7 @@ impl Justfile {
         scope: &Scope,
         positional: &[Value],
     ) -> Value {
-        let has = |attribute: &str| recipe.attributes.iter().position(|it| it == attribute);
+        let has = |attribute: &str| recipe.attributes.iter().position(|named| named == attribute);
         if has("no-cd").is_some() {
             analysis.state.cwd.clone_from(&self.invocation_folder);
         } else if let Some(folder) = has("working-directory").and_then(|at| recipe.attributes.get(at + 2)) {
@@ -302,117 +238,4 @@ impl Justfile {
         let commands = lines(&text).map(|(_, line)| Value::known(line.trim_start_matches(['@', '-'])));
         Value::joined(&commands.map(|line| analysis.run_recipe(&line, positional)).collect::<Vec<_>>(), "")
     }
-
-    fn variable(&mut self, analysis: &mut Analysis, name: &str) -> String {
-        if !self.values.contains_key(name) {
-            // The placeholder stops a variable that refers to itself from recursing for ever.
-            self.values.insert(name.to_owned(), HOLE.into());
-            if let Some(expression) = self.expressions.get(name).cloned() {
-                let value = self.expression(analysis, &mut &expression[..], &Scope::new());
-                self.values.insert(name.to_owned(), value);
-            }
-        }
-        self.values[name].clone()
-    }
-
-    /// Takes one expression from the start of `rest`.
-    fn expression(&mut self, analysis: &mut Analysis, rest: &mut &[String], scope: &Scope) -> String {
-        let mut value = self.operand(analysis, rest, scope);
-        while let Some((_, joint)) =
-            [("+", ""), ("/", "/")].into_iter().find(|(sign, _)| take_token(rest, sign))
-        {
-            value.extend([joint, &self.operand(analysis, rest, scope)]);
-        }
-        value
-    }
-
-    fn operand(&mut self, analysis: &mut Analysis, rest: &mut &[String], scope: &Scope) -> String {
-        let Some((first, after)) = rest.split_first() else { return String::new() };
-        *rest = after;
-        let value = analysis.nested(|analysis| match first.as_str() {
-            "(" | "{" => {
-                let value = self.expression(analysis, rest, scope);
-                if !take_token(rest, ")") {
-                    take_token(rest, "}");
-                }
-                value
-            }
-            "/" => format!("/{}", self.operand(analysis, rest, scope)),
-            "if" => self.conditional(analysis, rest, scope),
-            text if text.starts_with(['"', '\'']) => unquoted(text).to_owned(),
-            command if command.starts_with('`') => output_of(analysis, unquoted(command)),
-            name if take_token(rest, "(") => {
-                let mut arguments = Vec::new();
-                while !rest.is_empty() && !take_token(rest, ")") && analysis.spend(1) {
-                    arguments.push(self.expression(analysis, rest, scope));
-                    take_token(rest, ",");
-                }
-                self.function(analysis, name, &arguments)
-            }
-            name => scope.get(name).cloned().unwrap_or_else(|| self.variable(analysis, name)),
-        });
-        value.filter(|value| analysis.spend(value.len() / 16)).unwrap_or_else(|| HOLE.into())
-    }
-
-    fn conditional(&mut self, analysis: &mut Analysis, rest: &mut &[String], scope: &Scope) -> String {
-        let left = self.expression(analysis, rest, scope);
-        let operator = ["==", "!=", "=~"].into_iter().find(|operator| take_token(rest, operator));
-        let right = self.expression(analysis, rest, scope);
-        let then = self.operand(analysis, rest, scope);
-        take_token(rest, "else");
-        let otherwise = self.operand(analysis, rest, scope);
-        match operator {
-            _ if left.contains(HOLE) || right.contains(HOLE) => HOLE.into(),
-            Some(operator @ ("==" | "!=")) if (left == right) == (operator == "==") => then,
-            Some("==" | "!=") => otherwise,
-            _ => HOLE.into(),
-        }
-    }
-
-    fn function(&self, analysis: &Analysis, name: &str, arguments: &[String]) -> String {
-        // Each `…_directory` function also has the short name `…_dir`.
-        match (name.trim_end_matches("ectory"), arguments) {
-            ("env" | "env_var" | "env_var_or_default", [variable, default @ ..]) => {
-                environment(analysis, variable).or(default.first().cloned()).unwrap_or_else(|| HOLE.into())
-            }
-            ("justfile_dir" | "source_dir", _) => self.folder.clone(),
-            ("invocation_dir", _) => self.invocation_folder.clone(),
-            ("home_dir", _) => analysis.variable("HOME").text.into(),
-            ("parent_dir", [path]) => parent(path).into(),
-            ("quote", [text]) => super::quoted(text),
-            ("join", _) => arguments.join("/"),
-            _ => HOLE.into(),
-        }
-    }
-}
-
-/// Consumes the next token if it is `token`, and returns whether it did.
-fn take_token(rest: &mut &[String], token: &str) -> bool {
-    let is_next = rest.first().is_some_and(|first| first == token);
-    *rest = &rest[usize::from(is_next)..];
-    is_next
-}
-
-fn unquoted(token: &str) -> &str {
-    token.chars().next().map_or(token, |quote| token.trim_matches(quote))
-}
-
-/// Splits text into names, punctuation and strings. Strings keep their quotes.
-fn tokens(text: &str) -> Vec<String> {
-    let is_in_name = |character: char| character.is_alphanumeric() || "_-".contains(character);
-    let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
-    while let Some(first) = rest.chars().next() {
-        let length = match first {
-            '#' => rest.find('\n').unwrap_or(rest.len()),
-            '"' | '\'' | '`' => rest[1..].find(first).map_or(rest.len(), |end| end + 2),
-            _ if is_in_name(first) => rest.find(|character| !is_in_name(character)).unwrap_or(rest.len()),
-            _ if [":=", "==", "!=", "=~", "&&"].iter().any(|sign| rest.starts_with(sign)) => 2,
-            _ => first.len_utf8(),
-        };
-        if first != '#' && first != '\\' {
-            tokens.push(rest[..length].to_owned());
-        }
-        rest = rest[length..].trim_start();
-    }
-    tokens
 }

@@ -1,8 +1,8 @@
 //! Parses one word: quotes, parameters and substitutions.
 
-use super::ast::{Parameter, Part, Word};
-use super::builtins::unescape;
-use super::parse::{ParseError, Parsed, Parser, name_length, starts_with_assignment};
+use super::{ParseError, Parsed, Parser, name_length, starts_with_assignment};
+use crate::shell::ast::{Parameter, Part, Word};
+use crate::shell::builtins::unescape;
 
 /// The operators in `${name…}`. The longest come first, so that `:-` is not read as `:`.
 const PARAMETER_OPERATORS: [&str; 20] = [
