@@ -3,15 +3,27 @@
 use std::borrow::Cow;
 use std::fs::{Permissions, TryLockError};
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 pub use tempfile::TempDir;
 
 use crate::platform::disk;
+pub use crate::staged::{Staged, remove_staged};
 
 /// Resolves links in the part of the path that exists, and a last link that leads nowhere yet.
 pub fn real_path(path: &Path) -> PathBuf {
+    // The usual case takes one system call, where resolving takes one for each part of the path.
+    if path.is_absolute()
+        && !path.components().any(|part| part == Component::ParentDir)
+        && disk::is_free_of_links(path)
+    {
+        return path.components().collect();
+    }
+    resolve_links(path)
+}
+
+fn resolve_links(path: &Path) -> PathBuf {
     let resolved = path.ancestors().take(256).find_map(|base| {
         let rest = path.strip_prefix(base).ok()?;
         Some(dunce::canonicalize(base).ok()?.components().chain(rest.components()).collect())
@@ -107,57 +119,11 @@ fn replace(
     write().map_err(|error| naming(path, &error))
 }
 
-fn naming(path: &Path, error: &io::Error) -> io::Error {
+pub(crate) fn naming(path: &Path, error: &io::Error) -> io::Error {
     // tempfile adds the temporary name, which means nothing to a user.
     let message = error.to_string();
     let cause = message.split(" at path \"").next().unwrap_or_default();
     io::Error::new(error.kind(), format!("cannot write `{}`: {cause}", path.display()))
-}
-
-/// An owner-only file that is on the disk under a temporary name. Unless it is published, it goes on drop.
-pub struct Staged(tempfile::NamedTempFile);
-
-impl Staged {
-    pub fn with_content(folder: &Path, prefix: &str, bytes: &[u8]) -> io::Result<Self> {
-        let write = || {
-            let mut file = tempfile::Builder::new().prefix(prefix).suffix(".tmp").tempfile_in(folder)?;
-            file.as_file_mut().write_all(bytes)?;
-            file.as_file().sync_all().map(|()| Self(file))
-        };
-        write().map_err(|error| naming(folder, &error))
-    }
-
-    pub fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    pub fn replace(self, path: &Path) -> io::Result<()> {
-        self.0.persist(path).map_err(|failure| naming(path, &failure.error))?;
-        sync(path.parent().unwrap_or(Path::new(".")))
-    }
-
-    /// Gives it the first of these paths that is free.
-    pub fn publish_new(self, paths: impl IntoIterator<Item = PathBuf>) -> io::Result<PathBuf> {
-        let mut file = self.0;
-        for path in paths {
-            match file.persist_noclobber(&path) {
-                Ok(_) => return sync(path.parent().unwrap_or(Path::new("."))).map(|()| path),
-                Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => file = failure.file,
-                Err(failure) => return Err(naming(&path, &failure.error)),
-            }
-        }
-        Err(io::Error::new(io::ErrorKind::AlreadyExists, "each name for the file is taken"))
-    }
-}
-
-/// Clears away what killed processes had staged.
-pub fn remove_staged(folder: &Path, prefix: &str, older_than: Duration) {
-    let items = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    for item in items.filter(|item| item.file_name().as_encoded_bytes().starts_with(prefix.as_bytes())) {
-        if age(&item.path()).is_some_and(|age| age >= older_than) {
-            let _ = std::fs::remove_file(item.path());
-        }
-    }
 }
 
 /// Bounds a cache, by removing the files that were written first.
@@ -326,5 +292,32 @@ pub fn native_form(path: &str) -> PathBuf {
             format!("{}:/{}", char::from(*drive), path.get(3..).unwrap_or_default()).into()
         }
         _ => path.into(),
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shortcut_for_a_path_without_links_agrees_with_resolving() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = resolve_links(folder.path());
+        std::fs::create_dir(top.join("dir")).unwrap();
+        std::fs::write(top.join("file"), "").unwrap();
+        for (target, link) in
+            [("dir", "to-dir"), ("file", "to-file"), ("gone", "to-nothing"), ("loop", "loop")]
+        {
+            make_link(Path::new(target), &top.join(link)).unwrap();
+        }
+        let parts = ["dir", "file", "gone", "to-dir", "to-file", "to-nothing", "loop", ".", "..", ""];
+        for first in parts {
+            for second in parts {
+                for path in [top.join(first).join(second), top.join(first).join(second).join("dir")] {
+                    assert_eq!(real_path(&path).as_os_str(), resolve_links(&path), "{path:?}");
+                }
+            }
+        }
+        assert_eq!(real_path(&top.join("to-dir/new")), top.join("dir/new"));
     }
 }

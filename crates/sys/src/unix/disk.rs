@@ -64,3 +64,19 @@ pub(crate) fn sync_file_system(folder: &Path) -> Option<io::Result<()>> {
         None
     }
 }
+
+/// Whether the part of `path` that exists is known to have no symbolic link. Only Linux can say so in one call.
+pub(crate) fn is_free_of_links(path: &Path) -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+        let flags = OFlags::PATH | OFlags::CLOEXEC;
+        let opened = openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS);
+        matches!(opened, Ok(_) | Err(rustix::io::Errno::NOENT))
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = path;
+        false
+    }
+}

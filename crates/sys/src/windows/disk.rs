@@ -69,3 +69,8 @@ pub(crate) fn make_link(target: &Path, path: &Path) -> io::Result<()> {
 pub(crate) fn sync_file_system(_folder: &Path) -> Option<io::Result<()>> {
     None
 }
+
+/// Windows has no quick way to tell that a path has no link.
+pub(crate) fn is_free_of_links(_path: &Path) -> bool {
+    false
+}
