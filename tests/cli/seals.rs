@@ -212,3 +212,23 @@ fn an_archive_cannot_hide_its_entries_behind_other_dates_and_a_gap_is_never_fill
         sandbox.exists("../trail/seals/00000004.json") && !sandbox.exists("../trail/seals/00000002.json")
     );
 }
+
+#[test]
+fn a_power_cut_soon_after_a_run_in_the_terminal_is_no_alarm() {
+    let sandbox = quiet();
+    sandbox.write(".ccaudit/audits/lint/audit.yaml", "checks:\n  - {name: lint, run: 'true'}\n");
+    for blank in [": >$file", "head -c 600 /dev/zero >$file"] {
+        sandbox
+            .shell(&format!("ccaudit run lint; file=$(ls ../trail/*__unknown*.json | tail -n 1); {blank}"));
+    }
+    sandbox.shell("ccaudit run lint");
+    assert_snapshot!(verified(&sandbox, ""), @"0 0 entries intact, 0 changed, 0 missing, 3 not yet sealed, 0 forgotten; 0 seals");
+    turn(&sandbox, "one");
+    assert_snapshot!(verified(&sandbox, ""), @"0 2 entries intact, 0 changed, 0 missing, 0 not yet sealed, 0 forgotten; 1 seal");
+
+    // A sealed entry is on the disk, and so is a hook's, so someone has blanked these.
+    sandbox.hook("hook", &prompt(&sandbox, "two"));
+    sandbox.shell("cd ../trail; : >$(ls *__unknown.json); : >$(grep -l '\"two\"' *.json)");
+    assert!(sandbox.hook("hook", &sandbox.payload("Stop")).is_null());
+    assert_snapshot!(verified(&sandbox, ""), @"1 CHANGED | CHANGED | 1 entry intact, 2 changed, 0 missing, 0 not yet sealed, 0 forgotten; 2 seals");
+}

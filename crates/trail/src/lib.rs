@@ -9,6 +9,7 @@ mod read;
 pub mod review;
 mod seal;
 mod settings;
+mod unsynced;
 mod write;
 
 pub use entry::EventType;

@@ -10,6 +10,7 @@ use super::entry::Stored;
 use super::scan::{Damage, Observer, Scan};
 use crate::Trail;
 use crate::seal::{ListedEntry, SealFile, key};
+use crate::unsynced::is_lost_in_power_cut;
 
 /// Entries past this number are only counted.
 const MAX_NAMED: usize = 1_000;
@@ -77,8 +78,11 @@ impl Trail {
         sealed.dedup_by_key(|entry| (entry.name, entry.hash));
         result.forgotten = sealed.iter().filter(|entry| entry.state == State::Forgotten).count();
 
-        let pick =
-            |stored: Stored| Ok(Some((ListedEntry::of(stored.name, stored.bytes), stored.looks_complete())));
+        let pick = |stored: Stored| {
+            let is_lost = is_lost_in_power_cut(stored.name, stored.bytes)
+                && marked.iter().any(|listed| listed.name == stored.name);
+            Ok(Some((ListedEntry::of(stored.name, stored.bytes), stored.looks_complete() || is_lost)))
+        };
         let (mut altered, mut cut_off) = (HashSet::new(), Vec::new());
         let scan = Scan {
             is_worth_reading: &|_| true,

@@ -10,6 +10,7 @@ use super::git_info::GitInfo;
 use super::{Draft, Origin, short_input};
 use crate::entry::{Details, FORMAT_VERSION, NO_SESSION, Record, ToolUse};
 use crate::seal::ListedEntry;
+use crate::unsynced::is_synced_late;
 use crate::{EventType, Settings, Trail, name};
 
 pub(super) const STAGING_PREFIX: &str = ".ccaudit-entry-";
@@ -65,10 +66,11 @@ impl Trail {
 
     /// Writes an entry under the first of `names` that is free, and marks it for sealing.
     fn add(&self, names: &[String], bytes: &[u8]) -> io::Result<()> {
-        let staged = match Staged::with_content(&self.dir, STAGING_PREFIX, bytes) {
+        let stage = if is_synced_late(&names[0]) { Staged::without_sync } else { Staged::with_content };
+        let staged = match stage(&self.dir, STAGING_PREFIX, bytes) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 self.create()?;
-                Staged::with_content(&self.dir, STAGING_PREFIX, bytes)?
+                stage(&self.dir, STAGING_PREFIX, bytes)?
             }
             other => other?,
         };

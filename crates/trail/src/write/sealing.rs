@@ -21,8 +21,12 @@ const SMALL_ARCHIVES_BYTES: u64 = 200_000;
 impl Trail {
     /// Seals what writers have marked, at a cost that does not grow with the trail.
     pub fn seal_recent(&self) -> io::Result<()> {
-        self.append(self.marked()?.take(MAX_LISTED).collect(), Vec::new())?;
+        self.append(self.waiting_for_seal()?.take(MAX_LISTED).collect(), Vec::new())?;
         if self.is_small()? { self.seal_all(&mut |_, _| {}) } else { Ok(()) }
+    }
+
+    fn waiting_for_seal(&self) -> io::Result<impl Iterator<Item = ListedEntry>> {
+        Ok(self.marked()?.filter(|listed| !self.remove_if_lost(listed)))
     }
 
     fn is_small(&self) -> io::Result<bool> {
@@ -37,7 +41,7 @@ impl Trail {
 
     /// Also seals entries without a marker: those of claude-code-audit-trail, and of a hook that was killed.
     pub fn seal_all(&self, progress: &mut dyn FnMut(usize, usize)) -> io::Result<()> {
-        let mut marked = self.marked()?.peekable();
+        let mut marked = self.waiting_for_seal()?.peekable();
         while marked.peek().is_some() {
             self.append(marked.by_ref().take(MAX_LISTED).collect(), Vec::new())?;
         }
@@ -94,6 +98,7 @@ impl Trail {
         files::create_private_dir(&self.markers_dir())?;
         let mut seal =
             Seal { version: VERSION, entries: batch.iter().cloned().collect(), forgotten, ..Seal::default() };
+        self.sync_before_sealing(&seal.entries)?;
         let mut last = self.last_seal_number()?;
         loop {
             if last > 0 {
