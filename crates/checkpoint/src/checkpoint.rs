@@ -65,7 +65,10 @@ impl Locked<'_> {
         }
         for (turn, records) in &steps_by_turn {
             self.add_to_turn(turn, records)?;
-            files::sync(&self.store.turn_file(turn))?;
+            // A step without changes holds nothing that undo could restore.
+            if records.iter().any(|record| matches!(record, Record::Step(step) if !step.changes.is_empty())) {
+                files::sync(&self.store.turn_file(turn))?;
+            }
         }
         if has_records {
             log.restart(running.clone())?;

@@ -295,8 +295,10 @@ impl Recorder {
         let began = Moment::now();
         let taken = locked.take_checkpoint(&self.settings, session.working_turn())?;
         self.notices.extend(taken.notices);
-        session.note_checkpoint(taken.paths_in_project, began.age());
-        locked.write_session(&self.session_id, session)
+        if session.note_checkpoint(taken.paths_in_project, began.age()) {
+            locked.write_session(&self.session_id, session)?;
+        }
+        Ok(())
     }
 
     /// Returns the paths to save, those of them whose content must be listed too, and whether the call names a folder

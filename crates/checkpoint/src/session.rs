@@ -55,14 +55,20 @@ impl Session {
     }
 
     /// A small project gets a checkpoint after every command, and a large or slow one whenever that adds next to
-    /// nothing to the time since the last.
-    pub(crate) fn note_checkpoint(&mut self, paths: usize, took: Duration) {
-        self.last_checkpoint = Moment::now();
-        self.wait = match paths {
+    /// nothing to the time since the last. Returns whether the session has changed enough to be written.
+    pub(crate) fn note_checkpoint(&mut self, paths: usize, took: Duration) -> bool {
+        let wait = match paths {
             _ if took > SLOW_CHECKPOINT => MAX_TIME_BETWEEN_CHECKPOINTS,
             ..=FEW_PATHS => Duration::ZERO,
             _ => WAIT_FOR_EACH_PATH.saturating_mul(paths.try_into().unwrap_or(u32::MAX)),
         };
+        // In a small project, writing the session takes longer than the scan, and the time decides nothing until a
+        // checkpoint is overdue.
+        if wait.is_zero() && self.wait.is_zero() && !self.is_checkpoint_overdue() {
+            return false;
+        }
+        (self.last_checkpoint, self.wait) = (Moment::now(), wait);
+        true
     }
 }
 

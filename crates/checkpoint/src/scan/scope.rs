@@ -17,6 +17,8 @@ const MARKERS_OF_GENERATED_FOLDERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 pub(super) struct Scope<'a> {
     store: &'a Store,
     old: &'a Listing,
+    /// Where in `old` the next entry probably is.
+    next_in_old: usize,
     /// A commit may have begun to track a folder that was ignored.
     has_new_head: bool,
     excluded: Option<Gitignore>,
@@ -44,7 +46,15 @@ impl<'a> Scope<'a> {
             builder.build().ok()
         };
         let excluded = if settings.exclude.is_empty() { None } else { compile() };
-        Self { store, old, has_new_head, excluded, own_paths: OnceCell::new(), untracked: HashMap::new() }
+        Self {
+            store,
+            old,
+            next_in_old: 0,
+            has_new_head,
+            excluded,
+            own_paths: OnceCell::new(),
+            untracked: HashMap::new(),
+        }
     }
 
     /// Why an entry is skipped, if it is. The folders above it have been checked already.
@@ -56,7 +66,7 @@ impl<'a> Scope<'a> {
         {
             return Some(Skip::Excluded);
         }
-        let earlier = self.old.get(entry.path.as_bytes());
+        let earlier = self.earlier_entry(&entry.path);
         match earlier.filter(|old| old.state.is_folder() == is_folder && old.state != crate::State::Absent) {
             Some(old) if old.is_watched() => None,
             Some(old) if old.skip == Some(Skip::Generated) && !self.has_new_head => old.skip,
@@ -80,6 +90,16 @@ impl<'a> Scope<'a> {
             return Some(Skip::Excluded);
         }
         self.is_database_index(&entry.path).then_some(Skip::Generated)
+    }
+
+    /// A folder's files come in sorted order, so most are found without a search.
+    fn earlier_entry(&mut self, path: &FilePath) -> Option<&'a Entry> {
+        let entries = &self.old.0;
+        if entries.get(self.next_in_old).is_none_or(|entry| entry.path != *path) {
+            self.next_in_old = entries.binary_search_by(|entry| entry.path.cmp(path)).ok()?;
+        }
+        self.next_in_old += 1;
+        Some(&entries[self.next_in_old - 1])
     }
 
     fn own_paths(&self) -> &[FilePath] {

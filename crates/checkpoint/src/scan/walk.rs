@@ -85,6 +85,8 @@ impl Scanner<'_> {
                 Err(_) => return Err(LeftOut::CannotRead),
             }
         }
+        // Sorting here is done in parallel, and leaves little to do for the lookups and the sort that follow.
+        children.sort_unstable_by(|one, other| one.path.cmp(&other.path));
         Ok(children)
     }
 }
