@@ -345,3 +345,16 @@ fn the_list_of_regular_files_leaves_out_links_and_folders() {
     let ran = sandbox.ccaudit("run a").env("CCAUDIT_CHANGED_REGULAR_FILES", "stale").ran();
     assert!(ran.stdout.contains("unset"), "{ran}");
 }
+
+#[test]
+fn the_cached_list_of_a_large_commit_gives_the_same_changes_even_if_it_is_damaged() {
+    let sandbox = listing("");
+    sandbox.shell("mkdir many; cd many; seq -f 'a-file-with-quite-a-long-name-%04g' 2500 | xargs touch");
+    sandbox.commit();
+    sandbox.shell("echo two >notes.md; rm src/b.py");
+    let cache = "$(ls ~/.cache/ccaudit/commit-files/*)";
+    for damage in ["", "test -s FILE", "truncate -s -200 FILE", "sed -i s/b.py/c.py/ FILE", ": >FILE"] {
+        sandbox.shell(&damage.replace("FILE", &format!("\"{cache}\"")));
+        assert_eq!(changed(&sandbox, "--changed"), "notes.md| gone: src/b.py|", "after `{damage}`");
+    }
+}

@@ -24,13 +24,6 @@ pub(crate) struct ListedFile {
     pub(crate) may_be_absent: bool,
 }
 
-#[derive(Clone)]
-pub(crate) struct CommittedFile {
-    pub(crate) path: BString,
-    pub(crate) id: ObjectId,
-    pub(crate) is_executable: bool,
-}
-
 impl WorkTree {
     /// The work tree around a folder, unless it ignores that folder, as a repository of dotfiles would.
     pub fn owning(folder: &Path) -> Option<Self> {
@@ -61,27 +54,6 @@ impl WorkTree {
             Some(ListedFile { path: rest.split_once_str("/': ")?.0.into(), may_be_absent: false })
         });
         Ok(listed.chain(closed).collect())
-    }
-
-    /// A commit's files, including those of each submodule that is checked out.
-    pub(crate) fn files_in(&self, commit: &str) -> Result<Vec<CommittedFile>> {
-        let mut files = Vec::new();
-        for line in self.run(["ls-tree", "-r", "-z", "--full-tree", commit])?.split_str("\0") {
-            let Some((facts, path)) = line.split_once_str("\t") else { continue };
-            let name = facts.rsplit_str(" ").next().unwrap_or_default();
-            if !facts.starts_with(b"160000") {
-                let is_executable = facts.starts_with(b"100755");
-                files.extend(parse_id(name).map(|id| CommittedFile { path: path.into(), id, is_executable }));
-            } else if let Some(nested) = Self::at(&self.top.join(path.to_path_lossy())) {
-                // If that commit was never fetched, all of the submodule counts as new.
-                let inside = nested.files_in(&name.to_str_lossy()).unwrap_or_default().into_iter();
-                files.extend(
-                    inside
-                        .map(|file| CommittedFile { path: [path, b"/", &file.path].concat().into(), ..file }),
-                );
-            }
-        }
-        Ok(files)
     }
 
     /// HEAD's commit. `None` before the first commit.

@@ -5,6 +5,7 @@
 mod activity;
 mod blobs;
 mod commit;
+mod committed_files;
 mod contents;
 mod deadline;
 mod error;

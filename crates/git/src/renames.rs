@@ -62,7 +62,7 @@ impl WorkTree {
 
     /// Pairs files that HEAD lacks with files of HEAD that are gone, as git will once both are staged.
     fn renames_on_disk(&self, paths: &BTreeSet<String>) -> Option<Vec<Rename>> {
-        let committed = self.files_in(&self.head().ok()??).ok()?;
+        let committed = self.files_in(&self.head().ok()??, None).ok()?;
         let mut added = paths.clone();
         for file in &committed {
             added.remove(&*file.path.to_str_lossy());

@@ -8,7 +8,7 @@ use bstr::{BStr, BString, ByteSlice};
 use super::id_cache::IdCache;
 use super::snapshot::File;
 use super::{Base, Tree, Version, join_thread};
-use crate::contents::CommittedFile;
+use crate::committed_files::CommittedFile;
 use crate::{ObjectId, Result, WorkTree};
 
 pub struct Changes {
@@ -113,8 +113,9 @@ impl Tree {
         if let Some(files) = self.listings.borrow().get(commit) {
             return Ok(files.clone());
         }
+        let cache_dir = self.cache_dir();
         let mut files = std::thread::scope(|scope| {
-            let listing = scope.spawn(|| git.files_in(commit));
+            let listing = scope.spawn(|| git.files_in(commit, cache_dir));
             self.snapshot().and(join_thread(listing))
         })?;
         files.sort_by(|one, other| one.path.cmp(&other.path));

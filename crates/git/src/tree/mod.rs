@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::contents::CommittedFile;
+use crate::committed_files::CommittedFile;
 use crate::{Result, WorkTree};
 use ccaudit_sys::files::real_path;
 
