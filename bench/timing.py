@@ -23,6 +23,8 @@ class Command:
     statuses: tuple[int, ...] = (0,)
     # Further commands, whose times are added to this one's.
     then: list["Command"] = field(default_factory=list)
+    # A command that starts at the same time. The time is that until both have ended.
+    alongside: "Command | None" = None
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,17 @@ class Sandbox:
 
     def time(self, command: Command) -> float:
         """Seconds from start to exit."""
+        commands = [command, *filter(None, [command.alongside])]
+        starters = [self.starter(one) for one in commands]
+        command.prepare()
+        began = time.perf_counter()
+        for wait in [start() for start in starters]:
+            wait()
+        elapsed = time.perf_counter() - began
+        return elapsed + sum(self.time(later) for later in command.then)
+
+    def starter(self, command: Command) -> Callable[[], Callable[[], None]]:
+        """Does the preparation that must not be timed. The result starts the command, and returns a way to wait."""
         program = shutil.which(command.arguments[0], path=self.environment["PATH"])
         if program is None:
             raise SystemExit(f"{command.arguments[0]} is not installed")
@@ -90,18 +103,22 @@ class Sandbox:
             (os.POSIX_SPAWN_DUP2, writer, 1),
             (os.POSIX_SPAWN_DUP2, writer, 2),
         ]
-        command.prepare()
-        began, output = time.perf_counter(), b""
-        process = os.posix_spawn(program, command.arguments, self.environment, file_actions=files)
-        os.close(writer)
-        while chunk := os.read(reader, 1 << 16):
-            output = chunk
-        _, status = os.waitpid(process, 0)
-        elapsed = time.perf_counter() - began
-        os.close(reader)
-        if os.waitstatus_to_exitcode(status) not in command.statuses:
-            raise SystemExit(f"{' '.join(command.arguments)} failed: {output[-2000:].decode(errors='replace')}")
-        return elapsed + sum(self.time(later) for later in command.then)
+
+        def start() -> Callable[[], None]:
+            process = os.posix_spawn(program, command.arguments, self.environment, file_actions=files)
+            os.close(writer)
+            return lambda: wait(process)
+
+        def wait(process: int) -> None:
+            output = b""
+            while chunk := os.read(reader, 1 << 16):
+                output = chunk
+            _, status = os.waitpid(process, 0)
+            os.close(reader)
+            if os.waitstatus_to_exitcode(status) not in command.statuses:
+                raise SystemExit(f"{' '.join(command.arguments)} failed: {output[-2000:].decode(errors='replace')}")
+
+        return start
 
     def medians(self, commands: list[Command], rounds: int) -> list[float]:
         """The order of the commands flips each round. The first round is a warm-up, unless it is the only one."""
