@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from .timing import CHECKOUT, PEERS, Command, Comparison, Sandbox
@@ -38,6 +39,13 @@ def output(sandbox: Sandbox, size: int) -> Path:
     return event(sandbox, "PostToolUse", tool_name="Bash", tool_input={"command": "cat *.rs"}, tool_response=response)
 
 
+def before_call(sandbox: Sandbox, payload: Path) -> Command:
+    """The hook before a call, whose end is then reported as an agent would. Otherwise the calls pile up as running."""
+    tool_input = json.loads(payload.read_text())["tool_input"]
+    end = event(sandbox, "PostToolUse", tool_name="Bash", tool_input=tool_input, tool_response={"stdout": ""})
+    return replace(sandbox.ccaudit("hook", payload), finish=lambda: sandbox.time(sandbox.ccaudit("--hook-mode", end)))
+
+
 def slow_call(sandbox: Sandbox) -> tuple[Path, int]:
     """The harmless call at the 99th percentile by time, among those that do not run git, and their number."""
     cases = [json.loads(line) for line in COMMANDS.read_text().splitlines()]
@@ -51,9 +59,10 @@ def slow_call(sandbox: Sandbox) -> tuple[Path, int]:
         sandbox.time(sandbox.ccaudit("--hook-mode", payload))
         calls += [] if asked.exists() else [payload]
     spy.unlink()
+    sandbox.time(sandbox.ccaudit("hook", event(sandbox, "Stop", stop_hook_active=False)))
 
     def ratio(payload: Path) -> float:
-        ours, reference = sandbox.medians([sandbox.ccaudit("hook", payload), Command(["cat"], payload)], 15)
+        ours, reference = sandbox.medians([before_call(sandbox, payload), Command(["cat"], payload)], 15)
         return ours / reference
 
     return sorted(calls, key=ratio)[len(calls) * 99 // 100], len(calls)
@@ -77,7 +86,7 @@ def comparisons(sandbox: Sandbox) -> Iterator[Comparison]:
 
     payload, count = slow_call(sandbox)
     work = f"The same at the 99th percentile of {count} commands"
-    yield Comparison(work, sandbox.ccaudit("hook", payload), "`cat`", Command(["cat"], payload), 2, 1000)
+    yield Comparison(work, before_call(sandbox, payload), "`cat`", Command(["cat"], payload), 2, 1000)
 
     ours = sandbox.ccaudit("hook", output(sandbox, 30_000))
     yield Comparison("`hook`, 30 KB of clean output, guard and trail", ours, "`git log -1`", GIT_LOG, 3, 500)

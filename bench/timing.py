@@ -23,6 +23,8 @@ class Command:
     statuses: tuple[int, ...] = (0,)
     # Further commands, whose times are added to this one's.
     then: list["Command"] = field(default_factory=list)
+    # Runs after each timing, and is not timed.
+    finish: Callable[[], object] = lambda: None
     # A command that starts at the same time. The time is that until both have ended.
     alongside: "Command | None" = None
 
@@ -89,6 +91,7 @@ class Sandbox:
         for wait in [start() for start in starters]:
             wait()
         elapsed = time.perf_counter() - began
+        command.finish()
         return elapsed + sum(self.time(later) for later in command.then)
 
     def starter(self, command: Command) -> Callable[[], Callable[[], None]]:

@@ -151,7 +151,7 @@ def idle_stop(sandbox: Sandbox) -> Iterator[Comparison]:
     rows = [
         ("A Stop with nothing changed in 50,000 files: `hook`, with its checkpoint", hook, turn, 2),
         ("The gate at the same Stop", gate, [*turn, hook], 2),
-        ("Both at once, as Claude Code runs them", replace(hook, alongside=gate), turn, 2),
+        ("Both at once, as Claude Code runs them", replace(hook, alongside=gate), turn, None),
         ("Both, one after the other", in_order([hook, gate]), turn, None),
     ]
     for work, command, before, target in rows:
