@@ -216,6 +216,22 @@ fn what_a_gates_check_rewrites_belongs_to_the_turn() {
 }
 
 #[test]
+fn a_gate_that_runs_no_check_takes_no_second_checkpoint() {
+    let sandbox = project();
+    sandbox.check("tidy/format.sh", "paths: ['*.go']", "false");
+    sandbox.write("main.go", "");
+    sandbox.commit();
+    let agent = Agent::new(&sandbox, "s");
+    sandbox.hook("run tidy", &agent.event("SessionStart", json!({ "source": "startup" })));
+    agent.turn("go", |agent| agent.write("src/a.py", "new\n"));
+    // A second checkpoint would give this edit to the turn.
+    sandbox.write("README.md", "the user's\n");
+    assert_ne!(sandbox.hook("run tidy", &agent.event("Stop", json!({})))["decision"], "block");
+    undo(&sandbox, "");
+    assert_eq!([sandbox.read("src/a.py"), sandbox.read("README.md")], ["first src/a.py\n", "the user's\n"]);
+}
+
+#[test]
 fn the_first_format_opens() {
     let sandbox = sandbox();
     let fixture = ccaudit_testkit::fixture("checkpoints-v1");
