@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 use ccaudit_audit::{
-    Baseline, MAX_BASELINE_MIB, Outcome, Plan, Project, Report, RunEvent, RunOptions, UpdatedBaseline,
+    Baseline, BaselineTooLarge, Outcome, Plan, Project, Report, RunEvent, RunOptions, UpdatedBaseline,
     Verdict,
 };
 
@@ -25,7 +25,7 @@ pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
     if others().any(|problem| problem.severity == ccaudit_config::Severity::Error) {
         return Ok(ExitCode::FAILURE);
     }
-    let earlier = std::mem::replace(&mut audit.baseline, Baseline::accepting_all());
+    audit.baseline = Baseline::accepting_all();
     let (mut progress, mut done) = (Progress::new("Finished check"), 0);
     let report = audit_setup::run(&audit, &RunOptions::default(), &mut |event| {
         done += usize::from(matches!(event, RunEvent::Finished(..)));
@@ -36,13 +36,10 @@ pub(crate) fn execute(name: &str) -> anyhow::Result<ExitCode> {
         interrupt.resume();
     }
 
-    let updated = earlier.updated(&audit.plan, report.results.iter().map(|result| &result.outcome));
-    if updated.text.len() as u64 > MAX_BASELINE_MIB << 20 {
-        bail!(
-            "{} findings make a baseline over the limit of {MAX_BASELINE_MIB} MiB; narrow the checks, or split the audit",
-            updated.findings
-        );
-    }
+    let updated = match Baseline::updated(&audit.plan, report.results.iter().map(|result| &result.outcome)) {
+        Ok(updated) => updated,
+        Err(error) => bail!("cannot write `{}`: {error}; {}", file.display(), BaselineTooLarge::HINT),
+    };
     ccaudit_sys::files::rewrite(&file, updated.text.as_bytes())?;
     let mut text = not_recorded(&audit.plan, &report, &updated);
     let shown = printable_line(&file.strip_prefix(&here).unwrap_or(&file).to_string_lossy());
@@ -87,7 +84,7 @@ fn why_it_still_fails(verdict: &Verdict) -> &'static str {
     let has_errors = verdict.findings.iter().any(|finding| !finding.is_warning);
     if has_errors {
         "It still fails: only a failing test, or a finding that matches a line in its file, can be baselined."
-    } else if !verdict.known.is_empty() {
+    } else if verdict.known > 0 {
         "It still fails, because its findings do not explain the whole failure."
     } else if !verdict.findings.is_empty() {
         "It still fails: its only findings are warnings, which do not explain why it failed."

@@ -39,7 +39,8 @@ pub(super) fn with_location(finding: &Finding) -> String {
 
 /// The findings as lines for people: errors before warnings, up to a limit.
 pub(super) fn listed(verdict: &Verdict) -> impl Iterator<Item = String> {
-    let more = verdict.findings.len().checked_sub(MAX_LISTED_FINDINGS).filter(|count| *count > 0);
+    let unlisted = verdict.findings.len().saturating_sub(MAX_LISTED_FINDINGS) + verdict.left_out.count;
+    let more = Some(unlisted).filter(|count| *count > 0);
     most_important(verdict).map(with_location).chain(more.map(|count| format!("and {count} more")))
 }
 
@@ -106,6 +107,12 @@ pub(super) fn remainder(verdict: &Verdict) -> Option<String> {
     let doubtful =
         verdict.findings.iter().filter(|finding| !is_separate_entry(finding) && !is_in_output(finding));
     texts.extend(doubtful.map(with_location));
+    if verdict.left_out.count > 0 {
+        texts.push(format!(
+            "{} more findings are left out, because the run has too many.",
+            verdict.left_out.count
+        ));
+    }
     texts.extend(verdict.failures().map(printable));
     match (texts.is_empty(), has_entries) {
         (true, true) => None,

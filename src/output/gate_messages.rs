@@ -66,7 +66,7 @@ pub(crate) fn headline_for_user(facts: &Facts, decision: &Decision) -> String {
             "does not pass. These are in files that someone else changed, so the agent was not sent back for them.".to_owned()
         }
         Some(NoBlockReason::Untraced) => {
-            "does not pass. Without git, ccaudit cannot tell who caused these, so the agent was not sent back for them.".to_owned()
+            "does not pass. Git could not say what changed, so ccaudit cannot tell who caused these, and the agent was not sent back for them.".to_owned()
         }
         _ if has_error => "could not be completed.".to_owned(),
         _ if facts.checks.iter().any(|check| check.status == Status::Warned) => {

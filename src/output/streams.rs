@@ -20,6 +20,11 @@ impl Stdout {
         stdout.close()
     }
 
+    /// Prints what `write` writes, for output that is too large to be built as one text.
+    pub(crate) fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+        Self { error: write(&mut io::stdout().lock()).err() }.close()
+    }
+
     pub(crate) fn print(&mut self, text: &str) {
         if self.error.is_none() {
             let mut stdout = io::stdout().lock();

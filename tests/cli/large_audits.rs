@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 
 use crate::seals::quiet;
 
-fn capped(sandbox: &Sandbox, arguments: &str, input: &str) -> Ran {
+pub(crate) fn capped(sandbox: &Sandbox, arguments: &str, input: &str) -> Ran {
     let cap = if cfg!(target_os = "linux") { "ulimit -v 262144;" } else { "" };
     sandbox.command("bash").args(["-c", &format!("{cap} ccaudit {arguments}")]).feed(input)
 }
 
-fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+pub(crate) fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
     (1..=count).fold(String::new(), |mut text, number| {
         writeln!(text, "{}", line(number)).unwrap();
         text
@@ -20,7 +20,7 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 }
 
 /// A project whose only check prints `output` and fails.
-fn printing(output: &str) -> Sandbox {
+pub(crate) fn printing(output: &str) -> Sandbox {
     let sandbox = quiet();
     sandbox.write("../output", output);
     sandbox.audit("a", "checks:\n- name: lint\n  run: cat ../output; exit 1\n");
@@ -140,7 +140,31 @@ fn too_many_untracked_files_are_refused_at_the_start_of_a_session() {
         &format!("case \"$*\" in *--others*) {listing} ;; *) exec {} \"$@\" ;; esac", git.trim()),
     );
     let ran = capped(&sandbox, "run a", &sandbox.payload("SessionStart").to_string());
-    assert!(ran.code == Some(0) && ran.stdout.contains("limit of 100000 untracked files"), "{ran}");
+    assert!(
+        ran.code == Some(0)
+            && ran.stdout.contains("limit of 100000 untracked files, for example `file-200001`"),
+        "{ran}"
+    );
+}
+
+#[test]
+fn installed_packages_that_git_does_not_ignore_are_nobodys_work() {
+    for setup in ["git add -f vendored", "rm -rf .git vendored"] {
+        let sandbox = quiet();
+        sandbox.audit("a", "checks:\n- { name: todo, forbid: TODO, paths: '*.js' }\n");
+        sandbox.commit();
+        for file in
+            ["own.js", "web/node_modules/a/b.js", "env/lib/site-packages/c.js", "vendored/node_modules/d.js"]
+        {
+            sandbox.write(file, "TODO\n");
+        }
+        sandbox.shell(setup);
+        let run = json_of(&sandbox, "json");
+        let files: Vec<_> =
+            run["checks"][0]["findings"].as_array().unwrap().iter().map(|found| &found["file"]).collect();
+        let count = if sandbox.exists("vendored") { 2 } else { 1 };
+        assert_eq!(files, ["own.js", "vendored/node_modules/d.js"][..count], "{setup}");
+    }
 }
 
 #[test]

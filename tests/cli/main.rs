@@ -15,6 +15,7 @@ mod completion;
 mod digest;
 mod export;
 mod faults;
+mod faults_limits;
 mod findings;
 mod gate;
 mod git_hooks;

@@ -98,6 +98,13 @@ fn an_invalid_policy_loosens_nothing_and_lets_no_user_loosen_anything() {
         "echo '{' > $file".to_owned(),
         "rm $file; mkdir $file".to_owned(),
         "rm $file; ln -s nowhere $file".to_owned(),
+        "rm $file; mkfifo $file".to_owned(),
+        "rm $file; ln -s /dev/zero $file".to_owned(),
+        "rm $file; ln -s /dev/stdin $file".to_owned(),
+        "rm -r ${file%/*}; mkfifo ${file%/*}".to_owned(),
+        "truncate -s 2G $file".to_owned(),
+        r#"{ echo '{"guard": {"trustedHosts": ['; yes 1, | head -n 1300000; echo '1]}}'; } > $file"#
+            .to_owned(),
         format!(r#"echo '{{{loose}, "trial": {{}}}}' > $file"#),
         format!(r#"echo '{{{loose}, "checkpoints": {{"maxAge": "long"}}}}' > $file"#),
     ] {

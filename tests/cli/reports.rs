@@ -103,7 +103,7 @@ fn a_report_that_is_missing_stale_broken_or_huge_is_an_error() {
     ERROR 3-broken
           | its report `text.xml` cannot be read: line 1: it is neither SARIF (JSON) nor JUnit (XML) (exit status 0)
     ERROR 4-huge
-          | its report `huge.xml` is larger than the limit of 128 MiB (exit status 0)
+          | its report `huge.xml` is larger than the limit of 64 MiB (exit status 0)
     ERROR 5-pipe
           | its report `pipe.xml` is not a regular file (exit status 0)
     audit a: 5 errors

@@ -30,6 +30,14 @@ pub(crate) fn read_text_if_exists(path: &Path) -> io::Result<Option<String>> {
     }
 }
 
+/// Parses settings in JSON, which may have comments. An error gives the file's `name`.
+pub(crate) fn parse_settings(text: &str, name: &str) -> io::Result<serde_json::Value> {
+    let text = text.trim_start_matches('\u{feff}');
+    ccaudit_config::check_json_size(text).map_err(|cause| io::Error::other(format!("`{name}` {cause}")))?;
+    jsonc_parser::parse_to_serde_value(text, &Default::default())
+        .map_err(|error| io::Error::other(format!("`{name}` is not valid JSON: {error}")))
+}
+
 pub(crate) fn is_not_found(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }

@@ -4,22 +4,40 @@ use std::cell::OnceCell;
 
 use ccaudit_sys::Headroom;
 
+use crate::{Baseline, Check, shell};
+
 /// File descriptors for ccaudit itself, and for starting a process.
 const RESERVED_FILES: u64 = 24;
 const FILES_PER_CHECK: u64 = 2;
 /// An estimate for a shell with a short pipeline.
 const SHELL_PROCESSES: u64 = 8;
-const SHELL_MEMORY: u64 = 8 << 20;
 /// An estimate for Claude Code's threads, its tools and our MCP server.
-const JUDGE_PROCESSES: u64 = 48;
-const JUDGE_MEMORY: u64 = 160 << 20;
+const JUDGE: Load = Load { processes: 48, memory_bytes: 160 << 20 };
+
+/// What running checks use.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Load {
+    processes: u64,
+    memory_bytes: u64,
+}
+
+impl Load {
+    pub(crate) fn of(check: &Check, baseline: &Baseline) -> Self {
+        if check.is_judged() { JUDGE } else { Self::of_shell(shell::output_bytes_per_end(check, baseline)) }
+    }
+
+    /// Both ends of both streams are kept in memory.
+    fn of_shell(output_bytes_per_end: usize) -> Self {
+        Self { processes: SHELL_PROCESSES, memory_bytes: 4 * output_bytes_per_end as u64 }
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Capacity {
     /// 0 sets no limit.
     max_runners: u64,
-    shells: u64,
-    judges: u64,
+    running: u64,
+    load: Load,
     /// Measured when a second check wants to run beside the first.
     headroom: OnceCell<Headroom>,
     /// A check could not start for lack of resources, and no check has ended since.
@@ -32,8 +50,8 @@ impl Capacity {
     }
 
     /// Whether another check may start. The first always may, or the run would never end.
-    pub(crate) fn fits(&self, is_judge: bool) -> bool {
-        let running = self.shells + self.judges;
+    pub(crate) fn fits(&self, load: Load) -> bool {
+        let running = self.running;
         if running == 0 {
             return true;
         }
@@ -45,26 +63,21 @@ impl Capacity {
             log::debug!("free: {headroom:?}");
             headroom
         });
-        let (shells, judges) = (self.shells + u64::from(!is_judge), self.judges + u64::from(is_judge));
-        RESERVED_FILES + (shells + judges) * FILES_PER_CHECK <= headroom.files
-            && shells * SHELL_PROCESSES + judges * JUDGE_PROCESSES <= headroom.processes
-            && shells * SHELL_MEMORY + judges * JUDGE_MEMORY <= headroom.memory_bytes
+        RESERVED_FILES + (running + 1) * FILES_PER_CHECK <= headroom.files
+            && self.load.processes + load.processes <= headroom.processes
+            && self.load.memory_bytes + load.memory_bytes <= headroom.memory_bytes
     }
 
-    pub(crate) fn take(&mut self, is_judge: bool) {
-        if is_judge {
-            self.judges += 1;
-        } else {
-            self.shells += 1;
-        }
+    pub(crate) fn take(&mut self, load: Load) {
+        self.running += 1;
+        self.load.processes += load.processes;
+        self.load.memory_bytes += load.memory_bytes;
     }
 
-    pub(crate) fn release(&mut self, is_judge: bool) {
-        if is_judge {
-            self.judges -= 1;
-        } else {
-            self.shells -= 1;
-        }
+    pub(crate) fn release(&mut self, load: Load) {
+        self.running -= 1;
+        self.load.processes -= load.processes;
+        self.load.memory_bytes -= load.memory_bytes;
         self.is_exhausted = false;
     }
 
@@ -79,9 +92,9 @@ mod tests {
 
     fn admitted(headroom: Headroom, is_judge: bool) -> usize {
         let mut capacity = Capacity { headroom: headroom.into(), ..Capacity::default() };
-        let mut count = 0;
-        while count < 1000 && capacity.fits(is_judge) {
-            capacity.take(is_judge);
+        let (load, mut count) = (if is_judge { JUDGE } else { Load::of_shell(2 << 20) }, 0);
+        while count < 1000 && capacity.fits(load) {
+            capacity.take(load);
             count += 1;
         }
         count

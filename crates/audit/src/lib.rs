@@ -24,6 +24,7 @@ mod outcome;
 mod paths;
 mod plan;
 mod project;
+mod results;
 mod run;
 mod schedule;
 mod scratch;
@@ -37,7 +38,7 @@ mod text;
 pub mod unloaded_gates;
 mod verdict;
 
-pub use baseline::{Baseline, MAX_BASELINE_MIB, UpdatedBaseline};
+pub use baseline::{Baseline, BaselineTooLarge, UpdatedBaseline};
 pub use caller::CallerEnvironment;
 pub use ccaudit_git::{Base, Changes, Tree};
 pub use context::{Context, Hook};

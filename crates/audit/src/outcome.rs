@@ -95,7 +95,7 @@ impl Tally {
             Outcome::Skip(_) => &mut self.skipped,
         };
         *count += 1;
-        self.known += outcome.verdict().map_or(0, |verdict| verdict.known.len());
+        self.known += outcome.verdict().map_or(0, |verdict| verdict.known);
         self.fixed += outcome.verdict().map_or(0, |verdict| verdict.fixed);
     }
 

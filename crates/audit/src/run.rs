@@ -7,12 +7,14 @@ use std::time::{Duration, Instant};
 use ccaudit_agent::transcript::{Lag, lag};
 use ccaudit_sys::{Finished, Interrupt, Supervisor, is_shortage};
 
-use crate::capacity::Capacity;
+use crate::baseline::{BaselineTooLarge, Size};
+use crate::capacity::{Capacity, Load};
 use crate::deadline::{GRACE, TRANSCRIPT_TIMEOUT};
 use crate::isolation::flag_other_checkouts;
 use crate::judge::{Budget, JudgeRequest, JudgeRun};
 use crate::outcome::{CheckResult, Outcome, Tally, Verdict};
 use crate::plan::{Check, Kind, Plan};
+use crate::results::Results;
 use crate::schedule::Schedule;
 use crate::scratch::Scratch;
 use crate::text::format_duration;
@@ -78,7 +80,8 @@ pub fn run(
         running: BTreeMap::new(),
         stop_reason: None,
         tally: Tally::default(),
-        results: BTreeMap::new(),
+        results: Results::new(plan.checks.len()),
+        new_baseline_size: Size::default(),
         last_passes: BTreeMap::new(),
         budget: plan.policy.max_cost_usd.map(|dollars| budget(dollars, plan, baseline, context)),
     };
@@ -98,7 +101,7 @@ pub fn run(
     }
     Ok(Report {
         tally: runner.tally,
-        results: runner.results.into_values().collect(),
+        results: runner.results.into_vec(),
         elapsed: began.elapsed(),
         interrupt: runner.supervisor.interrupt(),
     })
@@ -173,7 +176,9 @@ struct Runner<'a> {
     /// Why nothing more may run.
     stop_reason: Option<String>,
     tally: Tally,
-    results: BTreeMap<usize, CheckResult>,
+    results: Results,
+    /// How much has been recorded, in a run that makes a baseline.
+    new_baseline_size: Size,
     budget: Option<Budget>,
     /// For each check with `inputs` that was started: where its pass is kept, or why it cannot be.
     last_passes: BTreeMap<usize, io::Result<shell::LastPass>>,
@@ -184,7 +189,7 @@ impl Runner<'_> {
     fn start_some(&mut self) -> bool {
         for _ in 0..STARTS_PER_ROUND {
             let fits = |index: usize| {
-                self.stop_reason.is_some() || self.capacity.fits(self.checks[index].is_judged())
+                self.stop_reason.is_some() || self.capacity.fits(Load::of(&self.checks[index], self.baseline))
             };
             let Some((index, skip)) = self.schedule.take(fits) else { return false };
             let outcome =
@@ -262,7 +267,7 @@ impl Runner<'_> {
                 io::Error::other(start_error_message(check, &command, &error, context))
             }
         })?;
-        self.capacity.take(check.is_judged());
+        self.capacity.take(Load::of(check, self.baseline));
         self.running.insert(index, Running { since: Instant::now(), stopped: None, judge_run, report_file });
         (self.emit)(RunEvent::Started(index));
         Ok(())
@@ -305,7 +310,7 @@ impl Runner<'_> {
     fn collect(&mut self, finished: &Finished) {
         let Some(running) = self.running.remove(&finished.id) else { return };
         let check = &self.checks[finished.id];
-        self.capacity.release(check.is_judged());
+        self.capacity.release(Load::of(check, self.baseline));
         if log::log_enabled!(log::Level::Debug)
             && let Outcome::Error(text) =
                 shell::error(&format!("{}: {:?}", check.label, finished.ending), finished)
@@ -349,14 +354,12 @@ impl Runner<'_> {
         let (is_warning, as_pass) = (check.is_warning(&outcome), Outcome::Pass(Verdict::default()));
         self.schedule.finish(index, if is_warning { &as_pass } else { &outcome });
         self.tally.add(&outcome, is_warning);
-        if let Outcome::Pass(verdict) | Outcome::Fail(verdict) = &mut outcome
-            && !self.baseline.is_being_made()
-        {
-            verdict.shrink_output();
+        self.new_baseline_size.add_outcome(&outcome);
+        if self.new_baseline_size.is_over_limit() {
+            self.stop_reason.get_or_insert_with(|| BaselineTooLarge.to_string());
         }
         result.outcome = outcome;
-        (self.emit)(RunEvent::Finished(index, &result));
-        self.results.insert(index, result);
+        (self.emit)(RunEvent::Finished(index, self.results.add(index, result)));
     }
 }
 

@@ -5,12 +5,11 @@ use std::ops::Range;
 
 use ccaudit_sys::hash::Hasher;
 
+use crate::baseline::Record;
 use crate::{Finding, keep_ends};
 
 /// The most that is shown of the lines that are not findings.
 const MAX_SHOWN_BYTES: usize = 16 << 10;
-/// How much of each end of those lines stays in memory after the check has finished.
-const KEPT_BYTES_PER_END: usize = 256 << 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
@@ -24,7 +23,11 @@ pub struct Verdict {
     pub hint: Option<String>,
     /// The findings that are not in the baseline.
     pub findings: Vec<Finding>,
-    pub known: Vec<Finding>,
+    /// More findings that are not in the baseline, for which the run had no room.
+    pub left_out: LeftOut,
+    /// How many findings are in the baseline.
+    pub known: usize,
+    pub(crate) has_known_errors: bool,
     /// How many of the baseline's findings are gone.
     pub fixed: usize,
     /// `reason` and `output` are what the check printed, so they hold the findings too.
@@ -34,6 +37,16 @@ pub struct Verdict {
     /// Warnings for a user who makes a baseline of this failure.
     pub cautions: Vec<String>,
     pub(crate) remainder: Remainder,
+    /// What a baseline that is being made will hold about this check.
+    pub(crate) record: Option<Record>,
+}
+
+/// Findings that were counted but not kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LeftOut {
+    pub count: usize,
+    /// The sum of the hashes of those that are not warnings. `None` if all are.
+    pub(crate) errors_hash: Option<u64>,
 }
 
 /// All of a shell check's failure that is not a finding.
@@ -96,7 +109,7 @@ impl Verdict {
     pub fn unexplained(&self) -> Vec<String> {
         let Remainder { status, gaps, lines, .. } = &self.remainder;
         let mut parts: Vec<String> = self.failures().map(str::to_owned).collect();
-        let has_findings = self.findings.iter().chain(&self.known).any(|finding| !finding.is_warning);
+        let has_findings = self.has_known_errors || self.findings.iter().any(|finding| !finding.is_warning);
         match status {
             Some(status) if !has_findings && self.lists_findings => {
                 parts.push(format!("exit status {status}"));
@@ -104,6 +117,7 @@ impl Verdict {
             None if !has_findings && parts.is_empty() => parts.extend(self.reason().map(str::to_owned)),
             _ => {}
         }
+        parts.extend(self.left_out.errors_hash.map(|hash| format!("findings that were left out: {hash:x}")));
         parts.extend(gaps.iter().map(|gap| ccaudit_diagnostics::mask_variable_parts(gap)));
         parts.extend(lines.iter().map(|line| line.masked.clone()));
         let mut seen = HashSet::new();
@@ -113,9 +127,10 @@ impl Verdict {
 
     /// Bounds the output that a finished check keeps in memory until the run ends. The middle of a long output becomes
     /// one line with a hash, so [`unexplained`](Self::unexplained) still changes when that part does.
-    pub(crate) fn shrink_output(&mut self) {
+    pub(crate) fn shrink_output(&mut self, bytes_per_end: usize) {
         let Remainder { lines, test_output, .. } = &mut self.remainder;
-        if let Some(middle) = excess_middle(lines, |line| line.text.len() + line.masked.len()) {
+        if let Some(middle) = excess_middle(lines, bytes_per_end, |line| line.text.len() + line.masked.len())
+        {
             let mut hasher = Hasher::default();
             for line in &lines[middle.clone()] {
                 hasher.add(&line.masked);
@@ -127,12 +142,13 @@ impl Verdict {
                 looks_like_crash: false,
             };
             lines.splice(middle, [stand_in]);
-            lines.shrink_to_fit();
         }
-        if let Some(middle) = excess_middle(test_output, String::len) {
+        if let Some(middle) = excess_middle(test_output, bytes_per_end, String::len) {
             test_output.splice(middle, ["[…]".to_owned()]);
-            test_output.shrink_to_fit();
         }
+        lines.shrink_to_fit();
+        test_output.shrink_to_fit();
+        self.findings.shrink_to_fit();
         for text in [&mut self.reason, &mut self.output].into_iter().flatten() {
             text.shrink_to_fit();
         }
@@ -144,8 +160,15 @@ impl Verdict {
         self.forget(&dropped);
     }
 
+    /// Notes that the baseline knows these findings, which have been taken out of `findings`.
+    pub(crate) fn set_known(&mut self, known: &[Finding]) {
+        self.known = known.len();
+        self.has_known_errors = known.iter().any(|finding| !finding.is_warning);
+        self.forget(known);
+    }
+
     /// Takes findings that were set aside out of the reason, the output and a judge's failures.
-    pub(crate) fn forget(&mut self, set_aside: &[Finding]) {
+    fn forget(&mut self, set_aside: &[Finding]) {
         if set_aside.is_empty() {
             return;
         }
@@ -164,16 +187,20 @@ impl Verdict {
     }
 }
 
-/// The range of `lines` that is left over when `KEPT_BYTES_PER_END` are kept at each end, if there is one.
-fn excess_middle<T>(lines: &[T], text_bytes: impl Fn(&T) -> usize) -> Option<Range<usize>> {
+/// The range of `lines` that is left over when `bytes_per_end` are kept at each end, if there is one.
+fn excess_middle<T>(
+    lines: &[T],
+    bytes_per_end: usize,
+    text_bytes: impl Fn(&T) -> usize,
+) -> Option<Range<usize>> {
     let count_kept = |lines: &mut dyn Iterator<Item = &T>| {
         let mut bytes = 0;
         let mut count = 0;
-        while bytes < KEPT_BYTES_PER_END
+        while bytes < bytes_per_end
             && let Some(line) = lines.next()
         {
             bytes += size_of::<T>() + text_bytes(line);
-            count += 1;
+            count += usize::from(bytes <= bytes_per_end);
         }
         count
     };
@@ -199,7 +226,7 @@ mod tests {
             |text: String| OtherLine { masked: text.clone(), text, faults: 0, looks_like_crash: false };
         let remainder = Remainder { lines: texts.into_iter().map(line).collect(), ..Remainder::default() };
         let mut verdict = Verdict { remainder, ..Verdict::default() };
-        verdict.shrink_output();
+        verdict.shrink_output(256 << 10);
         verdict.unexplained()
     }
 

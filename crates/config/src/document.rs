@@ -3,14 +3,16 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
-use jsonc_parser::tokens::Token;
-use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
 
 use crate::reader::same_word;
+use crate::strict_json::{self, Allowed};
 use crate::{Node, Problem, Source, Value, read_bytes};
 
 const BOM: &str = "\u{feff}";
+/// The editing tree has a node for every line end and every indent.
+const MAX_LINES: usize = 100_000;
 
 /// A JSON file that is open for editing.
 pub struct Document {
@@ -27,10 +29,12 @@ impl Document {
             other => other.map_err(|error| Source::unreadable(path, &error))?,
         };
         let source = Source::decode(path, &bytes)?;
+        source.check_line_count(MAX_LINES)?;
         let root = source.json()?;
         if !matches!(root.value, Value::Map(_) | Value::Null) {
             return Err(source.error(root.at, "expected an object", "settings stand between `{` and `}`"));
         }
+        drop(root);
         let original = String::from_utf8_lossy(&bytes).into_owned();
         let tree = CstRootNode::parse(original.trim_start_matches(BOM), &ParseOptions::default())
             .map_err(|error| Problem::about(path, format!("this is not valid JSON: {error}"), "repair it"))?;
@@ -42,15 +46,16 @@ impl Document {
     pub fn open_strict(path: &Path, reader: &str, allows_comments: bool) -> Result<Self, Problem> {
         let document = Self::open(path)?;
         let source = Source::new(path, &document.original);
-        let text = if allows_comments { without_comments(&source.text) } else { source.text.to_string() };
+        let text = if allows_comments {
+            strict_json::blank_out(&source.text, Allowed::Comments)
+        } else {
+            source.text.clone()
+        };
         match serde_json::from_str::<&serde_json::value::RawValue>(&text) {
             Err(error) if !source.text.trim().is_empty() => {
-                let at = crate::Position { line: error.line(), column: error.column() };
-                let cause = error.to_string();
-                let cause = cause.split(" at line ").next().unwrap_or_default();
                 let comment = if allows_comments { "" } else { "a comment, " };
                 let hint = format!("{reader} ignores a file with {comment}a trailing comma or single quotes");
-                Err(source.error(at, format!("this is not strict JSON: {cause}"), hint))
+                Err(strict_json::syntax_error(&source, &error, "strict", hint))
             }
             _ => match repeated_key(&source.json()?) {
                 Some(key) => {
@@ -80,22 +85,6 @@ impl Document {
     pub fn save(&self) -> io::Result<()> {
         ccaudit_sys::files::rewrite(&self.path, self.text().as_bytes())
     }
-}
-
-/// Replaces comments with spaces, so that everything else keeps its line and column.
-fn without_comments(text: &str) -> String {
-    let mut bytes = text.as_bytes().to_vec();
-    let mut scanner = Scanner::new(text, &ScannerOptions::default());
-    while let Ok(Some(token)) = scanner.scan() {
-        if matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)) {
-            for byte in &mut bytes[scanner.token_start()..scanner.token_end()] {
-                if *byte != b'\n' {
-                    *byte = b' ';
-                }
-            }
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// Finds a key that is given twice. An agent reads the last of the two, but our edit would change the first.

@@ -6,7 +6,7 @@ use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
-use crate::{Node, Position, Problem, Source, Value};
+use crate::{Node, Position, Problem, Source, Value, check_json_size};
 
 impl Source {
     /// Parses the file as JSON. Comments and trailing commas are allowed, and an empty file is null.
@@ -17,6 +17,9 @@ impl Source {
     /// Parses the value in this range of bytes. The position of a syntax error is relative to the range.
     pub(crate) fn json_part(&self, range: Range<usize>) -> Result<Node, Problem> {
         let offset = range.start;
+        if let Err(cause) = check_json_size(&self.text[range.clone()]) {
+            return Err(Problem::about(&self.path, format!("this file {cause}"), "shorten it"));
+        }
         let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
         match jsonc_parser::parse_to_ast(&self.text[range], &CollectOptions::default(), &options) {
             Ok(parsed) => Ok(match parsed.value {
@@ -25,12 +28,14 @@ impl Source {
             }),
             Err(error) => {
                 let at = Position { line: error.line_display(), column: error.column_display() };
-                let hint = self.pasting_hint(at).unwrap_or_else(|| {
-                    "look for a missing comma, quote or brace here or on the line before".to_owned()
-                });
-                Err(self.error(at, format!("this is not valid JSON: {}", error.kind()), hint))
+                Err(self.error(at, format!("this is not valid JSON: {}", error.kind()), self.json_hint(at)))
             }
         }
+    }
+
+    pub(crate) fn json_hint(&self, at: Position) -> String {
+        let usual_hint = "look for a missing comma, quote or brace here or on the line before";
+        self.pasting_hint(at).unwrap_or_else(|| usual_hint.to_owned())
     }
 
     fn convert(&self, json: &ast::Value, offset: usize) -> Node {

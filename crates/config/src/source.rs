@@ -15,7 +15,7 @@ pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// Reads a regular file of at most `max_mib` MiB. Any other kind is refused, because opening a named pipe would hang.
-pub fn read_bytes_up_to(path: &Path, max_mib: u64) -> io::Result<Vec<u8>> {
+fn read_bytes_up_to(path: &Path, max_mib: u64) -> io::Result<Vec<u8>> {
     let metadata = std::fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
@@ -48,7 +48,20 @@ impl Source {
     }
 
     pub fn read(path: &Path) -> Result<Self, Problem> {
-        Self::decode(path, &read_bytes(path).map_err(|error| Self::unreadable(path, &error))?)
+        Self::read_up_to(path, MAX_FILE_MIB)
+    }
+
+    pub(crate) fn read_up_to(path: &Path, max_mib: u64) -> Result<Self, Problem> {
+        Self::decode(path, &read_bytes_up_to(path, max_mib).map_err(|error| Self::unreadable(path, &error))?)
+    }
+
+    /// Fails for a file with more lines than `limit`.
+    pub(crate) fn check_line_count(&self, limit: usize) -> Result<(), Problem> {
+        if self.text.len() > limit && self.text.bytes().filter(|byte| *byte == b'\n').count() > limit {
+            let message = format!("this file has more than the limit of {limit} lines");
+            return Err(Problem::about(&self.path, message, "remove its empty lines"));
+        }
+        Ok(())
     }
 
     /// Takes a file's bytes, or reports the first line that is not UTF-8.

@@ -1,5 +1,6 @@
 //! Parses YAML into a tree of [`Node`]s with positions, within limits on depth and size.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
@@ -9,6 +10,8 @@ use crate::{MAX_DEPTH, Node, Position, Problem, Source, Value};
 /// Both limits count an alias as the value that it stands for, because readers of the tree walk and copy it that way.
 const MAX_VALUES: usize = 500_000;
 const MAX_TEXT_MIB: usize = 16;
+/// The limit on the punctuation in one text, or in one list or map that is written in brackets.
+const MAX_MARKS_PER_VALUE: usize = 200_000;
 
 /// The size of a document or of one value, with aliases expanded.
 #[derive(Clone, Copy, Default)]
@@ -46,6 +49,7 @@ impl Source {
             let at = Position::line(origin.line + yaml[..nul].matches('\n').count());
             return Err(self.error(at, "this line holds a NUL character", "save the file as UTF-8 text"));
         }
+        self.check_marks_per_value(yaml, origin)?;
         let mut root = Node { at: origin, value: Value::Null };
         let mut open: Vec<OpenCollection> = Vec::new();
         let mut anchors: HashMap<usize, (Node, Size)> = HashMap::new();
@@ -114,6 +118,33 @@ impl Source {
             }
         }
         Ok(root)
+    }
+
+    /// The parser keeps every token between brackets until they close, at 100 bytes each, before it gives any event.
+    /// So a large file is first parsed from an input that ends when the parser has read too far ahead.
+    fn check_marks_per_value(&self, yaml: &str, origin: Position) -> Result<(), Problem> {
+        if yaml.len() <= MAX_MARKS_PER_VALUE {
+            return Ok(());
+        }
+        let marks_since_event = Cell::new(0);
+        let input = yaml.chars().take_while(|&character| {
+            let is_mark = ",[]{}:?&*!\"'#|>-".contains(character);
+            marks_since_event.set(marks_since_event.get() + usize::from(is_mark));
+            marks_since_event.get() <= MAX_MARKS_PER_VALUE
+        });
+        let mut line = origin.line;
+        for event in Parser::new_from_iter(input) {
+            if marks_since_event.replace(0) > MAX_MARKS_PER_VALUE {
+                let message = format!(
+                    "one value has more than the limit of {MAX_MARKS_PER_VALUE} brackets, commas and other marks"
+                );
+                let hint = "write a long list with one `- ` on each line, or move a long text into a file of its own";
+                return Err(self.error(Position::line(line), message, hint));
+            }
+            let Ok((_, span)) = event else { break };
+            line = origin.line + span.end.line().saturating_sub(1);
+        }
+        Ok(())
     }
 
     fn check_size(&self, size: Size, at: Position) -> Result<(), Problem> {
@@ -201,6 +232,13 @@ mod tests {
         let problem = with_aliases(1_000).yaml().unwrap_err();
         assert!(problem.message.ends_with("limit of 16 MiB"), "{}", problem.message);
         assert_eq!(problem.at.unwrap().line, 17);
+    }
+
+    #[test]
+    fn a_long_list_is_refused_in_brackets_and_read_in_lines() {
+        let problem = source(&format!("- a\n- [{}]", "1,".repeat(200_000))).yaml().unwrap_err();
+        assert!(problem.message.contains("limit of 200000 brackets"), "{}", problem.message);
+        assert_eq!(source(&"- [1,2]\n".repeat(60_000)).yaml().unwrap().items().len(), 60_000);
     }
 
     #[test]

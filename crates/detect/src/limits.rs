@@ -1,9 +1,9 @@
 //! Limits that keep detection quick and small, whatever a project's files hold. Real projects stay far below them.
 
-/// The TOML parser needs over a hundred times a file's size in memory.
-pub(crate) const MAX_TOML_KIB: usize = 512;
-/// The JSON parser needs over a hundred bytes for each key and value. YAML has the same limit.
-pub(crate) const MAX_JSON_VALUES: usize = 500_000;
+/// The size of all parsed manifests together, since each stays in memory.
+pub(crate) const MAX_TOTAL_VALUES: usize = 1_500_000;
+/// How often a path is compared with a pattern, for all scripts together.
+pub(crate) const MAX_PATH_MATCHES: usize = 10_000_000;
 /// The scripts of one `package.json`, the targets of one Makefile, or the hooks of pre-commit.
 pub(crate) const MAX_ENTRIES: usize = 2000;
 /// A longer script is not parsed. Linux has the same limit on the argument of `sh -c`.

@@ -1,5 +1,8 @@
 //! Paths relative to the project's root, with `/` between folders. The root itself is the empty path.
 
+/// Compiling a pattern takes long, and no real one comes near this length.
+const MAX_PATTERN_BYTES: usize = 1024;
+
 /// Joins and normalises a path. A result outside the project starts with `..` or `/`.
 pub(crate) fn join(folder: &str, path: &str) -> String {
     if path.starts_with('/') {
@@ -45,13 +48,21 @@ pub(crate) fn relative_path_up(folder: &str, above: &str) -> String {
 }
 
 /// A pattern like those in a list of workspace members, where `*` stays within a folder.
-pub(crate) struct Glob(Option<globset::GlobMatcher>);
+pub(crate) struct Glob(Option<globset::GlobSet>);
 
 impl Glob {
     /// An invalid pattern matches nothing.
     pub(crate) fn new(pattern: &str) -> Self {
+        if pattern.len() > MAX_PATTERN_BYTES {
+            return Self(None);
+        }
         let glob = globset::GlobBuilder::new(pattern).literal_separator(true).build();
-        Self(glob.ok().map(|glob| glob.compile_matcher()))
+        // A single glob's matcher would panic for a pattern that is too complex. A set returns an error.
+        Self(glob.and_then(|glob| globset::GlobSet::new([glob])).ok())
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        self.0.is_some()
     }
 
     pub(crate) fn matches(&self, path: &str) -> bool {

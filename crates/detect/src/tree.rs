@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use ccaudit_config::{Node, Position, Problem, Source, Value};
-
-use crate::limits::{MAX_JSON_VALUES, MAX_TOML_KIB};
+use ccaudit_config::{Node, Position, Problem, Source, Value, check_toml_size};
 
 /// A part of a manifest, which may be missing.
 #[derive(Clone, Default)]
@@ -55,19 +53,19 @@ impl Tree {
     }
 }
 
-pub(crate) fn parse_json(source: &Source) -> Result<Node, Problem> {
-    // Every key and value follows one of these, so counting them gives an upper bound without parsing.
-    if source.text.bytes().filter(|byte| b",:[{".contains(byte)).count() > MAX_JSON_VALUES {
-        let message = format!("this file has more than the limit of {MAX_JSON_VALUES} values");
-        return Err(Problem::about(&source.path, message, "write its checks by hand"));
+/// The number of keys and values in a tree. A long text counts as several, by the memory that it takes.
+pub(crate) fn count_values(node: &Node) -> usize {
+    1 + match &node.value {
+        Value::Null => 0,
+        Value::Scalar(text) => text.len() / size_of::<Node>(),
+        Value::List(items) => items.iter().map(count_values).sum(),
+        Value::Map(pairs) => pairs.iter().map(|(key, value)| count_values(key) + count_values(value)).sum(),
     }
-    source.json()
 }
 
 pub(crate) fn parse_toml(source: &Source) -> Result<Node, Problem> {
-    if source.text.len() > MAX_TOML_KIB << 10 {
-        let message = format!("this file is larger than the limit of {MAX_TOML_KIB} KiB");
-        return Err(Problem::about(&source.path, message, "write its checks by hand"));
+    if let Err(cause) = check_toml_size(&source.text) {
+        return Err(Problem::about(&source.path, format!("this file {cause}"), "write its checks by hand"));
     }
     match source.text.parse::<toml::Table>() {
         Ok(table) => Ok(toml_node(&toml::Value::Table(table))),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::crash::looks_like_crash;
-use crate::limits::{Budget, MAX_ITEMS, over_limit_gap};
+use crate::limits::{Budget, MAX_OTHER_LINES, over_limit_gap};
 use crate::lines::Line;
 use crate::{Diagnostic, OtherLine, ParsedOutput};
 
@@ -213,8 +213,10 @@ impl Collector {
             if text.is_empty() || state == LineState::Consumed {
                 continue;
             }
-            if other_lines.len() == MAX_ITEMS {
-                self.add_gap(format!("Only the first {MAX_ITEMS} lines that are not findings were read."));
+            if other_lines.len() == MAX_OTHER_LINES {
+                self.add_gap(format!(
+                    "Only the first {MAX_OTHER_LINES} lines that are not findings were read."
+                ));
                 break;
             }
             let is_from_test = matches!(state, LineState::TestOutput | LineState::PossibleTestOutput);

@@ -22,6 +22,7 @@ mod tests;
 mod text;
 
 pub use crash::looks_like_crash;
+pub use limits::MAX_FINDINGS;
 
 use collector::Collector;
 use format::Format;

@@ -2,11 +2,13 @@
 
 use crate::Diagnostic;
 
-/// How many diagnostics are kept, and how many other lines.
-pub(crate) const MAX_ITEMS: usize = 250_000;
+/// How many diagnostics are kept.
+pub const MAX_FINDINGS: usize = 100_000;
+/// How many other lines are kept, with what tests print.
+pub(crate) const MAX_OTHER_LINES: usize = 250_000;
 /// The limit on the text of all diagnostics together. A count alone is not enough: output may give a long name once,
 /// and every diagnostic under it holds a copy.
-const MAX_TEXT_MIB: usize = 48;
+const MAX_TEXT_MIB: usize = 24;
 
 /// Counts diagnostics and their text against the limits.
 #[derive(Default)]
@@ -31,13 +33,13 @@ impl Budget {
     }
 
     pub(crate) fn is_exceeded(&self) -> bool {
-        self.count > MAX_ITEMS || self.bytes > MAX_TEXT_MIB << 20
+        self.count > MAX_FINDINGS || self.bytes > MAX_TEXT_MIB << 20
     }
 }
 
 /// The gap for output or a report that is over the limits.
 pub(crate) fn over_limit_gap() -> String {
     format!(
-        "Some findings were not read: the limit is {MAX_ITEMS} findings, with {MAX_TEXT_MIB} MiB of text in all."
+        "Some findings were not read: the limit is {MAX_FINDINGS} findings, with {MAX_TEXT_MIB} MiB of text in all."
     )
 }

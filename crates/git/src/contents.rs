@@ -13,6 +13,9 @@ use crate::{Error, Result, WorkTree, check_ignore_file};
 pub(crate) const TIMEOUT: Duration = Duration::from_mins(1);
 /// Each untracked file is hashed, and remembered from one hook to the next.
 const MAX_UNTRACKED_FILES: usize = 100_000;
+/// Folders of installed packages. Their untracked files count as ignored even if no `.gitignore` says so, because they
+/// are nobody's work and can number hundreds of thousands.
+pub(crate) const PACKAGE_FOLDERS: [&str; 2] = ["node_modules", "site-packages"];
 
 /// Git's name for some content. A SHA-256 name is cut to this length, which git accepts too.
 pub type ObjectId = [u8; 20];
@@ -40,9 +43,18 @@ impl WorkTree {
         check_ignore_file(&self.top)?;
         let mut git = command(&self.top);
         git.args(["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]).env("LC_ALL", "C");
+        git.args(PACKAGE_FOLDERS.map(|name| format!("--exclude={name}/")));
         let (listing, warnings) = output_and_warnings(&mut git, TIMEOUT, Vec::new())?;
-        if listing.split_str("\0").filter(|line| line.starts_with(b"? ")).count() > MAX_UNTRACKED_FILES {
-            return Err(Error::TooManyUntracked { folder: self.top.clone(), limit: MAX_UNTRACKED_FILES });
+        let untracked = || listing.split_str("\0").filter_map(|line| line.strip_prefix(b"? "));
+        let count = untracked().count();
+        if count > MAX_UNTRACKED_FILES {
+            // The list is sorted, so its middle is in the folder that holds most of the files, if there is one.
+            let example = untracked().nth(count / 2).unwrap_or_default().to_str_lossy().into_owned();
+            return Err(Error::TooManyUntracked {
+                folder: self.top.clone(),
+                limit: MAX_UNTRACKED_FILES,
+                example,
+            });
         }
         let lines = listing.split_str("\0").filter_map(|line| line.split_at_checked(2));
         let listed = lines.map(|(tag, path)| ListedFile {

@@ -23,10 +23,12 @@ pub enum Error {
     NoMergeBase { reference: String, cause: String },
     #[error("`{}` is outside git and has over {limit} files", folder.display())]
     TooManyFiles { folder: PathBuf, limit: usize },
-    #[error("`{}` has more than the limit of {limit} untracked files; commit them, or list them in .gitignore", folder.display())]
-    TooManyUntracked { folder: PathBuf, limit: usize },
+    #[error("`{}` has more than the limit of {limit} untracked files, for example `{example}`; commit them, or list them in .gitignore", folder.display())]
+    TooManyUntracked { folder: PathBuf, limit: usize, example: String },
     #[error("`{}` is not a regular file; replace or remove it", .0.display())]
     SpecialIgnoreFile(PathBuf),
+    #[error("`{}` is larger than the limit of {limit_kib} KiB; use wildcards to shorten it", file.display())]
+    LargeIgnoreFile { file: PathBuf, limit_kib: u64 },
     #[error("the files could not all be read in time")]
     ReadingTimedOut,
     #[error(transparent)]

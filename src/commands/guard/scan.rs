@@ -41,20 +41,14 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
     for path in paths.iter().skip(1) {
         walk.add(path);
     }
-    walk.hidden(false).ignore(false).require_git(false);
-    for root in paths.iter().map(PathBuf::as_path).chain([first]) {
-        ccaudit_git::check_ignore_file(root)?;
+    walk.hidden(false).require_git(false);
+    let roots: Vec<&Path> = paths.iter().skip(1).map(PathBuf::as_path).chain([first]).collect();
+    let ignore_errors = ccaudit_git::filter_walk(&mut walk, &roots, &[], |entry| entry.file_name() != ".git");
+    if let Ok(error) = ignore_errors.try_recv() {
+        bail!(error);
     }
 
     let (sender, results) = mpsc::channel();
-    let error_sender = sender.clone();
-    walk.filter_entry(move |entry| {
-        if let Err(error) = ccaudit_git::check_walk_entry(entry) {
-            let _ = error_sender.send(Err(format!("cannot scan `{}`: {error}", entry.path().display())));
-            return false;
-        }
-        entry.file_name() != ".git"
-    });
     walk.build_parallel().run(|| {
         let (sender, here, mut buffer) = (sender.clone(), &here, Vec::new());
         let scanner = FileScanner::new(setup.guard());
@@ -72,8 +66,7 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
             WalkState::Continue
         })
     });
-    // The results end once every sender is gone, and the filter holds one.
-    drop((sender, walk));
+    drop(sender);
 
     let (mut files, mut hits, mut errors) = (0, Vec::new(), Vec::new());
     for result in results {
@@ -85,6 +78,7 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
             Err(error) => errors.push(error),
         }
     }
+    errors.extend(ignore_errors.try_iter().map(|error| format!("cannot scan a folder: {error}")));
     hits.sort();
     hits.dedup();
     errors.sort();

@@ -5,6 +5,8 @@ use std::path::Path;
 use ccaudit_config::{Problem, Source};
 use ccaudit_detect::{Detection, Disk};
 
+use crate::output::print_warning;
+
 /// Limits on the search. Manifests are near the top, and `init` may be run in a folder as large as a home folder.
 const MAX_DEPTH: usize = 8;
 const MAX_FILES: usize = 500_000;
@@ -27,17 +29,17 @@ impl Disk for Folder<'_> {
 
 pub(super) fn detect(root: &Path) -> Detection {
     let mut walk = ignore::WalkBuilder::new(root);
-    walk.hidden(false)
-        .require_git(false)
-        .ignore(false)
-        .git_ignore(ccaudit_git::check_ignore_file(root).is_ok())
-        .max_depth(Some(MAX_DEPTH))
-        .filter_entry(|entry| !is_foreign(entry) && ccaudit_git::check_walk_entry(entry).is_ok());
+    walk.hidden(false).require_git(false).max_depth(Some(MAX_DEPTH));
+    let ignore_errors = ccaudit_git::filter_walk(&mut walk, &[root], &[], |entry| !is_foreign(entry));
     let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
     let paths = files
         .take(MAX_FILES)
         .filter_map(|entry| Some(ccaudit_git::slashed(entry.path().strip_prefix(root).ok()?).to_string()));
-    ccaudit_detect::detect(paths.collect(), &Folder(root))
+    let paths = paths.collect();
+    for error in ignore_errors.try_iter() {
+        print_warning(&format!("some checks may be missing or wrong: {error}"));
+    }
+    ccaudit_detect::detect(paths, &Folder(root))
 }
 
 /// Whether a folder holds installed packages, another repository, a Python environment or a cache. These are skipped

@@ -38,6 +38,7 @@ struct CheckJson<'a> {
     failures: Vec<&'a str>,
     hint: Option<&'a str>,
     findings: FindingsJson<'a>,
+    findings_left_out: usize,
     known: usize,
     fixed: usize,
     tests_run: Option<usize>,
@@ -58,9 +59,9 @@ impl Serialize for FindingsJson<'_> {
     }
 }
 
-pub(super) fn render(results: &Results) -> serde_json::Result<String> {
+pub(super) fn document<'a>(results: &'a Results) -> impl Serialize + 'a {
     let Tally { passed, failed, errors, skipped, warnings, known, fixed } = results.report.tally;
-    let run = RunJson {
+    RunJson {
         version: VERSION,
         audit: results.audit,
         outcome: if results.problems.has_errors() { "error" } else { results.report.tally.outcome_name() },
@@ -71,8 +72,7 @@ pub(super) fn render(results: &Results) -> serde_json::Result<String> {
         audits_from: results.project.audits_commit(),
         audit_files_changed: results.changed_audit_files,
         problems: results.problems.iter().map(|found| problem(found, &results.tree.root)).collect(),
-    };
-    Ok(serde_json::to_string_pretty(&run)? + "\n")
+    }
 }
 
 fn check_json<'a>(results: &Results, check: &'a Check, result: &'a CheckResult) -> CheckJson<'a> {
@@ -92,7 +92,8 @@ fn check_json<'a>(results: &Results, check: &'a Check, result: &'a CheckResult) 
         failures: verdict.into_iter().flat_map(Verdict::failures).collect(),
         hint: verdict.and_then(Verdict::hint),
         findings: FindingsJson { check, findings: verdict.map_or(&[], |verdict| &verdict.findings) },
-        known: verdict.map_or(0, |verdict| verdict.known.len()),
+        findings_left_out: verdict.map_or(0, |verdict| verdict.left_out.count),
+        known: verdict.map_or(0, |verdict| verdict.known),
         fixed: verdict.map_or(0, |verdict| verdict.fixed),
         tests_run: verdict.and_then(|verdict| verdict.tests_run),
         cached: result.is_cached,

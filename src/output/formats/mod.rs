@@ -5,10 +5,12 @@ mod json;
 mod junit;
 mod sarif;
 
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use ccaudit_audit::{Check, CheckResult, Finding, Plan, Project, Report, Tree, Verdict};
 use ccaudit_config::{Problem, Problems, Severity};
+use serde::Serialize;
 
 pub(crate) use json::{VERSION, problem as problem_json};
 
@@ -30,8 +32,8 @@ pub(crate) struct Results<'a> {
 /// Prints nothing for a format that is meant for people.
 pub(crate) fn publish(format: Format, results: &Results) -> anyhow::Result<()> {
     match format {
-        Format::Json => Stdout::print_all(&json::render(results)?),
-        Format::Sarif => Stdout::print_all(&sarif::render(results)?),
+        Format::Json => Stdout::stream(|out| write_json(out, &json::document(results))),
+        Format::Sarif => Stdout::stream(|out| write_json(out, &sarif::document(results))),
         Format::Junit => Stdout::print_all(&junit::render(results)?),
         Format::Github => github::publish(results),
         Format::Interactive | Format::Plain | Format::Hook => Ok(()),
@@ -39,7 +41,15 @@ pub(crate) fn publish(format: Format, results: &Results) -> anyhow::Result<()> {
 }
 
 pub(crate) fn write_sarif(file: &Path, results: &Results) -> anyhow::Result<()> {
-    Ok(fs_err::write(file, sarif::render(results)?)?)
+    Ok(write_json(&mut fs_err::File::create(file)?, &sarif::document(results))?)
+}
+
+/// Writes a document as it is serialised, because its text can be several times the size of the findings.
+fn write_json(out: &mut dyn Write, document: &impl Serialize) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(64 << 10, out);
+    serde_json::to_writer_pretty(&mut out, document)?;
+    writeln!(out)?;
+    out.flush()
 }
 
 impl Results<'_> {

@@ -66,9 +66,11 @@ impl Serialize for SarifResult<'_> {
     }
 }
 
-pub(super) fn render(results: &Results) -> serde_json::Result<String> {
+pub(super) fn document<'a>(results: &'a Results) -> impl Serialize + 'a {
     let mut sarif_results = sarif_results(results);
-    let left_out = keep_within_limit(&mut sarif_results);
+    let verdicts = results.checks().filter_map(|(_, result)| result.outcome.verdict());
+    let left_out =
+        keep_within_limit(&mut sarif_results) + verdicts.map(|verdict| verdict.left_out.count).sum::<usize>();
     let mut notifications = errors(results);
     // GitHub discards the results of an unsuccessful run, so a run with results counts as successful. A run with only
     // errors is unsuccessful, which keeps GitHub from closing old alerts.
@@ -89,7 +91,7 @@ pub(super) fn render(results: &Results) -> serde_json::Result<String> {
         properties: json!({ "auditFilesChanged": results.changed_audit_files, "resultsLeftOut": left_out }),
         results: sarif_results,
     };
-    Ok(serde_json::to_string_pretty(&Log { schema: SCHEMA, version: "2.1.0", runs: [run] })? + "\n")
+    Log { schema: SCHEMA, version: "2.1.0", runs: [run] }
 }
 
 fn sarif_results<'a>(results: &'a Results) -> Vec<SarifResult<'a>> {

@@ -53,11 +53,7 @@ impl ManagedSettings {
         let mut files = Vec::new();
         for path in paths_in(folder)? {
             let Some(text) = read_text_if_exists(&path)? else { continue };
-            let settings =
-                jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
-                    .map_err(|error| {
-                        io::Error::other(format!("`{}` is not valid JSON: {error}", path.display()))
-                    })?;
+            let settings = crate::files::parse_settings(&text, &path.to_string_lossy())?;
             files.push(ManagedFile { path, settings });
         }
         Ok(Self { files })

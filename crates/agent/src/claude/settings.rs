@@ -90,9 +90,7 @@ impl InheritedSettings {
     }
 
     fn merge(&mut self, text: &str, name: &str, roots: &[PathBuf], projects: &[PathBuf]) -> io::Result<()> {
-        let settings: Value =
-            jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
-                .map_err(|error| io::Error::other(format!("`{name}` is not valid JSON: {error}")))?;
+        let settings = crate::files::parse_settings(text, name)?;
 
         // Claude Code ignores a whole file for one value of the wrong type, so only valid values are passed on.
         for key in LOGIN_KEYS {

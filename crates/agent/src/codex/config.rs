@@ -1,4 +1,4 @@
-//! Codex's `config.toml` files, and the folders in which it tool_uses for a project's settings.
+//! Codex's `config.toml` files, and the folders in which it looks for a project's settings.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -24,6 +24,9 @@ impl ConfigFile {
         let Some(text) = crate::files::read_text_if_exists(&path)? else {
             return Ok(Self { path, settings: Value::Null });
         };
+        if let Err(cause) = ccaudit_config::check_toml_size(&text) {
+            return Err(io::Error::other(format!("`{}` {cause}", path.display())));
+        }
         match toml::from_str(&text) {
             Ok(settings) => Ok(Self { path, settings }),
             // The parser's own report quotes the line, which may hold a key.

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::wiring::CopilotWiring;
 use super::{Copilot, files, obstacles, tools, trust};
-use crate::borrowing::{Borrowing, Source, StartedEntries, entries_in, matches_tool};
-use crate::wiring::{HookEntry, HookFile, Wiring};
+use crate::borrowing::{Borrowing, Source, StartedEntries, matches_tool};
+use crate::wiring::{HookEntry, HookFile};
 use crate::{Agent, Environment, Event};
 
 impl Borrowing for Copilot {
@@ -50,15 +50,26 @@ fn is_trusted(folder: &Path, environment: &dyn Environment) -> bool {
 
 fn add(files: &[PathBuf], event: &Event, environment: &dyn Environment, started: &mut StartedEntries) {
     let tool_names = event.call().map(|call| tools::names(&call.tool)).unwrap_or_default();
-    for entry in entries_in(files, &CopilotWiring, environment) {
-        let is_on_event = event.name.as_deref().is_some_and(|name| is_same_event(&entry.event, name));
-        if !is_on_event || !matches_tool(&entry, &tool_names) || !can_run(&entry, environment) {
+    for path in files {
+        let Ok(file) = HookFile::open(path, &CopilotWiring, environment) else { continue };
+        if !file.fatal_errors().is_empty() {
             continue;
         }
-        if entry.names_agent(&Copilot) && !entry.has_argument_list() {
-            started.own.push(entry);
-        } else {
-            started.borrowed.push(entry);
+        let settings = file.document.value();
+        for entry in file.entries_where(HookEntry::is_ours) {
+            let is_on_event = event.name.as_deref().is_some_and(|name| is_same_event(&entry.event, name));
+            if !is_on_event
+                || !matches_tool(&entry, &tool_names)
+                || entry.is_program_missing()
+                || obstacles::in_document(&entry, &file.document, &settings).is_some()
+            {
+                continue;
+            }
+            if entry.names_agent(&Copilot) && !entry.has_argument_list() {
+                started.own.push(entry);
+            } else {
+                started.borrowed.push(entry);
+            }
         }
     }
 }
@@ -67,11 +78,4 @@ fn add(files: &[PathBuf], event: &Event, environment: &dyn Environment, started:
 fn is_same_event(written: &str, name: &str) -> bool {
     written.eq_ignore_ascii_case(name)
         || matches!((written, name), ("agentStop", "Stop") | ("userPromptSubmitted", "UserPromptSubmit"))
-}
-
-fn can_run(entry: &HookEntry, environment: &dyn Environment) -> bool {
-    let wiring: &'static dyn Wiring = &CopilotWiring;
-    !entry.is_program_missing()
-        && obstacles::in_own_file(entry).is_none()
-        && HookFile::open(&entry.file, wiring, environment).is_ok_and(|file| file.fatal_errors().is_empty())
 }

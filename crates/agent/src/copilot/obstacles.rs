@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use ccaudit_config::Document;
+use serde_json::Value;
 
 use super::files::project_root;
 use super::{Copilot, files, trust};
@@ -22,11 +23,16 @@ pub(super) fn find(
     let is_users =
         |entry: &HookEntry| config_dir.as_ref().is_some_and(|folder| is_below(&entry.file, folder));
     let mut obstacles = Vec::new();
-    for entry in ours {
-        let outside_root = if is_users(entry) { None } else { outside_root(entry, root) };
-        for obstacle in in_own_file(entry).into_iter().chain(outside_root) {
-            if !obstacles.contains(&obstacle) {
-                obstacles.push(obstacle);
+    for entries in ours.chunk_by(|one, next| one.file == next.file) {
+        let document = Document::open(&entries[0].file).ok();
+        let settings = document.as_ref().map(Document::value).unwrap_or_default();
+        for entry in entries {
+            let in_file = document.as_ref().and_then(|document| in_document(entry, document, &settings));
+            let outside_root = if is_users(entry) { None } else { outside_root(entry, root) };
+            for obstacle in in_file.into_iter().chain(outside_root) {
+                if !obstacles.contains(&obstacle) {
+                    obstacles.push(obstacle);
+                }
             }
         }
     }
@@ -48,9 +54,8 @@ fn is_below(file: &Path, folder: &Path) -> bool {
 }
 
 /// The mistake in an entry's own file that makes Copilot skip the entry or the whole file.
-pub(super) fn in_own_file(entry: &HookEntry) -> Option<Obstacle> {
-    let document = Document::open(&entry.file).ok()?;
-    let (settings, file, event) = (document.value(), entry.file.display(), &entry.event);
+pub(super) fn in_document(entry: &HookEntry, document: &Document, settings: &Value) -> Option<Obstacle> {
+    let (file, event) = (entry.file.display(), &entry.event);
     let is_settings = files::PROJECT_SETTINGS.iter().any(|name| entry.file.ends_with(name));
     let has_empty_matcher = settings["hooks"][event][entry.position.group]["matcher"] == "";
     let (fact, fix) = if document.original.starts_with('\u{feff}') {

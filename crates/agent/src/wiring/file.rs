@@ -9,6 +9,10 @@ use serde_json::{Value, json};
 use super::{HookEntry, Jobs, Position, Wiring};
 use crate::Environment;
 
+/// Each entry holds a copy of its event's name and of its matcher.
+const MAX_ENTRIES: usize = 2_000;
+const MAX_COPIED_MIB: usize = 4;
+
 pub struct HookFile {
     pub wiring: &'static dyn Wiring,
     pub document: Document,
@@ -25,6 +29,7 @@ impl HookFile {
         environment: &dyn Environment,
     ) -> Result<Self, Problem> {
         let document = Document::open_strict(path, wiring.agent().title(), wiring.format().allows_comments)?;
+        check_size(&document)?;
         let mut file =
             Self { wiring, document, own_program: environment.own_program(), opened_with: Vec::new() };
         file.opened_with = file.entries();
@@ -214,4 +219,21 @@ fn remove_from_group(group: CstNode, unwanted: &[bool]) {
             }
         }
     }
+}
+
+fn check_size(document: &Document) -> Result<(), Problem> {
+    let (settings, mut entries, mut copied_bytes) = (document.value(), 0, 0);
+    for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
+        for group in groups.as_array().into_iter().flatten() {
+            let count = group["hooks"].as_array().map_or(1, Vec::len);
+            entries += count;
+            copied_bytes += count * (event.len() + group["matcher"].as_str().map_or(0, str::len));
+        }
+    }
+    if entries <= MAX_ENTRIES && copied_bytes <= MAX_COPIED_MIB << 20 {
+        return Ok(());
+    }
+    let message =
+        format!("this file is over the limit of {MAX_ENTRIES} hooks or {MAX_COPIED_MIB} MiB of matchers");
+    Err(Problem::about(&document.path, message, "shorten it"))
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::format_1;
 use super::matcher::Matcher;
-use super::record::{Counts, Identity, Record, stored_text};
+use super::record::{Identity, Record, stored_text};
 use super::renames::Renames;
 use crate::verdict::OtherLine;
-use crate::{Context, Outcome, Verdict};
+use crate::{Context, Finding, Outcome, Verdict};
 
 /// pylint sets one bit of its exit status for each kind of message. The bits 1 and 32 mean that it could not run.
 const PYLINT_MESSAGE_BITS: i32 = 0b1_1110;
@@ -18,25 +18,21 @@ const FORMAT_1_HINT: &str = "This check's baseline is of format 1, which knows o
 
 /// The outcome of a failure while a baseline is being made: every finding that can be recorded counts as known.
 pub(super) fn accept_all(mut verdict: Verdict) -> Outcome {
-    if Record::of(&verdict).is_none() {
+    verdict.record = Record::of(&verdict);
+    if verdict.record.is_none() {
         return Outcome::Fail(verdict);
     }
-    let known: Vec<_> = verdict.findings.extract_if(.., |finding| Identity::of(finding).is_some()).collect();
-    // The lines are about to be recorded, so they are shown only if they may explain a gap.
-    let lines = verdict.remainder.lines.clone();
+    let unverified = verdict.findings.extract_if(.., |finding| Identity::of(finding).is_none()).collect();
+    let known = std::mem::replace(&mut verdict.findings, unverified);
+    // The lines have been recorded, so they are shown only if they may explain a gap.
     if verdict.remainder.gaps.is_empty() {
         verdict.remainder.lines.clear();
     }
-    verdict.forget(&known);
-    verdict.known = known;
-    let mut outcome = pass_if_explained(verdict);
-    if let Outcome::Pass(verdict) | Outcome::Fail(verdict) = &mut outcome {
-        verdict.remainder.lines = lines;
-    }
-    outcome
+    verdict.set_known(&known);
+    pass_if_explained(verdict)
 }
 
-/// Moves the findings that `record` knows to `verdict.known`, and returns a pass if nothing else failed.
+/// Takes the findings that `record` knows out of the verdict, and returns a pass if nothing else failed.
 pub(super) fn compare(mut verdict: Verdict, record: &Record, context: &Context) -> Outcome {
     let mut matcher = Matcher::new(&record.findings, context);
     let known = if record.is_format_1 && verdict.is_from_shell() {
@@ -57,29 +53,26 @@ pub(super) fn compare(mut verdict: Verdict, record: &Record, context: &Context) 
     if known.is_empty() {
         let is_explained = !verdict.findings.is_empty() && verdict.remainder.gaps.is_empty();
         if (is_explained && !may_hide_known) || !verdict.is_from_shell() {
-            verdict.fixed = count_fixed(&matcher.left, context);
+            verdict.fixed = matcher.count_fixed();
         }
         return Outcome::Fail(verdict);
     }
-    verdict.known = known;
-    if !has_new_errors && verdict.known.iter().all(|finding| finding.is_warning) {
+    if !has_new_errors && known.iter().all(|finding| finding.is_warning) {
         verdict.remainder.gaps.push(ONLY_WARNINGS.to_owned());
     }
     if !record.is_format_1
-        && let Some(change) = status_change(&verdict, record, has_new_errors)
+        && let Some(change) = status_change(&verdict, &known, record, has_new_errors)
     {
         verdict.remainder.gaps.push(change);
     }
 
-    let known = std::mem::take(&mut verdict.known);
-    verdict.forget(&known);
-    verdict.known = known;
+    verdict.set_known(&known);
     if !verdict.remainder.lines.is_empty() {
         verdict.reason = Some(verdict.reason().into_iter().chain([NEW_LINES]).collect::<Vec<_>>().join("\n"));
     }
     // A tool that stopped early has not shown that the findings which it did not print are gone.
     if verdict.reason.is_none() && !may_hide_known {
-        verdict.fixed = count_fixed(&matcher.left, context);
+        verdict.fixed = matcher.count_fixed();
     }
     if record.is_format_1 && verdict.is_from_shell() && format_1::may_be_old(&verdict) {
         verdict.hint = Some(FORMAT_1_HINT.to_owned());
@@ -87,34 +80,24 @@ pub(super) fn compare(mut verdict: Verdict, record: &Record, context: &Context) 
     pass_if_explained(verdict)
 }
 
-/// Counts the unmatched entries that this run would have found if they were still there.
-pub(super) fn count_fixed(unclaimed: &Counts, context: &Context) -> usize {
-    let was_examined = |identity: &Identity| match &*identity.test {
-        "" => context.has_examined(&identity.file),
-        // A run on changed files may have run only some of the tests.
-        _ => context.changes.is_none(),
-    };
-    let gone = unclaimed.iter().filter(|(identity, left)| **left > 0 && was_examined(identity));
-    gone.map(|(_, left)| *left).fold(0, usize::saturating_add)
-}
-
 /// Returns a pass if only warnings are left, because the tool would not have failed for those.
 fn pass_if_explained(mut verdict: Verdict) -> Outcome {
     if verdict.findings.iter().any(|finding| !finding.is_warning) || !verdict.unexplained().is_empty() {
         return Outcome::Fail(verdict);
     }
-    verdict.findings.clear();
+    verdict.findings = Vec::new();
     Outcome::Pass(Verdict { hint: None, ..verdict })
 }
 
 /// Removes the lines that the record has, unless they now count more failures than it recorded.
 fn drop_known_lines(lines: &mut Vec<OtherLine>, record: &Record, renames: &Renames) {
-    let mut faults_left: BTreeMap<String, usize> = record.lines.clone();
+    let mut faults_left: BTreeMap<&str, usize> =
+        record.lines.iter().map(|(text, faults)| (&**text, *faults)).collect();
     lines.retain(|line| {
         let spellings =
             std::iter::once(line.masked.clone()).chain(renames.earlier_masked_texts(&line.masked));
         let mut stored = spellings.flat_map(|text| [stored_text(&text, false), stored_text(&text, true)]);
-        let is_known = stored.any(|text| match faults_left.get_mut(&text) {
+        let is_known = stored.any(|text| match faults_left.get_mut(&*text) {
             Some(left) if *left >= line.faults => {
                 *left -= line.faults;
                 true
@@ -126,9 +109,14 @@ fn drop_known_lines(lines: &mut Vec<OtherLine>, record: &Record, renames: &Renam
 }
 
 /// Returns a message if the exit status differs from the recorded one, and the findings do not explain why.
-fn status_change(verdict: &Verdict, record: &Record, has_new_errors: bool) -> Option<String> {
+fn status_change(
+    verdict: &Verdict,
+    known: &[Finding],
+    record: &Record,
+    has_new_errors: bool,
+) -> Option<String> {
     let status = verdict.remainder.status?;
-    let findings = || verdict.findings.iter().chain(&verdict.known);
+    let findings = || verdict.findings.iter().chain(known);
     let has_tool = |name: &str| findings().any(|finding| finding.tool.as_deref() == Some(name));
     // A status that counts findings wraps around at 256, or stops at 255.
     let counts = |status: i32, count: usize| [count % 256, count.min(255)].contains(&(status as usize));

@@ -2,18 +2,20 @@
 //!
 //! Each entry has a line of its own, and the lines are sorted, so the file diffs and merges well.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
-
+use std::fmt::Write;
 use std::path::Path;
 
-use ccaudit_config::{
-    Fields, Key, LargeJson, Node, Problem, Problems, Reader, Shape, Source, read_bytes_up_to,
-};
+use ccaudit_config::{Fields, Key, LargeJson, Node, Problems, Reader, Shape};
 use serde_json::{Value, json};
 
 use super::record::{Identity, Record, keep_larger};
+use super::size::{BaselineTooLarge, MAX_BASELINE_MIB, Size};
+use crate::load::MAX_CHECKS;
 
-pub const MAX_BASELINE_MIB: u64 = 64;
+/// A check has only a few statuses. One whose status is not read fails, so nothing is excused by mistake.
+const MAX_CHECK_ENTRIES: usize = 10 * MAX_CHECKS;
 const VERSION: usize = 2;
 const REMAKE: &str = "run `ccaudit baseline` again";
 
@@ -48,22 +50,13 @@ const FINDING_KEYS: [Key; 7] = [
 pub(super) type Records = BTreeMap<String, Record>;
 
 pub(super) fn read(path: &Path, problems: &mut Problems) -> Records {
-    let records = read_source(path).and_then(|source| {
-        let json = LargeJson::parse(&source)?;
-        Ok(parse(&json, &mut Reader { source: &source, problems }).unwrap_or_default())
-    });
-    match records {
-        Ok(records) => records,
+    match LargeJson::read(path, MAX_BASELINE_MIB as u64) {
+        Ok(json) => parse(&json, &mut Reader { source: &json.source, problems }).unwrap_or_default(),
         Err(problem) => {
             problems.add(problem);
             Records::new()
         }
     }
-}
-
-fn read_source(path: &Path) -> Result<Source, Problem> {
-    let bytes = read_bytes_up_to(path, MAX_BASELINE_MIB).map_err(|error| Source::unreadable(path, &error))?;
-    Source::decode(path, &bytes)
 }
 
 fn parse(json: &LargeJson, reader: &mut Reader) -> Option<Records> {
@@ -82,7 +75,21 @@ fn parse(json: &LargeJson, reader: &mut Reader) -> Option<Records> {
     }
     let entries = |key| fields.get(key).into_iter().flat_map(|list| json.items(list));
     let mut records = Records::new();
+    let mut size = Size::default();
+    let mut count_entry = |node: &Node, records: &Records, reader: &mut Reader| {
+        size.entries += 1;
+        if size.is_over_limit() {
+            reader.error(node.at, BaselineTooLarge.to_string(), BaselineTooLarge::HINT);
+            return None;
+        }
+        if records.len() > MAX_CHECKS {
+            reader.error(node.at, format!("the baseline is over the limit of {MAX_CHECKS} checks"), REMAKE);
+            return None;
+        }
+        Some(())
+    };
     for node in entries("findings") {
+        count_entry(&node, &records, reader)?;
         if let Some((check, identity, count)) = parse_finding(&node, reader) {
             let record = records.entry(check).or_default();
             record.is_format_1 = version < 2;
@@ -90,7 +97,7 @@ fn parse(json: &LargeJson, reader: &mut Reader) -> Option<Records> {
         }
     }
     // A check with no findings has no record, so its statuses and lines are ignored.
-    for node in entries("checks") {
+    for node in entries("checks").take(MAX_CHECK_ENTRIES) {
         let Some(fields) = reader.fields(&node, &CHECK_KEYS) else { continue };
         let (status, format) = (exit_status(&fields, reader), count(&fields, "format", reader));
         match text(&fields, "check") {
@@ -104,6 +111,7 @@ fn parse(json: &LargeJson, reader: &mut Reader) -> Option<Records> {
         }
     }
     for node in entries("lines") {
+        count_entry(&node, &records, reader)?;
         let Some(fields) = reader.fields(&node, &LINE_KEYS) else { continue };
         let Some((check, line)) = text(&fields, "check").zip(text(&fields, "text")) else {
             reader.error(node.at, "a line needs `check` and `text`", REMAKE);
@@ -118,10 +126,11 @@ fn parse(json: &LargeJson, reader: &mut Reader) -> Option<Records> {
 
 fn parse_finding(node: &Node, reader: &mut Reader) -> Option<(String, Identity, usize)> {
     let fields = reader.fields(node, &FINDING_KEYS)?;
-    let identity = match (text(&fields, "test"), text(&fields, "file"), text(&fields, "source")) {
+    let part = |key| fields.get(key).and_then(Node::as_str).map(Box::from);
+    let identity = match (part("test"), part("file"), part("source")) {
         (Some(test), ..) => Some(Identity { test, ..Identity::default() }),
         (None, Some(file), Some(source)) => {
-            let [rule, message] = ["rule", "message"].map(|key| text(&fields, key).unwrap_or_default());
+            let [rule, message] = ["rule", "message"].map(|key| part(key).unwrap_or_default());
             Some(Identity { file, source, rule, message, ..Identity::default() })
         }
         _ => None,
@@ -148,27 +157,55 @@ fn exit_status(fields: &Fields, reader: &mut Reader) -> Option<i32> {
     status.or_else(|| reader.expected(node, "an exit status", REMAKE))
 }
 
-pub(super) fn render(records: &Records) -> String {
-    let (mut checks, mut lines, mut findings) = (Vec::new(), Vec::new(), Vec::new());
-    for (check, record) in records {
-        if record.is_format_1 {
-            checks.push(json!({ "check": check, "format": 1 }));
-        }
-        checks.extend(record.statuses.iter().map(|status| json!({ "check": check, "status": status })));
-        for (text, &faults) in &record.lines {
-            let mut entry = json!({ "check": check, "text": text });
-            if faults > 0 {
-                entry["faults"] = faults.into();
-            }
-            lines.push(entry);
-        }
-        findings
-            .extend(record.findings.iter().map(|(identity, count)| finding_entry(check, identity, *count)));
+pub(super) fn render(records: &BTreeMap<&str, Cow<Record>>) -> Result<String, BaselineTooLarge> {
+    let checks = records.iter().flat_map(|(check, record)| {
+        let format = record.is_format_1.then(|| json!({ "check": check, "format": 1 }));
+        format
+            .into_iter()
+            .chain(record.statuses.iter().map(move |status| json!({ "check": check, "status": status })))
+    });
+    let lines = records.iter().flat_map(|(check, record)| {
+        record.lines.iter().map(|(text, faults)| line_entry(check, text, *faults))
+    });
+    let findings = records.iter().flat_map(|(check, record)| {
+        record.findings.iter().map(|(identity, count)| finding_entry(check, identity, *count))
+    });
+    let mut text = format!("{{\n  \"version\": {VERSION}");
+    append_list(&mut text, "checks", checks)?;
+    append_list(&mut text, "lines", lines)?;
+    append_list(&mut text, "findings", findings)?;
+    text += "\n}\n";
+    check_length(&text)?;
+    Ok(text)
+}
+
+/// Each entry becomes JSON only as it is written, because thousands of JSON trees take hundreds of megabytes.
+fn append_list(
+    text: &mut String,
+    key: &str,
+    entries: impl Iterator<Item = Value>,
+) -> Result<(), BaselineTooLarge> {
+    let _ = write!(text, ",\n  \"{key}\": [");
+    let mut is_empty = true;
+    for entry in entries {
+        let _ = write!(text, "{}\n    {entry}", if is_empty { "" } else { "," });
+        is_empty = false;
+        check_length(text)?;
     }
-    let [checks, lines, findings] = [checks, lines, findings].map(|entries| list(&entries));
-    format!(
-        "{{\n  \"version\": {VERSION},\n  \"checks\": {checks},\n  \"lines\": {lines},\n  \"findings\": {findings}\n}}\n"
-    )
+    text.push_str(if is_empty { "]" } else { "\n  ]" });
+    Ok(())
+}
+
+fn check_length(text: &str) -> Result<(), BaselineTooLarge> {
+    if text.len() > MAX_BASELINE_MIB << 20 { Err(BaselineTooLarge) } else { Ok(()) }
+}
+
+fn line_entry(check: &str, text: &str, faults: usize) -> Value {
+    let mut entry = json!({ "check": check, "text": text });
+    if faults > 0 {
+        entry["faults"] = faults.into();
+    }
+    entry
 }
 
 fn finding_entry(check: &str, identity: &Identity, count: usize) -> Value {
@@ -178,17 +215,9 @@ fn finding_entry(check: &str, identity: &Identity, count: usize) -> Value {
     };
     for (key, text) in [("rule", &identity.rule), ("message", &identity.message)] {
         if !text.is_empty() {
-            entry[key] = text.as_str().into();
+            entry[key] = (**text).into();
         }
     }
     entry["count"] = count.into();
     entry
-}
-
-fn list(entries: &[Value]) -> String {
-    if entries.is_empty() {
-        return "[]".to_owned();
-    }
-    let lines: Vec<String> = entries.iter().map(|entry| format!("    {entry}")).collect();
-    format!("[\n{}\n  ]", lines.join(",\n"))
 }

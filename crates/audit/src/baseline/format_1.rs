@@ -6,7 +6,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ccaudit_diagnostics::Diagnostic;
+use ccaudit_diagnostics::{Diagnostic, MAX_FINDINGS};
 
 use super::matcher::Matcher;
 use super::record::Identity;
@@ -19,7 +19,7 @@ type Place = (String, Option<usize>);
 /// The findings that format 1 sees in the output, without those that it could never have recorded.
 pub(super) fn read(output: [&str; 2], check: &Check, context: &Context) -> Vec<Finding> {
     let mut diagnostics = Vec::new();
-    for mut diagnostic in output.into_iter().flat_map(str::lines).filter_map(diagnostic) {
+    for mut diagnostic in output.into_iter().flat_map(str::lines).filter_map(diagnostic).take(MAX_FINDINGS) {
         // Format 1 looked for a file in these two folders only.
         let name = diagnostic.file.take().unwrap_or_default();
         let paths = [&check.cwd, &context.tree.root].map(|folder| folder.join(&name));
@@ -28,7 +28,7 @@ pub(super) fn read(output: [&str; 2], check: &Check, context: &Context) -> Vec<F
             diagnostics.push(diagnostic);
         }
     }
-    let (mut findings, _) = verify_diagnostics(&diagnostics, output, check, context);
+    let (mut findings, _) = verify_diagnostics(diagnostics, output, check, context);
     findings.retain(Finding::is_verified);
     findings
 }

@@ -7,16 +7,28 @@ use super::renames::Renames;
 use crate::{Context, Finding};
 
 pub(super) struct Matcher<'a> {
-    /// The recorded findings that no finding of this run has matched yet.
-    pub(super) left: Counts,
+    /// Each recorded finding in sorted order, with how many more findings of this run it can match.
+    left: Vec<(&'a Identity, usize)>,
     /// The renames that git reported. Git is asked only if findings seem to have moved to another file.
     pub(super) renames: Renames,
     context: &'a Context<'a>,
 }
 
 impl<'a> Matcher<'a> {
-    pub(super) fn new(recorded: &Counts, context: &'a Context) -> Self {
-        Self { left: recorded.clone(), renames: Renames::default(), context }
+    pub(super) fn new(recorded: &'a Counts, context: &'a Context) -> Self {
+        let left = recorded.iter().map(|(identity, count)| (identity, *count)).collect();
+        Self { left, renames: Renames::default(), context }
+    }
+
+    /// Counts the unmatched entries that this run would have found if they were still there.
+    pub(super) fn count_fixed(&self) -> usize {
+        let was_examined = |identity: &Identity| match &*identity.test {
+            "" => self.context.has_examined(&identity.file),
+            // A run on changed files may have run only some of the tests.
+            _ => self.context.changes.is_none(),
+        };
+        let gone = self.left.iter().filter(|(identity, left)| *left > 0 && was_examined(identity));
+        gone.map(|(_, left)| *left).fold(0, usize::saturating_add)
     }
 
     /// Takes the known findings out of `findings`.
@@ -46,7 +58,7 @@ impl<'a> Matcher<'a> {
     ) -> Vec<Finding> {
         // A judge may report one line twice, where it reported it once before.
         let mut judged_lines = HashSet::new();
-        let is_known = |finding: &mut Finding| {
+        let mut is_known = |finding: &mut Finding| {
             if finding.tool.is_some() {
                 return identities(finding).iter().any(|identity| self.claim(identity));
             }
@@ -60,11 +72,14 @@ impl<'a> Matcher<'a> {
             }
             is_known
         };
-        findings.extract_if(.., is_known).collect()
+        // Most findings are known, so those stay where they are and the few new ones are moved.
+        let new = findings.extract_if(.., |finding| !is_known(finding)).collect();
+        std::mem::replace(findings, new)
     }
 
     fn claim(&mut self, identity: &Identity) -> bool {
-        let Some(left @ 1..) = self.left.get_mut(identity) else { return false };
+        let Ok(index) = self.left.binary_search_by(|(known, _)| (*known).cmp(identity)) else { return false };
+        let left @ 1.. = &mut self.left[index].1 else { return false };
         *left -= 1;
         true
     }
@@ -74,8 +89,8 @@ impl<'a> Matcher<'a> {
     fn claim_overlap(&mut self, identity: &Identity) -> bool {
         let holds = |outer: &str, inner: &str| format!("\n{outer}\n").contains(&format!("\n{inner}\n"));
         let first_of_file = Identity { file: identity.file.clone(), ..Identity::default() };
-        let in_file =
-            self.left.range_mut(first_of_file..).take_while(|(known, _)| known.file == identity.file);
+        let first = self.left.partition_point(|(known, _)| **known < first_of_file);
+        let in_file = self.left[first..].iter_mut().take_while(|(known, _)| known.file == identity.file);
         for (known, left) in in_file {
             if *left > 0 && (holds(&known.source, &identity.source) || holds(&identity.source, &known.source))
             {
@@ -93,7 +108,7 @@ impl<'a> Matcher<'a> {
         findings: &'f [Finding],
         identify: fn(&Finding) -> Option<Identity>,
     ) -> Vec<&'f Finding> {
-        let unclaimed = || self.left.iter().filter(|(_, left)| **left > 0).map(|(identity, _)| identity);
+        let unclaimed = || self.left.iter().filter(|(_, left)| *left > 0).map(|(identity, _)| identity);
         let has_tests = unclaimed().any(|identity| !identity.test.is_empty());
         let lines: HashSet<&str> = unclaimed().flat_map(|identity| identity.source.split('\n')).collect();
         let resembles = |identity: Identity| match &*identity.test {
@@ -108,15 +123,17 @@ impl<'a> Matcher<'a> {
 fn earlier_identities(finding: &Finding, identity: &Identity, renames: &Renames) -> Vec<Identity> {
     if !identity.test.is_empty() {
         let names = renames.earlier_texts(&identity.test);
-        return names.into_iter().map(|test| Identity { test, ..Identity::default() }).collect();
+        return names.into_iter().map(|test| Identity { test: test.into(), ..Identity::default() }).collect();
     }
     let mut identities = Vec::new();
     for rename in renames.of_file(&identity.file) {
-        let moved = Identity { file: rename.old.clone(), ..identity.clone() };
+        let moved = Identity { file: rename.old.as_str().into(), ..identity.clone() };
         // The message may name the file, or its module.
         for message in rename.earlier_masked_texts(&finding.stable_message) {
-            identities
-                .push(Identity { message: stored_text(&message, finding.is_on_secret), ..moved.clone() });
+            identities.push(Identity {
+                message: stored_text(&message, finding.is_on_secret).into(),
+                ..moved.clone()
+            });
         }
         identities.push(moved);
     }

@@ -8,19 +8,24 @@ mod format_1;
 mod matcher;
 mod record;
 mod renames;
+mod size;
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use ccaudit_config::Problems;
+use ccaudit_config::{Problem, Problems};
 use ccaudit_git::slashed;
 
 use crate::plan::Check;
 use crate::project::project_dir_of;
 use crate::{Context, Finding, Outcome, Plan};
-pub use file::MAX_BASELINE_MIB;
 use file::Records;
-use record::Record;
+use matcher::Matcher;
+pub(crate) use record::Record;
+pub use size::BaselineTooLarge;
+pub(crate) use size::Size;
 
 pub(crate) const FILE: &str = "baseline.json";
 
@@ -57,6 +62,15 @@ impl Baseline {
                     }
                 }
             }
+            let mut size = Size::default();
+            for record in baseline.records.values() {
+                size.add(record.size());
+            }
+            if size.is_over_limit() {
+                let message = format!("with those of the included audits, {BaselineTooLarge}");
+                problems.add(Problem::about(&path, message, BaselineTooLarge::HINT));
+                return Self::default();
+            }
         }
         baseline
     }
@@ -69,11 +83,6 @@ impl Baseline {
     /// The path of the audit's own `baseline.json`.
     pub fn file(plan: &Plan) -> PathBuf {
         plan.folders.first().map_or(Path::new(""), PathBuf::as_path).join(FILE)
-    }
-
-    /// Whether this run makes a new baseline, which needs all of each failure.
-    pub(crate) fn is_being_made(&self) -> bool {
-        self.accepts_all
     }
 
     /// Whether a failure of this check will be compared with the baseline, or recorded in it.
@@ -98,9 +107,13 @@ impl Baseline {
     pub(crate) fn apply(&self, check: &Check, outcome: Outcome, context: &Context) -> Outcome {
         match (outcome, self.records.get(&check.id)) {
             (Outcome::Fail(verdict), _) if self.accepts_all => compare::accept_all(verdict),
+            (Outcome::Pass(mut verdict), _) if self.accepts_all => {
+                verdict.record = Record::of(&verdict);
+                Outcome::Pass(verdict)
+            }
             (Outcome::Fail(verdict), Some(record)) => compare::compare(verdict, record, context),
             (Outcome::Pass(mut verdict), Some(record)) => {
-                verdict.fixed = compare::count_fixed(&record.findings, context);
+                verdict.fixed = Matcher::new(&record.findings, context).count_fixed();
                 Outcome::Pass(verdict)
             }
             (outcome, _) => outcome,
@@ -109,25 +122,46 @@ impl Baseline {
 
     /// The baseline after a run with an [`accepting_all`](Self::accepting_all) one. A check that gave no verdict, or whose
     /// findings may be incomplete, keeps what it had.
-    pub fn updated<'a>(&self, plan: &Plan, outcomes: impl Iterator<Item = &'a Outcome>) -> UpdatedBaseline {
-        let (mut records, mut kept) = (Records::new(), Vec::new());
+    pub fn updated<'a>(
+        plan: &Plan,
+        outcomes: impl Iterator<Item = &'a Outcome>,
+    ) -> Result<UpdatedBaseline, BaselineTooLarge> {
+        // The earlier baseline is loaded only now, and only if needed, so that it takes no memory during the run.
+        let mut earlier = LazyCell::new(|| Self::load(plan, &mut Problems::default()).records);
+        let (mut records, mut kept, mut size) = (BTreeMap::new(), Vec::new(), Size::default());
         for (index, (check, outcome)) in plan.checks.iter().zip(outcomes).enumerate() {
             let is_complete = outcome.verdict().is_some_and(|verdict| verdict.remainder.gaps.is_empty());
-            let record = match self.records.get(&check.id) {
-                Some(earlier) if !is_complete => {
-                    kept.push(index);
-                    // A judge's findings are the same in both formats.
-                    Some(Record { is_format_1: earlier.is_format_1 && !check.is_judged(), ..earlier.clone() })
-                }
-                _ => outcome.verdict().and_then(Record::of),
+            let record = if !is_complete && let Some(mut record) = earlier.remove(&check.id) {
+                kept.push(index);
+                // A judge's findings are the same in both formats.
+                record.is_format_1 &= !check.is_judged();
+                Cow::Owned(record)
+            } else if let Some(record) = outcome.verdict().and_then(|verdict| verdict.record.as_ref()) {
+                Cow::Borrowed(record)
+            } else {
+                continue;
             };
-            records.extend(record.map(|record| (check.id.clone(), record)));
+            size.add(record.size());
+            if size.is_over_limit() {
+                return Err(BaselineTooLarge);
+            }
+            records.insert(check.id.as_str(), record);
         }
+        drop(earlier);
         let counts = records.values().flat_map(|record| record.findings.values().copied());
-        UpdatedBaseline {
+        Ok(UpdatedBaseline {
             findings: counts.fold(0, usize::saturating_add),
-            text: file::render(&records),
+            text: file::render(&records)?,
             kept,
+        })
+    }
+}
+
+impl Size {
+    /// Adds what a check's outcome puts in the baseline that is being made.
+    pub(crate) fn add_outcome(&mut self, outcome: &Outcome) {
+        if let Some(record) = outcome.verdict().and_then(|verdict| verdict.record.as_ref()) {
+            self.add(record.size());
         }
     }
 }
@@ -152,7 +186,7 @@ fn renamed_for_root(records: Records, audit_dir: &Path, plan: &Plan) -> Records 
         let Some(&id) = ids.get(&id) else { continue };
         for (mut identity, count) in std::mem::take(&mut record.findings) {
             if identity.test.is_empty() {
-                identity.file = joined(&package, &identity.file);
+                identity.file = joined(&package, &identity.file).into();
             }
             record.findings.insert(identity, count);
         }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use super::size::Size;
 use crate::text::short_hash;
 use crate::{Finding, Verdict};
 
@@ -10,8 +11,8 @@ const MAX_TEXT_BYTES: usize = 200;
 /// How often each finding was made.
 pub(super) type Counts = BTreeMap<Identity, usize>;
 
-#[derive(Clone, Debug, Default)]
-pub(super) struct Record {
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Record {
     /// The record is of format 1, so its findings have only a file and a source line.
     pub(super) is_format_1: bool,
     pub(super) findings: Counts,
@@ -24,30 +25,34 @@ pub(super) struct Record {
 /// The parts by which a finding is recognised in a later run. A part that does not apply is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Identity {
-    pub(super) test: String,
+    pub(super) test: Box<str>,
     /// From the project's root.
-    pub(super) file: String,
-    pub(super) source: String,
-    pub(super) rule: String,
-    pub(super) message: String,
+    pub(super) file: Box<str>,
+    pub(super) source: Box<str>,
+    pub(super) rule: Box<str>,
+    pub(super) message: Box<str>,
 }
 
 impl Identity {
     /// Returns `None` for a finding that could not be verified in its file, which a baseline never accepts.
     pub(super) fn of(finding: &Finding) -> Option<Self> {
         if let Some(test) = &finding.test {
-            return Some(Self { test: test.clone(), ..Self::default() });
+            return Some(Self { test: test.as_str().into(), ..Self::default() });
         }
         Some(Self {
-            rule: finding.rule.clone().unwrap_or_default(),
-            message: stored_text(&finding.stable_message, finding.is_on_secret),
+            rule: finding.rule.as_deref().unwrap_or_default().into(),
+            message: stored_text(&finding.stable_message, finding.is_on_secret).into(),
             ..Self::of_line(finding)?
         })
     }
 
     /// The identity that format 1 uses: only the file and the source line.
     pub(super) fn of_line(finding: &Finding) -> Option<Self> {
-        Some(Self { file: finding.file.clone(), source: finding.source.clone()?, ..Self::default() })
+        Some(Self {
+            file: finding.file.as_str().into(),
+            source: finding.source.as_deref()?.into(),
+            ..Self::default()
+        })
     }
 }
 
@@ -55,7 +60,7 @@ impl Record {
     /// Records a verdict. Returns `None` if it has no verified finding other than warnings.
     pub(super) fn of(verdict: &Verdict) -> Option<Self> {
         let mut record = Self::default();
-        let findings = || verdict.findings.iter().chain(&verdict.known);
+        let findings = || verdict.findings.iter();
         let mut judged_lines = HashSet::new();
         let mut has_error = false;
         for finding in findings() {
@@ -74,6 +79,17 @@ impl Record {
             *faults = faults.saturating_add(line.faults);
         }
         has_error.then_some(record)
+    }
+
+    pub(super) fn size(&self) -> Size {
+        let text_bytes = |identity: &Identity| {
+            let Identity { test, file, source, rule, message } = identity;
+            test.len() + file.len() + source.len() + rule.len() + message.len()
+        };
+        Size {
+            entries: self.findings.len() + self.lines.len(),
+            text_bytes: self.findings.keys().map(text_bytes).chain(self.lines.keys().map(String::len)).sum(),
+        }
     }
 
     /// Adds what another baseline knows of the same check. Format 2 is the stricter, so it replaces format 1.

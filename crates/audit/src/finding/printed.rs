@@ -17,16 +17,17 @@ pub(crate) const PLAIN_FORMAT: &str = "plain";
 /// Returns the findings, and the lines that only looked like findings, such as `12:30:45: started`.
 /// `output` is the check's two streams.
 pub(crate) fn verify_diagnostics(
-    diagnostics: &[Diagnostic],
+    diagnostics: Vec<Diagnostic>,
     output: [&str; 2],
     check: &Check,
     context: &Context,
 ) -> (Vec<Finding>, Vec<String>) {
+    let places = place(&diagnostics, output, check, context);
     let mut findings: Vec<Finding> =
-        diagnostics.iter().map(|diagnostic| unverified(diagnostic, check, context)).collect();
+        diagnostics.into_iter().map(|diagnostic| unverified(diagnostic, check, context)).collect();
     let mut is_placed = vec![false; findings.len()];
     // One file is in memory at a time.
-    for (path, indexes) in place(diagnostics, output, check, context) {
+    for (path, indexes) in places {
         let Some(mut file) = SourceFile::open(&path, context) else { continue };
         for index in indexes {
             let finding = &mut findings[index];
@@ -41,18 +42,14 @@ pub(crate) fn verify_diagnostics(
         }
     }
 
-    let (mut real, mut other_lines) = (Vec::new(), Vec::new());
-    for (finding, is_placed) in findings.into_iter().zip(is_placed) {
-        if is_placed
-            || finding.tool.as_deref() != Some(PLAIN_FORMAT)
-            || looks_like_project_file(&finding.file)
-        {
-            real.push(finding);
-        } else {
-            other_lines.push(finding.printed);
-        }
-    }
-    (real, other_lines)
+    let mut is_placed = is_placed.into_iter();
+    let is_other_line = |finding: &mut Finding| {
+        is_placed.next() == Some(false)
+            && finding.tool.as_deref() == Some(PLAIN_FORMAT)
+            && !looks_like_project_file(&finding.file)
+    };
+    let other_lines = findings.extract_if(.., is_other_line).map(|finding| finding.printed).collect();
+    (findings, other_lines)
 }
 
 /// Removes from `text` the paths, times and numbers that differ between runs or checkouts.
@@ -73,19 +70,19 @@ pub(crate) fn portable_text(text: &str, check: &Check, context: &Context) -> Str
     mask_variable_parts(&text)
 }
 
-fn unverified(diagnostic: &Diagnostic, check: &Check, context: &Context) -> Finding {
-    let shortened = |text: &str| keep_ends(text.to_owned(), MAX_MESSAGE_BYTES, |_| " […] ".to_owned());
-    let message = shortened(&diagnostic.message);
+fn unverified(diagnostic: Diagnostic, check: &Check, context: &Context) -> Finding {
+    let mut message = keep_ends(diagnostic.message, MAX_MESSAGE_BYTES, |_| " […] ".to_owned());
+    message.shrink_to_fit();
     Finding {
-        file: diagnostic.file.clone().unwrap_or_default(),
+        file: diagnostic.file.unwrap_or_default(),
         line: diagnostic.line.filter(|line| *line > 0),
         stable_message: portable_text(&message, check, context),
         message,
-        rule: diagnostic.rule.clone(),
-        test: diagnostic.test.clone(),
+        rule: diagnostic.rule,
+        test: diagnostic.test,
         tool: Some(diagnostic.tool.to_owned()),
         is_warning: diagnostic.is_warning,
-        printed: diagnostic.printed.clone(),
+        printed: diagnostic.printed,
         ..Finding::default()
     }
 }

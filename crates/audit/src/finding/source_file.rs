@@ -95,5 +95,6 @@ pub(super) fn is_auditable(path: &Path, cwd: &Path, context: &Context) -> bool {
 }
 
 pub(super) fn read_text(path: &Path) -> Option<String> {
-    Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned())
+    let text = String::from_utf8(std::fs::read(path).ok()?);
+    Some(text.unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }

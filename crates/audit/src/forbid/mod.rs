@@ -6,6 +6,7 @@ mod files;
 use std::collections::HashSet;
 
 use bstr::{BStr, ByteSlice};
+use ccaudit_diagnostics::MAX_FINDINGS;
 use regex::Regex;
 
 use crate::finding::SourceFile;
@@ -14,7 +15,6 @@ use crate::text::sanitized;
 use crate::{Context, Finding, Outcome, Skip, Verdict};
 use added_lines::EarlierTexts;
 
-const MAX_FINDINGS: usize = 100_000;
 const MAX_LISTED_ERRORS: usize = 10;
 const MAX_QUOTED_BYTES: usize = 200;
 
@@ -43,8 +43,10 @@ pub(crate) fn search(
         if let Some(cause) = must_stop() {
             return Outcome::Error(cause);
         }
-        let found = in_file(pattern, path.as_bstr(), earlier.as_mut(), context);
+        let found =
+            in_file(pattern, path.as_bstr(), earlier.as_mut(), MAX_FINDINGS + 1 - findings.len(), context);
         match found {
+            Ok(found) if findings.is_empty() => findings = found,
             Ok(found) => findings.extend(found),
             Err(error) => errors.push(format!("cannot search `{path}`: {error}")),
         }
@@ -87,12 +89,13 @@ fn in_file(
     pattern: &Regex,
     path: &BStr,
     earlier: Option<&mut EarlierTexts>,
+    max_findings: usize,
     context: &Context,
 ) -> std::io::Result<Vec<Finding>> {
     let place = context.tree.top.join(path.to_path_lossy());
     let Some(text) = files::read(&place)? else { return Ok(Vec::new()) };
     let matching = text.lines().enumerate().filter(|(_, line)| pattern.is_match(line));
-    let matching: Vec<usize> = matching.map(|(index, _)| index).take(MAX_FINDINGS + 1).collect();
+    let matching: Vec<usize> = matching.map(|(index, _)| index).take(max_findings).collect();
     if matching.is_empty() {
         return Ok(Vec::new());
     }

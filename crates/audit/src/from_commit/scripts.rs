@@ -103,6 +103,9 @@ impl<'a> Scripts<'a> {
 /// The `guard` section of a settings file, or its whole text if it is not plain JSON.
 fn guard_section(file: &Path) -> Option<serde_json::Value> {
     let text = Source::read(file).ok()?.text;
+    if ccaudit_config::check_json_size(&text).is_err() {
+        return Some(text.into());
+    }
     match serde_json::from_str::<serde_json::Value>(&text) {
         Ok(settings) => {
             let guard = settings.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case("guard"));

@@ -213,22 +213,22 @@ impl<'a> Gate<'a> {
     }
 
     fn blame(&self, check: &Check, result: &CheckResult, tree: &Tree) -> (Blame, Outcome) {
-        let mut shown = result.outcome.clone();
-        match (self.work(tree), &mut shown) {
-            (_, Outcome::Pass(_) | Outcome::Skip(_)) => (Blame::Agent, shown),
+        match (self.work(tree), &result.outcome) {
+            (_, Outcome::Pass(_) | Outcome::Skip(_)) => (Blame::Agent, result.outcome.clone()),
             (Some(work), _) => work.blame(check, result, tree),
             // Without git's help, only the transcript can show that a finding is the agent's.
             (None, Outcome::Fail(verdict)) if tree.git.is_some() && !check.requires_transcript => {
+                let mut verdict = verdict.clone();
                 let is_edited =
                     |file: &Path| self.activity.as_ref().is_some_and(|activity| activity.has_edited(file));
                 verdict.retain_findings(|finding| is_edited(&real_path(&tree.root.join(&finding.file))));
                 if verdict.findings.is_empty() {
                     (Blame::Untraced, result.outcome.clone())
                 } else {
-                    (Blame::Agent, shown)
+                    (Blame::Agent, Outcome::Fail(verdict))
                 }
             }
-            (None, _) => (Blame::Agent, shown),
+            (None, _) => (Blame::Agent, result.outcome.clone()),
         }
     }
 

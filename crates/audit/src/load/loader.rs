@@ -16,7 +16,7 @@ use super::{check, inline};
 use crate::plan::{Check, Policy};
 use crate::project::{MANIFEST, Project};
 
-const MAX_CHECKS: usize = 20_000;
+pub(crate) const MAX_CHECKS: usize = 20_000;
 const MAX_INCLUDE_DEPTH: usize = 100;
 
 /// Collects the checks of one audit and of all that it includes. Checks are identified by their index in `checks`.

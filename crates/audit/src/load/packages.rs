@@ -287,16 +287,13 @@ fn is_boilerplate(file: &str) -> bool {
 /// The files that git would not ignore, from `folder`, without the audits' own.
 fn files_in(folder: &Path) -> Vec<String> {
     let mut walk = ignore::WalkBuilder::new(folder);
-    // The walk would hang on a named pipe in the place of a `.gitignore`.
-    if folder.ancestors().any(|above| ccaudit_git::check_ignore_file(above).is_err()) {
+    walk.hidden(false).git_global(false).require_git(false);
+    let ignore_errors = ccaudit_git::filter_walk(&mut walk, &[folder], &[], |entry| {
+        ![".git", ".ccaudit", ".claude", "node_modules"].iter().any(|name| entry.file_name() == *name)
+    });
+    if ignore_errors.try_recv().is_ok() {
         return Vec::new();
     }
-    walk.hidden(false).ignore(false).git_global(false).require_git(false);
-    walk.filter_entry(|entry| {
-        let is_skipped =
-            [".git", ".ccaudit", ".claude", "node_modules"].iter().any(|name| entry.file_name() == *name);
-        !is_skipped && ccaudit_git::check_walk_entry(entry).is_ok()
-    });
     let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
     files
         .filter_map(|entry| Some(ccaudit_git::slashed(entry.path().strip_prefix(folder).ok()?).to_string()))

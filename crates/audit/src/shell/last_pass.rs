@@ -68,7 +68,7 @@ impl LastPass {
     pub(crate) fn record(&self, outcome: &Outcome, check: &Check, context: &Context) -> io::Result<()> {
         let verdict = match outcome {
             // With known findings, the command failed and only the baseline made a pass of it.
-            Outcome::Pass(verdict) if verdict.known.is_empty() => verdict,
+            Outcome::Pass(verdict) if verdict.known == 0 => verdict,
             _ if self.entry().is_some() => return files::remove_if_present(&self.file),
             _ => return Ok(()),
         };

@@ -107,7 +107,7 @@ fn failure(
     context: &Context,
 ) -> Verdict {
     let output = streams.texts();
-    let (mut findings, mut lines) = verify_diagnostics(&reading.diagnostics, output, check, context);
+    let (mut findings, mut lines) = verify_diagnostics(reading.diagnostics, output, check, context);
     if findings.iter().any(|finding| finding.is_warning) && fails_for_warnings(check, output) {
         for finding in &mut findings {
             finding.is_warning = false;

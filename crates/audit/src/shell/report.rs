@@ -9,7 +9,9 @@ use ccaudit_sys::Stamp;
 
 use crate::plan::Check;
 
-const MAX_REPORT_MIB: u64 = 128;
+const MAX_REPORT_MIB: u64 = 64;
+/// A report in another encoding than UTF-8 is converted, and the copy may be three times its size.
+const MAX_CONVERTED_MIB: usize = 16;
 /// A little more than the coarsest timestamp precision of any file system.
 const MAX_CLOCK_STEP: Duration = Duration::from_millis(2100);
 
@@ -66,9 +68,17 @@ impl ReportFile {
         if metadata.len() > MAX_REPORT_MIB << 20 {
             return Err(report_error(&format!("is larger than the limit of {MAX_REPORT_MIB} MiB")));
         }
-        let bytes = std::fs::read(&self.path).map_err(unreadable)?;
-        let mut reading = read_report(&ccaudit_sys::encoding::decode(&bytes))
-            .map_err(|error| report_error(&format!("cannot be read: {error}")))?;
+        let text = match String::from_utf8(std::fs::read(&self.path).map_err(unreadable)?) {
+            Ok(text) => text,
+            Err(error) if error.as_bytes().len() > MAX_CONVERTED_MIB << 20 => {
+                let cause =
+                    format!("is not UTF-8, and is larger than the limit of {MAX_CONVERTED_MIB} MiB for that");
+                return Err(report_error(&cause));
+            }
+            Err(error) => ccaudit_sys::encoding::decode(error.as_bytes()),
+        };
+        let mut reading =
+            read_report(&text).map_err(|error| report_error(&format!("cannot be read: {error}")))?;
         // Escapes could hide a secret in the file's text, so it is the parsed values that are redacted.
         for diagnostic in &mut reading.diagnostics {
             let optional = [&mut diagnostic.file, &mut diagnostic.rule, &mut diagnostic.test];

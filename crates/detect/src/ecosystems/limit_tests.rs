@@ -1,7 +1,9 @@
 //! Manifests that are huge, or that expand without end. Each is refused or cut short, and the user is told.
 
+use ccaudit_config::MAX_JSON_VALUES;
+
 use super::test_project::{commands, detect, left_out};
-use crate::limits::{MAX_ENTRIES, MAX_JSON_VALUES, MAX_SCRIPT_BYTES, MAX_TOML_KIB};
+use crate::limits::{MAX_ENTRIES, MAX_SCRIPT_BYTES};
 
 fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
     (0..count).map(line).collect()
@@ -17,7 +19,8 @@ fn a_manifest_over_a_limit_is_reported_and_the_others_still_count() {
     for (file, text) in [
         ("package.json", package(&lines(MAX_ENTRIES, |number| format!(r#""s{number}": "a","#)))),
         ("package.json", format!(r#"{{"a": [{}1]}}"#, "1,".repeat(MAX_JSON_VALUES))),
-        ("pyproject.toml", format!("a = [{}]", "1,".repeat(MAX_TOML_KIB << 9))),
+        ("pyproject.toml", format!("a = [{}]", "1,".repeat(60_000))),
+        ("pyproject.toml", "\n".repeat(2 << 20)),
         (".pre-commit-config.yaml", format!("repos: [{{hooks: [{}]}}]", "{id: a},".repeat(MAX_ENTRIES + 1))),
         ("Makefile", format!("A := x\n{}test:\n\tpytest\n", "A := $(A)$(A)\n".repeat(60))),
         ("Makefile", format!("{}: {}\n", words("t"), words("p"))),
@@ -51,6 +54,28 @@ fn scripts_that_all_call_each_other_are_followed_only_up_to_the_limit() {
     let detection = detect(&files);
     assert!(detection.notes.iter().any(|note| note.contains("50000 commands")), "{:?}", detection.notes);
     assert_eq!(detection.checks[0].command, "npm test");
+}
+
+#[test]
+fn removals_in_a_large_project_are_checked_only_up_to_the_limit() {
+    let names: Vec<String> = (0..5_000).map(|number| format!("src/{number}.js")).collect();
+    let notes = |operand: &dyn Fn(usize) -> String| {
+        let manifest = package(&format!(r#""lint": "rm -f {} && eslint .","#, lines(3_000, operand)));
+        let files = names.iter().map(|name| (name.as_str(), "")).chain([("package.json", manifest.as_str())]);
+        detect(&files.collect::<Vec<_>>())
+            .notes
+            .iter()
+            .filter(|note| note.contains("some were not read"))
+            .count()
+    };
+    assert_eq!(notes(&|number| format!("{number}.log ")), 0);
+    assert_eq!(notes(&|number| format!("**/*.{number} ")), 1);
+}
+
+#[test]
+fn a_pattern_that_is_too_large_to_compile_counts_as_a_removal_of_source() {
+    let manifest = package(&format!(r#""lint": "rm -f {} && eslint .","#, "*a?".repeat(40_000)));
+    assert_eq!(commands(&[("package.json", manifest.as_str())]), ["npm test"]);
 }
 
 #[test]

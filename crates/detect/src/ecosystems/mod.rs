@@ -33,7 +33,7 @@ pub(crate) fn propose_all(project: &Project, detection: &mut Detection) {
     pre_commit::propose(&reader, detection);
     if reader.is_over_limit() {
         detection.note(format!(
-            "The project's scripts run more than {MAX_COMMANDS} commands, so some were not read. Add any missing checks by hand."
+            "The project's scripts run more than {MAX_COMMANDS} commands or have too many path patterns, so some were not read. Add any missing checks by hand."
         ));
     }
     for launcher in LAUNCHERS {

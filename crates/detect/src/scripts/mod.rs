@@ -78,7 +78,7 @@ impl<'a> ScriptReader<'a> {
 
     /// Whether the project has too many commands. Everything after that point counts as unreadable.
     pub(crate) fn is_over_limit(&self) -> bool {
-        self.commands.get() > MAX_COMMANDS
+        self.commands.get() > MAX_COMMANDS || self.project.is_over_match_limit()
     }
 
     /// Counts work, and returns whether it is within the limit.

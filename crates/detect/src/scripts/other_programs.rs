@@ -105,7 +105,7 @@ pub(crate) fn is_source(path: &str, folder: &str, project: &Project) -> bool {
         return false;
     }
     let full = paths::join(folder, path);
-    if paths::is_outside(&full) || path.contains('$') {
+    if paths::is_outside(&full) || path.contains('$') || project.is_over_match_limit() {
         return true;
     }
     let out_dir = project.tree(folder, "tsconfig.json").at(&["compilerOptions", "outDir"]);
@@ -115,7 +115,5 @@ pub(crate) fn is_source(path: &str, folder: &str, project: &Project) -> bool {
     {
         return false;
     }
-    let Ok(glob) = globset::GlobBuilder::new(&full).literal_separator(true).build() else { return true };
-    let glob = glob.compile_matcher();
-    project.files.iter().any(|file| paths::ancestors(file).any(|part| glob.is_match(part)))
+    project.may_have_match(&full)
 }

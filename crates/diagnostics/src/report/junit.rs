@@ -6,15 +6,14 @@ use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
-use super::{ReportBuilder, ReportError};
+use super::bounded::MAX_TEXT_BYTES;
+use super::{ReportBuilder, ReportError, shortened};
 use crate::text::number;
 use crate::{Diagnostic, ParsedOutput};
 
 const TOOL: &str = "junit";
 /// Every test's name repeats the names of its suites, so depth must be bounded.
 const MAX_DEPTH: usize = 64;
-/// How much of an element's text is kept. Only its first line is used, and `<system-out>` can be huge.
-const MAX_TEXT_BYTES: usize = 64 << 10;
 const USED_ATTRIBUTES: [&str; 7] = ["name", "classname", "file", "line", "message", "failures", "errors"];
 
 /// An element that is still open.
@@ -41,7 +40,7 @@ pub(super) fn read(text: &str) -> Result<ParsedOutput, ReportError> {
     report.read_events(&mut reader).map_err(|cause| {
         let position = usize::try_from(reader.buffer_position()).unwrap_or(usize::MAX);
         let line = 1 + text.trim_end().bytes().take(position).filter(|byte| *byte == b'\n').count();
-        ReportError { line, cause: format!("it is not valid JUnit XML: {cause}") }
+        ReportError { line, cause: format!("it is not valid JUnit XML: {}", shortened(&cause)) }
     })?;
     Ok(ParsedOutput { tests_run: Some(report.tests_run), ..report.builder.finish(TOOL) })
 }
@@ -61,7 +60,8 @@ impl Report {
                 Event::Text(part) => append_text(&mut text, &String::from_utf8_lossy(&part)),
                 Event::CData(part) => append_text(&mut text, &String::from_utf8_lossy(&part)),
                 Event::GeneralRef(name) => {
-                    append_text(&mut text, &unescaped(&format!("&{};", String::from_utf8_lossy(&name))));
+                    let reference = format!("&{};", shortened(&String::from_utf8_lossy(&name)));
+                    append_text(&mut text, &unescaped(&reference));
                 }
                 Event::End(_) => {
                     if let Some(mut element) = self.open.pop() {
@@ -82,7 +82,7 @@ impl Report {
     }
 
     fn start(&mut self, start: &BytesStart) -> Result<(), String> {
-        let name = String::from_utf8_lossy(start.local_name().as_ref()).into_owned();
+        let name = shortened(&String::from_utf8_lossy(start.local_name().as_ref())).to_owned();
         if self.open.is_empty() && !matches!(name.as_str(), "testsuites" | "testsuite") {
             return Err(format!("it begins with <{name}>, not <testsuites> or <testsuite>"));
         }
@@ -92,9 +92,12 @@ impl Report {
         let mut attributes = HashMap::new();
         for attribute in start.attributes().with_checks(false) {
             let attribute = attribute.map_err(|error| error.to_string())?;
-            let key = String::from_utf8_lossy(attribute.key.as_ref()).into_owned();
-            if USED_ATTRIBUTES.contains(&key.as_str()) {
-                attributes.insert(key, unescaped(&String::from_utf8_lossy(&attribute.value)));
+            let key = String::from_utf8_lossy(attribute.key.as_ref());
+            if USED_ATTRIBUTES.contains(&&*key) {
+                let value = unescaped(shortened(&String::from_utf8_lossy(&attribute.value)));
+                if !value.trim().is_empty() {
+                    attributes.insert(key.into_owned(), value);
+                }
             }
         }
         self.open.push(Element {
@@ -172,18 +175,26 @@ impl Report {
 
 impl Element {
     fn get(&self, key: &str) -> Option<&str> {
-        self.attributes.get(key).map(String::as_str).filter(|value| !value.trim().is_empty())
+        self.attributes.get(key).map(String::as_str)
     }
 }
 
-/// Adds a part of an element's text, without leading white space and only up to `MAX_TEXT_BYTES`.
+/// Adds a part of an element's text, without leading white space and only up to `MAX_TEXT_BYTES`. Only its first
+/// line is used, and `<system-out>` can be huge.
 fn append_text(text: &mut String, part: &str) {
     let part = if text.is_empty() { part.trim_start() } else { part };
     text.push_str(&part[..part.floor_char_boundary(MAX_TEXT_BYTES - text.len())]);
 }
 
 /// Unescapes XML. Text with an unknown entity is kept as it is, since runners copy tests' output carelessly.
-fn unescaped(text: &str) -> String {
+fn unescaped(mut text: &str) -> String {
+    // A shortened text may end in half an entity.
+    if text.len() + char::MAX_LEN_UTF8 > MAX_TEXT_BYTES
+        && let Some((whole, rest)) = text.rsplit_once('&')
+        && !rest.contains(';')
+    {
+        text = whole;
+    }
     unescape(text).map_or_else(|_| text.to_owned(), Into::into)
 }
 

@@ -1,6 +1,6 @@
 //! Reads the report files that tools write on request.
 
-mod bounded_list;
+mod bounded;
 mod junit;
 mod sarif;
 
@@ -47,7 +47,7 @@ impl ReportBuilder {
 
     fn add_gap(&mut self, sentence: impl fmt::Display) {
         if self.parsed.gaps.len() < MAX_GAPS {
-            self.parsed.gaps.push(sentence.to_string());
+            self.parsed.gaps.push(shortened(&sentence.to_string()).to_owned());
         }
     }
 
@@ -57,6 +57,11 @@ impl ReportBuilder {
         }
         ParsedOutput { tools: vec![tool], ..self.parsed }
     }
+}
+
+/// The start of a text from a report, which may be of any length.
+fn shortened(text: &str) -> &str {
+    &text[..text.floor_char_boundary(bounded::MAX_TEXT_BYTES)]
 }
 
 /// Reads a SARIF or a JUnit file, told apart by its content.

@@ -6,18 +6,20 @@ use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::bounded_list::BoundedList;
-use super::{ReportBuilder, ReportError};
+use super::bounded::{List, Map, Text};
+use super::{ReportBuilder, ReportError, shortened};
 use crate::{Diagnostic, ParsedOutput};
 
 const TOOL: &str = "sarif";
 /// How many `uriBaseId` references are followed. They may form a cycle.
 const MAX_BASE_DEPTH: usize = 8;
+/// The parser copies a string several times, and quotes it in its errors.
+const MAX_STRING_MIB: usize = 8;
 
 #[derive(Deserialize)]
 struct Log<'a> {
     #[serde(borrow)]
-    runs: BoundedList<&'a RawValue>,
+    runs: List<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
@@ -26,10 +28,10 @@ struct Run<'a> {
     tool: Tool,
     /// Missing or null if the tool could not analyse anything. Results are parsed one at a time, to save memory.
     #[serde(borrow)]
-    results: Option<BoundedList<&'a RawValue>>,
-    invocations: BoundedList<Invocation>,
-    artifacts: BoundedList<Artifact>,
-    original_uri_base_ids: HashMap<String, ArtifactLocation>,
+    results: Option<List<&'a RawValue>>,
+    invocations: List<Invocation>,
+    artifacts: List<Artifact>,
+    original_uri_base_ids: Map<ArtifactLocation>,
 }
 
 #[derive(Default, Deserialize)]
@@ -41,65 +43,65 @@ struct Tool {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Driver {
-    name: Option<String>,
-    rules: BoundedList<Rule>,
+    name: Option<Text>,
+    rules: List<Rule>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Rule {
-    id: Option<String>,
+    id: Option<Text>,
     default_configuration: Configuration,
-    message_strings: HashMap<String, Message>,
+    message_strings: Map<Message>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Configuration {
-    level: Option<String>,
+    level: Option<Text>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Invocation {
     execution_successful: Option<bool>,
-    tool_execution_notifications: BoundedList<Notification>,
-    tool_configuration_notifications: BoundedList<Notification>,
+    tool_execution_notifications: List<Notification>,
+    tool_configuration_notifications: List<Notification>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Notification {
-    level: Option<String>,
+    level: Option<Text>,
     message: Message,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct SarifResult {
-    rule_id: Option<String>,
+    rule_id: Option<Text>,
     rule_index: Option<i64>,
     rule: Option<Rule>,
-    kind: Option<String>,
-    level: Option<String>,
-    baseline_state: Option<String>,
+    kind: Option<Text>,
+    level: Option<Text>,
+    baseline_state: Option<Text>,
     message: Message,
-    locations: Option<BoundedList<Location>>,
-    suppressions: Option<BoundedList<Suppression>>,
+    locations: Option<List<Location>>,
+    suppressions: Option<List<Suppression>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Message {
-    text: Option<String>,
-    id: Option<String>,
-    arguments: BoundedList<String>,
+    text: Option<Text>,
+    id: Option<Text>,
+    arguments: List<Text>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Suppression {
-    status: Option<String>,
+    status: Option<Text>,
 }
 
 #[derive(Default, Deserialize)]
@@ -130,12 +132,13 @@ struct Artifact {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct ArtifactLocation {
-    uri: Option<String>,
-    uri_base_id: Option<String>,
+    uri: Option<Text>,
+    uri_base_id: Option<Text>,
     index: Option<i64>,
 }
 
 pub(super) fn read(text: &str) -> Result<ParsedOutput, ReportError> {
+    check_string_lengths(text)?;
     let log: Log = parse_part(text, text)?;
     let mut builder = ReportBuilder::default();
     for run in log.runs.iter() {
@@ -160,6 +163,24 @@ pub(super) fn read(text: &str) -> Result<ParsedOutput, ReportError> {
     Ok(builder.finish(TOOL))
 }
 
+fn check_string_lengths(report: &str) -> Result<(), ReportError> {
+    let (mut string_start, mut escaped_at) = (None, None);
+    let end = std::iter::once(report.len());
+    for at in memchr::memchr2_iter(b'"', b'\\', report.as_bytes()).chain(end) {
+        if let Some(start) = string_start.filter(|start| at - start > MAX_STRING_MIB << 20) {
+            let line = 1 + report[..start].matches('\n').count();
+            let cause = format!("a string is longer than the limit of {MAX_STRING_MIB} MiB");
+            return Err(ReportError { line, cause });
+        }
+        match report.as_bytes().get(at) {
+            _ if escaped_at == Some(at) => {}
+            Some(b'"') => string_start = string_start.xor(Some(at)),
+            _ => escaped_at = Some(at + 1),
+        }
+    }
+    Ok(())
+}
+
 /// Parses `part`, which is a slice of `report`. An error gives its position in the whole report.
 fn parse_part<'a, T: Deserialize<'a>>(report: &str, part: &'a str) -> Result<T, ReportError> {
     serde_json::from_str(part).map_err(|error| {
@@ -172,6 +193,7 @@ fn parse_part<'a, T: Deserialize<'a>>(report: &str, part: &'a str) -> Result<T, 
         }
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+        let cause = shortened(cause);
         ReportError { line, cause: format!("it is not valid SARIF at column {column}: {cause}") }
     })
 }
@@ -262,7 +284,7 @@ impl Message {
         let template = self.text.as_deref().or_else(of_rule).unwrap_or_default();
         let mut parts = template.split('{');
         let mut text = parts.next().unwrap_or_default().to_owned();
-        let mut unused: Vec<_> = self.arguments.iter().map(Some).collect();
+        let mut unused: Vec<_> = self.arguments.iter().map(|text| Some(&**text)).collect();
         for part in parts {
             // Filling in each argument once keeps a message no larger than the report.
             let filled = part.split_once('}').and_then(|(index, rest)| {

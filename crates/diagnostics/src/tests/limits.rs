@@ -1,18 +1,18 @@
 //! Output that is huge or oddly shaped. The repetitive cases are large enough that quadratic work would stall.
 
-use crate::limits::{MAX_ITEMS, over_limit_gap};
+use crate::limits::{MAX_FINDINGS, MAX_OTHER_LINES, over_limit_gap};
 use crate::{read, read_report};
 
 #[test]
 fn findings_over_the_limit_leave_a_gap() {
-    let parsed = read(&"a:1:x\n".repeat(MAX_ITEMS + 1), "");
-    assert_eq!((parsed.diagnostics.len(), parsed.gaps), (MAX_ITEMS, vec![over_limit_gap()]));
+    let parsed = read(&"a:1:x\n".repeat(MAX_FINDINGS + 1), "");
+    assert_eq!((parsed.diagnostics.len(), parsed.gaps), (MAX_FINDINGS, vec![over_limit_gap()]));
 }
 
 #[test]
 fn other_lines_over_the_limit_leave_a_gap() {
-    let parsed = read(&"a\n".repeat(MAX_ITEMS + 1), "");
-    assert_eq!((parsed.other_lines.len(), parsed.gaps.len()), (MAX_ITEMS, 1));
+    let parsed = read(&"a\n".repeat(MAX_OTHER_LINES + 1), "");
+    assert_eq!((parsed.other_lines.len(), parsed.gaps.len()), (MAX_OTHER_LINES, 1));
 }
 
 #[test]
@@ -49,12 +49,22 @@ fn a_very_long_line_is_one_finding_with_both_of_its_ends() {
 
 #[test]
 fn a_report_that_is_too_deep_or_too_long_is_refused() {
+    let invocation = format!(r#"{{"toolExecutionNotifications": [{}{{}}]}},"#, "{},".repeat(1_000));
     for (report, cause) in [
         ("<testsuite>".repeat(100_000), "nested more than 64 deep"),
         (format!(r#"{{"runs": {}"#, "[".repeat(100_000)), "not valid SARIF"),
-        (format!(r#"{{"runs": [{{"results": [{}{{}}]}}]}}"#, "{},".repeat(500_000)), "limit of 500000 items"),
+        (format!(r#"{{"runs": [{{"results": [{}{{}}]}}]}}"#, "{},".repeat(300_000)), "limit of 300000 items"),
+        (
+            format!(r#"{{"runs": [{{"invocations": [{}{{}}]}}]}}"#, invocation.repeat(400)),
+            "limit of 300000 items",
+        ),
+        (format!(r#"{{"a": "\\", "runs": "\"{}"}}"#, "x".repeat(9 << 20)), "limit of 8 MiB"),
     ] {
         let error = read_report(&report).unwrap_err();
         assert!(error.cause.contains(cause), "{error}");
     }
+    // A refused report leaves the whole limit to the next.
+    assert!(
+        read_report(&format!(r#"{{"runs": [{{"artifacts": [{}{{}}]}}]}}"#, "{},".repeat(290_000))).is_ok()
+    );
 }

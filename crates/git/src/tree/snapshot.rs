@@ -13,9 +13,8 @@ use sha1::{Digest, Sha1};
 
 use super::id_cache::IdCache;
 use super::{Tree, join_thread};
-use crate::contents::ListedFile;
-use crate::ignore_file::skip_git_and_special_ignore_files;
-use crate::{Error, ObjectFormat, ObjectId, Result, WorkTree, check_ignore_file, deadline};
+use crate::contents::{ListedFile, PACKAGE_FOLDERS};
+use crate::{Error, ObjectFormat, ObjectId, Result, WorkTree, deadline, filter_walk};
 
 /// Outside git, a folder with more files than this is unlikely to be a project.
 const MAX_FILES_OUTSIDE_GIT: usize = 100_000;
@@ -190,10 +189,14 @@ fn content_id(place: &Path, metadata: &Metadata, format: ObjectFormat) -> io::Re
 
 /// Lists the files of a folder outside git, following its `.gitignore` files.
 fn walk(top: &Path) -> Result<Vec<ListedFile>> {
-    check_ignore_file(top)?;
     let mut builder = ignore::WalkBuilder::new(top);
-    builder.parents(false).hidden(false).ignore(false).require_git(false);
-    let errors = skip_git_and_special_ignore_files(&mut builder);
+    builder.parents(false).hidden(false).require_git(false);
+    let errors = filter_walk(&mut builder, &[top], &[], |entry| {
+        entry.file_name() != ".git" && !PACKAGE_FOLDERS.iter().any(|name| entry.file_name() == *name)
+    });
+    if let Ok(error) = errors.try_recv() {
+        return Err(error);
+    }
     // A folder is listed only if it cannot be opened.
     let is_listed = |entry: &ignore::DirEntry| {
         entry.file_type().is_some_and(|kind| !kind.is_dir() || entry.path().read_dir().is_err())

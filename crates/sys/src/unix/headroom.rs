@@ -23,9 +23,10 @@ impl Headroom {
             memory_bytes: field(Path::new("/proc/meminfo"), "MemAvailable:")
                 .map_or(u64::MAX, |kib| kib * 1024),
         };
-        // The output of running checks is kept in our own memory, which `ulimit -v` bounds. Half is left for all else.
+        // The output of running checks is kept in our own memory, which `ulimit -v` bounds. Most of it is
+        // left for the baseline and the findings.
         if let Some(limit) = getrlimit(Resource::As).current {
-            room.memory_bytes = room.memory_bytes.min(limit / 2);
+            room.memory_bytes = room.memory_bytes.min(limit / 4);
         }
         for group in control_groups() {
             room.processes = room.processes.min(free(&group, "pids.max", "pids.current"));

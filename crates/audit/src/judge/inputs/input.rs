@@ -16,7 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Context;
 
-const MAX_WALKED: usize = 500_000;
+/// Each walked entry takes about 300 bytes. A verdict that depends on more is not cached.
+const MAX_WALKED: usize = 200_000;
 /// A larger file in a search is identified by its stamp and is not hashed.
 const MAX_HASHED_BYTES: u64 = 1 << 20;
 
@@ -149,9 +150,15 @@ fn of_search(
         overrides.add(glob).ok()?;
     }
     let mut builder = WalkBuilder::new(folder);
-    builder.hidden(false).add_custom_ignore_filename(".rgignore").overrides(overrides.build().ok()?);
+    builder.hidden(false).overrides(overrides.build().ok()?);
+    let ignore_errors =
+        ccaudit_git::filter_walk(&mut builder, &[folder], &[".ignore", ".rgignore"], |_| true);
+    let places = walk(&builder)?;
+    if ignore_errors.try_recv().is_ok() {
+        return None;
+    }
     let (snapshot, mut digest) = (context.tree.snapshot().ok()?, Hasher::default());
-    for (place, metadata) in walk(&builder)? {
+    for (place, metadata) in places {
         if !is_untouched_since(&metadata, since) {
             return None;
         } else if !metadata.is_file() {
@@ -182,11 +189,8 @@ fn of_names(
     if let Err(error) = folder.metadata() {
         return of_absence(folder, &error, since);
     }
-    let glob = glob
-        .map(|text| globset::Glob::new(text.trim_end()))
-        .transpose()
-        .ok()?
-        .map(|glob| glob.compile_matcher());
+    let to_matcher = |text: &str| globset::GlobSet::new([globset::Glob::new(text.trim_end())?]);
+    let glob = glob.map(to_matcher).transpose().ok()?;
     let mut digest = Hasher::default();
     for (place, metadata) in walk_all(&real_path(folder), depth)? {
         // A name that comes or goes touches its folder. Git's lock files do so whenever it runs.
