@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ccaudit_agent::transcript::Actions;
+use ccaudit_agent::transcript::{Actions, Effect, Kind, Session};
 use ccaudit_testkit::{Run, Sandbox};
 use serde_json::{Value, json};
 
@@ -165,6 +165,31 @@ fn older_releases_keep_the_users_words_in_refusals_and_in_the_queue() {
 }
 
 #[test]
+fn a_queue_that_is_never_emptied_gives_each_message_once_and_in_order() {
+    let sandbox = sandbox();
+    let mut session = vec![with(record("prompt", "one", "-"), json!({ "version": "2.1.92" }))];
+    let texts: Vec<String> = (0..1_000).map(|number| format!("m{number}")).collect();
+    session.extend(
+        texts
+            .iter()
+            .map(|text| json!({ "type": "queue-operation", "operation": "enqueue", "content": text })),
+    );
+    session.extend(texts.iter().map(|_| json!({ "type": "queue-operation", "operation": "remove" })));
+    let shown = |records: &[Value]| -> Vec<String> {
+        let entries = Session::open(&sandbox.write("../session.jsonl", lines(records)), None).unwrap();
+        entries
+            .map(Result::unwrap)
+            .filter(|entry| entry.kind == Kind::MidTurnPrompt)
+            .map(|entry| entry.text)
+            .collect()
+    };
+    // Only the last hundred are held back until the agent replies.
+    assert_eq!(shown(&session), texts[..900]);
+    session.push(record("reply", "a", "one"));
+    assert_eq!(shown(&session), texts);
+}
+
+#[test]
 fn geminis_rewinds_are_left_out_too() {
     let prompt = |id| json!({ "id": id, "type": "user", "content": [{ "text": id }] });
     let session = [
@@ -260,4 +285,26 @@ fn a_pipe_is_refused_as_a_transcript() {
     payload["transcript_path"] = json!(sandbox.project.join("../pipe.jsonl"));
     let reply = sandbox.hook("run a --deadline 30", &payload).to_string();
     assert!(!reply.contains("deadline"), "{reply}");
+}
+
+fn commands(count: usize, command: &str) -> Value {
+    let call = json!({ "type": "tool_use", "name": "Bash", "input": { "command": command } });
+    json!({ "type": "assistant", "message": { "content": vec![call; count] } })
+}
+
+#[test]
+fn commands_past_32_megabytes_are_not_kept_and_may_have_changed_anything() {
+    let sandbox = sandbox();
+    let record = format!("{}\n", commands(1, &"x".repeat(9 << 20)));
+    let actions = Actions::read(&sandbox.write("../session.jsonl", record.repeat(4))).unwrap();
+    let is_unknown: Vec<bool> = actions.list.iter().map(|action| action.effect == Effect::Unknown).collect();
+    assert_eq!(is_unknown, [false, false, false, true]);
+}
+
+#[test]
+fn a_transcript_with_too_many_calls_is_refused_by_name() {
+    let sandbox = sandbox();
+    let file = sandbox.write("../session.jsonl", format!("{}\n", commands(1_000, "a")).repeat(201));
+    let error = Actions::read(&file).unwrap_err().to_string();
+    assert!(error.ends_with("session.jsonl` has more than the limit of 200000 tool calls"), "{error}");
 }

@@ -8,6 +8,9 @@ use std::time::SystemTime;
 use super::{Entry, Kind, Session};
 use crate::Operation;
 
+/// Once the commands come to this size, each further one counts as a call that may have changed anything.
+const MAX_COMMAND_BYTES: usize = 32 << 20;
+
 /// How a call may have changed files.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -70,6 +73,7 @@ struct Reader {
     /// The index in `actions` of each call that has no result yet, by the call's id.
     awaiting_result: HashMap<String, usize>,
     in_background: HashMap<String, usize>,
+    command_bytes: usize,
     /// The call that the previous entry made to start a subagent, and who made it.
     delegation: Option<(usize, Option<String>)>,
     last_turn: usize,
@@ -106,7 +110,13 @@ impl Reader {
     }
 
     fn add_call(&mut self, entry: &Entry) {
-        let Some(effect) = effect_of(&entry.operations) else { return };
+        let Some(mut effect) = effect_of(&entry.operations) else { return };
+        if let Effect::Command(line) = &effect {
+            self.command_bytes += line.len();
+            if self.command_bytes > MAX_COMMAND_BYTES {
+                effect = Effect::Unknown;
+            }
+        }
         let cwd = entry.cwd.as_ref().map(PathBuf::from);
         let index = self.actions.len();
         let subagent = entry.agent.clone();

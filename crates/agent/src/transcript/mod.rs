@@ -21,6 +21,12 @@ use crate::Event;
 
 pub type Entries = Box<dyn Iterator<Item = io::Result<Entry>>>;
 
+/// The error for a transcript that has more of something than can be remembered in 256 MB.
+pub(crate) fn too_many(transcript: &Path, limit: usize, things: &str) -> io::Error {
+    let message = format!("`{}` has more than the limit of {limit} {things}", transcript.display());
+    io::Error::new(io::ErrorKind::FileTooLarge, message)
+}
+
 /// One agent's way of storing sessions.
 pub trait Transcripts: Sync {
     /// Whether a file that starts with these bytes is in this format.

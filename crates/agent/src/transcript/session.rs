@@ -2,23 +2,27 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::lines::read_first_line;
 use super::pending::Pending;
-use super::{Entries, Entry, Kind, Transcripts};
+use super::{Entries, Entry, Kind, Transcripts, too_many};
 use crate::{AGENTS, DEFAULT_AGENT, Event};
 
 /// Enough of a transcript's first line to tell whose it is.
 const SNIFFED_BYTES: u64 = 4096;
+/// Readers remember something of each call. A session that runs for days makes some tens of thousands.
+const MAX_CALLS: usize = 200_000;
 
 const REWOUND: &str = "The user rewound the conversation to here. What was undone is left out, though files that it \
     changed may still be changed.";
 
 pub struct Session {
     pub format: &'static dyn Transcripts,
+    file: PathBuf,
     stored: Entries,
+    calls: usize,
     tools_by_call: HashMap<String, String>,
     pending: Pending,
     missing: VecDeque<Entry>,
@@ -30,17 +34,17 @@ impl Session {
     /// it reports and the file still lacks comes last.
     pub fn open(transcript: &Path, event: Option<&Event>) -> io::Result<Self> {
         let format = Self::format_of(transcript)?;
-        let transcript = transcript.to_owned();
+        let file = transcript.to_owned();
         // The pass that finds rewinds waits for the first entry, since some callers only want the format.
-        let entries = std::iter::once_with(move || format.entries_marking_rewinds(&transcript))
+        let entries = std::iter::once_with(move || format.entries_marking_rewinds(&file))
             .flat_map(|opened| opened.unwrap_or_else(|error| Box::new(std::iter::once(Err(error)))));
-        Ok(Self::new(format, without_rewound(Box::new(entries)), event))
+        Ok(Self::new(format, transcript, without_rewound(Box::new(entries)), event))
     }
 
     /// Every entry, including those that were rewound away, since a rewound call has still run.
     pub fn open_with_rewound(transcript: &Path) -> io::Result<Self> {
         let format = Self::format_of(transcript)?;
-        Ok(Self::new(format, format.entries(transcript)?, None))
+        Ok(Self::new(format, transcript, format.entries(transcript)?, None))
     }
 
     fn format_of(transcript: &Path) -> io::Result<&'static dyn Transcripts> {
@@ -51,10 +55,17 @@ impl Session {
         Ok(format.ok_or(io::ErrorKind::Unsupported)?)
     }
 
-    fn new(format: &'static dyn Transcripts, stored: Entries, event: Option<&Event>) -> Self {
+    fn new(
+        format: &'static dyn Transcripts,
+        transcript: &Path,
+        stored: Entries,
+        event: Option<&Event>,
+    ) -> Self {
         Self {
             format,
+            file: transcript.to_owned(),
             stored: Box::new(stored.fuse()),
+            calls: 0,
             tools_by_call: HashMap::new(),
             pending: event.map(Pending::of).unwrap_or_default(),
             missing: VecDeque::new(),
@@ -71,6 +82,12 @@ impl Session {
                 entry
             }
         };
+        self.calls += usize::from(entry.kind == Kind::ToolCall);
+        if self.calls > MAX_CALLS {
+            (self.stored, self.pending) = (Box::new(std::iter::empty()), Pending::default());
+            self.missing.clear();
+            return Err(too_many(&self.file, MAX_CALLS, "tool calls"));
+        }
         self.pending.observe(&entry);
         if entry.kind == Kind::Prompt && entry.agent.is_none() {
             self.turn += 1;

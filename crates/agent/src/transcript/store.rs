@@ -1,9 +1,13 @@
 //! Finds stored transcripts, of every agent.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use super::Transcripts;
 use crate::{AGENTS, Environment};
+
+/// How far a file's time may be ahead of our clock, as on a network disk.
+const CLOCK_SLACK: Duration = Duration::from_mins(1);
 
 /// This transcript, or those in and below this folder. A folder that is named after a transcript beside it holds
 /// that session's subagents, which are a part of it. Sorted.
@@ -40,7 +44,11 @@ pub fn by_id(environment: &dyn Environment, start: &str) -> Vec<PathBuf> {
 /// The session last written to, of those that ran in one of these folders.
 pub fn latest(environment: &dyn Environment, folders: &[&Path]) -> Option<PathBuf> {
     let mut sessions = stored(environment);
-    sessions.sort_by_cached_key(|(_, file)| file.metadata().and_then(|metadata| metadata.modified()).ok());
+    // A file that a wrong clock dated in the future would be the latest for ever, so it counts as the oldest.
+    let present = SystemTime::now() + CLOCK_SLACK;
+    sessions.sort_by_cached_key(|(_, file)| {
+        file.metadata().and_then(|metadata| metadata.modified()).ok().map(|time| (time <= present, time))
+    });
     let found =
         sessions.into_iter().rfind(|(format, file)| folders.iter().any(|folder| format.ran_in(file, folder)));
     found.map(|(_, file)| file)

@@ -94,6 +94,19 @@ impl LinkReader {
             .unwrap_or_else(|| serde_json::from_slice(crate::json::without_bom(line)).unwrap_or_default())
     }
 
+    /// The record's `uuid`, if it can be found without parsing.
+    pub(super) fn quick_uuid<'a>(&self, line: &'a [u8]) -> Option<&'a str> {
+        self.search(line)?.uuid
+    }
+
+    /// Whether the record can be seen, without parsing, to be one of the notes that Claude Code keeps beside the
+    /// conversation, such as a title or a cost. These open with their type and have no `uuid`.
+    pub(super) fn is_note(&self, line: &[u8]) -> bool {
+        let r#type = line.strip_prefix(br#"{"type":""#).and_then(up_to_quote);
+        r#type.is_some_and(|(r#type, _)| !super::record::READ_TYPES.contains(&r#type))
+            && (super::record::is_bookkeeping(line) || self.uuid_key.find(line).is_none())
+    }
+
     pub(super) fn role(&self, links: &Links, line: &[u8]) -> Role {
         match links.r#type {
             "user" if self.result_key.find(line).is_some() => Role::Result,
@@ -190,6 +203,25 @@ mod tests {
             for line in parsed {
                 assert!(line.starts_with(r#"{"parentUuid":null"#), "{line}");
             }
+        }
+    }
+
+    #[test]
+    fn a_record_that_is_taken_for_a_note_holds_nothing_to_read() {
+        let session = concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/../testkit/fixtures/transcripts/hooks-and-compaction.jsonl"
+        );
+        let session = std::fs::read_to_string(session).unwrap();
+        let reader = LinkReader::new();
+        let notes: Vec<&str> = session.lines().filter(|line| reader.is_note(line.as_bytes())).collect();
+        assert!(notes.iter().any(|line| line.contains("cost-state")));
+        for line in notes {
+            let record = crate::claude::transcript::record::parse(line.as_bytes());
+            assert!(
+                record.entries.is_empty() && record.queue_change.is_none() && record.uuid.is_none(),
+                "{line}"
+            );
         }
     }
 

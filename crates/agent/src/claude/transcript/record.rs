@@ -8,6 +8,9 @@ use crate::transcript::lines::parse_record;
 use crate::transcript::{Entry, Kind};
 use crate::wiring::Release;
 
+/// The types of record that [`parse`] takes entries or queued messages from.
+pub(super) const READ_TYPES: [&str; 4] = ["user", "assistant", "attachment", "queue-operation"];
+
 /// User records that open with one of these were not typed as a prompt.
 const NOT_PROMPTS: [(&str, Kind); 8] = [
     ("<command-name>", Kind::UserCommand),

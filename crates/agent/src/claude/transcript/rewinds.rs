@@ -5,10 +5,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, BufRead};
+use std::io;
+use std::path::Path;
 
 use super::links::{LinkReader, Links, Parent, Role};
-use crate::transcript::lines::read_raw_line;
+use crate::transcript::lines::{open_buffered, read_raw_line};
+use crate::transcript::too_many;
+
+const MAX_MESSAGES: usize = 2_000_000;
 
 /// A hash of a record's `uuid`, which saves memory in a transcript with a million records.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,8 +42,8 @@ struct Tree {
 
 /// The records that were rewound away. Set `is_subagent` for a subagent's own file, in which every record is marked
 /// as a side chain.
-pub(super) fn abandoned(mut file: impl BufRead, is_subagent: bool) -> io::Result<HashSet<Id>> {
-    let (mut tree, mut line) = (Tree::default(), Vec::new());
+pub(super) fn abandoned(transcript: &Path, is_subagent: bool) -> io::Result<HashSet<Id>> {
+    let (mut file, mut tree, mut line) = (open_buffered(transcript)?, Tree::default(), Vec::new());
     let reader = LinkReader::new();
     while read_raw_line(&mut file, &mut line)?.is_some() {
         if super::record::is_bookkeeping(&line) {
@@ -48,6 +52,9 @@ pub(super) fn abandoned(mut file: impl BufRead, is_subagent: bool) -> io::Result
         let links = reader.read(&line);
         if is_subagent || links.is_sidechain != Some(true) {
             tree.add(&links, reader.role(&links, &line));
+        }
+        if tree.nodes.len() > MAX_MESSAGES {
+            return Err(too_many(transcript, MAX_MESSAGES, "messages"));
         }
     }
     Ok(tree.abandoned())

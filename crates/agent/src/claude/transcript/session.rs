@@ -4,11 +4,12 @@ use std::collections::{HashSet, VecDeque};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::links::LinkReader;
 use super::queue::Queue;
 use super::record::{self, Parsed};
 use super::rewinds::{self, Id};
 use super::store::{self, Subagent};
-use crate::transcript::lines::{Line, LineReader, open_buffered};
+use crate::transcript::lines::{Line, LineReader};
 use crate::transcript::{Entry, Kind};
 
 struct Conversation {
@@ -30,6 +31,7 @@ pub(super) struct Conversations {
     /// The records read so far. Branching writes records again, and a subagent's file may repeat its parent's.
     seen: HashSet<Id>,
     abandoned: HashSet<Id>,
+    links: LinkReader,
     queue: Queue,
     /// The ids of the calls that asked the user a question.
     questions: HashSet<String>,
@@ -51,14 +53,14 @@ impl Conversations {
             entered_subagents: HashSet::new(),
             seen: HashSet::new(),
             abandoned: HashSet::new(),
+            links: LinkReader::new(),
             queue: Queue::default(),
             questions: HashSet::new(),
         })
     }
 
     pub(super) fn marking_rewinds(transcript: &Path) -> io::Result<Self> {
-        let abandoned =
-            rewinds::abandoned(open_buffered(transcript)?, store::subagent_id(transcript).is_some())?;
+        let abandoned = rewinds::abandoned(transcript, store::subagent_id(transcript).is_some())?;
         Ok(Self { abandoned, ..Self::open(transcript)? })
     }
 
@@ -92,8 +94,15 @@ impl Conversations {
                 let agent = conversation.agent.clone().or(entry.agent);
                 return Ok(Some(Entry { agent, is_rewound: conversation.is_rewound, ..entry }));
             }
-            match conversation.lines.next_line(record::parse)? {
-                Some(Line::Parsed(record)) => self.add(record)?,
+            // Parsing takes most of the time, so notes and repeated records are skipped before it.
+            let parse_if_new = |line: &[u8]| {
+                let is_skipped = self.links.is_note(line)
+                    || self.links.quick_uuid(line).is_some_and(|uuid| self.seen.contains(&Id::of(uuid)));
+                (!is_skipped).then(|| record::parse(line))
+            };
+            match conversation.lines.next_line(parse_if_new)? {
+                Some(Line::Parsed(Some(record))) => self.add(record)?,
+                Some(Line::Parsed(None)) => {}
                 Some(Line::Skipped(notice)) => conversation.ready.push_back(*notice),
                 None => {
                     let is_main = conversation.agent.is_none();
@@ -122,7 +131,7 @@ impl Conversations {
                 self.queue.note_release(release);
             }
             if let Some(change) = record.queue_change {
-                self.queue.change(change);
+                conversation.ready.extend(self.queue.change(change));
             }
         }
         for entry in record.entries {

@@ -1,6 +1,6 @@
 //! Follows the tool calls of one thread, each from its start to its end, and reports each once.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value, json};
@@ -15,15 +15,19 @@ const SCRIPT: &str = "exec";
 const TYPED_INPUT: &str = "write_stdin";
 const DENIAL: &str = "blocked by PreToolUse hook";
 const SHELLS: [&str; 5] = ["sh", "bash", "zsh", "dash", "ksh"];
+/// Each ended call is compared with the running commands. An older command than these counts as running for good.
+const MAX_RUNNING: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Calls {
     /// The model's own calls that await their output, by id.
     open: HashMap<String, OpenCall>,
+    /// When each of those began, with its id.
+    open_starts: BTreeSet<(SystemTime, String)>,
     /// The ids of the calls that the model made directly. A call with any other id was made by a script.
     direct: HashSet<String>,
     /// Commands whose calls have returned while they run on.
-    running: Vec<RunningCommand>,
+    running: VecDeque<RunningCommand>,
     /// The calls written in the latest script, without those that have ended since.
     expected_script_calls: Vec<ScriptCall>,
 }
@@ -91,6 +95,8 @@ impl Calls {
         };
         let (tool, input) = (call.tool.clone(), call.input.clone());
         self.direct.insert(id.to_owned());
+        self.close(id);
+        self.open_starts.extend(started.map(|time| (time, id.to_owned())));
         self.open.insert(
             id.to_owned(),
             OpenCall { tool, input, workdir: workdir.clone(), started, has_run: false },
@@ -98,8 +104,23 @@ impl Calls {
         Entry { cwd: workdir, ..Entry::of_call(ToolCall { id: Some(id.to_owned()), ..call }) }
     }
 
+    fn close(&mut self, id: &str) -> Option<OpenCall> {
+        let (id, call) = self.open.remove_entry(id)?;
+        if let Some(time) = call.started {
+            self.open_starts.remove(&(time, id));
+        }
+        Some(call)
+    }
+
+    fn add_running(&mut self, command: RunningCommand) {
+        if self.running.len() == MAX_RUNNING {
+            self.running.pop_front();
+        }
+        self.running.push_back(command);
+    }
+
     fn finish(&mut self, id: &str, output: String) -> Vec<Entry> {
-        let Some(call) = self.open.remove(id) else { return vec![result(id, false, output)] };
+        let Some(call) = self.close(id) else { return vec![result(id, false, output)] };
         // Only the header is searched, since the command's own output could imitate Codex's status lines.
         let header = output.split("Output:").next().unwrap_or_default();
         let number_after =
@@ -125,7 +146,7 @@ impl Calls {
         } else if call.tool == SHELL && session.is_some() && !call.has_run {
             entry.is_still_running = true;
             let OpenCall { input, workdir, .. } = call;
-            self.running.push(RunningCommand { call_id: id.to_owned(), input, workdir, session });
+            self.add_running(RunningCommand { call_id: id.to_owned(), input, workdir, session });
         }
         entries.push(entry);
         entries
@@ -145,7 +166,7 @@ impl Calls {
             let id = format!("{script_id}.{index}");
             if !has_failed {
                 let (call_id, input, workdir) = (id.clone(), call.input.clone(), workdir.clone());
-                self.running.push(RunningCommand { call_id, input, workdir, session: None });
+                self.add_running(RunningCommand { call_id, input, workdir, session: None });
             }
             let call = Entry::of_call(ToolCall { id: Some(id.clone()), ..call });
             let text = "The script holds this call, and no end of it was recorded. See the script's output.";
@@ -172,7 +193,7 @@ impl Calls {
         };
         if let Some(index) = self.running.iter().position(is_same) {
             let text = format!("The command `{}` has ended. {output}", call.subject().unwrap_or_default());
-            let ended_call_id = Some(self.running.remove(index).call_id);
+            let ended_call_id = self.running.remove(index).map(|running| running.call_id);
             return vec![Entry {
                 ended_call_id,
                 is_hidden_from_model: true,
@@ -216,7 +237,7 @@ impl Calls {
         let noted = event["started_at_ms"]
             .as_u64()
             .and_then(|millis| UNIX_EPOCH.checked_add(Duration::from_millis(millis)));
-        self.open.values().filter_map(|call| call.started).chain(noted).min()
+        self.open_starts.first().map(|(time, _)| *time).into_iter().chain(noted).min()
     }
 }
 

@@ -9,8 +9,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::transcript::lines::{open_buffered, read_first_line, read_raw_line};
+use crate::transcript::too_many;
 
 const MAX_HEADER_BYTES: u64 = 64 << 10;
+const MAX_MESSAGES: usize = 500_000;
 
 pub(super) fn session_id(transcript: &Path) -> Option<String> {
     Some(header(transcript)?["sessionId"].as_str()?.to_owned())
@@ -41,6 +43,9 @@ pub(super) fn rewound_messages(transcript: &Path) -> io::Result<HashSet<String>>
             && known.insert(id.clone())
         {
             current_ids.push(id);
+        }
+        if known.len() > MAX_MESSAGES {
+            return Err(too_many(transcript, MAX_MESSAGES, "messages"));
         }
     }
     Ok(rewound)
