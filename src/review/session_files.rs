@@ -119,8 +119,9 @@ fn saved_versions(session: &Session, since: SystemTime) -> Option<Vec<ChangedFil
     if !session.is_turn_closed() {
         let _ = store.catch_up(&settings::load(None, &mut Problems::default()));
     }
+    // The positions of turns only grow, and none is before its turn's start.
     let recent =
-        store.turns().ok()?.rev().take_while(|turn| SystemTime::from(turn.started) + START_MARGIN >= since);
+        store.turns().ok()?.rev().take_while(|turn| SystemTime::from(turn.position) + START_MARGIN >= since);
     let turns: Vec<Turn> = recent.filter(|turn| turn.session.as_ref() == Some(&session.id)).collect();
     let is_whole = !turns.is_empty()
         && turns.iter().all(|turn| !turn.is_damaged)

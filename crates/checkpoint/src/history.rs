@@ -1,8 +1,12 @@
 //! The turns and their steps. Each turn is a file of records, named so that the files sort by time.
+//!
+//! A clock that is set back must not reorder the history. So turns, steps and changes are sorted by their *position*:
+//! their time plus a shift, which is zero unless the history already reaches past that time.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use ccaudit_sys::files;
 use serde::{Deserialize, Serialize};
@@ -22,6 +26,8 @@ pub struct Turn {
     /// The start of the prompt, redacted.
     pub prompt: Option<String>,
     pub started: Moment,
+    /// Turns are sorted by this, and not by `started`.
+    pub position: Moment,
     /// `None` if no hook reported the turn's end.
     pub ended: Option<Moment>,
     /// HEAD's commit and branch when the turn started.
@@ -44,6 +50,7 @@ pub struct Turn {
 pub struct Step {
     pub id: String,
     pub time: Moment,
+    pub(crate) position: Moment,
     /// The start of the call's command, redacted.
     pub command: String,
     /// Effects that restoring files cannot undo, such as a push, described for the user.
@@ -73,6 +80,9 @@ pub(crate) struct Start {
     pub(crate) prompt: Option<String>,
     pub(crate) head: Option<String>,
     pub(crate) branch: Option<String>,
+    /// How far the position in the file's name is ahead of the turn's time.
+    #[serde(default, skip_serializing_if = "Duration::is_zero")]
+    pub(crate) shift: Duration,
 }
 
 /// A step as it is stored. A long call has one record for each checkpoint that was taken while it ran.
@@ -93,7 +103,7 @@ impl Turn {
     }
 
     pub(crate) fn file_name(&self) -> String {
-        format!("{:020}-{}", self.started.0, self.id)
+        format!("{:020}-{}", self.position.0, self.id)
     }
 
     /// When the turn's steps began and ended. The end is `None` if it is not known.
@@ -102,29 +112,51 @@ impl Turn {
         (first_step.map_or(self.started, |step| step.time), self.cut_at.or(self.ended))
     }
 
-    pub(crate) fn keep_only_step(&mut self, position: usize) {
+    pub(crate) fn keep_only_step(&mut self, index: usize) {
         self.is_whole &= self.steps.len() == 1;
-        self.cut_at = self.steps.get(position + 1).map(|next| next.time);
-        self.steps = vec![self.steps.swap_remove(position)];
+        self.cut_at = self.steps.get(index + 1).map(|next| next.time);
+        self.steps = vec![self.steps.swap_remove(index)];
     }
 
     pub(crate) fn keep_steps_since(&mut self, since: Moment) {
-        self.is_whole &= self.steps.first().is_none_or(|first| first.time >= since);
-        self.steps.retain(|step| step.time >= since);
+        self.is_whole &= self.steps.first().is_none_or(|first| first.position >= since);
+        self.steps.retain(|step| step.position >= since);
+    }
+
+    /// The shift for a turn that follows this one and starts at `now`. While a shift is needed it does not shrink, so
+    /// that turns which overlap keep the order of their changes.
+    fn shift_for_next(&self, now: Moment) -> Duration {
+        let changes = self.steps.iter().flat_map(|step| &step.changes).map(|((position, _), _)| *position);
+        let last =
+            changes.chain(self.steps.last().map(|step| step.position)).fold(self.position, Moment::max);
+        let own_shift = Duration::from_nanos(self.position.0 - self.started.0);
+        if last < now { Duration::ZERO } else { now.shift_past(last).max(own_shift) }
     }
 
     fn add(&mut self, records: Vec<Record>) {
+        let (mut shift, mut last_checkpoint) = (Duration::ZERO, self.position);
         let mut steps: HashMap<String, Step> = HashMap::new();
         for record in records {
             match record {
-                Record::Start(Start { session, agent, prompt, head, branch }) => {
+                Record::Start(Start { session, agent, prompt, head, branch, shift: first_shift }) => {
+                    (self.started, shift) = (self.position.minus(first_shift), first_shift);
                     (self.session, self.agent, self.prompt) = (session, agent, prompt);
                     (self.head, self.branch) = (head, branch);
                 }
                 Record::Step(StepRecord { id, time, command, outside_effects, is_uncertain, changes }) => {
+                    // Records are added in order, so a checkpoint before the last one shows that the clock went back.
+                    let checkpoint = changes.first().map(|((time, _), _)| *time);
+                    let began = time.min(checkpoint.unwrap_or(time));
+                    if let Some(checkpoint) = checkpoint {
+                        if checkpoint.plus(shift) < last_checkpoint {
+                            shift = began.shift_past(last_checkpoint);
+                        }
+                        last_checkpoint = checkpoint.plus(shift);
+                    }
                     let new = Step {
                         id: id.clone(),
                         time,
+                        position: began.plus(shift).max(self.position),
                         command,
                         outside_effects: Vec::new(),
                         is_uncertain,
@@ -132,7 +164,8 @@ impl Turn {
                     };
                     let step = steps.entry(id).or_insert(new);
                     step.is_uncertain |= is_uncertain;
-                    step.changes.extend(changes);
+                    let shifted = |((time, number), change): (Order, _)| ((time.plus(shift), number), change);
+                    step.changes.extend(changes.into_iter().map(shifted));
                     // After a kill, a record may be there twice.
                     for effect in outside_effects {
                         if !step.outside_effects.contains(&effect) {
@@ -146,7 +179,9 @@ impl Turn {
             }
         }
         self.steps = steps.into_values().collect();
-        self.steps.sort_by(|one, other| (one.time, &one.id).cmp(&(other.time, &other.id)));
+        self.steps.sort_by(|one, other| {
+            (one.position, one.time, &one.id).cmp(&(other.position, other.time, &other.id))
+        });
     }
 }
 
@@ -206,9 +241,15 @@ impl Store {
     /// Never fails: a turn that cannot be read is marked as damaged, so that undo does not take an older one for it.
     pub(crate) fn turn(&self, name: &str) -> Turn {
         let (time, id) = name.split_once('-').unwrap_or_default();
-        let started = Moment(time.parse().unwrap_or_default());
-        let mut turn =
-            Turn { id: id.to_owned(), started, is_whole: true, is_damaged: true, ..Turn::default() };
+        let position = Moment(time.parse().unwrap_or_default());
+        let mut turn = Turn {
+            id: id.to_owned(),
+            started: position,
+            position,
+            is_whole: true,
+            is_damaged: true,
+            ..Turn::default()
+        };
         let path = self.turn_file(name);
         if let Ok(file) = files::open_regular(&path)
             && let Ok(lines) = json_lines::read(&fs_err::File::from_parts(file, path))
@@ -231,7 +272,8 @@ impl Locked<'_> {
             (start.head, start.branch) = (tree.head_if_known(), tree.branch());
         }
         let now = Moment::now();
-        let name = Turn { id: now.new_id(), started: now, ..Turn::default() }.file_name();
+        start.shift = self.store.turns()?.next_back().map_or(Duration::ZERO, |last| last.shift_for_next(now));
+        let name = Turn { id: now.new_id(), position: now.plus(start.shift), ..Turn::default() }.file_name();
         let line = serde_json::to_string(&Record::Start(start))? + "\n";
         files::replace_private(&self.store.turn_file(&name), line.as_bytes())?;
         Ok(name)

@@ -21,6 +21,7 @@ mod scan;
 mod session;
 mod settings;
 mod spelling;
+mod staged_name;
 mod state;
 mod state_files;
 mod store;

@@ -17,6 +17,15 @@ impl Moment {
         Self(self.0.saturating_add(time.as_nanos().try_into().unwrap_or(u64::MAX)))
     }
 
+    pub(crate) fn minus(self, time: Duration) -> Self {
+        Self(self.0.saturating_sub(time.as_nanos().try_into().unwrap_or(u64::MAX)))
+    }
+
+    /// The least time that must be added to make this moment later than `other`.
+    pub(crate) fn shift_past(self, other: Self) -> Duration {
+        Duration::from_nanos(other.0.saturating_add(1).saturating_sub(self.0))
+    }
+
     /// The time between then and now. A moment in the future counts too, so that a wrong clock cannot stop pruning
     /// or checkpoints.
     pub(crate) fn age(self) -> Duration {

@@ -33,7 +33,15 @@ impl Locked<'_> {
         }
         let is_old = |file: &Path| files::age(file).is_some_and(|age| age > settings.max_age);
         let dir = &self.store.dir;
-        for file in items_in(&dir.join("turns")).chain(items_in(&dir.join("sessions"))) {
+        // A turn that a wrong clock dated in the future has no age, so it expires with the first turn after it.
+        let mut is_before_old_turn = false;
+        for file in self.store.turn_names()?.iter().rev().map(|name| self.store.turn_file(name)) {
+            is_before_old_turn |= is_old(&file);
+            if is_before_old_turn && !files::is_fresh(&file, settings.max_age) {
+                files::remove_if_present(&file)?;
+            }
+        }
+        for file in items_in(&dir.join("sessions")) {
             if is_old(&file) {
                 files::remove_if_present(&file)?;
             }

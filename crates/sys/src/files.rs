@@ -1,6 +1,7 @@
 //! Paths, and files that only their owner can read.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fs::{Permissions, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
@@ -88,6 +89,15 @@ pub fn replace_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(path, bytes, &mut tempfile::Builder::new(), None)
 }
 
+/// As [`replace_private`], for content that is too large to hold in memory.
+pub fn replace_private_with(
+    path: &Path,
+    write: impl FnOnce(&mut std::fs::File) -> io::Result<()>,
+) -> io::Result<()> {
+    create_private_dir(path.parent().unwrap_or(Path::new(".")))?;
+    replace_with(path, write, &mut tempfile::Builder::new(), None)
+}
+
 /// Replaces a file of the user's in the same way. It keeps its mode, and a link to it stays a link.
 pub fn rewrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = real_path(path);
@@ -105,13 +115,22 @@ fn replace(
     builder: &mut tempfile::Builder,
     mode: Option<Permissions>,
 ) -> io::Result<()> {
+    replace_with(path, |file| file.write_all(bytes), builder, mode)
+}
+
+fn replace_with(
+    path: &Path,
+    write_content: impl FnOnce(&mut std::fs::File) -> io::Result<()>,
+    builder: &mut tempfile::Builder,
+    mode: Option<Permissions>,
+) -> io::Result<()> {
     let write = || {
         // A kill leaves it behind, so its name says whose it is.
         let mut file = builder
             .prefix(".ccaudit-")
             .suffix(".tmp")
             .tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
-        file.as_file_mut().write_all(bytes)?;
+        write_content(file.as_file_mut())?;
         mode.map(|mode| file.as_file().set_permissions(mode)).transpose()?;
         file.as_file().sync_all()?;
         file.persist(path).map(drop).map_err(|failure| failure.error)
@@ -165,7 +184,17 @@ pub fn sync(path: &Path) -> io::Result<()> {
     disk::sync(path).map_err(|error| naming(path, &error))
 }
 
-/// Syncs some files of one folder, and the folder.
+/// Syncs files or folders, which may lie on different disks.
+pub fn sync_anywhere(paths: &[PathBuf]) -> io::Result<()> {
+    let mut by_disk: BTreeMap<u64, Vec<PathBuf>> = BTreeMap::new();
+    for path in paths {
+        let metadata = path.metadata().map_err(|error| naming(path, &error))?;
+        by_disk.entry(disk::device_of(&metadata)).or_default().push(path.clone());
+    }
+    by_disk.values().try_for_each(|paths| sync_all(&paths[0], &paths[1..]))
+}
+
+/// Syncs a folder or a file, and some files on the same disk.
 pub fn sync_all(folder: &Path, files: &[PathBuf]) -> io::Result<()> {
     // One call for the whole disk also waits for other programs' writes, so it pays only for many files.
     if files.len() > 64

@@ -112,7 +112,7 @@ fn nothing_to_do(store: &Store, plan: &Plan, selection: &Selection) -> String {
     let mut text = "Nothing to do: the files are as they were before.\n".to_owned();
     if let (Selection::LastTurn, Ok(turns), Some(first)) = (selection, store.turns(), plan.turns.first()) {
         let mut turns = turns.rev().filter(|turn| !turn.steps.is_empty());
-        if let Some(earlier) = turns.find(|turn| !turn.is_undo() && turn.started < first.started) {
+        if let Some(earlier) = turns.find(|turn| !turn.is_undo() && turn.position < first.position) {
             text += &format!("To go one turn further back: ccaudit undo --to {}\n", earlier.id);
         }
     }

@@ -26,9 +26,6 @@ const MIN_TIMEOUT: Duration = Duration::from_secs(3);
 const MAX_PATHS_IN_PROJECT: usize = 300_000;
 const MAX_PATHS_IN_NAMED_FOLDERS: usize = 20_000;
 
-/// Undo writes a file under this name, and then renames it.
-pub(crate) const STAGED_NAME: &str = ".ccaudit-undo.tmp";
-
 pub(crate) struct Scanner<'a> {
     store: &'a Store,
     settings: &'a Settings,

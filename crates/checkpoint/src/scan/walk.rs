@@ -4,8 +4,9 @@ use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::scope::Scope;
-use super::{STAGED_NAME, Scanner, map_in_parallel};
+use super::{Scanner, map_in_parallel};
 use crate::listing::{Entry, Skip};
+use crate::staged_name;
 use crate::{FilePath, LeftOut};
 
 const FOLDERS_PER_THREAD: usize = 8;
@@ -73,7 +74,7 @@ impl Scanner<'_> {
         for item in std::fs::read_dir(folder.within(&self.store.project)).map_err(|_| LeftOut::CannotRead)? {
             let item = item.map_err(|_| LeftOut::CannotRead)?;
             let name = item.file_name();
-            if name == ".git" || name == STAGED_NAME {
+            if name == ".git" || staged_name::matches(&name) {
                 continue;
             } else if children.len() >= room {
                 return Err(LeftOut::TooManyFiles);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::selection::UndoTarget;
 use crate::listing::{Listing, database_files, database_of};
-use crate::scan::STAGED_NAME;
+use crate::staged_name;
 use crate::{Content, ContentId, FilePath, LeftOut, State, Turn};
 
 /// What undo adds to a folder's mode while it works there.
@@ -193,7 +193,7 @@ fn keep_folders_in_use(choices: &mut BTreeMap<FilePath, Result<Action, KeepReaso
     for (folder, is_new) in folders.into_iter().rev() {
         let stays = |item: std::fs::DirEntry| {
             let child = folder.child(item.file_name().as_encoded_bytes());
-            item.file_name() != STAGED_NAME && !matches!(choices.get(&child), Some(Ok(_)))
+            !staged_name::matches(&item.file_name()) && !matches!(choices.get(&child), Some(Ok(_)))
         };
         if std::fs::read_dir(folder.within(project)).into_iter().flatten().flatten().any(stays) {
             let because = if is_new { KeepReason::HoldsOtherFiles } else { KeepReason::ChangedLater };

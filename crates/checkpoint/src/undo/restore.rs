@@ -1,4 +1,5 @@
-//! Changes the files. Each is replaced in one move, so a kill leaves it either old or new.
+//! Changes the files. Each is replaced in one move, so a kill leaves it either old or new. Its new content is on
+//! the disk before that move, so the same holds for a crash.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -9,12 +10,19 @@ use ccaudit_sys::files;
 use super::plan::{Action, OWNER_PERMISSIONS};
 use crate::listing::{DATABASE_INDEX_SUFFIX, Listing};
 use crate::objects::{Objects, hash_file};
-use crate::scan::{STAGED_NAME, is_behind_link};
+use crate::scan::is_behind_link;
 use crate::spelling::Spellings;
-use crate::{FilePath, FileState, State, Store};
+use crate::{FilePath, FileState, State, Store, staged_name};
 
-/// `present` is how the paths stood a moment ago, with their contents saved. Returns the cause of each failure.
-pub(super) fn apply(store: &Store, actions: &[Action], present: &Listing) -> BTreeMap<FilePath, String> {
+/// Files are written in batches, and each batch is flushed at once. These limits bound the extra room on the disk.
+const MAX_FILES_IN_BATCH: usize = 2_000;
+const MAX_BYTES_IN_BATCH: u64 = 32 << 20;
+
+/// The cause of each failure.
+type Failures = BTreeMap<FilePath, String>;
+
+/// `present` is how the paths stood a moment ago, with their contents saved.
+pub(super) fn apply(store: &Store, actions: &[Action], present: &Listing) -> Failures {
     // Another undo may have got there first.
     let is_done = |action: &&Action| {
         present.state_of(&action.path).is_some_and(|state| state.is_same_as(&action.target))
@@ -33,24 +41,17 @@ pub(super) fn apply(store: &Store, actions: &[Action], present: &Listing) -> BTr
             );
         }
     }
-    let mut run_phase = |actions: &mut dyn Iterator<Item = &Action>,
-                         work: &dyn Fn(&Action, &Path) -> io::Result<()>| {
-        for action in actions {
-            if !failures.contains_key(&action.path)
-                && let Err(error) = work(action, &action.path.within(&store.project))
-            {
-                failures.insert(action.path.clone(), error.to_string());
-            }
-        }
-    };
-    run_phase(&mut actions.iter().copied(), &make_folder_writable);
-    run_phase(&mut actions.iter().copied().rev(), &|action, place| {
+    run_phase(store, actions.iter(), &mut failures, make_folder_writable);
+    run_phase(store, actions.iter().rev(), &mut failures, |action, place| {
         with_writable_folder(place, || remove_obstacle(action, place))
     });
-    run_phase(&mut actions.iter().copied(), &|action, place| {
-        with_writable_folder(place, || restore(store, action, place))
-    });
-    run_phase(&mut actions.iter().copied().rev(), &|action, place| match action.target {
+    let mut rest = &actions[..];
+    while !rest.is_empty() {
+        let (batch, later) = rest.split_at(batch_length(rest));
+        restore_batch(store, batch, &mut failures);
+        rest = later;
+    }
+    run_phase(store, actions.iter().rev(), &mut failures, |action, place| match action.target {
         State::Folder { mode } => files::set_mode(place, mode),
         _ => Ok(()),
     });
@@ -58,10 +59,68 @@ pub(super) fn apply(store: &Store, actions: &[Action], present: &Listing) -> BTr
         .iter()
         .filter_map(|action| Some(action.path.within(&store.project).parent()?.to_owned()))
         .collect();
-    for folder in folders {
-        let _ = files::sync(&folder);
-    }
+    // A folder that is gone or unreadable cannot be flushed.
+    let folders: Vec<PathBuf> = folders.into_iter().filter(|folder| folder.read_dir().is_ok()).collect();
+    let _ = files::sync_anywhere(&folders);
     failures
+}
+
+/// Does `work` for each action that has not failed yet.
+fn run_phase<'a>(
+    store: &Store,
+    actions: impl Iterator<Item = &'a &'a Action>,
+    failures: &mut Failures,
+    work: impl Fn(&Action, &Path) -> io::Result<()>,
+) {
+    for action in actions {
+        if !failures.contains_key(&action.path)
+            && let Err(error) = work(action, &action.path.within(&store.project))
+        {
+            failures.insert(action.path.clone(), error.to_string());
+        }
+    }
+}
+
+/// How many of the first actions make a batch. It is at least one.
+fn batch_length(actions: &[&Action]) -> usize {
+    let mut bytes = 0_u64;
+    let fitting = actions.iter().take(MAX_FILES_IN_BATCH).take_while(|action| {
+        bytes = bytes.saturating_add(file_to_copy(action).map_or(0, |file| file.bytes));
+        bytes <= MAX_BYTES_IN_BATCH
+    });
+    fitting.count().max(1)
+}
+
+/// `None` unless the action gives a file new content.
+fn file_to_copy(action: &Action) -> Option<&FileState> {
+    match (&action.present, &action.target) {
+        (State::File(present), State::File(target)) if present.has_content_of(target) => None,
+        (_, State::File(target)) => Some(target),
+        _ => None,
+    }
+}
+
+fn restore_batch(store: &Store, batch: &[&Action], failures: &mut Failures) {
+    let staged = |action: &Action| staged_name::beside(&action.path.within(&store.project));
+    run_phase(store, batch.iter(), failures, |action, place| {
+        with_writable_folder(place, || restore_or_stage(store, action, place))
+    });
+    let is_staged = |action: &&Action| file_to_copy(action).is_some() && !failures.contains_key(&action.path);
+    let copies: Vec<&Action> = batch.iter().copied().filter(is_staged).collect();
+    let is_synced =
+        files::sync_anywhere(&copies.iter().map(|action| staged(action)).collect::<Vec<_>>()).is_ok();
+    run_phase(store, copies.iter(), failures, |action, place| {
+        let staged = staged(action);
+        // After an error, each file is flushed alone, so that only the affected ones fail.
+        let result = if is_synced { Ok(()) } else { files::sync(&staged) }
+            .and_then(|()| file_to_copy(action).map_or(Ok(()), |file| files::set_mode(&staged, file.mode)))
+            .and_then(|()| require_own_place(store, action, place))
+            .and_then(|()| with_writable_folder(place, || rename(&staged, place)));
+        if result.is_err() {
+            let _ = with_writable_folder(place, || std::fs::remove_file(&staged));
+        }
+        result.and_then(|()| with_writable_folder(place, || remove_database_index(place)))
+    });
 }
 
 /// Undo needs to write inside a folder whatever its mode is. The last phase sets the final mode.
@@ -98,7 +157,11 @@ fn remove_obstacle(action: &Action, place: &Path) -> io::Result<()> {
         (State::Folder { .. }, State::Folder { .. }) | (State::Absent, _) => Ok(()),
         (State::Folder { .. }, _) => {
             require_real_folders(place)?;
-            files::remove_if_present(&place.join(STAGED_NAME))?;
+            for item in
+                fs_err::read_dir(place)?.flatten().filter(|item| staged_name::matches(&item.file_name()))
+            {
+                files::remove_if_present(&item.path())?;
+            }
             fs_err::remove_dir(place)
         }
         (_, State::Absent | State::Folder { .. }) => {
@@ -110,38 +173,30 @@ fn remove_obstacle(action: &Action, place: &Path) -> io::Result<()> {
     }
 }
 
-fn restore(store: &Store, action: &Action, place: &Path) -> io::Result<()> {
+/// Restores a folder, a link or a file's mode. A file's content is only written beside it, for [`restore_batch`].
+fn restore_or_stage(store: &Store, action: &Action, place: &Path) -> io::Result<()> {
     if action.target == State::Absent {
         return Ok(());
     }
-    if action.present == State::Absent
-        && let Some(other) = Spellings::default().other_than(place, &store.project)
-    {
-        return Err(io::Error::other(format!("on this disk it would replace `{}`", other.display())));
-    }
-    require_real_folders(place)?;
-    let staged = place.with_file_name(STAGED_NAME);
-    let replace = |write: &dyn Fn() -> io::Result<()>| {
+    require_own_place(store, action, place)?;
+    let staged = staged_name::beside(place);
+    let stage = |write: &dyn Fn() -> io::Result<()>| {
         fs_err::create_dir_all(place.with_file_name(""))?;
         files::remove_if_present(&staged)?;
-        let result =
-            write().and_then(|()| files::despite_read_only(place, || fs_err::rename(&staged, place)));
-        if result.is_err() {
-            let _ = std::fs::remove_file(&staged);
-        }
-        result
+        write().inspect_err(|_| _ = std::fs::remove_file(&staged))
     };
-    match (&action.present, &action.target) {
-        (State::File(present), State::File(target)) if present.has_content_of(target) => {
-            files::set_mode(place, target.mode)
+    match (file_to_copy(action), &action.target) {
+        (Some(file), _) => stage(&|| copy_out(store, file, &staged)),
+        (None, State::File(file)) => files::set_mode(place, file.mode),
+        (None, State::Link(target)) => {
+            stage(&|| files::make_link(&target.to_path(), &staged).and_then(|()| rename(&staged, place)))
         }
-        (_, State::File(file)) => {
-            replace(&|| copy_out(store, file, &staged))?;
-            remove_database_index(place)
-        }
-        (_, State::Link(target)) => replace(&|| files::make_link(&target.to_path(), &staged)),
-        _ => fs_err::create_dir_all(place),
+        (None, _) => fs_err::create_dir_all(place),
     }
+}
+
+fn rename(staged: &Path, place: &Path) -> io::Result<()> {
+    files::despite_read_only(place, || fs_err::rename(staged, place))
 }
 
 fn copy_out(store: &Store, file: &FileState, staged: &Path) -> io::Result<()> {
@@ -150,8 +205,17 @@ fn copy_out(store: &Store, file: &FileState, staged: &Path) -> io::Result<()> {
     if hash_file(staged, store.object_format())? != id {
         return Err(io::Error::other("its saved copy is damaged"));
     }
-    files::sync(staged)?;
-    files::set_mode(staged, file.mode)
+    Ok(())
+}
+
+/// Refuses a path that would lead to some other file.
+fn require_own_place(store: &Store, action: &Action, place: &Path) -> io::Result<()> {
+    if action.present == State::Absent
+        && let Some(other) = Spellings::default().other_than(place, &store.project)
+    {
+        return Err(io::Error::other(format!("on this disk it would replace `{}`", other.display())));
+    }
+    require_real_folders(place)
 }
 
 /// A link that has taken a folder's place would lead the write somewhere else.

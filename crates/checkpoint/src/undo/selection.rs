@@ -63,11 +63,11 @@ impl Selection {
             }
             wanted.extend(found);
         }
-        last_turns.sort_by_key(|turn| turn.started);
+        last_turns.sort_by_key(|turn| turn.position);
         last_turns.dedup_by(|one, other| one.id == other.id);
         let turns = common.unwrap_or(last_turns);
         if let Some(first) = turns.first() {
-            accept_states_left_by_undo(store, first.started, &mut wanted)?;
+            accept_states_left_by_undo(store, first.position, &mut wanted)?;
         }
         Ok((turns, wanted))
     }
@@ -80,7 +80,7 @@ fn accept_states_left_by_undo(
     since: Moment,
     wanted: &mut BTreeMap<FilePath, UndoTarget>,
 ) -> io::Result<()> {
-    for turn in store.turns()?.rev().take_while(|turn| turn.started > since).filter(Turn::is_undo) {
+    for turn in store.turns()?.rev().take_while(|turn| turn.position > since).filter(Turn::is_undo) {
         for Change { path, after, .. } in net_changes(&turn.steps) {
             if let Some(wanted) = wanted
                 .get_mut(&path)
@@ -148,17 +148,17 @@ fn last_turn(store: &Store, named: Option<&FilePath>) -> io::Result<Turn> {
     }))
 }
 
-/// The turn with this id, or the turn of the step with it. The step's position comes too.
+/// The turn with this id, or the turn of the step with it. The step's index comes too.
 fn find(store: &Store, id: &str) -> io::Result<(Turn, Option<usize>)> {
     let start = id.to_ascii_lowercase();
     let mut found = Vec::new();
     for turn in store.turns()?.rev() {
-        let steps = turn.steps.iter().enumerate().map(|(position, step)| (&step.id, Some(position)));
-        for (candidate, position) in [(&turn.id, None)].into_iter().chain(steps) {
+        let steps = turn.steps.iter().enumerate().map(|(index, step)| (&step.id, Some(index)));
+        for (candidate, index) in [(&turn.id, None)].into_iter().chain(steps) {
             if *candidate == start {
-                return Ok((turn.clone(), position));
+                return Ok((turn.clone(), index));
             } else if candidate.starts_with(&start) && found.len() < 2 {
-                found.push((turn.clone(), position));
+                found.push((turn.clone(), index));
             }
         }
     }
@@ -176,19 +176,19 @@ fn only_match<T>(mut found: Vec<T>, kind: &str, id: &str) -> io::Result<T> {
 }
 
 fn single_turn_or_step(store: &Store, id: &str) -> io::Result<Vec<Turn>> {
-    let (mut turn, position) = find(store, id)?;
-    if let Some(position) = position {
-        turn.keep_only_step(position);
+    let (mut turn, index) = find(store, id)?;
+    if let Some(index) = index {
+        turn.keep_only_step(index);
     }
     Ok(vec![turn])
 }
 
 fn turns_from_id(store: &Store, id: &str) -> io::Result<Vec<Turn>> {
-    let (first, position) = find(store, id)?;
-    let since = position.map_or(first.started, |position| first.steps[position].time);
+    let (first, index) = find(store, id)?;
+    let since = index.map_or(first.position, |index| first.steps[index].position);
     let later_part = |mut turn: Turn| {
         turn.keep_steps_since(since);
-        (turn.started >= since || !turn.steps.is_empty()).then_some(turn)
+        (turn.position >= since || !turn.steps.is_empty()).then_some(turn)
     };
     Ok(store.turns()?.filter_map(later_part).collect())
 }

@@ -2,7 +2,7 @@
 
 use std::fs::{DirBuilder, File, Metadata, OpenOptions, Permissions};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
 pub(crate) fn permissions(mode: u32) -> Option<Permissions> {
@@ -40,6 +40,10 @@ pub(crate) fn sync(path: &Path) -> io::Result<()> {
 /// A running program keeps its old file when a new one takes its name.
 pub(crate) fn replace_program(new: &Path, old: &Path) -> io::Result<()> {
     std::fs::rename(new, old)
+}
+
+pub(crate) fn device_of(metadata: &Metadata) -> u64 {
+    metadata.dev()
 }
 
 pub(crate) fn mode_of(metadata: &Metadata) -> u32 {

@@ -74,3 +74,8 @@ pub(crate) fn sync_file_system(_folder: &Path) -> Option<io::Result<()>> {
 pub(crate) fn is_free_of_links(_path: &Path) -> bool {
     false
 }
+
+/// Windows syncs each file by itself, so disks need not be told apart.
+pub(crate) fn device_of(_: &Metadata) -> u64 {
+    0
+}
