@@ -19,3 +19,9 @@ pub(crate) mod turn_end;
 fn system_time(time: jiff::Timestamp) -> std::time::SystemTime {
     time.try_into().unwrap_or(std::time::UNIX_EPOCH)
 }
+
+/// An entry that is dated after this was written under a wrong clock. The margin allows for small corrections, and for
+/// entries that are written while a command runs.
+pub(crate) fn end_of_present() -> jiff::Timestamp {
+    jiff::Timestamp::now() + jiff::SignedDuration::from_mins(1)
+}

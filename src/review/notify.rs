@@ -163,7 +163,7 @@ fn recorded(id: &str, until: Timestamp) -> Option<Session> {
     }
     let sessions =
         trail_setup::configured().ok()??.sessions(&SessionIds::of(id), Some(until), &mut SilentObserver);
-    sessions.ok()?.pop().filter(|session| session.has_turn_ended() && session.prompts > 0)
+    sessions.ok()?.next()?.ok().filter(|session| session.has_turn_ended() && session.prompts > 0)
 }
 
 /// Runs the command with the review on stdin. It runs in the home folder, so that a relative path cannot run a

@@ -1,7 +1,8 @@
 //! Checks whether the files have changed since an audit passed. Only names and contents count, so committing them is
 //! not a change.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
 use ccaudit_git::{Base, Tree, TreePath, Version};
@@ -12,6 +13,9 @@ use ccaudit_trail::review::{Judgement, Pass, Session, abbreviated_list};
 
 use super::changes::is_touched_since;
 use crate::{environment, state};
+
+/// A tree keeps the list of each commit that it is compared with, so it is replaced after this many comparisons.
+const MAX_USES_OF_TREE: usize = 8;
 
 /// Returns the digest of the files, for the trail. After a pass it also saves their ids, so that a review can name
 /// the files that change later.
@@ -43,29 +47,53 @@ fn listing_of(tree: &Tree) -> ccaudit_git::Result<Base> {
     Ok(listing)
 }
 
-/// Gives sessions their verdicts, with the files as they are now. It reads each work tree once.
+/// Gives sessions their verdicts, with the files as they are now.
 pub(crate) struct Judge<'a> {
-    damages: &'a [Damage],
+    /// What follows `__` in the names of damaged entries, which is where an entry's name has its session.
+    damaged_sessions: BTreeSet<&'a str>,
     /// The file that the review is written to. It does not count as a change to the project.
     output: PathBuf,
-    trees: HashMap<String, Tree>,
+    /// The digests of each work tree's files, with and without `output`, or why they cannot be read.
+    digests: HashMap<String, Result<[String; 2], String>>,
+    /// Only one tree is kept, since a report may cover any number of projects.
+    open_tree: Option<OpenTree>,
+}
+
+struct OpenTree {
+    path: String,
+    tree: Tree,
+    uses: usize,
 }
 
 impl<'a> Judge<'a> {
     /// Without `output`, the review goes to standard output, for which the shell may have made a file.
     pub(crate) fn new(damages: &'a [Damage], output: Option<&Path>) -> Self {
         let output = files::real_path(output.unwrap_or(Path::new("/dev/stdout")));
-        Self { damages, output, trees: HashMap::new() }
+        let places = damages.iter().map(|damage| &damage.place);
+        let damaged_sessions = places
+            .flat_map(|place| place.match_indices("__").map(|(at, mark)| &place[at + mark.len()..]))
+            .collect();
+        Self { damaged_sessions, output, digests: HashMap::new(), open_tree: None }
     }
 
     pub(crate) fn session(&mut self, session: &Session) -> Judgement {
         let mut judgement = session.judge(|pass| self.differences(session, pass));
-        // An entry's file is named after its session.
-        let is_damaged =
-            self.damages.iter().any(|damage| damage.place.contains(&format!("__{}", session.id)));
+        let mut from_id =
+            self.damaged_sessions.range::<str, _>((Bound::Included(&*session.id), Bound::Unbounded));
+        let is_damaged = from_id.next().is_some_and(|name| name.starts_with(&session.id));
         if judgement.verdict == Verdict::Passed && is_damaged {
             judgement.verdict = Verdict::Doubtful;
             judgement.reasons.push("some of the session's entries cannot be read".to_owned());
+        }
+        // The verdict comes from the entries that sort last, which may not be the ones that were written last.
+        let present = super::end_of_present();
+        if session.started <= Some(present) && session.last_active > Some(present) {
+            if judgement.verdict == Verdict::Passed {
+                judgement.verdict = Verdict::Doubtful;
+            }
+            let reason =
+                "some of the session's entries are dated in the future, so its last turn is not known";
+            judgement.reasons.push(reason.to_owned());
         }
         judgement
     }
@@ -87,33 +115,43 @@ impl<'a> Judge<'a> {
         if !Path::new(path).is_dir() {
             return Some(format!("{path}, where the audit passed, is gone"));
         }
-        let new_tree = || Tree::new(Path::new(path), environment::cache_dir().as_deref());
-        let tree = self.trees.entry(path.clone()).or_insert_with(new_tree);
-        let snapshot = match tree.snapshot() {
-            Ok(snapshot) => snapshot,
+        if !self.digests.contains_key(path) {
+            let (tree, is_not_output) = self.tree(path);
+            let digests = tree.snapshot().map(|files| [files.digest(|_| true), files.digest(is_not_output)]);
+            self.digests.insert(path.clone(), digests.map_err(|error| error.to_string()));
+        }
+        match &self.digests[path] {
+            Ok(digests) if digests.contains(passed) => return None,
+            Ok(_) => {}
             Err(error) => {
                 return Some(format!(
                     "the files in {path} cannot be compared with those that passed: {error}"
                 ));
             }
-        };
-        let output = self.output.strip_prefix(&tree.top).ok().map(ccaudit_git::slashed);
-        let is_not_output = |file: &[u8]| output.as_ref().is_none_or(|output| output != file);
-        if snapshot.digest(|_| true) == *passed
-            || output.is_some() && snapshot.digest(is_not_output) == *passed
-        {
-            return None;
         }
-        let listing = listing_file(passed).and_then(|file| state::read_json(&file));
-        let changes =
-            listing.and_then(|listing| tree.changes(listing).ok()).map(|it| it.files).unwrap_or_default();
-        let names: Vec<String> =
-            changes.iter().filter(|it| is_not_output(&it.path)).map(|it| it.path.to_string()).collect();
+        let mut names: Vec<String> = Vec::new();
+        if let Some(listing) = listing_file(passed).and_then(|file| state::read_json(&file)) {
+            let (tree, is_not_output) = self.tree(path);
+            let changes = tree.changes(listing).map(|it| it.files).unwrap_or_default();
+            names.extend(changes.iter().filter(|it| is_not_output(&it.path)).map(|it| it.path.to_string()));
+        }
         Some(if names.is_empty() {
             format!("the files in {path} are no longer those that passed")
         } else {
             format!("files have changed since the pass: {}", abbreviated_list(&names))
         })
+    }
+
+    /// The work tree at `path`, and a test for whether a file in it is not the output.
+    fn tree(&mut self, path: &str) -> (&Tree, impl Fn(&[u8]) -> bool + use<>) {
+        self.open_tree.take_if(|open| open.path != path || open.uses == MAX_USES_OF_TREE);
+        let open = self.open_tree.get_or_insert_with(|| {
+            let tree = Tree::new(Path::new(path), environment::cache_dir().as_deref());
+            OpenTree { path: path.to_owned(), tree, uses: 0 }
+        });
+        open.uses += 1;
+        let output = self.output.strip_prefix(&open.tree.top).ok().map(ccaudit_git::slashed);
+        (&open.tree, move |file: &[u8]| output.as_ref().is_none_or(|output| output != file))
     }
 }
 

@@ -66,6 +66,7 @@ mod undo;
 mod unloaded_gates;
 mod worktree_imports;
 mod worktrees;
+mod wrong_clock;
 
 use ccaudit_testkit::Sandbox;
 

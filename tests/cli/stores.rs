@@ -214,3 +214,77 @@ fn undo_does_not_skip_to_an_older_turn_if_the_latest_record_is_a_pipe() {
     undo(&sandbox, "");
     assert!(!sandbox.exists("one"));
 }
+
+/// Writes `count` entries into archives of 100. `fields` is a Python dictionary, which may use the entry's number `n`.
+/// The archives' names have no dates, so any of them may hold the newest entry.
+fn add_archives(sandbox: &Sandbox, count: usize, fields: &str) {
+    let script = format!(
+        r#"
+import datetime, json, os, zipfile
+for first in range(0, {count}, 100):
+    with zipfile.ZipFile(f'../trail/archives/copy-{{first}}.zip', 'w', 8, compresslevel=1) as archive:
+        for n in range(first, min(first + 100, {count})):
+            time = (datetime.datetime(2020, 1, 1) + datetime.timedelta(seconds=n)).isoformat() + '.000Z'
+            entry = dict(timestamp=time, session_name='s', directory=os.getcwd()) | {fields}
+            name = time.replace(':', '-').replace('.', '-') + '__s.json'
+            archive.writestr(name, json.dumps(entry, separators=(',', ':')))
+"#
+    );
+    let ran = sandbox.command("python3").args(["-c", &script]).ran();
+    assert_eq!(ran.code, Some(0), "{ran}");
+}
+
+#[test]
+fn a_session_of_300_megabytes_in_renamed_archives_is_reported_and_reviewed() {
+    let sandbox = quiet();
+    // A turn's id is kept whole, and is quick to read because it is not searched for secrets.
+    add_archives(
+        &sandbox,
+        3_000,
+        "dict(event_type='tool_use', message=f'call {n}', prompt_id=' ' * 100_000)",
+    );
+    let ran = capped(&sandbox, "ccaudit review --output json");
+    let review: Value = serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{ran}"));
+    assert_eq!(
+        (&review["started"], &review["ended"]),
+        (&json!("2020-01-01T00:00:00Z"), &json!("2020-01-01T00:49:59Z"))
+    );
+    let said = capped_output(&sandbox, "ccaudit trail report -o ../page.html");
+    let page = sandbox.read("../page.html");
+    assert!(said.contains("3000 entries") && page.find("call 0\"") < page.find("call 2999\""), "{said}");
+
+    let ran = capped(&sandbox, "TMPDIR=/nowhere ccaudit review");
+    assert!(ran.code == Some(1) && ran.stderr.contains("temporary file in `/nowhere`"), "{ran}");
+}
+
+#[test]
+fn an_entry_with_millions_of_values_is_read_and_printed_whole() {
+    let sandbox = quiet();
+    add_archives(&sandbox, 1, "dict(event_type='tool_use', message='rows', tool_input=[{'a': 0}] * 500_000)");
+    assert!(capped_output(&sandbox, "ccaudit trail log").contains("rows"));
+    capped_output(&sandbox, "ccaudit trail report -o ../page.html");
+    let printed: Value = serde_json::from_str(&capped_output(&sandbox, "ccaudit trail log --json")).unwrap();
+    assert_eq!(printed["tool_input"].as_array().map(Vec::len), Some(500_000));
+}
+
+#[test]
+fn undo_flushes_files_in_batches_and_each_before_it_is_renamed() {
+    let sandbox = project();
+    sandbox.shell("mkdir many; for n in {1..2100}; do echo $n >many/$n; done");
+    let (first, agent) = (tree(&sandbox), Agent::new(&sandbox, "s"));
+    agent.turn("one", |agent| agent.unknown_program("truncate -s 0 many/*"));
+    sandbox.shell("strace -f --seccomp-bpf -qq -o ../calls -e trace=/sync,/^rename,copy_file_range -y ccaudit undo --yes");
+    assert_eq!(tree(&sandbox), first);
+    let (mut is_flushed, mut flushes, mut renames) = (true, 0, 0);
+    for call in sandbox.read("../calls").lines() {
+        if call.contains("sync") {
+            (is_flushed, flushes) = (true, flushes + 1);
+        } else if call.contains(".ccaudit-undo") && call.contains("rename") {
+            assert!(is_flushed, "{call}");
+            renames += 1;
+        } else if call.contains(".ccaudit-undo") {
+            is_flushed = false;
+        }
+    }
+    assert!(renames == 2_100 && flushes < 50, "{renames} renames, {flushes} flushes");
+}

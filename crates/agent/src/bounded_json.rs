@@ -22,7 +22,7 @@ const MAX_LEVELS: usize = 5;
 const PIECE_BYTES: usize = 1 << 20;
 
 /// Parses an object. Parts that are too large or too deep come back as strings.
-pub(crate) fn parse_object(bytes: &[u8]) -> serde_json::Result<Map<String, Value>> {
+pub fn parse_object(bytes: &[u8]) -> serde_json::Result<Map<String, Value>> {
     // A value takes two bytes at least.
     if bytes.len() <= 2 * MAX_VALUES {
         return json::parse_object(bytes);
@@ -32,6 +32,11 @@ pub(crate) fn parse_object(bytes: &[u8]) -> serde_json::Result<Map<String, Value
     let fields = parser.deserialize_map(Parts { most: MAX_VALUES })?;
     parser.end()?;
     Ok(read_parts(&fields, &mut MAX_VALUES.saturating_sub(fields.len()), MAX_LEVELS).into_iter().collect())
+}
+
+/// Whether [`parse_object`] would have to turn a part of this JSON into a string because of its size.
+pub fn has_too_many_values(bytes: &[u8]) -> bool {
+    bytes.len() > 2 * MAX_VALUES && count_values(bytes, MAX_VALUES).is_none()
 }
 
 /// Some agents send an object as a string of JSON text. Returns that object, or else the value as it is.
@@ -59,7 +64,7 @@ fn read_value(text: &str, values_left: &mut usize, levels: usize) -> Option<Valu
     if text.starts_with('"') {
         return read_string(&text[1..text.len() - 1]).map(Value::String);
     }
-    let count = count_values(text, *values_left);
+    let count = count_values(text.as_bytes(), *values_left);
     if let Some(count) = count
         && text.len() <= PIECE_BYTES
         && let Ok(value) = parse(text.as_bytes())
@@ -79,8 +84,8 @@ fn read_value(text: &str, values_left: &mut usize, levels: usize) -> Option<Valu
 }
 
 /// About how many values lie inside this one, or `None` if that is more than `most`.
-fn count_values(text: &str, most: usize) -> Option<usize> {
-    let (mut rest, mut count) = (text.as_bytes(), 0);
+fn count_values(text: &[u8], most: usize) -> Option<usize> {
+    let (mut rest, mut count) = (text, 0);
     while let [byte, after @ ..] = rest {
         rest = if *byte == b'"' { after_string(after) } else { after };
         count += usize::from(matches!(byte, b',' | b'[' | b'{'));

@@ -5,7 +5,7 @@
 //! and records are ignored throughout.
 
 pub mod borrowing;
-mod bounded_json;
+pub mod bounded_json;
 mod call;
 mod capabilities;
 pub mod claude;

@@ -15,6 +15,8 @@ mod write;
 pub use entry::EventType;
 pub use folder::{Summary, Trail};
 pub use lock::WriteLock;
-pub use read::{Damage, Entry, Filter, LargeEntry, Observer, Report, SessionIds, Verification, export};
+pub use read::{
+    Damage, Entry, Filter, LargeEntry, Observer, Report, SessionIds, Sessions, Verification, export,
+};
 pub use settings::Settings;
 pub use write::{Compaction, Draft, Origin, drafts_for, verdict_draft};

@@ -23,7 +23,7 @@ use crate::output::{Paint, Stdout, print_warning, terminal_width};
 use crate::review::notify;
 use crate::review::passed_files::Judge;
 use crate::review::summary::Review;
-use crate::{folders, trail_setup};
+use crate::{checkpoint_setup, folders, trail_setup};
 
 pub(crate) fn execute(arguments: &ReviewArguments) -> anyhow::Result<ExitCode> {
     let (trail, mut progress) = (trail_setup::required()?, ReadProgress::new("Reading part"));
@@ -37,8 +37,11 @@ pub(crate) fn execute(arguments: &ReviewArguments) -> anyhow::Result<ExitCode> {
         print_warning(&error);
     }
     let mut judge = Judge::new(&damages, None);
-    let mut reviews: Vec<Review> =
-        sessions.iter().map(|session| Review::new(session, judge.session(session), arguments.diff)).collect();
+    let mut reviews = Vec::new();
+    for session in sessions {
+        let session = session?;
+        reviews.push(Review::new(&session, judge.session(&session), arguments.diff));
+    }
     reviews.sort_by_key(|review| review.verdict);
     Stdout::print_all(&render(&reviews, arguments)?)?;
     Ok(exit_code(!reviews.is_empty() && reviews.iter().all(|review| review.verdict == Verdict::Passed)))
@@ -70,12 +73,14 @@ fn find_in_project(
     };
     // A repository below this folder is a project of its own.
     let mut known: HashMap<String, bool> = HashMap::new();
-    let is_here =
+    let mut is_here =
         |folder: &str| *known.entry(folder.to_owned()).or_insert_with(|| top_of(Path::new(folder)) == top);
     let since = arguments.since.as_ref().map(|moment| moment.first);
     let filter = Filter { project: Some(project.to_string_lossy().into_owned()), since, ..Filter::default() };
-    let found =
-        trail.find_sessions(&filter, if since.is_some() { usize::MAX } else { 1 }, is_here, progress)?;
+    let found = match since {
+        Some(_) => trail.find_sessions(&filter, usize::MAX, is_here, progress)?,
+        None => find_latest(trail, filter, &project, &mut is_here, progress)?,
+    };
     if found.count() == 0 {
         let period = if since.is_some() { " in that time" } else { "" };
         bail!(
@@ -84,6 +89,31 @@ fn find_in_project(
         );
     }
     Ok(found)
+}
+
+/// A session that a wrong clock dated in the future sorts last, but counts as the latest only if the checkpoints, which
+/// keep their order under any clock, say so.
+fn find_latest(
+    trail: &Trail,
+    filter: Filter,
+    project: &Path,
+    is_here: &mut dyn FnMut(&str) -> bool,
+    progress: &mut ReadProgress,
+) -> anyhow::Result<SessionIds> {
+    let present = Some(crate::review::end_of_present());
+    let ahead =
+        trail.find_sessions(&Filter { since: present, ..filter.clone() }, 1, &mut *is_here, progress)?;
+    let latest = trail.find_sessions(&Filter { until: present, ..filter }, 1, is_here, progress)?;
+    let Some(id) = ahead.first() else { return Ok(latest) };
+    let last_turn = checkpoint_setup::store_for(project)
+        .and_then(|store| store.turns().ok()?.rev().find_map(|turn| turn.session));
+    if latest.first().is_none_or(|other| other == id) || last_turn.as_deref() == Some(id) {
+        return Ok(ahead);
+    }
+    print_warning(&format!(
+        "session {id} is dated in the future, so it is not taken as the latest; `ccaudit review {id}` shows it"
+    ));
+    Ok(latest)
 }
 
 fn render(reviews: &[Review], arguments: &ReviewArguments) -> serde_json::Result<String> {

@@ -18,12 +18,13 @@ pub(super) fn execute(trail: &Trail, arguments: &FilterArguments, file: &Path) -
         bail!("`{}` is not a file; name one, such as trail.html", file.display());
     }
     let (filter, mut reading) = (filters::resolve(arguments), ReadProgress::new("Reading part"));
-    let report = trail.report(&filter, &mut reading)?;
+    let mut report = trail.report(&filter, &mut reading)?;
     let (shown, omitted) = (report.shown(), report.omitted);
     let damages = reading.finish();
     let mut judge = Judge::new(&damages, Some(file));
-    let page = report.into_html(&filters::describe(&filter), &damages, |session| judge.session(session));
-    ccaudit_sys::files::replace_private(file, page.as_bytes())?;
+    report.add_reviews(|session| judge.session(session))?;
+    let filters = filters::describe(&filter);
+    ccaudit_sys::files::replace_private_with(file, |page| report.write_html(page, &filters, &damages))?;
     if omitted > 0 {
         print_warning(&format!(
             "the page has no room for the {omitted} oldest matches; `--until` or another filter reaches them"

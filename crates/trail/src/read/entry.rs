@@ -1,5 +1,6 @@
 //! Parses an entry's file.
 
+use ccaudit_agent::{bounded_json, json};
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
@@ -15,7 +16,7 @@ pub struct Entry {
     pub record: Record,
     /// The stored JSON, with the keys that `record` has no field for. This is what is printed and exported.
     pub json: Value,
-    /// Set if the entry is so large that the long texts in `record` and `json` were cut.
+    /// Set if the entry is so large that the long texts in `record` and `json` were cut, and long lists became texts.
     pub large: Option<LargeEntry>,
 }
 
@@ -55,8 +56,9 @@ impl Stored<'_> {
             shortened = large::with_short_strings(text).map_err(|error| error.to_string())?;
             text = &shortened;
         }
-        let mut fields: Map<String, Value> = ccaudit_agent::json::parse_object(text)
-            .map_err(|error| format!("it is not a valid entry: {error}"))?;
+        let parse = if self.is_large() { bounded_json::parse_object } else { json::parse_object };
+        let mut fields: Map<String, Value> =
+            parse(text).map_err(|error| format!("it is not a valid entry: {error}"))?;
         if !fields.contains_key("timestamp") {
             return Err("it is not a valid entry: it has no `timestamp`".to_owned());
         }
@@ -77,7 +79,7 @@ impl Stored<'_> {
     }
 
     pub(crate) fn is_large(self) -> bool {
-        self.bytes.len() > LARGE_ENTRY_BYTES
+        self.bytes.len() > LARGE_ENTRY_BYTES || bounded_json::has_too_many_values(self.bytes)
     }
 
     /// A quick test for a file that was cut off, without parsing it.

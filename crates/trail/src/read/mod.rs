@@ -7,6 +7,7 @@ mod large;
 mod report;
 mod scan;
 mod sessions;
+mod spool;
 mod verify;
 
 pub use entry::Entry;
@@ -14,5 +15,5 @@ pub use filter::Filter;
 pub use large::LargeEntry;
 pub use report::Report;
 pub use scan::{Damage, Observer};
-pub use sessions::SessionIds;
+pub use sessions::{SessionIds, Sessions};
 pub use verify::Verification;

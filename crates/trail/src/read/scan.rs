@@ -21,6 +21,8 @@ const MAX_THREADS: usize = 4;
 const LOOSE_PER_SOURCE: usize = 1_000;
 /// A thread pauses once its matches come to this size, so that they can be handed on and freed.
 const MAX_BYTES_PER_BATCH: usize = 12 << 20;
+/// The same while many matches are waiting, as they are if the dates of many archives overlap.
+const MAX_BYTES_PER_SMALL_BATCH: usize = 64 << 10;
 
 /// A file that could not be read.
 #[derive(Clone, Debug)]
@@ -63,6 +65,7 @@ struct Match<T> {
 struct Batch<'a, T> {
     matches: Vec<(SortKey, Match<T>)>,
     bytes: usize,
+    max_bytes: usize,
     damages: Vec<Damage>,
     rest: Option<Source<'a>>,
 }
@@ -111,17 +114,21 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
         // Matches wait here until no unread source can hold a newer one.
         let mut waiting: BTreeMap<SortKey, Match<T>> = BTreeMap::new();
-        let (mut wanted, mut is_first_round) = (self.limit, true);
+        let (mut wanted, mut waiting_bytes, mut is_first_round) = (self.limit, 0, true);
         while !sources.is_empty() && wanted > 0 {
             observer.progress(total - sources.len(), total);
             // The newest source often has all that a limited search wants. And while many matches are waiting, only
             // the newest source can release them.
-            let is_backed_up = waiting.values().map(|found| found.bytes).sum::<usize>() > MAX_BYTES_PER_BATCH;
+            let is_backed_up = waiting_bytes > MAX_BYTES_PER_BATCH;
+            let max_bytes = if is_backed_up { MAX_BYTES_PER_SMALL_BATCH } else { MAX_BYTES_PER_BATCH };
             let width = if is_backed_up || is_first_round && self.limit < usize::MAX { 1 } else { threads };
             is_first_round = false;
             let round = sources.split_off(sources.len().saturating_sub(width));
-            for batch in self.read_in_parallel(round, wanted) {
-                waiting.extend(batch.matches);
+            for batch in self.read_in_parallel(round, wanted, max_bytes) {
+                waiting_bytes += batch.bytes;
+                for (key, found) in batch.matches {
+                    waiting_bytes -= waiting.insert(key, found).map_or(0, |copy| copy.bytes);
+                }
                 for damage in batch.damages {
                     observer.damage(damage);
                 }
@@ -136,6 +143,7 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
                 && Some(newest.key().0) > newest_unread
             {
                 wanted -= 1;
+                waiting_bytes -= newest.get().bytes;
                 if take(newest.remove().value).is_break() {
                     return Ok(());
                 }
@@ -174,15 +182,16 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
         &self,
         mut round: Vec<(Timestamp, Source<'a>)>,
         wanted: usize,
+        max_bytes: usize,
     ) -> Vec<Batch<'a, T>> {
         let Some((_, newest)) = round.pop() else { return Vec::new() };
         std::thread::scope(|scope| {
             let threads: Vec<_> = round
                 .into_iter()
                 .rev()
-                .map(|(_, source)| scope.spawn(move || self.read(source, wanted)))
+                .map(|(_, source)| scope.spawn(move || self.read(source, wanted, max_bytes)))
                 .collect();
-            let mut batches = vec![self.read(newest, wanted)];
+            let mut batches = vec![self.read(newest, wanted, max_bytes)];
             for thread in threads {
                 batches.push(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             }
@@ -190,8 +199,8 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
         })
     }
 
-    fn read<'a>(&self, source: Source<'a>, wanted: usize) -> Batch<'a, T> {
-        let mut batch = Batch { matches: Vec::new(), bytes: 0, damages: Vec::new(), rest: None };
+    fn read<'a>(&self, source: Source<'a>, wanted: usize, max_bytes: usize) -> Batch<'a, T> {
+        let mut batch = Batch { matches: Vec::new(), bytes: 0, max_bytes, damages: Vec::new(), rest: None };
         match source {
             Source::Loose(names) => self.read_loose_entries(names, wanted, &mut batch),
             Source::OpenArchive(archive) => self.read_archive(archive, wanted, &mut batch),
@@ -228,7 +237,7 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
         while batch.matches.len() < wanted
             && let Some((name, older)) = names.split_last()
         {
-            if batch.bytes > MAX_BYTES_PER_BATCH {
+            if batch.bytes > batch.max_bytes {
                 batch.rest = Some(Source::Loose(names));
                 return;
             }
@@ -252,7 +261,7 @@ impl<T: Send, P: Fn(Stored) -> Result<Option<T>, String> + Sync> Scan<'_, P> {
         while batch.matches.len() < wanted
             && let Some(&(time, index)) = archive.unread.last()
         {
-            if batch.bytes > MAX_BYTES_PER_BATCH {
+            if batch.bytes > batch.max_bytes {
                 batch.rest = Some(Source::OpenArchive(archive));
                 return;
             }

@@ -4,8 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::ops::ControlFlow;
 
+use jiff::Timestamp;
+use serde_json::value::RawValue;
+
 use super::entry::{Entry, Stored};
 use super::scan::Scan;
+use super::spool::{Slot, Spool};
 use super::{Filter, Observer};
 use crate::review::{Fact, FactKind, Place, Session};
 use crate::{Trail, name};
@@ -13,44 +17,80 @@ use crate::{Trail, name};
 /// A fact, with the session that it belongs to.
 pub(super) struct SessionFact {
     pub(super) session: String,
-    place: Place,
-    fact: Fact,
+    pub(super) is_stop: bool,
+    time: Timestamp,
+    /// The entry's [`Place`] and its [`Fact`].
+    json: Box<RawValue>,
 }
 
 impl SessionFact {
     pub(super) fn of(Entry { time, record, .. }: &Entry) -> Option<Self> {
         let fact = Fact::of(*time, record)?;
-        Some(Self { session: record.session_name.clone(), place: Place::of(record), fact })
-    }
-
-    pub(super) fn is_stop(&self) -> bool {
-        matches!(self.fact.kind, FactKind::Stop { .. } | FactKind::End { .. })
+        Some(Self {
+            session: record.session_name.clone(),
+            is_stop: matches!(fact.kind, FactKind::Stop { .. } | FactKind::End { .. }),
+            time: *time,
+            json: serde_json::value::to_raw_value(&(Place::of(record), fact)).ok()?,
+        })
     }
 }
 
-/// Groups facts by session. It takes them newest first, as the trail is read.
+/// Groups facts by session. It takes them newest first, as the trail is read, while a session is built oldest first.
+/// So they wait in a spool, where each points to the next newer fact of its session.
 #[derive(Default)]
-pub(super) struct SessionCollector(HashMap<String, (Place, Vec<Fact>)>);
+pub(super) struct SessionCollector {
+    facts: Spool,
+    chains: HashMap<String, Chain>,
+}
+
+struct Chain {
+    oldest: Slot,
+    last_active: Timestamp,
+}
 
 impl SessionCollector {
-    pub(super) fn add(&mut self, SessionFact { session, place, fact }: SessionFact) {
-        let (oldest_place, facts) = self.0.entry(session).or_default();
-        *oldest_place = place;
-        facts.push(fact);
+    pub(super) fn add(&mut self, SessionFact { session, time, json, .. }: SessionFact) -> io::Result<()> {
+        let newer = self.chains.get(&session).map(|chain| chain.oldest);
+        let oldest = self.facts.add(&serde_json::to_vec(&(newer, json))?)?;
+        self.chains.entry(session).or_insert(Chain { oldest, last_active: time }).oldest = oldest;
+        Ok(())
     }
 
-    /// The most recently active session comes first.
-    pub(super) fn into_sessions(self) -> Vec<Session> {
-        let mut sessions = Vec::new();
-        for (id, (place, facts)) in self.0 {
-            let mut session = Session::new(id, place);
-            for fact in facts.into_iter().rev() {
-                session.add(fact);
-            }
-            sessions.push(session);
+    pub(super) fn into_sessions(self) -> Sessions {
+        let mut chains: Vec<_> = self.chains.into_iter().collect();
+        chains.sort_by(|(id, chain), (other_id, other)| {
+            (chain.last_active, id).cmp(&(other.last_active, other_id))
+        });
+        Sessions { facts: self.facts, chains }
+    }
+}
+
+/// Sessions, each of which is built when it is reached. The most recently active one comes first.
+#[derive(Default)]
+pub struct Sessions {
+    facts: Spool,
+    /// The next one is last.
+    chains: Vec<(String, Chain)>,
+}
+
+impl Sessions {
+    fn build(&mut self, id: &str, oldest: Slot) -> io::Result<Session> {
+        let (mut session, mut next) = (None, Some(oldest));
+        while let Some(slot) = next {
+            let (newer, (place, fact)): (_, (Place, Fact)) = serde_json::from_slice(&self.facts.read(slot)?)?;
+            session.get_or_insert_with(|| Session::new(id.to_owned(), place)).add(fact);
+            next = newer;
         }
-        sessions.sort_by(|one, other| (other.last_active, &other.id).cmp(&(one.last_active, &one.id)));
-        sessions
+        Ok(session.unwrap_or_default())
+    }
+}
+
+impl Iterator for Sessions {
+    type Item = io::Result<Session>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (id, chain) = self.chains.pop()?;
+        Some(self.build(&id, chain.oldest))
     }
 }
 
@@ -65,6 +105,10 @@ pub struct SessionIds {
 impl SessionIds {
     pub fn of(id: &str) -> Self {
         Self { ids: BTreeSet::from([id.to_owned()]), has_misnamed_entry: false }
+    }
+
+    pub fn first(&self) -> Option<&str> {
+        self.ids.first().map(String::as_str)
     }
 
     pub fn count(&self) -> usize {
@@ -113,16 +157,15 @@ impl Trail {
         Ok(found)
     }
 
-    /// Reads these sessions from their first entries up to `until`. The most recently active one comes first. Other
-    /// sessions' entries are skipped by their names.
+    /// Reads these sessions from their first entries up to `until`. Other sessions' entries are skipped by their names.
     pub fn sessions(
         &self,
         wanted: &SessionIds,
-        until: Option<jiff::Timestamp>,
+        until: Option<Timestamp>,
         observer: &mut dyn Observer,
-    ) -> io::Result<Vec<Session>> {
+    ) -> io::Result<Sessions> {
         if wanted.ids.is_empty() {
-            return Ok(Vec::new());
+            return Ok(Sessions::default());
         }
         let parts: BTreeSet<String> = wanted.ids.iter().map(|id| name::session_part(id)).collect();
         let is_named_for_one = |name: &str| {
@@ -142,10 +185,11 @@ impl Trail {
             is_worth_reading: &is_named_for_one,
             pick,
         };
+        let mut added = Ok(());
         scan.run(observer, |fact| {
-            collector.add(fact);
-            ControlFlow::Continue(())
+            added = collector.add(fact);
+            if added.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
-        Ok(collector.into_sessions())
+        added.map(|()| collector.into_sessions())
     }
 }

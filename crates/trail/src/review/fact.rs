@@ -1,4 +1,4 @@
-//! The part of an entry that a review needs. A long session's facts fit in memory where its entries would not.
+//! The part of an entry that a review needs.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ const MAX_TEXT_BYTES: usize = 20_000;
 /// A secret that begins in the part of a text that is kept ends within this much more.
 const MAX_SECRET_BYTES: usize = 20_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fact {
     pub time: Timestamp,
     pub turn_id: Option<String>,
@@ -27,7 +27,7 @@ pub struct Place {
 }
 
 /// What happened.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum FactKind {
     /// `is_end_recorded` says that the version which recorded it would record the turn's end too.
     Prompt {

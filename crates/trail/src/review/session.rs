@@ -10,6 +10,10 @@ use super::turn::{Conclusion, Turn};
 use super::{Fact, FactKind, FileLog, Judgement, Objection, Pass, Place, verdict};
 use crate::entry::{AuditResult, Ending, GuardAnswer, MadeCommit, Outcome, Push, TurnEnd, Verdict};
 
+/// Objections after this many keep only the start of their texts, so that a long session fits in memory.
+const MAX_WHOLE_OBJECTIONS: usize = 200;
+const SHORT_TEXT_BYTES: usize = 200;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Session {
     pub id: String,
@@ -156,7 +160,7 @@ impl Session {
 
     fn add_objection(
         &mut self,
-        objection: Objection,
+        mut objection: Objection,
         turn_id: Option<String>,
         before_prompt: Option<Box<BeforePrompt>>,
     ) {
@@ -166,6 +170,13 @@ impl Session {
             if let Some(before) = before_prompt {
                 (self.turn, self.earlier, self.last_message) =
                     (before.turn, before.earlier, before.last_message);
+            }
+        }
+        if self.objections.len() >= MAX_WHOLE_OBJECTIONS {
+            for text in objection.subject.iter_mut().chain([&mut objection.reason]) {
+                if text.len() > SHORT_TEXT_BYTES {
+                    *text = format!("{} […]", &text[..text.floor_char_boundary(SHORT_TEXT_BYTES)]);
+                }
             }
         }
         self.objections.push(objection);

@@ -1,14 +1,15 @@
 //! Builds the report: one HTML page that holds its own data, style and code.
 
 use std::collections::HashSet;
-use std::io;
+use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::entry::{Entry, shorten};
-use super::sessions::{SessionCollector, SessionFact, SessionIds};
+use super::sessions::{SessionCollector, SessionFact, SessionIds, Sessions};
+use super::spool::{Slot, Spool};
 use super::{Damage, Filter, Observer};
 use crate::entry::Details;
 use crate::review::{Judgement, Session};
@@ -16,6 +17,9 @@ use crate::{Trail, name};
 
 const MAX_ENTRIES: usize = 200_000;
 const MAX_DATA_BYTES: usize = 80 << 20;
+const MAX_SESSIONS: usize = 50_000;
+/// Real ids take under 100 bytes each. Unlike other texts, they cannot be shortened.
+const MAX_SESSION_ID_BYTES: usize = 8 << 20;
 const MAX_TEXT_BYTES: usize = 4_000;
 const MAX_FILES_IN_REVIEW: usize = 100;
 
@@ -34,12 +38,15 @@ const SCRIPTS: [&str; 9] = [
 ];
 
 pub struct Report {
-    /// Each entry as JSON, newest first.
-    entries: Vec<Box<str>>,
+    /// The JSON of the page's entries and reviews.
+    spool: Spool,
+    /// Newest first.
+    entries: Vec<Slot>,
     /// Older matches that the page has no room for.
     pub omitted: usize,
     /// The sessions that have an entry on the page, each built from all of its entries.
-    sessions: Vec<Session>,
+    sessions: Sessions,
+    reviews: Vec<Slot>,
     /// The sessions with a stop on the page, or all if no filter was given. The others get only their verdicts, so
     /// that the page holds nothing that its filters leave out.
     detailed_sessions: Option<HashSet<String>>,
@@ -47,35 +54,45 @@ pub struct Report {
 
 impl Trail {
     pub fn report(&self, filter: &Filter, observer: &mut dyn Observer) -> io::Result<Report> {
-        let (mut entries, mut omitted, mut bytes) = (Vec::new(), 0, 0);
+        let (mut spool, mut entries, mut omitted) = (Spool::default(), Vec::new(), 0);
+        let (mut bytes, mut id_bytes) = (0, 0);
         let (mut ids, mut with_stop, mut collector) =
             (SessionIds::default(), HashSet::new(), SessionCollector::default());
         let is_whole_trail = *filter == Filter::default();
-        let render = |entry: Entry| (SessionFact::of(&entry), entry.name.clone(), entry_for_page(entry));
-        self.search(filter, usize::MAX, observer, render, |(fact, name, entry)| {
+        let mut add = |(fact, name, entry): (Option<SessionFact>, String, Box<str>)| {
+            let new_session = fact.as_ref().map(|fact| &fact.session).filter(|id| !ids.contains(id));
             bytes += entry.len();
-            let has_room = entries.len() < MAX_ENTRIES && bytes < MAX_DATA_BYTES;
+            id_bytes += new_session.map_or(0, String::len);
+            let has_room = omitted == 0
+                && entries.len() < MAX_ENTRIES
+                && bytes < MAX_DATA_BYTES
+                && (new_session.is_none() || ids.count() < MAX_SESSIONS && id_bytes < MAX_SESSION_ID_BYTES);
             if has_room {
-                entries.push(entry);
+                entries.push(spool.add(entry.as_bytes())?);
             } else {
                 omitted += 1;
             }
-            let Some(fact) = fact else { return ControlFlow::Continue(()) };
+            let Some(fact) = fact else { return Ok(()) };
             if has_room {
                 ids.add(fact.session.clone(), &name);
-                if fact.is_stop() {
+                if fact.is_stop {
                     with_stop.insert(fact.session.clone());
                 }
             }
-            if is_whole_trail && ids.contains(&fact.session) {
-                collector.add(fact);
-            }
-            ControlFlow::Continue(())
+            if is_whole_trail && ids.contains(&fact.session) { collector.add(fact) } else { Ok(()) }
+        };
+        let render = |entry: Entry| (SessionFact::of(&entry), entry.name.clone(), entry_for_page(entry));
+        let mut added = Ok(());
+        self.search(filter, usize::MAX, observer, render, |rendered| {
+            added = add(rendered);
+            if added.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
+        added?;
         // A verdict from only the matching entries would be wrong.
         let sessions =
             if is_whole_trail { collector.into_sessions() } else { self.sessions(&ids, None, observer)? };
-        Ok(Report { entries, omitted, sessions, detailed_sessions: (!is_whole_trail).then_some(with_stop) })
+        let detailed_sessions = (!is_whole_trail).then_some(with_stop);
+        Ok(Report { spool, entries, omitted, sessions, reviews: Vec::new(), detailed_sessions })
     }
 }
 
@@ -84,31 +101,40 @@ impl Report {
         self.entries.len()
     }
 
-    /// `filters` says in words what the page is about, and `judge` gives a session its verdict.
-    pub fn into_html(
-        self,
-        filters: &str,
-        damages: &[Damage],
-        mut judge: impl FnMut(&Session) -> Judgement,
-    ) -> String {
-        let is_detailed =
-            |session: &Session| self.detailed_sessions.as_ref().is_none_or(|ids| ids.contains(&session.id));
-        let reviews: Value = self
-            .sessions
-            .iter()
-            .map(|session| review(session, &judge(session), is_detailed(session)))
-            .collect();
+    /// Gives each session its verdict. This comes before [`Self::write_html`], because a half-written page in a
+    /// project would count as a change since the project's last pass.
+    pub fn add_reviews(&mut self, mut judge: impl FnMut(&Session) -> Judgement) -> io::Result<()> {
+        for session in std::mem::take(&mut self.sessions) {
+            let session = session?;
+            let is_detailed = self.detailed_sessions.as_ref().is_none_or(|ids| ids.contains(&session.id));
+            let review = json_for_script(&review(&session, &judge(&session), is_detailed));
+            self.reviews.push(self.spool.add(review.as_bytes())?);
+        }
+        Ok(())
+    }
+
+    /// `filters` says in words what the page is about.
+    pub fn write_html(mut self, file: impl Write, filters: &str, damages: &[Damage]) -> io::Result<()> {
         let damaged: Value =
             damages.iter().map(|damage| format!("{}: {}", damage.place, damage.cause)).collect();
-        let facts = json!({ "generated": name::timestamp(Timestamp::now()), "filters": filters, "omitted": self.omitted, "damaged": damaged, "reviews": reviews });
+        let generated = name::timestamp(Timestamp::now());
+        let facts = json!({ "generated": generated, "filters": filters, "omitted": self.omitted, "damaged": damaged });
         // The data goes in last, so that nothing in it is taken for a placeholder.
         let page = PAGE.replace("/*STYLE*/", STYLE).replace("/*SCRIPT*/", &SCRIPTS.join("\n"));
         let (before, after) = page.split_once("/*DATA*/").unwrap_or_default();
-        let mut html = format!("{before}{},\"entries\":[", json_for_script(&facts).trim_end_matches('}'));
-        for (index, entry) in self.entries.into_iter().rev().enumerate() {
-            html.extend([if index == 0 { "" } else { ",\n" }, &entry]);
+        let mut file = io::BufWriter::with_capacity(1 << 20, file);
+        write!(file, "{before}{}", json_for_script(&facts).trim_end_matches('}'))?;
+        self.entries.reverse();
+        for (key, slots) in [("reviews", self.reviews), ("entries", self.entries)] {
+            write!(file, ",\"{key}\":[")?;
+            for (index, slot) in slots.into_iter().enumerate() {
+                file.write_all(if index == 0 { b"" } else { b",\n" })?;
+                file.write_all(&self.spool.read(slot)?)?;
+            }
+            file.write_all(b"]")?;
         }
-        html + "]}" + after
+        write!(file, "}}{after}")?;
+        file.flush()
     }
 }
 
