@@ -12,7 +12,7 @@ use crate::transcript::lines::{open_buffered, read_first_line, read_raw_line};
 use crate::transcript::too_many;
 
 const MAX_HEADER_BYTES: u64 = 64 << 10;
-const MAX_MESSAGES: usize = 500_000;
+const MAX_MESSAGES: usize = 1_000_000;
 
 pub(super) fn session_id(transcript: &Path) -> Option<String> {
     Some(header(transcript)?["sessionId"].as_str()?.to_owned())
