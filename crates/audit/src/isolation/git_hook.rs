@@ -126,7 +126,7 @@ fn copy_index(index: &Path, copy: &Path) -> io::Result<()> {
         return Ok(());
     }
     files::replace_private(copy, &fs_err::read(index)?)?;
-    std::fs::File::options().write(true).open(copy)?.set_modified(fs_err::metadata(index)?.modified()?)
+    files::set_modified(copy, fs_err::metadata(index)?.modified()?)
 }
 
 /// The repository that the variables are about.

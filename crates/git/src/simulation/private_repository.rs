@@ -5,6 +5,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use ccaudit_sys::files;
+
 use crate::contents::TIMEOUT;
 use crate::process::{command, output_of};
 use crate::{Error, Result, WorkTree};
@@ -64,7 +66,7 @@ pub(super) fn copy_index(original: &WorkTree, scratch: &WorkTree) -> Result<()> 
 fn copy_if_present(original: &Path, copy: &Path) -> Result<()> {
     if let Ok(metadata) = original.metadata() {
         fs::write(copy, fs::read(original)?)?;
-        fs::File::options().write(true).open(copy)?.set_modified(metadata.modified()?)?;
+        files::set_modified(copy, metadata.modified()?)?;
     }
     Ok(())
 }
