@@ -19,8 +19,18 @@ pub(crate) struct Format {
     pub read: fn(&[Line], &mut Collector),
     /// The formats of the same stage that must run first, because this one would misread their lines.
     pub runs_after: &'static [&'static str],
+    /// The formats of the same stage that must run later, because they would misread this one's lines.
+    pub runs_before: &'static [&'static str],
     /// Whether the tool may report in one file a problem that a change to another file caused, as compilers do.
     pub reads_across_files: bool,
+    /// Whether a check's script, or its output, shows an option with which the tool also fails for warnings.
+    pub fails_for_warnings: fn(&str) -> bool,
+    /// The tool's row in the table in `docs/findings.md`. `None` leaves out a format that users would not look for.
+    #[cfg_attr(not(test), expect(dead_code, reason = "a test generates the table"))]
+    pub language: Option<&'static str>,
+    /// The commands that this table lists, if they are more than the format's name.
+    #[cfg_attr(not(test), expect(dead_code, reason = "a test generates the table"))]
+    pub commands: &'static [&'static str],
 }
 
 /// When a format runs. Output that can quote other output is read first, and the least specific formats come last.
@@ -41,14 +51,18 @@ pub(crate) enum Stage {
 }
 
 impl Format {
-    /// End a format with `..Format::DEFAULT`, which fills in `runs_after` and `reads_across_files`.
+    /// End a format with `..Format::DEFAULT`, which fills in the fields after `read`.
     pub(crate) const DEFAULT: Self = Self {
         name: "",
         stage: Stage::Tool,
         markers: &[],
         read: |_, _| {},
         runs_after: &[],
+        runs_before: &[],
         reads_across_files: false,
+        fails_for_warnings: |_| false,
+        language: Some("Others"),
+        commands: &[],
     };
 
     pub(crate) fn has_marker_in(&self, stream: &str) -> bool {

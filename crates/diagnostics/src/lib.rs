@@ -86,9 +86,14 @@ pub fn may_come_from_other_file(tool: &str, rule: Option<&str>) -> bool {
         && !rule.is_some_and(|rule| rule.starts_with("clippy::"))
 }
 
+/// Whether a check's script, or its output, shows an option with which some tool also fails for warnings.
+pub fn fails_for_warnings(text: &str) -> bool {
+    formats::ALL.iter().any(|format| (format.fails_for_warnings)(text))
+}
+
 /// Reads the output of a command, which may have run several tools. Colour must be stripped already.
 pub fn read(stdout: &str, stderr: &str) -> ParsedOutput {
-    read_with(registry::in_run_order(), stdout, stderr)
+    read_with(&registry::formats_for(stdout, stderr), stdout, stderr)
 }
 
 fn read_with(formats: &[&Format], stdout: &str, stderr: &str) -> ParsedOutput {
@@ -99,9 +104,7 @@ fn read_with(formats: &[&Format], stdout: &str, stderr: &str) -> ParsedOutput {
     }
     let mut collector = Collector::new(lines.len());
     for format in formats {
-        if format.has_marker_in(stdout) || format.has_marker_in(stderr) {
-            collector.run(format.name, format.read, &mut lines);
-        }
+        collector.run(format.name, format.read, &mut lines);
     }
     drop(lines);
     let mut parsed = collector.into_output(output.texts());

@@ -1,7 +1,5 @@
 //! Finds a format by its name, and puts the formats in the order in which they run.
 
-use std::sync::LazyLock;
-
 use crate::format::{Format, Stage};
 use crate::formats;
 
@@ -9,18 +7,19 @@ pub(crate) fn find(name: &str) -> Option<&'static Format> {
     formats::ALL.iter().find(|format| format.name == name)
 }
 
-/// Formats run in the order of this key. The number is the length of the longest chain of `runs_after`.
+/// Formats run in the order of this key. The number is the length of the longest chain of formats that must run
+/// before this one.
 pub(crate) fn rank(format: &Format) -> (Stage, usize) {
-    let earlier = format.runs_after.iter().filter_map(|name| find(name));
-    (format.stage, earlier.map(|format| rank(format).1 + 1).max().unwrap_or(0))
+    let is_earlier =
+        |other: &&Format| format.runs_after.contains(&other.name) || other.runs_before.contains(&format.name);
+    let earlier = formats::ALL.iter().filter(is_earlier);
+    (format.stage, earlier.map(|other| rank(other).1 + 1).max().unwrap_or(0))
 }
 
-/// Every format, in the order in which they run.
-pub(crate) fn in_run_order() -> &'static [&'static Format] {
-    static ORDERED: LazyLock<Vec<&Format>> = LazyLock::new(|| {
-        let mut ordered: Vec<_> = formats::ALL.iter().collect();
-        ordered.sort_by_cached_key(|format| rank(format));
-        ordered
-    });
-    &ORDERED
+/// The formats whose markers are in the output, in the order in which they run.
+pub(crate) fn formats_for(stdout: &str, stderr: &str) -> Vec<&'static Format> {
+    let is_marked = |format: &&Format| format.has_marker_in(stdout) || format.has_marker_in(stderr);
+    let mut formats: Vec<_> = formats::ALL.iter().filter(is_marked).collect();
+    formats.sort_by_cached_key(|format| rank(format));
+    formats
 }

@@ -22,8 +22,6 @@ const OUTPUT_BYTES_PER_END: usize = 2 << 20;
 const BASELINED_BYTES_PER_END: usize = 16 << 20;
 
 const MAX_OTHER_LINES: usize = 100_000;
-/// With one of these options, a tool also fails for warnings.
-const STRICT_OPTIONS: &[&str] = &["--max-warnings", "too many warnings", "--warnings", "--error-on-warnings"];
 
 pub(crate) fn output_bytes_per_end(check: &Check, baseline: &Baseline) -> usize {
     if baseline.applies_to(check) { BASELINED_BYTES_PER_END } else { OUTPUT_BYTES_PER_END }
@@ -168,15 +166,7 @@ fn is_signal(status: i32, findings: &[Finding]) -> bool {
 
 /// `npm run` prints the command that it starts, so the option may stand in the output and not in the script.
 fn fails_for_warnings(check: &Check, [stdout, stderr]: [&str; 2]) -> bool {
-    let texts = [&check.script(), stdout, stderr];
-    STRICT_OPTIONS.iter().any(|option| texts.iter().any(|text| text.contains(option)))
-        || texts.iter().flat_map(|text| text.lines()).any(runs_strict_yamllint)
-}
-
-/// `-s` and `--strict` mean other things to other tools, so they count only after yamllint's name.
-fn runs_strict_yamllint(line: &str) -> bool {
-    let Some((_, arguments)) = line.split_once("yamllint ") else { return false };
-    arguments.split([' ', ';', '"', '\'']).any(|word| matches!(word, "-s" | "--strict"))
+    [&check.script(), stdout, stderr].into_iter().any(ccaudit_diagnostics::fails_for_warnings)
 }
 
 /// Merges a report with the check's output. The report replaces its own tool's output, so only other tools' findings

@@ -23,6 +23,8 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Tool,
     markers: &[RULER, "Checked ", "Formatted "],
     read,
+    fails_for_warnings: |text| text.contains("--error-on-warnings"),
+    language: Some("JavaScript, TypeScript"),
     ..Format::DEFAULT
 };
 

@@ -17,6 +17,7 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Tool,
     markers: &["would reformat ", "left unchanged.", "fail to reformat.", "error: cannot format "],
     read,
+    language: Some("Python"),
     ..Format::DEFAULT
 };
 

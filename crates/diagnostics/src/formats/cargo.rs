@@ -18,6 +18,7 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Wrapper,
     markers: &["  Compiling ", "  Checking ", "  Finished ", "  Blocking ", "  Updating ", "Caused by:"],
     read,
+    language: None,
     ..Format::DEFAULT
 };
 

@@ -17,6 +17,7 @@ pub(super) const FORMAT: Format = Format {
     markers: &[" generated.", "clang"],
     read,
     reads_across_files: true,
+    language: Some("C, C++"),
     ..Format::DEFAULT
 };
 

@@ -20,6 +20,8 @@ pub(super) const FORMAT: Format = Format {
     markers: &["  error  ", "  warning  ", " problem", "Oops! Something went wrong"],
     read,
     runs_after: &["yamllint"],
+    fails_for_warnings: |text| text.contains("--max-warnings") || text.contains("too many warnings"),
+    language: Some("JavaScript, TypeScript"),
     ..Format::DEFAULT
 };
 

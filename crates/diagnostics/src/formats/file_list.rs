@@ -14,6 +14,7 @@ pub(super) const FORMAT: Format = Format {
     markers: &["."],
     read,
     runs_after: &["plain"],
+    language: None,
     ..Format::DEFAULT
 };
 

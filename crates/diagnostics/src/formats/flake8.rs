@@ -11,8 +11,14 @@ use crate::shared::python::is_rule_code;
 use crate::text::{number, parse_located_message};
 
 /// ruff prints the same shape, and goes first because its summary says which lines are its own.
-pub(super) const FORMAT: Format =
-    Format { name: "flake8", stage: Stage::Generic, markers: &[".py"], read, ..Format::DEFAULT };
+pub(super) const FORMAT: Format = Format {
+    name: "flake8",
+    stage: Stage::Generic,
+    markers: &[".py"],
+    read,
+    language: Some("Python"),
+    ..Format::DEFAULT
+};
 
 const MAX_SOURCE_LINES: usize = 20;
 

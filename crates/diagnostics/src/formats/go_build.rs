@@ -19,6 +19,8 @@ pub(super) const FORMAT: Format = Format {
     markers: &[".go:", "go: downloading "],
     read,
     reads_across_files: true,
+    language: Some("Go"),
+    commands: &["go build", "go vet"],
     ..Format::DEFAULT
 };
 

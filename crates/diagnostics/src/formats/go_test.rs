@@ -24,6 +24,7 @@ pub(super) const FORMAT: Format = Format {
     markers: &["ok  \t", "FAIL\t", "?   \t", "--- FAIL: ", "=== RUN "],
     read,
     runs_after: &["mocha"],
+    language: Some("Go"),
     ..Format::DEFAULT
 };
 

@@ -13,8 +13,14 @@ use crate::collector::Collector;
 use crate::format::{Format, Stage};
 use crate::lines::Line;
 
-pub(super) const FORMAT: Format =
-    Format { name: "gofmt", stage: Stage::Tool, markers: &[".go.orig "], read, ..Format::DEFAULT };
+pub(super) const FORMAT: Format = Format {
+    name: "gofmt",
+    stage: Stage::Tool,
+    markers: &[".go.orig "],
+    read,
+    language: Some("Go"),
+    ..Format::DEFAULT
+};
 
 fn read(lines: &[Line], collector: &mut Collector) {
     for &line in lines {

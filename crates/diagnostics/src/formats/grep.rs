@@ -14,6 +14,8 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Generic,
     markers: &["\":", "inary file ", "grep: ", "-"],
     read,
+    language: Some("Any language"),
+    commands: &["grep -n", "git grep -n"],
     ..Format::DEFAULT
 };
 

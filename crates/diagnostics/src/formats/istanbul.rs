@@ -16,6 +16,7 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::TestRunner,
     markers: &["% Stmts", "= Coverage summary =", "Coverage for ", "coverage threshold for "],
     read,
+    language: None,
     ..Format::DEFAULT
 };
 

@@ -27,6 +27,7 @@ pub(super) const FORMAT: Format = Format {
     markers: &["Test Suites: ", "FAIL ", "PASS ", "  ● ", NO_TESTS],
     read,
     runs_after: &["vitest"],
+    language: Some("JavaScript, TypeScript"),
     ..Format::DEFAULT
 };
 

@@ -18,6 +18,8 @@ pub(super) const FORMAT: Format = Format {
     read,
     runs_after: &["gcc"],
     reads_across_files: true,
+    language: None,
+    ..Format::DEFAULT
 };
 
 const FAILURES: &[&str] = &["error: ld returned ", "error: linker command failed "];

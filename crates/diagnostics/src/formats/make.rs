@@ -8,8 +8,14 @@ use crate::format::{Format, Stage};
 use crate::lines::{Line, Stream};
 use crate::text::number;
 
-pub(super) const FORMAT: Format =
-    Format { name: "make", stage: Stage::Wrapper, markers: &["make: ", "make["], read, ..Format::DEFAULT };
+pub(super) const FORMAT: Format = Format {
+    name: "make",
+    stage: Stage::Wrapper,
+    markers: &["make: ", "make["],
+    read,
+    language: None,
+    ..Format::DEFAULT
+};
 
 /// From this status on, the shell could not start the command, or a signal ended it.
 const FIRST_ABNORMAL_STATUS: usize = 126;

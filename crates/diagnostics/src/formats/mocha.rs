@@ -30,6 +30,7 @@ pub(super) const FORMAT: Format = Format {
     markers: &[" passing (", "  ✔ ", "  ✓ ", "  1) ", COULD_NOT_LOAD],
     read,
     runs_after: &["node test"],
+    language: Some("JavaScript, TypeScript"),
     ..Format::DEFAULT
 };
 

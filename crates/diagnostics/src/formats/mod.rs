@@ -35,6 +35,7 @@ mod ruff_format;
 mod rustc;
 mod rustfmt;
 mod shellcheck;
+mod stylelint;
 mod tox;
 mod tsc;
 mod tslint;
@@ -80,6 +81,7 @@ pub(crate) const ALL: &[crate::format::Format] = &[
     rustc::FORMAT,
     rustfmt::FORMAT,
     shellcheck::FORMAT,
+    stylelint::FORMAT,
     tox::FORMAT,
     tsc::FORMAT,
     tslint::FORMAT,

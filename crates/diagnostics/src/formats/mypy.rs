@@ -18,6 +18,7 @@ pub(super) const FORMAT: Format = Format {
     markers: &[": error:", "Success: no issues found in "],
     read,
     reads_across_files: true,
+    language: Some("Python"),
     ..Format::DEFAULT
 };
 

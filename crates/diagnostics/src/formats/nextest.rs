@@ -24,6 +24,7 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::TestRunner,
     markers: &["    Starting "],
     read,
+    language: Some("Rust"),
     ..Format::DEFAULT
 };
 

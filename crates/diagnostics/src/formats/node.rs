@@ -14,8 +14,14 @@ use crate::format::{Format, Stage};
 use crate::lines::Line;
 use crate::text::number;
 
-pub(super) const FORMAT: Format =
-    Format { name: "node", stage: Stage::Tool, markers: &["    at ", "Node.js v"], read, ..Format::DEFAULT };
+pub(super) const FORMAT: Format = Format {
+    name: "node",
+    stage: Stage::Tool,
+    markers: &["    at ", "Node.js v"],
+    read,
+    language: None,
+    ..Format::DEFAULT
+};
 
 fn read(lines: &[Line], collector: &mut Collector) {
     for &line in lines {

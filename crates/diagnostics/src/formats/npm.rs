@@ -16,8 +16,14 @@ use crate::collector::Collector;
 use crate::format::{Format, Stage};
 use crate::lines::{Line, Stream};
 
-pub(super) const FORMAT: Format =
-    Format { name: "npm", stage: Stage::Wrapper, markers: &["\n> ", "npm "], read, ..Format::DEFAULT };
+pub(super) const FORMAT: Format = Format {
+    name: "npm",
+    stage: Stage::Wrapper,
+    markers: &["\n> ", "npm "],
+    read,
+    language: None,
+    ..Format::DEFAULT
+};
 
 /// The two lines above a script's output.
 struct Banner<'a> {

@@ -6,7 +6,7 @@ use crate::lines::Line;
 use crate::text::{LocatedMessage, parse_located_message};
 
 pub(super) const FORMAT: Format =
-    Format { name: "plain", stage: Stage::Plain, markers: &[":"], read, ..Format::DEFAULT };
+    Format { name: "plain", stage: Stage::Plain, markers: &[":"], read, language: None, ..Format::DEFAULT };
 
 fn read(lines: &[Line], collector: &mut Collector) {
     for &line in lines {

@@ -17,6 +17,7 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Labelled,
     markers: &[" workspace projects", "ELIFECYCLE", "ERR_PNPM_", ": Failed", ": Done"],
     read,
+    language: None,
     ..Format::DEFAULT
 };
 

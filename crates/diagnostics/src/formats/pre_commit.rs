@@ -10,6 +10,7 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Wrapper,
     markers: &["..Passed", "..Failed", ")Skipped"],
     read,
+    language: None,
     ..Format::DEFAULT
 };
 

@@ -17,6 +17,7 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Tool,
     markers: &[START, ISSUES_FOUND, ": SyntaxError: "],
     read,
+    language: Some("JavaScript, TypeScript"),
     ..Format::DEFAULT
 };
 

@@ -19,6 +19,7 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Tool,
     markers: &[MODULE_HEADING, SCORE, ": C0", ": R0", ": R1", ": W0", ": W1", ": E0", ": E1"],
     read,
+    language: Some("Python"),
     ..Format::DEFAULT
 };
 

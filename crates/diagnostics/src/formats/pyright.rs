@@ -19,6 +19,8 @@ pub(super) const FORMAT: Format = Format {
     markers: &[" - error: ", " - warning: ", " information", " notes", "1 note"],
     read,
     reads_across_files: true,
+    fails_for_warnings: |text| text.contains("--warnings"),
+    language: Some("Python"),
     ..Format::DEFAULT
 };
 

@@ -22,6 +22,7 @@ pub(super) const FORMAT: Format = Format {
     markers: &["Found ", "--> ", " [*] ", "= help: ", "invalid-syntax", "All checks passed!", "ruff failed"],
     read,
     runs_after: &["biome"],
+    language: Some("Python"),
     ..Format::DEFAULT
 };
 

@@ -21,6 +21,7 @@ pub(super) const FORMAT: Format = Format {
     markers: &["Would reformat: ", " would be reformatted", " already formatted", "error: Failed to parse "],
     read,
     runs_after: &["ruff"],
+    language: Some("Python"),
     ..Format::DEFAULT
 };
 

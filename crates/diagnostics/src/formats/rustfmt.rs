@@ -19,6 +19,7 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Tool,
     markers: &["Diff in ", WRONG_NEWLINES],
     read,
+    language: Some("Rust"),
     ..Format::DEFAULT
 };
 

@@ -17,6 +17,7 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Tool,
     markers: &["^ SC", "^-- SC", " [SC", OPEN_ERROR],
     read,
+    language: Some("Shell"),
     ..Format::DEFAULT
 };
 

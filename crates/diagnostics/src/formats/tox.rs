@@ -5,8 +5,14 @@ use crate::collector::Collector;
 use crate::format::{Format, Stage};
 use crate::lines::Line;
 
-pub(super) const FORMAT: Format =
-    Format { name: "tox", stage: Stage::Wrapper, markers: &[": commands["], read, ..Format::DEFAULT };
+pub(super) const FORMAT: Format = Format {
+    name: "tox",
+    stage: Stage::Wrapper,
+    markers: &[": commands["],
+    read,
+    language: None,
+    ..Format::DEFAULT
+};
 
 fn read(lines: &[Line], collector: &mut Collector) {
     for &line in lines {

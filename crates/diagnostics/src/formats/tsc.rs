@@ -28,6 +28,7 @@ pub(super) const FORMAT: Format = Format {
     markers: &["error TS", "warning TS", "Projects in this build"],
     read,
     reads_across_files: true,
+    language: Some("JavaScript, TypeScript"),
     ..Format::DEFAULT
 };
 

@@ -27,6 +27,7 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Tool,
     markers: &["ERROR: ", "WARNING: "],
     read,
+    language: Some("JavaScript, TypeScript"),
     ..Format::DEFAULT
 };
 

@@ -24,6 +24,7 @@ pub(super) const FORMAT: Format = Format {
     markers: &["\nRan ", "\nFAIL: ", "\nERROR: ", ") ... "],
     read,
     runs_after: &["pytest"],
+    language: Some("Python"),
     ..Format::DEFAULT
 };
 

@@ -9,6 +9,7 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Wrapper,
     markers: &["Creating virtual environment", " package in ", " packages in "],
     read,
+    language: None,
     ..Format::DEFAULT
 };
 

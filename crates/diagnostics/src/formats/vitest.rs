@@ -30,6 +30,7 @@ pub(super) const FORMAT: Format = Format {
     markers: &[START, FILES_TOTAL, "⎯⎯ "],
     read,
     runs_after: &["istanbul"],
+    language: Some("JavaScript, TypeScript"),
     ..Format::DEFAULT
 };
 

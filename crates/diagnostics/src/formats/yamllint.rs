@@ -22,8 +22,16 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Tool,
     markers: &[" error    ", " warning  ", "::group::"],
     read,
+    fails_for_warnings: |text| text.lines().any(runs_strict_yamllint),
+    language: Some("YAML"),
     ..Format::DEFAULT
 };
+
+/// `-s` and `--strict` mean other things to other tools, so they count only after yamllint's name.
+fn runs_strict_yamllint(line: &str) -> bool {
+    let Some((_, arguments)) = line.split_once("yamllint ") else { return false };
+    arguments.split([' ', ';', '"', '\'']).any(|word| matches!(word, "-s" | "--strict"))
+}
 
 fn read(lines: &[Line], collector: &mut Collector) {
     let mut has_reported = false;

@@ -16,6 +16,7 @@ pub(super) const FORMAT: Format = Format {
     stage: Stage::Wrapper,
     markers: &["yarn run v", "yarnpkg.com"],
     read,
+    language: None,
     ..Format::DEFAULT
 };
 

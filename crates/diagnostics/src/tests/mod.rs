@@ -6,7 +6,7 @@
 
 mod limits;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -126,20 +126,19 @@ fn every_file_in_the_formats_folder_is_listed() {
 }
 
 #[test]
-fn runs_after_names_formats_of_the_same_stage() {
+fn runs_after_and_runs_before_name_formats_of_the_same_stage() {
     for format in formats::ALL {
-        for name in format.runs_after {
-            let is_valid = registry::find(name).is_some_and(|earlier| earlier.stage == format.stage);
-            assert!(is_valid, "`{}` runs after `{name}`, which is no format of its stage", format.name);
+        for name in format.runs_after.iter().chain(format.runs_before) {
+            let is_valid = registry::find(name).is_some_and(|other| other.stage == format.stage);
+            assert!(is_valid, "`{}` names `{name}`, which is no format of its stage", format.name);
         }
     }
 }
 
-/// If this fails, one of two formats misreads the other's lines, and needs to name it in `runs_after`.
+/// If this fails, one of two formats misreads the other's lines. One must name the other in `runs_before` or
+/// `runs_after`.
 #[test]
 fn the_order_of_formats_of_equal_rank_changes_nothing() {
-    let mut reversed: Vec<_> = registry::in_run_order().iter().copied().rev().collect();
-    reversed.sort_by_key(|format| registry::rank(format));
     let sorted = |mut parsed: ParsedOutput| {
         parsed.tools.sort_unstable();
         parsed.gaps.sort();
@@ -147,8 +146,36 @@ fn the_order_of_formats_of_equal_rank_changes_nothing() {
     };
     for example in Example::all() {
         let (stdout, stderr) = example.streams();
+        let mut reversed = registry::formats_for(&stdout, &stderr);
+        reversed.reverse();
+        reversed.sort_by_key(|format| registry::rank(format));
         let expected = sorted(read(&stdout, &stderr));
         assert_eq!(sorted(read_with(&reversed, &stdout, &stderr)), expected, "{}", example.path.display());
+    }
+}
+
+/// `UPDATE_DOCS=1` rewrites the table.
+#[test]
+fn the_manual_lists_every_format() {
+    const HEADER: &str = "| Language | Tools whose default output is read |\n|---|---|\n";
+    let mut rows: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for format in formats::ALL {
+        let Some(language) = format.language else { continue };
+        let commands = if format.commands.is_empty() { &[format.name] } else { format.commands };
+        rows.entry(language).or_default().extend(commands.iter().map(|command| format!("`{command}`")));
+    }
+    let mut table = String::new();
+    for (language, commands) in rows {
+        writeln!(table, "| {language} | {} |", commands.join(", ")).unwrap();
+    }
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/findings.md");
+    let manual = fs::read_to_string(path).unwrap();
+    let (before, rest) = manual.split_once(HEADER).expect("docs/findings.md has a table of tools");
+    let (listed, after) = rest.split_at(rest.find("\n\n").expect("a blank line ends the table") + 1);
+    if listed != table && std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(path, [before, HEADER, &table, after].concat()).unwrap();
+    } else {
+        assert_eq!(listed, table, "docs/findings.md is out of date: run scripts/update-formats");
     }
 }
 

@@ -39,6 +39,7 @@ pub(super) const FORMAT: Format = Format {
     markers: &["running ", "test failed, to rerun pass"],
     read,
     runs_after: &["nextest"],
+    language: Some("Rust"),
     ..Format::DEFAULT
 };
 

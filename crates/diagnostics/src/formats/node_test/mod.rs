@@ -19,6 +19,8 @@ pub(super) const FORMAT: Format = Format {
     markers: &["duration_ms", "✔ ", "✖ "],
     read,
     runs_after: &["jest"],
+    language: Some("JavaScript, TypeScript"),
+    commands: &["node --test"],
     ..Format::DEFAULT
 };
 

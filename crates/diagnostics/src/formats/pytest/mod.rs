@@ -34,6 +34,7 @@ pub(super) const FORMAT: Format = Format {
         "while loading conftest",
     ],
     read,
+    language: Some("Python"),
     ..Format::DEFAULT
 };
 

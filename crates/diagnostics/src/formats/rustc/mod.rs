@@ -38,6 +38,9 @@ pub(super) const FORMAT: Format = Format {
     read,
     runs_after: &["rustfmt"],
     reads_across_files: true,
+    language: Some("Rust"),
+    commands: &["rustc", "clippy"],
+    ..Format::DEFAULT
 };
 
 /// `error[E0425]: message`
