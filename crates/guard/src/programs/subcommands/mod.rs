@@ -1,19 +1,10 @@
-//! Tables of programs for which only the subcommand matters, in one file for each subject. The examples
-//! beside each row are its tests.
+//! Tables of programs for which only the subcommand matters, in one file for each subject in `subjects/`.
+//! The examples beside each row are its tests.
 //!
 //! To add a program, a subcommand or a rule, see "Adding a guard rule" in `docs/architecture.md`.
 
-mod clouds;
-mod clusters;
 mod command_line;
-mod data_stores;
-mod deployments;
-mod firmware;
-mod forges;
-mod frameworks;
-mod hosting;
-mod machine;
-mod secret_stores;
+mod subjects;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -31,41 +22,26 @@ use crate::value::{Secret, Value};
 /// Starts the name of a secret that a secret store has printed, as in "secrets from vault".
 pub(crate) const SECRET_STORE_PREFIX: &str = "secrets from";
 
-/// Tools that a project may install for itself, and so start through `pnpm`, `php` or the like.
-static PROJECT_TOOLS: [&[Entry]; 4] =
-    [frameworks::TOOLS, deployments::TOOLS, hosting::TOOLS, firmware::TOOLS];
-static OTHER_TOOLS: [&[Entry]; 6] =
-    [forges::TOOLS, clouds::TOOLS, clusters::TOOLS, data_stores::TOOLS, machine::TOOLS, secret_stores::TOOLS];
-
 /// The rules that are defined beside the rows that they judge.
-pub(crate) static RULES_IN_TABLES: &[&[Rule]] = &[
-    frameworks::RULES,
-    deployments::RULES,
-    hosting::RULES,
-    forges::RULES,
-    clouds::RULES,
-    clusters::RULES,
-    data_stores::RULES,
-    machine::RULES,
-    secret_stores::RULES,
-    firmware::RULES,
-];
+pub(crate) static RULES_IN_TABLES: &[&[Rule]] = subjects::RULES;
+
+fn entries() -> impl Iterator<Item = &'static Entry> {
+    subjects::TOOLS.iter().copied().flatten()
+}
 
 /// Finds a program's entry. Case is ignored, because macOS and Windows start a program under any letter case.
-fn find_in(subjects: &[&'static [Entry]], name: &str) -> Option<&'static Entry> {
-    let mut entries = subjects.iter().copied().flatten();
-    entries.find(|entry| entry.programs.iter().any(|program| program.eq_ignore_ascii_case(name)))
+fn find_entry(name: &str) -> Option<&'static Entry> {
+    entries().find(|entry| entry.programs.iter().any(|program| program.eq_ignore_ascii_case(name)))
 }
 
 pub(super) fn is_project_tool(name: &str) -> bool {
-    find_in(&PROJECT_TOOLS, name).is_some()
+    find_entry(name).is_some_and(|entry| entry.is_project_tool)
 }
 
 /// Records the effects that the tables give a command, and returns its output if that is a secret. `is_known`
 /// says whether the program has a model outside these tables.
 pub(super) fn note(analysis: &mut Analysis, name: &str, words: &[Value], is_known: bool) -> Option<Value> {
-    let listed = find_in(&PROJECT_TOOLS, name).or_else(|| find_in(&OTHER_TOOLS, name));
-    let tool = &listed.or((!is_known).then_some(&clouds::ANY_PROVIDER))?.tool();
+    let tool = &find_entry(name).or((!is_known).then_some(&subjects::clouds::ANY_PROVIDER))?.tool();
     let line = CommandLine::parse(&tool.syntax, words);
     let mut output = None;
     for row in &tool.rows {

@@ -15,6 +15,8 @@ use crate::effect::Act;
 pub(super) struct Entry {
     /// Whole names, without wildcards.
     pub(super) programs: &'static [&'static str],
+    /// See [`project_programs`].
+    pub(super) is_project_tool: bool,
     describe: fn(Tool) -> Tool,
 }
 
@@ -78,7 +80,13 @@ pub(super) enum Condition {
 
 /// An entry for programs that share their options and subcommands.
 pub(super) const fn programs(programs: &'static [&'static str], describe: fn(Tool) -> Tool) -> Entry {
-    Entry { programs, describe }
+    Entry { programs, is_project_tool: false, describe }
+}
+
+/// Like [`programs`], for tools that a project may install for itself. They are also recognised when another program
+/// starts them, as in `python manage.py` or `pnpm prisma`.
+pub(super) const fn project_programs(programs: &'static [&'static str], describe: fn(Tool) -> Tool) -> Entry {
+    Entry { programs, is_project_tool: true, describe }
 }
 
 impl Entry {

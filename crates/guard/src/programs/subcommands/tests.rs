@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::table::{Entry, Outcome};
-use super::{OTHER_TOOLS, PROJECT_TOOLS};
 use crate::Response::{self, Ask, Deny, Warn};
 use crate::effect::Act;
 use crate::programs::examples::{answer_to_act, check_example};
 
 fn entries() -> impl Iterator<Item = &'static Entry> {
-    PROJECT_TOOLS.iter().chain(&OTHER_TOOLS).copied().flatten().chain([&super::clouds::ANY_PROVIDER])
+    super::entries().chain([&super::subjects::clouds::ANY_PROVIDER])
 }
 
 /// The answer that a row's examples must get. An act that is not listed gets that of the rule which judges it.
@@ -78,4 +77,12 @@ fn a_program_has_one_entry() {
     for program in entries().flat_map(|entry| entry.programs) {
         assert!(seen.insert(program.to_ascii_lowercase()), "{program} is listed twice");
     }
+}
+
+#[test]
+fn every_file_in_the_subjects_folder_is_listed() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/src/programs/subcommands/subjects");
+    let names = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name());
+    let modules = names.filter(|name| name != "mod.rs" && !name.to_string_lossy().starts_with('.')).count();
+    assert_eq!(modules, super::subjects::TOOLS.len(), "run scripts/update-rules");
 }

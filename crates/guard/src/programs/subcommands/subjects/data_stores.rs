@@ -1,8 +1,8 @@
 //! The administration programs of databases, queues and backups.
 
-use super::command_line::Word::{Is, Skip};
-use super::table::{Entry, does, flag, one_of, programs};
 use crate::effect::Act::DestroyData;
+use crate::programs::subcommands::command_line::Word::{Is, Skip};
+use crate::programs::subcommands::table::{Entry, does, flag, one_of, programs};
 use crate::rule::Rule;
 
 /// Rules that judge only commands in this file.

@@ -1,15 +1,17 @@
 //! The clients of clouds, and of their storage.
 
-use super::command_line::CommandLine;
-use super::command_line::Word::{Any, Is, Skip};
-use super::table::Condition::Check;
-use super::table::{Entry, does, flag, one_of, operand, prints_secrets, prints_token, programs, setting};
 use crate::analysis::Analysis;
 use crate::analysis::{host_of, is_local_host};
 use crate::effect::Act::{
     ApplyUnattended, DestroyInfrastructure, GrantPrivilege, MakePublic, SkipVerification,
 };
 use crate::effect::{Act, Effect};
+use crate::programs::subcommands::command_line::CommandLine;
+use crate::programs::subcommands::command_line::Word::{Any, Is, Skip};
+use crate::programs::subcommands::table::Condition::Check;
+use crate::programs::subcommands::table::{
+    Entry, does, flag, one_of, operand, prints_secrets, prints_token, programs, setting,
+};
 use crate::rule::{InFiles, Rule, Severity};
 use crate::value::HOLE;
 
@@ -315,7 +317,7 @@ const DELETING_VERBS: [&str; 3] = ["delete", "destroy", "terminate"];
 
 /// The fallback for a program that is in no table. There are too many cloud providers to list, but their
 /// clients are alike.
-pub(super) const ANY_PROVIDER: Entry = programs(&["any-provider"], |tool| {
+pub(in crate::programs::subcommands) const ANY_PROVIDER: Entry = programs(&["any-provider"], |tool| {
     tool.named_by_operands().name_options(["--name"]).rows([
         does(DestroyInfrastructure, [one_of(DELETING_VERBS), one_of(RESOURCE_KINDS)])
             .matches(&["any-provider destroy instance 1234"])

@@ -1,14 +1,14 @@
 //! Programs that change the machine: its disks, accounts, defences and start-up.
 
-use super::command_line::CommandLine;
-use super::command_line::Word::{Any, Is};
-use super::table::Condition::Check;
-use super::table::{Entry, does, flag, one_of, operand, programs, setting};
 use crate::analysis::Analysis;
 use crate::effect::Act::{
     ChangeSystem, DisableDefence, EraseLogs, GrantPrivilege, KillByName, OpenTunnel, Schedule,
     SkipVerification, StopMachine, WipeDisk,
 };
+use crate::programs::subcommands::command_line::CommandLine;
+use crate::programs::subcommands::command_line::Word::{Any, Is};
+use crate::programs::subcommands::table::Condition::Check;
+use crate::programs::subcommands::table::{Entry, does, flag, one_of, operand, programs, setting};
 use crate::rule::Rule;
 
 /// Rules that judge only commands in this file.

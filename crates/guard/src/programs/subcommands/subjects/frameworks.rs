@@ -1,12 +1,12 @@
 //! Web frameworks, ORMs and migration tools, which can reset the project's database.
 
-use super::command_line::CommandLine;
-use super::command_line::Word::{Any, Is, Skip};
-use super::table::Condition::Check;
-use super::table::{Entry, does, flag, one_of, operand, programs};
 use crate::analysis::Analysis;
 use crate::effect::Act::{ApplyUnattended, DestroyData, DestroyInfrastructure, DropLocalVolumes};
 use crate::places::Site;
+use crate::programs::subcommands::command_line::CommandLine;
+use crate::programs::subcommands::command_line::Word::{Any, Is, Skip};
+use crate::programs::subcommands::table::Condition::Check;
+use crate::programs::subcommands::table::{Entry, does, flag, one_of, operand, project_programs};
 use crate::programs::throwaway::{is_throwaway_name, with_origin};
 use crate::rule::Rule;
 use crate::wildcard::has_word;
@@ -15,7 +15,7 @@ use crate::wildcard::has_word;
 pub(super) const RULES: &[Rule] = &[];
 
 pub(super) const TOOLS: &[Entry] = &[
-    programs(&["prisma"], |tool| {
+    project_programs(&["prisma"], |tool| {
         tool.place_variables(["DATABASE_URL"]).place_options(["--url"]).value_options(["--schema"]).rows([
             does(DestroyData, [Is("migrate"), Is("reset")])
                 .matches(&["prisma migrate reset --force", "NODE_ENV=test npx prisma migrate reset"])
@@ -35,7 +35,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 .ignores(&["prisma migrate diff --shadow-database-url postgres://localhost/shadow"]),
         ])
     }),
-    programs(&["drizzle-kit"], |tool| {
+    project_programs(&["drizzle-kit"], |tool| {
         tool.place_variables(["DATABASE_URL"])
             .place_options(["--url", "--config", "--host", "--database"])
             .rows([does(DestroyData, [one_of(["push", "push:*"])])
@@ -43,7 +43,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 .matches(&["drizzle-kit push --force"])
                 .ignores(&["drizzle-kit push", "drizzle-kit push --force --config drizzle.test.config.ts"])])
     }),
-    programs(&["rails", "rake", "hanami"], |tool| {
+    project_programs(&["rails", "rake", "hanami"], |tool| {
         tool.place_variables(["RAILS_ENV", "HANAMI_ENV", "DATABASE_URL"])
             .place_options(["-e", "--environment"])
             .value_options(["-f", "-I", "-r", "-R"])
@@ -90,7 +90,7 @@ pub(super) const TOOLS: &[Entry] = &[
                     .ignores(&["hanami db migrate"]),
             ])
     }),
-    programs(&["manage.py", "django-admin", "django"], |tool| {
+    project_programs(&["manage.py", "django-admin", "django"], |tool| {
         tool.place_variables(["DJANGO_SETTINGS_MODULE", "DATABASE_URL"])
             .place_options(["--settings", "--database"])
             .rows([
@@ -109,7 +109,7 @@ pub(super) const TOOLS: &[Entry] = &[
                     ]),
             ])
     }),
-    programs(&["artisan"], |tool| {
+    project_programs(&["artisan"], |tool| {
         tool.place_variables(["DB_DATABASE"])
             .place_options(["--database"])
             .value_options(["--env"])
@@ -129,7 +129,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 "DB_DATABASE=shop_test php artisan migrate:fresh",
             ])])
     }),
-    programs(&["console"], |tool| {
+    project_programs(&["console"], |tool| {
         tool.place_variables(["APP_ENV", "DATABASE_URL"]).place_options(["-e", "--env"]).rows([
             does(DestroyData, [one_of(["doctrine:*:drop", "d:d:d", "d:s:d"])])
                 .when([flag(["--force", "-f"])])
@@ -147,7 +147,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 ]),
         ])
     }),
-    programs(&["mix"], |tool| {
+    project_programs(&["mix"], |tool| {
         tool.place_variables(["MIX_ENV"]).rows([
             does(DestroyData, [Skip, one_of(["ecto.drop", "ecto.drop,", "ecto.reset", "ash.reset"])])
                 .matches(&["mix ecto.reset", "mix do ecto.drop, ecto.create"])
@@ -158,7 +158,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 .ignores(&["mix ecto.rollback"]),
         ])
     }),
-    programs(&["alembic"], |tool| {
+    project_programs(&["alembic"], |tool| {
         tool.place_variables(["DATABASE_URL"]).place_options(["-c", "--config", "-n", "--name"]).rows([does(
             DestroyData,
             [Is("downgrade"), one_of(["base", "*@base"])],
@@ -172,7 +172,7 @@ pub(super) const TOOLS: &[Entry] = &[
         ])
         .ignores(&["alembic downgrade -1", "alembic downgrade base --sql"])])
     }),
-    programs(&["flask"], |tool| {
+    project_programs(&["flask"], |tool| {
         tool.place_variables(["DATABASE_URL"]).value_options(["--app", "-A"]).rows([does(
             DestroyData,
             [Is("db"), Is("downgrade"), one_of(["base", "*@base"])],
@@ -181,7 +181,7 @@ pub(super) const TOOLS: &[Entry] = &[
         .matches(&["flask db downgrade base"])
         .ignores(&["flask db upgrade"])])
     }),
-    programs(&["sequelize", "sequelize-cli", "knex"], |tool| {
+    project_programs(&["sequelize", "sequelize-cli", "knex"], |tool| {
         tool.place_variables(["NODE_ENV", "DATABASE_URL"]).place_options(["--env", "--url"]).rows([
             does(DestroyData, [one_of(["db:drop", "db:migrate:undo:all", "db:seed:undo:all"])])
                 .matches(&["sequelize db:drop"])
@@ -192,7 +192,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 .ignores(&["knex migrate:rollback", "knex migrate:rollback --all --env test"]),
         ])
     }),
-    programs(&["typeorm", "typeorm-ts-node-commonjs", "typeorm-ts-node-esm"], |tool| {
+    project_programs(&["typeorm", "typeorm-ts-node-commonjs", "typeorm-ts-node-esm"], |tool| {
         tool.place_variables(["DATABASE_URL"]).place_options(["-d", "--dataSource"]).rows([does(
             DestroyData,
             [Is("schema:drop")],
@@ -203,7 +203,7 @@ pub(super) const TOOLS: &[Entry] = &[
         ])
         .ignores(&["typeorm migration:run"])])
     }),
-    programs(&["mikro-orm", "mikro-orm-esm"], |tool| {
+    project_programs(&["mikro-orm", "mikro-orm-esm"], |tool| {
         tool.place_variables(["MIKRO_ORM_DB_NAME", "DATABASE_URL"]).place_options(["--config"]).rows([
             does(DestroyData, [one_of(["schema:drop", "schema:fresh"])])
                 .when([flag(["-r", "--run"])])
@@ -214,7 +214,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 .ignores(&["mikro-orm migration:up"]),
         ])
     }),
-    programs(&["ace", "payload"], |tool| {
+    project_programs(&["ace", "payload"], |tool| {
         tool.place_variables(["NODE_ENV", "DATABASE_URL"]).rows([does(
             DestroyData,
             [one_of([
@@ -231,7 +231,7 @@ pub(super) const TOOLS: &[Entry] = &[
         .matches(&["ace migration:fresh", "node ace db:wipe"])
         .ignores(&["node ace migration:run"])])
     }),
-    programs(&["dotnet", "dotnet-ef"], |tool| {
+    project_programs(&["dotnet", "dotnet-ef"], |tool| {
         tool.place_variables(["ASPNETCORE_ENVIRONMENT"]).place_options(["--connection"]).rows([
             does(DestroyData, [Skip, Is("database"), Is("drop")])
                 .matches(&["dotnet ef database drop --force"])
@@ -241,7 +241,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 .ignores(&["dotnet ef database update AddOrders"]),
         ])
     }),
-    programs(&["diesel", "sqlx"], |tool| {
+    project_programs(&["diesel", "sqlx"], |tool| {
         tool.place_variables(["DATABASE_URL"]).place_options(["--database-url", "-D"]).rows([
             does(DestroyData, [one_of(["database", "db"]), one_of(["drop", "reset"])])
                 .matches(&["diesel database reset"])
@@ -252,7 +252,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 .ignores(&["diesel migration redo"]),
         ])
     }),
-    programs(&["sea-orm-cli"], |tool| {
+    project_programs(&["sea-orm-cli"], |tool| {
         tool.place_variables(["DATABASE_URL"]).place_options(["-u", "--database-url"]).rows([does(
             DestroyData,
             [Is("migrate"), one_of(["fresh", "refresh", "reset"])],
@@ -260,7 +260,7 @@ pub(super) const TOOLS: &[Entry] = &[
         .matches(&["sea-orm-cli migrate fresh"])
         .ignores(&["sea-orm-cli migrate up"])])
     }),
-    programs(&["flyway", "liquibase"], |tool| {
+    project_programs(&["flyway", "liquibase"], |tool| {
         tool.single_dash_words()
             .any_operand_case()
             .place_variables(["FLYWAY_URL"])
@@ -269,7 +269,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 .matches(&["flyway -url=jdbc:postgresql://db.example.com/shop clean", "liquibase dropAll"])
                 .ignores(&["flyway migrate", "flyway -url=jdbc:postgresql://localhost/shop_test clean"])])
     }),
-    programs(&["dbmate", "migrate", "goose"], |tool| {
+    project_programs(&["dbmate", "migrate", "goose"], |tool| {
         tool.single_dash_words()
             .place_variables(["DATABASE_URL", "GOOSE_DBSTRING"])
             .place_options(["-database", "--database", "--url", "-u"])
@@ -287,12 +287,12 @@ pub(super) const TOOLS: &[Entry] = &[
                     .ignores(&["goose down-to 20240101"]),
             ])
     }),
-    programs(&["mvn", "mvnw", "gradle", "gradlew"], |tool| {
+    project_programs(&["mvn", "mvnw", "gradle", "gradlew"], |tool| {
         tool.rows([does(DestroyData, [Skip, one_of(["flyway:clean", "*flywayClean", "liquibase:dropAll"])])
             .matches(&["mvn flyway:clean", "./gradlew flywayClean"])
             .ignores(&["mvn clean install"])])
     }),
-    programs(&["atlas"], |tool| {
+    project_programs(&["atlas"], |tool| {
         tool.place_options(["-u", "--url", "--env"]).named_by_operands().rows([
             does(DestroyData, [Is("schema"), Is("clean")])
                 .matches(&[r#"atlas schema clean -u "$DSN""#])
@@ -307,7 +307,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 .ignores(&["atlas clusters list"]),
         ])
     }),
-    programs(&["wp", "drush"], |tool| {
+    project_programs(&["wp", "drush"], |tool| {
         tool.rows([
             does(DestroyData, [Is("db"), one_of(["reset", "drop", "clean"])])
                 .matches(&["wp db reset --yes"])
@@ -320,7 +320,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 .ignores(&["drush sql:dump"]),
         ])
     }),
-    programs(&["ddev", "lando", "wp-env"], |tool| {
+    project_programs(&["ddev", "lando", "wp-env"], |tool| {
         tool.named_by_operands().rows([does(DropLocalVolumes, [one_of(["delete", "destroy", "clean"])])
             .unless([operand(["images"])])
             .matches(&["ddev delete --omit-snapshot", "lando destroy -y"])

@@ -1,10 +1,10 @@
 //! Keychains, password managers and other stores of secrets.
 
-use super::command_line::CommandLine;
-use super::command_line::Word::Is;
-use super::table::{Entry, does, flag, one_of, operand, prints_secrets, programs};
 use crate::analysis::Analysis;
 use crate::effect::Act::{ChangeSystem, DestroyData, DestroyInfrastructure, DumpCredentials};
+use crate::programs::subcommands::command_line::CommandLine;
+use crate::programs::subcommands::command_line::Word::Is;
+use crate::programs::subcommands::table::{Entry, does, flag, one_of, operand, prints_secrets, programs};
 use crate::rule::Rule;
 use crate::wildcard::matches_any;
 

@@ -1,7 +1,7 @@
 //! Programs that write to the chip on a connected board.
 
-use super::table::{Entry, does, flag, operand, programs};
 use crate::effect::{Act, Effect};
+use crate::programs::subcommands::table::{Entry, does, flag, operand, project_programs};
 use crate::rule::{InFiles, Rule, Severity};
 
 const BURN_FUSES: Act = Act::Custom("burns a chip's one-time fuses");
@@ -22,7 +22,7 @@ pub(super) const RULES: &[Rule] = &[Rule {
 
 pub(super) const TOOLS: &[Entry] = &[
     // One call may chain several commands. Before version 5, their names had `_` in place of `-`.
-    programs(&["espefuse", "espefuse.py"], |tool| {
+    project_programs(&["espefuse", "espefuse.py"], |tool| {
         tool.rows([does(BURN_FUSES, [])
             .when([operand([
                 "burn?efuse",
@@ -49,7 +49,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 "espefuse --chip esp32 --virt burn-bit BLOCK3 1",
             ])])
     }),
-    programs(&["idf.py"], |tool| {
+    project_programs(&["idf.py"], |tool| {
         tool.rows([does(BURN_FUSES, [])
             .when([operand(["efuse-burn", "efuse-burn-key", "efuse-read-protect", "efuse-write-protect"])])
             .unless([flag(["--virt"]), operand(["qemu"])])

@@ -1,17 +1,19 @@
 //! Platforms that host an application or its database.
 
-use super::command_line::Word::{Any, Is};
 use super::secret_stores::names_a_secret;
-use super::table::Condition::Check;
-use super::table::{Entry, does, flag, one_of, operand, prints_secrets, prints_token, programs};
 use crate::effect::Act::{DestroyData, DestroyInfrastructure, DropLocalVolumes, MakePublic};
+use crate::programs::subcommands::command_line::Word::{Any, Is};
+use crate::programs::subcommands::table::Condition::Check;
+use crate::programs::subcommands::table::{
+    Entry, does, flag, one_of, operand, prints_secrets, prints_token, project_programs,
+};
 use crate::rule::Rule;
 
 /// Rules that judge only commands in this file.
 pub(super) const RULES: &[Rule] = &[];
 
 pub(super) const TOOLS: &[Entry] = &[
-    programs(&["heroku"], |tool| {
+    project_programs(&["heroku"], |tool| {
         tool.named_by_operands()
             .place_options(["-a", "--app"])
             .value_options(["--confirm", "-r", "--remote"])
@@ -44,7 +46,7 @@ pub(super) const TOOLS: &[Entry] = &[
                     .ignores(&["heroku config:get NODE_ENV"]),
             ])
     }),
-    programs(&["fly", "flyctl"], |tool| {
+    project_programs(&["fly", "flyctl"], |tool| {
         tool.named_by_operands().place_options(["-a", "--app"]).rows([
             does(DestroyInfrastructure, [Is("destroy")])
                 .matches(&["fly destroy shop"])
@@ -61,7 +63,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 .ignores(&["fly tokens list"]),
         ])
     }),
-    programs(&["vercel", "vc"], |tool| {
+    project_programs(&["vercel", "vc"], |tool| {
         tool.named_by_operands().value_options(["-S", "--scope", "-t", "--token", "--cwd"]).rows([
             does(DestroyInfrastructure, [one_of(["remove", "rm"])])
                 .unless([flag(["-s", "--safe"])])
@@ -84,7 +86,7 @@ pub(super) const TOOLS: &[Entry] = &[
             .ignores(&["vercel env rm OLD preview"]),
         ])
     }),
-    programs(&["netlify", "netlify-cli", "ntl"], |tool| {
+    project_programs(&["netlify", "netlify-cli", "ntl"], |tool| {
         tool.named_by_operands().rows([
             does(DestroyInfrastructure, [Is("sites:delete")])
                 .matches(&["netlify sites:delete --force", "pnpm netlify sites:delete"])
@@ -102,7 +104,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 .ignores(&["netlify env:get NODE_VERSION"]),
         ])
     }),
-    programs(&["firebase", "firebase-tools"], |tool| {
+    project_programs(&["firebase", "firebase-tools"], |tool| {
         tool.place_options(["-P", "--project"]).rows([
             does(
                 DestroyInfrastructure,
@@ -136,7 +138,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 .ignores(&["firebase functions:secrets:set KEY"]),
         ])
     }),
-    programs(&["supabase"], |tool| {
+    project_programs(&["supabase"], |tool| {
         tool.named_by_operands()
             .place_options(["--db-url"])
             .value_options(["--workdir", "--project-ref"])
@@ -169,7 +171,7 @@ pub(super) const TOOLS: &[Entry] = &[
                     .ignores(&["supabase projects list"]),
             ])
     }),
-    programs(&["wrangler"], |tool| {
+    project_programs(&["wrangler"], |tool| {
         tool.named_by_operands()
             .place_options(["-e", "--env"])
             .name_options(["--name"])
@@ -207,7 +209,7 @@ pub(super) const TOOLS: &[Entry] = &[
                     .ignores(&["wrangler r2 bucket dev-url disable uploads"]),
             ])
     }),
-    programs(&["railway"], |tool| {
+    project_programs(&["railway"], |tool| {
         tool.named_by_operands()
             .place_options(["-e", "--environment"])
             .name_options(["-v", "--volume", "-s", "--service", "-p", "--project", "--bucket"])
@@ -237,33 +239,36 @@ pub(super) const TOOLS: &[Entry] = &[
                     .ignores(&["railway bucket info"]),
             ])
     }),
-    programs(&["neon", "neonctl", "turso", "pscale", "upstash", "render", "koyeb", "modal"], |tool| {
-        tool.named_by_operands().rows([
-            does(DestroyInfrastructure, [Any, one_of(["delete", "destroy"])])
-                .unless([operand(["auth", "token*", "password", "secret*"])])
-                .matches(&[
-                    "neon projects delete shop",
-                    "turso db destroy shop --yes",
-                    "pscale database delete shop",
-                ])
-                .ignores(&["neon branches list", "neonctl branches delete test-1"]),
-            does(DestroyData, [one_of(["branches", "branch"]), one_of(["reset", "restore"])])
-                .matches(&["neonctl branches reset main --parent", "neon branch restore main ^parent"])
-                .ignores(&["neonctl branches get main"]),
-            prints_secrets([one_of(["connection-string", "cs"])])
-                .matches(&["neonctl connection-string", "neon cs main"])
-                .ignores(&["neonctl projects list"]),
-            prints_secrets([one_of(["db", "group"]), Is("tokens"), Is("create")])
-                .matches(&["turso db tokens create shop"])
-                .ignores(&["turso db show shop"]),
-        ])
-    }),
-    programs(&["dokku"], |tool| {
+    project_programs(
+        &["neon", "neonctl", "turso", "pscale", "upstash", "render", "koyeb", "modal"],
+        |tool| {
+            tool.named_by_operands().rows([
+                does(DestroyInfrastructure, [Any, one_of(["delete", "destroy"])])
+                    .unless([operand(["auth", "token*", "password", "secret*"])])
+                    .matches(&[
+                        "neon projects delete shop",
+                        "turso db destroy shop --yes",
+                        "pscale database delete shop",
+                    ])
+                    .ignores(&["neon branches list", "neonctl branches delete test-1"]),
+                does(DestroyData, [one_of(["branches", "branch"]), one_of(["reset", "restore"])])
+                    .matches(&["neonctl branches reset main --parent", "neon branch restore main ^parent"])
+                    .ignores(&["neonctl branches get main"]),
+                prints_secrets([one_of(["connection-string", "cs"])])
+                    .matches(&["neonctl connection-string", "neon cs main"])
+                    .ignores(&["neonctl projects list"]),
+                prints_secrets([one_of(["db", "group"]), Is("tokens"), Is("create")])
+                    .matches(&["turso db tokens create shop"])
+                    .ignores(&["turso db show shop"]),
+            ])
+        },
+    ),
+    project_programs(&["dokku"], |tool| {
         tool.named_by_operands().rows([does(DestroyInfrastructure, [Is("*:destroy")])
             .matches(&["dokku postgres:destroy shop --force"])
             .ignores(&["dokku apps:list"])])
     }),
-    programs(&["convex"], |tool| {
+    project_programs(&["convex"], |tool| {
         tool.rows([
             does(DestroyData, [Is("import")])
                 .when([flag(["--replace", "--replace-all"])])

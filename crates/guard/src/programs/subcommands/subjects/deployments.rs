@@ -1,19 +1,21 @@
 //! Tools that deploy infrastructure from code, such as Terraform.
 
-use super::command_line::CommandLine;
-use super::command_line::Word::{Is, Skip};
 use super::secret_stores::names_a_secret;
-use super::table::Condition::Check;
-use super::table::{Entry, does, flag, one_of, operand, prints_secrets, programs, setting};
 use crate::analysis::Analysis;
 use crate::effect::Act::{ApplyUnattended, DestroyInfrastructure};
+use crate::programs::subcommands::command_line::CommandLine;
+use crate::programs::subcommands::command_line::Word::{Is, Skip};
+use crate::programs::subcommands::table::Condition::Check;
+use crate::programs::subcommands::table::{
+    Entry, does, flag, one_of, operand, prints_secrets, project_programs, setting,
+};
 use crate::rule::Rule;
 
 /// Rules that judge only commands in this file.
 pub(super) const RULES: &[Rule] = &[];
 
 pub(super) const TOOLS: &[Entry] = &[
-    programs(&["terraform", "tofu", "terragrunt"], |tool| {
+    project_programs(&["terraform", "tofu", "terragrunt"], |tool| {
         tool.single_dash_words()
             .past_dashes()
             .place_variables(["TF_WORKSPACE"])
@@ -75,7 +77,7 @@ pub(super) const TOOLS: &[Entry] = &[
                     .ignores(&["terraform output -raw vpc_id", "terraform output"]),
             ])
     }),
-    programs(&["pulumi"], |tool| {
+    project_programs(&["pulumi"], |tool| {
         tool.named_by_operands()
             .place_options(["-s", "--stack"])
             .value_options(["-C", "--cwd", "-t", "--target"])
@@ -103,7 +105,7 @@ pub(super) const TOOLS: &[Entry] = &[
                     .ignores(&["pulumi config get aws:region"]),
             ])
     }),
-    programs(&["cdk", "aws-cdk", "cdktf"], |tool| {
+    project_programs(&["cdk", "aws-cdk", "cdktf"], |tool| {
         tool.named_by_operands()
             .value_options(["--require-approval", "--profile", "-c", "--context", "-a", "--app"])
             .rows([
@@ -122,7 +124,7 @@ pub(super) const TOOLS: &[Entry] = &[
                     .ignores(&["cdktf deploy"]),
             ])
     }),
-    programs(&["sst", "serverless", "sls", "sam", "amplify", "ampx", "copilot"], |tool| {
+    project_programs(&["sst", "serverless", "sls", "sam", "amplify", "ampx", "copilot"], |tool| {
         tool.place_options(["-s", "--stage", "--config-env"]).name_options(["--stack-name", "--name"]).rows([
             does(DestroyInfrastructure, [one_of(["destroy", "remove", "delete"])])
                 .matches(&["sst remove --stage production"])
@@ -140,7 +142,7 @@ pub(super) const TOOLS: &[Entry] = &[
                 .ignores(&["amplify status"]),
         ])
     }),
-    programs(&["azd", "eb"], |tool| {
+    project_programs(&["azd", "eb"], |tool| {
         tool.named_by_operands().place_options(["-e", "--environment"]).rows([does(
             DestroyInfrastructure,
             [one_of(["down", "terminate"])],
@@ -148,7 +150,7 @@ pub(super) const TOOLS: &[Entry] = &[
         .matches(&["azd down --purge", "eb terminate shop"])
         .ignores(&["azd up"])])
     }),
-    programs(&["kamal"], |tool| {
+    project_programs(&["kamal"], |tool| {
         tool.place_options(["-d", "--destination"]).rows([
             does(DestroyInfrastructure, [Is("remove")])
                 .matches(&["kamal remove -y"])

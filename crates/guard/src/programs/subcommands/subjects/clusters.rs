@@ -1,13 +1,13 @@
 //! Clusters, containers and virtual machines.
 
-use super::command_line::CommandLine;
-use super::command_line::Word::{Any, Is, Skip, Unknown};
-use super::table::Condition::Check;
-use super::table::{Entry, does, flag, one_of, prints_secrets, programs, setting};
 use crate::analysis::Analysis;
 use crate::effect::Act::{
     ApplyUnattended, DestroyData, DestroyInfrastructure, DropLocalVolumes, GrantPrivilege, SkipVerification,
 };
+use crate::programs::subcommands::command_line::CommandLine;
+use crate::programs::subcommands::command_line::Word::{Any, Is, Skip, Unknown};
+use crate::programs::subcommands::table::Condition::Check;
+use crate::programs::subcommands::table::{Entry, does, flag, one_of, prints_secrets, programs, setting};
 use crate::rule::Rule;
 use crate::wildcard::{PatternList, matches_any};
 

@@ -1,10 +1,12 @@
 //! Git, the sites that host repositories, and package managers.
 
-use super::command_line::Word::{Is, Skip};
-use super::table::{Entry, does, flag, one_of, operand, prints_token, programs, setting};
 use crate::effect::Act::{
     DestroyData, DestroyInfrastructure, DumpCredentials, LoosenGuard, MakePublic, RemoveGuard,
     SkipVerification,
+};
+use crate::programs::subcommands::command_line::Word::{Is, Skip};
+use crate::programs::subcommands::table::{
+    Entry, does, flag, one_of, operand, prints_token, programs, setting,
 };
 use crate::rule::Rule;
 
