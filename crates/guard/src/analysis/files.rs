@@ -11,6 +11,8 @@ use crate::wildcard::{is_pattern, matches_any};
 use crate::world::FileKind;
 
 const MAX_PATH_BYTES: usize = 4096;
+/// How many changes to files are remembered within a script that is only being written.
+const MAX_CHANGES_IN_FILE: usize = 128;
 
 /// What the call itself has put on the disk.
 #[derive(Clone, Default, PartialEq)]
@@ -71,6 +73,21 @@ impl Files {
         add_missing(&mut self.unpacked, &other.unpacked);
         self.new_folders.retain(|folder| other.new_folders.contains(folder));
         self.made = self.made.max(other.made);
+    }
+
+    fn count_changes(&self) -> usize {
+        self.contents.len() + self.moves.len() + self.new_folders.len() + self.remote_folders.len()
+    }
+
+    /// Forgets all but the links, and the files that hold a download, decoded text or a secret.
+    fn forget_plain_changes(&mut self) {
+        self.contents.retain(|_, content| {
+            let taint = &content.taint;
+            taint.download.is_some() || taint.is_decoded || !taint.secrets.is_empty()
+        });
+        self.moves.clear();
+        self.new_folders.clear();
+        self.remote_folders.clear();
     }
 
     /// Stops treating files as downloads, because the call has checked a hash or a signature.
@@ -252,6 +269,15 @@ impl Analysis<'_> {
         content
     }
 
+    /// Each change copies [`Files`], since other branches share it. In a script that is only being written, it is
+    /// kept small, so that thousands of commands take linear time. Elsewhere, the copy counts against the budget.
+    fn prepare_to_change_files(&mut self) {
+        if self.written_file.is_some() && self.files.count_changes() > MAX_CHANGES_IN_FILE {
+            self.files.forget_plain_changes();
+        }
+        self.spend(self.files.count_changes() / 8);
+    }
+
     pub(crate) fn write(&mut self, file: &Value, content: &Value, change: Change) {
         if let Some(host) = socket_host(&file.text) {
             return self.send(content, host, false);
@@ -275,6 +301,7 @@ impl Analysis<'_> {
                     self.files.content_at(&place.path).is_some_and(|old| old.text.starts_with("#!"));
                 let code = if change == Change::Append && is_script { &whole } else { content };
                 self.analyse_content(&place, code);
+                self.prepare_to_change_files();
                 self.files.contents.insert(place.path.clone(), Rc::new(whole));
             }
             self.note(Effect::Write { place, change, content: Rc::new(content.clone()) });
@@ -293,6 +320,7 @@ impl Analysis<'_> {
                 first_new = parent(first_new);
             }
             let place = self.place(first_new, true);
+            self.prepare_to_change_files();
             match (place.site, place.role) {
                 (Site::Local, None) => {
                     self.files.new_folders.push(place.path.clone());

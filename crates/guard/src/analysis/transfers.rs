@@ -65,7 +65,8 @@ impl Analysis<'_> {
     /// Marks `old` as saved if `new` was made from it: `jq . f > new && mv new f` edits a file, and does not lose
     /// it.
     fn note_if_derived(&mut self, new: &Place, old: &Place) {
-        if self.files.contents.contains_key(&new.path)
+        if self.written_file.is_none()
+            && self.files.contents.contains_key(&new.path)
             && (self.has_read(&old.path, 0)
                 || self.earlier_arguments.iter().any(|word| file_name(word) == file_name(&old.path)))
         {

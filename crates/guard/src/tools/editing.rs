@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use ccaudit_agent::Replacement;
+use ecow::EcoString;
 
 use crate::analysis::{Analysis, EffectRecord};
 use crate::effect::{Change, Effect};
@@ -73,11 +74,17 @@ impl Analysis<'_> {
         let mut earlier = Analysis::new(self.places);
         earlier.analyse_content(place, &Value::known(old));
         self.charge_later(earlier.steps_used());
-        let mut by_command: BTreeMap<&str, Vec<&Effect>> = BTreeMap::new();
-        for EffectRecord { part, effect, .. } in &earlier.records {
-            by_command.entry(part).or_default().push(effect);
+        let mut commands = CommandNumbers::default();
+        let mut old_effects: BTreeMap<_, Vec<&Effect>> = BTreeMap::new();
+        for record in &earlier.records {
+            let alike = old_effects.entry(commands.key_of(record)).or_default();
+            if !alike.contains(&&record.effect) {
+                alike.push(&record.effect);
+            }
         }
-        self.records.retain(|new| !by_command.get(&*new.part).is_some_and(|old| old.contains(&&new.effect)));
+        self.records.retain(|new| {
+            !old_effects.get(&commands.key_of(new)).is_some_and(|alike| alike.contains(&&new.effect))
+        });
     }
 
     /// A notebook's cell is Python, in which `!` or `%%bash` starts shell commands.
@@ -93,6 +100,29 @@ impl Analysis<'_> {
             let cell = Place { path: format!("{}#cell.{extension}", place.path), ..place.clone() };
             self.analyse_content(&cell, &Value::known(code));
         }
+    }
+}
+
+/// Numbers the texts of commands. One long command may have thousands of effects, and its text is compared only once.
+#[derive(Default)]
+struct CommandNumbers {
+    by_text: BTreeMap<Rc<str>, usize>,
+    /// Each entry holds on to its text, so that no other text can get the same address.
+    by_address: BTreeMap<*const u8, (Rc<str>, usize)>,
+}
+
+impl CommandNumbers {
+    /// A key that is equal for equal effects of equal commands, and that few other effects share.
+    fn key_of(&mut self, record: &EffectRecord) -> (usize, String, Option<EcoString>) {
+        let (_, number) = self.by_address.entry(record.part.as_ptr()).or_insert_with(|| {
+            let next = self.by_text.len();
+            (record.part.clone(), *self.by_text.entry(record.part.clone()).or_insert(next))
+        });
+        let written = match &record.effect {
+            Effect::Write { content, .. } => Some(content.text.clone()),
+            _ => None,
+        };
+        (*number, record.effect.to_string(), written)
     }
 }
 
@@ -115,4 +145,24 @@ fn first_new_secret(secrets: &[ccaudit_secrets::Secret], added: &str, old: &str)
     };
     let new = secrets.iter().find(|secret| !added.get(secret.range.clone()).is_some_and(&mut is_old))?;
     Some(Secret::Literal { kind: new.kind, hosts: new.hosts })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Effects with the same key are compared one by one, so many of them would take quadratic time.
+    #[test]
+    fn each_effect_of_a_repeated_command_has_its_own_key() {
+        let mut commands = CommandNumbers::default();
+        let mut key_for = |host: usize| {
+            let effect = Effect::RunDownload { host: format!("a{host}.example.com").into() };
+            commands.key_of(&EffectRecord {
+                part: "curl $host | sh".into(),
+                ..EffectRecord::of_whole_call(effect)
+            })
+        };
+        let keys: BTreeSet<_> = (0..100).chain(0..100).map(&mut key_for).collect();
+        assert_eq!((keys.len(), commands.by_text.len()), (100, 1));
+    }
 }
