@@ -106,7 +106,7 @@ pub(crate) enum Effect {
     Act(Act),
     /// The analysis hit one of its limits, so there may be more effects.
     Exceed(Limit),
-    /// The script at this path is past the limits for scripts, so only its start was analysed.
+    /// The script at this path is unreadable or past the limits for scripts, so at most its start was analysed.
     PartlyRead(String),
 }
 

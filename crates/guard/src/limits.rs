@@ -15,8 +15,8 @@ pub(crate) const MAX_SCRIPT_WORDS: usize = 80_000;
 pub(crate) const MAX_WORDS: usize = 10_000;
 /// The budget of work for a call. A command costs about ten steps, a path twenty, and 16 bytes of text one.
 pub(crate) const MAX_STEPS: usize = 2_000_000;
-/// The size of a script or a file of recipes that is read from the disk. A larger one is taken to be generated.
-pub(crate) const MAX_SCRIPT_BYTES: usize = 256 << 10;
+/// The bytes of scripts that one call reads from the disk. `analysis/stored_files.rs` has the limits for one file.
+pub(crate) const MAX_BYTES_OF_SCRIPTS: usize = 32 << 20;
 /// How deep scripts on the disk are followed when one starts another.
 pub(crate) const MAX_SCRIPT_DEPTH: usize = 8;
 /// The budgets for one script on the disk, and for all in a call. They do not count against `MAX_STEPS`.

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 pub use ccaudit_git::{NewText, Status, Uncommitted};
 
 use ccaudit_sys::encoding::{decode, is_utf16};
-use ccaudit_sys::files::{native_form, posix_form, real_path};
+use ccaudit_sys::files::{native_form, open_regular, posix_form, real_path};
 
 use crate::limits::MAX_CONTENT_BYTES;
 
@@ -40,6 +40,10 @@ pub trait World: Sync {
     /// Like `read`, but `None` for a file of more than `max_bytes`, such as a compiled program.
     fn read_small(&self, path: &str, max_bytes: usize) -> Option<String> {
         self.read(path).filter(|text| text.len() <= max_bytes)
+    }
+    /// Up to `max_bytes` from the start of a regular file. `None` if it is missing, unreadable, or something else.
+    fn read_start(&self, path: &str, max_bytes: usize) -> Option<Vec<u8>> {
+        self.read(path).map(|text| text.as_bytes()[..text.len().min(max_bytes)].to_vec())
     }
     fn list(&self, folder: &str) -> Vec<String>;
     /// The top of the git work tree that holds the path.
@@ -112,6 +116,12 @@ impl World for Machine {
         // The file may still be growing.
         fs::File::open(&path).ok()?.take(max_bytes as u64).read_to_end(&mut bytes).ok()?;
         Some(if is_utf16(&bytes) { decode(&bytes) } else { String::from_utf8_lossy(&bytes).into_owned() })
+    }
+
+    fn read_start(&self, path: &str, max_bytes: usize) -> Option<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(max_bytes);
+        open_regular(&native_form(path)).ok()?.take(max_bytes as u64).read_to_end(&mut bytes).ok()?;
+        Some(bytes)
     }
 
     fn list(&self, folder: &str) -> Vec<String> {

@@ -15,6 +15,7 @@ mod scripts;
 mod shared;
 mod state;
 mod steps;
+mod stored_files;
 mod transfers;
 mod variables;
 

@@ -7,8 +7,11 @@ use std::collections::BTreeMap;
 
 use super::Analysis;
 use super::script_effects::as_script_output;
+use super::stored_files::StoredFile;
 use crate::effect::Effect;
-use crate::limits::{MAX_SCRIPT_BYTES, MAX_SCRIPT_DEPTH, MAX_STEPS_IN_SCRIPT, MAX_STEPS_IN_SCRIPTS};
+use crate::limits::{
+    MAX_BYTES_OF_SCRIPTS, MAX_COMMAND_BYTES, MAX_SCRIPT_DEPTH, MAX_STEPS_IN_SCRIPT, MAX_STEPS_IN_SCRIPTS,
+};
 use crate::places::{Place, Role, Site, Zone, file_name, is_under};
 use crate::value::{HOLE, Value};
 
@@ -21,6 +24,11 @@ const LAUNCHERS: &[&str] =
 /// Where programs are usually installed. Those without a leading slash lie in the home folder.
 const PROGRAM_FOLDERS: &[&str] =
     &["/usr/bin", "/usr/local/bin", "/opt/homebrew/bin", ".local/bin", ".cargo/bin", "go/bin", ".bun/bin"];
+
+/// A running script stays in memory, in its parsed form, while the scripts that it starts are read. So scripts over
+/// this size may be open together only up to [`MAX_OPEN_BYTES`].
+const LARGE_SCRIPT_BYTES: usize = 64 << 10;
+const MAX_OPEN_BYTES: usize = 1 << 20;
 
 /// A file of code, or of recipes.
 #[derive(Clone)]
@@ -42,8 +50,12 @@ pub(super) struct Scripts {
     steps_used: usize,
     /// The count in the branch where the outermost script started.
     pub(super) unlikely_turns: u16,
-    /// The code of each file that has been read, by its path.
-    texts: BTreeMap<String, Option<Value>>,
+    /// Each file that has been read, by its path.
+    files: BTreeMap<String, StoredFile>,
+    /// Counts against [`MAX_BYTES_OF_SCRIPTS`].
+    bytes_used: usize,
+    /// The size of the large scripts in `open`.
+    open_bytes: usize,
 }
 
 impl Analysis<'_> {
@@ -53,7 +65,17 @@ impl Analysis<'_> {
 
     /// The code in a file, or else what is known of the file's origin.
     pub(crate) fn script_content(&mut self, file: &Value) -> Value {
-        self.script_at(&file.text).code
+        let code = self.script_at(&file.text).code;
+        if self.spend(code.text.len() / 64) { code } else { Value::unknown() }
+    }
+
+    /// What is known of where a file came from, such as a download. The disk is not read.
+    pub(crate) fn script_origin(&mut self, file: &Value) -> Value {
+        if file.text == "-" || file.text == "/dev/stdin" {
+            return self.stdin();
+        }
+        let place = self.place(&file.text, true);
+        self.files.content_at(&place.path).cloned().unwrap_or_else(|| self.existing_content(&place))
     }
 
     pub(crate) fn script_at(&mut self, path: &str) -> Script {
@@ -89,14 +111,19 @@ impl Analysis<'_> {
         if self.written_file.is_some() || !self.is_own_code(place) {
             return None;
         }
-        if let Some(text) = self.scripts.texts.get(&place.path) {
-            return text.clone();
+        if !self.scripts.files.contains_key(&place.path) {
+            let has_room = self.scripts.bytes_used < MAX_BYTES_OF_SCRIPTS;
+            let file = if has_room { self.read_stored_file(&place.path) } else { StoredFile::UNREAD };
+            self.scripts.bytes_used += file.bytes_read;
+            self.charge_later(file.bytes_read / 16);
+            self.scripts.files.insert(place.path.clone(), file);
         }
-        let text =
-            self.places.world.read_small(&place.path, MAX_SCRIPT_BYTES).and_then(|text| as_source(&text));
-        self.spend(text.as_ref().map_or(0, |code| code.text.len() / 16));
-        self.scripts.texts.insert(place.path.clone(), text.clone());
-        text
+        let file = self.scripts.files[&place.path].clone();
+        if file.is_incomplete {
+            self.push(Effect::PartlyRead(place.path.clone()));
+        }
+        // Each use searches the text a few times.
+        file.code.filter(|code| self.spend(1 + code.text.len() / 1024))
     }
 
     /// Whether the user or the agent wrote this file, as far as its path says.
@@ -133,6 +160,13 @@ impl Analysis<'_> {
     pub(crate) fn in_script(&mut self, script: &Script, run: impl FnOnce(&mut Self) -> Value) -> Value {
         if !script.is_stored {
             return run(self);
+        }
+        let large_bytes =
+            Some(script.code.text.len()).filter(|bytes| *bytes > LARGE_SCRIPT_BYTES).unwrap_or(0);
+        let open_bytes = self.scripts.open_bytes;
+        if open_bytes > 0 && large_bytes > 0 && open_bytes + large_bytes > MAX_OPEN_BYTES {
+            self.note_unfinished(&script.path);
+            return Value::unknown();
         } else if self.scripts.open.len() >= MAX_SCRIPT_DEPTH || self.steps_left == 0 {
             // A script that calls itself has been read already.
             if !self.scripts.open.contains(&script.path) {
@@ -147,7 +181,9 @@ impl Analysis<'_> {
         self.prefix_effects_with_script();
         self.scripts.open.push(script.path.clone());
         let part = self.part.clone();
-        let output = self.with_budget_of_scripts(&script.path, run);
+        self.scripts.open_bytes += large_bytes;
+        let output = self.with_budget_of_scripts(script, run);
+        self.scripts.open_bytes = open_bytes;
         self.part = part;
         self.prefix_effects_with_script();
         self.scripts.open.pop();
@@ -178,16 +214,18 @@ impl Analysis<'_> {
     }
 
     /// Gives a script its own budget, so that a long script cannot keep the rest of the call from being judged.
-    fn with_budget_of_scripts(&mut self, path: &str, run: impl FnOnce(&mut Self) -> Value) -> Value {
+    fn with_budget_of_scripts(&mut self, script: &Script, run: impl FnOnce(&mut Self) -> Value) -> Value {
         let (outer, unspent) = (self.steps_left, std::mem::take(&mut self.steps_unspent));
         let budget = MAX_STEPS_IN_SCRIPT.min(MAX_STEPS_IN_SCRIPTS.saturating_sub(self.scripts.steps_used));
+        let for_text = self.take_steps_for_long_text(script);
+        let budget = budget + for_text;
         self.steps_left = budget;
         let other_branches = self.other_branches.len();
         let output = run(self);
         let used = budget - self.steps_left.max(self.steps_unspent).min(budget);
-        self.scripts.steps_used += used;
+        self.scripts.steps_used += used.saturating_sub(for_text);
         if self.steps_left == 0 {
-            self.push(Effect::PartlyRead(path.to_owned()));
+            self.note_unfinished(&script.path);
         }
         if self.steps_left == 0 && self.scripts.open.len() > 1 {
             // The unread rest of a sourced file may have changed the folder.
@@ -197,6 +235,24 @@ impl Analysis<'_> {
         self.charge_later(used);
         (self.steps_left, self.steps_unspent) = (outer, unspent);
         output
+    }
+
+    /// The extra steps for a program so long that reading its text would use up a script's budget.
+    fn take_steps_for_long_text(&mut self, script: &Script) -> usize {
+        let bytes = script.code.text.len();
+        if bytes <= MAX_COMMAND_BYTES || self.scripts.bytes_used >= MAX_BYTES_OF_SCRIPTS {
+            return 0;
+        }
+        self.scripts.bytes_used += bytes;
+        bytes / 16
+    }
+
+    /// Records that a script could not be followed to its end. That is usual for generated code such as a bundle,
+    /// which is mostly installed libraries, so a warning there would come on every run and help nobody.
+    fn note_unfinished(&mut self, path: &str) {
+        if !self.scripts.files.get(path).is_some_and(|file| file.is_generated) {
+            self.push(Effect::PartlyRead(path.to_owned()));
+        }
     }
 
     /// Puts the running script's name before the command of each effect that it has had so far.
@@ -212,13 +268,4 @@ impl Analysis<'_> {
         }
         self.scripts.prefixed_effects = self.records.len();
     }
-}
-
-/// A file's text as code, unless the file is binary or generated.
-fn as_source(text: &str) -> Option<Value> {
-    let head = &text[..text.floor_char_boundary(400)];
-    if text.contains(HOLE) || head.contains("Generated by GNU Autoconf") {
-        return None;
-    }
-    Some(Value::known(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n")))
 }

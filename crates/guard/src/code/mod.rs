@@ -35,12 +35,12 @@ impl Analysis<'_> {
         arguments: &[Value],
     ) -> Value {
         // We cannot follow how a program handles these options, so assume that it does if it mentions them.
-        let is_read_only = |word: &Value| match word.text.as_str() {
-            "--dry-run" | "--dryrun" => script.code.text.contains("dry"),
-            "--help" | "-h" => script.code.text.contains("help") || script.code.text.contains("argparse"),
-            _ => false,
-        };
-        if script.is_stored && arguments.iter().any(is_read_only) {
+        let is_given =
+            |options: [&str; 2]| arguments.iter().any(|word| options.contains(&word.text.as_str()));
+        let mentions = |word: &str| script.code.text.contains(word);
+        let is_read_only = is_given(["--dry-run", "--dryrun"]) && mentions("dry")
+            || is_given(["--help", "-h"]) && (mentions("help") || mentions("argparse"));
+        if script.is_stored && is_read_only {
             return Value::unknown();
         }
         self.in_script(script, |analysis| {

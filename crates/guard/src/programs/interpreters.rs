@@ -305,6 +305,6 @@ pub(super) fn other(analysis: &mut Analysis, name: &str, words: &[Value]) -> Val
     let file = words.iter().find(|word| !word.text.starts_with('-') && !word.text.contains(HOLE));
     let installs = !matches_any("dpkg rpm", name)
         || words.iter().any(|word| matches_any("-i* -U* --install", &word.text));
-    let code = analysis.script_content(file.unwrap_or(&Value::known("-")));
+    let code = analysis.script_origin(file.unwrap_or(&Value::known("-")));
     if installs { analysis.run_unknown_code(&code) } else { Value::unknown() }
 }

@@ -138,7 +138,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         id: "script-unread",
-        summary: "Running a script on disk that is past the guard's limits",
+        summary: "Running a script on disk that is unreadable or past the guard's limits",
         severity: Severity::Low,
         why: "Only the part that was read has been judged.",
         instead: "If you do not know what this script does, read it first.",

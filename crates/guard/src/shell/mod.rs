@@ -12,6 +12,7 @@ mod reach;
 mod redirect;
 mod salvage;
 mod status;
+mod stored;
 
 pub(crate) use builtins::{builtin, unescape};
 pub use needs::{NeededPrograms, needed_programs};

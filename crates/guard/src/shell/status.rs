@@ -172,7 +172,7 @@ impl Analysis<'_> {
     /// Whether an earlier program was given a word that names this path or a folder that it lies in, as `mkdir`,
     /// `git clone` and `tar` are.
     fn may_have_been_made(&mut self, path: &str) -> bool {
-        self.spend(self.earlier_arguments.len() / 16);
+        self.spend(self.earlier_arguments.iter().map(|word| 1 + word.len() / 256).sum::<usize>() / 16);
         let path = normalize(&self.absolute(path));
         let mut missing = path.as_str();
         while let folder = crate::places::parent(missing)

@@ -6,6 +6,7 @@ mod checkpoints;
 mod control_flow;
 mod data;
 mod large_inputs;
+mod large_scripts;
 mod mcp;
 mod patches;
 mod processes;

@@ -7,9 +7,10 @@ mod taskfile;
 
 use std::path::Path;
 
-use ccaudit_config::{Node, Source};
+use ccaudit_config::{Node, Problem, Source};
 
 use crate::analysis::{Analysis, Script};
+use crate::effect::Effect;
 use crate::value::Value;
 
 /// What the tasks print. `None` if this is no task runner, or if it was not asked to run a task that we can find.
@@ -56,8 +57,18 @@ fn environment(analysis: &Analysis, name: &str) -> Option<String> {
     (!value.is_unknown() || analysis.state.variables.contains_key(name)).then(|| value.text.into())
 }
 
-fn source(script: &Script) -> Source {
-    Source::new(Path::new(&script.path), &script.code.text)
+/// Parses a manifest with [`Source::json`] or [`Source::yaml`]. The real runner may accept a file that the guard's
+/// parser does not, so a failure is recorded.
+fn parse_manifest(
+    analysis: &mut Analysis,
+    script: &Script,
+    parse: fn(&Source) -> Result<Node, Problem>,
+) -> Option<Node> {
+    let root = parse(&Source::new(Path::new(&script.path), &script.code.text)).ok();
+    if root.is_none() && script.is_stored && !script.code.text.trim().is_empty() {
+        analysis.push(Effect::PartlyRead(script.path.clone()));
+    }
+    root
 }
 
 /// The keys of a map in YAML or JSON, with their values.

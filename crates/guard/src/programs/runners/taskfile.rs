@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use ccaudit_config::Node;
+use ccaudit_config::{Node, Source};
 
-use super::{entries, environment, field, items, output_of, quoted, run_line, source, texts};
+use super::{entries, environment, field, items, output_of, parse_manifest, quoted, run_line, texts};
 use crate::analysis::{Analysis, Script};
 use crate::arguments::Arguments;
 use crate::places::{normalize, parent};
@@ -78,7 +78,7 @@ impl Taskfile {
         if !analysis.spend(script.code.text.len() / 16) {
             return None;
         }
-        let root = source(&script).yaml().ok()?;
+        let root = parse_manifest(analysis, &script, Source::yaml)?;
         let mut variables = given.clone();
         variables.insert("TASKFILE_DIR".into(), parent(&script.path).into());
         analysis.change_folder(&Value::known(&folder));

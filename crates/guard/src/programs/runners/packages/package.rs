@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use ccaudit_config::Node;
+use ccaudit_config::{Node, Source};
 
 use crate::analysis::{Analysis, Script};
 use crate::places::{file_name, is_under, normalize, parent};
-use crate::programs::runners::{entries, field, quoted, source, texts};
+use crate::programs::runners::{entries, field, parse_manifest, quoted, texts};
 use crate::value::Value;
 use crate::wildcard::matches;
 
@@ -26,7 +26,7 @@ impl Package {
         if !analysis.spend(script.code.text.len() / 32) {
             return None;
         }
-        let mut manifest = source(&script).json().ok()?;
+        let mut manifest = parse_manifest(analysis, &script, Source::json)?;
         if let ccaudit_config::Value::Map(pairs) = &mut manifest.value {
             let is_kept = |key: &Node| key.as_str().is_some_and(|key| KEYS_KEPT.contains(&key));
             *pairs = pairs.iter().filter(|(key, _)| is_kept(key)).cloned().collect();

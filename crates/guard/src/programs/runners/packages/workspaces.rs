@@ -1,9 +1,11 @@
 //! Finds the packages of a workspace, and runs a script in those that a command selects.
 
+use ccaudit_config::Source;
+
 use super::package::Package;
 use crate::analysis::Analysis;
 use crate::places::{normalize, parent};
-use crate::programs::runners::{field, source, texts};
+use crate::programs::runners::{field, parse_manifest, texts};
 use crate::value::Value;
 
 const MAX_WORKSPACES: usize = 64;
@@ -60,7 +62,8 @@ fn workspaces(analysis: &mut Analysis) -> Vec<Package> {
 
 pub(super) fn workspace_patterns(analysis: &mut Analysis) -> Option<(String, Vec<String>)> {
     if let Some(script) = analysis.find_script(&["pnpm-workspace.yaml"], true) {
-        let patterns = texts(&source(&script).yaml().ok()?, "packages").map(str::to_owned).collect();
+        let root = parse_manifest(analysis, &script, Source::yaml)?;
+        let patterns = texts(&root, "packages").map(str::to_owned).collect();
         return Some((parent(&script.path).to_owned(), patterns));
     }
     loop {
