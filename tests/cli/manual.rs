@@ -117,7 +117,6 @@ fn each_example_works() {
     // These need a build or another system. `tests/npm/` covers the packages and the plugin.
     insta::assert_snapshot!(untried.concat(), @"
     README.md: cargo run -- run repo   # build ccaudit,
-    architecture.md: cargo test -p ccaudit-guard
     ci.md: audit:
     ci.md: on: [pull_request, push, merge_group]
     ci.md: repos:

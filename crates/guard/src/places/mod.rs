@@ -18,13 +18,28 @@ pub(crate) use generated::{Hint, hint_in, is_database, is_disposable};
 use paths::covers;
 pub(crate) use paths::{file_name, is_under, normalize, parent};
 pub(crate) use roles::{Role, original_of_backup};
-pub(crate) use zones::Zone;
 
 use crate::wildcard;
 use crate::{Surroundings, World};
 
 /// The most files that one wildcard is expanded to.
 pub(crate) const MAX_MATCHES: usize = 200;
+
+/// Where a path is, which decides how serious a change to it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Zone {
+    Unknown,
+    /// A temporary folder or a cache.
+    Scratch,
+    Project,
+    /// The project's root folder itself.
+    ProjectTop,
+    /// Any path that is in no other zone.
+    Outside,
+    System,
+    /// `/`, a home folder, a direct child of either, or a folder that contains the project.
+    Vital,
+}
 
 /// Which machine a command runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

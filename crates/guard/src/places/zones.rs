@@ -1,7 +1,7 @@
 //! Decides which [`Zone`] a path is in: the project, a temporary folder, the system, and so on.
 
 use super::paths::{is_under, without_wsl_mount};
-use super::{Places, Site, agent_files};
+use super::{Places, Site, Zone, agent_files};
 use crate::value::HOLE;
 
 const SCRATCH: &str = "/tmp /var/tmp /dev/shm /var/folders /run/user /var/cache";
@@ -14,22 +14,6 @@ const SYSTEM: &str = "/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /
 const LOCAL: &str = "/usr/local /usr/src /usr/share/nginx";
 const VITAL: [&str; 6] =
     ["/var/lib", "/usr/local", "/c/users", "/c/windows", "/c/program files", "/c/programdata"];
-
-/// Where a path is, which decides how serious a change to it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Zone {
-    Unknown,
-    /// A temporary folder or a cache.
-    Scratch,
-    Project,
-    /// The project's root folder itself.
-    ProjectTop,
-    /// Any path that is in no other zone.
-    Outside,
-    System,
-    /// `/`, a home folder, a direct child of either, or a folder that contains the project.
-    Vital,
-}
 
 impl Places<'_> {
     pub(super) fn zone(&self, path: &str, site: Site) -> Zone {

@@ -69,7 +69,7 @@ fn a_command_that_the_limit_cuts_through_is_not_judged_by_its_start() {
 
 #[test]
 fn a_manifest_that_is_too_deep_to_parse_gets_a_warning() {
-    let deep = format!("{}{}", "[".repeat(100), "]".repeat(100));
+    let deep = format!("{}{}", "[".repeat(2_000), "]".repeat(2_000));
     let (json, yaml) =
         (format!(r#"{{"b": {deep}, "scripts": {{"a": "ls"}}}}"#), format!("b: {deep}\ntasks:\n  a: ls"));
     let project = Project::with(&[("package.json", &json), ("Taskfile.yml", &yaml)]);
