@@ -23,8 +23,11 @@ const LINE_LENGTHS: [usize; 2] = [64, 76];
 
 /// The base64 that begins at `start`, over all of its lines, if it stands for text.
 pub(crate) fn text_at(text: &[u8], start: usize) -> Option<Range<usize>> {
+    // Most long words are names with a `_` or a `.`, which are quicker to rule out than to decode.
+    let digits =
+        text.get(start..start + SAMPLE_LENGTH).filter(|digits| DIGITS_OF_BASE64.matches_all(digits))?;
     let mut sample = [0; SAMPLE_LENGTH];
-    let length = STANDARD_NO_PAD.decode_slice(text.get(start..start + SAMPLE_LENGTH)?, &mut sample).ok()?;
+    let length = STANDARD_NO_PAD.decode_slice(digits, &mut sample).ok()?;
     if !is_text(&sample[..length]) {
         return None;
     }

@@ -71,18 +71,20 @@ pub(crate) fn name_in(text: &[u8]) -> Option<Name> {
 
 /// Reads the word as a label's value, and returns the label's sibling fields.
 fn as_label(text: &[u8], name_end: usize) -> Option<(Name, Vec<Field>)> {
+    let is_set = strip_any(&text[name_end..], &["\": true", "\":true", "\\\":true", ": true"]).is_some();
+    if !is_set
+        && !matches!(text.get(name_end), None | Some(b'"' | b'\'' | b'\\' | b',' | b'\r' | b'\n' | b'}'))
+    {
+        return None;
+    }
     let start = name_end - NAME.suffix_length(tail(&text[..name_end], MAX_NAME));
     let word = text[start..name_end].trim_ascii_start();
-    let (label, name) = if strip_any(&text[name_end..], &["\": true", "\":true", "\\\":true", ": true"])
-        .is_some()
-    {
+    let (label, name) = if is_set {
         (Field(name_end - word.len()..name_end), name_from_label(word, b"true")?)
-    } else if matches!(text.get(name_end), None | Some(b'"' | b'\'' | b'\\' | b',' | b'\r' | b'\n' | b'}')) {
+    } else {
         let label = Field::ending(&text[..start])?;
         let name = name_from_label(label.name(text), word)?;
         (label, name)
-    } else {
-        return None;
     };
     Some((name, label.siblings(text, within(text, label.0.start, MAX_DISTANCE))))
 }

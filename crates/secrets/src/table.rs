@@ -33,8 +33,11 @@ pub(crate) fn around(
     min_start: usize,
     found: &mut Vec<Secret>,
 ) -> Option<usize> {
-    let name_start = name_end - trailing_name(&text[..name_end]);
-    let name_end = name_end + if is_one_of(head(&text[name_end..], 6), &[" value"]) { 6 } else { 0 };
+    let suffix = if is_one_of(head(&text[name_end..], 6), &[" value"]) { 6 } else { 0 };
+    if !may_end_cell(&text[name_end + suffix..]) {
+        return None;
+    }
+    let (name_start, name_end) = (name_end - trailing_name(&text[..name_end]), name_end + suffix);
     let is_secret_heading = || Name::of(&text[name_start..name_end]).is_some();
     let separator = separator_beside(text, name_start..name_end).filter(|_| is_secret_heading())?;
     let line = lines::around(text, name_end, MAX_LINE)?;
@@ -165,6 +168,12 @@ fn trailing_name(text: &[u8]) -> usize {
     let run = tail(text, NAME.suffix_length(tail(text, MAX_NAME)));
     let gap = run.windows(2).rposition(|pair| pair == b"  ").map_or(0, |at| at + 2);
     run[gap..].trim_ascii_start().len()
+}
+
+/// A quick test of the text after a name, which rules out most names in code and prose.
+fn may_end_cell(after: &[u8]) -> bool {
+    const IN_CODE: &Alphabet = &DOTTED.with(b"()[]{}<>=:;'");
+    !matches!(after, [next, ..] | [b' ', next, ..] if IN_CODE.has(*next))
 }
 
 /// The separator of the table around `name`. `None` unless the name fills a whole cell.

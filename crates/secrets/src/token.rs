@@ -59,7 +59,7 @@ const PREFIX_FILTER: &[u64; 256] = &{
     while let [format, later_formats @ ..] = formats {
         let mut prefixes = format.prefixes;
         while let [prefix, later_prefixes @ ..] = prefixes {
-            let slot = filter_slot(prefix.as_bytes().first_chunk().expect("a prefix has three characters"));
+            let slot = slot_of_prefix(prefix);
             filter[slot / 64] |= 1 << (slot % 64);
             prefixes = later_prefixes;
         }
@@ -67,6 +67,25 @@ const PREFIX_FILTER: &[u64; 256] = &{
     }
     filter
 };
+
+/// For each format, a bit for the slot of each of its prefixes. Several slots share each bit.
+const SLOTS_OF_FORMATS: &[u64; PREFIXED_TOKENS.len()] = &{
+    let mut slots = [0; PREFIXED_TOKENS.len()];
+    let mut index = 0;
+    while index < slots.len() {
+        let mut prefixes = PREFIXED_TOKENS[index].prefixes;
+        while let [prefix, later_prefixes @ ..] = prefixes {
+            slots[index] |= 1 << (slot_of_prefix(prefix) % 64);
+            prefixes = later_prefixes;
+        }
+        index += 1;
+    }
+    slots
+};
+
+const fn slot_of_prefix(prefix: &str) -> usize {
+    filter_slot(prefix.as_bytes().first_chunk().expect("a prefix has three characters"))
+}
 
 const fn filter_slot(&[first, second, third]: &[u8; 3]) -> usize {
     (u32::from_le_bytes([first, second, third, 0]).wrapping_mul(0x9e37_79b1) >> 18) as usize
@@ -155,14 +174,19 @@ fn escape_length(before: &[u8], word: &[u8]) -> usize {
     length.min(word.len())
 }
 
+#[inline]
 fn match_prefixed(text: &[u8], start: usize) -> Option<Secret> {
     let slot = filter_slot(text[start..].first_chunk()?);
-    if PREFIX_FILTER[slot / 64] & 1 << (slot % 64) == 0 {
-        return None;
-    }
+    if PREFIX_FILTER[slot / 64] & 1 << (slot % 64) == 0 { None } else { match_in_slot(text, start, slot) }
+}
+
+/// The token at `start` with the longest prefix, among the formats that have a prefix in this slot of the filter.
+#[inline(never)]
+fn match_in_slot(text: &[u8], start: usize, slot: usize) -> Option<Secret> {
     let word = &text[start..];
     let mut longest: Option<(usize, Secret)> = None;
-    for format in PREFIXED_TOKENS {
+    let may_match = |(_, slots): &(_, &u64)| *slots & 1 << (slot % 64) != 0;
+    for (format, _) in PREFIXED_TOKENS.iter().zip(SLOTS_OF_FORMATS).filter(may_match) {
         for prefix in format.prefixes.iter().map(|prefix| prefix.as_bytes()) {
             if prefix[0] == word[0]
                 && let Some(body) = word.strip_prefix(prefix)
