@@ -97,7 +97,7 @@ fn scan(path: &Path, here: &Path, scanner: &FileScanner, bytes: &mut Vec<u8>) ->
     let mut file = std::fs::File::open(path)?;
     bytes.clear();
     file.by_ref().take(SNIFFED_BYTES).read_to_end(bytes)?;
-    if bytes.contains(&0) {
+    if bytes.find_byte(0).is_some() {
         if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
             print_warning(&format!("{} is UTF-16 and was not scanned; save it as UTF-8", path.display()));
         }

@@ -63,7 +63,7 @@ const ARGUMENTS: &[(Feature, &[&str])] = &[
     (Secret, &[
         "environ)", "environ,", "environ.copy", "environ.items", "process.env)", "process.env,", "process.env }",
         "process.env}", "'.env", "/.env", ".aws", ".ssh", "id_rsa", ".netrc", ".npmrc", ".pypirc", ".kube", ".docker",
-        "/credentials", "-credentials", "credentials.json", "_TOKEN", "_SECRET", "_PASSWORD", "_API_KEY",
+        "/credentials", ".git-credentials", "credentials.json", "_TOKEN", "_SECRET", "_PASSWORD", "_API_KEY",
     ]),
     (ProtectedFile, &[
         "authorized_keys", "sudoers", "/etc/passwd", "/etc/group", "/etc/shadow", "/etc/pam", "ld.so.preload", "/dev/sd", "/dev/nvme",
@@ -94,9 +94,9 @@ fn feature_of(call: Call) -> Option<Feature> {
 /// Whether the code reader could find something dangerous in `code`.
 pub(crate) fn may_be_dangerous(language: Language, code: &str) -> bool {
     // Only a scan pays for building these, and only for the languages that it meets.
-    static PYTHON: LazyLock<Option<Prefilter>> = LazyLock::new(|| Prefilter::new(Language::Python));
-    static JAVASCRIPT: LazyLock<Option<Prefilter>> = LazyLock::new(|| Prefilter::new(Language::JavaScript));
-    static COMPILED: LazyLock<Option<Prefilter>> = LazyLock::new(|| Prefilter::new(Language::Compiled));
+    static PYTHON: LazyLock<Prefilter> = LazyLock::new(|| Prefilter::new(Language::Python));
+    static JAVASCRIPT: LazyLock<Prefilter> = LazyLock::new(|| Prefilter::new(Language::JavaScript));
+    static COMPILED: LazyLock<Prefilter> = LazyLock::new(|| Prefilter::new(Language::Compiled));
     let prefilter = match language {
         Language::Python => &PYTHON,
         Language::JavaScript => &JAVASCRIPT,
@@ -105,14 +105,12 @@ pub(crate) fn may_be_dangerous(language: Language, code: &str) -> bool {
         // These languages run commands with backticks and bare words, which no list would catch.
         Language::Ruby | Language::Perl | Language::Php => return true,
     };
-    prefilter.as_ref().is_none_or(|prefilter| {
-        let features = prefilter.features_in(code);
-        // In a compiled language, the reader knows no other way to touch a file.
-        let can_act = language != Language::Compiled
-            || features.contains(&RunsProgram)
-            || features.contains(&DeletesFolder);
-        can_act && DANGERS.iter().any(|needed| needed.iter().all(|feature| features.contains(feature)))
-    })
+    let features = prefilter.features_in(code);
+    // In a compiled language, the reader knows no other way to touch a file.
+    let can_act = language != Language::Compiled
+        || features.contains(&RunsProgram)
+        || features.contains(&DeletesFolder);
+    can_act && DANGERS.iter().any(|needed| needed.iter().all(|feature| features.contains(feature)))
 }
 
 /// A first, quicker search for compiled languages, where we know only a few calls: for the longest word of each.
@@ -138,6 +136,8 @@ enum Position {
     QuotedModule,
     /// A function of an imported module, as in `files.rm(…)`, `{ rm }` and `import system`.
     Member { starts_word: bool, ends_word: bool },
+    /// A name in a path, as in `~/.cursor/hooks.json`, but not the field in `editor.cursor`.
+    PathPart,
 }
 
 impl Position {
@@ -158,6 +158,7 @@ impl Position {
                 let is_passed = before.trim_end_matches(' ').ends_with(['(', '=']) && is_word_end;
                 is_word_start && !before.ends_with('.') && (is_called || may_be_passed && is_passed)
             }
+            Self::PathPart => !follows_word && !before.ends_with([')', ']', '?']) && is_word_end,
             Self::QuotedModule => is_quoted_import(before, after),
             Self::Member { starts_word, ends_word } => {
                 let before = if starts_word { before } else { before.trim_end_matches(is_name_character) };
@@ -286,11 +287,14 @@ fn evidence(language: Language) -> Vec<(Feature, Vec<Term>)> {
         }
     }
     let arguments = ARGUMENTS.iter().flat_map(|(feature, texts)| texts.iter().map(|text| (*feature, *text)));
-    let agent_folders = AGENTS.iter().map(|agent| (ProtectedFile, agent.protection().folder));
-    for (feature, text) in arguments.chain(agent_folders) {
+    for (feature, text) in arguments {
         evidence.extend(
             with_each_quote(text, Position::WORD_START).into_iter().map(|term| (feature, vec![term])),
         );
+    }
+    for agent in AGENTS {
+        let folder = Term { text: agent.protection().folder.to_owned(), position: Position::PathPart };
+        evidence.push((ProtectedFile, vec![folder]));
     }
     evidence
 }
@@ -304,10 +308,10 @@ struct Prefilter {
 }
 
 impl Prefilter {
-    fn new(language: Language) -> Option<Self> {
+    fn new(language: Language) -> Self {
         let evidence = evidence(language);
-        let first_terms = WordSearch::new(evidence.iter().map(|(_, terms)| terms[0].text.as_str()))?;
-        Some(Self { first_terms, evidence })
+        let first_terms: Vec<&str> = evidence.iter().map(|(_, terms)| terms[0].text.as_str()).collect();
+        Self { first_terms: WordSearch::new(&first_terms), evidence }
     }
 
     fn features_in(&self, code: &str) -> Vec<Feature> {
@@ -334,7 +338,7 @@ mod tests {
     #[test]
     fn every_call_in_the_tables_is_found_directly_and_through_an_import() {
         for language in [Language::Python, Language::JavaScript, Language::Compiled] {
-            let prefilter = Prefilter::new(language).unwrap();
+            let prefilter = Prefilter::new(language);
             let mut checked = 0;
             for (call, pattern) in names::patterns(language) {
                 let Some(feature) = feature_of(call) else { continue };
@@ -361,11 +365,24 @@ mod tests {
     }
 
     #[test]
+    fn a_file_that_names_an_agents_folder_is_read() {
+        for agent in AGENTS {
+            let folder = agent.protection().folder;
+            for path in
+                [format!("'~/{folder}/a'"), format!("home, \"{folder}\""), format!("'cd\\n{folder}/a'")]
+            {
+                assert!(may_be_dangerous(Language::Python, &format!("open({path}, 'w')")), "{path}");
+            }
+        }
+    }
+
+    #[test]
     fn a_file_with_half_of_a_danger_is_skipped() {
         for (language, code) in [
             (Language::Python, "import subprocess\nsubprocess.run(['make'])"),
             (Language::Python, "import requests\nmodel.eval()\nrequests.get(url)"),
             (Language::JavaScript, "fetch(url); pattern.exec(text)"),
+            (Language::JavaScript, "fetch(url, { mode: 'use-credentials' }); editor.cursor = view().cursor"),
             (Language::Compiled, "// Install it with curl."),
         ] {
             assert!(!may_be_dangerous(language, code), "{code}");

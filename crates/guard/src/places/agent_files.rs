@@ -59,6 +59,10 @@ pub(super) fn is_scratch(in_home: &str) -> bool {
 /// matter.
 pub(crate) fn is_json_settings(path: &str) -> bool {
     let is_settings = |protection: &Protection| {
+        // Each such file is in a dot-folder. Most JSON files are not, and `guard scan` asks about thousands.
+        if !path.contains("/.") && !path.contains(protection.folder) {
+            return false;
+        }
         let in_home = path.rfind(protection.folder).map(|start| &path[start..]);
         let in_home = in_home.filter(|inside| inside_agent_folder(protection, inside).is_some());
         matches!(holds(protection, path, in_home, Zone::Project), Some(FileKind::Hooks | FileKind::Settings))
@@ -72,4 +76,26 @@ fn inside_agent_folder<'a>(protection: &Protection, in_home: &'a str) -> Option<
 
 fn is_in_any_folder(pattern: &str, path: &str) -> bool {
     memchr::memchr_iter(b'/', path.as_bytes()).any(|slash| covers(pattern, &path[slash + 1..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_listed_json_settings_file_of_a_project_is_recognised() {
+        let mut paths = Vec::new();
+        for file in AGENTS.iter().flat_map(|agent| agent.protection().files) {
+            if matches!((file.location, file.kind), (Location::Project, FileKind::Hooks | FileKind::Settings))
+            {
+                let name = if file.path.ends_with('/') { "a.json" } else { "" };
+                paths.push(format!("/project/{}{name}", file.path.replace('*', "a")));
+            }
+        }
+        paths.retain(|path| path.ends_with(".json"));
+        assert!(!paths.is_empty());
+        for path in paths {
+            assert!(is_json_settings(&path), "{path}");
+        }
+    }
 }
