@@ -15,12 +15,13 @@
 use std::fmt;
 use std::rc::Rc;
 
-use ecow::EcoString;
+use ecow::{EcoString, EcoVec};
 
 /// Stands for text that we cannot know. It is NUL because no real argument or path can contain one.
 pub(crate) const HOLE: char = '\0';
 /// [`HOLE`] as a string.
 pub(crate) const HOLE_TEXT: &str = "\0";
+const UNKNOWN_TEXT: EcoString = EcoString::inline(HOLE_TEXT);
 const MAX_SECRETS: usize = 16;
 
 /// A word, a variable's value, a file's content or a program's output.
@@ -34,7 +35,7 @@ pub(crate) struct Value {
 /// What we know about the origin of a value's unknown text.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Taint {
-    pub(crate) secrets: Vec<Secret>,
+    pub(crate) secrets: EcoVec<Secret>,
     /// The secrets went through a program that we do not know, so they may or may not be legible.
     pub(crate) is_indirect: bool,
     /// The host that the text was downloaded from.
@@ -132,11 +133,11 @@ impl Value {
     }
 
     pub(crate) fn unknown() -> Self {
-        Self { text: HOLE.into(), taint: Taint::default() }
+        Self { text: UNKNOWN_TEXT, taint: Taint::default() }
     }
 
     pub(crate) fn secret(secret: Secret) -> Self {
-        Self { taint: Taint { secrets: vec![secret], ..Taint::default() }, ..Self::unknown() }
+        Self { taint: Taint { secrets: [secret].into(), ..Taint::default() }, ..Self::unknown() }
     }
 
     pub(crate) fn downloaded(host: &str) -> Self {
@@ -173,17 +174,17 @@ impl Value {
 
     /// An unknown value with the same taint, for the result of an operation that we do not follow.
     pub(crate) fn to_unknown(&self) -> Self {
-        Self { text: HOLE.into(), taint: self.taint.clone() }
+        Self { text: UNKNOWN_TEXT, taint: self.taint.clone() }
     }
 
     pub(crate) fn decoded(&self) -> Self {
-        Self { text: HOLE.into(), taint: Taint { is_decoded: true, ..self.taint.clone() } }
+        Self { text: UNKNOWN_TEXT, taint: Taint { is_decoded: true, ..self.taint.clone() } }
     }
 
     /// Whether no part of the text is known, apart from white space.
     pub(crate) fn is_unknown(&self) -> bool {
-        self.text.contains(HOLE)
-            && self.text.chars().all(|character| character == HOLE || character.is_whitespace())
+        self.text.chars().all(|character| character == HOLE || character.is_whitespace())
+            && self.text.contains(HOLE)
     }
 
     pub(crate) fn split_once(&self, separator: char) -> Option<(&str, Self)> {

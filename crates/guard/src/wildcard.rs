@@ -26,6 +26,11 @@ pub(crate) fn matches(pattern: &str, text: &str) -> bool {
 
 #[inline(never)]
 fn matches_within(pattern: &[u8], text: &[u8]) -> bool {
+    // The text after the last `*` must end the text. Testing that first spares a search through a long path.
+    let ending = pattern.iter().rev().take_while(|&&wanted| wanted != b'*');
+    if ending.zip(text.iter().rev()).any(|(&wanted, &given)| wanted != given && wanted != b'?') {
+        return false;
+    }
     let (mut in_pattern, mut in_text) = (0, 0);
     let mut last_star = None;
     while in_text < text.len() {
@@ -59,28 +64,60 @@ pub(crate) fn matches_any(patterns: &str, text: &str) -> bool {
 /// searched for every function call in a source file.
 pub(crate) struct Table<T: 'static> {
     rows: &'static [(T, &'static str)],
-    split: OnceLock<Vec<(u64, &'static str, T)>>,
+    index: OnceLock<Box<Index<T>>>,
 }
+
+/// A table's patterns, in the order of its rows.
+struct Index<T> {
+    all: Vec<Entry<T>>,
+    /// The patterns that a text can match, by the group of its last byte. Each list is made on first use.
+    by_ending: [OnceLock<Vec<Entry<T>>>; ENDING_GROUPS],
+}
+
+#[derive(Clone, Copy)]
+struct Entry<T> {
+    pattern: &'static str,
+    literals: u64,
+    value: T,
+}
+
+/// Enough for each letter to have its own group.
+const ENDING_GROUPS: usize = 32;
 
 impl<T: Copy> Table<T> {
     pub(crate) const fn new(rows: &'static [(T, &'static str)]) -> Self {
-        Self { rows, split: OnceLock::new() }
+        Self { rows, index: OnceLock::new() }
     }
 
     /// The value of the first row that matches `text`.
     pub(crate) fn get(&self, text: &str) -> Option<T> {
-        let split = self.split.get_or_init(|| {
-            let patterns = self.rows.iter().flat_map(|(meaning, list)| {
-                list.split_ascii_whitespace().map(move |pattern| (pattern, *meaning))
-            });
-            patterns.map(|(pattern, meaning)| (literals(pattern), pattern, meaning)).collect()
-        });
         // Most patterns need a character that the text lacks. Comparing bit sets rules those out quickly.
         let absent = !literals(text);
-        split
+        self.candidates(text)
             .iter()
-            .find(|(needed, pattern, _)| needed & absent == 0 && matches(pattern, text))
-            .map(|(_, _, meaning)| *meaning)
+            .find(|entry| entry.literals & absent == 0 && matches(entry.pattern, text))
+            .map(|entry| entry.value)
+    }
+
+    /// The patterns that can end as `text` does.
+    fn candidates(&self, text: &str) -> &[Entry<T>] {
+        let index = self.index.get_or_init(|| {
+            let entries = self.rows.iter().flat_map(|&(value, list)| {
+                list.split_ascii_whitespace().map(move |pattern| Entry {
+                    pattern,
+                    literals: literals(pattern),
+                    value,
+                })
+            });
+            Box::new(Index { all: entries.collect(), by_ending: Default::default() })
+        });
+        let group_of = |text: &str| usize::from(text.bytes().last().unwrap_or_default()) % ENDING_GROUPS;
+        index.by_ending[group_of(text)].get_or_init(|| {
+            let can_end = |entry: &&Entry<T>| {
+                entry.pattern.ends_with(['*', '?']) || group_of(entry.pattern) == group_of(text)
+            };
+            index.all.iter().filter(can_end).copied().collect()
+        })
     }
 }
 
@@ -108,6 +145,14 @@ mod tests {
         #[test]
         fn agrees_with_the_glob_crate(pattern in "(\\*?[ab/?]){0,5}\\*?", text in "[ab/]{0,8}") {
             prop_assert_eq!(super::matches(&pattern, &text), glob::Pattern::new(&pattern).unwrap().matches(&text));
+        }
+
+        #[test]
+        fn a_table_gives_the_first_row_that_matches(text in "[abA!/]{0,4}") {
+            const ROWS: &[(u8, &str)] = &[(1, "ab *a/"), (2, "a? *bA"), (3, "b* *a"), (4, "*")];
+            static TABLE: super::Table<u8> = super::Table::new(ROWS);
+            let first = ROWS.iter().find(|(_, list)| super::matches_any(list, &text));
+            prop_assert_eq!(TABLE.get(&text), first.map(|(value, _)| *value));
         }
     }
 }

@@ -7,6 +7,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use ecow::EcoString;
+
 use super::{Analysis, Files, GitState, Saved, Shared, State};
 use crate::limits::{Limit, MAX_BRANCHES, MAX_BRANCHES_IN_FILE};
 use crate::value::Value;
@@ -16,7 +18,7 @@ use crate::value::Value;
 pub(crate) struct Branch {
     pub(crate) state: State,
     files: Shared<Files>,
-    git: GitState,
+    git: Shared<GitState>,
     saved: Shared<Saved>,
     created: Shared<BTreeSet<String>>,
     pub(crate) flow: Flow,
@@ -151,12 +153,8 @@ impl Analysis<'_> {
             return;
         }
         self.spend(branches.len() * (branches.len() + branches[0].state.variables.len() / 8));
-        // A failed `cd` does not matter if the script can also reach the same folder on purpose.
-        let running =
-            branches.iter().filter(|branch| branch.flow.jump.is_none() && !branch.state.has_failed_cd);
-        let meant: Vec<_> = running.map(|branch| (branch.state.cwd.clone(), branch.flow)).collect();
-        for Branch { state, flow, .. } in branches.iter_mut() {
-            state.has_failed_cd &= !meant.iter().any(|(cwd, other)| *cwd == state.cwd && other == flow);
+        if branches.iter().any(|branch| branch.state.has_failed_cd) {
+            forget_harmless_failed_cds(branches);
         }
         let mut groups: Vec<Vec<Branch>> = Vec::new();
         for branch in branches.drain(..) {
@@ -181,6 +179,15 @@ impl Analysis<'_> {
             }
             branches.append(&mut group);
         }
+    }
+}
+
+/// A failed `cd` does not matter if the script can also reach the same folder on purpose.
+fn forget_harmless_failed_cds(branches: &mut [Branch]) {
+    let running = branches.iter().filter(|branch| branch.flow.jump.is_none() && !branch.state.has_failed_cd);
+    let meant: Vec<_> = running.map(|branch| (branch.state.cwd.clone(), branch.flow)).collect();
+    for Branch { state, flow, .. } in branches {
+        state.has_failed_cd &= !meant.iter().any(|(cwd, other)| *cwd == state.cwd && other == flow);
     }
 }
 
@@ -223,7 +230,9 @@ fn join(branches: &[Branch]) -> Branch {
         if joined.saved != other.saved {
             joined.saved.join(&other.saved);
         }
-        joined.git.join(&other.git);
+        if joined.git != other.git {
+            joined.git.join(&other.git);
+        }
     }
     joined
 }
@@ -233,7 +242,10 @@ fn join(branches: &[Branch]) -> Branch {
 /// to appear in one. Also returns whether `bound` left room for them all.
 fn pack(branches: &[Branch], bound: usize) -> (Vec<Branch>, bool) {
     let folders = distinct(branches.iter().map(|branch| (&branch.state.cwd, branch.state.has_failed_cd)));
-    let names: BTreeSet<&String> = branches.iter().flat_map(|branch| branch.state.variables.keys()).collect();
+    let names: BTreeSet<&EcoString> = branches[1..]
+        .iter()
+        .flat_map(|other| differing_variables(&branches[0].state, &other.state))
+        .collect();
     let mut variables = Vec::new();
     for name in names {
         let mut values = distinct(branches.iter().map(|branch| branch.state.variables.get(name)));
@@ -265,10 +277,25 @@ fn pack(branches: &[Branch], bound: usize) -> (Vec<Branch>, bool) {
     (packed.collect(), needed <= bound)
 }
 
+/// The variables that have other values in the two states, or that only one of them has set.
+fn differing_variables<'s>(one: &'s State, other: &'s State) -> impl Iterator<Item = &'s EcoString> {
+    let (mut one, mut other) = (one.variables.iter().peekable(), other.variables.iter().peekable());
+    // Both are sorted by name, so one pass through them is enough.
+    std::iter::from_fn(move || {
+        while one.next_if(|variable| Some(variable) == other.peek()).is_some() {
+            other.next();
+        }
+        let name = [one.peek(), other.peek()].into_iter().flatten().map(|(name, _)| *name).min()?;
+        one.next_if(|(own, _)| *own == name);
+        other.next_if(|(own, _)| *own == name);
+        Some(name)
+    })
+}
+
 /// Drops each value whose words are all in a longer value, since it can do nothing that the longer one cannot.
 /// Scripts often build a list of options piece by piece, each piece under a condition.
-fn drop_partial_lists(values: &mut Vec<Option<&Rc<[Value]>>>) {
-    let words_of = |value: &Option<&Rc<[Value]>>| -> BTreeSet<String> {
+fn drop_partial_lists(values: &mut Vec<Option<&Rc<Vec<Value>>>>) {
+    let words_of = |value: &Option<&Rc<Vec<Value>>>| -> BTreeSet<String> {
         let items = value.iter().flat_map(|items| items.iter());
         items
             .flat_map(|item| item.text.split([' ', ':', ',']).map(str::to_owned))

@@ -44,7 +44,7 @@ pub(crate) struct Analysis<'a> {
     pub(crate) places: &'a Places<'a>,
     pub(crate) state: State,
     pub(crate) files: Shared<Files>,
-    pub(crate) git: GitState,
+    pub(crate) git: Shared<GitState>,
     pub(crate) saved: Shared<Saved>,
     /// The names of databases, volumes and the like that the call has made.
     pub(crate) created: Shared<BTreeSet<String>>,
@@ -91,9 +91,9 @@ impl<'a> Analysis<'a> {
     pub(crate) fn new(places: &'a Places<'a>) -> Self {
         Self {
             places,
-            state: State::new(places.surroundings.cwd.clone()),
+            state: State::new(places.surroundings.cwd.as_str().into()),
             files: Shared::default(),
-            git: GitState::default(),
+            git: Shared::default(),
             saved: Shared::default(),
             created: Shared::default(),
             flow: Flow::default(),
@@ -151,7 +151,7 @@ impl<'a> Analysis<'a> {
             analysis.state.is_elevated = false;
             analysis.state.environment_name = None;
             analysis.state.cwd =
-                if site == Site::Remote { analysis.variable("HOME") } else { Value::unknown() }.text.into();
+                if site == Site::Remote { analysis.variable("HOME") } else { Value::unknown() }.text;
             run(analysis)
         });
         (self.files, self.git, self.saved) = (files, git, saved);

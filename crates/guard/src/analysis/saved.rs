@@ -57,7 +57,7 @@ impl Analysis<'_> {
         }
         let is_seen = self.state.site == Site::Local && !self.state.cwd.contains(HOLE);
         let top = if is_seen { self.places.world.work_tree(&self.state.cwd) } else { None };
-        top.unwrap_or_else(|| self.state.cwd.clone())
+        top.unwrap_or_else(|| self.state.cwd.to_string())
     }
 
     pub(crate) fn saved_in_work_tree(&mut self) -> &mut SavedWork {

@@ -103,7 +103,7 @@ pub(super) fn as_script_output(printed: &Value) -> Value {
     if printed.taint.is_indirect || !printed.taint.secrets.iter().any(is_sensitive) {
         output.taint.is_indirect = true;
     } else {
-        output.taint.secrets.retain(is_sensitive);
+        output.taint.secrets.retain(|secret| is_sensitive(secret));
     }
     output
 }

@@ -13,15 +13,16 @@ use std::collections::BTreeMap;
 /// The state of a shell. A subshell gets a copy, and its changes are lost when it ends.
 #[derive(Clone, PartialEq)]
 pub(crate) struct State {
-    pub(crate) cwd: String,
-    pub(crate) folder_stack: Vec<String>,
+    pub(crate) cwd: EcoString,
+    pub(crate) folder_stack: Vec<EcoString>,
     /// A `cd` has failed, so the script is not in the folder that its writer expects.
     pub(crate) has_failed_cd: bool,
     /// `set -e`.
     pub(crate) exits_on_error: bool,
     /// Something that we do not follow may have changed any variable.
     pub(crate) has_unseen_assignments: bool,
-    pub(crate) variables: Rc<BTreeMap<String, Rc<[Value]>>>,
+    /// Branches are compared often. Two copies of an `Rc<Vec<_>>` are compared by address, which those of a slice are not.
+    pub(crate) variables: Rc<BTreeMap<EcoString, Rc<Vec<Value>>>>,
     pub(crate) functions: Functions,
     /// `$1`, `$2` and so on. `None` if we cannot know them.
     pub(crate) arguments: Option<Rc<[Value]>>,
@@ -38,7 +39,7 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub(super) fn new(cwd: String) -> Self {
+    pub(super) fn new(cwd: EcoString) -> Self {
         Self {
             cwd,
             folder_stack: Vec::new(),

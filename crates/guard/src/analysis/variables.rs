@@ -90,7 +90,7 @@ impl Analysis<'_> {
         // A subshell's first assignment copies them all.
         let copied = if Rc::strong_count(&self.state.variables) > 1 { self.state.variables.len() } else { 0 };
         if self.spend(1 + values.len() + copied / 4) {
-            Rc::make_mut(&mut self.state.variables).insert(name.to_owned(), values.into());
+            Rc::make_mut(&mut self.state.variables).insert(name.into(), values.into());
         }
     }
 
@@ -137,7 +137,7 @@ impl Analysis<'_> {
     pub(crate) fn change_folder(&mut self, folder: &Value) {
         self.state.has_failed_cd &= !folder.text.starts_with(['/', HOLE]);
         let folder = normalize(&self.absolute(&folder.text));
-        let earlier = std::mem::replace(&mut self.state.cwd, folder);
+        let earlier = std::mem::replace(&mut self.state.cwd, folder.into());
         self.assign("OLDPWD", Value::known(&earlier));
     }
 }

@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use ecow::EcoString;
-
 use super::Language;
 use super::imports::module_name;
-use super::item::{Item, Kind, MAX_NAME_BYTES, field};
+use super::item::{Item, Kind, MAX_NAME_BYTES, field, name_of};
 use super::lexer::Node;
 use super::names::Call::{self, *};
 use super::names::{BUFFER_ENCODINGS, CONVERTERS, DECODING_BUFFER, IDENTITY_FUNCTIONS, look_up};
@@ -40,7 +38,7 @@ impl Reader<'_, '_> {
             receiver.clone()
         };
         let arguments = self.items(nodes, true);
-        let method = callee.name.rsplit('.').next().unwrap_or_default();
+        let method = callee.last_name();
         if let Some(span) = span.filter(|_| call.is_some() || receiver.kind != Kind::Plain) {
             if self.analysis.parses == 1 {
                 self.analysis.offset = span.start;
@@ -58,13 +56,16 @@ impl Reader<'_, '_> {
             .or_else(|| Some(self.function(call?, callee, nodes, &arguments)));
         let mut result = result.unwrap_or_else(|| self.unknown_call(receiver, callee, &arguments));
         if call != Some(Import) && callee.name.len() < 2 * MAX_NAME_BYTES {
-            result.name = EcoString::from_iter([callee.name.as_str(), "()"]);
+            result.name = name_of([&callee.name, "()"]);
         }
         result
     }
 
     /// A call on a path, an open file or a connection.
     fn method(&mut self, receiver: &Item, method: &str, arguments: &[Item]) -> Option<Item> {
+        if receiver.kind == Kind::Plain && method != "pipe" {
+            return None;
+        }
         let (own, first) = (
             &receiver.value,
             arguments.first().map_or_else(Value::unknown, |argument| argument.value.clone()),
@@ -255,22 +256,23 @@ impl Reader<'_, '_> {
     /// A call that we know nothing of. Inline code is short, and is taken to pass on all that it is given;
     /// in a source file most calls do not.
     fn unknown_call(&mut self, receiver: &Item, callee: &Item, arguments: &[Item]) -> Item {
-        let given = if callee.name.contains('.') { Some(receiver) } else { arguments.first() };
-        match (given, callee.name.rsplit('.').next()) {
+        let last_name = callee.last_name();
+        let given = if last_name.len() < callee.name.len() { Some(receiver) } else { arguments.first() };
+        match (given, last_name) {
             (Some(given), _) if IDENTITY_FUNCTIONS.get(&callee.name).is_some() && given.name != "Promise" => {
                 return given.clone();
             }
-            (Some(text), Some("split")) if arguments.is_empty() || callee.name == "shlex.split" => {
+            (Some(text), "split") if arguments.is_empty() || callee.name == "shlex.split" => {
                 let text = &arguments.first().unwrap_or(text).value;
                 let members =
                     text.text.split_whitespace().take(256).map(|word| text.with_text(word).into()).collect();
                 return Item { members, kind: Kind::List, ..text.to_unknown().into() };
             }
-            (_, Some("keys")) => return Value::unknown().into(),
+            (_, "keys") => return Value::unknown().into(),
             _ => {}
         }
         let mut value = receiver.value.to_unknown();
-        let converts = CONVERTERS.get(&callee.name).is_some();
+        let converts = !arguments.is_empty() && CONVERTERS.get(&callee.name).is_some();
         if converts
             || self.analysis.written_file.is_none()
                 && !self.follows_calls

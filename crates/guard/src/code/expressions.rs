@@ -3,7 +3,7 @@
 use ecow::EcoString;
 
 use super::Language;
-use super::item::{Item, Kind, MAX_NAME_BYTES};
+use super::item::{Item, Kind, MAX_NAME_BYTES, name_of};
 use super::lexer::{Node, Segment, Token, lex};
 use super::reader::Reader;
 use crate::effect::{Act, Effect};
@@ -16,10 +16,14 @@ use crate::wildcard::matches_any;
 /// These end a list of arguments that has no brackets.
 const ARGUMENT_ENDS: [&str; 7] = ["do", "or", "and", "if", "unless", "while", "end"];
 
-const KEYWORDS: [&str; 21] = [
-    "await", "new", "const", "let", "var", "my", "our", "return", "async", "with", "if", "elif", "else",
-    "not", "yield", "do", "then", "try", "for", "while", "use",
-];
+#[rustfmt::skip]
+fn is_keyword(word: &str) -> bool {
+    matches!(
+        word,
+        "await" | "new" | "const" | "let" | "var" | "my" | "our" | "return" | "async" | "with" | "if" | "elif" | "else"
+            | "not" | "yield" | "do" | "then" | "try" | "for" | "while" | "use"
+    )
+}
 
 impl Reader<'_, '_> {
     pub(super) fn expression(&mut self, nodes: &[Node]) -> Item {
@@ -111,7 +115,7 @@ impl Reader<'_, '_> {
                         self.analysis.note(Effect::Act(Act::ForkBomb));
                     }
                 }
-                (Token::Name(word), _) if KEYWORDS.contains(word) => {}
+                (Token::Name(word), _) if is_keyword(word) => {}
                 (Token::Symbol(symbol), _) => operator = symbol,
                 _ => {
                     at -= 1;
@@ -135,7 +139,12 @@ impl Reader<'_, '_> {
             "/" if left.kind == Kind::Path => Item { kind: Kind::Path, ..joined("/").into() },
             "%" => Value { text: left.value.text.replacen("%s", &right.value.text, 1), ..joined("") }.into(),
             "||" | "?" if !left.value.is_unknown() => left,
-            _ => joined("").to_unknown().into(),
+            _ => {
+                let mut value = Value::unknown();
+                value.taint.merge(&left.value.taint);
+                value.taint.merge(&right.value.taint);
+                value.into()
+            }
         }
     }
 
@@ -246,6 +255,8 @@ impl Reader<'_, '_> {
                 .get(*name)
                 .cloned()
                 .unwrap_or_else(|| self.named((*name).into(), &Value::unknown().into())),
+            Token::PlainText(text) if self.analysis.spend(text.len() / 16) => Value::known(text).into(),
+            Token::PlainText(_) => Item::default(),
             Token::Text(segments) => self.text(segments).into(),
             Token::Command(segments) => {
                 let code = self.text(segments);
@@ -322,7 +333,7 @@ impl Reader<'_, '_> {
             }
             _ => {
                 let start = of.name.ceil_char_boundary(of.name.len().saturating_sub(MAX_NAME_BYTES));
-                self.named(EcoString::from_iter([&of.name[start..], ".", name]), of)
+                self.named(name_of([&of.name[start..], ".", name]), of)
             }
         }
     }

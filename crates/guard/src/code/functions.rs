@@ -118,7 +118,7 @@ impl Reader<'_, '_> {
         nodes: &[Node],
         span: Option<Range<usize>>,
     ) -> Item {
-        let method = callee.name.rsplit('.').next().unwrap_or_default();
+        let method = callee.last_name();
         // As in `program.command("reset").action(…)`.
         if method == "command" {
             let name = nodes.first().and_then(Node::literal).and_then(|usage| usage.split(' ').next());
@@ -261,8 +261,8 @@ impl Reader<'_, '_> {
             .map(|argument| words(&argument.text));
         let Some(wanted) = wanted.filter(|wanted| !wanted.is_empty()) else { return };
         let is_uncalled = |item: &Item| matches!(&item.kind, Kind::Function(it) if !self.call_counts.contains_key(&it.body.start));
-        let found = self.variables.iter().find(|(name, item)| is_uncalled(item) && words(name) == wanted);
-        if let Some(function) = found.map(|(_, item)| item.clone()) {
+        let found = self.variables.iter().filter(|(name, item)| is_uncalled(item) && words(name) == wanted);
+        if let Some(function) = found.min_by_key(|(name, _)| *name).map(|(_, item)| item.clone()) {
             self.early_exit = None;
             self.invoke(&function, &Item::default(), &[]);
         }

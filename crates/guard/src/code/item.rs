@@ -23,6 +23,20 @@ pub(super) struct Item {
     pub(super) kind: Kind,
 }
 
+impl Item {
+    /// The last part of the name: `join` for `os.path.join`.
+    pub(super) fn last_name(&self) -> &str {
+        &self.name[self.name.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..]
+    }
+}
+
+/// Joins the pieces of a name, with one allocation at most.
+pub(super) fn name_of<const COUNT: usize>(pieces: [&str; COUNT]) -> EcoString {
+    let mut name = EcoString::with_capacity(pieces.iter().map(|piece| piece.len()).sum());
+    name.extend(pieces);
+    name
+}
+
 impl From<Value> for Item {
     fn from(value: Value) -> Self {
         Self { value, ..Self::default() }

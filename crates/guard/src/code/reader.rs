@@ -1,7 +1,7 @@
 //! The reader's state, and its walk through lists of statements and arguments. `expressions.rs` works out their
 //! values, and `calls.rs` says what each call does.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use ecow::EcoString;
@@ -19,6 +19,8 @@ use crate::value::Value;
 /// has the same name, and its callbacks get a download in the same way.
 pub(super) const REQUEST: &str = "request";
 
+type Variables = HashMap<EcoString, Item, foldhash::fast::RandomState>;
+
 /// Why the statements that follow do not run.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum EarlyExit {
@@ -31,7 +33,7 @@ pub(super) struct Reader<'r, 'a> {
     pub(super) analysis: &'r mut Analysis<'a>,
     pub(super) language: Language,
     pub(super) code: &'r Value,
-    pub(super) variables: BTreeMap<EcoString, Item>,
+    pub(super) variables: Variables,
     /// The value that the parameter of a callback or a block stands for, such as `r` in `fetch(url).then(r => …)`.
     pub(super) subject: Item,
     pub(super) printed: Value,
@@ -159,12 +161,8 @@ impl<'r, 'a> Reader<'r, 'a> {
 }
 
 /// The variables that give a program its own path and its arguments.
-fn predefined_variables(
-    language: Language,
-    path: Option<&str>,
-    arguments: &[Value],
-) -> BTreeMap<EcoString, Item> {
-    let mut variables = BTreeMap::new();
+fn predefined_variables(language: Language, path: Option<&str>, arguments: &[Value]) -> Variables {
+    let mut variables = Variables::default();
     if let Some(path) = path {
         for name in ["__file__", "__filename", "__FILE__", "import.meta.url"] {
             variables.insert(name.into(), Value::known(path).into());

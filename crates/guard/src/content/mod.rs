@@ -2,6 +2,8 @@
 
 mod commands;
 
+use std::borrow::Cow;
+
 pub(crate) use commands::lines;
 use commands::{after_keyword, json_commands, recipes, steps};
 
@@ -78,12 +80,17 @@ pub(crate) fn format_of(path: &str, text: &str) -> Option<Format> {
         .iter()
         .find(|(_, names)| shebang.split_whitespace().any(|word| matches_any(names, file_name(word))));
     let path = path.to_ascii_lowercase();
-    let is_prose = matches_any("*.md *.txt *.rst", &path);
     by_shebang
-        .filter(|_| !is_prose)
+        .filter(|_| !matches_any("*.md *.txt *.rst", &path))
         .map(|(format, _)| *format)
         .or_else(|| FORMATS.get(&path))
         .or_else(|| is_json_settings(&path).then_some(Format::Scripts))
+}
+
+/// A file's text as its code is analysed: without a byte order mark, and with LF line ends.
+pub(crate) fn as_analysed(text: &str) -> Cow<'_, str> {
+    let text = text.trim_start_matches('\u{feff}');
+    if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() }
 }
 
 impl Analysis<'_> {
@@ -101,8 +108,7 @@ impl Analysis<'_> {
         if content.text.len() > MAX_CONTENT_BYTES {
             self.exceed(Limit::Size);
         }
-        let text = content.text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let content = &content.with_text(&text);
+        let content = &content.with_text(&as_analysed(&content.text));
         self.run_at_site(if runs_elsewhere { Site::Throwaway } else { Site::Local }, |analysis| {
             (analysis.state.arguments, analysis.state.stdin) = (None, None);
             analysis.run_content(format, content);

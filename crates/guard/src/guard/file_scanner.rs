@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use super::Guard;
 use crate::code::may_be_dangerous;
-use crate::content::{Format, format_of};
+use crate::content::{Format, as_analysed, format_of};
 use crate::places::{Places, file_name};
 use crate::response::Response;
 use crate::rules::{DANGEROUS_CONTENT, SECRET_EXPOSED};
@@ -35,8 +35,7 @@ impl<'a> FileScanner<'a> {
             Verdict::default()
         };
         let dangers = verdict.findings.into_iter().filter(|finding| finding.rule == DANGEROUS_CONTENT.id);
-        // Code is analysed without a byte order mark and with LF line ends.
-        let code = LazyCell::new(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+        let code = LazyCell::new(|| as_analysed(text));
         let line_ends = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
         let mut found: Vec<(usize, String)> = dangers
             .map(|finding| {

@@ -101,7 +101,8 @@ impl Analysis<'_> {
                 if flow.jump == Some(Jump::Return) {
                     flow.jump = None;
                 }
-                Rc::make_mut(&mut state.variables).insert("BASH_SOURCE".into(), [outer_file.clone()].into());
+                Rc::make_mut(&mut state.variables)
+                    .insert("BASH_SOURCE".into(), vec![outer_file.clone()].into());
                 if !words.is_empty() {
                     state.arguments.clone_from(&arguments);
                 }

@@ -117,7 +117,7 @@ fn trap(analysis: &mut Analysis, code: &Value) -> Value {
         if analysis.is_in_script() {
             for values in Rc::make_mut(&mut analysis.state.variables).values_mut() {
                 if values.iter().all(|value| value.text.is_empty()) {
-                    *values = [Value::unknown()].into();
+                    *values = vec![Value::unknown()].into();
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! Turns a word into the values that a program would receive.
 
+use ecow::EcoString;
+
 use super::ast::{Parameter, Part, Word, literal};
 use super::braces::{self, Piece};
 use super::parse::starts_with_assignment;
@@ -78,7 +80,7 @@ impl Analysis<'_> {
     fn fields<'p>(&mut self, pieces: impl Iterator<Item = Piece<'p>>, split: bool) -> Vec<Value> {
         let mut fields = Fields::default();
         // Unquoted text is gathered first, since a tilde's meaning depends on what follows it.
-        let mut plain = String::new();
+        let mut plain = EcoString::new();
         for piece in pieces {
             let (values, quoted) = match piece {
                 Piece::Plain(character) => {
@@ -86,7 +88,7 @@ impl Analysis<'_> {
                     continue;
                 }
                 Piece::Other(Part::Text { text, quoted: false }) => {
-                    plain += text;
+                    plain.push_str(text);
                     continue;
                 }
                 Piece::Other(part) => self.part(part),
@@ -101,16 +103,17 @@ impl Analysis<'_> {
         fields.done
     }
 
-    fn flush(&mut self, plain: &mut String, fields: &mut Fields) {
+    fn flush(&mut self, plain: &mut EcoString, fields: &mut Fields) {
         if plain.is_empty() || !self.spend(1 + plain.len() / 16) {
             return;
         }
         let mut text = std::mem::take(plain);
-        if fields.open.is_none() && fields.done.is_empty() {
+        if fields.open.is_none() && fields.done.is_empty() && text.contains('~') {
             let start =
                 if starts_with_assignment(&text) { text.find('=').map_or(0, |equals| equals + 1) } else { 0 };
             let expanded = self.expand_tilde(&text[start..]);
-            text.replace_range(start.., &expanded);
+            text.truncate(start);
+            text.push_str(&expanded);
         }
         fields.append(&self.literal(&text));
     }
@@ -140,9 +143,9 @@ impl Analysis<'_> {
     }
 
     fn parameter(&mut self, parameter: &Parameter) -> Vec<Value> {
-        let mut name = parameter.name.clone();
+        let mut name = EcoString::from(&parameter.name);
         if parameter.prefix == Some(b'!') {
-            name = self.variable(&name).text.into();
+            name = self.variable(&name).text;
         }
         let index = parameter.index.as_ref().map(|index| self.expand_one(index).text);
         let is_argument = self.state.arguments.is_some() && name.parse::<usize>().is_ok();

@@ -39,7 +39,7 @@ impl Analysis<'_> {
         let name = name.to_ascii_uppercase();
         let in_home = |folder: &str| Value::known(&format!("{}/{folder}", self.variable("HOME").text));
         match name.as_str() {
-            _ if self.state.variables.contains_key(&name) => self.variable(&name),
+            _ if self.state.variables.contains_key(name.as_str()) => self.variable(&name),
             "WINDIR" | "SYSTEMROOT" => Value::known(r"C:\Windows"),
             "SYSTEMDRIVE" => Value::known("C:"),
             "PROGRAMFILES" | "PROGRAMW6432" => Value::known(r"C:\Program Files"),

@@ -5,13 +5,12 @@ mod strings;
 use std::ops::Range;
 
 use ecow::EcoString;
+use memchr::memchr;
 
 use self::strings::string;
 use super::Language::{self, Compiled, JavaScript, Perl, Php};
 use crate::limits::{Limit, MAX_NESTING, MAX_TOKENS};
 
-const LONG_SYMBOLS: [&str; 17] =
-    ["===", "!==", "...", "==", "!=", "<=", ">=", "=>", "->", "::", "?.", "+=", ".=", ":=", "||", "&&", "=~"];
 /// In JavaScript, a statement goes on in the next line after one of these.
 const UNFINISHED: [&str; 6] = ["=>", "=", "+", "&&", "||", "?"];
 /// Past this many tokens, a list keeps only its first nodes and those of its members that are more than plain data.
@@ -28,6 +27,8 @@ pub(super) struct Node<'a> {
 pub(super) enum Token<'a> {
     /// A name or a number.
     Name(&'a str),
+    /// A string with no escapes and no code in it, as most are.
+    PlainText(&'a str),
     Text(Vec<Segment<'a>>),
     /// Text that a shell runs, as in backticks.
     Command(Vec<Segment<'a>>),
@@ -54,6 +55,7 @@ impl Node<'_> {
     /// The text of a string that has no code in it.
     pub(super) fn literal(&self) -> Option<&str> {
         match &self.token {
+            Token::PlainText(text) => Some(text),
             Token::Text(segments) if let [Segment::Literal(text)] = &segments[..] => Some(text),
             _ => None,
         }
@@ -99,15 +101,25 @@ pub(super) struct Lexed<'a> {
     pub(super) limit: Option<Limit>,
 }
 
+/// A bracket that is not closed yet.
+struct OpenGroup {
+    bracket: u8,
+    start: usize,
+    /// Where the group's nodes begin. All open groups keep theirs in one list, so that each needs only one allocation.
+    first_node: usize,
+}
+
 /// Reads the code from `start` on.
 pub(super) fn lex(code: &str, start: usize, language: Language) -> Lexed<'_> {
-    let mut open: Vec<(u8, usize, Vec<Node>)> = Vec::new();
+    let mut open: Vec<OpenGroup> = Vec::new();
     let (mut nodes, mut at, mut tokens, mut limit) = (Vec::<Node>::new(), start, 0, None);
     while let Some(first) = code[at..].chars().next().filter(|_| tokens <= MAX_TOKENS) {
         let rest = &code[at..];
+        let first_node = open.last().map_or(0, |group| group.first_node);
+        let previous = nodes[first_node..].last();
         let (token, length) = match first {
-            '\n' if open.last().is_some_and(|(bracket, ..)| *bracket != b'{') => (None, 1),
-            '\n' if nodes.last().is_some_and(|last| {
+            '\n' if open.last().is_some_and(|group| group.bracket != b'{') => (None, 1),
+            '\n' if previous.is_some_and(|last| {
                 last.is("\n") || language == JavaScript && UNFINISHED.iter().any(|operator| last.is(operator))
             }) =>
             {
@@ -120,7 +132,7 @@ pub(super) fn lex(code: &str, start: usize, language: Language) -> Lexed<'_> {
             _ if let Some(length) = comment(rest, language) => (None, length),
             ',' if tokens > MAX_TOKENS_WITH_DATA
                 && !open.is_empty()
-                && let Some(dropped) = drop_plain_member(&mut nodes) =>
+                && let Some(dropped) = drop_plain_member(&mut nodes, first_node) =>
             {
                 tokens -= dropped;
                 // Whole members that are only numbers go at once.
@@ -131,7 +143,7 @@ pub(super) fn lex(code: &str, start: usize, language: Language) -> Lexed<'_> {
             }
             '(' | '[' | '{' if open.len() < MAX_NESTING / 2 + 8 => {
                 tokens += 1;
-                open.push((first as u8, at, std::mem::take(&mut nodes)));
+                open.push(OpenGroup { bracket: first as u8, start: at, first_node: nodes.len() });
                 (None, 1)
             }
             '(' | '[' | '{' => {
@@ -142,22 +154,23 @@ pub(super) fn lex(code: &str, start: usize, language: Language) -> Lexed<'_> {
                 close(&mut open, &mut nodes, at + 1);
                 (None, 1)
             }
-            _ if let Some((token, length)) = string(rest, language, nodes.last()) => (Some(token), length),
+            _ if let Some((token, length)) = string(rest, language, nodes[first_node..].last()) => {
+                (Some(token), length)
+            }
             _ if is_name_start(first, language) => {
                 let length = first.len_utf8() + name_length(&rest[first.len_utf8()..]);
                 (Some(Token::Name(&rest[..length])), length)
             }
             _ => {
-                let length = LONG_SYMBOLS
-                    .iter()
-                    .find(|symbol| symbol.as_bytes()[0] == first as u8 && rest.starts_with(**symbol))
-                    .map_or(first.len_utf8(), |symbol| symbol.len());
+                let length = long_symbol_length(rest).unwrap_or(first.len_utf8());
                 (Some(Token::Symbol(&rest[..length])), length)
             }
         };
         if let Some(token) = token {
             // A chain of calls may go on in the next line.
-            if matches!(token, Token::Symbol("." | "?.")) && nodes.last().is_some_and(|last| last.is("\n")) {
+            if matches!(token, Token::Symbol("." | "?."))
+                && nodes[first_node..].last().is_some_and(|last| last.is("\n"))
+            {
                 nodes.pop();
             }
             let node = Node { token, span: at..at + length };
@@ -169,12 +182,16 @@ pub(super) fn lex(code: &str, start: usize, language: Language) -> Lexed<'_> {
     while !open.is_empty() {
         close(&mut open, &mut nodes, code.len());
     }
+    if tokens > MAX_TOKENS_WITH_DATA {
+        nodes.shrink_to_fit();
+    }
     Lexed { nodes, tokens, limit: if tokens > MAX_TOKENS { Some(Limit::Size) } else { limit } }
 }
 
 /// Drops what follows the last comma of a long list, if that is plain data. Returns how many tokens it was.
-fn drop_plain_member(nodes: &mut Vec<Node>) -> Option<usize> {
-    let start = nodes.iter().rposition(|node| node.is(",")).filter(|comma| *comma >= KEPT_NODES_OF_LIST)? + 1;
+fn drop_plain_member(nodes: &mut Vec<Node>, first_node: usize) -> Option<usize> {
+    let comma = nodes[first_node..].iter().rposition(|node| node.is(","));
+    let start = first_node + comma.filter(|comma| *comma >= KEPT_NODES_OF_LIST)? + 1;
     is_plain_data(&nodes[start..]).then(|| nodes.drain(start..).map(|node| node.tokens()).sum())
 }
 
@@ -188,27 +205,47 @@ fn is_plain_data(nodes: &[Node]) -> bool {
                     .any(|constant| name.eq_ignore_ascii_case(constant))
                 || nodes.get(index + 1).is_some_and(|next| next.is(":"))
         }
-        Token::Text(_) => node.literal().is_some(),
+        Token::PlainText(_) | Token::Text(_) => node.literal().is_some(),
         Token::Command(_) => false,
         Token::Symbol(symbol) => [",", ":", "=>", "-", "+", ".", "\n"].contains(symbol),
         Token::Group(_, inner) => is_plain_data(inner),
     })
 }
 
-fn close<'a>(open: &mut Vec<(u8, usize, Vec<Node<'a>>)>, nodes: &mut Vec<Node<'a>>, end: usize) {
-    if let Some((bracket, start, outer)) = open.pop() {
-        let mut inner = std::mem::replace(nodes, outer);
-        inner.shrink_to_fit();
+fn close(open: &mut Vec<OpenGroup>, nodes: &mut Vec<Node>, end: usize) {
+    if let Some(OpenGroup { bracket, start, first_node }) = open.pop() {
+        let inner = nodes.split_off(first_node);
         nodes.push(Node { token: Token::Group(bracket, inner), span: start..end });
     }
 }
 
 fn is_name_start(first: char, language: Language) -> bool {
-    first.is_alphanumeric() || "_$\0".contains(first) || language == Perl && "@%".contains(first)
+    first.is_alphanumeric()
+        || matches!(first, '_' | '$' | '\0')
+        || language == Perl && matches!(first, '@' | '%')
 }
 
 pub(super) fn name_length(text: &str) -> usize {
+    let ascii = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+    if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
+        return ascii;
+    }
     text.find(|character: char| !character.is_alphanumeric() && character != '_').unwrap_or(text.len())
+}
+
+/// The length of the operator that `rest` starts with, if it has more than one character.
+fn long_symbol_length(rest: &str) -> Option<usize> {
+    match rest.as_bytes() {
+        [b'=' | b'!', b'=', b'=', ..] | [b'.', b'.', b'.', ..] => Some(3),
+        [b'=' | b'!' | b'<' | b'>' | b'+' | b'.' | b':', b'=', ..]
+        | [b'=' | b'-', b'>', ..]
+        | [b':', b':', ..]
+        | [b'?', b'.', ..]
+        | [b'|', b'|', ..]
+        | [b'&', b'&', ..]
+        | [b'=', b'~', ..] => Some(2),
+        _ => None,
+    }
 }
 
 /// The length of the comment that `rest` starts with, if any.
@@ -217,7 +254,7 @@ fn comment(rest: &str, language: Language) -> Option<usize> {
     if rest.starts_with('#') && (!matches!(language, JavaScript | Compiled) || rest.starts_with("#!"))
         || has_slashes && rest.starts_with("//")
     {
-        Some(rest.find('\n').unwrap_or(rest.len()))
+        Some(memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len()))
     } else {
         (has_slashes && rest.starts_with("/*"))
             .then(|| rest[2..].find("*/").map_or(rest.len(), |end| end + 4))

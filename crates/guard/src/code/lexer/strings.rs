@@ -1,10 +1,13 @@
 //! Reads the string literals of each language, with the code that is interpolated in them.
 
+use memchr::{memchr2, memchr3};
+
 use super::{Node, Segment, Token, name_length};
 use crate::code::Language::{self, Compiled, JavaScript, Perl, Php};
 use crate::code::Language::{Python, Ruby};
 use crate::limits::MAX_TOKENS;
 use crate::shell::unescape;
+use crate::value::HOLE;
 
 /// The string that `rest` starts with, if any, and its length. The node `before` it tells a regex from a division.
 pub(super) fn string<'a>(
@@ -42,15 +45,7 @@ pub(super) fn string<'a>(
     // An apostrophe in markup, or a stray slash, must not swallow the lines after it.
     let ends_with_line =
         closing == "/" || closing.len() == 1 && closing != "`" && matches!(language, Python | JavaScript);
-    let (body, mut length) = (&quoted[opening..], 0);
-    let bytes = body.as_bytes();
-    while length < bytes.len()
-        && !(bytes[length] == closing.as_bytes()[0] && bytes[length..].starts_with(closing.as_bytes()))
-        && !(ends_with_line && bytes[length] == b'\n')
-    {
-        length += if bytes[length] == b'\\' { 2 } else { 1 };
-    }
-    let body = &body[..body.ceil_char_boundary(length)];
+    let body = body_of(&quoted[opening..], closing, ends_with_line);
     let total = letters
         + opening
         + body.len()
@@ -64,19 +59,41 @@ pub(super) fn string<'a>(
         _ => "",
     };
     let is_raw = prefix.contains(['r', 'R']) || is_single && matches!(language, Ruby | Perl | Php);
-    let segments = segments(body, marker, is_raw);
     let runs = closing == "`" && !matches!(language, JavaScript | Compiled)
         || quoted.starts_with("%x")
         || quoted.starts_with("qx");
-    Some((if runs { Token::Command(segments) } else { Token::Text(segments) }, total))
+    let token = if runs {
+        Token::Command(segments(body, marker, is_raw))
+    } else if marker.is_empty() && memchr2(b'\\', HOLE as u8, body.as_bytes()).is_none() {
+        Token::PlainText(body)
+    } else {
+        Token::Text(segments(body, marker, is_raw))
+    };
+    Some((token, total))
+}
+
+/// The start of `text`, up to its first `closing` that no backslash escapes.
+fn body_of<'a>(text: &'a str, closing: &str, ends_with_line: bool) -> &'a str {
+    let (bytes, closing) = (text.as_bytes(), closing.as_bytes());
+    let line_end = if ends_with_line { b'\n' } else { closing[0] };
+    let mut at = 0;
+    while let Some(skipped) = bytes.get(at..).and_then(|rest| memchr3(closing[0], b'\\', line_end, rest)) {
+        at += skipped;
+        if bytes[at] == b'\n' || bytes[at..].starts_with(closing) {
+            return &text[..at];
+        }
+        at += if bytes[at] == b'\\' { 2 } else { 1 };
+    }
+    text
 }
 
 /// Splits a string's body into text and the code that `marker` starts, such as `${` in JavaScript.
 fn segments<'a>(mut body: &'a str, marker: &str, is_raw: bool) -> Vec<Segment<'a>> {
     let literal = |text: &str| Segment::Literal(if is_raw { text.into() } else { unescape(text) });
     let mut segments = Vec::with_capacity(1);
-    while let Some((before, after)) =
-        body.split_once(marker).filter(|_| !marker.is_empty() && segments.len() <= MAX_TOKENS)
+    while !marker.is_empty()
+        && segments.len() <= MAX_TOKENS
+        && let Some((before, after)) = body.split_once(marker)
     {
         segments.push(literal(before));
         let through_brace = || after.find('}').map_or(after.len(), |end| end + 1);

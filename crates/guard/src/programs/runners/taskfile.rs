@@ -58,7 +58,7 @@ pub(super) fn run(analysis: &mut Analysis, words: &[Value]) -> Option<Value> {
         passed.iter().map(|word| quoted(&word.text)).collect::<Vec<_>>().join(" "),
     );
     given.insert("ROOT_DIR".into(), folder.clone());
-    given.insert("USER_WORKING_DIR".into(), analysis.state.cwd.clone());
+    given.insert("USER_WORKING_DIR".into(), analysis.state.cwd.to_string());
     let mut names: Vec<&str> =
         own.iter().map(|word| word.text.as_str()).filter(|word| !word.contains('=')).collect();
     if names.is_empty() {

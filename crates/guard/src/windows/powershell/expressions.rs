@@ -111,7 +111,7 @@ impl Session<'_, '_> {
         let name = variable_name(written);
         let is_environment =
             written.trim_start_matches('{').get(..4).is_some_and(|scope| scope.eq_ignore_ascii_case("env:"));
-        let objects = match (name.as_str(), self.analysis.state.variables.get(&name).cloned()) {
+        let objects = match (name.as_str(), self.analysis.state.variables.get(name.as_str()).cloned()) {
             (_, Some(objects)) => objects.to_vec(),
             ("TRUE", _) => vec![Value::known("True")],
             ("FALSE" | "NULL", _) => vec![Value::default()],

@@ -94,7 +94,7 @@ impl Justfile {
         folder: Option<String>,
         mut words: &[String],
     ) -> Value {
-        self.invocation_folder = analysis.state.cwd.clone();
+        self.invocation_folder = analysis.state.cwd.to_string();
         self.folder = parent(&file.path).to_owned();
         self.read(analysis, file);
         analysis.change_folder(&Value::known(folder.as_ref().unwrap_or(&self.folder)));
@@ -114,7 +114,7 @@ impl Justfile {
         while let [name, rest @ ..] = words {
             if let Some(paths) = self.modules.get(name) {
                 let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
-                analysis.state.cwd.clone_from(&self.folder);
+                analysis.state.cwd = self.folder.as_str().into();
                 let Some(module) = analysis.find_script(&paths, false) else { break };
                 return analysis
                     .in_script(&module, |analysis| Self::default().run(analysis, &module, None, rest));
@@ -209,7 +209,7 @@ impl Justfile {
     ) -> Value {
         let has = |attribute: &str| recipe.attributes.iter().position(|named| named == attribute);
         if has("no-cd").is_some() {
-            analysis.state.cwd.clone_from(&self.invocation_folder);
+            analysis.state.cwd = self.invocation_folder.as_str().into();
         } else if let Some(folder) = has("working-directory").and_then(|at| recipe.attributes.get(at + 2)) {
             analysis.change_folder(&Value::known(unquoted(folder)));
         }

@@ -58,7 +58,7 @@ fn by_name(analysis: &mut Analysis, words: &[Value], own_commands: &[&str]) -> O
         analysis.change_folder(folder);
     }
     if before.has("-w --workspace-root") {
-        analysis.state.cwd = analysis.in_subshell(workspace_patterns)?.0;
+        analysis.state.cwd = analysis.in_subshell(workspace_patterns)?.0.into();
     }
     let name = match after.word(0) {
         name if says_run => name,

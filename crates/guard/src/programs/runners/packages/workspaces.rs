@@ -76,6 +76,6 @@ pub(super) fn workspace_patterns(analysis: &mut Analysis) -> Option<(String, Vec
         if above.len() >= analysis.state.cwd.len() {
             return None;
         }
-        analysis.state.cwd = above.to_owned();
+        analysis.state.cwd = above.into();
     }
 }

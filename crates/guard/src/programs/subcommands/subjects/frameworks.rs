@@ -335,7 +335,7 @@ fn has_laravel_test_settings(line: &CommandLine, analysis: &Analysis) -> bool {
         line.values(&["--env"]).last().cloned().unwrap_or_else(|| analysis.variable("APP_ENV")).text;
     // A container's copy of the project cannot be read, so assume that it matches the local one.
     let folder = if analysis.state.site == Site::Local {
-        &analysis.state.cwd
+        analysis.state.cwd.as_str()
     } else {
         &analysis.places.surroundings.cwd
     };
