@@ -5,6 +5,7 @@ use ecow::EcoString;
 use super::Language;
 use super::item::{Item, Kind, MAX_NAME_BYTES, name_of};
 use super::lexer::{Node, Segment, Token, lex};
+use super::names::ENVIRONMENTS;
 use super::reader::Reader;
 use crate::effect::{Act, Effect};
 use crate::limits::{Limit, MAX_NESTING};
@@ -341,7 +342,7 @@ impl Reader<'_, '_> {
     /// What a dotted name means before it is called.
     pub(super) fn named(&self, name: EcoString, of: &Item) -> Item {
         match name.as_str() {
-            "os.environ" | "process.env" | "Deno.env" | "Bun.env" | "ENV" | "%ENV" | "$ENV" | "$_ENV" => {
+            text if ENVIRONMENTS.contains(&text) => {
                 Item { name, kind: Kind::Environment, ..Value::secret(Secret::Environment).into() }
             }
             "sys.stdin" | "process.stdin" | "STDIN" | "$stdin" => {

@@ -159,6 +159,10 @@ static COMPILED_CALLS: Table<Call> = Table::new(COMPILED_CALL_NAMES);
 pub(super) const DECODING_BUFFER: &str = "Buffer.from";
 pub(super) const BUFFER_ENCODINGS: [&str; 3] = ["base64", "base64url", "hex"];
 
+/// The names under which code finds all of its environment variables.
+pub(super) const ENVIRONMENTS: [&str; 8] =
+    ["os.environ", "process.env", "Deno.env", "Bun.env", "ENV", "%ENV", "$ENV", "$_ENV"];
+
 /// What the function with this dotted name does, if we know it.
 pub(super) fn look_up(language: Language, name: &str) -> Option<Call> {
     match (language, name) {

