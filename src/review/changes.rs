@@ -68,8 +68,8 @@ pub(super) fn from_git(
     let place = |change: &ccaudit_git::Change| tree.top.join(change.path.to_path_lossy());
     let touched: Vec<_> =
         changes.files.iter().filter(|it| is_touched_since(&place(it), since - CLOCK_LAG)).collect();
-    let mut earlier = changes.earlier_texts(&tree, &touched[..touched.len().min(MAX_FILES_READ)]).into_iter();
-    let versions = touched.into_iter().map(|change| {
+    let mut earlier = changes.earlier_texts(&tree, &touched[..touched.len().min(MAX_FILES_READ)]);
+    let versions = touched.iter().copied().map(|change| {
         let path = place(change);
         let now = || if change.is_deleted { Some(String::new()) } else { read_text(&path) };
         let texts = earlier.next().flatten().and_then(|before| Some((before, now()?)));

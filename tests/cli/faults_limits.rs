@@ -123,3 +123,56 @@ fn no_walk_hangs_or_aborts_on_an_ignore_file() {
         }
     }
 }
+
+#[test]
+fn an_audit_with_too_many_globs_or_too_much_text_is_refused() {
+    let glob = |number| format!("a*{number}?b,");
+    for (checks, limit) in [
+        (
+            format!("- {{ name: a, run: x, paths: [{}] }}", lines(20_000, glob).replace('\n', " ")),
+            "5000 globs",
+        ),
+        (
+            lines(20_000, |number| format!("- {{ name: c{number}, run: x, paths: [a{number}] }}")),
+            "5000 globs",
+        ),
+        (lines(60, |number| format!(r"- {{ name: c{number}, forbid: '\w{{100}}' }}")), "compiled `forbid`"),
+        ("- '*.md'".to_owned(), "16 MiB of prompts"),
+    ] {
+        let sandbox = quiet();
+        sandbox.audit("a", &format!("checks:\n{checks}"));
+        for number in 0..if checks.contains(".md") { 6 } else { 0 } {
+            sandbox.check(&format!("a/{number}.md"), "", &"x".repeat(4_000_000));
+        }
+        let ran = capped(&sandbox, "run a", "");
+        assert!(
+            ran.code == Some(1) && ran.stderr.contains("audit.yaml") && ran.stderr.contains(limit),
+            "{ran}"
+        );
+    }
+}
+
+#[test]
+fn a_match_in_a_file_of_too_many_lines_is_an_error() {
+    let sandbox = quiet();
+    sandbox.audit("a", "checks:\n- { name: todo, forbid: TODO }\n");
+    sandbox.write("rows.csv", "\n".repeat(4_000_000) + "TODO\n");
+    let ran = capped(&sandbox, "run a", "");
+    assert!(ran.stdout.contains("ERROR todo") && ran.stdout.contains("`rows.csv`: a line matches"), "{ran}");
+}
+
+#[test]
+fn a_report_with_one_huge_name_is_an_error_or_a_failure() {
+    let name = "a".repeat(60 << 20);
+    for (report, outcome) in [
+        (format!(r#"{{"runs": "{name}"}}"#), "ERROR"),
+        (format!("<testsuite></{name}>"), "ERROR"),
+        (format!(r#"<testsuite><testcase name="{name}"><failure/></testcase></testsuite>"#), "FAIL"),
+    ] {
+        let sandbox = quiet();
+        sandbox.write("../report", report);
+        sandbox.audit("a", "checks:\n- { name: tests, report: report, run: mv ../report . }\n");
+        let ran = capped(&sandbox, "run a", "");
+        assert!(ran.stdout.starts_with(outcome) && ran.stdout.len() < 20_000, "{}", ran.stderr);
+    }
+}

@@ -94,8 +94,8 @@ pub fn run(
         let until_cutoff = time_left().filter(|_| runner.stop_reason.is_none());
         let idle = !more_to_start && !runner.running.is_empty();
         let max_wait = if idle { next_timeout.min(until_cutoff.unwrap_or(TICK)) } else { Duration::ZERO };
-        for finished in runner.supervisor.wait(max_wait)? {
-            runner.collect(&finished);
+        for mut finished in runner.supervisor.wait(max_wait)? {
+            runner.collect(&mut finished);
         }
         (runner.emit)(RunEvent::Tick);
     }
@@ -307,7 +307,7 @@ impl Runner<'_> {
         max_wait
     }
 
-    fn collect(&mut self, finished: &Finished) {
+    fn collect(&mut self, finished: &mut Finished) {
         let Some(running) = self.running.remove(&finished.id) else { return };
         let check = &self.checks[finished.id];
         self.capacity.release(Load::of(check, self.baseline));

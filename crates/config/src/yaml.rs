@@ -236,7 +236,7 @@ mod tests {
 
     #[test]
     fn a_long_list_is_refused_in_brackets_and_read_in_lines() {
-        let problem = source(&format!("- a\n- [{}]", "1,".repeat(200_000))).yaml().unwrap_err();
+        let problem = source(&format!("- a\n- [{}]", "1,".repeat(210_000))).yaml().unwrap_err();
         assert!(problem.message.contains("limit of 200000 brackets"), "{}", problem.message);
         assert_eq!(source(&"- [1,2]\n".repeat(60_000)).yaml().unwrap().items().len(), 60_000);
     }

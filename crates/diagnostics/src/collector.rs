@@ -208,7 +208,7 @@ impl Collector {
         if self.reported.is_exceeded() {
             self.add_gap(over_limit_gap());
         }
-        let mut other_lines = Vec::new();
+        let (mut other_lines, mut other_text) = (Vec::new(), Budget::default());
         for (text, state) in texts.zip(std::mem::take(&mut self.states)) {
             if text.is_empty() || state == LineState::Consumed {
                 continue;
@@ -217,6 +217,12 @@ impl Collector {
                 self.add_gap(format!(
                     "Only the first {MAX_OTHER_LINES} lines that are not findings were read."
                 ));
+                break;
+            }
+            if !other_text.admit_bytes(text.len()) {
+                self.add_gap(
+                    "Some lines that are not findings were not read, because they have too much text.",
+                );
                 break;
             }
             let is_from_test = matches!(state, LineState::TestOutput | LineState::PossibleTestOutput);

@@ -24,6 +24,22 @@ impl Capture {
         self.dropped += (evicted + rest.len() - kept.len()) as u64;
     }
 
+    /// Keeps less of a stream that is mostly not UTF-8, because each invalid byte takes three in the text.
+    pub(crate) fn shrink_if_binary(&mut self) {
+        let count_invalid =
+            |bytes: &[u8]| bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum::<usize>();
+        let (length, kept_per_end) = (self.head.len() + self.tail.len(), self.bytes_per_end / 3);
+        if length <= 2 * kept_per_end
+            || count_invalid(&self.head) + count_invalid(self.tail.make_contiguous()) <= kept_per_end
+        {
+            return;
+        }
+        let mut smaller = Self { dropped: self.dropped, ..Self::new(kept_per_end) };
+        smaller.push(&self.head);
+        smaller.push(self.tail.make_contiguous());
+        *self = smaller;
+    }
+
     pub(crate) fn length(&self) -> u64 {
         (self.head.len() + self.tail.len()) as u64 + self.dropped
     }
@@ -39,7 +55,9 @@ impl Capture {
             bytes.extend(format!("\n[… {} bytes left out …]\n", self.dropped).bytes());
         }
         bytes.extend(self.tail);
-        String::from_utf8_lossy(&bytes).into_owned()
+        bytes.shrink_to_fit();
+        String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
     }
 }
 
@@ -48,6 +66,18 @@ mod tests {
     use super::Capture;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
+
+    #[test]
+    fn less_is_kept_of_a_binary_stream() {
+        let text_of = |bytes: &[u8]| {
+            let mut capture = Capture::new(6);
+            capture.push(bytes);
+            capture.shrink_if_binary();
+            capture.into_text()
+        };
+        assert_eq!(text_of(b"caf\xe9 au lait"), "caf\u{fffd} au lait");
+        assert_eq!(text_of(b"ab\xff\xff\xff\xffcd"), "ab\n[… 4 bytes left out …]\ncd");
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]

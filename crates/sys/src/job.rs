@@ -23,7 +23,10 @@ pub struct Finished {
 }
 
 impl Finished {
-    pub(crate) fn new(id: usize, ending: Ending, captures: [Capture; 2]) -> Self {
+    pub(crate) fn new(id: usize, ending: Ending, mut captures: [Capture; 2]) -> Self {
+        for capture in &mut captures {
+            capture.shrink_if_binary();
+        }
         let (lengths, is_cut) =
             (captures.each_ref().map(Capture::length), captures.iter().any(Capture::is_cut));
         let [stdout, stderr] = captures.map(Capture::into_text);

@@ -91,7 +91,7 @@ impl Wiring for CopilotWiring {
 
     fn fatal_errors(&self, settings: &Value) -> Vec<String> {
         let mut mistakes = Vec::new();
-        if !settings["version"].is_null() && settings["version"] != 1 {
+        if !settings["version"].is_null() && settings["version"].as_f64() != Some(1.0) {
             mistakes.push("`version` is not 1".to_owned());
         }
         if !settings["hooks"].is_null() && !settings["hooks"].is_object() {
@@ -119,5 +119,18 @@ impl Wiring for CopilotWiring {
 
     fn short_title(&self) -> &'static str {
         "Copilot"
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_version_is_the_number_one_however_it_is_written() {
+        for (version, is_valid) in [("1", true), ("1.0", true), (r#""1""#, false), ("2", false)] {
+            let settings = serde_json::from_str(&format!(r#"{{"version": {version}}}"#)).unwrap();
+            assert_eq!(CopilotWiring.fatal_errors(&settings).is_empty(), is_valid, "{version}");
+        }
     }
 }

@@ -14,6 +14,8 @@ const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
 /// Git's own limit and threshold for renames with edits.
 const MAX_COMPARED_FILES: usize = 1_000;
 const MIN_SHARED_PERCENT: usize = 50;
+/// Past this, only renames without edits are found.
+const MAX_COMPARED_BYTES: usize = 32 << 20;
 
 /// The earlier texts of changed files. An unavailable text counts as empty, so that no added line is missed.
 pub(super) struct EarlierTexts<'a> {
@@ -55,7 +57,7 @@ impl<'a> EarlierTexts<'a> {
             }
         }
         // A submodule keeps its contents apart.
-        text.or_else(|| self.changes.earlier_texts(self.tree, &[change]).pop()?)
+        text.or_else(|| self.changes.earlier_texts(self.tree, &[change]).next()?)
     }
 
     /// The deleted file that a new one was renamed from. Each is used once, because a copy is not a rename.
@@ -63,7 +65,14 @@ impl<'a> EarlierTexts<'a> {
         let (changes, tree) = (self.changes, self.tree);
         let deleted = self.deleted.get_or_insert_with(|| {
             let files: Vec<&Change> = changes.files.iter().filter(|change| change.is_deleted).collect();
-            let texts = changes.earlier_texts(tree, &files[..files.len().min(MAX_COMPARED_FILES)]);
+            let (mut texts, mut bytes) = (Vec::new(), 0);
+            for text in changes.earlier_texts(tree, &files[..files.len().min(MAX_COMPARED_FILES)]) {
+                bytes += text.as_ref().map_or(0, String::len);
+                if bytes > MAX_COMPARED_BYTES {
+                    break;
+                }
+                texts.push(text);
+            }
             files.into_iter().zip(texts.into_iter().chain(std::iter::repeat(None))).collect()
         });
         let id = tree.snapshot().ok()?.get(path)?.id;

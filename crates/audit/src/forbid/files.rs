@@ -11,6 +11,9 @@ use crate::project::MANIFEST;
 use crate::{Context, baseline, examples};
 
 const MAX_FILE_MIB: u64 = 64;
+/// The limits on a file that has a match or is not UTF-8, since several copies are made of such a file.
+const MAX_COPIED_MIB: usize = 32;
+const MAX_COPIED_LINES: usize = 4_000_000;
 /// How much of a file's start decides whether it is binary. Git looks at as much.
 const SNIFFED_BYTES: u64 = 8_000;
 
@@ -94,6 +97,7 @@ pub(super) fn text_of(mut content: impl Read, length: u64) -> io::Result<Option<
         return Ok(None);
     }
     if length <= MAX_FILE_MIB << 20 {
+        bytes.reserve_exact(length as usize);
         content.take(MAX_FILE_MIB << 20).read_to_end(&mut bytes)?;
     }
     if length.max(bytes.len() as u64) > MAX_FILE_MIB << 20 {
@@ -101,5 +105,26 @@ pub(super) fn text_of(mut content: impl Read, length: u64) -> io::Result<Option<
             "it is larger than the limit of {MAX_FILE_MIB} MiB; leave it out with `paths`"
         )));
     }
-    Ok(Some(decode(&bytes)))
+    match String::from_utf8(bytes) {
+        Ok(mut text) => {
+            if text.starts_with('\u{feff}') {
+                text.remove(0);
+            }
+            Ok(Some(text))
+        }
+        Err(error) if error.as_bytes().len() > MAX_COPIED_MIB << 20 => Err(io::Error::other(format!(
+            "it is not UTF-8, and is larger than the limit of {MAX_COPIED_MIB} MiB for that; leave it out with `paths`"
+        ))),
+        Err(error) => Ok(Some(decode(error.as_bytes()))),
+    }
+}
+
+/// Fails for a file that is too large to make findings of its matches.
+pub(super) fn check_size_for_findings(text: &str) -> io::Result<()> {
+    if text.len() > MAX_COPIED_MIB << 20 || text.lines().nth(MAX_COPIED_LINES).is_some() {
+        return Err(io::Error::other(format!(
+            "a line matches, but the file is over the limit of {MAX_COPIED_MIB} MiB or {MAX_COPIED_LINES} lines; leave it out with `paths`"
+        )));
+    }
+    Ok(())
 }

@@ -35,6 +35,8 @@ pub(crate) fn search(
     if paths.is_empty() && hidden.is_empty() && check.paths.is_some() && context.changes.is_none() {
         return Outcome::Skip(Skip::NoSuchFiles);
     }
+    // A pattern keeps the caches of its searches, which take megabytes. A clone's are freed when this search ends.
+    let pattern = &pattern.clone();
     let mut earlier = context.changes.map(|changes| EarlierTexts::new(changes, context.tree));
     let denied =
         |path| format!("cannot search `{path}`: permission denied; leave it out with `paths` or .gitignore");
@@ -99,6 +101,7 @@ fn in_file(
     if matching.is_empty() {
         return Ok(Vec::new());
     }
+    files::check_size_for_findings(&text)?;
     let unchanged = earlier.map_or_else(HashSet::new, |earlier| earlier.unchanged(path, &text, &matching));
     let mut file = SourceFile::with_text(&place, &text, context)
         .ok_or_else(|| std::io::Error::other("it has no path from the project's root"))?;

@@ -46,7 +46,7 @@ pub(super) fn find(tree: &Tree, committed: &BTreeSet<&TreePath>) -> Result<Vec<N
         }
         let in_commit = match changes.get(&path.0) {
             Some(Change { before: None, .. }) => None,
-            Some(change) => changes.earlier_texts(tree, &[change]).pop().flatten(),
+            Some(change) => changes.earlier_texts(tree, &[change]).next().flatten(),
             None => read_text(&tree.top.join(path.0.to_path_lossy())),
         };
         let (Some(text), needed_by) = (in_commit, path.to_string()) else { continue };

@@ -60,7 +60,8 @@ impl CacheSlot {
         if !files::is_fresh(&self.file, LIFETIME) {
             return None;
         }
-        let entry: Entry = serde_json::from_slice(&std::fs::read(&self.file).ok()?).ok()?;
+        let entry: Entry =
+            serde_json::from_slice(&files::read_regular(&self.file, MAX_ENTRY_BYTES as u64).ok()?).ok()?;
         for (input, digest) in &entry.traced {
             if input.digest(context, None).as_ref() != Some(digest) {
                 log::debug!("a cached verdict is out of date: {input:?}");

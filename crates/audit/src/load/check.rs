@@ -10,6 +10,7 @@ use super::check_keys::KEYS;
 use super::frontmatter::{self, Frontmatter};
 use super::items::{Found, is_readme};
 use super::judge_keys;
+use super::size::{MAX_GLOBS, count_globs};
 use crate::plan::{Check, Kind};
 use crate::project::has_extension;
 use crate::text::single_spaced;
@@ -132,6 +133,10 @@ fn globs(key: &str, if_empty: &str, fields: &Fields, reader: &mut Reader) -> Opt
     }
     let globs: Vec<String> =
         nodes.iter().map(|node| reader.text(node).map(str::to_owned)).collect::<Option<_>>()?;
+    if count_globs(&globs) > MAX_GLOBS {
+        reader.error(at, format!("`{key}` has more than the limit of {MAX_GLOBS} globs"), "use wildcards");
+        return None;
+    }
     // As one glob, `src/**, lib/**` would match nothing, and the check would never run.
     let is_list = |glob: &String| {
         glob.split(['{', '}']).step_by(2).any(|part| part.contains(',') || part.contains(" *"))

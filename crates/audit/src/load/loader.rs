@@ -12,6 +12,7 @@ use super::items::{self, Found, Matches, Target};
 use super::manifest::{Inline, Manifest, WrittenPath};
 use super::not_loaded::{Search, Searched};
 use super::packages::Route;
+use super::size::PlanSize;
 use super::{check, inline};
 use crate::plan::{Check, Policy};
 use crate::project::{MANIFEST, Project};
@@ -24,6 +25,7 @@ pub(super) struct Loader<'a> {
     project: &'a Project,
     pub(super) problems: &'a mut Problems,
     pub(super) checks: Vec<Check>,
+    size: PlanSize,
     /// The index of each file's check. `None` for a file that is not a check.
     by_file: HashMap<PathBuf, Option<usize>>,
     /// The checks of each audit that has been loaded.
@@ -59,6 +61,7 @@ impl<'a> Loader<'a> {
             project,
             problems,
             checks: Vec::new(),
+            size: PlanSize::default(),
             by_file: HashMap::new(),
             by_audit: HashMap::new(),
             including: Vec::new(),
@@ -134,7 +137,7 @@ impl<'a> Loader<'a> {
             let message = format!("the check in line {line} is also named `{}`", check.name);
             reader.error(inline.node.at, message, "rename one, since a baseline knows each by its name");
         }
-        self.checks.push(check);
+        self.push(check, scope);
         self.routes.push(Route::new(&self.including, own_cwd.map(|_| scope.dir).or(scope.cwd_set_by)));
         Some(index)
     }
@@ -144,7 +147,16 @@ impl<'a> Loader<'a> {
             let message = format!("this audit has more than the limit of {MAX_CHECKS} checks");
             self.problems.add(Problem::about(&scope.source.path, message, "split it"));
         }
-        self.checks.len() < MAX_CHECKS
+        self.checks.len() < MAX_CHECKS && self.size.passed_limit().is_none()
+    }
+
+    fn push(&mut self, check: Check, scope: &Scope) {
+        self.size.add(&check);
+        self.checks.push(check);
+        if let Some(limit) = self.size.passed_limit() {
+            let message = format!("this audit has more than the limit of {limit}");
+            self.problems.add(Problem::about(&scope.source.path, message, "split it"));
+        }
     }
 
     fn resolve_cwd(&mut self, written: &WrittenPath, dir: &Path, source: &Source) -> PathBuf {
@@ -253,7 +265,7 @@ impl<'a> Loader<'a> {
             return None;
         }
         let index = check::read(found, scope.dir, scope.cwd, self.problems).map(|check| {
-            self.checks.push(check);
+            self.push(check, scope);
             self.routes.push(Route::new(&self.including, scope.cwd_set_by));
             self.checks.len() - 1
         });

@@ -12,6 +12,7 @@ mod loader;
 mod manifest;
 mod not_loaded;
 mod packages;
+mod size;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

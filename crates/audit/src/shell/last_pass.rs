@@ -13,6 +13,8 @@ use crate::plan::Check;
 use crate::{Context, Outcome, Paths, Verdict, script_text};
 
 const MAX_ENTRIES: usize = 2_000;
+/// A larger file in the cache counts as missing.
+const MAX_ENTRY_BYTES: u64 = 16 << 20;
 /// A pass expires, because the tools that a check runs get updated and are not among its inputs.
 const LIFETIME: Duration = Duration::from_hours(7 * 24);
 /// A script with one of these words depends on the list of changes, and not only on the files.
@@ -85,7 +87,8 @@ impl LastPass {
 
     /// The stored pass, if it is about the same check and the same files.
     fn entry(&self) -> Option<Entry> {
-        let entry: Entry = serde_json::from_slice(&std::fs::read(&self.file).ok()?).ok()?;
+        let entry: Entry =
+            serde_json::from_slice(&files::read_regular(&self.file, MAX_ENTRY_BYTES).ok()?).ok()?;
         (entry.key == self.key).then_some(entry)
     }
 }

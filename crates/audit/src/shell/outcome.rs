@@ -34,7 +34,7 @@ pub(crate) fn error(cause: &str, finished: &Finished) -> Outcome {
 }
 
 pub(crate) fn outcome(
-    finished: &Finished,
+    finished: &mut Finished,
     report_file: Option<&ReportFile>,
     check: &Check,
     baseline: &Baseline,
@@ -74,7 +74,7 @@ pub(crate) fn outcome(
         return Outcome::Pass(Verdict { tests_run, ..Verdict::default() });
     }
 
-    let mut streams = Streams::of(finished);
+    let mut streams = Streams::take(finished);
     streams.sanitized = streams.sanitized.map(|text| context.project.with_working_paths(text));
     let [stdout, stderr] = streams.texts();
     let mut reading = ccaudit_diagnostics::read(stdout, stderr);

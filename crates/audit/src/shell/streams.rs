@@ -25,6 +25,13 @@ impl Streams {
         }
     }
 
+    /// Like [`Self::of`], and frees the raw output, which may take as much memory again.
+    pub(super) fn take(finished: &mut Finished) -> Self {
+        let streams = Self::of(finished);
+        (finished.stdout, finished.stderr) = (String::new(), String::new());
+        streams
+    }
+
     pub(super) fn texts(&self) -> [&str; 2] {
         self.sanitized.each_ref().map(String::as_str)
     }

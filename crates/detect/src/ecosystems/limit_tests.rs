@@ -75,7 +75,7 @@ fn removals_in_a_large_project_are_checked_only_up_to_the_limit() {
 #[test]
 fn a_pattern_that_is_too_large_to_compile_counts_as_a_removal_of_source() {
     let manifest = package(&format!(r#""lint": "rm -f {} && eslint .","#, "*a?".repeat(40_000)));
-    assert_eq!(commands(&[("package.json", manifest.as_str())]), ["npm test"]);
+    assert_eq!(commands(&[("package.json", manifest.as_str())]), ["npm test", "eslint ."]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! JUnit XML, in which most test runners can report. It has no standard, so only common parts are read.
 
 use std::collections::HashMap;
+use std::io::{Cursor, Write};
 
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
@@ -51,7 +52,7 @@ impl Report {
         let mut has_root = false;
         let mut text = String::new();
         loop {
-            match reader.read_event().map_err(|error| error.to_string())? {
+            match reader.read_event().map_err(|error| start_of_message(&error))? {
                 Event::Start(start) => {
                     self.start(&start)?;
                     has_root = true;
@@ -177,6 +178,13 @@ impl Element {
     fn get(&self, key: &str) -> Option<&str> {
         self.attributes.get(key).map(String::as_str)
     }
+}
+
+/// An error quotes the names of tags, which may be of any length, so its whole message is never built.
+fn start_of_message(error: &quick_xml::Error) -> String {
+    let mut message = Cursor::new([0; MAX_TEXT_BYTES]);
+    let _ = write!(message, "{error}");
+    String::from_utf8_lossy(&message.get_ref()[..message.position() as usize]).into_owned()
 }
 
 /// Adds a part of an element's text, without leading white space and only up to `MAX_TEXT_BYTES`. Only its first
