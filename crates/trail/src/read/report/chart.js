@@ -20,7 +20,7 @@ const TICKS = 6;
 
 /** @type {TimeUnit[]} */
 const TIME_UNITS = [
-  { name: "hour", hours: 1, tick: "brief", start: (from, steps) => new Date(new Date(from).setMinutes(0, 0, 0) + steps * HOUR) },
+  { name: "hour", hours: 1, tick: "hour", start: (from, steps) => new Date(new Date(from).setMinutes(0, 0, 0) + steps * HOUR) },
   { name: "day", hours: 24, tick: "day", start: (from, steps) => daysAfter(from, steps) },
   { name: "week", hours: 168, tick: "day", start: (from, steps) => daysAfter(from, 7 * steps - ((from.getDay() + 6) % 7)) },
   { name: "month", hours: 730, tick: "month", start: (from, steps) => new Date(from.getFullYear(), from.getMonth() + steps) },
@@ -125,7 +125,9 @@ function activityChart(entries, narrow) {
   const ticks = bars.flatMap(({ start }, index) => {
     const style = `left: ${(100 * index) / bars.length}%`;
     const hasTick = index % barsPerTick === 0 && index < 0.92 * bars.length;
-    return hasTick ? [element("span", { style }, formatTime(start, unit.tick))] : [];
+    // There is no room for both the date and the hour, so the date is shown where it changes.
+    const isNewDay = unit.name === "hour" && dayOf(start) !== dayOf((bars[index - barsPerTick] ?? bars[0]).start);
+    return hasTick ? [element("span", { style }, formatTime(start, isNewDay ? "day" : unit.tick))] : [];
   });
   const levels = [top, top / 2, 0].map((level) => element("span", {}, level.toLocaleString()));
   const legend = Object.entries({ prompts: "Prompts", actions: "Actions", attention: "Needs attention" }).map(
