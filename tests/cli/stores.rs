@@ -258,6 +258,22 @@ fn a_session_of_300_megabytes_in_renamed_archives_is_reported_and_reviewed() {
 }
 
 #[test]
+fn a_review_counts_every_denial_and_keeps_only_the_start_of_the_later_ones() {
+    let sandbox = quiet();
+    add_archives(
+        &sandbox,
+        250,
+        "dict(event_type='guard_verdict', verdict='deny', tool_name='Bash', subject='x ' * 500)",
+    );
+    let review: Value =
+        serde_json::from_str(&capped(&sandbox, "ccaudit review --output json").stdout).unwrap();
+    let subjects =
+        review["refused"].as_array().unwrap().iter().map(|denial| denial["subject"].as_str().unwrap());
+    let is_cut: Vec<bool> = subjects.map(|subject| subject.ends_with("[…]")).collect();
+    assert_eq!(is_cut, [vec![false; 200], vec![true; 50]].concat());
+}
+
+#[test]
 fn an_entry_with_millions_of_values_is_read_and_printed_whole() {
     let sandbox = quiet();
     add_archives(&sandbox, 1, "dict(event_type='tool_use', message='rows', tool_input=[{'a': 0}] * 500_000)");

@@ -15,6 +15,7 @@ use crate::store::Locked;
 use crate::{Change, FilePath, Moment, Store, json_lines};
 
 const MAX_TEXT_BYTES: usize = 2_000;
+const HUGE_TURN_BYTES: u64 = 1 << 20;
 
 /// What an agent did between a prompt and its stop, or one run of undo.
 #[derive(Clone, Debug, Default)]
@@ -260,6 +261,18 @@ impl Store {
         turn
     }
 
+    fn shift_for_new_turn(&self, now: Moment) -> io::Result<Duration> {
+        let Some(last) = self.turn_names()?.pop() else { return Ok(Duration::ZERO) };
+        // A hook should not read a huge turn, unless its name or its file's time shows that the clock went back.
+        let is_huge_and_past = self.turn_file(&last).metadata().is_ok_and(|file| {
+            file.len() > HUGE_TURN_BYTES && file.modified().is_ok_and(|time| Moment::from(time) <= now)
+        });
+        if is_huge_and_past && last < format!("{:020}", now.0) {
+            return Ok(Duration::ZERO);
+        }
+        Ok(self.turn(&last).shift_for_next(now))
+    }
+
     pub(crate) fn turn_file(&self, name: &str) -> PathBuf {
         self.dir.join("turns").join(name)
     }
@@ -272,7 +285,7 @@ impl Locked<'_> {
             (start.head, start.branch) = (tree.head_if_known(), tree.branch());
         }
         let now = Moment::now();
-        start.shift = self.store.turns()?.next_back().map_or(Duration::ZERO, |last| last.shift_for_next(now));
+        start.shift = self.store.shift_for_new_turn(now)?;
         let name = Turn { id: now.new_id(), position: now.plus(start.shift), ..Turn::default() }.file_name();
         let line = serde_json::to_string(&Record::Start(start))? + "\n";
         files::replace_private(&self.store.turn_file(&name), line.as_bytes())?;

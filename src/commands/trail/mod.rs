@@ -42,7 +42,8 @@ fn lock_for_writing(trail: &Trail) -> io::Result<WriteLock> {
 pub(super) struct ReadProgress {
     progress: Progress,
     damages: Vec<Damage>,
-    damaged_places: HashSet<String>,
+    /// Hashes, since there may be very many.
+    damaged_places: HashSet<u128>,
 }
 
 impl ReadProgress {
@@ -62,7 +63,7 @@ impl Observer for ReadProgress {
 
     fn damage(&mut self, damage: Damage) {
         // A command may read the same entries twice.
-        if !self.damaged_places.insert(damage.place.clone()) {
+        if !self.damaged_places.insert(ccaudit_sys::hash::short(damage.place.as_bytes())) {
             return;
         }
         self.progress.wipe();

@@ -112,6 +112,8 @@ impl Store {
             });
         // The files are restored, so an error from here on is ignored. The next checkpoint finds the same changes.
         let changes = call.files.changes_to(&after);
+        // The checkpoint needs the memory if there are many paths.
+        drop((call.files, after));
         let _ = objects
             .record_usage()
             .and_then(|()| log.add(&[LogRecord::CallEnded { key: call.key, time: Moment::now(), changes }]))

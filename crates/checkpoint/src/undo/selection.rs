@@ -106,7 +106,8 @@ fn targets_in(turns: &[Turn], named: Option<&FilePath>) -> BTreeMap<FilePath, Un
         if !is_chosen(path) && !is_folder_above {
             continue;
         }
-        let (mut known, mut has_foreign_change) = (vec![target.clone()], false);
+        let (mut known, mut has_foreign_change) = (Vec::with_capacity(changes.len() + 1), false);
+        known.push(target.clone());
         for Change { before, after, .. } in changes {
             has_foreign_change |= !known.iter().rev().any(|state| state.is_same_as(before));
             known.push(after.clone());

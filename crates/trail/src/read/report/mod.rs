@@ -38,7 +38,7 @@ const SCRIPTS: [&str; 9] = [
 ];
 
 pub struct Report {
-    /// The JSON of the page's entries and reviews.
+    /// The JSON of the page's lists.
     spool: Spool,
     /// Newest first.
     entries: Vec<Slot>,
@@ -115,17 +115,19 @@ impl Report {
 
     /// `filters` says in words what the page is about.
     pub fn write_html(mut self, file: impl Write, filters: &str, damages: &[Damage]) -> io::Result<()> {
-        let damaged: Value =
-            damages.iter().map(|damage| format!("{}: {}", damage.place, damage.cause)).collect();
         let generated = name::timestamp(Timestamp::now());
-        let facts = json!({ "generated": generated, "filters": filters, "omitted": self.omitted, "damaged": damaged });
+        let facts = json!({ "generated": generated, "filters": filters, "omitted": self.omitted });
         // The data goes in last, so that nothing in it is taken for a placeholder.
         let page = PAGE.replace("/*STYLE*/", STYLE).replace("/*SCRIPT*/", &SCRIPTS.join("\n"));
         let (before, after) = page.split_once("/*DATA*/").unwrap_or_default();
         let mut file = io::BufWriter::with_capacity(1 << 20, file);
         write!(file, "{before}{}", json_for_script(&facts).trim_end_matches('}'))?;
+        let mut damaged = Vec::new();
+        for Damage { place, cause } in damages {
+            damaged.push(self.spool.add(json_for_script(&format!("{place}: {cause}").into()).as_bytes())?);
+        }
         self.entries.reverse();
-        for (key, slots) in [("reviews", self.reviews), ("entries", self.entries)] {
+        for (key, slots) in [("damaged", damaged), ("reviews", self.reviews), ("entries", self.entries)] {
             write!(file, ",\"{key}\":[")?;
             for (index, slot) in slots.into_iter().enumerate() {
                 file.write_all(if index == 0 { b"" } else { b",\n" })?;
