@@ -26,6 +26,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     trail
         .search(&filter, 5, &mut Silent, |entry| entry.record.message_text(), |_| ControlFlow::Continue(()))
         .unwrap();
-    trail.report(&Filter::default(), &mut Silent).unwrap();
+    let mut report = trail.report(&Filter::default(), &trail.dir, &mut Silent).unwrap();
+    report.add_reviews(|session| session.judge(|_| Vec::new())).unwrap();
+    report.write_html(std::io::sink(), "", &[]).unwrap();
     trail.verify(None, &mut Silent).unwrap();
 });

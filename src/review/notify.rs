@@ -161,8 +161,12 @@ fn recorded(id: &str, until: Timestamp) -> Option<Session> {
         fn progress(&mut self, _: usize, _: usize) {}
         fn damage(&mut self, _: Damage) {}
     }
-    let sessions =
-        trail_setup::configured().ok()??.sessions(&SessionIds::of(id), Some(until), &mut SilentObserver);
+    let sessions = trail_setup::configured().ok()??.sessions(
+        &SessionIds::of(id),
+        Some(until),
+        &environment::temp_dir(),
+        &mut SilentObserver,
+    );
     sessions.ok()?.next()?.ok().filter(|session| session.has_turn_ended() && session.prompts > 0)
 }
 

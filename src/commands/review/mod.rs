@@ -23,7 +23,7 @@ use crate::output::{Paint, Stdout, print_warning, terminal_width};
 use crate::review::notify;
 use crate::review::passed_files::Judge;
 use crate::review::summary::Review;
-use crate::{checkpoint_setup, folders, trail_setup};
+use crate::{checkpoint_setup, environment, folders, trail_setup};
 
 pub(crate) fn execute(arguments: &ReviewArguments) -> anyhow::Result<ExitCode> {
     let (trail, mut progress) = (trail_setup::required()?, ReadProgress::new("Reading part"));
@@ -31,7 +31,7 @@ pub(crate) fn execute(arguments: &ReviewArguments) -> anyhow::Result<ExitCode> {
         Some(start) => find_by_id(&trail, start, &mut progress)?,
         None => find_in_project(&trail, arguments, &mut progress)?,
     };
-    let sessions = trail.sessions(&wanted, None, &mut progress)?;
+    let sessions = trail.sessions(&wanted, None, &environment::temp_dir(), &mut progress)?;
     let damages = progress.finish();
     if let Some(error) = notify::last_error() {
         print_warning(&error);

@@ -8,6 +8,7 @@ use ccaudit_trail::Trail;
 
 use super::{ReadProgress, filters};
 use crate::cli::FilterArguments;
+use crate::environment;
 use crate::output::text::{count, printable_line};
 use crate::output::{Stdout, print_warning};
 use crate::review::passed_files::Judge;
@@ -18,7 +19,7 @@ pub(super) fn execute(trail: &Trail, arguments: &FilterArguments, file: &Path) -
         bail!("`{}` is not a file; name one, such as trail.html", file.display());
     }
     let (filter, mut reading) = (filters::resolve(arguments), ReadProgress::new("Reading part"));
-    let mut report = trail.report(&filter, &mut reading)?;
+    let mut report = trail.report(&filter, &environment::temp_dir(), &mut reading)?;
     let (shown, omitted) = (report.shown(), report.omitted);
     let damages = reading.finish();
     let mut judge = Judge::new(&damages, Some(file));

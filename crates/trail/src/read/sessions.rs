@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::ops::ControlFlow;
+use std::path::Path;
 
 use jiff::Timestamp;
 use serde_json::value::RawValue;
@@ -37,7 +38,6 @@ impl SessionFact {
 
 /// Groups facts by session. It takes them newest first, as the trail is read, while a session is built oldest first.
 /// So they wait in a spool, where each points to the next newer fact of its session.
-#[derive(Default)]
 pub(super) struct SessionCollector {
     facts: Spool,
     chains: HashMap<String, Chain>,
@@ -49,6 +49,10 @@ struct Chain {
 }
 
 impl SessionCollector {
+    pub(super) fn new(temp_dir: &Path) -> Self {
+        Self { facts: Spool::new(temp_dir), chains: HashMap::new() }
+    }
+
     pub(super) fn add(&mut self, SessionFact { session, time, json, .. }: SessionFact) -> io::Result<()> {
         let newer = self.chains.get(&session).map(|chain| chain.oldest);
         let oldest = self.facts.add(&serde_json::to_vec(&(newer, json))?)?;
@@ -66,7 +70,6 @@ impl SessionCollector {
 }
 
 /// Sessions, each of which is built when it is reached. The most recently active one comes first.
-#[derive(Default)]
 pub struct Sessions {
     facts: Spool,
     /// The next one is last.
@@ -162,10 +165,12 @@ impl Trail {
         &self,
         wanted: &SessionIds,
         until: Option<Timestamp>,
+        temp_dir: &Path,
         observer: &mut dyn Observer,
     ) -> io::Result<Sessions> {
+        let mut collector = SessionCollector::new(temp_dir);
         if wanted.ids.is_empty() {
-            return Ok(Sessions::default());
+            return Ok(collector.into_sessions());
         }
         let parts: BTreeSet<String> = wanted.ids.iter().map(|id| name::session_part(id)).collect();
         let is_named_for_one = |name: &str| {
@@ -176,7 +181,6 @@ impl Trail {
             Ok(SessionFact::of(&entry).filter(|fact| wanted.ids.contains(&fact.session)))
         };
         let span = Filter { until, ..Filter::default() }.span();
-        let mut collector = SessionCollector::default();
         let scan = Scan {
             trail: self,
             span,

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
+use std::path::Path;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -53,11 +54,16 @@ pub struct Report {
 }
 
 impl Trail {
-    pub fn report(&self, filter: &Filter, observer: &mut dyn Observer) -> io::Result<Report> {
-        let (mut spool, mut entries, mut omitted) = (Spool::default(), Vec::new(), 0);
+    pub fn report(
+        &self,
+        filter: &Filter,
+        temp_dir: &Path,
+        observer: &mut dyn Observer,
+    ) -> io::Result<Report> {
+        let (mut spool, mut entries, mut omitted) = (Spool::new(temp_dir), Vec::new(), 0);
         let (mut bytes, mut id_bytes) = (0, 0);
         let (mut ids, mut with_stop, mut collector) =
-            (SessionIds::default(), HashSet::new(), SessionCollector::default());
+            (SessionIds::default(), HashSet::new(), SessionCollector::new(temp_dir));
         let is_whole_trail = *filter == Filter::default();
         let mut add = |(fact, name, entry): (Option<SessionFact>, String, Box<str>)| {
             let new_session = fact.as_ref().map(|fact| &fact.session).filter(|id| !ids.contains(id));
@@ -89,8 +95,11 @@ impl Trail {
         })?;
         added?;
         // A verdict from only the matching entries would be wrong.
-        let sessions =
-            if is_whole_trail { collector.into_sessions() } else { self.sessions(&ids, None, observer)? };
+        let sessions = if is_whole_trail {
+            collector.into_sessions()
+        } else {
+            self.sessions(&ids, None, temp_dir, observer)?
+        };
         let detailed_sessions = (!is_whole_trail).then_some(with_stop);
         Ok(Report { spool, entries, omitted, sessions, reviews: Vec::new(), detailed_sessions })
     }
@@ -104,7 +113,7 @@ impl Report {
     /// Gives each session its verdict. This comes before [`Self::write_html`], because a half-written page in a
     /// project would count as a change since the project's last pass.
     pub fn add_reviews(&mut self, mut judge: impl FnMut(&Session) -> Judgement) -> io::Result<()> {
-        for session in std::mem::take(&mut self.sessions) {
+        for session in &mut self.sessions {
             let session = session?;
             let is_detailed = self.detailed_sessions.as_ref().is_none_or(|ids| ids.contains(&session.id));
             let review = json_for_script(&review(&session, &judge(&session), is_detailed));
