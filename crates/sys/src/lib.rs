@@ -10,7 +10,6 @@ pub mod name_service;
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
 mod platform;
-mod staged;
 mod stamp;
 
 pub use job::{Ending, Finished, Headroom};

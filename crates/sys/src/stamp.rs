@@ -40,7 +40,7 @@ impl Stamp {
     /// Whether a write after `time` is sure to change the marks. A file system's clock moves in steps.
     pub fn is_settled_at(&self, time: SystemTime) -> bool {
         let is_coarse =
-            self.touched.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|it| it.subsec_nanos() == 0);
+            self.touched.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|time| time.subsec_nanos() == 0);
         self.touched + Duration::from_millis(if is_coarse { 2000 } else { 20 }) < time
     }
 }

@@ -128,8 +128,12 @@ impl Supervisor {
         // Forget an empty group promptly, before its number can be given to a stranger.
         self.leftovers.retain(|&group| test_kill_process_group(group).is_ok());
 
-        let mut streams: Vec<&mut Stream> =
-            self.jobs.values_mut().flat_map(|job| &mut job.streams).filter(|it| it.pipe.is_some()).collect();
+        let mut streams: Vec<&mut Stream> = self
+            .jobs
+            .values_mut()
+            .flat_map(|job| &mut job.streams)
+            .filter(|stream| stream.pipe.is_some())
+            .collect();
         let mut watched: Vec<PollFd> = streams
             .iter()
             .flat_map(|stream| &stream.pipe)

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::files::{age, naming, sync};
+use super::{age, naming, sync};
 
 /// An owner-only file under a temporary name. Unless it is published, it is removed on drop.
 pub struct Staged {
