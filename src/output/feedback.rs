@@ -12,6 +12,8 @@ use crate::state;
 /// A Stop reason reaches the model twice, so it is kept short.
 const AGENT_BYTES: usize = 8_000;
 const USER_BYTES: usize = 3_000;
+/// The limit on the file with the full text, which all sections share equally.
+const FILE_BYTES: usize = 8 << 20;
 /// Kept free for the line that names the file.
 const FOOTER_BYTES: usize = 600;
 /// The least space worth giving to a section. Sections that would get less appear only in the file.
@@ -79,7 +81,8 @@ pub(crate) fn for_user(headline: &str, sections: Vec<&Section>) -> String {
 }
 
 fn compose(headline: &str, sections: &[&Section], budget: usize) -> String {
-    let whole: Vec<String> = sections.iter().map(|section| section.render(usize::MAX)).collect();
+    let max_share = FILE_BYTES / sections.len().max(1);
+    let whole: Vec<String> = sections.iter().map(|section| section.render(max_share)).collect();
     let full = format!("{headline}\n\n{}", whole.join("\n\n"));
     if full.len() <= budget {
         return full;
@@ -95,7 +98,7 @@ fn compose(headline: &str, sections: &[&Section], budget: usize) -> String {
         lengths.push(length);
     }
     let shown = lengths.len();
-    let share = fair_share(lengths, room).saturating_sub(2);
+    let share = fair_share(lengths, room).saturating_sub(2).min(max_share);
     let mut text = headline.to_owned();
     for section in &sections[..shown] {
         let _ = write!(text, "\n\n{}", section.render(share));

@@ -3,6 +3,7 @@
 use ccaudit_testkit::Sandbox;
 use serde_json::{Value, json};
 
+use crate::judge::answer;
 use crate::large_audits::{capped, lines, printing};
 use crate::seals::quiet;
 
@@ -174,5 +175,19 @@ fn a_report_with_one_huge_name_is_an_error_or_a_failure() {
         sandbox.audit("a", "checks:\n- { name: tests, report: report, run: mv ../report . }\n");
         let ran = capped(&sandbox, "run a", "");
         assert!(ran.stdout.starts_with(outcome) && ran.stdout.len() < 20_000, "{}", ran.stderr);
+    }
+}
+
+#[test]
+fn a_verdict_is_not_cached_if_its_search_meets_a_pipe_as_an_ignore_file() {
+    let search = json!({ "type": "tool_use", "name": "Grep", "input": { "pattern": "x" } });
+    let message = json!({ "type": "assistant", "message": { "content": [search] } });
+    for (pipe, is_cached) in [("sub/other", true), ("sub/.ignore", false), (".rgignore", false)] {
+        let sandbox = quiet();
+        sandbox.check("a/review.md", "", "Look.");
+        sandbox.program("claude", &format!("echo '{message}'; {}", answer(&json!({ "passed": true }))));
+        sandbox.shell(&format!("mkdir sub; mkfifo {pipe}; sleep 0.1; ccaudit run a"));
+        let run: Value = serde_json::from_str(&sandbox.shell("ccaudit run a --output json")).unwrap();
+        assert_eq!(run["checks"][0]["cached"], is_cached, "{pipe}");
     }
 }

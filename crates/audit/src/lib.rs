@@ -1,6 +1,7 @@
 //! Audits: load a plan from `.ccaudit/`, schedule its checks, run them and report their outcomes.
 
 mod baseline;
+mod baseline_record;
 mod caller;
 mod capacity;
 mod context;
@@ -38,7 +39,8 @@ mod text;
 pub mod unloaded_gates;
 mod verdict;
 
-pub use baseline::{Baseline, BaselineTooLarge, UpdatedBaseline};
+pub use baseline::{Baseline, UpdatedBaseline};
+pub use baseline_record::BaselineTooLarge;
 pub use caller::CallerEnvironment;
 pub use ccaudit_git::{Base, Changes, Tree};
 pub use context::{Context, Hook};

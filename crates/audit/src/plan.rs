@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub(crate) const MAX_CHECKS: usize = 20_000;
+
 /// An audit, resolved down to the checks that it runs.
 #[derive(Debug, Default)]
 pub struct Plan {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use ccaudit_agent::transcript::{Lag, lag};
 use ccaudit_sys::{Finished, Interrupt, Supervisor, is_shortage};
 
-use crate::baseline::{BaselineTooLarge, Size};
+use crate::baseline_record::{BaselineTooLarge, Size};
 use crate::capacity::{Capacity, Load};
 use crate::deadline::{GRACE, TRANSCRIPT_TIMEOUT};
 use crate::isolation::flag_other_checkouts;
@@ -354,7 +354,9 @@ impl Runner<'_> {
         let (is_warning, as_pass) = (check.is_warning(&outcome), Outcome::Pass(Verdict::default()));
         self.schedule.finish(index, if is_warning { &as_pass } else { &outcome });
         self.tally.add(&outcome, is_warning);
-        self.new_baseline_size.add_outcome(&outcome);
+        if let Some(record) = outcome.verdict().and_then(|verdict| verdict.record.as_ref()) {
+            self.new_baseline_size.add(record.size());
+        }
         if self.new_baseline_size.is_over_limit() {
             self.stop_reason.get_or_insert_with(|| BaselineTooLarge.to_string());
         }

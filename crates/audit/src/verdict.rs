@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use ccaudit_sys::hash::Hasher;
 
-use crate::baseline::Record;
+use crate::baseline_record::Record;
 use crate::{Finding, keep_ends};
 
 /// The most that is shown of the lines that are not findings.

@@ -1,11 +1,11 @@
 //! Decides whether a record accounts for all of a failure.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::format_1;
 use super::matcher::Matcher;
-use super::record::{Identity, Record, stored_text};
 use super::renames::Renames;
+use crate::baseline_record::{Identity, Record, stored_text};
 use crate::verdict::OtherLine;
 use crate::{Context, Finding, Outcome, Verdict};
 
@@ -16,9 +16,32 @@ const ONLY_WARNINGS: &str = "Its only findings are warnings, which do not explai
 const FORMAT_1_HINT: &str = "This check's baseline is of format 1, which knows only `file:line:` lines. \
     If all of this is old, a person can accept it with `ccaudit baseline`.";
 
+/// Records a verdict. Returns `None` if it has no verified finding other than warnings.
+pub(super) fn record_of(verdict: &Verdict) -> Option<Record> {
+    let mut record = Record::default();
+    let mut judged_lines = HashSet::new();
+    let mut has_error = false;
+    for finding in &verdict.findings {
+        let Some(identity) = Identity::of(finding) else { continue };
+        // A judge may report one line once or twice, so each line counts once.
+        if verdict.is_from_shell() || judged_lines.insert((&finding.file, finding.line)) {
+            *record.findings.entry(identity).or_default() += 1;
+        }
+        has_error |= !finding.is_warning;
+    }
+    record.statuses.extend(verdict.remainder.status);
+    // Beside a finding in a file of credentials, a tool may quote the lines around it.
+    let may_be_secret = verdict.findings.iter().any(|finding| finding.is_on_secret);
+    for line in &verdict.remainder.lines {
+        let faults = record.lines.entry(stored_text(&line.masked, may_be_secret)).or_default();
+        *faults = faults.saturating_add(line.faults);
+    }
+    has_error.then_some(record)
+}
+
 /// The outcome of a failure while a baseline is being made: every finding that can be recorded counts as known.
 pub(super) fn accept_all(mut verdict: Verdict) -> Outcome {
-    verdict.record = Record::of(&verdict);
+    verdict.record = record_of(&verdict);
     if verdict.record.is_none() {
         return Outcome::Fail(verdict);
     }

@@ -10,9 +10,9 @@ use std::path::Path;
 use ccaudit_config::{Fields, Key, LargeJson, Node, Problems, Reader, Shape};
 use serde_json::{Value, json};
 
-use super::record::{Identity, Record, keep_larger};
-use super::size::{BaselineTooLarge, MAX_BASELINE_MIB, Size};
-use crate::load::MAX_CHECKS;
+use crate::baseline_record::{BaselineTooLarge, MAX_BASELINE_MIB, Size};
+use crate::baseline_record::{Identity, Record, keep_larger};
+use crate::plan::MAX_CHECKS;
 
 /// A check has only a few statuses. One whose status is not read fails, so nothing is excused by mistake.
 const MAX_CHECK_ENTRIES: usize = 10 * MAX_CHECKS;

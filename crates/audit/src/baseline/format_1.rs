@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use ccaudit_diagnostics::{Diagnostic, MAX_FINDINGS};
 
 use super::matcher::Matcher;
-use super::record::Identity;
+use crate::baseline_record::Identity;
 use crate::finding::{PLAIN_FORMAT, verify_diagnostics};
 use crate::plan::Check;
 use crate::{Context, Finding, Verdict};

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::record::{Counts, Identity, stored_text};
 use super::renames::Renames;
+use crate::baseline_record::{Counts, Identity, stored_text};
 use crate::{Context, Finding};
 
 pub(super) struct Matcher<'a> {

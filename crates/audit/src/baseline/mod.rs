@@ -6,9 +6,7 @@ mod compare;
 mod file;
 mod format_1;
 mod matcher;
-mod record;
 mod renames;
-mod size;
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
@@ -18,14 +16,12 @@ use std::path::{Path, PathBuf};
 use ccaudit_config::{Problem, Problems};
 use ccaudit_git::slashed;
 
+use crate::baseline_record::{BaselineTooLarge, Size};
 use crate::plan::Check;
 use crate::project::project_dir_of;
 use crate::{Context, Finding, Outcome, Plan};
 use file::Records;
 use matcher::Matcher;
-pub(crate) use record::Record;
-pub use size::BaselineTooLarge;
-pub(crate) use size::Size;
 
 pub(crate) const FILE: &str = "baseline.json";
 
@@ -108,7 +104,7 @@ impl Baseline {
         match (outcome, self.records.get(&check.id)) {
             (Outcome::Fail(verdict), _) if self.accepts_all => compare::accept_all(verdict),
             (Outcome::Pass(mut verdict), _) if self.accepts_all => {
-                verdict.record = Record::of(&verdict);
+                verdict.record = compare::record_of(&verdict);
                 Outcome::Pass(verdict)
             }
             (Outcome::Fail(verdict), Some(record)) => compare::compare(verdict, record, context),
@@ -154,15 +150,6 @@ impl Baseline {
             text: file::render(&records)?,
             kept,
         })
-    }
-}
-
-impl Size {
-    /// Adds what a check's outcome puts in the baseline that is being made.
-    pub(crate) fn add_outcome(&mut self, outcome: &Outcome) {
-        if let Some(record) = outcome.verdict().and_then(|verdict| verdict.record.as_ref()) {
-            self.add(record.size());
-        }
     }
 }
 

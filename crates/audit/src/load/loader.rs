@@ -14,10 +14,9 @@ use super::not_loaded::{Search, Searched};
 use super::packages::Route;
 use super::size::PlanSize;
 use super::{check, inline};
-use crate::plan::{Check, Policy};
+use crate::plan::{Check, MAX_CHECKS, Policy};
 use crate::project::{MANIFEST, Project};
 
-pub(crate) const MAX_CHECKS: usize = 20_000;
 const MAX_INCLUDE_DEPTH: usize = 100;
 
 /// Collects the checks of one audit and of all that it includes. Checks are identified by their index in `checks`.

@@ -24,7 +24,6 @@ use crate::plan::{Check, Plan};
 use crate::project::Project;
 pub use check_keys::KEYS as CHECK_KEYS;
 use loader::Loader;
-pub(crate) use loader::MAX_CHECKS;
 pub use manifest::KEYS as MANIFEST_KEYS;
 
 /// Loads an audit. The plan may be run only if no error was added to `problems`.

@@ -1,41 +1,44 @@
 //! What a baseline stores about one check's failure.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+mod size;
 
-use super::size::Size;
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::Finding;
 use crate::text::short_hash;
-use crate::{Finding, Verdict};
+pub use size::BaselineTooLarge;
+pub(crate) use size::{MAX_BASELINE_MIB, Size};
 
 const MAX_TEXT_BYTES: usize = 200;
 
 /// How often each finding was made.
-pub(super) type Counts = BTreeMap<Identity, usize>;
+pub(crate) type Counts = BTreeMap<Identity, usize>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Record {
     /// The record is of format 1, so its findings have only a file and a source line.
-    pub(super) is_format_1: bool,
-    pub(super) findings: Counts,
+    pub(crate) is_format_1: bool,
+    pub(crate) findings: Counts,
     /// The exit statuses. There are several if the check is in the baselines of several audits.
-    pub(super) statuses: BTreeSet<i32>,
+    pub(crate) statuses: BTreeSet<i32>,
     /// The masked lines of output that were not findings, each with the number of failures that it reported.
-    pub(super) lines: BTreeMap<String, usize>,
+    pub(crate) lines: BTreeMap<String, usize>,
 }
 
 /// The parts by which a finding is recognised in a later run. A part that does not apply is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Identity {
-    pub(super) test: Box<str>,
+pub(crate) struct Identity {
+    pub(crate) test: Box<str>,
     /// From the project's root.
-    pub(super) file: Box<str>,
-    pub(super) source: Box<str>,
-    pub(super) rule: Box<str>,
-    pub(super) message: Box<str>,
+    pub(crate) file: Box<str>,
+    pub(crate) source: Box<str>,
+    pub(crate) rule: Box<str>,
+    pub(crate) message: Box<str>,
 }
 
 impl Identity {
     /// Returns `None` for a finding that could not be verified in its file, which a baseline never accepts.
-    pub(super) fn of(finding: &Finding) -> Option<Self> {
+    pub(crate) fn of(finding: &Finding) -> Option<Self> {
         if let Some(test) = &finding.test {
             return Some(Self { test: test.as_str().into(), ..Self::default() });
         }
@@ -47,7 +50,7 @@ impl Identity {
     }
 
     /// The identity that format 1 uses: only the file and the source line.
-    pub(super) fn of_line(finding: &Finding) -> Option<Self> {
+    pub(crate) fn of_line(finding: &Finding) -> Option<Self> {
         Some(Self {
             file: finding.file.as_str().into(),
             source: finding.source.as_deref()?.into(),
@@ -57,31 +60,7 @@ impl Identity {
 }
 
 impl Record {
-    /// Records a verdict. Returns `None` if it has no verified finding other than warnings.
-    pub(super) fn of(verdict: &Verdict) -> Option<Self> {
-        let mut record = Self::default();
-        let findings = || verdict.findings.iter();
-        let mut judged_lines = HashSet::new();
-        let mut has_error = false;
-        for finding in findings() {
-            let Some(identity) = Identity::of(finding) else { continue };
-            // A judge may report one line once or twice, so each line counts once.
-            if verdict.is_from_shell() || judged_lines.insert((&finding.file, finding.line)) {
-                *record.findings.entry(identity).or_default() += 1;
-            }
-            has_error |= !finding.is_warning;
-        }
-        record.statuses.extend(verdict.remainder.status);
-        // Beside a finding in a file of credentials, a tool may quote the lines around it.
-        let may_be_secret = findings().any(|finding| finding.is_on_secret);
-        for line in &verdict.remainder.lines {
-            let faults = record.lines.entry(stored_text(&line.masked, may_be_secret)).or_default();
-            *faults = faults.saturating_add(line.faults);
-        }
-        has_error.then_some(record)
-    }
-
-    pub(super) fn size(&self) -> Size {
+    pub(crate) fn size(&self) -> Size {
         let text_bytes = |identity: &Identity| {
             let Identity { test, file, source, rule, message } = identity;
             test.len() + file.len() + source.len() + rule.len() + message.len()
@@ -93,7 +72,7 @@ impl Record {
     }
 
     /// Adds what another baseline knows of the same check. Format 2 is the stricter, so it replaces format 1.
-    pub(super) fn merge(&mut self, other: Self) {
+    pub(crate) fn merge(&mut self, other: Self) {
         if self.is_format_1 != other.is_format_1 {
             if self.is_format_1 {
                 *self = other;
@@ -107,7 +86,7 @@ impl Record {
 }
 
 /// Merges `more` into `counts`, keeping the larger count for each key.
-pub(super) fn keep_larger<K: Ord>(
+pub(crate) fn keep_larger<K: Ord>(
     counts: &mut BTreeMap<K, usize>,
     more: impl IntoIterator<Item = (K, usize)>,
 ) {
@@ -118,7 +97,7 @@ pub(super) fn keep_larger<K: Ord>(
 }
 
 /// Makes text safe to commit. A hash replaces the end of a long text, and all of one that may be secret.
-pub(super) fn stored_text(text: &str, may_be_secret: bool) -> String {
+pub(crate) fn stored_text(text: &str, may_be_secret: bool) -> String {
     if may_be_secret && !text.is_empty() {
         short_hash(text)
     } else if text.len() > MAX_TEXT_BYTES {

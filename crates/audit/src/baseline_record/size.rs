@@ -1,18 +1,18 @@
 //! The limits on a baseline, which stays in memory for a whole run.
 
-pub(super) const MAX_BASELINE_MIB: usize = 32;
+pub(crate) const MAX_BASELINE_MIB: usize = 32;
 const MAX_ENTRIES: usize = 200_000;
 
 /// How much some records hold.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Size {
     /// Findings and other lines. A repeated finding is one entry.
-    pub(super) entries: usize,
-    pub(super) text_bytes: usize,
+    pub(crate) entries: usize,
+    pub(crate) text_bytes: usize,
 }
 
 impl Size {
-    pub(super) fn add(&mut self, other: Self) {
+    pub(crate) fn add(&mut self, other: Self) {
         self.entries += other.entries;
         self.text_bytes += other.text_bytes;
     }
