@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::format_1;
-use super::matcher::Matcher;
+use super::matcher::{Matcher, take_where};
 use super::renames::Renames;
 use crate::baseline_record::{Identity, Record, stored_text};
 use crate::verdict::OtherLine;
@@ -45,8 +45,7 @@ pub(super) fn accept_all(mut verdict: Verdict) -> Outcome {
     if verdict.record.is_none() {
         return Outcome::Fail(verdict);
     }
-    let unverified = verdict.findings.extract_if(.., |finding| Identity::of(finding).is_none()).collect();
-    let known = std::mem::replace(&mut verdict.findings, unverified);
+    let known = take_where(&mut verdict.findings, |finding| Identity::of(finding).is_some());
     // The lines have been recorded, so they are shown only if they may explain a gap.
     if verdict.remainder.gaps.is_empty() {
         verdict.remainder.lines.clear();

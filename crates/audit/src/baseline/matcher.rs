@@ -58,7 +58,7 @@ impl<'a> Matcher<'a> {
     ) -> Vec<Finding> {
         // A judge may report one line twice, where it reported it once before.
         let mut judged_lines = HashSet::new();
-        let mut is_known = |finding: &mut Finding| {
+        let is_known = |finding: &Finding| {
             if finding.tool.is_some() {
                 return identities(finding).iter().any(|identity| self.claim(identity));
             }
@@ -72,9 +72,7 @@ impl<'a> Matcher<'a> {
             }
             is_known
         };
-        // Most findings are known, so those stay where they are and the few new ones are moved.
-        let new = findings.extract_if(.., |finding| !is_known(finding)).collect();
-        std::mem::replace(findings, new)
+        take_where(findings, is_known)
     }
 
     fn claim(&mut self, identity: &Identity) -> bool {
@@ -117,6 +115,20 @@ impl<'a> Matcher<'a> {
         };
         findings.iter().filter(|finding| identify(finding).is_some_and(resembles)).collect()
     }
+}
+
+/// Takes the wanted findings out of a list. Only the smaller part is moved, since the list may take tens of megabytes.
+pub(super) fn take_where(
+    findings: &mut Vec<Finding>,
+    is_wanted: impl FnMut(&Finding) -> bool,
+) -> Vec<Finding> {
+    let marks: Vec<bool> = findings.iter().map(is_wanted).collect();
+    let wanted = marks.iter().filter(|mark| **mark).count();
+    let moves_wanted = wanted <= marks.len() / 2;
+    let mut moved = Vec::with_capacity(wanted.min(marks.len() - wanted));
+    let mut marks = marks.into_iter();
+    moved.extend(findings.extract_if(.., |_| marks.next() == Some(moves_wanted)));
+    if moves_wanted { moved } else { std::mem::replace(findings, moved) }
 }
 
 /// The identities that a finding may have had before its file was renamed.
