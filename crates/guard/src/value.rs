@@ -160,7 +160,12 @@ impl Value {
     }
 
     pub(crate) fn append(&mut self, other: &Self) {
-        self.text.push_str(&other.text);
+        // A clone shares the text, so it is cheaper than a copy.
+        if self.text.is_empty() {
+            self.text = other.text.clone();
+        } else {
+            self.text.push_str(&other.text);
+        }
         self.taint.merge(&other.taint);
     }
 

@@ -126,10 +126,19 @@ fn starting_before_colon(text: &[u8], word_start: usize) -> Option<Secret> {
 
 /// The token that follows a `_`, `-` or `.` shortly after `from`, in the same word.
 pub(crate) fn after_separator(text: &[u8], from: usize) -> Option<Secret> {
-    let lead = head(&text[from..], MAX_TOKEN_OFFSET).iter().take_while(|&&byte| DOTTED.has(byte));
-    lead.enumerate()
-        .filter(|&(_, &byte)| !ALNUM.has(byte))
-        .find_map(|(at, _)| match_prefixed(text, from + at + 1))
+    let lead = head(&text[from..], MAX_TOKEN_OFFSET);
+    // Listing the separators as bits avoids a test for each byte, which the processor could not predict.
+    let mut separators = lead.iter().rev().fold(0u32, |bits, &byte| bits << 1 | u32::from(!ALNUM.has(byte)));
+    while separators != 0 {
+        let at = separators.trailing_zeros() as usize;
+        if !DOTTED.has(lead[at]) {
+            break;
+        } else if let Some(secret) = match_prefixed(text, from + at + 1) {
+            return Some(secret);
+        }
+        separators &= separators - 1;
+    }
+    None
 }
 
 /// The secret half of an AWS key, which tables and CSV files print after its id with no name in between.

@@ -11,7 +11,7 @@ use crate::effect::{Act, Effect};
 use crate::limits::{Limit, MAX_NESTING};
 use crate::places::parent;
 use crate::value::HOLE_TEXT;
-use crate::value::{Secret, Value};
+use crate::value::{Secret, Taint, Value};
 use crate::wildcard::matches_any;
 
 /// These end a list of arguments that has no brackets.
@@ -190,7 +190,7 @@ impl Reader<'_, '_> {
     fn operand(&mut self, nodes: &[Node], at: &mut usize) -> Item {
         let start = nodes[*at].span.start;
         let mut item = self.primary(&nodes[*at]);
-        let mut receiver = Item::default();
+        let mut receiver = None;
         *at += 1;
         let dot_joins = matches!(self.language, Language::Perl | Language::Php);
         while self.analysis.spend(1 + item.value.text.len() / 16) {
@@ -200,8 +200,8 @@ impl Reader<'_, '_> {
                         if *symbol != "." || !dot_joins =>
                     {
                         *at += 2;
-                        receiver = item;
-                        item = self.member(&receiver, name);
+                        let member = self.member(&item, name);
+                        receiver = Some(std::mem::replace(&mut item, member));
                         // Ruby calls a method by naming it.
                         let is_bare_call = self.language == Language::Ruby
                             && *symbol == "."
@@ -239,7 +239,7 @@ impl Reader<'_, '_> {
                 };
             let span = (!self.is_interpolating).then(|| start..nodes[*at - 1].span.end);
             let call = if self.follows_calls { Self::follow_call } else { Self::call };
-            item = call(self, &std::mem::take(&mut receiver), &item, arguments, span);
+            item = call(self, &receiver.take().unwrap_or_default(), &item, arguments, span);
             self.subject = item.clone();
         }
         item
@@ -255,7 +255,7 @@ impl Reader<'_, '_> {
                 .variables
                 .get(*name)
                 .cloned()
-                .unwrap_or_else(|| self.named((*name).into(), &Value::unknown().into())),
+                .unwrap_or_else(|| self.named((*name).into(), &Taint::default())),
             Token::PlainText(text) if self.analysis.spend(text.len() / 16) => Value::known(text).into(),
             Token::PlainText(_) => Item::default(),
             Token::Text(segments) => self.text(segments).into(),
@@ -334,13 +334,13 @@ impl Reader<'_, '_> {
             }
             _ => {
                 let start = of.name.ceil_char_boundary(of.name.len().saturating_sub(MAX_NAME_BYTES));
-                self.named(name_of([&of.name[start..], ".", name]), of)
+                self.named(name_of([&of.name[start..], ".", name]), &of.value.taint)
             }
         }
     }
 
-    /// What a dotted name means before it is called.
-    pub(super) fn named(&self, name: EcoString, of: &Item) -> Item {
+    /// What a dotted name means before it is called. `taint` is that of the value whose member it is.
+    pub(super) fn named(&self, name: EcoString, taint: &Taint) -> Item {
         match name.as_str() {
             text if ENVIRONMENTS.contains(&text) => {
                 Item { name, kind: Kind::Environment, ..Value::secret(Secret::Environment).into() }
@@ -353,7 +353,7 @@ impl Reader<'_, '_> {
             {
                 known.clone()
             }
-            _ => Item { name, ..of.value.to_unknown().into() },
+            _ => Item { name, ..Value { taint: taint.clone(), ..Value::unknown() }.into() },
         }
     }
 }

@@ -6,7 +6,7 @@ use super::Language;
 use super::item::MAX_NAME_BYTES;
 use super::lexer::{Node, Token};
 use super::reader::Reader;
-use crate::value::Value;
+use crate::value::Taint;
 
 impl Reader<'_, '_> {
     /// Makes each name that an `import` statement introduces stand for its full dotted name.
@@ -39,7 +39,7 @@ impl Reader<'_, '_> {
                 // `import os.path` introduces only `os`, which already stands for itself.
                 let is_new_name = !original.contains('.') || clause.iter().any(|node| node.is("as"));
                 if is_new_name && let Some(alias) = clause.iter().rev().find_map(Node::name) {
-                    let item = self.named(name.into(), &Value::unknown().into());
+                    let item = self.named(name.into(), &Taint::default());
                     self.variables.insert(alias.into(), item);
                 }
             }

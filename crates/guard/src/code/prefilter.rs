@@ -1,4 +1,4 @@
-//! Chooses the source files that `guard scan` reads in full, which takes fifty times as long as this search.
+//! Chooses the source files that `guard scan` reads in full, which takes some twenty times as long as this search.
 //! A tool call is never filtered.
 //!
 //! Dangerous code needs two things, such as a download and a way to run it, so a file that has only one is skipped.

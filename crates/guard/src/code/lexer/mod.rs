@@ -7,7 +7,7 @@ use std::ops::Range;
 use ecow::EcoString;
 use memchr::memchr;
 
-use self::strings::string;
+use self::strings::{may_start_string, string};
 use super::Language::{self, Compiled, JavaScript, Perl, Php};
 use crate::limits::{Limit, MAX_NESTING, MAX_TOKENS};
 
@@ -117,6 +117,13 @@ pub(super) fn lex(code: &str, start: usize, language: Language) -> Lexed<'_> {
         let rest = &code[at..];
         let first_node = open.last().map_or(0, |group| group.first_node);
         let previous = nodes[first_node..].last();
+        // Most tokens are plain names, which need none of the tests below.
+        if first.is_ascii_alphanumeric() && !may_start_string(rest, language) {
+            let length = name_length(rest);
+            nodes.push(Node { token: Token::Name(&rest[..length]), span: at..at + length });
+            (tokens, at) = (tokens + 1, at + length);
+            continue;
+        }
         let (token, length) = match first {
             '\n' if open.last().is_some_and(|group| group.bracket != b'{') => (None, 1),
             '\n' if previous.is_some_and(|last| {

@@ -9,6 +9,18 @@ use crate::limits::MAX_TOKENS;
 use crate::shell::unescape;
 use crate::value::HOLE;
 
+const PYTHON_PREFIXES: [char; 8] = ['r', 'R', 'b', 'B', 'f', 'F', 'u', 'U'];
+
+/// Whether `rest` starts with a letter that can open a string, as in Python's `f"…"` or Perl's `q(…)`.
+pub(super) fn may_start_string(rest: &str, language: Language) -> bool {
+    match language {
+        Python => rest.starts_with(PYTHON_PREFIXES),
+        Compiled => rest.starts_with('r'),
+        Perl => rest.starts_with('q'),
+        JavaScript | Ruby | Php => false,
+    }
+}
+
 /// The string that `rest` starts with, if any, and its length. The node `before` it tells a regex from a division.
 pub(super) fn string<'a>(
     rest: &'a str,
@@ -17,8 +29,11 @@ pub(super) fn string<'a>(
 ) -> Option<(Token<'a>, usize)> {
     let follows_value =
         || before.is_some_and(|node| !matches!(node.token, Token::Symbol(_)) && !node.is("return"));
-    let letters =
-        rest.bytes().take(3).take_while(|byte| language == Python && b"rRbBfFuU".contains(byte)).count();
+    let letters = rest
+        .chars()
+        .take(3)
+        .take_while(|letter| language == Python && PYTHON_PREFIXES.contains(letter))
+        .count();
     let (prefix, quoted) = rest.split_at(letters);
     let bracketed = |opening: &str| {
         quoted
