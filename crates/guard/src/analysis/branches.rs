@@ -141,10 +141,21 @@ impl Analysis<'_> {
             branches.extend(others);
             let fewest = branches.iter().map(|branch| branch.flow.unlikely_turns).min();
             branches.retain(|branch| Some(branch.flow.unlikely_turns) == fewest);
-            self.enter(join(&branches));
+            if self.spend_on_join(&branches) {
+                self.enter(join(&branches));
+            }
         }
         self.flow = Flow { status: Status::Unknown, ..flow };
         result
+    }
+
+    /// Pays for merging `branches`, and returns whether that may be done. A merged file holds the contents from all of
+    /// them, so it can double with each merge.
+    fn spend_on_join(&mut self, branches: &[Branch]) -> bool {
+        let first = &branches[0].files;
+        let others = branches[1..].iter().filter(|other| other.files != *first);
+        let steps = others.map(|other| first.bytes_to_join(&other.files)).sum::<usize>() / 16;
+        steps == 0 || self.spend(steps)
     }
 
     /// Drops duplicate branches, and merges the rest if there are more than the limit.
@@ -166,7 +177,9 @@ impl Analysis<'_> {
         }
         let bound = if self.written_file.is_some() { MAX_BRANCHES_IN_FILE } else { MAX_BRANCHES };
         for mut group in groups {
-            if group.len() > bound {
+            if group.len() > bound && !self.spend_on_join(&group) {
+                group.truncate(bound);
+            } else if group.len() > bound {
                 let is_whole;
                 (group, is_whole) = pack(&group, bound);
                 if !is_whole

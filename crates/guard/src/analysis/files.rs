@@ -75,6 +75,16 @@ impl Files {
         self.made = self.made.max(other.made);
     }
 
+    /// How many bytes [`Self::join`] would copy, for the files that have other contents in `other`.
+    pub(super) fn bytes_to_join(&self, other: &Self) -> usize {
+        let pairs =
+            other.contents.iter().filter_map(|(path, theirs)| Some((self.contents.get(path)?, theirs)));
+        pairs
+            .filter(|(own, theirs)| own != theirs)
+            .map(|(own, theirs)| own.text.len() + theirs.text.len())
+            .sum()
+    }
+
     fn count_changes(&self) -> usize {
         self.contents.len() + self.moves.len() + self.new_folders.len() + self.remote_folders.len()
     }

@@ -148,3 +148,10 @@ fn a_file_on_the_disk_is_read_as_utf16_if_it_says_so() {
     .unwrap();
     assert_eq!(Machine.read(&posix_path(&path)).as_deref(), Some("dropdb shop"));
 }
+
+#[test]
+fn a_file_that_doubles_with_each_merge_of_branches_runs_out_of_steps() {
+    let line = "x=$(case $a in 1) echo a > /tmp/list;; 2) x=1;; 3) x=2;; 4) x=3;; esac)\n";
+    let script = format!("echo one > /tmp/list\n{}", line.repeat(60));
+    assert_eq!(write("a.sh", script).rules(), ["too-complex"]);
+}
