@@ -78,6 +78,8 @@ struct Index<T> {
 struct Entry<T> {
     pattern: &'static str,
     literals: u64,
+    /// The group of the pattern's last byte. `None` if that is a wildcard.
+    ending: Option<u8>,
     value: T,
 }
 
@@ -103,22 +105,31 @@ impl<T: Copy> Table<T> {
     fn candidates(&self, text: &str) -> &[Entry<T>] {
         let index = self.index.get_or_init(|| {
             let entries = self.rows.iter().flat_map(|&(value, list)| {
-                list.split_ascii_whitespace().map(move |pattern| Entry {
-                    pattern,
-                    literals: literals(pattern),
-                    value,
-                })
+                list.split_ascii_whitespace().map(move |pattern| Entry::new(pattern, value))
             });
             Box::new(Index { all: entries.collect(), by_ending: Default::default() })
         });
-        let group_of = |text: &str| usize::from(text.bytes().last().unwrap_or_default()) % ENDING_GROUPS;
-        index.by_ending[group_of(text)].get_or_init(|| {
-            let can_end = |entry: &&Entry<T>| {
-                entry.pattern.ends_with(['*', '?']) || group_of(entry.pattern) == group_of(text)
-            };
-            index.all.iter().filter(can_end).copied().collect()
+        let ending = ending_group(text);
+        index.by_ending[usize::from(ending)].get_or_init(|| {
+            index.all.iter().filter(|entry| entry.ending.is_none_or(|own| own == ending)).copied().collect()
         })
     }
+}
+
+impl<T> Entry<T> {
+    fn new(pattern: &'static str, value: T) -> Self {
+        let ends_in_wildcard = matches!(pattern.as_bytes(), [.., b'*' | b'?']);
+        Self {
+            pattern,
+            literals: literals(pattern),
+            ending: (!ends_in_wildcard).then(|| ending_group(pattern)),
+            value,
+        }
+    }
+}
+
+fn ending_group(text: &str) -> u8 {
+    text.bytes().last().unwrap_or_default() % ENDING_GROUPS as u8
 }
 
 /// A bit set of the text's characters, without wildcards. Several characters share each bit.
