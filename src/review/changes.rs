@@ -67,15 +67,18 @@ pub(super) fn from_git(
     let changes = tree.changes(Base::at(commit)).inspect_err(|error| log::debug!("{error}")).ok()?;
     let place = |change: &ccaudit_git::Change| tree.top.join(change.path.to_path_lossy());
     let touched: Vec<_> =
-        changes.files.iter().filter(|it| is_touched_since(&place(it), since - CLOCK_LAG)).collect();
+        changes.files.iter().filter(|change| is_touched_since(&place(change), since - CLOCK_LAG)).collect();
     let mut earlier = changes.earlier_texts(&tree, &touched[..touched.len().min(MAX_FILES_READ)]);
-    let versions = touched.iter().copied().map(|change| {
+    let (mut found, mut room) = (Vec::new(), MAX_BYTES_READ as usize);
+    for change in touched.iter().copied() {
         let path = place(change);
         let now = || if change.is_deleted { Some(String::new()) } else { read_text(&path) };
-        let texts = earlier.next().flatten().and_then(|before| Some((before, now()?)));
-        ChangedFile { change: kind(change.before.is_some(), !change.is_deleted), path, texts }
-    });
-    Some(versions.collect())
+        let before = if room > 0 { earlier.next().flatten() } else { None };
+        let texts = before.and_then(|before| Some((before, now()?)));
+        room = room.saturating_sub(texts.as_ref().map_or(0, |(before, after)| before.len() + after.len()));
+        found.push(ChangedFile { change: kind(change.before.is_some(), !change.is_deleted), path, texts });
+    }
+    Some(found)
 }
 
 /// Whether the file has changed since `time`. For a deleted file, its folder's time is used.
