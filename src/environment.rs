@@ -97,7 +97,7 @@ pub(crate) fn xdg_config_dir() -> Option<PathBuf> {
 pub(crate) fn bash_completion_dir() -> Option<PathBuf> {
     let chosen =
         std::env::var_os("BASH_COMPLETION_USER_DIR").and_then(|list| std::env::split_paths(&list).next());
-    chosen.filter(|it| it.is_absolute()).or_else(|| Some(xdg_data_dir()?.join("bash-completion")))
+    chosen.filter(|dir| dir.is_absolute()).or_else(|| Some(xdg_data_dir()?.join("bash-completion")))
 }
 
 /// Set by `status` for its sample event, which is not to be recorded.

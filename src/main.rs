@@ -91,7 +91,9 @@ fn parse_and_execute() -> anyhow::Result<ExitCode> {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
-            if error.kind() == ErrorKind::UnknownArgument && std::env::args_os().any(|it| it == "--changed") {
+            if error.kind() == ErrorKind::UnknownArgument
+                && std::env::args_os().any(|word| word == "--changed")
+            {
                 output::to_stderr("A reference goes after an equals sign, as in `--changed=main`.\n");
             }
             return Ok(if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS });

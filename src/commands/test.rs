@@ -49,7 +49,7 @@ pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
             }
             agreeing += report.tally.passed.max(report.tally.failed);
             let expected = if example.should_pass { "pass" } else { "fail" };
-            let mut outcomes = report.results.iter().map(|it| &it.outcome);
+            let mut outcomes = report.results.iter().map(|result| &result.outcome);
             let counts = if times > 1 {
                 format!(" ({})", wording::summary(report.tally, Paint::NONE))
             } else {
@@ -82,7 +82,7 @@ pub(crate) fn execute(arguments: &TestArguments) -> anyhow::Result<ExitCode> {
         }
     }
     let untried = (0..audit.plan.checks.len())
-        .filter(|&index| is_chosen(index) && examples.iter().all(|it| it.check != index));
+        .filter(|&index| is_chosen(index) && examples.iter().all(|example| example.check != index));
     for index in untried {
         stdout.print(&format!(
             "none  {}: it has no examples\n",

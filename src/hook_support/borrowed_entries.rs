@@ -128,7 +128,8 @@ impl BorrowedHook {
 
     /// The `args` of the entry that has started this process without them.
     fn dropped_arguments(&self) -> Option<Vec<String>> {
-        let entries: Vec<_> = self.entries.borrowed.iter().filter(|it| it.has_argument_list()).collect();
+        let entries: Vec<_> =
+            self.entries.borrowed.iter().filter(|entry| entry.has_argument_list()).collect();
         Some(entries.get(self.claim_position(entries.len(), "arguments"))?.words().split_off(1))
     }
 

@@ -38,7 +38,7 @@ pub(crate) fn is_needed(program: &Path) -> bool {
     let below_home = home.and_then(|home| program.strip_prefix(home).ok());
     let is_temporary = [environment::temp_dir(), "/tmp".into(), "/var/tmp".into()]
         .iter()
-        .any(|it| program.starts_with(real_path(it)));
+        .any(|folder| program.starts_with(real_path(folder)));
     let is_volatile = |part: &std::ffi::OsStr| VOLATILE_FOLDERS.iter().any(|name| part == *name);
     // A home folder is permanent even if it lies in /tmp, so only the path below it counts.
     match below_home {

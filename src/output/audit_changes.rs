@@ -14,7 +14,7 @@ pub(crate) fn sentence(files: &[String]) -> Option<String> {
     let mut rest = String::new();
     if names.len() > MAX_NAMED {
         names.sort_by_key(|name| {
-            !["/baseline.json", "/audit.yaml", "/settings.json"].iter().any(|it| name.ends_with(it))
+            !["/baseline.json", "/audit.yaml", "/settings.json"].iter().any(|end| name.ends_with(end))
         });
         rest = format!(" and {} more", names.len() - MAX_NAMED);
         names.truncate(MAX_NAMED);

@@ -92,7 +92,7 @@ pub(crate) fn ending_reason(result: &StopResult) -> String {
         Ending::Skipped => Some("no check applied to what changed".to_owned()),
         Ending::Passed | Ending::Blocked | Ending::CouldNotRun => None,
     };
-    own.into_iter().chain(gaps.iter().map(|it| gap(it, result))).collect::<Vec<_>>().join("\n")
+    own.into_iter().chain(gaps.iter().map(|found| gap(found, result))).collect::<Vec<_>>().join("\n")
 }
 
 fn made_no_tool_call(result: &StopResult) -> bool {
@@ -121,7 +121,7 @@ fn let_go_reason(reason: NoBlockReason, facts: &Facts) -> String {
 /// What the user should know beyond the checks' outcomes.
 pub(crate) fn remarks(result: &StopResult) -> Vec<String> {
     let mut remarks: Vec<String> = result.notes.iter().map(note).collect();
-    remarks.extend(result.gaps.iter().map(|it| gap(it, result)));
+    remarks.extend(result.gaps.iter().map(|found| gap(found, result)));
     remarks.extend(changed_by_checks(&result.changed_by_checks));
     remarks.extend(changed_audit_files(&result.changed_audit_files));
     remarks
@@ -195,7 +195,7 @@ fn changed_audit_files(files: &BTreeSet<String>) -> Option<String> {
 fn file_list<'a>(files: impl IntoIterator<Item = &'a String>) -> String {
     let mut files = files.into_iter();
     let list: String =
-        files.by_ref().take(MAX_LISTED_FILES).map(|it| format!("\n  {}", printable_line(it))).collect();
+        files.by_ref().take(MAX_LISTED_FILES).map(|file| format!("\n  {}", printable_line(file))).collect();
     match files.count() {
         0 => list,
         more => format!("{list}\n  and {more} more"),

@@ -26,8 +26,8 @@ pub(crate) fn printable(text: &str) -> String {
 fn after_control_sequence(text: &str) -> Option<&str> {
     let parameters = text.strip_prefix('[')?;
     parameters
-        .trim_start_matches(|it| matches!(it, '0'..='?'))
-        .strip_prefix(|it: char| it.is_ascii_alphabetic())
+        .trim_start_matches(|letter| matches!(letter, '0'..='?'))
+        .strip_prefix(|letter: char| letter.is_ascii_alphabetic())
 }
 
 /// Like [`printable`], but on one line. It is quoted if it starts with `::`, which GitHub would treat as a command.

@@ -44,11 +44,14 @@ impl History {
                 activity.pushes.retain(|push| push.new != *start || later.contains(push));
             }
         }
-        let commits = activity.commits.into_iter().map(|it| MadeCommit { hash: it.id, subject: it.subject });
-        let pushes = activity.pushes.into_iter().map(|it| Push {
-            remote_branch: it.remote_branch,
-            old: it.old,
-            new: it.new,
+        let commits = activity
+            .commits
+            .into_iter()
+            .map(|commit| MadeCommit { hash: commit.id, subject: commit.subject });
+        let pushes = activity.pushes.into_iter().map(|push| Push {
+            remote_branch: push.remote_branch,
+            old: push.old,
+            new: push.new,
         });
         Ok(Self { commits: commits.take(MAX_LISTED).collect(), pushes: pushes.take(MAX_LISTED).collect() })
     }

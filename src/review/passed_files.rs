@@ -132,8 +132,13 @@ impl<'a> Judge<'a> {
         let mut names: Vec<String> = Vec::new();
         if let Some(listing) = listing_file(passed).and_then(|file| state::read_json(&file)) {
             let (tree, is_not_output) = self.tree(path);
-            let changes = tree.changes(listing).map(|it| it.files).unwrap_or_default();
-            names.extend(changes.iter().filter(|it| is_not_output(&it.path)).map(|it| it.path.to_string()));
+            let changes = tree.changes(listing).map(|problem| problem.files).unwrap_or_default();
+            names.extend(
+                changes
+                    .iter()
+                    .filter(|change| is_not_output(&change.path))
+                    .map(|change| change.path.to_string()),
+            );
         }
         Some(if names.is_empty() {
             format!("the files in {path} are no longer those that passed")

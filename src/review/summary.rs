@@ -91,7 +91,7 @@ impl Review {
             can_undo: changed.are_saved && !files.is_empty(),
         });
         let objections = |is_wanted: fn(&GuardAnswer) -> bool| {
-            session.objections.iter().filter(|it| is_wanted(&it.answer)).cloned().collect()
+            session.objections.iter().filter(|objection| is_wanted(&objection.answer)).cloned().collect()
         };
         let review = Self {
             verdict: judgement.verdict,

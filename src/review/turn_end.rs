@@ -293,8 +293,8 @@ impl<'a> TurnRecorder<'a> {
         let files = wiring.loaded_files(&ccaudit_audit::session_place(&start), &environment::Process);
         let settings =
             files.iter().filter_map(|file| HookFile::open(file, wiring, &environment::Process).ok());
-        let entries = settings.flat_map(|it| {
-            it.entries_where(|entry| entry.event == wiring.events().stop && !entry.is_misplaced())
+        let entries = settings.flat_map(|file| {
+            file.entries_where(|entry| entry.event == wiring.events().stop && !entry.is_misplaced())
         });
         entries.filter_map(|entry| Some(gate_name(&entry.audit()?, &entry.chosen_checks()))).collect()
     }

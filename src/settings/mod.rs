@@ -149,8 +149,8 @@ fn keys_set_in(source: Option<Result<Source, Problem>>) -> Vec<String> {
         match (fields.get(key.name), key.shape) {
             (Some(node), Shape::Object(inner)) if matches!(node.value, Value::Map(_)) => {
                 let given = reader.fields(node, inner).unwrap_or_default();
-                let given = inner.iter().filter(|it| given.get(it.name).is_some());
-                names.extend(given.map(|it| format!("{}.{}", key.name, it.name)));
+                let given = inner.iter().filter(|field| given.get(field.name).is_some());
+                names.extend(given.map(|field| format!("{}.{}", key.name, field.name)));
             }
             (Some(_), _) => names.push(key.name.to_owned()),
             (None, _) => {}

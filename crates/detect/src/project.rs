@@ -122,7 +122,11 @@ impl<'a> Project<'a> {
 
     /// Each folder that holds a file of this name, parents first.
     pub(crate) fn folders_with(&self, name: &str) -> BTreeSet<&str> {
-        self.files.iter().filter(|file| paths::file_name(file) == name).map(|it| paths::parent(it)).collect()
+        self.files
+            .iter()
+            .filter(|file| paths::file_name(file) == name)
+            .map(|file| paths::parent(file))
+            .collect()
     }
 
     /// Like [`Self::folders_with`], without the folders of samples and dependencies, and those that lie too deep.

@@ -79,8 +79,9 @@ pub fn hooks(sandbox: &Sandbox) -> Vec<Value> {
         writeln!(requests, "{request}").unwrap();
     }
     let lines = BufReader::new(server.stdout.take().unwrap()).lines();
-    let reply =
-        lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap()).find(|it| it["id"] == 2);
+    let reply = lines
+        .map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap())
+        .find(|reply| reply["id"] == 2);
     drop(requests);
     server.wait().unwrap();
     let reply = reply.expect("Codex did not list its hooks");

@@ -167,7 +167,7 @@ impl Sandbox {
     pub fn entries(&self) -> Vec<Value> {
         let files = fs::read_dir(self.root.join("trail")).unwrap().map(|item| item.unwrap().path());
         let mut files: Vec<_> = files
-            .filter(|file| file.to_str().is_some_and(|it| it.ends_with(".json") && it.contains("Z__")))
+            .filter(|file| file.to_str().is_some_and(|name| name.ends_with(".json") && name.contains("Z__")))
             .collect();
         files.sort();
         files.iter().map(|file| serde_json::from_slice(&fs::read(file).unwrap()).unwrap()).collect()

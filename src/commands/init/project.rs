@@ -56,7 +56,7 @@ pub(super) fn summary(found: &Detection) -> String {
     if !found.left_out.is_empty() {
         lines.push("Left out:".to_owned());
     }
-    lines.extend(found.left_out.iter().map(|it| format!("  {}: {}", it.source, it.reason)));
+    lines.extend(found.left_out.iter().map(|tool| format!("  {}: {}", tool.source, tool.reason)));
     lines.extend(found.notes.iter().cloned());
     lines.iter().map(|line| printable_line(line) + "\n").collect()
 }
@@ -81,7 +81,7 @@ fn script(text: &str) -> String {
 /// Formats text as a YAML scalar, with quotes if it needs them.
 fn scalar(text: &str) -> String {
     let is_keyword = ["null", "true", "false", "yes", "no", "on", "off"].contains(&&*text.to_lowercase());
-    let is_plain = text.starts_with(|it: char| it.is_ascii_alphabetic() || it == '.')
+    let is_plain = text.starts_with(|letter: char| letter.is_ascii_alphabetic() || letter == '.')
         && !text.ends_with([' ', ':'])
         && !text.contains(": ")
         && !text.contains(" #")

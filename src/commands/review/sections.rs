@@ -68,8 +68,10 @@ pub(super) fn session_heading(review: &Review) -> String {
     let zone = TimeZone::system();
     let (start, end) = (zone.to_datetime(review.started), zone.to_datetime(review.ended));
     let end = end.strftime(if end.date() == start.date() { "%H:%M" } else { "%Y-%m-%d %H:%M" });
-    let agent =
-        review.agent.as_deref().map(|name| ccaudit_agent::agent_named(name).map_or(name, |it| it.title()));
+    let agent = review
+        .agent
+        .as_deref()
+        .map(|name| ccaudit_agent::agent_named(name).map_or(name, |agent| agent.title()));
     let branch = review.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default();
     let (agent, start) = (agent.unwrap_or("Agent"), start.strftime("%Y-%m-%d %H:%M"));
     format!("{agent} session {:.8}{branch}, {start} to {end}", review.session)
@@ -80,8 +82,10 @@ pub(super) fn build(review: &Review, limits: Limits) -> Vec<Section> {
         .last_message
         .as_ref()
         .map_or(Line::note("nothing is recorded"), |text| Line::plain(Kind::Quote, text));
-    let commits =
-        review.commits.iter().map(|it| Line::plain(Kind::Code, format!("{:.7} {}", it.hash, it.subject)));
+    let commits = review
+        .commits
+        .iter()
+        .map(|commit| Line::plain(Kind::Code, format!("{:.7} {}", commit.hash, commit.subject)));
     let pushes = review.pushes.iter().map(|push| {
         let from = push.old.as_ref().map_or("new branch at ".to_owned(), |old| format!("{old:.7}.."));
         Line::plain(Kind::Code, format!("{} ({from}{:.7})", push.remote_branch, push.new))
@@ -136,7 +140,7 @@ fn audits(review: &Review, limits: Limits) -> Vec<Line> {
         for (index, (audit, check)) in checks_with(outcome).enumerate() {
             lines.push(Line::new(Kind::Item, mark, tone, check_name(audit, check)));
             let cause =
-                Some(check.failing_lines.join("\n")).filter(|it| !it.is_empty()).or(check.reason.clone());
+                Some(check.failing_lines.join("\n")).filter(|text| !text.is_empty()).or(check.reason.clone());
             let limit = if index < limits.items / 3 { limits.lines_per_failure } else { 0 };
             lines.extend(first_lines(&cause.unwrap_or_default(), limit));
         }

@@ -12,7 +12,8 @@ pub(super) fn text(audit: &str, plan: &Plan, report: &Report, format: Format) ->
     // A baseline cannot accept a failure with no findings, such as that of a tool which is not installed.
     let has_findings =
         |outcome: &Outcome| matches!(outcome, Outcome::Fail(verdict) if !verdict.findings.is_empty());
-    let can_help = report.tally.failed > 0 && report.results.iter().any(|it| has_findings(&it.outcome));
+    let can_help =
+        report.tally.failed > 0 && report.results.iter().any(|result| has_findings(&result.outcome));
     let applies = audit == "project" && is_for_person && can_help;
     if applies && !Baseline::file(plan).exists() { OFFER } else { "" }
 }

@@ -46,7 +46,8 @@ pub(super) fn record_denial(audit: &str, cause: &str, event: &Event) -> Option<S
 fn record_totals(audit: &str, totals: Totals, event: Option<&Event>, is_blocked: bool) -> Option<String> {
     let (summary, mut result) = totals.finish(audit, event);
     // A block after a call only sends feedback, since the call has run.
-    let can_deny = event.is_some_and(|it| matches!(it.kind, EventKind::BeforeCall(_) | EventKind::Prompt(_)));
+    let can_deny =
+        event.is_some_and(|event| matches!(event.kind, EventKind::BeforeCall(_) | EventKind::Prompt(_)));
     result.denied = can_deny.then_some(is_blocked);
     if let Some(call) = event.and_then(Event::call) {
         result.tool_name = Some(call.tool.clone());
@@ -125,7 +126,7 @@ fn add_review_fields(result: &mut AuditResult, stop: &StopResult) {
     result.stashes = stop.stashes.iter().map(|stash| format!("{} ({})", stash.name, stash.subject)).collect();
     let needed = stop.needed_files.iter().cloned();
     result.uncommitted_needs =
-        needed.map(|it| entry::NeededFile { path: it.path, needed_by: it.needed_by }).collect();
+        needed.map(|file| entry::NeededFile { path: file.path, needed_by: file.needed_by }).collect();
     if stop.decision.ending != Ending::Blocked {
         let loaded = stop.runs.iter().filter(|run| !run.audit.problems.has_errors());
         result.trees = loaded

@@ -158,7 +158,8 @@ fn set_hook(
         changes.add_message(format!("On {event} it may take {timeout} s."));
     }
     let wanted = |added: &[String]| {
-        let before = trigger.before.iter().flat_map(|it| ["--before".to_owned(), it.name().to_owned()]);
+        let before =
+            trigger.before.iter().flat_map(|moment| ["--before".to_owned(), moment.name().to_owned()]);
         let options: Vec<String> = before.chain(added.iter().cloned()).collect();
         let mut entry = HookEntry::for_audit(settings.wiring, event, audit, &options, timeout)?;
         entry.matcher = trigger.matcher.unwrap_or_default().to_owned();
@@ -166,7 +167,9 @@ fn set_hook(
     };
     // A matcher belongs to a group, which may hold other hooks too. So an entry with the wrong one is replaced.
     let is_working = |entry: &HookEntry| {
-        is_ours(entry) && !entry.is_misplaced() && trigger.matcher.is_none_or(|it| it == entry.matcher)
+        is_ours(entry)
+            && !entry.is_misplaced()
+            && trigger.matcher.is_none_or(|matcher| matcher == entry.matcher)
     };
     for file in files {
         for entry in file.entries_where(is_working) {
@@ -189,7 +192,8 @@ pub(super) fn remove(
     scope: &str,
 ) -> anyhow::Result<ExitCode> {
     let (project, mut changes) = (folders::project()?, Changes::default());
-    let is_meant = |entry: &HookEntry| before.is_none_or(|it| entry.before().as_deref() == Some(it.name()));
+    let is_meant =
+        |entry: &HookEntry| before.is_none_or(|moment| entry.before().as_deref() == Some(moment.name()));
     let mut is_left = false;
     for &wiring in wirings {
         for file in wiring.project_paths(&project) {
@@ -200,7 +204,7 @@ pub(super) fn remove(
             let settings = hook_files::open(&file, wiring)?;
             hook_files::remove_entries(
                 &settings,
-                |it| it.runs_only_audit(audit) && is_meant(it),
+                |entry| entry.runs_only_audit(audit) && is_meant(entry),
                 backup(&file),
                 &mut changes,
             );
@@ -215,7 +219,7 @@ pub(super) fn remove(
         }
     }
     if !is_left {
-        let when = before.map(|it| format!(" before a {}", it.name())).unwrap_or_default();
+        let when = before.map(|moment| format!(" before a {}", moment.name())).unwrap_or_default();
         changes
             .add_message(format!("No hook in {} runs audit `{audit}`{when}{scope} now.", project.display()));
     }

@@ -73,7 +73,7 @@ impl Changes {
         let (file, original) = (document.path.clone(), document.original.clone());
         let backup = backup.filter(|_| file.exists());
         let kept =
-            backup.as_ref().map(|it| format!(", with a backup in {}", it.display())).unwrap_or_default();
+            backup.as_ref().map(|file| format!(", with a backup in {}", file.display())).unwrap_or_default();
         let diff =
             similar::TextDiff::from_lines(&original, &text).unified_diff().context_radius(1).to_string();
         let description = format!("{purpose} {}{kept}", file.display());

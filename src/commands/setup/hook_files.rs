@@ -79,7 +79,7 @@ pub(super) fn managed_steps_left(wiring: &'static dyn Wiring, file: &Path) -> Ve
     let obstacles = obstacles.into_iter().filter(|_| wiring.has_managed_drop_in());
     blockers_in_file(&settings)
         .into_iter()
-        .chain(obstacles.map(|it| format!("Not running yet: {}.", it.fact)))
+        .chain(obstacles.map(|obstacle| format!("Not running yet: {}.", obstacle.fact)))
         .collect()
 }
 

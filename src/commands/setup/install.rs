@@ -77,7 +77,7 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     changes.finish(arguments.dry_run, || {
         let here = folders::current().unwrap_or_default();
         let mut lines = hook_files::remaining_steps(wiring, settings.path(), &here);
-        lines.extend(release.into_iter().flat_map(|it| it.warnings("ccaudit install")));
+        lines.extend(release.into_iter().flat_map(|release| release.warnings("ccaudit install")));
         if arguments.agent.is_none() {
             lines.extend(others.into_iter().filter_map(|other| suggestion(other, jobs)));
         }

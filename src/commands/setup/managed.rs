@@ -77,7 +77,8 @@ pub(crate) fn install(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
         company_file::path().display()
     ));
     changes.add_messages(wiring.managed_steps_left());
-    changes.add_messages(release.into_iter().flat_map(|it| it.warnings("ccaudit install --managed")));
+    changes
+        .add_messages(release.into_iter().flat_map(|release| release.warnings("ccaudit install --managed")));
     if is_release_unknown && let Some(enough) = wiring.requirements().iter().map(|need| need.first_with).max()
     {
         let program = wiring.program();
@@ -93,8 +94,8 @@ pub(crate) fn uninstall(named: Option<&'static dyn Agent>) -> anyhow::Result<Exi
     if named.is_some() {
         managed_file(agents::wiring_of(named)?)?;
     }
-    let (leaving, staying): (Vec<_>, Vec<_>) =
-        <dyn Wiring>::all().partition(|wiring| named.is_none_or(|it| it.name() == wiring.agent().name()));
+    let (leaving, staying): (Vec<_>, Vec<_>) = <dyn Wiring>::all()
+        .partition(|wiring| named.is_none_or(|agent| agent.name() == wiring.agent().name()));
     let mut changes = Changes::default();
     for wiring in leaving {
         let Some(file) = wiring.managed_file() else { continue };

@@ -69,7 +69,9 @@ pub(super) fn stop_unless_used_by(others: &[&'static dyn Wiring], changes: &mut 
     let is_used = trail_setup::is_required()
         || others.iter().any(|wiring| wiring.user_jobs(&Process).is_some_and(|jobs| jobs.trail));
     let is_configured = config_dir().is_ok_and(|folder| folder.join(trail_setup::CONFIG).exists());
-    if let Some(switch) = trail_setup::off_switch().filter(|it| is_configured && !is_used && !it.exists()) {
+    if let Some(switch) =
+        trail_setup::off_switch().filter(|switch| is_configured && !is_used && !switch.exists())
+    {
         changes.add("stop audits from adding to the trail".to_owned(), move || {
             files::replace_private(&switch, b"")
         });

@@ -22,8 +22,8 @@ pub(crate) fn execute(
     named: Option<&'static dyn Agent>,
 ) -> anyhow::Result<ExitCode> {
     let first = agents::wiring_of(named)?;
-    let (leaving, staying): (Vec<_>, Vec<_>) =
-        <dyn Wiring>::all().partition(|wiring| named.is_none_or(|it| it.name() == wiring.agent().name()));
+    let (leaving, staying): (Vec<_>, Vec<_>) = <dyn Wiring>::all()
+        .partition(|wiring| named.is_none_or(|agent| agent.name() == wiring.agent().name()));
     let scope = named.map(|agent| format!(" in {}", agent.title())).unwrap_or_default();
     if let Some(audit) = audit {
         return audit_hook::remove(audit, before, &leaving, &scope);
@@ -48,7 +48,7 @@ pub(crate) fn execute(
             let settings = hook_files::open(&file, wiring)?;
             hook_files::remove_entries(
                 &settings,
-                |it| it.jobs().is_some(),
+                |entry| entry.jobs().is_some(),
                 backup_beside(&file),
                 &mut changes,
             );

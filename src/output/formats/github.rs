@@ -84,17 +84,17 @@ fn summary(results: &Results) -> String {
     });
     let mistakes = results
         .mistakes()
-        .map(|it| (results.in_repository(&it.file), "error", Some(problems::to_one_line(it))));
+        .map(|problem| (results.in_repository(&problem.file), "error", Some(problems::to_one_line(problem))));
     let mut rows: Vec<_> = checks.chain(mistakes).collect();
     rows.sort_by_key(|(_, outcome, _)| {
-        ["fail", "error", "warn", "skip", "pass"].iter().position(|it| it == outcome)
+        ["fail", "error", "warn", "skip", "pass"].iter().position(|name| name == outcome)
     });
     for (name, outcome, reason) in rows {
         if text.len() > MAX_SUMMARY_BYTES {
             text += "<tr><td>…</td><td></td><td>The log has the rest.</td></tr>\n";
             break;
         }
-        let reason = reason.map(|it| format!("<pre>{}</pre>", cell(&it))).unwrap_or_default();
+        let reason = reason.map(|text| format!("<pre>{}</pre>", cell(&text))).unwrap_or_default();
         let _ = writeln!(text, "<tr><td>{}</td><td>{outcome}</td><td>{reason}</td></tr>", cell(&name));
     }
     text + "</table>\n\n"

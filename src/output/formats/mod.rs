@@ -124,6 +124,6 @@ fn level(is_warning: bool) -> &'static str {
 
 pub(crate) fn relative(file: &Path, folder: &Path) -> String {
     let inside =
-        file.strip_prefix(folder).map(|it| if it.as_os_str().is_empty() { Path::new(".") } else { it });
+        file.strip_prefix(folder).map(|rest| if rest.as_os_str().is_empty() { Path::new(".") } else { rest });
     inside.unwrap_or(file).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

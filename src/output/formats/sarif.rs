@@ -74,13 +74,15 @@ pub(super) fn document<'a>(results: &'a Results) -> impl Serialize + 'a {
     let mut notifications = errors(results);
     // GitHub discards the results of an unsuccessful run, so a run with results counts as successful. A run with only
     // errors is unsuccessful, which keeps GitHub from closing old alerts.
-    let is_successful = !sarif_results.is_empty() || notifications.iter().all(|it| it["level"] != "error");
+    let is_successful = !sarif_results.is_empty()
+        || notifications.iter().all(|notification| notification["level"] != "error");
     if left_out > 0 {
         let text = format!("{left_out} more results are left out, since GitHub takes at most {MAX_RESULTS}");
         notifications.push(message_object("warning", None, &text));
     }
     notifications.extend(
-        audit_changes::sentence(results.changed_audit_files).map(|it| message_object("warning", None, &it)),
+        audit_changes::sentence(results.changed_audit_files)
+            .map(|text| message_object("warning", None, &text)),
     );
     let rules: Value = results.checks().map(|(check, _)| rule(check)).collect();
     let run = Run {
@@ -112,9 +114,10 @@ fn sarif_results<'a>(results: &'a Results) -> Vec<SarifResult<'a>> {
 fn keep_within_limit(sarif_results: &mut Vec<SarifResult>) -> usize {
     let excess = sarif_results.len().saturating_sub(MAX_RESULTS);
     if excess > 0 {
-        sarif_results.sort_unstable_by_key(|it| (it.entry.level != "error", it.rank, it.rule_index));
+        sarif_results
+            .sort_unstable_by_key(|result| (result.entry.level != "error", result.rank, result.rule_index));
         sarif_results.truncate(MAX_RESULTS);
-        sarif_results.sort_unstable_by_key(|it| (it.rule_index, it.rank));
+        sarif_results.sort_unstable_by_key(|result| (result.rule_index, result.rank));
     }
     excess
 }
@@ -146,13 +149,13 @@ fn place_of(results: &Results, file: &Path, line: Option<usize>) -> (String, usi
 }
 
 fn summary(check: &Check) -> &str {
-    check.description.as_ref().filter(|it| !it.is_empty()).unwrap_or(&check.label)
+    check.description.as_ref().filter(|text| !text.is_empty()).unwrap_or(&check.label)
 }
 
 fn rule(check: &Check) -> Value {
     let description = shortened(&with_doubled_braces(summary(check)), MAX_DESCRIPTION_BYTES);
     let usual_help = || format!("Repair what the check `{}` reports, and run the audit again.", check.label);
-    let help = check.hint.clone().filter(|it| !it.trim().is_empty()).unwrap_or_else(usual_help);
+    let help = check.hint.clone().filter(|hint| !hint.trim().is_empty()).unwrap_or_else(usual_help);
     json!({
         "id": check.id,
         "name": shortened(&check.label, MAX_NAME_BYTES),

@@ -22,7 +22,9 @@ pub(super) fn propose(project: &Project, detection: &mut Detection) {
     let mut modules = project.own_folders_with(MANIFEST);
     if !used.is_empty() {
         // Go refuses to work in a module that the workspace above it does not use.
-        modules.retain(|folder| folder.is_empty() && used.iter().any(|it| paths::join("", it).is_empty()));
+        modules.retain(|folder| {
+            folder.is_empty() && used.iter().any(|module| paths::join("", module).is_empty())
+        });
         modules.extend(project.members("", &used, MANIFEST));
     }
     for folder in modules {

@@ -37,7 +37,7 @@ pub(super) fn propose(reader: &ScriptReader, detection: &mut Detection) {
             let mut steps = reader.make_target(&makefile, folder, target);
             for step in steps.iter_mut().filter(|step| step.effect == Effect::Checks) {
                 // With a folder `test` and no `.PHONY`, make says that `test` is up to date, and passes.
-                let is_shadowed = |it: &String| !phony.contains(it) && project.has(folder, it);
+                let is_shadowed = |target: &String| !phony.contains(target) && project.has(folder, target);
                 if step.script.as_ref().is_some_and(is_shadowed)
                     && let Some(rest) = step.command.strip_prefix("make ")
                 {

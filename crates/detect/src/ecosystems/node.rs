@@ -49,7 +49,8 @@ const FRONT_ENDS: [(&str, &[&str]); 4] = [
 pub(super) fn packages(project: &Project) -> Vec<Package> {
     let mut packages = Vec::new();
     let mut folders = HashSet::new();
-    let own = project.own_folders_with(MANIFEST).into_iter().filter_map(|it| Package::around(project, it));
+    let own =
+        project.own_folders_with(MANIFEST).into_iter().filter_map(|folder| Package::around(project, folder));
     for root in own.filter(|package| package.root == package.folder) {
         let members = root.members(project);
         for package in std::iter::once(root).chain(members) {
@@ -67,7 +68,8 @@ pub(super) fn propose_scripts(reader: &ScriptReader, packages: &[Package], detec
         let is_lifecycle_script = |name: &str| {
             let hooked = name.strip_prefix("pre").or(name.strip_prefix("post"));
             LIFECYCLE.contains(&name)
-                || hooked.is_some_and(|it| LIFECYCLE.contains(&it) || package.script(it).is_some())
+                || hooked
+                    .is_some_and(|script| LIFECYCLE.contains(&script) || package.script(script).is_some())
         };
         let mut script_names = package.script_names();
         script_names.retain(|name| !is_lifecycle_script(name));

@@ -63,7 +63,11 @@ pub(super) fn propose(reader: &ScriptReader, detection: &mut Detection) {
     for repository in repositories {
         let is_local = repository.get("repo").text() == Some("local");
         hooks.extend(
-            repository.get("hooks").items().iter().filter_map(|it| read_hook(reader, &config, it, is_local)),
+            repository
+                .get("hooks")
+                .items()
+                .iter()
+                .filter_map(|hook| read_hook(reader, &config, hook, is_local)),
         );
     }
     let mut seen = HashSet::new();
@@ -111,14 +115,15 @@ fn read_hook(reader: &ScriptReader, config: &Tree, hook: &Tree, is_local: bool) 
     let stages =
         [hook.get("stages"), config.get("default_stages")].iter().find(|tree| tree.exists()).map(Tree::texts);
     let runs_at = |stage: &str| {
-        stages.as_ref().is_none_or(|all| all.iter().any(|it| it.trim_start_matches("pre-") == stage))
+        stages.as_ref().is_none_or(|all| all.iter().any(|name| name.trim_start_matches("pre-") == stage))
     };
     if !runs_at("commit") && !runs_at("push") {
         return None;
     }
     let own_entry = hook.get("entry");
-    let published = ENTRIES.iter().find(|(it, _)| *it == id).map_or(id.as_str(), |(_, entry)| entry);
-    let arguments: String = hook.get("args").texts().iter().map(|it| format!(" {}", quote(it))).collect();
+    let published = ENTRIES.iter().find(|(known, _)| *known == id).map_or(id.as_str(), |(_, entry)| entry);
+    let arguments: String =
+        hook.get("args").texts().iter().map(|argument| format!(" {}", quote(argument))).collect();
     let is_published = |ids: &[&str]| !own_entry.exists() && ids.contains(&&*id);
     let mut steps =
         if is_published(READ_ONLY_HOOKS) || matches!(hook.get("language").text(), Some("pygrep" | "fail")) {
@@ -186,7 +191,7 @@ repos:
         ];
         assert_eq!(commands(&files), expected);
         let reasons: Vec<_> =
-            left_out(&files).iter().map(|it| it.replace(&format!(" in {FILE}"), "")).collect();
+            left_out(&files).iter().map(|line| line.replace(&format!(" in {FILE}"), "")).collect();
         let expected = [
             "`trailing-whitespace`: it rewrites files",
             "`ruff`: it rewrites files",

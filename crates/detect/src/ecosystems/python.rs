@@ -50,7 +50,7 @@ pub(super) fn propose(project: &Project, detection: &mut Detection) {
     }
     for root in folders.clone() {
         let workspace = project.tree(root, MANIFEST).at(&["tool", "uv", "workspace"]);
-        let excluded = workspace.get("exclude").texts().into_iter().map(|it| format!("!{it}"));
+        let excluded = workspace.get("exclude").texts().into_iter().map(|glob| format!("!{glob}"));
         let patterns: Vec<String> = workspace.get("members").texts().into_iter().chain(excluded).collect();
         folders.extend(project.members(root, &patterns, MANIFEST));
     }
@@ -173,7 +173,7 @@ impl PythonFolder<'_> {
         let workflows = self.project.files.iter().filter(|file| file.starts_with(".github/workflows/"));
         let mut files = COMMAND_FILES.into_iter().chain(workflows.map(String::as_str));
         let formats = |file: &&str| {
-            ["ruff format", "ruff-format"].iter().any(|it| self.project.text("", file).contains(it))
+            ["ruff format", "ruff-format"].iter().any(|words| self.project.text("", file).contains(words))
         };
         files.find(formats).map(|file| format!("{}{file}", paths::relative_path_up(self.path, "")))
     }
@@ -194,7 +194,7 @@ impl PythonFolder<'_> {
             .flat_map(|tree| tree.entries())
             .map(|(name, _)| name);
         let mut lines: Vec<(String, &str)> =
-            lists.iter().flat_map(Tree::texts).chain(keys).map(|it| (it, MANIFEST)).collect();
+            lists.iter().flat_map(Tree::texts).chain(keys).map(|text| (text, MANIFEST)).collect();
 
         let is_list = |file: &&str| {
             let is_named = paths::parent(file) == "requirements"
@@ -228,7 +228,7 @@ impl PythonFolder<'_> {
                 sections
                     .iter()
                     .filter_map(|name| ini_section(&text, name))
-                    .flat_map(|it| ini_words(&it, key)),
+                    .flat_map(|section| ini_words(&section, key)),
             );
         }
         words
@@ -249,7 +249,7 @@ impl PythonFolder<'_> {
     fn step(&self, tool: &'static Tool, environment: &Environment) -> Step {
         let as_arguments = |paths: &[String]| match paths {
             [] => ".".to_owned(),
-            paths => paths.iter().map(|it| quote(it)).collect::<Vec<_>>().join(" "),
+            paths => paths.iter().map(|path| quote(path)).collect::<Vec<_>>().join(" "),
         };
         let mut operands = Vec::new();
         let line = match tool.name {

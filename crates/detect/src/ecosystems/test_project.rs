@@ -13,7 +13,7 @@ struct TestDisk<'a>(Files<'a>);
 
 impl Disk for TestDisk<'_> {
     fn read(&self, path: &str) -> Option<Result<Source, Problem>> {
-        self.0.iter().find(|(it, _)| *it == path).map(|(_, text)| Ok(Source::new(Path::new(path), text)))
+        self.0.iter().find(|(name, _)| *name == path).map(|(_, text)| Ok(Source::new(Path::new(path), text)))
     }
 
     fn exists(&self, path: &str) -> bool {
@@ -28,7 +28,7 @@ impl Disk for TestDisk<'_> {
 pub(super) fn detect(files: Files) -> Detection {
     let listed = files.iter().map(|(path, _)| (*path).to_owned());
     crate::detect(
-        listed.filter(|it| !it.starts_with("PATH/") && !it.starts_with(".venv/")).collect(),
+        listed.filter(|path| !path.starts_with("PATH/") && !path.starts_with(".venv/")).collect(),
         &TestDisk(files),
     )
 }

@@ -131,8 +131,10 @@ impl Makefile {
                 "ifeq" | "ifneq" | "ifdef" | "ifndef" => conditionals += 1,
                 "endif" => conditionals = conditionals.saturating_sub(1),
                 "define" => {
-                    let body =
-                        lines.by_ref().map(|(_, line)| line).take_while(|it| !it.trim().starts_with("endef"));
+                    let body = lines
+                        .by_ref()
+                        .map(|(_, line)| line)
+                        .take_while(|line| !line.trim().starts_with("endef"));
                     let value = body.collect::<Vec<_>>().join("\n");
                     self.assign(rest.trim_end_matches(['=', ' ']), &value, conditionals > 0);
                 }
@@ -213,7 +215,7 @@ impl Makefile {
             let rule = self.rules.entry(target.clone()).or_default();
             rule.needs_make_state |= own_variable.is_some();
             if own_variable.is_none() {
-                rule.prerequisites.extend(prerequisites.iter().filter(|it| *it != "|").cloned());
+                rule.prerequisites.extend(prerequisites.iter().filter(|word| *word != "|").cloned());
             }
         }
         if !command.trim().is_empty() {
@@ -225,7 +227,7 @@ impl Makefile {
     /// Whether make goes on after any failure in this target's recipe.
     pub(crate) fn ignores_failures(&self, target: &str) -> bool {
         let listed = self.rules.get(".IGNORE").map(|rule| &rule.prerequisites);
-        listed.is_some_and(|targets| targets.is_empty() || targets.iter().any(|it| it == target))
+        listed.is_some_and(|targets| targets.is_empty() || targets.iter().any(|listed| listed == target))
     }
 
     /// Expands the variables in `text`. `overrides` are the variables on make's command line.
@@ -257,7 +259,7 @@ impl Makefile {
         if expansion.count.get() > MAX_EXPANSIONS {
             return UNKNOWN.to_owned();
         }
-        if let Some((_, value)) = expansion.overrides.iter().find(|(it, _)| *it == name) {
+        if let Some((_, value)) = expansion.overrides.iter().find(|(overridden, _)| *overridden == name) {
             return (*value).to_owned();
         }
         if let Some(variable) = self.variables.get(name) {

@@ -93,7 +93,9 @@ pub(crate) fn ruff_no_fix_options(project: &Project, folder: &str) -> Vec<&'stat
 /// The lines of a section of an INI file, if it has that section.
 pub(crate) fn ini_section<'a>(text: &'a str, name: &str) -> Option<Vec<&'a str>> {
     let mut lines = text.lines();
-    lines.find(|line| line.trim_end().strip_prefix('[').and_then(|it| it.strip_suffix(']')) == Some(name))?;
+    lines.find(|line| {
+        line.trim_end().strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) == Some(name)
+    })?;
     Some(lines.take_while(|line| !line.starts_with('[')).collect())
 }
 
@@ -101,11 +103,13 @@ pub(crate) fn ini_section<'a>(text: &'a str, name: &str) -> Option<Vec<&'a str>>
 pub(crate) fn ini_words(section: &[&str], key: &str) -> Vec<String> {
     let mut lines = section.iter().copied();
     let first = lines.find_map(|line| line.split_once(['=', ':']).filter(|(name, _)| name.trim_end() == key));
-    let value =
-        first.map(|(_, value)| value).into_iter().chain(lines.take_while(|it| it.starts_with([' ', '\t'])));
+    let value = first
+        .map(|(_, value)| value)
+        .into_iter()
+        .chain(lines.take_while(|line| line.starts_with([' ', '\t'])));
     value
-        .flat_map(|it| it.split('#').next().unwrap_or_default().split([' ', '\t', ',']))
-        .filter(|it| !it.is_empty())
+        .flat_map(|line| line.split('#').next().unwrap_or_default().split([' ', '\t', ',']))
+        .filter(|word| !word.is_empty())
         .map(str::to_owned)
         .collect()
 }

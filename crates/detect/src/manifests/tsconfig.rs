@@ -14,7 +14,8 @@ pub(crate) fn file(folder: &str, path: &str) -> String {
 /// Whether a compiler option is on, here or in a file of the project that this one extends.
 pub(crate) fn is_on(project: &Project, file: &str, option: &str) -> bool {
     let base = |file: &String| {
-        let name = project.tree("", file).get("extends").texts().pop().filter(|it| it.starts_with('.'))?;
+        let name =
+            project.tree("", file).get("extends").texts().pop().filter(|path| path.starts_with('.'))?;
         Some(paths::join(paths::parent(file), &format!("{}.json", name.trim_end_matches(".json"))))
     };
     std::iter::successors(Some(file.to_owned()), base)

@@ -75,7 +75,7 @@ impl ScriptReader<'_> {
                 || paths::ancestors(context.folder)
                     .any(|ancestor| self.project.has(ancestor, &format!("node_modules/.bin/{program}")))
         };
-        unwrapped.wrappers.iter().any(|it| ["npx", "npm exec", "bunx", "bun x"].contains(it))
+        unwrapped.wrappers.iter().any(|wrapper| ["npx", "npm exec", "bunx", "bun x"].contains(wrapper))
             && !Package::around(self.project, context.folder).is_some_and(is_installed)
     }
 
@@ -123,9 +123,10 @@ impl ScriptReader<'_> {
         let shebang_options = text
             .lines()
             .next()
-            .filter(|it| it.starts_with("#!"))
-            .and_then(|it| it.find(" -").map(|at| &it[at..]));
-        let arguments = shell::join(&arguments.iter().map(|it| Word::new(it)).collect::<Vec<_>>());
+            .filter(|line| line.starts_with("#!"))
+            .and_then(|line| line.find(" -").map(|at| &line[at..]));
+        let arguments =
+            shell::join(&arguments.iter().map(|argument| Word::new(argument)).collect::<Vec<_>>());
         if text.len() + text.matches('$').count().saturating_mul(arguments.len()) > 16 * MAX_SCRIPT_BYTES {
             return Some(vec![call.clone().with_hazard(Hazard::Unreadable)]);
         }
@@ -201,7 +202,7 @@ impl ScriptReader<'_> {
                 || (!word.starts_with('-') && self.project.has(context.folder, word.trim_end_matches("...")))
         };
         let operands =
-            texts.iter().copied().filter(is_path).filter(|it| !matches!(*it, "." | "./" | "./..."));
+            texts.iter().copied().filter(is_path).filter(|path| !matches!(*path, "." | "./" | "./..."));
         let operands = operands.map(str::to_owned).collect();
         let tools = vec![ToolUse { operands, ..ToolUse::whole(tool, context.folder) }];
         let step = Step { tools, avoids, ..context.step(&line, Effect::Checks) };

@@ -67,7 +67,7 @@ impl ScriptReader<'_> {
                 package().and_then(|package| self.concurrently(&package, arguments, context))
             }
             "turbo" | "nx" | "lerna" => {
-                package().and_then(|it| self.task_runner(&it, program, arguments, context))
+                package().and_then(|package| self.task_runner(&package, program, arguments, context))
             }
             _ => return None,
         };
@@ -228,9 +228,11 @@ impl ScriptReader<'_> {
             ("lerna", ["run", task, ..]) => ("lerna run", vec![task]),
             ("nx", ["run-many" | "affected", ..]) => {
                 let lists = match listed {
-                    Some(at) => {
-                        arguments[at + 1..].iter().copied().take_while(|it| !it.starts_with('-')).collect()
-                    }
+                    Some(at) => arguments[at + 1..]
+                        .iter()
+                        .copied()
+                        .take_while(|word| !word.starts_with('-'))
+                        .collect(),
                     None => vec![option_value(arguments, &["-t", "--target", "--targets"])?],
                 };
                 ("nx run-many -t", lists.into_iter().flat_map(|list: &str| list.split(',')).collect())

@@ -88,8 +88,8 @@ pub(crate) fn effect(words: &[&str], folder: &str, project: &Project) -> Effect 
         Unknown => {
             let options =
                 arguments.iter().copied().filter(|word| word.starts_with("--") && !word.starts_with("--no-"));
-            let options =
-                options.filter(|it| !it.ends_with("=false") && !["--release", "--debug"].contains(it));
+            let options = options
+                .filter(|option| !option.ends_with("=false") && !["--release", "--debug"].contains(option));
             let names = [*program].into_iter().chain(operands().take(1)).map(paths::file_name);
             // A file such as `server_test.py` does not start a server.
             let names = names.filter(|name| !name.contains("test") && !name.contains("spec"));
@@ -109,9 +109,9 @@ pub(crate) fn is_source(path: &str, folder: &str, project: &Project) -> bool {
         return true;
     }
     let out_dir = project.tree(folder, "tsconfig.json").at(&["compilerOptions", "outDir"]);
-    let out_dir = out_dir.text().map(|it| paths::join(folder, it)).filter(|it| it != folder);
+    let out_dir = out_dir.text().map(|dir| paths::join(folder, dir)).filter(|dir| dir != folder);
     if full.split('/').any(|part| OUTPUT_FOLDERS.contains(&part))
-        || out_dir.is_some_and(|it| paths::is_within(&full, &it))
+        || out_dir.is_some_and(|dir| paths::is_within(&full, &dir))
     {
         return false;
     }

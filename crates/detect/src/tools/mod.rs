@@ -80,7 +80,7 @@ impl Tool {
             return None;
         }
         let has = |option: &&str| {
-            option.len() == 2 && option.strip_prefix('-').is_some_and(|it| letters.contains(it))
+            option.len() == 2 && option.strip_prefix('-').is_some_and(|letter| letters.contains(letter))
         };
         self.options.iter().find(|(_, options)| options.iter().any(has)).map(|(hazard, _)| *hazard)
     }

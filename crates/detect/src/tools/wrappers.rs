@@ -71,7 +71,8 @@ pub(crate) fn unwrap<'a>(words: &[&'a str]) -> Unwrapped<'a> {
             unwrapped.start += 1;
         } else if let Some((name, with_value)) = wrapper {
             let length = after_options(rest, name.split(' ').count(), with_value);
-            let downloads = |word: &&str| ["--with", "--isolated"].iter().any(|it| is_option(word, it));
+            let downloads =
+                |word: &&str| ["--with", "--isolated"].iter().any(|option| is_option(word, option));
             unwrapped.installs |= rest[..length].iter().any(downloads);
             unwrapped.wrappers.push(name);
             unwrapped.start += length;
@@ -86,10 +87,10 @@ pub(crate) fn unwrap<'a>(words: &[&'a str]) -> Unwrapped<'a> {
                 .trim_end_matches(|character: char| character.is_ascii_digit() || character == '.')
                 == "python";
             let script = after_options(rest, 1, if is_python { PYTHON_OPTIONS } else { NODE_OPTIONS });
-            let inner: Vec<&str> = rest[script..].iter().take(2).map(|it| program_name(it)).collect();
+            let inner: Vec<&str> = rest[script..].iter().take(2).map(|word| program_name(word)).collect();
             let runs_module = is_python && (rest[..script].contains(&"-m") || Tool::of(&inner).is_some());
             let runs_package =
-                program == "node" && rest.get(script).is_some_and(|it| it.contains("node_modules/"));
+                program == "node" && rest.get(script).is_some_and(|path| path.contains("node_modules/"));
             if !runs_module && !runs_package {
                 break;
             }
@@ -127,6 +128,7 @@ pub(crate) fn after_options(words: &[&str], start: usize, with_value: &[&str]) -
 /// The words before any `--` that are neither options nor their values.
 pub(crate) fn operands<'a>(words: &[&'a str], with_value: &[&str]) -> Vec<&'a str> {
     let words = words.split(|word| *word == "--").next().unwrap_or_default();
-    let next = |index: usize| Some(after_options(words, index, with_value)).filter(|it| *it < words.len());
+    let next =
+        |index: usize| Some(after_options(words, index, with_value)).filter(|next| *next < words.len());
     std::iter::successors(next(0), |index| next(index + 1)).map(|index| words[index]).collect()
 }

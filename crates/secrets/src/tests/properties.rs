@@ -76,6 +76,6 @@ fn a_secret_is_found_behind_any_repetition() {
     ]);
     for unit in units.chain(found.iter().map(String::as_str)) {
         let text = format!("{}\nAKIA{id}", unit.repeat(500_000 / unit.len()));
-        assert_eq!(find(text.as_bytes()).last().map(|it| it.range.end), Some(text.len()), "{unit}");
+        assert_eq!(find(text.as_bytes()).last().map(|secret| secret.range.end), Some(text.len()), "{unit}");
     }
 }

@@ -116,7 +116,10 @@ impl Model {
                 };
                 let Ok(body) = serde_json::from_reader(http.as_reader()) else { continue };
                 let header = |name| {
-                    http.headers().iter().find(|it| it.field.equiv(name)).map(|it| it.value.to_string())
+                    http.headers()
+                        .iter()
+                        .find(|header| header.field.equiv(name))
+                        .map(|header| header.value.to_string())
                 };
                 let request = Request {
                     api,
@@ -125,7 +128,9 @@ impl Model {
                     headers: http
                         .headers()
                         .iter()
-                        .map(|it| format!("{}: {}", it.field.to_string().to_lowercase(), it.value))
+                        .map(|header| {
+                            format!("{}: {}", header.field.to_string().to_lowercase(), header.value)
+                        })
                         .collect(),
                 };
                 requests.lock().unwrap().push(request.clone());
@@ -157,7 +162,10 @@ impl Model {
     }
 
     pub fn agent_requests(&self) -> Vec<Request> {
-        self.requests().into_iter().filter(|it| !it.is_from_judge() && !it.tools().is_empty()).collect()
+        self.requests()
+            .into_iter()
+            .filter(|request| !request.is_from_judge() && !request.tools().is_empty())
+            .collect()
     }
 }
 

@@ -70,7 +70,7 @@ impl Api for Responses {
             }
             Step::Call(name, input) => {
                 let (namespace, name) =
-                    name.split_once('.').map_or((None, name), |(it, name)| (Some(it), name));
+                    name.split_once('.').map_or((None, name), |(namespace, name)| (Some(namespace), name));
                 json!({
                     "type": "function_call", "call_id": id, "namespace": namespace, "name": name,
                     "arguments": input.to_string(),

@@ -53,5 +53,9 @@ fn probe(folder: Option<&Path>) -> io::Result<()> {
 
 fn bytes_in(folder: &Path) -> u64 {
     let items = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
-    items.filter_map(|item| item.metadata().ok()).filter(std::fs::Metadata::is_file).map(|it| it.len()).sum()
+    items
+        .filter_map(|item| item.metadata().ok())
+        .filter(std::fs::Metadata::is_file)
+        .map(|file| file.len())
+        .sum()
 }

@@ -11,7 +11,7 @@ use crate::hook_support::last_fired;
 pub(super) fn check(wiring: &'static dyn Wiring, files: &[HookFile], here: &Path, report: &mut Report) {
     let agent = wiring.agent();
     let entries: Vec<HookEntry> =
-        files.iter().flat_map(|file| file.entries_where(|it| !it.is_misplaced())).collect();
+        files.iter().flat_map(|file| file.entries_where(|entry| !entry.is_misplaced())).collect();
     let mut hooks: Vec<(String, Option<String>)> = Vec::new();
     if files.iter().any(HookFile::has_plugin) {
         hooks.extend(Jobs::BOTH.events(wiring).into_iter().map(|event| (event.to_owned(), None)));

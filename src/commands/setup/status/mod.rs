@@ -50,8 +50,8 @@ pub(crate) fn execute(named: Option<&'static dyn Agent>, as_json: bool) -> anyho
         hooks::check(wiring, &here, &project_dir, expects_guard, &mut report)?;
     }
     let is_covered =
-        |wiring: &dyn Wiring| covered.iter().any(|it| it.agent().name() == wiring.agent().name());
-    for wiring in <dyn Wiring>::all().filter(|it| named.is_none() && !is_covered(*it)) {
+        |wiring: &dyn Wiring| covered.iter().any(|other| other.agent().name() == wiring.agent().name());
+    for wiring in <dyn Wiring>::all().filter(|wiring| named.is_none() && !is_covered(*wiring)) {
         if which::which(wiring.program()).is_ok() {
             let (title, command) = (wiring.agent().title(), Jobs::BOTH.install_command(wiring));
             report.add_note(&format!(

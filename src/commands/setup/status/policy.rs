@@ -22,7 +22,7 @@ pub(super) fn check(project_dir: &Path, named: Option<&'static dyn Agent>, repor
     }
     let required = settings::required_jobs();
     let is_asked_about =
-        |wiring: &&'static dyn Wiring| named.is_none_or(|it| it.name() == wiring.agent().name());
+        |wiring: &&'static dyn Wiring| named.is_none_or(|agent| agent.name() == wiring.agent().name());
     for wiring in <dyn Wiring>::all().filter(is_asked_about) {
         let own = wiring.user_jobs(&Process);
         let jobs = own.unwrap_or(Jobs::NONE).union(user_hooks::company_jobs(wiring).unwrap_or(Jobs::NONE));

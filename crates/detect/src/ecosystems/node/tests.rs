@@ -188,7 +188,7 @@ fn a_broken_manifest_is_reported_with_its_line() {
     for manifest in ["{\n\"scripts\": {\"a\" \"b\"}}", "{\"scripts\":\n {\"test\": []}}", "\n[]"] {
         let detection = detect(&[("package.json", manifest)]);
         assert_eq!(
-            detection.problems.iter().map(|it| it.at.unwrap().line).collect::<Vec<_>>(),
+            detection.problems.iter().map(|problem| problem.at.unwrap().line).collect::<Vec<_>>(),
             [2],
             "{manifest}"
         );
