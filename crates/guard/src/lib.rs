@@ -34,7 +34,7 @@ mod windows;
 mod world;
 
 pub use assessment::Assessment;
-pub use guard::{FileScanner, Guard};
+pub use guard::{Coverage, FileScanner, Guard, ScannedFile};
 pub use printing::SecretPrinting;
 pub use redaction::{Screened, screen_output, screen_prompt};
 pub use response::Response;

@@ -8,7 +8,7 @@ use std::sync::mpsc;
 use anyhow::bail;
 use bstr::ByteSlice;
 use ccaudit_audit::examples::is_in_failing_example;
-use ccaudit_guard::FileScanner;
+use ccaudit_guard::{Coverage, FileScanner, ScannedFile};
 use ignore::{WalkBuilder, WalkState};
 
 use crate::commands::exit_code;
@@ -20,6 +20,8 @@ use crate::output::{Stdout, print_error, print_warning, to_stderr};
 const MAX_FILE_MIB: u64 = 128;
 /// Like git, treat a file as binary if it has a NUL within this many bytes.
 const SNIFFED_BYTES: u64 = 8000;
+
+const PARTLY_CHECKED: &str = "is past the guard's limits, so only a part of its code was checked";
 
 /// A file, a line number and a message.
 type Hit = (PathBuf, usize, String);
@@ -57,6 +59,7 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
                 Ok(entry) if is_in_failing_example(&here.join(entry.path())) => return WalkState::Skip,
                 Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
                     scan(entry.path(), here, &scanner, &mut buffer)
+                        .map(|scanned| (entry.path().to_owned(), scanned))
                         .map_err(|error| format!("cannot scan `{}`: {error}", entry.path().display()))
                 }
                 Ok(_) => return WalkState::Continue,
@@ -68,12 +71,23 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
     });
     drop(sender);
 
-    let (mut files, mut hits, mut errors) = (0, Vec::new(), Vec::new());
+    let (mut files, mut hits, mut warnings, mut errors) = (0, Vec::new(), Vec::new(), Vec::new());
     for result in results {
         match result {
-            Ok(found) => {
+            Ok((path, ScannedFile { findings, coverage })) => {
+                let path = path.strip_prefix(".").unwrap_or(&path);
                 files += 1;
-                hits.extend(found);
+                hits.extend(findings.into_iter().map(|(line, message)| (path.to_owned(), line, message)));
+                match coverage {
+                    Coverage::Whole => {}
+                    Coverage::PartialOfGenerated => {
+                        warnings.push(format!("`{}` {PARTLY_CHECKED}; it is generated code", path.display()));
+                    }
+                    Coverage::Partial => errors.push(format!(
+                        "`{}` {PARTLY_CHECKED}; split it, or list it in `.gitignore` to skip it",
+                        path.display()
+                    )),
+                }
             }
             Err(error) => errors.push(error),
         }
@@ -81,10 +95,14 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
     errors.extend(ignore_errors.try_iter().map(|error| format!("cannot scan a folder: {error}")));
     hits.sort();
     hits.dedup();
+    warnings.sort();
     errors.sort();
     let line =
         |(path, line, message): &Hit| printable_line(&format!("{}:{line}: {message}", path.display())) + "\n";
     Stdout::print_all(&hits.iter().map(line).collect::<String>())?;
+    for warning in &warnings {
+        print_warning(warning);
+    }
     for error in &errors {
         print_error(error);
     }
@@ -92,7 +110,7 @@ pub(super) fn execute(paths: &[PathBuf]) -> anyhow::Result<ExitCode> {
     Ok(exit_code(hits.is_empty() && errors.is_empty()))
 }
 
-fn scan(path: &Path, here: &Path, scanner: &FileScanner, bytes: &mut Vec<u8>) -> io::Result<Vec<Hit>> {
+fn scan(path: &Path, here: &Path, scanner: &FileScanner, bytes: &mut Vec<u8>) -> io::Result<ScannedFile> {
     let absolute = here.join(path);
     let mut file = std::fs::File::open(path)?;
     bytes.clear();
@@ -101,14 +119,12 @@ fn scan(path: &Path, here: &Path, scanner: &FileScanner, bytes: &mut Vec<u8>) ->
         if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
             print_warning(&format!("{} is UTF-16 and was not scanned; save it as UTF-8", path.display()));
         }
-        return Ok(Vec::new());
+        return Ok(ScannedFile { findings: Vec::new(), coverage: Coverage::Whole });
     } else if bytes.len() as u64 == SNIFFED_BYTES {
         if file.metadata()?.len() > MAX_FILE_MIB << 20 {
             return Err(io::Error::other(format!("it is larger than the limit of {MAX_FILE_MIB} MiB")));
         }
         file.read_to_end(bytes)?;
     }
-    let findings = scanner.scan(&ccaudit_guard::posix_path(&absolute), &bytes.to_str_lossy());
-    let shown = path.strip_prefix(".").unwrap_or(path);
-    Ok(findings.into_iter().map(|(line, message)| (shown.to_owned(), line, message)).collect())
+    Ok(scanner.scan(&ccaudit_guard::posix_path(&absolute), &bytes.to_str_lossy()))
 }

@@ -33,6 +33,7 @@ pub(crate) use saved::{Saved, SavedWork};
 pub(crate) use scripts::Script;
 use shared::Shared;
 pub(crate) use state::{Functions, State};
+pub(crate) use stored_files::is_generated;
 
 use crate::limits::MAX_STEPS;
 use crate::places::{Places, Site};

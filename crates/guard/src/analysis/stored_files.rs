@@ -104,7 +104,8 @@ fn as_text(bytes: &[u8]) -> String {
     decode(bytes).replace(HOLE, "").replace("\r\n", "\n")
 }
 
-fn is_generated(head: &str) -> bool {
+/// Whether a tool made this text, going by a notice in its first lines or by the signs of a bundler.
+pub(crate) fn is_generated(head: &str) -> bool {
     let first_lines = head[..head.floor_char_boundary(400)].to_ascii_lowercase();
     GENERATOR_NOTICES.iter().any(|notice| first_lines.contains(notice))
         || BUNDLER_HELPERS.iter().any(|helper| head.contains(helper))

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 
 use super::Guard;
+use crate::analysis::is_generated;
 use crate::code::may_be_dangerous;
 use crate::content::{Format, as_analysed, format_of};
 use crate::places::{Places, file_name};
@@ -17,13 +18,30 @@ pub struct FileScanner<'a> {
     places: Places<'a>,
 }
 
+/// What a scan has found in one file.
+pub struct ScannedFile {
+    /// A line number and a message for each secret and each piece of dangerous code.
+    pub findings: Vec<(usize, String)>,
+    pub coverage: Coverage,
+}
+
+/// How much of a file's code was checked for dangers. The search for secrets always covers the whole file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    Whole,
+    /// The file is past the guard's limits.
+    Partial,
+    /// The same, for a bundle or other generated code, which the user cannot split.
+    PartialOfGenerated,
+}
+
 impl<'a> FileScanner<'a> {
     pub fn new(guard: Guard<'a>) -> Self {
         Self { places: Places::new(guard.surroundings, guard.world), guard }
     }
 
-    /// Finds the secrets and the dangerous code in a file. Returns a line number and a message for each.
-    pub fn scan(&self, path: &str, text: &str) -> Vec<(usize, String)> {
+    /// Finds the secrets and the dangerous code in a file.
+    pub fn scan(&self, path: &str, text: &str) -> ScannedFile {
         let is_worth_reading = match format_of(path, text) {
             Some(Format::Code(language)) => !path.ends_with(".d.ts") && may_be_dangerous(language, text),
             // A git hook or a start-up file has no extension, but still runs.
@@ -33,6 +51,13 @@ impl<'a> FileScanner<'a> {
             self.guard.judge_effects_in(&self.places, |places| tools::content_effects(path, text, places))
         } else {
             Verdict::default()
+        };
+        let coverage = if !verdict.rules().contains(&"too-complex") {
+            Coverage::Whole
+        } else if is_generated(text) {
+            Coverage::PartialOfGenerated
+        } else {
+            Coverage::Partial
         };
         let dangers = verdict.findings.into_iter().filter(|finding| finding.rule == DANGEROUS_CONTENT.id);
         let code = LazyCell::new(|| as_analysed(text));
@@ -53,6 +78,6 @@ impl<'a> FileScanner<'a> {
                 found.push((line, format!("[{}] holds a secret ({})", SECRET_EXPOSED.id, secret.kind)));
             }
         }
-        found
+        ScannedFile { findings: found, coverage }
     }
 }

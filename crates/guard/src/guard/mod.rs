@@ -22,7 +22,7 @@ use crate::verdict::{Verdict, safe_excerpt};
 use crate::wildcard::is_pattern;
 use crate::{World, tools};
 
-pub use file_scanner::FileScanner;
+pub use file_scanner::{Coverage, FileScanner, ScannedFile};
 
 pub struct Guard<'a> {
     pub settings: &'a Settings,

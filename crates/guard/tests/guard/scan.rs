@@ -24,7 +24,11 @@ fn assert_scan_agrees_with_guard(files: &[(&str, String)]) {
         let write = Operation::Write { path: (*path).into(), content: content.clone() };
         if judge_on(&world, &write).rules().contains(&"dangerous-content") {
             refused += 1;
-            if !scanner.scan(path, content).iter().any(|(_, message)| message.contains("[dangerous-content]"))
+            if !scanner
+                .scan(path, content)
+                .findings
+                .iter()
+                .any(|(_, message)| message.contains("[dangerous-content]"))
             {
                 missed.push(format!("{path}: {content}"));
             }
@@ -135,6 +139,6 @@ fn a_scan_finds_in_a_file_what_the_guard_would_refuse_to_write_there() {
         labelled.map(|it| (it["file_path"].as_str().unwrap(), it["content"].as_str().unwrap())).collect();
     assert!(!labelled.is_empty());
     for (path, content) in own.into_iter().chain(labelled) {
-        assert!(!scanner.scan(path, content).is_empty(), "{content}");
+        assert!(!scanner.scan(path, content).findings.is_empty(), "{content}");
     }
 }
