@@ -9,6 +9,7 @@ mod git_state;
 mod network;
 mod publishing;
 mod records;
+mod repeated_calls;
 mod saved;
 mod script_effects;
 mod scripts;
@@ -81,6 +82,7 @@ pub(crate) struct Analysis<'a> {
     /// How deeply expressions are nested in code other than a shell's.
     pub(crate) code_depth: usize,
     scripts: scripts::Scripts,
+    costly_calls: Vec<repeated_calls::CostlyCall>,
     steps_left: usize,
     /// Work that counts only against the operations that follow.
     steps_owed: usize,
@@ -116,6 +118,7 @@ impl<'a> Analysis<'a> {
             depth: 0,
             code_depth: 0,
             scripts: scripts::Scripts::default(),
+            costly_calls: Vec::new(),
             steps_left: MAX_STEPS,
             steps_owed: 0,
             steps_unspent: 0,

@@ -195,7 +195,9 @@ impl Analysis<'_> {
         self.calls.push((name.to_owned(), self.forks));
         let outer = std::mem::replace(&mut self.state.arguments, arguments.map(Rc::from));
         let output = self.scoped(
-            |analysis| analysis.nested(|analysis| analysis.command(&body)),
+            |analysis| {
+                analysis.nested(|analysis| analysis.unless_repeated(name, |analysis| analysis.command(&body)))
+            },
             |state, flow| {
                 state.arguments.clone_from(&outer);
                 flow.jump.take_if(|jump| *jump == Jump::Return);

@@ -155,3 +155,15 @@ fn a_file_that_doubles_with_each_merge_of_branches_runs_out_of_steps() {
     let script = format!("echo one > /tmp/list\n{}", line.repeat(60));
     assert_eq!(write("a.sh", script).rules(), ["too-complex"]);
 }
+
+#[test]
+fn functions_that_call_each_other_many_times_are_checked_to_the_end() {
+    let mut script = "f0() { cp \"$1\" \"$1.old\"; }\n".to_owned();
+    for level in 1..12 {
+        script += &format!("f{level}() {{ {} }}\n", format!("f{} \"$1\"; ", level - 1).repeat(4));
+    }
+    script += "f11 notes\n";
+    assert_eq!(write("a.sh", script.clone()).rules(), [""; 0]);
+    let with_danger = script + "clean() { f11 notes; rm -rf \"$1\"; }\nclean build\nclean /\n";
+    assert_eq!(write("a.sh", with_danger).rules(), ["dangerous-content"]);
+}
