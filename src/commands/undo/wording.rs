@@ -117,6 +117,9 @@ fn why_kept(because: KeepReason) -> String {
     match because {
         KeepReason::ChangedLater => "it was changed later".to_owned(),
         KeepReason::HoldsOtherFiles => "this new folder holds other files too".to_owned(),
+        KeepReason::MovedIn => {
+            "it was moved here from a place that is not saved, so this is its only copy; move it back yourself".to_owned()
+        }
         KeepReason::NeverSaved(reason) => format!("it was not saved ({reason})"),
         KeepReason::CopyIsGone => {
             "its saved copy is damaged, was deleted to make room, or was in a commit that git has dropped"

@@ -232,6 +232,32 @@ fn a_gate_that_runs_no_check_takes_no_second_checkpoint() {
 }
 
 #[test]
+fn a_folder_that_was_moved_out_of_an_unsaved_place_is_not_removed() {
+    for (command, kept) in [
+        ("mv target target.old", "target.old/app"),
+        ("mv node_modules/a node_modules/b", "node_modules/b/index.js"),
+    ] {
+        let sandbox = project();
+        sandbox.write("target/app", "built\n");
+        sandbox.write("node_modules/a/index.js", "patched\n");
+        // The files must be older than the turn by more than a tick of the disk's clock.
+        sandbox.shell("sleep 0.1");
+        Agent::new(&sandbox, "s").turn("go", |agent| {
+            agent.bash("cp -a target copy; mv notes papers");
+            agent.bash(command);
+        });
+        let ran = sandbox.ccaudit("undo --yes").ran();
+        assert!(ran.code == Some(1) && ran.stdout.contains("so this is its only copy"), "{ran}");
+        let exists = |path| sandbox.project.join(path).exists();
+        assert_eq!(
+            [kept, "notes/plan.md", "papers", "copy"].map(exists),
+            [true, true, false, false],
+            "{ran}"
+        );
+    }
+}
+
+#[test]
 fn the_first_format_opens() {
     let sandbox = sandbox();
     let fixture = ccaudit_testkit::fixture("checkpoints-v1");

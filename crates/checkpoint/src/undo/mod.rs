@@ -1,5 +1,6 @@
 //! Takes steps back: chooses them, plans what that means for each file, and restores.
 
+mod moved_in;
 mod plan;
 mod restore;
 mod selection;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use super::moved_in::MovedIn;
 use super::selection::UndoTarget;
 use crate::listing::{Listing, database_files, database_of};
 use crate::staged_name;
@@ -46,6 +47,8 @@ pub enum KeepReason {
     /// Undo destroys nothing that it cannot give back.
     CannotSavePresent(LeftOut),
     Unreachable,
+    /// The file was moved here from a place that is not saved, so this is its only copy.
+    MovedIn,
 }
 
 impl KeepReason {
@@ -70,11 +73,18 @@ impl Plan {
         is_intact: impl Fn(ContentId) -> bool,
     ) -> Self {
         let mut choices: BTreeMap<FilePath, Result<Action, KeepReason>> = BTreeMap::new();
+        let moved_in = MovedIn::new(&turns);
         for (path, wanted) in wanted {
             // A folder that cannot be entered hides its files, until undo has given it back its mode.
             let is_behind_mode = || path.ancestors().any(|folder| matches!(choices.get(folder), Some(Ok(_))));
             let state = present.state_of(path).or_else(|| wanted.known.last().filter(|_| is_behind_mode()));
-            if let Some(choice) = choose(path, wanted, state, &is_intact) {
+            if let Some(mut choice) = choose(path, wanted, state, &is_intact) {
+                if let Ok(Action { present, target: State::Absent, .. }) = &choice
+                    && !wanted.is_named
+                    && moved_in.is_only_copy(&path.within(project), present)
+                {
+                    choice = Err(KeepReason::MovedIn);
+                }
                 let choice = obstacle_above(path, &choices, project).map_or(choice, Err);
                 choices.insert(path.clone(), choice);
             }

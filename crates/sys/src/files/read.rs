@@ -31,3 +31,8 @@ pub fn too_large(max_bytes: u64) -> io::Error {
 pub(super) fn require_regular(metadata: &std::fs::Metadata) -> io::Result<()> {
     if metadata.is_file() { Ok(()) } else { Err(io::Error::other("it is not a regular file")) }
 }
+
+/// Whether the file has hard links. Windows does not say.
+pub fn has_other_names(metadata: &std::fs::Metadata) -> bool {
+    crate::platform::disk::count_names(metadata) > 1
+}

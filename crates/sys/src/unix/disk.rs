@@ -84,3 +84,7 @@ pub(crate) fn is_free_of_links(path: &Path) -> bool {
         false
     }
 }
+
+pub(crate) fn count_names(metadata: &Metadata) -> u64 {
+    std::os::unix::fs::MetadataExt::nlink(metadata)
+}

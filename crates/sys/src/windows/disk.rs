@@ -79,3 +79,7 @@ pub(crate) fn is_free_of_links(_path: &Path) -> bool {
 pub(crate) fn device_of(_: &Metadata) -> u64 {
     0
 }
+
+pub(crate) fn count_names(_metadata: &Metadata) -> u64 {
+    1
+}
