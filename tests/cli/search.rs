@@ -70,6 +70,26 @@ fn each_filter_picks_its_entries_loose_or_archived() {
 }
 
 #[test]
+fn a_path_through_a_link_finds_entries_under_either_spelling() {
+    let sandbox = recording();
+    let here = sandbox.shell("mkdir original; ln -s original link; pwd -P");
+    for (day, folder) in (1..).zip(["original", "link", "other"]) {
+        let folder = format!("{}/{folder}", here.trim_end());
+        let entry = json!({
+            "timestamp": format!("2026-05-0{day}T00:00:00.000Z"), "session_name": "aa11", "directory": folder,
+            "event_type": "tool_use", "message": "edit", "file": { "path": format!("{folder}/x") },
+            "id": format!("{day}").repeat(12),
+        });
+        sandbox.write(format!("../trail/2026-05-0{day}T00-00-00-000Z__s.json"), entry.to_string());
+    }
+    for flags in ["--project $PWD/link", "--project ./link", "--file link/x", "--file $PWD/link/x"] {
+        let found: String =
+            logged(&sandbox, flags).iter().map(|it| &it["id"].as_str().unwrap()[..1]).collect();
+        assert_eq!(found, "21", "{flags}");
+    }
+}
+
+#[test]
 fn the_log_is_readable_and_escapes_control_characters() {
     let sandbox = five_days();
     assert_snapshot!(sandbox.ccaudit("trail log").env("TZ", "UTC").ran(), @r#"

@@ -76,7 +76,7 @@ fn find_in_project(
     let mut is_here =
         |folder: &str| *known.entry(folder.to_owned()).or_insert_with(|| top_of(Path::new(folder)) == top);
     let since = arguments.since.as_ref().map(|moment| moment.first);
-    let filter = Filter { project: Some(project.to_string_lossy().into_owned()), since, ..Filter::default() };
+    let filter = Filter { project: vec![project.to_string_lossy().into_owned()], since, ..Filter::default() };
     let found = match since {
         Some(_) => trail.find_sessions(&filter, usize::MAX, is_here, progress)?,
         None => find_latest(trail, filter, &project, &mut is_here, progress)?,

@@ -15,24 +15,28 @@ pub(super) fn resolve(arguments: &FilterArguments) -> Filter {
         until: arguments.until.as_ref().map(|time| time.last),
         agent: arguments.agent.map(Agent::name),
         session: arguments.session.clone(),
-        project: arguments.project.as_deref().map(resolve_path),
-        file: arguments.file.as_deref().map(resolve_path),
+        project: arguments.project.as_deref().map(spellings).unwrap_or_default(),
+        file: arguments.file.as_deref().map(spellings).unwrap_or_default(),
         branch: arguments.branch.clone(),
         types: arguments.types.iter().map(|name| name.to_lowercase()).collect(),
         ids: Vec::new(),
     }
 }
 
-/// `.` and `~/x` are paths from here, and any other relative path is matched wherever it stands.
-fn resolve_path(typed: &str) -> String {
+/// `.` and `~/x` are paths from here, and any other relative path is matched wherever it stands. A path that leads
+/// through a link has two spellings, and the trail may hold either.
+fn spellings(typed: &str) -> Vec<String> {
     let path = environment::expand_tilde(Path::new(typed));
+    let absolute = std::path::absolute(&path).unwrap_or_else(|_| path.clone());
+    let real = ccaudit_sys::files::real_path(&absolute);
     let is_from_here = path.starts_with(".") || path.starts_with("..");
-    let path = if is_from_here {
-        ccaudit_sys::files::real_path(&std::path::absolute(&path).unwrap_or(path))
-    } else {
-        path
+    let paths = match (is_from_here, real == absolute) {
+        (true, true) => vec![real],
+        (true, false) => vec![real, absolute],
+        (false, true) => vec![path],
+        (false, false) => vec![path, real],
     };
-    path.to_string_lossy().into_owned()
+    paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
 }
 
 /// The filter as text for the report's heading, such as `branch main; type tool_use`.
@@ -44,9 +48,9 @@ pub(super) fn describe(filter: &Filter) -> String {
         ("text", &filter.text),
         ("agent", &filter.agent.map(str::to_owned)),
         ("session", &filter.session),
-        ("project", &filter.project),
+        ("project", &filter.project.first().cloned()),
         ("branch", &filter.branch),
-        ("file", &filter.file),
+        ("file", &filter.file.first().cloned()),
         ("type", &types),
     ];
     let given = texts.map(|(name, value)| (name, value.clone())).into_iter().chain(times);

@@ -33,9 +33,10 @@ pub struct Filter {
     pub agent: Option<&'static str>,
     /// The start of a session's id.
     pub session: Option<String>,
-    /// An absolute path at or above the entry's folder, or some whole names within it. The same goes for `file`.
-    pub project: Option<String>,
-    pub file: Option<String>,
+    /// Spellings of a path, of which one must match. Each is an absolute path at or above the entry's folder, or some
+    /// whole names within it. The same goes for `file`.
+    pub project: Vec<String>,
+    pub file: Vec<String>,
     pub branch: Option<String>,
     /// Event types, of which one must match.
     pub types: Vec<String>,
@@ -57,8 +58,9 @@ impl Filter {
 
     pub(super) fn matcher(&self) -> Matcher<'_> {
         let finder = |text: &str| Finder::new(&fold_case(text.as_bytes())).into_owned();
-        let sole_type = self.types.first().filter(|_| self.types.len() == 1);
-        let wanted = [&self.text, &self.session, &self.project, &self.file, &self.branch].map(Option::as_ref);
+        let sole_choices =
+            [&self.project, &self.file, &self.types].map(|list| list.first().filter(|_| list.len() == 1));
+        let wanted = [&self.text, &self.session, &self.branch].map(Option::as_ref);
         // JSON may escape quotes, slashes and control characters, so only the longest part without them counts.
         let plain_part = |text: &'_ String| {
             text.split(|letter: char| letter.is_control() || "\"\\/".contains(letter))
@@ -68,7 +70,7 @@ impl Filter {
         Matcher {
             filter: self,
             text: self.text.as_deref().map(finder),
-            required_texts: wanted.into_iter().chain([sole_type]).flatten().filter_map(plain_part).collect(),
+            required_texts: wanted.into_iter().chain(sole_choices).flatten().filter_map(plain_part).collect(),
         }
     }
 }
@@ -107,12 +109,16 @@ impl Matcher<'_> {
         let record = &entry.record;
         agent.is_none_or(|wanted| record.agent_name() == Some(wanted))
             && session.as_ref().is_none_or(|start| record.session_name.starts_with(start))
-            && project.as_ref().is_none_or(|wanted| is_within(&record.directory, wanted))
-            && file.as_ref().is_none_or(|wanted| record.files().iter().any(|path| is_within(path, wanted)))
+            && (project.is_empty() || is_within_any(&record.directory, project))
+            && (file.is_empty() || record.files().iter().any(|path| is_within_any(path, file)))
             && branch.as_ref().is_none_or(|wanted| record.branch() == Some(wanted))
             && (types.is_empty() || types.contains(&record.event_type))
             && (ids.is_empty() || ids.iter().any(|start| record.id.starts_with(start)))
     }
+}
+
+fn is_within_any(path: &str, spellings: &[String]) -> bool {
+    spellings.iter().any(|wanted| is_within(path, wanted))
 }
 
 /// Whether `path` is at or below an absolute `wanted`, or has a relative one among its folders and name.
