@@ -148,3 +148,18 @@ fn the_skill_for_written_rules_is_installed_and_its_examples_work() {
     let explain = |command: &str| sandbox.shell(&format!("ccaudit guard explain '{command}' || true"));
     assert!(explain("npm install dayjs").contains("pnpm add") && !explain("npm test").contains("pnpm add"));
 }
+
+#[test]
+fn flake8_skips_every_virtual_environment_and_an_unignored_one_gets_a_warning() {
+    let sandbox = sandbox();
+    sandbox.write(".flake8", "[flake8]\n");
+    sandbox.write(".gitignore", "ignored\n");
+    sandbox.write("my env/.gitignore", "# Made by a tool\n*\n");
+    for folder in ["env1", "ignored/py", "my env"] {
+        sandbox.write(format!("{folder}/pyvenv.cfg"), "");
+    }
+    let ran = sandbox.ccaudit("init").ran();
+    assert!(ran.stdout.contains(".ccaudit,.venv,venv,./env1,./ignored/py,./my?env"), "{ran}");
+    assert_eq!(ran.stderr.lines().count(), 1, "{ran}");
+    assert!(ran.stderr.contains("`env1/`") && ran.stderr.contains("add it to `.gitignore`"), "{ran}");
+}

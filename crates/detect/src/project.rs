@@ -49,6 +49,10 @@ pub trait Disk {
     /// Whether a file or folder exists, even one that git ignores, such as `.venv`.
     fn exists(&self, path: &str) -> bool;
     fn is_on_path(&self, program: &str) -> bool;
+    /// The folders that are Python virtual environments, even those that git ignores.
+    fn virtual_environments(&self) -> &[String] {
+        &[]
+    }
 }
 
 pub(crate) struct Project<'a> {

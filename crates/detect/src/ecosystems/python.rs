@@ -246,6 +246,21 @@ impl PythonFolder<'_> {
         packages.filter(is_own).map(str::to_owned).collect()
     }
 
+    /// Flake8's patterns for the virtual environments in this folder that it would not skip by their names.
+    fn other_environment_patterns(&self) -> Vec<String> {
+        let start = if self.path.is_empty() { String::new() } else { format!("{}/", self.path) };
+        let is_skipped = |name: &str| [".venv", "venv", ".tox", ".nox"].contains(&name);
+        // Flake8 splits the list at commas and spaces, and reads each part as a glob.
+        let is_special = |letter: char| letter.is_whitespace() || ",[*".contains(letter);
+        let environments = self.project.disk.virtual_environments().iter();
+        environments
+            .filter_map(|folder| folder.strip_prefix(&start))
+            .filter(|folder| !folder.split('/').any(is_skipped))
+            // A bare `env` would also exclude a package of that name.
+            .map(|folder| format!("./{}", folder.replace(is_special, "?")))
+            .collect()
+    }
+
     fn step(&self, tool: &'static Tool, environment: &Environment) -> Step {
         let as_arguments = |paths: &[String]| match paths {
             [] => ".".to_owned(),
@@ -265,8 +280,8 @@ impl PythonFolder<'_> {
                 // Unlike the others, flake8 enters virtual environments. The option replaces the setting.
                 let own = ["extend-exclude", "extend_exclude"]
                     .map(|key| self.setting(&["tool", "flake8"], &["flake8"], key));
-                let excluded =
-                    [own.concat(), [".ccaudit", ".venv", "venv"].map(str::to_owned).to_vec()].concat();
+                let usual = [".ccaudit", ".venv", "venv"].map(str::to_owned).to_vec();
+                let excluded = [own.concat(), usual, self.other_environment_patterns()].concat();
                 format!("flake8 --extend-exclude {}", quote(&excluded.join(",")))
             }
             "pylint" => format!("pylint --recursive=y {}", as_arguments(&self.sources())),
