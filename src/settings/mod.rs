@@ -67,7 +67,7 @@ pub(crate) fn load<S: Section>(project: Option<&Path>, problems: &mut Problems) 
 }
 
 /// Loads a section from the company's file alone.
-fn load_policy<S: Section>(problems: &mut Problems) -> S {
+pub(crate) fn load_policy<S: Section>(problems: &mut Problems) -> S {
     let mut section = read_policy::<S>(problems);
     if !POLICY_PROBLEMS.is_empty() {
         section.forbid_loosening(problems);

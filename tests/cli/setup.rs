@@ -398,3 +398,28 @@ fn the_test_script_installs_only_the_packages_that_are_missing() {
     sandbox.shell(&format!("'{install}' git=git no-such-program=one /no/such/file=two"));
     assert_eq!(sandbox.read("../home/apt"), "-qq update\n-qq install -y --no-install-recommends one two\n");
 }
+
+#[test]
+fn install_names_checkpoints_when_they_are_on() {
+    for (flags, is_enabled, parts) in [
+        ("", true, "the guard, checkpoints and the trail"),
+        ("--no-trail", true, "the guard and checkpoints"),
+        ("--no-guard", true, "the trail"),
+        ("", false, "the guard and the trail"),
+    ] {
+        let sandbox = sandbox();
+        let settings = json!({ "checkpoints": { "enabled": is_enabled } });
+        sandbox.write("../home/.ccaudit/settings.json", settings.to_string());
+        let said = sandbox.shell(&format!("ccaudit install {flags}"));
+        assert!(said.contains(&format!("ccaudit is installed: {parts}.")), "{said}");
+    }
+}
+
+#[test]
+fn install_states_the_time_limit_of_a_slow_audits_hook() {
+    let sandbox = sandbox();
+    sandbox
+        .write(".ccaudit/audits/a/audit.yaml", "checks:\n  - name: b\n    run: exit 0\n    timeout: 10m\n");
+    let said = sandbox.shell("ccaudit install --audit a");
+    assert!(said.contains("The hook's time limit on Stop is 660 s."), "{said}");
+}

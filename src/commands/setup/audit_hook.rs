@@ -155,7 +155,7 @@ fn set_hook(
     let present: Vec<HookEntry> = files.iter().flat_map(|file| file.entries_where(is_ours)).collect();
     let timeout = timeouts::to_install(time_for_checks, &present);
     if timeout > timeouts::MIN_SECONDS {
-        changes.add_message(format!("On {event} it may take {timeout} s."));
+        changes.add_message(format!("The hook's time limit on {event} is {timeout} s."));
     }
     let wanted = |added: &[String]| {
         let before =

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use ccaudit_agent::wiring::{HookEntry, HookFile, Jobs, Wiring};
+use ccaudit_config::Problems;
 use ccaudit_sys::files;
 
 use super::agent_release::AgentRelease;
@@ -47,7 +48,7 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     let scope = if wiring.is_default() { String::new() } else { format!(" in {title}") };
     changes.add_message(format!(
         "ccaudit is installed{scope}: {}. `ccaudit status` checks it.",
-        jobs.description()
+        describe(jobs, &users_checkpoints())
     ));
 
     if jobs.trail {
@@ -85,6 +86,20 @@ pub(crate) fn execute(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
     })
 }
 
+/// What the hooks do, as a phrase. Checkpoints come with the guard, unless a setting turns them off.
+pub(super) fn describe(jobs: Jobs, checkpoints: &ccaudit_checkpoint::Settings) -> &'static str {
+    match (jobs.guard && checkpoints.is_enabled, jobs.trail) {
+        (true, true) => "the guard, checkpoints and the trail",
+        (true, false) => "the guard and checkpoints",
+        (false, _) => jobs.description(),
+    }
+}
+
+fn users_checkpoints() -> ccaudit_checkpoint::Settings {
+    // `status` reports mistakes in the settings.
+    crate::settings::load(None, &mut Problems::default())
+}
+
 fn set_hooks(
     settings: &HookFile,
     jobs: Jobs,
@@ -97,8 +112,8 @@ fn set_hooks(
     let present = settings.entries_where(is_ours);
     if let Some(earlier) = present.first().and_then(HookEntry::jobs).filter(|earlier| *earlier != jobs) {
         let command = earlier.install_command(settings.wiring);
-        changes
-            .add_message(format!("Before, it was {}; `{command}` goes back to that.", earlier.description()));
+        let earlier = describe(earlier, &users_checkpoints());
+        changes.add_message(format!("Before, it was {earlier}; `{command}` goes back to that."));
     }
     // The backup from before the first install is the one worth keeping.
     let backup = Some(backup_beside(settings.path()))

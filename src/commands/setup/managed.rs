@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, bail};
 use ccaudit_agent::Agent;
 use ccaudit_agent::wiring::{HookEntry, Jobs, Wiring};
+use ccaudit_config::Problems;
 use ccaudit_sys::files;
 
 use super::agent_release::AgentRelease;
@@ -71,7 +72,9 @@ pub(crate) fn install(arguments: &InstallArguments) -> anyhow::Result<ExitCode> 
             if is_new { files::set_mode(&path, WORLD_READABLE) } else { Ok(()) }
         });
     }
-    changes.add_message(format!("ccaudit is installed in {title} for every user: the guard and the trail."));
+    let checkpoints = crate::settings::load_policy(&mut Problems::default());
+    let jobs = super::install::describe(Jobs { guard: true, trail: true }, &checkpoints);
+    changes.add_message(format!("ccaudit is installed in {title} for every user: {jobs}."));
     changes.add_message(format!(
         "To set rules that users cannot loosen, write {}.",
         company_file::path().display()
