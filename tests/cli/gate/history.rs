@@ -154,6 +154,20 @@ fn a_change_by_an_unknown_author_is_audited_with_a_notice() {
 }
 
 #[test]
+fn a_file_is_shared_only_while_it_holds_uncommitted_work_of_others() {
+    for (users_edit, is_shared) in [("true", false), ("echo draft >>b.py", true)] {
+        let sandbox = project(IN_CHANGED);
+        sandbox.shell("git switch -qc other; echo other >b.py; git commit -qam other; git switch -q main");
+        let session = Session::start(&sandbox);
+        session.bash("git switch -q other").stop().is_silent();
+        sandbox.shell(users_edit);
+        session.prompt().stop().is_silent();
+        let stopped = session.prompt().bash("echo BAD >>b.py").stop();
+        assert_eq!(stopped.blocks_for(&["b.py"]).reason().contains("cannot tell who"), is_shared);
+    }
+}
+
+#[test]
 fn a_folder_that_the_agent_moved_is_its_work_though_its_files_are_old() {
     let sandbox = project(IN_CHANGED);
     sandbox.shell("mkdir ../outside; echo BAD >../outside/old.py; sleep 0.1");

@@ -128,7 +128,8 @@ impl Work {
                 }
                 Author::Agent | Author::Unsure => {
                     let before = commits.version_in_new_head(&path).unwrap_or(before);
-                    let is_shared = self.others.remove(&path);
+                    // A file that was as committed at the last scan holds nobody's uncommitted work.
+                    let is_shared = self.others.remove(&path) && self.seen.uncommitted.contains_key(&path);
                     let file = self.own.entry(path).or_insert(OwnFile { before, is_unsure: true });
                     file.is_unsure = is_shared || file.is_unsure && author == Author::Unsure;
                     self.is_unaudited = true;
