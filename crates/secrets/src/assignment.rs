@@ -1,9 +1,9 @@
 //! Finds values that are assigned to a secret's name, such as `DB_PASSWORD=…`.
 
-use crate::alphabet::{BASE64, DOTTED, GRAPHIC, HEX, PATH, WORD};
+use crate::alphabet::{Alphabet, BASE64, BLANK, DOTTED, GRAPHIC, HEX, PATH, WORD};
 use crate::bytes::{contains, head, strip_any, tail};
 use crate::name::{ACCESS_WORDS, Name, NameKind, is_value_field};
-use crate::randomness::{has_rare_pairs, has_three_classes, is_strong_password};
+use crate::randomness::{has_rare_pairs, has_three_classes, is_random, is_strong_password};
 use crate::value::{self, Operator, Quote};
 use crate::words::{ends_with_ignoring_case, is_one_of};
 use crate::{Secret, base64_text, credential, lines, passphrase};
@@ -11,6 +11,9 @@ use crate::{Secret, base64_text, credential, lines, passphrase};
 const MAX_NAME: usize = 64;
 const MAX_SENTENCE: usize = 160;
 const MAX_NETRC_ENTRY: usize = 256;
+/// Names, numbers and the arithmetic between them.
+const OPERAND: &Alphabet = &DOTTED.with(b"$#!~+*/%");
+const TAG_NAME: &Alphabet = &WORD.with(b":");
 
 /// The secret that is assigned to the name that ends at `name_end`.
 pub(crate) fn after_name(text: &[u8], name_end: usize) -> Option<Secret> {
@@ -31,7 +34,7 @@ pub(crate) fn after_name(text: &[u8], name_end: usize) -> Option<Secret> {
         ([.., b':', b':'], [b'"', ..]) | ([.., b':'], [b':', b'0'..=b'z', ..]) => true,
         _ => false,
     };
-    if is_in_path {
+    if is_in_path || is_compared_with_code(before, name, &text[name_end..]) {
         return None;
     }
     let start = text.len() - rest.len();
@@ -67,6 +70,28 @@ pub(crate) fn after_name(text: &[u8], name_end: usize) -> Option<Secret> {
             Name::of(name)
         }
     })
+}
+
+/// Whether the name is compared with an unquoted expression, as in `e.token===10?(a||b):c`. Minified code has no
+/// spaces to end such an expression, and it mixes characters as a password does.
+fn is_compared_with_code(before: &[u8], name: &[u8], after: &[u8]) -> bool {
+    let is_tag = || before[..before.len() - TAG_NAME.suffix_length(tail(before, MAX_NAME))].ends_with(b"<");
+    // In an env file, `NAME==…` gives a value that starts with `=`.
+    let is_setting = || {
+        !name.iter().any(u8::is_ascii_lowercase)
+            || matches!(before, [] | [.., b'\n']) && !name.contains(&b'.')
+    };
+    let compared = match BLANK.skip(after) {
+        [b'=', b'=', b'=', compared @ ..] => compared,
+        [b'=', b'=', compared @ ..] if !(after.starts_with(b"=") && is_setting()) => compared,
+        [b'>', b'=', compared @ ..] | [b'>', compared @ ..] if !is_tag() => compared,
+        _ => return false,
+    };
+    let compared = head(BLANK.skip(compared), MAX_NAME);
+    let (operand, rest) = compared.split_at(OPERAND.prefix_length(compared));
+    // A shell or a query string needs no quotes around a key.
+    let may_be_key = operand.len() >= 16 && is_random(operand);
+    !may_be_key && rest.first().is_some_and(|next| b"?:&|,;()[]{}".contains(next))
 }
 
 /// Ceph calls its secret just `key`. It is 28 bytes in base64, of which the first two give its type, 1.

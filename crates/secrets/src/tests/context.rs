@@ -274,3 +274,32 @@ fn secret_names_are_told_from_other_names() {
         assert!(!is_secret_name(name), "{name}");
     }
 }
+
+#[test]
+fn a_comparison_with_an_expression_is_code() {
+    let rest = "?(l||s(e,0),ie(e,u,g),z2(e,u,a,d,t,i,0,f,c,m)):(u&16384&&g===537079928&&s(e,127)";
+    for name in ["e.token", "return e.token", "if(password", "this.apiKey"] {
+        for operator in ["===", "==", " === ", "!==", ">=", ">", "<="] {
+            for operand in ["10", "-1", "T.name", "$2", "n[0]", "f(A)", "9&&!Q"] {
+                let code = format!("{name}{operator}{operand}{rest}");
+                assert!(values(&code).is_empty(), "{code}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_literal_in_a_comparison_is_a_secret() {
+    let (key, password) = (["q8Zr2LxV", "7mKd0TfB", "w4NcH9sJ"].concat(), ["x9(Kq", "7!vZr2Lw"].concat());
+    for (before, value, after) in [
+        ("if(e.token===\"", &key, "\")return"),
+        ("if password == '", &password, "':"),
+        ("[ $TOKEN == ", &key, " ]"),
+        ("/a?token==", &key, "&page=2"),
+        ("DB_PASSWORD==", &password, "\n"),
+        ("<db:password>", &password, "\n"),
+    ] {
+        let text = format!("{before}{value}{after}");
+        assert_eq!(values(&text), [value.as_str()], "{text}");
+    }
+}
