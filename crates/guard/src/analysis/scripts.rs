@@ -182,11 +182,15 @@ impl Analysis<'_> {
         self.scripts.open.push(script.path.clone());
         let part = self.part.clone();
         self.scripts.open_bytes += large_bytes;
-        let output = self.with_budget_of_scripts(script, run);
+        let (output, is_finished) = self.with_budget_of_scripts(script, run);
         self.scripts.open_bytes = open_bytes;
         self.part = part;
         self.prefix_effects_with_script();
         self.scripts.open.pop();
+        // The warning quotes the command that started the script, so it must not get the script's name before it.
+        if !is_finished {
+            self.note_unfinished(&script.path);
+        }
         if !is_outermost {
             return output;
         }
@@ -214,7 +218,12 @@ impl Analysis<'_> {
     }
 
     /// Gives a script its own budget, so that a long script cannot keep the rest of the call from being judged.
-    fn with_budget_of_scripts(&mut self, script: &Script, run: impl FnOnce(&mut Self) -> Value) -> Value {
+    /// Also returns whether the budget was enough.
+    fn with_budget_of_scripts(
+        &mut self,
+        script: &Script,
+        run: impl FnOnce(&mut Self) -> Value,
+    ) -> (Value, bool) {
         let (outer, unspent) = (self.steps_left, std::mem::take(&mut self.steps_unspent));
         let budget = MAX_STEPS_IN_SCRIPT.min(MAX_STEPS_IN_SCRIPTS.saturating_sub(self.scripts.steps_used));
         let for_text = self.take_steps_for_long_text(script);
@@ -224,17 +233,15 @@ impl Analysis<'_> {
         let output = run(self);
         let used = budget - self.steps_left.max(self.steps_unspent).min(budget);
         self.scripts.steps_used += used.saturating_sub(for_text);
-        if self.steps_left == 0 {
-            self.note_unfinished(&script.path);
-        }
-        if self.steps_left == 0 && self.scripts.open.len() > 1 {
+        let is_finished = self.steps_left > 0;
+        if !is_finished && self.scripts.open.len() > 1 {
             // The unread rest of a sourced file may have changed the folder.
             self.state.cwd = HOLE.into();
             self.other_branches.truncate(other_branches);
         }
         self.charge_later(used);
         (self.steps_left, self.steps_unspent) = (outer, unspent);
-        output
+        (output, is_finished)
     }
 
     /// The extra steps for a program so long that reading its text would use up a script's budget.

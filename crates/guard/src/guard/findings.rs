@@ -7,7 +7,7 @@ use super::command_rules::command_rule_finding;
 use crate::analysis::EffectRecord;
 use crate::effect::Effect;
 use crate::limits::Limit;
-use crate::places::file_name;
+use crate::places::{file_name, normalize};
 use crate::response::Response;
 use crate::risk::{AtRisk, FileAtRisk, Risks, UnknownCause};
 use crate::rule::{Context, InFiles, Rule};
@@ -186,14 +186,22 @@ impl Guard<'_> {
         match (files, unknown) {
             ([], Some(cause)) => format!(", and {cause}"),
             ([], None) => String::new(),
-            ([file], _) if altered_place(effect).is_some_and(|place| place.path == file.path) => {
-                String::new()
-            }
+            _ if files.iter().all(|file| is_named_by(effect, &file.path)) => String::new(),
             _ if files.len() > MAX_FILES_NAMED => {
                 format!(": {names} and {} more", files.len() - MAX_FILES_NAMED)
             }
             _ => format!(": {names}"),
         }
+    }
+}
+
+/// Whether the effect's description names this very file.
+fn is_named_by(effect: &Effect, file: &str) -> bool {
+    match effect {
+        Effect::Discard { folder, paths, .. } => {
+            paths.iter().any(|path| path == file || normalize(&format!("{}/{path}", folder.path)) == file)
+        }
+        _ => altered_place(effect).is_some_and(|place| place.path == file),
     }
 }
 

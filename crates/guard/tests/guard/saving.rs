@@ -96,3 +96,17 @@ fn no_file_is_left_out_where_there_are_many() {
     // A folder with more names than the guard lists stands for what a wildcard matches in it.
     assert_eq!(project.judge("rm ~/notes/20*.md").changes.paths, ["/home/dev/notes"]);
 }
+
+#[test]
+fn a_discarded_file_is_named_once() {
+    for command in [
+        "git checkout -- src/index.ts",
+        "git restore ./src/index.ts",
+        "cd src && git restore index.ts",
+        "git restore src",
+        "git reset --hard",
+    ] {
+        let effect = &judge(command).findings[0].effect;
+        assert_eq!(effect.matches("index.ts").count(), 1, "{effect}");
+    }
+}
