@@ -231,6 +231,7 @@ fn a_gate_that_runs_no_check_takes_no_second_checkpoint() {
     assert_eq!([sandbox.read("src/a.py"), sandbox.read("README.md")], ["first src/a.py\n", "the user's\n"]);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_folder_that_was_moved_out_of_an_unsaved_place_is_not_removed() {
     for (command, kept) in [
@@ -255,6 +256,16 @@ fn a_folder_that_was_moved_out_of_an_unsaved_place_is_not_removed() {
             "{ran}"
         );
     }
+}
+
+#[test]
+fn the_files_that_a_large_undo_restored_do_not_count_as_moved_in() {
+    let sandbox = project();
+    sandbox.shell("mkdir many; for number in $(seq 500); do echo $number >many/$number; done");
+    Agent::new(&sandbox, "s").turn("go", |agent| agent.unknown_program("rm -r many"));
+    let said = undo(&sandbox, "").stdout;
+    undo(&sandbox, said.trim_end().rsplit_once("ccaudit undo ").unwrap().1);
+    assert!(!sandbox.project.join("many").exists());
 }
 
 #[test]

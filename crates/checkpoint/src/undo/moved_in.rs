@@ -5,6 +5,8 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use ccaudit_sys::files;
+
 use crate::history::net_changes;
 use crate::{ContentId, FilePath, Moment, State, Turn};
 
@@ -50,9 +52,9 @@ impl MovedIn {
         let Ok(metadata) = place.symlink_metadata() else { return false };
         // A copy may keep the time of modification, but only a move or a hard link keeps the time of creation too.
         let is_old =
-            |time: std::io::Result<SystemTime>| time.is_ok_and(|time| Moment::from(time) < self.before_turns);
-        is_old(metadata.created())
-            && is_old(metadata.modified())
-            && !ccaudit_sys::files::has_other_names(&metadata)
+            |time: Option<SystemTime>| time.is_some_and(|time| Moment::from(time) < self.before_turns);
+        is_old(files::true_creation_time(&metadata))
+            && is_old(metadata.modified().ok())
+            && !files::has_other_names(&metadata)
     }
 }

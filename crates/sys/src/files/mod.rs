@@ -19,7 +19,7 @@ pub use read::{has_other_names, open_regular, read_regular, too_large};
 pub use staged::{Staged, remove_staged};
 pub use syncing::{sync, sync_all, sync_anywhere};
 pub use tempfile::TempDir;
-pub use times::{age, is_fresh, keep_newest, set_modified, touch};
+pub use times::{age, is_fresh, keep_newest, set_modified, touch, true_creation_time};
 pub use write::{
     copy_program, create_private_dir, make_link, open_private, private_temp_dir, remove_if_present,
     replace_private, replace_private_with, rewrite, write_private, write_program,

@@ -47,3 +47,9 @@ pub fn touch(path: &Path) -> io::Result<()> {
 pub fn set_modified(path: &Path, time: SystemTime) -> io::Result<()> {
     disk::open_for_times(path)?.set_modified(time)
 }
+
+/// When a file was created, on Linux, where no program can set that time. Elsewhere a copy or an unpacked file may get
+/// the time of its original, so this is `None`.
+pub fn true_creation_time(metadata: &std::fs::Metadata) -> Option<SystemTime> {
+    metadata.created().ok().filter(|_| cfg!(target_os = "linux"))
+}
