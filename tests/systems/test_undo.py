@@ -36,8 +36,10 @@ class Undo(SandboxTest):
     def test_a_turn_is_undone_and_the_undo_too(self) -> None:
         self.play_destructive_turn()
         after = files_in(self.project)
+        changed_at = (self.project / ".env").stat().st_mtime_ns
         self.undo()
         self.assertEqual(files_in(self.project), self.before)
+        self.assertGreater((self.project / ".env").stat().st_mtime_ns, changed_at)
         latest = json.loads(self.sandbox.ccaudit("undo", "--list", "--json"))[-1]
         self.undo("--step", latest["id"])
         self.assertEqual(files_in(self.project), after)

@@ -205,7 +205,8 @@ fn copy_out(store: &Store, file: &FileState, staged: &Path) -> io::Result<()> {
     if hash_file(staged, store.object_format())? != id {
         return Err(io::Error::other("its saved copy is damaged"));
     }
-    Ok(())
+    // On Windows and macOS a copy keeps the old time, and a build would then take the file as unchanged.
+    files::set_modified(staged, std::time::SystemTime::now())
 }
 
 /// Refuses a path that would lead to some other file.
