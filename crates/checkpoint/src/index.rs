@@ -3,6 +3,7 @@
 
 use std::io;
 
+use ccaudit_sys::checksum;
 use serde::{Deserialize, Serialize};
 
 use crate::Moment;
@@ -60,16 +61,13 @@ impl Locked<'_> {
             }
             Err(_) => return Ok(StoredIndex::Damaged),
         };
-        let index = bytes
-            .split_last_chunk()
-            .filter(|(body, checksum)| crc32fast::hash(body) == u32::from_le_bytes(**checksum))
-            .and_then(|(body, _)| postcard::from_bytes(body).ok());
+        let index = checksum::strip(&bytes).and_then(|body| postcard::from_bytes(body).ok());
         Ok(index.map_or(StoredIndex::Damaged, StoredIndex::Found))
     }
 
     pub(crate) fn write_index(&self, index: &Index) -> io::Result<()> {
         let mut bytes = postcard::to_stdvec(index).map_err(io::Error::other)?;
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        checksum::append(&mut bytes);
         ccaudit_sys::files::replace_private(&self.store.dir.join("index"), &bytes)
     }
 }

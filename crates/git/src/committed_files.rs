@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bstr::{BString, ByteSlice};
-use ccaudit_sys::files;
+use ccaudit_sys::{checksum, files};
 
 use crate::contents::parse_id;
 use crate::{ObjectId, Result, WorkTree};
@@ -46,29 +46,21 @@ impl WorkTree {
         let folder = cache_dir.map(|cache_dir| cache_dir.join("commit-files"));
         if let Some(folder) = &folder
             && let Ok(cached) = files::read_regular(&folder.join(&name), MAX_CACHED_BYTES as u64)
-            && let Some(listing) = without_checksum(cached)
+            // A damaged list that lacked a file would hide that file's deletion.
+            && let Some(listing) = checksum::strip(&cached)
         {
-            return Ok(listing);
+            return Ok(listing.to_vec());
         }
         let listing = self.run(["ls-tree", "-r", "-z", "--full-tree", commit])?;
         if let Some(folder) = folder.filter(|_| (MIN_CACHED_BYTES..MAX_CACHED_BYTES).contains(&listing.len()))
         {
-            let checksum = crc32fast::hash(&listing).to_le_bytes();
-            if let Err(error) =
-                files::replace_private(&folder.join(name), &[&listing[..], &checksum].concat())
-            {
+            let mut cached = listing.clone();
+            checksum::append(&mut cached);
+            if let Err(error) = files::replace_private(&folder.join(name), &cached) {
                 log::debug!("{error}");
             }
             files::keep_newest(&folder, MAX_CACHED_COMMITS);
         }
         Ok(listing)
     }
-}
-
-/// `None` for a damaged cache file. A list that lacked a file would hide that file's deletion.
-fn without_checksum(mut bytes: Vec<u8>) -> Option<Vec<u8>> {
-    let (listing, checksum) = bytes.split_last_chunk()?;
-    let (length, is_sound) = (listing.len(), crc32fast::hash(listing).to_le_bytes() == *checksum);
-    bytes.truncate(length);
-    is_sound.then_some(bytes)
 }

@@ -1,6 +1,7 @@
 //! What differs by operating system: process groups, limits, private files and standard input.
 
 mod capture;
+pub mod checksum;
 pub mod encoding;
 pub mod expiring;
 pub mod files;
