@@ -29,11 +29,17 @@ impl Trail {
     /// Removes a marked entry, with its marker, if a power cut has left it blank. Returns whether it did.
     pub(crate) fn remove_if_lost(&self, marked: &ListedEntry) -> bool {
         let file = self.dir.join(&marked.name);
-        is_synced_late(&marked.name)
-            && read_loose(&file).is_ok_and(|bytes| is_lost_in_power_cut(&marked.name, &bytes))
-            // The marker goes first: without its file, it would be sealed and then reported as missing.
-            && files::remove_if_present(&self.markers_dir().join(marked.marker())).is_ok()
-            && files::remove_if_present(&file).is_ok()
+        // The name is tested first, so that a hook's entries are not read.
+        let is_lost = is_synced_late(&marked.name)
+            && read_loose(&file).is_ok_and(|bytes| is_lost_in_power_cut(&marked.name, &bytes));
+        if !is_lost {
+            return false;
+        }
+        // The marker goes first: without its file, it would be sealed and then reported as missing.
+        if files::remove_if_present(&self.markers_dir().join(marked.marker())).is_err() {
+            return false;
+        }
+        files::remove_if_present(&file).is_ok()
     }
 
     /// Syncs those of these entries that were written without a sync, so that no seal outlasts an entry that it lists.

@@ -55,6 +55,6 @@ impl MovedIn {
             |time: Option<SystemTime>| time.is_some_and(|time| Moment::from(time) < self.before_turns);
         is_old(files::true_creation_time(&metadata))
             && is_old(metadata.modified().ok())
-            && !files::has_other_names(&metadata)
+            && !files::has_hard_links(&metadata)
     }
 }

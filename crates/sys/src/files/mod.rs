@@ -15,7 +15,7 @@ use std::path::Path;
 pub use locks::{lock, lock_within};
 pub use modes::{despite_read_only, mode_of, set_mode};
 pub use paths::{native_form, posix_form, real_path};
-pub use read::{has_other_names, open_regular, read_regular, too_large};
+pub use read::{has_hard_links, open_regular, read_regular, too_large};
 pub use staged::{Staged, remove_staged};
 pub use syncing::{sync, sync_all, sync_anywhere};
 pub use tempfile::TempDir;

@@ -33,6 +33,6 @@ pub(super) fn require_regular(metadata: &std::fs::Metadata) -> io::Result<()> {
 }
 
 /// Whether the file has hard links. Windows does not say.
-pub fn has_other_names(metadata: &std::fs::Metadata) -> bool {
-    crate::platform::disk::count_names(metadata) > 1
+pub fn has_hard_links(metadata: &std::fs::Metadata) -> bool {
+    crate::platform::disk::count_hard_links(metadata) > 1
 }

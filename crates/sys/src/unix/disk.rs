@@ -85,6 +85,6 @@ pub(crate) fn is_free_of_links(path: &Path) -> bool {
     }
 }
 
-pub(crate) fn count_names(metadata: &Metadata) -> u64 {
-    std::os::unix::fs::MetadataExt::nlink(metadata)
+pub(crate) fn count_hard_links(metadata: &Metadata) -> u64 {
+    metadata.nlink()
 }

@@ -80,6 +80,6 @@ pub(crate) fn device_of(_: &Metadata) -> u64 {
     0
 }
 
-pub(crate) fn count_names(_metadata: &Metadata) -> u64 {
+pub(crate) fn count_hard_links(_metadata: &Metadata) -> u64 {
     1
 }
